@@ -1,0 +1,59 @@
+"""The one kind of error that data or its location can cause."""
+
+import difflib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+RESTORE = "Download or copy the file again."
+
+
+class DatasetError(Exception):
+    """A failure that names the file, the cause and the next step."""
+
+    def __init__(self, file: str, cause: str, remedy: str = RESTORE) -> None:
+        super().__init__(file, cause, remedy)
+        self.file, self.cause, self.remedy = file, cause, remedy
+
+    def __str__(self) -> str:
+        return f"{self.file}: {self.cause}. {self.remedy}"
+
+
+class SeveralDatasetsError(DatasetError):
+    """The location holds several datasets; `choices` maps their short names to their locations."""
+
+    def __init__(self, file: str, choices: dict[str, str], *, complete: bool = True) -> None:
+        count = f"{'' if complete else 'at least '}{len(choices)} dataset{'s' * (len(choices) != 1)}"
+        super().__init__(file, f"this folder holds {count}", f"Open one of them: {some(list(choices))}.")
+        self.choices = choices
+
+
+class UnknownChoiceError(DatasetError):
+    """A subset or split that the dataset does not have; `nearest` is the best replacement, if there is one."""
+
+    def __init__(self, file: str, option: str, asked: str, choices: Sequence[str]) -> None:
+        remedy = f"Choose from: {some(choices)}." if choices else f"Leave the {option} out."
+        super().__init__(file, f"there is no {option} {asked!r}", remedy)
+        self.option = option
+        self.nearest = next(iter(difflib.get_close_matches(asked, choices, n=1, cutoff=0)), None)
+
+
+def some(items: Sequence[object], limit: int = 12) -> str:
+    """A list short enough for a message."""
+    rest = f" and {len(items) - limit:,} more" if len(items) > limit else ""
+    return ", ".join(map(str, items[:limit])) + rest
+
+
+def brief(error: BaseException) -> str:
+    """A library's own words for a failure, on one line."""
+    text = getattr(error, "strerror", None) or str(error) or type(error).__name__
+    return " ".join(text.split())[:200].rstrip(".")
+
+
+@contextmanager
+def malformed_as_error(file: str, what: str) -> Iterator[None]:
+    """Report values of a shape or type that no specific check foresaw as a fault of `file`."""
+    try:
+        yield
+    except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+        cause = f"{what} is not laid out as expected ({type(error).__name__}: {brief(error)})"
+        raise DatasetError(file, cause, "Check how it was written; if its own tools read it, report a bug.") from error

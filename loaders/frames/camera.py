@@ -1,0 +1,101 @@
+"""What every camera offers, however its frames are stored."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+from PIL import Image
+
+from ..errors import DatasetError
+from ..signals import Array
+from ..steps import checked_step
+
+
+class PictureKind(StrEnum):
+    COLOUR = "colour"
+    DEPTH = "depth"
+
+
+@dataclass(frozen=True)
+class CameraInfo:
+    """What the stored frames turned out to be, as opposed to what metadata declares."""
+
+    width: int
+    height: int
+    encoding: str
+    warnings: tuple[str, ...] = ()
+
+
+class Camera(ABC):
+    """`camera[step]` decodes that step's frame, or raises DatasetError. It never substitutes a neighbour."""
+
+    def __init__(self, length: int) -> None:
+        self._length = length
+        self._info: CameraInfo | None = None
+        self._convert: Callable[[Array], Array] | None = None
+        self.kind = PictureKind.COLOUR
+        self.unit: str | None = None
+        """Of a depth value; None where the dataset does not say."""
+
+    @abstractmethod
+    def _pixels(self, step: int) -> Array: ...
+
+    @abstractmethod
+    def _inspect(self) -> CameraInfo: ...
+
+    def as_depth(self, unit: str | None = None, convert: Callable[[Array], Array] | None = None) -> "Camera":
+        """Declare the pixels to be distances, which `convert` brings into `unit`."""
+        self.kind, self.unit, self._convert = PictureKind.DEPTH, unit, convert
+        return self
+
+    def info(self) -> CameraInfo:
+        """Raises DatasetError if no frame can be shown."""
+        if self._info is None:
+            self._info = self._inspect()
+        return self._info
+
+    def stored(self, step: int) -> bytes | None:
+        """The frame's own image file, where it has one."""
+        return None
+
+    def picture(self, step: int) -> Image.Image:
+        """A colour frame in eight bits, for display."""
+        pixels = self[step]
+        if pixels.ndim == 3 and pixels.shape[2] < 3:
+            pixels = pixels[..., 0]
+        if pixels.dtype.kind == "f":
+            pixels = np.nan_to_num(pixels).clip(0, 1) * 255
+        elif pixels.dtype == np.bool_:
+            pixels = pixels * 255
+        return Image.fromarray(pixels.astype(np.uint8, copy=False))
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __getitem__(self, step: int) -> Array:
+        pixels = self._pixels(checked_step(step, self._length))
+        if self.kind is PictureKind.DEPTH and pixels.shape[2:] == (1,):
+            pixels = pixels[..., 0]
+        return self._convert(pixels) if self._convert else pixels
+
+    def __iter__(self) -> Iterator[Array]:
+        return (self[step] for step in range(self._length))
+
+    def __repr__(self) -> str:
+        return f"Camera({self.kind}, {self._length} steps)"
+
+
+class BrokenCamera(Camera):
+    """Keeps a camera's place in its episode, and says why it has no frames."""
+
+    def __init__(self, length: int, error: DatasetError) -> None:
+        super().__init__(length)
+        self._reason = error.file, error.cause, error.remedy
+
+    def _pixels(self, step: int) -> Array:
+        raise DatasetError(*self._reason)
+
+    def _inspect(self) -> CameraInfo:
+        raise DatasetError(*self._reason)

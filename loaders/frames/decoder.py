@@ -1,0 +1,137 @@
+"""Open video files, kept between frames so that playing never seeks."""
+
+import atexit
+import threading
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+
+import av
+from av.video.reformatter import VideoReformatter
+
+from ..cache import MB
+from ..errors import DatasetError, brief
+from ..sources import Source
+
+IDLE_BYTES = 192 * MB
+BYTES_PER_PIXEL = 24  # a decoder's reference frames and one converted frame
+THREADED_PIXELS = 1_000_000  # smaller frames decode faster on one thread, and cameras already run side by side
+# Playlists and scripts, which FFmpeg also takes for video, name other files and hosts.
+CONTAINERS = "mov,mp4,matroska,webm,avi,mpegts,ivf,nut,ogg,flv"
+
+
+class Decoder:
+    """One open file and a position in it. Frames are known by their presentation time stamp (pts)."""
+
+    def __init__(self, source: Source, path: str) -> None:
+        self.name, self.size = source.name(path), source.require(path).size
+        self._file = source.open(path)
+        try:
+            self.container = av.open(
+                self._file, "r", container_options={"format_whitelist": CONTAINERS}, metadata_errors="replace"
+            )
+        except (av.FFmpegError, OSError, ValueError) as error:
+            self._file.close()
+            cause = f"the video cannot be opened, so it is probably truncated or damaged ({brief(error)})"
+            raise DatasetError(self.name, cause if self.size else "the file is empty") from error
+        videos = self.container.streams.video
+        if not videos or videos[0].codec_context is None or not videos[0].time_base or not videos[0].width:
+            self.close()
+            raise DatasetError(self.name, "the file holds no video that can be decoded")
+        self.stream = videos[0]
+        pixels = self.stream.width * self.stream.height
+        self.stream.codec_context.thread_count = 0 if pixels > THREADED_PIXELS else 1
+        # By default FFmpeg patches a damaged frame with parts of the one before.
+        self.stream.codec_context.options = {"err_detect": "explode"}
+        self.nbytes = 2 * MB + pixels * BYTES_PER_PIXEL
+        self.reformatter = VideoReformatter()
+        self._frames: Iterator[av.VideoFrame] = iter(())
+        self._last: av.VideoFrame | None = None
+
+    @property
+    def position(self) -> int | None:
+        return None if self._last is None else self._last.pts
+
+    def packets_from(self, pts: int) -> Iterator["av.Packet[av.VideoStream]"]:
+        """Packets from the keyframe at or before `pts`, up to the end of the file or the place where it is cut."""
+        self._last = None
+        self.container.seek(pts, stream=self.stream, backward=True)
+        for packet in self.container.demux(self.stream):
+            if not packet.size or packet.is_corrupt:
+                return
+            yield packet
+
+    def seek(self, pts: int) -> None:
+        self._last = None
+        self._frames = self._decode(self.packets_from(pts))
+
+    def advance(self, pts: int) -> av.VideoFrame | None:
+        """Decode forwards to exactly `pts`. None if the stream goes past it or ends."""
+        try:
+            while self._last is None or self._last.pts is None or self._last.pts < pts:
+                self._last = next(self._frames)
+        except StopIteration:
+            self._last = None
+            return None
+        except BaseException:
+            self._last = None
+            raise
+        return self._last if self._last.pts == pts and not self._last.is_corrupt else None
+
+    def _decode(self, packets: Iterator["av.Packet[av.VideoStream]"]) -> Iterator[av.VideoFrame]:
+        codec = self.stream.codec_context
+        try:
+            for packet in packets:
+                yield from codec.decode(packet)
+        except av.InvalidDataError:
+            # Stop at the damage: later frames would build on it. Those before it are still held back in the codec.
+            pass
+        yield from codec.decode(None)
+
+    def close(self) -> None:
+        self._frames, self._last = iter(()), None
+        self.container.close()
+        self._file.close()
+
+
+class DecoderPool:
+    """Idle decoders, bounded by their estimated memory. A borrowed decoder belongs to one thread."""
+
+    def __init__(self, budget: int) -> None:
+        self._budget = budget
+        self._idle: list[tuple[Hashable, Decoder]] = []
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def borrow(self, source: Source, path: str, wanted: range = range(0)) -> Iterator[Decoder]:
+        """A decoder for the file's present version; if possible, one whose position lies in `wanted`."""
+        key = source.name(path), source.require(path).version
+        decoder = self._take(key, wanted) or Decoder(source, path)
+        try:
+            yield decoder
+        finally:
+            self._give_back(key, decoder)
+
+    def _take(self, key: Hashable, wanted: range) -> Decoder | None:
+        with self._lock:
+            same_file = [decoder for other, decoder in self._idle if other == key]
+            placed = [d for d in same_file if d.position is not None and d.position in wanted]
+            if not same_file:
+                return None
+            chosen = max(placed, key=lambda decoder: decoder.position or 0, default=same_file[0])
+            self._idle.remove((key, chosen))
+            return chosen
+
+    def _give_back(self, key: Hashable, decoder: Decoder) -> None:
+        with self._lock:
+            self._idle.append((key, decoder))
+            while len(self._idle) > 1 and sum(idle.nbytes for _, idle in self._idle) > self._budget:
+                self._idle.pop(0)[1].close()
+
+    def clear(self) -> None:
+        with self._lock:
+            while self._idle:
+                self._idle.pop()[1].close()
+
+
+DECODERS = DecoderPool(IDLE_BYTES)
+atexit.register(DECODERS.clear)

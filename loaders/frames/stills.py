@@ -1,0 +1,93 @@
+"""Cameras that store each frame on its own: as an image file or as an array."""
+
+import io
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+from PIL import Image, UnidentifiedImageError
+
+from ..errors import DatasetError, brief
+from ..signals import Array
+from ..steps import checked_step
+from .camera import Camera, CameraInfo, PictureKind
+
+# Pillow's other decoders include some that start outside programs.
+IMAGE_FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF")
+DEEP_MODES = ("I;16", "I;16B", "I;16L", "I", "F")
+STEPS_TRIED = 8
+
+
+@contextmanager
+def open_image(data: bytes, file: str, what: str) -> Iterator[Image.Image]:
+    try:
+        with Image.open(io.BytesIO(data), formats=IMAGE_FORMATS) as image:
+            yield image
+    except UnidentifiedImageError as error:
+        raise DatasetError(file, f"{what} is not an image in a known format") from error
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+        raise DatasetError(file, f"{what} cannot be decoded ({brief(error)})") from error
+
+
+def image_pixels(image: Image.Image) -> Array:
+    if image.mode in ("P", "CMYK", "YCbCr"):
+        image = image.convert("RGB")
+    return np.array(image)
+
+
+def _first_readable(length: int, inspect: Callable[[int], CameraInfo]) -> CameraInfo:
+    """A broken first frame must not hide the others."""
+    errors = []
+    for step in np.unique(np.linspace(0, length - 1, STEPS_TRIED).astype(int)).tolist():
+        try:
+            return inspect(step)
+        except DatasetError as error:
+            errors.append(error)
+    raise errors[0]
+
+
+class EncodedCamera(Camera):
+    """One PNG, JPEG or TIFF a step, left encoded until it is asked for."""
+
+    def __init__(self, images: Sequence[bytes | None], file: str, name: str) -> None:
+        super().__init__(len(images))
+        self._images, self._file, self._name = images, file, name
+
+    def stored(self, step: int) -> bytes:
+        data = self._images[checked_step(step, len(self))]
+        if not data:
+            raise DatasetError(self._file, f"{self._name} holds no image at step {step}", "Check the recording.")
+        return data
+
+    def _pixels(self, step: int) -> Array:
+        with open_image(self.stored(step), self._file, f"{self._name} at step {step}") as image:
+            return image_pixels(image)
+
+    def _inspect(self) -> CameraInfo:
+        return _first_readable(len(self), self._inspect_step)
+
+    def _inspect_step(self, step: int) -> CameraInfo:
+        with open_image(self.stored(step), self._file, f"{self._name} at step {step}") as image:
+            if image.mode in DEEP_MODES:  # more than eight bits of one channel need a scale to be seen
+                self.kind = PictureKind.DEPTH
+            return CameraInfo(image.width, image.height, f"{image.format} images")
+
+
+class ArrayCamera(Camera):
+    """Frames that are stored as plain numbers."""
+
+    def __init__(self, frames: Sequence[Array]) -> None:
+        super().__init__(len(frames))
+        self._frames = frames
+
+    def _pixels(self, step: int) -> Array:
+        pixels = self._frames[step]
+        channels_first = pixels.ndim == 3 and pixels.shape[0] <= 4 < pixels.shape[2]
+        return pixels.transpose(1, 2, 0) if channels_first else pixels
+
+    def _inspect(self) -> CameraInfo:
+        return _first_readable(len(self), self._inspect_step)
+
+    def _inspect_step(self, step: int) -> CameraInfo:
+        pixels = self._pixels(step)
+        return CameraInfo(pixels.shape[1], pixels.shape[0], f"{pixels.dtype} arrays")

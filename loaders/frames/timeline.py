@@ -1,0 +1,141 @@
+"""Decides which frame of a video belongs to which step, without decoding any."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import DatasetError
+from ..signals import Array
+from .decoder import Decoder
+
+NO_FRAME = np.iinfo(np.int64).min
+REORDER_DEPTH = 16  # codecs store a frame at most this far from where it is shown
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """Where one episode lies in a video file. Times are in seconds from the file's first frame."""
+
+    path: str
+    steps: int
+    fps: float | None
+    start: float = 0.0
+    end: float | None = None
+    """Exclusive. None for the end of the file."""
+    frame_numbers: Array | None = None
+    """The frame that each row names, where that is not simply 0, 1, 2..."""
+    frames_in_file: int | None = None
+    """Set where the place is inferred: the file must have just this many frames for the inference to hold."""
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    pts: Array
+    """For each step, the time stamp of its frame, or NO_FRAME."""
+    keyframes: Array
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class _Frames:
+    pts: Array
+    keyframes: Array
+    cut_off: Array
+    """True for frames that the index lists but the file no longer holds."""
+
+
+def build_timeline(decoder: Decoder, clip: Clip) -> Timeline:
+    stream = decoder.stream
+    assert stream.time_base
+    tick, origin = float(stream.time_base), stream.start_time or 0
+    rate = float(stream.average_rate or stream.guessed_rate or clip.fps or 1)
+    if clip.frames_in_file is not None and stream.frames != clip.frames_in_file:
+        cause = (
+            "the metadata does not say where this episode lies in the video, and its "
+            f"{stream.frames:,} frames do not match the {clip.frames_in_file:,} rows stored beside it"
+        )
+        raise DatasetError(decoder.name, cause, "Restore the episode list, or convert the dataset again.")
+
+    def bound(seconds: float) -> float:  # half a frame early, because stored times carry rounding noise
+        return origin + (seconds - 0.5 / rate) / tick
+
+    low, high = bound(clip.start), np.inf if clip.end is None else bound(clip.end)
+    frames = _from_index(decoder, low, high) or _from_packets(decoder, low, high)
+    if not len(frames.pts):
+        length = f", but the video lasts {stream.duration * tick:.2f} s" if stream.duration else ""
+        cause = f"the video has no frame of this episode, which should start at {clip.start:.2f} s{length}"
+        raise DatasetError(decoder.name, cause, "Check the episode's video file and times in the metadata.")
+    chosen, oddity = _choose(clip, (frames.pts - frames.pts[0]) * tick, rate)
+    warnings = [f"{decoder.name}: {oddity}"] if oddity else []
+    lost = (chosen >= 0) & frames.cut_off[chosen]
+    if lost.all():
+        raise DatasetError(decoder.name, "the file is truncated before this episode's first frame")
+    if lost.any():
+        warnings.append(
+            f"{decoder.name}: the file is truncated, so frames are missing from about step {lost.argmax()}. "
+            "Download or copy it again."
+        )
+    return Timeline(np.where(chosen >= 0, frames.pts[chosen], NO_FRAME), frames.keyframes, tuple(warnings))
+
+
+def _choose(clip: Clip, times: Array, rate: float) -> tuple[Array, str | None]:
+    """For each step its position among the frames at `times`, or -1; and what is odd about the match."""
+    steps, count = np.arange(clip.steps), len(times)
+    if count == clip.steps:
+        return steps, None
+    found = f"the video has {count:,} frames for this episode's {clip.steps:,} steps"
+    if clip.frame_numbers is not None and clip.frame_numbers[-1] < count:
+        return clip.frame_numbers, f"{found}, so each step shows the frame that its row names."
+    covered = (times[-1] + 1 / rate) * clip.fps if clip.fps else count
+    if clip.fps and abs(covered - clip.steps) + 0.5 < abs(count - clip.steps):
+        wanted = steps / clip.fps
+        nearest = np.searchsorted((times[1:] + times[:-1]) / 2, wanted)
+        close = np.abs(times[nearest] - wanted) <= 0.501 / min(rate, clip.fps)
+        return np.where(close, nearest, -1), f"{found}, so frames are matched to steps by time."
+    if count < clip.steps:
+        return np.where(steps < count, steps, -1), f"{found}, so there is no picture from step {count} on."
+    return steps, f"{found}. Step i shows frame i, and the rest are left out."
+
+
+def _from_index(decoder: Decoder, low: float, high: float) -> _Frames | None:
+    """Frame times from the container's index alone, if it lists every frame at one constant rate."""
+    entries, origin = decoder.stream.index_entries, decoder.stream.start_time or 0
+    total = len(entries)
+    if (
+        total < 2
+        or total != decoder.stream.frames
+        or entries[0].is_discard
+        or "mp4" not in decoder.container.format.name
+    ):
+        return None
+    # The index holds decoding times, which at a constant rate trail the presentation times by a fixed amount.
+    base, period = entries[0].timestamp, entries[1].timestamp - entries[0].timestamp
+    if period <= 0 or entries[total - 1].timestamp != base + (total - 1) * period:
+        return None
+    first, stop = (int(np.clip(np.ceil((bound - origin) / period), 0, total)) for bound in (low, high))
+    listed = np.array(
+        [(entry.timestamp, entry.is_keyframe, entry.pos + entry.size) for entry in entries[first:stop]], np.int64
+    ).reshape(-1, 3)
+    offsets = np.arange(first, max(first, stop)) * period
+    if not np.array_equal(listed[:, 0], base + offsets):
+        return None
+    pts = origin + offsets
+    return _Frames(pts, pts[listed[:, 1] == 1], listed[:, 2] > decoder.size)
+
+
+def _from_packets(decoder: Decoder, low: float, high: float) -> _Frames:
+    """Frame times from reading the episode's packets, for variable rates and containers with a sparse index."""
+    shown, keyframes, beyond = [], [], 0
+    for packet in decoder.packets_from(max(int(low), decoder.stream.start_time or 0)):
+        if packet.pts is None or packet.is_discard:
+            continue
+        if low <= packet.pts < high:
+            shown.append(packet.pts)
+            if packet.is_keyframe:
+                keyframes.append(packet.pts)
+        beyond += packet.pts >= high
+        if beyond > REORDER_DEPTH:
+            break
+    pts = np.unique(np.array(shown, np.int64))
+    return _Frames(pts, np.unique(np.array(keyframes, np.int64)), np.zeros(len(pts), bool))

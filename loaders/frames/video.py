@@ -1,0 +1,94 @@
+"""A camera whose frames are a stretch of a video file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import av
+import numpy as np
+from PIL import Image
+
+from ..errors import DatasetError, brief
+from ..signals import Array
+from ..sources import Source
+from ..steps import checked_step
+from .camera import Camera, CameraInfo, PictureKind
+from .decoder import DECODERS, Decoder
+from .timeline import NO_FRAME, Clip, Timeline, build_timeline
+
+CHEAPER_THAN_SEEK = 4  # frames; decoding through so few beats flushing the codec
+GREY_FORMATS = ("gray", "gray10le", "gray12le", "gray16le", "gray16be", "grayf32le")
+
+
+class VideoCamera(Camera):
+    def __init__(self, source: Source, clip: Clip) -> None:
+        super().__init__(clip.steps)
+        self._source, self._clip = source, clip
+        self._timeline: Timeline | None = None
+        source.stat(clip.path)  # pins the version that goes with the episode's rows
+
+    def picture(self, step: int) -> Image.Image:
+        with self._frame(checked_step(step, len(self))) as (frame, decoder):
+            # Four bytes a pixel is Pillow's own layout, which saves a copy.
+            plane = decoder.reformatter.reformat(frame, format="rgb0", threads=1).planes[0]
+            return Image.frombuffer("RGBX", (frame.width, frame.height), plane, "raw", "RGBX", plane.line_size, 1)  # type: ignore[arg-type]
+
+    def _pixels(self, step: int) -> Array:
+        with self._frame(step) as (frame, decoder):
+            if self.kind is PictureKind.DEPTH and frame.format.name in GREY_FORMATS:
+                return frame.to_ndarray().copy()
+            pixels = decoder.reformatter.reformat(frame, format="rgb24", threads=1).to_ndarray()
+            return pixels.copy() if frame.format.name == "rgb24" else pixels  # the decoder keeps its last frame
+
+    def _inspect(self) -> CameraInfo:
+        with self._decoder() as decoder:
+            stream = decoder.stream
+            self._timeline = build_timeline(decoder, self._clip)
+            if self.kind is PictureKind.DEPTH and stream.pix_fmt not in GREY_FORMATS:
+                # Depth rendered into an ordinary video no longer holds distances.
+                self.kind, self.unit, self._convert = PictureKind.COLOUR, None, None
+            encoding = f"{stream.codec_context.codec.canonical_name} video, {stream.pix_fmt}"
+            return CameraInfo(stream.width, stream.height, encoding, self._clip.warnings + self._timeline.warnings)
+
+    @contextmanager
+    def _decoder(self, wanted: range = range(0)) -> Iterator[Decoder]:
+        try:
+            with DECODERS.borrow(self._source, self._clip.path, wanted) as decoder:
+                yield decoder
+        except (av.FFmpegError, OSError) as error:
+            cause = f"the video is truncated or damaged ({brief(error)})"
+            raise DatasetError(self._source.name(self._clip.path), cause) from error
+
+    @contextmanager
+    def _frame(self, step: int) -> Iterator[tuple[av.VideoFrame, Decoder]]:
+        self.info()
+        assert self._timeline is not None
+        name, pts = self._source.name(self._clip.path), int(self._timeline.pts[step])
+        if pts == NO_FRAME:
+            raise DatasetError(
+                name, f"the video has no frame for step {step}", "Check the recording, or copy it again."
+            )
+        keyframes = self._timeline.keyframes[: np.searchsorted(self._timeline.keyframes, pts, "right")]
+        nearby = int(self._timeline.pts[max(step - CHEAPER_THAN_SEEK, 0)])
+        on_the_way = range(
+            min(int(keyframes[-1]) - 1 if len(keyframes) else int(self._timeline.pts[0]), nearby), pts + 1
+        )
+        with self._decoder(on_the_way) as decoder:
+            position = decoder.position
+            frame = decoder.advance(pts) if position is not None and position in on_the_way else None
+            frame = frame or _seek_frame(decoder, pts)
+            if frame is None:
+                raise DatasetError(
+                    name, f"the frame of step {step} cannot be decoded: the video is truncated or damaged"
+                )
+            yield frame, decoder
+
+
+def _seek_frame(decoder: Decoder, pts: int) -> av.VideoFrame | None:
+    """Frames just before a keyframe may depend on the one before it, so a seek that lands late backs off."""
+    assert decoder.stream.time_base
+    for seconds_early in (0, 0.2, 2, 20):
+        decoder.seek(pts - round(seconds_early / decoder.stream.time_base))
+        frame = decoder.advance(pts)
+        if frame is not None or (decoder.position is None and seconds_early):
+            return frame
+    return None

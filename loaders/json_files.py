@@ -1,0 +1,62 @@
+"""Reads JSON and JSON Lines, whatever editor saved them last."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from .errors import DatasetError, brief
+from .sources import Source
+
+MEND = "Mend the file, or download it again."
+
+
+def read_text(source: Source, path: str) -> str:
+    data = source.read(path)
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise DatasetError(source.name(path), f"line {line} is not UTF-8 text", "Save the file as UTF-8.") from error
+
+
+def read_object(source: Source, path: str) -> dict[str, Any]:
+    return parse_object(read_text(source, path), source.name(path))
+
+
+def read_lines(source: Source, path: str) -> Iterator[tuple[int, str]]:
+    """Each line that is not blank, with its number."""
+    # Not splitlines(): JSON strings may hold U+2028 and its kin unescaped.
+    text = read_text(source, path).replace("\r\n", "\n").replace("\r", "\n")
+    for number, line in enumerate(text.split("\n"), 1):
+        # Files joined with `cat` carry a byte-order mark at each seam.
+        if line := line.lstrip("\ufeff").strip():
+            yield number, line
+
+
+def parse_object(text: str, file: str, first_line: int = 1) -> dict[str, Any]:
+    if not text.strip():
+        raise DatasetError(file, "the file is empty")
+    try:
+        value = json.loads(text)
+    except json.JSONDecodeError as error:
+        place = f"line {first_line + error.lineno - 1}, column {error.colno}"
+        raise DatasetError(file, f"the JSON is broken at {place} ({error.msg})", MEND) from error
+    except (RecursionError, ValueError) as error:
+        raise DatasetError(file, f"the JSON from line {first_line} cannot be read ({brief(error)})", MEND) from error
+    if not isinstance(value, dict):
+        raise DatasetError(file, f"the JSON from line {first_line} is not an object", MEND)
+    return value
+
+
+def whole_number(value: object) -> int | None:
+    """`value` as a count or an index, also where a converter wrote it as 3.0 or "3"."""
+    if isinstance(value, str) and value.isascii() and value.isdigit() and len(value) < 19:
+        return int(value)
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    return int(value) if 0 <= value < 2**63 and value == int(value) else None
+
+
+def as_object(value: object) -> dict[str, Any]:
+    """An optional JSON object; anything else counts as an empty one."""
+    return value if isinstance(value, dict) else {}

@@ -1,0 +1,76 @@
+"""Builds an episode's cameras: videos, images in the parquet rows, and depth in either."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from ..errors import DatasetError
+from ..frames import ArrayCamera, BrokenCamera, Camera, EncodedCamera, VideoCamera
+from ..signals import Array
+from ..sources import Source
+from ..steps import LazySteps
+from ..tables import ParquetFile, WindowedColumn, numbers
+from .features import Feature
+from .info import INFO
+from .videos import ClipFinder
+
+DEPTH_CODES = 4095
+METRES_PER_UNIT = {"m": 1.0, "mm": 0.001}
+
+
+def video_camera(feature: Feature, finder: ClipFinder) -> Camera:
+    try:
+        camera = VideoCamera(finder.source, finder.find(feature.name))
+        if feature.is_declared_depth:
+            return camera.as_depth("m", _codes_to_metres(feature, finder.source.name(INFO)))
+        return camera.as_depth() if feature.is_named_depth else camera
+    except DatasetError as error:
+        return BrokenCamera(finder.steps, error)
+
+
+def column_camera(source: Source, file: ParquetFile, rows: Array, name: str, feature: Feature | None) -> Camera:
+    """A camera whose frames are cells of `file`; `rows` gives the row of each step."""
+    column = WindowedColumn(file, name)
+
+    def image_at(step: int) -> bytes | None:
+        cell = column.cell(int(rows[step]))[0].as_py()
+        if isinstance(cell, dict):
+            cell = cell.get("bytes") or cell.get("path")
+        if isinstance(cell, str):
+            return source.read(cell)
+        return cell if isinstance(cell, bytes) else None
+
+    def array_at(step: int) -> Array:
+        values = numbers(column.cell(int(rows[step])))
+        if values is None or feature is None or values.size != math.prod(side or 1 for side in feature.shape):
+            raise DatasetError(file.name, f"{name} at step {step} is not an array of its declared shape")
+        pixels = values.reshape([side or 1 for side in feature.shape])
+        return pixels.astype(np.uint8, copy=False) if feature.dtype == "uint8" else pixels
+
+    if feature is None or not feature.is_picture_array:
+        camera: Camera = EncodedCamera(LazySteps(len(rows), image_at), file.name, name)
+    else:
+        camera = ArrayCamera(LazySteps(len(rows), array_at))
+    if feature is None or not (feature.is_declared_depth or feature.is_named_depth):
+        return camera
+    if (scale := METRES_PER_UNIT.get(str(feature.details.get("depth_unit")))) is None:
+        return camera.as_depth()
+    return camera.as_depth("m", lambda stored: (stored * scale).astype(np.float32))
+
+
+def _codes_to_metres(feature: Feature, file: str) -> Callable[[Array], Array]:
+    """Undo LeRobot's 12-bit quantisation, whose parameters are in metres whatever `depth_unit` says."""
+    details = feature.details
+    try:
+        near, far = float(details.get("video.depth_min", 0.01)), float(details.get("video.depth_max", 10.0))
+        if details.get("video.use_log", True):
+            shift = float(details.get("video.shift", 3.5))
+            metres = np.exp(np.linspace(math.log(near + shift), math.log(far + shift), DEPTH_CODES + 1)) - shift
+        else:
+            metres = np.linspace(near, far, DEPTH_CODES + 1)
+    except (TypeError, ValueError) as error:
+        remedy = "Mend its video.depth_min, video.depth_max and video.shift."
+        raise DatasetError(file, f"the depth scale of {feature.name} is not usable", remedy) from error
+    table = metres.astype(np.float32)
+    return lambda codes: table.take(codes, mode="clip")

@@ -1,0 +1,61 @@
+"""A LeRobot dataset, opened from its meta/ folder alone."""
+
+from ..errors import DatasetError, UnknownChoiceError
+from ..model import Dataset, DeclaredStatistics, Episode
+from ..sources import Pinned, Source
+from . import declared
+from .episode import EpisodeReader, Metadata
+from .info import INFO, parse_splits, read_info
+from .listing import Listing
+from .modality import read_modality
+from .tasks import read_texts
+
+
+class LeRobotDataset(Dataset):
+    format = "lerobot"
+
+    def __init__(self, source: Source, subset: str | None, split: str | None) -> None:
+        super().__init__(source)
+        files, warnings = self.files, self.warnings
+        info = read_info(files, warnings)
+        if subset is not None:
+            raise UnknownChoiceError(self.location, "subset", subset, [])
+        listing = Listing(files, info, warnings)
+        if not listing.ids:
+            remedy = " ".join(warnings) or "Record or download at least one."
+            raise DatasetError(self.location, "the dataset is empty: it has no episodes", remedy)
+        tasks = read_texts(files, "task", info.major, warnings)
+        if tasks is None:
+            table = files.name("meta/tasks.jsonl" if info.major == 2 else "meta/tasks.parquet")
+            warnings.append(f"{table} is missing, so tasks come from the list of episodes.")
+        modality = read_modality(files, warnings)
+        subtasks = read_texts(files, "subtask", info.major, warnings)
+        scores = files.files_under("scores", ".parquet", depth=0)
+        self._metadata = Metadata(info, listing, tasks or {}, subtasks or {}, modality, scores)
+
+        spans = parse_splits(info, files.name(INFO), warnings)
+        self.splits = [name for name, span in spans.items() if any(number in span for number in listing.ids)]
+        if split is not None and split not in self.splits:
+            raise UnknownChoiceError(self.location, "split", split, self.splits)
+        # Declared splits go stale, so the default is every episode.
+        self.split, self.splits_are_optional = split, True
+        self.episode_ids = [number for number in listing.ids if split is None or number in spans[split]]
+
+        lengths = [listing.length(number) for number in self.episode_ids]
+        self.total_steps = None if None in lengths else sum(filter(None, lengths))
+        self.version, self.fps = info.version, info.fps
+        self.schema = [feature.as_field() for feature in info.features.values()]
+        self.tasks = list(self._metadata.tasks.values())
+        self.metadata = {key: value for key, value in info.stored.items() if key != "features"}
+        if modality.stored:
+            self.metadata["modality"] = modality.stored
+
+    def _read(self, position: int, files: Pinned) -> Episode:
+        self.files.require(INFO)  # an edited dataset has new files, which the list in memory would misread
+        return EpisodeReader(files, self._metadata, self.episode_ids[position]).read()
+
+    def declared_statistics(self, episode_id: int | None = None) -> DeclaredStatistics:
+        if episode_id is None:
+            return declared.of_dataset(Pinned(self.files))
+        self.position_of(episode_id)
+        return declared.of_episode(Pinned(self.files), self._metadata.listing, episode_id)

@@ -1,0 +1,226 @@
+"""Assembles one episode from its rows, its entry in the list of episodes and its videos."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ..errors import DatasetError, some
+from ..frames import BrokenCamera, Camera
+from ..model import Episode, Mark, PartialEpisodeError
+from ..signals import Array, Role, Signal, role_by_name
+from ..sources import Pinned
+from ..tables import cells, is_image, numbers, strings
+from .cameras import column_camera, video_camera
+from .info import Info
+from .language import is_language, language_texts
+from .listing import Listing
+from .modality import MODALITY, Modality
+from .rows import CHECK_LISTING, Rows, find_rows
+from .scores import read_scores
+from .tasks import look_up
+from .videos import ClipFinder
+
+COUNTERS = ("index", "frame_index", "episode_index", "task_index", "subtask_index")
+RATE_TOLERANCE = 0.05
+MAX_STEPS_WITHOUT_ROWS = 10_000_000  # the listed length alone must not make us allocate without bound
+
+
+@dataclass(frozen=True)
+class Metadata:
+    """All that opening a dataset reads."""
+
+    info: Info
+    listing: Listing
+    tasks: dict[int, str]
+    subtasks: dict[int, str]
+    modality: Modality
+    score_files: list[str]
+
+
+class EpisodeReader:
+    def __init__(self, source: Pinned, metadata: Metadata, episode_id: int) -> None:
+        self.source, self.metadata, self.info, self.id = source, metadata, metadata.info, episode_id
+        self.entry = metadata.listing.entry(episode_id)
+        self.warnings: list[str] = []
+        self.signals: dict[str, Signal] = {}
+        self.texts: dict[str, Sequence[str]] = {}
+        self.extras: dict[str, Sequence[Any]] = {}
+        self.cameras: dict[str, Camera] = {}
+
+    def read(self) -> Episode:
+        try:
+            rows = find_rows(self.source, self.info, self.id, self.entry, self.warnings)
+            pictures = [column.name for column in rows.file.schema if self._holds_pictures(column)]
+            table = rows.file.take(rows.numbers, [name for name in rows.file.schema.names if name not in pictures])
+        except DatasetError as error:
+            raise PartialEpisodeError(error, self._without_rows()) from error
+        table, row_of_step, frame_numbers = self._in_frame_order(table, rows)
+        steps = len(row_of_step)
+        self._read_columns(table)
+        for path in self.metadata.score_files:
+            frames = np.arange(steps) if frame_numbers is None else frame_numbers
+            self.signals |= read_scores(self.source, path, self.id, frames, self.warnings)
+        self._add_videos(
+            ClipFinder(self.source, self.info, self.metadata.listing, self.id, self.entry, steps, rows, frame_numbers)
+        )
+        for name in pictures:
+            self.cameras[name] = column_camera(self.source, rows.file, row_of_step, name, self.info.features.get(name))
+        self._compare_with_metadata(rows, steps)
+        return self._episode(steps)
+
+    def _without_rows(self) -> Episode:
+        steps = self.metadata.listing.length(self.id) or 0
+        if not 0 < steps <= MAX_STEPS_WITHOUT_ROWS:
+            return self._episode(0)
+        self._add_videos(ClipFinder(self.source, self.info, self.metadata.listing, self.id, self.entry, steps))
+        return self._episode(steps)
+
+    def _episode(self, steps: int) -> Episode:
+        tasks = self._tasks(steps)
+        changes = [step for step in range(1, len(tasks)) if tasks[step] != tasks[step - 1]]
+        order = {name: position for position, name in enumerate(self.info.features)}
+        return Episode(
+            id=self.id,
+            length=steps,
+            task=tasks[0] if tasks and tasks[0].replace("|", "").strip() else None,  # DROID joins blanks with bars
+            fps=self.info.fps,
+            signals=self.signals,
+            cameras=dict(sorted(self.cameras.items(), key=lambda item: order.get(item[0], len(order)))),
+            texts=self.texts,
+            extras=self.extras,
+            metadata=self.entry,
+            task_text="task" if tasks and self.texts.get("task") == tasks else None,
+            marks=[Mark(step, f"New task: {tasks[step]}") for step in changes],
+            read_warnings=self.warnings,
+            files=self.source,
+        )
+
+    def _holds_pictures(self, column: pa.Field) -> bool:
+        feature = self.info.features.get(column.name)
+        if feature is None or feature.dtype == "video":
+            return is_image(column.type)
+        return feature.kind == "camera"
+
+    def _in_frame_order(self, table: pa.Table, rows: Rows) -> tuple[pa.Table, Array, Array | None]:
+        """The table by step, the file's row for each step, and the frame numbers if they are not 0, 1, 2..."""
+        stored = numbers(table["frame_index"]) if "frame_index" in table.column_names else None
+        if stored is None or stored.size != len(table) or np.array_equal(stored.ravel(), np.arange(len(table))):
+            return table, rows.numbers, None
+        frames = stored.ravel()
+        if not (frames >= 0).all() or len(np.unique(frames)) < len(frames):
+            self.warnings.append(f"{rows.file.name}: frame_index repeats or is missing; rows are shown as stored.")
+            return table, rows.numbers, None
+        order = np.argsort(frames)
+        if (np.diff(order) < 0).any():
+            self.warnings.append(f"{rows.file.name}: the rows are out of order, so they are shown by frame_index.")
+            table = table.take(order)
+        if frames.max() >= len(frames):
+            self.warnings.append(
+                f"{rows.file.name}: frame_index runs from {frames.min():g} to {frames.max():g} over {len(frames):,} "
+                "rows. Steps are counted from 0 without gaps."
+            )
+        return table, rows.numbers[order], frames[order].astype(np.int64)
+
+    def _read_columns(self, table: pa.Table) -> None:
+        for name, column in zip(table.column_names, table.columns, strict=True):
+            if (values := numbers(column)) is not None:
+                self.signals[name] = self._signal(name, values)
+            elif (texts := strings(column)) is not None:
+                self.texts[name] = texts
+            else:
+                self.extras[name] = cells(column)
+                if name in self.info.features and self.info.features[name].kind == "signal":
+                    self.warnings.append(
+                        f"{name} is not the same number of values at every step, so it is not plotted."
+                    )
+        for column in table.schema:
+            if is_language(column.type):
+                self.texts[column.name] = language_texts(self.extras[column.name], self._times(len(table)))
+        for name, signal in self.signals.items():
+            if self._indexes_tasks(name, signal.values) and (texts := look_up(signal.values, self.metadata.tasks)):
+                self.texts[name] = texts
+        subtasks = self.signals.get("subtask_index")
+        if subtasks is not None and (texts := look_up(subtasks.values, self.metadata.subtasks)):
+            self.texts.setdefault("subtask", texts)
+
+    def _indexes_tasks(self, name: str, values: Array) -> bool:
+        return bool(self.metadata.modality.stored) and name.startswith("annotation.") and values.dtype.kind in "iu"
+
+    def _signal(self, name: str, values: Array) -> Signal:
+        feature, width = self.info.features.get(name), values[0].size
+        names, groups = (feature.names, feature.groups) if feature else (None, {})
+        if names and len(names) != width:
+            if len(names) != values.ndim - 1:  # one name for each axis, as in ["state"], is common and harmless
+                self.warnings.append(f"{name} has {len(names)} names for {width} values, so positions are shown.")
+            names, groups = None, {}
+        if parts := self.metadata.modality.groups.get(name):
+            groups = {part: span for part, span in parts.items() if span.stop <= width}
+            if outside := [part for part in parts if part not in groups]:
+                self.warnings.append(f"{MODALITY} places {some(outside)} beyond the {width} values of {name}.")
+        if name == "timestamp" and width == 1:
+            role = Role.TIME
+        elif name in COUNTERS or (width == 1 and self._indexes_tasks(name, values)):
+            role = Role.COUNTER
+        else:
+            role = self.metadata.modality.roles.get(name) or role_by_name(name, values.dtype.name, width)
+        return Signal(values, role, names, groups=groups)
+
+    def _times(self, steps: int) -> Array | None:
+        stored = self.signals.get("timestamp")
+        if stored is not None and stored.role is Role.TIME:
+            return stored.values.ravel().astype(np.float64)
+        return np.arange(steps) / self.info.fps if self.info.fps else None
+
+    def _tasks(self, steps: int) -> Sequence[str]:
+        """The task of each step, from the rows if they say, else from the list of episodes."""
+        stored = self.entry.get("tasks", self.entry.get("task"))
+        listed = [task for task in (stored if isinstance(stored, list) else [stored]) if isinstance(task, str)]
+        indexes = self.signals.get("task_index")
+        tasks: Sequence[str] | None = None if indexes is None else look_up(indexes.values, self.metadata.tasks)
+        if indexes is not None and self.metadata.tasks:
+            unknown = [index for index in np.unique(indexes.values).tolist() if index not in self.metadata.tasks]
+            if unknown:
+                self.warnings.append(f"The rows name task_index {some(unknown)}, which the table of tasks lacks.")
+        if tasks and listed and not set(tasks) & set(listed):
+            self.warnings.append(f"The rows give the task {tasks[0]!r}, but the list of episodes gives {listed[0]!r}.")
+        tasks = tasks or self.texts.get("task")
+        if not tasks and listed:
+            if len(listed) > 1:
+                self.warnings.append("Several tasks are listed and nothing says when each applies; all are shown.")
+            tasks = ["; ".join(listed)] * max(steps, 1)
+        if tasks and steps:
+            self.texts.setdefault("task", tasks)
+        return tasks or []
+
+    def _add_videos(self, finder: ClipFinder) -> None:
+        for name, feature in self.info.features.items():
+            if feature.dtype == "video":
+                self.cameras[name] = video_camera(feature, finder)
+
+    def _compare_with_metadata(self, rows: Rows, steps: int) -> None:
+        file = rows.file.name
+        if (listed := self.metadata.listing.length(self.id)) not in (None, steps):
+            self.warnings.append(
+                f"{file} has {steps:,} rows of this episode, but {listed:,} are listed. {CHECK_LISTING}"
+            )
+        absent = []
+        for name, feature in self.info.features.items():
+            if name in self.cameras or name in rows.file.schema.names:
+                continue
+            if feature.kind == "camera":
+                self.cameras[name] = BrokenCamera(steps, DatasetError(file, f"the images of {name} are not in it"))
+            else:
+                absent.append(name)
+        if absent:
+            self.warnings.append(f"{file} lacks columns that info.json declares: {some(absent)}.")
+        times = self._times(steps)
+        if self.info.fps and times is not None and steps > 2 and np.isfinite(times).all():
+            period = float(np.median(np.diff(times)))
+            if period > 0 and abs(period * self.info.fps - 1) > RATE_TOLERANCE:
+                self.warnings.append(
+                    f"The timestamps suggest {1 / period:.3g} steps a second, but {self.info.fps:g} are declared. "
+                    "Playback uses the declared rate."
+                )

@@ -1,0 +1,116 @@
+"""meta/info.json: the version, the rate, the path templates and the declared features."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import DatasetError
+from ..json_files import MEND, as_object, read_object, whole_number
+from ..sources import Source
+from .features import Feature, parse_features
+from .templates import Template
+
+INFO = "meta/info.json"
+V1_INFO = "meta_data/info.json"
+CONVERT_V1 = "Convert it with LeRobot's convert_dataset_v1_to_v2 script, or download a v2 or v3 revision."
+DEFAULT_TEMPLATES = {
+    2: {
+        "data_path": "data/chunk-{episode_chunk:03d}/episode_{episode_index:06d}.parquet",
+        "video_path": "videos/chunk-{episode_chunk:03d}/{video_key}/episode_{episode_index:06d}.mp4",
+    },
+    3: {
+        "data_path": "data/chunk-{chunk_index:03d}/file-{file_index:03d}.parquet",
+        "video_path": "videos/{video_key}/chunk-{chunk_index:03d}/file-{file_index:03d}.mp4",
+    },
+}
+DEFAULT_CHUNK_SIZE = 1000
+
+
+@dataclass(frozen=True)
+class Info:
+    stored: dict[str, Any]
+    version: str | None
+    major: int
+    fps: float | None
+    chunk_size: int
+    total_episodes: int | None
+    features: dict[str, Feature]
+    data_path: Template
+    video_path: Template
+
+
+def recognises(source: Source) -> bool:
+    """Also true of datasets that will be refused, so that the refusal can name the reason."""
+    marks = INFO, V1_INFO, "meta/episodes.jsonl", "meta/tasks.jsonl", "meta/tasks.parquet"
+    return any(map(source.exists, marks))
+
+
+def read_info(source: Source, warnings: list[str]) -> Info:
+    if not source.exists(INFO) and source.exists(V1_INFO):
+        raise DatasetError(source.name(V1_INFO), "this is a LeRobot v1.6 dataset, which is not supported", CONVERT_V1)
+    stored, file = read_object(source, INFO), source.name(INFO)
+    storage = stored.get("storage_format")
+    if storage == "lance" or any(entry.name == "frames.lance" for entry in source.entries()):
+        remedy = "Open the parquet and mp4 copy of the dataset."
+        raise DatasetError(file, "this LeRobot dataset uses Lance storage, which is not supported", remedy)
+    if not isinstance(stored.get("features"), dict) and "codebase_version" not in stored:
+        raise DatasetError(file, "this is not LeRobot metadata: it has no codebase_version and no features", MEND)
+    major = _major_version(stored, file, warnings)
+    features = parse_features(stored.get("features"), file, warnings)
+
+    def template(key: str) -> Template:
+        text = stored.get(key)
+        if isinstance(text, str) and text:
+            return Template(text, file, key)
+        if key == "data_path" or any(feature.dtype == "video" for feature in features.values()):
+            warnings.append(f"{file} has no {key}, so the usual one for v{major} is assumed.")
+        return Template(DEFAULT_TEMPLATES[major][key], file, key)
+
+    fps = positive_number(stored.get("fps"))
+    if fps is None:
+        warnings.append(f"{file} gives no usable fps (found {stored.get('fps')!r}), so the rate is unknown.")
+    return Info(
+        stored=stored,
+        version=str(stored["codebase_version"]) if stored.get("codebase_version") else None,
+        major=major,
+        fps=fps,
+        chunk_size=whole_number(stored.get("chunks_size")) or DEFAULT_CHUNK_SIZE,
+        total_episodes=whole_number(stored.get("total_episodes")),
+        features=features,
+        data_path=template("data_path"),
+        video_path=template("video_path"),
+    )
+
+
+def positive_number(value: Any) -> float | None:
+    try:
+        number = float(value)
+    except (OverflowError, TypeError, ValueError):
+        return None
+    return number if math.isfinite(number) and number > 0 and not isinstance(value, bool) else None
+
+
+def _major_version(stored: dict[str, Any], file: str, warnings: list[str]) -> int:
+    declared = stored.get("codebase_version")
+    match = re.match(r"\s*[vV]?(\d{1,3})(\.|\s*$)", str(declared))
+    if match is None:
+        major = 2 if "episode_index" in str(stored.get("data_path")) else 3
+        warnings.append(f"{file} has no usable codebase_version (found {declared!r}); its paths suggest v{major}.")
+        return major
+    major = int(match[1])
+    if major not in DEFAULT_TEMPLATES:
+        remedy = CONVERT_V1 if major < 2 else "Versions v2.0, v2.1 and v3.x can be read: convert it, or upgrade."
+        raise DatasetError(file, f"this is a LeRobot {declared} dataset, which is not supported", remedy)
+    return major
+
+
+def parse_splits(info: Info, file: str, warnings: list[str]) -> dict[str, range]:
+    """Each split's range of episode numbers. They often reach past the last episode."""
+    splits = {}
+    for name, text in as_object(info.stored.get("splits")).items():
+        if match := re.fullmatch(r"\s*(\d{0,18})\s*:\s*(\d{0,18})\s*", str(text)):
+            splits[name] = range(int(match[1] or 0), int(match[2] or 2**62))
+        else:
+            warnings.append(f"{file}: the split {name!r} is {text!r}, not a range such as '0:50', so it is left out.")
+    return splits

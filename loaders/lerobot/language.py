@@ -1,0 +1,46 @@
+"""The language columns: annotations that hold until replaced, and events that belong to one row."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from ..signals import Array
+from ..steps import LazySteps
+
+FLOAT32_PRECISION = 2**-23
+
+
+def is_language(kind: pa.DataType) -> bool:
+    item = getattr(kind, "value_type", None)
+    return item is not None and pa.types.is_struct(item) and {"content", "style"} <= {child.name for child in item}
+
+
+def language_texts(rows: Sequence[Any], times: Array | None) -> LazySteps[str]:
+    """For each step, the entries in force, one a line."""
+
+    def text_at(step: int) -> str:
+        entries = [entry for entry in rows[step] or () if entry]
+        return "\n".join(map(_line, entries if times is None else _in_force(entries, float(times[step]))))
+
+    return LazySteps(len(rows), text_at)
+
+
+def _in_force(entries: list[dict[str, Any]], now: float) -> list[dict[str, Any]]:
+    def channel(entry: dict[str, Any]) -> tuple[object, ...]:
+        return entry.get("style"), entry.get("role"), entry.get("camera")
+
+    # An entry's time is stored as float32, and may have been rounded up past its own step.
+    now += abs(now) * FLOAT32_PRECISION
+    begun = [entry for entry in entries if entry.get("timestamp") is None or entry["timestamp"] <= now]
+    latest: dict[tuple[object, ...], float] = {}
+    for entry in begun:
+        if entry.get("timestamp") is not None:
+            latest[channel(entry)] = max(entry["timestamp"], latest.get(channel(entry), entry["timestamp"]))
+    return [entry for entry in begun if entry.get("timestamp") in (None, latest.get(channel(entry)))]
+
+
+def _line(entry: dict[str, Any]) -> str:
+    heading = " ".join(str(part) for part in (entry.get("style") or entry.get("role"), entry.get("camera")) if part)
+    body = " ".join(str(part) for part in (entry.get("content"), *(entry.get("tool_calls") or ())) if part)
+    return f"{heading}: {body}" if heading else body

@@ -1,0 +1,171 @@
+"""The list of episodes: meta/episodes.jsonl in v2, the parquet files under meta/episodes in v3."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ..errors import DatasetError, some
+from ..json_files import MEND, parse_object, read_lines, whole_number
+from ..signals import Array
+from ..sources import Source
+from ..tables import ParquetFile, numbers
+from .info import INFO, Info
+
+JSON_LISTING = "meta/episodes.jsonl"
+PARQUET_LISTING = "meta/episodes"
+BROKEN_LINES_NAMED = 5
+
+Entry = dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """The episodes that one file lists."""
+
+    ids: list[int | None]
+    lengths: list[int | None]
+    entry_at: Callable[[int], Entry]
+    file: ParquetFile | None = None
+    table: pa.Table | None = None
+
+
+class Listing:
+    """Episodes are always looked up by their own number: resumed and edited recordings leave gaps."""
+
+    def __init__(self, source: Source, info: Info, warnings: list[str]) -> None:
+        self._source, self._info = source, info
+        self._columns: dict[str, Array] = {}
+        self._places: dict[int, tuple[Part, int]] = {}
+        problems: list[str] = []
+        self._parts = self._read_parts(problems)
+        self._enter(self._parts, warnings)
+        warnings += problems
+        self.is_intact = not problems
+        if problems or len(self._places) < (info.total_episodes or 0) or not self._places:
+            self._add_unlisted(warnings)
+        self.ids = list(self._places)
+        if info.total_episodes not in (None, len(self.ids)):
+            warnings.append(
+                f"{source.name(INFO)} counts {info.total_episodes:,} episodes, but there are {len(self.ids):,}."
+            )
+
+    def entry(self, episode_id: int) -> Entry:
+        """What is listed about an episode, without its statistics."""
+        part, row = self._places[episode_id]
+        return part.entry_at(row)
+
+    def length(self, episode_id: int) -> int | None:
+        part, row = self._places[episode_id]
+        return part.lengths[row]
+
+    def stored_row(self, episode_id: int) -> tuple[ParquetFile | None, int]:
+        part, row = self._places[episode_id]
+        return part.file, row
+
+    def column(self, name: str) -> Array:
+        """A numeric column over all v3 files, with NaN where a file lacks it."""
+        if name not in self._columns:
+            pieces = [np.empty(0)]
+            for table in (part.table for part in self._parts if part.table is not None):
+                values = numbers(table[name]) if name in table.column_names else None
+                usable = values is not None and values.size == len(table)
+                pieces.append(np.ravel(values) if values is not None and usable else np.full(len(table), np.nan))
+            self._columns[name] = np.concatenate(pieces)
+        return self._columns[name]
+
+    def _read_parts(self, problems: list[str]) -> list[Part]:
+        # A converted dataset may keep the other version's list too, out of date.
+        has_lines = self._source.exists(JSON_LISTING)
+        paths = [] if self._info.major == 2 and has_lines else self._source.files_under(PARQUET_LISTING, ".parquet")
+        readers = [partial(_parquet_part, self._source, path) for path in sorted(paths, key=_natural_order)]
+        if not readers and has_lines:
+            readers = [partial(_json_part, self._source, problems)]
+        if not readers and self._info.total_episodes != 0:
+            missing = JSON_LISTING if self._info.major == 2 else PARQUET_LISTING
+            problems.append(f"{self._source.name(missing)}: the list of episodes is missing.")
+        parts = []
+        for read in readers:
+            try:
+                parts.append(read())
+            except DatasetError as error:
+                problems.append(str(error))
+        return parts
+
+    def _enter(self, parts: list[Part], warnings: list[str]) -> None:
+        for part in parts:
+            for row, episode_id in enumerate(part.ids):
+                if episode_id is not None:
+                    self._places.setdefault(episode_id, (part, row))
+        if sum(len(part.ids) for part in parts) > len(self._places):
+            counts = Counter(episode_id for part in parts for episode_id in part.ids)
+            if unnumbered := counts.pop(None, 0):
+                warnings.append(f"{unnumbered:,} entries in the list of episodes have no usable episode_index.")
+            if repeated := [episode_id for episode_id, count in counts.items() if count > 1]:
+                warnings.append(f"These episodes are listed more than once; the first entry is used: {some(repeated)}.")
+
+    def _add_unlisted(self, warnings: list[str]) -> None:
+        """Find in the data files the episodes that a damaged list has lost."""
+        unlisted = sorted(set(self._stored_ids()) - set(self._places))
+        if unlisted:
+            part = Part(list(unlisted), [None] * len(unlisted), lambda _: {})
+            self._places |= {episode_id: (part, row) for row, episode_id in enumerate(unlisted)}
+            self._places = dict(sorted(self._places.items()))
+            warnings.append(f"These episodes are not listed, but were found in the data files: {some(unlisted)}.")
+
+    def _stored_ids(self) -> Iterator[int]:
+        template = self._info.data_path
+        for path in self._source.files_under(template.folder, ".parquet"):
+            if (place := template.parse(path)) is None:
+                continue
+            if "episode" in place:
+                yield place["episode"]
+                continue
+            with suppress(DatasetError):  # reported when one of its listed episodes is opened
+                file = ParquetFile(self._source, path)
+                if "episode_index" in file.schema.names:
+                    yield from file.distinct("episode_index")
+
+
+def _natural_order(path: str) -> list[int]:
+    return [int(digits) for digits in re.findall(r"[0-9]+", path)]
+
+
+def _json_part(source: Source, problems: list[str]) -> Part:
+    file = source.name(JSON_LISTING)
+    ids: list[int | None] = []
+    lines, lengths, broken = [], [], []
+    for number, line in read_lines(source, JSON_LISTING):
+        try:
+            entry = parse_object(line, file, number)
+            if (episode_id := whole_number(entry.get("episode_index"))) is None:
+                raise DatasetError(file, f"line {number} has no usable episode_index", MEND)
+        except DatasetError as error:
+            broken.append(str(error))
+            continue
+        ids.append(episode_id)
+        lengths.append(whole_number(entry.get("length")))
+        lines.append(line)  # a fraction of the size of the parsed entry
+    problems += broken[:BROKEN_LINES_NAMED]
+    if len(broken) > BROKEN_LINES_NAMED:
+        problems.append(f"{file}: {len(broken) - BROKEN_LINES_NAMED:,} more lines are broken.")
+    return Part(ids, lengths, lambda row: json.loads(lines[row]))
+
+
+def _parquet_part(source: Source, path: str) -> Part:
+    file = ParquetFile(source, path)
+    if "episode_index" not in file.schema.names:
+        raise DatasetError(file.name, "the list of episodes has no episode_index column", "Convert the dataset again.")
+    table = file.read([name for name in file.schema.names if name != "stats" and not name.startswith("stats/")])
+
+    def counts(name: str) -> list[int | None]:
+        return list(map(whole_number, table[name].to_pylist())) if name in table.column_names else [None] * len(table)
+
+    return Part(counts("episode_index"), counts("length"), lambda row: table.slice(row, 1).to_pylist()[0], file, table)

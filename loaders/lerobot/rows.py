@@ -1,0 +1,101 @@
+"""Finds an episode's rows, by `episode_index` and never by a stored offset."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import DatasetError, some
+from ..json_files import whole_number
+from ..signals import Array
+from ..sources import Source
+from ..tables import ParquetFile
+from .info import Info
+from .listing import Entry
+
+CHECK_LISTING = "Check the episode's entry in the metadata, or convert the dataset again."
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    file: ParquetFile
+    numbers: Array
+    """The episode's row numbers in the file, ascending."""
+
+
+def listed_file(entry: Entry, prefix: str) -> tuple[int, int] | None:
+    """The chunk and file number that a v3 entry gives for its data or for one camera."""
+    chunk, file = whole_number(entry.get(f"{prefix}/chunk_index")), whole_number(entry.get(f"{prefix}/file_index"))
+    return None if chunk is None or file is None else (chunk, file)
+
+
+def own_file(info: Info, episode_id: int) -> tuple[int, int]:
+    """The chunk and file number of an episode that has its files to itself."""
+    return episode_id // info.chunk_size, episode_id
+
+
+def find_rows(source: Source, info: Info, episode_id: int, entry: Entry, warnings: list[str]) -> Rows:
+    template, listed = info.data_path, listed_file(entry, "data")
+    if listed is None and not template.per_episode and info.major > 2:
+        for path in _files_nearest_first(source, info, (0, 0)):
+            with suppress(DatasetError):
+                return _rows_in(ParquetFile(source, path), episode_id)
+        raise DatasetError(source.name(template.folder), f"no readable data file holds episode {episode_id}")
+    chunk, number = listed or own_file(info, episode_id)
+    path = template.fill(episode=episode_id, chunk=chunk, file=number)
+    if template.per_episode or listed is None:
+        return _rows_of_own_file(ParquetFile(source, path), episode_id, entry, warnings)
+    file = ParquetFile(source, path)
+    try:
+        return _rows_in(file, episode_id)
+    except DatasetError:
+        # Converters have left pointers one file behind. Rows name their episode, so looking next door is safe.
+        for other in list(_files_nearest_first(source, info, listed))[:3]:
+            with suppress(DatasetError):
+                rows = _rows_in(ParquetFile(source, other), episode_id)
+                warnings.append(f"The metadata places this episode in {path}, but its rows were found in {other}.")
+                return rows
+        raise
+
+
+def _files_nearest_first(source: Source, info: Info, place: tuple[int, int]) -> Iterator[str]:
+    files = []
+    for path in source.files_under(info.data_path.folder, ".parquet"):
+        if (found := info.data_path.parse(path)) is not None:
+            files.append(((found.get("chunk", 0), found.get("file", 0)), path))
+    files.sort()
+    start = sum(other < place for other, _ in files)
+    return (files[index][1] for index in sorted(range(len(files)), key=lambda index: abs(index - start)))
+
+
+def _rows_in(file: ParquetFile, episode_id: int) -> Rows:
+    if "episode_index" not in file.schema.names:
+        raise DatasetError(file.name, "episodes share this file, but it has no episode_index column", CHECK_LISTING)
+    numbers = file.rows_where("episode_index", episode_id)
+    if not len(numbers):
+        raise _absent(file, episode_id)
+    return Rows(file, numbers)
+
+
+def _rows_of_own_file(file: ParquetFile, episode_id: int, entry: Entry, warnings: list[str]) -> Rows:
+    if not len(file):
+        raise DatasetError(file.name, "the file has no rows", "Record the episode again, or remove it.")
+    if "episode_index" not in file.schema.names:
+        return Rows(file, np.arange(len(file)))
+    if len(numbers := file.rows_where("episode_index", episode_id)):
+        return Rows(file, numbers)
+    # Merging datasets by renaming files leaves the old numbers inside. The listed length tells that from a mix-up.
+    others = file.distinct("episode_index")
+    if len(others) != 1 or whole_number(entry.get("length")) != len(file):
+        raise _absent(file, episode_id)
+    warnings.append(
+        f"{file.name}: the rows call themselves episode {others[0]}. They are shown because the file's name and "
+        f"length are those of episode {episode_id}; check that they are the right ones."
+    )
+    return Rows(file, np.arange(len(file)))
+
+
+def _absent(file: ParquetFile, episode_id: int) -> DatasetError:
+    held = some(file.distinct("episode_index"), 6) or "none"
+    return DatasetError(file.name, f"it has no rows of episode {episode_id} (its episodes: {held})", CHECK_LISTING)

@@ -1,0 +1,37 @@
+"""scores/<name>.parquet: extra columns that are joined to the rows by episode and frame."""
+
+import numpy as np
+
+from ..errors import DatasetError
+from ..signals import Array, Signal
+from ..sources import Source
+from ..tables import ParquetFile, numbers
+
+KEYS = ("index", "episode_index", "frame_index")
+
+
+def read_scores(source: Source, path: str, episode_id: int, frames: Array, warnings: list[str]) -> dict[str, Signal]:
+    """Signals named `scores/<name>/<column>`, with NaN at steps that were not scored."""
+    try:
+        file = ParquetFile(source, path)
+        if not set(KEYS[1:]) <= set(file.schema.names):
+            raise DatasetError(file.name, "the scores lack episode_index or frame_index", "Write them again.")
+        table = file.take(file.rows_where("episode_index", episode_id), file.schema.names)
+    except DatasetError as error:
+        warnings.append(str(error))
+        return {}
+    if not len(table):
+        return {}
+    row_of = {frame: row for row, frame in enumerate(table["frame_index"].to_pylist())}
+    rows = np.array([row_of.get(frame, -1) for frame in frames.tolist()])
+    signals = {}
+    for column in (name for name in table.column_names if name not in KEYS):
+        if (values := numbers(table[column])) is None:
+            warnings.append(f"{file.name}: the column {column} is not numeric, so it is not shown.")
+            continue
+        joined = values[rows]
+        if (rows < 0).any():
+            joined = joined.astype(np.float64)
+            joined[rows < 0] = np.nan
+        signals[f"{path.removesuffix('.parquet')}/{column}"] = Signal(joined)
+    return signals

@@ -1,0 +1,160 @@
+"""The one shape that every format takes: a `Dataset` of `Episode`s."""
+
+import bisect
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from .errors import DatasetError, malformed_as_error
+from .frames import Camera
+from .signals import Array, Signal, non_finite_warning
+from .sources import Pinned, Source
+
+DeclaredStatistics = dict[str, dict[str, Array]]
+"""Field name -> statistic ("min", "mean", "q01", ...) -> one value per dimension."""
+FieldKind = Literal["signal", "camera", "text", "extra"]
+
+
+@dataclass(frozen=True)
+class Field:
+    """A per-step field as the dataset's metadata declares it. The stored rows may differ."""
+
+    name: str
+    kind: FieldKind
+    dtype: str
+    shape: tuple[int | None, ...] = ()
+    labels: list[str] | None = None
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Something that happens at one step and belongs on the timeline."""
+
+    step: int
+    label: str
+
+
+@dataclass(eq=False, repr=False)
+class Episode:
+    """One recording. Index i of every signal, camera, text and extra is step i."""
+
+    id: int
+    length: int
+    task: str | None = None
+    fps: float | None = None
+    signals: Mapping[str, Signal] = field(default_factory=dict)
+    cameras: Mapping[str, Camera] = field(default_factory=dict)
+    texts: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    extras: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    task_text: str | None = None
+    """The name of the text that gives the task of each step."""
+    marks: Sequence[Mark] = ()
+    read_warnings: Sequence[str] = ()
+    """What the loader noticed without opening a camera."""
+    files: Pinned | None = None
+    """The files that it was read from, at the versions that were read."""
+
+    def __len__(self) -> int:
+        return self.length
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        """What was odd but did not stop the read. Looks into each camera's file on first use."""
+        found = list(self.read_warnings)
+        found += filter(None, (non_finite_warning(name, signal) for name, signal in self.signals.items()))
+        for name, camera in self.cameras.items():
+            try:
+                found += camera.info().warnings
+            except DatasetError as error:
+                found.append(f"Camera {name} cannot be shown. {error}")
+        return found
+
+    def __repr__(self) -> str:
+        fields = f"signals={list(self.signals)}, cameras={list(self.cameras)}"
+        return f"Episode(id={self.id}, steps={self.length}, task={self.task!r}, {fields})"
+
+
+class PartialEpisodeError(DatasetError):
+    """The episode's rows cannot be read; `episode` holds what does not depend on them."""
+
+    def __init__(self, error: DatasetError, episode: Episode) -> None:
+        super().__init__(error.file, error.cause, error.remedy)
+        self.episode = episode
+
+
+class UnknownEpisodeError(DatasetError, LookupError):
+    def __init__(self, file: str, asked: int, ids: Sequence[int]) -> None:
+        ordered = sorted(ids)
+        after = bisect.bisect_left(ordered, asked)
+        self.nearest = min(ordered[max(after - 1, 0) : after + 1], key=lambda other: abs(other - asked))
+        remedy = f"The episodes run from {ordered[0]} to {ordered[-1]}; the nearest is {self.nearest}."
+        super().__init__(file, f"there is no episode {asked}", remedy)
+
+
+class Dataset(ABC):
+    """An opened dataset, never empty. Only its metadata is held; each access to an episode reads that episode."""
+
+    format: str
+    episode_ids: list[int]
+
+    def __init__(self, source: Source) -> None:
+        self.files = Pinned(source)
+        self.location = source.location
+        self.version: str | None = None
+        self.fps: float | None = None
+        self.total_steps: int | None = None
+        self.subsets: list[str] = []
+        self.splits: list[str] = []
+        self.subset: str | None = None
+        self.split: str | None = None
+        self.splits_are_optional = False
+        """Whether leaving out the split means all episodes, rather than a default split."""
+        self.schema: list[Field] = []
+        self.tasks: list[str] = []
+        self.metadata: dict[str, Any] = {}
+        self.warnings: list[str] = []
+
+    @abstractmethod
+    def _read(self, position: int, files: Pinned) -> Episode: ...
+
+    def declared_statistics(self, episode_id: int | None = None) -> DeclaredStatistics:
+        """What the metadata claims for one episode, or for the whole dataset. Empty where it claims nothing."""
+        return {}
+
+    def __len__(self) -> int:
+        return len(self.episode_ids)
+
+    def __getitem__(self, position: int) -> Episode:
+        if not -len(self) <= operator.index(position) < len(self):
+            raise IndexError(f"position {position} is outside a dataset of {len(self)} episodes")
+        position = operator.index(position) % len(self)
+        files = Pinned(self.files)
+        with malformed_as_error(self.location, f"episode {self.episode_ids[position]}"):
+            episode = self._read(position, files)
+        episode.files = files
+        return episode
+
+    def __iter__(self) -> Iterator[Episode]:
+        return (self[position] for position in range(len(self)))
+
+    def episode(self, id: int) -> Episode:  # noqa: A002 (the public name)
+        return self[self.position_of(id)]
+
+    def position_of(self, episode_id: int) -> int:
+        if 0 <= episode_id < len(self) and self.episode_ids[episode_id] == episode_id:
+            return episode_id
+        if episode_id not in self._positions:
+            raise UnknownEpisodeError(self.location, episode_id, self.episode_ids)
+        return self._positions[episode_id]
+
+    @cached_property
+    def _positions(self) -> dict[int, int]:
+        return {episode_id: position for position, episode_id in enumerate(self.episode_ids)}
+
+    def __repr__(self) -> str:
+        return f"Dataset({self.format}, {len(self)} episodes, {self.location!r})"

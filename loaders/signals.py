@@ -1,0 +1,93 @@
+"""Per-step numbers, and what they mean."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+class Role(StrEnum):
+    ACTION = "action"
+    STATE = "state"
+    REWARD = "reward"
+    FLAG = "flag"
+    TIME = "time"
+    COUNTER = "counter"
+    EMBEDDING = "embedding"
+    CALIBRATION = "calibration"
+    OTHER = "other"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Signal:
+    values: Array
+    """Shape (T, ...), in the stored type; steps with no stored value are NaN."""
+    role: Role = Role.OTHER
+    names: list[str] | None = None
+    """The dataset's own name for each dimension, if it has them."""
+    categories: list[str] | None = None
+    """For discrete values: the name of value i."""
+    groups: Mapping[str, range] = field(default_factory=dict)
+    """Named runs of dimensions, such as a humanoid's left arm."""
+
+    @property
+    def width(self) -> int:
+        return math.prod(self.values.shape[1:])
+
+    @property
+    def rows(self) -> Array:
+        """The values as (T, width)."""
+        return self.values.reshape(len(self.values), self.width)
+
+    @property
+    def labels(self) -> list[str]:
+        """A label for each column of `rows`: its name, else its position."""
+        return self.names or [",".join(map(str, index)) for index in np.ndindex(self.values.shape[1:] or (1,))]
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __repr__(self) -> str:
+        return f"Signal({self.role}, {self.values.dtype}, shape={self.values.shape})"
+
+
+FLAG_WORDS = {"done", "dones", "success", "failure", "terminated", "truncated", "terminal", "terminals", "timeouts"}
+
+
+def name_words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", name.lower())
+
+
+def role_by_name(name: str, dtype: str, width: int) -> Role:
+    """For formats that only name their fields, by the conventions that they share."""
+    words = name_words(name) or [""]
+    if {"embedding", "embeddings"} & set(words):
+        return Role.EMBEDDING
+    if {"intrinsic", "intrinsics", "extrinsic", "extrinsics"} & set(words):
+        return Role.CALIBRATION
+    if words[-1] in ("reward", "rewards") or words[0] in ("reward", "rewards"):
+        return Role.REWARD
+    if {"action", "actions"} & set(words):
+        return Role.ACTION
+    if width == 1 and (dtype == "bool" or words[-1] in FLAG_WORDS or words[0] == "is"):
+        return Role.FLAG
+    if {"state", "states", "qpos", "proprio"} & set(words):
+        return Role.STATE
+    return Role.OTHER
+
+
+def non_finite_warning(name: str, signal: Signal) -> str | None:
+    if signal.values.dtype.kind != "f" or np.isfinite(signal.values).all():
+        return None
+    steps, columns = np.nonzero(~np.isfinite(signal.rows))
+    where = f"step {steps[0]}" + (f" ({signal.labels[columns[0]]})" if signal.width > 1 else "")
+    count = len(np.unique(steps))
+    extent = f"at {where}" if count == 1 else f"in {count:,} steps, first at {where}"
+    return f"{name} is NaN, infinite or missing {extent}. Plots show a gap there, and statistics leave it out."

@@ -1,0 +1,113 @@
+"""What every location offers: sizes, listings and reads of any byte range."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import PureWindowsPath
+from typing import BinaryIO
+
+from ..errors import DatasetError, brief
+
+LFS_POINTER = b"version https://git-lfs"
+LFS_POINTER_MAX_BYTES = 1024
+
+
+@dataclass(frozen=True)
+class FileInfo:
+    size: int
+    version: str
+    """Differs whenever the content does."""
+
+
+@dataclass(frozen=True, order=True)
+class Entry:
+    name: str
+    is_folder: bool
+
+
+class Source(ABC):
+    """A read-only tree of files. Paths are relative, use `/`, and cannot leave the tree."""
+
+    location: str
+    """Reopens this tree from any working directory."""
+
+    @abstractmethod
+    def _stat(self, path: str) -> FileInfo | None: ...
+
+    @abstractmethod
+    def _list(self, path: str) -> list[Entry]: ...
+
+    @abstractmethod
+    def _open(self, path: str) -> BinaryIO:
+        """A seekable file that fetches only the ranges that are read."""
+
+    @abstractmethod
+    def child(self, path: str) -> "Source": ...
+
+    @abstractmethod
+    def parent(self) -> "Source | None": ...
+
+    def name(self, path: str = "") -> str:
+        """The file as messages name it."""
+        return f"{self.location.rstrip('/')}/{path}" if path else self.location
+
+    def stat(self, path: str) -> FileInfo | None:
+        """None unless `path` is a file."""
+        return self._stat(self._inside(path))
+
+    def exists(self, path: str) -> bool:
+        return self.stat(path) is not None
+
+    def require(self, path: str) -> FileInfo:
+        info = self.stat(path)
+        if info is None:
+            raise DatasetError(self.name(path), "the file is missing")
+        return info
+
+    def entries(self, path: str = "") -> list[Entry]:
+        """Sorted by name, without hidden files such as macOS's `._*`. Empty if `path` is no folder."""
+        return sorted(entry for entry in self._list(self._inside(path)) if not entry.name.startswith("."))
+
+    def files_under(self, path: str, suffix: str, depth: int = 4) -> list[str]:
+        found = []
+        for entry in self.entries(path):
+            inner = f"{path}/{entry.name}" if path else entry.name
+            if entry.is_folder and depth:
+                found += self.files_under(inner, suffix, depth - 1)
+            elif not entry.is_folder and entry.name.endswith(suffix):
+                found.append(inner)
+        return found
+
+    def open(self, path: str) -> BinaryIO:
+        """Open for range reads, refusing a Git LFS pointer that stands in for the file."""
+        size = self.require(path).size
+        try:
+            file = self._open(self._inside(path))
+        except OSError as error:
+            raise self._unreadable(path, error) from error
+        if size < LFS_POINTER_MAX_BYTES:
+            if file.read(len(LFS_POINTER)) == LFS_POINTER:
+                file.close()
+                cause = "this is a Git LFS pointer, not the data"
+                raise DatasetError(self.name(path), cause, "Run `git lfs pull` in the dataset's folder.")
+            file.seek(0)
+        return file
+
+    def read(self, path: str, start: int = 0, length: int = -1) -> bytes:
+        with self.open(path) as file:
+            try:
+                file.seek(start)
+                return file.read(length)
+            except OSError as error:
+                raise self._unreadable(path, error) from error
+
+    def _unreadable(self, path: str, error: OSError) -> DatasetError:
+        return DatasetError(self.name(path), f"it cannot be read ({brief(error)})", "Check its permissions and disk.")
+
+    def _inside(self, path: str) -> str:
+        # Windows rules are the stricter ones: both slashes separate, and a drive is an anchor.
+        if "\0" in path or ".." in path or ":" in path or path.startswith(("/", "\\")):
+            parsed = PureWindowsPath(path)
+            if "\0" in path or parsed.anchor or ".." in parsed.parts:
+                cause = f"the path {path!r} leads outside the dataset"
+                raise DatasetError(self.location, cause, "Make it relative to the dataset's folder.")
+        return path

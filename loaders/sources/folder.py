@@ -1,0 +1,54 @@
+"""A folder on this machine."""
+
+import os
+import stat
+from typing import BinaryIO
+
+from .base import Entry, FileInfo, Source
+
+
+class Folder(Source):
+    """Links are followed but never resolved: a Hub cache snapshot is a tree of links to nameless blobs."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.location = os.path.abspath(path)
+
+    def name(self, path: str = "") -> str:
+        return os.path.join(self.location, *path.split("/")) if path else self.location
+
+    def child(self, path: str) -> "Folder":
+        return Folder(self.name(self._inside(path)))
+
+    def parent(self) -> "Folder | None":
+        above = os.path.dirname(self.location)
+        return None if above == self.location else Folder(above)
+
+    def _stat(self, path: str) -> FileInfo | None:
+        try:
+            found = os.stat(self.name(path))
+        except PermissionError as error:
+            raise self._unreadable(path, error) from error
+        except (OSError, ValueError):
+            return None
+        if not stat.S_ISREG(found.st_mode):
+            return None
+        return FileInfo(found.st_size, f"{found.st_size}-{found.st_mtime_ns}-{found.st_ino}")
+
+    def _list(self, path: str) -> list[Entry]:
+        try:
+            with os.scandir(self.name(path)) as entries:
+                return [Entry(entry.name, _is_folder(entry)) for entry in entries]
+        except PermissionError as error:
+            raise self._unreadable(path, error) from error
+        except OSError:
+            return []
+
+    def _open(self, path: str) -> BinaryIO:
+        return open(self.name(path), "rb")
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:  # a link that loops, or leads where we may not look
+        return False

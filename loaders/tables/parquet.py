@@ -1,0 +1,167 @@
+"""One parquet file, of which only the footer and the rows asked for are read."""
+
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ..cache import MB, ByteCache
+from ..errors import DatasetError, brief
+from ..signals import Array
+from ..sources import Source
+from .columns import numbers
+
+STREAM_BUFFER = MB  # without one, pyarrow reads a whole column chunk before its first row
+BATCH_ROWS = 2048
+
+
+@dataclass(eq=False)
+class _Footer:
+    metadata: pq.FileMetaData
+    schema: pa.Schema
+    group_starts: Array
+    """The first row of each row group, then the number of rows."""
+    bounds: dict[str, Array] = field(default_factory=dict)
+
+
+# A parsed footer takes about eight times its stored size.
+_FOOTERS: ByteCache[_Footer] = ByteCache(64 * MB, lambda footer: 8 * int(footer.metadata.serialized_size))
+
+
+class ParquetFile:
+    """Holds no open file between calls."""
+
+    def __init__(self, source: Source, path: str) -> None:
+        self._source, self.path, self.name = source, path, source.name(path)
+        self.identity = self.name, source.require(path).version
+        self._footer = _FOOTERS.fetch(self.identity, self._read_footer)
+        self.schema: pa.Schema = self._footer.schema
+        self.group_starts = self._footer.group_starts
+
+    def __len__(self) -> int:
+        return int(self.group_starts[-1])
+
+    def read(self, columns: Sequence[str] | None = None) -> pa.Table:
+        with self._reader(self._footer.metadata) as reader:
+            return reader.read(columns, use_threads=False)
+
+    def rows_where(self, column: str, value: int) -> Array:
+        """The numbers of the rows whose integer `column` holds `value`, skipping groups by their statistics."""
+        low, high = self._bounds(column).T
+        found = [np.empty(0, np.int64)]
+        for group in np.flatnonzero((low <= value) & (value <= high)).tolist():
+            start, stop = self.group_starts[group : group + 2]
+            if low[group] == high[group]:
+                found.append(np.arange(start, stop))
+            elif stop > start:
+                found.append(start + np.flatnonzero(self._integers(group, column) == value))
+        return np.concatenate(found)
+
+    def distinct(self, column: str) -> list[int]:
+        """The values of an integer column, in order of first appearance."""
+        values: list[int] = []
+        for group, (low, high) in enumerate(self._bounds(column)):
+            if self.group_starts[group + 1] > self.group_starts[group]:
+                stored = np.array([low]) if low == high else self._integers(group, column)
+                values += stored[np.isfinite(stored)].astype(np.int64).tolist()
+        return list(dict.fromkeys(values))
+
+    def take(self, rows: Array, columns: Sequence[str]) -> pa.Table:
+        """The given rows, which must ascend. A large row group is streamed, and only as far as the last of them."""
+        parts = []
+        for group in np.unique(self.group_of(rows)).tolist():
+            start = int(self.group_starts[group])
+            for batch in self.batches(group, columns, BATCH_ROWS):
+                first, stop = np.searchsorted(rows, [start, start + len(batch)])
+                if stop > first:
+                    parts.append(_select(batch, rows[first:stop] - start))
+                start += len(batch)
+                if stop == len(rows):
+                    break
+        if sum(map(len, parts)) != len(rows):
+            raise DatasetError(self.name, "the parquet file holds fewer rows than its footer lists")
+        return pa.Table.from_batches(parts) if parts else self.schema.empty_table().select(columns)
+
+    def group_of(self, rows: Array | int) -> Array:
+        return np.asarray(np.searchsorted(self.group_starts, rows, "right") - 1)
+
+    def batches(self, group: int, columns: Sequence[str], size: int) -> Generator[pa.RecordBatch, None, None]:
+        with self._reader(self._footer.metadata) as reader:
+            # By leaf number: pyarrow takes the name `action` to mean `action.gripper` as well.
+            wanted = set(columns)
+            leaves = [leaf for leaf, path in enumerate(reader.reader.column_paths) if path[0] in wanted]
+            yield from reader.reader.iter_batches(size, row_groups=[group], column_indices=leaves, use_threads=False)
+
+    def bytes_per_row(self, group: int, columns: Sequence[str]) -> float:
+        stored = self._footer.metadata.row_group(group)
+        chunks = (stored.column(leaf) for leaf in range(stored.num_columns))
+        prefixes = tuple(f"{column}." for column in columns)
+        # Repeated values shrink to almost nothing on disk, so the count of values is a floor.
+        total = sum(
+            max(chunk.total_uncompressed_size, 4 * chunk.num_values)
+            for chunk in chunks
+            if f"{chunk.path_in_schema}.".startswith(prefixes)
+        )
+        return float(total / max(stored.num_rows, 1))
+
+    def _integers(self, group: int, column: str) -> Array:
+        values = numbers(pa.chunked_array([batch[column] for batch in self.batches(group, [column], 1 << 20)]))
+        if values is None or values.size != len(values):
+            raise DatasetError(self.name, f"{column} does not hold one number a row", "Convert the dataset again.")
+        return values.ravel()
+
+    def _bounds(self, column: str) -> Array:
+        """The least and greatest value in each row group; infinite where the writer kept no statistics."""
+        if column not in self._footer.bounds:
+            metadata = self._footer.metadata
+            bounds = np.tile([-np.inf, np.inf], (metadata.num_row_groups, 1))
+            if pa.types.is_integer(self.schema.field(column).type):
+                leaf = [metadata.schema.column(i).path for i in range(metadata.num_columns)].index(column)
+                for group in range(metadata.num_row_groups):
+                    statistics = metadata.row_group(group).column(leaf).statistics
+                    if statistics is not None and statistics.has_min_max and not statistics.null_count:
+                        bounds[group] = statistics.min, statistics.max
+            self._footer.bounds[column] = bounds
+        return self._footer.bounds[column]
+
+    def _read_footer(self) -> _Footer:
+        with self._reader(None) as reader:
+            metadata = reader.metadata
+            sizes = [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
+            return _Footer(metadata, reader.schema_arrow, np.cumsum([0, *sizes]))
+
+    @contextmanager
+    def _reader(self, metadata: pq.FileMetaData | None) -> Iterator[pq.ParquetFile]:
+        with self._source.open(self.path) as file:
+            try:
+                yield pq.ParquetFile(
+                    file,
+                    metadata=metadata,
+                    pre_buffer=False,
+                    buffer_size=STREAM_BUFFER,
+                    page_checksum_verification=True,
+                )
+            except (pa.ArrowException, OSError, UnicodeError) as error:
+                raise DatasetError(self.name, self._diagnose(error)) from error
+
+    def _diagnose(self, error: Exception) -> str:
+        size = self._source.require(self.path).size
+        if size == 0:
+            return "the file is empty"
+        if self._source.read(self.path, 0, 4) != b"PAR1":
+            return "this is not a parquet file"
+        if self._source.read(self.path, max(size - 4, 0)) != b"PAR1":
+            return "the parquet file has no footer: it is truncated, or its recording was interrupted or still runs"
+        return f"the parquet file is damaged ({brief(error)})"
+
+
+def _select(batch: pa.RecordBatch, rows: Array) -> pa.RecordBatch:
+    if len(rows) == len(batch):
+        return batch
+    # Copied, so that a few rows do not keep the whole batch alive.
+    if rows[-1] - rows[0] == len(rows) - 1:
+        return pa.concat_batches([batch.slice(int(rows[0]), len(rows))])
+    return batch.take(rows)
