@@ -50,6 +50,10 @@ class Camera(ABC):
         self.kind, self.unit, self._convert = PictureKind.DEPTH, unit, convert
         return self
 
+    def _as_colour(self) -> None:
+        """For depth that turns out to be rendered into an ordinary picture, which holds no distances."""
+        self.kind, self.unit, self._convert = PictureKind.COLOUR, None, None
+
     def info(self) -> CameraInfo:
         """Raises DatasetError if no frame can be shown."""
         if self._info is None:
@@ -75,7 +79,10 @@ class Camera(ABC):
         return self._length
 
     def __getitem__(self, step: int) -> Array:
-        pixels = self._pixels(checked_step(step, self._length))
+        step = checked_step(step, self._length)
+        if self.kind is PictureKind.DEPTH:
+            self.info()  # settles whether it really is
+        pixels = self._pixels(step)
         if self.kind is PictureKind.DEPTH and pixels.shape[2:] == (1,):
             pixels = pixels[..., 0]
         return self._convert(pixels) if self._convert else pixels

@@ -70,6 +70,8 @@ class EncodedCamera(Camera):
         with open_image(self.stored(step), self._file, f"{self._name} at step {step}") as image:
             if image.mode in DEEP_MODES:  # more than eight bits of one channel need a scale to be seen
                 self.kind = PictureKind.DEPTH
+            elif self.kind is PictureKind.DEPTH and image.mode != "L":
+                self._as_colour()
             return CameraInfo(image.width, image.height, f"{image.format} images")
 
 

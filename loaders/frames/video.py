@@ -44,8 +44,7 @@ class VideoCamera(Camera):
             stream = decoder.stream
             self._timeline = build_timeline(decoder, self._clip)
             if self.kind is PictureKind.DEPTH and stream.pix_fmt not in GREY_FORMATS:
-                # Depth rendered into an ordinary video no longer holds distances.
-                self.kind, self.unit, self._convert = PictureKind.COLOUR, None, None
+                self._as_colour()
             encoding = f"{stream.codec_context.codec.canonical_name} video, {stream.pix_fmt}"
             return CameraInfo(stream.width, stream.height, encoding, self._clip.warnings + self._timeline.warnings)
 

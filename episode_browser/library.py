@@ -1,0 +1,74 @@
+"""The datasets and episodes that this server has open, shared by all viewers."""
+
+import hashlib
+import sys
+from dataclasses import dataclass, replace
+
+from .access import check_may_open
+from .links import Address
+from .loaders import MB, ByteCache, Dataset, DatasetError, Episode, PartialEpisodeError
+from .opening import open_dataset
+
+BYTES_PER_LISTED_EPISODE = 600
+
+
+@dataclass(frozen=True, eq=False)
+class OpenEpisode:
+    token: str
+    """Names this episode, at these versions of its files, in the player's requests. The same after a restart."""
+    episode: Episode
+    error: DatasetError | None = None
+    """Why its rows are missing, if they are."""
+
+
+def _episode_bytes(opened: OpenEpisode) -> int:
+    episode = opened.episode
+    columns = [*episode.texts.values(), *episode.extras.values(), *episode.cameras.values()]
+    held = sum(getattr(column, "nbytes", 64 * len(episode)) for column in columns)
+    # A camera that is read in windows keeps a buffer and a decompressed page.
+    return held + sum(signal.values.nbytes for signal in episode.signals.values()) + 4 * MB * (1 + len(episode.cameras))
+
+
+_DATASETS: ByteCache[Dataset] = ByteCache(512 * MB, lambda dataset: MB + BYTES_PER_LISTED_EPISODE * len(dataset))
+_EPISODES: ByteCache[OpenEpisode] = ByteCache(384 * MB, _episode_bytes)
+_ORIGINS: ByteCache[tuple[Address, int]] = ByteCache(16 * MB, lambda origin: 400 + sys.getsizeof(origin[0].source))
+
+
+def dataset_at(address: Address) -> Dataset:
+    """The dataset as it is now: one whose metadata has changed is opened anew."""
+    check_may_open(address.source)
+    dataset = _DATASETS.get(address)
+    if dataset is None or dataset.files.changed():
+        dataset = open_dataset(address.source, address.subset, address.split, address.revision)
+        _DATASETS.put(canonical(address, dataset), dataset)
+    return dataset
+
+
+def canonical(address: Address, dataset: Dataset) -> Address:
+    """The address that links carry: it opens this dataset whatever the server's working directory."""
+    return replace(address, source=dataset.location)
+
+
+def open_episode(address: Address, dataset: Dataset, episode_id: int) -> OpenEpisode:
+    """Read an episode for the player. One that is broken comes back with its error and whatever is left of it."""
+    position = dataset.position_of(episode_id)
+    error: DatasetError | None = None
+    try:
+        episode = dataset[position]
+    except PartialEpisodeError as partial:
+        episode, error = partial.episode, partial
+    except DatasetError as failure:
+        episode, error = Episode(episode_id, 0), failure
+    versions = dataset.files.fingerprint(), episode.files and episode.files.fingerprint(), str(error)
+    token = hashlib.sha256(ascii((address, episode_id, versions)).encode()).hexdigest()[:32]
+    _ORIGINS.put(token, (address, episode_id))
+    return _EPISODES.fetch(token, lambda: OpenEpisode(token, episode, error))
+
+
+def episode_for(token: str) -> Episode | None:
+    """The episode that a page has opened under `token`; None if none has, or if its files have changed since."""
+    opened = _EPISODES.get(token)
+    if opened is None and (origin := _ORIGINS.get(token)):
+        address, episode_id = origin
+        opened = open_episode(address, dataset_at(address), episode_id)
+    return opened.episode if opened and opened.token == token else None

@@ -1,0 +1,41 @@
+"""Writes and reads links. The view within an episode is the browser's to keep: see player/web/view-link.js."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from typing import Self
+from urllib.parse import urlencode
+
+
+@dataclass(frozen=True)
+class Address:
+    """Which dataset."""
+
+    source: str
+    subset: str | None = None
+    split: str | None = None
+    revision: str | None = None
+
+    @classmethod
+    def from_query(cls, query: Mapping[str, str]) -> Self | None:
+        if not query.get("source"):
+            return None
+        return cls(**{field.name: query[field.name] for field in fields(cls) if query.get(field.name)})
+
+    def query(self, episode: int | None = None, step: int | None = None) -> dict[str, str]:
+        parts = asdict(self) | {"episode": episode, "step": step}
+        return {name: str(value) for name, value in parts.items() if value is not None}
+
+    def episode_link(self, episode: int | None = None, step: int | None = None) -> str:
+        """Relative to the app's root."""
+        return f"episode?{urlencode(self.query(episode, step), safe='/:')}"
+
+
+def identity(query: Mapping[str, str]) -> dict[str, str]:
+    """The parameters that say which episode, as the link spelt them."""
+    names = [*(field.name for field in fields(Address)), "episode"]
+    return {name: query[name] for name in names if query.get(name)}
+
+
+def episode_in(query: Mapping[str, str]) -> int | None:
+    """Raises ValueError if the link's episode is not a whole number."""
+    return int(query["episode"]) if query.get("episode") else None

@@ -1,0 +1,43 @@
+"""The entry that Streamlit runs for every page: the frame around it, and the ways between pages."""
+
+from pathlib import Path
+
+import streamlit as st
+from streamlit.navigation.page import Page
+
+from .links import Address, identity
+from .settings import LAUNCH, project_path
+
+HERE = Path(__file__).parent
+
+
+def open_page() -> Page:
+    return st.Page(project_path("pages") / "open.py", title="Open", icon=":material/folder_open:", default=True)
+
+
+def episode_page() -> Page:
+    return st.Page(project_path("pages") / "episode.py", title="Episode", icon=":material/movie:", url_path="episode")
+
+
+def query() -> dict[str, str]:
+    """The link's parameters, with the SOURCE of the command line if it names none."""
+    parameters = st.query_params.to_dict()
+    return parameters if parameters.get("source") or not LAUNCH.source else parameters | {"source": LAUNCH.source}
+
+
+def go_to(address: Address, episode: int | None = None) -> None:
+    """From a callback on the Episode page: show another episode, as one new entry in the browser's history."""
+    st.query_params.from_dict(address.query(episode))
+
+
+def main() -> None:
+    st.set_page_config("episode-browser", str(HERE / "icon.svg"), layout="wide", initial_sidebar_state=232)
+    st.html(HERE / "frame.css")
+    pages = [open_page(), episode_page()]
+    # Streamlit's own menu would drop the parameters that say which episode is open.
+    current = st.navigation(pages, position="hidden")
+    st.logo(str(HERE / "icon.svg"), size="medium")
+    with st.sidebar, st.container(gap="xxsmall"):
+        for page in pages:
+            st.page_link(page, query_params=identity(query()), width="stretch")
+    current.run()

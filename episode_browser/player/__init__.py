@@ -1,0 +1,6 @@
+"""The player: a browser component that owns the playhead, and the routes that feed it."""
+
+from .component import show_player
+from .routes import api_path, base_path, player_routes
+
+__all__ = ["api_path", "base_path", "player_routes", "show_player"]

@@ -1,0 +1,26 @@
+"""An episode's signals as CSV."""
+
+import io
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from ..loaders import Episode
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def signals_csv(episode: Episode) -> bytes:
+    """One row a step and one column a dimension, in digits that read back to the stored values."""
+    names, columns = ["step"], [np.arange(len(episode))]
+    for name, signal in episode.signals.items():
+        rows = signal.rows.astype(np.float32) if signal.values.dtype == np.float16 else signal.rows
+        is_scalar = signal.width == 1 and not signal.names
+        names += [name] if is_scalar else [f"{name}[{label}]" for label in signal.labels]
+        columns += list(rows.T)
+    # A spreadsheet would run a name that looks like a formula.
+    names = ["'" * name.startswith(FORMULA_STARTS) + name.encode(errors="replace").decode() for name in names]
+    file = io.BytesIO()
+    pyarrow.csv.write_csv(pa.table(columns, names=names), file)
+    return file.getvalue()

@@ -1,0 +1,130 @@
+"""Arranges an episode's signals into titled groups that are small enough to read in one plot."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import groupby, takewhile
+
+from ..loaders import Role, Signal
+from .pairing import Pairing, find_pairings
+
+GROUP_SIZE = 8  # the palette's colours
+MIN_NAMED_RUN = 3
+MAX_PLOTTED_WIDTH = 1024
+MAX_DEFAULT_WIDTH = 128
+HIDDEN_AT_FIRST = {Role.TIME, Role.COUNTER, Role.EMBEDDING, Role.CALIBRATION}
+ORDER = [Role.ACTION, Role.REWARD, Role.STATE, Role.FLAG, Role.OTHER]
+WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+
+
+@dataclass(frozen=True)
+class Series:
+    signal: str
+    column: int
+
+
+@dataclass(frozen=True)
+class Channel:
+    """One joint or other dimension: a single series, or an action and its state."""
+
+    label: str
+    series: tuple[Series, ...]
+
+
+@dataclass(frozen=True)
+class Group:
+    title: str
+    """The signals that it draws on."""
+    part: str
+    """Which of their dimensions, if not all."""
+    channels: list[Channel]
+    inferred: bool = False
+
+
+def is_shown_at_first(signal: Signal) -> bool:
+    return signal.role not in HIDDEN_AT_FIRST and signal.width <= MAX_DEFAULT_WIDTH
+
+
+def plot_groups(signals: Mapping[str, Signal]) -> list[Group]:
+    """Every dimension of every signal that can be plotted, once: pairs first, then by role."""
+    signals = {name: signal for name, signal in signals.items() if 0 < signal.width <= MAX_PLOTTED_WIDTH}
+    taken: set[Series] = set()
+    groups = []
+    for pairing in find_pairings(signals):
+        channels = _paired_channels(pairing, signals)
+        taken |= {series for channel in channels.values() for series in channel.series}
+        parts = signals[pairing.action].groups or _translated(signals[pairing.state].groups, pairing)
+        groups += _divide(Group(f"{pairing.action} · {pairing.state}", "", [], pairing.inferred), channels, parts)
+    for name, signal in sorted(signals.items(), key=lambda item: _rank(item[1])):
+        labels = _labels(name, signal)
+        alone = {column: Series(name, column) for column in range(signal.width)}
+        channels = {
+            column: Channel(labels[column], (series,)) for column, series in alone.items() if series not in taken
+        }
+        groups += _divide(Group(name, "", []), channels, signal.groups)
+    return groups
+
+
+def _rank(signal: Signal) -> int:
+    return ORDER.index(signal.role) if signal.role in ORDER else len(ORDER)
+
+
+def _labels(name: str, signal: Signal) -> list[str]:
+    return [name] if signal.width == 1 and not signal.names else signal.labels
+
+
+def _paired_channels(pairing: Pairing, signals: Mapping[str, Signal]) -> dict[int, Channel]:
+    action, state = signals[pairing.action], signals[pairing.state]
+    ours, theirs = _labels(pairing.action, action), _labels(pairing.state, state)
+    return {
+        column: Channel(
+            theirs[other] if state.names and not action.names else ours[column],
+            (Series(pairing.action, column), Series(pairing.state, other)),
+        )
+        for column, other in sorted(pairing.columns.items())
+    }
+
+
+def _translated(parts: Mapping[str, range], pairing: Pairing) -> Mapping[str, range]:
+    """The state's parts, if they hold for the action's columns too."""
+    return parts if all(ours == theirs for ours, theirs in pairing.columns.items()) else {}
+
+
+def _divide(whole: Group, channels: dict[int, Channel], parts: Mapping[str, range]) -> list[Group]:
+    left, pieces = dict(channels), []
+    for name, span in parts.items():
+        if members := [left.pop(column) for column in span if column in left]:
+            pieces += _small_pieces(members, name)
+    pieces += _small_pieces(list(left.values()), "")
+    return [replace(whole, part=part, channels=members) for part, members in pieces]
+
+
+def _small_pieces(channels: list[Channel], part: str) -> list[tuple[str, list[Channel]]]:
+    if len(channels) <= GROUP_SIZE:
+        return [(part, channels)] if channels else []
+    if runs := _runs_by_name(channels):
+        return [piece for run in runs for piece in _small_pieces(run, f"{part} {_common_start(run)}".strip())]
+    size = math.ceil(len(channels) / math.ceil(len(channels) / GROUP_SIZE))
+    chunks = (channels[start : start + size] for start in range(0, len(channels), size))
+    return [(f"{part} {chunk[0].label} – {chunk[-1].label}".strip(), chunk) for chunk in chunks]
+
+
+def _runs_by_name(channels: list[Channel]) -> list[list[Channel]] | None:
+    """Split where the first word that differs changes, as from `left_wrist` to `right_shoulder`."""
+    words = {channel.label: WORD.findall(channel.label) for channel in channels}
+    shared = _shared_words(channels)
+    runs = [list(run) for _, run in groupby(channels, lambda channel: words[channel.label][shared : shared + 1])]
+    return runs if len(runs) > 1 and min(map(len, runs)) >= MIN_NAMED_RUN else None
+
+
+def _shared_words(channels: list[Channel]) -> int:
+    """How many words all labels start with."""
+    positions = zip(*(WORD.findall(channel.label) for channel in channels), strict=False)
+    return len(list(takewhile(lambda words: len(set(words)) == 1, positions)))
+
+
+def _common_start(channels: list[Channel]) -> str:
+    first = channels[0].label
+    shared = _shared_words(channels)
+    return first[: [0, *(word.end() for word in WORD.finditer(first))][shared]] + "…"

@@ -1,0 +1,157 @@
+"""All that the player is told about an episode up front. web/types.js describes the same shape."""
+
+import math
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from ..library import OpenEpisode
+from ..links import Address
+from ..loaders import Camera, Dataset, DatasetError, Episode, PictureKind, Role, Signal
+from ..summary import format_name, shape_text
+from .details import metadata_rows
+from .groups import MAX_PLOTTED_WIDTH, is_shown_at_first, plot_groups
+from .pictures import depth_colours, depth_range, is_pixel_art
+
+Json = dict[str, Any]
+
+NEIGHBOURS = 100  # each way, so that `]` can be pressed faster than episodes load
+MAX_MARKS = 200
+DECLARED_STATISTICS = ("min", "max", "mean", "std")
+
+
+def manifest(address: Address, dataset: Dataset, opened: OpenEpisode) -> Json:
+    episode = opened.episode
+    position = dataset.position_of(episode.id)
+    dataset_warnings = list(dataset.warnings)
+    declared = {
+        scope: _declared(dataset, episode, episode_id, dataset_warnings)
+        for scope, episode_id in (("episode", episode.id), ("dataset", None))
+    }
+    cameras = [_camera(name, camera) for name, camera in episode.cameras.items()]
+    about_dataset = {"location": dataset.location, "format": format_name(dataset)}
+    return {
+        "address": address.query(episode.id),
+        "id": episode.id,
+        "position": position,
+        "count": len(dataset),
+        "neighbours": dataset.episode_ids[max(position - NEIGHBOURS, 0) : position + NEIGHBOURS + 1],
+        "length": len(episode),
+        "fps": episode.fps,
+        "error": opened.error and str(opened.error),
+        "tasks": _task_runs(episode),
+        "cameras": cameras,
+        "signals": [_signal(name, signal) for name, signal in episode.signals.items()],
+        "clock": _clock(episode),
+        "groups": [asdict(group) for group in plot_groups(episode.signals)],
+        "texts": [{"name": name, "beside": _adds_to_task(episode, name)} for name in episode.texts],
+        "extras": list(episode.extras),
+        "marks": _marks(episode),
+        "declared": declared,
+        "metadata": {
+            "episode": metadata_rows(episode.metadata),
+            "dataset": metadata_rows(about_dataset | dataset.metadata),
+        },
+        "schema": _schema(dataset, episode),
+        "warnings": {"episode": episode.warnings, "dataset": dataset_warnings},
+    }
+
+
+def _task_runs(episode: Episode) -> list[Json]:
+    tasks = episode.texts[episode.task_text] if episode.task_text else []
+    runs = [{"step": step, "text": task} for step, task in enumerate(tasks) if step and task != tasks[step - 1]]
+    return [{"step": 0, "text": episode.task}, *runs]
+
+
+def _adds_to_task(episode: Episode, name: str) -> bool:
+    return episode.task_text is None or episode.texts[name] != episode.texts[episode.task_text]
+
+
+def _camera(name: str, camera: Camera) -> Json:
+    try:
+        info = camera.info()
+    except DatasetError as error:
+        return {"name": name, "error": {"cause": error.cause, "message": str(error)}}
+    described: Json = {"name": name, "width": info.width, "height": info.height, "warnings": info.warnings}
+    if camera.kind is PictureKind.DEPTH:
+        low, high = depth_range(camera)
+        described["scale"] = {"low": low, "high": high, "unit": camera.unit, "colours": depth_colours()}
+    return described | {"pixelated": is_pixel_art(camera)}
+
+
+def _signal(name: str, signal: Signal) -> Json:
+    plottable = 0 < signal.width <= MAX_PLOTTED_WIDTH
+    return {
+        "name": name,
+        "role": signal.role,
+        "width": signal.width,
+        "type": {"b": "boolean", "i": "integer", "u": "integer"}.get(signal.values.dtype.kind, "real"),
+        "categories": signal.categories,
+        "plottable": plottable,
+        "shown": plottable and is_shown_at_first(signal),
+    }
+
+
+def _clock(episode: Episode) -> str | None:
+    """The signal that gives each step's time, if one is in seconds and always advances."""
+    for name, signal in episode.signals.items():
+        if signal.role is Role.TIME and signal.width == 1 and len(episode) > 1:
+            periods = np.diff(signal.values.ravel().astype(np.float64))
+            advances = np.isfinite(periods).all() and (periods > 0).all()
+            if advances and (episode.fps is None or 0.1 < np.median(periods) * episode.fps < 10):
+                return name
+    return None
+
+
+def _marks(episode: Episode) -> list[Json]:
+    marks = [asdict(mark) | {"fault": False} for mark in episode.marks]
+    for name, signal in episode.signals.items():
+        if signal.values.dtype.kind == "f":
+            gaps = ~np.isfinite(signal.rows).all(axis=1)
+            starts = np.flatnonzero(np.diff(gaps.astype(int), prepend=0) == 1)[:MAX_MARKS].tolist()
+            marks += [{"step": step, "label": f"{name} is not a finite number", "fault": True} for step in starts]
+    return marks[:MAX_MARKS]
+
+
+def _declared(dataset: Dataset, episode: Episode, episode_id: int | None, warnings: list[str]) -> Json:
+    try:
+        declared = dataset.declared_statistics(episode_id)
+    except DatasetError as error:
+        warnings.append(f"Declared statistics cannot be shown. {error}")
+        return {}
+    shown: Json = {}
+    for name, signal in episode.signals.items():
+        for statistic in DECLARED_STATISTICS:
+            values = declared.get(name, {}).get(statistic)
+            # With another count, nothing says which value belongs to which dimension.
+            if values is not None and len(values) == signal.width <= MAX_PLOTTED_WIDTH:
+                finite = [value if math.isfinite(value) else None for value in values.tolist()]
+                shown.setdefault(name, {})[statistic] = finite
+    return shown
+
+
+def _schema(dataset: Dataset, episode: Episode) -> list[Json]:
+    """Each field as this episode stores it, beside what the dataset declares."""
+    stored: dict[str, tuple[str, str]] = dict.fromkeys(episode.extras, ("extra", ""))
+    stored |= dict.fromkeys(episode.texts, ("text", "string"))
+    for name, signal in episode.signals.items():
+        kind = "signal" if signal.role is Role.OTHER else f"signal ({signal.role})"
+        stored[name] = kind, f"{signal.values.dtype}, {shape_text(signal.values.shape[1:])}"
+    for name, camera in episode.cameras.items():
+        try:
+            info = camera.info()
+            stored[name] = f"camera ({camera.kind})", f"{info.encoding}, {info.height} × {info.width}"
+        except DatasetError as error:
+            stored[name] = "camera", error.cause
+    declared = {field.name: field for field in dataset.schema}
+    rows = []
+    for name in dict.fromkeys([*declared, *stored]):
+        field = declared.get(name)
+        kind, found = stored.get(name) or (declared[name].kind, "not in this episode")
+        about = [field.description, ", ".join(field.labels or ())] if field else []
+        claimed = f"{field.dtype}, {shape_text(field.shape)}" if field else ""
+        rows.append(
+            {"name": name, "kind": kind, "stored": found, "declared": claimed, "about": "\n".join(filter(None, about))}
+        )
+    return rows

@@ -1,0 +1,106 @@
+"""Turns a camera's frame into an image file that any browser shows."""
+
+import io
+from contextlib import suppress
+from functools import cache
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from PIL import Image, ImageColor
+
+from ..loaders import Array, Camera, DatasetError, PictureKind
+
+LOSSLESS_PIXELS = 40_000  # an Atari screen has 33,600
+JPEG_QUALITY = 85
+SCALE_SAMPLES = 5
+EXIF_ORIENTATION = 0x0112
+
+_DEPTH_RANGES: WeakKeyDictionary[Camera, tuple[float, float]] = WeakKeyDictionary()
+
+
+def is_pixel_art(camera: Camera) -> bool:
+    info = camera.info()
+    return info.width * info.height <= LOSSLESS_PIXELS
+
+
+def frame_file(camera: Camera, step: int) -> bytes:
+    lossless = is_pixel_art(camera)
+    stored = camera.stored(step) if camera.kind is PictureKind.COLOUR else None
+    if stored is not None and _browsers_show_as_stored(stored):
+        return stored
+    file = io.BytesIO()
+    if lossless:
+        display_picture(camera, step).save(file, "PNG", compress_level=1)
+    else:
+        _picture(camera, step).save(file, "JPEG", quality=JPEG_QUALITY)
+    return file.getvalue()
+
+
+def display_picture(camera: Camera, step: int) -> Image.Image:
+    picture = _picture(camera, step)
+    return picture.convert("RGB") if picture.mode == "RGBX" else picture
+
+
+def _picture(camera: Camera, step: int) -> Image.Image:
+    camera.info()  # settles the kind
+    picture = _colour_depth(camera, step) if camera.kind is PictureKind.DEPTH else camera.picture(step)
+    return picture if picture.mode in ("RGB", "RGBX", "L") else picture.convert("RGB")
+
+
+def _browsers_show_as_stored(data: bytes) -> bool:
+    """Browsers apply transparency and rotation, and draw half a file, where training sees none of that."""
+    if not data.rstrip(b"\0").endswith((b"\xff\xd9", b"IEND\xaeB`\x82")):
+        return False
+    try:
+        with Image.open(io.BytesIO(data), formats=("JPEG", "PNG")) as image:
+            upright = "exif" not in image.info or image.getexif().get(EXIF_ORIENTATION, 1) == 1
+            return upright and image.mode in ("RGB", "L") and "transparency" not in image.info
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+        return False
+
+
+@cache
+def depth_colours() -> list[str]:
+    from plotly.colors import sequential
+
+    return list(sequential.Viridis[::-1])  # near is bright
+
+
+@cache
+def _depth_palette() -> bytes:
+    stops = np.array([ImageColor.getrgb(colour) for colour in depth_colours()])
+    levels = np.linspace(0, len(stops) - 1, 255)
+    ramp = np.stack([np.interp(levels, np.arange(len(stops)), stops[:, channel]) for channel in range(3)], 1)
+    return bytes(3) + ramp.round().astype(np.uint8).tobytes()  # entry 0, black, is for pixels with no reading
+
+
+def depth_range(camera: Camera) -> tuple[float, float]:
+    """One scale for the whole episode, so that a colour means one distance throughout."""
+    if camera not in _DEPTH_RANGES:
+        readings = [np.empty(0)]
+        for step in np.unique(np.linspace(0, len(camera) - 1, SCALE_SAMPLES).astype(int)).tolist():
+            with suppress(DatasetError):
+                depth = _distances(camera, step)
+                readings.append(depth[_has_reading(depth)][:: 1 + depth.size // 100_000])
+        sample = np.concatenate(readings)
+        low, high = np.percentile(sample, [0.5, 99.5]) if len(sample) else (0, 1)
+        _DEPTH_RANGES[camera] = float(low), float(high)
+    return _DEPTH_RANGES[camera]
+
+
+def _distances(camera: Camera, step: int) -> Array:
+    depth = camera[step]
+    return depth[..., 0] if depth.ndim == 3 else depth
+
+
+def _has_reading(depth: Array) -> Array:
+    return np.asarray(np.isfinite(depth) & (depth != 0))
+
+
+def _colour_depth(camera: Camera, step: int) -> Image.Image:
+    depth = _distances(camera, step)
+    low, high = depth_range(camera)
+    levels = (np.nan_to_num(depth.astype(np.float32)).clip(low, high) - low) * (254 / ((high - low) or 1)) + 1.5
+    picture = Image.fromarray(np.where(_has_reading(depth), levels, 0).astype(np.uint8))
+    picture.putpalette(_depth_palette())
+    return picture

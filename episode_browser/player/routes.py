@@ -1,0 +1,130 @@
+"""The player's requests. They name an episode by the token that its page was given, never by a path."""
+
+import io
+import os
+import re
+import struct
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from typing import TypeVar
+
+import anyio.to_thread
+import numpy as np
+import streamlit as st
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response, StreamingResponse
+from starlette.routing import BaseRoute, Route
+
+from .. import library
+from ..loaders import Camera, DatasetError, Episode
+from . import assets
+from .details import step_details
+from .export import signals_csv
+from .pictures import display_picture, frame_file
+
+Item = TypeVar("Item")
+
+MAX_BATCH = 64
+PICTURE, FAILURE = 0, 1
+RECORD_HEADER = struct.Struct("<IBI")  # step, PICTURE or FAILURE, payload length
+NO_STORE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+_DECODING = anyio.CapacityLimiter(max(2, os.cpu_count() or 2))
+
+
+def base_path() -> str:
+    base = str(st.get_option("server.baseUrlPath")).strip("/")
+    return f"/{base}" if base else ""
+
+
+def api_path() -> str:
+    """Streamlit does not put its base path before custom routes."""
+    return f"{base_path()}/api"
+
+
+def player_routes() -> list[BaseRoute]:
+    return [
+        Route(assets.PLOTLY_PATH, assets.plotly_script),
+        Route("/web-{version}/{name:path}", assets.module),
+        Route("/episodes/{token}/frames/{camera:int}", _for_episode(frames)),
+        Route("/episodes/{token}/frames/{camera:int}/{step:int}.png", _for_episode(full_frame)),
+        Route("/episodes/{token}/signals", _for_episode(signal_values)),
+        Route("/episodes/{token}/signals.csv", _for_episode(csv_file)),
+        Route("/episodes/{token}/details", _for_episode(details)),
+    ]
+
+
+def _for_episode(handler: Callable[[Request, Episode], Response]) -> Callable[[Request], Awaitable[Response]]:
+    def respond(request: Request) -> Response:
+        try:
+            episode = library.episode_for(request.path_params["token"])
+            if episode is None:
+                return PlainTextResponse("The dataset has changed, or the server has restarted.", 404, NO_STORE)
+            return handler(request, episode)
+        except DatasetError as error:
+            return PlainTextResponse(str(error).encode(errors="replace"), 422, NO_STORE)
+
+    async def endpoint(request: Request) -> Response:
+        return await anyio.to_thread.run_sync(respond, request)
+
+    return endpoint
+
+
+def frames(request: Request, episode: Episode) -> Response:
+    """The frames of `?steps=`, each sent as soon as it is ready and labelled with its step."""
+    camera = _nth(episode.cameras, request.path_params["camera"])
+    steps = _numbers(request, "steps", below=len(episode), most=MAX_BATCH)
+
+    async def records() -> AsyncIterator[bytes]:
+        for step in steps:  # one at a time, so that viewers take turns and an abandoned batch stops
+            yield await anyio.to_thread.run_sync(_frame_record, camera, step, limiter=_DECODING)
+
+    # An image type keeps Streamlit from compressing what is compressed already.
+    return StreamingResponse(records(), media_type="image/jpeg", headers=NO_STORE | {"X-Accel-Buffering": "no"})
+
+
+def _frame_record(camera: Camera, step: int) -> bytes:
+    try:
+        kind, payload = PICTURE, frame_file(camera, step)
+    except DatasetError as error:
+        kind, payload = FAILURE, str(error).encode(errors="replace")
+    return RECORD_HEADER.pack(step, kind, len(payload)) + payload
+
+
+def full_frame(request: Request, episode: Episode) -> Response:
+    camera, step = _nth(episode.cameras, request.path_params["camera"]), request.path_params["step"]
+    if step >= len(episode):
+        raise HTTPException(404)
+    file = io.BytesIO()
+    display_picture(camera, step).save(file, "PNG")
+    return Response(file.getvalue(), media_type="image/png", headers=NO_STORE)
+
+
+def signal_values(request: Request, episode: Episode) -> Response:
+    """The signals of `?signals=` as little-endian float64, one dimension after another."""
+    signals = list(episode.signals.values())
+    wanted = _numbers(request, "signals", below=len(signals), most=len(signals))
+    body = b"".join(np.asarray(signals[index].rows.T, "<f8").tobytes() for index in dict.fromkeys(wanted))
+    return Response(body, media_type="application/octet-stream", headers=NO_STORE | {"Content-Encoding": "identity"})
+
+
+def csv_file(_: Request, episode: Episode) -> Response:
+    return Response(signals_csv(episode), media_type="text/csv", headers=NO_STORE)
+
+
+def details(request: Request, episode: Episode) -> Response:
+    steps = _numbers(request, "steps", below=len(episode), most=MAX_BATCH)
+    return Response(step_details(episode, steps), media_type="application/json", headers=NO_STORE)
+
+
+def _nth(fields: Mapping[str, Item], index: int) -> Item:
+    if index >= len(fields):
+        raise HTTPException(404)
+    return list(fields.values())[index]
+
+
+def _numbers(request: Request, name: str, *, below: int, most: int) -> list[int]:
+    text = request.query_params.get(name, "")
+    numbers = list(map(int, text.split(","))) if re.fullmatch(r"[0-9]{1,9}(,[0-9]{1,9})*", text) else []
+    if not 0 < len(numbers) <= most or max(numbers) >= below:
+        raise HTTPException(400, f"{name} must list 1 to {most} whole numbers below {below}")
+    return numbers

@@ -1,0 +1,116 @@
+/** Keeps the address bar and the player in step. The link is the only record of which episode is open. */
+
+import { writeView } from "./view-link.js";
+
+/** @import { Manifest, State, View } from "./types.js" */
+
+const DATASET_KEYS = ["source", "subset", "split", "revision"];
+const EPISODE_KEYS = [...DATASET_KEYS, "episode"];
+const WRITE_INTERVAL_MS = 350; // Safari allows 100 writes in 30 seconds
+
+export const currentLink = () => new URLSearchParams(location.search);
+
+/**
+ * @param {Record<string, string>} one
+ * @param {Record<string, string>} other
+ * @param {string[]} keys
+ */
+const agree = (one, other, keys) => keys.every((key) => (one[key] || "") === (other[key] || ""));
+
+/**
+ * @param {Manifest} one
+ * @param {Manifest} other
+ */
+export const sameDataset = (one, other) => agree(one.address, other.address, DATASET_KEYS);
+
+/**
+ * Whether the address bar names this episode, and not one that is still on its way.
+ * @param {Manifest} manifest
+ */
+export function linkNames(manifest) {
+  const link = Object.fromEntries(currentLink());
+  return agree(link, manifest.address, EPISODE_KEYS) || agree(link, manifest.requested, EPISODE_KEYS);
+}
+
+/**
+ * The parts of a view that carry over to another episode.
+ * @param {View} view
+ * @param {Manifest} manifest
+ */
+export function lastingParameters(view, manifest) {
+  return writeView(view, manifest).filter(([name]) => name !== "step" && name !== "range");
+}
+
+export class AddressBar {
+  #path = location.pathname;
+  #timer = 0;
+  #manifest;
+  #store;
+
+  /**
+   * @param {Manifest} manifest
+   * @param {import("./store.js").Store<State>} store
+   * @param {AbortSignal} closed
+   */
+  constructor(manifest, store, closed) {
+    this.#manifest = manifest;
+    this.#store = store;
+    const keys = /** @type {(keyof State)[]} */ (Object.keys(store.state));
+    let lastWrite = -Infinity;
+    store.watch(keys, () => {
+      const write = () => {
+        [this.#timer, lastWrite] = [0, performance.now()];
+        this.write();
+      };
+      this.#timer ||= window.setTimeout(write, lastWrite + WRITE_INTERVAL_MS - performance.now());
+    });
+    // A click may be about to leave this view, and Back must find it as it was.
+    document.addEventListener("pointerdown", () => this.write(), { capture: true, signal: closed });
+    closed.addEventListener("abort", () => clearTimeout(this.#timer));
+  }
+
+  /** The full link to what is on screen. */
+  link() {
+    return this.#url(this.#manifest.id, writeView(this.#store.state, this.#manifest));
+  }
+
+  /** Whether the address bar still names this episode. */
+  get isOurs() {
+    return location.pathname === this.#path && linkNames(this.#manifest);
+  }
+
+  write() {
+    if (this.isOurs && location.href !== this.link()) history.replaceState(history.state, "", this.link());
+  }
+
+  /**
+   * Counts from the episode in the address bar, so that quick presses add up.
+   * @param {number} offset
+   * @returns {number | undefined}
+   */
+  neighbour(offset) {
+    const { neighbours, id } = this.#manifest;
+    const here = neighbours.indexOf(this.isOurs ? id : Number(currentLink().get("episode")));
+    return here < 0 ? undefined : neighbours[here + offset];
+  }
+
+  /** @param {number} offset */
+  goToNeighbour(offset) {
+    const id = this.neighbour(offset);
+    if (id === undefined) return;
+    this.write();
+    history.pushState({}, "", this.#url(id, [["step", "0"], ...lastingParameters(this.#store.state, this.#manifest)]));
+    // Streamlit answers this as it answers Back: by running the page with the link that is now in the address bar.
+    dispatchEvent(new PopStateEvent("popstate"));
+  }
+
+  /**
+   * @param {number} id
+   * @param {[string, string][]} view
+   */
+  #url(id, view) {
+    const query = new URLSearchParams([...Object.entries({ ...this.#manifest.address, episode: String(id) }), ...view]);
+    const readable = String(query).replace(/%2F|%3A|%2C/g, decodeURIComponent);
+    return `${location.origin}${this.#path}?${readable}`;
+  }
+}

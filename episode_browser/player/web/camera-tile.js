@@ -1,0 +1,105 @@
+/** One camera: its canvas, which holds the frame of the current step or nothing, and its buttons. */
+
+import { el, icon, iconButton, setText } from "./dom.js";
+import { formatNumber } from "./format.js";
+
+/** @import { CameraSpec, Context } from "./types.js" */
+
+/**
+ * @param {Context} context
+ * @param {CameraSpec} camera
+ */
+export function cameraTile(context, camera) {
+  const { store, playhead } = context;
+  const { name, width, height } = camera;
+  const canvas = el("canvas", { role: "img", "aria-label": name, width, height });
+  canvas.classList.toggle("eb-pixelated", camera.pixelated);
+  // While a frame loads, a few blurred pixels of the last one keep the tile from flashing.
+  const haze = el("canvas", { class: "eb-haze", width: 3, height: 2, "aria-hidden": "true" });
+  const status = el("span");
+  const picture = el("div", "eb-picture", haze, canvas, el("div", "eb-picture-status", status));
+  const toggleSize = () => store.set({ enlarged: store.state.enlarged === name ? null : name });
+  picture.addEventListener("dblclick", toggleSize);
+  const [enlarge, shrink] = [
+    iconButton("enlarge", `Enlarge ${name}`, toggleSize),
+    iconButton("shrink", `Shrink ${name}`, toggleSize, "Esc"),
+  ];
+  const hide = () => store.set({ cameras: store.state.cameras.filter((other) => other !== name), enlarged: null });
+  const caption = el(
+    "figcaption",
+    {},
+    el("span", { class: "eb-camera-name", title: `${name}, ${width} × ${height}` }, el("bdi", {}, name)),
+    camera.warnings.length > 0 &&
+      el("span", { class: "eb-caution", title: camera.warnings.join("\n") }, icon("warning")),
+    camera.scale && depthScale(camera.scale),
+    iconButton("save", `Save this frame of ${name}`, () => saveFrame(context, camera)),
+    enlarge,
+    shrink,
+    iconButton("close", `Hide ${name}`, hide),
+  );
+  const element = el("figure", "eb-camera", caption, picture);
+  store.watch(["enlarged"], ({ enlarged }) => {
+    [enlarge.hidden, shrink.hidden] = [enlarged === name, enlarged !== name];
+  });
+
+  const surface = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  /** @type {number | undefined} */
+  let painted;
+  function paint() {
+    const { step } = store.state;
+    if (painted === step) return;
+    const frame = playhead.tracks.get(name)?.frame(step);
+    if (frame?.bitmap) {
+      const { width, height } = frame.bitmap;
+      if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+      surface.drawImage(frame.bitmap, 0, 0);
+    } else if (painted !== undefined) {
+      haze.getContext("2d")?.drawImage(canvas, 0, 0, haze.width, haze.height);
+      surface.clearRect(0, 0, canvas.width, canvas.height);
+    }
+    painted = frame?.bitmap ? step : undefined;
+    element.dataset.state = frame?.bitmap ? "shown" : frame ? "failed" : "loading";
+    canvas.ariaBusy = String(!frame);
+    setText(status, frame ? (frame.failure ?? "") : `Loading step ${step}…`);
+  }
+  playhead.onFrames(paint);
+  store.watch(["cameras", "enlarged"], paint);
+
+  return {
+    camera,
+    element,
+    /** @param {number} pictureHeight */
+    resize(pictureHeight) {
+      element.style.width = `${Math.floor((pictureHeight * width) / height)}px`;
+      picture.style.height = `${pictureHeight}px`;
+    },
+  };
+}
+
+/** @param {NonNullable<CameraSpec["scale"]>} scale */
+function depthScale({ low, high, unit, colours }) {
+  const ramp = el("i");
+  ramp.style.background = `linear-gradient(to right, ${colours})`;
+  const title = `Depth in ${unit ?? "the stored unit, which the dataset does not name"}. Black is no reading.`;
+  const short = (/** @type {number} */ value) => String(Number(Number(formatNumber(value)).toPrecision(3)));
+  return el("span", { class: "eb-scale", title }, short(low), ramp, `${short(high)} ${unit ?? ""}`);
+}
+
+/**
+ * Asks the server for it, because the picture on screen may be compressed.
+ * @param {Context} context
+ * @param {CameraSpec} camera
+ */
+async function saveFrame({ manifest, store, notices }, camera) {
+  const { step } = store.state;
+  const url = `${manifest.urls.episode}/frames/${manifest.cameras.indexOf(camera)}/${step}.png`;
+  const response = await fetch(url).catch(() => undefined);
+  if (!response?.ok) {
+    const reason = (await response?.text()) ?? "The server cannot be reached.";
+    notices.post({ text: `The frame was not saved. ${reason}`, severity: "error" }, "save");
+    return;
+  }
+  const href = URL.createObjectURL(await response.blob());
+  el("a", { href, download: `episode-${manifest.id}-${camera.name}-step-${step}.png` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 10_000);
+}

@@ -1,0 +1,71 @@
+/** The stage: the cameras, with the readout beside them where there is room. */
+
+import { fitPictures, GAP } from "./camera-layout.js";
+import { cameraTile } from "./camera-tile.js";
+import { button, el, fill, icon, onResize } from "./dom.js";
+
+const READOUT_WIDTH = 372;
+const NARROW = 860; // as in styles/layout.css
+const HEIGHT_SHARE = { usual: 0.42, narrow: 0.36, enlarged: 0.76 };
+
+/**
+ * @param {import("./types.js").Context} context
+ * @param {HTMLElement} readout
+ */
+export function cameraStage(context, readout) {
+  const { manifest, store, playhead, closed } = context;
+  const tiles = manifest.cameras.filter(({ error }) => !error).map((camera) => cameraTile(context, camera));
+  const wall = el("div", "eb-wall", ...tiles.map(({ element }) => element));
+  const absent = el("div", "eb-absent");
+  const cameras = el("div", "eb-cameras", wall, absent);
+  const stage = el("div", "eb-stage", cameras, readout);
+
+  function arrange() {
+    const names = playhead.shownCameras();
+    const shown = tiles.filter(({ camera }) => names.includes(camera.name));
+    const isNarrow = stage.clientWidth < NARROW;
+    const isEnlarged = names.includes(store.state.enlarged ?? "");
+    const share = isEnlarged ? HEIGHT_SHARE.enlarged : isNarrow ? HEIGHT_SHARE.narrow : HEIGHT_SHARE.usual;
+    const box = fitPictures(
+      shown.map(({ camera }) => camera.width / camera.height),
+      stage.clientWidth - (isNarrow ? 0 : READOUT_WIDTH + 2 * GAP),
+      Math.max(innerHeight * share, 220),
+    );
+    for (const tile of tiles) {
+      tile.element.hidden = !shown.includes(tile);
+      tile.resize(box.pictureHeight);
+    }
+    cameras.style.width = shown.length && !isNarrow ? `${box.width}px` : "";
+    wall.style.width = `${box.width}px`;
+    stage.classList.toggle("eb-no-pictures", !shown.length);
+  }
+
+  store.watch(["cameras", "enlarged"], ({ cameras: chosen }) => {
+    fill(
+      absent,
+      manifest.cameras.map(({ name, error }) => {
+        if (error) {
+          const explain = () => store.set({ tab: "warnings" });
+          return button(
+            { class: "eb-chip eb-caution", title: error.message },
+            explain,
+            icon("warning"),
+            `${name}: ${error.cause}`,
+          );
+        }
+        const all = manifest.cameras.map((camera) => camera.name);
+        const show = () =>
+          store.set({ cameras: all.filter((other) => other === name || chosen.includes(other)), enlarged: null });
+        return (
+          !chosen.includes(name) && button({ class: "eb-chip", "aria-label": `Show ${name}` }, show, icon("add"), name)
+        );
+      }),
+    );
+    arrange();
+  });
+  queueMicrotask(arrange); // once the stage is on the page, and before it is painted
+  onResize(stage, closed, arrange);
+  addEventListener("resize", arrange, { signal: closed });
+  cameras.hidden = !manifest.cameras.length;
+  return stage;
+}

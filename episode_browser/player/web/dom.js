@@ -1,0 +1,148 @@
+/** Builds elements. Strings always become text nodes, so nothing from a dataset is ever read as markup. */
+
+/** @typedef {Node | string | null | undefined | false} Child */
+
+const ICONS = {
+  play: "M8 5v14l11-7z",
+  pause: "M9 5v14M15 5v14",
+  back: "M14.5 6l-6 6 6 6",
+  forward: "M9.5 6l6 6-6 6",
+  first: "M17 6l-6 6 6 6M7 6v12",
+  last: "M7 6l6 6-6 6M17 6v12",
+  loop: "M17 3l3 3-3 3M4 12v-2a4 4 0 0 1 4-4h12M7 21l-3-3 3-3M20 12v2a4 4 0 0 1-4 4H4",
+  enlarge: "M14 4h6v6M10 20H4v-6M20 4l-6 6M4 20l6-6",
+  shrink: "M20 10h-6V4M4 14h6v6M14 10l6-6M10 14l-6 6",
+  save: "M12 4v11M7.5 11l4.5 4.5 4.5-4.5M5 20h14",
+  close: "M6 6l12 12M18 6L6 18",
+  add: "M12 5v14M5 12h14",
+  link: "M10 14a4 4 0 0 0 5.7 0l3-3a4 4 0 0 0-5.7-5.7l-1 1M14 10a4 4 0 0 0-5.7 0l-3 3a4 4 0 0 0 5.7 5.7l1-1",
+  warning: "M12 4l9 16H3zM12 10v4M12 17v.1",
+  rangeStart: "M11 5H7v14h4M12 12h6",
+  rangeEnd: "M13 5h4v14h-4M6 12h6",
+};
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {string | Record<string, string | number | boolean | null | undefined>} attributes Or just a class name.
+ * @param {...Child} children
+ */
+export function el(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(typeof attributes === "string" ? { class: attributes } : attributes)) {
+    if (value || value === 0) element.setAttribute(name, value === true ? "" : String(value));
+  }
+  fill(element, children);
+  return element;
+}
+
+/**
+ * @param {Element} element
+ * @param {Child[]} children
+ */
+export function fill(element, children) {
+  const fragment = document.createDocumentFragment();
+  for (const child of children) if (child) fragment.append(child);
+  element.replaceChildren(fragment);
+}
+
+/**
+ * Leaves the page alone if the text is the same, which at 30 steps a second is most of the time.
+ * @param {Element} element
+ * @param {string} text
+ */
+export function setText(element, text) {
+  const node = element.firstChild;
+  if (!(node instanceof Text)) element.textContent = text;
+  else if (node.data !== text) node.data = text;
+}
+
+/** @param {keyof typeof ICONS} name */
+export function icon(name) {
+  const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
+  svg.setAttribute("viewBox", "0 0 24 24");
+  svg.setAttribute("aria-hidden", "true");
+  svg.setAttribute("class", `eb-icon eb-icon-${name}`);
+  svg.appendChild(document.createElementNS(svg.namespaceURI, "path")).setAttribute("d", ICONS[name]);
+  return svg;
+}
+
+/**
+ * @param {Parameters<typeof el>[1]} attributes
+ * @param {() => void} onClick
+ * @param {...Child} children
+ */
+export function button(attributes, onClick, ...children) {
+  const element = el("button", attributes, ...children);
+  element.type = "button";
+  element.addEventListener("click", onClick);
+  return element;
+}
+
+/**
+ * @param {keyof typeof ICONS} name
+ * @param {string} label
+ * @param {() => void} onClick
+ * @param {string} [key] Its shortcut, for the tooltip.
+ */
+export function iconButton(name, label, onClick, key) {
+  const title = key ? `${label} (${key})` : label;
+  return button({ class: "eb-icon-button", "aria-label": label, title }, onClick, icon(name));
+}
+
+/**
+ * A row of buttons of which one is chosen.
+ * @param {string} label
+ * @param {Record<string, string>} options Value, then caption.
+ * @param {(value: string) => void} onChoose
+ */
+export function choice(label, options, onChoose) {
+  const buttons = Object.entries(options).map(([value, caption]) => button({ value }, () => onChoose(value), caption));
+  return {
+    element: el("div", { class: "eb-choice", role: "group", "aria-label": label }, ...buttons),
+    /** @param {string} value */
+    show(value) {
+      for (const option of buttons) option.ariaPressed = String(option.value === value);
+    },
+  };
+}
+
+/**
+ * @param {string[]} headings
+ * @param {Child[][]} rows
+ */
+export function table(headings, rows) {
+  const body = el("tbody");
+  const cells = (/** @type {Child[]} */ row) =>
+    row.map((cell, column) => (column ? el("td", {}, cell) : el("th", { scope: "row" }, cell)));
+  fill(
+    body,
+    rows.map((row) => el("tr", {}, ...cells(row))),
+  );
+  const head = headings.length > 0 && el("thead", {}, el("tr", {}, ...headings.map((text) => el("th", {}, text))));
+  return el("table", "eb-table", head, body);
+}
+
+/**
+ * Calls `onChange` as each observed element scrolls into or out of view.
+ * @param {AbortSignal} closed
+ * @param {(element: Element, visible: boolean) => void} onChange
+ */
+export function visibilityObserver(closed, onChange) {
+  const observer = new IntersectionObserver((entries) => {
+    for (const entry of entries) onChange(entry.target, entry.isIntersecting);
+  });
+  closed.addEventListener("abort", () => observer.disconnect());
+  return observer;
+}
+
+/**
+ * @param {Element} element
+ * @param {AbortSignal} closed
+ * @param {() => void} react
+ */
+export function onResize(element, closed, react) {
+  const observer = new ResizeObserver(() => requestAnimationFrame(() => closed.aborted || react()));
+  observer.observe(element);
+  closed.addEventListener("abort", () => observer.disconnect());
+}

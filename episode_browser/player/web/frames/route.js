@@ -1,0 +1,61 @@
+/** The order in which playback visits steps, and so the order in which to fetch them. */
+
+/** @typedef {{first: number, last: number, stride: number, loop: boolean}} Route */
+
+const MOST_FPS = 60;
+const MOST_FPS_WHEN_FAST = 30;
+const NEAR_AHEAD = 32;
+const NEAR_BEHIND = 16;
+const FAR_AHEAD = 900;
+const FAR_BEHIND = 300;
+
+/**
+ * Fast playback keeps true speed by showing every second, fourth... step.
+ * @param {import("../types.js").View} view
+ * @param {number} length
+ * @returns {Route}
+ */
+export function routeOf({ range, loop, rate, speed }, length) {
+  const [first, last] = range ?? [0, length - 1];
+  const stride = Math.max(1, Math.round((rate * speed) / (speed > 1 ? MOST_FPS_WHEN_FAST : MOST_FPS)));
+  return { first, last, stride, loop };
+}
+
+/**
+ * @param {Route} route
+ * @param {number} step
+ * @returns {number | undefined} Undefined at the end.
+ */
+export function stepAfter({ first, last, stride, loop }, step) {
+  if (step >= last) return loop ? first : undefined;
+  return Math.min((Math.floor(step / stride) + 1) * stride, last);
+}
+
+/**
+ * @param {Route} route
+ * @param {number} start
+ */
+export function stepsWhilePlaying(route, start) {
+  const steps = new Set([start]);
+  let step = stepAfter(route, start);
+  while (step !== undefined && !steps.has(step) && steps.size < FAR_AHEAD) {
+    steps.add(step);
+    step = stepAfter(route, step);
+  }
+  return [...steps];
+}
+
+/**
+ * @param {number} step
+ * @param {number} length
+ */
+export function stepsWhilePaused(step, length) {
+  /** @type {(from: number, to: number, direction: number) => number[]} */
+  const run = (from, to, direction) => Array.from({ length: to - from }, (_, i) => step + direction * (from + i));
+  return [
+    ...run(0, NEAR_AHEAD, 1),
+    ...run(1, NEAR_BEHIND, -1),
+    ...run(NEAR_AHEAD, FAR_AHEAD, 1),
+    ...run(NEAR_BEHIND, FAR_BEHIND, -1),
+  ].filter((other) => other >= 0 && other < length);
+}

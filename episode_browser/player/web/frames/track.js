@@ -1,0 +1,163 @@
+/** One camera's frames in the browser: many as files, and the next few decoded. */
+
+import { persistently } from "../request.js";
+import { readRecords } from "./records.js";
+
+/**
+ * @typedef {import("./records.js").FrameRecord} FrameRecord
+ * @typedef {{bitmap?: ImageBitmap, failure?: string}} Frame Ready to paint.
+ * @typedef {object} Plan
+ * @property {number[]} fetch Steps to hold, most urgent first.
+ * @property {number[]} decode Steps to have ready for painting.
+ * @property {number} budget In bytes.
+ */
+
+const BATCH = 32;
+const SOON_ENOUGH = 4; // frames to wait through before asking for the urgent one afresh
+const PATIENCE_MS = 1000;
+
+export class Track {
+  /** @type {Map<number, FrameRecord>} */
+  #records = new Map();
+  /** @type {Map<number, Frame | undefined>} */
+  #frames = new Map();
+  /** @type {{control: AbortController, pending: number[], answered: boolean, started: number} | undefined} */
+  #request;
+  /** @type {Plan} */
+  #plan = { fetch: [], decode: [], budget: 0 };
+  #bytes = 0;
+  #url;
+  #notices;
+  #onChange;
+
+  /**
+   * @param {string} url
+   * @param {import("../notices.js").Notices} notices
+   * @param {() => void} onChange Called when a frame has become ready.
+   */
+  constructor(url, notices, onChange) {
+    this.#url = url;
+    this.#notices = notices;
+    this.#onChange = onChange;
+  }
+
+  /** @param {number} step */
+  holds(step) {
+    return this.#records.has(step);
+  }
+
+  /** @param {number} step */
+  frame(step) {
+    return this.#frames.get(step);
+  }
+
+  /** @param {Plan} plan An empty one frees everything. */
+  follow(plan) {
+    this.#plan = plan;
+    for (const [step, frame] of this.#frames) {
+      if (plan.decode.includes(step)) continue;
+      frame?.bitmap?.close();
+      this.#frames.delete(step);
+    }
+    this.#work();
+  }
+
+  #work() {
+    for (const step of this.#plan.decode) if (!this.#frames.has(step)) this.#decode(step);
+    const wanted = this.#affordable();
+    this.#evict(wanted);
+    const request = this.#request;
+    if (request && this.#isInTheWay(request, wanted[0])) {
+      request.control.abort();
+      this.#request = undefined;
+    }
+    if (!this.#request) this.#fetch(this.#nextBatch(wanted));
+  }
+
+  /** The plan's steps as far as the budget reaches, and always those to be painted next. */
+  #affordable() {
+    const { fetch, decode, budget } = this.#plan;
+    const typical = this.#bytes / (this.#records.size || 1) || 1;
+    let room = 0.9 * budget;
+    const beyond = fetch.findIndex((step) => (room -= this.#records.get(step)?.picture?.size ?? typical) < 0);
+    return beyond < 0 ? fetch : fetch.slice(0, Math.max(beyond, decode.length));
+  }
+
+  /** @param {number[]} wanted */
+  #evict(wanted) {
+    if (this.#bytes <= this.#plan.budget) return;
+    const kept = new Set(wanted);
+    const distance = (/** @type {number} */ step) => Math.abs(step - (wanted[0] ?? 0));
+    const spare = [...this.#records.keys()].filter((step) => !kept.has(step));
+    for (const step of spare.sort((a, b) => distance(b) - distance(a))) {
+      if (this.#bytes <= 0.95 * this.#plan.budget) break;
+      this.#bytes -= this.#records.get(step)?.picture?.size ?? 0;
+      this.#records.delete(step);
+    }
+  }
+
+  /**
+   * A request that has not answered yet is left alone for a while, or a quick drag would never show anything.
+   * @param {{pending: number[], answered: boolean, started: number}} request
+   * @param {number | undefined} urgent
+   */
+  #isInTheWay({ pending, answered, started }, urgent) {
+    if (urgent === undefined) return true;
+    if (this.holds(urgent) || pending.slice(0, SOON_ENOUGH).includes(urgent)) return false;
+    return answered || performance.now() - started > PATIENCE_MS;
+  }
+
+  /**
+   * The most urgent run of missing steps, ascending, because video decodes forwards.
+   * @param {number[]} wanted
+   */
+  #nextBatch(wanted) {
+    const missing = wanted.filter((step) => !this.holds(step)).slice(0, BATCH);
+    const direction = Math.sign(missing[1] - missing[0]);
+    const turn = missing.findIndex((step, index) => index > 0 && Math.sign(step - missing[index - 1]) !== direction);
+    if (direction < 0 && missing[0] === wanted[0]) return [missing[0]];
+    return (turn < 0 ? missing : missing.slice(0, turn)).sort((a, b) => a - b);
+  }
+
+  /** @param {number[]} steps */
+  async #fetch(steps) {
+    if (!steps.length) return;
+    const request = { control: new AbortController(), pending: steps, answered: false, started: performance.now() };
+    this.#request = request;
+    /** @param {FrameRecord} record */
+    const receive = (record) => {
+      if (request.control.signal.aborted) return;
+      request.answered = true;
+      request.pending = request.pending.filter((step) => step !== record.step);
+      if (!this.holds(record.step)) this.#bytes += record.picture?.size ?? 0;
+      this.#records.set(record.step, record);
+      this.#work();
+    };
+    /** @param {Response} response */
+    const read = (response) => readRecords(/** @type {ReadableStream<Uint8Array>} */ (response.body), receive);
+    await persistently(`${this.#url}?steps=${steps}`, request.control.signal, read, this.#notices);
+    if (this.#request !== request) return;
+    this.#request = undefined;
+    this.#work();
+  }
+
+  /** @param {number} step */
+  async #decode(step) {
+    const record = this.#records.get(step);
+    if (!record) return;
+    this.#frames.set(step, undefined);
+    /** @type {Frame} */
+    const frame = await (record.picture
+      ? createImageBitmap(record.picture, { colorSpaceConversion: "none" }).then(
+          (bitmap) => ({ bitmap }),
+          () => ({ failure: `The image of step ${step} is damaged and cannot be decoded.` }),
+        )
+      : { failure: record.failure });
+    if (!this.#frames.has(step) || this.#frames.get(step)) {
+      frame.bitmap?.close();
+      return;
+    }
+    this.#frames.set(step, frame);
+    this.#onChange();
+  }
+}

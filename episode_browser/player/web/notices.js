@@ -1,0 +1,38 @@
+/** Messages above the cameras. */
+
+import { button, el, icon, iconButton } from "./dom.js";
+
+export class Notices {
+  element = el("div", "eb-notices");
+  /** @type {Map<string, HTMLElement>} */
+  #posted = new Map();
+
+  /**
+   * @param {import("./types.js").Notice} notice
+   * @param {string} [topic] A later notice on the same topic replaces this one.
+   */
+  post({ text, severity = "warning", action }, topic = text) {
+    this.withdraw(topic);
+    const dismiss = () => this.withdraw(topic);
+    const act = () => {
+      dismiss();
+      action?.run();
+    };
+    const element = el(
+      "div",
+      { class: `eb-notice eb-${severity}`, role: "alert" },
+      icon("warning"),
+      el("span", { title: text }, text),
+      action && button("eb-button", act, action.label),
+      iconButton("close", "Dismiss", dismiss),
+    );
+    this.#posted.set(topic, element);
+    this.element.append(element);
+  }
+
+  /** @param {string} topic */
+  withdraw(topic) {
+    this.#posted.get(topic)?.remove();
+    this.#posted.delete(topic);
+  }
+}

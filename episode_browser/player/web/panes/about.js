@@ -1,0 +1,41 @@
+/** The panes that do not move with the playhead: metadata, schema and warnings. */
+
+import { el, icon, table } from "../dom.js";
+import { counted } from "../format.js";
+
+/** @import { Context } from "../types.js" */
+
+/** @param {Context} context */
+export function metadataPane({ manifest }) {
+  const { length, fps, tasks, metadata } = manifest;
+  const known = [
+    ...(length
+      ? [["length", counted(length, "step") + (fps ? `, ${(length / fps).toFixed(2)} s at ${fps} fps` : "")]]
+      : []),
+    ...tasks.flatMap(({ step, text }) => (text ? [[step ? `task from step ${step}` : "task", text]] : [])),
+  ];
+  const episode = [...known, ...metadata.episode.filter(([name]) => !length || name !== "length")];
+  /** @type {(title: string, rows: string[][]) => HTMLElement} */
+  const section = (title, rows) => el("section", {}, el("h3", {}, title), table([], rows));
+  return { element: el("div", "eb-columns", section("Episode", episode), section("Dataset", metadata.dataset)) };
+}
+
+/** @param {Context} context */
+export function schemaPane({ manifest }) {
+  const rows = manifest.schema.map(({ name, kind, stored, declared, about }) => [name, kind, stored, declared, about]);
+  const element = table(["Field", "Kind", "As stored", "As declared", "Names and description"], rows);
+  element.classList.add("eb-schema");
+  return { element };
+}
+
+/** @param {Context} context */
+export function warningsPane({ manifest: { warnings } }) {
+  /** @type {(title: string, texts: string[]) => HTMLElement | false} */
+  const section = (title, texts) => {
+    const items = texts.map((text) => el("li", {}, icon("warning"), el("span", {}, text)));
+    return texts.length > 0 && el("section", {}, el("h3", {}, title), el("ul", "eb-warnings", ...items));
+  };
+  const sections = [section("This episode", warnings.episode), section("The dataset", warnings.dataset)];
+  const nothing = !sections.some(Boolean) && el("p", "eb-empty", "The loader noticed nothing odd.");
+  return { element: el("div", {}, ...sections, nothing) };
+}

@@ -1,0 +1,125 @@
+/** One episode's player: builds the parts and gives them what they share. */
+
+import { AddressBar, currentLink } from "./address-bar.js";
+import { cameraStage } from "./cameras.js";
+import { Details } from "./details.js";
+import { el } from "./dom.js";
+import { counted } from "./format.js";
+import { header } from "./header.js";
+import { listenForKeys } from "./keys.js";
+import { Notices } from "./notices.js";
+import { tabs } from "./panes/tabs.js";
+import { Playhead } from "./playhead.js";
+import { readout } from "./readout.js";
+import { Signals } from "./signals.js";
+import { Store } from "./store.js";
+import { transport } from "./transport.js";
+import { readView } from "./view-link.js";
+
+/** @import { Context, Manifest, State } from "./types.js" */
+
+export class Player {
+  #closing = new AbortController();
+  #root = el("div", "eb");
+  #context;
+
+  /**
+   * @param {Manifest} manifest
+   * @param {URLSearchParams} link
+   * @param {HTMLElement} parent
+   */
+  constructor(manifest, link, parent) {
+    this.manifest = manifest;
+    parent.append(this.#root);
+    const closed = this.#closing.signal;
+    const { view, problems } = readView(link, manifest);
+    /** @type {State} */
+    const state = {
+      ...view,
+      target: view.step,
+      playing: false,
+      waiting: false,
+      loaded: 0,
+      dark: this.#isDark(),
+    };
+    const store = new Store(state);
+    const notices = new Notices();
+    const playhead = new Playhead(manifest, store, notices, closed);
+    const signals = new Signals(manifest, store, notices, closed);
+    const details = new Details(manifest, notices, closed);
+    /** @type {Context} */
+    const context = { manifest, store, notices, playhead, signals, details, closed };
+    this.#context = context;
+    this.addressBar = new AddressBar(manifest, store, closed);
+
+    const showHelp = listenForKeys(context, this.addressBar, this.#root);
+    this.#root.append(header(context, this.addressBar, showHelp), notices.element);
+    if (manifest.length) this.#root.append(cameraStage(context, readout(context)), transport(context));
+    this.#root.append(tabs(context));
+    store.watch(["dark"], ({ dark }) => this.#root.classList.toggle("eb-dark", dark));
+    this.#announce();
+    this.#report(problems);
+    addEventListener("popstate", () => this.#followLink(), { signal: closed });
+    this.#root.ariaBusy = String(!this.addressBar.isOurs);
+  }
+
+  get view() {
+    return this.#context.store.state;
+  }
+
+  get isClosed() {
+    return this.#closing.signal.aborted;
+  }
+
+  /** @param {Manifest} manifest The same episode, sent again. */
+  refresh(manifest) {
+    this.manifest.requested = manifest.requested;
+    this.#root.ariaBusy = String(!this.addressBar.isOurs);
+    this.#context.store.set({ dark: this.#isDark() });
+    this.addressBar.write();
+  }
+
+  close() {
+    this.#closing.abort();
+    this.#root.remove();
+  }
+
+  #followLink() {
+    const { store, playhead } = this.#context;
+    playhead.pause();
+    this.#root.ariaBusy = String(!this.addressBar.isOurs);
+    if (!this.addressBar.isOurs) return;
+    const { view, problems } = readView(currentLink(), this.manifest);
+    const { step, ...rest } = view;
+    store.set(rest);
+    playhead.seek(step);
+    this.#report(problems);
+  }
+
+  /** @param {import("./view-link.js").Problem[]} problems */
+  #report(problems) {
+    const { store, notices } = this.#context;
+    for (const { text, fix } of problems) {
+      notices.post({ text, action: fix && { label: fix.label, run: () => store.set(fix.change(store.state)) } });
+    }
+  }
+
+  #announce() {
+    const { store, notices, manifest } = this.#context;
+    if (manifest.error) notices.post({ text: manifest.error, severity: "error" });
+    // A camera that is missing altogether is named beside the others instead.
+    const broken = manifest.cameras.flatMap(({ error }) => error?.message ?? []);
+    const warnings = manifest.warnings.episode.filter((text) => !broken.some((message) => text.includes(message)));
+    if (!warnings.length) return;
+    const label = warnings.length > 1 ? `Show ${counted(warnings.length, "warning")}` : undefined;
+    notices.post({
+      text: warnings[0],
+      action: label ? { label, run: () => store.set({ tab: "warnings" }) } : undefined,
+    });
+  }
+
+  #isDark() {
+    const [red, green, blue] = (getComputedStyle(this.#root).color.match(/[\d.]+/g) ?? []).map(Number);
+    return red + green + blue > 384;
+  }
+}

@@ -1,0 +1,127 @@
+/** A plot's curves and axes in Plotly's terms. */
+
+import { PALETTES } from "./specs.js";
+import { thin } from "./thin.js";
+
+/** @import { Context } from "../types.js" */
+/** @import { Curve } from "./specs.js" */
+
+export const MARGIN = { l: 46, r: 10, t: 4, b: 22 };
+const MOST_MARKERS = 40;
+const MOST_GAP_MARKS = 50;
+const INK = {
+  light: { text: "#5b6675", grid: "#e9edf2", card: "#ffffff", fault: "#c9372c" },
+  dark: { text: "#98a3b3", grid: "#232b36", card: "#1a2029", fault: "#ff7b72" },
+};
+
+/**
+ * Plotly reads a subset of HTML in its labels.
+ * @param {string} text
+ */
+const asText = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+
+/**
+ * Where a step lies on the x axis.
+ * @param {Context} context
+ * @param {number} step
+ */
+export const xOf = ({ store, signals }, step) => (store.state.axis === "time" ? signals.time(step) : step);
+
+/**
+ * The ends of the x axis.
+ * @param {Context} context
+ */
+export function xRange(context) {
+  const [from, to] = context.signals.span().map((step) => xOf(context, step));
+  return from < to ? [from, to] : [from - 1, to + 1];
+}
+
+/**
+ * The step in the plotted span that lies nearest to `x`.
+ * @param {Context} context
+ * @param {number} x
+ */
+export function stepAt(context, x) {
+  let [low, high] = context.signals.span();
+  while (high - low > 1) {
+    const middle = Math.floor((low + high) / 2);
+    if (xOf(context, middle) <= x) low = middle;
+    else high = middle;
+  }
+  return x - xOf(context, low) <= xOf(context, high) - x ? low : high;
+}
+
+/**
+ * @param {Context} context
+ * @param {Curve[]} curves
+ * @param {{width: number, height: number}} size
+ */
+export function figure(context, curves, { width, height }) {
+  const { dark, axis } = context.store.state;
+  const [theme, span] = [/** @type {"dark" | "light"} */ (dark ? "dark" : "light"), context.signals.span()];
+  const ink = INK[theme];
+  /** @type {Set<number>} */
+  const gaps = new Set();
+  const data = curves.map(({ name, colour, dotted, signal, values }) => {
+    const all = values() ?? new Float64Array();
+    const steps = thin(all, span, Math.max(Math.round(width), 1));
+    steps.forEach((step, index) => {
+      if (!Number.isFinite(all[step]) && (!index || Number.isFinite(all[steps[index - 1]]))) gaps.add(step);
+    });
+    const shape = signal.type === "real" ? "linear" : "hv";
+    return {
+      type: "scatter",
+      mode: steps.length <= MOST_MARKERS ? "lines+markers" : "lines",
+      name: asText(name),
+      x: steps.map((step) => xOf(context, step)),
+      y: steps.map((step) => (Number.isFinite(all[step]) ? all[step] : null)),
+      customdata: steps,
+      line: { color: PALETTES[theme][colour], width: 1.5, dash: dotted ? "3px,2px" : "solid", shape, simplify: false },
+      marker: { size: 5 },
+      cliponaxis: false,
+      hovertemplate: "%{fullData.name}<br>step %{customdata}: %{y}<extra></extra>",
+    };
+  });
+  const shapes = [...gaps].slice(0, MOST_GAP_MARKS).map((step) => {
+    const x = xOf(context, step);
+    return {
+      type: "line",
+      x0: x,
+      x1: x,
+      yref: "paper",
+      y0: 0,
+      y1: 1,
+      line: { color: ink.fault, width: 1, dash: "dot" },
+    };
+  });
+  const lines = { gridcolor: ink.grid, zeroline: false, automargin: false, exponentformat: "e", type: "linear" };
+  const wholeSteps = axis === "step" && span[1] - span[0] < 8 ? { dtick: 1 } : {};
+  const layout = {
+    width,
+    height,
+    margin: MARGIN,
+    showlegend: false,
+    dragmode: "zoom",
+    hovermode: "closest",
+    hoverlabel: { bgcolor: ink.card, bordercolor: ink.text, font: { color: ink.text, size: 11 } },
+    paper_bgcolor: "rgba(0,0,0,0)",
+    plot_bgcolor: "rgba(0,0,0,0)",
+    font: { family: getComputedStyle(document.body).fontFamily, size: 11, color: ink.text },
+    xaxis: {
+      ...lines,
+      ...wholeSteps,
+      range: xRange(context),
+      ticksuffix: axis === "time" ? " s" : "",
+      exponentformat: "none",
+    },
+    yaxis: { ...lines, fixedrange: true, nticks: 5, ...valueTicks(curves) },
+    shapes,
+  };
+  return { data, layout };
+}
+
+/** @param {Curve[]} curves */
+function valueTicks(curves) {
+  if (!curves.every(({ signal }) => signal.type === "boolean")) return {};
+  return { tickvals: [0, 1], ticktext: ["false", "true"], range: [-0.15, 1.15] };
+}

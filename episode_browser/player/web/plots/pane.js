@@ -1,0 +1,88 @@
+/** The grid of plots. Only those in view are drawn, one at a time, so that frames never wait for them. */
+
+import { choice, el, fill, onResize, visibilityObserver } from "../dom.js";
+import { Plot } from "./plot.js";
+import { plotSpecs } from "./specs.js";
+
+/** @type {Promise<any> | undefined} */
+let loading;
+
+/** @param {string} src */
+function loadPlotly(src) {
+  loading ??= new Promise((resolve, reject) => {
+    const script = document.head.appendChild(el("script", { src }));
+    script.addEventListener("load", () => resolve(/** @type {any} */ (window).Plotly));
+    script.addEventListener("error", () => {
+      loading = undefined;
+      reject(new Error("The plotting library did not load. Reload the page."));
+    });
+  });
+  return loading;
+}
+
+/** @param {import("../types.js").Context} context */
+export function plotsPane(context) {
+  const { manifest, store, signals, notices, closed } = context;
+  const element = el("div", "eb-plots");
+  /** @type {Plot[]} */
+  let plots = [];
+  /** @type {any} */
+  let Plotly;
+  let timer = 0;
+
+  function drawSoon() {
+    timer ||= window.setTimeout(() => {
+      timer = 0;
+      const plot = plots.find((other) => other.isVisible && other.isStale && other.hasValues);
+      if (!plot || !Plotly || closed.aborted || !element.clientWidth) return;
+      plot.draw(Plotly);
+      drawSoon();
+    });
+  }
+  function redraw() {
+    for (const plot of plots) plot.isStale = true;
+    drawSoon();
+  }
+  const observer = visibilityObserver(closed, (target, visible) => {
+    const plot = plots.find((other) => other.element === target);
+    if (plot) plot.isVisible = visible;
+    drawSoon();
+  });
+  const dispose = () => plots.forEach((plot) => plot.dispose(Plotly));
+
+  const axis = choice("X axis", { step: "Step", time: "Time" }, (value) => store.set({ axis: value }));
+  const layout = choice("Plot layout", { grouped: "Grouped", split: "One each" }, (value) =>
+    store.set({ plots: value }),
+  );
+  const key = el("span", "eb-key eb-muted", el("i", "eb-dotted"), "action", el("i"), "state");
+  store.watch(["signals", "plots"], (state) => {
+    dispose();
+    observer.disconnect();
+    const specs = plotSpecs(context);
+    plots = specs.map((spec) => new Plot(context, spec, drawSoon));
+    for (const plot of plots) observer.observe(plot.element);
+    fill(element, plots.length ? plots.map((plot) => plot.element) : [el("p", "eb-empty", "No signal is chosen.")]);
+    layout.show(state.plots);
+    key.hidden = state.plots === "split" || !specs.some(({ curves }) => curves.some((curve) => curve.dotted));
+  });
+  store.watch(["range", "axis", "dark"], (state) => {
+    axis.show(state.axis);
+    redraw();
+  });
+  store.watch(["loaded"], drawSoon);
+  store.watch(["step"], () => plots.forEach((plot) => plot.moveCursor()));
+  let width = 0;
+  onResize(element, closed, () => {
+    if (element.clientWidth && element.clientWidth !== width) redraw();
+    width = element.clientWidth || width;
+  });
+  closed.addEventListener("abort", dispose);
+  loadPlotly(manifest.urls.plotly).then(
+    (library) => {
+      Plotly = library;
+      drawSoon();
+    },
+    (error) => notices.post({ text: error.message, severity: "error" }),
+  );
+  return { element, tools: el("div", "eb-tools", key, layout.element, signals.hasTime && axis.element) };
+}

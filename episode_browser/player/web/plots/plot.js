@@ -1,0 +1,131 @@
+/** One plot: its title, its legend, the chart and the cursor. */
+
+import { button, el } from "../dom.js";
+import { selectRange } from "../range.js";
+import { figure, MARGIN, stepAt, xOf, xRange } from "./figure.js";
+import { PALETTES } from "./specs.js";
+
+/** @import { Context } from "../types.js" */
+
+const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showAxisDragHandles: false };
+const CLICK_SLOP = 5; // pixels
+
+export class Plot {
+  isVisible = false;
+  isStale = true;
+  #chart = el("div", "eb-chart");
+  #cursor = el("div", { class: "eb-cursor", hidden: true });
+  #area = el("div", "eb-plot-area", this.#chart, this.#cursor);
+  /** @type {string | undefined} The legend entry that is shown alone. */
+  #solo;
+  /** @type {{from: number, to: number, width: number, axis: string} | undefined} What was last drawn. */
+  #drawn;
+  #context;
+  #curves;
+
+  /**
+   * @param {Context} context
+   * @param {import("./specs.js").PlotSpec} spec
+   * @param {() => void} askToDraw
+   */
+  constructor(context, { title, subtitle, curves }, askToDraw) {
+    this.#context = context;
+    this.#curves = curves;
+    const caption = el(
+      "figcaption",
+      { title: `${title} ${subtitle}` },
+      el("b", {}, title),
+      el("span", "eb-muted", subtitle),
+    );
+    const attributes = { class: "eb-plot", "aria-label": `${title} ${subtitle}`.trim() };
+    this.element = el("figure", attributes, caption, this.#legend(askToDraw), this.#area);
+    this.#listenForClicks();
+  }
+
+  get hasValues() {
+    return this.#curves.every((curve) => curve.values()) && Number.isFinite(xOf(this.#context, 0));
+  }
+
+  /** @param {any} Plotly */
+  draw(Plotly) {
+    const size = { width: this.#area.clientWidth, height: this.#area.clientHeight };
+    if (!size.width) return;
+    const curves = this.#curves.filter(({ key }) => this.#solo === undefined || key === this.#solo);
+    const { data, layout } = figure(this.#context, curves, size);
+    Plotly.react(this.#chart, data, layout, CONFIG);
+    if (!this.#drawn) /** @type {any} */ (this.#chart).on("plotly_relayout", this.#onZoom.bind(this, Plotly));
+    const [from, to] = xRange(this.#context);
+    this.#drawn = { from, to, width: size.width - MARGIN.l - MARGIN.r, axis: this.#context.store.state.axis };
+    this.isStale = false;
+    this.moveCursor();
+  }
+
+  /** The cursor is a plain element, since redrawing a chart at every step would be far too slow. */
+  moveCursor() {
+    if (!this.#drawn) return;
+    const { from, to, width, axis } = this.#drawn;
+    const { state } = this.#context.store;
+    const fraction = (xOf(this.#context, state.step) - from) / (to - from);
+    this.#cursor.hidden = axis !== state.axis || !(fraction >= 0 && fraction <= 1);
+    this.#cursor.style.transform = `translateX(${MARGIN.l + fraction * width}px)`;
+  }
+
+  /** @param {any} Plotly */
+  dispose(Plotly) {
+    if (this.#drawn) Plotly.purge(this.#chart);
+  }
+
+  /**
+   * @param {any} Plotly
+   * @param {Record<string, number>} change
+   */
+  #onZoom(Plotly, change) {
+    if (!("xaxis.range[0]" in change)) return;
+    const [first, last] = [0, 1].map((end) => stepAt(this.#context, change[`xaxis.range[${end}]`]));
+    selectRange(this.#context, first, last);
+    this.draw(Plotly); // snaps the axis to whole steps, or back if the range was too short
+  }
+
+  #listenForClicks() {
+    const { playhead, store, closed } = this.#context;
+    let lastClick = -Infinity;
+    this.#area.addEventListener("pointerdown", (down) => {
+      // Plotly covers the page during a drag, so the release has to be caught on the document.
+      /** @param {PointerEvent} up */
+      const onRelease = (up) => {
+        if (
+          !this.#drawn ||
+          down.button ||
+          Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) > CLICK_SLOP
+        )
+          return;
+        const { from, to, width } = this.#drawn;
+        const fraction = (down.clientX - this.#area.getBoundingClientRect().left - MARGIN.l) / width;
+        const step = stepAt(this.#context, from + fraction * (to - from));
+        if (step === store.state.target && up.timeStamp - lastClick < 400) store.set({ range: null });
+        lastClick = up.timeStamp;
+        playhead.seek(step);
+      };
+      document.addEventListener("pointerup", onRelease, { once: true, capture: true, signal: closed });
+    });
+  }
+
+  /** @param {() => void} askToDraw */
+  #legend(askToDraw) {
+    const entries = new Map(this.#curves.map((curve) => [curve.key, curve]));
+    if (entries.size < 2) return el("div", "eb-legend");
+    const buttons = [...entries].map(([key, { colour, dotted }]) => {
+      const swatch = el("i", dotted ? "eb-dotted" : "");
+      swatch.style.setProperty("--light", PALETTES.light[colour]);
+      swatch.style.setProperty("--dark", PALETTES.dark[colour]);
+      const toggle = () => {
+        this.#solo = this.#solo === key ? undefined : key;
+        for (const other of buttons) other.classList.toggle("eb-faded", ![undefined, other.value].includes(this.#solo));
+        this.isStale = true;
+        askToDraw();
+      };
+      return button({ value: key, title: `Show only ${key}` }, toggle, swatch, key);
+    });
+    return el("div", "eb-legend", ...buttons);
+  }
+}

@@ -1,0 +1,35 @@
+/** Requests to the app's own server. */
+
+const RETRY_MS = 1000;
+
+/**
+ * Tries until it succeeds or is aborted: a restarted server knows the episode again once the page has reconnected.
+ * @template Result
+ * @param {string} url
+ * @param {AbortSignal} signal
+ * @param {(response: Response) => Promise<Result>} read
+ * @param {import("./notices.js").Notices} notices
+ * @returns {Promise<Result | undefined>} Undefined if aborted.
+ */
+export async function persistently(url, signal, read, notices) {
+  for (let failures = 0; !signal.aborted; failures++) {
+    let problem = "The server cannot be reached.";
+    try {
+      const response = await fetch(url, { signal });
+      if (response.ok) {
+        const result = await read(response);
+        notices.withdraw("connection");
+        return signal.aborted ? undefined : result;
+      }
+      problem = (await response.text()).slice(0, 500);
+    } catch {
+      // Reported below, unless the request was merely abandoned.
+    }
+    if (failures > 0 && !signal.aborted) {
+      const action = { label: "Reload", run: () => location.reload() };
+      notices.post({ text: `${problem} Trying again…`, severity: "error", action }, "connection");
+    }
+    await new Promise((resolve) => setTimeout(resolve, signal.aborted ? 0 : RETRY_MS));
+  }
+  return undefined;
+}

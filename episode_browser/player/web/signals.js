@@ -1,0 +1,123 @@
+/** The episode's signal values, fetched once they are shown. */
+
+import { persistently } from "./request.js";
+import { runningSum, summarise } from "./statistics.js";
+
+/** @import { Group, Manifest, Series, SignalSpec, Span, State } from "./types.js" */
+
+// Wall-clock stamps count from 1970, which makes a useless axis.
+const EPOCH_SECONDS = 1e5;
+
+export class Signals {
+  /** @type {Map<string, Float64Array[] | undefined>} */
+  #columns = new Map();
+  /** @type {WeakMap<Float64Array, {span: string, summary: import("./statistics.js").Summary}>} */
+  #summaries = new WeakMap();
+  /** @type {WeakMap<Float64Array, Float64Array>} */
+  #returns = new WeakMap();
+  #manifest;
+  #store;
+  #specs;
+
+  /**
+   * @param {Manifest} manifest
+   * @param {import("./store.js").Store<State>} store
+   * @param {import("./notices.js").Notices} notices
+   * @param {AbortSignal} closed
+   */
+  constructor(manifest, store, notices, closed) {
+    this.#manifest = manifest;
+    this.#store = store;
+    this.#specs = new Map(manifest.signals.map((spec) => [spec.name, spec]));
+    this.rewards = manifest.signals.filter((spec) => spec.role === "reward" && spec.width === 1);
+    const always = [manifest.clock, ...this.rewards.map((spec) => spec.name)];
+    store.watch(["signals"], (state) => this.#load([...always, ...state.signals], notices, closed));
+  }
+
+  /** @param {string} name */
+  spec(name) {
+    return /** @type {SignalSpec} */ (this.#specs.get(name));
+  }
+
+  /**
+   * Undefined until they have arrived.
+   * @param {Series} series
+   */
+  values({ signal, column }) {
+    return this.#columns.get(signal)?.[column];
+  }
+
+  /** The groups, cut down to the signals that are switched on. */
+  shownGroups() {
+    const shown = new Set(this.#store.state.signals);
+    return this.#manifest.groups.flatMap((group) => {
+      const channels = group.channels
+        .map(({ label, series }) => ({ label, series: series.filter(({ signal }) => shown.has(signal)) }))
+        .filter(({ series }) => series.length);
+      const title = [...new Set(channels[0]?.series.map(({ signal }) => signal))].join(" · ");
+      return channels.length ? [/** @type {Group} */ ({ ...group, title, channels })] : [];
+    });
+  }
+
+  /**
+   * The selected range, else the whole episode.
+   * @returns {Span}
+   */
+  span() {
+    return this.#store.state.range ?? [0, this.#manifest.length - 1];
+  }
+
+  /** @param {Series} series */
+  summary(series) {
+    const [values, span] = [this.values(series), this.span()];
+    if (!values) return undefined;
+    if (this.#summaries.get(values)?.span !== String(span)) {
+      this.#summaries.set(values, { span: String(span), summary: summarise(values, span) });
+    }
+    return this.#summaries.get(values)?.summary;
+  }
+
+  /** @param {string} reward */
+  returns(reward) {
+    const values = this.values({ signal: reward, column: 0 });
+    if (values && !this.#returns.has(values)) this.#returns.set(values, runningSum(values));
+    return values && this.#returns.get(values);
+  }
+
+  /** Whether the dataset says when each step happened. */
+  get hasTime() {
+    return this.#manifest.clock !== null || this.#manifest.fps !== null;
+  }
+
+  /**
+   * In seconds; NaN if that is not known (yet).
+   * @param {number} step
+   */
+  time(step) {
+    const { clock, fps } = this.#manifest;
+    if (clock === null) return fps ? step / fps : NaN;
+    const stamps = this.values({ signal: clock, column: 0 });
+    return stamps ? stamps[step] - (stamps[0] > EPOCH_SECONDS ? stamps[0] : 0) : NaN;
+  }
+
+  /**
+   * @param {(string | null)[]} names
+   * @param {import("./notices.js").Notices} notices
+   * @param {AbortSignal} closed
+   */
+  async #load(names, notices, closed) {
+    const { signals, length, urls } = this.#manifest;
+    const wanted = signals.filter(({ name }) => names.includes(name) && !this.#columns.has(name));
+    if (!wanted.length) return;
+    for (const { name } of wanted) this.#columns.set(name, undefined);
+    const url = `${urls.episode}/signals?signals=${wanted.map((spec) => signals.indexOf(spec))}`;
+    const buffer = await persistently(url, closed, (response) => response.arrayBuffer(), notices);
+    if (!buffer) return;
+    let taken = 0;
+    for (const { name, width } of wanted) {
+      const columns = Array.from({ length: width }, () => new Float64Array(buffer, 8 * length * taken++, length));
+      this.#columns.set(name, columns);
+    }
+    this.#store.set({ loaded: this.#store.state.loaded + 1 });
+  }
+}

@@ -1,0 +1,85 @@
+/**
+ * The shapes that the server sends (see ../manifest.py) and that the player's parts share.
+ *
+ * @typedef {object} CameraSpec
+ * @property {string} name
+ * @property {{cause: string, message: string}} [error] Set if it has no frames at all.
+ * @property {number} width
+ * @property {number} height
+ * @property {boolean} pixelated
+ * @property {string[]} warnings
+ * @property {{low: number, high: number, unit: string | null, colours: string[]}} [scale] For depth.
+ *
+ * @typedef {object} SignalSpec
+ * @property {string} name
+ * @property {string} role
+ * @property {number} width
+ * @property {"boolean" | "integer" | "real"} type
+ * @property {string[] | null} categories
+ * @property {boolean} plottable
+ * @property {boolean} shown Whether it is plotted when the link does not say.
+ *
+ * @typedef {{signal: string, column: number}} Series
+ * @typedef {{label: string, series: Series[]}} Channel
+ * @typedef {{title: string, part: string, channels: Channel[], inferred: boolean}} Group
+ * @typedef {Record<string, Record<string, (number | null)[]>>} Declared Signal, then statistic, then dimension.
+ * @typedef {[number, number]} Span First and last step, both included.
+ *
+ * @typedef {object} Manifest
+ * @property {{main: string, plotly: string, episode: string}} urls
+ * @property {Record<string, string>} address The parameters that name this episode.
+ * @property {Record<string, string>} requested The same, as the link spelt them.
+ * @property {number} id
+ * @property {number} position
+ * @property {number} count
+ * @property {number[]} neighbours
+ * @property {number} length
+ * @property {number | null} fps
+ * @property {string | null} error
+ * @property {{step: number, text: string | null}[]} tasks
+ * @property {CameraSpec[]} cameras
+ * @property {SignalSpec[]} signals
+ * @property {string | null} clock
+ * @property {Group[]} groups
+ * @property {{name: string, beside: boolean}[]} texts
+ * @property {string[]} extras
+ * @property {{step: number, label: string, fault: boolean}[]} marks
+ * @property {{episode: Declared, dataset: Declared}} declared
+ * @property {{episode: string[][], dataset: string[][]}} metadata
+ * @property {{name: string, kind: string, stored: string, declared: string, about: string}[]} schema
+ * @property {{episode: string[], dataset: string[]}} warnings
+ *
+ * @typedef {object} View What a link holds besides the episode.
+ * @property {number} step The step that every camera, cursor and number shows.
+ * @property {Span | null} range
+ * @property {boolean} loop
+ * @property {number} speed
+ * @property {number} rate Steps a second at normal speed.
+ * @property {string[]} cameras
+ * @property {string | null} enlarged
+ * @property {string[]} signals
+ * @property {string} axis
+ * @property {string} plots
+ * @property {string} tab
+ *
+ * @typedef {object} Activity
+ * @property {number} target The step asked for, which `step` follows within moments.
+ * @property {boolean} playing
+ * @property {boolean} waiting Whether frames are holding up the playhead.
+ * @property {number} loaded Counts the arrivals of signal values.
+ * @property {boolean} dark
+ *
+ * @typedef {View & Activity} State
+ * @typedef {{text: string, severity?: "error" | "warning", action?: {label: string, run: () => void}}} Notice
+ *
+ * @typedef {object} Context What every part of one episode's player is given.
+ * @property {Manifest} manifest
+ * @property {import("./store.js").Store<State>} store
+ * @property {import("./signals.js").Signals} signals
+ * @property {import("./details.js").Details} details
+ * @property {import("./playhead.js").Playhead} playhead
+ * @property {import("./notices.js").Notices} notices
+ * @property {AbortSignal} closed Aborted when the episode leaves the page.
+ */
+
+export {};

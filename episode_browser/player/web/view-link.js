@@ -1,0 +1,154 @@
+/** Turns the view of an episode into link parameters and back. ../../links.py does so for the episode itself. */
+
+import { nearestName } from "./format.js";
+
+/** @import { Manifest, Span, View } from "./types.js" */
+/** @typedef {{text: string, fix?: {label: string, change: (view: View) => Partial<View>}}} Problem */
+
+export const SPEEDS = [0.25, 0.5, 1, 2, 4, 8];
+export const RATES = [1, 2, 3, 5, 10, 15, 20, 30, 50, 60];
+export const TABS = ["plots", "statistics", "step", "metadata", "schema", "warnings"];
+const CHOSEN_RATE = 10;
+const MOST_SPLIT_PLOTS = 9;
+
+/**
+ * @param {Manifest} manifest
+ * @returns {View}
+ */
+export function defaultView(manifest) {
+  const signals = manifest.signals.filter((signal) => signal.shown).map((signal) => signal.name);
+  const channels = manifest.groups.flatMap((group) => group.channels);
+  const plotted = channels.filter(({ series }) => signals.includes(series[0].signal));
+  return {
+    step: 0,
+    range: null,
+    loop: false,
+    speed: 1,
+    rate: manifest.fps ?? CHOSEN_RATE,
+    cameras: manifest.cameras.map((camera) => camera.name),
+    enlarged: null,
+    signals,
+    axis: "step",
+    plots: plotted.length <= MOST_SPLIT_PLOTS ? "split" : "grouped",
+    tab: signals.length ? "plots" : "metadata",
+  };
+}
+
+/**
+ * The step, and whatever else differs from the default.
+ * @param {View} view
+ * @param {Manifest} manifest
+ * @returns {[string, string][]}
+ */
+export function writeView(view, manifest) {
+  /** @type {[string, string][]} */
+  const parameters = [["step", String(view.step)]];
+  for (const [name, usual] of Object.entries(defaultView(manifest))) {
+    const value = view[/** @type {keyof View} */ (name)];
+    if (name === "step" || JSON.stringify(value) === JSON.stringify(usual)) continue;
+    if (!Array.isArray(value)) parameters.push([name, value === true ? "1" : String(value)]);
+    else if (name === "range") parameters.push([name, value.join("-")]);
+    else if (value.join("").includes(",")) for (const item of value) parameters.push([name, String(item)]);
+    else parameters.push([name, value.join(",")]);
+  }
+  return parameters;
+}
+
+/**
+ * The nearest view that this episode can show, and how it differs from what the link asks for.
+ * @param {URLSearchParams} link
+ * @param {Manifest} manifest
+ * @returns {{view: View, problems: Problem[]}}
+ */
+export function readView(link, manifest) {
+  const usual = defaultView(manifest);
+  /** @type {Problem[]} */
+  const problems = [];
+  if (!manifest.length) return { view: usual, problems };
+  const last = manifest.length - 1;
+
+  /**
+   * @template {string | number} Value
+   * @param {string} name
+   * @param {Value[]} options
+   */
+  const oneOf = (name, options) => {
+    const found = options.find((option) => String(option) === link.get(name));
+    if (link.get(name) && found === undefined) {
+      problems.push({ text: `The link's ${name}, “${link.get(name)}”, is not one of: ${options.join(", ")}.` });
+    }
+    return found;
+  };
+  const plottable = manifest.signals.filter((signal) => signal.plottable).map((signal) => signal.name);
+  const hasTime = manifest.clock !== null || manifest.fps !== null;
+  const view = {
+    step: readStep(link.get("step"), last, problems),
+    range: readRange(link.get("range"), last, problems),
+    loop: oneOf("loop", ["0", "1"]) === "1",
+    speed: oneOf("speed", SPEEDS) ?? usual.speed,
+    rate: manifest.fps ?? oneOf("rate", RATES) ?? usual.rate,
+    cameras: readNames(link, "cameras", usual.cameras, problems) ?? usual.cameras,
+    enlarged: oneOf("enlarged", usual.cameras) ?? null,
+    signals: readNames(link, "signals", plottable, problems) ?? usual.signals,
+    axis: oneOf("axis", hasTime ? ["step", "time"] : ["step"]) ?? usual.axis,
+    plots: oneOf("plots", ["grouped", "split"]) ?? usual.plots,
+    tab: oneOf("tab", TABS) ?? usual.tab,
+  };
+  return { view, problems };
+}
+
+/**
+ * @param {string | null} text
+ * @param {number} last
+ * @param {Problem[]} problems
+ */
+function readStep(text, last, problems) {
+  if (!text) return 0;
+  const asked = /^\s*-?\d+(\.\d+)?\s*$/.test(text) ? Number(text) : NaN;
+  const step = Math.min(Math.max(Math.round(asked) || 0, 0), last);
+  if (step !== asked) {
+    const instead = Number.isNaN(asked) ? "Showing step 0." : `Showing the nearest, step ${step}.`;
+    problems.push({ text: `The link asks for step ${text}, but this episode has steps 0 to ${last}. ${instead}` });
+  }
+  return step;
+}
+
+/**
+ * @param {string | null} text
+ * @param {number} last
+ * @param {Problem[]} problems
+ * @returns {Span | null}
+ */
+function readRange(text, last, problems) {
+  if (!text) return null;
+  const [first, end] = (/^(\d+)-(\d+)$/.exec(text) ?? []).slice(1).map(Number);
+  /** @type {Span | null} */
+  const range = first < Math.min(end, last) ? [first, Math.min(end, last)] : null;
+  if (range?.[1] !== end || !range) {
+    const instead = range ? `steps ${range[0]} to ${range[1]}` : "the whole episode";
+    problems.push({ text: `The link's range, “${text}”, does not fit steps 0 to ${last}. Showing ${instead}.` });
+  }
+  return range;
+}
+
+/**
+ * @param {URLSearchParams} link
+ * @param {"cameras" | "signals"} key
+ * @param {string[]} known
+ * @param {Problem[]} problems
+ */
+function readNames(link, key, known, problems) {
+  if (!link.has(key)) return undefined;
+  const asked = link.getAll(key).flatMap((text) => (known.includes(text) ? text : text.split(",").filter(Boolean)));
+  const found = known.filter((name) => asked.includes(name));
+  for (const name of asked.filter((name) => !known.includes(name)).slice(0, 3)) {
+    const nearest = nearestName(name, known);
+    /** @param {View} view */
+    const change = (view) => ({
+      [key]: known.filter((other) => other === nearest || (found.length && view[key].includes(other))),
+    });
+    const text = `The link names “${name}”, which is not among this episode's ${key}.`;
+    problems.push({ text, fix: nearest === undefined ? undefined : { label: `Show ${nearest}`, change } });
+  }
+  return found.length || !asked.length ? found : undefined;
+}

@@ -1,0 +1,43 @@
+"""The built-in sample: a simulated arm, written on first use as an ordinary LeRobot v3.0 dataset."""
+
+import shutil
+import tempfile
+import threading
+from pathlib import Path
+
+from ..loaders import DatasetError
+from ..settings import cache_folder
+from .writer import write_sample
+
+FOLDER = "simulated-pick-and-place-1"  # numbered, so that a changed simulation is written anew
+_WRITING = threading.Lock()
+
+
+def sample_folder() -> Path:
+    target = cache_folder() / FOLDER
+    with _WRITING:
+        if not _is_written(target):
+            try:
+                _write_then_move(target)
+            except OSError as error:
+                remedy = "Free some space, or set EPISODE_BROWSER_CACHE to a folder that you can write to."
+                raise DatasetError(str(target), f"the sample cannot be written ({error.strerror})", remedy) from error
+    return target
+
+
+def _is_written(folder: Path) -> bool:
+    return (folder / "meta/info.json").is_file()
+
+
+def _write_then_move(target: Path) -> None:
+    """Another process never sees half a sample."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".writing-") as scratch:
+        write_sample(Path(scratch, FOLDER))
+        if not _is_written(target):
+            shutil.rmtree(target, ignore_errors=True)
+            try:
+                Path(scratch, FOLDER).rename(target)
+            except OSError:
+                if not _is_written(target):  # else another process got there first
+                    raise

@@ -1,0 +1,83 @@
+"""Puts the app together and runs it."""
+
+import threading
+import time
+import tomllib
+import webbrowser
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import streamlit as st
+from starlette.datastructures import URL
+from starlette.middleware import Middleware
+from starlette.responses import RedirectResponse
+from starlette.routing import BaseRoute, Mount
+from starlette.types import ASGIApp, Receive, Scope, Send
+from streamlit.web.bootstrap import load_config_options
+
+from .access import HostCheck
+from .links import Address
+from .navigation import main
+from .player import api_path, base_path, player_routes
+from .settings import LAUNCH, project_path
+
+
+def routes() -> list[BaseRoute]:
+    return [Mount(api_path(), routes=player_routes())]
+
+
+def middleware() -> list[Middleware]:
+    return [Middleware(HostCheck), Middleware(StartAtSource)]
+
+
+class StartAtSource:
+    """Sends the bare root address to the SOURCE of the command line. A redirect, so that Back is not trapped."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        at_root = scope["type"] == "http" and scope["path"].rstrip("/") == base_path() and not scope["query_string"]
+        if at_root and LAUNCH.source and not LAUNCH.holds_several:
+            await RedirectResponse(f"{base_path()}/{Address(LAUNCH.source).episode_link()}")(scope, receive, send)
+        else:
+            await self.app(scope, receive, send)
+
+
+def serve(host: str, port: int | None, *, open_browser: bool) -> None:
+    """Run until interrupted. With no port, take the first free one from 8501."""
+
+    @asynccontextmanager
+    async def announce(_: object) -> AsyncIterator[None]:
+        name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+        url = URL(scheme="http", netloc=f"{name}:{st.get_option('server.port')}", path=f"{base_path()}/")
+        print(f"episode-browser is at {url}  (Ctrl+C stops it)", flush=True)
+        if open_browser:
+            threading.Thread(target=_open_browser, args=[str(url)], daemon=True).start()
+        yield
+
+    stored = tomllib.loads((project_path(".streamlit") / "config.toml").read_text(encoding="utf-8"))
+    # Streamlit's own welcome looks up the machine's public address.
+    config = dict(_options(stored)) | {
+        "server.address": host,
+        "server.headless": True,
+        "logger.hideWelcomeMessage": True,
+    }
+    if port is not None:
+        config["server.port"] = port
+    load_config_options(config)  # before routes() reads the base path, or Streamlit reports a change of options
+    st.App(main, routes=routes(), middleware=middleware(), lifespan=announce).run(config=config)
+
+
+def _open_browser(url: str) -> None:
+    time.sleep(0.3)  # the server starts to listen just after it has announced itself
+    webbrowser.open(url)
+
+
+def _options(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in table.items():
+        if isinstance(value, dict):
+            yield from _options(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value

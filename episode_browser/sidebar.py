@@ -1,0 +1,67 @@
+"""The sidebar's account of the open dataset, and its pickers."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+import streamlit as st
+
+from .links import Address
+from .loaders import Dataset
+from .navigation import go_to
+from .settings import SAMPLE_SOURCE
+from .summary import headline
+from .widgets import as_text
+
+LISTED_EPISODES = 5000  # beyond this a menu is slow, and a number is typed instead
+ALL_EPISODES = "all episodes"
+FILLER_FOLDERS = re.compile(r"datasets?|data|snapshots|[0-9a-f]{40}|\d+(\.\d+)+|")
+
+
+def dataset_name(location: str) -> str:
+    """The last part of a location that says something."""
+    if location == SAMPLE_SOURCE:
+        return "Simulated sample"
+    parts = (part for part in reversed(re.split(r"[/\\]", location)) if not FILLER_FOLDERS.fullmatch(part))
+    return next(parts, location).removeprefix("datasets--").replace("--", "/", int("datasets--" in location))
+
+
+def show_sidebar(address: Address, dataset: Dataset, episode_id: int | None) -> None:
+    with st.sidebar:
+        with st.container(gap="xxsmall"):
+            st.markdown(f"**{as_text(dataset_name(address.source))}**", help=as_text(address.source))
+            st.caption("  \n".join(map(as_text, headline(dataset))))
+        if len(dataset.subsets) > 1:
+            _picker(
+                "Subset", dataset.subsets, dataset.subset, lambda name: go_to(replace(address, subset=name, split=None))
+            )
+        splits = [ALL_EPISODES] * dataset.splits_are_optional + dataset.splits
+        if len(dataset.splits) > 1 or (dataset.splits_are_optional and dataset.split):
+            _picker(
+                "Split",
+                splits,
+                dataset.split or ALL_EPISODES,
+                lambda name: go_to(replace(address, split=name if name in dataset.splits else None)),
+            )
+        _episode_picker(address, dataset, episode_id)
+
+
+def _picker(label: str, options: list[str], chosen: str | None, on_pick: Callable[[str], None]) -> None:
+    # The link is the only state: each run sets the widget from it, so Back moves the widget too.
+    st.session_state[label] = chosen
+    st.selectbox(label, options, key=label, on_change=lambda: on_pick(st.session_state[label]))
+
+
+def _episode_picker(address: Address, dataset: Dataset, episode_id: int | None) -> None:
+    if len(dataset) <= LISTED_EPISODES:
+        chosen = None if episode_id is None else str(episode_id)
+        _picker("Episode", list(map(str, dataset.episode_ids)), chosen, lambda text: go_to(address, int(text)))
+        return
+    st.session_state["episode_number"] = episode_id
+    st.number_input(
+        "Episode",
+        min_value=0,
+        value=None,
+        key="episode_number",
+        on_change=lambda: go_to(address, st.session_state["episode_number"]),
+    )

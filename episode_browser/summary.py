@@ -1,0 +1,97 @@
+"""What a dataset's metadata says, for `episode-browser info` and the sidebar."""
+
+from dataclasses import asdict
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+
+from .loaders import Dataset, DatasetError
+
+TASKS_PRINTED = 10
+FORMAT_NAMES = {"lerobot": "LeRobot"}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:,.1f} h"
+
+
+def shape_text(shape: tuple[int | None, ...]) -> str:
+    return " × ".join("?" if side is None else str(side) for side in shape) or "scalar"
+
+
+def format_name(dataset: Dataset) -> str:
+    return f"{FORMAT_NAMES.get(dataset.format, dataset.format)} {dataset.version or ''}".strip()
+
+
+def headline(dataset: Dataset) -> list[str]:
+    kind = format_name(dataset) + (f" · {dataset.fps:g} fps" if dataset.fps else "")
+    size = counted(len(dataset), "episode")
+    if dataset.total_steps and dataset.fps:
+        size += f" · {duration(dataset.total_steps / dataset.fps)}"
+    return [kind, size]
+
+
+def summarise(dataset: Dataset) -> dict[str, Any]:
+    """The output of `info --json`. Its keys are a public contract."""
+    warnings = list(dataset.warnings)
+    try:
+        dataset.declared_statistics()
+    except DatasetError as error:
+        warnings.append(str(error))
+    return {
+        "source": dataset.location,
+        "format": dataset.format,
+        "version": dataset.version,
+        "episodes": len(dataset),
+        "steps": dataset.total_steps,
+        "fps": dataset.fps,
+        "subset": dataset.subset,
+        "split": dataset.split,
+        "subsets": dataset.subsets,
+        "splits": dataset.splits,
+        "tasks": dataset.tasks,
+        "fields": [asdict(field) for field in dataset.schema],
+        "warnings": warnings,
+    }
+
+
+def print_summary(dataset: Dataset, console: Console) -> None:
+    facts = Table.grid(padding=(0, 2))
+    facts.add_column(style="bold")
+    facts.add_column(overflow="fold")
+    more_tasks = [f"and {len(dataset.tasks) - TASKS_PRINTED:,} more"] * (len(dataset.tasks) > TASKS_PRINTED)
+    for name, value in {
+        "Source": dataset.location,
+        "Format": format_name(dataset),
+        "Episodes": f"{len(dataset):,}",
+        "Steps": "unknown" if dataset.total_steps is None else f"{dataset.total_steps:,}",
+        "Rate": f"{dataset.fps:g} fps" if dataset.fps else "not stored",
+        "Subsets": _choices(dataset.subsets, dataset.subset),
+        "Splits": _choices(dataset.splits, dataset.split),
+        "Tasks": "\n".join(dataset.tasks[:TASKS_PRINTED] + more_tasks),
+    }.items():
+        if value:
+            facts.add_row(name, printable(value))
+    fields = Table("Field", "Kind", "Declared type", "Shape", box=None, pad_edge=False)
+    fields.columns[0].overflow = "fold"
+    for field in dataset.schema:
+        fields.add_row(printable(field.name), field.kind, printable(field.dtype), shape_text(field.shape))
+    console.print(facts, "", fields, sep="\n")
+    for warning in summarise(dataset)["warnings"]:
+        console.print(f"Warning: {printable(warning)}", style="yellow", soft_wrap=True)
+
+
+def printable(text: object) -> str:
+    """Without the control characters by which a dataset's text could drive a terminal."""
+    return "".join(char if char.isprintable() or char == "\n" else "?" for char in str(text))
+
+
+def _choices(names: list[str], chosen: str | None) -> str:
+    return ", ".join(name + " (shown)" * (name == chosen and len(names) > 1) for name in names)
