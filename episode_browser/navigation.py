@@ -31,7 +31,7 @@ def go_to(address: Address, episode: int | None = None) -> None:
 
 
 def main() -> None:
-    st.set_page_config("episode-browser", str(HERE / "icon.svg"), layout="wide", initial_sidebar_state=232)
+    st.set_page_config("episode-browser", str(HERE / "icon.svg"), layout="wide", initial_sidebar_state=210)
     st.html(HERE / "frame.css")
     pages = [open_page(), episode_page()]
     # Streamlit's own menu would drop the parameters that say which episode is open.

@@ -27,7 +27,7 @@ def show_failure(error: DatasetError) -> None:
     if len(names) > CHOICES_SHOWN:
         wanted = st.text_input("Filter by name").lower()
         names = [name for name in names if wanted in name.lower()]
-    with st.container(gap="xxsmall"):
+    with st.container(gap="xsmall"):
         for name in names[:CHOICES_SHOWN]:
             query = Address(error.choices[name]).query()
             st.page_link(episode_page(), label=as_text(name), icon=":material/dataset:", query_params=query)

@@ -14,6 +14,10 @@ class DatasetError(Exception):
         super().__init__(file, cause, remedy)
         self.file, self.cause, self.remedy = file, cause, remedy
 
+    def __reduce__(self) -> tuple[type["DatasetError"], tuple[str, str, str]]:
+        """Only the message crosses to another process: subclasses may hold open files."""
+        return DatasetError, (self.file, self.cause, self.remedy)
+
     def __str__(self) -> str:
         return f"{self.file}: {self.cause}. {self.remedy}"
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
 
-from ..loaders import Role, Signal
-from .pairing import Pairing, find_pairings
+from ..loaders import Role, Signal, name_words
+from .pairing import ROLE_WORDS, Pairing, find_pairings
 
 GROUP_SIZE = 8  # the palette's colours
 MIN_NAMED_RUN = 3
@@ -77,6 +77,8 @@ def _labels(name: str, signal: Signal) -> list[str]:
 def _paired_channels(pairing: Pairing, signals: Mapping[str, Signal]) -> dict[int, Channel]:
     action, state = signals[pairing.action], signals[pairing.state]
     ours, theirs = _labels(pairing.action, action), _labels(pairing.state, state)
+    if ours == [pairing.action]:
+        ours = ["_".join(word for word in name_words(pairing.action) if word not in ROLE_WORDS) or pairing.action]
     return {
         column: Channel(
             theirs[other] if state.names and not action.names else ours[column],

@@ -54,7 +54,10 @@ def manifest(address: Address, dataset: Dataset, opened: OpenEpisode) -> Json:
             "dataset": metadata_rows(about_dataset | dataset.metadata),
         },
         "schema": _schema(dataset, episode),
-        "warnings": {"episode": episode.warnings, "dataset": dataset_warnings},
+        "warnings": {
+            "episode": [str(opened.error)] * bool(opened.error) + episode.warnings,
+            "dataset": dataset_warnings,
+        },
     }
 
 

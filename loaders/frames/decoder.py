@@ -4,6 +4,7 @@ import atexit
 import threading
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 
 import av
 from av.video.reformatter import VideoReformatter
@@ -36,12 +37,10 @@ class Decoder:
         videos = self.container.streams.video
         if not videos or videos[0].codec_context is None or not videos[0].time_base or not videos[0].width:
             self.close()
-            raise DatasetError(self.name, "the file holds no video that can be decoded")
+            raise DatasetError(self.name, "the file holds no video that can be decoded; it may be truncated")
         self.stream = videos[0]
         pixels = self.stream.width * self.stream.height
         self.stream.codec_context.thread_count = 0 if pixels > THREADED_PIXELS else 1
-        # By default FFmpeg patches a damaged frame with parts of the one before.
-        self.stream.codec_context.options = {"err_detect": "explode"}
         self.nbytes = 2 * MB + pixels * BYTES_PER_PIXEL
         self.reformatter = VideoReformatter()
         self._frames: Iterator[av.VideoFrame] = iter(())
@@ -62,7 +61,8 @@ class Decoder:
 
     def seek(self, pts: int) -> None:
         self._last = None
-        self._frames = self._decode(self.packets_from(pts))
+        # FFmpeg patches a damaged frame with parts of the one before, and later frames build on it.
+        self._frames = takewhile(lambda frame: not frame.is_corrupt, self._decode(self.packets_from(pts)))
 
     def advance(self, pts: int) -> av.VideoFrame | None:
         """Decode forwards to exactly `pts`. None if the stream goes past it or ends."""
@@ -75,15 +75,19 @@ class Decoder:
         except BaseException:
             self._last = None
             raise
-        return self._last if self._last.pts == pts and not self._last.is_corrupt else None
+        return self._last if self._last.pts == pts else None
 
     def _decode(self, packets: Iterator["av.Packet[av.VideoStream]"]) -> Iterator[av.VideoFrame]:
         codec = self.stream.codec_context
+        keyframe = None
         try:
             for packet in packets:
-                yield from codec.decode(packet)
+                keyframe = packet.pts if keyframe is None else keyframe
+                # Frames that are stored after a keyframe but shown before it need the keyframe before.
+                if packet.pts is None or keyframe is None or packet.pts >= keyframe:
+                    yield from codec.decode(packet)
         except av.InvalidDataError:
-            # Stop at the damage: later frames would build on it. Those before it are still held back in the codec.
+            # Stop at the damage. Some frames from before it are still held back in the codec.
             pass
         yield from codec.decode(None)
 

@@ -1,12 +1,17 @@
 /** Keeps the address bar and the player in step. The link is the only record of which episode is open. */
 
+import { EPISODE_FORGOTTEN } from "./request.js";
 import { writeView } from "./view-link.js";
 
 /** @import { Manifest, State, View } from "./types.js" */
 
 const DATASET_KEYS = ["source", "subset", "split", "revision"];
 const EPISODE_KEYS = [...DATASET_KEYS, "episode"];
+const REOPEN_INTERVAL_MS = 3000;
 const WRITE_INTERVAL_MS = 350; // Safari allows 100 writes in 30 seconds
+
+/** Streamlit answers this as it answers Back: by running the page with the link that is in the address bar. */
+const runPage = () => dispatchEvent(new PopStateEvent("popstate"));
 
 export const currentLink = () => new URLSearchParams(location.search);
 
@@ -66,6 +71,14 @@ export class AddressBar {
     });
     // A click may be about to leave this view, and Back must find it as it was.
     document.addEventListener("pointerdown", () => this.write(), { capture: true, signal: closed });
+    let lastReopening = -Infinity;
+    const reopen = () => {
+      if (!this.isOurs || performance.now() - lastReopening < REOPEN_INTERVAL_MS) return;
+      lastReopening = performance.now();
+      this.write();
+      runPage();
+    };
+    addEventListener(EPISODE_FORGOTTEN, reopen, { signal: closed });
     closed.addEventListener("abort", () => clearTimeout(this.#timer));
   }
 
@@ -100,8 +113,7 @@ export class AddressBar {
     if (id === undefined) return;
     this.write();
     history.pushState({}, "", this.#url(id, [["step", "0"], ...lastingParameters(this.#store.state, this.#manifest)]));
-    // Streamlit answers this as it answers Back: by running the page with the link that is now in the address bar.
-    dispatchEvent(new PopStateEvent("popstate"));
+    runPage();
   }
 
   /**

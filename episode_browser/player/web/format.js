@@ -1,26 +1,27 @@
 /** Numbers and names as people read them. */
 
 /**
- * Four or five significant digits, in a width that barely changes from step to step.
+ * About `digits` significant digits, in a width that barely changes from step to step.
  * @param {number | null | undefined} value
  */
-export function formatNumber(value) {
+export function formatNumber(value, digits = 4) {
   if (value === null || value === undefined) return "–";
   if (!Number.isFinite(value)) return Number.isNaN(value) ? "NaN" : value > 0 ? "∞" : "-∞";
   const size = Math.abs(value);
   if (size === 0) return "0";
-  if (size < 0.001 || size >= 1e7) return value.toExponential(2);
-  return value.toFixed(size < 1 ? 4 : Math.max(0, 3 - Math.floor(Math.log10(size))));
+  if (size < 0.001 || size >= 1e7) return value.toExponential(digits - 2);
+  return value.toFixed(size < 1 ? digits : Math.max(0, digits - 1 - Math.floor(Math.log10(size))));
 }
 
 /**
  * @param {import("./types.js").SignalSpec} signal
  * @param {number | null | undefined} value
+ * @param {number} [digits]
  */
-export function formatValue(signal, value) {
-  if (value === null || value === undefined || !Number.isInteger(value)) return formatNumber(value);
+export function formatValue(signal, value, digits) {
+  if (value === null || value === undefined || !Number.isInteger(value)) return formatNumber(value, digits);
   if (signal.type === "boolean") return String(value !== 0);
-  return signal.categories?.[value] ?? (signal.type === "integer" ? String(value) : formatNumber(value));
+  return signal.categories?.[value] ?? (signal.type === "integer" ? String(value) : formatNumber(value, digits));
 }
 
 /**

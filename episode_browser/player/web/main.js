@@ -20,6 +20,8 @@ export function mount({ data: manifest, parentElement }) {
       for (const [name, value] of lastingParameters(before.view, before.manifest)) link.append(name, value);
     }
     before?.close();
+    // The picker that chose this episode would otherwise keep the keys.
+    if (document.activeElement?.matches("[role=combobox]")) /** @type {HTMLElement} */ (document.activeElement).blur();
     players.set(parentElement, new Player(manifest, link, parentElement));
   }
   return () => players.get(parentElement)?.close();

@@ -54,7 +54,7 @@ export class Player {
 
     const showHelp = listenForKeys(context, this.addressBar, this.#root);
     this.#root.append(header(context, this.addressBar, showHelp), notices.element);
-    if (manifest.length) this.#root.append(cameraStage(context, readout(context)), transport(context));
+    if (manifest.length) this.#root.append(cameraStage(context, readout(context), transport(context)));
     this.#root.append(tabs(context));
     store.watch(["dark"], ({ dark }) => this.#root.classList.toggle("eb-dark", dark));
     this.#announce();
@@ -108,7 +108,9 @@ export class Player {
     const { store, notices, manifest } = this.#context;
     if (manifest.error) notices.post({ text: manifest.error, severity: "error" });
     // A camera that is missing altogether is named beside the others instead.
-    const broken = manifest.cameras.flatMap(({ error }) => error?.message ?? []);
+    const broken = [...manifest.cameras.map(({ error }) => error?.message), manifest.error].flatMap(
+      (text) => text ?? [],
+    );
     const warnings = manifest.warnings.episode.filter((text) => !broken.some((message) => text.includes(message)));
     if (!warnings.length) return;
     const label = warnings.length > 1 ? `Show ${counted(warnings.length, "warning")}` : undefined;

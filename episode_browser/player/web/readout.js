@@ -32,7 +32,7 @@ export function readout(context) {
     const ends = summaries.flatMap(({ min, max }) => (min === null || max === null ? [] : [min, max]));
     const spec = signals.spec(series[0].signal);
     const extent = ends.length ? [Math.min(...ends), Math.max(...ends)].map((end) => shortValue(spec, end)) : [];
-    const name = el("span", { role: "rowheader", title: label }, label);
+    const name = el("span", { role: "rowheader", title: label }, el("bdi", {}, label));
     return el("div", { role: "row" }, name, ...values, el("span", { role: "cell" }, extent.join(" … ")));
   }
 
@@ -40,7 +40,11 @@ export function readout(context) {
   function block(group) {
     const { series } = group.channels[0];
     const columns = series.length > 1 ? series.map(({ signal }) => signals.spec(signal).role) : ["now"];
-    const title = el("span", { role: "columnheader", title: group.title }, group.part || shortTitle(group));
+    const title = el(
+      "span",
+      { role: "columnheader", title: group.title },
+      group.part || (series.length > 1 ? "Action and state" : group.title),
+    );
     const captions = [...columns, "min … max"].map((text) => el("span", { role: "columnheader" }, text));
     const head = el("div", { role: "row", class: "eb-readout-head" }, title, ...captions);
     const attributes = {
@@ -64,7 +68,9 @@ export function readout(context) {
 
   store.watch(["signals", "loaded", "range"], () => {
     cells = [];
-    fill(groups, gatherScalars(signals.shownGroups()).map(block));
+    fill(groups, gatherScalars(context, signals.shownGroups()).map(block));
+    if (!cells.length)
+      fill(groups, [el("p", "eb-muted", manifest.signals.length ? "No signal is chosen." : "No signals.")]);
     update();
   });
   store.watch(["step"], update);
@@ -74,20 +80,23 @@ export function readout(context) {
 }
 
 /**
- * Lone scalars share one block instead of each repeating its name as a heading.
+ * Scalars share a block, one for pairs and one for the rest, instead of each repeating its name as a heading.
+ * @param {Context} context
  * @param {Group[]} groups
+ * @returns {Group[]}
  */
-function gatherScalars(groups) {
-  const lone = groups.filter(({ title, channels }) => channels.length === 1 && channels[0].label === title);
-  const rest = groups.filter((group) => !lone.includes(group));
-  const channels = lone.flatMap((group) => group.channels);
-  return channels.length ? [...rest, { title: "Single values", part: "", inferred: false, channels }] : rest;
-}
-
-/** @param {Group} group */
-function shortTitle({ title, channels }) {
-  const { series } = channels[0];
-  return series.length > 1 ? series[0].signal.replace(/^actions?\W?/, "") : title;
+function gatherScalars({ signals }, groups) {
+  const lone = groups.filter(({ channels }) => signals.spec(channels[0].series[0].signal).width === 1);
+  /** @type {(title: string, size: number) => Group[]} */
+  const gathered = (title, size) => {
+    const channels = lone.map((group) => group.channels[0]).filter(({ series }) => series.length === size);
+    return channels.length ? [{ title, part: "", inferred: false, channels }] : [];
+  };
+  return [
+    ...gathered("Action and state", 2),
+    ...groups.filter((group) => !lone.includes(group)),
+    ...gathered("Single values", 1),
+  ];
 }
 
 /**
@@ -97,5 +106,6 @@ function shortTitle({ title, channels }) {
 function shortValue(spec, value) {
   if (spec.type !== "real") return String(value);
   const size = Math.abs(value);
-  return size !== 0 && (size < 0.001 || size >= 1e6) ? value.toExponential(0) : String(Number(value.toPrecision(3)));
+  if (size !== 0 && (size < 0.001 || size >= 1e6)) return value.toExponential(0);
+  return String(Number(size < 1 ? value.toFixed(3) : value.toPrecision(3)));
 }

@@ -1,9 +1,11 @@
 /** Requests to the app's own server. */
 
+/** A window event: the server no longer knows the episode, so the page has to open it again. */
+export const EPISODE_FORGOTTEN = "episode-browser:forgotten";
 const RETRY_MS = 1000;
 
 /**
- * Tries until it succeeds or is aborted: a restarted server knows the episode again once the page has reconnected.
+ * Tries until it succeeds or is aborted, so that a tab outlives a restart of the server.
  * @template Result
  * @param {string} url
  * @param {AbortSignal} signal
@@ -22,6 +24,7 @@ export async function persistently(url, signal, read, notices) {
         return signal.aborted ? undefined : result;
       }
       problem = (await response.text()).slice(0, 500);
+      if (response.status === 404) dispatchEvent(new Event(EPISODE_FORGOTTEN));
     } catch {
       // Reported below, unless the request was merely abandoned.
     }

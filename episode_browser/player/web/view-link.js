@@ -43,12 +43,13 @@ export function defaultView(manifest) {
 export function writeView(view, manifest) {
   /** @type {[string, string][]} */
   const parameters = [["step", String(view.step)]];
+  const names = [...manifest.cameras, ...manifest.signals].map(({ name }) => name).join("");
   for (const [name, usual] of Object.entries(defaultView(manifest))) {
     const value = view[/** @type {keyof View} */ (name)];
     if (name === "step" || JSON.stringify(value) === JSON.stringify(usual)) continue;
     if (!Array.isArray(value)) parameters.push([name, value === true ? "1" : String(value)]);
     else if (name === "range") parameters.push([name, value.join("-")]);
-    else if (value.join("").includes(",")) for (const item of value) parameters.push([name, String(item)]);
+    else if (value.length && names.includes(",")) for (const item of value) parameters.push([name, String(item)]);
     else parameters.push([name, value.join(",")]);
   }
   return parameters;

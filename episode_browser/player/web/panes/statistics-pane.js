@@ -6,6 +6,7 @@ import { counted, formatNumber, formatValue } from "../format.js";
 /** @import { Context, Series } from "../types.js" */
 
 const STATISTICS = /** @type {const} */ (["min", "max", "mean", "std"]);
+const DIGITS = 6;
 const SCOPES = { episode: "Declared for the episode", dataset: "Declared for the dataset" };
 
 /** @param {Context} context */
@@ -34,9 +35,9 @@ export function statisticsPane({ manifest, store, signals }) {
       el("th", { scope: "row" }, label),
       el("td", "eb-words", series.signal, skipped && el("span", "eb-caution", skipped)),
       cell,
-      ...STATISTICS.map((name) => el("td", {}, formatNumber(summary?.[name]))),
+      ...STATISTICS.map((name) => el("td", {}, formatNumber(summary?.[name], DIGITS))),
       ...(scope ? STATISTICS : []).map((name) =>
-        el("td", "eb-declared", formatNumber(declared?.[name]?.[series.column])),
+        el("td", "eb-declared", formatNumber(declared?.[name]?.[series.column], DIGITS)),
       ),
     );
   }
@@ -60,7 +61,7 @@ export function statisticsPane({ manifest, store, signals }) {
   function update() {
     if (store.state.tab !== "statistics") return;
     for (const { series, cell } of live) {
-      setText(cell, formatValue(signals.spec(series.signal), signals.values(series)?.[store.state.step]));
+      setText(cell, formatValue(signals.spec(series.signal), signals.values(series)?.[store.state.step], DIGITS));
     }
   }
 

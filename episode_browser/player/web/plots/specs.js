@@ -17,7 +17,7 @@
 /** Okabe and Ito's colours for colour-blind readers, adjusted to show on each background. */
 export const PALETTES = {
   light: ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a4fb3", "#4d5560"],
-  dark: ["#4fa8e8", "#f58240", "#2fc49a", "#e595c2", "#f0d042", "#a5dcf7", "#a58cf0", "#aab2bd"],
+  dark: ["#4fa8e8", "#f58240", "#2fc49a", "#e595c2", "#f0d042", "#d3effc", "#a58cf0", "#aab2bd"],
 };
 
 /**

@@ -1,0 +1,115 @@
+"""Plots and statistics."""
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from ..support import lerobot as make
+from ..support.browser import button, eventually, expect_frame, link_of, slider
+
+# Where Plotly itself draws an x value, against which the player's own geometry is judged.
+PIXEL_OF = """(chart, x) => {
+  const axis = chart._fullLayout.xaxis, box = chart.getBoundingClientRect();
+  return [box.left + axis._offset + axis.l2p(x), box.top + 50];
+}"""
+
+
+def chart(page, name):
+    element = page.get_by_role("figure", name=name).locator(".eb-chart")
+    expect(element.locator(".scatterlayer .trace").first).to_be_attached()
+    return element
+
+
+def statistics_row(page, label, signal):
+    rows = page.locator(".eb-statistics tbody tr").evaluate_all(
+        "rows => rows.map(r => [...r.cells].map(c => c.textContent))"
+    )
+    return next((row[2:] for row in rows if row[0] == label and row[1].startswith(signal)), None)
+
+
+@pytest.mark.parametrize(("axis", "x"), [("step", 17), ("time", 17 / 19)])
+def test_a_click_seeks_and_the_cursor_follows(page, visit, v2, axis, x):
+    make.put_column(make.v2_rows(v2, 2), "timestamp", np.arange(31) / 19)
+    visit(v2, episode=2, axis=axis)
+    page.mouse.click(*chart(page, "elbow").evaluate(PIXEL_OF, x))
+    expect_frame(page, 2, 17)
+    cursor = page.get_by_role("figure", name="shoulder").locator(".eb-cursor").bounding_box()
+    assert cursor["x"] == pytest.approx(chart(page, "shoulder").evaluate(PIXEL_OF, x)[0], abs=1.5)
+
+
+def test_a_drag_zooms_every_plot_and_narrows_the_statistics(page, visit, originals):
+    visit(originals / "v3", episode=2, step=12)
+    elbow = chart(page, "elbow")
+    assert elbow.evaluate("chart => chart.data.map(trace => [trace.name, trace.y[3]])") == [
+        ["action", 203.25],
+        ["observation.state", 202.25],
+    ]
+    page.mouse.move(*elbow.evaluate(PIXEL_OF, 10))
+    page.mouse.down()
+    page.mouse.move(*elbow.evaluate(PIXEL_OF, 20), steps=5)
+    page.mouse.up()
+    eventually(page, lambda: chart(page, "gripper").evaluate("chart => chart.layout.xaxis.range"), [10, 20])
+    assert slider(page).input_value() == "12"
+    expect(page.get_by_label("Return so far", exact=True).first).to_have_text("6.500")
+
+    page.get_by_role("tab", name="Statistics").click()
+    values = make.action_of(2, 31)[:, 2].astype(np.float64)
+    for rows in values[10:21], values:
+        expected = [values[12], rows.min(), rows.max(), rows.mean(), rows.std()]
+        *computed, low, high, _, _ = statistics_row(page, "gripper", "action")
+        assert list(map(float, computed)) == pytest.approx(expected, rel=1e-5)
+        assert (low, float(high)) == ("–", 11)
+        page.keyboard.press("x")
+    expect(page.get_by_text("Declared for the episode")).to_be_visible()
+
+
+def test_thinning_keeps_a_spike_and_a_gap(page, visit, tmp_path):
+    root = make.write_v2(tmp_path / "long", [30_000], cameras=())
+    values = np.zeros(30_000)
+    values[[12_345, 20_001]] = 99, np.nan
+    make.put_column(make.v2_rows(root, 0), "force", values)
+    visit(root, signals="force", step=20_001)
+    trace = chart(page, "force").evaluate("chart => chart.data[0]")
+    points = dict(zip(trace["x"], trace["y"], strict=True))
+    assert len(points) < 4000
+    assert (points[12_345], points[20_001]) == (99, None)
+    expect(page.locator(".eb-readout")).to_contain_text("NaN")
+    page.get_by_role("tab", name="Statistics").click()
+    expect(page.get_by_text("1 step left out")).to_be_visible()
+
+
+def test_signals_can_be_chosen_and_downloaded(page, visit, originals):
+    visit(originals / "v2", episode=1)
+    button(page, "Signals 4/8").click()
+    button(page, "None").click()
+    page.get_by_role("checkbox", name="frame_index").check()
+    expect(page.locator(".eb-plot")).to_have_count(1)
+    assert chart(page, "frame_index").evaluate("chart => chart.data[0].y") == list(range(14))
+    eventually(page, lambda: link_of(page).get("signals"), "frame_index")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download CSV").click()
+    assert download.value.path().read_text().splitlines()[1].startswith("0,100,100.25,100.5,")
+
+
+def test_an_episode_of_one_step(page, visit, tmp_path):
+    visit(make.write_v2(tmp_path / "short", [1]))
+    expect_frame(page, 0, 0)
+    expect(chart(page, "elbow").locator(".point")).to_have_count(2)
+
+
+def test_a_datasets_text_stays_text(page, visit, v2):
+    markup = '<img src=x onerror="throw 1"><b>b</b> **c** %{y}'
+    root = v2.rename(v2.with_name("**d** :red[e] $f$"))
+    make.write_lines(root / "meta/tasks.jsonl", [{"task_index": 0, "task": markup}])
+    for name in "action", "observation.state":
+        make.edit_feature(root, name, names=[markup, "elbow", "gripper"])
+    visit(root, plots="grouped")
+    expect(page.locator(".eb-task")).to_have_text(markup)
+    expect(page.get_by_test_id("stSidebar")).to_contain_text(root.name)
+    plot = chart(page, "action · observation.state")
+    plot.evaluate("chart => Plotly.Fx.hover(chart, [{ curveNumber: 0, pointNumber: 3 }])")
+    expect(plot.locator(".hovertext")).to_contain_text(markup)
+    for tab in "Statistics", "Texts and extras", "Metadata", "Schema", "Warnings":
+        page.get_by_role("tab", name=tab).click()
+        expect(page.get_by_role("tabpanel", name=tab)).to_contain_text(markup)
+    expect(page.locator(".eb img")).to_have_count(0)

@@ -1,0 +1,34 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import settings
+
+from .support.lerobot import write_v2, write_v3
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    os.environ["EPISODE_BROWSER_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def originals(tmp_path_factory):
+    """A folder of two sound datasets, which no test may change."""
+    folder = tmp_path_factory.mktemp("originals")
+    write_v2(folder / "v2")
+    write_v3(folder / "v3")
+    return folder
+
+
+@pytest.fixture
+def v2(originals, tmp_path):
+    return shutil.copytree(originals / "v2", tmp_path / "v2")
+
+
+@pytest.fixture
+def v3(originals, tmp_path):
+    return shutil.copytree(originals / "v3", tmp_path / "v3")

@@ -1,0 +1,34 @@
+"""Checks an installed `episode-browser` command in Chromium: python -m tests.installed_app PATH_OF_THE_COMMAND"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+from .support.browser import button, expect_frame, launch_chromium
+from .support.lerobot import write_v3
+from .support.server import running
+
+
+def main(command):
+    expect.set_options(timeout=60_000)
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        write_v3(Path(folder, "data"))
+        start = [command, "--no-browser", "--port"]
+        with running("data", command=start, cwd=folder, env={"EPISODE_BROWSER_CACHE": folder}) as app:
+            page = launch_chromium(playwright).new_page()
+            page.goto(app)
+            expect_frame(page, 0, 0)
+            page.keyboard.press("]")
+            expect_frame(page, 1, 0)
+            expect(page.locator(".scatterlayer .trace").first).to_be_attached()
+            expect(page.get_by_text("Deploy")).to_have_count(0)
+            page.get_by_role("link", name="Open").click()
+            button(page, "Open the sample").click()
+            expect(page.locator(".eb-task")).to_contain_text("(simulated)")
+    print("the installed app plays")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

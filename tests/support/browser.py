@@ -1,0 +1,49 @@
+"""Finds Chromium, and reads the player's state from what is on screen."""
+
+import shutil
+import time
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from .lerobot import FRONT, WRIST
+from .stamps import READ_CANVAS
+
+PLAIN_HOST = "robots.test"  # mapped to loopback, but not a secure context as localhost is
+PATIENCE_S = 30
+
+
+def launch_chromium(playwright):
+    """The Chromium on PATH, else Playwright's own."""
+    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    rules = f"--host-resolver-rules=MAP {PLAIN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    return playwright.chromium.launch(executable_path=path, args=[rules])
+
+
+def episode_url(app, source, **parameters):
+    return f"{app}/episode?{urlencode({'source': source, **parameters})}"
+
+
+def link_of(page):
+    return dict(parse_qsl(urlsplit(page.evaluate("location.href")).query, keep_blank_values=True))
+
+
+def eventually(page, read, expected):
+    deadline = time.monotonic() + PATIENCE_S
+    while (seen := read()) != expected and time.monotonic() < deadline:
+        page.wait_for_timeout(30)
+    assert seen == expected
+
+
+def on_screen(page, cameras=(FRONT, WRIST)):
+    return [page.get_by_role("img", name=name, exact=True).evaluate(READ_CANVAS) for name in cameras]
+
+
+def expect_frame(page, episode, step, cameras=(FRONT, WRIST)):
+    eventually(page, lambda: on_screen(page, cameras), [[episode, step]] * len(cameras))
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def slider(page):
+    return page.get_by_role("slider", name="Step", exact=True)

@@ -1,0 +1,79 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { fitPictures } from "../../episode_browser/player/web/camera-layout.js";
+import { formatNumber } from "../../episode_browser/player/web/format.js";
+import { readRecords } from "../../episode_browser/player/web/frames/records.js";
+import { routeOf, stepsWhilePlaying } from "../../episode_browser/player/web/frames/route.js";
+import { Track } from "../../episode_browser/player/web/frames/track.js";
+import { summarise } from "../../episode_browser/player/web/statistics.js";
+import { defaultView, readView, writeView } from "../../episode_browser/player/web/view-link.js";
+
+const record = (step, kind, payload) => [step % 256, step >> 8, 0, 0, kind, payload.length, 0, 0, 0, ...payload];
+
+test("a small deviation around a large value survives", () => {
+  const { mean, std, skipped } = summarise(Float64Array.of(1e9 + 0.25, NaN, 1e9 - 0.25, Infinity, 7), [0, 3]);
+  assert.deepEqual({ mean, std, skipped }, { mean: 1e9, std: 0.25, skipped: 2 });
+  assert.equal(summarise(new Float64Array(7).fill(0.1), [0, 6]).std, 0);
+  assert.equal(summarise(Float64Array.of(NaN), [0, 0]).mean, null);
+});
+
+test("small numbers never read as zero", () => {
+  assert.deepEqual(
+    [0, 2e-7, -0.05, 1234.56, NaN, undefined].map((value) => formatNumber(value)),
+    ["0", "2.00e-7", "-0.0500", "1235", "NaN", "–"],
+  );
+});
+
+test("records are read wherever the stream is split, and a cut one is an error", async () => {
+  const bytes = Uint8Array.from([...record(300, 0, [1, 2, 3]), ...record(4, 1, [110, 111])]);
+  for (let split = 0; split <= bytes.length; split++) {
+    const read = [];
+    const body = ReadableStream.from([bytes.slice(0, split), bytes.slice(split)]);
+    await readRecords(body, ({ step, picture, failure }) => read.push([step, picture?.size ?? failure]));
+    assert.deepEqual(read, [
+      [300, 3],
+      [4, "no"],
+    ]);
+  }
+  await assert.rejects(readRecords(ReadableStream.from([bytes.slice(0, -1)]), () => {}));
+});
+
+test("a track keeps to its budget, nearest the playhead", async (context) => {
+  context.mock.method(globalThis, "fetch", async (url) => {
+    const steps = url.split("=")[1].split(",").map(Number);
+    return new Response(Uint8Array.from(steps.flatMap((step) => record(step, 0, Array(100).fill(0)))));
+  });
+  const track = new Track("frames", { withdraw() {} }, () => {});
+  const all = [...Array(1000).keys()];
+  for (const start of [0, 500]) {
+    track.follow({ fetch: all.slice(start), decode: [], budget: 10_000 });
+    while (!track.holds(start + 80)) await new Promise(setTimeout);
+  }
+  const held = all.filter((step) => track.holds(step));
+  assert.ok(held.length <= 100, `${held.length} frames of 100 bytes`);
+  assert.ok(held.includes(500) && !held.includes(0));
+});
+
+test("fast playback skips evenly, ends on the last step and wraps", () => {
+  const route = routeOf({ range: [10, 37], loop: true, rate: 30, speed: 8 }, 100);
+  assert.deepEqual(stepsWhilePlaying(route, 21), [21, 24, 32, 37, 10, 16]);
+});
+
+test("pictures fit their box", () => {
+  assert.deepEqual(fitPictures([2, 1], 608, 600), { pictureHeight: 270, width: 540, height: 600 });
+  assert.deepEqual(fitPictures([2, 1], 608, 300), { pictureHeight: 200, width: 608, height: 226 });
+});
+
+test("any view survives its link, whatever the names", () => {
+  const names = ["a,b", "a", "b", "x y&=#"];
+  const signals = names.map((name) => ({ name, plottable: true, shown: true }));
+  const manifest = { length: 50, fps: null, clock: "a", cameras: signals, signals, groups: [] };
+  for (let chosen = 0; chosen < 16; chosen++) {
+    const some = names.filter((_, bit) => (chosen >> bit) & 1);
+    const changes = { step: chosen, range: [3, 9], loop: true, speed: 0.25, rate: 3, axis: "time", tab: "schema" };
+    const view = { ...defaultView(manifest), ...changes, cameras: some, signals: some, enlarged: some[0] ?? null };
+    const link = new URLSearchParams(String(new URLSearchParams(writeView(view, manifest))));
+    assert.deepEqual(readView(link, manifest), { view, problems: [] });
+  }
+});
