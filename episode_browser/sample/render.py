@@ -11,7 +11,7 @@ from .arm import UP
 from .scene import Solid, X, Y, solids
 from .simulation import TRAY_HALF_WIDTH, Demonstration
 
-SIZES = {"front": (416, 312), "wrist": (256, 192)}
+SIZES = {"front": (384, 288), "wrist": (256, 192)}
 OVERSAMPLING = 2  # Pillow does not smooth edges
 LIGHT = np.array([0.35, -0.3, 0.89])
 WALL, TABLE, GRID, SHADOW, TRAY_FLOOR = (44, 52, 66), (214, 196, 168), (200, 181, 152), (176, 158, 134), (158, 192, 228)
@@ -64,7 +64,7 @@ class _Drawing:
         normals /= np.linalg.norm(normals, axis=2, keepdims=True)
         lighting = normals @ LIGHT
         self.visible = ((view.eye[:, None] - first) * normals).sum(axis=2) > 0
-        self.lit = lighting > 0
+        self.lit = (lighting > 0) & solid.casts_shadow
         self.colours = ((0.76 + 0.26 * lighting).clip(0, 1)[..., None] * solid.colour).astype(int)
         self.corners = view.project(solid.corners)
         self.shadow = view.project(solid.corners - solid.corners[..., 2:] / LIGHT[2] * LIGHT)
@@ -89,21 +89,20 @@ def frames(demo: Demonstration, camera: str) -> Iterator[Image.Image]:
     table, grid = view.project(TABLE_CORNERS), view.project(GRID_LINES)
     floor = view.project(demo.tray + TRAY_HALF_WIDTH * np.array([X + Y, X - Y, -X - Y, Y - X]))
 
-    def background(step: int) -> Image.Image:
-        image = Image.new(
-            "RGB", (view.size[0] * OVERSAMPLING, view.size[1] * OVERSAMPLING), WALL if is_fixed else TABLE
-        )
-        draw = ImageDraw.Draw(image)
-        if is_fixed:
-            draw.polygon(table[step].ravel().tolist(), TABLE)
-        for line in grid[step].reshape(-1, 4).tolist():
-            draw.line(line, GRID, OVERSAMPLING if is_fixed else 1)
-        return image
+    image = Image.new("RGB", (view.size[0] * OVERSAMPLING, view.size[1] * OVERSAMPLING), WALL)
+    draw = ImageDraw.Draw(image)
 
-    still = background(0)
+    def draw_grid(step: int, width: int) -> None:
+        for line in grid[step].reshape(-1, 4).tolist():
+            draw.line(line, GRID, width)
+
+    draw.polygon(table[0].ravel().tolist(), TABLE)
+    draw_grid(0, OVERSAMPLING)
+    still = image.copy() if is_fixed else Image.new("RGB", image.size, TABLE)
     for step in range(len(demo.action)) if is_fixed else demo.wrist_frames.tolist():
-        image = still.copy() if is_fixed else background(step)
-        draw = ImageDraw.Draw(image)
+        image.paste(still)
+        if not is_fixed:
+            draw_grid(step, 1)
         for drawing in drawings:
             drawing.draw_shadow(draw, step)
         draw.polygon(floor[step].ravel().tolist(), TRAY_FLOOR)

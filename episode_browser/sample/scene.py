@@ -25,6 +25,11 @@ class Solid:
     seen_from_wrist: bool = True
 
     @property
+    def casts_shadow(self) -> bool:
+        """Only boxes do: the round parts have most of the faces and add little to the outline."""
+        return bool(self.corners.shape[1] == 8)
+
+    @property
     def faces(self) -> list[list[int]]:
         """Corner numbers, anticlockwise from outside."""
         sides = self.corners.shape[1] // 2

@@ -90,7 +90,7 @@ def _script(cube: Array, heading: float, tray: Array, random: np.random.Generato
         (0.35, drop + above, 0.3, 0.9),
         (0.5, home, 0.0, 0.2),
     ]
-    durations = np.array([waypoint[0] for waypoint in waypoints]) * random.uniform(0.85, 1.2, len(waypoints))
+    durations = np.array([waypoint[0] for waypoint in waypoints]) * random.uniform(0.75, 1.0, len(waypoints))
     arrivals = np.cumsum(durations * FPS).round().astype(int)
     progress = np.interp(np.arange(arrivals[-1] + 3), arrivals, np.arange(len(arrivals)))
     leg, fraction = np.divmod(progress, 1)

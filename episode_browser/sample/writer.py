@@ -1,6 +1,7 @@
 """Writes the demonstrations in LeRobot's v3.0 layout."""
 
 import json
+import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -97,7 +98,7 @@ def _entry(episode: int, task: str, starts: list[int], columns: Columns) -> dict
 
 def _write_videos(root: Path, demos: list[Demonstration]) -> Columns:
     """Returns a sample of each camera's pixels, shaped as LeRobot's statistics want them."""
-    with ThreadPoolExecutor() as pool:
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
         jobs = {
             key: [
                 pool.submit(
@@ -123,7 +124,12 @@ def _write_video(path: Path, demos: list[Demonstration], camera: str) -> Array:
             pixels = np.asarray(image)
             if number % PIXEL_SAMPLE_STRIDE == 0:
                 sampled.append(pixels[::PIXEL_SAMPLE_STRIDE, ::PIXEL_SAMPLE_STRIDE].reshape(-1, 3))
-            frame = reformatter.reformat(av.VideoFrame.from_numpy_buffer(pixels, "rgb24"), format="yuv420p", threads=1)
+            frame = reformatter.reformat(
+                av.VideoFrame.from_numpy_buffer(pixels, "rgb24"),
+                format="yuv420p",
+                interpolation="FAST_BILINEAR",
+                threads=1,
+            )
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
     return np.concatenate(sampled)

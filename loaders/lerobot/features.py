@@ -61,14 +61,20 @@ def parse_features(stored: object, file: str, warnings: list[str]) -> dict[str, 
         if not isinstance(entry, dict):
             warnings.append(f"{file}: the feature {name} is not an object, so its description is ignored.")
             continue
-        shape = entry.get("shape")
+        shape, dtype = entry.get("shape"), str(entry.get("dtype") or "").strip().lower()
+        details = as_object(entry.get("video_info")) | as_object(entry.get("info"))
+        if "video.codec" in details and dtype not in ("video", "image"):
+            warnings.append(
+                f"{file}: {name} has the dtype {entry.get('dtype')!r}, but a codec, so it is read as video."
+            )
+            dtype = "video"
         features[name] = Feature(
             name=name,
-            dtype=str(entry.get("dtype") or "unknown"),
+            dtype=dtype or "unknown",
             shape=tuple(map(whole_number, shape if isinstance(shape, list) else [] if shape is None else [shape])),
             names=flatten_names(entry.get("names")) or None,
             groups=_name_groups(entry.get("names")),
-            details=as_object(entry.get("video_info")) | as_object(entry.get("info")),
+            details=details,
             description=str(entry.get("description") or ""),
         )
     return features

@@ -21,7 +21,7 @@ def test_it_is_a_sound_dataset_that_says_it_is_simulated(episodes):
 def test_three_episodes_carry_one_fault_each(episodes):
     def frozen(episode):
         camera = episode.cameras["observation.images.wrist"]
-        return np.abs(camera[40].astype(int) - camera[55]).mean() < 1
+        return np.abs(camera[35].astype(int) - camera[48]).mean() < 1
 
     def leaps(episode):
         return np.abs(np.diff(episode.signals["observation.state"].values, axis=0)).max() > 300

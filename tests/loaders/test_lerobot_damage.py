@@ -203,6 +203,12 @@ def test_wall_clock_timestamps_do_not_choose_the_frame(v2):
     assert said(episode.warnings, "suggest 19", "30 are declared")
 
 
+@pytest.mark.parametrize("dtype", [" Video", None])
+def test_a_camera_with_an_odd_dtype_is_still_shown(v2, dtype):
+    make.edit_feature(v2, FRONT, dtype=dtype, info={"video.codec": "h264"})
+    assert_is_itself(open_dataset(v2)[1], 1)
+
+
 def test_missing_counters(v2):
     make.edit_table(make.v2_rows(v2, 1), lambda table: table.select(["action"]))
     episode = open_dataset(v2)[1]

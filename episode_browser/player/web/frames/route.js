@@ -6,6 +6,8 @@ const MOST_FPS = 60;
 const MOST_FPS_WHEN_FAST = 30;
 const NEAR_AHEAD = 32;
 const NEAR_BEHIND = 16;
+// Decoding further ahead would take the processor from the browser, which is often on the same machine.
+const AHEAD_WHILE_PLAYING = 64;
 const FAR_AHEAD = 900;
 const FAR_BEHIND = 300;
 
@@ -38,7 +40,7 @@ export function stepAfter({ first, last, stride, loop }, step) {
 export function stepsWhilePlaying(route, start) {
   const steps = new Set([start]);
   let step = stepAfter(route, start);
-  while (step !== undefined && !steps.has(step) && steps.size < FAR_AHEAD) {
+  while (step !== undefined && !steps.has(step) && steps.size < AHEAD_WHILE_PLAYING) {
     steps.add(step);
     step = stepAfter(route, step);
   }

@@ -13,6 +13,7 @@ import { readRecords } from "./records.js";
  */
 
 const BATCH = 32;
+const SMALL_BATCH = 8;
 const SOON_ENOUGH = 4; // frames to wait through before asking for the urgent one afresh
 const PATIENCE_MS = 1000;
 
@@ -113,6 +114,8 @@ export class Track {
    */
   #nextBatch(wanted) {
     const missing = wanted.filter((step) => !this.holds(step)).slice(0, BATCH);
+    // As the playhead moves, one step at a time comes into reach; they wait for each other while there is time.
+    if (missing.length < SMALL_BATCH && wanted.indexOf(missing[0]) > BATCH) return [];
     const direction = Math.sign(missing[1] - missing[0]);
     const turn = missing.findIndex((step, index) => index > 0 && Math.sign(step - missing[index - 1]) !== direction);
     if (direction < 0 && missing[0] === wanted[0]) return [missing[0]];
