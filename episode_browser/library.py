@@ -24,7 +24,7 @@ class OpenEpisode:
 def _episode_bytes(opened: OpenEpisode) -> int:
     episode = opened.episode
     columns = [*episode.texts.values(), *episode.extras.values(), *episode.cameras.values()]
-    held = sum(getattr(column, "nbytes", 64 * len(episode)) for column in columns)
+    held = episode.held_bytes + sum(getattr(column, "nbytes", 64 * len(episode)) for column in columns)
     # A camera that is read in windows keeps a buffer and a decompressed page.
     return held + sum(signal.values.nbytes for signal in episode.signals.values()) + 4 * MB * (1 + len(episode.cameras))
 
@@ -41,12 +41,16 @@ def dataset_at(address: Address) -> Dataset:
     if dataset is None or dataset.files.changed():
         dataset = open_dataset(address.source, address.subset, address.split, address.revision)
         _DATASETS.put(canonical(address, dataset), dataset)
+        if address.source == dataset.location:  # a relative path or a link may lead elsewhere next time
+            _DATASETS.put(address, dataset)
     return dataset
 
 
 def canonical(address: Address, dataset: Dataset) -> Address:
-    """The address that links carry: it opens this dataset whatever the server's working directory."""
-    return replace(address, source=dataset.location)
+    """The address that links carry: it opens this dataset whatever the working directory and the defaults."""
+    subset = dataset.subset if len(dataset.subsets) > 1 else None
+    split = dataset.split if len(dataset.splits) > 1 or dataset.splits_are_optional else None
+    return replace(address, source=dataset.location, subset=subset, split=split)
 
 
 def open_episode(address: Address, dataset: Dataset, episode_id: int) -> OpenEpisode:

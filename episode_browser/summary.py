@@ -9,7 +9,6 @@ from rich.table import Table
 from .loaders import Dataset, DatasetError
 
 TASKS_PRINTED = 10
-FORMAT_NAMES = {"lerobot": "LeRobot"}
 
 
 def counted(count: int, noun: str) -> str:
@@ -27,12 +26,12 @@ def shape_text(shape: tuple[int | None, ...]) -> str:
 
 
 def format_name(dataset: Dataset) -> str:
-    return f"{FORMAT_NAMES.get(dataset.format, dataset.format)} {dataset.version or ''}".strip()
+    return f"{dataset.title} {dataset.version or ''}".strip()
 
 
 def headline(dataset: Dataset) -> list[str]:
     kind = format_name(dataset) + (f" · {dataset.fps:g} fps" if dataset.fps else "")
-    size = counted(len(dataset), "episode")
+    size = counted(len(dataset), dataset.unit)
     if dataset.total_steps and dataset.fps:
         size += f" · {duration(dataset.total_steps / dataset.fps)}"
     return [kind, size]
@@ -58,6 +57,7 @@ def summarise(dataset: Dataset) -> dict[str, Any]:
         "splits": dataset.splits,
         "tasks": dataset.tasks,
         "fields": [asdict(field) for field in dataset.schema],
+        "notes": dataset.notes,
         "warnings": warnings,
     }
 
@@ -82,8 +82,10 @@ def print_summary(dataset: Dataset, console: Console) -> None:
     fields = Table("Field", "Kind", "Declared type", "Shape", box=None, pad_edge=False)
     fields.columns[0].overflow = "fold"
     for field in dataset.schema:
-        fields.add_row(printable(field.name), field.kind, printable(field.dtype), shape_text(field.shape))
+        fields.add_row(printable(field.name), field.role or field.kind, printable(field.dtype), shape_text(field.shape))
     console.print(facts, "", fields, sep="\n")
+    for note in dataset.notes:
+        console.print(f"Note: {printable(note)}", soft_wrap=True)
     for warning in summarise(dataset)["warnings"]:
         console.print(f"Warning: {printable(warning)}", style="yellow", soft_wrap=True)
 

@@ -3,13 +3,17 @@
 from .cache import MB, ByteCache
 from .errors import DatasetError, SeveralDatasetsError, UnknownChoiceError
 from .formats import open_dataset
-from .frames import Camera, CameraInfo, PictureKind
+from .frames import MIN_PICTURE_SIDE, Camera, CameraInfo, PictureKind
 from .model import Dataset, DeclaredStatistics, Episode, Field, Mark, PartialEpisodeError, UnknownEpisodeError
+from .panels import Block, Line, Panel, Picture, Swatch, Table
 from .signals import Array, Role, Signal, name_words
+from .steps import LazySteps
 
 __all__ = [
     "MB",
+    "MIN_PICTURE_SIDE",
     "Array",
+    "Block",
     "ByteCache",
     "Camera",
     "CameraInfo",
@@ -18,12 +22,18 @@ __all__ = [
     "DeclaredStatistics",
     "Episode",
     "Field",
+    "LazySteps",
+    "Line",
     "Mark",
+    "Panel",
     "PartialEpisodeError",
+    "Picture",
     "PictureKind",
     "Role",
     "SeveralDatasetsError",
     "Signal",
+    "Swatch",
+    "Table",
     "UnknownChoiceError",
     "UnknownEpisodeError",
     "name_words",

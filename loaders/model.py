@@ -3,24 +3,25 @@
 import bisect
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
 from .errors import DatasetError, malformed_as_error
 from .frames import Camera
-from .signals import Array, Signal, non_finite_warning
+from .panels import Panel
+from .signals import Array, Role, Signal, non_finite_warning
 from .sources import Pinned, Source
 
 DeclaredStatistics = dict[str, dict[str, Array]]
 """Field name -> statistic ("min", "mean", "q01", ...) -> one value per dimension."""
-FieldKind = Literal["signal", "camera", "text", "extra"]
+FieldKind = Literal["signal", "camera", "text", "extra", "metadata"]
 
 
 @dataclass(frozen=True)
 class Field:
-    """A per-step field as the dataset's metadata declares it. The stored rows may differ."""
+    """A field as the dataset's metadata declares it. The stored rows may differ."""
 
     name: str
     kind: FieldKind
@@ -28,6 +29,8 @@ class Field:
     shape: tuple[int | None, ...] = ()
     labels: list[str] | None = None
     description: str = ""
+    role: Role | None = None
+    """Of a signal."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,18 @@ class Mark:
 
     step: int
     label: str
+
+
+@dataclass(frozen=True)
+class Scan:
+    """Marks that only the pixels show, and that are therefore found a stretch of steps at a time."""
+
+    looking_for: str
+    marks_in: Callable[[range], list[Mark]]
+
+
+def task_changes(tasks: Sequence[str]) -> list[Mark]:
+    return [Mark(step, f"New task: {task}") for step, task in enumerate(tasks) if step and task != tasks[step - 1]]
 
 
 @dataclass(eq=False, repr=False)
@@ -54,6 +69,12 @@ class Episode:
     task_text: str | None = None
     """The name of the text that gives the task of each step."""
     marks: Sequence[Mark] = ()
+    scan: Scan | None = None
+    panels: Sequence[Panel] = ()
+    success: bool | None = None
+    """The outcome, where the dataset records one."""
+    held_bytes: int = 0
+    """Stored data that it keeps in memory besides its signals."""
     read_warnings: Sequence[str] = ()
     """What the loader noticed without opening a camera."""
     files: Pinned | None = None
@@ -100,6 +121,8 @@ class Dataset(ABC):
     """An opened dataset, never empty. Only its metadata is held; each access to an episode reads that episode."""
 
     format: str
+    title: str
+    """The format's name, for people."""
     episode_ids: list[int]
 
     def __init__(self, source: Source) -> None:
@@ -118,6 +141,10 @@ class Dataset(ABC):
         self.tasks: list[str] = []
         self.metadata: dict[str, Any] = {}
         self.warnings: list[str] = []
+        self.notes: list[str] = []
+        """What a viewer must know to read any episode rightly: what is inferred, and what the format cannot tell."""
+        self.unit = "episode"
+        """What to call one item, which is no episode where steps cannot be linked."""
 
     @abstractmethod
     def _read(self, position: int, files: Pinned) -> Episode: ...

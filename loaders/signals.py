@@ -22,6 +22,7 @@ class Role(StrEnum):
     COUNTER = "counter"
     EMBEDDING = "embedding"
     CALIBRATION = "calibration"
+    ENCODED_TEXT = "encoded text"
     OTHER = "other"
 
 
@@ -36,6 +37,9 @@ class Signal:
     """For discrete values: the name of value i."""
     groups: Mapping[str, range] = field(default_factory=dict)
     """Named runs of dimensions, such as a humanoid's left arm."""
+
+    bounds: tuple[Array, Array] | None = None
+    """The least and greatest value that the dataset allows in each dimension."""
 
     @property
     def width(self) -> int:
@@ -61,6 +65,12 @@ class Signal:
 FLAG_WORDS = {"done", "dones", "success", "failure", "terminated", "truncated", "terminal", "terminals", "timeouts"}
 
 
+TELLING_WORDS = {
+    Role.EMBEDDING: {"embedding", "embeddings"},
+    Role.CALIBRATION: {"intrinsic", "intrinsics", "extrinsic", "extrinsics", "cam2world"},
+}
+
+
 def name_words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", name.lower())
 
@@ -68,10 +78,9 @@ def name_words(name: str) -> list[str]:
 def role_by_name(name: str, dtype: str, width: int) -> Role:
     """For formats that only name their fields, by the conventions that they share."""
     words = name_words(name) or [""]
-    if {"embedding", "embeddings"} & set(words):
-        return Role.EMBEDDING
-    if {"intrinsic", "intrinsics", "extrinsic", "extrinsics"} & set(words):
-        return Role.CALIBRATION
+    for role, telling in TELLING_WORDS.items():
+        if telling & set(words):
+            return role
     if words[-1] in ("reward", "rewards") or words[0] in ("reward", "rewards"):
         return Role.REWARD
     if {"action", "actions"} & set(words):

@@ -27,6 +27,10 @@ def open_linked_dataset(address: Address) -> Dataset | None:
         offer(str(error), label, replace(address, **{error.option: error.nearest}))  # type: ignore[arg-type]
     except DatasetError as error:
         show_failure(error)
+        if address.subset or address.split:
+            st.button(
+                "Open the default subset and split", on_click=go_to, args=(replace(address, subset=None, split=None),)
+            )
         st.page_link(open_page(), label="Open another location", query_params=Address(address.source).query())
     return None
 

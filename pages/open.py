@@ -28,7 +28,10 @@ with st.container(horizontal_alignment="center"), st.container(width=720):
     with st.form("location", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         typed = st.text_input("Location", query().get("source", ""), placeholder="~/data/my-dataset")
         submitted = st.form_submit_button("Open", type="primary")
-    st.caption("A LeRobot dataset (v2.0, v2.1 or v3): its folder, any file in it, or a folder of several datasets.")
+    st.caption(
+        "A dataset's folder, any file in it, or a folder of several datasets: "
+        "LeRobot, RLDS (Open X-Embodiment, VIMA), GIA-tokenized Atari, Atari VLM or JAT."
+    )
     if submitted:
         st.session_state["last_tried"] = typed
     # Kept across runs, so that a folder's list of datasets stays while it is filtered.

@@ -1,40 +1,35 @@
-"""Texts, extras and metadata in the form that the player shows: plain text, never code or markup."""
+"""Stored values in the form that the player shows: text or pictures, never code or markup."""
 
 import hashlib
-import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from ..loaders import DatasetError, Episode
+from ..loaders import MIN_PICTURE_SIDE, Block, DatasetError, LazySteps, Line, Picture
 
 MAX_CHARACTERS = 20_000
 MAX_ITEMS = 64
+MAX_PICTURES = 16
 MAX_DEPTH = 8
 MAX_ROWS = 1000
 
 
-def step_details(episode: Episode, steps: Sequence[int]) -> str:
-    """JSON: for each step, its texts and its extras, in the episode's order."""
-    return json.dumps(
-        [
-            {
-                "step": step,
-                "texts": [_cell(column, step) for column in episode.texts.values()],
-                "extras": [_cell(column, step) for column in episode.extras.values()],
-            }
-            for step in steps
-        ]
-    )
+def as_blocks(value: object) -> list[Block]:
+    """Any stored value: as pictures if that is what it holds, else as text."""
+    if _is_picture(value):
+        return [Line([Picture(np.asarray(value))])]
+    if isinstance(value, list | LazySteps) and len(value) and _is_picture(value[0]):
+        shown = [Picture(item) if _is_picture(item) else describe(item) for item in value[:MAX_PICTURES]]
+        return [Line(shown + [f"and {len(value) - len(shown):,} more"] * (len(value) > len(shown)))]
+    return [describe(value)]
 
 
-def _cell(column: Sequence[Any], step: int) -> str:
-    try:
-        return describe(column[step])
-    except DatasetError as error:
-        return str(error)
+def _is_picture(value: object) -> bool:
+    if not isinstance(value, np.ndarray) or value.dtype != np.uint8 or value.ndim < 2:
+        return False
+    return min(value.shape[:2]) >= MIN_PICTURE_SIDE and value.shape[2:] in ((), (1,), (3,), (4,))
 
 
 def describe(value: object, depth: int = 0) -> str:
@@ -49,7 +44,7 @@ def describe(value: object, depth: int = 0) -> str:
             + _items((f"{key}: {describe(item, depth + 1)}" for key, item in value.items()), len(value), depth)
             + "}"
         )
-    if isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim):
+    if isinstance(value, list | tuple | LazySteps) or (isinstance(value, np.ndarray) and value.ndim):
         return "[" + _items((describe(item, depth + 1) for item in value), len(value), depth) + "]"
     text = "none" if value is None else str(value).lower() if isinstance(value, bool | np.bool_) else str(value)
     left_out = len(text) - MAX_CHARACTERS
@@ -61,17 +56,20 @@ def _items(described: Iterator[str], count: int, depth: int) -> str:
     return ", ".join(shown + [f"… {count - len(shown):,} more"] * (count > len(shown)))
 
 
-def metadata_rows(metadata: Mapping[str, Any]) -> list[tuple[str, str]]:
+def metadata_rows(metadata: Mapping[str, Any]) -> list[tuple[str, list[Block]]]:
     """Nested metadata as the rows of a two-column table."""
     rows = list(islice(_flatten(metadata, "", 0), MAX_ROWS + 1))
-    return [*rows[:MAX_ROWS], ("…", "more values are stored")] if len(rows) > MAX_ROWS else rows
+    return [*rows[:MAX_ROWS], ("…", ["more values are stored"])] if len(rows) > MAX_ROWS else rows
 
 
-def _flatten(metadata: Mapping[Any, Any], prefix: str, depth: int) -> Iterator[tuple[str, str]]:
+def _flatten(metadata: Mapping[Any, Any], prefix: str, depth: int) -> Iterator[tuple[str, list[Block]]]:
     for key, value in metadata.items():
         if isinstance(value, list) and value and all(isinstance(item, Mapping) for item in value):
             value = dict(enumerate(value))
         if isinstance(value, Mapping) and depth < MAX_DEPTH and len(describe(value)) > 60:
             yield from _flatten(value, f"{prefix}{key} › ", depth + 1)
         else:
-            yield f"{prefix}{key}", describe(value)
+            try:
+                yield f"{prefix}{key}", as_blocks(value)
+            except DatasetError as error:
+                yield f"{prefix}{key}", [str(error)]

@@ -13,8 +13,8 @@ GROUP_SIZE = 8  # the palette's colours
 MIN_NAMED_RUN = 3
 MAX_PLOTTED_WIDTH = 1024
 MAX_DEFAULT_WIDTH = 128
-HIDDEN_AT_FIRST = {Role.TIME, Role.COUNTER, Role.EMBEDDING, Role.CALIBRATION}
-ORDER = [Role.ACTION, Role.REWARD, Role.STATE, Role.FLAG, Role.OTHER]
+HIDDEN_AT_FIRST = {Role.TIME, Role.COUNTER, Role.EMBEDDING, Role.CALIBRATION, Role.ENCODED_TEXT}
+ORDER = [Role.ACTION, Role.STATE, Role.REWARD, Role.FLAG, Role.OTHER]
 WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from ..library import OpenEpisode
 from ..links import Address
-from ..loaders import Camera, Dataset, DatasetError, Episode, PictureKind, Role, Signal
+from ..loaders import Array, Camera, Dataset, DatasetError, Episode, PictureKind, Role, Signal
 from ..summary import format_name, shape_text
+from .blocks import BlockWriter, step_fields
 from .details import metadata_rows
 from .groups import MAX_PLOTTED_WIDTH, is_shown_at_first, plot_groups
 from .pictures import depth_colours, depth_range, is_pixel_art
@@ -30,7 +31,6 @@ def manifest(address: Address, dataset: Dataset, opened: OpenEpisode) -> Json:
         for scope, episode_id in (("episode", episode.id), ("dataset", None))
     }
     cameras = [_camera(name, camera) for name, camera in episode.cameras.items()]
-    about_dataset = {"location": dataset.location, "format": format_name(dataset)}
     return {
         "address": address.query(episode.id),
         "id": episode.id,
@@ -45,14 +45,15 @@ def manifest(address: Address, dataset: Dataset, opened: OpenEpisode) -> Json:
         "signals": [_signal(name, signal) for name, signal in episode.signals.items()],
         "clock": _clock(episode),
         "groups": [asdict(group) for group in plot_groups(episode.signals)],
-        "texts": [{"name": name, "beside": _adds_to_task(episode, name)} for name in episode.texts],
-        "extras": list(episode.extras),
+        "fields": [{"name": field.name, "places": field.places} for field in step_fields(episode)],
+        "descriptions": {field.name: field.description for field in dataset.schema if field.description},
+        "unit": dataset.unit,
+        "notes": dataset.notes,
+        "success": episode.success,
+        "scanFor": episode.scan and episode.scan.looking_for,
         "marks": _marks(episode),
         "declared": declared,
-        "metadata": {
-            "episode": metadata_rows(episode.metadata),
-            "dataset": metadata_rows(about_dataset | dataset.metadata),
-        },
+        "metadata": _metadata(dataset, episode),
         "schema": _schema(dataset, episode),
         "warnings": {
             "episode": [str(opened.error)] * bool(opened.error) + episode.warnings,
@@ -67,8 +68,23 @@ def _task_runs(episode: Episode) -> list[Json]:
     return [{"step": 0, "text": episode.task}, *runs]
 
 
-def _adds_to_task(episode: Episode, name: str) -> bool:
-    return episode.task_text is None or episode.texts[name] != episode.texts[episode.task_text]
+def _finite(values: Array) -> list[float | None]:
+    return [value if math.isfinite(value) else None for value in values.tolist()]
+
+
+def _metadata(dataset: Dataset, episode: Episode) -> Json:
+    named = dict(episode.metadata)
+    for field in dataset.schema:
+        value = named.get(field.name)
+        if field.kind == "metadata" and field.labels and isinstance(value, int) and 0 <= value < len(field.labels):
+            named[field.name] = f"{field.labels[value]} ({value})"
+    about_dataset = {"location": dataset.location, "format": format_name(dataset)} | dataset.metadata
+    writer = BlockWriter()
+    tables = {
+        scope: [(name, list(map(writer.write, blocks))) for name, blocks in metadata_rows(values)]
+        for scope, values in (("episode", named), ("dataset", about_dataset))
+    }
+    return {**tables, "pictures": writer.pictures}
 
 
 def _camera(name: str, camera: Camera) -> Json:
@@ -80,7 +96,7 @@ def _camera(name: str, camera: Camera) -> Json:
     if camera.kind is PictureKind.DEPTH:
         low, high = depth_range(camera)
         described["scale"] = {"low": low, "high": high, "unit": camera.unit, "colours": depth_colours()}
-    return described | {"pixelated": is_pixel_art(camera)}
+    return described | {"pixelated": is_pixel_art(camera), "variants": list(camera.variants)}
 
 
 def _signal(name: str, signal: Signal) -> Json:
@@ -91,6 +107,7 @@ def _signal(name: str, signal: Signal) -> Json:
         "width": signal.width,
         "type": {"b": "boolean", "i": "integer", "u": "integer"}.get(signal.values.dtype.kind, "real"),
         "categories": signal.categories,
+        "bounds": signal.bounds and [_finite(side) for side in signal.bounds],
         "plottable": plottable,
         "shown": plottable and is_shown_at_first(signal),
     }
@@ -129,8 +146,7 @@ def _declared(dataset: Dataset, episode: Episode, episode_id: int | None, warnin
             values = declared.get(name, {}).get(statistic)
             # With another count, nothing says which value belongs to which dimension.
             if values is not None and len(values) == signal.width <= MAX_PLOTTED_WIDTH:
-                finite = [value if math.isfinite(value) else None for value in values.tolist()]
-                shown.setdefault(name, {})[statistic] = finite
+                shown.setdefault(name, {})[statistic] = _finite(values)
     return shown
 
 
@@ -148,6 +164,7 @@ def _schema(dataset: Dataset, episode: Episode) -> list[Json]:
         except DatasetError as error:
             stored[name] = "camera", error.cause
     declared = {field.name: field for field in dataset.schema}
+    stored |= {name: ("metadata", "") for name in episode.metadata if name in declared and name not in stored}
     rows = []
     for name in dict.fromkeys([*declared, *stored]):
         field = declared.get(name)

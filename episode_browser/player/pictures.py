@@ -12,6 +12,7 @@ from ..loaders import Array, Camera, DatasetError, PictureKind
 
 LOSSLESS_PIXELS = 40_000  # an Atari screen has 33,600
 JPEG_QUALITY = 85
+THUMBNAIL_SIZE = (320, 320)
 SCALE_SAMPLES = 5
 EXIF_ORIENTATION = 0x0112
 
@@ -24,7 +25,7 @@ def is_pixel_art(camera: Camera) -> bool:
 
 
 def frame_file(camera: Camera, step: int) -> bytes:
-    lossless = is_pixel_art(camera)
+    lossless = is_pixel_art(camera) or camera.kind is PictureKind.MASK
     stored = camera.stored(step) if camera.kind is PictureKind.COLOUR else None
     if stored is not None and _browsers_show_as_stored(stored):
         return stored
@@ -34,6 +35,15 @@ def frame_file(camera: Camera, step: int) -> bytes:
     else:
         _picture(camera, step).save(file, "JPEG", quality=JPEG_QUALITY)
     return file.getvalue()
+
+
+def thumbnail(pixels: Array) -> tuple[str, bytes]:
+    """The kind and content of a file for a picture that is shown small, among text."""
+    picture = Image.fromarray(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels).convert("RGB")
+    picture.thumbnail(THUMBNAIL_SIZE)
+    file, kind = io.BytesIO(), "png" if picture.width * picture.height <= LOSSLESS_PIXELS else "jpeg"
+    picture.save(file, kind, compress_level=1, quality=JPEG_QUALITY)
+    return kind, file.getvalue()
 
 
 def display_picture(camera: Camera, step: int) -> Image.Image:

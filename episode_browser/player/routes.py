@@ -1,10 +1,12 @@
 """The player's requests. They name an episode by the token that its page was given, never by a path."""
 
 import io
+import json
 import os
 import re
 import struct
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from dataclasses import asdict
 from typing import TypeVar
 
 import anyio.to_thread
@@ -18,17 +20,19 @@ from starlette.routing import BaseRoute, Route
 from .. import library
 from ..loaders import Camera, DatasetError, Episode
 from . import assets
-from .details import step_details
+from .blocks import step_details, step_fields
 from .export import signals_csv
 from .pictures import display_picture, frame_file
 
 Item = TypeVar("Item")
 
 MAX_BATCH = 64
+SCANNED_STEPS = 256
 PICTURE, FAILURE = 0, 1
 RECORD_HEADER = struct.Struct("<IBI")  # step, PICTURE or FAILURE, payload length
 NO_STORE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
-_DECODING = anyio.CapacityLimiter(max(2, os.cpu_count() or 2))
+# More than the cores, because a frame deep in a large row group can hold its thread for seconds.
+_DECODING = anyio.CapacityLimiter(4 + (os.cpu_count() or 2))
 
 
 def base_path() -> str:
@@ -50,6 +54,7 @@ def player_routes() -> list[BaseRoute]:
         Route("/episodes/{token}/signals", _for_episode(signal_values)),
         Route("/episodes/{token}/signals.csv", _for_episode(csv_file)),
         Route("/episodes/{token}/details", _for_episode(details)),
+        Route("/episodes/{token}/marks", _for_episode(scanned_marks)),
     ]
 
 
@@ -71,7 +76,7 @@ def _for_episode(handler: Callable[[Request, Episode], Response]) -> Callable[[R
 
 def frames(request: Request, episode: Episode) -> Response:
     """The frames of `?steps=`, each sent as soon as it is ready and labelled with its step."""
-    camera = _nth(episode.cameras, request.path_params["camera"])
+    camera = _camera(request, episode)
     steps = _numbers(request, "steps", below=len(episode), most=MAX_BATCH)
 
     async def records() -> AsyncIterator[bytes]:
@@ -91,7 +96,7 @@ def _frame_record(camera: Camera, step: int) -> bytes:
 
 
 def full_frame(request: Request, episode: Episode) -> Response:
-    camera, step = _nth(episode.cameras, request.path_params["camera"]), request.path_params["step"]
+    camera, step = _camera(request, episode), request.path_params["step"]
     if step >= len(episode):
         raise HTTPException(404)
     file = io.BytesIO()
@@ -113,7 +118,27 @@ def csv_file(_: Request, episode: Episode) -> Response:
 
 def details(request: Request, episode: Episode) -> Response:
     steps = _numbers(request, "steps", below=len(episode), most=MAX_BATCH)
-    return Response(step_details(episode, steps), media_type="application/json", headers=NO_STORE)
+    fields = step_fields(episode)
+    wanted = [fields[index] for index in _numbers(request, "fields", below=len(fields), most=len(fields))]
+    return Response(step_details(wanted, steps), media_type="application/json", headers=NO_STORE)
+
+
+def scanned_marks(request: Request, episode: Episode) -> Response:
+    """The marks that the pixels show in a stretch from `?start=`, and where the next stretch starts."""
+    (start,) = _numbers(request, "start", below=len(episode), most=1)
+    steps = range(start, min(start + SCANNED_STEPS, len(episode)))
+    try:
+        marks = [asdict(mark) | {"fault": False} for mark in episode.scan.marks_in(steps)] if episode.scan else []
+    except DatasetError as error:
+        marks = [{"step": start, "label": f"Steps up to {steps[-1]} were not searched. {error}", "fault": True}]
+    return Response(json.dumps({"marks": marks, "next": steps.stop}), media_type="application/json", headers=NO_STORE)
+
+
+def _camera(request: Request, episode: Episode) -> Camera:
+    camera = _nth(episode.cameras, request.path_params["camera"])
+    if "variant" not in request.query_params:
+        return camera
+    return _nth(camera.variants, _numbers(request, "variant", below=len(camera.variants), most=1)[0])
 
 
 def _nth(fields: Mapping[str, Item], index: int) -> Item:

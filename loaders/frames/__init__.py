@@ -1,8 +1,23 @@
 """Video and image decoding, shared by all formats."""
 
-from .camera import BrokenCamera, Camera, CameraInfo, PictureKind
-from .stills import ArrayCamera, EncodedCamera
+from .camera import MIN_PICTURE_SIDE, BrokenCamera, Camera, CameraInfo, PictureKind
+from .masks import MaskCamera
+from .stacks import stack_camera
+from .stills import ArrayCamera, EncodedCamera, decode_image
 from .timeline import Clip
 from .video import VideoCamera
 
-__all__ = ["ArrayCamera", "BrokenCamera", "Camera", "CameraInfo", "Clip", "EncodedCamera", "PictureKind", "VideoCamera"]
+__all__ = [
+    "MIN_PICTURE_SIDE",
+    "ArrayCamera",
+    "BrokenCamera",
+    "Camera",
+    "CameraInfo",
+    "Clip",
+    "EncodedCamera",
+    "MaskCamera",
+    "PictureKind",
+    "VideoCamera",
+    "decode_image",
+    "stack_camera",
+]

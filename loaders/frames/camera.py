@@ -12,10 +12,13 @@ from ..errors import DatasetError
 from ..signals import Array
 from ..steps import checked_step
 
+MIN_PICTURE_SIDE = 32  # smaller arrays of bytes are taken for matrices
+
 
 class PictureKind(StrEnum):
     COLOUR = "colour"
     DEPTH = "depth"
+    MASK = "mask"
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ class Camera(ABC):
         self.kind = PictureKind.COLOUR
         self.unit: str | None = None
         """Of a depth value; None where the dataset does not say."""
+        self.variants: dict[str, Camera] = {}
+        """Other ways to look at the same frames, by name."""
 
     @abstractmethod
     def _pixels(self, step: int) -> Array: ...

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from itertools import takewhile
+from typing import Any
 
 import av
 from av.video.reformatter import VideoReformatter
@@ -19,6 +20,9 @@ THREADED_PIXELS = 1_000_000  # smaller frames decode faster on one thread, and c
 # Playlists and scripts, which FFmpeg also takes for video, name other files and hosts.
 CONTAINERS = "mov,mp4,matroska,webm,avi,mpegts,ivf,nut,ogg,flv"
 
+# Before version 19, PyAV refuses a file whose tags are not UTF-8.
+LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+
 
 class Decoder:
     """One open file and a position in it. Frames are known by their presentation time stamp (pts)."""
@@ -28,7 +32,7 @@ class Decoder:
         self._file = source.open(path)
         try:
             self.container = av.open(
-                self._file, "r", container_options={"format_whitelist": CONTAINERS}, metadata_errors="replace"
+                self._file, "r", container_options={"format_whitelist": CONTAINERS}, **LENIENT_TAGS
             )
         except (av.FFmpegError, OSError, ValueError) as error:
             self._file.close()

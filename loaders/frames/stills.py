@@ -35,6 +35,11 @@ def image_pixels(image: Image.Image) -> Array:
     return np.array(image)
 
 
+def decode_image(data: bytes, file: str, what: str) -> Array:
+    with open_image(data, file, what) as image:
+        return image_pixels(image)
+
+
 def _first_readable(length: int, inspect: Callable[[int], CameraInfo]) -> CameraInfo:
     """A broken first frame must not hide the others."""
     errors = []
@@ -60,8 +65,7 @@ class EncodedCamera(Camera):
         return data
 
     def _pixels(self, step: int) -> Array:
-        with open_image(self.stored(step), self._file, f"{self._name} at step {step}") as image:
-            return image_pixels(image)
+        return decode_image(self.stored(step), self._file, f"{self._name} at step {step}")
 
     def _inspect(self) -> CameraInfo:
         return _first_readable(len(self), self._inspect_step)
@@ -78,8 +82,10 @@ class EncodedCamera(Camera):
 class ArrayCamera(Camera):
     """Frames that are stored as plain numbers."""
 
-    def __init__(self, frames: Sequence[Array]) -> None:
+    def __init__(self, frames: Sequence[Array], info: CameraInfo | None = None) -> None:
+        """`info`, where it is known, saves reading a frame to find it."""
         super().__init__(len(frames))
+        self._info = info
         self._frames = frames
 
     def _pixels(self, step: int) -> Array:

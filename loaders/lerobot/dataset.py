@@ -1,5 +1,6 @@
 """A LeRobot dataset, opened from its meta/ folder alone."""
 
+from ..choice import Choice
 from ..errors import DatasetError, UnknownChoiceError
 from ..model import Dataset, DeclaredStatistics, Episode
 from ..sources import Pinned, Source
@@ -12,10 +13,11 @@ from .tasks import read_texts
 
 
 class LeRobotDataset(Dataset):
-    format = "lerobot"
+    format, title = "lerobot", "LeRobot"
 
-    def __init__(self, source: Source, subset: str | None, split: str | None) -> None:
+    def __init__(self, source: Source, choice: Choice) -> None:
         super().__init__(source)
+        subset, split = choice.subset, choice.split
         files, warnings = self.files, self.warnings
         info = read_info(files, warnings)
         if subset is not None:

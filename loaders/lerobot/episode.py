@@ -9,11 +9,12 @@ import pyarrow as pa
 
 from ..errors import DatasetError, some
 from ..frames import BrokenCamera, Camera
-from ..model import Episode, Mark, PartialEpisodeError
-from ..signals import Array, Role, Signal, role_by_name
+from ..model import Episode, PartialEpisodeError, task_changes
+from ..signals import Array, Role, Signal
 from ..sources import Pinned
 from ..tables import cells, is_image, numbers, strings
 from .cameras import column_camera, video_camera
+from .features import column_role
 from .info import Info
 from .language import is_language, language_texts
 from .listing import Listing
@@ -23,7 +24,6 @@ from .scores import read_scores
 from .tasks import look_up
 from .videos import ClipFinder
 
-COUNTERS = ("index", "frame_index", "episode_index", "task_index", "subtask_index")
 RATE_TOLERANCE = 0.05
 MAX_STEPS_WITHOUT_ROWS = 10_000_000  # the listed length alone must not make us allocate without bound
 
@@ -80,7 +80,6 @@ class EpisodeReader:
 
     def _episode(self, steps: int) -> Episode:
         tasks = self._tasks(steps)
-        changes = [step for step in range(1, len(tasks)) if tasks[step] != tasks[step - 1]]
         order = {name: position for position, name in enumerate(self.info.features)}
         return Episode(
             id=self.id,
@@ -93,7 +92,7 @@ class EpisodeReader:
             extras=self.extras,
             metadata=self.entry,
             task_text="task" if tasks and self.texts.get("task") == tasks else None,
-            marks=[Mark(step, f"New task: {tasks[step]}") for step in changes],
+            marks=task_changes(tasks),
             read_warnings=self.warnings,
             files=self.source,
         )
@@ -160,12 +159,9 @@ class EpisodeReader:
             groups = {part: span for part, span in parts.items() if span.stop <= width}
             if outside := [part for part in parts if part not in groups]:
                 self.warnings.append(f"{MODALITY} places {some(outside)} beyond the {width} values of {name}.")
-        if name == "timestamp" and width == 1:
-            role = Role.TIME
-        elif name in COUNTERS or (width == 1 and self._indexes_tasks(name, values)):
+        role = self.metadata.modality.roles.get(name) or column_role(name, values.dtype.name, width)
+        if width == 1 and self._indexes_tasks(name, values):
             role = Role.COUNTER
-        else:
-            role = self.metadata.modality.roles.get(name) or role_by_name(name, values.dtype.name, width)
         return Signal(values, role, names, groups=groups)
 
     def _times(self, steps: int) -> Array | None:

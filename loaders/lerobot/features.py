@@ -1,13 +1,15 @@
 """The features that info.json declares. They are hints: types and sizes come from the files."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
+from ..frames import MIN_PICTURE_SIDE
 from ..json_files import as_object, whole_number
 from ..model import Field, FieldKind
-from ..signals import name_words
+from ..signals import Role, name_words, role_by_name
 
-MIN_PICTURE_SIDE = 32
+COUNTERS = ("index", "frame_index", "episode_index", "task_index", "subtask_index")
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,27 @@ class Feature:
             return "text"
         return "signal" if self.dtype.startswith(("float", "double", "int", "uint", "bool")) else "extra"
 
+    @property
+    def role(self) -> Role:
+        return column_role(self.name, self.dtype, math.prod(side or 1 for side in self.shape))
+
     def as_field(self) -> Field:
         labels = self.names if self.kind == "signal" else None
-        return Field(self.name, self.kind, self.dtype, self.shape, labels, self.description)
+        return Field(
+            self.name,
+            self.kind,
+            self.dtype,
+            self.shape,
+            labels,
+            self.description,
+            self.role if self.kind == "signal" else None,
+        )
+
+
+def column_role(name: str, dtype: str, width: int) -> Role:
+    if name == "timestamp" and width == 1:
+        return Role.TIME
+    return Role.COUNTER if name in COUNTERS else role_by_name(name, dtype, width)
 
 
 def parse_features(stored: object, file: str, warnings: list[str]) -> dict[str, Feature]:

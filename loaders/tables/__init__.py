@@ -1,7 +1,21 @@
 """Parquet and Arrow, read a few rows at a time."""
 
-from .columns import cells, is_image, numbers, strings
+from .arrow_stream import ArrowStream
+from .columns import cells, flattened, is_image, is_list, numbers, plain, strings
+from .files import TableFile
 from .parquet import ParquetFile
 from .windows import WindowedColumn
 
-__all__ = ["ParquetFile", "WindowedColumn", "cells", "is_image", "numbers", "strings"]
+__all__ = [
+    "ArrowStream",
+    "ParquetFile",
+    "TableFile",
+    "WindowedColumn",
+    "cells",
+    "flattened",
+    "is_image",
+    "is_list",
+    "numbers",
+    "plain",
+    "strings",
+]

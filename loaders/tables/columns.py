@@ -89,6 +89,12 @@ def strings(column: Column) -> list[str] | None:
     return [value or "" for value in values]
 
 
+def flattened(column: Column) -> pa.Array:
+    """The items of all lists in a column, one after another, nulls included."""
+    column = plain(column)
+    return plain(column.flatten())
+
+
 def cells(column: Column) -> LazySteps[Any]:
     """Each row as plain Python, converted when it is asked for. Bytes stay bytes."""
     return LazySteps(len(column), lambda row: column[row].as_py(), column.nbytes)

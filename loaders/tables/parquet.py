@@ -13,9 +13,9 @@ from ..errors import DatasetError, brief
 from ..signals import Array
 from ..sources import Source
 from .columns import numbers
+from .files import TableFile
 
 STREAM_BUFFER = MB  # without one, pyarrow reads a whole column chunk before its first row
-BATCH_ROWS = 2048
 
 
 @dataclass(eq=False)
@@ -31,18 +31,12 @@ class _Footer:
 _FOOTERS: ByteCache[_Footer] = ByteCache(64 * MB, lambda footer: 8 * int(footer.metadata.serialized_size))
 
 
-class ParquetFile:
-    """Holds no open file between calls."""
-
+class ParquetFile(TableFile):
     def __init__(self, source: Source, path: str) -> None:
-        self._source, self.path, self.name = source, path, source.name(path)
-        self.identity = self.name, source.require(path).version
+        super().__init__(source, path)
         self._footer = _FOOTERS.fetch(self.identity, self._read_footer)
-        self.schema: pa.Schema = self._footer.schema
+        self.schema = self._footer.schema
         self.group_starts = self._footer.group_starts
-
-    def __len__(self) -> int:
-        return int(self.group_starts[-1])
 
     def read(self, columns: Sequence[str] | None = None) -> pa.Table:
         with self._reader(self._footer.metadata) as reader:
@@ -68,25 +62,6 @@ class ParquetFile:
                 stored = np.array([low]) if low == high else self._integers(group, column)
                 values += stored[np.isfinite(stored)].astype(np.int64).tolist()
         return list(dict.fromkeys(values))
-
-    def take(self, rows: Array, columns: Sequence[str]) -> pa.Table:
-        """The given rows, which must ascend. A large row group is streamed, and only as far as the last of them."""
-        parts = []
-        for group in np.unique(self.group_of(rows)).tolist():
-            start = int(self.group_starts[group])
-            for batch in self.batches(group, columns, BATCH_ROWS):
-                first, stop = np.searchsorted(rows, [start, start + len(batch)])
-                if stop > first:
-                    parts.append(_select(batch, rows[first:stop] - start))
-                start += len(batch)
-                if stop == len(rows):
-                    break
-        if sum(map(len, parts)) != len(rows):
-            raise DatasetError(self.name, "the parquet file holds fewer rows than its footer lists")
-        return pa.Table.from_batches(parts) if parts else self.schema.empty_table().select(columns)
-
-    def group_of(self, rows: Array | int) -> Array:
-        return np.asarray(np.searchsorted(self.group_starts, rows, "right") - 1)
 
     def batches(self, group: int, columns: Sequence[str], size: int) -> Generator[pa.RecordBatch, None, None]:
         with self._reader(self._footer.metadata) as reader:
@@ -156,12 +131,3 @@ class ParquetFile:
         if self._source.read(self.path, max(size - 4, 0)) != b"PAR1":
             return "the parquet file has no footer: it is truncated, or its recording was interrupted or still runs"
         return f"the parquet file is damaged ({brief(error)})"
-
-
-def _select(batch: pa.RecordBatch, rows: Array) -> pa.RecordBatch:
-    if len(rows) == len(batch):
-        return batch
-    # Copied, so that a few rows do not keep the whole batch alive.
-    if rows[-1] - rows[0] == len(rows) - 1:
-        return pa.concat_batches([batch.slice(int(rows[0]), len(rows))])
-    return batch.take(rows)

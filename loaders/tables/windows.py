@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from ..cache import MB, ByteCache
 from ..errors import DatasetError
-from .parquet import ParquetFile
+from .files import TableFile
 
 WINDOW_BYTES = 2 * MB
 MAX_WINDOW_ROWS = 64
@@ -18,7 +18,7 @@ _WINDOWS: ByteCache[pa.Array] = ByteCache(128 * MB, lambda window: int(window.ge
 class WindowedColumn:
     """Parquet can only be read forwards within a row group, so each read goes on from where the last one ended."""
 
-    def __init__(self, file: ParquetFile, column: str) -> None:
+    def __init__(self, file: TableFile, column: str) -> None:
         self._file, self._column = file, column
         self._window_rows: dict[int, int] = {}
         self._lock = threading.Lock()

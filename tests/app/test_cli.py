@@ -27,10 +27,11 @@ def test_info_as_json(originals):
         "subsets": [],
         "splits": ["train"],
         "tasks": make.TASKS,
+        "notes": [],
         "warnings": [],
     }
     action = {"name": "action", "kind": "signal", "dtype": "float32", "shape": [3], "labels": make.JOINTS}
-    assert fields[0] == action | {"description": ""}
+    assert fields[0] == action | {"description": "", "role": "action"}
 
 
 def test_info_prints_a_datasets_text_as_text(v2):

@@ -81,8 +81,8 @@ def test_signals_and_csv(v2):
 
 def test_bytes_are_described_and_not_sent(v2):
     make.put_column(make.v2_rows(v2, 3), "blob", [b"abc"] * 9)
-    (details,) = CLIENT.get(f"{url_of(v2, 3)}/details?steps=5").json()
-    assert details == {"step": 5, "texts": [make.TASKS[1]], "extras": ["3 bytes, SHA-256 ba7816bf8f01…"]}
+    (details,) = CLIENT.get(f"{url_of(v2, 3)}/details?steps=5&fields=0,1").json()["steps"]
+    assert details == {"step": 5, "fields": [[make.TASKS[1]], ["3 bytes, SHA-256 ba7816bf8f01…"]]}
 
 
 @pytest.mark.parametrize(

@@ -4,14 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from ..support import lerobot as make
-from ..support.browser import PLAIN_HOST, button, episode_url, eventually, expect_frame, link_of, slider
+from ..support.browser import PLAIN_HOST, button, episode_url, eventually, expect_frame, link_of, pick, slider
 from ..support.lerobot import FRONT, WRIST
 from ..support.server import free_port, running, streamlit_run
-
-
-def pick(page, label, option):
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option, exact=True).click()
 
 
 def test_a_link_copied_on_plain_http_opens_the_same_view_on_a_fresh_server(page, app, v3):

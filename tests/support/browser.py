@@ -47,3 +47,8 @@ def button(page, name):
 
 def slider(page):
     return page.get_by_role("slider", name="Step", exact=True)
+
+
+def pick(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()

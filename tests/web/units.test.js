@@ -6,6 +6,7 @@ import { formatNumber } from "../../episode_browser/player/web/format.js";
 import { readRecords } from "../../episode_browser/player/web/frames/records.js";
 import { routeOf, stepsWhilePlaying } from "../../episode_browser/player/web/frames/route.js";
 import { Track } from "../../episode_browser/player/web/frames/track.js";
+import { thinDiscrete } from "../../episode_browser/player/web/plots/discrete.js";
 import { summarise } from "../../episode_browser/player/web/statistics.js";
 import { defaultView, readView, writeView } from "../../episode_browser/player/web/view-link.js";
 
@@ -44,7 +45,7 @@ test("a track keeps to its budget, nearest the playhead", async (context) => {
     const steps = url.split("=")[1].split(",").map(Number);
     return new Response(Uint8Array.from(steps.flatMap((step) => record(step, 0, Array(100).fill(0)))));
   });
-  const track = new Track("frames", { withdraw() {} }, () => {});
+  const track = new Track("frames?", { withdraw() {} }, () => {});
   const all = [...Array(1000).keys()];
   for (const start of [0, 500]) {
     track.follow({ fetch: all.slice(start), decode: [], budget: 10_000 });
@@ -58,6 +59,12 @@ test("a track keeps to its budget, nearest the playhead", async (context) => {
 test("fast playback skips evenly, ends on the last step and wraps", () => {
   const route = routeOf({ range: [10, 37], loop: true, rate: 30, speed: 8 }, 100);
   assert.deepEqual(stepsWhilePlaying(route, 21), [21, 24, 32, 37, 10, 16]);
+});
+
+test("thinning a discrete track keeps a rare value between two common ones", () => {
+  const actions = Float64Array.from({ length: 30_000 }, (_, step) => (step === 12_345 ? 1 : 2 * (step % 2)));
+  const steps = thinDiscrete(actions, [0, 29_999], 100);
+  assert.deepEqual([steps.length, steps.includes(12_345)], [201, true]);
 });
 
 test("pictures fit their box", () => {

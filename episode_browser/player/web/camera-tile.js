@@ -2,6 +2,7 @@
 
 import { el, icon, iconButton, setText } from "./dom.js";
 import { formatNumber } from "./format.js";
+import { variantKeys } from "./view-link.js";
 
 /** @import { CameraSpec, Context } from "./types.js" */
 
@@ -28,10 +29,15 @@ export function cameraTile(context, camera) {
   const caption = el(
     "figcaption",
     {},
-    el("span", { class: "eb-camera-name", title: `${name}, ${width} × ${height}` }, el("bdi", {}, name)),
+    el(
+      "span",
+      { class: "eb-camera-name", title: `${name}, ${width} × ${height}. ${context.manifest.descriptions[name] ?? ""}` },
+      el("bdi", {}, name),
+    ),
     camera.warnings.length > 0 &&
       el("span", { class: "eb-caution", title: camera.warnings.join("\n") }, icon("warning")),
     camera.scale && depthScale(camera.scale),
+    variantMenu(context, camera),
     iconButton("save", `Save this frame of ${name}`, () => saveFrame(context, camera)),
     enlarge,
     shrink,
@@ -43,12 +49,13 @@ export function cameraTile(context, camera) {
   });
 
   const surface = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  /** @type {number | undefined} */
+  /** @type {{step: number, track: unknown} | undefined} */
   let painted;
   function paint() {
     const { step } = store.state;
-    if (painted === step) return;
-    const frame = playhead.tracks.get(name)?.frame(step);
+    const track = playhead.tracks.get(name);
+    if (painted?.step === step && painted.track === track) return;
+    const frame = track?.frame(step);
     if (frame?.bitmap) {
       const { width, height } = frame.bitmap;
       if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
@@ -57,13 +64,13 @@ export function cameraTile(context, camera) {
       haze.getContext("2d")?.drawImage(canvas, 0, 0, haze.width, haze.height);
       surface.clearRect(0, 0, canvas.width, canvas.height);
     }
-    painted = frame?.bitmap ? step : undefined;
+    painted = frame?.bitmap ? { step, track } : undefined;
     element.dataset.state = frame?.bitmap ? "shown" : frame ? "failed" : "loading";
     canvas.ariaBusy = String(!frame);
     setText(status, frame ? (frame.failure ?? "") : `Loading step ${step}…`);
   }
   playhead.onFrames(paint);
-  store.watch(["cameras", "enlarged"], paint);
+  store.watch(["cameras", "enlarged", "variants"], paint);
 
   return {
     camera,
@@ -74,6 +81,27 @@ export function cameraTile(context, camera) {
       picture.style.height = `${pictureHeight}px`;
     },
   };
+}
+
+/**
+ * @param {Context} context
+ * @param {CameraSpec} camera
+ */
+function variantMenu({ store }, camera) {
+  const keys = variantKeys(camera);
+  if (!keys.length) return null;
+  const options = keys.map((value, index) => el("option", { value }, camera.variants?.[index]));
+  const select = el("select", { "aria-label": `View of ${camera.name}` }, el("option", {}, "plain"), ...options);
+  select.addEventListener("change", () => {
+    const others = store.state.variants.filter((key) => !keys.includes(key));
+    store.set({ variants: keys.includes(select.value) ? [...others, select.value] : others });
+    select.blur();
+  });
+  store.watch(
+    ["variants"],
+    ({ variants }) => (select.selectedIndex = 1 + keys.findIndex((key) => variants.includes(key))),
+  );
+  return select;
 }
 
 /** @param {NonNullable<CameraSpec["scale"]>} scale */
@@ -92,8 +120,9 @@ function depthScale({ low, high, unit, colours }) {
  */
 async function saveFrame({ manifest, store, notices }, camera) {
   const { step } = store.state;
+  const variant = variantKeys(camera).findIndex((key) => store.state.variants.includes(key));
   const url = `${manifest.urls.episode}/frames/${manifest.cameras.indexOf(camera)}/${step}.png`;
-  const response = await fetch(url).catch(() => undefined);
+  const response = await fetch(variant < 0 ? url : `${url}?variant=${variant}`).catch(() => undefined);
   if (!response?.ok) {
     const reason = (await response?.text()) ?? "The server cannot be reached.";
     notices.post({ text: `The frame was not saved. ${reason}`, severity: "error" }, "save");

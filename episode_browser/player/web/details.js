@@ -1,36 +1,33 @@
-/** Each step's texts and extras, fetched a window of steps at a time. */
+/** Some fields of each step, fetched a window of steps at a time. */
 
 import { persistently } from "./request.js";
 
-/** @typedef {{step: number, texts: string[], extras: string[]}} StepDetails */
+/** @typedef {{steps: {step: number, fields: import("./blocks.js").Block[][]}[], pictures: string[]}} Batch */
 
-const WINDOW = 32;
+const WINDOW = 16;
 const WINDOWS_AHEAD = 2;
-const WINDOWS_KEPT = 3; // each way from the playhead
+const WINDOWS_KEPT = 4; // each way from the playhead
 
 export class Details {
-  /** @type {Map<number, {request: AbortController, steps?: StepDetails[]}>} */
+  /** @type {Map<number, {request: AbortController, batch?: Batch}>} */
   #windows = new Map();
-  /** @type {(() => void)[]} */
-  #listeners = [];
-  #manifest;
-  #notices;
-  #closed;
+  #fetch;
+  #length;
+  #onArrival;
 
   /**
-   * @param {import("./types.js").Manifest} manifest
+   * @param {string} url Lacks only the steps.
+   * @param {number} length
    * @param {import("./notices.js").Notices} notices
    * @param {AbortSignal} closed
+   * @param {() => void} onArrival
    */
-  constructor(manifest, notices, closed) {
-    this.#manifest = manifest;
-    this.#notices = notices;
-    this.#closed = closed;
-  }
-
-  /** @param {() => void} listener */
-  onArrival(listener) {
-    this.#listeners.push(listener);
+  constructor(url, length, notices, closed, onArrival) {
+    this.#length = length;
+    this.#onArrival = onArrival;
+    /** @type {(steps: number[], signal: AbortSignal) => Promise<Batch | undefined>} */
+    this.#fetch = (steps, signal) =>
+      persistently(`${url}&steps=${steps}`, AbortSignal.any([closed, signal]), (response) => response.json(), notices);
   }
 
   /**
@@ -44,23 +41,23 @@ export class Details {
       request.abort();
       this.#windows.delete(index);
     }
-    for (let index = here; index <= here + WINDOWS_AHEAD && index * WINDOW < this.#manifest.length; index++) {
+    for (let index = here; index <= here + WINDOWS_AHEAD && index * WINDOW < this.#length; index++) {
       if (!this.#windows.has(index)) this.#load(index);
-      if (!this.#windows.get(index)?.steps) break; // one request at a time leaves the connections to the cameras
+      if (!this.#windows.get(index)?.batch) break; // one request at a time leaves the connections to the cameras
     }
-    return this.#windows.get(here)?.steps?.find((details) => details.step === step);
+    const batch = this.#windows.get(here)?.batch;
+    const found = batch?.steps.find((details) => details.step === step);
+    return batch && found && { fields: found.fields, pictures: batch.pictures };
   }
 
   /** @param {number} index */
   async #load(index) {
-    /** @type {{request: AbortController, steps?: StepDetails[]}} */
+    /** @type {{request: AbortController, batch?: Batch}} */
     const window = { request: new AbortController() };
     this.#windows.set(index, window);
-    const count = Math.min(WINDOW, this.#manifest.length - index * WINDOW);
+    const count = Math.min(WINDOW, this.#length - index * WINDOW);
     const steps = Array.from({ length: count }, (_, offset) => index * WINDOW + offset);
-    const signal = AbortSignal.any([this.#closed, window.request.signal]);
-    const url = `${this.#manifest.urls.episode}/details?steps=${steps}`;
-    window.steps = await persistently(url, signal, (response) => response.json(), this.#notices);
-    if (window.steps) for (const listener of this.#listeners) listener();
+    window.batch = await this.#fetch(steps, window.request.signal);
+    if (window.batch) this.#onArrival();
   }
 }

@@ -10,7 +10,7 @@ const COPIED_MS = 1800;
  * @param {() => void} showHelp
  */
 export function header({ manifest, store, notices }, addressBar, showHelp) {
-  const { id, position, count, tasks } = manifest;
+  const { id, position, count, tasks, unit, success } = manifest;
   const previous = iconButton("back", "Previous episode", () => addressBar.goToNeighbour(-1), "[");
   const next = iconButton("forward", "Next episode", () => addressBar.goToNeighbour(1), "]");
   [previous.disabled, next.disabled] = [position === 0, position === count - 1];
@@ -19,7 +19,7 @@ export function header({ manifest, store, notices }, addressBar, showHelp) {
   const task = el("p", "eb-task");
   store.watch(["step"], ({ step }) => {
     const text = tasks.findLast((run) => run.step <= step)?.text;
-    setText(task, text || (manifest.error ? "" : "No task text"));
+    setText(task, text || manifest.address.subset || (manifest.error ? "" : "No task text"));
     task.title = text ?? "";
     task.classList.toggle("eb-muted", !text);
   });
@@ -35,7 +35,9 @@ export function header({ manifest, store, notices }, addressBar, showHelp) {
     "header",
     "eb-header",
     el("div", "eb-pager", previous, next),
-    el("h1", {}, `Episode ${id}`, el("span", "eb-muted", place)),
+    el("h1", {}, `${unit[0].toUpperCase()}${unit.slice(1)} ${id}`, el("span", "eb-muted", place)),
+    success !== null &&
+      el("span", `eb-outcome eb-${success ? "success" : "failure"}`, success ? "✓ Success" : "✕ Failure"),
     task,
     button(
       { class: "eb-icon-button", "aria-label": "Keyboard shortcuts", title: "Keyboard shortcuts (?)" },

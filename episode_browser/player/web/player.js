@@ -2,7 +2,6 @@
 
 import { AddressBar, currentLink } from "./address-bar.js";
 import { cameraStage } from "./cameras.js";
-import { Details } from "./details.js";
 import { el } from "./dom.js";
 import { counted } from "./format.js";
 import { header } from "./header.js";
@@ -12,6 +11,7 @@ import { tabs } from "./panes/tabs.js";
 import { Playhead } from "./playhead.js";
 import { readout } from "./readout.js";
 import { Signals } from "./signals.js";
+import { stepFields } from "./step-fields.js";
 import { Store } from "./store.js";
 import { transport } from "./transport.js";
 import { readView } from "./view-link.js";
@@ -46,14 +46,15 @@ export class Player {
     const notices = new Notices();
     const playhead = new Playhead(manifest, store, notices, closed);
     const signals = new Signals(manifest, store, notices, closed);
-    const details = new Details(manifest, notices, closed);
     /** @type {Context} */
-    const context = { manifest, store, notices, playhead, signals, details, closed };
+    const context = { manifest, store, notices, playhead, signals, closed };
     this.#context = context;
     this.addressBar = new AddressBar(manifest, store, closed);
 
     const showHelp = listenForKeys(context, this.addressBar, this.#root);
     this.#root.append(header(context, this.addressBar, showHelp), notices.element);
+    this.#root.append(...manifest.notes.map((note) => el("p", "eb-note eb-muted", note)));
+    if (manifest.length) this.#root.append(stepFields(context, "above").element);
     if (manifest.length) this.#root.append(cameraStage(context, readout(context), transport(context)));
     this.#root.append(tabs(context));
     store.watch(["dark"], ({ dark }) => this.#root.classList.toggle("eb-dark", dark));

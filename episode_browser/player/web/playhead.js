@@ -5,10 +5,12 @@
 
 import { routeOf, stepAfter, stepsWhilePaused, stepsWhilePlaying } from "./frames/route.js";
 import { Track } from "./frames/track.js";
+import { variantKeys } from "./view-link.js";
 
 /** @import { Manifest, State } from "./types.js" */
 
 const BUFFER_BYTES = 96 * 2 ** 20;
+const NOTHING = { fetch: [], decode: [], budget: 0 };
 const DECODED_AHEAD = 6;
 const SEEK_GRACE_MS = 60; // lets a buffered frame decode without a blank in between
 const DRAG_GRACE_MS = 400;
@@ -38,15 +40,24 @@ export class Playhead {
     this.#length = manifest.length;
     this.#store = store;
     this.#aim = store.state.step;
-    manifest.cameras.forEach(({ name, error }, index) => {
-      const url = `${manifest.urls.episode}/frames/${index}`;
-      if (!error) this.tracks.set(name, new Track(url, notices, () => this.#present()));
+    /** @type {Map<string, string>} */
+    const queries = new Map();
+    store.watch(["variants"], ({ variants }) => {
+      manifest.cameras.forEach((camera, index) => {
+        const variant = variantKeys(camera).findIndex((key) => variants.includes(key));
+        const query = variant < 0 ? "?" : `?variant=${variant}&`;
+        if (camera.error || queries.get(camera.name) === query) return;
+        queries.set(camera.name, query);
+        this.tracks.get(camera.name)?.follow(NOTHING);
+        const url = `${manifest.urls.episode}/frames/${index}${query}`;
+        this.tracks.set(camera.name, new Track(url, notices, () => this.#present()));
+      });
     });
-    store.watch(["cameras", "enlarged", "playing", "range", "loop", "speed", "rate"], () => this.#plan());
+    store.watch(["cameras", "enlarged", "variants", "playing", "range", "loop", "speed", "rate"], () => this.#plan());
     closed.addEventListener("abort", () => {
       this.pause();
       clearTimeout(this.#deadline);
-      for (const track of this.tracks.values()) track.follow({ fetch: [], decode: [], budget: 0 });
+      for (const track of this.tracks.values()) track.follow(NOTHING);
       this.tracks.clear();
     });
   }

@@ -2,7 +2,7 @@
 
 import { el, fill, setText } from "./dom.js";
 import { formatNumber, formatValue } from "./format.js";
-import { stepTexts } from "./step-texts.js";
+import { stepFields } from "./step-fields.js";
 
 /** @import { Channel, Context, Group, Series } from "./types.js" */
 
@@ -17,7 +17,7 @@ export function readout(context) {
     return el("span", { class: "eb-return", title: `The sum of ${name} up to this step` }, `${caption} `, value);
   });
   const groups = el("div", "eb-readout-groups");
-  const texts = stepTexts(context, (index) => manifest.texts[index].beside);
+  const texts = stepFields(context, "beside");
   /** @type {{series: Series, cell: HTMLElement}[]} */
   let cells = [];
 
@@ -31,8 +31,13 @@ export function readout(context) {
     const summaries = series.flatMap((one) => signals.summary(one) ?? []);
     const ends = summaries.flatMap(({ min, max }) => (min === null || max === null ? [] : [min, max]));
     const spec = signals.spec(series[0].signal);
-    const extent = ends.length ? [Math.min(...ends), Math.max(...ends)].map((end) => shortValue(spec, end)) : [];
-    const name = el("span", { role: "rowheader", title: label }, el("bdi", {}, label));
+    const extent =
+      ends.length && !spec.categories ? [Math.min(...ends), Math.max(...ends)].map((end) => shortValue(spec, end)) : [];
+    const name = el(
+      "span",
+      { role: "rowheader", title: manifest.descriptions[spec.name] ?? label },
+      el("bdi", {}, label),
+    );
     return el("div", { role: "row" }, name, ...values, el("span", { role: "cell" }, extent.join(" … ")));
   }
 

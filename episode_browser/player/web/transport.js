@@ -1,6 +1,7 @@
 /** The row of playback controls, with the timeline. */
 
 import { button, el, fill, icon, iconButton, setText } from "./dom.js";
+import { showMarks } from "./marks.js";
 import { endRangeHere, startRangeHere } from "./range.js";
 import { RATES, SPEEDS } from "./view-link.js";
 
@@ -51,10 +52,10 @@ export function transport(context) {
         el(
           "span",
           { title: rateHint },
-          menu(context, "rate", "Playback rate", RATES, (rate) => `${rate} steps/s (chosen)`),
+          menu(context, "rate", "Playback rate", RATES, (rate) => `${rate} fps (none stored)`),
         ),
     ),
-    timeline(context),
+    ...timeline(context),
     counter,
     el(
       "div",
@@ -89,7 +90,8 @@ function menu({ store }, key, label, values, caption) {
 }
 
 /** @param {Context} context */
-function timeline({ manifest, store, playhead, closed }) {
+function timeline(context) {
+  const { manifest, store, playhead, closed } = context;
   const last = manifest.length - 1;
   const percent = (/** @type {number} */ steps) => `${(100 * steps) / (last || 1)}%`;
   const slider = el("input", { type: "range", "aria-label": "Step", min: 0, max: last, step: 1 });
@@ -111,12 +113,6 @@ function timeline({ manifest, store, playhead, closed }) {
     band.hidden = !range;
     if (range) Object.assign(band.style, { left: percent(range[0]), width: percent(range[1] - range[0]) });
   });
-  const marks = manifest.marks.map(({ step, label, fault }) => {
-    const title = `Step ${step}: ${label}`;
-    const attributes = { class: fault ? "eb-mark eb-fault" : "eb-mark", title, "aria-label": title };
-    const mark = button(attributes, () => playhead.stepBy(step - store.state.target));
-    mark.style.left = percent(step);
-    return mark;
-  });
-  return el("div", "eb-timeline", el("div", "eb-rail", band, ...marks), slider);
+  const rail = el("div", "eb-rail", band);
+  return [el("div", "eb-timeline", rail, slider), showMarks(context, rail)];
 }

@@ -8,6 +8,7 @@
  * @property {number} height
  * @property {boolean} pixelated
  * @property {string[]} warnings
+ * @property {string[]} [variants] Other ways to look at it.
  * @property {{low: number, high: number, unit: string | null, colours: string[]}} [scale] For depth.
  *
  * @typedef {object} SignalSpec
@@ -16,6 +17,7 @@
  * @property {number} width
  * @property {"boolean" | "integer" | "real"} type
  * @property {string[] | null} categories
+ * @property {(number | null)[][] | null} bounds The lower ones, then the upper.
  * @property {boolean} plottable
  * @property {boolean} shown Whether it is plotted when the link does not say.
  *
@@ -23,6 +25,8 @@
  * @typedef {{label: string, series: Series[]}} Channel
  * @typedef {{title: string, part: string, channels: Channel[], inferred: boolean}} Group
  * @typedef {Record<string, Record<string, (number | null)[]>>} Declared Signal, then statistic, then dimension.
+ * @typedef {{step: number, label: string, fault: boolean}} Mark
+ * @typedef {[string, import("./blocks.js").Block[]]} MetadataRow
  * @typedef {[number, number]} Span First and last step, both included.
  *
  * @typedef {object} Manifest
@@ -41,11 +45,15 @@
  * @property {SignalSpec[]} signals
  * @property {string | null} clock
  * @property {Group[]} groups
- * @property {{name: string, beside: boolean}[]} texts
- * @property {string[]} extras
- * @property {{step: number, label: string, fault: boolean}[]} marks
+ * @property {{name: string, places: string[]}[]} fields Texts, extras and panels.
+ * @property {Record<string, string>} descriptions
+ * @property {string} unit What to call an episode.
+ * @property {string[]} notes
+ * @property {boolean | null} success
+ * @property {Mark[]} marks
+ * @property {string | null} scanFor What the server can find by going through the pixels.
  * @property {{episode: Declared, dataset: Declared}} declared
- * @property {{episode: string[][], dataset: string[][]}} metadata
+ * @property {{episode: MetadataRow[], dataset: MetadataRow[], pictures: string[]}} metadata
  * @property {{name: string, kind: string, stored: string, declared: string, about: string}[]} schema
  * @property {{episode: string[], dataset: string[]}} warnings
  *
@@ -57,6 +65,7 @@
  * @property {number} rate Steps a second at normal speed.
  * @property {string[]} cameras
  * @property {string | null} enlarged
+ * @property {string[]} variants Each a camera's name, a colon and the name of its chosen variant.
  * @property {string[]} signals
  * @property {string} axis
  * @property {string} plots
@@ -76,7 +85,6 @@
  * @property {Manifest} manifest
  * @property {import("./store.js").Store<State>} store
  * @property {import("./signals.js").Signals} signals
- * @property {import("./details.js").Details} details
  * @property {import("./playhead.js").Playhead} playhead
  * @property {import("./notices.js").Notices} notices
  * @property {AbortSignal} closed Aborted when the episode leaves the page.

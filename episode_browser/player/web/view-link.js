@@ -7,9 +7,16 @@ import { nearestName } from "./format.js";
 
 export const SPEEDS = [0.25, 0.5, 1, 2, 4, 8];
 export const RATES = [1, 2, 3, 5, 10, 15, 20, 30, 50, 60];
-export const TABS = ["plots", "statistics", "step", "metadata", "schema", "warnings"];
+const TABS = ["plots", "statistics", "step", "metadata", "schema", "warnings"];
 const CHOSEN_RATE = 10;
+const FEW_STEPS = 10; // at which a step is a whole move, and wants a second
 const MOST_SPLIT_PLOTS = 9;
+
+/**
+ * As they appear in a view.
+ * @param {import("./types.js").CameraSpec} camera
+ */
+export const variantKeys = ({ name, variants }) => variants?.map((variant) => `${name}:${variant}`) ?? [];
 
 /**
  * @param {Manifest} manifest
@@ -24,9 +31,10 @@ export function defaultView(manifest) {
     range: null,
     loop: false,
     speed: 1,
-    rate: manifest.fps ?? CHOSEN_RATE,
+    rate: manifest.fps ?? (manifest.length <= FEW_STEPS ? 1 : CHOSEN_RATE),
     cameras: manifest.cameras.map((camera) => camera.name),
     enlarged: null,
+    variants: [],
     signals,
     axis: "step",
     plots: plotted.length <= MOST_SPLIT_PLOTS ? "split" : "grouped",
@@ -90,6 +98,7 @@ export function readView(link, manifest) {
     rate: manifest.fps ?? oneOf("rate", RATES) ?? usual.rate,
     cameras: readNames(link, "cameras", usual.cameras, problems) ?? usual.cameras,
     enlarged: oneOf("enlarged", usual.cameras) ?? null,
+    variants: readNames(link, "variants", manifest.cameras.flatMap(variantKeys), problems) ?? [],
     signals: readNames(link, "signals", plottable, problems) ?? usual.signals,
     axis: oneOf("axis", hasTime ? ["step", "time"] : ["step"]) ?? usual.axis,
     plots: oneOf("plots", ["grouped", "split"]) ?? usual.plots,
@@ -134,7 +143,7 @@ function readRange(text, last, problems) {
 
 /**
  * @param {URLSearchParams} link
- * @param {"cameras" | "signals"} key
+ * @param {"cameras" | "signals" | "variants"} key
  * @param {string[]} known
  * @param {Problem[]} problems
  */

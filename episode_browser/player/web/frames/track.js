@@ -32,7 +32,7 @@ export class Track {
   #onChange;
 
   /**
-   * @param {string} url
+   * @param {string} url Lacks only the steps, so it ends in `?` or `&`.
    * @param {import("../notices.js").Notices} notices
    * @param {() => void} onChange Called when a frame has become ready.
    */
@@ -138,7 +138,7 @@ export class Track {
     };
     /** @param {Response} response */
     const read = (response) => readRecords(/** @type {ReadableStream<Uint8Array>} */ (response.body), receive);
-    await persistently(`${this.#url}?steps=${steps}`, request.control.signal, read, this.#notices);
+    await persistently(`${this.#url}steps=${steps}`, request.control.signal, read, this.#notices);
     if (this.#request !== request) return;
     this.#request = undefined;
     this.#work();

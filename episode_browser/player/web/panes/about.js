@@ -1,5 +1,6 @@
 /** The panes that do not move with the playhead: metadata, schema and warnings. */
 
+import { drawBlock } from "../blocks.js";
 import { el, icon, table } from "../dom.js";
 import { counted } from "../format.js";
 
@@ -14,10 +15,12 @@ export function metadataPane({ manifest }) {
       : []),
     ...tasks.flatMap(({ step, text }) => (text ? [[step ? `task from step ${step}` : "task", text]] : [])),
   ];
-  const episode = [...known, ...metadata.episode.filter(([name]) => !length || name !== "length")];
-  /** @type {(title: string, rows: string[][]) => HTMLElement} */
+  /** @param {import("../types.js").MetadataRow[]} rows */
+  const drawn = (rows) => rows.map(([name, [block]]) => [name, drawBlock(block, metadata.pictures)]);
+  const episode = [...known, ...drawn(metadata.episode.filter(([name]) => !length || name !== "length"))];
+  /** @type {(title: string, rows: import("../dom.js").Child[][]) => HTMLElement} */
   const section = (title, rows) => el("section", {}, el("h3", {}, title), table([], rows));
-  return { element: el("div", "eb-columns", section("Episode", episode), section("Dataset", metadata.dataset)) };
+  return { element: el("div", "eb-columns", section("Episode", episode), section("Dataset", drawn(metadata.dataset))) };
 }
 
 /** @param {Context} context */

@@ -2,7 +2,7 @@
 
 import { button, el, icon } from "../dom.js";
 import { plotsPane } from "../plots/pane.js";
-import { stepTexts } from "../step-texts.js";
+import { stepFields } from "../step-fields.js";
 import { metadataPane, schemaPane, warningsPane } from "./about.js";
 import { signalPicker } from "./signal-picker.js";
 import { statisticsPane } from "./statistics-pane.js";
@@ -17,17 +17,12 @@ export function tabs(context) {
   const { manifest, store } = context;
   const warnings = manifest.warnings.episode.length + manifest.warnings.dataset.length;
   const hasSignals = manifest.groups.length > 0;
-  const hasStepData = manifest.length > 0 && manifest.texts.length + manifest.extras.length > 0;
+  const hasStepData = manifest.length > 0 && manifest.fields.some(({ places }) => places.includes("data"));
   /** @type {{name: string, caption: string, offered: boolean, build: (context: Context) => Pane}[]} */
   const all = [
     { name: "plots", caption: "Plots", offered: hasSignals, build: plotsPane },
     { name: "statistics", caption: "Statistics", offered: hasSignals, build: statisticsPane },
-    {
-      name: "step",
-      caption: "Texts and extras",
-      offered: hasStepData,
-      build: () => stepTexts(context, () => true, true),
-    },
+    { name: "step", caption: "Texts and extras", offered: hasStepData, build: () => stepFields(context, "data") },
     { name: "metadata", caption: "Metadata", offered: true, build: metadataPane },
     { name: "schema", caption: "Schema", offered: true, build: schemaPane },
     { name: "warnings", caption: "Warnings", offered: true, build: warningsPane },

@@ -1,12 +1,15 @@
 /** A plot's curves and axes in Plotly's terms. */
 
+import { formatValue } from "../format.js";
+import { thinDiscrete } from "./discrete.js";
 import { PALETTES } from "./specs.js";
 import { thin } from "./thin.js";
 
 /** @import { Context } from "../types.js" */
 /** @import { Curve } from "./specs.js" */
 
-export const MARGIN = { l: 46, r: 10, t: 4, b: 22 };
+const LONGEST_NAME = 18;
+const MARGIN = { l: 50, r: 10, t: 4, b: 22 };
 const MOST_MARKERS = 40;
 const MOST_GAP_MARKS = 50;
 const INK = {
@@ -55,8 +58,9 @@ export function stepAt(context, x) {
  * @param {Context} context
  * @param {Curve[]} curves
  * @param {{width: number, height: number}} size
+ * @param {number[]} [rows] The values of a discrete track, from the top down.
  */
-export function figure(context, curves, { width, height }) {
+export function figure(context, curves, { width, height }, rows) {
   const { dark, axis } = context.store.state;
   const [theme, span] = [/** @type {"dark" | "light"} */ (dark ? "dark" : "light"), context.signals.span()];
   const ink = INK[theme];
@@ -64,6 +68,7 @@ export function figure(context, curves, { width, height }) {
   const gaps = new Set();
   const data = curves.map(({ name, colour, dotted, signal, values }) => {
     const all = values() ?? new Float64Array();
+    if (rows) return trackTrace(context, { signal, all, rows, width, color: PALETTES[theme][colour] });
     const steps = thin(all, span, Math.max(Math.round(width), 1));
     steps.forEach((step, index) => {
       if (!Number.isFinite(all[step]) && (!index || Number.isFinite(all[steps[index - 1]]))) gaps.add(step);
@@ -82,6 +87,8 @@ export function figure(context, curves, { width, height }) {
       hovertemplate: "%{fullData.name}<br>step %{customdata}: %{y}<extra></extra>",
     };
   });
+  /** @type {object[]} */
+  const limits = [];
   const shapes = [...gaps].slice(0, MOST_GAP_MARKS).map((step) => {
     const x = xOf(context, step);
     return {
@@ -94,12 +101,21 @@ export function figure(context, curves, { width, height }) {
       line: { color: ink.fault, width: 1, dash: "dot" },
     };
   });
+  for (const { bounds, colour } of curves.length === 1 ? curves : []) {
+    const line = { color: PALETTES[theme][colour], width: 1, dash: "dash" };
+    for (const y of bounds ?? [])
+      limits.push({ type: "line", xref: "paper", x0: 0, x1: 1, y0: y, y1: y, line, opacity: 0.5 });
+  }
+  const names = rows?.map((value) => formatValue(curves[0].signal, value));
   const lines = { gridcolor: ink.grid, zeroline: false, automargin: false, exponentformat: "e", type: "linear" };
   const wholeSteps = axis === "step" && span[1] - span[0] < 8 ? { dtick: 1 } : {};
   const layout = {
     width,
     height,
-    margin: MARGIN,
+    margin: {
+      ...MARGIN,
+      l: Math.max(MARGIN.l, ...(names ?? []).map((name) => 10 + 7 * Math.min(name.length, LONGEST_NAME))),
+    },
     showlegend: false,
     dragmode: "zoom",
     hovermode: "closest",
@@ -114,10 +130,41 @@ export function figure(context, curves, { width, height }) {
       ticksuffix: axis === "time" ? " s" : "",
       exponentformat: "none",
     },
-    yaxis: { ...lines, fixedrange: true, nticks: 5, ...valueTicks(curves) },
-    shapes,
+    yaxis: {
+      ...lines,
+      fixedrange: true,
+      nticks: 5,
+      ticklabelstandoff: 5,
+      ...(names ? namedTicks(names) : valueTicks(curves)),
+    },
+    shapes: [...shapes, ...limits],
   };
   return { data, layout };
+}
+
+/**
+ * @param {Context} context
+ * @param {{signal: Curve["signal"], all: Float64Array, rows: number[], width: number, color: string}} track
+ */
+function trackTrace(context, { signal, all, rows, width, color }) {
+  const span = context.signals.span();
+  const steps = thinDiscrete(all, span, Math.round(width / 4));
+  return {
+    type: "scatter",
+    mode: "markers",
+    x: steps.map((step) => xOf(context, step)),
+    y: steps.map((step) => rows.indexOf(all[step])),
+    text: steps.map((step) => `step ${step}: ${asText(formatValue(signal, all[step]))}`),
+    marker: { symbol: "square", color, size: Math.min(Math.max(width / (span[1] - span[0] + 1) - 2, 3), 8) },
+    cliponaxis: false,
+    hoverinfo: "text",
+  };
+}
+
+/** @param {string[]} names */
+function namedTicks(names) {
+  const ticktext = names.map((name) => asText(name.slice(0, LONGEST_NAME)));
+  return { tickvals: [...names.keys()], ticktext, range: [names.length - 0.5, -0.5] };
 }
 
 /** @param {Curve[]} curves */

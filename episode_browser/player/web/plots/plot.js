@@ -2,12 +2,14 @@
 
 import { button, el } from "../dom.js";
 import { selectRange } from "../range.js";
-import { figure, MARGIN, stepAt, xOf, xRange } from "./figure.js";
+import { Histogram, isDiscrete, trackRows } from "./discrete.js";
+import { figure, stepAt, xOf, xRange } from "./figure.js";
 import { PALETTES } from "./specs.js";
 
 /** @import { Context } from "../types.js" */
 
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showAxisDragHandles: false };
+const ROW_HEIGHT = 14;
 const CLICK_SLOP = 5; // pixels
 
 export class Plot {
@@ -18,8 +20,10 @@ export class Plot {
   #area = el("div", "eb-plot-area", this.#chart, this.#cursor);
   /** @type {string | undefined} The legend entry that is shown alone. */
   #solo;
-  /** @type {{from: number, to: number, width: number, axis: string} | undefined} What was last drawn. */
+  /** @type {{from: number, to: number, left: number, width: number, axis: string} | undefined} What was last drawn. */
   #drawn;
+  /** @type {Histogram | undefined} */
+  #histogram;
   #context;
   #curves;
 
@@ -28,17 +32,20 @@ export class Plot {
    * @param {import("./specs.js").PlotSpec} spec
    * @param {() => void} askToDraw
    */
-  constructor(context, { title, subtitle, curves }, askToDraw) {
+  constructor(context, { title, subtitle, about, curves }, askToDraw) {
     this.#context = context;
     this.#curves = curves;
     const caption = el(
       "figcaption",
-      { title: `${title} ${subtitle}` },
+      { title: about || `${title} ${subtitle}` },
       el("b", {}, title),
-      el("span", "eb-muted", subtitle),
+      el("span", "eb-muted", subtitle || about),
     );
+    if (curves.length === 1 && isDiscrete(curves[0].signal)) this.#histogram = new Histogram();
+    const body = el("div", "eb-plot-body", this.#area, this.#histogram?.element);
     const attributes = { class: "eb-plot", "aria-label": `${title} ${subtitle}`.trim() };
-    this.element = el("figure", attributes, caption, this.#legend(askToDraw), this.#area);
+    this.element = el("figure", attributes, caption, this.#legend(askToDraw), body);
+    this.element.classList.toggle("eb-track", Boolean(this.#histogram));
     this.#listenForClicks();
   }
 
@@ -48,14 +55,21 @@ export class Plot {
 
   /** @param {any} Plotly */
   draw(Plotly) {
+    const rows = this.#drawHistogram();
     const size = { width: this.#area.clientWidth, height: this.#area.clientHeight };
     if (!size.width) return;
     const curves = this.#curves.filter(({ key }) => this.#solo === undefined || key === this.#solo);
-    const { data, layout } = figure(this.#context, curves, size);
+    const { data, layout } = figure(this.#context, curves, size, rows);
     Plotly.react(this.#chart, data, layout, CONFIG);
     if (!this.#drawn) /** @type {any} */ (this.#chart).on("plotly_relayout", this.#onZoom.bind(this, Plotly));
     const [from, to] = xRange(this.#context);
-    this.#drawn = { from, to, width: size.width - MARGIN.l - MARGIN.r, axis: this.#context.store.state.axis };
+    this.#drawn = {
+      from,
+      to,
+      left: layout.margin.l,
+      width: size.width - layout.margin.l - layout.margin.r,
+      axis: this.#context.store.state.axis,
+    };
     this.isStale = false;
     this.moveCursor();
   }
@@ -63,16 +77,29 @@ export class Plot {
   /** The cursor is a plain element, since redrawing a chart at every step would be far too slow. */
   moveCursor() {
     if (!this.#drawn) return;
-    const { from, to, width, axis } = this.#drawn;
+    const { from, to, left, width, axis } = this.#drawn;
     const { state } = this.#context.store;
     const fraction = (xOf(this.#context, state.step) - from) / (to - from);
     this.#cursor.hidden = axis !== state.axis || !(fraction >= 0 && fraction <= 1);
-    this.#cursor.style.transform = `translateX(${MARGIN.l + fraction * width}px)`;
+    this.#cursor.style.transform = `translateX(${left + fraction * width}px)`;
+    this.#histogram?.highlight(this.#curves[0].values()?.[state.step]);
   }
 
   /** @param {any} Plotly */
   dispose(Plotly) {
     if (this.#drawn) Plotly.purge(this.#chart);
+  }
+
+  /** Returns the rows of the track, if this is one. */
+  #drawHistogram() {
+    const [{ signal, values }] = this.#curves;
+    const all = values();
+    const rows = this.#histogram && all && trackRows(all);
+    if (!rows) return undefined;
+    const [first, last] = this.#context.signals.span();
+    this.#area.style.height = `${Math.max(ROW_HEIGHT * rows.length + 26, 90)}px`;
+    this.#histogram?.draw(signal, rows, all.subarray(first, last + 1));
+    return rows;
   }
 
   /**
@@ -99,8 +126,8 @@ export class Plot {
           Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) > CLICK_SLOP
         )
           return;
-        const { from, to, width } = this.#drawn;
-        const fraction = (down.clientX - this.#area.getBoundingClientRect().left - MARGIN.l) / width;
+        const { from, to, left, width } = this.#drawn;
+        const fraction = (down.clientX - this.#area.getBoundingClientRect().left - left) / width;
         const step = stepAt(this.#context, from + fraction * (to - from));
         if (step === store.state.target && up.timeStamp - lastClick < 400) store.set({ range: null });
         lastClick = up.timeStamp;

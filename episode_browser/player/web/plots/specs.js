@@ -10,8 +10,9 @@
  * @property {boolean} dotted
  * @property {import("../types.js").SignalSpec} signal
  * @property {() => Float64Array | undefined} values
+ * @property {number[]} [bounds] The limits that the dataset sets for it.
  *
- * @typedef {{title: string, subtitle: string, curves: Curve[]}} PlotSpec
+ * @typedef {{title: string, subtitle: string, about?: string, curves: Curve[]}} PlotSpec
  */
 
 /** Okabe and Ito's colours for colour-blind readers, adjusted to show on each background. */
@@ -31,6 +32,8 @@ export function plotSpecs(context) {
     const plots = isSplit
       ? group.channels.map((channel) => single(context, group, channel))
       : [grouped(context, group)];
+    const about = group.channels[0].series.map(({ signal }) => context.manifest.descriptions[signal]).filter(Boolean);
+    for (const plot of plots) plot.about = about.join(" ");
     const reward = signals.rewards.find(({ name }) => name === group.title);
     if (!reward) return plots;
     const look = { name: "return so far", key: "return so far", colour: 2, dotted: false };
@@ -43,7 +46,11 @@ export function plotSpecs(context) {
  * @param {Context} context
  * @param {Series} series
  */
-const source = ({ signals }, series) => ({ signal: signals.spec(series.signal), values: () => signals.values(series) });
+function source({ signals }, series) {
+  const signal = signals.spec(series.signal);
+  const bounds = signal.bounds?.flatMap((side) => side[series.column] ?? []);
+  return { signal, bounds, values: () => signals.values(series) };
+}
 
 /** @param {Group} group */
 const caveat = (group) => (group.inferred && group.channels[0].series.length > 1 ? "paired by position" : "");
@@ -55,6 +62,7 @@ const joined = (...parts) => parts.filter(Boolean).join(" · ");
  * @param {Context} context
  * @param {Group} group
  * @param {Channel} channel
+ * @returns {PlotSpec}
  */
 function single(context, group, { label, series }) {
   const isPair = series.length > 1;
@@ -62,13 +70,20 @@ function single(context, group, { label, series }) {
     const isAction = isPair && index === 0;
     return { name: one.signal, key: one.signal, colour: isAction ? 1 : 0, dotted: isAction, ...source(context, one) };
   });
-  const subtitle = joined(group.part, isPair || label === group.title ? "" : group.title, caveat(group));
+  const bounds = curves.length === 1 && curves[0].bounds ? "dashed: its bounds" : "";
+  const subtitle = joined(
+    group.part,
+    isPair || label.startsWith(group.title) ? "" : group.title,
+    caveat(group),
+    bounds,
+  );
   return { title: label, subtitle, curves };
 }
 
 /**
  * @param {Context} context
  * @param {Group} group
+ * @returns {PlotSpec}
  */
 function grouped(context, group) {
   const curves = group.channels.flatMap(({ label, series }, colour) =>

@@ -1,0 +1,21 @@
+"""Which part of a dataset to open."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .errors import UnknownChoiceError
+
+
+@dataclass(frozen=True)
+class Choice:
+    subset: str | None = None
+    split: str | None = None
+    inside: str = ""
+    """The file or folder within the dataset that was asked for, which may imply a subset and split."""
+
+
+def choose(location: str, option: str, asked: str | None, choices: Sequence[str], *preferred: str | None) -> str | None:
+    """What was asked for, else the first preferred choice that exists, else the first of all."""
+    if asked is not None and asked not in choices:
+        raise UnknownChoiceError(location, option, asked, choices)
+    return next((name for name in (asked, *preferred, *choices) if name in choices), None)

@@ -1,0 +1,99 @@
+"""Reads the `patches` column, which is nearly all of the data, one row at a time."""
+
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from ..cache import MB, ByteCache
+from ..errors import DatasetError
+from ..signals import Array
+from ..tables import TableFile, flattened, numbers
+
+PATCH_SHAPE = (4, 16, 16)
+CURSORS = 2  # the playhead and the search for joins
+
+
+@dataclass(frozen=True, eq=False)
+class _Packed:
+    """A row's patches. Atari screens compress so well that a whole long episode stays at hand."""
+
+    data: bytes
+    is_patch: Array
+
+
+_PACKED: ByteCache[_Packed] = ByteCache(128 * MB, lambda row: len(row.data) + len(row.is_patch) + 400)
+_UNPACKED: ByteCache[Array] = ByteCache(16 * MB, lambda patches: patches.nbytes)
+
+
+@dataclass(eq=False)
+class _Cursor:
+    key: tuple[object, int]
+    """The file and the row group."""
+    rows: Iterator[pa.RecordBatch]
+    upcoming: int
+
+
+class PatchReader:
+    """Reaching a row means decoding all before it in its group, so reads go on from where the last ones ended."""
+
+    def __init__(self) -> None:
+        self._cursors: list[_Cursor] = []
+        self._lock = threading.Lock()
+
+    def row(self, file: TableFile, row: int) -> Array:
+        """A patch for each token of the row; zeros for the tokens that are not patches."""
+        return _UNPACKED.fetch((file.identity, row), lambda: _unpack(self._packed(file, row)))
+
+    def _packed(self, file: TableFile, row: int) -> _Packed:
+        while (packed := _PACKED.get((file.identity, row))) is None:
+            with self._lock:  # for one row at a time, so that a far jump holds up nobody else
+                if _PACKED.get((file.identity, row)) is None:
+                    self._advance(file, row)
+        return packed
+
+    def _advance(self, file: TableFile, wanted: int) -> None:
+        group = int(file.group_of(wanted))
+        behind = [
+            cursor for cursor in self._cursors if cursor.key == (file.identity, group) and cursor.upcoming <= wanted
+        ]
+        if behind:
+            cursor = max(behind, key=lambda cursor: cursor.upcoming)
+            self._cursors.remove(cursor)
+        else:
+            cursor = _Cursor((file.identity, group), file.batches(group, ["patches"], 1), int(file.group_starts[group]))
+        if (batch := next(cursor.rows, None)) is None:
+            raise DatasetError(file.name, "patches has fewer rows than the footer lists")
+        packed = _pack(batch.column(0))
+        if packed is not None:
+            _PACKED.put((file.identity, cursor.upcoming), packed)
+        cursor.upcoming += 1
+        if cursor.upcoming < file.group_starts[group + 1]:
+            self._cursors = [*self._cursors, cursor][-CURSORS:]
+        if packed is None and cursor.upcoming > wanted:
+            cause = f"the patches of row {wanted} are not of shape {PATCH_SHAPE}"
+            raise DatasetError(file.name, cause, "Check the tokeniser that wrote it.")
+
+
+def _pack(cell: pa.Array) -> _Packed | None:
+    tokens = flattened(cell)
+    is_patch = numbers(tokens.is_valid())
+    assert is_patch is not None
+    pixels = numbers(flattened(flattened(flattened(tokens))))
+    if pixels is None or pixels.size != is_patch.sum() * np.prod(PATCH_SHAPE):
+        return None
+    return _Packed(pa.compress(pixels.astype(np.uint8, copy=False), "zstd", asbytes=True), is_patch)
+
+
+def _unpack(packed: _Packed) -> Array:
+    patches = np.zeros((len(packed.is_patch), *PATCH_SHAPE), np.uint8)
+    size = int(packed.is_patch.sum() * np.prod(PATCH_SHAPE))
+    pixels = np.frombuffer(pa.decompress(packed.data, size, "zstd"), np.uint8)
+    patches[packed.is_patch] = pixels.reshape(-1, *PATCH_SHAPE)
+    return patches
+
+
+# One for all datasets: each open cursor holds tens of megabytes.
+PATCHES = PatchReader()

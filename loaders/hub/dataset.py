@@ -1,0 +1,122 @@
+"""Opens one subset and split of a table, and hands it to the format that its columns name."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from ..choice import Choice, choose
+from ..errors import DatasetError, UnknownChoiceError, some
+from ..model import Dataset
+from ..sources import Pinned, Source
+from .layout import Layout, read_layout
+from .shards import Gap, Shards
+
+DEFAULTS_TRIED = 8
+GAPS_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Table:
+    files: Pinned
+    shards: Shards
+    layout: Layout
+    subset: str
+    split: str
+    splits: list[str]
+
+
+class TableDataset(Dataset):
+    def __init__(self, table: Table) -> None:
+        super().__init__(table.files)
+        self.files, self.shards = table.files, table.shards
+        self.subsets = list(filter(None, table.layout.subsets))
+        self.splits = list(filter(None, table.splits))
+        self.subset, self.split = table.subset or None, table.split or None
+        self.warnings += table.layout.warnings
+        self.metadata = {"rows": len(self.shards), "files": [file.path for file in self.shards.files]}
+        self.gaps = list(self.shards.gaps)
+        if table.split.startswith("partial-"):
+            self.warnings.append("The Hub converted only the start of this split. Open the main branch for all of it.")
+
+    @property
+    def names(self) -> list[str]:
+        """Those that might be the game's: the subset, the split and the folder."""
+        return list(filter(None, [self.subset, self.split, self.location.replace("\\", "/").rpartition("/")[2]]))
+
+    def _number_episodes(self, count: int) -> None:
+        if not count:
+            problem = next((gap.problem for gap in self.gaps), "Choose another subset or split.")
+            raise DatasetError(self.shards.files[0].name, "the split is empty: it has no episodes", problem)
+        self.episode_ids = list(range(count))
+        self.warnings += [gap.problem for gap in self.gaps[:GAPS_NAMED]]
+        if self.gaps[GAPS_NAMED:]:
+            self.warnings.append(f"{len(self.gaps) - GAPS_NAMED:,} more files are missing or cannot be read.")
+
+    def _renumbering(self, row: int) -> list[str]:
+        """A warning for an episode that starts at `row`, if rows before it are lost."""
+        lost: list[Gap] = [gap for gap in self.gaps if gap.row <= row]
+        return [
+            f"Rows before this episode are lost, so the whole dataset may number it differently. {gap.problem}"
+            for gap in lost[:1]
+        ]
+
+
+@dataclass(frozen=True)
+class TableFormat:
+    layout: str
+    """How a message describes it."""
+    recognises: Callable[[set[str]], bool]
+    open: Callable[[Table], Dataset]
+
+
+def open_table(source: Source, choice: Choice, formats: Sequence[TableFormat]) -> Dataset:
+    layout = read_layout(source)
+    if not layout.subsets:
+        problem = " ".join(layout.warnings) or "Download its data files too."
+        raise DatasetError(source.location, "this Hub dataset has no parquet or Arrow files here", problem)
+    if choice.subset is not None:
+        subset = choose(source.location, "subset", choice.subset, list(filter(None, layout.subsets)))
+        return _open_subset(source, layout, subset or "", choice, formats)
+    hinted = [name for name in layout.subsets if choice.inside and _holding(layout.files(name), choice.inside)]
+    if len(hinted) == 1:
+        return _open_subset(source, layout, hinted[0], choice, formats)
+    # The default is the first subset that is here and holds episodes.
+    errors: list[DatasetError] = []
+    for name in sorted(hinted or layout.subsets, key=lambda name: name != layout.default):
+        files = layout.files(name)
+        if len(errors) < DEFAULTS_TRIED and files and (choice.split is None or choice.split in files):
+            try:
+                return _open_subset(source, layout, name, choice, formats)
+            except DatasetError as error:
+                errors.append(error)
+    if errors:
+        raise errors[0]
+    splits = dict.fromkeys(split for name in layout.subsets for split in layout.files(name) if split)
+    raise UnknownChoiceError(source.location, "split", choice.split or "", list(splits))
+
+
+def _holding(files: dict[str, list[str]], inside: str) -> list[str]:
+    """The splits that have a file at or under the path `inside`."""
+    return [split for split, paths in files.items() if any(f"{path}/".startswith(f"{inside}/") for path in paths)]
+
+
+def _open_subset(
+    source: Source, layout: Layout, subset: str, choice: Choice, formats: Sequence[TableFormat]
+) -> Dataset:
+    files = layout.files(subset)
+    if not files:
+        raise DatasetError(
+            source.location, f"no file of the subset {subset} is here", "Download them, or choose another."
+        )
+    hinted = _holding(files, choice.inside)
+    splits = list(filter(None, files))
+    split = choose(source.location, "split", choice.split, splits, *hinted[: len(hinted) == 1], "train") or ""
+    pinned = Pinned(source)
+    shards = Shards(pinned, files[split])
+    columns = shards.schema.names
+    for known in formats:
+        if known.recognises(set(columns)):
+            return known.open(Table(pinned, shards, layout, subset, split, splits))
+    cause = f"this table holds no episodes in a known layout; its columns are {some(columns, 40)}"
+    raise DatasetError(
+        shards.files[0].name, cause, f"These layouts can be read: {'; '.join(f.layout for f in formats)}."
+    )

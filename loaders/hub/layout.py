@@ -1,0 +1,120 @@
+"""Which files hold each subset and split: by the dataset card, by `save_to_disk`'s state files, or by their names."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from ..errors import DatasetError
+from ..json_files import MEND, as_object, read_object
+from ..sources import Source
+from . import card
+
+STATE, DATASET_DICT, INFOS = "state.json", "dataset_dict.json", "dataset_infos.json"
+SUFFIXES = (".parquet", ".arrow")
+USUAL_SPLIT = re.compile(r"(partial-)?(train|test|validation|valid|val|dev|eval)", re.IGNORECASE)
+SPLIT_IN_NAME = re.compile(r"(\w+)-[0-9]{5}-of-[0-9]{5}|(train|test|validation|valid|val|dev|eval)(?![a-z])")
+FOLDER_DEPTH = 2
+
+Files = dict[str, list[str]]
+"""Split -> its files. A table with no splits has the one split ""."""
+
+
+@dataclass
+class Layout:
+    """A dataset with no subsets has the one subset ""."""
+
+    source: Source
+    found: dict[str, Files] = field(default_factory=dict)
+    declared: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+    """Patterns from the card, which are matched only for the subset that is opened."""
+    default: str | None = None
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def subsets(self) -> list[str]:
+        return list(self.declared or self.found)
+
+    def files(self, subset: str) -> Files:
+        """Without the splits that have no file here: people often download a part of a repository."""
+        if not self.declared:
+            return self.found[subset]
+        files: Files = defaultdict(list)
+        for split, patterns in (self.declared[subset] or {"": [f"{subset}/**"]}).items():
+            paths = (path for pattern in patterns for path in card.matching_files(self.source, pattern))
+            for path in dict.fromkeys(path for path in paths if path.endswith(SUFFIXES)):
+                files[split or _place(path)[1]].append(path)
+        return dict(files)
+
+
+def has_layout(source: Source) -> bool:
+    is_saved = source.exists(STATE) and source.exists("dataset_info.json")
+    return is_saved or source.exists(DATASET_DICT) or source.exists(INFOS) or card.declares_data(source)
+
+
+def has_table_files(source: Source) -> bool:
+    return bool(_table_files(source))
+
+
+def _table_files(source: Source) -> list[str]:
+    return [path for path in source.files_under("", "", FOLDER_DEPTH) if path.endswith(SUFFIXES)]
+
+
+def read_layout(source: Source) -> Layout:
+    layout = Layout(source)
+    try:
+        layout.declared, layout.default = card.read_configs(source)
+    except DatasetError as error:
+        layout.warnings.append(f"{error} The folders are used instead.")
+    if any(map(layout.files, layout.declared)):
+        return layout
+    layout.declared = {}
+    by_folder = defaultdict(list)
+    for path in _table_files(source):
+        by_folder[path.rpartition("/")[0]].append(path)
+    for folder, paths in by_folder.items():
+        for path in _saved_files(source, folder, layout.warnings) or paths:
+            subset, split = _place(path)
+            layout.found.setdefault(subset, {}).setdefault(split, []).append(path)
+    _follow_infos(layout)
+    return layout
+
+
+def _saved_files(source: Source, folder: str, warnings: list[str]) -> list[str]:
+    """A saved folder also collects the cache files of `map` and `filter`, which are no part of it."""
+    prefix = f"{folder}/".lstrip("/")
+    if not source.exists(prefix + STATE):
+        return []
+    try:
+        listed = read_object(source, prefix + STATE).get("_data_files")
+        names = [as_object(entry).get("filename") for entry in listed] if isinstance(listed, list) else []
+        if not names or not all(isinstance(name, str) and name.endswith(SUFFIXES) for name in names):
+            raise DatasetError(source.name(prefix + STATE), "its _data_files do not list the table's files", MEND)
+    except DatasetError as error:
+        warnings.append(f"{error} The files named data-* are used instead.")
+        return card.matching_files(source, f"{prefix}data-*.arrow")
+    return [f"{prefix}{name}" for name in names]
+
+
+def _place(path: str) -> tuple[str, str]:
+    """The subset and split that a file's folders and name imply."""
+    *folders, name = path.split("/")
+    match = SPLIT_IN_NAME.match(name)
+    split = (match[1] or match[2]) if match and match[1] != "data" else ""
+    if folders and USUAL_SPLIT.fullmatch(folders[-1]):
+        split = folders.pop()
+    return "/".join(folder for folder in folders if folder != "data"), split
+
+
+def _follow_infos(layout: Layout) -> None:
+    """dataset_infos.json names no files, but it gives the subsets' order, and those that are missing here."""
+    if not layout.source.exists(INFOS):
+        return
+    try:
+        named = list(read_object(layout.source, INFOS))
+    except DatasetError as error:
+        layout.warnings.append(f"{error} The folders are used instead.")
+        return
+    if list(layout.found) == [""] and len(named) == 1 and "--" not in named[0]:
+        layout.found = {named[0]: layout.found[""]}
+    elif set(named) & set(layout.found):
+        layout.found = {name: layout.found.get(name, {}) for name in dict.fromkeys([*named, *layout.found])}

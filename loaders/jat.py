@@ -1,0 +1,132 @@
+"""JAT's raw datasets: one row an episode, each column a list with an entry for every step."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from . import atari
+from .errors import DatasetError
+from .frames import BrokenCamera, Camera, EncodedCamera, stack_camera
+from .hub import Table, TableDataset, TableFormat
+from .model import Episode, Field, FieldKind, task_changes
+from .signals import Array, Role, Signal
+from .sources import Pinned
+from .steps import LazySteps
+from .tables import cells, flattened, is_list, numbers, strings
+
+IMAGES, MISSION = "image_observations", "text_observations"
+SIGNALS = {
+    "continuous_observations": ("observation", Role.STATE),
+    "discrete_observations": ("observation", Role.STATE),
+    "continuous_actions": ("action", Role.ACTION),
+    "discrete_actions": ("action", Role.ACTION),
+    "rewards": ("reward", Role.REWARD),
+}
+
+
+class JatDataset(TableDataset):
+    format, title = "jat", "JAT"
+
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        self._number_episodes(len(self.shards))
+        self._names: dict[str, str] = {IMAGES: "observation"}
+        for column, (name, _) in SIGNALS.items():
+            if column in self.shards.schema.names and name not in (self._names.get(other) for other in SIGNALS):
+                self._names[column] = name
+        self.schema = [self._field(column) for column in self.shards.schema]
+
+    def _field(self, column: pa.Field) -> Field:
+        kinds: dict[str, FieldKind] = {IMAGES: "camera", MISSION: "text"}
+        kind = kinds.get(column.name, "signal" if column.name in SIGNALS else "extra")
+        item, sides = column.type, 0
+        while is_list(item):
+            item, sides = item.value_type, sides + 1
+        role = SIGNALS[column.name][1] if column.name in SIGNALS else None
+        dtype, about = "image" if kind == "camera" else str(item), f"The column {column.name}."
+        return Field(self._names.get(column.name, column.name), kind, dtype, (None,) * (sides - 1), None, about, role)
+
+    def _read(self, position: int, files: Pinned) -> Episode:
+        row = self.shards.take(np.array([position]), [name for name in self.shards.schema.names if name != IMAGES])
+        steps = len(flattened(row["rewards"]))
+        warnings = self._renumbering(position) + ["This episode has no steps."] * (steps == 0)
+        signals: dict[str, Signal] = {}
+        texts: dict[str, Sequence[str]] = {}
+        extras: dict[str, Sequence[Any]] = {}
+        metadata: dict[str, Any] = {}
+        for column in row.column_names:
+            name = self._names.get(column, column)
+            items = flattened(row[column]) if is_list(row[column].type) else None
+            if items is None or len(items) != steps:
+                metadata[column] = row[column][0].as_py()
+                if items and (column in SIGNALS or column == MISSION):
+                    warnings.append(
+                        f"{column} has {len(items):,} entries for {steps:,} rewards, so it is under Metadata."
+                    )
+            elif not steps:
+                continue
+            elif (values := numbers(items)) is not None:
+                signals[name] = self._signal(column, values)
+            elif (lines := strings(items)) is not None:
+                texts[name] = lines
+            else:
+                extras[name] = cells(items)
+        tasks = texts.get(MISSION, [])
+        return Episode(
+            id=position,
+            length=steps,
+            task=tasks[0] or None if tasks else None,
+            signals=signals,
+            cameras=self._cameras(position, steps, has_discrete_actions="discrete_actions" in row.column_names),
+            texts=texts,
+            extras=extras,
+            metadata=metadata,
+            task_text=MISSION if tasks else None,
+            marks=task_changes(tasks),
+            read_warnings=warnings,
+        )
+
+    def _signal(self, column: str, values: Array) -> Signal:
+        role = SIGNALS[column][1] if column in SIGNALS else Role.OTHER
+        is_numbered = column == "discrete_actions" and values.ndim == 1 and values.dtype.kind in "iu"
+        return Signal(
+            values, role, categories=atari.action_names(self.names, int(values.max())) if is_numbered else None
+        )
+
+    def _cameras(self, position: int, steps: int, *, has_discrete_actions: bool) -> dict[str, Camera]:
+        if IMAGES not in self.shards.schema.names or not steps:
+            return {}
+        column, file = self.shards.column(IMAGES), self.shards.locate(position)[0].name
+
+        def image_at(step: int) -> bytes | None:
+            images = column.cell(position)[0].values or ()
+            if len(images) < steps:
+                raise DatasetError(file, f"row {position} has {len(images):,} images for {steps:,} steps")
+            stored = images[step].as_py()
+            return stored.get("bytes") if isinstance(stored, dict) else stored
+
+        images = EncodedCamera(LazySteps(steps, image_at), file, IMAGES)
+        if not has_discrete_actions:
+            return {"observation": images}
+
+        def stack_at(step: int) -> Array:
+            pixels = images[step]
+            if pixels.shape[2:] != (4,):
+                raise DatasetError(file, f"the image of step {step} is not a stack of four frames")
+            return pixels.transpose(2, 0, 1)
+
+        try:
+            is_stack = any(map(atari.minimal_actions, self.names)) or images[0].shape[2:] == (4,)
+        except DatasetError as error:
+            return {"observation": BrokenCamera(steps, error)}
+        # Atari's four channels are the last four screens, so the newest is what a viewer takes for alpha.
+        return {"observation": stack_camera(LazySteps(steps, stack_at)) if is_stack else images}
+
+
+def _recognises(columns: set[str]) -> bool:
+    return "rewards" in columns and bool({"discrete_actions", "continuous_actions"} & columns)
+
+
+JAT = TableFormat("raw JAT (rewards, and discrete_actions or continuous_actions)", _recognises, JatDataset)

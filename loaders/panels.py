@@ -1,0 +1,44 @@
+"""What a loader composes for each step out of text, pictures and tables. The player draws it, knowing no format."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from .signals import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    pixels: Array
+    caption: str = ""
+    grid: tuple[int, int] | None = None
+    """Rows and columns of cells to rule and number over it."""
+
+
+@dataclass(frozen=True)
+class Swatch:
+    colour: tuple[int, int, int]
+
+
+@dataclass(frozen=True)
+class Table:
+    headings: Sequence[str]
+    rows: Sequence[Sequence["str | Swatch"]]
+
+
+@dataclass(frozen=True)
+class Line:
+    """Words and pictures that run on like a sentence."""
+
+    parts: Sequence[str | Picture]
+
+
+Block = str | Picture | Table | Line
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    place: Literal["above", "beside"]
+    """Relative to the cameras."""
+    steps: Sequence[Sequence[Block]]

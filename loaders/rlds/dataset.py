@@ -1,0 +1,121 @@
+"""An RLDS dataset, opened from dataset_info.json and features.json without touching a shard."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..choice import Choice, choose
+from ..errors import DatasetError, some
+from ..json_files import MEND, as_object, read_object, read_text, whole_number
+from ..model import Dataset, Episode
+from ..sources import Pinned, Source
+from . import folders
+from .episode import EpisodeReader
+from .folders import FEATURES, INFO
+from .meaning import as_field
+from .pickles import TFRECORD_COPY
+from .records import read_record
+from .schema import Leaf, parse_schema
+from .vima import add_vima_views
+
+DEFAULT_TEMPLATE = "{DATASET}-{SPLIT}.{FILEFORMAT}-{SHARD_X_OF_Y}"
+MAX_EPISODES = 20_000_000
+
+
+class RldsDataset(Dataset):
+    format, title = "rlds", "RLDS"
+
+    def __init__(self, source: Source, choice: Choice) -> None:
+        is_version = folders.holds_shards(source)
+        configs = [] if is_version or folders.versions(source) else folders.configs(source)
+        config, folder = None, source
+        if configs:
+            hinted = choice.inside.partition("/")[0]
+            config = choose(source.location, "subset", choice.subset, configs, hinted, folders.default_config(source))
+            folder = source.child(config or "")
+        versions = [] if is_version else folders.versions(folder)
+        super().__init__(folder.child(versions[0]) if versions else folder)
+        if len(configs) > 1:
+            self.location = source.location  # else the version's own folder, which a newer version cannot displace
+        if versions[1:]:
+            self.notes.append(
+                f"This is the newest version, {versions[0]}. Open the folder of another: {some(versions[1:])}."
+            )
+
+        self._info = info = read_object(self.files, INFO)
+        self._leaves = [
+            self._with_class_names(leaf)
+            for leaf in parse_schema(read_object(self.files, FEATURES), self.files.name(FEATURES))
+        ]
+        self.subsets = configs or [str(name) for name in [info.get("configName")] if name]
+        self.subset = config or choose(self.location, "subset", choice.subset, self.subsets)
+        self._choose_split(choice)
+        self._refuse_other_containers()
+        self.version = str(info["version"]) if info.get("version") else None
+        self.schema = [as_field(leaf) for leaf in self._leaves]
+        self.metadata = {key: value for key, value in info.items() if key != "splits"}
+        self.metadata |= {"shards": len(self._ends), "bytes": whole_number(self._stored_split.get("numBytes"))}
+        self._game = self.subset if "atari" in str(info.get("name")) else None
+
+    def _choose_split(self, choice: Choice) -> None:
+        file, listed = self.files.name(INFO), self._info.get("splits")
+        splits = {str(split.get("name")): split for split in map(as_object, listed if isinstance(listed, list) else ())}
+        self.splits = [name for name, split in splits.items() if split.get("shardLengths")]
+        hinted = [name for name in self.splits if f"-{name}." in choice.inside]
+        self.split = choose(self.location, "split", choice.split, self.splits, *hinted, "train")
+        self._stored_split: dict[str, Any] = splits.get(self.split or "", {})
+        stored = self._stored_split.get("shardLengths", [])
+        lengths = [whole_number(length) for length in stored] if isinstance(stored, list) else [None]
+        if None in lengths or (total := sum(filter(None, lengths))) > MAX_EPISODES:
+            raise DatasetError(
+                file, f"the shardLengths of {self.split} are not counts, or exceed {MAX_EPISODES:,}", MEND
+            )
+        if not total:
+            raise DatasetError(
+                file, "the dataset is empty: no shardLengths list an episode", "Build or download it again."
+            )
+        self._ends = np.cumsum([length or 0 for length in lengths])
+        self.episode_ids = list(range(total))
+
+    def _refuse_other_containers(self) -> None:
+        container = str(self._info.get("fileFormat") or "tfrecord")
+        # TFDS can keep a second copy in another container beside the one it names.
+        if container != "tfrecord" and not self.files.exists(self._shard_path(0)):
+            raise DatasetError(
+                self.files.name(INFO), f"the shards are {container} files, which are not supported", TFRECORD_COPY
+            )
+
+    def _with_class_names(self, leaf: Leaf) -> Leaf:
+        if leaf.kind != "label" or not self.files.exists(leaf.labels_file):
+            return leaf
+        try:
+            lines = read_text(self.files, leaf.labels_file).split("\n")
+        except DatasetError as error:
+            self.warnings.append(str(error))
+            return leaf
+        return replace(leaf, class_names=[line.strip() for line in lines if line.strip()])
+
+    def _shard_path(self, shard: int) -> str:
+        digits = max(5, len(str(len(self._ends))))
+        index, count = f"{shard:0{digits}d}", f"{len(self._ends):0{digits}d}"
+        values = {"DATASET": self._info.get("name"), "SPLIT": self.split, "FILEFORMAT": "tfrecord"}
+        values |= {"SHARD_INDEX": index, "NUM_SHARDS": count, "SHARD_X_OF_Y": f"{index}-of-{count}"}
+
+        def value(match: re.Match[str]) -> str:
+            if values.get(match[1]) is None:
+                raise DatasetError(self.files.name(INFO), f"nothing fills {match[0]} in the names of the shards", MEND)
+            return str(values[match[1]])
+
+        return re.sub(r"\{([^{}]*)\}", value, str(self._stored_split.get("filepathTemplate") or DEFAULT_TEMPLATE))
+
+    def _read(self, position: int, files: Pinned) -> Episode:
+        self.files.require(INFO)  # a rebuilt dataset has other episodes in each shard
+        shard = int(np.searchsorted(self._ends, position, "right"))
+        path, rank = self._shard_path(shard), position - int(self._ends[shard - 1] if shard else 0)
+        episode = EpisodeReader(read_record(files, path, rank), files.name(path), self._leaves, self._game).read(
+            position
+        )
+        add_vima_views(episode)
+        return episode

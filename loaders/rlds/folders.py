@@ -1,0 +1,55 @@
+"""TFDS's folders: <name>/[<config>/]<x.y.z>/, the last of which holds the metadata and the shards."""
+
+import re
+from contextlib import suppress
+
+from ..errors import DatasetError
+from ..json_files import read_object
+from ..sources import Source
+
+INFO, FEATURES = "dataset_info.json", "features.json"
+DEFAULT_CONFIG = ".config/metadata.json"
+VERSION = re.compile(r"[0-9]{1,9}\.[0-9]{1,9}\.[0-9]{1,9}")
+
+
+def holds_shards(source: Source) -> bool:
+    has_info, has_features = source.exists(INFO), source.exists(FEATURES)
+    if has_info == has_features:
+        return has_info
+    # With one of the two lost, the shards tell it from other formats that use these file names.
+    return any(".tfrecord" in entry.name or ".array_record" in entry.name for entry in source.entries())
+
+
+def versions(source: Source) -> list[str]:
+    """Newest first."""
+    names = [entry.name for entry in source.entries() if entry.is_folder and VERSION.fullmatch(entry.name)]
+    names.sort(key=lambda name: [int(part) for part in name.split(".")], reverse=True)
+    return [name for name in names if holds_shards(source.child(name))]
+
+
+def configs(source: Source) -> list[str]:
+    """Empty for a folder of several datasets, which looks the same but whose members name no config."""
+    found: list[str] = []
+    for entry in source.entries():
+        if entry.is_folder and (known := versions(source.child(entry.name))):
+            if not found and not _names_its_folder(source, entry.name, known[0]) and not source.exists(DEFAULT_CONFIG):
+                return []
+            found.append(entry.name)
+    return found
+
+
+def _names_its_folder(source: Source, folder: str, version: str) -> bool:
+    try:
+        return read_object(source, f"{folder}/{version}/{INFO}").get("configName") == folder
+    except DatasetError:
+        return False
+
+
+def default_config(source: Source) -> str | None:
+    with suppress(DatasetError):
+        return str(read_object(source, DEFAULT_CONFIG).get("default_config_name"))
+    return None
+
+
+def recognises(source: Source) -> bool:
+    return holds_shards(source) or bool(versions(source)) or bool(configs(source))

@@ -1,0 +1,160 @@
+"""Turns a leaf's stored list into its items: one for each step, or for each entry of an innermost sequence."""
+
+import math
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ..cache import MB
+from ..errors import DatasetError
+from ..frames import decode_image
+from ..signals import Array
+from ..steps import LazySteps
+from .schema import Leaf, Shape
+from .wire import MalformedError, Values
+
+MAX_ITEM_BYTES = 256 * MB
+
+
+class Column:
+    """One leaf of one record. Items are decoded when they are asked for; the counts are checked at once."""
+
+    def __init__(self, example: Mapping[str, Values], leaf: Leaf, file: str) -> None:
+        self.leaf, self._example, self._file = leaf, example, file
+        self.keys: list[str] = []
+        """Those of the record that it is made of."""
+        self.images: list[memoryview] = []
+        self._whole: Callable[[], Array] | None = None
+        self._suffix = "/ragged_flat_values" if leaf.depth > 1 else ""
+        self.values: Sequence[Any] = self._items()
+        """Nested as the sequences are; outside any sequence, a list of one."""
+        for level in reversed(range(leaf.depth - 1)):
+            self.values = self._grouped(self.values, level)
+
+    def stacked(self) -> Array:
+        """All items of a fixed shape as one array."""
+        if self._whole:
+            return self._whole()
+        return np.stack(list(self.values)) if len(self.values) else np.empty((0, *_known(self.leaf.shape)))
+
+    def _stored(self, suffix: str) -> Values:
+        key = self.leaf.key + suffix
+        if key not in self._example:
+            raise MalformedError(f"the record has no {key}")
+        self.keys.append(key)
+        return self._example[key]
+
+    def _items(self) -> Sequence[Any]:
+        leaf = self.leaf
+        if leaf.kind == "unknown":
+            raise MalformedError("its kind in features.json is not one that TFDS defines")
+        if leaf.kind == "image":
+            self.images = self._stored(self._suffix).strings()
+            return self._lazy(len(self.images), self._image)
+        if leaf.dtype == "string":
+            return self._strings()
+        return self._plain_tensors() if leaf.encoding == "none" else self._encoded_tensors()
+
+    def _lazy(self, count: int, item_at: Callable[[int], Any]) -> Sequence[Any]:
+        def checked(index: int) -> Any:
+            try:
+                return item_at(index)
+            except (ValueError, zlib.error) as error:
+                raise DatasetError(self._file, f"{self.leaf.name} cannot be read ({error})") from error
+
+        return LazySteps(count, checked)
+
+    def _image(self, index: int) -> Array:
+        pixels = decode_image(bytes(self.images[index]), self._file, f"image {index} of {self.leaf.name}")
+        if self.leaf.dtype == "float32":  # TFDS keeps a float's four bytes in the four channels of a PNG
+            if pixels.shape[2:] != (4,):
+                raise MalformedError("a float image is not stored as RGBA")
+            return pixels.view("<f4")
+        return pixels[..., None] if pixels.ndim == 2 and len(self.leaf.shape) == 3 else pixels
+
+    def _strings(self) -> Sequence[Any]:
+        texts = [_text_or_bytes(bytes(item)) for item in self._stored(self._suffix).strings()]
+        if not self.leaf.shape:
+            return texts
+        shape = self._shape_of_all(len(texts))
+        return list(np.array(texts, object).reshape(shape).tolist())
+
+    def _plain_tensors(self) -> Sequence[Any]:
+        stored, dtype = self._stored(self._suffix), self.leaf.dtype
+        shape = self._shape_of_all(len(stored.floats()) if "float" in dtype else stored.count_integers())
+
+        @cache
+        def whole() -> Array:
+            if "float" in dtype:  # every width of float is stored as float32
+                return stored.floats().astype("float32" if dtype == "bfloat16" else dtype, copy=False).reshape(shape)
+            return (stored.small_integers() if dtype == "uint8" else stored.integers().astype(dtype)).reshape(shape)
+
+        self._whole = whole
+        return self._lazy(shape[0], lambda index: np.array(whole()[index]) if shape[1:] else whole()[index])
+
+    def _shape_of_all(self, count: int) -> tuple[int, ...]:
+        """The number of items, then the shape of each, for a flat list of `count` values."""
+        if self.leaf.depth == 0:
+            return 1, *_resolved(self.leaf.shape, count)
+        if None in self.leaf.shape:
+            raise MalformedError("a shape that varies cannot be recovered from a flat list")
+        return _resolved((None, *self.leaf.shape), count)
+
+    def _encoded_tensors(self) -> Sequence[Any]:
+        leaf = self.leaf
+        has_shapes = leaf.shape.count(None) > 1
+        blobs = self._stored("/value" * has_shapes + self._suffix).strings()
+        shapes = self._stored("/shape" + self._suffix).integers().astype(np.int64) if has_shapes else None
+        if shapes is not None and len(shapes) != len(blobs) * len(leaf.shape):
+            raise MalformedError("its shapes and its values differ in number")
+        dtype = np.dtype("uint16" if leaf.dtype == "bfloat16" else leaf.dtype).newbyteorder("<")
+
+        def tensor(index: int) -> Any:
+            shape = leaf.shape if shapes is None else tuple(shapes.reshape(len(blobs), -1)[index].tolist())
+            most = MAX_ITEM_BYTES if None in shape else min(math.prod(_known(shape)) * dtype.itemsize, MAX_ITEM_BYTES)
+            values = np.frombuffer(_inflate(blobs[index], most) if leaf.encoding == "zlib" else blobs[index], dtype)
+            if leaf.dtype == "bfloat16":
+                values = (values.astype(np.uint32) << 16).view(np.float32)
+            return values.reshape(_resolved(shape, len(values))).copy()[()]
+
+        return self._lazy(len(blobs), tensor)
+
+    def _grouped(self, inner: Sequence[Any], level: int) -> Sequence[Any]:
+        lengths = self._stored(
+            f"{'/value' * (self.leaf.shape.count(None) > 1 and self.leaf.kind == 'tensor')}/ragged_row_lengths_{level}"
+        ).integers()
+        if lengths.max(initial=0) > len(inner) or lengths.sum() != len(inner):
+            raise MalformedError(f"its lists' lengths do not add up to its {len(inner):,} items")
+        ends = np.cumsum(lengths).tolist()
+        return LazySteps(len(ends), lambda index: list(inner[ends[index - 1] if index else 0 : ends[index]]))
+
+
+def _known(shape: Shape) -> tuple[int, ...]:
+    return tuple(side for side in shape if side is not None)
+
+
+def _resolved(shape: Shape, count: int) -> tuple[int, ...]:
+    """`shape` with its one unknown side chosen to hold `count` values."""
+    size = math.prod(_known(shape))
+    resolved = tuple((count // size if size else 0) if side is None else side for side in shape)
+    if shape.count(None) > 1 or math.prod(resolved) != count or min(resolved, default=0) < 0:
+        raise MalformedError(f"{count:,} values do not fill the shape {shape}")
+    return resolved
+
+
+def _inflate(data: memoryview, most: int) -> bytes:
+    inflater = zlib.decompressobj()
+    inflated = inflater.decompress(data, max(most, 0) + 1)
+    if len(inflated) > most or not inflater.eof:
+        raise MalformedError(f"a compressed tensor is cut short, or unpacks to more than {most:,} bytes")
+    return inflated
+
+
+def _text_or_bytes(data: bytes) -> str | bytes:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data

@@ -1,0 +1,91 @@
+"""An Arrow IPC stream, as `save_to_disk` writes. It has no footer, so its batches are found by hopping headers."""
+
+import struct
+from collections.abc import Generator, Sequence
+from typing import BinaryIO
+
+import numpy as np
+import pyarrow as pa
+
+from ..cache import MB, ByteCache
+from ..errors import DatasetError, brief
+from ..sources import Source
+from .files import TableFile
+
+CONTINUATION = 0xFFFFFFFF
+SCHEMA, RECORD_BATCH = 1, 3
+
+# A stream cannot be read by column, so whole batches are kept.
+_BATCHES: ByteCache[pa.RecordBatch] = ByteCache(128 * MB, lambda batch: int(batch.get_total_buffer_size()))
+
+
+class ArrowStream(TableFile):
+    def __init__(self, source: Source, path: str) -> None:
+        super().__init__(source, path)
+        self._spans: list[tuple[int, int]] = []
+        with source.open(path) as file:
+            try:
+                self._index(file, source.require(path).size)
+            except (pa.ArrowException, OSError, ValueError, struct.error) as error:
+                raise self._damaged(error) from error
+
+    def batches(self, group: int, columns: Sequence[str], size: int) -> Generator[pa.RecordBatch, None, None]:
+        self._source.require(self.path)
+        batch = _BATCHES.fetch((self.identity, group), lambda: self._read(group)).select(columns)
+        for start in range(0, len(batch), size):
+            yield pa.concat_batches([batch.slice(start, size)])  # a copy, which does not keep the batch alive
+
+    def bytes_per_row(self, group: int, columns: Sequence[str]) -> float:
+        return self._spans[group][1] / max(int(self.group_starts[group + 1] - self.group_starts[group]), 1)
+
+    def _index(self, file: BinaryIO, size: int) -> None:
+        offset, counts = 0, [0]
+        while offset < size or not offset:
+            file.seek(offset)
+            marker, length = struct.unpack("<II", file.read(8))
+            if marker == CONTINUATION and length == 0 and offset:
+                break
+            if marker != CONTINUATION or length > size - offset:
+                raise ValueError(f"no message starts at byte {offset:,}")
+            kind, body, rows = _message_header(file.read(length))
+            end = offset + 8 + length + body
+            if not 0 <= body <= size - offset - 8 - length or kind != (RECORD_BATCH if offset else SCHEMA) or rows < 0:
+                raise ValueError(f"the message at byte {offset:,} is cut short or of an unsupported kind")
+            if kind == SCHEMA:
+                file.seek(0)
+                self.schema = pa.ipc.read_schema(pa.py_buffer(file.read(end)))
+            else:
+                self._spans.append((offset, end - offset))
+                counts.append(rows)
+            offset = end
+        self.group_starts = np.cumsum(counts)
+
+    def _read(self, group: int) -> pa.RecordBatch:
+        try:
+            batch = pa.ipc.read_record_batch(
+                pa.py_buffer(self._source.read(self.path, *self._spans[group])), self.schema
+            )
+            batch.validate(full=True)  # unchecked offsets would crash the process
+        except (pa.ArrowException, OSError, EOFError) as error:
+            raise self._damaged(error) from error
+        return batch
+
+    def _damaged(self, error: Exception) -> DatasetError:
+        return DatasetError(self.name, f"the Arrow stream is truncated or damaged ({brief(error)})")
+
+
+def _message_header(data: bytes) -> tuple[int, int, int]:
+    """A message's kind, body size and row count, from its flatbuffer. pyarrow would read the body first."""
+
+    def number(code: str, at: int | None) -> int:
+        return 0 if at is None else int(struct.unpack_from(code, data, at)[0])
+
+    def field(table: int, index: int) -> int | None:
+        layout, slot = table - number("<i", table), 4 + 2 * index
+        offset = number("<H", layout + slot) if slot < number("<H", layout) else 0
+        return table + offset if offset else None
+
+    message = number("<I", 0)
+    kind, header = number("<B", field(message, 1)), field(message, 2)
+    rows = number("<q", field(header + number("<I", header), 0)) if kind == RECORD_BATCH and header else 0
+    return kind, number("<q", field(message, 3)), rows
