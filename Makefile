@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint test-web bench
+.PHONY: run test lint test-web bench bench-memory
 
 # make run SOURCE=~/data/my-dataset ARGS="--port 8600"
 run: .venv/installed
@@ -22,6 +22,9 @@ test-web: node_modules
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.player $(ARGS)
+
+bench-memory: .venv/installed-dev
+	$(BIN)/python -m benchmarks.memory
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or later is needed: try make PYTHON=python3.12")'

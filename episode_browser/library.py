@@ -25,8 +25,7 @@ def _episode_bytes(opened: OpenEpisode) -> int:
     episode = opened.episode
     columns = [*episode.texts.values(), *episode.extras.values(), *episode.cameras.values()]
     held = episode.held_bytes + sum(getattr(column, "nbytes", 64 * len(episode)) for column in columns)
-    # A camera that is read in windows keeps a buffer and a decompressed page.
-    return held + sum(signal.values.nbytes for signal in episode.signals.values()) + 4 * MB * (1 + len(episode.cameras))
+    return held + sum(signal.values.nbytes for signal in episode.signals.values()) + MB
 
 
 _DATASETS: ByteCache[Dataset] = ByteCache(512 * MB, lambda dataset: MB + BYTES_PER_LISTED_EPISODE * len(dataset))

@@ -18,8 +18,11 @@ ALL_EPISODES = "all episodes"
 FILLER_FOLDERS = re.compile(r"datasets?|data|snapshots|[0-9a-f]{40}|\d+(\.\d+)+|")
 
 
-def dataset_name(location: str) -> str:
-    """The last part of a location that says something."""
+def dataset_name(dataset: Dataset) -> str:
+    """Its own name, else the last part of its location that says something."""
+    location = dataset.location
+    if dataset.name:
+        return dataset.name
     if location == SAMPLE_SOURCE:
         return "Simulated sample"
     parts = (part for part in reversed(re.split(r"[/\\]", location)) if not FILLER_FOLDERS.fullmatch(part))
@@ -29,7 +32,7 @@ def dataset_name(location: str) -> str:
 def show_sidebar(address: Address, dataset: Dataset, episode_id: int | None) -> None:
     with st.sidebar:
         with st.container(gap="xxsmall"):
-            st.markdown(f"**{as_text(dataset_name(address.source))}**", help=as_text(address.source))
+            st.markdown(f"**{as_text(dataset_name(dataset))}**", help=as_text(address.source))
             st.caption("  \n".join(map(as_text, headline(dataset))))
         if len(dataset.subsets) > 1:
             _picker(

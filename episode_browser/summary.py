@@ -34,7 +34,11 @@ def headline(dataset: Dataset) -> list[str]:
     size = counted(len(dataset), dataset.unit)
     if dataset.total_steps and dataset.fps:
         size += f" · {duration(dataset.total_steps / dataset.fps)}"
-    return [kind, size]
+    # With several there is a picker; the only one would otherwise go unnamed.
+    only = [
+        name for name, among in ((dataset.subset, dataset.subsets), (dataset.split, dataset.splits)) if len(among) == 1
+    ]
+    return list(filter(None, [kind, " · ".join(filter(None, only)), size]))
 
 
 def summarise(dataset: Dataset) -> dict[str, Any]:

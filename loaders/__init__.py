@@ -1,7 +1,7 @@
 """All reading of data. The rest of the product uses only the names in `__all__`."""
 
 from .cache import MB, ByteCache
-from .errors import DatasetError, SeveralDatasetsError, UnknownChoiceError
+from .errors import DatasetError, SeveralDatasetsError, UnknownChoiceError, malformed_as_error
 from .formats import open_dataset
 from .frames import MIN_PICTURE_SIDE, Camera, CameraInfo, PictureKind
 from .model import Dataset, DeclaredStatistics, Episode, Field, Mark, PartialEpisodeError, UnknownEpisodeError
@@ -36,6 +36,7 @@ __all__ = [
     "Table",
     "UnknownChoiceError",
     "UnknownEpisodeError",
+    "malformed_as_error",
     "name_words",
     "open_dataset",
 ]

@@ -128,6 +128,8 @@ class Dataset(ABC):
     def __init__(self, source: Source) -> None:
         self.files = Pinned(source)
         self.location = source.location
+        self.name: str | None = None
+        """What it calls itself, where the format says."""
         self.version: str | None = None
         self.fps: float | None = None
         self.total_steps: int | None = None

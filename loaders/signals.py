@@ -96,7 +96,9 @@ def non_finite_warning(name: str, signal: Signal) -> str | None:
     if signal.values.dtype.kind != "f" or np.isfinite(signal.values).all():
         return None
     steps, columns = np.nonzero(~np.isfinite(signal.rows))
-    where = f"step {steps[0]}" + (f" ({signal.labels[columns[0]]})" if signal.width > 1 else "")
+    where = f"step {steps[0]}" + (
+        f" ({'' if signal.names else 'dimension '}{signal.labels[columns[0]]})" if signal.width > 1 else ""
+    )
     count = len(np.unique(steps))
     extent = f"at {where}" if count == 1 else f"in {count:,} steps, first at {where}"
     return f"{name} is NaN, infinite or missing {extent}. Plots show a gap there, and statistics leave it out."

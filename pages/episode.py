@@ -57,7 +57,7 @@ def show(address: Address) -> None:
         episode_id = linked_episode(address, dataset)
     show_sidebar(address, dataset, episode_id)
     if episode_id is not None:
-        st.set_page_config(f"Episode {episode_id} · {dataset_name(address.source)}")
+        st.set_page_config(f"Episode {episode_id} · {dataset_name(dataset)}")
         opened = library.open_episode(address, dataset, episode_id)
         show_player(address, dataset, opened, links.identity(st.query_params.to_dict()))
 

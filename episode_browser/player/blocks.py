@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..loaders import Block, DatasetError, Episode, LazySteps, Line, Picture, Swatch, Table
+from ..loaders import Block, DatasetError, Episode, LazySteps, Line, Picture, Swatch, Table, malformed_as_error
 from .details import as_blocks, describe
 from .pictures import thumbnail
 
@@ -71,7 +71,8 @@ def step_details(fields: Sequence[StepField], steps: Sequence[int]) -> str:
 
     def blocks(field: StepField, step: int) -> list[object]:
         try:
-            return list(map(writer.write, field.steps[step]))
+            with malformed_as_error(field.name, f"step {step}"):
+                return list(map(writer.write, field.steps[step]))
         except DatasetError as error:
             return [str(error)]
 

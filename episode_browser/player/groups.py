@@ -99,7 +99,10 @@ def _divide(whole: Group, channels: dict[int, Channel], parts: Mapping[str, rang
         if members := [left.pop(column) for column in span if column in left]:
             pieces += _small_pieces(members, name)
     pieces += _small_pieces(list(left.values()), "")
-    return [replace(whole, part=part, channels=members) for part, members in pieces]
+    # Positions alone, such as 0 to 5, would not say of what.
+    name = whole.title.partition(" · ")[0]
+    titled = ((f"{name} {part}" if part[:1].isdigit() else part, members) for part, members in pieces)
+    return [replace(whole, part=part, channels=members) for part, members in titled]
 
 
 def _small_pieces(channels: list[Channel], part: str) -> list[tuple[str, list[Channel]]]:

@@ -18,7 +18,7 @@ from starlette.responses import PlainTextResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Route
 
 from .. import library
-from ..loaders import Camera, DatasetError, Episode
+from ..loaders import Camera, DatasetError, Episode, malformed_as_error
 from . import assets
 from .blocks import step_details, step_fields
 from .export import signals_csv
@@ -89,7 +89,8 @@ def frames(request: Request, episode: Episode) -> Response:
 
 def _frame_record(camera: Camera, step: int) -> bytes:
     try:
-        kind, payload = PICTURE, frame_file(camera, step)
+        with malformed_as_error("This camera", f"the frame of step {step}"):
+            kind, payload = PICTURE, frame_file(camera, step)
     except DatasetError as error:
         kind, payload = FAILURE, str(error).encode(errors="replace")
     return RECORD_HEADER.pack(step, kind, len(payload)) + payload

@@ -1,7 +1,6 @@
 """Reads the `patches` column, which is nearly all of the data, one row at a time."""
 
 import threading
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,10 +9,10 @@ import pyarrow as pa
 from ..cache import MB, ByteCache
 from ..errors import DatasetError
 from ..signals import Array
-from ..tables import TableFile, flattened, numbers
+from ..tables import Streams, TableFile, flattened, numbers
 
 PATCH_SHAPE = (4, 16, 16)
-CURSORS = 2  # the playhead and the search for joins
+STREAMS = 2  # the playhead and the search for joins
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,19 +27,11 @@ _PACKED: ByteCache[_Packed] = ByteCache(128 * MB, lambda row: len(row.data) + le
 _UNPACKED: ByteCache[Array] = ByteCache(16 * MB, lambda patches: patches.nbytes)
 
 
-@dataclass(eq=False)
-class _Cursor:
-    key: tuple[object, int]
-    """The file and the row group."""
-    rows: Iterator[pa.RecordBatch]
-    upcoming: int
-
-
 class PatchReader:
     """Reaching a row means decoding all before it in its group, so reads go on from where the last ones ended."""
 
     def __init__(self) -> None:
-        self._cursors: list[_Cursor] = []
+        self._streams = Streams(STREAMS)
         self._lock = threading.Lock()
 
     def row(self, file: TableFile, row: int) -> Array:
@@ -56,23 +47,11 @@ class PatchReader:
 
     def _advance(self, file: TableFile, wanted: int) -> None:
         group = int(file.group_of(wanted))
-        behind = [
-            cursor for cursor in self._cursors if cursor.key == (file.identity, group) and cursor.upcoming <= wanted
-        ]
-        if behind:
-            cursor = max(behind, key=lambda cursor: cursor.upcoming)
-            self._cursors.remove(cursor)
-        else:
-            cursor = _Cursor((file.identity, group), file.batches(group, ["patches"], 1), int(file.group_starts[group]))
-        if (batch := next(cursor.rows, None)) is None:
-            raise DatasetError(file.name, "patches has fewer rows than the footer lists")
-        packed = _pack(batch.column(0))
-        if packed is not None:
-            _PACKED.put((file.identity, cursor.upcoming), packed)
-        cursor.upcoming += 1
-        if cursor.upcoming < file.group_starts[group + 1]:
-            self._cursors = [*self._cursors, cursor][-CURSORS:]
-        if packed is None and cursor.upcoming > wanted:
+        start = int(file.group_starts[group])
+        passed, cell = self._streams.towards(file, "patches", group, 1, wanted - start)
+        if (packed := _pack(cell)) is not None:
+            _PACKED.put((file.identity, start + passed), packed)
+        elif start + passed == wanted:
             cause = f"the patches of row {wanted} are not of shape {PATCH_SHAPE}"
             raise DatasetError(file.name, cause, "Check the tokeniser that wrote it.")
 
@@ -95,5 +74,5 @@ def _unpack(packed: _Packed) -> Array:
     return patches
 
 
-# One for all datasets: each open cursor holds tens of megabytes.
+# One for all datasets: each open stream holds tens of megabytes.
 PATCHES = PatchReader()

@@ -7,7 +7,7 @@ from ..choice import Choice, choose
 from ..errors import DatasetError, UnknownChoiceError, some
 from ..model import Dataset
 from ..sources import Pinned, Source
-from .layout import Layout, read_layout
+from .layout import SUFFIXES, Layout, read_layout
 from .shards import Gap, Shards
 
 DEFAULTS_TRIED = 8
@@ -40,7 +40,16 @@ class TableDataset(Dataset):
     @property
     def names(self) -> list[str]:
         """Those that might be the game's: the subset, the split and the folder."""
-        return list(filter(None, [self.subset, self.split, self.location.replace("\\", "/").rpartition("/")[2]]))
+        return list(
+            filter(
+                None,
+                [
+                    (self.subset or "").rpartition("/")[2],
+                    self.split,
+                    self.location.replace("\\", "/").rpartition("/")[2],
+                ],
+            )
+        )
 
     def _number_episodes(self, count: int) -> None:
         if not count:
@@ -77,6 +86,9 @@ def open_table(source: Source, choice: Choice, formats: Sequence[TableFormat]) -
         subset = choose(source.location, "subset", choice.subset, list(filter(None, layout.subsets)))
         return _open_subset(source, layout, subset or "", choice, formats)
     hinted = [name for name in layout.subsets if choice.inside and _holding(layout.files(name), choice.inside)]
+    if choice.inside and not hinted and (choice.inside.endswith(SUFFIXES) or not source.exists(choice.inside)):
+        remedy = f"Open {source.location} to choose one."
+        raise DatasetError(source.name(choice.inside), "no subset of the dataset has data here", remedy)
     if len(hinted) == 1:
         return _open_subset(source, layout, hinted[0], choice, formats)
     # The default is the first subset that is here and holds episodes.

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 
 from ..errors import DatasetError
 from ..json_files import MEND, as_object, read_object
-from ..sources import Source
+from ..sources import Source, natural_order
 from . import card
 
 STATE, DATASET_DICT, INFOS = "state.json", "dataset_dict.json", "dataset_infos.json"
 SUFFIXES = (".parquet", ".arrow")
 USUAL_SPLIT = re.compile(r"(partial-)?(train|test|validation|valid|val|dev|eval)", re.IGNORECASE)
 SPLIT_IN_NAME = re.compile(r"(\w+)-[0-9]{5}-of-[0-9]{5}|(train|test|validation|valid|val|dev|eval)(?![a-z])")
+NUMBERED = re.compile(r"(^|[-_.])[0-9]+[-_.]")
 FOLDER_DEPTH = 2
 
 Files = dict[str, list[str]]
@@ -72,7 +73,7 @@ def read_layout(source: Source) -> Layout:
     for path in _table_files(source):
         by_folder[path.rpartition("/")[0]].append(path)
     for folder, paths in by_folder.items():
-        for path in _saved_files(source, folder, layout.warnings) or paths:
+        for path in _saved_files(source, folder, layout.warnings) or sorted(paths, key=natural_order):
             subset, split = _place(path)
             layout.found.setdefault(subset, {}).setdefault(split, []).append(path)
     _follow_infos(layout)
@@ -102,6 +103,8 @@ def _place(path: str) -> tuple[str, str]:
     split = (match[1] or match[2]) if match and match[1] != "data" else ""
     if folders and USUAL_SPLIT.fullmatch(folders[-1]):
         split = folders.pop()
+    elif not match and not NUMBERED.search(name):  # pong.parquet and qbert.parquet are two tables, not two shards
+        folders.append(name.rpartition(".")[0])
     return "/".join(folder for folder in folders if folder != "data"), split
 
 

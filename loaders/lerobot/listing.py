@@ -1,7 +1,6 @@
 """The list of episodes: meta/episodes.jsonl in v2, the parquet files under meta/episodes in v3."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -15,7 +14,7 @@ import pyarrow as pa
 from ..errors import DatasetError, some
 from ..json_files import MEND, parse_object, read_lines, whole_number
 from ..signals import Array
-from ..sources import Source
+from ..sources import Source, natural_order
 from ..tables import ParquetFile, numbers
 from .info import INFO, Info
 
@@ -85,7 +84,7 @@ class Listing:
         # A converted dataset may keep the other version's list too, out of date.
         has_lines = self._source.exists(JSON_LISTING)
         paths = [] if self._info.major == 2 and has_lines else self._source.files_under(PARQUET_LISTING, ".parquet")
-        readers = [partial(_parquet_part, self._source, path) for path in sorted(paths, key=_natural_order)]
+        readers = [partial(_parquet_part, self._source, path) for path in sorted(paths, key=natural_order)]
         if not readers and has_lines:
             readers = [partial(_json_part, self._source, problems)]
         if not readers and self._info.total_episodes != 0:
@@ -132,10 +131,6 @@ class Listing:
                 file = ParquetFile(self._source, path)
                 if "episode_index" in file.schema.names:
                     yield from file.distinct("episode_index")
-
-
-def _natural_order(path: str) -> list[int]:
-    return [int(digits) for digits in re.findall(r"[0-9]+", path)]
 
 
 def _json_part(source: Source, problems: list[str]) -> Part:

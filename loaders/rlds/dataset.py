@@ -36,6 +36,10 @@ class RldsDataset(Dataset):
             config = choose(source.location, "subset", choice.subset, configs, hinted, folders.default_config(source))
             folder = source.child(config or "")
         versions = [] if is_version else folders.versions(folder)
+        if not is_version and choice.subset is None and not _is_within(choice.inside, config, versions[0]):
+            raise DatasetError(
+                source.name(choice.inside), f"there is no {INFO} here", "Open a complete version's folder."
+            )
         super().__init__(folder.child(versions[0]) if versions else folder)
         if len(configs) > 1:
             self.location = source.location  # else the version's own folder, which a newer version cannot displace
@@ -53,6 +57,7 @@ class RldsDataset(Dataset):
         self.subset = config or choose(self.location, "subset", choice.subset, self.subsets)
         self._choose_split(choice)
         self._refuse_other_containers()
+        self.name = str(info["name"]) if info.get("name") else None
         self.version = str(info["version"]) if info.get("version") else None
         self.schema = [as_field(leaf) for leaf in self._leaves]
         self.metadata = {key: value for key, value in info.items() if key != "splits"}
@@ -119,3 +124,9 @@ class RldsDataset(Dataset):
         )
         add_vima_views(episode)
         return episode
+
+
+def _is_within(inside: str, config: str | None, version: str) -> bool:
+    """Asking for an unfinished config or version must not open another in its place."""
+    chosen = "/".join(filter(None, [config, version]))
+    return not inside or inside.startswith(".config") or f"{inside}/".startswith(f"{chosen}/")

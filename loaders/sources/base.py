@@ -1,5 +1,6 @@
 """What every location offers: sizes, listings and reads of any byte range."""
 
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
@@ -22,6 +23,11 @@ class FileInfo:
 class Entry:
     name: str
     is_folder: bool
+
+
+def natural_order(path: str) -> list[str | int]:
+    """A sort key that puts part-2 before part-10."""
+    return [int(piece) if index % 2 else piece for index, piece in enumerate(re.split(r"([0-9]+)", path))]
 
 
 class Source(ABC):

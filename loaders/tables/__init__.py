@@ -4,11 +4,13 @@ from .arrow_stream import ArrowStream
 from .columns import cells, flattened, is_image, is_list, numbers, plain, strings
 from .files import TableFile
 from .parquet import ParquetFile
+from .streams import Streams
 from .windows import WindowedColumn
 
 __all__ = [
     "ArrowStream",
     "ParquetFile",
+    "Streams",
     "TableFile",
     "WindowedColumn",
     "cells",

@@ -30,10 +30,12 @@ class ArrowStream(TableFile):
                 raise self._damaged(error) from error
 
     def batches(self, group: int, columns: Sequence[str], size: int) -> Generator[pa.RecordBatch, None, None]:
+        def copied(start: int) -> pa.RecordBatch:  # neither the copy nor a paused reader keeps the batch alive
+            batch = _BATCHES.fetch((self.identity, group), lambda: self._read(group))
+            return pa.concat_batches([batch.select(columns).slice(start, size)])
+
         self._source.require(self.path)
-        batch = _BATCHES.fetch((self.identity, group), lambda: self._read(group)).select(columns)
-        for start in range(0, len(batch), size):
-            yield pa.concat_batches([batch.slice(start, size)])  # a copy, which does not keep the batch alive
+        yield from map(copied, range(0, self.group_starts[group + 1] - self.group_starts[group], size))
 
     def bytes_per_row(self, group: int, columns: Sequence[str]) -> float:
         return self._spans[group][1] / max(int(self.group_starts[group + 1] - self.group_starts[group]), 1)

@@ -1,29 +1,25 @@
 """Columns too large to hold, such as images, read in windows of a few rows."""
 
 import threading
-from collections.abc import Iterator
 
 import pyarrow as pa
 
 from ..cache import MB, ByteCache
-from ..errors import DatasetError
 from .files import TableFile
+from .streams import Streams
 
 WINDOW_BYTES = 2 * MB
-MAX_WINDOW_ROWS = 64
+MAX_WINDOW_ROWS = 16
 
 _WINDOWS: ByteCache[pa.Array] = ByteCache(128 * MB, lambda window: int(window.get_total_buffer_size()))
+_STREAMS = Streams(16)
 
 
 class WindowedColumn:
-    """Parquet can only be read forwards within a row group, so each read goes on from where the last one ended."""
-
     def __init__(self, file: TableFile, column: str) -> None:
         self._file, self._column = file, column
         self._window_rows: dict[int, int] = {}
         self._lock = threading.Lock()
-        self._stream: Iterator[pa.RecordBatch] = iter(())
-        self._stream_at = -1, 0  # row group, next window
 
     def cell(self, row: int) -> pa.Array:
         """The row's value, as an array of one."""
@@ -40,13 +36,9 @@ class WindowedColumn:
 
     def _read(self, group: int, window: int) -> pa.Array:
         with self._lock:
-            open_group, upcoming = self._stream_at
-            if open_group != group or upcoming > window:
-                self._stream, upcoming = self._file.batches(group, [self._column], self._window_rows[group]), 0
-            self._stream_at = -1, 0  # stays so if the read fails
-            for passed, batch in enumerate(self._stream, upcoming):
-                values = _WINDOWS.put(self._key(group, passed), batch.column(0))
+            while (values := _WINDOWS.get(self._key(group, window))) is None:
+                passed, values = _STREAMS.towards(self._file, self._column, group, self._window_rows[group], window)
+                _WINDOWS.put(self._key(group, passed), values)
                 if passed == window:
-                    self._stream_at = group, window + 1
-                    return values
-        raise DatasetError(self._file.name, f"{self._column} holds fewer rows than the footer lists")
+                    break
+        return values

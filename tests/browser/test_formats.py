@@ -57,7 +57,7 @@ def test_the_vima_prompt_masks_and_poses(page, visit, tmp_path):
 def test_rlds_says_that_the_rate_is_a_choice_and_shows_descriptions(page, visit, tmp_path):
     visit(rlds.write_robot(tmp_path), episode=4, step=3)
     expect_frame(page, 4, 3, ["observation/image"])
-    expect(page.get_by_label("Playback rate")).to_contain_text("none stored")
+    expect(page.get_by_label("Playback rate")).to_contain_text("(chosen)")
     expect(page.get_by_text("Hand motion, in metres.").first).to_be_visible()
     expect(button(page, "Time")).to_have_count(0)
 

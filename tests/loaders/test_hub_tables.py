@@ -3,6 +3,7 @@
 import json
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from episode_browser import DatasetError, open_dataset
@@ -83,6 +84,24 @@ def test_the_card_decides(repository, encoding):
 def test_a_file_inside_opens_its_own_subset_and_split(repository):
     for typed in repository / "b", make.shard_path(repository / "b", 1, split="test"):
         assert first_game(open_dataset(typed)) == 20
+
+
+def test_a_folder_that_was_not_downloaded_does_not_open_another(repository):
+    (repository / "absent").mkdir()
+    with pytest.raises(DatasetError, match="absent: no subset of the dataset has data here"):
+        open_dataset(repository / "absent")
+
+
+def test_loose_files_are_shards_only_if_numbered(tmp_path):
+    for name, first in ("pong", 1), ("qbert", 2), ("part-2", 3), ("part-10", 4):
+        pq.write_table(make.jat_table([2], first), tmp_path / f"{name}.parquet")
+    games = {
+        name: [
+            read_stamp(episode.cameras["observation"][0])[0] for episode in open_dataset(tmp_path / f"{name}.parquet")
+        ]
+        for name in ("qbert", "part-10")
+    }
+    assert games == {"qbert": [2], "part-10": [3, 4]}
 
 
 def test_a_broken_card_falls_back_on_the_folders(repository):

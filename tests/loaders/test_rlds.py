@@ -77,6 +77,9 @@ def test_configs_versions_and_split_names(tmp_path):
     assert_is_episode(dataset[0], 20)
     assert_is_episode(open_dataset(dataset.location, subset="hard")[0], 30)
     assert_is_episode(open_dataset(tmp_path / "robot/easy/1.9.0/features.json")[0], 10)
+    (tmp_path / "robot/easy/2.0.0").mkdir()
+    with pytest.raises(DatasetError, match=r"2\.0\.0: there is no dataset_info"):
+        open_dataset(tmp_path / "robot/easy/2.0.0")
     (tmp_path / "robot/.config").mkdir()
     (tmp_path / "robot/.config/metadata.json").write_text('{"default_config_name": "hard"}')
     assert open_dataset(tmp_path).subset == "hard"

@@ -23,7 +23,7 @@ def free_port():
 
 
 @contextmanager
-def running(*arguments, command=APP, port=None, env=None, cwd=PROJECT):
+def running(*arguments, command=APP, port=None, env=None, cwd=PROJECT, on_start=None):
     """Yields the server's address. Fails if it has logged a traceback by the end."""
     port = port or free_port()
     with tempfile.TemporaryFile("w+") as log:
@@ -32,6 +32,8 @@ def running(*arguments, command=APP, port=None, env=None, cwd=PROJECT):
         )
         try:
             started = _wait_for(port, process)
+            if on_start:
+                on_start(process)
             if started:
                 yield f"http://127.0.0.1:{port}"
         finally:

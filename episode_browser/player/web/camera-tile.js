@@ -18,7 +18,14 @@ export function cameraTile(context, camera) {
   // While a frame loads, a few blurred pixels of the last one keep the tile from flashing.
   const haze = el("canvas", { class: "eb-haze", width: 3, height: 2, "aria-hidden": "true" });
   const status = el("span");
-  const picture = el("div", "eb-picture", haze, canvas, el("div", "eb-picture-status", status));
+  const picture = el(
+    "div",
+    "eb-picture",
+    haze,
+    canvas,
+    el("div", "eb-picture-status", status),
+    camera.scale && depthScale(camera.scale),
+  );
   const toggleSize = () => store.set({ enlarged: store.state.enlarged === name ? null : name });
   picture.addEventListener("dblclick", toggleSize);
   const [enlarge, shrink] = [
@@ -36,7 +43,6 @@ export function cameraTile(context, camera) {
     ),
     camera.warnings.length > 0 &&
       el("span", { class: "eb-caution", title: camera.warnings.join("\n") }, icon("warning")),
-    camera.scale && depthScale(camera.scale),
     variantMenu(context, camera),
     iconButton("save", `Save this frame of ${name}`, () => saveFrame(context, camera)),
     enlarge,

@@ -5,6 +5,7 @@ import { cameraTile } from "./camera-tile.js";
 import { button, el, fill, icon, onResize } from "./dom.js";
 
 const READOUT_WIDTH = 340;
+const NARROW_READOUT_WIDTH = 270;
 const NARROW = 860; // as in styles/layout.css
 const HEIGHT_SHARE = { usual: 0.41, narrow: 0.36, enlarged: 0.76 };
 
@@ -36,7 +37,9 @@ export function cameraStage(context, readout, transport) {
       tile.element.hidden = !shown.includes(tile);
       tile.resize(box.pictureHeight);
     }
-    cameras.style.width = shown.length && !isNarrow ? `${box.width}px` : "";
+    const isStacked = isNarrow && stage.clientWidth - box.width - 2 * GAP < NARROW_READOUT_WIDTH;
+    stage.classList.toggle("eb-stacked", isStacked);
+    cameras.style.width = shown.length && !isStacked ? `${box.width}px` : "";
     wall.style.width = `${box.width}px`;
     stage.classList.toggle("eb-no-pictures", !shown.length);
   }

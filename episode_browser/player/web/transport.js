@@ -52,7 +52,7 @@ export function transport(context) {
         el(
           "span",
           { title: rateHint },
-          menu(context, "rate", "Playback rate", RATES, (rate) => `${rate} fps (none stored)`),
+          menu(context, "rate", "Playback rate", RATES, (rate) => `${rate} fps (chosen)`),
         ),
     ),
     ...timeline(context),

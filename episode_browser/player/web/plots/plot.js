@@ -4,7 +4,7 @@ import { button, el } from "../dom.js";
 import { selectRange } from "../range.js";
 import { Histogram, isDiscrete, trackRows } from "./discrete.js";
 import { figure, stepAt, xOf, xRange } from "./figure.js";
-import { PALETTES } from "./specs.js";
+import { joined, PALETTES } from "./specs.js";
 
 /** @import { Context } from "../types.js" */
 
@@ -39,7 +39,7 @@ export class Plot {
       "figcaption",
       { title: about || `${title} ${subtitle}` },
       el("b", {}, title),
-      el("span", "eb-muted", subtitle || about),
+      el("span", "eb-muted", joined(subtitle, about ?? "")),
     );
     if (curves.length === 1 && isDiscrete(curves[0].signal)) this.#histogram = new Histogram();
     const body = el("div", "eb-plot-body", this.#area, this.#histogram?.element);

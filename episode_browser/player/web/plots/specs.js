@@ -56,7 +56,7 @@ function source({ signals }, series) {
 const caveat = (group) => (group.inferred && group.channels[0].series.length > 1 ? "paired by position" : "");
 
 /** @param {string[]} parts */
-const joined = (...parts) => parts.filter(Boolean).join(" · ");
+export const joined = (...parts) => parts.filter(Boolean).join(" · ");
 
 /**
  * @param {Context} context
@@ -71,13 +71,14 @@ function single(context, group, { label, series }) {
     return { name: one.signal, key: one.signal, colour: isAction ? 1 : 0, dotted: isAction, ...source(context, one) };
   });
   const bounds = curves.length === 1 && curves[0].bounds ? "dashed: its bounds" : "";
+  const title = /^[\d,]+$/.test(label) ? `${series[0].signal}[${label}]` : label;
   const subtitle = joined(
     group.part,
-    isPair || label.startsWith(group.title) ? "" : group.title,
+    isPair || title.startsWith(group.title) ? "" : group.title,
     caveat(group),
     bounds,
   );
-  return { title: label, subtitle, curves };
+  return { title, subtitle, curves };
 }
 
 /**
@@ -95,5 +96,9 @@ function grouped(context, group) {
       ...source(context, one),
     })),
   );
-  return { title: group.part || group.title, subtitle: joined(group.part && group.title, caveat(group)), curves };
+  return {
+    title: group.part || group.title,
+    subtitle: joined(!group.part || group.part.startsWith(group.title) ? "" : group.title, caveat(group)),
+    curves,
+  };
 }
