@@ -48,8 +48,14 @@ class Layout:
 
 
 def has_layout(source: Source) -> bool:
-    is_saved = source.exists(STATE) and source.exists("dataset_info.json")
-    return is_saved or source.exists(DATASET_DICT) or source.exists(INFOS) or card.declares_data(source)
+    if _is_saved(source) or source.exists(INFOS) or card.declares_data(source):
+        return True
+    folders = [entry.name for entry in source.entries() if entry.is_folder]  # such as one saved folder for each game
+    return bool(folders) and all(_is_saved(source.child(name)) for name in folders)
+
+
+def _is_saved(source: Source) -> bool:
+    return source.exists(DATASET_DICT) or (source.exists(STATE) and source.exists("dataset_info.json"))
 
 
 def has_table_files(source: Source) -> bool:

@@ -1,17 +1,23 @@
 """The statistics that a dataset declares. They are read on demand and may describe other data than the rows."""
 
 import re
+import zlib
 from typing import Any
 
 import numpy as np
 
-from ..json_files import as_object, parse_object, read_lines, read_object, whole_number
+from ..cache import MB, ByteCache
+from ..json_files import as_object, parse_object, read_lines, read_object
 from ..model import DeclaredStatistics
 from ..sources import Source
 from .listing import Listing
 
 DATASET_STATISTICS = "meta/stats.json"
 EPISODE_STATISTICS = "meta/episodes_stats.jsonl"
+
+_LINES: ByteCache[dict[int, tuple[int, bytes]]] = ByteCache(
+    128 * MB, lambda lines: sum(200 + len(packed) for _, packed in lines.values())
+)
 
 
 def of_dataset(source: Source) -> DeclaredStatistics:
@@ -31,16 +37,24 @@ def of_episode(source: Source, listing: Listing, episode_id: int) -> DeclaredSta
 
 
 def _from_lines(source: Source, episode_id: int) -> DeclaredStatistics:
-    if not source.exists(EPISODE_STATISTICS):
+    if (info := source.stat(EPISODE_STATISTICS)) is None:
         return {}
-    # The file can be hundreds of megabytes, so only likely lines are parsed.
-    likely = re.compile(rf'"episode_index"\s*:\s*"?{episode_id}(?![0-9])')
+    file = source.name(EPISODE_STATISTICS)
+    # The file can be hundreds of megabytes, so it is gone through once and only this episode's line is parsed.
+    lines = _LINES.fetch((file, info.version), lambda: _packed_lines(source))
+    if episode_id not in lines:
+        return {}
+    number, packed = lines[episode_id]
+    return _as_arrays(as_object(parse_object(zlib.decompress(packed).decode(), file, number).get("stats")))
+
+
+def _packed_lines(source: Source) -> dict[int, tuple[int, bytes]]:
+    lines: dict[int, tuple[int, bytes]] = {}
     for number, line in read_lines(source, EPISODE_STATISTICS):
-        if likely.search(line):
-            entry = parse_object(line, source.name(EPISODE_STATISTICS), number)
-            if whole_number(entry.get("episode_index")) == episode_id:
-                return _as_arrays(as_object(entry.get("stats")))
-    return {}
+        # Within "stats" the same key holds an object, so only the line's own number matches.
+        if match := re.search(r'"episode_index"\s*:\s*"?([0-9]{1,18})', line):
+            lines.setdefault(int(match[1]), (number, zlib.compress(line.encode(), 1)))
+    return lines
 
 
 def _as_arrays(stored: dict[str, Any]) -> DeclaredStatistics:

@@ -12,6 +12,7 @@ from ..errors import DatasetError, brief
 from ..sources import Source
 from .files import TableFile
 
+FILE_MAGIC = b"ARROW1\0\0"
 CONTINUATION = 0xFFFFFFFF
 SCHEMA, RECORD_BATCH = 1, 3
 
@@ -41,21 +42,27 @@ class ArrowStream(TableFile):
         return self._spans[group][1] / max(int(self.group_starts[group + 1] - self.group_starts[group]), 1)
 
     def _index(self, file: BinaryIO, size: int) -> None:
-        offset, counts = 0, [0]
-        while offset < size or not offset:
+        # Arrow's file format is a stream between a magic word and a footer.
+        first = len(FILE_MAGIC) if file.read(len(FILE_MAGIC)) == FILE_MAGIC else 0
+        offset, counts = first, [0]
+        while offset < size or offset == first:
             file.seek(offset)
             marker, length = struct.unpack("<II", file.read(8))
-            if marker == CONTINUATION and length == 0 and offset:
+            if marker == CONTINUATION and length == 0 and offset > first:
                 break
             if marker != CONTINUATION or length > size - offset:
                 raise ValueError(f"no message starts at byte {offset:,}")
             kind, body, rows = _message_header(file.read(length))
             end = offset + 8 + length + body
-            if not 0 <= body <= size - offset - 8 - length or kind != (RECORD_BATCH if offset else SCHEMA) or rows < 0:
+            if (
+                not 0 <= body <= size - offset - 8 - length
+                or kind != (RECORD_BATCH if offset > first else SCHEMA)
+                or rows < 0
+            ):
                 raise ValueError(f"the message at byte {offset:,} is cut short or of an unsupported kind")
             if kind == SCHEMA:
-                file.seek(0)
-                self.schema = pa.ipc.read_schema(pa.py_buffer(file.read(end)))
+                file.seek(first)
+                self.schema = pa.ipc.read_schema(pa.py_buffer(file.read(end - first)))
             else:
                 self._spans.append((offset, end - offset))
                 counts.append(rows)

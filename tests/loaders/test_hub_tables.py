@@ -115,6 +115,7 @@ def test_saved_folders(tmp_path):
     for name, first in ("Pong", 1), ("Qbert", 30):
         make.save_to_disk(tmp_path / name, make.jat_table([2] * 10, first))
     (tmp_path / "Pong/cache-1234.arrow").write_bytes((tmp_path / "Qbert/data-00000-of-00001.arrow").read_bytes())
+    assert open_dataset(tmp_path).subsets == ["Pong", "Qbert"]
     (tmp_path / "dataset_infos.json").write_text(json.dumps({"Qbert": {}, "Pong": {}}))
     dataset = open_dataset(tmp_path, "Pong")
     assert (dataset.subsets, dataset.splits, len(dataset)) == (["Qbert", "Pong"], [], 10)
@@ -123,6 +124,13 @@ def test_saved_folders(tmp_path):
     cut(tmp_path / "Qbert/data-00000-of-00001.arrow", -200)
     with pytest.raises(DatasetError, match=r"data-00000-of-00001\.arrow: .*truncated"):
         open_dataset(tmp_path, "Qbert")
+
+
+def test_arrows_file_format(tmp_path):
+    table = make.jat_table([3, 4], 7)
+    with pa.ipc.new_file(str(tmp_path / "train.arrow"), table.schema) as writer:
+        writer.write_table(table, max_chunksize=1)
+    assert read_stamp(open_dataset(tmp_path)[1].cameras["observation"][3]) == (8, 3)
 
 
 def test_a_lost_shard_is_said_to_shift_the_numbers(tmp_path):
