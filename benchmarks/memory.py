@@ -39,7 +39,7 @@ def write_rlds(folder: Path) -> int:
 
     def photograph(shape: tuple[int, ...]) -> bytes:
         file, noise = io.BytesIO(), np.random.default_rng(0).integers(116, 141, shape, np.uint8)
-        Image.fromarray(noise.squeeze()).save(file, "JPEG", quality=87)
+        Image.fromarray(noise.squeeze()).save(file, "JPEG", quality=85)
         return file.getvalue()
 
     values = {f"steps/{name}": [photograph(shape)] * RLDS_STEPS for name, shape in IO_AI_TECH_CAMERAS.items()}

@@ -28,7 +28,7 @@ class AtariVlmDataset(TableDataset):
             )
         self._actions = self._action_names()
         self._reward_role = Role.OTHER if linked.rule is Rule.NONE else Role.REWARD
-        reward = "reward[-1], the last of the row's list. Whether it follows the row's action is not known."
+        reward = "It may belong to this action or to the one before."
         self.schema = [
             Field(
                 "observation", "camera", "image", (None, None, None), description="images[-1], taken to be the newest."

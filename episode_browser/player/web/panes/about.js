@@ -19,7 +19,8 @@ export function metadataPane({ manifest }) {
   const drawn = (rows) => rows.map(([name, [block]]) => [name, drawBlock(block, metadata.pictures)]);
   const episode = [...known, ...drawn(metadata.episode.filter(([name]) => !length || name !== "length"))];
   /** @type {(title: string, rows: import("../dom.js").Child[][]) => HTMLElement} */
-  const section = (title, rows) => el("section", {}, el("h3", {}, title), table([], rows));
+  const section = (title, rows) =>
+    el("section", {}, el("h3", {}, title), rows.length ? table([], rows) : el("p", "eb-muted", "Nothing is stored."));
   return { element: el("div", "eb-columns", section("Episode", episode), section("Dataset", drawn(metadata.dataset))) };
 }
 

@@ -114,7 +114,7 @@ export function figure(context, curves, { width, height }, rows) {
     height,
     margin: {
       ...MARGIN,
-      l: Math.max(MARGIN.l, ...(names ?? []).map((name) => 10 + 7 * Math.min(name.length, LONGEST_NAME))),
+      l: Math.max(MARGIN.l, ...(names ?? []).map((name) => 14 + 7 * Math.min(name.length, LONGEST_NAME))),
     },
     showlegend: false,
     dragmode: "zoom",
