@@ -118,8 +118,9 @@ def _write_video(path: Path, demos: list[Demonstration], camera: str) -> Array:
     sampled, reformatter = [], VideoReformatter()
     with av.open(path, "w", options={"movflags": "faststart"}) as container:
         stream = container.add_stream("h264", FPS, {"preset": "ultrafast", "crf": "21", "g": "10"})
-        stream.width, stream.height = SIZES[camera]
-        stream.pix_fmt, stream.codec_context.thread_count = "yuv420p", 1
+        codec = stream.codec_context
+        codec.width, codec.height = SIZES[camera]
+        codec.pix_fmt, codec.thread_count = "yuv420p", 1
         for number, image in enumerate(image for demo in demos for image in frames(demo, camera)):
             pixels = np.asarray(image)
             if number % PIXEL_SAMPLE_STRIDE == 0:

@@ -39,11 +39,16 @@ class Decoder:
             cause = f"the video cannot be opened, so it is probably truncated or damaged ({brief(error)})"
             raise DatasetError(self.name, cause if self.size else "the file is empty") from error
         videos = self.container.streams.video
-        if not videos or videos[0].codec_context is None or not videos[0].time_base or not videos[0].width:
+        if (
+            not videos
+            or videos[0].codec_context is None
+            or not videos[0].time_base
+            or not videos[0].codec_context.width
+        ):
             self.close()
             raise DatasetError(self.name, "the file holds no video that can be decoded; it may be truncated")
         self.stream = videos[0]
-        pixels = self.stream.width * self.stream.height
+        pixels = self.stream.codec_context.width * self.stream.codec_context.height
         self.stream.codec_context.thread_count = 0 if pixels > THREADED_PIXELS else 1
         self.nbytes = 2 * MB + pixels * BYTES_PER_PIXEL
         self.reformatter = VideoReformatter()

@@ -41,12 +41,12 @@ class VideoCamera(Camera):
 
     def _inspect(self) -> CameraInfo:
         with self._decoder() as decoder:
-            stream = decoder.stream
+            codec = decoder.stream.codec_context
             self._timeline = build_timeline(decoder, self._clip)
-            if self.kind is PictureKind.DEPTH and stream.pix_fmt not in GREY_FORMATS:
+            if self.kind is PictureKind.DEPTH and codec.pix_fmt not in GREY_FORMATS:
                 self._as_colour()
-            encoding = f"{stream.codec_context.codec.canonical_name} video, {stream.pix_fmt}"
-            return CameraInfo(stream.width, stream.height, encoding, self._clip.warnings + self._timeline.warnings)
+            encoding = f"{codec.codec.canonical_name} video, {codec.pix_fmt}"
+            return CameraInfo(codec.width, codec.height, encoding, self._clip.warnings + self._timeline.warnings)
 
     @contextmanager
     def _decoder(self, wanted: range = range(0)) -> Iterator[Decoder]:

@@ -72,18 +72,31 @@ class ClipFinder:
         return np.flatnonzero((chunks == place[0]) & (files == place[1]))
 
     def _overlap(self, camera: str, place: tuple[int, int], start: float, end: float) -> tuple[str, ...]:
-        """A stale pointer shows up as two episodes that claim the same stretch of one file."""
-        here = self._episodes_in(camera, place)
-        starts, ends = (self.listing.column(f"videos/{camera}/{edge}_timestamp")[here] for edge in ("from", "to"))
-        shared = np.minimum(ends, end) - np.maximum(starts, start) > 0.5 / (self.info.fps or 1000)
-        ids = self.listing.column("episode_index")[here][shared]
-        others = ids[np.isfinite(ids) & (ids != self.episode_id)].astype(int).tolist()
+        """A stale pointer shows up as two episodes that claim the same stretch of one file.
+
+        Raises if this episode's claim is plainly the wrong one, and warns if that cannot be told.
+        """
+        here, ids = self._episodes_in(camera, place), self.listing.column("episode_index")
+        starts, ends = (self.listing.column(f"videos/{camera}/{edge}_timestamp") for edge in ("from", "to"))
+        slack = 0.5 / (self.info.fps or 1000)
+        claims = here[np.minimum(ends[here], end) - np.maximum(starts[here], start) > slack]
+        others = claims[np.isfinite(ids[claims]) & (ids[claims] != self.episode_id)].tolist()
         if not others:
             return ()
-        return (
-            f"{self.source.name(self._path(camera, place))}: the metadata gives this stretch of video to episode "
-            f"{some(others, 5)} as well, so the pictures may not be this episode's. {CHECK_LISTING}",
-        )
+
+        def is_in_sequence(row: int) -> bool:  # writers append each episode where the last one ended
+            follows = abs(starts[row] - (ends[row - 1] if row - 1 in here else 0)) <= slack
+            return bool(follows or (row + 1 in here and abs(starts[row + 1] - ends[row]) <= slack))
+
+        ours = any(map(is_in_sequence, claims[ids[claims] == self.episode_id].tolist()))
+        theirs = list(map(is_in_sequence, others))
+        file, owners = self.source.name(self._path(camera, place)), some(ids[others].astype(int).tolist(), 5)
+        if not ours and all(theirs):
+            raise DatasetError(file, f"the metadata points to the frames of episode {owners}", CHECK_LISTING)
+        if ours and not any(theirs):
+            return ()
+        doubt = f"the metadata gives this stretch of video to episode {owners} as well"
+        return (f"{file}: {doubt}, so the pictures may not be this episode's. {CHECK_LISTING}",)
 
     def _unplaced(self, camera: str) -> DatasetError:
         cause = f"nothing says where episode {self.episode_id} lies in the videos of {camera}"

@@ -138,9 +138,20 @@ def test_a_stale_data_pointer_is_followed_to_the_right_rows(v3):
         assert_is_itself(dataset[number], number)
 
 
-def test_a_stale_video_pointer_is_called_out(v3):
+def test_a_stale_video_pointer_shows_nothing_and_spares_the_rightful_episode(v3):
     make.edit_entry(v3, 3, {f"videos/{FRONT}/file_index": 0})
-    assert said(open_dataset(v3)[3].warnings, "to episode 0 as well", "may not be this episode's")
+    dataset = open_dataset(v3)
+    with pytest.raises(DatasetError, match="points to the frames of episode 0"):
+        dataset[3].cameras[FRONT][0]
+    assert_is_itself(dataset[0], 0)
+    assert dataset[0].warnings == []
+
+
+def test_two_equally_good_claims_on_a_video_are_both_called_out(v3):
+    make.edit_entry(v3, 3, {f"videos/{WRIST}/file_index": 0})
+    dataset = open_dataset(v3)
+    assert said(dataset[3].warnings, "to episode 0 as well", "may not be this episode's")
+    assert said(dataset[0].warnings, "to episode 3 as well")
 
 
 def test_video_times_past_the_end(v3):

@@ -35,8 +35,8 @@ def write_video(path, frames, rate=30, codec="libx264", options=None, pix_fmt="y
     flags = {"movflags": "faststart"} if faststart and path.suffix == ".mp4" else {}
     with av.open(path, "w", options=flags) as container:
         stream = container.add_stream(codec, rate, {"g": "12"} | (options or {}))
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt = pix_fmt
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
+        stream.codec_context.pix_fmt = pix_fmt
         for number, pixels in enumerate(frames):
             frame = av.VideoFrame.from_ndarray(pixels, "rgb24" if pixels.ndim == 3 else pix_fmt)
             frame.pts = number if pts is None else pts[number]
