@@ -42,13 +42,17 @@ class Group:
     inferred: bool = False
 
 
+def is_plottable(signal: Signal) -> bool:
+    return 0 < signal.width <= MAX_PLOTTED_WIDTH
+
+
 def is_shown_at_first(signal: Signal) -> bool:
     return signal.role not in HIDDEN_AT_FIRST and signal.width <= MAX_DEFAULT_WIDTH
 
 
 def plot_groups(signals: Mapping[str, Signal]) -> list[Group]:
     """Every dimension of every signal that can be plotted, once: pairs first, then by role."""
-    signals = {name: signal for name, signal in signals.items() if 0 < signal.width <= MAX_PLOTTED_WIDTH}
+    signals = {name: signal for name, signal in signals.items() if is_plottable(signal)}
     taken: set[Series] = set()
     groups = []
     for pairing in find_pairings(signals):

@@ -12,7 +12,7 @@ from ..loaders import Array, Camera, Dataset, DatasetError, Episode, PictureKind
 from ..summary import format_name, shape_text
 from .blocks import BlockWriter, step_fields
 from .details import metadata_rows
-from .groups import MAX_PLOTTED_WIDTH, is_shown_at_first, plot_groups
+from .groups import MAX_PLOTTED_WIDTH, is_plottable, is_shown_at_first, plot_groups
 from .pictures import depth_colours, depth_range, is_pixel_art
 
 Json = dict[str, Any]
@@ -100,7 +100,7 @@ def _camera(name: str, camera: Camera) -> Json:
 
 
 def _signal(name: str, signal: Signal) -> Json:
-    plottable = 0 < signal.width <= MAX_PLOTTED_WIDTH
+    plottable = is_plottable(signal)
     return {
         "name": name,
         "role": signal.role,

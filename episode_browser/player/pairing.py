@@ -10,7 +10,7 @@ from ..loaders import Role, Signal, name_words
 
 ROLE_WORDS = {"action", "actions", "observation", "observations", "obs", "state", "states"}
 PLACEHOLDER_NAME = re.compile(r"(motor|dim|axis|action|state)?[\W_]*\d+", re.IGNORECASE)
-TRACKING_ERROR = 0.25  # of the spread of the values
+TRACKING_ERROR = 0.25  # of the action's range
 
 
 @dataclass(frozen=True)
@@ -82,6 +82,5 @@ def _tracks(action: Signal, state: Signal) -> bool:
     """Whether most dimensions of the state stay close to the action's."""
     ours, theirs = (np.nan_to_num(signal.rows, posinf=0, neginf=0).astype(np.float64) for signal in (action, state))
     with np.errstate(all="ignore"):
-        spread = np.ptp(np.concatenate([ours, theirs]), axis=0)
-        close = np.median(np.abs(ours - theirs), axis=0) <= TRACKING_ERROR * np.minimum(np.ptp(ours, axis=0), spread)
+        close = np.median(np.abs(ours - theirs), axis=0) <= TRACKING_ERROR * np.ptp(ours, axis=0)
     return bool(close.mean() > 0.5)

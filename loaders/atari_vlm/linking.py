@@ -97,16 +97,17 @@ def _by_states(rows: dict[int, _Row]) -> Linked | None:
         holders[row.state].append(number)
     continuing = [number for number, row in rows.items() if row.earlier]
 
-    def beside(end: int) -> Links:
-        return {n - 1: n for n in continuing if n - 1 in rows and rows[n - 1].state == rows[n].earlier[end]}
-
+    beside = {
+        end: {n - 1: n for n in continuing if n - 1 in rows and rows[n - 1].state == rows[n].earlier[end]}
+        for end in (0, -1)
+    }
     # The newest state is normally last; neighbours show if it is first.
-    end = 0 if len(beside(0)) > max(len(beside(-1)), MOSTLY * len(continuing)) else -1
+    end = 0 if len(beside[0]) > max(len(beside[-1]), MOSTLY * len(continuing)) else -1
     linkable = [number for number in continuing if rows[number].earlier[end] in holders]
     if not linkable or len(linkable) < MOSTLY * len(continuing):
         return None
-    if len(beside(end)) >= IN_ORDER * len(linkable):
-        return Linked(Rule.NEIGHBOURS, _chains(list(rows), beside(end)))
+    if len(beside[end]) >= IN_ORDER * len(linkable):
+        return Linked(Rule.NEIGHBOURS, _chains(list(rows), beside[end]))
 
     followers = defaultdict(list)
     for number in linkable:

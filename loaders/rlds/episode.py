@@ -73,8 +73,7 @@ class EpisodeReader:
     def _columns(self) -> tuple[list[Column], dict[str, str]]:
         columns, problems = [], {}
         for leaf in self._leaves:
-            stored = [self._example[key] for key in self._example if key == leaf.key or key.startswith(f"{leaf.key}/")]
-            if leaf.optional and not any(len(values.body) for values in stored):
+            if leaf.optional and self._is_absent(leaf):
                 self.metadata |= {} if leaf.is_per_step else {leaf.name: None}
                 continue
             try:
@@ -86,6 +85,10 @@ class EpisodeReader:
             self.warnings.append(f"The record holds fields that features.json lacks: {some(unknown)}. See Metadata.")
             self.metadata |= {key: bytes(self._example[key].body) for key in unknown}
         return columns, problems
+
+    def _is_absent(self, leaf: Leaf) -> bool:
+        own = (values for key, values in self._example.items() if f"{key}/".startswith(f"{leaf.key}/"))
+        return not any(len(values.body) for values in own)
 
     def _add(self, column: Column, steps: int) -> None:
         leaf, values = column.leaf, column.values
@@ -122,13 +125,9 @@ class EpisodeReader:
         else:
             camera = ArrayCamera(column.values)
         kind = picture_kind(leaf)
-        return (
-            MaskCamera(camera)
-            if kind is PictureKind.MASK
-            else camera.as_depth()
-            if kind is PictureKind.DEPTH
-            else camera
-        )
+        if kind is PictureKind.MASK:
+            return MaskCamera(camera)
+        return camera.as_depth() if kind is PictureKind.DEPTH else camera
 
     def _report(self, problems: dict[str, str], steps: int) -> None:
         cameras = {leaf.name for leaf in self._leaves if field_kind(leaf) == "camera"}

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ..errors import DatasetError
 from ..json_files import read_object
-from ..sources import Source
+from ..sources import Source, natural_order
 
 INFO, FEATURES = "dataset_info.json", "features.json"
 DEFAULT_CONFIG = ".config/metadata.json"
@@ -23,7 +23,7 @@ def holds_shards(source: Source) -> bool:
 def versions(source: Source) -> list[str]:
     """Newest first."""
     names = [entry.name for entry in source.entries() if entry.is_folder and VERSION.fullmatch(entry.name)]
-    names.sort(key=lambda name: [int(part) for part in name.split(".")], reverse=True)
+    names.sort(key=natural_order, reverse=True)
     return [name for name in names if holds_shards(source.child(name))]
 
 

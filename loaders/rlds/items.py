@@ -24,8 +24,6 @@ class Column:
 
     def __init__(self, example: Mapping[str, Values], leaf: Leaf, file: str) -> None:
         self.leaf, self._example, self._file = leaf, example, file
-        self.keys: list[str] = []
-        """Those of the record that it is made of."""
         self.images: list[memoryview] = []
         self._whole: Callable[[], Array] | None = None
         self._suffix = "/ragged_flat_values" if leaf.depth > 1 else ""
@@ -44,7 +42,6 @@ class Column:
         key = self.leaf.key + suffix
         if key not in self._example:
             raise MalformedError(f"the record has no {key}")
-        self.keys.append(key)
         return self._example[key]
 
     def _items(self) -> Sequence[Any]:

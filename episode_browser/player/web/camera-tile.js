@@ -2,7 +2,7 @@
 
 import { el, icon, iconButton, setText } from "./dom.js";
 import { formatNumber } from "./format.js";
-import { variantKeys } from "./view-link.js";
+import { chosenVariant, variantKeys } from "./view-link.js";
 
 /** @import { CameraSpec, Context } from "./types.js" */
 
@@ -103,10 +103,7 @@ function variantMenu({ store }, camera) {
     store.set({ variants: keys.includes(select.value) ? [...others, select.value] : others });
     select.blur();
   });
-  store.watch(
-    ["variants"],
-    ({ variants }) => (select.selectedIndex = 1 + keys.findIndex((key) => variants.includes(key))),
-  );
+  store.watch(["variants"], ({ variants }) => (select.selectedIndex = 1 + chosenVariant(camera, variants)));
   return select;
 }
 
@@ -126,7 +123,7 @@ function depthScale({ low, high, unit, colours }) {
  */
 async function saveFrame({ manifest, store, notices }, camera) {
   const { step } = store.state;
-  const variant = variantKeys(camera).findIndex((key) => store.state.variants.includes(key));
+  const variant = chosenVariant(camera, store.state.variants);
   const url = `${manifest.urls.episode}/frames/${manifest.cameras.indexOf(camera)}/${step}.png`;
   const response = await fetch(variant < 0 ? url : `${url}?variant=${variant}`).catch(() => undefined);
   if (!response?.ok) {

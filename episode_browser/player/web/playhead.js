@@ -5,7 +5,7 @@
 
 import { routeOf, stepAfter, stepsWhilePaused, stepsWhilePlaying } from "./frames/route.js";
 import { Track } from "./frames/track.js";
-import { variantKeys } from "./view-link.js";
+import { chosenVariant } from "./view-link.js";
 
 /** @import { Manifest, State } from "./types.js" */
 
@@ -44,7 +44,7 @@ export class Playhead {
     const queries = new Map();
     store.watch(["variants"], ({ variants }) => {
       manifest.cameras.forEach((camera, index) => {
-        const variant = variantKeys(camera).findIndex((key) => variants.includes(key));
+        const variant = chosenVariant(camera, variants);
         const query = variant < 0 ? "?" : `?variant=${variant}&`;
         if (camera.error || queries.get(camera.name) === query) return;
         queries.set(camera.name, query);

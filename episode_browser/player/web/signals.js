@@ -84,11 +84,6 @@ export class Signals {
     return values && this.#returns.get(values);
   }
 
-  /** Whether the dataset says when each step happened. */
-  get hasTime() {
-    return this.#manifest.clock !== null || this.#manifest.fps !== null;
-  }
-
   /**
    * In seconds; NaN if that is not known (yet).
    * @param {number} step

@@ -19,6 +19,19 @@ const MOST_SPLIT_PLOTS = 9;
 export const variantKeys = ({ name, variants }) => variants?.map((variant) => `${name}:${variant}`) ?? [];
 
 /**
+ * The place of the camera's chosen variant among its own; -1 for the plain view.
+ * @param {import("./types.js").CameraSpec} camera
+ * @param {string[]} chosen
+ */
+export const chosenVariant = (camera, chosen) => variantKeys(camera).findIndex((key) => chosen.includes(key));
+
+/**
+ * Whether the dataset says when each step happened.
+ * @param {Manifest} manifest
+ */
+export const hasTime = ({ clock, fps }) => clock !== null || fps !== null;
+
+/**
  * @param {Manifest} manifest
  * @returns {View}
  */
@@ -89,7 +102,6 @@ export function readView(link, manifest) {
     return found;
   };
   const plottable = manifest.signals.filter((signal) => signal.plottable).map((signal) => signal.name);
-  const hasTime = manifest.clock !== null || manifest.fps !== null;
   const view = {
     step: readStep(link.get("step"), last, problems),
     range: readRange(link.get("range"), last, problems),
@@ -100,7 +112,7 @@ export function readView(link, manifest) {
     enlarged: oneOf("enlarged", usual.cameras) ?? null,
     variants: readNames(link, "variants", manifest.cameras.flatMap(variantKeys), problems) ?? [],
     signals: readNames(link, "signals", plottable, problems) ?? usual.signals,
-    axis: oneOf("axis", hasTime ? ["step", "time"] : ["step"]) ?? usual.axis,
+    axis: oneOf("axis", hasTime(manifest) ? ["step", "time"] : ["step"]) ?? usual.axis,
     plots: oneOf("plots", ["grouped", "split"]) ?? usual.plots,
     tab: oneOf("tab", TABS) ?? usual.tab,
   };

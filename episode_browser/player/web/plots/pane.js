@@ -1,6 +1,7 @@
 /** The grid of plots. Only those in view are drawn, one at a time, so that frames never wait for them. */
 
 import { choice, el, fill, onResize, visibilityObserver } from "../dom.js";
+import { hasTime } from "../view-link.js";
 import { Plot } from "./plot.js";
 import { plotSpecs } from "./specs.js";
 
@@ -22,7 +23,7 @@ function loadPlotly(src) {
 
 /** @param {import("../types.js").Context} context */
 export function plotsPane(context) {
-  const { manifest, store, signals, notices, closed } = context;
+  const { manifest, store, notices, closed } = context;
   const element = el("div", "eb-plots");
   /** @type {Plot[]} */
   let plots = [];
@@ -84,5 +85,5 @@ export function plotsPane(context) {
     },
     (error) => notices.post({ text: error.message, severity: "error" }),
   );
-  return { element, tools: el("div", "eb-tools", key, layout.element, signals.hasTime && axis.element) };
+  return { element, tools: el("div", "eb-tools", key, layout.element, hasTime(manifest) && axis.element) };
 }
