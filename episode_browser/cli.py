@@ -11,6 +11,7 @@ from typing import Annotated, NoReturn
 import typer
 from rich.console import Console
 
+from .links import Address
 from .loaders import DatasetError, SeveralDatasetsError
 from .opening import open_dataset
 from .settings import LAUNCH
@@ -39,11 +40,16 @@ def serve(
     """Start the app: [SOURCE] [--host H] [--port N] [--no-browser]."""
     if source is not None:
         try:
-            LAUNCH.source = open_dataset(source).location
+            dataset = open_dataset(source)
         except SeveralDatasetsError as several:
             LAUNCH.source, LAUNCH.holds_several = several.file, True
         except DatasetError as error:
             _fail(error)
+        else:
+            from .library import canonical  # imports Streamlit
+
+            start = canonical(Address(source), dataset)
+            LAUNCH.source, LAUNCH.subset, LAUNCH.split = start.source, start.subset, start.split
     try:
         socket.create_server((host, port or 0), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError as error:

@@ -40,7 +40,8 @@ class StartAtSource:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         at_root = scope["type"] == "http" and scope["path"].rstrip("/") == base_path() and not scope["query_string"]
         if at_root and LAUNCH.source and not LAUNCH.holds_several:
-            await RedirectResponse(f"{base_path()}/{Address(LAUNCH.source).episode_link()}")(scope, receive, send)
+            link = Address(LAUNCH.source, LAUNCH.subset, LAUNCH.split).episode_link()
+            await RedirectResponse(f"{base_path()}/{link}")(scope, receive, send)
         else:
             await self.app(scope, receive, send)
 

@@ -13,6 +13,9 @@ SAMPLE_SOURCE = "sample://pick-and-place"
 class Launch:
     source: str | None = None
     """The location of the SOURCE on the command line."""
+    subset: str | None = None
+    split: str | None = None
+    """With `subset`, the part that the SOURCE led to, where the dataset has several."""
     holds_several: bool = False
     """Whether that is a folder of several datasets."""
 

@@ -6,6 +6,7 @@ from episode_browser import DatasetError, access, library
 from episode_browser.links import Address
 from episode_browser.settings import LAUNCH
 
+from ..support import atari
 from ..support.server import running
 
 
@@ -21,6 +22,16 @@ def test_every_route_checks_the_host_and_the_root_leads_to_the_source(originals)
             assert get(path, "rebound.example").status == 403
             assert get(path, "localhost:1").status in (200, 307)
         assert get("/", "[::1]").getheader("location") == f"/episode?source={originals / 'v2'}"
+
+
+def test_a_source_inside_a_dataset_starts_on_its_own_subset(tmp_path):
+    for name in "atari-pong", "atari-qbert":
+        atari.write_shards(tmp_path / name, atari.jat_table([2, 2]))
+    (tmp_path / "dataset_infos.json").write_text('{"atari-pong": {}, "atari-qbert": {}}')
+    with running(tmp_path / "atari-qbert") as url:
+        connection = HTTPConnection(url.removeprefix("http://"))
+        connection.request("GET", "/")
+        assert connection.getresponse().getheader("location") == f"/episode?source={tmp_path}&subset=atari-qbert"
 
 
 def test_a_shared_server_opens_only_its_source(originals, v2, tmp_path, monkeypatch):
