@@ -1,9 +1,8 @@
-"""Who may reach the app, and what they may open."""
+"""Who may reach the app. What they may open is the `Policy` that launch.py sets."""
 
 import ipaddress
-import os
+import socket
 from fnmatch import fnmatchcase
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import streamlit as st
@@ -11,32 +10,22 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from .loaders import DatasetError
-from .settings import LAUNCH, SAMPLE_SOURCE
+from .settings import LAUNCH
+
+PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
+
+
+def _as_ip(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return None
+    return getattr(address, "ipv4_mapped", None) or address
 
 
 def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
-
-
-def is_shared() -> bool:
-    """Whether other machines can reach this server."""
-    return not is_loopback(st.get_option("server.address") or "")
-
-
-def check_may_open(source: str) -> None:
-    """A shared server opens only what it was started with. Decided before any file is read."""
-    if not is_shared() or source in (SAMPLE_SOURCE, LAUNCH.source):
-        return
-    if LAUNCH.source and LAUNCH.holds_several and "\0" not in source and os.path.isdir(source):
-        path = Path(os.path.abspath(source))
-        if path.is_relative_to(LAUNCH.source) and path.resolve().is_relative_to(Path(LAUNCH.source).resolve()):
-            return
-    cause = "this server can be reached from other machines, so it opens only the source it was started with"
-    raise DatasetError(source, cause, "Ask whoever runs it, or run episode-browser on your own machine.")
+    address = _as_ip(host)
+    return address.is_loopback if address else host == "localhost" or host.endswith(".localhost")
 
 
 class HostCheck:
@@ -46,23 +35,30 @@ class HostCheck:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or _host_is_allowed(Headers(scope=scope).get("host", "")):
+        if scope["type"] == "lifespan" or (objection := _objection(scope)) is None:
             await self.app(scope, receive, send)
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close", "code": 1008})
         else:
-            text = (
-                "This server does not answer to that name. Use localhost, or list it in STREAMLIT_SERVER_ALLOWED_HOSTS."
-            )
-            await PlainTextResponse(text, 403)(scope, receive, send)
+            await PlainTextResponse(objection, 403)(scope, receive, send)
 
 
-def _host_is_allowed(header: str) -> bool:
+def _objection(scope: Scope) -> str | None:
+    headers, client = Headers(scope=scope), (scope.get("client") or ["localhost"])[0]
+    if not LAUNCH.is_shared and (not is_loopback(client) or any(name in headers for name in PROXY_HEADERS)):
+        return "This server opens whatever its user can read, so it serves no other machine. Start it with --shared."
+    if not _answers_to(headers.get("host", "")):
+        return "This server does not answer to that name. Use its address, or start it with --server-name NAME."
+    return None
+
+
+def _answers_to(header: str) -> bool:
     try:
         host = urlsplit(f"//{header}").hostname or ""
     except ValueError:
         return False
-    allowed = st.get_option("server.allowedHosts")
-    if is_loopback(host) or any(fnmatchcase(host, pattern.lower()) for pattern in allowed):
-        return True
-    return is_shared() and not allowed
+    names = [*LAUNCH.server_names, *st.get_option("server.allowedHosts")]
+    if LAUNCH.is_shared:
+        names += [socket.gethostname(), f"{socket.gethostname()}.local", st.get_option("server.address") or "localhost"]
+    is_address = LAUNCH.is_shared and _as_ip(host) is not None  # only a name can be rebound
+    return is_loopback(host) or is_address or any(fnmatchcase(host, name.lower()) for name in names)

@@ -6,19 +6,20 @@ import socket
 import sys
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
-from typing import Annotated, NoReturn
+from pathlib import Path
+from typing import Annotated, Any, NoReturn
 
 import typer
 from rich.console import Console
 
-from .links import Address
-from .loaders import DatasetError, SeveralDatasetsError
+from .loaders import DatasetError, Policy, cached_files
 from .opening import open_dataset
 from .settings import LAUNCH
-from .summary import print_summary, printable, summarise
+from .summary import print_summary, printable, size_text, summarise
 
 CANNOT_OPEN = 2
-SOURCE_HELP = "A dataset's folder, a file in it, or a folder of datasets."
+LOOPBACK = "127.0.0.1"
+SOURCE_HELP = "A folder or file, a Hub dataset (org/name or its address), or an https://, gs:// or s3:// folder."
 
 commands = typer.Typer(
     help="Play, inspect and share recorded episodes. With no command, `episode-browser [SOURCE]` runs `serve`.",
@@ -29,35 +30,75 @@ commands = typer.Typer(
 )
 
 
+def _option(flag: str, text: str, metavar: str | None = None) -> Any:
+    """An option of `serve` that the environment can set too."""
+    variable = f"EPISODE_BROWSER_{flag.removeprefix('--').replace('-', '_').upper()}"
+    return typer.Option(flag, help=text, metavar=metavar, envvar=variable, show_envvar=False, show_default=False)
+
+
 @commands.command()
 def serve(
+    context: typer.Context,
     source: Annotated[str | None, typer.Argument(help=SOURCE_HELP)] = None,
     *,
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    host: Annotated[str, typer.Option(help="The address to listen on. Any but loopback implies --shared.")] = LOOPBACK,
     port: Annotated[int | None, typer.Option(min=0, max=65535, help="Default: the first free one from 8501.")] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")] = False,
+    base_path: Annotated[str | None, typer.Option(metavar="PATH", help="Serve under this path.")] = None,
+    shared: Annotated[bool, _option("--shared", "Open only SOURCE, roots, allowed places and the public Hub.")] = False,
+    root: Annotated[list[Path] | None, _option("--root", "A folder that links call root://NAME.", "[NAME=]DIR")] = None,
+    allow: Annotated[list[str] | None, _option("--allow", "A host, address or bucket to read from.", "PLACE")] = None,
+    server_name: Annotated[list[str] | None, _option("--server-name", "A name to answer to.", "NAME")] = None,
+    use_hub_token: Annotated[bool, _option("--use-hub-token", "Lend your Hub token to visitors.")] = False,
+    use_cloud_credentials: Annotated[
+        bool, _option("--use-cloud-credentials", "Lend your S3 and Google credentials to visitors.")
+    ] = False,
 ) -> None:
     """Start the app: [SOURCE] [--host H] [--port N] [--no-browser]."""
-    if source is not None:
-        try:
-            dataset = open_dataset(source)
-        except SeveralDatasetsError as several:
-            LAUNCH.source, LAUNCH.holds_several = several.file, True
-        except DatasetError as error:
-            _fail(error)
-        else:
-            from .library import canonical  # imports Streamlit
+    from . import launch, server  # Streamlit is slow to import, and the other commands do without it
+    from .access import is_loopback
 
-            start = canonical(Address(source), dataset)
-            LAUNCH.source, LAUNCH.subset, LAUNCH.split = start.source, start.subset, start.split
+    under_streamlit = context.obj is not None
+    if under_streamlit and (host != LOOPBACK or port is not None or base_path is not None):
+        _fail("With `streamlit run`, use its --server.address, --server.port and --server.baseUrlPath.")
+    shared = shared or not is_loopback(context.obj if under_streamlit else host)
+    LAUNCH.server_names = tuple(server_name or ())
+    try:
+        roots = launch.read_roots(list(map(str, root or ())))
+        lent = use_hub_token or not shared, use_cloud_credentials or not shared
+        launch.prepare(source, Policy(shared, roots, tuple(allow or ()), *lent))
+    except DatasetError as error:
+        _fail(error)
+    if under_streamlit:
+        return
     try:
         socket.create_server((host, port or 0), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError as error:
         _fail(f"Cannot listen on {host}, port {port or 'any'}: {error.strerror}. Choose another --host or --port.")
-    from .server import serve as run_server  # Streamlit is slow to import, and `info` does without it
-
     with suppress(KeyboardInterrupt):
-        run_server(host, port, open_browser=not no_browser)
+        server.serve(host, port, base_path, open_browser=not no_browser)
+
+
+def configure_for_streamlit(address: str | None) -> None:
+    """Apply the options that follow `streamlit run app.py --`, and those in the environment."""
+    arguments = sys.argv[1:] if Path(sys.argv[0]).name == "app.py" else []
+    try:
+        commands(["serve", *arguments], prog_name="streamlit run app.py --", obj=address or "")
+    except SystemExit as ended:
+        if ended.code:
+            raise
+
+
+@commands.command()
+def cache(*, clear: Annotated[bool, typer.Option("--clear", help="Empty it.")] = False) -> None:
+    """Show what is cached of remote datasets: [--clear]."""
+    try:
+        path, limit, sizes = cached_files(clear=clear)
+    except DatasetError as error:
+        _fail(error)
+    for origin, size in sizes.items():
+        print(f"{size_text(size):>8}  {printable(origin)}")
+    print(f"{size_text(sum(sizes.values()))} of at most {size_text(limit)} in {path}")
 
 
 @commands.command()
@@ -66,11 +107,12 @@ def info(
     *,
     subset: Annotated[str | None, typer.Option(help="Describe this subset.")] = None,
     split: Annotated[str | None, typer.Option(help="Describe this split.")] = None,
+    revision: Annotated[str | None, typer.Option(help="A branch, tag or commit on the Hub.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Describe a dataset from its metadata: SOURCE [--json]."""
     try:
-        dataset = open_dataset(source, subset, split)
+        dataset = open_dataset(source, subset, split, revision)
     except DatasetError as error:
         _fail(error)
     if as_json:
@@ -94,6 +136,6 @@ def main() -> None:
         except PackageNotFoundError:
             print("unknown (run from a checkout that is not installed)")
         return
-    if not arguments or arguments[0] not in ("serve", "info", "-h", "--help"):
+    if not arguments or arguments[0] not in ("serve", "info", "cache", "-h", "--help"):
         arguments.insert(0, "serve")
     commands(arguments, prog_name="episode-browser")

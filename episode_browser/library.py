@@ -2,12 +2,14 @@
 
 import hashlib
 import sys
-from dataclasses import dataclass, replace
+import threading
+from dataclasses import dataclass
+from weakref import WeakValueDictionary
 
-from .access import check_may_open
 from .links import Address
 from .loaders import MB, ByteCache, Dataset, DatasetError, Episode, PartialEpisodeError
-from .opening import open_dataset
+from .opening import open_under
+from .settings import LAUNCH
 
 BYTES_PER_LISTED_EPISODE = 600
 
@@ -31,17 +33,20 @@ def _episode_bytes(opened: OpenEpisode) -> int:
 _DATASETS: ByteCache[Dataset] = ByteCache(512 * MB, lambda dataset: MB + BYTES_PER_LISTED_EPISODE * len(dataset))
 _EPISODES: ByteCache[OpenEpisode] = ByteCache(384 * MB, _episode_bytes)
 _ORIGINS: ByteCache[tuple[Address, int]] = ByteCache(16 * MB, lambda origin: 400 + sys.getsizeof(origin[0].source))
+_LAST_TOKENS: ByteCache[str] = ByteCache(4 * MB, lambda _: 600)
+_OPENING: WeakValueDictionary[Address, threading.Lock] = WeakValueDictionary()
 
 
 def dataset_at(address: Address) -> Dataset:
     """The dataset as it is now: one whose metadata has changed is opened anew."""
-    check_may_open(address.source)
-    dataset = _DATASETS.get(address)
-    if dataset is None or dataset.files.changed():
-        dataset = open_dataset(address.source, address.subset, address.split, address.revision)
-        _DATASETS.put(canonical(address, dataset), dataset)
-        if address.source == dataset.location:  # a relative path or a link may lead elsewhere next time
-            _DATASETS.put(address, dataset)
+    with _OPENING.setdefault(address, threading.Lock()):  # viewers of one link share the work
+        dataset = _DATASETS.get(address)
+        if dataset is None or dataset.files.changed():
+            dataset = open_under(LAUNCH.policy, address)
+            _DATASETS.put(canonical(address, dataset), dataset)
+            # A relative path or a branch may lead elsewhere next time.
+            if (address.source, address.revision) == (dataset.location, dataset.revision):
+                _DATASETS.put(address, dataset)
     return dataset
 
 
@@ -49,12 +54,15 @@ def canonical(address: Address, dataset: Dataset) -> Address:
     """The address that links carry: it opens this dataset whatever the working directory and the defaults."""
     subset = dataset.subset if len(dataset.subsets) > 1 else None
     split = dataset.split if len(dataset.splits) > 1 or dataset.splits_are_optional else None
-    return replace(address, source=dataset.location, subset=subset, split=split)
+    return Address(dataset.location, subset, split, dataset.revision)
 
 
 def open_episode(address: Address, dataset: Dataset, episode_id: int) -> OpenEpisode:
     """Read an episode for the player. One that is broken comes back with its error and whatever is left of it."""
-    position = dataset.position_of(episode_id)
+    position, key = dataset.position_of(episode_id), (address, episode_id, dataset.files.fingerprint())
+    known = _EPISODES.get(_LAST_TOKENS.get(key))
+    if known and known.episode.files and not known.episode.files.changed():
+        return known
     error: DatasetError | None = None
     try:
         episode = dataset[position]
@@ -62,10 +70,17 @@ def open_episode(address: Address, dataset: Dataset, episode_id: int) -> OpenEpi
         episode, error = partial.episode, partial
     except DatasetError as failure:
         episode, error = Episode(episode_id, 0), failure
-    versions = dataset.files.fingerprint(), episode.files and episode.files.fingerprint(), str(error)
+    versions = (
+        dataset.files.fingerprint(),
+        episode.files and episode.files.fingerprint(),
+        str(error),
+        episode.is_complete,
+    )
     token = hashlib.sha256(ascii((address, episode_id, versions)).encode()).hexdigest()[:32]
     _ORIGINS.put(token, (address, episode_id))
-    return _EPISODES.fetch(token, lambda: OpenEpisode(token, episode, error))
+    if error is None and episode.is_complete:
+        _LAST_TOKENS.put(key, token)
+    return _EPISODES.put(token, OpenEpisode(token, episode, error))
 
 
 def episode_for(token: str) -> Episode | None:

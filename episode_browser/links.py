@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Self
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,14 @@ class Address:
     def episode_link(self, episode: int | None = None, step: int | None = None) -> str:
         """Relative to the app's root."""
         return f"episode?{urlencode(self.query(episode, step), safe='/:')}"
+
+
+def pasted_link(text: str) -> dict[str, str] | None:
+    """The parameters of a link to this app on any server, so that a colleague's link can be opened here."""
+    page, _, query = text.strip().partition("?")
+    parameters = dict(parse_qsl(query, keep_blank_values=True))
+    is_ours = page.startswith(("http://", "https://")) and page.endswith(("/episode", "/dataset"))
+    return parameters if is_ours and parameters.get("source") else None
 
 
 def identity(query: Mapping[str, str]) -> dict[str, str]:

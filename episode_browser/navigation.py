@@ -22,12 +22,12 @@ def episode_page() -> Page:
 def query() -> dict[str, str]:
     """The link's parameters, with the SOURCE of the command line if it names none."""
     parameters = st.query_params.to_dict()
-    return parameters if parameters.get("source") or not LAUNCH.source else parameters | {"source": LAUNCH.source}
+    return parameters if parameters.get("source") or not LAUNCH.start else LAUNCH.start.query() | parameters
 
 
-def go_to(address: Address, episode: int | None = None) -> None:
+def go_to(address: Address, episode: int | None = None, step: int | None = None) -> None:
     """From a callback on the Episode page: show another episode, as one new entry in the browser's history."""
-    st.query_params.from_dict(address.query(episode))
+    st.query_params.from_dict(address.query(episode, step))
 
 
 def main() -> None:

@@ -3,6 +3,7 @@
 import os
 
 from . import loaders
+from .links import Address
 from .settings import SAMPLE_SOURCE
 
 
@@ -17,3 +18,10 @@ def open_dataset(
     dataset = loaders.open_dataset(sample_folder(), subset, split, revision)
     dataset.location = SAMPLE_SOURCE
     return dataset
+
+
+def open_under(policy: loaders.Policy, address: Address) -> loaders.Dataset:
+    """As `open_dataset`, reaching only what the policy allows."""
+    if address.source == SAMPLE_SOURCE:
+        return open_dataset(address.source, address.subset, address.split, address.revision)
+    return loaders.open_dataset(address.source, address.subset, address.split, address.revision, policy)

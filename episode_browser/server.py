@@ -17,7 +17,6 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from streamlit.web.bootstrap import load_config_options
 
 from .access import HostCheck
-from .links import Address
 from .navigation import main
 from .player import api_path, base_path, player_routes
 from .settings import LAUNCH, project_path
@@ -39,14 +38,14 @@ class StartAtSource:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         at_root = scope["type"] == "http" and scope["path"].rstrip("/") == base_path() and not scope["query_string"]
-        if at_root and LAUNCH.source and not LAUNCH.holds_several:
-            link = Address(LAUNCH.source, LAUNCH.subset, LAUNCH.split).episode_link()
+        if at_root and LAUNCH.start and not LAUNCH.holds_several:
+            link = LAUNCH.start.episode_link(LAUNCH.start_episode)
             await RedirectResponse(f"{base_path()}/{link}")(scope, receive, send)
         else:
             await self.app(scope, receive, send)
 
 
-def serve(host: str, port: int | None, *, open_browser: bool) -> None:
+def serve(host: str, port: int | None, base: str | None, *, open_browser: bool) -> None:
     """Run until interrupted. With no port, take the first free one from 8501."""
 
     @asynccontextmanager
@@ -54,6 +53,13 @@ def serve(host: str, port: int | None, *, open_browser: bool) -> None:
         name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         url = URL(scheme="http", netloc=f"{name}:{st.get_option('server.port')}", path=f"{base_path()}/")
         print(f"episode-browser is at {url}  (Ctrl+C stops it)", flush=True)
+        if LAUNCH.is_shared:
+            roots = [f"root://{root.name} ({root.path})" for root in LAUNCH.policy.roots]
+            hub = "every Hub dataset that your token can read" if LAUNCH.policy.hub_token else "public Hub datasets"
+            print(
+                f"Shared, with no login. Visitors may open: {', '.join([*roots, *LAUNCH.policy.allowed, hub])}.",
+                flush=True,
+            )
         if open_browser:
             threading.Thread(target=_open_browser, args=[str(url)], daemon=True).start()
         yield
@@ -67,6 +73,8 @@ def serve(host: str, port: int | None, *, open_browser: bool) -> None:
     }
     if port is not None:
         config["server.port"] = port
+    if base is not None:
+        config["server.baseUrlPath"] = base
     load_config_options(config)  # before routes() reads the base path, or Streamlit reports a change of options
     st.App(main, routes=routes(), middleware=middleware(), lifespan=announce).run(config=config)
 

@@ -1,30 +1,30 @@
-"""What the app was started with, and where it keeps things."""
+"""What the app was started with."""
 
-import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-import platformdirs
+from .links import Address
+from .loaders import Policy
 
 SAMPLE_SOURCE = "sample://pick-and-place"
 
 
 @dataclass
 class Launch:
-    source: str | None = None
-    """The location of the SOURCE on the command line."""
-    subset: str | None = None
-    split: str | None = None
-    """With `subset`, the part that the SOURCE led to, where the dataset has several."""
+    start: Address | None = None
+    """Where the SOURCE on the command line leads."""
+    start_episode: int | None = None
     holds_several: bool = False
     """Whether that is a folder of several datasets."""
+    policy: Policy = field(default_factory=Policy)
+    server_names: tuple[str, ...] = ()
+
+    @property
+    def is_shared(self) -> bool:
+        return self.policy.restricted
 
 
 LAUNCH = Launch()
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("EPISODE_BROWSER_CACHE") or platformdirs.user_cache_dir("episode-browser"))
 
 
 def project_path(name: str) -> Path:

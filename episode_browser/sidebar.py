@@ -11,7 +11,7 @@ from .loaders import Dataset
 from .navigation import go_to
 from .settings import SAMPLE_SOURCE
 from .summary import headline
-from .widgets import as_text
+from .text import as_text
 
 LISTED_EPISODES = 5000  # beyond this a menu is slow, and a number is typed instead
 ALL_EPISODES = "all episodes"
@@ -34,6 +34,15 @@ def show_sidebar(address: Address, dataset: Dataset, episode_id: int | None) -> 
         with st.container(gap="xxsmall"):
             st.markdown(f"**{as_text(dataset_name(dataset))}**", help=as_text(address.source))
             st.caption("  \n".join(map(as_text, headline(dataset))))
+            if dataset.revision:
+                st.button(
+                    f"Commit {dataset.revision[:7]}",
+                    type="tertiary",
+                    icon=":material/update:",
+                    help="Links stay at this commit, since an edit can renumber episodes. Click to open the latest.",
+                    on_click=go_to,
+                    args=(replace(address, revision=None),),
+                )
         if len(dataset.subsets) > 1:
             _picker(
                 "Subset", dataset.subsets, dataset.subset, lambda name: go_to(replace(address, subset=name, split=None))

@@ -21,6 +21,13 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:,.1f} h"
 
 
+def size_text(size: float) -> str:
+    for unit in ("kB", "MB", "GB", "TB"):
+        if (size := size / 1000) < 999.5 or unit == "TB":
+            break
+    return f"{size:.{int(0 < size < 9.95)}f} {unit}"
+
+
 def shape_text(shape: tuple[int | None, ...]) -> str:
     return " × ".join("?" if side is None else str(side) for side in shape) or "scalar"
 
@@ -43,13 +50,14 @@ def headline(dataset: Dataset) -> list[str]:
 
 def summarise(dataset: Dataset) -> dict[str, Any]:
     """The output of `info --json`. Its keys are a public contract."""
-    warnings = list(dataset.warnings)
+    warnings = dataset.warnings + dataset.files.remarks()
     try:
         dataset.declared_statistics()
     except DatasetError as error:
         warnings.append(str(error))
     return {
         "source": dataset.location,
+        "revision": dataset.revision,
         "format": dataset.format,
         "version": dataset.version,
         "episodes": len(dataset),
@@ -73,6 +81,7 @@ def print_summary(dataset: Dataset, console: Console) -> None:
     more_tasks = [f"and {len(dataset.tasks) - TASKS_PRINTED:,} more"] * (len(dataset.tasks) > TASKS_PRINTED)
     for name, value in {
         "Source": dataset.location,
+        "Commit": dataset.revision,
         "Format": format_name(dataset),
         "Episodes": f"{len(dataset):,}",
         "Steps": "unknown" if dataset.total_steps is None else f"{dataset.total_steps:,}",

@@ -1,20 +1,13 @@
 """Pieces of page that more than one page needs."""
 
-import re
-
 import streamlit as st
 
 from .links import Address
 from .loaders import DatasetError, SeveralDatasetsError
 from .navigation import episode_page
+from .text import as_text
 
 CHOICES_SHOWN = 50
-
-
-def as_text(text: object) -> str:
-    """Markdown that shows `text` as it is: names and messages come from datasets and links."""
-    printable = str(text).encode(errors="replace").decode()
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(printable.splitlines()))
 
 
 def show_failure(error: DatasetError) -> None:

@@ -1,17 +1,20 @@
 """All reading of data. The rest of the product uses only the names in `__all__`."""
 
 from .cache import MB, ByteCache
-from .errors import DatasetError, SeveralDatasetsError, UnknownChoiceError, malformed_as_error
+from .errors import DatasetError, RemoteError, SeveralDatasetsError, UnknownChoiceError, malformed_as_error
 from .formats import open_dataset
-from .frames import MIN_PICTURE_SIDE, Camera, CameraInfo, PictureKind
+from .frames import MIN_PICTURE_SIDE, Camera, CameraInfo, PictureKind, shrunk
 from .model import Dataset, DeclaredStatistics, Episode, Field, Mark, PartialEpisodeError, UnknownEpisodeError
 from .panels import Block, Line, Panel, Picture, Swatch, Table
+from .places import cache_folder, data_folder
 from .signals import Array, Role, Signal, name_words
+from .sources import Activity, Policy, Root, cached_files, linked_moment, noting_failures
 from .steps import LazySteps
 
 __all__ = [
     "MB",
     "MIN_PICTURE_SIDE",
+    "Activity",
     "Array",
     "Block",
     "ByteCache",
@@ -29,14 +32,23 @@ __all__ = [
     "PartialEpisodeError",
     "Picture",
     "PictureKind",
+    "Policy",
+    "RemoteError",
     "Role",
+    "Root",
     "SeveralDatasetsError",
     "Signal",
     "Swatch",
     "Table",
     "UnknownChoiceError",
     "UnknownEpisodeError",
+    "cache_folder",
+    "cached_files",
+    "data_folder",
+    "linked_moment",
     "malformed_as_error",
     "name_words",
+    "noting_failures",
     "open_dataset",
+    "shrunk",
 ]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 RESTORE = "Download or copy the file again."
+REPORT = "Check how it was written; if its own tools read it, report a bug."
 
 
 class DatasetError(Exception):
@@ -22,11 +23,15 @@ class DatasetError(Exception):
         return f"{self.file}: {self.cause}. {self.remedy}"
 
 
+class RemoteError(DatasetError):
+    """A server did not give what was asked. That says nothing about the data, and may pass."""
+
+
 class SeveralDatasetsError(DatasetError):
     """The location holds several datasets; `choices` maps their short names to their locations."""
 
-    def __init__(self, file: str, choices: dict[str, str], *, complete: bool = True) -> None:
-        count = f"{'' if complete else 'at least '}{len(choices)} dataset{'s' * (len(choices) != 1)}"
+    def __init__(self, file: str, choices: dict[str, str], *, complete: bool = True, noun: str = "dataset") -> None:
+        count = f"{'' if complete else 'at least '}{len(choices)} {noun}{'s' * (len(choices) != 1)}"
         super().__init__(file, f"this folder holds {count}", f"Open one of them: {some(list(choices))}.")
         self.choices = choices
 
@@ -54,10 +59,12 @@ def brief(error: BaseException) -> str:
 
 
 @contextmanager
-def malformed_as_error(file: str, what: str) -> Iterator[None]:
+def malformed_as_error(
+    file: str, what: str, kind: type[DatasetError] = DatasetError, remedy: str = REPORT
+) -> Iterator[None]:
     """Report values of a shape or type that no specific check foresaw as a fault of `file`."""
     try:
         yield
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         cause = f"{what} is not laid out as expected ({type(error).__name__}: {brief(error)})"
-        raise DatasetError(file, cause, "Check how it was written; if its own tools read it, report a bug.") from error
+        raise kind(file, cause, remedy) from error

@@ -9,10 +9,10 @@ from functools import cached_property
 from typing import Any, Literal
 
 from .errors import DatasetError, malformed_as_error
-from .frames import Camera
+from .frames import Camera, CameraInfo
 from .panels import Panel
 from .signals import Array, Role, Signal, non_finite_warning
-from .sources import Pinned, Source
+from .sources import Pinned, Source, noting_failures
 
 DeclaredStatistics = dict[str, dict[str, Array]]
 """Field name -> statistic ("min", "mean", "q01", ...) -> one value per dimension."""
@@ -79,21 +79,30 @@ class Episode:
     """What the loader noticed without opening a camera."""
     files: Pinned | None = None
     """The files that it was read from, at the versions that were read."""
+    is_complete: bool = True
+    """False if a server failed to deliver a part of it, which reading it again may bring."""
 
     def __len__(self) -> int:
         return self.length
 
-    @cached_property
+    @property
     def warnings(self) -> list[str]:
         """What was odd but did not stop the read. Looks into each camera's file on first use."""
         found = list(self.read_warnings)
         found += filter(None, (non_finite_warning(name, signal) for name, signal in self.signals.items()))
-        for name, camera in self.cameras.items():
-            try:
-                found += camera.info().warnings
-            except DatasetError as error:
-                found.append(f"Camera {name} cannot be shown. {error}")
+        for name, info in self.inspect_cameras().items():
+            found += [f"Camera {name} cannot be shown. {info}"] if isinstance(info, DatasetError) else info.warnings
         return found
+
+    def inspect_cameras(self) -> dict[str, CameraInfo | DatasetError]:
+        def inspect(camera: Camera) -> CameraInfo | DatasetError:
+            try:
+                return camera.info()
+            except DatasetError as error:
+                return error
+
+        each = self.files.each if self.files else map
+        return dict(zip(self.cameras, each(inspect, self.cameras.values()), strict=True))
 
     def __repr__(self) -> str:
         fields = f"signals={list(self.signals)}, cameras={list(self.cameras)}"
@@ -128,6 +137,8 @@ class Dataset(ABC):
     def __init__(self, source: Source) -> None:
         self.files = Pinned(source)
         self.location = source.location
+        self.revision = source.revision
+        """The commit that is read, for a dataset on the Hub."""
         self.name: str | None = None
         """What it calls itself, where the format says."""
         self.version: str | None = None
@@ -163,9 +174,15 @@ class Dataset(ABC):
             raise IndexError(f"position {position} is outside a dataset of {len(self)} episodes")
         position = operator.index(position) % len(self)
         files = Pinned(self.files)
-        with malformed_as_error(self.location, f"episode {self.episode_ids[position]}"):
-            episode = self._read(position, files)
-        episode.files = files
+        with noting_failures() as failures:
+            try:
+                with malformed_as_error(self.location, f"episode {self.episode_ids[position]}"):
+                    episode = self._read(position, files)
+            except DatasetError:
+                if failures:  # the true cause of whatever the loader made of it
+                    raise failures[0] from None
+                raise
+        episode.files, episode.is_complete = files, not failures
         return episode
 
     def __iter__(self) -> Iterator[Episode]:

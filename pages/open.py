@@ -1,45 +1,84 @@
-"""The Open page: a box for a location, and the sample."""
+"""The Open page: one box for any location, recent and well-known sources, and the sample."""
 
 import streamlit as st
 
-from episode_browser import DatasetError, library
+from episode_browser import DatasetError, library, links
+from episode_browser.examples import EXAMPLES
 from episode_browser.links import Address
+from episode_browser.loaders import linked_moment
 from episode_browser.navigation import episode_page, query
+from episode_browser.recent import recent_sources
 from episode_browser.settings import LAUNCH, SAMPLE_SOURCE
+from episode_browser.text import as_text
+from episode_browser.waiting import wait_for
 from episode_browser.widgets import show_failure
 
 
-def try_to_open(source: str, waiting: str, *, go: bool) -> None:
-    address = Address(source)
+def try_to_open(typed: str, waiting: str, *, go: bool) -> None:
+    parameters = links.pasted_link(typed) or {}
+    address = Address.from_query(parameters) or Address(typed)
     try:
-        with st.spinner(waiting):
-            dataset = library.dataset_at(address)
+        dataset = wait_for(waiting, lambda: library.dataset_at(address))
     except DatasetError as error:
         show_failure(error)
         return
     if go:
         st.session_state.pop("last_tried", None)
-        st.switch_page(episode_page(), query_params=library.canonical(address, dataset).query())
+        episode, seconds = linked_moment(address.source)
+        step = round(seconds * dataset.fps) if seconds and dataset.fps else None
+        st.switch_page(
+            episode_page(), query_params=parameters | library.canonical(address, dataset).query(episode, step)
+        )
+
+
+def source_list(title: str, sources: list[str], icon: str) -> None:
+    if sources:
+        st.subheader(title, anchor=False)
+        with st.container(gap="xxsmall", key=f"sources-{icon}"):
+            for source in sources:
+                parameters = Address(source).query()
+                st.page_link(episode_page(), label=as_text(source), icon=f":material/{icon}:", query_params=parameters)
+
+
+def public_examples() -> None:
+    st.subheader("Public datasets", anchor=False)
+    for column, (kind, examples) in zip(st.columns(len(EXAMPLES)), EXAMPLES.items(), strict=True):
+        offered = {
+            name: source
+            for name, source in examples.items()
+            if "://" not in source or LAUNCH.policy.allows_address(source)
+        }
+        with column, st.container(gap="xxsmall"):
+            st.caption(kind)
+            for name, source in offered.items():
+                icon, parameters = ":material/public:", Address(source).query()
+                st.page_link(episode_page(), label=name, icon=icon, help=as_text(source), query_params=parameters)
+            if not offered:
+                st.caption("Their bucket is not open on this server.")
 
 
 with st.container(horizontal_alignment="center"), st.container(width=720):
     st.title("Open a dataset", anchor=False)
-    st.markdown("Play any episode frame by frame, and send a link to the exact step. Nothing is converted or copied.")
+    st.markdown("Play any episode frame by frame, and send a link to the exact step. Only what you look at is fetched.")
     with st.form("location", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        typed = st.text_input("Location", query().get("source", ""), placeholder="~/data/my-dataset")
+        hint = "org/name, a pasted link, gs://bucket/folder" + ("" if LAUNCH.is_shared else " or ~/data/my-dataset")
+        typed = st.text_input("Location", query().get("source", ""), placeholder=hint)
         submitted = st.form_submit_button("Open", type="primary")
     st.caption(
-        "A dataset's folder, any file in it, or a folder of several datasets: "
-        "LeRobot, RLDS (Open X-Embodiment, VIMA), GIA-tokenized Atari, Atari VLM or JAT."
+        "A folder, a Hugging Face dataset, a LeRobot visualizer link, or a folder on a web server or in a bucket. "
+        "It may hold LeRobot, RLDS (Open X-Embodiment, VIMA), GIA-tokenized Atari, Atari VLM or JAT data."
     )
     if submitted:
         st.session_state["last_tried"] = typed
     # Kept across runs, so that a folder's list of datasets stays while it is filtered.
-    tried = st.session_state.get("last_tried", LAUNCH.source if LAUNCH.holds_several else None)
-    if tried is not None:
-        try_to_open(tried, "Reading the metadata…", go=submitted)
+    tried = st.session_state.get("last_tried", LAUNCH.start.source if LAUNCH.start and LAUNCH.holds_several else None)
+    with st.container():
+        if tried is not None:
+            try_to_open(tried, "Reading the metadata", go=submitted)
 
-    st.space("small")
+    source_list("On this server", [f"root://{root.name}" for root in LAUNCH.policy.roots], "folder")
+    source_list("Recent", recent_sources(), "history")
+    public_examples()
     with st.container(border=True):
         st.subheader("No data at hand?", anchor=False)
         st.markdown(
@@ -47,4 +86,4 @@ with st.container(horizontal_alignment="center"), st.container(width=720):
             "seconds. Three of them went wrong: see whether you can spot how."
         )
         if st.button("Open the sample", icon=":material/play_arrow:"):
-            try_to_open(SAMPLE_SOURCE, "Simulating twelve episodes…", go=True)
+            try_to_open(SAMPLE_SOURCE, "Simulating twelve episodes", go=True)

@@ -1,18 +1,19 @@
-import os
 import shutil
 
 import pytest
 from hypothesis import settings
 
+from .support.isolation import isolate
 from .support.lerobot import write_v2, write_v3
+from .support.remote import cold, google, hub, web  # noqa: F401 (fixtures)
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _private_cache(tmp_path_factory):
-    os.environ["EPISODE_BROWSER_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+def _isolated(tmp_path_factory):
+    isolate(tmp_path_factory.mktemp("home"))
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..loaders import Block, DatasetError, Episode, LazySteps, Line, Picture, Swatch, Table, malformed_as_error
+from ..loaders import (
+    Block,
+    DatasetError,
+    Episode,
+    LazySteps,
+    Line,
+    Picture,
+    RemoteError,
+    Swatch,
+    Table,
+    malformed_as_error,
+)
 from .details import as_blocks, describe
 from .pictures import thumbnail
 
@@ -73,6 +84,8 @@ def step_details(fields: Sequence[StepField], steps: Sequence[int]) -> str:
         try:
             with malformed_as_error(field.name, f"step {step}"):
                 return list(map(writer.write, field.steps[step]))
+        except RemoteError:  # the browser asks again
+            raise
         except DatasetError as error:
             return [str(error)]
 

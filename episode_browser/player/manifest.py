@@ -1,14 +1,18 @@
 """All that the player is told about an episode up front. web/types.js describes the same shape."""
 
 import math
+from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
+from operator import call
 from typing import Any
 
 import numpy as np
 
 from ..library import OpenEpisode
 from ..links import Address
-from ..loaders import Array, Camera, Dataset, DatasetError, Episode, PictureKind, Role, Signal
+from ..loaders import Array, Camera, CameraInfo, Dataset, DatasetError, Episode, PictureKind, Role, Signal
+from ..settings import LAUNCH
 from ..summary import format_name, shape_text
 from .blocks import BlockWriter, step_fields
 from .details import metadata_rows
@@ -26,11 +30,13 @@ def manifest(address: Address, dataset: Dataset, opened: OpenEpisode) -> Json:
     episode = opened.episode
     position = dataset.position_of(episode.id)
     dataset_warnings = list(dataset.warnings)
-    declared = {
-        scope: _declared(dataset, episode, episode_id, dataset_warnings)
-        for scope, episode_id in (("episode", episode.id), ("dataset", None))
-    }
-    cameras = [_camera(name, camera) for name, camera in episode.cameras.items()]
+    parts: list[Callable[[], Json]] = [
+        episode.inspect_cameras,
+        partial(_declared, dataset, episode, episode.id, dataset_warnings),
+        partial(_declared, dataset, episode, None, dataset_warnings),
+    ]
+    infos, of_episode, of_dataset = dataset.files.each(call, parts)
+    cameras = [_camera(name, camera, infos[name]) for name, camera in episode.cameras.items()]
     return {
         "address": address.query(episode.id),
         "id": episode.id,
@@ -48,13 +54,15 @@ def manifest(address: Address, dataset: Dataset, opened: OpenEpisode) -> Json:
         "fields": [{"name": field.name, "places": field.places} for field in step_fields(episode)],
         "descriptions": {field.name: field.description for field in dataset.schema if field.description},
         "unit": dataset.unit,
-        "notes": dataset.notes,
+        "notes": dataset.notes + dataset.files.remarks(),
+        "isRemote": dataset.files.is_remote,
+        "isShared": LAUNCH.is_shared,
         "success": episode.success,
         "scanFor": episode.scan and episode.scan.looking_for,
         "marks": _marks(episode),
-        "declared": declared,
+        "declared": {"episode": of_episode, "dataset": of_dataset},
         "metadata": _metadata(dataset, episode),
-        "schema": _schema(dataset, episode),
+        "schema": _schema(dataset, episode, infos),
         "warnings": {
             "episode": [str(opened.error)] * bool(opened.error) + episode.warnings,
             "dataset": dataset_warnings,
@@ -78,7 +86,8 @@ def _metadata(dataset: Dataset, episode: Episode) -> Json:
         value = named.get(field.name)
         if field.kind == "metadata" and field.labels and isinstance(value, int) and 0 <= value < len(field.labels):
             named[field.name] = f"{field.labels[value]} ({value})"
-    about_dataset = {"location": dataset.location, "format": format_name(dataset)} | dataset.metadata
+    about_dataset = {"location": dataset.location, "format": format_name(dataset)}
+    about_dataset |= ({"commit": dataset.revision} if dataset.revision else {}) | dataset.metadata
     writer = BlockWriter()
     tables = {
         scope: [(name, list(map(writer.write, blocks))) for name, blocks in metadata_rows(values)]
@@ -87,11 +96,9 @@ def _metadata(dataset: Dataset, episode: Episode) -> Json:
     return {**tables, "pictures": writer.pictures}
 
 
-def _camera(name: str, camera: Camera) -> Json:
-    try:
-        info = camera.info()
-    except DatasetError as error:
-        return {"name": name, "error": {"cause": error.cause, "message": str(error)}}
+def _camera(name: str, camera: Camera, info: CameraInfo | DatasetError) -> Json:
+    if isinstance(info, DatasetError):
+        return {"name": name, "error": {"cause": info.cause, "message": str(info)}}
     described: Json = {"name": name, "width": info.width, "height": info.height, "warnings": info.warnings}
     if camera.kind is PictureKind.DEPTH:
         low, high = depth_range(camera)
@@ -150,19 +157,18 @@ def _declared(dataset: Dataset, episode: Episode, episode_id: int | None, warnin
     return shown
 
 
-def _schema(dataset: Dataset, episode: Episode) -> list[Json]:
+def _schema(dataset: Dataset, episode: Episode, infos: dict[str, CameraInfo | DatasetError]) -> list[Json]:
     """Each field as this episode stores it, beside what the dataset declares."""
     stored: dict[str, tuple[str, str]] = dict.fromkeys(episode.extras, ("extra", ""))
     stored |= dict.fromkeys(episode.texts, ("text", "string"))
     for name, signal in episode.signals.items():
         kind = "signal" if signal.role is Role.OTHER else f"signal ({signal.role})"
         stored[name] = kind, f"{signal.values.dtype}, {shape_text(signal.values.shape[1:])}"
-    for name, camera in episode.cameras.items():
-        try:
-            info = camera.info()
-            stored[name] = f"camera ({camera.kind})", f"{info.encoding}, {info.height} × {info.width}"
-        except DatasetError as error:
-            stored[name] = "camera", error.cause
+    for name, info in infos.items():
+        if isinstance(info, DatasetError):
+            stored[name] = "camera", info.cause
+        else:
+            stored[name] = f"camera ({episode.cameras[name].kind})", f"{info.encoding}, {info.height} × {info.width}"
     declared = {field.name: field for field in dataset.schema}
     stored |= {name: ("metadata", "") for name in episode.metadata if name in declared and name not in stored}
     rows = []

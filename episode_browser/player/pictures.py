@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from PIL import Image, ImageColor
 
-from ..loaders import Array, Camera, DatasetError, PictureKind
+from ..loaders import Array, Camera, DatasetError, PictureKind, shrunk
 
 LOSSLESS_PIXELS = 40_000  # an Atari screen has 33,600
 JPEG_QUALITY = 85
@@ -24,16 +24,19 @@ def is_pixel_art(camera: Camera) -> bool:
     return info.width * info.height <= LOSSLESS_PIXELS
 
 
-def frame_file(camera: Camera, step: int) -> bytes:
+def frame_file(camera: Camera, step: int, height: int | None = None) -> bytes:
+    """No taller than `height`, except pixel art, which is a few kilobytes and would lose whole rows."""
+    if is_pixel_art(camera) or not height or height >= camera.info().height:
+        height = None
     lossless = is_pixel_art(camera) or camera.kind is PictureKind.MASK
     stored = camera.stored(step) if camera.kind is PictureKind.COLOUR else None
-    if stored is not None and _browsers_show_as_stored(stored):
+    if height is None and stored is not None and _browsers_show_as_stored(stored):
         return stored
     file = io.BytesIO()
     if lossless:
-        display_picture(camera, step).save(file, "PNG", compress_level=1)
+        display_picture(camera, step, height).save(file, "PNG", compress_level=1)
     else:
-        _picture(camera, step).save(file, "JPEG", quality=JPEG_QUALITY)
+        _picture(camera, step, height).save(file, "JPEG", quality=JPEG_QUALITY)
     return file.getvalue()
 
 
@@ -46,14 +49,17 @@ def thumbnail(pixels: Array) -> tuple[str, bytes]:
     return kind, file.getvalue()
 
 
-def display_picture(camera: Camera, step: int) -> Image.Image:
-    picture = _picture(camera, step)
+def display_picture(camera: Camera, step: int, height: int | None = None) -> Image.Image:
+    picture = _picture(camera, step, height)
     return picture.convert("RGB") if picture.mode == "RGBX" else picture
 
 
-def _picture(camera: Camera, step: int) -> Image.Image:
+def _picture(camera: Camera, step: int, height: int | None) -> Image.Image:
     camera.info()  # settles the kind
-    picture = _colour_depth(camera, step) if camera.kind is PictureKind.DEPTH else camera.picture(step)
+    if camera.kind is PictureKind.DEPTH:
+        picture = shrunk(_colour_depth(camera, step), height, Image.Resampling.NEAREST)
+    else:
+        picture = camera.picture(step, height)
     return picture if picture.mode in ("RGB", "RGBX", "L") else picture.convert("RGB")
 
 

@@ -8,6 +8,7 @@ import struct
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from dataclasses import asdict
 from typing import TypeVar
+from weakref import WeakValueDictionary
 
 import anyio.to_thread
 import numpy as np
@@ -18,7 +19,7 @@ from starlette.responses import PlainTextResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Route
 
 from .. import library
-from ..loaders import Camera, DatasetError, Episode, malformed_as_error
+from ..loaders import Camera, DatasetError, Episode, RemoteError, malformed_as_error
 from . import assets
 from .blocks import step_details, step_fields
 from .export import signals_csv
@@ -28,11 +29,13 @@ Item = TypeVar("Item")
 
 MAX_BATCH = 64
 SCANNED_STEPS = 256
-PICTURE, FAILURE = 0, 1
-RECORD_HEADER = struct.Struct("<IBI")  # step, PICTURE or FAILURE, payload length
+PICTURE, FAILURE, PASSING_FAILURE = 0, 1, 2
+RECORD_HEADER = struct.Struct("<IBI")  # step, one of those kinds, payload length
 NO_STORE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 # More than the cores, because a frame deep in a large row group can hold its thread for seconds.
 _DECODING = anyio.CapacityLimiter(4 + (os.cpu_count() or 2))
+THREADS_PER_REMOTE_EPISODE = 8
+_FETCHING: WeakValueDictionary[str, anyio.CapacityLimiter] = WeakValueDictionary()
 
 
 def base_path() -> str:
@@ -69,31 +72,40 @@ def _for_episode(handler: Callable[[Request, Episode], Response]) -> Callable[[R
             return PlainTextResponse(str(error).encode(errors="replace"), 422, NO_STORE)
 
     async def endpoint(request: Request) -> Response:
-        return await anyio.to_thread.run_sync(respond, request)
+        return await anyio.to_thread.run_sync(respond, request, limiter=_own_threads(request))
 
     return endpoint
 
 
+def _own_threads(request: Request) -> anyio.CapacityLimiter:
+    """Waiting for one episode's server must not use up the threads of those who watch another."""
+    return _FETCHING.setdefault(request.path_params["token"], anyio.CapacityLimiter(THREADS_PER_REMOTE_EPISODE))
+
+
 def frames(request: Request, episode: Episode) -> Response:
-    """The frames of `?steps=`, each sent as soon as it is ready and labelled with its step."""
+    """The frames of `?steps=`, each sent as soon as it is ready and labelled with its step. `?height=` shrinks them."""
     camera = _camera(request, episode)
     steps = _numbers(request, "steps", below=len(episode), most=MAX_BATCH)
+    height = _numbers(request, "height", below=10**9, most=1)[0] if "height" in request.query_params else None
 
     async def records() -> AsyncIterator[bytes]:
+        limiter = _own_threads(request) if episode.files and episode.files.is_remote else _DECODING
         for step in steps:  # one at a time, so that viewers take turns and an abandoned batch stops
-            yield await anyio.to_thread.run_sync(_frame_record, camera, step, limiter=_DECODING)
+            kind, payload = await anyio.to_thread.run_sync(_frame, camera, step, height, limiter=limiter)
+            yield RECORD_HEADER.pack(step, kind, len(payload)) + payload
+            if kind == PASSING_FAILURE:  # the rest would each wait for the same server
+                return
 
     # An image type keeps Streamlit from compressing what is compressed already.
     return StreamingResponse(records(), media_type="image/jpeg", headers=NO_STORE | {"X-Accel-Buffering": "no"})
 
 
-def _frame_record(camera: Camera, step: int) -> bytes:
+def _frame(camera: Camera, step: int, height: int | None) -> tuple[int, bytes]:
     try:
         with malformed_as_error("This camera", f"the frame of step {step}"):
-            kind, payload = PICTURE, frame_file(camera, step)
+            return PICTURE, frame_file(camera, step, height)
     except DatasetError as error:
-        kind, payload = FAILURE, str(error).encode(errors="replace")
-    return RECORD_HEADER.pack(step, kind, len(payload)) + payload
+        return PASSING_FAILURE if isinstance(error, RemoteError) else FAILURE, str(error).encode(errors="replace")
 
 
 def full_frame(request: Request, episode: Episode) -> Response:
@@ -130,6 +142,8 @@ def scanned_marks(request: Request, episode: Episode) -> Response:
     steps = range(start, min(start + SCANNED_STEPS, len(episode)))
     try:
         marks = [asdict(mark) | {"fault": False} for mark in episode.scan.marks_in(steps)] if episode.scan else []
+    except RemoteError:  # the browser asks again
+        raise
     except DatasetError as error:
         marks = [{"step": start, "label": f"Steps up to {steps[-1]} were not searched. {error}", "fault": True}]
     return Response(json.dumps({"marks": marks, "next": steps.stop}), media_type="application/json", headers=NO_STORE)

@@ -5,8 +5,7 @@ import tempfile
 import threading
 from pathlib import Path
 
-from ..loaders import DatasetError
-from ..settings import cache_folder
+from ..loaders import DatasetError, cache_folder
 from .writer import write_sample
 
 FOLDER = "simulated-pick-and-place-1"  # numbered, so that a changed simulation is written anew

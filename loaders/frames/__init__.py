@@ -1,6 +1,6 @@
 """Video and image decoding, shared by all formats."""
 
-from .camera import MIN_PICTURE_SIDE, BrokenCamera, Camera, CameraInfo, PictureKind
+from .camera import MIN_PICTURE_SIDE, BrokenCamera, Camera, CameraInfo, PictureKind, shrunk
 from .masks import MaskCamera
 from .stacks import stack_camera
 from .stills import ArrayCamera, EncodedCamera, decode_image
@@ -19,5 +19,6 @@ __all__ = [
     "PictureKind",
     "VideoCamera",
     "decode_image",
+    "shrunk",
     "stack_camera",
 ]

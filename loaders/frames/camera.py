@@ -8,7 +8,7 @@ from enum import StrEnum
 import numpy as np
 from PIL import Image
 
-from ..errors import DatasetError
+from ..errors import DatasetError, RemoteError
 from ..signals import Array
 from ..steps import checked_step
 
@@ -29,6 +29,18 @@ class CameraInfo:
     height: int
     encoding: str
     warnings: tuple[str, ...] = ()
+
+
+def fitted(size: tuple[int, int], height: int | None) -> tuple[int, int]:
+    """A width and height in proportion, no taller than `height`."""
+    return size if not height or height >= size[1] else (max(round(size[0] * height / size[1]), 1), height)
+
+
+def shrunk(picture: Image.Image, height: int | None, how: Image.Resampling = Image.Resampling.HAMMING) -> Image.Image:
+    size = fitted(picture.size, height)
+    if size != picture.size and picture.mode == "RGBA":  # resizing would weigh the colours by their alpha
+        picture = picture.convert("RGB")
+    return picture if size == picture.size else picture.resize(size, how)
 
 
 class Camera(ABC):
@@ -69,8 +81,12 @@ class Camera(ABC):
         """The frame's own image file, where it has one."""
         return None
 
-    def picture(self, step: int) -> Image.Image:
-        """A colour frame in eight bits, for display."""
+    def fetch_ahead(self) -> None:
+        """Bring the start of a remote camera into the cache."""
+        self.info()
+
+    def picture(self, step: int, height: int | None = None) -> Image.Image:
+        """A colour frame in eight bits, for display, and no taller than `height`."""
         pixels = self[step]
         if pixels.ndim == 3 and pixels.shape[2] < 3:
             pixels = pixels[..., 0]
@@ -78,7 +94,7 @@ class Camera(ABC):
             pixels = np.nan_to_num(pixels).clip(0, 1) * 255
         elif pixels.dtype == np.bool_:
             pixels = pixels * 255
-        return Image.fromarray(pixels.astype(np.uint8, copy=False))
+        return shrunk(Image.fromarray(pixels.astype(np.uint8, copy=False)), height)
 
     def __len__(self) -> int:
         return self._length
@@ -105,9 +121,10 @@ class BrokenCamera(Camera):
     def __init__(self, length: int, error: DatasetError) -> None:
         super().__init__(length)
         self._reason = error.file, error.cause, error.remedy
+        self._kind = RemoteError if isinstance(error, RemoteError) else DatasetError
 
     def _pixels(self, step: int) -> Array:
-        raise DatasetError(*self._reason)
+        raise self._kind(*self._reason)
 
     def _inspect(self) -> CameraInfo:
-        raise DatasetError(*self._reason)
+        raise self._kind(*self._reason)

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from itertools import takewhile
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 import av
 from av.video.reformatter import VideoReformatter
@@ -13,6 +13,7 @@ from av.video.reformatter import VideoReformatter
 from ..cache import MB
 from ..errors import DatasetError, brief
 from ..sources import Source
+from .video_file import VideoFile
 
 IDLE_BYTES = 192 * MB
 BYTES_PER_PIXEL = 24  # a decoder's reference frames and one converted frame
@@ -29,13 +30,19 @@ class Decoder:
 
     def __init__(self, source: Source, path: str) -> None:
         self.name, self.size = source.name(path), source.require(path).size
-        self._file = source.open(path)
+        self._file = VideoFile(source, path)
+        self.raise_read_failure = self._file.raise_failure
         try:
             self.container = av.open(
-                self._file, "r", container_options={"format_whitelist": CONTAINERS}, **LENIENT_TAGS
+                cast(BinaryIO, self._file),
+                "r",
+                container_options={"format_whitelist": CONTAINERS},
+                buffer_size=self._file.buffer_size,
+                **LENIENT_TAGS,
             )
         except (av.FFmpegError, OSError, ValueError) as error:
             self._file.close()
+            self.raise_read_failure()
             cause = f"the video cannot be opened, so it is probably truncated or damaged ({brief(error)})"
             raise DatasetError(self.name, cause if self.size else "the file is empty") from error
         videos = self.container.streams.video
@@ -46,6 +53,7 @@ class Decoder:
             or not videos[0].codec_context.width
         ):
             self.close()
+            self.raise_read_failure()
             raise DatasetError(self.name, "the file holds no video that can be decoded; it may be truncated")
         self.stream = videos[0]
         pixels = self.stream.codec_context.width * self.stream.codec_context.height
@@ -122,6 +130,11 @@ class DecoderPool:
         try:
             yield decoder
         finally:
+            try:
+                decoder.raise_read_failure()
+            except DatasetError:
+                decoder.close()
+                raise
             self._give_back(key, decoder)
 
     def _take(self, key: Hashable, wanted: range) -> Decoder | None:

@@ -8,7 +8,7 @@ from PIL import Image
 from ..errors import DatasetError
 from ..signals import Array
 from ..steps import LazySteps
-from .camera import Camera, CameraInfo, PictureKind
+from .camera import Camera, CameraInfo, PictureKind, shrunk
 from .stills import ArrayCamera
 
 Colour = tuple[int, int, int]
@@ -34,11 +34,11 @@ class MaskCamera(Camera):
             return self._colours.get(mask_id, BACKGROUND)
         return OBJECT_COLOURS[(mask_id - 1) % len(OBJECT_COLOURS)] if mask_id else BACKGROUND
 
-    def picture(self, step: int) -> Image.Image:
+    def picture(self, step: int, height: int | None = None) -> Image.Image:
         mask = self[step]
         ids, places = np.unique(mask, return_inverse=True)
         palette = np.array([self.colour_of(mask_id) for mask_id in ids.tolist()], np.uint8)
-        return Image.fromarray(palette[places.reshape(mask.shape[:2])])
+        return shrunk(Image.fromarray(palette[places.reshape(mask.shape[:2])]), height, Image.Resampling.NEAREST)
 
     def offer_over(self, name: str, view: Camera) -> None:
         """Add a variant that lays the colours over the view that they segment."""

@@ -1,5 +1,7 @@
 """Decides which frame of a video belongs to which step, without decoding any."""
 
+from bisect import bisect
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +12,7 @@ from .decoder import Decoder
 
 NO_FRAME = np.iinfo(np.int64).min
 REORDER_DEPTH = 16  # codecs store a frame at most this far from where it is shown
+HELD_BACK = 4  # and usually no further than this
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,8 @@ class Timeline:
     """For each step, the time stamp of its frame, or NO_FRAME."""
     keyframes: Array
     warnings: tuple[str, ...]
+    stored_at: range
+    """The bytes of the file that decoding these frames reads."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +50,7 @@ class _Frames:
     """True for frames that the index lists but the file no longer holds."""
 
 
-def build_timeline(decoder: Decoder, clip: Clip) -> Timeline:
+def build_timeline(decoder: Decoder, clip: Clip, expect: Callable[[range], None]) -> Timeline:
     stream = decoder.stream
     assert stream.time_base
     tick, origin = float(stream.time_base), stream.start_time or 0
@@ -61,6 +66,7 @@ def build_timeline(decoder: Decoder, clip: Clip) -> Timeline:
         return origin + (seconds - 0.5 / rate) / tick
 
     low, high = bound(clip.start), np.inf if clip.end is None else bound(clip.end)
+    expect(stored_at := _stored_at(decoder, low, high))
     frames = _from_index(decoder, low, high) or _from_packets(decoder, low, high)
     if not len(frames.pts):
         length = f", but the video lasts {stream.duration * tick:.2f} s" if stream.duration else ""
@@ -76,7 +82,18 @@ def build_timeline(decoder: Decoder, clip: Clip) -> Timeline:
             f"{decoder.name}: the file is truncated, so frames are missing from about step {lost.argmax()}. "
             "Download or copy it again."
         )
-    return Timeline(np.where(chosen >= 0, frames.pts[chosen], NO_FRAME), frames.keyframes, tuple(warnings))
+    return Timeline(np.where(chosen >= 0, frames.pts[chosen], NO_FRAME), frames.keyframes, tuple(warnings), stored_at)
+
+
+def _stored_at(decoder: Decoder, low: float, high: float) -> range:
+    entries = decoder.stream.index_entries
+    first, stop = (bisect(range(len(entries)), bound, key=lambda at: entries[at].timestamp) for bound in (low, high))
+    # The index is in decoding order, in which a frame comes a little before it is shown.
+    first = max(min(first, len(entries) - 1) - HELD_BACK, 0)
+    while first and not entries[first].is_keyframe:
+        first -= 1
+    stop += HELD_BACK
+    return range(entries[first].pos if first else 0, entries[stop].pos if stop < len(entries) else decoder.size)
 
 
 def _choose(clip: Clip, times: Array, rate: float) -> tuple[Array, str | None]:

@@ -7,15 +7,17 @@ import av
 import numpy as np
 from PIL import Image
 
+from ..cache import MB
 from ..errors import DatasetError, brief
 from ..signals import Array
 from ..sources import Source
 from ..steps import checked_step
-from .camera import Camera, CameraInfo, PictureKind
+from .camera import Camera, CameraInfo, PictureKind, fitted
 from .decoder import DECODERS, Decoder
 from .timeline import NO_FRAME, Clip, Timeline, build_timeline
 
 CHEAPER_THAN_SEEK = 4  # frames; decoding through so few beats flushing the codec
+FETCHED_AHEAD = 8 * MB
 GREY_FORMATS = ("gray", "gray10le", "gray12le", "gray16le", "gray16be", "grayf32le")
 
 
@@ -26,11 +28,20 @@ class VideoCamera(Camera):
         self._timeline: Timeline | None = None
         source.stat(clip.path)  # pins the version that goes with the episode's rows
 
-    def picture(self, step: int) -> Image.Image:
+    def fetch_ahead(self) -> None:
+        self.info()
+        assert self._timeline is not None
+        self._expect(self._timeline.stored_at, at_once=FETCHED_AHEAD)
+
+    def _expect(self, span: range, at_once: int = 0) -> None:
+        self._source.expect(self._clip.path, [span], at_once)
+
+    def picture(self, step: int, height: int | None = None) -> Image.Image:
         with self._frame(checked_step(step, len(self))) as (frame, decoder):
             # Four bytes a pixel is Pillow's own layout, which saves a copy.
-            plane = decoder.reformatter.reformat(frame, format="rgb0", threads=1).planes[0]
-            return Image.frombuffer("RGBX", (frame.width, frame.height), plane, "raw", "RGBX", plane.line_size, 1)  # type: ignore[arg-type]
+            size = fitted((frame.width, frame.height), height)
+            plane = decoder.reformatter.reformat(frame, *size, format="rgb0", threads=1).planes[0]
+            return Image.frombuffer("RGBX", size, plane, "raw", "RGBX", plane.line_size, 1)  # type: ignore[arg-type]
 
     def _pixels(self, step: int) -> Array:
         with self._frame(step) as (frame, decoder):
@@ -42,7 +53,7 @@ class VideoCamera(Camera):
     def _inspect(self) -> CameraInfo:
         with self._decoder() as decoder:
             codec = decoder.stream.codec_context
-            self._timeline = build_timeline(decoder, self._clip)
+            self._timeline = build_timeline(decoder, self._clip, self._expect)
             if self.kind is PictureKind.DEPTH and codec.pix_fmt not in GREY_FORMATS:
                 self._as_colour()
             encoding = f"{codec.codec.canonical_name} video, {codec.pix_fmt}"
@@ -71,6 +82,7 @@ class VideoCamera(Camera):
         on_the_way = range(
             min(int(keyframes[-1]) - 1 if len(keyframes) else int(self._timeline.pts[0]), nearby), pts + 1
         )
+        self._expect(self._timeline.stored_at)
         with self._decoder(on_the_way) as decoder:
             position = decoder.position
             frame = decoder.advance(pts) if position is not None and position in on_the_way else None

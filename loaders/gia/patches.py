@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyarrow as pa
@@ -32,15 +33,18 @@ class PatchReader:
 
     def __init__(self) -> None:
         self._streams = Streams(STREAMS)
-        self._lock = threading.Lock()
+        self._local_lock = threading.Lock()
+        self._remote_locks: WeakKeyDictionary[TableFile, threading.Lock] = WeakKeyDictionary()
 
     def row(self, file: TableFile, row: int) -> Array:
         """A patch for each token of the row; zeros for the tokens that are not patches."""
         return _UNPACKED.fetch((file.identity, row), lambda: _unpack(self._packed(file, row)))
 
     def _packed(self, file: TableFile, row: int) -> _Packed:
+        # Local files share a lock, which bounds the memory in use. A slow server must hold up only its own viewers.
+        lock = self._remote_locks.setdefault(file, threading.Lock()) if file.is_remote else self._local_lock
         while (packed := _PACKED.get((file.identity, row))) is None:
-            with self._lock:  # for one row at a time, so that a far jump holds up nobody else
+            with lock:  # for one row at a time, so that a far jump holds up nobody else
                 if _PACKED.get((file.identity, row)) is None:
                     self._advance(file, row)
         return packed

@@ -1,7 +1,17 @@
 """Tables in the layouts of the Hugging Face Hub and its `datasets` library, whatever they hold."""
 
 from .dataset import Table, TableDataset, TableFormat, open_table
-from .layout import has_layout, has_table_files
+from .layout import MARKS, has_layout, has_table_files
 from .shards import Gap, Shards
 
-__all__ = ["Gap", "Shards", "Table", "TableDataset", "TableFormat", "has_layout", "has_table_files", "open_table"]
+__all__ = [
+    "MARKS",
+    "Gap",
+    "Shards",
+    "Table",
+    "TableDataset",
+    "TableFormat",
+    "has_layout",
+    "has_table_files",
+    "open_table",
+]

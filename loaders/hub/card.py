@@ -79,6 +79,8 @@ def _match(source: Source, folder: str, parts: list[str]) -> Iterator[str]:
     if rest and not glob.has_magic(part):
         yield from _match(source, f"{folder}{part}/", rest)
         return
+    if not source.can_list and not glob.has_magic(part):
+        yield from [folder + part] * source.exists(folder + part)
     if part == "**" and rest:
         yield from _match(source, folder, rest)
     for entry in source.entries(folder.rstrip("/")):

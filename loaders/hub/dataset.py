@@ -7,11 +7,12 @@ from ..choice import Choice, choose
 from ..errors import DatasetError, UnknownChoiceError, some
 from ..model import Dataset
 from ..sources import Pinned, Source
-from .layout import SUFFIXES, Layout, read_layout
+from .layout import SUFFIXES, Layout, read_layout, splits_holding
 from .shards import Gap, Shards
 
 DEFAULTS_TRIED = 8
 GAPS_NAMED = 3
+UNLISTABLE = "Its folders cannot be listed, so give the address of one of them."
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class TableDataset(Dataset):
         self.subset, self.split = table.subset or None, table.split or None
         self.warnings += table.layout.warnings
         self.metadata = {"rows": len(self.shards), "files": [file.path for file in self.shards.files]}
+        if not self.files.can_list and self.shards.files[0].path.endswith(".parquet"):
+            self.location = self.shards.files[0].name  # the folder alone would not lead to it again
         self.gaps = list(self.shards.gaps)
         if table.split.startswith("partial-"):
             self.warnings.append("The Hub converted only the start of this split. Open the main branch for all of it.")
@@ -46,7 +49,7 @@ class TableDataset(Dataset):
                 [
                     (self.subset or "").rpartition("/")[2],
                     self.split,
-                    self.location.replace("\\", "/").rpartition("/")[2],
+                    self.files.location.replace("\\", "/").rpartition("/")[2],
                 ],
             )
         )
@@ -80,12 +83,12 @@ class TableFormat:
 def open_table(source: Source, choice: Choice, formats: Sequence[TableFormat]) -> Dataset:
     layout = read_layout(source)
     if not layout.subsets:
-        problem = " ".join(layout.warnings) or "Download its data files too."
+        problem = " ".join(layout.warnings) or ("Download its data files too." if source.can_list else UNLISTABLE)
         raise DatasetError(source.location, "this Hub dataset has no parquet or Arrow files here", problem)
     if choice.subset is not None:
         subset = choose(source.location, "subset", choice.subset, list(filter(None, layout.subsets)))
         return _open_subset(source, layout, subset or "", choice, formats)
-    hinted = [name for name in layout.subsets if choice.inside and _holding(layout.files(name), choice.inside)]
+    hinted = [name for name in layout.subsets if choice.inside and layout.holds(name, choice.inside)]
     if choice.inside and not hinted and (choice.inside.endswith(SUFFIXES) or not source.exists(choice.inside)):
         remedy = f"Open {source.location} to choose one."
         raise DatasetError(source.name(choice.inside), "no subset of the dataset has data here", remedy)
@@ -94,8 +97,8 @@ def open_table(source: Source, choice: Choice, formats: Sequence[TableFormat]) -
     # The default is the first subset that is here and holds episodes.
     errors: list[DatasetError] = []
     for name in sorted(hinted or layout.subsets, key=lambda name: name != layout.default):
-        files = layout.files(name)
-        if len(errors) < DEFAULTS_TRIED and files and (choice.split is None or choice.split in files):
+        files = layout.files(name) if len(errors) < DEFAULTS_TRIED else {}
+        if files and (choice.split is None or choice.split in files):
             try:
                 return _open_subset(source, layout, name, choice, formats)
             except DatasetError as error:
@@ -106,11 +109,6 @@ def open_table(source: Source, choice: Choice, formats: Sequence[TableFormat]) -
     raise UnknownChoiceError(source.location, "split", choice.split or "", list(splits))
 
 
-def _holding(files: dict[str, list[str]], inside: str) -> list[str]:
-    """The splits that have a file at or under the path `inside`."""
-    return [split for split, paths in files.items() if any(f"{path}/".startswith(f"{inside}/") for path in paths)]
-
-
 def _open_subset(
     source: Source, layout: Layout, subset: str, choice: Choice, formats: Sequence[TableFormat]
 ) -> Dataset:
@@ -119,7 +117,7 @@ def _open_subset(
         raise DatasetError(
             source.location, f"no file of the subset {subset} is here", "Download them, or choose another."
         )
-    hinted = _holding(files, choice.inside)
+    hinted = splits_holding(files, choice.inside)
     splits = list(filter(None, files))
     split = choose(source.location, "split", choice.split, splits, *hinted[: len(hinted) == 1], "train") or ""
     pinned = Pinned(source)

@@ -10,6 +10,7 @@ from ..sources import Source, natural_order
 from . import card
 
 STATE, DATASET_DICT, INFOS = "state.json", "dataset_dict.json", "dataset_infos.json"
+MARKS = STATE, DATASET_DICT, INFOS, card.CARD
 SUFFIXES = (".parquet", ".arrow")
 USUAL_SPLIT = re.compile(r"(partial-)?(train|test|validation|valid|val|dev|eval)", re.IGNORECASE)
 SPLIT_IN_NAME = re.compile(r"(\w+)-[0-9]{5}-of-[0-9]{5}|(train|test|validation|valid|val|dev|eval)(?![a-z])")
@@ -35,6 +36,14 @@ class Layout:
     def subsets(self) -> list[str]:
         return list(self.declared or self.found)
 
+    def holds(self, subset: str, inside: str) -> bool:
+        """Whether the subset has a file at or under the path `inside`. Lists no folder that could not hold one."""
+        patterns = [pattern for listed in self.declared.get(subset, {}).values() for pattern in listed]
+        fixed = [re.split(r"[*?[]", pattern.removeprefix("./"))[0] for pattern in patterns]
+        if fixed and not any(start.startswith(inside) or inside.startswith(start) for start in fixed):
+            return False
+        return bool(splits_holding(self.files(subset), inside))
+
     def files(self, subset: str) -> Files:
         """Without the splits that have no file here: people often download a part of a repository."""
         if not self.declared:
@@ -45,6 +54,10 @@ class Layout:
             for path in dict.fromkeys(path for path in paths if path.endswith(SUFFIXES)):
                 files[split or _place(path)[1]].append(path)
         return dict(files)
+
+
+def splits_holding(files: Files, inside: str) -> list[str]:
+    return [split for split, paths in files.items() if any(f"{path}/".startswith(f"{inside}/") for path in paths)]
 
 
 def has_layout(source: Source) -> bool:
@@ -63,7 +76,12 @@ def has_table_files(source: Source) -> bool:
 
 
 def _table_files(source: Source) -> list[str]:
-    return [path for path in source.files_under("", "", FOLDER_DEPTH) if path.endswith(SUFFIXES)]
+    found = [path for path in source.files_under("", "", FOLDER_DEPTH) if path.endswith(SUFFIXES)]
+    if source.can_list:
+        return found
+    splits = read_object(source, DATASET_DICT).get("splits") if source.exists(DATASET_DICT) else None
+    folders = ["", *map(str, splits if isinstance(splits, list) else ())]
+    return found + [path for folder in folders for path in _saved_files(source, folder, [])]
 
 
 def read_layout(source: Source) -> Layout:

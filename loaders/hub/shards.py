@@ -15,6 +15,7 @@ from ..tables import ArrowStream, ParquetFile, TableFile, WindowedColumn
 
 SHARD_NAME = re.compile(r"(.*)-([0-9]{5})-of-([0-9]{5})(-[0-9a-f]+)?\.\w+")
 BATCH_BYTES = 8 * MB
+SHARDS_AHEAD = 7
 
 
 @dataclass(frozen=True)
@@ -34,23 +35,28 @@ class Shards:
         self.files: list[TableFile] = []
         self.gaps: list[Gap] = []
         errors = []
-        for path in _with_missing(source, paths):
-            try:
-                self.files.append(self._open(path))
-            except DatasetError as error:
+        for file in source.each(self._open, _with_missing(source, paths)):
+            if error := file if isinstance(file, DatasetError) else self._mismatch(file):
                 errors.append(error)
                 self.gaps.append(Gap(sum(map(len, self.files)), str(error)))
+            elif isinstance(file, TableFile):
+                self.files.append(file)
         if not self.files:
             raise next((error for error in errors if "missing" not in error.cause), errors[0])
         self.schema: pa.Schema = self.files[0].schema
         self.starts = np.cumsum([0, *map(len, self.files)])
 
-    def _open(self, path: str) -> TableFile:
-        file = ParquetFile(self._source, path) if path.endswith(".parquet") else ArrowStream(self._source, path)
-        if self.files and set(file.schema.names) != set(self.files[0].schema.names):
-            cause = f"its columns ({some(file.schema.names)}) are not those of {self.files[0].path}"
-            raise DatasetError(file.name, cause, "Move it out of this split.")
-        return file
+    def _open(self, path: str) -> TableFile | DatasetError:
+        try:
+            return ParquetFile(self._source, path) if path.endswith(".parquet") else ArrowStream(self._source, path)
+        except DatasetError as error:
+            return error
+
+    def _mismatch(self, file: TableFile) -> DatasetError | None:
+        if not self.files or set(file.schema.names) == set(self.files[0].schema.names):
+            return None
+        cause = f"its columns ({some(file.schema.names)}) are not those of {self.files[0].path}"
+        return DatasetError(file.name, cause, "Move it out of this split.")
 
     def __len__(self) -> int:
         return int(self.starts[-1])
@@ -72,7 +78,9 @@ class Shards:
 
     def scan(self, columns: Sequence[str]) -> Iterator[pa.RecordBatch | Gap]:
         """Every row, a few at a time. A group that cannot be read ends in a Gap, whose row is the next one scanned."""
-        for file, start in zip(self.files, self.starts.tolist(), strict=False):
+        for index, (file, start) in enumerate(zip(self.files, self.starts.tolist(), strict=False)):
+            for upcoming in self.files[index + SHARDS_AHEAD * bool(index) : index + SHARDS_AHEAD + 1]:
+                upcoming.expect(range(len(upcoming.group_starts) - 1), columns)
             for group, end in enumerate(file.group_starts[1:].tolist()):
                 try:
                     yield from file.batches(group, columns, _batch_rows(file, group, columns))

@@ -1,6 +1,6 @@
 """LeRobot v2.0, v2.1 and v3.x, read without the lerobot library."""
 
 from .dataset import LeRobotDataset
-from .info import recognises
+from .info import MARKS, recognises
 
-__all__ = ["LeRobotDataset", "recognises"]
+__all__ = ["MARKS", "LeRobotDataset", "recognises"]

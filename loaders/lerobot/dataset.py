@@ -7,9 +7,16 @@ from ..sources import Pinned, Source
 from . import declared
 from .episode import EpisodeReader, Metadata
 from .info import INFO, parse_splits, read_info
-from .listing import Listing
-from .modality import read_modality
+from .listing import JSON_LISTING, Listing
+from .modality import MODALITY, read_modality
 from .tasks import read_texts
+
+READ_AT_ONCE = [
+    INFO,
+    JSON_LISTING,
+    MODALITY,
+    *(f"meta/{kind}.{suffix}" for kind in ("tasks", "subtasks") for suffix in ("jsonl", "parquet")),
+]
 
 
 class LeRobotDataset(Dataset):
@@ -19,6 +26,7 @@ class LeRobotDataset(Dataset):
         super().__init__(source)
         subset, split = choice.subset, choice.split
         files, warnings = self.files, self.warnings
+        files.fetch_whole(READ_AT_ONCE)
         info = read_info(files, warnings)
         if subset is not None:
             raise UnknownChoiceError(self.location, "subset", subset, [])
@@ -53,7 +61,7 @@ class LeRobotDataset(Dataset):
             self.metadata["modality"] = modality.stored
 
     def _read(self, position: int, files: Pinned) -> Episode:
-        self.files.require(INFO)  # an edited dataset has new files, which the list in memory would misread
+        self.files.confirm(INFO)  # an edited dataset has new files, which the list in memory would misread
         return EpisodeReader(files, self._metadata, self.episode_ids[position]).read()
 
     def declared_statistics(self, episode_id: int | None = None) -> DeclaredStatistics:

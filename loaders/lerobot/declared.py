@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..cache import MB, ByteCache
+from ..errors import DatasetError
 from ..json_files import as_object, parse_object, read_lines, read_object
 from ..model import DeclaredStatistics
 from ..sources import Source
@@ -14,6 +15,7 @@ from .listing import Listing
 
 DATASET_STATISTICS = "meta/stats.json"
 EPISODE_STATISTICS = "meta/episodes_stats.jsonl"
+LARGEST_DOWNLOAD = 16 * MB
 
 _LINES: ByteCache[dict[int, tuple[int, bytes]]] = ByteCache(
     128 * MB, lambda lines: sum(200 + len(packed) for _, packed in lines.values())
@@ -29,6 +31,9 @@ def of_episode(source: Source, listing: Listing, episode_id: int) -> DeclaredSta
     if file is None:
         return _from_lines(source, episode_id)
     columns = [name for name in file.schema.names if name.startswith("stats/")]
+    group = int(file.group_of(row))
+    rows = file.group_starts[group + 1] - file.group_starts[group]
+    _refuse_large_download(source, file.name, file.bytes_per_row(group, columns) * rows if source.is_remote else 0)
     nested: dict[str, dict[str, Any]] = {}
     for column, value in (file.take(np.array([row]), columns).to_pylist()[0] if columns else {}).items():
         feature, _, statistic = column.removeprefix("stats/").rpartition("/")
@@ -40,12 +45,19 @@ def _from_lines(source: Source, episode_id: int) -> DeclaredStatistics:
     if (info := source.stat(EPISODE_STATISTICS)) is None:
         return {}
     file = source.name(EPISODE_STATISTICS)
+    _refuse_large_download(source, file, info.size)
     # The file can be hundreds of megabytes, so it is gone through once and only this episode's line is parsed.
     lines = _LINES.fetch((file, info.version), lambda: _packed_lines(source))
     if episode_id not in lines:
         return {}
     number, packed = lines[episode_id]
     return _as_arrays(as_object(parse_object(zlib.decompress(packed).decode(), file, number).get("stats")))
+
+
+def _refuse_large_download(source: Source, file: str, size: float) -> None:
+    if source.is_remote and size > LARGEST_DOWNLOAD:
+        cause = f"one episode's statistics would take a download of about {size / 1e6:,.0f} MB"
+        raise DatasetError(file, cause, "Download the dataset to see them.")
 
 
 def _packed_lines(source: Source) -> dict[int, tuple[int, bytes]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -192,9 +193,10 @@ class EpisodeReader:
         return tasks or []
 
     def _add_videos(self, finder: ClipFinder) -> None:
-        for name, feature in self.info.features.items():
-            if feature.dtype == "video":
-                self.cameras[name] = video_camera(feature, finder)
+        videos = {name: feature for name, feature in self.info.features.items() if feature.dtype == "video"}
+        self.cameras |= zip(
+            videos, self.source.each(partial(video_camera, finder=finder), videos.values()), strict=True
+        )
 
     def _compare_with_metadata(self, rows: Rows, steps: int) -> None:
         file = rows.file.name

@@ -13,6 +13,7 @@ from .templates import Template
 
 INFO = "meta/info.json"
 V1_INFO = "meta_data/info.json"
+MARKS = INFO, V1_INFO, "meta/episodes.jsonl", "meta/tasks.jsonl", "meta/tasks.parquet"
 CONVERT_V1 = "Convert it with LeRobot's convert_dataset_v1_to_v2 script, or download a v2 or v3 revision."
 DEFAULT_TEMPLATES = {
     2: {
@@ -42,8 +43,7 @@ class Info:
 
 def recognises(source: Source) -> bool:
     """Also true of datasets that will be refused, so that the refusal can name the reason."""
-    marks = INFO, V1_INFO, "meta/episodes.jsonl", "meta/tasks.jsonl", "meta/tasks.parquet"
-    return any(map(source.exists, marks))
+    return any(map(source.exists, MARKS))
 
 
 def read_info(source: Source, warnings: list[str]) -> Info:

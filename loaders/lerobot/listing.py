@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from .info import INFO, Info
 JSON_LISTING = "meta/episodes.jsonl"
 PARQUET_LISTING = "meta/episodes"
 BROKEN_LINES_NAMED = 5
+MOST_GUESSED = 5000
 
 Entry = dict[str, Any]
 
@@ -83,20 +85,35 @@ class Listing:
     def _read_parts(self, problems: list[str]) -> list[Part]:
         # A converted dataset may keep the other version's list too, out of date.
         has_lines = self._source.exists(JSON_LISTING)
-        paths = [] if self._info.major == 2 and has_lines else self._source.files_under(PARQUET_LISTING, ".parquet")
+        paths = [] if self._info.major == 2 and has_lines else self._parquet_paths()
         readers = [partial(_parquet_part, self._source, path) for path in sorted(paths, key=natural_order)]
         if not readers and has_lines:
             readers = [partial(_json_part, self._source, problems)]
         if not readers and self._info.total_episodes != 0:
             missing = JSON_LISTING if self._info.major == 2 else PARQUET_LISTING
             problems.append(f"{self._source.name(missing)}: the list of episodes is missing.")
-        parts = []
-        for read in readers:
+
+        def attempt(read: Callable[[], Part]) -> Part | str:
             try:
-                parts.append(read())
+                return read()
             except DatasetError as error:
-                problems.append(str(error))
-        return parts
+                return str(error)
+
+        results = self._source.each(attempt, readers)
+        problems += [result for result in results if isinstance(result, str)]
+        return [result for result in results if isinstance(result, Part)]
+
+    def _parquet_paths(self) -> list[str]:
+        if self._source.can_list:
+            return self._source.files_under(PARQUET_LISTING, ".parquet")
+        # The writer numbers them without gaps.
+        paths: list[str] = []
+        for chunk in range(MOST_GUESSED):
+            names = (f"{PARQUET_LISTING}/chunk-{chunk:03d}/file-{file:03d}.parquet" for file in range(MOST_GUESSED))
+            paths += (found := list(takewhile(self._source.exists, names)))
+            if len(found) < self._info.chunk_size or len(paths) >= MOST_GUESSED:
+                break
+        return paths
 
     def _enter(self, parts: list[Part], warnings: list[str]) -> None:
         for part in parts:

@@ -60,8 +60,12 @@ def find_rows(source: Source, info: Info, episode_id: int, entry: Entry, warning
 
 
 def _files_nearest_first(source: Source, info: Info, place: tuple[int, int]) -> Iterator[str]:
-    files = []
-    for path in source.files_under(info.data_path.folder, ".parquet"):
+    files, paths = [], source.files_under(info.data_path.folder, ".parquet")
+    if not source.can_list and not info.data_path.per_episode:
+        chunk, file = place
+        near = [(chunk, max(file - 1, 0)), place, (chunk, file + 1), (chunk + 1, 0)]
+        paths = list(filter(source.exists, {info.data_path.fill(episode=0, chunk=c, file=f) for c, f in near}))
+    for path in paths:
         if (found := info.data_path.parse(path)) is not None:
             files.append(((found.get("chunk", 0), found.get("file", 0)), path))
     files.sort()

@@ -48,6 +48,7 @@ class RldsDataset(Dataset):
                 f"This is the newest version, {versions[0]}. Open the folder of another: {some(versions[1:])}."
             )
 
+        self.files.fetch_whole(folders.MARKS)
         self._info = info = read_object(self.files, INFO)
         self._leaves = [
             self._with_class_names(leaf)
@@ -116,7 +117,7 @@ class RldsDataset(Dataset):
         return re.sub(r"\{([^{}]*)\}", value, str(self._stored_split.get("filepathTemplate") or DEFAULT_TEMPLATE))
 
     def _read(self, position: int, files: Pinned) -> Episode:
-        self.files.require(INFO)  # a rebuilt dataset has other episodes in each shard
+        self.files.confirm(INFO)  # a rebuilt dataset has other episodes in each shard
         shard = int(np.searchsorted(self._ends, position, "right"))
         path, rank = self._shard_path(shard), position - int(self._ends[shard - 1] if shard else 0)
         episode = EpisodeReader(read_record(files, path, rank), files.name(path), self._leaves, self._game).read(

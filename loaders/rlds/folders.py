@@ -8,6 +8,7 @@ from ..json_files import read_object
 from ..sources import Source, natural_order
 
 INFO, FEATURES = "dataset_info.json", "features.json"
+MARKS = INFO, FEATURES
 DEFAULT_CONFIG = ".config/metadata.json"
 VERSION = re.compile(r"[0-9]{1,9}\.[0-9]{1,9}\.[0-9]{1,9}")
 

@@ -6,13 +6,16 @@ from typing import BinaryIO
 import google_crc32c
 
 from ..cache import MB, ByteCache
-from ..errors import DatasetError, brief
+from ..errors import DatasetError, RemoteError, brief
 from ..sources import Source
 
 HEADER = struct.Struct("<QI")
 CHECKSUM_BYTES = 4
 MAX_RECORD_BYTES = 2**31  # a protocol buffer cannot be larger
 CHECKSUM_MASK = 0xA282EAD8
+FEW_HOPS = 24
+TINY_RECORD, SMALL_RECORD = 2048, MB // 4
+LARGEST_BLOCK = 32 * MB
 
 # Where each record that has been hopped over starts, by file and version.
 _OFFSETS: ByteCache[tuple[int, ...]] = ByteCache(32 * MB, lambda offsets: 200 + 40 * len(offsets))
@@ -27,19 +30,42 @@ def read_record(source: Source, path: str, rank: int) -> bytes:
     """The payload of the shard's record number `rank`, having read only the headers of those before it."""
     name, info = source.name(path), source.require(path)
     offsets = list(_OFFSETS.get((name, info.version)) or (0,))
+    fetched = 0
     with source.open(path) as file:
         try:
             while len(offsets) <= rank:
+                if source.is_remote and offsets[-1] >= fetched:
+                    fetched = _fetch_block(source, path, offsets, rank)
                 length = _length_at(file, offsets[-1], info.size, name, len(offsets) - 1)
                 offsets.append(offsets[-1] + HEADER.size + length + CHECKSUM_BYTES)
-            payload = file.read(_length_at(file, offsets[rank], info.size, name, rank))
+            length = _length_at(file, offsets[rank], info.size, name, rank)
+            body = range(file.tell(), file.tell() + length + CHECKSUM_BYTES)
+            source.expect(path, [body], at_once=len(body))
+            payload = file.read(length)
             checksum = int.from_bytes(file.read(CHECKSUM_BYTES), "little")
         except OSError as error:
             raise DatasetError(name, f"it cannot be read ({brief(error)})", "Check its disk.") from error
-    _OFFSETS.put((name, info.version), tuple(offsets))
+        except DatasetError as error:
+            if not isinstance(error, RemoteError):
+                source.discard(path)
+            raise
+        finally:
+            _OFFSETS.put((name, info.version), tuple(offsets))
     if masked_checksum(payload) != checksum:
+        source.discard(path)
         raise DatasetError(name, f"record {rank} fails its checksum, so the shard is corrupt")
     return payload
+
+
+def _fetch_block(source: Source, path: str, offsets: list[int], rank: int) -> int:
+    """Where many small records lie ahead, one block costs less than a round trip for each. Returns its end."""
+    passed, ahead = len(offsets) - 1, rank - len(offsets) + 1
+    typical = offsets[-1] // max(passed, 1)
+    if not passed or typical > (SMALL_RECORD if ahead > FEW_HOPS else TINY_RECORD):
+        return 0
+    block = range(offsets[-1], offsets[-1] + min(ahead * typical + HEADER.size, LARGEST_BLOCK))
+    source.expect(path, [block], at_once=len(block))
+    return block.stop
 
 
 def _length_at(file: BinaryIO, offset: int, size: int, name: str, rank: int) -> int:

@@ -1,8 +1,28 @@
 """Where bytes live. Formats read through a `Source` and never touch a path or an address themselves."""
 
+from .activity import Activity, noting_failures
 from .base import Entry, FileInfo, Source, natural_order
 from .folder import Folder
-from .locations import locate
+from .locations import Located, linked_moment, locate
 from .pinned import Pinned
+from .policy import Policy, Root
+from .remote.disk import cached_files
+from .spans import merged
 
-__all__ = ["Entry", "FileInfo", "Folder", "Pinned", "Source", "locate", "natural_order"]
+__all__ = [
+    "Activity",
+    "Entry",
+    "FileInfo",
+    "Folder",
+    "Located",
+    "Pinned",
+    "Policy",
+    "Root",
+    "Source",
+    "cached_files",
+    "linked_moment",
+    "locate",
+    "merged",
+    "natural_order",
+    "noting_failures",
+]

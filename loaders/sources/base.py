@@ -2,12 +2,16 @@
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from ..errors import DatasetError, brief
+from .activity import side_by_side
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 LFS_POINTER = b"version https://git-lfs"
 LFS_POINTER_MAX_BYTES = 1024
 
@@ -35,6 +39,10 @@ class Source(ABC):
 
     location: str
     """Reopens this tree from any working directory."""
+    revision: str | None = None
+    """The commit, where the tree has one and so cannot change."""
+    is_remote = False
+    can_list = True
 
     @abstractmethod
     def _stat(self, path: str) -> FileInfo | None: ...
@@ -43,7 +51,7 @@ class Source(ABC):
     def _list(self, path: str) -> list[Entry]: ...
 
     @abstractmethod
-    def _open(self, path: str) -> BinaryIO:
+    def _open(self, path: str, info: FileInfo) -> BinaryIO:
         """A seekable file that fetches only the ranges that are read."""
 
     @abstractmethod
@@ -56,6 +64,19 @@ class Source(ABC):
         """The file as messages name it."""
         return f"{self.location.rstrip('/')}/{path}" if path else self.location
 
+    @property
+    def exact_location(self) -> str:
+        """Reopens this very tree: with its revision, and with no name that only one server knows."""
+        return self.location
+
+    def remarks(self) -> list[str]:
+        """What a viewer should know about the way the bytes arrive."""
+        return []
+
+    def refusal(self) -> DatasetError | None:
+        """Set if files here may only have seemed to be missing, because access was refused."""
+        return None
+
     def stat(self, path: str) -> FileInfo | None:
         """None unless `path` is a file."""
         return self._stat(self._inside(path))
@@ -66,7 +87,7 @@ class Source(ABC):
     def require(self, path: str) -> FileInfo:
         info = self.stat(path)
         if info is None:
-            raise DatasetError(self.name(path), "the file is missing")
+            raise self._missing(path)
         return info
 
     def entries(self, path: str = "") -> list[Entry]:
@@ -85,16 +106,17 @@ class Source(ABC):
 
     def open(self, path: str) -> BinaryIO:
         """Open for range reads, refusing a Git LFS pointer that stands in for the file."""
-        size = self.require(path).size
+        info = self.require(path)
         try:
-            file = self._open(self._inside(path))
+            file = self._open(self._inside(path), info)
         except OSError as error:
             raise self._unreadable(path, error) from error
-        if size < LFS_POINTER_MAX_BYTES:
+        if info.size < LFS_POINTER_MAX_BYTES:
             if file.read(len(LFS_POINTER)) == LFS_POINTER:
                 file.close()
                 cause = "this is a Git LFS pointer, not the data"
-                raise DatasetError(self.name(path), cause, "Run `git lfs pull` in the dataset's folder.")
+                remedy = "Run `git lfs pull` in the dataset's folder" + (", and upload it." if self.is_remote else ".")
+                raise DatasetError(self.name(path), cause, remedy)
             file.seek(0)
         return file
 
@@ -105,6 +127,41 @@ class Source(ABC):
                 return file.read(length)
             except OSError as error:
                 raise self._unreadable(path, error) from error
+
+    def each(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        """`map` for work that reads from this tree: side by side where that means waiting for a server."""
+        return side_by_side(work, items) if self.is_remote else list(map(work, items))
+
+    def look_up(self, paths: Sequence[str]) -> None:  # noqa: B027 (only servers gain by it)
+        """A hint that `stat` will be asked about all of these."""
+
+    def expect(self, path: str, spans: Sequence[range], at_once: int = 0) -> None:
+        """A hint that these spans will be read through. The first `at_once` bytes of each are sent for now."""
+        if self.is_remote and (info := self.stat(path)):
+            self._expect(path, info, spans, at_once)
+
+    def fetch_whole(self, paths: Sequence[str]) -> None:
+        """A hint that those of these files that exist will be read in full."""
+        if self.is_remote:
+            self.look_up(paths)
+            for path in paths:
+                if info := self.stat(path):
+                    self._expect(path, info, [range(info.size)], info.size)
+
+    def discard(self, path: str) -> None:
+        """The file's bytes have proved bad, so no copy of them is to be kept."""
+        if self.is_remote and (info := self.stat(path)):
+            self._discard(path, info)
+
+    def _expect(self, path: str, info: FileInfo, spans: Sequence[range], at_once: int) -> None: ...  # noqa: B027
+
+    def _discard(self, path: str, info: FileInfo) -> None: ...  # noqa: B027
+
+    def _stat_anew(self, path: str) -> FileInfo | None:
+        return self._stat(path)
+
+    def _missing(self, path: str) -> DatasetError:
+        return DatasetError(self.name(path), "the file is missing")
 
     def _unreadable(self, path: str, error: OSError) -> DatasetError:
         return DatasetError(self.name(path), f"it cannot be read ({brief(error)})", "Check its permissions and disk.")

@@ -11,10 +11,17 @@ class Folder(Source):
     """Links are followed but never resolved: a Hub cache snapshot is a tree of links to nameless blobs."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.location = os.path.abspath(path)
+        self.location = self.path = os.path.abspath(path)
 
     def name(self, path: str = "") -> str:
-        return os.path.join(self.location, *path.split("/")) if path else self.location
+        return self.on_disk(path)
+
+    def on_disk(self, path: str = "") -> str:
+        return os.path.join(self.path, *path.split("/")) if path else self.path
+
+    @property
+    def exact_location(self) -> str:
+        return self.path
 
     def child(self, path: str) -> "Folder":
         return Folder(self.name(self._inside(path)))
@@ -25,7 +32,7 @@ class Folder(Source):
 
     def _stat(self, path: str) -> FileInfo | None:
         try:
-            found = os.stat(self.name(path))
+            found = os.stat(self.on_disk(path))
         except PermissionError as error:
             raise self._unreadable(path, error) from error
         except (OSError, ValueError):
@@ -36,15 +43,15 @@ class Folder(Source):
 
     def _list(self, path: str) -> list[Entry]:
         try:
-            with os.scandir(self.name(path)) as entries:
+            with os.scandir(self.on_disk(path)) as entries:
                 return [Entry(entry.name, _is_folder(entry)) for entry in entries]
         except PermissionError as error:
             raise self._unreadable(path, error) from error
         except OSError:
             return []
 
-    def _open(self, path: str) -> BinaryIO:
-        return open(self.name(path), "rb")
+    def _open(self, path: str, info: FileInfo) -> BinaryIO:
+        return open(self.on_disk(path), "rb")
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

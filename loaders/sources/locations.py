@@ -3,32 +3,116 @@
 import difflib
 import os
 import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from ..errors import DatasetError
+from ..errors import DatasetError, RemoteError, some
+from .addresses import RemoteAddress, hub_name, parse_remote
 from .base import Source
 from .folder import Folder
+from .policy import NotAllowedError, Policy, is_within
+from .rooted import ROOT_SCHEME, RootedFolder
 
 QUOTES = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’"}
 
 
-def locate(typed: str | os.PathLike[str]) -> tuple[Source, str | None]:
-    """The folder that `typed` means, and the name of the file in it if `typed` is a file."""
+@dataclass(frozen=True)
+class Located:
+    folder: Source
+    file: str | None = None
+    """The name of the file in the folder, if that is what was given."""
+    subset: str | None = None
+    split: str | None = None
+    """With `subset`, what a pasted page was showing."""
+
+
+def locate(typed: str | os.PathLike[str], revision: str | None, policy: Policy) -> Located:
     text = os.fspath(typed)
     if not text.strip():
-        raise DatasetError("(empty)", "no location was given", "Give the path of a dataset's folder.")
+        raise DatasetError("(empty)", "no location was given", "Give a dataset's folder or address.")
     readings = _readings(text)
+    bare = readings[1]
+    if bare.startswith(ROOT_SCHEME):
+        return _without_revision(_in_root(bare, policy), revision)
+    if remote := parse_remote(bare):
+        return _remote(remote, revision, policy)
     for path in readings:
-        if os.path.isdir(path):
-            return Folder(path), None
-        if os.path.lexists(path):
-            folder, name = os.path.split(os.path.abspath(path))
-            return Folder(folder), name
-    if re.match(r"[a-zA-Z][\w+.-]+://", readings[1]):
-        remedy = "Download the dataset and open its folder."
-        raise DatasetError(readings[1], "only folders on this machine can be opened", remedy)
-    raise _missing(os.path.abspath(readings[1]))
+        if found := _on_this_machine(path, policy):
+            return _without_revision(found, revision)
+    missing = NotAllowedError(bare, "a --root") if policy.restricted else _missing(os.path.abspath(bare))
+    if isinstance(typed, os.PathLike) or not (remote := hub_name(bare)):
+        raise missing
+    try:
+        return _remote(remote, revision, policy)
+    except RemoteError as error:
+        if policy.restricted:
+            raise
+        nearby = missing.remedy if os.path.isdir(bare.partition("/")[0]) else "No folder has that name either."
+        raise RemoteError(error.file, error.cause, f"{error.remedy} {nearby}") from error
+
+
+def linked_moment(typed: str) -> tuple[int | None, float | None]:
+    """The episode, and the seconds into it, that a pasted link or the name of an episode's own file points to."""
+    bare = _readings(typed)[1]
+    with suppress(DatasetError):
+        if (remote := parse_remote(bare)) and remote.episode is not None:
+            return remote.episode, remote.seconds
+    own_file = re.search(r"episode_([0-9]{1,18})\.(parquet|mp4)($|\?)", bare)
+    return own_file and int(own_file[1]), None
+
+
+def _remote(address: RemoteAddress, revision: str | None, policy: Policy) -> Located:
+    from .remote.connecting import locate_remote  # the HTTP client is slow to import
+
+    if revision is not None and address.scheme != "hf":
+        raise _no_revision(address.url, revision)
+    if revision is not None and address.revision not in (None, revision):
+        cause = f"the address names the revision {address.revision!r}, but {revision!r} was asked for"
+        raise DatasetError(f"hf://datasets/{address.place}", cause, "Leave one of them out.")
+    folder, file = locate_remote(replace(address, revision=revision or address.revision), policy)
+    return Located(folder, file, address.subset, address.split)
+
+
+def _without_revision(found: Located, revision: str | None) -> Located:
+    if revision is not None:
+        raise _no_revision(found.folder.location, revision)
+    return found
+
+
+def _no_revision(location: str, revision: str) -> DatasetError:
+    return DatasetError(location, f"a folder has no revision {revision!r}", "Leave the revision out.")
+
+
+def _on_this_machine(path: str, policy: Policy) -> Located | None:
+    if "\0" in path or (policy.restricted and not os.path.isabs(path)):
+        return None
+    path = os.path.abspath(path)
+    for root in sorted(policy.roots, key=lambda root: len(root.path)):
+        if is_within(path, root.path):
+            inner = os.path.relpath(path, root.path).replace(os.sep, "/")
+            return _file_or_folder(RootedFolder(root, "" if inner == "." else inner, policy))
+    return None if policy.restricted else _file_or_folder(Folder(path))
+
+
+def _in_root(location: str, policy: Policy) -> Located:
+    name, *inner = location.removeprefix(ROOT_SCHEME).split("/")
+    root = next((root for root in policy.roots if root.name == name), None)
+    if root is None:
+        known = some([ROOT_SCHEME + root.name for root in policy.roots])
+        remedy = f"Choose from: {known}." if known else "Open the link on the server that made it."
+        raise DatasetError(location, f"there is no root named {name!r} here", remedy)
+    if found := _file_or_folder(RootedFolder(root, "/".join(part for part in inner if part not in ("", ".")), policy)):
+        return found
+    raise DatasetError(location, "there is no such folder or file", f"Open {ROOT_SCHEME}{name} to see what there is.")
+
+
+def _file_or_folder(place: Folder) -> Located | None:
+    if os.path.isdir(place.on_disk()):
+        return Located(place)
+    above = place.parent()
+    return Located(above, os.path.basename(place.path)) if above and os.path.lexists(place.path) else None
 
 
 def _readings(text: str) -> list[str]:

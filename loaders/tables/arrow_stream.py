@@ -76,6 +76,7 @@ class ArrowStream(TableFile):
             )
             batch.validate(full=True)  # unchecked offsets would crash the process
         except (pa.ArrowException, OSError, EOFError) as error:
+            self._source.discard(self.path)
             raise self._damaged(error) from error
         return batch
 

@@ -22,6 +22,7 @@ class TableFile(ABC):
 
     def __init__(self, source: Source, path: str) -> None:
         self._source, self.path, self.name = source, path, source.name(path)
+        self.is_remote = source.is_remote
         self.identity = self.name, source.require(path).version
 
     @abstractmethod
@@ -29,6 +30,9 @@ class TableFile(ABC):
 
     @abstractmethod
     def bytes_per_row(self, group: int, columns: Sequence[str]) -> float: ...
+
+    def expect(self, groups: Sequence[int], columns: Sequence[str]) -> None:  # noqa: B027 (parquet alone can)
+        """Send for the start of these columns now, if the file is remote."""
 
     def __len__(self) -> int:
         return int(self.group_starts[-1])
@@ -38,8 +42,9 @@ class TableFile(ABC):
 
     def take(self, rows: Array, columns: Sequence[str], batch_rows: int = BATCH_ROWS) -> pa.Table:
         """The given rows, which must ascend. A large group is streamed, and only as far as the last of them."""
-        parts = []
-        for group in np.unique(self.group_of(rows)).tolist():
+        parts, groups = [], np.unique(self.group_of(rows)).tolist()
+        self.expect(groups, columns)
+        for group in groups:
             start = int(self.group_starts[group])
             for batch in self.batches(group, columns, batch_rows):
                 first, stop = np.searchsorted(rows, [start, start + len(batch)])

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from ..cache import MB, ByteCache
 from ..errors import DatasetError, brief
 from ..signals import Array
-from ..sources import Source
+from ..sources import Source, merged
 from .columns import numbers
 from .files import TableFile
 
@@ -39,6 +39,7 @@ class ParquetFile(TableFile):
         self.group_starts = self._footer.group_starts
 
     def read(self, columns: Sequence[str] | None = None) -> pa.Table:
+        self.expect(range(len(self.group_starts) - 1), columns or self.schema.names)
         with self._reader(self._footer.metadata) as reader:
             return reader.read(columns, use_threads=False)
 
@@ -64,23 +65,31 @@ class ParquetFile(TableFile):
         return list(dict.fromkeys(values))
 
     def batches(self, group: int, columns: Sequence[str], size: int) -> Generator[pa.RecordBatch, None, None]:
+        self.expect([group], columns)
         with self._reader(self._footer.metadata) as reader:
             # By leaf number: pyarrow takes the name `action` to mean `action.gripper` as well.
             wanted = set(columns)
             leaves = [leaf for leaf, path in enumerate(reader.reader.column_paths) if path[0] in wanted]
             yield from reader.reader.iter_batches(size, row_groups=[group], column_indices=leaves, use_threads=False)
 
+    def expect(self, groups: Sequence[int], columns: Sequence[str]) -> None:
+        if not self._source.is_remote:
+            return
+        spans = []
+        for chunk in (chunk for group in groups for chunk in self._chunks(group, columns)):
+            start = min(filter(None, [chunk.dictionary_page_offset, chunk.data_page_offset]), default=0)
+            spans.append(range(start, start + chunk.total_compressed_size))
+        self._source.expect(self.path, merged(spans), at_once=2 * STREAM_BUFFER)
+
     def bytes_per_row(self, group: int, columns: Sequence[str]) -> float:
-        stored = self._footer.metadata.row_group(group)
-        chunks = (stored.column(leaf) for leaf in range(stored.num_columns))
-        prefixes = tuple(f"{column}." for column in columns)
         # Repeated values shrink to almost nothing on disk, so the count of values is a floor.
-        total = sum(
-            max(chunk.total_uncompressed_size, 4 * chunk.num_values)
-            for chunk in chunks
-            if f"{chunk.path_in_schema}.".startswith(prefixes)
-        )
-        return float(total / max(stored.num_rows, 1))
+        total = sum(max(chunk.total_uncompressed_size, 4 * chunk.num_values) for chunk in self._chunks(group, columns))
+        return float(total / max(self.group_starts[group + 1] - self.group_starts[group], 1))
+
+    def _chunks(self, group: int, columns: Sequence[str]) -> list[pq.ColumnChunkMetaData]:
+        stored, prefixes = self._footer.metadata.row_group(group), tuple(f"{column}." for column in columns)
+        chunks = map(stored.column, range(stored.num_columns))
+        return [chunk for chunk in chunks if f"{chunk.path_in_schema}.".startswith(prefixes)]
 
     def _integers(self, group: int, column: str) -> Array:
         values = numbers(pa.chunked_array([batch[column] for batch in self.batches(group, [column], 1 << 20)]))
@@ -120,7 +129,9 @@ class ParquetFile(TableFile):
                     page_checksum_verification=True,
                 )
             except (pa.ArrowException, OSError, UnicodeError) as error:
-                raise DatasetError(self.name, self._diagnose(error)) from error
+                cause = self._diagnose(error)
+                self._source.discard(self.path)
+                raise DatasetError(self.name, cause) from error
 
     def _diagnose(self, error: Exception) -> str:
         size = self._source.require(self.path).size

@@ -17,6 +17,7 @@ def test_info_as_json(originals):
     fields = summary.pop("fields")
     assert summary == {
         "source": str(originals / "v3"),
+        "revision": None,
         "format": "lerobot",
         "version": "v3.0",
         "episodes": 5,

@@ -72,7 +72,7 @@ def test_a_typo_gets_a_suggestion(v2):
         ("", "no location"),
         ("a\0b", "no such folder"),
         ("x" * 5000, "no such folder"),
-        ("ftp://127.0.0.1/data", "only folders"),
+        ("ftp://127.0.0.1/data", "ftp:// locations cannot be opened"),
         ("empty", "the folder is empty"),
         ("other", r"no dataset in a known format.*notes\.txt.*LeRobot"),
         ("other/notes.txt", "not part of a dataset"),

@@ -11,7 +11,7 @@ class CountingFolder(Folder):
         super().__init__(path)
         self.bytes_read = Counter()
 
-    def _open(self, path):
+    def _open(self, path, info):
         counts = self.bytes_read
 
         class CountingFile(io.FileIO):

@@ -55,13 +55,13 @@ export function cameraTile(context, camera) {
   });
 
   const surface = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  /** @type {{step: number, track: unknown} | undefined} */
+  /** @type {ImageBitmap | undefined} */
   let painted;
   function paint() {
     const { step } = store.state;
     const track = playhead.tracks.get(name);
-    if (painted?.step === step && painted.track === track) return;
     const frame = track?.frame(step);
+    if (painted && painted === frame?.bitmap) return;
     if (frame?.bitmap) {
       const { width, height } = frame.bitmap;
       if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
@@ -70,7 +70,7 @@ export function cameraTile(context, camera) {
       haze.getContext("2d")?.drawImage(canvas, 0, 0, haze.width, haze.height);
       surface.clearRect(0, 0, canvas.width, canvas.height);
     }
-    painted = frame?.bitmap ? { step, track } : undefined;
+    painted = frame?.bitmap;
     element.dataset.state = frame?.bitmap ? "shown" : frame ? "failed" : "loading";
     canvas.ariaBusy = String(!frame);
     setText(status, frame ? (frame.failure ?? "") : `Loading step ${step}…`);
@@ -85,6 +85,11 @@ export function cameraTile(context, camera) {
     resize(pictureHeight) {
       element.style.width = `${Math.floor((pictureHeight * width) / height)}px`;
       picture.style.height = `${pictureHeight}px`;
+      const isFull = camera.pixelated || store.state.enlarged === name;
+      if (!element.hidden)
+        playhead.tracks
+          .get(name)
+          ?.resize(isFull ? height : Math.min(Math.floor(pictureHeight * devicePixelRatio), height));
     },
   };
 }

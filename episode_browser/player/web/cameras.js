@@ -23,6 +23,7 @@ export function cameraStage(context, readout, transport) {
   const stage = el("div", "eb-stage", cameras, readout, transport);
 
   function arrange() {
+    if (!stage.isConnected) return;
     const names = playhead.shownCameras();
     const shown = tiles.filter(({ camera }) => names.includes(camera.name));
     const isNarrow = stage.clientWidth < NARROW;
@@ -44,7 +45,7 @@ export function cameraStage(context, readout, transport) {
     stage.classList.toggle("eb-no-pictures", !shown.length);
   }
 
-  store.watch(["cameras", "enlarged"], ({ cameras: chosen }) => {
+  store.watch(["cameras", "enlarged", "variants"], ({ cameras: chosen }) => {
     fill(
       absent,
       manifest.cameras.map(({ name, error }) => {

@@ -91,6 +91,19 @@ export function iconButton(name, label, onClick, key) {
 }
 
 /**
+ * @param {string} title
+ * @param {...Child} children
+ */
+export function dialog(title, ...children) {
+  const close = iconButton("close", "Close", () => element.close());
+  const header = el("header", {}, el("h2", {}, title), close);
+  /** @type {HTMLDialogElement} */
+  const element = el("dialog", { class: "eb-help", "aria-label": title }, header, ...children);
+  element.addEventListener("click", (event) => event.target === element && element.close());
+  return element;
+}
+
+/**
  * A row of buttons of which one is chosen.
  * @param {string} label
  * @param {Record<string, string>} options Value, then caption.

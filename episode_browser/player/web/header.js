@@ -1,6 +1,7 @@
 /** The episode's name, its task at the current step, and the ways to another episode or person. */
 
 import { button, el, icon, iconButton, setText } from "./dom.js";
+import { explainIfLocal } from "./sharing.js";
 
 const COPIED_MS = 1800;
 
@@ -28,6 +29,7 @@ export function header({ manifest, store, notices }, addressBar, showHelp) {
   async function copyLink() {
     const link = addressBar.link();
     if (!(await copy(link))) return notices.post({ text: `The browser would not copy the link: ${link}` }, "copy");
+    explainIfLocal(manifest, notices);
     setText(caption, "Copied");
     setTimeout(() => setText(caption, "Copy link"), COPIED_MS);
   }

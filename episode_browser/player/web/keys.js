@@ -1,6 +1,6 @@
 /** Keyboard shortcuts, which work without a click first, and their help. */
 
-import { el, iconButton, table } from "./dom.js";
+import { dialog, el, table } from "./dom.js";
 import { endRangeHere, startRangeHere } from "./range.js";
 import { SPEEDS } from "./view-link.js";
 
@@ -79,15 +79,7 @@ function helpDialog() {
     el("span", {}, ...keys.split(" ").map((key) => el("kbd", {}, key))),
     effect,
   ]);
-  const dialog = el("dialog", { class: "eb-help", "aria-label": "Keyboard shortcuts" });
-  const title = el(
-    "header",
-    {},
-    el("h2", {}, "Keyboard shortcuts"),
-    iconButton("close", "Close", () => dialog.close()),
-  );
-  dialog.append(title, table([], rows));
-  dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
-  dialog.addEventListener("keydown", (event) => event.key === "?" && dialog.close());
-  return dialog;
+  const help = dialog("Keyboard shortcuts", table([], rows));
+  help.addEventListener("keydown", (event) => event.key === "?" && help.close());
+  return help;
 }

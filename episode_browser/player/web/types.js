@@ -49,6 +49,8 @@
  * @property {Record<string, string>} descriptions
  * @property {string} unit What to call an episode.
  * @property {string[]} notes
+ * @property {boolean} isRemote Whether the dataset is on another server than the app.
+ * @property {boolean} isShared Whether the app serves other machines.
  * @property {boolean | null} success
  * @property {Mark[]} marks
  * @property {string | null} scanFor What the server can find by going through the pixels.

@@ -1,9 +1,10 @@
 /** Reads the frame route's answer as it arrives (see ../../routes.py). */
 
-/** @typedef {{step: number, picture?: Blob, failure?: string}} FrameRecord */
+/** @typedef {{step: number, picture?: Blob, failure?: string, mayPass?: boolean}} FrameRecord */
 
 const HEADER_BYTES = 9;
 const PICTURE = 0;
+const PASSING_FAILURE = 2;
 
 /**
  * Throws if the stream ends in the middle of a record.
@@ -24,8 +25,14 @@ export async function readRecords(body, onRecord) {
       if (pending.length < end) break;
       const payload = pending.subarray(HEADER_BYTES, end);
       pending = pending.subarray(end);
-      if (header.getUint8(4) === PICTURE) onRecord({ step, picture: new Blob([payload]) });
-      else onRecord({ step, failure: new TextDecoder().decode(payload) });
+      const kind = header.getUint8(4);
+      if (kind === PICTURE) onRecord({ step, picture: new Blob([payload]) });
+      else
+        onRecord({
+          step,
+          failure: new TextDecoder().decode(payload),
+          ...(kind === PASSING_FAILURE && { mayPass: true }),
+        });
     }
   }
   if (pending.length) throw new Error("The frames were cut off.");

@@ -5,7 +5,8 @@ import { readRecords } from "./records.js";
 
 /**
  * @typedef {import("./records.js").FrameRecord} FrameRecord
- * @typedef {{bitmap?: ImageBitmap, failure?: string}} Frame Ready to paint.
+ * @typedef {{bitmap?: ImageBitmap, failure?: string, isStale?: boolean}} Frame Ready to paint; if stale, only until
+ * a better one is.
  * @typedef {object} Plan
  * @property {number[]} fetch Steps to hold, most urgent first.
  * @property {number[]} decode Steps to have ready for painting.
@@ -16,6 +17,7 @@ const BATCH = 32;
 const SMALL_BATCH = 8;
 const SOON_ENOUGH = 4; // frames to wait through before asking for the urgent one afresh
 const PATIENCE_MS = 1000;
+const RETRY_MS = 4000;
 
 export class Track {
   /** @type {Map<number, FrameRecord>} */
@@ -27,6 +29,9 @@ export class Track {
   /** @type {Plan} */
   #plan = { fetch: [], decode: [], budget: 0 };
   #bytes = 0;
+  /** In device pixels. Nothing is fetched until it is known. */
+  #height = 0;
+  #restingUntil = 0;
   #url;
   #notices;
   #onChange;
@@ -52,6 +57,30 @@ export class Track {
     return this.#frames.get(step);
   }
 
+  /**
+   * Frames that are held already serve a smaller picture, but not a larger one.
+   * @param {number} height
+   */
+  resize(height) {
+    if (height === this.#height) return;
+    if (height > this.#height) {
+      this.#request?.control.abort();
+      this.#request = undefined;
+      for (const step of [...this.#records.keys()]) this.#forget(step);
+    }
+    this.#height = height;
+    this.#work();
+  }
+
+  /** @param {number} step */
+  #forget(step) {
+    this.#bytes -= this.#records.get(step)?.picture?.size ?? 0;
+    this.#records.delete(step);
+    const frame = this.#frames.get(step);
+    if (frame) frame.isStale = true;
+    else this.#frames.delete(step);
+  }
+
   /** @param {Plan} plan An empty one frees everything. */
   follow(plan) {
     this.#plan = plan;
@@ -64,7 +93,8 @@ export class Track {
   }
 
   #work() {
-    for (const step of this.#plan.decode) if (!this.#frames.has(step)) this.#decode(step);
+    for (const step of this.#plan.decode)
+      if (!this.#frames.has(step) || this.#frames.get(step)?.isStale) this.#decode(step);
     const wanted = this.#affordable();
     this.#evict(wanted);
     const request = this.#request;
@@ -72,7 +102,7 @@ export class Track {
       request.control.abort();
       this.#request = undefined;
     }
-    if (!this.#request) this.#fetch(this.#nextBatch(wanted));
+    if (!this.#request && this.#height && performance.now() >= this.#restingUntil) this.#fetch(this.#nextBatch(wanted));
   }
 
   /** The plan's steps as far as the budget reaches, and always those to be painted next. */
@@ -92,8 +122,7 @@ export class Track {
     const spare = [...this.#records.keys()].filter((step) => !kept.has(step));
     for (const step of spare.sort((a, b) => distance(b) - distance(a))) {
       if (this.#bytes <= 0.95 * this.#plan.budget) break;
-      this.#bytes -= this.#records.get(step)?.picture?.size ?? 0;
-      this.#records.delete(step);
+      this.#forget(step);
     }
   }
 
@@ -134,21 +163,39 @@ export class Track {
       request.pending = request.pending.filter((step) => step !== record.step);
       if (!this.holds(record.step)) this.#bytes += record.picture?.size ?? 0;
       this.#records.set(record.step, record);
+      if (record.mayPass) this.#retryLater(record.step);
       this.#work();
     };
     /** @param {Response} response */
     const read = (response) => readRecords(/** @type {ReadableStream<Uint8Array>} */ (response.body), receive);
-    await persistently(`${this.#url}steps=${steps}`, request.control.signal, read, this.#notices);
+    await persistently(
+      `${this.#url}height=${this.#height}&steps=${steps}`,
+      request.control.signal,
+      read,
+      this.#notices,
+    );
     if (this.#request !== request) return;
     this.#request = undefined;
     this.#work();
+  }
+
+  /** @param {number} step One that the dataset's server failed to deliver. */
+  #retryLater(step) {
+    this.#restingUntil = performance.now() + RETRY_MS;
+    setTimeout(() => {
+      this.#restingUntil = 0;
+      this.#forget(step);
+      this.#work();
+    }, RETRY_MS);
   }
 
   /** @param {number} step */
   async #decode(step) {
     const record = this.#records.get(step);
     if (!record) return;
-    this.#frames.set(step, undefined);
+    const before = this.#frames.get(step);
+    if (before) before.isStale = false;
+    this.#frames.set(step, before);
     /** @type {Frame} */
     const frame = await (record.picture
       ? createImageBitmap(record.picture, { colorSpaceConversion: "none" }).then(
@@ -156,10 +203,11 @@ export class Track {
           () => ({ failure: `The image of step ${step} is damaged and cannot be decoded.` }),
         )
       : { failure: record.failure });
-    if (!this.#frames.has(step) || this.#frames.get(step)) {
+    if (!this.#frames.has(step) || this.#frames.get(step) !== before || this.#records.get(step) !== record) {
       frame.bitmap?.close();
       return;
     }
+    before?.bitmap?.close();
     this.#frames.set(step, frame);
     this.#onChange();
   }

@@ -1,0 +1,25 @@
+"""Fetches the next episode of a remote dataset while this one is watched."""
+
+import threading
+from contextlib import suppress
+
+from . import library
+from .links import Address
+from .loaders import Activity, Dataset, DatasetError
+
+_PLACES = threading.BoundedSemaphore(4)
+
+
+def fetch_ahead(address: Address, dataset: Dataset, episode_id: int) -> None:
+    """Returns at once. The downloads give way to any that a viewer waits for, and failures are left for the visit."""
+
+    def fetch() -> None:
+        try:
+            with suppress(DatasetError):
+                for camera in library.open_episode(address, dataset, episode_id).episode.cameras.values():
+                    camera.fetch_ahead()
+        finally:
+            _PLACES.release()
+
+    if dataset.files.is_remote and _PLACES.acquire(blocking=False):
+        threading.Thread(target=Activity(is_urgent=False).run, args=[fetch], name="ahead", daemon=True).start()

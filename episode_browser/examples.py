@@ -1,0 +1,18 @@
+"""Well-known public datasets, for the Open page."""
+
+EXAMPLES = {
+    "LeRobot": {
+        "SO-101 pick and place": "lerobot/svla_so101_pickplace",
+        "ALOHA making coffee": "lerobot/aloha_static_coffee",
+        "PushT": "lerobot/pusht",
+    },
+    "RLDS": {
+        "io_ai_tech": "gs://gresearch/robotics/io_ai_tech/0.0.1",
+        "VIMA": "gs://gresearch/robotics/vima_converted_externally_to_rlds/0.0.1",
+        "DROID": "gs://gresearch/robotics/droid/1.0.1",
+    },
+    "Games and control": {
+        "JAT": "jat-project/jat-dataset",
+        "GIA-tokenized Atari": "gia-project/gia-dataset-tokenized-1024",
+    },
+}

@@ -1,0 +1,75 @@
+"""Turns the options of `serve` into the rules that the running app follows."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from . import library
+from .links import Address
+from .loaders import DatasetError, Policy, Root, SeveralDatasetsError, linked_moment
+from .opening import open_under
+from .settings import LAUNCH
+
+HOST = r"([A-Za-z0-9.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?"
+ALLOW_RULE = re.compile(rf"{HOST}|https?://{HOST}(/[^?#]*)?|(gs|s3)://[\w.-]+(/[^?#]*)?")
+
+
+def prepare(source: str | None, policy: Policy) -> None:
+    """Raises DatasetError if the source cannot be opened."""
+    for rule in policy.allowed:
+        if not ALLOW_RULE.fullmatch(rule):
+            remedy = "Write it as data.example.org, https://data.example.org/robots or gs://bucket/folder."
+            raise DatasetError(f"--allow {rule}", "this is no host, address or bucket", remedy)
+    LAUNCH.policy = policy
+    if source is None:
+        return
+    episode, _ = linked_moment(source)
+    start = Address(source)
+    if policy.restricted:
+        start, LAUNCH.policy = _admit(source, policy)
+    try:
+        dataset = library.dataset_at(start)
+    except SeveralDatasetsError as several:
+        LAUNCH.start = start if several.file.startswith("hf://") else Address(several.file)
+        LAUNCH.holds_several = True
+    else:
+        LAUNCH.start, LAUNCH.start_episode = library.canonical(start, dataset), episode
+
+
+def read_roots(options: Sequence[str]) -> tuple[Root, ...]:
+    """Each option is a folder, or NAME=FOLDER."""
+    roots: dict[str, Root] = {}
+    for option in options:
+        named = None if os.path.isdir(option) else re.fullmatch(r"([\w.-]+)=(.+)", option)
+        root = _root(os.path.abspath(os.path.expanduser(named[2] if named else option)), named and named[1])
+        if not os.path.isdir(root.path):
+            raise DatasetError(f"--root {option}", "there is no such folder", "Check the path.")
+        if roots.setdefault(root.name, root) != root:
+            raise DatasetError(f"--root {option}", f"two roots are named {root.name}", "Write one as NAME=FOLDER.")
+    return tuple(roots.values())
+
+
+def _root(path: str, name: str | None = None) -> Root:
+    # A snapshot in the Hub's cache consists of links to its repository's blobs.
+    snapshots = (folder for folder in Path(path).parents if folder.name == "snapshots")
+    blobs = [str(folder.with_name("blobs")) for folder in snapshots if folder.parent.name.startswith("datasets--")]
+    return Root(name or os.path.basename(path) or "files", path, tuple(blobs))
+
+
+def _admit(source: str, policy: Policy) -> tuple[Address, Policy]:
+    """Find the dataset as the operator would, and let visitors reach that and nothing around it."""
+    try:
+        dataset = open_under(replace(policy, restricted=False), Address(source))
+        start = library.canonical(Address(source), dataset)
+        # Several configs lie above the one that is open, and a file may stand for its unlistable folder.
+        place = min(dataset.location, dataset.files.location, key=len)
+    except SeveralDatasetsError as several:
+        start, place = Address(source if several.file.startswith("hf://") else several.file), several.file
+    if not os.path.isabs(place) or start.source.startswith("sample://"):
+        return start, replace(policy, allowed=(*policy.allowed, place))
+    root = _root(place)
+    while root.name in (other.name for other in policy.roots):
+        root = replace(root, name=f"{root.name}_")
+    return start, replace(policy, roots=(*policy.roots, root))

@@ -1,0 +1,89 @@
+"""Follows one piece of work, such as opening an episode, through every thread that fetches for it."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from ..errors import RemoteError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+AT_ONCE = 8
+
+
+@dataclass(eq=False)
+class Activity:
+    is_urgent: bool = True
+    """Other work gives way to urgent downloads."""
+    asked: int = 0
+    received: int = 0
+    """Bytes, of the `asked` so far."""
+    delay: str = ""
+    """Why it is waiting to try again, if it is."""
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def count(self, *, asked: int = 0, received: int = 0) -> None:
+        with self._lock:
+            self.asked += asked
+            self.received += received
+
+    def run(self, work: Callable[[], Result]) -> Result:
+        token = _ACTIVITY.set(self)
+        try:
+            return work()
+        finally:
+            _ACTIVITY.reset(token)
+
+
+_ACTIVITY: ContextVar[Activity] = ContextVar("activity")
+_FAILURES: ContextVar[list[RemoteError] | None] = ContextVar("failures", default=None)
+
+
+def current_activity() -> Activity:
+    return _ACTIVITY.get(None) or Activity()
+
+
+@contextmanager
+def noting_failures() -> Iterator[list[RemoteError]]:
+    """Collects what could not be fetched, even if a loader took it for damage and went on.
+
+    A shard that is skipped for a time-out would renumber every later episode.
+    """
+    outer, failures = _FAILURES.get(), list[RemoteError]()
+    token = _FAILURES.set(failures)
+    try:
+        yield failures
+    finally:
+        _FAILURES.reset(token)
+        if outer is not None:
+            outer += failures
+
+
+@contextmanager
+def fetching(name: str) -> Iterator[None]:
+    """Notes a failure to fetch the file `name`, and does not wait for the same one twice."""
+    failures = _FAILURES.get()
+    if earlier := next((failure for failure in failures or () if failure.file == name), None):
+        raise earlier
+    try:
+        yield
+    except RemoteError as error:
+        if failures is not None:
+            failures.append(error)
+        raise
+
+
+def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """`map` for work that mostly waits for a server."""
+    items = list(items)
+    if len(items) < 2:
+        return list(map(work, items))
+    pool = ThreadPoolExecutor(min(len(items), AT_ONCE))
+    try:
+        return [future.result() for future in [pool.submit(copy_context().run, work, item) for item in items]]
+    finally:
+        pool.shutdown(cancel_futures=True)

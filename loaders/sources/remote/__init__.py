@@ -1,0 +1,1 @@
+"""Files on a server, fetched by range and kept on disk."""

@@ -1,0 +1,141 @@
+"""HTTP with redirects followed by hand, so that each hop is checked and credentials stay with their own host."""
+
+import json
+import re
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from email.utils import parsedate_to_datetime
+from functools import cache
+from http.cookiejar import CookieJar, DefaultCookiePolicy
+from typing import Any
+from urllib.parse import urljoin, urlsplit
+
+import httpx2
+
+from ...cache import MB
+from ...errors import RemoteError, brief
+from ..policy import ASK, origin_of
+from .retries import PATIENCE, PassingError
+
+MOST_REDIRECTS = 8
+MOST_JSON_BYTES = 32 * MB
+DRAINED_BYTES = 16_384  # reading a short answer to its end keeps the connection
+PASSING = (408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524)
+_CREATING = threading.Lock()
+
+
+@cache
+def _client() -> httpx2.Client:
+    return httpx2.Client(
+        headers={"User-Agent": "episode-browser", "Accept-Encoding": "identity"},
+        cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
+        limits=httpx2.Limits(max_connections=None, max_keepalive_connections=48, keepalive_expiry=30),
+    )
+
+
+class Http:
+    def __init__(self, home: str, may_reach: Callable[[str], bool], credentials: Mapping[str, str]) -> None:
+        """`credentials` are headers for the origin of `home` alone."""
+        self._home, self._may_reach, self._credentials = origin_of(home), may_reach, credentials
+
+    def is_home(self, url: object) -> bool:
+        return origin_of(str(url)) == self._home
+
+    @contextmanager
+    def request(
+        self,
+        name: str,
+        method: str,
+        url: str,
+        headers: Mapping[str, str] | None = None,
+        form: Mapping[str, Any] | None = None,
+        *,
+        stay_home: bool = False,
+    ) -> Iterator[httpx2.Response]:
+        """The last answer, unread. With `stay_home`, a redirect to another host is that answer."""
+        with _CREATING:
+            client = _client()
+        timeout = httpx2.Timeout(PATIENCE.silence_s, connect=PATIENCE.connect_s)
+        host = "the server"
+        try:
+            for _ in range(MOST_REDIRECTS + 1):
+                host = self._checked_host(name, url)
+                sent = {**(headers or {}), **(self._credentials if self.is_home(url) else {})}
+                with client.stream(method, url, headers=sent, data=form, timeout=timeout) as response:
+                    following = urljoin(url, response.headers.get("location", "")) if response.is_redirect else None
+                    if following is None or (stay_home and not self.is_home(following)):
+                        _raise_if_passing(host, response)
+                        yield response
+                        _drain(response)
+                        return
+                    _drain(response)
+                url = following
+        # The library's own words may quote a signed address or a header, so they are not passed on.
+        except httpx2.TimeoutException:
+            raise PassingError(f"{host} did not answer in time", is_silence=True) from None
+        except (httpx2.ConnectError, httpx2.ProxyError) as error:
+            if "CERTIFICATE" in str(error).upper():
+                remedy = "If you trust its issuer, name that issuer's certificate in SSL_CERT_FILE."
+                raise RemoteError(name, f"the certificate of {host} is not trusted ({brief(error)})", remedy) from None
+            raise PassingError(f"{host} cannot be reached", is_silence=True) from None
+        except (httpx2.NetworkError, httpx2.RemoteProtocolError, httpx2.DecodingError):
+            raise PassingError(f"the connection to {host} was dropped") from None
+        except (httpx2.HTTPError, httpx2.InvalidURL, ValueError):
+            raise RemoteError(name, "the address, or one that it redirects to, is malformed", "Check it.") from None
+        raise RemoteError(name, f"{host} redirects in a circle", "Check the address.")
+
+    def _checked_host(self, name: str, url: str) -> str:
+        parts = urlsplit(url)
+        host = parts.netloc.rpartition("@")[2]
+        if parts.scheme not in ("https", "http") or (parts.scheme, self._home[0]) == ("http", "https"):
+            cause = f"the server redirects from {self._home[0]} to {parts.scheme}, which is not followed"
+            raise RemoteError(name, cause, "Open the other address yourself, if you trust it.")
+        if not self._may_reach(url):
+            raise RemoteError(name, f"it leads to {host}, for which this shared server has no --allow", ASK)
+        return host
+
+
+def _drain(response: httpx2.Response) -> None:
+    length = whole(response.headers.get("content-length"))
+    if response.request.method == "HEAD" or (length is not None and length <= DRAINED_BYTES):
+        with suppress(httpx2.HTTPError, httpx2.StreamError):
+            response.read()
+
+
+def _raise_if_passing(host: str, response: httpx2.Response) -> None:
+    if response.status_code in PASSING:
+        _drain(response)
+        did = "is limiting requests" if response.status_code == 429 else "is failing"
+        raise PassingError(f"{host} {did} ({status_of(response)})", wait_s=_asked_wait(response.headers))
+
+
+def _asked_wait(headers: httpx2.Headers) -> float | None:
+    text = headers.get("retry-after", "")
+    if (seconds := whole(text)) is not None:
+        return seconds
+    with suppress(ValueError):
+        return max(parsedate_to_datetime(text).timestamp() - time.time(), 0)
+    used_up = re.search(r"r=0\s*;\s*t=([0-9]{1,9})", headers.get("ratelimit", ""))  # the Hub's way to say it
+    return int(used_up[1]) if used_up else None
+
+
+def whole(text: str | None) -> int | None:
+    return int(text) if text and re.fullmatch(r"\s*[0-9]{1,18}\s*", text) else None
+
+
+def status_of(response: httpx2.Response) -> str:
+    return f"{response.status_code} {httpx2.codes.get_reason_phrase(response.status_code)}".strip()
+
+
+def json_of(response: httpx2.Response) -> Any:
+    body = bytearray()
+    for chunk in response.iter_bytes():
+        body += chunk
+        if len(body) > MOST_JSON_BYTES:
+            break
+    try:
+        return json.loads(body)
+    except (RecursionError, ValueError):
+        raise PassingError(f"{response.url.host} answered with something other than JSON") from None

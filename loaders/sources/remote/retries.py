@@ -1,0 +1,79 @@
+"""Tries again, within bounds, after failures that may pass."""
+
+import random
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from ...errors import RemoteError
+from ..activity import current_activity
+
+Result = TypeVar("Result")
+
+
+@dataclass
+class Patience:
+    attempts: int = 4
+    first_pause_s: float = 0.4
+    most_waiting_s: float = 90
+    connect_s: float = 8
+    silence_s: float = 20
+    rest_s: float = 5
+    """How long a server that did not answer is left alone."""
+
+
+PATIENCE = Patience()
+
+
+class PassingError(Exception):
+    """One attempt failed in a way that the next may not."""
+
+    def __init__(self, reason: str, *, wait_s: float | None = None, is_silence: bool = False) -> None:
+        super().__init__(reason)
+        self.reason, self.wait_s, self.is_silence = reason, wait_s, is_silence
+
+
+class UnavailableError(RemoteError):
+    """The server gave no verdict, so what is remembered of it may stand in."""
+
+
+class Line:
+    """The state of the way to one server, shared by all who read from it."""
+
+    def __init__(self) -> None:
+        self._last_failure = PassingError("")
+        self._resting_until = self._limited_until = 0.0
+
+    def persist(self, name: str, attempt: Callable[[], Result], *, once: bool = False) -> Result:
+        now, activity = time.monotonic(), current_activity()
+        if now < self._resting_until:
+            raise _give_up(name, self._last_failure)
+        failure, tries, waited = None, 0, 0.0
+        if now < self._limited_until:  # asking sooner than the server said would prolong the limit
+            failure = PassingError(self._last_failure.reason, wait_s=self._limited_until - now)
+        while True:
+            if failure:
+                pause = max(failure.wait_s or 0, PATIENCE.first_pause_s * 2 ** (tries - 1) * random.uniform(1, 1.3))
+                waited += pause
+                if once or tries >= PATIENCE.attempts or waited > PATIENCE.most_waiting_s:
+                    if failure.is_silence:
+                        self._resting_until = time.monotonic() + PATIENCE.rest_s
+                    raise _give_up(name, failure) from None
+                activity.delay = f"{failure.reason[0].upper()}{failure.reason[1:]}. Trying again in {pause:.0f} s."
+                time.sleep(pause)
+                activity.delay = ""
+            try:
+                return attempt()
+            except PassingError as error:
+                failure = self._last_failure = error
+                tries += 1
+                if error.wait_s:
+                    self._limited_until = time.monotonic() + min(error.wait_s, 600)
+
+
+def _give_up(name: str, failure: PassingError) -> UnavailableError:
+    if failure.wait_s:
+        return UnavailableError(name, failure.reason, f"Reload in {failure.wait_s:,.0f} s, as it asks.")
+    remedy = "Check the address and your connection, then reload." if failure.is_silence else "Reload in a while."
+    return UnavailableError(name, failure.reason, remedy)

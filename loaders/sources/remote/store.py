@@ -1,0 +1,69 @@
+"""What each kind of server has to offer. Every call is a single attempt, and nothing is cached here."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Generator
+
+from ...errors import RemoteError
+from ..base import FileInfo
+from ..policy import Policy
+from .retries import Line
+
+MOST_LISTED = 50_000
+
+Listing = dict[str, FileInfo | bool]
+"""Name -> True for a folder; for a file, its size and version where the listing tells them, else False."""
+
+
+class RefusedError(RemoteError):
+    """401 or 403."""
+
+
+class ChangedError(RemoteError):
+    def __init__(self, file: str) -> None:
+        super().__init__(file, "the file changed on the server while it was being read", "Reload to read it anew.")
+
+
+class RangeIgnoredError(Exception):
+    """The server began to send the whole file."""
+
+
+class Store(ABC):
+    """One host, bucket or repository. Paths are from its top."""
+
+    can_list = True
+    revision: str | None = None
+    """Set if nothing in it can ever change."""
+    hides_missing_files = False
+    """Whether 403 may also mean that there is no such file."""
+
+    def __init__(self, base: str, policy: Policy, *, signed_in: bool = False) -> None:
+        self.base, self.policy = base, policy
+        self.scope = f"{base} {'signed in' if signed_in else 'anonymous'}"
+        """Keeps what was fetched with credentials from those who have none."""
+        self.line = Line()
+        self.ignores_ranges = False
+        self.remarks: dict[str, str] = {}
+
+    def name(self, path: str) -> str:
+        return f"{self.base}/{path}" if path else self.base
+
+    def may_read(self, path: str) -> bool:
+        return self.policy.allows_address(self.name(path))
+
+    @abstractmethod
+    def stat(self, path: str) -> FileInfo | None: ...
+
+    def stat_together(self, paths: list[str]) -> dict[str, FileInfo | None]:
+        """Those of the files that the server can tell of in one request."""
+        return {}
+
+    @abstractmethod
+    def list(self, path: str) -> Listing: ...
+
+    @abstractmethod
+    def read(self, path: str, info: FileInfo, span: range) -> Generator[bytes, None, None]:
+        """The bytes of `span` as they arrive. Raises ChangedError rather than give any of another version."""
+
+    def too_many_files(self, path: str) -> RemoteError:
+        cause = f"the folder holds more than {MOST_LISTED:,} entries"
+        return RemoteError(self.name(path), cause, "Open one dataset's own folder.")

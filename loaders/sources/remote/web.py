@@ -1,0 +1,139 @@
+"""Files on any web server. Its folders cannot be listed."""
+
+import re
+import secrets
+import threading
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import contextmanager
+from urllib.parse import quote
+
+import httpx2
+from cachetools import TTLCache
+
+from ...errors import RemoteError
+from ..base import FileInfo
+from ..policy import Policy
+from .http import Http, status_of, whole
+from .retries import PassingError
+from .store import ChangedError, Listing, RangeIgnoredError, RefusedError, Store
+
+EXPIRED = (400, 401, 403, 404, 410)
+REDIRECT_KEPT_S = 600
+THIS_RUN = secrets.token_hex(8)
+
+
+class WebStore(Store):
+    can_list = False
+    hides_missing_files = True
+
+    def __init__(self, base: str, policy: Policy, home: str = "", credentials: Mapping[str, str] | None = None) -> None:
+        super().__init__(base, policy, signed_in=bool(credentials))
+        self._home = home or base
+        self._http = Http(self._home, self._may_reach, credentials or {})
+        self._redirects: TTLCache[str, str] = TTLCache(2048, REDIRECT_KEPT_S)
+        self._lock = threading.Lock()
+
+    def _may_reach(self, url: str) -> bool:
+        return self.policy.allows_address(url)
+
+    def _url(self, path: str) -> str:
+        return f"{self._home}/{quote(path)}"
+
+    def name(self, path: str) -> str:
+        # Escaped just enough that the name, pasted again, leads to the same file.
+        escaped = re.sub(r"[%?#]", lambda match: quote(match[0]), path)
+        return super().name(escaped if self.base.startswith("http") else path)
+
+    def list(self, path: str) -> Listing:
+        return {}
+
+    def stat(self, path: str) -> FileInfo | None:
+        # Some servers refuse HEAD, or leave the size out of its answer.
+        for method, headers in ("HEAD", {}), ("GET", {"Range": "bytes=0-0"}):
+            with self._http.request(self.name(path), method, self._url(path), headers) as response:
+                if response.status_code in (404, 410) or (response.is_success and _is_page(response, path)):
+                    return None
+                if (response.is_success or response.status_code == 416) and (size := _size(response)) is not None:
+                    return FileInfo(size, self._version(response.headers))
+                if method == "GET" or response.status_code == 401 or self._is_hidden(response):
+                    break
+        if response.is_success:
+            remedy = "Serve the folder with a static file server, such as nginx."
+            raise RemoteError(self.name(path), "the server does not say how large the file is", remedy)
+        raise self._refusal(path, response)
+
+    def _is_hidden(self, response: httpx2.Response) -> bool:
+        """Only an address that was signed for GET refuses HEAD and yet gives the file."""
+        return response.status_code == 403 and not response.url.query
+
+    def _version(self, headers: httpx2.Headers) -> str:
+        if stamp := headers.get("etag", "").removeprefix("W/") or headers.get("last-modified"):
+            return str(stamp)
+        self.remarks["version"] = (
+            "The server sends no ETag or Last-Modified, so nothing is reused after a restart, and a file that is "
+            "replaced by one of the same size goes unnoticed."
+        )
+        return THIS_RUN
+
+    def _is_same(self, info: FileInfo, response: httpx2.Response) -> bool:
+        return _size(response) in (info.size, None) and self._version(response.headers) == info.version
+
+    def read(self, path: str, info: FileInfo, span: range) -> Generator[bytes, None, None]:
+        with self._get(path, {"Range": f"bytes={span.start}-{span.stop - 1}"}) as response:
+            if response.status_code in (404, 410, 416):
+                raise ChangedError(self.name(path))
+            if response.status_code not in (200, 206):
+                raise self._refusal(path, response)
+            if _is_page(response, path):
+                raise PassingError("the server sent a web page, such as a login, in place of the file")
+            if response.headers.get("content-encoding", "identity") != "identity":
+                cause = "the server compresses the file, so a part of it cannot be read"
+                raise RemoteError(self.name(path), cause, "Serve it as it is stored, or download the dataset.")
+            if not self._is_same(info, response):
+                raise ChangedError(self.name(path))
+            if response.status_code == 200 and len(span) < info.size:
+                raise RangeIgnoredError
+            start = re.match(r"bytes ([0-9]+)-", response.headers.get("content-range", ""))
+            if response.status_code == 206 and (start is None or int(start[1]) != span.start):
+                raise PassingError("the server sent another part of the file than was asked for")
+            yield from response.iter_raw()
+
+    @contextmanager
+    def _get(self, path: str, headers: Mapping[str, str]) -> Iterator[httpx2.Response]:
+        """Goes straight to where the file was last redirected, until that address expires."""
+        with self._lock:
+            known = self._redirects.get(path)
+        if known:
+            with self._http.request(self.name(path), "GET", known, headers) as response:
+                if response.status_code not in EXPIRED:
+                    yield response
+                    return
+        with self._http.request(self.name(path), "GET", self._url(path), headers) as response:
+            if not self._http.is_home(response.url) and response.status_code in (400, 403, 410):
+                raise PassingError(f"{response.url.host} refused the address it was given ({status_of(response)})")
+            self._note_redirect(path, str(response.url) if response.is_success else None)
+            yield response
+
+    def _note_redirect(self, path: str, url: str | None) -> None:
+        with self._lock:
+            self._redirects.pop(path, None)
+            if url and not self._http.is_home(url):
+                self._redirects[path] = url
+
+    def _refusal(self, path: str, response: httpx2.Response) -> RemoteError:
+        if response.status_code in (401, 403):
+            remedy = "Check the address. A folder that needs a login has to be mounted or downloaded."
+            return RefusedError(self.name(path), f"the server refuses access ({status_of(response)})", remedy)
+        return RemoteError(self.name(path), f"the server answered {status_of(response)}", "Check the address.")
+
+
+def _size(response: httpx2.Response) -> int | None:
+    if response.status_code in (206, 416):
+        return whole(response.headers.get("content-range", "").rpartition("/")[2])
+    return whole(response.headers.get("content-length"))
+
+
+def _is_page(response: httpx2.Response, path: str) -> bool:
+    """A folder's index, a login, or a site's answer to any address."""
+    is_html = response.headers.get("content-type", "").startswith("text/html")
+    return is_html and not path.endswith((".html", ".htm"))
