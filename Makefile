@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint test-web bench bench-memory
+.PHONY: run test lint test-web bench bench-memory bench-remote
 
 # make run SOURCE=~/data/my-dataset ARGS="--port 8600"
 run: .venv/installed
@@ -25,6 +25,9 @@ bench: .venv/installed-dev
 
 bench-memory: .venv/installed-dev
 	$(BIN)/python -m benchmarks.memory
+
+bench-remote: .venv/installed-dev
+	$(BIN)/python -m benchmarks.remote
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or later is needed: try make PYTHON=python3.12")'

@@ -137,7 +137,7 @@ def _search_below(folder: Source) -> tuple[dict[str, tuple[Source, Format]], boo
 
 
 def _unrecognised(folder: Source, file: str | None) -> DatasetError:
-    if refusal := folder.refusal():
+    if refusal := next(filter(None, map(folder.refusal, [file] if file else MARKS)), None):
         return refusal
     remedy = f"Choose a folder in one of these formats: {'; '.join(known.layout for known in FORMATS if known.layout)}."
     if file:

@@ -36,6 +36,8 @@ class RldsDataset(Dataset):
             config = choose(source.location, "subset", choice.subset, configs, hinted, folders.default_config(source))
             folder = source.child(config or "")
         versions = [] if is_version else folders.versions(folder)
+        if not is_version and not versions:
+            raise DatasetError(folder.location, f"no version's {INFO} is in this folder", "Choose another subset.")
         if not is_version and choice.subset is None and not _is_within(choice.inside, config, versions[0]):
             raise DatasetError(
                 source.name(choice.inside), f"there is no {INFO} here", "Open a complete version's folder."

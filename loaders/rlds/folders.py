@@ -10,6 +10,7 @@ from ..sources import Source, natural_order
 INFO, FEATURES = "dataset_info.json", "features.json"
 MARKS = INFO, FEATURES
 DEFAULT_CONFIG = ".config/metadata.json"
+REMOTE_FOLDERS_TRIED = 2
 VERSION = re.compile(r"[0-9]{1,9}\.[0-9]{1,9}\.[0-9]{1,9}")
 
 
@@ -30,13 +31,14 @@ def versions(source: Source) -> list[str]:
 
 def configs(source: Source) -> list[str]:
     """Empty for a folder of several datasets, which looks the same but whose members name no config."""
-    found: list[str] = []
-    for entry in source.entries():
-        if entry.is_folder and (known := versions(source.child(entry.name))):
-            if not found and not _names_its_folder(source, entry.name, known[0]) and not source.exists(DEFAULT_CONFIG):
-                return []
-            found.append(entry.name)
-    return found
+    names = [entry.name for entry in source.entries() if entry.is_folder]
+    for name in names[:REMOTE_FOLDERS_TRIED] if source.is_remote else names:
+        if known := versions(source.child(name)):
+            if not _names_its_folder(source, name, known[0]) and not source.exists(DEFAULT_CONFIG):
+                break
+            # On a server, looking into each of many configs would take a few requests apiece.
+            return names if source.is_remote else [name for name in names if versions(source.child(name))]
+    return []
 
 
 def _names_its_folder(source: Source, folder: str, version: str) -> bool:

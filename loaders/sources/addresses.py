@@ -54,7 +54,7 @@ def parse_remote(text: str) -> RemoteAddress | None:
     if not text.isprintable():
         raise DatasetError(ascii(shown), "the address holds control characters", "Paste it again.")
     if scheme == "hf":
-        address = _hub_uri(text, rest)
+        address = _hub_uri(shown, rest)
     elif scheme in ("gs", "gcs", "s3", "s3a"):
         address = _bucket(shown, "s3" if scheme.startswith("s3") else "gs", rest)
     elif scheme in ("http", "https"):
@@ -68,10 +68,10 @@ def parse_remote(text: str) -> RemoteAddress | None:
     return replace(address, path="/".join(parts))
 
 
-def _hub_uri(text: str, rest: str) -> RemoteAddress:
+def _hub_uri(shown: str, rest: str) -> RemoteAddress:
     match = re.fullmatch(rf"(?:datasets/)?({REPOSITORY})(?:@({REVISION}))?(?:/(.*))?", rest)
     if match is None or rest.startswith(("spaces/", "buckets/", "models/")) or match[1].startswith("datasets/"):
-        raise DatasetError(text.partition("?")[0], "this does not name a dataset on the Hub", HUB_FORM)
+        raise DatasetError(shown, "this does not name a dataset on the Hub", HUB_FORM)
     return RemoteAddress("hf", match[1], match[3] or "", match[2] and unquote(match[2]))
 
 

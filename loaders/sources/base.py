@@ -73,8 +73,8 @@ class Source(ABC):
         """What a viewer should know about the way the bytes arrive."""
         return []
 
-    def refusal(self) -> DatasetError | None:
-        """Set if files here may only have seemed to be missing, because access was refused."""
+    def refusal(self, path: str) -> DatasetError | None:
+        """Set if the file may only have seemed to be missing, because access was refused."""
         return None
 
     def stat(self, path: str) -> FileInfo | None:

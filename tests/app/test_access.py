@@ -2,26 +2,44 @@ from http.client import HTTPConnection
 
 import pytest
 
-from episode_browser import DatasetError, access, library
+from episode_browser import DatasetError, launch, library
 from episode_browser.links import Address
+from episode_browser.loaders import Policy
 from episode_browser.settings import LAUNCH
 
 from ..support import atari
-from ..support.server import running
+from ..support.remote import restart
+from ..support.server import PROJECT, running, streamlit_run
+
+ROUTES = "/", "/_stcore/health", "/api/web-0/main.js", "/api/episodes/0/frames/0?steps=0"
+
+
+def get(url, path, **headers):
+    connection = HTTPConnection(url.removeprefix("http://"))
+    connection.request("GET", path, headers={name.replace("_", "-"): value for name, value in headers.items()})
+    return connection.getresponse()
 
 
 def test_every_route_checks_the_host_and_the_root_leads_to_the_source(originals):
     with running(originals / "v2") as url:
+        for path in ROUTES:
+            assert get(url, path, Host="rebound.test").status == 403
+            assert get(url, path, Host="localhost:1").status != 403
+            assert b"--shared" in get(url, path, X_Forwarded_For="127.0.0.1").read()
+        assert get(url, "/", Host="[::1]").getheader("location") == f"/episode?source={originals / 'v2'}"
 
-        def get(path, host):
-            connection = HTTPConnection(url.removeprefix("http://"))
-            connection.request("GET", path, headers={"Host": host})
-            return connection.getresponse()
 
-        for path in "/", "/_stcore/health", "/api/web-0/main.js":
-            assert get(path, "rebound.example").status == 403
-            assert get(path, "localhost:1").status in (200, 307)
-        assert get("/", "[::1]").getheader("location") == f"/episode?source={originals / 'v2'}"
+@pytest.mark.parametrize("way", ["command", "streamlit run"])
+def test_a_shared_server_checks_the_host_and_hides_its_folders(originals, way):
+    options = [originals / "v2", "--shared", "--server-name", "robots.test"]
+    started = running(*options, "--base-path", "/eb")
+    if way == "streamlit run":
+        started = running("--server.baseUrlPath=eb", "--", *options, command=streamlit_run(PROJECT / "app.py"))
+    with started as url:
+        for path in ROUTES:
+            assert get(url, f"/eb{path}", Host="rebound.test").status == 403
+            assert get(url, f"/eb{path}", Host="robots.test", X_Forwarded_For="127.0.0.1").status != 403
+        assert get(url, "/eb").getheader("location") == "/eb/episode?source=root://v2"
 
 
 def test_a_source_inside_a_dataset_starts_on_its_own_subset(tmp_path):
@@ -34,12 +52,45 @@ def test_a_source_inside_a_dataset_starts_on_its_own_subset(tmp_path):
         assert connection.getresponse().getheader("location") == f"/episode?source={tmp_path}&subset=atari-qbert"
 
 
-def test_a_shared_server_opens_only_its_source(originals, v2, tmp_path, monkeypatch):
-    monkeypatch.setattr(access, "is_shared", lambda: True)
-    monkeypatch.setattr(LAUNCH, "source", str(tmp_path))
-    monkeypatch.setattr(LAUNCH, "holds_several", True)
-    (tmp_path / "link").symlink_to(originals / "v3")
-    assert len(library.dataset_at(Address(str(v2)))) == 5
-    for outside in originals / "v3", tmp_path / "link", tmp_path / ".." / originals.name / "v3":
-        with pytest.raises(DatasetError, match="only the source it was started with"):
+@pytest.fixture
+def share(monkeypatch):
+    for name, value in vars(LAUNCH).items():
+        monkeypatch.setattr(LAUNCH, name, value)
+    restart()
+    yield lambda source: launch.prepare(source, Policy(restricted=True, hub_token=False, cloud_credentials=False))
+    restart()
+
+
+def test_a_shared_server_opens_its_source_and_nothing_beside_it(share, v2, v3):
+    share(str(v2 / "meta/info.json"))
+    assert len(library.dataset_at(LAUNCH.start)) == 5
+    for outside in v3, v2.parent, "root://v2/../v3":
+        with pytest.raises(DatasetError, match=r"a --root|leads outside"):
             library.dataset_at(Address(str(outside)))
+
+
+def test_the_same_for_a_remote_source(share, web, v2, v3):
+    share(f"{web.url}/v2")
+    assert len(library.dataset_at(LAUNCH.start)) == 5
+    with pytest.raises(DatasetError, match="an --allow"):
+        library.dataset_at(Address(f"{web.url}/v3"))
+
+
+def test_a_shared_snapshot_may_use_its_blobs(share, v2, tmp_path):
+    repository = tmp_path / "datasets--org--name"
+    (repository / "snapshots").mkdir(parents=True)
+    (repository / "blobs").mkdir()
+    info = v2.rename(repository / "snapshots/abc") / "meta/info.json"
+    info.symlink_to(info.rename(repository / "blobs/1"))
+    share(str(info))
+    assert len(library.dataset_at(LAUNCH.start)) == 5
+
+
+def test_options_that_cannot_be_meant(originals, v2):
+    assert [root.name for root in launch.read_roots([str(v2), f"lab={originals / 'v2'}"])] == ["v2", "lab"]
+    with pytest.raises(DatasetError, match="two roots are named v2"):
+        launch.read_roots([str(v2), str(originals / "v2")])
+    with pytest.raises(DatasetError, match="no such folder"):
+        launch.read_roots([str(v2 / "absent")])
+    with pytest.raises(DatasetError, match="no host, address or bucket"):
+        launch.prepare(None, Policy(allowed=("*",)))

@@ -47,6 +47,15 @@ def test_small_frames_travel_losslessly_and_large_ones_as_jpeg(v3, tmp_path):
     assert (saved.format, saved.size, read_stamp(saved)) == ("PNG", (320, 240), (0, 2))
 
 
+def test_frames_are_no_taller_than_asked(tmp_path):
+    root = make.write_v2(tmp_path / "large", [5], size=(640, 480))
+    make.put_column(make.v2_rows(root, 0), "still", [{"bytes": make.png(stamp(0, 2, (640, 480)))}] * 5, make.IMAGE)
+    for camera in 0, 2:
+        for asked, size in (120, (160, 120)), (900, (640, 480)):
+            sent = picture(records(f"{url_of(root, 0)}/frames/{camera}?steps=2&height={asked}")[2])
+            assert (sent.size, read_stamp(sent)) == (size, (0, 2))
+
+
 def test_stored_images_pass_through_and_a_broken_one_fails_alone(v2):
     files = [make.png(stamp(3, step), "JPEG") for step in range(9)]
     files[0], files[2] = b"junk", files[2][:-300]

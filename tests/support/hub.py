@@ -82,7 +82,8 @@ class Hub(Server):
         self.storage.log.clear()
 
     def answer(self, request):
-        route = r"/(?:api/(resolve-cache/)?)?datasets/([^/]+/[^/]+)(?:/(revision|tree|paths-info|resolve))?(?:/([^/]+))?/?(.*)"
+        verbs = "revision|tree|paths-info|resolve"
+        route = rf"/(?:api/(resolve-cache/)?)?datasets/([^/]+/[^/]+)(?:/({verbs}))?(?:/([^/]+))?/?(.*)"
         if not (match := re.fullmatch(route, urlsplit(request.target).path)):
             return Reply(404)
         cached, name, verb, revision, path = match.groups()
@@ -113,7 +114,7 @@ class Hub(Server):
         if token not in (None, f"Bearer {TOKEN}"):
             return json_reply({}, 401, **{"X-Error-Message": "Invalid credentials in Authorization header"})
         if repository is None or (repository.access == "private" and not token):
-            return _error(404, "RepoNotFound") if token else json_reply({}, 401)
+            return _error(404 if token else 401, "RepoNotFound")
         if is_download and (repository.access == "closed" or (repository.access == "gated" and not token)):
             return _error(403 if token else 401, "GatedRepo")
         return None

@@ -4,12 +4,13 @@ import io
 import json
 from itertools import groupby
 
+import av
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from PIL import Image
 
-from .stamps import SIZE, stamp, write_video
+from .stamps import SIZE, stamp, write_grainy_video, write_video
 
 JOINTS = ["shoulder", "elbow", "gripper"]
 TASKS = ["Pick up the cube", "Schließe die Tür"]
@@ -132,6 +133,28 @@ def write_v3(root, lengths=LENGTHS, cameras=(FRONT, WRIST), fps=30, per_file=EPI
                 write_video(v3_video(root, file, key), frames, fps)
     write_table(v3_listing(root), [pa.Table.from_pylist(entries)])
     return root
+
+
+def write_shared_video(root, episodes, steps, faststart=True):
+    """A v3 dataset whose one video repeats a grainy clip stamped as episode 7. Returns the bytes of a clip and index."""
+    write_v3(root, [steps] * episodes, cameras=(), per_file={"data": episodes})
+    edit_feature(root, FRONT, dtype="video")
+    times = np.arange(episodes + 1) * steps / 30
+    places = {"chunk_index": [0] * episodes, "file_index": [0] * episodes}
+    for name, values in (places | {"from_timestamp": times[:-1], "to_timestamp": times[1:]}).items():
+        put_column(v3_listing(root), f"videos/{FRONT}/{name}", values)
+    write_grainy_video(clip := v3_video(root, 1), 7, steps)
+    with av.open(v3_video(root, 0), "w", options={"movflags": "faststart"} if faststart else {}) as output:
+        for turn in range(episodes):
+            with av.open(clip) as source:
+                stream = output.streams[0] if turn else output.add_stream_from_template(source.streams[0])
+                shift, own = round(times[turn] / source.streams[0].time_base), 0
+                for packet in filter(lambda packet: packet.size, source.demux()):
+                    packet.pts, packet.dts, packet.stream = packet.pts + shift, packet.dts + shift, stream
+                    own += packet.size
+                    output.mux(packet)
+    clip.unlink()
+    return own, v3_video(root, 0).stat().st_size - episodes * own
 
 
 def edit_info(root, **changes):

@@ -31,7 +31,7 @@ def running(*arguments, command=APP, port=None, env=None, cwd=PROJECT, on_start=
             [*command, str(port), *map(str, arguments)], cwd=cwd, env=os.environ | (env or {}), stdout=log, stderr=log
         )
         try:
-            started = _wait_for(port, process)
+            started = wait_for_port(port, process)
             if on_start:
                 on_start(process)
             if started:
@@ -48,7 +48,7 @@ def running(*arguments, command=APP, port=None, env=None, cwd=PROJECT, on_start=
         assert "Traceback" not in output, output
 
 
-def _wait_for(port, process):
+def wait_for_port(port, process):
     deadline = time.monotonic() + 90
     while process.poll() is None and time.monotonic() < deadline:
         with socket.socket() as probe:

@@ -42,3 +42,10 @@ def write_video(path, frames, rate=30, codec="libx264", options=None, pix_fmt="y
             frame.pts = number if pts is None else pts[number]
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
+
+
+def write_grainy_video(path, episode, steps):
+    """About 13 kB a frame, like real footage."""
+    grain = np.random.default_rng(0).integers(0, 64, (steps, 128, 128, 3), np.uint8)
+    frames = [stamp(episode, step, (128, 128)) ^ grain[step] for step in range(steps)]
+    write_video(path, frames, options={"crf": "4", "preset": "veryfast"})

@@ -67,7 +67,7 @@ class Server:
     def __init__(self, folder=None, latency=0):
         self.folder, self.latency, self.ranges = folder and Path(folder), latency, True
         self.log, self._faults, self._connections = [], [], []
-        self._lock = threading.Lock()
+        self._lock, self._line, self.bytes_per_second = threading.Lock(), threading.Lock(), None
         self._server = _Quiet(("127.0.0.1", 0), type("Handler", (_Handler,), {"owner": self}))
         self.host = f"127.0.0.1:{self._server.server_port}"
         self.url = f"http://{self.host}"
@@ -100,6 +100,12 @@ class Server:
 
     def asked(self, pattern=""):
         return [request for request in self.log if re.search(pattern, f"{request.method} {request.path}")]
+
+    def pace(self, size):
+        """All connections share `bytes_per_second`."""
+        if self.bytes_per_second:
+            with self._line:
+                time.sleep(size / self.bytes_per_second)
 
     def respond(self, request):
         with self._lock:
@@ -145,6 +151,7 @@ class _Handler(BaseHTTPRequestHandler):
             length, self.close_connection = reply.cut_after, True
         for chunk in _chunks(reply, length):
             request.sent += len(chunk)
+            self.owner.pace(len(chunk))
             self.wfile.write(chunk)
 
     do_GET = do_HEAD = do_POST = handle_any  # noqa: N815

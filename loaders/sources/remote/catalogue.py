@@ -9,7 +9,6 @@ from dataclasses import astuple
 from typing import Any
 
 from ...cache import MB, ByteCache
-from ...errors import RemoteError
 from ..activity import side_by_side
 from ..base import FileInfo
 from .disk import disk_cache
@@ -31,8 +30,6 @@ def cache_key(*parts: object) -> str:
 class Catalogue:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.refusal: RemoteError | None = None
-        """The last 403 that was taken for a missing file."""
         self._trusted_from = 0.0
 
     def distrust(self) -> None:
@@ -66,9 +63,10 @@ class Catalogue:
         found = self.fact("file", path, lambda: self._ask_about(path), anew=anew)
         return FileInfo(*found) if isinstance(found, list | tuple) else None
 
-    def was_refused(self, path: str) -> bool:
+    def refusal(self, path: str) -> dict[str, str] | None:
+        """The cause and remedy of a 403 that was taken for a missing file."""
         known = _FACTS.get(self._key("file", path))
-        return bool(known and known[1] == "refused")
+        return known[1] if known and isinstance(known[1], dict) else None
 
     def _ask_about(self, path: str) -> object:
         try:
@@ -76,8 +74,7 @@ class Catalogue:
         except RefusedError as error:
             if not self.store.hides_missing_files:
                 raise
-            self.refusal = error
-            return "refused"
+            return {"cause": error.cause, "remedy": error.remedy}
         return info and astuple(info)
 
     def listing(self, path: str) -> Listing:

@@ -145,7 +145,7 @@ class DiskCache:
 
     @property
     def _uses_disk(self) -> bool:
-        return self.disk.limit > 0
+        return self.disk.limit >= MB
 
     def at(self, file: str, offset: int) -> tuple[int, bytes] | None:
         found = self._spare.at(file, offset)

@@ -11,8 +11,7 @@ from typing import Any
 from urllib.parse import quote, urljoin, urlsplit
 
 import httpx2
-from huggingface_hub import constants
-from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
+from huggingface_hub import constants, get_token
 
 from ...errors import RemoteError, malformed_as_error
 from ..base import FileInfo
@@ -31,8 +30,10 @@ class NoRepositoryError(RemoteError):
 
 
 def credentials(policy: Policy) -> dict[str, str]:
-    headers = build_hf_headers() if policy.hub_token else {}
-    return {name: value for name, value in headers.items() if name == "authorization"}
+    token = get_token() if policy.hub_token and not constants.HF_HUB_DISABLE_IMPLICIT_TOKEN else None
+    if token and not (token.isascii() and token.isprintable()):
+        raise RemoteError("HF_TOKEN", "the token holds characters that no token has", "Copy it again.")
+    return {"Authorization": f"Bearer {token}"} if token else {}
 
 
 class HubStore(WebStore):

@@ -67,14 +67,12 @@ class RemoteTree(Source):
     def remarks(self) -> list[str]:
         return list(filter(None, [*self._store.remarks.copy().values(), disk_cache().problem]))
 
-    def refusal(self) -> DatasetError | None:
-        error = self._catalogue.refusal
-        if error is None or not error.file.startswith(self.location):
-            return None
-        return RemoteError(self.location, error.cause, error.remedy)
+    def refusal(self, path: str) -> DatasetError | None:
+        refused = self._catalogue.refusal(self._path(path))
+        return RemoteError(self.location, **refused) if refused else None
 
     def _missing(self, path: str) -> DatasetError:
-        if self._catalogue.was_refused(self._path(path)):
+        if self.refusal(path):
             cause = "the server refuses access to the file, which may also mean that it is missing"
             return DatasetError(self.name(path), cause, "Check that it was uploaded, and who may read it.")
         return DatasetError(self.name(path), "the server has no such file", "Check that it was uploaded.")
