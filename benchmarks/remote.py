@@ -33,8 +33,8 @@ def lerobot_v3(folder: Path) -> Case:
 
 def lerobot_v2(folder: Path) -> Case:
     lerobot.write_v2(folder, [150] * 6)
-    for camera in lerobot.FRONT, lerobot.WRIST:
-        write_grainy_video(lerobot.v2_video(folder, 4, camera), 4, 150)
+    for number, camera in enumerate([lerobot.FRONT, lerobot.WRIST]):  # equal files would be downloaded once
+        write_grainy_video(lerobot.v2_video(folder, 4, camera), number, 150)
     return 4, ["meta/*", "*episode_000004*"]
 
 

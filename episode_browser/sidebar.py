@@ -36,7 +36,7 @@ def show_sidebar(address: Address, dataset: Dataset, episode_id: int | None) -> 
             st.caption("  \n".join(map(as_text, headline(dataset))))
             if dataset.revision:
                 st.button(
-                    f"Commit {dataset.revision[:7]}",
+                    f"Revision {dataset.revision[:7]}",
                     type="tertiary",
                     icon=":material/update:",
                     help="Links stay at this commit, since an edit can renumber episodes. Click to open the latest.",

@@ -11,10 +11,13 @@ LARGEST_JOINED = 2 * MB  # a reader of columns takes turns among them, so large 
 
 
 def merged(spans: Iterable[range]) -> list[range]:
-    """Neighbours are joined across small gaps, and across larger ones while there would be many requests."""
+    """Neighbours are joined across small gaps, and across larger ones if that saves many requests for few bytes."""
     joined, gap = _join(sorted(filter(None, spans), key=lambda span: span.start), SMALL_GAP), SMALL_GAP
+    most = 1.5 * sum(map(len, joined)) + MB
     while len(joined) > FEW_REQUESTS and gap < ROUND_TRIP_GAP:
-        joined = _join(joined, gap := 2 * gap)
+        if sum(map(len, wider := _join(joined, gap := 2 * gap))) > most:
+            break
+        joined = wider
     return joined
 
 

@@ -136,7 +136,7 @@ def write_v3(root, lengths=LENGTHS, cameras=(FRONT, WRIST), fps=30, per_file=EPI
 
 
 def write_shared_video(root, episodes, steps, faststart=True):
-    """A v3 dataset whose one video repeats a grainy clip stamped as episode 7. Returns the bytes of a clip and index."""
+    """A v3 dataset whose one video repeats a grainy clip stamped as episode 7. Returns the bytes of clip and index."""
     write_v3(root, [steps] * episodes, cameras=(), per_file={"data": episodes})
     edit_feature(root, FRONT, dtype="video")
     times = np.arange(episodes + 1) * steps / 30
