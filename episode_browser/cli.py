@@ -11,7 +11,12 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
 
+from . import check_output
+from .checks import Tally, judge
+from .checks.workers import scan
+from .links import Address
 from .loaders import DatasetError, Policy, cached_files
 from .opening import open_dataset
 from .settings import LAUNCH
@@ -20,6 +25,9 @@ from .summary import print_summary, printable, size_text, summarise
 CANNOT_OPEN = 2
 LOOPBACK = "127.0.0.1"
 SOURCE_HELP = "A folder or file, a Hub dataset (org/name or its address), or an https://, gs:// or s3:// folder."
+Subset = Annotated[str | None, typer.Option(help="A subset other than the default.")]
+Split = Annotated[str | None, typer.Option(help="A split other than the default.")]
+Revision = Annotated[str | None, typer.Option(help="A branch, tag or commit on the Hub.")]
 
 commands = typer.Typer(
     help="Play, inspect and share recorded episodes. With no command, `episode-browser [SOURCE]` runs `serve`.",
@@ -50,6 +58,7 @@ def serve(
     allow: Annotated[list[str] | None, _option("--allow", "A host, address or bucket to read from.", "PLACE")] = None,
     server_name: Annotated[list[str] | None, _option("--server-name", "A name to answer to.", "NAME")] = None,
     use_hub_token: Annotated[bool, _option("--use-hub-token", "Lend your Hub token to visitors.")] = False,
+    allow_reviews: Annotated[bool, _option("--allow-reviews", "Let visitors keep and drop episodes.")] = False,
     use_cloud_credentials: Annotated[
         bool, _option("--use-cloud-credentials", "Lend your S3 and Google credentials to visitors.")
     ] = False,
@@ -62,7 +71,7 @@ def serve(
     if under_streamlit and (host != LOOPBACK or port is not None or base_path is not None):
         _fail("With `streamlit run`, use its --server.address, --server.port and --server.baseUrlPath.")
     shared = shared or not is_loopback(context.obj if under_streamlit else host)
-    LAUNCH.server_names = tuple(server_name or ())
+    LAUNCH.server_names, LAUNCH.may_review = tuple(server_name or ()), allow_reviews or not shared
     try:
         roots = launch.read_roots(list(map(str, root or ())))
         lent = use_hub_token or not shared, use_cloud_credentials or not shared
@@ -90,6 +99,45 @@ def configure_for_streamlit(address: str | None) -> None:
 
 
 @commands.command()
+def check(
+    source: Annotated[str, typer.Argument(help=SOURCE_HELP)],
+    *,
+    frames: Annotated[bool, typer.Option("--frames", help="Decode every frame too.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    subset: Subset = None,
+    split: Split = None,
+    revision: Revision = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    app: Annotated[str, typer.Option(metavar="URL", help="Where the links lead.")] = f"http://{LOOPBACK}:8501",
+) -> None:
+    """Find bad episodes: SOURCE [--frames] [--json]. Exits with 1 if there are errors."""
+    try:
+        dataset = open_dataset(source, subset, split, revision)
+    except DatasetError as error:
+        _fail(error)
+    address, tally, stopped = Address.of(dataset), Tally(dataset), None
+    errors = Console(stderr=True)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as progress:
+        bar = progress.add_task("Checking", total=len(dataset))
+        try:
+            for _ in scan(dataset, address, tally, frames=frames, scheduler=scheduler):
+                progress.update(bar, completed=tally.version)
+        except DatasetError as error:
+            stopped = f"The scan stopped after {tally.scanned:,} of {len(dataset):,} episodes. {error}"
+    if stopped and not tally.scanned:
+        _fail(stopped)
+    verdict = judge(dataset, tally)
+    if as_json:
+        print(json.dumps(check_output.as_json(dataset, address, tally, verdict, app), indent=2))
+    else:
+        check_output.print_findings(address, tally, verdict, app, _plain_console())
+    if stopped:
+        _fail(stopped)
+    raise typer.Exit(int(any(finding.severity == "error" for finding in verdict.findings)))
+
+
+@commands.command()
 def cache(*, clear: Annotated[bool, typer.Option("--clear", help="Empty it.")] = False) -> None:
     """Show what is cached of remote datasets: [--clear]."""
     try:
@@ -105,9 +153,9 @@ def cache(*, clear: Annotated[bool, typer.Option("--clear", help="Empty it.")] =
 def info(
     source: Annotated[str, typer.Argument(help=SOURCE_HELP)],
     *,
-    subset: Annotated[str | None, typer.Option(help="Describe this subset.")] = None,
-    split: Annotated[str | None, typer.Option(help="Describe this split.")] = None,
-    revision: Annotated[str | None, typer.Option(help="A branch, tag or commit on the Hub.")] = None,
+    subset: Subset = None,
+    split: Split = None,
+    revision: Revision = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Describe a dataset from its metadata: SOURCE [--json]."""
@@ -118,7 +166,11 @@ def info(
     if as_json:
         print(json.dumps(summarise(dataset), indent=2))
     else:
-        print_summary(dataset, Console(markup=False, highlight=False, emoji=False))
+        print_summary(dataset, _plain_console())
+
+
+def _plain_console() -> Console:
+    return Console(markup=False, highlight=False, emoji=False)
 
 
 def _fail(message: object) -> NoReturn:
@@ -136,6 +188,6 @@ def main() -> None:
         except PackageNotFoundError:
             print("unknown (run from a checkout that is not installed)")
         return
-    if not arguments or arguments[0] not in ("serve", "info", "cache", "-h", "--help"):
+    if not arguments or arguments[0] not in ("serve", "info", "check", "cache", "-h", "--help"):
         arguments.insert(0, "serve")
     commands(arguments, prog_name="episode-browser")

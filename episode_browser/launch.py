@@ -35,7 +35,7 @@ def prepare(source: str | None, policy: Policy) -> None:
         LAUNCH.start = start if several.file.startswith("hf://") else Address(several.file)
         LAUNCH.holds_several = True
     else:
-        LAUNCH.start, LAUNCH.start_episode = library.canonical(start, dataset), episode
+        LAUNCH.start, LAUNCH.start_episode = Address.of(dataset), episode
 
 
 def read_roots(options: Sequence[str]) -> tuple[Root, ...]:
@@ -62,7 +62,7 @@ def _admit(source: str, policy: Policy) -> tuple[Address, Policy]:
     """Find the dataset as the operator would, and let visitors reach that and nothing around it."""
     try:
         dataset = open_under(replace(policy, restricted=False), Address(source))
-        start = library.canonical(Address(source), dataset)
+        start = Address.of(dataset)
         # Several configs lie above the one that is open, and a file may stand for its unlistable folder.
         place = min(dataset.location, dataset.files.location, key=len)
     except SeveralDatasetsError as several:

@@ -43,18 +43,11 @@ def dataset_at(address: Address) -> Dataset:
         dataset = _DATASETS.get(address)
         if dataset is None or dataset.files.changed():
             dataset = open_under(LAUNCH.policy, address)
-            _DATASETS.put(canonical(address, dataset), dataset)
+            _DATASETS.put(Address.of(dataset), dataset)
             # A relative path or a branch may lead elsewhere next time.
             if (address.source, address.revision) == (dataset.location, dataset.revision):
                 _DATASETS.put(address, dataset)
     return dataset
-
-
-def canonical(address: Address, dataset: Dataset) -> Address:
-    """The address that links carry: it opens this dataset whatever the working directory and the defaults."""
-    subset = dataset.subset if len(dataset.subsets) > 1 else None
-    split = dataset.split if len(dataset.splits) > 1 or dataset.splits_are_optional else None
-    return Address(dataset.location, subset, split, dataset.revision)
 
 
 def open_episode(address: Address, dataset: Dataset, episode_id: int) -> OpenEpisode:

@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, fields
 from typing import Self
 from urllib.parse import parse_qsl, urlencode
 
+from .loaders import Dataset
+
 
 @dataclass(frozen=True)
 class Address:
@@ -24,6 +26,16 @@ class Address:
     def query(self, episode: int | None = None, step: int | None = None) -> dict[str, str]:
         parts = asdict(self) | {"episode": episode, "step": step}
         return {name: str(value) for name, value in parts.items() if value is not None}
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> Self:
+        """The address that links carry: it opens this dataset whatever the working directory and the defaults."""
+        subset = dataset.subset if len(dataset.subsets) > 1 else None
+        split = dataset.split if len(dataset.splits) > 1 or dataset.splits_are_optional else None
+        return cls(dataset.location, subset, split, dataset.revision)
+
+    def dataset_link(self) -> str:
+        return f"dataset?{urlencode(self.query(), safe='/:')}"
 
     def episode_link(self, episode: int | None = None, step: int | None = None) -> str:
         """Relative to the app's root."""

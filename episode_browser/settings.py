@@ -18,6 +18,7 @@ class Launch:
     """Whether that is a folder of several datasets."""
     policy: Policy = field(default_factory=Policy)
     server_names: tuple[str, ...] = ()
+    may_review: bool = True
 
     @property
     def is_shared(self) -> bool:

@@ -1,7 +1,16 @@
 """All reading of data. The rest of the product uses only the names in `__all__`."""
 
 from .cache import MB, ByteCache
-from .errors import DatasetError, RemoteError, SeveralDatasetsError, UnknownChoiceError, malformed_as_error
+from .errors import (
+    DatasetError,
+    EditedError,
+    Flaw,
+    RemoteError,
+    SeveralDatasetsError,
+    UnknownChoiceError,
+    malformed_as_error,
+    some,
+)
 from .formats import open_dataset
 from .frames import MIN_PICTURE_SIDE, Camera, CameraInfo, PictureKind, shrunk
 from .model import Dataset, DeclaredStatistics, Episode, Field, Mark, PartialEpisodeError, UnknownEpisodeError
@@ -23,8 +32,10 @@ __all__ = [
     "Dataset",
     "DatasetError",
     "DeclaredStatistics",
+    "EditedError",
     "Episode",
     "Field",
+    "Flaw",
     "LazySteps",
     "Line",
     "Mark",
@@ -51,4 +62,5 @@ __all__ = [
     "noting_failures",
     "open_dataset",
     "shrunk",
+    "some",
 ]

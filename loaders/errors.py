@@ -3,17 +3,33 @@
 import difflib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Literal, Self
 
 RESTORE = "Download or copy the file again."
 REPORT = "Check how it was written; if its own tools read it, report a bug."
 
 
+FlawKind = Literal["unreadable", "checksum", "pointer", "length-mismatch", "short", "rate"]
+
+
+class Flaw(str):
+    """A warning that also says what kind of fault it is about, and from which step."""
+
+    kind: FlawKind
+    step: int | None
+
+    def __new__(cls, text: str, kind: FlawKind = "unreadable", step: int | None = None) -> Self:
+        flaw = super().__new__(cls, text)
+        flaw.kind, flaw.step = kind, step
+        return flaw
+
+
 class DatasetError(Exception):
     """A failure that names the file, the cause and the next step."""
 
-    def __init__(self, file: str, cause: str, remedy: str = RESTORE) -> None:
+    def __init__(self, file: str, cause: str, remedy: str = RESTORE, *, kind: FlawKind = "unreadable") -> None:
         super().__init__(file, cause, remedy)
-        self.file, self.cause, self.remedy = file, cause, remedy
+        self.file, self.cause, self.remedy, self.kind = file, cause, remedy, kind
 
     def __reduce__(self) -> tuple[type["DatasetError"], tuple[str, str, str]]:
         """Only the message crosses to another process: subclasses may hold open files."""
@@ -25,6 +41,10 @@ class DatasetError(Exception):
 
 class RemoteError(DatasetError):
     """A server did not give what was asked. That says nothing about the data, and may pass."""
+
+
+class EditedError(DatasetError):
+    """A file was replaced while its dataset was open."""
 
 
 class SeveralDatasetsError(DatasetError):

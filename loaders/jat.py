@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from . import atari
-from .errors import DatasetError
+from .errors import DatasetError, Flaw
 from .frames import BrokenCamera, Camera, EncodedCamera, stack_camera
 from .hub import Table, TableDataset, TableFormat
 from .model import Episode, Field, FieldKind, task_changes
@@ -62,9 +62,8 @@ class JatDataset(TableDataset):
             if items is None or len(items) != steps:
                 metadata[column] = row[column][0].as_py()
                 if items and (column in SIGNALS or column == MISSION):
-                    warnings.append(
-                        f"{column} has {len(items):,} entries for {steps:,} rewards, so it is under Metadata."
-                    )
+                    text = f"{column} has {len(items):,} entries for {steps:,} rewards, so it is under Metadata."
+                    warnings.append(Flaw(text, "length-mismatch"))
             elif not steps:
                 continue
             elif (values := numbers(items)) is not None:

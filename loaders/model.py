@@ -49,6 +49,13 @@ class Scan:
     marks_in: Callable[[range], list[Mark]]
 
 
+@dataclass(frozen=True)
+class Command:
+    title: str
+    text: str
+    caution: str = ""
+
+
 def task_changes(tasks: Sequence[str]) -> list[Mark]:
     return [Mark(step, f"New task: {task}") for step, task in enumerate(tasks) if step and task != tasks[step - 1]]
 
@@ -113,7 +120,7 @@ class PartialEpisodeError(DatasetError):
     """The episode's rows cannot be read; `episode` holds what does not depend on them."""
 
     def __init__(self, error: DatasetError, episode: Episode) -> None:
-        super().__init__(error.file, error.cause, error.remedy)
+        super().__init__(error.file, error.cause, error.remedy, kind=error.kind)
         self.episode = episode
 
 
@@ -148,6 +155,8 @@ class Dataset(ABC):
         self.splits: list[str] = []
         self.subset: str | None = None
         self.split: str | None = None
+        self.stored_bytes: int | None = None
+        """Of all its episodes, where the metadata says."""
         self.splits_are_optional = False
         """Whether leaving out the split means all episodes, rather than a default split."""
         self.schema: list[Field] = []
@@ -165,6 +174,17 @@ class Dataset(ABC):
     def declared_statistics(self, episode_id: int | None = None) -> DeclaredStatistics:
         """What the metadata claims for one episode, or for the whole dataset. Empty where it claims nothing."""
         return {}
+
+    def listed_lengths(self) -> Sequence[int | None] | None:
+        """The steps of each episode, by position, where the metadata tells."""
+        return None
+
+    def listed_tasks(self) -> Sequence[str | None] | None:
+        return None
+
+    def training_commands(self, keep: Sequence[int], drop: Sequence[int]) -> list[Command]:
+        """Ways to hand a choice of episodes to the format's own tools."""
+        return []
 
     def __len__(self) -> int:
         return len(self.episode_ids)

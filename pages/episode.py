@@ -66,7 +66,7 @@ def show(address: Address) -> None:
         dataset = open_linked_dataset(address)
         if dataset is None:
             return
-        address = library.canonical(address, dataset)
+        address = Address.of(dataset)
         episode_id = linked_episode(address, dataset)
         show_sidebar(address, dataset, episode_id)
         if episode_id is None:

@@ -26,9 +26,7 @@ def try_to_open(typed: str, waiting: str, *, go: bool) -> None:
         st.session_state.pop("last_tried", None)
         episode, seconds = linked_moment(address.source)
         step = round(seconds * dataset.fps) if seconds and dataset.fps else None
-        st.switch_page(
-            episode_page(), query_params=parameters | library.canonical(address, dataset).query(episode, step)
-        )
+        st.switch_page(episode_page(), query_params=parameters | Address.of(dataset).query(episode, step))
 
 
 def source_list(title: str, sources: list[str], icon: str) -> None:

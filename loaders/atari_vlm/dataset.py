@@ -52,6 +52,9 @@ class AtariVlmDataset(TableDataset):
             ),
         ]
 
+    def listed_lengths(self) -> list[int]:
+        return list(map(len, self._linked.episodes))
+
     def _action_names(self) -> list[str]:
         """The game's own actions, then any other string that occurs, so that every episode numbers them alike."""
         columns = [name for name in ("action", "game_name") if name in self.shards.schema.names]

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 
 import numpy as np
 from PIL import Image
@@ -53,6 +54,8 @@ class Camera(ABC):
         self.kind = PictureKind.COLOUR
         self.unit: str | None = None
         """Of a depth value; None where the dataset does not say."""
+        self.is_placeholder = False
+        """Whether the dataset says that these frames only fill the place of a camera that was not there."""
         self.variants: dict[str, Camera] = {}
         """Other ways to look at the same frames, by name."""
 
@@ -120,11 +123,11 @@ class BrokenCamera(Camera):
 
     def __init__(self, length: int, error: DatasetError) -> None:
         super().__init__(length)
-        self._reason = error.file, error.cause, error.remedy
-        self._kind = RemoteError if isinstance(error, RemoteError) else DatasetError
+        kind = RemoteError if isinstance(error, RemoteError) else DatasetError
+        self._error = partial(kind, error.file, error.cause, error.remedy, kind=error.kind)
 
     def _pixels(self, step: int) -> Array:
-        raise self._kind(*self._reason)
+        raise self._error()
 
     def _inspect(self) -> CameraInfo:
-        raise self._kind(*self._reason)
+        raise self._error()

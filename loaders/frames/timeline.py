@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import DatasetError
+from ..errors import DatasetError, Flaw
 from ..signals import Array
 from .decoder import Decoder
 
@@ -71,17 +71,18 @@ def build_timeline(decoder: Decoder, clip: Clip, expect: Callable[[range], None]
     if not len(frames.pts):
         length = f", but the video lasts {stream.duration * tick:.2f} s" if stream.duration else ""
         cause = f"the video has no frame of this episode, which should start at {clip.start:.2f} s{length}"
-        raise DatasetError(decoder.name, cause, "Check the episode's video file and times in the metadata.")
+        raise DatasetError(
+            decoder.name, cause, "Check the episode's video file and times in the metadata.", kind="pointer"
+        )
     chosen, oddity = _choose(clip, (frames.pts - frames.pts[0]) * tick, rate)
-    warnings = [f"{decoder.name}: {oddity}"] if oddity else []
+    first_without = int((chosen < 0).argmax()) if (chosen < 0).any() else None
+    warnings: list[str] = [Flaw(f"{decoder.name}: {oddity}", "length-mismatch", first_without)] if oddity else []
     lost = (chosen >= 0) & frames.cut_off[chosen]
     if lost.all():
         raise DatasetError(decoder.name, "the file is truncated before this episode's first frame")
     if lost.any():
-        warnings.append(
-            f"{decoder.name}: the file is truncated, so frames are missing from about step {lost.argmax()}. "
-            "Download or copy it again."
-        )
+        text = f"{decoder.name}: the file is truncated, so frames are missing from about step {lost.argmax()}."
+        warnings.append(Flaw(f"{text} Download or copy it again.", "unreadable", int(lost.argmax())))
     return Timeline(np.where(chosen >= 0, frames.pts[chosen], NO_FRAME), frames.keyframes, tuple(warnings), stored_at)
 
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from .. import atari
-from ..errors import DatasetError
+from ..errors import DatasetError, Flaw
 from ..hub import Table, TableDataset
 from ..model import Episode, Field
 from ..signals import Role, Signal
@@ -42,18 +42,25 @@ class GiaDataset(TableDataset):
                 for name in COLUMNS
             ),
         ]
+        self._lengths: list[int] | None = None
         with suppress(DatasetError):  # reported when that episode is opened
             size = TokenStream(self.shards, self._stretches[0].opening()).steps.size
-            self.total_steps = sum(stretch.tokens // size for stretch in self._stretches)
+            self._lengths = [stretch.tokens // size for stretch in self._stretches]
+            self.total_steps = sum(self._lengths)
+
+    def listed_lengths(self) -> list[int] | None:
+        return self._lengths
 
     def _read(self, position: int, files: Pinned) -> Episode:
         stretch = self._stretches[position]
         stream = TokenStream(self.shards, stretch)
         warnings = self._renumbering(stretch.rows.start)
         if stretch.starts_at_gap:
-            warnings.append("The rows just before this one are lost, so it may be only the end of an episode.")
+            warnings.append(
+                Flaw("The rows just before this one are lost, so it may be only the end of an episode.", "short")
+            )
         if stretch.ends_at_gap:
-            warnings.append("The rows just after this one are lost, so its end is missing.")
+            warnings.append(Flaw("The rows just after this one are lost, so its end is missing.", "short"))
         if stream.left_over:
             warnings.append(f"{stream.left_over} tokens belong to no whole step and are left out.")
         actions = stream.steps.actions

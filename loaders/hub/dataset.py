@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ..choice import Choice, choose
-from ..errors import DatasetError, UnknownChoiceError, some
+from ..errors import DatasetError, Flaw, UnknownChoiceError, some
 from ..model import Dataset
 from ..sources import Pinned, Source
 from .layout import SUFFIXES, Layout, read_layout, splits_holding
@@ -59,7 +59,7 @@ class TableDataset(Dataset):
             problem = next((gap.problem for gap in self.gaps), "Choose another subset or split.")
             raise DatasetError(self.shards.files[0].name, "the split is empty: it has no episodes", problem)
         self.episode_ids = list(range(count))
-        self.warnings += [gap.problem for gap in self.gaps[:GAPS_NAMED]]
+        self.warnings += [Flaw(gap.problem) for gap in self.gaps[:GAPS_NAMED]]
         if self.gaps[GAPS_NAMED:]:
             self.warnings.append(f"{len(self.gaps) - GAPS_NAMED:,} more files are missing or cannot be read.")
 
@@ -81,6 +81,7 @@ class TableFormat:
 
 
 def open_table(source: Source, choice: Choice, formats: Sequence[TableFormat]) -> Dataset:
+    source = Pinned(source)
     layout = read_layout(source)
     if not layout.subsets:
         problem = " ".join(layout.warnings) or ("Download its data files too." if source.can_list else UNLISTABLE)
@@ -110,7 +111,7 @@ def open_table(source: Source, choice: Choice, formats: Sequence[TableFormat]) -
 
 
 def _open_subset(
-    source: Source, layout: Layout, subset: str, choice: Choice, formats: Sequence[TableFormat]
+    source: Pinned, layout: Layout, subset: str, choice: Choice, formats: Sequence[TableFormat]
 ) -> Dataset:
     files = layout.files(subset)
     if not files:
@@ -120,12 +121,11 @@ def _open_subset(
     hinted = splits_holding(files, choice.inside)
     splits = list(filter(None, files))
     split = choose(source.location, "split", choice.split, splits, *hinted[: len(hinted) == 1], "train") or ""
-    pinned = Pinned(source)
-    shards = Shards(pinned, files[split])
+    shards = Shards(source, files[split])
     columns = shards.schema.names
     for known in formats:
         if known.recognises(set(columns)):
-            return known.open(Table(pinned, shards, layout, subset, split, splits))
+            return known.open(Table(source, shards, layout, subset, split, splits))
     cause = f"this table holds no episodes in a known layout; its columns are {some(columns, 40)}"
     raise DatasetError(
         shards.files[0].name, cause, f"These layouts can be read: {'; '.join(f.layout for f in formats)}."

@@ -1,10 +1,13 @@
 """A LeRobot dataset, opened from its meta/ folder alone."""
 
+from collections.abc import Sequence
+
 from ..choice import Choice
 from ..errors import DatasetError, UnknownChoiceError
-from ..model import Dataset, DeclaredStatistics, Episode
+from ..model import Command, Dataset, DeclaredStatistics, Episode
 from ..sources import Pinned, Source
 from . import declared
+from .commands import training_commands
 from .episode import EpisodeReader, Metadata
 from .info import INFO, parse_splits, read_info
 from .listing import JSON_LISTING, Listing
@@ -51,7 +54,7 @@ class LeRobotDataset(Dataset):
         self.split, self.splits_are_optional = split, True
         self.episode_ids = [number for number in listing.ids if split is None or number in spans[split]]
 
-        lengths = [listing.length(number) for number in self.episode_ids]
+        lengths = self.listed_lengths()
         self.total_steps = None if None in lengths else sum(filter(None, lengths))
         self.version, self.fps = info.version, info.fps
         self.schema = [feature.as_field() for feature in info.features.values()]
@@ -63,6 +66,15 @@ class LeRobotDataset(Dataset):
     def _read(self, position: int, files: Pinned) -> Episode:
         self.files.confirm(INFO)  # an edited dataset has new files, which the list in memory would misread
         return EpisodeReader(files, self._metadata, self.episode_ids[position]).read()
+
+    def listed_lengths(self) -> list[int | None]:
+        return list(map(self._metadata.listing.length, self.episode_ids))
+
+    def listed_tasks(self) -> list[str | None]:
+        return self._metadata.listing.first_tasks(self.episode_ids)
+
+    def training_commands(self, keep: Sequence[int], drop: Sequence[int]) -> list[Command]:
+        return training_commands(self.location, self.revision, self._metadata.info.major, keep, drop)
 
     def declared_statistics(self, episode_id: int | None = None) -> DeclaredStatistics:
         if episode_id is None:

@@ -5,6 +5,7 @@ import zlib
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from ..cache import MB, ByteCache
 from ..errors import DatasetError
@@ -20,6 +21,7 @@ LARGEST_DOWNLOAD = 16 * MB
 _LINES: ByteCache[dict[int, tuple[int, bytes]]] = ByteCache(
     128 * MB, lambda lines: sum(200 + len(packed) for _, packed in lines.values())
 )
+_GROUPS: ByteCache[pa.Table] = ByteCache(128 * MB, lambda table: int(table.get_total_buffer_size()))
 
 
 def of_dataset(source: Source) -> DeclaredStatistics:
@@ -32,10 +34,14 @@ def of_episode(source: Source, listing: Listing, episode_id: int) -> DeclaredSta
         return _from_lines(source, episode_id)
     columns = [name for name in file.schema.names if name.startswith("stats/")]
     group = int(file.group_of(row))
-    rows = file.group_starts[group + 1] - file.group_starts[group]
+    start, rows = int(file.group_starts[group]), int(file.group_starts[group + 1] - file.group_starts[group])
     _refuse_large_download(source, file.name, file.bytes_per_row(group, columns) * rows if source.is_remote else 0)
+    if not columns:
+        return {}
+    # A scan asks for one row after another, and a group can only be read from its start.
+    stored = _GROUPS.fetch((file.identity, group), lambda: file.take(np.arange(start, start + rows), columns))
     nested: dict[str, dict[str, Any]] = {}
-    for column, value in (file.take(np.array([row]), columns).to_pylist()[0] if columns else {}).items():
+    for column, value in stored.slice(row - start, 1).to_pylist()[0].items():
         feature, _, statistic = column.removeprefix("stats/").rpartition("/")
         nested.setdefault(feature, {})[statistic] = value
     return _as_arrays(nested)

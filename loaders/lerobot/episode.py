@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..errors import DatasetError, some
+from ..errors import DatasetError, Flaw, some
 from ..frames import BrokenCamera, Camera
 from ..model import Episode, PartialEpisodeError, task_changes
 from ..signals import Array, Role, Signal
@@ -18,7 +18,7 @@ from .cameras import column_camera, video_camera
 from .features import column_role
 from .info import Info
 from .language import is_language, language_texts
-from .listing import Listing
+from .listing import Listing, tasks_in
 from .modality import MODALITY, Modality
 from .rows import CHECK_LISTING, Rows, find_rows
 from .scores import read_scores
@@ -173,8 +173,7 @@ class EpisodeReader:
 
     def _tasks(self, steps: int) -> Sequence[str]:
         """The task of each step, from the rows if they say, else from the list of episodes."""
-        stored = self.entry.get("tasks", self.entry.get("task"))
-        listed = [task for task in (stored if isinstance(stored, list) else [stored]) if isinstance(task, str)]
+        listed = tasks_in(self.entry.get("tasks", self.entry.get("task")))
         indexes = self.signals.get("task_index")
         tasks: Sequence[str] | None = None if indexes is None else look_up(indexes.values, self.metadata.tasks)
         if indexes is not None and self.metadata.tasks:
@@ -201,9 +200,8 @@ class EpisodeReader:
     def _compare_with_metadata(self, rows: Rows, steps: int) -> None:
         file = rows.file.name
         if (listed := self.metadata.listing.length(self.id)) not in (None, steps):
-            self.warnings.append(
-                f"{file} has {steps:,} rows of this episode, but {listed:,} are listed. {CHECK_LISTING}"
-            )
+            text = f"{file} has {steps:,} rows of this episode, but {listed:,} are listed. {CHECK_LISTING}"
+            self.warnings.append(Flaw(text, "length-mismatch"))
         absent = []
         for name, feature in self.info.features.items():
             if name in self.cameras or name in rows.file.schema.names:
@@ -218,7 +216,5 @@ class EpisodeReader:
         if self.info.fps and times is not None and steps > 2 and np.isfinite(times).all():
             period = float(np.median(np.diff(times)))
             if period > 0 and abs(period * self.info.fps - 1) > RATE_TOLERANCE:
-                self.warnings.append(
-                    f"The timestamps suggest {1 / period:.3g} steps a second, but {self.info.fps:g} are declared. "
-                    "Playback uses the declared rate."
-                )
+                text = f"The timestamps suggest {1 / period:.3g} steps a second, but {self.info.fps:g} are declared."
+                self.warnings.append(Flaw(f"{text} Playback uses the declared rate.", "rate"))

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..errors import DatasetError, some
+from ..errors import DatasetError, Flaw, some
 from ..json_files import MEND, parse_object, read_lines, whole_number
 from ..signals import Array
 from ..sources import Source, natural_order
@@ -48,15 +48,14 @@ class Listing:
         problems: list[str] = []
         self._parts = self._read_parts(problems)
         self._enter(self._parts, warnings)
-        warnings += problems
+        warnings += map(Flaw, problems)
         self.is_intact = not problems
         if problems or len(self._places) < (info.total_episodes or 0) or not self._places:
             self._add_unlisted(warnings)
         self.ids = list(self._places)
         if info.total_episodes not in (None, len(self.ids)):
-            warnings.append(
-                f"{source.name(INFO)} counts {info.total_episodes:,} episodes, but there are {len(self.ids):,}."
-            )
+            text = f"{source.name(INFO)} counts {info.total_episodes:,} episodes, but there are {len(self.ids):,}."
+            warnings.append(Flaw(text, "length-mismatch"))
 
     def entry(self, episode_id: int) -> Entry:
         """What is listed about an episode, without its statistics."""
@@ -66,6 +65,16 @@ class Listing:
     def length(self, episode_id: int) -> int | None:
         part, row = self._places[episode_id]
         return part.lengths[row]
+
+    def first_tasks(self, episode_ids: Sequence[int]) -> list[str | None]:
+        columns = {
+            part: part.table["tasks"].to_pylist()
+            for part in self._parts
+            if part.table is not None and "tasks" in part.table.column_names
+        }
+        places = map(self._places.__getitem__, episode_ids)
+        stored = (columns[part][row] if part in columns else part.entry_at(row).get("tasks") for part, row in places)
+        return [next(iter(tasks_in(tasks)), None) for tasks in stored]
 
     def stored_row(self, episode_id: int) -> tuple[ParquetFile | None, int]:
         part, row = self._places[episode_id]
@@ -148,6 +157,10 @@ class Listing:
                 file = ParquetFile(self._source, path)
                 if "episode_index" in file.schema.names:
                     yield from file.distinct("episode_index")
+
+
+def tasks_in(stored: object) -> list[str]:
+    return [task for task in (stored if isinstance(stored, list) else [stored]) if isinstance(task, str)]
 
 
 def _json_part(source: Source, problems: list[str]) -> Part:

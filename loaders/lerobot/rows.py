@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import DatasetError, some
+from ..errors import DatasetError, Flaw, some
 from ..json_files import whole_number
 from ..signals import Array
 from ..sources import Source
@@ -54,7 +54,8 @@ def find_rows(source: Source, info: Info, episode_id: int, entry: Entry, warning
         for other in list(_files_nearest_first(source, info, listed))[:3]:
             with suppress(DatasetError):
                 rows = _rows_in(ParquetFile(source, other), episode_id)
-                warnings.append(f"The metadata places this episode in {path}, but its rows were found in {other}.")
+                text = f"The metadata places this episode in {path}, but its rows were found in {other}."
+                warnings.append(Flaw(text, "pointer"))
                 return rows
         raise
 
@@ -93,13 +94,16 @@ def _rows_of_own_file(file: ParquetFile, episode_id: int, entry: Entry, warnings
     others = file.distinct("episode_index")
     if len(others) != 1 or whole_number(entry.get("length")) != len(file):
         raise _absent(file, episode_id)
-    warnings.append(
+    text = (
         f"{file.name}: the rows call themselves episode {others[0]}. They are shown because the file's name and "
         f"length are those of episode {episode_id}; check that they are the right ones."
     )
+    warnings.append(Flaw(text, "pointer"))
     return Rows(file, np.arange(len(file)))
 
 
 def _absent(file: ParquetFile, episode_id: int) -> DatasetError:
     held = some(file.distinct("episode_index"), 6) or "none"
-    return DatasetError(file.name, f"it has no rows of episode {episode_id} (its episodes: {held})", CHECK_LISTING)
+    return DatasetError(
+        file.name, f"it has no rows of episode {episode_id} (its episodes: {held})", CHECK_LISTING, kind="pointer"
+    )

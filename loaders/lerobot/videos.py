@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import DatasetError, some
+from ..errors import DatasetError, Flaw, some
 from ..frames import Clip
 from ..signals import Array
 from ..sources import Source
@@ -92,15 +92,17 @@ class ClipFinder:
         theirs = list(map(is_in_sequence, others))
         file, owners = self.source.name(self._path(camera, place)), some(ids[others].astype(int).tolist(), 5)
         if not ours and all(theirs):
-            raise DatasetError(file, f"the metadata points to the frames of episode {owners}", CHECK_LISTING)
+            raise DatasetError(
+                file, f"the metadata points to the frames of episode {owners}", CHECK_LISTING, kind="pointer"
+            )
         if ours and not any(theirs):
             return ()
         doubt = f"the metadata gives this stretch of video to episode {owners} as well"
-        return (f"{file}: {doubt}, so the pictures may not be this episode's. {CHECK_LISTING}",)
+        return (Flaw(f"{file}: {doubt}, so the pictures may not be this episode's. {CHECK_LISTING}", "pointer"),)
 
     def _unplaced(self, camera: str) -> DatasetError:
         cause = f"nothing says where episode {self.episode_id} lies in the videos of {camera}"
-        return DatasetError(self.source.name("meta/episodes"), cause, CHECK_LISTING)
+        return DatasetError(self.source.name("meta/episodes"), cause, CHECK_LISTING, kind="pointer")
 
 
 def _seconds(value: object) -> float | None:

@@ -64,7 +64,8 @@ class RldsDataset(Dataset):
         self.version = str(info["version"]) if info.get("version") else None
         self.schema = [as_field(leaf) for leaf in self._leaves]
         self.metadata = {key: value for key, value in info.items() if key != "splits"}
-        self.metadata |= {"shards": len(self._ends), "bytes": whole_number(self._stored_split.get("numBytes"))}
+        self.stored_bytes = whole_number(self._stored_split.get("numBytes"))
+        self.metadata |= {"shards": len(self._ends), "bytes": self.stored_bytes}
         self._game = self.subset if "atari" in str(info.get("name")) else None
 
     def _choose_split(self, choice: Choice) -> None:

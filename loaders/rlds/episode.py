@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .. import atari
-from ..errors import DatasetError, some
+from ..errors import DatasetError, Flaw, some
 from ..frames import ArrayCamera, BrokenCamera, Camera, EncodedCamera, MaskCamera, PictureKind
 from ..model import Episode, task_changes
 from ..signals import Array, Role, Signal
@@ -47,6 +47,9 @@ class EpisodeReader:
             except (DatasetError, MalformedError) as error:
                 problems[column.leaf.name] = error.cause if isinstance(error, DatasetError) else str(error)
         self._report(problems, steps)
+        flags = {name.rpartition("/")[2]: value for name, value in self.metadata.items()}
+        for name, camera in self.cameras.items():
+            camera.is_placeholder = flags.get(f"has_{name.rpartition('/')[2]}") is False
         task_text = self._task_text()
         tasks = self.texts[task_text] if task_text else []
         return Episode(
@@ -136,7 +139,7 @@ class EpisodeReader:
             if name in cameras and steps:
                 self.cameras[name] = BrokenCamera(steps, error)
             else:
-                self.warnings.append(str(error))
+                self.warnings.append(Flaw(str(error)))
         if not steps:
             self.warnings.append("This episode has no steps.")
 

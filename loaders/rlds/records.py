@@ -53,7 +53,7 @@ def read_record(source: Source, path: str, rank: int) -> bytes:
             _OFFSETS.put((name, info.version), tuple(offsets))
     if masked_checksum(payload) != checksum:
         source.discard(path)
-        raise DatasetError(name, f"record {rank} fails its checksum, so the shard is corrupt")
+        raise DatasetError(name, f"record {rank} fails its checksum, so the shard is corrupt", kind="checksum")
     return payload
 
 
@@ -77,7 +77,9 @@ def _length_at(file: BinaryIO, offset: int, size: int, name: str, rank: int) -> 
     if masked_checksum(header[:8]) != checksum:
         if offset == 0 and header.startswith(b"\x1f\x8b"):
             raise DatasetError(name, "the shard is compressed with gzip", "Decompress it, keeping its name.")
-        raise DatasetError(name, f"the header of record {rank}, at byte {offset:,}, fails its checksum")
+        raise DatasetError(
+            name, f"the header of record {rank}, at byte {offset:,}, fails its checksum", kind="checksum"
+        )
     if length > min(size - offset - HEADER.size - CHECKSUM_BYTES, MAX_RECORD_BYTES):
         raise DatasetError(name, f"the shard is truncated: record {rank} should hold {length:,} bytes")
     return int(length)

@@ -22,14 +22,17 @@ class Activity:
     asked: int = 0
     received: int = 0
     """Bytes, of the `asked` so far."""
+    used: int = 0
+    """Bytes of remote files that were read, from the cache or not."""
     delay: str = ""
     """Why it is waiting to try again, if it is."""
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
-    def count(self, *, asked: int = 0, received: int = 0) -> None:
+    def count(self, *, asked: int = 0, received: int = 0, used: int = 0) -> None:
         with self._lock:
             self.asked += asked
             self.received += received
+            self.used += used
 
     def run(self, work: Callable[[], Result]) -> Result:
         token = _ACTIVITY.set(self)

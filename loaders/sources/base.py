@@ -69,6 +69,11 @@ class Source(ABC):
         """Reopens this very tree: with its revision, and with no name that only one server knows."""
         return self.location
 
+    @property
+    def identity(self) -> str:
+        """The same for every way to name this tree, and for all its revisions."""
+        return self.location
+
     def remarks(self) -> list[str]:
         """What a viewer should know about the way the bytes arrive."""
         return []

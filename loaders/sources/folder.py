@@ -23,6 +23,10 @@ class Folder(Source):
     def exact_location(self) -> str:
         return self.path
 
+    @property
+    def identity(self) -> str:
+        return os.path.realpath(self.path)
+
     def child(self, path: str) -> "Folder":
         return Folder(self.name(self._inside(path)))
 

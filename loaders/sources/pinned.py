@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from typing import BinaryIO
 
-from ..errors import DatasetError
+from ..errors import DatasetError, EditedError
 from .base import Entry, FileInfo, Source
 
 
@@ -17,6 +17,7 @@ class Pinned(Source):
     def __init__(self, source: Source) -> None:
         self._source: Source = source._source if isinstance(source, Pinned) else source
         self._seen: dict[str, FileInfo | None] = {}
+        self._listed: dict[str, set[Entry]] = {}
         self.location, self.revision = source.location, source.revision
         self.is_remote, self.can_list = source.is_remote, source.can_list
 
@@ -36,12 +37,18 @@ class Pinned(Source):
     def remarks(self) -> list[str]:
         return self._source.remarks()
 
+    @property
+    def identity(self) -> str:
+        return self._source.identity
+
     def look_up(self, paths: Sequence[str]) -> None:
         self._source.look_up([path for path in paths if path not in self._seen])
 
     def changed(self) -> bool:
         if self.revision:
             return False
+        if any(set(self._source._list(path)) != names for path, names in self._listed.copy().items()):
+            return True
         seen = [(path, info) for path, info in self._seen.copy().items() if info or not self.is_remote]
         return any(self.each(lambda known: self._source.stat(known[0]) != known[1], seen))
 
@@ -60,14 +67,17 @@ class Pinned(Source):
 
     def _compare(self, path: str, info: FileInfo | None) -> FileInfo | None:
         if self._seen.setdefault(path, info) != info:
-            raise DatasetError(self.name(path), "the file changed after it was opened", "Reload to read it anew.")
+            raise EditedError(self.name(path), "the file changed after it was opened", "Reload to read it anew.")
         return info
 
     def _missing(self, path: str) -> DatasetError:
         return self._source._missing(path)
 
     def _list(self, path: str) -> list[Entry]:
-        return self._source._list(path)
+        entries = self._source._list(path)
+        if not self.is_remote:  # a recorder adds files
+            self._listed.setdefault(path, set(entries))
+        return entries
 
     def _open(self, path: str, info: FileInfo) -> BinaryIO:
         return self._source._open(path, info)

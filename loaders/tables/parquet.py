@@ -131,7 +131,7 @@ class ParquetFile(TableFile):
             except (pa.ArrowException, OSError, UnicodeError) as error:
                 cause = self._diagnose(error)
                 self._source.discard(self.path)
-                raise DatasetError(self.name, cause) from error
+                raise DatasetError(self.name, cause, kind="checksum" if "CRC" in cause else "unreadable") from error
 
     def _diagnose(self, error: Exception) -> str:
         size = self._source.require(self.path).size

@@ -3,7 +3,7 @@
 import io
 from typing import TYPE_CHECKING
 
-from ..activity import fetching
+from ..activity import current_activity, fetching
 from .file import LARGEST_WINDOW, RemoteFile
 
 if TYPE_CHECKING:
@@ -46,6 +46,7 @@ class Handle(io.RawIOBase):
             parts.append(memoryview(data)[at - start : stop - start])
             at += len(parts[-1])
         self._position, self._run = at, range(at if is_expected else run.start, at)
+        current_activity().count(used=at - first)
         return b"".join(parts)
 
     def readinto(self, buffer: "WriteableBuffer") -> int:

@@ -69,7 +69,7 @@ class RemoteTree(Source):
 
     def refusal(self, path: str) -> DatasetError | None:
         refused = self._catalogue.refusal(self._path(path))
-        return RemoteError(self.location, **refused) if refused else None
+        return RemoteError(self.location, refused["cause"], refused["remedy"]) if refused else None
 
     def _missing(self, path: str) -> DatasetError:
         if self.refusal(path):

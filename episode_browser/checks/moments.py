@@ -1,0 +1,130 @@
+"""Per-dimension statistics that can be merged in any order."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from ..loaders import Array, Role, Signal
+
+SAMPLED_STEPS = 40_000
+SAMPLED_VALUES = 2_000_000  # of one signal
+MOST_CATEGORIES = 256
+
+
+@dataclass(eq=False)
+class Moments:
+    """Of the finite values. `squares` sums squared distances from the mean, which loses no digits to a large offset."""
+
+    count: Array
+    mean: Array
+    squares: Array
+    low: Array
+    high: Array
+
+    @classmethod
+    def of(cls, rows: Array) -> Self:
+        values = rows.astype(np.float64)
+        finite = np.isfinite(values)
+        count = finite.sum(axis=0)
+        mean = values.sum(axis=0, where=finite) / np.maximum(count, 1)
+        squares = np.square(values - mean).sum(axis=0, where=finite)
+        low, high = values.min(axis=0, where=finite, initial=np.inf), values.max(axis=0, where=finite, initial=-np.inf)
+        return cls(count, mean, squares, low, high)
+
+    def merged(self, other: "Moments") -> "Moments":
+        count, shift = self.count + other.count, other.mean - self.mean
+        share = other.count / np.maximum(count, 1)
+        squares = self.squares + other.squares + shift**2 * self.count * share
+        low, high = np.minimum(self.low, other.low), np.maximum(self.high, other.high)
+        return Moments(count, self.mean + shift * share, squares, low, high)
+
+    def named(self) -> dict[str, Array]:
+        """NaN for a dimension with no finite value."""
+        values = self.low, self.high, self.mean, np.sqrt(self.squares / np.maximum(self.count, 1))
+        names = "min", "max", "mean", "std"
+        return {name: np.where(self.count > 0, each, np.nan) for name, each in zip(names, values, strict=True)}
+
+
+@dataclass(eq=False)
+class Distribution:
+    """One signal over one episode or many.
+
+    Every step draws a lot, and the rows with the lowest lots are kept: a uniform sample that does not depend on the
+    order of merging, and is the whole of a small dataset.
+    """
+
+    role: Role
+    labels: list[str]
+    categories: list[str] | None
+    is_continuous: bool
+    moments: Moments
+    extremes: Array
+    """For the lowest and the highest value of each dimension, its episode and step: shape (2, 2, width)."""
+    counts: Counter[int] | None
+    """Of each value, for one discrete dimension."""
+    steps: int
+    _parts: list[tuple[Array, Array]] = field(default_factory=list)
+    cutoff: float = 1.0
+    """No higher lot can enter the sample."""
+
+    @classmethod
+    def of(cls, signal: Signal, episode_id: int, lots: Array, cutoff: float) -> Self:
+        rows, is_float = signal.rows, signal.values.dtype.kind == "f"
+        counts = None
+        if signal.width == 1 and not is_float:
+            values, times = np.unique(rows, return_counts=True)
+            counts = Counter(dict(zip(map(int, values), times.tolist(), strict=True)))
+        moments = Moments.of(rows)
+        steps = [(rows == bound).argmax(axis=0) for bound in (moments.low, moments.high)]
+        extremes = np.array([[np.full(signal.width, episode_id), at] for at in steps])
+        made = cls(signal.role, signal.labels, signal.categories, is_float, moments, extremes, counts, len(rows))
+        made._parts = [(lots[lots < cutoff], rows[lots < cutoff])]
+        made._trim()
+        return made
+
+    def add(self, other: "Distribution") -> None:
+        beyond = other.moments.low < self.moments.low, other.moments.high > self.moments.high
+        self.extremes = np.where(np.array(beyond)[:, None], other.extremes, self.extremes)
+        self.moments, self.steps = self.moments.merged(other.moments), self.steps + other.steps
+        self.counts = None if self.counts is None or other.counts is None else self.counts + other.counts
+        self.categories = self.categories if self.categories == other.categories else None
+        self._parts += [part for part in other._parts if len(part[0])]
+        if len(self._parts) >= 64 or sum(len(lots) for lots, _ in self._parts) > 1.25 * self._room:
+            self._trim()
+
+    @property
+    def _room(self) -> int:
+        return min(SAMPLED_STEPS, SAMPLED_VALUES // len(self.labels))
+
+    def _trim(self) -> None:
+        lots, rows = map(np.concatenate, zip(*self._parts, strict=True))
+        if len(lots) > self._room:
+            kept = np.argpartition(lots, self._room - 1)[: self._room]
+            lots, rows, self.cutoff = lots[kept], rows[kept], float(lots[kept].max())
+        self._parts = [(lots, rows)]
+        if self.counts and len(self.counts) > MOST_CATEGORIES:
+            self.counts = None
+
+    def columns(self) -> list[Array]:
+        """The sample of each dimension: finite, and ascending."""
+        self._trim()
+        return [column[np.isfinite(column)] for column in np.sort(self._parts[0][1].T.astype(np.float64), axis=1)]
+
+    @property
+    def rank_error(self) -> float:
+        """With 99% confidence, no quantile is further off than this share of the steps (the DKW inequality)."""
+        return 0.0 if self.steps <= self._room else math.sqrt(math.log(2 / 0.01) / (2 * self._room))
+
+
+def quantiles(columns: list[Array], levels: list[float]) -> Array:
+    """Shape (levels, dimensions), interpolated as NumPy does."""
+
+    def of(column: Array) -> Array:
+        places = np.array(levels) * (len(column) - 1)
+        below, above = column[np.floor(places).astype(int)], column[np.ceil(places).astype(int)]
+        return np.asarray(below + (above - below) * (places % 1))
+
+    return np.array([of(column) if len(column) else np.full(len(levels), np.nan) for column in columns]).T

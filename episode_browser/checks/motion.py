@@ -1,0 +1,188 @@
+"""What one episode's actions and states show by themselves."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..loaders import Array, Episode, Role, Signal, name_words
+from . import thresholds as limit
+from .catalogue import Hit, Severity
+
+TURNS = np.array([2 * np.pi, 200, 360, 4096])  # radians, LeRobot's -100 to 100, degrees, 12-bit encoders
+SPIKY_WORDS = {
+    "vel",
+    "qvel",
+    "velocity",
+    "velocities",
+    "acc",
+    "effort",
+    "force",
+    "torque",
+    "wrench",
+    "current",
+    "delta",
+}
+GRIPPER_WORDS = {"gripper", "grip", "finger", "claw", "suction"}
+POSE_WORDS = {"cartesian", "pose", "eef", "ee", "tcp", "rotation", "rot", "orientation", "ori", "euler", "rpy"}
+POSE_LABELS = {"roll", "pitch", "yaw", "rx", "ry", "rz"}
+NOISE_BAND = 6  # standard deviations
+
+
+@dataclass(frozen=True, slots=True)
+class Leap:
+    """A step that is far larger than the episode's others. The rest of the dataset decides whether it is a jump."""
+
+    signal: str
+    column: int
+    size: float
+    hit: Hit
+
+
+def motion_signals(episode: Episode, *roles: Role) -> dict[str, Signal]:
+    wanted = roles or (Role.ACTION, Role.STATE)
+    return {name: signal for name, signal in episode.signals.items() if signal.role in wanted and signal.values.size}
+
+
+def is_continuous(signal: Signal) -> bool:
+    return signal.values.dtype.kind == "f" and not signal.categories
+
+
+def dimension_name(name: str, signal: Signal, column: int) -> str:
+    return name if signal.width == 1 else f"{name}[{signal.labels[column]}]"
+
+
+def steps_of(episode: Episode, seconds: float) -> int:
+    return max(round(seconds * (episode.fps or limit.ASSUMED_FPS)), 2)
+
+
+def runs(flags: Array) -> list[range]:
+    edges = np.flatnonzero(np.diff(flags.astype(np.int8), prepend=0, append=0)).tolist()
+    return list(map(range, edges[::2], edges[1::2]))
+
+
+def non_finite(episode: Episode) -> Iterator[Hit]:
+    for name, signal in episode.signals.items():
+        if signal.values.dtype.kind == "f" and not np.isfinite(signal.values).all():
+            steps, columns = np.nonzero(~np.isfinite(signal.rows))
+            count = len(np.unique(steps))
+            extent = f"at step {steps[0]}" if count == 1 else f"in {count:,} steps, first at step {steps[0]}"
+            message = f"{dimension_name(name, signal, columns[0])} is NaN, infinite or missing {extent}."
+            # Other columns are often annotations that only some steps have.
+            yield Hit("non-finite", message, name, int(steps[0]), "note" if signal.role is Role.OTHER else None)
+
+
+def _is_constant(signal: Signal) -> bool:
+    return bool((signal.values == signal.values[0]).all())
+
+
+def no_motion(episode: Episode) -> Iterator[Hit]:
+    """One still gripper or base means nothing, so all actions are taken together, and all states."""
+    by_role = {
+        role: {name: signal for name, signal in motion_signals(episode, role).items() if is_continuous(signal)}
+        for role in (Role.ACTION, Role.STATE)
+    }
+    still = {role: signals for role, signals in by_role.items() if signals and all(map(_is_constant, signals.values()))}
+    dead = {name: signal for signals in still.values() for name, signal in signals.items()}
+    severity: Severity | None = None
+    if dead:
+        is_zero = not any(signal.values.any() for signal in dead.values())
+        if not is_zero and by_role[Role.STATE] and Role.STATE not in still:  # a steady velocity can be meant
+            severity = "warning"
+    else:
+        dead, is_zero, severity = motion_signals(episode, Role.ACTION), False, "warning"
+        if (
+            not dead
+            or len(episode) < steps_of(episode, limit.IDLE_TOTAL_S)
+            or not all(map(_is_constant, dead.values()))
+        ):
+            return
+    names = " and ".join(dead) if len(dead) < 3 else f"{next(iter(dead))} and {len(dead) - 1} more"
+    state = f"{'is' if len(dead) == 1 else 'are'} {'zero' if is_zero else 'the same'}"
+    yield Hit("no-motion", f"{names} {state} at every step.", next(iter(dead)), 0, severity)
+
+
+def comparable_pairs(episode: Episode) -> list[tuple[str, str]]:
+    actions, states = (motion_signals(episode, role) for role in (Role.ACTION, Role.STATE))
+    return [
+        (name, other)
+        for name, action in actions.items()
+        for other, state in states.items()
+        if action.width == state.width > 1 and is_continuous(action) and not _is_constant(action)
+    ]
+
+
+def action_is_state(episode: Episode, pairs: list[tuple[str, str]]) -> Iterator[Hit]:
+    for action, state in pairs:
+        same = (episode.signals[action].rows == episode.signals[state].rows).all(axis=1)
+        if same.mean() >= limit.SAME_STEPS_SHARE:
+            yield Hit(
+                "action-is-state", f"{action} is identical to {state}, step for step.", action, int(same.argmax())
+            )
+
+
+def step_sizes(signal: Signal) -> Array:
+    """How far each dimension moves from each step to the next; zero beside a missing value."""
+    rows = signal.rows.astype(np.float64)
+    moves = np.diff(rows, axis=0)
+    if signal.width == 4 and np.allclose(np.linalg.norm(rows, axis=1), 1, atol=0.01):  # q and -q are one rotation
+        flips = (rows[1:] * rows[:-1]).sum(axis=1) < 0
+        moves[flips] = (rows[1:] + rows[:-1])[flips]
+    return np.asarray(np.nan_to_num(np.abs(moves), posinf=0))
+
+
+def wraps_and_leaps(name: str, signal: Signal, sizes: Array) -> Iterator[Hit | Leap]:
+    words = set(name_words(name))
+    if words & (SPIKY_WORDS | GRIPPER_WORDS):
+        return
+    ordered = np.sort(sizes, axis=0)
+    largest, pace = ordered[-1], ordered[min(int(0.9 * len(sizes)), len(sizes) - 3)]
+    has_wrapped = False
+    for column in np.flatnonzero(largest > limit.JUMP_OVER_OWN_PACE * pace).tolist():
+        values, label = signal.rows[:, column], set(name_words(signal.labels[column]))
+        if label & (SPIKY_WORDS | GRIPPER_WORDS) or len(np.unique(values)) <= limit.SWITCH_VALUES:
+            continue
+        off_turn = np.abs(sizes[:, column, None] - TURNS)
+        is_turn = (off_turn <= limit.WRAP_TOLERANCE * TURNS + 2 * pace[column]).any(axis=1)
+        is_turn &= sizes[:, column] > 0.8 * largest[column]
+        at = int((is_turn if is_turn.any() else sizes[:, column]).argmax()) + 1
+        move = f"{dimension_name(name, signal, column)} goes from {values[at - 1]:.4g} to {values[at]:.4g} at step {at}"
+        if not is_turn.any():
+            yield Leap(name, column, float(largest[column]), Hit("jump", move, name, at))
+        elif not has_wrapped:
+            has_wrapped = True
+            # A hand's Euler angles wrap by design, where a joint's encoder should not.
+            is_pose = bool((words | label) & POSE_WORDS) or (bool(label) and label <= POSE_LABELS)
+            again = f" ({is_turn.sum():,} in this episode)" * int(is_turn.sum() > 1)
+            yield Hit("wrap", f"{move}, a full turn{again}.", name, at, "note" if is_pose else None)
+
+
+def smooth_motion(episode: Episode) -> tuple[Array, Array, Array] | None:
+    """The dimensions that move by more than their noise, with the range and the noise of each."""
+    signals = [signal for signal in motion_signals(episode).values() if is_continuous(signal)]
+    if not signals or len(episode) < limit.FEWEST_STEPS:
+        return None
+    rows = np.hstack([signal.rows for signal in signals]).astype(np.float64)
+    rows = rows[:, np.isfinite(rows).all(axis=0)]
+    # Second differences remove steady motion. For white noise, their median size is 1.65 standard deviations.
+    spans, noise = np.ptp(rows, axis=0), NOISE_BAND * np.median(np.abs(np.diff(rows, 2, axis=0)), axis=0) / 1.65
+    moving = spans > 3 * noise
+    return (rows[:, moving], spans[moving], noise[moving]) if moving.any() else None
+
+
+def idleness(episode: Episode, motion: tuple[Array, Array, Array]) -> tuple[float, Hit | None]:
+    """The share of the episode that is spent in pauses, and a hit if that could be too much."""
+    rows, spans, noise = motion
+    window, band = steps_of(episode, limit.IDLE_PAUSE_S / 3), np.maximum(limit.IDLE_BAND * spans, noise)
+    is_still = (np.abs(rows[window:] - rows[:-window]) <= band).all(axis=1)
+    pauses = [range(run.start, run.stop + window) for run in runs(is_still) if len(run) >= 2 * window]
+    # Slow, steady motion passes for stillness in any one window.
+    pauses = [pause for pause in pauses if (np.ptp(rows[pause.start : pause.stop], axis=0) <= 3 * band).all()]
+    total = len(set().union(*pauses))
+    if total < max(steps_of(episode, limit.IDLE_TOTAL_S), limit.IDLE_SHARE * len(episode)):
+        return total / len(episode), None
+    longest = max(pauses, key=len)
+    message = (
+        f"Nothing moves for {total / len(episode):.0%} of the episode, longest from step {longest[0]} to {longest[-1]}."
+    )
+    return total / len(episode), Hit("idle", message, next(iter(motion_signals(episode))), longest.start)
