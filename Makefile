@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint test-web bench bench-memory bench-remote
+.PHONY: run test lint test-web bench bench-memory bench-remote bench-scan
 
 # make run SOURCE=~/data/my-dataset ARGS="--port 8600"
 run: .venv/installed
@@ -28,6 +28,9 @@ bench-memory: .venv/installed-dev
 
 bench-remote: .venv/installed-dev
 	$(BIN)/python -m benchmarks.remote
+
+bench-scan: .venv/installed-dev
+	$(BIN)/python -m benchmarks.scan
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or later is needed: try make PYTHON=python3.12")'

@@ -3,15 +3,18 @@
 import hashlib
 import sys
 import threading
+import time
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
 from .links import Address
-from .loaders import MB, ByteCache, Dataset, DatasetError, Episode, PartialEpisodeError
+from .loaders import MB, ByteCache, Dataset, DatasetError, EditedError, Episode, PartialEpisodeError, RemoteError
 from .opening import open_under
 from .settings import LAUNCH
 
 BYTES_PER_LISTED_EPISODE = 600
+WATCHING_S = 0.5
+_WATCHED_AT = [-WATCHING_S]
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +24,16 @@ class OpenEpisode:
     episode: Episode
     error: DatasetError | None = None
     """Why its rows are missing, if they are."""
+
+    @property
+    def has_arrived(self) -> bool:
+        """False if it looks as it does only because a server failed, or a file changed under it."""
+        return self.episode.is_complete and not isinstance(self.error, RemoteError | EditedError)
+
+    @property
+    def as_read(self) -> Episode | None:
+        """The episode, if reading it again would give no more."""
+        return self.episode if self.error is None and self.has_arrived else None
 
 
 def _episode_bytes(opened: OpenEpisode) -> int:
@@ -32,7 +45,9 @@ def _episode_bytes(opened: OpenEpisode) -> int:
 
 _DATASETS: ByteCache[Dataset] = ByteCache(512 * MB, lambda dataset: MB + BYTES_PER_LISTED_EPISODE * len(dataset))
 _EPISODES: ByteCache[OpenEpisode] = ByteCache(384 * MB, _episode_bytes)
-_ORIGINS: ByteCache[tuple[Address, int]] = ByteCache(16 * MB, lambda origin: 400 + sys.getsizeof(origin[0].source))
+_ORIGINS: ByteCache[tuple[Address, int | None]] = ByteCache(
+    16 * MB, lambda origin: 400 + sys.getsizeof(origin[0].source)
+)
 _LAST_TOKENS: ByteCache[str] = ByteCache(4 * MB, lambda _: 600)
 _OPENING: WeakValueDictionary[Address, threading.Lock] = WeakValueDictionary()
 
@@ -55,6 +70,7 @@ def open_episode(address: Address, dataset: Dataset, episode_id: int) -> OpenEpi
     position, key = dataset.position_of(episode_id), (address, episode_id, dataset.files.fingerprint())
     known = _EPISODES.get(_LAST_TOKENS.get(key))
     if known and known.episode.files and not known.episode.files.changed():
+        _ORIGINS.put(known.token, (address, episode_id))
         return known
     error: DatasetError | None = None
     try:
@@ -76,10 +92,31 @@ def open_episode(address: Address, dataset: Dataset, episode_id: int) -> OpenEpi
     return _EPISODES.put(token, OpenEpisode(token, episode, error))
 
 
+def dataset_token(address: Address) -> str:
+    """Names a dataset that a page has opened, in that page's requests."""
+    token = hashlib.sha256(ascii(address).encode()).hexdigest()[:32]
+    _ORIGINS.put(token, (address, None))
+    return token
+
+
+def origin_of(token: str) -> tuple[Address, int | None] | None:
+    """The dataset that a token was given for, and the episode, if it was one's."""
+    return _ORIGINS.get(token)
+
+
+def note_watching() -> None:
+    _WATCHED_AT[0] = time.monotonic()
+
+
+def is_being_watched() -> bool:
+    """Whether frames have just been sent, so that background work should leave the processor to the next."""
+    return time.monotonic() - _WATCHED_AT[0] < WATCHING_S
+
+
 def episode_for(token: str) -> Episode | None:
     """The episode that a page has opened under `token`; None if none has, or if its files have changed since."""
     opened = _EPISODES.get(token)
-    if opened is None and (origin := _ORIGINS.get(token)):
-        address, episode_id = origin
+    address, episode_id = origin_of(token) or (None, None)
+    if opened is None and address and episode_id is not None:
         opened = open_episode(address, dataset_at(address), episode_id)
     return opened.episode if opened and opened.token == token else None

@@ -1,11 +1,13 @@
 """The entry that Streamlit runs for every page: the frame around it, and the ways between pages."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import streamlit as st
 from streamlit.navigation.page import Page
 
 from .links import Address, identity
+from .overview import Selection
 from .settings import LAUNCH, project_path
 
 HERE = Path(__file__).parent
@@ -13,6 +15,10 @@ HERE = Path(__file__).parent
 
 def open_page() -> Page:
     return st.Page(project_path("pages") / "open.py", title="Open", icon=":material/folder_open:", default=True)
+
+
+def dataset_page() -> Page:
+    return st.Page(project_path("pages") / "dataset.py", title="Dataset", icon=":material/dataset:", url_path="dataset")
 
 
 def episode_page() -> Page:
@@ -25,19 +31,19 @@ def query() -> dict[str, str]:
     return parameters if parameters.get("source") or not LAUNCH.start else LAUNCH.start.query() | parameters
 
 
-def go_to(address: Address, episode: int | None = None, step: int | None = None) -> None:
-    """From a callback on the Episode page: show another episode, as one new entry in the browser's history."""
-    st.query_params.from_dict(address.query(episode, step))
+def go_to(address: Address, episode: int | None = None, kept: Mapping[str, str] | None = None) -> None:
+    """From a callback on a page: show another dataset or episode, as one new entry in the browser's history."""
+    st.query_params.from_dict(address.query(episode) | dict(kept or {}))
 
 
 def main() -> None:
     st.set_page_config("episode-browser", str(HERE / "icon.svg"), layout="wide", initial_sidebar_state=210)
     st.html(HERE / "frame.css")
-    pages = [open_page(), episode_page()]
+    pages = [open_page(), dataset_page(), episode_page()]
     # Streamlit's own menu would drop the parameters that say which episode is open.
     current = st.navigation(pages, position="hidden")
     st.logo(str(HERE / "icon.svg"), size="medium")
     with st.sidebar, st.container(gap="xxsmall"):
         for page in pages:
-            st.page_link(page, query_params=identity(query()), width="stretch")
+            st.page_link(page, query_params=identity(query()) | Selection.in_query(query()), width="stretch")
     current.run()

@@ -18,12 +18,13 @@ from streamlit.web.bootstrap import load_config_options
 
 from .access import HostCheck
 from .navigation import main
+from .overview import overview_routes
 from .player import api_path, base_path, player_routes
 from .settings import LAUNCH, project_path
 
 
 def routes() -> list[BaseRoute]:
-    return [Mount(api_path(), routes=player_routes())]
+    return [Mount(api_path(), routes=player_routes() + overview_routes())]
 
 
 def middleware() -> list[Middleware]:

@@ -29,7 +29,7 @@ def dataset_name(dataset: Dataset) -> str:
     return next(parts, location).removeprefix("datasets--").replace("--", "/", int("datasets--" in location))
 
 
-def show_sidebar(address: Address, dataset: Dataset, episode_id: int | None) -> None:
+def show_sidebar(address: Address, dataset: Dataset) -> None:
     with st.sidebar:
         with st.container(gap="xxsmall"):
             st.markdown(f"**{as_text(dataset_name(dataset))}**", help=as_text(address.source))
@@ -55,7 +55,6 @@ def show_sidebar(address: Address, dataset: Dataset, episode_id: int | None) -> 
                 dataset.split or ALL_EPISODES,
                 lambda name: go_to(replace(address, split=name if name in dataset.splits else None)),
             )
-        _episode_picker(address, dataset, episode_id)
 
 
 def _picker(label: str, options: list[str], chosen: str | None, on_pick: Callable[[str], None]) -> None:
@@ -64,10 +63,11 @@ def _picker(label: str, options: list[str], chosen: str | None, on_pick: Callabl
     st.selectbox(label, options, key=label, on_change=lambda: on_pick(st.session_state[label]))
 
 
-def _episode_picker(address: Address, dataset: Dataset, episode_id: int | None) -> None:
+def episode_picker(address: Address, dataset: Dataset, episode_id: int | None, kept: dict[str, str]) -> None:
+    """`kept` are the link's parameters that go along to the episode that is picked."""
     if len(dataset) <= LISTED_EPISODES:
         chosen = None if episode_id is None else str(episode_id)
-        _picker("Episode", list(map(str, dataset.episode_ids)), chosen, lambda text: go_to(address, int(text)))
+        _picker("Episode", list(map(str, dataset.episode_ids)), chosen, lambda text: go_to(address, int(text), kept))
         return
     st.session_state["episode_number"] = episode_id
     st.number_input(
@@ -75,5 +75,5 @@ def _episode_picker(address: Address, dataset: Dataset, episode_id: int | None) 
         min_value=0,
         value=None,
         key="episode_number",
-        on_change=lambda: go_to(address, st.session_state["episode_number"]),
+        on_change=lambda: go_to(address, st.session_state["episode_number"], kept),
     )

@@ -1,11 +1,15 @@
 """Pieces of page that more than one page needs."""
 
+from dataclasses import replace
+
 import streamlit as st
 
+from . import library
 from .links import Address
-from .loaders import DatasetError, SeveralDatasetsError
-from .navigation import episode_page
+from .loaders import Dataset, DatasetError, SeveralDatasetsError, UnknownChoiceError
+from .navigation import episode_page, go_to, open_page
 from .text import as_text
+from .waiting import wait_for
 
 CHOICES_SHOWN = 50
 
@@ -26,3 +30,31 @@ def show_failure(error: DatasetError) -> None:
             st.page_link(episode_page(), label=as_text(name), icon=":material/dataset:", query_params=query)
     if len(names) > CHOICES_SHOWN:
         st.caption(f"{len(names) - CHOICES_SHOWN:,} more match.")
+
+
+def offer(problem: str, label: str, address: Address, episode_id: int | None = None) -> None:
+    st.warning(as_text(problem), icon=":material/link_off:")
+    st.button(as_text(label), type="primary", on_click=go_to, args=(address, episode_id))
+
+
+def open_linked_dataset(address: Address) -> Dataset | None:
+    try:
+        return wait_for("Reading the metadata", lambda: library.dataset_at(address))
+    except UnknownChoiceError as error:
+        label = f"Open {error.option} {error.nearest}" if error.nearest else f"Open without the {error.option}"
+        offer(str(error), label, replace(address, **{error.option: error.nearest}))  # type: ignore[arg-type]
+    except DatasetError as error:
+        show_failure(error)
+        if address.revision:
+            st.button("Open the latest revision", on_click=go_to, args=(replace(address, revision=None),))
+        if address.subset or address.split:
+            st.button(
+                "Open the default subset and split", on_click=go_to, args=(replace(address, subset=None, split=None),)
+            )
+        st.page_link(open_page(), label="Open another location", query_params=Address(address.source).query())
+    return None
+
+
+def show_nothing_open() -> None:
+    st.info("No dataset is open yet.", icon=":material/info:")
+    st.page_link(open_page(), label="Open a dataset, or the sample")

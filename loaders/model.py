@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from .errors import DatasetError, malformed_as_error
+from .errors import DatasetError, EditedError, FlawKind, malformed_as_error
 from .frames import Camera, CameraInfo
 from .panels import Panel
 from .signals import Array, Role, Signal, non_finite_warning
@@ -140,6 +140,8 @@ class Dataset(ABC):
     title: str
     """The format's name, for people."""
     episode_ids: list[int]
+    verifies: tuple[FlawKind, ...] = ("unreadable", "length-mismatch")
+    """The faults that reading an episode of this format would reveal."""
 
     def __init__(self, source: Source) -> None:
         self.files = Pinned(source)
@@ -198,9 +200,11 @@ class Dataset(ABC):
             try:
                 with malformed_as_error(self.location, f"episode {self.episode_ids[position]}"):
                     episode = self._read(position, files)
-            except DatasetError:
+            except DatasetError as error:
                 if failures:  # the true cause of whatever the loader made of it
                     raise failures[0] from None
+                if isinstance(error.__cause__, EditedError):
+                    raise error.__cause__ from None
                 raise
         episode.files, episode.is_complete = files, not failures
         return episode
@@ -212,11 +216,15 @@ class Dataset(ABC):
         return self[self.position_of(id)]
 
     def position_of(self, episode_id: int) -> int:
-        if 0 <= episode_id < len(self) and self.episode_ids[episode_id] == episode_id:
-            return episode_id
-        if episode_id not in self._positions:
+        if not self.has_episode(episode_id):
             raise UnknownEpisodeError(self.location, episode_id, self.episode_ids)
-        return self._positions[episode_id]
+        return episode_id if self._is_in_place(episode_id) else self._positions[episode_id]
+
+    def has_episode(self, episode_id: int) -> bool:
+        return self._is_in_place(episode_id) or episode_id in self._positions
+
+    def _is_in_place(self, episode_id: int) -> bool:
+        return 0 <= episode_id < len(self) and self.episode_ids[episode_id] == episode_id
 
     @cached_property
     def _positions(self) -> dict[int, int]:

@@ -1,6 +1,5 @@
 """The Episode page: the player, or what is wrong with the link and the nearest thing to it."""
 
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -8,37 +7,14 @@ import streamlit as st
 from episode_browser import Dataset, DatasetError, library, links
 from episode_browser.ahead import fetch_ahead
 from episode_browser.links import Address
-from episode_browser.loaders import UnknownChoiceError, UnknownEpisodeError, linked_moment, noting_failures
-from episode_browser.navigation import go_to, open_page, query
-from episode_browser.player import manifest, show_player
+from episode_browser.loaders import UnknownEpisodeError, linked_moment, noting_failures
+from episode_browser.navigation import query
+from episode_browser.overview import Selection, neighbourhood, survey_of
+from episode_browser.player import NEIGHBOURS, manifest, show_player
 from episode_browser.recent import remember
-from episode_browser.sidebar import dataset_name, show_sidebar
-from episode_browser.text import as_text
+from episode_browser.sidebar import dataset_name, episode_picker, show_sidebar
 from episode_browser.waiting import wait_for
-from episode_browser.widgets import show_failure
-
-
-def offer(problem: str, label: str, address: Address, episode_id: int | None = None) -> None:
-    st.warning(as_text(problem), icon=":material/link_off:")
-    st.button(as_text(label), type="primary", on_click=go_to, args=(address, episode_id))
-
-
-def open_linked_dataset(address: Address) -> Dataset | None:
-    try:
-        return wait_for("Reading the metadata", lambda: library.dataset_at(address))
-    except UnknownChoiceError as error:
-        label = f"Open {error.option} {error.nearest}" if error.nearest else f"Open without the {error.option}"
-        offer(str(error), label, replace(address, **{error.option: error.nearest}))  # type: ignore[arg-type]
-    except DatasetError as error:
-        show_failure(error)
-        if address.revision:
-            st.button("Open the latest revision", on_click=go_to, args=(replace(address, revision=None),))
-        if address.subset or address.split:
-            st.button(
-                "Open the default subset and split", on_click=go_to, args=(replace(address, subset=None, split=None),)
-            )
-        st.page_link(open_page(), label="Open another location", query_params=Address(address.source).query())
-    return None
+from episode_browser.widgets import offer, open_linked_dataset, show_nothing_open
 
 
 def linked_episode(address: Address, dataset: Dataset) -> int | None:
@@ -54,10 +30,14 @@ def linked_episode(address: Address, dataset: Dataset) -> int | None:
     return None
 
 
-def describe(address: Address, dataset: Dataset, episode_id: int) -> tuple[dict[str, Any], str]:
+def describe(address: Address, dataset: Dataset, episode_id: int, selection: Selection) -> tuple[dict[str, Any], str]:
     with noting_failures():  # so that a file which does not arrive is waited for once
         opened = library.open_episode(address, dataset, episode_id)
-        return manifest(address, dataset, opened), opened.token
+        described: dict[str, Any] = manifest(address, dataset, opened) | {"filter": selection.query()}
+    if selection.query():
+        near = neighbourhood(survey_of(address, dataset), selection, dataset.position_of(episode_id), NEIGHBOURS)
+        described["neighbours"] = near["neighbours"]
+    return described, opened.token
 
 
 def show(address: Address) -> None:
@@ -68,19 +48,27 @@ def show(address: Address) -> None:
             return
         address = Address.of(dataset)
         episode_id = linked_episode(address, dataset)
-        show_sidebar(address, dataset, episode_id)
+        show_sidebar(address, dataset)
+        with st.sidebar:
+            episode_picker(address, dataset, episode_id, Selection.in_query(query()))
         if episode_id is None:
             return
+        try:
+            selection = Selection.from_query(query())
+        except DatasetError as error:
+            offer(str(error), "Open it without the filter", address, episode_id)
+            return
         st.set_page_config(f"Episode {episode_id} · {dataset_name(dataset)}")
-        described, token = wait_for(f"Reading episode {episode_id}", lambda: describe(address, dataset, episode_id))
+        described, token = wait_for(
+            f"Reading episode {episode_id}", lambda: describe(address, dataset, episode_id, selection)
+        )
     show_player(described, token, links.identity(st.query_params.to_dict()))
     remember(address.source)
-    for following in dataset.episode_ids[described["position"] + 1 : described["position"] + 2]:
-        fetch_ahead(address, dataset, following)
+    if later := described["neighbours"][described["neighbours"].index(episode_id) + 1 :]:
+        fetch_ahead(address, dataset, later[0])
 
 
 if linked := Address.from_query(query()):
     show(linked)
 else:
-    st.info("No dataset is open yet.", icon=":material/info:")
-    st.page_link(open_page(), label="Open a dataset, or the sample")
+    show_nothing_open()

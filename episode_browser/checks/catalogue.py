@@ -22,10 +22,16 @@ CHECKS = {
         "Missing or damaged file", "error", "Training stops when its loader reaches this episode, often hours in."
     ),
     "checksum": Check(
-        "Checksum failure", "error", "The bytes are not those that were written, and loaders refuse them."
+        "Checksum failure",
+        "error",
+        "The bytes are not those that were written, and loaders refuse them.",
+        "a format with checksums",
     ),
     "pointer": Check(
-        "Stale file pointer", "error", "A loader that trusts the pointer fails, or trains on another episode's data."
+        "Stale file pointer",
+        "error",
+        "A loader that trusts the pointer fails, or trains on another episode's data.",
+        "a format whose episodes share files",
     ),
     "length-mismatch": Check(
         "Lengths disagree", "error", "Loaders index past the end, or pair pictures with the wrong actions."

@@ -29,7 +29,6 @@ from .pictures import frame_hits
 
 SUMMARISED_ROLES = (Role.ACTION, Role.STATE, Role.REWARD, Role.FLAG, Role.OTHER)
 WIDEST_SUMMARISED = 512
-READING_CHECKS = {"unreadable", "checksum", "pointer", "length-mismatch", "oddity"}
 
 
 @dataclass(eq=False)
@@ -71,6 +70,7 @@ def examine(
         if error:
             report.checked, report.hits = {"unreadable", error.kind}, [Hit(error.kind, str(error))]
         else:
+            report.checked |= set(dataset.verifies)
             _examine_rows(report, episode, cutoff)
             _compare_declared(report, dataset, episode.id)
             _examine_cameras(report, episode)
@@ -108,7 +108,7 @@ def as_hits(warnings: Iterable[str], field_name: str | None = None) -> list[Hit]
 
 def _examine_rows(report: Report, episode: Episode, cutoff: float) -> None:
     report.length, report.success = len(episode), _success(episode)
-    report.checked |= READING_CHECKS | {"non-finite"}
+    report.checked |= {"oddity", "non-finite"}
     report.hits += [*as_hits(episode.read_warnings), *motion.non_finite(episode)]
     if not len(episode):
         return

@@ -1,7 +1,18 @@
 """The player: a browser component that owns the playhead, and the routes that feed it."""
 
-from .component import show_player
-from .manifest import manifest
-from .routes import api_path, base_path, player_routes
+from .component import show_overview, show_player
+from .manifest import NEIGHBOURS, manifest
+from .pictures import frame_file
+from .routes import NO_STORE, api_path, base_path, player_routes
 
-__all__ = ["api_path", "base_path", "manifest", "player_routes", "show_player"]
+__all__ = [
+    "NEIGHBOURS",
+    "NO_STORE",
+    "api_path",
+    "base_path",
+    "frame_file",
+    "manifest",
+    "player_routes",
+    "show_overview",
+    "show_player",
+]

@@ -1,4 +1,4 @@
-"""Mounts the player in a Streamlit page."""
+"""Mounts the player, or the overview of a dataset, in a Streamlit page."""
 
 import streamlit as st
 
@@ -17,11 +17,15 @@ export default async function (component) {
 
 def show_player(manifest: Json, token: str, requested: dict[str, str]) -> None:
     """`requested` is the episode as the link spelt it, by which the player knows that the link is its own."""
+    _mount("player", "main.js", manifest | {"requested": requested}, episode=f"{api_path()}/episodes/{token}")
+
+
+def show_overview(about: Json, token: str) -> None:
+    _mount("overview", "dataset/main.js", about, dataset=f"{api_path()}/datasets/{token}")
+
+
+def _mount(name: str, module: str, data: Json, **urls: str) -> None:
     # Plotly styles its charts through the document, so they break in a shadow root.
-    player = st.components.v2.component("player", css=style_sheet(), js=LOADER, isolate_styles=False)
-    urls = {
-        "main": f"{api_path()}{web_path()}/main.js",
-        "plotly": api_path() + PLOTLY_PATH,
-        "episode": f"{api_path()}/episodes/{token}",
-    }
-    player(key="player", data=manifest | {"urls": urls, "requested": requested})
+    component = st.components.v2.component(name, css=style_sheet(), js=LOADER, isolate_styles=False)
+    urls |= {"main": f"{api_path()}{web_path()}/{module}", "plotly": api_path() + PLOTLY_PATH}
+    component(key=name, data=data | {"urls": urls})

@@ -7,8 +7,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from ..loaders import Episode
-
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+from ..spreadsheet import as_cell
 
 
 def signals_csv(episode: Episode) -> bytes:
@@ -19,8 +18,7 @@ def signals_csv(episode: Episode) -> bytes:
         is_scalar = signal.width == 1 and not signal.names
         names += [name] if is_scalar else [f"{name}[{label}]" for label in signal.labels]
         columns += list(rows.T)
-    # A spreadsheet would run a name that looks like a formula.
-    names = ["'" * name.startswith(FORMULA_STARTS) + name.encode(errors="replace").decode() for name in names]
+    names = [as_cell(name.encode(errors="replace").decode()) for name in names]
     file = io.BytesIO()
     pyarrow.csv.write_csv(pa.table(columns, names=names), file)
     return file.getvalue()

@@ -59,7 +59,7 @@ def manifest(address: Address, dataset: Dataset, opened: OpenEpisode) -> Json:
         "isShared": LAUNCH.is_shared,
         "success": episode.success,
         "scanFor": episode.scan and episode.scan.looking_for,
-        "marks": _marks(episode),
+        "marks": [asdict(mark) | {"fault": False} for mark in episode.marks[:MAX_MARKS]],
         "declared": {"episode": of_episode, "dataset": of_dataset},
         "metadata": _metadata(dataset, episode),
         "schema": _schema(dataset, episode, infos),
@@ -129,16 +129,6 @@ def _clock(episode: Episode) -> str | None:
             if advances and (episode.fps is None or 0.1 < np.median(periods) * episode.fps < 10):
                 return name
     return None
-
-
-def _marks(episode: Episode) -> list[Json]:
-    marks = [asdict(mark) | {"fault": False} for mark in episode.marks]
-    for name, signal in episode.signals.items():
-        if signal.values.dtype.kind == "f":
-            gaps = ~np.isfinite(signal.rows).all(axis=1)
-            starts = np.flatnonzero(np.diff(gaps.astype(int), prepend=0) == 1)[:MAX_MARKS].tolist()
-            marks += [{"step": step, "label": f"{name} is not a finite number", "fault": True} for step in starts]
-    return marks[:MAX_MARKS]
 
 
 def _declared(dataset: Dataset, episode: Episode, episode_id: int | None, warnings: list[str]) -> Json:

@@ -91,6 +91,7 @@ def frames(request: Request, episode: Episode) -> Response:
     async def records() -> AsyncIterator[bytes]:
         limiter = _own_threads(request) if episode.files and episode.files.is_remote else _DECODING
         for step in steps:  # one at a time, so that viewers take turns and an abandoned batch stops
+            library.note_watching()
             kind, payload = await anyio.to_thread.run_sync(_frame, camera, step, height, limiter=limiter)
             yield RECORD_HEADER.pack(step, kind, len(payload)) + payload
             if kind == PASSING_FAILURE:  # the rest would each wait for the same server

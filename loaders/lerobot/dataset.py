@@ -24,6 +24,7 @@ READ_AT_ONCE = [
 
 class LeRobotDataset(Dataset):
     format, title = "lerobot", "LeRobot"
+    verifies = (*Dataset.verifies, "pointer")
 
     def __init__(self, source: Source, choice: Choice) -> None:
         super().__init__(source)

@@ -26,6 +26,7 @@ MAX_EPISODES = 20_000_000
 
 class RldsDataset(Dataset):
     format, title = "rlds", "RLDS"
+    verifies = (*Dataset.verifies, "checksum")
 
     def __init__(self, source: Source, choice: Choice) -> None:
         is_version = folders.holds_shards(source)

@@ -109,7 +109,7 @@ def test_a_datasets_text_stays_text(page, visit, v2):
     plot = chart(page, "action · observation.state")
     plot.evaluate("chart => Plotly.Fx.hover(chart, [{ curveNumber: 0, pointNumber: 3 }])")
     expect(plot.locator(".hovertext")).to_contain_text(markup)
-    for tab in "Statistics", "Texts and extras", "Metadata", "Schema", "Warnings":
+    for tab in "Statistics", "Texts and extras", "Metadata", "Schema", "Findings":
         page.get_by_role("tab", name=tab).click()
         expect(page.get_by_role("tabpanel", name=tab)).to_contain_text(markup)
     expect(page.locator(".eb img")).to_have_count(0)

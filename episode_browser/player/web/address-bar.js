@@ -7,11 +7,15 @@ import { writeView } from "./view-link.js";
 
 const DATASET_KEYS = ["source", "subset", "split", "revision"];
 const EPISODE_KEYS = [...DATASET_KEYS, "episode"];
+export const FILTER_KEYS = ["task", "length", "success", "finding", "review", "sort"];
 const REOPEN_INTERVAL_MS = 3000;
 const WRITE_INTERVAL_MS = 350; // Safari allows 100 writes in 30 seconds
 
 /** Streamlit answers this as it answers Back: by running the page with the link that is in the address bar. */
-const runPage = () => dispatchEvent(new PopStateEvent("popstate"));
+export const runPage = () => dispatchEvent(new PopStateEvent("popstate"));
+
+/** @param {URLSearchParams} query */
+export const readable = (query) => String(query).replace(/%2F|%3A|%2C/g, decodeURIComponent);
 
 export const currentLink = () => new URLSearchParams(location.search);
 
@@ -34,7 +38,8 @@ export const sameDataset = (one, other) => agree(one.address, other.address, DAT
  */
 export function linkNames(manifest) {
   const link = Object.fromEntries(currentLink());
-  return agree(link, manifest.address, EPISODE_KEYS) || agree(link, manifest.requested, EPISODE_KEYS);
+  const isSame = agree(link, manifest.address, EPISODE_KEYS) || agree(link, manifest.requested, EPISODE_KEYS);
+  return isSame && agree(link, manifest.filter, FILTER_KEYS);
 }
 
 /**
@@ -116,13 +121,18 @@ export class AddressBar {
     runPage();
   }
 
+  dropFilter() {
+    this.write();
+    history.pushState({}, "", this.#url(this.#manifest.id, writeView(this.#store.state, this.#manifest), {}));
+    runPage();
+  }
+
   /**
    * @param {number} id
    * @param {[string, string][]} view
    */
-  #url(id, view) {
-    const query = new URLSearchParams([...Object.entries({ ...this.#manifest.address, episode: String(id) }), ...view]);
-    const readable = String(query).replace(/%2F|%3A|%2C/g, decodeURIComponent);
-    return `${location.origin}${this.#path}?${readable}`;
+  #url(id, view, filter = this.#manifest.filter) {
+    const episode = Object.entries({ ...this.#manifest.address, episode: String(id), ...filter });
+    return `${location.origin}${this.#path}?${readable(new URLSearchParams([...episode, ...view]))}`;
   }
 }

@@ -1,6 +1,6 @@
 /** One camera: its canvas, which holds the frame of the current step or nothing, and its buttons. */
 
-import { el, icon, iconButton, setText } from "./dom.js";
+import { el, icon, iconButton, saveFile, setText } from "./dom.js";
 import { formatNumber } from "./format.js";
 import { chosenVariant, variantKeys } from "./view-link.js";
 
@@ -136,7 +136,5 @@ async function saveFrame({ manifest, store, notices }, camera) {
     notices.post({ text: `The frame was not saved. ${reason}`, severity: "error" }, "save");
     return;
   }
-  const href = URL.createObjectURL(await response.blob());
-  el("a", { href, download: `episode-${manifest.id}-${camera.name}-step-${step}.png` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 10_000);
+  saveFile(await response.blob(), `episode-${manifest.id}-${camera.name}-step-${step}.png`);
 }

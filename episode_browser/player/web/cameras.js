@@ -50,7 +50,7 @@ export function cameraStage(context, readout, transport) {
       absent,
       manifest.cameras.map(({ name, error }) => {
         if (error) {
-          const explain = () => store.set({ tab: "warnings" });
+          const explain = () => store.set({ tab: "findings" });
           return button(
             { class: "eb-chip eb-caution", title: error.message },
             explain,

@@ -17,6 +17,10 @@ const ICONS = {
   add: "M12 5v14M5 12h14",
   link: "M10 14a4 4 0 0 0 5.7 0l3-3a4 4 0 0 0-5.7-5.7l-1 1M14 10a4 4 0 0 0-5.7 0l-3 3a4 4 0 0 0 5.7 5.7l1-1",
   warning: "M12 4l9 16H3zM12 10v4M12 17v.1",
+  error: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18M9 9l6 6M15 9l-6 6",
+  info: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18M12 11v5M12 8v.1",
+  note: "M4 20l1-4L16 5l3 3L8 19zM14 7l3 3",
+  undo: "M8 5L4 9l4 4M4 9h10a5 5 0 0 1 0 10h-3",
   rangeStart: "M11 5H7v14h4M12 12h6",
   rangeEnd: "M13 5h4v14h-4M6 12h6",
 };
@@ -158,4 +162,23 @@ export function onResize(element, closed, react) {
   const observer = new ResizeObserver(() => requestAnimationFrame(() => closed.aborted || react()));
   observer.observe(element);
   closed.addEventListener("abort", () => observer.disconnect());
+}
+
+/**
+ * Whether the theme is dark, going by the colour of the element's text.
+ * @param {Element} element
+ */
+export function isDark(element) {
+  const [red, green, blue] = (getComputedStyle(element).color.match(/[\d.]+/g) ?? []).map(Number);
+  return red + green + blue > 384;
+}
+
+/**
+ * @param {Blob} content
+ * @param {string} name
+ */
+export function saveFile(content, name) {
+  const href = URL.createObjectURL(content);
+  el("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 10_000);
 }

@@ -47,3 +47,9 @@ export function nearestName(name, candidates) {
   };
   return candidates.toSorted((a, b) => likeness(b) - likeness(a))[0];
 }
+
+/**
+ * Plotly reads some tags in its labels, and fills in `%{…}` in hover text.
+ * @param {string} text
+ */
+export const asPlotlyText = (text) => text.replace(/[&<>%$]/g, (sign) => `&#${sign.charCodeAt(0)};`);

@@ -1,20 +1,32 @@
 /** The episode's name, its task at the current step, and the ways to another episode or person. */
 
-import { button, el, icon, iconButton, setText } from "./dom.js";
-import { explainIfLocal } from "./sharing.js";
-
-const COPIED_MS = 1800;
+import { copyLinkButton } from "./copy-link.js";
+import { button, el, fill, icon, iconButton, setText } from "./dom.js";
 
 /**
  * @param {import("./types.js").Context} context
  * @param {import("./address-bar.js").AddressBar} addressBar
  * @param {() => void} showHelp
+ * @param {HTMLElement} review
  */
-export function header({ manifest, store, notices }, addressBar, showHelp) {
+export function header({ manifest, store, notices }, addressBar, showHelp, review) {
   const { id, position, count, tasks, unit, success } = manifest;
   const previous = iconButton("back", "Previous episode", () => addressBar.goToNeighbour(-1), "[");
   const next = iconButton("forward", "Next episode", () => addressBar.goToNeighbour(1), "]");
-  [previous.disabled, next.disabled] = [position === 0, position === count - 1];
+  const filter = button({ class: "eb-chip eb-selected", "aria-label": "Clear the filter" }, () =>
+    addressBar.dropFilter(),
+  );
+  const terms = Object.entries(manifest.filter).map(([name, value]) => `${name}: ${value}`);
+  filter.title = `Previous and next follow this filter (${terms.join(", ")}). Click to clear it.`;
+  store.watch(["judged"], ({ judged }) => {
+    const { neighbours } = manifest;
+    [previous.disabled, next.disabled] = [neighbours[0] === id, neighbours.at(-1) === id];
+    filter.hidden = !judged?.selection;
+    if (!judged?.selection) return;
+    const { rank, count, isPartial } = judged.selection;
+    const text = `${rank === null ? "not one" : rank + 1} of ${count.toLocaleString("en")} matching${isPartial ? " so far" : ""}`;
+    fill(filter, [text, icon("close")]);
+  });
   const total = count.toLocaleString("en");
   const place = id === position ? ` of ${total}` : ` (${position + 1} of ${total})`;
   const task = el("p", "eb-task");
@@ -25,19 +37,12 @@ export function header({ manifest, store, notices }, addressBar, showHelp) {
     task.classList.toggle("eb-muted", !text);
   });
 
-  const caption = el("span", { "aria-live": "polite" }, "Copy link");
-  async function copyLink() {
-    const link = addressBar.link();
-    if (!(await copy(link))) return notices.post({ text: `The browser would not copy the link: ${link}` }, "copy");
-    explainIfLocal(manifest, notices);
-    setText(caption, "Copied");
-    setTimeout(() => setText(caption, "Copy link"), COPIED_MS);
-  }
   return el(
     "header",
     "eb-header",
     el("div", "eb-pager", previous, next),
     el("h1", {}, `${unit[0].toUpperCase()}${unit.slice(1)} ${id}`, el("span", "eb-muted", place)),
+    filter,
     success !== null &&
       el("span", `eb-outcome eb-${success ? "success" : "failure"}`, success ? "✓ Success" : "✕ Failure"),
     task,
@@ -46,22 +51,7 @@ export function header({ manifest, store, notices }, addressBar, showHelp) {
       showHelp,
       "?",
     ),
-    button("eb-button eb-primary eb-copy", copyLink, icon("link"), caption),
+    review,
+    copyLinkButton(() => addressBar.link(), manifest, notices),
   );
-}
-
-/**
- * Browsers offer the clipboard only on https and localhost; elsewhere the older command still works.
- * @param {string} text
- */
-async function copy(text) {
-  const written = navigator.clipboard?.writeText(text).then(() => true);
-  if (written && (await written.catch(() => false))) return true;
-  const focused = document.activeElement;
-  const field = document.body.appendChild(el("textarea", { style: "position: fixed; opacity: 0" }, text));
-  field.select();
-  const copied = document.execCommand("copy");
-  field.remove();
-  if (focused instanceof HTMLElement) focused.focus();
-  return copied;
 }

@@ -9,6 +9,9 @@ const HELP = [
   ["← →", "One step back or on; ten with Shift"],
   ["Home End", "First or last step"],
   ["[ ]", "Previous or next episode"],
+  ["K D", "Keep or drop this episode"],
+  ["N", "Write a note at this step"],
+  ["U", "Undo the last review"],
   ["- +", "Slower or faster"],
   ["I O", "Start or end the range here; or drag across a plot"],
   ["X", "Clear the range"],
@@ -22,9 +25,10 @@ const TAKES_KEYS = "input:not([type=range], [type=checkbox]), textarea, select, 
  * @param {import("./types.js").Context} context
  * @param {import("./address-bar.js").AddressBar} addressBar
  * @param {HTMLElement} root
+ * @param {Record<string, () => void>} reviewKeys
  * @returns {() => void} Shows the help.
  */
-export function listenForKeys(context, addressBar, root) {
+export function listenForKeys(context, addressBar, root, reviewKeys) {
   const { manifest, store, playhead, closed } = context;
   const help = root.appendChild(helpDialog());
   const showHelp = () => help.showModal();
@@ -49,6 +53,7 @@ export function listenForKeys(context, addressBar, root) {
     escape: () => store.set({ enlarged: null }),
     "?": showHelp,
   };
+  for (const [key, act] of Object.entries(reviewKeys)) actions[key] = (event) => event.repeat || act();
 
   // Space presses a button that was reached by Tab, but plays after one was clicked.
   let tabbed = false;

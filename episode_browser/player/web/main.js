@@ -9,7 +9,8 @@ const players = new WeakMap();
 /** @param {{data: import("./types.js").Manifest, parentElement: HTMLElement}} component */
 export function mount({ data: manifest, parentElement }) {
   const before = players.get(parentElement);
-  if (before?.manifest.urls.episode === manifest.urls.episode && !before.isClosed) {
+  const identity = (/** @type {typeof manifest} */ { urls, filter }) => JSON.stringify([urls.episode, filter]);
+  if (before && identity(before.manifest) === identity(manifest) && !before.isClosed) {
     before.refresh(manifest);
   } else {
     const isSameEpisode = before && sameDataset(before.manifest, manifest) && before.manifest.id === manifest.id;

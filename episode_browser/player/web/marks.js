@@ -1,11 +1,12 @@
 /** The marks on the timeline, including those that the server finds by going through the pixels. */
 
-import { button, el, setText } from "./dom.js";
+import { button, el, fill, setText } from "./dom.js";
 import { persistently } from "./request.js";
 
 /** @import { Context, Mark } from "./types.js" */
 
 const MOST_MARKS = 300;
+const TONES = { error: "eb-fault", warning: "eb-doubt", note: "" };
 
 /**
  * @param {Context} context
@@ -14,14 +15,28 @@ const MOST_MARKS = 300;
  */
 export function showMarks({ manifest, store, playhead, notices, closed }, rail) {
   let count = 0;
-  /** @param {Mark} mark */
-  function add({ step, label, fault }) {
-    if (++count > MOST_MARKS) return;
+  /** @type {(step: number, label: string, tone: string) => HTMLElement} */
+  const draw = (step, label, tone) => {
     const title = `Step ${step}: ${label}`;
-    const attributes = { class: fault ? "eb-mark eb-fault" : "eb-mark", title, "aria-label": title };
-    const mark = rail.appendChild(button(attributes, () => playhead.stepBy(step - store.state.target)));
+    const mark = button({ class: `eb-mark ${tone}`, title, "aria-label": title }, () =>
+      playhead.stepBy(step - store.state.target),
+    );
     mark.style.left = `${(100 * step) / (manifest.length - 1 || 1)}%`;
-  }
+    return mark;
+  };
+  /** @param {Mark} mark */
+  const add = ({ step, label, fault }) =>
+    ++count > MOST_MARKS || rail.append(draw(step, label, fault ? "eb-fault" : ""));
+  const found = rail.appendChild(el("div"));
+  store.watch(["judged"], ({ judged }) => {
+    const note = judged?.review?.standing === "valid" && judged.review;
+    // What holds for a whole episode is marked at its start, unless it holds for the others too.
+    const marks = (judged?.findings ?? []).map(
+      ({ step, isCommon, severity, title, message }) =>
+        (step !== null || !isCommon) && draw(step ?? 0, `${title}. ${message}`, TONES[severity]),
+    );
+    fill(found, [note && note.step !== null && draw(note.step, `Your note: ${note.note}`, ""), ...marks.reverse()]);
+  });
   manifest.marks.forEach(add);
 
   const progress = el("span", { class: "eb-muted eb-scan", hidden: !manifest.scanFor });

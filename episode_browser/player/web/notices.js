@@ -21,7 +21,7 @@ export class Notices {
     const element = el(
       "div",
       { class: `eb-notice eb-${severity}`, role: "alert" },
-      icon("warning"),
+      icon(severity === "info" ? "info" : "warning"),
       el("span", { title: text }, text),
       action && button("eb-button", act, action.label),
       iconButton("close", "Dismiss", dismiss),

@@ -2,14 +2,16 @@
 
 import { AddressBar, currentLink } from "./address-bar.js";
 import { cameraStage } from "./cameras.js";
-import { el } from "./dom.js";
+import { el, isDark } from "./dom.js";
 import { counted } from "./format.js";
 import { header } from "./header.js";
+import { followFindings } from "./judging.js";
 import { listenForKeys } from "./keys.js";
 import { Notices } from "./notices.js";
 import { tabs } from "./panes/tabs.js";
 import { Playhead } from "./playhead.js";
 import { readout } from "./readout.js";
+import { reviewBar } from "./review-bar.js";
 import { Signals } from "./signals.js";
 import { stepFields } from "./step-fields.js";
 import { Store } from "./store.js";
@@ -40,7 +42,8 @@ export class Player {
       playing: false,
       waiting: false,
       loaded: 0,
-      dark: this.#isDark(),
+      judged: null,
+      dark: isDark(this.#root),
     };
     const store = new Store(state);
     const notices = new Notices();
@@ -51,12 +54,14 @@ export class Player {
     this.#context = context;
     this.addressBar = new AddressBar(manifest, store, closed);
 
-    const showHelp = listenForKeys(context, this.addressBar, this.#root);
-    this.#root.append(header(context, this.addressBar, showHelp), notices.element);
+    const refresh = followFindings(context);
+    const review = reviewBar(context, this.addressBar, refresh);
+    const showHelp = listenForKeys(context, this.addressBar, this.#root, review.keys);
+    this.#root.append(header(context, this.addressBar, showHelp, review.buttons), notices.element, review.note);
     this.#root.append(...manifest.notes.map((note) => el("p", "eb-note eb-muted", note)));
     if (manifest.length) this.#root.append(stepFields(context, "above").element);
     if (manifest.length) this.#root.append(cameraStage(context, readout(context), transport(context)));
-    this.#root.append(tabs(context));
+    this.#root.append(tabs(context, refresh));
     store.watch(["dark"], ({ dark }) => this.#root.classList.toggle("eb-dark", dark));
     this.#announce();
     this.#report(problems);
@@ -76,7 +81,7 @@ export class Player {
   refresh(manifest) {
     this.manifest.requested = manifest.requested;
     this.#root.ariaBusy = String(!this.addressBar.isOurs);
-    this.#context.store.set({ dark: this.#isDark() });
+    this.#context.store.set({ dark: isDark(this.#root) });
     this.addressBar.write();
   }
 
@@ -117,12 +122,7 @@ export class Player {
     const label = warnings.length > 1 ? `Show ${counted(warnings.length, "warning")}` : undefined;
     notices.post({
       text: warnings[0],
-      action: label ? { label, run: () => store.set({ tab: "warnings" }) } : undefined,
+      action: label ? { label, run: () => store.set({ tab: "findings" }) } : undefined,
     });
-  }
-
-  #isDark() {
-    const [red, green, blue] = (getComputedStyle(this.#root).color.match(/[\d.]+/g) ?? []).map(Number);
-    return red + green + blue > 384;
   }
 }

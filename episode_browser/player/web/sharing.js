@@ -5,23 +5,23 @@ import { dialog, el } from "./dom.js";
 const THIS_MACHINE = /^(localhost|.*\.localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])$/;
 
 /**
- * @param {import("./types.js").Manifest} manifest
+ * @param {{isShared: boolean, isRemote: boolean}} server
  * @param {import("./notices.js").Notices} notices
  */
-export function explainIfLocal(manifest, notices) {
+export function explainIfLocal(server, notices) {
   if (!THIS_MACHINE.test(location.hostname)) return;
   const show = () => {
-    const help = dialog("How to share", ...advice(manifest));
+    const help = dialog("How to share", ...advice(server));
     help.addEventListener("close", () => help.remove());
     notices.element.after(help);
     help.showModal();
   };
-  const elsewhere = manifest.isRemote ? ", or pasted into the Open page of another episode-browser" : "";
+  const elsewhere = server.isRemote ? ", or pasted into the Open page of another episode-browser" : "";
   const text = `This link works only on this machine${elsewhere}.`;
   notices.post({ text, action: { label: "How to share", run: show } }, "copy");
 }
 
-/** @param {import("./types.js").Manifest} manifest */
+/** @param {{isShared: boolean, isRemote: boolean}} server */
 function advice({ isShared, isRemote }) {
   if (isShared) {
     return [

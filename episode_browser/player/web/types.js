@@ -29,10 +29,46 @@
  * @typedef {[string, import("./blocks.js").Block[]]} MetadataRow
  * @typedef {[number, number]} Span First and last step, both included.
  *
+ * @typedef {object} Finding
+ * @property {string} check
+ * @property {"error" | "warning" | "note"} severity
+ * @property {number | null} episode
+ * @property {number | null} step
+ * @property {string} message
+ * @property {string} title
+ * @property {string} why
+ * @property {[number, number | null] | null} place The episode and step that show it.
+ * @property {boolean} [isCommon] Whether it holds for most episodes.
+ *
+ * @typedef {object} Progress Of the dataset's scan.
+ * @property {string} version
+ * @property {boolean} isRunning
+ * @property {boolean} isSample
+ * @property {boolean} withFrames
+ * @property {number} scanned
+ * @property {number} framesScanned
+ * @property {number} count
+ * @property {string | null} toTransfer
+ * @property {boolean} isRemote
+ * @property {boolean} hasCameras
+ * @property {string | null} failure
+ *
+ * @typedef {{verdict: string | null, note: string, step: number | null, standing: "valid" | "changed" | "unread"}} Review
+ *
+ * @typedef {object} Judged What ../../overview/routes.py says of one episode.
+ * @property {Finding[]} findings
+ * @property {boolean} isChecked False if a part of it did not arrive.
+ * @property {boolean} hasFrames Whether its frames have been checked.
+ * @property {Progress} progress
+ * @property {Review | null} review
+ * @property {string | null} cannotReview Why not.
+ * @property {{neighbours: number[], rank: number | null, count: number, isPartial: boolean} | null} selection
+ *
  * @typedef {object} Manifest
  * @property {{main: string, plotly: string, episode: string}} urls
  * @property {Record<string, string>} address The parameters that name this episode.
  * @property {Record<string, string>} requested The same, as the link spelt them.
+ * @property {Record<string, string>} filter The parameters that pick its neighbours.
  * @property {number} id
  * @property {number} position
  * @property {number} count
@@ -78,10 +114,11 @@
  * @property {boolean} playing
  * @property {boolean} waiting Whether frames are holding up the playhead.
  * @property {number} loaded Counts the arrivals of signal values.
+ * @property {Judged | null} judged
  * @property {boolean} dark
  *
  * @typedef {View & Activity} State
- * @typedef {{text: string, severity?: "error" | "warning", action?: {label: string, run: () => void}}} Notice
+ * @typedef {{text: string, severity?: "error" | "warning" | "info", action?: {label: string, run: () => void}}} Notice
  *
  * @typedef {object} Context What every part of one episode's player is given.
  * @property {Manifest} manifest

@@ -7,7 +7,7 @@ import { nearestName } from "./format.js";
 
 export const SPEEDS = [0.25, 0.5, 1, 2, 4, 8];
 export const RATES = [1, 2, 3, 5, 10, 15, 20, 30, 50, 60];
-const TABS = ["plots", "statistics", "step", "metadata", "schema", "warnings"];
+const TABS = ["plots", "statistics", "step", "metadata", "schema", "findings"];
 const CHOSEN_RATE = 10;
 const FEW_STEPS = 5; // at which a step is a whole move, and wants a second
 const MOST_SPLIT_PLOTS = 9;

@@ -1,7 +1,7 @@
-/** The panes that do not move with the playhead: metadata, schema and warnings. */
+/** The panes that do not move with the playhead: metadata and schema. */
 
 import { drawBlock } from "../blocks.js";
-import { el, icon, table } from "../dom.js";
+import { el, table } from "../dom.js";
 import { counted } from "../format.js";
 
 /** @import { Context } from "../types.js" */
@@ -30,16 +30,4 @@ export function schemaPane({ manifest }) {
   const element = table(["Field", "Kind", "As stored", "As declared", "Names and description"], rows);
   element.classList.add("eb-schema");
   return { element };
-}
-
-/** @param {Context} context */
-export function warningsPane({ manifest: { warnings } }) {
-  /** @type {(title: string, texts: string[]) => HTMLElement | false} */
-  const section = (title, texts) => {
-    const items = texts.map((text) => el("li", {}, icon("warning"), el("span", {}, text)));
-    return texts.length > 0 && el("section", {}, el("h3", {}, title), el("ul", "eb-warnings", ...items));
-  };
-  const sections = [section("This episode", warnings.episode), section("The dataset", warnings.dataset)];
-  const nothing = !sections.some(Boolean) && el("p", "eb-empty", "The loader noticed nothing odd.");
-  return { element: el("div", {}, ...sections, nothing) };
 }

@@ -3,7 +3,8 @@
 import { button, el, icon } from "../dom.js";
 import { plotsPane } from "../plots/pane.js";
 import { stepFields } from "../step-fields.js";
-import { metadataPane, schemaPane, warningsPane } from "./about.js";
+import { metadataPane, schemaPane } from "./about.js";
+import { findingsPane } from "./findings-pane.js";
 import { signalPicker } from "./signal-picker.js";
 import { statisticsPane } from "./statistics-pane.js";
 
@@ -12,10 +13,18 @@ import { statisticsPane } from "./statistics-pane.js";
  * @typedef {{element: HTMLElement, tools?: HTMLElement}} Pane
  */
 
-/** @param {Context} context */
-export function tabs(context) {
+/**
+ * @param {Context} context
+ * @param {() => void} refreshFindings
+ */
+export function tabs(context, refreshFindings) {
   const { manifest, store } = context;
-  const warnings = manifest.warnings.episode.length + manifest.warnings.dataset.length;
+  const badge = el("span", "eb-badge");
+  store.watch(["judged"], ({ judged }) => {
+    const own = judged?.findings.filter(({ isCommon, severity }) => !isCommon && severity !== "note");
+    badge.textContent = String(own?.length);
+    badge.hidden = !own?.length;
+  });
   const hasSignals = manifest.groups.length > 0;
   const hasStepData = manifest.length > 0 && manifest.fields.some(({ places }) => places.includes("data"));
   /** @type {{name: string, caption: string, offered: boolean, build: (context: Context) => Pane}[]} */
@@ -25,12 +34,11 @@ export function tabs(context) {
     { name: "step", caption: "Texts and extras", offered: hasStepData, build: () => stepFields(context, "data") },
     { name: "metadata", caption: "Metadata", offered: true, build: metadataPane },
     { name: "schema", caption: "Schema", offered: true, build: schemaPane },
-    { name: "warnings", caption: "Warnings", offered: true, build: warningsPane },
+    { name: "findings", caption: "Findings", offered: true, build: () => findingsPane(context, refreshFindings) },
   ];
   const offered = all.filter((tab) => tab.offered);
   const buttons = offered.map(({ name, caption }) => {
-    const badge = name === "warnings" && warnings > 0 && el("span", "eb-badge", String(warnings));
-    return button({ role: "tab", value: name }, () => store.set({ tab: name }), caption, badge);
+    return button({ role: "tab", value: name }, () => store.set({ tab: name }), caption, name === "findings" && badge);
   });
   const tools = el("div", "eb-tools");
   if (hasSignals) {

@@ -1,6 +1,6 @@
 /** A plot's curves and axes in Plotly's terms. */
 
-import { formatValue } from "../format.js";
+import { asPlotlyText, formatValue } from "../format.js";
 import { thinDiscrete } from "./discrete.js";
 import { PALETTES } from "./specs.js";
 import { thin } from "./thin.js";
@@ -16,12 +16,6 @@ const INK = {
   light: { text: "#5b6675", grid: "#e9edf2", card: "#ffffff", fault: "#c9372c" },
   dark: { text: "#98a3b3", grid: "#232b36", card: "#1a2029", fault: "#ff7b72" },
 };
-
-/**
- * Plotly reads a subset of HTML in its labels.
- * @param {string} text
- */
-const asText = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
 /**
  * Where a step lies on the x axis.
@@ -77,7 +71,7 @@ export function figure(context, curves, { width, height }, rows) {
     return {
       type: "scatter",
       mode: steps.length <= MOST_MARKERS ? "lines+markers" : "lines",
-      name: asText(name),
+      name: asPlotlyText(name),
       x: steps.map((step) => xOf(context, step)),
       y: steps.map((step) => (Number.isFinite(all[step]) ? all[step] : null)),
       customdata: steps,
@@ -154,7 +148,7 @@ function trackTrace(context, { signal, all, rows, width, color }) {
     mode: "markers",
     x: steps.map((step) => xOf(context, step)),
     y: steps.map((step) => rows.indexOf(all[step])),
-    text: steps.map((step) => `step ${step}: ${asText(formatValue(signal, all[step]))}`),
+    text: steps.map((step) => `step ${step}: ${asPlotlyText(formatValue(signal, all[step]))}`),
     marker: { symbol: "square", color, size: Math.min(Math.max(width / (span[1] - span[0] + 1) - 2, 3), 8) },
     cliponaxis: false,
     hoverinfo: "text",
@@ -163,7 +157,7 @@ function trackTrace(context, { signal, all, rows, width, color }) {
 
 /** @param {string[]} names */
 function namedTicks(names) {
-  const ticktext = names.map((name) => asText(name.slice(0, LONGEST_NAME)));
+  const ticktext = names.map((name) => asPlotlyText(name.slice(0, LONGEST_NAME)));
   return { tickvals: [...names.keys()], ticktext, range: [names.length - 0.5, -0.5] };
 }
 

@@ -2,24 +2,9 @@
 
 import { choice, el, fill, onResize, visibilityObserver } from "../dom.js";
 import { hasTime } from "../view-link.js";
+import { loadPlotly } from "./library.js";
 import { Plot } from "./plot.js";
 import { plotSpecs } from "./specs.js";
-
-/** @type {Promise<any> | undefined} */
-let loading;
-
-/** @param {string} src */
-function loadPlotly(src) {
-  loading ??= new Promise((resolve, reject) => {
-    const script = document.head.appendChild(el("script", { src }));
-    script.addEventListener("load", () => resolve(/** @type {any} */ (window).Plotly));
-    script.addEventListener("error", () => {
-      loading = undefined;
-      reject(new Error("The plotting library did not load. Reload the page."));
-    });
-  });
-  return loading;
-}
 
 /** @param {import("../types.js").Context} context */
 export function plotsPane(context) {

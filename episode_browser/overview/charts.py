@@ -1,0 +1,142 @@
+"""The numbers behind the Dataset page's charts and its table of dimensions."""
+
+from typing import Any
+
+import numpy as np
+
+from ..checks import spread_out
+from ..checks.moments import Distribution, quantiles
+from ..checks.tally import PROFILED_EPISODES
+from ..loaders import Array, DatasetError, Role
+from .state import Json, number
+from .survey import Survey
+
+POINTS = 2000
+BINS = 30
+MAPPED_DIMENSIONS = 128
+REMOTE_DECLARED_EPISODES = 24
+LEVELS = [0.01, 0.5, 0.99]
+ORDER = [Role.ACTION, Role.STATE, Role.REWARD, Role.FLAG, Role.OTHER]
+
+
+def _rounded(values: Array) -> list[Any]:
+    return [float(f"{value:.6g}") if np.isfinite(value) else None for value in values.tolist()]
+
+
+def _histogram(values: Array) -> Json:
+    low, high = float(values.min()), float(values.max())
+    width = (high / BINS - low / BINS) or 1.0
+    bins = (
+        np.minimum((values / width - low / width).astype(int), BINS - 1) if high > low else np.zeros(len(values), int)
+    )
+    return {"start": low if high > low else low - 0.5, "width": width, "counts": np.bincount(bins).tolist()}
+
+
+def per_episode(survey: Survey, values: Array) -> Json | None:
+    """A histogram of all known values, and a point for as many episodes as can be drawn, the odd ones first."""
+    known = np.flatnonzero(np.isfinite(values))
+    if not len(known):
+        return None
+    levels = survey.verdict()[1].worst()
+    shown = known
+    if len(known) > POINTS:
+        by_value = known[np.argsort(values[known])]
+        flagged, evenly = known[levels[known] > 1][: POINTS // 4], known[:: -(-2 * len(known) // POINTS)]
+        shown = np.unique(np.concatenate([flagged, evenly, by_value[: POINTS // 8], by_value[-POINTS // 8 :]]))
+    return {
+        "ids": survey.tally.ids[shown].tolist(),
+        "values": values[shown].tolist(),
+        "levels": levels[shown].tolist(),
+        "known": len(known),
+        "median": float(np.median(values[known])),
+        "histogram": _histogram(values[known]),
+    }
+
+
+def dimensions(survey: Survey) -> list[Json]:
+    signals = sorted(survey.tally.distributions.items(), key=lambda item: ORDER.index(item[1].role))
+    return [_signal(name, distribution) for name, distribution in signals]
+
+
+def _signal(name: str, distribution: Distribution) -> Json:
+    columns = distribution.columns()
+    statistics = distribution.moments.named() | dict(
+        zip(("q01", "q50", "q99"), quantiles(columns, LEVELS), strict=True)
+    )
+    names = distribution.categories or []
+    counts = distribution.counts and [
+        [names[value] if 0 <= value < len(names) else str(value), count]
+        for value, count in sorted(distribution.counts.items())
+    ]
+    return {
+        "name": name,
+        "role": distribution.role,
+        "labels": distribution.labels,
+        "steps": distribution.steps,
+        "rankError": distribution.rank_error,
+        "statistics": {statistic: list(map(number, values)) for statistic, values in statistics.items()},
+        "extremes": distribution.extremes.tolist(),
+        "counts": counts,
+        "histograms": [] if counts else [_histogram(column) if len(column) else None for column in columns],
+    }
+
+
+def heat_map(survey: Survey) -> Json | None:
+    """The mean and spread of each action and state dimension in each profiled episode."""
+    tally = survey.tally
+    labels = {name: each.labels for name, each in tally.distributions.items() if each.role in ORDER[:2]}
+    labels = dict(sorted(labels.items(), key=lambda item: ORDER.index(tally.distributions[item[0]].role)))
+    episodes = {
+        position: {name: {"mean": profile.mean, "std": profile.std} for name, profile in profiles.items()}
+        for position, profiles in tally.profiles.items()
+    }
+    return _as_map(survey, labels, episodes)
+
+
+def declared_heat_map(survey: Survey) -> Json | None:
+    """The same from the metadata alone, where it has statistics for each episode."""
+    dataset, episodes = survey.dataset, {}
+    try:
+        for position in spread_out(
+            len(dataset), REMOTE_DECLARED_EPISODES if dataset.files.is_remote else PROFILED_EPISODES
+        ):
+            episodes[position] = dataset.declared_statistics(dataset.episode_ids[position])
+            if not any(episodes.values()):
+                return None
+    except DatasetError:
+        return None
+    labels = {}
+    for field in (field for role in ORDER[:2] for field in dataset.schema if field.role is role):
+        width = len(episodes[0].get(field.name, {}).get("std", ()))
+        labels[field.name] = (
+            field.labels if field.labels and len(field.labels) == width else list(map(str, range(width)))
+        )
+    return _as_map(survey, labels, episodes)
+
+
+def _as_map(
+    survey: Survey, labels: dict[str, list[str]], episodes: dict[int, dict[str, dict[str, Array]]]
+) -> Json | None:
+    rows = [name if len(own) == 1 else f"{name}[{label}]" for name, own in labels.items() for label in own]
+    if not rows or not episodes:
+        return None
+    positions = sorted(episodes)
+
+    def values(position: int, name: str, statistic: str) -> Array:
+        found = episodes[position].get(name, {}).get(statistic)
+        return found if found is not None and len(found) == len(labels[name]) else np.full(len(labels[name]), np.nan)
+
+    grids = {
+        statistic: np.array([np.concatenate([values(at, name, statistic) for name in labels]) for at in positions]).T
+        for statistic in ("mean", "std")
+    }
+    known = {statistic: np.ma.masked_invalid(grid) for statistic, grid in grids.items()}
+    varies = np.flatnonzero(((known["std"].max(axis=1) > 0) | (known["mean"].ptp(axis=1) > 0)).filled(0))
+    if not len(varies):
+        return None
+    return {
+        "ids": survey.tally.ids[positions].tolist(),
+        "rows": [rows[at] for at in varies[:MAPPED_DIMENSIONS]],
+        "dimensions": len(varies),
+        **{statistic: list(map(_rounded, grid[varies[:MAPPED_DIMENSIONS]])) for statistic, grid in grids.items()},
+    }

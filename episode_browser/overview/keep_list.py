@@ -1,0 +1,45 @@
+"""Turns a dataset's reviews into the episodes to train on."""
+
+from dataclasses import dataclass
+
+from ..loaders import DatasetError
+from ..reviews import Review
+from .survey import Survey
+
+READ_ON_DEMAND = {"local": 2000, "remote": 24}
+
+
+@dataclass(frozen=True)
+class KeepList:
+    keep: list[int]
+    drop: list[int]
+    reviews: list[tuple[Review, bool]]
+    """Each with whether it still applies."""
+
+
+def keep_list(survey: Survey, *, only_kept: bool) -> KeepList:
+    """All that were not dropped, or just those that were kept."""
+    dataset, ledger = survey.dataset, survey.ledger
+    reviews = [review for _, review in sorted(ledger.current().items()) if not review.is_blank]
+    if dataset.splits_are_optional and dataset.split:
+        reviews = [review for review in reviews if dataset.has_episode(review.episode)]
+    applying = {review.episode for review in applying_now(survey, reviews)}
+    judged = [(review, review.episode in applying) for review in reviews]
+    verdicts = {review.episode: review.verdict for review, applies in judged if applies}
+    wanted = ("keep",) if only_kept else ("keep", None)
+    keep, drop = (
+        [id_ for id_ in dataset.episode_ids if (verdicts.get(id_) in wanted) == side] for side in (True, False)
+    )
+    return KeepList(sorted(keep), sorted(drop), judged)
+
+
+def applying_now(survey: Survey, reviews: list[Review]) -> list[Review]:
+    """Those that are of the episodes which now have their numbers. Reads the episodes that may have changed."""
+    dataset, ledger = survey.dataset, survey.ledger
+    unread = [review for review in reviews if ledger.standing(review) == "unread"]
+    if len(unread) > READ_ON_DEMAND["remote" if dataset.files.is_remote else "local"]:
+        cause = f"{len(unread):,} reviews were made of another copy or revision of it, and their episodes are unread"
+        raise DatasetError(dataset.location, cause, "Scan all episodes, which tells whether the reviews still apply.")
+    for review in unread:
+        survey.look_at(dataset.position_of(review.episode))
+    return [review for review in reviews if ledger.standing(review) == "valid"]

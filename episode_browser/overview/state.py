@@ -1,0 +1,187 @@
+"""What the pages are told of a survey. web/dataset/types.js describes the same shapes."""
+
+import hashlib
+from collections import Counter
+from dataclasses import asdict
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from ..checks import CHECKS, Finding
+from ..checks.tally import FRAMES
+from ..loaders import Array, DatasetError
+from ..reviews import Review
+from ..settings import LAUNCH
+from ..summary import duration, format_name, shape_text, size_text
+from .selection import REVIEWS, Selection, review_states
+from .survey import Survey
+
+Json = dict[str, Any]
+FINDINGS_OF_A_KIND = 30
+TASKS_LISTED = 200
+PAGE_SIZE = 48
+
+
+def number(value: float) -> float | None:
+    """JSON has no NaN."""
+    return float(value) if np.isfinite(value) else None
+
+
+def progress(survey: Survey) -> Json:
+    """Small, since it is asked for again and again. `version` changes when anything else does."""
+    is_running, run, to_go = survey.is_running, survey.run, survey.bytes_to_go()
+    try:
+        reviews: object = survey.ledger.version
+    except DatasetError:  # said where reviews are shown
+        reviews = None
+    return {
+        "version": f"{survey.name} {survey.verdict()[0]} {reviews}",
+        "isRunning": is_running,
+        "isSample": bool(run and run.is_sample and not run.stopped.is_set()),
+        "withFrames": bool(run and run.depth == FRAMES),
+        "scanned": survey.tally.scanned,
+        "framesScanned": int(np.count_nonzero(survey.tally.seen == FRAMES)),
+        "count": len(survey.dataset),
+        "toTransfer": to_go and size_text(to_go),
+        "isRemote": survey.dataset.files.is_remote,
+        "hasCameras": any(field.kind == "camera" for field in survey.dataset.schema),
+        "failure": survey.failure,
+    }
+
+
+def about(survey: Survey) -> Json:
+    dataset, tally = survey.dataset, survey.tally
+    steps = int(tally.lengths.sum()) if np.isfinite(tally.lengths).all() else dataset.total_steps
+    counts, names = (
+        np.bincount(tally.tasks[tally.tasks >= 0], minlength=len(tally.task_numbers)),
+        list(tally.task_numbers),
+    )
+    judged = tally.successes[tally.successes >= 0]
+    return {
+        "format": format_name(dataset),
+        "unit": dataset.unit,
+        "count": len(dataset),
+        "steps": steps,
+        "fps": dataset.fps,
+        "duration": steps and dataset.fps and duration(steps / dataset.fps),
+        "cameras": [field.name for field in dataset.schema if field.kind == "camera"],
+        "subsets": dataset.subsets,
+        "splits": dataset.splits,
+        "tasks": [
+            [names[at], int(counts[at])] for at in np.argsort(-counts, kind="stable")[:TASKS_LISTED] if counts[at]
+        ],
+        "taskCount": int(np.count_nonzero(counts)),
+        "tasksArePartial": Selection(sort="task").depends_on_scan(survey),
+        "success": {"yes": int(judged.sum()), "of": len(judged)} if len(judged) else None,
+        "notes": dataset.notes + dataset.files.remarks(),
+        "schema": [
+            [
+                field.name,
+                field.role or field.kind,
+                f"{field.dtype}, {shape_text(field.shape)}",
+                "\n".join(filter(None, [field.description, ", ".join(field.labels or ())])),
+            ]
+            for field in dataset.schema
+        ],
+    }
+
+
+def described(finding: Finding) -> Json:
+    check = CHECKS[finding.check]
+    return asdict(finding) | {"title": check.title, "why": check.why, "place": finding.place}
+
+
+def checks(survey: Survey) -> Json:
+    verdict = survey.verdict()[1]
+    groups = []
+    for _, group in groupby(verdict.findings, lambda finding: (finding.severity, finding.check)):
+        findings = list(group)
+        episodes = len(set(verdict.positions_with(findings[0].check)))
+        groups.append(
+            {
+                "findings": list(map(described, findings[:FINDINGS_OF_A_KIND])),
+                "count": len(findings),
+                "episodes": episodes,
+            }
+        )
+    found, levels = {finding.check for finding in verdict.findings}, np.bincount(verdict.worst(), minlength=4)
+    quiet = [
+        {"title": check.title, "why": check.why, "needs": check.needs, "checked": verdict.checked[name]}
+        for name, check in CHECKS.items()
+        if name not in found and name != "oddity"
+    ]
+    return {"groups": groups, "quiet": quiet, "broken": int(levels[3]), "doubtful": int(levels[2])}
+
+
+def fingerprint(ids: Array) -> str:
+    return hashlib.sha256(np.sort(ids).tobytes()).hexdigest()[:16]
+
+
+def reviewed(survey: Survey, review: Review | None, content: int | None = None) -> Json | None:
+    if review is None or review.is_blank:
+        return None
+    standing = survey.ledger.standing(review, content)
+    return {"verdict": review.verdict, "note": review.note, "step": review.step, "standing": standing}
+
+
+def page_of_episodes(survey: Survey, selection: Selection, page: int) -> Json:
+    tally, verdict = survey.tally, survey.verdict()[1]
+    try:
+        reviews = survey.ledger.current()
+    except DatasetError:  # said where reviews are shown
+        reviews = {}
+    order, tasks = selection.ordered(survey, selection.matches(survey)), list(tally.task_numbers)
+    pages = max(-(-len(order) // PAGE_SIZE), 1)
+    page = min(max(page, 1), pages)
+    rows = [
+        {
+            "id": int(tally.ids[at]),
+            "length": number(tally.lengths[at]),
+            "task": tasks[tally.tasks[at]] if tally.tasks[at] >= 0 else None,
+            "return": number(tally.returns[at]),
+            "success": bool(tally.successes[at]) if tally.successes[at] >= 0 else None,
+            "isScanned": bool(tally.seen[at]),
+            "findings": list(map(described, verdict.of_episode.get(at, [])[:8])),
+            "review": reviewed(survey, reviews.get(int(tally.ids[at]))),
+        }
+        for at in order[(page - 1) * PAGE_SIZE : page * PAGE_SIZE].tolist()
+    ]
+    return {
+        "rows": rows,
+        "matching": len(order),
+        "page": page,
+        "pages": pages,
+        "isPartial": selection.depends_on_scan(survey),
+        "selection": f"{survey.ledger.revision} {fingerprint(tally.ids[order])}",
+        "edition": survey.name,
+    }
+
+
+def review_counts(survey: Survey) -> Json:
+    try:
+        counts = Counter(review_states(survey).tolist())
+    except DatasetError as error:
+        return {"failure": str(error), "mayChange": False}
+    return {name: counts[state] for name, state in REVIEWS.items()} | {"mayChange": LAUNCH.may_review}
+
+
+def episode_findings(survey: Survey, position: int) -> Json:
+    """For the player: the episode's own findings, then those that it shares with most others."""
+    verdict, episode_id = survey.verdict()[1], int(survey.tally.ids[position])
+    shared = [
+        Finding(check, hit.severity or CHECKS[check].severity, episode_id, hit.step, name, hit.message)
+        for (check, name), hits in verdict.common.items()
+        if (hit := hits.get(position))
+    ]
+    examples = [
+        Finding(finding.check, finding.severity, episode_id, finding.example[1], finding.field, finding.message)
+        for finding in verdict.findings
+        if finding.check == "narrow" and finding.example and finding.example[0] == episode_id
+    ]
+    return {
+        "findings": [described(finding) | {"isCommon": False} for finding in verdict.of_episode.get(position, [])]
+        + [described(finding) | {"isCommon": True} for finding in shared + examples],
+        "isChecked": bool(survey.tally.seen[position]),
+        "hasFrames": bool(survey.tally.seen[position] == FRAMES),
+    }

@@ -1,0 +1,53 @@
+/** Buttons that copy a link or a command. */
+
+import { button, el, icon, setText } from "./dom.js";
+import { explainIfLocal } from "./sharing.js";
+
+/** @import { Notices } from "./notices.js" */
+
+const COPIED_MS = 1800;
+
+/**
+ * @param {() => string} link
+ * @param {{isShared: boolean, isRemote: boolean}} server
+ * @param {Notices} notices
+ */
+export function copyLinkButton(link, server, notices) {
+  const element = copyButton("Copy link", link, notices, () => explainIfLocal(server, notices));
+  element.classList.add("eb-primary", "eb-copy");
+  element.prepend(icon("link"));
+  return element;
+}
+
+/**
+ * @param {string} label
+ * @param {() => string} text
+ * @param {Notices} notices
+ * @param {() => void} [onCopied]
+ */
+export function copyButton(label, text, notices, onCopied) {
+  const caption = el("span", { "aria-live": "polite" }, label);
+  async function copyNow() {
+    if (!(await copy(text()))) return notices.post({ text: `The browser would not copy this: ${text()}` }, "copy");
+    onCopied?.();
+    setText(caption, "Copied");
+    setTimeout(() => setText(caption, label), COPIED_MS);
+  }
+  return button("eb-button", copyNow, caption);
+}
+
+/**
+ * Browsers offer the clipboard only on https and localhost; elsewhere the older command still works.
+ * @param {string} text
+ */
+async function copy(text) {
+  const written = navigator.clipboard?.writeText(text).then(() => true);
+  if (written && (await written.catch(() => false))) return true;
+  const focused = document.activeElement;
+  const field = document.body.appendChild(el("textarea", { style: "position: fixed; opacity: 0" }, text));
+  field.select();
+  const copied = document.execCommand("copy");
+  field.remove();
+  if (focused instanceof HTMLElement) focused.focus();
+  return copied;
+}

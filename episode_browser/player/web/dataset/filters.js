@@ -1,0 +1,76 @@
+/** The controls that pick episodes. Their values live in the link. */
+
+import { button, el } from "../dom.js";
+
+const TYPING_MS = 250;
+
+/** @param {import("./types.js").Context} context */
+export function filters({ given, store }) {
+  /** @type {(name: string, value: string) => void} */
+  const set = (name, value) => {
+    const entries = Object.entries({ ...store.state.filter, [name]: value });
+    store.set({ filter: Object.fromEntries(entries.filter(([, kept]) => kept)), page: 1 });
+  };
+  /** @type {(field: HTMLInputElement, apply: () => void) => void} */
+  const whenTyped = (field, apply) => {
+    let timer = 0;
+    field.addEventListener("input", () => {
+      clearTimeout(timer);
+      timer = window.setTimeout(apply, TYPING_MS);
+    });
+  };
+  const task = el("input", { type: "search", "aria-label": "Search tasks", placeholder: "Search tasks" });
+  whenTyped(task, () => set("task", task.value.trim()));
+  const bounds = ["Shortest", "Longest"].map((label, side) =>
+    el("input", {
+      type: "text",
+      inputmode: "numeric",
+      class: "eb-number",
+      "aria-label": label,
+      placeholder: side ? "max" : "min",
+    }),
+  );
+  const typedLength = () =>
+    bounds
+      .map(({ value }) => value.replace(/\D/g, "").slice(0, 12))
+      .join("-")
+      .replace(/^-$/, "");
+  for (const field of bounds) whenTyped(field, () => set("length", typedLength()));
+
+  /** @type {(name: string, label: string, options: Record<string, string>) => HTMLSelectElement} */
+  const menu = (name, label, options) => {
+    const select = el(
+      "select",
+      { "aria-label": label },
+      ...Object.entries(options).map(([value, text]) => new Option(text, value)),
+    );
+    select.addEventListener("change", () => set(name, select.value));
+    store.watch(["filter"], ({ filter }) => (select.value = filter[name] ?? ""));
+    return select;
+  };
+  const kinds = { "": "Any findings", any: "Broken or doubtful", error: "Broken", none: "Nothing found" };
+  const clear = button("eb-button", () => store.set({ filter: {}, page: 1 }), "Clear");
+  store.watch(["filter"], ({ filter }) => {
+    if (document.activeElement !== task) task.value = filter.task ?? "";
+    bounds.forEach(
+      (field, side) => document.activeElement === field || (field.value = filter.length?.split("-")[side] ?? ""),
+    );
+    clear.hidden = !Object.keys(filter).length;
+  });
+  return el(
+    "div",
+    "eb-tools",
+    task,
+    el("span", "eb-tools eb-muted", "Steps", ...bounds),
+    menu("success", "Outcome", { "": "Any outcome", yes: "Success", no: "Failure", unknown: "Outcome unknown" }),
+    menu("finding", "Finding", { ...kinds, ...given.checks }),
+    menu("review", "Review", {
+      "": "Any review",
+      keep: "Kept",
+      drop: "Dropped",
+      none: "Not reviewed",
+      changed: "Changed since",
+    }),
+    clear,
+  );
+}

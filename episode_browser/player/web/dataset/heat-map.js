@@ -1,0 +1,135 @@
+/** Episodes across, dimensions down: a dead joint or a dead episode is a stripe. */
+
+import { choice, el, fill } from "../dom.js";
+import { asPlotlyText } from "../format.js";
+import { chart } from "./chart.js";
+import { partialMark } from "./scan-bar.js";
+
+/** @import { Context, HeatMap } from "./types.js" */
+
+const LONGEST_LABEL = 30;
+
+/**
+ * Each dimension on its own scale. Motion is 1 for the dimension's usual spread; the mean runs from its least to its most.
+ * @param {(number | null)[]} row
+ * @param {string} statistic
+ */
+export function scaled(row, statistic) {
+  const known = row.flatMap((value) => value ?? []).sort((a, b) => a - b);
+  const [low, high] = [known[0], known[known.length - 1]];
+  const moving = known.filter((value) => value > 0);
+  const usual = moving[Math.floor(moving.length / 2)];
+  if (statistic === "mean")
+    return row.map((value) => (value === null || high === low ? null : (2 * (value - low)) / (high - low)));
+  return row.map((value) => (value === null || !usual ? null : value / usual));
+}
+
+/** @param {Context} context */
+export function heatMap(context) {
+  const { store, feed } = context;
+  /** @type {{statistic: "std" | "mean", source?: string, declared: HeatMap | null}} */
+  const chosen = { statistic: "std", declared: null };
+  const isScanned = () => store.state.overview?.scanned === store.state.overview?.about.count;
+  /** Until more has been read than is declared, what is declared shows more. */
+  function isDeclared() {
+    const read = store.state.overview?.heatMap?.ids.length ?? 0;
+    return Boolean(
+      chosen.declared &&
+      (chosen.source ? chosen.source === "declared" : read < chosen.declared.ids.length && !isScanned()),
+    );
+  }
+  const current = () => (isDeclared() ? chosen.declared : store.state.overview?.heatMap);
+
+  /** @param {(name: string) => string} colour */
+  function figure(colour) {
+    const map = current();
+    if (!map) return null;
+    const { ids, rows } = map;
+    const every = Math.ceil(ids.length / 12);
+    const ticks = ids.flatMap((_, column) => (column % every ? [] : column));
+    const trace = {
+      type: "heatmap",
+      z: map[chosen.statistic].map((row) => scaled(row, chosen.statistic)),
+      text: map[chosen.statistic].map((row, at) =>
+        row.map(
+          (value, column) => `Episode ${ids[column]}<br>${asPlotlyText(rows[at])}<br>${chosen.statistic}: ${value}`,
+        ),
+      ),
+      hovertemplate: "%{text}<extra></extra>",
+      hoverongaps: false,
+      zmin: 0,
+      zmax: 2,
+      colorscale: [
+        [0, "#e8710a"],
+        [0.25, colour("card")],
+        [0.5, colour("card")],
+        [1, colour("accent")],
+      ],
+      xgap: Number(ids.length < 80),
+      ygap: 1,
+      colorbar: {
+        thickness: 8,
+        outlinewidth: 0,
+        xpad: 4,
+        lenmode: "pixels",
+        len: 60,
+        y: 1,
+        yanchor: "top",
+        ypad: 0,
+        tickvals: [0, 1, 2],
+        ticktext: chosen.statistic === "std" ? ["still", "usual", "2×"] : ["low", "", "high"],
+      },
+    };
+    if (chosen.statistic === "mean") trace.colorscale.splice(1, 1);
+    const labels = rows.map((row) =>
+      asPlotlyText(row.length > LONGEST_LABEL ? `…${row.slice(1 - LONGEST_LABEL)}` : row),
+    );
+    const axis = { showgrid: false, zeroline: false, ticks: "" };
+    return {
+      data: [trace],
+      layout: {
+        height: Math.max(13 * rows.length, 60) + 30,
+        margin: { l: 20, r: 0, t: 22, b: 4 },
+        xaxis: { ...axis, side: "top", tickvals: ticks, ticktext: ticks.map((column) => String(ids[column])) },
+        yaxis: {
+          ...axis,
+          tickvals: rows.map((_, at) => at),
+          ticktext: labels,
+          autorange: "reversed",
+          automargin: true,
+          fixedrange: true,
+        },
+        uirevision: ids.length,
+      },
+    };
+  }
+  const plot = chart(context, figure, (point) => current()?.ids[point.x]);
+  /** @type {(name: "statistic" | "source") => (value: string) => void} */
+  const choose = (name) => (value) => Object.assign(chosen, { [name]: value }) && update();
+  const statistic = choice("Heat map of", { std: "Motion", mean: "Mean" }, choose("statistic"));
+  const source = choice("Heat map from", { rows: "From rows", declared: "As declared" }, choose("source"));
+  const text = el("span");
+  const caption = el("figcaption", {}, text, el("div", "eb-tools", statistic.element, source.element));
+  const element = el("figure", { "aria-label": "Heat map", class: "eb-heat-map", hidden: true }, caption, plot.element);
+  function update() {
+    const [map, count] = [current(), store.state.overview?.about.count ?? 0];
+    element.hidden = !map && !chosen.declared;
+    source.element.hidden = !chosen.declared;
+    statistic.show(chosen.statistic);
+    source.show(isDeclared() ? "declared" : "rows");
+    plot.element.hidden = !map;
+    const some =
+      map && map.ids.length < count && partialMark(`${map.ids.length} of ${count.toLocaleString("en")} episodes`);
+    const cut =
+      map && map.rows.length < map.dimensions && partialMark(`${map.rows.length} of ${map.dimensions} dimensions`);
+    fill(text, [el("b", {}, "Dimensions"), el("span", "eb-muted", "that vary, by episode"), some, cut]);
+    plot.draw();
+  }
+  store.watch(["overview"], update);
+  feed.follow(
+    ({ version }) => `declared?of=${version.split(" ")[0]}`,
+    [],
+    (declared) => Object.assign(chosen, { declared }) && update(),
+  );
+  return element;
+}

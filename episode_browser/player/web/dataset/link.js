@@ -1,0 +1,101 @@
+/** Keeps the Dataset page's view in the address bar, and leads from it to episodes. */
+
+import { currentLink, FILTER_KEYS, readable, runPage } from "../address-bar.js";
+import { el } from "../dom.js";
+import { EPISODE_FORGOTTEN } from "../request.js";
+
+/** @import { Given, State } from "./types.js" */
+
+const SETTLE_MS = 400;
+
+export function readLink() {
+  const link = currentLink();
+  const filter = Object.fromEntries([...link].filter(([name, value]) => value && FILTER_KEYS.includes(name)));
+  return {
+    filter,
+    tab: link.get("tab") ?? (Object.keys(filter).length ? "episodes" : "overview"),
+    view: link.get("view") === "gallery" ? "gallery" : "table",
+    page: Math.max(Math.floor(Number(link.get("page"))) || 1, 1),
+  };
+}
+
+export class Link {
+  #path = location.pathname;
+  #given;
+  #store;
+  /** The dataset as the address bar spells it. If that changes, another dataset is on its way. */
+  #spelt = spelling();
+
+  /**
+   * @param {Given} given
+   * @param {import("../store.js").Store<State>} store
+   * @param {AbortSignal} closed
+   */
+  constructor(given, store, closed) {
+    this.#given = given;
+    this.#store = store;
+    store.watch(["filter", "tab", "view", "page"], () => {
+      if (!this.#isOurs) return;
+      const episode = currentLink().get("episode"); // so that the sidebar leads back to it
+      history.replaceState(history.state, "", this.toThisPage() + (episode ? `&episode=${Number(episode)}` : ""));
+      this.#spelt = spelling();
+    });
+    // Python has to see the filter too, for the sidebar's links.
+    let [timer, seen] = [0, JSON.stringify(store.state.filter)];
+    const runSoon = () => {
+      clearTimeout(timer);
+      timer = window.setTimeout(() => closed.aborted || !this.#isOurs || runPage(), SETTLE_MS);
+    };
+    store.watch(["filter"], ({ filter }) => seen === (seen = JSON.stringify(filter)) || runSoon());
+    addEventListener(EPISODE_FORGOTTEN, runSoon, { signal: closed });
+    addEventListener("popstate", () => this.#isOurs && store.set(readLink()), { signal: closed });
+  }
+
+  get #isOurs() {
+    return location.pathname === this.#path && spelling() === this.#spelt;
+  }
+
+  toThisPage() {
+    const { filter, tab, view, page } = this.#store.state;
+    const query = new URLSearchParams({ ...this.#given.address, ...filter });
+    if (tab !== (Object.keys(filter).length ? "episodes" : "overview")) query.set("tab", tab);
+    if (view !== "table") query.set("view", view);
+    if (page > 1) query.set("page", String(page));
+    return `${location.origin}${this.#path}?${readable(query)}`;
+  }
+
+  /**
+   * @param {number} id
+   * @param {Record<string, string | number | null>} [more]
+   */
+  toEpisode(id, more = {}) {
+    const query = new URLSearchParams({ ...this.#given.address, episode: String(id) });
+    for (const [name, value] of Object.entries(more)) if (value !== null) query.set(name, String(value));
+    return `${this.#path.replace(/dataset\/?$/, "episode")}?${readable(query)}`;
+  }
+
+  /** @param {string} href */
+  follow(href) {
+    history.pushState({}, "", href);
+    runPage();
+  }
+
+  /**
+   * An ordinary link, which can be opened in a new tab, but does not load the whole app again in this one.
+   * @param {string} href
+   * @param {Parameters<typeof el>[1] & object} attributes
+   * @param {...import("../dom.js").Child} children
+   */
+  anchor(href, attributes, ...children) {
+    const element = el("a", { ...attributes, href }, ...children);
+    element.addEventListener("click", (event) => {
+      event.stopPropagation();
+      if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+      event.preventDefault();
+      this.follow(href);
+    });
+    return element;
+  }
+}
+
+const spelling = () => JSON.stringify(["source", "subset", "split", "revision"].map((name) => currentLink().get(name)));

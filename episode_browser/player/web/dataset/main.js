@@ -1,0 +1,116 @@
+/** Streamlit's entry to the Dataset page. It calls `mount` again whenever the data or the theme changes. */
+
+import { copyLinkButton } from "../copy-link.js";
+import { button, el, fill, isDark } from "../dom.js";
+import { counted } from "../format.js";
+import { Notices } from "../notices.js";
+import { Reviewing } from "../reviewing.js";
+import { Store } from "../store.js";
+import { aboutPane } from "./about-pane.js";
+import { episodesPane } from "./episodes-pane.js";
+import { Feed } from "./feed.js";
+import { Link, readLink } from "./link.js";
+import { overviewPane } from "./overview-pane.js";
+import { reviewsPane } from "./reviews-pane.js";
+import { scanBar } from "./scan-bar.js";
+import { statisticsPane } from "./statistics-pane.js";
+
+/** @import { Context, Given, State } from "./types.js" */
+
+/** @type {Record<string, [string, (context: Context) => HTMLElement]>} */
+const PANES = {
+  overview: ["Overview", overviewPane],
+  episodes: ["Episodes", episodesPane],
+  statistics: ["Statistics", statisticsPane],
+  reviews: ["Reviews", reviewsPane],
+  about: ["Tasks and schema", aboutPane],
+};
+
+/** @type {WeakMap<HTMLElement, {context: Context, root: HTMLElement, close: () => void}>} */
+const pages = new WeakMap();
+
+/** @param {{data: Given, parentElement: HTMLElement}} component */
+export function mount({ data: given, parentElement }) {
+  let page = pages.get(parentElement);
+  if (page?.context.given.urls.dataset !== given.urls.dataset || page.context.closed.aborted) {
+    page?.close();
+    pages.set(parentElement, (page = build(given, parentElement)));
+  }
+  page.context.store.set({ dark: isDark(page.root) });
+  return () => pages.get(parentElement)?.close();
+}
+
+/**
+ * @param {Given} given
+ * @param {HTMLElement} parent
+ */
+function build(given, parent) {
+  const [closing, notices, root] = [
+    new AbortController(),
+    new Notices(),
+    parent.appendChild(el("div", "eb eb-dataset")),
+  ];
+  const closed = closing.signal;
+  /** @type {State} */
+  const state = { ...readLink(), progress: null, version: "", overview: null, dark: isDark(root) };
+  const store = new Store(state);
+  const [link, feed] = [new Link(given, store, closed), new Feed(given, store, notices, closed)];
+  const reviewing = new Reviewing(given.urls.dataset, given.address);
+  /** @type {Context} */
+  const context = { given, store, notices, link, feed, reviewing, closed };
+  store.watch(["dark"], ({ dark }) => root.classList.toggle("eb-dark", dark));
+  const copy = copyLinkButton(() => link.toThisPage(), given, notices);
+  const header = el(
+    "header",
+    "eb-header",
+    el("h1", { title: given.address.source }, given.name),
+    totals(context),
+    copy,
+  );
+  root.append(header, notices.element, scanBar(context), tabs(context));
+  const close = () => {
+    closing.abort();
+    root.remove();
+  };
+  return { context, root, close };
+}
+
+/** @param {Context} context */
+function totals({ store }) {
+  const element = el("p", "eb-task eb-muted");
+  store.watch(["overview"], ({ overview }) => {
+    if (!overview) return;
+    const { count, unit, steps, duration, cameras, taskCount, tasksArePartial } = overview.about;
+    const tasks = taskCount && `${tasksArePartial ? "at least " : ""}${counted(taskCount, "task")}`;
+    const parts = [
+      counted(count, unit),
+      steps && counted(steps, "step"),
+      duration,
+      counted(cameras.length, "camera"),
+      tasks,
+    ];
+    fill(element, [parts.filter(Boolean).join(" · ")]);
+  });
+  return element;
+}
+
+/** @param {Context} context */
+function tabs(context) {
+  const { store } = context;
+  const buttons = Object.entries(PANES).map(([tab, [caption]]) =>
+    button({ role: "tab", value: tab }, () => store.set({ tab }), caption),
+  );
+  const body = el("div", "eb-panes");
+  /** @type {Map<string, HTMLElement>} */
+  const built = new Map();
+  store.watch(["tab"], ({ tab }) => {
+    if (!Object.hasOwn(PANES, tab)) return store.set({ tab: "overview" });
+    if (!built.has(tab)) {
+      built.set(tab, body.appendChild(el("div", { class: "eb-pane", role: "tabpanel", "aria-label": PANES[tab][0] })));
+      built.get(tab)?.append(PANES[tab][1](context));
+    }
+    for (const [name, pane] of built) pane.hidden = name !== tab;
+    for (const each of buttons) each.ariaSelected = String(each.value === tab);
+  });
+  return el("div", "eb-lower", el("div", "eb-tab-bar", el("div", { role: "tablist" }, ...buttons)), body);
+}

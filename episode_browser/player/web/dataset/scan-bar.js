@@ -1,0 +1,65 @@
+/** How much of the dataset the figures rest on, and the buttons that stop and extend the scan. */
+
+import { button, el, setText } from "../dom.js";
+import { post } from "../request.js";
+
+/** @import { Context, Progress } from "./types.js" */
+
+/** @param {Context} context */
+export function scanBar({ given, store, notices, feed }) {
+  /** @type {(caption: string, title: string, action: () => string) => HTMLButtonElement} */
+  const control = (caption, title, action) => {
+    const steer = async () => {
+      await post(`${given.urls.dataset}/scan`, { do: action() }).catch((error) =>
+        notices.post({ text: error.message }),
+      );
+      feed.refresh();
+    };
+    return button({ class: "eb-button", title }, steer, caption);
+  };
+  const stop = control("Stop", "What has been scanned is kept", () => "stop");
+  const rows = control("Resume", "Read the rows of the remaining episodes", () => "rows");
+  const frames = control("Scan frames", "Decode every frame, to find black and frozen cameras", () => "frames");
+  const again = control("Scan again", "Start afresh, as after mending a file", () => "again");
+  const [meter, status] = [el("progress", { "aria-label": "Scan" }), el("span", { role: "status" }, "Starting…")];
+  const [partial, cost] = [partialMark(), el("span", "eb-muted")];
+  for (const each of [stop, rows, frames, again, partial]) each.hidden = true;
+  store.watch(["progress"], ({ progress }) => {
+    if (!progress) return;
+    const { isRunning, isSample, withFrames, scanned, framesScanned, count, hasCameras, failure } = progress;
+    Object.assign(meter, { max: count, value: withFrames && isRunning ? framesScanned : scanned });
+    setText(status, describe(progress));
+    setText(cost, scanned < count ? remaining(progress) : "");
+    setText(rows, isSample ? "Scan all" : "Resume");
+    partial.hidden = scanned === count;
+    stop.hidden = !isRunning;
+    rows.hidden = isRunning || scanned === count;
+    frames.hidden = isRunning || !hasCameras || framesScanned === count;
+    again.hidden = isRunning || scanned < count;
+    if (failure) notices.post({ text: `The scan stopped. ${failure}`, severity: "error" }, "scan");
+    else notices.withdraw("scan");
+  });
+  return el("div", "eb-scan-bar", meter, status, partial, cost, el("div", "eb-tools", stop, rows, frames, again));
+}
+
+/** @param {string} [text] */
+export const partialMark = (text = "partial") =>
+  el("span", { class: "eb-badge", title: "Not every episode has been read, so this may change." }, text);
+
+/** @param {Progress} progress */
+function describe({ isRunning, isSample, withFrames, scanned, framesScanned, count }) {
+  /** @param {number} done */
+  const of = (done) => `${done.toLocaleString("en")} of ${count.toLocaleString("en")} episodes`;
+  if (isRunning) return withFrames ? `Scanning frames: ${of(framesScanned)}` : `Scanning: ${of(scanned)}`;
+  const frames =
+    framesScanned === count ? ", with their frames" : framesScanned ? `, ${framesScanned} with frames` : "";
+  return `Scanned ${of(scanned)}${isSample && scanned < count ? ", spread evenly" : ""}${frames}`;
+}
+
+/** @param {Progress} progress */
+function remaining({ isRemote, toTransfer }) {
+  if (!isRemote) return "";
+  return toTransfer
+    ? `The rest would transfer about ${toTransfer}, and more with frames.`
+    : "The size of the rest is not known yet.";
+}

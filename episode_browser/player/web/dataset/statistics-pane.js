@@ -1,0 +1,81 @@
+/** The range, quantiles and histogram of every dimension, over all steps that have been scanned. */
+
+import { el, fill, table } from "../dom.js";
+import { counted, formatNumber } from "../format.js";
+import { partialMark } from "./scan-bar.js";
+
+/** @import { Context, Histogram, SignalStatistics } from "./types.js" */
+
+const STATISTICS = { min: "min", q01: "1%", q50: "median", q99: "99%", max: "max", mean: "mean", std: "std" };
+
+/** @param {Context} context */
+export function statisticsPane(context) {
+  const element = el("div", "eb-dimensions", el("p", "eb-empty", "Loading…"));
+  context.feed.follow(
+    ({ tab }) => tab === "statistics" && "dimensions",
+    ["tab"],
+    ({ signals, scanned, count }) => {
+      const sections = signals.map((/** @type {SignalStatistics} */ signal) =>
+        section(context, signal, scanned < count),
+      );
+      fill(element, sections.length ? sections : [el("p", "eb-empty", "No signals have been read.")]);
+    },
+  );
+  return element;
+}
+
+/**
+ * @param {Context} context
+ * @param {SignalStatistics} signal
+ * @param {boolean} isPartial
+ */
+function section(
+  { link },
+  { name, role, labels, steps, rankError, statistics, extremes, counts, histograms },
+  isPartial,
+) {
+  const sampled =
+    rankError && !counts
+      ? `; quantiles and histograms are from a sample, within ${(100 * rankError).toFixed(1)}% in rank`
+      : "";
+  const heading = el(
+    "h3",
+    {},
+    name,
+    el("span", "eb-muted", `${role}, ${counted(steps, "step")}${sampled}`),
+    isPartial && partialMark(),
+  );
+  if (counts) {
+    const most = Math.max(...counts.map(([, count]) => count));
+    const rows = counts.map(([value, count]) => [
+      value,
+      count.toLocaleString("en"),
+      `${((100 * count) / steps).toFixed(1)}%`,
+      el("i", { class: "eb-share", style: `width: ${(100 * count) / most}%` }),
+    ]);
+    return el("section", "eb-counts", heading, table(["value", "steps", "share", ""], rows));
+  }
+  const rows = labels.map((label, column) => [
+    label,
+    ...Object.keys(STATISTICS).map((statistic) => {
+      const [text, side] = [formatNumber(statistics[statistic][column]), ["min", "max"].indexOf(statistic)];
+      if (side < 0) return text;
+      const [episode, step] = extremes[side].map((places) => places[column]);
+      return link.anchor(link.toEpisode(episode, { step }), { title: `Episode ${episode}, step ${step}` }, text);
+    }),
+    bars(histograms[column]),
+  ]);
+  return el("section", {}, heading, table(["", ...Object.values(STATISTICS), "histogram"], rows));
+}
+
+/** @param {Histogram | null} histogram */
+function bars(histogram) {
+  if (!histogram) return "no finite value";
+  const { start, width, counts } = histogram;
+  const most = Math.max(...counts);
+  const columns = counts.map((count, bin) => {
+    const title = `${count.toLocaleString("en")} from ${formatNumber(start + bin * width)} to ${formatNumber(start + (bin + 1) * width)}`;
+    return el("i", { title, style: `height: ${count && Math.max((100 * count) / most, 5)}%` });
+  });
+  return el("div", { class: "eb-bars", role: "img", "aria-label": "Histogram" }, ...columns);
+}

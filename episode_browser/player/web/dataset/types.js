@@ -1,0 +1,90 @@
+/**
+ * The shapes that ../../../overview/state.py and charts.py send, and that the Dataset page's parts share.
+ *
+ * @typedef {import("../types.js").Finding} Finding
+ * @typedef {import("../types.js").Progress} Progress
+ *
+ * @typedef {object} Given What the page is told up front.
+ * @property {{main: string, plotly: string, dataset: string}} urls
+ * @property {string} name
+ * @property {Record<string, string>} address
+ * @property {Record<string, string>} checks The title of each.
+ * @property {boolean} isRemote
+ * @property {boolean} isShared
+ *
+ * @typedef {object} About
+ * @property {string} format
+ * @property {string} unit
+ * @property {number} count
+ * @property {number | null} steps
+ * @property {number | null} fps
+ * @property {string | null} duration
+ * @property {string[]} cameras
+ * @property {string[]} subsets
+ * @property {string[]} splits
+ * @property {[string, number][]} tasks The commonest, with their episodes.
+ * @property {number} taskCount
+ * @property {boolean} tasksArePartial
+ * @property {{yes: number, of: number} | null} success
+ * @property {string[]} notes
+ * @property {string[][]} schema
+ *
+ * @typedef {{start: number, width: number, counts: number[]}} Histogram
+ * @typedef {{ids: number[], values: number[], levels: number[], known: number, median: number, histogram: Histogram}} PerEpisode
+ * @typedef {{ids: number[], rows: string[], dimensions: number, mean: (number | null)[][], std: (number | null)[][]}} HeatMap
+ * @typedef {{findings: Finding[], count: number, episodes: number}} Group
+ * @typedef {{title: string, why: string, needs: string, checked: number}} QuietCheck
+ *
+ * @typedef {object} Overview
+ * @property {About} about
+ * @property {{groups: Group[], quiet: QuietCheck[], broken: number, doubtful: number}} checks
+ * @property {{keep?: number, drop?: number, none?: number, changed?: number, mayChange: boolean, failure?: string}} reviews
+ * @property {PerEpisode | null} lengths
+ * @property {PerEpisode | null} returns
+ * @property {HeatMap | null} heatMap
+ * @property {number} scanned
+ *
+ * @typedef {object} Row
+ * @property {number} id
+ * @property {number | null} length
+ * @property {string | null} task
+ * @property {number | null} return
+ * @property {boolean | null} success
+ * @property {boolean} isScanned
+ * @property {Finding[]} findings
+ * @property {import("../types.js").Review | null} review
+ *
+ * @typedef {{rows: Row[], matching: number, page: number, pages: number, isPartial: boolean, selection: string, edition: string}} Listing
+ *
+ * @typedef {object} SignalStatistics
+ * @property {string} name
+ * @property {string} role
+ * @property {string[]} labels
+ * @property {number} steps
+ * @property {number} rankError
+ * @property {Record<string, (number | null)[]>} statistics
+ * @property {number[][][]} extremes Lowest or highest, then episode or step, then dimension.
+ * @property {[string, number][] | null} counts
+ * @property {(Histogram | null)[]} histograms
+ *
+ * @typedef {object} State
+ * @property {Record<string, string>} filter The link's parameters that pick and order episodes.
+ * @property {string} tab
+ * @property {string} view
+ * @property {number} page
+ * @property {Progress | null} progress
+ * @property {string} version Changes whenever the server has something new.
+ * @property {Overview | null} overview
+ * @property {boolean} dark
+ *
+ * @typedef {object} Context
+ * @property {Given} given
+ * @property {import("../store.js").Store<State>} store
+ * @property {import("../notices.js").Notices} notices
+ * @property {import("./link.js").Link} link
+ * @property {import("./feed.js").Feed} feed
+ * @property {import("../reviewing.js").Reviewing} reviewing
+ * @property {AbortSignal} closed
+ */
+
+export {};

@@ -1,0 +1,68 @@
+/** What the checks found in this episode. Each finding leads to its step. */
+
+import { button, el, fill } from "../dom.js";
+import { post } from "../request.js";
+import { severityIcon } from "../severity.js";
+
+/** @import { Context, Finding, Judged } from "../types.js" */
+
+/**
+ * @param {Context} context
+ * @param {() => void} refresh
+ */
+export function findingsPane(context, refresh) {
+  const { manifest, store, notices } = context;
+  const element = el("div", "eb-findings");
+  const checkFrames = button(
+    "eb-button",
+    async () => {
+      Object.assign(checkFrames, { disabled: true, textContent: "Decoding every frame…" });
+      await post(`${manifest.urls.episode}/check-frames`, {}).catch((error) => notices.post({ text: error.message }));
+      Object.assign(checkFrames, { disabled: false, textContent: "Check this episode's frames" });
+      refresh();
+    },
+    "Check this episode's frames",
+  );
+  /** @type {(title: string, items: HTMLElement[]) => HTMLElement | false} */
+  const section = (title, items) => items.length > 0 && el("section", {}, el("h3", {}, title), el("ul", {}, ...items));
+  /** @param {string} text */
+  const warning = (text) => el("li", {}, severityIcon("warning"), el("span", {}, text));
+  store.watch(["judged"], ({ judged }) => {
+    /** @param {boolean} isCommon */
+    const items = (isCommon) =>
+      (judged?.findings ?? []).filter((found) => found.isCommon === isCommon).map((found) => item(context, found));
+    const own = judged?.isChecked ? items(false) : manifest.warnings.episode.map(warning);
+    fill(element, [
+      section("This episode", own),
+      judged?.isChecked && !own.length && el("p", {}, "Nothing was found that sets this episode apart."),
+      section("The dataset, and so this episode too", [...items(true), ...manifest.warnings.dataset.map(warning)]),
+      el("p", "eb-muted", judged?.isChecked ? extent(judged, manifest.cameras.length > 0) : "Not checked yet."),
+      judged && !judged.hasFrames && manifest.cameras.length > 0 && checkFrames,
+    ]);
+  });
+  return { element };
+}
+
+/**
+ * @param {Judged} judged
+ * @param {boolean} hasCameras
+ */
+function extent({ progress: { scanned, count }, hasFrames }, hasCameras) {
+  const among = `${scanned.toLocaleString("en")} of ${count.toLocaleString("en")} episodes`;
+  const rows = scanned < count ? `Partial: judged against the ${among} scanned so far.` : `Judged against ${among}.`;
+  return hasCameras ? `${rows} Its frames have ${hasFrames ? "been checked too" : "not been checked"}.` : rows;
+}
+
+/**
+ * @param {Context} context
+ * @param {Finding} finding
+ */
+function item({ store, playhead }, { severity, title, message, why, step }) {
+  const go = step !== null && button("eb-chip", () => playhead.stepBy(step - store.state.target), `step ${step}`);
+  return el(
+    "li",
+    {},
+    severityIcon(severity),
+    el("div", {}, el("b", {}, title), " ", message, " ", go, el("p", "eb-muted", why)),
+  );
+}

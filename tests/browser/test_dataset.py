@@ -1,0 +1,133 @@
+"""The Dataset page, and reviewing from it."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from ..support import lerobot as make
+from ..support.browser import button, eventually, expect_frame, link_of
+from ..support.recordings import write_arms
+from ..support.stamps import READ_CANVAS
+
+
+def spoil(episode, state):
+    state[50, 1] = np.nan if episode == 1 else state[50, 1]
+    state[70:, 0] -= 2 * np.pi * (episode == 3)
+
+
+@pytest.fixture(scope="module")
+def spoilt(tmp_path_factory):
+    return write_arms(tmp_path_factory.mktemp("spoilt") / "arms", 5, spoil=spoil)
+
+
+@pytest.fixture
+def arms(spoilt, tmp_path):
+    return shutil.copytree(spoilt, tmp_path / "arms")
+
+
+def tab(page, name):
+    return page.get_by_role("tab", name=name)
+
+
+def listed(page):
+    return page.locator(".eb-episodes tbody .eb-episode-column").all_inner_texts()
+
+
+def test_from_a_finding_to_its_frame_to_an_export_without_it(app, page, arms):
+    page.goto(f"{app}/dataset?source={arms}")
+    expect(page.get_by_text("Scanned 5 of 5 episodes")).to_be_visible()
+    page.get_by_role("link", name="Episode 3 observation.state[shoulder] goes from").click()
+    expect_frame(page, 3, 70)
+    expect(page.get_by_role("button", name="Step 70: Angle wraps around")).to_be_visible()
+    page.keyboard.press("d")
+    expect(button(page, "Drop")).to_have_attribute("aria-pressed", "true")
+    page.keyboard.press("n")
+    page.keyboard.type("=encoder kaputt [d]")
+    page.keyboard.press("Enter")
+    expect(page.locator(".eb-review-note")).to_have_text("step 70=encoder kaputt [d]")
+
+    page.go_back()
+    tab(page, "Reviews").click()
+    expect(page.get_by_text("--dataset.episodes='[0,1,2,4]'")).to_be_visible()
+    with page.expect_download() as download:
+        button(page, "Export JSON").click()
+    exported = json.loads(Path(download.value.path()).read_text())
+    assert (exported["keep"], exported["drop"]) == ([0, 1, 2, 4], [3])
+    assert [(review["note"], review["step"]) for review in exported["reviews"]] == [("=encoder kaputt [d]", 70)]
+
+    for _ in range(2):
+        button(page, "Undo").last.click()
+    expect(page.get_by_text("0 kept · 0 dropped · 5 not reviewed")).to_be_visible()
+    page.get_by_label("File of reviews").set_input_files(download.value.path())
+    expect(page.get_by_text("0 kept · 1 dropped · 4 not reviewed")).to_be_visible()
+
+
+def test_the_filter_is_in_the_link_and_next_follows_it(app, page, arms):
+    page.goto(f"{app}/dataset?source={arms}&tab=episodes")
+    page.get_by_label("Finding").select_option("any")
+    eventually(page, lambda: listed(page), ["1", "3"])
+    button(page, "Episode").click()
+    eventually(page, lambda: listed(page), ["3", "1"])
+    assert link_of(page) == {"source": str(arms), "finding": "any", "sort": "-episode"}
+    page.reload()
+    page.get_by_role("link", name="Episode 3").click()
+    expect_frame(page, 3, 0)
+    expect(button(page, "Clear the filter")).to_have_text("1 of 2 matching")
+    page.keyboard.press("k")
+    page.keyboard.press("]")
+    expect_frame(page, 1, 0)
+    expect(button(page, "Next episode")).to_be_disabled()
+    expect(button(page, "Keep")).to_have_attribute("aria-pressed", "false")
+    page.get_by_role("link", name="Dataset").click()
+    expect(page.get_by_role("row").filter(has_text="Kept")).to_contain_text("Angle wraps")
+
+    button(page, "Drop these").click()
+    expect(page.get_by_role("row").filter(has_text="Dropped")).to_have_count(2)
+    button(page, "Undo").click()
+    expect(page.get_by_role("row").filter(has_text="Kept")).to_have_count(1)
+    page.go_back()
+    button(page, "Clear the filter").click()
+    expect(button(page, "Next episode")).to_be_enabled()
+    page.keyboard.press("]")
+    expect_frame(page, 2, 0)
+
+
+def test_thumbnails_and_chart_points_open_their_episode(app, page, spoilt):
+    page.goto(f"{app}/dataset?source={spoilt}&tab=episodes&view=gallery")
+    tile = page.get_by_role("link", name="Episode 2")
+    read = f"""async image => {{
+      await image.decode();
+      const canvas = new OffscreenCanvas(image.naturalWidth, image.naturalHeight);
+      canvas.getContext("2d").drawImage(image, 0, 0);
+      return ({READ_CANVAS})(canvas);
+    }}"""
+    assert tile.locator("img").evaluate(read) == [2, 61]
+    tile.click()
+    expect_frame(page, 2, 0)
+    for figure, shape, across, episode in ("Length", ".point >> nth=4", 0.5, 4), ("Heat map", ".hm image", 0.3, 1):
+        page.goto(f"{app}/dataset?source={spoilt}")
+        expect(page.get_by_text("Scanned 5 of 5 episodes")).to_be_visible()
+        box = page.get_by_role("figure", name=figure).locator(shape).bounding_box()
+        page.mouse.click(box["x"] + across * box["width"], box["y"] + 0.45 * box["height"], delay=100)
+        expect_frame(page, episode, 0)
+
+
+def test_new_episodes_appear_and_a_datasets_words_stay_text(app, page, tmp_path):
+    markup = "<b>x</b><a href='http://robots.test'>%{y}</a>"
+    root = write_arms(tmp_path / "live", 3, ())
+    page.goto(f"{app}/dataset?source={root}")
+    expect(page.get_by_text("Scanned 3 of 3 episodes")).to_be_visible()
+    later = write_arms(tmp_path / "later", 4, ())
+    make.edit_feature(later, "action", names=["<i>a</i>", "b", "c"])
+    make.write_lines(later / "meta/tasks.jsonl", [{"task_index": n, "task": markup} for n in (0, 1)])
+    shutil.copytree(later, root, dirs_exist_ok=True)
+    expect(page.get_by_text("Scanned 4 of 4 episodes")).to_be_visible()
+    expect(page.get_by_role("figure", name="Heat map").get_by_text("action[<i>a</i>]")).to_be_visible()
+    tab(page, "Statistics").click()
+    expect(page.get_by_role("rowheader", name="<i>a</i>")).to_be_visible()
+    tab(page, "Episodes").click()
+    expect(page.get_by_role("cell", name=markup)).to_have_count(4)

@@ -1,0 +1,166 @@
+"""`episode-browser check`, on damaged files, on several cores and on a cluster."""
+
+import json
+import os
+import signal
+import time
+
+import numpy as np
+import pytest
+
+from episode_browser import DatasetError, open_dataset
+from episode_browser.checks import Tally, judge, workers
+from episode_browser.links import Address
+
+from ..app.test_cli import run
+from ..support import lerobot as make
+from ..support import rlds
+from ..support.lerobot import FRONT, WRIST
+from ..support.recordings import check, found, write_arms
+from ..support.stamps import stamp, write_video
+from ..support.web import Reply
+
+
+def errors(root, frames=False):
+    findings = check(open_dataset(root), frames)[1].findings
+    return [(f.check, f.episode, f.field) for f in findings if f.severity == "error"]
+
+
+def test_sound_files_pass(originals, tmp_path):
+    for root in originals / "v2", originals / "v3", rlds.write_robot(tmp_path / "robot"):
+        assert errors(root, frames=True) == []
+
+
+def test_missing_truncated_and_pointer_files(v2):
+    make.v2_rows(v2, 0).unlink()
+    make.cut(make.v2_rows(v2, 1), -50)
+    make.v2_video(v2, 3, WRIST).write_text(make.LFS_POINTER)
+    assert errors(v2) == [("unreadable", 0, None), ("unreadable", 1, None), ("unreadable", 3, WRIST)]
+
+
+def test_a_camera_that_every_episode_lacks_is_one_finding(v2):
+    make.v2_rows(v2, 0).unlink()
+    for episode in range(5):
+        make.v2_video(v2, episode).unlink()
+    assert errors(v2) == [("unreadable", None, FRONT), ("unreadable", 0, None)]
+
+
+def test_stale_pointers(v3):
+    make.edit_entry(v3, 2, {"data/file_index": 0})
+    make.edit_entry(v3, 4, {f"videos/{FRONT}/from_timestamp": 900.0, f"videos/{FRONT}/to_timestamp": 901.0})
+    assert errors(v3) == [("pointer", 2, None), ("pointer", 4, FRONT)]
+
+
+def test_lengths_that_disagree(v2):
+    write_video(make.v2_video(v2, 2), [stamp(2, step) for step in range(25)])
+    make.edit_table(make.v2_rows(v2, 4), lambda table: table.slice(0, 24))
+    assert ("length-mismatch", 2, 25) in found(open_dataset(v2), frames=True)
+    assert set(errors(v2, frames=True)) == {
+        ("length-mismatch", 2, FRONT),
+        *(("length-mismatch", 4, f) for f in (None, FRONT, WRIST)),
+    }
+
+
+def test_a_checksum_failure(tmp_path):
+    shard = rlds.shard_path(rlds.write_robot(tmp_path / "robot"), 0)
+    data = shard.read_bytes()
+    shard.write_bytes(data[:99] + bytes([data[99] ^ 1]) + data[100:])
+    assert errors(tmp_path / "robot") == [("checksum", 0, None)]
+
+
+def test_a_frame_that_cannot_be_decoded_needs_the_frames(v2):
+    images = [{"bytes": make.png(stamp(3, step))[: 60 if step == 5 else None]} for step in range(9)]
+    make.put_column(make.v2_rows(v2, 3), "image", images, make.IMAGE)
+    assert errors(v2) == []
+    assert ("unreadable", 3, 5) in found(open_dataset(v2), frames=True)
+
+
+def spoil(episode, state):
+    if episode % 10 == 3:
+        state[50, 1] = np.nan
+
+
+@pytest.fixture(scope="module")
+def spoilt(tmp_path_factory):
+    return write_arms(tmp_path_factory.mktemp("spoilt") / "arms", 40, (), spoil=spoil)
+
+
+def test_exit_codes_json_and_links(spoilt, tmp_path):
+    done = run("check", spoilt, "--json", "--app", "https://robots.test/eb/")
+    printed = json.loads(done.stdout)
+    assert (done.returncode, printed["episodes"], printed["scanned"], printed["checked"]["black-camera"]) == (
+        1,
+        40,
+        40,
+        0,
+    )
+    assert printed["findings"][0] == {
+        "check": "non-finite",
+        "severity": "error",
+        "episode": 3,
+        "step": 50,
+        "field": "observation.state",
+        "message": "observation.state[elbow] is NaN, infinite or missing at step 50.",
+        "why": "One such value turns the loss, and then the weights, into NaN.",
+        "link": f"https://robots.test/eb/episode?source={spoilt}&episode=3&step=50",
+    }
+    sound = run("check", write_arms(tmp_path / "sound", 4, ()))
+    assert sound.returncode == 0
+    assert "Not checked: checksum, statistics, black-camera, frozen-camera.\n0 errors, 0 warnings" in sound.stdout
+    assert run("check", tmp_path / "nowhere").returncode == 2
+
+
+def test_a_server_that_fails_condemns_no_episode(web, v2):
+    web.fail("000002.parquet", Reply(503, {"Retry-After": 500}))
+    done = run("check", f"{web.url}/v2", "--json")
+    assert done.returncode == 2
+    assert "The scan stopped after" in done.stderr
+    assert [finding for finding in json.loads(done.stdout)["findings"] if finding["severity"] == "error"] == []
+
+
+def scanned(root, scheduler=None, on_progress=lambda tally: None):
+    tally = Tally(dataset := open_dataset(root))
+    for _ in workers.scan(dataset, Address.of(dataset), tally, frames=False, scheduler=scheduler):
+        on_progress(tally)
+    return tally, judge(dataset, tally).findings
+
+
+def assert_as_in_one_process(root, tally, findings):
+    expected, verdict = check(open_dataset(root))
+    assert [finding.episode for finding in findings] == [3, 13, 23, 33]
+    assert (findings, tally.contents.tolist()) == (verdict.findings, expected.contents.tolist())
+    assert tally.distributions["action"].steps == sum(range(120, 160))
+
+
+def test_several_processes_find_the_same(spoilt, monkeypatch):
+    monkeypatch.setattr(workers, "WORTH_PROCESSES_S", 0)
+    examined_here, examine = [], workers.examine
+    monkeypatch.setattr(workers, "examine", lambda *given, **more: examined_here.append(1) or examine(*given, **more))
+    assert_as_in_one_process(spoilt, *scanned(spoilt))
+    assert len(examined_here) == 2
+
+
+def test_a_cluster_that_loses_a_worker_finds_the_same(spoilt, web, tmp_path):
+    from distributed import Client, LocalCluster
+
+    (tmp_path / "arms").symlink_to(spoilt)
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": tmp_path / "dask"}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster) as client:
+        pids = list(client.run(os.getpid).values())
+
+        def kill_both_mid_episode(_, reply):
+            for pid in pids:
+                os.kill(pid, signal.SIGKILL)
+            time.sleep(0.2)
+            return reply
+
+        web.fail("GET .*000021.parquet", kill_both_mid_episode, times=1)
+        assert_as_in_one_process(spoilt, *scanned(f"{web.url}/arms", cluster.scheduler_address))
+        assert not set(pids) & set(client.run(os.getpid).values())
+        assert len(web.asked("GET .*000021.parquet")) == 2
+
+
+def test_a_missing_extra_is_named(spoilt, monkeypatch):
+    monkeypatch.setattr(workers, "find_spec", lambda _: None)
+    with pytest.raises(DatasetError, match="needs the dask extra"):
+        scanned(spoilt, "tcp://127.0.0.1:1")

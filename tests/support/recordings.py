@@ -1,0 +1,82 @@
+"""Plausible robot episodes in memory, to be spoilt by a test, and a way to run every check on them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from episode_browser.checks import Tally, examine, judge
+from loaders import Dataset, Episode, Role, Signal
+from loaders.frames import ArrayCamera
+from loaders.sources import Folder
+
+from . import lerobot
+
+JOINTS = ["shoulder", "elbow", "wrist", "idle_joint", "last"]
+FPS = 20
+
+
+def arm(seed, steps=None):
+    """Three smooth joints, one that only shows sensor noise, and a gripper that switches but is not named so."""
+    random = np.random.default_rng(seed)
+    steps = steps or int(random.integers(180, 240))
+    times = np.arange(steps)[:, None] / FPS
+    joints = random.uniform(0.5, 1, 3) * np.sin(times * random.uniform(0.8, 1.6, 3) + random.uniform(0, 6, 3))
+    action = np.hstack([joints, np.full((steps, 1), 0.3), (times > 3) & (times < 7)])
+    state = np.vstack([action[:1], action[:-1]]) + random.normal(0, 0.001, action.shape) * [1, 1, 1, 1, 0]
+    return {"action": action.astype(np.float32), "state": state.astype(np.float32), "time": times.ravel()}
+
+
+def film(recording, seed=0):
+    """A textured scene that slides with the first joint, with sensor noise."""
+    random = np.random.default_rng(seed)
+    places = np.arange(64) / 6 + 4 * recording["action"][:, :1]
+    frames = 120 + 90 * np.sin(places)[:, None, :, None] + random.normal(0, 0.6, (len(places), 48, 64, 3))
+    return frames.astype(np.uint8)
+
+
+class Recordings(Dataset):
+    format = title = "memory"
+
+    def __init__(self, recordings, declared=None):
+        super().__init__(Folder("."))
+        self.recordings, self.declared = recordings, declared or {}
+        self.episode_ids = [10 * position for position in range(len(recordings))]
+
+    def _read(self, position, files):
+        given = self.recordings[position]
+        roles = {"action": Role.ACTION, "state": Role.STATE, "time": Role.TIME, "reward": Role.REWARD}
+        signals = {name: Signal(given[name], role) for name, role in roles.items() if name in given}
+        signals = {name: replace(each, names=JOINTS) if each.width == 5 else each for name, each in signals.items()}
+        cameras = {"camera": ArrayCamera(given["frames"])} if "frames" in given else {}
+        length = len(given["action"])
+        return Episode(
+            self.episode_ids[position], length, given.get("task"), FPS, signals | given.get("more", {}), cameras
+        )
+
+    def declared_statistics(self, episode_id=None):
+        return self.declared.get(episode_id, {})
+
+
+def check(dataset, frames=False):
+    tally = Tally(dataset)
+    for position in range(len(dataset)):
+        tally.add(examine(dataset, position, frames=frames, cutoff=tally.cutoff))
+    return tally, judge(dataset, tally)
+
+
+def found(dataset, frames=False):
+    """The check, episode and step of each error and warning."""
+    dataset = Recordings(dataset) if isinstance(dataset, list) else dataset
+    return [(f.check, f.episode, f.step) for f in check(dataset, frames)[1].findings if f.severity != "note"]
+
+
+def write_arms(root, count=8, cameras=(lerobot.FRONT, lerobot.WRIST), steps=120, spoil=None):
+    """A LeRobot v2 dataset with stamped frames and sound motion, except as `spoil(episode, state)` changes it."""
+    lerobot.write_v2(root, [steps + episode for episode in range(count)], cameras, FPS)
+    for episode in range(count):
+        recording = arm(episode, steps + episode)
+        if spoil:
+            spoil(episode, recording["state"])
+        for column, name in ("action", "action"), ("observation.state", "state"):
+            lerobot.put_column(lerobot.v2_rows(root, episode), column, recording[name][:, :3].tolist())
+    return root
