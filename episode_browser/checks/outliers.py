@@ -46,25 +46,28 @@ def jumps(tally: Tally, scales: dict[str, tuple[Array, Array]]) -> Iterator[tupl
 def odd_lengths(tally: Tally) -> Iterator[tuple[int, Hit]]:
     """Within each task that has enough episodes; the others are compared with all."""
     known = np.flatnonzero(np.isfinite(tally.lengths))
-    tasks = tally.tasks[known]
-    order = np.argsort(tasks, kind="stable")
-    groups = np.split(known[order], np.flatnonzero(np.diff(tasks[order])) + 1)
-    own = [group for group in groups if len(group) >= limit.TASK_GROUP and tally.tasks[group[0]] != UNKNOWN]
-    rest = np.setdiff1d(known, np.concatenate([known[:0], *own]), assume_unique=True)
-    for judged, peers in [(rest, known), *zip(own, own, strict=True)]:
-        logs = np.log(np.maximum(tally.lengths[peers], 0.5))
-        middle, usual = np.median(logs), np.median(tally.lengths[peers])
-        spread = max(MAD_TO_STD * np.median(np.abs(logs - middle)), LEAST_LENGTH_SPREAD)
-        lengths = tally.lengths[judged]
-        distance = np.abs(np.log(np.maximum(lengths, 0.5)) - middle)
-        is_odd = distance > max(np.log(limit.LENGTH_RATIO), limit.LENGTH_DEVIATIONS * spread)
-        is_odd &= np.abs(lengths - usual) >= limit.FEWEST_STEPS
-        is_odd |= (lengths == 0) | ((lengths <= 2) & (usual >= 4 * limit.FEWEST_STEPS))
-        among = " for its task" * (len(peers) < len(known))
-        for position in judged[is_odd & tally.is_readable[judged]].tolist():
-            length = int(tally.lengths[position])
-            message = f"It has {length:,} step{'s' * (length != 1)}, where {usual:,.0f} is usual{among}."
-            yield position, Hit("short" if length <= usual else "long", message, None, length - 1 if length else None)
+    lengths, tasks = tally.lengths[known], tally.tasks[known] - UNKNOWN
+    has_peers = (np.bincount(tasks)[tasks] >= limit.TASK_GROUP) & (tasks > 0)
+    logs = np.log(np.maximum(lengths, 0.5))
+    middle = np.where(has_peers, _group_medians(logs, tasks), np.median(logs))
+    distance, usual = np.abs(logs - middle), np.exp(middle)
+    deviation = np.where(has_peers, _group_medians(distance, tasks), np.median(np.abs(logs - np.median(logs))))
+    spread = np.maximum(MAD_TO_STD * deviation, LEAST_LENGTH_SPREAD)
+    is_odd = distance > np.maximum(np.log(limit.LENGTH_RATIO), limit.LENGTH_DEVIATIONS * spread)
+    is_odd &= np.abs(lengths - usual) >= limit.FEWEST_STEPS
+    is_odd |= (lengths == 0) | ((lengths <= 2) & (usual >= 4 * limit.FEWEST_STEPS))
+    has_several_tasks = bool(tasks.any() and (tasks != tasks[0]).any())
+    for at in np.flatnonzero(is_odd & tally.is_readable[known]).tolist():
+        length, among = int(lengths[at]), " for its task" * bool(has_several_tasks and has_peers[at])
+        message = f"It has {length:,} step{'s' * (length != 1)}, where {usual[at]:,.0f} is usual{among}."
+        yield int(known[at]), Hit("short" if length <= usual[at] else "long", message, None, length - 1 if length else None)
+
+
+def _group_medians(values: Array, groups: Array) -> Array:
+    """For each value, the median of its group."""
+    ordered, sizes = values[np.lexsort((values, groups))], np.bincount(groups)
+    start, size = (np.cumsum(sizes) - sizes)[groups], sizes[groups]
+    return np.asarray((ordered[start + (size - 1) // 2] + ordered[start + size // 2]) / 2)
 
 
 def duplicates(tally: Tally) -> Iterator[tuple[int, Hit]]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import TypeVar, cast
 from uuid import uuid4
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -144,12 +145,12 @@ class Survey:
 
 
 _SURVEYS: ByteCache[Survey] = ByteCache(1024 * MB, lambda survey: 48 * MB + 800 * len(survey.dataset))
-_MAKING = threading.Lock()
+_MAKING: WeakValueDictionary[Address, threading.Lock] = WeakValueDictionary()
 
 
 def survey_of(address: Address, dataset: Dataset, *, anew: bool = False) -> Survey:
     """A dataset that has changed is surveyed anew, since any of its episodes may now be another."""
-    with _MAKING:
+    with _MAKING.setdefault(address, threading.Lock()):
         before = _SURVEYS.get(address)
         # A commit is part of the address, and cannot change.
         if before and not anew and (before.dataset is dataset or dataset.revision):

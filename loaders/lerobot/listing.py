@@ -16,7 +16,7 @@ from ..errors import DatasetError, Flaw, some
 from ..json_files import MEND, parse_object, read_lines, whole_number
 from ..signals import Array
 from ..sources import Source, natural_order
-from ..tables import ParquetFile, numbers
+from ..tables import ParquetFile, flattened, is_list, numbers, plain
 from .info import INFO, Info
 
 JSON_LISTING = "meta/episodes.jsonl"
@@ -67,14 +67,9 @@ class Listing:
         return part.lengths[row]
 
     def first_tasks(self, episode_ids: Sequence[int]) -> list[str | None]:
-        columns = {
-            part: part.table["tasks"].to_pylist()
-            for part in self._parts
-            if part.table is not None and "tasks" in part.table.column_names
-        }
+        columns = {part: _first_tasks(part) for part in self._parts}
         places = map(self._places.__getitem__, episode_ids)
-        stored = (columns[part][row] if part in columns else part.entry_at(row).get("tasks") for part, row in places)
-        return [next(iter(tasks_in(tasks)), None) for tasks in stored]
+        return [columns[part][row] if part in columns else None for part, row in places]
 
     def stored_row(self, episode_id: int) -> tuple[ParquetFile | None, int]:
         part, row = self._places[episode_id]
@@ -163,6 +158,17 @@ def tasks_in(stored: object) -> list[str]:
     return [task for task in (stored if isinstance(stored, list) else [stored]) if isinstance(task, str)]
 
 
+def _first_tasks(part: Part) -> list[str | None]:
+    if part.table is None:
+        return [next(iter(tasks_in(part.entry_at(row).get("tasks"))), None) for row in range(len(part.ids))]
+    if "tasks" not in part.table.column_names:
+        return [None] * len(part.ids)
+    column = plain(part.table["tasks"])
+    if is_list(column.type) and len(items := flattened(column)) == len(column) and not column.null_count:
+        column = items if np.all(numbers(column.value_lengths()) == 1) else column  # a list for each row is slow
+    return [task if isinstance(task, str) else next(iter(tasks_in(task)), None) for task in column.to_pylist()]
+
+
 def _json_part(source: Source, problems: list[str]) -> Part:
     file = source.name(JSON_LISTING)
     ids: list[int | None] = []
@@ -191,6 +197,11 @@ def _parquet_part(source: Source, path: str) -> Part:
     table = file.read([name for name in file.schema.names if name != "stats" and not name.startswith("stats/")])
 
     def counts(name: str) -> list[int | None]:
-        return list(map(whole_number, table[name].to_pylist())) if name in table.column_names else [None] * len(table)
+        if name not in table.column_names:
+            return [None] * len(table)
+        values = numbers(table[name])
+        if values is not None and values.dtype.kind == "i" and values.ndim == 1 and (values >= 0).all():
+            return list(values.tolist())
+        return list(map(whole_number, table[name].to_pylist()))
 
     return Part(counts("episode_index"), counts("length"), lambda row: table.slice(row, 1).to_pylist()[0], file, table)
