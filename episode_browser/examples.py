@@ -11,7 +11,11 @@ EXAMPLES = {
         "VIMA": "gs://gresearch/robotics/vima_converted_externally_to_rlds/0.0.1",
         "DROID": "gs://gresearch/robotics/droid/1.0.1",
     },
-    "Games and control": {
+    "HDF5 and Minari": {
+        "LIBERO": "yifengzhu-hf/LIBERO-datasets",
+        "Minari HalfCheetah": "hf://datasets/farama-minari/mujoco/halfcheetah/medium-v0",
+    },
+    "Games": {
         "JAT": "jat-project/jat-dataset",
         "GIA-tokenized Atari": "gia-project/gia-dataset-tokenized-1024",
     },

@@ -64,12 +64,13 @@ def _admit(source: str, policy: Policy) -> tuple[Address, Policy]:
         dataset = open_under(replace(policy, restricted=False), Address(source))
         start = Address.of(dataset)
         # Several configs lie above the one that is open, and a file may stand for its unlistable folder.
-        place = min(dataset.location, dataset.files.location, key=len)
+        place = dataset.location if dataset.is_one_file else min(dataset.location, dataset.files.location, key=len)
     except SeveralDatasetsError as several:
         start, place = Address(source if several.file.startswith("hf://") else several.file), several.file
     if not os.path.isabs(place) or start.source.startswith("sample://"):
         return start, replace(policy, allowed=(*policy.allowed, place))
-    root = _root(place)
+    folder, file = os.path.split(place) if os.path.isfile(place) else (place, None)
+    root = replace(_root(folder), only_file=file)
     while root.name in (other.name for other in policy.roots):
         root = replace(root, name=f"{root.name}_")
     return start, replace(policy, roots=(*policy.roots, root))

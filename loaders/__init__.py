@@ -12,7 +12,7 @@ from .errors import (
     some,
 )
 from .formats import open_dataset
-from .frames import MIN_PICTURE_SIDE, Camera, CameraInfo, PictureKind, shrunk
+from .frames import MIN_PICTURE_SIDE, Camera, CameraInfo, PictureKind, SwitchedCamera, shrunk
 from .model import Dataset, DeclaredStatistics, Episode, Field, Mark, PartialEpisodeError, UnknownEpisodeError
 from .panels import Block, Line, Panel, Picture, Swatch, Table
 from .places import cache_folder, data_folder
@@ -50,6 +50,7 @@ __all__ = [
     "SeveralDatasetsError",
     "Signal",
     "Swatch",
+    "SwitchedCamera",
     "Table",
     "UnknownChoiceError",
     "UnknownEpisodeError",

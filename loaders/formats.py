@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 
-from . import hub, lerobot, rlds
+from . import hdf5, hub, lerobot, minari, rlds
 from .atari_vlm import ATARI_VLM
 from .choice import Choice
 from .errors import DatasetError, SeveralDatasetsError, malformed_as_error, some
@@ -39,10 +39,15 @@ FORMATS = [
     Format("LeRobot (meta/info.json)", lerobot.recognises, lerobot.LeRobotDataset, lerobot.MARKS),
     Format("RLDS (dataset_info.json and features.json)", rlds.recognises, rlds.RldsDataset, rlds.MARKS),
     Format(None, rlds.is_pickle_mirror, rlds.refuse_pickle_mirror),
+    Format("Minari (data/metadata.json)", minari.recognises, minari.MinariDataset, minari.MARKS),
+    Format("ALOHA, robomimic, LIBERO or D4RL (HDF5 files)", hdf5.recognises, hdf5.open_files, hdf5.MARKS),
     Format("Hub tables of GIA, Atari VLM or JAT (parquet or Arrow files)", hub.has_layout, _open_table, hub.MARKS),
 ]
-# Parquet files alone prove little, since LeRobot has them too, so they are considered last.
-BARE_TABLES = Format(None, hub.has_table_files, _open_table)
+# Such files alone prove little, since other formats have them too, so they are considered last.
+BY_SUFFIX = {
+    hub.SUFFIXES: Format(None, hub.has_table_files, _open_table),
+    hdf5.SUFFIXES: Format(None, hdf5.has_files, hdf5.open_files),
+}
 MARKS = [mark for known in FORMATS for mark in known.marks]
 
 
@@ -83,11 +88,13 @@ def _find(folder: Source, file: str | None) -> tuple[Source, Format, str]:
     for _ in range(LEVELS_ABOVE):
         if above is None:
             break
-        if found := _format_if_readable(above):
+        # HDF5 files have no folders of their own, so nothing below them is a part of them.
+        if (found := _format_if_readable(above)) and found.open is not hdf5.open_files:
             return above, found, folder.name(file or "").removeprefix(above.location).replace(os.sep, "/").strip("/")
         above = above.parent()
-    if (file.endswith((".parquet", ".arrow")) if file else complete) and BARE_TABLES.recognises(folder):
-        return folder, BARE_TABLES, file or ""
+    for suffixes, bare in BY_SUFFIX.items():
+        if (file.lower().endswith(suffixes) if file else complete) and bare.recognises(folder):
+            return folder, bare, file or ""
     if folder.is_remote and not complete:
         raise _several(folder, {name: folder.child(name) for name in _folders_in(folder)}, noun="folder")
     raise _unrecognised(folder, file)

@@ -1,6 +1,7 @@
 """Reads JSON and JSON Lines, whatever editor saved them last."""
 
 import json
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -55,6 +56,14 @@ def whole_number(value: object) -> int | None:
     if isinstance(value, bool) or not isinstance(value, int | float):
         return None
     return int(value) if 0 <= value < 2**63 and value == int(value) else None
+
+
+def positive_number(value: Any) -> float | None:
+    try:
+        number = float(value)
+    except (OverflowError, TypeError, ValueError):
+        return None
+    return number if math.isfinite(number) and number > 0 and not isinstance(value, bool) else None
 
 
 def as_object(value: object) -> dict[str, Any]:

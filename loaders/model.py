@@ -159,6 +159,8 @@ class Dataset(ABC):
         self.split: str | None = None
         self.stored_bytes: int | None = None
         """Of all its episodes, where the metadata says."""
+        self.is_one_file = False
+        """Whether `location` is a file that holds all of it."""
         self.splits_are_optional = False
         """Whether leaving out the split means all episodes, rather than a default split."""
         self.schema: list[Field] = []

@@ -44,7 +44,7 @@ def public_examples() -> None:
         offered = {
             name: source
             for name, source in examples.items()
-            if "://" not in source or LAUNCH.policy.allows_address(source)
+            if not source.startswith("gs://") or LAUNCH.policy.allows_address(source)
         }
         with column, st.container(gap="xxsmall"):
             st.caption(kind)
@@ -64,7 +64,8 @@ with st.container(horizontal_alignment="center"), st.container(width=720):
         submitted = st.form_submit_button("Open", type="primary")
     st.caption(
         "A folder, a Hugging Face dataset, a LeRobot visualizer link, or a folder on a web server or in a bucket. "
-        "It may hold LeRobot, RLDS (Open X-Embodiment, VIMA), GIA-tokenized Atari, Atari VLM or JAT data."
+        "It may hold LeRobot, RLDS (Open X-Embodiment, VIMA), HDF5 (ALOHA, robomimic, LIBERO, D4RL), Minari, "
+        "GIA-tokenized Atari, Atari VLM or JAT data."
     )
     if submitted:
         st.session_state["last_tried"] = typed

@@ -60,7 +60,10 @@ def odd_lengths(tally: Tally) -> Iterator[tuple[int, Hit]]:
     for at in np.flatnonzero(is_odd & tally.is_readable[known]).tolist():
         length, among = int(lengths[at]), " for its task" * bool(has_several_tasks and has_peers[at])
         message = f"It has {length:,} step{'s' * (length != 1)}, where {usual[at]:,.0f} is usual{among}."
-        yield int(known[at]), Hit("short" if length <= usual[at] else "long", message, None, length - 1 if length else None)
+        yield (
+            int(known[at]),
+            Hit("short" if length <= usual[at] else "long", message, None, length - 1 if length else None),
+        )
 
 
 def _group_medians(values: Array, groups: Array) -> Array:

@@ -37,7 +37,10 @@ def applying_now(survey: Survey, reviews: list[Review]) -> list[Review]:
     """Those that are of the episodes which now have their numbers. Reads the episodes that may have changed."""
     dataset, ledger = survey.dataset, survey.ledger
     unread = [review for review in reviews if ledger.standing(review) == "unread"]
-    if len(unread) > READ_ON_DEMAND["remote" if dataset.files.is_remote else "local"]:
+    most = READ_ON_DEMAND["remote" if dataset.files.is_remote else "local"]
+    if not dataset.files.is_remote and len(reviews) <= most:  # a file may be replaced without its metadata
+        unread = [review for review in reviews if review.content and dataset.has_episode(review.episode)]
+    if len(unread) > most:
         cause = f"{len(unread):,} reviews were made of another copy or revision of it, and their episodes are unread"
         raise DatasetError(dataset.location, cause, "Scan all episodes, which tells whether the reviews still apply.")
     for review in unread:

@@ -103,7 +103,11 @@ def _camera(name: str, camera: Camera, info: CameraInfo | DatasetError) -> Json:
     if camera.kind is PictureKind.DEPTH:
         low, high = depth_range(camera)
         described["scale"] = {"low": low, "high": high, "unit": camera.unit, "colours": depth_colours()}
-    return described | {"pixelated": is_pixel_art(camera), "variants": list(camera.variants)}
+    return described | {
+        "isColour": camera.kind is PictureKind.COLOUR,
+        "pixelated": is_pixel_art(camera),
+        "variants": list(camera.variants),
+    }
 
 
 def _signal(name: str, signal: Signal) -> Json:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..loaders import Role, Signal, name_words
 
-ROLE_WORDS = {"action", "actions", "observation", "observations", "obs", "state", "states"}
+ROLE_WORDS = {"action", "actions", "observation", "observations", "obs", "state", "states", "qpos"}
 PLACEHOLDER_NAME = re.compile(r"(motor|dim|axis|action|state)?[\W_]*\d+", re.IGNORECASE)
 TRACKING_ERROR = 0.25  # of the action's range
 

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from PIL import Image, ImageColor
 
-from ..loaders import Array, Camera, DatasetError, PictureKind, shrunk
+from ..loaders import Array, Camera, DatasetError, PictureKind, SwitchedCamera, shrunk
 
 LOSSLESS_PIXELS = 40_000  # an Atari screen has 33,600
 JPEG_QUALITY = 85
@@ -38,6 +38,13 @@ def frame_file(camera: Camera, step: int, height: int | None = None) -> bytes:
     else:
         _picture(camera, step, height).save(file, "JPEG", quality=JPEG_QUALITY)
     return file.getvalue()
+
+
+def switched(camera: Camera, *, flip: bool, swap: bool) -> Camera:
+    made = SwitchedCamera(camera, flip=flip, swap=swap)
+    if camera in _DEPTH_RANGES:  # so that its colours keep their meaning, and are not worked out again
+        _DEPTH_RANGES[made] = _DEPTH_RANGES[camera]
+    return made
 
 
 def thumbnail(pixels: Array) -> tuple[str, bytes]:

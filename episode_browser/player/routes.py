@@ -23,7 +23,7 @@ from ..loaders import Camera, DatasetError, Episode, RemoteError, malformed_as_e
 from . import assets
 from .blocks import step_details, step_fields
 from .export import signals_csv
-from .pictures import display_picture, frame_file
+from .pictures import display_picture, frame_file, switched
 
 Item = TypeVar("Item")
 
@@ -152,9 +152,10 @@ def scanned_marks(request: Request, episode: Episode) -> Response:
 
 def _camera(request: Request, episode: Episode) -> Camera:
     camera = _nth(episode.cameras, request.path_params["camera"])
-    if "variant" not in request.query_params:
-        return camera
-    return _nth(camera.variants, _numbers(request, "variant", below=len(camera.variants), most=1)[0])
+    if "variant" in request.query_params:
+        camera = _nth(camera.variants, _numbers(request, "variant", below=len(camera.variants), most=1)[0])
+    flip, swap = ("flip" in request.query_params, "swap" in request.query_params)
+    return switched(camera, flip=flip, swap=swap) if flip or swap else camera
 
 
 def _nth(fields: Mapping[str, Item], index: int) -> Item:

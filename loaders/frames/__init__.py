@@ -4,6 +4,7 @@ from .camera import MIN_PICTURE_SIDE, BrokenCamera, Camera, CameraInfo, PictureK
 from .masks import MaskCamera
 from .stacks import stack_camera
 from .stills import ArrayCamera, EncodedCamera, decode_image
+from .switched import SwitchedCamera
 from .timeline import Clip
 from .video import VideoCamera
 
@@ -17,6 +18,7 @@ __all__ = [
     "EncodedCamera",
     "MaskCamera",
     "PictureKind",
+    "SwitchedCamera",
     "VideoCamera",
     "decode_image",
     "shrunk",

@@ -1,11 +1,12 @@
 """Tables in the layouts of the Hugging Face Hub and its `datasets` library, whatever they hold."""
 
 from .dataset import Table, TableDataset, TableFormat, open_table
-from .layout import MARKS, has_layout, has_table_files
+from .layout import MARKS, SUFFIXES, has_layout, has_table_files
 from .shards import Gap, Shards
 
 __all__ = [
     "MARKS",
+    "SUFFIXES",
     "Gap",
     "Shards",
     "Table",

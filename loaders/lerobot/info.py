@@ -1,12 +1,11 @@
 """meta/info.json: the version, the rate, the path templates and the declared features."""
 
-import math
 import re
 from dataclasses import dataclass
 from typing import Any
 
 from ..errors import DatasetError
-from ..json_files import MEND, as_object, read_object, whole_number
+from ..json_files import MEND, as_object, positive_number, read_object, whole_number
 from ..sources import Source
 from .features import Feature, parse_features
 from .templates import Template
@@ -81,14 +80,6 @@ def read_info(source: Source, warnings: list[str]) -> Info:
         data_path=template("data_path"),
         video_path=template("video_path"),
     )
-
-
-def positive_number(value: Any) -> float | None:
-    try:
-        number = float(value)
-    except (OverflowError, TypeError, ValueError):
-        return None
-    return number if math.isfinite(number) and number > 0 and not isinstance(value, bool) else None
 
 
 def _major_version(stored: dict[str, Any], file: str, warnings: list[str]) -> int:

@@ -1,6 +1,6 @@
 """Where bytes live. Formats read through a `Source` and never touch a path or an address themselves."""
 
-from .activity import Activity, noting_failures
+from .activity import Activity, fetching_between, noting_failures
 from .base import Entry, FileInfo, Source, natural_order
 from .folder import Folder
 from .locations import Located, linked_moment, locate
@@ -20,6 +20,7 @@ __all__ = [
     "Root",
     "Source",
     "cached_files",
+    "fetching_between",
     "linked_moment",
     "locate",
     "merged",

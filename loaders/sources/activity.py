@@ -80,6 +80,39 @@ def fetching(name: str) -> Iterator[None]:
         raise
 
 
+class NotFetchedError(Exception):
+    """A read would have to wait for a server, at a time when it must not. `fetch` brings at least so many bytes."""
+
+    def __init__(self, place: tuple[str, int], fetch: Callable[[int], object]) -> None:
+        super().__init__(place)
+        self.place, self.fetch = place, fetch
+
+
+_MAY_WAIT: ContextVar[bool] = ContextVar("may wait", default=True)
+
+
+def may_wait() -> bool:
+    return _MAY_WAIT.get()
+
+
+def fetching_between(attempt: Callable[[], Result], nearby: int) -> Result:
+    """Runs `attempt` again and again until all that it reads is in the cache, and waits only between the runs."""
+    missed = set()
+    while True:
+        token = _MAY_WAIT.set(False)
+        try:
+            return attempt()
+        except NotFetchedError as error:
+            miss = error
+        finally:
+            _MAY_WAIT.reset(token)
+        if miss.place in missed:  # it reads more than the cache holds
+            return attempt()
+        missed.add(miss.place)
+        with fetching(miss.place[0]):
+            miss.fetch(nearby)
+
+
 def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """`map` for work that mostly waits for a server."""
     items = list(items)

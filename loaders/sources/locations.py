@@ -59,7 +59,7 @@ def linked_moment(typed: str) -> tuple[int | None, float | None]:
     with suppress(DatasetError):
         if (remote := parse_remote(bare)) and remote.episode is not None:
             return remote.episode, remote.seconds
-    own_file = re.search(r"episode_([0-9]{1,18})\.(parquet|mp4)($|\?)", bare)
+    own_file = re.search(r"episode_([0-9]{1,18})\.(parquet|mp4|hdf5|h5|hdf)($|\?)", bare)
     return own_file and int(own_file[1]), None
 
 
@@ -90,7 +90,7 @@ def _on_this_machine(path: str, policy: Policy) -> Located | None:
         return None
     path = os.path.abspath(path)
     for root in sorted(policy.roots, key=lambda root: len(root.path)):
-        if is_within(path, root.path):
+        if is_within(path, os.path.join(root.path, root.only_file or "").rstrip(os.sep) or os.sep):
             inner = os.path.relpath(path, root.path).replace(os.sep, "/")
             return _file_or_folder(RootedFolder(root, "" if inner == "." else inner, policy))
     return None if policy.restricted else _file_or_folder(Folder(path))

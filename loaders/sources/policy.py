@@ -25,6 +25,8 @@ class Root:
     path: str
     link_targets: tuple[str, ...] = ()
     """Other folders into which its symbolic links may lead."""
+    only_file: str | None = None
+    """If set, the rest of the folder is not there."""
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,12 @@ class Policy:
     cloud_credentials: bool = True
 
     def allows_path(self, real_path: str) -> bool:
-        folders = (folder for root in self.roots for folder in (root.path, *root.link_targets))
-        return not self.restricted or any(is_within(real_path, os.path.realpath(folder)) for folder in folders)
+        places = (
+            place
+            for root in self.roots
+            for place in (os.path.join(root.path, root.only_file or ""), *root.link_targets)
+        )
+        return not self.restricted or any(is_within(real_path, os.path.realpath(place)) for place in places)
 
     def allows_address(self, address: str) -> bool:
         return not self.restricted or any(_covers(rule, address) for rule in self.allowed)

@@ -2,7 +2,7 @@
 
 import os
 
-from .base import Entry
+from .base import Entry, FileInfo
 from .folder import Folder
 from .policy import NotAllowedError, Policy, Root
 
@@ -27,11 +27,16 @@ class RootedFolder(Folder):
     def on_disk(self, path: str = "") -> str:
         """With its links resolved, which must leave it under a root."""
         real = os.path.realpath(super().on_disk(path))
-        if not self._policy.allows_path(real):
+        if (self._inner or path) and not self._policy.allows_path(real):
             raise NotAllowedError(self.name(path), "a --root")
         return real
 
+    def _stat(self, path: str) -> FileInfo | None:
+        return super()._stat(path) if self._root.only_file in (None, path) else None
+
     def _list(self, path: str) -> list[Entry]:
+        if self._root.only_file:
+            return [] if path else [Entry(self._root.only_file, is_folder=False)]
         # A link to a folder outside is no folder to search, and a link to a file is refused when it is read.
         folder = self.on_disk(path)
         return [

@@ -10,7 +10,7 @@ from episode_browser import DatasetError, open_dataset
 from loaders import Policy
 from loaders import open_dataset as open_under
 
-from ..support import atari, rlds
+from ..support import atari, hdf5, rlds
 from ..support import lerobot as make
 from ..support.checks import assert_is_itself
 from ..support.hub import TOKEN
@@ -26,6 +26,10 @@ CASES = {
     "gia": ("observation", 1, (1, 1)),
     "vlm": ("observation", 1, (1, 1)),
     "jat": ("observation", 2, (2, 1)),
+    "aloha": ("observations/images/top", 2, (2, 1)),
+    "robomimic/lift.hdf5": ("obs/agentview_image", 2, (2, 1)),
+    "minari-hdf5": ("observation/pixels", 1, (1, 1)),
+    "minari-arrow": ("observation/pixels", 1, (1, 1)),
 }
 
 
@@ -36,6 +40,10 @@ def formats(originals, tmp_path_factory):
     atari.save_to_disk(folder / "vlm", atari.vlm_table([*atari.vlm_rows(0, 5), *atari.vlm_rows(1, 4)]))
     atari.write_shards(folder / "gia", atari.gia_table(atari.game(0, 30), atari.game(1, 40)))
     atari.write_shards(folder / "jat/atari-pong", atari.jat_table([3, 4, 5]))
+    hdf5.write_aloha(folder / "aloha", range(3))
+    hdf5.write_robomimic(folder / "robomimic/lift.hdf5", range(3))
+    for storage in "hdf5", "arrow":
+        hdf5.write_minari(folder / f"minari-{storage}", storage)
     for name, pattern in ("gia", "train-*"), ("jat", "atari-pong/train-*"):
         card = f"---\nconfigs:\n- config_name: atari-pong\n  data_files: {pattern}\n---\n"
         (folder / name / "README.md").write_text(card)
@@ -99,7 +107,7 @@ def test_every_format(place):
 
 def test_a_file_in_a_dataset_and_a_folder_of_datasets(place):
     assert_is_itself(open_dataset(f"{place}/v3/meta/info.json")[2], 2)
-    with pytest.raises(DatasetError, match="cannot be listed" if place.startswith("http") else "6 datasets.*gia, jat"):
+    with pytest.raises(DatasetError, match="cannot be listed" if place.startswith("http") else "10 datasets.*gia, jat"):
         open_dataset(place)
     with pytest.raises(DatasetError, match=r"nowhere: .*(cannot be listed|no such folder)"):
         open_dataset(f"{place}/nowhere")

@@ -2,7 +2,7 @@
 
 import { el, icon, iconButton, saveFile, setText } from "./dom.js";
 import { formatNumber } from "./format.js";
-import { chosenVariant, variantKeys } from "./view-link.js";
+import { chosenVariant, frameQuery, variantKeys } from "./view-link.js";
 
 /** @import { CameraSpec, Context } from "./types.js" */
 
@@ -25,6 +25,7 @@ export function cameraTile(context, camera) {
     canvas,
     el("div", "eb-picture-status", status),
     camera.scale && depthScale(camera.scale),
+    switches(context, camera),
   );
   const toggleSize = () => store.set({ enlarged: store.state.enlarged === name ? null : name });
   picture.addEventListener("dblclick", toggleSize);
@@ -76,7 +77,7 @@ export function cameraTile(context, camera) {
     setText(status, frame ? (frame.failure ?? "") : `Loading step ${step}…`);
   }
   playhead.onFrames(paint);
-  store.watch(["cameras", "enlarged", "variants"], paint);
+  store.watch(["cameras", "enlarged", "variants", "flip", "swap"], paint);
 
   return {
     camera,
@@ -112,6 +113,31 @@ function variantMenu({ store }, camera) {
   return select;
 }
 
+/**
+ * For recorders that store frames upside down, or in another order of colours.
+ * @param {Context} context
+ * @param {CameraSpec} camera
+ */
+function switches({ manifest, store }, { name, isColour }) {
+  /** @type {(key: "flip" | "swap", label: string) => HTMLElement} */
+  const toggle = (key, label) => {
+    const isOn = (/** @type {string} */ other) => store.state[key].includes(other) !== (other === name);
+    const element = iconButton(key, label, () =>
+      store.set({ [key]: manifest.cameras.map((camera) => camera.name).filter(isOn) }),
+    );
+    store.watch([key], (view) => (element.ariaPressed = String(view[key].includes(name))));
+    return element;
+  };
+  const element = el(
+    "div",
+    "eb-switches",
+    toggle("flip", `Flip ${name}`),
+    isColour && toggle("swap", `Swap red and blue of ${name}`),
+  );
+  element.addEventListener("dblclick", (event) => event.stopPropagation());
+  return element;
+}
+
 /** @param {NonNullable<CameraSpec["scale"]>} scale */
 function depthScale({ low, high, unit, colours }) {
   const ramp = el("i");
@@ -128,9 +154,8 @@ function depthScale({ low, high, unit, colours }) {
  */
 async function saveFrame({ manifest, store, notices }, camera) {
   const { step } = store.state;
-  const variant = chosenVariant(camera, store.state.variants);
   const url = `${manifest.urls.episode}/frames/${manifest.cameras.indexOf(camera)}/${step}.png`;
-  const response = await fetch(variant < 0 ? url : `${url}?variant=${variant}`).catch(() => undefined);
+  const response = await fetch(url + frameQuery(camera, store.state)).catch(() => undefined);
   if (!response?.ok) {
     const reason = (await response?.text()) ?? "The server cannot be reached.";
     notices.post({ text: `The frame was not saved. ${reason}`, severity: "error" }, "save");

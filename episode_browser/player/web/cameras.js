@@ -45,7 +45,7 @@ export function cameraStage(context, readout, transport) {
     stage.classList.toggle("eb-no-pictures", !shown.length);
   }
 
-  store.watch(["cameras", "enlarged", "variants"], ({ cameras: chosen }) => {
+  store.watch(["cameras", "enlarged", "variants", "flip", "swap"], ({ cameras: chosen }) => {
     fill(
       absent,
       manifest.cameras.map(({ name, error }) => {

@@ -21,6 +21,8 @@ const ICONS = {
   info: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18M12 11v5M12 8v.1",
   note: "M4 20l1-4L16 5l3 3L8 19zM14 7l3 3",
   undo: "M8 5L4 9l4 4M4 9h10a5 5 0 0 1 0 10h-3",
+  flip: "M8 20V4M4 8l4-4 4 4M16 4v16M12 16l4 4 4-4",
+  swap: "M9 7a5 5 0 1 0 0 10A5 5 0 0 0 9 7M15 7a5 5 0 1 0 0 10 5 5 0 0 0 0-10",
   rangeStart: "M11 5H7v14h4M12 12h6",
   rangeEnd: "M13 5h4v14h-4M6 12h6",
 };

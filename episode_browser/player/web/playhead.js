@@ -5,7 +5,7 @@
 
 import { routeOf, stepAfter, stepsWhilePaused, stepsWhilePlaying } from "./frames/route.js";
 import { Track } from "./frames/track.js";
-import { chosenVariant } from "./view-link.js";
+import { frameQuery } from "./view-link.js";
 
 /** @import { Manifest, State } from "./types.js" */
 
@@ -42,10 +42,9 @@ export class Playhead {
     this.#aim = store.state.step;
     /** @type {Map<string, string>} */
     const queries = new Map();
-    store.watch(["variants"], ({ variants }) => {
+    store.watch(["variants", "flip", "swap"], (view) => {
       manifest.cameras.forEach((camera, index) => {
-        const variant = chosenVariant(camera, variants);
-        const query = variant < 0 ? "?" : `?variant=${variant}&`;
+        const query = frameQuery(camera, view);
         if (camera.error || queries.get(camera.name) === query) return;
         queries.set(camera.name, query);
         this.tracks.get(camera.name)?.follow(NOTHING);
@@ -53,7 +52,9 @@ export class Playhead {
         this.tracks.set(camera.name, new Track(url, notices, () => this.#present()));
       });
     });
-    store.watch(["cameras", "enlarged", "variants", "playing", "range", "loop", "speed", "rate"], () => this.#plan());
+    store.watch(["cameras", "enlarged", "variants", "flip", "swap", "playing", "range", "loop", "speed", "rate"], () =>
+      this.#plan(),
+    );
     closed.addEventListener("abort", () => {
       this.pause();
       clearTimeout(this.#deadline);

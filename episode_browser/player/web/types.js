@@ -7,6 +7,7 @@
  * @property {number} width
  * @property {number} height
  * @property {boolean} pixelated
+ * @property {boolean} isColour
  * @property {string[]} warnings
  * @property {string[]} [variants] Other ways to look at it.
  * @property {{low: number, high: number, unit: string | null, colours: string[]}} [scale] For depth.
@@ -104,6 +105,8 @@
  * @property {string[]} cameras
  * @property {string | null} enlarged
  * @property {string[]} variants Each a camera's name, a colon and the name of its chosen variant.
+ * @property {string[]} flip Cameras that are shown upside down.
+ * @property {string[]} swap Cameras that are shown with red and blue exchanged.
  * @property {string[]} signals
  * @property {string} axis
  * @property {string} plots

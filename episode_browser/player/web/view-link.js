@@ -26,6 +26,21 @@ export const variantKeys = ({ name, variants }) => variants?.map((variant) => `$
 export const chosenVariant = (camera, chosen) => variantKeys(camera).findIndex((key) => chosen.includes(key));
 
 /**
+ * What the frame routes are told of the way that a camera is viewed.
+ * @param {import("./types.js").CameraSpec} camera
+ * @param {View} view
+ */
+export function frameQuery(camera, { variants, flip, swap }) {
+  const variant = chosenVariant(camera, variants);
+  const parts = [
+    variant >= 0 && `variant=${variant}`,
+    flip.includes(camera.name) && "flip=1",
+    swap.includes(camera.name) && "swap=1",
+  ];
+  return `?${parts.map((part) => (part ? `${part}&` : "")).join("")}`;
+}
+
+/**
  * Whether the dataset says when each step happened.
  * @param {Manifest} manifest
  */
@@ -48,6 +63,8 @@ export function defaultView(manifest) {
     cameras: manifest.cameras.map((camera) => camera.name),
     enlarged: null,
     variants: [],
+    flip: [],
+    swap: [],
     signals,
     axis: "step",
     plots: plotted.length <= MOST_SPLIT_PLOTS ? "split" : "grouped",
@@ -111,6 +128,8 @@ export function readView(link, manifest) {
     cameras: readNames(link, "cameras", usual.cameras, problems) ?? usual.cameras,
     enlarged: oneOf("enlarged", usual.cameras) ?? null,
     variants: readNames(link, "variants", manifest.cameras.flatMap(variantKeys), problems) ?? [],
+    flip: readNames(link, "flip", usual.cameras, problems) ?? [],
+    swap: readNames(link, "swap", usual.cameras, problems) ?? [],
     signals: readNames(link, "signals", plottable, problems) ?? usual.signals,
     axis: oneOf("axis", hasTime(manifest) ? ["step", "time"] : ["step"]) ?? usual.axis,
     plots: oneOf("plots", ["grouped", "split"]) ?? usual.plots,
@@ -155,7 +174,7 @@ function readRange(text, last, problems) {
 
 /**
  * @param {URLSearchParams} link
- * @param {"cameras" | "signals" | "variants"} key
+ * @param {"cameras" | "signals" | "variants" | "flip" | "swap"} key
  * @param {string[]} known
  * @param {Problem[]} problems
  */
@@ -169,7 +188,7 @@ function readNames(link, key, known, problems) {
     const change = (view) => ({
       [key]: known.filter((other) => other === nearest || (found.length && view[key].includes(other))),
     });
-    const text = `The link names “${name}”, which is not among this episode's ${key}.`;
+    const text = `The link names “${name}”, which is not among this episode's ${key === "flip" || key === "swap" ? "cameras" : key}.`;
     problems.push({ text, fix: nearest === undefined ? undefined : { label: `Show ${nearest}`, change } });
   }
   return found.length || !asked.length ? found : undefined;

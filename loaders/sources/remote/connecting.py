@@ -25,8 +25,6 @@ def locate_remote(address: RemoteAddress, policy: Policy) -> tuple[Source, str |
     above = RemoteTree(connection, folder, address.path)
     # The files that can be opened all have a suffix, so most folders cost no request here.
     if "." in name and not name.replace(".", "").isdigit() and above.exists(name):
-        if not connection.store.may_read(folder):
-            raise NotAllowedError(above.location, "an --allow")
         return above, name
     return RemoteTree(connection, address.path), None
 

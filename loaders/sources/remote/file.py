@@ -6,7 +6,7 @@ from contextlib import closing
 
 from ...cache import MB
 from ...errors import RemoteError
-from ..activity import current_activity
+from ..activity import NotFetchedError, current_activity, may_wait
 from ..base import FileInfo
 from .catalogue import Catalogue, cache_key
 from .disk import disk_cache
@@ -60,6 +60,8 @@ class RemoteFile:
         if length > LARGEST_WINDOW:
             self.start([range(offset, offset + min(length, 8 * LARGEST_WINDOW))])
         while (piece := disk_cache().at(self._key, offset)) is None:
+            if not may_wait():
+                raise NotFetchedError((self.name, offset), lambda least: self.piece_at(offset, max(length, least)))
             give_way()
             with self._lock:
                 download = next((running for running in self._running if offset in running.span), None)

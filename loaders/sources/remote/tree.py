@@ -78,19 +78,25 @@ class RemoteTree(Source):
         return DatasetError(self.name(path), "the server has no such file", "Check that it was uploaded.")
 
     def _stat(self, path: str, *, anew: bool = False) -> FileInfo | None:
+        if not self._may_read(path):
+            return None
         with fetching(self.name(path)):
-            return self._catalogue.stat(self._path(path), anew=anew) if self._path(path) else None
+            return self._catalogue.stat(self._path(path), anew=anew)
+
+    def _may_read(self, path: str) -> bool:
+        """Beside a single file that is allowed, nothing else is there."""
+        return bool(self._path(path)) and self._store.may_read(self._path(path))
 
     def _stat_anew(self, path: str) -> FileInfo | None:
         return self._stat(path, anew=True)
 
     def look_up(self, paths: Sequence[str]) -> None:
         with fetching(self.location):
-            self._catalogue.look_up([self._path(self._inside(path)) for path in paths])
+            self._catalogue.look_up([self._path(self._inside(path)) for path in filter(self._may_read, paths)])
 
     def _list(self, path: str) -> list[Entry]:
         folder = self._path(path)
-        if self.can_list:
+        if self.can_list and self._store.may_read(folder):
             with fetching(self.name(path)):
                 return [Entry(name, kind is True) for name, kind in self._catalogue.listing(folder).items()]
         prefix = f"{folder}/".lstrip("/")

@@ -1,0 +1,174 @@
+"""Builds an episode from named arrays whose first axis is time, inferring what each is from its shape and name."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from .cache import MB
+from .errors import DatasetError, EditedError, Flaw, RemoteError
+from .frames import (
+    MIN_PICTURE_SIDE,
+    ArrayCamera,
+    BrokenCamera,
+    Camera,
+    CameraInfo,
+    EncodedCamera,
+    MaskCamera,
+    stack_camera,
+)
+from .model import Episode, Field, task_changes
+from .signals import Array, Role, Signal, name_words, role_by_name
+from .steps import LazySteps
+
+MAX_SIGNAL_VALUES = 4096
+MAX_READ_BYTES = 1024 * MB
+TASK_WORDS = {"instruction", "mission", "task"}
+
+
+@dataclass(frozen=True, eq=False)
+class Stored:
+    """One array, not yet read."""
+
+    name: str
+    file: str
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    read: Callable[[range], Array]
+    """Gives those rows, or raises DatasetError."""
+    holds: Literal["numbers", "text", "image files", "other"] = "numbers"
+    problem: DatasetError | None = None
+    """Why it cannot be read, if that is known beforehand."""
+
+    @property
+    def is_picture(self) -> bool:
+        sides = self.shape[1:]
+        if self.holds != "numbers" or len(sides) not in (2, 3):
+            return self.holds == "image files"
+        if len(sides) == 3:
+            if min(sides[0], sides[2]) not in (1, 3, 4):
+                return False
+            sides = sides[:2] if sides[2] <= 4 else sides[1:]
+        return min(sides) >= MIN_PICTURE_SIDE and (self.dtype.kind == "u" or math.prod(sides) > MAX_SIGNAL_VALUES)
+
+    @property
+    def kind(self) -> Literal["camera", "signal", "text", "extra"]:
+        if self.is_picture:
+            return "camera"
+        if self.holds == "text" and math.prod(self.shape[1:]) == 1:
+            return "text"
+        return "signal" if self.holds == "numbers" and 0 < math.prod(self.shape[1:]) <= MAX_SIGNAL_VALUES else "extra"
+
+    @property
+    def role(self) -> Role:
+        top = self.name.partition("/")[0]
+        role = role_by_name(self.name, self.dtype.name, math.prod(self.shape[1:]))
+        if top in ("infos", "info") or role is Role.FLAG:
+            return role if role is Role.FLAG else Role.OTHER
+        is_observed = top in ("obs", "observation", "observations")
+        return Role.STATE if is_observed and role not in (Role.EMBEDDING, Role.CALIBRATION) else role
+
+    def as_field(self, *, is_extra: bool = False) -> Field:
+        kind = "extra" if is_extra else self.kind
+        dtype = self.dtype.name if self.holds in ("numbers", "other") else self.holds
+        shape = () if self.holds == "image files" else self.shape[1:]
+        return Field(self.name, kind, dtype, shape, role=self.role if kind == "signal" else None)
+
+    def rows(self, span: range) -> Array:
+        if self.problem:
+            raise DatasetError(self.problem.file, self.problem.cause, self.problem.remedy)
+        if span.stop > self.shape[0]:
+            raise DatasetError(self.file, f"{self.name} ends after {self.shape[0]:,} rows", "Check the recording.")
+        if len(span) * math.prod(self.shape[1:]) * self.dtype.itemsize > MAX_READ_BYTES:
+            cause = f"{self.name} would take more than {MAX_READ_BYTES // MB:,} MB to read"
+            raise DatasetError(self.file, cause, "Check its shape, or split the episode.")
+        return self.read(span)
+
+    def steps(self, span: range) -> LazySteps[Any]:
+        return LazySteps(len(span), lambda step: self.rows(span[step : step + 1])[0])
+
+    def camera(self, span: range) -> Camera:
+        if self.problem:
+            return BrokenCamera(len(span), self.problem)
+        frames, words = self.steps(span), set(name_words(self.name))
+        if self.holds == "image files":
+            files = LazySteps(len(span), lambda step: bytes(frames[step]))
+            camera: Camera = EncodedCamera(files, self.file, self.name)
+            return camera.as_depth() if "depth" in words else camera
+        sides = self.shape[1:]
+        is_channels_first = len(sides) == 3 and sides[2] > 4
+        height, width = sides[is_channels_first:][:2]
+        channels = math.prod(sides) // (height * width)
+        info = CameraInfo(width, height, f"{self.dtype} arrays")
+        if is_channels_first and channels == 4:
+            return stack_camera(frames, info)
+        camera = ArrayCamera(frames, info)
+        if channels == 1 and self.dtype.kind in "iu" and words & {"mask", "segmentation", "seg"}:
+            return MaskCamera(camera)
+        return camera.as_depth() if channels == 1 and ("depth" in words or self.dtype != np.uint8) else camera
+
+
+class Assembly:
+    """The fields of one episode, which lies at `span` in each array. One that fails costs only itself."""
+
+    def __init__(self, span: range) -> None:
+        self.span = span
+        self.signals: dict[str, Signal] = {}
+        self.cameras: dict[str, Camera] = {}
+        self.texts: dict[str, Sequence[str]] = {}
+        self.extras: dict[str, Sequence[Any]] = {}
+        self.metadata: dict[str, Any] = {}
+        self.warnings: list[str] = []
+
+    def add(self, array: Stored, expected_rows: Iterable[int] = (), *, as_extra: bool = False) -> None:
+        """`expected_rows` are the lengths that the array may have, where it holds this episode alone."""
+        rows, allowed = array.shape[0], list(expected_rows)
+        if allowed and rows not in allowed:
+            text = f"{array.file}: {array.name} has {rows:,} rows, where {allowed[0]:,} are expected."
+            self.warnings.append(Flaw(text, "length-mismatch", rows if rows < len(self.span) else None))
+        if not self.span:
+            return
+        if array.kind == "camera" and not as_extra:
+            self.cameras[array.name] = array.camera(self.span)
+        elif array.kind in ("camera", "extra") or as_extra or rows < self.span.stop:
+            self.extras[array.name] = array.steps(self.span)
+            self.warnings += [Flaw(str(array.problem))] * bool(array.problem)
+        else:
+            self._read(array)
+
+    def _read(self, array: Stored) -> None:
+        try:
+            values = array.rows(self.span)
+        except (EditedError, RemoteError):
+            raise
+        except DatasetError as error:
+            self.warnings.append(Flaw(str(error)))
+            return
+        if array.kind == "text":
+            self.texts[array.name] = [as_text(value) for value in values.ravel()]
+        else:
+            self.signals[array.name] = Signal(values.astype(values.dtype.newbyteorder("="), copy=False), array.role)
+
+    def episode(self, episode_id: int, task: str | None = None, fps: float | None = None) -> Episode:
+        task_text = next((name for name in self.texts if TASK_WORDS & set(name_words(name))), None)
+        tasks = self.texts[task_text] if task_text else []
+        return Episode(
+            id=episode_id,
+            length=len(self.span),
+            task=(tasks[0] if tasks else None) or task,
+            fps=fps,
+            signals=self.signals,
+            cameras=self.cameras,
+            texts=self.texts,
+            extras=self.extras,
+            metadata=self.metadata,
+            task_text=task_text,
+            marks=task_changes(tasks),
+            read_warnings=self.warnings + ["This episode has no steps."] * (not self.span),
+        )
+
+
+def as_text(value: object) -> str:
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)

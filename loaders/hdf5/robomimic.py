@@ -1,0 +1,77 @@
+"""robomimic and LIBERO: one file, with a group for each demonstration."""
+
+import math
+import re
+from contextlib import suppress
+
+from ..arrays import as_text
+from ..errors import DatasetError, Flaw, UnknownChoiceError, some
+from ..json_files import as_object, positive_number, whole_number
+from ..model import Dataset, Episode
+from ..sources import Pinned
+from .file import HdfFile
+from .nodes import Node
+from .steps import assemble, count_steps, schema_of, with_json_read
+
+DEMO = re.compile(r"demo_(0|[1-9][0-9]{0,17})")
+UPSIDE_DOWN = (
+    "The file says that its frames follow OpenGL's convention, so they may be upside down; each camera has a switch."
+)
+
+
+def _is_per_step(_: str, node: Node) -> bool:
+    return math.prod(node.shape) > 0  # `states` is empty where the simulator's were not kept
+
+
+class RobomimicDataset(Dataset):
+    format, title = "robomimic", "robomimic"
+
+    def __init__(self, files: Pinned, path: str, split: str | None) -> None:
+        super().__init__(files)
+        self.files, self._path, file = files, path, HdfFile(files, path)
+        names = file.names_in("data")
+        self.episode_ids = sorted(int(match[1]) for match in map(DEMO.fullmatch, names) if match)
+        if others := [name for name in names if not DEMO.fullmatch(name)]:
+            self.warnings.append(f"{file.name}: these are in data/ but are no demonstrations: {some(others)}.")
+        self.metadata = about = with_json_read(file.attributes() | file.attributes("data"))
+        self.splits, self.split, self.splits_are_optional = file.names_in("mask"), split, True
+        if split is None:
+            self.total_steps = whole_number(about.get("total"))
+        else:
+            self._keep_split(file, split)
+        problem = as_object(about.get("problem_info"))
+        words = problem.get("language_instruction")
+        self._task = ("".join(map(str, words)) if isinstance(words, list | str) else "").strip('" ') or None
+        self.tasks, self.title = [self._task] if self._task else [], "LIBERO" if problem else "robomimic"
+        self.fps = positive_number(as_object(as_object(about.get("env_args")).get("env_kwargs")).get("control_freq"))
+        self.notes += [UPSIDE_DOWN] * (str(about.get("macros_image_convention")) == "opengl")
+        with suppress(DatasetError):  # reported when that episode is opened
+            self.schema = schema_of(file, file.contents(f"data/demo_{self.episode_ids[0]}")[1], _is_per_step)
+
+    def _keep_split(self, file: HdfFile, split: str) -> None:
+        if split not in self.splits:
+            raise UnknownChoiceError(file.name, "split", split, self.splits)
+        node = file.contents("mask")[1].get(split) or Node(split)
+        if node.problem:
+            raise DatasetError(file.name, *node.problem)
+        listed = set(map(as_text, file.stored(split, node).rows(range(node.shape[0])).ravel())) if node.shape else set()
+        if absent := sorted(listed - {f"demo_{number}" for number in self.episode_ids}):
+            self.warnings.append(Flaw(f"{file.name}: mask/{split} names {some(absent)}, which it does not hold."))
+        self.episode_ids = [number for number in self.episode_ids if f"demo_{number}" in listed]
+        if not self.episode_ids:
+            raise DatasetError(file.name, f"the split {split} is empty", "Choose another, or leave the split out.")
+
+    def listed_tasks(self) -> list[str | None] | None:
+        return [self._task] * len(self) if self._task else None
+
+    def _read(self, position: int, files: Pinned) -> Episode:
+        self.files.confirm(self._path)
+        file, number = HdfFile(files, self._path), self.episode_ids[position]
+        found, arrays = file.contents(f"data/demo_{number}")
+        steps = count_steps(file, arrays, "actions")
+        assembly = assemble(file, arrays, range(steps), _is_per_step, lambda _: [steps])
+        assembly.metadata |= found
+        if (listed := whole_number(found.get("num_samples"))) not in (None, steps):
+            text = f"{file.name}: demo_{number} has {steps:,} actions, but its num_samples is {listed:,}."
+            assembly.warnings.append(Flaw(text, "length-mismatch"))
+        return assembly.episode(number, self._task, self.fps)

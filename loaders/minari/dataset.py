@@ -1,0 +1,150 @@
+"""A Minari dataset, opened from its metadata. Nothing that its env_spec names is imported or built."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from .. import atari
+from ..arrays import Assembly, Stored
+from ..choice import Choice, choose
+from ..errors import DatasetError, EditedError, Flaw, RemoteError
+from ..hdf5 import HdfFile
+from ..hdf5.steps import assemble, count_steps, with_json_read
+from ..json_files import MEND, as_object, read_object, whole_number
+from ..model import Dataset, Episode
+from ..sources import Pinned, Source
+from ..tables import ArrowStream, ParquetFile
+from . import spaces
+from .tables import arrays_of, field_name
+
+METADATA, MAIN = "metadata.json", "main_data.hdf5"
+MARKS = (f"data/{METADATA}", f"data/{MAIN}", METADATA, MAIN)
+MAX_EPISODES = 20_000_000
+FINAL = "The observation that follows the last action is under Metadata, as final/observation."
+
+
+def _holds_data(source: Source, folder: str) -> bool:
+    return source.exists(folder + MAIN) or (source.exists(folder + METADATA) and source.exists(f"{folder}0/{METADATA}"))
+
+
+def recognises(source: Source) -> bool:
+    return _holds_data(source, "data/") or _holds_data(source, "") or _lacks_its_episodes(source)
+
+
+def _lacks_its_episodes(source: Source) -> bool:
+    with suppress(DatasetError):
+        return source.exists(MARKS[0]) and "minari_version" in read_object(source, MARKS[0])
+    return False
+
+
+def _has_extra_row(name: str) -> bool:
+    return name.partition("/")[0] in ("observation", "infos")
+
+
+class MinariDataset(Dataset):
+    format, title = "minari", "Minari"
+
+    def __init__(self, source: Source, choice: Choice) -> None:
+        if _holds_data(source, "") and source.location.endswith(("/data", "\\data")):
+            source = source.parent() or source
+        super().__init__(source)
+        self._folder = "" if _holds_data(source, "") else "data/"
+        for option, asked in ("subset", choice.subset), ("split", choice.split):
+            choose(self.location, option, asked, [])
+        # Older releases kept the metadata in the attributes of the HDF5 file.
+        self._about = self._folder + (METADATA if self.files.exists(self._folder + METADATA) else MAIN)
+        stored = (
+            HdfFile(self.files, self._about).attributes()
+            if self._about.endswith(MAIN)
+            else read_object(self.files, self._about)
+        )
+        about, file = with_json_read(stored), self.files.name(self._about)
+        self._storage = about.get("data_format") or "hdf5"
+        if self._storage not in ("hdf5", "arrow", "parquet"):
+            raise DatasetError(file, f"its data_format, {self._storage!r}, is not hdf5, arrow or parquet", MEND)
+        count = whole_number(about.get("total_episodes"))
+        if not count or count > MAX_EPISODES:
+            raise DatasetError(file, f"its total_episodes is not a count from 1 to {MAX_EPISODES:,}", MEND)
+        self.episode_ids, self.total_steps = list(range(count)), whole_number(about.get("total_steps"))
+        self.name = about["dataset_id"] if isinstance(about.get("dataset_id"), str) else None
+        self.version = str(about["minari_version"]) if about.get("minari_version") else None
+        self._spaces = {
+            name: space
+            for top in ("observation", "action")
+            for name, space in spaces.leaves(about.pop(f"{top}_space", None), top)
+        }
+        self.metadata = about | {"spaces": {name: spaces.summary(space) for name, space in self._spaces.items()}}
+        self.notes.append(FINAL)
+        with suppress(DatasetError):  # reported when that episode is opened
+            self.schema = [array.as_field() for array in self._assemble(0, Pinned(self.files), read=False)[1]]
+
+    def _assemble(self, number: int, files: Pinned, *, read: bool = True) -> tuple[Assembly, list[Stored]]:
+        if self._storage == "hdf5":
+            file = HdfFile(files, self._folder + MAIN)
+            found, nodes = file.contents(f"episode_{number}")
+            if not nodes:
+                raise DatasetError(file.name, f"it holds no episode_{number}, which the metadata counts")
+            nodes = {field_name(path): node for path, node in nodes.items()}
+            steps = count_steps(file, nodes, "reward" if "reward" in nodes else "action")
+            assembly = assemble(
+                file, nodes if read else {}, range(steps), lambda *_: True, lambda name: [steps + _has_extra_row(name)]
+            )
+            arrays = [file.stored(name, node) for name, node in nodes.items() if node.shape]
+        else:
+            path = f"{self._folder}{number}/part-0.{self._storage}"
+            table = ArrowStream(files, path) if self._storage == "arrow" else ParquetFile(files, path)
+            problems: list[str] = []
+            found, arrays = self._episode_metadata(files, number, problems), list(arrays_of(table, self._spaces))
+            # Every column has a row for the last observation, which in the others is padding; unless that was lost.
+            steps = len(table) if found.get("total_steps") == len(table) else max(len(table) - 1, 0)
+            assembly = Assembly(range(steps))
+            assembly.warnings += problems
+            for array in arrays if read else ():
+                assembly.add(array, [steps + 1] * _has_extra_row(array.name))
+        assembly.metadata |= found
+        return assembly, arrays
+
+    def _episode_metadata(self, files: Pinned, number: int, warnings: list[str]) -> dict[str, Any]:
+        try:
+            return read_object(files, f"{self._folder}{number}/{METADATA}")
+        except DatasetError as error:
+            warnings.append(Flaw(str(error)))
+            return {}
+
+    def _read(self, position: int, files: Pinned) -> Episode:
+        self.files.confirm(self._about)
+        assembly, arrays = self._assemble(position, files)
+        steps = len(assembly.span)
+        if (listed := whole_number(assembly.metadata.get("total_steps"))) not in (None, steps):
+            text = f"The episode holds {steps:,} steps, but its total_steps is {listed:,}."
+            assembly.warnings.append(Flaw(text, "length-mismatch"))
+        self._add_final(assembly, (array for array in arrays if _has_extra_row(array.name) and array.shape[0] > steps))
+        for name, signal in assembly.signals.items():
+            if name.partition("/")[0] == "action":
+                bounds = spaces.bounds_of(self._spaces.get(name, {}), signal.width)
+                assembly.signals[name] = replace(signal, bounds=bounds, categories=self._action_names(name))
+        return assembly.episode(position)
+
+    def _add_final(self, assembly: Assembly, arrays: Iterable[Stored]) -> None:
+        last = range(len(assembly.span), len(assembly.span) + 1)
+        for array in arrays:
+            value: Any
+            try:
+                value = array.camera(last)[0] if array.kind == "camera" else array.rows(last)[0]
+            except (EditedError, RemoteError):
+                raise
+            except DatasetError as error:
+                value = f"(not read: {error.cause})"
+            is_text = array.kind == "text" and isinstance(value, bytes)
+            assembly.metadata[f"final/{array.name}"] = value.decode(errors="replace") if is_text else value
+
+    def _action_names(self, name: str) -> list[str] | None:
+        spec, count = as_object(self.metadata.get("env_spec")), whole_number(self._spaces.get(name, {}).get("n"))
+        if not str(spec.get("entry_point")).startswith("ale_py"):
+            return None
+        options = as_object(spec.get("kwargs"))
+        names = (
+            atari.all_actions() if options.get("full_action_space") else atari.minimal_actions(str(options.get("game")))
+        )
+        return names if names and len(names) == count else None
