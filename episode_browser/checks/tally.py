@@ -89,7 +89,8 @@ class Tally:
         self.successes[at] = UNKNOWN if report.success is None else report.success
         if report.leaps:
             self.leaps[at] = report.leaps
-        self._add_signals(report)
+        with np.errstate(all="ignore"):  # garbage values overflow, and show as infinite
+            self._add_signals(report)
 
     def _add_signals(self, report: Report) -> None:
         profiles = {}

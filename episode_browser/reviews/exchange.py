@@ -67,7 +67,7 @@ def _json_rows(name: str, text: str) -> list[Any]:
     stored = json.loads(text)
     if not isinstance(stored, dict) or not isinstance(stored.get("reviews"), list):
         raise DatasetError(name, "the file has no list named reviews", "Choose one that this page exported.")
-    if (version := stored.get("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
+    if str(version := stored.get("format_version", FORMAT_VERSION)) != str(FORMAT_VERSION):
         raise DatasetError(name, f"its format_version is {version!r}, not {FORMAT_VERSION}", "Upgrade episode-browser.")
     return list(stored["reviews"])
 
