@@ -2,8 +2,8 @@
 
 EXAMPLES = {
     "LeRobot": {
-        "SO-101 pick and place": "lerobot/svla_so101_pickplace",
-        "ALOHA making coffee": "lerobot/aloha_static_coffee",
+        "SO-101": "lerobot/svla_so101_pickplace",
+        "ALOHA": "lerobot/aloha_static_coffee",
         "PushT": "lerobot/pusht",
     },
     "RLDS": {
@@ -13,10 +13,10 @@ EXAMPLES = {
     },
     "HDF5 and Minari": {
         "LIBERO": "yifengzhu-hf/LIBERO-datasets",
-        "Minari HalfCheetah": "hf://datasets/farama-minari/mujoco/halfcheetah/medium-v0",
+        "HalfCheetah": "hf://datasets/farama-minari/mujoco/halfcheetah/medium-v0",
     },
     "Games": {
         "JAT": "jat-project/jat-dataset",
-        "GIA-tokenized Atari": "gia-project/gia-dataset-tokenized-1024",
+        "GIA Atari": "gia-project/gia-dataset-tokenized-1024",
     },
 }

@@ -106,5 +106,5 @@ def open_files(source: Source, choice: Choice) -> Dataset:
         dataset.subset = name.rpartition(".")[0]
     if is_alone:  # by its folder, a link would lead to whichever file comes first one day
         dataset.location, dataset.is_one_file = files.name(name), True
-        dataset.name, dataset.subsets = dataset.subset, []
+        dataset.subsets = []
     return dataset

@@ -24,6 +24,8 @@ def test_a_camera_is_flipped_and_swapped_and_the_link_keeps_that(visit, page, tm
     eventually(page, lambda: corners(page), [(False, True), (False, False)])
     button(page, f"Flip {TOP}").click()
     eventually(page, lambda: (link_of(page).get("flip"), link_of(page).get("swap")), (TOP, TOP))
+    page.get_by_role("img", name=TOP, exact=True).dblclick(force=True)
+    expect(button(page, f"Shrink {TOP}")).to_be_visible()  # the switches do not cover the picture
     page.reload()
     expect_frame(page, 3, 2, [TOP])  # upside down, the two numbers change places
     page.keyboard.press("]")
