@@ -12,7 +12,7 @@ function stepOf(picture) {
   if (!width) return -1;
   strip.clearRect(0, 0, BITS, 1);
   strip.imageSmoothingEnabled = false;
-  strip.drawImage(picture, 0, 8, width, 1, 0, 0, BITS, 1);
+  strip.drawImage(picture, 0, 4, width, 1, 0, 0, BITS, 1);
   const { data } = strip.getImageData(0, 0, BITS, 1);
   return data[3] ? [...Array(BITS).keys()].reduce((step, bit) => step + (data[4 * bit + 1] > 127) * 2 ** bit, 0) : -1;
 }

@@ -4,7 +4,8 @@ import io
 import json
 import socket
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Annotated, Any, NoReturn
@@ -72,12 +73,10 @@ def serve(
         _fail("With `streamlit run`, use its --server.address, --server.port and --server.baseUrlPath.")
     shared = shared or not is_loopback(context.obj if under_streamlit else host)
     LAUNCH.server_names, LAUNCH.may_review = tuple(server_name or ()), allow_reviews or not shared
-    try:
+    with _opening():
         roots = launch.read_roots(list(map(str, root or ())))
         lent = use_hub_token or not shared, use_cloud_credentials or not shared
         launch.prepare(source, Policy(shared, roots, tuple(allow or ()), *lent))
-    except DatasetError as error:
-        _fail(error)
     if under_streamlit:
         return
     try:
@@ -111,10 +110,8 @@ def check(
     app: Annotated[str, typer.Option(metavar="URL", help="Where the links lead.")] = f"http://{LOOPBACK}:8501",
 ) -> None:
     """Find bad episodes: SOURCE [--frames] [--json]. Exits with 1 if there are errors."""
-    try:
+    with _opening():
         dataset = open_dataset(source, subset, split, revision)
-    except DatasetError as error:
-        _fail(error)
     address, tally, stopped = Address.of(dataset), Tally(dataset), None
     errors = Console(stderr=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
@@ -159,14 +156,22 @@ def info(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Describe a dataset from its metadata: SOURCE [--json]."""
-    try:
+    with _opening():
         dataset = open_dataset(source, subset, split, revision)
-    except DatasetError as error:
-        _fail(error)
     if as_json:
         print(json.dumps(summarise(dataset), indent=2))
     else:
         print_summary(dataset, _plain_console())
+
+
+@contextmanager
+def _opening() -> Iterator[None]:
+    errors = Console(stderr=True)
+    try:
+        with errors.status("Reading the metadata…") if errors.is_terminal else nullcontext():
+            yield
+    except DatasetError as error:
+        _fail(error)
 
 
 def _plain_console() -> Console:

@@ -58,7 +58,8 @@ def dataset_at(address: Address) -> Dataset:
         dataset = _DATASETS.get(address)
         if dataset is None or dataset.files.changed():
             dataset = open_under(LAUNCH.policy, address)
-            _DATASETS.put(Address.of(dataset), dataset)
+            known = _DATASETS.get(Address.of(dataset))  # by another spelling, and perhaps being scanned
+            dataset = _DATASETS.put(Address.of(dataset), known if known and not known.files.changed() else dataset)
             # A relative path or a branch may lead elsewhere next time.
             if (address.source, address.revision) == (dataset.location, dataset.revision):
                 _DATASETS.put(address, dataset)
@@ -111,6 +112,12 @@ def note_watching() -> None:
 def is_being_watched() -> bool:
     """Whether frames have just been sent, so that background work should leave the processor to the next."""
     return time.monotonic() - _WATCHED_AT[0] < WATCHING_S
+
+
+def as_it_was(token: str) -> Episode | None:
+    """The episode that a page was shown, if it is still in memory, whatever has happened to its files."""
+    opened = _EPISODES.get(token)
+    return opened.episode if opened else None
 
 
 def episode_for(token: str) -> Episode | None:

@@ -101,7 +101,7 @@ def _find(folder: Source, file: str | None) -> tuple[Source, Format, str]:
 
 
 def _several(folder: Source, found: dict[str, Source], *, complete: bool = True, noun: str = "dataset") -> DatasetError:
-    choices = {name: each.exact_location if each.revision else each.location for name, each in sorted(found.items())}
+    choices = {name: each.exact_location for name, each in sorted(found.items())}
     return SeveralDatasetsError(folder.location, choices, complete=complete, noun=noun)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..loaders import Array, Camera, DatasetError, EditedError, Episode, PictureKind, RemoteError
+from ..loaders import Array, Camera, DatasetError, EditedError, Episode, PictureKind, RemoteError, malformed_as_error
 from . import thresholds as limit
 from .catalogue import Hit
 from .motion import runs, steps_of
@@ -42,10 +42,11 @@ def _look_through(camera: Camera) -> tuple[Array, Array, Array, dict[int, Datase
     last = anchor = np.empty(0, np.int16)
     for step in range(len(camera)):
         try:
-            if camera.kind is not PictureKind.COLOUR:
-                brightest[step] = camera[step].size
-                continue
-            pixels = np.asarray(camera.picture(step, HEIGHT).convert("RGB")).astype(np.int16)
+            with malformed_as_error("This camera", f"the frame of step {step}"):
+                if camera.kind is not PictureKind.COLOUR:
+                    brightest[step] = camera[step].size  # only whether it decodes
+                    continue
+                pixels = np.asarray(camera.picture(step, HEIGHT).convert("RGB")).astype(np.int16)
         except (EditedError, RemoteError):
             raise
         except DatasetError as error:

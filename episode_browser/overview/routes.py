@@ -96,8 +96,12 @@ def _survey_for(request: Request, *, for_episode: bool) -> Survey | None:
         return None
     dataset = library.dataset_at(address)
     if episode_id is not None:
-        request.state.opened = dataset.has_episode(episode_id) and library.open_episode(address, dataset, episode_id)
-        if not request.state.opened or request.state.opened.token != token:
+        if not dataset.has_episode(episode_id):
+            return None
+        request.state.opened = opened = library.open_episode(address, dataset, episode_id)
+        # While a dataset is recorded its tokens change, but a review of the same recording still holds.
+        shown = library.as_it_was(token) if request.method == "POST" else None
+        if opened.token != token and (shown is None or content_digest(shown) != content_digest(opened.episode)):
             return None
     return survey_of(address, dataset)
 

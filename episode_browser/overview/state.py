@@ -10,7 +10,7 @@ import numpy as np
 
 from ..checks import CHECKS, Finding
 from ..checks.tally import FRAMES
-from ..loaders import Array, DatasetError
+from ..loaders import MB, Array, DatasetError
 from ..reviews import Review
 from ..settings import LAUNCH
 from ..summary import duration, format_name, shape_text, size_text
@@ -21,6 +21,7 @@ Json = dict[str, Any]
 FINDINGS_OF_A_KIND = 30
 TASKS_LISTED = 200
 PAGE_SIZE = 48
+COSTLY_GALLERY = 50 * MB
 
 
 def number(value: float) -> float | None:
@@ -30,7 +31,11 @@ def number(value: float) -> float | None:
 
 def progress(survey: Survey) -> Json:
     """Small, since it is asked for again and again. `version` changes when anything else does."""
-    is_running, run, to_go = survey.is_running, survey.run, survey.bytes_to_go()
+    is_running, run, to_go = (
+        survey.is_running,
+        survey.run,
+        survey.bytes_to_read(len(survey.dataset) - survey.tally.scanned),
+    )
     try:
         reviews: object = survey.ledger.version
     except DatasetError:  # said where reviews are shown
@@ -147,8 +152,10 @@ def page_of_episodes(survey: Survey, selection: Selection, page: int) -> Json:
         }
         for at in order[(page - 1) * PAGE_SIZE : page * PAGE_SIZE].tolist()
     ]
+    cost = survey.bytes_to_read(len(rows)) or 0
     return {
         "rows": rows,
+        "pictureCost": size_text(cost) if cost > COSTLY_GALLERY else None,
         "matching": len(order),
         "page": page,
         "pages": pages,

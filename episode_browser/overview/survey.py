@@ -9,8 +9,6 @@ from typing import TypeVar, cast
 from uuid import uuid4
 from weakref import WeakValueDictionary
 
-import numpy as np
-
 from .. import library
 from ..checks import Report, Tally, Verdict, examine, judge, spread_out
 from ..checks.tally import FRAMES, PROFILED_EPISODES, ROWS
@@ -133,15 +131,14 @@ class Survey:
             self._remembered[name] = known = version, work_out()
         return cast(Value, known[1])
 
-    def bytes_to_go(self) -> float | None:
-        """What scanning the other episodes of a remote dataset would transfer, going by those so far."""
-        left = int(np.count_nonzero(self.tally.seen == 0))
+    def bytes_to_read(self, episodes: int) -> float | None:
+        """What reading so many episodes of a remote dataset would transfer, going by those so far."""
         if not self.dataset.files.is_remote:
             return None
         if self.dataset.stored_bytes:
-            return self.dataset.stored_bytes * left / len(self.dataset)
+            return self.dataset.stored_bytes * episodes / len(self.dataset)
         each = (self._traffic.received or self._traffic.used) / self._fetched_episodes if self._fetched_episodes else 0
-        return each * left or None
+        return each * episodes or None
 
 
 _SURVEYS: ByteCache[Survey] = ByteCache(1024 * MB, lambda survey: 48 * MB + 800 * len(survey.dataset))
@@ -152,8 +149,7 @@ def survey_of(address: Address, dataset: Dataset, *, anew: bool = False) -> Surv
     """A dataset that has changed is surveyed anew, since any of its episodes may now be another."""
     with _MAKING.setdefault(address, threading.Lock()):
         before = _SURVEYS.get(address)
-        # A commit is part of the address, and cannot change.
-        if before and not anew and (before.dataset is dataset or dataset.revision):
+        if before and not anew and (before.dataset is dataset or not before.dataset.files.changed()):
             return before
         survey = _SURVEYS.put(address, Survey(address, dataset))
     if before and before.run:

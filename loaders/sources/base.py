@@ -66,7 +66,7 @@ class Source(ABC):
 
     @property
     def exact_location(self) -> str:
-        """Reopens this very tree: with its revision, and with no name that only one server knows."""
+        """The location, with its revision if it has one."""
         return self.location
 
     @property

@@ -20,10 +20,6 @@ class Folder(Source):
         return os.path.join(self.path, *path.split("/")) if path else self.path
 
     @property
-    def exact_location(self) -> str:
-        return self.path
-
-    @property
     def identity(self) -> str:
         return os.path.realpath(self.path)
 

@@ -41,7 +41,8 @@ def locate(typed: str | os.PathLike[str], revision: str | None, policy: Policy) 
     for path in readings:
         if found := _on_this_machine(path, policy):
             return _without_revision(found, revision)
-    missing = NotAllowedError(bare, "a --root") if policy.restricted else _missing(os.path.abspath(bare))
+    # Named as it was typed, since `~` would come back as the server's home folder.
+    missing = NotAllowedError(text.strip(), "a --root") if policy.restricted else _missing(os.path.abspath(bare))
     if isinstance(typed, os.PathLike) or not (remote := hub_name(bare)):
         raise missing
     try:

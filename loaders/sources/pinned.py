@@ -30,10 +30,6 @@ class Pinned(Source):
     def parent(self) -> Source | None:
         return self._source.parent()
 
-    @property
-    def exact_location(self) -> str:
-        return self._source.exact_location
-
     def remarks(self) -> list[str]:
         return self._source.remarks()
 

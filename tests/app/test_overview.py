@@ -130,7 +130,7 @@ def test_a_remote_scan_samples_stops_and_resumes(hub, tmp_path):
     assert (progress["scanned"], progress["isSample"]) == (24, True)
     assert np.diff(np.flatnonzero(page.survey.tally.seen)).max() <= 4
     rest = sum(path.stat().st_size for path in (tmp_path / "many/data").rglob("*.parquet")) * 36 / 60
-    assert 0.7 < page.survey.bytes_to_go() / rest < 1.3
+    assert 0.7 < page.survey.bytes_to_read(36) / rest < 1.3
 
     arrived, release = threading.Event(), threading.Event()
     hub.storage.fail("parquet", lambda _, reply: (arrived.set(), release.wait(20), reply)[2])
@@ -149,10 +149,28 @@ def test_a_remote_scan_samples_stops_and_resumes(hub, tmp_path):
     assert len(hub.storage.asked("000000")) == 1
 
 
+def test_declared_statistics_show_a_dead_episode_before_any_scan(arms):
+    statistics = [{"mean": [1, 2, 3], "std": [0, 0, 0] if episode == 6 else [4, 5, episode]} for episode in range(8)]
+    lines = [{"episode_index": episode, "stats": {"action": own}} for episode, own in enumerate(statistics)]
+    make.write_lines(arms / "meta/episodes_stats.jsonl", lines)
+    declared = Page(arms).get("declared")
+    assert (declared["rows"], declared["ids"]) == ([f"action[{joint}]" for joint in make.JOINTS], list(range(8)))
+    assert declared["std"][2] == [0, 1, 2, 3, 4, 5, 0, 7]
+
+
+def test_another_spelling_of_the_source_shares_the_scan(arms):
+    Page(arms).scan("frames")
+    library._DATASETS.clear()
+    assert Page(arms / "meta/info.json").get("progress")["framesScanned"] == 8
+
+
 def test_a_recording_that_grows(arms, tmp_path):
     page, games = Page(arms), Page(atari.write_shards(tmp_path / "pong", atari.jat_table([2, 3]), count=1))
     page.scan()
+    watching = page.player(2)
     shutil.copytree(write_arms(tmp_path / "later", 9, (), spoil=spoil), arms, dirs_exist_ok=True)
+    assert CLIENT.post(f"{watching}/review", json={"verdict": "drop"}).status_code == 200  # it is the same recording
+    assert page.ids(review="drop") == [2]
     assert page.wait()["scanned"] == 9
     atari.write_shards(tmp_path / "pong", atari.jat_table([4]), count=1, split="test")
     assert games.get("overview")["about"]["splits"] == ["test", "train"]

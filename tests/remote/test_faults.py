@@ -146,9 +146,10 @@ def test_a_server_that_ignores_range(web, v3, noise, monkeypatch):
     dataset = open_dataset(f"{web.url}/v3")
     assert_is_itself(dataset[4], 4)
     assert said(dataset.files.remarks(), "ignores Range")
-    monkeypatch.setattr(file, "MOST_WITHOUT_RANGES", 1000)
+    monkeypatch.setattr(file, "MOST_WITHOUT_RANGES", 1_000_000)
+    noise.discard("noise.bin")
     with pytest.raises(DatasetError, match=r"ignores Range requests.*too much.*nginx"):
-        dataset[0]
+        noise.read("noise.bin", 7, 9)
 
 
 def test_a_server_that_refuses_head_or_names_no_version(web, v3):

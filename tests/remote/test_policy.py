@@ -37,6 +37,7 @@ def test_data_under_a_root_does_not_say_where_it_is(lab, tmp_path):
 def test_paths_outside_the_roots(lab, tmp_path, monkeypatch):
     (tmp_path / "lab/link").symlink_to(tmp_path / "lab-secret")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
     for typed in [
         tmp_path / "lab-secret",
         tmp_path / "lab-secret-that-does-not-exist",
@@ -51,6 +52,8 @@ def test_paths_outside_the_roots(lab, tmp_path, monkeypatch):
     ]:
         with pytest.raises(DatasetError, match=REFUSED):
             open_dataset(typed, policy=lab)
+    with pytest.raises(DatasetError, match=r"^~/absent: "):
+        open_dataset("~/absent", policy=lab)
     assert open_dataset("root://lab", policy=lab).location == "root://lab/cubes"
 
 

@@ -30,6 +30,7 @@ class RemoteFile:
         self._running: list[Download] = []
         self._expected: dict[range, int] = {}
         """Spans that will be read through, each with the size of its last download."""
+        self._comes_whole = False
         self._lock, self._whole_lock = threading.Lock(), threading.Lock()
 
     def expect(self, span: range) -> None:
@@ -118,11 +119,13 @@ class RemoteFile:
 
     def _fetch(self, span: range) -> bytes:
         try:
-            if not self._store.ignores_ranges:
+            if not self._comes_whole:
                 try:
                     data = self._fetch_range(span)
                 except RangeIgnoredError:
-                    self._store.ignores_ranges = True
+                    self._comes_whole = (
+                        True  # of this file only: a host may send small files whole and large ones in parts
+                    )
                 else:
                     disk_cache().put(self._key, self._store.base, span.start, data)
                     return data
@@ -163,7 +166,7 @@ class RemoteFile:
         if self.size > min(MOST_WITHOUT_RANGES, cache.room // 2):
             cause = f"the server ignores Range requests, and {self.size / 1e6:,.0f} MB is too much to fetch whole"
             raise RemoteError(self.name, cause, "Serve it with one that honours them, such as nginx, or download it.")
-        self._store.remarks["ranges"] = "The server ignores Range requests, so each file is fetched whole."
+        self._store.remarks["ranges"] = "The server ignores Range requests, so files are fetched whole."
 
         def attempt() -> bytes:
             current_activity().count(asked=self.size - len(span))

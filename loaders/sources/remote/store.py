@@ -41,7 +41,6 @@ class Store(ABC):
         self.scope = f"{base} {'signed in' if signed_in else 'anonymous'}"
         """Keeps what was fetched with credentials from those who have none."""
         self.line = Line()
-        self.ignores_ranges = False
         self.remarks: dict[str, str] = {}
 
     def name(self, path: str) -> str:

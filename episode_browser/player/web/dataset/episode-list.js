@@ -6,6 +6,9 @@ import { severityIcon } from "../severity.js";
 
 /** @import { Context, Listing, Row } from "./types.js" */
 
+/** @type {WeakSet<Context>} The pages whose viewer has agreed to costly thumbnails. */
+const accepted = new WeakSet();
+
 const COLUMNS = {
   episode: "Episode",
   length: "Steps",
@@ -86,7 +89,20 @@ function reviewMark({ review }) {
  * @param {Context} context
  * @param {Listing} listing
  */
-export function gallery({ given, store, link }, { rows, edition }) {
+export function gallery(context, listing) {
+  if (!listing.pictureCost || accepted.has(context)) return thumbnails(context, listing);
+  const show = () => accepted.add(context) && offer.replaceWith(thumbnails(context, listing));
+  const text = `A thumbnail has to fetch its episode, which for this page is up to ${listing.pictureCost}. `;
+  /** @type {HTMLElement} */
+  const offer = el("p", "eb-empty", text, button("eb-button", show, "Fetch thumbnails"));
+  return offer;
+}
+
+/**
+ * @param {Context} context
+ * @param {Listing} listing
+ */
+function thumbnails({ given, store, link }, { rows, edition }) {
   const tiles = rows.map((row) => {
     const picture = el("img", {
       loading: "lazy",

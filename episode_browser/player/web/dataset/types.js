@@ -54,7 +54,7 @@
  * @property {Finding[]} findings
  * @property {import("../types.js").Review | null} review
  *
- * @typedef {{rows: Row[], matching: number, page: number, pages: number, isPartial: boolean, selection: string, edition: string}} Listing
+ * @typedef {{rows: Row[], matching: number, page: number, pages: number, isPartial: boolean, selection: string, edition: string, pictureCost: string | null}} Listing
  *
  * @typedef {object} SignalStatistics
  * @property {string} name
