@@ -9,7 +9,8 @@ from ..loaders import Array, Episode, Role, Signal, name_words
 from . import thresholds as limit
 from .catalogue import Hit, Severity
 
-TURNS = np.array([2 * np.pi, 200, 360, 4096])  # radians, LeRobot's -100 to 100, degrees, 12-bit encoders
+PER_CENT_TURN = 200  # LeRobot's -100 to 100
+TURNS = np.array([2 * np.pi, PER_CENT_TURN, 360, 4096])  # the last is a 12-bit encoder's
 SPIKY_WORDS = {
     "vel",
     "qvel",
@@ -137,22 +138,28 @@ def wraps_and_leaps(name: str, signal: Signal, sizes: Array) -> Iterator[Hit | L
         return
     ordered = np.sort(sizes, axis=0)
     largest, pace = ordered[-1], ordered[min(int(0.9 * len(sizes)), len(sizes) - 3)]
-    has_wrapped = False
+    reported: set[bool] = set()
     for column in np.flatnonzero(largest > limit.JUMP_OVER_OWN_PACE * pace).tolist():
         values, label = signal.rows[:, column], set(name_words(signal.labels[column]))
-        if label & (SPIKY_WORDS | GRIPPER_WORDS) or len(np.unique(values)) <= limit.SWITCH_VALUES:
-            continue
-        off_turn = np.abs(sizes[:, column, None] - TURNS)
-        is_turn = (off_turn <= limit.WRAP_TOLERANCE * TURNS + 2 * pace[column]).any(axis=1)
+        is_switch = len(np.unique(values)) <= limit.SWITCH_VALUES
+        turns = TURNS[TURNS != PER_CENT_TURN] if is_switch else TURNS  # a gripper may well go from -100 to 100
+        is_turn = (np.abs(sizes[:, column, None] - turns) <= limit.WRAP_TOLERANCE * turns + 2 * pace[column]).any(
+            axis=1
+        )
         is_turn &= sizes[:, column] > 0.8 * largest[column]
+        if label & (SPIKY_WORDS | GRIPPER_WORDS) or (is_switch and not is_turn.any()):
+            continue
         at = int((is_turn if is_turn.any() else sizes[:, column]).argmax()) + 1
         move = f"{dimension_name(name, signal, column)} goes from {values[at - 1]:.4g} to {values[at]:.4g} at step {at}"
         if not is_turn.any():
             yield Leap(name, column, float(largest[column]), Hit("jump", move, name, at))
-        elif not has_wrapped:
-            has_wrapped = True
-            # A hand's Euler angles wrap by design, where a joint's encoder should not.
-            is_pose = bool((words | label) & POSE_WORDS) or (bool(label) and label <= POSE_LABELS)
+            continue
+        # A hand's Euler angles wrap by design, within one turn, where a joint's encoder should not.
+        is_named_pose = bool((words | label) & POSE_WORDS) or (bool(label) and label <= POSE_LABELS)
+        low, high = np.array([np.nanmin(values), np.nanmax(values)]) / largest[column]
+        is_pose = is_named_pose and bool(max(-low, high) < 0.55 or (low > -0.05 and high < 1.1))
+        if is_pose not in reported:
+            reported.add(is_pose)
             again = f" ({is_turn.sum():,} in this episode)" * int(is_turn.sum() > 1)
             yield Hit("wrap", f"{move}, a full turn{again}.", name, at, "note" if is_pose else None)
 

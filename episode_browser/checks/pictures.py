@@ -1,23 +1,26 @@
 """What only decoding every frame shows."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
+from PIL import Image
 
 from ..loaders import Array, Camera, DatasetError, EditedError, Episode, PictureKind, RemoteError, malformed_as_error
 from . import thresholds as limit
 from .catalogue import Hit
 from .motion import runs, steps_of
 
-HEIGHT = 48  # shrinking averages away the noise of sensors and codecs
-STEPS_AFTER = 4
+SIZE = (64, 48)  # shrinking averages away most of the noise of sensors and codecs
+NEIGHBOURING_STEPS = 5
+UNSEEN_CHANGE = 0.02  # grey levels, on average
 
 
 def frame_hits(episode: Episode, name: str, motion: tuple[Array, Array, Array] | None) -> Iterator[Hit]:
     camera = episode.cameras[name]
-    brightest, change, is_held, failures = _look_through(camera)
-    if failures:
-        step, error = next(iter(failures.items()))
+    brightest, greys, failure = _look_through(camera, keep=motion is not None)
+    if failure:
+        step, error = failure
         yield Hit(error.kind, f"{np.isnan(brightest).sum():,} of its frames cannot be decoded. {error}", name, step)
     if camera.kind is not PictureKind.COLOUR or camera.is_placeholder:
         return
@@ -27,49 +30,68 @@ def frame_hits(episode: Episode, name: str, motion: tuple[Array, Array, Array] |
     if len(black) >= min(steps_of(episode, limit.BLACK_S) if episode.fps else np.inf, len(episode) / 2):
         extent = "throughout" if len(black) == len(episode) else f"from step {black[0]} to {black[-1]}"
         yield Hit("black-camera", f"{name} is black {extent}.", name, black.start)
-    for held in runs(is_held & ~is_black) if motion else ():
-        frozen = range(held.start - 1, held.stop)
-        if motion and len(frozen) >= steps_of(episode, limit.FROZEN_S) and _is_frozen(frozen, change, motion):
-            message = f"{name} shows one picture from step {frozen[0]} to {frozen[-1]}, while the robot moves."
-            yield Hit("frozen-camera", message, name, frozen.start)
-            return
+    elif motion and not failure and (frozen := _frozen(greys, motion, steps_of(episode, limit.FROZEN_S))):
+        message = f"{name} shows one picture from step {frozen[0]} to {frozen[-1]}, while the robot moves."
+        yield Hit("frozen-camera", message, name, frozen.start)
 
 
-def _look_through(camera: Camera) -> tuple[Array, Array, Array, dict[int, DatasetError]]:
-    """For each step: its brightest pixel, the mean change from the last, and whether it still is the same picture."""
-    brightest, change = np.full((2, len(camera)), np.nan)
-    is_held, failures = np.zeros(len(camera), bool), dict[int, DatasetError]()
-    last = anchor = np.empty(0, np.int16)
+def _look_through(camera: Camera, *, keep: bool) -> tuple[Array, list[Array], tuple[int, DatasetError] | None]:
+    """Each step's brightest pixel, NaN if it fails; small grey copies if they are to be kept; and the first failure."""
+    brightest, greys, failure = np.full(len(camera), np.nan), [], None
     for step in range(len(camera)):
         try:
             with malformed_as_error("This camera", f"the frame of step {step}"):
                 if camera.kind is not PictureKind.COLOUR:
                     brightest[step] = camera[step].size  # only whether it decodes
                     continue
-                pixels = np.asarray(camera.picture(step, HEIGHT).convert("RGB")).astype(np.int16)
+                picture = camera.picture(step, SIZE[1]).convert("RGB").resize(SIZE, Image.Resampling.BOX)
         except (EditedError, RemoteError):
             raise
         except DatasetError as error:
-            failures = failures or {step: error}
-            last = anchor = np.empty(0, np.int16)
+            failure = failure or (step, error)
             continue
-        brightest[step], grey = pixels.max(), pixels.sum(axis=2) // 3
-        if grey.shape == last.shape:
-            change[step] = np.abs(grey - last).mean()
-            is_held[step] = np.abs(grey - anchor).max() <= limit.FROZEN_LEVEL
-        last, anchor = grey, anchor if is_held[step] else grey
-    return brightest, change, is_held, failures
+        brightest[step] = np.asarray(picture).max()
+        greys += [np.asarray(picture.convert("L"))] * keep
+    return brightest, greys, failure
 
 
-def _is_frozen(steps: range, change: Array, motion: tuple[Array, Array, Array]) -> bool:
-    """A camera that the robot has left is still too, but its picture resumes gently instead of leaping on."""
+def _difference(one: Array, other: Array) -> Array:
+    return np.asarray(np.maximum(one, other) - np.minimum(one, other))
+
+
+def _frozen(greys: list[Array], motion: tuple[Array, Array, Array], fewest: int) -> range | None:
+    """A picture also rests when the robot leaves the view, but then it resumes gently instead of leaping on.
+
+    Keyframes make even a frozen picture flicker, so no two frames are expected to be equal.
+    """
     rows, spans, _ = motion
-    moved = np.ptp(rows[steps.start : steps.stop], axis=0) / spans
-    if np.quantile(moved, 0.75) < limit.FROZEN_MOTION:  # more than a gripper
-        return False
-    within = np.median(change[steps.start + 1 : steps.stop])
-    if steps.stop < len(change):
-        after = np.nan_to_num(change[steps.stop + 1 : steps.stop + 1 + STEPS_AFTER])
-        return bool(change[steps.stop] > 2 * max(np.median(after) if len(after) else 0, within, 0.25))
-    before = np.nan_to_num(change[max(steps.start - STEPS_AFTER, 0) + 1 : steps.start + 1])
-    return bool(not len(before) or np.median(before) > 4 * max(within, 0.05))
+    differences = (_difference(*pair) for pair in pairwise(greys))
+    peaks, changes = np.array([(0, 0), *((each.max(), each.mean()) for each in differences)], float).T
+    for stop in [*np.flatnonzero(peaks > limit.FROZEN_LEVEL).tolist(), len(greys)]:
+        after = changes[stop + 1 : stop + NEIGHBOURING_STEPS]
+        if stop < len(greys) and (not len(after) or changes[stop] < limit.FROZEN_LEAP * np.quantile(after, 0.75)):
+            continue
+        held = _held_until(greys, changes, stop, min(limit.FROZEN_LEVEL, peaks[stop] / 2 if stop < len(greys) else 255))
+        if len(held) < fewest:
+            continue
+        moved = np.ptp(rows[held.start : held.stop], axis=0) / spans
+        # Where it never resumes, only much motion over a long time can tell.
+        is_long = (
+            len(held) >= limit.FROZEN_END_SHARE * len(greys) and np.quantile(moved, 0.75) >= limit.FROZEN_END_MOTION
+        )
+        if is_long if stop == len(greys) else moved.max() >= limit.FROZEN_MOTION:
+            return held
+    return None
+
+
+def _held_until(greys: list[Array], changes: Array, stop: int, tolerance: float) -> range:
+    """The steps before `stop` that show its last picture, without the slow motion that may have led up to it."""
+    start = stop - 1
+    while start and _difference(greys[start - 1], greys[stop - 1]).max() <= tolerance:
+        start -= 1
+    if stop - start < NEIGHBOURING_STEPS:
+        return range(start, stop)
+    flicker = 2 * np.median(changes[max(start + 1, stop - 4 * NEIGHBOURING_STEPS) : stop]) + UNSEEN_CHANGE
+    while start + 2 < stop and np.median(changes[start + 1 : min(start + 1 + NEIGHBOURING_STEPS, stop)]) > flicker:
+        start += 1
+    return range(start, stop)

@@ -70,6 +70,16 @@ def test_a_wrap_is_found_anywhere_in_any_unit(episode, joint, step, unit):
     assert [hit for hit in found(arms) if hit[0] != "narrow"] == [("wrap", 10 * episode, step)]
 
 
+def test_a_joint_at_rest_can_wrap_and_so_can_a_pose_that_leaves_its_turn(arms):
+    steps = len(arms[2]["action"])
+    arms[1]["action"][60:, 3] -= 2 * np.pi
+    arms[2]["more"] = {
+        "eef_rotation": Signal(np.linspace(-1, -2, steps) - 2 * np.pi * (np.arange(steps) >= 9), Role.STATE)
+    }
+    arms[3]["action"][:, 4] = 200 * arms[3]["action"][:, 4] - 100
+    assert [hit for hit in found(arms) if hit[0] != "narrow"] == [("wrap", 10, 60), ("wrap", 20, 9)]
+
+
 def test_euler_angles_and_quaternions_may_flip(arms):
     steps = len(arms[0]["action"])
     angle = np.linspace(2.5, 3.8, steps)
@@ -203,6 +213,12 @@ def test_a_frozen_camera(filmed, start, stop):
     ((name, episode, step),) = found(filmed, frames=True)
     assert (name, episode) == ("frozen-camera", 30)
     assert abs(step - start) <= 2
+
+
+def test_a_frozen_camera_that_flickers_at_keyframes(filmed):
+    flicker = np.random.default_rng(0).integers(0, 10, (4, 48, 64, 1), np.uint8).repeat(10, axis=0)
+    filmed[1]["frames"][30:70] = filmed[1]["frames"][30] + flicker
+    assert found(filmed, frames=True) == [("frozen-camera", 10, 30)]
 
 
 def test_a_picture_may_rest_with_the_robot_or_when_it_leaves_the_view(filmed):

@@ -40,16 +40,46 @@ test("records are read wherever the stream is split, and a cut one is an error",
   await assert.rejects(readRecords(ReadableStream.from([bytes.slice(0, -1)]), () => {}));
 });
 
-test("a track keeps to its budget, nearest the playhead", async (context) => {
-  context.mock.method(globalThis, "fetch", async (url) => {
-    const steps = url.split("=")[1].split(",").map(Number);
-    return new Response(Uint8Array.from(steps.flatMap((step) => record(step, 0, Array(100).fill(0)))));
+/** Answers each step with as many bytes as the height that was asked for. */
+function trackOf(context) {
+  const fetch = context.mock.method(globalThis, "fetch", async (url) => {
+    const query = new URLSearchParams(url);
+    const payload = Array(Number(query.get("height"))).fill(0);
+    return new Response(
+      Uint8Array.from(
+        query
+          .get("steps")
+          .split(",")
+          .flatMap((step) => record(Number(step), 0, payload)),
+      ),
+    );
   });
-  const track = new Track("frames?", { withdraw() {} }, () => {});
+  const track = new Track("?", { withdraw() {} }, () => {});
+  track.resize(100);
+  return { track, asked: () => fetch.mock.calls.map((call) => call.arguments[0]) };
+}
+
+async function until(condition) {
+  for (let turn = 0; turn < 5000 && !condition(); turn++) await new Promise(setTimeout);
+  assert.ok(condition());
+}
+
+test("a track fetches its frames again for a larger picture, but not for a smaller one", async (context) => {
+  const { track, asked } = trackOf(context);
+  track.follow({ fetch: [4, 5], decode: [], budget: 10_000 });
+  for (const height of [100, 60, 200]) {
+    track.resize(height);
+    await until(() => track.holds(5));
+  }
+  assert.deepEqual(asked(), ["?height=100&steps=4,5", "?height=200&steps=4,5"]);
+});
+
+test("a track keeps to its budget, nearest the playhead", async (context) => {
+  const { track } = trackOf(context);
   const all = [...Array(1000).keys()];
   for (const start of [0, 500]) {
     track.follow({ fetch: all.slice(start), decode: [], budget: 10_000 });
-    while (!track.holds(start + 80)) await new Promise(setTimeout);
+    await until(() => track.holds(start + 80));
   }
   const held = all.filter((step) => track.holds(step));
   assert.ok(held.length <= 100, `${held.length} frames of 100 bytes`);
@@ -79,7 +109,14 @@ test("any view survives its link, whatever the names", () => {
   for (let chosen = 0; chosen < 16; chosen++) {
     const some = names.filter((_, bit) => (chosen >> bit) & 1);
     const changes = { step: chosen, range: [3, 9], loop: true, speed: 0.25, rate: 3, axis: "time", tab: "schema" };
-    const view = { ...defaultView(manifest), ...changes, cameras: some, signals: some, enlarged: some[0] ?? null };
+    const view = {
+      ...defaultView(manifest),
+      ...changes,
+      cameras: some,
+      signals: some,
+      flip: some,
+      enlarged: some[0] ?? null,
+    };
     const link = new URLSearchParams(String(new URLSearchParams(writeView(view, manifest))));
     assert.deepEqual(readView(link, manifest), { view, problems: [] });
   }
