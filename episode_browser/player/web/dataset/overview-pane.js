@@ -57,7 +57,7 @@ function keyFigures({ store }, { checks, about: { success, count }, reviews, sca
   /** @type {(label: string, value: string, filter: Record<string, string>, tone: string, isPartial: boolean) => HTMLElement} */
   const figure = (label, value, filter, tone, isPartial) => {
     const list = button(tone, () => store.set({ filter, page: 1, tab: "episodes" }), value);
-    return el("div", {}, el("dt", {}, label, isPartial && partialMark()), el("dd", {}, list));
+    return el("div", {}, el("dt", {}, label), el("dd", {}, list, isPartial && partialMark()));
   };
   const [isPartial, rate] = [scanned < count, success && `${Math.round((100 * success.yes) / success.of)}%`];
   const whole = checks.groups
@@ -82,8 +82,8 @@ function keyFigures({ store }, { checks, about: { success, count }, reviews, sca
     el(
       "div",
       { title: "Errors and warnings that hold for the dataset as a whole" },
-      el("dt", {}, "Dataset-wide", isPartial && partialMark()),
-      el("dd", {}, wholeValue),
+      el("dt", {}, "Dataset-wide"),
+      el("dd", {}, wholeValue, isPartial && partialMark()),
     ),
     success &&
       rate &&

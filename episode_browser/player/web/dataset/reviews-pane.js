@@ -7,7 +7,8 @@ import { counted } from "../format.js";
 /** @import { Context } from "./types.js" */
 /** @typedef {{keep: number, drop: number, changed: [number, string | null, string][], commands: {title: string, text: string, caution: string}[]}} KeepList */
 
-const LONGEST_SHOWN = 2000;
+const LONGEST_SHOWN = 600;
+const NOTICED_MS = 400;
 
 /**
  * Runs a change, says how it went, and offers to undo it.
@@ -17,10 +18,13 @@ const LONGEST_SHOWN = 2000;
 export async function changeReviews(context, change) {
   const { notices, feed } = context;
   const action = { label: "Undo", run: () => undo(context) };
-  await change().then(
-    (text) => notices.post({ text, severity: "info", action: context.reviewing.last ? action : undefined }, "review"),
-    (error) => notices.post({ text: error.message, severity: "error" }, "review"),
-  );
+  const slow = setTimeout(() => notices.post({ text: "Saving…", severity: "info" }, "review"), NOTICED_MS);
+  await change()
+    .finally(() => clearTimeout(slow))
+    .then(
+      (text) => notices.post({ text, severity: "info", action: context.reviewing.last ? action : undefined }, "review"),
+      (error) => notices.post({ text: error.message, severity: "error" }, "review"),
+    );
   feed.refresh();
 }
 
