@@ -75,8 +75,14 @@ def serve(
     LAUNCH.server_names, LAUNCH.may_review = tuple(server_name or ()), allow_reviews or not shared
     with _opening():
         roots = launch.read_roots(list(map(str, root or ())))
-        lent = use_hub_token or not shared, use_cloud_credentials or not shared
-        launch.prepare(source, Policy(shared, roots, tuple(allow or ()), *lent))
+        policy = Policy(
+            restricted=shared,
+            roots=roots,
+            allowed=tuple(allow or ()),
+            hub_token=use_hub_token or not shared,
+            cloud_credentials=use_cloud_credentials or not shared,
+        )
+        launch.prepare(source, policy)
     if under_streamlit:
         return
     try:

@@ -31,23 +31,44 @@ class Format:
     open: Callable[[Source, Choice], Dataset]
     marks: tuple[str, ...] = ()
     """The files that `recognises` looks for, so that a server can be asked about them all at once."""
+    suffixes: tuple[str, ...] = ()
+    """Of the files that could also be a dataset by themselves, those that can be a part of this format."""
+
+    def may_hold(self, file: str | None) -> bool:
+        """Asking for a recording must not open another dataset that happens to lie beside or above it."""
+        name = (file or "").lower()
+        return name.endswith(self.suffixes) or not name.endswith(hub.SUFFIXES + hdf5.SUFFIXES)
 
 
 TABLE_FORMATS = [GIA, ATARI_VLM, JAT]
 _open_table = partial(hub.open_table, formats=TABLE_FORMATS)
 FORMATS = [
-    Format("LeRobot (meta/info.json)", lerobot.recognises, lerobot.LeRobotDataset, lerobot.MARKS),
+    Format("LeRobot (meta/info.json)", lerobot.recognises, lerobot.LeRobotDataset, lerobot.MARKS, (".parquet",)),
     Format("RLDS (dataset_info.json and features.json)", rlds.recognises, rlds.RldsDataset, rlds.MARKS),
     Format(None, rlds.is_pickle_mirror, rlds.refuse_pickle_mirror),
-    Format("Minari (data/metadata.json)", minari.recognises, minari.MinariDataset, minari.MARKS),
-    Format("ALOHA, robomimic, LIBERO or D4RL (HDF5 files)", hdf5.recognises, hdf5.open_files, hdf5.MARKS),
-    Format("Hub tables of GIA, Atari VLM or JAT (parquet or Arrow files)", hub.has_layout, _open_table, hub.MARKS),
+    Format(
+        "Minari (data/metadata.json)",
+        minari.recognises,
+        minari.MinariDataset,
+        minari.MARKS,
+        hub.SUFFIXES + hdf5.SUFFIXES,
+    ),
+    Format(
+        "ALOHA, robomimic, LIBERO or D4RL (HDF5 files)", hdf5.recognises, hdf5.open_files, hdf5.MARKS, hdf5.SUFFIXES
+    ),
+    Format(
+        "Hub tables of GIA, Atari VLM or JAT (parquet or Arrow files)",
+        hub.has_layout,
+        _open_table,
+        hub.MARKS,
+        hub.SUFFIXES,
+    ),
 ]
 # Such files alone prove little, since other formats have them too, so they are considered last.
-BY_SUFFIX = {
-    hub.SUFFIXES: Format(None, hub.has_table_files, _open_table),
-    hdf5.SUFFIXES: Format(None, hdf5.has_files, hdf5.open_files),
-}
+BARE_FILES = [
+    Format(None, hub.has_table_files, _open_table, suffixes=hub.SUFFIXES),
+    Format(None, hdf5.has_files, hdf5.open_files, suffixes=hdf5.SUFFIXES),
+]
 MARKS = [mark for known in FORMATS for mark in known.marks]
 
 
@@ -77,7 +98,7 @@ def open_dataset(
 
 def _find(folder: Source, file: str | None) -> tuple[Source, Format, str]:
     """The dataset's folder, its format, and the path within it that was asked for."""
-    if found := _format_of(folder):
+    if found := _format_of(folder, file):
         return folder, found, file or ""
     below, complete = ({}, True) if file else _search_below(folder)
     if len(below) == 1 and complete:
@@ -89,11 +110,11 @@ def _find(folder: Source, file: str | None) -> tuple[Source, Format, str]:
         if above is None:
             break
         # HDF5 files have no folders of their own, so nothing below them is a part of them.
-        if (found := _format_if_readable(above)) and found.open is not hdf5.open_files:
+        if (found := _format_if_readable(above, file)) and found.open is not hdf5.open_files:
             return above, found, folder.name(file or "").removeprefix(above.location).replace(os.sep, "/").strip("/")
         above = above.parent()
-    for suffixes, bare in BY_SUFFIX.items():
-        if (file.lower().endswith(suffixes) if file else complete) and bare.recognises(folder):
+    for bare in BARE_FILES:
+        if (file.lower().endswith(bare.suffixes) if file else complete) and bare.recognises(folder):
             return folder, bare, file or ""
     if folder.is_remote and not complete:
         raise _several(folder, {name: folder.child(name) for name in _folders_in(folder)}, noun="folder")
@@ -105,14 +126,14 @@ def _several(folder: Source, found: dict[str, Source], *, complete: bool = True,
     return SeveralDatasetsError(folder.location, choices, complete=complete, noun=noun)
 
 
-def _format_of(folder: Source) -> Format | None:
+def _format_of(folder: Source, file: str | None = None) -> Format | None:
     folder.look_up(MARKS)
-    return next((candidate for candidate in FORMATS if candidate.recognises(folder)), None)
+    return next((candidate for candidate in FORMATS if candidate.may_hold(file) and candidate.recognises(folder)), None)
 
 
-def _format_if_readable(folder: Source) -> Format | None:
+def _format_if_readable(folder: Source, file: str | None) -> Format | None:
     try:
-        return _format_of(folder)
+        return _format_of(folder, file)
     except DatasetError:  # one unreadable folder must not hide the others
         return None
 

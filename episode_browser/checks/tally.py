@@ -64,7 +64,8 @@ class Tally:
 
     @property
     def cutoff(self) -> float:
-        return max((distribution.cutoff for distribution in self.distributions.values()), default=1.0)
+        """May be read while another thread adds a report."""
+        return max((distribution.cutoff for distribution in list(self.distributions.values())), default=1.0)
 
     def _task_number(self, task: str | None) -> int:
         return self.task_numbers.setdefault(task, len(self.task_numbers)) if task else UNKNOWN

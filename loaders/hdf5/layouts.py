@@ -81,11 +81,19 @@ def _outline(file: h5py.File) -> str:
     return some([*map(line, names[:12]), *names[12:]])
 
 
+def _is_one_of_many(source: Source, name: str) -> bool:
+    """Whether the file is an ALOHA episode among its fellows. A broken one is taken at its name."""
+    if not (EPISODE_FILE.fullmatch(name) and source.can_list):
+        return False
+    known = _first_known(source, [name])
+    return isinstance(known, DatasetError) or known[1] is AlohaDataset
+
+
 def open_files(source: Source, choice: Choice) -> Dataset:
     """ALOHA's files are the episodes of one dataset. Any other file is a dataset, and several are subsets."""
     files = Pinned(source)
     named = choice.inside if choice.inside.lower().endswith(SUFFIXES) else None
-    is_alone = named is not None and not (EPISODE_FILE.fullmatch(named) and source.can_list)
+    is_alone = named is not None and not _is_one_of_many(source, named)
     names = [named] if named and is_alone else _files(files)
     if episodes := [name for name in names if EPISODE_FILE.fullmatch(name)]:
         names = episodes if choice.subset is None else names

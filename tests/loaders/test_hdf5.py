@@ -12,6 +12,7 @@ from episode_browser import DatasetError, open_dataset
 from loaders import Role
 
 from ..support import hdf5 as make
+from ..support.atari import jat_table, write_shards
 from ..support.checks import said
 from ..support.lerobot import action_of, cut
 from ..support.stamps import read_stamp
@@ -155,6 +156,16 @@ def test_another_layout_shows_its_structure_and_hides_no_dataset(tmp_path):
             open_dataset(typed)
     make.write_aloha(tmp_path / "task")
     assert open_dataset(tmp_path).format == "aloha"
+
+
+def test_the_file_that_is_named_is_the_one_that_opens(tmp_path, v2):
+    for number in 0, 1:
+        make.write_robomimic(tmp_path / f"runs/episode_{number}.hdf5", [5 + number])
+    assert open_dataset(tmp_path / "runs/episode_1.hdf5").episode_ids == [6]
+    assert open_dataset(make.write_d4rl(v2 / "raw/hopper.hdf5")).format == "d4rl"
+    assert open_dataset(make.write_d4rl(v2 / "hopper.hdf5")).format == "d4rl"
+    write_shards(tmp_path / "runs", jat_table([2]), count=1)
+    assert open_dataset(tmp_path / "runs/train-00000-of-00001.parquet").format == "jat"
 
 
 def test_broken_files_are_named_and_hide_no_others(tmp_path):

@@ -47,7 +47,7 @@ class Pieces:
                 with self._connection as database:
                     yield database
             except sqlite3.DatabaseError as error:
-                if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                     self._start_afresh()
                 raise
 
@@ -77,7 +77,7 @@ class Pieces:
             if found is None:
                 return None
             row, start, used, checksum, data = found
-            if _checksum(file, start, data) != checksum:
+            if not isinstance(data, bytes) or _checksum(file, start, data) != checksum:
                 database.execute("DELETE FROM pieces WHERE rowid = ?", (row,))
                 return None
             if time.time() - used > REUSE_NOTED_S:
