@@ -1,12 +1,14 @@
 """Requests, bytes and time to the first frame from a distant Hub, beside downloading. See docs/performance.md."""
 
 import os
+import sys
 import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pyarrow as pa
 
@@ -74,6 +76,45 @@ def jat(folder: Path) -> Case:
     return 13, ["*"]
 
 
+def aloha(folder: Path) -> Case:
+    folder.mkdir()
+    with h5py.File(folder / "episode_0.hdf5", "w") as file:
+        frames = RANDOM.integers(0, 256, (200, 480, 640, 3), np.uint8)
+        file.create_dataset("observations/images/top", data=frames, chunks=(1, *frames.shape[1:]))
+        file.update({"action": RANDOM.random((200, 14)), "observations/qpos": RANDOM.random((200, 14))})
+    return 0, ["*"]
+
+
+def robomimic(folder: Path) -> Case:
+    folder.mkdir()
+    with h5py.File(folder / "image.hdf5", "w") as file:
+        for number in range(50):
+            demo = file.create_group(f"data/demo_{number}")
+            demo.update({name: RANDOM.random((100, 7)) for name in ("actions", "states", "obs/joints", "obs/pose")})
+            demo["obs/agentview_image"] = RANDOM.integers(0, 256, (100, 84, 84, 3), np.uint8)
+    return 31, ["*"]
+
+
+def d4rl(folder: Path) -> Case:
+    folder.mkdir()
+    rows = np.arange(1_000_000)
+    arrays = {"observations": RANDOM.random((len(rows), 11), "f4"), "actions": RANDOM.random((len(rows), 3), "f4")}
+    with h5py.File(folder / "hopper.hdf5", "w") as file:
+        for name, values in (arrays | {"terminals": rows < 0, "timeouts": rows % 1000 == 999}).items():
+            file.create_dataset(name, data=values, compression="gzip", compression_opts=1)
+    return 600, ["*"]
+
+
+def minari(folder: Path) -> Case:
+    (folder / "data").mkdir(parents=True)
+    (folder / "data/metadata.json").write_text('{"total_episodes": 300, "data_format": "hdf5"}')
+    with h5py.File(folder / "data/main_data.hdf5", "w") as file:
+        for number in range(300):
+            for name, shape in {"observations": (1001, 17), "actions": (1000, 6), "rewards": (1000,)}.items():
+                file.create_dataset(f"episode_{number}/{name}", data=RANDOM.random(shape), chunks=True)
+    return 200, ["*"]
+
+
 CASES: dict[str, Callable[[Path], Case]] = {
     "LeRobot v3.0": lerobot_v3,
     "LeRobot v2.1": lerobot_v2,
@@ -81,6 +122,10 @@ CASES: dict[str, Callable[[Path], Case]] = {
     "GIA": gia,
     "Atari VLM": atari_vlm,
     "JAT": jat,
+    "ALOHA": aloha,
+    "robomimic": robomimic,
+    "D4RL": d4rl,
+    "Minari": minari,
 }
 
 
@@ -123,7 +168,8 @@ def main() -> None:
         os.environ |= {"HF_ENDPOINT": hub.url, "HF_HUB_OFFLINE": "0", "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
         hub.storage.bytes_per_second = BYTES_PER_SECOND
         print("| Format | First frame | Whole episode | Second visit | Downloading its files | Ratio |")
-        for label, write in CASES.items():
+        for label in sys.argv[1:] or CASES:
+            write = CASES[label]
             name, folder = f"bench/{write.__name__}", Path(scratch, write.__name__)
             position, patterns = write(folder)
             hub.push(name, folder)

@@ -2,6 +2,9 @@
 
 import shutil
 import sys
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from http.client import HTTPConnection
 
 import fsspec
 import pytest
@@ -17,6 +20,7 @@ from ..support.hub import TOKEN
 from ..support.remote import restart
 from ..support.server import free_port
 from ..support.stamps import read_stamp
+from ..support.web import Reply, Server
 
 # Folder -> the camera, an episode, and the stamp on its second frame.
 CASES = {
@@ -163,6 +167,42 @@ def test_s3_without_credentials_reads_only_what_is_public(s3, formats, monkeypat
     monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
     restart()
     assert open_dataset("s3://robots/open")[3].task == "task 3"
+
+
+class Relay(Server):
+    """Stands before another server of the test's, to fail in its place."""
+
+    def __init__(self, url):
+        super().__init__()
+        self._behind = url.removeprefix("http://")
+
+    def answer(self, request):
+        with closing(HTTPConnection(self._behind)) as connection:
+            connection.request(request.method, request.target, request.body, request.headers)
+            answer = connection.getresponse()
+            kept = {name.title(): value for name, value in answer.getheaders() if name.lower() != "connection"}
+            return Reply(answer.status, kept, answer.read())
+
+
+PASSING = {
+    "503": Reply(503),
+    "429": Reply(429, {"Retry-After": 0}),
+    "dropped": lambda _, reply: replace(reply, cut_after=5),
+}
+
+
+@pytest.mark.parametrize("fault", PASSING)
+@pytest.mark.parametrize("place", ["hub", "gs private", "s3"], indirect=True)
+def test_passing_faults_are_outlasted_through_every_client(place, fault, request, monkeypatch):
+    with ExitStack() as stack:
+        if place.startswith("s3"):
+            server = stack.enter_context(Relay(request.getfixturevalue("moto_url")))
+            monkeypatch.setenv("AWS_ENDPOINT_URL", server.url)
+        else:
+            server = request.getfixturevalue("hub" if place.startswith("hf") else "google")
+        server.fail(pattern := "GET (?!/storage).*meta/info.json", PASSING[fault], times=2 if "hf" in place else 1)
+        assert_is_itself(open_dataset(f"{place}/v3")[1], 1)
+        assert len(server.asked(pattern)) > 1
 
 
 def test_an_s3_object_replaced_mid_read(s3, formats):
