@@ -32,4 +32,8 @@ def timing(name: str, periods: Array, fps: float | None) -> Iterator[Hit]:
     if fps and len(steady := periods[(periods > 0) & ~is_gap]):
         error = abs(steady.mean() * fps - 1)
         if error > limit.RATE_TOLERANCE and error * len(periods) >= 1:  # by the end, it is a frame off
-            yield Hit("rate", f"{name} gives {1 / steady.mean():.3g} steps a second, but {fps:g} are declared.", name)
+            yield Hit(
+                "rate",
+                f"{name} gives {1 / steady.mean():.3g} steps a second on average, but {fps:g} are declared.",
+                name,
+            )

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..checks import CHECKS, Finding
+from ..checks.catalogue import SEVERITIES
 from ..checks.tally import FRAMES
 from ..loaders import MB, Array, DatasetError
 from ..reviews import Review
@@ -189,6 +190,7 @@ def episode_findings(survey: Survey, position: int) -> Json:
     return {
         "findings": [described(finding) | {"isCommon": False} for finding in verdict.of_episode.get(position, [])]
         + [described(finding) | {"isCommon": True} for finding in shared + examples],
+        "broken": int(np.count_nonzero(verdict.worst() == len(SEVERITIES))),
         "isChecked": bool(survey.tally.seen[position]),
         "hasFrames": bool(survey.tally.seen[position] == FRAMES),
     }

@@ -37,8 +37,9 @@ def listed(page):
     return page.locator(".eb-episodes tbody .eb-episode-column").all_inner_texts()
 
 
-def test_from_a_finding_to_its_frame_to_an_export_without_it(app, page, arms):
-    page.goto(f"{app}/dataset?source={arms}")
+def test_from_a_finding_to_its_frame_to_an_export_without_it(visit, page, arms):
+    visit(arms)
+    button(page, "1 broken").click()
     expect(page.get_by_text("Scanned 5 of 5 episodes")).to_be_visible()
     page.get_by_role("link", name="Episode 3 observation.state[shoulder] goes from").click()
     expect_frame(page, 3, 70)

@@ -121,6 +121,13 @@ export class AddressBar {
     runPage();
   }
 
+  goToDataset() {
+    this.write();
+    const query = new URLSearchParams(this.#manifest.address);
+    history.pushState({}, "", `${this.#path.replace(/episode\/?$/, "dataset")}?${readable(query)}`);
+    runPage();
+  }
+
   dropFilter() {
     this.write();
     history.pushState({}, "", this.#url(this.#manifest.id, writeView(this.#store.state, this.#manifest), {}));

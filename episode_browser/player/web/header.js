@@ -37,12 +37,20 @@ export function header({ manifest, store, notices }, addressBar, showHelp, revie
     task.classList.toggle("eb-muted", !text);
   });
 
+  const broken = button({ class: "eb-chip eb-is-error", title: "See them on the Dataset page" }, () =>
+    addressBar.goToDataset(),
+  );
+  store.watch(["judged"], ({ judged }) => {
+    broken.hidden = !judged?.broken || Boolean(judged.selection);
+    fill(broken, [icon("error"), `${judged?.broken.toLocaleString("en")} broken`]);
+  });
   return el(
     "header",
     "eb-header",
     el("div", "eb-pager", previous, next),
     el("h1", {}, `${unit[0].toUpperCase()}${unit.slice(1)} ${id}`, el("span", "eb-muted", place)),
     filter,
+    broken,
     success !== null &&
       el("span", `eb-outcome eb-${success ? "success" : "failure"}`, success ? "✓ Success" : "✕ Failure"),
     task,

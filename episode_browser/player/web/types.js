@@ -58,6 +58,7 @@
  *
  * @typedef {object} Judged What ../../overview/routes.py says of one episode.
  * @property {Finding[]} findings
+ * @property {number} broken Episodes with an error, among those scanned.
  * @property {boolean} isChecked False if a part of it did not arrive.
  * @property {boolean} hasFrames Whether its frames have been checked.
  * @property {Progress} progress

@@ -142,7 +142,7 @@ function findingLine({ given, link }, { episode, place, check, message }) {
 function quietChecks(title, checks, { about: { count }, scanned }) {
   const items = checks.map((check) => {
     const extent = check.checked
-      ? check.checked < count && `in ${check.checked.toLocaleString("en")} of ${count.toLocaleString("en")}`
+      ? check.checked < scanned && `in ${check.checked.toLocaleString("en")} of ${scanned.toLocaleString("en")}`
       : `needs ${check.needs}`;
     return el("li", { title: check.why }, check.title, extent && el("span", "eb-muted", ` (${extent})`));
   });
