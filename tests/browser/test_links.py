@@ -98,7 +98,7 @@ def test_the_open_page(page, app, originals):
     expect(page.get_by_role("alert")).to_contain_text("/_no_such_ [*folder*]: there is no such folder")
     box.fill(f'"{originals}"')
     box.press("Enter")
-    page.get_by_role("link", name="v3").click()
+    page.get_by_role("link").filter(has=page.get_by_text("v3", exact=True)).click()
     expect_frame(page, 0, 0)
     page.go_back()
     box.fill(str(originals / "v2/meta/info.json"))
