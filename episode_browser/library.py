@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
 from .links import Address
-from .loaders import MB, ByteCache, Dataset, DatasetError, EditedError, Episode, PartialEpisodeError, RemoteError
+from .loaders import MB, ByteCache, Dataset, DatasetError, EditedError, Episode, RemoteError
 from .opening import open_under
 from .settings import LAUNCH
 
@@ -73,13 +73,7 @@ def open_episode(address: Address, dataset: Dataset, episode_id: int) -> OpenEpi
     if known and known.episode.files and not known.episode.files.changed():
         _ORIGINS.put(known.token, (address, episode_id))
         return known
-    error: DatasetError | None = None
-    try:
-        episode = dataset[position]
-    except PartialEpisodeError as partial:
-        episode, error = partial.episode, partial
-    except DatasetError as failure:
-        episode, error = Episode(episode_id, 0), failure
+    episode, error = dataset.salvage(position)
     versions = (
         dataset.files.fingerprint(),
         episode.files and episode.files.fingerprint(),

@@ -6,7 +6,7 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
-from .loaders import Dataset, DatasetError
+from .loaders import Dataset, DatasetError, Field
 
 TASKS_PRINTED = 10
 
@@ -30,6 +30,12 @@ def size_text(size: float) -> str:
 
 def shape_text(shape: tuple[int | None, ...]) -> str:
     return " × ".join("?" if side is None else str(side) for side in shape) or "scalar"
+
+
+def declared_as(field: Field) -> tuple[str, str]:
+    """Its type and shape, and its description and names."""
+    about = "\n".join(filter(None, [field.description, ", ".join(field.labels or ())]))
+    return f"{field.dtype}, {shape_text(field.shape)}", about
 
 
 def format_name(dataset: Dataset) -> str:

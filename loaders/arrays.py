@@ -1,7 +1,7 @@
 """Builds an episode from named arrays whose first axis is time, inferring what each is from its shape and name."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -20,10 +20,9 @@ from .frames import (
     stack_camera,
 )
 from .model import Episode, Field, task_changes
-from .signals import Array, Role, Signal, name_words, role_by_name
+from .signals import MAX_SIGNAL_VALUES, Array, Role, Signal, name_words, role_by_name
 from .steps import LazySteps
 
-MAX_SIGNAL_VALUES = 4096
 MAX_READ_BYTES = 1024 * MB
 TASK_WORDS = {"instruction", "mission", "task"}
 
@@ -122,11 +121,11 @@ class Assembly:
         self.metadata: dict[str, Any] = {}
         self.warnings: list[str] = []
 
-    def add(self, array: Stored, expected_rows: Iterable[int] = (), *, as_extra: bool = False) -> None:
-        """`expected_rows` are the lengths that the array may have, where it holds this episode alone."""
-        rows, allowed = array.shape[0], list(expected_rows)
-        if allowed and rows not in allowed:
-            text = f"{array.file}: {array.name} has {rows:,} rows, where {allowed[0]:,} are expected."
+    def add(self, array: Stored, expected_rows: int | None = None, *, as_extra: bool = False) -> None:
+        """`expected_rows` is the length that the array should have, where it holds this episode alone."""
+        rows = array.shape[0]
+        if expected_rows not in (None, rows):
+            text = f"{array.file}: {array.name} has {rows:,} rows, where {expected_rows:,} are expected."
             self.warnings.append(Flaw(text, "length-mismatch", rows if rows < len(self.span) else None))
         if not self.span:
             return

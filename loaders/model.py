@@ -211,6 +211,15 @@ class Dataset(ABC):
         episode.files, episode.is_complete = files, not failures
         return episode
 
+    def salvage(self, position: int) -> tuple[Episode, DatasetError | None]:
+        """The episode, or whatever is left of it and the reason."""
+        try:
+            return self[position], None
+        except PartialEpisodeError as partial:
+            return partial.episode, partial
+        except DatasetError as error:
+            return Episode(self.episode_ids[position], 0), error
+
     def __iter__(self) -> Iterator[Episode]:
         return (self[position] for position in range(len(self)))
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+MAX_SIGNAL_VALUES = 4096  # a step's worth; more is a point cloud or a flow field, not something to plot
 
 
 class Role(StrEnum):
@@ -55,6 +56,13 @@ class Signal:
         """A label for each column of `rows`: its name, else its position."""
         return self.names or [",".join(map(str, index)) for index in np.ndindex(self.values.shape[1:] or (1,))]
 
+    def non_finite(self) -> tuple[int, int, int] | None:
+        """The step and column of the first value that is NaN or infinite, and how many steps have one."""
+        if self.values.dtype.kind != "f" or np.isfinite(self.values).all():
+            return None
+        steps, columns = np.nonzero(~np.isfinite(self.rows))
+        return int(steps[0]), int(columns[0]), len(np.unique(steps))
+
     def __len__(self) -> int:
         return len(self.values)
 
@@ -93,12 +101,10 @@ def role_by_name(name: str, dtype: str, width: int) -> Role:
 
 
 def non_finite_warning(name: str, signal: Signal) -> str | None:
-    if signal.values.dtype.kind != "f" or np.isfinite(signal.values).all():
+    if (found := signal.non_finite()) is None:
         return None
-    steps, columns = np.nonzero(~np.isfinite(signal.rows))
-    where = f"step {steps[0]}" + (
-        f" ({'' if signal.names else 'dimension '}{signal.labels[columns[0]]})" if signal.width > 1 else ""
-    )
-    count = len(np.unique(steps))
+    step, column, count = found
+    dimension = f" ({'' if signal.names else 'dimension '}{signal.labels[column]})" if signal.width > 1 else ""
+    where = f"step {step}{dimension}"
     extent = f"at {where}" if count == 1 else f"in {count:,} steps, first at {where}"
     return f"{name} is NaN, infinite or missing {extent}. Plots show a gap there, and statistics leave it out."

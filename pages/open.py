@@ -32,7 +32,7 @@ def try_to_open(typed: str, waiting: str, *, go: bool) -> None:
 def source_list(title: str, sources: list[str], icon: str) -> None:
     if sources:
         st.subheader(title, anchor=False)
-        with st.container(gap="xxsmall", key=f"sources-{icon}"):
+        with st.container(gap="xxsmall"):
             for source in sources:
                 parameters = Address(source).query()
                 st.page_link(episode_page(), label=as_text(source), icon=f":material/{icon}:", query_params=parameters)

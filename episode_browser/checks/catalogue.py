@@ -125,6 +125,10 @@ class Hit:
     severity: Severity | None = None
     """Where it is not the check's own."""
 
+    @property
+    def weight(self) -> Severity:
+        return self.severity or CHECKS[self.check].severity
+
 
 @dataclass(frozen=True, slots=True)
 class Finding:

@@ -14,7 +14,6 @@ from ..loaders import (
     EditedError,
     Episode,
     Flaw,
-    PartialEpisodeError,
     RemoteError,
     Role,
     name_words,
@@ -59,21 +58,18 @@ def examine(
     Raises RemoteError or EditedError if the episode could not be looked at, which says nothing about it.
     """
     with noting_failures() as failures, np.errstate(all="ignore"):
-        try:
-            episode, error = dataset[position] if read is None else read, None
-        except (EditedError, RemoteError):
-            raise
-        except DatasetError as failure:
-            rest = failure.episode if isinstance(failure, PartialEpisodeError) else None
-            episode, error = Episode(dataset.episode_ids[position], 0) if rest is None else rest, failure
+        episode, error = dataset.salvage(position) if read is None else (read, None)
+        if isinstance(error, EditedError | RemoteError):
+            raise error
         report = Report(position, content_digest(episode), frames, task=episode.task)
         if error:
             report.checked, report.hits = {"unreadable", error.kind}, [Hit(error.kind, str(error))]
         else:
             report.checked |= set(dataset.verifies)
-            _examine_rows(report, episode, cutoff)
+            smooth = motion.smooth_motion(episode)
+            _examine_rows(report, episode, cutoff, smooth)
             _compare_declared(report, dataset, episode.id)
-            _examine_cameras(report, episode)
+            _examine_cameras(report, episode, smooth)
     if failures:
         raise failures[0]
     return report
@@ -106,7 +102,7 @@ def as_hits(warnings: Iterable[str], field_name: str | None = None) -> list[Hit]
     ]
 
 
-def _examine_rows(report: Report, episode: Episode, cutoff: float) -> None:
+def _examine_rows(report: Report, episode: Episode, cutoff: float, smooth: motion.Smooth | None) -> None:
     report.length, report.success = len(episode), _success(episode)
     report.checked |= {"oddity", "non-finite"}
     report.hits += [*as_hits(episode.read_warnings), *motion.non_finite(episode)]
@@ -122,10 +118,10 @@ def _examine_rows(report: Report, episode: Episode, cutoff: float) -> None:
     if clock := timing.clock_of(episode):
         report.checked |= {"gap", "rate"} if episode.fps else {"gap"}
         report.hits += timing.timing(*clock, episode.fps)
-    _examine_motion(report, episode)
+    _examine_motion(report, episode, smooth)
 
 
-def _examine_motion(report: Report, episode: Episode) -> None:
+def _examine_motion(report: Report, episode: Episode, smooth: motion.Smooth | None) -> None:
     signals = motion.motion_signals(episode)
     changes = sum(int(np.count_nonzero(np.diff(signal.rows, axis=0))) for signal in signals.values())
     if changes >= limit.DUPLICATE_VALUES:
@@ -144,7 +140,7 @@ def _examine_motion(report: Report, episode: Episode) -> None:
             report.largest_steps[name] = sizes.max(axis=0)
             for seen in motion.wraps_and_leaps(name, signal, sizes):
                 report.hits.append(seen) if isinstance(seen, Hit) else report.leaps.append(seen)
-    if smooth := motion.smooth_motion(episode):
+    if smooth:
         report.checked.add("idle")
         report.idle_share, idle = motion.idleness(episode, smooth)
         report.hits += filter(None, [idle])
@@ -171,8 +167,7 @@ def _compare_declared(report: Report, dataset: Dataset, episode_id: int) -> None
                 report.hits.append(hit)
 
 
-def _examine_cameras(report: Report, episode: Episode) -> None:
-    smooth = motion.smooth_motion(episode) if report.with_frames else None
+def _examine_cameras(report: Report, episode: Episode, smooth: motion.Smooth | None) -> None:
     for name, info in episode.inspect_cameras().items():
         if isinstance(info, EditedError | RemoteError):
             raise info

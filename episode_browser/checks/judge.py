@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -28,12 +29,16 @@ class Verdict:
     common: dict[tuple[str, str | None], dict[int, Hit]] = field(default_factory=dict)
     """By check and field, the hits behind each finding that most episodes share."""
 
+    @cached_property
     def worst(self) -> Array:
         """For each episode, 1 more than the place of its worst finding in SEVERITIES; 0 for none."""
         levels = np.zeros(self.count, np.int8)
         for position, findings in self.of_episode.items():
             levels[position] = 1 + max(SEVERITIES.index(finding.severity) for finding in findings)
         return levels
+
+    def count_whose_worst_is(self, severity: Severity) -> int:
+        return int(np.count_nonzero(self.worst == 1 + SEVERITIES.index(severity)))
 
     def positions_with(self, check: str) -> list[int]:
         own = [at for at, findings in self.of_episode.items() if any(finding.check == check for finding in findings)]
@@ -47,7 +52,7 @@ def judge(dataset: Dataset, tally: Tally) -> Verdict:
     groups: dict[tuple[str, str | None, Severity], list[tuple[int, Hit]]] = defaultdict(list)
     with np.errstate(all="ignore"):
         for position, hit in _hits(dataset, tally, verdict):
-            groups[hit.check, hit.field, hit.severity or CHECKS[hit.check].severity].append((position, hit))
+            groups[hit.check, hit.field, hit.weight].append((position, hit))
         verdict.findings += _of_the_whole(dataset, tally, verdict)
     for (check, name, severity), hits in groups.items():
         hits.sort(key=lambda placed: placed[0])

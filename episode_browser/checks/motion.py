@@ -29,6 +29,9 @@ POSE_WORDS = {"cartesian", "pose", "eef", "ee", "tcp", "rotation", "rot", "orien
 POSE_LABELS = {"roll", "pitch", "yaw", "rx", "ry", "rz"}
 NOISE_BAND = 6  # standard deviations
 
+Smooth = tuple[Array, Array, Array]
+"""The rows of the moving dimensions, their ranges and their noise."""
+
 
 @dataclass(frozen=True, slots=True)
 class Leap:
@@ -64,13 +67,12 @@ def runs(flags: Array) -> list[range]:
 
 def non_finite(episode: Episode) -> Iterator[Hit]:
     for name, signal in episode.signals.items():
-        if signal.values.dtype.kind == "f" and not np.isfinite(signal.values).all():
-            steps, columns = np.nonzero(~np.isfinite(signal.rows))
-            count = len(np.unique(steps))
-            extent = f"at step {steps[0]}" if count == 1 else f"in {count:,} steps, first at step {steps[0]}"
-            message = f"{dimension_name(name, signal, columns[0])} is NaN, infinite or missing {extent}."
+        if found := signal.non_finite():
+            step, column, count = found
+            extent = f"at step {step}" if count == 1 else f"in {count:,} steps, first at step {step}"
+            message = f"{dimension_name(name, signal, column)} is NaN, infinite or missing {extent}."
             # Other columns are often annotations that only some steps have.
-            yield Hit("non-finite", message, name, int(steps[0]), "note" if signal.role is Role.OTHER else None)
+            yield Hit("non-finite", message, name, step, "note" if signal.role is Role.OTHER else None)
 
 
 def _is_constant(signal: Signal) -> bool:
@@ -164,7 +166,7 @@ def wraps_and_leaps(name: str, signal: Signal, sizes: Array) -> Iterator[Hit | L
             yield Hit("wrap", f"{move}, a full turn{again}.", name, at, "note" if is_pose else None)
 
 
-def smooth_motion(episode: Episode) -> tuple[Array, Array, Array] | None:
+def smooth_motion(episode: Episode) -> Smooth | None:
     """The dimensions that move by more than their noise, with the range and the noise of each."""
     signals = [signal for signal in motion_signals(episode).values() if is_continuous(signal)]
     if not signals or len(episode) < limit.FEWEST_STEPS:
@@ -177,7 +179,7 @@ def smooth_motion(episode: Episode) -> tuple[Array, Array, Array] | None:
     return (rows[:, moving], spans[moving], noise[moving]) if moving.any() else None
 
 
-def idleness(episode: Episode, motion: tuple[Array, Array, Array]) -> tuple[float, Hit | None]:
+def idleness(episode: Episode, motion: Smooth) -> tuple[float, Hit | None]:
     """The share of the episode that is spent in pauses, and a hit if that could be too much."""
     rows, spans, noise = motion
     window, band = steps_of(episode, limit.IDLE_PAUSE_S / 3), np.maximum(limit.IDLE_BAND * spans, noise)

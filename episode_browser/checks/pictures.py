@@ -9,14 +9,14 @@ from PIL import Image
 from ..loaders import Array, Camera, DatasetError, EditedError, Episode, PictureKind, RemoteError, malformed_as_error
 from . import thresholds as limit
 from .catalogue import Hit
-from .motion import runs, steps_of
+from .motion import Smooth, runs, steps_of
 
 SIZE = (64, 48)  # shrinking averages away most of the noise of sensors and codecs
 NEIGHBOURING_STEPS = 5
 UNSEEN_CHANGE = 0.02  # grey levels, on average
 
 
-def frame_hits(episode: Episode, name: str, motion: tuple[Array, Array, Array] | None) -> Iterator[Hit]:
+def frame_hits(episode: Episode, name: str, motion: Smooth | None) -> Iterator[Hit]:
     camera = episode.cameras[name]
     brightest, greys, failure = _look_through(camera, keep=motion is not None)
     if failure:
@@ -59,7 +59,7 @@ def _difference(one: Array, other: Array) -> Array:
     return np.asarray(np.maximum(one, other) - np.minimum(one, other))
 
 
-def _frozen(greys: list[Array], motion: tuple[Array, Array, Array], fewest: int) -> range | None:
+def _frozen(greys: list[Array], motion: Smooth, fewest: int) -> range | None:
     """A picture also rests when the robot leaves the view, but then it resumes gently instead of leaping on.
 
     Keyframes make even a frozen picture flicker, so no two frames are expected to be equal.

@@ -37,7 +37,7 @@ def per_episode(survey: Survey, values: Array) -> Json | None:
     known = np.flatnonzero(np.isfinite(values))
     if not len(known):
         return None
-    levels = survey.verdict()[1].worst()
+    levels = survey.verdict()[1].worst
     shown = known
     if len(known) > POINTS:
         by_value = known[np.argsort(values[known])]

@@ -53,7 +53,7 @@ def review_selection(request: Request, survey: Survey, body: bytes) -> object:
     changes, selection = _changes(given := json_object(body)), Selection.from_query(request.query_params)
     with survey.lock:
         ids = survey.tally.ids[selection.matches(survey)]
-    if given.get("selection") != f"{survey.ledger.revision} {state.fingerprint(ids)}":
+    if given.get("selection") != state.selection_stamp(survey, ids):
         raise HTTPException(409, "Other episodes match by now, so nothing was changed. Look again, or stop the scan.")
     return {"change": survey.ledger.record(ids.tolist(), changes), "count": len(ids)}
 

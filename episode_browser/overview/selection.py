@@ -76,9 +76,7 @@ class Selection:
         if self.finding in CHECKS:
             chosen &= np.isin(np.arange(len(chosen)), survey.verdict()[1].positions_with(self.finding))
         elif self.finding:
-            is_flagged = survey.verdict()[1].worst() > SEVERITIES.index(
-                "error" if self.finding == "error" else "warning"
-            )
+            is_flagged = survey.verdict()[1].worst > SEVERITIES.index("error" if self.finding == "error" else "warning")
             chosen &= ~is_flagged & (tally.seen > 0) if self.finding == "none" else is_flagged
         return chosen
 
@@ -91,7 +89,7 @@ class Selection:
             ranks = np.argsort(np.argsort(np.array([task.casefold() for task in tally.task_numbers], object)))
             keys = np.append(ranks, np.nan)[tally.tasks]
         elif name == "findings":
-            keys = np.where(tally.seen > 0, survey.verdict()[1].worst(), np.nan)
+            keys = np.where(tally.seen > 0, survey.verdict()[1].worst, np.nan)
         else:
             keys = {"episode": tally.ids, "length": tally.lengths, "return": tally.returns}[name]
         return positions[np.argsort(-keys[positions] if self.sort.startswith("-") else keys[positions], kind="stable")]

@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 
 from ..checks import CHECKS, Finding
-from ..checks.catalogue import SEVERITIES
 from ..checks.tally import FRAMES
 from ..loaders import MB, Array, DatasetError
 from ..reviews import Review
 from ..settings import LAUNCH
-from ..summary import duration, format_name, shape_text, size_text
+from ..summary import declared_as, duration, format_name, size_text
 from .selection import REVIEWS, Selection, review_states
 from .survey import Survey
 
@@ -81,15 +80,7 @@ def about(survey: Survey) -> Json:
         "tasksArePartial": Selection(sort="task").depends_on_scan(survey),
         "success": {"yes": int(judged.sum()), "of": len(judged)} if len(judged) else None,
         "notes": dataset.notes + dataset.files.remarks(),
-        "schema": [
-            [
-                field.name,
-                field.role or field.kind,
-                f"{field.dtype}, {shape_text(field.shape)}",
-                "\n".join(filter(None, [field.description, ", ".join(field.labels or ())])),
-            ]
-            for field in dataset.schema
-        ],
+        "schema": [[field.name, field.role or field.kind, *declared_as(field)] for field in dataset.schema],
     }
 
 
@@ -111,17 +102,23 @@ def checks(survey: Survey) -> Json:
                 "episodes": episodes,
             }
         )
-    found, levels = {finding.check for finding in verdict.findings}, np.bincount(verdict.worst(), minlength=4)
+    found = {finding.check for finding in verdict.findings}
     quiet = [
         {"title": check.title, "why": check.why, "needs": check.needs, "checked": verdict.checked[name]}
         for name, check in CHECKS.items()
         if name not in found and name != "oddity"
     ]
-    return {"groups": groups, "quiet": quiet, "broken": int(levels[3]), "doubtful": int(levels[2])}
+    return {
+        "groups": groups,
+        "quiet": quiet,
+        "broken": verdict.count_whose_worst_is("error"),
+        "doubtful": verdict.count_whose_worst_is("warning"),
+    }
 
 
-def fingerprint(ids: Array) -> str:
-    return hashlib.sha256(np.sort(ids).tobytes()).hexdigest()[:16]
+def selection_stamp(survey: Survey, ids: Array) -> str:
+    """By which a bulk review proves that it is of the episodes that were shown."""
+    return f"{survey.ledger.revision} {hashlib.sha256(np.sort(ids).tobytes()).hexdigest()[:16]}"
 
 
 def reviewed(survey: Survey, review: Review | None, content: int | None = None) -> Json | None:
@@ -161,7 +158,7 @@ def page_of_episodes(survey: Survey, selection: Selection, page: int) -> Json:
         "page": page,
         "pages": pages,
         "isPartial": selection.depends_on_scan(survey),
-        "selection": f"{survey.ledger.revision} {fingerprint(tally.ids[order])}",
+        "selection": selection_stamp(survey, tally.ids[order]),
         "edition": survey.name,
     }
 
@@ -178,7 +175,7 @@ def episode_findings(survey: Survey, position: int) -> Json:
     """For the player: the episode's own findings, then those that it shares with most others."""
     verdict, episode_id = survey.verdict()[1], int(survey.tally.ids[position])
     shared = [
-        Finding(check, hit.severity or CHECKS[check].severity, episode_id, hit.step, name, hit.message)
+        Finding(check, hit.weight, episode_id, hit.step, name, hit.message)
         for (check, name), hits in verdict.common.items()
         if (hit := hits.get(position))
     ]
@@ -190,7 +187,7 @@ def episode_findings(survey: Survey, position: int) -> Json:
     return {
         "findings": [described(finding) | {"isCommon": False} for finding in verdict.of_episode.get(position, [])]
         + [described(finding) | {"isCommon": True} for finding in shared + examples],
-        "broken": int(np.count_nonzero(verdict.worst() == len(SEVERITIES))),
+        "broken": verdict.count_whose_worst_is("error"),
         "isChecked": bool(survey.tally.seen[position]),
         "hasFrames": bool(survey.tally.seen[position] == FRAMES),
     }

@@ -13,7 +13,7 @@ from ..library import OpenEpisode
 from ..links import Address
 from ..loaders import Array, Camera, CameraInfo, Dataset, DatasetError, Episode, PictureKind, Role, Signal
 from ..settings import LAUNCH
-from ..summary import format_name, shape_text
+from ..summary import declared_as, format_name, shape_text
 from .blocks import BlockWriter, step_fields
 from .details import metadata_rows
 from .groups import MAX_PLOTTED_WIDTH, is_plottable, is_shown_at_first, plot_groups
@@ -169,9 +169,6 @@ def _schema(dataset: Dataset, episode: Episode, infos: dict[str, CameraInfo | Da
     for name in dict.fromkeys([*declared, *stored]):
         field = declared.get(name)
         kind, found = stored.get(name) or (declared[name].kind, "not in this episode")
-        about = [field.description, ", ".join(field.labels or ())] if field else []
-        claimed = f"{field.dtype}, {shape_text(field.shape)}" if field else ""
-        rows.append(
-            {"name": name, "kind": kind, "stored": found, "declared": claimed, "about": "\n".join(filter(None, about))}
-        )
+        claimed, about = declared_as(field) if field else ("", "")
+        rows.append({"name": name, "kind": kind, "stored": found, "declared": claimed, "about": about})
     return rows

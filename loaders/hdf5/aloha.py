@@ -48,7 +48,7 @@ class AlohaDataset(Dataset):
         file = HdfFile(files, self._paths[position])
         found, arrays = file.contents()
         steps = count_steps(file, arrays, "action")
-        assembly = assemble(file, arrays, range(steps), _is_per_step, lambda _: [steps])
+        assembly = assemble(file, arrays, range(steps), _is_per_step, lambda _: steps)
         assembly.metadata |= found | {"file": file.path}
         for name, camera in assembly.cameras.items():
             # The recorder hands RGB to OpenCV's encoder, which takes it for BGR.

@@ -69,7 +69,7 @@ class RobomimicDataset(Dataset):
         file, number = HdfFile(files, self._path), self.episode_ids[position]
         found, arrays = file.contents(f"data/demo_{number}")
         steps = count_steps(file, arrays, "actions")
-        assembly = assemble(file, arrays, range(steps), _is_per_step, lambda _: [steps])
+        assembly = assemble(file, arrays, range(steps), _is_per_step, lambda _: steps)
         assembly.metadata |= found
         if (listed := whole_number(found.get("num_samples"))) not in (None, steps):
             text = f"{file.name}: demo_{number} has {steps:,} actions, but its num_samples is {listed:,}."

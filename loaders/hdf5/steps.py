@@ -1,7 +1,7 @@
 """What the layouts share: turning the arrays of one group into an episode's fields."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -32,7 +32,7 @@ def assemble(
     arrays: Mapping[str, Node],
     span: range,
     is_per_step: Callable[[str, Node], bool],
-    expected_rows: Callable[[str], Iterable[int]] = lambda _: (),
+    expected_rows: Callable[[str], int | None] = lambda _: None,
 ) -> Assembly:
     assembly = Assembly(span)
     stored = {name: file.stored(name, node) for name, node in arrays.items() if node.shape and is_per_step(name, node)}

@@ -88,7 +88,7 @@ class MinariDataset(Dataset):
             nodes = {field_name(path): node for path, node in nodes.items()}
             steps = count_steps(file, nodes, "reward" if "reward" in nodes else "action")
             assembly = assemble(
-                file, nodes if read else {}, range(steps), lambda *_: True, lambda name: [steps + _has_extra_row(name)]
+                file, nodes if read else {}, range(steps), lambda *_: True, lambda name: steps + _has_extra_row(name)
             )
             arrays = [file.stored(name, node) for name, node in nodes.items() if node.shape]
         else:
@@ -101,7 +101,7 @@ class MinariDataset(Dataset):
             assembly = Assembly(range(steps))
             assembly.warnings += problems
             for array in arrays if read else ():
-                assembly.add(array, [steps + 1] * _has_extra_row(array.name))
+                assembly.add(array, steps + 1 if _has_extra_row(array.name) else None)
         assembly.metadata |= found
         return assembly, arrays
 

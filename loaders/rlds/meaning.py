@@ -4,10 +4,9 @@ import math
 
 from ..frames import MIN_PICTURE_SIDE, PictureKind
 from ..model import Field, FieldKind
-from ..signals import Role, name_words, role_by_name
+from ..signals import MAX_SIGNAL_VALUES, Role, name_words, role_by_name
 from .schema import Leaf
 
-MAX_SIGNAL_VALUES = 4096  # a step's worth; more is a point cloud or a flow field, not something to plot
 MASK_WORDS = {"segmentation", "segmentations", "seg", "segm", "mask", "masks"}
 PAST_WORDS = {"last", "prev", "previous"}
 

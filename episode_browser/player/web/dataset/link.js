@@ -1,6 +1,6 @@
 /** Keeps the Dataset page's view in the address bar, and leads from it to episodes. */
 
-import { currentLink, FILTER_KEYS, readable, runPage } from "../address-bar.js";
+import { currentLink, DATASET_KEYS, FILTER_KEYS, readable, runPage } from "../address-bar.js";
 import { el } from "../dom.js";
 import { EPISODE_FORGOTTEN } from "../request.js";
 
@@ -98,4 +98,4 @@ export class Link {
   }
 }
 
-const spelling = () => JSON.stringify(["source", "subset", "split", "revision"].map((name) => currentLink().get(name)));
+const spelling = () => JSON.stringify(DATASET_KEYS.map((name) => currentLink().get(name)));
