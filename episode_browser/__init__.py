@@ -1,6 +1,19 @@
 """Open recorded robot and game episodes, whatever their format."""
 
-from .loaders import Camera, Dataset, DatasetError, Episode, Signal
-from .opening import open_dataset
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 __all__ = ["Camera", "Dataset", "DatasetError", "Episode", "Signal", "open_dataset"]
+
+if TYPE_CHECKING:
+    from .loaders import Camera, Dataset, DatasetError, Episode, Signal
+    from .opening import open_dataset
+else:
+    # Imported on first use, so that __main__.py can prepare the process before NumPy loads.
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(".opening" if name == "open_dataset" else ".loaders", __name__), name)
+
+    def __dir__() -> list[str]:
+        return [*globals(), *__all__]

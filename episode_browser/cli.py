@@ -4,67 +4,86 @@ import io
 import json
 import socket
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
-from importlib.metadata import PackageNotFoundError, version
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Annotated, Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
-import typer
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
+import click
 
 from . import check_output
 from .checks import Tally, judge
-from .checks.workers import scan
+from .checks.scanning import scan
+from .checks.workers import Workers, cluster, forked
 from .links import Address
-from .loaders import DatasetError, Policy, cached_files
+from .loaders import Dataset, DatasetError, Policy, cached_files
 from .opening import open_dataset
 from .settings import LAUNCH
-from .summary import print_summary, printable, size_text, summarise
+from .summary import printable, size_text, summarise
 
 CANNOT_OPEN = 2
 LOOPBACK = "127.0.0.1"
-SOURCE_HELP = "A folder or file, a Hub dataset (org/name or its address), or an https://, gs:// or s3:// folder."
-Subset = Annotated[str | None, typer.Option(help="A subset other than the default.")]
-Split = Annotated[str | None, typer.Option(help="A split other than the default.")]
-Revision = Annotated[str | None, typer.Option(help="A branch, tag or commit on the Hub.")]
-
-commands = typer.Typer(
-    help="Play, inspect and share recorded episodes. With no command, `episode-browser [SOURCE]` runs `serve`.",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+SOURCE_HELP = (
+    "SOURCE is a folder or file, a Hub dataset (org/name or its address), or an https://, gs:// or s3:// folder."
 )
+Command = TypeVar("Command", bound=Callable[..., None])
 
 
-def _option(flag: str, text: str, metavar: str | None = None) -> Any:
-    """An option of `serve` that the environment can set too."""
+@click.group(context_settings={"help_option_names": ["-h", "--help"]}, epilog=SOURCE_HELP)
+def commands() -> None:
+    """Play, inspect and share recorded episodes. With no command, `episode-browser [SOURCE]` runs `serve`."""
+
+
+def _setting(flag: str, text: str, metavar: str | None = None, **more: Any) -> Callable[[Command], Command]:
+    """An option of `serve` that the environment can set too. With a `metavar` it repeats; else it is a switch."""
     variable = f"EPISODE_BROWSER_{flag.removeprefix('--').replace('-', '_').upper()}"
-    return typer.Option(flag, help=text, metavar=metavar, envvar=variable, show_envvar=False, show_default=False)
+    kind: dict[str, Any] = {"multiple": True, "metavar": metavar} if metavar else {"is_flag": True}
+    return click.option(flag, help=text, envvar=variable, **kind, **more)
 
 
-@commands.command()
+def _reads_a_dataset(command: Command) -> Command:
+    for parameter in (
+        click.option("--revision", help="A branch, tag or commit on the Hub."),
+        click.option("--split", help="A split other than the default."),
+        click.option("--subset", help="A subset other than the default."),
+        click.option("--json", "as_json", is_flag=True, help="Print JSON."),
+        click.argument("source"),
+    ):
+        command = parameter(command)
+    return command
+
+
+@commands.command(short_help="Start the app.", epilog=SOURCE_HELP)
+@click.argument("source", required=False)
+@click.option("--host", default=LOOPBACK, help="The address to listen on. Any but loopback implies --shared.")
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="Default: the first free one from 8501.")
+@click.option("--no-browser", is_flag=True, help="Do not open a browser.")
+@click.option("--base-path", metavar="PATH", help="Serve under this path.")
+@_setting("--shared", "Open only SOURCE, roots, allowed places and the public Hub.")
+@_setting("--root", "A folder that links call root://NAME.", "[NAME=]DIR", type=click.Path())
+@_setting("--allow", "A host, address or bucket to read from.", "PLACE")
+@_setting("--server-name", "A name to answer to.", "NAME")
+@_setting("--use-hub-token", "Lend your Hub token to visitors.")
+@_setting("--use-cloud-credentials", "Lend your S3 and Google credentials to visitors.")
+@_setting("--allow-reviews", "Let visitors keep and drop episodes.")
+@click.pass_context
 def serve(
-    context: typer.Context,
-    source: Annotated[str | None, typer.Argument(help=SOURCE_HELP)] = None,
+    context: click.Context,
     *,
-    host: Annotated[str, typer.Option(help="The address to listen on. Any but loopback implies --shared.")] = LOOPBACK,
-    port: Annotated[int | None, typer.Option(min=0, max=65535, help="Default: the first free one from 8501.")] = None,
-    no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")] = False,
-    base_path: Annotated[str | None, typer.Option(metavar="PATH", help="Serve under this path.")] = None,
-    shared: Annotated[bool, _option("--shared", "Open only SOURCE, roots, allowed places and the public Hub.")] = False,
-    root: Annotated[list[Path] | None, _option("--root", "A folder that links call root://NAME.", "[NAME=]DIR")] = None,
-    allow: Annotated[list[str] | None, _option("--allow", "A host, address or bucket to read from.", "PLACE")] = None,
-    server_name: Annotated[list[str] | None, _option("--server-name", "A name to answer to.", "NAME")] = None,
-    use_hub_token: Annotated[bool, _option("--use-hub-token", "Lend your Hub token to visitors.")] = False,
-    allow_reviews: Annotated[bool, _option("--allow-reviews", "Let visitors keep and drop episodes.")] = False,
-    use_cloud_credentials: Annotated[
-        bool, _option("--use-cloud-credentials", "Lend your S3 and Google credentials to visitors.")
-    ] = False,
+    source: str | None,
+    host: str,
+    port: int | None,
+    no_browser: bool,
+    base_path: str | None,
+    shared: bool,
+    root: tuple[str, ...],
+    allow: tuple[str, ...],
+    server_name: tuple[str, ...],
+    use_hub_token: bool,
+    use_cloud_credentials: bool,
+    allow_reviews: bool,
 ) -> None:
-    """Start the app: [SOURCE] [--host H] [--port N] [--no-browser]."""
+    """Start the app, on SOURCE if one is given."""
     from . import launch, server  # Streamlit is slow to import, and the other commands do without it
     from .access import is_loopback
 
@@ -72,13 +91,13 @@ def serve(
     if under_streamlit and (host != LOOPBACK or port is not None or base_path is not None):
         _fail("With `streamlit run`, use its --server.address, --server.port and --server.baseUrlPath.")
     shared = shared or not is_loopback(context.obj if under_streamlit else host)
-    LAUNCH.server_names, LAUNCH.may_review = tuple(server_name or ()), allow_reviews or not shared
+    LAUNCH.server_names, LAUNCH.may_review = server_name, allow_reviews or not shared
     with _opening():
-        roots = launch.read_roots(list(map(str, root or ())))
+        roots = launch.read_roots(list(root))
         policy = Policy(
             restricted=shared,
             roots=roots,
-            allowed=tuple(allow or ()),
+            allowed=allow,
             hub_token=use_hub_token or not shared,
             cloud_credentials=use_cloud_credentials or not shared,
         )
@@ -103,97 +122,105 @@ def configure_for_streamlit(address: str | None) -> None:
             raise
 
 
-@commands.command()
-def check(
-    source: Annotated[str, typer.Argument(help=SOURCE_HELP)],
-    *,
-    frames: Annotated[bool, typer.Option("--frames", help="Decode every frame too.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
-    subset: Subset = None,
-    split: Split = None,
-    revision: Revision = None,
-    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
-    app: Annotated[str, typer.Option(metavar="URL", help="Where the links lead.")] = f"http://{LOOPBACK}:8501",
-) -> None:
-    """Find bad episodes: SOURCE [--frames] [--json]. Exits with 1 if there are errors."""
-    with _opening():
-        dataset = open_dataset(source, subset, split, revision)
-    address, tally, stopped = Address.of(dataset), Tally(dataset), None
-    errors = Console(stderr=True)
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as progress:
-        bar = progress.add_task("Checking", total=len(dataset))
-        try:
-            for _ in scan(dataset, address, tally, frames=frames, scheduler=scheduler):
-                progress.update(bar, completed=tally.version)
-        except DatasetError as error:
-            stopped = f"The scan stopped after {tally.scanned:,} of {len(dataset):,} episodes. {error}"
+@commands.command(epilog=SOURCE_HELP)
+@_reads_a_dataset
+@click.option("--frames", is_flag=True, help="Decode every frame too.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@click.option("--app", default=f"http://{LOOPBACK}:8501", metavar="URL", help="Where the links lead.")
+def check(*, source: str, as_json: bool, frames: bool, scheduler: str | None, app: str, **choice: str | None) -> None:
+    """Find bad episodes. Exits with 1 if there are errors, and with 2 if it cannot look."""
+    with ExitStack() as stack:
+        with _errors_as_failure():
+            workers = stack.enter_context(cluster(scheduler) if scheduler else forked())
+        with _opening():
+            dataset = open_dataset(source, **choice)
+        address, tally = Address.of(dataset), Tally(dataset)
+        # Waiting for a server wants its own number of processes.
+        stopped = _scan(dataset, tally, workers if scheduler or not dataset.files.is_remote else None, frames=frames)
     if stopped and not tally.scanned:
         _fail(stopped)
     verdict = judge(dataset, tally)
     if as_json:
         print(json.dumps(check_output.as_json(dataset, address, tally, verdict, app), indent=2))
     else:
-        check_output.print_findings(address, tally, verdict, app, _plain_console())
+        from .terminal import print_findings
+
+        print_findings(address, tally, verdict, app)
     if stopped:
         _fail(stopped)
-    raise typer.Exit(int(any(finding.severity == "error" for finding in verdict.findings)))
+    sys.exit(int(any(finding.severity == "error" for finding in verdict.findings)))
+
+
+def _scan(dataset: Dataset, tally: Tally, workers: Workers | None, *, frames: bool) -> str | None:
+    """Returns why it stopped early, if it did."""
+    scanning = scan(dataset, tally, frames=frames, workers=workers)
+    try:
+        if sys.stderr.isatty():
+            from .terminal import show_progress
+
+            show_progress(scanning, tally)
+        else:
+            list(scanning)
+    except DatasetError as error:
+        return f"The scan stopped after {tally.scanned:,} of {len(dataset):,} episodes. {error}"
+    return None
 
 
 @commands.command()
-def cache(*, clear: Annotated[bool, typer.Option("--clear", help="Empty it.")] = False) -> None:
-    """Show what is cached of remote datasets: [--clear]."""
-    try:
+@click.option("--clear", is_flag=True, help="Empty it.")
+def cache(*, clear: bool) -> None:
+    """Show what is cached of remote datasets."""
+    with _errors_as_failure():
         path, limit, sizes = cached_files(clear=clear)
-    except DatasetError as error:
-        _fail(error)
     for origin, size in sizes.items():
         print(f"{size_text(size):>8}  {printable(origin)}")
     print(f"{size_text(sum(sizes.values()))} of at most {size_text(limit)} in {path}")
 
 
-@commands.command()
-def info(
-    source: Annotated[str, typer.Argument(help=SOURCE_HELP)],
-    *,
-    subset: Subset = None,
-    split: Split = None,
-    revision: Revision = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
-) -> None:
-    """Describe a dataset from its metadata: SOURCE [--json]."""
+@commands.command(epilog=SOURCE_HELP)
+@_reads_a_dataset
+def info(*, source: str, as_json: bool, **choice: str | None) -> None:
+    """Describe a dataset from its metadata."""
     with _opening():
-        dataset = open_dataset(source, subset, split, revision)
+        dataset = open_dataset(source, **choice)
     if as_json:
         print(json.dumps(summarise(dataset), indent=2))
     else:
-        print_summary(dataset, _plain_console())
+        from .terminal import print_summary
+
+        print_summary(dataset)
 
 
 @contextmanager
 def _opening() -> Iterator[None]:
-    errors = Console(stderr=True)
+    with _errors_as_failure(), ExitStack() as stack:
+        if sys.stderr.isatty():
+            from .terminal import spinner
+
+            stack.enter_context(spinner("Reading the metadata…"))
+        yield
+
+
+@contextmanager
+def _errors_as_failure() -> Iterator[None]:
     try:
-        with errors.status("Reading the metadata…") if errors.is_terminal else nullcontext():
-            yield
+        yield
     except DatasetError as error:
         _fail(error)
 
 
-def _plain_console() -> Console:
-    return Console(markup=False, highlight=False, emoji=False)
-
-
 def _fail(message: object) -> NoReturn:
     print(f"episode-browser: {printable(message)}", file=sys.stderr)
-    raise typer.Exit(CANNOT_OPEN)
+    sys.exit(CANNOT_OPEN)
 
 
-def main() -> None:
+def run() -> None:
     arguments = sys.argv[1:]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a task's text may not fit the terminal's encoding
     if arguments == ["--version"]:
+        from importlib.metadata import PackageNotFoundError, version
+
         try:
             print(version("episode-browser"))
         except PackageNotFoundError:

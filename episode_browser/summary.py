@@ -3,12 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from rich.console import Console
-from rich.table import Table
-
 from .loaders import Dataset, DatasetError, Field
-
-TASKS_PRINTED = 10
 
 
 def counted(count: int, noun: str) -> str:
@@ -80,39 +75,6 @@ def summarise(dataset: Dataset) -> dict[str, Any]:
     }
 
 
-def print_summary(dataset: Dataset, console: Console) -> None:
-    facts = Table.grid(padding=(0, 2))
-    facts.add_column(style="bold")
-    facts.add_column(overflow="fold")
-    more_tasks = [f"and {len(dataset.tasks) - TASKS_PRINTED:,} more"] * (len(dataset.tasks) > TASKS_PRINTED)
-    for name, value in {
-        "Source": dataset.location,
-        "Commit": dataset.revision,
-        "Format": format_name(dataset),
-        "Episodes": f"{len(dataset):,}",
-        "Steps": "unknown" if dataset.total_steps is None else f"{dataset.total_steps:,}",
-        "Rate": f"{dataset.fps:g} fps" if dataset.fps else "not stored",
-        "Subsets": _choices(dataset.subsets, dataset.subset),
-        "Splits": _choices(dataset.splits, dataset.split),
-        "Tasks": "\n".join(dataset.tasks[:TASKS_PRINTED] + more_tasks),
-    }.items():
-        if value:
-            facts.add_row(name, printable(value))
-    fields = Table("Field", "Kind", "Declared type", "Shape", box=None, pad_edge=False)
-    fields.columns[0].overflow = "fold"
-    for field in dataset.schema:
-        fields.add_row(printable(field.name), field.role or field.kind, printable(field.dtype), shape_text(field.shape))
-    console.print(facts, "", fields, sep="\n")
-    for note in dataset.notes:
-        console.print(f"Note: {printable(note)}", soft_wrap=True)
-    for warning in summarise(dataset)["warnings"]:
-        console.print(f"Warning: {printable(warning)}", style="yellow", soft_wrap=True)
-
-
 def printable(text: object) -> str:
     """Without the control characters by which a dataset's text could drive a terminal."""
     return "".join(char if char.isprintable() or char == "\n" else "?" for char in str(text))
-
-
-def _choices(names: list[str], chosen: str | None) -> str:
-    return ", ".join(name + " (shown)" * (name == chosen and len(names) > 1) for name in names)

@@ -1,5 +1,10 @@
 """All reading of data. The rest of the product uses only the names in `__all__`."""
 
+import os
+
+# Arrow's default allocator takes 4 ms to start and keeps tens of megabytes that were freed.
+os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+
 from .cache import MB, ByteCache
 from .errors import (
     DatasetError,

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+WORD = re.compile(r"[^\W_]+")
 MAX_SIGNAL_VALUES = 4096  # a step's worth; more is a point cloud or a flow field, not something to plot
 
 
@@ -80,7 +81,7 @@ TELLING_WORDS = {
 
 
 def name_words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", name.lower())
+    return WORD.findall(name.lower())
 
 
 def role_by_name(name: str, dtype: str, width: int) -> Role:

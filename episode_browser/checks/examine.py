@@ -123,7 +123,7 @@ def _examine_rows(report: Report, episode: Episode, cutoff: float, smooth: motio
 
 def _examine_motion(report: Report, episode: Episode, smooth: motion.Smooth | None) -> None:
     signals = motion.motion_signals(episode)
-    changes = sum(int(np.count_nonzero(np.diff(signal.rows, axis=0))) for signal in signals.values())
+    changes = sum(int(np.count_nonzero(signal.rows[1:] != signal.rows[:-1])) for signal in signals.values())
     if changes >= limit.DUPLICATE_VALUES:
         report.motion_digest = _digest(signal.values.tobytes() for _, signal in sorted(signals.items()))
     if not signals or len(episode) < limit.FEWEST_STEPS:

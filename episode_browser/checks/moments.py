@@ -11,7 +11,7 @@ from ..loaders import Array, Role, Signal
 
 SAMPLED_STEPS = 40_000
 SAMPLED_VALUES = 2_000_000  # of one signal
-MOST_CATEGORIES = 256
+MOST_CATEGORIES = MOST_PARTS = 256
 
 
 @dataclass(eq=False)
@@ -28,10 +28,10 @@ class Moments:
     def of(cls, rows: Array) -> Self:
         values = rows.astype(np.float64)
         finite = np.isfinite(values)
-        count = finite.sum(axis=0)
-        mean = values.sum(axis=0, where=finite) / np.maximum(count, 1)
-        squares = np.square(values - mean).sum(axis=0, where=finite)
-        low, high = values.min(axis=0, where=finite, initial=np.inf), values.max(axis=0, where=finite, initial=-np.inf)
+        count, where = (np.full(rows.shape[1], len(rows)), True) if finite.all() else (finite.sum(axis=0), finite)
+        mean = values.sum(axis=0, where=where) / np.maximum(count, 1)
+        squares = np.square(values - mean).sum(axis=0, where=where)
+        low, high = values.min(axis=0, where=where, initial=np.inf), values.max(axis=0, where=where, initial=-np.inf)
         return cls(count, mean, squares, low, high)
 
     def merged(self, other: "Moments") -> "Moments":
@@ -67,6 +67,7 @@ class Distribution:
     """Of each value, for one discrete dimension."""
     steps: int
     _parts: list[tuple[Array, Array]] = field(default_factory=list)
+    _held: int = 0
     cutoff: float = 1.0
     """No higher lot can enter the sample."""
 
@@ -89,10 +90,12 @@ class Distribution:
         beyond = other.moments.low < self.moments.low, other.moments.high > self.moments.high
         self.extremes = np.where(np.array(beyond)[:, None], other.extremes, self.extremes)
         self.moments, self.steps = self.moments.merged(other.moments), self.steps + other.steps
-        self.counts = None if self.counts is None or other.counts is None else self.counts + other.counts
+        counts = None if self.counts is None or other.counts is None else self.counts + other.counts
+        self.counts = counts if counts is None or len(counts) <= MOST_CATEGORIES else None
         self.categories = self.categories if self.categories == other.categories else None
         self._parts += [part for part in other._parts if len(part[0])]
-        if len(self._parts) >= 64 or sum(len(lots) for lots, _ in self._parts) > 1.25 * self._room:
+        self._held += other._held
+        if len(self._parts) >= MOST_PARTS or self._held > 1.25 * self._room:
             self._trim()
 
     @property
@@ -100,18 +103,22 @@ class Distribution:
         return min(SAMPLED_STEPS, SAMPLED_VALUES // len(self.labels))
 
     def _trim(self) -> None:
-        lots, rows = map(np.concatenate, zip(*self._parts, strict=True))
+        lots, rows = map(np.concatenate, zip(*self._parts, strict=True)) if self._parts[1:] else self._parts[0]
         if len(lots) > self._room:
-            kept = np.argpartition(lots, self._room - 1)[: self._room]
-            lots, rows, self.cutoff = lots[kept], rows[kept], float(lots[kept].max())
-        self._parts = [(lots, rows)]
+            self.cutoff = float(np.partition(lots, self._room - 1)[self._room - 1])
+            kept = np.flatnonzero(lots <= self.cutoff)[: self._room]
+            lots, rows = lots[kept], rows.take(kept, axis=0)
+        self._parts, self._held = [(lots, rows)], len(lots)
         if self.counts and len(self.counts) > MOST_CATEGORIES:
             self.counts = None
 
     def columns(self) -> list[Array]:
         """The sample of each dimension: finite, and ascending."""
         self._trim()
-        return [column[np.isfinite(column)] for column in np.sort(self._parts[0][1].T.astype(np.float64), axis=1)]
+        columns = (np.sort(column).astype(np.float64) for column in self._parts[0][1].T)
+        return [
+            column[np.searchsorted(column, -np.inf, "right") : np.searchsorted(column, np.inf)] for column in columns
+        ]
 
     @property
     def rank_error(self) -> float:

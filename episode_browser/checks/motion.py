@@ -131,7 +131,7 @@ def step_sizes(signal: Signal) -> Array:
     if signal.width == 4 and np.allclose(np.linalg.norm(rows, axis=1), 1, atol=0.01):  # q and -q are one rotation
         flips = (rows[1:] * rows[:-1]).sum(axis=1) < 0
         moves[flips] = (rows[1:] + rows[:-1])[flips]
-    return np.asarray(np.nan_to_num(np.abs(moves), posinf=0))
+    return np.where(np.isfinite(moves), np.abs(moves), 0)
 
 
 def wraps_and_leaps(name: str, signal: Signal, sizes: Array) -> Iterator[Hit | Leap]:
@@ -143,13 +143,14 @@ def wraps_and_leaps(name: str, signal: Signal, sizes: Array) -> Iterator[Hit | L
     reported: set[bool] = set()
     for column in np.flatnonzero(largest > limit.JUMP_OVER_OWN_PACE * pace).tolist():
         values, label = signal.rows[:, column], set(name_words(signal.labels[column]))
-        is_switch = len(np.unique(values)) <= limit.SWITCH_VALUES
+        if label & (SPIKY_WORDS | GRIPPER_WORDS):
+            continue
+        is_switch = np.count_nonzero(np.diff(np.sort(values)) > 0) < limit.SWITCH_VALUES
         turns = TURNS[TURNS != PER_CENT_TURN] if is_switch else TURNS  # a gripper may well go from -100 to 100
-        is_turn = (np.abs(sizes[:, column, None] - turns) <= limit.WRAP_TOLERANCE * turns + 2 * pace[column]).any(
-            axis=1
-        )
+        slack = limit.WRAP_TOLERANCE * turns + 2 * pace[column]
+        is_turn = (np.abs(sizes[:, column] - turns[:, None]) <= slack[:, None]).any(axis=0)
         is_turn &= sizes[:, column] > 0.8 * largest[column]
-        if label & (SPIKY_WORDS | GRIPPER_WORDS) or (is_switch and not is_turn.any()):
+        if is_switch and not is_turn.any():
             continue
         at = int((is_turn if is_turn.any() else sizes[:, column]).argmax()) + 1
         move = f"{dimension_name(name, signal, column)} goes from {values[at - 1]:.4g} to {values[at]:.4g} at step {at}"
@@ -174,7 +175,8 @@ def smooth_motion(episode: Episode) -> Smooth | None:
     rows = np.hstack([signal.rows for signal in signals]).astype(np.float64)
     rows = rows[:, np.isfinite(rows).all(axis=0)]
     # Second differences remove steady motion. For white noise, their median size is 1.65 standard deviations.
-    spans, noise = np.ptp(rows, axis=0), NOISE_BAND * np.median(np.abs(np.diff(rows, 2, axis=0)), axis=0) / 1.65
+    bends = np.sort(np.abs(np.diff(rows, 2, axis=0)), axis=0)  # several times faster than np.median
+    spans, noise = np.ptp(rows, axis=0), NOISE_BAND * (bends[(len(bends) - 1) // 2] + bends[len(bends) // 2]) / 2 / 1.65
     moving = spans > 3 * noise
     return (rows[:, moving], spans[moving], noise[moving]) if moving.any() else None
 

@@ -7,6 +7,7 @@ import numpy as np
 from ..loaders import Array, Episode, Role
 from . import thresholds as limit
 from .catalogue import Hit
+from .moments import quantiles
 
 
 def clock_of(episode: Episode) -> tuple[str, Array] | None:
@@ -19,9 +20,9 @@ def clock_of(episode: Episode) -> tuple[str, Array] | None:
 
 
 def timing(name: str, periods: Array, fps: float | None) -> Iterator[Hit]:
-    usual = float(np.median(periods))
+    usual, longer = quantiles([np.sort(periods)], [0.5, 0.75]).ravel().tolist()
     # A clock that jitters all the time has long periods without losing a step.
-    is_gap = periods > max(limit.GAP_PERIODS * usual, 2 * np.quantile(periods, 0.75))
+    is_gap = periods > max(limit.GAP_PERIODS * usual, 2 * longer)
     if (periods <= 0).any():
         at = int((periods <= 0).argmax()) + 1
         yield Hit("gap", f"{name} stands still or runs backwards at step {at}.", name, at)

@@ -1,5 +1,6 @@
 """Decides which frame of a video belongs to which step, without decoding any."""
 
+import math
 from bisect import bisect
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -131,15 +132,13 @@ def _from_index(decoder: Decoder, low: float, high: float) -> _Frames | None:
     base, period = entries[0].timestamp, entries[1].timestamp - entries[0].timestamp
     if period <= 0 or entries[total - 1].timestamp != base + (total - 1) * period:
         return None
-    first, stop = (int(np.clip(np.ceil((bound - origin) / period), 0, total)) for bound in (low, high))
-    listed = np.array(
-        [(entry.timestamp, entry.is_keyframe, entry.pos + entry.size) for entry in entries[first:stop]], np.int64
-    ).reshape(-1, 3)
-    offsets = np.arange(first, max(first, stop)) * period
-    if not np.array_equal(listed[:, 0], base + offsets):
+    first, stop = (math.ceil(min(max((bound - origin) / period, 0), total)) for bound in (low, high))
+    listed = entries[first:stop]
+    if [entry.timestamp for entry in listed] != list(range(base + first * period, base + stop * period, period)):
         return None
-    pts = origin + offsets
-    return _Frames(pts, pts[listed[:, 1] == 1], listed[:, 2] > decoder.size)
+    pts, size = origin + np.arange(first, stop) * period, decoder.size
+    is_keyframe = np.array([entry.is_keyframe for entry in listed], bool)
+    return _Frames(pts, pts[is_keyframe], np.array([entry.pos + entry.size > size for entry in listed], bool))
 
 
 def _from_packets(decoder: Decoder, low: float, high: float) -> _Frames:

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from ..hub import Gap, Shards
 from ..signals import Array
-from ..tables import flattened, numbers, plain
+from ..tables import flattened, list_lengths, numbers
 
 
 @dataclass(frozen=True)
@@ -51,11 +51,9 @@ def find_stretches(shards: Shards, gaps: list[Gap]) -> list[Stretch]:
 
 
 def _count_tokens(masks: pa.Array) -> tuple[Array, Array]:
-    masks = plain(masks)
-    flags, lengths = numbers(flattened(masks)), numbers(masks.value_lengths())
-    if flags is None or lengths is None:
+    flags, lengths = numbers(flattened(masks)), list_lengths(masks)
+    if flags is None:
         raise TypeError("attention_mask is not a list of flags")
-    lengths = np.nan_to_num(lengths).astype(np.int64)
     so_far = np.concatenate([[0], np.cumsum(flags == 1)])[np.cumsum(lengths)]
     used = np.diff(so_far, prepend=0)
     return used, used < lengths

@@ -14,7 +14,7 @@ from ..model import Episode, Mark, Scan
 from ..panels import Block, Panel, Picture, Table
 from ..signals import Array, Signal
 from ..steps import LazySteps
-from ..tables import flattened
+from ..tables import flattened, list_lengths
 from .boundaries import Stretch
 from .patches import PATCH_SHAPE, PATCHES
 from .tokens import find_steps, token_column
@@ -30,7 +30,7 @@ class TokenStream:
         self._file = shards.locate(self._first_row)[0].name
         names = ["input_types", "local_positions", "input_ids"]
         table = shards.take(np.array(stretch.rows), names)
-        lengths = set(table["input_ids"].combine_chunks().value_lengths().to_pylist()[:-1])
+        lengths = set(list_lengths(table["input_ids"])[:-1].tolist())
         self._row_length = len(table["input_ids"][0])
         if lengths - {self._row_length}:
             raise DatasetError(

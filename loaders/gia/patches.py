@@ -10,7 +10,7 @@ import pyarrow as pa
 from ..cache import MB, ByteCache
 from ..errors import DatasetError
 from ..signals import Array
-from ..tables import Streams, TableFile, flattened, numbers
+from ..tables import Streams, TableFile, flattened, is_present, numbers
 
 PATCH_SHAPE = (4, 16, 16)
 STREAMS = 2  # the playhead and the search for joins
@@ -62,8 +62,7 @@ class PatchReader:
 
 def _pack(cell: pa.Array) -> _Packed | None:
     tokens = flattened(cell)
-    is_patch = numbers(tokens.is_valid())
-    assert is_patch is not None
+    is_patch = is_present(tokens)
     pixels = numbers(flattened(flattened(flattened(tokens))))
     if pixels is None or pixels.size != is_patch.sum() * np.prod(PATCH_SHAPE):
         return None

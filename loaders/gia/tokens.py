@@ -19,9 +19,9 @@ def token_column(table: pa.Table, name: str) -> Array:
     """A column's entries over all rows, with ABSENT for nulls."""
     pieces = []
     for chunk in table[name].chunks:
-        values = numbers(flattened(chunk).cast(pa.int32()).fill_null(ABSENT))
-        assert values is not None
-        pieces.append(values)
+        if (values := numbers(flattened(chunk))) is None or values.ndim != 1:
+            raise TypeError(f"{name} is not a list of numbers")
+        pieces.append(np.where(values == values, values, ABSENT).astype(np.int32))
     return np.concatenate(pieces)
 
 

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
-import yaml
-
 from ..errors import DatasetError, brief
 from ..json_files import MEND, as_object, read_text
 from ..sources import Source
@@ -31,6 +29,8 @@ def _front_matter(source: Source) -> str:
 
 def read_configs(source: Source) -> tuple[dict[str, dict[str, list[str]]], str | None]:
     """Subset -> split -> patterns of its files, and the default subset. No splits means that its folder decides."""
+    import yaml  # slow to import
+
     try:
         # The base loader keeps every value a string, so a config named `no` or `1.10` keeps its name.
         card = as_object(yaml.load(_front_matter(source), getattr(yaml, "CBaseLoader", yaml.BaseLoader)))

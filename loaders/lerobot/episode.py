@@ -177,7 +177,7 @@ class EpisodeReader:
         indexes = self.signals.get("task_index")
         tasks: Sequence[str] | None = None if indexes is None else look_up(indexes.values, self.metadata.tasks)
         if indexes is not None and self.metadata.tasks:
-            unknown = [index for index in np.unique(indexes.values).tolist() if index not in self.metadata.tasks]
+            unknown = sorted(set(indexes.values.ravel().tolist()).difference(self.metadata.tasks))
             if unknown:
                 self.warnings.append(f"The rows name task_index {some(unknown)}, which the table of tasks lacks.")
         if tasks and listed and not set(tasks) & set(listed):
@@ -214,7 +214,7 @@ class EpisodeReader:
             self.warnings.append(f"{file} lacks columns that info.json declares: {some(absent)}.")
         times = self._times(steps)
         if self.info.fps and times is not None and steps > 2 and np.isfinite(times).all():
-            period = float(np.median(np.diff(times)))
+            period = float(np.sort(np.diff(times))[(steps - 1) // 2])
             if period > 0 and abs(period * self.info.fps - 1) > RATE_TOLERANCE:
                 text = f"The timestamps suggest {1 / period:.3g} steps a second, but {self.info.fps:g} are declared."
                 self.warnings.append(Flaw(f"{text} Playback uses the declared rate.", "rate"))

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from ..frames import MIN_PICTURE_SIDE
@@ -67,6 +68,7 @@ class Feature:
         )
 
 
+@lru_cache(4096)  # asked for every column of every episode
 def column_role(name: str, dtype: str, width: int) -> Role:
     if name == "timestamp" and width == 1:
         return Role.TIME

@@ -25,6 +25,8 @@ DEFAULT_TEMPLATES = {
     },
 }
 DEFAULT_CHUNK_SIZE = 1000
+VERSION = re.compile(r"\s*[vV]?(\d{1,3})(\.|\s*$)")
+SPLIT_RANGE = re.compile(r"(\d{0,18}):(\d{0,18})")
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ def read_info(source: Source, warnings: list[str]) -> Info:
 
 def _major_version(stored: dict[str, Any], file: str, warnings: list[str]) -> int:
     declared = stored.get("codebase_version")
-    match = re.match(r"\s*[vV]?(\d{1,3})(\.|\s*$)", str(declared))
+    match = VERSION.match(str(declared))
     if match is None:
         major = 2 if "episode_index" in str(stored.get("data_path")) else 3
         warnings.append(f"{file} has no usable codebase_version (found {declared!r}); its paths suggest v{major}.")
@@ -100,7 +102,7 @@ def parse_splits(info: Info, file: str, warnings: list[str]) -> dict[str, range]
     """Each split's range of episode numbers. They often reach past the last episode."""
     splits = {}
     for name, text in as_object(info.stored.get("splits")).items():
-        if match := re.fullmatch(r"\s*(\d{0,18})\s*:\s*(\d{0,18})\s*", str(text)):
+        if match := SPLIT_RANGE.fullmatch("".join(str(text).split())):
             splits[name] = range(int(match[1] or 0), int(match[2] or 2**62))
         else:
             warnings.append(f"{file}: the split {name!r} is {text!r}, not a range such as '0:50', so it is left out.")

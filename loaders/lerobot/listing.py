@@ -16,7 +16,7 @@ from ..errors import DatasetError, Flaw, some
 from ..json_files import MEND, parse_object, read_lines, whole_number
 from ..signals import Array
 from ..sources import Source, natural_order
-from ..tables import ParquetFile, flattened, is_list, numbers, plain
+from ..tables import ParquetFile, numbers, unwrapped
 from .info import INFO, Info
 
 JSON_LISTING = "meta/episodes.jsonl"
@@ -163,9 +163,7 @@ def _first_tasks(part: Part) -> list[str | None]:
         return [next(iter(tasks_in(part.entry_at(row).get("tasks"))), None) for row in range(len(part.ids))]
     if "tasks" not in part.table.column_names:
         return [None] * len(part.ids)
-    column = plain(part.table["tasks"])
-    if is_list(column.type) and len(items := flattened(column)) == len(column) and not column.null_count:
-        column = items if np.all(numbers(column.value_lengths()) == 1) else column  # a list for each row is slow
+    column = unwrapped(part.table["tasks"])  # a list for each row is slow
     return [task if isinstance(task, str) else next(iter(tasks_in(task)), None) for task in column.to_pylist()]
 
 

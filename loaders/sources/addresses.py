@@ -17,6 +17,7 @@ GOOGLE_PAGES = {
     "storage.cloud.google.com": "",
     "console.cloud.google.com": "storage/browser/",
 }
+WITH_SCHEME = re.compile(r"([a-zA-Z][\w+.-]+)://(.*)", re.DOTALL)
 HUB_FORM = "Write it as org/name or hf://datasets/org/name@revision/folder."
 
 
@@ -47,7 +48,7 @@ def parse_remote(text: str) -> RemoteAddress | None:
     """None if it is no URL."""
     if text.startswith(tuple(f"{host}/" for host in HUB_HOSTS)):
         text = f"https://{text}"
-    if not (match := re.match(r"([a-zA-Z][\w+.-]+)://(.*)", text, re.DOTALL)):
+    if not (match := WITH_SCHEME.match(text)):
         return None
     scheme, rest = match[1].lower(), match[2]
     shown = re.sub(r"//[^/]*@|[?#].*", lambda found: "//" * found[0].startswith("//"), text, flags=re.DOTALL)

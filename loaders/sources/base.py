@@ -12,6 +12,7 @@ from .activity import side_by_side
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+DIGITS = re.compile(r"([0-9]+)")
 LFS_POINTER = b"version https://git-lfs"
 LFS_POINTER_MAX_BYTES = 1024
 
@@ -31,7 +32,7 @@ class Entry:
 
 def natural_order(path: str) -> list[str | int]:
     """A sort key that puts part-2 before part-10."""
-    return [int(piece) if index % 2 else piece for index, piece in enumerate(re.split(r"([0-9]+)", path))]
+    return [int(piece) if index % 2 else piece for index, piece in enumerate(DIGITS.split(path))]
 
 
 class Source(ABC):

@@ -6,7 +6,6 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from ..errors import DatasetError, RemoteError, some
 from .addresses import RemoteAddress, hub_name, parse_remote
@@ -15,6 +14,7 @@ from .folder import Folder
 from .policy import NotAllowedError, Policy, is_within
 from .rooted import ROOT_SCHEME, RootedFolder
 
+HOME = re.compile(r"^\$(HOME\b|\{HOME\})")
 QUOTES = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’"}
 
 
@@ -125,7 +125,7 @@ def _readings(text: str) -> list[str]:
         bare = _path_of_file_url(bare)
     bare = os.path.expanduser(bare.replace("\0", ""))
     dragged_from_terminal = re.sub(r"\\(.)", r"\1", bare)
-    return [text, bare, bare.rstrip("/"), dragged_from_terminal, re.sub(r"^\$(HOME\b|\{HOME\})", _home, bare)]
+    return [text, bare, bare.rstrip("/"), dragged_from_terminal, HOME.sub(_home, bare)]
 
 
 def _home(_: re.Match[str]) -> str:
@@ -133,6 +133,8 @@ def _home(_: re.Match[str]) -> str:
 
 
 def _path_of_file_url(url: str) -> str:
+    from urllib.request import url2pathname  # slow to import
+
     try:
         parts = urlsplit(url.replace("#", "%23").replace("?", "%3F"))
     except ValueError:

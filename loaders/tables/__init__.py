@@ -1,7 +1,7 @@
 """Parquet and Arrow, read a few rows at a time."""
 
 from .arrow_stream import ArrowStream
-from .columns import cells, flattened, is_image, is_list, numbers, plain, strings
+from .columns import cells, flattened, is_image, is_list, is_present, list_lengths, numbers, plain, strings, unwrapped
 from .files import TableFile
 from .parquet import ParquetFile
 from .streams import Streams
@@ -17,7 +17,10 @@ __all__ = [
     "flattened",
     "is_image",
     "is_list",
+    "is_present",
+    "list_lengths",
     "numbers",
     "plain",
     "strings",
+    "unwrapped",
 ]

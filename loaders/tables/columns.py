@@ -1,4 +1,7 @@
-"""Turns Arrow columns into numbers, strings or plain Python values."""
+"""Turns Arrow columns into numbers, strings or plain Python values.
+
+It works on their buffers: Arrow's own functions import pyarrow.compute or pandas, which takes longer than a read.
+"""
 
 from typing import Any
 
@@ -37,42 +40,70 @@ def numbers(column: Column) -> Array | None:
     kind = column.type
     if not (pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_boolean(kind)):
         return None
-    if column.null_count:
-        return np.array(column.to_pylist(), np.float64)
-    # Straight from the buffer: Array.to_numpy() imports pandas, which takes longer than the whole read.
     data = column.buffers()[1] or b""
     if pa.types.is_boolean(kind):
-        bits = np.unpackbits(np.frombuffer(data, np.uint8), bitorder="little")
-        return bits[column.offset : column.offset + len(column)].astype(bool)
-    letter = "f" if pa.types.is_floating(kind) else "i" if pa.types.is_signed_integer(kind) else "u"
-    stored = np.frombuffer(data, f"{letter}{kind.byte_width}", column.offset + len(column))
-    return stored[column.offset :].copy()
+        values = _bits(data, column)
+    else:
+        letter = "f" if pa.types.is_floating(kind) else "i" if pa.types.is_signed_integer(kind) else "u"
+        values = np.frombuffer(data, f"{letter}{kind.byte_width}", column.offset + len(column))[column.offset :].copy()
+    return np.where(is_present(column), values.astype(np.float64), np.nan) if column.null_count else values
+
+
+def _bits(data: pa.Buffer, column: pa.Array) -> Array:
+    bits = np.unpackbits(np.frombuffer(data, np.uint8), count=column.offset + len(column), bitorder="little")
+    return bits[column.offset :].view(bool)
+
+
+def is_present(column: pa.Array) -> Array:
+    """False for each null."""
+    if column.null_count in (0, len(column)):
+        return np.full(len(column), not column.null_count)
+    return _bits(column.buffers()[0], column)
+
+
+def _offsets(lists: pa.Array) -> Array:
+    """Where each list starts among `lists.values`, and where the last one ends."""
+    if pa.types.is_fixed_size_list(lists.type) or not len(lists):
+        return np.arange(lists.offset, lists.offset + len(lists) + 1) * int(getattr(lists.type, "list_size", 0))
+    kind = np.int64 if pa.types.is_large_list(lists.type) else np.int32
+    return np.frombuffer(lists.buffers()[1], kind, lists.offset + len(lists) + 1)[lists.offset :]
+
+
+def list_lengths(column: Column) -> Array:
+    """Zero for a null."""
+    column = plain(column)
+    if not is_list(column.type):
+        raise TypeError(f"a column of {column.type} stands where lists are expected")
+    return np.asarray(np.diff(_offsets(column)) * is_present(column))
+
+
+def flattened(column: Column) -> pa.Array:
+    """The items of all lists in a column, one after another, nulls included."""
+    column = plain(column)
+    count, offsets = int(list_lengths(column).sum()), _offsets(column)
+    # A null may stand for items too, which only Arrow's own function leaves out.
+    return plain(column.values.slice(int(offsets[0]), count) if offsets[-1] - offsets[0] == count else column.flatten())
 
 
 def _nested_numbers(column: pa.Array) -> Array | None:
-    present = column.drop_null() if column.null_count else column
-    if not len(present):
+    present = is_present(column)
+    widths = list_lengths(column)[present]
+    if not len(widths) or not widths[0] or (widths != widths[0]).any():
         return None
-    if pa.types.is_fixed_size_list(column.type):
-        width = column.type.list_size
-        items = present.values.slice(present.offset * width, len(present) * width)
-    else:
-        offsets = numbers(present.offsets)
-        assert offsets is not None
-        lengths = np.diff(offsets)
-        width = int(lengths[0])
-        if (lengths != width).any():
-            return None
-        items = present.values.slice(int(offsets[0]), len(present) * width)
-    inner = numbers(items) if width else None
-    if inner is None:
+    if (inner := numbers(flattened(column))) is None:
         return None
-    values = inner.reshape(len(present), width, *inner.shape[1:])
+    values = inner.reshape(len(widths), int(widths[0]), *inner.shape[1:])
     if not column.null_count:
         return values
     filled = np.full((len(column), *values.shape[1:]), np.nan)
-    filled[numbers(column.is_valid())] = values
+    filled[present] = values
     return filled
+
+
+def unwrapped(column: Column) -> pa.Array:
+    """The items of a column whose every row is a list of one; any other column as it is."""
+    column = plain(column)
+    return flattened(column) if is_list(column.type) and (list_lengths(column) == 1).all() else column
 
 
 def strings(column: Column) -> list[str] | None:
@@ -87,12 +118,6 @@ def strings(column: Column) -> list[str] | None:
             return None
         values = [items[0] if items else None for items in values]
     return [value or "" for value in values]
-
-
-def flattened(column: Column) -> pa.Array:
-    """The items of all lists in a column, one after another, nulls included."""
-    column = plain(column)
-    return plain(column.flatten())
 
 
 def cells(column: Column) -> LazySteps[Any]:

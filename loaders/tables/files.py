@@ -42,7 +42,7 @@ class TableFile(ABC):
 
     def take(self, rows: Array, columns: Sequence[str], batch_rows: int = BATCH_ROWS) -> pa.Table:
         """The given rows, which must ascend. A large group is streamed, and only as far as the last of them."""
-        parts, groups = [], np.unique(self.group_of(rows)).tolist()
+        parts, groups = [], sorted(set(self.group_of(rows).tolist()))  # np.unique imports numpy.ma, in 20 ms
         self.expect(groups, columns)
         for group in groups:
             start = int(self.group_starts[group])

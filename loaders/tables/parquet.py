@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 import numpy as np
 import pyarrow as pa
@@ -66,7 +67,8 @@ class ParquetFile(TableFile):
 
     def batches(self, group: int, columns: Sequence[str], size: int) -> Generator[pa.RecordBatch, None, None]:
         self.expect([group], columns)
-        with self._reader(self._footer.metadata) as reader:
+        is_large = self._footer.metadata.row_group(group).total_byte_size > STREAM_BUFFER
+        with self._reader(self._footer.metadata, STREAM_BUFFER * is_large) as reader:
             # By leaf number: pyarrow takes the name `action` to mean `action.gripper` as well.
             wanted = set(columns)
             leaves = [leaf for leaf, path in enumerate(reader.reader.column_paths) if path[0] in wanted]
@@ -100,15 +102,19 @@ class ParquetFile(TableFile):
     def _bounds(self, column: str) -> Array:
         """The least and greatest value in each row group; infinite where the writer kept no statistics."""
         if column not in self._footer.bounds:
-            metadata = self._footer.metadata
-            bounds = np.tile([-np.inf, np.inf], (metadata.num_row_groups, 1))
-            if pa.types.is_integer(self.schema.field(column).type):
+            metadata, kind = self._footer.metadata, self.schema.field(column).type
+            bounds = [(-np.inf, np.inf)] * metadata.num_row_groups
+            if pa.types.is_integer(kind):
                 leaf = [metadata.schema.column(i).path for i in range(metadata.num_columns)].index(column)
+                # The raw values come several times faster, and are the true ones unless they have lost their sign.
+                read = (
+                    attrgetter("min_raw", "max_raw") if pa.types.is_signed_integer(kind) else attrgetter("min", "max")
+                )
                 for group in range(metadata.num_row_groups):
                     statistics = metadata.row_group(group).column(leaf).statistics
                     if statistics is not None and statistics.has_min_max and not statistics.null_count:
-                        bounds[group] = statistics.min, statistics.max
-            self._footer.bounds[column] = bounds
+                        bounds[group] = read(statistics)
+            self._footer.bounds[column] = np.array(bounds, np.float64).reshape(-1, 2)
         return self._footer.bounds[column]
 
     def _read_footer(self) -> _Footer:
@@ -118,14 +124,14 @@ class ParquetFile(TableFile):
             return _Footer(metadata, reader.schema_arrow, np.cumsum([0, *sizes]))
 
     @contextmanager
-    def _reader(self, metadata: pq.FileMetaData | None) -> Iterator[pq.ParquetFile]:
+    def _reader(self, metadata: pq.FileMetaData | None, buffer_size: int = 0) -> Iterator[pq.ParquetFile]:
         with self._source.open(self.path) as file:
             try:
                 yield pq.ParquetFile(
                     file,
                     metadata=metadata,
                     pre_buffer=False,
-                    buffer_size=STREAM_BUFFER,
+                    buffer_size=buffer_size,
                     page_checksum_verification=True,
                 )
             except (pa.ArrowException, OSError, UnicodeError) as error:

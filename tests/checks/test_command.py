@@ -4,13 +4,13 @@ import json
 import os
 import signal
 import time
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
 
 from episode_browser import DatasetError, open_dataset
-from episode_browser.checks import Tally, judge, workers
-from episode_browser.links import Address
+from episode_browser.checks import Tally, judge, scanning, workers
 
 from ..app.test_cli import run
 from ..support import lerobot as make
@@ -118,10 +118,10 @@ def test_a_server_that_fails_condemns_no_episode(web, v2):
     assert [finding for finding in json.loads(done.stdout)["findings"] if finding["severity"] == "error"] == []
 
 
-def scanned(root, scheduler=None, on_progress=lambda tally: None):
+def scanned(root, scheduler=None):
     tally = Tally(dataset := open_dataset(root))
-    for _ in workers.scan(dataset, Address.of(dataset), tally, frames=False, scheduler=scheduler):
-        on_progress(tally)
+    with workers.cluster(scheduler) if scheduler else nullcontext() as pool:
+        list(scanning.scan(dataset, tally, frames=False, workers=pool))
     return tally, judge(dataset, tally).findings
 
 
@@ -133,9 +133,9 @@ def assert_as_in_one_process(root, tally, findings):
 
 
 def test_several_processes_find_the_same(spoilt, monkeypatch):
-    monkeypatch.setattr(workers, "WORTH_PROCESSES_S", 0)
-    examined_here, examine = [], workers.examine
-    monkeypatch.setattr(workers, "examine", lambda *given, **more: examined_here.append(1) or examine(*given, **more))
+    monkeypatch.setattr(scanning, "WORTH_SPAWNING_S", 0)
+    examined_here, examine = [], scanning.examine
+    monkeypatch.setattr(scanning, "examine", lambda *given, **more: examined_here.append(1) or examine(*given, **more))
     assert_as_in_one_process(spoilt, *scanned(spoilt))
     assert len(examined_here) == 2
 

@@ -1,0 +1,95 @@
+"""What the commands print for people. Rich is slow to import, so programs that read JSON do without this module."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from itertools import groupby
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from .check_output import link_to
+from .checks import CHECKS, Tally, Verdict
+from .links import Address
+from .loaders import Dataset
+from .summary import counted, format_name, printable, shape_text, summarise
+
+TASKS_PRINTED = PRINTED_OF_A_KIND = 10
+STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold"}
+
+
+def spinner(text: str) -> AbstractContextManager[object]:
+    return Console(stderr=True).status(text)
+
+
+def show_progress(scanning: Iterator[None], tally: Tally) -> None:
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
+        bar = progress.add_task("Checking", total=len(tally.ids))
+        for _ in scanning:
+            progress.update(bar, completed=tally.version)
+
+
+def _console() -> Console:
+    return Console(markup=False, highlight=False, emoji=False)
+
+
+def print_summary(dataset: Dataset) -> None:
+    console = _console()
+    facts = Table.grid(padding=(0, 2))
+    facts.add_column(style="bold")
+    facts.add_column(overflow="fold")
+    more_tasks = [f"and {len(dataset.tasks) - TASKS_PRINTED:,} more"] * (len(dataset.tasks) > TASKS_PRINTED)
+    for name, value in {
+        "Source": dataset.location,
+        "Commit": dataset.revision,
+        "Format": format_name(dataset),
+        "Episodes": f"{len(dataset):,}",
+        "Steps": "unknown" if dataset.total_steps is None else f"{dataset.total_steps:,}",
+        "Rate": f"{dataset.fps:g} fps" if dataset.fps else "not stored",
+        "Subsets": _choices(dataset.subsets, dataset.subset),
+        "Splits": _choices(dataset.splits, dataset.split),
+        "Tasks": "\n".join(dataset.tasks[:TASKS_PRINTED] + more_tasks),
+    }.items():
+        if value:
+            facts.add_row(name, printable(value))
+    fields = Table("Field", "Kind", "Declared type", "Shape", box=None, pad_edge=False)
+    fields.columns[0].overflow = "fold"
+    for field in dataset.schema:
+        fields.add_row(printable(field.name), field.role or field.kind, printable(field.dtype), shape_text(field.shape))
+    console.print(facts, "", fields, sep="\n")
+    for note in dataset.notes:
+        console.print(f"Note: {printable(note)}", soft_wrap=True)
+    for warning in summarise(dataset)["warnings"]:
+        console.print(f"Warning: {printable(warning)}", style="yellow", soft_wrap=True)
+
+
+def _choices(names: list[str], chosen: str | None) -> str:
+    return ", ".join(name + " (shown)" * (name == chosen and len(names) > 1) for name in names)
+
+
+def print_findings(address: Address, tally: Tally, verdict: Verdict, app: str) -> None:
+    console = _console()
+    for (severity, check), group in groupby(verdict.findings, lambda finding: (finding.severity, finding.check)):
+        findings = list(group)
+        console.print(Text.assemble((f"{severity}: {CHECKS[check].title}", STYLES[severity]), f" [{check}]"))
+        console.print(Padding(CHECKS[check].why, (0, 2), style="dim", expand=False))
+        for finding in findings[:PRINTED_OF_A_KIND]:
+            where = "Dataset" if finding.episode is None else f"Episode {finding.episode}"
+            console.print(f"  {where}: {printable(finding.message)}", soft_wrap=True)
+            console.print(f"    {link_to(finding, address, app)}", style="cyan", soft_wrap=True)
+        if findings[PRINTED_OF_A_KIND:]:
+            console.print(f"  and {len(findings) - PRINTED_OF_A_KIND:,} more; --json lists them all.")
+        console.print()
+    found = {finding.check for finding in verdict.findings}
+    quiet = [name for name in CHECKS if name not in found and name != "oddity"]
+    for title, was_run in ("Passed", True), ("Not checked", False):
+        if names := [name for name in quiet if bool(verdict.checked[name]) == was_run]:
+            console.print(f"{title}: {', '.join(names)}.", soft_wrap=True)
+    counts = Counter(finding.severity for finding in verdict.findings)
+    totals = ", ".join(counted(counts[severity], severity) for severity in ("error", "warning", "note"))
+    console.print(f"{totals} in {tally.scanned:,} of {counted(len(tally.ids), 'episode')}.", style="bold")
