@@ -27,5 +27,6 @@ episode, cameras = load()
 step = st.slider("Step", 0, len(episode) - 1)
 for column, frames in zip(st.columns(len(cameras)), cameras, strict=True):
     column.image(frames[step], output_format="JPEG")
-curves = [go.Scatter(y=values) for name in ("action", "observation.state") for values in episode.signals[name].rows.T]
+joints = [episode.signals[name].rows[:, :3] for name in ("action", "observation.state")]  # the player draws them all
+curves = [go.Scatter(y=values) for rows in joints for values in rows.T]
 st.plotly_chart(go.Figure(curves).add_vline(step), key="plot")

@@ -1,110 +1,117 @@
-"""Key press to pixels against plain Streamlit, and the frame rate of two 640x480 cameras. See docs/performance.md."""
+"""The player in Chromium: how soon it answers, how evenly it plays, and what that costs the server."""
 
-import argparse
-import os
+import io
 import random
 import statistics
 import tempfile
-from itertools import cycle, islice
+import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import av
-import numpy as np
+from av.video.reformatter import VideoReformatter
 from PIL import Image
-from playwright.sync_api import Browser, Page, sync_playwright
 
-from episode_browser import open_dataset
-from episode_browser.loaders import Array
-from episode_browser.settings import SAMPLE_SOURCE
-from tests.support import lerobot
-from tests.support.browser import episode_url, launch_chromium
+from episode_browser.player.pictures import JPEG_QUALITY
+from tests.support.browser import button, slider
 from tests.support.server import running, streamlit_run
-from tests.support.stamps import stamp, write_video
 
-HERE = Path(__file__).parent
-SIZE, FPS, STEPS = (640, 480), 30, 450
+from .figures import COMPARISON, Comparison, Row, verdict
+from .lerobot_data import FPS, LONGEST_CLIP, Recording
+from .peers import PROJECT
+from .processes import processor_seconds
+from .viewing import new_app, seconds_to_jump, seconds_to_next_episode, seconds_to_next_step
+from .workshop import Workshop
+
+SHORT, LONG = Recording(1, LONGEST_CLIP), Recording(2, 30_000)
 ROUNDS, PRESSES = 4, 15
-LEROBOT_AV1 = {"g": "2", "crf": "30", "preset": "12"}
+BASELINE = "`st.slider` + `st.image` + `st.plotly_chart`"
 
 
-def write_dataset(root: Path, footage: Path | None) -> Path:
-    if footage:
-        with av.open(footage) as video:
-            scenes = [frame.to_ndarray(format="rgb24") for frame in islice(video.decode(video=0), STEPS)]
-    else:
-        scenes = list(open_dataset(SAMPLE_SOURCE)[0].cameras["observation.images.front"])
-    frames: list[Array] = []
-    for step, scene in zip(range(STEPS), cycle(scenes)):
-        frames.append(np.array(Image.fromarray(scene).resize(SIZE)))
-        frames[-1][:16] = stamp(0, step, (SIZE[0], 32))[16:]
-    lerobot.write_v2(root, [STEPS])
-    os.environ["SVT_LOG"] = "1"
-    for camera in lerobot.FRONT, lerobot.WRIST:
-        write_video(lerobot.v2_video(root, 0, camera), frames, FPS, "libsvtav1", LEROBOT_AV1)
-    return root
+def keys(shop: Workshop) -> Iterator[Row]:
+    yield COMPARISON
+    short, long, pauses = shop.stamped(SHORT), shop.stamped(LONG), random.Random(0)
+    command = streamlit_run(Path(__file__).with_name("baseline_app.py"))
+    options = "--server.address=127.0.0.1", "--browser.gatherUsageStats=false"
+    variables = {"BENCHMARK_SOURCE": str(short), "PYTHONPATH": str(PROJECT)}
+    # Outside the project's folder, so that the baseline runs on Streamlit's defaults.
+    with new_app() as app, running(*options, command=command, cwd=tempfile.gettempdir(), env=variables) as baseline:
+        player, plain = app.episode(short), app.page(baseline)
+        plain.wait_for_function("probe.shown() === 0")
+        plain.wait_for_selector(".scatterlayer .trace")
+        plain.get_by_role("slider").focus()
+        ours, theirs, jumps = [], [], []
+        for _ in range(ROUNDS):
+            ours += [seconds_to_next_step(player, pauses) for _ in range(PRESSES)]
+            theirs += [seconds_to_next_step(plain, pauses) for _ in range(PRESSES)]
+        for _ in range(ROUNDS):
+            # A new page has buffered nothing but the start, and the places lie 3,000 steps apart.
+            player = app.episode(long)
+            player.wait_for_selector(".scatterlayer .trace")
+            jumps += [seconds_to_jump(player, pauses, tenth / 10) for tenth in pauses.sample(range(1, 10), 9)]
+            player.context.close()
+    usual = statistics.median(theirs)
+    yield Comparison("Key press to pixels, buffered", statistics.median(ours), BASELINE, usual).gain(25)
+    yield Comparison("A jump to an unbuffered step", statistics.median(jumps), "", usual).gain(2)
 
 
-def open_page(browser: Browser, url: str) -> Page:
-    page = browser.new_context(viewport={"width": 1440, "height": 900}).new_page()
-    page.add_init_script(path=HERE / "probe.js")
-    page.goto(url)
-    page.wait_for_function("probe.shown() === 0", timeout=120_000)
-    page.wait_for_selector(".scatterlayer .trace")
-    return page
+def playback(shop: Workshop) -> Iterator[Row]:
+    yield COMPARISON
+    source, last = shop.stamped(Recording(1, LONGEST_CLIP, cameras=3)), LONGEST_CLIP - 1
+    with new_app() as app:
+        page = app.episode(source)
+        page.evaluate(f"() => {{ window.watched = probe.watch({last}); }}")
+        page.keyboard.press("Space")
+        watched = page.evaluate("watched")
+    # Frames that come late are no better than frames that are left out.
+    share = min(watched["shown"] / last, (watched["shown"] - 1) / watched["seconds"] / FPS)
+    ours = f"{watched['shown']} of {last} frames in {watched['seconds']:.1f} s"
+    target = verdict("95%", is_met=share >= 0.95)
+    yield "Three 640×480 AV1 cameras, from a cold start", ours, "Their rate", f"{FPS} a second", f"{share:.1%}", target
+    yield _long_gop(shop)
 
 
-def press_latencies(page: Page, pauses: random.Random) -> list[float]:
-    page.bring_to_front()
-    latencies = []
-    for _ in range(PRESSES):
-        # Long enough for the last run to end, and random so that presses fall anywhere between two screen frames.
-        page.wait_for_timeout(pauses.uniform(600, 700))
-        page.evaluate("probe.arm(probe.shown() + 1)")
-        page.keyboard.press("ArrowRight")
-        latencies.append(page.evaluate("probe.latency"))
-    return latencies
+def _long_gop(shop: Workshop) -> Row:
+    recording = Recording(4, 2 * LONGEST_CLIP, cameras=1, codec="h264")
+    source, ours, theirs = shop.stamped(recording), [], []
+    with new_app() as app:
+        # Enlarged, so that the frames keep their size. The first episode warms the server up.
+        page = app.episode(source, enlarged=recording.camera_names[0])
+        for episode in range(1, recording.episodes):
+            time.sleep(8)
+            theirs.append(_decode_and_encode(min(source.rglob("*.mp4"))))
+            before = processor_seconds(app.pid)
+            page.keyboard.press("]")
+            page.wait_for_function(f"probe.shows({episode})")
+            page.keyboard.press("Space")
+            button(page, "Pause").wait_for()
+            button(page, "Play").wait_for()
+            ours.append(processor_seconds(app.pid) - before)
+            assert int(slider(page).input_value()) == recording.steps - 1
+    work, against = f"Server CPU to play {recording.steps} frames of long-GOP H.264", "PyAV decode and JPEG encode"
+    return Comparison(work, statistics.median(ours), against, statistics.median(theirs)).share(1.3)
 
 
-def report_playback(page: Page, label: str) -> None:
-    page.evaluate(f"() => {{ window.watched = probe.watch({STEPS - 1}); }}")
-    page.keyboard.press("Space")
-    watched = page.evaluate("watched")
-    rate = (watched["shown"] - 1) / watched["seconds"]
-    print(
-        f"Playback, {label}: {watched['shown']} of {STEPS - 1} frames, {rate:.1f} a second ({rate / FPS:.1%} of {FPS})"
-    )
+def _decode_and_encode(video: Path) -> float:
+    started, reformatter = time.process_time(), VideoReformatter()
+    with av.open(video) as container:
+        container.streams.video[0].codec_context.thread_count = 1
+        for frame in container.decode(video=0):
+            pixels = reformatter.reformat(frame, format="rgb24", threads=1).to_ndarray()
+            Image.fromarray(pixels).save(io.BytesIO(), "JPEG", quality=JPEG_QUALITY)
+    return time.process_time() - started
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--footage", type=Path, help="a video to take the pictures from (default: the sample's)")
-    footage = parser.parse_args().footage
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        source = write_dataset(Path(folder, "data"), footage)
-        browser = launch_chromium(playwright)
-        # Outside the project's folder, so that the baseline runs on Streamlit's defaults.
-        quiet = ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
-        environment = {"BENCHMARK_SOURCE": str(source), "PYTHONPATH": str(HERE.parent)}
-        baseline_command = streamlit_run(HERE / "baseline_app.py")
-        with running() as app, running(*quiet, command=baseline_command, cwd=folder, env=environment) as baseline:
-            player = open_page(browser, episode_url(app, source))
-            report_playback(player, "just opened")
-            player.keyboard.press("Home")
-            player.wait_for_function("probe.shown() === 0")
-            report_playback(player, "buffered")
-            player.keyboard.press("Home")
-
-            plain = open_page(browser, baseline)
-            plain.get_by_role("slider").focus()
-            pauses, ours, theirs = random.Random(0), [], []
-            for _ in range(ROUNDS):
-                ours += press_latencies(player, pauses)
-                theirs += press_latencies(plain, pauses)
-    for name, latencies in ("player", ours), ("st.slider + st.image + st.plotly_chart", theirs):
-        median, high = np.percentile(latencies, [50, 95])
-        print(f"Key press to pixels, {name}: median {median:.1f} ms, 95th percentile {high:.1f} ms")
-    print(f"The player is {statistics.median(theirs) / statistics.median(ours):.1f}x sooner ({len(ours)} presses each)")
-
-
-if __name__ == "__main__":
-    main()
+def next_episode(shop: Workshop) -> Iterator[Row]:
+    yield COMPARISON
+    seconds: dict[int, list[float]] = {200: [], 2000: [], 20_000: []}
+    pauses = random.Random(0)
+    for _ in range(3):
+        for episodes, own in seconds.items():
+            source = shop.lerobot(episodes)
+            with new_app() as app:
+                page = app.episode(source, 130)
+                own += [seconds_to_next_episode(page, pauses, episode) for episode in range(131, 146)]
+    for few, many in (200, 2000), (2000, 20_000):
+        ours, theirs = (statistics.median(seconds[episodes]) for episodes in (many, few))
+        yield Comparison(f"Next episode of {many:,}, to first frame", ours, f"The same of {few:,}", theirs).share(1.3)

@@ -1,40 +1,61 @@
-/** Runs in the measured page: reads the step that the pixels show, once for each frame that the browser draws. */
+/** Runs in the measured page: reads what the pixels show, once for each frame that the browser draws. */
 
 const BITS = 16;
-const strip = new OffscreenCanvas(BITS, 1).getContext("2d", { willReadFrequently: true });
+const PATIENCE_MS = 30_000;
+const CLIP = 450; // longer episodes repeat their pictures
+const STAMP_ROWS = [8 / 480, 24 / 480]; // the episode's and the step's, as shares of the height
+const strip = new OffscreenCanvas(BITS, 2).getContext("2d", { willReadFrequently: true });
+strip.imageSmoothingEnabled = false;
 
 /**
  * @param {HTMLCanvasElement | HTMLImageElement} picture
- * @returns {number} -1 while it has no pixels.
+ * @returns {number[] | undefined} Its episode and step, once it has pixels.
  */
-function stepOf(picture) {
-  const width = picture instanceof HTMLImageElement ? picture.naturalWidth : picture.width;
-  if (!width) return -1;
-  strip.clearRect(0, 0, BITS, 1);
-  strip.imageSmoothingEnabled = false;
-  strip.drawImage(picture, 0, 4, width, 1, 0, 0, BITS, 1);
-  const { data } = strip.getImageData(0, 0, BITS, 1);
-  return data[3] ? [...Array(BITS).keys()].reduce((step, bit) => step + (data[4 * bit + 1] > 127) * 2 ** bit, 0) : -1;
+function stampOf(picture) {
+  const [width, height] = [picture.naturalWidth ?? picture.width, picture.naturalHeight ?? picture.height];
+  if (!width) return undefined;
+  strip.clearRect(0, 0, BITS, 2);
+  STAMP_ROWS.forEach((y, row) => strip.drawImage(picture, 0, Math.floor(y * height), width, 1, 0, row, BITS, 1));
+  const { data } = strip.getImageData(0, 0, BITS, 2);
+  const number = (row) =>
+    [...Array(BITS).keys()].reduce((sum, bit) => sum + (data[4 * (BITS * row + bit) + 1] > 127) * 2 ** bit, 0);
+  return data[3] ? [number(0), number(1)] : undefined;
 }
 
+const stamps = () => [...document.querySelectorAll("canvas[role=img], [data-testid=stImage] img")].map(stampOf);
 const nextFrame = () => new Promise(requestAnimationFrame);
+const numberIn = (selector) => Number(/\d+/.exec(document.querySelector(selector)?.textContent ?? "")?.[0]);
+const statedStep = () => numberIn(".eb-counter");
+const statedEpisode = () => numberIn(".eb h1");
 
 window.probe = {
-  /** The step that both cameras show, else -1. */
+  /** The step that all cameras show, else -1. */
   shown() {
-    const steps = [...document.querySelectorAll("canvas[role=img], [data-testid=stImage] img")].map(stepOf);
-    return steps.length === 2 && steps[0] === steps[1] ? steps[0] : -1;
+    const steps = stamps().map((stamp) => stamp?.[1] ?? -1);
+    return steps.length && steps.every((step) => step === steps[0]) ? steps[0] : -1;
   },
 
-  /** @param {number} step Sets `latency` to the milliseconds from the next key press to that step's pixels. */
-  arm(step) {
-    this.latency = new Promise((resolve) => {
+  /** @param {number} episode Whether it is on the page, with a picture from every camera. */
+  shows: (episode) => statedEpisode() === episode && window.probe.shown() >= 0,
+
+  /** @param {number} before Whether the player has left this step, and shows the pictures of its new one. */
+  hasLeft: (before) => statedStep() !== before && window.probe.shown() === statedStep() % CLIP,
+  statedStep,
+
+  /**
+   * Sets `latency` to the milliseconds from the next such event until `isDone`.
+   * @param {string} type
+   * @param {() => boolean} isDone
+   */
+  arm(type, isDone) {
+    this.latency = new Promise((resolve, reject) => {
+      setTimeout(() => reject(new Error(`The page still shows ${JSON.stringify(stamps())}.`)), PATIENCE_MS);
       const wait = async (event) => {
         do await nextFrame();
-        while (this.shown() !== step);
+        while (!isDone());
         resolve(performance.now() - event.timeStamp);
       };
-      addEventListener("keydown", wait, { once: true, capture: true });
+      addEventListener(type, wait, { once: true, capture: true });
     });
   },
 
@@ -46,5 +67,17 @@ window.probe = {
       if (step > 0 && !firstSeen.has(step)) firstSeen.set(step, now);
     }
     return { shown: firstSeen.size, seconds: (firstSeen.get(last) - Math.min(...firstSeen.values())) / 1000 };
+  },
+
+  /** @param {number} episode From now on, counts the steps that are shown, and those with another's pictures. */
+  async audit(episode) {
+    this.counts = { shown: 0, wrong: 0 };
+    for (let before; ; await nextFrame()) {
+      const step = statedStep();
+      if (step === before) continue;
+      const seen = stamps().filter(Boolean);
+      if (seen.length) [before, this.counts.shown] = [step, this.counts.shown + 1];
+      this.counts.wrong += seen.some((stamp) => stamp[0] !== episode || stamp[1] !== step % CLIP);
+    }
   },
 };

@@ -1,0 +1,32 @@
+"""The memory and processor time of a process, as Linux reports them."""
+
+import multiprocessing
+import os
+import re
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+Result = TypeVar("Result")
+
+
+def megabytes(pid: int, key: str = "VmRSS") -> float:
+    return int(re.findall(rf"{key}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1024
+
+
+def peak_from_now(pid: int) -> Callable[[], float]:
+    """Returns a function that gives the peak since now, in MB above the present size."""
+    Path(f"/proc/{pid}/clear_refs").write_text("5")  # resets the peak
+    before = megabytes(pid)
+    return lambda: megabytes(pid, "VmHWM") - before
+
+
+def processor_seconds(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def in_new_process(function: Callable[..., Result], *arguments: object) -> Result:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()

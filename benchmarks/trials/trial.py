@@ -1,0 +1,20 @@
+"""Times one piece of work in a new process. It runs in the peers' environments too, so it needs only Python."""
+
+import json
+import re
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+
+def run(*works: Callable[..., list[float]]) -> None:
+    """The command line names a work and its arguments. A work returns numbers that show it read the right data."""
+    name, folder, *numbers = sys.argv[1:]
+    work = next(work for work in works if work.__name__ == name)
+    started = time.perf_counter()
+    answer = work(folder, *map(int, numbers))
+    seconds = time.perf_counter() - started
+    peak = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+    result = {"seconds": seconds, "finished": time.monotonic(), "megabytes": peak, "answer": list(map(float, answer))}
+    print(json.dumps(result))
