@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
 from .links import Address
-from .loaders import MB, ByteCache, Dataset, DatasetError, EditedError, Episode, RemoteError
+from .loaders import MB, ByteCache, Dataset, DatasetError, Episode, UnavailableError
 from .opening import open_under
 from .settings import LAUNCH
 
@@ -28,7 +28,7 @@ class OpenEpisode:
     @property
     def has_arrived(self) -> bool:
         """False if it looks as it does only because a server failed, or a file changed under it."""
-        return self.episode.is_complete and not isinstance(self.error, RemoteError | EditedError)
+        return self.episode.is_complete and not isinstance(self.error, UnavailableError)
 
     @property
     def as_read(self) -> Episode | None:

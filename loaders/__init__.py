@@ -5,6 +5,7 @@ import os
 # Arrow's default allocator takes 4 ms to start and keeps tens of megabytes that were freed.
 os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
+from . import limits
 from .cache import MB, ByteCache
 from .errors import (
     DatasetError,
@@ -12,6 +13,7 @@ from .errors import (
     Flaw,
     RemoteError,
     SeveralDatasetsError,
+    UnavailableError,
     UnknownChoiceError,
     malformed_as_error,
     some,
@@ -57,11 +59,13 @@ __all__ = [
     "Swatch",
     "SwitchedCamera",
     "Table",
+    "UnavailableError",
     "UnknownChoiceError",
     "UnknownEpisodeError",
     "cache_folder",
     "cached_files",
     "data_folder",
+    "limits",
     "linked_moment",
     "malformed_as_error",
     "name_words",

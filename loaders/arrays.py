@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .cache import MB
-from .errors import DatasetError, EditedError, Flaw, RemoteError
+from . import limits
+from .errors import DatasetError, Flaw, UnavailableError
 from .frames import (
     MIN_PICTURE_SIDE,
     ArrayCamera,
@@ -23,7 +23,6 @@ from .model import Episode, Field, task_changes
 from .signals import MAX_SIGNAL_VALUES, Array, Role, Signal, name_words, role_by_name
 from .steps import LazySteps
 
-MAX_READ_BYTES = 1024 * MB
 TASK_WORDS = {"instruction", "mission", "task"}
 
 
@@ -80,9 +79,9 @@ class Stored:
             raise DatasetError(self.problem.file, self.problem.cause, self.problem.remedy)
         if span.stop > self.shape[0]:
             raise DatasetError(self.file, f"{self.name} ends after {self.shape[0]:,} rows", "Check the recording.")
-        if len(span) * math.prod(self.shape[1:]) * self.dtype.itemsize > MAX_READ_BYTES:
-            cause = f"{self.name} would take more than {MAX_READ_BYTES // MB:,} MB to read"
-            raise DatasetError(self.file, cause, "Check its shape, or split the episode.")
+        row_bytes = math.prod(self.shape[1:]) * self.dtype.itemsize
+        limits.UNPACKED_VALUE.check(row_bytes, self.file, f"one step of {self.name}")
+        limits.UNPACKED.check(len(span) * row_bytes, self.file, self.name)
         return self.read(span)
 
     def steps(self, span: range) -> LazySteps[Any]:
@@ -99,6 +98,8 @@ class Stored:
         sides = self.shape[1:]
         is_channels_first = len(sides) == 3 and sides[2] > 4
         height, width = sides[is_channels_first:][:2]
+        if height * width > limits.PIXELS.most:
+            return BrokenCamera(len(span), DatasetError(self.file, *limits.PIXELS.exceeded(f"a frame of {self.name}")))
         channels = math.prod(sides) // (height * width)
         info = CameraInfo(width, height, f"{self.dtype} arrays")
         if is_channels_first and channels == 4:
@@ -140,7 +141,7 @@ class Assembly:
     def _read(self, array: Stored) -> None:
         try:
             values = array.rows(self.span)
-        except (EditedError, RemoteError):
+        except UnavailableError:
             raise
         except DatasetError as error:
             self.warnings.append(Flaw(str(error)))

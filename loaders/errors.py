@@ -39,11 +39,15 @@ class DatasetError(Exception):
         return f"{self.file}: {self.cause}. {self.remedy}"
 
 
-class RemoteError(DatasetError):
-    """A server did not give what was asked. That says nothing about the data, and may pass."""
+class UnavailableError(DatasetError):
+    """The data could not be looked at. That says nothing about it, and may pass."""
 
 
-class EditedError(DatasetError):
+class RemoteError(UnavailableError):
+    """A server did not give what was asked."""
+
+
+class EditedError(UnavailableError):
     """A file was replaced while its dataset was open."""
 
 
@@ -85,6 +89,8 @@ def malformed_as_error(
     """Report values of a shape or type that no specific check foresaw as a fault of `file`."""
     try:
         yield
+    except MemoryError as error:
+        raise kind(file, f"{what} does not fit this machine's memory", "Free some, or use a larger machine.") from error
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         cause = f"{what} is not laid out as expected ({type(error).__name__}: {brief(error)})"
         raise kind(file, cause, remedy) from error

@@ -2,16 +2,18 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from . import limits
 from .errors import DatasetError, brief
 from .sources import Source
 
 MEND = "Mend the file, or download it again."
 
 
-def read_text(source: Source, path: str) -> str:
+def read_text(source: Source, path: str, limit: limits.Limit = limits.METADATA) -> str:
+    limit.check(source.require(path).size, source.name(path), "the file")
     data = source.read(path)
     try:
         return data.decode(json.detect_encoding(data))
@@ -27,7 +29,7 @@ def read_object(source: Source, path: str) -> dict[str, Any]:
 def read_lines(source: Source, path: str) -> Iterator[tuple[int, str]]:
     """Each line that is not blank, with its number."""
     # Not splitlines(): JSON strings may hold U+2028 and its kin unescaped.
-    text = read_text(source, path).replace("\r\n", "\n").replace("\r", "\n")
+    text = read_text(source, path, limits.METADATA_LINES).replace("\r\n", "\n").replace("\r", "\n")
     for number, line in enumerate(text.split("\n"), 1):
         # Files joined with `cat` carry a byte-order mark at each seam.
         if line := line.lstrip("\ufeff").strip():
@@ -37,16 +39,26 @@ def read_lines(source: Source, path: str) -> Iterator[tuple[int, str]]:
 def parse_object(text: str, file: str, first_line: int = 1) -> dict[str, Any]:
     if not text.strip():
         raise DatasetError(file, "the file is empty")
+    limits.METADATA.check(len(text), file, f"line {first_line}")
+    subject = f"the nesting of the JSON from line {first_line}"
     try:
         value = json.loads(text)
     except json.JSONDecodeError as error:
         place = f"line {first_line + error.lineno - 1}, column {error.colno}"
         raise DatasetError(file, f"the JSON is broken at {place} ({error.msg})", MEND) from error
-    except (RecursionError, ValueError) as error:
+    except RecursionError:
+        raise DatasetError(file, *limits.METADATA_NESTING.exceeded(subject)) from None
+    except ValueError as error:
         raise DatasetError(file, f"the JSON from line {first_line} cannot be read ({brief(error)})", MEND) from error
     if not isinstance(value, dict):
         raise DatasetError(file, f"the JSON from line {first_line} is not an object", MEND)
+    if text.count("[") + text.count("{") > limits.METADATA_NESTING.most:
+        limits.METADATA_NESTING.check_depth(value, _members, file, subject)
     return value
+
+
+def _members(value: Any) -> Iterable[Any]:
+    return value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
 
 
 def whole_number(value: object) -> int | None:

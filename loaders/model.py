@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+from . import limits
 from .errors import DatasetError, EditedError, FlawKind, malformed_as_error
 from .frames import Camera, CameraInfo
 from .panels import Panel
-from .signals import Array, Role, Signal, non_finite_warning
+from .signals import MAX_SIGNAL_VALUES, Array, Role, Signal, non_finite_warning
 from .sources import Pinned, Source, noting_failures
 
 DeclaredStatistics = dict[str, dict[str, Array]]
@@ -208,8 +209,16 @@ class Dataset(ABC):
                 if isinstance(error.__cause__, EditedError):
                     raise error.__cause__ from None
                 raise
+        self._check_size(episode)
         episode.files, episode.is_complete = files, not failures
         return episode
+
+    def _check_size(self, episode: Episode) -> None:
+        subject, fields = f"episode {episode.id}", (episode.signals, episode.cameras, episode.texts, episode.extras)
+        limits.STEPS.check(len(episode), self.location, subject)
+        limits.FIELDS.check(sum(map(len, fields)), self.location, subject)
+        widths = (signal.width for signal in episode.signals.values())
+        limits.DIMENSIONS.check(sum(width for width in widths if width <= MAX_SIGNAL_VALUES), self.location, subject)
 
     def salvage(self, position: int) -> tuple[Episode, DatasetError | None]:
         """The episode, or whatever is left of it and the reason."""

@@ -11,11 +11,10 @@ from ..loaders import (
     Array,
     Dataset,
     DatasetError,
-    EditedError,
     Episode,
     Flaw,
-    RemoteError,
     Role,
+    UnavailableError,
     name_words,
     noting_failures,
 )
@@ -59,7 +58,7 @@ def examine(
     """
     with noting_failures() as failures, np.errstate(all="ignore"):
         episode, error = dataset.salvage(position) if read is None else (read, None)
-        if isinstance(error, EditedError | RemoteError):
+        if isinstance(error, UnavailableError):
             raise error
         report = Report(position, content_digest(episode), frames, task=episode.task)
         if error:
@@ -169,7 +168,7 @@ def _compare_declared(report: Report, dataset: Dataset, episode_id: int) -> None
 
 def _examine_cameras(report: Report, episode: Episode, smooth: motion.Smooth | None) -> None:
     for name, info in episode.inspect_cameras().items():
-        if isinstance(info, EditedError | RemoteError):
+        if isinstance(info, UnavailableError):
             raise info
         if isinstance(info, DatasetError):
             report.hits.append(Hit(info.kind, str(info), name))

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from PIL import Image
 
-from ..loaders import Array, Camera, DatasetError, EditedError, Episode, PictureKind, RemoteError, malformed_as_error
+from ..loaders import Array, Camera, DatasetError, Episode, PictureKind, UnavailableError, malformed_as_error
 from . import thresholds as limit
 from .catalogue import Hit
 from .motion import Smooth, runs, steps_of
@@ -45,7 +45,7 @@ def _look_through(camera: Camera, *, keep: bool) -> tuple[Array, list[Array], tu
                     brightest[step] = camera[step].size  # only whether it decodes
                     continue
                 picture = camera.picture(step, SIZE[1]).convert("RGB").resize(SIZE, Image.Resampling.BOX)
-        except (EditedError, RemoteError):
+        except UnavailableError:
             raise
         except DatasetError as error:
             failure = failure or (step, error)

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from PIL import Image, ImageColor
 
-from ..loaders import Array, Camera, DatasetError, PictureKind, SwitchedCamera, shrunk
+from ..loaders import Array, Camera, DatasetError, PictureKind, SwitchedCamera, limits, shrunk
 
 LOSSLESS_PIXELS = 40_000  # an Atari screen has 33,600
 JPEG_QUALITY = 85
@@ -77,7 +77,8 @@ def _browsers_show_as_stored(data: bytes) -> bool:
     try:
         with Image.open(io.BytesIO(data), formats=("JPEG", "PNG")) as image:
             upright = "exif" not in image.info or image.getexif().get(EXIF_ORIENTATION, 1) == 1
-            return upright and image.mode in ("RGB", "L") and "transparency" not in image.info
+            fits = image.width * image.height <= limits.PIXELS.most
+            return upright and fits and image.mode in ("RGB", "L") and "transparency" not in image.info
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
         return False
 

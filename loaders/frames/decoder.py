@@ -10,6 +10,7 @@ from typing import Any, BinaryIO, cast
 import av
 from av.video.reformatter import VideoReformatter
 
+from .. import limits
 from ..cache import MB
 from ..errors import DatasetError, brief
 from ..sources import Source
@@ -20,6 +21,8 @@ BYTES_PER_PIXEL = 24  # a decoder's reference frames and one converted frame
 THREADED_PIXELS = 1_000_000  # smaller frames decode faster on one thread, and cameras already run side by side
 # Playlists and scripts, which FFmpeg also takes for video, name other files and hosts.
 CONTAINERS = "mov,mp4,matroska,webm,avi,mpegts,ivf,nut,ogg,flv"
+# Opening a file decodes its first frames, and later ones may be larger than its header says.
+PIXEL_LIMIT = {"max_pixels": str(limits.PIXELS.most)}
 
 # Before version 19, PyAV refuses a file whose tags are not UTF-8.
 LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
@@ -37,6 +40,7 @@ class Decoder:
                 cast(BinaryIO, self._file),
                 "r",
                 container_options={"format_whitelist": CONTAINERS},
+                options=PIXEL_LIMIT,
                 buffer_size=self._file.buffer_size,
                 **LENIENT_TAGS,
             )
@@ -46,17 +50,17 @@ class Decoder:
             cause = f"the video cannot be opened, so it is probably truncated or damaged ({brief(error)})"
             raise DatasetError(self.name, cause if self.size else "the file is empty") from error
         videos = self.container.streams.video
-        if (
-            not videos
-            or videos[0].codec_context is None
-            or not videos[0].time_base
-            or not videos[0].codec_context.width
-        ):
+        if not videos or videos[0].codec_context is None or not videos[0].time_base:
             self.close()
             self.raise_read_failure()
             raise DatasetError(self.name, "the file holds no video that can be decoded; it may be truncated")
         self.stream = videos[0]
         pixels = self.stream.codec_context.width * self.stream.codec_context.height
+        if not 0 < pixels <= limits.PIXELS.most:  # FFmpeg gives no size for a frame that it refuses
+            self.close()
+            self.raise_read_failure()
+            raise DatasetError(self.name, limits.PIXELS.exceeded("the video is truncated, or its frame size")[0])
+        self.stream.codec_context.options = dict(PIXEL_LIMIT)
         self.stream.codec_context.thread_count = 0 if pixels > THREADED_PIXELS else 1
         self.nbytes = 2 * MB + pixels * BYTES_PER_PIXEL
         self.reformatter = VideoReformatter()

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 from PIL import Image, UnidentifiedImageError
 
+from .. import limits
 from ..errors import DatasetError, brief
 from ..signals import Array
 from ..steps import checked_step
@@ -22,10 +23,13 @@ STEPS_TRIED = 8
 def open_image(data: bytes, file: str, what: str) -> Iterator[Image.Image]:
     try:
         with Image.open(io.BytesIO(data), formats=IMAGE_FORMATS) as image:
+            limits.PIXELS.check(image.width * image.height, file, what)
             yield image
     except UnidentifiedImageError as error:
         raise DatasetError(file, f"{what} is not an image in a known format") from error
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+    except Image.DecompressionBombError as error:
+        raise DatasetError(file, *limits.PIXELS.exceeded(what)) from error
+    except (OSError, SyntaxError, ValueError) as error:
         raise DatasetError(file, f"{what} cannot be decoded ({brief(error)})") from error
 
 

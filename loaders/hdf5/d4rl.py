@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .. import limits
 from ..errors import DatasetError, Flaw, UnknownChoiceError
 from ..model import Dataset, Episode
 from ..signals import Array
@@ -29,7 +30,9 @@ class D4rlDataset(Dataset):
         self.total_steps = self._rows = count_steps(file, arrays, "actions")
         if not self._rows:
             raise DatasetError(file.name, "the dataset is empty: it has no steps", "Record or download it again.")
+        limits.TABLE_ROWS.check(self._rows, file.name, "the file")
         is_end = np.logical_or.reduce([self._flags(file, name, arrays[name]) for name in FLAGS if name in arrays])
+        limits.EPISODES.check(int(is_end.sum()), file.name, "the file")
         self._is_finished = bool(is_end[-1])
         self._starts = np.concatenate([[0], np.flatnonzero(is_end[:-1]) + 1, [self._rows]])
         self.episode_ids = list(range(len(self._starts) - 1))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -9,6 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from .. import limits
 from ..arrays import as_text
 from ..signals import Array, name_words
 from .library import h5py
@@ -106,6 +108,8 @@ def _describe(path: str, array: h5py.Dataset) -> Node:
         return Node(path, problem=(f"{path} is {what}, which is not followed", SELF_CONTAINED))
     shape: tuple[int, ...] = array.shape or ()
     dtype, problem = array.dtype, _missing_filter(path, array)
+    if math.prod(array.chunks or (0,)) * dtype.itemsize > limits.UNPACKED.most:  # a chunk is unpacked whole
+        problem = limits.UNPACKED.exceeded(f"one chunk of {path}")
     element = h5py.check_vlen_dtype(dtype)
     holds: Literal["numbers", "text", "image files", "other"] = "numbers" if dtype.kind in "biuf" else "other"
     if h5py.check_string_dtype(dtype):

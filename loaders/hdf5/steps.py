@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from .. import limits
 from ..arrays import Assembly
 from ..cache import MB
 from ..errors import DatasetError, Flaw
@@ -34,6 +35,7 @@ def assemble(
     is_per_step: Callable[[str, Node], bool],
     expected_rows: Callable[[str], int | None] = lambda _: None,
 ) -> Assembly:
+    limits.STEPS.check(len(span), file.name, "the episode")
     assembly = Assembly(span)
     stored = {name: file.stored(name, node) for name, node in arrays.items() if node.shape and is_per_step(name, node)}
     for name, array in stored.items():

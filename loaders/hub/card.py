@@ -2,10 +2,11 @@
 
 import glob
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
+from .. import limits
 from ..errors import DatasetError, brief
 from ..json_files import MEND, as_object, read_text
 from ..sources import Source
@@ -33,7 +34,9 @@ def read_configs(source: Source) -> tuple[dict[str, dict[str, list[str]]], str |
 
     try:
         # The base loader keeps every value a string, so a config named `no` or `1.10` keeps its name.
-        card = as_object(yaml.load(_front_matter(source), getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
+        text, loader = _front_matter(source), getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+        _check_size(yaml.parse(text, loader), source.name(CARD))
+        card = as_object(yaml.load(text, loader))
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         problem = f" at line {mark.line + 2} ({getattr(error, 'problem', '')})" if mark else f" ({brief(error)})"
@@ -49,6 +52,22 @@ def read_configs(source: Source) -> tuple[dict[str, dict[str, list[str]]], str |
         if _text(config.get("default")).lower() == "true":
             default = name
     return configs, default
+
+
+def _check_size(events: Iterable[Any], file: str) -> None:
+    """Before anything is built: deep nesting crashes the C loader, and aliases of aliases multiply."""
+    import yaml
+
+    values, opened, sizes = 0, [], dict[str, int]()
+    for event in events:
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, values))
+            limits.METADATA_NESTING.check(len(opened), file, "the nesting of the front matter")
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            sizes[anchor or ""] = values - before
+        values += sizes.get(event.anchor or "", 1) if isinstance(event, yaml.AliasEvent) else 1
+        limits.CARD_VALUES.check(values, file, "the front matter")
 
 
 def _text(value: Any) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from .. import limits
 from ..choice import Choice, choose
 from ..errors import DatasetError, Flaw, UnknownChoiceError, some
 from ..model import Dataset
@@ -58,6 +59,7 @@ class TableDataset(Dataset):
         if not count:
             problem = next((gap.problem for gap in self.gaps), "Choose another subset or split.")
             raise DatasetError(self.shards.files[0].name, "the split is empty: it has no episodes", problem)
+        limits.EPISODES.check(count, self.location, "the split")
         self.episode_ids = list(range(count))
         self.warnings += [Flaw(gap.problem) for gap in self.gaps[:GAPS_NAMED]]
         if self.gaps[GAPS_NAMED:]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from .. import limits
 from ..cache import MB
 from ..errors import DatasetError, some
 from ..signals import Array
@@ -44,6 +45,7 @@ class Shards:
         if not self.files:
             raise next((error for error in errors if "missing" not in error.cause), errors[0])
         self.schema: pa.Schema = self.files[0].schema
+        limits.TABLE_ROWS.check(sum(map(len, self.files)), source.location, "the split")
         self.starts = np.cumsum([0, *map(len, self.files)])
 
     def _open(self, path: str) -> TableFile | DatasetError:
@@ -108,7 +110,8 @@ class ShardedColumn:
 
 def _batch_rows(file: TableFile, group: int, columns: Sequence[str]) -> int:
     # Repeated values unpack to far more than they take on disk, hence the cap.
-    return int(np.clip(BATCH_BYTES // max(file.bytes_per_row(group, columns), 1), 1, 128))
+    limits.UNPACKED.check(row_bytes := file.bytes_per_row(group, columns), file.name, "one row")
+    return int(np.clip(BATCH_BYTES // max(row_bytes, 1), 1, 128))
 
 
 def _with_missing(source: Source, paths: Sequence[str]) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from .. import limits
 from ..errors import DatasetError, Flaw, some
 from ..frames import BrokenCamera, Camera
 from ..model import Episode, PartialEpisodeError, task_changes
@@ -26,7 +27,6 @@ from .tasks import look_up
 from .videos import ClipFinder
 
 RATE_TOLERANCE = 0.05
-MAX_STEPS_WITHOUT_ROWS = 10_000_000  # the listed length alone must not make us allocate without bound
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class EpisodeReader:
 
     def _without_rows(self) -> Episode:
         steps = self.metadata.listing.length(self.id) or 0
-        if not 0 < steps <= MAX_STEPS_WITHOUT_ROWS:
+        if not 0 < steps <= limits.STEPS.most:
             return self._episode(0)
         self._add_videos(ClipFinder(self.source, self.info, self.metadata.listing, self.id, self.entry, steps))
         return self._episode(steps)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from .. import limits
 from ..frames import MIN_PICTURE_SIDE
 from ..json_files import as_object, whole_number
 from ..model import Field, FieldKind
@@ -78,6 +79,7 @@ def column_role(name: str, dtype: str, width: int) -> Role:
 def parse_features(stored: object, file: str, warnings: list[str]) -> dict[str, Feature]:
     if not isinstance(stored, dict):
         warnings.append(f"{file} lists no features, so names and video cameras are unknown.")
+    limits.FIELDS.check(len(as_object(stored)), file, "the list of features")
     features = {}
     for name, entry in as_object(stored).items():
         if not isinstance(entry, dict):

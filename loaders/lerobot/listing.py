@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from .. import limits
 from ..errors import DatasetError, Flaw, some
 from ..json_files import MEND, parse_object, read_lines, whole_number
 from ..signals import Array
@@ -180,6 +181,7 @@ def _json_part(source: Source, problems: list[str]) -> Part:
             broken.append(str(error))
             continue
         ids.append(episode_id)
+        limits.EPISODES.check(len(ids), file, "the list")
         lengths.append(whole_number(entry.get("length")))
         lines.append(line)  # a fraction of the size of the parsed entry
     problems += broken[:BROKEN_LINES_NAMED]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .. import limits
 from ..errors import DatasetError, Flaw, some
 from ..json_files import whole_number
 from ..signals import Array
@@ -86,6 +87,7 @@ def _rows_in(file: ParquetFile, episode_id: int) -> Rows:
 def _rows_of_own_file(file: ParquetFile, episode_id: int, entry: Entry, warnings: list[str]) -> Rows:
     if not len(file):
         raise DatasetError(file.name, "the file has no rows", "Record the episode again, or remove it.")
+    limits.STEPS.check(len(file), file.name, f"episode {episode_id}")
     if "episode_index" not in file.schema.names:
         return Rows(file, np.arange(len(file)))
     if len(numbers := file.rows_where("episode_index", episode_id)):

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from .. import limits
 from ..errors import DatasetError
 
 PLACEHOLDER = re.compile(r"\{([^{}:]*)(?::([^{}]*))?\}")
@@ -23,6 +24,9 @@ class Template:
     file: str
     key: str
 
+    def __post_init__(self) -> None:
+        limits.PATH.check(len(self.text), self.file, self.key)
+
     @property
     def per_episode(self) -> bool:
         return any(MEANINGS.get(name) == "episode" for name, _ in PLACEHOLDER.findall(self.text))
@@ -38,6 +42,7 @@ class Template:
 
     def fill(self, *, episode: int, chunk: int, file: int, camera: str = "") -> str:
         numbers = {"episode": episode, "chunk": chunk, "file": file}
+        limits.PATH.check(len(camera), self.file, "a camera's name")
 
         def value(match: re.Match[str]) -> str:
             meaning, style = MEANINGS.get(match[1]), match[2] or ""

@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from .. import atari
+from .. import atari, limits
 from ..arrays import Assembly, Stored
 from ..choice import Choice, choose
-from ..errors import DatasetError, EditedError, Flaw, RemoteError
+from ..errors import DatasetError, Flaw, UnavailableError
 from ..hdf5 import HdfFile
 from ..hdf5.steps import assemble, count_steps, with_json_read
 from ..json_files import MEND, as_object, read_object, whole_number
@@ -20,7 +20,6 @@ from .tables import arrays_of, field_name
 
 METADATA, MAIN = "metadata.json", "main_data.hdf5"
 MARKS = (f"data/{METADATA}", f"data/{MAIN}", METADATA, MAIN)
-MAX_EPISODES = 20_000_000
 FINAL = "The observation that follows the last action is under Metadata, as final/observation."
 
 
@@ -64,8 +63,9 @@ class MinariDataset(Dataset):
         if self._storage not in ("hdf5", "arrow", "parquet"):
             raise DatasetError(file, f"its data_format, {self._storage!r}, is not hdf5, arrow or parquet", MEND)
         count = whole_number(about.get("total_episodes"))
-        if not count or count > MAX_EPISODES:
-            raise DatasetError(file, f"its total_episodes is not a count from 1 to {MAX_EPISODES:,}", MEND)
+        if not count:
+            raise DatasetError(file, "its total_episodes is not a count above zero", MEND)
+        limits.EPISODES.check(count, file, "its total_episodes")
         self.episode_ids, self.total_steps = list(range(count)), whole_number(about.get("total_steps"))
         self.name = about["dataset_id"] if isinstance(about.get("dataset_id"), str) else None
         self.version = str(about["minari_version"]) if about.get("minari_version") else None
@@ -98,6 +98,7 @@ class MinariDataset(Dataset):
             found, arrays = self._episode_metadata(files, number, problems), list(arrays_of(table, self._spaces))
             # Every column has a row for the last observation, which in the others is padding; unless that was lost.
             steps = len(table) if found.get("total_steps") == len(table) else max(len(table) - 1, 0)
+            limits.STEPS.check(steps, table.name, "the episode")
             assembly = Assembly(range(steps))
             assembly.warnings += problems
             for array in arrays if read else ():
@@ -132,7 +133,7 @@ class MinariDataset(Dataset):
             value: Any
             try:
                 value = array.camera(last)[0] if array.kind == "camera" else array.rows(last)[0]
-            except (EditedError, RemoteError):
+            except UnavailableError:
                 raise
             except DatasetError as error:
                 value = f"(not read: {error.cause})"

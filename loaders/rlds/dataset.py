@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import limits
 from ..choice import Choice, choose
 from ..errors import DatasetError, some
 from ..json_files import MEND, as_object, read_object, read_text, whole_number
@@ -21,7 +22,6 @@ from .schema import Leaf, parse_schema
 from .vima import add_vima_views
 
 DEFAULT_TEMPLATE = "{DATASET}-{SPLIT}.{FILEFORMAT}-{SHARD_X_OF_Y}"
-MAX_EPISODES = 20_000_000
 
 
 class RldsDataset(Dataset):
@@ -78,10 +78,9 @@ class RldsDataset(Dataset):
         self._stored_split: dict[str, Any] = splits.get(self.split or "", {})
         stored = self._stored_split.get("shardLengths", [])
         lengths = [whole_number(length) for length in stored] if isinstance(stored, list) else [None]
-        if None in lengths or (total := sum(filter(None, lengths))) > MAX_EPISODES:
-            raise DatasetError(
-                file, f"the shardLengths of {self.split} are not counts, or exceed {MAX_EPISODES:,}", MEND
-            )
+        if None in lengths:
+            raise DatasetError(file, f"the shardLengths of {self.split} are not counts", MEND)
+        limits.EPISODES.check(total := sum(filter(None, lengths)), file, f"the sum of the shardLengths of {self.split}")
         if not total:
             raise DatasetError(
                 file, "the dataset is empty: no shardLengths list an episode", "Build or download it again."
@@ -118,7 +117,10 @@ class RldsDataset(Dataset):
                 raise DatasetError(self.files.name(INFO), f"nothing fills {match[0]} in the names of the shards", MEND)
             return str(values[match[1]])
 
-        return re.sub(r"\{([^{}]*)\}", value, str(self._stored_split.get("filepathTemplate") or DEFAULT_TEMPLATE))
+        template = str(self._stored_split.get("filepathTemplate") or DEFAULT_TEMPLATE)
+        longest = max(len(str(text)) for text in (template, *values.values()))
+        limits.PATH.check(longest, self.files.name(INFO), "the name of a shard")
+        return re.sub(r"\{([^{}]*)\}", value, template)
 
     def _read(self, position: int, files: Pinned) -> Episode:
         self.files.confirm(INFO)  # a rebuilt dataset has other episodes in each shard

@@ -8,15 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from ..cache import MB
+from .. import limits
 from ..errors import DatasetError
 from ..frames import decode_image
 from ..signals import Array
 from ..steps import LazySteps
 from .schema import Leaf, Shape
 from .wire import MalformedError, Values
-
-MAX_ITEM_BYTES = 256 * MB
 
 
 class Column:
@@ -36,6 +34,8 @@ class Column:
         """All items of a fixed shape as one array."""
         if self._whole:
             return self._whole()
+        item_bytes = np.asarray(self.values[0]).nbytes if len(self.values) else 0
+        limits.UNPACKED.check(len(self.values) * item_bytes, self._file, f"the unpacked size of {self.leaf.name}")
         return np.stack(list(self.values)) if len(self.values) else np.empty((0, *_known(self.leaf.shape)))
 
     def _stored(self, suffix: str) -> Values:
@@ -111,8 +111,8 @@ class Column:
 
         def tensor(index: int) -> Any:
             shape = leaf.shape if shapes is None else tuple(shapes.reshape(len(blobs), -1)[index].tolist())
-            most = MAX_ITEM_BYTES if None in shape else min(math.prod(_known(shape)) * dtype.itemsize, MAX_ITEM_BYTES)
-            values = np.frombuffer(_inflate(blobs[index], most) if leaf.encoding == "zlib" else blobs[index], dtype)
+            declared = None if None in shape else math.prod(_known(shape)) * dtype.itemsize
+            values = np.frombuffer(_inflate(blobs[index], declared) if leaf.encoding == "zlib" else blobs[index], dtype)
             if leaf.dtype == "bfloat16":
                 values = (values.astype(np.uint32) << 16).view(np.float32)
             return values.reshape(_resolved(shape, len(values))).copy()[()]
@@ -142,9 +142,12 @@ def _resolved(shape: Shape, count: int) -> tuple[int, ...]:
     return resolved
 
 
-def _inflate(data: memoryview, most: int) -> bytes:
-    inflater = zlib.decompressobj()
-    inflated = inflater.decompress(data, max(most, 0) + 1)
+def _inflate(data: memoryview, declared: int | None) -> bytes:
+    limit, inflater = limits.UNPACKED_VALUE, zlib.decompressobj()
+    most = limit.most if declared is None else max(declared, 0)
+    inflated = inflater.decompress(data, most + 1) if most <= limit.most else b""
+    if max(most, len(inflated)) > limit.most:
+        raise MalformedError(limit.exceeded("a compressed tensor")[0])
     if len(inflated) > most or not inflater.eof:
         raise MalformedError(f"a compressed tensor is cut short, or unpacks to more than {most:,} bytes")
     return inflated

@@ -5,13 +5,13 @@ from typing import BinaryIO
 
 import google_crc32c
 
+from .. import limits
 from ..cache import MB, ByteCache
 from ..errors import DatasetError, RemoteError, brief
 from ..sources import Source
 
 HEADER = struct.Struct("<QI")
 CHECKSUM_BYTES = 4
-MAX_RECORD_BYTES = 2**31  # a protocol buffer cannot be larger
 CHECKSUM_MASK = 0xA282EAD8
 FEW_HOPS = 24
 TINY_RECORD, SMALL_RECORD = 2048, MB // 4
@@ -39,6 +39,7 @@ def read_record(source: Source, path: str, rank: int) -> bytes:
                 length = _length_at(file, offsets[-1], info.size, name, len(offsets) - 1)
                 offsets.append(offsets[-1] + HEADER.size + length + CHECKSUM_BYTES)
             length = _length_at(file, offsets[rank], info.size, name, rank)
+            limits.RECORD.check(length, name, f"record {rank}")
             body = range(file.tell(), file.tell() + length + CHECKSUM_BYTES)
             source.expect(path, [body], at_once=len(body))
             payload = file.read(length)
@@ -80,6 +81,6 @@ def _length_at(file: BinaryIO, offset: int, size: int, name: str, rank: int) -> 
         raise DatasetError(
             name, f"the header of record {rank}, at byte {offset:,}, fails its checksum", kind="checksum"
         )
-    if length > min(size - offset - HEADER.size - CHECKSUM_BYTES, MAX_RECORD_BYTES):
+    if length > size - offset - HEADER.size - CHECKSUM_BYTES:
         raise DatasetError(name, f"the shard is truncated: record {rank} should hold {length:,} bytes")
     return int(length)

@@ -3,13 +3,14 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, Literal
 
+from .. import limits
 from ..errors import DatasetError
 from ..json_files import MEND, as_object
 
 STEPS = "steps"
-MAX_NESTING = 32
 DTYPES = {"string", "bool", "float16", "bfloat16", "float32", "float64"} | {
     f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)
 }
@@ -78,9 +79,10 @@ class Leaf:
 
 def parse_schema(stored: dict[str, Any], file: str) -> list[Leaf]:
     try:
-        leaves = [leaf for leaf in _walk(stored, Leaf(), 0) if leaf.path]
+        leaves = list(islice((leaf for leaf in _walk(stored, Leaf(), 0) if leaf.path), limits.FIELDS.most + 1))
     except (RecursionError, TypeError, ValueError) as error:
         raise DatasetError(file, f"the features are not described as TFDS does ({error})", MEND) from error
+    limits.FIELDS.check(len(leaves), file, "the list of features")
     if not any(leaf.is_per_step for leaf in leaves):
         names = ", ".join(dict.fromkeys(leaf.path[0] for leaf in leaves)) or "none"
         cause = f"this TFDS dataset is not RLDS: it has no sequence called steps (its features: {names})"
@@ -89,8 +91,10 @@ def parse_schema(stored: dict[str, Any], file: str) -> list[Leaf]:
 
 
 def _walk(feature: Any, place: Leaf, nesting: int) -> Iterator[Leaf]:
-    if nesting > MAX_NESTING or not isinstance(feature, dict):
-        raise ValueError(f"{place.key or 'the top'} is nested over {MAX_NESTING} deep, or is not an object")
+    if nesting > limits.SCHEMA_NESTING.most:
+        raise ValueError(limits.SCHEMA_NESTING.exceeded("their nesting")[0])
+    if not isinstance(feature, dict):
+        raise ValueError(f"{place.key or 'the top'} is not an object")
     kind, content = _kind_and_content(feature)
     place = replace(place, description=str(feature.get("description") or place.description))
     if kind == "featuresDict":
@@ -144,6 +148,6 @@ def _leaf(kind: str, content: dict[str, Any], place: Leaf) -> Leaf:
 
 def _shape(stored: Any) -> Shape:
     sides = stored.get("dimensions") if isinstance(stored, dict) else stored
-    if len(sides or ()) > MAX_NESTING:
-        raise ValueError(f"a shape has over {MAX_NESTING} dimensions")
+    if len(sides or ()) > limits.SCHEMA_NESTING.most:
+        raise ValueError(limits.SCHEMA_NESTING.exceeded("a shape")[0])
     return tuple(None if side is None or int(str(side)) < 0 else int(side) for side in sides or ())

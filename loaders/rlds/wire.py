@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .. import limits
 from ..signals import Array
 
 VARINT, FIXED64, LENGTH_PREFIXED, FIXED32 = 0, 1, 2, 5
@@ -28,8 +29,10 @@ def _varint(data: memoryview, at: int) -> tuple[int, int]:
 
 def _fields(data: memoryview) -> Iterator[tuple[int, int, memoryview]]:
     """Each field's number, wire type and bytes."""
-    at = 0
+    at = count = 0
     while at < len(data):
+        if (count := count + 1) > limits.RECORD_ENTRIES.most:
+            raise MalformedError(limits.RECORD_ENTRIES.exceeded("a list")[0])
         tag, start = _varint(data, at)
         kind = tag & 7
         if kind == LENGTH_PREFIXED:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import PureWindowsPath
 from typing import BinaryIO, TypeVar
 
+from .. import limits
 from ..errors import DatasetError, brief
 from .activity import side_by_side
 
@@ -152,7 +153,8 @@ class Source(ABC):
             self.look_up(paths)
             for path in paths:
                 if info := self.stat(path):
-                    self._expect(path, info, [range(info.size)], info.size)
+                    size = min(info.size, limits.METADATA.most)  # a larger file may be refused unread
+                    self._expect(path, info, [range(size)], size)
 
     def discard(self, path: str) -> None:
         """The file's bytes have proved bad, so no copy of them is to be kept."""

@@ -7,14 +7,15 @@ from typing import BinaryIO
 import numpy as np
 import pyarrow as pa
 
+from .. import limits
 from ..cache import MB, ByteCache
 from ..errors import DatasetError, brief
 from ..sources import Source
-from .files import TableFile
+from .arrow_message import RECORD_BATCH, SCHEMA, MessageHeader
+from .files import UNPACKED_ROWS, TableFile
 
 FILE_MAGIC = b"ARROW1\0\0"
 CONTINUATION = 0xFFFFFFFF
-SCHEMA, RECORD_BATCH = 1, 3
 
 # A stream cannot be read by column, so whole batches are kept.
 _BATCHES: ByteCache[pa.RecordBatch] = ByteCache(128 * MB, lambda batch: int(batch.get_total_buffer_size()))
@@ -52,7 +53,9 @@ class ArrowStream(TableFile):
                 break
             if marker != CONTINUATION or length > size - offset:
                 raise ValueError(f"no message starts at byte {offset:,}")
-            kind, body, rows = _message_header(file.read(length))
+            limits.METADATA.check(length, self.name, f"the header at byte {offset:,}")
+            header = MessageHeader(file.read(length))
+            kind, body, rows = header.kind, header.body_bytes, header.rows
             end = offset + 8 + length + body
             if (
                 not 0 <= body <= size - offset - 8 - length
@@ -62,40 +65,27 @@ class ArrowStream(TableFile):
                 raise ValueError(f"the message at byte {offset:,} is cut short or of an unsupported kind")
             if kind == SCHEMA:
                 file.seek(first)
-                self.schema = pa.ipc.read_schema(pa.py_buffer(file.read(end - first)))
+                self.schema = self._checked(pa.ipc.read_schema(pa.py_buffer(file.read(8 + length))))
             else:
                 self._spans.append((offset, end - offset))
                 counts.append(rows)
             offset = end
+        limits.TABLE_ROWS.check(sum(counts), self.name, "the file")
         self.group_starts = np.cumsum(counts)
 
     def _read(self, group: int) -> pa.RecordBatch:
+        limits.UNPACKED.check(self._spans[group][1], self.name, "one batch of rows")
         try:
-            batch = pa.ipc.read_record_batch(
-                pa.py_buffer(self._source.read(self.path, *self._spans[group])), self.schema
-            )
+            message = self._source.read(self.path, *self._spans[group])
+            body_start = 8 + struct.unpack_from("<I", message, 4)[0]
+            unpacked = MessageHeader(message[8:body_start]).unpacked_bytes(memoryview(message)[body_start:])
+            limits.UNPACKED.check(unpacked, self.name, UNPACKED_ROWS)
+            batch = pa.ipc.read_record_batch(pa.py_buffer(message), self.schema)
             batch.validate(full=True)  # unchecked offsets would crash the process
-        except (pa.ArrowException, OSError, EOFError) as error:
+        except (pa.ArrowException, OSError, EOFError, struct.error) as error:
             self._source.discard(self.path)
             raise self._damaged(error) from error
         return batch
 
     def _damaged(self, error: Exception) -> DatasetError:
         return DatasetError(self.name, f"the Arrow stream is truncated or damaged ({brief(error)})")
-
-
-def _message_header(data: bytes) -> tuple[int, int, int]:
-    """A message's kind, body size and row count, from its flatbuffer. pyarrow would read the body first."""
-
-    def number(code: str, at: int | None) -> int:
-        return 0 if at is None else int(struct.unpack_from(code, data, at)[0])
-
-    def field(table: int, index: int) -> int | None:
-        layout, slot = table - number("<i", table), 4 + 2 * index
-        offset = number("<H", layout + slot) if slot < number("<H", layout) else 0
-        return table + offset if offset else None
-
-    message = number("<I", 0)
-    kind, header = number("<B", field(message, 1)), field(message, 2)
-    rows = number("<q", field(header + number("<I", header), 0)) if kind == RECORD_BATCH and header else 0
-    return kind, number("<q", field(message, 3)), rows

@@ -6,11 +6,15 @@ from collections.abc import Generator, Sequence
 import numpy as np
 import pyarrow as pa
 
+from .. import limits
+from ..cache import MB
 from ..errors import DatasetError
 from ..signals import Array
 from ..sources import Source
 
 BATCH_ROWS = 2048
+TELLING_BYTES = 128 * MB  # from so many, the size of all the rows is estimated
+UNPACKED_ROWS = "the unpacked size of the rows"
 
 
 class TableFile(ABC):
@@ -34,6 +38,14 @@ class TableFile(ABC):
     def expect(self, groups: Sequence[int], columns: Sequence[str]) -> None:  # noqa: B027 (parquet alone can)
         """Send for the start of these columns now, if the file is remote."""
 
+    def _safe_batch(self, group: int, columns: Sequence[str], wanted: int, size: int) -> int:
+        """At most `size` rows. Raises if the file says that `wanted` rows of this group are too much."""
+        return size
+
+    def _checked(self, schema: pa.Schema) -> pa.Schema:
+        limits.SCHEMA_NESTING.check_depth(pa.struct(schema), _member_types, self.name, "the nesting of its columns")
+        return schema
+
     def __len__(self) -> int:
         return int(self.group_starts[-1])
 
@@ -44,18 +56,27 @@ class TableFile(ABC):
         """The given rows, which must ascend. A large group is streamed, and only as far as the last of them."""
         parts, groups = [], sorted(set(self.group_of(rows).tolist()))  # np.unique imports numpy.ma, in 20 ms
         self.expect(groups, columns)
+        held = 0
         for group in groups:
             start = int(self.group_starts[group])
-            for batch in self.batches(group, columns, batch_rows):
+            wanted = int(np.diff(np.searchsorted(rows, self.group_starts[group : group + 2]))[0])
+            for batch in self.batches(group, columns, self._safe_batch(group, columns, wanted, batch_rows)):
                 first, stop = np.searchsorted(rows, [start, start + len(batch)])
                 if stop > first:
                     parts.append(_select(batch, rows[first:stop] - start))
+                    if (held := held + parts[-1].get_total_buffer_size()) > TELLING_BYTES:
+                        limits.UNPACKED.check(held / stop * len(rows), self.name, UNPACKED_ROWS)
                 start += len(batch)
                 if stop == len(rows):
                     break
         if sum(map(len, parts)) != len(rows):
             raise DatasetError(self.name, "the file holds fewer rows than it lists")
         return pa.Table.from_batches(parts) if parts else self.schema.empty_table().select(columns)
+
+
+def _member_types(kind: pa.DataType) -> list[pa.DataType]:
+    kind = getattr(kind, "storage_type", kind)
+    return [kind.field(index).type for index in range(kind.num_fields)]
 
 
 def _select(batch: pa.RecordBatch, rows: Array) -> pa.RecordBatch:

@@ -9,14 +9,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from .. import limits
 from ..cache import MB, ByteCache
 from ..errors import DatasetError, brief
 from ..signals import Array
 from ..sources import Source, merged
 from .columns import numbers
-from .files import TableFile
+from .files import UNPACKED_ROWS, TableFile
 
 STREAM_BUFFER = MB  # without one, pyarrow reads a whole column chunk before its first row
+WHOLE_BATCH_ROWS = 65_536
 
 
 @dataclass(eq=False)
@@ -40,20 +42,21 @@ class ParquetFile(TableFile):
         self.group_starts = self._footer.group_starts
 
     def read(self, columns: Sequence[str] | None = None) -> pa.Table:
-        self.expect(range(len(self.group_starts) - 1), columns or self.schema.names)
-        with self._reader(self._footer.metadata) as reader:
-            return reader.read(columns, use_threads=False)
+        """A whole list of episodes or of tasks."""
+        limits.EPISODES.check(len(self), self.name, "the list")
+        return self.take(np.arange(len(self)), columns or self.schema.names, WHOLE_BATCH_ROWS)
 
     def rows_where(self, column: str, value: int) -> Array:
         """The numbers of the rows whose integer `column` holds `value`, skipping groups by their statistics."""
         low, high = self._bounds(column).T
-        found = [np.empty(0, np.int64)]
+        found, count = [np.empty(0, np.int64)], 0
         for group in np.flatnonzero((low <= value) & (value <= high)).tolist():
             start, stop = self.group_starts[group : group + 2]
             if low[group] == high[group]:
-                found.append(np.arange(start, stop))
+                found.append(np.arange(start, min(stop, start + limits.STEPS.most + 1)))
             elif stop > start:
                 found.append(start + np.flatnonzero(self._integers(group, column) == value))
+            limits.STEPS.check(count := count + len(found[-1]), self.name, f"episode {value}")
         return np.concatenate(found)
 
     def distinct(self, column: str) -> list[int]:
@@ -84,9 +87,21 @@ class ParquetFile(TableFile):
         self._source.expect(self.path, merged(spans), at_once=2 * STREAM_BUFFER)
 
     def bytes_per_row(self, group: int, columns: Sequence[str]) -> float:
+        return self._bytes_per_row(group, self._chunks(group, columns))
+
+    def _bytes_per_row(self, group: int, chunks: list[pq.ColumnChunkMetaData]) -> float:
         # Repeated values shrink to almost nothing on disk, so the count of values is a floor.
-        total = sum(max(chunk.total_uncompressed_size, 4 * chunk.num_values) for chunk in self._chunks(group, columns))
+        total = sum(max(chunk.total_uncompressed_size, 4 * chunk.num_values) for chunk in chunks)
         return float(total / max(self.group_starts[group + 1] - self.group_starts[group], 1))
+
+    def _safe_batch(self, group: int, columns: Sequence[str], wanted: int, size: int) -> int:
+        chunks = self._chunks(group, columns)
+        limits.UNPACKED.check(wanted * self._bytes_per_row(group, chunks), self.name, UNPACKED_ROWS)
+        # Any number of rows may repeat one long value of a column's dictionary.
+        longest = max(
+            (chunk.total_uncompressed_size for chunk in chunks if chunk.physical_type == "BYTE_ARRAY"), default=0
+        )
+        return int(min(size, max(limits.UNPACKED_VALUE.most // max(longest, 1), 1)))
 
     def _chunks(self, group: int, columns: Sequence[str]) -> list[pq.ColumnChunkMetaData]:
         stored, prefixes = self._footer.metadata.row_group(group), tuple(f"{column}." for column in columns)
@@ -121,7 +136,8 @@ class ParquetFile(TableFile):
         with self._reader(None) as reader:
             metadata = reader.metadata
             sizes = [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
-            return _Footer(metadata, reader.schema_arrow, np.cumsum([0, *sizes]))
+            limits.TABLE_ROWS.check(sum(sizes), self.name, "the file")
+            return _Footer(metadata, self._checked(reader.schema_arrow), np.cumsum([0, *sizes]))
 
     @contextmanager
     def _reader(self, metadata: pq.FileMetaData | None, buffer_size: int = 0) -> Iterator[pq.ParquetFile]:

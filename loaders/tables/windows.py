@@ -4,6 +4,7 @@ import threading
 
 import pyarrow as pa
 
+from .. import limits
 from ..cache import MB, ByteCache
 from .files import TableFile
 from .streams import Streams
@@ -25,7 +26,9 @@ class WindowedColumn:
         """The row's value, as an array of one."""
         group = int(self._file.group_of(row))
         if group not in self._window_rows:
-            fitting = WINDOW_BYTES // max(self._file.bytes_per_row(group, [self._column]), 1)
+            row_bytes = self._file.bytes_per_row(group, [self._column])
+            limits.UNPACKED.check(row_bytes, self._file.name, f"one row of {self._column}")
+            fitting = WINDOW_BYTES // max(row_bytes, 1)
             self._window_rows[group] = int(min(max(fitting, 1), MAX_WINDOW_ROWS))
         window, offset = divmod(row - int(self._file.group_starts[group]), self._window_rows[group])
         values = _WINDOWS.fetch(self._key(group, window), lambda: self._read(group, window))

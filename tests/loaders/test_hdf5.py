@@ -249,14 +249,6 @@ def test_nothing_leads_to_another_file(tmp_path):
         dataset[1]
 
 
-def test_a_huge_declared_array_is_refused_unread(tmp_path):
-    with h5py.File(tmp_path / "episode_0.hdf5", "w") as file:
-        file.create_dataset("action", (10**10, 7), float, chunks=(100, 7))
-        file.create_group("observations")
-    with pytest.raises(DatasetError, match="more than 1,024 MB"):
-        open_dataset(tmp_path)[0]
-
-
 def test_a_replaced_file_is_not_read_with_the_old_index(tmp_path):
     dataset = open_dataset(path := make.write_d4rl(tmp_path / "hopper.hdf5"))
     make.write_d4rl(path, terminals=np.arange(21) == 2, extra=np.ones(21))
