@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint test-web bench bench-memory bench-remote bench-scan
+.PHONY: run test lint test-web bench fuzz
 
 # make run SOURCE=~/data/my-dataset ARGS="--port 8600"
 run: .venv/installed
@@ -21,16 +21,11 @@ test-web: node_modules
 	npm test
 
 bench: .venv/installed-dev
-	$(BIN)/python -m benchmarks.player $(ARGS)
+	$(BIN)/python -m benchmarks $(ARGS)
 
-bench-memory: .venv/installed-dev
-	$(BIN)/python -m benchmarks.memory
-
-bench-remote: .venv/installed-dev
-	$(BIN)/python -m benchmarks.remote
-
-bench-scan: .venv/installed-dev
-	$(BIN)/python -m benchmarks.scan
+fuzz: .venv/installed-dev
+	$(BIN)/python -m pip install --quiet atheris
+	$(BIN)/python -m tests.fuzz $(ARGS)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or later is needed: try make PYTHON=python3.12")'

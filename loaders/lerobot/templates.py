@@ -7,7 +7,9 @@ from .. import limits
 from ..errors import DatasetError
 
 PLACEHOLDER = re.compile(r"\{([^{}:]*)(?::([^{}]*))?\}")
-NUMBER_FORMAT = re.compile(r"(0?\d{1,2})?d?")
+NUMBER_FORMAT = re.compile(r"(0?[0-9]{1,2})?d?")
+# Possessive: digits that two placeholders could share match neither, and nothing backtracks.
+NUMBER = " *+([0-9]{1,99}+)"
 MEANINGS = {
     "episode_index": "episode",
     "chunk_index": "chunk",
@@ -56,13 +58,12 @@ class Template:
         return PLACEHOLDER.sub(value, self._posix)
 
     def parse(self, path: str) -> dict[str, int] | None:
-        """The episode, chunk and file numbers in `path`; None if this template cannot have made it."""
+        """The episode, chunk and file numbers in a data file's `path`; None if this template does not tell them."""
         pieces = PLACEHOLDER.split(self._posix)
         meanings = [MEANINGS.get(name, "camera") for name in pieces[1::3]]
-        groups = ["(.+)" if meaning == "camera" else "([0-9]{1,18})" for meaning in meanings]
+        groups = ["()" if meaning == "camera" else NUMBER for meaning in meanings]  # a data file has no camera
         pattern = "".join(re.escape(text) + group for text, group in zip(pieces[::3], [*groups, ""], strict=True))
         if not (match := re.fullmatch(pattern, path)):
             return None
-        return {
-            meaning: int(text) for meaning, text in zip(meanings, match.groups(), strict=True) if meaning != "camera"
-        }
+        numbers = {meaning: int(text) for meaning, text in zip(meanings, match.groups(), strict=True) if text}
+        return numbers if all(number < 2**63 for number in numbers.values()) else None

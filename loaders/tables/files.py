@@ -43,8 +43,17 @@ class TableFile(ABC):
         return size
 
     def _checked(self, schema: pa.Schema) -> pa.Schema:
-        limits.SCHEMA_NESTING.check_depth(pa.struct(schema), _member_types, self.name, "the nesting of its columns")
+        limits.SCHEMA_NESTING.check_depth(pa.struct(schema), self._members, self.name, "the nesting of its columns")
         return schema
+
+    def _members(self, kind: pa.DataType) -> list[pa.DataType]:
+        kind = getattr(kind, "storage_type", kind)
+        members: dict[str, pa.DataType] = {}
+        for member in map(kind.field, range(kind.num_fields)):
+            if member.name in members:
+                raise DatasetError(self.name, f"two of its columns are named {member.name!r}", "Rename one of them.")
+            members[member.name] = member.type
+        return list(members.values())
 
     def __len__(self) -> int:
         return int(self.group_starts[-1])
@@ -72,11 +81,6 @@ class TableFile(ABC):
         if sum(map(len, parts)) != len(rows):
             raise DatasetError(self.name, "the file holds fewer rows than it lists")
         return pa.Table.from_batches(parts) if parts else self.schema.empty_table().select(columns)
-
-
-def _member_types(kind: pa.DataType) -> list[pa.DataType]:
-    kind = getattr(kind, "storage_type", kind)
-    return [kind.field(index).type for index in range(kind.num_fields)]
 
 
 def _select(batch: pa.RecordBatch, rows: Array) -> pa.RecordBatch:

@@ -15,25 +15,15 @@ from loaders.rlds.wire import parse_example
 from loaders.sources import Folder
 
 from ..support import rlds as make
+from ..support.edits import EDITS, edited
 
 PAYLOADS = [b"first", b"", bytes(range(200))]
 NAMES = count()
-# A position as a share of the length, how many bytes to take out there, and what to put in.
-EDITS = st.lists(
-    st.tuples(st.floats(0, 1), st.integers(0, 3), st.binary(max_size=3) | st.just(b"\xff" * 9)), min_size=1, max_size=4
-)
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("parsers")
-
-
-def edited(data, edits):
-    for share, removed, inserted in edits:
-        at = int(share * len(data))
-        data = data[:at] + inserted + data[at + removed :]
-    return data
 
 
 @contextmanager

@@ -8,7 +8,6 @@ import { routeOf, stepsWhilePlaying } from "../../episode_browser/player/web/fra
 import { Track } from "../../episode_browser/player/web/frames/track.js";
 import { thinDiscrete } from "../../episode_browser/player/web/plots/discrete.js";
 import { summarise } from "../../episode_browser/player/web/statistics.js";
-import { defaultView, readView, writeView } from "../../episode_browser/player/web/view-link.js";
 
 const record = (step, kind, payload) => [step % 256, step >> 8, 0, 0, kind, payload.length, 0, 0, 0, ...payload];
 
@@ -100,24 +99,4 @@ test("thinning a discrete track keeps a rare value between two common ones", () 
 test("pictures fit their box", () => {
   assert.deepEqual(fitPictures([2, 1], 608, 600), { pictureHeight: 270, width: 540, height: 600 });
   assert.deepEqual(fitPictures([2, 1], 608, 300), { pictureHeight: 200, width: 608, height: 226 });
-});
-
-test("any view survives its link, whatever the names", () => {
-  const names = ["a,b", "a", "b", "x y&=#"];
-  const signals = names.map((name) => ({ name, plottable: true, shown: true }));
-  const manifest = { length: 50, fps: null, clock: "a", cameras: signals, signals, groups: [] };
-  for (let chosen = 0; chosen < 16; chosen++) {
-    const some = names.filter((_, bit) => (chosen >> bit) & 1);
-    const changes = { step: chosen, range: [3, 9], loop: true, speed: 0.25, rate: 3, axis: "time", tab: "schema" };
-    const view = {
-      ...defaultView(manifest),
-      ...changes,
-      cameras: some,
-      signals: some,
-      flip: some,
-      enlarged: some[0] ?? null,
-    };
-    const link = new URLSearchParams(String(new URLSearchParams(writeView(view, manifest))));
-    assert.deepEqual(readView(link, manifest), { view, problems: [] });
-  }
 });

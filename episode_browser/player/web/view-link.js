@@ -81,7 +81,7 @@ export function defaultView(manifest) {
 export function writeView(view, manifest) {
   /** @type {[string, string][]} */
   const parameters = [["step", String(view.step)]];
-  const names = [...manifest.cameras, ...manifest.signals].map(({ name }) => name).join("");
+  const names = [...manifest.cameras, ...manifest.signals].map(({ name }) => name).join("") + view.variants.join("");
   for (const [name, usual] of Object.entries(defaultView(manifest))) {
     const value = view[/** @type {keyof View} */ (name)];
     if (name === "step" || JSON.stringify(value) === JSON.stringify(usual)) continue;
