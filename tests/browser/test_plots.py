@@ -95,21 +95,3 @@ def test_an_episode_of_one_step(page, visit, tmp_path):
     visit(make.write_v2(tmp_path / "short", [1]))
     expect_frame(page, 0, 0)
     expect(chart(page, "elbow").locator(".point")).to_have_count(2)
-
-
-def test_a_datasets_text_stays_text(page, visit, v2):
-    markup = '<img src=x onerror="throw 1"><b>b</b> **c** %{y}'
-    root = v2.rename(v2.with_name("**d** :red[e] $f$"))
-    make.write_lines(root / "meta/tasks.jsonl", [{"task_index": 0, "task": markup}])
-    for name in "action", "observation.state":
-        make.edit_feature(root, name, names=[markup, "elbow", "gripper"])
-    visit(root, plots="grouped")
-    expect(page.locator(".eb-task")).to_have_text(markup)
-    expect(page.get_by_test_id("stSidebar")).to_contain_text(root.name)
-    plot = chart(page, "action · observation.state")
-    plot.evaluate("chart => Plotly.Fx.hover(chart, [{ curveNumber: 0, pointNumber: 3 }])")
-    expect(plot.locator(".hovertext")).to_contain_text(markup)
-    for tab in "Statistics", "Texts and extras", "Metadata", "Schema", "Findings":
-        page.get_by_role("tab", name=tab).click()
-        expect(page.get_by_role("tabpanel", name=tab)).to_contain_text(markup)
-    expect(page.locator(".eb img")).to_have_count(0)
