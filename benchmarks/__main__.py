@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tests.support.isolation import isolate
 
-from . import load, player, reading, scale
+from . import load, memory, player, reading, remote, scale, scan
 from .figures import markdown
 from .peers import PROJECT
 from .workshop import Workshop
@@ -28,6 +28,11 @@ BENCHMARKS = {
         scale.episodes,
         scale.steps,
         load.viewers,
+        load.distant_viewers,
+        scan.scan,
+        scan.table,
+        memory.memory,
+        remote.remote,
     )
 }
 

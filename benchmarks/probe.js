@@ -28,7 +28,17 @@ const numberIn = (selector) => Number(/\d+/.exec(document.querySelector(selector
 const statedStep = () => numberIn(".eb-counter");
 const statedEpisode = () => numberIn(".eb h1");
 
+const errors = [];
+addEventListener("error", (event) => errors.push(event.message));
+addEventListener("unhandledrejection", (event) => errors.push(String(event.reason)));
+new PerformanceObserver((list) =>
+  errors.push(...list.getEntries().flatMap(({ name, responseStatus }) => (responseStatus >= 400 ? name : []))),
+).observe({ type: "resource" });
+
 window.probe = {
+  /** What scripts threw, the requests that failed, and what the player complains of. */
+  errors: () => [...errors, ...[...document.querySelectorAll(".eb-notice")].map((notice) => notice.textContent)],
+
   /** The step that all cameras show, else -1. */
   shown() {
     const steps = stamps().map((stamp) => stamp?.[1] ?? -1);
@@ -62,8 +72,10 @@ window.probe = {
   /** @param {number} last Watches playback up to this step. */
   async watch(last) {
     const firstSeen = new Map();
+    const deadline = performance.now() + 4 * PATIENCE_MS;
     while (!firstSeen.has(last)) {
       const [now, step] = [await nextFrame(), this.shown()];
+      if (now > deadline) throw new Error(`Playback has only reached step ${step}.`);
       if (step > 0 && !firstSeen.has(step)) firstSeen.set(step, now);
     }
     return { shown: firstSeen.size, seconds: (firstSeen.get(last) - Math.min(...firstSeen.values())) / 1000 };

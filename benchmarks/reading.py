@@ -38,16 +38,19 @@ def gia(shop: Workshop) -> Iterator[Row]:
     yield COMPARISON
     rows = list(map(gia_rows_of, GIA_LENGTHS))
     place = GIA_POSITION, sum(rows[:GIA_POSITION]), rows[GIA_POSITION]
-    for group, layout in (100, "groups of 100 rows"), (ROWS_PER_SHARD, "one row group"):
-        arguments = shop.gia(GIA_LENGTHS, group), *place
-        for prefix, against in ("", "`datasets` streaming with skip"), ("tuned_", "The same, one column as Arrow"):
-            has_target = not prefix
-            ours, theirs = shop.peers.compare("gia_actions", "datasets", arguments, 1, theirs=f"{prefix}gia_actions")
-            work = f"A GIA episode's actions, {layout}"
-            yield Comparison(work, ours.seconds, against, theirs.seconds).gain(100 * has_target)
-            ours, theirs = shop.peers.compare("gia_frames", "datasets", arguments, 1, theirs=f"{prefix}gia_frames")
-            yield Comparison("All its frames", ours.seconds, "", theirs.seconds).gain(5 * has_target)
-            yield Comparison("Their memory", ours.megabytes, "", theirs.megabytes, is_memory=True).gain(5 * has_target)
+    # Used plainly, `datasets` needs over 8 GB for one row group.
+    for group, layout, prefix, against in (
+        (100, "groups of 100 rows", "", "`datasets` streaming with skip"),
+        (100, "groups of 100 rows", "tuned_", "`datasets`, tuned"),
+        (ROWS_PER_SHARD, "one row group", "tuned_", "`datasets`, tuned"),
+    ):
+        arguments, has_target = (shop.gia(GIA_LENGTHS, group), *place), not prefix
+        ours, theirs = shop.peers.compare("gia_actions", "datasets", arguments, 1, theirs=f"{prefix}gia_actions")
+        work = f"A GIA episode's actions, {layout}"
+        yield Comparison(work, ours.seconds, against, theirs.seconds).gain(100 * has_target)
+        ours, theirs = shop.peers.compare("gia_frames", "datasets", arguments, 1, theirs=f"{prefix}gia_frames")
+        yield Comparison("All its frames", ours.seconds, "", theirs.seconds).gain(5 * has_target)
+        yield Comparison("Their memory", ours.megabytes, "", theirs.megabytes, is_memory=True).gain(5 * has_target)
 
 
 def check(shop: Workshop) -> Iterator[Row]:

@@ -56,6 +56,10 @@ def _seconds_until(page: Page, selector: str, started: float) -> float:
     return time.monotonic() - started
 
 
+def _memories(app: App) -> Measures:
+    return {"The server's peak memory": megabytes(app.pid, "VmHWM"), "The browser's memory": app.browser_megabytes()}
+
+
 def _of_dataset(shop: Workshop, count: int) -> Measures:
     source, found = shop.lerobot(count), {}
     trial = [sys.executable, "-m", "benchmarks.trials.ours", "lerobot_signals", source, count - 63]
@@ -74,7 +78,7 @@ def _of_dataset(shop: Workshop, count: int) -> Measures:
         page.goto(f"{app.url}/dataset?{urlencode({'source': source})}")
         page.wait_for_selector(".js-plotly-plot")
         time.sleep(20)  # for the scan that the page starts
-        found["The server's peak memory"], found["The tab's memory"] = megabytes(app.pid, "VmHWM"), app.tab_megabytes()
+        found |= _memories(app)
     return found
 
 
@@ -91,5 +95,5 @@ def _of_episode(source: Path) -> Measures:
         found["A jump along the timeline"] = statistics.median(jumps)
         page.keyboard.press("Space")
         time.sleep(30)
-        found["The server's peak memory"], found["The tab's memory"] = megabytes(app.pid, "VmHWM"), app.tab_megabytes()
+        found |= _memories(app)
     return found

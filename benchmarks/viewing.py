@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Page, ViewportSize, sync_playwright
 
 from tests.support.browser import episode_url, launch_chromium, slider
 from tests.support.server import running
@@ -16,6 +16,8 @@ from tests.support.server import running
 from .processes import megabytes
 
 PATIENCE_MS = 180_000
+PROBE = Path(__file__).with_name("probe.js")
+VIEWPORT: ViewportSize = {"width": 1440, "height": 900}
 
 
 @dataclass(frozen=True)
@@ -25,9 +27,9 @@ class App:
     browser: Browser
 
     def page(self, url: str) -> Page:
-        page = self.browser.new_context(viewport={"width": 1440, "height": 900}).new_page()
+        page = self.browser.new_context(viewport=VIEWPORT).new_page()
         page.set_default_timeout(PATIENCE_MS)
-        page.add_init_script(path=Path(__file__).with_name("probe.js"))
+        page.add_init_script(path=PROBE)
         page.goto(url)
         return page
 
@@ -37,12 +39,12 @@ class App:
         page.wait_for_function(f"probe.shows({episode})")
         return page
 
-    def tab_megabytes(self) -> float:
-        """Of all the processes that draw pages."""
+    def browser_megabytes(self) -> float:
+        """Of the whole browser, since its main process holds the frames that its tabs have buffered."""
         session = self.browser.new_browser_cdp_session()
         processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
         session.detach()
-        return sum(megabytes(process["id"], "RssAnon") for process in processes if process["type"] == "renderer")
+        return sum(megabytes(process["id"], "RssAnon") for process in processes)
 
 
 @contextmanager
