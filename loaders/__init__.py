@@ -23,13 +23,15 @@ from .frames import MIN_PICTURE_SIDE, Camera, CameraInfo, PictureKind, SwitchedC
 from .model import Dataset, DeclaredStatistics, Episode, Field, Mark, PartialEpisodeError, UnknownEpisodeError
 from .panels import Block, Line, Panel, Picture, Swatch, Table
 from .places import cache_folder, data_folder
-from .signals import Array, Role, Signal, name_words
+from .signals import MEASURED_ROLES, MOTION_ROLES, Array, Role, Signal, name_words
 from .sources import Activity, Policy, Root, cached_files, linked_moment, noting_failures
 from .steps import LazySteps
 
 __all__ = [
     "MB",
+    "MEASURED_ROLES",
     "MIN_PICTURE_SIDE",
+    "MOTION_ROLES",
     "Activity",
     "Array",
     "Block",

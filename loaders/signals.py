@@ -28,6 +28,11 @@ class Role(StrEnum):
     OTHER = "other"
 
 
+MOTION_ROLES = (Role.ACTION, Role.STATE)
+MEASURED_ROLES = (*MOTION_ROLES, Role.REWARD, Role.FLAG, Role.OTHER)
+"""Those that are worth plotting and summarising, in the order in which they are shown."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Signal:
     values: Array

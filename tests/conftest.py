@@ -3,6 +3,7 @@ import shutil
 import pytest
 from hypothesis import settings
 
+from .support.formats import formats  # noqa: F401 (a fixture)
 from .support.isolation import isolate
 from .support.lerobot import write_v2, write_v3
 from .support.remote import cold, google, hub, web  # noqa: F401 (fixtures)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..loaders import (
+    MEASURED_ROLES,
     Array,
     Dataset,
     DatasetError,
@@ -25,7 +26,6 @@ from .declared import disagreement
 from .moments import Distribution
 from .pictures import frame_hits
 
-SUMMARISED_ROLES = (Role.ACTION, Role.STATE, Role.REWARD, Role.FLAG, Role.OTHER)
 WIDEST_SUMMARISED = 512
 
 
@@ -109,7 +109,7 @@ def _examine_rows(report: Report, episode: Episode, cutoff: float, smooth: motio
         return
     lots = np.random.default_rng(episode.id).random(len(episode))
     for name, signal in episode.signals.items():
-        if signal.role in SUMMARISED_ROLES and 0 < signal.width <= WIDEST_SUMMARISED:
+        if signal.role in MEASURED_ROLES and 0 < signal.width <= WIDEST_SUMMARISED:
             report.distributions[name] = Distribution.of(signal, episode.id, lots, cutoff)
     rewards = [name for name, signal in episode.signals.items() if signal.role is Role.REWARD and signal.width == 1]
     if rewards:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..loaders import Array, Episode, Role, Signal, name_words
+from ..loaders import MOTION_ROLES, Array, Episode, Role, Signal, name_words
 from . import thresholds as limit
 from .catalogue import Hit, Severity
 
@@ -44,7 +44,7 @@ class Leap:
 
 
 def motion_signals(episode: Episode, *roles: Role) -> dict[str, Signal]:
-    wanted = roles or (Role.ACTION, Role.STATE)
+    wanted = roles or MOTION_ROLES
     return {name: signal for name, signal in episode.signals.items() if signal.role in wanted and signal.values.size}
 
 
@@ -83,7 +83,7 @@ def no_motion(episode: Episode) -> Iterator[Hit]:
     """One still gripper or base means nothing, so all actions are taken together, and all states."""
     by_role = {
         role: {name: signal for name, signal in motion_signals(episode, role).items() if is_continuous(signal)}
-        for role in (Role.ACTION, Role.STATE)
+        for role in MOTION_ROLES
     }
     still = {role: signals for role, signals in by_role.items() if signals and all(map(_is_constant, signals.values()))}
     dead = {name: signal for signals in still.values() for name, signal in signals.items()}
@@ -106,7 +106,7 @@ def no_motion(episode: Episode) -> Iterator[Hit]:
 
 
 def comparable_pairs(episode: Episode) -> list[tuple[str, str]]:
-    actions, states = (motion_signals(episode, role) for role in (Role.ACTION, Role.STATE))
+    actions, states = (motion_signals(episode, role) for role in MOTION_ROLES)
     return [
         (name, other)
         for name, action in actions.items()

@@ -7,8 +7,8 @@ import numpy as np
 from ..checks import spread_out
 from ..checks.moments import Distribution, quantiles
 from ..checks.tally import PROFILED_EPISODES
-from ..loaders import Array, DatasetError, Role
-from .state import Json, number
+from ..for_json import Json, number
+from ..loaders import MEASURED_ROLES, MOTION_ROLES, Array, DatasetError
 from .survey import Survey
 
 POINTS = 2000
@@ -16,7 +16,6 @@ BINS = 30
 MAPPED_DIMENSIONS = 128
 REMOTE_DECLARED_EPISODES = 24
 LEVELS = [0.01, 0.5, 0.99]
-ORDER = [Role.ACTION, Role.STATE, Role.REWARD, Role.FLAG, Role.OTHER]
 
 
 def _rounded(values: Array) -> list[Any]:
@@ -54,7 +53,7 @@ def per_episode(survey: Survey, values: Array) -> Json | None:
 
 
 def dimensions(survey: Survey) -> list[Json]:
-    signals = sorted(survey.tally.distributions.items(), key=lambda item: ORDER.index(item[1].role))
+    signals = sorted(survey.tally.distributions.items(), key=lambda item: MEASURED_ROLES.index(item[1].role))
     return [_signal(name, distribution) for name, distribution in signals]
 
 
@@ -84,8 +83,8 @@ def _signal(name: str, distribution: Distribution) -> Json:
 def heat_map(survey: Survey) -> Json | None:
     """The mean and spread of each action and state dimension in each profiled episode."""
     tally = survey.tally
-    labels = {name: each.labels for name, each in tally.distributions.items() if each.role in ORDER[:2]}
-    labels = dict(sorted(labels.items(), key=lambda item: ORDER.index(tally.distributions[item[0]].role)))
+    labels = {name: each.labels for name, each in tally.distributions.items() if each.role in MOTION_ROLES}
+    labels = dict(sorted(labels.items(), key=lambda item: MEASURED_ROLES.index(tally.distributions[item[0]].role)))
     episodes = {
         position: {name: {"mean": profile.mean, "std": profile.std} for name, profile in profiles.items()}
         for position, profiles in tally.profiles.items()
@@ -106,7 +105,7 @@ def declared_heat_map(survey: Survey) -> Json | None:
     except DatasetError:
         return None
     labels = {}
-    for field in (field for role in ORDER[:2] for field in dataset.schema if field.role is role):
+    for field in (field for role in MOTION_ROLES for field in dataset.schema if field.role is role):
         width = len(episodes[0].get(field.name, {}).get("std", ()))
         labels[field.name] = (
             field.labels if field.labels and len(field.labels) == width else list(map(str, range(width)))

@@ -4,12 +4,12 @@ import hashlib
 from collections import Counter
 from dataclasses import asdict
 from itertools import groupby
-from typing import Any
 
 import numpy as np
 
 from ..checks import CHECKS, Finding
 from ..checks.tally import FRAMES
+from ..for_json import Json, number
 from ..loaders import MB, Array, DatasetError
 from ..reviews import Review
 from ..settings import LAUNCH
@@ -17,16 +17,10 @@ from ..summary import declared_as, duration, format_name, size_text
 from .selection import REVIEWS, Selection, review_states
 from .survey import Survey
 
-Json = dict[str, Any]
 FINDINGS_OF_A_KIND = 30
 TASKS_LISTED = 200
 PAGE_SIZE = 48
 COSTLY_GALLERY = 50 * MB
-
-
-def number(value: float) -> float | None:
-    """JSON has no NaN."""
-    return float(value) if np.isfinite(value) else None
 
 
 def progress(survey: Survey) -> Json:

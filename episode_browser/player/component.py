@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from ..for_json import Json
 from .assets import PLOTLY_PATH, style_sheet, web_path
-from .manifest import Json
 from .routes import api_path
 
 # Inline code cannot import by path, so it only loads the real modules.

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
 
-from ..loaders import Role, Signal, name_words
+from ..loaders import MEASURED_ROLES, Role, Signal, name_words
 from .pairing import ROLE_WORDS, Pairing, find_pairings
 
 GROUP_SIZE = 8  # the palette's colours
@@ -14,7 +14,6 @@ MIN_NAMED_RUN = 3
 MAX_PLOTTED_WIDTH = 1024
 MAX_DEFAULT_WIDTH = 128
 HIDDEN_AT_FIRST = {Role.TIME, Role.COUNTER, Role.EMBEDDING, Role.CALIBRATION, Role.ENCODED_TEXT}
-ORDER = [Role.ACTION, Role.STATE, Role.REWARD, Role.FLAG, Role.OTHER]
 WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 
 
@@ -71,7 +70,7 @@ def plot_groups(signals: Mapping[str, Signal]) -> list[Group]:
 
 
 def _rank(signal: Signal) -> int:
-    return ORDER.index(signal.role) if signal.role in ORDER else len(ORDER)
+    return MEASURED_ROLES.index(signal.role) if signal.role in MEASURED_ROLES else len(MEASURED_ROLES)
 
 
 def _labels(name: str, signal: Signal) -> list[str]:

@@ -1,25 +1,22 @@
 """All that the player is told about an episode up front. web/types.js describes the same shape."""
 
-import math
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 from operator import call
-from typing import Any
 
 import numpy as np
 
+from ..for_json import Json, number
 from ..library import OpenEpisode
 from ..links import Address
-from ..loaders import Array, Camera, CameraInfo, Dataset, DatasetError, Episode, PictureKind, Role, Signal
+from ..loaders import Camera, CameraInfo, Dataset, DatasetError, Episode, PictureKind, Role, Signal
 from ..settings import LAUNCH
 from ..summary import declared_as, format_name, shape_text
 from .blocks import BlockWriter, step_fields
 from .details import metadata_rows
 from .groups import MAX_PLOTTED_WIDTH, is_plottable, is_shown_at_first, plot_groups
 from .pictures import depth_colours, depth_range, is_pixel_art
-
-Json = dict[str, Any]
 
 NEIGHBOURS = 100  # each way, so that `]` can be pressed faster than episodes load
 MAX_MARKS = 200
@@ -76,10 +73,6 @@ def _task_runs(episode: Episode) -> list[Json]:
     return [{"step": 0, "text": episode.task}, *runs]
 
 
-def _finite(values: Array) -> list[float | None]:
-    return [value if math.isfinite(value) else None for value in values.tolist()]
-
-
 def _metadata(dataset: Dataset, episode: Episode) -> Json:
     named = dict(episode.metadata)
     for field in dataset.schema:
@@ -118,7 +111,7 @@ def _signal(name: str, signal: Signal) -> Json:
         "width": signal.width,
         "type": {"b": "boolean", "i": "integer", "u": "integer"}.get(signal.values.dtype.kind, "real"),
         "categories": signal.categories,
-        "bounds": signal.bounds and [_finite(side) for side in signal.bounds],
+        "bounds": signal.bounds and [list(map(number, side)) for side in signal.bounds],
         "plottable": plottable,
         "shown": plottable and is_shown_at_first(signal),
     }
@@ -147,7 +140,7 @@ def _declared(dataset: Dataset, episode: Episode, episode_id: int | None, warnin
             values = declared.get(name, {}).get(statistic)
             # With another count, nothing says which value belongs to which dimension.
             if values is not None and len(values) == signal.width <= MAX_PLOTTED_WIDTH:
-                shown.setdefault(name, {})[statistic] = _finite(values)
+                shown.setdefault(name, {})[statistic] = list(map(number, values))
     return shown
 
 

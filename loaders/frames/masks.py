@@ -42,9 +42,10 @@ class MaskCamera(Camera):
 
     def offer_over(self, name: str, view: Camera) -> None:
         """Add a variant that lays the colours over the view that they segment."""
+        twin = MaskCamera(self._ids, self._colours)  # `self` would tie a cycle, which keeps the frames in memory
 
         def blended(step: int) -> Array:
-            colours, scene = np.asarray(self.picture(step)), np.asarray(view.picture(step).convert("RGB"))
+            colours, scene = np.asarray(twin.picture(step)), np.asarray(view.picture(step).convert("RGB"))
             if colours.shape != scene.shape:
                 raise DatasetError(name, f"its size at step {step} is not the mask's", "View the mask alone.")
             # Only the scene's brightness shows through, or the mix would no longer match the legend.

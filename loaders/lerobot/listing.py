@@ -45,6 +45,7 @@ class Listing:
     def __init__(self, source: Source, info: Info, warnings: list[str]) -> None:
         self._source, self._info = source, info
         self._columns: dict[str, Array] = {}
+        self._rows_in_videos: dict[tuple[str, tuple[int, int]], Array] = {}
         self._places: dict[int, tuple[Part, int]] = {}
         problems: list[str] = []
         self._parts = self._read_parts(problems)
@@ -86,6 +87,13 @@ class Listing:
                 pieces.append(np.ravel(values) if values is not None and usable else np.full(len(table), np.nan))
             self._columns[name] = np.concatenate(pieces)
         return self._columns[name]
+
+    def rows_in_video(self, camera: str, place: tuple[int, int]) -> Array:
+        """The rows of `column` whose episodes lie in the video with that chunk and file number."""
+        if (camera, place) not in self._rows_in_videos:
+            chunks, files = (self.column(f"videos/{camera}/{part}_index") for part in ("chunk", "file"))
+            self._rows_in_videos[camera, place] = np.flatnonzero((chunks == place[0]) & (files == place[1]))
+        return self._rows_in_videos[camera, place]
 
     def _read_parts(self, problems: list[str]) -> list[Part]:
         # A converted dataset may keep the other version's list too, out of date.

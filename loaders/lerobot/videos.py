@@ -38,7 +38,7 @@ class ClipFinder:
         if self.info.video_path.per_episode or self.info.major == 2:
             path = self._path(camera, listed or own_file(self.info, self.episode_id))
             return Clip(path, self.steps, fps, frame_numbers=self.frame_numbers)
-        if listed is not None and len(self._episodes_in(camera, listed)) == 1:
+        if listed is not None and len(self.listing.rows_in_video(camera, listed)) == 1:
             return Clip(self._path(camera, listed), self.steps, fps, frames_in_file=self.steps)
         return self._mirroring_rows(camera, listed)
 
@@ -67,16 +67,12 @@ class ClipFinder:
         path = self._path(camera, place)
         return Clip(path, self.steps, self.info.fps, start, end, frames_in_file=total, warnings=(inferred,))
 
-    def _episodes_in(self, camera: str, place: tuple[int, int]) -> Array:
-        chunks, files = (self.listing.column(f"videos/{camera}/{part}_index") for part in ("chunk", "file"))
-        return np.flatnonzero((chunks == place[0]) & (files == place[1]))
-
     def _overlap(self, camera: str, place: tuple[int, int], start: float, end: float) -> tuple[str, ...]:
         """A stale pointer shows up as two episodes that claim the same stretch of one file.
 
         Raises if this episode's claim is plainly the wrong one, and warns if that cannot be told.
         """
-        here, ids = self._episodes_in(camera, place), self.listing.column("episode_index")
+        here, ids = self.listing.rows_in_video(camera, place), self.listing.column("episode_index")
         starts, ends = (self.listing.column(f"videos/{camera}/{edge}_timestamp") for edge in ("from", "to"))
         slack = 0.5 / (self.info.fps or 1000)
         claims = here[np.minimum(ends[here], end) - np.maximum(starts[here], start) > slack]

@@ -126,9 +126,8 @@ class RldsDataset(Dataset):
         self.files.confirm(INFO)  # a rebuilt dataset has other episodes in each shard
         shard = int(np.searchsorted(self._ends, position, "right"))
         path, rank = self._shard_path(shard), position - int(self._ends[shard - 1] if shard else 0)
-        episode = EpisodeReader(read_record(files, path, rank), files.name(path), self._leaves, self._game).read(
-            position
-        )
+        record = read_record(files, path, rank)
+        episode = EpisodeReader(record, files.name(path), self._leaves, self._game).read(position)
         add_vima_views(episode)
         return episode
 

@@ -3,7 +3,7 @@
 import math
 import zlib
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -50,27 +50,21 @@ class Column:
             raise MalformedError("its kind in features.json is not one that TFDS defines")
         if leaf.kind == "image":
             self.images = self._stored(self._suffix).strings()
-            return self._lazy(len(self.images), self._image)
+            return self._lazy(len(self.images), partial(_image, self.images, leaf, self._file))
         if leaf.dtype == "string":
             return self._strings()
         return self._plain_tensors() if leaf.encoding == "none" else self._encoded_tensors()
 
     def _lazy(self, count: int, item_at: Callable[[int], Any]) -> Sequence[Any]:
+        file, name = self._file, self.leaf.name  # holding `self` would tie a cycle, which keeps the record in memory
+
         def checked(index: int) -> Any:
             try:
                 return item_at(index)
             except (ValueError, zlib.error) as error:
-                raise DatasetError(self._file, f"{self.leaf.name} cannot be read ({error})") from error
+                raise DatasetError(file, f"{name} cannot be read ({error})") from error
 
         return LazySteps(count, checked)
-
-    def _image(self, index: int) -> Array:
-        pixels = decode_image(bytes(self.images[index]), self._file, f"image {index} of {self.leaf.name}")
-        if self.leaf.dtype == "float32":  # TFDS keeps a float's four bytes in the four channels of a PNG
-            if pixels.shape[2:] != (4,):
-                raise MalformedError("a float image is not stored as RGBA")
-            return pixels.view("<f4")
-        return pixels[..., None] if pixels.ndim == 2 and len(self.leaf.shape) == 3 else pixels
 
     def _strings(self) -> Sequence[Any]:
         texts = [_text_or_bytes(bytes(item)) for item in self._stored(self._suffix).strings()]
@@ -131,6 +125,15 @@ class Column:
 
 def _known(shape: Shape) -> tuple[int, ...]:
     return tuple(side for side in shape if side is not None)
+
+
+def _image(images: Sequence[memoryview], leaf: Leaf, file: str, index: int) -> Array:
+    pixels = decode_image(bytes(images[index]), file, f"image {index} of {leaf.name}")
+    if leaf.dtype == "float32":  # TFDS keeps a float's four bytes in the four channels of a PNG
+        if pixels.shape[2:] != (4,):
+            raise MalformedError("a float image is not stored as RGBA")
+        return pixels.view("<f4")
+    return pixels[..., None] if pixels.ndim == 2 and len(leaf.shape) == 3 else pixels
 
 
 def _resolved(shape: Shape, count: int) -> tuple[int, ...]:

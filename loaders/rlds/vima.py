@@ -1,8 +1,9 @@
 """VIMA's conventions on top of RLDS: prompts with pictures in them, named masks, and pick-and-place poses."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -30,18 +31,19 @@ def add_vima_views(episode: Episode) -> None:
     """Each part is added where its fields exist, so other datasets pass through unchanged."""
     panels: list[Panel] = []
 
-    def add(title: str, place: Any, blocks_at: Callable[[int], Sequence[Block]]) -> None:
-        panels.append(Panel(title, place, LazySteps(len(episode), blocks_at)))
+    def add(title: str, place: Any, block_at: Callable[[Episode, int], Block]) -> None:
+        fields = replace(episode)  # the episode itself would tie a cycle, which keeps its record in memory
+        panels.append(Panel(title, place, LazySteps(len(episode), lambda step: [block_at(fields, step)])))
 
     if PROMPT in episode.texts and {f"{ASSETS}/key_name", f"{ASSETS}/image"} <= set(episode.extras):
-        add("Prompt", "above", lambda step: [_prompt(episode, step)])
+        add("Prompt", "above", _prompt)
     if all(f"{pose}_{part}" in episode.signals for pose in POSES.values() for part in ("position", "rotation")):
         _bound_positions(episode)
-        add("Pick and place", "beside", lambda step: [_poses(episode, step)])
+        add("Pick and place", "beside", _poses)
     masks = [name for name in MASKED_VIEWS if isinstance(episode.cameras.get(name), MaskCamera)]
     if masks and all(f"{OBJECTS}/{part}" in episode.extras for part in ("segm_id", "obj_name", "texture_name")):
         colours = _colour_masks(episode, masks)
-        add("Objects", "beside", lambda step: [_legend(episode, step, colours)])
+        add("Objects", "beside", partial(_legend, colours=colours))
     episode.panels = panels
 
 

@@ -119,8 +119,10 @@ class ParquetFile(TableFile):
         if column not in self._footer.bounds:
             metadata, kind = self._footer.metadata, self.schema.field(column).type
             bounds = [(-np.inf, np.inf)] * metadata.num_row_groups
-            if pa.types.is_integer(kind):
-                leaf = [metadata.schema.column(i).path for i in range(metadata.num_columns)].index(column)
+            if pa.types.is_integer(kind) and bounds:
+                # Not by `metadata.schema`, which ties a cycle that keeps the footer in memory after its eviction.
+                chunks = map(metadata.row_group(0).column, range(metadata.num_columns))
+                leaf = [chunk.path_in_schema for chunk in chunks].index(column)
                 # The raw values come several times faster, and are the true ones unless they have lost their sign.
                 read = (
                     attrgetter("min_raw", "max_raw") if pa.types.is_signed_integer(kind) else attrgetter("min", "max")
