@@ -31,7 +31,10 @@ Command = TypeVar("Command", bound=Callable[..., None])
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]}, epilog=SOURCE_HELP)
 def commands() -> None:
-    """Play, inspect and share recorded episodes. With no command, `episode-browser [SOURCE]` runs `serve`."""
+    """Play, inspect and share recorded episodes. With no command, `episode-browser [SOURCE]` runs `serve`.
+
+    `episode-browser --version` prints the version.
+    """
 
 
 def _setting(flag: str, text: str, metavar: str | None = None, **more: Any) -> Callable[[Command], Command]:
@@ -226,6 +229,14 @@ def run() -> None:
         except PackageNotFoundError:
             print("unknown (run from a checkout that is not installed)")
         return
-    if not arguments or arguments[0] not in ("serve", "info", "check", "cache", "-h", "--help"):
+    if not arguments or not _is_meant_as_command(arguments[0]):
         arguments.insert(0, "serve")
     commands(arguments, prog_name="episode-browser")
+
+
+def _is_meant_as_command(word: str) -> bool:
+    if word in (*commands.commands, "-h", "--help"):
+        return True
+    from difflib import get_close_matches
+
+    return word.isalpha() and not Path(word).exists() and bool(get_close_matches(word, commands.commands, cutoff=0.7))

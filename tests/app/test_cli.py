@@ -57,3 +57,9 @@ def test_a_busy_port_is_named():
         done = run("--port", port, "--no-browser")
     assert done.returncode == 2
     assert f"port {port}" in done.stderr
+
+
+def test_a_mistyped_command_is_not_taken_for_a_source(v2):
+    done = run("chek", v2)
+    assert done.returncode == 2
+    assert "No such command 'chek'" in done.stderr

@@ -95,3 +95,10 @@ def test_an_episode_of_one_step(page, visit, tmp_path):
     visit(make.write_v2(tmp_path / "short", [1]))
     expect_frame(page, 0, 0)
     expect(chart(page, "elbow").locator(".point")).to_have_count(2)
+
+
+def test_plots_do_not_wait_for_frames_that_never_come(page, visit, v2):
+    page.route("**/frames/*", lambda route: None)
+    visit(v2)
+    chart(page, "elbow")
+    expect(page.get_by_text("Loading step 0…")).to_have_count(2)

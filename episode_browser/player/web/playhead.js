@@ -14,6 +14,7 @@ const NOTHING = { fetch: [], decode: [], budget: 0 };
 const DECODED_AHEAD = 6;
 const SEEK_GRACE_MS = 60; // lets a buffered frame decode without a blank in between
 const DRAG_GRACE_MS = 400;
+const FIRST_FRAME_GRACE_MS = 500;
 const CATCH_UP_S = 0.1; // further behind the clock than this, frames are dropped
 const MOST_OWED_S = 0.3; // further behind than this, the clock waits
 
@@ -66,6 +67,19 @@ export class Playhead {
   /** @param {() => void} paint Called when the step changes or a frame becomes ready. */
   onFrames(paint) {
     this.#painters.push(paint);
+  }
+
+  /** Resolves once the cameras show their frames, or have been slow to. Heavy work that waits for it delays none. */
+  whenShown() {
+    return new Promise((resolve) => {
+      let isShown = false;
+      const look = () => {
+        if (!isShown && (isShown = this.#isReady(this.#store.state.step))) requestAnimationFrame(resolve);
+      };
+      this.onFrames(look);
+      look();
+      setTimeout(resolve, FIRST_FRAME_GRACE_MS);
+    });
   }
 
   /** The names of the cameras on screen. */

@@ -1,6 +1,7 @@
 /** How much of the dataset the figures rest on, and the buttons that stop and extend the scan. */
 
 import { button, el, setText } from "../dom.js";
+import { counted } from "../format.js";
 import { post } from "../request.js";
 
 /** @import { Context, Progress } from "./types.js" */
@@ -49,7 +50,7 @@ export const partialMark = (text = "partial") =>
 /** @param {Progress} progress */
 function describe({ isRunning, isSample, withFrames, scanned, framesScanned, count }) {
   /** @param {number} done */
-  const of = (done) => `${done.toLocaleString("en")} of ${count.toLocaleString("en")} episodes`;
+  const of = (done) => `${done.toLocaleString("en")} of ${counted(count, "episode")}`;
   if (isRunning) return withFrames ? `Scanning frames: ${of(framesScanned)}` : `Scanning: ${of(scanned)}`;
   const frames =
     framesScanned === count ? ", with their frames" : framesScanned ? `, ${framesScanned} with frames` : "";

@@ -1,4 +1,4 @@
-/** The grid of plots. Only those in view are drawn, one at a time, so that frames never wait for them. */
+/** The grid of plots. Only those in view are drawn, one at a time, and after the first frames. */
 
 import { choice, el, fill, onResize, visibilityObserver } from "../dom.js";
 import { hasTime } from "../view-link.js";
@@ -8,7 +8,7 @@ import { plotSpecs } from "./specs.js";
 
 /** @param {import("../types.js").Context} context */
 export function plotsPane(context) {
-  const { manifest, store, notices, closed } = context;
+  const { manifest, store, notices, playhead, closed } = context;
   const element = el("div", "eb-plots");
   /** @type {Plot[]} */
   let plots = [];
@@ -63,7 +63,8 @@ export function plotsPane(context) {
     width = element.clientWidth || width;
   });
   closed.addEventListener("abort", dispose);
-  loadPlotly(manifest.urls.plotly).then(
+  const loading = playhead.whenShown().then(() => loadPlotly(manifest.urls.plotly));
+  loading.then(
     (library) => {
       Plotly = library;
       drawSoon();
