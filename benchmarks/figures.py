@@ -39,7 +39,8 @@ class Comparison:
     def gain(self, least: float | None = None) -> Row:
         ratio = self.theirs / self.ours
         target = verdict(f"{least:g}×", is_met=ratio >= least) if least else ""
-        return self._row(f"{times(ratio)} {'less' if self.is_memory else 'faster'}", target)
+        better, worse = ("less", "more") if self.is_memory else ("faster", "slower")
+        return self._row(f"{times(ratio)} {better}" if ratio >= 1 else f"{times(1 / ratio)} {worse}", target)
 
     def share(self, most: float) -> Row:
         ratio = self.ours / self.theirs

@@ -71,14 +71,13 @@ window.probe = {
 
   /** @param {number} last Watches playback up to this step. */
   async watch(last) {
-    const firstSeen = new Map();
-    const deadline = performance.now() + 4 * PATIENCE_MS;
-    while (!firstSeen.has(last)) {
+    const [seen, started] = [new Set(), performance.now()];
+    while (!seen.has(last)) {
       const [now, step] = [await nextFrame(), this.shown()];
-      if (now > deadline) throw new Error(`Playback has only reached step ${step}.`);
-      if (step > 0 && !firstSeen.has(step)) firstSeen.set(step, now);
+      if (now > started + 4 * PATIENCE_MS) throw new Error(`Playback has only reached step ${step}.`);
+      if (step > 0) seen.add(step);
     }
-    return { shown: firstSeen.size, seconds: (firstSeen.get(last) - Math.min(...firstSeen.values())) / 1000 };
+    return { shown: seen.size, seconds: (performance.now() - started) / 1000 };
   },
 
   /** @param {number} episode From now on, counts the steps that are shown, and those with another's pictures. */

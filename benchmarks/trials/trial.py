@@ -1,6 +1,7 @@
 """Times one piece of work in a new process. It runs in the peers' environments too, so it needs only Python."""
 
 import json
+import os
 import re
 import sys
 import time
@@ -17,4 +18,5 @@ def run(*works: Callable[..., list[float]]) -> None:
     seconds = time.perf_counter() - started
     peak = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
     result = {"seconds": seconds, "finished": time.monotonic(), "megabytes": peak, "answer": list(map(float, answer))}
-    print(json.dumps(result))
+    print(json.dumps(result), flush=True)
+    os._exit(0)  # `datasets` can crash at exit while its threads still read ahead

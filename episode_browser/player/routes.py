@@ -5,6 +5,8 @@ import json
 import os
 import re
 import struct
+import time
+from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from dataclasses import asdict
 from typing import TypeVar
@@ -28,6 +30,7 @@ from .pictures import display_picture, frame_file, switched
 Item = TypeVar("Item")
 
 MAX_BATCH = 64
+TURN_S = 0.025  # handing a frame to a thread and back costs half as much as decoding it
 SCANNED_STEPS = 256
 PICTURE, FAILURE, PASSING_FAILURE = 0, 1, 2
 RECORD_HEADER = struct.Struct("<IBI")  # step, one of those kinds, payload length
@@ -83,22 +86,34 @@ def _own_threads(request: Request) -> anyio.CapacityLimiter:
 
 
 def frames(request: Request, episode: Episode) -> Response:
-    """The frames of `?steps=`, each sent as soon as it is ready and labelled with its step. `?height=` shrinks them."""
+    """The frames of `?steps=`, sent as they become ready, each with its step. `?height=` shrinks them."""
     camera = _camera(request, episode)
     steps = _numbers(request, "steps", below=len(episode), most=MAX_BATCH)
     height = _numbers(request, "height", below=10**9, most=1)[0] if "height" in request.query_params else None
 
     async def records() -> AsyncIterator[bytes]:
-        limiter = _own_threads(request) if episode.files and episode.files.is_remote else _DECODING
-        for step in steps:  # one at a time, so that viewers take turns and an abandoned batch stops
+        is_remote = episode.files and episode.files.is_remote
+        limiter = _own_threads(request) if is_remote else _DECODING
+        waiting, seconds = deque(steps), 0.0  # someone may be waiting for the first frame, so it goes alone
+        while waiting:  # in turns, which viewers share, and after which an abandoned batch stops
             library.note_watching()
-            kind, payload = await anyio.to_thread.run_sync(_frame, camera, step, height, limiter=limiter)
-            yield RECORD_HEADER.pack(step, kind, len(payload)) + payload
-            if kind == PASSING_FAILURE:  # the rest would each wait for the same server
-                return
+            yield await anyio.to_thread.run_sync(_records, camera, waiting, height, seconds, limiter=limiter)
+            seconds = 0.0 if is_remote else TURN_S
 
     # An image type keeps Streamlit from compressing what is compressed already.
     return StreamingResponse(records(), media_type="image/jpeg", headers=NO_STORE | {"X-Accel-Buffering": "no"})
+
+
+def _records(camera: Camera, waiting: deque[int], height: int | None, seconds: float) -> bytes:
+    """Takes one step from `waiting`, and more until the seconds are over."""
+    until = time.monotonic() + seconds
+    parts: list[bytes] = []
+    while waiting and (not parts or time.monotonic() < until):
+        kind, payload = _frame(camera, step := waiting.popleft(), height)
+        parts += RECORD_HEADER.pack(step, kind, len(payload)), payload
+        if kind == PASSING_FAILURE:  # the rest would each wait for the same server
+            waiting.clear()
+    return b"".join(parts)
 
 
 def _frame(camera: Camera, step: int, height: int | None) -> tuple[int, bytes]:

@@ -51,7 +51,6 @@ class Listing:
         self._parts = self._read_parts(problems)
         self._enter(self._parts, warnings)
         warnings += map(Flaw, problems)
-        self.is_intact = not problems
         if problems or len(self._places) < (info.total_episodes or 0) or not self._places:
             self._add_unlisted(warnings)
         self.ids = list(self._places)

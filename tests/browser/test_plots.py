@@ -98,7 +98,7 @@ def test_an_episode_of_one_step(page, visit, tmp_path):
 
 
 def test_plots_do_not_wait_for_frames_that_never_come(page, visit, v2):
-    page.route("**/frames/*", lambda route: None)
+    page.route("**/episodes/*/frames/*", lambda route: None)
     visit(v2)
     chart(page, "elbow")
     expect(page.get_by_text("Loading step 0…")).to_have_count(2)

@@ -1,7 +1,7 @@
 /** Fits pictures of different shapes into a box, all at one height. */
 
 export const GAP = 8;
-export const CAPTION_HEIGHT = 26;
+const CAPTION_HEIGHT = 26;
 // Another row must make the pictures clearly larger to be worth its height.
 const WORTH_A_ROW = 1.12;
 

@@ -14,7 +14,7 @@ const LONGEST_LABEL = 30;
  * @param {(number | null)[]} row
  * @param {string} statistic
  */
-export function scaled(row, statistic) {
+function scaled(row, statistic) {
   const known = row.flatMap((value) => value ?? []).sort((a, b) => a - b);
   const [low, high] = [known[0], known[known.length - 1]];
   const moving = known.filter((value) => value > 0);

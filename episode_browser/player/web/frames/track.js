@@ -14,7 +14,7 @@ import { readRecords } from "./records.js";
  */
 
 const BATCH = 32;
-const SMALL_BATCH = 8;
+const SMALL_BATCH = 24;
 const SOON_ENOUGH = 4; // frames to wait through before asking for the urgent one afresh
 const PATIENCE_MS = 1000;
 const RETRY_MS = 4000;

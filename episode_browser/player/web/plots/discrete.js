@@ -5,7 +5,7 @@ import { formatValue } from "../format.js";
 
 /** @import { SignalSpec, Span } from "../types.js" */
 
-export const MOST_ROWS = 40;
+const MOST_ROWS = 40;
 
 /** @param {SignalSpec} signal */
 export const isDiscrete = ({ width, type, role, categories }) =>

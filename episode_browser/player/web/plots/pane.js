@@ -63,9 +63,8 @@ export function plotsPane(context) {
     width = element.clientWidth || width;
   });
   closed.addEventListener("abort", dispose);
-  const loading = playhead.whenShown().then(() => loadPlotly(manifest.urls.plotly));
-  loading.then(
-    (library) => {
+  Promise.all([loadPlotly(manifest.urls.plotly), playhead.whenShown()]).then(
+    ([library]) => {
       Plotly = library;
       drawSoon();
     },
