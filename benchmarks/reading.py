@@ -1,6 +1,7 @@
 """Reading and checking, beside each format's own library and the other graders."""
 
 import json
+import os
 import statistics
 import sys
 import time
@@ -22,6 +23,9 @@ def lerobot(shop: Workshop) -> Iterator[Row]:
     ours, theirs = shop.peers.compare("lerobot_signals", "rerun", arguments, 21)
     work = f"Open {EPISODES} LeRobot episodes and read one's signals"
     yield Comparison(work, ours.seconds, "Rerun's `LeRobotReader`", theirs.seconds).share(1.5)
+    after_another = f"{shop.lerobot(10 * EPISODES)}{os.pathsep}{arguments[0]}", EPISODE
+    ours, theirs = shop.peers.compare("lerobot_signals", "rerun", after_another, 21)
+    yield Comparison("The same, after another dataset", ours.seconds, "", theirs.seconds).share(1.5)
     ours, theirs = shop.peers.compare("lerobot_frame", "lerobot", arguments, 5, within=0.002)
     yield Comparison("New process to first LeRobot frame", ours.from_start, "`lerobot`", theirs.from_start).gain(5)
     yield Comparison("Its memory", ours.megabytes, "", theirs.megabytes, is_memory=True).gain(4)

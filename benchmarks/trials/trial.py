@@ -10,9 +10,15 @@ from pathlib import Path
 
 
 def run(*works: Callable[..., list[float]]) -> None:
-    """The command line names a work and its arguments. A work returns numbers that show it read the right data."""
-    name, folder, *numbers = sys.argv[1:]
+    """The command line names a work and its arguments. A work returns numbers that show it read the right data.
+
+    Of several folders, joined as in PATH, the last is timed and the others warm the process up.
+    """
+    name, folders, *numbers = sys.argv[1:]
     work = next(work for work in works if work.__name__ == name)
+    *others, folder = folders.split(os.pathsep)
+    for other in others:
+        work(other, *map(int, numbers))
     started = time.perf_counter()
     answer = work(folder, *map(int, numbers))
     seconds = time.perf_counter() - started

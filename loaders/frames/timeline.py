@@ -30,7 +30,8 @@ class Clip:
     """The frame that each row names, where that is not simply 0, 1, 2..."""
     frames_in_file: int | None = None
     """Set where the place is inferred: the file must have just this many frames for the inference to hold."""
-    warnings: tuple[str, ...] = ()
+    doubts: Callable[[], tuple[str, ...]] = tuple
+    """Asked before any frame is shown. Gives warnings about this place, and raises if it is plainly wrong."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -51,13 +51,14 @@ class VideoCamera(Camera):
             return pixels.copy() if frame.format.name == "rgb24" else pixels  # the decoder keeps its last frame
 
     def _inspect(self) -> CameraInfo:
+        doubts = self._clip.doubts()
         with self._decoder() as decoder:
             codec = decoder.stream.codec_context
             self._timeline = build_timeline(decoder, self._clip, self._expect)
             if self.kind is PictureKind.DEPTH and codec.pix_fmt not in GREY_FORMATS:
                 self._as_colour()
             encoding = f"{codec.codec.canonical_name} video, {codec.pix_fmt}"
-            return CameraInfo(codec.width, codec.height, encoding, self._clip.warnings + self._timeline.warnings)
+            return CameraInfo(codec.width, codec.height, encoding, doubts + self._timeline.warnings)
 
     @contextmanager
     def _decoder(self, wanted: range = range(0)) -> Iterator[Decoder]:

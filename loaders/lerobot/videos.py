@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -33,8 +34,8 @@ class ClipFinder:
             if end is None and fps is None:
                 raise self._unplaced(camera)
             end = start + self.steps / (fps or 1) if end is None else end
-            shared = () if self.info.video_path.per_episode else self._overlap(camera, listed, start, end)
-            return Clip(self._path(camera, listed), self.steps, fps, start, end, self.frame_numbers, warnings=shared)
+            doubts = partial(self._overlap, camera, listed, start, end)
+            return Clip(self._path(camera, listed), self.steps, fps, start, end, self.frame_numbers, doubts=doubts)
         if self.info.video_path.per_episode or self.info.major == 2:
             path = self._path(camera, listed or own_file(self.info, self.episode_id))
             return Clip(path, self.steps, fps, frame_numbers=self.frame_numbers)
@@ -65,13 +66,15 @@ class ClipFinder:
         if total == self.steps:
             return Clip(self._path(camera, place), self.steps, self.info.fps, frames_in_file=total)
         path = self._path(camera, place)
-        return Clip(path, self.steps, self.info.fps, start, end, frames_in_file=total, warnings=(inferred,))
+        return Clip(path, self.steps, self.info.fps, start, end, frames_in_file=total, doubts=lambda: (inferred,))
 
     def _overlap(self, camera: str, place: tuple[int, int], start: float, end: float) -> tuple[str, ...]:
         """A stale pointer shows up as two episodes that claim the same stretch of one file.
 
         Raises if this episode's claim is plainly the wrong one, and warns if that cannot be told.
         """
+        if self.info.video_path.per_episode:
+            return ()
         here, ids = self.listing.rows_in_video(camera, place), self.listing.column("episode_index")
         starts, ends = (self.listing.column(f"videos/{camera}/{edge}_timestamp") for edge in ("from", "to"))
         slack = 0.5 / (self.info.fps or 1000)
