@@ -27,6 +27,7 @@ BENCHMARKS = {
         player.next_episode,
         scale.episodes,
         scale.steps,
+        load.one_viewer,
         load.viewers,
         load.distant_viewers,
         scan.scan,

@@ -27,23 +27,32 @@ BATCH = 30
 
 
 def viewers(shop: Workshop) -> Iterator[Row]:
-    """In tabs of a browser that shares the server's processor."""
+    return _in_tabs(shop, VIEWERS)
+
+
+def one_viewer(shop: Workshop) -> Iterator[Row]:
+    """At full speed, which fills the tab's buffer early enough to show what comes after."""
+    return _in_tabs(shop, 1)
+
+
+def _in_tabs(shop: Workshop, count: int) -> Iterator[Row]:
+    """Their browser shares the server's processor."""
     source = shop.stamped(RECORDING)
     with new_app() as app:
-        tabs = [_tab_at(app, episode_url(app.url, source, episode=n, loop=1), n) for n in range(VIEWERS)]
+        tabs = [_tab_at(app, episode_url(app.url, source, episode=n, loop=1), n) for n in range(count)]
         for tab in tabs:
             tab.press_space()
         before = [tab.evaluate("probe.counts.shown") for tab in tabs]
         started, busy, samples = time.monotonic(), processor_seconds(app.pid), []
         for number in _ticks():
-            pause = _seconds_to_pause(tabs[number % VIEWERS])
+            pause = _seconds_to_pause(tabs[number % count])
             samples.append((pause, _seconds_to_answer(app), megabytes(app.pid), app.browser_megabytes()))
         counts = [tab.evaluate("probe.counts") for tab in tabs]
         seconds, busy = time.monotonic() - started, processor_seconds(app.pid) - busy
         errors = [text for tab in tabs for text in tab.evaluate("probe.errors()")]
     pauses, answers, server, browser = zip(*samples, strict=True)
-    shown = [count["shown"] - first for count, first in zip(counts, before, strict=True)]
-    yield from _playback_rows(shown, sum(count["wrong"] for count in counts), seconds, busy)
+    shown = [each["shown"] - first for each, first in zip(counts, before, strict=True)]
+    yield from _playback_rows(shown, sum(each["wrong"] for each in counts), seconds, busy)
     yield "Errors", "; ".join(errors[:3]) or "0", verdict("none", is_met=not errors)
     yield _latency_row("Space to a paused page", pauses)
     yield _latency_row("A request to the server", answers)
@@ -97,11 +106,11 @@ def _seconds_to_answer(app: App) -> float:
 def _frame_urls(app: App, url: str) -> list[str]:
     """For each camera, what the page asks for, but for the steps."""
     page, urls = app.page("about:blank"), {}
-    page.on("request", lambda request: "/frames/" in request.url and urls.update([request.url.split("?")]))
+    page.on("request", lambda request: "?height=" in request.url and urls.update([request.url.split("?")]))
     page.goto(url)
     page.wait_for_selector(".scatterlayer .trace")
     page.context.close()
-    assert len(urls) == RECORDING.cameras
+    assert [path.split("/")[-2] for path in urls] == ["frames"] * RECORDING.cameras
     return [f"{path}?{query.partition('steps=')[0]}" for path, query in urls.items()]
 
 
@@ -141,5 +150,5 @@ def _latency_row(name: str, seconds: Sequence[float]) -> Row:
 
 def _memory_row(name: str, values: Sequence[float]) -> Row:
     minutes = [statistics.median(values[at : at + SAMPLES_A_MINUTE]) for at in range(0, len(values), SAMPLES_A_MINUTE)]
-    growth = minutes[-1] / minutes[-2]
+    growth = minutes[-1] / minutes[-3]
     return f"{name}, by minute", ", ".join(map(size, minutes)), verdict(f"flat ({times(growth)})", is_met=growth < 1.05)

@@ -59,7 +59,7 @@ def playback(shop: Workshop) -> Iterator[Row]:
     yield COMPARISON
     source, last = shop.stamped(Recording(1, LONGEST_CLIP, cameras=3)), LONGEST_CLIP - 1
     for work, awaited in (
-        ("Three 640×480 AV1 cameras, from the first frame of a cold start", "canvas"),
+        ("Three 640×480 AV1 cameras, from the first frame of a cold start", "canvas[role=img]"),
         ("The same, from the first plot", ".scatterlayer .trace"),
     ):
         shown, seconds = sorted(_watched(source, awaited, last) for _ in range(3))[1]

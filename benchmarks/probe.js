@@ -31,9 +31,11 @@ const statedEpisode = () => numberIn(".eb h1");
 const errors = [];
 addEventListener("error", (event) => errors.push(event.message));
 addEventListener("unhandledrejection", (event) => errors.push(String(event.reason)));
-new PerformanceObserver((list) =>
-  errors.push(...list.getEntries().flatMap(({ name, responseStatus }) => (responseStatus >= 400 ? name : []))),
-).observe({ type: "resource" });
+new PerformanceObserver((list) => {
+  // Streamlit finds its base path by trying one that does not exist.
+  const failed = list.getEntries().filter((entry) => entry.responseStatus >= 400 && !entry.name.includes("/episode/_"));
+  errors.push(...failed.map((entry) => entry.name));
+}).observe({ type: "resource" });
 
 window.probe = {
   /** What scripts threw, the requests that failed, and what the player complains of. */

@@ -8,6 +8,7 @@ from functools import partial
 from unittest.mock import patch
 
 from episode_browser import Episode, open_dataset
+from episode_browser.summary import counted
 from tests.support.hub import Hub
 from tests.support.remote import restart, settle
 
@@ -51,7 +52,8 @@ def _measure(hub: Hub, show: Callable[[], Episode]) -> tuple[float, str, str]:
     """The seconds to the first frame, the traffic by then, and the traffic after every frame."""
 
     def traffic() -> str:
-        return f"{len(hub.everything())} requests, {sum(request.sent for request in hub.everything()) / 1e6:.1f} MB"
+        requests = hub.everything()
+        return f"{counted(len(requests), 'request')}, {sum(request.sent for request in requests) / 1e6:.1f} MB"
 
     restart()
     hub.forget()

@@ -13,7 +13,7 @@ from .settings import SAMPLE_SOURCE
 from .summary import headline
 from .text import as_text
 
-LISTED_EPISODES = 5000  # beyond this a menu is slow, and a number is typed instead
+LISTED_EPISODES = 500  # a longer menu slows every change of episode, so a number is typed instead
 ALL_EPISODES = "all episodes"
 FILLER_FOLDERS = re.compile(r"datasets?|data|snapshots|[0-9a-f]{40}|\d+(\.\d+)+|")
 
