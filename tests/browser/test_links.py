@@ -129,3 +129,13 @@ def test_an_open_tab_survives_a_restart(page, tmp_path):
     with running(root, port=port):
         expect_frame(page, 0, 1900)
         expect(page.get_by_text("Trying again")).to_have_count(0)
+
+
+def test_in_a_long_list_the_number_is_typed_and_the_keys_then_work(page, visit, tmp_path):
+    visit(make.write_v3(tmp_path / "long", [3] * 501, cameras=(), per_file={"data": 501}))
+    expect(page.get_by_role("heading", name="Episode 0")).to_be_visible()
+    page.get_by_role("spinbutton", name="Episode").fill("437")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="Episode 437")).to_be_visible()
+    page.keyboard.press("ArrowRight")
+    expect(page.get_by_role("cell", name="43701", exact=True).first).to_be_visible()

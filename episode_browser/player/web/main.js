@@ -22,7 +22,8 @@ export function mount({ data: manifest, parentElement }) {
     }
     before?.close();
     // The picker that chose this episode would otherwise keep the keys.
-    if (document.activeElement?.matches("[role=combobox]")) /** @type {HTMLElement} */ (document.activeElement).blur();
+    const focused = document.activeElement;
+    if (focused instanceof HTMLElement && focused.matches("[role=combobox], [type=number]")) focused.blur();
     players.set(parentElement, new Player(manifest, link, parentElement));
   }
   return () => players.get(parentElement)?.close();
