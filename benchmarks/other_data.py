@@ -1,6 +1,7 @@
 """Writes the RLDS and GIA datasets."""
 
 import io
+import json
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
@@ -22,6 +23,12 @@ IO_AI_TECH_CAMERAS = {
     "image_fisheye": (640, 800, 3),
     "depth": (720, 1280, 1),
 }
+TFDS_CLASSES = {
+    "featuresDict": "features_dict.FeaturesDict",
+    "sequence": "dataset_feature.Dataset",
+    "tensor": "tensor_feature.Tensor",
+    "image": "image_feature.Image",
+}
 
 
 def write_rlds(folder: Path) -> None:
@@ -39,6 +46,14 @@ def write_rlds(folder: Path) -> None:
     cameras = rlds.group({name: rlds.image(*shape) for name, shape in IO_AI_TECH_CAMERAS.items()})
     schema: dict[str, Any] = {"observation": cameras, "action": rlds.tensor("float32", 7)}
     rlds.write_dataset(folder, schema, [episodes], version="1.0.0", fileFormat="tfrecord")
+    features = folder / "features.json"
+    features.write_text(json.dumps(json.loads(features.read_text(), object_hook=_with_class)))
+
+
+def _with_class(part: dict[str, Any]) -> dict[str, Any]:
+    """TFDS itself needs each feature to name its class."""
+    kind = next((kind for kind in TFDS_CLASSES if list(part) == [kind]), None)
+    return part | {"pythonClassName": f"tensorflow_datasets.core.features.{TFDS_CLASSES[kind]}"} if kind else part
 
 
 def busy_screen(episode: int, step: int) -> Array:
