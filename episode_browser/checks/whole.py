@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..loaders import Array, DeclaredStatistics, Role, some
+from ..loaders import MOTION_ROLES, Array, DeclaredStatistics, some
 from . import thresholds as limit
 from .catalogue import Finding
 from .declared import disagreement
@@ -15,7 +15,7 @@ DECLARED_QUANTILES = {"q01": 0.01, "q10": 0.1, "q50": 0.5, "q90": 0.9, "q99": 0.
 
 
 def is_normalised(distribution: Distribution) -> bool:
-    is_motion = distribution.role in (Role.ACTION, Role.STATE)
+    is_motion = distribution.role in MOTION_ROLES
     return is_motion and distribution.is_continuous and distribution.steps >= FEWEST_FOR_QUANTILES
 
 
