@@ -20,6 +20,7 @@ from .errors import (
 )
 from .formats import open_dataset
 from .frames import MIN_PICTURE_SIDE, Camera, CameraInfo, PictureKind, SwitchedCamera, shrunk
+from .hdf5 import declare_threads_idle
 from .model import Dataset, DeclaredStatistics, Episode, Field, Mark, PartialEpisodeError, UnknownEpisodeError
 from .panels import Block, Line, Panel, Picture, Swatch, Table
 from .places import cache_folder, data_folder
@@ -67,6 +68,7 @@ __all__ = [
     "cache_folder",
     "cached_files",
     "data_folder",
+    "declare_threads_idle",
     "limits",
     "linked_moment",
     "malformed_as_error",

@@ -20,7 +20,7 @@ from .frames import (
     stack_camera,
 )
 from .model import Episode, Field, task_changes
-from .signals import MAX_SIGNAL_VALUES, Array, Role, Signal, name_words, role_by_name
+from .signals import MAX_SIGNAL_VALUES, Array, Role, Signal, as_text, name_words, role_by_name
 from .steps import LazySteps
 
 TASK_WORDS = {"instruction", "mission", "task"}
@@ -168,7 +168,3 @@ class Assembly:
             marks=task_changes(tasks),
             read_warnings=self.warnings + ["This episode has no steps."] * (not self.span),
         )
-
-
-def as_text(value: object) -> str:
-    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)

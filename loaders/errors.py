@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Literal, Self
 
 RESTORE = "Download or copy the file again."
+FREE_MEMORY = "Free some memory, or use a larger machine."
 REPORT = "Check how it was written; if its own tools read it, report a bug."
 
 
@@ -90,7 +91,7 @@ def malformed_as_error(
     try:
         yield
     except MemoryError as error:
-        raise kind(file, f"{what} does not fit this machine's memory", "Free some, or use a larger machine.") from error
+        raise kind(file, f"{what} does not fit this machine's memory", FREE_MEMORY) from error
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         cause = f"{what} is not laid out as expected ({type(error).__name__}: {brief(error)})"
         raise kind(file, cause, remedy) from error

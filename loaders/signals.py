@@ -85,6 +85,10 @@ TELLING_WORDS = {
 }
 
 
+def as_text(value: object) -> str:
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
 def name_words(name: str) -> list[str]:
     return WORD.findall(name.lower())
 

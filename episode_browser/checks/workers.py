@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
 
-from ..loaders import DatasetError
+from ..loaders import DatasetError, declare_threads_idle
 
 MOST_PROCESSES = 32  # one process merges their reports, and cannot keep up with more
 
@@ -38,6 +38,7 @@ def forked() -> Iterator[Workers | None]:
         return
     with _processes(core_count(), "fork") as workers:
         workers.executor.submit(int)  # the first task starts them all
+        declare_threads_idle()
         yield workers
 
 
@@ -64,6 +65,7 @@ def _follow_parent() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_it, daemon=True).start()
+    declare_threads_idle()
 
 
 @contextmanager

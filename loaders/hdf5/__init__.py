@@ -2,5 +2,6 @@
 
 from .file import SUFFIXES, HdfFile
 from .layouts import MARKS, has_files, open_files, recognises
+from .workers import declare_threads_idle
 
-__all__ = ["MARKS", "SUFFIXES", "HdfFile", "has_files", "open_files", "recognises"]
+__all__ = ["MARKS", "SUFFIXES", "HdfFile", "declare_threads_idle", "has_files", "open_files", "recognises"]

@@ -1,10 +1,13 @@
-"""One HDF5 file. It is opened for each read and closed again, so that its recorder is never locked out."""
+"""One HDF5 file, which a worker process reads for us."""
 
 from __future__ import annotations
 
 import math
+import os
+import signal
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, BinaryIO, TypeVar
 
@@ -12,12 +15,13 @@ import numpy as np
 
 from ..arrays import Stored
 from ..cache import MB, ByteCache
-from ..errors import DatasetError, brief
+from ..errors import FREE_MEMORY, DatasetError, UnavailableError, brief
 from ..signals import Array
 from ..sources import Source, fetching_between, merged
 from . import nodes
-from .library import h5py
+from .messages import Read, Request
 from .nodes import LinkError, Node
+from .workers import WORKERS, WorkerEndedError
 
 Result = TypeVar("Result")
 SUFFIXES = (".hdf5", ".h5", ".hdf")
@@ -25,35 +29,84 @@ SIGNATURE = b"\x89HDF\r\n\x1a\n"
 WINDOW_BYTES = 4 * MB
 LARGEST_METADATA = MB
 NEARBY_BYTES, NEARBY_IMAGE_BYTES = 16_384, MB // 4  # what is fetched around a read whose place was not known
+NO_WORKER = "the process that reads HDF5 files cannot be started"
+TOO_LARGE = "what it holds, or claims to hold, does not fit this machine's memory"
 STILL_OPEN = "the file is still open in the program that records it, or that program did not close it"
 
 _WINDOWS: ByteCache[Array] = ByteCache(64 * MB, lambda window: window.nbytes)
 _PLACES: ByteCache[Array] = ByteCache(32 * MB, lambda places: places.nbytes + 400)
+_FATAL: ByteCache[str] = ByteCache(4 * MB, lambda _: 1000)
+"""What requests have done to their workers, so that asking again costs no other."""
 
 
 class HdfFile:
     def __init__(self, source: Source, path: str) -> None:
         self._source, self.path, self.name = source, path, source.name(path)
-        self._identity = self.name, source.require(path).version
+        WORKERS.warm_up()
+        info = source.require(path)
+        self._identity, self._size = (self.name, info.version), info.size
 
-    def look(self, look: Callable[[h5py.File], Result], nearby: int = NEARBY_BYTES) -> Result:
-        """`look` may be run several times: h5py has one lock for all files, which must not wait for a server."""
+    def look(
+        self, function: Callable[..., Result], *arguments: object, nearby: int = NEARBY_BYTES, unpacked_bytes: int = 0
+    ) -> Result:
+        """Runs a function of nodes.py on the open file. Workers are few, so none is kept waiting for a server."""
+        key = self._identity, function.__name__, arguments
 
-        def attempt() -> Result:
+        def attempt() -> Any:
             with self._source.open(self.path) as raw:
                 if _is_locked(raw) or _is_marked_open(raw):
                     raise DatasetError(self.name, STILL_OPEN, "Wait for it; after a crash, run `h5clear -s` on a copy.")
-                with h5py.File(raw, "r") as file:
-                    return look(file)
+                on_disk = None if self._source.is_remote else _place_on_disk(raw)
+                return self._ask(Request(function, arguments, self._identity, self._size, on_disk, unpacked_bytes), raw)
 
+        if cause := _FATAL.get(key):
+            raise DatasetError(self.name, cause)
         try:
-            return fetching_between(attempt, nearby)
+            result: Result = fetching_between(attempt, nearby)
+        except WorkerEndedError as ended:
+            raise self._ended(key, ended) from None
         except LinkError as error:
             raise DatasetError(
                 self.name, f"{error} is a link to another file, which is not followed", nodes.NOT_FOLLOWED
             ) from None
-        except (OSError, RuntimeError, LookupError, ValueError, TypeError, OverflowError, MemoryError) as error:
+        except MemoryError:
+            raise DatasetError(self.name, TOO_LARGE, FREE_MEMORY) from None
+        except (OSError, RuntimeError, LookupError, ValueError, TypeError, OverflowError, AttributeError) as error:
             raise self._diagnose(error) from error
+        return result
+
+    def _ask(self, request: Request, raw: BinaryIO) -> Any:
+        failures: list[Exception] = []
+
+        def read(wanted: Read) -> bytes | None:
+            try:
+                raw.seek(wanted.start)
+                return None if failures else raw.read(wanted.length)
+            except Exception as error:  # noqa: BLE001 (raised once the worker has let go)
+                failures.append(error)
+                return None
+
+        try:
+            answer = WORKERS.ask(request, read)
+        except OSError as error:
+            raise UnavailableError(self.name, f"{NO_WORKER} ({brief(error)})", FREE_MEMORY) from error
+        if failures:
+            raise failures.pop()
+        if answer.error:
+            raise answer.error
+        return answer.value
+
+    def _ended(self, key: object, ended: WorkerEndedError) -> DatasetError:
+        if not ended.had_started:
+            return UnavailableError(self.name, NO_WORKER, "Check that `python -c 'import h5py'` works.")
+        if ended.status == -getattr(signal, "SIGKILL", 9):
+            return UnavailableError(
+                self.name, "the process that read it was killed, perhaps for its memory", FREE_MEMORY
+            )
+        is_stuck = ended.status == -getattr(signal, "SIGPROF", 27)
+        cause = f"the HDF5 file is damaged: the HDF5 library {'hung' if is_stuck else 'crashed'} while reading it"
+        self._source.discard(self.path)
+        return DatasetError(self.name, _FATAL.put(key, cause))
 
     def _diagnose(self, error: Exception) -> DatasetError:
         words = str(error)
@@ -66,14 +119,14 @@ class HdfFile:
         return DatasetError(self.name, f"the HDF5 file is damaged, or its recording was interrupted ({brief(error)})")
 
     def names_in(self, group: str = "") -> list[str]:
-        return self.look(lambda file: nodes.names_in(file, group))
+        return self.look(nodes.names_in, group)
 
     def attributes(self, path: str = "") -> dict[str, Any]:
-        return self.look(lambda file: nodes.attributes(nodes.find(file, path)))
+        return self.look(nodes.attributes_at, path)
 
     def contents(self, group: str = "") -> tuple[dict[str, Any], dict[str, Node]]:
         """A group's attributes, and the arrays under it by their paths from it."""
-        found, arrays = self.look(lambda file: (nodes.attributes(nodes.find(file, group)), nodes.walk(file, group)))
+        found, arrays = self.look(nodes.contents, group)
         return found, {node.path.removeprefix(group).lstrip("/"): node for node in arrays}
 
     def stored(self, name: str, node: Node) -> Stored:
@@ -86,21 +139,41 @@ class HdfFile:
             return f"(not read: {node.problem[0]})"
         if math.prod(node.shape) * node.dtype.itemsize > LARGEST_METADATA:
             return f"(not read: a {node.dtype} array of shape {node.shape})"
-        return self.look(lambda file: nodes.plain_value(nodes.find(file, node.path)[()]))
+        return self.look(nodes.value_at, node.path)
 
     def expect(self, node: Node, rows: range, at_once: int = 0) -> None:
         """Tell a remote source where these rows are stored."""
         if not self._source.is_remote or node.problem or not node.shape:
             return
-        places = _PLACES.fetch(
-            (self._identity, node.path), lambda: self.look(lambda file: nodes.places_of(nodes.find(file, node.path)))
-        )
-        places = places[(places[:, 0] < rows.stop) & (places[:, 1] > rows.start)]
+        places = self._places(node, rows)
         spans = [range(start, start + size) for _, _, start, size in places.tolist()]
         if len(places) == 1 and places[0, 1] - places[0, 0] > node.chunk_rows:  # not chunked
             row_bytes = len(spans[0]) // node.shape[0]
             spans = [spans[0][rows.start * row_bytes : rows.stop * row_bytes]]
         self._source.expect(self.path, merged(spans), at_once)
+
+    def _places(self, node: Node, rows: range) -> Array:
+        """Of the stored pieces that hold any of these rows."""
+        places = _PLACES.fetch((self._identity, node.path), lambda: self.look(nodes.places_of, node.path))
+        return places[(places[:, 0] < rows.stop) & (places[:, 1] > rows.start)]
+
+    def _plain_rows(self, node: Node, rows: range) -> Array | None:
+        """Straight from the file, which spares a frame the way from the worker. None unless one piece holds them."""
+        places = self._places(node, rows).tolist()
+        if len(places) != 1:
+            return None
+        first, stop, start, size = places[0]
+        row_bytes = math.prod(node.shape[1:])
+        if first > rows.start or stop < rows.stop or size != (stop - first) * row_bytes:
+            return None
+        if not 0 < start <= self._size - size:
+            return None
+        values = np.empty((len(rows), *node.shape[1:]), np.uint8)
+        with self._source.open(self.path) as file:
+            file.seek(start + (rows.start - first) * row_bytes)
+            with suppress(OSError):  # the library's attempt will say why
+                return values if file.readinto(values.data) == values.size else None  # type: ignore[attr-defined]
+        return None
 
     def _rows(self, node: Node, rows: range) -> Array:
         row_bytes = max(math.prod(node.shape[1:]) * node.dtype.itemsize, 1)
@@ -118,8 +191,20 @@ class HdfFile:
         self.expect(node, rows, at_once=64 * MB)
         if ahead and (node.holds == "image files" or len(node.shape) > 2) and not rows.start % max(ahead // 2, 1):
             self.expect(node, range(rows.stop, rows.stop + ahead), at_once=WINDOW_BYTES)
+        if node.is_plain_bytes and (values := self._plain_rows(node, rows)) is not None:
+            return values
         nearby = NEARBY_IMAGE_BYTES if node.dtype.hasobject else 0
-        return np.asarray(self.look(lambda file: nodes.find(file, node.path)[rows.start : rows.stop], nearby))
+        # Chunks are unpacked whole, also where the rows only touch them.
+        unpacked_bytes = (len(rows) + 2 * node.chunk_rows) * math.prod(node.shape[1:]) * node.dtype.itemsize
+        return self.look(nodes.rows_at, node.path, rows, nearby=nearby, unpacked_bytes=unpacked_bytes)
+
+
+def _place_on_disk(file: BinaryIO) -> tuple[str, int] | None:
+    """None for a source whose files are not the system's."""
+    try:
+        return os.fspath(file.name), os.fstat(file.fileno()).st_ino
+    except (AttributeError, OSError, TypeError):
+        return None
 
 
 def _is_marked_open(file: BinaryIO) -> bool:

@@ -5,14 +5,13 @@ from __future__ import annotations
 from itertools import takewhile
 
 from ..choice import Choice, choose
-from ..errors import DatasetError, some
+from ..errors import DatasetError
 from ..model import Dataset
 from ..sources import Pinned, Source, natural_order
 from . import nodes
 from .aloha import EPISODE_FILE, AlohaDataset
 from .d4rl import D4rlDataset
 from .file import SUFFIXES, HdfFile
-from .library import h5py
 from .robomimic import DEMO, RobomimicDataset
 
 MARKS = ("episode_0.hdf5",)
@@ -40,13 +39,13 @@ def recognises(source: Source) -> bool:
     return any(map(EPISODE_FILE.fullmatch, names)) or not isinstance(_first_known(source, names), DatasetError)
 
 
-def _layout(file: h5py.File) -> Layout | None:
-    top = set(nodes.names_in(file, ""))
+def _layout(file: HdfFile) -> Layout | None:
+    top = set(file.names_in())
     if {"action", "observations"} <= top:
         return AlohaDataset
     if {"actions", "terminals"} <= top:
         return D4rlDataset
-    return RobomimicDataset if "data" in top and any(map(DEMO.fullmatch, nodes.names_in(file, "data"))) else None
+    return RobomimicDataset if "data" in top and any(map(DEMO.fullmatch, file.names_in("data"))) else None
 
 
 def _first_known(source: Source, names: list[str]) -> tuple[str, Layout] | DatasetError:
@@ -54,31 +53,13 @@ def _first_known(source: Source, names: list[str]) -> tuple[str, Layout] | Datas
     for name in dict.fromkeys([*names[:FILES_TRIED], *names[-1:]]):
         try:
             file = HdfFile(source, name)
-            if layout := file.look(_layout):
+            if layout := _layout(file):
                 return name, layout
-            cause = f"this HDF5 file is in no known layout; at the top it holds {file.look(_outline) or 'nothing'}"
+            cause = f"this HDF5 file is in no known layout; at the top it holds {file.look(nodes.outline) or 'nothing'}"
             errors.append(DatasetError(file.name, cause, f"These can be read: {KNOWN}."))
         except DatasetError as error:
             errors.append(error)
     return errors[0] if errors else DatasetError(source.location, "no HDF5 file is here")
-
-
-def _outline(file: h5py.File) -> str:
-    def line(name: str) -> str:
-        try:
-            item = nodes.find(file, name)
-        except nodes.LinkError:
-            return f"{name} (a link to another file)"
-        if isinstance(item, h5py.Group):
-            return f"{name}/ ({some(nodes.names_in(file, name), 4) or 'empty'})"
-        return (
-            f"{name} ({item.dtype}, shape {item.shape})"
-            if isinstance(item, h5py.Dataset) and not item.is_virtual
-            else name
-        )
-
-    names = nodes.names_in(file, "")
-    return some([*map(line, names[:12]), *names[12:]])
 
 
 def _is_one_of_many(source: Source, name: str) -> bool:

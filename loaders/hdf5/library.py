@@ -1,4 +1,4 @@
-"""h5py, imported when it is first used: that takes as long as opening a dataset of another format."""
+"""h5py, imported when it is first used, which only a worker process does."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -1,4 +1,7 @@
-"""Looks at what an open HDF5 file holds, without ever following a link to another file."""
+"""Looks at what an open HDF5 file holds, without ever following a link to another file.
+
+These functions run in a worker process, which starts sooner the less this module imports.
+"""
 
 from __future__ import annotations
 
@@ -11,14 +14,15 @@ from typing import Any, Literal
 import numpy as np
 
 from .. import limits
-from ..arrays import as_text
-from ..signals import Array, name_words
+from ..errors import some
+from ..signals import Array, as_text, name_words
 from .library import h5py
 
 DEEPEST, MOST_NODES, MOST_SOFT_LINKS = 8, 5000, 8
 IMAGE_STARTS = (b"\xff\xd8\xff", b"\x89PNG")
 IMAGE_WORDS = {"image", "images", "rgb", "cam", "camera"}
 LEAST_IMAGE_BYTES = 100
+MOST_PLACED_ROWS = 20_000  # listing the chunks of more would delay the first frame
 NOT_FOLLOWED = "Copy its data into this file, as `h5repack --merge` does for links."
 SELF_CONTAINED = "Write its data into this file."
 
@@ -38,6 +42,8 @@ class Node:
     chunk_rows: int = 1
     problem: tuple[str, str] | None = None
     """A cause and a remedy."""
+    is_plain_bytes: bool = False
+    """Whether each row lies in the file as one run of bytes, which can be read without the library."""
 
 
 def find(group: h5py.Group, path: str, links_left: int = MOST_SOFT_LINKS) -> Any:
@@ -60,8 +66,37 @@ def names_in(file: h5py.File, path: str) -> list[str]:
     return []
 
 
-def attributes(item: Any) -> dict[str, Any]:
-    found = {}
+def outline(file: h5py.File) -> str:
+    """What is at the top, for someone whose file was not recognised."""
+
+    def line(name: str) -> str:
+        try:
+            item = find(file, name)
+        except LinkError:
+            return f"{name} (a link to another file)"
+        if isinstance(item, h5py.Group):
+            return f"{name}/ ({some(names_in(file, name), 4) or 'empty'})"
+        is_array = isinstance(item, h5py.Dataset) and not item.is_virtual
+        return f"{name} ({item.dtype}, shape {item.shape})" if is_array else name
+
+    names = names_in(file, "")
+    return some([*map(line, names[:12]), *names[12:]])
+
+
+def contents(file: h5py.File, group: str) -> tuple[dict[str, Any], list[Node]]:
+    return attributes_at(file, group), walk(file, group)
+
+
+def value_at(file: h5py.File, path: str) -> Any:
+    return plain_value(find(file, path)[()])
+
+
+def rows_at(file: h5py.File, path: str, rows: range) -> Array:
+    return np.asarray(find(file, path)[rows.start : rows.stop])
+
+
+def attributes_at(file: h5py.File, path: str) -> dict[str, Any]:
+    item, found = find(file, path), {}
     for name in item.attrs if item is not None else ():
         try:
             found[as_text(name)] = plain_value(item.attrs[name])
@@ -119,7 +154,15 @@ def _describe(path: str, array: h5py.Dataset) -> Node:
         is_named = bool(IMAGE_WORDS & set(name_words(path))) and holds != "text"  # so a broken first one hides nothing
         if is_named or (problem is None and _starts_as_image(array)):
             holds = "image files"
-    return Node(path, shape, dtype, holds, array.chunks[0] if array.chunks else 1, problem)
+    return Node(path, shape, dtype, holds, array.chunks[0] if array.chunks else 1, problem, _is_plain_bytes(array))
+
+
+def _is_plain_bytes(array: h5py.Dataset) -> bool:
+    if array.dtype != np.uint8 or len(array.shape or ()) < 2 or not array.id.get_type().equal(h5py.h5t.NATIVE_UINT8):
+        return False
+    has_whole_rows = not array.chunks or (array.chunks[1:] == array.shape[1:] and len(array) <= MOST_PLACED_ROWS)
+    # Versions of the library differ on whether a chunk's address counts a user block.
+    return has_whole_rows and not array.id.get_create_plist().get_nfilters() and not array.file.userblock_size
 
 
 def _starts_as_image(array: h5py.Dataset) -> bool:
@@ -140,8 +183,9 @@ def _missing_filter(path: str, array: h5py.Dataset) -> tuple[str, str] | None:
     return None
 
 
-def places_of(array: h5py.Dataset) -> Array:
+def places_of(file: h5py.File, path: str) -> Array:
     """For each stored piece: its first row, the row after its last, its first byte and its size."""
+    array = find(file, path)
     if array.chunks:
         chunks: list[Any] = []
         array.id.chunk_iter(chunks.append)

@@ -4,10 +4,10 @@ import math
 import re
 from contextlib import suppress
 
-from ..arrays import as_text
 from ..errors import DatasetError, Flaw, UnknownChoiceError, some
 from ..json_files import as_object, positive_number, whole_number
 from ..model import Dataset, Episode
+from ..signals import as_text
 from ..sources import Pinned
 from .file import HdfFile
 from .nodes import Node

@@ -60,6 +60,20 @@ def write_robomimic(path, demos=(0, 1, 2, 10), task=None):
     return path
 
 
+# A text in the file, and how far after it lies the byte whose fourth bit hangs or crashes the HDF5 library.
+FATAL_BITS = {"heap": (b"GCOL", 25), "attribute": (b"model_file", 17)}
+
+
+def write_fatal(path, damage):
+    write_robomimic(path, [0, 1])
+    with h5py.File(path, "a") as file:
+        file["data/demo_0"].attrs["model_file"] = "<mujoco/>"
+    data, (text, distance) = bytearray(path.read_bytes()), FATAL_BITS[damage]
+    data[data.index(text) + distance] ^= 8
+    path.write_bytes(data)
+    return path
+
+
 def write_d4rl(path, **changes):
     """Episodes of 6, 7 and 8 steps: ended by a terminal, by a timeout, and by the end of the file."""
     rows = np.arange(21)
