@@ -12,6 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from .settings import LAUNCH
 
+STREAMLITS_OWN = ("localhost", "0.0.0.0", "127.0.0.1")
 PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 
 
@@ -49,7 +50,21 @@ def _objection(scope: Scope) -> str | None:
         return "This server opens whatever its user can read, so it serves no other machine. Start it with --shared."
     if not _answers_to(headers.get("host", "")):
         return "This server does not answer to that name. Use its address, or start it with --server-name NAME."
+    if scope["type"] == "websocket" and _is_foreign(headers.get("origin"), headers.get("host", "")):
+        return "This page is not the app's own."
     return None
+
+
+def _is_foreign(origin: str | None, host: str) -> bool:
+    """By Streamlit's own rules, up to the point where it would ask an outside host for this machine's address."""
+    if origin is None or not st.get_option("server.enableCORS"):
+        return False
+    allowed = [*STREAMLITS_OWN, st.get_option("browser.serverAddress"), *st.get_option("server.corsAllowedOrigins")]
+    try:
+        names = {urlsplit(place if "://" in place else f"//{place}").hostname for place in map(str.strip, allowed)}
+        return urlsplit(origin).netloc != host and (urlsplit(origin).hostname or "") not in names
+    except ValueError:
+        return True
 
 
 def _answers_to(header: str) -> bool:

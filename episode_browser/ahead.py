@@ -22,4 +22,6 @@ def fetch_ahead(address: Address, dataset: Dataset, episode_id: int) -> None:
             _PLACES.release()
 
     if dataset.files.is_remote and _PLACES.acquire(blocking=False):
-        threading.Thread(target=Activity(is_urgent=False).run, args=[fetch], name="ahead", daemon=True).start()
+        threading.Thread(
+            target=Activity(is_urgent=False, is_patient=False).run, args=[fetch], name="ahead", daemon=True
+        ).start()

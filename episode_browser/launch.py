@@ -11,6 +11,7 @@ from .links import Address
 from .loaders import DatasetError, Policy, Root, SeveralDatasetsError, linked_moment
 from .opening import open_under
 from .settings import LAUNCH
+from .summary import FILLER_FOLDERS
 
 HOST = r"([A-Za-z0-9.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?"
 ALLOW_RULE = re.compile(rf"{HOST}|https?://{HOST}(/[^?#]*)?|(gs|s3)://[\w.-]+(/[^?#]*)?")
@@ -60,9 +61,10 @@ def _root(path: str, name: str | None = None) -> Root:
 
 def _admit(source: str, policy: Policy) -> tuple[Address, Policy]:
     """Find the dataset as the operator would, and let visitors reach that and nothing around it."""
+    own_name = None
     try:
         dataset = open_under(replace(policy, restricted=False), Address(source))
-        start = Address.of(dataset)
+        start, own_name = Address.of(dataset), dataset.name
         # Several configs lie above the one that is open, and a file may stand for its unlistable folder.
         place = dataset.location if dataset.is_one_file else min(dataset.location, dataset.files.location, key=len)
     except SeveralDatasetsError as several:
@@ -70,7 +72,26 @@ def _admit(source: str, policy: Policy) -> tuple[Address, Policy]:
     if not os.path.isabs(place) or start.source.startswith("sample://"):
         return start, replace(policy, allowed=(*policy.allowed, place))
     folder, file = os.path.split(place) if os.path.isfile(place) else (place, None)
-    root = replace(_root(folder), only_file=file)
-    while root.name in (other.name for other in policy.roots):
-        root = replace(root, name=f"{root.name}_")
+    taken = {other.name for other in policy.roots}
+    plain = _root(folder)
+    name, former_name = (_free(text, taken) for text in (_telling_name(folder, own_name) or plain.name, plain.name))
+    root = replace(plain, name=name, only_file=file, former_name=None if former_name == name else former_name)
     return start, replace(policy, roots=(*policy.roots, root))
+
+
+def _telling_name(folder: str, own_name: str | None) -> str:
+    """The folder's name. Where that is a version or a word such as `data`, with what tells it from other datasets'."""
+    parts: list[str] = []
+    for part in reversed(Path(folder).parts[1:]):
+        parts.insert(0, part)
+        if not FILLER_FOLDERS.fullmatch(part):
+            break
+    if len(parts) > 1 and own_name and own_name not in parts:  # an RLDS version lies in its config's folder
+        parts.insert(0, own_name)
+    return re.sub(r"[^\w.-]+", "_", "-".join(parts)) if len(parts) > 1 else "".join(parts)
+
+
+def _free(name: str, taken: set[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name

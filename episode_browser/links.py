@@ -16,6 +16,8 @@ class Address:
     subset: str | None = None
     split: str | None = None
     revision: str | None = None
+    version: str | None = None
+    """The version's folder, of an RLDS dataset with several configs."""
 
     @classmethod
     def from_query(cls, query: Mapping[str, str]) -> Self | None:
@@ -30,9 +32,7 @@ class Address:
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
         """The address that links carry: it opens this dataset whatever the working directory and the defaults."""
-        subset = dataset.subset if len(dataset.subsets) > 1 else None
-        split = dataset.split if len(dataset.splits) > 1 or dataset.splits_are_optional else None
-        return cls(dataset.location, subset, split, dataset.revision)
+        return cls(dataset.location, dataset.linked_subset, dataset.split, dataset.revision, dataset.linked_version)
 
     def dataset_link(self) -> str:
         return f"dataset?{urlencode(self.query(), safe='/:')}"

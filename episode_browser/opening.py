@@ -24,4 +24,6 @@ def open_under(policy: loaders.Policy, address: Address) -> loaders.Dataset:
     """As `open_dataset`, reaching only what the policy allows."""
     if address.source == SAMPLE_SOURCE:
         return open_dataset(address.source, address.subset, address.split, address.revision)
-    return loaders.open_dataset(address.source, address.subset, address.split, address.revision, policy)
+    return loaders.open_dataset(
+        address.source, address.subset, address.split, address.revision, policy, address.version
+    )

@@ -1,6 +1,5 @@
 """The sidebar's account of the open dataset, and its pickers."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -9,24 +8,11 @@ import streamlit as st
 from .links import Address
 from .loaders import Dataset
 from .navigation import go_to
-from .settings import SAMPLE_SOURCE
-from .summary import headline
+from .summary import dataset_name, headline
 from .text import as_text
 
 LISTED_EPISODES = 500  # a longer menu slows every change of episode, so a number is typed instead
 ALL_EPISODES = "all episodes"
-FILLER_FOLDERS = re.compile(r"datasets?|data|snapshots|[0-9a-f]{40}|\d+(\.\d+)+|")
-
-
-def dataset_name(dataset: Dataset) -> str:
-    """Its own name, else the last part of its location that says something."""
-    location = dataset.location
-    if dataset.name:
-        return dataset.name
-    if location == SAMPLE_SOURCE:
-        return "Simulated sample"
-    parts = (part for part in reversed(re.split(r"[/\\]", location)) if not FILLER_FOLDERS.fullmatch(part))
-    return next(parts, location).removeprefix("datasets--").replace("--", "/", int("datasets--" in location))
 
 
 def show_sidebar(address: Address, dataset: Dataset) -> None:
@@ -45,7 +31,10 @@ def show_sidebar(address: Address, dataset: Dataset) -> None:
                 )
         if len(dataset.subsets) > 1:
             _picker(
-                "Subset", dataset.subsets, dataset.subset, lambda name: go_to(replace(address, subset=name, split=None))
+                "Subset",
+                dataset.subsets,
+                dataset.subset,
+                lambda name: go_to(replace(address, subset=name, split=None, version=None)),
             )
         splits = [ALL_EPISODES] * dataset.splits_are_optional + dataset.splits
         if len(dataset.splits) > 1 or (dataset.splits_are_optional and dataset.split):

@@ -1,9 +1,13 @@
 """What a dataset's metadata says, for `episode-browser info` and the sidebar."""
 
+import re
 from dataclasses import asdict
 from typing import Any
 
 from .loaders import Dataset, DatasetError, Field
+from .settings import SAMPLE_SOURCE
+
+FILLER_FOLDERS = re.compile(r"datasets?|data|snapshots|[0-9a-f]{40}|\d+(\.\d+)+|")
 
 
 def counted(count: int, noun: str) -> str:
@@ -31,6 +35,26 @@ def declared_as(field: Field) -> tuple[str, str]:
     """Its type and shape, and its description and names."""
     about = "\n".join(filter(None, [field.description, ", ".join(field.labels or ())]))
     return f"{field.dtype}, {shape_text(field.shape)}", about
+
+
+def dataset_name(dataset: Dataset) -> str:
+    """Its own name, else the last part of its location that says something."""
+    location = dataset.location
+    if dataset.name:
+        return dataset.name
+    if location == SAMPLE_SOURCE:
+        return "Simulated sample"
+    parts = (part for part in reversed(re.split(r"[/\\]", location)) if not FILLER_FOLDERS.fullmatch(part))
+    return next(parts, location).removeprefix("datasets--").replace("--", "/", int("datasets--" in location))
+
+
+def file_stem(dataset: Dataset) -> str:
+    """What the names of saved files begin with."""
+    name = dataset_name(dataset)
+    if dataset.is_one_file:  # many are called demo.hdf5
+        name = "-".join(re.split(r"[/\\]", dataset.location.rpartition(".")[0])[-2:])
+    parts = name, dataset.linked_subset, dataset.split
+    return re.sub(r"[^\w.-]+", "_", "-".join(filter(None, parts))).strip("._-")[:120] or "dataset"
 
 
 def format_name(dataset: Dataset) -> str:

@@ -49,7 +49,9 @@ def open_linked_dataset(address: Address) -> Dataset | None:
             st.button("Open the latest revision", on_click=go_to, args=(replace(address, revision=None),))
         if address.subset or address.split:
             st.button(
-                "Open the default subset and split", on_click=go_to, args=(replace(address, subset=None, split=None),)
+                "Open the default subset and split",
+                on_click=go_to,
+                args=(replace(address, subset=None, split=None, version=None),),
             )
         st.page_link(open_page(), label="Open another location", query_params=Address(address.source).query())
     return None

@@ -8,6 +8,7 @@ os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 from . import limits
 from .cache import MB, ByteCache
 from .errors import (
+    FREE_MEMORY,
     DatasetError,
     EditedError,
     Flaw,
@@ -25,10 +26,11 @@ from .model import Dataset, DeclaredStatistics, Episode, Field, Mark, PartialEpi
 from .panels import Block, Line, Panel, Picture, Swatch, Table
 from .places import cache_folder, data_folder
 from .signals import MEASURED_ROLES, MOTION_ROLES, Array, Role, Signal, name_words
-from .sources import Activity, Policy, Root, cached_files, linked_moment, noting_failures
+from .sources import Activity, Policy, Root, cached_files, linked_moment, natural_order, noting_failures
 from .steps import LazySteps
 
 __all__ = [
+    "FREE_MEMORY",
     "MB",
     "MEASURED_ROLES",
     "MIN_PICTURE_SIDE",
@@ -73,6 +75,7 @@ __all__ = [
     "linked_moment",
     "malformed_as_error",
     "name_words",
+    "natural_order",
     "noting_failures",
     "open_dataset",
     "shrunk",

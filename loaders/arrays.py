@@ -26,6 +26,10 @@ from .steps import LazySteps
 TASK_WORDS = {"instruction", "mission", "task"}
 
 
+def repeats_observations(name: str) -> bool:
+    return name.partition("/")[0] in ("next_obs", "next_observations")
+
+
 @dataclass(frozen=True, eq=False)
 class Stored:
     """One array, not yet read."""
@@ -121,6 +125,8 @@ class Assembly:
         self.extras: dict[str, Sequence[Any]] = {}
         self.metadata: dict[str, Any] = {}
         self.warnings: list[str] = []
+        self._digested: dict[str, Array] = {}
+        self._task: str | None = None
 
     def add(self, array: Stored, expected_rows: int | None = None, *, as_extra: bool = False) -> None:
         """`expected_rows` is the length that the array should have, where it holds this episode alone."""
@@ -138,6 +144,33 @@ class Assembly:
         else:
             self._read(array)
 
+    def set_aside(self, array: Stored) -> None:
+        """For an array that is not one row a step. See `Episode.digested`."""
+        is_task = array.kind == "text" and bool(TASK_WORDS & set(name_words(array.name)))
+        if not 0 < len(self.span) <= array.shape[0] or repeats_observations(array.name):
+            return
+        try:
+            if array.kind == "signal":
+                self._digested[array.name] = array.rows(self.span)
+            elif is_task:
+                self._task = self._task or as_text(array.rows(range(1)).ravel()[0])
+        except UnavailableError:
+            raise
+        except DatasetError as error:
+            self.warnings.append(Flaw(str(error)))
+
+    def add_final(self, array: Stored) -> None:
+        """The observation that follows the last action."""
+        last = range(len(self.span), len(self.span) + 1)
+        value: Any
+        try:
+            value = array.camera(last)[0] if array.kind == "camera" else array.rows(last)[0]
+        except UnavailableError:
+            raise
+        except DatasetError as error:
+            value = f"(not read: {error.cause})"
+        self.metadata[f"final/{array.name}"] = as_text(value) if array.kind == "text" else value
+
     def _read(self, array: Stored) -> None:
         try:
             values = array.rows(self.span)
@@ -151,13 +184,15 @@ class Assembly:
         else:
             self.signals[array.name] = Signal(values.astype(values.dtype.newbyteorder("="), copy=False), array.role)
 
-    def episode(self, episode_id: int, task: str | None = None, fps: float | None = None) -> Episode:
+    def episode(
+        self, episode_id: int, task: str | None = None, fps: float | None = None, *, success: bool | None = None
+    ) -> Episode:
         task_text = next((name for name in self.texts if TASK_WORDS & set(name_words(name))), None)
         tasks = self.texts[task_text] if task_text else []
         return Episode(
             id=episode_id,
             length=len(self.span),
-            task=(tasks[0] if tasks else None) or task,
+            task=(tasks[0] if tasks else self._task) or task,
             fps=fps,
             signals=self.signals,
             cameras=self.cameras,
@@ -165,6 +200,8 @@ class Assembly:
             extras=self.extras,
             metadata=self.metadata,
             task_text=task_text,
+            success=success,
+            digested=self._digested,
             marks=task_changes(tasks),
             read_warnings=self.warnings + ["This episode has no steps."] * (not self.span),
         )

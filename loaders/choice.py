@@ -12,6 +12,7 @@ class Choice:
     split: str | None = None
     inside: str = ""
     """The file or folder within the dataset that was asked for, which may imply a subset and split."""
+    version: str | None = None
 
 
 def choose(location: str, option: str, asked: str | None, choices: Sequence[str], *preferred: str | None) -> str | None:

@@ -14,13 +14,15 @@ from .errors import DatasetError, SeveralDatasetsError, malformed_as_error, some
 from .gia import GIA
 from .jat import JAT
 from .model import Dataset
-from .sources import Located, Policy, Source, locate, noting_failures
+from .sources import Located, Policy, Source, locate, natural_order, noting_failures
 
 LEVELS_ABOVE = 4  # videos/<camera>/chunk-000/ is three below its dataset
 LEVELS_BELOW = 4  # a Hub cache holds datasets--org--name/snapshots/<commit>/
 FOLDERS_SEARCHED = 2000  # keeps a search from `/` or a home folder short
 REMOTE_FOLDERS_SEARCHED = 24
 UNRESTRICTED = Policy()
+DESCRIPTIONS = (".json", ".md", ".txt", ".yaml", ".yml", "license")
+RECORDINGS = (*hub.SUFFIXES, *hdf5.SUFFIXES, ".mcap", ".bag", ".db3", ".npz", ".zarr", ".zip", ".csv", ".pkl", ".rrd")
 
 
 @dataclass(frozen=True)
@@ -34,34 +36,58 @@ class Format:
     suffixes: tuple[str, ...] = ()
     """Of the files that could also be a dataset by themselves, those that can be a part of this format."""
 
-    def may_hold(self, file: str | None) -> bool:
+    has_part: Callable[[Source, str], bool] | None = None
+    """Whether a path within a dataset's folder belongs to it. Without this, `suffixes` decides."""
+
+    def may_hold(self, folder: Source, inside: str) -> bool:
         """Asking for a recording must not open another dataset that happens to lie beside or above it."""
-        name = (file or "").lower()
-        return name.endswith(self.suffixes) or not name.endswith(hub.SUFFIXES + hdf5.SUFFIXES)
+        name = inside.lower()
+        if not inside or name.endswith(DESCRIPTIONS) or name.startswith("."):
+            return True
+        if self.has_part:
+            return self.has_part(folder, inside)
+        return name.endswith(self.suffixes) or not name.endswith(RECORDINGS)
+
+
+def _has_suffix(*suffixes: str) -> Callable[[Source, str], bool]:
+    """For formats whose files may lie in any folder."""
+    return lambda folder, inside: inside.lower().endswith(suffixes) or not folder.exists(inside)
 
 
 TABLE_FORMATS = [GIA, ATARI_VLM, JAT]
 _open_table = partial(hub.open_table, formats=TABLE_FORMATS)
 FORMATS = [
-    Format("LeRobot (meta/info.json)", lerobot.recognises, lerobot.LeRobotDataset, lerobot.MARKS, (".parquet",)),
-    Format("RLDS (dataset_info.json and features.json)", rlds.recognises, rlds.RldsDataset, rlds.MARKS),
+    Format(
+        "LeRobot (meta/info.json)", lerobot.recognises, lerobot.LeRobotDataset, lerobot.MARKS, has_part=lerobot.has_part
+    ),
+    Format(
+        "RLDS (dataset_info.json and features.json)",
+        rlds.recognises,
+        rlds.RldsDataset,
+        rlds.MARKS,
+        has_part=rlds.has_part,
+    ),
     Format(None, rlds.is_pickle_mirror, rlds.refuse_pickle_mirror),
     Format(
         "Minari (data/metadata.json)",
         minari.recognises,
         minari.MinariDataset,
         minari.MARKS,
-        hub.SUFFIXES + hdf5.SUFFIXES,
+        has_part=minari.has_part,
     ),
     Format(
-        "ALOHA, robomimic, LIBERO or D4RL (HDF5 files)", hdf5.recognises, hdf5.open_files, hdf5.MARKS, hdf5.SUFFIXES
+        "ALOHA, robomimic, LIBERO or D4RL (HDF5 files)",
+        hdf5.recognises,
+        hdf5.open_files,
+        hdf5.MARKS,
+        has_part=_has_suffix(*hdf5.SUFFIXES),
     ),
     Format(
         "Hub tables of GIA, Atari VLM or JAT (parquet or Arrow files)",
         hub.has_layout,
         _open_table,
         hub.MARKS,
-        hub.SUFFIXES,
+        has_part=_has_suffix(*hub.SUFFIXES),
     ),
 ]
 # Such files alone prove little, since other formats have them too, so they are considered last.
@@ -78,6 +104,7 @@ def open_dataset(
     split: str | None = None,
     revision: str | None = None,
     policy: Policy = UNRESTRICTED,
+    version: str | None = None,
 ) -> Dataset:
     """Open a dataset, reading its metadata only. None picks the default subset and split."""
     located = Located(source) if isinstance(source, Source) else locate(source, revision, policy)
@@ -86,8 +113,13 @@ def open_dataset(
     with noting_failures() as failures:
         try:
             root, found, inside = _find(located.folder, located.file)
+            is_among_others = found.open is hdf5.open_files and not inside and subset in (None, hdf5.EPISODES)
+            neighbours = _beside_loose_files(root, may_refuse=subset is None) if is_among_others else {}
             with malformed_as_error(root.location, "the metadata"):
-                dataset = found.open(root, Choice(subset, split, inside))
+                dataset = found.open(root, Choice(subset, split, inside, version))
+            if neighbours:
+                dataset.neighbours = neighbours
+                dataset.notes.append(f"Other datasets lie within this folder: {some(list(neighbours))}.")
         except DatasetError:
             if not failures:
                 raise
@@ -96,9 +128,25 @@ def open_dataset(
     return dataset
 
 
+def _beside_loose_files(folder: Source, *, may_refuse: bool) -> dict[str, str]:
+    """The datasets below a folder of HDF5 files. Raises if those files are just some of several datasets."""
+    below, complete = _search_below(folder)
+    others = {name: source.exact_location for name, (source, _) in below.items()}
+    if folder.is_remote and not complete:
+        others = {name: folder.child(name).exact_location for name in _folders_in(folder)}
+    if others and may_refuse and (files := hdf5.datasets_in(folder)):
+        others |= {name: folder.child(name).exact_location for name in files}
+        raise SeveralDatasetsError(folder.location, _in_order(others), complete=complete)
+    return _in_order(others)
+
+
+def _in_order(choices: dict[str, str]) -> dict[str, str]:
+    return {name: choices[name] for name in sorted(choices, key=natural_order)}
+
+
 def _find(folder: Source, file: str | None) -> tuple[Source, Format, str]:
     """The dataset's folder, its format, and the path within it that was asked for."""
-    if found := _format_of(folder, file):
+    if found := _format_of(folder, file or ""):
         return folder, found, file or ""
     below, complete = ({}, True) if file else _search_below(folder)
     if len(below) == 1 and complete:
@@ -110,8 +158,9 @@ def _find(folder: Source, file: str | None) -> tuple[Source, Format, str]:
         if above is None:
             break
         # HDF5 files have no folders of their own, so nothing below them is a part of them.
-        if (found := _format_if_readable(above, file)) and found.open is not hdf5.open_files:
-            return above, found, folder.name(file or "").removeprefix(above.location).replace(os.sep, "/").strip("/")
+        inside = folder.name(file or "").removeprefix(above.location).replace(os.sep, "/").strip("/")
+        if (found := _format_if_readable(above, inside)) and found.open is not hdf5.open_files:
+            return above, found, inside
         above = above.parent()
     for bare in BARE_FILES:
         if (file.lower().endswith(bare.suffixes) if file else complete) and bare.recognises(folder):
@@ -122,18 +171,18 @@ def _find(folder: Source, file: str | None) -> tuple[Source, Format, str]:
 
 
 def _several(folder: Source, found: dict[str, Source], *, complete: bool = True, noun: str = "dataset") -> DatasetError:
-    choices = {name: each.exact_location for name, each in sorted(found.items())}
+    choices = _in_order({name: each.exact_location for name, each in found.items()})
     return SeveralDatasetsError(folder.location, choices, complete=complete, noun=noun)
 
 
-def _format_of(folder: Source, file: str | None = None) -> Format | None:
+def _format_of(folder: Source, inside: str = "") -> Format | None:
     folder.look_up(MARKS)
-    return next((candidate for candidate in FORMATS if candidate.may_hold(file) and candidate.recognises(folder)), None)
+    return next((known for known in FORMATS if known.recognises(folder) and known.may_hold(folder, inside)), None)
 
 
-def _format_if_readable(folder: Source, file: str | None) -> Format | None:
+def _format_if_readable(folder: Source, inside: str) -> Format | None:
     try:
-        return _format_of(folder, file)
+        return _format_of(folder, inside)
     except DatasetError:  # one unreadable folder must not hide the others
         return None
 
@@ -151,7 +200,8 @@ def _search_below(folder: Source) -> tuple[dict[str, tuple[Source, Format]], boo
             child = folder.child(path)
             if candidate := _format_of(child):
                 found[path] = child, candidate
-            elif path.count("/") + 1 < LEVELS_BELOW:
+            # HDF5 files have no folders of their own.
+            if (not candidate or candidate.open is hdf5.open_files) and path.count("/") + 1 < LEVELS_BELOW:
                 return [f"{path}/{name}" for name in _folders_in(child)]
         return []
 

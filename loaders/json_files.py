@@ -1,7 +1,6 @@
 """Reads JSON and JSON Lines, whatever editor saved them last."""
 
 import json
-import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -10,6 +9,7 @@ from .errors import DatasetError, brief
 from .sources import Source
 
 MEND = "Mend the file, or download it again."
+SLOWEST_RATE, FASTEST_RATE = 1e-6, 1e6
 
 
 def read_text(source: Source, path: str, limit: limits.Limit = limits.METADATA) -> str:
@@ -70,12 +70,13 @@ def whole_number(value: object) -> int | None:
     return int(value) if 0 <= value < 2**63 and value == int(value) else None
 
 
-def positive_number(value: Any) -> float | None:
+def step_rate(value: Any) -> float | None:
+    """`value` as steps a second, if a recording could have that many."""
     try:
         number = float(value)
     except (OverflowError, TypeError, ValueError):
         return None
-    return number if math.isfinite(number) and number > 0 and not isinstance(value, bool) else None
+    return number if SLOWEST_RATE <= number <= FASTEST_RATE and not isinstance(value, bool) else None
 
 
 def as_object(value: object) -> dict[str, Any]:

@@ -81,6 +81,8 @@ class Episode:
     panels: Sequence[Panel] = ()
     success: bool | None = None
     """The outcome, where the dataset records one."""
+    digested: Mapping[str, Array] = field(default_factory=dict)
+    """The first rows of arrays that are not one a step. They are no signals, but stored reviews' digests cover them."""
     held_bytes: int = 0
     """Stored data that it keeps in memory besides its signals."""
     read_warnings: Sequence[str] = ()
@@ -158,6 +160,10 @@ class Dataset(ABC):
         self.splits: list[str] = []
         self.subset: str | None = None
         self.split: str | None = None
+        self.reviews_subset: str | None = None
+        """The name that its reviews are kept under, if not `subset`, which may change as files arrive. "" is none."""
+        self.neighbours: dict[str, str] = {}
+        """The locations of other datasets within its folder, by their short names."""
         self.stored_bytes: int | None = None
         """Of all its episodes, where the metadata says."""
         self.is_one_file = False
@@ -172,6 +178,16 @@ class Dataset(ABC):
         """What a viewer must know to read any episode rightly: what is inferred, and what the format cannot tell."""
         self.unit = "episode"
         """What to call one item, which is no episode where steps cannot be linked."""
+
+    @property
+    def linked_subset(self) -> str | None:
+        """What a link must name beside the location, also while it is the only one: another may arrive."""
+        return self.subset if self.subsets else None
+
+    @property
+    def linked_version(self) -> str | None:
+        """Likewise, where the location holds a folder for each version."""
+        return None
 
     @abstractmethod
     def _read(self, position: int, files: Pinned) -> Episode: ...

@@ -33,6 +33,28 @@ MEASURED_ROLES = (*MOTION_ROLES, Role.REWARD, Role.FLAG, Role.OTHER)
 """Those that are worth plotting and summarising, in the order in which they are shown."""
 
 
+@dataclass(frozen=True)
+class NonFinite:
+    """Where a signal is NaN or infinite."""
+
+    step: int
+    column: int
+    """With `step`, the first such value."""
+    steps_in_column: int
+    other_columns: int
+    steps_in_all: int
+
+    def sentence(self, dimension: str) -> str:
+        """`dimension` is what to call the first column."""
+        count = self.steps_in_column
+        extent = f"at step {self.step}" if count == 1 else f"in {count:,} steps, first at step {self.step}"
+        text = f"{dimension} is NaN, infinite or missing {extent}."
+        if not self.other_columns:
+            return text
+        others = "is 1 more dimension" if self.other_columns == 1 else f"are {self.other_columns:,} more dimensions"
+        return f"{text} So {others}, in {self.steps_in_all:,} step{'s' * (self.steps_in_all > 1)} altogether."
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Signal:
     values: Array
@@ -62,12 +84,15 @@ class Signal:
         """A label for each column of `rows`: its name, else its position."""
         return self.names or [",".join(map(str, index)) for index in np.ndindex(self.values.shape[1:] or (1,))]
 
-    def non_finite(self) -> tuple[int, int, int] | None:
-        """The step and column of the first value that is NaN or infinite, and how many steps have one."""
+    def non_finite(self) -> "NonFinite | None":
         if self.values.dtype.kind != "f" or np.isfinite(self.values).all():
             return None
-        steps, columns = np.nonzero(~np.isfinite(self.rows))
-        return int(steps[0]), int(columns[0]), len(np.unique(steps))
+        is_bad = ~np.isfinite(self.rows)
+        bad_steps = is_bad.any(axis=1)
+        step = int(bad_steps.argmax())
+        column = int(is_bad[step].argmax())
+        counts = is_bad.sum(axis=0)
+        return NonFinite(step, column, int(counts[column]), int(np.count_nonzero(counts)) - 1, int(bad_steps.sum()))
 
     def __len__(self) -> int:
         return len(self.values)
@@ -79,6 +104,7 @@ class Signal:
 FLAG_WORDS = {"done", "dones", "success", "failure", "terminated", "truncated", "terminal", "terminals", "timeouts"}
 
 
+LABEL_WORDS = {"description", "instruction", "label", "name", "text"}
 TELLING_WORDS = {
     Role.EMBEDDING: {"embedding", "embeddings"},
     Role.CALIBRATION: {"intrinsic", "intrinsics", "extrinsic", "extrinsics", "cam2world"},
@@ -99,6 +125,8 @@ def role_by_name(name: str, dtype: str, width: int) -> Role:
     for role, telling in TELLING_WORDS.items():
         if telling & set(words):
             return role
+    if words[0] in ("annotation", "annotations") or words[-1] in LABEL_WORDS:  # about an action, and none itself
+        words = [word for word in words if word not in ("action", "actions", "state", "states")] or [""]
     if words[-1] in ("reward", "rewards") or words[0] in ("reward", "rewards"):
         return Role.REWARD
     if {"action", "actions"} & set(words):
@@ -113,8 +141,7 @@ def role_by_name(name: str, dtype: str, width: int) -> Role:
 def non_finite_warning(name: str, signal: Signal) -> str | None:
     if (found := signal.non_finite()) is None:
         return None
-    step, column, count = found
-    dimension = f" ({'' if signal.names else 'dimension '}{signal.labels[column]})" if signal.width > 1 else ""
-    where = f"step {step}{dimension}"
-    extent = f"at {where}" if count == 1 else f"in {count:,} steps, first at {where}"
+    label = f" ({'' if signal.names else 'dimension '}{signal.labels[found.column]})" * (signal.width > 1)
+    where = f"step {found.step}{label}"
+    extent = f"at {where}" if found.steps_in_all == 1 else f"in {found.steps_in_all:,} steps, first at {where}"
     return f"{name} is NaN, infinite or missing {extent}. Plots show a gap there, and statistics leave it out."

@@ -10,7 +10,8 @@ from episode_browser.overview import survey_of
 from episode_browser.player import show_overview
 from episode_browser.recent import remember
 from episode_browser.settings import LAUNCH
-from episode_browser.sidebar import dataset_name, show_sidebar
+from episode_browser.sidebar import show_sidebar
+from episode_browser.summary import dataset_name
 from episode_browser.waiting import wait_for
 from episode_browser.widgets import open_linked_dataset, show_nothing_open
 

@@ -12,7 +12,8 @@ from episode_browser.navigation import query
 from episode_browser.overview import Selection, neighbourhood, survey_of
 from episode_browser.player import NEIGHBOURS, manifest, show_player
 from episode_browser.recent import remember
-from episode_browser.sidebar import dataset_name, episode_picker, show_sidebar
+from episode_browser.sidebar import episode_picker, show_sidebar
+from episode_browser.summary import dataset_name
 from episode_browser.waiting import wait_for
 from episode_browser.widgets import offer, open_linked_dataset, show_nothing_open
 

@@ -1,5 +1,6 @@
 """The checks, and what a finding is."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -95,6 +96,12 @@ CHECKS = {
         "Training normalises with the declared values, so inputs and targets are scaled wrongly.",
         "declared statistics; those of the whole dataset also need every episode",
     ),
+    "shape": Check(
+        "Shape is not the declared one",
+        "warning",
+        "Training builds its network for the declared shape, and fails or resizes when the data has another.",
+        "declared shapes",
+    ),
     "narrow": Check(
         "Dimension too narrow to normalise",
         "warning",
@@ -124,6 +131,8 @@ class Hit:
     step: int | None = None
     severity: Severity | None = None
     """Where it is not the check's own."""
+    move: tuple[float, float] | None = None
+    """The values before and after a wrap or jump."""
 
     @property
     def weight(self) -> Severity:
@@ -145,3 +154,10 @@ class Finding:
     @property
     def place(self) -> tuple[int, int | None] | None:
         return self.example if self.episode is None else (self.episode, self.step)
+
+
+def told_apart(*values: float) -> list[str]:
+    """With four digits, or as many more as it takes to show how they differ."""
+    size, spread = max(map(abs, values)), max(values) - min(values)
+    shared = math.floor(math.log10(size) - math.log10(spread)) if 0 < spread < math.inf else 0
+    return [f"{value:.{min(max(shared + 4, 4), 15)}g}" for value in values]

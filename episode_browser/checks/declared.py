@@ -6,7 +6,7 @@ import numpy as np
 
 from ..loaders import Array
 from . import thresholds as limit
-from .catalogue import Hit
+from .catalogue import Hit, told_apart
 
 ROUNDING = 1e-3  # of a value's size: float32 sums of squares lose this much
 
@@ -29,5 +29,6 @@ def disagreement(
             dimension = name if len(labels) == 1 else f"{name}[{labels[column]}]"
             true = (least[column] + most[column]) / 2
             worst = off[column]
-            message = f"The {statistic} of {dimension} is {true:.4g}, but {claimed[column]:.4g} is declared."
+            stored, said = told_apart(float(true), float(claimed[column]))
+            message = f"The {statistic} of {dimension} is {stored}, but {said} is declared."
     return Hit("statistics", message, name) if message else None

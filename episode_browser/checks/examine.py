@@ -1,13 +1,15 @@
 """The work on one episode, which needs no other and so can run in any process."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 
 from ..loaders import (
+    FREE_MEMORY,
     MEASURED_ROLES,
     Array,
     Dataset,
@@ -19,7 +21,7 @@ from ..loaders import (
     name_words,
     noting_failures,
 )
-from . import motion, timing
+from . import motion, shapes, timing
 from . import thresholds as limit
 from .catalogue import Hit
 from .declared import disagreement
@@ -27,6 +29,7 @@ from .moments import Distribution
 from .pictures import frame_hits
 
 WIDEST_SUMMARISED = 512
+DIGESTED_ROWS = 8192  # at a time
 
 
 @dataclass(eq=False)
@@ -65,10 +68,16 @@ def examine(
             report.checked, report.hits = {"unreadable", error.kind}, [Hit(error.kind, str(error))]
         else:
             report.checked |= set(dataset.verifies)
-            smooth = motion.smooth_motion(episode)
-            _examine_rows(report, episode, cutoff, smooth)
-            _compare_declared(report, dataset, episode.id)
-            _examine_cameras(report, episode, smooth)
+            try:
+                smooth = motion.smooth_motion(episode)
+                _examine_rows(report, episode, cutoff, smooth)
+                _compare_declared(report, dataset, episode.id)
+                _examine_cameras(report, episode, smooth)
+                _compare_shapes(report, dataset, episode)
+            except MemoryError:
+                text = f"Its {len(episode):,} steps do not fit this machine's memory, so it was not checked."
+                hits = [Hit("oddity", f"{dataset.location}: {text} {FREE_MEMORY}", severity="warning")]
+                report = Report(position, report.content, frames, task=episode.task, checked={"oddity"}, hits=hits)
     if failures:
         raise failures[0]
     return report
@@ -76,13 +85,16 @@ def examine(
 
 def content_digest(episode: Episode) -> int:
     """Stands for what was recorded. Counters are left out, since deleting another episode changes them."""
-    signals = {name: signal for name, signal in sorted(episode.signals.items()) if signal.role is not Role.COUNTER}
-    parts = (part for name, signal in signals.items() for part in (ascii(name).encode(), _bytes_of(signal.values)))
-    return _digest([ascii((len(episode), episode.task)).encode(), *parts])
+    arrays = {name: signal.values for name, signal in episode.signals.items() if signal.role is not Role.COUNTER}
+    arrays |= episode.digested
+    parts = (part for name in sorted(arrays) for part in chain([ascii(name).encode()], _bytes_of(arrays[name])))
+    return _digest(chain([ascii((len(episode), episode.task)).encode()], parts))
 
 
-def _bytes_of(values: Array) -> bytes:
-    return np.where(values == values, values, np.nan).astype("<f8").tobytes()  # NaN has many bit patterns
+def _bytes_of(values: Array) -> Iterator[bytes]:
+    for start in range(0, len(values), DIGESTED_ROWS):
+        rows = values[start : start + DIGESTED_ROWS]
+        yield np.where(rows == rows, rows, np.nan).astype("<f8").tobytes()  # NaN has many bit patterns
 
 
 def _digest(parts: Iterable[bytes]) -> int:
@@ -132,13 +144,15 @@ def _examine_motion(report: Report, episode: Episode, smooth: motion.Smooth | No
     if pairs := motion.comparable_pairs(episode):
         report.checked.add("action-is-state")
         report.hits += motion.action_is_state(episode, pairs)
+    wraps: list[Hit] = []
     for name, signal in signals.items():
         if motion.is_continuous(signal) and name in report.distributions and changes:
             report.checked |= {"wrap", "jump"}
             sizes = motion.step_sizes(signal)
             report.largest_steps[name] = sizes.max(axis=0)
             for seen in motion.wraps_and_leaps(name, signal, sizes):
-                report.hits.append(seen) if isinstance(seen, Hit) else report.leaps.append(seen)
+                wraps.append(seen) if isinstance(seen, Hit) else report.leaps.append(seen)
+    report.hits += motion.without_copies(wraps)
     if smooth:
         report.checked.add("idle")
         report.idle_share, idle = motion.idleness(episode, smooth)
@@ -164,6 +178,21 @@ def _compare_declared(report: Report, dataset: Dataset, episode_id: int) -> None
             found["std"] = found["std"][0], found["std"][0] * np.sqrt(1 + 1 / max(distribution.steps - 1, 1))
             if hit := disagreement(name, distribution.labels, declared[name], found):
                 report.hits.append(hit)
+
+
+def _compare_shapes(report: Report, dataset: Dataset, episode: Episode) -> None:
+    for declared in filter(shapes.is_declared, dataset.schema):
+        hit = None
+        if declared.name in episode.signals:
+            hit = shapes.signal_mismatch(declared, episode.signals[declared.name])
+        elif declared.name in episode.cameras and not any(
+            known.field == declared.name for known in report.hits if known.weight == "error"
+        ):
+            hit = shapes.camera_mismatch(declared, episode.cameras[declared.name].info())
+        else:
+            continue
+        report.checked.add("shape")
+        report.hits += filter(None, [hit])
 
 
 def _examine_cameras(report: Report, episode: Episode, smooth: motion.Smooth | None) -> None:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -27,22 +27,46 @@ class Verdict:
     of_episode: dict[int, list[Finding]] = field(default_factory=lambda: defaultdict(list))
     """By position: the episode's own findings."""
     common: dict[tuple[str, str | None], dict[int, Hit]] = field(default_factory=dict)
-    """By check and field, the hits behind each finding that most episodes share."""
+    """By check and field, the hits behind each finding that most episodes share, at that finding's severity."""
 
     @cached_property
     def worst(self) -> Array:
-        """For each episode, 1 more than the place of its worst finding in SEVERITIES; 0 for none."""
+        """For each episode, 1 more than the place of its worst finding in SEVERITIES; 0 for none.
+
+        A doubt that most episodes share sets none of them apart, but a shared error breaks them all.
+        """
         levels = np.zeros(self.count, np.int8)
         for position, findings in self.of_episode.items():
             levels[position] = 1 + max(SEVERITIES.index(finding.severity) for finding in findings)
+        for hits in self.common.values():
+            levels[[position for position, hit in hits.items() if hit.weight == "error"]] = len(SEVERITIES)
         return levels
 
     def count_whose_worst_is(self, severity: Severity) -> int:
         return int(np.count_nonzero(self.worst == 1 + SEVERITIES.index(severity)))
 
-    def positions_with(self, check: str) -> list[int]:
-        own = [at for at, findings in self.of_episode.items() if any(finding.check == check for finding in findings)]
-        return own + [at for (name, _), hits in self.common.items() if name == check for at in hits]
+    def positions_with(self, check: str, severity: str | None = None) -> list[int]:
+        own = (
+            position
+            for position, findings in self.of_episode.items()
+            if any(finding.check == check and severity in (None, finding.severity) for finding in findings)
+        )
+        shared = (
+            position
+            for (name, _), hits in self.common.items()
+            if name == check
+            for position, hit in hits.items()
+            if severity in (None, hit.weight)
+        )
+        return list({*own, *shared})
+
+    def shared_by(self, position: int, episode_id: int) -> list[Finding]:
+        """What the episode has in common with most others."""
+        return [
+            Finding(check, hit.weight, episode_id, hit.step, name, hit.message)
+            for (check, name), hits in self.common.items()
+            if (hit := hits.get(position))
+        ]
 
 
 def judge(dataset: Dataset, tally: Tally) -> Verdict:
@@ -57,6 +81,8 @@ def judge(dataset: Dataset, tally: Tally) -> Verdict:
     for (check, name, severity), hits in groups.items():
         hits.sort(key=lambda placed: placed[0])
         if shared := _as_one(tally, verdict, severity, hits):
+            if shared.severity != severity:
+                hits = [(position, replace(hit, severity=shared.severity)) for position, hit in hits]
             verdict.common.setdefault((check, name), {}).update(hits)
             verdict.findings.append(shared)
             continue

@@ -1,16 +1,16 @@
 """What one episode's actions and states show by themselves."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..loaders import MOTION_ROLES, Array, Episode, Role, Signal, name_words
+from ..loaders import MOTION_ROLES, Array, Episode, Role, Signal, name_words, some
 from . import thresholds as limit
-from .catalogue import Hit, Severity
+from .catalogue import SEVERITIES, Hit, Severity, told_apart
 
 PER_CENT_TURN = 200  # LeRobot's -100 to 100
-TURNS = np.array([2 * np.pi, PER_CENT_TURN, 360, 4096])  # the last is a 12-bit encoder's
+ANGLE_TURNS = 2 * np.pi, 360, 4096  # the last is a 12-bit encoder's
 SPIKY_WORDS = {
     "vel",
     "qvel",
@@ -68,11 +68,9 @@ def runs(flags: Array) -> list[range]:
 def non_finite(episode: Episode) -> Iterator[Hit]:
     for name, signal in episode.signals.items():
         if found := signal.non_finite():
-            step, column, count = found
-            extent = f"at step {step}" if count == 1 else f"in {count:,} steps, first at step {step}"
-            message = f"{dimension_name(name, signal, column)} is NaN, infinite or missing {extent}."
+            message = found.sentence(dimension_name(name, signal, found.column))
             # Other columns are often annotations that only some steps have.
-            yield Hit("non-finite", message, name, step, "note" if signal.role is Role.OTHER else None)
+            yield Hit("non-finite", message, name, found.step, "note" if signal.role is Role.OTHER else None)
 
 
 def _is_constant(signal: Signal) -> bool:
@@ -134,6 +132,46 @@ def step_sizes(signal: Signal) -> Array:
     return np.where(np.isfinite(moves), np.abs(moves), 0)
 
 
+def _turns(values: Array, sizes: Array, pace: float, *, is_switch: bool) -> Array:
+    """Which steps are a full turn, in a unit that the dimension's values could be in."""
+    reach = np.abs(values[np.isfinite(values)]).max()
+    turns = [turn for turn in ANGLE_TURNS if reach <= limit.WRAP_REACH * turn]
+    # Per cents end at ±100, and a gripper may well go from one end to the other.
+    if reach <= (0.5 + limit.WRAP_TOLERANCE) * PER_CENT_TURN and not is_switch:
+        turns.append(PER_CENT_TURN)
+    is_turn = np.zeros(len(sizes), bool)
+    for turn in turns:
+        is_turn |= np.abs(sizes - turn) <= limit.WRAP_TOLERANCE * turn + 2 * pace
+    # A quick ramp goes on in the same direction before or after, where a wrap stands alone or flips back.
+    moves = np.pad(np.nan_to_num(np.diff(values.astype(np.float64))), 1)
+    onward = np.maximum(moves[:-2] * np.sign(moves[1:-1]), moves[2:] * np.sign(moves[1:-1]))
+    return np.asarray(is_turn & (onward < limit.WRAP_NEIGHBOUR * sizes))
+
+
+def without_copies(hits: Iterable[Hit]) -> list[Hit]:
+    """One hit for a movement that several signals store, such as an action and the state that follows it."""
+    groups: list[list[Hit]] = []
+    for hit in sorted(hits, key=lambda hit: (-SEVERITIES.index(hit.weight), hit.step or 0)):
+        if group := next((group for group in groups if _is_same_move(group[0], hit)), None):
+            group.append(hit)
+        else:
+            groups.append([hit])
+    return [
+        replace(first, message=f"{first.message} The same is in {some([hit.field for hit in copies], 4)}.")
+        if copies
+        else first
+        for first, *copies in groups
+    ]
+
+
+def _is_same_move(one: Hit, other: Hit) -> bool:
+    if not (one.move and other.move) or one.check != other.check or one.field == other.field:
+        return False
+    tolerance = limit.SAME_MOVE * abs(one.move[1] - one.move[0])
+    is_alike = all(abs(ours - theirs) <= tolerance for ours, theirs in zip(one.move, other.move, strict=True))
+    return is_alike and abs((one.step or 0) - (other.step or 0)) <= limit.SAME_MOVE_STEPS
+
+
 def wraps_and_leaps(name: str, signal: Signal, sizes: Array) -> Iterator[Hit | Leap]:
     words = set(name_words(name))
     if words & (SPIKY_WORDS | GRIPPER_WORDS):
@@ -146,16 +184,16 @@ def wraps_and_leaps(name: str, signal: Signal, sizes: Array) -> Iterator[Hit | L
         if label & (SPIKY_WORDS | GRIPPER_WORDS):
             continue
         is_switch = np.count_nonzero(np.diff(np.sort(values)) > 0) < limit.SWITCH_VALUES
-        turns = TURNS[TURNS != PER_CENT_TURN] if is_switch else TURNS  # a gripper may well go from -100 to 100
-        slack = limit.WRAP_TOLERANCE * turns + 2 * pace[column]
-        is_turn = (np.abs(sizes[:, column] - turns[:, None]) <= slack[:, None]).any(axis=0)
+        is_turn = _turns(values, sizes[:, column], pace[column], is_switch=bool(is_switch))
         is_turn &= sizes[:, column] > 0.8 * largest[column]
         if is_switch and not is_turn.any():
             continue
         at = int((is_turn if is_turn.any() else sizes[:, column]).argmax()) + 1
-        move = f"{dimension_name(name, signal, column)} goes from {values[at - 1]:.4g} to {values[at]:.4g} at step {at}"
+        ends = float(values[at - 1]), float(values[at])
+        before, after = told_apart(*ends)
+        move = f"{dimension_name(name, signal, column)} goes from {before} to {after} at step {at}"
         if not is_turn.any():
-            yield Leap(name, column, float(largest[column]), Hit("jump", move, name, at))
+            yield Leap(name, column, float(largest[column]), Hit("jump", move, name, at, move=ends))
             continue
         # A hand's Euler angles wrap by design, within one turn, where a joint's encoder should not.
         is_named_pose = bool((words | label) & POSE_WORDS) or (bool(label) and label <= POSE_LABELS)
@@ -164,7 +202,7 @@ def wraps_and_leaps(name: str, signal: Signal, sizes: Array) -> Iterator[Hit | L
         if is_pose not in reported:
             reported.add(is_pose)
             again = f" ({is_turn.sum():,} in this episode)" * int(is_turn.sum() > 1)
-            yield Hit("wrap", f"{move}, a full turn{again}.", name, at, "note" if is_pose else None)
+            yield Hit("wrap", f"{move}, a full turn{again}.", name, at, "note" if is_pose else None, ends)
 
 
 def smooth_motion(episode: Episode) -> Smooth | None:

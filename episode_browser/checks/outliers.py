@@ -9,6 +9,7 @@ import numpy as np
 from ..loaders import Array, some
 from . import thresholds as limit
 from .catalogue import Hit
+from .motion import without_copies
 from .tally import UNKNOWN, Tally
 
 LEAST_LENGTH_SPREAD = 0.1  # of the logarithm, or one early end among equal lengths would be infinitely odd
@@ -40,7 +41,7 @@ def jumps(tally: Tally, scales: dict[str, tuple[Array, Array]]) -> Iterator[tupl
                 if leap.size > max(least, worst.get(leap.signal, (0,))[0]):
                     message = f"{leap.hit.message}. In most episodes its largest step is at most {usual:.3g}."
                     worst[leap.signal] = leap.size, replace(leap.hit, message=message)
-        yield from ((position, hit) for _, hit in worst.values())
+        yield from ((position, hit) for hit in without_copies(hit for _, hit in worst.values()))
 
 
 def odd_lengths(tally: Tally) -> Iterator[tuple[int, Hit]]:

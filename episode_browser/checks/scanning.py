@@ -10,8 +10,8 @@ from functools import lru_cache
 from uuid import uuid4
 
 from ..links import Address
-from ..loaders import Dataset, DatasetError, EditedError
-from ..opening import open_dataset
+from ..loaders import Dataset, DatasetError, EditedError, Policy
+from ..opening import open_under
 from .examine import Report, examine
 from .tally import Tally
 from .workers import Workers, core_count, spawned
@@ -37,7 +37,7 @@ class Job:
 
 @lru_cache(1)
 def _opened(job: Job) -> Dataset:
-    return open_dataset(job.address.source, job.address.subset, job.address.split, job.address.revision)
+    return open_under(Policy(), job.address)
 
 
 def examine_batch(job: Job, episodes: dict[int, int], cutoff: float) -> Batch:

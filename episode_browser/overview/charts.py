@@ -8,13 +8,14 @@ from ..checks import spread_out
 from ..checks.moments import Distribution, quantiles
 from ..checks.tally import PROFILED_EPISODES
 from ..for_json import Json, number
-from ..loaders import MEASURED_ROLES, MOTION_ROLES, Array, DatasetError
+from ..loaders import MEASURED_ROLES, MOTION_ROLES, Array, DatasetError, Role
 from .survey import Survey
 
 POINTS = 2000
 BINS = 30
 MAPPED_DIMENSIONS = 128
 REMOTE_DECLARED_EPISODES = 24
+MOST_CHOICES = 64
 LEVELS = [0.01, 0.5, 0.99]
 
 
@@ -80,10 +81,20 @@ def _signal(name: str, distribution: Distribution) -> Json:
     }
 
 
+def _are_choices(role: Role | None, highest: Array) -> bool:
+    """Whether whole numbers name actions, which have no mean or spread, rather than count an encoder's ticks."""
+    return role is Role.ACTION and (len(highest) == 1 or bool((highest < MOST_CHOICES).all()))
+
+
 def heat_map(survey: Survey) -> Json | None:
     """The mean and spread of each action and state dimension in each profiled episode."""
     tally = survey.tally
-    labels = {name: each.labels for name, each in tally.distributions.items() if each.role in MOTION_ROLES}
+    motion = {name: each for name, each in tally.distributions.items() if each.role in MOTION_ROLES}
+    labels = {
+        name: each.labels
+        for name, each in motion.items()
+        if not each.categories and (each.is_continuous or not _are_choices(each.role, each.moments.high))
+    }
     labels = dict(sorted(labels.items(), key=lambda item: MEASURED_ROLES.index(tally.distributions[item[0]].role)))
     episodes = {
         position: {name: {"mean": profile.mean, "std": profile.std} for name, profile in profiles.items()}
@@ -106,7 +117,12 @@ def declared_heat_map(survey: Survey) -> Json | None:
         return None
     labels = {}
     for field in (field for role in MOTION_ROLES for field in dataset.schema if field.role is role):
-        width = len(episodes[0].get(field.name, {}).get("std", ()))
+        declared = episodes[0].get(field.name, {})
+        width = len(declared.get("std", ()))
+        if field.dtype.startswith(("int", "uint", "bool")) and _are_choices(
+            field.role, declared.get("max", np.zeros(width))
+        ):
+            continue
         labels[field.name] = (
             field.labels if field.labels and len(field.labels) == width else list(map(str, range(width)))
         )

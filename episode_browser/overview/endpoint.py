@@ -2,18 +2,19 @@
 
 import json
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
 
-import anyio.to_thread
+import anyio
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 
 from .. import library
 from ..checks import content_digest
-from ..loaders import DatasetError
-from ..player import NO_STORE
+from ..loaders import FREE_MEMORY, DatasetError
+from ..player import NO_STORE, run_briskly
 from ..settings import LAUNCH
 from .survey import Survey, survey_of
 
@@ -33,6 +34,8 @@ def endpoint_for(handler: Handler, *, for_episode: bool, takes_file: bool) -> Ca
             answer = handler(request, survey, body)
         except DatasetError as error:
             return PlainTextResponse(str(error).encode(errors="replace"), 422, NO_STORE)
+        except MemoryError:
+            return PlainTextResponse(f"This does not fit the server's memory. {FREE_MEMORY}", 422, NO_STORE)
         return (
             answer if isinstance(answer, Response) else Response(json.dumps(answer), 200, NO_STORE, "application/json")
         )
@@ -47,7 +50,7 @@ def endpoint_for(handler: Handler, *, for_episode: bool, takes_file: bool) -> Ca
                 raise HTTPException(413, "The request is too large.")
         # A gallery that waits for a server must not hold up the rest of its page, or other datasets.
         threads = _THREADS.setdefault((request.path_params["token"], handler), anyio.CapacityLimiter(THREADS))
-        return await anyio.to_thread.run_sync(respond, request, bytes(body), limiter=threads)
+        return await run_briskly(partial(respond, request, bytes(body)), threads)
 
     return endpoint
 

@@ -89,15 +89,19 @@ def picture(request: Request, survey: Survey, _: bytes) -> Response:
 
 
 def steer_scan(_: Request, survey: Survey, body: bytes) -> object:
-    match json_object(body).get("do"):
-        case "stop":
-            survey.stop()
-        case "again":
-            survey = survey_of(survey.address, survey.dataset, anew=True)
-        case "rows" | "frames" as depth:
-            survey.start(frames=depth == "frames")
-        case _:
-            raise HTTPException(400, "`do` must be stop, again, rows or frames.")
+    given = json_object(body)
+    action, tab = given.get("do"), str(given.get("tab") or "")[:64] or None
+    if action not in ("stop", "again", "rows", "frames"):
+        raise HTTPException(400, "`do` must be stop, again, rows or frames.")
+    is_anothers = survey.is_running and (tab is None or not survey.run or survey.run.starter != tab)
+    if not LAUNCH.may_review and (is_anothers or action == "again"):
+        raise HTTPException(403, "All visitors share this scan, so you can only stop one that you started.")
+    if action == "stop":
+        survey.stop()
+    elif action == "again":
+        survey = survey_of(survey.address, survey.dataset, anew=True)
+    else:
+        survey.start(frames=action == "frames", starter=tab)
     return state.progress(survey)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..checks import CHECKS
 from ..checks.catalogue import SEVERITIES
-from ..loaders import Array, DatasetError
+from ..loaders import Array, DatasetError, natural_order
 from .survey import Survey
 
 SUCCESSES = {"yes": 1, "no": 0, "unknown": -1}
@@ -17,7 +17,7 @@ REVIEWS = {"none": 0, "keep": 1, "drop": 2, "changed": 3}
 SORTS = ("episode", "length", "return", "task", "findings")
 CHOICES = {
     "success": list(SUCCESSES),
-    "finding": ["any", "error", "none", *CHECKS],
+    "finding": ["any", "error", "warning", "none", *CHECKS],
     "review": list(REVIEWS),
     "sort": [sign + name for name in SORTS for sign in ("", "-")],
 }
@@ -34,13 +34,17 @@ class Selection:
     finding: str = ""
     review: str = ""
     sort: str = ""
+    exact_task: str = ""
 
     @classmethod
     def from_query(cls, query: Mapping[str, str]) -> Self:
         """Raises DatasetError for a value that means nothing, rather than show more episodes than were meant."""
         chosen = cls(**cls.in_query(query))
         for name, value in chosen.query().items():
-            if value not in CHOICES.get(name, [value]):
+            check, _, severity = value.partition(":")
+            if value not in CHOICES.get(name, [value]) and not (
+                name == "finding" and check in CHECKS and severity in SEVERITIES
+            ):
                 raise DatasetError("The link", f"its {name} is {value!r}", f"Use one of: {', '.join(CHOICES[name])}.")
         if chosen.length and not LENGTHS.fullmatch(chosen.length):
             raise DatasetError("The link", f"its length is {chosen.length!r}", "Write it as 10-200, 10- or -200.")
@@ -57,7 +61,7 @@ class Selection:
         """Whether episodes that have not been scanned could change the outcome."""
         tally, unseen, sort = survey.tally, survey.tally.seen == 0, self.sort.lstrip("-")
         by_length = bool(self.length or sort == "length") and np.isnan(tally.lengths[unseen]).any()
-        by_task = bool(self.task or sort == "task") and (tally.tasks[unseen] < 0).any()
+        by_task = bool(self.task or self.exact_task or sort == "task") and (tally.tasks[unseen] < 0).any()
         by_rows = self.success or self.finding or sort in ("return", "findings")
         return bool(unseen.any() and (by_rows or by_length or by_task))
 
@@ -67,18 +71,27 @@ class Selection:
         if words := self.task.casefold().split():
             numbers = [n for task, n in tally.task_numbers.items() if all(word in task.casefold() for word in words)]
             chosen &= np.isin(tally.tasks, numbers)
+        if self.exact_task:
+            chosen &= tally.tasks == tally.task_numbers.get(self.exact_task, len(tally.task_numbers))
         if bounds := LENGTHS.fullmatch(self.length):
             chosen &= (tally.lengths >= int(bounds[1] or 0)) & (tally.lengths <= float(bounds[2] or "inf"))
         if self.success:
             chosen &= tally.successes == SUCCESSES[self.success]
         if self.review:
             chosen &= review_states(survey) == REVIEWS[self.review]
-        if self.finding in CHECKS:
-            chosen &= np.isin(np.arange(len(chosen)), survey.verdict()[1].positions_with(self.finding))
-        elif self.finding:
-            is_flagged = survey.verdict()[1].worst > SEVERITIES.index("error" if self.finding == "error" else "warning")
-            chosen &= ~is_flagged & (tally.seen > 0) if self.finding == "none" else is_flagged
+        if self.finding:
+            chosen &= self._with_finding(survey)
         return chosen
+
+    def _with_finding(self, survey: Survey) -> Array:
+        verdict = survey.verdict()[1]
+        check, _, severity = self.finding.partition(":")
+        if check in CHECKS:
+            return np.isin(np.arange(verdict.count), verdict.positions_with(check, severity or None))
+        is_doubtful, is_broken = (verdict.worst == 1 + SEVERITIES.index(worst) for worst in ("warning", "error"))
+        is_sound = ~is_doubtful & ~is_broken & (survey.tally.seen > 0)
+        by_name = {"any": is_doubtful | is_broken, "error": is_broken, "warning": is_doubtful, "none": is_sound}
+        return np.asarray(by_name[self.finding])
 
     def ordered(self, survey: Survey, chosen: Array) -> Array:
         """The positions of the chosen episodes. Unknown values come last, either way."""
@@ -86,13 +99,17 @@ class Selection:
         if not name:
             return positions
         if name == "task":
-            ranks = np.argsort(np.argsort(np.array([task.casefold() for task in tally.task_numbers], object)))
+            ranks = np.argsort(np.argsort(_as_objects([natural_order(task.casefold()) for task in tally.task_numbers])))
             keys = np.append(ranks, np.nan)[tally.tasks]
         elif name == "findings":
             keys = np.where(tally.seen > 0, survey.verdict()[1].worst, np.nan)
         else:
             keys = {"episode": tally.ids, "length": tally.lengths, "return": tally.returns}[name]
         return positions[np.argsort(-keys[positions] if self.sort.startswith("-") else keys[positions], kind="stable")]
+
+
+def _as_objects(values: list[Any]) -> Array:
+    return np.fromiter(values, object, len(values))
 
 
 def review_states(survey: Survey) -> Array:

@@ -7,7 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
-from ..checks import CHECKS, Finding
+from ..checks import CHECKS, Finding, Verdict
 from ..checks.tally import FRAMES
 from ..for_json import Json, number
 from ..loaders import MB, Array, DatasetError
@@ -18,6 +18,7 @@ from .selection import REVIEWS, Selection, review_states
 from .survey import Survey
 
 FINDINGS_OF_A_KIND = 30
+FINDINGS_OF_A_ROW = 8
 TASKS_LISTED = 200
 PAGE_SIZE = 48
 COSTLY_GALLERY = 50 * MB
@@ -46,6 +47,8 @@ def progress(survey: Survey) -> Json:
         "isRemote": survey.dataset.files.is_remote,
         "hasCameras": any(field.kind == "camera" for field in survey.dataset.schema),
         "failure": survey.failure,
+        "delay": survey.delay,
+        "maySteer": LAUNCH.may_review,
     }
 
 
@@ -88,12 +91,14 @@ def checks(survey: Survey) -> Json:
     groups = []
     for _, group in groupby(verdict.findings, lambda finding: (finding.severity, finding.check)):
         findings = list(group)
-        episodes = len(set(verdict.positions_with(findings[0].check)))
+        check, severity = findings[0].check, findings[0].severity
+        episodes = len(verdict.positions_with(check, severity))
         groups.append(
             {
                 "findings": list(map(described, findings[:FINDINGS_OF_A_KIND])),
                 "count": len(findings),
                 "episodes": episodes,
+                "filter": check if episodes == len(verdict.positions_with(check)) else f"{check}:{severity}",
             }
         )
     found = {finding.check for finding in verdict.findings}
@@ -139,7 +144,7 @@ def page_of_episodes(survey: Survey, selection: Selection, page: int) -> Json:
             "return": number(tally.returns[at]),
             "success": bool(tally.successes[at]) if tally.successes[at] >= 0 else None,
             "isScanned": bool(tally.seen[at]),
-            "findings": list(map(described, verdict.of_episode.get(at, [])[:8])),
+            "findings": list(map(described, _worth_listing(verdict, at, int(tally.ids[at])))),
             "review": reviewed(survey, reviews.get(int(tally.ids[at]))),
         }
         for at in order[(page - 1) * PAGE_SIZE : page * PAGE_SIZE].tolist()
@@ -157,6 +162,11 @@ def page_of_episodes(survey: Survey, selection: Selection, page: int) -> Json:
     }
 
 
+def _worth_listing(verdict: Verdict, position: int, episode_id: int) -> list[Finding]:
+    shared_errors = [finding for finding in verdict.shared_by(position, episode_id) if finding.severity == "error"]
+    return [*shared_errors, *verdict.of_episode.get(position, [])][:FINDINGS_OF_A_ROW]
+
+
 def review_counts(survey: Survey) -> Json:
     try:
         counts = Counter(review_states(survey).tolist())
@@ -168,11 +178,7 @@ def review_counts(survey: Survey) -> Json:
 def episode_findings(survey: Survey, position: int) -> Json:
     """For the player: the episode's own findings, then those that it shares with most others."""
     verdict, episode_id = survey.verdict()[1], int(survey.tally.ids[position])
-    shared = [
-        Finding(check, hit.weight, episode_id, hit.step, name, hit.message)
-        for (check, name), hits in verdict.common.items()
-        if (hit := hits.get(position))
-    ]
+    shared = verdict.shared_by(position, episode_id)
     examples = [
         Finding(finding.check, finding.severity, episode_id, finding.example[1], finding.field, finding.message)
         for finding in verdict.findings

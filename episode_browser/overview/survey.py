@@ -30,6 +30,8 @@ class Run:
     positions: Iterator[int]
     depth: int
     is_sample: bool
+    starter: str | None
+    """The tab that asked for it, if one did."""
     stopped: threading.Event = field(default_factory=threading.Event)
     threads: list[threading.Thread] = field(default_factory=list)
 
@@ -53,6 +55,11 @@ class Survey:
         return bool(run and not run.stopped.is_set() and any(thread.is_alive() for thread in run.threads))
 
     @property
+    def delay(self) -> str:
+        """Why the scan is waiting for a server, if it is."""
+        return self._traffic.delay if self.is_running else ""
+
+    @property
     def starts_with_sample(self) -> bool:
         dataset = self.dataset
         is_huge = len(dataset) > HUGE_EPISODES or (dataset.total_steps or 0) > HUGE_STEPS
@@ -64,13 +71,14 @@ class Survey:
             if self.run is None:
                 self.start(sample=self.starts_with_sample)
 
-    def start(self, *, sample: bool = False, frames: bool = False) -> None:
+    def start(self, *, sample: bool = False, frames: bool = False, starter: str | None = None) -> None:
         """Also resumes: what has been scanned is passed over."""
         is_remote, count = self.dataset.files.is_remote, len(self.dataset)
         first = spread_out(count, REMOTE_SAMPLE if sample and is_remote else PROFILED_EPISODES)
         with self.lock:
             self.stop()
-            self.run = run = Run(chain(first, range(0 if sample else count)), FRAMES if frames else ROWS, sample)
+            positions = chain(first, range(0 if sample else count))
+            self.run = run = Run(positions, FRAMES if frames else ROWS, sample, starter)
             self.failure = None
             for _ in range(REMOTE_THREADS if is_remote else 1):
                 work = self._traffic.run

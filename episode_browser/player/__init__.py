@@ -3,7 +3,7 @@
 from .component import show_overview, show_player
 from .manifest import NEIGHBOURS, manifest
 from .pictures import frame_file
-from .routes import NO_STORE, api_path, base_path, player_routes
+from .routes import NO_STORE, api_path, base_path, player_routes, run_briskly
 
 __all__ = [
     "NEIGHBOURS",
@@ -13,6 +13,7 @@ __all__ = [
     "frame_file",
     "manifest",
     "player_routes",
+    "run_briskly",
     "show_overview",
     "show_player",
 ]

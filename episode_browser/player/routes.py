@@ -9,6 +9,7 @@ import time
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from dataclasses import asdict
+from functools import partial
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
@@ -21,7 +22,7 @@ from starlette.responses import PlainTextResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Route
 
 from .. import library
-from ..loaders import Camera, DatasetError, Episode, RemoteError, malformed_as_error
+from ..loaders import FREE_MEMORY, Activity, Camera, DatasetError, Episode, RemoteError, malformed_as_error
 from . import assets
 from .blocks import step_details, step_fields
 from .export import signals_csv
@@ -73,11 +74,18 @@ def _for_episode(handler: Callable[[Request, Episode], Response]) -> Callable[[R
             return handler(request, episode)
         except DatasetError as error:
             return PlainTextResponse(str(error).encode(errors="replace"), 422, NO_STORE)
+        except MemoryError:
+            return PlainTextResponse(f"The episode does not fit the server's memory. {FREE_MEMORY}", 422, NO_STORE)
 
     async def endpoint(request: Request) -> Response:
-        return await anyio.to_thread.run_sync(respond, request, limiter=_own_threads(request))
+        return await run_briskly(partial(respond, request), _own_threads(request))
 
     return endpoint
+
+
+async def run_briskly(work: Callable[[], Item], limiter: anyio.CapacityLimiter) -> Item:
+    """In a thread. A rate limit is reported rather than sat out, since the page asks again and shows the reason."""
+    return await anyio.to_thread.run_sync(Activity(is_patient=False).run, work, limiter=limiter)
 
 
 def _own_threads(request: Request) -> anyio.CapacityLimiter:
@@ -97,7 +105,7 @@ def frames(request: Request, episode: Episode) -> Response:
         waiting, seconds = deque(steps), 0.0  # someone may be waiting for the first frame, so it goes alone
         while waiting:  # in turns, which viewers share, and after which an abandoned batch stops
             library.note_watching()
-            yield await anyio.to_thread.run_sync(_records, camera, waiting, height, seconds, limiter=limiter)
+            yield await run_briskly(partial(_records, camera, waiting, height, seconds), limiter)
             seconds = 0.0 if is_remote else TURN_S
 
     # An image type keeps Streamlit from compressing what is compressed already.

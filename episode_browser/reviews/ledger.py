@@ -22,7 +22,8 @@ class Ledger:
         self._dataset, self._contents = dataset, contents
         place = SAMPLE_SOURCE if dataset.location == SAMPLE_SOURCE else dataset.files.identity
         # An optional split only picks among the same episodes.
-        self._key = ascii((place, dataset.subset, None if dataset.splits_are_optional else dataset.split))
+        subset = dataset.subset if dataset.reviews_subset is None else dataset.reviews_subset or None
+        self._key = ascii((place, subset, None if dataset.splits_are_optional else dataset.split))
         self.revision = dataset.revision or f"files-{dataset.files.fingerprint()[:16]}"
         self._latest: dict[int, Review] = {}
         self._reach = (0, 0)

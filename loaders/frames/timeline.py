@@ -5,6 +5,7 @@ from bisect import bisect
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import av
 import numpy as np
 
 from ..errors import DatasetError, Flaw
@@ -32,6 +33,8 @@ class Clip:
     """Set where the place is inferred: the file must have just this many frames for the inference to hold."""
     doubts: Callable[[], tuple[str, ...]] = tuple
     """Asked before any frame is shown. Gives warnings about this place, and raises if it is plainly wrong."""
+    end_of_file: float | None = None
+    """If the video ends just at this time, the clip reaches there instead of to `end`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +70,9 @@ def build_timeline(decoder: Decoder, clip: Clip, expect: Callable[[range], None]
     def bound(seconds: float) -> float:  # half a frame early, because stored times carry rounding noise
         return origin + (seconds - 0.5 / rate) / tick
 
-    low, high = bound(clip.start), np.inf if clip.end is None else bound(clip.end)
+    seconds = stream.duration * tick if stream.duration else (decoder.container.duration or 0) / av.time_base
+    ends_with_file = clip.end_of_file is not None and abs(seconds - clip.end_of_file) < 0.5 / rate
+    low, high = bound(clip.start), np.inf if clip.end is None or ends_with_file else bound(clip.end)
     expect(stored_at := _stored_at(decoder, low, high))
     frames = _from_index(decoder, low, high) or _from_packets(decoder, low, high)
     if not len(frames.pts):

@@ -52,8 +52,8 @@ class PatchReader:
     def _advance(self, file: TableFile, wanted: int) -> None:
         group = int(file.group_of(wanted))
         start = int(file.group_starts[group])
-        passed, cell = self._streams.towards(file, "patches", group, 1, wanted - start)
-        if (packed := _pack(cell)) is not None:
+        passed, batch = self._streams.towards(file, ("patches",), group, 1, wanted - start)
+        if (packed := _pack(batch.column(0))) is not None:
             _PACKED.put((file.identity, start + passed), packed)
         elif start + passed == wanted:
             cause = f"the patches of row {wanted} are not of shape {PATCH_SHAPE}"

@@ -1,16 +1,18 @@
 """ALOHA and ACT: one file an episode."""
 
 import re
+from collections.abc import Collection
 from contextlib import suppress
+from functools import partial
 
 from ..errors import DatasetError, some
 from ..frames import SwitchedCamera
-from ..json_files import positive_number
+from ..json_files import step_rate
 from ..model import Dataset, Episode
 from ..sources import Pinned
 from .file import HdfFile
 from .nodes import Node
-from .steps import assemble, count_steps, schema_of
+from .steps import assemble_group, count_steps, outcome_in, schema_of_group
 
 EPISODE_FILE = re.compile(r"episode_([0-9]{1,18})\.(hdf5|h5|hdf)", re.IGNORECASE)
 NO_RATE = "ALOHA's recorder runs at 50 steps a second, but the files do not say so."
@@ -24,12 +26,14 @@ def _is_per_step(name: str, _: Node) -> bool:
 class AlohaDataset(Dataset):
     format, title = "aloha", "ALOHA"
 
-    def __init__(self, files: Pinned, paths: list[str], readable: str) -> None:
+    def __init__(self, files: Pinned, paths: list[str], readable: str, foreign: Collection[str] = ()) -> None:
+        """The `foreign` paths are of other layouts. They keep their numbers, so that links keep their episodes."""
         super().__init__(files)
-        self.files, self._paths = files, paths
+        self.files, self._paths = files, [path for path in paths if path not in foreign]
         numbers = [int(match[1]) for match in map(EPISODE_FILE.fullmatch, paths) if match]
         is_numbered = len(set(numbers)) == len(paths)
-        self.episode_ids = numbers if is_numbered else list(range(len(paths)))
+        in_order = zip(numbers if is_numbered else range(len(paths)), paths, strict=True)
+        self.episode_ids = [number for number, path in in_order if path not in foreign]
         if not is_numbered and len(paths) > 1:
             self.notes.append(f"Episodes are numbered in the order of their files' names: {some(paths, 3)}.")
         if not files.can_list and len(paths) > 1:
@@ -39,7 +43,7 @@ class AlohaDataset(Dataset):
                 files.stat(path)  # so that an episode which is recorded again counts as a change
         file = HdfFile(Pinned(files), readable)
         found, arrays = file.contents()
-        self.schema, self.fps = schema_of(file, arrays, _is_per_step), positive_number(found.get("fps"))
+        self.schema, self.fps = schema_of_group(file, arrays, "action", _is_per_step), step_rate(found.get("fps"))
         self.notes += filter(
             None, [" ".join([NO_RATE] * (not self.fps) + [SWAPPED] * bool(found.get("compress") == 1))]
         )
@@ -48,7 +52,7 @@ class AlohaDataset(Dataset):
         file = HdfFile(files, self._paths[position])
         found, arrays = file.contents()
         steps = count_steps(file, arrays, "action")
-        assembly = assemble(file, arrays, range(steps), _is_per_step, lambda _: steps)
+        assembly = assemble_group(file, arrays, steps, _is_per_step, partial(self._another_episode, position))
         assembly.metadata |= found | {"file": file.path}
         for name, camera in assembly.cameras.items():
             # The recorder hands RGB to OpenCV's encoder, which takes it for BGR.
@@ -56,4 +60,11 @@ class AlohaDataset(Dataset):
                 assembly.cameras[name] = SwitchedCamera(camera, swap=True)
         if not assembly.signals and steps:
             raise DatasetError(file.name, "none of its signals can be read", " ".join(assembly.warnings[:1]))
-        return assembly.episode(self.episode_ids[position], fps=positive_number(found.get("fps")))
+        return assembly.episode(self.episode_ids[position], fps=step_rate(found.get("fps")), success=outcome_in(found))
+
+    def _another_episode(self, position: int) -> tuple[dict[str, Node], int] | None:
+        if len(self._paths) == 1:
+            return None
+        file = HdfFile(Pinned(self.files), self._paths[position == 0])
+        arrays = file.contents()[1]
+        return arrays, count_steps(file, arrays, "action")

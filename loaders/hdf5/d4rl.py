@@ -1,4 +1,4 @@
-"""D4RL: flat arrays of all steps, cut into episodes wherever a flag is set."""
+"""D4RL and d3rlpy 1: flat arrays of all steps, cut into episodes wherever a flag is set."""
 
 import numpy as np
 
@@ -8,10 +8,12 @@ from ..model import Dataset, Episode
 from ..signals import Array
 from ..sources import Pinned
 from .file import HdfFile
+from .lengths import is_promised
 from .nodes import Node
 from .steps import assemble, count_steps, schema_of
 
-FLAGS = ("terminals", "timeouts")
+OTHER_ENDS = ("timeouts", "episode_terminals", "truncations", "truncated", "dones")  # the second is d3rlpy's
+FLAGS = ("terminals", *OTHER_ENDS)
 NO_TIMEOUTS = "The file has no timeouts, so episodes that ended at the environment's step limit run into the next."
 UNFINISHED = (
     "The file ends before this episode does: no terminal or timeout closes it. D4RL's own loader leaves it out."
@@ -36,13 +38,14 @@ class D4rlDataset(Dataset):
         self._is_finished = bool(is_end[-1])
         self._starts = np.concatenate([[0], np.flatnonzero(is_end[:-1]) + 1, [self._rows]])
         self.episode_ids = list(range(len(self._starts) - 1))
-        self.notes += [NO_TIMEOUTS] * ("timeouts" not in arrays)
+        self.notes += [NO_TIMEOUTS] * (not any(name in arrays for name in OTHER_ENDS))
+        self.title = "d3rlpy" if "episode_terminals" in arrays else "D4RL"
         self._arrays = {name: node for name, node in arrays.items() if self._is_per_step(name, node)}
         self.schema = schema_of(file, self._arrays, self._is_per_step)
         for name, node in arrays.items():
             if name not in self._arrays:
                 self.metadata[name] = file.value(node)
-                if not name.startswith("metadata/") and (node.problem or node.shape):
+                if not name.startswith("metadata/") and (node.problem or (node.shape and is_promised(name))):
                     unequal = f"{name} does not have the {self._rows:,} rows of actions", "See the metadata."
                     error = DatasetError(file.name, *(node.problem or unequal))
                     self.warnings.append(Flaw(str(error), "unreadable" if node.problem else "length-mismatch"))

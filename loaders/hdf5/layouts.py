@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from itertools import takewhile
 
 from ..choice import Choice, choose
-from ..errors import DatasetError
+from ..errors import DatasetError, UnknownChoiceError
 from ..model import Dataset
 from ..sources import Pinned, Source, natural_order
 from . import nodes
@@ -15,7 +16,10 @@ from .file import SUFFIXES, HdfFile
 from .robomimic import DEMO, RobomimicDataset
 
 MARKS = ("episode_0.hdf5",)
+EPISODES = "episode files"
+"""The subset of ALOHA's files, where there are others beside them."""
 FILES_TRIED = 3
+MOST_TOLD_APART = 200
 MOST_GUESSED = 10_000
 KNOWN = "ALOHA (action, observations/), robomimic or LIBERO (data/demo_0/), D4RL (actions, terminals), and Minari"
 
@@ -37,6 +41,13 @@ def recognises(source: Source) -> bool:
     """Not for any HDF5 file, since model weights beside a folder of datasets would hide those."""
     names = _files(source)
     return any(map(EPISODE_FILE.fullmatch, names)) or not isinstance(_first_known(source, names), DatasetError)
+
+
+def datasets_in(source: Source) -> list[str]:
+    """The files that would each be a dataset. Empty if they are ALOHA's, whose links name only the folder."""
+    names = _files(source)
+    known = _first_known(source, [name for name in names if EPISODE_FILE.fullmatch(name)] or names)
+    return [] if isinstance(known, DatasetError) or known[1] is AlohaDataset else names
 
 
 def _layout(file: HdfFile) -> Layout | None:
@@ -74,26 +85,58 @@ def open_files(source: Source, choice: Choice) -> Dataset:
     """ALOHA's files are the episodes of one dataset. Any other file is a dataset, and several are subsets."""
     files = Pinned(source)
     named = choice.inside if choice.inside.lower().endswith(SUFFIXES) else None
-    is_alone = named is not None and not _is_one_of_many(source, named)
-    names = [named] if named and is_alone else _files(files)
-    if episodes := [name for name in names if EPISODE_FILE.fullmatch(name)]:
-        names = episodes if choice.subset is None else names
-    stems = {name.rpartition(".")[0]: name for name in names}
-    wanted = [stems[choose(source.location, "subset", choice.subset, list(stems)) or ""]] if choice.subset else names
+    names = [named] if named and not _is_one_of_many(source, named) else _files(files)
+    numbered = [name for name in names if EPISODE_FILE.fullmatch(name)]
+    by_subset = _subset_names(names)
+    wanted = numbered or names
+    if choice.subset not in (None, EPISODES):
+        # Two files that differ only in their suffix once shared a name, which meant the later one.
+        by_any_name = {_stem(name): name for name in names} | {name: name for name in names}
+        if choice.subset not in by_any_name:
+            raise UnknownChoiceError(source.location, "subset", choice.subset, list(by_subset))
+        wanted = [by_any_name[choice.subset]]
     if isinstance(known := _first_known(source, wanted), DatasetError):
         raise known
     name, layout = known
     if layout is AlohaDataset:
         choose(source.location, "split", choice.split, [])
-        dataset: Dataset = AlohaDataset(files, wanted, name)
-        is_alone = is_alone or choice.subset is not None
+        if choice.subset in (None, EPISODES) and (numbered or names != [named]):
+            return _open_episode_files(files, wanted, name, by_subset)
+        dataset: Dataset = AlohaDataset(files, [name], name)
     else:
-        make = RobomimicDataset if layout is RobomimicDataset else D4rlDataset
-        dataset = make(files, name, choice.split)
-        dataset.subsets, is_alone = list(stems), len(names) == 1
-    if is_alone or layout is not AlohaDataset:
-        dataset.subset = name.rpartition(".")[0]
-    if is_alone:  # by its folder, a link would lead to whichever file comes first one day
+        dataset = (RobomimicDataset if layout is RobomimicDataset else D4rlDataset)(files, name, choice.split)
+    dataset.subset = next(subset for subset, file in by_subset.items() if file == name)
+    dataset.reviews_subset = _stem(name)
+    if len(names) == 1 or layout is AlohaDataset:  # by its folder, a link would lead to whichever file comes first
         dataset.location, dataset.is_one_file = files.name(name), True
-        dataset.subsets = []
+    elif numbered and _is_one_of_many(source, numbered[0]):
+        dataset.subsets = [
+            EPISODES,
+            *(subset for subset, file in by_subset.items() if not EPISODE_FILE.fullmatch(file)),
+        ]
+    else:
+        dataset.subsets = list(by_subset)
     return dataset
+
+
+def _open_episode_files(files: Pinned, paths: list[str], readable: str, by_subset: dict[str, str]) -> Dataset:
+    """The folder's files of other layouts become further subsets."""
+    foreign = set(by_subset.values()) - set(paths)
+    if not EPISODE_FILE.fullmatch(readable) and len(paths) <= (FILES_TRIED if files.is_remote else MOST_TOLD_APART):
+        known = (_first_known(Pinned(files), [path]) for path in paths)
+        foreign = {found[0] for found in known if isinstance(found, tuple) and found[1] is not AlohaDataset}
+    dataset = AlohaDataset(files, paths, readable, foreign)
+    if foreign:
+        dataset.subset, dataset.reviews_subset = EPISODES, ""
+        dataset.subsets = [EPISODES, *(subset for subset, file in by_subset.items() if file in foreign)]
+    return dataset
+
+
+def _stem(name: str) -> str:
+    return name.rpartition(".")[0]
+
+
+def _subset_names(names: list[str]) -> dict[str, str]:
+    """Each file by its stem, or by its whole name where that is needed to tell it from another."""
+    stems = Counter(map(_stem, names))
+    return {_stem(name) if stems[_stem(name)] == 1 else name: name for name in names}

@@ -3,15 +3,16 @@
 import math
 import re
 from contextlib import suppress
+from functools import partial
 
 from ..errors import DatasetError, Flaw, UnknownChoiceError, some
-from ..json_files import as_object, positive_number, whole_number
+from ..json_files import as_object, step_rate, whole_number
 from ..model import Dataset, Episode
 from ..signals import as_text
-from ..sources import Pinned
+from ..sources import Pinned, natural_order
 from .file import HdfFile
 from .nodes import Node
-from .steps import assemble, count_steps, schema_of, with_json_read
+from .steps import assemble_group, count_steps, outcome_in, schema_of_group, with_json_read
 
 DEMO = re.compile(r"demo_(0|[1-9][0-9]{0,17})")
 UPSIDE_DOWN = (
@@ -19,7 +20,7 @@ UPSIDE_DOWN = (
 )
 
 
-def _is_per_step(_: str, node: Node) -> bool:
+def _is_filled(_: str, node: Node) -> bool:
     return math.prod(node.shape) > 0  # `states` is empty where the simulator's were not kept
 
 
@@ -31,10 +32,15 @@ class RobomimicDataset(Dataset):
         self.files, self._path, file = files, path, HdfFile(files, path)
         names = file.names_in("data")
         self.episode_ids = sorted(int(match[1]) for match in map(DEMO.fullmatch, names) if match)
+        self._first_demos = self.episode_ids[:2]
         if others := [name for name in names if not DEMO.fullmatch(name)]:
             self.warnings.append(f"{file.name}: these are in data/ but are no demonstrations: {some(others)}.")
         self.metadata = about = with_json_read(file.attributes() | file.attributes("data"))
-        self.splits, self.split, self.splits_are_optional = file.names_in("mask"), split, True
+        self.splits, self.split, self.splits_are_optional = (
+            sorted(file.names_in("mask"), key=natural_order),
+            split,
+            True,
+        )
         if split is None:
             self.total_steps = whole_number(about.get("total"))
         else:
@@ -43,10 +49,13 @@ class RobomimicDataset(Dataset):
         words = problem.get("language_instruction")
         self._task = ("".join(map(str, words)) if isinstance(words, list | str) else "").strip('" ') or None
         self.tasks, self.title = [self._task] if self._task else [], "LIBERO" if problem else "robomimic"
-        self.fps = positive_number(as_object(as_object(about.get("env_args")).get("env_kwargs")).get("control_freq"))
+        settings = as_object(as_object(about.get("env_args")).get("env_kwargs")) or as_object(about.get("env_info"))
+        self.fps = step_rate(settings.get("control_freq"))
         self.notes += [UPSIDE_DOWN] * (str(about.get("macros_image_convention")) == "opengl")
         with suppress(DatasetError):  # reported when that episode is opened
-            self.schema = schema_of(file, file.contents(f"data/demo_{self.episode_ids[0]}")[1], _is_per_step)
+            self.schema = schema_of_group(
+                file, file.contents(f"data/demo_{self.episode_ids[0]}")[1], "actions", _is_filled
+            )
 
     def _keep_split(self, file: HdfFile, split: str) -> None:
         if split not in self.splits:
@@ -69,9 +78,16 @@ class RobomimicDataset(Dataset):
         file, number = HdfFile(files, self._path), self.episode_ids[position]
         found, arrays = file.contents(f"data/demo_{number}")
         steps = count_steps(file, arrays, "actions")
-        assembly = assemble(file, arrays, range(steps), _is_per_step, lambda _: steps)
+        assembly = assemble_group(file, arrays, steps, _is_filled, partial(self._another_demo, file, number))
         assembly.metadata |= found
         if (listed := whole_number(found.get("num_samples"))) not in (None, steps):
             text = f"{file.name}: demo_{number} has {steps:,} actions, but its num_samples is {listed:,}."
             assembly.warnings.append(Flaw(text, "length-mismatch"))
-        return assembly.episode(number, self._task, self.fps)
+        return assembly.episode(number, self._task, self.fps, success=outcome_in(found))
+
+    def _another_demo(self, file: HdfFile, number: int) -> tuple[dict[str, Node], int] | None:
+        for other in self._first_demos:
+            if other != number:
+                arrays = file.contents(f"data/demo_{other}")[1]
+                return arrays, count_steps(file, arrays, "actions")
+        return None

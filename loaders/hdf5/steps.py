@@ -3,19 +3,19 @@
 import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from .. import limits
-from ..arrays import Assembly
+from ..arrays import Assembly, repeats_observations
 from ..cache import MB
-from ..errors import DatasetError, Flaw
+from ..errors import DatasetError, Flaw, UnavailableError
 from ..model import Field
 from .file import HdfFile
+from .lengths import Fit, fits
 from .nodes import Node
 
-
-def repeats_observations(name: str) -> bool:
-    return name.partition("/")[0] in ("next_obs", "next_observations")
+OUTCOMES = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False}
 
 
 def count_steps(file: HdfFile, arrays: Mapping[str, Node], name: str) -> int:
@@ -49,6 +49,72 @@ def assemble(
         else:
             assembly.metadata[name] = file.value(node)
     return assembly
+
+
+def assemble_group(
+    file: HdfFile,
+    arrays: Mapping[str, Node],
+    steps: int,
+    is_array: Callable[[str, Node], bool],
+    other_episode: Callable[[], tuple[Mapping[str, Node], int] | None],
+) -> Assembly:
+    """An episode that has its arrays to itself. `other_episode` gives another one's arrays and steps."""
+    stored = {name: file.stored(name, node) for name, node in arrays.items() if node.shape and is_array(name, node)}
+    fit = fits(stored, steps, _per_step_in(other_episode))
+    aside = {name for name in fit if fit[name] in (Fit.APART, Fit.DOUBTFUL, Fit.UNALIGNED)}
+    assembly = assemble(
+        file,
+        arrays,
+        range(steps),
+        lambda name, _: name in stored and name not in aside,
+        lambda name: steps + (fit[name] is Fit.FINAL),
+    )
+    for name, array in stored.items():
+        counted = f"{file.name}: {name} has {array.shape[0]:,} rows for {steps:,} steps"
+        if name in aside:
+            assembly.set_aside(array)
+        if fit[name] is Fit.FINAL and not repeats_observations(name):
+            assembly.add_final(array)
+        elif fit[name] is Fit.UNALIGNED:
+            text = f"{counted}. Nothing says which belongs to which, so it is under Metadata."
+            assembly.warnings.append(Flaw(text, "length-mismatch"))
+        elif fit[name] is Fit.DOUBTFUL:
+            assembly.warnings.append(f"{counted}, so it is under Metadata. It has its own clock, or has lost rows.")
+    return assembly
+
+
+def _per_step_in(episode: Callable[[], tuple[Mapping[str, Node], int] | None]) -> Callable[[str], bool | None]:
+    @cache
+    def read() -> tuple[Mapping[str, Node], int] | None:
+        try:
+            return episode()
+        except UnavailableError:
+            raise
+        except DatasetError:  # reported when that episode is opened
+            return None
+
+    def is_per_step(name: str) -> bool | None:
+        arrays, steps = read() or ({}, 0)
+        return arrays[name].shape[:1] == (steps,) if name in arrays else None
+
+    return is_per_step
+
+
+def schema_of_group(
+    file: HdfFile, arrays: Mapping[str, Node], actions: str, is_array: Callable[[str, Node], bool]
+) -> list[Field]:
+    """By one episode, whose array `actions` counts its steps."""
+    stored = {name: file.stored(name, node) for name, node in arrays.items() if node.shape and is_array(name, node)}
+    fit: dict[str, Fit] = {}
+    with suppress(DatasetError):  # reported when that episode is opened
+        fit = fits(stored, count_steps(file, arrays, actions), lambda _: None)
+    return schema_of(file, arrays, lambda name, _: name in stored and fit.get(name) not in (Fit.APART, Fit.DOUBTFUL))
+
+
+def outcome_in(attributes: Mapping[str, Any]) -> bool | None:
+    """An episode's own `success` attribute, as a truth value, 0 or 1, or their names."""
+    stored = next((value for name, value in attributes.items() if name.lower() in ("success", "is_success")), None)
+    return OUTCOMES.get(str(stored).strip("[]").lower())
 
 
 def schema_of(file: HdfFile, arrays: Mapping[str, Node], is_per_step: Callable[[str, Node], bool]) -> list[Field]:

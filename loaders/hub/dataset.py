@@ -7,7 +7,7 @@ from .. import limits
 from ..choice import Choice, choose
 from ..errors import DatasetError, Flaw, UnknownChoiceError, some
 from ..model import Dataset
-from ..sources import Pinned, Source
+from ..sources import Pinned, Source, natural_order
 from .layout import SUFFIXES, Layout, read_layout, splits_holding
 from .shards import Gap, Shards
 
@@ -32,6 +32,9 @@ class TableDataset(Dataset):
         self.files, self.shards = table.files, table.shards
         self.subsets = list(filter(None, table.layout.subsets))
         self.splits = list(filter(None, table.splits))
+        if not table.layout.has_own_order:
+            self.subsets.sort(key=natural_order)
+            self.splits.sort(key=natural_order)
         self.subset, self.split = table.subset or None, table.split or None
         self.warnings += table.layout.warnings
         self.metadata = {"rows": len(self.shards), "files": [file.path for file in self.shards.files]}
@@ -115,7 +118,10 @@ def open_table(source: Source, choice: Choice, formats: Sequence[TableFormat]) -
 def _open_subset(
     source: Pinned, layout: Layout, subset: str, choice: Choice, formats: Sequence[TableFormat]
 ) -> Dataset:
-    files = layout.files(subset)
+    files = layout.files(subset) or layout.guess_files(subset)
+    if not files and not source.can_list:
+        cause = f"the files of the subset {subset} cannot be found by their names, and the server lists no folders"
+        raise DatasetError(source.location, cause, "Give the address of one of its files.")
     if not files:
         raise DatasetError(
             source.location, f"no file of the subset {subset} is here", "Download them, or choose another."

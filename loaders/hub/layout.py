@@ -1,8 +1,10 @@
 """Which files hold each subset and split: by the dataset card, by `save_to_disk`'s state files, or by their names."""
 
+import glob
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 
 from ..errors import DatasetError
 from ..json_files import MEND, as_object, read_object
@@ -16,6 +18,7 @@ USUAL_SPLIT = re.compile(r"(partial-)?(train|test|validation|valid|val|dev|eval)
 SPLIT_IN_NAME = re.compile(r"(\w+)-[0-9]{5}-of-[0-9]{5}|(train|test|validation|valid|val|dev|eval)(?![a-z])")
 NUMBERED = re.compile(r"(^|[-_.])[0-9]+[-_.]")
 FOLDER_DEPTH = 2
+MOST_SHARDS_GUESSED, GUESSED_AT_ONCE = 128, 8
 
 Files = dict[str, list[str]]
 """Split -> its files. A table with no splits has the one split ""."""
@@ -36,6 +39,10 @@ class Layout:
     def subsets(self) -> list[str]:
         return list(self.declared or self.found)
 
+    @property
+    def has_own_order(self) -> bool:
+        return bool(self.declared) or self.source.exists(INFOS)
+
     def holds(self, subset: str, inside: str) -> bool:
         """Whether the subset has a file at or under the path `inside`. Lists no folder that could not hold one."""
         patterns = [pattern for listed in self.declared.get(subset, {}).values() for pattern in listed]
@@ -54,6 +61,27 @@ class Layout:
             for path in dict.fromkeys(path for path in paths if path.endswith(SUFFIXES)):
                 files[split or _place(path)[1]].append(path)
         return dict(files)
+
+    def guess_files(self, subset: str) -> Files:
+        """Where folders cannot be listed: the first shard of each split, by the names that `datasets` gives."""
+        files: Files = {}
+        for split, patterns in {} if self.source.can_list else self.declared.get(subset, {}).items():
+            names = [name for pattern in patterns for name in _first_shards(pattern, split)]
+            for start in range(0, len(names), GUESSED_AT_ONCE):
+                self.source.look_up(some_names := names[start : start + GUESSED_AT_ONCE])
+                if found := next(filter(self.source.exists, some_names), None):
+                    files[split] = [found]
+                    break
+        return files
+
+
+def _first_shards(pattern: str, split: str) -> list[str]:
+    folder, _, name = pattern.removeprefix("./").rpartition("/")
+    stem = name.partition("*")[0].rstrip("-") or split
+    if "*" not in name or not stem or glob.has_magic(folder + stem):
+        return []
+    names = (f"{stem}-00000-of-{count:05d}.parquet" for count in range(1, MOST_SHARDS_GUESSED + 1))
+    return [f"{folder}/{guess}".lstrip("/") for guess in names if fnmatchcase(guess, name)]
 
 
 def splits_holding(files: Files, inside: str) -> list[str]:

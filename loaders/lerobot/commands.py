@@ -1,51 +1,92 @@
 """LeRobot's own commands for training on some episodes, and for deleting the others."""
 
+import glob
 import os
 import re
 import shlex
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from ..model import Command
 
 FOLDER_PLACEHOLDER = "DATASET_FOLDER"
 LONGEST_ARGUMENT = 131_072  # on Linux
+NEEDS_OLDER_LEROBOT = "Current LeRobot refuses v2 data, so this needs a release that reads it, such as 0.3.3."
+
+
+@dataclass(frozen=True)
+class LocalCopy:
+    """The folder that the commands work on."""
+
+    repository: str
+    root: str
+    download: Command | None = None
+    caution: str = ""
+    revision: str | None = None
+    """From which LeRobot is to fetch any file that the folder lacks."""
+
+    @property
+    def options(self) -> dict[str, str]:
+        return {"repo_id": self.repository, "root": self.root} | ({"revision": self.revision} if self.revision else {})
 
 
 def training_commands(
-    location: str, revision: str | None, major: int, keep: Sequence[int], drop: Sequence[int]
+    copy: LocalCopy, major: int, keep: Sequence[int], drop: Sequence[int], statistics: str | None
 ) -> list[Command]:
+    """`statistics` is the file of the whole dataset's, if it has one."""
     if not keep:  # its tools refuse to delete every episode, and may take an empty list for all
         return []
-    hub = re.fullmatch(r"hf://datasets/([^/]+/[^/]+)", location)
-    root = None if hub else location if os.path.isabs(location) else FOLDER_PLACEHOLDER
-    repository = (
-        hub[1] if hub else "local/" + re.sub(r"[^\w.-]+", "_", re.split(r"[/\\]", location)[-1], flags=re.ASCII)
-    )
-    place = f"Put the dataset's folder in place of {FOLDER_PLACEHOLDER}. " * (root == FOLDER_PLACEHOLDER)
-    given = {"repo_id": repository, "root": root, "revision": revision if hub else None}
-    options = {name: value for name, value in given.items() if value}
-
-    flags = [f"--dataset.{name}={shlex.quote(value)}" for name, value in (options | {"episodes": _list(keep)}).items()]
-    caution = f"{place}Add your policy's options. Dropped episodes still count in meta/stats.json."
-    if len(flags[-1]) > LONGEST_ARGUMENT:
-        caution += " The list is too long for a shell, so use it from Python."
-    arguments = ", ".join(f"{name}={value!r}" for name, value in options.items())
-    commands = [
-        Command("Train on these episodes", f"lerobot-train {' '.join(flags)}", caution),
-        Command("Load them in Python", f"LeRobotDataset({arguments}, episodes={_list(keep)})", place.strip()),
-    ]
+    commands = [copy.download] if copy.download else []
+    if major > 2:
+        commands.append(_train(copy, keep, statistics))
+    arguments = ", ".join(f"{name}={value!r}" for name, value in copy.options.items())
+    code = f"LeRobotDataset({arguments}, episodes={_list(keep)})"
+    commands.append(Command("Load them in Python", code, _joined(copy.caution, NEEDS_OLDER_LEROBOT * (major == 2))))
     if drop and major > 2:
-        # Without a new name and folder, the tool moves the original aside before it checks anything.
-        words = ["--repo_id", repository, "--new_repo_id", f"{repository}_filtered"]
-        words += ["--root", root, "--new_root", f"{root}_filtered"] if root else []
-        words += ["--operation.type", "delete_episodes", "--operation.episode_indices", _list(drop)]
-        caution = f"{place}The copy's episodes are numbered anew, so links and lists do not carry over."
-        if hub:
-            caution += f" The tool takes no commit: check that the dataset is still at {(revision or '')[:7]}."
-        commands.append(
-            Command("Write a copy without the others", shlex.join(["lerobot-edit-dataset", *words]), caution)
-        )
+        commands.append(_delete(copy, drop))
     return commands
+
+
+def local_copy(location: str, revision: str | None) -> LocalCopy:
+    """A Hub dataset is fetched first: the edit tool takes no revision, and the others prefer any copy they have."""
+    if hub := re.fullmatch(r"hf://datasets/([^/]+/([^/]+))(?:/(.+))?", location):
+        repository, folder, inner = hub[1], f"{hub[2]}-{(revision or '')[:7]}", hub[3]
+        words = ["hf", "download", repository, "--repo-type", "dataset", "--revision", revision or "main"]
+        words += ["--local-dir", folder, *(["--include", f"{glob.escape(inner)}/*"] if inner else [])]
+        caution = "A later commit may number the episodes differently. Run the other commands from the same folder."
+        download = Command("Fetch the commit that was reviewed", shlex.join(words), caution)
+        return LocalCopy(repository, f"{folder}/{inner}" if inner else folder, download, revision=revision)
+    repository = "local/" + re.sub(r"[^\w.-]+", "_", re.split(r"[/\\]", location)[-1], flags=re.ASCII)
+    if os.path.isabs(location):
+        return LocalCopy(repository, location)
+    return LocalCopy(
+        repository, FOLDER_PLACEHOLDER, caution=f"Put the dataset's folder in place of {FOLDER_PLACEHOLDER}."
+    )
+
+
+def _train(copy: LocalCopy, keep: Sequence[int], statistics: str | None) -> Command:
+    options = copy.options | {"episodes": _list(keep)}
+    flags = [f"--dataset.{name}={shlex.quote(value)}" for name, value in options.items()]
+    caution = _joined(
+        copy.caution,
+        "Add your policy's options.",
+        f"Dropped episodes still count in {statistics}." if statistics else "",
+        "The list is too long for a shell, so use it from Python." * (len(flags[-1]) > LONGEST_ARGUMENT),
+    )
+    return Command("Train on these episodes", f"lerobot-train {' '.join(flags)}", caution)
+
+
+def _delete(copy: LocalCopy, drop: Sequence[int]) -> Command:
+    # Without a new name and folder, the tool moves the original aside before it checks anything.
+    words = ["lerobot-edit-dataset", "--repo_id", copy.repository, "--new_repo_id", f"{copy.repository}_filtered"]
+    words += ["--root", copy.root, "--new_root", f"{copy.root}_filtered"]
+    words += ["--operation.type", "delete_episodes", "--operation.episode_indices", _list(drop)]
+    caution = _joined(copy.caution, "The copy's episodes are numbered anew, so links and lists do not carry over.")
+    return Command("Write a copy without the others", shlex.join(words), caution)
+
+
+def _joined(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
 
 
 def _list(episodes: Sequence[int]) -> str:

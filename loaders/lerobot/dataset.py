@@ -7,7 +7,7 @@ from ..errors import DatasetError, UnknownChoiceError
 from ..model import Command, Dataset, DeclaredStatistics, Episode
 from ..sources import Pinned, Source
 from . import declared
-from .commands import training_commands
+from .commands import local_copy, training_commands
 from .episode import EpisodeReader, Metadata
 from .info import INFO, parse_splits, read_info
 from .listing import JSON_LISTING, Listing
@@ -58,7 +58,7 @@ class LeRobotDataset(Dataset):
         lengths = self.listed_lengths()
         self.total_steps = None if None in lengths else sum(filter(None, lengths))
         self.version, self.fps = info.version, info.fps
-        self.schema = [feature.as_field() for feature in info.features.values()]
+        self.schema = [feature.as_field(modality) for feature in info.features.values()]
         self.tasks = list(self._metadata.tasks.values())
         self.metadata = {key: value for key, value in info.stored.items() if key != "features"}
         if modality.stored:
@@ -75,7 +75,11 @@ class LeRobotDataset(Dataset):
         return self._metadata.listing.first_tasks(self.episode_ids)
 
     def training_commands(self, keep: Sequence[int], drop: Sequence[int]) -> list[Command]:
-        return training_commands(self.location, self.revision, self._metadata.info.major, keep, drop)
+        statistics = declared.DATASET_STATISTICS if Pinned(self.files).exists(declared.DATASET_STATISTICS) else None
+        if self.split:  # the copy is to hold what the other commands use, and no other split
+            drop = sorted(set(self._metadata.listing.ids) - set(keep))
+        copy = local_copy(self.location, self.revision)
+        return training_commands(copy, self._metadata.info.major, keep, drop, statistics)
 
     def declared_statistics(self, episode_id: int | None = None) -> DeclaredStatistics:
         if episode_id is None:

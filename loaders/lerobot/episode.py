@@ -14,9 +14,9 @@ from ..frames import BrokenCamera, Camera
 from ..model import Episode, PartialEpisodeError, task_changes
 from ..signals import Array, Role, Signal
 from ..sources import Pinned
-from ..tables import cells, is_image, numbers, strings
+from ..tables import cells, is_image, numbers, strings, take_among_others
 from .cameras import column_camera, video_camera
-from .features import column_role
+from .features import signal_role
 from .info import Info
 from .language import is_language, language_texts
 from .listing import Listing, tasks_in
@@ -55,7 +55,8 @@ class EpisodeReader:
         try:
             rows = find_rows(self.source, self.info, self.id, self.entry, self.warnings)
             pictures = [column.name for column in rows.file.schema if self._holds_pictures(column)]
-            table = rows.file.take(rows.numbers, [name for name in rows.file.schema.names if name not in pictures])
+            columns = [name for name in rows.file.schema.names if name not in pictures]
+            table = take_among_others(rows.file, rows.numbers, columns)
         except DatasetError as error:
             raise PartialEpisodeError(error, self._without_rows()) from error
         table, row_of_step, frame_numbers = self._in_frame_order(table, rows)
@@ -140,14 +141,12 @@ class EpisodeReader:
             if is_language(column.type):
                 self.texts[column.name] = language_texts(self.extras[column.name], self._times(len(table)))
         for name, signal in self.signals.items():
-            if self._indexes_tasks(name, signal.values) and (texts := look_up(signal.values, self.metadata.tasks)):
+            indexes_tasks = self.metadata.modality.indexes_tasks(name, signal.values.dtype.name)
+            if indexes_tasks and (texts := look_up(signal.values, self.metadata.tasks)):
                 self.texts[name] = texts
         subtasks = self.signals.get("subtask_index")
         if subtasks is not None and (texts := look_up(subtasks.values, self.metadata.subtasks)):
             self.texts.setdefault("subtask", texts)
-
-    def _indexes_tasks(self, name: str, values: Array) -> bool:
-        return bool(self.metadata.modality.stored) and name.startswith("annotation.") and values.dtype.kind in "iu"
 
     def _signal(self, name: str, values: Array) -> Signal:
         feature, width = self.info.features.get(name), values[0].size
@@ -160,9 +159,7 @@ class EpisodeReader:
             groups = {part: span for part, span in parts.items() if span.stop <= width}
             if outside := [part for part in parts if part not in groups]:
                 self.warnings.append(f"{MODALITY} places {some(outside)} beyond the {width} values of {name}.")
-        role = self.metadata.modality.roles.get(name) or column_role(name, values.dtype.name, width)
-        if width == 1 and self._indexes_tasks(name, values):
-            role = Role.COUNTER
+        role = signal_role(name, values.dtype.name, width, self.metadata.modality)
         return Signal(values, role, names, groups=groups)
 
     def _times(self, steps: int) -> Array | None:

@@ -10,6 +10,7 @@ from ..frames import MIN_PICTURE_SIDE
 from ..json_files import as_object, whole_number
 from ..model import Field, FieldKind
 from ..signals import Role, name_words, role_by_name
+from .modality import Modality
 
 COUNTERS = ("index", "frame_index", "episode_index", "task_index", "subtask_index")
 
@@ -52,25 +53,21 @@ class Feature:
             return "text"
         return "signal" if self.dtype.startswith(("float", "double", "int", "uint", "bool")) else "extra"
 
-    @property
-    def role(self) -> Role:
-        return column_role(self.name, self.dtype, math.prod(side or 1 for side in self.shape))
+    def as_field(self, modality: Modality) -> Field:
+        if self.kind != "signal":
+            return Field(self.name, self.kind, self.dtype, self.shape, description=self.description)
+        role = signal_role(self.name, self.dtype, math.prod(side or 1 for side in self.shape), modality)
+        return Field(self.name, self.kind, self.dtype, self.shape, self.names, self.description, role)
 
-    def as_field(self) -> Field:
-        labels = self.names if self.kind == "signal" else None
-        return Field(
-            self.name,
-            self.kind,
-            self.dtype,
-            self.shape,
-            labels,
-            self.description,
-            self.role if self.kind == "signal" else None,
-        )
+
+def signal_role(name: str, dtype: str, width: int, modality: Modality) -> Role:
+    if width == 1 and modality.indexes_tasks(name, dtype):
+        return Role.COUNTER
+    return modality.roles.get(name) or _role_by_name(name, dtype, width)
 
 
 @lru_cache(4096)  # asked for every column of every episode
-def column_role(name: str, dtype: str, width: int) -> Role:
+def _role_by_name(name: str, dtype: str, width: int) -> Role:
     if name == "timestamp" and width == 1:
         return Role.TIME
     return Role.COUNTER if name in COUNTERS else role_by_name(name, dtype, width)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import DatasetError
-from ..json_files import MEND, as_object, positive_number, read_object, whole_number
+from ..json_files import MEND, as_object, read_object, step_rate, whole_number
 from ..sources import Source
 from .features import Feature, parse_features
 from .templates import Template
@@ -13,6 +13,21 @@ from .templates import Template
 INFO = "meta/info.json"
 V1_INFO = "meta_data/info.json"
 MARKS = INFO, V1_INFO, "meta/episodes.jsonl", "meta/tasks.jsonl", "meta/tasks.parquet"
+FOLDERS = ("meta", "meta_data", "data", "videos", "images", "scores")
+PART_SUFFIXES = (
+    ".parquet",
+    ".jsonl",
+    ".mp4",
+    ".mkv",
+    ".webm",
+    ".mov",
+    ".avi",
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".tif",
+    ".tiff",
+)
 CONVERT_V1 = "Convert it with LeRobot's convert_dataset_v1_to_v2 script, or download a v2 or v3 revision."
 DEFAULT_TEMPLATES = {
     2: {
@@ -47,6 +62,25 @@ def recognises(source: Source) -> bool:
     return any(map(source.exists, MARKS))
 
 
+def has_part(source: Source, path: str) -> bool:
+    top, is_file = path.partition("/")[0], source.exists(path)
+    if is_file and not path.lower().endswith(PART_SUFFIXES):
+        return False
+    if top in FOLDERS:
+        return True
+    try:
+        info = read_info(source, [])
+    except DatasetError:  # opening it says why
+        return True
+    starts = [template.text.replace("\\", "/").removeprefix("./") for template in (info.data_path, info.video_path)]
+    return any(re.fullmatch(_as_pattern(start.partition("/")[0]), top) for start in starts)
+
+
+def _as_pattern(template: str) -> str:
+    fixed, placeholder, _ = template.partition("{")
+    return re.escape(fixed) + ".*" * bool(placeholder)
+
+
 def read_info(source: Source, warnings: list[str]) -> Info:
     if not source.exists(INFO) and source.exists(V1_INFO):
         raise DatasetError(source.name(V1_INFO), "this is a LeRobot v1.6 dataset, which is not supported", CONVERT_V1)
@@ -68,7 +102,7 @@ def read_info(source: Source, warnings: list[str]) -> Info:
             warnings.append(f"{file} has no {key}, so the usual one for v{major} is assumed.")
         return Template(DEFAULT_TEMPLATES[major][key], file, key)
 
-    fps = positive_number(stored.get("fps"))
+    fps = step_rate(stored.get("fps"))
     if fps is None:
         warnings.append(f"{file} gives no usable fps (found {stored.get('fps')!r}), so the rate is unknown.")
     return Info(

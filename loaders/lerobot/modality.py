@@ -18,6 +18,9 @@ class Modality:
     roles: dict[str, Role] = field(default_factory=dict)
     stored: dict[str, object] = field(default_factory=dict)
 
+    def indexes_tasks(self, column: str, dtype: str) -> bool:
+        return bool(self.stored) and column.startswith("annotation.") and dtype.startswith(("int", "uint"))
+
 
 def read_modality(source: Source, warnings: list[str]) -> Modality:
     if not source.exists(MODALITY):

@@ -5,7 +5,7 @@ import numpy as np
 from ..errors import DatasetError
 from ..signals import Array, Signal
 from ..sources import Source
-from ..tables import ParquetFile, numbers
+from ..tables import ParquetFile, numbers, take_among_others
 
 KEYS = ("index", "episode_index", "frame_index")
 
@@ -16,11 +16,11 @@ def read_scores(source: Source, path: str, episode_id: int, frames: Array, warni
         file = ParquetFile(source, path)
         if not set(KEYS[1:]) <= set(file.schema.names):
             raise DatasetError(file.name, "the scores lack episode_index or frame_index", "Write them again.")
-        table = file.take(file.rows_where("episode_index", episode_id), file.schema.names)
+        if not len(scored := file.rows_where("episode_index", episode_id)):
+            return {}
+        table = take_among_others(file, scored, file.schema.names)
     except DatasetError as error:
         warnings.append(str(error))
-        return {}
-    if not len(table):
         return {}
     row_of = {frame: row for row, frame in enumerate(table["frame_index"].to_pylist())}
     rows = np.array([row_of.get(frame, -1) for frame in frames.tolist()])

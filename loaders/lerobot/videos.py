@@ -34,14 +34,38 @@ class ClipFinder:
             if end is None and fps is None:
                 raise self._unplaced(camera)
             end = start + self.steps / (fps or 1) if end is None else end
+            end, end_of_file = self._past_last_frame(camera, listed, start, end)
             doubts = partial(self._overlap, camera, listed, start, end)
-            return Clip(self._path(camera, listed), self.steps, fps, start, end, self.frame_numbers, doubts=doubts)
+            path = self._path(camera, listed)
+            return Clip(path, self.steps, fps, start, end, self.frame_numbers, doubts=doubts, end_of_file=end_of_file)
         if self.info.video_path.per_episode or self.info.major == 2:
             path = self._path(camera, listed or own_file(self.info, self.episode_id))
             return Clip(path, self.steps, fps, frame_numbers=self.frame_numbers)
         if listed is not None and len(self.listing.rows_in_video(camera, listed)) == 1:
             return Clip(self._path(camera, listed), self.steps, fps, frames_in_file=self.steps)
         return self._mirroring_rows(camera, listed)
+
+    def _past_last_frame(
+        self, camera: str, place: tuple[int, int], start: float, end: float
+    ) -> tuple[float, float | None]:
+        """Some writers list the time of the last frame as the end. Returns the true end, and `Clip.end_of_file`.
+
+        A stretch may also really lack a frame, and what follows it is then another episode's, listed or deleted.
+        """
+        fps = self.info.fps
+        if fps is None or abs((end - start) * fps - (self.steps - 1)) >= 0.5:
+            return end, None
+        starts, ends = (self.listing.column(f"videos/{camera}/{edge}_timestamp") for edge in ("from", "to"))
+        here = self.listing.rows_in_video(camera, place)
+        others = starts[here[self.listing.column("episode_index")[here] != self.episode_id]]
+        frames_to_next = (others[others >= start].min(initial=np.inf) - end) * fps
+        if frames_to_next < 0.5:
+            return end, None
+        is_one_short = np.abs((ends - starts) * fps - (self.listing.column("length") - 1)) < 0.5
+        is_the_writers_way = is_one_short.sum() > max(np.isfinite(ends).sum() / 2, 1)
+        if frames_to_next < 1.5 or is_the_writers_way:
+            return end + 1 / fps, None
+        return end, end + 1 / fps if frames_to_next == np.inf else None
 
     def _path(self, camera: str, place: tuple[int, int]) -> str:
         return self.info.video_path.fill(episode=self.episode_id, chunk=place[0], file=place[1], camera=camera)
@@ -84,8 +108,9 @@ class ClipFinder:
             return ()
 
         def is_in_sequence(row: int) -> bool:  # writers append each episode where the last one ended
-            follows = abs(starts[row] - (ends[row - 1] if row - 1 in here else 0)) <= slack
-            return bool(follows or (row + 1 in here and abs(starts[row + 1] - ends[row]) <= slack))
+            gaps = [starts[row] - (ends[row - 1] if row - 1 in here else 0)]
+            gaps += [starts[row + 1] - ends[row]] if row + 1 in here else []
+            return any(-slack <= gap <= 3 * slack for gap in gaps)  # an end may be listed one frame early
 
         ours = any(map(is_in_sequence, claims[ids[claims] == self.episode_id].tolist()))
         theirs = list(map(is_in_sequence, others))

@@ -1,5 +1,5 @@
 """Minari datasets in HDF5, Arrow or parquet storage, read without the minari library."""
 
-from .dataset import MARKS, MinariDataset, recognises
+from .dataset import MARKS, MinariDataset, has_part, recognises
 
-__all__ = ["MARKS", "MinariDataset", "recognises"]
+__all__ = ["MARKS", "MinariDataset", "has_part", "recognises"]

@@ -1,6 +1,6 @@
 """A Minari dataset, opened from its metadata. Nothing that its env_spec names is imported or built."""
 
-from collections.abc import Iterable
+import re
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from .. import atari, limits
 from ..arrays import Assembly, Stored
 from ..choice import Choice, choose
-from ..errors import DatasetError, Flaw, UnavailableError
+from ..errors import DatasetError, Flaw
 from ..hdf5 import HdfFile
 from ..hdf5.steps import assemble, count_steps, with_json_read
 from ..json_files import MEND, as_object, read_object, whole_number
@@ -20,6 +20,7 @@ from .tables import arrays_of, field_name
 
 METADATA, MAIN = "metadata.json", "main_data.hdf5"
 MARKS = (f"data/{METADATA}", f"data/{MAIN}", METADATA, MAIN)
+PART = re.compile(rf"data|(data/)?({MAIN}|[0-9]+(/part-[0-9]+\.(arrow|parquet))?)")
 FINAL = "The observation that follows the last action is under Metadata, as final/observation."
 
 
@@ -29,6 +30,10 @@ def _holds_data(source: Source, folder: str) -> bool:
 
 def recognises(source: Source) -> bool:
     return _holds_data(source, "data/") or _holds_data(source, "") or _lacks_its_episodes(source)
+
+
+def has_part(_: Source, path: str) -> bool:
+    return bool(PART.fullmatch(path))
 
 
 def _lacks_its_episodes(source: Source) -> bool:
@@ -120,25 +125,14 @@ class MinariDataset(Dataset):
         if (listed := whole_number(assembly.metadata.get("total_steps"))) not in (None, steps):
             text = f"The episode holds {steps:,} steps, but its total_steps is {listed:,}."
             assembly.warnings.append(Flaw(text, "length-mismatch"))
-        self._add_final(assembly, (array for array in arrays if _has_extra_row(array.name) and array.shape[0] > steps))
+        for array in arrays:
+            if _has_extra_row(array.name) and array.shape[0] > steps:
+                assembly.add_final(array)
         for name, signal in assembly.signals.items():
             if name.partition("/")[0] == "action":
                 bounds = spaces.bounds_of(self._spaces.get(name, {}), signal.width)
                 assembly.signals[name] = replace(signal, bounds=bounds, categories=self._action_names(name))
         return assembly.episode(position)
-
-    def _add_final(self, assembly: Assembly, arrays: Iterable[Stored]) -> None:
-        last = range(len(assembly.span), len(assembly.span) + 1)
-        for array in arrays:
-            value: Any
-            try:
-                value = array.camera(last)[0] if array.kind == "camera" else array.rows(last)[0]
-            except UnavailableError:
-                raise
-            except DatasetError as error:
-                value = f"(not read: {error.cause})"
-            is_text = array.kind == "text" and isinstance(value, bytes)
-            assembly.metadata[f"final/{array.name}"] = value.decode(errors="replace") if is_text else value
 
     def _action_names(self, name: str) -> list[str] | None:
         spec, count = as_object(self.metadata.get("env_spec")), whole_number(self._spaces.get(name, {}).get("n"))

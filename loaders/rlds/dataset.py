@@ -11,7 +11,7 @@ from ..choice import Choice, choose
 from ..errors import DatasetError, some
 from ..json_files import MEND, as_object, read_object, read_text, whole_number
 from ..model import Dataset, Episode
-from ..sources import Pinned, Source
+from ..sources import Pinned, Source, natural_order
 from . import folders
 from .episode import EpisodeReader
 from .folders import FEATURES, INFO
@@ -39,25 +39,27 @@ class RldsDataset(Dataset):
         versions = [] if is_version else folders.versions(folder)
         if not is_version and not versions:
             raise DatasetError(folder.location, f"no version's {INFO} is in this folder", "Choose another subset.")
-        if not is_version and choice.subset is None and not _is_within(choice.inside, config, versions[0]):
+        version = choose(folder.location, "version", choice.version, versions) if len(configs) > 1 else None
+        version = version or next(iter(versions), "")
+        if not is_version and choice.subset is None and not _is_within(choice.inside, config, version):
             raise DatasetError(
                 source.name(choice.inside), f"there is no {INFO} here", "Open a complete version's folder."
             )
-        super().__init__(folder.child(versions[0]) if versions else folder)
+        super().__init__(folder.child(version) if versions else folder)
+        self._version_folder = version if len(configs) > 1 else None
         if len(configs) > 1:
             self.location = source.location  # else the version's own folder, which a newer version cannot displace
         if versions[1:]:
-            self.notes.append(
-                f"This is the newest version, {versions[0]}. Open the folder of another: {some(versions[1:])}."
-            )
-
+            which = "the newest version" if version == versions[0] else "an older version"
+            others = some([other for other in versions if other != version])
+            self.notes.append(f"This is {which}, {version}. Open the folder of another: {others}.")
         self.files.fetch_whole(folders.MARKS)
         self._info = info = read_object(self.files, INFO)
         self._leaves = [
             self._with_class_names(leaf)
             for leaf in parse_schema(read_object(self.files, FEATURES), self.files.name(FEATURES))
         ]
-        self.subsets = configs or [str(name) for name in [info.get("configName")] if name]
+        self.subsets = sorted(configs, key=natural_order) or [str(name) for name in [info.get("configName")] if name]
         self.subset = config or choose(self.location, "subset", choice.subset, self.subsets)
         self._choose_split(choice)
         self._refuse_other_containers()
@@ -68,6 +70,14 @@ class RldsDataset(Dataset):
         self.stored_bytes = whole_number(self._stored_split.get("numBytes"))
         self.metadata |= {"shards": len(self._ends), "bytes": self.stored_bytes}
         self._game = self.subset if "atari" in str(info.get("name")) else None
+
+    @property
+    def linked_subset(self) -> str | None:
+        return self.subset if self._version_folder else None
+
+    @property
+    def linked_version(self) -> str | None:
+        return self._version_folder
 
     def _choose_split(self, choice: Choice) -> None:
         file, listed = self.files.name(INFO), self._info.get("splits")

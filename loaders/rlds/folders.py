@@ -56,3 +56,9 @@ def default_config(source: Source) -> str | None:
 
 def recognises(source: Source) -> bool:
     return holds_shards(source) or bool(versions(source)) or bool(configs(source))
+
+
+def has_part(source: Source, path: str) -> bool:
+    if source.exists(path):
+        return ".tfrecord" in path or ".array_record" in path
+    return not holds_shards(source)  # a version has no folders

@@ -1,6 +1,8 @@
 """Follows one piece of work, such as opening an episode, through every thread that fetches for it."""
 
+import math
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -24,9 +26,20 @@ class Activity:
     """Bytes, of the `asked` so far."""
     used: int = 0
     """Bytes of remote files that were read, from the cache or not."""
-    delay: str = ""
-    """Why it is waiting to try again, if it is."""
+    is_patient: bool = True
+    """Whether it sits out a rate limit. A request that a page will repeat had better say why it failed."""
+    _waiting: tuple[str, float] = "", 0.0
     _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def delay(self) -> str:
+        """Why it is waiting to try again, and how long, if it is."""
+        reason, until = self._waiting
+        left = until - time.monotonic()
+        return f"{reason[0].upper()}{reason[1:]}. Trying again in {math.ceil(left):,} s." if left > 0 else ""
+
+    def note_wait(self, reason: str, seconds: float) -> None:
+        self._waiting = reason, time.monotonic() + seconds
 
     def count(self, *, asked: int = 0, received: int = 0, used: int = 0) -> None:
         with self._lock:

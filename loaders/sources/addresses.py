@@ -70,10 +70,17 @@ def parse_remote(text: str) -> RemoteAddress | None:
 
 
 def _hub_uri(shown: str, rest: str) -> RemoteAddress:
+    _refuse_hub_bucket(shown, rest)
     match = re.fullmatch(rf"(?:datasets/)?({REPOSITORY})(?:@({REVISION}))?(?:/(.*))?", rest)
-    if match is None or rest.startswith(("spaces/", "buckets/", "models/")) or match[1].startswith("datasets/"):
+    if match is None or rest.startswith(("spaces/", "models/")) or match[1].startswith("datasets/"):
         raise DatasetError(shown, "this does not name a dataset on the Hub", HUB_FORM)
     return RemoteAddress("hf", match[1], match[3] or "", match[2] and unquote(match[2]))
+
+
+def _refuse_hub_bucket(shown: str, path: str) -> None:
+    if path.lstrip("/").startswith("buckets/"):
+        cause = "this is a Storage Bucket on the Hub, not a dataset repository, and those cannot be read yet"
+        raise DatasetError(shown, cause, "Copy it with `hf buckets sync hf://buckets/ORG/NAME FOLDER`, and open that.")
 
 
 def _bucket(shown: str, scheme: str, rest: str) -> RemoteAddress:
@@ -108,6 +115,7 @@ def _web(shown: str, text: str) -> RemoteAddress:
 
 
 def _hub_page(shown: str, url: SplitResult) -> RemoteAddress:
+    _refuse_hub_bucket(shown, url.path)
     if url.path.startswith("/spaces/") and "visualiz" in url.path.lower():
         return _visualizer(shown, url, "")
     if not (match := re.fullmatch(rf"/datasets/({REPOSITORY})(?:/(.*))?", url.path)):

@@ -13,7 +13,7 @@ from .activity import side_by_side
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-DIGITS = re.compile(r"([0-9]+)")
+DIGITS = re.compile(r"([0-9]{1,99})")
 LFS_POINTER = b"version https://git-lfs"
 LFS_POINTER_MAX_BYTES = 1024
 
@@ -164,6 +164,10 @@ class Source(ABC):
     def _expect(self, path: str, info: FileInfo, spans: Sequence[range], at_once: int) -> None: ...  # noqa: B027
 
     def _discard(self, path: str, info: FileInfo) -> None: ...  # noqa: B027
+
+    def _folder_version(self, path: str) -> object:
+        """Differs whenever the folder's entries do. None where that cannot be told without listing it."""
+        return None
 
     def _stat_anew(self, path: str) -> FileInfo | None:
         return self._stat(path)

@@ -2,9 +2,12 @@
 
 import os
 import stat
+import time
 from typing import BinaryIO
 
 from .base import Entry, FileInfo, Source
+
+COARSEST_CLOCK_S = 2  # FAT's
 
 
 class Folder(Source):
@@ -49,6 +52,14 @@ class Folder(Source):
             raise self._unreadable(path, error) from error
         except OSError:
             return []
+
+    def _folder_version(self, path: str) -> object:
+        try:
+            found = os.stat(self.on_disk(path))
+        except OSError:
+            return None
+        is_settled = time.time() - found.st_mtime > COARSEST_CLOCK_S  # or a second change could get the same time
+        return (found.st_mtime_ns, found.st_ctime_ns, found.st_ino) if is_settled else None
 
     def _open(self, path: str, info: FileInfo) -> BinaryIO:
         return open(self.on_disk(path), "rb")

@@ -1,11 +1,14 @@
 """Guards against files that change while they are being shown."""
 
 import hashlib
+import itertools
 from collections.abc import Sequence
 from typing import BinaryIO
 
 from ..errors import DatasetError, EditedError
 from .base import Entry, FileInfo, Source
+
+FILES_PER_LOOK = 500
 
 
 class Pinned(Source):
@@ -18,6 +21,9 @@ class Pinned(Source):
         self._source: Source = source._source if isinstance(source, Pinned) else source
         self._seen: dict[str, FileInfo | None] = {}
         self._listed: dict[str, set[Entry]] = {}
+        self._folder_versions: dict[str, object] = {}
+        self._looks, self._has_changed = itertools.count(), False
+        self._fingerprint = (-1, "")
         self.location, self.revision = source.location, source.revision
         self.is_remote, self.can_list = source.is_remote, source.can_list
 
@@ -41,12 +47,27 @@ class Pinned(Source):
         self._source.look_up([path for path in paths if path not in self._seen])
 
     def changed(self) -> bool:
-        if self.revision:
+        """Pages ask this often, so of a great many local files each call looks at the next few hundred."""
+        if self.revision or self._has_changed:
+            return self._has_changed
+        seen = list(self._seen)
+        if not self.is_remote and len(seen) > FILES_PER_LOOK:
+            start = next(self._looks) * FILES_PER_LOOK % len(seen)
+            seen = (seen[start:] + seen[:start])[:FILES_PER_LOOK]
+        files = [path for path in seen if self._seen[path] or not self.is_remote]
+        self._has_changed = any(map(self._has_other_entries, list(self._listed))) or any(
+            self.each(lambda path: self._source.stat(path) != self._seen[path], files)
+        )
+        return self._has_changed
+
+    def _has_other_entries(self, path: str) -> bool:
+        version = self._source._folder_version(path)
+        if version is not None and version == self._folder_versions.get(path):
             return False
-        if any(set(self._source._list(path)) != names for path, names in self._listed.copy().items()):
+        if set(self._source._list(path)) != self._listed[path]:
             return True
-        seen = [(path, info) for path, info in self._seen.copy().items() if info or not self.is_remote]
-        return any(self.each(lambda known: self._source.stat(known[0]) != known[1], seen))
+        self._folder_versions[path] = version
+        return False
 
     def confirm(self, path: str) -> None:
         """Raise if the file is no longer the one that was read, asking even a server afresh."""
@@ -54,7 +75,10 @@ class Pinned(Source):
 
     def fingerprint(self) -> str:
         """Stands for the versions of all files touched so far."""
-        return hashlib.sha256(ascii(sorted(self._seen.copy().items())).encode()).hexdigest()
+        if self._fingerprint[0] != len(self._seen):  # entries are only ever added
+            seen = sorted(self._seen.copy().items())
+            self._fingerprint = len(seen), hashlib.sha256(ascii(seen).encode()).hexdigest()
+        return self._fingerprint[1]
 
     def _stat(self, path: str) -> FileInfo | None:
         if self.is_remote and path in self._seen:  # each download checks the version itself

@@ -4,6 +4,7 @@ from .arrow_stream import ArrowStream
 from .columns import cells, flattened, is_image, is_list, is_present, list_lengths, numbers, plain, strings, unwrapped
 from .files import TableFile
 from .parquet import ParquetFile
+from .passed_rows import take_among_others
 from .streams import Streams
 from .windows import WindowedColumn
 
@@ -22,5 +23,6 @@ __all__ = [
     "numbers",
     "plain",
     "strings",
+    "take_among_others",
     "unwrapped",
 ]

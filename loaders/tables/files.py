@@ -38,7 +38,7 @@ class TableFile(ABC):
     def expect(self, groups: Sequence[int], columns: Sequence[str]) -> None:  # noqa: B027 (parquet alone can)
         """Send for the start of these columns now, if the file is remote."""
 
-    def _safe_batch(self, group: int, columns: Sequence[str], wanted: int, size: int) -> int:
+    def safe_batch(self, group: int, columns: Sequence[str], wanted: int, size: int = BATCH_ROWS) -> int:
         """At most `size` rows. Raises if the file says that `wanted` rows of this group are too much."""
         return size
 
@@ -69,10 +69,10 @@ class TableFile(ABC):
         for group in groups:
             start = int(self.group_starts[group])
             wanted = int(np.diff(np.searchsorted(rows, self.group_starts[group : group + 2]))[0])
-            for batch in self.batches(group, columns, self._safe_batch(group, columns, wanted, batch_rows)):
+            for batch in self.batches(group, columns, self.safe_batch(group, columns, wanted, batch_rows)):
                 first, stop = np.searchsorted(rows, [start, start + len(batch)])
                 if stop > first:
-                    parts.append(_select(batch, rows[first:stop] - start))
+                    parts.append(select_rows(batch, rows[first:stop] - start))
                     if (held := held + parts[-1].get_total_buffer_size()) > TELLING_BYTES:
                         limits.UNPACKED.check(held / stop * len(rows), self.name, UNPACKED_ROWS)
                 start += len(batch)
@@ -83,7 +83,7 @@ class TableFile(ABC):
         return pa.Table.from_batches(parts) if parts else self.schema.empty_table().select(columns)
 
 
-def _select(batch: pa.RecordBatch, rows: Array) -> pa.RecordBatch:
+def select_rows(batch: pa.RecordBatch, rows: Array) -> pa.RecordBatch:
     # Copied, so that a few rows do not keep a whole batch alive.
     if rows[-1] - rows[0] == len(rows) - 1:
         return pa.concat_batches([batch.slice(int(rows[0]), len(rows))])

@@ -15,7 +15,7 @@ from ..errors import DatasetError, brief
 from ..signals import Array
 from ..sources import Source, merged
 from .columns import numbers
-from .files import UNPACKED_ROWS, TableFile
+from .files import BATCH_ROWS, UNPACKED_ROWS, TableFile
 
 STREAM_BUFFER = MB  # without one, pyarrow reads a whole column chunk before its first row
 WHOLE_BATCH_ROWS = 65_536
@@ -32,6 +32,7 @@ class _Footer:
 
 # A parsed footer takes about eight times its stored size.
 _FOOTERS: ByteCache[_Footer] = ByteCache(64 * MB, lambda footer: 8 * int(footer.metadata.serialized_size))
+_RUNS: ByteCache[tuple[Array, Array]] = ByteCache(32 * MB, lambda runs: 500 + 2 * runs[1].nbytes)
 
 
 class ParquetFile(TableFile):
@@ -55,7 +56,10 @@ class ParquetFile(TableFile):
             if low[group] == high[group]:
                 found.append(np.arange(start, min(stop, start + limits.STEPS.most + 1)))
             elif stop > start:
-                found.append(start + np.flatnonzero(self._integers(group, column) == value))
+                values, edges = self._runs(group, column)
+                runs = np.flatnonzero(values == value)
+                limits.STEPS.check(int((edges[runs + 1] - edges[runs]).sum()), self.name, f"episode {value}")
+                found.append(start + _rows_of_runs(edges, runs))
             limits.STEPS.check(count := count + len(found[-1]), self.name, f"episode {value}")
         return np.concatenate(found)
 
@@ -64,7 +68,7 @@ class ParquetFile(TableFile):
         values: list[int] = []
         for group, (low, high) in enumerate(self._bounds(column)):
             if self.group_starts[group + 1] > self.group_starts[group]:
-                stored = np.array([low]) if low == high else self._integers(group, column)
+                stored = np.array([low]) if low == high else self._runs(group, column)[0]
                 values += stored[np.isfinite(stored)].astype(np.int64).tolist()
         return list(dict.fromkeys(values))
 
@@ -94,7 +98,7 @@ class ParquetFile(TableFile):
         total = sum(max(chunk.total_uncompressed_size, 4 * chunk.num_values) for chunk in chunks)
         return float(total / max(self.group_starts[group + 1] - self.group_starts[group], 1))
 
-    def _safe_batch(self, group: int, columns: Sequence[str], wanted: int, size: int) -> int:
+    def safe_batch(self, group: int, columns: Sequence[str], wanted: int, size: int = BATCH_ROWS) -> int:
         chunks = self._chunks(group, columns)
         limits.UNPACKED.check(wanted * self._bytes_per_row(group, chunks), self.name, UNPACKED_ROWS)
         # Any number of rows may repeat one long value of a column's dictionary.
@@ -107,6 +111,16 @@ class ParquetFile(TableFile):
         stored, prefixes = self._footer.metadata.row_group(group), tuple(f"{column}." for column in columns)
         chunks = map(stored.column, range(stored.num_columns))
         return [chunk for chunk in chunks if f"{chunk.path_in_schema}.".startswith(prefixes)]
+
+    def _runs(self, group: int, column: str) -> tuple[Array, Array]:
+        """The value of each run of equal values; and the row where each starts, then the number of rows."""
+
+        def find() -> tuple[Array, Array]:
+            values = self._integers(group, column)
+            starts = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]]))
+            return values[starts], np.append(starts, len(values))
+
+        return _RUNS.fetch((self.identity, group, column), find)
 
     def _integers(self, group: int, column: str) -> Array:
         values = numbers(pa.chunked_array([batch[column] for batch in self.batches(group, [column], 1 << 20)]))
@@ -166,3 +180,8 @@ class ParquetFile(TableFile):
         if self._source.read(self.path, max(size - 4, 0)) != b"PAR1":
             return "the parquet file has no footer: it is truncated, or its recording was interrupted or still runs"
         return f"the parquet file is damaged ({brief(error)})"
+
+
+def _rows_of_runs(edges: Array, runs: Array) -> Array:
+    lengths = edges[runs + 1] - edges[runs]
+    return np.asarray(np.repeat(edges[runs] - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum()))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from ..errors import DatasetError
+from ..errors import DatasetError, some
 from .files import TableFile
 
 
@@ -25,19 +25,21 @@ class Streams:
         self._idle: list[_Stream] = []
         self._lock = threading.Lock()
 
-    def towards(self, file: TableFile, column: str, group: int, size: int, wanted: int) -> tuple[int, pa.Array]:
+    def towards(
+        self, file: TableFile, columns: tuple[str, ...], group: int, size: int, wanted: int
+    ) -> tuple[int, pa.RecordBatch]:
         """Read one batch of `size` rows on the way to the group's batch number `wanted`; return its number too."""
-        key = file.identity, column, group, size
+        key = file.identity, columns, group, size
         with self._lock:
             behind = [stream for stream in self._idle if stream.key == key and stream.upcoming <= wanted]
             stream = max(behind, key=lambda stream: stream.upcoming, default=None)
             if stream:
                 self._idle.remove(stream)
-        stream = stream or _Stream(key, file.batches(group, [column], size))
+        stream = stream or _Stream(key, file.batches(group, columns, size))
         if (batch := next(stream.batches, None)) is None:
-            raise DatasetError(file.name, f"{column} holds fewer rows than the file lists")
+            raise DatasetError(file.name, f"{some(columns, 3)} holds fewer rows than the file lists")
         number, stream.upcoming = stream.upcoming, stream.upcoming + 1
         if stream.upcoming * size < file.group_starts[group + 1] - file.group_starts[group]:
             with self._lock:
                 self._idle = [*self._idle, stream][-self._most :]
-        return number, batch.column(0)
+        return number, batch

@@ -40,8 +40,8 @@ class WindowedColumn:
     def _read(self, group: int, window: int) -> pa.Array:
         with self._lock:
             while (values := _WINDOWS.get(self._key(group, window))) is None:
-                passed, values = _STREAMS.towards(self._file, self._column, group, self._window_rows[group], window)
-                _WINDOWS.put(self._key(group, passed), values)
+                passed, batch = _STREAMS.towards(self._file, (self._column,), group, self._window_rows[group], window)
+                values = _WINDOWS.put(self._key(group, passed), batch.column(0))
                 if passed == window:
                     break
         return values

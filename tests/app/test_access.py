@@ -1,13 +1,17 @@
 from http.client import HTTPConnection
 
+import anyio
 import pytest
+from streamlit import net_util
+from streamlit.web.server.starlette.starlette_websocket import _is_origin_allowed
 
 from episode_browser import DatasetError, launch, library
+from episode_browser.access import HostCheck
 from episode_browser.links import Address
 from episode_browser.loaders import Policy
 from episode_browser.settings import LAUNCH
 
-from ..support import atari
+from ..support import atari, rlds
 from ..support.remote import restart
 from ..support.server import PROJECT, running, streamlit_run
 
@@ -49,7 +53,10 @@ def test_a_source_inside_a_dataset_starts_on_its_own_subset(tmp_path):
     with running(tmp_path / "atari-qbert") as url:
         connection = HTTPConnection(url.removeprefix("http://"))
         connection.request("GET", "/")
-        assert connection.getresponse().getheader("location") == f"/episode?source={tmp_path}&subset=atari-qbert"
+        assert (
+            connection.getresponse().getheader("location")
+            == f"/episode?source={tmp_path}&subset=atari-qbert&split=train"
+        )
 
 
 @pytest.fixture
@@ -94,3 +101,35 @@ def test_options_that_cannot_be_meant(originals, v2):
         launch.read_roots([str(v2 / "absent")])
     with pytest.raises(DatasetError, match="no host, address or bucket"):
         launch.prepare(None, Policy(allowed=("*",)))
+
+
+def test_a_shared_version_folder_is_called_by_its_dataset(share, tmp_path):
+    share(str(rlds.write_robot(tmp_path / "kitchen/0.0.1")))
+    link = LAUNCH.start
+    assert link.source == "root://robot-kitchen-0.0.1"
+    assert Address.of(library.dataset_at(Address("root://0.0.1"))) == link
+    share(str(rlds.write_robot(tmp_path / "garden/0.0.1")))
+    restart()
+    with pytest.raises(DatasetError, match="no root named 'robot-kitchen"):
+        library.dataset_at(link)
+
+
+@pytest.mark.parametrize(
+    ("origin", "is_let_in"),
+    [("http://localhost:8501", True), ("http://127.0.0.1:3000", True), ("https://other.test", False), ("null", False)],
+)
+def test_a_foreign_page_is_refused_before_streamlit_looks_up_our_address(monkeypatch, origin, is_let_in):
+    lookups = []
+    for name in "get_external_ip", "get_internal_ip":
+        monkeypatch.setattr(net_util, name, lambda: lookups.append(origin))
+
+    async def streamlit(scope, receive, send):
+        is_allowed = _is_origin_allowed(origin, "localhost:8501")
+        await send({"type": "websocket.accept" if is_allowed else "websocket.close"})
+
+    async def send(message):
+        answers.append(message["type"])
+
+    answers, headers = [], [(b"host", b"localhost:8501"), (b"origin", origin.encode())]
+    anyio.run(HostCheck(streamlit), {"type": "websocket", "headers": headers}, None, send)
+    assert (answers, lookups) == (["websocket.accept" if is_let_in else "websocket.close"], [])

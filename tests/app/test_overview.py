@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from episode_browser import library
+from episode_browser.settings import LAUNCH
 
 from ..support import atari
 from ..support import lerobot as make
@@ -108,3 +109,48 @@ def test_a_file_mended_after_the_scan_does_not_keep_its_findings(arms, tmp_path)
     assert CLIENT.get(f"{page.player(3)}/findings").json()["findings"] == []
     page.wait()
     assert page.ids(finding="any") == [5]
+
+
+def test_a_visitor_stops_only_a_scan_of_their_own(hub, tmp_path, monkeypatch):
+    hub.push("org/arms", write_arms(tmp_path / "many", 8, ()))
+    page, release = Page("org/arms"), threading.Event()
+    monkeypatch.setattr(LAUNCH, "may_review", False)
+    hub.storage.fail("parquet", lambda _, reply: (release.wait(20), reply)[1])
+
+    def steer(action, tab):
+        return CLIENT.post(f"{page.url}/scan", json={"do": action, "tab": tab}).status_code
+
+    assert steer("frames", "first") == 200
+    assert [steer(action, tab) for action in ("stop", "rows", "again") for tab in ("second", None)] == [403] * 6
+    assert page.get("progress")["isRunning"]
+    assert steer("stop", "first") == 200
+    release.set()
+    assert not page.wait()["isRunning"]
+
+
+def test_every_count_opens_the_episodes_that_it_counts(arms):
+    tasks = [{"task_index": 0, "task": "Pick up"}, {"task_index": 1, "task": "Pick up the cube"}]
+    make.write_lines(arms / "meta/tasks.jsonl", tasks)
+    for episode in 0, 1:
+        make.put_column(make.v2_rows(arms, episode), "score", [np.nan] * (120 + episode))
+    (page := Page(arms)).scan()
+    overview = page.get("overview")
+    assert (overview["checks"]["broken"], page.ids(finding="error")) == (1, [3])
+    assert (overview["checks"]["doubtful"], page.ids(finding="warning")) == (1, [5])
+    assert (dict(overview["about"]["tasks"])["Pick up"], page.ids(exact_task="Pick up")) == (4, [0, 2, 4, 6])
+    groups = [group for group in overview["checks"]["groups"] if group["findings"][0]["check"] == "non-finite"]
+    assert [(group["episodes"], page.ids(finding=group["filter"])) for group in groups] == [(1, [3]), (2, [0, 1])]
+
+
+def test_an_error_that_all_episodes_share_breaks_them_all(v2):
+    shutil.rmtree(v2 / "videos")
+    (page := Page(v2)).scan()
+    assert (page.get("overview")["checks"]["broken"], page.ids(finding="error")) == (5, [0, 1, 2, 3, 4])
+    assert page.ids(finding="none") == []
+    assert {row["findings"][0]["check"] for row in page.get("episodes")["rows"]} == {"unreadable"}
+
+
+def test_action_ids_have_no_heat_map(tmp_path):
+    (page := Page(atari.write_shards(tmp_path / "pong", atari.jat_table([20, 30, 40]), count=1))).scan()
+    assert page.survey.tally.distributions["action"].moments.squares > 0
+    assert page.get("overview")["heatMap"] is None

@@ -3,11 +3,14 @@
 import csv
 import io
 import json
+import os
 import shlex
 import shutil
 import signal
 import sqlite3
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -163,10 +166,30 @@ def test_lerobot_commands_are_quoted_and_never_overwrite(v3, hub):
         "--operation.type": "delete_episodes",
         "--operation.episode_indices": "[2,3]",
     }
-    commit = hub.push("org/name", folder)
-    on_hub = open_dataset("org/name")
-    assert f"--dataset.repo_id=org/name --dataset.revision={commit}" in on_hub.training_commands([0], [])[0].text
-    assert (len(on_hub.training_commands([0], [])), on_hub.training_commands([], [0])) == (2, [])
+
+
+@pytest.mark.parametrize("inner", ["", "/sets/cubes"])
+def test_commands_for_the_hub_work_on_a_copy_of_the_reviewed_commit(hub, tmp_path, inner):
+    make.write_v3(Path(f"{tmp_path}/reviewed{inner}"))
+    commit = hub.push("org/name", tmp_path / "reviewed")
+    reviewed = open_dataset(f"hf://datasets/org/name{inner}")
+    make.write_v3(Path(f"{tmp_path}/later{inner}"), [7, 8])
+    hub.push("org/name", tmp_path / "later")
+    fetch, train, load, delete = (command.text for command in reviewed.training_commands([0, 1], [2, 3, 4]))
+    tools = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}", "HF_HUB_DISABLE_UPDATE_CHECK": "1"}
+    subprocess.run(["sh", "-c", fetch], cwd=tmp_path, env=os.environ | tools, check=True, capture_output=True)
+    root = eval(load, {"LeRobotDataset": dict})["root"]
+    assert open_dataset(tmp_path / root).listed_lengths() == list(make.LENGTHS)
+    assert f"--dataset.root={root} --dataset.revision={commit} " in train
+    assert f"--root {root} --new_root {root}_filtered " in delete
+    assert reviewed.training_commands([], [0]) == []
+
+
+def test_commands_offer_only_what_the_dataset_can_do(v2, v3):
+    assert [command.title for command in open_dataset(v2).training_commands([0], [1])] == ["Load them in Python"]
+    assert "stats.json" not in str(open_dataset(v3).training_commands([0], [1]))
+    (v3 / "meta/stats.json").write_text("{}")
+    assert "meta/stats.json" in open_dataset(v3).training_commands([0], [1])[0].caution
 
 
 def test_only_the_apps_own_pages_and_permitted_visitors_change_reviews(originals, monkeypatch):

@@ -29,7 +29,7 @@ def test_sound_recordings_raise_nothing_and_every_check_of_them_ran(seed):
     _, verdict = check(Recordings([arm(seed + offset) for offset in range(8)]))
     assert [finding for finding in verdict.findings if finding.severity != "note"] == []
     not_run = {name for name, count in verdict.checked.items() if not count}
-    assert not_run == {"checksum", "pointer", "statistics", "black-camera", "frozen-camera"}
+    assert not_run == {"checksum", "pointer", "statistics", "shape", "black-camera", "frozen-camera"}
 
 
 @pytest.mark.parametrize("value", [np.nan, np.inf])
@@ -236,3 +236,48 @@ def test_every_check_and_threshold_is_documented():
     assert re.findall(r"^\| `([a-z-]+)` \| (error|warning|note) \|", manual, re.M) == [
         (n, c.severity) for n, c in CHECKS.items()
     ]
+
+
+@pytest.mark.parametrize("rest", [0, 60])
+@pytest.mark.parametrize("ramp", [[14.1, 19.3, 25.2, 31.7], [0, 6.28, 9.5, 10], [20, 26.28, 26.28, 26.28]])
+def test_a_quick_move_in_degrees_is_no_wrap(arms, ramp, rest):
+    steps = len(arms[2]["state"])
+    joint = np.concatenate([np.full(90, ramp[0]), ramp, np.full(steps - 94, ramp[-1])]) + rest
+    arms[2]["more"] = {"lift": Signal(joint + np.random.default_rng(0).normal(0, 0.01, steps), Role.STATE)}
+    assert [hit for hit in found(arms) if hit[0] == "wrap"] == []
+
+
+@pytest.mark.parametrize(("before", "after", "wraps"), [(99.5, -99.5, 1), (170, -30, 0), (2000, 2360, 0)])
+def test_a_wrap_fits_the_unit_that_the_values_imply(arms, before, after, wraps):
+    steps = np.arange(len(arms[2]["state"]))
+    arms[2]["more"] = {"lift": Signal(np.where(steps < 90, before, after) + 0.2 * np.sin(steps / 9), Role.STATE)}
+    assert [hit for hit in found(arms) if hit[0] == "wrap"] == [("wrap", 20, 90)] * wraps
+
+
+@pytest.mark.parametrize(("size", "kind"), [(2 * np.pi, "wrap"), (3, "jump")])
+def test_one_movement_is_one_finding_however_often_it_is_stored(arms, size, kind):
+    arms[4]["action"][80:, 1] += size
+    arms[4]["state"][81:, 1] += size
+    for recording in arms:
+        recording["more"] = {
+            f"{name}.joints": Signal(recording[name][:, :3], Role(name)) for name in ("action", "state")
+        }
+    findings = [finding for finding in check(Recordings(arms))[1].findings if finding.check == kind]
+    assert [(finding.episode, finding.step, finding.field) for finding in findings] == [(40, 80, "action")]
+    assert findings[0].message.endswith("The same is in action.joints, state, state.joints.")
+
+
+def test_each_dimension_is_blamed_for_its_own_missing_steps(arms):
+    arms[1]["state"][10, 0] = arms[1]["state"][50:57, 2] = np.nan
+    assert [finding.message for finding in check(Recordings(arms))[1].findings if finding.check == "non-finite"] == [
+        "state[shoulder] is NaN, infinite or missing at step 10. So is 1 more dimension, in 8 steps altogether."
+    ]
+
+
+def test_a_message_shows_the_digits_that_differ(arms):
+    for recording in arms:
+        recording["state"] = recording["state"].astype(float) + 2_000_000
+    arms[3]["state"][70:, 0] += 3
+    message = next(finding.message for finding in check(Recordings(arms))[1].findings if finding.check == "jump")
+    before, after = map(float, re.search(r"from (\S+) to (\S+) at", message).groups())
+    assert (before, after) == pytest.approx(tuple(arms[3]["state"][69:71, 0]), abs=0.005)

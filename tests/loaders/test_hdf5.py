@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from episode_browser import DatasetError, open_dataset
+from episode_browser.checks import content_digest
 from loaders import Role
 
 from ..support import hdf5 as make
@@ -254,3 +255,67 @@ def test_a_replaced_file_is_not_read_with_the_old_index(tmp_path):
     make.write_d4rl(path, terminals=np.arange(21) == 2, extra=np.ones(21))
     with pytest.raises(DatasetError, match="changed after it was opened"):
         dataset[1]
+
+
+def test_d3rlpy_ends_its_episodes_with_a_flag_of_its_own(tmp_path):
+    ends = np.isin(np.arange(21), [5, 12, 20]).astype("f4")
+    arrays = {"terminals": np.zeros(21, "f4"), "timeouts": None, "episode_terminals": ends, "scale": np.ones(3)}
+    dataset = open_dataset(make.write_d4rl(tmp_path / "pendulum.h5", **arrays))
+    assert (dataset.listed_lengths(), dataset.notes, dataset.warnings, dataset[2].warnings) == ([6, 7, 8], [], [], [])
+    assert said(open_dataset(make.write_d4rl(tmp_path / "cut.h5", rewards=np.ones(9))).warnings, "rewards does not")
+
+
+def robomimic_with(path, rows_of, demos=(24, 34)):
+    """Demonstrations of 30 and 40 steps, with further arrays of `rows_of(steps)` rows by name."""
+    make.write_robomimic(path, demos)
+    with h5py.File(path, "a") as file:
+        for demo in file["data"].values():
+            for name, rows in rows_of(len(demo["actions"])).items():
+                demo.pop(name, None)
+                demo[name] = np.arange(2.0 * rows).reshape(rows, 2)
+    return open_dataset(path)
+
+
+def test_arrays_with_a_length_of_their_own_are_metadata(tmp_path):
+    def rows_of(steps):
+        return {"initial_state/pose": 1, "user_info/dpos": 2 * steps + 5, "commands": steps - 2, "obs/force": 5 * steps}
+
+    dataset = robomimic_with(tmp_path / "demo.hdf5", rows_of)
+    kinds = {field.name: field.kind for field in dataset.schema}
+    for episode in dataset:
+        assert (sorted(episode.signals), episode.warnings) == (["actions", "obs/eef_pos", "rewards"], [])
+        for name, rows in rows_of(len(episode)).items():
+            assert (episode.metadata[name].shape, kinds[name], name in episode.extras) == ((rows, 2), "metadata", False)
+
+
+def test_a_last_observation_is_no_fault(tmp_path):
+    episode = robomimic_with(tmp_path / "demo.hdf5", lambda steps: {"states": steps + 1})[0]
+    assert (len(episode.signals["states"]), episode.metadata["final/states"].tolist()) == (30, [60, 61])
+    assert episode.warnings == []
+
+
+@pytest.mark.parametrize(("rows", "is_shown"), [(12, False), (29, False), (31, True), (90, False)])
+def test_an_array_that_is_one_a_step_elsewhere_is_faulty(tmp_path, rows, is_shown):
+    episode = robomimic_with(tmp_path / "demo.hdf5", lambda steps: {"obs/force": rows if steps == 30 else steps})[0]
+    assert [(warning.kind, f"obs/force has {rows} rows" in warning) for warning in episode.warnings] == [
+        ("length-mismatch", True)
+    ]
+    assert ("obs/force" in episode.signals) == is_shown
+
+
+def test_with_no_other_episode_an_odd_length_is_called_unknown(tmp_path):
+    episode = robomimic_with(tmp_path / "demo.hdf5", lambda _: {"obs/lidar": 6}, [24])[0]
+    assert said(episode.warnings, "obs/lidar has 6 rows for 30 steps", "own clock, or has lost rows")
+
+
+def test_setting_an_array_aside_keeps_the_digest_of_stored_reviews(tmp_path):
+    dataset = robomimic_with(tmp_path / "demo.hdf5", lambda steps: {"user_info/dpos": 2 * steps, "initial_state/a": 1})
+    assert content_digest(dataset[0]) == 300288769170501325  # as commit 4f873d6 gives it
+
+
+@pytest.mark.parametrize(("stored", "outcome"), [(True, True), (np.uint8(0), False), ("False", False), ("3/4", None)])
+def test_the_success_attribute_is_the_outcome(tmp_path, stored, outcome):
+    path = make.write_robomimic(tmp_path / "demo.hdf5")
+    with h5py.File(path, "a") as file:
+        file["data/demo_1"].attrs["success"] = stored
+    assert [episode.success for episode in open_dataset(path)] == [None, outcome, None, None]

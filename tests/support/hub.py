@@ -48,11 +48,15 @@ class Storage(Server):
     def answer(self, request):
         if request.query.get("Signature") != self.signature:
             return Reply(403)
+        if request.query.get("Range") not in (None, request.headers.get("range")):  # it was signed for one range
+            return Reply(403)
         return file_reply(request, Path(request.path), ranges=self.ranges)
 
 
 class Hub(Server):
     page_size = 1000
+    quota = None
+    """The requests that are left in this window of the rate limit."""
 
     def __init__(self, latency=0):
         super().__init__(latency=latency)
@@ -82,6 +86,13 @@ class Hub(Server):
         self.storage.log.clear()
 
     def answer(self, request):
+        if self.quota is not None and self.quota <= 0:
+            limit = {
+                "RateLimit": '"resolvers";r=0;t=287',
+                "RateLimit-Policy": '"fixed window";"resolvers";q=3000;w=300',
+            }
+            return json_reply({"error": "Too Many Requests"}, 429, **limit)
+        self.quota = self.quota and self.quota - 1
         verbs = "revision|tree|paths-info|resolve"
         route = rf"/(?:api/(resolve-cache/)?)?datasets/([^/]+/[^/]+)(?:/({verbs}))?(?:/([^/]+))?/?(.*)"
         if not (match := re.fullmatch(route, urlsplit(request.target).path)):
@@ -115,6 +126,8 @@ class Hub(Server):
             return json_reply({}, 401, **{"X-Error-Message": "Invalid credentials in Authorization header"})
         if repository is None or (repository.access == "private" and not token):
             return _error(404 if token else 401, "RepoNotFound")
+        if is_download and repository.access == "unpaid":
+            return json_reply({}, 402, **{"X-Error-Message": "Private storage limit reached"})
         if is_download and (repository.access == "closed" or (repository.access == "gated" and not token)):
             return _error(403 if token else 401, "GatedRepo")
         return None
@@ -136,6 +149,7 @@ class Hub(Server):
             reply = _error(404, "EntryNotFound")
         elif file.suffix not in IN_GIT:
             signed = f"http://localhost:{urlsplit(self.storage.url).port}{quote(str(file))}?Signature={self.storage.signature}"
+            signed += f"&Range={quote(request.headers['range'])}" if "range" in request.headers else ""
             reply = Reply(
                 302, {"Location": signed, "X-Linked-Size": file.stat().st_size, "X-Linked-Etag": f'"{oid(file)}"'}
             )
@@ -157,8 +171,22 @@ def _item(root, path):
     return item | {"lfs": {"oid": oid(path), "size": item["size"], "pointerSize": 130}}
 
 
+class Mirror(Server):
+    """Sends every request on to another host, for good."""
+
+    def __init__(self, target):
+        super().__init__()
+        self.target = target
+
+    def answer(self, request):
+        return Reply(308, {"Location": self.target + request.target})
+
+
 class GoogleStorage(Server):
-    """Each folder in `folder` is a bucket. Those named private-* need the token; unlisted-* cannot be listed."""
+    """Each folder in `folder` is a bucket. Those named private-* need the token; unlisted-* cannot be listed.
+
+    Those named paid-* charge their readers.
+    """
 
     page_size = 1000
 
@@ -167,6 +195,9 @@ class GoogleStorage(Server):
         bucket, path = (api[2], api[3]) if api else (*request.path[1:].split("/", 1), "")[:2]
         if not (self.folder / bucket).is_dir():
             return json_reply({"error": {"code": 404}}, 404)
+        if bucket.startswith("paid-"):
+            message = "Bucket is a requester pays bucket but no user project provided."
+            return json_reply({"error": {"code": 400, "message": message}}, 400)
         is_listing = api and not path
         is_closed = bucket.startswith("private-") or (is_listing and bucket.startswith("unlisted-"))
         if is_closed and request.headers.get("authorization") != f"Bearer {TOKEN}":

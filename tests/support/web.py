@@ -1,7 +1,9 @@
 """A loopback file server that counts what it sends, and fails when it is told to."""
 
 import re
+import select
 import socket
+import socketserver
 import threading
 import time
 from contextlib import suppress
@@ -169,3 +171,28 @@ def _chunks(reply, length):
         while chunk := file.read(min(length, 1 << 18)):
             length -= len(chunk)
             yield chunk
+
+
+class SocksProxy(socketserver.ThreadingTCPServer):
+    """A SOCKS 5 proxy that leads only to one loopback port."""
+
+    daemon_threads = True
+
+    def __init__(self, port):
+        super().__init__(("127.0.0.1", 0), _SocksHandler)
+        self.port, self.connections = port, 0
+        self.url = f"socks5://127.0.0.1:{self.server_address[1]}"
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+
+
+class _SocksHandler(socketserver.BaseRequestHandler):
+    def handle(self):
+        client = self.request
+        client.recv(256)
+        client.sendall(b"\5\0")  # no login
+        client.recv(256)
+        self.server.connections += 1
+        with socket.create_connection(("127.0.0.1", self.server.port)) as target, suppress(OSError):
+            client.sendall(b"\5\0\0\1" + bytes(6))
+            while (ready := select.select([client, target], [], [], 10)[0]) and (data := ready[0].recv(65_536)):
+                (target if ready[0] is client else client).sendall(data)

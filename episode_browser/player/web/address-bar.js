@@ -5,7 +5,7 @@ import { writeView } from "./view-link.js";
 
 /** @import { Manifest, State, View } from "./types.js" */
 
-export const DATASET_KEYS = ["source", "subset", "split", "revision"];
+export const DATASET_KEYS = ["source", "subset", "split", "revision", "version"];
 const EPISODE_KEYS = [...DATASET_KEYS, "episode"];
 export const FILTER_KEYS = ["task", "length", "success", "finding", "review", "sort"];
 const REOPEN_INTERVAL_MS = 3000;

@@ -9,13 +9,16 @@ from typing import Any
 from ...errors import RemoteError
 from ..base import FileInfo
 from ..policy import Policy
-from .google import endpoint
+from .google import endpoint, requester_pays
 from .retries import PATIENCE, PassingError
 from .store import MOST_LISTED, ChangedError, Listing, RefusedError, Store
 
 DRIVERS = {"s3": "s3fs", "gs": "gcsfs"}
 LOG_IN = {
-    "s3": "Check the path, and your credentials (AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY).",
+    "s3": (
+        "Check the path, and your credentials (AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY). "
+        "A requester-pays bucket answers the same: to be charged for reading it, set FSSPEC_S3_REQUESTER_PAYS=true."
+    ),
     "gs": "Check the path, and log in with `gcloud auth application-default login`.",
 }
 
@@ -74,6 +77,8 @@ class Bucket(Store):
             if kind == "NoCredentialsError" and not self._anonymous:
                 self._files, self._anonymous = None, True
                 raise PassingError("no credentials were found") from None
+            if self._scheme == "gs" and "requester pays" in str(error):  # gcsfs has no class for it
+                raise requester_pays(self.base) from None
             is_refusal = isinstance(error, PermissionError) or getattr(error, "code", None) in (401, 403)
             if is_refusal or "Forbidden" in str(error) or any(word in kind for word in ("Cred", "Token", "Profile")):
                 shared = "This server reads public buckets only, unless it is started with --use-cloud-credentials."

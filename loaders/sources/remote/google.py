@@ -7,7 +7,7 @@ import httpx2
 
 from ...errors import RemoteError, malformed_as_error
 from ..policy import Policy
-from .http import json_of, status_of
+from .http import json_of, start_of_body, status_of
 from .store import MOST_LISTED, Listing, RefusedError
 from .web import WebStore
 
@@ -16,6 +16,15 @@ def endpoint() -> str:
     """STORAGE_EMULATOR_HOST is the variable that Google's own clients and gcsfs read."""
     host = os.environ.get("STORAGE_EMULATOR_HOST") or "https://storage.googleapis.com"
     return (host if "://" in host else f"http://{host}").rstrip("/")
+
+
+def requester_pays(bucket: str) -> RemoteError:
+    remedy = "Copy it with `gcloud storage cp -r --billing-project PROJECT`, and open the copy."
+    return RemoteError(bucket, "this is a requester-pays bucket, which charges its readers", remedy)
+
+
+def _is_requester_pays(response: httpx2.Response) -> bool:
+    return response.status_code == 400 and "requester pays" in start_of_body(response).lower()
 
 
 class PublicBucket(WebStore):
@@ -30,6 +39,8 @@ class PublicBucket(WebStore):
         """If it is not, it is private, or public only file by file."""
         url = f"{self._objects}?{urlencode({'prefix': path, 'maxResults': 1, 'fields': 'kind'})}"
         with self._http.request(self.base, "GET", url) as response:
+            if _is_requester_pays(response):
+                raise requester_pays(self.base)
             if response.status_code in (400, 404):
                 raise RemoteError(self.base, "there is no such bucket", "Check its name.")
             return response.is_success
@@ -52,6 +63,8 @@ class PublicBucket(WebStore):
         raise self.too_many_files(path)
 
     def _refusal(self, path: str, response: httpx2.Response) -> RemoteError:
+        if _is_requester_pays(response):
+            return requester_pays(self.base)
         if response.status_code not in (401, 403):
             return super()._refusal(path, response)
         remedy = (

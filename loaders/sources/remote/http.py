@@ -1,18 +1,21 @@
 """HTTP with redirects followed by hand, so that each hop is checked and credentials stay with their own host."""
 
 import json
+import os
 import re
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from email.utils import parsedate_to_datetime
 from functools import cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any
 from urllib.parse import urljoin, urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 import httpx2
+from socksio import SOCKSError
 
 from ...cache import MB
 from ...errors import RemoteError, brief
@@ -23,6 +26,7 @@ MOST_REDIRECTS = 8
 MOST_JSON_BYTES = 32 * MB
 DRAINED_BYTES = 16_384  # reading a short answer to its end keeps the connection
 PASSING = (408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524)
+PROXY_VARIABLES = ("ALL_PROXY", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
 _CREATING = threading.Lock()
 
 
@@ -35,13 +39,31 @@ def _client() -> httpx2.Client:
     )
 
 
+def _client_for(name: str) -> httpx2.Client:
+    """The library's own words for a proxy setting may quote its password."""
+    try:
+        with _CREATING:
+            return _client()
+    except OSError as error:
+        variable = "SSL_CERT_FILE" if os.environ.get("SSL_CERT_FILE") else "SSL_CERT_DIR"
+        cause = f"the certificates that {variable} names cannot be read ({brief(error)})"
+        raise RemoteError(name, cause, f"Point {variable} at certificates in PEM form, or unset it.") from None
+    except (ImportError, ValueError, httpx2.InvalidURL):
+        variables = " or ".join(variable for variable in os.environ if variable.upper() in PROXY_VARIABLES)
+        cause = f"the proxy in {variables or 'the settings of the system'} cannot be used"
+        raise RemoteError(name, cause, "Write it as http://host:port or socks5://host:port, or unset it.") from None
+
+
 class Http:
-    def __init__(self, home: str, may_reach: Callable[[str], bool], credentials: Mapping[str, str]) -> None:
-        """`credentials` are headers for the origin of `home` alone."""
-        self._home, self._may_reach, self._credentials = origin_of(home), may_reach, credentials
+    def __init__(self, homes: Sequence[str], may_reach: Callable[[str], bool], credentials: Mapping[str, str]) -> None:
+        """`credentials` are headers for the origins of `homes` alone. Requests start at the first."""
+        self._home, self._may_reach, self._credentials = origin_of(homes[0]), may_reach, credentials
+        self._homes = set(map(origin_of, homes))
+        if self._home[0::2] == ("http", 80):  # a redirect to https on the same host
+            self._homes.add(("https", self._home[1], 443))
 
     def is_home(self, url: object) -> bool:
-        return origin_of(str(url)) == self._home
+        return origin_of(str(url)) in self._homes
 
     @contextmanager
     def request(
@@ -55,8 +77,7 @@ class Http:
         stay_home: bool = False,
     ) -> Iterator[httpx2.Response]:
         """The last answer, unread. With `stay_home`, a redirect to another host is that answer."""
-        with _CREATING:
-            client = _client()
+        client = _client_for(name)
         timeout = httpx2.Timeout(PATIENCE.silence_s, connect=PATIENCE.connect_s)
         host = "the server"
         try:
@@ -79,7 +100,10 @@ class Http:
             if "CERTIFICATE" in str(error).upper():
                 remedy = "If you trust its issuer, name that issuer's certificate in SSL_CERT_FILE."
                 raise RemoteError(name, f"the certificate of {host} is not trusted ({brief(error)})", remedy) from None
-            raise PassingError(f"{host} cannot be reached", is_silence=True) from None
+            through = " through the proxy" * (isinstance(error, httpx2.ProxyError) or _has_proxy(url))
+            raise PassingError(f"{host} cannot be reached{through}", is_silence=True) from None
+        except SOCKSError:
+            raise PassingError(f"the proxy on the way to {host} does not answer as SOCKS 5", is_silence=True) from None
         except (httpx2.NetworkError, httpx2.RemoteProtocolError, httpx2.DecodingError):
             raise PassingError(f"the connection to {host} was dropped") from None
         except (httpx2.HTTPError, httpx2.InvalidURL, ValueError):
@@ -97,6 +121,11 @@ class Http:
         return host
 
 
+def _has_proxy(url: str) -> bool:
+    parts = urlsplit(url)
+    return bool({parts.scheme, "all"} & set(getproxies())) and not proxy_bypass(parts.hostname or "")
+
+
 def _drain(response: httpx2.Response) -> None:
     length = whole(response.headers.get("content-length"))
     if response.request.method == "HEAD" or (length is not None and length <= DRAINED_BYTES):
@@ -112,13 +141,14 @@ def _raise_if_passing(host: str, response: httpx2.Response) -> None:
 
 
 def _asked_wait(headers: httpx2.Headers) -> float | None:
+    if used_up := re.search(r"\br\s*=\s*0\s*;\s*t\s*=\s*([0-9]{1,9})", headers.get("ratelimit", "")):
+        return int(used_up[1]) + 1  # the Hub's way to say it, in seconds that are rounded down
     text = headers.get("retry-after", "")
     if (seconds := whole(text)) is not None:
         return seconds
     with suppress(ValueError):
         return max(parsedate_to_datetime(text).timestamp() - time.time(), 0)
-    used_up = re.search(r"r=0\s*;\s*t=([0-9]{1,9})", headers.get("ratelimit", ""))  # the Hub's way to say it
-    return int(used_up[1]) if used_up else None
+    return None
 
 
 def whole(text: str | None) -> int | None:
@@ -127,6 +157,13 @@ def whole(text: str | None) -> int | None:
 
 def status_of(response: httpx2.Response) -> str:
     return f"{response.status_code} {httpx2.codes.get_reason_phrase(response.status_code)}".strip()
+
+
+def start_of_body(response: httpx2.Response) -> str:
+    """Of an error, which says there what it means."""
+    with suppress(httpx2.HTTPError, httpx2.StreamError):
+        return next(response.iter_text(DRAINED_BYTES), "")
+    return ""
 
 
 def json_of(response: httpx2.Response) -> Any:

@@ -13,7 +13,7 @@ from urllib.parse import quote, urljoin, urlsplit
 import httpx2
 from huggingface_hub import constants, get_token
 
-from ...errors import RemoteError, malformed_as_error
+from ...errors import RemoteError, brief, malformed_as_error
 from ..base import FileInfo
 from ..policy import Policy
 from .http import json_of, status_of, whole
@@ -22,6 +22,7 @@ from .store import MOST_LISTED, Listing, RefusedError
 from .web import WebStore
 
 COMMIT = re.compile(r"[0-9a-f]{40}")
+HUB_ORIGINS = ("https://huggingface.co", "https://hf.co")
 STORAGE_DOMAINS = (".hf.co", ".huggingface.co")
 
 
@@ -39,6 +40,7 @@ def credentials(policy: Policy) -> dict[str, str]:
 class HubStore(WebStore):
     can_list = True
     hides_missing_files = False
+    signs_for = "HEAD"
 
     def __init__(self, repository: str, commit: str | None, policy: Policy, login: Mapping[str, str]) -> None:
         """Without a commit it can only resolve a revision."""
@@ -46,6 +48,10 @@ class HubStore(WebStore):
         self.revision, self.scope = commit, f"{self.scope} {self._home}"
         self._repository, self._has_token = repository, bool(login)
         self._api = f"{self._home}/api/datasets/{repository}"
+        self._redirects_away = True
+
+    def _other_homes(self) -> tuple[str, ...]:
+        return HUB_ORIGINS  # a mirror may send its callers on to the Hub itself
 
     def may_read(self, path: str) -> bool:
         return True
@@ -79,7 +85,7 @@ class HubStore(WebStore):
                 return None
             if response.is_error:
                 raise self._refusal(path, response)
-        if response.is_redirect:
+        if response.is_redirect and "x-linked-size" in headers:  # else it is a mirror that has moved
             self._note_redirect(path, urljoin(str(response.url), headers["location"]))
         size = whole(headers.get("x-linked-size") or (None if response.is_redirect else headers.get("content-length")))
         content = (headers.get("x-linked-etag") or headers.get("etag", "")).removeprefix("W/").strip('"')
@@ -132,6 +138,13 @@ class HubStore(WebStore):
             log_in = "Check that your token may read it (`hf auth whoami`)."
         else:
             log_in = "Log in with `hf auth login`, or set HF_TOKEN."
+        if response.status_code == 402:
+            cause = f"the Hub wants payment for this ({brief(Exception(message or status_of(response)))})"
+            return RemoteError(self.base, cause, "A plan or quota has run out: its owner's, or your own account's.")
+        if self._has_token and response.status_code in (401, 403) and not self._http.is_home(response.url):
+            there = f"{response.url.scheme}://{response.url.netloc.decode()}"
+            cause = f"the request was redirected to {there}, which wants a login and is not given your token"
+            return RefusedError(self.base, cause, "If you trust it with the token, set HF_ENDPOINT to that address.")
         if code == "GatedRepo":
             remedy = f"Ask for access at {self._home}/datasets/{self._repository}. {log_in}"
             return RefusedError(self.base, "the dataset is gated", remedy)

@@ -1,5 +1,6 @@
 """Tries again, within bounds, after failures that may pass."""
 
+import logging
 import random
 import time
 from collections.abc import Callable
@@ -11,12 +12,17 @@ from ..activity import current_activity
 
 Result = TypeVar("Result")
 
+WORTH_SAYING_S = 5
+
 
 @dataclass
 class Patience:
     attempts: int = 4
     first_pause_s: float = 0.4
-    most_waiting_s: float = 90
+    most_waiting_s: float = 10
+    """For work that is not patient."""
+    longest_window_s: float = 330
+    """Of a rate limit that is sat out. The Hub's last five minutes."""
     connect_s: float = 8
     silence_s: float = 20
     rest_s: float = 5
@@ -43,33 +49,41 @@ class Line:
 
     def __init__(self) -> None:
         self._last_failure = PassingError("")
-        self._resting_until = self._limited_until = 0.0
+        self._resting_until = self._limited_until = self._announced_until = 0.0
 
     def persist(self, name: str, attempt: Callable[[], Result], *, once: bool = False) -> Result:
-        now, activity = time.monotonic(), current_activity()
+        now = time.monotonic()
         if now < self._resting_until:
             raise _give_up(name, self._last_failure)
-        failure, tries, waited = None, 0, 0.0
+        failure, tries = None, 0
         if now < self._limited_until:  # asking sooner than the server said would prolong the limit
             failure = PassingError(self._last_failure.reason, wait_s=self._limited_until - now)
         while True:
             if failure:
-                pause = max(failure.wait_s or 0, PATIENCE.first_pause_s * 2 ** (tries - 1) * random.uniform(1, 1.3))
-                waited += pause
-                if once or tries >= PATIENCE.attempts or waited > PATIENCE.most_waiting_s:
+                if once or tries >= PATIENCE.attempts or (failure.wait_s or 0) > _longest_wait():
                     if failure.is_silence:
                         self._resting_until = time.monotonic() + PATIENCE.rest_s
                     raise _give_up(name, failure) from None
-                activity.delay = f"{failure.reason[0].upper()}{failure.reason[1:]}. Trying again in {pause:.0f} s."
-                time.sleep(pause)
-                activity.delay = ""
+                self._pause(failure, PATIENCE.first_pause_s * 2 ** (tries - 1) * random.uniform(1, 1.3))
             try:
                 return attempt()
             except PassingError as error:
                 failure = self._last_failure = error
                 tries += 1
                 if error.wait_s:
-                    self._limited_until = time.monotonic() + min(error.wait_s, 600)
+                    self._limited_until = time.monotonic() + min(error.wait_s, 2 * PATIENCE.longest_window_s)
+
+    def _pause(self, failure: PassingError, least_s: float) -> None:
+        pause, activity = max(failure.wait_s or 0, least_s), current_activity()
+        activity.note_wait(failure.reason, pause)
+        if pause > WORTH_SAYING_S and time.monotonic() > self._announced_until:
+            self._announced_until = time.monotonic() + pause - 1
+            logging.getLogger("episode_browser").warning(activity.delay)  # on standard error, unless logging is set up
+        time.sleep(pause)
+
+
+def _longest_wait() -> float:
+    return PATIENCE.longest_window_s if current_activity().is_patient else PATIENCE.most_waiting_s
 
 
 def _give_up(name: str, failure: PassingError) -> UnavailableError:

@@ -5,7 +5,7 @@ import secrets
 import threading
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager
-from urllib.parse import quote
+from urllib.parse import quote, urljoin
 
 import httpx2
 from cachetools import TTLCache
@@ -17,7 +17,7 @@ from .http import Http, status_of, whole
 from .retries import PassingError
 from .store import ChangedError, Listing, RangeIgnoredError, RefusedError, Store
 
-EXPIRED = (400, 401, 403, 404, 410)
+EXPIRED = (400, 401, 403, 404, 410, 416)
 REDIRECT_KEPT_S = 600
 THIS_RUN = secrets.token_hex(8)
 
@@ -25,13 +25,20 @@ THIS_RUN = secrets.token_hex(8)
 class WebStore(Store):
     can_list = False
     hides_missing_files = True
+    signs_for = "GET"
+    """The method whose redirect gives an address for downloading."""
 
     def __init__(self, base: str, policy: Policy, home: str = "", credentials: Mapping[str, str] | None = None) -> None:
         super().__init__(base, policy, signed_in=bool(credentials))
         self._home = home or base
-        self._http = Http(self._home, self._may_reach, credentials or {})
+        self._http = Http([self._home, *self._other_homes()], self._may_reach, credentials or {})
         self._redirects: TTLCache[str, str] = TTLCache(2048, REDIRECT_KEPT_S)
+        self._redirects_away = False
         self._lock = threading.Lock()
+
+    def _other_homes(self) -> tuple[str, ...]:
+        """Origins that are trusted with the same credentials."""
+        return ()
 
     def _may_reach(self, url: str) -> bool:
         return self.policy.allows_address(url)
@@ -79,7 +86,7 @@ class WebStore(Store):
         return _size(response) in (info.size, None) and self._version(response.headers) == info.version
 
     def read(self, path: str, info: FileInfo, span: range) -> Generator[bytes, None, None]:
-        with self._get(path, {"Range": f"bytes={span.start}-{span.stop - 1}"}) as response:
+        with self._get(path, span, is_whole=len(span) == info.size) as response:
             if response.status_code in (404, 410, 416):
                 raise ChangedError(self.name(path))
             if response.status_code not in (200, 206):
@@ -99,28 +106,46 @@ class WebStore(Store):
             yield from response.iter_raw()
 
     @contextmanager
-    def _get(self, path: str, headers: Mapping[str, str]) -> Iterator[httpx2.Response]:
-        """Goes straight to where the file was last redirected, until that address expires."""
+    def _get(self, path: str, span: range, *, is_whole: bool) -> Iterator[httpx2.Response]:
+        """Goes straight to where the file is redirected, until that address expires.
+
+        An address that was signed for a ranged request may hold for that range alone, so none such is kept.
+        """
+        name, own, headers = self.name(path), self._url(path), {"Range": f"bytes={span.start}-{span.stop - 1}"}
         with self._lock:
             known = self._redirects.get(path)
-        if known:
-            with self._http.request(self.name(path), "GET", known, headers) as response:
+        url = known or (self._find_redirect(path) if self._redirects_away and not is_whole else own)
+        if url != own:
+            with self._http.request(name, "GET", url, headers) as response:
                 if response.status_code not in EXPIRED:
                     yield response
                     return
-        with self._http.request(self.name(path), "GET", self._url(path), headers) as response:
-            if not self._http.is_home(response.url) and response.status_code in (400, 403, 410):
-                raise PassingError(f"{response.url.host} refused the address it was given ({status_of(response)})")
-            self._note_redirect(path, str(response.url) if response.is_success else None)
+            # One that fails when it is new will never serve, so the file's own address is used for a while.
+            self._note_redirect(path, None if known else own)
+        with self._http.request(name, "GET", own, headers) as response:
+            if not self._http.is_home(response.url):
+                self._redirects_away = True
+                if response.status_code in (400, 403, 410):
+                    raise PassingError(f"{response.url.host} refused the address it was given ({status_of(response)})")
             yield response
+
+    def _find_redirect(self, path: str) -> str:
+        """Where a request without a range is sent; the file's own address if that is not to another host."""
+        with self._http.request(self.name(path), self.signs_for, self._url(path), stay_home=True) as response:
+            url = urljoin(str(response.url), response.headers["location"]) if response.has_redirect_location else None
+        self._note_redirect(path, url or self._url(path))
+        return url or self._url(path)
 
     def _note_redirect(self, path: str, url: str | None) -> None:
         with self._lock:
             self._redirects.pop(path, None)
-            if url and not self._http.is_home(url):
+            if url:
                 self._redirects[path] = url
 
     def _refusal(self, path: str, response: httpx2.Response) -> RemoteError:
+        if response.status_code == 402:
+            cause = f"the server wants payment for this ({status_of(response)})"
+            return RemoteError(self.name(path), cause, "Ask whoever hosts the dataset; a quota may be used up.")
         if response.status_code in (401, 403):
             remedy = "Check the address. A folder that needs a login has to be mounted or downloaded."
             return RefusedError(self.name(path), f"the server refuses access ({status_of(response)})", remedy)

@@ -1,0 +1,44 @@
+"""Episodes that share a large row group, which can only be read from its start.
+
+The rows that are passed on the way are kept, and the read stays open, so going through all episodes decodes it once.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from ..cache import MB, ByteCache
+from ..signals import Array
+from .files import TableFile, select_rows
+from .streams import Streams
+
+LARGEST_BATCH_BYTES = 8 * MB
+
+_BATCHES: ByteCache[pa.RecordBatch] = ByteCache(256 * MB, lambda batch: int(batch.get_total_buffer_size()))
+_STREAMS = Streams(4)
+
+
+def take_among_others(file: TableFile, rows: Array, columns: Sequence[str]) -> pa.Table:
+    """As `file.take`."""
+    group = int(file.group_of(rows[0]))
+    start, stop = file.group_starts[group : group + 2].tolist()
+    if rows[-1] >= stop or 4 * len(rows) > stop - start or not columns:
+        return file.take(rows, columns)
+    size = file.safe_batch(group, columns, len(rows))
+    if size * file.bytes_per_row(group, columns) > LARGEST_BATCH_BYTES:
+        size = max(int(LARGEST_BATCH_BYTES / file.bytes_per_row(group, columns)), 1)
+    numbers, offsets = np.divmod(rows - start, size)
+    parts = [
+        select_rows(_batch(file, tuple(columns), group, size, number), offsets[numbers == number])
+        for number in sorted(set(numbers.tolist()))
+    ]
+    return pa.Table.from_batches(parts)
+
+
+def _batch(file: TableFile, columns: tuple[str, ...], group: int, size: int, wanted: int) -> pa.RecordBatch:
+    batch, number = _BATCHES.get((file.identity, columns, group, wanted)), -1
+    while batch is None or 0 <= number < wanted:
+        number, batch = _STREAMS.towards(file, columns, group, size, wanted)
+        _BATCHES.put((file.identity, columns, group, number), batch)
+    return batch
