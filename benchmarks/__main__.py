@@ -33,6 +33,7 @@ BENCHMARKS = {
         load.distant_viewers,
         scan.scan,
         scan.table,
+        scan.layouts,
         memory.memory,
         remote.remote,
     )

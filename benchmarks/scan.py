@@ -2,21 +2,26 @@
 
 import gc
 import os
+import statistics
+import sys
 import time
+import timeit
 import tracemalloc
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from episode_browser import Dataset, library, open_dataset
 from episode_browser.checks import Tally, examine, judge
 from episode_browser.links import Address
 from episode_browser.overview import Selection, state, survey_of
-from tests.support import lerobot
+from tests.support import hdf5, lerobot
 
-from .figures import Row, duration, size
+from .figures import COMPARISON, Comparison, Row, duration, size
 from .processes import in_new_process, peak_from_now
 from .workshop import Workshop
 
@@ -85,3 +90,44 @@ def _time_the_table(folder: Path) -> list[Row]:
         assert state.page_of_episodes(survey, selection, 1)["matching"]
         rows.append((name, duration(time.perf_counter() - started)))
     return rows
+
+
+def layouts(shop: Workshop) -> Iterator[Row]:
+    """Ways of storing a dataset that must not cost much more than the usual one."""
+    yield COMPARISON
+    folders = [shop.made(f"rows-{name}", partial(_write_rows, is_one_group=name == "one")) for name in ("one", "many")]
+    seconds: list[list[float]] = [[], []]
+    for _ in range(5):
+        for folder, own in zip(folders, seconds, strict=True):
+            before = sum(os.times()[2:4])
+            shop.peers.run([sys.executable, "-m", "episode_browser", "check", folder, "--json"], allowed_exits=(0, 1))
+            own.append(sum(os.times()[2:4]) - before)
+    one, many = map(statistics.median, seconds)
+    yield Comparison("Processor time to `check` 1,000 episodes in one row group", one, "A group each", many).share(1.3)
+    many, few = (
+        in_new_process(_time_a_poll, shop.made(f"aloha-{count}", partial(_write_files, count=count)))
+        for count in (20_000, 2000)
+    )
+    yield Comparison("Asking whether 20,000 ALOHA files have changed", many, "2,000", few).share(2)
+
+
+def _write_rows(folder: Path, *, is_one_group: bool) -> None:
+    lerobot.write_v3(folder, [220] * 1000, cameras=(), per_file={"data": 1000})
+    path, random = lerobot.v3_rows(folder, 0), np.random.default_rng(0)
+    for name in "action", "observation.state":
+        values = np.cumsum(random.standard_normal((220_000, 26), np.float32), axis=0)
+        lerobot.put_column(path, name, pa.FixedSizeListArray.from_arrays(values.ravel(), 26))
+        lerobot.edit_feature(folder, name, shape=[26], names=None)
+    pq.write_table(pq.read_table(path), path, row_group_size=10**6 if is_one_group else 220)
+
+
+def _write_files(folder: Path, *, count: int) -> None:
+    first = hdf5.write_aloha(folder, [0]) / "episode_0.hdf5"
+    for number in range(1, count):
+        (folder / f"episode_{number}.hdf5").hardlink_to(first)
+    time.sleep(3)  # a folder that has just changed is listed again
+
+
+def _time_a_poll(folder: Path) -> float:
+    library.dataset_at(address := Address(str(folder)))
+    return statistics.median(timeit.repeat(lambda: library.dataset_at(address), number=1, repeat=21))

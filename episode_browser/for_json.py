@@ -3,9 +3,26 @@
 import math
 from typing import Any
 
+import numpy as np
+
+from .loaders import Array
+
 Json = dict[str, Any]
+FLOAT64_BITS = 53
 
 
 def number(value: float) -> float | None:
     """JSON has no NaN."""
     return float(value) if math.isfinite(value) else None
+
+
+def precision_of(dtype: np.dtype[Any]) -> int:
+    """The bits that a stored number has, as far as a float64 keeps them."""
+    return min(int(np.finfo(dtype).nmant) + 1, FLOAT64_BITS) if dtype.kind == "f" else FLOAT64_BITS
+
+
+def is_wide(values: Array) -> bool:
+    """Whether these are whole numbers of which a float64 would lose digits."""
+    if values.dtype.kind not in "iu" or values.dtype.itemsize < 8 or not values.size:
+        return False
+    return max(int(values.max()), -int(values.min())) >= 1 << FLOAT64_BITS

@@ -42,12 +42,26 @@ class Address:
         return f"episode?{urlencode(self.query(episode, step), safe='/:')}"
 
 
-def pasted_link(text: str) -> dict[str, str] | None:
-    """The parameters of a link to this app on any server, so that a colleague's link can be opened here."""
-    page, _, query = text.strip().partition("?")
-    parameters = dict(parse_qsl(query, keep_blank_values=True))
-    is_ours = page.startswith(("http://", "https://")) and page.endswith(("/episode", "/dataset"))
-    return parameters if is_ours and parameters.get("source") else None
+@dataclass(frozen=True)
+class PastedLink:
+    """A link to this app on any server, so that a colleague's link can be opened here."""
+
+    page: str
+    address: Address
+    view: list[tuple[str, str]]
+    """Its other parameters, some of which may repeat."""
+
+    @classmethod
+    def parse(cls, text: str) -> Self | None:
+        place, _, query = text.strip().partition("#")[0].partition("?")
+        parameters, page = parse_qsl(query, keep_blank_values=True), place.rstrip("/").rpartition("/")[2]
+        address = Address.from_query(dict(parameters))
+        if not (address and place.startswith(("http://", "https://")) and page in ("episode", "dataset")):
+            return None
+        return cls(page, address, [(name, value) for name, value in parameters if name not in asdict(address)])
+
+    def leading_to(self, address: Address) -> str:
+        return f"{self.page}?{urlencode([*address.query().items(), *self.view], safe='/:')}"
 
 
 def identity(query: Mapping[str, str]) -> dict[str, str]:

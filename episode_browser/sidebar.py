@@ -7,11 +7,13 @@ import streamlit as st
 
 from .links import Address
 from .loaders import Dataset
-from .navigation import go_to
+from .navigation import go_to, query
+from .overview import Selection
 from .summary import dataset_name, headline
 from .text import as_text
 
 LISTED_EPISODES = 500  # a longer menu slows every change of episode, so a number is typed instead
+LISTED_NEIGHBOURS = 12
 ALL_EPISODES = "all episodes"
 
 
@@ -29,12 +31,13 @@ def show_sidebar(address: Address, dataset: Dataset) -> None:
                     on_click=go_to,
                     args=(replace(address, revision=None),),
                 )
+        kept = Selection.in_query(query())
         if len(dataset.subsets) > 1:
             _picker(
                 "Subset",
                 dataset.subsets,
                 dataset.subset,
-                lambda name: go_to(replace(address, subset=name, split=None, version=None)),
+                lambda name: go_to(replace(address, subset=name, split=None, version=None), kept=kept),
             )
         splits = [ALL_EPISODES] * dataset.splits_are_optional + dataset.splits
         if len(dataset.splits) > 1 or (dataset.splits_are_optional and dataset.split):
@@ -42,8 +45,19 @@ def show_sidebar(address: Address, dataset: Dataset) -> None:
                 "Split",
                 splits,
                 dataset.split or ALL_EPISODES,
-                lambda name: go_to(replace(address, split=name if name in dataset.splits else None)),
+                lambda name: go_to(replace(address, split=name if name in dataset.splits else None), kept=kept),
             )
+        if dataset.neighbours:
+            with st.container(gap="xxsmall"):
+                st.caption("Also in this folder")
+                for name, location in list(dataset.neighbours.items())[:LISTED_NEIGHBOURS]:
+                    st.button(
+                        as_text(name),
+                        type="tertiary",
+                        icon=":material/dataset:",
+                        on_click=go_to,
+                        args=(Address(location),),
+                    )
 
 
 def _picker(label: str, options: list[str], chosen: str | None, on_pick: Callable[[str], None]) -> None:

@@ -86,7 +86,7 @@ def print_findings(address: Address, tally: Tally, verdict: Verdict, app: str) -
             console.print(f"  and {len(findings) - PRINTED_OF_A_KIND:,} more; --json lists them all.")
         console.print()
     found = {finding.check for finding in verdict.findings}
-    quiet = [name for name in CHECKS if name not in found and name != "oddity"]
+    quiet = [name for name in CHECKS if name not in found and name not in ("oddity", "unchecked")]
     for title, was_run in ("Passed", True), ("Not checked", False):
         if names := [name for name in quiet if bool(verdict.checked[name]) == was_run]:
             console.print(f"{title}: {', '.join(names)}.", soft_wrap=True)

@@ -8,6 +8,7 @@ from . import library
 from .links import Address
 from .loaders import Dataset, DatasetError, SeveralDatasetsError, UnknownChoiceError
 from .navigation import episode_page, go_to, open_page
+from .settings import LAUNCH
 from .text import as_text
 from .waiting import wait_for
 
@@ -38,6 +39,9 @@ def offer(problem: str, label: str, address: Address, episode_id: int | None = N
 
 
 def open_linked_dataset(address: Address) -> Dataset | None:
+    if any(f"{address.source}/".startswith(f"root://{root.former_name}/") for root in LAUNCH.policy.roots):
+        text = f"This older link says only {address.source}. Check that the dataset served here is the one it meant."
+        st.warning(as_text(text), icon=":material/link:")
     try:
         return wait_for("Reading the metadata", lambda: library.dataset_at(address))
     except UnknownChoiceError as error:

@@ -11,7 +11,7 @@ from episode_browser.player import show_overview
 from episode_browser.recent import remember
 from episode_browser.settings import LAUNCH
 from episode_browser.sidebar import show_sidebar
-from episode_browser.summary import dataset_name
+from episode_browser.summary import dataset_name, file_stem
 from episode_browser.waiting import wait_for
 from episode_browser.widgets import open_linked_dataset, show_nothing_open
 
@@ -28,6 +28,8 @@ def show(address: Address) -> None:
         wait_for("Listing the episodes", lambda: survey_of(address, dataset).begin())
     about = {
         "name": dataset_name(dataset),
+        "fileStem": file_stem(dataset),
+        "count": len(dataset),
         "address": address.query(),
         "checks": {name: check.title for name, check in CHECKS.items()},
         "isRemote": dataset.files.is_remote,

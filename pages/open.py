@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from episode_browser import DatasetError, library, links
+from episode_browser import DatasetError, library
 from episode_browser.examples import EXAMPLES
-from episode_browser.links import Address
+from episode_browser.links import Address, PastedLink
 from episode_browser.loaders import linked_moment
 from episode_browser.navigation import episode_page, query
+from episode_browser.player import follow_link
 from episode_browser.recent import recent_sources
 from episode_browser.settings import LAUNCH, SAMPLE_SOURCE
 from episode_browser.text import as_text
@@ -15,8 +16,8 @@ from episode_browser.widgets import show_failure
 
 
 def try_to_open(typed: str, waiting: str, *, go: bool) -> None:
-    parameters = links.pasted_link(typed) or {}
-    address = Address.from_query(parameters) or Address(typed)
+    pasted = PastedLink.parse(typed)
+    address = pasted.address if pasted else Address(typed)
     try:
         dataset = wait_for(waiting, lambda: library.dataset_at(address))
     except DatasetError as error:
@@ -26,7 +27,8 @@ def try_to_open(typed: str, waiting: str, *, go: bool) -> None:
         st.session_state.pop("last_tried", None)
         episode, seconds = linked_moment(address.source)
         step = round(seconds * dataset.fps) if seconds and dataset.fps else None
-        st.switch_page(episode_page(), query_params=parameters | Address.of(dataset).query(episode, step))
+        address = Address.of(dataset)
+        follow_link(pasted.leading_to(address) if pasted else address.episode_link(episode, step))
 
 
 def source_list(title: str, sources: list[str], icon: str) -> None:
@@ -69,6 +71,8 @@ with st.container(horizontal_alignment="center"), st.container(width=720):
     )
     if submitted:
         st.session_state["last_tried"] = typed
+    elif st.session_state.get("last_tried") != typed:  # the box has been filled anew, after a visit elsewhere
+        st.session_state.pop("last_tried", None)
     # Kept across runs, so that a folder's list of datasets stays while it is filtered.
     tried = st.session_state.get("last_tried", LAUNCH.start.source if LAUNCH.start and LAUNCH.holds_several else None)
     with st.container():

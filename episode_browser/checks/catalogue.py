@@ -37,6 +37,9 @@ CHECKS = {
     "length-mismatch": Check(
         "Lengths disagree", "error", "Loaders index past the end, or pair pictures with the wrong actions."
     ),
+    "unchecked": Check(
+        "Could not be checked", "error", "Nothing is known of this episode, so it may hold any of the other faults."
+    ),
     "non-finite": Check("NaN or infinity", "error", "One such value turns the loss, and then the weights, into NaN."),
     "no-motion": Check(
         "All-zero or constant motion",

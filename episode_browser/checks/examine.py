@@ -75,9 +75,9 @@ def examine(
                 _examine_cameras(report, episode, smooth)
                 _compare_shapes(report, dataset, episode)
             except MemoryError:
-                text = f"Its {len(episode):,} steps do not fit this machine's memory, so it was not checked."
-                hits = [Hit("oddity", f"{dataset.location}: {text} {FREE_MEMORY}", severity="warning")]
-                report = Report(position, report.content, frames, task=episode.task, checked={"oddity"}, hits=hits)
+                hit = Hit("unchecked", f"Its {len(episode):,} steps do not fit this machine's memory. {FREE_MEMORY}")
+                report = Report(position, report.content, frames, task=episode.task, hits=[hit])
+    report.checked.add("unchecked")
     if failures:
         raise failures[0]
     return report

@@ -2,8 +2,8 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass, field
-from typing import Self
+from dataclasses import astuple, dataclass, field
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,6 +12,13 @@ from ..loaders import Array, Role, Signal
 SAMPLED_STEPS = 40_000
 SAMPLED_VALUES = 2_000_000  # of one signal
 MOST_CATEGORIES = MOST_PARTS = 256
+VALUES_AT_ONCE = 4_000_000
+
+
+def column_blocks(rows: Array) -> list[Array]:
+    """Views of a few columns each, so that work in float64 does not need several copies of a very long episode."""
+    width = max(VALUES_AT_ONCE // max(len(rows), 1), 1)
+    return [rows[:, start : start + width] for start in range(0, rows.shape[1], width)]
 
 
 @dataclass(eq=False)
@@ -26,6 +33,9 @@ class Moments:
 
     @classmethod
     def of(cls, rows: Array) -> Self:
+        if len(blocks := column_blocks(rows)) > 1:
+            parts = [astuple(cls.of(block)) for block in blocks]
+            return cls(*map(np.concatenate, zip(*parts, strict=True)))
         values = rows.astype(np.float64)
         finite = np.isfinite(values)
         count, where = (np.full(rows.shape[1], len(rows)), True) if finite.all() else (finite.sum(axis=0), finite)
@@ -97,6 +107,10 @@ class Distribution:
         self._held += other._held
         if len(self._parts) >= MOST_PARTS or self._held > 1.25 * self._room:
             self._trim()
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return np.result_type(*{rows.dtype for _, rows in self._parts})
 
     @property
     def _room(self) -> int:

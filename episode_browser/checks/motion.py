@@ -8,6 +8,7 @@ import numpy as np
 from ..loaders import MOTION_ROLES, Array, Episode, Role, Signal, name_words, some
 from . import thresholds as limit
 from .catalogue import SEVERITIES, Hit, Severity, told_apart
+from .moments import column_blocks
 
 PER_CENT_TURN = 200  # LeRobot's -100 to 100
 ANGLE_TURNS = 2 * np.pi, 360, 4096  # the last is a 12-bit encoder's
@@ -124,12 +125,13 @@ def action_is_state(episode: Episode, pairs: list[tuple[str, str]]) -> Iterator[
 
 def step_sizes(signal: Signal) -> Array:
     """How far each dimension moves from each step to the next; zero beside a missing value."""
-    rows = signal.rows.astype(np.float64)
-    moves = np.diff(rows, axis=0)
+    rows = signal.rows
+    sizes = np.subtract(rows[1:], rows[:-1], dtype=np.promote_types(rows.dtype, np.float32))
     if signal.width == 4 and np.allclose(np.linalg.norm(rows, axis=1), 1, atol=0.01):  # q and -q are one rotation
         flips = (rows[1:] * rows[:-1]).sum(axis=1) < 0
-        moves[flips] = (rows[1:] + rows[:-1])[flips]
-    return np.where(np.isfinite(moves), np.abs(moves), 0)
+        sizes[flips] = (rows[1:] + rows[:-1])[flips]
+    sizes[~np.isfinite(sizes)] = 0
+    return np.asarray(np.abs(sizes, out=sizes))
 
 
 def _turns(values: Array, sizes: Array, pace: float, *, is_switch: bool) -> Array:
@@ -210,24 +212,39 @@ def smooth_motion(episode: Episode) -> Smooth | None:
     signals = [signal for signal in motion_signals(episode).values() if is_continuous(signal)]
     if not signals or len(episode) < limit.FEWEST_STEPS:
         return None
-    rows = np.hstack([signal.rows for signal in signals]).astype(np.float64)
-    rows = rows[:, np.isfinite(rows).all(axis=0)]
+    parts = [_moving(block) for signal in signals for block in column_blocks(signal.rows)]
+    rows, spans, noise = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
+    return (rows, spans, noise) if len(spans) else None
+
+
+def _moving(stored: Array) -> Smooth:
+    stored = stored[:, np.isfinite(stored).all(axis=0)]
+    rows = stored.astype(np.float64)
     # Second differences remove steady motion. For white noise, their median size is 1.65 standard deviations.
     bends = np.sort(np.abs(np.diff(rows, 2, axis=0)), axis=0)  # several times faster than np.median
     spans, noise = np.ptp(rows, axis=0), NOISE_BAND * (bends[(len(bends) - 1) // 2] + bends[len(bends) // 2]) / 2 / 1.65
     moving = spans > 3 * noise
-    return (rows[:, moving], spans[moving], noise[moving]) if moving.any() else None
+    return (
+        stored[:, moving].astype(np.promote_types(stored.dtype, np.float32), copy=False),
+        spans[moving],
+        noise[moving],
+    )
 
 
 def idleness(episode: Episode, motion: Smooth) -> tuple[float, Hit | None]:
     """The share of the episode that is spent in pauses, and a hit if that could be too much."""
     rows, spans, noise = motion
     window, band = steps_of(episode, limit.IDLE_PAUSE_S / 3), np.maximum(limit.IDLE_BAND * spans, noise)
-    is_still = (np.abs(rows[window:] - rows[:-window]) <= band).all(axis=1)
+    is_still = np.ones(max(len(rows) - window, 0), bool)
+    for block, bands in zip(column_blocks(rows), column_blocks(np.broadcast_to(band, rows.shape)), strict=True):
+        is_still &= (np.abs(block[window:] - block[:-window]) <= bands[0]).all(axis=1)
     pauses = [range(run.start, run.stop + window) for run in runs(is_still) if len(run) >= 2 * window]
     # Slow, steady motion passes for stillness in any one window.
     pauses = [pause for pause in pauses if (np.ptp(rows[pause.start : pause.stop], axis=0) <= 3 * band).all()]
-    total = len(set().union(*pauses))
+    is_paused = np.zeros(len(rows), bool)
+    for pause in pauses:
+        is_paused[pause.start : pause.stop] = True
+    total = int(is_paused.sum())
     if total < max(steps_of(episode, limit.IDLE_TOTAL_S), limit.IDLE_SHARE * len(episode)):
         return total / len(episode), None
     longest = max(pauses, key=len)

@@ -7,7 +7,7 @@ import numpy as np
 from ..checks import spread_out
 from ..checks.moments import Distribution, quantiles
 from ..checks.tally import PROFILED_EPISODES
-from ..for_json import Json, number
+from ..for_json import Json, number, precision_of
 from ..loaders import MEASURED_ROLES, MOTION_ROLES, Array, DatasetError, Role
 from .survey import Survey
 
@@ -73,6 +73,7 @@ def _signal(name: str, distribution: Distribution) -> Json:
         "role": distribution.role,
         "labels": distribution.labels,
         "steps": distribution.steps,
+        "precision": precision_of(distribution.dtype),
         "rankError": distribution.rank_error,
         "statistics": {statistic: list(map(number, values)) for statistic, values in statistics.items()},
         "extremes": distribution.extremes.tolist(),

@@ -105,7 +105,7 @@ def checks(survey: Survey) -> Json:
     quiet = [
         {"title": check.title, "why": check.why, "needs": check.needs, "checked": verdict.checked[name]}
         for name, check in CHECKS.items()
-        if name not in found and name != "oddity"
+        if name not in found and name not in ("oddity", "unchecked")
     ]
     return {
         "groups": groups,

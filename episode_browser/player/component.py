@@ -1,10 +1,12 @@
 """Mounts the player, or the overview of a dataset, in a Streamlit page."""
 
+from uuid import uuid4
+
 import streamlit as st
 
 from ..for_json import Json
 from .assets import PLOTLY_PATH, style_sheet, web_path
-from .routes import api_path
+from .routes import api_path, base_path
 
 # Inline code cannot import by path, so it only loads the real modules.
 LOADER = """
@@ -24,8 +26,14 @@ def show_overview(about: Json, token: str) -> None:
     _mount("overview", "dataset/main.js", about, dataset=f"{api_path()}/datasets/{token}")
 
 
+def follow_link(link: str) -> None:
+    """Goes to another page, as one entry in the browser's history. `link` is relative to the app's root."""
+    _mount("navigate", "navigate.js", {"link": f"{base_path()}/{link}"})
+
+
 def _mount(name: str, module: str, data: Json, **urls: str) -> None:
     # Plotly styles its charts through the document, so they break in a shadow root.
     component = st.components.v2.component(name, css=style_sheet(), js=LOADER, isolate_styles=False)
     urls |= {"main": f"{api_path()}{web_path()}/{module}", "plotly": api_path() + PLOTLY_PATH}
-    component(key=name, data=data | {"urls": urls})
+    # With each run the component hears of it, and puts the view back into a link that Streamlit has written.
+    component(key=name, data=data | {"urls": urls, "run": uuid4().hex})

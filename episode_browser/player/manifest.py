@@ -7,12 +7,12 @@ from operator import call
 
 import numpy as np
 
-from ..for_json import Json, number
+from ..for_json import Json, is_wide, number, precision_of
 from ..library import OpenEpisode
 from ..links import Address
 from ..loaders import Camera, CameraInfo, Dataset, DatasetError, Episode, PictureKind, Role, Signal
 from ..settings import LAUNCH
-from ..summary import declared_as, format_name, shape_text
+from ..summary import declared_as, file_stem, format_name, shape_text
 from .blocks import BlockWriter, step_fields
 from .details import metadata_rows
 from .groups import MAX_PLOTTED_WIDTH, is_plottable, is_shown_at_first, plot_groups
@@ -36,6 +36,7 @@ def manifest(address: Address, dataset: Dataset, opened: OpenEpisode) -> Json:
     cameras = [_camera(name, camera, infos[name]) for name, camera in episode.cameras.items()]
     return {
         "address": address.query(episode.id),
+        "fileStem": file_stem(dataset),
         "id": episode.id,
         "position": position,
         "count": len(dataset),
@@ -110,6 +111,9 @@ def _signal(name: str, signal: Signal) -> Json:
         "role": signal.role,
         "width": signal.width,
         "type": {"b": "boolean", "i": "integer", "u": "integer"}.get(signal.values.dtype.kind, "real"),
+        "precision": precision_of(signal.values.dtype),
+        "isWide": is_wide(signal.values),
+        "isSigned": signal.values.dtype.kind != "u",
         "categories": signal.categories,
         "bounds": signal.bounds and [list(map(number, side)) for side in signal.bounds],
         "plottable": plottable,

@@ -22,7 +22,8 @@ from starlette.responses import PlainTextResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Route
 
 from .. import library
-from ..loaders import FREE_MEMORY, Activity, Camera, DatasetError, Episode, RemoteError, malformed_as_error
+from ..for_json import is_wide
+from ..loaders import FREE_MEMORY, Activity, Array, Camera, DatasetError, Episode, RemoteError, malformed_as_error
 from . import assets
 from .blocks import step_details, step_fields
 from .export import signals_csv
@@ -142,11 +143,15 @@ def full_frame(request: Request, episode: Episode) -> Response:
 
 
 def signal_values(request: Request, episode: Episode) -> Response:
-    """The signals of `?signals=` as little-endian float64, one dimension after another."""
+    """The signals of `?signals=` as little-endian float64, or 64-bit integers if wide, one dimension after another."""
     signals = list(episode.signals.values())
     wanted = _numbers(request, "signals", below=len(signals), most=len(signals))
-    body = b"".join(np.asarray(signals[index].rows.T, "<f8").tobytes() for index in dict.fromkeys(wanted))
+    body = b"".join(_in_eight_bytes(signals[index].rows) for index in dict.fromkeys(wanted))
     return Response(body, media_type="application/octet-stream", headers=NO_STORE | {"Content-Encoding": "identity"})
+
+
+def _in_eight_bytes(rows: Array) -> bytes:
+    return np.asarray(rows.T, f"<{rows.dtype.kind}8" if is_wide(rows) else "<f8").tobytes()
 
 
 def csv_file(_: Request, episode: Episode) -> Response:

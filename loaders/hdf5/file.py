@@ -6,7 +6,7 @@ import math
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, BinaryIO, TypeVar
@@ -27,6 +27,7 @@ Result = TypeVar("Result")
 SUFFIXES = (".hdf5", ".h5", ".hdf")
 SIGNATURE = b"\x89HDF\r\n\x1a\n"
 WINDOW_BYTES = 4 * MB
+READ_AT_ONCE = 64 * MB
 LARGEST_METADATA = MB
 NEARBY_BYTES, NEARBY_IMAGE_BYTES = 16_384, MB // 4  # what is fetched around a read whose place was not known
 NO_WORKER = "the process that reads HDF5 files cannot be started"
@@ -44,6 +45,7 @@ class HdfFile:
         self._source, self.path, self.name = source, path, source.name(path)
         WORKERS.warm_up()
         info = source.require(path)
+        self._read_ahead: dict[tuple[str, range], Array] = {}
         self._identity, self._size = (self.name, info.version), info.size
 
     def look(
@@ -152,6 +154,19 @@ class HdfFile:
             spans = [spans[0][rows.start * row_bytes : rows.stop * row_bytes]]
         self._source.expect(self.path, merged(spans), at_once)
 
+    def expect_all(self, arrays: Sequence[Node], rows: range) -> None:
+        """Prepares to read these rows of each. A busy server makes every exchange with a worker wait its turn."""
+        sound = [node for node in arrays if not node.problem and node.shape[0] >= rows.stop]
+        unpacked_bytes = sum(_unpacked_bytes(node, rows) for node in sound)
+        if self._source.is_remote:
+            for node in arrays:
+                self.expect(node, rows, at_once=READ_AT_ONCE)
+        elif len(sound) > 1 < len(rows) and unpacked_bytes <= READ_AT_ONCE:
+            paths = tuple(node.path for node in sound)
+            with suppress(DatasetError):  # read one by one, only those that are damaged will fail
+                values = self.look(nodes.rows_at_each, paths, rows, unpacked_bytes=unpacked_bytes)
+                self._read_ahead = {(path, rows): each for path, each in zip(paths, values, strict=True)}
+
     def _places(self, node: Node, rows: range) -> Array:
         """Of the stored pieces that hold any of these rows."""
         places = _PLACES.fetch((self._identity, node.path), lambda: self.look(nodes.places_of, node.path))
@@ -176,6 +191,8 @@ class HdfFile:
         return None
 
     def _rows(self, node: Node, rows: range) -> Array:
+        if (ready := self._read_ahead.pop((node.path, rows), None)) is not None:
+            return ready
         row_bytes = max(math.prod(node.shape[1:]) * node.dtype.itemsize, 1)
         # A chunk is decompressed whole, so the frames that share one are kept for the next steps.
         size = min(node.chunk_rows, WINDOW_BYTES // row_bytes)
@@ -188,15 +205,18 @@ class HdfFile:
 
     def _read(self, node: Node, rows: range) -> Array:
         ahead = WINDOW_BYTES // max(math.prod(node.shape[1:]) * node.dtype.itemsize, 1) if len(rows) == 1 else 0
-        self.expect(node, rows, at_once=64 * MB)
+        self.expect(node, rows, at_once=READ_AT_ONCE)
         if ahead and (node.holds == "image files" or len(node.shape) > 2) and not rows.start % max(ahead // 2, 1):
             self.expect(node, range(rows.stop, rows.stop + ahead), at_once=WINDOW_BYTES)
         if node.is_plain_bytes and (values := self._plain_rows(node, rows)) is not None:
             return values
         nearby = NEARBY_IMAGE_BYTES if node.dtype.hasobject else 0
-        # Chunks are unpacked whole, also where the rows only touch them.
-        unpacked_bytes = (len(rows) + 2 * node.chunk_rows) * math.prod(node.shape[1:]) * node.dtype.itemsize
-        return self.look(nodes.rows_at, node.path, rows, nearby=nearby, unpacked_bytes=unpacked_bytes)
+        return self.look(nodes.rows_at, node.path, rows, nearby=nearby, unpacked_bytes=_unpacked_bytes(node, rows))
+
+
+def _unpacked_bytes(node: Node, rows: range) -> int:
+    """Chunks are unpacked whole, also where the rows only touch them."""
+    return (len(rows) + 2 * node.chunk_rows) * math.prod(node.shape[1:]) * node.dtype.itemsize
 
 
 def _place_on_disk(file: BinaryIO) -> tuple[str, int] | None:

@@ -95,6 +95,10 @@ def rows_at(file: h5py.File, path: str, rows: range) -> Array:
     return np.asarray(find(file, path)[rows.start : rows.stop])
 
 
+def rows_at_each(file: h5py.File, paths: tuple[str, ...], rows: range) -> list[Array]:
+    return [rows_at(file, path, rows) for path in paths]
+
+
 def attributes_at(file: h5py.File, path: str) -> dict[str, Any]:
     item, found = find(file, path), {}
     for name in item.attrs if item is not None else ():

@@ -8,7 +8,6 @@ from typing import Any
 
 from .. import limits
 from ..arrays import Assembly, repeats_observations
-from ..cache import MB
 from ..errors import DatasetError, Flaw, UnavailableError
 from ..model import Field
 from .file import HdfFile
@@ -38,9 +37,8 @@ def assemble(
     limits.STEPS.check(len(span), file.name, "the episode")
     assembly = Assembly(span)
     stored = {name: file.stored(name, node) for name, node in arrays.items() if node.shape and is_per_step(name, node)}
-    for name, array in stored.items():
-        if array.kind == "signal" and not repeats_observations(name):
-            file.expect(arrays[name], span, at_once=64 * MB)
+    signals = [name for name, array in stored.items() if array.kind == "signal" and not repeats_observations(name)]
+    file.expect_all([arrays[name] for name in signals], span)
     for name, node in arrays.items():
         if name in stored:
             assembly.add(stored[name], expected_rows(name), as_extra=repeats_observations(name))

@@ -41,6 +41,9 @@ def test_from_a_finding_to_its_frame_to_an_export_without_it(visit, page, arms):
     visit(arms)
     button(page, "1 broken").click()
     expect(page.get_by_text("Scanned 5 of 5 episodes")).to_be_visible()
+    eventually(page, lambda: listed(page), ["1"])
+    button(page, "Clear").click()
+    tab(page, "Overview").click()
     page.get_by_role("link", name="Episode 3 observation.state[shoulder] goes from").click()
     expect_frame(page, 3, 70)
     expect(page.get_by_role("button", name="Step 70: Angle wraps around")).to_be_visible()
@@ -53,7 +56,7 @@ def test_from_a_finding_to_its_frame_to_an_export_without_it(visit, page, arms):
 
     page.go_back()
     tab(page, "Reviews").click()
-    expect(page.get_by_text("--dataset.episodes='[0,1,2,4]'")).to_be_visible()
+    expect(page.get_by_text("episodes=[0,1,2,4]")).to_be_visible()
     with page.expect_download() as download:
         button(page, "Export JSON").click()
     exported = json.loads(Path(download.value.path()).read_text())

@@ -155,7 +155,7 @@ def test_enlarge_hide_and_save(page, visit, originals):
     with page.expect_download() as download:
         expect_frame(page, 4, 11, [WRIST])
         button(page, f"Save this frame of {WRIST}").click()
-    assert download.value.suggested_filename == f"episode-4-{WRIST}-step-11.png"
+    assert download.value.suggested_filename == f"v3-episode-4-{WRIST}-step-11.png"
     assert read_stamp(Image.open(download.value.path())) == (4, 11)
     button(page, f"Show {FRONT}").click()
     expect_frame(page, 4, 11)

@@ -3,9 +3,12 @@
 import json
 import os
 import signal
+import subprocess
+import sys
 import time
 from contextlib import nullcontext
 
+import h5py
 import numpy as np
 import pytest
 
@@ -17,6 +20,7 @@ from ..support import lerobot as make
 from ..support import rlds
 from ..support.lerobot import FRONT, WRIST
 from ..support.recordings import check, found, write_arms
+from ..support.server import PROJECT
 from ..support.stamps import stamp, write_video
 from ..support.web import Reply
 
@@ -164,3 +168,14 @@ def test_a_missing_extra_is_named(spoilt, monkeypatch):
     monkeypatch.setattr(workers, "find_spec", lambda _: None)
     with pytest.raises(DatasetError, match="needs the dask extra"):
         scanned(spoilt, "tcp://127.0.0.1:1")
+
+
+@pytest.mark.parametrize(("megabytes", "findings"), [(3000, []), (900, ["unchecked"])])
+def test_millions_of_steps_under_a_memory_cap(tmp_path, megabytes, findings):
+    times = np.arange(4_900_000, dtype=np.float32)[:, None] / 50
+    with h5py.File(tmp_path / "episode_0.hdf5", "w") as file:
+        for name, lag in ("action", 0), ("observations/qpos", 0.1):
+            file[name] = np.sin(times + np.arange(10, dtype=np.float32) - lag)
+    capped = ["sh", "-c", f'ulimit -d {megabytes * 1000} && exec "$@"', "sh", sys.executable, "-m", "episode_browser"]
+    done = subprocess.run([*capped, "check", tmp_path, "--json"], cwd=PROJECT, capture_output=True, text=True)
+    assert ([finding["check"] for finding in json.loads(done.stdout)["findings"]], done.stderr) == (findings, "")

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { fitPictures } from "../../episode_browser/player/web/camera-layout.js";
-import { formatNumber } from "../../episode_browser/player/web/format.js";
+import { formatNumber, numberFormat, withoutPadding } from "../../episode_browser/player/web/format.js";
 import { readRecords } from "../../episode_browser/player/web/frames/records.js";
 import { routeOf, stepsWhilePlaying } from "../../episode_browser/player/web/frames/route.js";
 import { Track } from "../../episode_browser/player/web/frames/track.js";
@@ -23,6 +23,28 @@ test("small numbers never read as zero", () => {
     [0, 2e-7, -0.05, 1234.56, NaN, undefined].map((value) => formatNumber(value)),
     ["0", "2.00e-7", "-0.0500", "1235", "NaN", "–"],
   );
+});
+
+test("values that share their first digits show those that vary, and none that the type lacks", () => {
+  const written = (extent, values, digits) => values.map(numberFormat(extent, digits)).map(withoutPadding);
+  const encoder = [2047.5, Math.fround(2056.4)];
+  const extent = { low: encoder[0], high: encoder[1], precision: 24 };
+  assert.deepEqual(written(extent, encoder, 3), ["2047.5", "2056.4"]);
+  assert.deepEqual(written({ ...extent, values: new Float64Array(1e6).fill(encoder[1]) }, encoder, 6), [
+    "2047.5",
+    "2056.4",
+  ]);
+  const clock = [1712345678.5, 1712345678.5333, 1712346678.5];
+  assert.deepEqual(written({ low: clock[0], high: clock[2], values: new Float64Array(30000).fill(clock[1]) }, clock), [
+    "1712345678.5",
+    "1712345678.53",
+    "1712346678.5",
+  ]);
+  assert.deepEqual(written({ low: clock[0], high: clock[0] }, [1712345678]), ["1712345678"]);
+  assert.deepEqual(written({ low: -1, high: 1 }, [0.123456, 2e-7, 0, NaN]), ["0.1235", "2e-7", "0", "NaN"]);
+  assert.equal(numberFormat({ low: 2047, high: 2049, values: Float64Array.of(2047, 2048.5, NaN) })(2047), "2047.0");
+  const nanoseconds = Number(1712345678490123452n);
+  assert.deepEqual(written({ low: nanoseconds, high: nanoseconds + 1024 }, [nanoseconds]), ["1.71234567849012e+18"]);
 });
 
 test("records are read wherever the stream is split, and a cut one is an error", async () => {

@@ -29,6 +29,7 @@ const changesAmong = (names) =>
     cameras: fc.subarray(names),
     signals: fc.subarray(names),
     flip: fc.subarray(names),
+    solo: fc.subarray(names.map((name) => `x[0,1]:${name}`)),
     variants: fc.subarray(names.map((name) => `${name}:a,b`)),
     enlarged: fc.option(fc.constantFrom(...names)),
   });

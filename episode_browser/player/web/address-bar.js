@@ -1,5 +1,6 @@
 /** Keeps the address bar and the player in step. The link is the only record of which episode is open. */
 
+import { isConnected, onReconnect } from "./connection.js";
 import { EPISODE_FORGOTTEN } from "./request.js";
 import { writeView } from "./view-link.js";
 
@@ -7,7 +8,7 @@ import { writeView } from "./view-link.js";
 
 export const DATASET_KEYS = ["source", "subset", "split", "revision", "version"];
 const EPISODE_KEYS = [...DATASET_KEYS, "episode"];
-export const FILTER_KEYS = ["task", "length", "success", "finding", "review", "sort"];
+export const FILTER_KEYS = ["task", "length", "success", "finding", "review", "sort", "exact_task"];
 const REOPEN_INTERVAL_MS = 3000;
 const WRITE_INTERVAL_MS = 350; // Safari allows 100 writes in 30 seconds
 
@@ -56,13 +57,16 @@ export class AddressBar {
   #timer = 0;
   #manifest;
   #store;
+  #notices;
 
   /**
    * @param {Manifest} manifest
    * @param {import("./store.js").Store<State>} store
+   * @param {import("./notices.js").Notices} notices
    * @param {AbortSignal} closed
    */
-  constructor(manifest, store, closed) {
+  constructor(manifest, store, notices, closed) {
+    this.#notices = notices;
     this.#manifest = manifest;
     this.#store = store;
     const keys = /** @type {(keyof State)[]} */ (Object.keys(store.state));
@@ -84,6 +88,10 @@ export class AddressBar {
       runPage();
     };
     addEventListener(EPISODE_FORGOTTEN, reopen, { signal: closed });
+    onReconnect(closed, () => {
+      this.write();
+      runPage();
+    });
     closed.addEventListener("abort", () => clearTimeout(this.#timer));
   }
 
@@ -102,13 +110,13 @@ export class AddressBar {
   }
 
   /**
-   * Counts from the episode in the address bar, so that quick presses add up.
+   * Counts from the episode in the address bar, so that quick presses add up; but not those that nobody answers.
    * @param {number} offset
    * @returns {number | undefined}
    */
   neighbour(offset) {
     const { neighbours, id } = this.#manifest;
-    const here = neighbours.indexOf(this.isOurs ? id : Number(currentLink().get("episode")));
+    const here = neighbours.indexOf(this.isOurs || !isConnected() ? id : Number(currentLink().get("episode")));
     return here < 0 ? undefined : neighbours[here + offset];
   }
 
@@ -117,13 +125,18 @@ export class AddressBar {
     const id = this.neighbour(offset);
     if (id === undefined) return;
     this.write();
-    history.pushState({}, "", this.#url(id, [["step", "0"], ...lastingParameters(this.#store.state, this.#manifest)]));
+    const link = this.#url(id, [["step", "0"], ...lastingParameters(this.#store.state, this.#manifest)]);
+    history[this.isOurs || isConnected() ? "pushState" : "replaceState"]({}, "", link);
     runPage();
+    if (isConnected()) return;
+    const text = `The server cannot be reached. Episode ${id} will open when it is back.`;
+    this.#notices.post({ text, isAboutOutage: true }, "next episode");
   }
 
-  goToDataset() {
+  /** @param {Record<string, string>} filter */
+  goToDataset(filter) {
     this.write();
-    const query = new URLSearchParams(this.#manifest.address);
+    const query = new URLSearchParams({ ...this.#manifest.address, ...filter });
     history.pushState({}, "", `${this.#path.replace(/episode\/?$/, "dataset")}?${readable(query)}`);
     runPage();
   }

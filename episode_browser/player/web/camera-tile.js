@@ -1,7 +1,8 @@
 /** One camera: its canvas, which holds the frame of the current step or nothing, and its buttons. */
 
-import { el, icon, iconButton, saveFile, setText } from "./dom.js";
+import { el, icon, iconButton, setText } from "./dom.js";
 import { formatNumber } from "./format.js";
+import { download } from "./request.js";
 import { chosenVariant, frameQuery, variantKeys } from "./view-link.js";
 
 /** @import { CameraSpec, Context } from "./types.js" */
@@ -148,18 +149,13 @@ function depthScale({ low, high, unit, colours }) {
 }
 
 /**
- * Asks the server for it, because the picture on screen may be compressed.
+ * Asks the server for it, because the picture on screen may be compressed, flipped or swapped.
  * @param {Context} context
  * @param {CameraSpec} camera
  */
-async function saveFrame({ manifest, store, notices }, camera) {
+function saveFrame({ manifest, store, notices }, camera) {
   const { step } = store.state;
   const url = `${manifest.urls.episode}/frames/${manifest.cameras.indexOf(camera)}/${step}.png`;
-  const response = await fetch(url + frameQuery(camera, store.state)).catch(() => undefined);
-  if (!response?.ok) {
-    const reason = (await response?.text()) ?? "The server cannot be reached.";
-    notices.post({ text: `The frame was not saved. ${reason}`, severity: "error" }, "save");
-    return;
-  }
-  saveFile(await response.blob(), `episode-${manifest.id}-${camera.name}-step-${step}.png`);
+  const name = `${manifest.fileStem}-episode-${manifest.id}-${camera.name}-step-${step}.png`;
+  download(url + frameQuery(camera, { ...store.state, flip: [], swap: [] }), name, notices);
 }

@@ -1,5 +1,7 @@
 /** Numbers and names as people read them. */
 
+const MOST_DECIMALS = 100; // that `toFixed` takes
+
 /**
  * About `digits` significant digits, in a width that barely changes from step to step.
  * @param {number | null | undefined} value
@@ -14,15 +16,47 @@ export function formatNumber(value, digits = 4) {
 }
 
 /**
- * @param {import("./types.js").SignalSpec} signal
- * @param {number | null | undefined} value
- * @param {number} [digits]
+ * For values that lie between `low` and `high`. Where these share their first digits, as an encoder's or a clock's do,
+ * it adds the digits that vary, as far as the stored type has any.
+ * @param {{low?: number | null, high?: number | null, values?: Float64Array, precision?: number}} extent
+ * `precision` is the bits of their significand.
+ * @returns {(value: number | null | undefined) => string}
  */
-export function formatValue(signal, value, digits) {
-  if (value === null || value === undefined || !Number.isInteger(value)) return formatNumber(value, digits);
-  if (signal.type === "boolean") return String(value !== 0);
-  return signal.categories?.[value] ?? (signal.type === "integer" ? String(value) : formatNumber(value, digits));
+export function numberFormat({ low, high, values, precision = 53 }, digits = 4) {
+  const [size, span] = [Math.max(Math.abs(low ?? 0), Math.abs(high ?? 0)), (high ?? 0) - (low ?? 0)];
+  const place = (/** @type {number} */ value) => Math.floor(Math.log10(value));
+  const usual = place(size) + 1 - digits;
+  const wanted =
+    span > 0 && size > 2 * span ? Math.min(place(span / Math.max(values?.length ?? 0, 100)), usual) : usual;
+  const stored = Math.ceil(Math.log10(2 ** (Math.floor(Math.log2(size)) + 1 - precision)));
+  let last = Math.max(wanted, stored); // the decimal place of the last digit
+  /** @param {number} value */
+  const endsSooner = (value) => !(Math.abs(value - Number(value.toFixed(-last - 1))) > 10 ** stored / 2);
+  while (last < Math.min(usual, 0) && last > -MOST_DECIMALS && values?.every(endsSooner)) last++;
+  return (value) => {
+    if (typeof value !== "number" || !Number.isFinite(value) || !value) return formatNumber(value);
+    const significant = Math.max(place(Math.abs(value)) + 1 - last, 1);
+    if (size >= Number.MAX_SAFE_INTEGER) return value.toExponential(Math.min(Math.max(significant, 3), 15) - 1);
+    if (Math.abs(value) >= 1e7) return value.toFixed(Math.max(-last, 0));
+    if (last === usual) return formatNumber(value, digits);
+    return size < 0.001 ? value.toExponential(significant - 1) : value.toFixed(Math.max(-last, 0));
+  };
 }
+
+/**
+ * @param {import("./types.js").SignalSpec} signal
+ * @param {number | bigint | null | undefined} value
+ * @param {(value: number | null | undefined) => string} [formatReal]
+ */
+export function formatValue(signal, value, formatReal = formatNumber) {
+  if (typeof value === "bigint") return String(value);
+  if (value === null || value === undefined || !Number.isSafeInteger(value)) return formatReal(value);
+  if (signal.type === "boolean") return String(value !== 0);
+  return signal.categories?.[value] ?? (signal.type === "integer" ? String(value) : formatReal(value));
+}
+
+/** @param {string} text */
+export const withoutPadding = (text) => text.replace(/(\.\d*?)0+(?=e|$)/, "$1").replace(/\.(?=e|$)/, "");
 
 /**
  * @param {number} count

@@ -16,7 +16,7 @@ export function header({ manifest, store, notices }, addressBar, showHelp, revie
   const filter = button({ class: "eb-chip eb-selected", "aria-label": "Clear the filter" }, () =>
     addressBar.dropFilter(),
   );
-  const terms = Object.entries(manifest.filter).map(([name, value]) => `${name}: ${value}`);
+  const terms = Object.entries(manifest.filter).map(([name, value]) => `${name.replace("_", " ")}: ${value}`);
   filter.title = `Previous and next follow this filter (${terms.join(", ")}). Click to clear it.`;
   store.watch(["judged"], ({ judged }) => {
     const { neighbours } = manifest;
@@ -38,7 +38,7 @@ export function header({ manifest, store, notices }, addressBar, showHelp, revie
   });
 
   const broken = button({ class: "eb-chip eb-is-error", title: "See them on the Dataset page" }, () =>
-    addressBar.goToDataset(),
+    addressBar.goToDataset({ finding: "error" }),
   );
   store.watch(["judged"], ({ judged }) => {
     broken.hidden = !judged?.broken || Boolean(judged.selection);

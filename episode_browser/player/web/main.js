@@ -1,30 +1,44 @@
-/** Streamlit's entry to the player. It calls `mount` again whenever the data or the theme changes. */
-
+/** Streamlit's entry to the player. It calls `mount` again whenever its page runs or the theme changes. */
 import { currentLink, lastingParameters, linkNames, sameDataset } from "./address-bar.js";
+import { leavePicker } from "./pickers.js";
 import { Player } from "./player.js";
+import { writeView } from "./view-link.js";
+
+/** @import { Manifest } from "./types.js" */
 
 /** @type {WeakMap<HTMLElement, Player>} */
 const players = new WeakMap();
+/** @type {Pick<Player, "manifest" | "view"> | undefined} What this tab showed last, also on an earlier page. */
+let latest;
 
-/** @param {{data: import("./types.js").Manifest, parentElement: HTMLElement}} component */
+/** @param {{data: Manifest, parentElement: HTMLElement}} component */
 export function mount({ data: manifest, parentElement }) {
   const before = players.get(parentElement);
-  const identity = (/** @type {typeof manifest} */ { urls, filter }) => JSON.stringify([urls.episode, filter]);
+  const identity = (/** @type {Manifest} */ { urls, filter }) => JSON.stringify([urls.episode, filter]);
   if (before && identity(before.manifest) === identity(manifest) && !before.isClosed) {
     before.refresh(manifest);
   } else {
-    const isSameEpisode = before && sameDataset(before.manifest, manifest) && before.manifest.id === manifest.id;
-    if (isSameEpisode) before.addressBar.write();
+    if (before && !before.isClosed && isSameEpisode(before.manifest, manifest)) before.addressBar.write();
     // During quick presses of `]` the address bar may already be further on.
     const link = linkNames(manifest) ? currentLink() : new URLSearchParams();
-    if (before && sameDataset(before.manifest, manifest) && !link.has("step")) {
-      for (const [name, value] of lastingParameters(before.view, before.manifest)) link.append(name, value);
-    }
+    const carried = link.has("step") ? [] : carriedParameters(manifest).filter(([name]) => !link.has(name));
+    const isContinued = Boolean(latest && sameDataset(latest.manifest, manifest));
     before?.close();
-    // The picker that chose this episode would otherwise keep the keys.
-    const focused = document.activeElement;
-    if (focused instanceof HTMLElement && focused.matches("[role=combobox], [type=number]")) focused.blur();
-    players.set(parentElement, new Player(manifest, link, parentElement));
+    leavePicker();
+    const player = new Player(manifest, link, parentElement, { carried, isContinued });
+    players.set(parentElement, (latest = player));
   }
   return () => players.get(parentElement)?.close();
+}
+
+/** @type {(one: Manifest, other: Manifest) => boolean} */
+const isSameEpisode = (one, other) => sameDataset(one, other) && one.id === other.id;
+
+/**
+ * Links that Python makes, as in the sidebar, know nothing of the view, so the last one goes on.
+ * @param {Manifest} manifest
+ */
+function carriedParameters(manifest) {
+  if (!latest || latest.manifest.address.source !== manifest.address.source) return [];
+  return (isSameEpisode(latest.manifest, manifest) ? writeView : lastingParameters)(latest.view, latest.manifest);
 }

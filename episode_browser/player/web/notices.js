@@ -1,5 +1,6 @@
 /** Messages above the cameras. */
 
+import { RECONNECTED } from "./connection.js";
 import { button, el, icon, iconButton } from "./dom.js";
 
 export class Notices {
@@ -7,11 +8,20 @@ export class Notices {
   /** @type {Map<string, HTMLElement>} */
   #posted = new Map();
 
+  /** @param {AbortSignal} closed */
+  constructor(closed) {
+    addEventListener(RECONNECTED, () => this.endOutage(), { signal: closed });
+  }
+
+  endOutage() {
+    for (const [topic, element] of this.#posted) if ("outage" in element.dataset) this.withdraw(topic);
+  }
+
   /**
    * @param {import("./types.js").Notice} notice
    * @param {string} [topic] A later notice on the same topic replaces this one.
    */
-  post({ text, severity = "warning", action }, topic = text) {
+  post({ text, severity = "warning", action, isAboutOutage }, topic = text) {
     this.withdraw(topic);
     const dismiss = () => this.withdraw(topic);
     const act = () => {
@@ -20,7 +30,7 @@ export class Notices {
     };
     const element = el(
       "div",
-      { class: `eb-notice eb-${severity}`, role: "alert" },
+      { class: `eb-notice eb-${severity}`, role: "alert", "data-outage": isAboutOutage },
       icon(severity === "info" ? "info" : "warning"),
       el("span", { title: text }, text),
       action && button("eb-button", act, action.label),

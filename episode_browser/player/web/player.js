@@ -9,9 +9,11 @@ import { followFindings } from "./judging.js";
 import { listenForKeys } from "./keys.js";
 import { Notices } from "./notices.js";
 import { tabs } from "./panes/tabs.js";
+import { leavePickersAfterChoice } from "./pickers.js";
 import { Playhead } from "./playhead.js";
 import { readout } from "./readout.js";
 import { reviewBar } from "./review-bar.js";
+import { keepScrolling } from "./scrolling.js";
 import { Signals } from "./signals.js";
 import { stepFields } from "./step-fields.js";
 import { Store } from "./store.js";
@@ -29,12 +31,15 @@ export class Player {
    * @param {Manifest} manifest
    * @param {URLSearchParams} link
    * @param {HTMLElement} parent
+   * @param {{carried: [string, string][], isContinued: boolean}} before What goes on from the last episode.
    */
-  constructor(manifest, link, parent) {
+  constructor(manifest, link, parent, { carried, isContinued }) {
     this.manifest = manifest;
     parent.append(this.#root);
     const closed = this.#closing.signal;
-    const { view, problems } = readView(link, manifest);
+    // What is carried over and does not fit is dropped without a word, since no link asked for it.
+    const { view } = readView(new URLSearchParams([...link, ...carried]), manifest);
+    const { problems } = readView(link, manifest);
     /** @type {State} */
     const state = {
       ...view,
@@ -46,13 +51,13 @@ export class Player {
       dark: isDark(this.#root),
     };
     const store = new Store(state);
-    const notices = new Notices();
+    const notices = new Notices(closed);
     const playhead = new Playhead(manifest, store, notices, closed);
     const signals = new Signals(manifest, store, notices, closed);
     /** @type {Context} */
     const context = { manifest, store, notices, playhead, signals, closed };
     this.#context = context;
-    this.addressBar = new AddressBar(manifest, store, closed);
+    this.addressBar = new AddressBar(manifest, store, notices, closed);
 
     const refresh = followFindings(context);
     const review = reviewBar(context, this.addressBar, refresh);
@@ -63,6 +68,8 @@ export class Player {
     if (manifest.length) this.#root.append(cameraStage(context, readout(context), transport(context)));
     this.#root.append(tabs(context, refresh));
     store.watch(["dark"], ({ dark }) => this.#root.classList.toggle("eb-dark", dark));
+    keepScrolling(this.#root, context, isContinued);
+    leavePickersAfterChoice(closed);
     this.#announce();
     this.#report(problems);
     addEventListener("popstate", () => this.#followLink(), { signal: closed });

@@ -1,10 +1,14 @@
 /** The panel beside the cameras: every shown value and text at the current step. */
 
 import { el, fill, setText } from "./dom.js";
-import { formatNumber, formatValue } from "./format.js";
+import { formatNumber, formatValue, withoutPadding } from "./format.js";
 import { stepFields } from "./step-fields.js";
 
 /** @import { Channel, Context, Group, Series } from "./types.js" */
+/** @typedef {(value: number | bigint | undefined) => string} Write */
+
+const END_DIGITS = 3;
+const LONG_ROW = 34; // characters; beyond it, the range goes on a line of its own
 
 /** @param {Context} context */
 export function readout(context) {
@@ -18,27 +22,36 @@ export function readout(context) {
   });
   const groups = el("div", "eb-readout-groups");
   const texts = stepFields(context, "beside");
-  /** @type {{series: Series, cell: HTMLElement}[]} */
+  /** @type {{series: Series, cell: HTMLElement, write: Write}[]} */
   let cells = [];
 
-  /** @param {Channel} channel */
-  function row({ label, series }) {
-    const values = series.map((one) => {
-      const cell = el("span", { role: "cell" });
-      cells.push({ series: one, cell });
-      return cell;
+  /**
+   * @param {Channel} channel
+   * @param {{value: number, extent: number}} room The characters that its block's columns need, which it may raise.
+   */
+  function row({ label, series }, room) {
+    const ends = series.flatMap((one) => {
+      const [spec, formatReal] = [signals.spec(one.signal), signals.format(one)];
+      const write = /** @type {Write} */ (value) => formatValue(spec, value, formatReal);
+      cells.push({ series: one, cell: el("span", { role: "cell" }), write });
+      const formatEnd = signals.format(one, END_DIGITS);
+      return signals.ends(one).map((value) => {
+        const text = spec.type === "real" ? withoutPadding(formatEnd(Number(value))) : String(value);
+        return { value, text, room: write(value).length };
+      });
     });
-    const summaries = series.flatMap((one) => signals.summary(one) ?? []);
-    const ends = summaries.flatMap(({ min, max }) => (min === null || max === null ? [] : [min, max]));
+    ends.sort((one, other) => Number(one.value > other.value) - Number(one.value < other.value));
     const spec = signals.spec(series[0].signal);
-    const extent =
-      ends.length && !spec.categories ? [Math.min(...ends), Math.max(...ends)].map((end) => shortValue(spec, end)) : [];
+    const extent = ends.length && !spec.categories ? `${ends[0].text} … ${ends[ends.length - 1].text}` : "";
+    const values = cells.slice(-series.length).map(({ cell }) => cell);
+    room.value = Math.max(room.value, ...ends.map((end) => (spec.categories ? 0 : end.room)));
+    room.extent = Math.max(room.extent, extent.length);
     const name = el(
       "span",
       { role: "rowheader", title: manifest.descriptions[spec.name] ?? label },
       el("bdi", {}, label),
     );
-    return el("div", { role: "row" }, name, ...values, el("span", { role: "cell" }, extent.join(" … ")));
+    return el("div", { role: "row" }, name, ...values, el("span", { role: "cell" }, extent));
   }
 
   /** @param {Group} group */
@@ -57,7 +70,12 @@ export function readout(context) {
       "aria-label": `${group.title} ${group.part}`.trim(),
       "data-columns": columns.length,
     };
-    return el("div", attributes, head, ...group.channels.map(row));
+    const room = { value: 0, extent: 0 };
+    const element = el("div", attributes, head, ...group.channels.map((channel) => row(channel, room)));
+    element.style.setProperty("--value-digits", String(room.value));
+    element.style.setProperty("--extent-digits", String(room.extent));
+    element.classList.toggle("eb-long-numbers", series.length * room.value + room.extent > LONG_ROW);
+    return element;
   }
 
   function update() {
@@ -66,9 +84,7 @@ export function readout(context) {
     setText(heading, `At step ${step}`);
     setText(time, Number.isFinite(seconds) ? `${seconds.toFixed(2)} s` : "");
     for (const { name, value } of returns) setText(value, formatNumber(signals.returns(name)?.[step]));
-    for (const { series, cell } of cells) {
-      setText(cell, formatValue(signals.spec(series.signal), signals.values(series)?.[step]));
-    }
+    for (const { series, cell, write } of cells) setText(cell, write(signals.valueAt(series, step)));
   }
 
   store.watch(["signals", "loaded", "range"], () => {
@@ -102,15 +118,4 @@ function gatherScalars({ signals }, groups) {
     ...groups.filter((group) => !lone.includes(group)),
     ...gathered("Single values", 1),
   ];
-}
-
-/**
- * @param {import("./types.js").SignalSpec} spec
- * @param {number} value
- */
-function shortValue(spec, value) {
-  if (spec.type !== "real") return String(value);
-  const size = Math.abs(value);
-  if (size !== 0 && (size < 0.001 || size >= 1e6)) return value.toExponential(0);
-  return String(Number(size < 1 ? value.toFixed(3) : value.toPrecision(3)));
 }

@@ -1,8 +1,14 @@
 /** Requests to the app's own server. */
+import { saveFile } from "./dom.js";
 
 /** A window event: the server no longer knows the episode, so the page has to open it again. */
 export const EPISODE_FORGOTTEN = "episode-browser:forgotten";
 const RETRY_MS = 1000;
+const REOPENING_TRIES = 20;
+
+export class OutageError extends Error {
+  message = "The server could not be reached.";
+}
 
 /**
  * Tries until it succeeds or is aborted, so that a tab outlives a restart of the server.
@@ -31,7 +37,7 @@ export async function persistently(url, signal, read, notices, readsRefusals = f
     }
     if (failures > 0 && !signal.aborted) {
       const action = { label: "Reload", run: () => location.reload() };
-      notices.post({ text: `${problem} Trying again…`, severity: "error", action }, "connection");
+      notices.post({ text: `${problem} Trying again…`, severity: "error", action, isAboutOutage: true }, "connection");
     }
     await new Promise((resolve) => setTimeout(resolve, signal.aborted ? 0 : RETRY_MS));
   }
@@ -47,9 +53,44 @@ export async function persistently(url, signal, read, notices, readsRefusals = f
 export async function post(url, body) {
   const content = body instanceof Blob ? { body } : { body: JSON.stringify(body), keepalive: true };
   const response = await fetch(url, { method: "POST", headers: { "X-Episode-Browser": "1" }, ...content }).catch(() => {
-    throw new Error("The server cannot be reached.");
+    throw new OutageError();
   });
   if (response.status === 404) dispatchEvent(new Event(EPISODE_FORGOTTEN));
   if (!response.ok) throw new Error((await response.text()).slice(0, 500));
   return response.json();
+}
+
+/**
+ * Fetches a file and saves it, or says why not. A server that has restarted is given time to open the page again.
+ * @param {string} url
+ * @param {string} name
+ * @param {import("./notices.js").Notices} notices
+ */
+export async function download(url, name, notices) {
+  notices.withdraw("download");
+  try {
+    let response = await fetchOnce(url);
+    for (let tries = 0; response.status === 404 && tries < REOPENING_TRIES; tries++) {
+      dispatchEvent(new Event(EPISODE_FORGOTTEN));
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS / 2));
+      response = await fetchOnce(url);
+    }
+    if (!response.ok) throw new Error((await response.text()).slice(0, 500));
+    saveFile(await response.blob(), name);
+  } catch (error) {
+    notices.post(failureNotice(error, `${name} was not saved. `), "download");
+  }
+}
+
+/** @param {string} url */
+const fetchOnce = (url) => fetch(url).catch(() => Promise.reject(new OutageError()));
+
+/**
+ * For a failure that loses nothing, so that its message may go when the outage ends.
+ * @param {unknown} error
+ * @returns {import("./types.js").Notice}
+ */
+export function failureNotice(error, opening = "") {
+  const text = opening + (error instanceof Error ? error.message : String(error));
+  return { text, severity: "error", isAboutOutage: error instanceof OutageError };
 }

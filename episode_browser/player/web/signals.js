@@ -1,5 +1,6 @@
 /** The episode's signal values, fetched once they are shown. */
 
+import { numberFormat } from "./format.js";
 import { persistently } from "./request.js";
 import { runningSum, summarise } from "./statistics.js";
 
@@ -15,6 +16,8 @@ export class Signals {
   #summaries = new WeakMap();
   /** @type {WeakMap<Float64Array, Float64Array>} */
   #returns = new WeakMap();
+  /** @type {WeakMap<Float64Array, BigInt64Array | BigUint64Array>} Of whole numbers that a float64 rounds. */
+  #exact = new WeakMap();
   #manifest;
   #store;
   #specs;
@@ -45,6 +48,44 @@ export class Signals {
    */
   values({ signal, column }) {
     return this.#columns.get(signal)?.[column];
+  }
+
+  /**
+   * As stored, to the last digit.
+   * @param {Series} series
+   * @param {number} step
+   */
+  valueAt(series, step) {
+    const values = this.values(series);
+    return values && (this.#exact.get(values) ?? values)[step];
+  }
+
+  /**
+   * The least and greatest finite value of the range, as stored; empty if it has none.
+   * @param {Series} series
+   * @returns {(number | bigint)[]}
+   */
+  ends(series) {
+    const [values, summary, [first, last]] = [this.values(series), this.summary(series), this.span()];
+    const exact =
+      values &&
+      this.#exact
+        .get(values)
+        ?.slice(first, last + 1)
+        .sort();
+    if (exact) return [exact[0], exact[exact.length - 1]];
+    return summary && summary.min !== null && summary.max !== null ? [summary.min, summary.max] : [];
+  }
+
+  /**
+   * Writes the series' values with the digits that vary over the range.
+   * @param {Series} series
+   * @param {number} [digits]
+   */
+  format(series, digits) {
+    const [{ min: low, max: high } = { min: 0, max: 0 }, [first, last]] = [this.summary(series), this.span()];
+    const { precision } = this.spec(series.signal);
+    return numberFormat({ low, high, values: this.values(series)?.subarray(first, last + 1), precision }, digits);
   }
 
   /** The groups, cut down to the signals that are switched on. */
@@ -109,8 +150,16 @@ export class Signals {
     const buffer = await persistently(url, closed, (response) => response.arrayBuffer(), notices);
     if (!buffer) return;
     let taken = 0;
-    for (const { name, width } of wanted) {
-      const columns = Array.from({ length: width }, () => new Float64Array(buffer, 8 * length * taken++, length));
+    const next = () => 8 * length * taken++;
+    for (const { name, width, isWide, isSigned } of wanted) {
+      const Whole = isSigned ? BigInt64Array : BigUint64Array;
+      const columns = Array.from({ length: width }, () => {
+        if (!isWide) return new Float64Array(buffer, next(), length);
+        const exact = new Whole(buffer, next(), length);
+        const rounded = Float64Array.from(exact, Number);
+        this.#exact.set(rounded, exact);
+        return rounded;
+      });
       this.#columns.set(name, columns);
     }
     this.#store.set({ loaded: this.#store.state.loaded + 1 });

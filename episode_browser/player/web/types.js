@@ -17,6 +17,9 @@
  * @property {string} role
  * @property {number} width
  * @property {"boolean" | "integer" | "real"} type
+ * @property {number} precision The bits of a stored real number's significand.
+ * @property {boolean} isWide Whether it has whole numbers that a float64 cannot hold.
+ * @property {boolean} isSigned
  * @property {string[] | null} categories
  * @property {(number | null)[][] | null} bounds The lower ones, then the upper.
  * @property {boolean} plottable
@@ -53,6 +56,8 @@
  * @property {boolean} isRemote
  * @property {boolean} hasCameras
  * @property {string | null} failure
+ * @property {string} delay Why it is waiting for a server, if it is.
+ * @property {boolean} maySteer False for a visitor, who may stop only a scan of their own.
  *
  * @typedef {{verdict: string | null, note: string, step: number | null, standing: "valid" | "changed" | "unread"}} Review
  *
@@ -71,6 +76,7 @@
  * @property {Record<string, string>} address The parameters that name this episode.
  * @property {Record<string, string>} requested The same, as the link spelt them.
  * @property {Record<string, string>} filter The parameters that pick its neighbours.
+ * @property {string} fileStem Begins the names of saved files.
  * @property {number} id
  * @property {number} position
  * @property {number} count
@@ -109,6 +115,7 @@
  * @property {string[]} flip Cameras that are shown upside down.
  * @property {string[]} swap Cameras that are shown with red and blue exchanged.
  * @property {string[]} signals
+ * @property {string[]} solo Curves that are shown alone: each a plot's title, a colon and an entry of its legend.
  * @property {string} axis
  * @property {string} plots
  * @property {string} tab
@@ -122,7 +129,7 @@
  * @property {boolean} dark
  *
  * @typedef {View & Activity} State
- * @typedef {{text: string, severity?: "error" | "warning" | "info", action?: {label: string, run: () => void}}} Notice
+ * @typedef {{text: string, severity?: "error" | "warning" | "info", isAboutOutage?: boolean, action?: {label: string, run: () => void}}} Notice
  *
  * @typedef {object} Context What every part of one episode's player is given.
  * @property {Manifest} manifest

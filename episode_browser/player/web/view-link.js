@@ -66,6 +66,7 @@ export function defaultView(manifest) {
     flip: [],
     swap: [],
     signals,
+    solo: [],
     axis: "step",
     plots: plotted.length <= MOST_SPLIT_PLOTS ? "split" : "grouped",
     tab: signals.length ? "plots" : "metadata",
@@ -87,7 +88,8 @@ export function writeView(view, manifest) {
     if (name === "step" || JSON.stringify(value) === JSON.stringify(usual)) continue;
     if (!Array.isArray(value)) parameters.push([name, value === true ? "1" : String(value)]);
     else if (name === "range") parameters.push([name, value.join("-")]);
-    else if (value.length && names.includes(",")) for (const item of value) parameters.push([name, String(item)]);
+    else if (value.length && (name === "solo" || names.includes(",")))
+      for (const item of value) parameters.push([name, String(item)]);
     else parameters.push([name, value.join(",")]);
   }
   return parameters;
@@ -131,6 +133,7 @@ export function readView(link, manifest) {
     flip: readNames(link, "flip", usual.cameras, problems) ?? [],
     swap: readNames(link, "swap", usual.cameras, problems) ?? [],
     signals: readNames(link, "signals", plottable, problems) ?? usual.signals,
+    solo: link.getAll("solo").filter(Boolean), // which plots there are depends on the rest of the view
     axis: oneOf("axis", hasTime(manifest) ? ["step", "time"] : ["step"]) ?? usual.axis,
     plots: oneOf("plots", ["grouped", "split"]) ?? usual.plots,
     tab: oneOf("tab", TABS) ?? usual.tab,

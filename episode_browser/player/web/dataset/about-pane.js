@@ -20,7 +20,11 @@ export function aboutPane({ given, store }) {
       ...lists,
     ];
     const rows = tasks.map(([task, count]) => [
-      button({ title: "List its episodes" }, () => store.set({ filter: { task }, page: 1, tab: "episodes" }), task),
+      button(
+        { title: "List its episodes" },
+        () => store.set({ filter: { exact_task: task }, page: 1, tab: "episodes" }),
+        task,
+      ),
       count.toLocaleString("en"),
     ]);
     const title =

@@ -13,14 +13,14 @@ const CONFIG = { displayModeBar: false, scrollZoom: false, showTips: false };
  * @param {(colour: (name: string) => string) => Figure | null} figure Given the page's colours by name.
  * @param {(point: any) => number | undefined} episodeAt
  */
-export function chart({ given, store, notices, link, closed }, figure, episodeAt) {
+export function chart({ given, store, link, closed }, figure, episodeAt) {
   const element = /** @type {HTMLDivElement & {on: Function}} */ (el("div", "eb-chart"));
   let isListening = false;
   async function draw() {
-    const Plotly = await loadPlotly(given.urls.plotly).catch((error) => notices.post({ text: error.message }));
+    const Plotly = await loadPlotly(given.urls.plotly);
     const style = getComputedStyle(element);
     const colour = (/** @type {string} */ name) => style.getPropertyValue(`--${name}`).trim();
-    const drawn = Plotly && !closed.aborted && element.clientWidth && figure(colour);
+    const drawn = !closed.aborted && element.clientWidth && figure(colour);
     if (!drawn) return;
     const common = {
       width: element.clientWidth,

@@ -1,6 +1,6 @@
 /** The controls that pick episodes. Their values live in the link. */
 
-import { button, el } from "../dom.js";
+import { button, el, fill, icon } from "../dom.js";
 
 const TYPING_MS = 250;
 
@@ -45,22 +45,39 @@ export function filters({ given, store }) {
       ...Object.entries(options).map(([value, text]) => new Option(text, value)),
     );
     select.addEventListener("change", () => set(name, select.value));
-    store.watch(["filter"], ({ filter }) => (select.value = filter[name] ?? ""));
+    store.watch(["filter"], ({ filter }) => {
+      const value = filter[name] ?? "";
+      const [check, severity] = value.split(":");
+      select.querySelector(".eb-passing")?.remove();
+      if (severity) select.append(el("option", { value, class: "eb-passing" }, `${options[check]} (${severity}s)`));
+      select.value = value;
+    });
     return select;
   };
-  const kinds = { "": "Any findings", any: "Broken or doubtful", error: "Broken", none: "Nothing found" };
+  const kinds = {
+    "": "Any findings",
+    any: "Broken or doubtful",
+    error: "Broken",
+    warning: "Doubtful",
+    none: "Nothing found",
+  };
+  const exact = button({ class: "eb-chip eb-selected eb-exact-task" }, () => set("exact_task", ""));
   const clear = button("eb-button", () => store.set({ filter: {}, page: 1 }), "Clear");
   store.watch(["filter"], ({ filter }) => {
     if (document.activeElement !== task) task.value = filter.task ?? "";
     bounds.forEach(
       (field, side) => document.activeElement === field || (field.value = filter.length?.split("-")[side] ?? ""),
     );
+    exact.hidden = !filter.exact_task;
+    exact.title = `Only this task: ${filter.exact_task}. Click to clear it.`;
+    fill(exact, [el("span", {}, `Task: ${filter.exact_task}`), icon("close")]);
     clear.hidden = !Object.keys(filter).length;
   });
   return el(
     "div",
     "eb-tools",
     task,
+    exact,
     el("span", "eb-tools eb-muted", "Steps", ...bounds),
     menu("success", "Outcome", { "": "Any outcome", yes: "Success", no: "Failure", unknown: "Outcome unknown" }),
     menu("finding", "Finding", { ...kinds, ...given.checks }),

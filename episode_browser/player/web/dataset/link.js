@@ -1,6 +1,7 @@
 /** Keeps the Dataset page's view in the address bar, and leads from it to episodes. */
 
 import { currentLink, DATASET_KEYS, FILTER_KEYS, readable, runPage } from "../address-bar.js";
+import { onReconnect } from "../connection.js";
 import { el } from "../dom.js";
 import { EPISODE_FORGOTTEN } from "../request.js";
 
@@ -8,9 +9,25 @@ import { EPISODE_FORGOTTEN } from "../request.js";
 
 const SETTLE_MS = 400;
 
-export function readLink() {
+/** @type {{source: string, tab: string, view: string, page: number, of: string} | undefined} What this tab showed last. */
+let latest;
+
+/**
+ * The link's view. Links that Python makes, as in the sidebar, know nothing of it, so there the last one goes on.
+ * @param {Given} given
+ */
+export function firstView({ address }) {
+  const view = readLink();
+  const isOurs = history.state?.hasView || ["tab", "view", "page"].some((name) => currentLink().has(name));
+  if (isOurs || latest?.source !== address.source) return view;
+  const isSameList = latest.of === JSON.stringify([address, view.filter]);
+  const isOtherFilter = Object.keys(view.filter).length > 0 && !latest.of.endsWith(`${JSON.stringify(view.filter)}]`);
+  return { ...view, tab: isOtherFilter ? view.tab : latest.tab, view: latest.view, page: isSameList ? latest.page : 1 };
+}
+
+function readLink() {
   const link = currentLink();
-  const filter = Object.fromEntries([...link].filter(([name, value]) => value && FILTER_KEYS.includes(name)));
+  const filter = Object.fromEntries([...link].filter(([name, value]) => value && FILTER_KEYS.includes(name)).sort());
   return {
     filter,
     tab: link.get("tab") ?? (Object.keys(filter).length ? "episodes" : "overview"),
@@ -34,12 +51,7 @@ export class Link {
   constructor(given, store, closed) {
     this.#given = given;
     this.#store = store;
-    store.watch(["filter", "tab", "view", "page"], () => {
-      if (!this.#isOurs) return;
-      const episode = currentLink().get("episode"); // so that the sidebar leads back to it
-      history.replaceState(history.state, "", this.toThisPage() + (episode ? `&episode=${Number(episode)}` : ""));
-      this.#spelt = spelling();
-    });
+    store.watch(["filter", "tab", "view", "page"], () => this.write());
     // Python has to see the filter too, for the sidebar's links.
     let [timer, seen] = [0, JSON.stringify(store.state.filter)];
     const runSoon = () => {
@@ -48,11 +60,24 @@ export class Link {
     };
     store.watch(["filter"], ({ filter }) => seen === (seen = JSON.stringify(filter)) || runSoon());
     addEventListener(EPISODE_FORGOTTEN, runSoon, { signal: closed });
+    onReconnect(closed, runPage);
+    // The sidebar says how large the dataset is.
+    store.watch(["overview"], ({ overview }) => overview && overview.about.count !== given.count && runSoon());
     addEventListener("popstate", () => this.#isOurs && store.set(readLink()), { signal: closed });
   }
 
   get #isOurs() {
     return location.pathname === this.#path && spelling() === this.#spelt;
+  }
+
+  write() {
+    if (!this.#isOurs) return;
+    const { filter, tab, view, page } = this.#store.state;
+    const of = JSON.stringify([this.#given.address, Object.fromEntries(Object.entries(filter).sort())]);
+    latest = { source: this.#given.address.source, tab, view, page, of };
+    const episode = currentLink().get("episode"); // so that the sidebar leads back to it
+    history.replaceState({ hasView: true }, "", this.toThisPage() + (episode ? `&episode=${Number(episode)}` : ""));
+    this.#spelt = spelling();
   }
 
   toThisPage() {

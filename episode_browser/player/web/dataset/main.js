@@ -1,15 +1,16 @@
-/** Streamlit's entry to the Dataset page. It calls `mount` again whenever the data or the theme changes. */
+/** Streamlit's entry to the Dataset page. It calls `mount` again whenever its page runs or the theme changes. */
 
 import { copyLinkButton } from "../copy-link.js";
 import { button, el, fill, isDark } from "../dom.js";
 import { counted } from "../format.js";
 import { Notices } from "../notices.js";
+import { leavePickersAfterChoice } from "../pickers.js";
 import { Reviewing } from "../reviewing.js";
 import { Store } from "../store.js";
 import { aboutPane } from "./about-pane.js";
 import { episodesPane } from "./episodes-pane.js";
 import { Feed } from "./feed.js";
-import { Link, readLink } from "./link.js";
+import { firstView, Link } from "./link.js";
 import { overviewPane } from "./overview-pane.js";
 import { reviewsPane } from "./reviews-pane.js";
 import { scanBar } from "./scan-bar.js";
@@ -36,6 +37,8 @@ export function mount({ data: given, parentElement }) {
     page?.close();
     pages.set(parentElement, (page = build(given, parentElement)));
   }
+  page.context.given.count = given.count;
+  page.context.link.write();
   page.context.store.set({ dark: isDark(page.root) });
   return () => pages.get(parentElement)?.close();
 }
@@ -45,14 +48,12 @@ export function mount({ data: given, parentElement }) {
  * @param {HTMLElement} parent
  */
 function build(given, parent) {
-  const [closing, notices, root] = [
-    new AbortController(),
-    new Notices(),
-    parent.appendChild(el("div", "eb eb-dataset")),
-  ];
+  const [closing, root] = [new AbortController(), parent.appendChild(el("div", "eb eb-dataset"))];
   const closed = closing.signal;
+  const notices = new Notices(closed);
+  leavePickersAfterChoice(closed);
   /** @type {State} */
-  const state = { ...readLink(), progress: null, version: "", overview: null, dark: isDark(root) };
+  const state = { ...firstView(given), progress: null, version: "", overview: null, dark: isDark(root) };
   const store = new Store(state);
   const [link, feed] = [new Link(given, store, closed), new Feed(given, store, notices, closed)];
   const reviewing = new Reviewing(given.urls.dataset, given.address);

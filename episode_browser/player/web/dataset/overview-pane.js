@@ -75,7 +75,7 @@ function keyFigures({ store }, { checks, about: { success, count }, reviews, sca
     figure(
       "Doubtful",
       checks.doubtful.toLocaleString("en"),
-      { finding: "any" },
+      { finding: "warning" },
       checks.doubtful ? "eb-is-warning" : "",
       isPartial,
     ),
@@ -98,10 +98,10 @@ function keyFigures({ store }, { checks, about: { success, count }, reviews, sca
  * @param {Set<string>} unfolded
  * @param {(key: string) => void} unfold
  */
-function findingGroup(context, { findings, count, episodes }, unfolded, unfold) {
+function findingGroup(context, { findings, count, episodes, filter }, unfolded, unfold) {
   const [{ severity, check, title, why }] = findings;
   const shown = unfolded.has(severity + check) ? findings : findings.slice(0, SHOWN_AT_FIRST);
-  const list = () => context.store.set({ filter: { finding: check }, page: 1, tab: "episodes" });
+  const list = () => context.store.set({ filter: { finding: filter }, page: 1, tab: "episodes" });
   const more = shown.length < findings.length ? () => unfold(severity + check) : list;
   return el(
     "section",

@@ -1,8 +1,9 @@
 /** Hands the reviews on: as files, and as commands for training. */
 
 import { copyButton } from "../copy-link.js";
-import { button, choice, el, fill, icon, saveFile, table } from "../dom.js";
+import { button, choice, el, fill, icon, table } from "../dom.js";
 import { counted } from "../format.js";
+import { download } from "../request.js";
 
 /** @import { Context } from "./types.js" */
 /** @typedef {{keep: number, drop: number, changed: [number, string | null, string][], commands: {title: string, text: string, caution: string}[]}} KeepList */
@@ -48,13 +49,9 @@ export function reviewsPane(context) {
   });
   scope.show("all");
   /** @param {string} kind */
-  const download = (kind) => {
-    const save = async () => {
-      const response = await fetch(`${given.urls.dataset}/reviews.${kind}${only}`).catch(() => undefined);
-      if (!response?.ok)
-        return notices.post({ text: (await response?.text()) ?? "The server cannot be reached.", severity: "error" });
-      saveFile(await response.blob(), `${given.name}-reviews.${kind}`);
-    };
+  const exportButton = (kind) => {
+    const save = () =>
+      download(`${given.urls.dataset}/reviews.${kind}${only}`, `${given.fileStem}-reviews.${kind}`, notices);
     return button("eb-button", save, icon("save"), `Export ${kind.toUpperCase()}`);
   };
   const changing = [...importControls(context), button("eb-button", () => undo(context), icon("undo"), "Undo")];
@@ -84,7 +81,7 @@ export function reviewsPane(context) {
     "div",
     "eb-reviews-pane",
     counts,
-    el("div", "eb-tools", "Train on", scope.element, download("json"), download("csv"), ...changing),
+    el("div", "eb-tools", "Train on", scope.element, exportButton("json"), exportButton("csv"), ...changing),
     result,
   );
 }

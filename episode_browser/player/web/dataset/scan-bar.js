@@ -2,18 +2,21 @@
 
 import { button, el, setText } from "../dom.js";
 import { counted } from "../format.js";
-import { post } from "../request.js";
+import { failureNotice, post } from "../request.js";
 
 /** @import { Context, Progress } from "./types.js" */
 
 /** @param {Context} context */
 export function scanBar({ given, store, notices, feed }) {
+  const tab = String(Math.random());
+  let isOurs = false; // whether this page started the scan
   /** @type {(caption: string, title: string, action: () => string) => HTMLButtonElement} */
   const control = (caption, title, action) => {
     const steer = async () => {
-      await post(`${given.urls.dataset}/scan`, { do: action() }).catch((error) =>
-        notices.post({ text: error.message }),
-      );
+      const wanted = action();
+      const failure = await post(`${given.urls.dataset}/scan`, { do: wanted, tab }).then(() => null, failureNotice);
+      if (failure) notices.post(failure, "steering");
+      else isOurs = wanted !== "stop";
       feed.refresh();
     };
     return button({ class: "eb-button", title }, steer, caption);
@@ -33,11 +36,12 @@ export function scanBar({ given, store, notices, feed }) {
     setText(cost, scanned < count ? remaining(progress) : "");
     setText(rows, isSample ? "Scan all" : "Resume");
     partial.hidden = scanned === count;
-    stop.hidden = !isRunning;
+    stop.hidden = !isRunning || !(progress.maySteer || isOurs);
     rows.hidden = isRunning || scanned === count;
     frames.hidden = isRunning || !hasCameras || framesScanned === count;
-    again.hidden = isRunning || scanned < count;
-    if (failure) notices.post({ text: `The scan stopped. ${failure}`, severity: "error" }, "scan");
+    again.hidden = isRunning || scanned < count || !progress.maySteer;
+    if (progress.delay) notices.post({ text: `The scan is waiting. ${progress.delay}`, severity: "info" }, "scan");
+    else if (failure) notices.post({ text: `The scan stopped. ${failure}`, severity: "error" }, "scan");
     else notices.withdraw("scan");
   });
   return el("div", "eb-scan-bar", meter, status, partial, cost, el("div", "eb-tools", stop, rows, frames, again));

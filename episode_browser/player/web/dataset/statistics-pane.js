@@ -1,7 +1,7 @@
 /** The range, quantiles and histogram of every dimension, over all steps that have been scanned. */
 
 import { el, fill, table } from "../dom.js";
-import { counted, formatNumber } from "../format.js";
+import { counted, formatNumber, numberFormat } from "../format.js";
 import { partialMark } from "./scan-bar.js";
 
 /** @import { Context, Histogram, SignalStatistics } from "./types.js" */
@@ -31,7 +31,7 @@ export function statisticsPane(context) {
  */
 function section(
   { link },
-  { name, role, labels, steps, rankError, statistics, extremes, counts, histograms },
+  { name, role, labels, steps, rankError, statistics, extremes, counts, histograms, precision },
   isPartial,
 ) {
   const sampled =
@@ -55,26 +55,30 @@ function section(
     ]);
     return el("section", "eb-counts", heading, table(["value", "steps", "share", ""], rows));
   }
-  const rows = labels.map((label, column) => [
-    label,
-    ...Object.keys(STATISTICS).map((statistic) => {
-      const [text, side] = [formatNumber(statistics[statistic][column]), ["min", "max"].indexOf(statistic)];
+  const rows = labels.map((label, column) => {
+    const format = numberFormat({ low: statistics.min[column], high: statistics.max[column], precision });
+    const cells = Object.keys(STATISTICS).map((statistic) => {
+      const text = (statistic === "std" ? formatNumber : format)(statistics[statistic][column]);
+      const side = ["min", "max"].indexOf(statistic);
       if (side < 0) return text;
       const [episode, step] = extremes[side].map((places) => places[column]);
       return link.anchor(link.toEpisode(episode, { step }), { title: `Episode ${episode}, step ${step}` }, text);
-    }),
-    bars(histograms[column]),
-  ]);
+    });
+    return [label, ...cells, bars(histograms[column], format)];
+  });
   return el("section", {}, heading, table(["", ...Object.values(STATISTICS), "histogram"], rows));
 }
 
-/** @param {Histogram | null} histogram */
-function bars(histogram) {
+/**
+ * @param {Histogram | null} histogram
+ * @param {(value: number) => string} format
+ */
+function bars(histogram, format) {
   if (!histogram) return "no finite value";
   const { start, width, counts } = histogram;
   const most = Math.max(...counts);
   const columns = counts.map((count, bin) => {
-    const title = `${count.toLocaleString("en")} from ${formatNumber(start + bin * width)} to ${formatNumber(start + (bin + 1) * width)}`;
+    const title = `${count.toLocaleString("en")} from ${format(start + bin * width)} to ${format(start + (bin + 1) * width)}`;
     return el("i", { title, style: `height: ${count && Math.max((100 * count) / most, 5)}%` });
   });
   return el("div", { class: "eb-bars", role: "img", "aria-label": "Histogram" }, ...columns);

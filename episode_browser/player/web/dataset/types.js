@@ -7,6 +7,8 @@
  * @typedef {object} Given What the page is told up front.
  * @property {{main: string, plotly: string, dataset: string}} urls
  * @property {string} name
+ * @property {string} fileStem Begins the names of saved files.
+ * @property {number} count The episodes that the sidebar counts.
  * @property {Record<string, string>} address
  * @property {Record<string, string>} checks The title of each.
  * @property {boolean} isRemote
@@ -32,7 +34,7 @@
  * @typedef {{start: number, width: number, counts: number[]}} Histogram
  * @typedef {{ids: number[], values: number[], levels: number[], known: number, median: number, histogram: Histogram}} PerEpisode
  * @typedef {{ids: number[], rows: string[], dimensions: number, mean: (number | null)[][], std: (number | null)[][]}} HeatMap
- * @typedef {{findings: Finding[], count: number, episodes: number}} Group
+ * @typedef {{findings: Finding[], count: number, episodes: number, filter: string}} Group
  * @typedef {{title: string, why: string, needs: string, checked: number}} QuietCheck
  *
  * @typedef {object} Overview
@@ -62,6 +64,7 @@
  * @property {string[]} labels
  * @property {number} steps
  * @property {number} rankError
+ * @property {number} precision
  * @property {Record<string, (number | null)[]>} statistics
  * @property {number[][][]} extremes Lowest or highest, then episode or step, then dimension.
  * @property {[string, number][] | null} counts

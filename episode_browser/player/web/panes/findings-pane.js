@@ -1,7 +1,7 @@
 /** What the checks found in this episode. Each finding leads to its step. */
 
 import { button, el, fill } from "../dom.js";
-import { post } from "../request.js";
+import { failureNotice, post } from "../request.js";
 import { severityIcon } from "../severity.js";
 
 /** @import { Context, Finding, Judged } from "../types.js" */
@@ -17,7 +17,7 @@ export function findingsPane(context, refresh) {
     "eb-button",
     async () => {
       Object.assign(checkFrames, { disabled: true, textContent: "Decoding every frame…" });
-      await post(`${manifest.urls.episode}/check-frames`, {}).catch((error) => notices.post({ text: error.message }));
+      await post(`${manifest.urls.episode}/check-frames`, {}).catch((error) => notices.post(failureNotice(error)));
       Object.assign(checkFrames, { disabled: false, textContent: "Check this episode's frames" });
       refresh();
     },

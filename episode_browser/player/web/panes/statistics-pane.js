@@ -1,7 +1,7 @@
 /** Statistics computed from the rows, beside those that the dataset declares. */
 
 import { choice, el, fill, setText } from "../dom.js";
-import { counted, formatNumber, formatValue } from "../format.js";
+import { counted, formatNumber, formatValue, numberFormat } from "../format.js";
 
 /** @import { Context, Series } from "../types.js" */
 
@@ -16,7 +16,7 @@ export function statisticsPane({ manifest, store, signals }) {
   );
   let scope = scopes.at(0);
   const element = el("table", "eb-table eb-statistics");
-  /** @type {{series: Series, cell: HTMLElement}[]} */
+  /** @type {{series: Series, cell: HTMLElement, formatReal: (value: number | null | undefined) => string}[]} */
   let live = [];
 
   /**
@@ -27,7 +27,14 @@ export function statisticsPane({ manifest, store, signals }) {
     const summary = signals.summary(series);
     const declared = scope && manifest.declared[scope][series.signal];
     const cell = el("td");
-    live.push({ series, cell });
+    const [spec, formatReal] = [signals.spec(series.signal), signals.format(series, DIGITS)];
+    live.push({ series, cell, formatReal });
+    const formatDerived = numberFormat({ low: summary?.min, high: summary?.max, precision: spec.precision }, DIGITS);
+    /** @type {(name: string, value: number | null | undefined) => string} */
+    const write = (name, value) => (name === "std" ? formatNumber(value, DIGITS) : formatDerived(value));
+    const [min, max] = signals.ends(series).map((end) => (typeof end === "bigint" ? String(end) : formatReal(end)));
+    /** @type {Record<string, string | undefined>} */
+    const exact = { min, max };
     const skipped = summary?.skipped ? ` ${counted(summary.skipped, "step")} left out (not finite)` : "";
     return el(
       "tr",
@@ -35,9 +42,9 @@ export function statisticsPane({ manifest, store, signals }) {
       el("th", { scope: "row" }, label),
       el("td", "eb-words", series.signal, skipped && el("span", "eb-caution", skipped)),
       cell,
-      ...STATISTICS.map((name) => el("td", {}, formatNumber(summary?.[name], DIGITS))),
+      ...STATISTICS.map((name) => el("td", {}, exact[name] ?? write(name, summary?.[name]))),
       ...(scope ? STATISTICS : []).map((name) =>
-        el("td", "eb-declared", formatNumber(declared?.[name]?.[series.column], DIGITS)),
+        el("td", "eb-declared", write(name, declared?.[name]?.[series.column])),
       ),
     );
   }
@@ -60,8 +67,8 @@ export function statisticsPane({ manifest, store, signals }) {
 
   function update() {
     if (store.state.tab !== "statistics") return;
-    for (const { series, cell } of live) {
-      setText(cell, formatValue(signals.spec(series.signal), signals.values(series)?.[store.state.step], DIGITS));
+    for (const { series, cell, formatReal } of live) {
+      setText(cell, formatValue(signals.spec(series.signal), signals.valueAt(series, store.state.step), formatReal));
     }
   }
 

@@ -2,6 +2,7 @@
 
 import { button, el, icon } from "../dom.js";
 import { plotsPane } from "../plots/pane.js";
+import { download } from "../request.js";
 import { stepFields } from "../step-fields.js";
 import { metadataPane, schemaPane } from "./about.js";
 import { findingsPane } from "./findings-pane.js";
@@ -42,9 +43,15 @@ export function tabs(context, refreshFindings) {
   });
   const tools = el("div", "eb-tools");
   if (hasSignals) {
-    const file = { href: `${manifest.urls.episode}/signals.csv`, download: `episode-${manifest.id}-signals.csv` };
-    const link = { class: "eb-button", title: "Download every signal of this episode", "aria-label": "Download CSV" };
-    tools.append(signalPicker(context), el("a", { ...link, ...file }, icon("save"), "CSV"));
+    const name = `${manifest.fileStem}-episode-${manifest.id}-signals.csv`;
+    const file = { href: `${manifest.urls.episode}/signals.csv`, download: name };
+    const look = { class: "eb-button", title: "Download every signal of this episode", "aria-label": "Download CSV" };
+    const link = el("a", { ...look, ...file }, icon("save"), "CSV");
+    link.addEventListener("click", (event) => {
+      event.preventDefault(); // the browser would give no reason if it failed
+      download(file.href, name, context.notices);
+    });
+    tools.append(signalPicker(context), link);
   }
   const body = el("div", "eb-panes");
 

@@ -60,7 +60,7 @@ export function figure(context, curves, { width, height }, rows) {
   const ink = INK[theme];
   /** @type {Set<number>} */
   const gaps = new Set();
-  const data = curves.map(({ name, colour, dotted, signal, values }) => {
+  const data = curves.map(({ name, colour, dotted, signal, series, values }) => {
     const all = values() ?? new Float64Array();
     if (rows) return trackTrace(context, { signal, all, rows, width, color: PALETTES[theme][colour] });
     const steps = thin(all, span, Math.max(Math.round(width), 1));
@@ -78,7 +78,8 @@ export function figure(context, curves, { width, height }, rows) {
       line: { color: PALETTES[theme][colour], width: 1.5, dash: dotted ? "3px,2px" : "solid", shape, simplify: false },
       marker: { size: 5 },
       cliponaxis: false,
-      hovertemplate: "%{fullData.name}<br>step %{customdata}: %{y}<extra></extra>",
+      text: signal.isWide && series ? steps.map((step) => String(context.signals.valueAt(series, step))) : undefined,
+      hovertemplate: `%{fullData.name}<br>step %{customdata}: %{${signal.isWide ? "text" : "y"}}<extra></extra>`,
     };
   });
   /** @type {object[]} */
@@ -100,6 +101,7 @@ export function figure(context, curves, { width, height }, rows) {
     for (const y of bounds ?? [])
       limits.push({ type: "line", xref: "paper", x0: 0, x1: 1, y0: y, y1: y, line, opacity: 0.5 });
   }
+  const tickLength = rows ? 0 : longTickLength(data.flatMap(({ y }) => y));
   const names = rows?.map((value) => formatValue(curves[0].signal, value));
   const lines = { gridcolor: ink.grid, zeroline: false, automargin: false, exponentformat: "e", type: "linear" };
   const wholeSteps = axis === "step" && span[1] - span[0] < 8 ? { dtick: 1 } : {};
@@ -108,7 +110,11 @@ export function figure(context, curves, { width, height }, rows) {
     height,
     margin: {
       ...MARGIN,
-      l: Math.max(MARGIN.l, ...(names ?? []).map((name) => 14 + 7 * Math.min(name.length, LONGEST_NAME))),
+      l: Math.max(
+        MARGIN.l,
+        12 + 6.8 * tickLength,
+        ...(names ?? []).map((name) => 14 + 7 * Math.min(name.length, LONGEST_NAME)),
+      ),
     },
     showlegend: false,
     dragmode: "zoom",
@@ -130,6 +136,7 @@ export function figure(context, curves, { width, height }, rows) {
       nticks: 5,
       ticklabelstandoff: 5,
       ...(names ? namedTicks(names) : valueTicks(curves)),
+      ...(tickLength && { exponentformat: "none" }),
     },
     shapes: [...shapes, ...limits],
   };
@@ -153,6 +160,19 @@ function trackTrace(context, { signal, all, rows, width, color }) {
     cliponaxis: false,
     hoverinfo: "text",
   };
+}
+
+/**
+ * The characters that a tick needs where the values share their first digits, as a clock's do; else 0.
+ * @param {(number | null)[]} values
+ */
+function longTickLength(values) {
+  let [low, high] = [Infinity, -Infinity];
+  for (const value of values) if (value !== null) [low, high] = [Math.min(low, value), Math.max(high, value)];
+  const size = Math.max(-low, high);
+  if (!(size >= 1 && size < 1e21 && high > low && size > 100 * (high - low))) return 0;
+  const decimals = Math.max(1 - Math.floor(Math.log10(high - low)), 0);
+  return Math.floor(Math.log10(size)) + 1 + Number(low < 0) + (decimals && decimals + 1);
 }
 
 /** @param {string[]} names */

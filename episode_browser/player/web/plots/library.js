@@ -2,18 +2,26 @@
 
 import { el } from "../dom.js";
 
+const RETRY_MS = 2000;
+
 /** @type {Promise<any> | undefined} */
 let loading;
 
-/** @param {string} src */
+/**
+ * Tries until it has arrived, so that a tab outlives a restart of the server.
+ * @param {string} src
+ */
 export function loadPlotly(src) {
-  loading ??= new Promise((resolve, reject) => {
-    const script = document.head.appendChild(el("script", { src }));
-    script.addEventListener("load", () => resolve(/** @type {any} */ (window).Plotly));
-    script.addEventListener("error", () => {
-      loading = undefined;
-      reject(new Error("The plotting library did not load. Reload the page."));
-    });
+  loading ??= new Promise((resolve) => {
+    const attempt = () => {
+      const script = document.head.appendChild(el("script", { src }));
+      script.addEventListener("load", () => resolve(/** @type {any} */ (window).Plotly));
+      script.addEventListener("error", () => {
+        script.remove();
+        setTimeout(attempt, RETRY_MS);
+      });
+    };
+    attempt();
   });
   return loading;
 }

@@ -8,7 +8,7 @@ import { plotSpecs } from "./specs.js";
 
 /** @param {import("../types.js").Context} context */
 export function plotsPane(context) {
-  const { manifest, store, notices, playhead, closed } = context;
+  const { manifest, store, playhead, closed } = context;
   const element = el("div", "eb-plots");
   /** @type {Plot[]} */
   let plots = [];
@@ -45,7 +45,7 @@ export function plotsPane(context) {
     dispose();
     observer.disconnect();
     const specs = plotSpecs(context);
-    plots = specs.map((spec) => new Plot(context, spec, drawSoon));
+    plots = specs.map((spec) => new Plot(context, spec));
     for (const plot of plots) observer.observe(plot.element);
     fill(element, plots.length ? plots.map((plot) => plot.element) : [el("p", "eb-empty", "No signal is chosen.")]);
     layout.show(state.plots);
@@ -55,6 +55,10 @@ export function plotsPane(context) {
     axis.show(state.axis);
     redraw();
   });
+  store.watch(["solo"], () => {
+    for (const plot of plots) plot.followSolo();
+    drawSoon();
+  });
   store.watch(["loaded"], drawSoon);
   store.watch(["step"], () => plots.forEach((plot) => plot.moveCursor()));
   let width = 0;
@@ -63,12 +67,10 @@ export function plotsPane(context) {
     width = element.clientWidth || width;
   });
   closed.addEventListener("abort", dispose);
-  Promise.all([loadPlotly(manifest.urls.plotly), playhead.whenShown()]).then(
-    ([library]) => {
-      Plotly = library;
-      drawSoon();
-    },
-    (error) => notices.post({ text: error.message, severity: "error" }),
-  );
+  Promise.all([loadPlotly(manifest.urls.plotly), playhead.whenShown()]).then(([library]) => {
+    Plotly = library;
+    drawSoon();
+  });
+
   return { element, tools: el("div", "eb-tools", key, layout.element, hasTime(manifest) && axis.element) };
 }

@@ -26,13 +26,16 @@ export class Plot {
   #histogram;
   #context;
   #curves;
+  #title;
+  /** @type {HTMLButtonElement[]} */
+  #entries = [];
 
   /**
    * @param {Context} context
    * @param {import("./specs.js").PlotSpec} spec
-   * @param {() => void} askToDraw
    */
-  constructor(context, { title, subtitle, about, curves }, askToDraw) {
+  constructor(context, { title, subtitle, about, curves }) {
+    this.#title = title;
     this.#context = context;
     this.#curves = curves;
     const caption = el(
@@ -44,9 +47,10 @@ export class Plot {
     if (curves.length === 1 && isDiscrete(curves[0].signal)) this.#histogram = new Histogram();
     const body = el("div", "eb-plot-body", this.#area, this.#histogram?.element);
     const attributes = { class: "eb-plot", "aria-label": `${title} ${subtitle}`.trim() };
-    this.element = el("figure", attributes, caption, this.#legend(askToDraw), body);
+    this.element = el("figure", attributes, caption, this.#legend(), body);
     this.element.classList.toggle("eb-track", Boolean(this.#histogram));
     this.#listenForClicks();
+    this.followSolo();
   }
 
   get hasValues() {
@@ -137,22 +141,28 @@ export class Plot {
     });
   }
 
-  /** @param {() => void} askToDraw */
-  #legend(askToDraw) {
+  followSolo() {
+    const { solo } = this.#context.store.state;
+    const key = this.#curves.find((curve) => solo.includes(`${this.#title}:${curve.key}`))?.key;
+    this.isStale ||= key !== this.#solo;
+    this.#solo = key;
+    for (const entry of this.#entries) entry.classList.toggle("eb-faded", key !== undefined && entry.value !== key);
+  }
+
+  #legend() {
     const entries = new Map(this.#curves.map((curve) => [curve.key, curve]));
     if (entries.size < 2) return el("div", "eb-legend");
-    const buttons = [...entries].map(([key, { colour, dotted }]) => {
+    this.#entries = [...entries].map(([key, { colour, dotted }]) => {
       const swatch = el("i", dotted ? "eb-dotted" : "");
       swatch.style.setProperty("--light", PALETTES.light[colour]);
       swatch.style.setProperty("--dark", PALETTES.dark[colour]);
       const toggle = () => {
-        this.#solo = this.#solo === key ? undefined : key;
-        for (const other of buttons) other.classList.toggle("eb-faded", ![undefined, other.value].includes(this.#solo));
-        this.isStale = true;
-        askToDraw();
+        const { store } = this.#context;
+        const others = store.state.solo.filter((name) => name !== `${this.#title}:${this.#solo}`);
+        store.set({ solo: this.#solo === key ? others : [...others, `${this.#title}:${key}`] });
       };
       return button({ value: key, title: `Show only ${key}` }, toggle, swatch, key);
     });
-    return el("div", "eb-legend", ...buttons);
+    return el("div", "eb-legend", ...this.#entries);
   }
 }

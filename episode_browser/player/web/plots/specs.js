@@ -10,6 +10,7 @@
  * @property {boolean} dotted
  * @property {import("../types.js").SignalSpec} signal
  * @property {() => Float64Array | undefined} values
+ * @property {Series} [series] Where it is stored, unless it is worked out.
  * @property {number[]} [bounds] The limits that the dataset sets for it.
  *
  * @typedef {{title: string, subtitle: string, about?: string, curves: Curve[]}} PlotSpec
@@ -49,7 +50,7 @@ export function plotSpecs(context) {
 function source({ signals }, series) {
   const signal = signals.spec(series.signal);
   const bounds = signal.bounds?.flatMap((side) => side[series.column] ?? []);
-  return { signal, bounds, values: () => signals.values(series) };
+  return { signal, series, bounds, values: () => signals.values(series) };
 }
 
 /** @param {Group} group */

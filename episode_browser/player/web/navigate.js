@@ -1,0 +1,13 @@
+/** Streamlit's entry for going to another page. Its own way leaves two entries in the browser's history. */
+import { runPage } from "./address-bar.js";
+
+/** @type {string | undefined} */
+let followed;
+
+/** @param {{data: {link: string, run: string}}} component */
+export function mount({ data: { link, run } }) {
+  if (followed === run) return;
+  followed = run;
+  history.pushState({}, "", link);
+  runPage();
+}
