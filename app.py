@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from episode_browser.cli import configure_for_streamlit
-from episode_browser.navigation import main
-from episode_browser.server import middleware, routes
+from episode_browser.cli.serve import workspace_for_streamlit
+from episode_browser.server.app import entry, middleware, routes
 
-configure_for_streamlit(st.get_option("server.address"))
-app = st.App(main, routes=routes(), middleware=middleware())
+workspace = workspace_for_streamlit(st.get_option("server.address"))
+app = st.App(entry(workspace), routes=routes(workspace), middleware=middleware(workspace.settings))

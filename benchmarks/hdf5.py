@@ -51,5 +51,6 @@ def _trial(shop: Workshop, project: Path, folder: Path, position: int) -> dict[s
     shown, another, frames = json.loads(printed)
     seconds = {"new process to first frame": shown - started, "another episode": another, "every frame": frames}
     check = [sys.executable, "-m", "episode_browser", "check", folder, "--json"]
+    check += ["--again"] if project == PROJECT else []  # the first release stores no scan
     started, _ = shop.peers.run(check, allowed_exits=(0, 1), project=project)
     return seconds | {"`check`": time.monotonic() - started}

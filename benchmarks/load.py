@@ -10,7 +10,7 @@ from urllib.request import urlopen
 
 from PIL import Image
 
-from episode_browser.player.routes import PICTURE, RECORD_HEADER
+from episode_browser.api.player.routes import PICTURE, RECORD_HEADER
 from tests.support.browser import episode_url
 from tests.support.stamps import BITS, read_stamp
 

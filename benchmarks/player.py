@@ -12,7 +12,7 @@ import av
 from av.video.reformatter import VideoReformatter
 from PIL import Image
 
-from episode_browser.player.pictures import JPEG_QUALITY
+from episode_browser.api.player.pictures import JPEG_QUALITY
 from tests.support.browser import button, slider
 from tests.support.server import running, streamlit_run
 

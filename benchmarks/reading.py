@@ -60,7 +60,7 @@ def gia(shop: Workshop) -> Iterator[Row]:
 def check(shop: Workshop) -> Iterator[Row]:
     yield COMPARISON
     folder = shop.lerobot(EPISODES)
-    commands = {"ours": [sys.executable, "-m", "episode_browser", "check", folder, "--json"]}
+    commands = {"ours": [sys.executable, "-m", "episode_browser", "check", folder, "--json", "--again"]}
     commands |= {peer: [shop.peers.program("graders", name), verb, folder] for peer, (name, verb) in GRADERS.items()}
     seconds: dict[str, list[float]] = {name: [] for name in commands}
     for _ in range(7):

@@ -66,7 +66,7 @@ def _of_dataset(shop: Workshop, count: int) -> Measures:
     opened = [shop.peers.trial(trial) for _ in range(5)]
     found["Open it and read one episode's signals"] = statistics.median(result["seconds"] for result in opened)
     found["That process's memory"] = opened[0]["megabytes"]
-    started, _ = shop.peers.run([sys.executable, "-m", "episode_browser", "check", source])
+    started, _ = shop.peers.run([sys.executable, "-m", "episode_browser", "check", source, "--again"])
     found["`check`"] = time.monotonic() - started
     with new_app() as app:
         _warm_up(app)

@@ -15,10 +15,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from episode_browser import Dataset, library, open_dataset
-from episode_browser.checks import Tally, examine, judge
+from episode_browser import Dataset, open_dataset
+from episode_browser.api.dataset import state
+from episode_browser.checks import check_episode
 from episode_browser.links import Address
-from episode_browser.overview import Selection, state, survey_of
+from episode_browser.scan import ScanResults
+from episode_browser.settings import Settings
+from episode_browser.workspace import Selection, Workspace
 from tests.support import hdf5, lerobot
 
 from .figures import COMPARISON, Comparison, Row, duration, size
@@ -41,27 +44,27 @@ def scan(shop: Workshop) -> Iterator[Row]:
         yield f"{episodes:,}", f"{kept:.1f} MB", size(peak), duration(seconds)
 
 
-def _scanned(dataset: Dataset) -> Tally:
-    tally = Tally(dataset)
+def _scanned(dataset: Dataset) -> ScanResults:
+    results = ScanResults(dataset)
     for position in range(len(dataset)):
-        tally.add(examine(dataset, position, cutoff=tally.cutoff))
-    judge(dataset, tally)
-    return tally
+        results.add(position, check_episode(dataset, position, cutoff=results.cutoff)[0])
+    results.snapshot()
+    return results
 
 
 def _kept(folder: Path) -> float:
     dataset = open_dataset(folder)
     tracemalloc.start()
-    tally = _scanned(dataset)
+    results = _scanned(dataset)
     gc.collect()
     held = tracemalloc.get_traced_memory()[0]
-    del tally
+    del results
     gc.collect()
     return (held - tracemalloc.get_traced_memory()[0]) / 1e6
 
 
 def _cost(folder: Path) -> tuple[float, float]:
-    examine(dataset := open_dataset(folder), 0)
+    check_episode(dataset := open_dataset(folder), 0)
     peak, started = peak_from_now(os.getpid()), time.perf_counter()
     _scanned(dataset)
     return peak(), time.perf_counter() - started
@@ -83,11 +86,12 @@ def _write_long_list(folder: Path) -> None:
 
 def _time_the_table(folder: Path) -> list[Row]:
     started = time.perf_counter()
-    survey = survey_of(address := Address(str(folder)), library.dataset_at(address))
+    workspace, address = Workspace(Settings()), Address(str(folder))
+    opened = workspace.scans.of(address, workspace.datasets.at(address))
     rows: list[Row] = [(f"Open {TABLE_ROWS:,} episodes with {TASKS:,} tasks", duration(time.perf_counter() - started))]
     for name, selection in SELECTIONS.items():
         started = time.perf_counter()
-        assert state.page_of_episodes(survey, selection, 1)["matching"]
+        assert state.page_of_episodes(opened, selection, 1)["matching"]
         rows.append((name, duration(time.perf_counter() - started)))
     return rows
 
@@ -100,7 +104,9 @@ def layouts(shop: Workshop) -> Iterator[Row]:
     for _ in range(5):
         for folder, own in zip(folders, seconds, strict=True):
             before = sum(os.times()[2:4])
-            shop.peers.run([sys.executable, "-m", "episode_browser", "check", folder, "--json"], allowed_exits=(0, 1))
+            shop.peers.run(
+                [sys.executable, "-m", "episode_browser", "check", folder, "--json", "--again"], allowed_exits=(0, 1)
+            )
             own.append(sum(os.times()[2:4]) - before)
     one, many = map(statistics.median, seconds)
     yield Comparison("Processor time to `check` 1,000 episodes in one row group", one, "A group each", many).share(1.3)
@@ -129,5 +135,6 @@ def _write_files(folder: Path, *, count: int) -> None:
 
 
 def _time_a_poll(folder: Path) -> float:
-    library.dataset_at(address := Address(str(folder)))
-    return statistics.median(timeit.repeat(lambda: library.dataset_at(address), number=1, repeat=21))
+    datasets, address = Workspace(Settings()).datasets, Address(str(folder))
+    datasets.at(address)
+    return statistics.median(timeit.repeat(lambda: datasets.at(address), number=1, repeat=21))

@@ -1,4 +1,4 @@
-"""Writes and reads links. The view within an episode is the browser's to keep: see player/web/view-link.js."""
+"""Writes and reads links. The view within an episode is the browser's to keep: see web/player/view-link.js."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields

@@ -9,8 +9,8 @@ from .loaders import Policy
 SAMPLE_SOURCE = "sample://pick-and-place"
 
 
-@dataclass
-class Launch:
+@dataclass(frozen=True)
+class Settings:
     start: Address | None = None
     """Where the SOURCE on the command line leads."""
     start_episode: int | None = None
@@ -23,9 +23,6 @@ class Launch:
     @property
     def is_shared(self) -> bool:
         return self.policy.restricted
-
-
-LAUNCH = Launch()
 
 
 def project_path(name: str) -> Path:

@@ -1,83 +1,137 @@
 """All reading of data. The rest of the product uses only the names in `__all__`."""
 
 import os
+import sys
 
 # Arrow's default allocator takes 4 ms to start and keeps tens of megabytes that were freed.
 os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 from . import limits
-from .cache import MB, ByteCache
 from .errors import (
     FREE_MEMORY,
     DatasetError,
     EditedError,
-    Flaw,
+    ReadWarning,
     RemoteError,
     SeveralDatasetsError,
     UnavailableError,
     UnknownChoiceError,
+    brief,
     malformed_as_error,
     some,
 )
-from .formats import open_dataset
-from .frames import MIN_PICTURE_SIDE, Camera, CameraInfo, PictureKind, SwitchedCamera, shrunk
-from .hdf5 import declare_threads_idle
-from .model import Dataset, DeclaredStatistics, Episode, Field, Mark, PartialEpisodeError, UnknownEpisodeError
-from .panels import Block, Line, Panel, Picture, Swatch, Table
-from .places import cache_folder, data_folder
-from .signals import MEASURED_ROLES, MOTION_ROLES, Array, Role, Signal, name_words
-from .sources import Activity, Policy, Root, cached_files, linked_moment, natural_order, noting_failures
-from .steps import LazySteps
+from .formats import Format, open_dataset
+from .formats.arrays.assembly import Assembly, Stored
+from .formats.choice import Choice, choose
+from .formats.former_names import Flaw, offer_former_names
+from .limits import MB
+from .model.dataset import Dataset, DeclaredStatistics, Field, PartialEpisodeError, UnknownEpisodeError
+from .model.digest import short_digest
+from .model.episode import Episode, Mark
+from .model.meaning import is_outcome, is_pose, may_change_abruptly
+from .model.panels import Block, Line, Panel, Picture, Swatch, Table
+from .model.signals import MEASURED_ROLES, MOTION_ROLES, Role, Signal
+from .readers.frames import (
+    MIN_PICTURE_SIDE,
+    ArrayCamera,
+    BrokenCamera,
+    Camera,
+    CameraInfo,
+    Clip,
+    EncodedCamera,
+    PictureKind,
+    SwitchedCamera,
+    VideoCamera,
+    shrunk,
+)
+from .readers.hdf5 import HdfFile, declare_threads_idle
+from .readers.json_files import decode_text, read_object
+from .readers.names import name_words
+from .readers.steps import Array, LazySteps
+from .readers.tables import ParquetFile
+from .sources import Activity, Pinned, Policy, Root, Source, cached_files, linked_moment, natural_order, noting_failures
+from .sources.memory import MEMORY_VARIABLE, ByteCache, OnePerKey, clear_caches, memory_budget, set_memory_budget
+from .sources.places import cache_folder, data_folder, disk_cache_limit
 
 __all__ = [
     "FREE_MEMORY",
     "MB",
     "MEASURED_ROLES",
+    "MEMORY_VARIABLE",
     "MIN_PICTURE_SIDE",
     "MOTION_ROLES",
     "Activity",
     "Array",
+    "ArrayCamera",
+    "Assembly",
     "Block",
+    "BrokenCamera",
     "ByteCache",
     "Camera",
     "CameraInfo",
+    "Choice",
+    "Clip",
     "Dataset",
     "DatasetError",
     "DeclaredStatistics",
     "EditedError",
+    "EncodedCamera",
     "Episode",
     "Field",
     "Flaw",
+    "Format",
+    "HdfFile",
     "LazySteps",
     "Line",
     "Mark",
+    "OnePerKey",
     "Panel",
+    "ParquetFile",
     "PartialEpisodeError",
     "Picture",
     "PictureKind",
+    "Pinned",
     "Policy",
+    "ReadWarning",
     "RemoteError",
     "Role",
     "Root",
     "SeveralDatasetsError",
     "Signal",
+    "Source",
+    "Stored",
     "Swatch",
     "SwitchedCamera",
     "Table",
     "UnavailableError",
     "UnknownChoiceError",
     "UnknownEpisodeError",
+    "VideoCamera",
+    "brief",
     "cache_folder",
     "cached_files",
+    "choose",
+    "clear_caches",
     "data_folder",
     "declare_threads_idle",
+    "decode_text",
+    "disk_cache_limit",
+    "is_outcome",
+    "is_pose",
     "limits",
     "linked_moment",
     "malformed_as_error",
+    "may_change_abruptly",
+    "memory_budget",
     "name_words",
     "natural_order",
     "noting_failures",
     "open_dataset",
+    "read_object",
+    "set_memory_budget",
+    "short_digest",
     "shrunk",
     "some",
 ]
+
+offer_former_names(sys.modules[__name__])

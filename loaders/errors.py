@@ -3,32 +3,43 @@
 import difflib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Literal, Self
+from dataclasses import dataclass
+from typing import Literal
 
 RESTORE = "Download or copy the file again."
 FREE_MEMORY = "Free some memory, or use a larger machine."
 REPORT = "Check how it was written; if its own tools read it, report a bug."
 
 
-FlawKind = Literal["unreadable", "checksum", "pointer", "length-mismatch", "short", "rate"]
+FaultKind = Literal["unreadable", "checksum", "pointer", "length-mismatch", "short", "rate", "oddity"]
+"""The check that reports it."""
 
 
-class Flaw(str):
-    """A warning that also says what kind of fault it is about, and from which step."""
+@dataclass(frozen=True)
+class ReadWarning:
+    """Something odd that did not stop the read."""
 
-    kind: FlawKind
-    step: int | None
+    text: str
+    kind: FaultKind = "oddity"
+    step: int | None = None
+    """The first that it affects."""
 
-    def __new__(cls, text: str, kind: FlawKind = "unreadable", step: int | None = None) -> Self:
-        flaw = super().__new__(cls, text)
-        flaw.kind, flaw.step = kind, step
-        return flaw
+    def __str__(self) -> str:
+        return self.text
+
+
+def as_warning(given: ReadWarning | str) -> ReadWarning:
+    """Other packages' formats may give plain text."""
+    return ReadWarning(given) if isinstance(given, str) else given
+
+
+NO_STEPS = ReadWarning("This episode has no steps.")
 
 
 class DatasetError(Exception):
     """A failure that names the file, the cause and the next step."""
 
-    def __init__(self, file: str, cause: str, remedy: str = RESTORE, *, kind: FlawKind = "unreadable") -> None:
+    def __init__(self, file: str, cause: str, remedy: str = RESTORE, *, kind: FaultKind = "unreadable") -> None:
         super().__init__(file, cause, remedy)
         self.file, self.cause, self.remedy, self.kind = file, cause, remedy, kind
 
@@ -38,6 +49,14 @@ class DatasetError(Exception):
 
     def __str__(self) -> str:
         return f"{self.file}: {self.cause}. {self.remedy}"
+
+    def as_warning(self) -> ReadWarning:
+        """For a fault that costs only a part of what is being read."""
+        return ReadWarning(str(self), self.kind)
+
+
+class MissingFileError(DatasetError):
+    pass
 
 
 class UnavailableError(DatasetError):

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from .cache import MB
 from .errors import DatasetError
 
 Item = TypeVar("Item")
+MB = 1 << 20
 ASK_FOR_MORE = "If that is really meant, report it so that the limit can be raised."
 
 

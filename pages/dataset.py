@@ -2,18 +2,16 @@
 
 import streamlit as st
 
-from episode_browser import library
 from episode_browser.checks import CHECKS
 from episode_browser.links import Address
-from episode_browser.navigation import query
-from episode_browser.overview import survey_of
-from episode_browser.player import show_overview
-from episode_browser.recent import remember
-from episode_browser.settings import LAUNCH
-from episode_browser.sidebar import show_sidebar
-from episode_browser.summary import dataset_name, file_stem
-from episode_browser.waiting import wait_for
-from episode_browser.widgets import open_linked_dataset, show_nothing_open
+from episode_browser.text.summary import dataset_name, file_stem
+from episode_browser.ui.components import show_overview
+from episode_browser.ui.navigation import query, workspace
+from episode_browser.ui.progress import wait_for
+from episode_browser.ui.sidebar import show_sidebar
+from episode_browser.ui.widgets import open_linked_dataset, show_nothing_open
+
+server = workspace()
 
 
 def show(address: Address) -> None:
@@ -25,18 +23,18 @@ def show(address: Address) -> None:
         address = Address.of(dataset)
         show_sidebar(address, dataset)
         st.set_page_config(dataset_name(dataset))
-        wait_for("Listing the episodes", lambda: survey_of(address, dataset).begin())
+        wait_for("Listing the episodes", lambda: server.scans.of(address, dataset).begin())
     about = {
         "name": dataset_name(dataset),
         "fileStem": file_stem(dataset),
         "count": len(dataset),
         "address": address.query(),
-        "checks": {name: check.title for name, check in CHECKS.items()},
+        "checks": {check.name: check.title for check in CHECKS},
         "isRemote": dataset.files.is_remote,
-        "isShared": LAUNCH.is_shared,
+        "isShared": server.settings.is_shared,
     }
-    show_overview(about, library.dataset_token(address))
-    remember(address.source)
+    show_overview(about, server.datasets.token_for(address))
+    server.recent.remember(address.source)
 
 
 if linked := Address.from_query(query()):

@@ -1,21 +1,22 @@
 """The Episode page: the player, or what is wrong with the link and the nearest thing to it."""
 
-from typing import Any
-
 import streamlit as st
 
-from episode_browser import Dataset, DatasetError, library, links
-from episode_browser.ahead import fetch_ahead
+from episode_browser import Dataset, DatasetError, links
+from episode_browser.api.player import NEIGHBOURS, manifest
+from episode_browser.api.player.payloads import Manifest
 from episode_browser.links import Address
 from episode_browser.loaders import UnknownEpisodeError, linked_moment, noting_failures
-from episode_browser.navigation import query
-from episode_browser.overview import Selection, neighbourhood, survey_of
-from episode_browser.player import NEIGHBOURS, manifest, show_player
-from episode_browser.recent import remember
-from episode_browser.sidebar import episode_picker, show_sidebar
-from episode_browser.summary import dataset_name
-from episode_browser.waiting import wait_for
-from episode_browser.widgets import offer, open_linked_dataset, show_nothing_open
+from episode_browser.text.summary import dataset_name
+from episode_browser.ui.components import show_player
+from episode_browser.ui.navigation import query, workspace
+from episode_browser.ui.progress import wait_for
+from episode_browser.ui.sidebar import episode_picker, show_sidebar
+from episode_browser.ui.widgets import offer, open_linked_dataset, show_nothing_open
+from episode_browser.workspace import Selection, neighbourhood
+from episode_browser.workspace.prefetch import prefetch
+
+server = workspace()
 
 
 def linked_episode(address: Address, dataset: Dataset) -> int | None:
@@ -31,12 +32,13 @@ def linked_episode(address: Address, dataset: Dataset) -> int | None:
     return None
 
 
-def describe(address: Address, dataset: Dataset, episode_id: int, selection: Selection) -> tuple[dict[str, Any], str]:
+def describe(address: Address, dataset: Dataset, episode_id: int, selection: Selection) -> tuple[Manifest, str]:
     with noting_failures():  # so that a file which does not arrive is waited for once
-        opened = library.open_episode(address, dataset, episode_id)
-        described: dict[str, Any] = manifest(address, dataset, opened) | {"filter": selection.query()}
+        opened = server.datasets.open_episode(address, dataset, episode_id)
+        described = manifest(address, dataset, opened, is_shared=server.settings.is_shared)
+    described["filter"] = selection.query()
     if selection.query():
-        near = neighbourhood(survey_of(address, dataset), selection, dataset.position_of(episode_id), NEIGHBOURS)
+        near = neighbourhood(server.scans.of(address, dataset), selection, dataset.position_of(episode_id), NEIGHBOURS)
         described["neighbours"] = near["neighbours"]
     return described, opened.token
 
@@ -64,9 +66,9 @@ def show(address: Address) -> None:
             f"Reading episode {episode_id}", lambda: describe(address, dataset, episode_id, selection)
         )
     show_player(described, token, links.identity(st.query_params.to_dict()))
-    remember(address.source)
+    server.recent.remember(address.source)
     if later := described["neighbours"][described["neighbours"].index(episode_id) + 1 :]:
-        fetch_ahead(address, dataset, later[0])
+        prefetch(server.datasets, address, dataset, later[0])
 
 
 if linked := Address.from_query(query()):

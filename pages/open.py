@@ -2,24 +2,25 @@
 
 import streamlit as st
 
-from episode_browser import DatasetError, library
-from episode_browser.examples import EXAMPLES
+from episode_browser import DatasetError
 from episode_browser.links import Address, PastedLink
 from episode_browser.loaders import linked_moment
-from episode_browser.navigation import episode_page, query
-from episode_browser.player import follow_link
-from episode_browser.recent import recent_sources
-from episode_browser.settings import LAUNCH, SAMPLE_SOURCE
-from episode_browser.text import as_text
-from episode_browser.waiting import wait_for
-from episode_browser.widgets import show_failure
+from episode_browser.settings import SAMPLE_SOURCE
+from episode_browser.ui.components import follow_link
+from episode_browser.ui.examples import EXAMPLES
+from episode_browser.ui.markdown import as_text
+from episode_browser.ui.navigation import episode_page, query, workspace
+from episode_browser.ui.progress import wait_for
+from episode_browser.ui.widgets import show_failure
+
+server = workspace()
 
 
 def try_to_open(typed: str, waiting: str, *, go: bool) -> None:
     pasted = PastedLink.parse(typed)
     address = pasted.address if pasted else Address(typed)
     try:
-        dataset = wait_for(waiting, lambda: library.dataset_at(address))
+        dataset = wait_for(waiting, lambda: server.datasets.at(address))
     except DatasetError as error:
         show_failure(error)
         return
@@ -46,7 +47,7 @@ def public_examples() -> None:
         offered = {
             name: source
             for name, source in examples.items()
-            if not source.startswith("gs://") or LAUNCH.policy.allows_address(source)
+            if not source.startswith("gs://") or server.settings.policy.allows_address(source)
         }
         with column, st.container(gap="xxsmall"):
             st.caption(kind)
@@ -61,7 +62,9 @@ with st.container(horizontal_alignment="center"), st.container(width=720):
     st.title("Open a dataset", anchor=False)
     st.markdown("Play any episode frame by frame, and send a link to the exact step. Only what you look at is fetched.")
     with st.form("location", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        hint = "org/name, a pasted link, gs://bucket/folder" + ("" if LAUNCH.is_shared else " or ~/data/my-dataset")
+        hint = "org/name, a pasted link, gs://bucket/folder" + (
+            "" if server.settings.is_shared else " or ~/data/my-dataset"
+        )
         typed = st.text_input("Location", query().get("source", ""), placeholder=hint)
         submitted = st.form_submit_button("Open", type="primary")
     st.caption(
@@ -74,13 +77,14 @@ with st.container(horizontal_alignment="center"), st.container(width=720):
     elif st.session_state.get("last_tried") != typed:  # the box has been filled anew, after a visit elsewhere
         st.session_state.pop("last_tried", None)
     # Kept across runs, so that a folder's list of datasets stays while it is filtered.
-    tried = st.session_state.get("last_tried", LAUNCH.start.source if LAUNCH.start and LAUNCH.holds_several else None)
+    start = server.settings.start if server.settings.holds_several else None
+    tried = st.session_state.get("last_tried", start and start.source)
     with st.container():
         if tried is not None:
             try_to_open(tried, "Reading the metadata", go=submitted)
 
-    source_list("On this server", [f"root://{root.name}" for root in LAUNCH.policy.roots], "folder")
-    source_list("Recent", recent_sources(), "history")
+    source_list("On this server", [f"root://{root.name}" for root in server.settings.policy.roots], "folder")
+    source_list("Recent", server.recent.read(), "history")
     public_examples()
     with st.container(border=True):
         st.subheader("No data at hand?", anchor=False)

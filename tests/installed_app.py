@@ -6,6 +6,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
+from .support import plugin
 from .support.browser import button, expect_frame, launch_chromium
 from .support.lerobot import write_v3
 from .support.server import running
@@ -14,6 +15,7 @@ from .support.server import running
 def main(command):
     expect.set_options(timeout=60_000)
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        plugin.assert_is_read_by([command], Path(folder), cwd=folder)
         write_v3(Path(folder, "data"))
         start = [command, "--no-browser", "--port"]
         with running("data", command=start, cwd=folder, env={"EPISODE_BROWSER_CACHE": folder}) as app:
@@ -27,7 +29,7 @@ def main(command):
             page.get_by_role("link", name="Open").click()
             button(page, "Open the sample").click()
             expect(page.locator(".eb-task")).to_contain_text("(simulated)")
-    print("the installed app plays")
+    print("the installed app plays, and reads a format from another package")
 
 
 if __name__ == "__main__":

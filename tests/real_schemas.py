@@ -4,8 +4,8 @@ import json
 import sys
 from pathlib import Path
 
-from loaders.rlds.meaning import as_field, picture_kind
-from loaders.rlds.schema import parse_schema
+from loaders.formats.rlds.meaning import as_field, picture_kind
+from loaders.formats.rlds.schema import parse_schema
 
 # Model-labelled from the datasets' names and descriptions: a picture's kind, a signal's role, or else the field's kind.
 EXPECTED = {

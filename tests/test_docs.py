@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from ..support.server import PROJECT
+from .support.server import PROJECT
 
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
 
@@ -17,7 +17,7 @@ def test_examples_run_and_links_lead_somewhere(page):
 
 
 def test_every_view_parameter_is_documented():
-    types = (PROJECT / "episode_browser/player/web/types.js").read_text(encoding="utf-8")
+    types = (PROJECT / "episode_browser/web/player/types.js").read_text(encoding="utf-8")
     view = types.partition("@typedef {object} View")[2].partition("@typedef")[0]
     names = re.findall(r"@property \{.*?\} (\w+)", view)
     manual = (PROJECT / "docs/links.md").read_text(encoding="utf-8")

@@ -9,8 +9,9 @@ from pathlib import Path
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
+from starlette.routing import BaseRoute, Route
 
-WEB = Path(__file__).parent / "web"
+WEB = Path(__file__).parents[1] / "web"
 PLOTLY_PATH = f"/plotly-{version('plotly')}.js"
 IMMUTABLE = {"Cache-Control": "public, max-age=31536000, immutable"}
 
@@ -43,3 +44,7 @@ def plotly_script(request: Request) -> Response:
     is_local = request.url.hostname in ("localhost", "127.0.0.1", "::1")
     headers = IMMUTABLE | ({"Content-Encoding": "identity"} if is_local else {})
     return Response(code, media_type="text/javascript", headers=headers)
+
+
+def asset_routes() -> list[BaseRoute]:
+    return [Route(PLOTLY_PATH, plotly_script), Route("/web-{version}/{name:path}", module)]

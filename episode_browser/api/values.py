@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .loaders import Array
+from ..loaders import Array
 
-Json = dict[str, Any]
 FLOAT64_BITS = 53
 
 

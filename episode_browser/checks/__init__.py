@@ -1,19 +1,22 @@
-"""Statistics and checks: `examine` reads one episode, a `Tally` gathers the reports, and `judge` weighs them."""
+"""Statistics and checks: `check_episode` measures one episode, and `assess_dataset` turns many into findings."""
 
-from .catalogue import CHECKS, Finding, Severity
-from .examine import Report, content_digest, examine
-from .judge import Verdict, judge
-from .tally import Tally, spread_out
+from .assessing import Assessment, assess_dataset
+from .finding import SEVERITIES, Finding, Severity
+from .measuring import EpisodeMeasurements, check_episode
+from .rules import CHECKS, checks_by_name
+from .statistics import PROFILED_EPISODES, DatasetStatistics, spread_out
 
 __all__ = [
     "CHECKS",
+    "PROFILED_EPISODES",
+    "SEVERITIES",
+    "Assessment",
+    "DatasetStatistics",
+    "EpisodeMeasurements",
     "Finding",
-    "Report",
     "Severity",
-    "Tally",
-    "Verdict",
-    "content_digest",
-    "examine",
-    "judge",
+    "assess_dataset",
+    "check_episode",
+    "checks_by_name",
     "spread_out",
 ]

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -92,9 +92,13 @@ class Distribution:
         steps = [(rows == bound).argmax(axis=0) for bound in (moments.low, moments.high)]
         extremes = np.array([[np.full(signal.width, episode_id), at] for at in steps])
         made = cls(signal.role, signal.labels, signal.categories, is_float, moments, extremes, counts, len(rows))
-        made._parts = [(lots[lots < cutoff], rows[lots < cutoff])]
+        made._parts, made.cutoff = [(lots[lots <= cutoff], rows[lots <= cutoff])], cutoff
         made._trim()
         return made
+
+    def copy(self) -> "Distribution":
+        self._trim()
+        return replace(self, _parts=list(self._parts))
 
     def add(self, other: "Distribution") -> None:
         beyond = other.moments.low < self.moments.low, other.moments.high > self.moments.high
@@ -105,6 +109,7 @@ class Distribution:
         self.categories = self.categories if self.categories == other.categories else None
         self._parts += [part for part in other._parts if len(part[0])]
         self._held += other._held
+        self.cutoff = min(self.cutoff, other.cutoff)
         if len(self._parts) >= MOST_PARTS or self._held > 1.25 * self._room:
             self._trim()
 
@@ -118,6 +123,8 @@ class Distribution:
 
     def _trim(self) -> None:
         lots, rows = map(np.concatenate, zip(*self._parts, strict=True)) if self._parts[1:] else self._parts[0]
+        if lots.max(initial=0) > self.cutoff:
+            lots, rows = lots[lots <= self.cutoff], rows[lots <= self.cutoff]
         if len(lots) > self._room:
             self.cutoff = float(np.partition(lots, self._room - 1)[self._room - 1])
             kept = np.flatnonzero(lots <= self.cutoff)[: self._room]
@@ -137,7 +144,8 @@ class Distribution:
     @property
     def rank_error(self) -> float:
         """With 99% confidence, no quantile is further off than this share of the steps (the DKW inequality)."""
-        return 0.0 if self.steps <= self._room else math.sqrt(math.log(2 / 0.01) / (2 * self._room))
+        self._trim()
+        return 0.0 if self._held == self.steps else math.sqrt(math.log(2 / 0.01) / (2 * max(self._held, 3)))
 
 
 def quantiles(columns: list[Array], levels: list[float]) -> Array:

@@ -2,28 +2,30 @@
 
 from typing import Any
 
-from .checks import CHECKS, Finding, Tally, Verdict
-from .links import Address
-from .loaders import Dataset
+from ..checks import Finding, checks_by_name
+from ..links import Address
+from ..loaders import Dataset
+from ..scan import Snapshot
 
 
 def link_to(finding: Finding, address: Address, app: str) -> str:
     return f"{app.rstrip('/')}/{address.episode_link(*finding.place) if finding.place else address.dataset_link()}"
 
 
-def as_json(dataset: Dataset, address: Address, tally: Tally, verdict: Verdict, app: str) -> dict[str, Any]:
+def as_json(dataset: Dataset, snapshot: Snapshot, app: str) -> dict[str, Any]:
     """Its keys are a public contract."""
+    address, checks = Address.of(dataset), checks_by_name()
     return {
         "source": dataset.location,
         "revision": dataset.revision,
         "subset": dataset.subset,
         "split": dataset.split,
         "episodes": len(dataset),
-        "scanned": tally.scanned,
-        "checked": verdict.checked,
+        "scanned": snapshot.statistics.scanned,
+        "checked": snapshot.assessment.checked,
         "findings": [
             {name: getattr(finding, name) for name in ("check", "severity", "episode", "step", "field", "message")}
-            | {"why": CHECKS[finding.check].why, "link": link_to(finding, address, app)}
-            for finding in verdict.findings
+            | {"why": checks[finding.check].reason, "link": link_to(finding, address, app)}
+            for finding in snapshot.assessment.findings
         ],
     }

@@ -10,11 +10,12 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from .check_output import link_to
-from .checks import CHECKS, Tally, Verdict
-from .links import Address
-from .loaders import Dataset
-from .summary import counted, format_name, printable, shape_text, summarise
+from ..checks import checks_by_name
+from ..links import Address
+from ..loaders import Dataset
+from ..scan import ScanResults, Snapshot
+from ..text.summary import counted, format_name, printable, shape_text, summarise
+from .findings import link_to
 
 TASKS_PRINTED = PRINTED_OF_A_KIND = 10
 STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold"}
@@ -24,14 +25,14 @@ def spinner(text: str) -> AbstractContextManager[object]:
     return Console(stderr=True).status(text)
 
 
-def show_progress(scanning: Iterator[None], tally: Tally) -> None:
+def show_progress(scanning: Iterator[None], results: ScanResults) -> None:
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
-        bar = progress.add_task("Checking", total=len(tally.ids))
+        bar = progress.add_task("Checking", total=len(results.depths))
         for _ in scanning:
-            progress.update(bar, completed=tally.version)
+            progress.update(bar, completed=results.version)
 
 
 def _console() -> Console:
@@ -72,12 +73,13 @@ def _choices(names: list[str], chosen: str | None) -> str:
     return ", ".join(name + " (shown)" * (name == chosen and len(names) > 1) for name in names)
 
 
-def print_findings(address: Address, tally: Tally, verdict: Verdict, app: str) -> None:
-    console = _console()
-    for (severity, check), group in groupby(verdict.findings, lambda finding: (finding.severity, finding.check)):
+def print_findings(address: Address, snapshot: Snapshot, app: str) -> None:
+    console, checks = _console(), checks_by_name()
+    statistics, assessment = snapshot.statistics, snapshot.assessment
+    for (severity, check), group in groupby(assessment.findings, lambda finding: (finding.severity, finding.check)):
         findings = list(group)
-        console.print(Text.assemble((f"{severity}: {CHECKS[check].title}", STYLES[severity]), f" [{check}]"))
-        console.print(Padding(CHECKS[check].why, (0, 2), style="dim", expand=False))
+        console.print(Text.assemble((f"{severity}: {checks[check].title}", STYLES[severity]), f" [{check}]"))
+        console.print(Padding(checks[check].reason, (0, 2), style="dim", expand=False))
         for finding in findings[:PRINTED_OF_A_KIND]:
             where = "Dataset" if finding.episode is None else f"Episode {finding.episode}"
             console.print(f"  {where}: {printable(finding.message)}", soft_wrap=True)
@@ -85,11 +87,10 @@ def print_findings(address: Address, tally: Tally, verdict: Verdict, app: str) -
         if findings[PRINTED_OF_A_KIND:]:
             console.print(f"  and {len(findings) - PRINTED_OF_A_KIND:,} more; --json lists them all.")
         console.print()
-    found = {finding.check for finding in verdict.findings}
-    quiet = [name for name in CHECKS if name not in found and name not in ("oddity", "unchecked")]
     for title, was_run in ("Passed", True), ("Not checked", False):
-        if names := [name for name in quiet if bool(verdict.checked[name]) == was_run]:
+        names = [check.name for check in assessment.quiet_checks() if bool(assessment.checked[check.name]) == was_run]
+        if names:
             console.print(f"{title}: {', '.join(names)}.", soft_wrap=True)
-    counts = Counter(finding.severity for finding in verdict.findings)
+    counts = Counter(finding.severity for finding in assessment.findings)
     totals = ", ".join(counted(counts[severity], severity) for severity in ("error", "warning", "note"))
-    console.print(f"{totals} in {tally.scanned:,} of {counted(len(tally.ids), 'episode')}.", style="bold")
+    console.print(f"{totals} in {statistics.scanned:,} of {counted(len(statistics.ids), 'episode')}.", style="bold")

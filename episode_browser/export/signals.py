@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from ..loaders import Episode
-from ..spreadsheet import as_cell
+from ..text.spreadsheet import as_cell
 
 
 def signals_csv(episode: Episode) -> bytes:

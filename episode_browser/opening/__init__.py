@@ -2,9 +2,9 @@
 
 import os
 
-from . import loaders
-from .links import Address
-from .settings import SAMPLE_SOURCE
+from .. import loaders
+from ..links import Address
+from ..settings import SAMPLE_SOURCE
 
 
 def open_dataset(
@@ -13,7 +13,7 @@ def open_dataset(
     """Open a dataset, reading its metadata only. None picks the default. Raises DatasetError."""
     if source != SAMPLE_SOURCE:
         return loaders.open_dataset(source, subset, split, revision)
-    from .sample import sample_folder  # needs pandas, which is slow to import
+    from ..sample import sample_folder  # needs pandas, which is slow to import
 
     dataset = loaders.open_dataset(sample_folder(), subset, split, revision)
     dataset.location = SAMPLE_SOURCE

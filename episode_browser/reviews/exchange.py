@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from ..loaders import Dataset, DatasetError
-from ..spreadsheet import as_cell, from_cell
+from ..loaders import Dataset, DatasetError, decode_text
+from ..text.spreadsheet import as_cell, from_cell
 from .store import FORMAT_VERSION, VERDICTS, Review
 
 COLUMNS = ("episode", "verdict", "note", "step", "time", "applies", "revision", "content")
@@ -44,10 +44,8 @@ def as_csv(reviews: Sequence[tuple[Review, bool]]) -> str:
 def read_file(name: str, data: bytes, revision: str) -> list[Review]:
     """A review that names no revision is taken to be of `revision`. Raises DatasetError for the first fault."""
     try:
-        text = data.decode(json.detect_encoding(data))
+        text = decode_text(data, name)
         rows = list(_json_rows(name, text) if text.lstrip()[:1] in ("{", "[") else _csv_rows(name, text))
-    except UnicodeDecodeError as error:
-        raise DatasetError(name, "the file is not UTF-8 text", MEND) from error
     except (csv.Error, RecursionError, ValueError) as error:
         raise DatasetError(name, f"the file is broken ({error})", MEND) from error
     reviews: dict[int, Review] = {}

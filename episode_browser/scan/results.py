@@ -1,106 +1,91 @@
-"""Gathers the reports of a scan. It grows by a few dozen bytes an episode, and by what is found."""
+"""Gathers what a scan measures."""
 
+import threading
+from collections import defaultdict
 from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
-from ..loaders import Array, Dataset
-from .catalogue import CHECKS, Hit
-from .examine import Report
-from .moments import Distribution
-from .motion import Leap
-
-PROFILED_EPISODES = 400
-UNSEEN, ROWS, FRAMES = 0, 1, 2
-UNKNOWN = -1
-BITS = {name: 1 << index for index, name in enumerate(CHECKS)}
+from ..checks import Assessment, DatasetStatistics, EpisodeMeasurements, assess_dataset
+from ..loaders import Array, Dataset, DatasetError, ReadWarning
 
 
-def spread_out(count: int, most: int) -> list[int]:
-    """Up to `most` positions, so ordered that any first few cover the whole dataset evenly."""
-    bits = max(min(count, most) - 1, 1).bit_length() + 1
-    halvings = (int(f"{index:0{bits}b}"[::-1], 2) * count >> bits for index in range(1 << bits))
-    return list(dict.fromkeys(halvings))[:most]
+class Depth(IntEnum):
+    """How much of an episode has been scanned."""
+
+    NONE = 0
+    ROWS = 1
+    FRAMES = 2
 
 
 @dataclass(frozen=True, eq=False)
-class Profile:
-    """One signal in one episode, a value for each dimension."""
+class Snapshot:
+    """The results at one moment. It never changes, so it is read without a lock."""
 
-    mean: Array
-    std: Array
-    span: Array
-    largest_step: Array | None
+    version: int
+    depths: Array
+    statistics: DatasetStatistics
+    assessment: Assessment
 
 
-class Tally:
-    """Arrays are by position. What the metadata lists stands in them until the episode is read. Not thread-safe."""
+class ScanResults:
+    """Safe across threads. Its lock is never held while a file is read."""
 
     def __init__(self, dataset: Dataset) -> None:
-        count = len(dataset)
-        self.ids = np.array(dataset.episode_ids, np.int64)
-        self.seen = np.full(count, UNSEEN, np.int8)
-        self.is_readable = np.zeros(count, bool)
-        self.lengths = np.array(dataset.listed_lengths() or np.full(count, np.nan), np.float64)
-        self.task_numbers: dict[str, int] = {}
-        listed = dataset.listed_tasks()
-        self.tasks = np.array(list(map(self._task_number, listed)) if listed else np.full(count, UNKNOWN), np.int32)
-        self.returns, self.idle_shares = np.full((2, count), np.nan)
-        self.successes = np.full(count, UNKNOWN, np.int8)
-        self.contents, self.motion_digests = np.zeros((2, count), np.int64)
-        self.checked = np.zeros(count, np.int32)
-        self.hits: dict[int, tuple[Hit, ...]] = {}
-        self.leaps: dict[int, list[Leap]] = {}
-        self.distributions: dict[str, Distribution] = {}
-        self.profiles: dict[int, dict[str, Profile]] = {}
-        """Of a spread-out part of a large dataset: the scale that episodes are judged by, and the heat map."""
-        self._profiled = set(spread_out(count, PROFILED_EPISODES))
-        self._shared_hits: dict[Hit, Hit] = {}
+        self.dataset = dataset
+        self.depths = np.full(len(dataset), Depth.NONE, np.int8)
+        self.digests = np.zeros(len(dataset), np.int64)
+        """By position; zero for an episode that has not been read."""
         self.version = 0
+        self._statistics = DatasetStatistics(dataset)
+        self._measurements: dict[str, dict[int, Any]] = defaultdict(dict)
+        self._was_run: dict[str, Array] = defaultdict(lambda: np.zeros(len(dataset), bool))
+        self._lock = threading.Lock()
 
     @property
     def scanned(self) -> int:
-        return int(np.count_nonzero(self.seen))
+        return int(np.count_nonzero(self.depths))
 
     @property
     def cutoff(self) -> float:
-        """May be read while another thread adds a report."""
-        return max((distribution.cutoff for distribution in list(self.distributions.values())), default=1.0)
+        """See `Distribution`."""
+        with self._lock:
+            return max((each.cutoff for each in self._statistics.distributions.values()), default=1.0)
 
-    def _task_number(self, task: str | None) -> int:
-        return self.task_numbers.setdefault(task, len(self.task_numbers)) if task else UNKNOWN
+    def add(self, position: int, measured: EpisodeMeasurements) -> None:
+        """An episode's rows count once, however often it is measured."""
+        depth, episode = Depth.FRAMES if measured.with_frames else Depth.ROWS, self.dataset.episode_ids[position]
+        with self._lock:
+            if depth <= self.depths[position]:
+                return
+            if not self.depths[position]:
+                self.digests[position] = measured.digest
+                self._statistics.add(position, measured.statistics)
+            for name, measurement in measured.by_check.items():
+                self._was_run[name][position] = True
+                if _is_empty(measurement):
+                    self._measurements[name].pop(episode, None)
+                else:
+                    self._measurements[name][episode] = measurement
+            self.depths[position] = depth
+            self.version += 1
 
-    def add(self, report: Report) -> None:
-        """An episode's rows count once, however often it is reported."""
-        at, depth = report.position, FRAMES if report.with_frames else ROWS
-        if depth <= self.seen[at]:
-            return
-        is_new, self.seen[at] = not self.seen[at], depth
-        self.version += 1
-        self.checked[at] = sum(BITS[name] for name in report.checked)
-        if report.hits:
-            self.hits[at] = tuple(self._shared_hits.setdefault(hit, hit) for hit in report.hits)
-        if not is_new:
-            return
-        self.contents[at], self.motion_digests[at] = report.content, report.motion_digest
-        if report.length is None:
-            return
-        self.is_readable[at], self.lengths[at], self.tasks[at] = True, report.length, self._task_number(report.task)
-        self.returns[at], self.idle_shares[at] = report.total_reward, report.idle_share
-        self.successes[at] = UNKNOWN if report.success is None else report.success
-        if report.leaps:
-            self.leaps[at] = report.leaps
-        with np.errstate(all="ignore"):  # garbage values overflow, and show as infinite
-            self._add_signals(report)
+    def snapshot(self) -> Snapshot:
+        with self._lock:
+            version, depths, statistics = self.version, self.depths.copy(), self._statistics.copy()
+            measurements = {name: dict(by_episode) for name, by_episode in self._measurements.items()}
+            measured = {name: int(np.count_nonzero(was_run)) for name, was_run in self._was_run.items()}
+        # Declared statistics describe every episode, which a split or a partial scan does not.
+        if statistics.is_readable.all() and not (self.dataset.splits_are_optional and self.dataset.split):
+            try:
+                statistics.declared = self.dataset.declared_statistics()
+            except DatasetError as error:
+                statistics.warnings.append(ReadWarning(str(error)))
+        assessment = assess_dataset(statistics, measurements, measured, self.dataset.position_of)
+        return Snapshot(version, depths, statistics, assessment)
 
-    def _add_signals(self, report: Report) -> None:
-        profiles = {}
-        for name, part in report.distributions.items():
-            known = self.distributions.get(name)
-            key = name if known is None or len(known.labels) == len(part.labels) else f"{name} ({len(part.labels)})"
-            own = {statistic: values.astype(np.float32) for statistic, values in part.moments.named().items()}
-            profiles[key] = Profile(own["mean"], own["std"], own["max"] - own["min"], report.largest_steps.get(name))
-            if self.distributions.setdefault(key, part) is not part:
-                self.distributions[key].add(part)
-        if report.position in self._profiled:
-            self.profiles[report.position] = profiles
+
+def _is_empty(measurement: object) -> bool:
+    return isinstance(measurement, list | tuple | dict) and not measurement

@@ -1,18 +1,24 @@
-"""The processes that a scan can run on."""
+"""The threads, processes and clusters that a scan can run on."""
 
 import multiprocessing
 import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from contextlib import contextmanager
+from contextvars import copy_context
 from dataclasses import dataclass
 from importlib.util import find_spec
+from typing import Any, Literal, TypeVar
 
-from ..loaders import DatasetError, declare_threads_idle
+from ..loaders import DatasetError, declare_threads_idle, memory_budget, set_memory_budget
 
+Result = TypeVar("Result")
+
+BACKGROUND_NICENESS = 19
 MOST_PROCESSES = 32  # one process merges their reports, and cannot keep up with more
 
 
@@ -20,6 +26,12 @@ MOST_PROCESSES = 32  # one process merges their reports, and cannot keep up with
 class Workers:
     executor: Executor
     count: int
+    kind: Literal["threads", "processes", "cluster"] = "processes"
+
+    @property
+    def most_running(self) -> int:
+        """Batches. A process has its next one at hand while it works."""
+        return self.count if self.kind == "threads" else 2 * self.count
 
 
 def core_count() -> int:
@@ -36,36 +48,68 @@ def forked() -> Iterator[Workers | None]:
     if sys.platform != "linux" or core_count() == 1:
         yield None
         return
-    with _processes(core_count(), "fork") as workers:
-        workers.executor.submit(int)  # the first task starts them all
-        declare_threads_idle()
-        yield workers
-
-
-def spawned(count: int) -> AbstractContextManager[Workers]:
-    return _processes(count, "spawn")
-
-
-@contextmanager
-def _processes(count: int, method: str) -> Iterator[Workers]:
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context(method), _follow_parent)
+    pool = ProcessPoolExecutor(core_count(), multiprocessing.get_context("fork"), _prepare, (os.getpid(), core_count()))
     try:
-        yield Workers(pool, count)
+        pool.submit(int)  # the first task starts them all
+        declare_threads_idle()
+        yield Workers(pool, core_count())
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _follow_parent() -> None:
-    """Leaves Ctrl-C to the parent, and ends when it does."""
+@contextmanager
+def spawned(count: int, *, in_background: bool = False) -> Iterator[Workers]:
+    """Processes `in_background` get only the processor time that nothing else wants."""
+    import loky  # the standard library's would import `__main__`, which under Streamlit is a page
 
-    def end_with_it() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
+    arguments = os.getpid(), count, BACKGROUND_NICENESS * in_background
+    pool = loky.ProcessPoolExecutor(count, initializer=_prepare, initargs=arguments, env={"OPENBLAS_NUM_THREADS": "1"})
+    try:
+        yield Workers(pool, count)
+    finally:
+        pool.shutdown(kill_workers=True)
 
+
+def _prepare(parent: int, count: int, niceness: int = 0) -> None:
+    """Takes a share of the memory budget, leaves Ctrl-C to the parent, and ends when that does."""
+
+    def end_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    set_memory_budget(f"{max(memory_budget() // count // 10**6, 100)}MB")
+    if hasattr(os, "nice"):
+        os.nice(niceness)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=end_with_it, daemon=True).start()
+    threading.Thread(target=end_with_parent, daemon=True).start()
     declare_threads_idle()
+
+
+class _Threads(Executor):
+    """A thread for each task, in the caller's context. They are daemons, since one may sit out a rate limit."""
+
+    def submit(self, work: Callable[..., Result], /, *arguments: Any, **options: Any) -> Future[Result]:
+        future = Future[Result]()
+
+        def run() -> None:
+            try:
+                future.set_result(work(*arguments, **options))
+            except BaseException as error:  # noqa: BLE001 (raised again by whoever takes the result)
+                future.set_exception(error)
+
+        threading.Thread(target=copy_context().run, args=[run], name="fetch", daemon=True).start()
+        return future
+
+
+def threads(count: int) -> Workers:
+    return Workers(_Threads(), count, "threads")
+
+
+def has_died(error: BaseException | None) -> bool:
+    """Whether a task failed because its worker is gone."""
+    distributed = sys.modules.get("distributed")
+    return isinstance(error, BrokenExecutor) or bool(distributed and isinstance(error, distributed.KilledWorker))
 
 
 @contextmanager
@@ -80,4 +124,4 @@ def cluster(scheduler: str) -> Iterator[Workers]:
         remedy = "Give the address that `dask scheduler` prints, such as tcp://head:8786."
         raise DatasetError(scheduler, "no Dask scheduler answers there", remedy) from error
     with client:
-        yield Workers(client.get_executor(pure=False), max(sum(client.nthreads().values()), 4))
+        yield Workers(client.get_executor(pure=False), max(sum(client.nthreads().values()), 4), "cluster")

@@ -10,7 +10,7 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from .settings import LAUNCH
+from ..settings import Settings
 
 STREAMLITS_OWN = ("localhost", "0.0.0.0", "127.0.0.1")
 PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
@@ -32,11 +32,11 @@ def is_loopback(host: str) -> bool:
 class HostCheck:
     """Refuses requests addressed to a foreign name, so that a web page cannot rebind its name to this server."""
 
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self.app, self.settings = app, settings
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or (objection := _objection(scope)) is None:
+        if scope["type"] == "lifespan" or (objection := _objection(scope, self.settings)) is None:
             await self.app(scope, receive, send)
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close", "code": 1008})
@@ -44,11 +44,11 @@ class HostCheck:
             await PlainTextResponse(objection, 403)(scope, receive, send)
 
 
-def _objection(scope: Scope) -> str | None:
+def _objection(scope: Scope, settings: Settings) -> str | None:
     headers, client = Headers(scope=scope), (scope.get("client") or ["localhost"])[0]
-    if not LAUNCH.is_shared and (not is_loopback(client) or any(name in headers for name in PROXY_HEADERS)):
+    if not settings.is_shared and (not is_loopback(client) or any(name in headers for name in PROXY_HEADERS)):
         return "This server opens whatever its user can read, so it serves no other machine. Start it with --shared."
-    if not _answers_to(headers.get("host", "")):
+    if not _answers_to(headers.get("host", ""), settings):
         return "This server does not answer to that name. Use its address, or start it with --server-name NAME."
     if scope["type"] == "websocket" and _is_foreign(headers.get("origin"), headers.get("host", "")):
         return "This page is not the app's own."
@@ -67,13 +67,13 @@ def _is_foreign(origin: str | None, host: str) -> bool:
         return True
 
 
-def _answers_to(header: str) -> bool:
+def _answers_to(header: str, settings: Settings) -> bool:
     try:
         host = urlsplit(f"//{header}").hostname or ""
     except ValueError:
         return False
-    names = [*LAUNCH.server_names, *st.get_option("server.allowedHosts")]
-    if LAUNCH.is_shared:
+    names = [*settings.server_names, *st.get_option("server.allowedHosts")]
+    if settings.is_shared:
         names += [socket.gethostname(), f"{socket.gethostname()}.local", st.get_option("server.address") or "localhost"]
-    is_address = LAUNCH.is_shared and _as_ip(host) is not None  # only a name can be rebound
+    is_address = settings.is_shared and _as_ip(host) is not None  # only a name can be rebound
     return is_loopback(host) or is_address or any(fnmatchcase(host, name.lower()) for name in names)

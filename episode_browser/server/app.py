@@ -4,7 +4,7 @@ import threading
 import time
 import tomllib
 import webbrowser
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -16,49 +16,61 @@ from starlette.routing import BaseRoute, Mount
 from starlette.types import ASGIApp, Receive, Scope, Send
 from streamlit.web.bootstrap import load_config_options
 
+from ..api import api_routes
+from ..api.serving import api_path, base_path
+from ..settings import Settings, project_path
+from ..ui.navigation import show_page
+from ..workspace import Workspace
 from .access import HostCheck
-from .navigation import main
-from .overview import overview_routes
-from .player import api_path, base_path, player_routes
-from .settings import LAUNCH, project_path
 
 
-def routes() -> list[BaseRoute]:
-    return [Mount(api_path(), routes=player_routes() + overview_routes())]
+def entry(workspace: Workspace) -> Callable[[], None]:
+    """What Streamlit runs for every page."""
+
+    def main() -> None:
+        show_page(workspace)
+
+    return main
 
 
-def middleware() -> list[Middleware]:
-    return [Middleware(HostCheck), Middleware(StartAtSource)]
+def routes(workspace: Workspace) -> list[BaseRoute]:
+    return [Mount(api_path(), routes=api_routes(workspace))]
+
+
+def middleware(settings: Settings) -> list[Middleware]:
+    return [Middleware(HostCheck, settings), Middleware(StartAtSource, settings)]
 
 
 class StartAtSource:
     """Sends the bare root address to the SOURCE of the command line. A redirect, so that Back is not trapped."""
 
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self.app, self.settings = app, settings
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        settings = self.settings
         at_root = scope["type"] == "http" and scope["path"].rstrip("/") == base_path() and not scope["query_string"]
-        if at_root and LAUNCH.start and not LAUNCH.holds_several:
-            link = LAUNCH.start.episode_link(LAUNCH.start_episode)
+        if at_root and settings.start and not settings.holds_several:
+            link = settings.start.episode_link(settings.start_episode)
             await RedirectResponse(f"{base_path()}/{link}")(scope, receive, send)
         else:
             await self.app(scope, receive, send)
 
 
-def serve(host: str, port: int | None, base: str | None, *, open_browser: bool) -> None:
+def serve(workspace: Workspace, host: str, port: int | None, base: str | None, *, open_browser: bool) -> None:
     """Run until interrupted. With no port, take the first free one from 8501."""
+    settings = workspace.settings
 
     @asynccontextmanager
     async def announce(_: object) -> AsyncIterator[None]:
         name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         url = URL(scheme="http", netloc=f"{name}:{st.get_option('server.port')}", path=f"{base_path()}/")
         print(f"episode-browser is at {url}  (Ctrl+C stops it)", flush=True)
-        if LAUNCH.is_shared:
-            roots = [f"root://{root.name} ({root.path})" for root in LAUNCH.policy.roots]
-            hub = "every Hub dataset that your token can read" if LAUNCH.policy.hub_token else "public Hub datasets"
+        if settings.is_shared:
+            roots = [f"root://{root.name} ({root.path})" for root in settings.policy.roots]
+            hub = "every Hub dataset that your token can read" if settings.policy.hub_token else "public Hub datasets"
             print(
-                f"Shared, with no login. Visitors may open: {', '.join([*roots, *LAUNCH.policy.allowed, hub])}.",
+                f"Shared, with no login. Visitors may open: {', '.join([*roots, *settings.policy.allowed, hub])}.",
                 flush=True,
             )
         if open_browser:
@@ -77,7 +89,8 @@ def serve(host: str, port: int | None, base: str | None, *, open_browser: bool) 
     if base is not None:
         config["server.baseUrlPath"] = base
     load_config_options(config)  # before routes() reads the base path, or Streamlit reports a change of options
-    st.App(main, routes=routes(), middleware=middleware(), lifespan=announce).run(config=config)
+    app = st.App(entry(workspace), routes=routes(workspace), middleware=middleware(settings), lifespan=announce)
+    app.run(config=config)
 
 
 def _open_browser(url: str) -> None:

@@ -6,37 +6,35 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from . import library
-from .links import Address
-from .loaders import DatasetError, Policy, Root, SeveralDatasetsError, linked_moment
-from .opening import open_under
-from .settings import LAUNCH
-from .summary import FILLER_FOLDERS
+from ..links import Address
+from ..loaders import DatasetError, Policy, Root, SeveralDatasetsError, linked_moment
+from ..opening import open_under
+from ..settings import Settings
+from ..text.summary import FILLER_FOLDERS
+from ..workspace import Workspace
 
 HOST = r"([A-Za-z0-9.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?"
 ALLOW_RULE = re.compile(rf"{HOST}|https?://{HOST}(/[^?#]*)?|(gs|s3)://[\w.-]+(/[^?#]*)?")
 
 
-def prepare(source: str | None, policy: Policy) -> None:
+def prepare(source: str | None, settings: Settings) -> Workspace:
     """Raises DatasetError if the source cannot be opened."""
-    for rule in policy.allowed:
+    for rule in settings.policy.allowed:
         if not ALLOW_RULE.fullmatch(rule):
             remedy = "Write it as data.example.org, https://data.example.org/robots or gs://bucket/folder."
             raise DatasetError(f"--allow {rule}", "this is no host, address or bucket", remedy)
-    LAUNCH.policy = policy
     if source is None:
-        return
-    episode, _ = linked_moment(source)
-    start = Address(source)
-    if policy.restricted:
-        start, LAUNCH.policy = _admit(source, policy)
+        return Workspace(settings)
+    start, policy = _admit(source, settings.policy) if settings.is_shared else (Address(source), settings.policy)
     try:
-        dataset = library.dataset_at(start)
+        dataset = open_under(policy, start)
     except SeveralDatasetsError as several:
-        LAUNCH.start = start if several.file.startswith("hf://") else Address(several.file)
-        LAUNCH.holds_several = True
-    else:
-        LAUNCH.start, LAUNCH.start_episode = Address.of(dataset), episode
+        start = start if several.file.startswith("hf://") else Address(several.file)
+        return Workspace(replace(settings, policy=policy, start=start, holds_several=True))
+    episode, _ = linked_moment(source)
+    workspace = Workspace(replace(settings, policy=policy, start=Address.of(dataset), start_episode=episode))
+    workspace.datasets.add(dataset)
+    return workspace
 
 
 def read_roots(options: Sequence[str]) -> tuple[Root, ...]:

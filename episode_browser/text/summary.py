@@ -4,8 +4,8 @@ import re
 from dataclasses import asdict
 from typing import Any
 
-from .loaders import Dataset, DatasetError, Field
-from .settings import SAMPLE_SOURCE
+from ..loaders import Dataset, DatasetError, Field
+from ..settings import SAMPLE_SOURCE
 
 FILLER_FOLDERS = re.compile(r"datasets?|data|snapshots|[0-9a-f]{40}|\d+(\.\d+)+|")
 

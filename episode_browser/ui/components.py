@@ -1,12 +1,13 @@
 """Mounts the player, or the overview of a dataset, in a Streamlit page."""
 
+from collections.abc import Mapping
 from uuid import uuid4
 
 import streamlit as st
 
-from ..for_json import Json
-from .assets import PLOTLY_PATH, style_sheet, web_path
-from .routes import api_path, base_path
+from ..api.assets import PLOTLY_PATH, style_sheet, web_path
+from ..api.player.payloads import Manifest
+from ..api.serving import api_path, base_path
 
 # Inline code cannot import by path, so it only loads the real modules.
 LOADER = """
@@ -17,23 +18,23 @@ export default async function (component) {
 """
 
 
-def show_player(manifest: Json, token: str, requested: dict[str, str]) -> None:
+def show_player(manifest: Manifest, token: str, requested: dict[str, str]) -> None:
     """`requested` is the episode as the link spelt it, by which the player knows that the link is its own."""
-    _mount("player", "main.js", manifest | {"requested": requested}, episode=f"{api_path()}/episodes/{token}")
+    _mount("player", "player/main.js", {**manifest, "requested": requested}, episode=f"{api_path()}/episodes/{token}")
 
 
-def show_overview(about: Json, token: str) -> None:
+def show_overview(about: Mapping[str, object], token: str) -> None:
     _mount("overview", "dataset/main.js", about, dataset=f"{api_path()}/datasets/{token}")
 
 
 def follow_link(link: str) -> None:
     """Goes to another page, as one entry in the browser's history. `link` is relative to the app's root."""
-    _mount("navigate", "navigate.js", {"link": f"{base_path()}/{link}"})
+    _mount("navigate", "shared/navigate.js", {"link": f"{base_path()}/{link}"})
 
 
-def _mount(name: str, module: str, data: Json, **urls: str) -> None:
+def _mount(name: str, module: str, data: Mapping[str, object], **urls: str) -> None:
     # Plotly styles its charts through the document, so they break in a shadow root.
     component = st.components.v2.component(name, css=style_sheet(), js=LOADER, isolate_styles=False)
     urls |= {"main": f"{api_path()}{web_path()}/{module}", "plotly": api_path() + PLOTLY_PATH}
     # With each run the component hears of it, and puts the view back into a link that Streamlit has written.
-    component(key=name, data=data | {"urls": urls, "run": uuid4().hex})
+    component(key=name, data={**data, "urls": urls, "run": uuid4().hex})

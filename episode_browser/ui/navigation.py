@@ -6,9 +6,9 @@ from pathlib import Path
 import streamlit as st
 from streamlit.navigation.page import Page
 
-from .links import Address, identity
-from .overview import Selection
-from .settings import LAUNCH, project_path
+from ..links import Address, identity
+from ..settings import project_path
+from ..workspace import Selection, Workspace
 
 HERE = Path(__file__).parent
 
@@ -25,10 +25,16 @@ def episode_page() -> Page:
     return st.Page(project_path("pages") / "episode.py", title="Episode", icon=":material/movie:", url_path="episode")
 
 
+def workspace() -> Workspace:
+    """Streamlit passes nothing to a page, so the entry leaves it in the session."""
+    found: Workspace = st.session_state["workspace"]
+    return found
+
+
 def query() -> dict[str, str]:
     """The link's parameters, with the SOURCE of the command line if it names none."""
-    parameters = st.query_params.to_dict()
-    return parameters if parameters.get("source") or not LAUNCH.start else LAUNCH.start.query() | parameters
+    parameters, start = st.query_params.to_dict(), workspace().settings.start
+    return parameters if parameters.get("source") or not start else start.query() | parameters
 
 
 def go_to(address: Address, episode: int | None = None, kept: Mapping[str, str] | None = None) -> None:
@@ -36,7 +42,8 @@ def go_to(address: Address, episode: int | None = None, kept: Mapping[str, str] 
     st.query_params.from_dict(address.query(episode) | dict(kept or {}))
 
 
-def main() -> None:
+def show_page(current_workspace: Workspace) -> None:
+    st.session_state["workspace"] = current_workspace
     st.set_page_config("episode-browser", str(HERE / "icon.svg"), layout="wide", initial_sidebar_state=210)
     st.html(HERE / "frame.css")
     pages = [open_page(), dataset_page(), episode_page()]

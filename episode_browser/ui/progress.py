@@ -8,9 +8,9 @@ from typing import TypeVar
 
 import streamlit as st
 
-from .loaders import Activity
-from .summary import size_text
-from .text import as_text
+from ..loaders import Activity
+from ..text.summary import size_text
+from .markdown import as_text
 
 Result = TypeVar("Result")
 UNNOTICED_S = 0.4

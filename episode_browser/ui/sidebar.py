@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import streamlit as st
 
-from .links import Address
-from .loaders import Dataset
+from ..links import Address
+from ..loaders import Dataset
+from ..text.summary import dataset_name, headline
+from ..workspace import Selection
+from .markdown import as_text
 from .navigation import go_to, query
-from .overview import Selection
-from .summary import dataset_name, headline
-from .text import as_text
 
 LISTED_EPISODES = 500  # a longer menu slows every change of episode, so a number is typed instead
 LISTED_NEIGHBOURS = 12

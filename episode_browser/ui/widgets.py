@@ -1,16 +1,15 @@
 """Pieces of page that more than one page needs."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
-from . import library
-from .links import Address
-from .loaders import Dataset, DatasetError, SeveralDatasetsError, UnknownChoiceError
-from .navigation import episode_page, go_to, open_page
-from .settings import LAUNCH
-from .text import as_text
-from .waiting import wait_for
+from ..links import Address
+from ..loaders import Dataset, DatasetError, SeveralDatasetsError, UnknownChoiceError
+from .markdown import as_text
+from .navigation import episode_page, go_to, open_page, workspace
+from .progress import wait_for
 
 CHOICES_SHOWN = 50
 
@@ -39,11 +38,13 @@ def offer(problem: str, label: str, address: Address, episode_id: int | None = N
 
 
 def open_linked_dataset(address: Address) -> Dataset | None:
-    if any(f"{address.source}/".startswith(f"root://{root.former_name}/") for root in LAUNCH.policy.roots):
+    if any(
+        f"{address.source}/".startswith(f"root://{root.former_name}/") for root in workspace().settings.policy.roots
+    ):
         text = f"This older link says only {address.source}. Check that the dataset served here is the one it meant."
         st.warning(as_text(text), icon=":material/link:")
     try:
-        return wait_for("Reading the metadata", lambda: library.dataset_at(address))
+        return wait_for("Reading the metadata", partial(workspace().datasets.at, address))
     except UnknownChoiceError as error:
         label = f"Open {error.option} {error.nearest}" if error.nearest else f"Open without the {error.option}"
         offer(str(error), label, replace(address, **{error.option: error.nearest}))  # type: ignore[arg-type]

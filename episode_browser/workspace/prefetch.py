@@ -3,25 +3,25 @@
 import threading
 from contextlib import suppress
 
-from . import library
-from .links import Address
-from .loaders import Activity, Dataset, DatasetError
+from ..links import Address
+from ..loaders import Activity, Dataset, DatasetError
+from .datasets import OpenDatasets
 
 _PLACES = threading.BoundedSemaphore(4)
 
 
-def fetch_ahead(address: Address, dataset: Dataset, episode_id: int) -> None:
+def prefetch(datasets: OpenDatasets, address: Address, dataset: Dataset, episode_id: int) -> None:
     """Returns at once. The downloads give way to any that a viewer waits for, and failures are left for the visit."""
 
     def fetch() -> None:
         try:
             with suppress(DatasetError):
-                for camera in library.open_episode(address, dataset, episode_id).episode.cameras.values():
-                    camera.fetch_ahead()
+                for camera in datasets.open_episode(address, dataset, episode_id).episode.cameras.values():
+                    camera.prefetch()
         finally:
             _PLACES.release()
 
     if dataset.files.is_remote and _PLACES.acquire(blocking=False):
         threading.Thread(
-            target=Activity(is_urgent=False, is_patient=False).run, args=[fetch], name="ahead", daemon=True
+            target=Activity(is_urgent=False, is_patient=False).run, args=[fetch], name="prefetch", daemon=True
         ).start()

@@ -6,8 +6,8 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from .loaders import data_folder
-from .settings import LAUNCH, SAMPLE_SOURCE
+from ..loaders import data_folder
+from ..settings import SAMPLE_SOURCE
 
 KEPT = 6
 _WRITING = threading.Lock()
@@ -17,21 +17,24 @@ def _file() -> Path:
     return data_folder() / "recent.json"
 
 
-def recent_sources() -> list[str]:
-    """Newest first. The list is a convenience, so one that cannot be read counts as empty."""
-    with suppress(OSError, RecursionError, ValueError):
-        stored = [] if LAUNCH.is_shared else json.loads(_file().read_bytes())
-        if isinstance(stored, list):
-            return list(dict.fromkeys(source for source in stored if isinstance(source, str) and source))[:KEPT]
-    return []
+class RecentSources:
+    def __init__(self, *, is_kept: bool) -> None:
+        self._is_kept = is_kept
 
+    def read(self) -> list[str]:
+        """Newest first. The list is a convenience, so one that cannot be read counts as empty."""
+        with suppress(OSError, RecursionError, ValueError):
+            stored = json.loads(_file().read_bytes()) if self._is_kept else []
+            if isinstance(stored, list):
+                return list(dict.fromkeys(source for source in stored if isinstance(source, str) and source))[:KEPT]
+        return []
 
-def remember(source: str) -> None:
-    with _WRITING, suppress(OSError):
-        before = recent_sources()
-        if LAUNCH.is_shared or source in (SAMPLE_SOURCE, *before[:1]):
-            return
-        draft = _file().with_suffix(f".{os.getpid()}")
-        draft.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(json.dumps([source, *(other for other in before if other != source)][:KEPT]))
-        draft.replace(_file())
+    def remember(self, source: str) -> None:
+        with _WRITING, suppress(OSError):
+            before = self.read()
+            if not self._is_kept or source in (SAMPLE_SOURCE, *before[:1]):
+                return
+            draft = _file().with_suffix(f".{os.getpid()}")
+            draft.parent.mkdir(parents=True, exist_ok=True)
+            draft.write_text(json.dumps([source, *(other for other in before if other != source)][:KEPT]))
+            draft.replace(_file())

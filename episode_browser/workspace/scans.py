@@ -1,58 +1,63 @@
-"""All that this server has learnt of one dataset, shared by its viewers, and the scan that learns it."""
+"""A dataset's scan in the background, shared by its viewers."""
 
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 from typing import TypeVar, cast
 from uuid import uuid4
-from weakref import WeakValueDictionary
 
-from .. import library
-from ..checks import Report, Tally, Verdict, examine, judge, spread_out
-from ..checks.tally import FRAMES, PROFILED_EPISODES, ROWS
+from ..checks import PROFILED_EPISODES, spread_out
 from ..links import Address
-from ..loaders import MB, Activity, ByteCache, Dataset, DatasetError, EditedError, Episode
+from ..loaders import MB, Activity, ByteCache, Dataset, DatasetError, EditedError, OnePerKey, brief
 from ..reviews import Ledger
+from ..scan import Scanner, Snapshot, workers
+from ..settings import Settings
 
 Value = TypeVar("Value")
-HUGE_EPISODES, HUGE_STEPS = 5000, 5_000_000
+
+HUGE_EPISODES, HUGE_STEPS, HUGE_BYTES = 5000, 5_000_000, 10_000 * MB
 REMOTE_SAMPLE, REMOTE_SAMPLE_BYTES, LEAST_SAMPLE = 24, 100 * MB, 3
-REMOTE_THREADS = 3
-WAITING_PER_WORK = 4  # while someone watches frames, and between two verdicts
+REMOTE_THREADS, MOST_PROCESSES = 3, 8
+WATCHING_S = 0.5
+REST_PER_WORK = 4  # while someone watches frames, and between two snapshots
 
 
 @dataclass(eq=False)
 class Run:
     """One stretch of scanning, from a start to a stop."""
 
-    positions: Iterator[int]
-    depth: int
+    with_frames: bool
     is_sample: bool
     starter: str | None
     """The tab that asked for it, if one did."""
     stopped: threading.Event = field(default_factory=threading.Event)
-    threads: list[threading.Thread] = field(default_factory=list)
+    ended: threading.Event = field(default_factory=threading.Event)
 
 
-class Survey:
-    def __init__(self, address: Address, dataset: Dataset) -> None:
+class DatasetScan:
+    def __init__(self, address: Address, dataset: Dataset, scans: "Scans") -> None:
         self.address, self.dataset, self.name = address, dataset, uuid4().hex
-        self.tally = Tally(dataset)
-        self.ledger = Ledger(dataset, self.tally.contents)
-        self.lock = threading.RLock()
-        """Held by whoever reads or changes the tally."""
+        self.scanner = Scanner(dataset, scans.settings.policy)
+        self.results = self.scanner.results
+        self.ledger = Ledger(dataset, self.results.digests)
+        self.may_review = scans.settings.may_review
         self.run: Run | None = None
         self.failure: str | None = None
-        self._traffic, self._fetched_episodes = Activity(is_urgent=False), 0
-        self._verdict: tuple[int, Verdict, float] | None = None
+        self._scans, self._traffic = scans, Activity(is_urgent=False)
+        self._snapshot: Snapshot | None = None
+        self._snapshot_fresh_until = 0.0
         self._remembered: dict[str, tuple[object, object]] = {}
+        self._starting = threading.RLock()
+        self._has_restored, self._bytes_each = False, 0.0
 
     @property
     def is_running(self) -> bool:
         run = self.run
-        return bool(run and not run.stopped.is_set() and any(thread.is_alive() for thread in run.threads))
+        return bool(run and not run.stopped.is_set() and not run.ended.is_set())
 
     @property
     def delay(self) -> str:
@@ -63,74 +68,79 @@ class Survey:
     def starts_with_sample(self) -> bool:
         dataset = self.dataset
         is_huge = len(dataset) > HUGE_EPISODES or (dataset.total_steps or 0) > HUGE_STEPS
-        return dataset.files.is_remote or is_huge or (dataset.stored_bytes or 0) > 10_000 * MB
+        return dataset.files.is_remote or is_huge or (dataset.stored_bytes or 0) > HUGE_BYTES
 
     def begin(self) -> None:
         """What a first visit starts. Later visits leave the scan as it is, even stopped."""
-        with self.lock:
+        with self._starting:
             if self.run is None:
                 self.start(sample=self.starts_with_sample)
 
     def start(self, *, sample: bool = False, frames: bool = False, starter: str | None = None) -> None:
         """Also resumes: what has been scanned is passed over."""
-        is_remote, count = self.dataset.files.is_remote, len(self.dataset)
-        first = spread_out(count, REMOTE_SAMPLE if sample and is_remote else PROFILED_EPISODES)
-        with self.lock:
+        with self._starting:
             self.stop()
-            positions = chain(first, range(0 if sample else count))
-            self.run = run = Run(positions, FRAMES if frames else ROWS, sample, starter)
+            self.run = run = Run(frames, sample, starter)
             self.failure = None
-            for _ in range(REMOTE_THREADS if is_remote else 1):
-                work = self._traffic.run
-                run.threads.append(
-                    threading.Thread(target=work, args=[lambda: self._scan(run)], name="scan", daemon=True)
-                )
-                run.threads[-1].start()
+        threading.Thread(target=self._traffic.run, args=[partial(self._work, run)], name="scan", daemon=True).start()
 
     def stop(self) -> None:
         if self.run:
             self.run.stopped.set()
 
-    def _scan(self, run: Run) -> None:
+    def _work(self, run: Run) -> None:
         try:
-            while (position := self._next(run)) is not None:
-                started = time.perf_counter()
-                self.add(examine(self.dataset, position, frames=run.depth == FRAMES, cutoff=self.tally.cutoff))
-                self._fetched_episodes += run.depth == ROWS
-                if library.is_being_watched() and not self.dataset.files.is_remote:
-                    run.stopped.wait(min(WAITING_PER_WORK * (time.perf_counter() - started), 5))
-        except DatasetError as error:
-            self.failure = None if isinstance(error, EditedError) else str(error)  # an edit starts a new survey
+            self._restore(run)
+            self._scan(run)
+        except Exception as error:  # noqa: BLE001 (a scan must not end in silence)
+            if not isinstance(error, EditedError):  # an edit starts a new scan
+                is_known = isinstance(error, DatasetError)
+                self.failure = str(error) if is_known else f"{type(error).__name__}: {brief(error)}. Please report it."
             run.stopped.set()
-        self.ledger.learn_contents()
+        finally:
+            self.ledger.learn_contents()
+            run.ended.set()
 
-    def _next(self, run: Run) -> int | None:
-        with self.lock:
-            has_cost_enough = self._traffic.received > REMOTE_SAMPLE_BYTES and self.tally.scanned >= LEAST_SAMPLE
-            if run.stopped.is_set() or (run.is_sample and has_cost_enough) or _SURVEYS.get(self.address) is not self:
-                return None
-            return next((position for position in run.positions if self.tally.seen[position] < run.depth), None)
+    def _restore(self, run: Run) -> None:
+        if not self._has_restored:
+            for _ in chain(self.scanner.restore(frames=True), self.scanner.restore(frames=False)):
+                if run.stopped.is_set():
+                    return
+            self._has_restored = True
 
-    def add(self, report: Report) -> None:
-        with self.lock:
-            self.tally.add(report)
+    def _scan(self, run: Run) -> None:
+        is_remote, count = self.dataset.files.is_remote, len(self.dataset)
+        first = spread_out(count, REMOTE_SAMPLE if run.is_sample and is_remote else PROFILED_EPISODES)
+        waiting = self.scanner.pending(chain(first, range(0 if run.is_sample else count)), frames=run.with_frames)
+        if run.stopped.is_set():
+            return
+        threads = workers.threads(REMOTE_THREADS) if is_remote else None
+        processor_time = time.thread_time()
+        for _ in self.scanner.scan(waiting, frames=run.with_frames, workers=threads, start=self._scans.processes):
+            if self._scans.is_being_watched() and not is_remote:
+                run.stopped.wait(min(REST_PER_WORK * (time.thread_time() - processor_time), 5))
+            processor_time = time.thread_time()
+            if self._is_over(run):
+                waiting.clear()
 
-    def look_at(self, position: int, read: Episode | None = None, *, frames: bool = False) -> None:
-        """Examine one episode now, unless that has been done."""
-        if self.tally.seen[position] < (FRAMES if frames else ROWS):
-            self.add(examine(self.dataset, position, frames=frames, read=read))
+    def _is_over(self, run: Run) -> bool:
+        has_cost_enough = self._traffic.received > REMOTE_SAMPLE_BYTES and self.results.scanned >= LEAST_SAMPLE
+        return run.stopped.is_set() or (run.is_sample and has_cost_enough) or not self._scans.holds(self)
 
-    def verdict(self) -> tuple[int, Verdict]:
-        """With the tally's version that it is of. During a scan it may lag a little, so as not to slow the scan."""
-        with self.lock:
-            known = self._verdict
-            if known is None or (
-                known[0] != self.tally.version and not (self.is_running and time.monotonic() < known[2])
-            ):
-                started, verdict = time.monotonic(), judge(self.dataset, self.tally)
-                fresh_until = time.monotonic() + WAITING_PER_WORK * (time.monotonic() - started)
-                self._verdict = known = self.tally.version, verdict, fresh_until
-            return known[0], known[1]
+    def snapshot(self, holding: int | None = None) -> Snapshot:
+        """During a scan it may lag a little, so as not to slow the scan; but not for the position `holding`."""
+        known, started = self._snapshot, time.monotonic()
+        may_lag = self.is_running and started < self._snapshot_fresh_until
+        if known is not None and holding is not None:
+            may_lag &= bool(known.depths[holding] == self.results.depths[holding])
+        if known is not None and (known.version == self.results.version or may_lag):
+            return known
+        self._snapshot_fresh_until = float("inf")  # other viewers take the last one meanwhile
+        try:
+            self._snapshot = made = self.results.snapshot()
+        finally:
+            self._snapshot_fresh_until = time.monotonic() + REST_PER_WORK * (time.monotonic() - started)
+        return made
 
     def remembered(self, name: str, version: object, work_out: Callable[[], Value]) -> Value:
         """The last result of that name, while its `version` holds."""
@@ -145,21 +155,51 @@ class Survey:
             return None
         if self.dataset.stored_bytes:
             return self.dataset.stored_bytes * episodes / len(self.dataset)
-        each = (self._traffic.received or self._traffic.used) / self._fetched_episodes if self._fetched_episodes else 0
-        return each * episodes or None
+        if self.scanner.episodes_read and not (self.run and self.run.with_frames):
+            self._bytes_each = (self._traffic.received or self._traffic.used) / self.scanner.episodes_read
+        return self._bytes_each * episodes or None
 
 
-_SURVEYS: ByteCache[Survey] = ByteCache(1024 * MB, lambda survey: 48 * MB + 800 * len(survey.dataset))
-_MAKING: WeakValueDictionary[Address, threading.Lock] = WeakValueDictionary()
+class Scans:
+    """All of a server's scans, and what they share: its processor."""
 
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._scans = ByteCache[DatasetScan]("scans", lambda scan: 24 * MB + 1200 * len(scan.dataset))
+        self._making = OnePerKey(threading.Lock)
+        self._has_processes = threading.Lock()
+        self._watched_at = -WATCHING_S
 
-def survey_of(address: Address, dataset: Dataset, *, anew: bool = False) -> Survey:
-    """A dataset that has changed is surveyed anew, since any of its episodes may now be another."""
-    with _MAKING.setdefault(address, threading.Lock()):
-        before = _SURVEYS.get(address)
-        if before and not anew and (before.dataset is dataset or not before.dataset.files.changed()):
-            return before
-        survey = _SURVEYS.put(address, Survey(address, dataset))
-    if before and before.run:
-        survey.begin()
-    return survey
+    def of(self, address: Address, dataset: Dataset, *, anew: bool = False) -> DatasetScan:
+        """A dataset that has changed gets a new one, since any of its episodes may now be another."""
+        with self._making[address]:
+            before = self._scans.get(address)
+            if before and not anew and (before.dataset is dataset or not before.dataset.files.changed()):
+                return before
+            scan = self._scans.put(address, DatasetScan(address, dataset, self))
+        if before and before.run:
+            before.stop()
+            scan.begin()
+        return scan
+
+    def holds(self, scan: DatasetScan) -> bool:
+        return self._scans.get(scan.address) is scan
+
+    def note_watching(self) -> None:
+        self._watched_at = time.monotonic()
+
+    def is_being_watched(self) -> bool:
+        """Whether frames have just been sent, so that background work should leave the processor to the next."""
+        return time.monotonic() - self._watched_at < WATCHING_S
+
+    @contextmanager
+    def processes(self) -> Iterator[workers.Workers | None]:
+        """For one scan at a time, which bounds their memory. The others go on in their own threads."""
+        if workers.core_count() == 1 or not self._has_processes.acquire(blocking=False):
+            yield None
+            return
+        try:
+            with workers.spawned(min(workers.core_count(), MOST_PROCESSES), in_background=True) as started:
+                yield started
+        finally:
+            self._has_processes.release()

@@ -3,21 +3,20 @@
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
-from typing import Any, Self
+from typing import Self, TypedDict
 
 import numpy as np
 
-from ..checks import CHECKS
-from ..checks.catalogue import SEVERITIES
+from ..checks import SEVERITIES, DatasetStatistics, checks_by_name
 from ..loaders import Array, DatasetError, natural_order
-from .survey import Survey
+from ..scan import Snapshot
+from .scans import DatasetScan
 
 SUCCESSES = {"yes": 1, "no": 0, "unknown": -1}
 REVIEWS = {"none": 0, "keep": 1, "drop": 2, "changed": 3}
 SORTS = ("episode", "length", "return", "task", "findings")
 CHOICES = {
     "success": list(SUCCESSES),
-    "finding": ["any", "error", "warning", "none", *CHECKS],
     "review": list(REVIEWS),
     "sort": [sign + name for name in SORTS for sign in ("", "-")],
 }
@@ -40,12 +39,12 @@ class Selection:
     def from_query(cls, query: Mapping[str, str]) -> Self:
         """Raises DatasetError for a value that means nothing, rather than show more episodes than were meant."""
         chosen = cls(**cls.in_query(query))
+        checks = list(checks_by_name())
+        choices = CHOICES | {"finding": ["any", "error", "warning", "none", *checks]}
+        with_severity = [f"{check}:{severity}" for check in checks for severity in SEVERITIES]
         for name, value in chosen.query().items():
-            check, _, severity = value.partition(":")
-            if value not in CHOICES.get(name, [value]) and not (
-                name == "finding" and check in CHECKS and severity in SEVERITIES
-            ):
-                raise DatasetError("The link", f"its {name} is {value!r}", f"Use one of: {', '.join(CHOICES[name])}.")
+            if value not in choices.get(name, [value]) and not (name == "finding" and value in with_severity):
+                raise DatasetError("The link", f"its {name} is {value!r}", f"Use one of: {', '.join(choices[name])}.")
         if chosen.length and not LENGTHS.fullmatch(chosen.length):
             raise DatasetError("The link", f"its length is {chosen.length!r}", "Write it as 10-200, 10- or -200.")
         return chosen
@@ -57,87 +56,94 @@ class Selection:
     def query(self) -> dict[str, str]:
         return {name: value for name, value in asdict(self).items() if value}
 
-    def depends_on_scan(self, survey: Survey) -> bool:
+    def depends_on_scan(self, statistics: DatasetStatistics) -> bool:
         """Whether episodes that have not been scanned could change the outcome."""
-        tally, unseen, sort = survey.tally, survey.tally.seen == 0, self.sort.lstrip("-")
-        by_length = bool(self.length or sort == "length") and np.isnan(tally.lengths[unseen]).any()
-        by_task = bool(self.task or self.exact_task or sort == "task") and (tally.tasks[unseen] < 0).any()
+        unseen, sort = ~statistics.is_scanned, self.sort.lstrip("-")
+        by_length = bool(self.length or sort == "length") and np.isnan(statistics.lengths[unseen]).any()
+        by_task = bool(self.task or self.exact_task or sort == "task") and (statistics.tasks[unseen] < 0).any()
         by_rows = self.success or self.finding or sort in ("return", "findings")
         return bool(unseen.any() and (by_rows or by_length or by_task))
 
-    def matches(self, survey: Survey) -> Array:
-        tally = survey.tally
-        chosen = np.ones(len(tally.ids), bool)
+    def matches(self, scan: DatasetScan, snapshot: Snapshot) -> Array:
+        statistics = snapshot.statistics
+        tasks, chosen = statistics.task_numbers, np.ones(len(statistics.ids), bool)
         if words := self.task.casefold().split():
-            numbers = [n for task, n in tally.task_numbers.items() if all(word in task.casefold() for word in words)]
-            chosen &= np.isin(tally.tasks, numbers)
+            numbers = [number for task, number in tasks.items() if all(word in task.casefold() for word in words)]
+            chosen &= np.isin(statistics.tasks, numbers)
         if self.exact_task:
-            chosen &= tally.tasks == tally.task_numbers.get(self.exact_task, len(tally.task_numbers))
+            chosen &= statistics.tasks == tasks.get(self.exact_task, len(tasks))
         if bounds := LENGTHS.fullmatch(self.length):
-            chosen &= (tally.lengths >= int(bounds[1] or 0)) & (tally.lengths <= float(bounds[2] or "inf"))
+            chosen &= (statistics.lengths >= int(bounds[1] or 0)) & (statistics.lengths <= float(bounds[2] or "inf"))
         if self.success:
-            chosen &= tally.successes == SUCCESSES[self.success]
+            chosen &= statistics.successes == SUCCESSES[self.success]
         if self.review:
-            chosen &= review_states(survey) == REVIEWS[self.review]
+            chosen &= review_states(scan, snapshot) == REVIEWS[self.review]
         if self.finding:
-            chosen &= self._with_finding(survey)
+            chosen &= self._with_finding(snapshot)
         return chosen
 
-    def _with_finding(self, survey: Survey) -> Array:
-        verdict = survey.verdict()[1]
+    def _with_finding(self, snapshot: Snapshot) -> Array:
+        assessment = snapshot.assessment
         check, _, severity = self.finding.partition(":")
-        if check in CHECKS:
-            return np.isin(np.arange(verdict.count), verdict.positions_with(check, severity or None))
-        is_doubtful, is_broken = (verdict.worst == 1 + SEVERITIES.index(worst) for worst in ("warning", "error"))
-        is_sound = ~is_doubtful & ~is_broken & (survey.tally.seen > 0)
+        if check in checks_by_name():
+            return np.isin(np.arange(len(snapshot.depths)), assessment.positions_with(check, severity or None))
+        is_doubtful, is_broken = assessment.whose_worst_is("warning"), assessment.whose_worst_is("error")
+        is_sound = ~is_doubtful & ~is_broken & snapshot.statistics.is_scanned
         by_name = {"any": is_doubtful | is_broken, "error": is_broken, "warning": is_doubtful, "none": is_sound}
         return np.asarray(by_name[self.finding])
 
-    def ordered(self, survey: Survey, chosen: Array) -> Array:
+    def ordered(self, snapshot: Snapshot, chosen: Array) -> Array:
         """The positions of the chosen episodes. Unknown values come last, either way."""
-        positions, tally, name = np.flatnonzero(chosen), survey.tally, self.sort.lstrip("-")
+        positions, statistics, name = np.flatnonzero(chosen), snapshot.statistics, self.sort.lstrip("-")
         if not name:
             return positions
         if name == "task":
-            ranks = np.argsort(np.argsort(_as_objects([natural_order(task.casefold()) for task in tally.task_numbers])))
-            keys = np.append(ranks, np.nan)[tally.tasks]
+            keys = np.append(_ranks(list(statistics.task_numbers)), np.nan)[statistics.tasks]
         elif name == "findings":
-            keys = np.where(tally.seen > 0, survey.verdict()[1].worst, np.nan)
+            keys = np.where(statistics.is_scanned, snapshot.assessment.worst, np.nan)
         else:
-            keys = {"episode": tally.ids, "length": tally.lengths, "return": tally.returns}[name]
+            keys = {"episode": statistics.ids, "length": statistics.lengths, "return": statistics.returns}[name]
         return positions[np.argsort(-keys[positions] if self.sort.startswith("-") else keys[positions], kind="stable")]
 
 
-def _as_objects(values: list[Any]) -> Array:
-    return np.fromiter(values, object, len(values))
+def _ranks(texts: list[str]) -> Array:
+    order = sorted(range(len(texts)), key=lambda index: natural_order(texts[index].casefold()))
+    return np.argsort(np.array(order, np.int64))
 
 
-def review_states(survey: Survey) -> Array:
+def review_states(scan: DatasetScan, snapshot: Snapshot) -> Array:
     """By position, a value of REVIEWS. A review counts as changed until it is known to apply."""
 
     def work_out() -> Array:
-        states = np.zeros(len(survey.dataset), np.int8)
-        for review in survey.ledger.current().values():
-            if not review.is_blank and survey.dataset.has_episode(review.episode):
-                is_valid = survey.ledger.standing(review) == "valid"
-                states[survey.dataset.position_of(review.episode)] = REVIEWS[
-                    (review.verdict or "none") if is_valid else "changed"
-                ]
+        states = np.zeros(len(scan.dataset), np.int8)
+        for review in scan.ledger.current().values():
+            if not review.is_blank and scan.dataset.has_episode(review.episode):
+                state = (review.verdict or "none") if scan.ledger.standing(review) == "valid" else "changed"
+                states[scan.dataset.position_of(review.episode)] = REVIEWS[state]
         return states
 
-    return survey.remembered("review states", (survey.ledger.version, survey.verdict()[0]), work_out)
+    return scan.remembered("review states", (scan.ledger.version, snapshot.version), work_out)
 
 
-def neighbourhood(survey: Survey, selection: Selection, position: int, reach: int) -> dict[str, Any]:
+class Neighbourhood(TypedDict):
+    neighbours: list[int]
+    rank: int | None
+    """None if the episode itself does not match."""
+    count: int
+    isPartial: bool
+
+
+def neighbourhood(scan: DatasetScan, selection: Selection, position: int, reach: int) -> Neighbourhood:
     """The episodes before and after one. It keeps its place even if it no longer matches, as after a review."""
-    with survey.lock:
-        chosen = selection.matches(survey)
-        count, matches, chosen[position] = int(chosen.sum()), bool(chosen[position]), True
-        order = selection.ordered(survey, chosen)
-        here = int((order == position).argmax())
-        return {
-            "neighbours": survey.tally.ids[order[max(here - reach, 0) : here + reach + 1]].tolist(),
-            "rank": here if matches else None,
-            "count": count,
-            "isPartial": selection.depends_on_scan(survey),
-        }
+    snapshot = scan.snapshot(position)
+    chosen = selection.matches(scan, snapshot)
+    count, is_match = int(chosen.sum()), bool(chosen[position])
+    chosen[position] = True
+    order = selection.ordered(snapshot, chosen)
+    here = int((order == position).argmax())
+    return {
+        "neighbours": snapshot.statistics.ids[order[max(here - reach, 0) : here + reach + 1]].tolist(),
+        "rank": here if is_match else None,
+        "count": count,
+        "isPartial": selection.depends_on_scan(snapshot.statistics),
+    }

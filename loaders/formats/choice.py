@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .errors import UnknownChoiceError
+from ..errors import UnknownChoiceError
 
 
 @dataclass(frozen=True)

@@ -1,101 +1,21 @@
-"""The table of formats, and the search for a dataset at, above or below a location."""
+"""The search for a dataset at, above or below a location."""
 
 import os
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
 from itertools import chain
 
-from . import hdf5, hub, lerobot, minari, rlds
-from .atari_vlm import ATARI_VLM
+from ..errors import DatasetError, SeveralDatasetsError, malformed_as_error, some
+from ..model.dataset import Dataset
+from ..sources import Located, Policy, Source, locate, natural_order, noting_failures
+from . import arrays
 from .choice import Choice
-from .errors import DatasetError, SeveralDatasetsError, malformed_as_error, some
-from .gia import GIA
-from .jat import JAT
-from .model import Dataset
-from .sources import Located, Policy, Source, locate, natural_order, noting_failures
+from .table import BARE_FILES, FORMATS, Format, installed_formats, marks_of
 
 LEVELS_ABOVE = 4  # videos/<camera>/chunk-000/ is three below its dataset
 LEVELS_BELOW = 4  # a Hub cache holds datasets--org--name/snapshots/<commit>/
 FOLDERS_SEARCHED = 2000  # keeps a search from `/` or a home folder short
 REMOTE_FOLDERS_SEARCHED = 24
 UNRESTRICTED = Policy()
-DESCRIPTIONS = (".json", ".md", ".txt", ".yaml", ".yml", "license")
-RECORDINGS = (*hub.SUFFIXES, *hdf5.SUFFIXES, ".mcap", ".bag", ".db3", ".npz", ".zarr", ".zip", ".csv", ".pkl", ".rrd")
-
-
-@dataclass(frozen=True)
-class Format:
-    layout: str | None
-    """How a message describes it to someone whose folder was not recognised."""
-    recognises: Callable[[Source], bool]
-    open: Callable[[Source, Choice], Dataset]
-    marks: tuple[str, ...] = ()
-    """The files that `recognises` looks for, so that a server can be asked about them all at once."""
-    suffixes: tuple[str, ...] = ()
-    """Of the files that could also be a dataset by themselves, those that can be a part of this format."""
-
-    has_part: Callable[[Source, str], bool] | None = None
-    """Whether a path within a dataset's folder belongs to it. Without this, `suffixes` decides."""
-
-    def may_hold(self, folder: Source, inside: str) -> bool:
-        """Asking for a recording must not open another dataset that happens to lie beside or above it."""
-        name = inside.lower()
-        if not inside or name.endswith(DESCRIPTIONS) or name.startswith("."):
-            return True
-        if self.has_part:
-            return self.has_part(folder, inside)
-        return name.endswith(self.suffixes) or not name.endswith(RECORDINGS)
-
-
-def _has_suffix(*suffixes: str) -> Callable[[Source, str], bool]:
-    """For formats whose files may lie in any folder."""
-    return lambda folder, inside: inside.lower().endswith(suffixes) or not folder.exists(inside)
-
-
-TABLE_FORMATS = [GIA, ATARI_VLM, JAT]
-_open_table = partial(hub.open_table, formats=TABLE_FORMATS)
-FORMATS = [
-    Format(
-        "LeRobot (meta/info.json)", lerobot.recognises, lerobot.LeRobotDataset, lerobot.MARKS, has_part=lerobot.has_part
-    ),
-    Format(
-        "RLDS (dataset_info.json and features.json)",
-        rlds.recognises,
-        rlds.RldsDataset,
-        rlds.MARKS,
-        has_part=rlds.has_part,
-    ),
-    Format(None, rlds.is_pickle_mirror, rlds.refuse_pickle_mirror),
-    Format(
-        "Minari (data/metadata.json)",
-        minari.recognises,
-        minari.MinariDataset,
-        minari.MARKS,
-        has_part=minari.has_part,
-    ),
-    Format(
-        "ALOHA, robomimic, LIBERO or D4RL (HDF5 files)",
-        hdf5.recognises,
-        hdf5.open_files,
-        hdf5.MARKS,
-        has_part=_has_suffix(*hdf5.SUFFIXES),
-    ),
-    Format(
-        "Hub tables of GIA, Atari VLM or JAT (parquet or Arrow files)",
-        hub.has_layout,
-        _open_table,
-        hub.MARKS,
-        has_part=_has_suffix(*hub.SUFFIXES),
-    ),
-]
-# Such files alone prove little, since other formats have them too, so they are considered last.
-BARE_FILES = [
-    Format(None, hub.has_table_files, _open_table, suffixes=hub.SUFFIXES),
-    Format(None, hdf5.has_files, hdf5.open_files, suffixes=hdf5.SUFFIXES),
-]
-MARKS = [mark for known in FORMATS for mark in known.marks]
 
 
 def open_dataset(
@@ -113,10 +33,11 @@ def open_dataset(
     with noting_failures() as failures:
         try:
             root, found, inside = _find(located.folder, located.file)
-            is_among_others = found.open is hdf5.open_files and not inside and subset in (None, hdf5.EPISODES)
+            is_among_others = found.open is arrays.open_files and not inside and subset in (None, arrays.EPISODES)
             neighbours = _beside_loose_files(root, may_refuse=subset is None) if is_among_others else {}
             with malformed_as_error(root.location, "the metadata"):
                 dataset = found.open(root, Choice(subset, split, inside, version))
+            dataset.adopt_warnings()
             if neighbours:
                 dataset.neighbours = neighbours
                 dataset.notes.append(f"Other datasets lie within this folder: {some(list(neighbours))}.")
@@ -134,7 +55,7 @@ def _beside_loose_files(folder: Source, *, may_refuse: bool) -> dict[str, str]:
     others = {name: source.exact_location for name, (source, _) in below.items()}
     if folder.is_remote and not complete:
         others = {name: folder.child(name).exact_location for name in _folders_in(folder)}
-    if others and may_refuse and (files := hdf5.datasets_in(folder)):
+    if others and may_refuse and (files := arrays.datasets_in(folder)):
         others |= {name: folder.child(name).exact_location for name in files}
         raise SeveralDatasetsError(folder.location, _in_order(others), complete=complete)
     return _in_order(others)
@@ -159,7 +80,7 @@ def _find(folder: Source, file: str | None) -> tuple[Source, Format, str]:
             break
         # HDF5 files have no folders of their own, so nothing below them is a part of them.
         inside = folder.name(file or "").removeprefix(above.location).replace(os.sep, "/").strip("/")
-        if (found := _format_if_readable(above, inside)) and found.open is not hdf5.open_files:
+        if (found := _format_if_readable(above, inside)) and found.open is not arrays.open_files:
             return above, found, inside
         above = above.parent()
     for bare in BARE_FILES:
@@ -176,8 +97,13 @@ def _several(folder: Source, found: dict[str, Source], *, complete: bool = True,
 
 
 def _format_of(folder: Source, inside: str = "") -> Format | None:
-    folder.look_up(MARKS)
-    return next((known for known in FORMATS if known.recognises(folder) and known.may_hold(folder, inside)), None)
+    return _first_fitting(FORMATS, folder, inside) or _first_fitting(installed_formats()[0], folder, inside)
+
+
+def _first_fitting(formats: list[Format], folder: Source, inside: str) -> Format | None:
+    folder.look_up(marks_of(formats))
+    with malformed_as_error(folder.location, "the folder"):
+        return next((known for known in formats if known.recognises(folder) and known.may_hold(folder, inside)), None)
 
 
 def _format_if_readable(folder: Source, inside: str) -> Format | None:
@@ -201,7 +127,7 @@ def _search_below(folder: Source) -> tuple[dict[str, tuple[Source, Format]], boo
             if candidate := _format_of(child):
                 found[path] = child, candidate
             # HDF5 files have no folders of their own.
-            if (not candidate or candidate.open is hdf5.open_files) and path.count("/") + 1 < LEVELS_BELOW:
+            if (not candidate or candidate.open is arrays.open_files) and path.count("/") + 1 < LEVELS_BELOW:
                 return [f"{path}/{name}" for name in _folders_in(child)]
         return []
 
@@ -215,9 +141,11 @@ def _search_below(folder: Source) -> tuple[dict[str, tuple[Source, Format]], boo
 
 
 def _unrecognised(folder: Source, file: str | None) -> DatasetError:
-    if refusal := next(filter(None, map(folder.refusal, [file] if file else MARKS)), None):
+    if refusal := next(filter(None, map(folder.refusal, [file] if file else marks_of(FORMATS))), None):
         return refusal
-    remedy = f"Choose a folder in one of these formats: {'; '.join(known.layout for known in FORMATS if known.layout)}."
+    installed, problems = installed_formats()
+    layouts = "; ".join(known.layout for known in [*FORMATS, *installed] if known.layout)
+    remedy = " ".join([f"Choose a folder in one of these formats: {layouts}.", *problems])
     if file:
         return DatasetError(folder.name(file), "this file is not part of a dataset in a known format", remedy)
     if not folder.can_list:

@@ -3,17 +3,17 @@
 import bisect
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from . import limits
-from .errors import DatasetError, EditedError, FlawKind, malformed_as_error
-from .frames import Camera, CameraInfo
-from .panels import Panel
-from .signals import MAX_SIGNAL_VALUES, Array, Role, Signal, non_finite_warning
-from .sources import Pinned, Source, noting_failures
+from .. import limits
+from ..errors import DatasetError, EditedError, FaultKind, ReadWarning, as_warning, malformed_as_error
+from ..readers.steps import Array
+from ..sources import Pinned, Source, noting_failures
+from .episode import Episode
+from .signals import MAX_SIGNAL_VALUES, Role
 
 DeclaredStatistics = dict[str, dict[str, Array]]
 """Field name -> statistic ("min", "mean", "q01", ...) -> one value per dimension."""
@@ -35,88 +35,10 @@ class Field:
 
 
 @dataclass(frozen=True)
-class Mark:
-    """Something that happens at one step and belongs on the timeline."""
-
-    step: int
-    label: str
-
-
-@dataclass(frozen=True)
-class Scan:
-    """Marks that only the pixels show, and that are therefore found a stretch of steps at a time."""
-
-    looking_for: str
-    marks_in: Callable[[range], list[Mark]]
-
-
-@dataclass(frozen=True)
 class Command:
     title: str
     text: str
     caution: str = ""
-
-
-def task_changes(tasks: Sequence[str]) -> list[Mark]:
-    return [Mark(step, f"New task: {task}") for step, task in enumerate(tasks) if step and task != tasks[step - 1]]
-
-
-@dataclass(eq=False, repr=False)
-class Episode:
-    """One recording. Index i of every signal, camera, text and extra is step i."""
-
-    id: int
-    length: int
-    task: str | None = None
-    fps: float | None = None
-    signals: Mapping[str, Signal] = field(default_factory=dict)
-    cameras: Mapping[str, Camera] = field(default_factory=dict)
-    texts: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    extras: Mapping[str, Sequence[Any]] = field(default_factory=dict)
-    metadata: Mapping[str, Any] = field(default_factory=dict)
-    task_text: str | None = None
-    """The name of the text that gives the task of each step."""
-    marks: Sequence[Mark] = ()
-    scan: Scan | None = None
-    panels: Sequence[Panel] = ()
-    success: bool | None = None
-    """The outcome, where the dataset records one."""
-    digested: Mapping[str, Array] = field(default_factory=dict)
-    """The first rows of arrays that are not one a step. They are no signals, but stored reviews' digests cover them."""
-    held_bytes: int = 0
-    """Stored data that it keeps in memory besides its signals."""
-    read_warnings: Sequence[str] = ()
-    """What the loader noticed without opening a camera."""
-    files: Pinned | None = None
-    """The files that it was read from, at the versions that were read."""
-    is_complete: bool = True
-    """False if a server failed to deliver a part of it, which reading it again may bring."""
-
-    def __len__(self) -> int:
-        return self.length
-
-    @property
-    def warnings(self) -> list[str]:
-        """What was odd but did not stop the read. Looks into each camera's file on first use."""
-        found = list(self.read_warnings)
-        found += filter(None, (non_finite_warning(name, signal) for name, signal in self.signals.items()))
-        for name, info in self.inspect_cameras().items():
-            found += [f"Camera {name} cannot be shown. {info}"] if isinstance(info, DatasetError) else info.warnings
-        return found
-
-    def inspect_cameras(self) -> dict[str, CameraInfo | DatasetError]:
-        def inspect(camera: Camera) -> CameraInfo | DatasetError:
-            try:
-                return camera.info()
-            except DatasetError as error:
-                return error
-
-        each = self.files.each if self.files else map
-        return dict(zip(self.cameras, each(inspect, self.cameras.values()), strict=True))
-
-    def __repr__(self) -> str:
-        fields = f"signals={list(self.signals)}, cameras={list(self.cameras)}"
-        return f"Episode(id={self.id}, steps={self.length}, task={self.task!r}, {fields})"
 
 
 class PartialEpisodeError(DatasetError):
@@ -143,7 +65,7 @@ class Dataset(ABC):
     title: str
     """The format's name, for people."""
     episode_ids: list[int]
-    verifies: tuple[FlawKind, ...] = ("unreadable", "length-mismatch")
+    verifies: tuple[FaultKind, ...] = ("unreadable", "length-mismatch")
     """The faults that reading an episode of this format would reveal."""
 
     def __init__(self, source: Source) -> None:
@@ -173,11 +95,21 @@ class Dataset(ABC):
         self.schema: list[Field] = []
         self.tasks: list[str] = []
         self.metadata: dict[str, Any] = {}
-        self.warnings: list[str] = []
+        self.read_warnings: list[ReadWarning] = []
         self.notes: list[str] = []
         """What a viewer must know to read any episode rightly: what is inferred, and what the format cannot tell."""
         self.unit = "episode"
         """What to call one item, which is no episode where steps cannot be linked."""
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        """What was odd about the metadata."""
+        return list(map(str, self.read_warnings))
+
+    def adopt_warnings(self) -> None:
+        """Once it is open. Another package's format may have added to either list, and plain text too."""
+        added: list[ReadWarning | str] = [*self.read_warnings, *vars(self).pop("warnings", [])]
+        self.read_warnings = list({str(given): as_warning(given) for given in reversed(added)}.values())[::-1]
 
     @property
     def linked_subset(self) -> str | None:
@@ -196,6 +128,14 @@ class Dataset(ABC):
         """What the metadata claims for one episode, or for the whole dataset. Empty where it claims nothing."""
         return {}
 
+    def metadata_version(self) -> str:
+        """Differs whenever any metadata that bears on an episode does."""
+        return self.files.fingerprint()
+
+    def episode_version(self, position: int) -> str:
+        """The same for one episode. A format that gives less than all here is not scanned anew when it grows."""
+        return self.metadata_version()
+
     def listed_lengths(self) -> Sequence[int | None] | None:
         """The steps of each episode, by position, where the metadata tells."""
         return None
@@ -213,8 +153,9 @@ class Dataset(ABC):
     def __getitem__(self, position: int) -> Episode:
         if not -len(self) <= operator.index(position) < len(self):
             raise IndexError(f"position {position} is outside a dataset of {len(self)} episodes")
-        position = operator.index(position) % len(self)
-        files = Pinned(self.files)
+        return self._read_from(operator.index(position) % len(self), Pinned(self.files))
+
+    def _read_from(self, position: int, files: Pinned) -> Episode:
         with noting_failures() as failures:
             try:
                 with malformed_as_error(self.location, f"episode {self.episode_ids[position]}"):
@@ -238,12 +179,17 @@ class Dataset(ABC):
 
     def salvage(self, position: int) -> tuple[Episode, DatasetError | None]:
         """The episode, or whatever is left of it and the reason."""
+        files = Pinned(self.files)
         try:
-            return self[position], None
-        except PartialEpisodeError as partial:
-            return partial.episode, partial
+            return self._read_from(position, files), None
         except DatasetError as error:
-            return Episode(self.episode_ids[position], 0), error
+            episode = (
+                error.episode if isinstance(error, PartialEpisodeError) else Episode(self.episode_ids[position], 0)
+            )
+            episode.files = files
+            if isinstance(error.__cause__, MemoryError):
+                files.note_passing_fault()
+            return episode, error
 
     def __iter__(self) -> Iterator[Episode]:
         return (self[position] for position in range(len(self)))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from .signals import Array
+from ..readers.steps import Array
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,17 +1,14 @@
 """Per-step numbers, and what they mean."""
 
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
-WORD = re.compile(r"[^\W_]+")
+from ..readers.steps import Array
+
 MAX_SIGNAL_VALUES = 4096  # a step's worth; more is a point cloud or a flow field, not something to plot
 
 
@@ -99,43 +96,6 @@ class Signal:
 
     def __repr__(self) -> str:
         return f"Signal({self.role}, {self.values.dtype}, shape={self.values.shape})"
-
-
-FLAG_WORDS = {"done", "dones", "success", "failure", "terminated", "truncated", "terminal", "terminals", "timeouts"}
-
-
-LABEL_WORDS = {"description", "instruction", "label", "name", "text"}
-TELLING_WORDS = {
-    Role.EMBEDDING: {"embedding", "embeddings"},
-    Role.CALIBRATION: {"intrinsic", "intrinsics", "extrinsic", "extrinsics", "cam2world"},
-}
-
-
-def as_text(value: object) -> str:
-    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-
-
-def name_words(name: str) -> list[str]:
-    return WORD.findall(name.lower())
-
-
-def role_by_name(name: str, dtype: str, width: int) -> Role:
-    """For formats that only name their fields, by the conventions that they share."""
-    words = name_words(name) or [""]
-    for role, telling in TELLING_WORDS.items():
-        if telling & set(words):
-            return role
-    if words[0] in ("annotation", "annotations") or words[-1] in LABEL_WORDS:  # about an action, and none itself
-        words = [word for word in words if word not in ("action", "actions", "state", "states")] or [""]
-    if words[-1] in ("reward", "rewards") or words[0] in ("reward", "rewards"):
-        return Role.REWARD
-    if {"action", "actions"} & set(words):
-        return Role.ACTION
-    if width == 1 and (dtype == "bool" or words[-1] in FLAG_WORDS or words[0] == "is"):
-        return Role.FLAG
-    if {"state", "states", "qpos", "proprio"} & set(words):
-        return Role.STATE
-    return Role.OTHER
 
 
 def non_finite_warning(name: str, signal: Signal) -> str | None:

@@ -2,8 +2,11 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from typing import TypeVar, overload
+from typing import Any, TypeVar, overload
 
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
 Value = TypeVar("Value")
 
 

@@ -8,7 +8,7 @@ from pathlib import PureWindowsPath
 from typing import BinaryIO, TypeVar
 
 from .. import limits
-from ..errors import DatasetError, brief
+from ..errors import DatasetError, MissingFileError, brief
 from .activity import side_by_side
 
 Item = TypeVar("Item")
@@ -156,6 +156,9 @@ class Source(ABC):
                     size = min(info.size, limits.METADATA.most)  # a larger file may be refused unread
                     self._expect(path, info, [range(size)], size)
 
+    def note_passing_fault(self) -> None:  # noqa: B027
+        """A read has failed for a reason that can end without any file changing, such as a lock."""
+
     def discard(self, path: str) -> None:
         """The file's bytes have proved bad, so no copy of them is to be kept."""
         if self.is_remote and (info := self.stat(path)):
@@ -173,9 +176,10 @@ class Source(ABC):
         return self._stat(path)
 
     def _missing(self, path: str) -> DatasetError:
-        return DatasetError(self.name(path), "the file is missing")
+        return MissingFileError(self.name(path), "the file is missing")
 
     def _unreadable(self, path: str, error: OSError) -> DatasetError:
+        self.note_passing_fault()
         return DatasetError(self.name(path), f"it cannot be read ({brief(error)})", "Check its permissions and disk.")
 
     def _inside(self, path: str) -> str:

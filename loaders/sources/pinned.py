@@ -24,6 +24,7 @@ class Pinned(Source):
         self._folder_versions: dict[str, object] = {}
         self._looks, self._has_changed = itertools.count(), False
         self._fingerprint = (-1, "")
+        self._is_repeatable = True
         self.location, self.revision = source.location, source.revision
         self.is_remote, self.can_list = source.is_remote, source.can_list
 
@@ -73,6 +74,17 @@ class Pinned(Source):
         """Raise if the file is no longer the one that was read, asking even a server afresh."""
         self._compare(path, self._source._stat_anew(path))
 
+    def note_passing_fault(self) -> None:
+        self._is_repeatable = False
+
+    def versions(self) -> dict[str, str | None] | None:
+        """Of each file touched, None for one that is missing. None if reading the same files again may give more."""
+        return (
+            {path: info.version if info else None for path, info in self._seen.copy().items()}
+            if self._is_repeatable
+            else None
+        )
+
     def fingerprint(self) -> str:
         """Stands for the versions of all files touched so far."""
         if self._fingerprint[0] != len(self._seen):  # entries are only ever added
@@ -83,7 +95,14 @@ class Pinned(Source):
     def _stat(self, path: str) -> FileInfo | None:
         if self.is_remote and path in self._seen:  # each download checks the version itself
             return self._seen[path]
-        return self._compare(path, self._source.stat(path))
+        try:
+            info = self._source.stat(path)
+        except DatasetError:
+            self.note_passing_fault()
+            raise
+        if info is None and self._source.refusal(path):
+            self.note_passing_fault()
+        return self._compare(path, info)
 
     def _compare(self, path: str, info: FileInfo | None) -> FileInfo | None:
         if self._seen.setdefault(path, info) != info:

@@ -5,10 +5,16 @@ from pathlib import Path
 
 import platformdirs
 
+from .memory import parse_size
+
 
 def cache_folder() -> Path:
     """For what can be fetched or worked out again."""
     return Path(os.environ.get("EPISODE_BROWSER_CACHE") or platformdirs.user_cache_dir("episode-browser"))
+
+
+def disk_cache_limit() -> int:
+    return parse_size(os.environ.get("EPISODE_BROWSER_CACHE_SIZE") or "10GB", "EPISODE_BROWSER_CACHE_SIZE")
 
 
 def data_folder() -> Path:

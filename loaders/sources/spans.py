@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ..cache import MB
+from ..limits import MB
 
 SMALL_GAP = 4096
 ROUND_TRIP_GAP = MB // 4  # about what a line carries while a request is under way

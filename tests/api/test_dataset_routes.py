@@ -1,4 +1,4 @@
-"""The survey and the table of episodes, through their routes."""
+"""The scan and the table of episodes, through their routes."""
 
 import shutil
 import threading
@@ -6,12 +6,9 @@ import threading
 import numpy as np
 import pytest
 
-from episode_browser import library
-from episode_browser.settings import LAUNCH
-
 from ..support import atari
 from ..support import lerobot as make
-from ..support.overview import CLIENT, Page, spoil
+from ..support.overview import CLIENT, WORKSPACE, Page, forbid_reviews, spoil
 from ..support.recordings import write_arms
 from ..support.web import Reply
 
@@ -51,12 +48,12 @@ def test_filters_sorting_and_neighbours(arms):
 def test_a_remote_scan_samples_stops_and_resumes(hub, tmp_path):
     hub.push("org/arms", write_arms(tmp_path / "many", 60, ()))
     page = Page("org/arms")
-    page.survey.begin()
+    page.dataset_scan.begin()
     progress = page.wait()
     assert (progress["scanned"], progress["isSample"]) == (24, True)
-    assert np.diff(np.flatnonzero(page.survey.tally.seen)).max() <= 4
+    assert np.diff(np.flatnonzero(page.dataset_scan.results.depths)).max() <= 4
     rest = sum(path.stat().st_size for path in (tmp_path / "many/data").rglob("*.parquet")) * 36 / 60
-    assert 0.7 < page.survey.bytes_to_read(36) / rest < 1.3
+    assert 0.7 < page.dataset_scan.bytes_to_read(36) / rest < 1.3
 
     arrived, release = threading.Event(), threading.Event()
     hub.storage.fail("parquet", lambda _, reply: (arrived.set(), release.wait(20), reply)[2])
@@ -86,7 +83,7 @@ def test_declared_statistics_show_a_dead_episode_before_any_scan(arms):
 
 def test_another_spelling_of_the_source_shares_the_scan(arms):
     Page(arms).scan("frames")
-    library._DATASETS.clear()
+    WORKSPACE.datasets._datasets.clear()
     assert Page(arms / "meta/info.json").get("progress")["framesScanned"] == 8
 
 
@@ -113,8 +110,8 @@ def test_a_file_mended_after_the_scan_does_not_keep_its_findings(arms, tmp_path)
 
 def test_a_visitor_stops_only_a_scan_of_their_own(hub, tmp_path, monkeypatch):
     hub.push("org/arms", write_arms(tmp_path / "many", 8, ()))
+    forbid_reviews(monkeypatch)
     page, release = Page("org/arms"), threading.Event()
-    monkeypatch.setattr(LAUNCH, "may_review", False)
     hub.storage.fail("parquet", lambda _, reply: (release.wait(20), reply)[1])
 
     def steer(action, tab):
@@ -152,5 +149,5 @@ def test_an_error_that_all_episodes_share_breaks_them_all(v2):
 
 def test_action_ids_have_no_heat_map(tmp_path):
     (page := Page(atari.write_shards(tmp_path / "pong", atari.jat_table([20, 30, 40]), count=1))).scan()
-    assert page.survey.tally.distributions["action"].moments.squares > 0
+    assert page.dataset_scan.snapshot().statistics.distributions["action"].moments.squares > 0
     assert page.get("overview")["heatMap"] is None

@@ -10,19 +10,21 @@ from PIL import Image
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
-from episode_browser import library
+from episode_browser.api.player import player_routes
 from episode_browser.links import Address
-from episode_browser.player import player_routes
+from episode_browser.settings import Settings
+from episode_browser.workspace import Workspace
 
 from ..support import lerobot as make
 from ..support.stamps import read_stamp, stamp
 
-CLIENT = TestClient(Starlette(routes=player_routes()))
+WORKSPACE = Workspace(Settings())
+CLIENT = TestClient(Starlette(routes=player_routes(WORKSPACE)))
 
 
 def url_of(root, episode):
     address = Address(str(root))
-    return f"/episodes/{library.open_episode(address, library.dataset_at(address), episode).token}"
+    return f"/episodes/{WORKSPACE.datasets.open_episode(address, WORKSPACE.datasets.at(address), episode).token}"
 
 
 def records(url):
@@ -103,9 +105,9 @@ def test_requests_outside_the_episode_are_refused(v3, path):
 
 def test_a_token_outlives_eviction_but_not_an_edit(v2):
     url = url_of(v2, 1)
-    library._EPISODES.clear()
+    WORKSPACE.datasets._episodes.clear()
     assert read_stamp(picture(records(f"{url}/frames/0?steps=5")[5])) == (1, 5)
     make.put_column(make.v2_rows(v2, 1), "next.reward", [1.0] * 14)
-    library._EPISODES.clear()
+    WORKSPACE.datasets._episodes.clear()
     assert CLIENT.get(f"{url}/frames/0?steps=5").status_code == 404
     assert url_of(v2, 1) != url

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from episode_browser.checks import CHECKS, thresholds
 from loaders import Role, Signal
 
-from ..support.recordings import FPS, Recordings, arm, check, film, found
+from ..support.recordings import FPS, Recordings, arm, assessment_of, film, found
 from ..support.server import PROJECT
 
 
@@ -26,9 +26,9 @@ def statistics_of(values):
 @settings(max_examples=15)
 @given(st.integers(0, 10**6))
 def test_sound_recordings_raise_nothing_and_every_check_of_them_ran(seed):
-    _, verdict = check(Recordings([arm(seed + offset) for offset in range(8)]))
-    assert [finding for finding in verdict.findings if finding.severity != "note"] == []
-    not_run = {name for name, count in verdict.checked.items() if not count}
+    assessment = assessment_of(Recordings([arm(seed + offset) for offset in range(8)]))
+    assert [finding for finding in assessment.findings if finding.severity != "note"] == []
+    not_run = {name for name, count in assessment.checked.items() if not count}
     assert not_run == {"checksum", "pointer", "statistics", "shape", "black-camera", "frozen-camera"}
 
 
@@ -51,7 +51,7 @@ def test_dead_motion_but_not_a_still_gripper_or_base(arms):
 def test_a_state_that_no_episode_has_is_one_warning(arms):
     for recording in arms:
         recording["state"][:] = 0
-    (finding,) = (f for f in check(Recordings(arms))[1].findings if f.check == "no-motion")
+    (finding,) = (f for f in assessment_of(Recordings(arms)).findings if f.check == "no-motion")
     assert (finding.severity, finding.episode, finding.example) == ("warning", None, (0, 0))
 
 
@@ -134,10 +134,10 @@ def test_a_long_wait_but_not_a_short_rest(arms, at):
 def test_what_most_episodes_share_is_said_once(arms):
     for recording in arms[:8]:
         pause(recording, 0, 8 * FPS)
-    _, verdict = check(Recordings(arms))
-    (finding,) = (f for f in verdict.findings if f.check == "idle")
+    assessment = assessment_of(Recordings(arms))
+    (finding,) = (f for f in assessment.findings if f.check == "idle")
     assert (finding.episode, finding.message[:29]) == (None, "In 8 of the 10 episodes check")
-    assert sorted(verdict.positions_with("idle")) == list(range(8))
+    assert sorted(assessment.positions_with("idle")) == list(range(8))
 
 
 def test_aborted_and_overlong_episodes(arms):
@@ -154,7 +154,7 @@ def test_lengths_may_vary_with_the_task_or_the_game():
 def test_duplicates_name_their_twins_but_a_replay_is_none(arms):
     arms[8] = arms[1]
     arms[5] = arms[4] | {"state": arms[4]["state"] + np.float32(0.001)}
-    findings = [f for f in check(Recordings(arms))[1].findings if f.check == "duplicate"]
+    findings = [f for f in assessment_of(Recordings(arms)).findings if f.check == "duplicate"]
     assert [(f.episode, f.message[-11:]) for f in findings] == [(10, "episode 80."), (80, "episode 10.")]
 
 
@@ -189,7 +189,7 @@ def test_a_narrow_dimension_leads_to_its_outlier(arms):
     for recording in arms:
         recording["state"][:, 3] *= 0.01
         recording["state"][:, 3] += np.where(recording["state"][:, 3], 1.566, 0)
-    (finding,) = (f for f in check(Recordings(arms))[1].findings if (f.check, f.severity) == ("narrow", "warning"))
+    (finding,) = (f for f in assessment_of(Recordings(arms)).findings if (f.check, f.severity) == ("narrow", "warning"))
     assert (finding.episode, finding.example, "state[idle_joint]" in finding.message) == (None, (60, 0), True)
 
 
@@ -232,9 +232,10 @@ def test_a_picture_may_rest_with_the_robot_or_when_it_leaves_the_view(filmed):
 def test_every_check_and_threshold_is_documented():
     manual = (PROJECT / "docs/checks.md").read_text(encoding="utf-8")
     documented = {name: float(value) for name, value in re.findall(r"^\| `([A-Z_]+)` \| ([\d.]+) \|", manual, re.M)}
-    assert documented == {name: value for name, value in vars(thresholds).items() if name.isupper()}
+    shared = {name: value for name, value in vars(thresholds).items() if name.isupper()}
+    assert documented == shared | {name: value for check in CHECKS for name, value in check.thresholds.items()}
     assert re.findall(r"^\| `([a-z-]+)` \| (error|warning|note) \|", manual, re.M) == [
-        (n, c.severity) for n, c in CHECKS.items()
+        (check.name, check.severity) for check in CHECKS
     ]
 
 
@@ -262,22 +263,22 @@ def test_one_movement_is_one_finding_however_often_it_is_stored(arms, size, kind
         recording["more"] = {
             f"{name}.joints": Signal(recording[name][:, :3], Role(name)) for name in ("action", "state")
         }
-    findings = [finding for finding in check(Recordings(arms))[1].findings if finding.check == kind]
+    findings = [finding for finding in assessment_of(Recordings(arms)).findings if finding.check == kind]
     assert [(finding.episode, finding.step, finding.field) for finding in findings] == [(40, 80, "action")]
     assert findings[0].message.endswith("The same is in action.joints, state, state.joints.")
 
 
 def test_each_dimension_is_blamed_for_its_own_missing_steps(arms):
     arms[1]["state"][10, 0] = arms[1]["state"][50:57, 2] = np.nan
-    assert [finding.message for finding in check(Recordings(arms))[1].findings if finding.check == "non-finite"] == [
-        "state[shoulder] is NaN, infinite or missing at step 10. So is 1 more dimension, in 8 steps altogether."
-    ]
+    assert [
+        finding.message for finding in assessment_of(Recordings(arms)).findings if finding.check == "non-finite"
+    ] == ["state[shoulder] is NaN, infinite or missing at step 10. So is 1 more dimension, in 8 steps altogether."]
 
 
 def test_a_message_shows_the_digits_that_differ(arms):
     for recording in arms:
         recording["state"] = recording["state"].astype(float) + 2_000_000
     arms[3]["state"][70:, 0] += 3
-    message = next(finding.message for finding in check(Recordings(arms))[1].findings if finding.check == "jump")
+    message = next(finding.message for finding in assessment_of(Recordings(arms)).findings if finding.check == "jump")
     before, after = map(float, re.search(r"from (\S+) to (\S+) at", message).groups())
     assert (before, after) == pytest.approx(tuple(arms[3]["state"][69:71, 0]), abs=0.005)

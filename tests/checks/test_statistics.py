@@ -4,10 +4,11 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from episode_browser.checks import Tally, examine, spread_out
+from episode_browser.checks import check_episode, spread_out
 from episode_browser.checks.moments import quantiles
+from episode_browser.scan import ScanResults
 
-from ..support.recordings import Recordings, check
+from ..support.recordings import Recordings, statistics_of
 
 LEVELS = [0, 0.01, 0.37, 0.5, 0.99, 1]
 
@@ -18,10 +19,10 @@ def test_any_split_and_order_gives_numpys_figures(lengths, offset, random):
     values = np.random.default_rng(len(lengths)).normal(offset, [0.0002, 1, 500], (sum(lengths), 3)).astype(np.float32)
     values[1::7, 1] = np.nan
     dataset = Recordings([{"action": part} for part in np.split(values, np.cumsum(lengths)[:-1])])
-    tally = Tally(dataset)
+    results = ScanResults(dataset)
     for position in random.sample(range(len(lengths)), len(lengths)) * 2:  # a repeated report must not count twice
-        tally.add(examine(dataset, position))
-    merged, whole = tally.distributions["action"], values.astype(np.float64)
+        results.add(position, check_episode(dataset, position)[0])
+    merged, whole = results.snapshot().statistics.distributions["action"], values.astype(np.float64)
     for name, ours in merged.moments.named().items():
         np.testing.assert_allclose(ours, getattr(np, f"nan{name}")(whole, axis=0), rtol=1e-7, atol=1e-12)
     assert merged.rank_error == 0
@@ -33,7 +34,7 @@ def test_any_split_and_order_gives_numpys_figures(lengths, offset, random):
 def test_sampled_quantiles_keep_their_stated_error():
     random = np.random.default_rng(0)
     parts = [random.lognormal(episode / 20, 1, (2500, 2)) for episode in range(80)]  # drifting, so order would show
-    merged = check(Recordings([{"action": part} for part in parts]))[0].distributions["action"]
+    merged = statistics_of(Recordings([{"action": part} for part in parts])).distributions["action"]
     ranks = (np.vstack(parts)[:, None] <= quantiles(merged.columns(), LEVELS)).mean(axis=0)
     assert len(merged.columns()[0]) == 40_000
     assert np.abs(ranks.T - LEVELS).max() < merged.rank_error < 0.01
@@ -44,9 +45,9 @@ def test_counts_and_returns():
         {"action": np.array([0, 3, 3]), "reward": np.array([1, 0, 2.5])},
         {"action": np.array([3, 1]), "reward": np.zeros(2)},
     ]
-    tally, _ = check(Recordings(recordings))
-    assert tally.distributions["action"].counts == {0: 1, 1: 1, 3: 3}
-    assert (tally.returns.tolist(), tally.lengths.tolist()) == ([3.5, 0], [3, 2])
+    statistics = statistics_of(Recordings(recordings))
+    assert statistics.distributions["action"].counts == {0: 1, 1: 1, 3: 3}
+    assert (statistics.returns.tolist(), statistics.lengths.tolist()) == ([3.5, 0], [3, 2])
 
 
 @given(st.integers(1, 10**6), st.integers(1, 500))

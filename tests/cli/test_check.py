@@ -13,20 +13,20 @@ import numpy as np
 import pytest
 
 from episode_browser import DatasetError, open_dataset
-from episode_browser.checks import Tally, judge, scanning, workers
+from episode_browser.scan import Scanner, engine, workers
 
-from ..app.test_cli import run
 from ..support import lerobot as make
 from ..support import rlds
 from ..support.lerobot import FRONT, WRIST
-from ..support.recordings import check, found, write_arms
+from ..support.recordings import assessment_of, check, found, write_arms
 from ..support.server import PROJECT
 from ..support.stamps import stamp, write_video
 from ..support.web import Reply
+from .test_commands import run
 
 
 def errors(root, frames=False):
-    findings = check(open_dataset(root), frames)[1].findings
+    findings = assessment_of(open_dataset(root), frames).findings
     return [(f.check, f.episode, f.field) for f in findings if f.severity == "error"]
 
 
@@ -123,25 +123,27 @@ def test_a_server_that_fails_condemns_no_episode(web, v2):
 
 
 def scanned(root, scheduler=None):
-    tally = Tally(dataset := open_dataset(root))
+    scanner = Scanner(open_dataset(root))
+    waiting = scanner.pending(range(len(scanner.dataset)), frames=False)
     with workers.cluster(scheduler) if scheduler else nullcontext() as pool:
-        list(scanning.scan(dataset, tally, frames=False, workers=pool))
-    return tally, judge(dataset, tally).findings
+        list(scanner.scan(waiting, frames=False, workers=pool, start=workers.forked))
+    return scanner.results
 
 
-def assert_as_in_one_process(root, tally, findings):
-    expected, verdict = check(open_dataset(root))
-    assert [finding.episode for finding in findings] == [3, 13, 23, 33]
-    assert (findings, tally.contents.tolist()) == (verdict.findings, expected.contents.tolist())
-    assert tally.distributions["action"].steps == sum(range(120, 160))
+def assert_as_in_one_process(root, results):
+    ours, expected = results.snapshot(), check(open_dataset(root))
+    assert [finding.episode for finding in ours.assessment.findings] == [3, 13, 23, 33]
+    assert ours.assessment.findings == expected.snapshot().assessment.findings
+    assert results.digests.tolist() == expected.digests.tolist()
+    assert ours.statistics.distributions["action"].steps == sum(range(120, 160))
 
 
 def test_several_processes_find_the_same(spoilt, monkeypatch):
-    monkeypatch.setattr(scanning, "WORTH_SPAWNING_S", 0)
-    examined_here, examine = [], scanning.examine
-    monkeypatch.setattr(scanning, "examine", lambda *given, **more: examined_here.append(1) or examine(*given, **more))
-    assert_as_in_one_process(spoilt, *scanned(spoilt))
-    assert len(examined_here) == 2
+    monkeypatch.setattr(engine, "WORTH_SPAWNING_S", 0)
+    measured_here, measure = [], engine.measure
+    monkeypatch.setattr(engine, "measure", lambda *given, **more: measured_here.append(1) or measure(*given, **more))
+    assert_as_in_one_process(spoilt, scanned(spoilt))
+    assert len(measured_here) == 2
 
 
 def test_a_cluster_that_loses_a_worker_finds_the_same(spoilt, web, tmp_path):
@@ -159,7 +161,7 @@ def test_a_cluster_that_loses_a_worker_finds_the_same(spoilt, web, tmp_path):
             return reply
 
         web.fail("GET .*000021.parquet", kill_both_mid_episode, times=1)
-        assert_as_in_one_process(spoilt, *scanned(f"{web.url}/arms", cluster.scheduler_address))
+        assert_as_in_one_process(spoilt, scanned(f"{web.url}/arms", cluster.scheduler_address))
         assert not set(pids) & set(client.run(os.getpid).values())
         assert len(web.asked("GET .*000021.parquet")) == 2
 

@@ -5,7 +5,7 @@ import gc
 import pytest
 
 from episode_browser import open_dataset
-from episode_browser.checks import examine
+from episode_browser.checks import check_episode
 
 from ..support import rlds
 from ..support.formats import CASES
@@ -15,7 +15,7 @@ from ..support.remote import restart
 def left_in_cycles(source):
     def use():
         dataset = open_dataset(source)
-        examine(dataset, 0, frames=True)
+        check_episode(dataset, 0, frames=True)
         restart()
 
     use()  # imports leave cycles of their own

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from episode_browser import DatasetError, open_dataset
-from loaders.lerobot.templates import Template
+from loaders.formats.lerobot.templates import Template
 
 from ..support import atari
 from ..support.edits import EDITS, edited

@@ -18,12 +18,11 @@ from hypothesis import strategies as st
 from starlette.testclient import TestClient
 
 from episode_browser import open_dataset
-from episode_browser.settings import LAUNCH
-from episode_browser.spreadsheet import as_cell, from_cell
+from episode_browser.text.spreadsheet import as_cell, from_cell
 
 from ..support import atari
 from ..support import lerobot as make
-from ..support.overview import CLIENT, Page
+from ..support.overview import CLIENT, Page, forbid_reviews
 from ..support.remote import python, restart
 
 pytestmark = pytest.mark.usefixtures("data")
@@ -195,7 +194,8 @@ def test_commands_offer_only_what_the_dataset_can_do(v2, v3):
 def test_only_the_apps_own_pages_and_permitted_visitors_change_reviews(originals, monkeypatch):
     page = Page(originals / "v2")
     assert TestClient(CLIENT.app).post(f"{page.player(1)}/review", json={"verdict": "drop"}).status_code == 403
-    monkeypatch.setattr(LAUNCH, "may_review", False)
+    forbid_reviews(monkeypatch)
+    page = Page(originals / "v2")
     attempts = [
         CLIENT.post(f"{page.player(1)}/review", json={"verdict": "drop"}),
         page.review_all("drop"),

@@ -5,11 +5,12 @@ import pytest
 from streamlit import net_util
 from streamlit.web.server.starlette.starlette_websocket import _is_origin_allowed
 
-from episode_browser import DatasetError, launch, library
-from episode_browser.access import HostCheck
+from episode_browser import DatasetError
 from episode_browser.links import Address
 from episode_browser.loaders import Policy
-from episode_browser.settings import LAUNCH
+from episode_browser.server import launch
+from episode_browser.server.access import HostCheck
+from episode_browser.settings import Settings
 
 from ..support import atari, rlds
 from ..support.remote import restart
@@ -60,27 +61,26 @@ def test_a_source_inside_a_dataset_starts_on_its_own_subset(tmp_path):
 
 
 @pytest.fixture
-def share(monkeypatch):
-    for name, value in vars(LAUNCH).items():
-        monkeypatch.setattr(LAUNCH, name, value)
+def share():
+    policy = Policy(restricted=True, hub_token=False, cloud_credentials=False)
     restart()
-    yield lambda source: launch.prepare(source, Policy(restricted=True, hub_token=False, cloud_credentials=False))
+    yield lambda source: launch.prepare(source, Settings(policy=policy))
     restart()
 
 
 def test_a_shared_server_opens_its_source_and_nothing_beside_it(share, v2, v3):
-    share(str(v2 / "meta/info.json"))
-    assert len(library.dataset_at(LAUNCH.start)) == 5
+    server = share(str(v2 / "meta/info.json"))
+    assert len(server.datasets.at(server.settings.start)) == 5
     for outside in v3, v2.parent, "root://v2/../v3":
         with pytest.raises(DatasetError, match=r"a --root|leads outside"):
-            library.dataset_at(Address(str(outside)))
+            server.datasets.at(Address(str(outside)))
 
 
 def test_the_same_for_a_remote_source(share, web, v2, v3):
-    share(f"{web.url}/v2")
-    assert len(library.dataset_at(LAUNCH.start)) == 5
+    server = share(f"{web.url}/v2")
+    assert len(server.datasets.at(server.settings.start)) == 5
     with pytest.raises(DatasetError, match="an --allow"):
-        library.dataset_at(Address(f"{web.url}/v3"))
+        server.datasets.at(Address(f"{web.url}/v3"))
 
 
 def test_a_shared_snapshot_may_use_its_blobs(share, v2, tmp_path):
@@ -89,8 +89,8 @@ def test_a_shared_snapshot_may_use_its_blobs(share, v2, tmp_path):
     (repository / "blobs").mkdir()
     info = v2.rename(repository / "snapshots/abc") / "meta/info.json"
     info.symlink_to(info.rename(repository / "blobs/1"))
-    share(str(info))
-    assert len(library.dataset_at(LAUNCH.start)) == 5
+    server = share(str(info))
+    assert len(server.datasets.at(server.settings.start)) == 5
 
 
 def test_options_that_cannot_be_meant(originals, v2):
@@ -100,18 +100,18 @@ def test_options_that_cannot_be_meant(originals, v2):
     with pytest.raises(DatasetError, match="no such folder"):
         launch.read_roots([str(v2 / "absent")])
     with pytest.raises(DatasetError, match="no host, address or bucket"):
-        launch.prepare(None, Policy(allowed=("*",)))
+        launch.prepare(None, Settings(policy=Policy(allowed=("*",))))
 
 
 def test_a_shared_version_folder_is_called_by_its_dataset(share, tmp_path):
-    share(str(rlds.write_robot(tmp_path / "kitchen/0.0.1")))
-    link = LAUNCH.start
+    server = share(str(rlds.write_robot(tmp_path / "kitchen/0.0.1")))
+    link = server.settings.start
     assert link.source == "root://robot-kitchen-0.0.1"
-    assert Address.of(library.dataset_at(Address("root://0.0.1"))) == link
-    share(str(rlds.write_robot(tmp_path / "garden/0.0.1")))
+    assert Address.of(server.datasets.at(Address("root://0.0.1"))) == link
+    server = share(str(rlds.write_robot(tmp_path / "garden/0.0.1")))
     restart()
     with pytest.raises(DatasetError, match="no root named 'robot-kitchen"):
-        library.dataset_at(link)
+        server.datasets.at(link)
 
 
 @pytest.mark.parametrize(
@@ -131,5 +131,5 @@ def test_a_foreign_page_is_refused_before_streamlit_looks_up_our_address(monkeyp
         answers.append(message["type"])
 
     answers, headers = [], [(b"host", b"localhost:8501"), (b"origin", origin.encode())]
-    anyio.run(HostCheck(streamlit), {"type": "websocket", "headers": headers}, None, send)
+    anyio.run(HostCheck(streamlit, Settings()), {"type": "websocket", "headers": headers}, None, send)
     assert (answers, lookups) == (["websocket.accept" if is_let_in else "websocket.close"], [])

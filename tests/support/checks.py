@@ -17,4 +17,4 @@ def assert_is_itself(episode, number, cameras=(FRONT, WRIST)):
 
 def said(warnings, *words):
     """Whether one warning holds all of the words."""
-    return any(all(word in warning for word in words) for warning in warnings)
+    return any(all(word in str(warning) for word in words) for warning in warnings)

@@ -1,30 +1,32 @@
-"""Asks the routes of a survey as the pages would."""
+"""Asks the routes of a dataset as the pages would."""
 
 import numpy as np
 import pytest
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
-from episode_browser import library
+from episode_browser.api.dataset import dataset_routes
 from episode_browser.links import Address
-from episode_browser.overview import overview_routes, survey_of
+from episode_browser.settings import Settings
+from episode_browser.workspace import Workspace
 
 from .recordings import write_arms
 from .remote import restart
 
-CLIENT = TestClient(Starlette(routes=overview_routes()), headers={"X-Episode-Browser": "1"})
+WORKSPACE = Workspace(Settings())
+CLIENT = TestClient(Starlette(routes=dataset_routes(WORKSPACE)), headers={"X-Episode-Browser": "1"})
 
 
 class Page:
     """What a Dataset page and its players would ask."""
 
     def __init__(self, source, **more):
-        self.address = Address.of(library.dataset_at(Address(str(source), **more)))
-        self.url = f"/datasets/{library.dataset_token(self.address)}"
+        self.address = Address.of(WORKSPACE.datasets.at(Address(str(source), **more)))
+        self.url = f"/datasets/{WORKSPACE.datasets.token_for(self.address)}"
 
     @property
-    def survey(self):
-        return survey_of(self.address, library.dataset_at(self.address))
+    def dataset_scan(self):
+        return WORKSPACE.scans.of(self.address, WORKSPACE.datasets.at(self.address))
 
     def get(self, route, **parameters):
         answer = CLIENT.get(f"{self.url}/{route}", params=parameters)
@@ -32,8 +34,7 @@ class Page:
         return answer.json()
 
     def wait(self):
-        for thread in self.survey.run.threads:
-            thread.join()
+        assert self.dataset_scan.run.ended.wait(60)
         return self.get("progress")
 
     def scan(self, do="rows"):
@@ -44,7 +45,7 @@ class Page:
         return [row["id"] for row in self.get("episodes", **parameters)["rows"]]
 
     def player(self, episode):
-        return f"/episodes/{library.open_episode(self.address, self.survey.dataset, episode).token}"
+        return f"/episodes/{WORKSPACE.datasets.open_episode(self.address, self.dataset_scan.dataset, episode).token}"
 
     def review(self, episode, **change):
         return CLIENT.post(f"{self.player(episode)}/review", json=change).json()["change"]
@@ -55,6 +56,12 @@ class Page:
 
     def take_in(self, content):
         return CLIENT.post(f"{self.url}/import", params={"name": "mine"}, content=content)
+
+
+def forbid_reviews(monkeypatch):
+    """As a shared server that was started without --allow-reviews."""
+    monkeypatch.setattr(WORKSPACE.scans, "settings", Settings(may_review=False))
+    restart()
 
 
 @pytest.fixture

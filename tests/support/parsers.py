@@ -12,15 +12,15 @@ import pyarrow as pa
 
 from episode_browser import DatasetError, links
 from loaders import linked_moment
-from loaders.json_files import parse_object
-from loaders.lerobot.templates import Template
-from loaders.rlds.episode import EpisodeReader
-from loaders.rlds.meaning import as_field
-from loaders.rlds.records import read_record
-from loaders.rlds.schema import parse_schema
+from loaders.formats.lerobot.templates import Template
+from loaders.formats.rlds.episode import EpisodeReader
+from loaders.formats.rlds.meaning import as_field
+from loaders.formats.rlds.records import read_record
+from loaders.formats.rlds.schema import parse_schema
+from loaders.readers.json_files import parse_object
+from loaders.readers.tables import ArrowStream
 from loaders.sources import Folder
 from loaders.sources.addresses import hub_name, parse_remote
-from loaders.tables import ArrowStream
 
 from . import atari, rlds
 from .lerobot import png
@@ -108,9 +108,8 @@ def schemas(data):
 def addresses(data):
     text = data.decode(errors="replace")
     linked_moment(text)
-    if query := links.pasted_link(text):
-        address = links.Address.from_query(query)
-        assert links.Address.from_query(links.pasted_link(f"http://robots.test/{address.episode_link(4)}")) == address
+    if link := links.PastedLink.parse(text):
+        assert links.PastedLink.parse(f"http://robots.test/{link.address.episode_link(4)}").address == link.address
     elif remote := hub_name(text) or parse_remote(text):
         assert ".." not in remote.path.split("/")
         assert "@" not in remote.place

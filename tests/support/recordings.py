@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from episode_browser.checks import Tally, examine, judge
+from episode_browser.checks import check_episode
+from episode_browser.scan import ScanResults
 from loaders import Dataset, Episode, Role, Signal
-from loaders.frames import ArrayCamera
+from loaders.readers.frames import ArrayCamera
 from loaders.sources import Folder
 
 from . import lerobot
@@ -58,16 +59,24 @@ class Recordings(Dataset):
 
 
 def check(dataset, frames=False):
-    tally = Tally(dataset)
+    results = ScanResults(dataset)
     for position in range(len(dataset)):
-        tally.add(examine(dataset, position, frames=frames, cutoff=tally.cutoff))
-    return tally, judge(dataset, tally)
+        results.add(position, check_episode(dataset, position, frames=frames, cutoff=results.cutoff)[0])
+    return results
+
+
+def statistics_of(dataset):
+    return check(dataset).snapshot().statistics
+
+
+def assessment_of(dataset, frames=False):
+    return check(dataset, frames).snapshot().assessment
 
 
 def found(dataset, frames=False):
     """The check, episode and step of each error and warning."""
     dataset = Recordings(dataset) if isinstance(dataset, list) else dataset
-    return [(f.check, f.episode, f.step) for f in check(dataset, frames)[1].findings if f.severity != "note"]
+    return [(f.check, f.episode, f.step) for f in assessment_of(dataset, frames).findings if f.severity != "note"]
 
 
 def write_arms(root, count=8, cameras=(lerobot.FRONT, lerobot.WRIST), steps=120, spoil=None):

@@ -6,8 +6,7 @@ import threading
 
 import pytest
 
-from loaders import formats
-from loaders.cache import ByteCache
+from loaders.sources.memory import clear_caches
 from loaders.sources.remote import connecting, retries
 
 from .hub import GoogleStorage, Hub
@@ -16,23 +15,19 @@ from .web import Server
 
 
 def settle():
-    """Waits for reading ahead, so that counts include it."""
-    while busy := [thread for thread in threading.enumerate() if thread.name in ("fetch", "ahead")]:
+    """Waits for prefetching, so that counts include it."""
+    while busy := [thread for thread in threading.enumerate() if thread.name in ("fetch", "prefetch")]:
         busy[0].join()
 
 
 def restart():
     """Forgets all that a new process would not know."""
-    from loaders.frames.decoder import DECODERS
+    from loaders.readers.frames.decoder import DECODERS
 
     settle()
     DECODERS.clear()
     connecting._CONNECTIONS.clear()
-    for name, module in list(sys.modules.items()):
-        if name.startswith((formats.__package__, "episode_browser")):
-            for value in vars(module).values():
-                if isinstance(value, ByteCache):
-                    value.clear()
+    clear_caches()
 
 
 def python(code, *arguments, **options):

@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { fitPictures } from "../../episode_browser/player/web/camera-layout.js";
-import { formatNumber, numberFormat, withoutPadding } from "../../episode_browser/player/web/format.js";
-import { readRecords } from "../../episode_browser/player/web/frames/records.js";
-import { routeOf, stepsWhilePlaying } from "../../episode_browser/player/web/frames/route.js";
-import { Track } from "../../episode_browser/player/web/frames/track.js";
-import { thinDiscrete } from "../../episode_browser/player/web/plots/discrete.js";
-import { summarise } from "../../episode_browser/player/web/statistics.js";
+import { fitPictures } from "../../episode_browser/web/player/camera-layout.js";
+import { formatNumber, numberFormat, withoutPadding } from "../../episode_browser/web/shared/format.js";
+import { readRecords } from "../../episode_browser/web/player/frames/records.js";
+import { routeOf, stepsWhilePlaying } from "../../episode_browser/web/player/frames/route.js";
+import { Track } from "../../episode_browser/web/player/frames/track.js";
+import { thinDiscrete } from "../../episode_browser/web/player/plots/discrete.js";
+import { summarise } from "../../episode_browser/web/player/statistics.js";
 
 const record = (step, kind, payload) => [step % 256, step >> 8, 0, 0, kind, payload.length, 0, 0, 0, ...payload];
 

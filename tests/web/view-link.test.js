@@ -4,7 +4,7 @@ import { test } from "node:test";
 
 import fc from "fast-check";
 
-import { defaultView, readView, writeView } from "../../episode_browser/player/web/view-link.js";
+import { defaultView, readView, writeView } from "../../episode_browser/web/player/view-link.js";
 
 fc.configureGlobal({ seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 500) });
 
@@ -14,7 +14,7 @@ const awkward = fc.string({ unit: fc.constantFrom(..."ab,: &=#%+-.é019"), maxLe
 function manifestOf(names) {
   const signals = names.map((name) => ({ name, plottable: true, shown: true }));
   const cameras = names.map((name) => ({ name, variants: ["near", "a,b"] }));
-  return { length: LENGTH, fps: null, clock: "t", cameras, signals, groups: [] };
+  return { length: LENGTH, fps: null, hasTimes: true, cameras, signals, groups: [] };
 }
 
 const changesAmong = (names) =>

@@ -1,7 +1,5 @@
-"""A whole dataset in the app: its background scan, its table of episodes, and the routes that the pages ask."""
+"""The routes of a whole dataset: its scan, its table of episodes and its reviews."""
 
-from .routes import overview_routes
-from .selection import Selection, neighbourhood
-from .survey import survey_of
+from .routes import dataset_routes
 
-__all__ = ["Selection", "neighbourhood", "overview_routes", "survey_of"]
+__all__ = ["dataset_routes"]

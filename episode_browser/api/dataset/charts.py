@@ -1,15 +1,13 @@
 """The numbers behind the Dataset page's charts and its table of dimensions."""
 
-from typing import Any
-
 import numpy as np
 
-from ..checks import spread_out
-from ..checks.moments import Distribution, quantiles
-from ..checks.tally import PROFILED_EPISODES
-from ..for_json import Json, number, precision_of
-from ..loaders import MEASURED_ROLES, MOTION_ROLES, Array, DatasetError, Role
-from .survey import Survey
+from ...checks import PROFILED_EPISODES, DatasetStatistics, spread_out
+from ...checks.moments import Distribution, quantiles
+from ...loaders import MEASURED_ROLES, MOTION_ROLES, Array, Dataset, DatasetError, Role
+from ...scan import Snapshot
+from ..values import number, precision_of
+from .payloads import HeatMap, Histogram, PerEpisode, SignalStatistics
 
 POINTS = 2000
 BINS = 30
@@ -19,11 +17,11 @@ MOST_CHOICES = 64
 LEVELS = [0.01, 0.5, 0.99]
 
 
-def _rounded(values: Array) -> list[Any]:
+def _rounded(values: Array) -> list[float | None]:
     return [float(f"{value:.6g}") if np.isfinite(value) else None for value in values.tolist()]
 
 
-def _histogram(values: Array) -> Json:
+def _histogram(values: Array) -> Histogram:
     low, high = float(values.min()), float(values.max())
     width = (high / BINS - low / BINS) or 1.0
     bins = (
@@ -32,19 +30,19 @@ def _histogram(values: Array) -> Json:
     return {"start": low if high > low else low - 0.5, "width": width, "counts": np.bincount(bins).tolist()}
 
 
-def per_episode(survey: Survey, values: Array) -> Json | None:
+def per_episode(snapshot: Snapshot, values: Array) -> PerEpisode | None:
     """A histogram of all known values, and a point for as many episodes as can be drawn, the odd ones first."""
     known = np.flatnonzero(np.isfinite(values))
     if not len(known):
         return None
-    levels = survey.verdict()[1].worst
+    levels = snapshot.assessment.worst
     shown = known
     if len(known) > POINTS:
         by_value = known[np.argsort(values[known])]
         flagged, evenly = known[levels[known] > 1][: POINTS // 4], known[:: -(-2 * len(known) // POINTS)]
         shown = np.unique(np.concatenate([flagged, evenly, by_value[: POINTS // 8], by_value[-POINTS // 8 :]]))
     return {
-        "ids": survey.tally.ids[shown].tolist(),
+        "ids": snapshot.statistics.ids[shown].tolist(),
         "values": values[shown].tolist(),
         "levels": levels[shown].tolist(),
         "known": len(known),
@@ -53,20 +51,20 @@ def per_episode(survey: Survey, values: Array) -> Json | None:
     }
 
 
-def dimensions(survey: Survey) -> list[Json]:
-    signals = sorted(survey.tally.distributions.items(), key=lambda item: MEASURED_ROLES.index(item[1].role))
+def dimensions(statistics: DatasetStatistics) -> list[SignalStatistics]:
+    signals = sorted(statistics.distributions.items(), key=lambda item: MEASURED_ROLES.index(item[1].role))
     return [_signal(name, distribution) for name, distribution in signals]
 
 
-def _signal(name: str, distribution: Distribution) -> Json:
+def _signal(name: str, distribution: Distribution) -> SignalStatistics:
     columns = distribution.columns()
     statistics = distribution.moments.named() | dict(
         zip(("q01", "q50", "q99"), quantiles(columns, LEVELS), strict=True)
     )
     names = distribution.categories or []
-    counts = distribution.counts and [
-        [names[value] if 0 <= value < len(names) else str(value), count]
-        for value, count in sorted(distribution.counts.items())
+    counts = [
+        (names[value] if 0 <= value < len(names) else str(value), count)
+        for value, count in sorted((distribution.counts or {}).items())
     ]
     return {
         "name": name,
@@ -77,7 +75,7 @@ def _signal(name: str, distribution: Distribution) -> Json:
         "rankError": distribution.rank_error,
         "statistics": {statistic: list(map(number, values)) for statistic, values in statistics.items()},
         "extremes": distribution.extremes.tolist(),
-        "counts": counts,
+        "counts": counts or None,
         "histograms": [] if counts else [_histogram(column) if len(column) else None for column in columns],
     }
 
@@ -87,26 +85,25 @@ def _are_choices(role: Role | None, highest: Array) -> bool:
     return role is Role.ACTION and (len(highest) == 1 or bool((highest < MOST_CHOICES).all()))
 
 
-def heat_map(survey: Survey) -> Json | None:
+def heat_map(statistics: DatasetStatistics) -> HeatMap | None:
     """The mean and spread of each action and state dimension in each profiled episode."""
-    tally = survey.tally
-    motion = {name: each for name, each in tally.distributions.items() if each.role in MOTION_ROLES}
+    motion = {name: each for name, each in statistics.distributions.items() if each.role in MOTION_ROLES}
     labels = {
         name: each.labels
         for name, each in motion.items()
         if not each.categories and (each.is_continuous or not _are_choices(each.role, each.moments.high))
     }
-    labels = dict(sorted(labels.items(), key=lambda item: MEASURED_ROLES.index(tally.distributions[item[0]].role)))
+    labels = dict(sorted(labels.items(), key=lambda item: MEASURED_ROLES.index(statistics.distributions[item[0]].role)))
     episodes = {
         position: {name: {"mean": profile.mean, "std": profile.std} for name, profile in profiles.items()}
-        for position, profiles in tally.profiles.items()
+        for position, profiles in statistics.profiles.items()
     }
-    return _as_map(survey, labels, episodes)
+    return _as_map(statistics.ids, labels, episodes)
 
 
-def declared_heat_map(survey: Survey) -> Json | None:
+def declared_heat_map(dataset: Dataset) -> HeatMap | None:
     """The same from the metadata alone, where it has statistics for each episode."""
-    dataset, episodes = survey.dataset, {}
+    episodes = {}
     try:
         for position in spread_out(
             len(dataset), REMOTE_DECLARED_EPISODES if dataset.files.is_remote else PROFILED_EPISODES
@@ -127,12 +124,12 @@ def declared_heat_map(survey: Survey) -> Json | None:
         labels[field.name] = (
             field.labels if field.labels and len(field.labels) == width else list(map(str, range(width)))
         )
-    return _as_map(survey, labels, episodes)
+    return _as_map(np.array(dataset.episode_ids), labels, episodes)
 
 
 def _as_map(
-    survey: Survey, labels: dict[str, list[str]], episodes: dict[int, dict[str, dict[str, Array]]]
-) -> Json | None:
+    ids: Array, labels: dict[str, list[str]], episodes: dict[int, dict[str, dict[str, Array]]]
+) -> HeatMap | None:
     rows = [name if len(own) == 1 else f"{name}[{label}]" for name, own in labels.items() for label in own]
     if not rows or not episodes:
         return None
@@ -151,8 +148,9 @@ def _as_map(
     if not len(varies):
         return None
     return {
-        "ids": survey.tally.ids[positions].tolist(),
+        "ids": [int(ids[position]) for position in positions],
         "rows": [rows[at] for at in varies[:MAPPED_DIMENSIONS]],
         "dimensions": len(varies),
-        **{statistic: list(map(_rounded, grid[varies[:MAPPED_DIMENSIONS]])) for statistic, grid in grids.items()},
+        "mean": list(map(_rounded, grids["mean"][varies[:MAPPED_DIMENSIONS]])),
+        "std": list(map(_rounded, grids["std"][varies[:MAPPED_DIMENSIONS]])),
     }

@@ -1,41 +1,61 @@
-"""What every route of a survey does first: find what its token names, and check who may change what."""
+"""What every route of a dataset does first: find what its token names, and check who may change what."""
 
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
-from weakref import WeakValueDictionary
 
 import anyio
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import Response
 
-from .. import library
-from ..checks import content_digest
-from ..loaders import FREE_MEMORY, DatasetError
-from ..player import NO_STORE, run_briskly
-from ..settings import LAUNCH
-from .survey import Survey, survey_of
+from ...loaders import OnePerKey
+from ...workspace import DatasetScan, OpenEpisode, Workspace
+from ..serving import NO_STORE, answer_in_thread, forgotten
 
 SMALL_BODY, LARGEST_FILE = 100_000, 256 << 20
 OWN_PAGE = "x-episode-browser"  # another site's page cannot set a header on a request to this server
 THREADS = 4
-_THREADS: WeakValueDictionary[tuple[str, object], anyio.CapacityLimiter] = WeakValueDictionary()
 
-Handler = Callable[[Request, Survey, bytes], object]
+_THREADS = OnePerKey(lambda: anyio.CapacityLimiter(THREADS))
 
 
-def endpoint_for(handler: Handler, *, for_episode: bool, takes_file: bool) -> Callable[[Request], Awaitable[Response]]:
-    def respond(request: Request, body: bytes) -> Response:
+@dataclass(frozen=True)
+class Call:
+    """One request, with what its token names."""
+
+    workspace: Workspace
+    scan: DatasetScan
+    path: Mapping[str, Any]
+    query: Mapping[str, str]
+    body: bytes
+    episode: OpenEpisode | None
+
+    @property
+    def opened(self) -> OpenEpisode:
+        """For the routes of an episode."""
+        assert self.episode is not None
+        return self.episode
+
+    def json(self) -> dict[str, Any]:
         try:
-            if (survey := _survey_for(request, for_episode=for_episode)) is None:
-                return PlainTextResponse("The dataset has changed, or the server has restarted.", 404, NO_STORE)
-            answer = handler(request, survey, body)
-        except DatasetError as error:
-            return PlainTextResponse(str(error).encode(errors="replace"), 422, NO_STORE)
-        except MemoryError:
-            return PlainTextResponse(f"This does not fit the server's memory. {FREE_MEMORY}", 422, NO_STORE)
+            return dict(json.loads(self.body))
+        except (RecursionError, TypeError, ValueError):
+            raise HTTPException(400, "The request is not a JSON object.") from None
+
+
+Handler = Callable[[Call], Mapping[str, object] | Response | None]
+
+
+def endpoint_for(
+    workspace: Workspace, handler: Handler, *, for_episode: bool, takes_file: bool
+) -> Callable[[Request], Awaitable[Response]]:
+    def respond(request: Request, body: bytes) -> Response:
+        if (call := _call_for(workspace, request, body, for_episode=for_episode)) is None:
+            return forgotten()
+        answer = handler(call)
         return (
             answer if isinstance(answer, Response) else Response(json.dumps(answer), 200, NO_STORE, "application/json")
         )
@@ -46,35 +66,30 @@ def endpoint_for(handler: Handler, *, for_episode: bool, takes_file: bool) -> Ca
             raise HTTPException(403, "Only this app's own pages may change anything.")
         async for chunk in request.stream():
             body += chunk
-            if len(body) > (LARGEST_FILE if takes_file and LAUNCH.may_review else SMALL_BODY):
+            if len(body) > (LARGEST_FILE if takes_file and workspace.settings.may_review else SMALL_BODY):
                 raise HTTPException(413, "The request is too large.")
         # A gallery that waits for a server must not hold up the rest of its page, or other datasets.
-        threads = _THREADS.setdefault((request.path_params["token"], handler), anyio.CapacityLimiter(THREADS))
-        return await run_briskly(partial(respond, request, bytes(body)), threads)
+        threads = _THREADS[request.path_params["token"], handler]
+        return await answer_in_thread(partial(respond, request, bytes(body)), threads)
 
     return endpoint
 
 
-def _survey_for(request: Request, *, for_episode: bool) -> Survey | None:
-    """None unless the token still names what its page shows. An episode is left in `request.state.opened`."""
-    token = request.path_params["token"]
-    address, episode_id = library.origin_of(token) or (None, None)
+def _call_for(workspace: Workspace, request: Request, body: bytes, *, for_episode: bool) -> Call | None:
+    """None unless the token still names what its page shows."""
+    token, datasets = request.path_params["token"], workspace.datasets
+    address, episode_id = datasets.origin_of(token) or (None, None)
     if address is None or for_episode != (episode_id is not None):
         return None
-    dataset = library.dataset_at(address)
+    dataset, opened = datasets.at(address), None
     if episode_id is not None:
         if not dataset.has_episode(episode_id):
             return None
-        request.state.opened = opened = library.open_episode(address, dataset, episode_id)
+        opened = datasets.open_episode(address, dataset, episode_id)
         # While a dataset is recorded its tokens change, but a review of the same recording still holds.
-        shown = library.as_it_was(token) if request.method == "POST" else None
-        if opened.token != token and (shown is None or content_digest(shown) != content_digest(opened.episode)):
+        shown = datasets.as_it_was(token) if request.method == "POST" else None
+        if opened.token != token and (shown is None or shown.digest != opened.episode.digest):
             return None
-    return survey_of(address, dataset)
-
-
-def json_object(body: bytes) -> dict[str, Any]:
-    try:
-        return dict(json.loads(body))
-    except (RecursionError, TypeError, ValueError):
-        raise HTTPException(400, "The request is not a JSON object.") from None
+    return Call(
+        workspace, workspace.scans.of(address, dataset), request.path_params, request.query_params, body, opened
+    )

@@ -1,21 +1,31 @@
-"""All that the player is told about an episode up front. web/types.js describes the same shape."""
+"""All that the player is told about an episode up front."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from operator import call
+from typing import Any
 
-import numpy as np
-
-from ..for_json import Json, is_wide, number, precision_of
-from ..library import OpenEpisode
-from ..links import Address
-from ..loaders import Camera, CameraInfo, Dataset, DatasetError, Episode, PictureKind, Role, Signal
-from ..settings import LAUNCH
-from ..summary import declared_as, file_stem, format_name, shape_text
+from ...links import Address
+from ...loaders import Camera, CameraInfo, Dataset, DatasetError, Episode, PictureKind, Role, Signal
+from ...text.summary import declared_as, file_stem, format_name, shape_text
+from ...workspace.datasets import OpenEpisode
+from ..values import is_wide, number, precision_of
 from .blocks import BlockWriter, step_fields
 from .details import metadata_rows
 from .groups import MAX_PLOTTED_WIDTH, is_plottable, is_shown_at_first, plot_groups
+from .payloads import (
+    BrokenCameraSpec,
+    CameraSpec,
+    Declared,
+    Manifest,
+    Metadata,
+    MetadataRow,
+    SchemaRow,
+    SignalSpec,
+    TaskRun,
+    Warnings,
+)
 from .pictures import depth_colours, depth_range, is_pixel_art
 
 NEIGHBOURS = 100  # each way, so that `]` can be pressed faster than episodes load
@@ -23,11 +33,11 @@ MAX_MARKS = 200
 DECLARED_STATISTICS = ("min", "max", "mean", "std")
 
 
-def manifest(address: Address, dataset: Dataset, opened: OpenEpisode) -> Json:
+def manifest(address: Address, dataset: Dataset, opened: OpenEpisode, *, is_shared: bool) -> Manifest:
     episode = opened.episode
     position = dataset.position_of(episode.id)
     dataset_warnings = list(dataset.warnings)
-    parts: list[Callable[[], Json]] = [
+    parts: list[Callable[[], Any]] = [
         episode.inspect_cameras,
         partial(_declared, dataset, episode, episode.id, dataset_warnings),
         partial(_declared, dataset, episode, None, dataset_warnings),
@@ -36,6 +46,7 @@ def manifest(address: Address, dataset: Dataset, opened: OpenEpisode) -> Json:
     cameras = [_camera(name, camera, infos[name]) for name, camera in episode.cameras.items()]
     return {
         "address": address.query(episode.id),
+        "filter": {},
         "fileStem": file_stem(dataset),
         "id": episode.id,
         "position": position,
@@ -43,38 +54,37 @@ def manifest(address: Address, dataset: Dataset, opened: OpenEpisode) -> Json:
         "neighbours": dataset.episode_ids[max(position - NEIGHBOURS, 0) : position + NEIGHBOURS + 1],
         "length": len(episode),
         "fps": episode.fps,
-        "error": opened.error and str(opened.error),
+        "error": str(opened.error) if opened.error else None,
         "tasks": _task_runs(episode),
         "cameras": cameras,
         "signals": [_signal(name, signal) for name, signal in episode.signals.items()],
-        "clock": _clock(episode),
+        "hasTimes": episode.times is not None,
         "groups": [asdict(group) for group in plot_groups(episode.signals)],
         "fields": [{"name": field.name, "places": field.places} for field in step_fields(episode)],
         "descriptions": {field.name: field.description for field in dataset.schema if field.description},
         "unit": dataset.unit,
         "notes": dataset.notes + dataset.files.remarks(),
         "isRemote": dataset.files.is_remote,
-        "isShared": LAUNCH.is_shared,
+        "isShared": is_shared,
         "success": episode.success,
-        "scanFor": episode.scan and episode.scan.looking_for,
-        "marks": [asdict(mark) | {"fault": False} for mark in episode.marks[:MAX_MARKS]],
+        "scanFor": episode.scan.looking_for if episode.scan else None,
+        "marks": [{"step": mark.step, "label": mark.label, "fault": False} for mark in episode.marks[:MAX_MARKS]],
         "declared": {"episode": of_episode, "dataset": of_dataset},
         "metadata": _metadata(dataset, episode),
         "schema": _schema(dataset, episode, infos),
-        "warnings": {
-            "episode": [str(opened.error)] * bool(opened.error) + episode.warnings,
-            "dataset": dataset_warnings,
-        },
+        "warnings": _warnings(opened, infos, dataset_warnings),
     }
 
 
-def _task_runs(episode: Episode) -> list[Json]:
+def _task_runs(episode: Episode) -> list[TaskRun]:
     tasks = episode.texts[episode.task_text] if episode.task_text else []
-    runs = [{"step": step, "text": task} for step, task in enumerate(tasks) if step and task != tasks[step - 1]]
+    runs: list[TaskRun] = [
+        {"step": step, "text": task} for step, task in enumerate(tasks) if step and task != tasks[step - 1]
+    ]
     return [{"step": 0, "text": episode.task}, *runs]
 
 
-def _metadata(dataset: Dataset, episode: Episode) -> Json:
+def _metadata(dataset: Dataset, episode: Episode) -> Metadata:
     named = dict(episode.metadata)
     for field in dataset.schema:
         value = named.get(field.name)
@@ -83,28 +93,32 @@ def _metadata(dataset: Dataset, episode: Episode) -> Json:
     about_dataset = {"location": dataset.location, "format": format_name(dataset)}
     about_dataset |= ({"commit": dataset.revision} if dataset.revision else {}) | dataset.metadata
     writer = BlockWriter()
-    tables = {
-        scope: [(name, list(map(writer.write, blocks))) for name, blocks in metadata_rows(values)]
-        for scope, values in (("episode", named), ("dataset", about_dataset))
-    }
-    return {**tables, "pictures": writer.pictures}
+
+    def rows(values: dict[str, Any]) -> list[MetadataRow]:
+        return [(name, list(map(writer.write, blocks))) for name, blocks in metadata_rows(values)]
+
+    return {"episode": rows(named), "dataset": rows(about_dataset), "pictures": writer.pictures}
 
 
-def _camera(name: str, camera: Camera, info: CameraInfo | DatasetError) -> Json:
+def _camera(name: str, camera: Camera, info: CameraInfo | DatasetError) -> CameraSpec | BrokenCameraSpec:
     if isinstance(info, DatasetError):
         return {"name": name, "error": {"cause": info.cause, "message": str(info)}}
-    described: Json = {"name": name, "width": info.width, "height": info.height, "warnings": info.warnings}
-    if camera.kind is PictureKind.DEPTH:
-        low, high = depth_range(camera)
-        described["scale"] = {"low": low, "high": high, "unit": camera.unit, "colours": depth_colours()}
-    return described | {
+    described: CameraSpec = {
+        "name": name,
+        "width": info.width,
+        "height": info.height,
+        "warnings": list(map(str, info.warnings)),
         "isColour": camera.kind is PictureKind.COLOUR,
         "pixelated": is_pixel_art(camera),
         "variants": list(camera.variants),
     }
+    if camera.kind is PictureKind.DEPTH:
+        low, high = depth_range(camera)
+        described["scale"] = {"low": low, "high": high, "unit": camera.unit, "colours": depth_colours()}
+    return described
 
 
-def _signal(name: str, signal: Signal) -> Json:
+def _signal(name: str, signal: Signal) -> SignalSpec:
     plottable = is_plottable(signal)
     return {
         "name": name,
@@ -115,30 +129,28 @@ def _signal(name: str, signal: Signal) -> Json:
         "isWide": is_wide(signal.values),
         "isSigned": signal.values.dtype.kind != "u",
         "categories": signal.categories,
-        "bounds": signal.bounds and [list(map(number, side)) for side in signal.bounds],
+        "bounds": [list(map(number, side)) for side in signal.bounds] if signal.bounds else None,
         "plottable": plottable,
         "shown": plottable and is_shown_at_first(signal),
     }
 
 
-def _clock(episode: Episode) -> str | None:
-    """The signal that gives each step's time, if one is in seconds and always advances."""
-    for name, signal in episode.signals.items():
-        if signal.role is Role.TIME and signal.width == 1 and len(episode) > 1:
-            periods = np.diff(signal.values.ravel().astype(np.float64))
-            advances = np.isfinite(periods).all() and (periods > 0).all()
-            if advances and (episode.fps is None or 0.1 < np.median(periods) * episode.fps < 10):
-                return name
-    return None
+def _warnings(opened: OpenEpisode, infos: dict[str, CameraInfo | DatasetError], of_dataset: list[str]) -> Warnings:
+    episode = opened.episode
+    # A camera that is missing altogether is named beside the others instead.
+    working = {name: camera for name, camera in episode.cameras.items() if isinstance(infos[name], CameraInfo)}
+    errors = [str(opened.error)] if opened.error else []
+    announced = replace(episode, cameras=working).warnings
+    return {"episode": errors + episode.warnings, "dataset": of_dataset, "announced": announced}
 
 
-def _declared(dataset: Dataset, episode: Episode, episode_id: int | None, warnings: list[str]) -> Json:
+def _declared(dataset: Dataset, episode: Episode, episode_id: int | None, warnings: list[str]) -> Declared:
     try:
         declared = dataset.declared_statistics(episode_id)
     except DatasetError as error:
         warnings.append(f"Declared statistics cannot be shown. {error}")
         return {}
-    shown: Json = {}
+    shown: Declared = {}
     for name, signal in episode.signals.items():
         for statistic in DECLARED_STATISTICS:
             values = declared.get(name, {}).get(statistic)
@@ -148,7 +160,7 @@ def _declared(dataset: Dataset, episode: Episode, episode_id: int | None, warnin
     return shown
 
 
-def _schema(dataset: Dataset, episode: Episode, infos: dict[str, CameraInfo | DatasetError]) -> list[Json]:
+def _schema(dataset: Dataset, episode: Episode, infos: dict[str, CameraInfo | DatasetError]) -> list[SchemaRow]:
     """Each field as this episode stores it, beside what the dataset declares."""
     stored: dict[str, tuple[str, str]] = dict.fromkeys(episode.extras, ("extra", ""))
     stored |= dict.fromkeys(episode.texts, ("text", "string"))
@@ -162,7 +174,7 @@ def _schema(dataset: Dataset, episode: Episode, infos: dict[str, CameraInfo | Da
             stored[name] = f"camera ({episode.cameras[name].kind})", f"{info.encoding}, {info.height} × {info.width}"
     declared = {field.name: field for field in dataset.schema}
     stored |= {name: ("metadata", "") for name in episode.metadata if name in declared and name not in stored}
-    rows = []
+    rows: list[SchemaRow] = []
     for name in dict.fromkeys([*declared, *stored]):
         field = declared.get(name)
         kind, found = stored.get(name) or (declared[name].kind, "not in this episode")

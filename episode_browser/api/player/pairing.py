@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..loaders import Role, Signal, name_words
+from ...loaders import Role, Signal, name_words
 
 ROLE_WORDS = {"action", "actions", "observation", "observations", "obs", "state", "states", "qpos"}
 PLACEHOLDER_NAME = re.compile(r"(motor|dim|axis|action|state)?[\W_]*\d+", re.IGNORECASE)

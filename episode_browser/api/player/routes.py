@@ -1,4 +1,4 @@
-"""The player's requests. They name an episode by the token that its page was given, never by a path."""
+"""The player's requests."""
 
 import io
 import json
@@ -11,90 +11,73 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from dataclasses import asdict
 from functools import partial
 from typing import TypeVar
-from weakref import WeakValueDictionary
 
-import anyio.to_thread
+import anyio
 import numpy as np
-import streamlit as st
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response, StreamingResponse
+from starlette.responses import Response, StreamingResponse
 from starlette.routing import BaseRoute, Route
 
-from .. import library
-from ..for_json import is_wide
-from ..loaders import FREE_MEMORY, Activity, Array, Camera, DatasetError, Episode, RemoteError, malformed_as_error
-from . import assets
+from ...export.signals import signals_csv
+from ...loaders import (
+    Array,
+    Camera,
+    DatasetError,
+    Episode,
+    OnePerKey,
+    RemoteError,
+    malformed_as_error,
+)
+from ...workspace import Workspace
+from ..serving import NO_STORE, answer_in_thread, forgotten, run_briskly
+from ..values import is_wide
 from .blocks import step_details, step_fields
-from .export import signals_csv
 from .pictures import display_picture, frame_file, switched
 
 Item = TypeVar("Item")
+Handler = Callable[[Request, Episode], Response]
 
 MAX_BATCH = 64
 TURN_S = 0.025  # handing a frame to a thread and back costs half as much as decoding it
 SCANNED_STEPS = 256
 PICTURE, FAILURE, PASSING_FAILURE = 0, 1, 2
 RECORD_HEADER = struct.Struct("<IBI")  # step, one of those kinds, payload length
-NO_STORE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 # More than the cores, because a frame deep in a large row group can hold its thread for seconds.
 _DECODING = anyio.CapacityLimiter(4 + (os.cpu_count() or 2))
 THREADS_PER_REMOTE_EPISODE = 8
-_FETCHING: WeakValueDictionary[str, anyio.CapacityLimiter] = WeakValueDictionary()
+_FETCHING = OnePerKey(lambda: anyio.CapacityLimiter(THREADS_PER_REMOTE_EPISODE))
 
 
-def base_path() -> str:
-    base = str(st.get_option("server.baseUrlPath")).strip("/")
-    return f"/{base}" if base else ""
+def player_routes(workspace: Workspace) -> list[BaseRoute]:
+    handlers: dict[str, Handler] = {
+        "frames/{camera:int}": partial(frames, workspace),
+        "frames/{camera:int}/{step:int}.png": full_frame,
+        "signals": signal_values,
+        "signals.csv": csv_file,
+        "details": details,
+        "marks": scanned_marks,
+    }
+    return [Route(f"/episodes/{{token}}/{path}", _endpoint(workspace, handler)) for path, handler in handlers.items()]
 
 
-def api_path() -> str:
-    """Streamlit does not put its base path before custom routes."""
-    return f"{base_path()}/api"
-
-
-def player_routes() -> list[BaseRoute]:
-    return [
-        Route(assets.PLOTLY_PATH, assets.plotly_script),
-        Route("/web-{version}/{name:path}", assets.module),
-        Route("/episodes/{token}/frames/{camera:int}", _for_episode(frames)),
-        Route("/episodes/{token}/frames/{camera:int}/{step:int}.png", _for_episode(full_frame)),
-        Route("/episodes/{token}/signals", _for_episode(signal_values)),
-        Route("/episodes/{token}/signals.csv", _for_episode(csv_file)),
-        Route("/episodes/{token}/details", _for_episode(details)),
-        Route("/episodes/{token}/marks", _for_episode(scanned_marks)),
-    ]
-
-
-def _for_episode(handler: Callable[[Request, Episode], Response]) -> Callable[[Request], Awaitable[Response]]:
+def _endpoint(workspace: Workspace, handler: Handler) -> Callable[[Request], Awaitable[Response]]:
     def respond(request: Request) -> Response:
-        try:
-            episode = library.episode_for(request.path_params["token"])
-            if episode is None:
-                return PlainTextResponse("The dataset has changed, or the server has restarted.", 404, NO_STORE)
-            return handler(request, episode)
-        except DatasetError as error:
-            return PlainTextResponse(str(error).encode(errors="replace"), 422, NO_STORE)
-        except MemoryError:
-            return PlainTextResponse(f"The episode does not fit the server's memory. {FREE_MEMORY}", 422, NO_STORE)
+        episode = workspace.datasets.episode_for(request.path_params["token"])
+        return forgotten() if episode is None else handler(request, episode)
 
     async def endpoint(request: Request) -> Response:
-        return await run_briskly(partial(respond, request), _own_threads(request))
+        return await answer_in_thread(partial(respond, request), _own_threads(request))
 
     return endpoint
 
 
-async def run_briskly(work: Callable[[], Item], limiter: anyio.CapacityLimiter) -> Item:
-    """In a thread. A rate limit is reported rather than sat out, since the page asks again and shows the reason."""
-    return await anyio.to_thread.run_sync(Activity(is_patient=False).run, work, limiter=limiter)
-
-
 def _own_threads(request: Request) -> anyio.CapacityLimiter:
     """Waiting for one episode's server must not use up the threads of those who watch another."""
-    return _FETCHING.setdefault(request.path_params["token"], anyio.CapacityLimiter(THREADS_PER_REMOTE_EPISODE))
+    return _FETCHING[request.path_params["token"]]
 
 
-def frames(request: Request, episode: Episode) -> Response:
+def frames(workspace: Workspace, request: Request, episode: Episode) -> Response:
     """The frames of `?steps=`, sent as they become ready, each with its step. `?height=` shrinks them."""
     camera = _camera(request, episode)
     steps = _numbers(request, "steps", below=len(episode), most=MAX_BATCH)
@@ -105,7 +88,7 @@ def frames(request: Request, episode: Episode) -> Response:
         limiter = _own_threads(request) if is_remote else _DECODING
         waiting, seconds = deque(steps), 0.0  # someone may be waiting for the first frame, so it goes alone
         while waiting:  # in turns, which viewers share, and after which an abandoned batch stops
-            library.note_watching()
+            workspace.scans.note_watching()
             yield await run_briskly(partial(_records, camera, waiting, height, seconds), limiter)
             seconds = 0.0 if is_remote else TURN_S
 
@@ -118,7 +101,8 @@ def _records(camera: Camera, waiting: deque[int], height: int | None, seconds: f
     until = time.monotonic() + seconds
     parts: list[bytes] = []
     while waiting and (not parts or time.monotonic() < until):
-        kind, payload = _frame(camera, step := waiting.popleft(), height)
+        step = waiting.popleft()
+        kind, payload = _frame(camera, step, height)
         parts += RECORD_HEADER.pack(step, kind, len(payload)), payload
         if kind == PASSING_FAILURE:  # the rest would each wait for the same server
             waiting.clear()
@@ -143,11 +127,18 @@ def full_frame(request: Request, episode: Episode) -> Response:
 
 
 def signal_values(request: Request, episode: Episode) -> Response:
-    """The signals of `?signals=` as little-endian float64, or 64-bit integers if wide, one dimension after another."""
-    signals = list(episode.signals.values())
-    wanted = _numbers(request, "signals", below=len(signals), most=len(signals))
-    body = b"".join(_in_eight_bytes(signals[index].rows) for index in dict.fromkeys(wanted))
-    return Response(body, media_type="application/octet-stream", headers=NO_STORE | {"Content-Encoding": "identity"})
+    """The signals of `?signals=` as little-endian float64, or 64-bit integers if wide, one dimension after another.
+
+    With `?times`, each step's time follows.
+    """
+    signals, arrays = list(episode.signals.values()), []
+    if request.query_params.get("signals"):
+        wanted = _numbers(request, "signals", below=len(signals), most=len(signals))
+        arrays += [signals[index].rows for index in dict.fromkeys(wanted)]
+    if "times" in request.query_params and episode.times is not None:
+        arrays.append(episode.times)
+    headers = NO_STORE | {"Content-Encoding": "identity"}
+    return Response(b"".join(map(_in_eight_bytes, arrays)), media_type="application/octet-stream", headers=headers)
 
 
 def _in_eight_bytes(rows: Array) -> bytes:

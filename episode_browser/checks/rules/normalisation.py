@@ -1,57 +1,66 @@
-"""What holds for the dataset as a whole."""
+"""Dimensions that training cannot scale by their spread."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from ..loaders import MOTION_ROLES, Array, DeclaredStatistics, some
-from . import thresholds as limit
-from .catalogue import Finding
-from .declared import disagreement
-from .moments import Distribution, quantiles
+from ...loaders import MOTION_ROLES, some
+from .. import thresholds
+from ..check import Check
+from ..finding import Finding
+from ..moments import Distribution, quantiles
+from ..statistics import DatasetStatistics
 
 FEWEST_FOR_QUANTILES = 200
-DECLARED_QUANTILES = {"q01": 0.01, "q10": 0.1, "q50": 0.5, "q90": 0.9, "q99": 0.99}
 
 
-def is_normalised(distribution: Distribution) -> bool:
-    is_motion = distribution.role in MOTION_ROLES
-    return is_motion and distribution.is_continuous and distribution.steps >= FEWEST_FOR_QUANTILES
+class Narrow(Check[None]):
+    name = "narrow"
+    title = "Dimension too narrow to normalise"
+    severity = "warning"
+    reason = "Dividing by its spread makes rare values huge, and the loss explodes."
+    remedy = "Leave the dimension out, or give its normalisation a least spread."
+    needs = "continuous actions or states, over 200 steps or more"
+    NARROW_REACH = 100
 
+    def count_checked(self, measured: int, dataset: DatasetStatistics) -> int:
+        return dataset.readable if any(map(_is_normalised, dataset.distributions.values())) else 0
 
-def narrow_dimensions(name: str, distribution: Distribution, columns: list[Array]) -> Iterator[Finding]:
-    low, high, labels = distribution.moments.low, distribution.moments.high, distribution.labels
-    q01, q99 = quantiles(columns, [0.01, 0.99])
-    if constant := np.flatnonzero(low == high).tolist():
-        which = name if len(constant) == len(labels) else f"{name}[{some([labels[at] for at in constant], 6)}]"
-        message = (
-            f"{which} never changes, so normalising it divides by zero unless the training code guards against that."
-        )
-        yield Finding("narrow", "note", None, None, name, message)
-    beyond = np.array([q01 - low, high - q99])
-    is_switch = [np.count_nonzero(np.diff(column)) < limit.SWITCH_VALUES for column in columns]
-    reach = np.where(is_switch, 0, np.nan_to_num(beyond.max(axis=0) / (q99 - q01), posinf=np.inf))
-    if (narrow := reach > limit.NARROW_REACH).any():
+    def assess(self, measurements: Mapping[int, None], dataset: DatasetStatistics) -> Iterable[Finding]:
+        for name, distribution in dataset.distributions.items():
+            if _is_normalised(distribution):
+                yield from self._constant(name, distribution)
+                yield from self._far_reaching(name, distribution)
+
+    def _constant(self, name: str, distribution: Distribution) -> Iterator[Finding]:
+        labels = distribution.labels
+        if constant := np.flatnonzero(distribution.moments.low == distribution.moments.high).tolist():
+            which = name if len(constant) == len(labels) else f"{name}[{some([labels[at] for at in constant], 6)}]"
+            effect = "normalising it divides by zero unless the training code guards against that"
+            yield self.finding(f"{which} never changes, so {effect}.", name, severity="note")
+
+    def _far_reaching(self, name: str, distribution: Distribution) -> Iterator[Finding]:
+        columns, ends = distribution.columns(), (distribution.moments.low, distribution.moments.high)
+        q01, q99 = quantiles(columns, [0.01, 0.99])
+        beyond = np.array([q01 - ends[0], ends[1] - q99])
+        is_switch = [np.count_nonzero(np.diff(column)) < thresholds.SWITCH_VALUES for column in columns]
+        reach = np.where(is_switch, 0, np.nan_to_num(beyond.max(axis=0) / (q99 - q01), posinf=np.inf))
+        if not (narrow := int((reach > self.NARROW_REACH).sum())):
+            return
         column = int(reach.argmax())
         side = int(beyond[:, column].argmax())
         times = f"{reach[column]:,.0f} times that span away" if np.isfinite(reach[column]) else "and that span is zero"
         message = (
-            f"98% of {name}[{labels[column]}] lies between {q01[column]:.6g} and {q99[column]:.6g}, but it reaches "
-            f"{(low, high)[side][column]:.4g}, {times}."
-        ) + f" So do {narrow.sum() - 1} more of its dimensions." * int(narrow.sum() > 1)
+            f"98% of {name}[{distribution.labels[column]}] lies between {q01[column]:.6g} and {q99[column]:.6g}, "
+            f"but it reaches {ends[side][column]:.4g}, {times}."
+        )
+        if narrow > 1:
+            message += f" So do {narrow - 1} more of its dimensions."
         episode, step = distribution.extremes[side, :, column].tolist()
-        yield Finding("narrow", "warning", None, None, name, message, (episode, step))
+        yield replace(self.finding(message, name), example=(episode, step))
 
 
-def false_statistics(
-    name: str, distribution: Distribution, columns: list[Array], declared: DeclaredStatistics
-) -> Iterator[Finding]:
-    found = {statistic: (values, values) for statistic, values in distribution.moments.named().items()}
-    for statistic, level in DECLARED_QUANTILES.items():
-        # Four standard errors of the sampled rank, and a step either way for the writer's way to interpolate.
-        sampling = 4 * np.sqrt(level * (1 - level) / max(len(columns[0]), 1)) if distribution.rank_error else 0
-        slack = sampling + 1 / distribution.steps
-        least, most = quantiles(columns, [max(level - slack, 0), min(level + slack, 1)])
-        found[statistic] = least, most
-    if hit := disagreement(name, distribution.labels, declared[name], found):
-        yield Finding("statistics", "warning", None, None, name, hit.message)
+def _is_normalised(distribution: Distribution) -> bool:
+    is_motion = distribution.role in MOTION_ROLES
+    return is_motion and distribution.is_continuous and distribution.steps >= FEWEST_FOR_QUANTILES

@@ -1,6 +1,6 @@
 /** The dataset's tasks, parts and fields. */
 
-import { button, el, fill, table } from "../dom.js";
+import { button, el, fill, table } from "../shared/dom.js";
 import { partialMark } from "./scan-bar.js";
 
 /** @param {import("./types.js").Context} context */

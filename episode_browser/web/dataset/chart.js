@@ -1,7 +1,7 @@
 /** A Plotly chart that follows the theme and its own width, and whose points lead to episodes. */
 
-import { el, onResize } from "../dom.js";
-import { loadPlotly } from "../plots/library.js";
+import { el, onResize } from "../shared/dom.js";
+import { loadPlotly } from "../shared/plotly.js";
 
 /** @import { Context } from "./types.js" */
 /** @typedef {{data: object[], layout: Record<string, any>}} Figure */

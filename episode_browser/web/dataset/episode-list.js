@@ -1,8 +1,8 @@
 /** One page of episodes, as a table or as thumbnails. */
 
-import { button, el } from "../dom.js";
-import { counted, formatNumber } from "../format.js";
-import { severityIcon } from "../severity.js";
+import { button, el } from "../shared/dom.js";
+import { counted, formatNumber } from "../shared/format.js";
+import { severityIcon } from "../shared/severity.js";
 
 /** @import { Context, Listing, Row } from "./types.js" */
 
@@ -52,7 +52,7 @@ export function episodeTable({ store, link }, { rows }) {
         title,
       ),
     );
-    /** @type {Record<string, import("../dom.js").Child[]>} */
+    /** @type {Record<string, import("../shared/dom.js").Child[]>} */
     const cells = {
       episode: [link.anchor(href, { "aria-label": `Episode ${row.id}` }, String(row.id))],
       length: [row.length?.toLocaleString("en") ?? "–"],

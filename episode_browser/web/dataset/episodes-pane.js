@@ -1,7 +1,7 @@
 /** The episodes that match the filter, a page at a time, and the buttons that review them all. */
 
-import { button, choice, el, fill, iconButton } from "../dom.js";
-import { counted } from "../format.js";
+import { button, choice, el, fill, iconButton } from "../shared/dom.js";
+import { counted } from "../shared/format.js";
 import { episodeTable, gallery } from "./episode-list.js";
 import { filters } from "./filters.js";
 import { changeReviews } from "./reviews-pane.js";

@@ -1,6 +1,6 @@
 /** Asks how far the scan is, and fetches what is on screen again whenever the server has something new. */
 
-import { persistently } from "../request.js";
+import { persistently } from "../shared/request.js";
 
 /** @import { Given, State } from "./types.js" */
 
@@ -17,8 +17,8 @@ export class Feed {
 
   /**
    * @param {Given} given
-   * @param {import("../store.js").Store<State>} store
-   * @param {import("../notices.js").Notices} notices
+   * @param {import("../shared/store.js").Store<State>} store
+   * @param {import("../shared/notices.js").Notices} notices
    * @param {AbortSignal} closed
    */
   constructor(given, store, notices, closed) {

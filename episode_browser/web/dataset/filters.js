@@ -1,6 +1,6 @@
 /** The controls that pick episodes. Their values live in the link. */
 
-import { button, el, fill, icon } from "../dom.js";
+import { button, el, fill, icon } from "../shared/dom.js";
 
 const TYPING_MS = 250;
 

@@ -1,7 +1,7 @@
 /** Episodes across, dimensions down: a dead joint or a dead episode is a stripe. */
 
-import { choice, el, fill } from "../dom.js";
-import { asPlotlyText } from "../format.js";
+import { choice, el, fill } from "../shared/dom.js";
+import { asPlotlyText } from "../shared/format.js";
 import { chart } from "./chart.js";
 import { partialMark } from "./scan-bar.js";
 

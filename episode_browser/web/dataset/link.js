@@ -1,9 +1,9 @@
 /** Keeps the Dataset page's view in the address bar, and leads from it to episodes. */
 
-import { currentLink, DATASET_KEYS, FILTER_KEYS, readable, runPage } from "../address-bar.js";
-import { onReconnect } from "../connection.js";
-import { el } from "../dom.js";
-import { EPISODE_FORGOTTEN } from "../request.js";
+import { currentLink, DATASET_KEYS, FILTER_KEYS, readable, runPage } from "../player/address-bar.js";
+import { onReconnect } from "../shared/connection.js";
+import { el } from "../shared/dom.js";
+import { EPISODE_FORGOTTEN } from "../shared/request.js";
 
 /** @import { Given, State } from "./types.js" */
 
@@ -45,7 +45,7 @@ export class Link {
 
   /**
    * @param {Given} given
-   * @param {import("../store.js").Store<State>} store
+   * @param {import("../shared/store.js").Store<State>} store
    * @param {AbortSignal} closed
    */
   constructor(given, store, closed) {
@@ -109,7 +109,7 @@ export class Link {
    * An ordinary link, which can be opened in a new tab, but does not load the whole app again in this one.
    * @param {string} href
    * @param {Parameters<typeof el>[1] & object} attributes
-   * @param {...import("../dom.js").Child} children
+   * @param {...import("../shared/dom.js").Child} children
    */
   anchor(href, attributes, ...children) {
     const element = el("a", { ...attributes, href }, ...children);

@@ -1,12 +1,12 @@
 /** Streamlit's entry to the Dataset page. It calls `mount` again whenever its page runs or the theme changes. */
 
-import { copyLinkButton } from "../copy-link.js";
-import { button, el, fill, isDark } from "../dom.js";
-import { counted } from "../format.js";
-import { Notices } from "../notices.js";
-import { leavePickersAfterChoice } from "../pickers.js";
-import { Reviewing } from "../reviewing.js";
-import { Store } from "../store.js";
+import { copyLinkButton } from "../shared/copy-link.js";
+import { button, el, fill, isDark } from "../shared/dom.js";
+import { counted } from "../shared/format.js";
+import { Notices } from "../shared/notices.js";
+import { leavePickersAfterChoice } from "../shared/pickers.js";
+import { Reviewing } from "../shared/reviewing.js";
+import { Store } from "../shared/store.js";
 import { aboutPane } from "./about-pane.js";
 import { episodesPane } from "./episodes-pane.js";
 import { Feed } from "./feed.js";

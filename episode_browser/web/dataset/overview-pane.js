@@ -1,8 +1,8 @@
 /** What was found, beside the charts that show every episode at a glance. */
 
-import { button, el, fill } from "../dom.js";
-import { counted } from "../format.js";
-import { severityIcon } from "../severity.js";
+import { button, el, fill } from "../shared/dom.js";
+import { counted } from "../shared/format.js";
+import { severityIcon } from "../shared/severity.js";
 import { heatMap } from "./heat-map.js";
 import { perEpisodeChart } from "./per-episode.js";
 import { partialMark } from "./scan-bar.js";

@@ -1,7 +1,7 @@
 /** One number for each episode: a point each, and their distribution beside them. */
 
-import { el, fill } from "../dom.js";
-import { counted, formatNumber } from "../format.js";
+import { el, fill } from "../shared/dom.js";
+import { counted, formatNumber } from "../shared/format.js";
 import { chart } from "./chart.js";
 import { partialMark } from "./scan-bar.js";
 

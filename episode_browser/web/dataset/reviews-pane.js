@@ -1,9 +1,9 @@
 /** Hands the reviews on: as files, and as commands for training. */
 
-import { copyButton } from "../copy-link.js";
-import { button, choice, el, fill, icon, table } from "../dom.js";
-import { counted } from "../format.js";
-import { download } from "../request.js";
+import { copyButton } from "../shared/copy-link.js";
+import { button, choice, el, fill, icon, table } from "../shared/dom.js";
+import { counted } from "../shared/format.js";
+import { download } from "../shared/request.js";
 
 /** @import { Context } from "./types.js" */
 /** @typedef {{keep: number, drop: number, changed: [number, string | null, string][], commands: {title: string, text: string, caution: string}[]}} KeepList */

@@ -1,8 +1,8 @@
 /** How much of the dataset the figures rest on, and the buttons that stop and extend the scan. */
 
-import { button, el, setText } from "../dom.js";
-import { counted } from "../format.js";
-import { failureNotice, post } from "../request.js";
+import { button, el, setText } from "../shared/dom.js";
+import { counted } from "../shared/format.js";
+import { failureNotice, post } from "../shared/request.js";
 
 /** @import { Context, Progress } from "./types.js" */
 

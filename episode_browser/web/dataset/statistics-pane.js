@@ -1,7 +1,7 @@
 /** The range, quantiles and histogram of every dimension, over all steps that have been scanned. */
 
-import { el, fill, table } from "../dom.js";
-import { counted, formatNumber, numberFormat } from "../format.js";
+import { el, fill, table } from "../shared/dom.js";
+import { counted, formatNumber, numberFormat } from "../shared/format.js";
 import { partialMark } from "./scan-bar.js";
 
 /** @import { Context, Histogram, SignalStatistics } from "./types.js" */

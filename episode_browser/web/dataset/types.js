@@ -1,8 +1,8 @@
 /**
- * The shapes that ../../../overview/state.py and charts.py send, and that the Dataset page's parts share.
+ * The shapes that api/dataset/payloads.py declares, and that the Dataset page's parts share.
  *
- * @typedef {import("../types.js").Finding} Finding
- * @typedef {import("../types.js").Progress} Progress
+ * @typedef {import("../player/types.js").Finding} Finding
+ * @typedef {import("../player/types.js").Progress} Progress
  *
  * @typedef {object} Given What the page is told up front.
  * @property {{main: string, plotly: string, dataset: string}} urls
@@ -54,7 +54,7 @@
  * @property {boolean | null} success
  * @property {boolean} isScanned
  * @property {Finding[]} findings
- * @property {import("../types.js").Review | null} review
+ * @property {import("../player/types.js").Review | null} review
  *
  * @typedef {{rows: Row[], matching: number, page: number, pages: number, isPartial: boolean, selection: string, edition: string, pictureCost: string | null}} Listing
  *
@@ -82,11 +82,11 @@
  *
  * @typedef {object} Context
  * @property {Given} given
- * @property {import("../store.js").Store<State>} store
- * @property {import("../notices.js").Notices} notices
+ * @property {import("../shared/store.js").Store<State>} store
+ * @property {import("../shared/notices.js").Notices} notices
  * @property {import("./link.js").Link} link
  * @property {import("./feed.js").Feed} feed
- * @property {import("../reviewing.js").Reviewing} reviewing
+ * @property {import("../shared/reviewing.js").Reviewing} reviewing
  * @property {AbortSignal} closed
  */
 

@@ -1,7 +1,7 @@
 /** Keeps the address bar and the player in step. The link is the only record of which episode is open. */
 
-import { isConnected, onReconnect } from "./connection.js";
-import { EPISODE_FORGOTTEN } from "./request.js";
+import { isConnected, onReconnect } from "../shared/connection.js";
+import { EPISODE_FORGOTTEN } from "../shared/request.js";
 import { writeView } from "./view-link.js";
 
 /** @import { Manifest, State, View } from "./types.js" */
@@ -61,8 +61,8 @@ export class AddressBar {
 
   /**
    * @param {Manifest} manifest
-   * @param {import("./store.js").Store<State>} store
-   * @param {import("./notices.js").Notices} notices
+   * @param {import("../shared/store.js").Store<State>} store
+   * @param {import("../shared/notices.js").Notices} notices
    * @param {AbortSignal} closed
    */
   constructor(manifest, store, notices, closed) {
@@ -98,6 +98,10 @@ export class AddressBar {
   /** The full link to what is on screen. */
   link() {
     return this.#url(this.#manifest.id, writeView(this.#store.state, this.#manifest));
+  }
+
+  parameters() {
+    return currentLink();
   }
 
   /** Whether the address bar still names this episode. */

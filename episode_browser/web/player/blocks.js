@@ -1,6 +1,6 @@
 /** Draws the texts, pictures and tables that ../blocks.py sends. */
 
-import { el, table } from "./dom.js";
+import { el, table } from "../shared/dom.js";
 
 /**
  * @typedef {{picture: number, caption: string, grid: number[] | null, width: number, height: number}} PictureBlock

@@ -1,8 +1,8 @@
 /** One camera: its canvas, which holds the frame of the current step or nothing, and its buttons. */
 
-import { el, icon, iconButton, setText } from "./dom.js";
-import { formatNumber } from "./format.js";
-import { download } from "./request.js";
+import { el, icon, iconButton, setText } from "../shared/dom.js";
+import { formatNumber } from "../shared/format.js";
+import { download } from "../shared/request.js";
 import { chosenVariant, frameQuery, variantKeys } from "./view-link.js";
 
 /** @import { CameraSpec, Context } from "./types.js" */
@@ -12,7 +12,7 @@ import { chosenVariant, frameQuery, variantKeys } from "./view-link.js";
  * @param {CameraSpec} camera
  */
 export function cameraTile(context, camera) {
-  const { store, playhead } = context;
+  const { store, frames, playhead } = context;
   const { name, width, height } = camera;
   const canvas = el("canvas", { role: "img", "aria-label": name, width, height });
   canvas.classList.toggle("eb-pixelated", camera.pixelated);
@@ -61,7 +61,7 @@ export function cameraTile(context, camera) {
   let painted;
   function paint() {
     const { step } = store.state;
-    const track = playhead.tracks.get(name);
+    const track = frames.tracks.get(name);
     const frame = track?.frame(step);
     if (painted && painted === frame?.bitmap) return;
     if (frame?.bitmap) {
@@ -89,7 +89,7 @@ export function cameraTile(context, camera) {
       picture.style.height = `${pictureHeight}px`;
       const isFull = camera.pixelated || store.state.enlarged === name;
       if (!element.hidden)
-        playhead.tracks
+        frames.tracks
           .get(name)
           ?.resize(isFull ? height : Math.min(Math.floor(pictureHeight * devicePixelRatio), height));
     },

@@ -2,7 +2,7 @@
 
 import { fitPictures, GAP } from "./camera-layout.js";
 import { cameraTile } from "./camera-tile.js";
-import { button, el, fill, icon, onResize } from "./dom.js";
+import { button, el, fill, icon, onResize } from "../shared/dom.js";
 
 const READOUT_WIDTH = 340;
 const NARROW_READOUT_WIDTH = 270;
@@ -15,7 +15,7 @@ const HEIGHT_SHARE = { usual: 0.41, narrow: 0.36, enlarged: 0.76 };
  * @param {HTMLElement} transport
  */
 export function cameraStage(context, readout, transport) {
-  const { manifest, store, playhead, closed } = context;
+  const { manifest, store, frames, closed } = context;
   const tiles = manifest.cameras.filter(({ error }) => !error).map((camera) => cameraTile(context, camera));
   const wall = el("div", "eb-wall", ...tiles.map(({ element }) => element));
   const absent = el("div", "eb-absent");
@@ -24,7 +24,7 @@ export function cameraStage(context, readout, transport) {
 
   function arrange() {
     if (!stage.isConnected) return;
-    const names = playhead.shownCameras();
+    const names = frames.shownCameras();
     const shown = tiles.filter(({ camera }) => names.includes(camera.name));
     const isNarrow = stage.clientWidth < NARROW;
     const isEnlarged = names.includes(store.state.enlarged ?? "");

@@ -1,6 +1,6 @@
 /** Some fields of each step, fetched a window of steps at a time. */
 
-import { persistently } from "./request.js";
+import { persistently } from "../shared/request.js";
 
 /** @typedef {{steps: {step: number, fields: import("./blocks.js").Block[][]}[], pictures: string[]}} Batch */
 
@@ -18,7 +18,7 @@ export class Details {
   /**
    * @param {string} url Lacks only the steps.
    * @param {number} length
-   * @param {import("./notices.js").Notices} notices
+   * @param {import("../shared/notices.js").Notices} notices
    * @param {AbortSignal} closed
    * @param {() => void} onArrival
    */

@@ -1,29 +1,27 @@
 /** The episode's name, its task at the current step, and the ways to another episode or person. */
 
-import { copyLinkButton } from "./copy-link.js";
-import { button, el, fill, icon, iconButton, setText } from "./dom.js";
+import { copyLinkButton } from "../shared/copy-link.js";
+import { button, el, fill, icon, iconButton, setText } from "../shared/dom.js";
 
 /**
  * @param {import("./types.js").Context} context
- * @param {import("./address-bar.js").AddressBar} addressBar
+ * @param {import("./types.js").Host} host
  * @param {() => void} showHelp
  * @param {HTMLElement} review
  */
-export function header({ manifest, store, notices }, addressBar, showHelp, review) {
+export function header({ manifest, store, notices }, host, showHelp, review) {
   const { id, position, count, tasks, unit, success } = manifest;
-  const previous = iconButton("back", "Previous episode", () => addressBar.goToNeighbour(-1), "[");
-  const next = iconButton("forward", "Next episode", () => addressBar.goToNeighbour(1), "]");
-  const filter = button({ class: "eb-chip eb-selected", "aria-label": "Clear the filter" }, () =>
-    addressBar.dropFilter(),
-  );
+  const previous = iconButton("back", "Previous episode", () => host.goToNeighbour(-1), "[");
+  const next = iconButton("forward", "Next episode", () => host.goToNeighbour(1), "]");
+  const filter = button({ class: "eb-chip eb-selected", "aria-label": "Clear the filter" }, () => host.dropFilter());
   const terms = Object.entries(manifest.filter).map(([name, value]) => `${name.replace("_", " ")}: ${value}`);
   filter.title = `Previous and next follow this filter (${terms.join(", ")}). Click to clear it.`;
-  store.watch(["judged"], ({ judged }) => {
+  store.watch(["status"], ({ status }) => {
     const { neighbours } = manifest;
     [previous.disabled, next.disabled] = [neighbours[0] === id, neighbours.at(-1) === id];
-    filter.hidden = !judged?.selection;
-    if (!judged?.selection) return;
-    const { rank, count, isPartial } = judged.selection;
+    filter.hidden = !status?.selection;
+    if (!status?.selection) return;
+    const { rank, count, isPartial } = status.selection;
     const text = `${rank === null ? "not one" : rank + 1} of ${count.toLocaleString("en")} matching${isPartial ? " so far" : ""}`;
     fill(filter, [text, icon("close")]);
   });
@@ -38,11 +36,11 @@ export function header({ manifest, store, notices }, addressBar, showHelp, revie
   });
 
   const broken = button({ class: "eb-chip eb-is-error", title: "See them on the Dataset page" }, () =>
-    addressBar.goToDataset({ finding: "error" }),
+    host.goToDataset({ finding: "error" }),
   );
-  store.watch(["judged"], ({ judged }) => {
-    broken.hidden = !judged?.broken || Boolean(judged.selection);
-    fill(broken, [icon("error"), `${judged?.broken.toLocaleString("en")} broken`]);
+  store.watch(["status"], ({ status }) => {
+    broken.hidden = !status?.broken || Boolean(status.selection);
+    fill(broken, [icon("error"), `${status?.broken.toLocaleString("en")} broken`]);
   });
   return el(
     "header",
@@ -60,6 +58,6 @@ export function header({ manifest, store, notices }, addressBar, showHelp, revie
       "?",
     ),
     review,
-    copyLinkButton(() => addressBar.link(), manifest, notices),
+    copyLinkButton(() => host.link(), manifest, notices),
   );
 }

@@ -1,6 +1,6 @@
 /** Keyboard shortcuts, which work without a click first, and their help. */
 
-import { dialog, el, table } from "./dom.js";
+import { dialog, el, table } from "../shared/dom.js";
 import { endRangeHere, startRangeHere } from "./range.js";
 import { SPEEDS } from "./view-link.js";
 
@@ -23,26 +23,26 @@ const TAKES_KEYS = "input:not([type=range], [type=checkbox]), textarea, select, 
 
 /**
  * @param {import("./types.js").Context} context
- * @param {import("./address-bar.js").AddressBar} addressBar
+ * @param {import("./types.js").Host} host
  * @param {HTMLElement} root
  * @param {Record<string, () => void>} reviewKeys
  * @returns {() => void} Shows the help.
  */
-export function listenForKeys(context, addressBar, root, reviewKeys) {
-  const { manifest, store, playhead, closed } = context;
+export function listenForKeys(context, host, root, reviewKeys) {
+  const { manifest, store, clock, closed } = context;
   const help = root.appendChild(helpDialog());
   const showHelp = () => help.showModal();
   /** @param {number} by */
   const changeSpeed = (by) => store.set({ speed: SPEEDS[SPEEDS.indexOf(store.state.speed) + by] ?? store.state.speed });
   /** @type {Record<string, (event: KeyboardEvent) => void>} */
   const actions = {
-    " ": (event) => event.repeat || playhead.toggle(),
-    arrowleft: (event) => playhead.stepBy(event.shiftKey ? -10 : -1),
-    arrowright: (event) => playhead.stepBy(event.shiftKey ? 10 : 1),
-    home: () => playhead.stepBy(-manifest.length),
-    end: () => playhead.stepBy(manifest.length),
-    "[": () => addressBar.goToNeighbour(-1),
-    "]": () => addressBar.goToNeighbour(1),
+    " ": (event) => event.repeat || clock.toggle(),
+    arrowleft: (event) => clock.stepBy(event.shiftKey ? -10 : -1),
+    arrowright: (event) => clock.stepBy(event.shiftKey ? 10 : 1),
+    home: () => clock.stepBy(-manifest.length),
+    end: () => clock.stepBy(manifest.length),
+    "[": () => host.goToNeighbour(-1),
+    "]": () => host.goToNeighbour(1),
     "-": () => changeSpeed(-1),
     "+": () => changeSpeed(1),
     "=": () => changeSpeed(1),

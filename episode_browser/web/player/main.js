@@ -1,6 +1,6 @@
 /** Streamlit's entry to the player. It calls `mount` again whenever its page runs or the theme changes. */
-import { currentLink, lastingParameters, linkNames, sameDataset } from "./address-bar.js";
-import { leavePicker } from "./pickers.js";
+import { AddressBar, currentLink, lastingParameters, linkNames, sameDataset } from "./address-bar.js";
+import { leavePicker, leavePickersAfterChoice } from "../shared/pickers.js";
 import { Player } from "./player.js";
 import { writeView } from "./view-link.js";
 
@@ -18,17 +18,23 @@ export function mount({ data: manifest, parentElement }) {
   if (before && identity(before.manifest) === identity(manifest) && !before.isClosed) {
     before.refresh(manifest);
   } else {
-    if (before && !before.isClosed && isSameEpisode(before.manifest, manifest)) before.addressBar.write();
+    if (before && !before.isClosed && isSameEpisode(before.manifest, manifest)) before.host.write();
     // During quick presses of `]` the address bar may already be further on.
     const link = linkNames(manifest) ? currentLink() : new URLSearchParams();
     const carried = link.has("step") ? [] : carriedParameters(manifest).filter(([name]) => !link.has(name));
     const isContinued = Boolean(latest && sameDataset(latest.manifest, manifest));
     before?.close();
     leavePicker();
-    const player = new Player(manifest, link, parentElement, { carried, isContinued });
+    const player = new Player(manifest, link, parentElement, streamlitHost, { carried, isContinued });
     players.set(parentElement, (latest = player));
   }
   return () => players.get(parentElement)?.close();
+}
+
+/** @param {import("./types.js").Context} context */
+function streamlitHost({ manifest, store, notices, closed }) {
+  leavePickersAfterChoice(closed);
+  return new AddressBar(manifest, store, notices, closed);
 }
 
 /** @type {(one: Manifest, other: Manifest) => boolean} */

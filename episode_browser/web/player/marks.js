@@ -1,7 +1,7 @@
 /** The marks on the timeline, including those that the server finds by going through the pixels. */
 
-import { button, el, fill, setText } from "./dom.js";
-import { persistently } from "./request.js";
+import { button, el, fill, setText } from "../shared/dom.js";
+import { persistently } from "../shared/request.js";
 
 /** @import { Context, Mark } from "./types.js" */
 
@@ -13,13 +13,13 @@ const TONES = { error: "eb-fault", warning: "eb-doubt", note: "" };
  * @param {HTMLElement} rail
  * @returns {HTMLElement} Says how far the search has come.
  */
-export function showMarks({ manifest, store, playhead, notices, closed }, rail) {
+export function showMarks({ manifest, store, clock, notices, closed }, rail) {
   let count = 0;
   /** @type {(step: number, label: string, tone: string) => HTMLElement} */
   const draw = (step, label, tone) => {
     const title = `Step ${step}: ${label}`;
     const mark = button({ class: `eb-mark ${tone}`, title, "aria-label": title }, () =>
-      playhead.stepBy(step - store.state.target),
+      clock.stepBy(step - store.state.target),
     );
     mark.style.left = `${(100 * step) / (manifest.length - 1 || 1)}%`;
     return mark;
@@ -28,10 +28,10 @@ export function showMarks({ manifest, store, playhead, notices, closed }, rail) 
   const add = ({ step, label, fault }) =>
     ++count > MOST_MARKS || rail.append(draw(step, label, fault ? "eb-fault" : ""));
   const found = rail.appendChild(el("div"));
-  store.watch(["judged"], ({ judged }) => {
-    const note = judged?.review?.standing === "valid" && judged.review;
+  store.watch(["status"], ({ status }) => {
+    const note = status?.review?.standing === "valid" && status.review;
     // What holds for a whole episode is marked at its start, unless it holds for the others too.
-    const marks = (judged?.findings ?? []).map(
+    const marks = (status?.findings ?? []).map(
       ({ step, isCommon, severity, title, message }) =>
         (step !== null || !isCommon) && draw(step ?? 0, `${title}. ${message}`, TONES[severity]),
     );

@@ -1,26 +1,26 @@
 /** One episode's player: builds the parts and gives them what they share. */
 
-import { AddressBar, currentLink } from "./address-bar.js";
 import { cameraStage } from "./cameras.js";
-import { el, isDark } from "./dom.js";
-import { counted } from "./format.js";
+import { Clock } from "./clock.js";
+import { el, isDark } from "../shared/dom.js";
+import { counted } from "../shared/format.js";
 import { header } from "./header.js";
-import { followFindings } from "./judging.js";
+import { followFindings } from "./findings.js";
+import { FrameSource } from "./frames/source.js";
 import { listenForKeys } from "./keys.js";
-import { Notices } from "./notices.js";
+import { Notices } from "../shared/notices.js";
 import { tabs } from "./panes/tabs.js";
-import { leavePickersAfterChoice } from "./pickers.js";
 import { Playhead } from "./playhead.js";
 import { readout } from "./readout.js";
 import { reviewBar } from "./review-bar.js";
 import { keepScrolling } from "./scrolling.js";
 import { Signals } from "./signals.js";
 import { stepFields } from "./step-fields.js";
-import { Store } from "./store.js";
+import { Store } from "../shared/store.js";
 import { transport } from "./transport.js";
 import { readView } from "./view-link.js";
 
-/** @import { Context, Manifest, State } from "./types.js" */
+/** @import { Context, Host, Manifest, State } from "./types.js" */
 
 export class Player {
   #closing = new AbortController();
@@ -31,9 +31,10 @@ export class Player {
    * @param {Manifest} manifest
    * @param {URLSearchParams} link
    * @param {HTMLElement} parent
-   * @param {{carried: [string, string][], isContinued: boolean}} before What goes on from the last episode.
+   * @param {(context: Context) => Host} makeHost
+   * @param {{carried?: [string, string][], isContinued?: boolean}} [before] What goes on from the last episode.
    */
-  constructor(manifest, link, parent, { carried, isContinued }) {
+  constructor(manifest, link, parent, makeHost, { carried = [], isContinued = false } = {}) {
     this.manifest = manifest;
     parent.append(this.#root);
     const closed = this.#closing.signal;
@@ -47,33 +48,34 @@ export class Player {
       playing: false,
       waiting: false,
       loaded: 0,
-      judged: null,
+      status: null,
       dark: isDark(this.#root),
     };
     const store = new Store(state);
     const notices = new Notices(closed);
-    const playhead = new Playhead(manifest, store, notices, closed);
+    const frames = new FrameSource(manifest, store, notices, closed);
+    const playhead = new Playhead(manifest.length, store, frames, closed);
+    const clock = new Clock(manifest.length, store, playhead, frames, closed);
     const signals = new Signals(manifest, store, notices, closed);
     /** @type {Context} */
-    const context = { manifest, store, notices, playhead, signals, closed };
+    const context = { manifest, store, notices, frames, playhead, clock, signals, closed };
     this.#context = context;
-    this.addressBar = new AddressBar(manifest, store, notices, closed);
+    this.host = makeHost(context);
 
     const refresh = followFindings(context);
-    const review = reviewBar(context, this.addressBar, refresh);
-    const showHelp = listenForKeys(context, this.addressBar, this.#root, review.keys);
-    this.#root.append(header(context, this.addressBar, showHelp, review.buttons), notices.element, review.note);
+    const review = reviewBar(context, this.host, refresh);
+    const showHelp = listenForKeys(context, this.host, this.#root, review.keys);
+    this.#root.append(header(context, this.host, showHelp, review.buttons), notices.element, review.note);
     this.#root.append(...manifest.notes.map((note) => el("p", "eb-note eb-muted", note)));
     if (manifest.length) this.#root.append(stepFields(context, "above").element);
     if (manifest.length) this.#root.append(cameraStage(context, readout(context), transport(context)));
     this.#root.append(tabs(context, refresh));
     store.watch(["dark"], ({ dark }) => this.#root.classList.toggle("eb-dark", dark));
     keepScrolling(this.#root, context, isContinued);
-    leavePickersAfterChoice(closed);
     this.#announce();
     this.#report(problems);
     addEventListener("popstate", () => this.#followLink(), { signal: closed });
-    this.#root.ariaBusy = String(!this.addressBar.isOurs);
+    this.#root.ariaBusy = String(!this.host.isOurs);
   }
 
   get view() {
@@ -87,9 +89,9 @@ export class Player {
   /** @param {Manifest} manifest The same episode, sent again. */
   refresh(manifest) {
     this.manifest.requested = manifest.requested;
-    this.#root.ariaBusy = String(!this.addressBar.isOurs);
+    this.#root.ariaBusy = String(!this.host.isOurs);
     this.#context.store.set({ dark: isDark(this.#root) });
-    this.addressBar.write();
+    this.host.write();
   }
 
   close() {
@@ -98,11 +100,11 @@ export class Player {
   }
 
   #followLink() {
-    const { store, playhead } = this.#context;
-    playhead.pause();
-    this.#root.ariaBusy = String(!this.addressBar.isOurs);
-    if (!this.addressBar.isOurs) return;
-    const { view, problems } = readView(currentLink(), this.manifest);
+    const { store, playhead, clock } = this.#context;
+    clock.pause();
+    this.#root.ariaBusy = String(!this.host.isOurs);
+    if (!this.host.isOurs) return;
+    const { view, problems } = readView(this.host.parameters(), this.manifest);
     const { step, ...rest } = view;
     store.set(rest);
     playhead.seek(step);
@@ -120,11 +122,7 @@ export class Player {
   #announce() {
     const { store, notices, manifest } = this.#context;
     if (manifest.error) notices.post({ text: manifest.error, severity: "error" });
-    // A camera that is missing altogether is named beside the others instead.
-    const broken = [...manifest.cameras.map(({ error }) => error?.message), manifest.error].flatMap(
-      (text) => text ?? [],
-    );
-    const warnings = manifest.warnings.episode.filter((text) => !broken.some((message) => text.includes(message)));
+    const warnings = manifest.warnings.announced;
     if (!warnings.length) return;
     const label = warnings.length > 1 ? `Show ${counted(warnings.length, "warning")}` : undefined;
     notices.post({

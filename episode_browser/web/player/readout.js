@@ -1,7 +1,7 @@
 /** The panel beside the cameras: every shown value and text at the current step. */
 
-import { el, fill, setText } from "./dom.js";
-import { formatNumber, formatValue, withoutPadding } from "./format.js";
+import { el, fill, setText } from "../shared/dom.js";
+import { formatNumber, formatValue, withoutPadding } from "../shared/format.js";
 import { stepFields } from "./step-fields.js";
 
 /** @import { Channel, Context, Group, Series } from "./types.js" */

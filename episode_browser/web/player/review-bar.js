@@ -1,7 +1,7 @@
 /** Keep, Drop, the note and Undo, for the episode on screen. */
 
-import { button, el, fill, icon, iconButton } from "./dom.js";
-import { Reviewing } from "./reviewing.js";
+import { button, el, fill, icon, iconButton } from "../shared/dom.js";
+import { Reviewing } from "../shared/reviewing.js";
 
 /** @import { Context } from "./types.js" */
 
@@ -13,19 +13,19 @@ let latest;
 
 /**
  * @param {Context} context
- * @param {import("./address-bar.js").AddressBar} addressBar
+ * @param {import("./types.js").Host} host
  * @param {() => void} refresh Asks the server for the review again.
  */
-export function reviewBar(context, addressBar, refresh) {
-  const { manifest, store, playhead, notices } = context;
+export function reviewBar(context, host, refresh) {
+  const { manifest, store, clock, notices } = context;
   const reviewing = new Reviewing(manifest.urls.episode, manifest.address);
   latest = { context, refresh };
-  const standing = () => store.state.judged?.review;
+  const standing = () => store.state.status?.review;
   const current = () => (standing()?.standing === "valid" ? standing() : null);
 
   /** @param {() => Promise<unknown>} change */
   async function save(change) {
-    if (!addressBar.isOurs) return; // the next episode is on its way, and the key was meant for that one
+    if (!host.isOurs) return; // the next episode is on its way, and the key was meant for that one
     await change().catch((error) => {
       const text = `The review of episode ${manifest.id} was not changed. ${error.message}`;
       latest.context.notices.post({ text, severity: "error" });
@@ -44,8 +44,8 @@ export function reviewBar(context, addressBar, refresh) {
   const row = el("div", "eb-review-note");
   let isWriting = false;
   function writeNote() {
-    if (store.state.judged?.cannotReview) return notices.post({ text: store.state.judged.cannotReview });
-    playhead.pause();
+    if (store.state.status?.cannotReview) return notices.post({ text: store.state.status.cannotReview });
+    clock.pause();
     const step = manifest.length ? store.state.step : null;
     const field = el("input", { type: "text", "aria-label": "Note", maxlength: 10000, placeholder: "Enter saves" });
     field.value = current()?.note ?? "";
@@ -68,8 +68,7 @@ export function reviewBar(context, addressBar, refresh) {
   function showNote() {
     const [review, step] = [current(), current()?.step ?? null];
     if (isWriting) return;
-    const goThere =
-      step !== null && button("eb-chip", () => playhead.stepBy(step - store.state.target), `step ${step}`);
+    const goThere = step !== null && button("eb-chip", () => clock.stepBy(step - store.state.target), `step ${step}`);
     fill(row, review?.note ? [icon("note"), goThere, el("span", {}, review.note)] : []);
   }
 
@@ -85,12 +84,12 @@ export function reviewBar(context, addressBar, refresh) {
   const verdicts = [verdictButton("keep", "Keep", "K"), verdictButton("drop", "Drop", "D")];
   const [note, back] = [iconButton("note", "Write a note", writeNote, "N"), iconButton("undo", "Undo", undo, "U")];
   let hasWarned = false;
-  store.watch(["judged"], ({ judged }) => {
+  store.watch(["status"], ({ status }) => {
     for (const each of verdicts) {
       each.ariaPressed = String(current()?.verdict === each.value);
-      each.title = judged?.cannotReview ?? each.dataset.hint ?? "";
+      each.title = status?.cannotReview ?? each.dataset.hint ?? "";
     }
-    for (const each of [...verdicts, note, back]) each.disabled = Boolean(judged?.cannotReview);
+    for (const each of [...verdicts, note, back]) each.disabled = Boolean(status?.cannotReview);
     showNote();
     const stale = standing();
     if (current() || !stale) return notices.withdraw("stale review");

@@ -30,5 +30,5 @@ export function keepScrolling(root, { store, closed }, isContinued) {
   for (const type of ["wheel", "pointerdown", "touchstart"])
     root.addEventListener(type, () => waiting.clear(), options);
   setTimeout(() => waiting.clear(), SETTLED_MS);
-  store.watch(["loaded", "judged"], () => requestAnimationFrame(restore));
+  store.watch(["loaded", "status"], () => requestAnimationFrame(restore));
 }

@@ -1,13 +1,10 @@
 /** The episode's signal values, fetched once they are shown. */
 
-import { numberFormat } from "./format.js";
-import { persistently } from "./request.js";
+import { numberFormat } from "../shared/format.js";
+import { persistently } from "../shared/request.js";
 import { runningSum, summarise } from "./statistics.js";
 
 /** @import { Group, Manifest, Series, SignalSpec, Span, State } from "./types.js" */
-
-// Wall-clock stamps count from 1970, which makes a useless axis.
-const EPOCH_SECONDS = 1e5;
 
 export class Signals {
   /** @type {Map<string, Float64Array[] | undefined>} */
@@ -18,14 +15,17 @@ export class Signals {
   #returns = new WeakMap();
   /** @type {WeakMap<Float64Array, BigInt64Array | BigUint64Array>} Of whole numbers that a float64 rounds. */
   #exact = new WeakMap();
+  /** @type {Float64Array | undefined} */
+  #times;
+  #lacksTimes;
   #manifest;
   #store;
   #specs;
 
   /**
    * @param {Manifest} manifest
-   * @param {import("./store.js").Store<State>} store
-   * @param {import("./notices.js").Notices} notices
+   * @param {import("../shared/store.js").Store<State>} store
+   * @param {import("../shared/notices.js").Notices} notices
    * @param {AbortSignal} closed
    */
   constructor(manifest, store, notices, closed) {
@@ -33,7 +33,8 @@ export class Signals {
     this.#store = store;
     this.#specs = new Map(manifest.signals.map((spec) => [spec.name, spec]));
     this.rewards = manifest.signals.filter((spec) => spec.role === "reward" && spec.width === 1);
-    const always = [manifest.clock, ...this.rewards.map((spec) => spec.name)];
+    this.#lacksTimes = manifest.hasTimes;
+    const always = this.rewards.map((spec) => spec.name);
     store.watch(["signals"], (state) => this.#load([...always, ...state.signals], notices, closed));
   }
 
@@ -130,23 +131,22 @@ export class Signals {
    * @param {number} step
    */
   time(step) {
-    const { clock, fps } = this.#manifest;
-    if (clock === null) return fps ? step / fps : NaN;
-    const stamps = this.values({ signal: clock, column: 0 });
-    return stamps ? stamps[step] - (stamps[0] > EPOCH_SECONDS ? stamps[0] : 0) : NaN;
+    return this.#times?.[step] ?? NaN;
   }
 
   /**
-   * @param {(string | null)[]} names
-   * @param {import("./notices.js").Notices} notices
+   * @param {string[]} names
+   * @param {import("../shared/notices.js").Notices} notices
    * @param {AbortSignal} closed
    */
   async #load(names, notices, closed) {
     const { signals, length, urls } = this.#manifest;
     const wanted = signals.filter(({ name }) => names.includes(name) && !this.#columns.has(name));
-    if (!wanted.length) return;
+    const wantsTimes = this.#lacksTimes;
+    if (!wanted.length && !wantsTimes) return;
+    this.#lacksTimes = false;
     for (const { name } of wanted) this.#columns.set(name, undefined);
-    const url = `${urls.episode}/signals?signals=${wanted.map((spec) => signals.indexOf(spec))}`;
+    const url = `${urls.episode}/signals?signals=${wanted.map((spec) => signals.indexOf(spec))}${wantsTimes ? "&times" : ""}`;
     const buffer = await persistently(url, closed, (response) => response.arrayBuffer(), notices);
     if (!buffer) return;
     let taken = 0;
@@ -162,6 +162,7 @@ export class Signals {
       });
       this.#columns.set(name, columns);
     }
+    if (wantsTimes) this.#times = new Float64Array(buffer, next(), length);
     this.#store.set({ loaded: this.#store.state.loaded + 1 });
   }
 }

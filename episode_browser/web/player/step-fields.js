@@ -2,7 +2,7 @@
 
 import { appearance, drawBlock } from "./blocks.js";
 import { Details } from "./details.js";
-import { el, fill, visibilityObserver } from "./dom.js";
+import { el, fill, visibilityObserver } from "../shared/dom.js";
 
 /**
  * @param {import("./types.js").Context} context

@@ -1,6 +1,6 @@
 /** The row of playback controls, with the timeline. */
 
-import { button, el, fill, icon, iconButton, setText } from "./dom.js";
+import { button, el, fill, icon, iconButton, setText } from "../shared/dom.js";
 import { showMarks } from "./marks.js";
 import { endRangeHere, startRangeHere } from "./range.js";
 import { RATES, SPEEDS } from "./view-link.js";
@@ -9,9 +9,9 @@ import { RATES, SPEEDS } from "./view-link.js";
 
 /** @param {Context} context */
 export function transport(context) {
-  const { manifest, store, playhead } = context;
+  const { manifest, store, clock } = context;
   const last = manifest.length - 1;
-  const play = iconButton("play", "Play", () => playhead.toggle(), "Space");
+  const play = iconButton("play", "Play", () => clock.toggle(), "Space");
   play.classList.add("eb-primary", "eb-play");
   play.disabled = last === 0;
   store.watch(["playing", "waiting"], ({ playing, waiting }) => {
@@ -42,11 +42,11 @@ export function transport(context) {
     el(
       "div",
       "eb-controls",
-      iconButton("first", "First step", () => playhead.stepBy(-last), "Home"),
-      iconButton("back", "Previous step", () => playhead.stepBy(-1), "←"),
+      iconButton("first", "First step", () => clock.stepBy(-last), "Home"),
+      iconButton("back", "Previous step", () => clock.stepBy(-1), "←"),
       play,
-      iconButton("forward", "Next step", () => playhead.stepBy(1), "→"),
-      iconButton("last", "Last step", () => playhead.stepBy(last), "End"),
+      iconButton("forward", "Next step", () => clock.stepBy(1), "→"),
+      iconButton("last", "Last step", () => clock.stepBy(last), "End"),
       menu(context, "speed", "Speed", SPEEDS, (speed) => `${speed}×`),
       !manifest.fps &&
         el(

@@ -1,5 +1,5 @@
 /**
- * The shapes that the server sends (see ../manifest.py) and that the player's parts share.
+ * The shapes that the server sends (see api/player/payloads.py) and that the player's parts share.
  *
  * @typedef {object} CameraSpec
  * @property {string} name
@@ -61,7 +61,7 @@
  *
  * @typedef {{verdict: string | null, note: string, step: number | null, standing: "valid" | "changed" | "unread"}} Review
  *
- * @typedef {object} Judged What ../../overview/routes.py says of one episode.
+ * @typedef {object} EpisodeStatus What api/dataset/routes.py says of one episode.
  * @property {Finding[]} findings
  * @property {number} broken Episodes with an error, among those scanned.
  * @property {boolean} isChecked False if a part of it did not arrive.
@@ -87,7 +87,7 @@
  * @property {{step: number, text: string | null}[]} tasks
  * @property {CameraSpec[]} cameras
  * @property {SignalSpec[]} signals
- * @property {string | null} clock
+ * @property {boolean} hasTimes Whether each step has a time in seconds.
  * @property {Group[]} groups
  * @property {{name: string, places: string[]}[]} fields Texts, extras and panels.
  * @property {Record<string, string>} descriptions
@@ -101,7 +101,7 @@
  * @property {{episode: Declared, dataset: Declared}} declared
  * @property {{episode: MetadataRow[], dataset: MetadataRow[], pictures: string[]}} metadata
  * @property {{name: string, kind: string, stored: string, declared: string, about: string}[]} schema
- * @property {{episode: string[], dataset: string[]}} warnings
+ * @property {{episode: string[], dataset: string[], announced: string[]}} warnings
  *
  * @typedef {object} View What a link holds besides the episode.
  * @property {number} step The step that every camera, cursor and number shows.
@@ -125,18 +125,29 @@
  * @property {boolean} playing
  * @property {boolean} waiting Whether frames are holding up the playhead.
  * @property {number} loaded Counts the arrivals of signal values.
- * @property {Judged | null} judged
+ * @property {EpisodeStatus | null} status
  * @property {boolean} dark
  *
  * @typedef {View & Activity} State
  * @typedef {{text: string, severity?: "error" | "warning" | "info", isAboutOutage?: boolean, action?: {label: string, run: () => void}}} Notice
  *
+ * @typedef {object} Host The page around the player: it keeps the link, and opens other episodes.
+ * @property {boolean} isOurs Whether its link still names this episode.
+ * @property {() => URLSearchParams} parameters Those of its link.
+ * @property {() => string} link To what is on screen.
+ * @property {() => void} write Brings its link up to date.
+ * @property {(offset: number) => void} goToNeighbour
+ * @property {(filter: Record<string, string>) => void} goToDataset
+ * @property {() => void} dropFilter
+ *
  * @typedef {object} Context What every part of one episode's player is given.
  * @property {Manifest} manifest
- * @property {import("./store.js").Store<State>} store
+ * @property {import("../shared/store.js").Store<State>} store
  * @property {import("./signals.js").Signals} signals
+ * @property {import("./frames/source.js").FrameSource} frames
  * @property {import("./playhead.js").Playhead} playhead
- * @property {import("./notices.js").Notices} notices
+ * @property {import("./clock.js").Clock} clock
+ * @property {import("../shared/notices.js").Notices} notices
  * @property {AbortSignal} closed Aborted when the episode leaves the page.
  */
 

@@ -1,6 +1,6 @@
 /** Turns the view of an episode into link parameters and back. ../../links.py does so for the episode itself. */
 
-import { nearestName } from "./format.js";
+import { nearestName } from "../shared/format.js";
 
 /** @import { Manifest, Span, View } from "./types.js" */
 /** @typedef {{text: string, fix?: {label: string, change: (view: View) => Partial<View>}}} Problem */
@@ -39,12 +39,6 @@ export function frameQuery(camera, { variants, flip, swap }) {
   ];
   return `?${parts.map((part) => (part ? `${part}&` : "")).join("")}`;
 }
-
-/**
- * Whether the dataset says when each step happened.
- * @param {Manifest} manifest
- */
-export const hasTime = ({ clock, fps }) => clock !== null || fps !== null;
 
 /**
  * @param {Manifest} manifest
@@ -134,7 +128,7 @@ export function readView(link, manifest) {
     swap: readNames(link, "swap", usual.cameras, problems) ?? [],
     signals: readNames(link, "signals", plottable, problems) ?? usual.signals,
     solo: link.getAll("solo").filter(Boolean), // which plots there are depends on the rest of the view
-    axis: oneOf("axis", hasTime(manifest) ? ["step", "time"] : ["step"]) ?? usual.axis,
+    axis: oneOf("axis", manifest.hasTimes ? ["step", "time"] : ["step"]) ?? usual.axis,
     plots: oneOf("plots", ["grouped", "split"]) ?? usual.plots,
     tab: oneOf("tab", TABS) ?? usual.tab,
   };

@@ -44,7 +44,7 @@ export function numberFormat({ low, high, values, precision = 53 }, digits = 4) 
 }
 
 /**
- * @param {import("./types.js").SignalSpec} signal
+ * @param {import("../player/types.js").SignalSpec} signal
  * @param {number | bigint | null | undefined} value
  * @param {(value: number | null | undefined) => string} [formatReal]
  */

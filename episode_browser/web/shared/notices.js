@@ -18,7 +18,7 @@ export class Notices {
   }
 
   /**
-   * @param {import("./types.js").Notice} notice
+   * @param {import("../player/types.js").Notice} notice
    * @param {string} [topic] A later notice on the same topic replaces this one.
    */
   post({ text, severity = "warning", action, isAboutOutage }, topic = text) {

@@ -1,6 +1,6 @@
 /** Loads Plotly once, when the first chart needs it. */
 
-import { el } from "../dom.js";
+import { el } from "./dom.js";
 
 const RETRY_MS = 2000;
 

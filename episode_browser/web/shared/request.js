@@ -88,7 +88,7 @@ const fetchOnce = (url) => fetch(url).catch(() => Promise.reject(new OutageError
 /**
  * For a failure that loses nothing, so that its message may go when the outage ends.
  * @param {unknown} error
- * @returns {import("./types.js").Notice}
+ * @returns {import("../player/types.js").Notice}
  */
 export function failureNotice(error, opening = "") {
   const text = opening + (error instanceof Error ? error.message : String(error));

@@ -1,17 +1,6 @@
-"""ALOHA, robomimic, LIBERO and D4RL recordings in HDF5."""
+"""Recordings that are plain arrays: ALOHA, robomimic, LIBERO and D4RL, in HDF5."""
 
-from .file import SUFFIXES, HdfFile
+from ...readers.hdf5 import SUFFIXES
 from .layouts import EPISODES, MARKS, datasets_in, has_files, open_files, recognises
-from .workers import declare_threads_idle
 
-__all__ = [
-    "EPISODES",
-    "MARKS",
-    "SUFFIXES",
-    "HdfFile",
-    "datasets_in",
-    "declare_threads_idle",
-    "has_files",
-    "open_files",
-    "recognises",
-]
+__all__ = ["EPISODES", "MARKS", "SUFFIXES", "datasets_in", "has_files", "open_files", "recognises"]

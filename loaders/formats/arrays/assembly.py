@@ -3,27 +3,28 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 
-from . import limits
-from .errors import DatasetError, Flaw, UnavailableError
-from .frames import (
-    MIN_PICTURE_SIDE,
+from ... import limits
+from ...errors import NO_STEPS, DatasetError, ReadWarning, UnavailableError
+from ...model.dataset import Field
+from ...model.digest import DigestScope, was_array_signal
+from ...model.episode import Episode, task_changes
+from ...model.meaning import PictureShape, as_kind, is_task, picture_kind, picture_shape, role_of
+from ...model.signals import MAX_SIGNAL_VALUES, Role, Signal
+from ...readers.frames import (
     ArrayCamera,
     BrokenCamera,
     Camera,
     CameraInfo,
     EncodedCamera,
-    MaskCamera,
     stack_camera,
 )
-from .model import Episode, Field, task_changes
-from .signals import MAX_SIGNAL_VALUES, Array, Role, Signal, as_text, name_words, role_by_name
-from .steps import LazySteps
-
-TASK_WORDS = {"instruction", "mission", "task"}
+from ...readers.names import as_text
+from ...readers.steps import Array, LazySteps
 
 
 def repeats_observations(name: str) -> bool:
@@ -45,15 +46,17 @@ class Stored:
     """Why it cannot be read, if that is known beforehand."""
 
     @property
+    def picture(self) -> PictureShape | None:
+        return picture_shape(self.name, self.dtype.name, self.shape[1:]) if self.holds == "numbers" else None
+
+    @property
     def is_picture(self) -> bool:
-        sides = self.shape[1:]
-        if self.holds != "numbers" or len(sides) not in (2, 3):
-            return self.holds == "image files"
-        if len(sides) == 3:
-            if min(sides[0], sides[2]) not in (1, 3, 4):
-                return False
-            sides = sides[:2] if sides[2] <= 4 else sides[1:]
-        return min(sides) >= MIN_PICTURE_SIDE and (self.dtype.kind == "u" or math.prod(sides) > MAX_SIGNAL_VALUES)
+        return self.holds == "image files" or self.picture is not None
+
+    @property
+    def was_signal(self) -> bool:
+        """For the digest of reviews."""
+        return self.kind == "signal" or (self.picture is not None and was_array_signal(self.dtype.name, self.shape[1:]))
 
     @property
     def kind(self) -> Literal["camera", "signal", "text", "extra"]:
@@ -65,12 +68,7 @@ class Stored:
 
     @property
     def role(self) -> Role:
-        top = self.name.partition("/")[0]
-        role = role_by_name(self.name, self.dtype.name, math.prod(self.shape[1:]))
-        if top in ("infos", "info") or role is Role.FLAG:
-            return role if role is Role.FLAG else Role.OTHER
-        is_observed = top in ("obs", "observation", "observations")
-        return Role.STATE if is_observed and role not in (Role.EMBEDDING, Role.CALIBRATION) else role
+        return role_of(self.name, self.dtype.name, math.prod(self.shape[1:]))
 
     def as_field(self, *, is_extra: bool = False) -> Field:
         kind = "extra" if is_extra else self.kind
@@ -94,24 +92,16 @@ class Stored:
     def camera(self, span: range) -> Camera:
         if self.problem:
             return BrokenCamera(len(span), self.problem)
-        frames, words = self.steps(span), set(name_words(self.name))
-        if self.holds == "image files":
+        frames, shape = self.steps(span), self.picture
+        if shape is None:
             files = LazySteps(len(span), lambda step: bytes(frames[step]))
-            camera: Camera = EncodedCamera(files, self.file, self.name)
-            return camera.as_depth() if "depth" in words else camera
-        sides = self.shape[1:]
-        is_channels_first = len(sides) == 3 and sides[2] > 4
-        height, width = sides[is_channels_first:][:2]
-        if height * width > limits.PIXELS.most:
+            return as_kind(EncodedCamera(files, self.file, self.name), picture_kind(self.name))
+        if shape.height * shape.width > limits.PIXELS.most:
             return BrokenCamera(len(span), DatasetError(self.file, *limits.PIXELS.exceeded(f"a frame of {self.name}")))
-        channels = math.prod(sides) // (height * width)
-        info = CameraInfo(width, height, f"{self.dtype} arrays")
-        if is_channels_first and channels == 4:
+        info = CameraInfo(shape.width, shape.height, f"{self.dtype} arrays")
+        if shape.is_channels_first and shape.channels == 4:
             return stack_camera(frames, info)
-        camera = ArrayCamera(frames, info)
-        if channels == 1 and self.dtype.kind in "iu" and words & {"mask", "segmentation", "seg"}:
-            return MaskCamera(camera)
-        return camera.as_depth() if channels == 1 and ("depth" in words or self.dtype != np.uint8) else camera
+        return as_kind(ArrayCamera(frames, info), picture_kind(self.name, self.dtype.name, shape.channels))
 
 
 class Assembly:
@@ -124,8 +114,8 @@ class Assembly:
         self.texts: dict[str, Sequence[str]] = {}
         self.extras: dict[str, Sequence[Any]] = {}
         self.metadata: dict[str, Any] = {}
-        self.warnings: list[str] = []
-        self._digested: dict[str, Array] = {}
+        self.warnings: list[ReadWarning] = []
+        self._digest_scope = DigestScope(left_out=set())
         self._task: str | None = None
 
     def add(self, array: Stored, expected_rows: int | None = None, *, as_extra: bool = False) -> None:
@@ -133,31 +123,32 @@ class Assembly:
         rows = array.shape[0]
         if expected_rows not in (None, rows):
             text = f"{array.file}: {array.name} has {rows:,} rows, where {expected_rows:,} are expected."
-            self.warnings.append(Flaw(text, "length-mismatch", rows if rows < len(self.span) else None))
+            self.warnings.append(ReadWarning(text, "length-mismatch", rows if rows < len(self.span) else None))
         if not self.span:
             return
         if array.kind == "camera" and not as_extra:
             self.cameras[array.name] = array.camera(self.span)
+            self.keep_in_digest(array)
         elif array.kind in ("camera", "extra") or as_extra or rows < self.span.stop:
             self.extras[array.name] = array.steps(self.span)
-            self.warnings += [Flaw(str(array.problem))] * bool(array.problem)
+            if array.problem:
+                self.warnings.append(array.problem.as_warning())
         else:
             self._read(array)
 
-    def set_aside(self, array: Stored) -> None:
-        """For an array that is not one row a step. See `Episode.digested`."""
-        is_task = array.kind == "text" and bool(TASK_WORDS & set(name_words(array.name)))
+    def keep_in_digest(self, array: Stored) -> None:
+        """For an array that is no signal or text of the episode. Stored reviews' digests may still cover it."""
         if not 0 < len(self.span) <= array.shape[0] or repeats_observations(array.name):
             return
         try:
-            if array.kind == "signal":
-                self._digested[array.name] = array.rows(self.span)
-            elif is_task:
+            if array.was_signal:
+                self._digest_scope.also[array.name] = partial(list, [array.rows(self.span)])
+            elif array.kind == "text" and is_task(array.name):
                 self._task = self._task or as_text(array.rows(range(1)).ravel()[0])
         except UnavailableError:
             raise
         except DatasetError as error:
-            self.warnings.append(Flaw(str(error)))
+            self.warnings.append(ReadWarning(str(error), "unreadable"))
 
     def add_final(self, array: Stored) -> None:
         """The observation that follows the last action."""
@@ -177,7 +168,7 @@ class Assembly:
         except UnavailableError:
             raise
         except DatasetError as error:
-            self.warnings.append(Flaw(str(error)))
+            self.warnings.append(ReadWarning(str(error), "unreadable"))
             return
         if array.kind == "text":
             self.texts[array.name] = [as_text(value) for value in values.ravel()]
@@ -187,7 +178,7 @@ class Assembly:
     def episode(
         self, episode_id: int, task: str | None = None, fps: float | None = None, *, success: bool | None = None
     ) -> Episode:
-        task_text = next((name for name in self.texts if TASK_WORDS & set(name_words(name))), None)
+        task_text = next(filter(is_task, self.texts), None)
         tasks = self.texts[task_text] if task_text else []
         return Episode(
             id=episode_id,
@@ -201,7 +192,7 @@ class Assembly:
             metadata=self.metadata,
             task_text=task_text,
             success=success,
-            digested=self._digested,
+            digest_scope=self._digest_scope,
             marks=task_changes(tasks),
-            read_warnings=self.warnings + ["This episode has no steps."] * (not self.span),
+            read_warnings=self.warnings + [NO_STEPS] * (not self.span),
         )

@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from .. import limits
-from ..errors import DatasetError, Flaw, UnknownChoiceError
-from ..model import Dataset, Episode
-from ..signals import Array
-from ..sources import Pinned
-from .file import HdfFile
+from ... import limits
+from ...errors import DatasetError, ReadWarning, UnknownChoiceError
+from ...model.dataset import Dataset
+from ...model.episode import Episode
+from ...readers.hdf5.file import HdfFile
+from ...readers.hdf5.nodes import Node
+from ...readers.steps import Array
+from ...sources import Pinned
+from .groups import assemble, count_steps, schema_of, stored_array
 from .lengths import is_promised
-from .nodes import Node
-from .steps import assemble, count_steps, schema_of
 
 OTHER_ENDS = ("timeouts", "episode_terminals", "truncations", "truncated", "dones")  # the second is d3rlpy's
 FLAGS = ("terminals", *OTHER_ENDS)
@@ -48,7 +49,9 @@ class D4rlDataset(Dataset):
                 if not name.startswith("metadata/") and (node.problem or (node.shape and is_promised(name))):
                     unequal = f"{name} does not have the {self._rows:,} rows of actions", "See the metadata."
                     error = DatasetError(file.name, *(node.problem or unequal))
-                    self.warnings.append(Flaw(str(error), "unreadable" if node.problem else "length-mismatch"))
+                    self.read_warnings.append(
+                        ReadWarning(str(error), "unreadable" if node.problem else "length-mismatch")
+                    )
 
     def _is_per_step(self, name: str, node: Node) -> bool:
         return node.shape[:1] == (self._rows,) and not name.startswith("metadata/")
@@ -59,7 +62,7 @@ class D4rlDataset(Dataset):
         if node.holds != "numbers" or node.shape not in ((self._rows,), (self._rows, 1)):
             cause = f"{name} has the shape {node.shape}, not one flag for each of the {self._rows:,} actions"
             raise DatasetError(file.name, cause, "Without it, the episodes cannot be told apart. Check the file.")
-        return np.asarray(file.stored(name, node).rows(range(self._rows)).ravel() != 0)
+        return np.asarray(stored_array(file, name, node).rows(range(self._rows)).ravel() != 0)
 
     def listed_lengths(self) -> list[int]:
         return list(np.diff(self._starts).tolist())
@@ -70,5 +73,5 @@ class D4rlDataset(Dataset):
         assembly = assemble(HdfFile(files, self._path), self._arrays, span, self._is_per_step)
         is_finished = self._is_finished or span.stop < self._rows
         assembly.metadata |= {"first_row": span.start, "finished": is_finished}
-        assembly.warnings += [Flaw(UNFINISHED, "short", len(span) - 1)] * (not is_finished)
+        assembly.warnings += [ReadWarning(UNFINISHED, "short", len(span) - 1)] * (not is_finished)
         return assembly.episode(position)

@@ -3,18 +3,23 @@
 import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
-from .. import limits
-from ..arrays import Assembly, repeats_observations
-from ..errors import DatasetError, Flaw, UnavailableError
-from ..model import Field
-from .file import HdfFile
+from ... import limits
+from ...errors import DatasetError, ReadWarning, UnavailableError
+from ...model.dataset import Field
+from ...readers.hdf5.file import HdfFile
+from ...readers.hdf5.nodes import Node
+from .assembly import Assembly, Stored, repeats_observations
 from .lengths import Fit, fits
-from .nodes import Node
 
 OUTCOMES = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False}
+
+
+def stored_array(file: HdfFile, name: str, node: Node) -> Stored:
+    problem = node.problem and DatasetError(file.name, *node.problem)
+    return Stored(name, file.name, node.shape, node.dtype, partial(file.rows, node), node.holds, problem)
 
 
 def count_steps(file: HdfFile, arrays: Mapping[str, Node], name: str) -> int:
@@ -36,14 +41,16 @@ def assemble(
 ) -> Assembly:
     limits.STEPS.check(len(span), file.name, "the episode")
     assembly = Assembly(span)
-    stored = {name: file.stored(name, node) for name, node in arrays.items() if node.shape and is_per_step(name, node)}
+    stored = {
+        name: stored_array(file, name, node) for name, node in arrays.items() if node.shape and is_per_step(name, node)
+    }
     signals = [name for name, array in stored.items() if array.kind == "signal" and not repeats_observations(name)]
     file.expect_all([arrays[name] for name in signals], span)
     for name, node in arrays.items():
         if name in stored:
             assembly.add(stored[name], expected_rows(name), as_extra=repeats_observations(name))
         elif node.problem:
-            assembly.warnings.append(Flaw(str(DatasetError(file.name, *node.problem))))
+            assembly.warnings.append(ReadWarning(str(DatasetError(file.name, *node.problem)), "unreadable"))
         else:
             assembly.metadata[name] = file.value(node)
     return assembly
@@ -57,7 +64,9 @@ def assemble_group(
     other_episode: Callable[[], tuple[Mapping[str, Node], int] | None],
 ) -> Assembly:
     """An episode that has its arrays to itself. `other_episode` gives another one's arrays and steps."""
-    stored = {name: file.stored(name, node) for name, node in arrays.items() if node.shape and is_array(name, node)}
+    stored = {
+        name: stored_array(file, name, node) for name, node in arrays.items() if node.shape and is_array(name, node)
+    }
     fit = fits(stored, steps, _per_step_in(other_episode))
     aside = {name for name in fit if fit[name] in (Fit.APART, Fit.DOUBTFUL, Fit.UNALIGNED)}
     assembly = assemble(
@@ -70,14 +79,16 @@ def assemble_group(
     for name, array in stored.items():
         counted = f"{file.name}: {name} has {array.shape[0]:,} rows for {steps:,} steps"
         if name in aside:
-            assembly.set_aside(array)
+            assembly.keep_in_digest(array)
         if fit[name] is Fit.FINAL and not repeats_observations(name):
             assembly.add_final(array)
         elif fit[name] is Fit.UNALIGNED:
             text = f"{counted}. Nothing says which belongs to which, so it is under Metadata."
-            assembly.warnings.append(Flaw(text, "length-mismatch"))
+            assembly.warnings.append(ReadWarning(text, "length-mismatch"))
         elif fit[name] is Fit.DOUBTFUL:
-            assembly.warnings.append(f"{counted}, so it is under Metadata. It has its own clock, or has lost rows.")
+            assembly.warnings.append(
+                ReadWarning(f"{counted}, so it is under Metadata. It has its own clock, or has lost rows.")
+            )
     return assembly
 
 
@@ -102,7 +113,9 @@ def schema_of_group(
     file: HdfFile, arrays: Mapping[str, Node], actions: str, is_array: Callable[[str, Node], bool]
 ) -> list[Field]:
     """By one episode, whose array `actions` counts its steps."""
-    stored = {name: file.stored(name, node) for name, node in arrays.items() if node.shape and is_array(name, node)}
+    stored = {
+        name: stored_array(file, name, node) for name, node in arrays.items() if node.shape and is_array(name, node)
+    }
     fit: dict[str, Fit] = {}
     with suppress(DatasetError):  # reported when that episode is opened
         fit = fits(stored, count_steps(file, arrays, actions), lambda _: None)
@@ -117,7 +130,7 @@ def outcome_in(attributes: Mapping[str, Any]) -> bool | None:
 
 def schema_of(file: HdfFile, arrays: Mapping[str, Node], is_per_step: Callable[[str, Node], bool]) -> list[Field]:
     return [
-        file.stored(name, node).as_field(is_extra=repeats_observations(name))
+        stored_array(file, name, node).as_field(is_extra=repeats_observations(name))
         if node.shape and is_per_step(name, node)
         else Field(name, "metadata", "not read" if node.problem else node.dtype.name, node.shape)
         for name, node in arrays.items()

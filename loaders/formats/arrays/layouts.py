@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from itertools import takewhile
 
+from ...errors import DatasetError, UnknownChoiceError
+from ...model.dataset import Dataset
+from ...readers.hdf5 import nodes
+from ...readers.hdf5.file import SUFFIXES, HdfFile
+from ...sources import Pinned, Source, natural_order
 from ..choice import Choice, choose
-from ..errors import DatasetError, UnknownChoiceError
-from ..model import Dataset
-from ..sources import Pinned, Source, natural_order
-from . import nodes
 from .aloha import EPISODE_FILE, AlohaDataset
 from .d4rl import D4rlDataset
-from .file import SUFFIXES, HdfFile
 from .robomimic import DEMO, RobomimicDataset
 
 MARKS = ("episode_0.hdf5",)

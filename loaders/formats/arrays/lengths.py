@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from enum import Enum, auto
 
-from ..arrays import Stored
-from ..signals import name_words
+from ...readers.names import name_words
+from .assembly import Stored
 
 OBSERVED = {"obs", "observation", "observations", "next_obs", "next_observations", "states"}
 ACTED = {"action", "actions", "reward", "rewards", "dones", "terminations", "truncations"}

@@ -5,14 +5,15 @@ import re
 from contextlib import suppress
 from functools import partial
 
-from ..errors import DatasetError, Flaw, UnknownChoiceError, some
-from ..json_files import as_object, step_rate, whole_number
-from ..model import Dataset, Episode
-from ..signals import as_text
-from ..sources import Pinned, natural_order
-from .file import HdfFile
-from .nodes import Node
-from .steps import assemble_group, count_steps, outcome_in, schema_of_group, with_json_read
+from ...errors import DatasetError, ReadWarning, UnknownChoiceError, some
+from ...model.dataset import Dataset
+from ...model.episode import Episode
+from ...readers.hdf5.file import HdfFile
+from ...readers.hdf5.nodes import Node
+from ...readers.json_files import as_object, step_rate, whole_number
+from ...readers.names import as_text
+from ...sources import Pinned, natural_order
+from .groups import assemble_group, count_steps, outcome_in, schema_of_group, stored_array, with_json_read
 
 DEMO = re.compile(r"demo_(0|[1-9][0-9]{0,17})")
 UPSIDE_DOWN = (
@@ -34,7 +35,9 @@ class RobomimicDataset(Dataset):
         self.episode_ids = sorted(int(match[1]) for match in map(DEMO.fullmatch, names) if match)
         self._first_demos = self.episode_ids[:2]
         if others := [name for name in names if not DEMO.fullmatch(name)]:
-            self.warnings.append(f"{file.name}: these are in data/ but are no demonstrations: {some(others)}.")
+            self.read_warnings.append(
+                ReadWarning(f"{file.name}: these are in data/ but are no demonstrations: {some(others)}.")
+            )
         self.metadata = about = with_json_read(file.attributes() | file.attributes("data"))
         self.splits, self.split, self.splits_are_optional = (
             sorted(file.names_in("mask"), key=natural_order),
@@ -63,9 +66,15 @@ class RobomimicDataset(Dataset):
         node = file.contents("mask")[1].get(split) or Node(split)
         if node.problem:
             raise DatasetError(file.name, *node.problem)
-        listed = set(map(as_text, file.stored(split, node).rows(range(node.shape[0])).ravel())) if node.shape else set()
+        listed = (
+            set(map(as_text, stored_array(file, split, node).rows(range(node.shape[0])).ravel()))
+            if node.shape
+            else set()
+        )
         if absent := sorted(listed - {f"demo_{number}" for number in self.episode_ids}):
-            self.warnings.append(Flaw(f"{file.name}: mask/{split} names {some(absent)}, which it does not hold."))
+            self.read_warnings.append(
+                ReadWarning(f"{file.name}: mask/{split} names {some(absent)}, which it does not hold.", "unreadable")
+            )
         self.episode_ids = [number for number in self.episode_ids if f"demo_{number}" in listed]
         if not self.episode_ids:
             raise DatasetError(file.name, f"the split {split} is empty", "Choose another, or leave the split out.")
@@ -82,7 +91,7 @@ class RobomimicDataset(Dataset):
         assembly.metadata |= found
         if (listed := whole_number(found.get("num_samples"))) not in (None, steps):
             text = f"{file.name}: demo_{number} has {steps:,} actions, but its num_samples is {listed:,}."
-            assembly.warnings.append(Flaw(text, "length-mismatch"))
+            assembly.warnings.append(ReadWarning(text, "length-mismatch"))
         return assembly.episode(number, self._task, self.fps, success=outcome_in(found))
 
     def _another_demo(self, file: HdfFile, number: int) -> tuple[dict[str, Node], int] | None:

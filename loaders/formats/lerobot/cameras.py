@@ -1,16 +1,17 @@
 """Builds an episode's cameras: videos, images in the parquet rows, and depth in either."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 import numpy as np
 
-from ..errors import DatasetError
-from ..frames import ArrayCamera, BrokenCamera, Camera, EncodedCamera, VideoCamera
-from ..signals import Array
-from ..sources import Source
-from ..steps import LazySteps
-from ..tables import ParquetFile, WindowedColumn, numbers
+from ...errors import DatasetError
+from ...model.meaning import as_kind, picture_kind
+from ...readers.frames import ArrayCamera, BrokenCamera, Camera, EncodedCamera, VideoCamera
+from ...readers.steps import Array, LazySteps
+from ...readers.tables import ParquetFile, WindowedColumn, numbers
+from ...sources import Source
 from .features import Feature
 from .info import INFO
 from .videos import ClipFinder
@@ -48,15 +49,24 @@ def column_camera(source: Source, file: ParquetFile, rows: Array, name: str, fea
         pixels = values.reshape([side or 1 for side in feature.shape])
         return pixels.astype(np.uint8, copy=False) if feature.dtype == "uint8" else pixels
 
-    if feature is None or not feature.is_picture_array:
+    if feature is None or not feature.picture:
         camera: Camera = EncodedCamera(LazySteps(len(rows), image_at), file.name, name)
     else:
         camera = ArrayCamera(LazySteps(len(rows), array_at))
+        if feature.picture and not (feature.is_declared_depth or feature.is_named_depth):
+            return as_kind(camera, picture_kind(name, feature.dtype, feature.picture.channels))
     if feature is None or not (feature.is_declared_depth or feature.is_named_depth):
         return camera
     if (scale := METRES_PER_UNIT.get(str(feature.details.get("depth_unit")))) is None:
         return camera.as_depth()
     return camera.as_depth("m", lambda stored: (stored * scale).astype(np.float32))
+
+
+def column_values(file: ParquetFile, rows: Array, name: str) -> Iterator[Array]:
+    """Each step's numbers as they are stored; none from the first that cannot be read."""
+    column = WindowedColumn(file, name)
+    with suppress(DatasetError):  # the camera reports it
+        yield from (values for row in rows.tolist() if (values := numbers(column.cell(row))) is not None)
 
 
 def _codes_to_metres(feature: Feature, file: str) -> Callable[[Array], Array]:

@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..model import Command
+from ...model.dataset import Command
 
 FOLDER_PLACEHOLDER = "DATASET_FOLDER"
 LONGEST_ARGUMENT = 131_072  # on Linux

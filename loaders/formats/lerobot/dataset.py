@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 
+from ...errors import DatasetError, ReadWarning, UnknownChoiceError
+from ...model.dataset import Command, Dataset, DeclaredStatistics
+from ...model.episode import Episode
+from ...sources import Pinned, Source
 from ..choice import Choice
-from ..errors import DatasetError, UnknownChoiceError
-from ..model import Command, Dataset, DeclaredStatistics, Episode
-from ..sources import Pinned, Source
 from . import declared
 from .commands import local_copy, training_commands
-from .episode import EpisodeReader, Metadata
+from .episode import EpisodeReader
 from .info import INFO, parse_splits, read_info
 from .listing import JSON_LISTING, Listing
+from .metadata import Metadata
 from .modality import MODALITY, read_modality
 from .tasks import read_texts
 
@@ -29,19 +31,19 @@ class LeRobotDataset(Dataset):
     def __init__(self, source: Source, choice: Choice) -> None:
         super().__init__(source)
         subset, split = choice.subset, choice.split
-        files, warnings = self.files, self.warnings
+        files, warnings = self.files, self.read_warnings
         files.fetch_whole(READ_AT_ONCE)
         info = read_info(files, warnings)
         if subset is not None:
             raise UnknownChoiceError(self.location, "subset", subset, [])
         listing = Listing(files, info, warnings)
         if not listing.ids:
-            remedy = " ".join(warnings) or "Record or download at least one."
+            remedy = " ".join(map(str, warnings)) or "Record or download at least one."
             raise DatasetError(self.location, "the dataset is empty: it has no episodes", remedy)
         tasks = read_texts(files, "task", info.major, warnings)
         if tasks is None:
             table = files.name("meta/tasks.jsonl" if info.major == 2 else "meta/tasks.parquet")
-            warnings.append(f"{table} is missing, so tasks come from the list of episodes.")
+            warnings.append(ReadWarning(f"{table} is missing, so tasks come from the list of episodes."))
         modality = read_modality(files, warnings)
         subtasks = read_texts(files, "subtask", info.major, warnings)
         scores = files.files_under("scores", ".parquet", depth=0)
@@ -67,6 +69,13 @@ class LeRobotDataset(Dataset):
     def _read(self, position: int, files: Pinned) -> Episode:
         self.files.confirm(INFO)  # an edited dataset has new files, which the list in memory would misread
         return EpisodeReader(files, self._metadata, self.episode_ids[position]).read()
+
+    def metadata_version(self) -> str:
+        statistics = Pinned(self.files).stat(declared.EPISODE_STATISTICS)
+        return ascii((self.files.fingerprint(), statistics, self._metadata.score_files))
+
+    def episode_version(self, position: int) -> str:
+        return self._metadata.about_episode(self.episode_ids[position])
 
     def listed_lengths(self) -> list[int | None]:
         return list(map(self._metadata.listing.length, self.episode_ids))

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..cache import MB, ByteCache
-from ..errors import DatasetError
-from ..json_files import as_object, parse_object, read_lines, read_object
-from ..model import DeclaredStatistics
-from ..sources import Source
+from ...errors import DatasetError
+from ...limits import MB
+from ...model.dataset import DeclaredStatistics
+from ...readers.json_files import as_object, parse_object, read_lines, read_object
+from ...sources import Source
+from ...sources.memory import ByteCache
 from .listing import Listing
 
 DATASET_STATISTICS = "meta/stats.json"
@@ -19,9 +20,11 @@ EPISODE_STATISTICS = "meta/episodes_stats.jsonl"
 LARGEST_DOWNLOAD = 16 * MB
 
 _LINES: ByteCache[dict[int, tuple[int, bytes]]] = ByteCache(
-    128 * MB, lambda lines: sum(200 + len(packed) for _, packed in lines.values())
+    "declared statistics of LeRobot v2", lambda lines: sum(200 + len(packed) for _, packed in lines.values())
 )
-_GROUPS: ByteCache[pa.Table] = ByteCache(128 * MB, lambda table: int(table.get_total_buffer_size()))
+_GROUPS: ByteCache[pa.Table] = ByteCache(
+    "declared statistics of LeRobot v3", lambda table: int(table.get_total_buffer_size())
+)
 
 
 def of_dataset(source: Source) -> DeclaredStatistics:

@@ -1,55 +1,48 @@
 """Assembles one episode from its rows, its entry in the list of episodes and its videos."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from .. import limits
-from ..errors import DatasetError, Flaw, some
-from ..frames import BrokenCamera, Camera
-from ..model import Episode, PartialEpisodeError, task_changes
-from ..signals import Array, Role, Signal
-from ..sources import Pinned
-from ..tables import cells, is_image, numbers, strings, take_among_others
-from .cameras import column_camera, video_camera
+from ... import limits
+from ...errors import DatasetError, ReadWarning, some
+from ...model.clock import Clock
+from ...model.dataset import PartialEpisodeError
+from ...model.digest import LEROBOT_COUNTERS, DigestScope
+from ...model.episode import Episode, task_changes
+from ...model.signals import Signal
+from ...readers.frames import BrokenCamera, Camera
+from ...readers.steps import Array
+from ...readers.tables import cells, is_image, numbers, strings, take_among_others
+from ...sources import Pinned
+from .cameras import column_camera, column_values, video_camera
 from .features import signal_role
-from .info import Info
 from .language import is_language, language_texts
-from .listing import Listing, tasks_in
-from .modality import MODALITY, Modality
+from .listing import tasks_in
+from .metadata import Metadata
+from .modality import MODALITY
 from .rows import CHECK_LISTING, Rows, find_rows
 from .scores import read_scores
 from .tasks import look_up
 from .videos import ClipFinder
 
 RATE_TOLERANCE = 0.05
-
-
-@dataclass(frozen=True)
-class Metadata:
-    """All that opening a dataset reads."""
-
-    info: Info
-    listing: Listing
-    tasks: dict[int, str]
-    subtasks: dict[int, str]
-    modality: Modality
-    score_files: list[str]
+TASK_TABLES = "meta/tasks.jsonl", "meta/tasks.parquet"
 
 
 class EpisodeReader:
     def __init__(self, source: Pinned, metadata: Metadata, episode_id: int) -> None:
         self.source, self.metadata, self.info, self.id = source, metadata, metadata.info, episode_id
         self.entry = metadata.listing.entry(episode_id)
-        self.warnings: list[str] = []
+        self.warnings: list[ReadWarning] = []
         self.signals: dict[str, Signal] = {}
         self.texts: dict[str, Sequence[str]] = {}
         self.extras: dict[str, Sequence[Any]] = {}
         self.cameras: dict[str, Camera] = {}
+        self._former_signals: dict[str, Callable[[], Iterable[Array]]] = {}
 
     def read(self) -> Episode:
         try:
@@ -70,6 +63,8 @@ class EpisodeReader:
         )
         for name in pictures:
             self.cameras[name] = column_camera(self.source, rows.file, row_of_step, name, self.info.features.get(name))
+            if name in self.info.features and self.info.features[name].was_signal:
+                self._former_signals[name] = partial(column_values, rows.file, row_of_step, name)
         self._compare_with_metadata(rows, steps)
         return self._episode(steps)
 
@@ -97,6 +92,7 @@ class EpisodeReader:
             marks=task_changes(tasks),
             read_warnings=self.warnings,
             files=self.source,
+            digest_scope=self._digest_scope(),
         )
 
     def _holds_pictures(self, column: pa.Field) -> bool:
@@ -112,16 +108,22 @@ class EpisodeReader:
             return table, rows.numbers, None
         frames = stored.ravel()
         if not (frames >= 0).all() or len(np.unique(frames)) < len(frames):
-            self.warnings.append(f"{rows.file.name}: frame_index repeats or is missing; rows are shown as stored.")
+            self.warnings.append(
+                ReadWarning(f"{rows.file.name}: frame_index repeats or is missing; rows are shown as stored.")
+            )
             return table, rows.numbers, None
         order = np.argsort(frames)
         if (np.diff(order) < 0).any():
-            self.warnings.append(f"{rows.file.name}: the rows are out of order, so they are shown by frame_index.")
+            self.warnings.append(
+                ReadWarning(f"{rows.file.name}: the rows are out of order, so they are shown by frame_index.")
+            )
             table = table.take(order)
         if frames.max() >= len(frames):
             self.warnings.append(
-                f"{rows.file.name}: frame_index runs from {frames.min():g} to {frames.max():g} over {len(frames):,} "
-                "rows. Steps are counted from 0 without gaps."
+                ReadWarning(
+                    f"{rows.file.name}: frame_index runs from {frames.min():g} to {frames.max():g} "
+                    f"over {len(frames):,} rows. Steps are counted from 0 without gaps."
+                )
             )
         return table, rows.numbers[order], frames[order].astype(np.int64)
 
@@ -135,11 +137,12 @@ class EpisodeReader:
                 self.extras[name] = cells(column)
                 if name in self.info.features and self.info.features[name].kind == "signal":
                     self.warnings.append(
-                        f"{name} is not the same number of values at every step, so it is not plotted."
+                        ReadWarning(f"{name} is not the same number of values at every step, so it is not plotted.")
                     )
-        for column in table.schema:
-            if is_language(column.type):
-                self.texts[column.name] = language_texts(self.extras[column.name], self._times(len(table)))
+        for column in filter(lambda column: is_language(column.type), table.schema):
+            clock = self._clock(len(table))
+            now = clock.times if clock.stamps is None else clock.stamps  # the entries are stamped as the rows are
+            self.texts[column.name] = language_texts(self.extras[column.name], now)
         for name, signal in self.signals.items():
             indexes_tasks = self.metadata.modality.indexes_tasks(name, signal.values.dtype.name)
             if indexes_tasks and (texts := look_up(signal.values, self.metadata.tasks)):
@@ -153,20 +156,21 @@ class EpisodeReader:
         names, groups = (feature.names, feature.groups) if feature else (None, {})
         if names and len(names) != width:
             if len(names) != values.ndim - 1:  # one name for each axis, as in ["state"], is common and harmless
-                self.warnings.append(f"{name} has {len(names)} names for {width} values, so positions are shown.")
+                self.warnings.append(
+                    ReadWarning(f"{name} has {len(names)} names for {width} values, so positions are shown.")
+                )
             names, groups = None, {}
         if parts := self.metadata.modality.groups.get(name):
             groups = {part: span for part, span in parts.items() if span.stop <= width}
             if outside := [part for part in parts if part not in groups]:
-                self.warnings.append(f"{MODALITY} places {some(outside)} beyond the {width} values of {name}.")
+                self.warnings.append(
+                    ReadWarning(f"{MODALITY} places {some(outside)} beyond the {width} values of {name}.")
+                )
         role = signal_role(name, values.dtype.name, width, self.metadata.modality)
         return Signal(values, role, names, groups=groups)
 
-    def _times(self, steps: int) -> Array | None:
-        stored = self.signals.get("timestamp")
-        if stored is not None and stored.role is Role.TIME:
-            return stored.values.ravel().astype(np.float64)
-        return np.arange(steps) / self.info.fps if self.info.fps else None
+    def _clock(self, steps: int) -> Clock:
+        return Clock.of(self.signals, steps, self.info.fps)
 
     def _tasks(self, steps: int) -> Sequence[str]:
         """The task of each step, from the rows if they say, else from the list of episodes."""
@@ -174,15 +178,26 @@ class EpisodeReader:
         indexes = self.signals.get("task_index")
         tasks: Sequence[str] | None = None if indexes is None else look_up(indexes.values, self.metadata.tasks)
         if indexes is not None and self.metadata.tasks:
-            unknown = sorted(set(indexes.values.ravel().tolist()).difference(self.metadata.tasks))
+            used = set(indexes.values.ravel().tolist())
+            if not used <= set(self.metadata.listed_task_numbers(self.entry)):
+                self.source.each(
+                    self.source.stat, TASK_TABLES
+                )  # so that a change to any row counts as one to this episode
+            unknown = sorted(used.difference(self.metadata.tasks))
             if unknown:
-                self.warnings.append(f"The rows name task_index {some(unknown)}, which the table of tasks lacks.")
+                self.warnings.append(
+                    ReadWarning(f"The rows name task_index {some(unknown)}, which the table of tasks lacks.")
+                )
         if tasks and listed and not set(tasks) & set(listed):
-            self.warnings.append(f"The rows give the task {tasks[0]!r}, but the list of episodes gives {listed[0]!r}.")
+            self.warnings.append(
+                ReadWarning(f"The rows give the task {tasks[0]!r}, but the list of episodes gives {listed[0]!r}.")
+            )
         tasks = tasks or self.texts.get("task")
         if not tasks and listed:
             if len(listed) > 1:
-                self.warnings.append("Several tasks are listed and nothing says when each applies; all are shown.")
+                self.warnings.append(
+                    ReadWarning("Several tasks are listed and nothing says when each applies; all are shown.")
+                )
             tasks = ["; ".join(listed)] * max(steps, 1)
         if tasks and steps:
             self.texts.setdefault("task", tasks)
@@ -198,7 +213,7 @@ class EpisodeReader:
         file = rows.file.name
         if (listed := self.metadata.listing.length(self.id)) not in (None, steps):
             text = f"{file} has {steps:,} rows of this episode, but {listed:,} are listed. {CHECK_LISTING}"
-            self.warnings.append(Flaw(text, "length-mismatch"))
+            self.warnings.append(ReadWarning(text, "length-mismatch"))
         absent = []
         for name, feature in self.info.features.items():
             if name in self.cameras or name in rows.file.schema.names:
@@ -208,10 +223,16 @@ class EpisodeReader:
             else:
                 absent.append(name)
         if absent:
-            self.warnings.append(f"{file} lacks columns that info.json declares: {some(absent)}.")
-        times = self._times(steps)
-        if self.info.fps and times is not None and steps > 2 and np.isfinite(times).all():
-            period = float(np.sort(np.diff(times))[(steps - 1) // 2])
-            if period > 0 and abs(period * self.info.fps - 1) > RATE_TOLERANCE:
-                text = f"The timestamps suggest {1 / period:.3g} steps a second, but {self.info.fps:g} are declared."
-                self.warnings.append(Flaw(f"{text} Playback uses the declared rate.", "rate"))
+            self.warnings.append(ReadWarning(f"{file} lacks columns that info.json declares: {some(absent)}."))
+        period = self._clock(steps).usual_period
+        if self.info.fps and steps > 2 and period and period > 0 and abs(period * self.info.fps - 1) > RATE_TOLERANCE:
+            text = f"The timestamps suggest {1 / period:.3g} steps a second, but {self.info.fps:g} are declared."
+            self.warnings.append(ReadWarning(f"{text} Playback uses the declared rate.", "rate"))
+
+    def _digest_scope(self) -> DigestScope:
+        modality = self.metadata.modality
+        counters = {name for name in LEROBOT_COUNTERS if name not in modality.roles}
+        for name, signal in self.signals.items():
+            if signal.width == 1 and modality.indexes_tasks(name, signal.values.dtype.name):
+                counters.add(name)
+        return DigestScope(counters, self._former_signals)

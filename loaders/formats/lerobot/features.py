@@ -2,17 +2,18 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
 from typing import Any
 
-from .. import limits
-from ..frames import MIN_PICTURE_SIDE
-from ..json_files import as_object, whole_number
-from ..model import Field, FieldKind
-from ..signals import Role, name_words, role_by_name
+from ... import limits
+from ...errors import ReadWarning
+from ...model.dataset import Field, FieldKind
+from ...model.digest import was_lerobot_signal
+from ...model.meaning import PictureShape, picture_kind, picture_shape, role_of
+from ...model.signals import Role
+from ...readers.frames import PictureKind
+from ...readers.json_files import as_object, whole_number
 from .modality import Modality
-
-COUNTERS = ("index", "frame_index", "episode_index", "task_index", "subtask_index")
 
 
 @dataclass(frozen=True)
@@ -32,22 +33,22 @@ class Feature:
 
     @property
     def is_named_depth(self) -> bool:
-        return bool({"depth", "depths"} & set(name_words(self.name)))
+        return picture_kind(self.name) is PictureKind.DEPTH
+
+    @cached_property
+    def picture(self) -> PictureShape | None:
+        """Set for a camera that was stored as nested lists of numbers."""
+        return picture_shape("depth" if self.is_declared_depth else self.name, self.dtype, self.shape)
 
     @property
-    def is_picture_array(self) -> bool:
-        """Whether this is a camera that was stored as nested lists of numbers."""
-        sides = [side for side in self.shape if side and side >= MIN_PICTURE_SIDE]
-        channels = [side for side in self.shape if side not in sides]
-        if len(sides) != 2 or self.dtype in ("video", "image"):
-            return False
-        if self.is_named_depth or self.is_declared_depth:
-            return channels in ([], [1])
-        return self.dtype == "uint8" and channels in ([], [1], [3])
+    def was_signal(self) -> bool:
+        """For the digest of reviews."""
+        is_depth = self.is_declared_depth or self.is_named_depth
+        return self.picture is not None and was_lerobot_signal(self.dtype, self.picture.channels, is_depth=is_depth)
 
     @property
     def kind(self) -> FieldKind:
-        if self.dtype in ("video", "image") or self.is_picture_array:
+        if self.dtype in ("video", "image") or self.picture:
             return "camera"
         if self.dtype in ("string", "large_string", "language"):
             return "text"
@@ -63,30 +64,27 @@ class Feature:
 def signal_role(name: str, dtype: str, width: int, modality: Modality) -> Role:
     if width == 1 and modality.indexes_tasks(name, dtype):
         return Role.COUNTER
-    return modality.roles.get(name) or _role_by_name(name, dtype, width)
+    if name in modality.roles:
+        return modality.roles[name]
+    return Role.TIME if name == "timestamp" and width == 1 else role_of(name, dtype, width)
 
 
-@lru_cache(4096)  # asked for every column of every episode
-def _role_by_name(name: str, dtype: str, width: int) -> Role:
-    if name == "timestamp" and width == 1:
-        return Role.TIME
-    return Role.COUNTER if name in COUNTERS else role_by_name(name, dtype, width)
-
-
-def parse_features(stored: object, file: str, warnings: list[str]) -> dict[str, Feature]:
+def parse_features(stored: object, file: str, warnings: list[ReadWarning]) -> dict[str, Feature]:
     if not isinstance(stored, dict):
-        warnings.append(f"{file} lists no features, so names and video cameras are unknown.")
+        warnings.append(ReadWarning(f"{file} lists no features, so names and video cameras are unknown."))
     limits.FIELDS.check(len(as_object(stored)), file, "the list of features")
     features = {}
     for name, entry in as_object(stored).items():
         if not isinstance(entry, dict):
-            warnings.append(f"{file}: the feature {name} is not an object, so its description is ignored.")
+            warnings.append(ReadWarning(f"{file}: the feature {name} is not an object, so its description is ignored."))
             continue
         shape, dtype = entry.get("shape"), str(entry.get("dtype") or "").strip().lower()
         details = as_object(entry.get("video_info")) | as_object(entry.get("info"))
         if "video.codec" in details and dtype not in ("video", "image"):
             warnings.append(
-                f"{file}: {name} has the dtype {entry.get('dtype')!r}, but a codec, so it is read as video."
+                ReadWarning(
+                    f"{file}: {name} has the dtype {entry.get('dtype')!r}, but a codec, so it is read as video."
+                )
             )
             dtype = "video"
         features[name] = Feature(

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import DatasetError
-from ..json_files import MEND, as_object, read_object, step_rate, whole_number
-from ..sources import Source
+from ...errors import DatasetError, ReadWarning
+from ...readers.json_files import MEND, as_object, read_object, step_rate, whole_number
+from ...sources import Source
 from .features import Feature, parse_features
 from .templates import Template
 
@@ -81,7 +81,7 @@ def _as_pattern(template: str) -> str:
     return re.escape(fixed) + ".*" * bool(placeholder)
 
 
-def read_info(source: Source, warnings: list[str]) -> Info:
+def read_info(source: Source, warnings: list[ReadWarning]) -> Info:
     if not source.exists(INFO) and source.exists(V1_INFO):
         raise DatasetError(source.name(V1_INFO), "this is a LeRobot v1.6 dataset, which is not supported", CONVERT_V1)
     stored, file = read_object(source, INFO), source.name(INFO)
@@ -99,12 +99,14 @@ def read_info(source: Source, warnings: list[str]) -> Info:
         if isinstance(text, str) and text:
             return Template(text, file, key)
         if key == "data_path" or any(feature.dtype == "video" for feature in features.values()):
-            warnings.append(f"{file} has no {key}, so the usual one for v{major} is assumed.")
+            warnings.append(ReadWarning(f"{file} has no {key}, so the usual one for v{major} is assumed."))
         return Template(DEFAULT_TEMPLATES[major][key], file, key)
 
     fps = step_rate(stored.get("fps"))
     if fps is None:
-        warnings.append(f"{file} gives no usable fps (found {stored.get('fps')!r}), so the rate is unknown.")
+        warnings.append(
+            ReadWarning(f"{file} gives no usable fps (found {stored.get('fps')!r}), so the rate is unknown.")
+        )
     return Info(
         stored=stored,
         version=str(stored["codebase_version"]) if stored.get("codebase_version") else None,
@@ -118,12 +120,14 @@ def read_info(source: Source, warnings: list[str]) -> Info:
     )
 
 
-def _major_version(stored: dict[str, Any], file: str, warnings: list[str]) -> int:
+def _major_version(stored: dict[str, Any], file: str, warnings: list[ReadWarning]) -> int:
     declared = stored.get("codebase_version")
     match = VERSION.match(str(declared))
     if match is None:
         major = 2 if "episode_index" in str(stored.get("data_path")) else 3
-        warnings.append(f"{file} has no usable codebase_version (found {declared!r}); its paths suggest v{major}.")
+        warnings.append(
+            ReadWarning(f"{file} has no usable codebase_version (found {declared!r}); its paths suggest v{major}.")
+        )
         return major
     major = int(match[1])
     if major not in DEFAULT_TEMPLATES:
@@ -132,12 +136,14 @@ def _major_version(stored: dict[str, Any], file: str, warnings: list[str]) -> in
     return major
 
 
-def parse_splits(info: Info, file: str, warnings: list[str]) -> dict[str, range]:
+def parse_splits(info: Info, file: str, warnings: list[ReadWarning]) -> dict[str, range]:
     """Each split's range of episode numbers. They often reach past the last episode."""
     splits = {}
     for name, text in as_object(info.stored.get("splits")).items():
         if match := SPLIT_RANGE.fullmatch("".join(str(text).split())):
             splits[name] = range(int(match[1] or 0), int(match[2] or 2**62))
         else:
-            warnings.append(f"{file}: the split {name!r} is {text!r}, not a range such as '0:50', so it is left out.")
+            warnings.append(
+                ReadWarning(f"{file}: the split {name!r} is {text!r}, not a range such as '0:50', so it is left out.")
+            )
     return splits

@@ -5,8 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..signals import Array
-from ..steps import LazySteps
+from ...readers.steps import Array, LazySteps
 
 FLOAT32_PRECISION = 2**-23
 

@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from .. import limits
-from ..errors import DatasetError, Flaw, some
-from ..json_files import MEND, parse_object, read_lines, whole_number
-from ..signals import Array
-from ..sources import Source, natural_order
-from ..tables import ParquetFile, numbers, unwrapped
+from ... import limits
+from ...errors import DatasetError, ReadWarning, some
+from ...readers.json_files import MEND, parse_object, read_lines, whole_number
+from ...readers.steps import Array
+from ...readers.tables import ParquetFile, numbers, unwrapped
+from ...sources import Source, natural_order
 from .info import INFO, Info
 
 JSON_LISTING = "meta/episodes.jsonl"
@@ -42,7 +42,7 @@ class Part:
 class Listing:
     """Episodes are always looked up by their own number: resumed and edited recordings leave gaps."""
 
-    def __init__(self, source: Source, info: Info, warnings: list[str]) -> None:
+    def __init__(self, source: Source, info: Info, warnings: list[ReadWarning]) -> None:
         self._source, self._info = source, info
         self._columns: dict[str, Array] = {}
         self._rows_in_videos: dict[tuple[str, tuple[int, int]], Array] = {}
@@ -50,13 +50,13 @@ class Listing:
         problems: list[str] = []
         self._parts = self._read_parts(problems)
         self._enter(self._parts, warnings)
-        warnings += map(Flaw, problems)
+        warnings += (ReadWarning(problem, "unreadable") for problem in problems)
         if problems or len(self._places) < (info.total_episodes or 0) or not self._places:
             self._add_unlisted(warnings)
         self.ids = list(self._places)
         if info.total_episodes not in (None, len(self.ids)):
             text = f"{source.name(INFO)} counts {info.total_episodes:,} episodes, but there are {len(self.ids):,}."
-            warnings.append(Flaw(text, "length-mismatch"))
+            warnings.append(ReadWarning(text, "length-mismatch"))
 
     def entry(self, episode_id: int) -> Entry:
         """What is listed about an episode, without its statistics."""
@@ -127,7 +127,7 @@ class Listing:
                 break
         return paths
 
-    def _enter(self, parts: list[Part], warnings: list[str]) -> None:
+    def _enter(self, parts: list[Part], warnings: list[ReadWarning]) -> None:
         for part in parts:
             for row, episode_id in enumerate(part.ids):
                 if episode_id is not None:
@@ -135,18 +135,24 @@ class Listing:
         if sum(len(part.ids) for part in parts) > len(self._places):
             counts = Counter(episode_id for part in parts for episode_id in part.ids)
             if unnumbered := counts.pop(None, 0):
-                warnings.append(f"{unnumbered:,} entries in the list of episodes have no usable episode_index.")
+                warnings.append(
+                    ReadWarning(f"{unnumbered:,} entries in the list of episodes have no usable episode_index.")
+                )
             if repeated := [episode_id for episode_id, count in counts.items() if count > 1]:
-                warnings.append(f"These episodes are listed more than once; the first entry is used: {some(repeated)}.")
+                warnings.append(
+                    ReadWarning(f"These episodes are listed more than once; the first entry is used: {some(repeated)}.")
+                )
 
-    def _add_unlisted(self, warnings: list[str]) -> None:
+    def _add_unlisted(self, warnings: list[ReadWarning]) -> None:
         """Find in the data files the episodes that a damaged list has lost."""
         unlisted = sorted(set(self._stored_ids()) - set(self._places))
         if unlisted:
             part = Part(list(unlisted), [None] * len(unlisted), lambda _: {})
             self._places |= {episode_id: (part, row) for row, episode_id in enumerate(unlisted)}
             self._places = dict(sorted(self._places.items()))
-            warnings.append(f"These episodes are not listed, but were found in the data files: {some(unlisted)}.")
+            warnings.append(
+                ReadWarning(f"These episodes are not listed, but were found in the data files: {some(unlisted)}.")
+            )
 
     def _stored_ids(self) -> Iterator[int]:
         template = self._info.data_path

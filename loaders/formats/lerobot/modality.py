@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from ..errors import DatasetError
-from ..json_files import as_object, read_object, whole_number
-from ..signals import Role
-from ..sources import Source
+from ...errors import DatasetError, ReadWarning
+from ...model.signals import Role
+from ...readers.json_files import as_object, read_object, whole_number
+from ...sources import Source
 
 MODALITY = "meta/modality.json"
 DEFAULT_COLUMNS = {Role.STATE: "observation.state", Role.ACTION: "action"}
@@ -22,20 +22,22 @@ class Modality:
         return bool(self.stored) and column.startswith("annotation.") and dtype.startswith(("int", "uint"))
 
 
-def read_modality(source: Source, warnings: list[str]) -> Modality:
+def read_modality(source: Source, warnings: list[ReadWarning]) -> Modality:
     if not source.exists(MODALITY):
         return Modality()
     try:
         modality = Modality(stored=read_object(source, MODALITY))
     except DatasetError as error:
-        warnings.append(str(error))
+        warnings.append(ReadWarning(str(error)))
         return Modality()
     for role, default_column in DEFAULT_COLUMNS.items():
         for name, part in as_object(modality.stored.get(role)).items():
             start, end = (whole_number(as_object(part).get(edge)) for edge in ("start", "end"))
             if start is None or end is None or start >= end:
                 warnings.append(
-                    f"{source.name(MODALITY)}: {role}.{name} has no usable start and end, so it is ignored."
+                    ReadWarning(
+                        f"{source.name(MODALITY)}: {role}.{name} has no usable start and end, so it is ignored."
+                    )
                 )
                 continue
             column = str(part.get("original_key") or default_column)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import limits
-from ..errors import DatasetError, Flaw, some
-from ..json_files import whole_number
-from ..signals import Array
-from ..sources import Source
-from ..tables import ParquetFile
+from ... import limits
+from ...errors import DatasetError, ReadWarning, some
+from ...readers.json_files import whole_number
+from ...readers.steps import Array
+from ...readers.tables import ParquetFile
+from ...sources import Source
 from .info import Info
 from .listing import Entry
 
@@ -36,7 +36,7 @@ def own_file(info: Info, episode_id: int) -> tuple[int, int]:
     return episode_id // info.chunk_size, episode_id
 
 
-def find_rows(source: Source, info: Info, episode_id: int, entry: Entry, warnings: list[str]) -> Rows:
+def find_rows(source: Source, info: Info, episode_id: int, entry: Entry, warnings: list[ReadWarning]) -> Rows:
     template, listed = info.data_path, listed_file(entry, "data")
     if listed is None and not template.per_episode and info.major > 2:
         for path in _files_nearest_first(source, info, (0, 0)):
@@ -56,7 +56,7 @@ def find_rows(source: Source, info: Info, episode_id: int, entry: Entry, warning
             with suppress(DatasetError):
                 rows = _rows_in(ParquetFile(source, other), episode_id)
                 text = f"The metadata places this episode in {path}, but its rows were found in {other}."
-                warnings.append(Flaw(text, "pointer"))
+                warnings.append(ReadWarning(text, "pointer"))
                 return rows
         raise
 
@@ -84,7 +84,7 @@ def _rows_in(file: ParquetFile, episode_id: int) -> Rows:
     return Rows(file, numbers)
 
 
-def _rows_of_own_file(file: ParquetFile, episode_id: int, entry: Entry, warnings: list[str]) -> Rows:
+def _rows_of_own_file(file: ParquetFile, episode_id: int, entry: Entry, warnings: list[ReadWarning]) -> Rows:
     if not len(file):
         raise DatasetError(file.name, "the file has no rows", "Record the episode again, or remove it.")
     limits.STEPS.check(len(file), file.name, f"episode {episode_id}")
@@ -100,7 +100,7 @@ def _rows_of_own_file(file: ParquetFile, episode_id: int, entry: Entry, warnings
         f"{file.name}: the rows call themselves episode {others[0]}. They are shown because the file's name and "
         f"length are those of episode {episode_id}; check that they are the right ones."
     )
-    warnings.append(Flaw(text, "pointer"))
+    warnings.append(ReadWarning(text, "pointer"))
     return Rows(file, np.arange(len(file)))
 
 

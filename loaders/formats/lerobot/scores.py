@@ -2,15 +2,18 @@
 
 import numpy as np
 
-from ..errors import DatasetError
-from ..signals import Array, Signal
-from ..sources import Source
-from ..tables import ParquetFile, numbers, take_among_others
+from ...errors import DatasetError, ReadWarning
+from ...model.signals import Signal
+from ...readers.steps import Array
+from ...readers.tables import ParquetFile, numbers, take_among_others
+from ...sources import Source
 
 KEYS = ("index", "episode_index", "frame_index")
 
 
-def read_scores(source: Source, path: str, episode_id: int, frames: Array, warnings: list[str]) -> dict[str, Signal]:
+def read_scores(
+    source: Source, path: str, episode_id: int, frames: Array, warnings: list[ReadWarning]
+) -> dict[str, Signal]:
     """Signals named `scores/<name>/<column>`, with NaN at steps that were not scored."""
     try:
         file = ParquetFile(source, path)
@@ -20,14 +23,14 @@ def read_scores(source: Source, path: str, episode_id: int, frames: Array, warni
             return {}
         table = take_among_others(file, scored, file.schema.names)
     except DatasetError as error:
-        warnings.append(str(error))
+        warnings.append(ReadWarning(str(error)))
         return {}
     row_of = {frame: row for row, frame in enumerate(table["frame_index"].to_pylist())}
     rows = np.array([row_of.get(frame, -1) for frame in frames.tolist()])
     signals = {}
     for column in (name for name in table.column_names if name not in KEYS):
         if (values := numbers(table[column])) is None:
-            warnings.append(f"{file.name}: the column {column} is not numeric, so it is not shown.")
+            warnings.append(ReadWarning(f"{file.name}: the column {column} is not numeric, so it is not shown."))
             continue
         joined = values[rows]
         if (rows < 0).any():

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from ..errors import DatasetError
-from ..json_files import MEND, parse_object, read_lines, whole_number
-from ..signals import Array
-from ..sources import Source
-from ..tables import ParquetFile, strings
+from ...errors import DatasetError, ReadWarning
+from ...readers.json_files import MEND, parse_object, read_lines, whole_number
+from ...readers.steps import Array
+from ...readers.tables import ParquetFile, strings
+from ...sources import Source
 
 
-def read_texts(source: Source, kind: str, major: int, warnings: list[str]) -> dict[int, str] | None:
+def read_texts(source: Source, kind: str, major: int, warnings: list[ReadWarning]) -> dict[int, str] | None:
     """The table of `kind` ("task" or "subtask"); None if the dataset has no such file."""
     paths = [f"meta/{kind}s.jsonl", f"meta/{kind}s.parquet"]
     path = next(filter(source.exists, paths if major == 2 else reversed(paths)), None)
@@ -18,11 +18,11 @@ def read_texts(source: Source, kind: str, major: int, warnings: list[str]) -> di
     try:
         return _from_lines(source, path, kind, warnings) if path.endswith(".jsonl") else _from_table(source, path, kind)
     except DatasetError as error:
-        warnings.append(str(error))
+        warnings.append(ReadWarning(str(error)))
         return {}
 
 
-def _from_lines(source: Source, path: str, kind: str, warnings: list[str]) -> dict[int, str]:
+def _from_lines(source: Source, path: str, kind: str, warnings: list[ReadWarning]) -> dict[int, str]:
     file, texts, broken = source.name(path), dict[int, str](), []
     for number, line in read_lines(source, path):
         try:
@@ -35,7 +35,9 @@ def _from_lines(source: Source, path: str, kind: str, warnings: list[str]) -> di
         except DatasetError as error:
             broken.append(str(error))
     if broken:
-        warnings.append(broken[0] + (f" ({len(broken) - 1:,} more lines are broken.)" if broken[1:] else ""))
+        warnings.append(
+            ReadWarning(broken[0] + (f" ({len(broken) - 1:,} more lines are broken.)" if broken[1:] else ""))
+        )
     return texts
 
 

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from .. import limits
-from ..errors import DatasetError
+from ... import limits
+from ...errors import DatasetError
 
 PLACEHOLDER = re.compile(r"\{([^{}:]*)(?::([^{}]*))?\}")
 NUMBER_FORMAT = re.compile(r"(0?[0-9]{1,2})?d?")

@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from ..errors import DatasetError, Flaw, some
-from ..frames import Clip
-from ..signals import Array
-from ..sources import Source
+from ...errors import DatasetError, ReadWarning, some
+from ...readers.frames import Clip
+from ...readers.steps import Array
+from ...sources import Source
 from .info import Info
 from .listing import Entry, Listing
 from .rows import CHECK_LISTING, Rows, listed_file, own_file
@@ -90,9 +90,11 @@ class ClipFinder:
         if total == self.steps:
             return Clip(self._path(camera, place), self.steps, self.info.fps, frames_in_file=total)
         path = self._path(camera, place)
-        return Clip(path, self.steps, self.info.fps, start, end, frames_in_file=total, doubts=lambda: (inferred,))
+        return Clip(
+            path, self.steps, self.info.fps, start, end, frames_in_file=total, doubts=lambda: (ReadWarning(inferred),)
+        )
 
-    def _overlap(self, camera: str, place: tuple[int, int], start: float, end: float) -> tuple[str, ...]:
+    def _overlap(self, camera: str, place: tuple[int, int], start: float, end: float) -> tuple[ReadWarning, ...]:
         """A stale pointer shows up as two episodes that claim the same stretch of one file.
 
         Raises if this episode's claim is plainly the wrong one, and warns if that cannot be told.
@@ -122,7 +124,7 @@ class ClipFinder:
         if ours and not any(theirs):
             return ()
         doubt = f"the metadata gives this stretch of video to episode {owners} as well"
-        return (Flaw(f"{file}: {doubt}, so the pictures may not be this episode's. {CHECK_LISTING}", "pointer"),)
+        return (ReadWarning(f"{file}: {doubt}, so the pictures may not be this episode's. {CHECK_LISTING}", "pointer"),)
 
     def _unplaced(self, camera: str) -> DatasetError:
         cause = f"nothing says where episode {self.episode_id} lies in the videos of {camera}"

@@ -5,16 +5,18 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from .. import atari, limits
-from ..arrays import Assembly, Stored
+from ... import limits
+from ...errors import DatasetError, ReadWarning
+from ...model.dataset import Dataset
+from ...model.episode import Episode
+from ...readers.hdf5 import HdfFile
+from ...readers.json_files import MEND, as_object, read_object, whole_number
+from ...readers.tables import ArrowStream, ParquetFile
+from ...sources import Pinned, Source
+from .. import atari
+from ..arrays.assembly import Assembly, Stored
+from ..arrays.groups import assemble, count_steps, stored_array, with_json_read
 from ..choice import Choice, choose
-from ..errors import DatasetError, Flaw
-from ..hdf5 import HdfFile
-from ..hdf5.steps import assemble, count_steps, with_json_read
-from ..json_files import MEND, as_object, read_object, whole_number
-from ..model import Dataset, Episode
-from ..sources import Pinned, Source
-from ..tables import ArrowStream, ParquetFile
 from . import spaces
 from .tables import arrays_of, field_name
 
@@ -95,11 +97,11 @@ class MinariDataset(Dataset):
             assembly = assemble(
                 file, nodes if read else {}, range(steps), lambda *_: True, lambda name: steps + _has_extra_row(name)
             )
-            arrays = [file.stored(name, node) for name, node in nodes.items() if node.shape]
+            arrays = [stored_array(file, name, node) for name, node in nodes.items() if node.shape]
         else:
             path = f"{self._folder}{number}/part-0.{self._storage}"
             table = ArrowStream(files, path) if self._storage == "arrow" else ParquetFile(files, path)
-            problems: list[str] = []
+            problems: list[ReadWarning] = []
             found, arrays = self._episode_metadata(files, number, problems), list(arrays_of(table, self._spaces))
             # Every column has a row for the last observation, which in the others is padding; unless that was lost.
             steps = len(table) if found.get("total_steps") == len(table) else max(len(table) - 1, 0)
@@ -111,11 +113,11 @@ class MinariDataset(Dataset):
         assembly.metadata |= found
         return assembly, arrays
 
-    def _episode_metadata(self, files: Pinned, number: int, warnings: list[str]) -> dict[str, Any]:
+    def _episode_metadata(self, files: Pinned, number: int, warnings: list[ReadWarning]) -> dict[str, Any]:
         try:
             return read_object(files, f"{self._folder}{number}/{METADATA}")
         except DatasetError as error:
-            warnings.append(Flaw(str(error)))
+            warnings.append(ReadWarning(str(error), "unreadable"))
             return {}
 
     def _read(self, position: int, files: Pinned) -> Episode:
@@ -124,7 +126,7 @@ class MinariDataset(Dataset):
         steps = len(assembly.span)
         if (listed := whole_number(assembly.metadata.get("total_steps"))) not in (None, steps):
             text = f"The episode holds {steps:,} steps, but its total_steps is {listed:,}."
-            assembly.warnings.append(Flaw(text, "length-mismatch"))
+            assembly.warnings.append(ReadWarning(text, "length-mismatch"))
         for array in arrays:
             if _has_extra_row(array.name) and array.shape[0] > steps:
                 assembly.add_final(array)

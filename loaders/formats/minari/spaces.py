@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..json_files import as_object, whole_number
-from ..signals import Array
+from ...readers.json_files import as_object, whole_number
+from ...readers.steps import Array
 
 DEEPEST = 8
 Space = dict[str, Any]

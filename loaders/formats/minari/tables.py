@@ -7,11 +7,11 @@ from functools import cache
 import numpy as np
 import pyarrow as pa
 
-from ..arrays import Stored
-from ..errors import DatasetError
-from ..json_files import whole_number
-from ..signals import Array
-from ..tables import TableFile, WindowedColumn, is_list, numbers, plain
+from ...errors import DatasetError
+from ...readers.json_files import whole_number
+from ...readers.steps import Array
+from ...readers.tables import TableFile, WindowedColumn, is_list, numbers, plain
+from ..arrays.assembly import Stored
 from .spaces import Space, shape_of
 
 NAMES = {"observations": "observation", "actions": "action", "rewards": "reward"}

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from .. import limits
+from ... import limits
+from ...errors import DatasetError, ReadWarning, some
+from ...model.dataset import Dataset
+from ...model.episode import Episode
+from ...readers.json_files import MEND, as_object, read_object, read_text, whole_number
+from ...sources import Pinned, Source, natural_order
 from ..choice import Choice, choose
-from ..errors import DatasetError, some
-from ..json_files import MEND, as_object, read_object, read_text, whole_number
-from ..model import Dataset, Episode
-from ..sources import Pinned, Source, natural_order
 from . import folders
 from .episode import EpisodeReader
 from .folders import FEATURES, INFO
@@ -112,7 +113,7 @@ class RldsDataset(Dataset):
         try:
             lines = read_text(self.files, leaf.labels_file).split("\n")
         except DatasetError as error:
-            self.warnings.append(str(error))
+            self.read_warnings.append(ReadWarning(str(error)))
             return leaf
         return replace(leaf, class_names=[line.strip() for line in lines if line.strip()])
 

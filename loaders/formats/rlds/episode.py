@@ -2,18 +2,21 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from ...errors import NO_STEPS, DatasetError, ReadWarning, some
+from ...model.digest import DigestScope, was_rlds_counter, was_rlds_signal
+from ...model.episode import Episode, task_changes
+from ...model.meaning import as_kind
+from ...model.signals import Role, Signal
+from ...readers.frames import ArrayCamera, BrokenCamera, Camera, EncodedCamera, PictureKind
+from ...readers.steps import Array, LazySteps
 from .. import atari
-from ..errors import DatasetError, Flaw, some
-from ..frames import ArrayCamera, BrokenCamera, Camera, EncodedCamera, MaskCamera, PictureKind
-from ..model import Episode, task_changes
-from ..signals import Array, Role, Signal
-from ..steps import LazySteps
 from .items import Column
-from .meaning import field_kind, picture_kind, role_of
+from .meaning import field_kind, picture_kind, role_of, width_of
 from .schema import Leaf
 from .wire import MalformedError, parse_example
 
@@ -27,12 +30,14 @@ class EpisodeReader:
             self._example = parse_example(record)
         except MalformedError as error:
             raise DatasetError(file, f"the record is not a tf.train.Example ({error})") from error
-        self.warnings: list[str] = []
+        self.warnings: list[ReadWarning] = []
         self.signals: dict[str, Signal] = {}
         self.cameras: dict[str, Camera] = {}
         self.texts: dict[str, Sequence[str]] = {}
         self.extras: dict[str, Sequence[Any]] = {}
         self.metadata: dict[str, Any] = {}
+        self._counters: set[str] = set()
+        self._digest_scope = DigestScope(self._counters)
 
     def read(self, episode_id: int) -> Episode:
         columns, problems = self._columns()
@@ -70,6 +75,7 @@ class EpisodeReader:
             marks=task_changes(tasks),
             success=self._success(),
             read_warnings=self.warnings,
+            digest_scope=self._digest_scope,
             held_bytes=2 * self._size,  # the record, and its raw pictures once decoded
         )
 
@@ -85,7 +91,9 @@ class EpisodeReader:
                 problems[leaf.name] = str(error)
         described = tuple(f"{leaf.key}/" for leaf in self._leaves)
         if unknown := [key for key in self._example if not f"{key}/".startswith(described)]:
-            self.warnings.append(f"The record holds fields that features.json lacks: {some(unknown)}. See Metadata.")
+            self.warnings.append(
+                ReadWarning(f"The record holds fields that features.json lacks: {some(unknown)}. See Metadata.")
+            )
             self.metadata |= {key: bytes(self._example[key].body) for key in unknown}
         return columns, problems
 
@@ -117,6 +125,8 @@ class EpisodeReader:
             categories = atari.action_names([self._game], int(values.max()))
         if role is Role.ENCODED_TEXT and (texts := _decoded(values)):
             self.texts[leaf.name] = texts
+        if was_rlds_counter(leaf.name, leaf.path[min(1, len(leaf.path) - 1)], leaf.dtype, width_of(leaf)):
+            self._counters.add(leaf.name)
         self.signals[leaf.name] = Signal(values, role, categories=categories)
 
     def _camera(self, column: Column) -> Camera:
@@ -127,10 +137,9 @@ class EpisodeReader:
             )
         else:
             camera = ArrayCamera(column.values)
-        kind = picture_kind(leaf)
-        if kind is PictureKind.MASK:
-            return MaskCamera(camera)
-        return camera.as_depth() if kind is PictureKind.DEPTH else camera
+        if leaf.kind == "tensor" and was_rlds_signal(leaf.path[-1], leaf.dtype, [side or 0 for side in leaf.shape]):
+            self._digest_scope.also[leaf.name] = partial(list, [np.array(column.stacked())])
+        return as_kind(camera, picture_kind(leaf) or PictureKind.COLOUR)
 
     def _report(self, problems: dict[str, str], steps: int) -> None:
         cameras = {leaf.name for leaf in self._leaves if field_kind(leaf) == "camera"}
@@ -139,9 +148,9 @@ class EpisodeReader:
             if name in cameras and steps:
                 self.cameras[name] = BrokenCamera(steps, error)
             else:
-                self.warnings.append(Flaw(str(error)))
+                self.warnings.append(ReadWarning(str(error), "unreadable"))
         if not steps:
-            self.warnings.append("This episode has no steps.")
+            self.warnings.append(NO_STEPS)
 
     def _task_text(self) -> str | None:
         names = [

@@ -3,9 +3,9 @@
 import re
 from contextlib import suppress
 
-from ..errors import DatasetError
-from ..json_files import read_object
-from ..sources import Source, natural_order
+from ...errors import DatasetError
+from ...readers.json_files import read_object
+from ...sources import Source, natural_order
 
 INFO, FEATURES = "dataset_info.json", "features.json"
 MARKS = INFO, FEATURES

@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from .. import limits
-from ..errors import DatasetError
-from ..frames import decode_image
-from ..signals import Array
-from ..steps import LazySteps
+from ... import limits
+from ...errors import DatasetError
+from ...readers.frames import decode_image
+from ...readers.steps import Array, LazySteps
 from .schema import Leaf, Shape
 from .wire import MalformedError, Values
 

@@ -2,9 +2,9 @@
 
 from typing import NoReturn
 
+from ...errors import DatasetError
+from ...sources import Source
 from ..choice import Choice
-from ..errors import DatasetError
-from ..sources import Source
 
 TFRECORD_COPY = "Get the TFRecord copy from gs://gresearch/robotics/<name>/<version> and open that."
 TAR_HEADERS = 2048  # the first member's name, even after an extended header

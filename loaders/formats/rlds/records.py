@@ -5,10 +5,11 @@ from typing import BinaryIO
 
 import google_crc32c
 
-from .. import limits
-from ..cache import MB, ByteCache
-from ..errors import DatasetError, RemoteError, brief
-from ..sources import Source
+from ... import limits
+from ...errors import DatasetError, RemoteError, brief
+from ...limits import MB
+from ...sources import Source
+from ...sources.memory import ByteCache
 
 HEADER = struct.Struct("<QI")
 CHECKSUM_BYTES = 4
@@ -18,7 +19,7 @@ TINY_RECORD, SMALL_RECORD = 2048, MB // 4
 LARGEST_BLOCK = 32 * MB
 
 # Where each record that has been hopped over starts, by file and version.
-_OFFSETS: ByteCache[tuple[int, ...]] = ByteCache(32 * MB, lambda offsets: 200 + 40 * len(offsets))
+_OFFSETS: ByteCache[tuple[int, ...]] = ByteCache("TFRecord offsets", lambda offsets: 200 + 40 * len(offsets))
 
 
 def masked_checksum(data: bytes) -> int:

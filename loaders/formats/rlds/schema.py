@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, Literal
 
-from .. import limits
-from ..errors import DatasetError
-from ..json_files import MEND, as_object
+from ... import limits
+from ...errors import DatasetError
+from ...readers.json_files import MEND, as_object
 
 STEPS = "steps"
 DTYPES = {"string", "bool", "float16", "bfloat16", "float32", "float64"} | {

@@ -8,13 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import DatasetError
-from ..frames import MaskCamera
-from ..frames.masks import OBJECT_COLOURS
-from ..model import Episode
-from ..panels import Block, Line, Panel, Picture, Swatch, Table
-from ..signals import Array
-from ..steps import LazySteps
+from ...errors import DatasetError
+from ...model.episode import Episode
+from ...model.panels import Block, Line, Panel, Picture, Swatch, Table
+from ...readers.frames import MaskCamera
+from ...readers.frames.masks import OBJECT_COLOURS
+from ...readers.steps import Array, LazySteps
 
 PROMPT, ASSETS = "multimodal_instruction", "multimodal_instruction_assets"
 OBJECTS = "observation/segmentation_obj_info"

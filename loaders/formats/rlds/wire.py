@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import limits
-from ..signals import Array
+from ... import limits
+from ...readers.steps import Array
 
 VARINT, FIXED64, LENGTH_PREFIXED, FIXED32 = 0, 1, 2, 5
 BYTES_LIST, FLOAT_LIST, INT64_LIST = 1, 2, 3

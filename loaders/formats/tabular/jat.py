@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from . import atari
-from .errors import DatasetError, Flaw
-from .frames import BrokenCamera, Camera, EncodedCamera, stack_camera
+from ...errors import NO_STEPS, DatasetError, ReadWarning
+from ...model.dataset import Field, FieldKind
+from ...model.episode import Episode, task_changes
+from ...model.signals import Role, Signal
+from ...readers.frames import BrokenCamera, Camera, EncodedCamera, stack_camera
+from ...readers.steps import Array, LazySteps
+from ...readers.tables import cells, flattened, is_list, numbers, strings
+from ...sources import Pinned
+from .. import atari
 from .hub import Table, TableDataset, TableFormat
-from .model import Episode, Field, FieldKind, task_changes
-from .signals import Array, Role, Signal
-from .sources import Pinned
-from .steps import LazySteps
-from .tables import cells, flattened, is_list, numbers, strings
 
 IMAGES, MISSION = "image_observations", "text_observations"
 SIGNALS = {
@@ -51,7 +52,7 @@ class JatDataset(TableDataset):
     def _read(self, position: int, files: Pinned) -> Episode:
         row = self.shards.take(np.array([position]), [name for name in self.shards.schema.names if name != IMAGES])
         steps = len(flattened(row["rewards"]))
-        warnings = self._renumbering(position) + ["This episode has no steps."] * (steps == 0)
+        warnings = self._renumbering(position) + [NO_STEPS] * (steps == 0)
         signals: dict[str, Signal] = {}
         texts: dict[str, Sequence[str]] = {}
         extras: dict[str, Sequence[Any]] = {}
@@ -63,7 +64,7 @@ class JatDataset(TableDataset):
                 metadata[column] = row[column][0].as_py()
                 if items and (column in SIGNALS or column == MISSION):
                     text = f"{column} has {len(items):,} entries for {steps:,} rewards, so it is under Metadata."
-                    warnings.append(Flaw(text, "length-mismatch"))
+                    warnings.append(ReadWarning(text, "length-mismatch"))
             elif not steps:
                 continue
             elif (values := numbers(items)) is not None:

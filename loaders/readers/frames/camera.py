@@ -9,9 +9,8 @@ from functools import partial
 import numpy as np
 from PIL import Image
 
-from ..errors import DatasetError, RemoteError
-from ..signals import Array
-from ..steps import checked_step
+from ...errors import DatasetError, ReadWarning, RemoteError
+from ..steps import Array, checked_step
 
 MIN_PICTURE_SIDE = 32  # smaller arrays of bytes are taken for matrices
 
@@ -29,7 +28,7 @@ class CameraInfo:
     width: int
     height: int
     encoding: str
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[ReadWarning, ...] = ()
 
 
 def fitted(size: tuple[int, int], height: int | None) -> tuple[int, int]:
@@ -84,7 +83,7 @@ class Camera(ABC):
         """The frame's own image file, where it has one."""
         return None
 
-    def fetch_ahead(self) -> None:
+    def prefetch(self) -> None:
         """Bring the start of a remote camera into the cache."""
         self.info()
 

@@ -10,13 +10,13 @@ from typing import Any, BinaryIO, cast
 import av
 from av.video.reformatter import VideoReformatter
 
-from .. import limits
-from ..cache import MB
-from ..errors import DatasetError, brief
-from ..sources import Source
+from ... import limits
+from ...errors import DatasetError, brief
+from ...limits import MB
+from ...sources import Source
+from ...sources.memory import share_of
 from .video_file import VideoFile
 
-IDLE_BYTES = 192 * MB
 BYTES_PER_PIXEL = 24  # a decoder's reference frames and one converted frame
 THREADED_PIXELS = 1_000_000  # smaller frames decode faster on one thread, and cameras already run side by side
 # Playlists and scripts, which FFmpeg also takes for video, name other files and hosts.
@@ -121,8 +121,7 @@ class Decoder:
 class DecoderPool:
     """Idle decoders, bounded by their estimated memory. A borrowed decoder belongs to one thread."""
 
-    def __init__(self, budget: int) -> None:
-        self._budget = budget
+    def __init__(self) -> None:
         self._idle: list[tuple[Hashable, Decoder]] = []
         self._lock = threading.Lock()
 
@@ -154,7 +153,7 @@ class DecoderPool:
     def _give_back(self, key: Hashable, decoder: Decoder) -> None:
         with self._lock:
             self._idle.append((key, decoder))
-            while len(self._idle) > 1 and sum(idle.nbytes for _, idle in self._idle) > self._budget:
+            while len(self._idle) > 1 and sum(idle.nbytes for _, idle in self._idle) > share_of("idle video decoders"):
                 self._idle.pop(0)[1].close()
 
     def clear(self) -> None:
@@ -163,5 +162,5 @@ class DecoderPool:
                 self._idle.pop()[1].close()
 
 
-DECODERS = DecoderPool(IDLE_BYTES)
+DECODERS = DecoderPool()
 atexit.register(DECODERS.clear)

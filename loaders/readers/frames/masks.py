@@ -5,9 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 from PIL import Image
 
-from ..errors import DatasetError
-from ..signals import Array
-from ..steps import LazySteps
+from ...errors import DatasetError
+from ..steps import Array, LazySteps
 from .camera import Camera, CameraInfo, PictureKind, shrunk
 from .stills import ArrayCamera
 

@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..signals import Array
-from ..steps import LazySteps
+from ..steps import Array, LazySteps
 from .camera import Camera, CameraInfo
 from .stills import ArrayCamera
 

@@ -7,10 +7,9 @@ from contextlib import contextmanager
 import numpy as np
 from PIL import Image, UnidentifiedImageError
 
-from .. import limits
-from ..errors import DatasetError, brief
-from ..signals import Array
-from ..steps import checked_step
+from ... import limits
+from ...errors import DatasetError, brief
+from ..steps import Array, checked_step
 from .camera import Camera, CameraInfo, PictureKind
 
 # Pillow's other decoders include some that start outside programs.

@@ -2,7 +2,7 @@
 
 from PIL import Image
 
-from ..signals import Array
+from ..steps import Array
 from .camera import Camera, CameraInfo, PictureKind
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import av
 import numpy as np
 
-from ..errors import DatasetError, Flaw
-from ..signals import Array
+from ...errors import DatasetError, ReadWarning
+from ..steps import Array
 from .decoder import Decoder
 
 NO_FRAME = np.iinfo(np.int64).min
@@ -31,7 +31,7 @@ class Clip:
     """The frame that each row names, where that is not simply 0, 1, 2..."""
     frames_in_file: int | None = None
     """Set where the place is inferred: the file must have just this many frames for the inference to hold."""
-    doubts: Callable[[], tuple[str, ...]] = tuple
+    doubts: Callable[[], tuple[ReadWarning, ...]] = tuple
     """Asked before any frame is shown. Gives warnings about this place, and raises if it is plainly wrong."""
     end_of_file: float | None = None
     """If the video ends just at this time, the clip reaches there instead of to `end`."""
@@ -42,7 +42,7 @@ class Timeline:
     pts: Array
     """For each step, the time stamp of its frame, or NO_FRAME."""
     keyframes: Array
-    warnings: tuple[str, ...]
+    warnings: tuple[ReadWarning, ...]
     stored_at: range
     """The bytes of the file that decoding these frames reads."""
 
@@ -83,13 +83,15 @@ def build_timeline(decoder: Decoder, clip: Clip, expect: Callable[[range], None]
         )
     chosen, oddity = _choose(clip, (frames.pts - frames.pts[0]) * tick, rate)
     first_without = int((chosen < 0).argmax()) if (chosen < 0).any() else None
-    warnings: list[str] = [Flaw(f"{decoder.name}: {oddity}", "length-mismatch", first_without)] if oddity else []
+    warnings: list[ReadWarning] = (
+        [ReadWarning(f"{decoder.name}: {oddity}", "length-mismatch", first_without)] if oddity else []
+    )
     lost = (chosen >= 0) & frames.cut_off[chosen]
     if lost.all():
         raise DatasetError(decoder.name, "the file is truncated before this episode's first frame")
     if lost.any():
         text = f"{decoder.name}: the file is truncated, so frames are missing from about step {lost.argmax()}."
-        warnings.append(Flaw(f"{text} Download or copy it again.", "unreadable", int(lost.argmax())))
+        warnings.append(ReadWarning(f"{text} Download or copy it again.", "unreadable", int(lost.argmax())))
     return Timeline(np.where(chosen >= 0, frames.pts[chosen], NO_FRAME), frames.keyframes, tuple(warnings), stored_at)
 
 

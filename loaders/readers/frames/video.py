@@ -7,11 +7,10 @@ import av
 import numpy as np
 from PIL import Image
 
-from ..cache import MB
-from ..errors import DatasetError, brief
-from ..signals import Array
-from ..sources import Source
-from ..steps import checked_step
+from ...errors import DatasetError, brief
+from ...limits import MB
+from ...sources import Source
+from ..steps import Array, checked_step
 from .camera import Camera, CameraInfo, PictureKind, fitted
 from .decoder import DECODERS, Decoder
 from .timeline import NO_FRAME, Clip, Timeline, build_timeline
@@ -28,7 +27,7 @@ class VideoCamera(Camera):
         self._timeline: Timeline | None = None
         source.stat(clip.path)  # pins the version that goes with the episode's rows
 
-    def fetch_ahead(self) -> None:
+    def prefetch(self) -> None:
         self.info()
         assert self._timeline is not None
         self._expect(self._timeline.stored_at, at_once=FETCHED_AHEAD)

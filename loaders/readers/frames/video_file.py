@@ -3,9 +3,9 @@
 import struct
 from contextlib import suppress
 
-from ..cache import MB
-from ..errors import DatasetError
-from ..sources import Source
+from ...errors import DatasetError
+from ...limits import MB
+from ...sources import Source
 
 LOCAL_BUFFER, REMOTE_BUFFER = 32_768, 4096
 BOXES_TRIED = 6

@@ -5,27 +5,25 @@ from __future__ import annotations
 import math
 import os
 import signal
-import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
 from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 
-from ..arrays import Stored
-from ..cache import MB, ByteCache
-from ..errors import FREE_MEMORY, DatasetError, UnavailableError, brief
-from ..signals import Array
-from ..sources import Source, fetching_between, merged
+from ...errors import FREE_MEMORY, DatasetError, UnavailableError, brief
+from ...limits import MB
+from ...sources import Source, fetching_between, merged
+from ...sources.memory import ByteCache
+from ..steps import Array
 from . import nodes
 from .messages import Read, Request
 from .nodes import LinkError, Node
+from .superblock import is_locked, is_marked_open, stated_size
 from .workers import WORKERS, WorkerEndedError
 
 Result = TypeVar("Result")
 SUFFIXES = (".hdf5", ".h5", ".hdf")
-SIGNATURE = b"\x89HDF\r\n\x1a\n"
 WINDOW_BYTES = 4 * MB
 READ_AT_ONCE = 64 * MB
 LARGEST_METADATA = MB
@@ -34,9 +32,9 @@ NO_WORKER = "the process that reads HDF5 files cannot be started"
 TOO_LARGE = "what it holds, or claims to hold, does not fit this machine's memory"
 STILL_OPEN = "the file is still open in the program that records it, or that program did not close it"
 
-_WINDOWS: ByteCache[Array] = ByteCache(64 * MB, lambda window: window.nbytes)
-_PLACES: ByteCache[Array] = ByteCache(32 * MB, lambda places: places.nbytes + 400)
-_FATAL: ByteCache[str] = ByteCache(4 * MB, lambda _: 1000)
+_WINDOWS: ByteCache[Array] = ByteCache("HDF5 chunks", lambda window: window.nbytes)
+_PLACES: ByteCache[Array] = ByteCache("places of HDF5 chunks", lambda places: places.nbytes + 400)
+_FATAL: ByteCache[str] = ByteCache("requests that broke an HDF5 worker", lambda _: 1000)
 """What requests have done to their workers, so that asking again costs no other."""
 
 
@@ -56,7 +54,8 @@ class HdfFile:
 
         def attempt() -> Any:
             with self._source.open(self.path) as raw:
-                if _is_locked(raw) or _is_marked_open(raw):
+                if is_locked(raw) or is_marked_open(raw):
+                    self._source.note_passing_fault()
                     raise DatasetError(self.name, STILL_OPEN, "Wait for it; after a crash, run `h5clear -s` on a copy.")
                 on_disk = None if self._source.is_remote else _place_on_disk(raw)
                 return self._ask(Request(function, arguments, self._identity, self._size, on_disk, unpacked_bytes), raw)
@@ -72,6 +71,7 @@ class HdfFile:
                 self.name, f"{error} is a link to another file, which is not followed", nodes.NOT_FOLLOWED
             ) from None
         except MemoryError:
+            self._source.note_passing_fault()
             raise DatasetError(self.name, TOO_LARGE, FREE_MEMORY) from None
         except (OSError, RuntimeError, LookupError, ValueError, TypeError, OverflowError, AttributeError) as error:
             raise self._diagnose(error) from error
@@ -111,12 +111,12 @@ class HdfFile:
         return DatasetError(self.name, _FATAL.put(key, cause))
 
     def _diagnose(self, error: Exception) -> DatasetError:
-        words = str(error)
-        if "truncated file" in words:
+        with self._source.open(self.path) as raw:
+            stated = stated_size(raw, self._size)
+        if stated is None:
+            return DatasetError(self.name, "this is not an HDF5 file" if self._size else "the file is empty")
+        if stated > self._size:
             return DatasetError(self.name, "the HDF5 file is truncated: it is shorter than its header says")
-        if "signature not found" in words:
-            is_empty = not self._source.require(self.path).size
-            return DatasetError(self.name, "the file is empty" if is_empty else "this is not an HDF5 file")
         self._source.discard(self.path)
         return DatasetError(self.name, f"the HDF5 file is damaged, or its recording was interrupted ({brief(error)})")
 
@@ -129,11 +129,9 @@ class HdfFile:
     def contents(self, group: str = "") -> tuple[dict[str, Any], dict[str, Node]]:
         """A group's attributes, and the arrays under it by their paths from it."""
         found, arrays = self.look(nodes.contents, group)
+        if any(node.problem for node in arrays):  # a missing filter can be installed
+            self._source.note_passing_fault()
         return found, {node.path.removeprefix(group).lstrip("/"): node for node in arrays}
-
-    def stored(self, name: str, node: Node) -> Stored:
-        problem = node.problem and DatasetError(self.name, *node.problem)
-        return Stored(name, self.name, node.shape, node.dtype, partial(self._rows, node), node.holds, problem)
 
     def value(self, node: Node) -> Any:
         """An array that is not per-step, for the metadata."""
@@ -190,7 +188,7 @@ class HdfFile:
                 return values if file.readinto(values.data) == values.size else None  # type: ignore[attr-defined]
         return None
 
-    def _rows(self, node: Node, rows: range) -> Array:
+    def rows(self, node: Node, rows: range) -> Array:
         if (ready := self._read_ahead.pop((node.path, rows), None)) is not None:
             return ready
         row_bytes = max(math.prod(node.shape[1:]) * node.dtype.itemsize, 1)
@@ -225,25 +223,3 @@ def _place_on_disk(file: BinaryIO) -> tuple[str, int] | None:
         return os.fspath(file.name), os.fstat(file.fileno()).st_ino
     except (AttributeError, OSError, TypeError):
         return None
-
-
-def _is_marked_open(file: BinaryIO) -> bool:
-    """From version 3, the superblock has a flag for this, which the library ignores in a file object."""
-    start = file.read(12)
-    return len(start) == 12 and start.startswith(SIGNATURE) and start[8] >= 3 and bool(start[11] & 1)
-
-
-def _is_locked(file: BinaryIO) -> bool:
-    """HDF5 holds an exclusive lock on a file that it writes."""
-    if sys.platform == "win32":
-        return False
-    import fcntl
-
-    try:
-        fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        fcntl.flock(file, fcntl.LOCK_UN)
-    except BlockingIOError:
-        return True
-    except OSError:  # a remote file, or a file system without locks
-        pass
-    return False

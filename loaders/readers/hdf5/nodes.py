@@ -13,9 +13,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .. import limits
-from ..errors import some
-from ..signals import Array, as_text, name_words
+from ... import limits
+from ...errors import some
+from ..names import as_text, name_words
+from ..steps import Array
 from .library import h5py
 
 DEEPEST, MOST_NODES, MOST_SOFT_LINKS = 8, 5000, 8

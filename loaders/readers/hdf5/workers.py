@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from weakref import WeakSet
 
-from ..cache import MB
+from ...limits import MB
 from . import worker
 from .messages import Answer, Channel, Read, Request
 

@@ -7,10 +7,10 @@ from typing import BinaryIO
 import numpy as np
 import pyarrow as pa
 
-from .. import limits
-from ..cache import MB, ByteCache
-from ..errors import DatasetError, brief
-from ..sources import Source
+from ... import limits
+from ...errors import DatasetError, brief
+from ...sources import Source
+from ...sources.memory import ByteCache
 from .arrow_message import RECORD_BATCH, SCHEMA, MessageHeader
 from .files import UNPACKED_ROWS, TableFile
 
@@ -18,7 +18,7 @@ FILE_MAGIC = b"ARROW1\0\0"
 CONTINUATION = 0xFFFFFFFF
 
 # A stream cannot be read by column, so whole batches are kept.
-_BATCHES: ByteCache[pa.RecordBatch] = ByteCache(128 * MB, lambda batch: int(batch.get_total_buffer_size()))
+_BATCHES: ByteCache[pa.RecordBatch] = ByteCache("Arrow batches", lambda batch: int(batch.get_total_buffer_size()))
 
 
 class ArrowStream(TableFile):

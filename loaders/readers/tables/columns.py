@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..signals import Array
-from ..steps import LazySteps
+from ..steps import Array, LazySteps
 
 Column = Any  # a pyarrow Array or ChunkedArray
 

@@ -6,11 +6,11 @@ from collections.abc import Generator, Sequence
 import numpy as np
 import pyarrow as pa
 
-from .. import limits
-from ..cache import MB
-from ..errors import DatasetError
-from ..signals import Array
-from ..sources import Source
+from ... import limits
+from ...errors import DatasetError
+from ...limits import MB
+from ...sources import Source
+from ..steps import Array
 
 BATCH_ROWS = 2048
 TELLING_BYTES = 128 * MB  # from so many, the size of all the rows is estimated

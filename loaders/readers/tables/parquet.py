@@ -9,11 +9,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from .. import limits
-from ..cache import MB, ByteCache
-from ..errors import DatasetError, brief
-from ..signals import Array
-from ..sources import Source, merged
+from ... import limits
+from ...errors import DatasetError, brief
+from ...limits import MB
+from ...sources import Source, merged
+from ...sources.memory import ByteCache
+from ..steps import Array
 from .columns import numbers
 from .files import BATCH_ROWS, UNPACKED_ROWS, TableFile
 
@@ -31,8 +32,10 @@ class _Footer:
 
 
 # A parsed footer takes about eight times its stored size.
-_FOOTERS: ByteCache[_Footer] = ByteCache(64 * MB, lambda footer: 8 * int(footer.metadata.serialized_size))
-_RUNS: ByteCache[tuple[Array, Array]] = ByteCache(32 * MB, lambda runs: 500 + 2 * runs[1].nbytes)
+_FOOTERS: ByteCache[_Footer] = ByteCache("parquet footers", lambda footer: 8 * int(footer.metadata.serialized_size))
+_RUNS: ByteCache[tuple[Array, Array]] = ByteCache(
+    "places of episodes in row groups", lambda runs: 500 + 2 * runs[1].nbytes
+)
 
 
 class ParquetFile(TableFile):
@@ -169,7 +172,8 @@ class ParquetFile(TableFile):
             except (pa.ArrowException, OSError, UnicodeError) as error:
                 cause = self._diagnose(error)
                 self._source.discard(self.path)
-                raise DatasetError(self.name, cause, kind="checksum" if "CRC" in cause else "unreadable") from error
+                is_checksum = "CRC" in str(error)  # pyarrow has no class for it
+                raise DatasetError(self.name, cause, kind="checksum" if is_checksum else "unreadable") from error
 
     def _diagnose(self, error: Exception) -> str:
         size = self._source.require(self.path).size

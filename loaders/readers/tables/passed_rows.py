@@ -8,14 +8,17 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from ..cache import MB, ByteCache
-from ..signals import Array
+from ...limits import MB
+from ...sources.memory import ByteCache
+from ..steps import Array
 from .files import TableFile, select_rows
 from .streams import Streams
 
 LARGEST_BATCH_BYTES = 8 * MB
 
-_BATCHES: ByteCache[pa.RecordBatch] = ByteCache(256 * MB, lambda batch: int(batch.get_total_buffer_size()))
+_BATCHES: ByteCache[pa.RecordBatch] = ByteCache(
+    "rows of large row groups", lambda batch: int(batch.get_total_buffer_size())
+)
 _STREAMS = Streams(4)
 
 

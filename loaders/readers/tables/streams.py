@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from ..errors import DatasetError, some
+from ...errors import DatasetError, some
 from .files import TableFile
 
 

@@ -4,15 +4,18 @@ import threading
 
 import pyarrow as pa
 
-from .. import limits
-from ..cache import MB, ByteCache
+from ... import limits
+from ...limits import MB
+from ...sources.memory import ByteCache
 from .files import TableFile
 from .streams import Streams
 
 WINDOW_BYTES = 2 * MB
 MAX_WINDOW_ROWS = 16
 
-_WINDOWS: ByteCache[pa.Array] = ByteCache(128 * MB, lambda window: int(window.get_total_buffer_size()))
+_WINDOWS: ByteCache[pa.Array] = ByteCache(
+    "windows of large columns", lambda window: int(window.get_total_buffer_size())
+)
 _STREAMS = Streams(16)
 
 

@@ -33,6 +33,34 @@ def server_of(scheme: str) -> str:
     return " ".join(os.environ.get(name, "") for name in names) if scheme == "s3" else endpoint()
 
 
+Kinds = tuple[type[BaseException], ...]
+
+
+def _error_classes(scheme: str) -> tuple[Kinds, Kinds, Kinds]:
+    """A driver's errors for having no credentials, for being refused, and for getting no answer."""
+    from aiohttp import ClientConnectionError
+
+    silences = ClientConnectionError, ConnectionError, TimeoutError
+    if scheme == "gs":
+        from google.auth.exceptions import GoogleAuthError
+
+        return (), (PermissionError, GoogleAuthError), silences
+    from botocore import exceptions as aws
+
+    logins = aws.NoCredentialsError, aws.PartialCredentialsError, aws.CredentialRetrievalError, aws.ProfileNotFound
+    tokens = aws.TokenRetrievalError, aws.SSOError, aws.NoAuthTokenError
+    return (
+        (aws.NoCredentialsError,),
+        (PermissionError, *logins, *tokens),
+        (*silences, aws.ConnectionError, aws.HTTPClientError),
+    )
+
+
+def _is_forbidden(error: Exception) -> bool:
+    """gcsfs gives a 403 no class of its own."""
+    return type(error) is OSError and str(error).startswith("Forbidden")
+
+
 class Bucket(Store):
     hides_missing_files = True
 
@@ -73,19 +101,18 @@ class Bucket(Store):
         except (FileNotFoundError, RemoteError):
             raise
         except Exception as error:  # noqa: BLE001
-            kind = type(error).__name__
-            if kind == "NoCredentialsError" and not self._anonymous:
+            no_login, refusals, silences = _error_classes(self._scheme)
+            if isinstance(error, no_login) and not self._anonymous:
                 self._files, self._anonymous = None, True
                 raise PassingError("no credentials were found") from None
             if self._scheme == "gs" and "requester pays" in str(error):  # gcsfs has no class for it
                 raise requester_pays(self.base) from None
-            is_refusal = isinstance(error, PermissionError) or getattr(error, "code", None) in (401, 403)
-            if is_refusal or "Forbidden" in str(error) or any(word in kind for word in ("Cred", "Token", "Profile")):
+            if isinstance(error, refusals) or getattr(error, "code", None) in (401, 403) or _is_forbidden(error):
                 shared = "This server reads public buckets only, unless it is started with --use-cloud-credentials."
                 remedy = LOG_IN[self._scheme] if self.policy.cloud_credentials else shared
                 raise RefusedError(self.name(path), "the bucket refuses access", remedy) from None
-            is_silence = "Connect" in kind or "Timeout" in kind
-            raise PassingError(f"the bucket cannot be read ({kind})", is_silence=is_silence) from None
+            reason = f"the bucket cannot be read ({type(error).__name__})"
+            raise PassingError(reason, is_silence=isinstance(error, silences)) from None
 
     def is_listable(self, path: str) -> bool:
         try:

@@ -8,11 +8,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import astuple
 from typing import Any
 
-from ...cache import MB, ByteCache
 from ..activity import side_by_side
 from ..base import FileInfo
+from ..memory import ByteCache
 from .disk import disk_cache
-from .retries import UnavailableError
+from .retries import NoAnswerError
 from .store import Listing, RefusedError, Store
 
 FRESH_S = 5
@@ -20,7 +20,7 @@ WORTH_ONE_REQUEST = 3  # files
 
 Fact = tuple[float, Any, int]
 """When it was learnt, its value as JSON holds it, and its size."""
-_FACTS: ByteCache[Fact] = ByteCache(64 * MB, lambda fact: 400 + 6 * fact[2])
+_FACTS: ByteCache[Fact] = ByteCache("listings of remote files", lambda fact: 400 + 6 * fact[2])
 
 
 def cache_key(*parts: object) -> str:
@@ -43,11 +43,10 @@ class Catalogue:
         stored = None if lasting else self._stored(kind, path)
         try:
             value = self.store.line.persist(self.store.name(path if kind != "revision" else ""), ask, once=bool(stored))
-        except UnavailableError as error:
+        except NoAnswerError as error:
             if not stored:
                 raise
-            cause = error.cause.partition(", and")[0]
-            self.store.remarks["offline"] = f"Shown from the cache, which may be out of date: {cause}."
+            self.store.remarks["offline"] = f"Shown from the cache, which may be out of date: {error.cause}."
             return _FACTS.put(self._key(kind, path), stored)[1]
         self.store.remarks.pop("offline", None)
         return self._learn(kind, path, value, stored)

@@ -1,7 +1,6 @@
 """The cache of fetched bytes: pieces of files in SQLite, whose transactions make it safe to kill and to share."""
 
 import os
-import re
 import sqlite3
 import threading
 import time
@@ -12,13 +11,12 @@ from pathlib import Path
 
 import google_crc32c
 
-from ...cache import MB
 from ...errors import DatasetError, brief
-from ...places import cache_folder
+from ...limits import MB
+from ..memory import share_of
+from ..places import cache_folder, disk_cache_limit
 
 PIECE_BYTES = MB // 4
-DEFAULT_LIMIT = "10GB"
-SPARE_BYTES = 256 * MB
 REUSE_NOTED_S = 60
 BUSY_S = 5
 SCHEMA = """
@@ -136,7 +134,7 @@ class DiskCache:
     """Never fails a read: what the disk will not take is held in memory, and `problem` says why."""
 
     def __init__(self, path: Path, limit: int) -> None:
-        self.disk, self._spare = Pieces(path, limit), Pieces(None, SPARE_BYTES)
+        self.disk, self._spare = Pieces(path, limit), Pieces(None, share_of("remote data that the disk would not take"))
         self.problem: str | None = None
 
     @property
@@ -194,13 +192,9 @@ def cached_files(*, clear: bool = False) -> tuple[Path, int, dict[str, int]]:
 
 
 def disk_cache() -> DiskCache:
-    return _cache_at(cache_folder(), os.environ.get("EPISODE_BROWSER_CACHE_SIZE") or DEFAULT_LIMIT, os.getpid())
+    return _cache_at(cache_folder(), disk_cache_limit(), os.getpid())
 
 
 @lru_cache(1)
-def _cache_at(folder: Path, limit: str, _process: int) -> DiskCache:
-    match = re.fullmatch(r"\s*(?:0|([0-9]+(?:\.[0-9]+)?)\s*([MGT])B?)\s*", limit.upper())
-    if match is None:
-        raise DatasetError("EPISODE_BROWSER_CACHE_SIZE", f"{limit!r} is not a size", "Write it as 500MB, 20GB or 0.")
-    size = float(match[1]) * 1000 ** (2 + "MGT".index(match[2])) if match[1] else 0
-    return DiskCache(folder / "remote" / "pieces-1.sqlite", int(size))
+def _cache_at(folder: Path, limit: int, _process: int) -> DiskCache:
+    return DiskCache(folder / "remote" / "pieces-1.sqlite", limit)

@@ -4,8 +4,8 @@ import threading
 from collections.abc import Iterable
 from contextlib import closing
 
-from ...cache import MB
 from ...errors import RemoteError
+from ...limits import MB
 from ..activity import NotFetchedError, current_activity, may_wait
 from ..base import FileInfo
 from .catalogue import Catalogue, cache_key

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import ssl
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -17,8 +18,8 @@ from urllib.request import getproxies, proxy_bypass
 import httpx2
 from socksio import SOCKSError
 
-from ...cache import MB
 from ...errors import RemoteError, brief
+from ...limits import MB
 from ..policy import ASK, origin_of
 from .retries import PATIENCE, PassingError
 
@@ -97,7 +98,7 @@ class Http:
         except httpx2.TimeoutException:
             raise PassingError(f"{host} did not answer in time", is_silence=True) from None
         except (httpx2.ConnectError, httpx2.ProxyError) as error:
-            if "CERTIFICATE" in str(error).upper():
+            if _is_about_a_certificate(error):
                 remedy = "If you trust its issuer, name that issuer's certificate in SSL_CERT_FILE."
                 raise RemoteError(name, f"the certificate of {host} is not trusted ({brief(error)})", remedy) from None
             through = " through the proxy" * (isinstance(error, httpx2.ProxyError) or _has_proxy(url))
@@ -119,6 +120,12 @@ class Http:
         if not self._may_reach(url):
             raise RemoteError(name, f"it leads to {host}, for which this shared server has no --allow", ASK)
         return host
+
+
+def _is_about_a_certificate(error: BaseException | None) -> bool:
+    while error is not None and not isinstance(error, ssl.SSLCertVerificationError):
+        error = error.__cause__ or error.__context__
+    return error is not None
 
 
 def _has_proxy(url: str) -> bool:

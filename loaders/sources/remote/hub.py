@@ -17,7 +17,7 @@ from ...errors import RemoteError, brief, malformed_as_error
 from ..base import FileInfo
 from ..policy import Policy
 from .http import json_of, status_of, whole
-from .retries import UnavailableError
+from .retries import NoAnswerError
 from .store import MOST_LISTED, Listing, RefusedError
 from .web import WebStore
 
@@ -58,8 +58,9 @@ class HubStore(WebStore):
 
     def _may_reach(self, url: str) -> bool:
         if constants.is_offline_mode():
-            cause = "HF_HUB_OFFLINE is set, and this is not in the cache"
-            raise UnavailableError(self.base, cause, "Unset it to fetch from the Hub.")
+            raise NoAnswerError(
+                self.base, "HF_HUB_OFFLINE is set", "Unset it to fetch this, which is not in the cache."
+            )
         is_storage = url.startswith("https://") and (urlsplit(url).hostname or "").endswith(STORAGE_DOMAINS)
         return self._http.is_home(url) or is_storage or super()._may_reach(url)
 

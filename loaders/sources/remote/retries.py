@@ -40,7 +40,7 @@ class PassingError(Exception):
         self.reason, self.wait_s, self.is_silence = reason, wait_s, is_silence
 
 
-class UnavailableError(RemoteError):
+class NoAnswerError(RemoteError):
     """The server gave no verdict, so what is remembered of it may stand in."""
 
 
@@ -86,8 +86,8 @@ def _longest_wait() -> float:
     return PATIENCE.longest_window_s if current_activity().is_patient else PATIENCE.most_waiting_s
 
 
-def _give_up(name: str, failure: PassingError) -> UnavailableError:
+def _give_up(name: str, failure: PassingError) -> NoAnswerError:
     if failure.wait_s:
-        return UnavailableError(name, failure.reason, f"Reload in {failure.wait_s:,.0f} s, as it asks.")
+        return NoAnswerError(name, failure.reason, f"Reload in {failure.wait_s:,.0f} s, as it asks.")
     remedy = "Check the address and your connection, then reload." if failure.is_silence else "Reload in a while."
-    return UnavailableError(name, failure.reason, remedy)
+    return NoAnswerError(name, failure.reason, remedy)

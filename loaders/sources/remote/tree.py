@@ -6,7 +6,7 @@ from typing import BinaryIO, cast
 
 from cachetools import LRUCache
 
-from ...errors import DatasetError, RemoteError
+from ...errors import DatasetError, MissingFileError, RemoteError
 from ..activity import fetching
 from ..base import Entry, FileInfo, Source
 from .catalogue import Catalogue
@@ -74,8 +74,8 @@ class RemoteTree(Source):
     def _missing(self, path: str) -> DatasetError:
         if self.refusal(path):
             cause = "the server refuses access to the file, which may also mean that it is missing"
-            return DatasetError(self.name(path), cause, "Check that it was uploaded, and who may read it.")
-        return DatasetError(self.name(path), "the server has no such file", "Check that it was uploaded.")
+            return MissingFileError(self.name(path), cause, "Check that it was uploaded, and who may read it.")
+        return MissingFileError(self.name(path), "the server has no such file", "Check that it was uploaded.")
 
     def _stat(self, path: str, *, anew: bool = False) -> FileInfo | None:
         if not self._may_read(path):

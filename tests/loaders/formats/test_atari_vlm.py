@@ -7,9 +7,9 @@ import pytest
 
 from episode_browser import open_dataset
 
-from ..support import atari as make
-from ..support.checks import said
-from ..support.stamps import read_stamp
+from ...support import atari as make
+from ...support.checks import said
+from ...support.stamps import read_stamp
 
 LENGTHS = [9, 1, 12]
 GAMES = [make.game(*pair) for pair in enumerate(LENGTHS)]

@@ -11,8 +11,8 @@ from episode_browser.opening import open_under
 from episode_browser.reviews import Ledger
 from loaders import Policy, SeveralDatasetsError
 
-from ..support import atari, hdf5, rlds
-from ..support.sources import CountingFolder
+from ...support import atari, hdf5, rlds
+from ...support.sources import CountingFolder
 
 
 def reopened(address):

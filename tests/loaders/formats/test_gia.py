@@ -7,11 +7,11 @@ import pytest
 import loaders
 from episode_browser import DatasetError, open_dataset
 
-from ..support import atari as make
-from ..support.checks import said
-from ..support.lerobot import cut, put_column
-from ..support.sources import CountingFolder
-from ..support.stamps import read_stamp
+from ...support import atari as make
+from ...support.checks import said
+from ...support.lerobot import cut, put_column
+from ...support.sources import CountingFolder
+from ...support.stamps import read_stamp
 
 LENGTHS = [75, 27, 12, 110]  # of 3, 2, 1 and 5 rows; the second's last row holds no patch
 

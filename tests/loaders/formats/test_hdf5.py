@@ -9,14 +9,13 @@ import numpy as np
 import pytest
 
 from episode_browser import DatasetError, open_dataset
-from episode_browser.checks import content_digest
 from loaders import Role
 
-from ..support import hdf5 as make
-from ..support.atari import jat_table, write_shards
-from ..support.checks import said
-from ..support.lerobot import action_of, cut
-from ..support.stamps import read_stamp
+from ...support import hdf5 as make
+from ...support.atari import jat_table, write_shards
+from ...support.checks import said
+from ...support.lerobot import action_of, cut
+from ...support.stamps import read_stamp
 
 TOP, VIEW = "observations/images/top", "obs/agentview_image"
 
@@ -297,7 +296,7 @@ def test_a_last_observation_is_no_fault(tmp_path):
 @pytest.mark.parametrize(("rows", "is_shown"), [(12, False), (29, False), (31, True), (90, False)])
 def test_an_array_that_is_one_a_step_elsewhere_is_faulty(tmp_path, rows, is_shown):
     episode = robomimic_with(tmp_path / "demo.hdf5", lambda steps: {"obs/force": rows if steps == 30 else steps})[0]
-    assert [(warning.kind, f"obs/force has {rows} rows" in warning) for warning in episode.warnings] == [
+    assert [(warning.kind, f"obs/force has {rows} rows" in warning.text) for warning in episode.read_warnings] == [
         ("length-mismatch", True)
     ]
     assert ("obs/force" in episode.signals) == is_shown
@@ -310,7 +309,7 @@ def test_with_no_other_episode_an_odd_length_is_called_unknown(tmp_path):
 
 def test_setting_an_array_aside_keeps_the_digest_of_stored_reviews(tmp_path):
     dataset = robomimic_with(tmp_path / "demo.hdf5", lambda steps: {"user_info/dpos": 2 * steps, "initial_state/a": 1})
-    assert content_digest(dataset[0]) == 300288769170501325  # as commit 4f873d6 gives it
+    assert dataset[0].digest == 300288769170501325  # as commit 4f873d6 gives it
 
 
 @pytest.mark.parametrize(("stored", "outcome"), [(True, True), (np.uint8(0), False), ("False", False), ("3/4", None)])

@@ -7,12 +7,12 @@ import pyarrow.parquet as pq
 import pytest
 
 from episode_browser import DatasetError, open_dataset
-from loaders.atari import minimal_actions
+from loaders.formats.atari import minimal_actions
 
-from ..support import atari as make
-from ..support.checks import said
-from ..support.lerobot import LFS_POINTER, cut
-from ..support.stamps import read_stamp
+from ...support import atari as make
+from ...support.checks import said
+from ...support.lerobot import LFS_POINTER, cut
+from ...support.stamps import read_stamp
 
 CARD = """---
 configs:

@@ -5,10 +5,10 @@ import pyarrow as pa
 
 import loaders
 
-from ..support import lerobot as make
-from ..support.lerobot import FRONT
-from ..support.sources import CountingFolder
-from ..support.stamps import write_video
+from ...support import lerobot as make
+from ...support.lerobot import FRONT
+from ...support.sources import CountingFolder
+from ...support.stamps import write_video
 
 NOISE = np.random.default_rng(0).integers(0, 256, (600, 64, 96, 3), np.uint8)
 

@@ -11,10 +11,10 @@ import pytest
 
 from episode_browser import DatasetError, open_dataset
 
-from ..support import lerobot as make
-from ..support.checks import assert_is_itself, said
-from ..support.lerobot import FRONT, JOINTS, LENGTHS, TASKS
-from ..support.stamps import read_stamp, stamp, write_video
+from ...support import lerobot as make
+from ...support.checks import assert_is_itself, said
+from ...support.lerobot import FRONT, JOINTS, LENGTHS, TASKS
+from ...support.stamps import read_stamp, stamp, write_video
 
 
 @pytest.mark.parametrize("version", ["v2", "v3"])

@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 
 from episode_browser import DatasetError, open_dataset
 
-from ..support import lerobot as make
-from ..support.checks import assert_is_itself, said
-from ..support.lerobot import FRONT, LENGTHS, LFS_POINTER, TASKS, WRIST
-from ..support.stamps import read_stamp
+from ...support import lerobot as make
+from ...support.checks import assert_is_itself, said
+from ...support.lerobot import FRONT, LENGTHS, LFS_POINTER, TASKS, WRIST
+from ...support.stamps import read_stamp
 
 FILE_DAMAGE = {
     "missing": lambda path: path.unlink(),

@@ -9,15 +9,15 @@ import pytest
 
 import loaders
 from episode_browser import DatasetError, open_dataset
-from episode_browser.summary import summarise
+from episode_browser.text.summary import summarise
 from loaders import Role
 
-from ..support import lerobot as make
-from ..support.checks import assert_is_itself, said
-from ..support.lerobot import FRONT, LENGTHS, WRIST
-from ..support.recordings import check
-from ..support.sources import CountingFolder
-from ..support.stamps import read_stamp, stamp, write_video
+from ...support import lerobot as make
+from ...support.checks import assert_is_itself, said
+from ...support.lerobot import FRONT, LENGTHS, WRIST
+from ...support.recordings import assessment_of, check
+from ...support.sources import CountingFolder
+from ...support.stamps import read_stamp, stamp, write_video
 
 
 def shift(root, episodes, camera, edges, frames=-1):
@@ -72,7 +72,7 @@ def test_a_rate_that_nothing_records_at_is_unknown(v3, fps):
     make.edit_info(v3, fps=fps)
     dataset = open_dataset(v3)
     assert (summarise(dataset)["fps"], said(dataset.warnings, "no usable fps")) == (None, True)
-    assert check(dataset, frames=True)[0].is_readable.all()
+    assert check(dataset, frames=True).snapshot().statistics.is_readable.all()
 
 
 @pytest.mark.parametrize("has_modality", [True, False])
@@ -97,6 +97,6 @@ def test_an_annotation_of_the_action_is_no_action(v2, has_modality):
 )
 def test_a_declared_shape_is_held_against_the_stored_one(v3, name, shape, message):
     make.edit_feature(v3, name, shape=shape)
-    verdict = check(open_dataset(v3))[1]
-    messages = [finding.message.partition(": ")[2] for finding in verdict.findings if finding.check == "shape"]
-    assert (messages, verdict.checked["shape"]) == ([message] if message else [], 5)
+    assessment = assessment_of(open_dataset(v3))
+    messages = [finding.message.partition(": ")[2] for finding in assessment.findings if finding.check == "shape"]
+    assert (messages, assessment.checked["shape"]) == ([message] if message else [], 5)

@@ -11,12 +11,12 @@ import pytest
 import loaders
 from episode_browser import DatasetError, open_dataset
 
-from ..support import rlds as make
-from ..support.checks import said
-from ..support.lerobot import LFS_POINTER, cut, png
-from ..support.rlds import image, sequence, tensor
-from ..support.sources import CountingFolder
-from ..support.stamps import read_stamp
+from ...support import rlds as make
+from ...support.checks import said
+from ...support.lerobot import LFS_POINTER, cut, png
+from ...support.rlds import image, sequence, tensor
+from ...support.sources import CountingFolder
+from ...support.stamps import read_stamp
 
 LENGTHS = [length for shard in make.SHARDS for length in shard]
 

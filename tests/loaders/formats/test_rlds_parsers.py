@@ -10,12 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from episode_browser import DatasetError, open_dataset
-from loaders.rlds.records import masked_checksum, read_record
-from loaders.rlds.wire import parse_example
+from loaders.formats.rlds.records import masked_checksum, read_record
+from loaders.formats.rlds.wire import parse_example
 from loaders.sources import Folder
 
-from ..support import rlds as make
-from ..support.edits import EDITS, edited
+from ...support import rlds as make
+from ...support.edits import EDITS, edited
 
 PAYLOADS = [b"first", b"", bytes(range(200))]
 NAMES = count()

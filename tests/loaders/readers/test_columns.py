@@ -8,10 +8,10 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loaders.tables import flattened, is_present, list_lengths, numbers, unwrapped
+from loaders.readers.tables import flattened, is_present, list_lengths, numbers, unwrapped
 
-from ..support import atari
-from ..support.server import PROJECT
+from ...support import atari
+from ...support.server import PROJECT
 
 ITEMS = st.none() | st.integers(0, 1)
 KINDS = st.sampled_from([pa.bool_(), pa.int8(), pa.uint32(), pa.float32()])

@@ -13,12 +13,12 @@ import numpy as np
 import pytest
 
 from episode_browser import DatasetError, open_dataset
-from loaders.hdf5 import HdfFile, workers
+from loaders.readers.hdf5 import HdfFile, workers
 from loaders.sources import Folder
 
-from ..support import hdf5 as make
-from ..support.lerobot import action_of
-from ..support.server import PROJECT
+from ...support import hdf5 as make
+from ...support.lerobot import action_of
+from ...support.server import PROJECT
 
 
 @pytest.fixture(params=["forked", "spawned"])

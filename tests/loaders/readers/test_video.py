@@ -8,12 +8,12 @@ import av
 import pytest
 
 from episode_browser import DatasetError
-from loaders.frames import Clip, VideoCamera
+from loaders.readers.frames import Clip, VideoCamera
 from loaders.sources import Folder
 
-from ..support.checks import said
-from ..support.lerobot import cut
-from ..support.stamps import read_stamp, stamp, write_video
+from ...support.checks import said
+from ...support.lerobot import cut
+from ...support.stamps import read_stamp, stamp, write_video
 
 FRAMES = [stamp(0, step) for step in range(90)]
 VIDEOS = {

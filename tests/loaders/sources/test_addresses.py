@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from episode_browser import DatasetError
-from episode_browser.links import pasted_link
+from episode_browser.links import Address, PastedLink
 from loaders import linked_moment
 from loaders.sources.addresses import RemoteAddress, parse_remote
 
@@ -73,8 +73,9 @@ def test_the_episode_that_a_link_points_to():
     assert linked_moment(f"{SPACE}?path=/org/name/episode_4?t=2") == (4, 2)
     assert linked_moment(f"{HUB}/blob/main/data/chunk-000/episode_000017.parquet") == (17, None)
     assert linked_moment("org/name") == (None, None)
-    assert pasted_link("http://localhost:8501/episode?source=org/name&step=3") == {"source": "org/name", "step": "3"}
-    assert pasted_link("https://data.test/episode") is None
+    link = PastedLink.parse("http://localhost:8501/episode?source=org/name&step=3")
+    assert (link.address, dict(link.view)) == (Address("org/name"), {"step": "3"})
+    assert PastedLink.parse("https://data.test/episode") is None
 
 
 PIECES = ["/", "..", "%2e", "%2f", "@", ":", "?", "#", "[", "\\", "a", "datasets/", "tree/", "\0", " ", "é"]

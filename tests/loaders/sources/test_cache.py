@@ -13,9 +13,9 @@ from loaders import Policy
 from loaders.sources import locate
 from loaders.sources.remote import disk
 
-from ..app.test_cli import run
-from ..support.checks import assert_is_itself, said
-from ..support.remote import python, restart
+from ...cli.test_commands import run
+from ...support.checks import assert_is_itself, said
+from ...support.remote import python, restart
 
 NOISE = np.random.default_rng(1).bytes(12_000_000)
 READER = """

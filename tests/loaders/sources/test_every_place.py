@@ -12,15 +12,15 @@ from episode_browser import DatasetError, open_dataset
 from loaders import Policy
 from loaders import open_dataset as open_under
 
-from ..support import atari, rlds
-from ..support import lerobot as make
-from ..support.checks import assert_is_itself
-from ..support.formats import CASES
-from ..support.hub import TOKEN
-from ..support.remote import restart
-from ..support.server import free_port
-from ..support.stamps import read_stamp
-from ..support.web import Reply, Server
+from ...support import atari, rlds
+from ...support import lerobot as make
+from ...support.checks import assert_is_itself
+from ...support.formats import CASES
+from ...support.hub import TOKEN
+from ...support.remote import restart
+from ...support.server import free_port
+from ...support.stamps import read_stamp
+from ...support.web import Reply, Server
 
 
 @pytest.fixture(scope="module")

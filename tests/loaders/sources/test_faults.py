@@ -17,13 +17,13 @@ from loaders import Policy, RemoteError
 from loaders.sources import locate
 from loaders.sources.remote import catalogue, file, retries
 
-from ..support import atari, rlds
-from ..support import lerobot as make
-from ..support.checks import assert_is_itself, said
-from ..support.lerobot import FRONT, WRIST
-from ..support.remote import restart
-from ..support.stamps import read_stamp, write_grainy_video
-from ..support.web import Reply
+from ...support import atari, rlds
+from ...support import lerobot as make
+from ...support.checks import assert_is_itself, said
+from ...support.lerobot import FRONT, WRIST
+from ...support.remote import restart
+from ...support.stamps import read_stamp, write_grainy_video
+from ...support.web import Reply
 
 NOISE = np.random.default_rng(0).bytes(3_000_000)
 

@@ -6,15 +6,14 @@ import h5py
 import numpy as np
 import pytest
 
-from episode_browser import DatasetError, library, open_dataset
+from episode_browser import DatasetError, open_dataset
 from episode_browser.links import Address
-from episode_browser.settings import LAUNCH
 
-from ..app.test_access import share  # noqa: F401 (a fixture)
-from ..support import hdf5 as make
-from ..support.lerobot import action_of
-from ..support.remote import settle
-from ..support.web import Reply
+from ...server.test_access import share  # noqa: F401 (a fixture)
+from ...support import hdf5 as make
+from ...support.lerobot import action_of
+from ...support.remote import settle
+from ...support.web import Reply
 
 TOP = "observations/images/top"
 
@@ -87,10 +86,10 @@ def test_sharing_one_file_does_not_share_its_neighbours(share, web, tmp_path, re
     for name in "open", "secret":
         make.write_d4rl(tmp_path / f"lab/{name}.hdf5")
     folder = f"{web.url}/lab" if remote else f"{tmp_path}/lab"
-    share(f"{folder}/open.hdf5")
-    assert len(library.dataset_at(LAUNCH.start)) == 3
-    beside = LAUNCH.start.source.replace("open.", "secret.")
+    server = share(f"{folder}/open.hdf5")
+    assert len(server.datasets.at(server.settings.start)) == 3
+    beside = server.settings.start.source.replace("open.", "secret.")
     for address in Address(beside), Address(f"{folder}/secret.hdf5"), Address(beside.rpartition("/")[0], "secret"):
         with pytest.raises(DatasetError, match=r"--root|--allow|no subset 'secret'\. Choose from: open\.$"):
-            library.dataset_at(address)
+            server.datasets.at(address)
     assert web.asked("secret") == []

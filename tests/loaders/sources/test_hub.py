@@ -7,12 +7,12 @@ from episode_browser import DatasetError, open_dataset
 from loaders import Policy
 from loaders import open_dataset as open_under
 
-from ..support import atari, rlds
-from ..support import lerobot as make
-from ..support.checks import assert_is_itself
-from ..support.hub import TOKEN
-from ..support.remote import restart
-from ..support.web import Reply, json_reply
+from ...support import atari, rlds
+from ...support import lerobot as make
+from ...support.checks import assert_is_itself
+from ...support.hub import TOKEN
+from ...support.remote import restart
+from ...support.web import Reply, json_reply
 
 
 def test_the_stand_in_satisfies_the_real_client(hub, v3, tmp_path):
@@ -179,6 +179,8 @@ def test_offline_mode_asks_nothing(hub, v3, monkeypatch):
     dataset = open_dataset("org/name")
     assert_is_itself(dataset[1], 1)
     assert dataset.files.remarks() == ["Shown from the cache, which may be out of date: HF_HUB_OFFLINE is set."]
-    with pytest.raises(DatasetError, match="HF_HUB_OFFLINE is set, and this is not in the cache"):
+    with pytest.raises(
+        DatasetError, match=r"HF_HUB_OFFLINE is set\. Unset it to fetch this, which is not in the cache"
+    ):
         dataset[4]
     assert hub.everything() == []

@@ -14,14 +14,14 @@ from loaders.sources import locate
 from loaders.sources.remote import hub as hub_store
 from loaders.sources.remote import retries
 
-from ..support import atari
-from ..support.checks import assert_is_itself
-from ..support.hub import TOKEN, Mirror
-from ..support.overview import CLIENT, Page, data  # noqa: F401 (a fixture)
-from ..support.recordings import write_arms
-from ..support.remote import settle
-from ..support.server import PROJECT
-from ..support.web import Reply, SocksProxy
+from ...support import atari
+from ...support.checks import assert_is_itself
+from ...support.hub import TOKEN, Mirror
+from ...support.overview import CLIENT, Page, data  # noqa: F401 (a fixture)
+from ...support.recordings import write_arms
+from ...support.remote import settle
+from ...support.server import PROJECT
+from ...support.web import Reply, SocksProxy
 
 NOISE = np.random.default_rng(0).bytes(2_000_000)
 PLACES = range(0, len(NOISE), 200_000)
@@ -83,10 +83,10 @@ def test_a_scan_shows_its_wait_while_a_viewer_is_told_at_once(hub, tmp_path, mon
     settle()
     monkeypatch.setattr(retries, "time", Clock(hub, lambda: (is_waiting.set(), go_on.wait(20)), quota=None))
     hub.quota = 0
-    page.survey.start()
+    page.dataset_scan.start()
     assert is_waiting.wait(20)
     assert "is limiting requests" in page.get("progress")["delay"]
-    assert "is limiting requests" in CLIENT.get(f"{page.url}/thumbnails/5?edition={page.survey.name}").text
+    assert "is limiting requests" in CLIENT.get(f"{page.url}/thumbnails/5?edition={page.dataset_scan.name}").text
     go_on.set()
     assert [page.wait()[key] for key in ("scanned", "failure", "delay")] == [6, None, ""]
 

@@ -6,8 +6,8 @@ import pytest
 
 from episode_browser import DatasetError, open_dataset
 
-from ..support import lerobot as make
-from ..support.checks import assert_is_itself
+from ...support import lerobot as make
+from ...support.checks import assert_is_itself
 
 AWKWARD = "my data [v2] 100% #1 ü$x {a}?"
 

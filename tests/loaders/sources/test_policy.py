@@ -6,9 +6,9 @@ import pytest
 
 from loaders import DatasetError, Policy, Root, open_dataset
 
-from ..support import lerobot as make
-from ..support.checks import assert_is_itself, said
-from ..support.web import Reply, Server
+from ...support import lerobot as make
+from ...support.checks import assert_is_itself, said
+from ...support.web import Reply, Server
 
 REFUSED = "not started with a --root|leads outside"
 

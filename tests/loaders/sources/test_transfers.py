@@ -7,17 +7,19 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from episode_browser import library, open_dataset
-from episode_browser.ahead import fetch_ahead
+from episode_browser import open_dataset
 from episode_browser.links import Address
+from episode_browser.loaders import Policy
+from episode_browser.workspace.datasets import OpenDatasets
+from episode_browser.workspace.prefetch import prefetch
 from loaders import Activity
 
-from ..support import lerobot as make
-from ..support import rlds
-from ..support.checks import assert_is_itself
-from ..support.lerobot import FRONT
-from ..support.remote import restart, settle
-from ..support.stamps import read_stamp
+from ...support import lerobot as make
+from ...support import rlds
+from ...support.checks import assert_is_itself
+from ...support.lerobot import FRONT
+from ...support.remote import restart, settle
+from ...support.stamps import read_stamp
 
 FEW_DOZEN = 40
 RANDOM = np.random.default_rng(0)
@@ -88,13 +90,14 @@ def test_cameras_are_fetched_side_by_side(web, v3):
     assert not meeting.broken
 
 
-def test_the_next_episode_is_fetched_ahead(hub, v2):
+def test_the_next_episode_is_prefetched(hub, v2):
     hub.push("org/name", v2)
-    dataset = library.dataset_at(address := Address("org/name"))
-    fetch_ahead(address, dataset, 3)
+    datasets = OpenDatasets(Policy())
+    dataset = datasets.at(address := Address("org/name"))
+    prefetch(datasets, address, dataset, 3)
     settle()
     hub.forget()
-    assert_is_itself(library.open_episode(address, dataset, 3).episode, 3)
+    assert_is_itself(datasets.open_episode(address, dataset, 3).episode, 3)
     assert hub.everything() == []
 
 

@@ -1,6 +1,6 @@
 /** One camera's frames in the browser: many as files, and the next few decoded. */
 
-import { persistently } from "../request.js";
+import { persistently } from "../../shared/request.js";
 import { readRecords } from "./records.js";
 
 /**
@@ -38,7 +38,7 @@ export class Track {
 
   /**
    * @param {string} url Lacks only the steps, so it ends in `?` or `&`.
-   * @param {import("../notices.js").Notices} notices
+   * @param {import("../../shared/notices.js").Notices} notices
    * @param {() => void} onChange Called when a frame has become ready.
    */
   constructor(url, notices, onChange) {

@@ -1,8 +1,8 @@
 /** The panes that do not move with the playhead: metadata and schema. */
 
 import { drawBlock } from "../blocks.js";
-import { el, table } from "../dom.js";
-import { counted } from "../format.js";
+import { el, table } from "../../shared/dom.js";
+import { counted } from "../../shared/format.js";
 
 /** @import { Context } from "../types.js" */
 
@@ -18,7 +18,7 @@ export function metadataPane({ manifest }) {
   /** @param {import("../types.js").MetadataRow[]} rows */
   const drawn = (rows) => rows.map(([name, [block]]) => [name, drawBlock(block, metadata.pictures)]);
   const episode = [...known, ...drawn(metadata.episode.filter(([name]) => !length || name !== "length"))];
-  /** @type {(title: string, rows: import("../dom.js").Child[][]) => HTMLElement} */
+  /** @type {(title: string, rows: import("../../shared/dom.js").Child[][]) => HTMLElement} */
   const section = (title, rows) =>
     el("section", {}, el("h3", {}, title), rows.length ? table([], rows) : el("p", "eb-muted", "Nothing is stored."));
   return { element: el("div", "eb-columns", section("Episode", episode), section("Dataset", drawn(metadata.dataset))) };

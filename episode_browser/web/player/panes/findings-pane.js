@@ -1,10 +1,10 @@
 /** What the checks found in this episode. Each finding leads to its step. */
 
-import { button, el, fill } from "../dom.js";
-import { failureNotice, post } from "../request.js";
-import { severityIcon } from "../severity.js";
+import { button, el, fill } from "../../shared/dom.js";
+import { failureNotice, post } from "../../shared/request.js";
+import { severityIcon } from "../../shared/severity.js";
 
-/** @import { Context, Finding, Judged } from "../types.js" */
+/** @import { Context, EpisodeStatus, Finding } from "../types.js" */
 
 /**
  * @param {Context} context
@@ -27,24 +27,24 @@ export function findingsPane(context, refresh) {
   const section = (title, items) => items.length > 0 && el("section", {}, el("h3", {}, title), el("ul", {}, ...items));
   /** @param {string} text */
   const warning = (text) => el("li", {}, severityIcon("warning"), el("span", {}, text));
-  store.watch(["judged"], ({ judged }) => {
+  store.watch(["status"], ({ status }) => {
     /** @param {boolean} isCommon */
     const items = (isCommon) =>
-      (judged?.findings ?? []).filter((found) => found.isCommon === isCommon).map((found) => item(context, found));
-    const own = judged?.isChecked ? items(false) : manifest.warnings.episode.map(warning);
+      (status?.findings ?? []).filter((found) => found.isCommon === isCommon).map((found) => item(context, found));
+    const own = status?.isChecked ? items(false) : manifest.warnings.episode.map(warning);
     fill(element, [
       section("This episode", own),
-      judged?.isChecked && !own.length && el("p", {}, "Nothing was found that sets this episode apart."),
+      status?.isChecked && !own.length && el("p", {}, "Nothing was found that sets this episode apart."),
       section("The dataset, and so this episode too", [...items(true), ...manifest.warnings.dataset.map(warning)]),
-      el("p", "eb-muted", judged?.isChecked ? extent(judged, manifest.cameras.length > 0) : "Not checked yet."),
-      judged && !judged.hasFrames && manifest.cameras.length > 0 && checkFrames,
+      el("p", "eb-muted", status?.isChecked ? extent(status, manifest.cameras.length > 0) : "Not checked yet."),
+      status && !status.hasFrames && manifest.cameras.length > 0 && checkFrames,
     ]);
   });
   return { element };
 }
 
 /**
- * @param {Judged} judged
+ * @param {EpisodeStatus} status
  * @param {boolean} hasCameras
  */
 function extent({ progress: { scanned, count }, hasFrames }, hasCameras) {
@@ -57,8 +57,8 @@ function extent({ progress: { scanned, count }, hasFrames }, hasCameras) {
  * @param {Context} context
  * @param {Finding} finding
  */
-function item({ store, playhead }, { severity, title, message, why, step }) {
-  const go = step !== null && button("eb-chip", () => playhead.stepBy(step - store.state.target), `step ${step}`);
+function item({ store, clock }, { severity, title, message, why, step }) {
+  const go = step !== null && button("eb-chip", () => clock.stepBy(step - store.state.target), `step ${step}`);
   return el(
     "li",
     {},

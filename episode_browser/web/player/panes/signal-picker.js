@@ -1,6 +1,6 @@
 /** A menu of the signals to plot and tabulate. */
 
-import { button, el, setText } from "../dom.js";
+import { button, el, setText } from "../../shared/dom.js";
 import { defaultView } from "../view-link.js";
 
 /** @param {import("../types.js").Context} context */

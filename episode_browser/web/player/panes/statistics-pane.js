@@ -1,7 +1,7 @@
 /** Statistics computed from the rows, beside those that the dataset declares. */
 
-import { choice, el, fill, setText } from "../dom.js";
-import { counted, formatNumber, formatValue, numberFormat } from "../format.js";
+import { choice, el, fill, setText } from "../../shared/dom.js";
+import { counted, formatNumber, formatValue, numberFormat } from "../../shared/format.js";
 
 /** @import { Context, Series } from "../types.js" */
 

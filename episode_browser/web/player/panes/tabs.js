@@ -1,8 +1,8 @@
 /** The lower half of the page: plots, statistics and what is known about the episode. */
 
-import { button, el, icon } from "../dom.js";
+import { button, el, icon } from "../../shared/dom.js";
 import { plotsPane } from "../plots/pane.js";
-import { download } from "../request.js";
+import { download } from "../../shared/request.js";
 import { stepFields } from "../step-fields.js";
 import { metadataPane, schemaPane } from "./about.js";
 import { findingsPane } from "./findings-pane.js";
@@ -21,8 +21,8 @@ import { statisticsPane } from "./statistics-pane.js";
 export function tabs(context, refreshFindings) {
   const { manifest, store } = context;
   const badge = el("span", "eb-badge");
-  store.watch(["judged"], ({ judged }) => {
-    const own = judged?.findings.filter(({ isCommon, severity }) => !isCommon && severity !== "note");
+  store.watch(["status"], ({ status }) => {
+    const own = status?.findings.filter(({ isCommon, severity }) => !isCommon && severity !== "note");
     badge.textContent = String(own?.length);
     badge.hidden = !own?.length;
   });

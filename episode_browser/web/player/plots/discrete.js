@@ -1,7 +1,7 @@
 /** Discrete values: a track with a named row for each, and a histogram beside it. */
 
-import { el, fill } from "../dom.js";
-import { formatValue } from "../format.js";
+import { el, fill } from "../../shared/dom.js";
+import { formatValue } from "../../shared/format.js";
 
 /** @import { SignalSpec, Span } from "../types.js" */
 

@@ -1,6 +1,6 @@
 /** A plot's curves and axes in Plotly's terms. */
 
-import { asPlotlyText, formatValue } from "../format.js";
+import { asPlotlyText, formatValue } from "../../shared/format.js";
 import { thinDiscrete } from "./discrete.js";
 import { PALETTES } from "./specs.js";
 import { thin } from "./thin.js";

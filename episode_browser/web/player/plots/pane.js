@@ -1,8 +1,7 @@
 /** The grid of plots. Only those in view are drawn, one at a time, and after the first frames. */
 
-import { choice, el, fill, onResize, visibilityObserver } from "../dom.js";
-import { hasTime } from "../view-link.js";
-import { loadPlotly } from "./library.js";
+import { choice, el, fill, onResize, visibilityObserver } from "../../shared/dom.js";
+import { loadPlotly } from "../../shared/plotly.js";
 import { Plot } from "./plot.js";
 import { plotSpecs } from "./specs.js";
 
@@ -72,5 +71,5 @@ export function plotsPane(context) {
     drawSoon();
   });
 
-  return { element, tools: el("div", "eb-tools", key, layout.element, hasTime(manifest) && axis.element) };
+  return { element, tools: el("div", "eb-tools", key, layout.element, manifest.hasTimes && axis.element) };
 }

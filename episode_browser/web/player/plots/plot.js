@@ -1,6 +1,6 @@
 /** One plot: its title, its legend, the chart and the cursor. */
 
-import { button, el } from "../dom.js";
+import { button, el } from "../../shared/dom.js";
 import { selectRange } from "../range.js";
 import { Histogram, isDiscrete, trackRows } from "./discrete.js";
 import { figure, stepAt, xOf, xRange } from "./figure.js";

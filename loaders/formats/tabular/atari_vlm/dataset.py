@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from .. import atari
+from ....errors import ReadWarning
+from ....model.dataset import Field
+from ....model.episode import Episode
+from ....model.signals import Role
+from ....readers.tables import strings
+from ....sources import Pinned
+from ... import atari
 from ..hub import Gap, Table, TableDataset
-from ..model import Episode, Field
-from ..signals import Role
-from ..sources import Pinned
-from ..tables import strings
 from .episode import Rows
 from .linking import EXPLANATIONS, Rule, link_rows
 
@@ -23,8 +25,10 @@ class AtariVlmDataset(TableDataset):
         self.unit = "page" if linked.rule is Rule.NONE else "episode"
         self.notes.append(f"Rule used to find episodes: {linked.rule}; {EXPLANATIONS[linked.rule]}")
         if linked.ambiguous:
-            self.warnings.append(
-                f"{linked.ambiguous:,} rows could be followed by several others, so their episodes stop there."
+            self.read_warnings.append(
+                ReadWarning(
+                    f"{linked.ambiguous:,} rows could be followed by several others, so their episodes stop there."
+                )
             )
         self._actions = self._action_names()
         self._reward_role = Role.OTHER if linked.rule is Rule.NONE else Role.REWARD

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ..frames import EncodedCamera, decode_image
+from ....model.episode import Episode
+from ....model.panels import Block, Line, Panel, Picture
+from ....model.signals import Role, Signal
+from ....readers.frames import EncodedCamera, decode_image
+from ....readers.steps import Array, LazySteps
+from ....readers.tables import cells, strings
 from ..hub import Shards
-from ..model import Episode
-from ..panels import Block, Line, Panel, Picture
-from ..signals import Array, Role, Signal
-from ..steps import LazySteps
-from ..tables import cells, strings
 
 LARGE_COLUMNS = ("images", "examples", "prev_state", "current_state")
 

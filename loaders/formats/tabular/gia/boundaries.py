@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
+from ....readers.steps import Array
+from ....readers.tables import flattened, list_lengths, numbers
 from ..hub import Gap, Shards
-from ..signals import Array
-from ..tables import flattened, list_lengths, numbers
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,13 @@
 
 from contextlib import suppress
 
-from .. import atari
-from ..errors import DatasetError, Flaw
+from ....errors import DatasetError, ReadWarning
+from ....model.dataset import Field
+from ....model.episode import Episode
+from ....model.signals import Role, Signal
+from ....sources import Pinned
+from ... import atari
 from ..hub import Table, TableDataset
-from ..model import Episode, Field
-from ..signals import Role, Signal
-from ..sources import Pinned
 from .boundaries import find_stretches
 from .episode import TOKEN_COLUMNS, TokenStream
 
@@ -57,16 +58,18 @@ class GiaDataset(TableDataset):
         warnings = self._renumbering(stretch.rows.start)
         if stretch.starts_at_gap:
             warnings.append(
-                Flaw("The rows just before this one are lost, so it may be only the end of an episode.", "short")
+                ReadWarning("The rows just before this one are lost, so it may be only the end of an episode.", "short")
             )
         if stretch.ends_at_gap:
-            warnings.append(Flaw("The rows just after this one are lost, so its end is missing.", "short"))
+            warnings.append(ReadWarning("The rows just after this one are lost, so its end is missing.", "short"))
         if stream.left_over:
-            warnings.append(f"{stream.left_over} tokens belong to no whole step and are left out.")
+            warnings.append(ReadWarning(f"{stream.left_over} tokens belong to no whole step and are left out."))
         actions = stream.steps.actions
         names = atari.action_names(self.names, int(actions.max()))
         if names is None:
             warnings.append(
-                f"Actions are shown as numbers: {self.names[0]} is no Atari game with action {actions.max()}."
+                ReadWarning(
+                    f"Actions are shown as numbers: {self.names[0]} is no Atari game with action {actions.max()}."
+                )
             )
         return stream.as_episode(position, Signal(actions, Role.ACTION, categories=names), warnings)

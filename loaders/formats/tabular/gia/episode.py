@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import DatasetError
-from ..frames import CameraInfo, stack_camera
+from ....errors import DatasetError, ReadWarning
+from ....model.episode import Episode, Mark, Scan
+from ....model.panels import Block, Panel, Picture, Table
+from ....model.signals import Signal
+from ....readers.frames import CameraInfo, stack_camera
+from ....readers.steps import Array, LazySteps
+from ....readers.tables import flattened, list_lengths
 from ..hub import Shards
-from ..model import Episode, Mark, Scan
-from ..panels import Block, Panel, Picture, Table
-from ..signals import Array, Signal
-from ..steps import LazySteps
-from ..tables import flattened, list_lengths
 from .boundaries import Stretch
 from .patches import PATCH_SHAPE, PATCHES
 from .tokens import find_steps, token_column
@@ -97,7 +97,7 @@ class TokenStream:
         table = Table(["token", "row:column", *TOKEN_COLUMNS], rows[patches:] + rows[:patches])
         return [Picture(self.stack(step)[-1], "Patches of the newest plane", self._grid), table]
 
-    def as_episode(self, episode_id: int, action: Signal, warnings: list[str]) -> Episode:
+    def as_episode(self, episode_id: int, action: Signal, warnings: list[ReadWarning]) -> Episode:
         count, (rows, columns) = len(self.steps.actions), self._grid
         info = CameraInfo(columns * PATCH_SHAPE[2], rows * PATCH_SHAPE[1], f"{rows} × {columns} patches")
         extras = {name: LazySteps(count, partial(self.entries, name)) for name in TOKEN_COLUMNS}

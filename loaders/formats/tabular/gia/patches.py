@@ -2,15 +2,14 @@
 
 import threading
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyarrow as pa
 
-from ..cache import MB, ByteCache
-from ..errors import DatasetError
-from ..signals import Array
-from ..tables import Streams, TableFile, flattened, is_present, numbers
+from ....errors import DatasetError
+from ....readers.steps import Array
+from ....readers.tables import Streams, TableFile, flattened, is_present, numbers
+from ....sources.memory import ByteCache, OnePerKey
 
 PATCH_SHAPE = (4, 16, 16)
 STREAMS = 2  # the playhead and the search for joins
@@ -24,8 +23,8 @@ class _Packed:
     is_patch: Array
 
 
-_PACKED: ByteCache[_Packed] = ByteCache(128 * MB, lambda row: len(row.data) + len(row.is_patch) + 400)
-_UNPACKED: ByteCache[Array] = ByteCache(16 * MB, lambda patches: patches.nbytes)
+_PACKED: ByteCache[_Packed] = ByteCache("packed GIA patches", lambda row: len(row.data) + len(row.is_patch) + 400)
+_UNPACKED: ByteCache[Array] = ByteCache("unpacked GIA patches", lambda patches: patches.nbytes)
 
 
 class PatchReader:
@@ -34,7 +33,7 @@ class PatchReader:
     def __init__(self) -> None:
         self._streams = Streams(STREAMS)
         self._local_lock = threading.Lock()
-        self._remote_locks: WeakKeyDictionary[TableFile, threading.Lock] = WeakKeyDictionary()
+        self._remote_locks = OnePerKey(threading.Lock)
 
     def row(self, file: TableFile, row: int) -> Array:
         """A patch for each token of the row; zeros for the tokens that are not patches."""
@@ -42,7 +41,7 @@ class PatchReader:
 
     def _packed(self, file: TableFile, row: int) -> _Packed:
         # Local files share a lock, which bounds the memory in use. A slow server must hold up only its own viewers.
-        lock = self._remote_locks.setdefault(file, threading.Lock()) if file.is_remote else self._local_lock
+        lock = self._remote_locks[file.identity] if file.is_remote else self._local_lock
         while (packed := _PACKED.get((file.identity, row))) is None:
             with lock:  # for one row at a time, so that a far jump holds up nobody else
                 if _PACKED.get((file.identity, row)) is None:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from ..errors import DatasetError
-from ..signals import Array
-from ..tables import flattened, numbers
+from ....errors import DatasetError
+from ....readers.steps import Array
+from ....readers.tables import flattened, numbers
 
 PATCH = 1  # in input_types
 BINS = 1024  # the ids of actions come just before the separator's

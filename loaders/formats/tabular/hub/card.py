@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
-from .. import limits
-from ..errors import DatasetError, brief
-from ..json_files import MEND, as_object, read_text
-from ..sources import Source
+from .... import limits
+from ....errors import DatasetError, brief
+from ....readers.json_files import MEND, as_object, read_text
+from ....sources import Source
 
 CARD = "README.md"
 FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\r?\n(.*?)^---[ \t]*\r?$", re.DOTALL | re.MULTILINE)

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from .. import limits
-from ..choice import Choice, choose
-from ..errors import DatasetError, Flaw, UnknownChoiceError, some
-from ..model import Dataset
-from ..sources import Pinned, Source, natural_order
+from .... import limits
+from ....errors import DatasetError, ReadWarning, UnknownChoiceError, some
+from ....model.dataset import Dataset
+from ....sources import Pinned, Source, natural_order
+from ...choice import Choice, choose
 from .layout import SUFFIXES, Layout, read_layout, splits_holding
 from .shards import Gap, Shards
 
@@ -36,13 +36,15 @@ class TableDataset(Dataset):
             self.subsets.sort(key=natural_order)
             self.splits.sort(key=natural_order)
         self.subset, self.split = table.subset or None, table.split or None
-        self.warnings += table.layout.warnings
+        self.read_warnings += table.layout.warnings
         self.metadata = {"rows": len(self.shards), "files": [file.path for file in self.shards.files]}
         if not self.files.can_list and self.shards.files[0].path.endswith(".parquet"):
             self.location = self.shards.files[0].name  # the folder alone would not lead to it again
         self.gaps = list(self.shards.gaps)
         if table.split.startswith("partial-"):
-            self.warnings.append("The Hub converted only the start of this split. Open the main branch for all of it.")
+            self.read_warnings.append(
+                ReadWarning("The Hub converted only the start of this split. Open the main branch for all of it.")
+            )
 
     @property
     def names(self) -> list[str]:
@@ -64,17 +66,17 @@ class TableDataset(Dataset):
             raise DatasetError(self.shards.files[0].name, "the split is empty: it has no episodes", problem)
         limits.EPISODES.check(count, self.location, "the split")
         self.episode_ids = list(range(count))
-        self.warnings += [Flaw(gap.problem) for gap in self.gaps[:GAPS_NAMED]]
+        self.read_warnings += [ReadWarning(gap.problem, "unreadable") for gap in self.gaps[:GAPS_NAMED]]
         if self.gaps[GAPS_NAMED:]:
-            self.warnings.append(f"{len(self.gaps) - GAPS_NAMED:,} more files are missing or cannot be read.")
+            self.read_warnings.append(
+                ReadWarning(f"{len(self.gaps) - GAPS_NAMED:,} more files are missing or cannot be read.")
+            )
 
-    def _renumbering(self, row: int) -> list[str]:
+    def _renumbering(self, row: int) -> list[ReadWarning]:
         """A warning for an episode that starts at `row`, if rows before it are lost."""
         lost: list[Gap] = [gap for gap in self.gaps if gap.row <= row]
-        return [
-            f"Rows before this episode are lost, so the whole dataset may number it differently. {gap.problem}"
-            for gap in lost[:1]
-        ]
+        text = "Rows before this episode are lost, so the whole dataset may number it differently."
+        return [ReadWarning(f"{text} {gap.problem}") for gap in lost[:1]]
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,9 @@ def open_table(source: Source, choice: Choice, formats: Sequence[TableFormat]) -
     source = Pinned(source)
     layout = read_layout(source)
     if not layout.subsets:
-        problem = " ".join(layout.warnings) or ("Download its data files too." if source.can_list else UNLISTABLE)
+        problem = " ".join(map(str, layout.warnings)) or (
+            "Download its data files too." if source.can_list else UNLISTABLE
+        )
         raise DatasetError(source.location, "this Hub dataset has no parquet or Arrow files here", problem)
     if choice.subset is not None:
         subset = choose(source.location, "subset", choice.subset, list(filter(None, layout.subsets)))

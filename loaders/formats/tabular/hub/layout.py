@@ -6,9 +6,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from ..errors import DatasetError
-from ..json_files import MEND, as_object, read_object
-from ..sources import Source, natural_order
+from ....errors import DatasetError, ReadWarning
+from ....readers.json_files import MEND, as_object, read_object
+from ....sources import Source, natural_order
 from . import card
 
 STATE, DATASET_DICT, INFOS = "state.json", "dataset_dict.json", "dataset_infos.json"
@@ -33,7 +33,7 @@ class Layout:
     declared: dict[str, dict[str, list[str]]] = field(default_factory=dict)
     """Patterns from the card, which are matched only for the subset that is opened."""
     default: str | None = None
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[ReadWarning] = field(default_factory=list)
 
     @property
     def subsets(self) -> list[str]:
@@ -117,7 +117,7 @@ def read_layout(source: Source) -> Layout:
     try:
         layout.declared, layout.default = card.read_configs(source)
     except DatasetError as error:
-        layout.warnings.append(f"{error} The folders are used instead.")
+        layout.warnings.append(ReadWarning(f"{error} The folders are used instead."))
     if any(map(layout.files, layout.declared)):
         return layout
     layout.declared = {}
@@ -132,7 +132,7 @@ def read_layout(source: Source) -> Layout:
     return layout
 
 
-def _saved_files(source: Source, folder: str, warnings: list[str]) -> list[str]:
+def _saved_files(source: Source, folder: str, warnings: list[ReadWarning]) -> list[str]:
     """A saved folder also collects the cache files of `map` and `filter`, which are no part of it."""
     prefix = f"{folder}/".lstrip("/")
     if not source.exists(prefix + STATE):
@@ -143,7 +143,7 @@ def _saved_files(source: Source, folder: str, warnings: list[str]) -> list[str]:
         if not names or not all(isinstance(name, str) and name.endswith(SUFFIXES) for name in names):
             raise DatasetError(source.name(prefix + STATE), "its _data_files do not list the table's files", MEND)
     except DatasetError as error:
-        warnings.append(f"{error} The files named data-* are used instead.")
+        warnings.append(ReadWarning(f"{error} The files named data-* are used instead."))
         return card.matching_files(source, f"{prefix}data-*.arrow")
     return [f"{prefix}{name}" for name in names]
 
@@ -167,7 +167,7 @@ def _follow_infos(layout: Layout) -> None:
     try:
         named = list(read_object(layout.source, INFOS))
     except DatasetError as error:
-        layout.warnings.append(f"{error} The folders are used instead.")
+        layout.warnings.append(ReadWarning(f"{error} The folders are used instead."))
         return
     if list(layout.found) == [""] and len(named) == 1 and "--" not in named[0]:
         layout.found = {named[0]: layout.found[""]}

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from .. import limits
-from ..cache import MB
-from ..errors import DatasetError, some
-from ..signals import Array
-from ..sources import Source
-from ..tables import ArrowStream, ParquetFile, TableFile, WindowedColumn
+from .... import limits
+from ....errors import DatasetError, MissingFileError, some
+from ....limits import MB
+from ....readers.steps import Array
+from ....readers.tables import ArrowStream, ParquetFile, TableFile, WindowedColumn
+from ....sources import Source
 
 SHARD_NAME = re.compile(r"(.*)-([0-9]{5})-of-([0-9]{5})(-[0-9a-f]+)?\.\w+")
 BATCH_BYTES = 8 * MB
@@ -43,7 +43,7 @@ class Shards:
             elif isinstance(file, TableFile):
                 self.files.append(file)
         if not self.files:
-            raise next((error for error in errors if "missing" not in error.cause), errors[0])
+            raise next((error for error in errors if not isinstance(error, MissingFileError)), errors[0])
         self.schema: pa.Schema = self.files[0].schema
         limits.TABLE_ROWS.check(sum(map(len, self.files)), source.location, "the split")
         self.starts = np.cumsum([0, *map(len, self.files)])

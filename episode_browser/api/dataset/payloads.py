@@ -1,0 +1,196 @@
+"""What the pages are told of a dataset. The types.js files under web/ describe the same shapes."""
+
+from typing import NotRequired, TypedDict
+
+from ...workspace.selection import Neighbourhood
+
+
+class Progress(TypedDict):
+    version: str
+    isRunning: bool
+    isSample: bool
+    withFrames: bool
+    scanned: int
+    framesScanned: int
+    count: int
+    toTransfer: str | None
+    isRemote: bool
+    hasCameras: bool
+    failure: str | None
+    delay: str
+    maySteer: bool
+
+
+class Successes(TypedDict):
+    yes: int
+    of: int
+
+
+class About(TypedDict):
+    format: str
+    unit: str
+    count: int
+    steps: int | None
+    fps: float | None
+    duration: str | None
+    cameras: list[str]
+    subsets: list[str]
+    splits: list[str]
+    tasks: list[tuple[str, int]]
+    taskCount: int
+    tasksArePartial: bool
+    success: Successes | None
+    notes: list[str]
+    schema: list[list[str]]
+
+
+class FindingSpec(TypedDict):
+    check: str
+    severity: str
+    episode: int | None
+    step: int | None
+    field: str | None
+    message: str
+    title: str
+    why: str
+    place: tuple[int, int | None] | None
+    isCommon: NotRequired[bool]
+
+
+class Group(TypedDict):
+    findings: list[FindingSpec]
+    count: int
+    episodes: int
+    filter: str
+
+
+class QuietCheck(TypedDict):
+    title: str
+    why: str
+    needs: str
+    checked: int
+
+
+class Checks(TypedDict):
+    groups: list[Group]
+    quiet: list[QuietCheck]
+    broken: int
+    doubtful: int
+
+
+class ReviewSpec(TypedDict):
+    verdict: str | None
+    note: str
+    step: int | None
+    standing: str
+
+
+class ReviewCounts(TypedDict, total=False):
+    none: int
+    keep: int
+    drop: int
+    changed: int
+    mayChange: bool
+    failure: str
+
+
+Row = TypedDict(
+    "Row",
+    {
+        "id": int,
+        "length": float | None,
+        "task": str | None,
+        "return": float | None,
+        "success": bool | None,
+        "isScanned": bool,
+        "findings": list[FindingSpec],
+        "review": ReviewSpec | None,
+    },
+)
+
+
+class Listing(TypedDict):
+    rows: list[Row]
+    pictureCost: str | None
+    matching: int
+    page: int
+    pages: int
+    isPartial: bool
+    selection: str
+    edition: str
+
+
+class Histogram(TypedDict):
+    start: float
+    width: float
+    counts: list[int]
+
+
+class PerEpisode(TypedDict):
+    ids: list[int]
+    values: list[float]
+    levels: list[int]
+    known: int
+    median: float
+    histogram: Histogram
+
+
+class HeatMap(TypedDict):
+    ids: list[int]
+    rows: list[str]
+    dimensions: int
+    mean: list[list[float | None]]
+    std: list[list[float | None]]
+
+
+class SignalStatistics(TypedDict):
+    name: str
+    role: str
+    labels: list[str]
+    steps: int
+    precision: int
+    rankError: float
+    statistics: dict[str, list[float | None]]
+    extremes: list[list[list[int]]]
+    counts: list[tuple[str, int]] | None
+    histograms: list[Histogram | None]
+
+
+class Dimensions(TypedDict):
+    signals: list[SignalStatistics]
+    scanned: int
+    count: int
+
+
+class Overview(TypedDict):
+    about: About
+    checks: Checks
+    reviews: ReviewCounts
+    lengths: PerEpisode | None
+    returns: PerEpisode | None
+    heatMap: HeatMap | None
+    scanned: int
+
+
+class EpisodeStatus(TypedDict):
+    findings: list[FindingSpec]
+    broken: int
+    isChecked: bool
+    hasFrames: bool
+    progress: Progress
+    review: ReviewSpec | None
+    cannotReview: str | None
+    selection: Neighbourhood | None
+
+
+class Change(TypedDict):
+    change: int
+    count: NotRequired[int]
+    left: NotRequired[int]
+
+
+class KeepListSpec(TypedDict):
+    keep: int
+    drop: int
+    changed: list[tuple[int, str | None, str]]
+    commands: list[dict[str, str]]

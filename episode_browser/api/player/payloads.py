@@ -1,0 +1,121 @@
+"""What the player is told of an episode. web/player/types.js describes the same shapes."""
+
+from typing import Any, NotRequired, TypedDict
+
+Declared = dict[str, dict[str, list[float | None]]]
+
+MetadataRow = tuple[str, list[object]]
+
+
+class CameraError(TypedDict):
+    cause: str
+    message: str
+
+
+class BrokenCameraSpec(TypedDict):
+    name: str
+    error: CameraError
+
+
+class DepthScale(TypedDict):
+    low: float
+    high: float
+    unit: str | None
+    colours: list[str]
+
+
+class CameraSpec(TypedDict):
+    name: str
+    width: int
+    height: int
+    warnings: list[str]
+    isColour: bool
+    pixelated: bool
+    variants: list[str]
+    scale: NotRequired[DepthScale]
+
+
+class SignalSpec(TypedDict):
+    name: str
+    role: str
+    width: int
+    type: str
+    precision: int
+    isWide: bool
+    isSigned: bool
+    categories: list[str] | None
+    bounds: list[list[float | None]] | None
+    plottable: bool
+    shown: bool
+
+
+class TaskRun(TypedDict):
+    step: int
+    text: str | None
+
+
+class MarkSpec(TypedDict):
+    step: int
+    label: str
+    fault: bool
+
+
+class FieldSpec(TypedDict):
+    name: str
+    places: tuple[str, ...]
+
+
+class SchemaRow(TypedDict):
+    name: str
+    kind: str
+    stored: str
+    declared: str
+    about: str
+
+
+class Metadata(TypedDict):
+    episode: list[MetadataRow]
+    dataset: list[MetadataRow]
+    pictures: list[str]
+
+
+class DeclaredByScope(TypedDict):
+    episode: Declared
+    dataset: Declared
+
+
+class Warnings(TypedDict):
+    episode: list[str]
+    dataset: list[str]
+    announced: list[str]
+
+
+class Manifest(TypedDict):
+    address: dict[str, str]
+    filter: dict[str, str]
+    fileStem: str
+    id: int
+    position: int
+    count: int
+    neighbours: list[int]
+    length: int
+    fps: float | None
+    hasTimes: bool
+    error: str | None
+    tasks: list[TaskRun]
+    cameras: list[CameraSpec | BrokenCameraSpec]
+    signals: list[SignalSpec]
+    groups: list[dict[str, Any]]
+    fields: list[FieldSpec]
+    descriptions: dict[str, str]
+    unit: str
+    notes: list[str]
+    isRemote: bool
+    isShared: bool
+    success: bool | None
+    scanFor: str | None
+    marks: list[MarkSpec]
+    declared: DeclaredByScope
+    metadata: Metadata
+    schema: list[SchemaRow]
+    warnings: Warnings

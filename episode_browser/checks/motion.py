@@ -1,0 +1,74 @@
+"""What several checks need to know about an episode's actions and states."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..loaders import MOTION_ROLES, Array, Episode, Role, Signal
+from . import thresholds
+from .moments import column_blocks
+
+NOISE_BAND = 6  # standard deviations
+
+
+@dataclass(frozen=True, eq=False)
+class Movement:
+    """The dimensions that move by more than their noise."""
+
+    rows: Array
+    spans: Array
+    noise: Array
+
+
+def motion_signals(episode: Episode, *roles: Role) -> dict[str, Signal]:
+    wanted = roles or MOTION_ROLES
+    return {name: signal for name, signal in episode.signals.items() if signal.role in wanted and signal.values.size}
+
+
+def is_continuous(signal: Signal) -> bool:
+    return signal.values.dtype.kind == "f" and not signal.categories
+
+
+def dimension_name(name: str, signal: Signal, column: int) -> str:
+    return name if signal.width == 1 else f"{name}[{signal.labels[column]}]"
+
+
+def steps_of(episode: Episode, seconds: float) -> int:
+    return max(round(seconds * (episode.fps or thresholds.ASSUMED_FPS)), 2)
+
+
+def runs(flags: Array) -> list[range]:
+    edges = np.flatnonzero(np.diff(flags.astype(np.int8), prepend=0, append=0)).tolist()
+    return list(map(range, edges[::2], edges[1::2]))
+
+
+def step_sizes(signal: Signal) -> Array:
+    """How far each dimension moves from each step to the next; zero beside a missing value."""
+    rows = signal.rows
+    sizes = np.subtract(rows[1:], rows[:-1], dtype=np.promote_types(rows.dtype, np.float32))
+    if signal.width == 4 and np.allclose(np.linalg.norm(rows, axis=1), 1, atol=0.01):  # q and -q are one rotation
+        flips = (rows[1:] * rows[:-1]).sum(axis=1) < 0
+        sizes[flips] = (rows[1:] + rows[:-1])[flips]
+    sizes[~np.isfinite(sizes)] = 0
+    return np.asarray(np.abs(sizes, out=sizes))
+
+
+def movement_of(episode: Episode) -> Movement | None:
+    signals = [signal for signal in motion_signals(episode).values() if is_continuous(signal)]
+    if not signals or len(episode) < thresholds.FEWEST_STEPS:
+        return None
+    parts = [_moving(block) for signal in signals for block in column_blocks(signal.rows)]
+    rows, spans, noise = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
+    return Movement(rows, spans, noise) if len(spans) else None
+
+
+def _moving(stored: Array) -> tuple[Array, Array, Array]:
+    stored = stored[:, np.isfinite(stored).all(axis=0)]
+    rows = stored.astype(np.float64)
+    # Second differences remove steady motion. For white noise, their median size is 1.65 standard deviations.
+    bends = np.sort(np.abs(np.diff(rows, 2, axis=0)), axis=0)  # several times faster than np.median
+    median_bend = (bends[(len(bends) - 1) // 2] + bends[len(bends) // 2]) / 2
+    spans, noise = np.ptp(rows, axis=0), NOISE_BAND * median_bend / 1.65
+    is_moving = spans > 3 * noise
+    kept = stored[:, is_moving].astype(np.promote_types(stored.dtype, np.float32), copy=False)
+    return kept, spans[is_moving], noise[is_moving]

@@ -1,0 +1,1 @@
+"""The `episode-browser` command, one file for each of its commands."""

@@ -1,0 +1,22 @@
+"""`episode-browser cache`."""
+
+import click
+
+from ..loaders import cached_files
+from ..scan.store import store_path, stored_bytes
+from ..text.summary import printable, size_text
+from .common import errors_as_failure
+
+
+@click.command()
+@click.option("--clear", is_flag=True, help="Empty it.")
+def cache(*, clear: bool) -> None:
+    """Show what is cached of remote datasets and of scans."""
+    with errors_as_failure():
+        path, limit, sizes = cached_files(clear=clear)
+        scans = stored_bytes(clear=clear)
+    for origin, size in sizes.items():
+        print(f"{size_text(size):>8}  {printable(origin)}")
+    print(f"{size_text(sum(sizes.values()))} of at most {size_text(limit)} in {path}")
+    if scans:
+        print(f"{size_text(scans)} of measurements from scans in {store_path()}")

@@ -1,0 +1,65 @@
+"""What the commands share: their options, and how they fail."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import NoReturn, TypeVar
+
+import click
+
+from ..loaders import DatasetError, memory_budget, set_memory_budget
+from ..text.summary import printable
+
+CANNOT_OPEN = 2
+LOOPBACK = "127.0.0.1"
+SOURCE_HELP = (
+    "SOURCE is a folder or file, a Hub dataset (org/name or its address), or an https://, gs:// or s3:// folder."
+)
+Command = TypeVar("Command", bound=Callable[..., object])
+
+
+def reads_a_dataset(command: Command) -> Command:
+    for parameter in (
+        click.option("--revision", help="A branch, tag or commit on the Hub."),
+        click.option("--split", help="A split other than the default."),
+        click.option("--subset", help="A subset other than the default."),
+        click.option("--json", "as_json", is_flag=True, help="Print JSON."),
+        click.argument("source"),
+    ):
+        command = parameter(command)
+    return command
+
+
+@contextmanager
+def opening() -> Iterator[None]:
+    with errors_as_failure(), ExitStack() as stack:
+        if sys.stderr.isatty():
+            from .terminal import spinner
+
+            stack.enter_context(spinner("Reading the metadata…"))
+        yield
+
+
+@contextmanager
+def errors_as_failure() -> Iterator[None]:
+    try:
+        yield
+    except DatasetError as error:
+        fail(error)
+
+
+def fail(message: object) -> NoReturn:
+    print(f"episode-browser: {printable(message)}", file=sys.stderr)
+    sys.exit(CANNOT_OPEN)
+
+
+def _set_memory(_context: click.Context, _option: click.Parameter, size: str | None) -> None:
+    with errors_as_failure():
+        if size:
+            set_memory_budget(size)
+        memory_budget()  # refuses a bad one in the environment now, rather than in the middle of a read
+
+
+memory_option = click.option(
+    "--memory", metavar="SIZE", callback=_set_memory, expose_value=False, help="For all caches together. Default: 3GB."
+)

@@ -1,0 +1,1 @@
+"""Starts the app, and decides who may reach it."""

@@ -1,0 +1,83 @@
+/** Where the cameras' frames come from. This source asks the server for them, with one track for each camera. */
+
+import { frameQuery } from "../view-link.js";
+import { Track } from "./track.js";
+
+/** @import { Manifest, State } from "../types.js" */
+
+const BUFFER_BYTES = 96 * 2 ** 20;
+const NOTHING = { fetch: [], decode: [], budget: 0 };
+
+export class FrameSource {
+  /** @type {Map<string, Track>} */
+  tracks = new Map();
+  /** Called when a frame has become ready. */
+  onArrival = () => {};
+  #store;
+
+  /**
+   * @param {Manifest} manifest
+   * @param {import("../../shared/store.js").Store<State>} store
+   * @param {import("../../shared/notices.js").Notices} notices
+   * @param {AbortSignal} closed
+   */
+  constructor(manifest, store, notices, closed) {
+    this.#store = store;
+    /** @type {Map<string, string>} */
+    const queries = new Map();
+    store.watch(["variants", "flip", "swap"], (view) => {
+      manifest.cameras.forEach((camera, index) => {
+        const query = frameQuery(camera, view);
+        if (camera.error || queries.get(camera.name) === query) return;
+        queries.set(camera.name, query);
+        this.tracks.get(camera.name)?.follow(NOTHING);
+        const url = `${manifest.urls.episode}/frames/${index}${query}`;
+        this.tracks.set(camera.name, new Track(url, notices, () => this.onArrival()));
+      });
+    });
+    closed.addEventListener("abort", () => {
+      for (const track of this.tracks.values()) track.follow(NOTHING);
+      this.tracks.clear();
+    });
+  }
+
+  /** The names of the cameras on screen. */
+  shownCameras() {
+    const { cameras, enlarged } = this.#store.state;
+    const shown = cameras.filter((name) => this.tracks.has(name));
+    return enlarged && shown.includes(enlarged) ? [enlarged] : shown;
+  }
+
+  /**
+   * Says which steps will be needed, the most urgent first.
+   * @param {number[]} fetch
+   * @param {number[]} decode
+   */
+  prepare(fetch, decode) {
+    const shown = this.shownCameras();
+    const budget = BUFFER_BYTES / this.tracks.size;
+    for (const [name, track] of this.tracks) {
+      track.follow(shown.includes(name) ? { fetch, decode, budget } : { fetch: [], decode: [], budget });
+    }
+  }
+
+  /**
+   * Whether every camera on screen can be painted at this step.
+   * @param {number} step
+   */
+  isReady(step) {
+    return this.#shownTracks().every((track) => track.frame(step));
+  }
+
+  /**
+   * Whether they have all arrived, though some may still have to be decoded.
+   * @param {number} step
+   */
+  holds(step) {
+    return this.#shownTracks().every((track) => track.holds(step));
+  }
+
+  #shownTracks() {
+    return this.shownCameras().flatMap((name) => this.tracks.get(name) ?? []);
+  }
+}

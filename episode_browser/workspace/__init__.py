@@ -1,0 +1,19 @@
+"""What a running server holds: its settings, and its open datasets, episodes and scans."""
+
+from ..settings import Settings
+from .datasets import OpenDatasets, OpenEpisode
+from .recent import RecentSources
+from .scans import DatasetScan, Scans
+from .selection import Selection, neighbourhood
+
+__all__ = ["DatasetScan", "OpenEpisode", "Selection", "Workspace", "neighbourhood"]
+
+
+class Workspace:
+    """Made once as the server starts, and handed to its routes and pages."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.datasets = OpenDatasets(settings.policy)
+        self.scans = Scans(settings)
+        self.recent = RecentSources(is_kept=not settings.is_shared)

@@ -1,0 +1,54 @@
+"""All that opening a dataset reads."""
+
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+
+from .info import Info
+from .listing import Entry, Listing, tasks_in
+from .modality import Modality
+from .rows import listed_file
+
+GROWING_KEYS = ("total_", "splits")
+
+
+@dataclass(frozen=True)
+class Metadata:
+    info: Info
+    listing: Listing
+    tasks: dict[int, str]
+    subtasks: dict[int, str]
+    modality: Modality
+    score_files: list[str]
+
+    def listed_task_numbers(self, entry: Entry) -> dict[int, str]:
+        """The rows of the table of tasks that an episode's entry names."""
+        listed = tasks_in(entry.get("tasks", entry.get("task")))
+        return {number: task for task in listed for number in self._numbers_of_tasks.get(task, ())}
+
+    def about_episode(self, episode_id: int) -> str:
+        """All of it that bears on one episode, and nothing that changes merely because others are added."""
+        entry = self.listing.entry(episode_id)
+        cameras = [name for name, feature in self.info.features.items() if feature.dtype == "video"]
+        sharing = [self._stretches_in_video(camera, entry) for camera in cameras]
+        return ascii((self._lasting, entry, self.listed_task_numbers(entry), sharing))
+
+    def _stretches_in_video(self, camera: str, entry: Entry) -> int | None:
+        """A checksum of what all episodes claim of the same video file."""
+        if (place := listed_file(entry, f"videos/{camera}")) is None:
+            return None
+        rows = self.listing.rows_in_video(camera, place)
+        names = "episode_index", f"videos/{camera}/from_timestamp", f"videos/{camera}/to_timestamp"
+        return zlib.crc32(b"".join(self.listing.column(name)[rows].tobytes() for name in names))
+
+    @cached_property
+    def _lasting(self) -> str:
+        info = {key: value for key, value in self.info.stored.items() if not key.startswith(GROWING_KEYS)}
+        return ascii((info, self.modality.stored, self.score_files, bool(self.tasks)))
+
+    @cached_property
+    def _numbers_of_tasks(self) -> dict[str, list[int]]:
+        numbers: dict[str, list[int]] = {}
+        for number, task in self.tasks.items():
+            numbers.setdefault(task, []).append(number)
+        return numbers

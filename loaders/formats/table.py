@@ -1,0 +1,116 @@
+"""The formats that can be read."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache, partial
+
+from ..errors import brief
+from ..model.dataset import Dataset
+from ..sources import Source
+from . import arrays, lerobot, minari, rlds
+from .choice import Choice
+from .tabular import hub
+from .tabular.atari_vlm import ATARI_VLM
+from .tabular.gia import GIA
+from .tabular.jat import JAT
+
+ENTRY_POINT = "episode_browser.formats"
+DESCRIPTIONS = (".json", ".md", ".txt", ".yaml", ".yml", "license")
+RECORDINGS = (*hub.SUFFIXES, *arrays.SUFFIXES, ".mcap", ".bag", ".db3", ".npz", ".zarr", ".zip", ".csv", ".pkl", ".rrd")
+
+
+@dataclass(frozen=True)
+class Format:
+    layout: str | None
+    """How a message describes it to someone whose folder was not recognised."""
+    recognises: Callable[[Source], bool]
+    open: Callable[[Source, Choice], Dataset]
+    marks: tuple[str, ...] = ()
+    """The files that `recognises` looks for, so that a server can be asked about them all at once."""
+    suffixes: tuple[str, ...] = ()
+    """Of the files that could also be a dataset by themselves, those that can be a part of this format."""
+
+    has_part: Callable[[Source, str], bool] | None = None
+    """Whether a path within a dataset's folder belongs to it. Without this, `suffixes` decides."""
+
+    def may_hold(self, folder: Source, inside: str) -> bool:
+        """Asking for a recording must not open another dataset that happens to lie beside or above it."""
+        name = inside.lower()
+        if not inside or name.endswith(DESCRIPTIONS) or name.startswith("."):
+            return True
+        if self.has_part:
+            return self.has_part(folder, inside)
+        return name.endswith(self.suffixes) or not name.endswith(RECORDINGS)
+
+
+def _has_suffix(*suffixes: str) -> Callable[[Source, str], bool]:
+    """For formats whose files may lie in any folder."""
+    return lambda folder, inside: inside.lower().endswith(suffixes) or not folder.exists(inside)
+
+
+TABLE_FORMATS = [GIA, ATARI_VLM, JAT]
+_open_table = partial(hub.open_table, formats=TABLE_FORMATS)
+FORMATS = [
+    Format(
+        "LeRobot (meta/info.json)", lerobot.recognises, lerobot.LeRobotDataset, lerobot.MARKS, has_part=lerobot.has_part
+    ),
+    Format(
+        "RLDS (dataset_info.json and features.json)",
+        rlds.recognises,
+        rlds.RldsDataset,
+        rlds.MARKS,
+        has_part=rlds.has_part,
+    ),
+    Format(None, rlds.is_pickle_mirror, rlds.refuse_pickle_mirror),
+    Format(
+        "Minari (data/metadata.json)",
+        minari.recognises,
+        minari.MinariDataset,
+        minari.MARKS,
+        has_part=minari.has_part,
+    ),
+    Format(
+        "ALOHA, robomimic, LIBERO or D4RL (HDF5 files)",
+        arrays.recognises,
+        arrays.open_files,
+        arrays.MARKS,
+        has_part=_has_suffix(*arrays.SUFFIXES),
+    ),
+    Format(
+        "Hub tables of GIA, Atari VLM or JAT (parquet or Arrow files)",
+        hub.has_layout,
+        _open_table,
+        hub.MARKS,
+        has_part=_has_suffix(*hub.SUFFIXES),
+    ),
+]
+# Such files alone prove little, since other formats have them too, so they are considered last.
+BARE_FILES = [
+    Format(None, hub.has_table_files, _open_table, suffixes=hub.SUFFIXES),
+    Format(None, arrays.has_files, arrays.open_files, suffixes=arrays.SUFFIXES),
+]
+
+
+def marks_of(formats: Iterable[Format]) -> list[str]:
+    return [mark for known in formats for mark in known.marks]
+
+
+@cache
+def installed_formats() -> tuple[list[Format], list[str]]:
+    """Those that other packages name under the entry point, and why any of them cannot be used.
+
+    Finding them takes as long as opening a dataset, so it is done only where no format of ours fits.
+    """
+    from importlib.metadata import entry_points
+
+    formats, problems = [], []
+    for entry in sorted(entry_points(group=ENTRY_POINT), key=lambda entry: entry.name):
+        try:
+            if not isinstance(found := entry.load(), Format):
+                raise TypeError(f"{entry.value} is no Format")
+            formats.append(found)
+        except Exception as error:  # noqa: BLE001 (another package's fault must not cost the other formats)
+            problems.append(
+                f"The installed format {entry.name} cannot be used ({type(error).__name__}: {brief(error)})."
+            )
+    return formats, problems

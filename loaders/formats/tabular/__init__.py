@@ -1,0 +1,1 @@
+"""Datasets that are tables in the Hub's layouts."""

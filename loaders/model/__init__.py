@@ -1,0 +1,1 @@
+"""The one shape that every format takes, and what its fields mean."""

@@ -1,0 +1,51 @@
+"""When each step happened. Everything that needs a time takes it from here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..readers.steps import Array
+from .signals import Role, Signal
+
+WILDLY_OFF = 10  # stamps that differ from the declared rate by this factor are in another unit
+
+
+@dataclass(frozen=True, eq=False)
+class Clock:
+    steps: int
+    fps: float | None
+    name: str | None = None
+    """Of the signal that stores each step's time."""
+    stamps: Array | None = None
+    """Those times in seconds, as stored, faults included."""
+
+    @classmethod
+    def of(cls, signals: Mapping[str, Signal], steps: int, fps: float | None) -> "Clock":
+        for name, signal in signals.items():
+            if signal.role is Role.TIME and signal.width == 1:
+                return cls(steps, fps, name, signal.values.ravel().astype(np.float64))
+        return cls(steps, fps)
+
+    @cached_property
+    def periods(self) -> Array | None:
+        """The stored time from each step to the next; None unless every step has a stamp."""
+        if self.stamps is None or len(self.stamps) < 2 or not np.isfinite(self.stamps).all():
+            return None
+        with np.errstate(over="ignore"):
+            return np.diff(self.stamps)
+
+    @cached_property
+    def usual_period(self) -> float | None:
+        """The lower median of the periods."""
+        return None if self.periods is None else float(np.sort(self.periods)[(len(self.periods) - 1) // 2])
+
+    @cached_property
+    def times(self) -> Array | None:
+        """Seconds from the start: by the stamps if they always advance, else by the rate, else None."""
+        if self.stamps is not None and self.periods is not None and self.usual_period is not None:
+            fits_rate = self.fps is None or 1 / WILDLY_OFF < self.usual_period * self.fps < WILDLY_OFF
+            if fits_rate and ((self.periods > 0) & (self.periods < np.inf)).all():
+                return np.asarray(self.stamps - self.stamps[0])
+        return np.arange(self.steps) / self.fps if self.fps else None

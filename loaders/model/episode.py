@@ -1,0 +1,112 @@
+"""One recording, whatever its format."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from ..errors import DatasetError, ReadWarning, as_warning
+from ..readers.frames import Camera, CameraInfo
+from ..readers.steps import Array
+from ..sources import Pinned
+from .clock import Clock
+from .digest import DigestScope, content_digest
+from .panels import Panel
+from .signals import Signal, non_finite_warning
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Something that happens at one step and belongs on the timeline."""
+
+    step: int
+    label: str
+
+
+@dataclass(frozen=True)
+class Scan:
+    """Marks that only the pixels show, and that are therefore found a stretch of steps at a time."""
+
+    looking_for: str
+    marks_in: Callable[[range], list[Mark]]
+
+
+def task_changes(tasks: Sequence[str]) -> list[Mark]:
+    return [Mark(step, f"New task: {task}") for step, task in enumerate(tasks) if step and task != tasks[step - 1]]
+
+
+@dataclass(eq=False, repr=False)
+class Episode:
+    """One recording. Index i of every signal, camera, text and extra is step i."""
+
+    id: int
+    length: int
+    task: str | None = None
+    fps: float | None = None
+    signals: Mapping[str, Signal] = field(default_factory=dict)
+    cameras: Mapping[str, Camera] = field(default_factory=dict)
+    texts: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    extras: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    task_text: str | None = None
+    """The name of the text that gives the task of each step."""
+    marks: Sequence[Mark] = ()
+    scan: Scan | None = None
+    panels: Sequence[Panel] = ()
+    success: bool | None = None
+    """The outcome, where the dataset records one."""
+    held_bytes: int = 0
+    """Stored data that it keeps in memory besides its signals."""
+    read_warnings: Sequence[ReadWarning] = ()
+    """What the loader noticed without opening a camera."""
+    files: Pinned | None = None
+    """The files that it was read from, at the versions that were read."""
+    is_complete: bool = True
+    """False if a server failed to deliver a part of it, which reading it again may bring."""
+    digest_scope: DigestScope = field(default_factory=DigestScope)
+
+    def __post_init__(self) -> None:
+        self.read_warnings = list(map(as_warning, self.read_warnings))
+
+    @cached_property
+    def clock(self) -> Clock:
+        return Clock.of(self.signals, self.length, self.fps)
+
+    @property
+    def times(self) -> Array | None:
+        """Seconds from the start, one a step; None where there is no clock."""
+        return self.clock.times
+
+    @cached_property
+    def digest(self) -> int:
+        """Stands for what was recorded."""
+        return content_digest(self.length, self.task, self.signals, self.digest_scope)
+
+    def __len__(self) -> int:
+        return self.length
+
+    @property
+    def warnings(self) -> list[str]:
+        """What was odd but did not stop the read. Looks into each camera's file on first use."""
+        found = list(map(str, self.read_warnings))
+        found += filter(None, (non_finite_warning(name, signal) for name, signal in self.signals.items()))
+        for name, info in self.inspect_cameras().items():
+            if isinstance(info, DatasetError):
+                found.append(f"Camera {name} cannot be shown. {info}")
+            else:
+                found += map(str, info.warnings)
+        return found
+
+    def inspect_cameras(self) -> dict[str, CameraInfo | DatasetError]:
+        def inspect(camera: Camera) -> CameraInfo | DatasetError:
+            try:
+                return camera.info()
+            except DatasetError as error:
+                return error
+
+        each = self.files.each if self.files else map
+        return dict(zip(self.cameras, each(inspect, self.cameras.values()), strict=True))
+
+    def __repr__(self) -> str:
+        fields = f"signals={list(self.signals)}, cameras={list(self.cameras)}"
+        return f"Episode(id={self.id}, steps={self.length}, task={self.task!r}, {fields})"

@@ -1,0 +1,1 @@
+"""Containers that know no dataset: video, images, tables, HDF5 and JSON."""
