@@ -1,4 +1,4 @@
-"""The worked example of commit 4f873d6, unchanged. Programs that were written like it must keep working."""
+"""The worked example of commit 4f873d6, with its imports sorted. Programs that were written like it must keep working."""
 
 import json
 import tempfile
