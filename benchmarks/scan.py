@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from episode_browser import Dataset, open_dataset
-from episode_browser.api.dataset import state
+from episode_browser.api.dataset import listing
 from episode_browser.checks import check_episode
 from episode_browser.links import Address
 from episode_browser.scan import ScanResults
@@ -91,7 +91,7 @@ def _time_the_table(folder: Path) -> list[Row]:
     rows: list[Row] = [(f"Open {TABLE_ROWS:,} episodes with {TASKS:,} tasks", duration(time.perf_counter() - started))]
     for name, selection in SELECTIONS.items():
         started = time.perf_counter()
-        assert state.page_of_episodes(opened, selection, 1)["matching"]
+        assert listing.page_of_episodes(opened, selection, 1)["matching"]
         rows.append((name, duration(time.perf_counter() - started)))
     return rows
 

@@ -19,6 +19,8 @@ class Settings:
     policy: Policy = field(default_factory=Policy)
     server_names: tuple[str, ...] = ()
     may_review: bool = True
+    author_header: str | None = None
+    """The header in which a trusted proxy names the visitor."""
 
     @property
     def is_shared(self) -> bool:

@@ -20,7 +20,7 @@ from .errors import (
     malformed_as_error,
     some,
 )
-from .formats import Format, open_dataset
+from .formats import Format, may_be_a_dataset, open_dataset
 from .formats.arrays.assembly import Assembly, Stored
 from .formats.choice import Choice, choose
 from .formats.former_names import Flaw, offer_former_names
@@ -49,7 +49,20 @@ from .readers.json_files import decode_text, read_object
 from .readers.names import name_words
 from .readers.steps import Array, LazySteps
 from .readers.tables import ParquetFile
-from .sources import Activity, Pinned, Policy, Root, Source, cached_files, linked_moment, natural_order, noting_failures
+from .sources import (
+    PIECE_BYTES,
+    Activity,
+    Pieces,
+    Pinned,
+    Policy,
+    Root,
+    Source,
+    cached_files,
+    linked_moment,
+    locate,
+    natural_order,
+    noting_failures,
+)
 from .sources.memory import MEMORY_VARIABLE, ByteCache, OnePerKey, clear_caches, memory_budget, set_memory_budget
 from .sources.places import cache_folder, data_folder, disk_cache_limit
 
@@ -60,6 +73,7 @@ __all__ = [
     "MEMORY_VARIABLE",
     "MIN_PICTURE_SIDE",
     "MOTION_ROLES",
+    "PIECE_BYTES",
     "Activity",
     "Array",
     "ArrayCamera",
@@ -90,6 +104,7 @@ __all__ = [
     "PartialEpisodeError",
     "Picture",
     "PictureKind",
+    "Pieces",
     "Pinned",
     "Policy",
     "ReadWarning",
@@ -120,7 +135,9 @@ __all__ = [
     "is_pose",
     "limits",
     "linked_moment",
+    "locate",
     "malformed_as_error",
+    "may_be_a_dataset",
     "may_change_abruptly",
     "memory_budget",
     "name_words",

@@ -1,5 +1,7 @@
 """The Dataset page: findings, statistics, the table of episodes and the reviews."""
 
+import os
+
 import streamlit as st
 
 from episode_browser.checks import CHECKS
@@ -27,6 +29,7 @@ def show(address: Address) -> None:
     about = {
         "name": dataset_name(dataset),
         "fileStem": file_stem(dataset),
+        "folder": folder if os.path.isabs(folder := dataset.files.name()) else None,
         "count": len(dataset),
         "address": address.query(),
         "checks": {check.name: check.title for check in CHECKS},

@@ -5,10 +5,12 @@ import streamlit as st
 from episode_browser import Dataset, DatasetError, links
 from episode_browser.api.player import NEIGHBOURS, manifest
 from episode_browser.api.player.payloads import Manifest
+from episode_browser.api.reviews.describing import shown
+from episode_browser.api.reviews.payloads import Shown
 from episode_browser.links import Address
 from episode_browser.loaders import UnknownEpisodeError, linked_moment, noting_failures
 from episode_browser.text.summary import dataset_name
-from episode_browser.ui.components import show_player
+from episode_browser.ui.components import show_episode_list, show_player
 from episode_browser.ui.navigation import query, workspace
 from episode_browser.ui.progress import wait_for
 from episode_browser.ui.sidebar import episode_picker, show_sidebar
@@ -32,15 +34,16 @@ def linked_episode(address: Address, dataset: Dataset) -> int | None:
     return None
 
 
-def describe(address: Address, dataset: Dataset, episode_id: int, selection: Selection) -> tuple[Manifest, str]:
+def describe(address: Address, dataset: Dataset, episode_id: int, selection: Selection) -> tuple[Manifest, Shown, str]:
     with noting_failures():  # so that a file which does not arrive is waited for once
         opened = server.datasets.open_episode(address, dataset, episode_id)
         described = manifest(address, dataset, opened, is_shared=server.settings.is_shared)
     described["filter"] = selection.query()
+    scan = server.scans.of(address, dataset)
     if selection.query():
-        near = neighbourhood(server.scans.of(address, dataset), selection, dataset.position_of(episode_id), NEIGHBOURS)
+        near = neighbourhood(scan, selection, dataset.position_of(episode_id), NEIGHBOURS)
         described["neighbours"] = near["neighbours"]
-    return described, opened.token
+    return described, shown(scan.ledger.catalogue, opened), opened.token
 
 
 def show(address: Address) -> None:
@@ -62,10 +65,20 @@ def show(address: Address) -> None:
             offer(str(error), "Open it without the filter", address, episode_id)
             return
         st.set_page_config(f"Episode {episode_id} · {dataset_name(dataset)}")
-        described, token = wait_for(
+        dataset_token = server.datasets.token_for(address)
+        with st.sidebar:
+            has_cameras = any(field.kind == "camera" for field in dataset.schema)
+            about = {
+                "id": episode_id,
+                "address": address.query(),
+                "filter": selection.query(),
+                "hasCameras": has_cameras,
+            }
+            show_episode_list(about | {"isRemote": dataset.files.is_remote}, dataset_token)
+        described, recording, token = wait_for(
             f"Reading episode {episode_id}", lambda: describe(address, dataset, episode_id, selection)
         )
-    show_player(described, token, links.identity(st.query_params.to_dict()))
+    show_player({**described, "shown": recording}, (dataset_token, token), links.identity(st.query_params.to_dict()))
     server.recent.remember(address.source)
     if later := described["neighbours"][described["neighbours"].index(episode_id) + 1 :]:
         prefetch(server.datasets, address, dataset, later[0])

@@ -6,6 +6,7 @@ from episode_browser import DatasetError
 from episode_browser.links import Address, PastedLink
 from episode_browser.loaders import linked_moment
 from episode_browser.settings import SAMPLE_SOURCE
+from episode_browser.ui.browsing import browse_folders
 from episode_browser.ui.components import follow_link
 from episode_browser.ui.examples import EXAMPLES
 from episode_browser.ui.markdown import as_text
@@ -82,6 +83,7 @@ with st.container(horizontal_alignment="center"), st.container(width=720):
     with st.container():
         if tried is not None:
             try_to_open(tried, "Reading the metadata", go=submitted)
+    browse_folders(lambda location: try_to_open(location, "Reading the metadata", go=True))
 
     source_list("On this server", [f"root://{root.name}" for root in server.settings.policy.roots], "folder")
     source_list("Recent", server.recent.read(), "history")

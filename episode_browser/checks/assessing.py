@@ -1,7 +1,7 @@
 """Turns the measurements of many episodes into findings."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -31,6 +31,25 @@ class Assessment:
     """By position: the findings that set the episode apart."""
     shared: dict[int, list[Finding]] = field(default_factory=dict)
     """By position: those that it has in common with most others."""
+    dismissed: dict[int, list[Finding]] = field(default_factory=dict)
+    """By position: its own that someone has found harmless. They count nowhere else."""
+
+    def dismissing(self, checks: Mapping[int, Collection[str]]) -> "Assessment":
+        """`checks` are by position. Errors cannot be dismissed."""
+        made = replace(self, worst=self.worst.copy(), own=dict(self.own), dismissed={})
+        for position in checks.keys() & self.own.keys():
+            own = self.own[position]
+            made.dismissed[position] = [
+                each for each in own if each.check in checks[position] and each.severity != "error"
+            ]
+            made.own[position] = [each for each in own if each not in made.dismissed[position]]
+            if made.worst[position] < len(SEVERITIES):
+                made.worst[position] = max(
+                    (1 + SEVERITIES.index(each.severity) for each in made.own[position]), default=0
+                )
+        gone = {finding for findings in made.dismissed.values() for finding in findings}
+        made.findings = [finding for finding in self.findings if finding not in gone]
+        return made
 
     def whose_worst_is(self, severity: Severity) -> Array:
         return np.asarray(self.worst == 1 + SEVERITIES.index(severity))
@@ -46,7 +65,7 @@ class Assessment:
 
     def quiet_checks(self) -> list[Check[Any]]:
         """Those that found nothing, whether or not they could be run."""
-        found = {finding.check for finding in self.findings}
+        found = {finding.check for findings in (self.findings, *self.dismissed.values()) for finding in findings}
         return [check for check in CHECKS if check.is_listed_when_quiet and check.name not in found]
 
 

@@ -48,6 +48,9 @@ class Check(Generic[Measurement]):
     ) -> Finding:
         return Finding(self.name, severity or self.severity, message, field, step)
 
+    def finding_over(self, steps: range, message: str, field: str | None = None) -> Finding:
+        return replace(self.finding(message, field, steps[0]), last_step=steps[-1])
+
     @property
     def thresholds(self) -> dict[str, float]:
         return {name: getattr(self, name) for name in dir(self) if name.isupper()}

@@ -19,6 +19,8 @@ class Finding:
     """Set when the dataset is assessed. It stays None for what holds for the whole dataset."""
     example: tuple[int, int | None] | None = None
     """An episode and step that show what holds for the whole dataset."""
+    last_step: int | None = None
+    """Where it holds for a stretch."""
 
     @property
     def place(self) -> tuple[int, int | None] | None:

@@ -8,6 +8,7 @@ import numpy as np
 from ..loaders import Dataset, Episode, Role, UnavailableError, is_outcome, noting_failures
 from .episode_data import EpisodeData
 from .rules import CHECKS
+from .rules.duplicates import Duplicate
 from .rules.reading import Unchecked
 from .statistics import EpisodeStatistics
 
@@ -22,6 +23,9 @@ class EpisodeMeasurements:
     statistics: EpisodeStatistics | None = None
     by_check: dict[str, Any] = field(default_factory=dict)
     """Of the checks that could be run."""
+    length: int = 0
+    moves: bool = False
+    """Whether its actions and states vary enough to tell it from any other recording."""
 
     @property
     def is_complete(self) -> bool:
@@ -42,7 +46,8 @@ def check_episode(
             if isinstance(error, UnavailableError):
                 raise error
             data = EpisodeData(dataset, episode, error, frames, cutoff)
-            measured.digest = episode.digest
+            measured.digest, measured.length = episode.digest, len(episode)
+            measured.moves = data.changed_values >= Duplicate.DUPLICATE_VALUES
             measured.statistics = None if error else _statistics(data)
         except UnavailableError:
             raise

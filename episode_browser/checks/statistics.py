@@ -1,6 +1,7 @@
 """What is known of a dataset as a whole. It grows by a few dozen bytes an episode."""
 
 import copy
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -79,6 +80,13 @@ class DatasetStatistics:
         for name, value in vars(self).items():
             setattr(made, name, copy.copy(value))
         made.distributions = {name: each.copy() for name, each in self.distributions.items()}
+        return made
+
+    def with_tasks(self, tasks: Mapping[int, str]) -> "DatasetStatistics":
+        """One in which the episodes at these positions have other tasks."""
+        made = copy.copy(self)
+        made.task_numbers, made.tasks = dict(self.task_numbers), self.tasks.copy()
+        made.tasks[list(tasks)] = list(map(made._task_number, tasks.values()))
         return made
 
     def add(self, position: int, episode: EpisodeStatistics | None) -> None:

@@ -11,12 +11,16 @@ from .common import errors_as_failure
 @click.command()
 @click.option("--clear", is_flag=True, help="Empty it.")
 def cache(*, clear: bool) -> None:
-    """Show what is cached of remote datasets and of scans."""
+    """Show what is cached of remote datasets, scans and galleries."""
+    from ..workspace import thumbnails
+
     with errors_as_failure():
         path, limit, sizes = cached_files(clear=clear)
-        scans = stored_bytes(clear=clear)
+        scans, pictures = stored_bytes(clear=clear), thumbnails.stored_bytes(clear=clear)
     for origin, size in sizes.items():
         print(f"{size_text(size):>8}  {printable(origin)}")
     print(f"{size_text(sum(sizes.values()))} of at most {size_text(limit)} in {path}")
     if scans:
         print(f"{size_text(scans)} of measurements from scans in {store_path()}")
+    if pictures:
+        print(f"{size_text(pictures)} of thumbnails")

@@ -10,11 +10,14 @@ from .cache import cache
 from .check import check
 from .common import SOURCE_HELP
 from .info import info
+from .reviews import reviews
 from .serve import serve
 
 
 @click.group(
-    commands=[serve, check, info, cache], context_settings={"help_option_names": ["-h", "--help"]}, epilog=SOURCE_HELP
+    commands=[serve, check, info, reviews, cache],
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog=SOURCE_HELP,
 )
 def commands() -> None:
     """Play, inspect and share recorded episodes. With no command, `episode-browser [SOURCE]` runs `serve`.

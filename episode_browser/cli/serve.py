@@ -36,7 +36,13 @@ def _setting(flag: str, text: str, metavar: str | None = None, **more: Any) -> C
 @_setting("--server-name", "A name to answer to.", "NAME")
 @_setting("--use-hub-token", "Lend your Hub token to visitors.")
 @_setting("--use-cloud-credentials", "Lend your S3 and Google credentials to visitors.")
-@_setting("--allow-reviews", "Let visitors keep and drop episodes.")
+@_setting("--allow-reviews", "Let visitors review episodes.")
+@click.option(
+    "--author-header",
+    metavar="NAME",
+    envvar="EPISODE_BROWSER_AUTHOR_HEADER",
+    help="Sign reviews with the name that your proxy puts in this header.",
+)
 @memory_option
 @click.pass_context
 def serve(
@@ -54,6 +60,7 @@ def serve(
     use_hub_token: bool,
     use_cloud_credentials: bool,
     allow_reviews: bool,
+    author_header: str | None,
 ) -> "Workspace":
     """Start the app, on SOURCE if one is given."""
     from ..server import app, launch  # Streamlit is slow to import, and the other commands do without it
@@ -72,7 +79,9 @@ def serve(
             hub_token=use_hub_token or not shared,
             cloud_credentials=use_cloud_credentials or not shared,
         )
-        settings = Settings(policy=policy, server_names=server_name, may_review=allow_reviews or not shared)
+        settings = Settings(
+            policy=policy, server_names=server_name, may_review=allow_reviews or not shared, author_header=author_header
+        )
         workspace = launch.prepare(source, settings)
     if under_streamlit:
         return workspace

@@ -1,7 +1,28 @@
-"""The user's decisions to keep or drop episodes."""
+"""What people decide about episodes: verdicts, trims, tasks, segments and notes."""
 
-from .exchange import as_csv, as_json, read_file
+from .catalogue import Catalogue, Sighting
+from .files.writing import as_csv, as_json
+from .history import Outcome, Request, login_name
+from .keep_list import KeepList, keep_list
 from .ledger import Ledger
-from .store import VERDICTS, Review
+from .review import Edit, LabelledSegment, Note, Review
+from .state import Reviews, Unsettled
 
-__all__ = ["VERDICTS", "Ledger", "Review", "as_csv", "as_json", "read_file"]
+__all__ = [
+    "Catalogue",
+    "Edit",
+    "KeepList",
+    "LabelledSegment",
+    "Ledger",
+    "Note",
+    "Outcome",
+    "Request",
+    "Review",
+    "Reviews",
+    "Sighting",
+    "Unsettled",
+    "as_csv",
+    "as_json",
+    "keep_list",
+    "login_name",
+]

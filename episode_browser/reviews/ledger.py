@@ -1,95 +1,175 @@
-"""One dataset's reviews, and whether each still belongs to the episode that now has its number."""
+"""One dataset's reviews, and every way to change them."""
 
+import sqlite3
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
-from typing import Literal
 
-from ..loaders import Array, Dataset, DatasetError
+from ..loaders import Dataset, DatasetError, UnavailableError
 from ..settings import SAMPLE_SOURCE
 from . import store
-from .store import Review
+from .catalogue import Catalogue, Sighting
+from .history import Change, History, Outcome, Request
+from .review import Edit, Review, note_edit
+from .state import Assignment, Reviews, Unsettled
 
-Standing = Literal["valid", "changed", "unread"]
-"""`unread`: the dataset has changed, and reading the episode will tell whether that one has."""
+EditsFor = Callable[[Review], Iterable[Edit]]
+"""Is given the review as it stands inside the transaction."""
+Plan = Callable[[sqlite3.Connection], tuple[Change, Outcome]]
+
+
+def dataset_key(dataset: Dataset) -> str:
+    """Frozen: stored reviews are found by it."""
+    place = SAMPLE_SOURCE if dataset.location == SAMPLE_SOURCE else dataset.files.identity
+    subset = dataset.subset if dataset.reviews_subset is None else dataset.reviews_subset or None
+    # An optional split only picks among the same episodes.
+    return ascii((place, subset, None if dataset.splits_are_optional else dataset.split))
 
 
 class Ledger:
-    def __init__(self, dataset: Dataset, contents: Array) -> None:
-        """`contents` gives, by position, the digest of each episode that has been read, and zero for the others."""
-        self._dataset, self._contents = dataset, contents
-        place = SAMPLE_SOURCE if dataset.location == SAMPLE_SOURCE else dataset.files.identity
-        # An optional split only picks among the same episodes.
-        subset = dataset.subset if dataset.reviews_subset is None else dataset.reviews_subset or None
-        self._key = ascii((place, subset, None if dataset.splits_are_optional else dataset.split))
-        self.revision = dataset.revision or f"files-{dataset.files.fingerprint()[:16]}"
-        self._latest: dict[int, Review] = {}
-        self._reach = (0, 0)
+    """Safe across threads and processes. Its methods raise DatasetError if the store cannot be used."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self.catalogue = catalogue
+        self._history = History(dataset_key(catalogue.dataset))
+        self._assignment = Assignment(self._history, catalogue)
         self._lock = threading.RLock()
 
-    def current(self) -> dict[int, Review]:
-        """By episode: its last review at this revision, else its last at any other. Includes other tabs' changes."""
+    def current(self) -> Reviews:
+        """With everyone's changes up to now."""
         with self._lock:
-            reach, reviews, adds = store.read(self._key, self._reach)
-            if reviews or not adds:
-                latest = self._latest.copy() if adds else {}
-                for review in reviews:
-                    before = latest.get(review.episode)
-                    if before is None or before.revision != self.revision or self._is_about_this(review):
-                        latest[review.episode] = review
-                self._latest = latest
-            self._reach = reach
-            return self._latest
+            with store.reading() as database:
+                edited = self._history.catch_up(database)
+            self._assignment.update(edited)
+            return self._assignment.reviews
 
-    @property
-    def version(self) -> tuple[int, int]:
-        self.current()
-        return self._reach
+    def change(self, request: Request, episodes: Iterable[int], edits_for: EditsFor) -> Outcome:
+        """Edits that would change nothing are not stored, so an undo always has something to take back."""
+        sightings = list(map(self._sight, episodes))
 
-    def _is_about_this(self, review: Review) -> bool:
-        return review.revision == self.revision or self.standing(review) == "valid"
+        def plan(_: sqlite3.Connection) -> tuple[Change, Outcome]:
+            change, changed, unused = Change(), 0, self._history.last_recording + 1
+            for seen in sightings:
+                review = self._assignment.reviews.of(seen.episode)
+                if edits := review.effective(edits_for(review)):
+                    recordings = self._assignment.recordings_at.get(seen.episode) or [unused := unused + 1]
+                    change.edits += [(min(recordings), edit) for edit in edits]
+                    change.sightings += [(each, seen) for each in recordings if self._is_news(each, seen)]
+                    changed += 1
+            return change, Outcome(changed)
 
-    def _content(self, episode_id: int) -> int | None:
-        """None if there is no such episode."""
-        dataset = self._dataset
-        return int(self._contents[dataset.position_of(episode_id)]) if dataset.has_episode(episode_id) else None
+        return self._commit(request, plan)
 
-    def standing(self, review: Review, content: int | None = None) -> Standing:
-        """`content` is the episode's digest, if it has just been read."""
-        content = content or self._content(review.episode)
-        if content is None:
-            return "changed"
-        if content and review.content:
-            return "valid" if content == review.content else "changed"
-        if review.revision == self.revision:
-            return "valid"
-        return "unread" if review.content else "changed"
+    def undo(self, request: Request, undone: str) -> Outcome:
+        """Takes back the request with that id. Whatever anyone has changed since then stays."""
 
-    def record(self, episodes: Iterable[int], changes: dict[str, object], content: int | None = None) -> int:
-        """Sets `verdict`, or `note` and `step`, and leaves the rest of each review. Returns what `undo` takes."""
+        def plan(database: sqlite3.Connection) -> tuple[Change, Outcome]:
+            number = self._history.number_of(database, undone)
+            if number is None or number in self._history.undone:
+                return Change(), Outcome(0)
+            return Change(undoes=number), self._outcome_of_undoing(number)
+
+        return self._commit(request, plan)
+
+    def _outcome_of_undoing(self, number: int) -> Outcome:
+        history, changed, authors = self._history, 0, set[str]()
+        if number in history.settling:
+            return Outcome(len(history.touched[number]))
+        for recordings in set(map(self._assignment.same_as, history.touched[number])):
+            changed += history.review(0, recordings) != history.review(0, recordings, without=number)
+            edits = history.live_edits(recordings)
+            fields = {(edit.part, edit.item) for change, edit in edits if change == number}
+            later = (change for change, edit in edits if change > number and (edit.part, edit.item) in fields)
+            authors |= {history.stamps[change].author for change in later}
+        return Outcome(changed, tuple(sorted(authors)))
+
+    def settle(self, request: Request, choices: Mapping[int, int | None]) -> Outcome:
+        """Says of unsettled recordings which episode each is; None discards its review."""
+        sightings = {episode: self._sight(episode) for episode in choices.values() if episode is not None}
+
+        def plan(_: sqlite3.Connection) -> tuple[Change, Outcome]:
+            change = Change(settles=True)
+            chosen = [each for each in self._assignment.reviews.unsettled if each.recording in choices]
+            for each in chosen:
+                if (episode := choices[each.recording]) is None:
+                    edits = each.review.erasing()
+                else:
+                    change.sightings.append((each.recording, sightings[episode]))
+                    edits = _without_lost_steps(each, sightings[episode].length)
+                change.edits += [(each.recording, edit) for edit in each.review.effective(edits)]
+            return change, Outcome(len(chosen))
+
+        return self._commit(request, plan)
+
+    def remember_recordings(self) -> None:
+        """Stores what has become known of reviewed episodes, so that their reviews outlive an edit of the dataset."""
+
+        def plan(_: sqlite3.Connection) -> tuple[Change, Outcome]:
+            at = self._assignment.recordings_at
+            news = [(each, seen) for seen in sightings for each in at[seen.episode] if self._adds(each, seen)]
+            return Change(sightings=news), Outcome(0)
+
+        with suppress(DatasetError):  # said wherever reviews are shown
+            sightings = [
+                self._sight(episode) for episode in self.current().by_episode if self.catalogue.is_read(episode)
+            ]
+            with self._lock:
+                at = self._assignment.recordings_at
+                sightings = [seen for seen in sightings if any(self._adds(each, seen) for each in at[seen.episode])]
+            if sightings:
+                self._commit(Request(""), plan)
+
+    def outcome_of(self, request: Request) -> Outcome | None:
+        """If it has been carried out already."""
+        with store.reading() as database:
+            return self._history.earlier_outcome(database, request) if database else None
+
+    def best_sighting(self, episode: int) -> Sighting:
+        """For a file: what was known of the episode earlier, if it has not been read now."""
+        seen = self._sight(episode)
         with self._lock:
-            current, time = self.current(), datetime.now(UTC).isoformat(timespec="seconds")
+            latest = (self._history.sightings(each)[-1] for each in self._assignment.recordings_at.get(episode, ()))
+            known = next((each for each in latest if each.content and each.episode == episode), None)
+        return seen if seen.content or not known else replace(known, revision=seen.revision, listing=seen.listing)
 
-            def changed(episode: int) -> Review:
-                digest, before = content or self._content(episode) or None, current.get(episode)
-                if before is None or self.standing(before, content) != "valid":
-                    before = Review(episode, None, "", None, time, self.revision, digest)
-                return replace(before, time=time, revision=self.revision, content=digest or before.content, **changes)  # type: ignore[arg-type]
+    def _sight(self, episode: int) -> Sighting:
+        catalogue = self.catalogue
+        try:
+            return catalogue.sight(episode)
+        except UnavailableError:  # a review must not fail for want of frames
+            return Sighting(
+                episode, catalogue.revision, catalogue.listing, catalogue.content(episode), catalogue.length(episode)
+            )
 
-            return self.add(map(changed, episodes))
+    def _is_news(self, recording: int, seen: Sighting) -> bool:
+        return not self._history.sightings(recording) or self._adds(recording, seen)
 
-    def add(self, reviews: Iterable[Review]) -> int:
-        return store.add(self._key, reviews)
+    def _adds(self, recording: int, seen: Sighting) -> bool:
+        last = self._history.sightings(recording)[-1]
+        if not seen.content or (last.places and not seen.places):
+            return False
+        # A mere change of revision is not worth a row: while a dataset is recorded, each episode brings one.
+        return not last.listing or replace(seen, revision=last.revision, listing=last.listing) != last
 
-    def undo(self, change: int) -> None:
-        store.undo(self._key, change)
+    def _commit(self, request: Request, plan: Plan) -> Outcome:
+        with self._lock:
+            self.current()  # any frames are decoded now, rather than while other writers wait
+            with store.writing() as database:
+                if earlier := self._history.earlier_outcome(database, request):
+                    return earlier
+                self._assignment.update(self._history.catch_up(database))
+                change, outcome = plan(database)
+                if change.edits or change.sightings or change.undoes:
+                    self._history.append(database, request, change, outcome)
+            return outcome
 
-    def learn_contents(self) -> None:
-        """So that reviews of episodes which were unread at the time can outlive a change elsewhere in the dataset."""
-        with self._lock, suppress(DatasetError):
-            lacking = (r for r in self.current().values() if r.content is None and r.revision == self.revision)
-            if known := {review.episode: digest for review in lacking if (digest := self._content(review.episode))}:
-                store.learn_contents(self._key, self.revision, known)
-                self._latest = self._latest | {at: replace(self._latest[at], content=known[at]) for at in known}
+
+def _without_lost_steps(unsettled: Unsettled, length: int | None) -> list[Edit]:
+    """In an episode of another length, its steps would mean other moments."""
+    review, before = unsettled.review, unsettled.seen.length
+    lost_notes = [note for note in review.notes if note.step is not None and length is not None and note.step >= length]
+    edits = [note_edit(replace(note, step=None)) for note in lost_notes]
+    if None not in (before, length) and before != length:
+        edits += [Edit("trim", None), *(Edit("segment", None, segment.id) for segment in review.segments)]
+    return edits

@@ -1,43 +1,16 @@
-"""Reviews in SQLite. Rows are only ever added, so two tabs cannot overwrite each other and any change can be undone."""
+"""The file that holds all reviews. Rows are only ever added, each change in one synced transaction."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import FileLock
+
 from ..loaders import DatasetError, data_folder
+from . import schema
 
-FORMAT_VERSION = 1
-VERDICTS = ("keep", "drop")
 BUSY_S = 30
-TABLES = [
-    "CREATE TABLE changes (id INTEGER PRIMARY KEY, dataset TEXT NOT NULL, undone INT NOT NULL DEFAULT 0)",
-    """CREATE TABLE reviews (
-        change INT NOT NULL REFERENCES changes, episode INT NOT NULL, verdict TEXT, note TEXT NOT NULL, step INT,
-        time TEXT NOT NULL, revision TEXT NOT NULL, content INT
-    )""",
-    "CREATE INDEX by_dataset ON changes (dataset)",
-    "CREATE INDEX by_change ON reviews (change, episode)",
-]
-
-
-@dataclass(frozen=True, slots=True)
-class Review:
-    episode: int
-    verdict: str | None
-    note: str
-    step: int | None
-    """That of the note."""
-    time: str
-    revision: str
-    """The Hub commit, or a stamp of the metadata files, at which it was made."""
-    content: int | None
-    """A digest of the episode as it was then; None if it had not been read."""
-
-    @property
-    def is_blank(self) -> bool:
-        return not (self.verdict or self.note)
 
 
 def database_path() -> Path:
@@ -45,70 +18,99 @@ def database_path() -> Path:
 
 
 @contextmanager
-def _database(*, to_write: bool) -> Iterator[sqlite3.Connection | None]:
-    """One transaction. None if there is nothing to read yet."""
+def reading() -> Iterator[sqlite3.Connection | None]:
+    """One transaction. None if nothing has been reviewed yet."""
     path = database_path()
-    try:
-        if not to_write and not path.exists():
+    with _faults_as_errors("read"):
+        if not path.exists():
             yield None
             return
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # The default rollback journal, fully synced: unlike a write-ahead log, it is safe in a network home folder.
-        with closing(sqlite3.connect(path, BUSY_S, isolation_level=None)) as database:
-            database.execute("BEGIN IMMEDIATE" if to_write else "BEGIN")
-            version = database.execute("PRAGMA user_version").fetchone()[0]
-            if version > FORMAT_VERSION:
-                cause = f"the reviews are in format {version}, from a newer episode-browser"
-                raise DatasetError(path.name, cause, "Upgrade to use them; they have not been touched.")
-            if to_write and not version:
-                for statement in [*TABLES, f"PRAGMA user_version = {FORMAT_VERSION}"]:
-                    database.execute(statement)
-            yield database if to_write or version else None
+        with closing(_connect(path)) as database:
+            database.execute("BEGIN")
+            if _version(database) == schema.STORE_VERSION:
+                yield database
+                return
+            database.execute("ROLLBACK")
+            with _migrated(database) as migrated:
+                yield migrated
+
+
+@contextmanager
+def writing() -> Iterator[sqlite3.Connection]:
+    """One transaction, during which nobody else writes. It is saved whole or not at all."""
+    path = database_path()
+    with _faults_as_errors("saved"):
+        if not path.exists():
+            _create(path)
+        with closing(_connect(path)) as database:
+            _begin_writing(database)
+            yield database
             database.execute("COMMIT")
+
+
+def last_change() -> int:
+    """Of any dataset. Pages ask for it to learn of each other's changes."""
+    with reading() as database:
+        return int(database.execute("SELECT COALESCE(MAX(id), 0) FROM history").fetchone()[0]) if database else 0
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    # The default rollback journal: unlike a write-ahead log, it is safe in a network home folder.
+    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", BUSY_S, isolation_level=None, uri=True)
+
+
+def _create(path: Path) -> None:
+    """It appears with its tables, so an empty file can only be one that has lost its contents."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(path.with_suffix(".lock")):
+        if not path.exists():
+            (draft := path.with_suffix(".new")).unlink(missing_ok=True)
+            with closing(sqlite3.connect(draft, isolation_level=None)) as database:
+                schema.create(database)
+            draft.replace(path)
+
+
+def _begin_writing(database: sqlite3.Connection) -> None:
+    database.execute("BEGIN IMMEDIATE")
+    if _version(database) == 1:
+        schema.migrate_format_1(database)
+
+
+@contextmanager
+def _migrated(database: sqlite3.Connection) -> Iterator[sqlite3.Connection]:
+    """The store itself, or a copy in memory where it may only be read."""
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
+        try:
+            _begin_writing(database)
+            database.execute("COMMIT")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
+                raise
+            database.rollback()
+            database.backup(copy)
+            _begin_writing(copy)
+            database = copy
+        else:
+            database.execute("BEGIN")
+        yield database
+
+
+def _version(database: sqlite3.Connection) -> int:
+    version: int = database.execute("PRAGMA user_version").fetchone()[0]
+    if version > schema.STORE_VERSION:
+        cause = f"the reviews are in format {version}, from a newer episode-browser"
+        raise DatasetError(database_path().name, cause, "Upgrade to use them; they have not been touched.")
+    if version < 1:
+        cause = "the file in the data folder is empty, so any reviews that it held are missing"
+        raise DatasetError(database_path().name, cause, "Restore it from a backup, or delete it to start afresh.")
+    return version
+
+
+@contextmanager
+def _faults_as_errors(verb: str) -> Iterator[None]:
+    try:
+        yield
     except (sqlite3.Error, OSError) as error:
-        cause = f"the reviews cannot be {'saved' if to_write else 'read'} ({getattr(error, 'strerror', None) or error})"
+        cause = f"the reviews cannot be {verb} ({getattr(error, 'strerror', None) or error})"
         remedy = "Check the file and the free space in the data folder, or set EPISODE_BROWSER_DATA to another."
-        raise DatasetError(path.name, cause, remedy) from error
-
-
-def add(dataset: str, reviews: Iterable[Review]) -> int:
-    """Saves all of them or none. Returns the number by which to undo that."""
-    with _database(to_write=True) as database:
-        assert database
-        change = database.execute("INSERT INTO changes (dataset) VALUES (?)", [dataset]).lastrowid or 0
-        rows = ((change, r.episode, r.verdict, r.note, r.step, r.time, r.revision, r.content) for r in reviews)
-        database.executemany("INSERT INTO reviews VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
-        return change
-
-
-def undo(dataset: str, change: int) -> None:
-    with _database(to_write=True) as database:
-        assert database
-        database.execute("UPDATE changes SET undone = 1 WHERE id = ? AND dataset = ?", [change, dataset])
-
-
-def learn_contents(dataset: str, revision: str, contents: dict[int, int]) -> None:
-    """Completes the reviews that were made at this revision before their episodes were read."""
-    with _database(to_write=True) as database:
-        assert database
-        database.executemany(
-            """UPDATE reviews SET content = ? WHERE change IN (SELECT id FROM changes WHERE dataset = ?)
-               AND episode = ? AND revision = ? AND content IS NULL""",
-            ((content, dataset, episode, revision) for episode, content in contents.items()),
-        )
-
-
-def read(dataset: str, known: tuple[int, int]) -> tuple[tuple[int, int], list[Review], bool]:
-    """How far the history now reaches, its reviews from the oldest on, and whether they just add to the `known`."""
-    with _database(to_write=False) as database:
-        if database is None:
-            return (0, 0), [], False
-        query = "SELECT COALESCE(MAX(id), 0), COALESCE(SUM(undone), 0) FROM changes WHERE dataset = ?"
-        last, undone = database.execute(query, [dataset]).fetchone()
-        adds = undone == known[1] and last >= known[0]
-        rows = database.execute(
-            """SELECT episode, verdict, note, step, time, revision, content FROM changes JOIN reviews ON change = id
-               WHERE dataset = ? AND NOT undone AND id > ? ORDER BY id""",
-            [dataset, known[0] if adds else 0],
-        )
-        return (last, undone), [Review(*row) for row in rows], adds
+        raise DatasetError(database_path().name, cause, remedy) from error

@@ -67,7 +67,7 @@ def still_holding(dataset: Dataset, version: str, records: list[Record]) -> Iter
     doubtful = [record for record in candidates if not (dataset.revision and record.metadata_version == version)]
     paths = list({path for record in doubtful for path in record.files or ()})
     files.look_up(paths)
-    versions = dict(zip(paths, files.each(lambda path: _version_of(files, path), paths), strict=True))
+    versions = dict(zip(paths, files.each(lambda path: version_of(files, path), paths), strict=True))
     for record in candidates:
         if all(versions.get(path, stored) == stored for path, stored in (record.files or {}).items()):
             yield record
@@ -82,7 +82,7 @@ def _has_same_metadata(dataset: Dataset, version: str, record: Record) -> bool:
     return record.episode_version == _episode_version(dataset, dataset.position_of(record.episode), declared)
 
 
-def _version_of(files: Pinned, path: str) -> str | None:
+def version_of(files: Pinned, path: str) -> str | None:
     try:
         info = files.stat(path)
     except UnavailableError:

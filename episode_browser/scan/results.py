@@ -38,6 +38,7 @@ class ScanResults:
         self.depths = np.full(len(dataset), Depth.NONE, np.int8)
         self.digests = np.zeros(len(dataset), np.int64)
         """By position; zero for an episode that has not been read."""
+        self.lengths, self.moves = np.zeros(len(dataset), np.int64), np.zeros(len(dataset), bool)
         self.version = 0
         self._statistics = DatasetStatistics(dataset)
         self._measurements: dict[str, dict[int, Any]] = defaultdict(dict)
@@ -62,6 +63,7 @@ class ScanResults:
                 return
             if not self.depths[position]:
                 self.digests[position] = measured.digest
+                self.lengths[position], self.moves[position] = measured.length, measured.moves
                 self._statistics.add(position, measured.statistics)
             for name, measurement in measured.by_check.items():
                 self._was_run[name][position] = True

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from contextvars import copy_context
 from dataclasses import dataclass
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from ..loaders import DatasetError, declare_threads_idle, memory_budget, set_memory_budget
@@ -62,6 +63,8 @@ def spawned(count: int, *, in_background: bool = False) -> Iterator[Workers]:
     """Processes `in_background` get only the processor time that nothing else wants."""
     import loky  # the standard library's would import `__main__`, which under Streamlit is a page
 
+    # Streamlit puts this package's own folder on the path, where a worker would find the wrong `loaders`.
+    sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != Path(__file__).resolve().parents[1]]
     arguments = os.getpid(), count, BACKGROUND_NICENESS * in_background
     pool = loky.ProcessPoolExecutor(count, initializer=_prepare, initargs=arguments, env={"OPENBLAS_NUM_THREADS": "1"})
     try:

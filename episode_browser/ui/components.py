@@ -6,7 +6,6 @@ from uuid import uuid4
 import streamlit as st
 
 from ..api.assets import PLOTLY_PATH, style_sheet, web_path
-from ..api.player.payloads import Manifest
 from ..api.serving import api_path, base_path
 
 # Inline code cannot import by path, so it only loads the real modules.
@@ -18,13 +17,22 @@ export default async function (component) {
 """
 
 
-def show_player(manifest: Manifest, token: str, requested: dict[str, str]) -> None:
-    """`requested` is the episode as the link spelt it, by which the player knows that the link is its own."""
-    _mount("player", "player/main.js", {**manifest, "requested": requested}, episode=f"{api_path()}/episodes/{token}")
+def show_player(manifest: Mapping[str, object], tokens: tuple[str, str], requested: dict[str, str]) -> None:
+    """`tokens` are the dataset's and the episode's. `requested` is the episode as the link spelt it."""
+    urls = _dataset_urls(tokens[0]) | {"episode": f"{api_path()}/episodes/{tokens[1]}"}
+    _mount("player", "player/main.js", {**manifest, "requested": requested}, **urls)
+
+
+def show_episode_list(about: Mapping[str, object], token: str) -> None:
+    _mount("episode_list", "sidebar/main.js", about, **_dataset_urls(token))
 
 
 def show_overview(about: Mapping[str, object], token: str) -> None:
-    _mount("overview", "dataset/main.js", about, dataset=f"{api_path()}/datasets/{token}")
+    _mount("overview", "dataset/main.js", about, **_dataset_urls(token))
+
+
+def _dataset_urls(token: str) -> dict[str, str]:
+    return {"dataset": f"{api_path()}/datasets/{token}", "lastReview": f"{api_path()}/last-review"}
 
 
 def follow_link(link: str) -> None:

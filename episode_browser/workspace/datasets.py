@@ -94,11 +94,6 @@ class OpenDatasets:
         """The dataset that a token was given for, and the episode, if it was one's."""
         return self._origins.get(token)
 
-    def as_it_was(self, token: str) -> Episode | None:
-        """The episode that a page was shown, if it is still in memory, whatever has happened to its files."""
-        opened = self._episodes.get(token)
-        return opened.episode if opened else None
-
     def episode_for(self, token: str) -> Episode | None:
         """The episode that a page has opened under `token`; None if none has, or if its files have changed since."""
         opened = self._episodes.get(token)

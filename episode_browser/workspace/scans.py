@@ -1,10 +1,12 @@
 """A dataset's scan in the background, shared by its viewers."""
 
+import math
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 from typing import TypeVar, cast
@@ -12,17 +14,20 @@ from uuid import uuid4
 
 from ..checks import PROFILED_EPISODES, spread_out
 from ..links import Address
-from ..loaders import MB, Activity, ByteCache, Dataset, DatasetError, EditedError, OnePerKey, brief
-from ..reviews import Ledger
+from ..loaders import MB, Activity, ByteCache, Dataset, DatasetError, EditedError, OnePerKey, RemoteError, brief
+from ..reviews import Reviews
+from ..reviews.recognising import affordable
 from ..scan import Scanner, Snapshot, workers
 from ..settings import Settings
+from .datasets import OpenEpisode
+from .reviews import ledger_over
 
 Value = TypeVar("Value")
 
 HUGE_EPISODES, HUGE_STEPS, HUGE_BYTES = 5000, 5_000_000, 10_000 * MB
 REMOTE_SAMPLE, REMOTE_SAMPLE_BYTES, LEAST_SAMPLE = 24, 100 * MB, 3
 REMOTE_THREADS, MOST_PROCESSES = 3, 8
-WATCHING_S = 0.5
+WATCHING_S, READING_FOR_REVIEW_S = 0.5, 2
 REST_PER_WORK = 4  # while someone watches frames, and between two snapshots
 
 
@@ -43,7 +48,7 @@ class DatasetScan:
         self.address, self.dataset, self.name = address, dataset, uuid4().hex
         self.scanner = Scanner(dataset, scans.settings.policy)
         self.results = self.scanner.results
-        self.ledger = Ledger(dataset, self.results.digests)
+        self.ledger = ledger_over(self.scanner)
         self.may_review = scans.settings.may_review
         self.run: Run | None = None
         self.failure: str | None = None
@@ -98,7 +103,7 @@ class DatasetScan:
                 self.failure = str(error) if is_known else f"{type(error).__name__}: {brief(error)}. Please report it."
             run.stopped.set()
         finally:
-            self.ledger.learn_contents()
+            self.ledger.remember_recordings()
             run.ended.set()
 
     def _restore(self, run: Run) -> None:
@@ -127,7 +132,38 @@ class DatasetScan:
         has_cost_enough = self._traffic.received > REMOTE_SAMPLE_BYTES and self.results.scanned >= LEAST_SAMPLE
         return run.stopped.is_set() or (run.is_sample and has_cost_enough) or not self._scans.holds(self)
 
+    def readable_reviews(self) -> Reviews:
+        """None if the store cannot be read, which is said where reviews are shown."""
+        try:
+            return self.ledger.current()
+        except DatasetError:
+            return Reviews(-1)
+
+    def read_for_review(self, episodes: Sequence[int]) -> None:
+        """So that their reviews can follow them. What takes more than a moment goes on in the background."""
+        catalogue, until = self.ledger.catalogue, time.monotonic() + READING_FOR_REVIEW_S
+        unread = deque(episode for episode in episodes if not catalogue.is_read(episode))
+
+        def read(deadline: float) -> None:
+            with suppress(DatasetError):  # the reviews then rest on the metadata alone
+                while unread and time.monotonic() < deadline:
+                    catalogue.read(unread.popleft())
+
+        def finish() -> None:
+            read(math.inf)
+            self.ledger.remember_recordings()
+
+        if len(unread) <= affordable(catalogue):
+            read(until)
+            if unread:
+                threading.Thread(target=self._traffic.run, args=[finish], name="review", daemon=True).start()
+
     def snapshot(self, holding: int | None = None) -> Snapshot:
+        """With the tasks that reviews have edited, and without the findings that they have dismissed."""
+        measured, reviews = self._measured(holding), self.readable_reviews()
+        return self.remembered("reviewed", (measured, reviews), lambda: _as_reviewed(measured, reviews, self.dataset))
+
+    def _measured(self, holding: int | None) -> Snapshot:
         """During a scan it may lag a little, so as not to slow the scan; but not for the position `holding`."""
         known, started = self._snapshot, time.monotonic()
         may_lag = self.is_running and started < self._snapshot_fresh_until
@@ -160,6 +196,15 @@ class DatasetScan:
         return self._bytes_each * episodes or None
 
 
+def _as_reviewed(snapshot: Snapshot, reviews: Reviews, dataset: Dataset) -> Snapshot:
+    edited = {dataset.position_of(at): each for at, each in reviews.by_episode.items() if each.task or each.dismissed}
+    if not edited:
+        return snapshot
+    statistics = snapshot.statistics.with_tasks({at: each.task for at, each in edited.items() if each.task})
+    assessment = snapshot.assessment.dismissing({at: each.dismissed for at, each in edited.items()})
+    return replace(snapshot, statistics=statistics, assessment=assessment)
+
+
 class Scans:
     """All of a server's scans, and what they share: its processor."""
 
@@ -180,6 +225,16 @@ class Scans:
         if before and before.run:
             before.stop()
             scan.begin()
+        return scan
+
+    def showing(self, address: Address, dataset: Dataset, opened: OpenEpisode) -> DatasetScan:
+        """One that knows this episode as it is now: its file may have been replaced without the metadata."""
+        scan = self.of(address, dataset)
+        position = scan.dataset.position_of(opened.episode.id)
+        if opened.has_arrived and scan.results.digests[position] not in (0, opened.episode.digest):
+            scan = self.of(address, scan.dataset, anew=True)
+        with suppress(RemoteError):  # the player says so itself
+            scan.scanner.scan_one(position, read=opened.as_read)
         return scan
 
     def holds(self, scan: DatasetScan) -> bool:

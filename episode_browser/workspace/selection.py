@@ -1,7 +1,7 @@
 """Which episodes a link picks, and in what order."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Self, TypedDict
 
@@ -9,15 +9,22 @@ import numpy as np
 
 from ..checks import SEVERITIES, DatasetStatistics, checks_by_name
 from ..loaders import Array, DatasetError, natural_order
+from ..reviews import Review
 from ..scan import Snapshot
 from .scans import DatasetScan
 
 SUCCESSES = {"yes": 1, "no": 0, "unknown": -1}
-REVIEWS = {"none": 0, "keep": 1, "drop": 2, "changed": 3}
+REVIEWS: dict[str, Callable[[Review], object]] = {
+    "keep": lambda review: review.verdict == "keep",
+    "drop": lambda review: review.verdict == "drop",
+    "any": lambda review: True,
+    "trimmed": lambda review: review.trim,
+    "noted": lambda review: review.notes,
+}
 SORTS = ("episode", "length", "return", "task", "findings")
 CHOICES = {
     "success": list(SUCCESSES),
-    "review": list(REVIEWS),
+    "review": [*REVIEWS, "none", "changed"],
     "sort": [sign + name for name in SORTS for sign in ("", "-")],
 }
 LENGTHS = re.compile(r"([0-9]{0,12})-([0-9]{0,12})")
@@ -77,7 +84,7 @@ class Selection:
         if self.success:
             chosen &= statistics.successes == SUCCESSES[self.success]
         if self.review:
-            chosen &= review_states(scan, snapshot) == REVIEWS[self.review]
+            chosen &= with_review(scan, self.review)
         if self.finding:
             chosen &= self._with_finding(snapshot)
         return chosen
@@ -111,18 +118,22 @@ def _ranks(texts: list[str]) -> Array:
     return np.argsort(np.array(order, np.int64))
 
 
-def review_states(scan: DatasetScan, snapshot: Snapshot) -> Array:
-    """By position, a value of REVIEWS. A review counts as changed until it is known to apply."""
+def with_review(scan: DatasetScan, kind: str) -> Array:
+    """By position. `changed` are the episodes that an unsettled review may be of, and `none` have no verdict."""
+    reviews, dataset = scan.ledger.current(), scan.dataset
 
     def work_out() -> Array:
-        states = np.zeros(len(scan.dataset), np.int8)
-        for review in scan.ledger.current().values():
-            if not review.is_blank and scan.dataset.has_episode(review.episode):
-                state = (review.verdict or "none") if scan.ledger.standing(review) == "valid" else "changed"
-                states[scan.dataset.position_of(review.episode)] = REVIEWS[state]
-        return states
+        if kind == "none":
+            return np.asarray(~(with_review(scan, "keep") | with_review(scan, "drop")))
+        if kind == "changed":
+            episodes = [episode for each in reviews.unsettled for episode in each.candidates]
+        else:
+            episodes = [episode for episode, review in reviews.by_episode.items() if REVIEWS[kind](review)]
+        chosen = np.zeros(len(dataset), bool)
+        chosen[list(map(dataset.position_of, episodes))] = True
+        return chosen
 
-    return scan.remembered("review states", (scan.ledger.version, snapshot.version), work_out)
+    return scan.remembered(f"review {kind}", reviews, work_out)
 
 
 class Neighbourhood(TypedDict):

@@ -106,6 +106,13 @@ def _first_fitting(formats: list[Format], folder: Source, inside: str) -> Format
         return next((known for known in formats if known.recognises(folder) and known.may_hold(folder, inside)), None)
 
 
+def may_be_a_dataset(folder: Source, file: str | None = None) -> bool:
+    """By a quick look at the folder, or at the name of a file in it. Opening it may still fail."""
+    if file is None:
+        return _format_if_readable(folder, "") is not None
+    return any(file.lower().endswith(bare.suffixes) for bare in BARE_FILES)
+
+
 def _format_if_readable(folder: Source, inside: str) -> Format | None:
     try:
         return _format_of(folder, inside)

@@ -1,8 +1,9 @@
 """One recording, whatever its format."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 from ..errors import DatasetError, ReadWarning, as_warning
@@ -21,6 +22,25 @@ class Mark:
 
     step: int
     label: str
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A stretch of steps that the dataset labels, such as a subtask. It includes both ends."""
+
+    first: int
+    last: int
+    label: str
+
+
+def segments_of(labels: Iterable[str | None]) -> list[Segment]:
+    """From each step's label."""
+    segments, step = [], 0
+    for label, run in groupby(labels):
+        count = sum(1 for _ in run)
+        segments += [Segment(step, step + count - 1, label)] if label else []
+        step += count
+    return segments
 
 
 @dataclass(frozen=True)
@@ -64,6 +84,8 @@ class Episode:
     is_complete: bool = True
     """False if a server failed to deliver a part of it, which reading it again may bring."""
     digest_scope: DigestScope = field(default_factory=DigestScope)
+    subtasks: Sequence[str | None] = ()
+    """The label of each step, where the dataset divides its episodes."""
 
     def __post_init__(self) -> None:
         self.read_warnings = list(map(as_warning, self.read_warnings))
@@ -76,6 +98,10 @@ class Episode:
     def times(self) -> Array | None:
         """Seconds from the start, one a step; None where there is no clock."""
         return self.clock.times
+
+    @cached_property
+    def segments(self) -> list[Segment]:
+        return segments_of(self.subtasks)
 
     @cached_property
     def digest(self) -> int:

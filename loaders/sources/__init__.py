@@ -6,15 +6,17 @@ from .folder import Folder
 from .locations import Located, linked_moment, locate
 from .pinned import Pinned
 from .policy import Policy, Root
-from .remote.disk import cached_files
+from .remote.disk import PIECE_BYTES, Pieces, cached_files
 from .spans import merged
 
 __all__ = [
+    "PIECE_BYTES",
     "Activity",
     "Entry",
     "FileInfo",
     "Folder",
     "Located",
+    "Pieces",
     "Pinned",
     "Policy",
     "Root",

@@ -90,9 +90,9 @@ def test_another_spelling_of_the_source_shares_the_scan(arms):
 def test_a_recording_that_grows(arms, tmp_path):
     page, games = Page(arms), Page(atari.write_shards(tmp_path / "pong", atari.jat_table([2, 3]), count=1))
     page.scan()
-    watching = page.player(2)
+    watching = page.shown(2)
     shutil.copytree(write_arms(tmp_path / "later", 9, (), spoil=spoil), arms, dirs_exist_ok=True)
-    assert CLIENT.post(f"{watching}/review", json={"verdict": "drop"}).status_code == 200  # it is the same recording
+    assert page.edit(2, watching, verdict="drop").status_code == 200  # it is the same recording
     assert page.ids(review="drop") == [2]
     assert page.wait()["scanned"] == 9
     atari.write_shards(tmp_path / "pong", atari.jat_table([4]), count=1, split="test")

@@ -1,5 +1,6 @@
 """What a scan stores, what it reads again, and how it takes faults of our own."""
 
+import os
 import shutil
 
 import numpy as np
@@ -20,6 +21,7 @@ from ..support.formats import CASES
 from ..support.overview import Page, spoil
 from ..support.recordings import write_arms
 from ..support.remote import restart
+from ..support.server import PROJECT
 
 pytestmark = pytest.mark.usefixtures("cold", "data")
 SPOILT = [("non-finite", 3, 50), ("wrap", 5, 70)]
@@ -167,3 +169,9 @@ def test_the_app_scans_on_other_processes(tmp_path, monkeypatch, reads):
     page = Page(write_arms(tmp_path / "arms", 20, (), spoil=spoil))
     assert (page.scan()["scanned"], page.ids(finding="any")) == (20, [3, 5])
     assert len(reads) == 2
+
+
+def test_workers_start_although_streamlit_has_put_the_package_on_the_path(monkeypatch):
+    monkeypatch.syspath_prepend(PROJECT / "episode_browser")
+    with workers.spawned(1) as started:
+        assert started.executor.submit(os.getppid).result(60) == os.getpid()

@@ -3,6 +3,7 @@
 from typing import NotRequired, TypedDict
 
 from ...workspace.selection import Neighbourhood
+from ..reviews.payloads import ReviewCounts, ReviewSpec, Shown, Signing, UnsettledSpec
 
 
 class Progress(TypedDict):
@@ -49,6 +50,7 @@ class FindingSpec(TypedDict):
     severity: str
     episode: int | None
     step: int | None
+    lastStep: int | None
     field: str | None
     message: str
     title: str
@@ -78,22 +80,6 @@ class Checks(TypedDict):
     doubtful: int
 
 
-class ReviewSpec(TypedDict):
-    verdict: str | None
-    note: str
-    step: int | None
-    standing: str
-
-
-class ReviewCounts(TypedDict, total=False):
-    none: int
-    keep: int
-    drop: int
-    changed: int
-    mayChange: bool
-    failure: str
-
-
 Row = TypedDict(
     "Row",
     {
@@ -104,7 +90,8 @@ Row = TypedDict(
         "success": bool | None,
         "isScanned": bool,
         "findings": list[FindingSpec],
-        "review": ReviewSpec | None,
+        "review": ReviewSpec,
+        "isInDoubt": bool,
     },
 )
 
@@ -113,10 +100,12 @@ class Listing(TypedDict):
     rows: list[Row]
     pictureCost: str | None
     matching: int
+    isScanning: bool
     page: int
     pages: int
     isPartial: bool
     selection: str
+    shown: Shown
     edition: str
 
 
@@ -162,6 +151,14 @@ class Dimensions(TypedDict):
     count: int
 
 
+class Pictured(TypedDict):
+    id: int
+    step: int | None
+    """None for the last."""
+    severity: str | None
+    caption: str
+
+
 class Overview(TypedDict):
     about: About
     checks: Checks
@@ -170,6 +167,8 @@ class Overview(TypedDict):
     returns: PerEpisode | None
     heatMap: HeatMap | None
     scanned: int
+    edition: str
+    pictured: list[Pictured]
 
 
 class EpisodeStatus(TypedDict):
@@ -178,19 +177,11 @@ class EpisodeStatus(TypedDict):
     isChecked: bool
     hasFrames: bool
     progress: Progress
-    review: ReviewSpec | None
+    dismissed: list[FindingSpec]
+    review: ReviewSpec
+    unsettled: list[UnsettledSpec]
+    labels: list[str]
     cannotReview: str | None
+    signing: Signing
+    isReplaced: bool
     selection: Neighbourhood | None
-
-
-class Change(TypedDict):
-    change: int
-    count: NotRequired[int]
-    left: NotRequired[int]
-
-
-class KeepListSpec(TypedDict):
-    keep: int
-    drop: int
-    changed: list[tuple[int, str | None, str]]
-    commands: list[dict[str, str]]

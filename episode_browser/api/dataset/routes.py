@@ -1,19 +1,20 @@
 """The Dataset page's requests, and the player's for findings and reviews."""
 
-from contextlib import suppress
+import json
 
 from starlette.exceptions import HTTPException
-from starlette.responses import Response
-from starlette.routing import BaseRoute, Route
+from starlette.routing import BaseRoute
 
-from ...loaders import DatasetError, RemoteError, malformed_as_error
+from ...loaders import DatasetError
+from ...reviews import Reviews
+from ...reviews.matching import match
 from ...scan import Depth
 from ...workspace import Selection, Workspace, neighbourhood
+from ..endpoint import Call, Handler, routes_for
 from ..player import NEIGHBOURS
-from ..serving import NO_STORE
-from . import charts, review_routes, state
-from .endpoint import Call, Handler, endpoint_for
-from .payloads import Dimensions, EpisodeStatus, HeatMap, Listing, Overview, Progress
+from ..reviews import describing, targets
+from . import charts, listing, state
+from .payloads import Dimensions, EpisodeStatus, HeatMap, Overview, Progress
 from .thumbnails import thumbnail
 
 
@@ -23,32 +24,12 @@ def dataset_routes(workspace: Workspace) -> list[BaseRoute]:
         "datasets/{token}/overview": overview,
         "datasets/{token}/declared": declared,
         "datasets/{token}/dimensions": dimensions,
-        "datasets/{token}/episodes": episodes,
-        "datasets/{token}/thumbnails/{id:int}": picture,
-        "datasets/{token}/commands": review_routes.commands,
-        "datasets/{token}/reviews.{kind}": review_routes.export,
+        "datasets/{token}/episodes": listing.episodes,
+        "datasets/{token}/thumbnails/{id:int}": thumbnail,
         "episodes/{token}/findings": findings,
     }
-    changing: dict[str, Handler] = {
-        "datasets/{token}/scan": steer_scan,
-        "datasets/{token}/review": review_routes.review_selection,
-        "datasets/{token}/import": review_routes.import_reviews,
-        "datasets/{token}/undo": review_routes.undo,
-        "episodes/{token}/undo": review_routes.undo,
-        "episodes/{token}/review": review_routes.review_episode,
-        "episodes/{token}/check-frames": check_frames,
-    }
-    return [
-        Route(
-            f"/{path}",
-            endpoint_for(
-                workspace, handler, for_episode=path.startswith("episodes"), takes_file=path.endswith("import")
-            ),
-            methods=[method],
-        )
-        for method, handlers in (("GET", reading), ("POST", changing))
-        for path, handler in handlers.items()
-    ]
+    posted: dict[str, Handler] = {"datasets/{token}/scan": steer_scan, "episodes/{token}/check-frames": check_frames}
+    return routes_for(workspace, reading, posted)
 
 
 def overview(call: Call) -> Overview:
@@ -57,11 +38,13 @@ def overview(call: Call) -> Overview:
     return {
         "about": state.about(call.scan, snapshot),
         "checks": state.checks(snapshot),
-        "reviews": state.review_counts(call.scan, snapshot),
+        "reviews": describing.review_counts(call),
         "lengths": charts.per_episode(snapshot, statistics.lengths),
         "returns": charts.per_episode(snapshot, statistics.returns),
         "heatMap": charts.heat_map(statistics),
         "scanned": statistics.scanned,
+        "edition": call.scan.name,
+        "pictured": state.pictured(call.scan, snapshot),
     }
 
 
@@ -72,21 +55,6 @@ def declared(call: Call) -> HeatMap | None:
 def dimensions(call: Call) -> Dimensions:
     statistics = call.scan.snapshot().statistics
     return {"signals": charts.dimensions(statistics), "scanned": statistics.scanned, "count": len(statistics.ids)}
-
-
-def episodes(call: Call) -> Listing:
-    page = call.query.get("page", "")
-    number = int(page) if page.isdecimal() and len(page) < 10 else 1
-    return state.page_of_episodes(call.scan, Selection.from_query(call.query), number)
-
-
-def picture(call: Call) -> Response:
-    if call.query.get("edition") != call.scan.name:  # the number may be another episode's by now
-        raise HTTPException(404)
-    with malformed_as_error(call.scan.dataset.location, "the frame"):
-        data = thumbnail(call.scan, call.path["id"])
-    kind = "image/png" if data.startswith(b"\x89PNG") else "image/jpeg"
-    return Response(data, 200, NO_STORE | {"Cache-Control": "private, max-age=86400"}, kind)
 
 
 def steer_scan(call: Call) -> Progress:
@@ -110,18 +78,13 @@ def steer_scan(call: Call) -> Progress:
 def findings(call: Call) -> EpisodeStatus:
     scan, opened, selection = call.scan, call.opened, Selection.from_query(call.query)
     position = scan.dataset.position_of(opened.episode.id)
-    digest = opened.episode.digest if opened.has_arrived else None
-    if digest and scan.results.digests[position] not in (0, digest):  # its file has been replaced
-        scan = call.workspace.scans.of(scan.address, scan.dataset, anew=True)
     if not scan.starts_with_sample or selection.depends_on_scan(scan.snapshot().statistics):
         scan.begin()
-    with suppress(RemoteError):  # the player says so itself
-        scan.scanner.scan_one(position, read=opened.as_read)
     try:
-        review = state.reviewed(scan, scan.ledger.current().get(opened.episode.id), digest)
-        failure = None if scan.may_review else "This server was started without --allow-reviews."
+        reviews, objection = scan.ledger.current(), describing.why_not_review(call)
     except DatasetError as error:
-        review, failure = None, str(error)
+        reviews, objection = Reviews(), str(error)
+    unsettled = [each for each in reviews.unsettled if opened.episode.id in each.candidates]
     progress = state.progress(scan)  # first, or the scan could end unnoticed after the findings were taken
     snapshot = scan.snapshot(position)
     return {
@@ -130,10 +93,25 @@ def findings(call: Call) -> EpisodeStatus:
         "isChecked": bool(snapshot.depths[position]),
         "hasFrames": bool(snapshot.depths[position] == Depth.FRAMES),
         "progress": progress,
-        "review": review,
-        "cannotReview": failure,
+        "dismissed": list(map(state.described, snapshot.assessment.dismissed.get(position, []))),
+        "review": describing.review_spec(reviews.of(opened.episode.id)),
+        "unsettled": list(map(describing.unsettled_spec, unsettled)),
+        "labels": describing.used_labels(scan, reviews),
+        "cannotReview": objection,
+        "signing": describing.signing(call.workspace.settings, call.headers),
+        "isReplaced": _is_replaced(call),
         "selection": neighbourhood(scan, selection, position, NEIGHBOURS) if selection.query() else None,
     }
+
+
+def _is_replaced(call: Call) -> bool:
+    """Whether the player first showed, under this number, a recording that this may not be."""
+    episode = call.opened.episode.id
+    try:
+        first = targets.sighting(json.loads(call.query["first"]), episode)
+    except (KeyError, RecursionError, ValueError):
+        return False
+    return match(first, call.scan.ledger.catalogue).episode != episode
 
 
 def check_frames(call: Call) -> None:

@@ -1,26 +1,19 @@
 """What the pages are told of a dataset's scan."""
 
-import hashlib
 from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 
-from ...checks import Finding, checks_by_name
-from ...loaders import MB, Array, DatasetError
-from ...reviews import Review
+from ...checks import Finding, checks_by_name, spread_out
 from ...scan import Depth, Snapshot
 from ...text.summary import declared_as, duration, format_name, size_text
 from ...workspace import DatasetScan, Selection
-from ...workspace.selection import REVIEWS, review_states
-from ..values import number
-from .payloads import About, Checks, FindingSpec, Group, Listing, Progress, ReviewCounts, ReviewSpec, Row
+from .payloads import About, Checks, FindingSpec, Group, Pictured, Progress
 
 FINDINGS_OF_A_KIND = 30
-FINDINGS_OF_A_ROW = 8
 TASKS_LISTED = 200
-PAGE_SIZE = 48
-COSTLY_GALLERY = 50 * MB
+PICTURED = 8
 
 
 def progress(scan: DatasetScan) -> Progress:
@@ -28,12 +21,8 @@ def progress(scan: DatasetScan) -> Progress:
     is_running, run = scan.is_running, scan.run
     snapshot, scanned = scan.snapshot(), scan.results.scanned
     to_go = scan.bytes_to_read(len(scan.dataset) - scanned)
-    try:
-        reviews: object = scan.ledger.version
-    except DatasetError:  # said where reviews are shown
-        reviews = None
     return {
-        "version": f"{scan.name} {snapshot.version} {reviews}",
+        "version": f"{scan.name} {snapshot.version} {scan.readable_reviews().version}",
         "isRunning": is_running,
         "isSample": bool(run and run.is_sample and not run.stopped.is_set()),
         "withFrames": bool(run and run.with_frames),
@@ -82,6 +71,7 @@ def described(finding: Finding) -> FindingSpec:
         "severity": finding.severity,
         "episode": finding.episode,
         "step": finding.step,
+        "lastStep": finding.last_step,
         "field": finding.field,
         "message": finding.message,
         "title": check.title,
@@ -115,68 +105,32 @@ def checks(snapshot: Snapshot) -> Checks:
     }
 
 
-def selection_stamp(scan: DatasetScan, ids: Array) -> str:
-    """By which a bulk review proves that it is of the episodes that were shown."""
-    return f"{scan.ledger.revision} {hashlib.sha256(np.sort(ids).tobytes()).hexdigest()[:16]}"
-
-
-def reviewed(scan: DatasetScan, review: Review | None, content: int | None = None) -> ReviewSpec | None:
-    if review is None or review.is_blank:
-        return None
-    standing = scan.ledger.standing(review, content)
-    return {"verdict": review.verdict, "note": review.note, "step": review.step, "standing": standing}
-
-
-def page_of_episodes(scan: DatasetScan, selection: Selection, page: int) -> Listing:
-    snapshot = scan.snapshot()
-    order = selection.ordered(snapshot, selection.matches(scan, snapshot))
-    pages = max(-(-len(order) // PAGE_SIZE), 1)
-    page = min(max(page, 1), pages)
-    rows = _rows(scan, snapshot, order[(page - 1) * PAGE_SIZE : page * PAGE_SIZE].tolist())
-    cost = scan.bytes_to_read(len(rows)) or 0
-    return {
-        "rows": rows,
-        "pictureCost": size_text(cost) if cost > COSTLY_GALLERY else None,
-        "matching": len(order),
-        "page": page,
-        "pages": pages,
-        "isPartial": selection.depends_on_scan(snapshot.statistics),
-        "selection": selection_stamp(scan, snapshot.statistics.ids[order]),
-        "edition": scan.name,
-    }
-
-
-def _rows(scan: DatasetScan, snapshot: Snapshot, positions: list[int]) -> list[Row]:
+def pictured(scan: DatasetScan, snapshot: Snapshot) -> list[Pictured]:
+    """The worst episodes, each at its finding; then others, spread evenly, at their last step."""
+    if not any(field.kind == "camera" for field in scan.dataset.schema):
+        return []
     statistics, assessment = snapshot.statistics, snapshot.assessment
-    tasks = list(statistics.task_numbers)
-    try:
-        reviews = scan.ledger.current()
-    except DatasetError:  # said where reviews are shown
-        reviews = {}
-
-    def row(at: int) -> Row:
-        shared_errors = [finding for finding in assessment.shared.get(at, []) if finding.severity == "error"]
-        findings = [*shared_errors, *assessment.own.get(at, [])]
-        return {
-            "id": int(statistics.ids[at]),
-            "length": number(statistics.lengths[at]),
-            "task": tasks[statistics.tasks[at]] if statistics.tasks[at] >= 0 else None,
-            "return": number(statistics.returns[at]),
-            "success": bool(statistics.successes[at]) if statistics.successes[at] >= 0 else None,
-            "isScanned": bool(statistics.is_scanned[at]),
-            "findings": list(map(described, findings[:FINDINGS_OF_A_ROW])),
-            "review": reviewed(scan, reviews.get(int(statistics.ids[at]))),
-        }
-
-    return list(map(row, positions))
-
-
-def review_counts(scan: DatasetScan, snapshot: Snapshot) -> ReviewCounts:
-    try:
-        none, keep, drop, changed = np.bincount(review_states(scan, snapshot), minlength=len(REVIEWS)).tolist()
-    except DatasetError as error:
-        return {"failure": str(error), "mayChange": False}
-    return {"none": none, "keep": keep, "drop": drop, "changed": changed, "mayChange": scan.may_review}
+    pictures: dict[int, Pictured] = {}
+    for finding in assessment.findings:
+        if finding.episode is not None and finding.severity != "note" and len(pictures) < PICTURED // 2:
+            title = checks_by_name()[finding.check].title
+            picture: Pictured = {
+                "id": finding.episode,
+                "step": finding.step,
+                "severity": finding.severity,
+                "caption": title,
+            }
+            pictures.setdefault(finding.episode, picture)
+    for episode in statistics.ids[statistics.successes == 0][: PICTURED // 2 - len(pictures)].tolist():
+        pictures.setdefault(episode, {"id": episode, "step": None, "severity": None, "caption": "Failure"})
+    # A remote episode that has been scanned is in the cache already.
+    others = statistics.ids[statistics.is_scanned] if scan.dataset.files.is_remote else statistics.ids
+    if scan.is_running and scan.dataset.files.is_remote:
+        others = others[:0]
+    for episode in others[spread_out(len(others), PICTURED) if len(others) else []].tolist():
+        if len(pictures) < PICTURED:
+            pictures.setdefault(episode, {"id": episode, "step": None, "severity": None, "caption": ""})
+    return list(pictures.values())
 
 
 def episode_findings(snapshot: Snapshot, position: int) -> list[FindingSpec]:

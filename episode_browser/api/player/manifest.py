@@ -69,6 +69,7 @@ def manifest(address: Address, dataset: Dataset, opened: OpenEpisode, *, is_shar
         "success": episode.success,
         "scanFor": episode.scan.looking_for if episode.scan else None,
         "marks": [{"step": mark.step, "label": mark.label, "fault": False} for mark in episode.marks[:MAX_MARKS]],
+        "segments": [{"first": s.first, "last": s.last, "label": s.label} for s in episode.segments[:MAX_MARKS]],
         "declared": {"episode": of_episode, "dataset": of_dataset},
         "metadata": _metadata(dataset, episode),
         "schema": _schema(dataset, episode, infos),

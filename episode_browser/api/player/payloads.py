@@ -90,6 +90,12 @@ class Warnings(TypedDict):
     announced: list[str]
 
 
+class SourceSegment(TypedDict):
+    first: int
+    last: int
+    label: str
+
+
 class Manifest(TypedDict):
     address: dict[str, str]
     filter: dict[str, str]
@@ -115,6 +121,7 @@ class Manifest(TypedDict):
     success: bool | None
     scanFor: str | None
     marks: list[MarkSpec]
+    segments: list[SourceSegment]
     declared: DeclaredByScope
     metadata: Metadata
     schema: list[SchemaRow]

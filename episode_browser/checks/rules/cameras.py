@@ -30,7 +30,7 @@ class BlackCamera(EpisodeCheck):
         for name, camera in cameras.items():
             if black := self.black_steps(data.episode, camera):
                 extent = "throughout" if len(black) == len(data.episode) else f"from step {black[0]} to {black[-1]}"
-                findings.append(self.finding(f"{name} is black {extent}.", name, black.start))
+                findings.append(self.finding_over(black, f"{name} is black {extent}.", name))
         return findings if cameras else None
 
     @classmethod
@@ -69,7 +69,7 @@ class FrozenCamera(EpisodeCheck):
                 continue
             if frozen := self._frozen(camera.greys, data.movement, steps_of(data.episode, self.FROZEN_S)):
                 message = f"{name} shows one picture from step {frozen[0]} to {frozen[-1]}, while the robot moves."
-                findings.append(self.finding(message, name, frozen.start))
+                findings.append(self.finding_over(frozen, message, name))
         return findings
 
     def _frozen(self, greys: list[Array], movement: Movement, fewest: int) -> range | None:

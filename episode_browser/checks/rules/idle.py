@@ -48,7 +48,7 @@ class Idle(Check[Pauses]):
             return Pauses(share, None)
         longest = max(pauses, key=len)
         message = f"Nothing moves for {share:.0%} of the episode, longest from step {longest[0]} to {longest[-1]}."
-        return Pauses(share, self.finding(message, next(iter(data.motion)), longest.start))
+        return Pauses(share, self.finding_over(longest, message, next(iter(data.motion))))
 
     def assess(self, measurements: Mapping[int, Pauses], dataset: DatasetStatistics) -> Iterable[Finding]:
         shares = [pauses.share for pauses in measurements.values()]

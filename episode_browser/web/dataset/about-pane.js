@@ -4,7 +4,7 @@ import { button, el, fill, table } from "../shared/dom.js";
 import { partialMark } from "./scan-bar.js";
 
 /** @param {import("./types.js").Context} context */
-export function aboutPane({ given, store }) {
+export function aboutPane({ given, store, feed }) {
   const element = el("div", "eb-about");
   let shown = "";
   store.watch(["overview"], ({ overview }) => {
@@ -13,7 +13,7 @@ export function aboutPane({ given, store }) {
     const { source, revision } = given.address;
     const lists = Object.entries({ subsets, splits, cameras }).map(([name, items]) => [name, items.join(", ")]);
     const facts = [
-      ["location", source],
+      ["location", given.folder ? `${feed.withoutFolder(source)}, on this machine` : source],
       ["commit", revision],
       ["format", format],
       ["rate", fps ? `${fps} fps` : "not stored"],

@@ -1,68 +1,72 @@
-/** The episodes that match the filter, a page at a time, and the buttons that review them all. */
+/** The episodes that match the filter, a page at a time, as a table or a gallery. */
 
-import { button, choice, el, fill, iconButton } from "../shared/dom.js";
+import { choice, el, fill, iconButton } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
-import { episodeTable, gallery } from "./episode-list.js";
+import { bulkButtons } from "./bulk.js";
+import { episodeTable } from "./episode-table.js";
 import { filters } from "./filters.js";
-import { changeReviews } from "./reviews-pane.js";
+import { galleryControls } from "./gallery/controls.js";
+import { Gallery } from "./gallery/gallery.js";
 import { partialMark } from "./scan-bar.js";
 
-/** @import { Context, Listing } from "./types.js" */
+/** @import { Context, Listing, State } from "./types.js" */
+
+const FITTED_PAGE = 120;
+
+/** @param {State} state */
+function route({ filter, page, view, size }) {
+  const query = new URLSearchParams({ ...filter, page: String(page) });
+  if (view === "gallery" && size === "fit") query.set("size", String(FITTED_PAGE));
+  return `episodes?${query}`;
+}
 
 /** @param {Context} context */
 export function episodesPane(context) {
-  const { store, feed, reviewing } = context;
+  const { store, feed } = context;
   /** @type {Listing | undefined} */
   let listing;
-  let drawn = "";
+  let [drawn, listed] = ["", ""];
+  const current = () => (listed === route(store.state) ? listing : undefined);
   const [count, place, list] = [el("span", { role: "status" }), el("span", "eb-muted"), el("div")];
-  const view = choice("View", { table: "Table", gallery: "Gallery" }, (value) => store.set({ view: value }));
+  const view = choice("View", { table: "Table", gallery: "Gallery" }, (value) => store.set({ view: value, page: 1 }));
   /** @param {number} by */
   const turn = (by) => store.set({ page: (listing?.page ?? 1) + by });
   const [back, on] = [
     iconButton("back", "Previous page", () => turn(-1)),
     iconButton("forward", "Next page", () => turn(1)),
   ];
-
-  /** @type {(verdict: string | null, caption: string) => HTMLButtonElement} */
-  const reviewAll = (verdict, caption) => {
-    const apply = () => {
-      if (!listing) return;
-      const label = `${verdict ?? "clear"} ${counted(listing.matching, "episode")}`;
-      const [route, { selection }] = [`review?${new URLSearchParams(store.state.filter)}`, listing];
-      changeReviews(
-        context,
-        async () => (await reviewing.change(route, { verdict, selection }, label)) && `Done: ${label}.`,
-      );
-    };
-    return button("eb-button", apply, caption);
-  };
-  const bulk = [reviewAll("keep", "Keep these"), reviewAll("drop", "Drop these"), reviewAll(null, "Clear reviews")];
+  const pager = el("div", "eb-tools", place, el("div", "eb-pager", back, on));
+  const [bulk, gallery] = [bulkButtons(context, current), new Gallery(context)];
 
   function show() {
     const { overview, filter } = store.state;
     view.show(store.state.view);
     view.element.hidden = !overview?.about.cameras.length;
-    for (const each of bulk)
-      Object.assign(each, { hidden: !overview?.reviews.mayChange, disabled: !listing?.matching });
-    if (!listing || !overview) return;
+    bulk.update();
+    if (!listing || !current() || !overview) return;
     const { matching, page, pages, rows, isPartial, edition } = listing;
     const all = overview.about.count;
     const text =
       matching < all ? `${matching.toLocaleString("en")} of ${counted(all, "episode")}` : counted(all, "episode");
     fill(count, [text, isPartial && partialMark()]);
     fill(place, [`Page ${page.toLocaleString("en")} of ${pages.toLocaleString("en")}`]);
-    [back.disabled, on.disabled] = [page === 1, page === pages];
+    [back.disabled, on.disabled, pager.hidden] = [page === 1, page === pages, pages === 1];
+    if (rows.length && store.state.view === "gallery") {
+      if (list.firstChild !== gallery.element) fill(list, [gallery.element]);
+      drawn = "";
+      return gallery.show(listing);
+    }
     const columns = [overview.returns, overview.about.success, overview.about.taskCount].map(Boolean);
-    if (drawn === (drawn = JSON.stringify([rows, edition, filter, store.state.view, columns]))) return;
-    const draw = store.state.view === "gallery" ? gallery : episodeTable;
-    fill(list, [rows.length ? draw(context, listing) : el("p", "eb-empty", "No episode matches.")]);
+    if (drawn === (drawn = JSON.stringify([rows, edition, filter, columns]))) return;
+    fill(list, [rows.length ? episodeTable(context, listing) : el("p", "eb-empty", "No episode matches.")]);
   }
   feed.follow(
-    ({ tab, filter, page }) =>
-      tab === "episodes" && `episodes?${new URLSearchParams({ ...filter, page: String(page) })}`,
-    ["tab", "filter", "page"],
-    (answer) => (listing = answer) && show(),
+    (state) => state.tab === "episodes" && route(state),
+    ["tab", "filter", "page", "view", "size"],
+    (answer) => {
+      [listing, listed] = [answer, route(store.state)];
+      show();
+    },
     (message) => {
       [listing, drawn] = [undefined, ""];
       fill(count, []);
@@ -70,12 +74,12 @@ export function episodesPane(context) {
       show();
     },
   );
-  store.watch(["overview", "view"], show);
+  store.watch(["overview", "view", "filter", "page", "size"], show);
   const bar = el(
     "div",
     "eb-list-bar",
-    el("div", "eb-tools", count, ...bulk),
-    el("div", "eb-tools", view.element, place, el("div", "eb-pager", back, on)),
+    el("div", "eb-tools", count, ...bulk.buttons),
+    el("div", "eb-tools", view.element, pager),
   );
-  return el("div", "eb-episodes-pane", filters(context), bar, list);
+  return el("div", "eb-episodes-pane", filters(context), bar, galleryControls(context), list);
 }

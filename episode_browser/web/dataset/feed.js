@@ -1,6 +1,7 @@
 /** Asks how far the scan is, and fetches what is on screen again whenever the server has something new. */
 
 import { persistently } from "../shared/request.js";
+import { watchReviews } from "../shared/reviewing.js";
 
 /** @import { Given, State } from "./types.js" */
 
@@ -32,7 +33,22 @@ export class Feed {
       (overview) => store.set({ overview }),
     );
     document.addEventListener("visibilitychange", () => document.hidden || this.refresh(), { signal: closed });
+    watchReviews(given.urls.lastReview, closed, () => this.refresh());
     this.refresh();
+  }
+
+  /**
+   * Files are named from the dataset's folder on. Commands need whole paths.
+   * @type {(key: string, value: unknown) => unknown}
+   */
+  #shorten = (key, value) =>
+    typeof value === "string" && key !== "text" && key !== "task" ? this.withoutFolder(value) : value;
+
+  /** @param {string} text */
+  withoutFolder(text) {
+    const { folder, name, address } = this.#given;
+    const within = text.replaceAll(`${folder ?? address.source}/`, "");
+    return folder ? within.replaceAll(folder, name) : within;
   }
 
   async refresh() {
@@ -70,8 +86,8 @@ export class Feed {
       if (path === route(this.#store.state)) {
         fetched = `${version} ${path}`;
         if (shown !== (shown = path + answer.text)) {
-          if (answer.ok) show(JSON.parse(answer.text));
-          else showFailure?.(answer.text);
+          if (answer.ok) show(JSON.parse(answer.text, this.#shorten));
+          else showFailure?.(this.withoutFolder(answer.text));
         }
       }
       update();

@@ -85,8 +85,11 @@ export function filters({ given, store }) {
       "": "Any review",
       keep: "Kept",
       drop: "Dropped",
-      none: "Not reviewed",
-      changed: "Changed since",
+      none: "No verdict",
+      trimmed: "Trimmed",
+      noted: "With notes",
+      any: "Reviewed in any way",
+      changed: "To settle",
     }),
     clear,
   );

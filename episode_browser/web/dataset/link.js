@@ -4,12 +4,16 @@ import { currentLink, DATASET_KEYS, FILTER_KEYS, readable, runPage } from "../pl
 import { onReconnect } from "../shared/connection.js";
 import { el } from "../shared/dom.js";
 import { EPISODE_FORGOTTEN } from "../shared/request.js";
+import { STOP } from "./gallery/tile.js";
 
 /** @import { Given, State } from "./types.js" */
 
 const SETTLE_MS = 400;
 
-/** @type {{source: string, tab: string, view: string, page: number, of: string} | undefined} What this tab showed last. */
+const DEFAULTS = { view: "table", camera: "", size: "fit", at: 100, only: "all" };
+const LASTING = /** @type {(keyof typeof DEFAULTS)[]} */ (Object.keys(DEFAULTS));
+
+/** @type {{source: string, tab: string, page: number, of: string, lasting: object} | undefined} What this tab showed last. */
 let latest;
 
 /**
@@ -18,21 +22,28 @@ let latest;
  */
 export function firstView({ address }) {
   const view = readLink();
-  const isOurs = history.state?.hasView || ["tab", "view", "page"].some((name) => currentLink().has(name));
+  const isOurs = history.state?.hasView || ["tab", "page", ...LASTING].some((name) => currentLink().has(name));
   if (isOurs || latest?.source !== address.source) return view;
   const isSameList = latest.of === JSON.stringify([address, view.filter]);
   const isOtherFilter = Object.keys(view.filter).length > 0 && !latest.of.endsWith(`${JSON.stringify(view.filter)}]`);
-  return { ...view, tab: isOtherFilter ? view.tab : latest.tab, view: latest.view, page: isSameList ? latest.page : 1 };
+  return { ...view, ...latest.lasting, tab: isOtherFilter ? view.tab : latest.tab, page: isSameList ? latest.page : 1 };
 }
 
 function readLink() {
   const link = currentLink();
   const filter = Object.fromEntries([...link].filter(([name, value]) => value && FILTER_KEYS.includes(name)).sort());
+  const page = Math.max(Math.floor(Number(link.get("page"))) || 1, 1);
+  const [size, at] = [link.get("size") ?? "", Number(link.get("at") ?? DEFAULTS.at)];
   return {
     filter,
     tab: link.get("tab") ?? (Object.keys(filter).length ? "episodes" : "overview"),
     view: link.get("view") === "gallery" ? "gallery" : "table",
-    page: Math.max(Math.floor(Number(link.get("page"))) || 1, 1),
+    page,
+    camera: link.get("camera") ?? "",
+    // A link that names a page but no size counts in pages of 48.
+    size: ["fit", "medium", "large"].includes(size) ? size : page > 1 && link.has("view") ? "medium" : "fit",
+    at: at >= 0 && at <= 100 ? STOP * Math.round(at / STOP) : DEFAULTS.at,
+    only: link.get("only") === "kept" ? "kept" : "all",
   };
 }
 
@@ -51,7 +62,7 @@ export class Link {
   constructor(given, store, closed) {
     this.#given = given;
     this.#store = store;
-    store.watch(["filter", "tab", "view", "page"], () => this.write());
+    store.watch(["filter", "tab", "page", ...LASTING], () => this.write());
     // Python has to see the filter too, for the sidebar's links.
     let [timer, seen] = [0, JSON.stringify(store.state.filter)];
     const runSoon = () => {
@@ -72,9 +83,10 @@ export class Link {
 
   write() {
     if (!this.#isOurs) return;
-    const { filter, tab, view, page } = this.#store.state;
+    const { filter, tab, page } = this.#store.state;
+    const lasting = Object.fromEntries(LASTING.map((name) => [name, this.#store.state[name]]));
     const of = JSON.stringify([this.#given.address, Object.fromEntries(Object.entries(filter).sort())]);
-    latest = { source: this.#given.address.source, tab, view, page, of };
+    latest = { source: this.#given.address.source, tab, page, of, lasting };
     const episode = currentLink().get("episode"); // so that the sidebar leads back to it
     history.replaceState({ hasView: true }, "", this.toThisPage() + (episode ? `&episode=${Number(episode)}` : ""));
     this.#spelt = spelling();
@@ -84,7 +96,10 @@ export class Link {
     const { filter, tab, view, page } = this.#store.state;
     const query = new URLSearchParams({ ...this.#given.address, ...filter });
     if (tab !== (Object.keys(filter).length ? "episodes" : "overview")) query.set("tab", tab);
-    if (view !== "table") query.set("view", view);
+    for (const name of LASTING) {
+      const isNeeded = name === "size" && view === "gallery" && page > 1;
+      if (isNeeded || this.#store.state[name] !== DEFAULTS[name]) query.set(name, String(this.#store.state[name]));
+    }
     if (page > 1) query.set("page", String(page));
     return `${location.origin}${this.#path}?${readable(query)}`;
   }
@@ -117,7 +132,7 @@ export class Link {
       event.stopPropagation();
       if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
       event.preventDefault();
-      this.follow(href);
+      this.follow(element.href);
     });
     return element;
   }

@@ -4,9 +4,11 @@ import { copyLinkButton } from "../shared/copy-link.js";
 import { button, el, fill, isDark } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
 import { Notices } from "../shared/notices.js";
+import { showOutbox } from "../shared/outbox.js";
 import { leavePickersAfterChoice } from "../shared/pickers.js";
-import { Reviewing } from "../shared/reviewing.js";
+import { placeOf, Reviewing } from "../shared/reviewing.js";
 import { Store } from "../shared/store.js";
+import { foldWhenNarrow } from "../sidebar/folding.js";
 import { aboutPane } from "./about-pane.js";
 import { episodesPane } from "./episodes-pane.js";
 import { Feed } from "./feed.js";
@@ -53,27 +55,36 @@ function build(given, parent) {
   const notices = new Notices(closed);
   leavePickersAfterChoice(closed);
   /** @type {State} */
-  const state = { ...firstView(given), progress: null, version: "", overview: null, dark: isDark(root) };
+  const state = { ...firstView(given), progress: null, version: "", overview: null, selected: [], dark: isDark(root) };
   const store = new Store(state);
   const [link, feed] = [new Link(given, store, closed), new Feed(given, store, notices, closed)];
-  const reviewing = new Reviewing(given.urls.dataset, given.address);
+  const reviewing = new Reviewing(placeOf(given.urls.dataset, given.address));
   /** @type {Context} */
   const context = { given, store, notices, link, feed, reviewing, closed };
   store.watch(["dark"], ({ dark }) => root.classList.toggle("eb-dark", dark));
   const copy = copyLinkButton(() => link.toThisPage(), given, notices);
-  const header = el(
-    "header",
-    "eb-header",
-    el("h1", { title: given.address.source }, given.name),
-    totals(context),
-    copy,
-  );
+  const header = el("header", "eb-header", el("h1", { title: given.name }, given.name), totals(context), copy);
   root.append(header, notices.element, scanBar(context), tabs(context));
+  showOutbox(notices, closed);
+  warnOfUnsettled(context);
+  foldWhenNarrow(closed);
   const close = () => {
     closing.abort();
     root.remove();
   };
   return { context, root, close };
+}
+
+/** @param {Context} context */
+function warnOfUnsettled({ store, notices }) {
+  let shown = "";
+  store.watch(["overview", "tab"], ({ overview, tab }) => {
+    const text = (tab !== "reviews" && (overview?.reviews.warning ?? overview?.reviews.failure)) || "";
+    if (shown === (shown = text)) return;
+    const action = { label: "Go to Reviews", run: () => store.set({ tab: "reviews" }) };
+    if (text) notices.post({ text, action, isLasting: true }, "unsettled");
+    else notices.withdraw("unsettled");
+  });
 }
 
 /** @param {Context} context */

@@ -6,10 +6,12 @@ import { severityIcon } from "../shared/severity.js";
 import { heatMap } from "./heat-map.js";
 import { perEpisodeChart } from "./per-episode.js";
 import { partialMark } from "./scan-bar.js";
+import { verdict } from "./verdict.js";
 
 /** @import { Context, Finding, Group, Overview, QuietCheck } from "./types.js" */
 
-const SHOWN_AT_FIRST = 5;
+const SHOWN_AT_FIRST = 3;
+const NAMED_IN_A_FOLD = 12;
 
 /** @param {Context} context */
 export function overviewPane(context) {
@@ -46,7 +48,13 @@ export function overviewPane(context) {
     perEpisodeChart(context, "lengths", "Length", "steps"),
     perEpisodeChart(context, "returns", "Return", "return"),
   ];
-  return el("div", "eb-overview", el("div", {}, figures, findings), el("div", "eb-charts", ...charts));
+  return el(
+    "div",
+    "eb-overview",
+    verdict(context),
+    el("div", {}, figures, findings),
+    el("div", "eb-charts", ...charts),
+  );
 }
 
 /**
@@ -100,9 +108,11 @@ function keyFigures({ store }, { checks, about: { success, count }, reviews, sca
  */
 function findingGroup(context, { findings, count, episodes, filter }, unfolded, unfold) {
   const [{ severity, check, title, why }] = findings;
-  const shown = unfolded.has(severity + check) ? findings : findings.slice(0, SHOWN_AT_FIRST);
+  const isUnfolded = unfolded.has(severity + check);
+  const folds = isUnfolded ? findings.map((finding) => [finding]) : alike(findings).slice(0, SHOWN_AT_FIRST);
+  const shown = folds.flatMap((fold) => fold.slice(0, 1 + NAMED_IN_A_FOLD));
   const list = () => context.store.set({ filter: { finding: filter }, page: 1, tab: "episodes" });
-  const more = shown.length < findings.length ? () => unfold(severity + check) : list;
+  const more = isUnfolded ? list : () => unfold(severity + check);
   return el(
     "section",
     {},
@@ -114,21 +124,44 @@ function findingGroup(context, { findings, count, episodes, filter }, unfolded, 
       episodes > 0 && button({ class: "eb-chip", title: "List them" }, list, counted(episodes, "episode")),
     ),
     el("p", "eb-muted", why),
-    el("ul", {}, ...shown.map((finding) => el("li", {}, findingLine(context, finding)))),
+    el(
+      "ul",
+      {},
+      ...folds.map(([first, ...others]) => el("li", {}, findingLine(context, first), likewise(context, others))),
+    ),
     shown.length < count && button("eb-chip", more, `${(count - shown.length).toLocaleString("en")} more`),
   );
+}
+
+/**
+ * Those whose messages differ only in their numbers.
+ * @param {Finding[]} findings
+ */
+function alike(findings) {
+  /** @type {Map<string, Finding[]>} */
+  const folds = new Map();
+  for (const finding of findings) {
+    const pattern = finding.episode === null ? finding.message : finding.message.replace(/-?\d[\d.,e+-]*/g, "#");
+    folds.set(pattern, [...(folds.get(pattern) ?? []), finding]);
+  }
+  return [...folds.values()];
+}
+
+/** @type {(context: Context, findings: Finding[]) => HTMLElement | false} */
+function likewise({ link }, findings) {
+  const links = findings.slice(0, NAMED_IN_A_FOLD).map(({ episode, step, check, message }) => {
+    const href = link.toEpisode(episode ?? 0, { finding: check, step });
+    return link.anchor(href, { title: message, "aria-label": `Episode ${episode} ${message}` }, String(episode));
+  });
+  return links.length > 0 && el("p", "eb-likewise eb-muted", "Likewise in", ...links);
 }
 
 /**
  * @param {Context} context
  * @param {Finding} finding
  */
-function findingLine({ given, link }, { episode, place, check, message }) {
-  const parts = [
-    el("b", {}, episode === null ? "Dataset" : `Episode ${episode}`),
-    " ",
-    el("span", {}, message.replaceAll(`${given.address.source}/`, "")),
-  ];
+function findingLine({ link }, { episode, place, check, message }) {
+  const parts = [el("b", {}, episode === null ? "Dataset" : `Episode ${episode}`), " ", el("span", {}, message)];
   if (!place) return el("div", "eb-finding", ...parts);
   const href = link.toEpisode(place[0], { finding: episode === null ? null : check, step: place[1] });
   return link.anchor(href, { class: "eb-finding" }, ...parts);

@@ -1,144 +1,147 @@
-/** Hands the reviews on: as files, and as commands for training. */
+/** The reviews, what they leave to train on, and the ways to hand them on. */
 
+import { nameButton } from "../shared/author.js";
 import { copyButton } from "../shared/copy-link.js";
-import { button, choice, el, fill, icon, table } from "../shared/dom.js";
+import { button, choice, el, fill, icon, onceButton, table } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
 import { download } from "../shared/request.js";
+import { verdictMark } from "../shared/review-marks.js";
+import { undo } from "./changing.js";
+import { reviewDetails } from "./episode-table.js";
+import { importButton } from "./import-dialog.js";
+import { unsettledSections } from "./unsettled.js";
 
-/** @import { Context } from "./types.js" */
-/** @typedef {{keep: number, drop: number, changed: [number, string | null, string][], commands: {title: string, text: string, caution: string}[]}} KeepList */
+/** @import { Context, Listing } from "./types.js" */
+/** @import { KeepList, Totals } from "../shared/review-types.js" */
 
 const LONGEST_SHOWN = 600;
-const NOTICED_MS = 400;
-
-/**
- * Runs a change, says how it went, and offers to undo it.
- * @param {Context} context
- * @param {() => Promise<string>} change Resolves to what to say.
- */
-export async function changeReviews(context, change) {
-  const { notices, feed } = context;
-  const action = { label: "Undo", run: () => undo(context) };
-  const slow = setTimeout(() => notices.post({ text: "Saving…", severity: "info" }, "review"), NOTICED_MS);
-  await change()
-    .finally(() => clearTimeout(slow))
-    .then(
-      (text) => notices.post({ text, severity: "info", action: context.reviewing.last ? action : undefined }, "review"),
-      (error) => notices.post({ text: error.message, severity: "error" }, "review"),
-    );
-  feed.refresh();
-}
-
-/** @param {Context} context */
-function undo(context) {
-  return changeReviews(context, async () => {
-    const label = await context.reviewing.undo();
-    return label ? `Undone: ${label}.` : "Nothing to undo.";
-  });
-}
 
 /** @param {Context} context */
 export function reviewsPane(context) {
-  const { given, store, feed, notices } = context;
-  let only = "";
-  const [counts, result] = [el("p"), el("div", "eb-keep-list")];
-  const scope = choice("Train on", { all: "All but the dropped", kept: "Only the kept" }, (value) => {
-    only = value === "kept" ? "?only=kept" : "";
-    scope.show(value);
-    update();
-  });
-  scope.show("all");
-  /** @param {string} kind */
-  const exportButton = (kind) => {
-    const save = () =>
-      download(`${given.urls.dataset}/reviews.${kind}${only}`, `${given.fileStem}-reviews.${kind}`, notices);
-    return button("eb-button", save, icon("save"), `Export ${kind.toUpperCase()}`);
-  };
-  const changing = [...importControls(context), button("eb-button", () => undo(context), icon("undo"), "Undo")];
+  const { store, feed } = context;
+  const [unsettled, totals, commands] = [el("div", "eb-stack"), el("div"), el("div", "eb-stack")];
+  const [counts, list] = [el("h3"), el("div")];
+  const scope = choice("Train on", { all: "All but the dropped", kept: "Only the kept" }, (only) =>
+    store.set({ only }),
+  );
+  store.watch(["only"], ({ only }) => scope.show(only));
   store.watch(["overview"], ({ overview }) => {
-    if (!overview) return;
-    const { keep = 0, drop = 0, none = 0, changed = 0, mayChange, failure } = overview.reviews;
-    const numbers = Object.entries({
-      kept: keep,
-      dropped: drop,
-      "not reviewed": none,
-      ...(changed && { "changed since their review": changed }),
-    });
-    const hint = mayChange
-      ? "In the player, K keeps an episode and D drops it."
-      : "This server was started without --allow-reviews.";
-    const summary = numbers.map(([label, count]) => `${count.toLocaleString("en")} ${label}`).join(" · ");
-    fill(counts, failure ? [] : [el("b", {}, summary), " ", el("span", "eb-muted", hint)]);
-    for (const each of changing.slice(1)) each.hidden = !mayChange;
+    const { keep = 0, drop = 0, none = 0, failure } = overview?.reviews ?? { failure: "none yet" };
+    const numbers = Object.entries({ kept: keep, dropped: drop, "with no verdict": none });
+    fill(counts, [!failure && numbers.map(([label, count]) => `${count.toLocaleString("en")} ${label}`).join(" · ")]);
   });
-  const update = feed.follow(
-    ({ tab }) => tab === "reviews" && `commands${only}`,
+  /** @type {KeepList | undefined} */
+  let latest;
+  let shownUnsettled = "";
+  function showUnsettled() {
+    const wanted = JSON.stringify([
+      latest?.unsettled,
+      latest?.warning,
+      latest?.shown,
+      store.state.overview?.reviews.mayChange,
+    ]);
+    if (latest && shownUnsettled !== (shownUnsettled = wanted)) fill(unsettled, unsettledSections(context, latest));
+  }
+  store.watch(["overview"], showUnsettled);
+  feed.follow(
+    ({ tab, only }) => tab === "reviews" && `keep-list?only=${only}`,
+    ["tab", "only"],
+    (/** @type {KeepList} */ answer) => {
+      latest = answer;
+      showUnsettled();
+      fill(totals, [totalsTable(answer)]);
+      fill(commands, commandSections(context, answer));
+    },
+    (message) => {
+      for (const stale of [commands, unsettled]) fill(stale, []);
+      [latest, shownUnsettled] = [undefined, ""];
+      fill(totals, [el("p", { class: "eb-caution", role: "alert" }, message)]);
+    },
+  );
+  feed.follow(
+    ({ tab }) => tab === "reviews" && "episodes?review=any",
     ["tab"],
-    (list) => fill(result, keepList(context, list)),
-    (message) => fill(result, [el("p", { class: "eb-caution", role: "alert" }, message)]),
+    (listing) => fill(list, reviewList(context, listing)),
+    () => fill(list, []),
   );
-  return el(
-    "div",
-    "eb-reviews-pane",
-    counts,
-    el("div", "eb-tools", "Train on", scope.element, exportButton("json"), exportButton("csv"), ...changing),
-    result,
+  const result = el(
+    "section",
+    "eb-stack",
+    el("div", "eb-tools", el("h3", {}, "Train on"), scope.element),
+    totals,
+    commands,
   );
+  const reviews = el("section", "eb-stack", counts, fileTools(context), list);
+  return el("div", "eb-reviews-pane", unsettled, el("div", "eb-halves", result, reviews));
 }
 
 /** @param {Context} context */
-function importControls(context) {
-  const field = el("input", { type: "file", accept: ".json,.csv", "aria-label": "File of reviews", hidden: true });
-  field.addEventListener("change", async () => {
-    const file = field.files?.[0];
-    if (!file) return;
-    await changeReviews(context, async () => {
-      const route = `import?${new URLSearchParams({ name: file.name })}`;
-      const { count, left } = await context.reviewing.change(route, file, `import of ${file.name}`);
-      const rest = left ? ` Left out: ${left.toLocaleString("en")}, whose episodes are missing or different here.` : "";
-      return `Imported ${counted(count, "review")}.${rest}`;
-    });
-    field.value = "";
+function fileTools(context) {
+  const { given, store, notices, closed } = context;
+  /** @param {string} kind */
+  const saveButton = (kind) => {
+    const url = () => `${given.urls.dataset}/reviews.${kind}?only=${store.state.only}`;
+    const save = () => download(url(), `${given.fileStem}-reviews.${kind}`, notices);
+    return button("eb-button", save, icon("save"), `Export ${kind.toUpperCase()}`);
+  };
+  const [changing, name] = [el("span", "eb-tools"), el("span")];
+  changing.append(
+    importButton(context),
+    onceButton("eb-button", () => undo(context), icon("undo"), "Undo"),
+    name,
+  );
+  store.watch(["overview"], ({ overview }) => {
+    changing.hidden = !overview?.reviews.mayChange;
+    if (overview?.reviews.signing && !name.firstChild) name.append(nameButton(overview.reviews.signing, closed));
   });
-  return [field, button("eb-button", () => field.click(), "Import")];
+  return el("div", "eb-tools", saveButton("json"), saveButton("csv"), changing);
 }
 
-/**
- * @param {Context} context
- * @param {KeepList} list
- */
-function keepList({ notices, link }, { keep, drop, changed, commands }) {
-  const stale = changed.map(([id, verdict, note]) => [
-    link.anchor(link.toEpisode(id), {}, `Episode ${id}`),
-    verdict,
-    note,
-  ]);
-  return [
-    el(
-      "p",
-      {},
-      `The keep list has ${counted(keep, "episode")}, and leaves out ${drop.toLocaleString("en")}. The JSON file holds it as “keep”.`,
-    ),
-    stale.length > 0 &&
-      el(
-        "section",
-        {},
-        el("h3", "eb-caution", "Not applied: these episodes may have changed since they were reviewed"),
-        table([], stale),
-      ),
-    ...commands.map(({ title, text, caution }) =>
-      el(
-        "section",
-        {},
-        el(
-          "h3",
-          {},
-          title,
-          copyButton("Copy", () => text, notices),
-        ),
-        el("pre", {}, text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}… (Copy takes all of it)` : text),
-        el("p", "eb-muted", caution),
-      ),
-    ),
+/** @param {KeepList} list */
+function totalsTable({ before, after }) {
+  const minutes = (/** @type {number} */ seconds) =>
+    (seconds / 60).toLocaleString("en", { minimumFractionDigits: 1, maximumFractionDigits: 1 });
+  /** @type {(title: string, totals: Totals) => string[]} */
+  const row = (title, { episodes, steps, seconds }) => [
+    title,
+    episodes.toLocaleString("en"),
+    steps?.toLocaleString("en") ?? "not scanned",
+    seconds === null ? "unknown" : minutes(seconds),
   ];
+  const totals = table(["", "Episodes", "Steps", "Minutes"], [row("As recorded", before), row("After review", after)]);
+  totals.classList.add("eb-totals");
+  return totals;
+}
+
+/** @type {(context: Context, listing: Listing) => (HTMLElement | false)[]} */
+function reviewList({ store, link }, { rows, matching }) {
+  if (!rows.length) {
+    const isReadOnly = store.state.overview && !store.state.overview.reviews.mayChange;
+    const hint = isReadOnly
+      ? "This server lets nobody change them."
+      : "In the gallery and in the player, K keeps an episode and D drops it.";
+    return [el("p", "eb-muted", `There are no reviews yet. ${hint}`)];
+  }
+  const lines = rows.map((row) => [
+    link.anchor(link.toEpisode(row.id), { "aria-label": `Episode ${row.id}` }, String(row.id)),
+    verdictMark(row),
+    reviewDetails(row),
+    el("span", { class: "eb-muted", title: row.review.time }, row.review.author),
+  ]);
+  const reviews = table(["Episode", "Verdict", "Edits and notes", "Last by"], lines);
+  reviews.classList.add("eb-review-list");
+  const showAll = () => store.set({ filter: { review: "any" }, page: 1, tab: "episodes", view: "table" });
+  return [reviews, matching > rows.length && button("eb-chip", showAll, `List all ${matching.toLocaleString("en")}`)];
+}
+
+/** @type {(context: Context, list: KeepList) => (HTMLElement | false)[]} */
+function commandSections({ given, notices }, { commands, edited }) {
+  const sections = commands.map(({ title, text, caution }) => {
+    const short = given.folder ? text.replaceAll(given.folder, `…/${given.folder.split(/[/\\]/).at(-1)}`) : text;
+    const shown = short.length > LONGEST_SHOWN ? `${short.slice(0, LONGEST_SHOWN)}…` : short;
+    const copy = copyButton(shown === text ? "Copy" : "Copy in full", () => text, notices);
+    return el("section", {}, el("h3", {}, title, copy), el("pre", {}, shown), el("p", "eb-muted", caution));
+  });
+  const caution = `These commands only choose episodes. They ignore the trims, tasks and segments of ${counted(edited, "episode")}.`;
+  return [commands.length > 0 && edited > 0 && el("p", "eb-caution", caution), ...sections];
 }

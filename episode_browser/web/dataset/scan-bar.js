@@ -41,7 +41,8 @@ export function scanBar({ given, store, notices, feed }) {
     frames.hidden = isRunning || !hasCameras || framesScanned === count;
     again.hidden = isRunning || scanned < count || !progress.maySteer;
     if (progress.delay) notices.post({ text: `The scan is waiting. ${progress.delay}`, severity: "info" }, "scan");
-    else if (failure) notices.post({ text: `The scan stopped. ${failure}`, severity: "error" }, "scan");
+    else if (failure)
+      notices.post({ text: `The scan stopped. ${feed.withoutFolder(failure)}`, severity: "error" }, "scan");
     else notices.withdraw("scan");
   });
   return el("div", "eb-scan-bar", meter, status, partial, cost, el("div", "eb-tools", stop, rows, frames, again));

@@ -5,7 +5,8 @@
  * @typedef {import("../player/types.js").Progress} Progress
  *
  * @typedef {object} Given What the page is told up front.
- * @property {{main: string, plotly: string, dataset: string}} urls
+ * @property {{main: string, plotly: string, dataset: string, lastReview: string}} urls
+ * @property {string | null} folder Where it lies on this machine, which the page does not show.
  * @property {string} name
  * @property {string} fileStem Begins the names of saved files.
  * @property {number} count The episodes that the sidebar counts.
@@ -40,11 +41,13 @@
  * @typedef {object} Overview
  * @property {About} about
  * @property {{groups: Group[], quiet: QuietCheck[], broken: number, doubtful: number}} checks
- * @property {{keep?: number, drop?: number, none?: number, changed?: number, mayChange: boolean, failure?: string}} reviews
+ * @property {{keep?: number, drop?: number, none?: number, warning?: string | null, signing?: import("../shared/review-types.js").Signing, mayChange: boolean, failure?: string}} reviews
  * @property {PerEpisode | null} lengths
  * @property {PerEpisode | null} returns
  * @property {HeatMap | null} heatMap
  * @property {number} scanned
+ * @property {string} edition Changes with the dataset.
+ * @property {{id: number, step: number | null, severity: Finding["severity"] | null, caption: string}[]} pictured
  *
  * @typedef {object} Row
  * @property {number} id
@@ -54,9 +57,11 @@
  * @property {boolean | null} success
  * @property {boolean} isScanned
  * @property {Finding[]} findings
- * @property {import("../player/types.js").Review | null} review
+ * @property {import("../shared/review-types.js").Review} review
+ * @property {boolean} isInDoubt Whether an unsettled review may be of this episode.
  *
- * @typedef {{rows: Row[], matching: number, page: number, pages: number, isPartial: boolean, selection: string, edition: string, pictureCost: string | null}} Listing
+ * @typedef {{rows: Row[], matching: number, page: number, pages: number, isPartial: boolean, isScanning: boolean, selection: string, shown: import("../shared/review-types.js").Shown, edition: string, pictureCost: string | null}} Listing
+ * @typedef {{target: import("../shared/reviewing.js").Target, count: number, edition: string, task: string | null}} Chosen The episodes of a bulk change, and the task that those in view share.
  *
  * @typedef {object} SignalStatistics
  * @property {string} name
@@ -75,6 +80,11 @@
  * @property {string} tab
  * @property {string} view
  * @property {number} page
+ * @property {string} camera The gallery's; empty for the first that works.
+ * @property {string} size Of its tiles.
+ * @property {number} at The per cent of their episodes at which they stand.
+ * @property {number[]} selected
+ * @property {string} only `kept`, or `all` for all but the dropped.
  * @property {Progress | null} progress
  * @property {string} version Changes whenever the server has something new.
  * @property {Overview | null} overview

@@ -7,6 +7,8 @@ import { writeView } from "./view-link.js";
 /** @import { Manifest, State, View } from "./types.js" */
 
 export const DATASET_KEYS = ["source", "subset", "split", "revision", "version"];
+/** A window event, whose detail is a number: the player is to open that episode, and keep its view. */
+export const OPEN_EPISODE = "episode-browser:open";
 const EPISODE_KEYS = [...DATASET_KEYS, "episode"];
 export const FILTER_KEYS = ["task", "length", "success", "finding", "review", "sort", "exact_task"];
 const REOPEN_INTERVAL_MS = 3000;
@@ -92,6 +94,13 @@ export class AddressBar {
       this.write();
       runPage();
     });
+    /** @param {Event} event */
+    const open = (event) => {
+      event.preventDefault();
+      const id = /** @type {CustomEvent<number>} */ (event).detail;
+      if (id !== (this.comingEpisode ?? manifest.id)) this.goToEpisode(id);
+    };
+    addEventListener(OPEN_EPISODE, open, { signal: closed });
     closed.addEventListener("abort", () => clearTimeout(this.#timer));
   }
 
@@ -107,6 +116,14 @@ export class AddressBar {
   /** Whether the address bar still names this episode. */
   get isOurs() {
     return location.pathname === this.#path && linkNames(this.#manifest);
+  }
+
+  /** The other episode of this dataset that the address bar names, if it does. */
+  get comingEpisode() {
+    const link = Object.fromEntries(currentLink());
+    const isHere = location.pathname === this.#path && agree(link, this.#manifest.address, DATASET_KEYS);
+    const id = /^\d+$/.test(link.episode) ? Number(link.episode) : undefined;
+    return isHere && !this.isOurs && id !== this.#manifest.id ? id : undefined;
   }
 
   write() {
@@ -127,7 +144,11 @@ export class AddressBar {
   /** @param {number} offset */
   goToNeighbour(offset) {
     const id = this.neighbour(offset);
-    if (id === undefined) return;
+    if (id !== undefined) this.goToEpisode(id);
+  }
+
+  /** @param {number} id */
+  goToEpisode(id) {
     this.write();
     const link = this.#url(id, [["step", "0"], ...lastingParameters(this.#store.state, this.#manifest)]);
     history[this.isOurs || isConnected() ? "pushState" : "replaceState"]({}, "", link);

@@ -1,26 +1,25 @@
-/** The stage: the cameras and the transport, with the readout beside the cameras where there is room. */
+/** The stage: the cameras, with the readout beside them where there is room. */
 
 import { fitPictures, GAP } from "./camera-layout.js";
 import { cameraTile } from "./camera-tile.js";
 import { button, el, fill, icon, onResize } from "../shared/dom.js";
 
-const READOUT_WIDTH = 340;
+const READOUT_WIDTH = 320;
 const NARROW_READOUT_WIDTH = 270;
 const NARROW = 860; // as in styles/layout.css
-const HEIGHT_SHARE = { usual: 0.41, narrow: 0.36, enlarged: 0.76 };
+const HEIGHT_SHARE = { usual: 0.45, narrow: 0.33, enlarged: 0.72 };
 
 /**
  * @param {import("./types.js").Context} context
  * @param {HTMLElement} readout
- * @param {HTMLElement} transport
  */
-export function cameraStage(context, readout, transport) {
+export function cameraStage(context, readout) {
   const { manifest, store, frames, closed } = context;
   const tiles = manifest.cameras.filter(({ error }) => !error).map((camera) => cameraTile(context, camera));
   const wall = el("div", "eb-wall", ...tiles.map(({ element }) => element));
   const absent = el("div", "eb-absent");
   const cameras = el("div", "eb-cameras", wall, absent);
-  const stage = el("div", "eb-stage", cameras, readout, transport);
+  const stage = el("div", "eb-stage", cameras, readout);
 
   function arrange() {
     if (!stage.isConnected) return;

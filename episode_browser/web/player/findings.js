@@ -1,28 +1,33 @@
-/** Keeps the episode's findings, review and place in the filter up to date, while the dataset is being scanned. */
+/** Keeps the episode's findings, review and place in the filter up to date. */
 
 import { persistently } from "../shared/request.js";
+import { watchReviews } from "../shared/reviewing.js";
 
-const WHILE_SCANNING_MS = 2000;
+const PAUSE_MS = { scanning: 2000, local: 3000, remote: 15000 };
 
 /**
  * @param {import("./types.js").Context} context
+ * @param {import("../shared/review-types.js").Shown} first The recording that this episode was when it was opened.
  * @returns {() => void} Asks again now.
  */
-export function followFindings({ manifest, store, notices, closed }) {
+export function followFindings({ manifest, store, notices, closed }, first) {
   let [timer, asking] = [0, new AbortController()];
   async function refresh() {
     clearTimeout(timer);
     asking.abort();
     asking = new AbortController();
-    const url = `${manifest.urls.episode}/findings?${new URLSearchParams(manifest.filter)}`;
+    const query = new URLSearchParams({ ...manifest.filter, first: JSON.stringify(first) });
+    const signal = AbortSignal.any([closed, asking.signal]);
     /** @type {import("./types.js").EpisodeStatus | undefined} */
-    const status = await persistently(url, AbortSignal.any([closed, asking.signal]), (r) => r.json(), notices);
+    const status = await persistently(`${manifest.urls.episode}/findings?${query}`, signal, (r) => r.json(), notices);
     if (!status) return;
     if (status.selection) manifest.neighbours = status.selection.neighbours;
     store.set({ status });
-    if (status.progress.isRunning) timer = window.setTimeout(refresh, WHILE_SCANNING_MS);
+    const pause = PAUSE_MS[status.progress.isRunning ? "scanning" : manifest.isRemote ? "remote" : "local"];
+    timer = window.setTimeout(() => document.hidden || refresh(), pause);
   }
-  addEventListener("focus", refresh, { signal: closed }); // another tab may have changed the review
+  document.addEventListener("visibilitychange", () => document.hidden || refresh(), { signal: closed });
+  if (manifest.urls.lastReview) watchReviews(manifest.urls.lastReview, closed, refresh);
   refresh();
   return refresh;
 }

@@ -7,9 +7,10 @@ import { button, el, fill, icon, iconButton, setText } from "../shared/dom.js";
  * @param {import("./types.js").Context} context
  * @param {import("./types.js").Host} host
  * @param {() => void} showHelp
+ * @param {import("./review/actions.js").ReviewActions} actions
  * @param {HTMLElement} review
  */
-export function header({ manifest, store, notices }, host, showHelp, review) {
+export function header({ manifest, store, notices }, host, showHelp, actions, review) {
   const { id, position, count, tasks, unit, success } = manifest;
   const previous = iconButton("back", "Previous episode", () => host.goToNeighbour(-1), "[");
   const next = iconButton("forward", "Next episode", () => host.goToNeighbour(1), "]");
@@ -27,12 +28,16 @@ export function header({ manifest, store, notices }, host, showHelp, review) {
   });
   const total = count.toLocaleString("en");
   const place = id === position ? ` of ${total}` : ` (${position + 1} of ${total})`;
-  const task = el("p", "eb-task");
-  store.watch(["step"], ({ step }) => {
-    const text = tasks.findLast((run) => run.step <= step)?.text;
+  const task = button("eb-task", () => actions.editTask());
+  const edited = el("span", { class: "eb-chip", hidden: true }, "edited");
+  store.watch(["step", "status"], ({ step, status }) => {
+    const stored = tasks.findLast((run) => run.step <= step)?.text;
+    const text = status?.review.task ?? stored;
     setText(task, text || manifest.address.subset || (manifest.error ? "" : "No task text"));
-    task.title = text ?? "";
+    task.title = `${text ?? ""}\nClick, or press E, to edit the task.`.trim();
     task.classList.toggle("eb-muted", !text);
+    edited.hidden = !status?.review.task;
+    edited.title = stored ? `The dataset says: ${stored}` : "The dataset has no task here.";
   });
 
   const broken = button({ class: "eb-chip eb-is-error", title: "See them on the Dataset page" }, () =>
@@ -51,7 +56,7 @@ export function header({ manifest, store, notices }, host, showHelp, review) {
     broken,
     success !== null &&
       el("span", `eb-outcome eb-${success ? "success" : "failure"}`, success ? "✓ Success" : "✕ Failure"),
-    task,
+    el("div", "eb-task-line", task, edited),
     button(
       { class: "eb-icon-button", "aria-label": "Keyboard shortcuts", title: "Keyboard shortcuts (?)" },
       showHelp,

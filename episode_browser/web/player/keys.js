@@ -1,7 +1,9 @@
 /** Keyboard shortcuts, which work without a click first, and their help. */
 
-import { dialog, el, table } from "../shared/dom.js";
+import { isForThePage, keysDialog } from "../shared/keyboard.js";
 import { endRangeHere, startRangeHere } from "./range.js";
+import { isEditing } from "./review/editor.js";
+import { Typeahead } from "./typeahead.js";
 import { SPEEDS } from "./view-link.js";
 
 const HELP = [
@@ -10,35 +12,36 @@ const HELP = [
   ["Home End", "First or last step"],
   ["[ ]", "Previous or next episode"],
   ["K D", "Keep or drop this episode"],
-  ["N", "Write a note at this step"],
-  ["U", "Undo the last review"],
-  ["- +", "Slower or faster"],
   ["I O", "Start or end the range here; or drag across a plot"],
+  ["T", "Trim to the range; with Shift, remove the trim"],
+  ["S", "Label the range as a segment"],
+  ["N E", "Write a note at this step; edit the task"],
+  ["U", "Undo your last change"],
   ["X", "Clear the range"],
   ["L", "Loop the range, or the episode"],
+  ["- +", "Slower or faster"],
   ["Esc", "Shrink an enlarged camera"],
   ["?", "This help"],
 ];
-const TAKES_KEYS = "input:not([type=range], [type=checkbox]), textarea, select, [contenteditable], [role=menu], dialog";
+const NOT_REPEATED = [" ", "k", "d", "t", "s", "n", "e", "u"];
 
 /**
  * @param {import("./types.js").Context} context
  * @param {import("./types.js").Host} host
  * @param {HTMLElement} root
- * @param {Record<string, () => void>} reviewKeys
- * @returns {() => void} Shows the help.
+ * @param {import("./review/actions.js").ReviewActions} review
  */
-export function listenForKeys(context, host, root, reviewKeys) {
+export function listenForKeys(context, host, root, review) {
   const { manifest, store, clock, closed } = context;
-  const help = root.appendChild(helpDialog());
+  const help = root.appendChild(keysDialog(HELP));
   const showHelp = () => help.showModal();
   /** @param {number} by */
   const changeSpeed = (by) => store.set({ speed: SPEEDS[SPEEDS.indexOf(store.state.speed) + by] ?? store.state.speed });
-  /** @type {Record<string, (event: KeyboardEvent) => void>} */
+  /** @type {Record<string, (withShift: boolean) => void>} */
   const actions = {
-    " ": (event) => event.repeat || clock.toggle(),
-    arrowleft: (event) => clock.stepBy(event.shiftKey ? -10 : -1),
-    arrowright: (event) => clock.stepBy(event.shiftKey ? 10 : 1),
+    " ": () => clock.toggle(),
+    arrowleft: (withShift) => clock.stepBy(withShift ? -10 : -1),
+    arrowright: (withShift) => clock.stepBy(withShift ? 10 : 1),
     home: () => clock.stepBy(-manifest.length),
     end: () => clock.stepBy(manifest.length),
     "[": () => host.goToNeighbour(-1),
@@ -50,41 +53,32 @@ export function listenForKeys(context, host, root, reviewKeys) {
     o: () => endRangeHere(context),
     x: () => store.set({ range: null }),
     l: () => store.set({ loop: !store.state.loop }),
+    k: () => review.decide("keep"),
+    d: () => review.decide("drop"),
+    t: (withShift) => (withShift ? review.trim(null) : review.trimToRange()),
+    s: () => review.addSegment(),
+    n: () => review.addNote(),
+    e: () => review.editTask(),
+    u: () => review.undo(),
     escape: () => store.set({ enlarged: null }),
     "?": showHelp,
   };
-  for (const [key, act] of Object.entries(reviewKeys)) actions[key] = (event) => event.repeat || act();
+  const typeahead = new Typeahead(context, host, actions);
 
   // Space presses a button that was reached by Tab, but plays after one was clicked.
   let tabbed = false;
   document.addEventListener("pointerdown", () => (tabbed = false), { capture: true, signal: closed });
   /** @param {KeyboardEvent} event */
   const onKey = (event) => {
-    const [target, key] = [event.composedPath()[0], event.key?.toLowerCase()];
+    if (!isForThePage(event)) return;
+    const [target, key] = [/** @type {Element} */ (event.composedPath()[0]), event.key.toLowerCase()];
     tabbed ||= key === "tab";
-    if (!Object.hasOwn(actions, key) || isBrowserShortcut(event) || !(target instanceof Element)) return;
-    if (target.closest(TAKES_KEYS) || (key === " " && tabbed && target.closest("button, [type=checkbox]"))) return;
+    const mayBeText = (isEditing() || typeahead.isWaiting) && key !== "tab" && !/^f\d/.test(key);
+    const pressesButton = [" ", "enter"].includes(key) && tabbed && target.closest("button, [type=checkbox]");
+    if (pressesButton || !(mayBeText || Object.hasOwn(actions, key))) return;
     if (key !== "escape") event.preventDefault();
-    actions[key](event);
+    if (!event.repeat || !NOT_REPEATED.includes(key)) typeahead.press(event);
   };
   document.addEventListener("keydown", onKey, { signal: closed });
-  return showHelp;
-}
-
-/**
- * Many keyboards need AltGr or Option to type a bracket.
- * @param {KeyboardEvent} event
- */
-function isBrowserShortcut({ key, altKey, ctrlKey, metaKey }) {
-  return metaKey || (altKey ? !"[]".includes(key) : ctrlKey);
-}
-
-function helpDialog() {
-  const rows = HELP.map(([keys, effect]) => [
-    el("span", {}, ...keys.split(" ").map((key) => el("kbd", {}, key))),
-    effect,
-  ]);
-  const help = dialog("Keyboard shortcuts", table([], rows));
-  help.addEventListener("keydown", (event) => event.key === "?" && help.close());
-  return help;
+  return { showHelp, typeahead };
 }

@@ -23,9 +23,10 @@ export function mount({ data: manifest, parentElement }) {
     const link = linkNames(manifest) ? currentLink() : new URLSearchParams();
     const carried = link.has("step") ? [] : carriedParameters(manifest).filter(([name]) => !link.has(name));
     const isContinued = Boolean(latest && sameDataset(latest.manifest, manifest));
+    const first = before && !before.isClosed && isSameEpisode(before.manifest, manifest) ? before.first : undefined;
     before?.close();
     leavePicker();
-    const player = new Player(manifest, link, parentElement, streamlitHost, { carried, isContinued });
+    const player = new Player(manifest, link, parentElement, streamlitHost, { carried, isContinued, first });
     players.set(parentElement, (latest = player));
   }
   return () => players.get(parentElement)?.close();

@@ -12,12 +12,15 @@ import { Notices } from "../shared/notices.js";
 import { tabs } from "./panes/tabs.js";
 import { Playhead } from "./playhead.js";
 import { readout } from "./readout.js";
-import { reviewBar } from "./review-bar.js";
+import { ReviewActions } from "./review/actions.js";
+import { reviewBar } from "./review/bar.js";
+import { placeEditor } from "./review/editor.js";
+import { noteList } from "./review/notes.js";
 import { keepScrolling } from "./scrolling.js";
 import { Signals } from "./signals.js";
 import { stepFields } from "./step-fields.js";
 import { Store } from "../shared/store.js";
-import { transport } from "./transport.js";
+import { timeline } from "./timeline/timeline.js";
 import { readView } from "./view-link.js";
 
 /** @import { Context, Host, Manifest, State } from "./types.js" */
@@ -26,16 +29,18 @@ export class Player {
   #closing = new AbortController();
   #root = el("div", "eb");
   #context;
+  #typeahead;
 
   /**
    * @param {Manifest} manifest
    * @param {URLSearchParams} link
    * @param {HTMLElement} parent
    * @param {(context: Context) => Host} makeHost
-   * @param {{carried?: [string, string][], isContinued?: boolean}} [before] What goes on from the last episode.
+   * @param {{carried?: [string, string][], isContinued?: boolean, first?: Manifest["shown"]}} [before] What goes on from the last episode.
    */
-  constructor(manifest, link, parent, makeHost, { carried = [], isContinued = false } = {}) {
+  constructor(manifest, link, parent, makeHost, { carried = [], isContinued = false, first = manifest.shown } = {}) {
     this.manifest = manifest;
+    this.first = first;
     parent.append(this.#root);
     const closed = this.#closing.signal;
     // What is carried over and does not fit is dropped without a word, since no link asked for it.
@@ -49,6 +54,7 @@ export class Player {
       waiting: false,
       loaded: 0,
       status: null,
+      trim: null,
       dark: isDark(this.#root),
     };
     const store = new Store(state);
@@ -62,20 +68,26 @@ export class Player {
     this.#context = context;
     this.host = makeHost(context);
 
-    const refresh = followFindings(context);
-    const review = reviewBar(context, this.host, refresh);
-    const showHelp = listenForKeys(context, this.host, this.#root, review.keys);
-    this.#root.append(header(context, this.host, showHelp, review.buttons), notices.element, review.note);
+    const refresh = followFindings(context, first);
+    const review = new ReviewActions(context, this.host);
+    const { showHelp, typeahead } = listenForKeys(context, this.host, this.#root, review);
+    this.#typeahead = typeahead;
+    const notes = noteList(context, review);
+    this.#root.append(header(context, this.host, showHelp, review, reviewBar(context, review)), notices.element);
     this.#root.append(...manifest.notes.map((note) => el("p", "eb-note eb-muted", note)));
-    if (manifest.length) this.#root.append(stepFields(context, "above").element);
-    if (manifest.length) this.#root.append(cameraStage(context, readout(context), transport(context)));
-    this.#root.append(tabs(context, refresh));
+    if (manifest.length) {
+      const stage = cameraStage(context, readout(context, notes));
+      this.#root.append(stepFields(context, "above").element, stage, timeline(context, review));
+    } else this.#root.append(notes);
+    this.#root.append(tabs(context, refresh, review));
+    placeEditor(this.#root);
     store.watch(["dark"], ({ dark }) => this.#root.classList.toggle("eb-dark", dark));
     keepScrolling(this.#root, context, isContinued);
     this.#announce();
     this.#report(problems);
     addEventListener("popstate", () => this.#followLink(), { signal: closed });
     this.#root.ariaBusy = String(!this.host.isOurs);
+    queueMicrotask(() => typeahead.catchUp()); // once its host has made it the current player
   }
 
   get view() {
@@ -92,6 +104,7 @@ export class Player {
     this.#root.ariaBusy = String(!this.host.isOurs);
     this.#context.store.set({ dark: isDark(this.#root) });
     this.host.write();
+    this.#typeahead.catchUp();
   }
 
   close() {

@@ -10,8 +10,11 @@ import { stepFields } from "./step-fields.js";
 const END_DIGITS = 3;
 const LONG_ROW = 34; // characters; beyond it, the range goes on a line of its own
 
-/** @param {Context} context */
-export function readout(context) {
+/**
+ * @param {Context} context
+ * @param {HTMLElement} notes
+ */
+export function readout(context, notes) {
   const { manifest, store, signals } = context;
   const [heading, time] = [el("h2"), el("span", "eb-muted")];
   const returns = signals.rewards.map(({ name }) => ({ name, value: el("output", { "aria-live": "off" }) }));
@@ -95,7 +98,7 @@ export function readout(context) {
     update();
   });
   store.watch(["step"], update);
-  const body = el("div", { class: "eb-readout-body", tabindex: 0 }, texts.element, groups);
+  const body = el("div", { class: "eb-readout-body", tabindex: 0 }, notes, texts.element, groups);
   const panel = el("div", "eb-readout-panel", el("header", {}, heading, time, ...totals), body);
   return el("section", { class: "eb-readout", "aria-label": "Values at this step" }, panel);
 }

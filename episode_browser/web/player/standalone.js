@@ -23,6 +23,7 @@ function plainHost({ manifest, store }) {
   const stay = () => {};
   return {
     isOurs: true,
+    comingEpisode: undefined,
     parameters,
     link: () => String(new URL(`#${new URLSearchParams(writeView(store.state, manifest))}`, location.href)),
     write: stay,

@@ -38,6 +38,8 @@
  * @property {"error" | "warning" | "note"} severity
  * @property {number | null} episode
  * @property {number | null} step
+ * @property {number | null} lastStep
+ * @property {string | null} field
  * @property {string} message
  * @property {string} title
  * @property {string} why
@@ -59,20 +61,24 @@
  * @property {string} delay Why it is waiting for a server, if it is.
  * @property {boolean} maySteer False for a visitor, who may stop only a scan of their own.
  *
- * @typedef {{verdict: string | null, note: string, step: number | null, standing: "valid" | "changed" | "unread"}} Review
- *
  * @typedef {object} EpisodeStatus What api/dataset/routes.py says of one episode.
  * @property {Finding[]} findings
  * @property {number} broken Episodes with an error, among those scanned.
  * @property {boolean} isChecked False if a part of it did not arrive.
  * @property {boolean} hasFrames Whether its frames have been checked.
  * @property {Progress} progress
- * @property {Review | null} review
+ * @property {Finding[]} dismissed
+ * @property {import("../shared/review-types.js").Review} review
+ * @property {import("../shared/review-types.js").Unsettled[]} unsettled Earlier reviews that may be of this episode.
+ * @property {string[]} labels Those that segments have been given.
+ * @property {import("../shared/review-types.js").Signing} signing
+ * @property {boolean} isReplaced Whether another recording had this number when it was opened.
  * @property {string | null} cannotReview Why not.
  * @property {{neighbours: number[], rank: number | null, count: number, isPartial: boolean} | null} selection
  *
  * @typedef {object} Manifest
- * @property {{main: string, plotly: string, episode: string}} urls
+ * @property {{main: string, plotly: string, episode: string, dataset: string, lastReview: string}} urls
+ * @property {import("../shared/review-types.js").Shown} shown
  * @property {Record<string, string>} address The parameters that name this episode.
  * @property {Record<string, string>} requested The same, as the link spelt them.
  * @property {Record<string, string>} filter The parameters that pick its neighbours.
@@ -97,6 +103,7 @@
  * @property {boolean} isShared Whether the app serves other machines.
  * @property {boolean | null} success
  * @property {Mark[]} marks
+ * @property {{first: number, last: number, label: string}[]} segments The dataset's own.
  * @property {string | null} scanFor What the server can find by going through the pixels.
  * @property {{episode: Declared, dataset: Declared}} declared
  * @property {{episode: MetadataRow[], dataset: MetadataRow[], pictures: string[]}} metadata
@@ -126,13 +133,15 @@
  * @property {boolean} waiting Whether frames are holding up the playhead.
  * @property {number} loaded Counts the arrivals of signal values.
  * @property {EpisodeStatus | null} status
+ * @property {Span | null} trim The review's, or the one that is being dragged.
  * @property {boolean} dark
  *
  * @typedef {View & Activity} State
- * @typedef {{text: string, severity?: "error" | "warning" | "info", isAboutOutage?: boolean, action?: {label: string, run: () => void}}} Notice
+ * @typedef {{text: string, severity?: "error" | "warning" | "info", isAboutOutage?: boolean, isLasting?: boolean, onGone?: () => void, action?: {label: string, run: () => void}}} Notice
  *
  * @typedef {object} Host The page around the player: it keeps the link, and opens other episodes.
  * @property {boolean} isOurs Whether its link still names this episode.
+ * @property {number | undefined} comingEpisode The one that it names instead, while that is on its way.
  * @property {() => URLSearchParams} parameters Those of its link.
  * @property {() => string} link To what is on screen.
  * @property {() => void} write Brings its link up to date.

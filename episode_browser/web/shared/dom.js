@@ -23,6 +23,10 @@ const ICONS = {
   undo: "M8 5L4 9l4 4M4 9h10a5 5 0 0 1 0 10h-3",
   flip: "M8 20V4M4 8l4-4 4 4M16 4v16M12 16l4 4 4-4",
   swap: "M9 7a5 5 0 1 0 0 10A5 5 0 0 0 9 7M15 7a5 5 0 1 0 0 10 5 5 0 0 0 0-10",
+  trim: "M6 3a3 3 0 1 0 0 6 3 3 0 0 0 0-6M6 15a3 3 0 1 0 0 6 3 3 0 0 0 0-6M8.2 8.2L20 20M8.2 15.8L20 4",
+  segment: "M4 7h12l5 5-5 5H4z",
+  person: "M12 4a4 4 0 1 0 0 8 4 4 0 0 0 0-8M5 20a7 6 0 0 1 14 0",
+  check: "M5 12.5l4.5 4.5L19 7",
   rangeStart: "M11 5H7v14h4M12 12h6",
   rangeEnd: "M13 5h4v14h-4M6 12h6",
 };
@@ -82,6 +86,16 @@ export function button(attributes, onClick, ...children) {
   const element = el("button", attributes, ...children);
   element.type = "button";
   element.addEventListener("click", onClick);
+  return element;
+}
+
+/**
+ * One whose second click of a double click does nothing, since that would repeat or reverse a change.
+ * @type {typeof button}
+ */
+export function onceButton(attributes, onClick, ...children) {
+  const element = button(attributes, () => {}, ...children);
+  element.addEventListener("click", ({ detail }) => detail > 1 || onClick());
   return element;
 }
 

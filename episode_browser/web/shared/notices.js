@@ -21,9 +21,12 @@ export class Notices {
    * @param {import("../player/types.js").Notice} notice
    * @param {string} [topic] A later notice on the same topic replaces this one.
    */
-  post({ text, severity = "warning", action, isAboutOutage }, topic = text) {
+  post({ text, severity = "warning", action, isAboutOutage, isLasting, onGone }, topic = text) {
     this.withdraw(topic);
-    const dismiss = () => this.withdraw(topic);
+    const dismiss = () => {
+      this.withdraw(topic);
+      onGone?.();
+    };
     const act = () => {
       dismiss();
       action?.run();
@@ -34,7 +37,7 @@ export class Notices {
       icon(severity === "info" ? "info" : "warning"),
       el("span", { title: text }, text),
       action && button("eb-button", act, action.label),
-      iconButton("close", "Dismiss", dismiss),
+      !isLasting && iconButton("close", "Dismiss", dismiss),
     );
     this.#posted.set(topic, element);
     this.element.append(element);

@@ -5,9 +5,22 @@ import { saveFile } from "./dom.js";
 export const EPISODE_FORGOTTEN = "episode-browser:forgotten";
 const RETRY_MS = 1000;
 const REOPENING_TRIES = 20;
+const PROXY_OUTAGES = [502, 503, 504];
+const LARGEST_KEPT_ALIVE = 15_000; // characters; browsers refuse over 64 kB
 
 export class OutageError extends Error {
   message = "The server could not be reached.";
+}
+
+export class RefusalError extends Error {
+  /**
+   * @param {string} message
+   * @param {number} status
+   */
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
 }
 
 /**
@@ -51,13 +64,16 @@ export async function persistently(url, signal, read, notices, readsRefusals = f
  * @returns {Promise<any>}
  */
 export async function post(url, body) {
-  const content = body instanceof Blob ? { body } : { body: JSON.stringify(body), keepalive: true };
+  const sent = body instanceof Blob ? body : JSON.stringify(body);
+  const content = { body: sent, keepalive: typeof sent === "string" && sent.length < LARGEST_KEPT_ALIVE };
   const response = await fetch(url, { method: "POST", headers: { "X-Episode-Browser": "1" }, ...content }).catch(() => {
     throw new OutageError();
   });
   if (response.status === 404) dispatchEvent(new Event(EPISODE_FORGOTTEN));
-  if (!response.ok) throw new Error((await response.text()).slice(0, 500));
-  return response.json();
+  if (PROXY_OUTAGES.includes(response.status)) throw new OutageError();
+  const text = await response.text().catch(() => Promise.reject(new OutageError()));
+  if (!response.ok) throw new RefusalError(text.slice(0, 500), response.status);
+  return JSON.parse(text);
 }
 
 /**

@@ -1,71 +1,105 @@
-/** Sends changes of reviews, in order, and remembers this tab's own so that it can undo them. */
+/** The changes that a page can make to one dataset's reviews, and how it hears of everyone else's. */
 
-import { post } from "./request.js";
+import { typedName } from "./author.js";
+import { counted } from "./format.js";
+import { lastUndoable, REVIEWS_CHANGED, send } from "./outbox.js";
+import { randomId } from "./session.js";
 
-/** @typedef {{change: number, label: string}} Undoable */
+/** @import { Shown } from "./review-types.js" */
+/** @typedef {{episodes: number[], shown: Shown} | {selection: string, filter: Record<string, string>}} Target */
+/** @typedef {{url: string, dataset: string}} Place Where a dataset's changes go. */
 
-const UNDOABLE = 200;
-/** @type {Promise<unknown>} */
-let queue = Promise.resolve();
+const ASKING_MS = 2000;
+
+/** @type {(url: string, address: Record<string, string>) => Place} */
+export const placeOf = (url, { source, subset, split }) => ({ url, dataset: JSON.stringify([source, subset, split]) });
+
+/** @param {Target} target */
+export const queryOf = (target) => new URLSearchParams("filter" in target ? target.filter : {});
+
+const signed = () => ({ request: randomId(), author: typedName() });
 
 export class Reviewing {
-  #url;
-  #key;
+  /** @param {Place} place */
+  constructor(place) {
+    this.place = place;
+  }
+
+  get canUndo() {
+    return Boolean(lastUndoable(this.place.dataset));
+  }
 
   /**
-   * @param {string} url Of the episode's or the dataset's routes.
-   * @param {Record<string, string>} address
+   * @param {Target} target
+   * @param {object} edit One field, as api/reviews/edits.py takes it.
+   * @param {string} label
+   * @param {object} [draft]
    */
-  constructor(url, { source, subset, split }) {
-    this.#url = url;
-    this.#key = `episode-browser undo ${JSON.stringify([source, subset, split])}`;
-  }
-
-  /** @returns {Undoable[]} */
-  get #history() {
-    return JSON.parse(sessionStorage.getItem(this.#key) ?? "[]");
-  }
-
-  set #history(changes) {
-    sessionStorage.setItem(this.#key, JSON.stringify(changes.slice(-UNDOABLE)));
-  }
-
-  /** What `undo` would take back. */
-  get last() {
-    return this.#history.at(-1)?.label;
+  edit(target, edit, label, draft) {
+    const { url, dataset } = this.place;
+    return send({
+      url: `${url}/review?${queryOf(target)}`,
+      body: { ...signed(), ...target, edit },
+      label,
+      dataset,
+      draft,
+    });
   }
 
   /**
-   * Rejects with a message for the user if nothing was saved.
-   * @param {string} route
-   * @param {object | Blob} body
+   * @param {[number, number | null][]} choices Each recording, with the episode that it is, or null to discard it.
+   * @param {Shown} shown
    * @param {string} label
    */
-  change(route, body, label) {
-    return inTurn(async () => {
-      const answer = await post(`${this.#url}/${route}`, body);
-      this.#history = [...this.#history, { change: answer.change, label }];
-      return answer;
-    });
+  settle(choices, shown, label) {
+    const { url, dataset } = this.place;
+    return send({ url: `${url}/settle`, body: { ...signed(), choices, shown }, label, dataset });
   }
 
-  /** @returns {Promise<string | undefined>} What was taken back. */
-  undo() {
-    return inTurn(async () => {
-      const last = this.#history.at(-1);
-      if (last) await post(`${this.#url}/undo`, { change: last.change });
-      this.#history = this.#history.slice(0, -1);
-      return last?.label;
-    });
+  /**
+   * @param {File} file
+   * @param {string} stamp Of its preview.
+   */
+  import(file, stamp) {
+    const [{ url, dataset }, body] = [this.place, signed()];
+    const query = new URLSearchParams({ ...body, name: file.name, stamp });
+    return send({ url: `${url}/import?${query}`, body, label: `import of ${file.name}`, dataset }, file);
+  }
+
+  /** @returns {Promise<string | undefined>} What has come of it, unless it was refused. */
+  async undo() {
+    const { url, dataset } = this.place;
+    const receipt = await send({ url: `${url}/undo`, body: signed(), label: "undo", dataset, isUndo: true });
+    if (!receipt) return undefined;
+    const { label, changed, overriddenBy } = receipt;
+    const others = overriddenBy.map((name) => name || "someone").join(" and ");
+    if (!label) return "Nothing to undo.";
+    if (!changed) return `Undoing “${label}” changed nothing${others ? `: ${others} has changed that since` : ""}.`;
+    return others
+      ? `Undone for ${counted(changed, "episode")}: ${label}. What ${others} changed since stays.`
+      : `Undone: ${label}.`;
   }
 }
 
+/** @type {string | undefined} */
+let lastSeen;
+let [watchers, timer] = [0, 0];
+
 /**
- * @template Result
- * @param {() => Promise<Result>} work
+ * Calls `react` after a change by this tab, and within seconds of one by anyone else.
+ * @param {string} url
+ * @param {AbortSignal} closed
+ * @param {() => void} react
  */
-function inTurn(work) {
-  const result = queue.then(work);
-  queue = result.catch(() => {});
-  return result;
+export function watchReviews(url, closed, react) {
+  async function ask() {
+    const answer = document.hidden || !watchers ? undefined : await fetch(url).catch(() => undefined);
+    const last = answer?.ok ? await answer.text().catch(() => lastSeen) : lastSeen;
+    if (lastSeen !== (lastSeen = last)) dispatchEvent(new Event(REVIEWS_CHANGED));
+    timer = window.setTimeout(ask, ASKING_MS);
+  }
+  addEventListener(REVIEWS_CHANGED, react, { signal: closed });
+  watchers++;
+  closed.addEventListener("abort", () => watchers--);
+  timer ||= window.setTimeout(ask, ASKING_MS);
 }

@@ -20,7 +20,7 @@ from ...readers.tables import cells, is_image, numbers, strings, take_among_othe
 from ...sources import Pinned
 from .cameras import column_camera, column_values, video_camera
 from .features import signal_role
-from .language import is_language, language_texts
+from .language import is_language, language_texts, subtask_labels
 from .listing import tasks_in
 from .metadata import Metadata
 from .modality import MODALITY
@@ -42,6 +42,7 @@ class EpisodeReader:
         self.texts: dict[str, Sequence[str]] = {}
         self.extras: dict[str, Sequence[Any]] = {}
         self.cameras: dict[str, Camera] = {}
+        self.subtasks: Sequence[str | None] = ()
         self._former_signals: dict[str, Callable[[], Iterable[Array]]] = {}
 
     def read(self) -> Episode:
@@ -93,6 +94,7 @@ class EpisodeReader:
             read_warnings=self.warnings,
             files=self.source,
             digest_scope=self._digest_scope(),
+            subtasks=self.subtasks or self.texts.get("subtask", ()),
         )
 
     def _holds_pictures(self, column: pa.Field) -> bool:
@@ -143,6 +145,8 @@ class EpisodeReader:
             clock = self._clock(len(table))
             now = clock.times if clock.stamps is None else clock.stamps  # the entries are stamped as the rows are
             self.texts[column.name] = language_texts(self.extras[column.name], now)
+            if now is not None and not self.subtasks:
+                self.subtasks = subtask_labels(self.extras[column.name], now)
         for name, signal in self.signals.items():
             indexes_tasks = self.metadata.modality.indexes_tasks(name, signal.values.dtype.name)
             if indexes_tasks and (texts := look_up(signal.values, self.metadata.tasks)):

@@ -25,6 +25,18 @@ def language_texts(rows: Sequence[Any], times: Array | None) -> LazySteps[str]:
     return LazySteps(len(rows), text_at)
 
 
+def subtask_labels(rows: Sequence[Any], times: Array) -> LazySteps[str | None]:
+    """For each step, the subtask in force. LeRobot repeats the episode's whole list on every row."""
+    entries = [entry for entry in (rows[0] if len(rows) else None) or () if entry and entry.get("style") == "subtask"]
+    entries = [entry for entry in entries if entry.get("timestamp") is not None]
+
+    def label_at(step: int) -> str | None:
+        latest = max(_in_force(entries, float(times[step])), key=lambda entry: entry["timestamp"], default={})
+        return str(latest["content"]) if latest.get("content") else None
+
+    return LazySteps(len(rows) if entries else 0, label_at)
+
+
 def _in_force(entries: list[dict[str, Any]], now: float) -> list[dict[str, Any]]:
     def channel(entry: dict[str, Any]) -> tuple[object, ...]:
         return entry.get("style"), entry.get("role"), entry.get("camera")

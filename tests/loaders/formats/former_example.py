@@ -1,4 +1,4 @@
-"""The worked example of commit 4f873d6, with its imports sorted. Programs that were written like it must keep working."""
+"""The worked example of commit 4f873d6, imports sorted. Programs that were written like it must keep working."""
 
 import json
 import tempfile
@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 from loaders.choice import choose
+from loaders.frames import ArrayCamera
 from loaders.json_files import read_object
 
 from episode_browser import open_dataset
 from loaders import Dataset, DatasetError, Episode, Field, LazySteps, Role, Signal
 from loaders.formats import FORMATS, Format
-from loaders.frames import ArrayCamera
 
 INDEX, SIDE = "walks.json", 32
 

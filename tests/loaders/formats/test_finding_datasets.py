@@ -8,7 +8,7 @@ import loaders
 from episode_browser import DatasetError, open_dataset
 from episode_browser.links import Address
 from episode_browser.opening import open_under
-from episode_browser.reviews import Ledger
+from episode_browser.reviews.ledger import dataset_key
 from loaders import Policy, SeveralDatasetsError
 
 from ...support import atari, hdf5, rlds
@@ -49,7 +49,7 @@ def test_every_layout_in_a_folder_is_a_subset(tmp_path):
         dataset = open_dataset(tmp_path, subset=subset)
         assert (dataset.format, dataset.subsets) == (expected, ["episode files", "hopper", "lift"])
         assert reopened(Address.of(dataset)).format == expected
-    assert Ledger(open_dataset(tmp_path), None)._key == Ledger(alone, None)._key
+    assert dataset_key(open_dataset(tmp_path)) == dataset_key(alone)
 
 
 def test_a_file_of_another_layout_is_no_episode_and_renumbers_none(tmp_path):

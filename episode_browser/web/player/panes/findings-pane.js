@@ -1,6 +1,6 @@
 /** What the checks found in this episode. Each finding leads to its step. */
 
-import { button, el, fill } from "../../shared/dom.js";
+import { button, el, fill, onceButton } from "../../shared/dom.js";
 import { failureNotice, post } from "../../shared/request.js";
 import { severityIcon } from "../../shared/severity.js";
 
@@ -9,8 +9,9 @@ import { severityIcon } from "../../shared/severity.js";
 /**
  * @param {Context} context
  * @param {() => void} refresh
+ * @param {import("../review/actions.js").ReviewActions} review
  */
-export function findingsPane(context, refresh) {
+export function findingsPane(context, refresh, review) {
   const { manifest, store, notices } = context;
   const element = el("div", "eb-findings");
   const checkFrames = button(
@@ -28,13 +29,28 @@ export function findingsPane(context, refresh) {
   /** @param {string} text */
   const warning = (text) => el("li", {}, severityIcon("warning"), el("span", {}, text));
   store.watch(["status"], ({ status }) => {
+    /** @type {(found: Finding, dismisses: boolean) => HTMLElement | false} */
+    const toggle = ({ check, title, severity, isCommon }, dismisses) =>
+      severity !== "error" &&
+      !isCommon &&
+      !status?.cannotReview &&
+      onceButton("eb-chip", () => review.dismiss(check, title, dismisses), dismisses ? "Dismiss" : "Restore");
     /** @param {boolean} isCommon */
     const items = (isCommon) =>
-      (status?.findings ?? []).filter((found) => found.isCommon === isCommon).map((found) => item(context, found));
+      (status?.findings ?? [])
+        .filter((found) => found.isCommon === isCommon)
+        .map((found) => item(context, found, toggle(found, true)));
     const own = status?.isChecked ? items(false) : manifest.warnings.episode.map(warning);
     fill(element, [
       section("This episode", own),
-      status?.isChecked && !own.length && el("p", {}, "Nothing was found that sets this episode apart."),
+      status?.isChecked &&
+        !own.length &&
+        !status.dismissed.length &&
+        el("p", {}, "Nothing was found that sets this episode apart."),
+      section(
+        "Dismissed",
+        (status?.dismissed ?? []).map((found) => item(context, found, toggle(found, false))),
+      ),
       section("The dataset, and so this episode too", [...items(true), ...manifest.warnings.dataset.map(warning)]),
       el("p", "eb-muted", status?.isChecked ? extent(status, manifest.cameras.length > 0) : "Not checked yet."),
       status && !status.hasFrames && manifest.cameras.length > 0 && checkFrames,
@@ -56,13 +72,14 @@ function extent({ progress: { scanned, count }, hasFrames }, hasCameras) {
 /**
  * @param {Context} context
  * @param {Finding} finding
+ * @param {HTMLElement | false} toggle
  */
-function item({ store, clock }, { severity, title, message, why, step }) {
+function item({ store, clock }, { severity, title, message, why, step }, toggle) {
   const go = step !== null && button("eb-chip", () => clock.stepBy(step - store.state.target), `step ${step}`);
   return el(
     "li",
     {},
     severityIcon(severity),
-    el("div", {}, el("b", {}, title), " ", message, " ", go, el("p", "eb-muted", why)),
+    el("div", {}, el("b", {}, title), " ", message, " ", go, " ", toggle, el("p", "eb-muted", why)),
   );
 }

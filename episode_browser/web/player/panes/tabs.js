@@ -17,8 +17,9 @@ import { statisticsPane } from "./statistics-pane.js";
 /**
  * @param {Context} context
  * @param {() => void} refreshFindings
+ * @param {import("../review/actions.js").ReviewActions} review
  */
-export function tabs(context, refreshFindings) {
+export function tabs(context, refreshFindings, review) {
   const { manifest, store } = context;
   const badge = el("span", "eb-badge");
   store.watch(["status"], ({ status }) => {
@@ -35,7 +36,12 @@ export function tabs(context, refreshFindings) {
     { name: "step", caption: "Texts and extras", offered: hasStepData, build: () => stepFields(context, "data") },
     { name: "metadata", caption: "Metadata", offered: true, build: metadataPane },
     { name: "schema", caption: "Schema", offered: true, build: schemaPane },
-    { name: "findings", caption: "Findings", offered: true, build: () => findingsPane(context, refreshFindings) },
+    {
+      name: "findings",
+      caption: "Findings",
+      offered: true,
+      build: () => findingsPane(context, refreshFindings, review),
+    },
   ];
   const offered = all.filter((tab) => tab.offered);
   const buttons = offered.map(({ name, caption }) => {

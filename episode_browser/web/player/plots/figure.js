@@ -1,6 +1,7 @@
 /** A plot's curves and axes in Plotly's terms. */
 
 import { asPlotlyText, formatValue } from "../../shared/format.js";
+import { ticks, xOf, xRange } from "../timeline/axis.js";
 import { thinDiscrete } from "./discrete.js";
 import { PALETTES } from "./specs.js";
 import { thin } from "./thin.js";
@@ -9,7 +10,8 @@ import { thin } from "./thin.js";
 /** @import { Curve } from "./specs.js" */
 
 const LONGEST_NAME = 18;
-const MARGIN = { l: 50, r: 10, t: 4, b: 22 };
+const MARGIN = { r: 10, t: 5, b: 5 }; // the right one as in styles/timeline.css
+const LEAST_TICK_ROOM = 46;
 const MOST_MARKERS = 40;
 const MOST_GAP_MARKS = 50;
 const INK = {
@@ -18,44 +20,13 @@ const INK = {
 };
 
 /**
- * Where a step lies on the x axis.
- * @param {Context} context
- * @param {number} step
- */
-export const xOf = ({ store, signals }, step) => (store.state.axis === "time" ? signals.time(step) : step);
-
-/**
- * The ends of the x axis.
- * @param {Context} context
- */
-export function xRange(context) {
-  const [from, to] = context.signals.span().map((step) => xOf(context, step));
-  return from < to ? [from, to] : [from - 1, to + 1];
-}
-
-/**
- * The step in the plotted span that lies nearest to `x`.
- * @param {Context} context
- * @param {number} x
- */
-export function stepAt(context, x) {
-  let [low, high] = context.signals.span();
-  while (high - low > 1) {
-    const middle = Math.floor((low + high) / 2);
-    if (xOf(context, middle) <= x) low = middle;
-    else high = middle;
-  }
-  return x - xOf(context, low) <= xOf(context, high) - x ? low : high;
-}
-
-/**
  * @param {Context} context
  * @param {Curve[]} curves
- * @param {{width: number, height: number}} size
+ * @param {{width: number, height: number, gutter: number}} size The axis begins after the gutter.
  * @param {number[]} [rows] The values of a discrete track, from the top down.
  */
-export function figure(context, curves, { width, height }, rows) {
-  const { dark, axis } = context.store.state;
+export function figure(context, curves, { width, height, gutter }, rows) {
+  const { dark } = context.store.state;
   const [theme, span] = [/** @type {"dark" | "light"} */ (dark ? "dark" : "light"), context.signals.span()];
   const ink = INK[theme];
   /** @type {Set<number>} */
@@ -104,18 +75,12 @@ export function figure(context, curves, { width, height }, rows) {
   const tickLength = rows ? 0 : longTickLength(data.flatMap(({ y }) => y));
   const names = rows?.map((value) => formatValue(curves[0].signal, value));
   const lines = { gridcolor: ink.grid, zeroline: false, automargin: false, exponentformat: "e", type: "linear" };
-  const wholeSteps = axis === "step" && span[1] - span[0] < 8 ? { dtick: 1 } : {};
+  const nameRooms = (names ?? []).map((name) => 14 + 7 * Math.min(name.length, LONGEST_NAME));
+  const tickRoom = Math.max(LEAST_TICK_ROOM, 12 + 6.8 * tickLength, ...nameRooms);
   const layout = {
     width,
     height,
-    margin: {
-      ...MARGIN,
-      l: Math.max(
-        MARGIN.l,
-        12 + 6.8 * tickLength,
-        ...(names ?? []).map((name) => 14 + 7 * Math.min(name.length, LONGEST_NAME)),
-      ),
-    },
+    margin: { ...MARGIN, l: gutter },
     showlegend: false,
     dragmode: "zoom",
     hovermode: "closest",
@@ -125,22 +90,21 @@ export function figure(context, curves, { width, height }, rows) {
     font: { family: getComputedStyle(document.body).fontFamily, size: 11, color: ink.text },
     xaxis: {
       ...lines,
-      ...wholeSteps,
       range: xRange(context),
-      ticksuffix: axis === "time" ? " s" : "",
-      exponentformat: "none",
+      tickvals: ticks(context, width - gutter - MARGIN.r),
+      showticklabels: false,
     },
     yaxis: {
       ...lines,
       fixedrange: true,
-      nticks: 5,
+      nticks: height < 90 ? 4 : 5,
       ticklabelstandoff: 5,
       ...(names ? namedTicks(names) : valueTicks(curves)),
       ...(tickLength && { exponentformat: "none" }),
     },
     shapes: [...shapes, ...limits],
   };
-  return { data, layout };
+  return { data, layout, tickRoom };
 }
 
 /**

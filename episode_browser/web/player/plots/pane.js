@@ -1,7 +1,9 @@
-/** The grid of plots. Only those in view are drawn, one at a time, and after the first frames. */
+/** The plots, one below another on the time axis. Only those in view are drawn, one at a time, and after the first frames. */
 
 import { choice, el, fill, onResize, visibilityObserver } from "../../shared/dom.js";
 import { loadPlotly } from "../../shared/plotly.js";
+import { AXIS_KEYS, ticks, xRange } from "../timeline/axis.js";
+import { trimShades } from "../timeline/trim.js";
 import { Plot } from "./plot.js";
 import { plotSpecs } from "./specs.js";
 
@@ -33,6 +35,10 @@ export function plotsPane(context) {
     if (plot) plot.isVisible = visible;
     drawSoon();
   });
+  const sizes = new ResizeObserver(() => {
+    for (const plot of plots) plot.isStale ||= plot.isResized;
+    drawSoon();
+  });
   const dispose = () => plots.forEach((plot) => plot.dispose(Plotly));
 
   const axis = choice("X axis", { step: "Step", time: "Time" }, (value) => store.set({ axis: value }));
@@ -45,7 +51,8 @@ export function plotsPane(context) {
     observer.disconnect();
     const specs = plotSpecs(context);
     plots = specs.map((spec) => new Plot(context, spec));
-    for (const plot of plots) observer.observe(plot.element);
+    sizes.disconnect();
+    for (const plot of plots) for (const each of [observer, sizes]) each.observe(plot.element);
     fill(element, plots.length ? plots.map((plot) => plot.element) : [el("p", "eb-empty", "No signal is chosen.")]);
     layout.show(state.plots);
     key.hidden = state.plots === "split" || !specs.some(({ curves }) => curves.some((curve) => curve.dotted));
@@ -60,16 +67,36 @@ export function plotsPane(context) {
   });
   store.watch(["loaded"], drawSoon);
   store.watch(["step"], () => plots.forEach((plot) => plot.moveCursor()));
-  let width = 0;
-  onResize(element, closed, () => {
-    if (element.clientWidth && element.clientWidth !== width) redraw();
-    width = element.clientWidth || width;
+  closed.addEventListener("abort", () => {
+    sizes.disconnect();
+    dispose();
   });
-  closed.addEventListener("abort", dispose);
   Promise.all([loadPlotly(manifest.urls.plotly), playhead.whenShown()]).then(([library]) => {
     Plotly = library;
     drawSoon();
   });
 
-  return { element, tools: el("div", "eb-tools", key, layout.element, manifest.hasTimes && axis.element) };
+  const sheet = el("div", "eb-sheet", ruler(context), element, el("div", "eb-over-plots", ...trimShades(context)));
+  return { element: sheet, tools: el("div", "eb-tools", key, layout.element, manifest.hasTimes && axis.element) };
+}
+
+/**
+ * The labels of the axis, once for all plots.
+ * @param {import("../types.js").Context} context
+ */
+function ruler(context) {
+  const scale = el("div");
+  function show() {
+    const [from, to] = xRange(context);
+    const unit = context.store.state.axis === "time" ? " s" : "";
+    const labels = ticks(context, scale.clientWidth).map((x) => {
+      const label = el("span", {}, `${x}${unit}`);
+      label.style.left = `${(100 * (x - from)) / (to - from)}%`;
+      return label;
+    });
+    fill(scale, labels);
+  }
+  context.store.watch([...AXIS_KEYS], show);
+  onResize(scale, context.closed, show);
+  return el("div", "eb-ruler", scale);
 }

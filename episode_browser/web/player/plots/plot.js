@@ -2,8 +2,9 @@
 
 import { button, el } from "../../shared/dom.js";
 import { selectRange } from "../range.js";
+import { stepAt, xOf, xRange } from "../timeline/axis.js";
 import { Histogram, isDiscrete, trackRows } from "./discrete.js";
-import { figure, stepAt, xOf, xRange } from "./figure.js";
+import { figure } from "./figure.js";
 import { joined, PALETTES } from "./specs.js";
 
 /** @import { Context } from "../types.js" */
@@ -11,6 +12,9 @@ import { joined, PALETTES } from "./specs.js";
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showAxisDragHandles: false };
 const ROW_HEIGHT = 14;
 const CLICK_SLOP = 5; // pixels
+
+/** @param {Element} element */
+export const gutterOf = (element) => parseFloat(getComputedStyle(element).getPropertyValue("--gutter"));
 
 export class Plot {
   isVisible = false;
@@ -24,6 +28,7 @@ export class Plot {
   #drawn;
   /** @type {Histogram | undefined} */
   #histogram;
+  #size = "";
   #context;
   #curves;
   #title;
@@ -45,12 +50,17 @@ export class Plot {
       el("span", "eb-muted", joined(subtitle, about ?? "")),
     );
     if (curves.length === 1 && isDiscrete(curves[0].signal)) this.#histogram = new Histogram();
-    const body = el("div", "eb-plot-body", this.#area, this.#histogram?.element);
     const attributes = { class: "eb-plot", "aria-label": `${title} ${subtitle}`.trim() };
-    this.element = el("figure", attributes, caption, this.#legend(), body);
+    const body = el("div", "eb-plot-body", this.#area, this.#histogram?.element);
+    this.element = el("figure", attributes, el("div", "eb-plot-label", caption, this.#legend()), body);
+    this.element.classList.toggle("eb-many-curves", curves.length > 2);
     this.element.classList.toggle("eb-track", Boolean(this.#histogram));
     this.#listenForClicks();
     this.followSolo();
+  }
+
+  get isResized() {
+    return this.#size !== `${this.#area.clientWidth} ${this.#area.clientHeight}`;
   }
 
   get hasValues() {
@@ -60,10 +70,13 @@ export class Plot {
   /** @param {any} Plotly */
   draw(Plotly) {
     const rows = this.#drawHistogram();
-    const size = { width: this.#area.clientWidth, height: this.#area.clientHeight };
+    const size = { width: this.#area.clientWidth, height: this.#area.clientHeight, gutter: gutterOf(this.element) };
     if (!size.width) return;
     const curves = this.#curves.filter(({ key }) => this.#solo === undefined || key === this.#solo);
-    const { data, layout } = figure(this.#context, curves, size, rows);
+    const { data, layout, tickRoom } = figure(this.#context, curves, size, rows);
+    this.element.style.setProperty("--tick-room", `${tickRoom}px`);
+    this.element.toggleAttribute("data-plot-drawn", true);
+    this.#size = `${size.width} ${size.height}`;
     Plotly.react(this.#chart, data, layout, CONFIG);
     if (!this.#drawn) /** @type {any} */ (this.#chart).on("plotly_relayout", this.#onZoom.bind(this, Plotly));
     const [from, to] = xRange(this.#context);
@@ -101,7 +114,7 @@ export class Plot {
     const rows = this.#histogram && all && trackRows(all);
     if (!rows) return undefined;
     const [first, last] = this.#context.signals.span();
-    this.#area.style.height = `${Math.max(ROW_HEIGHT * rows.length + 26, 90)}px`;
+    this.element.style.setProperty("--least-height", `${Math.max(ROW_HEIGHT * rows.length + 34, 84)}px`);
     this.#histogram?.draw(signal, rows, all.subarray(first, last + 1));
     return rows;
   }
@@ -132,6 +145,7 @@ export class Plot {
           return;
         const { from, to, left, width } = this.#drawn;
         const fraction = (down.clientX - this.#area.getBoundingClientRect().left - left) / width;
+        if (fraction < -0.02) return; // among the labels
         const step = stepAt(this.#context, from + fraction * (to - from));
         if (step === store.state.target && up.timeStamp - lastClick < 400) store.set({ range: null });
         lastClick = up.timeStamp;

@@ -1,13 +1,11 @@
-/** One page of episodes, as a table or as thumbnails. */
+/** One page of episodes, as a table. */
 
 import { button, el } from "../shared/dom.js";
 import { counted, formatNumber } from "../shared/format.js";
+import { verdictMark } from "../shared/review-marks.js";
 import { severityIcon } from "../shared/severity.js";
 
 /** @import { Context, Listing, Row } from "./types.js" */
-
-/** @type {WeakSet<Context>} The pages whose viewer has agreed to costly thumbnails. */
-const accepted = new WeakSet();
 
 const COLUMNS = {
   episode: "Episode",
@@ -56,11 +54,11 @@ export function episodeTable({ store, link }, { rows }) {
     const cells = {
       episode: [link.anchor(href, { "aria-label": `Episode ${row.id}` }, String(row.id))],
       length: [row.length?.toLocaleString("en") ?? "–"],
-      task: [row.task],
+      task: [el("div", { class: "eb-clamped", title: row.task }, row.task)],
       return: [Number.isInteger(row.return) ? String(row.return) : formatNumber(row.return)],
       success: [row.success === null ? "–" : row.success ? "✓ Success" : "✕ Failure"],
       findings: row.isScanned ? findings : [el("span", "eb-muted", "not scanned")],
-      review: [reviewMark(row), row.review?.note && ` ${row.review.note}`],
+      review: [verdictMark(row), reviewDetails(row)],
     };
     const line = el("tr", {}, ...columns.map(([name]) => el("td", `eb-${name}-column`, ...cells[name])));
     line.addEventListener("click", () => getSelection()?.isCollapsed && link.follow(href));
@@ -69,68 +67,17 @@ export function episodeTable({ store, link }, { rows }) {
   return el("table", "eb-table eb-episodes", el("thead", {}, el("tr", {}, ...headings)), el("tbody", {}, ...lines));
 }
 
-/** @param {Row} row */
-function reviewMark({ review }) {
-  if (review && review.standing !== "valid") {
-    const title = "The dataset has changed since this review was made, so it is not applied.";
-    return el(
-      "span",
-      { class: "eb-chip eb-caution", title },
-      review.standing === "changed" ? "Changed since" : "To be confirmed",
-    );
-  }
-  return (
-    review?.verdict &&
-    el("span", `eb-chip eb-${review.verdict} eb-is-chosen`, review.verdict === "keep" ? "Kept" : "Dropped")
-  );
-}
-
 /**
- * @param {Context} context
- * @param {Listing} listing
+ * All but the verdict, in words.
+ * @param {Row} row
  */
-export function gallery(context, listing) {
-  if (!listing.pictureCost || accepted.has(context)) return thumbnails(context, listing);
-  const show = () => accepted.add(context) && offer.replaceWith(thumbnails(context, listing));
-  const text = `A thumbnail has to fetch its episode, which for this page is up to ${listing.pictureCost}. `;
-  /** @type {HTMLElement} */
-  const offer = el("p", "eb-empty", text, button("eb-button", show, "Fetch thumbnails"));
-  return offer;
-}
-
-/**
- * @param {Context} context
- * @param {Listing} listing
- */
-function thumbnails({ given, store, link }, { rows, edition }) {
-  const tiles = rows.map((row) => {
-    const picture = el("img", {
-      loading: "lazy",
-      alt: "",
-      src: `${given.urls.dataset}/thumbnails/${row.id}?edition=${edition}`,
-    });
-    picture.addEventListener("error", () => picture.replaceWith(el("div", "eb-no-picture eb-muted", "No picture")));
-    const worst =
-      row.findings.find(({ severity }) => severity === "error") ??
-      row.findings.find(({ severity }) => severity === "warning");
-    return link.anchor(
-      link.toEpisode(row.id, store.state.filter),
-      {
-        class: "eb-thumbnail",
-        "aria-label": `Episode ${row.id}`,
-        title: [row.task, ...row.findings.map(({ message }) => message)].filter(Boolean).join("\n"),
-      },
-      picture,
-      el(
-        "div",
-        {},
-        el("b", {}, String(row.id)),
-        row.length !== null && el("span", "eb-muted", counted(row.length, "step")),
-        worst && severityIcon(worst.severity),
-        reviewMark(row),
-      ),
-      el("p", "eb-muted", row.task),
-    );
-  });
-  return el("div", "eb-gallery", ...tiles);
+export function reviewDetails({ review: { trim, task, segments, notes, dismissed } }) {
+  const parts = [
+    trim && `steps ${trim.join("–")}`,
+    task && "task edited",
+    segments.length > 0 && counted(segments.length, "segment"),
+    dismissed.length > 0 && `${counted(dismissed.length, "finding")} dismissed`,
+  ];
+  const text = [parts.filter(Boolean).join(" · "), ...notes.map(({ text }) => `“${text}”`)].filter(Boolean).join("\n");
+  return text && el("div", { class: "eb-clamped", title: text }, text);
 }

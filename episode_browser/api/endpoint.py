@@ -10,12 +10,14 @@ import anyio
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
+from starlette.routing import BaseRoute, Route
 
-from ...loaders import OnePerKey
-from ...workspace import DatasetScan, OpenEpisode, Workspace
-from ..serving import NO_STORE, answer_in_thread, forgotten
+from ..loaders import OnePerKey
+from ..reviews.files.reading import LARGEST_FILE
+from ..workspace import DatasetScan, OpenEpisode, Workspace
+from .serving import NO_STORE, answer_in_thread, forgotten
 
-SMALL_BODY, LARGEST_FILE = 100_000, 256 << 20
+SMALL_BODY = 200_000
 OWN_PAGE = "x-episode-browser"  # another site's page cannot set a header on a request to this server
 THREADS = 4
 
@@ -30,6 +32,7 @@ class Call:
     scan: DatasetScan
     path: Mapping[str, Any]
     query: Mapping[str, str]
+    headers: Mapping[str, str]
     body: bytes
     episode: OpenEpisode | None
 
@@ -49,7 +52,18 @@ class Call:
 Handler = Callable[[Call], Mapping[str, object] | Response | None]
 
 
-def endpoint_for(
+def routes_for(workspace: Workspace, reading: Mapping[str, Handler], posted: Mapping[str, Handler]) -> list[BaseRoute]:
+    """Both are by path."""
+    routes: list[BaseRoute] = []
+    for method, handlers in ("GET", reading), ("POST", posted):
+        for path, handler in handlers.items():
+            for_episode, takes_file = path.startswith("episodes"), path.endswith("import")
+            endpoint = _endpoint_for(workspace, handler, for_episode=for_episode, takes_file=takes_file)
+            routes.append(Route(f"/{path}", endpoint, methods=[method]))
+    return routes
+
+
+def _endpoint_for(
     workspace: Workspace, handler: Handler, *, for_episode: bool, takes_file: bool
 ) -> Callable[[Request], Awaitable[Response]]:
     def respond(request: Request, body: bytes) -> Response:
@@ -86,10 +100,8 @@ def _call_for(workspace: Workspace, request: Request, body: bytes, *, for_episod
         if not dataset.has_episode(episode_id):
             return None
         opened = datasets.open_episode(address, dataset, episode_id)
-        # While a dataset is recorded its tokens change, but a review of the same recording still holds.
-        shown = datasets.as_it_was(token) if request.method == "POST" else None
-        if opened.token != token and (shown is None or shown.digest != opened.episode.digest):
+        if opened.token != token:
             return None
-    return Call(
-        workspace, workspace.scans.of(address, dataset), request.path_params, request.query_params, body, opened
-    )
+    scans = workspace.scans
+    scan = scans.showing(address, dataset, opened) if opened else scans.of(address, dataset)
+    return Call(workspace, scan, request.path_params, request.query_params, request.headers, body, opened)

@@ -1,0 +1,85 @@
+"""The episodes that a filter picks, a page at a time."""
+
+from collections.abc import Mapping
+
+from ...loaders import MB
+from ...scan import Snapshot
+from ...text.summary import size_text
+from ...workspace import DatasetScan, Selection
+from ..endpoint import Call
+from ..reviews.describing import review_spec, shown
+from ..reviews.targets import selection_stamp
+from ..values import number
+from .payloads import Listing, Row
+from .state import described
+
+FINDINGS_OF_A_ROW = 8
+PAGE_SIZE, LARGEST_PAGE = 48, 120
+COSTLY_GALLERY = 50 * MB
+
+
+def episodes(call: Call) -> Listing:
+    """`?around=` asks for the page that has an episode in its middle, whether or not that matches."""
+    size = min(_whole(call.query, "size") or PAGE_SIZE, LARGEST_PAGE)
+    selection = Selection.from_query(call.query)
+    return page_of_episodes(call.scan, selection, _whole(call.query, "page") or 1, size, _whole(call.query, "around"))
+
+
+def _whole(query: Mapping[str, str], name: str) -> int | None:
+    text = query.get(name, "")
+    return int(text) if text.isascii() and text.isdecimal() and len(text) < 19 else None
+
+
+def page_of_episodes(
+    scan: DatasetScan, selection: Selection, page: int, size: int = PAGE_SIZE, around: int | None = None
+) -> Listing:
+    snapshot = scan.snapshot()
+    chosen = selection.matches(scan, snapshot)
+    stamp, matching = selection_stamp(scan, snapshot.statistics.ids[chosen]), int(chosen.sum())
+    centre = scan.dataset.position_of(around) if around is not None and scan.dataset.has_episode(around) else None
+    if centre is not None:
+        chosen[centre] = True
+    order = selection.ordered(snapshot, chosen)
+    pages = max(-(-len(order) // size), 1)
+    page = min(page, pages)
+    start = (page - 1) * size
+    if centre is not None:
+        start = max(min(int((order == centre).argmax()) - size // 2, len(order) - size), 0)
+    rows = _rows(scan, snapshot, order[start : start + size].tolist())
+    cost = scan.bytes_to_read(len(rows)) or 0
+    return {
+        "rows": rows,
+        "pictureCost": size_text(cost) if cost > COSTLY_GALLERY else None,
+        "matching": matching,
+        "isScanning": scan.is_running,
+        "page": page,
+        "pages": pages,
+        "isPartial": selection.depends_on_scan(snapshot.statistics),
+        "selection": stamp,
+        "shown": shown(scan.ledger.catalogue),
+        "edition": scan.name,
+    }
+
+
+def _rows(scan: DatasetScan, snapshot: Snapshot, positions: list[int]) -> list[Row]:
+    statistics, assessment, reviews = snapshot.statistics, snapshot.assessment, scan.readable_reviews()
+    tasks = list(statistics.task_numbers)
+    in_doubt = {episode for each in reviews.unsettled for episode in each.candidates}
+
+    def row(at: int) -> Row:
+        episode = int(statistics.ids[at])
+        shared_errors = [finding for finding in assessment.shared.get(at, []) if finding.severity == "error"]
+        findings = [*shared_errors, *assessment.own.get(at, [])]
+        return {
+            "id": episode,
+            "length": number(statistics.lengths[at]),
+            "task": tasks[statistics.tasks[at]] if statistics.tasks[at] >= 0 else None,
+            "return": number(statistics.returns[at]),
+            "success": bool(statistics.successes[at]) if statistics.successes[at] >= 0 else None,
+            "isScanned": bool(statistics.is_scanned[at]),
+            "findings": list(map(described, findings[:FINDINGS_OF_A_ROW])),
+            "review": review_spec(reviews.of(episode)),
+            "isInDoubt": episode in in_doubt,
+        }
+
+    return list(map(row, positions))

@@ -1,0 +1,1 @@
+"""The requests that show reviews, change them and hand them on. Both pages make them."""

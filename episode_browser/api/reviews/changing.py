@@ -1,0 +1,131 @@
+"""The requests that change reviews, and those that show a change before it is made."""
+
+from collections.abc import Callable, Mapping
+from functools import wraps
+from typing import Any, TypeVar
+
+from starlette.exceptions import HTTPException
+
+from ...reviews import Outcome, Request, values
+from ...reviews.importing import Import, plan_import
+from ...reviews.recognising import affordable
+from ..endpoint import Call
+from .describing import signing, why_not_review
+from .edits import cut_of, edits_for, lengths_of
+from .payloads import Changed, CutPreview, CutRow, ImportPreview
+from .targets import CHANGED, episodes_now, sighting, targets
+
+Answer = TypeVar("Answer")
+
+CUTS_LISTED = 200
+
+
+def _permitted(handler: Callable[[Call], Answer]) -> Callable[[Call], Answer]:
+    @wraps(handler)
+    def guarded(call: Call) -> Answer:
+        if objection := why_not_review(call):
+            raise HTTPException(403, objection)
+        try:
+            return handler(call)
+        except ValueError as error:
+            raise HTTPException(400, f"Nothing was changed: {error}.") from error
+
+    return guarded
+
+
+def _request(call: Call, given: Mapping[str, Any]) -> Request:
+    default = signing(call.workspace.settings, call.headers)
+    typed = "" if default["isFixed"] else values.text(given.get("author"), "author")
+    if not (request := values.text(given.get("request"), "label")):
+        raise ValueError("the request has no id")
+    return Request(typed or default["name"], request)
+
+
+def _answer(outcome: Outcome) -> Changed:
+    return {"changed": outcome.changed, "overriddenBy": list(outcome.overridden_by)}
+
+
+@_permitted
+def review(call: Call) -> Changed:
+    given = call.json()
+    request = _request(call, given)
+    if earlier := call.scan.ledger.outcome_of(request):  # its filter may no longer match what it changed
+        return _answer(earlier)
+    call, episodes = targets(call, given)
+    ledger = call.scan.ledger
+    edits = edits_for(given.get("edit"), ledger.catalogue, episodes, request.author)
+    call.scan.read_for_review(episodes)
+    outcome = ledger.change(request, episodes, edits)
+    if len(episodes) > 1:  # those that were read while it was saved
+        ledger.remember_recordings()
+    return _answer(outcome)
+
+
+@_permitted
+def preview_cut(call: Call) -> CutPreview:
+    given = call.json()
+    call, episodes = targets(call, given)
+    catalogue, reviews = call.scan.ledger.catalogue, call.scan.ledger.current()
+    cut, rows, too_short = cut_of(given.get("cut"), catalogue), list[CutRow](), []
+    for episode, length in lengths_of(catalogue, episodes).items():
+        before, after = reviews.of(episode).trim or (0, length - 1), cut.trim(reviews.of(episode), length)
+        if after is None:
+            too_short.append(episode)
+        elif after != before:
+            rows.append({"id": episode, "length": length, "before": before, "after": after})
+    steps = sum(row["after"][0] - row["before"][0] + row["before"][1] - row["after"][1] for row in rows)
+    return {
+        "episodes": len(rows),
+        "steps": steps,
+        "tooShort": too_short[:CUTS_LISTED],
+        "tooShortCount": len(too_short),
+        "rows": rows[:CUTS_LISTED],
+    }
+
+
+@_permitted
+def undo(call: Call) -> Changed:
+    given = call.json()
+    return _answer(call.scan.ledger.undo(_request(call, given), values.text(given.get("undo"), "label")))
+
+
+@_permitted
+def settle(call: Call) -> Changed:
+    """`choices` pairs a recording with the episode that it is, or with null to discard its review."""
+    given, ledger = call.json(), call.scan.ledger
+    pairs = given.get("choices")
+    if not isinstance(pairs, list) or not all(isinstance(pair, list) and len(pair) == 2 for pair in pairs):
+        raise ValueError("its choices are not pairs")
+    choices: dict[int, int | None] = {}
+    for recording, episode in pairs:
+        if episode is not None:
+            number = values.whole_number(episode, "episode")
+            if not ledger.catalogue.dataset.has_episode(number):
+                raise ValueError(f"there is no episode {number}")
+            if (episode := episodes_now(ledger.catalogue, [sighting(given.get("shown"), number)])[0]) is None:
+                raise HTTPException(409, CHANGED)
+        choices[values.whole_number(recording, "recording")] = episode
+    call.scan.read_for_review([episode for episode in choices.values() if episode is not None])
+    return _answer(ledger.settle(_request(call, given), choices))
+
+
+def _planned(call: Call) -> Import:
+    catalogue = call.scan.ledger.catalogue
+    return plan_import(call.query.get("name", "The file"), call.body, catalogue, affordable(catalogue))
+
+
+@_permitted
+def preview_import(call: Call) -> ImportPreview:
+    preview = _planned(call).preview(call.scan.ledger.current())
+    return {"changed": preview.changed, "lines": preview.lines, "cautions": preview.cautions, "stamp": preview.stamp}
+
+
+@_permitted
+def import_reviews(call: Call) -> Changed:
+    request, ledger = _request(call, call.query), call.scan.ledger
+    if earlier := ledger.outcome_of(request):
+        return _answer(earlier)
+    plan = _planned(call)
+    if plan.preview(ledger.current()).stamp != call.query.get("stamp"):
+        raise HTTPException(409, "The reviews have changed since the file was looked at. Import it again.")
+    return _answer(ledger.change(request, plan.given, plan.edits_for))

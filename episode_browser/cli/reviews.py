@@ -1,0 +1,85 @@
+"""`episode-browser reviews`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ..loaders import DatasetError
+from ..opening import open_dataset
+from ..text.summary import counted, printable
+from .common import SOURCE_HELP, errors_as_failure, opening, reads_a_dataset
+
+if TYPE_CHECKING:
+    from ..reviews import Ledger
+
+
+@click.command(epilog=SOURCE_HELP)
+@reads_a_dataset
+@click.option("--csv", "as_table", is_flag=True, help="Print CSV, with a row for every episode.")
+@click.option("--only-kept", is_flag=True, help="Leave episodes with no verdict out of the keep list.")
+@click.option("--import", "file", metavar="FILE", help="Add the reviews of a JSON or CSV file.")
+@click.option("--dry-run", is_flag=True, help="With --import: only say what would change.")
+@click.option("--author", metavar="NAME", help="With --import: who makes the change. Default: your login name.")
+def reviews(
+    *,
+    source: str,
+    as_json: bool,
+    as_table: bool,
+    only_kept: bool,
+    file: str | None,
+    dry_run: bool,
+    author: str | None,
+    **choice: str | None,
+) -> None:
+    """Print a dataset's reviews and keep list as JSON, or import some."""
+    from .. import reviews as stored  # the other commands start sooner without
+    from ..workspace.reviews import SETTLE, open_ledger
+
+    if as_json and as_table:
+        raise click.UsageError("Choose one of --json and --csv.")
+    if (dry_run or author) and not file:
+        raise click.UsageError("--dry-run and --author go with --import.")
+    with opening():
+        ledger = open_ledger(open_dataset(source, **choice))
+    with errors_as_failure():
+        if file:
+            _import(ledger, file, None if dry_run else author or stored.login_name())
+        chosen = stored.keep_list(ledger, only_kept=only_kept)
+        if as_table or as_json or not file:
+            sys.stdout.buffer.write((stored.as_csv if as_table else stored.as_json)(ledger, chosen).encode())
+    if chosen.warning:
+        print(f"episode-browser: {chosen.warning} {SETTLE}", file=sys.stderr)
+
+
+def _import(ledger: "Ledger", file: str, author: str | None) -> None:
+    """With no author, it changes nothing."""
+    from ..reviews import Request
+    from ..reviews.importing import plan_import
+    from ..reviews.recognising import affordable, read_all
+
+    catalogue = ledger.catalogue
+    plan = plan_import(file, read_reviews_file(file), catalogue, len(catalogue.dataset))
+    preview = plan.preview(ledger.current())
+    for line in preview.lines + preview.cautions:
+        print(printable(line), file=sys.stderr)
+    if author is None:
+        print(f"It would change the reviews of {counted(preview.changed, 'episode')}.", file=sys.stderr)
+        return
+    read_all(catalogue, catalogue.dataset.episode_ids, affordable(catalogue))  # which of them are copies of others
+    outcome = ledger.change(Request(author), plan.given, plan.edits_for)
+    print(f"Changed the reviews of {counted(outcome.changed, 'episode')}.", file=sys.stderr)
+
+
+def read_reviews_file(file: str) -> bytes:
+    from ..reviews.files.reading import LARGEST_FILE
+
+    try:
+        with Path(file).open("rb") as stream:
+            data = stream.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise DatasetError(file, f"it cannot be read ({error.strerror})", "Check the path.") from error
+    if len(data) > LARGEST_FILE:
+        raise DatasetError(file, f"it is larger than {LARGEST_FILE // 10**6} MB", "Split it into several files.")
+    return data

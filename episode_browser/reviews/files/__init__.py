@@ -1,0 +1,1 @@
+"""Reviews as JSON and CSV files."""

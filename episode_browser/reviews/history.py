@@ -1,0 +1,158 @@
+"""One dataset's changes, as far as they have been read from the store."""
+
+import getpass
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import astuple, dataclass, field, replace
+from datetime import UTC, datetime
+from typing import NamedTuple
+from uuid import uuid4
+
+from .catalogue import Place, Sighting
+from .review import Edit, Review
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def login_name() -> str:
+    """Signs the changes of someone who has given no name, on their own machine."""
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "unnamed"
+
+
+@dataclass(frozen=True)
+class Request:
+    """Who asks for a change. Sent again with the same id, as after an outage, it is not made twice."""
+
+    author: str
+    id: str = field(default_factory=lambda: uuid4().hex)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    changed: int
+    """Episodes whose review is now different."""
+    overridden_by: tuple[str, ...] = ()
+    """For an undo: who has since set a field that it would have restored."""
+
+
+@dataclass
+class Change:
+    """What is about to be stored. Recordings are known by numbers of their own."""
+
+    edits: list[tuple[int, Edit]] = field(default_factory=list)
+    sightings: list[tuple[int, Sighting]] = field(default_factory=list)
+    settles: bool = False
+    """Whether the sightings are someone's word, which an undo takes back."""
+    undoes: int | None = None
+
+
+class Stamp(NamedTuple):
+    request: str
+    author: str
+    time: str
+
+
+class History:
+    def __init__(self, dataset: str) -> None:
+        self._dataset = dataset
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self.stamps: dict[int, Stamp] = {}
+        self.last = 0
+        self.undone: set[int] = set()
+        self.settling: set[int] = set()
+        self.edits: dict[int, list[tuple[int, Edit]]] = defaultdict(list)
+        """By recording, each with the number of its change."""
+        self._sightings: dict[int, list[tuple[int | None, Sighting]]] = defaultdict(list)
+        self.touched: dict[int, set[int]] = defaultdict(set)
+        """By change, its recordings."""
+        self.last_recording = 0
+
+    def catch_up(self, database: sqlite3.Connection | None) -> set[int]:
+        """Reads what is new, and returns the recordings that it bears on."""
+        stale: set[int] = set()
+        if self.last and not (database and self._is_same_store(database)):  # as after a backup was restored
+            stale = set(self._sightings)
+            self._start_afresh()
+        if database is None:
+            return stale
+        new = self._dataset, self.last
+        changes = database.execute(
+            "SELECT id, request, author, time, undoes FROM history WHERE dataset = ? AND id > ? ORDER BY id", new
+        ).fetchall()
+        if not changes:
+            return stale
+        of_them = "JOIN history ON change = id WHERE dataset = ? AND id > ? ORDER BY id"
+        sightings = database.execute(f"SELECT sightings.* FROM sightings {of_them}, sightings.rowid", new).fetchall()
+        edits = database.execute(f"SELECT edits.* FROM edits {of_them}, edits.rowid", new).fetchall()
+        for change, recording, settles, *seen, places in sightings:
+            sighting = Sighting(*seen, tuple(Place(*place) for place in json.loads(places)))  # type: ignore[call-arg]
+            self._sightings[recording].append((change if settles else None, sighting))
+            self.touched[change].add(recording)
+            self.settling |= {change} if settles else set()
+            self.last_recording = max(self.last_recording, recording)
+        for change, recording, part, item, value in edits:
+            self.edits[recording].append((change, Edit(part, json.loads(value), item)))
+            self.touched[change].add(recording)
+        for change, request, author, time, undoes in changes:
+            self.stamps[change], self.last = Stamp(request, author, time), change
+            self.undone |= {undoes} - {None}
+            stale |= self.touched.get(undoes or change, set())
+        return stale
+
+    def _is_same_store(self, database: sqlite3.Connection) -> bool:
+        found = database.execute("SELECT request FROM history WHERE id = ?", [self.last]).fetchone()
+        return bool(found and found[0] == self.stamps[self.last].request)
+
+    def sightings(self, recording: int) -> list[Sighting]:
+        """From the oldest on."""
+        return [seen for change, seen in self._sightings.get(recording, ()) if change not in self.undone]
+
+    def live_edits(self, recordings: Iterable[int]) -> list[tuple[int, Edit]]:
+        edits = (each for recording in sorted(recordings) for each in self.edits.get(recording, ()))
+        return sorted((each for each in edits if each[0] not in self.undone), key=lambda each: each[0])
+
+    def review(self, episode: int, recordings: Collection[int], without: int | None = None) -> Review:
+        """Several recordings may have turned out to be one. `without` is a change to pass over."""
+        edits = [(change, edit) for change, edit in self.live_edits(recordings) if change != without]
+        if not edits:
+            return Review(episode)
+        last = self.stamps[edits[-1][0]]
+        return replace(Review(episode).edited(edit for _, edit in edits), author=last.author, time=last.time)
+
+    def number_of(self, database: sqlite3.Connection, request: str) -> int | None:
+        query = "SELECT id FROM history WHERE request = ? AND dataset = ?"
+        found = database.execute(query, [request, self._dataset]).fetchone()
+        return int(found[0]) if found else None
+
+    def earlier_outcome(self, database: sqlite3.Connection, request: Request) -> Outcome | None:
+        found = database.execute("SELECT outcome FROM history WHERE request = ?", [request.id]).fetchone()
+        if found is None:
+            return None
+        changed, authors = json.loads(found[0] or "[0, []]")
+        return Outcome(changed, tuple(authors))
+
+    def append(self, database: sqlite3.Connection, request: Request, change: Change, outcome: Outcome) -> None:
+        """To the store only: `catch_up` reads it back once it is saved."""
+        row = self._dataset, request.id, request.author, now(), change.undoes, json.dumps(astuple(outcome))
+        number = database.execute("INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid
+        database.executemany(
+            "INSERT INTO sightings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            ((number, recording, change.settles, *_columns(seen)) for recording, seen in change.sightings),
+        )
+        database.executemany(
+            "INSERT INTO edits VALUES (?, ?, ?, ?, ?)",
+            ((number, recording, edit.part, edit.item, json.dumps(edit.value)) for recording, edit in change.edits),
+        )
+
+
+def _columns(seen: Sighting) -> tuple[object, ...]:
+    return seen.episode, seen.revision, seen.listing, seen.content, seen.length, seen.pictures, json.dumps(seen.places)

@@ -1,0 +1,43 @@
+"""Reads the episodes that it takes to tell which recording a review is of."""
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+
+from .catalogue import Catalogue
+from .ledger import Ledger
+from .matching import Match
+
+ON_DEMAND = {"local": 2000, "remote": 24}
+BETWEEN_LOOKS = 16
+
+
+def affordable(catalogue: Catalogue) -> int:
+    """The episodes that a page may read without being told to scan."""
+    return ON_DEMAND["remote" if catalogue.dataset.files.is_remote else "local"]
+
+
+def read_all(catalogue: Catalogue, episodes: Iterable[int], most: int) -> None:
+    """Reads none if they are more than `most`."""
+    unread = [each for each in episodes if catalogue.dataset.has_episode(each) and not catalogue.is_read(each)]
+    for episode in unread if len(unread) <= most else ():
+        catalogue.read(episode)
+
+
+def recognise(catalogue: Catalogue, numbers: Iterable[int], matches: Callable[[], Iterable[Match]], most: int) -> None:
+    """First the episodes that have the old numbers, and then the others until every recording is found."""
+    read_all(catalogue, numbers, most)
+    if len(catalogue.dataset) - catalogue.read_count > most:
+        return
+    unread = (episode for episode in catalogue.dataset.episode_ids if not catalogue.is_read(episode))
+    while any(found.standing == "unread" for found in matches()) and (batch := list(islice(unread, BETWEEN_LOOKS))):
+        read_all(catalogue, batch, BETWEEN_LOOKS)
+
+
+def confirm(ledger: Ledger, most: int) -> None:
+    """Before the reviews are put to use."""
+    reviews = ledger.current()
+    numbers = [each.seen.episode for each in reviews.in_doubt]
+    if not ledger.catalogue.dataset.files.is_remote or len(numbers) + len(reviews.by_episode) <= most:
+        numbers += reviews.by_episode
+    recognise(ledger.catalogue, numbers, lambda: (Match(each.standing) for each in ledger.current().unsettled), most)
+    ledger.remember_recordings()

@@ -1,0 +1,66 @@
+"""The Open page's way through the folders."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from ..loaders import DatasetError
+from ..workspace.folders import Child, look_into, starting_places
+from .markdown import as_text
+from .navigation import workspace
+
+FOLDER, FILTER = "browsed_folder", "browsed_names"
+SCROLLED_FROM, HEIGHT = 8, 320
+
+
+def _walk_to(location: str) -> None:
+    st.session_state[FOLDER], st.session_state[FILTER] = location, ""
+
+
+def _leading_to(location: str) -> dict[str, Any]:
+    return {"type": "tertiary", "on_click": _walk_to, "args": (location,)}
+
+
+def browse_folders(on_open: Callable[[str], None]) -> None:
+    policy = workspace().settings.policy
+    places = starting_places(policy)
+    if not places or not st.toggle("Browse folders"):
+        return
+    with st.container(border=True, gap="xsmall"):
+        with st.container(horizontal=True):
+            for place in places:
+                name = place if "://" in place else "Home"
+                st.button(as_text(name), f"start {place}", icon=":material/home:", **_leading_to(place))
+        try:
+            view = look_into(st.session_state.get(FOLDER, places[0]), policy, st.session_state.get(FILTER, ""))
+        except DatasetError as error:
+            st.error(as_text(error), icon=":material/error:")
+            return
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button("Up", icon=":material/arrow_upward:", disabled=not view.above, **_leading_to(view.above or ""))
+            st.markdown(f"**{as_text(view.location)}**", width="stretch")
+            chosen = view.location if st.button("Open this folder") else None
+        if view.more or st.session_state.get(FILTER):
+            st.text_input("Filter by name", key=FILTER)
+        with st.container(
+            gap="xxsmall", border=False, height=HEIGHT if len(view.children) > SCROLLED_FROM else "content"
+        ):
+            picked = [child.location for child in view.children if _is_picked(child)]
+            if view.more or not view.children:
+                st.caption(f"{view.more:,} more." if view.more else "There are no folders here.")
+    for location in filter(None, [chosen, *picked]):
+        on_open(location)
+
+
+def _is_picked(child: Child) -> bool:
+    """A dataset opens with a click, and any other folder is walked into."""
+    label, key = as_text(child.name), f"child {child.location}"
+    if not child.may_open:
+        st.button(label, key, icon=":material/folder:", **_leading_to(child.location))
+        return False
+    with st.container(horizontal=True, vertical_alignment="center"):
+        is_picked = st.button(f"**{label}**", key, icon=":material/dataset:", type="tertiary")
+        if child.is_folder:
+            st.button(":gray[look inside]", f"inside {child.location}", **_leading_to(child.location))
+    return is_picked

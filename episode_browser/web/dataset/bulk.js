@@ -1,0 +1,103 @@
+/** The buttons that review many episodes at once: those selected in the gallery, or else all that the filter lists. */
+
+import { button, dialog, el, onceButton, setText } from "../shared/dom.js";
+import { counted } from "../shared/format.js";
+import { ask, report } from "./changing.js";
+import { trimDialog } from "./trim-dialog.js";
+
+/** @import { Chosen, Context, Listing } from "./types.js" */
+
+/**
+ * @param {Context} context
+ * @param {() => Listing | undefined} current The listing, unless the filter has changed since it was fetched.
+ */
+export function bulkButtons(context, current) {
+  const { store, reviewing } = context;
+  /** @returns {Chosen | undefined} */
+  function chosen() {
+    const [listing, { selected, filter }] = [current(), store.state];
+    if (!listing) return undefined;
+    const { selection, shown, matching, edition, rows } = listing;
+    const target = selected.length ? { episodes: selected, shown } : { selection, filter };
+    const tasks = rows.filter(({ id }) => !selected.length || selected.includes(id)).map(({ task }) => task);
+    return { target, count: selected.length || matching, edition, task: new Set(tasks).size === 1 ? tasks[0] : null };
+  }
+  /** @type {(caption: string, act: (chosen: Chosen) => void) => HTMLButtonElement} */
+  const action = (caption, act) =>
+    onceButton(
+      "eb-button",
+      () => {
+        const now = chosen();
+        if (now) act(now);
+      },
+      caption,
+    );
+  /** @type {(verdict: string | null, done: string) => (chosen: Chosen) => void} */
+  const decide =
+    (verdict, done) =>
+    ({ target, count }) => {
+      const label = `${verdict ?? "clear the verdicts of"} ${counted(count, "episode")}`;
+      report(
+        context,
+        reviewing.edit(target, { verdict }, label),
+        (changed) => `${done} ${counted(changed, "episode")}.`,
+      );
+    };
+  const [keep, drop] = [action("", decide("keep", "Kept")), action("", decide("drop", "Dropped"))];
+  const buttons = [
+    keep,
+    drop,
+    action("Clear verdicts", decide(null, "Cleared the verdict of")),
+    action("Trim…", (now) => ask(context, trimDialog(context, now))),
+    action("Set task…", (now) => ask(context, taskDialog(context, now))),
+  ];
+  function update() {
+    const { overview, selected } = store.state;
+    const whom = selected.length ? `${selected.length} selected` : "these";
+    setText(keep, `Keep ${whom}`);
+    setText(drop, `Drop ${whom}`);
+    for (const each of buttons)
+      Object.assign(each, { hidden: !overview?.reviews.mayChange, disabled: !chosen()?.count });
+  }
+  store.watch(["overview", "selected", "filter"], update);
+  return { buttons, update };
+}
+
+/** @type {(context: Context, chosen: Chosen) => HTMLDialogElement} */
+function taskDialog(context, { target, count, task }) {
+  const whom = counted(count, "episode");
+  const field = el("input", {
+    type: "text",
+    "aria-label": "Task",
+    maxlength: 2000,
+    required: true,
+    autofocus: true,
+    value: task,
+  });
+  /** @param {string | null} text */
+  function apply(text) {
+    const label = text ? `task “${text}” for ${whom}` : `restore the tasks of ${whom}`;
+    const done = text ? "Set the task of" : "Restored the task of";
+    report(
+      context,
+      context.reviewing.edit(target, { task: text }, label),
+      (changed) => `${done} ${counted(changed, "episode")}.`,
+    );
+    asking.close();
+  }
+  const buttons = [
+    button("eb-button", () => apply(null), "Restore the dataset's own"),
+    el("button", "eb-button eb-primary", "Set the task"),
+  ];
+  const form = el("form", "eb-form", field, el("footer", {}, ...buttons));
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    if (field.value.trim()) apply(field.value.trim());
+  });
+  const asking = dialog(
+    `Set the task of ${whom}`,
+    el("p", "eb-muted", "The new text is kept in the reviews. The dataset is not changed."),
+    form,
+  );
+  return asking;
+}

@@ -1,0 +1,43 @@
+/** Runs a change from the Dataset page, and says what has come of it. */
+
+import { inviteToSign } from "../shared/author.js";
+
+/** @import { Context } from "./types.js" */
+/** @import { Receipt } from "../shared/outbox.js" */
+
+const NOTICED_MS = 400;
+
+/**
+ * A refusal is reported by the outbox.
+ * @param {Context} context
+ * @param {Promise<Receipt | undefined>} change
+ * @param {(changed: number) => string} [describe] Without it, success is plain to see and needs no words.
+ */
+export async function report(context, change, describe) {
+  const { given, store, notices } = context;
+  const slow = setTimeout(() => notices.post({ text: "Saving…", severity: "info" }, "review"), NOTICED_MS);
+  const receipt = await change;
+  clearTimeout(slow);
+  notices.withdraw("review");
+  inviteToSign(store.state.overview?.reviews.signing, given.isShared, notices);
+  if (!receipt || !describe) return;
+  const text = receipt.changed ? describe(receipt.changed) : "Nothing was changed: the reviews say so already.";
+  const action = receipt.changed ? { label: "Undo", run: () => undo(context) } : undefined;
+  notices.post({ text, severity: "info", action }, "review");
+}
+
+/** @param {Context} context */
+export async function undo({ reviewing, notices }) {
+  const text = await reviewing.undo();
+  if (text) notices.post({ text, severity: "info" }, "review");
+}
+
+/**
+ * A dialog that is on the page only while it is open.
+ * @param {Context} context
+ * @param {HTMLDialogElement} dialog
+ */
+export function ask({ notices }, dialog) {
+  dialog.addEventListener("close", () => dialog.remove());
+  notices.element.closest(".eb")?.appendChild(dialog).showModal();
+}

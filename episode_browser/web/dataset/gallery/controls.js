@@ -1,0 +1,37 @@
+/** The slider that moves every tile, and the choices of camera and size. */
+
+import { button, choice, el, fill, setText } from "../../shared/dom.js";
+import { keysDialog } from "../../shared/keyboard.js";
+import { ask } from "../changing.js";
+import { HELP } from "./keys.js";
+import { STOP } from "./tile.js";
+
+/** @param {import("../types.js").Context} context */
+export function galleryControls(context) {
+  const { store } = context;
+  const slider = el("input", { type: "range", "aria-label": "Place in the episodes", min: 0, max: 100, step: STOP });
+  slider.addEventListener("input", () => store.set({ at: slider.valueAsNumber }));
+  const place = el("output");
+  const camera = el("select", { "aria-label": "Camera" });
+  camera.addEventListener("change", () => {
+    store.set({ camera: camera.value });
+    camera.blur(); // or the arrow keys would go on changing it
+  });
+  const size = choice("Tile size", { fit: "Fit", medium: "Medium", large: "Large" }, (value) =>
+    store.set({ size: value, page: 1 }),
+  );
+  const help = button({ class: "eb-chip" }, () => ask(context, keysDialog(HELP)), "K keeps · D drops · more keys");
+  const element = el("div", "eb-gallery-controls", slider, place, camera, size.element, help);
+  let cameras = "";
+  store.watch(["at", "camera", "size", "view", "overview"], (state) => {
+    const names = state.overview?.about.cameras ?? [];
+    if (cameras !== (cameras = JSON.stringify(names)))
+      fill(camera, [new Option("First camera", ""), ...names.map((name) => new Option(name, name))]);
+    Object.assign(camera, { value: state.camera, hidden: names.length < 2 && !state.camera });
+    slider.valueAsNumber = state.at;
+    setText(place, state.at === 100 ? "Last frame" : state.at ? `${state.at}% through` : "First frame");
+    size.show(state.size);
+    element.hidden = state.view !== "gallery";
+  });
+  return element;
+}

@@ -1,0 +1,167 @@
+/** The episodes as pictures, all at the same share of their length, to be judged by eye and by key. */
+
+import { button, el, fill, onResize } from "../../shared/dom.js";
+import { counted } from "../../shared/format.js";
+import { report } from "../changing.js";
+import { CAPTIONED, columnsFor, GAP } from "./fit.js";
+import { listenForKeys } from "./keys.js";
+import { Tile } from "./tile.js";
+
+/** @import { Context, Listing } from "../types.js" */
+
+const PICTURE_HEIGHTS = [90, 180, 360]; // those that the server draws
+
+export class Gallery {
+  #grid = el("div", {
+    class: "eb-gallery",
+    role: "listbox",
+    "aria-label": "Episodes",
+    "aria-multiselectable": "true",
+    tabindex: 0,
+  });
+  element = el("div");
+  /** @type {Tile[]} */
+  tiles = [];
+  columns = 1;
+  /** The place of the tile that the keys act on. */
+  cursor = 0;
+  /** Where a selection with Shift begins. */
+  #anchor = 0;
+  #aspect = 4 / 3;
+  #hasShape = false;
+  #mayFetch = false;
+  /** @type {Listing | undefined} */
+  #listing;
+  #context;
+
+  /** @param {Context} context */
+  constructor(context) {
+    const { store, closed } = (this.#context = context);
+    store.watch(["camera"], () => (this.#hasShape = false));
+    store.watch(["at", "camera", "size"], () => this.#arrange());
+    store.watch(["selected"], () => this.#mark());
+    store.watch(["filter", "page", "view"], () => {
+      store.set({ selected: [] });
+      this.cursor = this.#anchor = 0;
+      this.tiles = [];
+    });
+    onResize(this.#grid, closed, () => this.#arrange());
+    addEventListener("resize", () => this.#arrange(), { signal: closed });
+    listenForKeys(context, this);
+  }
+
+  get isShown() {
+    return this.#grid.isConnected && this.#grid.clientWidth > 0 && this.tiles.length > 0;
+  }
+
+  /** @param {Listing} listing */
+  show(listing) {
+    const { rows, edition, pictureCost } = listing;
+    if (pictureCost && !this.#mayFetch) return this.#offer(listing);
+    const isSameDataset = this.#listing?.edition === edition;
+    const known = new Map(isSameDataset ? this.tiles.map((tile) => [tile.id, tile]) : []);
+    const underCursor = this.tiles[this.cursor];
+    this.#listing = listing;
+    this.tiles = rows.map(({ id }) => known.get(id) ?? this.#tile(id, edition));
+    rows.forEach((row, at) => this.tiles[at].describe(row));
+    this.cursor = Math.min(
+      this.tiles.includes(underCursor) ? this.tiles.indexOf(underCursor) : this.cursor,
+      rows.length - 1,
+    );
+    const elements = this.tiles.map(({ element }) => element);
+    const shown = this.#grid.children;
+    if (shown.length !== elements.length || elements.some((each, at) => each !== shown[at])) fill(this.#grid, elements);
+    if (this.element.firstChild !== this.#grid) fill(this.element, [this.#grid]);
+    const { store } = this.#context;
+    store.set({ selected: store.state.selected.filter((id) => known.has(id) && rows.some((row) => row.id === id)) });
+    this.#arrange();
+    this.#mark();
+  }
+
+  /** @type {(place: number, extendsSelection?: boolean) => void} */
+  moveTo(place, extendsSelection = false) {
+    this.cursor = Math.min(Math.max(place, 0), this.tiles.length - 1);
+    if (extendsSelection) {
+      const [from, to] = [this.#anchor, this.cursor].sort((one, other) => one - other);
+      this.#context.store.set({ selected: this.tiles.slice(from, to + 1).map(({ id }) => id) });
+    } else this.#anchor = this.cursor;
+    this.#mark();
+    this.tiles[this.cursor].element.scrollIntoView({ block: "nearest" });
+  }
+
+  toggleSelected() {
+    const [{ store }, { id }] = [this.#context, this.tiles[this.cursor]];
+    const { selected } = store.state;
+    store.set({ selected: selected.includes(id) ? selected.filter((other) => other !== id) : [...selected, id] });
+  }
+
+  /**
+   * Of the selected tiles; or of the one under the cursor, which then moves on.
+   * @param {string | null} verdict
+   */
+  decide(verdict) {
+    const { store, reviewing } = this.#context;
+    if (!this.#listing) return;
+    const { selected } = store.state;
+    const episodes = selected.length ? selected : [this.tiles[this.cursor].id];
+    const whom = episodes.length > 1 ? counted(episodes.length, "episode") : `episode ${episodes[0]}`;
+    const label = `${verdict ?? "clear the verdict of"} ${whom}`;
+    report(this.#context, reviewing.edit({ episodes, shown: this.#listing.shown }, { verdict }, label));
+    store.set({ selected: [] });
+    if (!selected.length) this.moveTo(this.cursor + 1);
+  }
+
+  /** @param {Listing} listing */
+  #offer(listing) {
+    const accept = () => {
+      this.#mayFetch = true;
+      this.show(listing);
+    };
+    const text = `A thumbnail has to fetch its episode, which for this page is up to ${listing.pictureCost}. `;
+    fill(this.element, [el("p", "eb-empty", text, button("eb-button", accept, "Fetch thumbnails"))]);
+  }
+
+  /** @type {(id: number, edition: string) => Tile} */
+  #tile(id, edition) {
+    /** @param {MouseEvent} event */
+    const onPick = (event) => {
+      event.preventDefault();
+      event.stopPropagation();
+      this.moveTo(this.tiles.indexOf(tile), event.shiftKey);
+      if (!event.shiftKey) this.toggleSelected();
+      this.#grid.focus({ preventScroll: true });
+    };
+    /** @param {number} aspect */
+    const onShape = (aspect) => {
+      if (this.#hasShape) return;
+      [this.#hasShape, this.#aspect] = [true, Math.min(Math.max(aspect, 0.6), 2.4)];
+      this.#arrange();
+    };
+    /** @type {Tile} */
+    const tile = new Tile(this.#context, id, edition, { onPick, onShape });
+    return tile;
+  }
+
+  #arrange() {
+    if (!this.isShown) return;
+    const [grid, aspect] = [this.#grid, this.#aspect];
+    const top = grid.getBoundingClientRect().top + (grid.closest(".eb-pane")?.scrollTop ?? 0);
+    const room = { count: this.tiles.length, aspect, width: grid.clientWidth, height: innerHeight - top - 18 };
+    this.columns = columnsFor(this.#context.store.state.size, room);
+    const width = (room.width + GAP) / this.columns - GAP;
+    grid.style.gridTemplateColumns = `repeat(${this.columns}, minmax(0, 1fr))`;
+    grid.style.setProperty("--aspect", String(aspect));
+    grid.classList.toggle("eb-small-tiles", width < CAPTIONED);
+    const height =
+      PICTURE_HEIGHTS.find((each) => each >= (devicePixelRatio * width) / aspect) ?? PICTURE_HEIGHTS.at(-1);
+    for (const tile of this.tiles) tile.showPicture(height);
+  }
+
+  #mark() {
+    const { selected } = this.#context.store.state;
+    this.tiles.forEach(({ id, element }, place) => {
+      element.ariaSelected = String(selected.includes(id));
+      element.classList.toggle("eb-current", place === this.cursor);
+    });
+  }
+}

@@ -1,0 +1,69 @@
+/** Imports a file of reviews, after saying what it would change. */
+
+import { button, dialog, el, onceButton } from "../shared/dom.js";
+import { counted } from "../shared/format.js";
+import { post } from "../shared/request.js";
+import { ask, report } from "./changing.js";
+
+/** @import { Context } from "./types.js" */
+
+/** @param {Context} context */
+export function importButton(context) {
+  const { given, notices } = context;
+  const field = el("input", {
+    type: "file",
+    accept: ".json,.csv,.tsv,.txt",
+    "aria-label": "File of reviews",
+    hidden: true,
+  });
+  field.addEventListener("change", async () => {
+    const chosen = field.files?.[0];
+    if (!chosen) return;
+    notices.post({ text: `Reading ${chosen.name}…`, severity: "info" }, "review");
+    try {
+      const preview = await post(
+        `${given.urls.dataset}/preview-import?${new URLSearchParams({ name: chosen.name })}`,
+        chosen,
+      );
+      // A copy, so that what is imported is what was shown, even if the file is saved again meanwhile.
+      const file = new File([await chosen.arrayBuffer()], chosen.name);
+      notices.withdraw("review");
+      ask(context, importDialog(context, file, preview));
+    } catch (error) {
+      notices.post({ text: error instanceof Error ? error.message : String(error), severity: "error" }, "review");
+    }
+    field.value = "";
+  });
+  return el(
+    "span",
+    {},
+    field,
+    button("eb-button", () => field.click(), "Import…"),
+  );
+}
+
+/** @type {(context: Context, file: File, preview: {changed: number, lines: string[], cautions: string[], stamp: string}) => HTMLDialogElement} */
+function importDialog(context, file, { changed, lines, cautions, stamp }) {
+  const apply = () => {
+    report(
+      context,
+      context.reviewing.import(file, stamp),
+      (count) => `Imported changes to ${counted(count, "episode")}.`,
+    );
+    asking.close();
+  };
+  const items = [...lines.map((text) => el("li", {}, text)), ...cautions.map((text) => el("li", "eb-caution", text))];
+  const asking = dialog(
+    `Import ${file.name}`,
+    el("p", {}, changed ? `This changes the reviews of ${counted(changed, "episode")}.` : "This would change nothing."),
+    el("ul", "eb-effects", ...items),
+    el("p", "eb-muted", "What the file leaves empty stays as it is, and no note is erased."),
+    el(
+      "footer",
+      {},
+      button("eb-button", () => asking.close(), "Cancel"),
+      changed > 0 && onceButton({ class: "eb-button eb-primary", autofocus: true }, apply, "Import"),
+    ),
+  );
+  return asking;
+}

@@ -1,0 +1,115 @@
+/** Trims the ends of many episodes. It shows the steps that would go, and the frames that would become the ends. */
+
+import { button, dialog, el, fill, setText } from "../shared/dom.js";
+import { counted } from "../shared/format.js";
+import { post } from "../shared/request.js";
+import { queryOf } from "../shared/reviewing.js";
+import { Still, stillUrl } from "../shared/still.js";
+import { report } from "./changing.js";
+
+/** @import { Chosen, Context } from "./types.js" */
+/** @import { CutPreview, CutRow } from "../shared/review-types.js" */
+
+const TYPING_MS = 200;
+
+/** @type {(context: Context, chosen: Chosen) => HTMLDialogElement} */
+export function trimDialog(context, { target, count, edition }) {
+  const { given, store, reviewing } = context;
+  const hasRate = Boolean(store.state.overview?.about.fps);
+  const [start, end] = [amount("first", hasRate), amount("last", hasRate)];
+  const [outcome, list] = [el("p", { role: "status" }), el("div", "eb-cuts")];
+  const apply = el("button", { class: "eb-button eb-primary", disabled: true }, "Trim");
+  const cut = () => ({ start: start.read(), end: end.read() });
+  let timer = 0;
+
+  async function preview() {
+    const asked = cut();
+    /** @type {CutPreview | Error} */
+    const answer = await post(`${given.urls.dataset}/preview-cut?${queryOf(target)}`, { ...target, cut: asked }).catch(
+      (error) => error,
+    );
+    if (JSON.stringify(asked) !== JSON.stringify(cut())) return;
+    outcome.classList.toggle("eb-caution", answer instanceof Error);
+    setText(outcome, answer instanceof Error ? answer.message : describe(answer));
+    fill(list, answer instanceof Error ? [] : answer.rows.map((row) => cutLine(context, row, edition)));
+    apply.disabled = answer instanceof Error || !answer.episodes;
+  }
+  /** @type {(edit: object, verb: string, done: string) => void} */
+  function change(edit, verb, done) {
+    const sent = reviewing.edit(target, edit, `${verb} ${counted(count, "episode")}`);
+    report(context, sent, (changed) => `${done} ${counted(changed, "episode")}.`);
+    asking.close();
+  }
+  const remove = button(
+    "eb-button",
+    () => change({ trim: null }, "remove the trims of", "Removed the trim of"),
+    "Remove their trims",
+  );
+  const fields = el("div", "eb-tools", "Leave out the first", ...start.fields, "and the last", ...end.fields);
+  const form = el("form", "eb-form", fields, outcome, list, el("footer", {}, remove, apply));
+  form.addEventListener("input", () => {
+    apply.disabled = true;
+    clearTimeout(timer);
+    timer = window.setTimeout(preview, TYPING_MS);
+  });
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    change({ cut: cut() }, "trim", "Trimmed");
+  });
+  setText(outcome, "Type an amount to see what it would remove.");
+  const asking = dialog(`Trim ${counted(count, "episode")}`, form);
+  asking.classList.add("eb-wide");
+  return asking;
+}
+
+/** @type {(end: string, hasRate: boolean) => {fields: HTMLElement[], read: () => [number | null, string]}} */
+function amount(end, hasRate) {
+  const attributes = {
+    type: "text",
+    inputmode: "decimal",
+    class: "eb-number",
+    placeholder: "0",
+    autofocus: end === "first",
+  };
+  const field = el("input", { ...attributes, "aria-label": `Leave out the ${end}` });
+  const units = ["steps", ...(hasRate ? ["seconds"] : [])].map((name) => new Option(name, name));
+  const unit = el("select", { "aria-label": `Unit of the ${end}` }, ...units);
+  const read = () => (/^\s*\d*([.,]\d{0,2})?\s*$/.test(field.value) ? Number(field.value.replace(",", ".")) : null);
+  return { fields: [field, unit], read: () => [read(), unit.value] };
+}
+
+/** @param {CutPreview} preview */
+function describe({ episodes, steps, tooShort, tooShortCount, rows }) {
+  const named = tooShort.slice(0, 8).join(", ") + (tooShortCount > 8 ? ", …" : "");
+  return [
+    episodes ? `This removes ${counted(steps, "step")} from ${counted(episodes, "episode")}.` : "This removes nothing.",
+    tooShortCount && `It leaves alone ${counted(tooShortCount, "episode")} of which too little would remain: ${named}.`,
+    rows.length < episodes && `The first ${rows.length} are listed.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** @type {(context: Context, row: CutRow, edition: string) => HTMLElement} */
+function cutLine({ given, store }, { id, length, before, after }, edition) {
+  const removed = [
+    [before[0], after[0] - 1],
+    [after[1] + 1, before[1]],
+  ].filter(([first, last]) => first <= last);
+  /** @type {(name: string, span: number[]) => HTMLElement} */
+  const stretch = (name, [first, last]) => {
+    const part = el("i", name);
+    Object.assign(part.style, { left: `${(100 * first) / length}%`, width: `${(100 * (last - first + 1)) / length}%` });
+    return part;
+  };
+  const hasPictures = Boolean(store.state.overview?.about.cameras.length) && !given.isRemote;
+  const [first, last] = after.map((step) => {
+    if (!hasPictures) return el("span");
+    const still = new Still();
+    still.show(stillUrl(given.urls.dataset, id, { edition, step, height: 90, camera: store.state.camera }));
+    return still.element;
+  });
+  const bar = el("div", "eb-cut-bar", stretch("", after), ...removed.map((span) => stretch("eb-removed", span)));
+  const text = `Removes ${removed.map(([from, to]) => (from < to ? `${from}–${to}` : from)).join(" and ")}, keeps ${after.join("–")}`;
+  return el("div", "eb-cut", el("b", {}, String(id)), first, el("div", {}, bar, el("span", "eb-muted", text)), last);
+}

@@ -1,0 +1,63 @@
+/** What the Dataset page opens with: one sentence on the state of the data, and pictures of it. */
+
+import { el, fill, setText } from "../shared/dom.js";
+import { severityIcon } from "../shared/severity.js";
+import { Still, stillUrl } from "../shared/still.js";
+
+/** @import { Context, Overview } from "./types.js" */
+
+/** @param {Pick<Overview, "checks" | "about" | "scanned">} overview */
+export function verdictSentence({ checks: { broken, doubtful, groups }, about: { count, unit, success }, scanned }) {
+  if (!scanned) return "No episode has been checked yet.";
+  const number = (/** @type {number} */ value) => value.toLocaleString("en");
+  const is = (/** @type {number} */ value) => `${number(value)} ${value === 1 ? "is" : "are"}`;
+  const whole = groups
+    .flatMap(({ findings }) => findings)
+    .filter(({ episode, severity }) => episode === null && severity !== "note").length;
+  const failures = success ? success.of - success.yes : 0;
+  const among = `${number(scanned)} ${unit}${scanned === 1 ? "" : "s"}${scanned < count ? ` checked so far, of ${number(count)}` : ""}`;
+  const own = [
+    broken && `${is(broken)} broken`,
+    doubtful && `${is(doubtful)} doubtful`,
+    failures && `${is(failures)} recorded as failed`,
+  ].filter(Boolean);
+  const first = own.length
+    ? `Of ${among}, ${new Intl.ListFormat("en-GB").format(own.map(String))}`
+    : `The checks find nothing wrong with ${scanned === 1 ? "the" : "any one of the"} ${among}`;
+  const shared = `${number(whole)} ${whole === 1 ? "problem concerns" : "problems concern"} the whole dataset`;
+  return whole ? `${first}${own.length ? ";" : ", but"} ${shared}.` : `${first}.`;
+}
+
+/** @param {Context} context */
+export function verdict({ given, store, link }) {
+  const [sentence, pictures] = [el("h2", { role: "status" }), el("div", "eb-pictured")];
+  const toGallery = el("button", { type: "button", class: "eb-button" }, "Judge them in the gallery");
+  toGallery.addEventListener("click", () => store.set({ tab: "episodes", view: "gallery", filter: {}, page: 1 }));
+  let shown = "";
+  store.watch(["overview"], ({ overview }) => {
+    toGallery.hidden = !overview?.about.cameras.length;
+    if (!overview) return;
+    setText(sentence, verdictSentence(overview));
+    const { pictured, edition } = overview;
+    if (shown === (shown = JSON.stringify([pictured, edition]))) return;
+    const figures = pictured.map(({ id, step, severity, caption }) => {
+      const still = new Still();
+      still.show(stillUrl(given.urls.dataset, id, { edition, step, at: 100 }));
+      const text = el(
+        "p",
+        {},
+        el("b", {}, String(id)),
+        severity && severityIcon(severity),
+        el("span", caption ? "" : "eb-muted", caption || "last frame"),
+      );
+      return link.anchor(
+        link.toEpisode(id, { step }),
+        { "aria-label": `Picture of episode ${id}`, title: caption },
+        still.element,
+        text,
+      );
+    });
+    fill(pictures, figures);
+  });
+  return el("section", "eb-verdict", el("header", {}, sentence, toGallery), pictures);
+}

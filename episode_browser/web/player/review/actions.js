@@ -1,0 +1,173 @@
+/** All that the player can do to a review. */
+
+import { authorName, inviteToSign } from "../../shared/author.js";
+import { showOutbox } from "../../shared/outbox.js";
+import { placeOf, Reviewing } from "../../shared/reviewing.js";
+import { randomId } from "../../shared/session.js";
+import { openEditor, reopenEditor } from "./editor.js";
+
+/** @import { Context, Host, Span } from "../types.js" */
+/** @import { Note, Segment } from "../../shared/review-types.js" */
+
+const NO_RANGE = "First choose a range: press I at its start and O at its end, or drag across a plot.";
+
+/** @type {Context} The player that is on screen now. An answer may come after its own has gone. */
+let latest;
+/** @type {string[]} From the last answer, for a player that has not had its own yet. */
+let labels = [];
+
+export class ReviewActions {
+  #context;
+  #host;
+  #reviewing;
+
+  /**
+   * @param {Context} context
+   * @param {Host} host
+   */
+  constructor(context, host) {
+    const { manifest, store, notices, closed } = (latest = this.#context = context);
+    this.#host = host;
+    this.#reviewing = new Reviewing(placeOf(manifest.urls.dataset, manifest.address));
+    store.watch(["status"], ({ status }) => (labels = status?.labels ?? labels));
+    showOutbox(notices, closed, (draft) => reopenEditor(draft, this.#onScreen));
+  }
+
+  get #onScreen() {
+    return { episodes: [this.#context.manifest.id], shown: this.#context.manifest.shown };
+  }
+
+  /** While the next episode is on its way, a key is meant for that one. */
+  get #target() {
+    const coming = this.#host.comingEpisode;
+    return coming === undefined
+      ? this.#onScreen
+      : { episodes: [coming], shown: { ...this.#onScreen.shown, content: null } };
+  }
+
+  /** Says why not, if not. */
+  #isAllowed() {
+    const { store, notices } = this.#context;
+    const objection = store.state.status?.cannotReview;
+    if (objection) notices.post({ text: objection });
+    return !objection;
+  }
+
+  /** @type {(edit: object, verb: string, target?: import("./editor.js").Draft["target"]) => Promise<boolean>} */
+  async #edit(edit, verb, target = this.#onScreen) {
+    if (!this.#isAllowed()) return false;
+    const receipt = await this.#reviewing.edit(target, edit, `${verb} episode ${target.episodes[0]}`);
+    inviteToSign(latest.store.state.status?.signing, latest.manifest.isShared, latest.notices);
+    return Boolean(receipt);
+  }
+
+  /** @param {Pick<import("./editor.js").Draft, "kind" | "caption" | "text" | "fields" | "offered">} draft */
+  #write(draft) {
+    if (!this.#isAllowed()) return;
+    this.#context.clock.pause();
+    openEditor({ ...draft, target: this.#onScreen, place: this.#reviewing.place });
+  }
+
+  /** @param {string | null} verdict */
+  decide(verdict) {
+    this.#edit({ verdict }, verdict ?? "clear the verdict of", this.#target);
+  }
+
+  async undo() {
+    const text = this.#isAllowed() && (await this.#reviewing.undo());
+    if (text) latest.notices.post({ text, severity: "info" }, "undo");
+  }
+
+  /** @param {Span | null} trim */
+  trim(trim) {
+    return this.#edit({ trim }, trim ? `trim to steps ${trim.join("–")} of` : "remove the trim of");
+  }
+
+  trimToRange() {
+    const range = this.#takeRange();
+    if (range) this.trim(range);
+  }
+
+  addSegment() {
+    const range = this.#takeRange();
+    if (!range) return;
+    const { id, segments } = this.#context.manifest;
+    const offered = [...new Set([...labels, ...segments.map(({ label }) => label)])];
+    const fields = { id: randomId(), first: range[0], last: range[1], before: null };
+    this.#write({ kind: "segment", caption: `Episode ${id}, steps ${range.join("–")}`, text: "", fields, offered });
+  }
+
+  /** @param {Segment} segment */
+  editSegment({ id, first, last, label }) {
+    const caption = `Episode ${this.#context.manifest.id}, steps ${first}–${last}`;
+    this.#write({ kind: "segment", caption, text: label, fields: { id, first, last, before: label }, offered: labels });
+  }
+
+  /** @param {Segment} segment */
+  removeSegment(segment) {
+    this.#edit({ segment: { ...segment, label: "", before: segment.label } }, `remove segment “${segment.label}” of`);
+  }
+
+  #takeRange() {
+    const { store, notices } = this.#context;
+    const { range } = store.state;
+    if (!this.#isAllowed()) return null;
+    if (range) notices.withdraw(NO_RANGE);
+    else notices.post({ text: NO_RANGE, severity: "info" });
+    store.set({ range: null });
+    return range;
+  }
+
+  /** Always a further one. */
+  addNote() {
+    const { manifest, store } = this.#context;
+    this.#writeNote({ id: randomId(), step: manifest.length ? store.state.target : null, before: null });
+  }
+
+  /**
+   * Nobody puts words in another's mouth.
+   * @param {Note} note
+   */
+  mayEdit({ author }) {
+    const signing = this.#context.store.state.status?.signing;
+    return Boolean(signing && (!author || author === authorName(signing)));
+  }
+
+  /** @param {Note} note */
+  editNote({ id, step, text }) {
+    this.#writeNote({ id, step, before: text });
+  }
+
+  /** @param {{id: string, step: number | null, before: string | null}} fields */
+  #writeNote(fields) {
+    const caption = `Note on episode ${this.#context.manifest.id}${fields.step === null ? "" : `, step ${fields.step}`}`;
+    this.#write({ kind: "note", caption, text: fields.before ?? "", fields });
+  }
+
+  /** @param {Note} note */
+  removeNote({ id, text }) {
+    this.#edit({ note: { id, text: "", before: text } }, `remove note “${text}” of`);
+  }
+
+  editTask() {
+    const { manifest, store } = this.#context;
+    const stored = manifest.tasks[0].text ?? "";
+    const text = store.state.status?.review.task ?? stored;
+    this.#write({ kind: "task", caption: `Task of episode ${manifest.id}`, text, fields: { stored } });
+  }
+
+  /** @type {(check: string, title: string, isDismissed: boolean) => void} */
+  dismiss(check, title, isDismissed) {
+    this.#edit(
+      { [isDismissed ? "dismiss" : "restore"]: check },
+      `${isDismissed ? "dismiss" : "restore"} “${title}” of`,
+    );
+  }
+
+  /** @type {(recording: number, isThis: boolean) => void} */
+  settle(recording, isThis) {
+    const { id, shown } = this.#context.manifest;
+    const label = isThis ? `apply an earlier review to episode ${id}` : "discard an earlier review";
+    this.#reviewing.settle([[recording, isThis ? id : null]], shown, label);
+  }
+}

@@ -1,0 +1,64 @@
+/** Keep, Drop, Note and Undo, and the warnings about the review of the episode on screen. */
+
+import { el, icon, iconButton, onceButton } from "../../shared/dom.js";
+
+/** @import { Context } from "../types.js" */
+/** @import { ReviewActions } from "./actions.js" */
+
+/**
+ * @param {Context} context
+ * @param {ReviewActions} actions
+ */
+export function reviewBar(context, actions) {
+  const { store } = context;
+  const current = () => store.state.status?.review.verdict;
+  /** @type {(verdict: string, caption: string, key: string) => HTMLButtonElement} */
+  const verdictButton = (verdict, caption, key) => {
+    const attributes = {
+      class: `eb-button eb-${verdict}`,
+      value: verdict,
+      "data-hint": `${caption} this episode (${key})`,
+    };
+    return onceButton(attributes, () => actions.decide(current() === verdict ? null : verdict), caption);
+  };
+  const verdicts = [verdictButton("keep", "Keep", "K"), verdictButton("drop", "Drop", "D")];
+  const note = iconButton("note", "Write a note", () => actions.addNote(), "N");
+  const back = onceButton(
+    { class: "eb-icon-button", "aria-label": "Undo", title: "Undo (U)" },
+    () => actions.undo(),
+    icon("undo"),
+  );
+  store.watch(["status"], ({ status }) => {
+    for (const each of verdicts) {
+      each.ariaPressed = String(current() === each.value);
+      each.title = status?.cannotReview ?? each.dataset.hint ?? "";
+    }
+    for (const each of [...verdicts, note, back]) each.disabled = Boolean(status?.cannotReview);
+  });
+  warnOfChanges(context, actions);
+  return el("div", "eb-review", ...verdicts, note, back);
+}
+
+/**
+ * @param {Context} context
+ * @param {ReviewActions} actions
+ */
+function warnOfChanges({ manifest, store, notices }, actions) {
+  let shown = "";
+  /** @type {string[]} */
+  let topics = [];
+  store.watch(["status"], ({ status }) => {
+    if (!status || shown === (shown = JSON.stringify([status.isReplaced, status.unsettled]))) return;
+    topics.forEach((topic) => notices.withdraw(topic));
+    topics = ["replaced", ...status.unsettled.map(({ recording }) => `unsettled ${recording}`)];
+    if (status.isReplaced) {
+      const text = `The dataset changed while you were looking. Episode ${manifest.id} may now be another recording than the one that you opened.`;
+      notices.post({ text, isLasting: true }, "replaced");
+    }
+    for (const { recording, episode, summary, reason } of status.unsettled) {
+      const text = `An earlier review of episode ${episode} (${summary}) is not applied. ${reason}`;
+      const action = { label: "It is this episode", run: () => actions.settle(recording, true) };
+      notices.post({ text, action: status.cannotReview ? undefined : action }, `unsettled ${recording}`);
+    }
+  });
+}

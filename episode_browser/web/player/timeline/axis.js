@@ -1,0 +1,82 @@
+/** The one time axis that the film strip, the lanes and the plots share. It spans the range, or the whole episode. */
+
+/** @import { Context } from "../types.js" */
+
+/** What the axis depends on. */
+export const AXIS_KEYS = /** @type {const} */ (["range", "axis", "loaded"]);
+const PIXELS_PER_TICK = 90;
+
+/**
+ * Where a step lies on the axis.
+ * @param {Context} context
+ * @param {number} step
+ */
+export const xOf = ({ store, signals }, step) => (store.state.axis === "time" ? signals.time(step) : step);
+
+/**
+ * The ends of the axis.
+ * @param {Context} context
+ */
+export function xRange(context) {
+  const [from, to] = context.signals.span().map((step) => xOf(context, step));
+  return from < to ? [from, to] : [from - 1, to + 1];
+}
+
+/**
+ * The step on the axis that lies nearest to `x`.
+ * @param {Context} context
+ * @param {number} x
+ */
+export function stepAt(context, x) {
+  let [low, high] = context.signals.span();
+  while (high - low > 1) {
+    const middle = Math.floor((low + high) / 2);
+    if (xOf(context, middle) <= x) low = middle;
+    else high = middle;
+  }
+  return x - xOf(context, low) <= xOf(context, high) - x ? low : high;
+}
+
+/**
+ * From 0 to 1 along the axis; beyond them for a step outside the range.
+ * @param {Context} context
+ * @param {number} step
+ */
+export function fractionOf(context, step) {
+  const [from, to] = xRange(context);
+  return (xOf(context, step) - from) / (to - from);
+}
+
+/** @type {(context: Context, fraction: number) => number} */
+export function stepAtFraction(context, fraction) {
+  const [from, to] = xRange(context);
+  return stepAt(context, from + fraction * (to - from));
+}
+
+/**
+ * Lays an element over the steps from `first` to `last`, or hides it if none of them is on the axis.
+ * @type {(context: Context, element: HTMLElement, first: number, last?: number) => HTMLElement}
+ */
+export function lay(context, element, first, last) {
+  const [from, to] = [fractionOf(context, first), fractionOf(context, last ?? first)];
+  element.hidden = !(to >= 0 && from <= 1);
+  element.style.left = `${100 * Math.max(from, 0)}%`;
+  if (last !== undefined) element.style.width = `${100 * (Math.min(to, 1) - Math.max(from, 0))}%`;
+  return element;
+}
+
+/**
+ * Round values along an axis of that many pixels.
+ * @param {Context} context
+ * @param {number} width
+ */
+export function ticks(context, width) {
+  const [from, to] = xRange(context);
+  const least = Math.max(((to - from) * PIXELS_PER_TICK) / width, context.store.state.axis === "step" ? 1 : 0);
+  const power = 10 ** Math.floor(Math.log10(least));
+  const gap = [1, 2, 5, 10].map((factor) => factor * power).find((size) => size >= least);
+  if (!gap || !Number.isFinite(gap)) return [];
+  const first = Math.ceil(from / gap);
+  const count = Math.floor(to / gap) - first + 1;
+  return Array.from({ length: count }, (_, index) => Number(((first + index) * gap).toPrecision(12)));
+}

@@ -1,0 +1,94 @@
+/** The lane of findings, notes and the dataset's own marks, including those that the server finds in the pixels. */
+
+import { button, el, fill, icon, setText } from "../../shared/dom.js";
+import { persistently } from "../../shared/request.js";
+import { AXIS_KEYS, fractionOf, lay } from "./axis.js";
+
+/** @import { Context, Mark } from "../types.js" */
+/** @typedef {{step: number, last?: number | null, label: string, caption?: string, tone: string}} Marked */
+
+const MOST_MARKS = 300;
+const TONES = { error: "eb-fault", warning: "eb-doubt", note: "" };
+const ROOM_FOR_A_CAPTION = 0.14; // of the axis
+
+/** @param {Context} context */
+export function marksLane(context) {
+  const { manifest, store, notices, closed } = context;
+  const element = el("div", "eb-lane eb-marks");
+  /** @type {Marked[]} */
+  const stored = [];
+  let [count, shown] = [0, ""];
+  /** @param {Mark} mark */
+  const add = ({ step, label, fault }) =>
+    ++count > MOST_MARKS || stored.push({ step, label, tone: fault ? "eb-fault" : "" });
+  function show() {
+    const { status, range, axis, loaded } = store.state;
+    const marks = [...stored, ...reported(status)];
+    if (shown === (shown = JSON.stringify([marks, range, axis, loaded]))) return;
+    fill(
+      element,
+      marks.map((mark) => draw(context, mark, marks)),
+    );
+  }
+  manifest.marks.forEach(add);
+  store.watch([...AXIS_KEYS, "status"], show);
+
+  const progress = el("span", { class: "eb-muted eb-scan", hidden: !manifest.scanFor });
+  async function scan() {
+    let [start, unread] = [0, 0];
+    while (start < manifest.length) {
+      setText(progress, `Looking for ${manifest.scanFor}: ${Math.floor((100 * start) / manifest.length)}%`);
+      const url = `${manifest.urls.episode}/marks?start=${start}`;
+      /** @type {{marks: Mark[], next: number} | undefined} */
+      const found = await persistently(url, closed, (response) => response.json(), notices);
+      if (!found) return;
+      found.marks.forEach(add);
+      show();
+      unread += found.marks.filter((mark) => mark.fault).length;
+      start = found.next;
+    }
+    const caveat = (unread ? ", not all read" : "") + (count > MOST_MARKS ? `, first ${MOST_MARKS} marked` : "");
+    setText(progress, `${manifest.scanFor}: ${count - manifest.marks.length - unread || "none"}${caveat}`);
+  }
+  if (manifest.scanFor) scan();
+  return { element, progress };
+}
+
+/**
+ * The worst come last, and so lie on top.
+ * @param {import("../types.js").EpisodeStatus | null} status
+ * @returns {Marked[]}
+ */
+function reported(status) {
+  // What holds for a whole episode is marked at its start, unless it holds for the others too.
+  const findings = (status?.findings ?? []).filter(({ step, isCommon }) => step !== null || !isCommon).toReversed();
+  const notes = (status?.review.notes ?? []).flatMap(({ step, text }) =>
+    step === null ? [] : [{ step, label: `Note: ${text}`, caption: text, tone: "eb-noted" }],
+  );
+  return [
+    ...findings.map(({ step, lastStep, severity, title, message }) => {
+      return { step: step ?? 0, last: lastStep, label: `${title}. ${message}`, caption: title, tone: TONES[severity] };
+    }),
+    ...notes,
+  ];
+}
+
+/** @type {(context: Context, mark: Marked, all: Marked[]) => HTMLElement} */
+function draw(context, mark, all) {
+  const { step, last, label, caption, tone } = mark;
+  const title = `Step ${step}: ${label}`;
+  const goThere = () => context.clock.stepBy(step - context.store.state.target);
+  const here = fractionOf(context, step);
+  /** @param {Marked} other */
+  const isInTheWay = (other) =>
+    other !== mark && other.step >= step && fractionOf(context, other.step) - here < ROOM_FOR_A_CAPTION;
+  const hasRoom = Boolean(last) || (here < 1 - ROOM_FOR_A_CAPTION && !all.some(isInTheWay));
+  const attributes = { class: `eb-mark ${tone} ${last ? "eb-span" : ""}`, title, "aria-label": title };
+  const element = button(
+    attributes,
+    goThere,
+    tone === "eb-noted" && icon("note"),
+    caption && hasRoom && el("span", {}, caption),
+  );
+  return lay(context, element, step, last ?? undefined);
+}

@@ -1,0 +1,56 @@
+/** The lane of labelled segments: the review's, and those that the dataset has itself. */
+
+import { button, el, fill, iconButton } from "../../shared/dom.js";
+import { selectRange } from "../range.js";
+import { AXIS_KEYS, lay } from "./axis.js";
+
+/** @import { Segment } from "../../shared/review-types.js" */
+
+/**
+ * @param {import("../types.js").Context} context
+ * @param {import("../review/actions.js").ReviewActions} review
+ */
+export function segmentsLane(context, review) {
+  const { manifest, store } = context;
+  const element = el("div", { class: "eb-segments", role: "list", "aria-label": "Segments" });
+  /** @param {Omit<Segment, "id"> & {id?: string}} segment */
+  function draw({ id, first, last, label }) {
+    const own = id && !store.state.status?.cannotReview ? { id, first, last, label } : undefined;
+    const about = `${label}, steps ${first}–${last}${id ? "" : ", from the dataset"}`;
+    const choose = () => (own ? review.editSegment(own) : selectRange(context, first, last));
+    const name = button(
+      { title: `${about}. Click to ${own ? "rename" : "select"} it.`, "aria-label": about },
+      choose,
+      label,
+    );
+    const remove = own && iconButton("close", `Remove the segment ${label}`, () => review.removeSegment(own));
+    const item = el("div", { class: `eb-segment ${id ? "" : "eb-from-source"}`, role: "listitem" }, name, remove);
+    return lay(context, item, first, last);
+  }
+  let shown = "";
+  store.watch([...AXIS_KEYS, "status"], ({ range, axis, loaded, status }) => {
+    const segments = [...manifest.segments, ...(status?.review.segments ?? [])];
+    if (shown === (shown = JSON.stringify([range, axis, loaded, segments, status?.cannotReview]))) return;
+    const rows = inRows(segments.toSorted((one, other) => one.first - other.first));
+    fill(
+      element,
+      rows.map((row) => el("div", "eb-lane", ...row.map(draw))),
+    );
+  });
+  return element;
+}
+
+/**
+ * Segments that overlap go in different rows. Sharing just an end does not count.
+ * @template {{first: number, last: number}} Stretch
+ * @param {Stretch[]} ordered
+ */
+export function inRows(ordered) {
+  /** @type {Stretch[][]} */
+  const rows = [[]];
+  for (const each of ordered) {
+    const row = rows.find((other) => (other.at(-1)?.last ?? -1) <= each.first) ?? rows[rows.push([]) - 1];
+    row.push(each);
+  }
+  return rows;
+}

@@ -1,0 +1,132 @@
+/**
+ * Sends this tab's changes of reviews, in order. One that cannot be delivered waits, also over a reload, and one that
+ * is refused is shown until the user has dealt with it, on whatever page they are by then.
+ */
+
+import { counted } from "./format.js";
+import { OutageError, post, RefusalError } from "./request.js";
+import { Kept } from "./session.js";
+
+/** @import { Changed } from "./review-types.js" */
+
+/**
+ * @typedef {object} Letter
+ * @property {string} url
+ * @property {{request: string} & Record<string, unknown>} body
+ * @property {string} label What it does, for messages.
+ * @property {string} dataset Names the list of changes that this tab can undo.
+ * @property {boolean} [isUndo]
+ * @property {any} [draft] The text's editor, to open again if it is refused.
+ *
+ * @typedef {Changed & {label: string}} Receipt
+ */
+
+/** A window event: the reviews may have changed. */
+export const REVIEWS_CHANGED = "episode-browser:reviews";
+const OUTBOX_CHANGED = "episode-browser:outbox";
+const RETRY_MS = 700;
+const REOPENING_TRIES = 30;
+const UNDOABLE = 500;
+
+const waiting = new Kept("outbox", /** @type {Letter[]} */ ([]));
+const refused = new Kept("refused", /** @type {{letter: Letter, reason: string}[]} */ ([]));
+const undoable = new Kept("undoable", /** @type {{request: string, label: string, dataset: string}[]} */ ([]));
+let isStuck = false;
+/** @type {Promise<unknown>} */
+let queue = Promise.resolve();
+
+/**
+ * @param {Letter} letter
+ * @param {Blob} [file] Sent in place of the body, and not kept over a reload.
+ * @returns {Promise<Receipt | undefined>} Undefined if it was refused.
+ */
+export function send(letter, file) {
+  if (!file) waiting.value = [...waiting.value, letter];
+  return enqueue(letter, file);
+}
+
+/** @param {string} dataset */
+export const lastUndoable = (dataset) => undoable.value.findLast((each) => each.dataset === dataset);
+
+/** @type {(letter: Letter, file?: Blob) => Promise<Receipt | undefined>} */
+function enqueue(letter, file) {
+  const receipt = queue.then(async () => {
+    try {
+      return await (letter.isUndo ? takeBack(letter) : deliver(letter, file));
+    } catch (error) {
+      refused.value = [...refused.value, { letter, reason: error instanceof Error ? error.message : String(error) }];
+      return undefined;
+    } finally {
+      waiting.value = waiting.value.filter((other) => other !== letter);
+      isStuck = false;
+      for (const type of [OUTBOX_CHANGED, REVIEWS_CHANGED]) dispatchEvent(new Event(type));
+    }
+  });
+  return (queue = receipt);
+}
+
+/** @type {(letter: Letter, file?: Blob) => Promise<Receipt>} */
+async function deliver({ url, body, label, dataset }, file) {
+  const answer = await postPatiently(url, file ?? body);
+  if (answer.changed) undoable.value = [...undoable.value, { request: body.request, label, dataset }].slice(-UNDOABLE);
+  return { ...answer, label };
+}
+
+/** @type {(letter: Letter) => Promise<Receipt>} */
+async function takeBack({ url, body, dataset }) {
+  const last = lastUndoable(dataset);
+  if (!last) return { changed: 0, overriddenBy: [], label: "" };
+  const answer = await postPatiently(url, { ...body, undo: last.request });
+  undoable.value = undoable.value.filter((other) => other !== last);
+  return { ...answer, label: last.label };
+}
+
+/**
+ * The server knows a request by its id, so sending it twice does no harm.
+ * @type {(url: string, body: object | Blob) => Promise<Changed>}
+ */
+async function postPatiently(url, body) {
+  for (let forgotten = 0; ;) {
+    try {
+      return await post(url, body);
+    } catch (error) {
+      const isForgotten = error instanceof RefusalError && error.status === 404;
+      if (isForgotten ? ++forgotten > REOPENING_TRIES : !(error instanceof OutageError)) throw error;
+    }
+    isStuck = true;
+    dispatchEvent(new Event(OUTBOX_CHANGED));
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  }
+}
+
+/**
+ * @param {import("./notices.js").Notices} notices
+ * @param {AbortSignal} closed
+ * @param {(draft: any) => void} [reopen] Opens the editor of a text that was refused.
+ */
+export function showOutbox(notices, closed, reopen) {
+  /** @type {WeakSet<object>} */
+  const shown = new WeakSet();
+  function show() {
+    const text = `${counted(waiting.value.length || 1, "change")} not saved yet. Keep this tab open: it goes on trying to reach the server.`;
+    if (isStuck) notices.post({ text, isLasting: true }, "outbox");
+    else notices.withdraw("outbox");
+    for (const refusal of refused.value.filter((each) => !shown.has(each))) {
+      const { letter, reason } = refusal;
+      const again = letter.draft && reopen ? { label: "Edit", run: () => reopen(letter.draft) } : undefined;
+      const action =
+        again ?? (letter.url.includes("/import") ? undefined : { label: "Try again", run: () => send(letter) });
+      const onGone = () => (refused.value = refused.value.filter((other) => other !== refusal));
+      shown.add(refusal);
+      notices.post(
+        { text: `Not saved: ${letter.label}. ${reason}`, severity: "error", action, onGone },
+        letter.body.request,
+      );
+    }
+  }
+  addEventListener(OUTBOX_CHANGED, show, { signal: closed });
+  show();
+}
+
+for (const letter of waiting.value) enqueue(letter);
+addEventListener("beforeunload", (event) => (isStuck || waiting.value.length > 1) && event.preventDefault());

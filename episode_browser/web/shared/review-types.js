@@ -1,0 +1,37 @@
+/**
+ * The shapes that api/reviews/payloads.py declares.
+ *
+ * @typedef {{revision: string, listing: string, content: string | null}} Shown The dataset and recording on screen.
+ * @typedef {{id: string, text: string, step: number | null, author: string, time: string}} Note
+ * @typedef {{id: string, first: number, last: number, label: string}} Segment
+ *
+ * @typedef {object} Review
+ * @property {string | null} verdict
+ * @property {[number, number] | null} trim
+ * @property {string | null} task
+ * @property {Segment[]} segments
+ * @property {Note[]} notes
+ * @property {string[]} dismissed
+ * @property {string} author Of the last change.
+ * @property {string} time
+ *
+ * @typedef {{recording: number, episode: number, summary: string, reason: string, isGone: boolean, candidates: number[]}} Unsettled
+ * @typedef {{name: string, isFixed: boolean}} Signing
+ * @typedef {{changed: number, overriddenBy: string[]}} Changed
+ * @typedef {{episodes: number, steps: number | null, seconds: number | null}} Totals
+ *
+ * @typedef {object} KeepList
+ * @property {Totals} before
+ * @property {Totals} after
+ * @property {number} edited
+ * @property {string | null} warning
+ * @property {Unsettled[]} unsettled
+ * @property {number} unsettledCount
+ * @property {Shown} shown
+ * @property {{title: string, text: string, caution: string}[]} commands
+ *
+ * @typedef {{id: number, length: number, before: [number, number], after: [number, number]}} CutRow
+ * @typedef {{episodes: number, steps: number, tooShort: number[], tooShortCount: number, rows: CutRow[]}} CutPreview
+ */
+
+export {};

@@ -1,0 +1,30 @@
+/** Values that outlive a reload of this tab. */
+
+/** @template Value */
+export class Kept {
+  #key;
+  /** @type {Value} */
+  #value;
+
+  /**
+   * @param {string} name
+   * @param {Value} initial
+   */
+  constructor(name, initial) {
+    this.#key = `episode-browser ${name}`;
+    this.#value = JSON.parse(sessionStorage.getItem(this.#key) ?? "null") ?? initial;
+  }
+
+  get value() {
+    return this.#value;
+  }
+
+  set value(value) {
+    this.#value = value;
+    sessionStorage.setItem(this.#key, JSON.stringify(value));
+  }
+}
+
+/** `crypto.randomUUID` is missing on plain http. */
+export const randomId = () =>
+  Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(36)).join("");

@@ -1,0 +1,29 @@
+/** Folds Streamlit's sidebar away on a narrow window, where the player needs the room, and out again on a wide one. */
+
+const NARROW = matchMedia("(width < 1000px)");
+const FOLDED_BY_US = "episode-browser folded"; // Streamlit remembers the state too, for all of this browser's tabs
+let hasLooked = false;
+
+/** @param {string} selector */
+const press = (selector) => /** @type {HTMLElement | null} */ (document.querySelector(selector))?.click();
+
+function follow() {
+  const isOpen = document.querySelector('[data-testid="stSidebar"]')?.ariaExpanded === "true";
+  if (NARROW.matches && isOpen) {
+    localStorage.setItem(FOLDED_BY_US, "1");
+    press('[data-testid="stSidebarCollapseButton"] button');
+  } else if (!NARROW.matches && localStorage.getItem(FOLDED_BY_US)) {
+    localStorage.removeItem(FOLDED_BY_US);
+    if (!isOpen) press('[data-testid="stExpandSidebarButton"]');
+  }
+}
+
+/**
+ * Whoever opens it again on a narrow window keeps it.
+ * @param {AbortSignal} closed
+ */
+export function foldWhenNarrow(closed) {
+  if (!hasLooked) follow();
+  hasLooked = true;
+  NARROW.addEventListener("change", follow, { signal: closed });
+}

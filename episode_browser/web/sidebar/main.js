@@ -1,0 +1,179 @@
+/** Streamlit's entry to the list of episodes beside the player. It follows the link's filter. */
+
+import { OPEN_EPISODE, readable, runPage } from "../player/address-bar.js";
+import { button, el, fill, isDark, setText } from "../shared/dom.js";
+import { counted } from "../shared/format.js";
+import { editMarks, verdictMark, worstMark } from "../shared/review-marks.js";
+import { watchReviews } from "../shared/reviewing.js";
+import { Still, stillUrl } from "../shared/still.js";
+import { foldWhenNarrow } from "./folding.js";
+
+/** @import { Listing, Row } from "../dataset/types.js" */
+
+/**
+ * @typedef {object} Given
+ * @property {{dataset: string, lastReview: string}} urls
+ * @property {number} id The episode in the player.
+ * @property {Record<string, string>} address
+ * @property {Record<string, string>} filter
+ * @property {boolean} hasCameras
+ * @property {boolean} isRemote
+ */
+
+const LISTED = 100;
+const SETTLE_MS = 120; // the player's own requests go first
+const WHILE_SCANNING_MS = 4000;
+
+/** @type {WeakMap<HTMLElement, EpisodeList>} */
+const lists = new WeakMap();
+/** @type {Set<string>} Remote datasets whose thumbnails the viewer has asked for. */
+const fetchesPictures = new Set();
+
+/** @param {{data: Given, parentElement: HTMLElement}} component */
+export function mount({ data, parentElement }) {
+  let list = lists.get(parentElement);
+  if (!list || list.closed.aborted || list.given.urls.dataset !== data.urls.dataset) {
+    list?.close();
+    lists.set(parentElement, (list = new EpisodeList(data, parentElement)));
+  }
+  list.follow(data);
+  return () => lists.get(parentElement)?.close();
+}
+
+class EpisodeList {
+  #closing = new AbortController();
+  closed = this.#closing.signal;
+  #count = el("span", "eb-muted");
+  #list = el("div", "eb-side-list");
+  /** @type {Map<number, {element: HTMLElement, still: Still, text: HTMLElement}>} */
+  #items = new Map();
+  #edition = "";
+  #timer = 0;
+  #asking = new AbortController();
+  #hasScrolled = false;
+  #root;
+  #offer;
+
+  /**
+   * @param {Given} given
+   * @param {HTMLElement} parent
+   */
+  constructor(given, parent) {
+    this.given = given;
+    const fetchPictures = () => fetchesPictures.add(given.urls.dataset) && this.#refreshIn(0);
+    const title = "Each one fetches a part of its episode from the server";
+    this.#offer = button({ class: "eb-chip", title, hidden: true }, fetchPictures, "Thumbnails");
+    const header = el("header", {}, this.#count, this.#offer);
+    this.#root = parent.appendChild(el("nav", { class: "eb eb-side", "aria-label": "Episodes" }, header, this.#list));
+    watchReviews(given.urls.lastReview, this.closed, () => this.#refreshIn(SETTLE_MS));
+    addEventListener("resize", () => this.#fit(), { signal: this.closed });
+    foldWhenNarrow(this.closed);
+  }
+
+  /** @param {Given} given */
+  follow(given) {
+    this.#hasScrolled &&= given.id === this.given.id;
+    this.given = given;
+    this.#root.classList.toggle("eb-dark", isDark(this.#root));
+    this.#markCurrent();
+    this.#refreshIn(SETTLE_MS);
+  }
+
+  close() {
+    this.#closing.abort();
+    this.#root.remove();
+  }
+
+  /** @param {number} pause */
+  #refreshIn(pause) {
+    clearTimeout(this.#timer);
+    this.#timer = window.setTimeout(() => this.#refresh(), pause);
+  }
+
+  async #refresh() {
+    const { urls, filter, id } = this.given;
+    this.#asking.abort();
+    this.#asking = new AbortController();
+    const signal = AbortSignal.any([this.closed, this.#asking.signal]);
+    const query = new URLSearchParams({ ...filter, around: String(id), size: String(LISTED) });
+    /** @type {Listing | undefined} The player says what is wrong, and runs the page again when it is mended. */
+    const listing = await fetch(`${urls.dataset}/episodes?${query}`, { signal })
+      .then((response) => (response.ok ? response.json() : undefined))
+      .catch(() => undefined);
+    if (!listing || signal.aborted) return;
+    this.#show(listing);
+    if (listing.isScanning) this.#refreshIn(WHILE_SCANNING_MS);
+  }
+
+  /** @param {Listing} listing */
+  #show({ rows, matching, edition }) {
+    const { urls, hasCameras, isRemote, filter } = this.given;
+    const hasPictures = hasCameras && (!isRemote || fetchesPictures.has(urls.dataset));
+    if (this.#edition !== (this.#edition = edition)) this.#items.clear();
+    const isFiltered = Object.keys(filter).some((name) => name !== "sort");
+    const all = isFiltered ? `${matching.toLocaleString("en")} matching` : counted(matching, "episode");
+    setText(this.#count, matching > rows.length ? `Nearest of ${matching.toLocaleString("en")}` : all);
+    this.#offer.hidden = !hasCameras || hasPictures;
+    this.#items = new Map(rows.map((row) => [row.id, this.#items.get(row.id) ?? this.#item(row.id)]));
+    for (const row of rows) this.#update(row, hasPictures);
+    const elements = [...this.#items.values()].map(({ element }) => element);
+    const isSame =
+      elements.length === this.#list.children.length && elements.every((each, at) => each === this.#list.children[at]);
+    if (!isSame) fill(this.#list, elements);
+    this.#hasScrolled &&= isSame;
+    this.#fit();
+    this.#markCurrent();
+  }
+
+  /** @param {number} id */
+  #item(id) {
+    const [still, text] = [new Still(), el("div")];
+    const element = el("a", { "aria-label": `Open episode ${id}`, "data-id": id }, still.element, text);
+    element.addEventListener("click", (event) => {
+      if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+      event.preventDefault();
+      element.blur();
+      const isUnanswered = dispatchEvent(new CustomEvent(OPEN_EPISODE, { detail: id, cancelable: true }));
+      if (!isUnanswered) return;
+      history.pushState({}, "", element.href);
+      runPage();
+    });
+    return { element, still, text };
+  }
+
+  /** @type {(row: Row, hasPictures: boolean) => void} */
+  #update(row, hasPictures) {
+    const { urls, address, filter } = this.given;
+    const item = this.#items.get(row.id);
+    if (!item) return;
+    item.element.setAttribute(
+      "href",
+      `?${readable(new URLSearchParams({ ...address, episode: String(row.id), ...filter }))}`,
+    );
+    item.element.title = row.task ?? "";
+    item.element.dataset.verdict = row.review.verdict ?? "";
+    item.still.element.hidden = !hasPictures;
+    if (hasPictures) item.still.show(stillUrl(urls.dataset, row.id, { edition: this.#edition, at: 100, height: 90 }));
+    const length = row.length !== null && el("span", "eb-muted", counted(row.length, "step"));
+    fill(item.text, [
+      el("div", {}, el("b", {}, String(row.id)), worstMark(row), ...editMarks(row)),
+      verdictMark(row) || length,
+    ]);
+  }
+
+  #markCurrent() {
+    for (const [id, { element }] of this.#items) element.ariaCurrent = id === this.given.id ? "true" : null;
+    const current = this.#items.get(this.given.id)?.element;
+    if (!current || this.#hasScrolled) return;
+    this.#hasScrolled = true;
+    const { scrollTop, clientHeight } = this.#list;
+    const isInView =
+      current.offsetTop > scrollTop && current.offsetTop + 2 * current.offsetHeight < scrollTop + clientHeight;
+    if (!isInView) this.#list.scrollTop = current.offsetTop - clientHeight / 3;
+  }
+
+  /** It takes the rest of the sidebar's height. */
+  #fit() {
+    this.#list.style.maxHeight = `${Math.max(innerHeight - this.#list.getBoundingClientRect().top - 12, 200)}px`;
+  }
+}

@@ -1,0 +1,33 @@
+"""A dataset's reviews outside a running server: for the command, and for programs."""
+
+import warnings
+from collections import deque
+
+from ..loaders import Dataset
+from ..reviews import Catalogue, Ledger, Review, keep_list
+from ..reviews.recognising import confirm
+from ..scan import Scanner
+
+SETTLE = "Settle that on the Reviews tab of the Dataset page."
+
+
+def ledger_over(scanner: Scanner) -> Ledger:
+    return Ledger(Catalogue(scanner.dataset, scanner.results, scanner.scan_one))
+
+
+def open_ledger(dataset: Dataset) -> Ledger:
+    """With every review matched to its episode, however many have to be read for that."""
+    scanner = Scanner(dataset)
+    for frames in True, False:
+        deque(scanner.restore(frames=frames), maxlen=0)
+    ledger = ledger_over(scanner)
+    confirm(ledger, len(dataset))
+    return ledger
+
+
+def read_reviews(dataset: Dataset) -> dict[int, Review]:
+    """The stored reviews, by episode number. Warns if some cannot be matched to an episode. Raises DatasetError."""
+    chosen = keep_list(open_ledger(dataset))
+    if chosen.warning:
+        warnings.warn(f"{chosen.warning} {SETTLE}", stacklevel=2)
+    return dict(sorted(chosen.reviews.by_episode.items()))
