@@ -47,6 +47,7 @@ def describe(address: Address, dataset: Dataset, episode_id: int, selection: Sel
 
 
 def show(address: Address) -> None:
+    requested = links.identity(st.query_params.to_dict())  # now, since the next run may change it under this one
     # Messages come and go in a container of their own, because a component that moves is built anew.
     with st.container():
         dataset = open_linked_dataset(address)
@@ -78,7 +79,7 @@ def show(address: Address) -> None:
         described, recording, token = wait_for(
             f"Reading episode {episode_id}", lambda: describe(address, dataset, episode_id, selection)
         )
-    show_player({**described, "shown": recording}, (dataset_token, token), links.identity(st.query_params.to_dict()))
+    show_player({**described, "shown": recording}, (dataset_token, token), requested)
     server.recent.remember(address.source)
     if later := described["neighbours"][described["neighbours"].index(episode_id) + 1 :]:
         prefetch(server.datasets, address, dataset, later[0])

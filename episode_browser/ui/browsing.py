@@ -1,6 +1,7 @@
 """The Open page's way through the folders."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -22,6 +23,12 @@ def _leading_to(location: str) -> dict[str, Any]:
     return {"type": "tertiary", "on_click": _walk_to, "args": (location,)}
 
 
+def _first_folder(places: list[str]) -> str:
+    """Beside the dataset that was opened last, where the next one is likely to lie."""
+    recent = (Path(source).parent for source in workspace().recent.read())
+    return next((str(folder) for folder in recent if folder.is_absolute() and folder.is_dir()), places[0])
+
+
 def browse_folders(on_open: Callable[[str], None]) -> None:
     policy = workspace().settings.policy
     places = starting_places(policy)
@@ -33,7 +40,9 @@ def browse_folders(on_open: Callable[[str], None]) -> None:
                 name = place if "://" in place else "Home"
                 st.button(as_text(name), f"start {place}", icon=":material/home:", **_leading_to(place))
         try:
-            view = look_into(st.session_state.get(FOLDER, places[0]), policy, st.session_state.get(FILTER, ""))
+            view = look_into(
+                st.session_state.get(FOLDER) or _first_folder(places), policy, st.session_state.get(FILTER, "")
+            )
         except DatasetError as error:
             st.error(as_text(error), icon=":material/error:")
             return

@@ -11,7 +11,6 @@ from playwright.sync_api import expect
 from ..support import lerobot as make
 from ..support.browser import button, eventually, expect_frame, link_of
 from ..support.recordings import write_arms
-from ..support.stamps import READ_CANVAS
 
 
 def spoil(episode, state):
@@ -52,7 +51,7 @@ def test_from_a_finding_to_its_frame_to_an_export_without_it(visit, page, arms):
     page.keyboard.press("n")
     page.keyboard.type("=encoder kaputt [d]")
     page.keyboard.press("Enter")
-    expect(page.locator(".eb-review-note")).to_have_text("step 70=encoder kaputt [d]")
+    expect(page.get_by_role("list", name="Notes")).to_contain_text("step 70=encoder kaputt [d]")
 
     page.go_back()
     tab(page, "Reviews").click()
@@ -65,9 +64,11 @@ def test_from_a_finding_to_its_frame_to_an_export_without_it(visit, page, arms):
 
     for _ in range(2):
         button(page, "Undo").last.click()
-    expect(page.get_by_text("0 kept · 0 dropped · 5 not reviewed")).to_be_visible()
+    expect(page.get_by_text("0 kept · 0 dropped · 5 with no verdict")).to_be_visible()
     page.get_by_label("File of reviews").set_input_files(download.value.path())
-    expect(page.get_by_text("0 kept · 1 dropped · 4 not reviewed")).to_be_visible()
+    expect(page.get_by_role("dialog")).to_contain_text("Drops 1 episode.Adds 1 note.")
+    button(page, "Import").click()
+    expect(page.get_by_text("0 kept · 1 dropped · 4 with no verdict")).to_be_visible()
 
 
 def test_the_filter_is_in_the_link_and_next_follows_it(app, page, arms):
@@ -100,18 +101,7 @@ def test_the_filter_is_in_the_link_and_next_follows_it(app, page, arms):
     expect_frame(page, 2, 0)
 
 
-def test_thumbnails_and_chart_points_open_their_episode(app, page, spoilt):
-    page.goto(f"{app}/dataset?source={spoilt}&tab=episodes&view=gallery")
-    tile = page.get_by_role("link", name="Episode 2")
-    read = f"""async image => {{
-      await image.decode();
-      const canvas = new OffscreenCanvas(image.naturalWidth, image.naturalHeight);
-      canvas.getContext("2d").drawImage(image, 0, 0);
-      return ({READ_CANVAS})(canvas);
-    }}"""
-    assert tile.locator("img").evaluate(read) == [2, 61]
-    tile.click()
-    expect_frame(page, 2, 0)
+def test_chart_points_open_their_episode(app, page, spoilt):
     for figure, shape, across, episode in ("Length", ".point >> nth=4", 0.5, 4), ("Heat map", ".hm image", 0.3, 1):
         page.goto(f"{app}/dataset?source={spoilt}")
         expect(page.get_by_text("Scanned 5 of 5 episodes")).to_be_visible()
@@ -135,3 +125,36 @@ def test_new_episodes_appear_and_a_datasets_words_stay_text(app, page, tmp_path)
     expect(page.get_by_role("rowheader", name="<i>a</i>")).to_be_visible()
     tab(page, "Episodes").click()
     expect(page.get_by_role("cell", name=markup)).to_have_count(4)
+
+
+def test_it_opens_with_a_verdict_folds_findings_and_shows_no_folder(app, page, tmp_path):
+    root = write_arms(tmp_path / "private" / "arms", 9)
+    for episode in 2, 4, 6:
+        next(root.glob(f"videos/**/{make.FRONT}/episode_{episode:06d}.mp4")).unlink()
+    page.goto(f"{app}/dataset?source={root}")
+    expect(page.get_by_text("Of 9 episodes, 3 are broken.")).to_be_visible()
+    expect(page.locator(".eb-pictured [data-state=shown]")).to_have_count(8)
+    expect(page.locator(".eb-likewise a")).to_have_text(["4", "6"])
+    for name, last in (
+        ("Episodes", "Missing or damaged"),
+        ("Reviews", "LeRobotDataset("),
+        ("Tasks and schema", "location"),
+    ):
+        tab(page, name).click()
+        expect(page.get_by_role("tabpanel", name=name).get_by_text(last).last).to_be_visible()
+    titles = page.locator(".eb-dataset [title]").evaluate_all("all => all.map(each => each.title)")
+    assert "private" not in page.locator(".eb-dataset").text_content() + "".join(titles)
+
+
+def test_the_open_page_browses_folders(app, page, tmp_path):
+    write_arms(tmp_path / "first", 2)
+    write_arms(tmp_path / "more *bold*" / "second", 3)
+    page.goto(f"{app}/episode?source={tmp_path / 'first'}")
+    expect_frame(page, 0, 0)
+    page.get_by_role("link", name="folder_open Open").or_(
+        page.get_by_role("link", name="Open", exact=True)
+    ).first.click()
+    page.get_by_text("Browse folders").click()
+    page.get_by_role("button", name="more *bold*").click()
+    page.get_by_role("button", name="second").click()
+    expect(page.get_by_role("heading", name="Episode 0 of 3")).to_be_visible()

@@ -2,7 +2,10 @@
 
 import shutil
 import time
+from operator import attrgetter
 from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from episode_browser import open_dataset, read_reviews
 
 from .lerobot import FRONT, WRIST
 from .stamps import READ_CANVAS
@@ -52,3 +55,23 @@ def slider(page):
 def pick(page, label, option):
     page.get_by_role("combobox", name=label).click()
     page.get_by_role("option", name=option, exact=True).click()
+
+
+def stamp_of(image):
+    """The episode and step that an <img> shows."""
+    return image.evaluate(f"""image => {{
+      const canvas = new OffscreenCanvas(image.naturalWidth || 64, image.naturalHeight || 64);
+      canvas.getContext("2d").drawImage(image, 0, 0);
+      return ({READ_CANVAS})(canvas);
+    }}""")
+
+
+def press(page, keys, pause_ms=0):
+    for key in keys.split():
+        page.keyboard.press(key)
+        page.wait_for_timeout(pause_ms)
+
+
+def stored(source, *fields):
+    """By episode, these fields of the reviews that have been saved."""
+    return {at: attrgetter(*fields)(review) for at, review in read_reviews(open_dataset(source)).items()}

@@ -127,9 +127,9 @@ def pictured(scan: DatasetScan, snapshot: Snapshot) -> list[Pictured]:
     others = statistics.ids[statistics.is_scanned] if scan.dataset.files.is_remote else statistics.ids
     if scan.is_running and scan.dataset.files.is_remote:
         others = others[:0]
-    for episode in others[spread_out(len(others), PICTURED) if len(others) else []].tolist():
-        if len(pictures) < PICTURED:
-            pictures.setdefault(episode, {"id": episode, "step": None, "severity": None, "caption": ""})
+    others = others[~np.isin(others, list(pictures))]
+    for episode in others[sorted(spread_out(len(others), PICTURED - len(pictures)))].tolist() if len(others) else ():
+        pictures[episode] = {"id": episode, "step": None, "severity": None, "caption": ""}
     return list(pictures.values())
 
 

@@ -42,7 +42,10 @@ export function episodeTable({ store, link }, { rows }) {
   });
   const lines = rows.map((row) => {
     const href = link.toEpisode(row.id, filter);
-    const findings = row.findings.map(({ severity, title, message, step }) =>
+    const kinds = row.findings.filter(
+      (found, at) => row.findings.findIndex(({ check }) => check === found.check) === at,
+    );
+    const findings = kinds.map(({ severity, title, message, step }) =>
       link.anchor(
         link.toEpisode(row.id, { ...filter, step }),
         { class: "eb-chip", title: message },

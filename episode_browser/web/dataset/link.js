@@ -53,6 +53,8 @@ export class Link {
   #store;
   /** The dataset as the address bar spells it. If that changes, another dataset is on its way. */
   #spelt = spelling();
+  /** A run of this page that is still under way may put its path back for a moment. */
+  #isLeaving = false;
 
   /**
    * @param {Given} given
@@ -74,11 +76,15 @@ export class Link {
     onReconnect(closed, runPage);
     // The sidebar says how large the dataset is.
     store.watch(["overview"], ({ overview }) => overview && overview.about.count !== given.count && runSoon());
-    addEventListener("popstate", () => this.#isOurs && store.set(readLink()), { signal: closed });
+    const followLink = () => {
+      this.#isLeaving = false;
+      if (this.#isOurs) store.set(readLink());
+    };
+    addEventListener("popstate", followLink, { signal: closed });
   }
 
   get #isOurs() {
-    return location.pathname === this.#path && spelling() === this.#spelt;
+    return !this.#isLeaving && location.pathname === this.#path && spelling() === this.#spelt;
   }
 
   write() {
@@ -118,6 +124,7 @@ export class Link {
   follow(href) {
     history.pushState({}, "", href);
     runPage();
+    this.#isLeaving = true;
   }
 
   /**

@@ -24,6 +24,7 @@ export function verdictSentence({ checks: { broken, doubtful, groups }, about: {
   const first = own.length
     ? `Of ${among}, ${new Intl.ListFormat("en-GB").format(own.map(String))}`
     : `The checks find nothing wrong with ${scanned === 1 ? "the" : "any one of the"} ${among}`;
+  if (broken === count && count > 1) return `All ${among} are broken.`;
   const shared = `${number(whole)} ${whole === 1 ? "problem concerns" : "problems concern"} the whole dataset`;
   return whole ? `${first}${own.length ? ";" : ", but"} ${shared}.` : `${first}.`;
 }

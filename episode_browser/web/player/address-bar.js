@@ -42,7 +42,8 @@ export const sameDataset = (one, other) => agree(one.address, other.address, DAT
 export function linkNames(manifest) {
   const link = Object.fromEntries(currentLink());
   const isSame = agree(link, manifest.address, EPISODE_KEYS) || agree(link, manifest.requested, EPISODE_KEYS);
-  return isSame && agree(link, manifest.filter, FILTER_KEYS);
+  const namesAnother = /^\d+$/.test(link.episode) && Number(link.episode) !== manifest.id;
+  return isSame && !namesAnother && agree(link, manifest.filter, FILTER_KEYS);
 }
 
 /**

@@ -8,7 +8,7 @@ let hasLooked = false;
 const press = (selector) => /** @type {HTMLElement | null} */ (document.querySelector(selector))?.click();
 
 function follow() {
-  const isOpen = document.querySelector('[data-testid="stSidebar"]')?.ariaExpanded === "true";
+  const isOpen = !document.querySelector('[data-testid="stExpandSidebarButton"]');
   if (NARROW.matches && isOpen) {
     localStorage.setItem(FOLDED_BY_US, "1");
     press('[data-testid="stSidebarCollapseButton"] button');

@@ -45,7 +45,7 @@ class EpisodeList {
   closed = this.#closing.signal;
   #count = el("span", "eb-muted");
   #list = el("div", "eb-side-list");
-  /** @type {Map<number, {element: HTMLElement, still: Still, text: HTMLElement}>} */
+  /** @type {Map<number, {element: HTMLElement, still: Still, text: HTMLElement, drawn?: string}>} */
   #items = new Map();
   #edition = "";
   #timer = 0;
@@ -145,7 +145,7 @@ class EpisodeList {
   #update(row, hasPictures) {
     const { urls, address, filter } = this.given;
     const item = this.#items.get(row.id);
-    if (!item) return;
+    if (!item || item.drawn === (item.drawn = JSON.stringify([row, filter, hasPictures]))) return;
     item.element.setAttribute(
       "href",
       `?${readable(new URLSearchParams({ ...address, episode: String(row.id), ...filter }))}`,

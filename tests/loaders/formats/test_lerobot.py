@@ -4,6 +4,7 @@ import json
 import math
 import subprocess
 import sys
+from dataclasses import astuple
 
 import numpy as np
 import pyarrow as pa
@@ -161,6 +162,7 @@ def test_language_columns(v2):
     assert episode.texts["language_persistent"][5] == "subtask: lift\nplan: reach, then lift"
     assert episode.texts["language_events"][7:] == ["", "interjection: stop"]
     assert episode.extras["language_persistent"][0] == lasting
+    assert list(map(astuple, episode.segments)) == [(0, 4, "reach"), (5, 8, "lift")]
 
 
 def test_subtasks_and_scores(v3):
@@ -170,6 +172,7 @@ def test_subtasks_and_scores(v3):
     make.write_table(v3 / "scores/judge.parquet", [scores])
     episode = open_dataset(v3)[4]
     assert episode.texts["subtask"][4:6] == ["reach", "lift"]
+    assert list(map(astuple, episode.segments)) == [(0, 4, "reach"), (5, 24, "lift")]
     np.testing.assert_array_equal(episode.signals["scores/judge/progress"].values[:3], [0.1, np.nan, 0.2])
 
 

@@ -21,7 +21,8 @@ export function plotsPane(context) {
     timer ||= window.setTimeout(() => {
       timer = 0;
       const plot = plots.find((other) => other.isVisible && other.isStale && other.hasValues);
-      if (!plot || !Plotly || closed.aborted || !element.clientWidth) return;
+      const isLeaving = element.closest('[aria-busy="true"]'); // drawing would hold up the next episode
+      if (!plot || !Plotly || closed.aborted || isLeaving || !element.clientWidth) return;
       plot.draw(Plotly);
       drawSoon();
     });
@@ -65,7 +66,8 @@ export function plotsPane(context) {
     for (const plot of plots) plot.followSolo();
     drawSoon();
   });
-  store.watch(["loaded"], drawSoon);
+  store.watch(["loaded", "status"], drawSoon);
+  addEventListener("popstate", drawSoon, { signal: closed });
   store.watch(["step"], () => plots.forEach((plot) => plot.moveCursor()));
   closed.addEventListener("abort", () => {
     sizes.disconnect();
