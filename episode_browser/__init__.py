@@ -3,13 +3,29 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["Camera", "Dataset", "DatasetError", "Episode", "Review", "Signal", "open_dataset", "read_reviews"]
-_HOMES = {"Review": ".reviews", "open_dataset": ".opening", "read_reviews": ".workspace.reviews"}
+__all__ = [
+    "Camera",
+    "Dataset",
+    "DatasetError",
+    "Episode",
+    "Review",
+    "Signal",
+    "export_dataset",
+    "open_dataset",
+    "read_reviews",
+]
+_HOMES = {
+    "Review": ".reviews",
+    "export_dataset": ".workspace.exporting",
+    "open_dataset": ".opening",
+    "read_reviews": ".workspace.reviews",
+}
 
 if TYPE_CHECKING:
     from .loaders import Camera, Dataset, DatasetError, Episode, Signal
     from .opening import open_dataset
     from .reviews import Review
+    from .workspace.exporting import export_dataset
     from .workspace.reviews import read_reviews
 else:
     # Imported on first use, so that __main__.py can prepare the process before NumPy loads.

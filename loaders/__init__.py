@@ -24,10 +24,11 @@ from .formats import Format, may_be_a_dataset, open_dataset
 from .formats.arrays.assembly import Assembly, Stored
 from .formats.choice import Choice, choose
 from .formats.former_names import Flaw, offer_former_names
+from .formats.licence import Licence, licence_of
 from .limits import MB
-from .model.dataset import Dataset, DeclaredStatistics, Field, PartialEpisodeError, UnknownEpisodeError
+from .model.dataset import Command, Dataset, DeclaredStatistics, Field, PartialEpisodeError, UnknownEpisodeError
 from .model.digest import short_digest
-from .model.episode import Episode, Mark
+from .model.episode import Episode, Mark, Segment, segments_of
 from .model.meaning import is_outcome, is_pose, may_change_abruptly
 from .model.panels import Block, Line, Panel, Picture, Swatch, Table
 from .model.signals import MEASURED_ROLES, MOTION_ROLES, Role, Signal
@@ -39,11 +40,14 @@ from .readers.frames import (
     CameraInfo,
     Clip,
     EncodedCamera,
+    Encoding,
     PictureKind,
+    StoredVideo,
     SwitchedCamera,
     VideoCamera,
     shrunk,
 )
+from .readers.frames.stills import IMAGE_FORMATS
 from .readers.hdf5 import HdfFile, declare_threads_idle
 from .readers.json_files import decode_text, read_object
 from .readers.names import name_words
@@ -52,6 +56,7 @@ from .readers.tables import ParquetFile
 from .sources import (
     PIECE_BYTES,
     Activity,
+    Folder,
     Pieces,
     Pinned,
     Policy,
@@ -68,6 +73,7 @@ from .sources.places import cache_folder, data_folder, disk_cache_limit
 
 __all__ = [
     "FREE_MEMORY",
+    "IMAGE_FORMATS",
     "MB",
     "MEASURED_ROLES",
     "MEMORY_VARIABLE",
@@ -85,17 +91,21 @@ __all__ = [
     "CameraInfo",
     "Choice",
     "Clip",
+    "Command",
     "Dataset",
     "DatasetError",
     "DeclaredStatistics",
     "EditedError",
     "EncodedCamera",
+    "Encoding",
     "Episode",
     "Field",
     "Flaw",
+    "Folder",
     "Format",
     "HdfFile",
     "LazySteps",
+    "Licence",
     "Line",
     "Mark",
     "OnePerKey",
@@ -111,10 +121,12 @@ __all__ = [
     "RemoteError",
     "Role",
     "Root",
+    "Segment",
     "SeveralDatasetsError",
     "Signal",
     "Source",
     "Stored",
+    "StoredVideo",
     "Swatch",
     "SwitchedCamera",
     "Table",
@@ -133,6 +145,7 @@ __all__ = [
     "disk_cache_limit",
     "is_outcome",
     "is_pose",
+    "licence_of",
     "limits",
     "linked_moment",
     "locate",
@@ -145,6 +158,7 @@ __all__ = [
     "noting_failures",
     "open_dataset",
     "read_object",
+    "segments_of",
     "set_memory_budget",
     "short_digest",
     "shrunk",

@@ -26,6 +26,8 @@ class EpisodeMeasurements:
     length: int = 0
     moves: bool = False
     """Whether its actions and states vary enough to tell it from any other recording."""
+    trainer_fault: str | None = None
+    """See `Dataset.trainer_fault`."""
 
     @property
     def is_complete(self) -> bool:
@@ -48,6 +50,7 @@ def check_episode(
             data = EpisodeData(dataset, episode, error, frames, cutoff)
             measured.digest, measured.length = episode.digest, len(episode)
             measured.moves = data.changed_values >= Duplicate.DUPLICATE_VALUES
+            measured.trainer_fault = f"cannot be read: {error.cause}" if error else dataset.trainer_fault(episode)
             measured.statistics = None if error else _statistics(data)
         except UnavailableError:
             raise

@@ -1,5 +1,6 @@
 """The findings of `episode-browser check`, as links and as JSON."""
 
+from dataclasses import asdict
 from typing import Any
 
 from ..checks import Finding, checks_by_name
@@ -23,6 +24,7 @@ def as_json(dataset: Dataset, snapshot: Snapshot, app: str) -> dict[str, Any]:
         "episodes": len(dataset),
         "scanned": snapshot.statistics.scanned,
         "checked": snapshot.assessment.checked,
+        "lerobot": asdict(snapshot.trainer) if snapshot.trainer else None,
         "findings": [
             {name: getattr(finding, name) for name in ("check", "severity", "episode", "step", "field", "message")}
             | {"why": checks[finding.check].reason, "link": link_to(finding, address, app)}

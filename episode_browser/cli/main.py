@@ -9,13 +9,14 @@ import click
 from .cache import cache
 from .check import check
 from .common import SOURCE_HELP
+from .export import export
 from .info import info
 from .reviews import reviews
 from .serve import serve
 
 
 @click.group(
-    commands=[serve, check, info, reviews, cache],
+    commands=[serve, check, info, reviews, export, cache],
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog=SOURCE_HELP,
 )

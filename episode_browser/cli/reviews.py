@@ -1,12 +1,10 @@
 """`episode-browser reviews`."""
 
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from ..loaders import DatasetError
 from ..opening import open_dataset
 from ..text.summary import counted, printable
 from .common import SOURCE_HELP, errors_as_failure, opening, reads_a_dataset
@@ -56,11 +54,12 @@ def reviews(
 def _import(ledger: "Ledger", file: str, author: str | None) -> None:
     """With no author, it changes nothing."""
     from ..reviews import Request
+    from ..reviews.files.reading import read_bytes
     from ..reviews.importing import plan_import
     from ..reviews.recognising import affordable, read_all
 
     catalogue = ledger.catalogue
-    plan = plan_import(file, read_reviews_file(file), catalogue, len(catalogue.dataset))
+    plan = plan_import(file, read_bytes(file), catalogue, len(catalogue.dataset))
     preview = plan.preview(ledger.current())
     for line in preview.lines + preview.cautions:
         print(printable(line), file=sys.stderr)
@@ -70,16 +69,3 @@ def _import(ledger: "Ledger", file: str, author: str | None) -> None:
     read_all(catalogue, catalogue.dataset.episode_ids, affordable(catalogue))  # which of them are copies of others
     outcome = ledger.change(Request(author), plan.given, plan.edits_for)
     print(f"Changed the reviews of {counted(outcome.changed, 'episode')}.", file=sys.stderr)
-
-
-def read_reviews_file(file: str) -> bytes:
-    from ..reviews.files.reading import LARGEST_FILE
-
-    try:
-        with Path(file).open("rb") as stream:
-            data = stream.read(LARGEST_FILE + 1)
-    except OSError as error:
-        raise DatasetError(file, f"it cannot be read ({error.strerror})", "Check the path.") from error
-    if len(data) > LARGEST_FILE:
-        raise DatasetError(file, f"it is larger than {LARGEST_FILE // 10**6} MB", "Split it into several files.")
-    return data

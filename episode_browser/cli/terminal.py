@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.padding import Padding
@@ -16,6 +17,9 @@ from ..loaders import Dataset
 from ..scan import ScanResults, Snapshot
 from ..text.summary import counted, format_name, printable, shape_text, summarise
 from .findings import link_to
+
+if TYPE_CHECKING:
+    from ..export.lerobot import Runner
 
 TASKS_PRINTED = PRINTED_OF_A_KIND = 10
 STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold"}
@@ -33,6 +37,20 @@ def show_progress(scanning: Iterator[None], results: ScanResults) -> None:
         bar = progress.add_task("Checking", total=len(results.depths))
         for _ in scanning:
             progress.update(bar, completed=results.version)
+
+
+@contextmanager
+def export_progress(runner: "Runner") -> Iterator[None]:
+    from rich.progress import MofNCompleteColumn, Progress
+
+    with Progress(
+        *Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True), transient=True
+    ) as progress:
+        bar = progress.add_task("Starting")
+        runner.on_progress = lambda work, done, total: progress.update(
+            bar, description=work, completed=done, total=total
+        )
+        yield
 
 
 def _console() -> Console:
@@ -91,6 +109,9 @@ def print_findings(address: Address, snapshot: Snapshot, app: str) -> None:
         names = [check.name for check in assessment.quiet_checks() if bool(assessment.checked[check.name]) == was_run]
         if names:
             console.print(f"{title}: {', '.join(names)}.", soft_wrap=True)
+    if trainer := snapshot.trainer:
+        remedy = ["`episode-browser export` writes a copy that it loads."] * (trainer.loads is False)
+        console.print(printable("\n  ".join([trainer.sentence, *trainer.reasons, *remedy])), soft_wrap=True)
     counts = Counter(finding.severity for finding in assessment.findings)
     totals = ", ".join(counted(counts[severity], severity) for severity in ("error", "warning", "note"))
     console.print(f"{totals} in {statistics.scanned:,} of {counted(len(statistics.ids), 'episode')}.", style="bold")

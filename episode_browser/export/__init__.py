@@ -1,1 +1,1 @@
-"""Files that users take away."""
+"""What leaves the app: an episode's signals as CSV, and curated episodes as a LeRobot dataset."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..checks import Assessment, DatasetStatistics, EpisodeMeasurements, assess_dataset
 from ..loaders import Array, Dataset, DatasetError, ReadWarning
+from .trainer import TrainerAnswer, TrainerFaults, answer
 
 
 class Depth(IntEnum):
@@ -28,6 +29,7 @@ class Snapshot:
     depths: Array
     statistics: DatasetStatistics
     assessment: Assessment
+    trainer: TrainerAnswer | None
 
 
 class ScanResults:
@@ -43,6 +45,8 @@ class ScanResults:
         self._statistics = DatasetStatistics(dataset)
         self._measurements: dict[str, dict[int, Any]] = defaultdict(dict)
         self._was_run: dict[str, Array] = defaultdict(lambda: np.zeros(len(dataset), bool))
+        self._trainer_faults = TrainerFaults()
+        self._known_faults: list[list[str] | None] = []
         self._lock = threading.Lock()
 
     @property
@@ -64,6 +68,7 @@ class ScanResults:
             if not self.depths[position]:
                 self.digests[position] = measured.digest
                 self.lengths[position], self.moves[position] = measured.length, measured.moves
+                self._trainer_faults.add(episode, measured.trainer_fault)
                 self._statistics.add(position, measured.statistics)
             for name, measurement in measured.by_check.items():
                 self._was_run[name][position] = True
@@ -79,6 +84,7 @@ class ScanResults:
             version, depths, statistics = self.version, self.depths.copy(), self._statistics.copy()
             measurements = {name: dict(by_episode) for name, by_episode in self._measurements.items()}
             measured = {name: int(np.count_nonzero(was_run)) for name, was_run in self._was_run.items()}
+            episode_faults = self._trainer_faults.sentences()
         # Declared statistics describe every episode, which a split or a partial scan does not.
         if statistics.is_readable.all() and not (self.dataset.splits_are_optional and self.dataset.split):
             try:
@@ -86,7 +92,15 @@ class ScanResults:
             except DatasetError as error:
                 statistics.warnings.append(ReadWarning(str(error)))
         assessment = assess_dataset(statistics, measurements, measured, self.dataset.position_of)
-        return Snapshot(version, depths, statistics, assessment)
+        trainer = answer(self._metadata_faults(), episode_faults, is_all_read=bool(depths.all()))
+        return Snapshot(version, depths, statistics, assessment, trainer)
+
+    def _metadata_faults(self) -> list[str] | None:
+        try:
+            self._known_faults = self._known_faults or [self.dataset.trainer_faults()]
+        except DatasetError:  # its server is away, so there is no answer for now
+            return None
+        return self._known_faults[0]
 
 
 def _is_empty(measurement: object) -> bool:

@@ -2,6 +2,7 @@
 
 from ..settings import Settings
 from .datasets import OpenDatasets, OpenEpisode
+from .exports import Exports
 from .recent import RecentSources
 from .scans import DatasetScan, Scans
 from .selection import Selection, neighbourhood
@@ -16,4 +17,5 @@ class Workspace:
         self.settings = settings
         self.datasets = OpenDatasets(settings.policy)
         self.scans = Scans(settings)
+        self.exports = Exports()
         self.recent = RecentSources(is_kept=not settings.is_shared)

@@ -3,8 +3,8 @@
 import bisect
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
@@ -32,6 +32,8 @@ class Field:
     description: str = ""
     role: Role | None = None
     """Of a signal."""
+    details: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    """Of a camera: what LeRobot must be told to read its stored frames, such as a depth scale."""
 
 
 @dataclass(frozen=True)
@@ -146,6 +148,14 @@ class Dataset(ABC):
     def training_commands(self, keep: Sequence[int], drop: Sequence[int]) -> list[Command]:
         """Ways to hand a choice of episodes to the format's own tools."""
         return []
+
+    def trainer_faults(self) -> list[str] | None:
+        """Why LeRobot would not load its metadata as it is. None for data that does not claim to be LeRobot's."""
+        return None
+
+    def trainer_fault(self, episode: Episode) -> str | None:
+        """Likewise for an episode that could be read. It completes the words "Episode 3"."""
+        return None
 
     def __len__(self) -> int:
         return len(self.episode_ids)

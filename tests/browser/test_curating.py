@@ -111,10 +111,10 @@ def test_a_colleagues_changes_show_and_an_undo_says_what_it_did(app, visit, page
         press(other, "k n x Enter")
         expect(page.get_by_role("list", name="Notes")).to_have_text("step 0x — Bob")
     expect(button(page, "Edit the note")).to_have_count(0)
-    expect(page.get_by_role("link", name="Open episode 0")).to_contain_text("Kept")
+    expect(page.locator('.eb-side [data-id="0"]')).to_contain_text("Kept")
     press(page, "u")
     expect(page.get_by_text("Undoing “drop episode 0” changed nothing: Bob has changed that since.")).to_be_visible()
-    page.get_by_role("link", name="Open episode 3").click()
+    page.locator('.eb-side [data-id="3"]').click()
     expect_frame(page, 3, 0)
 
 
@@ -160,7 +160,7 @@ def test_a_recording_that_changes_under_the_player_is_said_to_and_can_be_settled
 
 def test_the_sidebar_folds_away_on_a_narrow_window(visit, page, arms):
     visit(arms)
-    listed = page.get_by_role("link", name="Open episode 2")
+    listed = page.locator('.eb-side [data-id="2"]')
     eventually(page, lambda: stamp_of(listed.locator("img")), [2, 121])
     page.set_viewport_size({"width": 800, "height": 900})
     expect(listed).not_to_be_in_viewport()

@@ -151,9 +151,7 @@ def test_the_open_page_browses_folders(app, page, tmp_path):
     write_arms(tmp_path / "more *bold*" / "second", 3)
     page.goto(f"{app}/episode?source={tmp_path / 'first'}")
     expect_frame(page, 0, 0)
-    page.get_by_role("link", name="folder_open Open").or_(
-        page.get_by_role("link", name="Open", exact=True)
-    ).first.click()
+    page.get_by_role("link", name="Open").click()
     page.get_by_text("Browse folders").click()
     page.get_by_role("button", name="more *bold*").click()
     page.get_by_role("button", name="second").click()

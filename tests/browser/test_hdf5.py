@@ -41,7 +41,7 @@ def test_checks_and_reviews_need_nothing_more(app, page, tmp_path):
     expect(button(page, "Drop")).to_have_attribute("aria-pressed", "true")
     page.go_back()
     page.get_by_role("tab", name="Reviews").click()
-    expect(page.get_by_text("The keep list has 2 episodes, and leaves out 1.")).to_be_visible()
+    expect(page.get_by_text("0 kept · 1 dropped · 2 with no verdict")).to_be_visible()
 
 
 def test_minaris_last_observation_is_shown(visit, page, tmp_path):

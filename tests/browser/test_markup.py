@@ -31,7 +31,7 @@ def test_tasks_and_labels(page, visit, v2):
     for tab in "Statistics", "Texts and extras", "Metadata", "Schema", "Findings":
         page.get_by_role("tab", name=tab).click()
         expect(page.get_by_role("tabpanel", name=tab)).to_contain_text(HTML)
-    expect(page.locator(".eb img")).to_have_count(0)
+    expect(page.locator(".eb img:not(.eb-still > *, .eb-strip img)")).to_have_count(0)
     expect_no_markup(page)
 
 

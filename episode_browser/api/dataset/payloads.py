@@ -159,6 +159,12 @@ class Pictured(TypedDict):
     caption: str
 
 
+class Trainer(TypedDict):
+    loads: bool | None
+    sentence: str
+    reasons: list[str]
+
+
 class Overview(TypedDict):
     about: About
     checks: Checks
@@ -169,6 +175,7 @@ class Overview(TypedDict):
     scanned: int
     edition: str
     pictured: list[Pictured]
+    trainer: Trainer | None
 
 
 class EpisodeStatus(TypedDict):
@@ -185,3 +192,34 @@ class EpisodeStatus(TypedDict):
     signing: Signing
     isReplaced: bool
     selection: Neighbourhood | None
+
+
+class PlanSpec(TypedDict):
+    shown: Shown
+    headline: str
+    fields: list[tuple[str, str, str]]
+    leftOut: list[tuple[str, str]]
+    notes: list[str]
+    problems: list[tuple[int | None, str]]
+    problemCount: int
+    faulty: list[int]
+    cameras: list[str]
+    allowable: list[str]
+    canCut: bool
+    lacksTasks: bool
+
+
+class ExportState(TypedDict, total=False):
+    stage: str
+    suggestedFolder: str | None
+    command: str | None
+    """What a visitor of a shared server can run instead."""
+    name: str
+    options: dict[str, object]
+    progress: tuple[int, int]
+    failure: str | None
+    plan: PlanSpec | None
+    isCurrent: bool
+    link: str
+    folderName: str
+    commands: list[dict[str, str]]

@@ -13,7 +13,7 @@ from ...workspace import Selection, Workspace, neighbourhood
 from ..endpoint import Call, Handler, routes_for
 from ..player import NEIGHBOURS
 from ..reviews import describing, targets
-from . import charts, listing, state
+from . import charts, exporting, listing, state
 from .payloads import Dimensions, EpisodeStatus, HeatMap, Overview, Progress
 from .thumbnails import thumbnail
 
@@ -26,15 +26,20 @@ def dataset_routes(workspace: Workspace) -> list[BaseRoute]:
         "datasets/{token}/dimensions": dimensions,
         "datasets/{token}/episodes": listing.episodes,
         "datasets/{token}/thumbnails/{id:int}": thumbnail,
+        "datasets/{token}/export": exporting.state,
         "episodes/{token}/findings": findings,
     }
-    posted: dict[str, Handler] = {"datasets/{token}/scan": steer_scan, "episodes/{token}/check-frames": check_frames}
+    posted: dict[str, Handler] = {
+        "datasets/{token}/scan": steer_scan,
+        "datasets/{token}/export": exporting.steer,
+        "episodes/{token}/check-frames": check_frames,
+    }
     return routes_for(workspace, reading, posted)
 
 
 def overview(call: Call) -> Overview:
     snapshot = call.scan.snapshot()
-    statistics = snapshot.statistics
+    statistics, answer = snapshot.statistics, snapshot.trainer
     return {
         "about": state.about(call.scan, snapshot),
         "checks": state.checks(snapshot),
@@ -44,6 +49,7 @@ def overview(call: Call) -> Overview:
         "heatMap": charts.heat_map(statistics),
         "scanned": statistics.scanned,
         "edition": call.scan.name,
+        "trainer": {"loads": answer.loads, "sentence": answer.sentence, "reasons": answer.reasons} if answer else None,
         "pictured": state.pictured(call.scan, snapshot),
     }
 

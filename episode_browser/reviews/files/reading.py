@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from ...loaders import MB, DatasetError, decode_text
 from .lists import with_edited_lists
@@ -12,6 +13,17 @@ from .spreadsheets import csv_rows
 LARGEST_FILE = 256 * MB
 MEND = "Mend it, and import it again. Nothing has been imported."
 AS_CSV = "In a spreadsheet, save it as “CSV UTF-8”."
+
+
+def read_bytes(file: str) -> bytes:
+    try:
+        with Path(file).open("rb") as stream:
+            data = stream.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise DatasetError(file, f"it cannot be read ({error.strerror})", "Check the path.") from error
+    if len(data) > LARGEST_FILE:
+        raise DatasetError(file, f"it is larger than {LARGEST_FILE // 10**6} MB", "Split it into several files.")
+    return data
 
 
 def read_file(name: str, data: bytes, episodes: Sequence[int]) -> list[Row]:

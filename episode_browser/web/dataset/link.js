@@ -120,6 +120,11 @@ export class Link {
     return `${this.#path.replace(/dataset\/?$/, "episode")}?${readable(query)}`;
   }
 
+  /** @param {string} link Relative to the app's root. */
+  fromRoot(link) {
+    return this.#path.replace(/dataset\/?$/, "") + link;
+  }
+
   /** @param {string} href */
   follow(href) {
     history.pushState({}, "", href);

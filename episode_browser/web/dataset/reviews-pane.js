@@ -1,20 +1,19 @@
 /** The reviews, what they leave to train on, and the ways to hand them on. */
 
 import { nameButton } from "../shared/author.js";
-import { copyButton } from "../shared/copy-link.js";
 import { button, choice, el, fill, icon, onceButton, table } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
 import { download } from "../shared/request.js";
 import { verdictMark } from "../shared/review-marks.js";
 import { undo } from "./changing.js";
 import { reviewDetails } from "./episode-table.js";
+import { commandSection } from "./commands.js";
+import { exportButton } from "./export/dialog.js";
 import { importButton } from "./import-dialog.js";
 import { unsettledSections } from "./unsettled.js";
 
 /** @import { Context, Listing } from "./types.js" */
 /** @import { KeepList, Totals } from "../shared/review-types.js" */
-
-const LONGEST_SHOWN = 600;
 
 /** @param {Context} context */
 export function reviewsPane(context) {
@@ -69,6 +68,7 @@ export function reviewsPane(context) {
     "eb-stack",
     el("div", "eb-tools", el("h3", {}, "Train on"), scope.element),
     totals,
+    el("div", {}, exportButton(context)),
     commands,
   );
   const reviews = el("section", "eb-stack", counts, fileTools(context), list);
@@ -135,13 +135,9 @@ function reviewList({ store, link }, { rows, matching }) {
 }
 
 /** @type {(context: Context, list: KeepList) => (HTMLElement | false)[]} */
-function commandSections({ given, notices }, { commands, edited }) {
-  const sections = commands.map(({ title, text, caution }) => {
-    const short = given.folder ? text.replaceAll(given.folder, `…/${given.folder.split(/[/\\]/).at(-1)}`) : text;
-    const shown = short.length > LONGEST_SHOWN ? `${short.slice(0, LONGEST_SHOWN)}…` : short;
-    const copy = copyButton(shown === text ? "Copy" : "Copy in full", () => text, notices);
-    return el("section", {}, el("h3", {}, title, copy), el("pre", {}, shown), el("p", "eb-muted", caution));
-  });
-  const caution = `These commands only choose episodes. They ignore the trims, tasks and segments of ${counted(edited, "episode")}.`;
-  return [commands.length > 0 && edited > 0 && el("p", "eb-caution", caution), ...sections];
+function commandSections(context, { commands, edited }) {
+  const caution = `These only choose episodes. They ignore the trims, tasks and segments of ${counted(edited, "episode")}, which an export applies.`;
+  const sections = commands.map((command) => commandSection(context, command, context.given.folder));
+  const heading = el("p", edited ? "eb-caution" : "eb-muted", `Or use the source as it is. ${edited ? caution : ""}`);
+  return [commands.length > 0 && heading, ...sections];
 }

@@ -46,6 +46,7 @@
  * @property {PerEpisode | null} returns
  * @property {HeatMap | null} heatMap
  * @property {number} scanned
+ * @property {{loads: boolean | null, sentence: string, reasons: string[]} | null} trainer Whether LeRobot will load it.
  * @property {string} edition Changes with the dataset.
  * @property {{id: number, step: number | null, severity: Finding["severity"] | null, caption: string}[]} pictured
  *

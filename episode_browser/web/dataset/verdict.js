@@ -1,8 +1,9 @@
 /** What the Dataset page opens with: one sentence on the state of the data, and pictures of it. */
 
-import { el, fill, setText } from "../shared/dom.js";
+import { el, fill, icon, setText } from "../shared/dom.js";
 import { severityIcon } from "../shared/severity.js";
 import { Still, stillUrl } from "../shared/still.js";
+import { exportButton } from "./export/dialog.js";
 
 /** @import { Context, Overview } from "./types.js" */
 
@@ -30,7 +31,8 @@ export function verdictSentence({ checks: { broken, doubtful, groups }, about: {
 }
 
 /** @param {Context} context */
-export function verdict({ given, store, link }) {
+export function verdict(context) {
+  const { given, store, link } = context;
   const [sentence, pictures] = [el("h2", { role: "status" }), el("div", "eb-pictured")];
   const toGallery = el("button", { type: "button", class: "eb-button" }, "Judge them in the gallery");
   toGallery.addEventListener("click", () => store.set({ tab: "episodes", view: "gallery", filter: {}, page: 1 }));
@@ -60,5 +62,23 @@ export function verdict({ given, store, link }) {
     });
     fill(pictures, figures);
   });
-  return el("section", "eb-verdict", el("header", {}, sentence, toGallery), pictures);
+  return el("section", "eb-verdict", el("header", {}, sentence, toGallery), pictures, trainerLine(context));
+}
+
+/**
+ * Whether LeRobot will load the source, and the remedy if not.
+ * @param {Context} context
+ */
+function trainerLine(context) {
+  const text = el("p");
+  const remedy = exportButton(context, "Export a copy that it loads…");
+  const element = el("div", { class: "eb-trainer", hidden: true }, text, remedy);
+  context.store.watch(["overview"], ({ overview }) => {
+    const trainer = overview?.trainer;
+    [element.hidden, remedy.hidden] = [!trainer, trainer?.loads !== false];
+    if (!trainer) return;
+    const mark = trainer.loads ? icon("check") : severityIcon(trainer.loads === false ? "warning" : "note");
+    fill(text, [mark, " ", el("b", {}, trainer.sentence), " ", el("span", "eb-muted", trainer.reasons.join(" "))]);
+  });
+  return element;
 }

@@ -128,7 +128,7 @@ class EpisodeList {
   /** @param {number} id */
   #item(id) {
     const [still, text] = [new Still(), el("div")];
-    const element = el("a", { "aria-label": `Open episode ${id}`, "data-id": id }, still.element, text);
+    const element = el("a", { "data-id": id }, still.element, text);
     element.addEventListener("click", (event) => {
       if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
       event.preventDefault();

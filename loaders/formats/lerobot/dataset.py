@@ -7,7 +7,7 @@ from ...model.dataset import Command, Dataset, DeclaredStatistics
 from ...model.episode import Episode
 from ...sources import Pinned, Source
 from ..choice import Choice
-from . import declared
+from . import declared, trainer
 from .commands import local_copy, training_commands
 from .episode import EpisodeReader
 from .info import INFO, parse_splits, read_info
@@ -89,6 +89,13 @@ class LeRobotDataset(Dataset):
             drop = sorted(set(self._metadata.listing.ids) - set(keep))
         copy = local_copy(self.location, self.revision)
         return training_commands(copy, self._metadata.info.major, keep, drop, statistics)
+
+    def trainer_faults(self) -> list[str]:
+        faults = [str(warning) for warning in self.read_warnings if warning.kind in self.verifies]
+        return trainer.dataset_faults(Pinned(self.files), self._metadata) + faults
+
+    def trainer_fault(self, episode: Episode) -> str | None:
+        return trainer.episode_fault(episode)
 
     def declared_statistics(self, episode_id: int | None = None) -> DeclaredStatistics:
         if episode_id is None:

@@ -56,7 +56,9 @@ class Feature:
 
     def as_field(self, modality: Modality) -> Field:
         if self.kind != "signal":
-            return Field(self.name, self.kind, self.dtype, self.shape, description=self.description)
+            return Field(
+                self.name, self.kind, self.dtype, self.shape, description=self.description, details=self.details
+            )
         role = signal_role(self.name, self.dtype, math.prod(side or 1 for side in self.shape), modality)
         return Field(self.name, self.kind, self.dtype, self.shape, self.names, self.description, role)
 

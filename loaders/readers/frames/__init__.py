@@ -2,6 +2,7 @@
 
 from .camera import MIN_PICTURE_SIDE, BrokenCamera, Camera, CameraInfo, PictureKind, shrunk
 from .masks import MaskCamera
+from .packets import Encoding, StoredVideo
 from .stacks import stack_camera
 from .stills import ArrayCamera, EncodedCamera, decode_image
 from .switched import SwitchedCamera
@@ -16,8 +17,10 @@ __all__ = [
     "CameraInfo",
     "Clip",
     "EncodedCamera",
+    "Encoding",
     "MaskCamera",
     "PictureKind",
+    "StoredVideo",
     "SwitchedCamera",
     "VideoCamera",
     "decode_image",

@@ -11,6 +11,7 @@ from PIL import Image
 
 from ...errors import DatasetError, ReadWarning, RemoteError
 from ..steps import Array, checked_step
+from .packets import StoredVideo
 
 MIN_PICTURE_SIDE = 32  # smaller arrays of bytes are taken for matrices
 
@@ -82,6 +83,14 @@ class Camera(ABC):
     def stored(self, step: int) -> bytes | None:
         """The frame's own image file, where it has one."""
         return None
+
+    def stored_video(self, steps: range) -> StoredVideo | None:
+        """The packets of these steps, where they are video that can be copied."""
+        return None
+
+    def has_frames(self) -> Array:
+        """For each step, whether it has a frame, as far as that shows without decoding."""
+        return np.ones(self._length, bool)
 
     def prefetch(self) -> None:
         """Bring the start of a remote camera into the cache."""

@@ -45,6 +45,10 @@ class Timeline:
     warnings: tuple[ReadWarning, ...]
     stored_at: range
     """The bytes of the file that decoding these frames reads."""
+    numbers: Array
+    """For each step, the place of its frame among the episode's, or -1."""
+    tick: float
+    """The seconds in one unit of `pts`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +96,8 @@ def build_timeline(decoder: Decoder, clip: Clip, expect: Callable[[range], None]
     if lost.any():
         text = f"{decoder.name}: the file is truncated, so frames are missing from about step {lost.argmax()}."
         warnings.append(ReadWarning(f"{text} Download or copy it again.", "unreadable", int(lost.argmax())))
-    return Timeline(np.where(chosen >= 0, frames.pts[chosen], NO_FRAME), frames.keyframes, tuple(warnings), stored_at)
+    pts = np.where(chosen >= 0, frames.pts[chosen], NO_FRAME)
+    return Timeline(pts, frames.keyframes, tuple(warnings), stored_at, np.where(lost, -1, chosen), tick)
 
 
 def _stored_at(decoder: Decoder, low: float, high: float) -> range:

@@ -13,6 +13,7 @@ from ...sources import Source
 from ..steps import Array, checked_step
 from .camera import Camera, CameraInfo, PictureKind, fitted
 from .decoder import DECODERS, Decoder
+from .packets import StoredVideo, find_stored
 from .timeline import NO_FRAME, Clip, Timeline, build_timeline
 
 CHEAPER_THAN_SEEK = 4  # frames; decoding through so few beats flushing the codec
@@ -28,9 +29,29 @@ class VideoCamera(Camera):
         source.stat(clip.path)  # pins the version that goes with the episode's rows
 
     def prefetch(self) -> None:
+        self._expect(self._known_timeline.stored_at, at_once=FETCHED_AHEAD)
+
+    @property
+    def _known_timeline(self) -> Timeline:
         self.info()
         assert self._timeline is not None
-        self._expect(self._timeline.stored_at, at_once=FETCHED_AHEAD)
+        return self._timeline
+
+    def has_frames(self) -> Array:
+        return np.asarray(self._known_timeline.numbers >= 0)
+
+    def frame_times(self) -> Array:
+        """For each step, the seconds from the place where the episode is said to begin; NaN if it has no frame."""
+        timeline = self._known_timeline
+        return np.where(self.has_frames(), timeline.pts * timeline.tick - self._clip.start, np.nan)
+
+    def stored_video(self, steps: range) -> StoredVideo | None:
+        timeline = self._known_timeline
+        numbers, pts = timeline.numbers[steps.start : steps.stop], timeline.pts[steps.start : steps.stop]
+        if numbers[0] < 0 or (np.diff(numbers) != 1).any():
+            return None
+        with self._decoder() as decoder:
+            return find_stored(decoder, self._source, self._clip.path, pts, timeline.stored_at)
 
     def _expect(self, span: range, at_once: int = 0) -> None:
         self._source.expect(self._clip.path, [span], at_once)

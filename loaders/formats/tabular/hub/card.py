@@ -28,21 +28,24 @@ def _front_matter(source: Source) -> str:
     return match[1] if match else ""
 
 
-def read_configs(source: Source) -> tuple[dict[str, dict[str, list[str]]], str | None]:
-    """Subset -> split -> patterns of its files, and the default subset. No splits means that its folder decides."""
+def read_card(source: Source) -> dict[str, Any]:
     import yaml  # slow to import
 
     try:
         # The base loader keeps every value a string, so a config named `no` or `1.10` keeps its name.
         text, loader = _front_matter(source), getattr(yaml, "CBaseLoader", yaml.BaseLoader)
         _check_size(yaml.parse(text, loader), source.name(CARD))
-        card = as_object(yaml.load(text, loader))
+        return as_object(yaml.load(text, loader))
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         problem = f" at line {mark.line + 2} ({getattr(error, 'problem', '')})" if mark else f" ({brief(error)})"
         raise DatasetError(source.name(CARD), f"the YAML front matter is broken{problem}", MEND) from error
+
+
+def read_configs(source: Source) -> tuple[dict[str, dict[str, list[str]]], str | None]:
+    """Subset -> split -> patterns of its files, and the default subset. No splits means that its folder decides."""
     configs, default = {}, None
-    for config in map(as_object, _as_list(card.get("configs"))):
+    for config in map(as_object, _as_list(read_card(source).get("configs"))):
         name = _text(config.get("config_name")) or "default"
         folder = f"{_text(config.get('data_dir')).strip('/')}/".lstrip("/")
         splits = _splits(config.get("data_files"))

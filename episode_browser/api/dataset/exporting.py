@@ -1,0 +1,116 @@
+"""The requests that plan, write and cancel an export."""
+
+import itertools
+import os
+import shlex
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from starlette.exceptions import HTTPException
+
+from ...export.lerobot import Options, Plan, commands_for
+from ...links import Address
+from ...loaders import Dataset
+from ...reviews import values
+from ...text.summary import file_stem
+from ...workspace.exporting import as_folder
+from ..endpoint import Call
+from ..reviews.describing import shown
+from ..reviews.payloads import Shown
+from .payloads import ExportState, PlanSpec
+
+PROBLEMS_LISTED = 50
+NOT_SHARED = (
+    "A shared server writes no export to its own disk. Save the reviews as JSON, and export on your own machine."
+)
+
+
+def state(call: Call) -> ExportState:
+    dataset, is_shared = call.scan.dataset, call.workspace.settings.is_shared
+    export = call.workspace.exports.of(call.scan.address)
+    described: ExportState = {
+        "stage": export.stage if export else "none",
+        "suggestedFolder": None if is_shared else str(_unused_folder(dataset)),
+        "command": _command(dataset) if is_shared else None,
+    }
+    if export:
+        described["name"], described["progress"] = export.name, export.progress
+        described["options"], described["failure"] = asdict(export.options), export.failure
+        described["plan"] = _described(export.plan, shown(export.scan.ledger.catalogue)) if export.plan else None
+        described["isCurrent"] = export.stage != "planned" or export.is_current(call.scan)
+    if export and export.folder and described["stage"] == "done":
+        described["link"] = Address(str(export.folder)).episode_link()
+        described["folderName"] = export.folder.name
+        described["commands"] = list(map(asdict, commands_for(export.folder, export.options)))
+    return described
+
+
+def steer(call: Call) -> ExportState:
+    if call.workspace.settings.is_shared:
+        raise HTTPException(403, NOT_SHARED)
+    given, exports = call.json(), call.workspace.exports
+    export = exports.of(call.scan.address)
+    if given.get("do") == "plan":
+        exports.plan(call.scan, _options(given.get("options")), only_kept=given.get("only") == "kept")
+    elif export is None or export.name != given.get("name"):
+        raise HTTPException(409, "Another tab has planned this export anew, or the server has restarted.")
+    elif given.get("do") == "cancel":
+        export.cancelled.set()
+    elif export.stage == "planned" and not export.is_current(call.scan):
+        raise HTTPException(
+            409, "The reviews or the dataset have changed since the plan was made. Look at the new one."
+        )
+    else:
+        exports.write(export, as_folder(str(given.get("folder") or "")))
+    return state(call)
+
+
+def _options(given: Any) -> Options:
+    try:
+        fps = None if given.get("fps") is None else float(given["fps"])
+        leave_out, allow = (tuple(map(str, given.get(name, ()))) for name in ("leave_out", "allow"))
+        task = values.text(given.get("task"), "task") or None
+        reencode, cut_missing = bool(given.get("reencode")), bool(given.get("cut_missing"))
+        return Options(str(given.get("format")), fps, task, leave_out, reencode, cut_missing, allow)
+    except (AttributeError, TypeError, ValueError) as error:
+        raise HTTPException(400, f"The options of the export are malformed: {error}.") from error
+
+
+def _described(plan: Plan, dataset: Shown) -> PlanSpec:
+    return {
+        "shown": dataset,
+        "headline": plan.headline,
+        "fields": plan.fields(),
+        "leftOut": list(plan.layout.left_out.items()),
+        "notes": plan.notes,
+        "problems": [(each.episode, each.message) for each in plan.problems[:PROBLEMS_LISTED]],
+        "problemCount": len(plan.problems),
+        "faulty": sorted({each.episode for each in plan.problems if each.episode is not None}),
+        "cameras": plan.cameras_in_the_way,
+        "allowable": plan.allowable,
+        "canCut": any(each.can_be_cut for each in plan.problems),
+        "lacksTasks": not all(each.has_task for each in plan.episodes),
+    }
+
+
+def _unused_folder(dataset: Dataset) -> Path:
+    """Beside a local source, if that can be written to."""
+    beside = Path(dataset.location).parent
+    parent = beside if beside.is_absolute() and os.access(beside, os.W_OK) else Path.home()
+    endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
+    return next(path for end in endings if not os.path.lexists(path := parent / f"{file_stem(dataset)}-curated{end}"))
+
+
+def _command(dataset: Dataset) -> str:
+    source = dataset.location if dataset.files.is_remote else "DATASET_FOLDER"
+    parts = {"--subset": dataset.linked_subset, "--split": dataset.split, "--revision": dataset.revision}
+    words = [
+        "episode-browser",
+        "export",
+        source,
+        f"{file_stem(dataset)}-curated",
+        "--reviews",
+        f"{file_stem(dataset)}-reviews.json",
+    ]
+    return shlex.join(words + [word for flag, value in parts.items() if value for word in (flag, value)])

@@ -1,0 +1,105 @@
+"""`episode-browser export`."""
+
+import shlex
+import signal
+import sys
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..opening import open_dataset
+from ..scan import workers
+from ..text.summary import printable
+from .common import SOURCE_HELP, errors_as_failure, memory_option, opening
+
+if TYPE_CHECKING:
+    from ..export.lerobot import Plan, Runner
+
+CANCELLED = 130
+
+
+@click.command(epilog=SOURCE_HELP)
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.argument("out")
+@click.option(
+    "--reviews", "files", metavar="FILE", multiple=True, help="In place of the stored ones; once for each SOURCE."
+)
+@click.option("--only-kept", is_flag=True, help="Leave out episodes with no verdict too.")
+@click.option(
+    "--format", type=click.Choice(["lerobot-v3.0", "lerobot-v2.1"]), default="lerobot-v3.0", show_default=True
+)
+@click.option("--fps", type=float, metavar="N", help="The rate, where the source stores none.")
+@click.option("--task", metavar="TEXT", help="The task of episodes that have none.")
+@click.option("--leave-out", metavar="FIELD", multiple=True, help="A camera, signal or text of the source.")
+@click.option("--cut-missing", is_flag=True, help="Cut the rows at an episode's ends that have no frame.")
+@click.option("--allow", metavar="CHECK", multiple=True, help="Export episodes that have this error.")
+@click.option("--reencode", is_flag=True, help="Encode every colour camera as H.264, also stored images.")
+@click.option("--dry-run", is_flag=True, help="Only show the plan.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@click.option("--subset", help="A subset other than the default.")
+@click.option("--split", help="A split other than the default.")
+@click.option("--revision", help="A branch, tag or commit on the Hub.")
+@memory_option
+def export(
+    *,
+    sources: tuple[str, ...],
+    out: str,
+    files: tuple[str, ...],
+    only_kept: bool,
+    dry_run: bool,
+    scheduler: str | None,
+    subset: str | None,
+    split: str | None,
+    revision: str | None,
+    **options: Any,
+) -> None:
+    """Write the reviewed episodes to the new folder OUT, as a dataset that LeRobot trains on."""
+    from ..export import lerobot  # the other commands start sooner without
+    from ..workspace.exporting import as_folder, choices_of, on_threads
+
+    with errors_as_failure(), ExitStack() as stack:
+        pool = stack.enter_context(workers.cluster(scheduler) if scheduler else workers.forked())
+        runner = lerobot.Runner(pool.executor, pool.count) if pool else stack.enter_context(on_threads())
+        with opening():
+            datasets = [open_dataset(source, subset, split, revision) for source in sources]
+            lerobot.check_destination(folder := as_folder(out), datasets)
+            choices = choices_of(datasets, files, only_kept=only_kept)
+        for number in signal.SIGINT, signal.SIGTERM:
+            signal.signal(number, lambda *_: runner.cancelled.set())
+        try:
+            with _showing_progress(runner):
+                plan = lerobot.plan_export(choices, lerobot.Options(**options), runner)
+            _print_plan(plan)
+            plan.require_no_problems()
+            if dry_run:
+                return
+            with _showing_progress(runner):
+                lerobot.write_export(plan, folder, runner)
+        except lerobot.CancelledError:
+            print("episode-browser: Cancelled. Nothing has been written.", file=sys.stderr)
+            sys.exit(CANCELLED)
+    print(
+        printable(
+            f"\nWrote {folder}, and read it back. To look at it:\n  {shlex.join(['episode-browser', str(folder)])}"
+        )
+    )
+    for command in lerobot.commands_for(folder, plan.options):
+        print(printable(f"{command.title}. {command.caution}\n  {command.text}"))
+
+
+def _showing_progress(runner: "Runner") -> AbstractContextManager[None]:
+    if not sys.stderr.isatty():
+        return nullcontext()
+    from .terminal import export_progress
+
+    return export_progress(runner)
+
+
+def _print_plan(plan: "Plan") -> None:
+    rows = plan.fields()
+    width = max((len(name) for name, _, _ in rows), default=0)
+    lines = [f"{plan.headline}.", ""]
+    lines += [f"  {name:{width}}  {how}" + f", from {origin}" * (origin != name) for name, origin, how in rows]
+    lines += [f"Left out: {name}. {reason}" for name, reason in plan.layout.left_out.items()]
+    print(printable("\n".join(lines + [f"Note: {note}" for note in plan.notes])), flush=True)

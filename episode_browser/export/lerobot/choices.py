@@ -1,0 +1,50 @@
+"""What an export is asked to hold."""
+
+from dataclasses import dataclass
+
+from ...loaders import Dataset, Segment
+
+FORMATS = ("lerobot-v3.0", "lerobot-v2.1")
+
+
+@dataclass(frozen=True)
+class Piece:
+    """An episode to export, with the edits of its review."""
+
+    episode: int
+    trim: tuple[int, int] | None = None
+    task: str | None = None
+    segments: tuple[Segment, ...] = ()
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Of one source."""
+
+    dataset: Dataset
+    pieces: list[Piece]
+    doubt: str | None = None
+    """Why its reviews may not be complete."""
+
+
+@dataclass(frozen=True)
+class Options:
+    format: str = FORMATS[0]
+    fps: float | None = None
+    task: str | None = None
+    """For the episodes that have none."""
+    leave_out: tuple[str, ...] = ()
+    """Fields, by their names in the source."""
+    reencode: bool = False
+    cut_missing: bool = False
+    """Whether to cut the rows at an episode's ends that have no frame."""
+    allow: tuple[str, ...] = ()
+    """Checks whose errors do not stop it."""
+
+    @property
+    def is_v2(self) -> bool:
+        return self.format == FORMATS[1]
+
+    @property
+    def version(self) -> str:
+        return self.format.removeprefix("lerobot-")

@@ -1,0 +1,194 @@
+"""Gives the shards' files their names, and writes the meta/ folder of v3.0 or v2.1."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from .layout import COUNTED, LANGUAGE, SUBTASK_INDEX, Feature
+from .plan import Plan
+from .shard import Written, shape_of_statistics
+from .statistics import Statistics, Summary
+
+CHUNK = 1000
+TEMPLATES = {
+    "v3.0": (
+        "data/chunk-{chunk_index:03d}/file-{file_index:03d}.parquet",
+        "videos/{video_key}/chunk-{chunk_index:03d}/file-{file_index:03d}.mp4",
+    ),
+    "v2.1": (
+        "data/chunk-{episode_chunk:03d}/episode_{episode_index:06d}.parquet",
+        "videos/chunk-{episode_chunk:03d}/{video_key}/episode_{episode_index:06d}.mp4",
+    ),
+}
+# LeRobot reads the table of tasks with pandas, and finds the texts in its index.
+PANDAS_INDEX = {
+    "index_columns": ["task"],
+    "column_indexes": [],
+    "columns": [
+        {
+            "name": "task_index",
+            "field_name": "task_index",
+            "pandas_type": "int64",
+            "numpy_type": "int64",
+            "metadata": None,
+        },
+        {"name": "task", "field_name": "task", "pandas_type": "unicode", "numpy_type": "object", "metadata": None},
+    ],
+}
+
+
+def write_json(path: Path, value: object) -> None:
+    path.write_text(json.dumps(value, indent=2, default=np.ndarray.tolist) + "\n", encoding="utf-8")
+
+
+def _append_lines(path: Path, entries: Iterable[object]) -> None:
+    with path.open("a", encoding="utf-8") as file:
+        file.writelines(json.dumps(entry, default=np.ndarray.tolist) + "\n" for entry in entries)
+
+
+class MetadataWriter:
+    """Takes the shards in order, and keeps none of their episodes in memory."""
+
+    def __init__(self, root: Path, plan: Plan) -> None:
+        self._root, self._plan, self._meta = root, plan, root / "meta"
+        self._is_v2, self._templates = plan.options.is_v2, TEMPLATES[plan.options.version]
+        self._files = Counter[str]()
+        self._encodings: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+        self._listing: pq.ParquetWriter | None = None
+        self._meta.mkdir()
+
+    def add(self, episodes: list[Written]) -> None:
+        numbers: dict[Path, tuple[int, int]] = {}
+        for written in episodes:
+            for camera, file in [("", written.file), *((name, each.file) for name, each in written.videos.items())]:
+                numbers[file] = numbers.get(file) or self._move(file, camera)
+            for name, placed in written.videos.items():
+                self._encodings[name][placed.codec, placed.pixel_format] += 1
+        if self._is_v2:
+            entries = ({"episode_index": each.number, "tasks": each.tasks, "length": each.length} for each in episodes)
+            _append_lines(self._meta / "episodes.jsonl", entries)
+            lines = ({"episode_index": each.number, "stats": self._for_version(each.statistics)} for each in episodes)
+            _append_lines(self._meta / "episodes_stats.jsonl", lines)
+            return
+        table = pa.Table.from_pylist([self._entry(written, numbers) for written in episodes])
+        if self._listing is None:
+            (folder := self._meta / "episodes/chunk-000").mkdir(parents=True)
+            self._listing = pq.ParquetWriter(folder / "file-000.parquet", table.schema)
+        self._listing.write_table(table)
+
+    def _move(self, file: Path, camera: str) -> tuple[int, int]:
+        number = self._files[camera]
+        self._files[camera] += 1
+        chunk, index = divmod(number, CHUNK)
+        names = {"chunk_index": chunk, "file_index": index, "episode_chunk": chunk, "episode_index": number}
+        path = self._root / self._templates[bool(camera)].format(video_key=camera, **names)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file.rename(path)
+        return chunk, index
+
+    def _entry(self, written: Written, numbers: Mapping[Path, tuple[int, int]]) -> dict[str, Any]:
+        fps, (chunk, file) = self._plan.layout.fps, numbers[written.file]
+        entry: dict[str, Any] = {"episode_index": written.number, "tasks": written.tasks, "length": written.length}
+        entry |= {"data/chunk_index": chunk, "data/file_index": file}
+        entry |= {"dataset_from_index": written.first_row, "dataset_to_index": written.first_row + written.length}
+        for name, placed in sorted(written.videos.items()):
+            place = dict[str, float](zip(("chunk_index", "file_index"), numbers[placed.file], strict=True))
+            place |= {
+                "from_timestamp": placed.first_frame / fps,
+                "to_timestamp": (placed.first_frame + written.length) / fps,
+            }
+            entry |= {f"videos/{name}/{key}": value for key, value in place.items()}
+        for name, statistics in written.statistics.items():
+            entry |= {f"stats/{name}/{key}": values.tolist() for key, values in statistics.items()}
+        return entry | {"meta/episodes/chunk_index": 0, "meta/episodes/file_index": 0}
+
+    def _for_version(self, statistics: Mapping[str, Statistics]) -> Mapping[str, Statistics]:
+        """The readers of v2.1 refuse a feature with "image" in its name unless it has three channels."""
+        return {
+            name: own
+            for name, own in statistics.items()
+            if not self._is_v2 or "image" not in name or own["mean"].shape == (3, 1, 1)
+        }
+
+    def close(self) -> None:
+        if self._listing:
+            self._listing.close()
+
+    def finish(self, totals: Mapping[str, Summary], tasks: list[str], subtasks: list[str]) -> None:
+        self.close()
+        shapes = {feature.name: shape_of_statistics(feature) for feature in self._plan.layout.features}
+        write_json(
+            self._meta / "stats.json", {name: each.statistics(shapes.get(name, (1,))) for name, each in totals.items()}
+        )
+        if self._is_v2:
+            for kind, texts in ("task", tasks), ("subtask", subtasks):
+                if texts:
+                    _append_lines(
+                        self._meta / f"{kind}s.jsonl",
+                        ({f"{kind}_index": at, kind: text} for at, text in enumerate(texts)),
+                    )
+        else:
+            table = pa.table(
+                {"task_index": range(len(tasks)), "task": tasks}, metadata={"pandas": json.dumps(PANDAS_INDEX)}
+            )
+            pq.write_table(table, self._meta / "tasks.parquet")
+        if modality := self._modality():
+            write_json(self._meta / "modality.json", modality)
+        write_json(self._meta / "info.json", self._info(len(tasks), has_subtasks=bool(subtasks)))
+
+    def _modality(self) -> dict[str, Any] | None:
+        """GR00T's names for the parts, with each camera under its new name."""
+        stored = next(choice for choice in self._plan.choices if choice.pieces).dataset.metadata.get("modality")
+        if not isinstance(stored, dict) or not isinstance(stored.get("video"), dict):
+            return stored if isinstance(stored, dict) else None
+        renamed, videos = {each.origin[0]: each.name for each in self._plan.layout.cameras}, {}
+        for alias, given in stored["video"].items():
+            entry = given if isinstance(given, dict) else {}
+            if name := renamed.get(str(entry.get("original_key") or f"observation.images.{alias}")):
+                videos[alias] = entry | {"original_key": name}
+        return stored | {"video": videos}
+
+    def _info(self, tasks: int, *, has_subtasks: bool) -> dict[str, Any]:
+        plan, count = self._plan, len(self._plan.episodes)
+        fps = int(plan.layout.fps) if plan.layout.fps % 1 == 0 else plan.layout.fps
+        features = {feature.name: self._declared(feature, fps) for feature in plan.layout.features}
+        added = COUNTED | (
+            ({SUBTASK_INDEX: "int64"} if self._is_v2 else {LANGUAGE: "language"}) if has_subtasks else {}
+        )
+        features |= {name: {"dtype": dtype, "shape": [1], "names": None} for name, dtype in added.items()}
+        robots = {str(choice.dataset.metadata.get("robot_type") or "") for choice in plan.choices}
+        by_version: dict[str, int] = {"data_files_size_in_mb": 100, "video_files_size_in_mb": 200}
+        if self._is_v2:
+            by_version = {"total_videos": count * len(self._encodings), "total_chunks": -(-count // CHUNK)}
+        return {
+            "codebase_version": plan.options.version,
+            "robot_type": (robots.pop() or None) if len(robots) == 1 else None,
+            "total_episodes": count,
+            "total_frames": plan.steps,
+            "total_tasks": tasks,
+            "chunks_size": CHUNK,
+            **by_version,
+            "fps": fps,
+            "splits": {"train": f"0:{count}"},
+            "data_path": self._templates[0],
+            "video_path": self._templates[1] if self._encodings else None,
+            "features": features,
+        }
+
+    def _declared(self, feature: Feature, fps: float) -> dict[str, Any]:
+        if not feature.is_camera:
+            return {"dtype": feature.dtype, "shape": feature.shape, "names": feature.names}
+        details = dict(feature.depth or {})
+        if feature.kind == "video":
+            (codec, pixel_format), _ = self._encodings[feature.name].most_common(1)[0]
+            video = dict[str, object](zip(("height", "width", "channels"), feature.shape, strict=True))
+            video |= {"codec": codec, "pix_fmt": pixel_format, "fps": fps, "is_depth_map": bool(feature.depth)}
+            details |= {f"video.{key}": value for key, value in video.items()} | {"has_audio": False}
+        declared = {"dtype": feature.kind, "shape": feature.shape, "names": ["height", "width", "channels"]}
+        return declared | ({"info": details} if details else {})

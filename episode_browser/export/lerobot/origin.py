@@ -1,0 +1,123 @@
+"""Says where an export came from: meta/origin.json, the dataset card and the licences. No path of this machine."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit, urlunsplit
+
+from ...loaders import Dataset, Licence, licence_of
+from ...settings import SAMPLE_SOURCE
+from ...text.summary import counted, dataset_name, format_name
+from .metadata import write_json
+from .plan import Plan
+from .statistics import LEAST_SAMPLE, SAMPLED_VALUES, Summary
+
+EPISODES_ON_THE_CARD = 500
+QUANTILES = (
+    f"Exact up to {SAMPLED_VALUES:,} values of a feature, or {LEAST_SAMPLE:,} rows if that is more. "
+    "Beyond that, from a uniform sample of that size."
+)
+CAMERAS = "From frames spread evenly over each episode, and a grid of about 2,000 pixels of each."
+
+
+def write_origin(root: Path, plan: Plan, totals: dict[str, Summary]) -> None:
+    licences = [licence_of(choice.dataset) for choice in plan.choices]
+    sources = [_source(choice.dataset, licence) for choice, licence in zip(plan.choices, licences, strict=True)]
+    for number, (source, licence) in enumerate(zip(sources, licences, strict=True)):
+        if licence.text:
+            source["licence_file"] = "LICENSE" if len(sources) == 1 else f"LICENSE-{number}"
+            (root / source["licence_file"]).write_text(licence.text, encoding="utf-8")
+    episodes: list[dict[str, Any]] = [
+        {
+            "episode": number,
+            "source": each.source,
+            "source_episode": each.piece.episode,
+            "first": each.steps[0],
+            "last": each.steps[-1],
+        }
+        | {"task_edited": bool(each.piece.task), "reencoded": list(each.encoded), "success": each.success}
+        for number, each in enumerate(plan.episodes)
+    ]
+    dropped = [
+        sorted(set(choice.dataset.episode_ids) - {piece.episode for piece in choice.pieces}) for choice in plan.choices
+    ]
+    frames = {feature.name: totals[feature.name].count for feature in plan.layout.cameras}
+    origin = {
+        "format_version": 1,
+        "sources": sources,
+        "fields": {
+            each.name: each.origin[0] if len(each.origin) == 1 else each.origin for each in plan.layout.features
+        },
+        "left_out": {"fields": plan.layout.left_out, "episodes": dropped},
+        "statistics": {"quantiles": QUANTILES, "cameras": CAMERAS, "frames_sampled": frames},
+        "notes": plan.notes,
+        "episodes": episodes,
+    }
+    write_json(root / "meta/origin.json", origin)
+    (root / "README.md").write_text(_card(plan, sources, episodes), encoding="utf-8")
+
+
+def _source(dataset: Dataset, licence: Licence) -> dict[str, Any]:
+    location = None
+    if dataset.files.is_remote or dataset.location == SAMPLE_SOURCE:
+        parts = urlsplit(dataset.location)
+        location = urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], parts.path, "", ""))
+    about = {"name": dataset_name(dataset), "location": location, "format": format_name(dataset)}
+    return about | {
+        "revision": dataset.revision,
+        "subset": dataset.subset,
+        "split": dataset.split,
+        "licence": licence.name,
+    }
+
+
+def _plain(text: object) -> str:
+    """So that Markdown shows it as it is."""
+    return re.sub(r"([\\`*_\[\]<>|#!&~$])", r"\\\1", " ".join(str(text).split()))
+
+
+def _table(headings: list[str], rows: list[list[object]]) -> str:
+    lines = [headings, ["---"] * len(headings), *([_plain(cell) for cell in row] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _card(plan: Plan, sources: list[dict[str, Any]], episodes: list[dict[str, Any]]) -> str:
+    names = {source["licence"] for source in sources}
+    shared = names.pop() if len(names) == 1 else None
+    front = [f"license: {json.dumps(shared)}"] if shared and re.fullmatch(r"[a-z0-9.-]+", shared) else []
+    front += [
+        "task_categories: [robotics]",
+        "tags: [LeRobot]",
+        "configs:",
+        "- config_name: default",
+        "  data_files: data/*/*.parquet",
+    ]
+    origins: list[list[object]] = [
+        [
+            number,
+            source["location"] or source["name"],
+            source["format"],
+            source["revision"] or "",
+            source["licence"] or (f"see {source['licence_file']}" if "licence_file" in source else "not stated"),
+        ]
+        for number, source in enumerate(sources)
+    ]
+    listed = [
+        [each["episode"], each["source"], each["source_episode"], f"{each['first']}–{each['last']}"]
+        for each in episodes
+    ]
+    parts = [
+        "---\n" + "\n".join(front) + "\n---",
+        f"{counted(len(episodes), 'episode')} and {counted(plan.steps, 'step')} at {plan.layout.fps:g} fps, "
+        f"in LeRobot's format {plan.options.version}. Exported with episode-browser. "
+        "`meta/origin.json` has the details, and says what was left out.",
+        *map(_plain, plan.notes),
+        "## Sources",
+        _table(["Source", "Name", "Format", "Revision", "Licence"], origins),
+        "## Fields",
+        _table(["Feature", "From", "Stored as"], [list(row) for row in plan.fields()]),
+        "## Episodes" if len(listed) <= EPISODES_ON_THE_CARD else f"## The first {EPISODES_ON_THE_CARD} episodes",
+        _table(["Episode", "Source", "Its episode", "Its steps"], listed[:EPISODES_ON_THE_CARD]),
+    ]
+    return "\n\n".join(parts) + "\n"

@@ -1,0 +1,100 @@
+"""Writes mp4 files whose frame i is shown at exactly i / fps, by copying packets or by encoding."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from ...loaders import Camera, DatasetError, StoredVideo
+
+# A keyframe every other frame, as LeRobot's own writer has it, since training reads frames at random.
+H264 = {"preset": "veryfast", "crf": "19", "g": "2", "bf": "0"}
+FRAMES_BETWEEN_LOOKS = 32
+
+
+def frame_rate(fps: float) -> Fraction:
+    return Fraction(fps).limit_denominator(100_000)
+
+
+class VideoWriter:
+    """A file takes either copies of one encoding, or frames to encode."""
+
+    def __init__(self, path: Path, fps: float) -> None:
+        self.path, self.frames = path, 0
+        self.codec, self.pixel_format = "h264", ""
+        self._rate = frame_rate(fps)
+        self._container = av.open(path, "w", format="mp4")
+        self._stream: av.VideoStream | None = None
+        self._encodes = False
+
+    def encode(self, camera: Camera, steps: range, look: Callable[[], None]) -> int:
+        """Returns the number of the first frame. `look` raises if the export is off."""
+        first, reformatter, info = self.frames, VideoReformatter(), camera.info()
+        if self._stream is None:
+            self._stream, self._encodes = self._container.add_stream("h264", self._rate, H264), True
+            self.pixel_format = "yuv444p" if info.width % 2 or info.height % 2 else "yuv420p"
+            codec = self._stream.codec_context
+            codec.width, codec.height, codec.pix_fmt, codec.thread_count = info.width, info.height, self.pixel_format, 1
+        for step in steps:
+            if self.frames % FRAMES_BETWEEN_LOOKS == 0:
+                look()
+            picture = camera.picture(step)
+            if picture.size != (info.width, info.height):
+                raise ValueError(f"step {step} is {picture.width} × {picture.height}, unlike the first")
+            frame = av.VideoFrame.from_ndarray(np.asarray(picture.convert("RGB")), "rgb24")
+            frame = reformatter.reformat(frame, format=self.pixel_format, threads=1)
+            frame.pts, frame.time_base = self.frames, 1 / self._rate
+            self._container.mux(self._stream.encode(frame))
+            self.frames += 1
+        return first
+
+    def copy(self, run: Sequence[StoredVideo]) -> list[int]:
+        """Stretches of which each reaches the next. Returns the number of each one's first wanted frame."""
+        first, numbers, tick = run[0], dict[int, int](), 1 / self._rate
+        for later in run[1:]:
+            later.source.expect(later.path, [later.stored_at])
+        with first.packets(run[-1].end) as (template, packets):
+            if self._stream is None:
+                self._stream = self._container.add_stream_from_template(template, opaque=True)
+                self._stream.time_base = tick
+                self.codec, self.pixel_format = first.encoding.codec, first.encoding.pixel_format
+            for group in _groups(packets) if first.encoding.delay else ([packet] for packet in packets):
+                numbers |= {pts: self.frames + at for at, pts in enumerate(sorted(packet.pts or 0 for packet in group))}
+                for packet in group:
+                    packet.pts, packet.dts = numbers[packet.pts or 0], self.frames - first.encoding.delay
+                    packet.stream, packet.time_base, packet.duration = self._stream, tick, 1
+                    self._container.mux_one(packet)
+                    self.frames += 1
+        return [_first_of(stored, numbers) for stored in run]
+
+    def close(self) -> None:
+        if self._stream is not None and self._encodes:
+            self._container.mux(self._stream.encode())
+        self._container.close()
+
+    def abandon(self) -> None:
+        with suppress(av.FFmpegError, OSError, ValueError):
+            self._container.close()
+
+
+def _groups(packets: Iterable["av.Packet[av.VideoStream]"]) -> Iterator[list["av.Packet[av.VideoStream]"]]:
+    """Each from a keyframe to the next."""
+    group: list[av.Packet[av.VideoStream]] = []
+    for packet in packets:
+        if packet.is_keyframe and group:
+            yield group
+            group = []
+        group.append(packet)
+    yield group
+
+
+def _first_of(stored: StoredVideo, numbers: dict[int, int]) -> int:
+    found = [numbers.get(pts, -1) for pts in stored.pts.tolist()]
+    if found[0] < 0 or found != list(range(found[0], found[0] + len(found))):
+        cause = "its packets are not those that its index lists, so it is truncated or damaged"
+        raise DatasetError(stored.source.name(stored.path), cause, "Drop its episodes, or try --reencode.")
+    return found[0]

@@ -1,0 +1,121 @@
+"""Carries out a plan. The result is put together in a hidden folder, and appears whole or not at all."""
+
+import glob
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import av
+from filelock import FileLock, Timeout
+
+from ...loaders import MB, Dataset, DatasetError, brief
+from ...text.summary import size_text
+from .metadata import MetadataWriter
+from .origin import write_origin
+from .plan import Plan
+from .reading_back import check_dataset
+from .running import CancelledError, Runner
+from .shard import RUNNING, ShardJob, write_shard
+from .statistics import Summary, add_all
+from .survey import Surveyed
+
+LARGEST_SHARD, SMALLEST_SHARD = 100 * MB, 8 * MB
+LONGEST_SHARD_S = 900  # LeRobot compares times in float32, which is too coarse for its tolerance from 1,024 s on
+MOST_EPISODES = {"v3.0": 500, "v2.1": 8}  # in v2.1, each has files open
+ENCODING_WEIGHT = 20  # a byte that is encoded takes about so much longer than one that is copied
+
+
+def check_destination(out: Path, datasets: Sequence[Dataset]) -> None:
+    if os.path.lexists(out):
+        raise DatasetError(str(out), "it exists already, and an export overwrites nothing", "Give a new folder.")
+    for dataset in datasets:
+        is_folder = not dataset.files.is_remote and not dataset.is_one_file
+        if is_folder and out.resolve().is_relative_to(dataset.files.identity):
+            raise DatasetError(
+                str(out), "it lies inside the source, which is never written to", "Give a folder outside it."
+            )
+
+
+def write_export(plan: Plan, out: Path, runner: Runner) -> None:
+    """Raises DatasetError or CancelledError, and then leaves nothing behind."""
+    plan.require_no_problems()
+    check_destination(out, [choice.dataset for choice in plan.choices])
+    try:
+        with _draft(out) as draft:
+            if (free := shutil.disk_usage(draft).free) < plan.size:
+                cause = f"the export takes about {size_text(plan.size)}, and {size_text(free)} are free there"
+                raise DatasetError(str(out), cause, "Free some space, or choose another disk.")
+            _write(plan, draft / "dataset", draft / "shards", runner)
+            if runner.cancelled.is_set():
+                raise CancelledError
+            check_destination(out, [])
+            (draft / "dataset").rename(out)
+    except (OSError, av.FFmpegError) as error:
+        cause = f"it cannot be written ({error.strerror or brief(error)})"
+        raise DatasetError(str(out), cause, "Check the folder and its free space. Nothing has been written.") from error
+
+
+@contextmanager
+def _draft(out: Path) -> Iterator[Path]:
+    """Also clears away the drafts of exports to `out` that were killed."""
+    prefix = f".{out.name[:100]}.unfinished-"
+    out.parent.mkdir(parents=True, exist_ok=True)
+    for lock in out.parent.glob(f"{glob.escape(prefix)}*/lock"):
+        with suppress(Timeout, OSError), FileLock(lock, timeout=0):
+            shutil.rmtree(lock.parent, ignore_errors=True)
+    draft = Path(tempfile.mkdtemp(prefix=prefix, dir=out.parent))
+    try:
+        with FileLock(draft / "lock"):
+            yield draft
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _write(plan: Plan, root: Path, shards: Path, runner: Runner) -> None:
+    root.mkdir()
+    shards.mkdir()
+    (shards / RUNNING).touch()
+    tasks = list(dict.fromkeys(task for each in plan.episodes for task in each.tasks))
+    subtasks = list(dict.fromkeys(label for each in plan.episodes for label in each.subtasks))
+    jobs, done, totals = _jobs(plan, shards, tasks, subtasks, runner.workers), 0, dict[str, Summary]()
+    runner.on_progress("Writing", 0, len(plan.episodes))
+    results = runner.map(write_shard, jobs, on_failure=lambda: (shards / RUNNING).unlink(missing_ok=True))
+    with closing(MetadataWriter(root, plan)) as metadata, closing(results):
+        for written, summaries in results:
+            metadata.add(written)
+            add_all(totals, summaries)
+            runner.on_progress("Writing", done := done + len(written), len(plan.episodes))
+        write_origin(root, plan, totals)
+        metadata.finish(totals, tasks, subtasks)
+    check_dataset(root, [len(each.steps) for each in plan.episodes])
+
+
+def _jobs(plan: Plan, folder: Path, tasks: list[str], subtasks: list[str], workers: int) -> Iterator[ShardJob]:
+    numbers, labels = ({text: at for at, text in enumerate(texts)} for texts in (tasks, subtasks))
+    totals, episode, row = (len(plan.episodes), plan.steps), 0, 0
+    for shard in _shards(plan, workers):
+        own_tasks = {task: numbers[task] for each in shard for task in each.tasks}
+        own_labels = {label: labels[label] for each in shard for label in each.subtasks} if labels else None
+        handle = plan.handles[shard[0].source]
+        yield ShardJob(handle, plan.layout, plan.options, folder, shard, episode, row, own_tasks, own_labels, totals)
+        episode, row = episode + len(shard), row + sum(len(each.steps) for each in shard)
+
+
+def _shards(plan: Plan, workers: int) -> Iterator[list[Surveyed]]:
+    """Small enough for LeRobot's files, and so many that every worker has several."""
+    weights = [each.size * (ENCODING_WEIGHT if each.encoded else 1) for each in plan.episodes]
+    heaviest = min(max(sum(weights) / (4 * workers), SMALLEST_SHARD), LARGEST_SHARD)
+    has_video = any(feature.kind == "video" for feature in plan.layout.features)
+    shard, weight, steps = list[Surveyed](), 0, 0
+    for each, own in zip(plan.episodes, weights, strict=True):
+        is_too_long = has_video and (steps + len(each.steps)) / plan.layout.fps > LONGEST_SHARD_S
+        is_full = weight + own > heaviest or is_too_long or len(shard) == MOST_EPISODES[plan.options.version]
+        if shard and (is_full or each.source != shard[0].source):
+            yield shard
+            shard, weight, steps = [], 0, 0
+        shard.append(each)
+        weight, steps = weight + own, steps + len(each.steps)
+    yield shard
