@@ -87,7 +87,7 @@ def _described(plan: Plan, dataset: Shown) -> PlanSpec:
         "problems": [(each.episode, each.message) for each in plan.problems[:PROBLEMS_LISTED]],
         "problemCount": len(plan.problems),
         "faulty": sorted({each.episode for each in plan.problems if each.episode is not None}),
-        "cameras": plan.cameras_in_the_way,
+        "culprits": plan.culprits,
         "allowable": plan.allowable,
         "canCut": any(each.can_be_cut for each in plan.problems),
         "lacksTasks": not all(each.has_task for each in plan.episodes),

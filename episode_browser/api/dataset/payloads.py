@@ -203,7 +203,7 @@ class PlanSpec(TypedDict):
     problems: list[tuple[int | None, str]]
     problemCount: int
     faulty: list[int]
-    cameras: list[str]
+    culprits: list[str]
     allowable: list[str]
     canCut: bool
     lacksTasks: bool

@@ -55,9 +55,9 @@ class Plan:
         for feature in self.layout.features:
             how = feature.describe()
             if feature.kind == "video" and not self.problems:
-                count = encoded[feature.name]
-                some_encoded = f", copied, but encoded as H.264 in {counted(count, 'episode')}"
-                how += ", encoded as H.264" if count == len(self.episodes) else some_encoded if count else ", copied"
+                count, done = encoded[feature.name], "encoded without loss" if feature.depth else "encoded as H.264"
+                partly = f", copied, but {done} in {counted(count, 'episode')}" if count else ", copied"
+                how += f", {done}" if count == len(self.episodes) else partly
             rows.append((feature.name, " + ".join(feature.origin), how))
         return rows
 
@@ -74,14 +74,14 @@ class Plan:
         ways = [f"drop {'that episode' if len(episodes) == 1 else 'those episodes'} in the app"] * bool(episodes)
         ways += ["settle the reviews in the app"] * any(each.check == UNSETTLED for each in self.problems)
         ways += ["cut the rows that have no frame with --cut-missing"] * any(each.can_be_cut for each in self.problems)
-        ways += [f"leave out a field with --leave-out {name}" for name in self.cameras_in_the_way]
+        ways += [f"leave out a field with --leave-out {name}" for name in self.culprits]
         ways += [f"export all the same with --allow {check}" for check in self.allowable]
         cause = "it has not begun, because of these errors:\n  " + "\n  ".join(lines).removesuffix(".")
         raise DatasetError("The export", cause, f"\nWays on: {'; '.join(ways)}.")
 
     @property
-    def cameras_in_the_way(self) -> list[str]:
-        return list(dict.fromkeys(each.camera for each in self.problems if each.camera))
+    def culprits(self) -> list[str]:
+        return list(dict.fromkeys(each.culprit for each in self.problems if each.culprit))
 
     @property
     def allowable(self) -> list[str]:

@@ -10,9 +10,10 @@ from ...checks.episode_data import EpisodeData
 from ...loaders import Camera, Dataset, DatasetError, Episode, Role, StoredVideo, UnavailableError, noting_failures
 from ...text.summary import counted
 from .choices import Options, Piece
-from .layout import Feature, Layout
+from .layout import JOINED, Feature, Layout
 from .running import DatasetHandle
 from .texts import numbered_texts, subtasks_of, tasks_of
+from .videos import DEPTH_FORMAT
 
 UNFIT = "layout"
 LONGEST_VIDEO_S = 2048  # beyond it, float32 timestamps are coarser than LeRobot's tolerance
@@ -27,8 +28,8 @@ class Problem:
     check: str
     message: str
     episode: int | None = None
-    camera: str | None = None
-    """Leaving out this one would mend it."""
+    culprit: str | None = None
+    """Leaving out this field would mend it."""
     can_be_cut: bool = False
     is_still_state: bool = False
     source: int = 0
@@ -111,7 +112,7 @@ def _misfits(episode: Episode, layout: Layout, steps: range) -> Iterator[Problem
             episode.cameras if feature.is_camera else episode.signals if feature.kind == "numbers" else episode.texts
         )
         if lacking := [name for name in feature.origin if name not in fields]:
-            yield Problem(UNFIT, f"It lacks {lacking[0]}, which the first episode has.", camera=lacking[0])
+            yield Problem(UNFIT, f"It lacks {lacking[0]}, which the first episode has.", culprit=lacking[0])
         elif feature.is_camera:
             yield from _camera_misfits(episode.cameras[feature.origin[0]], feature)
         elif feature.kind == "numbers":
@@ -128,11 +129,11 @@ def _camera_misfits(camera: Camera, feature: Feature) -> Iterator[Problem]:
     try:
         info = camera.info()
     except DatasetError as error:
-        yield Problem("unreadable", str(error), camera=name)
+        yield Problem("unreadable", str(error), culprit=name)
         return
     if width and (info.height, info.width) != (height, width):
         sizes = f"{info.width} × {info.height}, and the first episode's {width} × {height}"
-        yield Problem(UNFIT, f"Its {name} is {sizes}.", camera=name)
+        yield Problem(UNFIT, f"Its {name} is {sizes}.", culprit=name)
 
 
 def _with_frames(episode: Episode, layout: Layout, steps: range, options: Options) -> tuple[range, list[Problem]]:
@@ -145,7 +146,7 @@ def _with_frames(episode: Episode, layout: Layout, steps: range, options: Option
         if not (is_one_run and options.cut_missing):
             count, first = (~has_frame).sum(), steps[int(has_frame.argmin())]
             message = f"It has no frame of {name} for {counted(int(count), 'row')}, first at step {first}."
-            return steps, [Problem("unreadable", message, camera=name, can_be_cut=bool(is_one_run))]
+            return steps, [Problem("unreadable", message, culprit=name, can_be_cut=bool(is_one_run))]
         steps = steps[int(framed[0]) : int(framed[-1]) + 1]
     return steps, []
 
@@ -175,8 +176,8 @@ def _errors(dataset: Dataset, episode: Episode, layout: Layout, steps: range) ->
             counting = f" Steps count from {steps.start}, where its trim begins." * bool(
                 steps.start and finding.step is not None
             )
-            camera = finding.field if finding.field in cameras else None
-            yield Problem(finding.check, finding.message + counting, camera=camera, is_still_state=is_still_state)
+            culprit = finding.field if finding.check != "no-motion" and finding.field not in JOINED.values() else None
+            yield Problem(finding.check, finding.message + counting, culprit=culprit, is_still_state=is_still_state)
 
 
 def _measure(made: Surveyed, episode: Episode, layout: Layout, options: Options) -> Iterator[Problem]:
@@ -196,12 +197,12 @@ def _measure(made: Surveyed, episode: Episode, layout: Layout, options: Options)
                 made.size += len(steps) * len(camera.stored(steps[len(steps) // 2]) or b"") or guess
             elif stored := copyable(camera, feature, steps, options):
                 made.size += len(stored.stored_at) * len(steps) // len(episode)
-            elif feature.depth:
-                yield Problem(UNFIT, f"Its {name} cannot be copied, and depth is not encoded again.", camera=name)
+            elif feature.depth and not camera.info().encoding.endswith(DEPTH_FORMAT):
+                yield Problem(UNFIT, f"Its {name} can be neither copied nor encoded without loss.", culprit=name)
             else:
                 made.size, made.encoded = made.size + guess, (*made.encoded, feature.name)
         except DatasetError as error:
-            yield Problem("unreadable", str(error), camera=name)
+            yield Problem("unreadable", str(error), culprit=name)
         if feature.kind == "video" and len(steps) / layout.fps > LONGEST_VIDEO_S:
             yield Problem(
                 UNFIT, f"It lasts over {LONGEST_VIDEO_S} s, after which LeRobot cannot place frames. Trim it."

@@ -9,10 +9,16 @@ import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from ...loaders import Camera, DatasetError, StoredVideo
+from ...loaders import Camera, DatasetError, PictureKind, StoredVideo
 
 # A keyframe every other frame, as LeRobot's own writer has it, since training reads frames at random.
 H264 = {"preset": "veryfast", "crf": "19", "g": "2", "bf": "0"}
+# LeRobot's form of depth: 12-bit codes, kept exactly.
+DEPTH_FORMAT = "gray12le"
+HEVC_LOSSLESS = {
+    "preset": "veryfast",
+    "x265-params": "lossless=1:keyint=2:bframes=0:open-gop=0:pools=none:log-level=error",
+}
 FRAMES_BETWEEN_LOOKS = 32
 
 
@@ -34,23 +40,31 @@ class VideoWriter:
     def encode(self, camera: Camera, steps: range, look: Callable[[], None]) -> int:
         """Returns the number of the first frame. `look` raises if the export is off."""
         first, reformatter, info = self.frames, VideoReformatter(), camera.info()
-        if self._stream is None:
-            self._stream, self._encodes = self._container.add_stream("h264", self._rate, H264), True
-            self.pixel_format = "yuv444p" if info.width % 2 or info.height % 2 else "yuv420p"
-            codec = self._stream.codec_context
-            codec.width, codec.height, codec.pix_fmt, codec.thread_count = info.width, info.height, self.pixel_format, 1
+        is_depth = camera.kind is PictureKind.DEPTH
+        self._stream = self._stream or self._start_encoding(info.width, info.height, is_depth=is_depth)
         for step in steps:
             if self.frames % FRAMES_BETWEEN_LOOKS == 0:
                 look()
-            picture = camera.picture(step)
-            if picture.size != (info.width, info.height):
-                raise ValueError(f"step {step} is {picture.width} × {picture.height}, unlike the first")
-            frame = av.VideoFrame.from_ndarray(np.asarray(picture.convert("RGB")), "rgb24")
+            pixels = camera.unconverted(step) if is_depth else np.asarray(camera.picture(step).convert("RGB"))
+            if pixels.shape[:2] != (info.height, info.width):
+                raise ValueError(f"step {step} is {pixels.shape[1]} × {pixels.shape[0]}, unlike the first")
+            frame = av.VideoFrame.from_ndarray(pixels, DEPTH_FORMAT if is_depth else "rgb24")
             frame = reformatter.reformat(frame, format=self.pixel_format, threads=1)
             frame.pts, frame.time_base = self.frames, 1 / self._rate
             self._container.mux(self._stream.encode(frame))
             self.frames += 1
         return first
+
+    def _start_encoding(self, width: int, height: int, *, is_depth: bool) -> av.VideoStream:
+        if is_depth:
+            stream = self._container.add_stream("hevc", self._rate, HEVC_LOSSLESS)
+            self.codec, self.pixel_format = "hevc", DEPTH_FORMAT
+        else:
+            stream = self._container.add_stream("h264", self._rate, H264)
+            self.pixel_format = "yuv444p" if width % 2 or height % 2 else "yuv420p"
+        codec, self._encodes = stream.codec_context, True
+        codec.width, codec.height, codec.pix_fmt, codec.thread_count = width, height, self.pixel_format, 1
+        return stream
 
     def copy(self, run: Sequence[StoredVideo]) -> list[int]:
         """Stretches of which each reaches the next. Returns the number of each one's first wanted frame."""

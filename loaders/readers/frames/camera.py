@@ -88,6 +88,10 @@ class Camera(ABC):
         """The packets of these steps, where they are video that can be copied."""
         return None
 
+    def unconverted(self, step: int) -> Array:
+        """The frame's numbers as they are stored, such as the codes of a depth video."""
+        return self._pixels(checked_step(step, self._length))
+
     def has_frames(self) -> Array:
         """For each step, whether it has a frame, as far as that shows without decoding."""
         return np.ones(self._length, bool)

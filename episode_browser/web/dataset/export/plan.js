@@ -54,7 +54,7 @@ function problems({ given, feed, link }, plan, options, { change, drop }, leaveO
       "eb-tools",
       plan.faulty.length > 0 && way(`Drop ${counted(plan.faulty.length, "episode")}`, () => drop(plan.faulty)),
       plan.canCut && way("Cut the rows that have no frame", () => change({ cut_missing: true })),
-      ...plan.cameras.map((name) => way(`Leave out ${name}`, () => leaveOut([name]))),
+      ...plan.culprits.map((name) => way(`Leave out ${name}`, () => leaveOut([name]))),
       ...plan.allowable.map((check) => way(despite(check), () => change({ allow: [...options.allow, check] }))),
     ),
   );

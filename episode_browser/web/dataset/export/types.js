@@ -12,7 +12,7 @@
  * @property {[number | null, string][]} problems
  * @property {number} problemCount
  * @property {number[]} faulty The episodes that have a problem.
- * @property {string[]} cameras Those that could be left out to mend one.
+ * @property {string[]} culprits The fields that could be left out to mend one.
  * @property {string[]} allowable
  * @property {boolean} canCut
  * @property {boolean} lacksTasks

@@ -1,0 +1,117 @@
+"""Exports beside LeRobot's own tool, and whether LeRobot loads and trains on them."""
+
+import json
+import os
+import shlex
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from episode_browser import open_dataset
+from episode_browser.export.lerobot import Options, commands_for
+from episode_browser.settings import SAMPLE_SOURCE
+
+from .figures import COMPARISON, Comparison, Row, duration, size, times, verdict
+from .peers import PROJECT
+from .workshop import Workshop
+
+ROUNDS, MOST_MEGABYTES = 3, 500
+EXPORT = [sys.executable, "-m", "episode_browser", "export"]
+TRAINING_BRIEFLY = ["--steps=2", "--batch_size=2", "--num_workers=0", "--policy.device=cpu", "--save_checkpoint=false"]
+WITHOUT_DOWNLOADS = ["--policy.pretrained_backbone_weights=null", "--dataset.video_backend=pyav"]
+
+
+def _reviews(folder: Path, source: Path | str, *, trims: bool) -> Path:
+    """Drops every tenth episode."""
+    reviews = [
+        {
+            "episode": episode,
+            "verdict": "keep" if episode % 10 else "drop",
+            "trim": [11, (length or 0) - 12] if trims else None,
+        }
+        for episode, length in enumerate(open_dataset(source).listed_lengths() or [])
+    ]
+    (file := folder / f"reviews-{trims}.json").write_text(json.dumps({"reviews": reviews}))
+    return file
+
+
+def _seconds(shop: Workshop, command: Sequence[object], out: Path) -> float:
+    os.sync()  # or the last trial's writing would count in this one
+    started, _ = shop.peers.run(command)
+    seconds = time.monotonic() - started
+    shutil.rmtree(out)
+    return seconds
+
+
+def export(shop: Workshop) -> Iterator[Row]:
+    yield COMPARISON
+    source = shop.lerobot(200)
+    with tempfile.TemporaryDirectory(dir=source.parent) as scratch:
+        out = Path(scratch, "out")
+        theirs = [shop.peers.program("lerobot", "lerobot-edit-dataset"), "--repo_id", "local/a", "--root", source]
+        theirs += ["--new_repo_id", "local/b", "--new_root", out, "--operation.type", "delete_episodes"]
+        commands = [
+            [*theirs, "--operation.episode_indices", str(list(range(0, 200, 10)))],
+            ["cp", "-r", source, out],
+            *(
+                [*EXPORT, source, out, "--reviews", _reviews(Path(scratch), source, trims=trims)]
+                for trims in (False, True)
+            ),
+        ]
+        rounds = [[_seconds(shop, command, out) for command in commands] for _ in range(ROUNDS)]
+    tool, copying, dropping, trimming = map(statistics.median, zip(*rounds, strict=True))
+    yield Comparison("Export 200 episodes without every tenth", dropping, "`lerobot-edit-dataset`", tool).gain(3)
+    yield Comparison("The same, with every episode trimmed", trimming, "The same, which cannot trim", tool).gain(3)
+    yield Comparison("The first again", dropping, "`cp -r`", copying).gain()
+
+
+def export_memory(shop: Workshop) -> Iterator[Row]:
+    yield "Episodes", "Time", "Peak memory of all its processes", "Growth", "Target"
+    first = None
+    for episodes in 200, 2000:
+        source = shop.lerobot(episodes)
+        with tempfile.TemporaryDirectory(dir=source.parent) as scratch:
+            started, peak = time.monotonic(), 0.0
+            command = [*EXPORT, source, Path(scratch, "out"), "--reviews", _reviews(Path(scratch), source, trims=True)]
+            with subprocess.Popen(list(map(str, command)), cwd=PROJECT, stdout=subprocess.DEVNULL) as process:
+                while process.poll() is None:
+                    peak = max(peak, _megabytes(process.pid))
+                    time.sleep(0.05)
+            seconds, first = time.monotonic() - started, first or peak
+        if process.returncode:
+            raise RuntimeError("The export failed.")
+        target = verdict(f"under {MOST_MEGABYTES} MB", is_met=peak < MOST_MEGABYTES)
+        yield f"{episodes:,}", duration(seconds), size(peak), times(peak / first), target
+
+
+def _megabytes(pid: int) -> float:
+    """Of a process and its children, counting shared pages once."""
+    try:
+        children = [
+            child for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()
+        ]
+        own = Path(f"/proc/{pid}/smaps_rollup").read_text().partition("\nPss:")[2].split()[0]
+    except (OSError, IndexError):  # it has just ended
+        return 0
+    return int(own) * 1024 / 1e6 + sum(_megabytes(int(child)) for child in children)
+
+
+def trains(shop: Workshop) -> Iterator[Row]:
+    """Raises if either LeRobot fails."""
+    yield "Format", "Reader", "A shuffled batch", "The printed `lerobot-train`"
+    for name, peer, release in ("lerobot-v3.0", "lerobot", "0.7.1"), ("lerobot-v2.1", "lerobot-v2", "0.3.3"):
+        with tempfile.TemporaryDirectory() as scratch:
+            reviews = json.loads((file := _reviews(Path(scratch), SAMPLE_SOURCE, trims=True)).read_text())
+            reviews["reviews"][1] |= {"task": "Another task", "segments": [{"first": 20, "last": 30, "label": "reach"}]}
+            file.write_text(json.dumps(reviews))
+            shop.peers.run([*EXPORT, SAMPLE_SOURCE, out := Path(scratch, "out"), "--reviews", file, "--format", name])
+            _, loaded = shop.peers.run([shop.peers.program(peer), "-m", "benchmarks.trials.load_export", out])
+            program, *arguments = shlex.split(commands_for(out, Options(name))[0].text)
+            more = [*TRAINING_BRIEFLY, *WITHOUT_DOWNLOADS, f"--output_dir={scratch}/model"]
+            shop.peers.run([shop.peers.program(peer, program), *arguments, *more])
+        yield name, f"lerobot {release}", loaded.splitlines()[-1].partition(" ")[2], "Ran two steps"
