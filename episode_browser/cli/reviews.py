@@ -67,5 +67,6 @@ def _import(ledger: "Ledger", file: str, author: str | None) -> None:
         print(f"It would change the reviews of {counted(preview.changed, 'episode')}.", file=sys.stderr)
         return
     read_all(catalogue, catalogue.dataset.episode_ids, affordable(catalogue))  # which of them are copies of others
+    read_all(catalogue, plan.given, affordable(catalogue))
     outcome = ledger.change(Request(author), plan.given, plan.edits_for)
     print(f"Changed the reviews of {counted(outcome.changed, 'episode')}.", file=sys.stderr)

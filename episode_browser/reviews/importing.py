@@ -85,7 +85,7 @@ class Import:
 def plan_import(name: str, data: bytes, catalogue: Catalogue, most_read: int) -> Import:
     """Raises DatasetError for a fault in the file. It reads up to so many episodes to recognise them."""
     rows = [row for row in read_file(name, data, catalogue.dataset.episode_ids) if not row.review.is_blank]
-    numbers = [row.review.episode for row in rows]
+    numbers = [row.review.episode for row in rows if row.seen.content]
     recognise(catalogue, numbers, lambda: (_match(row, catalogue) for row in rows), most_read)
     plan = Import()
     for row in rows:

@@ -125,6 +125,16 @@ class Ledger:
         with store.reading() as database:
             return self._history.earlier_outcome(database, request) if database else None
 
+    def seen_elsewhere(self) -> list[int]:
+        """The reviewed episodes that were last seen at another revision."""
+        with self._lock:
+            at, revision = self._assignment.recordings_at, self.catalogue.revision
+            return [
+                episode
+                for episode in self.current().by_episode
+                if not any(seen.revision == revision for each in at[episode] for seen in self._history.sightings(each))
+            ]
+
     def best_sighting(self, episode: int) -> Sighting:
         """For a file: what was known of the episode earlier, if it has not been read now."""
         seen = self._sight(episode)

@@ -37,7 +37,8 @@ def confirm(ledger: Ledger, most: int) -> None:
     """Before the reviews are put to use."""
     reviews = ledger.current()
     numbers = [each.seen.episode for each in reviews.in_doubt]
-    if not ledger.catalogue.dataset.files.is_remote or len(numbers) + len(reviews.by_episode) <= most:
-        numbers += reviews.by_episode
+    # A local file may have been replaced without its metadata. Fetching a remote episode for that costs too much.
+    others = ledger.seen_elsewhere() if ledger.catalogue.dataset.files.is_remote else list(reviews.by_episode)
+    numbers += others if len(numbers) + len(others) <= most else []
     recognise(ledger.catalogue, numbers, lambda: (Match(each.standing) for each in ledger.current().unsettled), most)
     ledger.remember_recordings()

@@ -11,7 +11,7 @@ from ..export.lerobot import CancelledError, Options, Plan, Runner, check_destin
 from ..links import Address
 from ..loaders import Activity, DatasetError, brief
 from ..reviews import Reviews
-from ..reviews.recognising import affordable, confirm
+from ..reviews.recognising import confirm
 from .exporting import on_threads, stored_choice
 from .scans import DatasetScan
 
@@ -66,7 +66,7 @@ class Exports:
             self._latest[scan.address] = export = Export(scan, options, only_kept)
 
         def work(runner: Runner) -> None:
-            confirm(scan.ledger, affordable(scan.ledger.catalogue))
+            confirm(scan.ledger, len(scan.dataset))
             export.reviews = scan.ledger.current()
             export.plan = plan_export([stored_choice(scan.ledger, only_kept=only_kept)], options, runner)
 

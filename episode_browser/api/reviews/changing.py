@@ -128,4 +128,5 @@ def import_reviews(call: Call) -> Changed:
     plan = _planned(call)
     if plan.preview(ledger.current()).stamp != call.query.get("stamp"):
         raise HTTPException(409, "The reviews have changed since the file was looked at. Import it again.")
+    call.scan.read_for_review(list(plan.given))
     return _answer(ledger.change(request, plan.given, plan.edits_for))

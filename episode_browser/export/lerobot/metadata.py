@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from .layout import COUNTED, LANGUAGE, SUBTASK_INDEX, Feature
 from .plan import Plan
+from .rows import as_column, list_column, nested_column, text_column
 from .shard import Written, shape_of_statistics
 from .statistics import Statistics, Summary
 
@@ -76,7 +77,7 @@ class MetadataWriter:
             lines = ({"episode_index": each.number, "stats": self._for_version(each.statistics)} for each in episodes)
             _append_lines(self._meta / "episodes_stats.jsonl", lines)
             return
-        table = pa.Table.from_pylist([self._entry(written, numbers) for written in episodes])
+        table = self._listed(episodes, numbers)
         if self._listing is None:
             (folder := self._meta / "episodes/chunk-000").mkdir(parents=True)
             self._listing = pq.ParquetWriter(folder / "file-000.parquet", table.schema)
@@ -92,9 +93,16 @@ class MetadataWriter:
         file.rename(path)
         return chunk, index
 
+    def _listed(self, episodes: list[Written], numbers: Mapping[Path, tuple[int, int]]) -> pa.Table:
+        entries = [self._entry(written, numbers) for written in episodes]
+        columns = {name: nested_column(np.array([entry[name] for entry in entries])) for name in entries[0]}
+        tasks = text_column([task for written in episodes for task in written.tasks])
+        table = pa.Table.from_arrays(list(columns.values()), list(columns))
+        return table.add_column(1, "tasks", list_column(tasks, [len(written.tasks) for written in episodes]))
+
     def _entry(self, written: Written, numbers: Mapping[Path, tuple[int, int]]) -> dict[str, Any]:
         fps, (chunk, file) = self._plan.layout.fps, numbers[written.file]
-        entry: dict[str, Any] = {"episode_index": written.number, "tasks": written.tasks, "length": written.length}
+        entry: dict[str, Any] = {"episode_index": written.number, "length": written.length}
         entry |= {"data/chunk_index": chunk, "data/file_index": file}
         entry |= {"dataset_from_index": written.first_row, "dataset_to_index": written.first_row + written.length}
         for name, placed in sorted(written.videos.items()):
@@ -105,7 +113,7 @@ class MetadataWriter:
             }
             entry |= {f"videos/{name}/{key}": value for key, value in place.items()}
         for name, statistics in written.statistics.items():
-            entry |= {f"stats/{name}/{key}": values.tolist() for key, values in statistics.items()}
+            entry |= {f"stats/{name}/{key}": values for key, values in statistics.items()}
         return entry | {"meta/episodes/chunk_index": 0, "meta/episodes/file_index": 0}
 
     def _for_version(self, statistics: Mapping[str, Statistics]) -> Mapping[str, Statistics]:
@@ -134,9 +142,8 @@ class MetadataWriter:
                         ({f"{kind}_index": at, kind: text} for at, text in enumerate(texts)),
                     )
         else:
-            table = pa.table(
-                {"task_index": range(len(tasks)), "task": tasks}, metadata={"pandas": json.dumps(PANDAS_INDEX)}
-            )
+            columns = [as_column(np.arange(len(tasks))), text_column(tasks)]
+            table = pa.Table.from_arrays(columns, ["task_index", "task"], metadata={"pandas": json.dumps(PANDAS_INDEX)})
             pq.write_table(table, self._meta / "tasks.parquet")
         if modality := self._modality():
             write_json(self._meta / "modality.json", modality)

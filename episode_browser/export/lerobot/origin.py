@@ -18,7 +18,7 @@ QUANTILES = (
     f"Exact up to {SAMPLED_VALUES:,} values of a feature, or {LEAST_SAMPLE:,} rows if that is more. "
     "Beyond that, from a uniform sample of that size."
 )
-CAMERAS = "From frames spread evenly over each episode, and a grid of about 2,000 pixels of each."
+CAMERAS = "From frames spread evenly over each episode, or one keyframe near its middle; about 2,000 pixels of each."
 
 
 def write_origin(root: Path, plan: Plan, totals: dict[str, Summary]) -> None:

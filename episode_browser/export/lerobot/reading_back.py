@@ -48,8 +48,8 @@ def read_back(path: Path, first_frame: int, steps: int, fps: float) -> VideoCame
     return camera
 
 
-def compare(copy: Camera, source: Camera, steps: range) -> None:
-    for at in 0, len(steps) - 1:
+def compare(copy: Camera, source: Camera, steps: range, *, at_both_ends: bool) -> None:
+    for at in (0, len(steps) - 1) if at_both_ends else (0,):
         if not np.array_equal(np.asarray(copy.picture(at))[..., :3], np.asarray(source.picture(steps[at]))[..., :3]):
             raise _wrong(f"a copied frame differs from step {steps[at]} of its source")
 

@@ -39,6 +39,26 @@ def as_column(rows: Array, shape: tuple[int, ...] = (1,)) -> pa.Array:
     return column
 
 
+def list_column(values: pa.Array, lengths: Sequence[int]) -> pa.Array:
+    return pa.ListArray.from_arrays(as_column(np.cumsum([0, *lengths], dtype=np.int32)), values)
+
+
+def text_column(texts: Sequence[str]) -> pa.Array:
+    encoded = [text.encode(errors="replace") for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    return pa.Array.from_buffers(
+        pa.string(), len(texts), [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    )
+
+
+def nested_column(rows: Array) -> pa.Array:
+    """Lists of any length, as LeRobot stores statistics."""
+    column = as_column(rows)
+    for side in rows.shape[:0:-1]:
+        column = list_column(column, [side] * (len(column) // side))
+    return column
+
+
 def language_column(subtasks: Sequence[str | None], times: Array) -> pa.Array:
     """Each row has the whole list. An entry holds until the next, so one without content ends a segment."""
     entries = [

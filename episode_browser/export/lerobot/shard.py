@@ -15,7 +15,7 @@ from ...loaders import Array, Camera, DatasetError, EditedError, Episode, Stored
 from .choices import Options
 from .layout import COUNTED, LANGUAGE, SUBTASK_INDEX, Feature, Layout
 from .reading_back import check_rows, checksum, compare, read_back
-from .rows import as_column, image_column, language_column, numbers_of, with_image_marks
+from .rows import as_column, image_column, language_column, numbers_of, text_column, with_image_marks
 from .running import CancelledError, DatasetHandle
 from .statistics import PIXELS_SAMPLED, Statistics, Summary, add_all, sample_size, sampled_pixels, sampled_steps
 from .survey import Surveyed, copyable
@@ -151,9 +151,7 @@ class _Shard:
                 texts = numbered_texts(episode, feature, surveyed.piece, steps)
                 add(feature.name, np.array([job.tasks[text] for text in texts], np.int64))
             elif feature.kind == "text":
-                columns[feature.name] = pa.array(
-                    [episode.texts[feature.origin[0]][step] for step in steps], pa.string()
-                )
+                columns[feature.name] = text_column([episode.texts[feature.origin[0]][step] for step in steps])
         counts = np.arange(len(steps))
         counted: dict[str, Any] = {
             "timestamp": counts / job.layout.fps,
@@ -228,9 +226,12 @@ class _Shard:
             placed, sampled = each.written.videos[feature.name], self._sampled(each.written)
             camera = read_back(placed.file, placed.first_frame, each.written.length, self.job.layout.fps)
             # Where frames are stored out of order, any joint between two stretches could go wrong.
-            if each.stored and (placed.file not in compared or each.stored.encoding.delay):
-                compare(camera, each.camera, each.steps)
+            is_reordered = bool(each.stored and each.stored.encoding.delay)
+            if each.stored and (is_reordered or placed.file not in compared):
+                compare(camera, each.camera, each.steps, at_both_ends=is_reordered)
                 compared.add(placed.file)
+            if len(sampled) == 1:  # of very many episodes, where decoding would take longer than copying
+                sampled = [camera.keyframe_near(sampled[0])]
             if not feature.depth:
                 self._count_frames(each.written, feature, [camera[at] for at in sampled])
 

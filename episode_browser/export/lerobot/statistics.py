@@ -48,15 +48,17 @@ class Summary:
     @classmethod
     def of(cls, rows: Array, count: int) -> "Summary":
         """With all of the rows as its sample."""
-        rows = rows.astype(np.float64)
-        is_finite = np.isfinite(rows)
+        rows = rows.astype(np.float64, order="F")  # each dimension in one piece
+        if (is_finite := np.isfinite(rows)).all():  # the usual case, and several times quicker
+            finite, mean = np.full(rows.shape[1], len(rows)), rows.mean(axis=0)
+            return cls(
+                count, finite, mean, np.square(rows - mean).sum(axis=0), rows.min(axis=0), rows.max(axis=0), [rows]
+            )
         finite = is_finite.sum(axis=0)
         mean = rows.sum(axis=0, where=is_finite) / np.maximum(finite, 1)
         squares = np.square(rows - mean).sum(axis=0, where=is_finite)
         ends = rows.min(axis=0, where=is_finite, initial=np.inf), rows.max(axis=0, where=is_finite, initial=-np.inf)
-        return cls(
-            count, finite, mean, squares, *ends, [rows if is_finite.all() else np.where(is_finite, rows, np.nan)]
-        )
+        return cls(count, finite, mean, squares, *ends, [np.where(is_finite, rows, np.nan)])
 
     def thin(self, share: float, random: np.random.Generator) -> None:
         if share < 1:

@@ -69,6 +69,7 @@ class VideoWriter:
     def copy(self, run: Sequence[StoredVideo]) -> list[int]:
         """Stretches of which each reaches the next. Returns the number of each one's first wanted frame."""
         first, numbers, tick = run[0], dict[int, int](), 1 / self._rate
+        start = self.frames
         for later in run[1:]:
             later.source.expect(later.path, [later.stored_at])
         with first.packets(run[-1].end) as (template, packets):
@@ -76,13 +77,12 @@ class VideoWriter:
                 self._stream = self._container.add_stream_from_template(template, opaque=True)
                 self._stream.time_base = tick
                 self.codec, self.pixel_format = first.encoding.codec, first.encoding.pixel_format
-            for group in _groups(packets) if first.encoding.delay else ([packet] for packet in packets):
-                numbers |= {pts: self.frames + at for at, pts in enumerate(sorted(packet.pts or 0 for packet in group))}
-                for packet in group:
-                    packet.pts, packet.dts = numbers[packet.pts or 0], self.frames - first.encoding.delay
-                    packet.stream, packet.time_base, packet.duration = self._stream, tick, 1
-                    self._container.mux_one(packet)
-                    self.frames += 1
+            stream, delay = self._stream, first.encoding.delay
+            for place, packet in _as_shown(packets) if delay else enumerate(packets):
+                numbers[packet.pts or 0] = packet.pts = start + place
+                packet.stream, packet.time_base, packet.dts, packet.duration = stream, tick, self.frames - delay, 1
+                self._container.mux_one(packet)
+                self.frames += 1
         return [_first_of(stored, numbers) for stored in run]
 
     def close(self) -> None:
@@ -93,6 +93,15 @@ class VideoWriter:
     def abandon(self) -> None:
         with suppress(av.FFmpegError, OSError, ValueError):
             self._container.close()
+
+
+def _as_shown(packets: Iterable["av.Packet[av.VideoStream]"]) -> Iterator[tuple[int, "av.Packet[av.VideoStream]"]]:
+    """Packets that are stored out of order, each with the place at which it is shown."""
+    before = 0
+    for group in _groups(packets):
+        places = {pts: before + at for at, pts in enumerate(sorted(packet.pts or 0 for packet in group))}
+        yield from [(places[packet.pts or 0], packet) for packet in group]
+        before += len(group)
 
 
 def _groups(packets: Iterable["av.Packet[av.VideoStream]"]) -> Iterator[list["av.Packet[av.VideoStream]"]]:

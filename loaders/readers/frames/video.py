@@ -45,6 +45,12 @@ class VideoCamera(Camera):
         timeline = self._known_timeline
         return np.where(self.has_frames(), timeline.pts * timeline.tick - self._clip.start, np.nan)
 
+    def keyframe_near(self, step: int) -> int:
+        """The nearest step that decodes without any other frame; this one, if the episode has none."""
+        timeline = self._known_timeline
+        steps = np.flatnonzero(np.isin(timeline.pts, timeline.keyframes))
+        return int(steps[np.abs(steps - step).argmin()]) if len(steps) else step
+
     def stored_video(self, steps: range) -> StoredVideo | None:
         timeline = self._known_timeline
         numbers, pts = timeline.numbers[steps.start : steps.stop], timeline.pts[steps.start : steps.stop]

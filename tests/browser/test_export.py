@@ -1,0 +1,99 @@
+"""Exporting from the Dataset page."""
+
+import pyarrow.parquet as pq
+from playwright.sync_api import expect
+
+from ..support import hdf5
+from ..support import lerobot as make
+from ..support.browser import button, eventually, expect_frame
+from ..support.editing import Take, write_takes
+from ..support.overview import spoil
+from ..support.recordings import write_arms
+from ..support.server import running
+
+
+def test_from_a_dataset_that_lerobot_refuses_to_an_export_that_is_open(app, page, tmp_path):
+    root = write_arms(tmp_path / "arms", 5, spoil=spoil)
+    page.goto(f"{app}/dataset?source={root}")
+    expect(page.get_by_text("LeRobot will not load this as it is. It is in format v2.1")).to_be_visible()
+    button(page, "Export a copy that it loads…").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Episode 3 observation.state[elbow] is NaN")
+    expect(button(page, "Export")).to_be_disabled()
+    button(page, "Drop 1 episode").click()
+    expect(page.get_by_text("4 of 5 episodes, 487 steps")).to_be_visible()
+    expect(page.get_by_label("New folder")).to_have_value(f"{root}-curated")
+    page.get_by_label("New folder").fill(f"{root}/inside")
+    button(page, "Export").click()
+    expect(page.get_by_text("it lies inside the source")).to_be_visible()
+    page.get_by_label("New folder").fill(f"{tmp_path}/my set")
+    button(page, "Export").dblclick()
+    expect(
+        page.get_by_text(f"lerobot-train --dataset.repo_id=local/my-set '--dataset.root={tmp_path}/my set'")
+    ).to_be_visible()
+    page.get_by_role("link", name="Open it").click()
+    expect_frame(page, 0, 0)
+    page.keyboard.type("]]]")
+    expect_frame(page, 4, 0)
+    page.get_by_role("link", name="Dataset").click()
+    page.get_by_role("tab", name="Overview").click()
+    expect(page.get_by_text("LeRobot will load this as it is.")).to_be_visible()
+
+
+def test_a_rate_is_asked_for(app, page, tmp_path):
+    page.goto(f"{app}/dataset?source={hdf5.write_d4rl(tmp_path / 'hopper.hdf5')}&tab=reviews")
+    button(page, "Export dataset…").click()
+    expect(page.get_by_text("Give the rate to see the plan.")).to_be_visible()
+    page.get_by_label("Steps a second").fill("12,5")
+    expect(page.get_by_text("at 12.5 fps")).to_be_visible()
+    page.get_by_label("Task for episodes that have none").fill("Hop")
+    expect(page.get_by_text("There is no task")).to_have_count(0)
+    button(page, "Export").click()
+    expect(page.get_by_text("is written, and has been read back")).to_be_visible()
+
+
+def test_an_export_outlives_a_reload_and_can_be_cancelled(app, page, tmp_path):
+    root = write_takes(tmp_path / "set", [Take(0, 0, 9000)], 30)
+    make_copies(root, 40)
+    page.goto(f"{app}/dataset?source={root}&tab=episodes")
+    button(page, "Trim…").click()
+    page.get_by_label("Leave out the first").fill("3")
+    button(page, "Trim").click()
+    page.get_by_role("tab", name="Reviews").click()
+    button(page, "Export dataset…").click()
+    button(page, "v2.1, for openpi and GR00T").click()
+    expect(page.get_by_text("encoded as H.264")).to_be_visible()
+    button(page, "Export").click()
+    expect(button(page, "Cancel the export")).to_be_visible()
+    page.reload()
+    button(page, "Export dataset…").click()
+    button(page, "Cancel the export").click()
+    expect(page.get_by_text("Cancelled. Nothing has been written.")).to_be_visible()
+    eventually(page, lambda: [path.name for path in tmp_path.iterdir()], ["set"])
+
+
+def make_copies(root, count):
+    """Of its one episode, so that encoding them all takes minutes."""
+    (video,) = root.glob("videos/**/*.mp4")
+    rows = pq.read_table(make.v2_rows(root, 0))
+    make.edit_info(root, total_episodes=count, chunks_size=count)
+    listed = [{"episode_index": episode, "tasks": ["Pick"], "length": len(rows)} for episode in range(count)]
+    make.write_lines(root / "meta/episodes.jsonl", listed)
+    for episode in range(1, count):
+        video.with_stem(f"episode_{episode:06d}").hardlink_to(video)
+        path = make.v2_rows(root, 0).with_stem(f"episode_{episode:06d}")
+        pq.write_table(rows.drop_columns("episode_index").append_column("episode_index", [[episode] * len(rows)]), path)
+
+
+def test_a_shared_server_writes_nothing_and_gives_the_command(page, tmp_path):
+    write_arms(tmp_path / "arms", 2, ())
+    with running("--shared", "--allow-reviews", "--root", f"lab={tmp_path}") as app:
+        page.goto(f"{app}/dataset?source=root://lab/arms&tab=reviews")
+        with page.expect_request("**/export") as asked:
+            button(page, "Export dataset…").click()
+        expect(
+            page.get_by_text("episode-browser export DATASET_FOLDER arms-curated --reviews arms-reviews.json")
+        ).to_be_visible()
+        refused = page.request.post(
+            asked.value.url, data={"do": "plan", "options": {}}, headers={"X-Episode-Browser": "1"}
+        )
+        assert (refused.status, str(tmp_path) in page.request.get(asked.value.url).text()) == (403, False)
