@@ -48,6 +48,8 @@ class Import:
     """This and the next two hold the file's numbers."""
     by_number: list[int] = field(default_factory=list)
     left_out: list[int] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)
+    """Columns or keys."""
 
     def edits_for(self, review: Review) -> list[Edit]:
         given = self.given[review.episode]
@@ -73,6 +75,7 @@ class Import:
         cautions = [
             replaced and f"It replaces a verdict, trim or task that is there now, in {_named(replaced)}.",
             self.by_number and f"{BY_NUMBER}: {_named(self.by_number)}.",
+            self.ignored and f"These columns or keys mean nothing here, and are ignored: {some(self.ignored, NAMED)}.",
             self.left_out and f"Left out, as missing or different here: {_named(self.left_out)}.",
         ]
         lines = [f"{verb} {counted(counts[key], noun)}." for key, (verb, noun) in EFFECTS.items() if counts[key]]
@@ -84,10 +87,11 @@ class Import:
 
 def plan_import(name: str, data: bytes, catalogue: Catalogue, most_read: int) -> Import:
     """Raises DatasetError for a fault in the file. It reads up to so many episodes to recognise them."""
-    rows = [row for row in read_file(name, data, catalogue.dataset.episode_ids) if not row.review.is_blank]
+    every_row = read_file(name, data, catalogue.dataset.episode_ids)
+    rows = [row for row in every_row if not row.review.is_blank]
     numbers = [row.review.episode for row in rows if row.seen.content]
     recognise(catalogue, numbers, lambda: (_match(row, catalogue) for row in rows), most_read)
-    plan = Import()
+    plan = Import(ignored=sorted({key or "(no name)" for row in every_row for key in row.ignored}))
     for row in rows:
         episode = _episode_of(row, catalogue, plan)
         if episode is None or episode in plan.given:

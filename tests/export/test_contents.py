@@ -61,6 +61,7 @@ def test_stored_reviews_are_applied_and_the_statistics_are_those_of_the_rows(v3,
         (2, 4, 20),
     ]
     assert exported.origin["left_out"]["episodes"] == [[0]]
+    assert exported.origin["notes"] == ["next.done is set only at the last step, which the trim cuts off in 1 episode."]
 
 
 def test_sampled_quantiles_stay_close_and_gaps_are_left_out(tmp_path, monkeypatch):

@@ -176,3 +176,8 @@ def test_a_bad_file_imports_nothing(originals, content, message):
     page = Page(originals / "v2")
     assert message in page.take_in(content).text
     assert page.ids(review="any") == []
+
+
+def test_a_column_that_is_ignored_is_named(arms):
+    cautions = Page(arms).preview(b"episode,verdict,comment,unused\n1,drop,slips,").json()["cautions"]
+    assert cautions == ["These columns or keys mean nothing here, and are ignored: comment."]

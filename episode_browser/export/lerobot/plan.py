@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from ...checks import CHECKS
-from ...loaders import DatasetError, Episode, Role, UnavailableError, some
+from ...loaders import DatasetError, Episode, UnavailableError, some
 from ...text.summary import counted, dataset_name, duration, size_text
 from .choices import FORMATS, Choice, Options
 from .layout import JOINED, Layout, layout_of, merged, require_known
@@ -116,7 +116,7 @@ def plan_export(choices: Sequence[Choice], options: Options, runner: Runner) -> 
     # Converters fill in zeros where the robot had no such sensor.
     is_state_blank = sum(problem.is_still_state for problem in problems) == len(plan.episodes) > 1
     plan.problems += [problem for problem in problems if not (is_state_blank and problem.is_still_state)]
-    plan.notes += ["The state never changes in any episode."] * is_state_blank + _notes(plan, examples[0])
+    plan.notes += ["The state never changes in any episode."] * is_state_blank + _notes(plan)
     return plan
 
 
@@ -157,7 +157,7 @@ def _example(choice: Choice) -> Episode:
     return readable
 
 
-def _notes(plan: Plan, example: Episode) -> list[str]:
+def _notes(plan: Plan) -> list[str]:
     names, episodes = {feature.name for feature in plan.layout.features}, plan.episodes
     notes = [f"There is no {role}, so it has no {name}." for role, name in JOINED.items() if name not in names]
     stored = {choice.dataset.fps for choice in plan.choices} - {None, plan.layout.fps}
@@ -165,9 +165,8 @@ def _notes(plan: Plan, example: Episode) -> list[str]:
         notes.append(f"The source's rate is replaced by {plan.layout.fps:g}. No step is added or left out for that.")
     if untitled := sum(not each.has_task for each in episodes):
         notes.append(f"There is no task for {counted(untitled, 'episode')}, so the text is empty.")
-    cut_short = sum(each.steps.stop < each.length for each in episodes if not each.problems)
-    if cut_short and any(signal.role is Role.FLAG for signal in example.signals.values()):
-        notes.append(f"Flags are copied, so one that marks the end is lost in {counted(cut_short, 'trimmed episode')}.")
+    for name, count in Counter(name for each in episodes for name in each.lost_flags).items():
+        notes.append(f"{name} is set only at the last step, which the trim cuts off in {counted(count, 'episode')}.")
     if cut := sum(each.lacked_frames for each in episodes):
         notes.append(f"Rows with no frame are cut from {counted(cut, 'episode')}.")
     return notes

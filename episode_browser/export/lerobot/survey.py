@@ -50,6 +50,7 @@ class Surveyed:
     subtasks: tuple[str, ...] = ()
     has_task: bool = True
     lacked_frames: bool = False
+    lost_flags: tuple[str, ...] = ()
     success: bool | None = None
     size: int = 0
     encoded: tuple[str, ...] = ()
@@ -187,6 +188,9 @@ def _measure(made: Surveyed, episode: Episode, layout: Layout, options: Options)
     others = [text for feature in numbered for text in numbered_texts(episode, feature, piece, steps)]
     made.tasks, made.has_task = tuple(dict.fromkeys(tasks + others)), bool(piece.task or episode.task or options.task)
     made.subtasks = tuple(filter(None, dict.fromkeys(subtasks_of(episode, piece, steps))))
+    flags = {name: signal.rows for name, signal in episode.signals.items() if signal.role is Role.FLAG}
+    only_at_end = tuple(name for name, rows in flags.items() if rows[-1].any() and not rows[:-1].any())
+    made.lost_flags = only_at_end if steps.stop < len(episode) else ()
     numbers = [each for each in layout.features if each.kind == "numbers"]
     made.size = len(steps) * sum(int(np.prod(each.shape)) * np.dtype(each.dtype).itemsize for each in numbers)
     for feature in layout.cameras:

@@ -11,6 +11,12 @@ from ..catalogue import Place, Sighting
 from ..review import LabelledSegment, Note, Review
 
 FILE_VERSION = 2
+FORMAT_1_COLUMNS = ("episode", "verdict", "note", "step", "time", "applies", "revision", "content")
+COLUMNS = (
+    *FORMAT_1_COLUMNS,
+    *("kept", "trim_first", "trim_last", "task", "segments", "notes", "dismissed", "author", "length", "recording"),
+)
+KEYS = {*COLUMNS, "trim"}
 LISTING = r"[0-9]{1,9}-[0-9a-f]{12}"
 RECORDING = re.compile(
     rf"r(?P<state>[kdu])~(?P<listing>{LISTING})?~"
@@ -30,6 +36,8 @@ class Row:
     was_kept: bool | None = None
     """When it was exported; None if the file does not say."""
     is_unsettled: bool = False
+    ignored: tuple[str, ...] = ()
+    """Keys that have a value, and mean nothing here."""
 
 
 def written(review: Review, seen: Sighting, *, is_kept: bool | None) -> dict[str, Any]:
@@ -93,7 +101,14 @@ def parsed(row: object, where: str) -> Row:
         places,
     )
     was_kept = {"k": True, "d": False}.get(recording["state"])
-    return Row(where, review, seen, was_kept, is_unsettled="recording" in given and was_kept is None)
+    return Row(
+        where,
+        review,
+        seen,
+        was_kept,
+        is_unsettled="recording" in given and was_kept is None,
+        ignored=tuple(given.keys() - KEYS),
+    )
 
 
 def _listed(given: Mapping[str, Any], name: str, kind: type) -> list[Any]:

@@ -53,7 +53,9 @@ def _from_header_on(text: str) -> tuple[list[str], Iterator[tuple[int, list[str]
                 if twice := [name for name in header if name in {"episode", *DECISIONS} and header.count(name) > 1]:
                     raise ValueError(f"in line {number}, the column {twice[0]} is there twice")
                 return header, (line for line in _lines(text, delimiter, strict=True) if line[0] > number)
-    raise ValueError("its header does not name the columns episode and verdict, separated by commas or semicolons")
+    raise ValueError(
+        "it does not begin as JSON does, and as CSV its header does not name the columns episode and verdict"
+    )
 
 
 def _row(header: list[str], cells: list[str], where: str) -> Row:

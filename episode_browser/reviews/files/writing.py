@@ -9,13 +9,7 @@ from typing import Any
 from ...text.spreadsheet import as_cell
 from ..keep_list import KeepList
 from ..ledger import Ledger
-from .rows import FILE_VERSION, written
-
-FORMAT_1_COLUMNS = ("episode", "verdict", "note", "step", "time", "applies", "revision", "content")
-COLUMNS = (
-    *FORMAT_1_COLUMNS,
-    *("kept", "trim_first", "trim_last", "task", "segments", "notes", "dismissed", "author", "length", "recording"),
-)
+from .rows import COLUMNS, FILE_VERSION, written
 
 
 def _rows(ledger: Ledger, chosen: KeepList, episodes: Iterable[int]) -> Iterator[dict[str, Any]]:

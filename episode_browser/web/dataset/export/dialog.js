@@ -49,6 +49,8 @@ class ExportDialog {
   #asked = 0;
   #isPlanPending = false;
   #typing = 0;
+  /** @type {Promise<unknown>} Orders go one at a time, so that the server ends on the last. */
+  #sent = Promise.resolve();
   #drawn = "";
   #context;
 
@@ -122,6 +124,7 @@ class ExportDialog {
 
   #onTyped() {
     [this.#isPlanPending, this.#go.disabled] = [true, true];
+    this.#asked++;
     clearTimeout(this.#typing);
     const typed = () => ({
       fps: Number(this.#rate.value.replace(",", ".")) || null,
@@ -138,16 +141,16 @@ class ExportDialog {
     if (!this.#canPlan)
       return this.#show({ stage: "none", suggestedFolder: this.#state?.suggestedFolder ?? null, command: null });
     await this.#steer({ do: "plan", options: this.#options, only: this.#context.store.state.only });
-    this.#isPlanPending = false;
   }
 
   /** @param {object} order */
   async #steer(order) {
-    const asked = ++this.#asked;
+    const [asked, body] = [++this.#asked, { name: this.#state?.name, ...order }];
     /** @type {ExportState | Error} */
-    const answer = await post(this.#url, { name: this.#state?.name, ...order }).catch((error) => error);
+    const answer = await (this.#sent = this.#sent.then(() => post(this.#url, body).catch((error) => error)));
     if (asked !== this.#asked) return;
     this.#asked++;
+    this.#isPlanPending = false;
     this.#refusal.hidden = !(answer instanceof Error);
     if (answer instanceof Error) setText(this.#refusal, answer.message);
     else this.#show(answer);
@@ -159,6 +162,7 @@ class ExportDialog {
     if (!this.#folder.value || (this.#state?.stage === "done" && stage !== "done"))
       this.#folder.value = state.suggestedFolder ?? "";
     this.#state = state;
+    this.#format.show(state.options?.format ?? this.#options.format); // another tab may have planned last
     const isBusy = stage === "planning" || stage === "writing";
     this.#settings.hidden = Boolean(command) || stage === "writing" || stage === "done";
     this.#taskRow.hidden &&= !plan?.lacksTasks && !this.#options.task;

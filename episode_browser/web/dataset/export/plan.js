@@ -10,7 +10,11 @@ import { counted } from "../../shared/format.js";
 /** @type {(context: Context, plan: Plan, options: Options, ways: WaysOn) => (HTMLElement | false)[]} */
 export function planView(context, plan, options, ways) {
   const leaveOut = (/** @type {string[]} */ names) => ways.change({ leave_out: [...options.leave_out, ...names] });
-  const fields = plan.fields.map(([name, origin, how]) => [name, origin === name ? "" : origin, how]);
+  const fields = plan.fields.map(([name, origin, how]) => [
+    name,
+    origin === name ? el("span", "eb-muted", "the same name") : origin,
+    how,
+  ]);
   const leftOut = plan.leftOut.map(([name, reason]) => {
     const restore = () => ways.change({ leave_out: options.leave_out.filter((other) => other !== name) });
     return el(
