@@ -182,7 +182,9 @@ class _Shard:
                     part[feature.name] = image_column(camera, feature, steps[start : start + at_once])
             table = with_image_marks(pa.Table.from_arrays(list(part.values()), list(part)), images)
             if written.file not in self._tables:
-                writer = pq.ParquetWriter(written.file, table.schema, use_dictionary=LANGUAGE in part)
+                writer = pq.ParquetWriter(
+                    written.file, table.schema, use_dictionary=LANGUAGE in part, write_statistics=list(COUNTED)
+                )
                 self._unfinished.callback(_abandon, writer)
                 self._tables[written.file] = writer, []
             writer, checksums = self._tables[written.file]

@@ -8,6 +8,7 @@ import numpy as np
 from ...loaders import Array
 
 QUANTILES = {"q01": 0.01, "q10": 0.1, "q50": 0.5, "q90": 0.9, "q99": 0.99}
+SHARES = np.array(list(QUANTILES.values()))[:, None]
 SAMPLED_VALUES, LEAST_SAMPLE, PIXELS_SAMPLED = 1_000_000, 5000, 100_000
 FRAMES_SAMPLED, PIXELS_OF_A_FRAME = 100, 2000
 
@@ -74,17 +75,15 @@ class Summary:
 
     def statistics(self, shape: tuple[int, ...]) -> Statistics:
         ordered = np.sort(np.concatenate(self.sample), axis=0)  # NaN comes last
-        places = np.outer(list(QUANTILES.values()), np.maximum(np.isfinite(ordered).sum(axis=0) - 1, 0))
-        below, above = (np.take_along_axis(ordered, rounded(places).astype(int), 0) for rounded in (np.floor, np.ceil))
-        named = {
-            "min": self.least,
-            "max": self.greatest,
-            "mean": self.mean,
-            "std": np.sqrt(self.squares / np.maximum(self.finite, 1)),
-        }
-        named |= zip(QUANTILES, below + (above - below) * (places % 1), strict=True)
-        known = {name: np.where(self.finite > 0, values, np.nan).reshape(shape) for name, values in named.items()}
-        return known | {"count": np.array([self.count])}
+        columns, last = np.arange(ordered.shape[1]), np.maximum(np.isfinite(ordered).sum(axis=0) - 1, 0)
+        whole, part = np.divmod(SHARES * last, 1)
+        below = ordered[whole.astype(int), columns]
+        above = ordered[np.minimum(whole.astype(int) + 1, last), columns]
+        deviation = np.sqrt(self.squares / np.maximum(self.finite, 1))
+        values = np.vstack([self.least, self.greatest, self.mean, deviation, below + (above - below) * part])
+        values[:, self.finite == 0] = np.nan
+        named = dict(zip(("min", "max", "mean", "std", *QUANTILES), values.reshape(-1, *shape), strict=True))
+        return named | {"count": np.array([self.count])}
 
 
 def add_all(totals: dict[str, Summary], parts: dict[str, Summary]) -> None:

@@ -1,6 +1,7 @@
 """Carries out a plan. The result is put together in a hidden folder, and appears whole or not at all."""
 
 import glob
+import math
 import os
 import shutil
 import tempfile
@@ -107,12 +108,13 @@ def _jobs(plan: Plan, folder: Path, tasks: list[str], subtasks: list[str], worke
 def _shards(plan: Plan, workers: int) -> Iterator[list[Surveyed]]:
     """Small enough for LeRobot's files, and so many that every worker has several."""
     weights = [each.size * (ENCODING_WEIGHT if each.encoded else 1) for each in plan.episodes]
-    heaviest = min(max(sum(weights) / (4 * workers), SMALLEST_SHARD), LARGEST_SHARD)
+    count = workers * max(math.ceil(sum(weights) / LARGEST_SHARD / workers), 2)  # so that all end together
+    heaviest = max(sum(weights) / count, SMALLEST_SHARD)
     has_video = any(feature.kind == "video" for feature in plan.layout.features)
     shard, weight, steps = list[Surveyed](), 0, 0
     for each, own in zip(plan.episodes, weights, strict=True):
         is_too_long = has_video and (steps + len(each.steps)) / plan.layout.fps > LONGEST_SHARD_S
-        is_full = weight + own > heaviest or is_too_long or len(shard) == MOST_EPISODES[plan.options.version]
+        is_full = weight >= heaviest or is_too_long or len(shard) == MOST_EPISODES[plan.options.version]
         if shard and (is_full or each.source != shard[0].source):
             yield shard
             shard, weight, steps = [], 0, 0
