@@ -56,7 +56,7 @@ def last_change() -> int:
 
 def _connect(path: Path) -> sqlite3.Connection:
     # The default rollback journal: unlike a write-ahead log, it is safe in a network home folder.
-    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", BUSY_S, isolation_level=None, uri=True)
+    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", timeout=BUSY_S, isolation_level=None, uri=True)
 
 
 def _create(path: Path) -> None:

@@ -116,7 +116,7 @@ class MeasurementStore:
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
         self._path.parent.mkdir(0o700, parents=True, exist_ok=True)  # it holds rows of private datasets
-        with closing(sqlite3.connect(self._path, BUSY_S)) as database:
+        with closing(sqlite3.connect(self._path, timeout=BUSY_S)) as database:
             database.executescript(SCHEMA)
             with database:
                 yield database

@@ -52,7 +52,7 @@ class Pieces:
     def _connect(self) -> sqlite3.Connection:
         if self.path:
             self.path.parent.mkdir(0o700, parents=True, exist_ok=True)  # it may hold private datasets
-        connection = sqlite3.connect(self.path or ":memory:", BUSY_S, check_same_thread=False)
+        connection = sqlite3.connect(self.path or ":memory:", timeout=BUSY_S, check_same_thread=False)
         try:
             connection.executescript(SCHEMA)
         except sqlite3.Error:
