@@ -105,13 +105,13 @@ def print_findings(address: Address, snapshot: Snapshot, app: str) -> None:
         if findings[PRINTED_OF_A_KIND:]:
             console.print(f"  and {len(findings) - PRINTED_OF_A_KIND:,} more; --json lists them all.")
         console.print()
+    if trainer := snapshot.trainer:
+        remedy = ["`episode-browser export` writes a copy that it loads."] * (trainer.loads is False)
+        console.print(printable("\n  ".join([trainer.sentence, *trainer.reasons, *remedy])), soft_wrap=True)
     for title, was_run in ("Passed", True), ("Not checked", False):
         names = [check.name for check in assessment.quiet_checks() if bool(assessment.checked[check.name]) == was_run]
         if names:
             console.print(f"{title}: {', '.join(names)}.", soft_wrap=True)
-    if trainer := snapshot.trainer:
-        remedy = ["`episode-browser export` writes a copy that it loads."] * (trainer.loads is False)
-        console.print(printable("\n  ".join([trainer.sentence, *trainer.reasons, *remedy])), soft_wrap=True)
     counts = Counter(finding.severity for finding in assessment.findings)
     totals = ", ".join(counted(counts[severity], severity) for severity in ("error", "warning", "note"))
     console.print(f"{totals} in {statistics.scanned:,} of {counted(len(statistics.ids), 'episode')}.", style="bold")

@@ -1,13 +1,13 @@
 """What a dataset's metadata says, for `episode-browser info` and the sidebar."""
 
 import re
-from dataclasses import asdict
 from typing import Any
 
 from ..loaders import Dataset, DatasetError, Field
 from ..settings import SAMPLE_SOURCE
 
 FILLER_FOLDERS = re.compile(r"datasets?|data|snapshots|[0-9a-f]{40}|\d+(\.\d+)+|")
+FIELD_KEYS = ("name", "kind", "dtype", "shape", "labels", "description", "role")
 
 
 def counted(count: int, noun: str) -> str:
@@ -93,7 +93,7 @@ def summarise(dataset: Dataset) -> dict[str, Any]:
         "subsets": dataset.subsets,
         "splits": dataset.splits,
         "tasks": dataset.tasks,
-        "fields": [asdict(field) for field in dataset.schema],
+        "fields": [{key: getattr(field, key) for key in FIELD_KEYS} for field in dataset.schema],
         "notes": dataset.notes,
         "warnings": warnings,
     }
