@@ -6,6 +6,7 @@ import json
 import av
 import numpy as np
 import pyarrow.parquet as pq
+from av.video.reformatter import VideoReformatter
 from PIL import Image
 
 from .stamps import read_stamp
@@ -68,7 +69,7 @@ class Exported:
             with av.open(path) as video:
                 frames = list(video.decode(video=0))
                 assert np.allclose([frame.time for frame in frames], np.arange(len(frames)) / self.info["fps"], 0, 1e-6)
-                found += [read_stamp(frame.to_ndarray(format="rgb24")) for frame in frames]
+                found += [read_stamp(_pixels(frame)) for frame in frames]
         return found
 
 
@@ -76,6 +77,9 @@ def _frame_at(path, seconds):
     with av.open(path) as video:
         stream = video.streams.video[0]
         video.seek(round(seconds / stream.time_base), stream=stream)
-        return next(frame for frame in video.decode(stream) if abs(frame.time - seconds) < 1e-4).to_ndarray(
-            format="rgb24"
-        )
+        return _pixels(next(frame for frame in video.decode(stream) if abs(frame.time - seconds) < 1e-4))
+
+
+def _pixels(frame):
+    # PyAV's default converter keeps threads, on which a later test that forks would hang.
+    return VideoReformatter().reformat(frame, format="rgb24", threads=1).to_ndarray()

@@ -15,6 +15,8 @@ const LASTING = /** @type {(keyof typeof DEFAULTS)[]} */ (Object.keys(DEFAULTS))
 
 /** @type {{source: string, tab: string, page: number, of: string, lasting: object} | undefined} What this tab showed last. */
 let latest;
+/** The parameters of the link that was followed last. They outlast this page, should Streamlit build it once more. */
+let followed = "";
 
 /**
  * The link's view. Links that Python makes, as in the sidebar, know nothing of it, so there the last one goes on.
@@ -84,6 +86,7 @@ export class Link {
   }
 
   get #isOurs() {
+    if (currentLink().has("step") && location.search === followed) return false;
     return !this.#isLeaving && location.pathname === this.#path && spelling() === this.#spelt;
   }
 
@@ -128,6 +131,7 @@ export class Link {
   /** @param {string} href */
   follow(href) {
     history.pushState({}, "", href);
+    followed = location.search;
     runPage();
     this.#isLeaving = true;
   }
