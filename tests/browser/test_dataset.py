@@ -42,7 +42,7 @@ def test_from_a_finding_to_its_frame_to_an_export_without_it(visit, page, arms):
     expect(page.get_by_text("Scanned 5 of 5 episodes")).to_be_visible()
     eventually(page, lambda: listed(page), ["1"])
     button(page, "Clear").click()
-    expect(page.locator('[data-testid="stSidebar"] a[href*="finding"]')).to_have_count(0)  # the page has run again
+    expect(page.locator('[data-testid="stSidebar"] a[href*="finding="]')).to_have_count(0)  # the page has run again
     tab(page, "Overview").click()
     page.get_by_role("link", name="Episode 3 observation.state[shoulder] goes from").click()
     expect_frame(page, 3, 70)
