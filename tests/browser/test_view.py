@@ -39,7 +39,7 @@ def test_the_sidebars_links_keep_the_view_of_both_pages(page, visit, originals):
         eventually(page, lambda: view_in_link(page, "step", "cameras", "speed"), ["10", WRIST, "2"])
     for _ in range(2):
         sidebar_link(page, "Dataset").click()
-        expect(page.locator(".eb-thumbnail")).to_have_count(5)
+        expect(page.locator(".eb-tile")).to_have_count(5)
         eventually(page, lambda: view_in_link(page, "tab", "view"), ["episodes", "gallery"])
 
 
