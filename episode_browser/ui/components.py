@@ -8,11 +8,13 @@ import streamlit as st
 from ..api.assets import PLOTLY_PATH, style_sheet, web_path
 from ..api.serving import api_path, base_path
 
-# Inline code cannot import by path, so it only loads the real modules.
+# Inline code cannot import by path, so it only loads the real modules. Streamlit also cleans up after a run that the
+# next one overtook. The component is still on screen then, and closing it would lose the keys pressed meanwhile.
 LOADER = """
 export default async function (component) {
   const { mount } = await import(new URL(component.data.urls.main, location.origin));
-  return mount(component);
+  const close = mount(component);
+  return () => component.parentElement.isConnected || close?.();
 }
 """
 
