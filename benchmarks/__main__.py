@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tests.support.isolation import isolate
 
-from . import export, hdf5, load, memory, player, reading, remote, scale, scan
+from . import checks, export, hdf5, load, memory, player, reading, remote, scale, scan
 from .figures import markdown
 from .peers import PROJECT
 from .workshop import Workshop
@@ -22,6 +22,7 @@ BENCHMARKS = {
         reading.rlds,
         reading.gia,
         reading.check,
+        checks.frames,
         export.export,
         export.export_memory,
         export.trains,

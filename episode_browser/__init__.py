@@ -8,23 +8,29 @@ __all__ = [
     "Dataset",
     "DatasetError",
     "Episode",
+    "Finding",
     "Review",
     "Signal",
+    "check_dataset",
     "export_dataset",
     "open_dataset",
     "read_reviews",
 ]
 _HOMES = {
+    "Finding": ".checks",
     "Review": ".reviews",
+    "check_dataset": ".workspace.checking",
     "export_dataset": ".workspace.exporting",
     "open_dataset": ".opening",
     "read_reviews": ".workspace.reviews",
 }
 
 if TYPE_CHECKING:
+    from .checks import Finding
     from .loaders import Camera, Dataset, DatasetError, Episode, Signal
     from .opening import open_dataset
     from .reviews import Review
+    from .workspace.checking import check_dataset
     from .workspace.exporting import export_dataset
     from .workspace.reviews import read_reviews
 else:

@@ -29,7 +29,19 @@ from .limits import MB
 from .model.dataset import Command, Dataset, DeclaredStatistics, Field, PartialEpisodeError, UnknownEpisodeError
 from .model.digest import short_digest
 from .model.episode import Episode, Mark, Segment, segments_of
-from .model.meaning import is_outcome, is_pose, may_change_abruptly
+from .model.meaning import (
+    closes_upward,
+    is_gripper,
+    is_joints,
+    is_outcome,
+    is_pose,
+    is_rate,
+    is_task,
+    may_change_abruptly,
+    names_the_robot,
+    side_of,
+    starts_with_hand_position,
+)
 from .model.panels import Block, Line, Panel, Picture, Swatch, Table
 from .model.signals import MEASURED_ROLES, MOTION_ROLES, Role, Signal
 from .readers.frames import (
@@ -139,12 +151,17 @@ __all__ = [
     "cached_files",
     "choose",
     "clear_caches",
+    "closes_upward",
     "data_folder",
     "declare_threads_idle",
     "decode_text",
     "disk_cache_limit",
+    "is_gripper",
+    "is_joints",
     "is_outcome",
     "is_pose",
+    "is_rate",
+    "is_task",
     "licence_of",
     "limits",
     "linked_moment",
@@ -154,6 +171,7 @@ __all__ = [
     "may_change_abruptly",
     "memory_budget",
     "name_words",
+    "names_the_robot",
     "natural_order",
     "noting_failures",
     "open_dataset",
@@ -162,7 +180,9 @@ __all__ = [
     "set_memory_budget",
     "short_digest",
     "shrunk",
+    "side_of",
     "some",
+    "starts_with_hand_position",
 ]
 
 offer_former_names(sys.modules[__name__])

@@ -11,7 +11,9 @@ FREE_MEMORY = "Free some memory, or use a larger machine."
 REPORT = "Check how it was written; if its own tools read it, report a bug."
 
 
-FaultKind = Literal["unreadable", "checksum", "pointer", "length-mismatch", "short", "rate", "oddity"]
+FaultKind = Literal[
+    "unreadable", "checksum", "pointer", "length-mismatch", "short", "rate", "task-conflict", "unknown-task", "oddity"
+]
 """The check that reports it."""
 
 
@@ -23,6 +25,8 @@ class ReadWarning:
     kind: FaultKind = "oddity"
     step: int | None = None
     """The first that it affects."""
+    alternative: str | None = None
+    """What the metadata gives, where that is not what is shown."""
 
     def __str__(self) -> str:
         return self.text

@@ -5,6 +5,7 @@ import os
 import streamlit as st
 
 from episode_browser.checks import CHECKS
+from episode_browser.insights import TITLES
 from episode_browser.links import Address
 from episode_browser.text.summary import dataset_name, file_stem
 from episode_browser.ui.components import show_overview
@@ -33,6 +34,7 @@ def show(address: Address) -> None:
         "count": len(dataset),
         "address": address.query(),
         "checks": {check.name: check.title for check in CHECKS},
+        "measures": TITLES,
         "isRemote": dataset.files.is_remote,
         "isShared": server.settings.is_shared,
     }

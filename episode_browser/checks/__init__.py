@@ -1,7 +1,8 @@
 """Statistics and checks: `check_episode` measures one episode, and `assess_dataset` turns many into findings."""
 
-from .assessing import Assessment, assess_dataset
-from .finding import SEVERITIES, Finding, Severity
+from .assessing import assess_dataset
+from .assessment import Assessment
+from .finding import SEVERITIES, WHOLE_DATASET, Finding, Fix, Severity
 from .measuring import EpisodeMeasurements, check_episode
 from .rules import CHECKS, checks_by_name
 from .statistics import PROFILED_EPISODES, DatasetStatistics, spread_out
@@ -10,10 +11,12 @@ __all__ = [
     "CHECKS",
     "PROFILED_EPISODES",
     "SEVERITIES",
+    "WHOLE_DATASET",
     "Assessment",
     "DatasetStatistics",
     "EpisodeMeasurements",
     "Finding",
+    "Fix",
     "Severity",
     "assess_dataset",
     "check_episode",

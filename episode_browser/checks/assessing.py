@@ -1,72 +1,21 @@
 """Turns the measurements of many episodes into findings."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from itertools import product
+from statistics import median
 from typing import Any
 
 import numpy as np
 
-from ..loaders import Array, Role
+from ..loaders import Role
 from . import thresholds
-from .check import Check
+from .assessment import Assessment
 from .finding import SEVERITIES, Finding, Severity
 from .measuring import UNCHECKED
-from .rules import CHECKS
+from .rules import CHECKS, checks_by_name
 from .statistics import DatasetStatistics
-
-
-@dataclass(eq=False)
-class Assessment:
-    worst: Array
-    """By position, 1 more than the place in SEVERITIES of the episode's worst finding; 0 for none.
-
-    A doubt that most episodes share sets none of them apart, but a shared error breaks them all.
-    """
-    findings: list[Finding] = field(default_factory=list)
-    """The worst first. What most episodes share is here once."""
-    checked: dict[str, int] = field(default_factory=dict)
-    """For each check, the episodes that it could be run on."""
-    own: dict[int, list[Finding]] = field(default_factory=dict)
-    """By position: the findings that set the episode apart."""
-    shared: dict[int, list[Finding]] = field(default_factory=dict)
-    """By position: those that it has in common with most others."""
-    dismissed: dict[int, list[Finding]] = field(default_factory=dict)
-    """By position: its own that someone has found harmless. They count nowhere else."""
-
-    def dismissing(self, checks: Mapping[int, Collection[str]]) -> "Assessment":
-        """`checks` are by position. Errors cannot be dismissed."""
-        made = replace(self, worst=self.worst.copy(), own=dict(self.own), dismissed={})
-        for position in checks.keys() & self.own.keys():
-            own = self.own[position]
-            made.dismissed[position] = [
-                each for each in own if each.check in checks[position] and each.severity != "error"
-            ]
-            made.own[position] = [each for each in own if each not in made.dismissed[position]]
-            if made.worst[position] < len(SEVERITIES):
-                made.worst[position] = max(
-                    (1 + SEVERITIES.index(each.severity) for each in made.own[position]), default=0
-                )
-        gone = {finding for findings in made.dismissed.values() for finding in findings}
-        made.findings = [finding for finding in self.findings if finding not in gone]
-        return made
-
-    def whose_worst_is(self, severity: Severity) -> Array:
-        return np.asarray(self.worst == 1 + SEVERITIES.index(severity))
-
-    def positions_with(self, check: str, severity: str | None = None) -> list[int]:
-        positions = {
-            position
-            for by_position in (self.own, self.shared)
-            for position, findings in by_position.items()
-            if any(finding.check == check and severity in (None, finding.severity) for finding in findings)
-        }
-        return sorted(positions)
-
-    def quiet_checks(self) -> list[Check[Any]]:
-        """Those that found nothing, whether or not they could be run."""
-        found = {finding.check for findings in (self.findings, *self.dismissed.values()) for finding in findings}
-        return [check for check in CHECKS if check.is_listed_when_quiet and check.name not in found]
 
 
 def assess_dataset(
@@ -77,6 +26,7 @@ def assess_dataset(
 ) -> Assessment:
     """Both mappings are by check: what it kept of each episode, and on how many it could be run."""
     assessment = Assessment(np.zeros(len(statistics.ids), np.int8))
+    found: dict[str, list[Finding]] = {}
     for check in CHECKS:
         try:
             with np.errstate(all="ignore"):
@@ -84,17 +34,22 @@ def assess_dataset(
                 checked = check.count_checked(measured.get(check.name, 0), statistics)
         except Exception as error:  # noqa: BLE001 (the other checks go on)
             findings, checked = [UNCHECKED.because(f"Assessing {check.name}", error)], 0
-        assessment.checked[check.name] = checked
+        found[check.name], assessment.checked[check.name] = findings, checked
+    is_explained = _explaining(found)
+    for check in CHECKS:
         groups: dict[tuple[str | None, Severity], list[Finding]] = defaultdict(list)
-        for finding in findings:
+        for finding in found[check.name]:
             if finding.episode is None:
                 assessment.findings.append(finding)
-            else:
+            elif not is_explained(finding):
                 groups[finding.field, finding.severity].append(finding)
         for group in groups.values():
             group.sort(key=lambda finding: position_of(finding.episode or 0))
-            joined = _as_one(group, checked, statistics) if check.joins_common_findings else None
-            _enter(assessment, group, joined, position_of)
+            alike, apart = _by_strength(group)
+            joined = _as_one(alike, assessment.checked[check.name], statistics) if check.joins_common_findings else None
+            if joined:
+                _enter(assessment, alike, joined, position_of)
+            _enter(assessment, [each for each in (apart if joined else group) if each.strength >= 1], None, position_of)
     order = {check.name: place for place, check in enumerate(CHECKS)}
     assessment.findings.sort(
         key=lambda each: (
@@ -106,13 +61,30 @@ def assess_dataset(
     return assessment
 
 
+def _explaining(found: Mapping[str, list[Finding]]) -> Callable[[Finding], bool]:
+    """Tells whether another check's finding says the same better."""
+    checks, better = checks_by_name(), defaultdict[tuple[int | None, str], list[Finding]](list)
+    for check in CHECKS:
+        for name, finding in product(check.explains, found[check.name]):
+            if finding.strength >= 1 and finding.severity != "note":
+                better[finding.episode, name].append(finding)
+    return lambda finding: any(
+        checks[each.check].covers(each, finding) for each in better.get((finding.episode, finding.check), ())
+    )
+
+
+def _by_strength(group: list[Finding]) -> tuple[list[Finding], list[Finding]]:
+    """Those that are alike, and those so much stronger that no fault of the whole dataset accounts for them."""
+    most = max(thresholds.OUT_OF_THE_COMMON * median(finding.strength for finding in group), 1)
+    return [each for each in group if each.strength <= most], [each for each in group if each.strength > most]
+
+
 def _enter(
     assessment: Assessment, group: list[Finding], joined: Finding | None, position_of: Callable[[int], int]
 ) -> None:
-    severity = (joined or group[0]).severity
     assessment.findings += [joined] if joined else group
     for finding in group:
-        position = position_of(finding.episode or 0)
+        position, severity = position_of(finding.episode or 0), (joined or finding).severity
         by_position = assessment.shared if joined else assessment.own
         by_position.setdefault(position, []).append(replace(finding, severity=severity) if joined else finding)
         if not joined or severity == "error":
@@ -121,7 +93,9 @@ def _enter(
 
 def _as_one(group: list[Finding], checked: int, statistics: DatasetStatistics) -> Finding | None:
     """Broken episodes are named one by one unless all are broken alike. For doubts, most is enough."""
-    first, count = group[0], len({finding.episode for finding in group})
+    if (first := next((finding for finding in group if finding.strength >= 1), None)) is None:
+        return None
+    count = len({finding.episode for finding in group})
     severity, among = first.severity, max(checked, 1)
     if severity == "error":
         among = statistics.readable if first.field else statistics.scanned
@@ -133,4 +107,14 @@ def _as_one(group: list[Finding], checked: int, statistics: DatasetStatistics) -
         severity = "warning"  # converters fill in zeros where the robot had no such sensor
     extent = f"all {count:,}" if count >= among else f"{count:,} of the {among:,}"
     message = f"In {extent} episodes checked. Episode {first.episode}: {first.message}"
-    return Finding(first.check, severity, message, first.field, example=first.place)
+    return Finding(
+        first.check,
+        severity,
+        message,
+        first.field,
+        example=first.place,
+        last_step=first.last_step,
+        column=first.column,
+        other=first.other,
+        shared_by=count,
+    )

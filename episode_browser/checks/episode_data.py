@@ -17,9 +17,9 @@ from ..loaders import (
     Signal,
     UnavailableError,
 )
+from ..motion import Motion, Movement, is_continuous, motion_signals, step_sizes
 from . import thresholds
 from .moments import Distribution
-from .motion import Movement, is_continuous, motion_signals, movement_of, step_sizes
 
 Value = TypeVar("Value")
 
@@ -51,8 +51,12 @@ class EpisodeData:
         return motion_signals(self.episode) if len(self.episode) >= thresholds.FEWEST_STEPS else {}
 
     @property
+    def robot(self) -> Motion:
+        return self.once(_robot)
+
+    @property
     def movement(self) -> Movement | None:
-        return self.once(_movement)
+        return self.robot.movement
 
     @property
     def changed_values(self) -> int:
@@ -78,8 +82,8 @@ class EpisodeData:
         return self.once(_declared)
 
 
-def _movement(data: EpisodeData) -> Movement | None:
-    return movement_of(data.episode)
+def _robot(data: EpisodeData) -> Motion:
+    return Motion.of(data.episode)
 
 
 def _changed_values(data: EpisodeData) -> int:

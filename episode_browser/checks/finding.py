@@ -6,6 +6,18 @@ from typing import Literal
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("note", "warning", "error")
+WHOLE_DATASET = ":dataset"
+FixKind = Literal["drop", "trim-start", "trim-end", "rows-task", "listed-task"]
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    """What a review can do about a finding."""
+
+    kind: FixKind
+    step: int = 0
+    """The first or the last that a trim keeps."""
+    task: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +33,21 @@ class Finding:
     """An episode and step that show what holds for the whole dataset."""
     last_step: int | None = None
     """Where it holds for a stretch."""
+    column: int | None = None
+    """The dimension of `field` that it is about."""
+    other: int | None = None
+    """Another episode that it names."""
+    fixes: tuple[Fix, ...] = ()
+    """Besides dropping the episode."""
+    strength: float = 1
+    """Relative to the check's threshold. Below 1, it only counts towards a fault of the whole dataset."""
+    shared_by: int = 0
+    """The episodes whose findings this one stands for."""
+
+    @property
+    def dismissal(self) -> str:
+        """What a review stores to dismiss it. For the whole dataset, any episode's review may hold that."""
+        return self.check + WHOLE_DATASET * (self.episode is None)
 
     @property
     def place(self) -> tuple[int, int | None] | None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..insights import measure_insights
 from ..loaders import Dataset, Episode, Role, UnavailableError, is_outcome, noting_failures
 from .episode_data import EpisodeData
 from .rules import CHECKS
@@ -89,7 +90,15 @@ def _statistics(data: EpisodeData) -> EpisodeStatistics:
     if rewards and len(episode):
         total = float(episode.signals[min(rewards, key=len)].values.sum(dtype=np.float64))
     largest_steps = {name: sizes.max(axis=0) for name, sizes in data.step_sizes.items()}
-    return EpisodeStatistics(len(episode), episode.task, total, _success(episode), data.distributions, largest_steps)
+    return EpisodeStatistics(
+        len(episode),
+        episode.task,
+        total,
+        _success(episode),
+        measure_insights(data.robot),
+        data.distributions,
+        largest_steps,
+    )
 
 
 def _success(episode: Episode) -> bool | None:

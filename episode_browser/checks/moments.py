@@ -8,17 +8,12 @@ from typing import Any, Self
 import numpy as np
 
 from ..loaders import Array, Role, Signal
+from ..motion import column_blocks
 
+MAD_TO_STD = 1.4826
 SAMPLED_STEPS = 40_000
 SAMPLED_VALUES = 2_000_000  # of one signal
 MOST_CATEGORIES = MOST_PARTS = 256
-VALUES_AT_ONCE = 4_000_000
-
-
-def column_blocks(rows: Array) -> list[Array]:
-    """Views of a few columns each, so that work in float64 does not need several copies of a very long episode."""
-    width = max(VALUES_AT_ONCE // max(len(rows), 1), 1)
-    return [rows[:, start : start + width] for start in range(0, rows.shape[1], width)]
 
 
 @dataclass(eq=False)

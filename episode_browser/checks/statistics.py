@@ -1,4 +1,4 @@
-"""What is known of a dataset as a whole. It grows by a few dozen bytes an episode."""
+"""What is known of a dataset as a whole. It grows by a few hundred bytes an episode."""
 
 import copy
 from collections.abc import Mapping
@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..insights import EpisodeInsights, InsightTable
 from ..loaders import Array, Dataset, DeclaredStatistics, ReadWarning
 from .moments import Distribution
 
@@ -38,6 +39,7 @@ class EpisodeStatistics:
     task: str | None
     total_reward: float | None
     success: bool | None
+    insights: EpisodeInsights
     distributions: dict[str, Distribution] = field(default_factory=dict)
     largest_steps: dict[str, Array] = field(default_factory=dict)
 
@@ -61,6 +63,7 @@ class DatasetStatistics:
         self.distributions: dict[str, Distribution] = {}
         self.profiles: dict[int, dict[str, Profile]] = {}
         """Of a spread-out part of a large dataset: the scale that episodes are judged by, and the heat map."""
+        self.insights = InsightTable(count)
         self.warnings: list[ReadWarning] = list(dataset.read_warnings)
         self.declared: DeclaredStatistics = {}
         """Those of the whole dataset, once there is all of it to hold them against."""
@@ -100,6 +103,11 @@ class DatasetStatistics:
         self.successes[position] = UNKNOWN if episode.success is None else episode.success
         with np.errstate(all="ignore"):  # garbage values overflow, and show as infinite
             self._add_signals(position, episode)
+            self.insights.add(position, episode.insights)
+
+    def dimension_name(self, name: str, column: int) -> str:
+        labels = self.distributions[name].labels if name in self.distributions else []
+        return name if len(labels) == 1 else f"{name}[{labels[column] if column < len(labels) else column}]"
 
     def _task_number(self, task: str | None) -> int:
         return self.task_numbers.setdefault(task, len(self.task_numbers)) if task else UNKNOWN

@@ -2,42 +2,51 @@
 
 import json
 import sys
-from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 
 import click
 
 from ..links import Address
-from ..loaders import DatasetError
+from ..loaders import Dataset, DatasetError, brief
 from ..opening import open_dataset
-from ..scan import Scanner, workers
+from ..scan import Scanner, Snapshot, workers
 from . import findings
 from .common import LOOPBACK, SOURCE_HELP, errors_as_failure, fail, memory_option, opening, reads_a_dataset
-
-REMOTE_PROCESSES = 4  # more would only meet a server's rate limit
+from .scanning import scan_all
 
 
 @click.command(epilog=SOURCE_HELP)
 @reads_a_dataset
 @click.option("--frames", is_flag=True, help="Decode every frame too.")
+@click.option("--report", metavar="FILE", help="Also write the findings and their pictures as one HTML file.")
 @click.option("--again", is_flag=True, help="Read every episode, also those that an earlier scan measured.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option("--app", default=f"http://{LOOPBACK}:8501", metavar="URL", help="Where the links lead.")
 @memory_option
 def check(
-    *, source: str, as_json: bool, frames: bool, again: bool, scheduler: str | None, app: str, **choice: str | None
+    *,
+    source: str,
+    as_json: bool,
+    frames: bool,
+    report: str | None,
+    again: bool,
+    scheduler: str | None,
+    app: str,
+    **choice: str | None,
 ) -> None:
     """Find bad episodes. Exits with 1 if there are errors, and with 2 if it cannot look."""
     with ExitStack() as stack:
         with errors_as_failure():
+            page = _writable(Path(report)) if report else None
             pool = stack.enter_context(workers.cluster(scheduler) if scheduler else workers.forked())
         with opening():
             scanner = Scanner(dataset := open_dataset(source, **choice))
         if again:
             scanner.store.forget()
         # Waiting for a server wants its own number of processes.
-        stopped = _scan(scanner, pool if scheduler or not dataset.files.is_remote else None, frames=frames)
+        stopped = scan_all(scanner, pool if scheduler or not dataset.files.is_remote else None, frames=frames)
     if stopped and not scanner.results.scanned:
         fail(stopped)
     snapshot = scanner.results.snapshot()
@@ -47,28 +56,30 @@ def check(
         from .terminal import print_findings
 
         print_findings(Address.of(dataset), snapshot, app)
+    if page:
+        with errors_as_failure():
+            _write_report(page, dataset, snapshot, app)
     if stopped:
         fail(stopped)
     sys.exit(int(any(finding.severity == "error" for finding in snapshot.assessment.findings)))
 
 
-def _scan(scanner: Scanner, pool: workers.Workers | None, *, frames: bool) -> str | None:
-    """Returns why it stopped early, if it did."""
-    dataset = scanner.dataset
+def _writable(path: Path) -> Path:
+    """Refused before the scan, which may take hours."""
+    if not path.absolute().parent.is_dir():
+        raise DatasetError(str(path), "its folder does not exist", "Make the folder, or name another.")
+    if path.exists() and path.suffix.lower() not in (".html", ".htm"):
+        raise DatasetError(
+            str(path), "it exists, and is not an HTML file", "Give the report a name that ends in .html."
+        )
+    return path
 
-    def advance() -> Iterator[None]:
-        yield from scanner.restore(frames=frames)
-        waiting = scanner.pending(range(len(dataset)), frames=frames)
-        start = partial(workers.spawned, REMOTE_PROCESSES if dataset.files.is_remote else workers.core_count())
-        yield from scanner.scan(waiting, frames=frames, workers=pool, start=start)
 
+def _write_report(path: Path, dataset: Dataset, snapshot: Snapshot, app: str) -> None:
+    from ..report.page import report_page
+
+    page = report_page(dataset, snapshot, partial(findings.link_to, address=Address.of(dataset), app=app))
     try:
-        if sys.stderr.isatty():
-            from .terminal import show_progress
-
-            show_progress(advance(), scanner.results)
-        else:
-            list(advance())
-    except DatasetError as error:
-        return f"The scan stopped after {scanner.results.scanned:,} of {len(dataset):,} episodes. {error}"
-    return None
+        path.write_text(page, encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise DatasetError(str(path), f"it cannot be written ({brief(error)})", "Name another place.") from error

@@ -27,7 +27,11 @@ def as_json(dataset: Dataset, snapshot: Snapshot, app: str) -> dict[str, Any]:
         "lerobot": asdict(snapshot.trainer) if snapshot.trainer else None,
         "findings": [
             {name: getattr(finding, name) for name in ("check", "severity", "episode", "step", "field", "message")}
-            | {"why": checks[finding.check].reason, "link": link_to(finding, address, app)}
+            | {
+                "why": checks[finding.check].reason,
+                "remedy": checks[finding.check].remedy_for(finding),
+                "link": link_to(finding, address, app),
+            }
             for finding in snapshot.assessment.findings
         ],
     }

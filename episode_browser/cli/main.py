@@ -11,12 +11,13 @@ from .check import check
 from .common import SOURCE_HELP
 from .export import export
 from .info import info
+from .insights import insights
 from .reviews import reviews
 from .serve import serve
 
 
 @click.group(
-    commands=[serve, check, info, reviews, export, cache],
+    commands=[serve, check, insights, info, reviews, export, cache],
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog=SOURCE_HELP,
 )

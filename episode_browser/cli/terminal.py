@@ -1,6 +1,5 @@
 """What the commands print for people. Rich is slow to import, so programs that read JSON do without this module."""
 
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from itertools import groupby
@@ -14,8 +13,9 @@ from rich.text import Text
 from ..checks import checks_by_name
 from ..links import Address
 from ..loaders import Dataset
+from ..report.page import quiet_checks, totals
 from ..scan import ScanResults, Snapshot
-from ..text.summary import counted, format_name, printable, shape_text, summarise
+from ..text.summary import format_name, printable, shape_text, summarise
 from .findings import link_to
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def show_progress(scanning: Iterator[None], results: ScanResults) -> None:
 
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
-        bar = progress.add_task("Checking", total=len(results.depths))
+        bar = progress.add_task("Scanning", total=len(results.depths))
         for _ in scanning:
             progress.update(bar, completed=results.version)
 
@@ -53,12 +53,12 @@ def export_progress(runner: "Runner") -> Iterator[None]:
         yield
 
 
-def _console() -> Console:
+def plain_console() -> Console:
     return Console(markup=False, highlight=False, emoji=False)
 
 
 def print_summary(dataset: Dataset) -> None:
-    console = _console()
+    console = plain_console()
     facts = Table.grid(padding=(0, 2))
     facts.add_column(style="bold")
     facts.add_column(overflow="fold")
@@ -92,8 +92,8 @@ def _choices(names: list[str], chosen: str | None) -> str:
 
 
 def print_findings(address: Address, snapshot: Snapshot, app: str) -> None:
-    console, checks = _console(), checks_by_name()
-    statistics, assessment = snapshot.statistics, snapshot.assessment
+    console, checks = plain_console(), checks_by_name()
+    assessment = snapshot.assessment
     for (severity, check), group in groupby(assessment.findings, lambda finding: (finding.severity, finding.check)):
         findings = list(group)
         console.print(Text.assemble((f"{severity}: {checks[check].title}", STYLES[severity]), f" [{check}]"))
@@ -104,14 +104,11 @@ def print_findings(address: Address, snapshot: Snapshot, app: str) -> None:
             console.print(f"    {link_to(finding, address, app)}", style="cyan", soft_wrap=True)
         if findings[PRINTED_OF_A_KIND:]:
             console.print(f"  and {len(findings) - PRINTED_OF_A_KIND:,} more; --json lists them all.")
+        console.print(f"  What to do: {checks[check].remedy_for(findings[0])}", soft_wrap=True)
         console.print()
     if trainer := snapshot.trainer:
         remedy = ["`episode-browser export` writes a copy that it loads."] * (trainer.loads is False)
         console.print(printable("\n  ".join([trainer.sentence, *trainer.reasons, *remedy])), soft_wrap=True)
-    for title, was_run in ("Passed", True), ("Not checked", False):
-        names = [check.name for check in assessment.quiet_checks() if bool(assessment.checked[check.name]) == was_run]
-        if names:
-            console.print(f"{title}: {', '.join(names)}.", soft_wrap=True)
-    counts = Counter(finding.severity for finding in assessment.findings)
-    totals = ", ".join(counted(counts[severity], severity) for severity in ("error", "warning", "note"))
-    console.print(f"{totals} in {statistics.scanned:,} of {counted(len(statistics.ids), 'episode')}.", style="bold")
+    for line in quiet_checks(snapshot):
+        console.print(line, soft_wrap=True)
+    console.print(totals(snapshot), style="bold")

@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks
+from .. import checks, insights
 from ..loaders import Role
 
 LENGTH = struct.Struct("<I")
 PLAIN = {str, int, float, bool, type(None)}
+PACKAGES = f"{checks.__name__}.", f"{insights.__name__}."
 
 
 def encode(value: object) -> bytes:
@@ -76,6 +77,6 @@ def _described(kind: Any) -> tuple[str, list[str]]:
 def _dataclass_named(name: str) -> Any:
     module, _, attribute = name.partition(":")
     found = getattr(sys.modules.get(module), attribute, None)
-    if not (module.startswith(f"{checks.__name__}.") and is_dataclass(found) and found.__module__ == module):
+    if not (module.startswith(PACKAGES) and is_dataclass(found) and found.__module__ == module):
         raise TypeError(f"{name} is no dataclass of the checks")
     return found

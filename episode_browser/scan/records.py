@@ -11,7 +11,7 @@ from pathlib import Path
 import av
 import pyarrow as pa
 
-from .. import checks
+from .. import checks, insights, motion
 from ..checks import CHECKS, EpisodeMeasurements, check_episode
 from ..checks.episode_data import declared_for
 from ..checks.measuring import UNCHECKED
@@ -101,7 +101,7 @@ def _episode_version(dataset: Dataset, position: int, declared: DeclaredStatisti
 @cache
 def _code_version(format_module: str) -> str:
     """Any edit or upgrade of the checks, the loaders or the format changes it, so nobody counts versions."""
-    folders = [Path(inspect.getfile(each)).parent for each in (checks, encode)] + [
+    folders = [Path(inspect.getfile(each)).parent for each in (checks, insights, motion, encode)] + [
         Path(inspect.getfile(Pinned)).parents[1]
     ]
     paths = [path for folder in folders for path in sorted(folder.rglob("*.py"))]

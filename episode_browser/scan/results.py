@@ -4,11 +4,13 @@ import threading
 from collections import defaultdict
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..checks import Assessment, DatasetStatistics, EpisodeMeasurements, assess_dataset
+from ..insights import Measure, measures_of
 from ..loaders import Array, Dataset, DatasetError, ReadWarning
 from .trainer import TrainerAnswer, TrainerFaults, answer
 
@@ -30,6 +32,11 @@ class Snapshot:
     statistics: DatasetStatistics
     assessment: Assessment
     trainer: TrainerAnswer | None
+
+    @cached_property
+    def measures(self) -> dict[str, Measure]:
+        with np.errstate(all="ignore"):
+            return measures_of(self.statistics.insights, self.statistics.tasks)
 
 
 class ScanResults:

@@ -16,6 +16,7 @@ from ..checks import PROFILED_EPISODES, spread_out
 from ..links import Address
 from ..loaders import MB, Activity, ByteCache, Dataset, DatasetError, EditedError, OnePerKey, RemoteError, brief
 from ..reviews import Reviews
+from ..reviews.fixes import is_mended
 from ..reviews.recognising import affordable
 from ..scan import Scanner, Snapshot, workers
 from ..settings import Settings
@@ -197,11 +198,18 @@ class DatasetScan:
 
 
 def _as_reviewed(snapshot: Snapshot, reviews: Reviews, dataset: Dataset) -> Snapshot:
-    edited = {dataset.position_of(at): each for at, each in reviews.by_episode.items() if each.task or each.dismissed}
+    edited = {
+        dataset.position_of(at): each
+        for at, each in reviews.by_episode.items()
+        if each.task or each.dismissed or each.trim
+    }
     if not edited:
         return snapshot
     statistics = snapshot.statistics.with_tasks({at: each.task for at, each in edited.items() if each.task})
-    assessment = snapshot.assessment.dismissing({at: each.dismissed for at, each in edited.items()})
+    assessment = snapshot.assessment.reviewed(
+        {at: each.dismissed for at, each in edited.items()},
+        lambda finding: is_mended(finding, reviews.of(finding.episode or 0)),
+    )
     return replace(snapshot, statistics=statistics, assessment=assessment)
 
 
@@ -210,7 +218,8 @@ class Scans:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._scans = ByteCache[DatasetScan]("scans", lambda scan: 24 * MB + 1200 * len(scan.dataset))
+        self._scans = ByteCache[DatasetScan]("scans", lambda scan: 24 * MB + 6000 * len(scan.dataset))
+        self._subsets = ByteCache[Address]("scanned subsets", lambda address: 600 + len(address.source))
         self._making = OnePerKey(threading.Lock)
         self._has_processes = threading.Lock()
         self._watched_at = -WATCHING_S
@@ -222,6 +231,7 @@ class Scans:
             if before and not anew and (before.dataset is dataset or not before.dataset.files.changed()):
                 return before
             scan = self._scans.put(address, DatasetScan(address, dataset, self))
+            self._subsets.put((address.source, address.revision, dataset.subset), address)
         if before and before.run:
             before.stop()
             scan.begin()
@@ -236,6 +246,10 @@ class Scans:
         with suppress(RemoteError):  # the player says so itself
             scan.scanner.scan_one(position, read=opened.as_read)
         return scan
+
+    def of_subset(self, address: Address, subset: str | None) -> DatasetScan | None:
+        """Of another subset of the same source, if there is one already."""
+        return self._scans.get(self._subsets.get((address.source, address.revision, subset)))
 
     def holds(self, scan: DatasetScan) -> bool:
         return self._scans.get(scan.address) is scan

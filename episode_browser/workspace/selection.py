@@ -8,6 +8,7 @@ from typing import Self, TypedDict
 import numpy as np
 
 from ..checks import SEVERITIES, DatasetStatistics, checks_by_name
+from ..insights import TITLES
 from ..loaders import Array, DatasetError, natural_order
 from ..reviews import Review
 from ..scan import Snapshot
@@ -21,13 +22,15 @@ REVIEWS: dict[str, Callable[[Review], object]] = {
     "trimmed": lambda review: review.trim,
     "noted": lambda review: review.notes,
 }
-SORTS = ("episode", "length", "return", "task", "findings")
+SORTS = ("episode", "length", "return", "task", "findings", *TITLES)
 CHOICES = {
     "success": list(SUCCESSES),
     "review": [*REVIEWS, "none", "changed"],
     "sort": [sign + name for name in SORTS for sign in ("", "-")],
 }
 LENGTHS = re.compile(r"([0-9]{0,12})-([0-9]{0,12})")
+NUMBER = r"-?[0-9]{1,15}(?:\.[0-9]{1,15})?"
+BOUNDS = re.compile(rf"({'|'.join(TITLES)}):({NUMBER})?\.\.({NUMBER})?")
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ class Selection:
     review: str = ""
     sort: str = ""
     exact_task: str = ""
+    motion: str = ""
+    """Bounds on insights, as in `grasps:2..,smoothness:..-3.5`."""
 
     @classmethod
     def from_query(cls, query: Mapping[str, str]) -> Self:
@@ -54,6 +59,9 @@ class Selection:
                 raise DatasetError("The link", f"its {name} is {value!r}", f"Use one of: {', '.join(choices[name])}.")
         if chosen.length and not LENGTHS.fullmatch(chosen.length):
             raise DatasetError("The link", f"its length is {chosen.length!r}", "Write it as 10-200, 10- or -200.")
+        if chosen.motion and not all(map(BOUNDS.fullmatch, chosen.motion.split(","))):
+            remedy = f"Write it as grasps:2..3, with any of {', '.join(TITLES)}. Either bound may be left out."
+            raise DatasetError("The link", f"its motion is {chosen.motion!r}", remedy)
         return chosen
 
     @classmethod
@@ -68,7 +76,7 @@ class Selection:
         unseen, sort = ~statistics.is_scanned, self.sort.lstrip("-")
         by_length = bool(self.length or sort == "length") and np.isnan(statistics.lengths[unseen]).any()
         by_task = bool(self.task or self.exact_task or sort == "task") and (statistics.tasks[unseen] < 0).any()
-        by_rows = self.success or self.finding or sort in ("return", "findings")
+        by_rows = self.success or self.finding or self.motion or sort in ("return", "findings", *TITLES)
         return bool(unseen.any() and (by_rows or by_length or by_task))
 
     def matches(self, scan: DatasetScan, snapshot: Snapshot) -> Array:
@@ -81,6 +89,9 @@ class Selection:
             chosen &= statistics.tasks == tasks.get(self.exact_task, len(tasks))
         if bounds := LENGTHS.fullmatch(self.length):
             chosen &= (statistics.lengths >= int(bounds[1] or 0)) & (statistics.lengths <= float(bounds[2] or "inf"))
+        for name, least, most in BOUNDS.findall(self.motion):
+            values = snapshot.measures[name].values
+            chosen &= (values >= float(least or "-inf")) & (values <= float(most or "inf"))
         if self.success:
             chosen &= statistics.successes == SUCCESSES[self.success]
         if self.review:
@@ -108,6 +119,8 @@ class Selection:
             keys = np.append(_ranks(list(statistics.task_numbers)), np.nan)[statistics.tasks]
         elif name == "findings":
             keys = np.where(statistics.is_scanned, snapshot.assessment.worst, np.nan)
+        elif name in TITLES:
+            keys = snapshot.measures[name].values
         else:
             keys = {"episode": statistics.ids, "length": statistics.lengths, "return": statistics.returns}[name]
         return positions[np.argsort(-keys[positions] if self.sort.startswith("-") else keys[positions], kind="stable")]

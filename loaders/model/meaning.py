@@ -31,6 +31,12 @@ RATE_WORDS = {"vel", "qvel", "velocity", "velocities", "acc", "delta"}
 FORCE_WORDS = {"effort", "force", "torque", "wrench", "current"}
 POSE_WORDS = {"cartesian", "pose", "eef", "ee", "tcp", "rotation", "rot", "orientation", "ori", "euler", "rpy"}
 POSE_LABELS = {"roll", "pitch", "yaw", "rx", "ry", "rz"}
+HAND_WORDS = {"cartesian", "eef", "ee", "tcp"}
+FINGER_WORDS = {"jaw", "fingers", "thumb", "hand"}
+JOINT_WORDS = {"joint", "joints", "qpos"}
+ROBOT_WORDS = {"robot", "base", "arm", "torso", "head", "proprio", "agent"}
+WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z0-9])")
+ZERO_IS_SHUT = ("wrist_flex", "forearm_roll")  # joints that tell SO-100, Koch and ALOHA arms
 
 
 @lru_cache(4096)  # asked for every field of every episode
@@ -114,3 +120,50 @@ def is_pose(name: str, label: str) -> bool:
     """Whether this dimension of that signal is a part of a hand's pose, rather than a joint."""
     label_words = set(name_words(label))
     return bool({*name_words(name), *label_words} & POSE_WORDS) or (bool(label_words) and label_words <= POSE_LABELS)
+
+
+@lru_cache(4096)
+def _words(name: str) -> frozenset[str]:
+    """Also of `kLeftHandThumb` and `finger1`."""
+    return frozenset(name_words(WORD_START.sub(" ", name)))
+
+
+def is_rate(name: str) -> bool:
+    """Whether it tells how something changes or pushes, rather than where it is."""
+    return bool((RATE_WORDS | FORCE_WORDS) & _words(name))
+
+
+def is_gripper(name: str) -> bool:
+    """Whether it tells how far a gripper, or a hand's finger, is closed."""
+    words = _words(name)
+    is_place = words & (POSE_WORDS - HAND_WORDS | POSE_LABELS | {"x", "y", "z", "quat"})
+    is_hands_place = words & {"pos", "position"} and not words & (GRIPPER_WORDS | FINGER_WORDS - {"hand"})
+    return bool(words & (GRIPPER_WORDS | FINGER_WORDS)) and not (is_place or is_hands_place or is_rate(name))
+
+
+def closes_upward(name: str, other_labels: Sequence[str]) -> bool | None:
+    """Whether a gripper's value rises as it closes; None where no name tells."""
+    words = _words(name)
+    if words & {"close", "closed", "closedness"}:
+        return True
+    is_known_arm = any(joint in label for label in other_labels for joint in ZERO_IS_SHUT)
+    return False if words & {"open", "opening", "openness", "width"} or is_known_arm else None
+
+
+def side_of(name: str) -> str:
+    """`left`, `right`, or nothing."""
+    return min(_words(name) & {"left", "right"}, default="")
+
+
+def is_joints(name: str) -> bool:
+    return bool(JOINT_WORDS & _words(name))
+
+
+def starts_with_hand_position(name: str, width: int) -> bool:
+    words = _words(name)
+    return bool(HAND_WORDS & words and {"pos", "position", "pose"} & words) and width in (3, 6, 7)
+
+
+def names_the_robot(name: str) -> bool:
+    """Whether it is named as a part of the robot, rather than as something in the scene."""
+    return bool((ROBOT_WORDS | JOINT_WORDS | HAND_WORDS | GRIPPER_WORDS) & _words(name))

@@ -35,7 +35,8 @@ SHARES = {
     "places of episodes in row groups": 10,
     "TFRecord offsets": 10,
     "unpacked GIA patches": 6,
-    "what tokens name": 9,
+    "what tokens name": 8,
+    "scanned subsets": 1,
     "tokens of episodes": 2,
     "requests that broke an HDF5 worker": 2,
 }

@@ -13,6 +13,7 @@ from loaders.sources import Folder
 from . import lerobot
 
 JOINTS = ["shoulder", "elbow", "wrist", "idle_joint", "last"]
+NAMES = {5: JOINTS, 6: ["pan", "lift", "elbow", "flex", "roll", "gripper"]}
 FPS = 20
 
 
@@ -35,6 +36,31 @@ def film(recording, seed=0):
     return frames.astype(np.uint8)
 
 
+def teleoperated(seed, *, head=0, tail=0, lag=2, grasps=1, steps=None):
+    """Five joints that wait, wander and wait again, and a named gripper. The state trails by `lag`, or by one each."""
+    random = np.random.default_rng(seed)
+    steps = steps or int(random.integers(180, 240))
+    phase = np.linspace(0, 1, steps)[:, None]
+    waves = sum(random.uniform(0.2, 1, 5) / turns * np.sin(np.pi * turns * phase) for turns in (1, 2, 3, 5, 8))
+    closed = np.floor(phase * (2 * grasps + 1) * 0.999) % 2
+    action = np.hstack([waves + random.normal(0, 0.02, 5), 1 - closed])
+    action = np.pad(action, ((head, tail), (0, 0)), "edge")
+    rows = (np.arange(len(action))[:, None] - np.broadcast_to(lag, 6)).clip(0)
+    state = np.take_along_axis(action, rows, axis=0) + random.normal(0, 0.0002, action.shape)
+    return {"action": action.astype(np.float32), "state": state.astype(np.float32), "time": np.arange(len(rows)) / FPS}
+
+
+def scene(recording, seed=0, view=0):
+    """A warm table under a pale wall, over which a dark hand follows the first two joints. Views differ in layout."""
+    random, layout = np.random.default_rng(seed), np.random.default_rng(view)
+    blocks = layout.uniform(0.5, 1, (6, 8, 1)).repeat(8, 0).repeat(8, 1)
+    room = blocks * np.where(np.arange(48)[:, None, None] < 16, [200, 190, 180], [230, 150, 90])
+    rows, columns = np.ogrid[:48, :64]
+    across, down = (recording["action"][:, joint, None, None] for joint in (0, 1))
+    hand = np.exp(-((columns - 12 - 26 * view - 12 * across) ** 2 + (rows - 28 - 8 * down) ** 2) / 120)[..., None]
+    return (room * (1 - 0.9 * hand) + random.normal(0, 1, (len(hand), 48, 64, 3))).clip(0, 255).astype(np.uint8)
+
+
 class Recordings(Dataset):
     format = title = "memory"
 
@@ -47,8 +73,9 @@ class Recordings(Dataset):
         given = self.recordings[position]
         roles = {"action": Role.ACTION, "state": Role.STATE, "time": Role.TIME, "reward": Role.REWARD}
         signals = {name: Signal(given[name], role) for name, role in roles.items() if name in given}
-        signals = {name: replace(each, names=JOINTS) if each.width == 5 else each for name, each in signals.items()}
-        cameras = {"camera": ArrayCamera(given["frames"])} if "frames" in given else {}
+        signals = {name: replace(each, names=NAMES.get(each.width)) for name, each in signals.items()}
+        films = {"camera": "frames", "wrist": "wrist"}
+        cameras = {name: ArrayCamera(given[key]) for name, key in films.items() if key in given}
         length = len(given["action"])
         return Episode(
             self.episode_ids[position], length, given.get("task"), FPS, signals | given.get("more", {}), cameras
@@ -88,4 +115,14 @@ def write_arms(root, count=8, cameras=(lerobot.FRONT, lerobot.WRIST), steps=120,
             spoil(episode, recording["state"])
         for column, name in ("action", "action"), ("observation.state", "state"):
             lerobot.put_column(lerobot.v2_rows(root, episode), column, recording[name][:, :3].tolist())
+    return root
+
+
+def write_teleoperated(root, recordings, cameras=()):
+    """As LeRobot v2, with stamped frames."""
+    lerobot.write_v2(root, [len(each["action"]) for each in recordings], cameras, FPS)
+    for column, name in ("action", "action"), ("observation.state", "state"):
+        lerobot.edit_feature(root, column, shape=[6], names=NAMES[6])
+        for episode, recording in enumerate(recordings):
+            lerobot.put_column(lerobot.v2_rows(root, episode), column, recording[name].tolist())
     return root

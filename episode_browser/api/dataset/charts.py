@@ -7,7 +7,7 @@ from ...checks.moments import Distribution, quantiles
 from ...loaders import MEASURED_ROLES, MOTION_ROLES, Array, Dataset, DatasetError, Role
 from ...scan import Snapshot
 from ..values import number, precision_of
-from .payloads import HeatMap, Histogram, PerEpisode, SignalStatistics
+from .payloads import HeatMap, Histogram, PerEpisode, Scatter, SignalStatistics
 
 POINTS = 2000
 BINS = 30
@@ -30,17 +30,40 @@ def _histogram(values: Array) -> Histogram:
     return {"start": low if high > low else low - 0.5, "width": width, "counts": np.bincount(bins).tolist()}
 
 
+def _drawable(known: Array, levels: Array, axes: list[Array]) -> Array:
+    """As many of these positions as can be drawn: flagged ones, the extremes of each axis, and the rest evenly."""
+    if len(known) <= POINTS:
+        return known
+    parts, ends = (
+        [known[levels[known] > 1][: POINTS // 4], known[:: -(-2 * len(known) // POINTS)]],
+        POINTS // 8 // len(axes),
+    )
+    for values in axes:
+        by_value = known[np.argsort(values[known])]
+        parts += [by_value[:ends], by_value[-ends:]]
+    return np.unique(np.concatenate(parts))
+
+
+def scatter(snapshot: Snapshot, x: Array, y: Array) -> Scatter:
+    known, levels = np.flatnonzero(np.isfinite(x) & np.isfinite(y)), snapshot.assessment.worst
+    shown = _drawable(known, levels, [x, y])
+    ids = snapshot.statistics.ids[shown].tolist()
+    return {
+        "ids": ids,
+        "x": x[shown].tolist(),
+        "y": y[shown].tolist(),
+        "levels": levels[shown].tolist(),
+        "known": len(known),
+    }
+
+
 def per_episode(snapshot: Snapshot, values: Array) -> PerEpisode | None:
     """A histogram of all known values, and a point for as many episodes as can be drawn, the odd ones first."""
     known = np.flatnonzero(np.isfinite(values))
     if not len(known):
         return None
     levels = snapshot.assessment.worst
-    shown = known
-    if len(known) > POINTS:
-        by_value = known[np.argsort(values[known])]
-        flagged, evenly = known[levels[known] > 1][: POINTS // 4], known[:: -(-2 * len(known) // POINTS)]
-        shown = np.unique(np.concatenate([flagged, evenly, by_value[: POINTS // 8], by_value[-POINTS // 8 :]]))
+    shown = _drawable(known, levels, [values])
     return {
         "ids": snapshot.statistics.ids[shown].tolist(),
         "values": values[shown].tolist(),

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from ...loaders import MB
+from ...report.insights import measures_at
 from ...scan import Snapshot
 from ...text.summary import size_text
 from ...workspace import DatasetScan, Selection
@@ -10,8 +11,8 @@ from ..endpoint import Call
 from ..reviews.describing import review_spec, shown
 from ..reviews.targets import selection_stamp
 from ..values import number
+from .findings import described
 from .payloads import Listing, Row
-from .state import described
 
 FINDINGS_OF_A_ROW = 8
 PAGE_SIZE, LARGEST_PAGE = 48, 120
@@ -22,7 +23,14 @@ def episodes(call: Call) -> Listing:
     """`?around=` asks for the page that has an episode in its middle, whether or not that matches."""
     size = min(_whole(call.query, "size") or PAGE_SIZE, LARGEST_PAGE)
     selection = Selection.from_query(call.query)
-    return page_of_episodes(call.scan, selection, _whole(call.query, "page") or 1, size, _whole(call.query, "around"))
+    return page_of_episodes(
+        call.scan,
+        selection,
+        _whole(call.query, "page") or 1,
+        size,
+        _whole(call.query, "around"),
+        with_motion="measures" in call.query,
+    )
 
 
 def _whole(query: Mapping[str, str], name: str) -> int | None:
@@ -31,7 +39,13 @@ def _whole(query: Mapping[str, str], name: str) -> int | None:
 
 
 def page_of_episodes(
-    scan: DatasetScan, selection: Selection, page: int, size: int = PAGE_SIZE, around: int | None = None
+    scan: DatasetScan,
+    selection: Selection,
+    page: int,
+    size: int = PAGE_SIZE,
+    around: int | None = None,
+    *,
+    with_motion: bool = False,
 ) -> Listing:
     snapshot = scan.snapshot()
     chosen = selection.matches(scan, snapshot)
@@ -45,7 +59,7 @@ def page_of_episodes(
     start = (page - 1) * size
     if centre is not None:
         start = max(min(int((order == centre).argmax()) - size // 2, len(order) - size), 0)
-    rows = _rows(scan, snapshot, order[start : start + size].tolist())
+    rows = _rows(scan, snapshot, order[start : start + size].tolist(), with_motion=with_motion)
     cost = scan.bytes_to_read(len(rows)) or 0
     return {
         "rows": rows,
@@ -61,7 +75,7 @@ def page_of_episodes(
     }
 
 
-def _rows(scan: DatasetScan, snapshot: Snapshot, positions: list[int]) -> list[Row]:
+def _rows(scan: DatasetScan, snapshot: Snapshot, positions: list[int], *, with_motion: bool) -> list[Row]:
     statistics, assessment, reviews = snapshot.statistics, snapshot.assessment, scan.readable_reviews()
     tasks = list(statistics.task_numbers)
     in_doubt = {episode for each in reviews.unsettled for episode in each.candidates}
@@ -77,9 +91,10 @@ def _rows(scan: DatasetScan, snapshot: Snapshot, positions: list[int]) -> list[R
             "return": number(statistics.returns[at]),
             "success": bool(statistics.successes[at]) if statistics.successes[at] >= 0 else None,
             "isScanned": bool(statistics.is_scanned[at]),
-            "findings": list(map(described, findings[:FINDINGS_OF_A_ROW])),
+            "findings": [described(finding, snapshot, reviews) for finding in findings[:FINDINGS_OF_A_ROW]],
             "review": review_spec(reviews.of(episode)),
             "isInDoubt": episode in in_doubt,
+            "measures": measures_at(snapshot, at) if with_motion else {},
         }
 
     return list(map(row, positions))

@@ -45,6 +45,13 @@ class About(TypedDict):
     schema: list[list[str]]
 
 
+class FixSpec(TypedDict):
+    kind: str
+    label: str
+    count: int
+    """The episodes that it would still change."""
+
+
 class FindingSpec(TypedDict):
     check: str
     severity: str
@@ -55,6 +62,13 @@ class FindingSpec(TypedDict):
     message: str
     title: str
     why: str
+    remedy: str
+    fixes: list[FixSpec]
+    handled: str | None
+    """What a review has done about it."""
+    dismissal: str
+    holders: list[int]
+    """The episodes whose reviews say, or would say, that it is dismissed."""
     place: tuple[int, int | None] | None
     isCommon: NotRequired[bool]
 
@@ -64,6 +78,8 @@ class Group(TypedDict):
     count: int
     episodes: int
     filter: str
+    selection: str
+    fixes: list[FixSpec]
 
 
 class QuietCheck(TypedDict):
@@ -76,6 +92,8 @@ class QuietCheck(TypedDict):
 class Checks(TypedDict):
     groups: list[Group]
     quiet: list[QuietCheck]
+    dismissed: list[FindingSpec]
+    shown: Shown
     broken: int
     doubtful: int
 
@@ -92,6 +110,7 @@ Row = TypedDict(
         "findings": list[FindingSpec],
         "review": ReviewSpec,
         "isInDoubt": bool,
+        "measures": dict[str, float | None],
     },
 )
 
@@ -178,7 +197,21 @@ class Overview(TypedDict):
     trainer: Trainer | None
 
 
+class Suggestions(TypedDict):
+    trim: tuple[int, int] | None
+    segments: list[dict[str, object]]
+
+
+class Scatter(TypedDict):
+    ids: list[int]
+    x: list[float]
+    y: list[float]
+    levels: list[int]
+    known: int
+
+
 class EpisodeStatus(TypedDict):
+    suggestions: Suggestions
     findings: list[FindingSpec]
     broken: int
     isChecked: bool

@@ -13,7 +13,7 @@ from ...workspace import Selection, Workspace, neighbourhood
 from ..endpoint import Call, Handler, routes_for
 from ..player import NEIGHBOURS
 from ..reviews import describing, targets
-from . import charts, exporting, listing, state
+from . import charts, exporting, findings, insights, listing, state
 from .payloads import Dimensions, EpisodeStatus, HeatMap, Overview, Progress
 from .thumbnails import thumbnail
 
@@ -25,12 +25,16 @@ def dataset_routes(workspace: Workspace) -> list[BaseRoute]:
         "datasets/{token}/declared": declared,
         "datasets/{token}/dimensions": dimensions,
         "datasets/{token}/episodes": listing.episodes,
+        "datasets/{token}/evidence": findings.evidence,
+        "datasets/{token}/insights": insights.insights,
+        "datasets/{token}/subsets": insights.subsets,
         "datasets/{token}/thumbnails/{id:int}": thumbnail,
         "datasets/{token}/export": exporting.state,
-        "episodes/{token}/findings": findings,
+        "episodes/{token}/findings": episode_status,
     }
     posted: dict[str, Handler] = {
         "datasets/{token}/scan": steer_scan,
+        "datasets/{token}/scan-subset": insights.scan_subset,
         "datasets/{token}/export": exporting.steer,
         "episodes/{token}/check-frames": check_frames,
     }
@@ -42,7 +46,9 @@ def overview(call: Call) -> Overview:
     statistics, answer = snapshot.statistics, snapshot.trainer
     return {
         "about": state.about(call.scan, snapshot),
-        "checks": state.checks(snapshot),
+        "checks": call.scan.remembered(
+            "checks", (snapshot, call.scan.readable_reviews()), lambda: findings.checks(call.scan, snapshot)
+        ),
         "reviews": describing.review_counts(call),
         "lengths": charts.per_episode(snapshot, statistics.lengths),
         "returns": charts.per_episode(snapshot, statistics.returns),
@@ -81,7 +87,7 @@ def steer_scan(call: Call) -> Progress:
     return state.progress(scan)
 
 
-def findings(call: Call) -> EpisodeStatus:
+def episode_status(call: Call) -> EpisodeStatus:
     scan, opened, selection = call.scan, call.opened, Selection.from_query(call.query)
     position = scan.dataset.position_of(opened.episode.id)
     if not scan.starts_with_sample or selection.depends_on_scan(scan.snapshot().statistics):
@@ -94,12 +100,15 @@ def findings(call: Call) -> EpisodeStatus:
     progress = state.progress(scan)  # first, or the scan could end unnoticed after the findings were taken
     snapshot = scan.snapshot(position)
     return {
-        "findings": state.episode_findings(snapshot, position),
+        "findings": findings.episode_findings(snapshot, position, reviews),
+        "suggestions": insights.suggestions(call, snapshot, position),
         "broken": int(snapshot.assessment.whose_worst_is("error").sum()),
         "isChecked": bool(snapshot.depths[position]),
         "hasFrames": bool(snapshot.depths[position] == Depth.FRAMES),
         "progress": progress,
-        "dismissed": list(map(state.described, snapshot.assessment.dismissed.get(position, []))),
+        "dismissed": [
+            findings.described(each, snapshot, reviews) for each in snapshot.assessment.dismissed.get(position, [])
+        ],
         "review": describing.review_spec(reviews.of(opened.episode.id)),
         "unsettled": list(map(describing.unsettled_spec, unsettled)),
         "labels": describing.used_labels(scan, reviews),

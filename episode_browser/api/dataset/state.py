@@ -1,17 +1,13 @@
 """What the pages are told of a dataset's scan."""
 
-from dataclasses import replace
-from itertools import groupby
-
 import numpy as np
 
-from ...checks import Finding, checks_by_name, spread_out
+from ...checks import checks_by_name, spread_out
 from ...scan import Depth, Snapshot
 from ...text.summary import declared_as, duration, format_name, size_text
 from ...workspace import DatasetScan, Selection
-from .payloads import About, Checks, FindingSpec, Group, Pictured, Progress
+from .payloads import About, Pictured, Progress
 
-FINDINGS_OF_A_KIND = 30
 TASKS_LISTED = 200
 PICTURED = 8
 
@@ -64,47 +60,6 @@ def about(scan: DatasetScan, snapshot: Snapshot) -> About:
     }
 
 
-def described(finding: Finding) -> FindingSpec:
-    check = checks_by_name()[finding.check]
-    return {
-        "check": finding.check,
-        "severity": finding.severity,
-        "episode": finding.episode,
-        "step": finding.step,
-        "lastStep": finding.last_step,
-        "field": finding.field,
-        "message": finding.message,
-        "title": check.title,
-        "why": check.reason,
-        "place": finding.place,
-    }
-
-
-def checks(snapshot: Snapshot) -> Checks:
-    assessment = snapshot.assessment
-    groups: list[Group] = []
-    for (severity, check), group in groupby(assessment.findings, lambda finding: (finding.severity, finding.check)):
-        findings, episodes = list(group), len(assessment.positions_with(check, severity))
-        is_only_severity = episodes == len(assessment.positions_with(check))
-        groups.append(
-            {
-                "findings": list(map(described, findings[:FINDINGS_OF_A_KIND])),
-                "count": len(findings),
-                "episodes": episodes,
-                "filter": check if is_only_severity else f"{check}:{severity}",
-            }
-        )
-    return {
-        "groups": groups,
-        "quiet": [
-            {"title": check.title, "why": check.reason, "needs": check.needs, "checked": assessment.checked[check.name]}
-            for check in assessment.quiet_checks()
-        ],
-        "broken": int(assessment.whose_worst_is("error").sum()),
-        "doubtful": int(assessment.whose_worst_is("warning").sum()),
-    }
-
-
 def pictured(scan: DatasetScan, snapshot: Snapshot) -> list[Pictured]:
     """The worst episodes, each at its finding; then others, spread evenly, at their last step."""
     if not any(field.kind == "camera" for field in scan.dataset.schema):
@@ -131,15 +86,3 @@ def pictured(scan: DatasetScan, snapshot: Snapshot) -> list[Pictured]:
     for episode in others[sorted(spread_out(len(others), PICTURED - len(pictures)))].tolist() if len(others) else ():
         pictures[episode] = {"id": episode, "step": None, "severity": None, "caption": ""}
     return list(pictures.values())
-
-
-def episode_findings(snapshot: Snapshot, position: int) -> list[FindingSpec]:
-    """For the player: the episode's own findings, then those that it shares with most others."""
-    assessment, episode_id = snapshot.assessment, int(snapshot.statistics.ids[position])
-    examples = [
-        replace(finding, episode=episode_id, step=finding.example[1])
-        for finding in assessment.findings
-        if finding.check == "narrow" and finding.example and finding.example[0] == episode_id
-    ]
-    own, common = assessment.own.get(position, []), assessment.shared.get(position, []) + examples
-    return [{**described(finding), "isCommon": at >= len(own)} for at, finding in enumerate(own + common)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
 
 from ...loaders import MEASURED_ROLES, Role, Signal, name_words
-from .pairing import ROLE_WORDS, Pairing, find_pairings
+from ...motion import ROLE_WORDS, Pairing, find_pairings
 
 GROUP_SIZE = 8  # the palette's colours
 MIN_NAMED_RUN = 3

@@ -11,7 +11,7 @@ from ...reviews.importing import Import, plan_import
 from ...reviews.recognising import affordable
 from ..endpoint import Call
 from .describing import signing, why_not_review
-from .edits import cut_of, edits_for, lengths_of
+from .edits import cuts_of, edits_for
 from .payloads import Changed, CutPreview, CutRow, ImportPreview
 from .targets import CHANGED, episodes_now, sighting, targets
 
@@ -53,7 +53,7 @@ def review(call: Call) -> Changed:
         return _answer(earlier)
     call, episodes = targets(call, given)
     ledger = call.scan.ledger
-    edits = edits_for(given.get("edit"), ledger.catalogue, episodes, request.author)
+    edits = edits_for(given.get("edit"), call.scan, episodes, request.author)
     call.scan.read_for_review(episodes)
     outcome = ledger.change(request, episodes, edits)
     if len(episodes) > 1:  # those that were read while it was saved
@@ -65,9 +65,8 @@ def review(call: Call) -> Changed:
 def preview_cut(call: Call) -> CutPreview:
     given = call.json()
     call, episodes = targets(call, given)
-    catalogue, reviews = call.scan.ledger.catalogue, call.scan.ledger.current()
-    cut, rows, too_short = cut_of(given.get("cut"), catalogue), list[CutRow](), []
-    for episode, length in lengths_of(catalogue, episodes).items():
+    reviews, rows, too_short = call.scan.ledger.current(), list[CutRow](), []
+    for episode, (cut, length) in cuts_of(given.get("cut"), call.scan, episodes).items():
         before, after = reviews.of(episode).trim or (0, length - 1), cut.trim(reviews.of(episode), length)
         if after is None:
             too_short.append(episode)

@@ -7,18 +7,22 @@ from typing import Any
 
 from starlette.exceptions import HTTPException
 
-from ...checks import checks_by_name
+from ...checks import WHOLE_DATASET, checks_by_name
 from ...reviews import Catalogue, Edit, LabelledSegment, Note, Review, values
 from ...reviews.cuts import FEWEST_STEPS, Cut
+from ...reviews.fixes import edits_of, fixes_in
 from ...reviews.history import now
 from ...reviews.ledger import EditsFor
 from ...reviews.recognising import affordable
 from ...reviews.review import note_edit, segment_edit
+from ...scan import Snapshot
+from ...workspace import DatasetScan
 
 Asked = Mapping[str, Any]
 
 
-def edits_for(asked: object, catalogue: Catalogue, episodes: list[int], author: str) -> EditsFor:
+def edits_for(asked: object, scan: DatasetScan, episodes: list[int], author: str) -> EditsFor:
+    catalogue = scan.ledger.catalogue
     if not isinstance(asked, Mapping) or len(asked) != 1:
         raise ValueError("it must hold one edit")
     ((kind, value),) = asked.items()
@@ -29,9 +33,13 @@ def edits_for(asked: object, catalogue: Catalogue, episodes: list[int], author: 
     if kind == "trim" and value is None:
         return _always(Edit("trim", None))
     if kind == "cut":
-        cut, lengths = cut_of(value, catalogue), lengths_of(catalogue, episodes)
-        return lambda review: cut.edits(review, lengths[review.episode])
-    if kind in ("dismiss", "restore") and str(value) in checks_by_name():
+        cuts = cuts_of(value, scan, episodes)
+        return lambda review: (
+            cuts[review.episode][0].edits(review, cuts[review.episode][1]) if review.episode in cuts else []
+        )
+    if kind == "fix" and isinstance(value, Mapping):
+        return _fix(str(value.get("check")), str(value.get("kind")), scan, episodes)
+    if kind in ("dismiss", "restore") and str(value).removesuffix(WHOLE_DATASET) in checks_by_name():
         return _always(Edit("dismissed", kind == "dismiss" or None, value))
     if len(episodes) == 1 and kind == "trim":
         return _trim(value, catalogue.true_length(episodes[0]))
@@ -43,6 +51,24 @@ def edits_for(asked: object, catalogue: Catalogue, episodes: list[int], author: 
 
 def _always(edit: Edit) -> EditsFor:
     return lambda _: [edit]
+
+
+def _fix(check: str, kind: str, scan: DatasetScan, episodes: list[int]) -> EditsFor:
+    """Each episode gets its own step or task. One that has no such fix, as the first of two copies, is left alone."""
+    snapshot, position_of = _snapshot_for(scan, episodes), scan.dataset.position_of
+    fixes = {episode: fixes_in(snapshot.assessment, position_of(episode), check).get(kind) for episode in episodes}
+    if not any(fixes.values()):
+        raise HTTPException(409, "The scan no longer has this finding, so nothing was changed. Look again.")
+
+    def edits(review: Review) -> list[Edit]:
+        fix, length = fixes[review.episode], scan.results.lengths[position_of(review.episode)]
+        return edits_of(fix, review, int(length)) if fix else []
+
+    return edits
+
+
+def _snapshot_for(scan: DatasetScan, episodes: list[int]) -> Snapshot:
+    return scan.snapshot(scan.dataset.position_of(episodes[0]) if episodes else None)
 
 
 def _trim(value: object, length: int) -> EditsFor:
@@ -97,7 +123,24 @@ def _require_unchanged(stored: str | None, shown: object, name: str) -> None:
         raise HTTPException(409, f"Someone has {'changed' if stored else 'removed'} this {name} in the meantime.")
 
 
-def cut_of(asked: object, catalogue: Catalogue) -> Cut:
+def cuts_of(asked: object, scan: DatasetScan, episodes: list[int]) -> dict[int, tuple[Cut, int]]:
+    """By episode, with its length. {"margin": 3} asks for the idle ends, less so many steps."""
+    if not (isinstance(asked, Mapping) and "margin" in asked):
+        cut = _fixed_cut(asked, scan.ledger.catalogue)
+        return {episode: (cut, length) for episode, length in _lengths(scan.ledger.catalogue, episodes).items()}
+    margin, table, cuts = (
+        values.whole_number(asked["margin"], "margin"),
+        _snapshot_for(scan, episodes).statistics.insights,
+        {},
+    )
+    for episode, position in zip(episodes, map(scan.dataset.position_of, episodes), strict=True):
+        if trim := table.suggested_trim(position):
+            length = int(scan.results.lengths[position])
+            cuts[episode] = Cut(max(trim[0] - margin, 0), max(length - 1 - trim[1] - margin, 0)), length
+    return cuts
+
+
+def _fixed_cut(asked: object, catalogue: Catalogue) -> Cut:
     """From {"start": [3, "steps"], "end": [1.5, "seconds"]}."""
 
     def steps(end: str) -> int:
@@ -113,7 +156,7 @@ def cut_of(asked: object, catalogue: Catalogue) -> Cut:
     return Cut(steps("start"), steps("end"))
 
 
-def lengths_of(catalogue: Catalogue, episodes: list[int]) -> dict[int, int]:
+def _lengths(catalogue: Catalogue, episodes: list[int]) -> dict[int, int]:
     unknown = sum(catalogue.length(episode) is None for episode in episodes)
     if unknown > affordable(catalogue):
         raise HTTPException(409, f"The lengths of {unknown:,} of these episodes are not known yet. Scan them first.")

@@ -1,6 +1,7 @@
 """Compares the statistics that a dataset declares with those of its rows."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,8 +24,10 @@ class FalseStatistics(EpisodeCheck):
     title = "Declared statistics disagree"
     severity = "warning"
     reason = "Training normalises with the declared values, so inputs and targets are scaled wrongly."
-    remedy = "Compute the statistics again from the rows."
+    remedy = "Export the dataset, which computes them again from the rows."
     needs = "declared statistics; those of the whole dataset also need every episode"
+    common_remedy = ""
+    is_mended_by_dropping = False
     STATISTICS_TOLERANCE = 0.05
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:
@@ -48,7 +51,9 @@ class FalseStatistics(EpisodeCheck):
         for name, distribution in dataset.distributions.items():
             if name in dataset.declared:
                 found = _exactly(distribution) | _quantile_bounds(distribution)
-                yield from self._worst_disagreement(name, distribution.labels, dataset.declared[name], found)
+                for finding in self._worst_disagreement(name, distribution.labels, dataset.declared[name], found):
+                    episode, step = distribution.extremes[1, :, finding.column or 0].tolist()
+                    yield replace(finding, example=(episode, step))
         yield from super().assess(measurements, dataset)
 
     def _worst_disagreement(
@@ -69,7 +74,11 @@ class FalseStatistics(EpisodeCheck):
                 worst = off[column]
                 dimension = name if len(labels) == 1 else f"{name}[{labels[column]}]"
                 stored, said = told_apart(float(least[column] + most[column]) / 2, float(claimed[column]))
-                findings = [self.finding(f"The {statistic} of {dimension} is {stored}, but {said} is declared.", name)]
+                findings = [
+                    self.finding(
+                        f"The {statistic} of {dimension} is {stored}, but {said} is declared.", name, column=column
+                    )
+                ]
         return findings
 
 

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...motion import Movement, column_blocks, runs, steps_of
 from .. import thresholds
 from ..check import Check
 from ..episode_data import EpisodeData
-from ..finding import Finding
-from ..moments import column_blocks
-from ..motion import Movement, runs, steps_of
+from ..finding import Finding, Fix
 from ..statistics import DatasetStatistics
 
 
@@ -28,6 +27,7 @@ class Idle(Check[Pauses]):
     severity = "warning"
     reason = "A policy that imitates waiting gets stuck in that pose."
     remedy = "Cut the pause out, or drop the episode."
+    common_remedy = "Accept the suggested trims, on the Insights tab, where the pauses are at the ends."
     needs = "continuous actions or states"
     IDLE_BAND = 0.01
     IDLE_PAUSE_S = 1.5
@@ -48,7 +48,10 @@ class Idle(Check[Pauses]):
             return Pauses(share, None)
         longest = max(pauses, key=len)
         message = f"Nothing moves for {share:.0%} of the episode, longest from step {longest[0]} to {longest[-1]}."
-        return Pauses(share, self.finding_over(longest, message, next(iter(data.motion))))
+        fixes = [Fix("trim-start", longest[-1])] * (longest[0] == 0) + [Fix("trim-end", longest[0])] * (
+            longest.stop == len(episode)
+        )
+        return Pauses(share, self.finding_over(longest, message, next(iter(data.motion)), fixes=tuple(fixes)))
 
     def assess(self, measurements: Mapping[int, Pauses], dataset: DatasetStatistics) -> Iterable[Finding]:
         shares = [pauses.share for pauses in measurements.values()]

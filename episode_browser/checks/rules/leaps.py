@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...loaders import Array, Signal, is_pose, may_change_abruptly, some
+from ...motion import dimension_name
 from .. import thresholds
 from ..check import Check
 from ..episode_data import EpisodeData
 from ..finding import SEVERITIES, Finding, Severity, told_apart
-from ..motion import dimension_name
 from ..statistics import DatasetStatistics, Profile
 
 PER_CENT_TURN = 200  # LeRobot's -100 to 100
@@ -52,10 +52,10 @@ class Dimension:
         ends = float(self.values[step - 1]), float(self.values[step])
         before, after = told_apart(*ends)
         message = f"{dimension_name(self.name, self.signal, self.column)} goes from {before} to {after} at step {step}"
-        return Leap(check.finding(message + ending, self.name, step, severity), self.column, *ends)
+        return Leap(check.finding(message + ending, self.name, step, severity, column=self.column), self.column, *ends)
 
 
-def _leaping_dimensions(data: EpisodeData) -> list[Dimension]:
+def leaping_dimensions(data: EpisodeData) -> list[Dimension]:
     found = []
     for name, sizes in data.step_sizes.items():
         if may_change_abruptly(name):
@@ -74,14 +74,16 @@ class Wrap(Check[list[Leap]]):
     severity = "warning"
     reason = "Neighbouring poses get distant values, and a policy averages across them."
     remedy = "Unwrap the angle, or calibrate the joint again."
+    common_remedy = ""
     needs = "continuous actions or states"
+    explains = ("calibration", "stale-start")
     WRAP_TOLERANCE = 0.03
     WRAP_REACH = 2
     WRAP_NEIGHBOUR = 0.3
 
     def measure(self, data: EpisodeData) -> list[Leap] | None:
         first_of_kind: dict[tuple[str, bool], Leap] = {}
-        for dimension in data.once(_leaping_dimensions):
+        for dimension in data.once(leaping_dimensions):
             if (is_turn := self.turns(dimension)).any():
                 is_by_design = _is_euler_angle(dimension)
                 again = f" ({is_turn.sum():,} in this episode)" if is_turn.sum() > 1 else ""
@@ -131,13 +133,19 @@ class Jump(Check[list[Leap]]):
     reason = "No robot moves this fast: a glitch or a reset teaches the policy a violent move."
     remedy = "Watch that step, and drop the episode if it is a glitch."
     needs = "continuous actions or states, in three episodes or more"
+    explains = ("calibration",)
     JUMP_OVER_OTHERS = 4
     JUMP_OF_RANGE = 0.25
 
+    def covers(self, own: Finding, other: Finding) -> bool:
+        """At step 1 it may only be a stale row, from before the calibration changed."""
+        return (own.field, own.column) == (other.field, other.column) and own.step != 1
+
     def measure(self, data: EpisodeData) -> list[Leap] | None:
+        scenery = data.robot.scenery
         leaps = [
-            dimension.leap(self, int(dimension.sizes.argmax()) + 1, ".")
-            for dimension in data.once(_leaping_dimensions)
+            dimension.leap(self, int(dimension.sizes.argmax()) + 1, ".", "note" if dimension.name in scenery else None)
+            for dimension in data.once(leaping_dimensions)
             if not (dimension.is_switch or Wrap.turns(dimension).any())
         ]
         return leaps if data.step_sizes else None

@@ -10,10 +10,10 @@ from .. import thresholds
 from ..check import EpisodeCheck
 from ..episode_data import EpisodeData
 from ..finding import Finding
+from ..moments import MAD_TO_STD
 from ..statistics import UNKNOWN, DatasetStatistics
 
 LEAST_LENGTH_SPREAD = 0.1  # of the logarithm, or one early end among equal lengths would be infinitely odd
-MAD_TO_STD = 1.4826
 
 
 class OddLength(EpisodeCheck):
@@ -68,7 +68,11 @@ class Short(OddLength):
     reason = "An unfinished attempt is imitated as if it were a success."
     remedy = "Watch it, and drop it if it is unfinished."
     needs = "three episodes or more"
+    explains = ("dead-joint", "grasps", "end-flags")
     is_shorter = True
+
+    def covers(self, own: Finding, other: Finding) -> bool:
+        return True
 
 
 class Long(OddLength):

@@ -58,7 +58,7 @@ class Narrow(Check[None]):
         if narrow > 1:
             message += f" So do {narrow - 1} more of its dimensions."
         episode, step = distribution.extremes[side, :, column].tolist()
-        yield replace(self.finding(message, name), example=(episode, step))
+        yield replace(self.finding(message, name), example=(episode, step), column=column)
 
 
 def _is_normalised(distribution: Distribution) -> bool:

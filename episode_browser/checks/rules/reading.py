@@ -15,6 +15,7 @@ from ..statistics import DatasetStatistics
 class ReadingCheck(EpisodeCheck):
     """Reports the errors and warnings whose kind is its name."""
 
+    common_remedy = ""
     measures_broken_episodes = True
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:
@@ -41,7 +42,7 @@ def _faults(data: EpisodeData) -> list[tuple[str | None, ReadWarning]]:
         lacks_frames = any(warning.step is not None for warning in warnings)
         if decoded and decoded.first_failure:
             step, error = decoded.first_failure
-            text = f"{np.isnan(decoded.brightest).sum():,} of its frames cannot be decoded. {error}"
+            text = f"{np.isnan(decoded.lit).sum():,} of its frames cannot be decoded. {error}"
             if not (lacks_frames and error.kind == "unreadable"):  # that has been said
                 warnings.append(ReadWarning(text, error.kind, step))
         faults += [(name, warning) for warning in warnings]

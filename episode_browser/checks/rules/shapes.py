@@ -1,15 +1,18 @@
-"""Compares the shapes that a dataset declares with those that it stores."""
+"""Compares the shapes that an episode stores with the declared ones, and with the other episodes'."""
 
 import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
 
 from ...loaders import (
     CameraInfo,
     Field,
 )
-from ..check import EpisodeCheck
+from ..check import ComparingCheck, EpisodeCheck
 from ..episode_data import EpisodeData
 from ..finding import Finding
+from ..statistics import DatasetStatistics
 
 
 class WrongShape(EpisodeCheck):
@@ -18,7 +21,12 @@ class WrongShape(EpisodeCheck):
     severity = "warning"
     reason = "Training builds its network for the declared shape, and fails or resizes when the data has another."
     remedy = "Declare the stored shape, or convert the data to the declared one."
+    common_remedy = ""
     needs = "declared shapes"
+    explains = ("resolution",)
+
+    def covers(self, own: Finding, other: Finding) -> bool:
+        return own.field == other.field
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:
         compared = [(field, stored) for field in data.dataset.schema if (stored := _as_stored(field, data))]
@@ -45,3 +53,33 @@ def _as_stored(field: Field, data: EpisodeData) -> tuple[str, bool] | None:
         # The channels may be declared first, last or not at all.
         return f"is {info.height} high and {info.width} wide", (info.height, info.width) in pairwise(field.shape)
     return None
+
+
+Sizes = list[tuple[str, int, int]]
+
+
+class OtherResolution(ComparingCheck[Sizes]):
+    name = "resolution"
+    title = "Another resolution"
+    severity = "warning"
+    reason = "Pictures of two sizes cannot be put in one batch, and they often come from another camera."
+    remedy = "Drop the episode, or resize its frames."
+    needs = "cameras, in three episodes or more"
+
+    def measure(self, data: EpisodeData) -> Sizes | None:
+        cameras = {name: info for name, info in data.cameras.items() if not data.episode.cameras[name].is_placeholder}
+        return [
+            (name, info.width, info.height) for name, info in cameras.items() if isinstance(info, CameraInfo)
+        ] or None
+
+    def assess(self, measurements: Mapping[int, Sizes], dataset: DatasetStatistics) -> Iterable[Finding]:
+        counts = defaultdict[str, Counter[tuple[int, int]]](Counter)
+        for sizes in measurements.values():
+            for name, width, height in sizes:
+                counts[name][width, height] += 1
+        usual = {name: max(sizes, key=lambda size: (sizes[size], size)) for name, sizes in counts.items()}
+        for episode, sizes in measurements.items():
+            for name, width, height in sizes:
+                if (width, height) != usual[name] and counts[name][usual[name]] > 1:
+                    others = " × ".join(map(str, usual[name]))
+                    yield self.finding(f"{name} is {width} × {height}, where {others} is usual.", name, episode=episode)

@@ -1,10 +1,12 @@
 """Numbers that cannot be what a robot did."""
 
+import numpy as np
+
 from ...loaders import MOTION_ROLES, Episode, Role, Signal
+from ...motion import dimension_name, is_continuous, motion_signals, steps_of
 from ..check import EpisodeCheck
 from ..episode_data import EpisodeData
-from ..finding import Finding, Severity
-from ..motion import dimension_name, is_continuous, motion_signals, steps_of
+from ..finding import Finding, Severity, told_apart
 
 
 class NonFinite(EpisodeCheck):
@@ -20,7 +22,11 @@ class NonFinite(EpisodeCheck):
             if found := signal.non_finite():
                 message = found.sentence(dimension_name(name, signal, found.column))
                 # Other columns are often annotations that only some steps have.
-                findings.append(self.finding(message, name, found.step, "note" if signal.role is Role.OTHER else None))
+                findings.append(
+                    self.finding(
+                        message, name, found.step, "note" if signal.role is Role.OTHER else None, column=found.column
+                    )
+                )
         return findings
 
 
@@ -33,6 +39,7 @@ class NoMotion(EpisodeCheck):
     reason = "Nothing was recorded. The policy learns to stand still, and normalisation is pulled towards these values."
     remedy = "Drop the episode."
     needs = "actions or states, over several steps"
+    explains = ("dead-joint", "calibration", "unit", "grasps")
     ONE_CHOICE_S = 3
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:
@@ -49,6 +56,9 @@ class NoMotion(EpisodeCheck):
             return [self._about(list(choices), "the same", "warning")]
         return []
 
+    def covers(self, own: Finding, other: Finding) -> bool:
+        return True
+
     def _about(self, names: list[str], state: str, severity: Severity | None) -> Finding:
         subject = " and ".join(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1} more"
         verb = "is" if len(names) == 1 else "are"
@@ -62,6 +72,7 @@ class ActionIsState(EpisodeCheck):
     reason = "The policy learns to copy its input: the loss falls, and the robot stays where it is."
     remedy = "Record the commands that were sent, not the pose that was reached."
     needs = "an action and a state of the same size"
+    common_remedy = ""
     SAME_STEPS_SHARE = 0.99
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:
@@ -78,6 +89,38 @@ class ActionIsState(EpisodeCheck):
             if is_same.mean() >= self.SAME_STEPS_SHARE
         ]
         return findings if pairs else None
+
+
+class OutOfBounds(EpisodeCheck):
+    name = "bounds"
+    title = "Action out of bounds"
+    severity = "warning"
+    reason = "The environment clips or refuses such an action, so the policy learns one that was never carried out."
+    remedy = "Clip the actions to their bounds, or drop the episode."
+    common_remedy = "Clip the actions to their bounds, or declare the true bounds."
+    needs = "actions with declared bounds or choices"
+    BOUNDS_TOLERANCE = 0.001
+
+    def measure(self, data: EpisodeData) -> list[Finding] | None:
+        actions = motion_signals(data.episode, Role.ACTION)
+        bounded = {name: signal for name, signal in actions.items() if signal.bounds or signal.categories}
+        findings = []
+        for name, signal in bounded.items():
+            low, high = signal.bounds or (
+                np.zeros(signal.width),
+                np.full(signal.width, len(signal.categories or ()) - 1),
+            )
+            slack = self.BOUNDS_TOLERANCE * np.nan_to_num(high - low, posinf=0)
+            excess = np.nan_to_num(np.maximum(low - slack - signal.rows, signal.rows - high - slack), posinf=0)
+            if steps := int((excess > 0).any(axis=1).sum()):
+                step, column = divmod(int(excess.argmax()), signal.width)
+                value, least, most = told_apart(*map(float, (signal.rows[step, column], low[column], high[column])))
+                message = (
+                    f"{dimension_name(name, signal, column)} is {value} at step {step}, outside {least} to {most}."
+                )
+                more = f" {steps:,} steps are out of bounds." * (steps > 1)
+                findings.append(self.finding(message + more, name, step, column=column))
+        return findings if bounded else None
 
 
 def _continuous(episode: Episode, role: Role) -> dict[str, Signal]:

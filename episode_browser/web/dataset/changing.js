@@ -1,6 +1,7 @@
 /** Runs a change from the Dataset page, and says what has come of it. */
 
 import { inviteToSign } from "../shared/author.js";
+import { showOnce } from "../shared/dom.js";
 
 /** @import { Context } from "./types.js" */
 /** @import { Receipt } from "../shared/outbox.js" */
@@ -32,12 +33,5 @@ export async function undo({ reviewing, notices }) {
   if (text) notices.post({ text, severity: "info" }, "review");
 }
 
-/**
- * A dialog that is on the page only while it is open.
- * @param {Context} context
- * @param {HTMLDialogElement} dialog
- */
-export function ask({ notices }, dialog) {
-  dialog.addEventListener("close", () => dialog.remove());
-  notices.element.closest(".eb")?.appendChild(dialog).showModal();
-}
+/** @type {(context: Context, dialog: HTMLDialogElement) => void} */
+export const ask = ({ notices }, dialog) => showOnce(dialog, notices.element);

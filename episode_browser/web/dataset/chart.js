@@ -6,6 +6,7 @@ import { loadPlotly } from "../shared/plotly.js";
 /** @import { Context } from "./types.js" */
 /** @typedef {{data: object[], layout: Record<string, any>}} Figure */
 
+const LEVELS = ["", "", "<br>doubtful", "<br>broken"];
 const CONFIG = { displayModeBar: false, scrollZoom: false, showTips: false };
 
 /**
@@ -44,4 +45,18 @@ export function chart({ given, store, link, closed }, figure, episodeAt) {
   store.watch(["dark"], draw);
   onResize(element, closed, draw);
   return { element, draw };
+}
+
+/**
+ * A trace with a point for each episode, whose shape, colour and `text` tell its worst finding.
+ * @param {number[]} levels
+ * @param {(name: string) => string} colour
+ */
+export function episodePoints(levels, colour) {
+  const marker = {
+    size: levels.length > 300 ? 4 : 8,
+    color: levels.map((level) => colour(["accent", "accent", "caution", "fault"][level])),
+    symbol: levels.map((level) => ["circle", "circle", "triangle-up", "x"][level]),
+  };
+  return { type: "scatter", mode: "markers", marker, text: levels.map((level) => LEVELS[level]) };
 }

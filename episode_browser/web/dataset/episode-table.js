@@ -21,22 +21,27 @@ const COLUMNS = {
  * @param {Context} context
  * @param {Listing} listing
  */
-export function episodeTable({ store, link }, { rows }) {
-  const { filter, overview } = store.state;
+export function episodeTable({ given, store, link }, { rows }) {
+  const { filter, overview, view } = store.state;
   const isKnown = {
     return: Boolean(overview?.returns),
     success: Boolean(overview?.about.success),
     task: Boolean(overview?.about.taskCount),
   };
-  const columns = Object.entries(COLUMNS).filter(([name]) => Reflect.get(isKnown, name) ?? true);
+  const { episode, length, review } = COLUMNS;
+  const offered = view === "motion" ? { episode, length, ...given.measures, review } : COLUMNS;
+  const columns = Object.entries(offered).filter(([name]) => Reflect.get(isKnown, name) ?? true);
+  const classOf = (/** @type {string} */ name) => `eb-${name in given.measures ? "measure" : name}-column`;
   const headings = columns.map(([name, caption]) => {
     const order = filter.sort === name ? "ascending" : filter.sort === `-${name}` ? "descending" : null;
-    const isNextDown = order ? order === "ascending" : name === "findings" || name === "episode";
+    const isNextDown = order
+      ? order === "ascending"
+      : ["findings", "episode", ...Object.keys(given.measures)].includes(name) && name !== "smoothness";
     const sort = () => store.set({ filter: { ...filter, sort: isNextDown ? `-${name}` : name }, page: 1 });
     const isSortable = name !== "success" && name !== "review";
     return el(
       "th",
-      { "aria-sort": order, class: `eb-${name}-column` },
+      { "aria-sort": order, class: classOf(name) },
       isSortable ? button({ title: "Sort" }, sort, caption) : caption,
     );
   });
@@ -55,6 +60,7 @@ export function episodeTable({ store, link }, { rows }) {
     );
     /** @type {Record<string, import("../shared/dom.js").Child[]>} */
     const cells = {
+      ...Object.fromEntries(Object.entries(row.measures).map(([name, value]) => [name, [formatMeasure(value)]])),
       episode: [link.anchor(href, { "aria-label": `Episode ${row.id}` }, String(row.id))],
       length: [row.length?.toLocaleString("en") ?? "–"],
       task: [el("div", { class: "eb-clamped", title: row.task }, row.task)],
@@ -63,12 +69,16 @@ export function episodeTable({ store, link }, { rows }) {
       findings: row.isScanned ? findings : [el("span", "eb-muted", "not scanned")],
       review: [verdictMark(row), reviewDetails(row)],
     };
-    const line = el("tr", {}, ...columns.map(([name]) => el("td", `eb-${name}-column`, ...cells[name])));
+    const line = el("tr", {}, ...columns.map(([name]) => el("td", classOf(name), ...cells[name])));
     line.addEventListener("click", () => getSelection()?.isCollapsed && link.follow(href));
     return line;
   });
   return el("table", "eb-table eb-episodes", el("thead", {}, el("tr", {}, ...headings)), el("tbody", {}, ...lines));
 }
+
+/** @param {number | null} value */
+export const formatMeasure = (value) =>
+  value !== null && Number.isInteger(value) ? value.toLocaleString("en") : formatNumber(value, 3);
 
 /**
  * All but the verdict, in words.

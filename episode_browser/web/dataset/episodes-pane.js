@@ -17,6 +17,7 @@ const FITTED_PAGE = 120;
 function route({ filter, page, view, size }) {
   const query = new URLSearchParams({ ...filter, page: String(page) });
   if (view === "gallery" && size === "fit") query.set("size", String(FITTED_PAGE));
+  if (view === "motion") query.set("measures", "1");
   return `episodes?${query}`;
 }
 
@@ -28,7 +29,9 @@ export function episodesPane(context) {
   let [drawn, listed] = ["", ""];
   const current = () => (listed === route(store.state) ? listing : undefined);
   const [count, place, list] = [el("span", { role: "status" }), el("span", "eb-muted"), el("div")];
-  const view = choice("View", { table: "Table", gallery: "Gallery" }, (value) => store.set({ view: value, page: 1 }));
+  const view = choice("View", { table: "Table", motion: "Motion", gallery: "Gallery" }, (value) =>
+    store.set({ view: value, page: 1 }),
+  );
   /** @param {number} by */
   const turn = (by) => store.set({ page: (listing?.page ?? 1) + by });
   const [back, on] = [
@@ -41,7 +44,7 @@ export function episodesPane(context) {
   function show() {
     const { overview, filter } = store.state;
     view.show(store.state.view);
-    view.element.hidden = !overview?.about.cameras.length;
+    view.element.lastElementChild?.toggleAttribute("hidden", !overview?.about.cameras.length);
     bulk.update();
     if (!listing || !current() || !overview) return;
     const { matching, page, pages, rows, isPartial, edition } = listing;
@@ -57,7 +60,7 @@ export function episodesPane(context) {
       return gallery.show(listing);
     }
     const columns = [overview.returns, overview.about.success, overview.about.taskCount].map(Boolean);
-    if (drawn === (drawn = JSON.stringify([rows, edition, filter, columns]))) return;
+    if (drawn === (drawn = JSON.stringify([rows, edition, filter, columns, store.state.view]))) return;
     fill(list, [rows.length ? episodeTable(context, listing) : el("p", "eb-empty", "No episode matches.")]);
   }
   feed.follow(

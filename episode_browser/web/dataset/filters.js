@@ -1,6 +1,7 @@
 /** The controls that pick episodes. Their values live in the link. */
 
 import { button, el, fill, icon } from "../shared/dom.js";
+import { motionFilter } from "./motion-filter.js";
 
 const TYPING_MS = 250;
 
@@ -91,6 +92,7 @@ export function filters({ given, store }) {
       any: "Reviewed in any way",
       changed: "To settle",
     }),
+    motionFilter({ given, store }, (value) => set("motion", value)),
     clear,
   );
 }

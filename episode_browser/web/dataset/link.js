@@ -10,7 +10,7 @@ import { STOP } from "./gallery/tile.js";
 
 const SETTLE_MS = 400;
 
-const DEFAULTS = { view: "table", camera: "", size: "fit", at: 100, only: "all" };
+const DEFAULTS = { view: "table", camera: "", size: "fit", at: 100, only: "all", x: "", y: "" };
 const LASTING = /** @type {(keyof typeof DEFAULTS)[]} */ (Object.keys(DEFAULTS));
 
 /** @type {{source: string, tab: string, page: number, of: string, lasting: object} | undefined} What this tab showed last. */
@@ -39,7 +39,9 @@ function readLink() {
   return {
     filter,
     tab: link.get("tab") ?? (Object.keys(filter).length ? "episodes" : "overview"),
-    view: link.get("view") === "gallery" ? "gallery" : "table",
+    view: ["gallery", "motion"].find((name) => name === link.get("view")) ?? "table",
+    x: link.get("x") ?? "",
+    y: link.get("y") ?? "",
     page,
     camera: link.get("camera") ?? "",
     // A link that names a page but no size counts in pages of 48.

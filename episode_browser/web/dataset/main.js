@@ -12,6 +12,7 @@ import { foldWhenNarrow } from "../sidebar/folding.js";
 import { aboutPane } from "./about-pane.js";
 import { episodesPane } from "./episodes-pane.js";
 import { Feed } from "./feed.js";
+import { insightsPane } from "./insights/pane.js";
 import { firstView, Link } from "./link.js";
 import { overviewPane } from "./overview-pane.js";
 import { reviewsPane } from "./reviews-pane.js";
@@ -24,6 +25,7 @@ import { statisticsPane } from "./statistics-pane.js";
 const PANES = {
   overview: ["Overview", overviewPane],
   episodes: ["Episodes", episodesPane],
+  insights: ["Insights", insightsPane],
   statistics: ["Statistics", statisticsPane],
   reviews: ["Reviews", reviewsPane],
   about: ["Tasks and schema", aboutPane],

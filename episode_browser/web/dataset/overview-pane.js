@@ -1,17 +1,13 @@
 /** What was found, beside the charts that show every episode at a glance. */
 
 import { button, el, fill } from "../shared/dom.js";
-import { counted } from "../shared/format.js";
-import { severityIcon } from "../shared/severity.js";
+import { dismissedFindings, findingGroup } from "./findings/group.js";
 import { heatMap } from "./heat-map.js";
 import { perEpisodeChart } from "./per-episode.js";
 import { partialMark } from "./scan-bar.js";
 import { verdict } from "./verdict.js";
 
-/** @import { Context, Finding, Group, Overview, QuietCheck } from "./types.js" */
-
-const SHOWN_AT_FIRST = 3;
-const NAMED_IN_A_FOLD = 12;
+/** @import { Context, Overview, QuietCheck } from "./types.js" */
 
 /** @param {Context} context */
 export function overviewPane(context) {
@@ -29,7 +25,11 @@ export function overviewPane(context) {
     fill(findings, [
       ...about.notes.map((note) => el("p", "eb-muted", note)),
       ...checks.groups.map((group) => findingGroup(context, group, unfolded, unfold)),
-      !checks.groups.length && overview.scanned > 0 && el("p", {}, "Nothing was found in the episodes scanned."),
+      !checks.groups.length &&
+        !checks.dismissed.length &&
+        overview.scanned > 0 &&
+        el("p", {}, "Nothing was found in the episodes scanned."),
+      dismissedFindings(context, checks.dismissed),
       quietChecks(
         "Passed",
         checks.quiet.filter(({ checked }) => checked),
@@ -98,73 +98,6 @@ function keyFigures({ store }, { checks, about: { success, count }, reviews, sca
       figure(`Success, of ${success.of.toLocaleString("en")}`, rate, { success: "yes" }, "", isPartial),
     figure("Dropped", reviews.drop?.toLocaleString("en") ?? "?", { review: "drop" }, "", false),
   ];
-}
-
-/**
- * @param {Context} context
- * @param {Group} group
- * @param {Set<string>} unfolded
- * @param {(key: string) => void} unfold
- */
-function findingGroup(context, { findings, count, episodes, filter }, unfolded, unfold) {
-  const [{ severity, check, title, why }] = findings;
-  const isUnfolded = unfolded.has(severity + check);
-  const folds = isUnfolded ? findings.map((finding) => [finding]) : alike(findings).slice(0, SHOWN_AT_FIRST);
-  const shown = folds.flatMap((fold) => fold.slice(0, 1 + NAMED_IN_A_FOLD));
-  const list = () => context.store.set({ filter: { finding: filter }, page: 1, tab: "episodes" });
-  const more = isUnfolded ? list : () => unfold(severity + check);
-  return el(
-    "section",
-    {},
-    el(
-      "h3",
-      {},
-      severityIcon(severity),
-      title,
-      episodes > 0 && button({ class: "eb-chip", title: "List them" }, list, counted(episodes, "episode")),
-    ),
-    el("p", "eb-muted", why),
-    el(
-      "ul",
-      {},
-      ...folds.map(([first, ...others]) => el("li", {}, findingLine(context, first), likewise(context, others))),
-    ),
-    shown.length < count && button("eb-chip", more, `${(count - shown.length).toLocaleString("en")} more`),
-  );
-}
-
-/**
- * Those whose messages differ only in their numbers.
- * @param {Finding[]} findings
- */
-function alike(findings) {
-  /** @type {Map<string, Finding[]>} */
-  const folds = new Map();
-  for (const finding of findings) {
-    const pattern = finding.episode === null ? finding.message : finding.message.replace(/-?\d[\d.,e+-]*/g, "#");
-    folds.set(pattern, [...(folds.get(pattern) ?? []), finding]);
-  }
-  return [...folds.values()];
-}
-
-/** @type {(context: Context, findings: Finding[]) => HTMLElement | false} */
-function likewise({ link }, findings) {
-  const links = findings.slice(0, NAMED_IN_A_FOLD).map(({ episode, step, check, message }) => {
-    const href = link.toEpisode(episode ?? 0, { finding: check, step });
-    return link.anchor(href, { title: message, "aria-label": `Episode ${episode} ${message}` }, String(episode));
-  });
-  return links.length > 0 && el("p", "eb-likewise eb-muted", "Likewise in", ...links);
-}
-
-/**
- * @param {Context} context
- * @param {Finding} finding
- */
-function findingLine({ link }, { episode, place, check, message }) {
-  const parts = [el("b", {}, episode === null ? "Dataset" : `Episode ${episode}`), " ", el("span", {}, message)];
-  if (!place) return el("div", "eb-finding", ...parts);
-  const href = link.toEpisode(place[0], { finding: episode === null ? null : check, step: place[1] });
-  return link.anchor(href, { class: "eb-finding" }, ...parts);
 }
 
 /**

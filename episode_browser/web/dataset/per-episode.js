@@ -2,10 +2,8 @@
 
 import { el, fill } from "../shared/dom.js";
 import { counted, formatNumber } from "../shared/format.js";
-import { chart } from "./chart.js";
+import { chart, episodePoints } from "./chart.js";
 import { partialMark } from "./scan-bar.js";
-
-const LEVELS = ["", "", "<br>doubtful", "<br>broken"];
 
 /**
  * @param {import("./types.js").Context} context
@@ -20,11 +18,6 @@ export function perEpisodeChart(context, key, title, unit) {
     const points = store.state.overview?.[key];
     if (!points) return null;
     const { ids, values, levels, histogram } = points;
-    const marker = {
-      size: ids.length > 300 ? 4 : 8,
-      color: levels.map((level) => colour(["accent", "accent", "caution", "fault"][level])),
-      symbol: levels.map((level) => ["circle", "circle", "triangle-up", "x"][level]),
-    };
     const hovertemplate = `Episode %{x}<br>${unit}: %{y}%{text}<extra></extra>`;
     const bars = {
       type: "bar",
@@ -38,18 +31,7 @@ export function perEpisodeChart(context, key, title, unit) {
     };
     const axis = { gridcolor: colour("line"), zeroline: false, automargin: true };
     return {
-      data: [
-        {
-          type: "scatter",
-          mode: "markers",
-          x: ids,
-          y: values,
-          text: levels.map((level) => LEVELS[level]),
-          marker,
-          hovertemplate,
-        },
-        bars,
-      ],
+      data: [{ ...episodePoints(levels, colour), x: ids, y: values, hovertemplate }, bars],
       layout: {
         height: 160,
         margin: { l: 40, r: 4, t: 6, b: 22 },

@@ -23,7 +23,7 @@ export function scanBar({ given, store, notices, feed }) {
   };
   const stop = control("Stop", "What has been scanned is kept", () => "stop");
   const rows = control("Resume", "Read the rows of the remaining episodes", () => "rows");
-  const frames = control("Scan frames", "Decode every frame, to find black and frozen cameras", () => "frames");
+  const frames = control("Scan frames", "Decode every frame, to find faults of the cameras", () => "frames");
   const again = control("Scan again", "Start afresh, as after mending a file", () => "again");
   const [meter, status] = [el("progress", { "aria-label": "Scan" }), el("span", { role: "status" }, "Starting…")];
   const [partial, cost] = [partialMark(), el("span", "eb-muted")];

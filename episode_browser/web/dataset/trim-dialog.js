@@ -1,7 +1,8 @@
 /** Trims the ends of many episodes. It shows the steps that would go, and the frames that would become the ends. */
 
-import { button, dialog, el, fill, setText } from "../shared/dom.js";
+import { button, choice, dialog, el, fill, setText } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
+import { idleMargin, marginField } from "../shared/margin.js";
 import { post } from "../shared/request.js";
 import { queryOf } from "../shared/reviewing.js";
 import { Still, stillUrl } from "../shared/still.js";
@@ -12,15 +13,20 @@ import { report } from "./changing.js";
 
 const TYPING_MS = 200;
 
-/** @type {(context: Context, chosen: Chosen) => HTMLDialogElement} */
-export function trimDialog(context, { target, count, edition }) {
+/** @type {(context: Context, chosen: Chosen, kind?: string) => HTMLDialogElement} */
+export function trimDialog(context, { target, count, edition }, kind = "fixed") {
   const { given, store, reviewing } = context;
   const hasRate = Boolean(store.state.overview?.about.fps);
   const [start, end] = [amount("first", hasRate), amount("last", hasRate)];
   const [outcome, list] = [el("p", { role: "status" }), el("div", "eb-cuts")];
   const apply = el("button", { class: "eb-button eb-primary", disabled: true }, "Trim");
-  const cut = () => ({ start: start.read(), end: end.read() });
+  const cut = () => (kind === "idle" ? { margin: idleMargin() } : { start: start.read(), end: end.read() });
   let timer = 0;
+
+  function unscanned() {
+    const { scanned = 0, count: all = 0 } = store.state.progress ?? {};
+    return kind === "idle" && scanned < all ? " Episodes that have not been scanned are left alone." : "";
+  }
 
   async function preview() {
     const asked = cut();
@@ -30,7 +36,7 @@ export function trimDialog(context, { target, count, edition }) {
     );
     if (JSON.stringify(asked) !== JSON.stringify(cut())) return;
     outcome.classList.toggle("eb-caution", answer instanceof Error);
-    setText(outcome, answer instanceof Error ? answer.message : describe(answer));
+    setText(outcome, answer instanceof Error ? answer.message : describe(answer) + unscanned());
     fill(list, answer instanceof Error ? [] : answer.rows.map((row) => cutLine(context, row, edition)));
     apply.disabled = answer instanceof Error || !answer.episodes;
   }
@@ -46,7 +52,33 @@ export function trimDialog(context, { target, count, edition }) {
     "Remove their trims",
   );
   const fields = el("div", "eb-tools", "Leave out the first", ...start.fields, "and the last", ...end.fields);
-  const form = el("form", "eb-form", fields, outcome, list, el("footer", {}, remove, apply));
+  const idle = el(
+    "div",
+    "eb-tools",
+    "Leave out each episode's idle head and tail, but for a margin of",
+    marginField(),
+    "steps",
+  );
+  const kinds = choice("What to trim", { fixed: "The same steps", idle: "Idle ends" }, choose);
+  /** @param {string} chosen */
+  function choose(chosen) {
+    kinds.show((kind = chosen));
+    [fields.hidden, idle.hidden, apply.disabled] = [kind === "idle", kind !== "idle", true];
+    fill(list, []);
+    const isAsked = kind === "idle" || start.read()[0] !== 0 || end.read()[0] !== 0;
+    setText(outcome, isAsked ? "Working it out…" : "Type an amount to see what it would remove.");
+    if (isAsked) preview();
+  }
+  const form = el(
+    "form",
+    "eb-form",
+    el("div", {}, kinds.element),
+    fields,
+    idle,
+    outcome,
+    list,
+    el("footer", {}, remove, apply),
+  );
   form.addEventListener("input", () => {
     apply.disabled = true;
     clearTimeout(timer);
@@ -56,7 +88,7 @@ export function trimDialog(context, { target, count, edition }) {
     event.preventDefault();
     change({ cut: cut() }, "trim", "Trimmed");
   });
-  setText(outcome, "Type an amount to see what it would remove.");
+  choose(kind);
   const asking = dialog(`Trim ${counted(count, "episode")}`, form);
   asking.classList.add("eb-wide");
   return asking;

@@ -12,6 +12,7 @@
  * @property {number} count The episodes that the sidebar counts.
  * @property {Record<string, string>} address
  * @property {Record<string, string>} checks The title of each.
+ * @property {Record<string, string>} measures The title of each insight that every episode has.
  * @property {boolean} isRemote
  * @property {boolean} isShared
  *
@@ -35,12 +36,12 @@
  * @typedef {{start: number, width: number, counts: number[]}} Histogram
  * @typedef {{ids: number[], values: number[], levels: number[], known: number, median: number, histogram: Histogram}} PerEpisode
  * @typedef {{ids: number[], rows: string[], dimensions: number, mean: (number | null)[][], std: (number | null)[][]}} HeatMap
- * @typedef {{findings: Finding[], count: number, episodes: number, filter: string}} Group
+ * @typedef {{findings: Finding[], count: number, episodes: number, filter: string, selection: string, fixes: import("../player/types.js").Fix[]}} Group
  * @typedef {{title: string, why: string, needs: string, checked: number}} QuietCheck
  *
  * @typedef {object} Overview
  * @property {About} about
- * @property {{groups: Group[], quiet: QuietCheck[], broken: number, doubtful: number}} checks
+ * @property {{groups: Group[], quiet: QuietCheck[], dismissed: Finding[], shown: import("../shared/review-types.js").Shown, broken: number, doubtful: number}} checks
  * @property {{keep?: number, drop?: number, none?: number, warning?: string | null, signing?: import("../shared/review-types.js").Signing, mayChange: boolean, failure?: string}} reviews
  * @property {PerEpisode | null} lengths
  * @property {PerEpisode | null} returns
@@ -59,6 +60,7 @@
  * @property {boolean} isScanned
  * @property {Finding[]} findings
  * @property {import("../shared/review-types.js").Review} review
+ * @property {Record<string, number | null>} measures Only where they were asked for.
  * @property {boolean} isInDoubt Whether an unsettled review may be of this episode.
  *
  * @typedef {{rows: Row[], matching: number, page: number, pages: number, isPartial: boolean, isScanning: boolean, selection: string, shown: import("../shared/review-types.js").Shown, edition: string, pictureCost: string | null}} Listing
@@ -76,6 +78,27 @@
  * @property {[string, number][] | null} counts
  * @property {(Histogram | null)[]} histograms
  *
+ * @typedef {{method: string, absent: string | null}} Part How an insight was computed, or why it was not.
+ * @typedef {{action: string, state: string, kind: string, steps: number, quartiles: number[], episodes: number}} JointLag
+ * @typedef {{actions: string[], shares: number[], transitions: number[][]}} Choices
+ *
+ * @typedef {object} Insights
+ * @property {number | null} fps
+ * @property {number} scanned
+ * @property {Part & {steps: number | null, joints: JointLag[]}} lag
+ * @property {Part & {values: number[], chunk_steps: number | null}} autocorrelation
+ * @property {Record<string, Part & {title: string, median: number | null}>} measures
+ * @property {Part & Choices} discrete_actions
+ * @property {Record<string, string>} axes The title of each that the scatter plot can have.
+ * @property {string} x
+ * @property {string} y
+ * @property {{ids: number[], x: number[], y: number[], levels: number[], known: number}} points
+ * @property {number} trimmable Episodes with a suggested trim.
+ * @property {number} idleSteps
+ * @property {string} selection Stands for all episodes.
+ *
+ * @typedef {Partial<Choices> & {subset: string | null, episodes?: number, scanned?: number, returns?: Record<string, number | null> | null, isRunning: boolean, failure: string | null}} Subset
+ *
  * @typedef {object} State
  * @property {Record<string, string>} filter The link's parameters that pick and order episodes.
  * @property {string} tab
@@ -84,6 +107,8 @@
  * @property {string} camera The gallery's; empty for the first that works.
  * @property {string} size Of its tiles.
  * @property {number} at The per cent of their episodes at which they stand.
+ * @property {string} x Of the scatter plot, as is `y`; empty for the default.
+ * @property {string} y
  * @property {number[]} selected
  * @property {string} only `kept`, or `all` for all but the dropped.
  * @property {Progress | null} progress

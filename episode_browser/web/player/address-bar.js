@@ -10,7 +10,7 @@ export const DATASET_KEYS = ["source", "subset", "split", "revision", "version"]
 /** A window event, whose detail is a number: the player is to open that episode, and keep its view. */
 export const OPEN_EPISODE = "episode-browser:open";
 const EPISODE_KEYS = [...DATASET_KEYS, "episode"];
-export const FILTER_KEYS = ["task", "length", "success", "finding", "review", "sort", "exact_task"];
+export const FILTER_KEYS = ["task", "length", "success", "finding", "review", "sort", "exact_task", "motion"];
 const REOPEN_INTERVAL_MS = 3000;
 const WRITE_INTERVAL_MS = 350; // Safari allows 100 writes in 30 seconds
 

@@ -14,6 +14,7 @@ const HELP = [
   ["K D", "Keep or drop this episode"],
   ["I O", "Start or end the range here; or drag across a plot"],
   ["T", "Trim to the range; with Shift, remove the trim"],
+  ["A", "Accept the suggested trim"],
   ["S", "Label the range as a segment"],
   ["N E", "Write a note at this step; edit the task"],
   ["U", "Undo your last change"],
@@ -23,7 +24,7 @@ const HELP = [
   ["Esc", "Shrink an enlarged camera"],
   ["?", "This help"],
 ];
-const NOT_REPEATED = [" ", "k", "d", "t", "s", "n", "e", "u"];
+const NOT_REPEATED = [" ", "k", "d", "t", "a", "s", "n", "e", "u"];
 
 /**
  * @param {import("./types.js").Context} context
@@ -56,6 +57,7 @@ export function listenForKeys(context, host, root, review) {
     k: () => review.decide("keep"),
     d: () => review.decide("drop"),
     t: (withShift) => (withShift ? review.trim(null) : review.trimToRange()),
+    a: () => review.acceptTrim(),
     s: () => review.addSegment(),
     n: () => review.addNote(),
     e: () => review.editTask(),

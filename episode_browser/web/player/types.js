@@ -33,6 +33,8 @@
  * @typedef {[string, import("./blocks.js").Block[]]} MetadataRow
  * @typedef {[number, number]} Span First and last step, both included.
  *
+ * @typedef {{kind: string, label: string, count: number}} Fix `count` is the episodes that it would still change.
+ *
  * @typedef {object} Finding
  * @property {string} check
  * @property {"error" | "warning" | "note"} severity
@@ -43,6 +45,11 @@
  * @property {string} message
  * @property {string} title
  * @property {string} why
+ * @property {string} remedy
+ * @property {Fix[]} fixes
+ * @property {string | null} handled What a review has done about it.
+ * @property {string} dismissal What a review stores to dismiss it.
+ * @property {number[]} holders The episodes whose reviews store that.
  * @property {[number, number | null] | null} place The episode and step that show it.
  * @property {boolean} [isCommon] Whether it holds for most episodes.
  *
@@ -63,6 +70,7 @@
  *
  * @typedef {object} EpisodeStatus What api/dataset/routes.py says of one episode.
  * @property {Finding[]} findings
+ * @property {{trim: Span | null, segments: {first: number, last: number, label: string}[]}} suggestions
  * @property {number} broken Episodes with an error, among those scanned.
  * @property {boolean} isChecked False if a part of it did not arrive.
  * @property {boolean} hasFrames Whether its frames have been checked.

@@ -124,6 +124,16 @@ export function dialog(title, ...children) {
 }
 
 /**
+ * Shows a dialog that is on the page only while it is open.
+ * @param {HTMLDialogElement} element
+ * @param {Element} beside Anything in the same component.
+ */
+export function showOnce(element, beside) {
+  element.addEventListener("close", () => element.remove());
+  beside.closest(".eb")?.appendChild(element).showModal();
+}
+
+/**
  * A row of buttons of which one is chosen.
  * @param {string} label
  * @param {Record<string, string>} options Value, then caption.

@@ -26,7 +26,7 @@ READ_AT_ONCE = [
 
 class LeRobotDataset(Dataset):
     format, title = "lerobot", "LeRobot"
-    verifies = (*Dataset.verifies, "pointer")
+    verifies = (*Dataset.verifies, "pointer", "task-conflict", "unknown-task")
 
     def __init__(self, source: Source, choice: Choice) -> None:
         super().__init__(source)

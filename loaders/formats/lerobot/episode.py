@@ -190,11 +190,19 @@ class EpisodeReader:
             unknown = sorted(used.difference(self.metadata.tasks))
             if unknown:
                 self.warnings.append(
-                    ReadWarning(f"The rows name task_index {some(unknown)}, which the table of tasks lacks.")
+                    ReadWarning(
+                        f"The rows name task_index {some(unknown)}, which the table of tasks lacks.",
+                        "unknown-task",
+                        alternative=next(iter(listed), None),
+                    )
                 )
         if tasks and listed and not set(tasks) & set(listed):
             self.warnings.append(
-                ReadWarning(f"The rows give the task {tasks[0]!r}, but the list of episodes gives {listed[0]!r}.")
+                ReadWarning(
+                    f"The rows give the task {tasks[0]!r}, but the list of episodes gives {listed[0]!r}.",
+                    "task-conflict",
+                    alternative=listed[0],
+                )
             )
         tasks = tasks or self.texts.get("task")
         if not tasks and listed:

@@ -1,6 +1,8 @@
 /** What the checks found in this episode. Each finding leads to its step. */
 
-import { button, el, fill, onceButton } from "../../shared/dom.js";
+import { button, dialog, el, fill, onceButton, showOnce } from "../../shared/dom.js";
+import { evidence } from "../../shared/evidence.js";
+import { marginField } from "../../shared/margin.js";
 import { failureNotice, post } from "../../shared/request.js";
 import { severityIcon } from "../../shared/severity.js";
 
@@ -13,7 +15,6 @@ import { severityIcon } from "../../shared/severity.js";
  */
 export function findingsPane(context, refresh, review) {
   const { manifest, store, notices } = context;
-  const element = el("div", "eb-findings");
   const checkFrames = button(
     "eb-button",
     async () => {
@@ -28,7 +29,20 @@ export function findingsPane(context, refresh, review) {
   const section = (title, items) => items.length > 0 && el("section", {}, el("h3", {}, title), el("ul", {}, ...items));
   /** @param {string} text */
   const warning = (text) => el("li", {}, severityIcon("warning"), el("span", {}, text));
+  const [idle, list] = [el("span"), el("div", "eb-findings")];
+  const accept = onceButton("eb-chip", () => review.acceptTrim(), "Trim it");
+  const suggestion = el("div", "eb-tools eb-suggestion", idle, accept, "with a margin of", marginField(), "steps");
   store.watch(["status"], ({ status }) => {
+    const trim = status?.suggestions.trim;
+    suggestion.hidden = !trim || Boolean(status?.cannotReview);
+    fill(idle, [trim && `The robot moves only from step ${trim[0]} to ${trim[1]}.`]);
+    /** @type {(found: Finding) => (HTMLElement | false)[]} */
+    const fixes = (found) =>
+      found.handled
+        ? [el("span", "eb-handled", found.handled)]
+        : found.fixes.map(
+            (fix) => !status?.cannotReview && onceButton("eb-chip", () => review.fix(found, fix), fix.label),
+          );
     /** @type {(found: Finding, dismisses: boolean) => HTMLElement | false} */
     const toggle = ({ check, title, severity, isCommon }, dismisses) =>
       severity !== "error" &&
@@ -39,9 +53,9 @@ export function findingsPane(context, refresh, review) {
     const items = (isCommon) =>
       (status?.findings ?? [])
         .filter((found) => found.isCommon === isCommon)
-        .map((found) => item(context, found, toggle(found, true)));
+        .map((found) => item(context, found, [...fixes(found), toggle(found, true)]));
     const own = status?.isChecked ? items(false) : manifest.warnings.episode.map(warning);
-    fill(element, [
+    fill(list, [
       section("This episode", own),
       status?.isChecked &&
         !own.length &&
@@ -49,14 +63,14 @@ export function findingsPane(context, refresh, review) {
         el("p", {}, "Nothing was found that sets this episode apart."),
       section(
         "Dismissed",
-        (status?.dismissed ?? []).map((found) => item(context, found, toggle(found, false))),
+        (status?.dismissed ?? []).map((found) => item(context, found, [toggle(found, false)])),
       ),
       section("The dataset, and so this episode too", [...items(true), ...manifest.warnings.dataset.map(warning)]),
       el("p", "eb-muted", status?.isChecked ? extent(status, manifest.cameras.length > 0) : "Not checked yet."),
       status && !status.hasFrames && manifest.cameras.length > 0 && checkFrames,
     ]);
   });
-  return { element };
+  return { element: el("div", {}, suggestion, list) };
 }
 
 /**
@@ -72,14 +86,30 @@ function extent({ progress: { scanned, count }, hasFrames }, hasCameras) {
 /**
  * @param {Context} context
  * @param {Finding} finding
- * @param {HTMLElement | false} toggle
+ * @param {(HTMLElement | false)[]} actions
  */
-function item({ store, clock }, { severity, title, message, why, step }, toggle) {
+function item(context, finding, actions) {
+  const [{ store, clock }, { severity, title, message, why, remedy, step }] = [context, finding];
   const go = step !== null && button("eb-chip", () => clock.stepBy(step - store.state.target), `step ${step}`);
+  const look = button("eb-chip", () => showEvidence(context, finding), "Evidence");
+  const chips = [go, look, ...actions].flatMap((chip) => (chip ? [" ", chip] : []));
   return el(
     "li",
     {},
     severityIcon(severity),
-    el("div", {}, el("b", {}, title), " ", message, " ", go, " ", toggle, el("p", "eb-muted", why)),
+    el("div", {}, el("b", {}, title), " ", message, ...chips, el("p", "eb-muted", `${why} ${remedy}`)),
   );
+}
+
+/** @type {(context: Context, finding: Finding) => void} */
+function showEvidence({ manifest, notices }, finding) {
+  /** @type {import("../../shared/evidence.js").LinkTo} */
+  function linkTo(episode, step, ...children) {
+    const query = new URLSearchParams({ ...manifest.address, episode: String(episode), step: String(step ?? 0) });
+    return el("a", { href: `${location.pathname}?${query}`, target: "_blank" }, ...children);
+  }
+  const pictures = evidence(manifest.urls.dataset, manifest.shown, finding, linkTo);
+  const element = dialog(finding.title, el("p", {}, finding.message), pictures);
+  element.classList.add("eb-widest");
+  showOnce(element, notices.element);
 }

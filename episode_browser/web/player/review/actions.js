@@ -1,6 +1,7 @@
 /** All that the player can do to a review. */
 
 import { authorName, inviteToSign } from "../../shared/author.js";
+import { idleMargin } from "../../shared/margin.js";
 import { showOutbox } from "../../shared/outbox.js";
 import { placeOf, Reviewing } from "../../shared/reviewing.js";
 import { randomId } from "../../shared/session.js";
@@ -88,13 +89,25 @@ export class ReviewActions {
     if (range) this.trim(range);
   }
 
-  addSegment() {
-    const range = this.#takeRange();
+  /** Within any trim that it has. */
+  acceptTrim() {
+    const { store, notices } = this.#context;
+    if (store.state.status && !store.state.status.suggestions.trim) {
+      notices.post({ text: "No trim is suggested: this episode hardly waits at either end.", severity: "info" });
+    } else this.#edit({ cut: { margin: idleMargin() } }, "trim the idle ends of");
+  }
+
+  /** @type {(finding: import("../types.js").Finding, fix: import("../types.js").Fix) => void} */
+  fix({ check, title }, { kind, label }) {
+    this.#edit({ fix: { check, kind } }, `${label.toLowerCase()}, for “${title}” in`);
+  }
+
+  addSegment(range = this.#takeRange(), text = "") {
     if (!range) return;
     const { id, segments } = this.#context.manifest;
     const offered = [...new Set([...labels, ...segments.map(({ label }) => label)])];
     const fields = { id: randomId(), first: range[0], last: range[1], before: null };
-    this.#write({ kind: "segment", caption: `Episode ${id}, steps ${range.join("–")}`, text: "", fields, offered });
+    this.#write({ kind: "segment", caption: `Episode ${id}, steps ${range.join("–")}`, text, fields, offered });
   }
 
   /** @param {Segment} segment */

@@ -3,6 +3,7 @@
 import { button, el, fill, iconButton } from "../../shared/dom.js";
 import { selectRange } from "../range.js";
 import { AXIS_KEYS, lay } from "./axis.js";
+import { suggestedSegments } from "./suggestions.js";
 
 /** @import { Segment } from "../../shared/review-types.js" */
 
@@ -30,11 +31,24 @@ export function segmentsLane(context, review) {
   let shown = "";
   store.watch([...AXIS_KEYS, "status"], ({ range, axis, loaded, status }) => {
     const segments = [...manifest.segments, ...(status?.review.segments ?? [])];
-    if (shown === (shown = JSON.stringify([range, axis, loaded, segments, status?.cannotReview]))) return;
+    if (
+      shown ===
+      (shown = JSON.stringify([
+        range,
+        axis,
+        loaded,
+        segments,
+        status?.cannotReview,
+        status?.suggestions,
+        status?.review.trim,
+      ]))
+    )
+      return;
+    const suggested = suggestedSegments(context, review, segments);
     const rows = inRows(segments.toSorted((one, other) => one.first - other.first));
     fill(
       element,
-      rows.map((row) => el("div", "eb-lane", ...row.map(draw))),
+      rows.map((row, at) => el("div", "eb-lane", ...row.map(draw), ...(at ? [] : suggested))),
     );
   });
   return element;

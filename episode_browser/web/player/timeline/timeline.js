@@ -5,6 +5,7 @@ import { AXIS_KEYS, lay, stepAtFraction } from "./axis.js";
 import { filmStrip } from "./film-strip.js";
 import { marksLane } from "./marks.js";
 import { segmentsLane } from "./segments.js";
+import { idleShades } from "./suggestions.js";
 import { editControls, playControls, rangeControls, rateMenu, scrubber, whileDragging } from "./transport.js";
 import { trimHandles, trimShades } from "./trim.js";
 
@@ -20,7 +21,7 @@ export function timeline(context, review) {
   store.watch([...AXIS_KEYS, "step"], ({ step }) => lay(context, cursor, step));
   const marks = marksLane(context);
   const lanes = el("div", "eb-lanes", filmStrip(context), segmentsLane(context, review), marks.element);
-  lanes.append(...trimShades(context), cursor, ...trimHandles(context, review, lanes));
+  lanes.append(idleShades(context, review), ...trimShades(context), cursor, ...trimHandles(context, review, lanes));
   seekOnDrag(context, lanes);
   const gutter = el(
     "div",

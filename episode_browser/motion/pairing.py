@@ -3,10 +3,11 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
-from ...loaders import Role, Signal, name_words
+from ..loaders import Role, Signal, name_words
 
 ROLE_WORDS = {"action", "actions", "observation", "observations", "obs", "state", "states", "qpos"}
 PLACEHOLDER_NAME = re.compile(r"(motor|dim|axis|action|state)?[\W_]*\d+", re.IGNORECASE)
@@ -23,6 +24,7 @@ class Pairing:
     """True where only the values, and no name, say that they correspond."""
 
 
+@lru_cache(4096)
 def subject(name: str) -> tuple[str, ...]:
     """What a name is about: `action.joint_position` and `observation.state.joint_positions` have the same."""
     return tuple(word.removesuffix("s") or word for word in name_words(name) if word not in ROLE_WORDS)
@@ -48,7 +50,7 @@ def find_pairings(signals: Mapping[str, Signal]) -> list[Pairing]:
 def _pair(action_name: str, action: Signal, state_name: str, state: Signal) -> Pairing | None:
     if columns := _by_label(action, state) or _by_group(action, state):
         return Pairing(action_name, state_name, columns)
-    if action.width != state.width or (_has_real_names(action) and _has_real_names(state)):
+    if action.width != state.width or (has_real_names(action) and has_real_names(state)):
         return None
     in_order = {column: column for column in range(action.width)}
     if subject(action_name):
@@ -57,12 +59,12 @@ def _pair(action_name: str, action: Signal, state_name: str, state: Signal) -> P
     return Pairing(action_name, state_name, in_order, inferred=True) if _tracks(action, state) else None
 
 
-def _has_real_names(signal: Signal) -> bool:
+def has_real_names(signal: Signal) -> bool:
     return bool(signal.names) and not all(map(PLACEHOLDER_NAME.fullmatch, signal.labels))
 
 
 def _by_label(action: Signal, state: Signal) -> dict[int, int]:
-    if not (_has_real_names(action) and _has_real_names(state)):
+    if not (has_real_names(action) and has_real_names(state)):
         return {}
     ours, theirs = ([subject(label) for label in signal.labels] for signal in (action, state))
     if ours == theirs:

@@ -1,14 +1,15 @@
-"""What several checks need to know about an episode's actions and states."""
+"""Which of an episode's actions and states move, and by how much."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..loaders import MOTION_ROLES, Array, Episode, Role, Signal
-from . import thresholds
-from .moments import column_blocks
+from ..loaders import MOTION_ROLES, Array, Episode, Role, Signal, is_rate
 
+FEWEST_STEPS = 5
+ASSUMED_FPS = 10
 NOISE_BAND = 6  # standard deviations
+VALUES_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +19,32 @@ class Movement:
     rows: Array
     spans: Array
     noise: Array
+    wide_spans: Array
+    """For each, the span of its signal's wider dimensions."""
+    is_position: Array
+    """False for velocities, forces and deltas, where a name tells."""
+
+
+def column_blocks(rows: Array) -> list[Array]:
+    """Views of a few columns each, so that work in float64 does not need several copies of a very long episode."""
+    width = max(VALUES_AT_ONCE // max(len(rows), 1), 1)
+    return [rows[:, start : start + width] for start in range(0, rows.shape[1], width)]
+
+
+def wide_span(spans: Array) -> float:
+    """The upper quartile of those above zero: what a joint that hardly moves is measured against."""
+    moving = np.sort(spans[spans > 0])
+    return float(moving[3 * len(moving) // 4]) if len(moving) else 0.0
+
+
+def thinned(rows: Array, most: int) -> Array:
+    return rows[:: -(-len(rows) // most)]
+
+
+def phase_means(rows: Array, phases: int) -> Array:
+    """The mean of each of so many equal parts. It needs at least a row for each."""
+    edges = np.arange(phases + 1) * len(rows) // phases
+    return np.asarray(np.add.reduceat(rows, edges[:-1], dtype=np.float64) / np.diff(edges)[:, None])
 
 
 def motion_signals(episode: Episode, *roles: Role) -> dict[str, Signal]:
@@ -34,7 +61,7 @@ def dimension_name(name: str, signal: Signal, column: int) -> str:
 
 
 def steps_of(episode: Episode, seconds: float) -> int:
-    return max(round(seconds * (episode.fps or thresholds.ASSUMED_FPS)), 2)
+    return max(round(seconds * (episode.fps or ASSUMED_FPS)), 2)
 
 
 def runs(flags: Array) -> list[range]:
@@ -54,12 +81,16 @@ def step_sizes(signal: Signal) -> Array:
 
 
 def movement_of(episode: Episode) -> Movement | None:
-    signals = [signal for signal in motion_signals(episode).values() if is_continuous(signal)]
-    if not signals or len(episode) < thresholds.FEWEST_STEPS:
+    signals = {name: signal for name, signal in motion_signals(episode).items() if is_continuous(signal)}
+    if not signals or len(episode) < FEWEST_STEPS:
         return None
-    parts = [_moving(block) for signal in signals for block in column_blocks(signal.rows)]
-    rows, spans, noise = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
-    return Movement(rows, spans, noise) if len(spans) else None
+    parts = [
+        (rows, spans, noise, np.full(len(spans), wide_span(spans)), np.full(len(spans), not is_rate(name)))
+        for name, signal in signals.items()
+        for rows, spans, noise in map(_moving, column_blocks(signal.rows))
+    ]
+    movement = Movement(*(np.concatenate(each, axis=-1) for each in zip(*parts, strict=True)))
+    return movement if len(movement.spans) else None
 
 
 def _moving(stored: Array) -> tuple[Array, Array, Array]:

@@ -1,0 +1,67 @@
+"""What the checks cost: looking at pictures, a very long episode, and comparing many episodes."""
+
+import json
+import os
+import statistics
+import sys
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from episode_browser import open_dataset
+from episode_browser.checks import check_episode
+from episode_browser.report.insights import insights_of
+from episode_browser.scan import ScanResults
+from tests.support import lerobot, recordings
+
+from .figures import COMPARISON, Comparison, Row
+from .peers import PROJECT
+from .processes import in_new_process, peak_from_now
+from .workshop import FIRST_RELEASE, Workshop
+
+EPISODES, ROUNDS = 20, 5
+
+
+def frames(shop: Workshop) -> Iterator[Row]:
+    yield COMPARISON
+    command = [sys.executable, "-m", "episode_browser", "check", shop.lerobot(EPISODES), "--frames", "--json"]
+    seconds: dict[Path, list[float]] = {PROJECT: [], shop.first_release(): []}
+    for _ in range(ROUNDS):
+        for project, own in seconds.items():
+            again = ["--again"] * (project == PROJECT)  # the first release stores no scan
+            started, printed = shop.peers.run([*command, *again], allowed_exits=(0, 1), project=project)
+            own.append(time.monotonic() - started)
+            assert json.loads(printed)["checked"]["black-camera"] == EPISODES
+    now, before = map(statistics.median, seconds.values())
+    yield Comparison(f"`check --frames` of {EPISODES} episodes", now, f"Commit {FIRST_RELEASE}", before).share(1.3)
+
+    folders = [shop.made(f"long-{steps}", partial(_write_long, steps=steps)) for steps in (100_000, 10_000)]
+    long, short = (
+        in_new_process(_peak, folder, True) - in_new_process(_peak, folder, False)  # noqa: FBT003
+        for folder in folders
+    )
+    yield Comparison("Memory for the frames of 100,000 steps", long, "10,000", short, is_memory=True).gain()
+
+    many, few = (in_new_process(_comparing, count) for count in (20_000, 2000))
+    yield Comparison("Comparing 20,000 episodes, for findings and insights", many, "2,000", few).share(15)
+
+
+def _write_long(folder: Path, *, steps: int) -> None:
+    recordings.write_teleoperated(folder, [recordings.teleoperated(0, steps=steps)], [lerobot.FRONT])
+
+
+def _peak(folder: Path, with_frames: bool) -> float:  # noqa: FBT001
+    dataset, peak = open_dataset(folder), peak_from_now(os.getpid())
+    assert check_episode(dataset, 0, frames=with_frames)[0].is_complete
+    return peak()
+
+
+def _comparing(count: int) -> float:
+    dataset = recordings.Recordings([recordings.teleoperated(seed, steps=60) for seed in range(count)])
+    results = ScanResults(dataset)
+    for position in range(count):
+        results.add(position, check_episode(dataset, position, cutoff=results.cutoff)[0])
+    started = time.perf_counter()
+    assert insights_of(dataset, results.snapshot())["scanned"] == count
+    return time.perf_counter() - started

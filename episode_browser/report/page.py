@@ -1,0 +1,95 @@
+"""The findings as one HTML file, which needs no server and runs no script."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from html import escape
+from itertools import groupby
+from pathlib import Path
+
+from ..checks import Finding, checks_by_name
+from ..loaders import Dataset, DatasetError, Episode
+from ..scan import Snapshot
+from ..text.summary import counted, dataset_name, printable
+from .evidence import Exhibit, Picture, evidence_for
+
+PICTURED_OF_A_KIND, LISTED_OF_A_KIND = 5, 500
+POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+
+
+def totals(snapshot: Snapshot) -> str:
+    counts, statistics = Counter(finding.severity for finding in snapshot.assessment.findings), snapshot.statistics
+    found = ", ".join(counted(counts[severity], severity) for severity in ("error", "warning", "note"))
+    return f"{found} in {statistics.scanned:,} of {counted(len(statistics.ids), 'episode')}."
+
+
+def quiet_checks(snapshot: Snapshot) -> Iterator[str]:
+    assessment = snapshot.assessment
+    for title, was_run in ("Passed", True), ("Not checked", False):
+        names = [check.name for check in assessment.quiet_checks() if bool(assessment.checked[check.name]) == was_run]
+        if names:
+            yield f"{title}: {', '.join(names)}."
+
+
+def report_page(dataset: Dataset, snapshot: Snapshot, link_to: Callable[[Finding], str]) -> str:
+    @lru_cache(3)
+    def read(episode: int) -> Episode:
+        return dataset.salvage(dataset.position_of(episode))[0]
+
+    def article(finding: Finding, *, is_pictured: bool) -> str:
+        where = "Dataset" if finding.episode is None else f"Episode {finding.episode}"
+        line = f'<p><a href="{escape(link_to(finding))}"><b>{where}:</b></a> {_text(finding.message)}</p>'
+        try:
+            exhibits = "".join(map(_exhibit, evidence_for(finding, snapshot, read))) if is_pictured else ""
+        except DatasetError as error:
+            exhibits = _muted(f"Its pictures could not be read. {error}")
+        return f"<article>{line}{exhibits}</article>" if exhibits else line
+
+    name, sections, contents = _text(dataset_name(dataset)), [], []
+    for (severity, kind), group in groupby(snapshot.assessment.findings, lambda each: (each.severity, each.check)):
+        findings, check = list(group), checks_by_name()[kind]
+        pictured = PICTURED_OF_A_KIND if severity != "note" else 1
+        articles = [article(each, is_pictured=at < pictured) for at, each in enumerate(findings[:LISTED_OF_A_KIND])]
+        rest = len(findings) - LISTED_OF_A_KIND
+        heading = f'<span class="{severity}">{severity.title()}:</span> {check.title}'
+        contents.append(f'<li><a href="#{kind}-{severity}">{heading}</a> ({len(findings):,})</li>')
+        sections.append(
+            f'<section id="{kind}-{severity}"><h2>{heading}</h2>{_muted(check.reason)}'
+            f"<p><b>What to do:</b> {_text(check.remedy_for(findings[0]))}</p>{''.join(articles)}"
+            f"{_muted(f'And {rest:,} more; --json lists them all.') * (rest > 0)}</section>"
+        )
+    trainer = [snapshot.trainer.sentence, *snapshot.trainer.reasons] if snapshot.trainer else []
+    style = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
+    return (
+        '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
+        f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
+        f"<title>Checks of {name}</title><style>{style}</style>"
+        f"<h1>Checks of {name}</h1><p>{totals(snapshot)}</p>{_muted(' '.join(trainer))}<ul>{''.join(contents)}</ul>"
+        f"{''.join(sections)}<section>{''.join(map(_muted, quiet_checks(snapshot)))}</section></html>\n"
+    )
+
+
+def _text(text: str) -> str:
+    return escape(printable(text))
+
+
+def _muted(text: str) -> str:
+    return f'<p class="muted">{_text(text)}</p>'
+
+
+def _exhibit(exhibit: Exhibit) -> str:
+    if not (exhibit["plot"] or exhibit["frames"]):
+        return ""
+    task = f" · {exhibit['task']}" if exhibit["task"] else ""
+    plot = f'<img src="{exhibit["plot"]}" alt="Plot of episode {exhibit["episode"]}">' if exhibit["plot"] else ""
+    caption = _muted(f"{exhibit['role']}: episode {exhibit['episode']}{task}")
+    frames = "".join(map(_figure, exhibit["frames"]))
+    return f'<div class="exhibit">{caption}<div class="pictures">{plot}{frames}</div></div>'
+
+
+def _figure(frame: Picture) -> str:
+    caption = _text(frame["caption"])
+    picture = (
+        f'<img src="{frame["source"]}" alt="{caption}">' if frame["source"] else '<span class="missing">No frame</span>'
+    )
+    return f'<figure class="{"marked" * frame["isMarked"]}">{picture}<figcaption>{caption}</figcaption></figure>'

@@ -1,0 +1,98 @@
+/** The findings of one kind, with what can be done about all of them. */
+
+import { button, el } from "../../shared/dom.js";
+import { counted } from "../../shared/format.js";
+import { severityIcon } from "../../shared/severity.js";
+import { ask } from "../changing.js";
+import { dismissButton, fixAllButtons } from "./actions.js";
+import { evidenceDialog } from "./dialog.js";
+
+/** @import { Context, Finding, Group } from "../types.js" */
+
+const SHOWN_AT_FIRST = 3;
+const NAMED_IN_A_FOLD = 12;
+
+/**
+ * @param {Context} context
+ * @param {Group} group
+ * @param {Set<string>} unfolded
+ * @param {(key: string) => void} unfold
+ */
+export function findingGroup(context, group, unfolded, unfold) {
+  const { findings, count, episodes, filter } = group;
+  const [{ severity, check, title, why, remedy }] = findings;
+  const isUnfolded = unfolded.has(severity + check);
+  const folds = isUnfolded ? findings.map((finding) => [finding]) : alike(findings).slice(0, SHOWN_AT_FIRST);
+  const shown = folds.flatMap((fold) => fold.slice(0, 1 + NAMED_IN_A_FOLD));
+  const list = () => context.store.set({ filter: { finding: filter }, page: 1, tab: "episodes" });
+  const more = isUnfolded ? list : () => unfold(severity + check);
+  /** @param {Finding} finding */
+  function row(finding) {
+    const look = button("eb-chip", () => ask(context, evidenceDialog(context, finding)), "Evidence");
+    return el(
+      "div",
+      "eb-finding-row",
+      findingLine(context, finding),
+      finding.handled && el("span", "eb-handled", finding.handled),
+      look,
+    );
+  }
+  return el(
+    "section",
+    {},
+    el(
+      "h3",
+      {},
+      severityIcon(severity),
+      title,
+      episodes > 0 && button({ class: "eb-chip", title: "List them" }, list, counted(episodes, "episode")),
+    ),
+    el("p", "eb-muted", why),
+    el("ul", {}, ...folds.map(([first, ...others]) => el("li", {}, row(first), likewise(context, others)))),
+    shown.length < count && button("eb-chip", more, `${(count - shown.length).toLocaleString("en")} more`),
+    el("div", "eb-remedy", el("p", {}, remedy), ...fixAllButtons(context, group)),
+  );
+}
+
+/**
+ * Those whose messages differ only in their numbers.
+ * @param {Finding[]} findings
+ */
+function alike(findings) {
+  /** @type {Map<string, Finding[]>} */
+  const folds = new Map();
+  for (const finding of findings) {
+    const pattern = finding.episode === null ? finding.message : finding.message.replace(/-?\d[\d.,e+-]*/g, "#");
+    const key = `${finding.handled} ${pattern}`;
+    folds.set(key, [...(folds.get(key) ?? []), finding]);
+  }
+  return [...folds.values()];
+}
+
+/** @type {(context: Context, findings: Finding[]) => HTMLElement | false} */
+function likewise({ link }, findings) {
+  const links = findings.slice(0, NAMED_IN_A_FOLD).map(({ episode, step, check, message }) => {
+    const href = link.toEpisode(episode ?? 0, { finding: check, step });
+    return link.anchor(href, { title: message, "aria-label": `Episode ${episode} ${message}` }, String(episode));
+  });
+  return links.length > 0 && el("p", "eb-likewise eb-muted", "Likewise in", ...links);
+}
+
+/**
+ * @param {Context} context
+ * @param {Finding} finding
+ */
+function findingLine({ link }, { episode, place, check, message }) {
+  const parts = [el("b", {}, episode === null ? "Dataset" : `Episode ${episode}`), " ", el("span", {}, message)];
+  if (!place) return el("div", "eb-finding", ...parts);
+  const href = link.toEpisode(place[0], { finding: episode === null ? null : check, step: place[1] });
+  return link.anchor(href, { class: "eb-finding" }, ...parts);
+}
+
+/** @type {(context: Context, findings: Finding[]) => HTMLElement | false} */
+export function dismissedFindings(context, findings) {
+  const items = findings.map((finding) =>
+    el("li", {}, el("div", "eb-finding-row", findingLine(context, finding), dismissButton(context, finding, false))),
+  );
+  return items.length > 0 && el("section", "eb-muted", el("h3", {}, "Dismissed"), el("ul", {}, ...items));
+}

@@ -1,0 +1,57 @@
+/** The plot and the frames that a finding rests on, beside those of a usual episode. */
+
+import { el, fill } from "./dom.js";
+
+/** @import { Finding } from "../player/types.js" */
+/** @typedef {{source: string | null, caption: string, step: number | null, isMarked: boolean}} Picture */
+/** @typedef {{episode: number, role: string, task: string | null, plot: string | null, frames: Picture[]}} Exhibit */
+/** @typedef {(episode: number, step: number | null, ...children: import("./dom.js").Child[]) => HTMLElement} LinkTo */
+
+/**
+ * @param {string} dataset The address of its routes.
+ * @param {import("./review-types.js").Shown} shown
+ * @param {Finding} finding
+ * @param {LinkTo} linkTo
+ */
+export function evidence(dataset, { revision }, { check, episode, field, step }, linkTo) {
+  const given = Object.entries({ revision, check, episode, field, step }).filter(([, value]) => value !== null);
+  const element = el(
+    "div",
+    { class: "eb-evidence", "aria-busy": "true" },
+    el("p", "eb-muted", "Reading the episodes…"),
+  );
+  async function load() {
+    const response = await fetch(`${dataset}/evidence?${new URLSearchParams(given.map((pair) => pair.map(String)))}`);
+    if (!response.ok) return [el("p", { class: "eb-caution", role: "alert" }, (await response.text()).slice(0, 500))];
+    /** @type {{exhibits: Exhibit[]}} */
+    const { exhibits } = await response.json();
+    if (!exhibits.some(({ plot, frames }) => plot || frames.length))
+      return [el("p", "eb-muted", "It rests on the files or their metadata alone, so there is nothing to picture.")];
+    const alone = exhibits.length === 1 && el("p", "eb-muted", "No scanned episode without it is there to compare.");
+    return [...exhibits.map((each) => exhibit(each, linkTo)), alone];
+  }
+  load()
+    .catch(() => [el("p", { class: "eb-caution", role: "alert" }, "The server could not be reached.")])
+    .then((parts) => {
+      fill(element, parts);
+      element.ariaBusy = "false";
+    });
+  return element;
+}
+
+/** @type {(exhibit: Exhibit, linkTo: LinkTo) => HTMLElement} */
+function exhibit({ episode, role, task, plot, frames }, linkTo) {
+  const figures = frames.map(({ source, caption, step, isMarked }) => {
+    const alt = `Episode ${episode}, ${caption}`;
+    const picture = source ? el("img", { src: source, alt }) : el("span", "eb-no-frame", "No frame");
+    return el(
+      "figure",
+      isMarked ? "eb-marked" : "",
+      linkTo(episode, step, picture),
+      el("figcaption", "eb-muted", caption),
+    );
+  });
+  const heading = [el("b", {}, role), linkTo(episode, null, `Episode ${episode}`), el("span", "eb-muted", task)];
+  const drawing = plot && el("img", { class: "eb-sketch", src: plot, alt: `Plot of episode ${episode}` });
+  return el("section", {}, el("h3", {}, ...heading), el("div", "eb-exhibit", drawing, ...figures));
+}

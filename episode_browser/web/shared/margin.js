@@ -1,0 +1,31 @@
+/** The steps of waiting that an accepted trim leaves at either end. The player and the Dataset page share it. */
+
+import { el } from "./dom.js";
+import { Kept } from "./session.js";
+
+const AT_FIRST = 3;
+
+/** @type {Kept<number> | undefined} */
+let kept;
+const margin = () => (kept ??= new Kept("idle margin", AT_FIRST));
+
+export const idleMargin = () => margin().value;
+
+/**
+ * @param {[number, number]} trim As suggested.
+ * @param {number} length
+ * @returns {[number, number]}
+ */
+export const withMargin = ([first, last], length) => [
+  Math.max(first - idleMargin(), 0),
+  Math.min(last + idleMargin(), length - 1),
+];
+
+/** While it holds no whole number, the last one stays in force. */
+export function marginField() {
+  const attributes = { type: "text", inputmode: "numeric", class: "eb-number", "aria-label": "Margin, in steps" };
+  const field = el("input", { ...attributes, value: idleMargin() });
+  field.addEventListener("input", () => /^\s*\d{0,6}\s*$/.test(field.value) && (margin().value = Number(field.value)));
+  field.addEventListener("change", () => (field.value = String(idleMargin())));
+  return field;
+}
