@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..loaders import Array, starts_with_hand_position
-from ..motion import Motion, gripper_columns
+from ..motion import Motion, column_blocks, gripper_columns
 
 CUTOFF_HZ, LEAST_AMPLITUDE = 10, 0.05
 PADDING, LONGEST_PADDED = 16, 1 << 18
@@ -21,12 +21,17 @@ def speeds_of(motion: Motion) -> tuple[str, Array] | None:
     columns = [column for column in range(3 if hands else signal.width) if column not in grippers]
     if not columns:
         return None
-    rows = signal.rows[:, columns].astype(np.float64)
+    squares = sum(map(_squared_moves, column_blocks(signal.rows[:, columns])), np.zeros(len(signal) - 1))
+    part = " (its position)" if hands and signal.width > 3 else " (without grippers)" if grippers else ""
+    return name + part, np.sqrt(squares)
+
+
+def _squared_moves(stored: Array) -> Array:
+    rows = stored.astype(np.float64)
     moves = np.abs(np.diff(rows, axis=0))
     is_leap = (moves > LEAP_OF_RANGE * np.ptp(rows, axis=0)) & (moves > LEAP_OVER_MEAN * moves.mean(axis=0))
     moves[is_leap] = 0  # such as an angle that wraps around
-    part = " (its position)" if hands and signal.width > 3 else " (without grippers)" if grippers else ""
-    return name + part, np.linalg.norm(moves, axis=1)
+    return np.asarray(np.square(moves).sum(axis=1))
 
 
 def spectral_arc_length(speeds: Array, fps: float | None) -> float | None:

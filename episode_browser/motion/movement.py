@@ -38,13 +38,14 @@ def wide_span(spans: Array) -> float:
 
 
 def thinned(rows: Array, most: int) -> Array:
-    return rows[:: -(-len(rows) // most)]
+    return rows[:: -(-len(rows) // most) or 1]
 
 
 def phase_means(rows: Array, phases: int) -> Array:
     """The mean of each of so many equal parts. It needs at least a row for each."""
     edges = np.arange(phases + 1) * len(rows) // phases
-    return np.asarray(np.add.reduceat(rows, edges[:-1], dtype=np.float64) / np.diff(edges)[:, None])
+    sums = [np.add.reduceat(block, edges[:-1], dtype=np.float64) for block in column_blocks(rows)]
+    return np.asarray(np.hstack(sums) / np.diff(edges)[:, None])
 
 
 def motion_signals(episode: Episode, *roles: Role) -> dict[str, Signal]:

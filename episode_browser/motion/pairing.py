@@ -8,10 +8,12 @@ from functools import lru_cache
 import numpy as np
 
 from ..loaders import Role, Signal, name_words
+from .movement import thinned
 
 ROLE_WORDS = {"action", "actions", "observation", "observations", "obs", "state", "states", "qpos"}
 PLACEHOLDER_NAME = re.compile(r"(motor|dim|axis|action|state)?[\W_]*\d+", re.IGNORECASE)
 TRACKING_ERROR = 0.25  # of the action's range
+MOST_STEPS_TRACKED = 100_000
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,10 @@ def _by_group(action: Signal, state: Signal) -> dict[int, int]:
 
 def _tracks(action: Signal, state: Signal) -> bool:
     """Whether most dimensions of the state stay close to the action's."""
-    ours, theirs = (np.nan_to_num(signal.rows, posinf=0, neginf=0).astype(np.float64) for signal in (action, state))
+    ours, theirs = (
+        np.nan_to_num(thinned(signal.rows, MOST_STEPS_TRACKED), posinf=0, neginf=0).astype(np.float64)
+        for signal in (action, state)
+    )
     with np.errstate(all="ignore"):
         close = np.median(np.abs(ours - theirs), axis=0) <= TRACKING_ERROR * np.ptp(ours, axis=0)
     return bool(close.mean() > 0.5)

@@ -32,7 +32,7 @@ def test_evidence_leads_to_the_next_finding_and_to_one_remedy_for_all(app, page,
     eventually(page, lambda: stored(flawed, "trim"), {1: (1, 159), 3: (1, 144)})
     press(page, "Escape")
     expect(page.get_by_text("Of 8 episodes, 3 are doubtful")).to_be_visible()
-    press(page, "u")
+    button(page, "Undo").click()
     eventually(page, lambda: stored(flawed, "trim"), {})
 
 
@@ -48,6 +48,7 @@ def test_a_point_opens_its_episode_whose_suggestions_are_accepted(app, page, fla
     page.mouse.click(*place)
     expect_frame(page, 1, 0, [FRONT])
     button(page, "Suggested: hold, steps 80–119").click()
+    press(page, "Enter")
     expect(button(page, "Idle, steps 0–40: trim")).to_be_visible()
     press(page, "a a")
     expect(page.locator(".eb-idle")).to_have_count(0)

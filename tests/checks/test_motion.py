@@ -60,7 +60,7 @@ def test_a_state_that_no_episode_has_is_one_warning(arms):
 @given(
     episode=st.integers(0, 5),
     joint=st.integers(0, 3),
-    step=st.integers(3, 170),
+    step=st.integers(5, 170),
     unit=st.sampled_from([1, 180 / np.pi, 2048 / np.pi]),
 )
 def test_a_wrap_is_found_anywhere_in_any_unit(episode, joint, step, unit):

@@ -20,6 +20,7 @@ Measurement = TypeVar("Measurement")
 
 COPIES_NAMED = 5
 PHASES, SKETCH, HASHES = 16, 32, 8
+STEPS_AT_ONCE = 100_000
 
 
 class Copy(Check[Measurement]):
@@ -136,8 +137,14 @@ def _odd_weights(size: int) -> Array:
 
 
 def _lowest_hashes(rows: Array) -> Array:
+    stretches = (rows[start : start + STEPS_AT_ONCE + 1] for start in range(0, len(rows), STEPS_AT_ONCE))
+    distinct = np.unique(np.concatenate([_hashes_of_moves(stretch)[: 2 * HASHES].copy() for stretch in stretches]))
+    return distinct[: HASHES * (len(distinct) >= 2 * HASHES)].copy()
+
+
+def _hashes_of_moves(rows: Array) -> Array:
+    """Distinct, and ascending."""
     bits = rows.astype(np.float32).view(np.uint32).astype(np.uint64)
     steps = bits @ _odd_weights(rows.shape[1])
     moves = (steps[:-1] * np.uint64(0x9E3779B97F4A7C15) + steps[1:])[(bits[1:] != bits[:-1]).sum(axis=1) > 1]
-    distinct = np.unique((moves ^ (moves >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9))
-    return distinct[: HASHES * (len(distinct) >= 2 * HASHES)].copy()
+    return np.unique((moves ^ (moves >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9))
