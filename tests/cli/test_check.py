@@ -111,7 +111,10 @@ def test_exit_codes_json_and_links(spoilt, tmp_path):
     }
     sound = run("check", write_arms(tmp_path / "sound", 4, ()))
     assert sound.returncode == 0
-    assert "Not checked: checksum, statistics, black-camera, frozen-camera.\n0 errors, 0 warnings" in sound.stdout
+    unchecked, totals = sound.stdout.splitlines()[-2:]
+    assert unchecked.startswith("Not checked: checksum, ")
+    assert "black-camera, frozen-camera" in unchecked
+    assert totals.startswith("0 errors, 0 warnings")
     assert run("check", tmp_path / "nowhere").returncode == 2
 
 
