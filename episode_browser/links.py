@@ -1,11 +1,14 @@
 """Writes and reads links. The view within an episode is the browser's to keep: see web/player/view-link.js."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Self
 from urllib.parse import parse_qsl, urlencode
 
-from .loaders import Dataset
+from .loaders import Dataset, DatasetError
+
+MOST_COMPARED = 4
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,7 @@ class PastedLink:
         place, _, query = text.strip().partition("#")[0].partition("?")
         parameters, page = parse_qsl(query, keep_blank_values=True), place.rstrip("/").rpartition("/")[2]
         address = Address.from_query(dict(parameters))
-        if not (address and place.startswith(("http://", "https://")) and page in ("episode", "dataset")):
+        if not (address and place.startswith(("http://", "https://")) and page in ("episode", "dataset", "compare")):
             return None
         return cls(page, address, [(name, value) for name, value in parameters if name not in asdict(address)])
 
@@ -73,3 +76,26 @@ def identity(query: Mapping[str, str]) -> dict[str, str]:
 def episode_in(query: Mapping[str, str]) -> int | None:
     """Raises ValueError if the link's episode is not a whole number."""
     return int(query["episode"]) if query.get("episode") else None
+
+
+@dataclass(frozen=True)
+class Compared:
+    address: Address
+    episode: int
+
+
+def compared_in(query: Mapping[str, str]) -> list[Compared]:
+    """From `episodes=2,4,b:7`, where `b.source` and its like name another dataset. Each comes once."""
+    found = []
+    for item in filter(None, re.split(r"[\s,;]+", query.get("episodes", ""))):
+        parts = re.fullmatch(r"(?:([b-e]):)?([0-9]{1,18})", item.lower())
+        if parts is None:
+            raise DatasetError("The link's episodes", f"{item[:40]!r} is not a number", "Write them as episodes=2,4.")
+        prefix = f"{parts[1]}." if parts[1] else ""
+        own = {name.removeprefix(prefix): value for name, value in query.items() if name.startswith(prefix)}
+        if (address := Address.from_query(own)) is None:
+            raise DatasetError(
+                "The link's episodes", f"nothing says where {item} is", f"Add {prefix}source to the link."
+            )
+        found.append(Compared(address, int(parts[2])))
+    return list(dict.fromkeys(found))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .links import Address
-from .loaders import Policy
+from .loaders import Policy, Urdf
 
 SAMPLE_SOURCE = "sample://pick-and-place"
 
@@ -21,6 +21,7 @@ class Settings:
     may_review: bool = True
     author_header: str | None = None
     """The header in which a trusted proxy names the visitor."""
+    urdf: Urdf | None = None
 
     @property
     def is_shared(self) -> bool:

@@ -33,6 +33,7 @@ from .model.meaning import (
     closes_upward,
     is_gripper,
     is_joints,
+    is_mask,
     is_outcome,
     is_pose,
     is_rate,
@@ -40,9 +41,11 @@ from .model.meaning import (
     may_change_abruptly,
     names_the_robot,
     side_of,
+    split_words,
     starts_with_hand_position,
 )
-from .model.panels import Block, Line, Panel, Picture, Swatch, Table
+from .model.panels import Block, Line, Message, Panel, Picture, Swatch, Table
+from .model.poses import Pose, find_poses, known_labels
 from .model.signals import MEASURED_ROLES, MOTION_ROLES, Role, Signal
 from .readers.frames import (
     MIN_PICTURE_SIDE,
@@ -59,10 +62,12 @@ from .readers.frames import (
     VideoCamera,
     shrunk,
 )
+from .readers.frames.masks import coloured_mask
 from .readers.frames.stills import IMAGE_FORMATS
 from .readers.hdf5 import HdfFile, declare_threads_idle
 from .readers.json_files import decode_text, read_object
 from .readers.names import name_words
+from .readers.robots import Joint, Robot, Shape, Urdf, read_shapes, read_urdf
 from .readers.steps import Array, LazySteps
 from .readers.tables import ParquetFile
 from .sources import (
@@ -116,10 +121,12 @@ __all__ = [
     "Folder",
     "Format",
     "HdfFile",
+    "Joint",
     "LazySteps",
     "Licence",
     "Line",
     "Mark",
+    "Message",
     "OnePerKey",
     "Panel",
     "ParquetFile",
@@ -129,12 +136,15 @@ __all__ = [
     "Pieces",
     "Pinned",
     "Policy",
+    "Pose",
     "ReadWarning",
     "RemoteError",
+    "Robot",
     "Role",
     "Root",
     "Segment",
     "SeveralDatasetsError",
+    "Shape",
     "Signal",
     "Source",
     "Stored",
@@ -145,6 +155,7 @@ __all__ = [
     "UnavailableError",
     "UnknownChoiceError",
     "UnknownEpisodeError",
+    "Urdf",
     "VideoCamera",
     "brief",
     "cache_folder",
@@ -152,16 +163,20 @@ __all__ = [
     "choose",
     "clear_caches",
     "closes_upward",
+    "coloured_mask",
     "data_folder",
     "declare_threads_idle",
     "decode_text",
     "disk_cache_limit",
+    "find_poses",
     "is_gripper",
     "is_joints",
+    "is_mask",
     "is_outcome",
     "is_pose",
     "is_rate",
     "is_task",
+    "known_labels",
     "licence_of",
     "limits",
     "linked_moment",
@@ -176,12 +191,15 @@ __all__ = [
     "noting_failures",
     "open_dataset",
     "read_object",
+    "read_shapes",
+    "read_urdf",
     "segments_of",
     "set_memory_budget",
     "short_digest",
     "shrunk",
     "side_of",
     "some",
+    "split_words",
     "starts_with_hand_position",
 ]
 

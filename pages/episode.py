@@ -3,20 +3,19 @@
 import streamlit as st
 
 from episode_browser import Dataset, DatasetError, links
-from episode_browser.api.player import NEIGHBOURS, manifest
 from episode_browser.api.player.payloads import Manifest
 from episode_browser.api.reviews.describing import shown
 from episode_browser.api.reviews.payloads import Shown
 from episode_browser.links import Address
-from episode_browser.loaders import UnknownEpisodeError, linked_moment, noting_failures
+from episode_browser.loaders import UnknownEpisodeError, linked_moment
 from episode_browser.text.summary import dataset_name
 from episode_browser.ui.components import show_episode_list, show_player
+from episode_browser.ui.episodes import describe, prefetch_next
 from episode_browser.ui.navigation import query, workspace
 from episode_browser.ui.progress import wait_for
 from episode_browser.ui.sidebar import episode_picker, show_sidebar
 from episode_browser.ui.widgets import offer, open_linked_dataset, show_nothing_open
-from episode_browser.workspace import Selection, neighbourhood
-from episode_browser.workspace.prefetch import prefetch
+from episode_browser.workspace import Selection
 
 server = workspace()
 
@@ -34,16 +33,9 @@ def linked_episode(address: Address, dataset: Dataset) -> int | None:
     return None
 
 
-def describe(address: Address, dataset: Dataset, episode_id: int, selection: Selection) -> tuple[Manifest, Shown, str]:
-    with noting_failures():  # so that a file which does not arrive is waited for once
-        opened = server.datasets.open_episode(address, dataset, episode_id)
-        described = manifest(address, dataset, opened, is_shared=server.settings.is_shared)
-    described["filter"] = selection.query()
-    scan = server.scans.of(address, dataset)
-    if selection.query():
-        near = neighbourhood(scan, selection, dataset.position_of(episode_id), NEIGHBOURS)
-        described["neighbours"] = near["neighbours"]
-    return described, shown(scan.ledger.catalogue, opened), opened.token
+def read(address: Address, dataset: Dataset, episode_id: int, selection: Selection) -> tuple[Manifest, Shown, str]:
+    described, opened = describe(server, address, dataset, episode_id, selection)
+    return described, shown(server.scans.of(address, dataset).ledger.catalogue, opened), opened.token
 
 
 def show(address: Address) -> None:
@@ -77,12 +69,11 @@ def show(address: Address) -> None:
             }
             show_episode_list(about | {"isRemote": dataset.files.is_remote}, dataset_token)
         described, recording, token = wait_for(
-            f"Reading episode {episode_id}", lambda: describe(address, dataset, episode_id, selection)
+            f"Reading episode {episode_id}", lambda: read(address, dataset, episode_id, selection)
         )
     show_player({**described, "shown": recording}, (dataset_token, token), requested)
     server.recent.remember(address.source)
-    if later := described["neighbours"][described["neighbours"].index(episode_id) + 1 :]:
-        prefetch(server.datasets, address, dataset, later[0])
+    prefetch_next(server, address, dataset, described)
 
 
 if linked := Address.from_query(query()):

@@ -7,7 +7,14 @@ from .assets import asset_routes
 from .dataset import dataset_routes
 from .player import player_routes
 from .reviews.routes import review_routes
+from .space import space_routes
 
 
 def api_routes(workspace: Workspace) -> list[BaseRoute]:
-    return [*asset_routes(), *player_routes(workspace), *dataset_routes(workspace), *review_routes(workspace)]
+    return [
+        *asset_routes(),
+        *player_routes(workspace),
+        *dataset_routes(workspace),
+        *review_routes(workspace),
+        *space_routes(workspace),
+    ]

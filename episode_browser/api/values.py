@@ -15,6 +15,11 @@ def number(value: float) -> float | None:
     return float(value) if math.isfinite(value) else None
 
 
+def numbers(values: Array, digits: int = 6) -> list[float | None]:
+    """With no more digits than a drawing needs."""
+    return [float(f"{value:.{digits}g}") if math.isfinite(value) else None for value in values.tolist()]
+
+
 def precision_of(dtype: np.dtype[Any]) -> int:
     """The bits that a stored number has, as far as a float64 keeps them."""
     return min(int(np.finfo(dtype).nmant) + 1, FLOAT64_BITS) if dtype.kind == "f" else FLOAT64_BITS

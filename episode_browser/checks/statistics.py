@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..insights import EpisodeInsights, InsightTable
+from ..insights import Course, EpisodeInsights, InsightTable
 from ..loaders import Array, Dataset, DeclaredStatistics, ReadWarning
 from .moments import Distribution
 
@@ -63,6 +63,8 @@ class DatasetStatistics:
         self.distributions: dict[str, Distribution] = {}
         self.profiles: dict[int, dict[str, Profile]] = {}
         """Of a spread-out part of a large dataset: the scale that episodes are judged by, and the heat map."""
+        self.courses: dict[int, Course] = {}
+        """Of the same episodes."""
         self.insights = InsightTable(count)
         self.warnings: list[ReadWarning] = list(dataset.read_warnings)
         self.declared: DeclaredStatistics = {}
@@ -101,6 +103,8 @@ class DatasetStatistics:
         self.tasks[position] = self._task_number(episode.task)
         self.returns[position] = episode.total_reward
         self.successes[position] = UNKNOWN if episode.success is None else episode.success
+        if position in self._profiled and episode.insights.course.rows:
+            self.courses[position] = episode.insights.course
         with np.errstate(all="ignore"):  # garbage values overflow, and show as infinite
             self._add_signals(position, episode)
             self.insights.add(position, episode.insights)

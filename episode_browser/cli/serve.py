@@ -43,6 +43,7 @@ def _setting(flag: str, text: str, metavar: str | None = None, **more: Any) -> C
     envvar="EPISODE_BROWSER_AUTHOR_HEADER",
     help="Sign reviews with the name that your proxy puts in this header.",
 )
+@click.option("--urdf", metavar="FILE", envvar="EPISODE_BROWSER_URDF", help="The robot to draw in the 3D tile.")
 @memory_option
 @click.pass_context
 def serve(
@@ -61,6 +62,7 @@ def serve(
     use_cloud_credentials: bool,
     allow_reviews: bool,
     author_header: str | None,
+    urdf: str | None,
 ) -> "Workspace":
     """Start the app, on SOURCE if one is given."""
     from ..server import app, launch  # Streamlit is slow to import, and the other commands do without it
@@ -80,7 +82,11 @@ def serve(
             cloud_credentials=use_cloud_credentials or not shared,
         )
         settings = Settings(
-            policy=policy, server_names=server_name, may_review=allow_reviews or not shared, author_header=author_header
+            policy=policy,
+            server_names=server_name,
+            may_review=allow_reviews or not shared,
+            author_header=author_header,
+            urdf=launch.given_urdf(urdf, is_shared=shared) if urdf else None,
         )
         workspace = launch.prepare(source, settings)
     if under_streamlit:

@@ -1,7 +1,17 @@
 """How the robot moves: `measure_insights` looks at one episode, and an `InsightTable` gathers many."""
 
+from .course import Course
 from .episode import EpisodeInsights, measure_insights
 from .measures import COUNTS, TITLES, Measure, measures_of
 from .table import InsightTable
 
-__all__ = ["COUNTS", "TITLES", "EpisodeInsights", "InsightTable", "Measure", "measure_insights", "measures_of"]
+__all__ = [
+    "COUNTS",
+    "TITLES",
+    "Course",
+    "EpisodeInsights",
+    "InsightTable",
+    "Measure",
+    "measure_insights",
+    "measures_of",
+]

@@ -23,20 +23,34 @@ def outline_of(motion: Motion, active: slice) -> Array | None:
 def distances(outlines: Mapping[int, Array], groups: Array) -> Array:
     """By position, in standard deviations; NaN where the episode's group is too small. Each meets only the median."""
     found = np.full(len(groups), np.nan)
+    positions, scaled = _on_one_scale(outlines)
+    order = np.argsort(groups[positions], kind="stable")
+    for members in np.split(order, np.flatnonzero(np.diff(groups[positions][order])) + 1):
+        if len(members) >= FEWEST_EPISODES:
+            found[positions[members]] = np.linalg.norm(scaled[members] - np.median(scaled[members], axis=0), axis=1)
+    return found
+
+
+def most_similar(outlines: Mapping[int, Array], position: int) -> list[int]:
+    """The positions of the others, nearest first."""
+    positions, scaled = _on_one_scale(outlines)
+    if not (is_own := positions == position).any():
+        return []
+    apart = np.linalg.norm(scaled[~is_own] - scaled[is_own], axis=1)
+    return list(positions[~is_own][np.argsort(apart, kind="stable")].tolist())
+
+
+def _on_one_scale(outlines: Mapping[int, Array]) -> tuple[Array, Array]:
+    """The positions of those that can be compared, and a row for each. Rows lie a root mean square apart."""
+    nothing = np.empty(0, int), np.empty((0, 0))
     if not outlines:
-        return found
+        return nothing
     shape = Counter(outline.shape for outline in outlines.values()).most_common(1)[0][0]
     positions = np.array(sorted(at for at, outline in outlines.items() if outline.shape == shape))
     stacked = np.array([outlines[at] for at in positions.tolist()])
     low, high = np.quantile(stacked[:: -(-len(stacked) // 2000)], [0.16, 0.84], axis=(0, 1))
     spreads = np.maximum(high - low, LEAST_SPREAD * wide_span(high - low)) / 2
     if not spreads.all():
-        return found
-    order = np.argsort(groups[positions], kind="stable")
-    for members in np.split(order, np.flatnonzero(np.diff(groups[positions][order])) + 1):
-        if len(members) >= FEWEST_EPISODES:
-            apart = (stacked[members] - np.median(stacked[members], axis=0)) / spreads
-            found[positions[members]] = np.sqrt(
-                np.square(apart).sum(axis=(1, 2)) / PHASES / np.count_nonzero(high > low)
-            )
-    return found
+        return nothing
+    scaled = (stacked - low) / spreads / np.sqrt(PHASES * np.count_nonzero(high > low))
+    return positions, scaled.reshape(len(positions), -1)

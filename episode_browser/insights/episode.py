@@ -6,6 +6,7 @@ from ..loaders import Array
 from ..motion import Motion, steps_of
 from .autocorrelation import autocorrelation
 from .choices import Choices, choices_of
+from .course import Course, course_of
 from .distance import outline_of
 from .grasps import Grip, grips_of
 from .idle import WORTH_TRIMMING_S, idle_ends
@@ -25,6 +26,7 @@ class EpisodeInsights:
     lags: list[Votes]
     autocorrelation: Array | None
     choices: Choices | None
+    course: Course
 
 
 def measure_insights(motion: Motion) -> EpisodeInsights:
@@ -32,6 +34,7 @@ def measure_insights(motion: Motion) -> EpisodeInsights:
     head, tail = idle or (0, 0)
     cuts = [steps * (steps >= steps_of(episode, WORTH_TRIMMING_S)) for steps in (head, tail)]
     path_of, speeds = speeds_of(motion) or (None, None)
+    grips = grips_of(motion)
     return EpisodeInsights(
         idle,
         (cuts[0], len(episode) - 1 - cuts[1]) if any(cuts) else None,
@@ -39,8 +42,9 @@ def measure_insights(motion: Motion) -> EpisodeInsights:
         None if speeds is None else float(speeds.sum()),
         None if speeds is None else spectral_arc_length(speeds[head : len(speeds) - tail], episode.fps),
         outline_of(motion, slice(head, len(episode) - tail)),
-        grips_of(motion),
+        grips,
         lag_votes(motion),
         autocorrelation(motion),
         choices_of(episode),
+        course_of(motion, grips),
     )

@@ -149,3 +149,8 @@ def segments_around(holds: list[range], length: int) -> list[Segment]:
         return "reach" if any(step < hold.start for hold in holds) else "retreat"
 
     return [Segment(start, stop - 1, label(start)) for start, stop in pairwise(edges) if stop - start > 1]
+
+
+def holds_of(grips: list[Grip], habits: dict[str, Habit], length: int) -> dict[str, list[range]]:
+    """By gripper."""
+    return {grip.gripper: habits[grip.gripper].holds(grip, length) for grip in grips if grip.gripper in habits}

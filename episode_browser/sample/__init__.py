@@ -1,23 +1,30 @@
 """The built-in sample: a simulated arm, written on first use as an ordinary LeRobot v3.0 dataset."""
 
+import os
 import shutil
 import tempfile
 import threading
 from pathlib import Path
 
 from ..loaders import DatasetError, cache_folder
+from .urdf import sample_urdf
 from .writer import write_sample
 
 FOLDER = "simulated-pick-and-place-1"  # numbered, so that a changed simulation is written anew
+URDF = "arm.urdf"
 _WRITING = threading.Lock()
 
 
 def sample_folder() -> Path:
     target = cache_folder() / FOLDER
     with _WRITING:
-        if not _is_written(target):
+        if not (_is_written(target) and (target / URDF).is_file()):
             try:
-                _write_then_move(target)
+                if not _is_written(target):
+                    _write_then_move(target)
+                draft = target / f".{URDF}-{os.getpid()}"  # apart, since the first release's sample has none
+                draft.write_text(sample_urdf(), encoding="utf-8")
+                draft.replace(target / URDF)
             except OSError as error:
                 remedy = "Free some space, or set EPISODE_BROWSER_CACHE to a folder that you can write to."
                 raise DatasetError(str(target), f"the sample cannot be written ({error.strerror})", remedy) from error

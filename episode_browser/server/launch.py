@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..links import Address
-from ..loaders import DatasetError, Policy, Root, SeveralDatasetsError, linked_moment
+from ..loaders import DatasetError, Policy, Root, SeveralDatasetsError, Urdf, linked_moment, locate, read_urdf
 from ..opening import open_under
 from ..settings import Settings
 from ..text.summary import FILLER_FOLDERS
@@ -35,6 +35,18 @@ def prepare(source: str | None, settings: Settings) -> Workspace:
     workspace = Workspace(replace(settings, policy=policy, start=Address.of(dataset), start_episode=episode))
     workspace.datasets.add(dataset)
     return workspace
+
+
+def given_urdf(option: str, *, is_shared: bool) -> Urdf:
+    """Its meshes may lie in its folder; or, where that is a ROS package's `urdf` folder, anywhere in the package."""
+    file = Path(os.path.abspath(os.path.expanduser(option)))
+    if not file.is_file():
+        raise DatasetError(f"--urdf {option}", "there is no such file", "Check the path.")
+    folder = file.parents[1] if file.parent.name.lower() in ("urdf", "robots") else file.parent
+    root = _root(str(folder), "urdf")
+    place = f"root://{root.name}" if is_shared else root.path
+    files = locate(place, None, Policy(restricted=is_shared, roots=(root,))).folder
+    return read_urdf(Urdf(files, file.relative_to(folder).as_posix())).urdf
 
 
 def read_roots(options: Sequence[str]) -> tuple[Root, ...]:

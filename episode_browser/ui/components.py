@@ -1,4 +1,4 @@
-"""Mounts the player, or the overview of a dataset, in a Streamlit page."""
+"""Mounts the player, a comparison or the overview of a dataset, in a Streamlit page."""
 
 from collections.abc import Mapping
 from uuid import uuid4
@@ -21,8 +21,16 @@ export default async function (component) {
 
 def show_player(manifest: Mapping[str, object], tokens: tuple[str, str], requested: dict[str, str]) -> None:
     """`tokens` are the dataset's and the episode's. `requested` is the episode as the link spelt it."""
-    urls = _dataset_urls(tokens[0]) | {"episode": f"{api_path()}/episodes/{tokens[1]}"}
-    _mount("player", "player/main.js", {**manifest, "requested": requested}, **urls)
+    _mount("player", "player/main.js", {**manifest, "requested": requested}, **episode_urls(*tokens))
+
+
+def show_comparison(about: Mapping[str, object]) -> None:
+    _mount("comparison", "compare/main.js", about)
+
+
+def episode_urls(dataset_token: str, episode_token: str) -> dict[str, str]:
+    own = {"episode": f"{api_path()}/episodes/{episode_token}", "plotly": api_path() + PLOTLY_PATH}
+    return _dataset_urls(dataset_token) | own
 
 
 def show_episode_list(about: Mapping[str, object], token: str) -> None:

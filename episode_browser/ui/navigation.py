@@ -25,6 +25,10 @@ def episode_page() -> Page:
     return st.Page(project_path("pages") / "episode.py", title="Episode", icon=":material/movie:", url_path="episode")
 
 
+def compare_page() -> Page:
+    return st.Page(project_path("pages") / "compare.py", title="Compare", icon=":material/compare:", url_path="compare")
+
+
 def workspace() -> Workspace:
     """Streamlit passes nothing to a page, so the entry leaves it in the session."""
     found: Workspace = st.session_state["workspace"]
@@ -46,7 +50,7 @@ def show_page(current_workspace: Workspace) -> None:
     st.session_state["workspace"] = current_workspace
     st.set_page_config("episode-browser", str(HERE / "icon.svg"), layout="wide", initial_sidebar_state=210)
     st.html(HERE / "frame.css")
-    pages = [open_page(), dataset_page(), episode_page()]
+    pages = [open_page(), dataset_page(), episode_page(), compare_page()]
     # Streamlit's own menu would drop the parameters that say which episode is open.
     current = st.navigation(pages, position="hidden")
     st.logo(str(HERE / "icon.svg"), size="medium")

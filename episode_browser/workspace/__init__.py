@@ -4,6 +4,7 @@ from ..settings import Settings
 from .datasets import OpenDatasets, OpenEpisode
 from .exports import Exports
 from .recent import RecentSources
+from .robots import Robots
 from .scans import DatasetScan, Scans
 from .selection import Selection, neighbourhood
 
@@ -18,4 +19,5 @@ class Workspace:
         self.datasets = OpenDatasets(settings.policy)
         self.scans = Scans(settings)
         self.exports = Exports()
+        self.robots = Robots()
         self.recent = RecentSources(is_kept=not settings.is_shared)

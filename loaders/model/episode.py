@@ -12,7 +12,7 @@ from ..readers.steps import Array
 from ..sources import Pinned
 from .clock import Clock
 from .digest import DigestScope, content_digest
-from .panels import Panel
+from .panels import Arrows, Panel
 from .signals import Signal, non_finite_warning
 
 
@@ -86,6 +86,8 @@ class Episode:
     digest_scope: DigestScope = field(default_factory=DigestScope)
     subtasks: Sequence[str | None] = ()
     """The label of each step, where the dataset divides its episodes."""
+    arrows: Mapping[str, Arrows] = field(default_factory=dict)
+    """By camera."""
 
     def __post_init__(self) -> None:
         self.read_warnings = list(map(as_warning, self.read_warnings))

@@ -103,6 +103,10 @@ def as_kind(camera: Camera, kind: PictureKind) -> Camera:
     return camera.as_depth() if kind is PictureKind.DEPTH else camera
 
 
+def is_mask(name: str) -> bool:
+    return bool(MASK_WORDS & set(name_words(name)[-1:]))
+
+
 def is_task(name: str) -> bool:
     return bool(TASK_WORDS & set(name_words(name)))
 
@@ -125,7 +129,12 @@ def is_pose(name: str, label: str) -> bool:
 @lru_cache(4096)
 def _words(name: str) -> frozenset[str]:
     """Also of `kLeftHandThumb` and `finger1`."""
-    return frozenset(name_words(WORD_START.sub(" ", name)))
+    return frozenset(split_words(name))
+
+
+def split_words(name: str) -> list[str]:
+    """In order, and in lower case."""
+    return name_words(WORD_START.sub(" ", name))
 
 
 def is_rate(name: str) -> bool:

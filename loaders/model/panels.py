@@ -33,7 +33,15 @@ class Line:
     parts: Sequence[str | Picture]
 
 
-Block = str | Picture | Table | Line
+@dataclass(frozen=True)
+class Message:
+    """One turn of a conversation with a model."""
+
+    speaker: str
+    parts: Sequence[str | Picture]
+
+
+Block = str | Picture | Table | Line | Message
 
 
 @dataclass(frozen=True)
@@ -42,3 +50,14 @@ class Panel:
     place: Literal["above", "beside"]
     """Relative to the cameras."""
     steps: Sequence[Sequence[Block]]
+    covers: Sequence[str] = ()
+    """The texts that it shows, and that need not stand beside it again."""
+
+
+@dataclass(frozen=True, eq=False)
+class Arrows:
+    """What each step does, drawn over a camera."""
+
+    title: str
+    ends: Array
+    """Shape (T, 4): where each starts and ends, as shares of the picture's width and height. NaN for none."""

@@ -16,7 +16,7 @@ Value = TypeVar("Value")
 MEMORY_VARIABLE = "EPISODE_BROWSER_MEMORY"
 DEFAULT_BUDGET, LEAST_BUDGET = "3GB", 100_000_000
 SHARES = {
-    "open datasets": 160,
+    "open datasets": 150,
     "scans": 160,
     "open episodes": 120,
     "rows of large row groups": 85,
@@ -33,6 +33,7 @@ SHARES = {
     "listings of remote files": 20,
     "places of HDF5 chunks": 10,
     "places of episodes in row groups": 10,
+    "robot models": 10,
     "TFRecord offsets": 10,
     "unpacked GIA patches": 6,
     "what tokens name": 8,

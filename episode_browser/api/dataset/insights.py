@@ -7,9 +7,8 @@ import numpy as np
 from starlette.exceptions import HTTPException
 
 from ...insights import TITLES
-from ...insights.grasps import grips_of, segments_around
+from ...insights.grasps import segments_around
 from ...links import Address
-from ...motion import Motion
 from ...report.insights import insights_of, subset_of
 from ...scan import Snapshot
 from ..endpoint import Call
@@ -64,13 +63,7 @@ def scan_subset(call: Call) -> None:
     call.workspace.scans.of(Address.of(dataset), dataset).begin()
 
 
-def suggestions(call: Call, snapshot: Snapshot, position: int) -> Suggestions:
-    table, opened = snapshot.statistics.insights, call.opened
-    habits, length = table.habits(), len(opened.episode)
-    with np.errstate(all="ignore"):
-        grips = (
-            call.scan.remembered("grips", opened.token, lambda: grips_of(Motion.of(opened.episode))) if habits else []
-        )
-    holds = [hold for grip in grips if grip.gripper in habits for hold in habits[grip.gripper].holds(grip, length)]
+def suggestions(snapshot: Snapshot, position: int, by_gripper: dict[str, list[range]], length: int) -> Suggestions:
+    holds = [hold for own in by_gripper.values() for hold in own]
     segments = segments_around(holds, length) if len(holds) <= MOST_GRASPS else []
-    return {"trim": table.suggested_trim(position), "segments": list(map(asdict, segments))}
+    return {"trim": snapshot.statistics.insights.suggested_trim(position), "segments": list(map(asdict, segments))}

@@ -197,6 +197,11 @@ class Overview(TypedDict):
     trainer: Trainer | None
 
 
+class Grasp(TypedDict):
+    step: int
+    side: str
+
+
 class Suggestions(TypedDict):
     trim: tuple[int, int] | None
     segments: list[dict[str, object]]
@@ -212,6 +217,7 @@ class Scatter(TypedDict):
 
 class EpisodeStatus(TypedDict):
     suggestions: Suggestions
+    grasps: list[Grasp]
     findings: list[FindingSpec]
     broken: int
     isChecked: bool

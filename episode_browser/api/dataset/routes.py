@@ -13,7 +13,7 @@ from ...workspace import Selection, Workspace, neighbourhood
 from ..endpoint import Call, Handler, routes_for
 from ..player import NEIGHBOURS
 from ..reviews import describing, targets
-from . import charts, exporting, findings, insights, listing, state
+from . import charts, comparing, exporting, findings, insights, listing, state
 from .payloads import Dimensions, EpisodeStatus, HeatMap, Overview, Progress
 from .thumbnails import thumbnail
 
@@ -30,6 +30,8 @@ def dataset_routes(workspace: Workspace) -> list[BaseRoute]:
         "datasets/{token}/subsets": insights.subsets,
         "datasets/{token}/thumbnails/{id:int}": thumbnail,
         "datasets/{token}/export": exporting.state,
+        "datasets/{token}/bands": comparing.bands,
+        "episodes/{token}/relatives": comparing.relatives,
         "episodes/{token}/findings": episode_status,
     }
     posted: dict[str, Handler] = {
@@ -99,9 +101,11 @@ def episode_status(call: Call) -> EpisodeStatus:
     unsettled = [each for each in reviews.unsettled if opened.episode.id in each.candidates]
     progress = state.progress(scan)  # first, or the scan could end unnoticed after the findings were taken
     snapshot = scan.snapshot(position)
+    holds = comparing.holds_in(scan, snapshot, opened)
     return {
         "findings": findings.episode_findings(snapshot, position, reviews),
-        "suggestions": insights.suggestions(call, snapshot, position),
+        "suggestions": insights.suggestions(snapshot, position, holds, len(opened.episode)),
+        "grasps": comparing.grasp_marks(holds),
         "broken": int(snapshot.assessment.whose_worst_is("error").sum()),
         "isChecked": bool(snapshot.depths[position]),
         "hasFrames": bool(snapshot.depths[position] == Depth.FRAMES),

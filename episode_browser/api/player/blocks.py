@@ -12,10 +12,12 @@ from ...loaders import (
     Episode,
     LazySteps,
     Line,
+    Message,
     Picture,
     RemoteError,
     Swatch,
     Table,
+    is_mask,
     malformed_as_error,
 )
 from .details import as_blocks, describe
@@ -32,12 +34,15 @@ class StepField:
 
 def step_fields(episode: Episode) -> list[StepField]:
     def stored(name: str, places: tuple[str, ...], values: Sequence[Any]) -> StepField:
-        return StepField(name, places, LazySteps(len(episode), lambda step: as_blocks(values[step])))
+        return StepField(
+            name, places, LazySteps(len(episode), lambda step: as_blocks(values[step], are_masks=is_mask(name)))
+        )
 
     task = episode.texts.get(episode.task_text or "")
+    covered = {name for panel in episode.panels for name in panel.covers}
     return [
         *(
-            stored(name, ("data",) if texts == task else ("beside", "data"), texts)
+            stored(name, ("data",) if texts == task or name in covered else ("beside", "data"), texts)
             for name, texts in episode.texts.items()
         ),
         *(stored(name, ("data",), values) for name, values in episode.extras.items()),
@@ -72,6 +77,8 @@ class BlockWriter:
                 return {"swatch": colour}
             case Line(parts):
                 return {"line": list(map(self.write, parts))}
+            case Message(speaker, parts):
+                return {"speaker": speaker, "parts": list(map(self.write, filter(None, parts)))}
             case Table(headings, rows):
                 return {"headings": list(headings), "rows": [list(map(self.write, row)) for row in rows]}
         return describe(block)

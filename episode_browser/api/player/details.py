@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...loaders import MIN_PICTURE_SIDE, Block, DatasetError, LazySteps, Line, Picture
+from ...loaders import MIN_PICTURE_SIDE, Block, DatasetError, LazySteps, Line, Picture, coloured_mask
 
 MAX_CHARACTERS = 20_000
 MAX_ITEMS = 64
@@ -16,12 +16,17 @@ MAX_DEPTH = 8
 MAX_ROWS = 1000
 
 
-def as_blocks(value: object) -> list[Block]:
+def as_blocks(value: object, *, are_masks: bool = False) -> list[Block]:
     """Any stored value: as pictures if that is what it holds, else as text."""
+
+    def picture(item: object) -> Picture:
+        pixels = np.asarray(item)
+        return Picture(coloured_mask(pixels) if are_masks and pixels.shape[2:] in ((), (1,)) else pixels)
+
     if _is_picture(value):
-        return [Line([Picture(np.asarray(value))])]
+        return [Line([picture(value)])]
     if isinstance(value, list | LazySteps) and len(value) and _is_picture(value[0]):
-        shown = [Picture(item) if _is_picture(item) else describe(item) for item in value[:MAX_PICTURES]]
+        shown = [picture(item) if _is_picture(item) else describe(item) for item in value[:MAX_PICTURES]]
         return [Line(shown + [f"and {len(value) - len(shown):,} more"] * (len(value) > len(shown)))]
     return [describe(value)]
 

@@ -2,11 +2,12 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
 
-from ...loaders import MEASURED_ROLES, Role, Signal, name_words
+from ...loaders import MEASURED_ROLES, Role, Signal, known_labels, name_words, split_words
 from ...motion import ROLE_WORDS, Pairing, find_pairings
 
 GROUP_SIZE = 8  # the palette's colours
@@ -14,6 +15,8 @@ MIN_NAMED_RUN = 3
 MAX_PLOTTED_WIDTH = 1024
 MAX_DEFAULT_WIDTH = 128
 HIDDEN_AT_FIRST = {Role.TIME, Role.COUNTER, Role.EMBEDDING, Role.CALIBRATION, Role.ENCODED_TEXT}
+VELOCITY_WORDS = {"vel", "qvel", "velocity", "velocities"}
+POSITION_WORDS = {"pos", "position", "positions"}
 WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 
 
@@ -29,6 +32,7 @@ class Channel:
 
     label: str
     series: tuple[Series, ...]
+    velocity_of: Series | None = None
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ def is_shown_at_first(signal: Signal) -> bool:
 
 
 def plot_groups(signals: Mapping[str, Signal]) -> list[Group]:
-    """Every dimension of every signal that can be plotted, once: pairs first, then by role."""
+    """Every dimension that can be plotted, once: pairs first, then by role. Velocities follow their positions."""
     signals = {name: signal for name, signal in signals.items() if is_plottable(signal)}
     taken: set[Series] = set()
     groups = []
@@ -59,6 +63,8 @@ def plot_groups(signals: Mapping[str, Signal]) -> list[Group]:
         taken |= {series for channel in channels.values() for series in channel.series}
         parts = signals[pairing.action].groups or _translated(signals[pairing.state].groups, pairing)
         groups += _divide(Group(f"{pairing.action} · {pairing.state}", "", [], pairing.inferred), channels, parts)
+    velocities = _velocities(signals, taken)
+    taken |= {channel.series[0] for channel in velocities.values()}
     for name, signal in sorted(signals.items(), key=lambda item: _rank(item[1])):
         labels = _labels(name, signal)
         alone = {column: Series(name, column) for column in range(signal.width)}
@@ -66,6 +72,39 @@ def plot_groups(signals: Mapping[str, Signal]) -> list[Group]:
             column: Channel(labels[column], (series,)) for column, series in alone.items() if series not in taken
         }
         groups += _divide(Group(name, "", []), channels, signal.groups)
+    return [each for group in groups for each in (group, *_velocities_of(group, velocities))]
+
+
+def _velocities(signals: Mapping[str, Signal], paired: set[Series]) -> dict[Series, Channel]:
+    """By position. The two are named alike but for a word, as `joint_0` and `joint_0_vel`, or `qpos` and `qvel`."""
+    alike = defaultdict[object, tuple[list[Series], list[Channel]]](lambda: ([], []))
+    for name, signal in signals.items():
+        is_numbered = signal.width > 1 and not known_labels(name, signal)
+        for column, label in enumerate(_labels(name, signal) if signal.role in (Role.STATE, Role.OTHER) else ()):
+            words = split_words(name if label == name else f"{name} {label}")
+            subject = [
+                word.removesuffix("s") for word in words if word not in ROLE_WORDS | VELOCITY_WORDS | POSITION_WORDS
+            ]
+            positions, rates = alike[*subject, signal.width * is_numbered]
+            if not VELOCITY_WORDS & set(words):
+                positions.append(Series(name, column))
+            elif Series(name, column) not in paired:
+                rates.append(Channel(label, (Series(name, column),)))
+    pairs = ((positions[0], rates[0]) for positions, rates in alike.values() if len(positions) == len(rates) == 1)
+    return {position: replace(rate, velocity_of=position) for position, rate in pairs}
+
+
+def _velocities_of(group: Group, velocities: Mapping[Series, Channel]) -> list[Group]:
+    found = [velocities[series] for channel in group.channels for series in channel.series if series in velocities]
+    groups = []
+    for name, run in groupby(found, lambda channel: channel.series[0].signal):
+        channels = list(run)
+        is_own_field = bool(VELOCITY_WORDS & set(split_words(name)))
+        if group.part and channels[0].label.isdigit():
+            part = f"{name} {channels[0].label} – {channels[-1].label}"
+        else:
+            part = "" if is_own_field and not group.part else f"{group.part} velocities".strip()
+        groups.append(Group(name, part, channels))
     return groups
 
 
@@ -74,7 +113,7 @@ def _rank(signal: Signal) -> int:
 
 
 def _labels(name: str, signal: Signal) -> list[str]:
-    return [name] if signal.width == 1 and not signal.names else signal.labels
+    return [name] if signal.width == 1 and not signal.names else known_labels(name, signal) or signal.labels
 
 
 def _paired_channels(pairing: Pairing, signals: Mapping[str, Signal]) -> dict[int, Channel]:
@@ -84,7 +123,9 @@ def _paired_channels(pairing: Pairing, signals: Mapping[str, Signal]) -> dict[in
         ours = ["_".join(word for word in name_words(pairing.action) if word not in ROLE_WORDS) or pairing.action]
     return {
         column: Channel(
-            theirs[other] if state.names and not action.names else ours[column],
+            theirs[other]
+            if known_labels(pairing.state, state) and not known_labels(pairing.action, action)
+            else ours[column],
             (Series(pairing.action, column), Series(pairing.state, other)),
         )
         for column, other in sorted(pairing.columns.items())
@@ -104,7 +145,9 @@ def _divide(whole: Group, channels: dict[int, Channel], parts: Mapping[str, rang
     pieces += _small_pieces(list(left.values()), "")
     # Positions alone, such as 0 to 5, would not say of what.
     name = whole.title.partition(" · ")[0]
-    titled = ((f"{name} {part}" if part[:1].isdigit() else part, members) for part, members in pieces)
+    titled = (
+        (f"{name} {part}" if part[:1].isdigit() or part.startswith("(") else part, members) for part, members in pieces
+    )
     return [replace(whole, part=part, channels=members) for part, members in titled]
 
 
@@ -114,8 +157,10 @@ def _small_pieces(channels: list[Channel], part: str) -> list[tuple[str, list[Ch
     if runs := _runs_by_name(channels):
         return [piece for run in runs for piece in _small_pieces(run, f"{part} {_common_start(run)}".strip())]
     size = math.ceil(len(channels) / math.ceil(len(channels) / GROUP_SIZE))
-    chunks = (channels[start : start + size] for start in range(0, len(channels), size))
-    return [(f"{part} {chunk[0].label} – {chunk[-1].label}".strip(), chunk) for chunk in chunks]
+    chunks = [channels[start : start + size] for start in range(0, len(channels), size)]
+    if all(channel.label[:1].isdigit() for channel in channels):
+        return [(f"{part} {chunk[0].label} – {chunk[-1].label}".strip(), chunk) for chunk in chunks]
+    return [(f"{part} ({at} of {len(chunks)})".strip(), chunk) for at, chunk in enumerate(chunks, 1)]
 
 
 def _runs_by_name(channels: list[Channel]) -> list[list[Channel]] | None:
@@ -133,6 +178,9 @@ def _shared_words(channels: list[Channel]) -> int:
 
 
 def _common_start(channels: list[Channel]) -> str:
-    first = channels[0].label
-    shared = _shared_words(channels)
-    return first[: [0, *(word.end() for word in WORD.finditer(first))][shared]] + "…"
+    """In plain words: `kLeftHandThumb` and `kLeftHandIndex` give "left hand"."""
+    words = WORD.findall(channels[0].label)[: _shared_words(channels)]
+    if words and words[0].isdigit():  # of a matrix
+        return f"(row {words[0]})"
+    has_prefix = len(words) > 1 and len(words[0]) == 1 and words[1][0].isupper()
+    return " ".join(words[has_prefix:]).lower()

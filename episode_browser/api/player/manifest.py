@@ -10,7 +10,7 @@ from ...links import Address
 from ...loaders import Camera, CameraInfo, Dataset, DatasetError, Episode, PictureKind, Role, Signal
 from ...text.summary import declared_as, file_stem, format_name, shape_text
 from ...workspace.datasets import OpenEpisode
-from ..values import is_wide, number, precision_of
+from ..values import is_wide, number, numbers, precision_of
 from .blocks import BlockWriter, step_fields
 from .details import metadata_rows
 from .groups import MAX_PLOTTED_WIDTH, is_plottable, is_shown_at_first, plot_groups
@@ -43,7 +43,7 @@ def manifest(address: Address, dataset: Dataset, opened: OpenEpisode, *, is_shar
         partial(_declared, dataset, episode, None, dataset_warnings),
     ]
     infos, of_episode, of_dataset = dataset.files.each(call, parts)
-    cameras = [_camera(name, camera, infos[name]) for name, camera in episode.cameras.items()]
+    cameras = [_camera(name, camera, infos[name], episode) for name, camera in episode.cameras.items()]
     return {
         "address": address.query(episode.id),
         "filter": {},
@@ -101,7 +101,9 @@ def _metadata(dataset: Dataset, episode: Episode) -> Metadata:
     return {"episode": rows(named), "dataset": rows(about_dataset), "pictures": writer.pictures}
 
 
-def _camera(name: str, camera: Camera, info: CameraInfo | DatasetError) -> CameraSpec | BrokenCameraSpec:
+def _camera(
+    name: str, camera: Camera, info: CameraInfo | DatasetError, episode: Episode
+) -> CameraSpec | BrokenCameraSpec:
     if isinstance(info, DatasetError):
         return {"name": name, "error": {"cause": info.cause, "message": str(info)}}
     described: CameraSpec = {
@@ -116,6 +118,8 @@ def _camera(name: str, camera: Camera, info: CameraInfo | DatasetError) -> Camer
     if camera.kind is PictureKind.DEPTH:
         low, high = depth_range(camera)
         described["scale"] = {"low": low, "high": high, "unit": camera.unit, "colours": depth_colours()}
+    if arrows := episode.arrows.get(name):
+        described["arrows"] = {"title": arrows.title, "ends": [numbers(ends) for ends in arrows.ends[:MAX_MARKS]]}
     return described
 
 

@@ -24,6 +24,11 @@ class DepthScale(TypedDict):
     colours: list[str]
 
 
+class Arrows(TypedDict):
+    title: str
+    ends: list[list[float | None]]
+
+
 class CameraSpec(TypedDict):
     name: str
     width: int
@@ -33,6 +38,7 @@ class CameraSpec(TypedDict):
     pixelated: bool
     variants: list[str]
     scale: NotRequired[DepthScale]
+    arrows: NotRequired[Arrows]
 
 
 class SignalSpec(TypedDict):
@@ -126,3 +132,5 @@ class Manifest(TypedDict):
     metadata: Metadata
     schema: list[SchemaRow]
     warnings: Warnings
+    name: NotRequired[str]
+    space: NotRequired[dict[str, bool]]

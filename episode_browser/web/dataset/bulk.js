@@ -1,5 +1,6 @@
-/** The buttons that review many episodes at once: those selected in the gallery, or else all that the filter lists. */
+/** The buttons that review many episodes at once: those selected, or else all that the filter lists. */
 
+import { MOST_COMPARED } from "../compare/link.js";
 import { button, dialog, el, onceButton, setText } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
 import { ask, report } from "./changing.js";
@@ -51,8 +52,15 @@ export function bulkButtons(context, current) {
     action("Trim…", (now) => ask(context, trimDialog(context, now))),
     action("Set task…", (now) => ask(context, taskDialog(context, now))),
   ];
+  const compare = onceButton(
+    "eb-button",
+    () => context.link.follow(context.link.toComparison(store.state.selected)),
+    "Compare",
+  );
   function update() {
     const { overview, selected } = store.state;
+    compare.disabled = selected.length < 2 || selected.length > MOST_COMPARED;
+    compare.title = compare.disabled ? `Select 2 to ${MOST_COMPARED} episodes to compare them` : "";
     const whom = selected.length ? `${selected.length} selected` : "these";
     setText(keep, `Keep ${whom}`);
     setText(drop, `Drop ${whom}`);
@@ -60,7 +68,7 @@ export function bulkButtons(context, current) {
       Object.assign(each, { hidden: !overview?.reviews.mayChange, disabled: !chosen()?.count });
   }
   store.watch(["overview", "selected", "filter"], update);
-  return { buttons, update };
+  return { buttons: [...buttons, compare], update };
 }
 
 /** @type {(context: Context, chosen: Chosen) => HTMLDialogElement} */

@@ -61,7 +61,7 @@ export function episodeTable({ given, store, link }, { rows }) {
     /** @type {Record<string, import("../shared/dom.js").Child[]>} */
     const cells = {
       ...Object.fromEntries(Object.entries(row.measures).map(([name, value]) => [name, [formatMeasure(value)]])),
-      episode: [link.anchor(href, { "aria-label": `Episode ${row.id}` }, String(row.id))],
+      episode: [selector(store, row.id), link.anchor(href, { "aria-label": `Episode ${row.id}` }, String(row.id))],
       length: [row.length?.toLocaleString("en") ?? "–"],
       task: [el("div", { class: "eb-clamped", title: row.task }, row.task)],
       return: [Number.isInteger(row.return) ? String(row.return) : formatNumber(row.return)],
@@ -74,6 +74,22 @@ export function episodeTable({ given, store, link }, { rows }) {
     return line;
   });
   return el("table", "eb-table eb-episodes", el("thead", {}, el("tr", {}, ...headings)), el("tbody", {}, ...lines));
+}
+
+/** @type {(store: Context["store"], id: number) => HTMLElement} */
+function selector(store, id) {
+  const box = el("input", {
+    type: "checkbox",
+    "aria-label": `Select episode ${id}`,
+    checked: store.state.selected.includes(id),
+  });
+  box.addEventListener("change", () => {
+    const others = store.state.selected.filter((other) => other !== id);
+    store.set({ selected: box.checked ? [...others, id] : others });
+  });
+  const label = el("label", "eb-selector", box);
+  label.addEventListener("click", (event) => event.stopPropagation());
+  return label;
 }
 
 /** @param {number | null} value */

@@ -26,7 +26,7 @@ export function episodesPane(context) {
   const { store, feed } = context;
   /** @type {Listing | undefined} */
   let listing;
-  let [drawn, listed] = ["", ""];
+  let [drawn, listed, selectedIn] = ["", "", ""];
   const current = () => (listed === route(store.state) ? listing : undefined);
   const [count, place, list] = [el("span", { role: "status" }), el("span", "eb-muted"), el("div")];
   const view = choice("View", { table: "Table", motion: "Motion", gallery: "Gallery" }, (value) =>
@@ -48,6 +48,8 @@ export function episodesPane(context) {
     bulk.update();
     if (!listing || !current() || !overview) return;
     const { matching, page, pages, rows, isPartial, edition } = listing;
+    // After an edit of the dataset, a number may be another episode's.
+    if (selectedIn !== (selectedIn = edition)) store.set({ selected: [] });
     const all = overview.about.count;
     const text =
       matching < all ? `${matching.toLocaleString("en")} of ${counted(all, "episode")}` : counted(all, "episode");
@@ -59,6 +61,7 @@ export function episodesPane(context) {
       drawn = "";
       return gallery.show(listing);
     }
+    store.set({ selected: store.state.selected.filter((id) => rows.some((row) => row.id === id)) });
     const columns = [overview.returns, overview.about.success, overview.about.taskCount].map(Boolean);
     if (drawn === (drawn = JSON.stringify([rows, edition, filter, columns, store.state.view]))) return;
     fill(list, [rows.length ? episodeTable(context, listing) : el("p", "eb-empty", "No episode matches.")]);

@@ -1,6 +1,7 @@
 /** Keeps the Dataset page's view in the address bar, and leads from it to episodes. */
 
-import { currentLink, DATASET_KEYS, FILTER_KEYS, readable, runPage } from "../player/address-bar.js";
+import { currentLink, FILTER_KEYS, readable, runPage } from "../player/address-bar.js";
+import { DATASET_KEYS } from "../shared/address.js";
 import { onReconnect } from "../shared/connection.js";
 import { el } from "../shared/dom.js";
 import { EPISODE_FORGOTTEN } from "../shared/request.js";
@@ -10,7 +11,7 @@ import { STOP } from "./gallery/tile.js";
 
 const SETTLE_MS = 400;
 
-const DEFAULTS = { view: "table", camera: "", size: "fit", at: 100, only: "all", x: "", y: "" };
+const DEFAULTS = { view: "table", camera: "", size: "fit", at: 100, only: "all", x: "", y: "", path: "", turn: "" };
 const LASTING = /** @type {(keyof typeof DEFAULTS)[]} */ (Object.keys(DEFAULTS));
 
 /** @type {{source: string, tab: string, page: number, of: string, lasting: object} | undefined} What this tab showed last. */
@@ -42,6 +43,8 @@ function readLink() {
     view: ["gallery", "motion"].find((name) => name === link.get("view")) ?? "table",
     x: link.get("x") ?? "",
     y: link.get("y") ?? "",
+    path: link.get("path") ?? "",
+    turn: link.get("turn") ?? "",
     page,
     camera: link.get("camera") ?? "",
     // A link that names a page but no size counts in pages of 48.
@@ -88,7 +91,7 @@ export class Link {
   }
 
   get #isOurs() {
-    if (currentLink().has("step") && location.search === followed) return false;
+    if (["step", "episodes"].some((name) => currentLink().has(name)) && location.search === followed) return false;
     return !this.#isLeaving && location.pathname === this.#path && spelling() === this.#spelt;
   }
 
@@ -123,6 +126,11 @@ export class Link {
     const query = new URLSearchParams({ ...this.#given.address, episode: String(id) });
     for (const [name, value] of Object.entries(more)) if (value !== null) query.set(name, String(value));
     return `${this.#path.replace(/dataset\/?$/, "episode")}?${readable(query)}`;
+  }
+
+  /** @param {number[]} ids */
+  toComparison(ids) {
+    return this.fromRoot(`compare?${readable(new URLSearchParams({ ...this.#given.address, episodes: String(ids) }))}`);
   }
 
   /** @param {string} link Relative to the app's root. */

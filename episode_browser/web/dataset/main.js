@@ -26,6 +26,7 @@ const PANES = {
   overview: ["Overview", overviewPane],
   episodes: ["Episodes", episodesPane],
   insights: ["Insights", insightsPane],
+  paths: ["Paths", pathsWhenLoaded],
   statistics: ["Statistics", statisticsPane],
   reviews: ["Reviews", reviewsPane],
   about: ["Tasks and schema", aboutPane],
@@ -75,6 +76,13 @@ function build(given, parent) {
     root.remove();
   };
   return { context, root, close };
+}
+
+/** @param {Context} context */
+function pathsWhenLoaded(context) {
+  const waiting = el("p", "eb-empty", "Loading…");
+  import("./paths-pane.js").then(({ pathsPane }) => waiting.replaceWith(pathsPane(context)));
+  return waiting;
 }
 
 /** @param {Context} context */

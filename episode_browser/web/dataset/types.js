@@ -109,6 +109,8 @@
  * @property {number} at The per cent of their episodes at which they stand.
  * @property {string} x Of the scatter plot, as is `y`; empty for the default.
  * @property {string} y
+ * @property {string} path
+ * @property {string} turn
  * @property {number[]} selected
  * @property {string} only `kept`, or `all` for all but the dropped.
  * @property {Progress | null} progress

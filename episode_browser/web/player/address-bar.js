@@ -1,12 +1,13 @@
 /** Keeps the address bar and the player in step. The link is the only record of which episode is open. */
 
+import { namesOf } from "../compare/link.js";
+import { agree, DATASET_KEYS } from "../shared/address.js";
 import { isConnected, onReconnect } from "../shared/connection.js";
 import { EPISODE_FORGOTTEN } from "../shared/request.js";
 import { writeView } from "./view-link.js";
 
 /** @import { Manifest, State, View } from "./types.js" */
 
-export const DATASET_KEYS = ["source", "subset", "split", "revision", "version"];
 /** A window event, whose detail is a number: the player is to open that episode, and keep its view. */
 export const OPEN_EPISODE = "episode-browser:open";
 const EPISODE_KEYS = [...DATASET_KEYS, "episode"];
@@ -21,13 +22,6 @@ export const runPage = () => dispatchEvent(new PopStateEvent("popstate"));
 export const readable = (query) => String(query).replace(/%2F|%3A|%2C/g, decodeURIComponent);
 
 export const currentLink = () => new URLSearchParams(location.search);
-
-/**
- * @param {Record<string, string>} one
- * @param {Record<string, string>} other
- * @param {string[]} keys
- */
-const agree = (one, other, keys) => keys.every((key) => (one[key] || "") === (other[key] || ""));
 
 /**
  * @param {Manifest} one
@@ -164,6 +158,18 @@ export class AddressBar {
     this.write();
     const query = new URLSearchParams({ ...this.#manifest.address, ...filter });
     history.pushState({}, "", `${this.#path.replace(/episode\/?$/, "dataset")}?${readable(query)}`);
+    runPage();
+  }
+
+  /** @param {{address: Record<string, string>, id: number}[]} episodes */
+  compare(episodes) {
+    this.write();
+    const isOursLast = agree(episodes[episodes.length - 1].address, this.#manifest.address, DATASET_KEYS);
+    const query = new URLSearchParams([
+      ...namesOf(episodes),
+      ...Object.entries(isOursLast ? this.#manifest.filter : {}),
+    ]);
+    history.pushState({}, "", `${this.#path.replace(/episode\/?$/, "compare")}?${readable(query)}`);
     runPage();
   }
 

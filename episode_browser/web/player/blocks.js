@@ -5,7 +5,7 @@ import { el, table } from "../shared/dom.js";
 /**
  * @typedef {{picture: number, caption: string, grid: number[] | null, width: number, height: number}} PictureBlock
  * @typedef {string | PictureBlock | {swatch: number[]}} Part
- * @typedef {Part | {line: Part[]} | {headings: string[], rows: Part[][]}} Block
+ * @typedef {Part | {line: Part[]} | {speaker: string, parts: Part[]} | {headings: string[], rows: Part[][]}} Block
  */
 
 /**
@@ -17,6 +17,10 @@ export function drawBlock(block, pictures) {
   const draw = (/** @type {Part} */ part) => (typeof part === "string" ? part : drawBlock(part, pictures));
   if (typeof block === "string") return el("p", block ? "" : "eb-muted", block || "–");
   if ("line" in block) return el("p", "eb-line", ...block.line.map(draw));
+  if ("speaker" in block) {
+    const look = { class: "eb-message", "data-speaker": block.speaker };
+    return el("div", look, el("b", {}, block.speaker), el("p", {}, ...block.parts.map(draw)));
+  }
   if ("rows" in block)
     return table(
       block.headings,

@@ -9,11 +9,13 @@ const WORTH_A_ROW = 1.12;
  * @param {number[]} aspects Each picture's width over its height.
  * @param {number} width
  * @param {number} height
+ * @param {(perRow: number) => boolean} [isAllowed]
  * @returns {{pictureHeight: number, width: number, height: number}} The pictures' height, and the box that they fill.
  */
-export function fitPictures(aspects, width, height) {
+export function fitPictures(aspects, width, height, isAllowed = () => true) {
   let best = { pictureHeight: 0, width: 0, height: 0 };
   for (let perRow = aspects.length; perRow >= 1; perRow--) {
+    if (!isAllowed(perRow)) continue;
     const rows = Array.from({ length: Math.ceil(aspects.length / perRow) }, (_, row) => {
       const members = aspects.slice(row * perRow, (row + 1) * perRow);
       return { aspect: members.reduce((sum, aspect) => sum + aspect), gaps: GAP * (members.length - 1) };

@@ -1,8 +1,10 @@
 /** One camera: its canvas, which holds the frame of the current step or nothing, and its buttons. */
 
-import { el, icon, iconButton, setText } from "../shared/dom.js";
+import { el, icon, iconButton } from "../shared/dom.js";
 import { formatNumber } from "../shared/format.js";
 import { download } from "../shared/request.js";
+import { followingArrow } from "./arrow.js";
+import { framePicture } from "./picture.js";
 import { chosenVariant, frameQuery, variantKeys } from "./view-link.js";
 
 /** @import { CameraSpec, Context } from "./types.js" */
@@ -12,22 +14,15 @@ import { chosenVariant, frameQuery, variantKeys } from "./view-link.js";
  * @param {CameraSpec} camera
  */
 export function cameraTile(context, camera) {
-  const { store, frames, playhead } = context;
+  const { store, playhead } = context;
   const { name, width, height } = camera;
-  const canvas = el("canvas", { role: "img", "aria-label": name, width, height });
-  canvas.classList.toggle("eb-pixelated", camera.pixelated);
-  // While a frame loads, a few blurred pixels of the last one keep the tile from flashing.
-  const haze = el("canvas", { class: "eb-haze", width: 3, height: 2, "aria-hidden": "true" });
-  const status = el("span");
-  const picture = el(
-    "div",
-    "eb-picture",
-    haze,
-    canvas,
-    el("div", "eb-picture-status", status),
-    camera.scale && depthScale(camera.scale),
-    switches(context, camera),
+  const { element: picture, paint, fetchFor } = framePicture(context, camera, name);
+  picture.append(
+    ...[camera.arrows && followingArrow(context, camera), camera.scale && depthScale(camera.scale)].filter(
+      (part) => !!part,
+    ),
   );
+  picture.append(switches(context, camera));
   const toggleSize = () => store.set({ enlarged: store.state.enlarged === name ? null : name });
   picture.addEventListener("dblclick", toggleSize);
   const [enlarge, shrink] = [
@@ -56,29 +51,8 @@ export function cameraTile(context, camera) {
     [enlarge.hidden, shrink.hidden] = [enlarged === name, enlarged !== name];
   });
 
-  const surface = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  /** @type {ImageBitmap | undefined} */
-  let painted;
-  function paint() {
-    const { step } = store.state;
-    const track = frames.tracks.get(name);
-    const frame = track?.frame(step);
-    if (painted && painted === frame?.bitmap) return;
-    if (frame?.bitmap) {
-      const { width, height } = frame.bitmap;
-      if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-      surface.drawImage(frame.bitmap, 0, 0);
-    } else if (painted !== undefined) {
-      haze.getContext("2d")?.drawImage(canvas, 0, 0, haze.width, haze.height);
-      surface.clearRect(0, 0, canvas.width, canvas.height);
-    }
-    painted = frame?.bitmap;
-    element.dataset.state = frame?.bitmap ? "shown" : frame ? "failed" : "loading";
-    canvas.ariaBusy = String(!frame);
-    setText(status, frame ? (frame.failure ?? "") : `Loading step ${step}…`);
-  }
-  playhead.onFrames(paint);
-  store.watch(["cameras", "enlarged", "variants", "flip", "swap"], paint);
+  playhead.onFrames(() => paint(element));
+  store.watch(["cameras", "enlarged", "variants", "flip", "swap"], () => paint(element));
 
   return {
     camera,
@@ -87,11 +61,7 @@ export function cameraTile(context, camera) {
     resize(pictureHeight) {
       element.style.width = `${Math.floor((pictureHeight * width) / height)}px`;
       picture.style.height = `${pictureHeight}px`;
-      const isFull = camera.pixelated || store.state.enlarged === name;
-      if (!element.hidden)
-        frames.tracks
-          .get(name)
-          ?.resize(isFull ? height : Math.min(Math.floor(pictureHeight * devicePixelRatio), height));
+      if (!element.hidden) fetchFor(pictureHeight);
     },
   };
 }

@@ -3,9 +3,11 @@
 import { fitPictures, GAP } from "./camera-layout.js";
 import { cameraTile } from "./camera-tile.js";
 import { button, el, fill, icon, onResize } from "../shared/dom.js";
+import { spaceTile } from "./space-tile.js";
 
 const READOUT_WIDTH = 320;
 const NARROW_READOUT_WIDTH = 270;
+const SPACE_ALONE = 1.6; // its width over its height
 const NARROW = 860; // as in styles/layout.css
 const HEIGHT_SHARE = { usual: 0.45, narrow: 0.33, enlarged: 0.72 };
 
@@ -14,9 +16,11 @@ const HEIGHT_SHARE = { usual: 0.45, narrow: 0.33, enlarged: 0.72 };
  * @param {HTMLElement} readout
  */
 export function cameraStage(context, readout) {
-  const { manifest, store, frames, closed } = context;
+  const { manifest, store, frames, signals, closed } = context;
   const tiles = manifest.cameras.filter(({ error }) => !error).map((camera) => cameraTile(context, camera));
-  const wall = el("div", "eb-wall", ...tiles.map(({ element }) => element));
+  const grasps = () => store.state.status?.grasps ?? [];
+  const space = spaceTile(context, [{ manifest, signals, step: () => store.state.step, grasps }]);
+  const wall = el("div", "eb-wall", ...tiles.map(({ element }) => element), space.element);
   const absent = el("div", "eb-absent");
   const cameras = el("div", "eb-cameras", wall, absent);
   const stage = el("div", "eb-stage", cameras, readout);
@@ -28,8 +32,14 @@ export function cameraStage(context, readout) {
     const isNarrow = stage.clientWidth < NARROW;
     const isEnlarged = names.includes(store.state.enlarged ?? "");
     const share = isEnlarged ? HEIGHT_SHARE.enlarged : isNarrow ? HEIGHT_SHARE.narrow : HEIGHT_SHARE.usual;
+    space.element.hidden = !store.state.space || isEnlarged;
+    const spaceAspect = shown.length ? 1 : SPACE_ALONE;
+    const aspects = [
+      ...shown.map(({ camera }) => camera.width / camera.height),
+      ...(space.element.hidden ? [] : [spaceAspect]),
+    ];
     const box = fitPictures(
-      shown.map(({ camera }) => camera.width / camera.height),
+      aspects,
       stage.clientWidth - (isNarrow ? 0 : READOUT_WIDTH + 2 * GAP),
       Math.max(innerHeight * share, 220),
     );
@@ -37,14 +47,16 @@ export function cameraStage(context, readout) {
       tile.element.hidden = !shown.includes(tile);
       tile.resize(box.pictureHeight);
     }
+    space.resize(box.pictureHeight * spaceAspect, box.pictureHeight);
     const isStacked = isNarrow && stage.clientWidth - box.width - 2 * GAP < NARROW_READOUT_WIDTH;
     stage.classList.toggle("eb-stacked", isStacked);
-    cameras.style.width = shown.length && !isStacked ? `${box.width}px` : "";
+    cameras.style.width = aspects.length && !isStacked ? `${box.width}px` : "";
     wall.style.width = `${box.width}px`;
-    stage.classList.toggle("eb-no-pictures", !shown.length);
+    stage.classList.toggle("eb-no-pictures", !aspects.length);
+    cameras.hidden = !manifest.cameras.length && !aspects.length;
   }
 
-  store.watch(["cameras", "enlarged", "variants", "flip", "swap"], ({ cameras: chosen }) => {
+  store.watch(["cameras", "enlarged", "variants", "flip", "swap", "space"], ({ cameras: chosen }) => {
     fill(
       absent,
       manifest.cameras.map(({ name, error }) => {
@@ -70,6 +82,5 @@ export function cameraStage(context, readout) {
   queueMicrotask(arrange); // once the stage is on the page, and before it is painted
   onResize(stage, closed, arrange);
   addEventListener("resize", arrange, { signal: closed });
-  cameras.hidden = !manifest.cameras.length;
   return stage;
 }

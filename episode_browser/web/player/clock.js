@@ -18,7 +18,7 @@ export class Clock {
    * @param {number} length
    * @param {import("../shared/store.js").Store<State>} store
    * @param {import("./playhead.js").Playhead} playhead
-   * @param {import("./frames/source.js").FrameSource} frames
+   * @param {import("./types.js").Frames} frames
    * @param {AbortSignal} closed
    */
   constructor(length, store, playhead, frames, closed) {

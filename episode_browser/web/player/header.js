@@ -2,6 +2,7 @@
 
 import { copyLinkButton } from "../shared/copy-link.js";
 import { button, el, fill, icon, iconButton, setText } from "../shared/dom.js";
+import { compareMenu } from "./compare-menu.js";
 
 /**
  * @param {import("./types.js").Context} context
@@ -10,7 +11,8 @@ import { button, el, fill, icon, iconButton, setText } from "../shared/dom.js";
  * @param {import("./review/actions.js").ReviewActions} actions
  * @param {HTMLElement} review
  */
-export function header({ manifest, store, notices }, host, showHelp, actions, review) {
+export function header(context, host, showHelp, actions, review) {
+  const { manifest, store, notices } = context;
   const { id, position, count, tasks, unit, success } = manifest;
   const previous = iconButton("back", "Previous episode", () => host.goToNeighbour(-1), "[");
   const next = iconButton("forward", "Next episode", () => host.goToNeighbour(1), "]");
@@ -63,6 +65,7 @@ export function header({ manifest, store, notices }, host, showHelp, actions, re
       "?",
     ),
     review,
+    host.compare && manifest.length > 0 && compareMenu(context, host),
     copyLinkButton(() => host.link(), manifest, notices),
   );
 }

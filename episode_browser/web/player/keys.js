@@ -1,30 +1,25 @@
 /** Keyboard shortcuts, which work without a click first, and their help. */
 
 import { isForThePage, keysDialog } from "../shared/keyboard.js";
-import { endRangeHere, startRangeHere } from "./range.js";
+import { PLAYBACK_HELP, playbackActions } from "./playback-keys.js";
 import { isEditing } from "./review/editor.js";
+import { goToReward } from "./timeline/rewards.js";
 import { Typeahead } from "./typeahead.js";
-import { SPEEDS } from "./view-link.js";
 
 const HELP = [
-  ["Space", "Play or pause"],
-  ["← →", "One step back or on; ten with Shift"],
-  ["Home End", "First or last step"],
+  ...PLAYBACK_HELP,
+  ["R", "To the next reward; with Shift, the one before"],
   ["[ ]", "Previous or next episode"],
   ["K D", "Keep or drop this episode"],
-  ["I O", "Start or end the range here; or drag across a plot"],
   ["T", "Trim to the range; with Shift, remove the trim"],
   ["A", "Accept the suggested trim"],
   ["S", "Label the range as a segment"],
   ["N E", "Write a note at this step; edit the task"],
   ["U", "Undo your last change"],
-  ["X", "Clear the range"],
-  ["L", "Loop the range, or the episode"],
-  ["- +", "Slower or faster"],
   ["Esc", "Shrink an enlarged camera"],
   ["?", "This help"],
 ];
-const NOT_REPEATED = [" ", "k", "d", "t", "a", "s", "n", "e", "u"];
+const NOT_REPEATED = [" ", "k", "d", "t", "a", "s", "n", "e", "u", "v"];
 
 /**
  * @param {import("./types.js").Context} context
@@ -33,27 +28,15 @@ const NOT_REPEATED = [" ", "k", "d", "t", "a", "s", "n", "e", "u"];
  * @param {import("./review/actions.js").ReviewActions} review
  */
 export function listenForKeys(context, host, root, review) {
-  const { manifest, store, clock, closed } = context;
+  const { store, closed } = context;
   const help = root.appendChild(keysDialog(HELP));
   const showHelp = () => help.showModal();
-  /** @param {number} by */
-  const changeSpeed = (by) => store.set({ speed: SPEEDS[SPEEDS.indexOf(store.state.speed) + by] ?? store.state.speed });
   /** @type {Record<string, (withShift: boolean) => void>} */
   const actions = {
-    " ": () => clock.toggle(),
-    arrowleft: (withShift) => clock.stepBy(withShift ? -10 : -1),
-    arrowright: (withShift) => clock.stepBy(withShift ? 10 : 1),
-    home: () => clock.stepBy(-manifest.length),
-    end: () => clock.stepBy(manifest.length),
+    ...playbackActions(context),
     "[": () => host.goToNeighbour(-1),
     "]": () => host.goToNeighbour(1),
-    "-": () => changeSpeed(-1),
-    "+": () => changeSpeed(1),
-    "=": () => changeSpeed(1),
-    i: () => startRangeHere(context),
-    o: () => endRangeHere(context),
-    x: () => store.set({ range: null }),
-    l: () => store.set({ loop: !store.state.loop }),
+    r: (withShift) => goToReward(context, withShift ? -1 : 1),
     k: () => review.decide("keep"),
     d: () => review.decide("drop"),
     t: (withShift) => (withShift ? review.trim(null) : review.trimToRange()),

@@ -18,12 +18,13 @@ import { placeEditor } from "./review/editor.js";
 import { noteList } from "./review/notes.js";
 import { keepScrolling } from "./scrolling.js";
 import { Signals } from "./signals.js";
+import { firstState } from "./state.js";
 import { stepFields } from "./step-fields.js";
 import { Store } from "../shared/store.js";
 import { timeline } from "./timeline/timeline.js";
 import { readView } from "./view-link.js";
 
-/** @import { Context, Host, Manifest, State } from "./types.js" */
+/** @import { Context, Host, Manifest } from "./types.js" */
 
 export class Player {
   #closing = new AbortController();
@@ -46,18 +47,7 @@ export class Player {
     // What is carried over and does not fit is dropped without a word, since no link asked for it.
     const { view } = readView(new URLSearchParams([...link, ...carried]), manifest);
     const { problems } = readView(link, manifest);
-    /** @type {State} */
-    const state = {
-      ...view,
-      target: view.step,
-      playing: false,
-      waiting: false,
-      loaded: 0,
-      status: null,
-      trim: null,
-      dark: isDark(this.#root),
-    };
-    const store = new Store(state);
+    const store = new Store(firstState(view, isDark(this.#root)));
     const notices = new Notices(closed);
     const frames = new FrameSource(manifest, store, notices, closed);
     const playhead = new Playhead(manifest.length, store, frames, closed);

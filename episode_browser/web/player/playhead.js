@@ -26,7 +26,7 @@ export class Playhead {
   /**
    * @param {number} length
    * @param {import("../shared/store.js").Store<State>} store
-   * @param {import("./frames/source.js").FrameSource} frames
+   * @param {import("./types.js").Frames} frames
    * @param {AbortSignal} closed
    */
   constructor(length, store, frames, closed) {

@@ -1,6 +1,6 @@
 /** The selected range, which the plots zoom to, the statistics cover and playback stays in. */
 
-/** @import { Context } from "./types.js" */
+/** @import { Timed as Context } from "./types.js" */
 
 /**
  * @param {Context} context

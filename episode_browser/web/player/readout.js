@@ -2,6 +2,8 @@
 
 import { el, fill, setText } from "../shared/dom.js";
 import { formatNumber, formatValue, withoutPadding } from "../shared/format.js";
+import { joystick } from "./joystick.js";
+import { spaceSwitch } from "./space-tile.js";
 import { stepFields } from "./step-fields.js";
 
 /** @import { Channel, Context, Group, Series } from "./types.js" */
@@ -99,7 +101,13 @@ export function readout(context, notes) {
   });
   store.watch(["step"], update);
   const body = el("div", { class: "eb-readout-body", tabindex: 0 }, notes, texts.element, groups);
-  const panel = el("div", "eb-readout-panel", el("header", {}, heading, time, ...totals), body);
+  const panel = el(
+    "div",
+    "eb-readout-panel",
+    el("header", {}, heading, time, ...totals, manifest.space?.isOffered && spaceSwitch(context)),
+    joystick(context),
+    body,
+  );
   return el("section", { class: "eb-readout", "aria-label": "Values at this step" }, panel);
 }
 

@@ -34,8 +34,19 @@ export class Signals {
     this.#specs = new Map(manifest.signals.map((spec) => [spec.name, spec]));
     this.rewards = manifest.signals.filter((spec) => spec.role === "reward" && spec.width === 1);
     this.#lacksTimes = manifest.hasTimes;
+    /** @type {Promise<void>[]} */
+    const requests = [];
+    /**
+     * Resolves once these have arrived, and the times.
+     * @param {string[]} names
+     */
+    this.load = async (names) => {
+      if (this.#lacksTimes || names.some((name) => !this.#columns.has(name)))
+        requests.push(this.#load(names, notices, closed));
+      await Promise.all(requests);
+    };
     const always = this.rewards.map((spec) => spec.name);
-    store.watch(["signals"], (state) => this.#load([...always, ...state.signals], notices, closed));
+    store.watch(["signals"], (state) => this.load([...always, ...state.signals]));
   }
 
   /** @param {string} name */
@@ -94,7 +105,7 @@ export class Signals {
     const shown = new Set(this.#store.state.signals);
     return this.#manifest.groups.flatMap((group) => {
       const channels = group.channels
-        .map(({ label, series }) => ({ label, series: series.filter(({ signal }) => shown.has(signal)) }))
+        .map((channel) => ({ ...channel, series: channel.series.filter(({ signal }) => shown.has(signal)) }))
         .filter(({ series }) => series.length);
       const title = [...new Set(channels[0]?.series.map(({ signal }) => signal))].join(" · ");
       return channels.length ? [/** @type {Group} */ ({ ...group, title, channels })] : [];

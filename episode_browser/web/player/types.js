@@ -11,6 +11,7 @@
  * @property {string[]} warnings
  * @property {string[]} [variants] Other ways to look at it.
  * @property {{low: number, high: number, unit: string | null, colours: string[]}} [scale] For depth.
+ * @property {{title: string, ends: (number | null)[][]}} [arrows] By step: from x, y to x, y, as shares of the picture.
  *
  * @typedef {object} SignalSpec
  * @property {string} name
@@ -26,13 +27,14 @@
  * @property {boolean} shown Whether it is plotted when the link does not say.
  *
  * @typedef {{signal: string, column: number}} Series
- * @typedef {{label: string, series: Series[]}} Channel
+ * @typedef {{label: string, series: Series[], velocity_of?: Series | null}} Channel
  * @typedef {{title: string, part: string, channels: Channel[], inferred: boolean}} Group
  * @typedef {Record<string, Record<string, (number | null)[]>>} Declared Signal, then statistic, then dimension.
  * @typedef {{step: number, label: string, fault: boolean}} Mark
  * @typedef {[string, import("./blocks.js").Block[]]} MetadataRow
  * @typedef {[number, number]} Span First and last step, both included.
  *
+ * @typedef {{step: number, side: string}} Grasp
  * @typedef {{kind: string, label: string, count: number}} Fix `count` is the episodes that it would still change.
  *
  * @typedef {object} Finding
@@ -71,6 +73,7 @@
  * @typedef {object} EpisodeStatus What api/dataset/routes.py says of one episode.
  * @property {Finding[]} findings
  * @property {{trim: Span | null, segments: {first: number, last: number, label: string}[]}} suggestions
+ * @property {Grasp[]} grasps
  * @property {number} broken Episodes with an error, among those scanned.
  * @property {boolean} isChecked False if a part of it did not arrive.
  * @property {boolean} hasFrames Whether its frames have been checked.
@@ -90,6 +93,8 @@
  * @property {Record<string, string>} address The parameters that name this episode.
  * @property {Record<string, string>} requested The same, as the link spelt them.
  * @property {Record<string, string>} filter The parameters that pick its neighbours.
+ * @property {string} name The dataset's.
+ * @property {{isOffered: boolean, isShown: boolean}} [space] Whether there is a 3D tile, and whether from the start.
  * @property {string} fileStem Begins the names of saved files.
  * @property {number} id
  * @property {number} position
@@ -133,6 +138,13 @@
  * @property {string[]} solo Curves that are shown alone: each a plot's title, a colon and an entry of its legend.
  * @property {string} axis
  * @property {string} plots
+ * @property {string} curves The values, or their derivative or integral.
+ * @property {boolean} normalise
+ * @property {boolean} lag Whether states are shifted back by the dataset's lag.
+ * @property {boolean} band
+ * @property {boolean} space Whether the 3D tile is shown.
+ * @property {string} path The one that it draws; empty for the likeliest.
+ * @property {string} turn How it reads orientations; empty for our guess.
  * @property {string} tab
  *
  * @typedef {object} Activity
@@ -156,6 +168,16 @@
  * @property {(offset: number) => void} goToNeighbour
  * @property {(filter: Record<string, string>) => void} goToDataset
  * @property {() => void} dropFilter
+ * @property {(episodes: {address: Record<string, string>, id: number}[]) => void} [compare] Unless it has no such page.
+ *
+ * @typedef {object} Frames What the clock and the playhead need of a source of frames.
+ * @property {(step: number) => boolean} isReady
+ * @property {(step: number) => boolean} holds
+ * @property {(fetch: number[], decode: number[]) => void} prepare
+ * @property {() => void} onArrival
+ *
+ * @typedef {Omit<Context, "frames" | "signals"> & {signals: Pick<Context["signals"], "span" | "time">}} Timed
+ * What the controls and plots need. A comparison has it too, with the ticks of its clock for steps.
  *
  * @typedef {object} Context What every part of one episode's player is given.
  * @property {Manifest} manifest

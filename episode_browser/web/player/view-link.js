@@ -7,10 +7,15 @@ import { nearestName } from "../shared/format.js";
 
 export const SPEEDS = [0.25, 0.5, 1, 2, 4, 8];
 export const RATES = [1, 2, 3, 5, 10, 15, 20, 30, 50, 60];
-const TABS = ["plots", "statistics", "step", "metadata", "schema", "findings"];
+const TABS = ["plots", "storyboard", "statistics", "step", "metadata", "schema", "findings"];
 const CHOSEN_RATE = 10;
 const FEW_STEPS = 5; // at which a step is a whole move, and wants a second
+const LONGEST_STORYBOARD = 24; // steps
 const MOST_SPLIT_PLOTS = 9;
+
+/** @param {Manifest} manifest */
+export const hasStoryboard = ({ length, cameras }) =>
+  length > 0 && length <= LONGEST_STORYBOARD && cameras.some(({ error }) => !error);
 
 /**
  * As they appear in a view.
@@ -48,6 +53,7 @@ export function defaultView(manifest) {
   const signals = manifest.signals.filter((signal) => signal.shown).map((signal) => signal.name);
   const channels = manifest.groups.flatMap((group) => group.channels);
   const plotted = channels.filter(({ series }) => signals.includes(series[0].signal));
+  const isStory = manifest.length > 1 && hasStoryboard(manifest) && manifest.cameras.some(({ arrows }) => arrows);
   return {
     step: 0,
     range: null,
@@ -63,7 +69,14 @@ export function defaultView(manifest) {
     solo: [],
     axis: "step",
     plots: plotted.length <= MOST_SPLIT_PLOTS ? "split" : "grouped",
-    tab: signals.length ? "plots" : "metadata",
+    curves: "values",
+    normalise: false,
+    lag: false,
+    band: true,
+    space: Boolean(manifest.space?.isShown),
+    path: "",
+    turn: "",
+    tab: isStory ? "storyboard" : signals.length ? "plots" : "metadata",
   };
 }
 
@@ -80,7 +93,7 @@ export function writeView(view, manifest) {
   for (const [name, usual] of Object.entries(defaultView(manifest))) {
     const value = view[/** @type {keyof View} */ (name)];
     if (name === "step" || JSON.stringify(value) === JSON.stringify(usual)) continue;
-    if (!Array.isArray(value)) parameters.push([name, value === true ? "1" : String(value)]);
+    if (!Array.isArray(value)) parameters.push([name, String(typeof value === "boolean" ? Number(value) : value)]);
     else if (name === "range") parameters.push([name, value.join("-")]);
     else if (value.length && (name === "solo" || names.includes(",")))
       for (const item of value) parameters.push([name, String(item)]);
@@ -114,11 +127,13 @@ export function readView(link, manifest) {
     }
     return found;
   };
+  /** @param {"loop" | "normalise" | "lag" | "band" | "space"} name */
+  const isOn = (name) => Boolean(oneOf(name, [0, 1]) ?? usual[name]);
   const plottable = manifest.signals.filter((signal) => signal.plottable).map((signal) => signal.name);
   const view = {
     step: readStep(link.get("step"), last, problems),
     range: readRange(link.get("range"), last, problems),
-    loop: oneOf("loop", ["0", "1"]) === "1",
+    loop: isOn("loop"),
     speed: oneOf("speed", SPEEDS) ?? usual.speed,
     rate: manifest.fps ?? oneOf("rate", RATES) ?? usual.rate,
     cameras: readNames(link, "cameras", usual.cameras, problems) ?? usual.cameras,
@@ -130,6 +145,13 @@ export function readView(link, manifest) {
     solo: link.getAll("solo").filter(Boolean), // which plots there are depends on the rest of the view
     axis: oneOf("axis", manifest.hasTimes ? ["step", "time"] : ["step"]) ?? usual.axis,
     plots: oneOf("plots", ["grouped", "split"]) ?? usual.plots,
+    curves: oneOf("curves", ["values", "derivative", "integral"]) ?? usual.curves,
+    normalise: isOn("normalise"),
+    lag: isOn("lag"),
+    band: isOn("band"),
+    space: isOn("space") && Boolean(manifest.space?.isOffered),
+    path: link.get("path") ?? "", // which there are is known only once the tile has loaded
+    turn: link.get("turn") ?? "",
     tab: oneOf("tab", TABS) ?? usual.tab,
   };
   return { view, problems };

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...errors import DatasetError
 from ...model.episode import Episode
-from ...model.panels import Block, Line, Panel, Picture, Swatch, Table
+from ...model.panels import Arrows, Block, Line, Panel, Picture, Swatch, Table
 from ...readers.frames import MaskCamera
 from ...readers.frames.masks import OBJECT_COLOURS
 from ...readers.steps import Array, LazySteps
@@ -21,6 +21,7 @@ MASKED_VIEWS = {
     "observation/segmentation": "observation/image",
     "observation/frontal_segmentation": "observation/frontal_image",
 }
+TOP_VIEW = "observation/image"
 POSES = {"pick": "action/pose0", "place": "action/pose1"}
 ROBOT_COLOUR = (150, 156, 166)
 CROP_MARGIN = 6
@@ -38,6 +39,7 @@ def add_vima_views(episode: Episode) -> None:
         add("Prompt", "above", _prompt)
     if all(f"{pose}_{part}" in episode.signals for pose in POSES.values() for part in ("position", "rotation")):
         _bound_positions(episode)
+        _add_arrows(episode)
         add("Pick and place", "beside", _poses)
     masks = [name for name in MASKED_VIEWS if isinstance(episode.cameras.get(name), MaskCamera)]
     if masks and all(f"{OBJECTS}/{part}" in episode.extras for part in ("segm_id", "obj_name", "texture_name")):
@@ -88,6 +90,24 @@ def _bound_positions(episode: Episode) -> None:
         fitting = bounds if bounds and len(bounds[0]) == width else None
         signals[name] = replace(signals[name], names=list("xyz"[:width]) if width <= 3 else None, bounds=fitting)
     episode.signals = signals
+
+
+def _add_arrows(episode: Episode) -> None:
+    """The top view shows the workspace, to within 2%: x runs down it, and y to the right."""
+    bounds, camera = _bounds(episode), episode.cameras.get(TOP_VIEW)
+    positions = [episode.signals[f"{pose}_position"].rows for pose in POSES.values()]
+    if camera is None or bounds is None or min(len(bounds[0]), *(rows.shape[1] for rows in positions)) < 2:
+        return
+    low, size = bounds[0][:2], (bounds[1] - bounds[0])[:2]
+    try:
+        info = camera.info()
+    except DatasetError:
+        return
+    # Bounds of another shape than the picture's are not what it shows.
+    if (size > 0).all() and np.isclose(size[1] / size[0], info.width / info.height, rtol=0.05):
+        ends = np.hstack([((rows[:, :2] - low) / size)[:, ::-1] for rows in positions])
+        ends[~((ends >= 0) & (ends <= 1)).all(axis=1)] = np.nan
+        episode.arrows = {TOP_VIEW: Arrows("From pick to place", ends)}
 
 
 def _poses(episode: Episode, step: int) -> Table:

@@ -21,6 +21,14 @@ OBJECT_COLOURS: list[Colour] = [
 OVERLAY_STRENGTH = 0.65
 
 
+def coloured_mask(mask: Array) -> Array:
+    """Of a mask on its own. Whichever id fills the most is taken for the background."""
+    ids, places, counts = np.unique(mask, return_inverse=True, return_counts=True)
+    palette = np.array([OBJECT_COLOURS[mask_id % len(OBJECT_COLOURS)] for mask_id in ids.tolist()], np.uint8)
+    palette[counts.argmax()] = BACKGROUND
+    return np.asarray(palette[places.reshape(mask.shape[:2])])
+
+
 class MaskCamera(Camera):
     """`colours` gives the ids that mean something; without it every id but 0 has a colour."""
 

@@ -14,14 +14,17 @@ export class FrameSource {
   /** Called when a frame has become ready. */
   onArrival = () => {};
   #store;
+  #bytes;
 
   /**
    * @param {Manifest} manifest
    * @param {import("../../shared/store.js").Store<State>} store
    * @param {import("../../shared/notices.js").Notices} notices
    * @param {AbortSignal} closed
+   * @param {number} [sharers] The sources on this page, which divide one buffer.
    */
-  constructor(manifest, store, notices, closed) {
+  constructor(manifest, store, notices, closed, sharers = 1) {
+    this.#bytes = BUFFER_BYTES / sharers;
     this.#store = store;
     /** @type {Map<string, string>} */
     const queries = new Map();
@@ -55,7 +58,7 @@ export class FrameSource {
    */
   prepare(fetch, decode) {
     const shown = this.shownCameras();
-    const budget = BUFFER_BYTES / this.tracks.size;
+    const budget = this.#bytes / this.tracks.size;
     for (const [name, track] of this.tracks) {
       track.follow(shown.includes(name) ? { fetch, decode, budget } : { fetch: [], decode: [], budget });
     }

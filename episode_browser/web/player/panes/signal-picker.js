@@ -1,9 +1,10 @@
 /** A menu of the signals to plot and tabulate. */
 
 import { button, el, setText } from "../../shared/dom.js";
+import { popoverMenu } from "../../shared/menu.js";
 import { defaultView } from "../view-link.js";
 
-/** @param {import("../types.js").Context} context */
+/** @param {import("../types.js").Timed} context */
 export function signalPicker({ manifest, store }) {
   const boxes = manifest.signals.map(({ name, plottable }) =>
     el("input", { type: "checkbox", value: name, disabled: !plottable }),
@@ -22,26 +23,14 @@ export function signalPicker({ manifest, store }) {
     preset("All", everything),
     preset("None", []),
   );
-  const menu = el(
-    "div",
-    { class: "eb-menu", popover: "auto", role: "group", "aria-label": "Signals" },
-    presets,
-    ...rows,
-  );
+  const { element, opener, menu } = popoverMenu("Signals", "eb-button");
+  menu.append(presets, ...rows);
   menu.addEventListener("change", () =>
     store.set({ signals: boxes.filter((box) => box.checked).map((box) => box.value) }),
   );
-
-  const opener = button("eb-button", () => {
-    const { right, top, bottom } = opener.getBoundingClientRect();
-    const opensUp = top > innerHeight - bottom;
-    menu.style.inset = `${opensUp ? "auto" : `${bottom + 4}px`} ${innerWidth - right}px ${opensUp ? `${innerHeight - top + 4}px` : "auto"} auto`;
-    menu.style.maxHeight = `${(opensUp ? top : innerHeight - bottom) - 16}px`;
-  });
-  opener.popoverTargetElement = menu;
   store.watch(["signals"], ({ signals }) => {
     for (const box of boxes) box.checked = signals.includes(box.value);
     setText(opener, `Signals ${signals.length}/${boxes.length}`);
   });
-  return el("div", {}, opener, menu);
+  return element;
 }

@@ -1,13 +1,15 @@
 /** The lower half of the page: plots, statistics and what is known about the episode. */
 
 import { button, el, icon } from "../../shared/dom.js";
-import { plotsPane } from "../plots/pane.js";
+import { episodePlots } from "../plots/episode-plots.js";
 import { download } from "../../shared/request.js";
 import { stepFields } from "../step-fields.js";
+import { hasStoryboard } from "../view-link.js";
 import { metadataPane, schemaPane } from "./about.js";
 import { findingsPane } from "./findings-pane.js";
 import { signalPicker } from "./signal-picker.js";
 import { statisticsPane } from "./statistics-pane.js";
+import { storyboardPane } from "./storyboard.js";
 
 /**
  * @typedef {import("../types.js").Context} Context
@@ -31,7 +33,8 @@ export function tabs(context, refreshFindings, review) {
   const hasStepData = manifest.length > 0 && manifest.fields.some(({ places }) => places.includes("data"));
   /** @type {{name: string, caption: string, offered: boolean, build: (context: Context) => Pane}[]} */
   const all = [
-    { name: "plots", caption: "Plots", offered: hasSignals, build: plotsPane },
+    { name: "plots", caption: "Plots", offered: hasSignals, build: episodePlots },
+    { name: "storyboard", caption: "Storyboard", offered: hasStoryboard(manifest), build: storyboardPane },
     { name: "statistics", caption: "Statistics", offered: hasSignals, build: statisticsPane },
     { name: "step", caption: "Texts and extras", offered: hasStepData, build: () => stepFields(context, "data") },
     { name: "metadata", caption: "Metadata", offered: true, build: metadataPane },

@@ -3,10 +3,11 @@
 import { asPlotlyText, formatValue } from "../../shared/format.js";
 import { ticks, xOf, xRange } from "../timeline/axis.js";
 import { thinDiscrete } from "./discrete.js";
+import { axesFor } from "./scales.js";
 import { PALETTES } from "./specs.js";
 import { thin } from "./thin.js";
 
-/** @import { Context } from "../types.js" */
+/** @import { Timed as Context } from "../types.js" */
 /** @import { Curve } from "./specs.js" */
 
 const LONGEST_NAME = 18;
@@ -14,6 +15,15 @@ const MARGIN = { r: 10, t: 5, b: 5 }; // the right one as in styles/timeline.css
 const LEAST_TICK_ROOM = 46;
 const MOST_MARKERS = 40;
 const MOST_GAP_MARKS = 50;
+const OWN_AXIS = {
+  overlaying: "y",
+  side: "right",
+  ticklabelposition: "inside",
+  tickmode: "auto",
+  nticks: 4,
+  showgrid: false,
+  fixedrange: true,
+};
 const INK = {
   light: { text: "#5b6675", grid: "#e9edf2", card: "#ffffff", fault: "#c9372c" },
   dark: { text: "#98a3b3", grid: "#232b36", card: "#1a2029", fault: "#ff7b72" },
@@ -31,28 +41,39 @@ export function figure(context, curves, { width, height, gutter }, rows) {
   const ink = INK[theme];
   /** @type {Set<number>} */
   const gaps = new Set();
-  const data = curves.map(({ name, colour, dotted, signal, series, values }) => {
+  const data = curves.map(({ name, colour, dotted, signal, exact, values, place }) => {
     const all = values() ?? new Float64Array();
     if (rows) return trackTrace(context, { signal, all, rows, width, color: PALETTES[theme][colour] });
-    const steps = thin(all, span, Math.max(Math.round(width), 1));
+    const steps = thin(all, place ? stepsPlacedIn(span, place, all.length) : span, Math.max(Math.round(width), 1));
+    const places = place ? steps.map(place) : steps;
     steps.forEach((step, index) => {
-      if (!Number.isFinite(all[step]) && (!index || Number.isFinite(all[steps[index - 1]]))) gaps.add(step);
+      if (!Number.isFinite(all[step]) && (!index || Number.isFinite(all[steps[index - 1]]))) gaps.add(places[index]);
     });
     const shape = signal.type === "real" ? "linear" : "hv";
     return {
       type: "scatter",
       mode: steps.length <= MOST_MARKERS ? "lines+markers" : "lines",
       name: asPlotlyText(name),
-      x: steps.map((step) => xOf(context, step)),
+      x: places.map((at) => xOf(context, at)),
       y: steps.map((step) => (Number.isFinite(all[step]) ? all[step] : null)),
       customdata: steps,
       line: { color: PALETTES[theme][colour], width: 1.5, dash: dotted ? "3px,2px" : "solid", shape, simplify: false },
       marker: { size: 5 },
       cliponaxis: false,
-      text: signal.isWide && series ? steps.map((step) => String(context.signals.valueAt(series, step))) : undefined,
-      hovertemplate: `%{fullData.name}<br>step %{customdata}: %{${signal.isWide ? "text" : "y"}}<extra></extra>`,
+      text: exact ? steps.map((step) => String(exact(step))) : undefined,
+      hovertemplate: `%{fullData.name}<br>step %{customdata}: %{${exact ? "text" : "y"}}<extra></extra>`,
     };
   });
+  const { axes, names: scales } = axesFor(
+    curves,
+    data.map(({ y }) => y),
+  );
+  const axisOf = (/** @type {number} */ curve) => (axes[curve] ? `y${axes[curve] + 1}` : "y");
+  // On one axis, the states' bands stand for the actions' too.
+  const isCovered = (/** @type {number} */ at) => curves[at].dotted && axes[at] === axes[at + 1];
+  const bands = curves.flatMap((curve, at) =>
+    isCovered(at) ? [] : bandShape(context, curve, axisOf(at), PALETTES[theme][curve.colour], curves.length),
+  );
   /** @type {object[]} */
   const limits = [];
   const shapes = [...gaps].slice(0, MOST_GAP_MARKS).map((step) => {
@@ -72,7 +93,7 @@ export function figure(context, curves, { width, height, gutter }, rows) {
     for (const y of bounds ?? [])
       limits.push({ type: "line", xref: "paper", x0: 0, x1: 1, y0: y, y1: y, line, opacity: 0.5 });
   }
-  const tickLength = rows ? 0 : longTickLength(data.flatMap(({ y }) => y));
+  const tickLength = rows ? 0 : longTickLength(data.flatMap(({ y }, at) => (axes[at] ? [] : y)));
   const names = rows?.map((value) => formatValue(curves[0].signal, value));
   const lines = { gridcolor: ink.grid, zeroline: false, automargin: false, exponentformat: "e", type: "linear" };
   const nameRooms = (names ?? []).map((name) => 14 + 7 * Math.min(name.length, LONGEST_NAME));
@@ -102,9 +123,52 @@ export function figure(context, curves, { width, height, gutter }, rows) {
       ...(names ? namedTicks(names) : valueTicks(curves)),
       ...(tickLength && { exponentformat: "none" }),
     },
-    shapes: [...shapes, ...limits],
+    ...Object.fromEntries(
+      scales.slice(1).map((_, at) => {
+        const own = curves.filter((_, curve) => axes[curve] === at + 1);
+        const color = own.length === 1 ? PALETTES[theme][own[0].colour] : ink.text;
+        return [`yaxis${at + 2}`, { ...lines, ...OWN_AXIS, showticklabels: at === 0, tickfont: { color } }];
+      }),
+    ),
+    shapes: [...bands, ...shapes, ...limits],
   };
-  return { data, layout, tickRoom };
+  const note = scales
+    .slice(1)
+    .map((name, at) => `${name} on ${at ? "its own scale" : "the right axis"}`)
+    .join(", ");
+  return { data: data.map((trace, at) => ({ ...trace, yaxis: axisOf(at) })), layout, tickRoom, note };
+}
+
+/**
+ * Those of a shifted or aligned curve that lie on the axis.
+ * @type {(span: number[], place: (step: number) => number, length: number) => import("../types.js").Span}
+ */
+function stepsPlacedIn([from, to], place, length) {
+  let [first, last] = [0, length - 1];
+  while (first <= last && !(place(first) >= from)) first++;
+  while (last >= first && !(place(last) <= to)) last--;
+  return [first, last];
+}
+
+/** @type {(context: Context, curve: Curve, yref: string, fillcolor: string, curves: number) => object[]} */
+function bandShape(context, { band, place = Number }, yref, fillcolor, curves) {
+  const [edges, [first, last], end] = [band?.(), context.signals.span(), context.manifest.length - 1];
+  if (!edges) return [];
+  const count = edges.low.length - 1;
+  const evenly = edges.low.map((_, point) => Math.round((point * end) / count));
+  const steps = [first, ...evenly, last].filter((step) => place(step) >= first && place(step) <= last);
+  /** @param {number[]} edge */
+  const corners = (edge) =>
+    [...new Set(steps)]
+      .sort((a, b) => a - b)
+      .flatMap((step) => {
+        const at = (step * count) / (end || 1);
+        const y = edge[Math.floor(at)] + (edge[Math.ceil(at)] - edge[Math.floor(at)]) * (at % 1);
+        return Number.isFinite(y) ? [`${xOf(context, place(step))},${y}`] : [];
+      });
+  const outline = [...corners(edges.low), ...corners(edges.high).reverse()];
+  const look = { fillcolor, opacity: curves > 3 ? 0.08 : 0.14, line: { width: 0 }, layer: "below" };
+  return outline.length ? [{ type: "path", path: `M${outline.join("L")}Z`, yref, ...look }] : [];
 }
 
 /**

@@ -1,14 +1,17 @@
 /** The plots, one below another on the time axis. Only those in view are drawn, one at a time, and after the first frames. */
 
-import { choice, el, fill, onResize, visibilityObserver } from "../../shared/dom.js";
+import { el, fill, onResize, visibilityObserver } from "../../shared/dom.js";
 import { loadPlotly } from "../../shared/plotly.js";
 import { AXIS_KEYS, ticks, xRange } from "../timeline/axis.js";
-import { trimShades } from "../timeline/trim.js";
 import { Plot } from "./plot.js";
-import { plotSpecs } from "./specs.js";
+import { isShapeable, shapeCaption, shaped } from "./shaping.js";
+import { joined } from "./specs.js";
 
-/** @param {import("../types.js").Context} context */
-export function plotsPane(context) {
+/**
+ * @param {import("../types.js").Timed} context
+ * @param {() => import("./specs.js").PlotSpec[]} specsNow
+ */
+export function plotsPane(context, specsNow) {
   const { manifest, store, playhead, closed } = context;
   const element = el("div", "eb-plots");
   /** @type {Plot[]} */
@@ -42,26 +45,25 @@ export function plotsPane(context) {
   });
   const dispose = () => plots.forEach((plot) => plot.dispose(Plotly));
 
-  const axis = choice("X axis", { step: "Step", time: "Time" }, (value) => store.set({ axis: value }));
-  const layout = choice("Plot layout", { grouped: "Grouped", split: "One each" }, (value) =>
-    store.set({ plots: value }),
-  );
   const key = el("span", "eb-key eb-muted", el("i", "eb-dotted"), "action", el("i"), "state");
-  store.watch(["signals", "plots"], (state) => {
+  store.watch(["signals", "plots", "curves", "normalise"], (state) => {
     dispose();
     observer.disconnect();
-    const specs = plotSpecs(context);
+    const caption = shapeCaption(state, manifest.hasTimes);
+    const specs = specsNow().map((spec) => ({
+      ...spec,
+      subtitle: joined(spec.curves.some(isShapeable) ? caption : "", spec.subtitle),
+      curves: spec.curves.map((curve) => shaped(curve, state)),
+    }));
     plots = specs.map((spec) => new Plot(context, spec));
     sizes.disconnect();
     for (const plot of plots) for (const each of [observer, sizes]) each.observe(plot.element);
     fill(element, plots.length ? plots.map((plot) => plot.element) : [el("p", "eb-empty", "No signal is chosen.")]);
-    layout.show(state.plots);
-    key.hidden = state.plots === "split" || !specs.some(({ curves }) => curves.some((curve) => curve.dotted));
+    // A plot of one joint says so in its own legend.
+    const needKey = specs.filter(({ isOfOneJoint, hasLegend = true }) => !isOfOneJoint || !hasLegend);
+    key.hidden = !needKey.some(({ curves }) => curves.some((curve) => curve.dotted));
   });
-  store.watch(["range", "axis", "dark"], (state) => {
-    axis.show(state.axis);
-    redraw();
-  });
+  store.watch(["range", "axis", "dark", "band", "lag"], redraw);
   store.watch(["solo"], () => {
     for (const plot of plots) plot.followSolo();
     drawSoon();
@@ -78,13 +80,12 @@ export function plotsPane(context) {
     drawSoon();
   });
 
-  const sheet = el("div", "eb-sheet", ruler(context), element, el("div", "eb-over-plots", ...trimShades(context)));
-  return { element: sheet, tools: el("div", "eb-tools", key, layout.element, manifest.hasTimes && axis.element) };
+  return { sheet: el("div", "eb-sheet", ruler(context), element), key, redraw };
 }
 
 /**
  * The labels of the axis, once for all plots.
- * @param {import("../types.js").Context} context
+ * @param {import("../types.js").Timed} context
  */
 function ruler(context) {
   const scale = el("div");

@@ -1,13 +1,13 @@
 /** One plot: its title, its legend, the chart and the cursor. */
 
-import { button, el } from "../../shared/dom.js";
+import { button, el, setText } from "../../shared/dom.js";
 import { selectRange } from "../range.js";
 import { stepAt, xOf, xRange } from "../timeline/axis.js";
 import { Histogram, isDiscrete, trackRows } from "./discrete.js";
 import { figure } from "./figure.js";
 import { joined, PALETTES } from "./specs.js";
 
-/** @import { Context } from "../types.js" */
+/** @import { Timed as Context } from "../types.js" */
 
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showAxisDragHandles: false };
 const ROW_HEIGHT = 14;
@@ -20,8 +20,9 @@ export class Plot {
   isVisible = false;
   isStale = true;
   #chart = el("div", "eb-chart");
+  #note = el("div", "eb-scale-note eb-muted");
   #cursor = el("div", { class: "eb-cursor", hidden: true });
-  #area = el("div", "eb-plot-area", this.#chart, this.#cursor);
+  #area = el("div", "eb-plot-area", this.#chart, this.#note, this.#cursor);
   /** @type {string | undefined} The legend entry that is shown alone. */
   #solo;
   /** @type {{from: number, to: number, left: number, width: number, axis: string} | undefined} What was last drawn. */
@@ -39,7 +40,7 @@ export class Plot {
    * @param {Context} context
    * @param {import("./specs.js").PlotSpec} spec
    */
-  constructor(context, { title, subtitle, about, curves }) {
+  constructor(context, { title, subtitle, about, curves, hasLegend = true }) {
     this.#title = title;
     this.#context = context;
     this.#curves = curves;
@@ -49,11 +50,11 @@ export class Plot {
       el("b", {}, title),
       el("span", "eb-muted", joined(subtitle, about ?? "")),
     );
-    if (curves.length === 1 && isDiscrete(curves[0].signal)) this.#histogram = new Histogram();
+    if (curves.length === 1 && !curves[0].place && isDiscrete(curves[0].signal)) this.#histogram = new Histogram();
     const attributes = { class: "eb-plot", "aria-label": `${title} ${subtitle}`.trim() };
     const body = el("div", "eb-plot-body", this.#area, this.#histogram?.element);
-    this.element = el("figure", attributes, el("div", "eb-plot-label", caption, this.#legend()), body);
-    this.element.classList.toggle("eb-many-curves", curves.length > 2);
+    this.element = el("figure", attributes, el("div", "eb-plot-label", caption, this.#legend(hasLegend)), body);
+    this.element.classList.toggle("eb-many-curves", curves.length > 2 && hasLegend);
     this.element.classList.toggle("eb-track", Boolean(this.#histogram));
     this.#listenForClicks();
     this.followSolo();
@@ -73,7 +74,8 @@ export class Plot {
     const size = { width: this.#area.clientWidth, height: this.#area.clientHeight, gutter: gutterOf(this.element) };
     if (!size.width) return;
     const curves = this.#curves.filter(({ key }) => this.#solo === undefined || key === this.#solo);
-    const { data, layout, tickRoom } = figure(this.#context, curves, size, rows);
+    const { data, layout, tickRoom, note } = figure(this.#context, curves, size, rows);
+    setText(this.#note, note);
     this.element.style.setProperty("--tick-room", `${tickRoom}px`);
     this.element.toggleAttribute("data-plot-drawn", true);
     this.#size = `${size.width} ${size.height}`;
@@ -157,22 +159,33 @@ export class Plot {
 
   followSolo() {
     const { solo } = this.#context.store.state;
-    const key = this.#curves.find((curve) => solo.includes(`${this.#title}:${curve.key}`))?.key;
+    const key = this.#curves.find((curve) => solo.some((name) => this.#isNamedBy(name, curve.key)))?.key;
     this.isStale ||= key !== this.#solo;
     this.#solo = key;
     for (const entry of this.#entries) entry.classList.toggle("eb-faded", key !== undefined && entry.value !== key);
   }
 
-  #legend() {
+  /**
+   * Older links have titles such as "kLeft…" and "x – yaw". There the dimension's name alone decides.
+   * @param {string} name
+   * @param {string | undefined} key
+   */
+  #isNamedBy(name, key) {
+    const isOlder = name.endsWith(`:${key}`) && /…|\D – /.test(name) && !/^\d+$/.test(key ?? "");
+    return name === `${this.#title}:${key}` || isOlder;
+  }
+
+  /** @param {boolean} hasLegend */
+  #legend(hasLegend) {
     const entries = new Map(this.#curves.map((curve) => [curve.key, curve]));
-    if (entries.size < 2) return el("div", "eb-legend");
+    if (entries.size < 2 || !hasLegend) return el("div", "eb-legend");
     this.#entries = [...entries].map(([key, { colour, dotted }]) => {
       const swatch = el("i", dotted ? "eb-dotted" : "");
       swatch.style.setProperty("--light", PALETTES.light[colour]);
       swatch.style.setProperty("--dark", PALETTES.dark[colour]);
       const toggle = () => {
         const { store } = this.#context;
-        const others = store.state.solo.filter((name) => name !== `${this.#title}:${this.#solo}`);
+        const others = store.state.solo.filter((name) => !this.#isNamedBy(name, this.#solo));
         store.set({ solo: this.#solo === key ? others : [...others, `${this.#title}:${key}`] });
       };
       return button({ value: key, title: `Show only ${key}` }, toggle, swatch, key);

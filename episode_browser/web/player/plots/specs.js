@@ -11,9 +11,14 @@
  * @property {import("../types.js").SignalSpec} signal
  * @property {() => Float64Array | undefined} values
  * @property {Series} [series] Where it is stored, unless it is worked out.
+ * @property {(step: number) => number | bigint | undefined} [exact] As stored, to the last digit.
+ * @property {(step: number) => number} time In seconds; NaN if there is no clock.
+ * @property {boolean} [isVelocity] Whether it is drawn beside its position.
+ * @property {(step: number) => number} [place] Where a step lies on the axis, if not at its own number.
+ * @property {() => {low: number[], high: number[]} | undefined} [band] At even shares of the episode.
  * @property {number[]} [bounds] The limits that the dataset sets for it.
  *
- * @typedef {{title: string, subtitle: string, about?: string, curves: Curve[]}} PlotSpec
+ * @typedef {{title: string, subtitle: string, about?: string, isOfOneJoint?: boolean, hasLegend?: boolean, curves: Curve[]}} PlotSpec
  */
 
 /** Okabe and Ito's colours for colour-blind readers, adjusted to show on each background. */
@@ -23,34 +28,63 @@ export const PALETTES = {
 };
 
 /**
- * @param {Context} context
+ * @param {Pick<Context, "manifest" | "signals" | "store">} context
  * @returns {PlotSpec[]}
  */
-export function plotSpecs(context) {
+export function plotSpecs(context, { mergesVelocities = true } = {}) {
   const { signals, store } = context;
-  return signals.shownGroups().flatMap((group) => {
+  const groups = signals.shownGroups();
+  const plots = groups.flatMap((group) => {
     const isSplit = store.state.plots === "split" || group.channels.length === 1;
-    const plots = isSplit
-      ? group.channels.map((channel) => single(context, group, channel))
-      : [grouped(context, group)];
+    const own = isSplit ? group.channels.map((channel) => single(context, group, channel)) : [grouped(context, group)];
     const about = group.channels[0].series.map(({ signal }) => context.manifest.descriptions[signal]).filter(Boolean);
-    for (const plot of plots) plot.about = about.join(" ");
+    for (const plot of own) plot.about = about.join(" ");
     const reward = signals.rewards.find(({ name }) => name === group.title);
-    if (!reward) return plots;
+    if (!reward) return own;
     const look = { name: "return so far", key: "return so far", colour: 2, dotted: false };
-    const curve = { ...look, signal: reward, values: () => signals.returns(reward.name) };
-    return [...plots, { title: "Return so far", subtitle: `sum of ${reward.name}`, curves: [curve] }];
+    const curve = { ...look, signal: reward, values: () => signals.returns(reward.name), time: () => NaN };
+    return [...own, { title: "Return so far", subtitle: `sum of ${reward.name}`, curves: [curve] }];
   });
+  return mergesVelocities ? withVelocitiesInPlace(plots, groups) : plots;
 }
 
 /**
- * @param {Context} context
- * @param {Series} series
+ * A velocity joins its position's plot if that is of one joint. Else it takes its position's colour.
+ * @param {PlotSpec[]} plots
+ * @param {Group[]} groups
  */
-function source({ signals }, series) {
+function withVelocitiesInPlace(plots, groups) {
+  const drawn = new Map(
+    plots.flatMap((plot) => plot.curves.map((curve) => [JSON.stringify(curve.series), { plot, curve }])),
+  );
+  for (const { label, series, velocity_of } of groups.flatMap(({ channels }) => channels)) {
+    const [own, position] = [series[0], velocity_of].map((each) => drawn.get(JSON.stringify(each ?? null)));
+    if (!own || !position) continue;
+    if (!position.plot.isOfOneJoint) own.curve.colour = own.plot.isOfOneJoint ? 0 : position.curve.colour;
+    else {
+      const name = /^[\d,]+$/.test(label) ? series[0].signal : label;
+      position.plot.curves.push({ ...own.curve, name, key: name, colour: 2, isVelocity: true });
+      own.plot.curves.splice(own.plot.curves.indexOf(own.curve), 1);
+    }
+  }
+  return plots.filter(({ curves }) => curves.length);
+}
+
+/**
+ * @param {Pick<Context, "signals">} context
+ * @param {Series} series
+ * @returns {Omit<Curve, "name" | "key" | "colour" | "dotted">}
+ */
+export function source({ signals }, series) {
   const signal = signals.spec(series.signal);
-  const bounds = signal.bounds?.flatMap((side) => side[series.column] ?? []);
-  return { signal, series, bounds, values: () => signals.values(series) };
+  return {
+    signal,
+    series,
+    bounds: signal.bounds?.flatMap((side) => side[series.column] ?? []),
+    values: () => signals.values(series),
+    exact: signal.isWide ? (step) => signals.valueAt(series, step) : undefined,
+    time: (step) => signals.time(step),
+  };
 }
 
 /** @param {Group} group */
@@ -60,7 +94,7 @@ const caveat = (group) => (group.inferred && group.channels[0].series.length > 1
 export const joined = (...parts) => parts.filter(Boolean).join(" · ");
 
 /**
- * @param {Context} context
+ * @param {Pick<Context, "signals">} context
  * @param {Group} group
  * @param {Channel} channel
  * @returns {PlotSpec}
@@ -79,11 +113,11 @@ function single(context, group, { label, series }) {
     caveat(group),
     bounds,
   );
-  return { title, subtitle, curves };
+  return { title, subtitle, curves, isOfOneJoint: true };
 }
 
 /**
- * @param {Context} context
+ * @param {Pick<Context, "signals">} context
  * @param {Group} group
  * @returns {PlotSpec}
  */

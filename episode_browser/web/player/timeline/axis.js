@@ -1,6 +1,6 @@
 /** The one time axis that the film strip, the lanes and the plots share. It spans the range, or the whole episode. */
 
-/** @import { Context } from "../types.js" */
+/** @import { Timed as Context } from "../types.js" */
 
 /** What the axis depends on. */
 export const AXIS_KEYS = /** @type {const} */ (["range", "axis", "loaded"]);

@@ -4,6 +4,7 @@ import { el } from "../../shared/dom.js";
 import { AXIS_KEYS, lay, stepAtFraction } from "./axis.js";
 import { filmStrip } from "./film-strip.js";
 import { marksLane } from "./marks.js";
+import { rewardMarks } from "./rewards.js";
 import { segmentsLane } from "./segments.js";
 import { idleShades } from "./suggestions.js";
 import { editControls, playControls, rangeControls, rateMenu, scrubber, whileDragging } from "./transport.js";
@@ -21,7 +22,13 @@ export function timeline(context, review) {
   store.watch([...AXIS_KEYS, "step"], ({ step }) => lay(context, cursor, step));
   const marks = marksLane(context);
   const lanes = el("div", "eb-lanes", filmStrip(context), segmentsLane(context, review), marks.element);
-  lanes.append(idleShades(context, review), ...trimShades(context), cursor, ...trimHandles(context, review, lanes));
+  lanes.append(
+    idleShades(context, review),
+    rewardMarks(context),
+    ...trimShades(context),
+    cursor,
+    ...trimHandles(context, review, lanes),
+  );
   seekOnDrag(context, lanes);
   const gutter = el(
     "div",

@@ -4,7 +4,7 @@ import { button, el, fill, icon, iconButton, setText } from "../../shared/dom.js
 import { endRangeHere, startRangeHere } from "../range.js";
 import { RATES, SPEEDS } from "../view-link.js";
 
-/** @import { Context } from "../types.js" */
+/** @import { Timed as Context } from "../types.js" */
 
 /** @param {Context} context */
 export function playControls(context) {

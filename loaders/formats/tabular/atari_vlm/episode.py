@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 
 from ....model.episode import Episode
-from ....model.panels import Block, Line, Panel, Picture
+from ....model.panels import Block, Line, Message, Panel, Picture
 from ....model.signals import Role, Signal
 from ....readers.frames import EncodedCamera, decode_image
 from ....readers.steps import Array, LazySteps
 from ....readers.tables import cells, strings
 from ..hub import Shards
 
+SPOKEN = ("system", "problem", "answers", "action")
+IMAGE_TAG = "<image>"
 LARGE_COLUMNS = ("images", "examples", "prev_state", "current_state")
 
 
@@ -37,7 +39,10 @@ class Rows:
         extras |= {name: LazySteps(steps, partial(self._decoded, name)) for name in self._large}
         rewards = [_as_list(cell) for cell in self._small["reward"].to_pylist()]
         latest = np.array([window[-1] if window else None for window in rewards], np.float64).astype(np.float32)
-        panels = [Panel("History", "beside", LazySteps(steps, self._history))]
+        panels = [
+            Panel("Conversation", "beside", LazySteps(steps, self._conversation), SPOKEN),
+            Panel("History", "beside", LazySteps(steps, self._history)),
+        ]
         if "examples" in self._large:
             panels.append(Panel("Examples", "beside", LazySteps(steps, self._examples)))
         return Episode(
@@ -79,10 +84,28 @@ class Rows:
 
         return decode(self._stored(column, step))
 
+    def _conversation(self, step: int) -> list[Block]:
+        def said(column: str) -> str:
+            values = _as_list(self._small[column][step].as_py()) if column in self._small.column_names else []
+            return "\n".join(map(str, values))
+
+        pictures = list(_strip(self._decoded("images", step)).parts)
+        first, *rest = said("problem").split(IMAGE_TAG)
+        parts: list[str | Picture] = [first]
+        for text in rest:
+            parts += [pictures.pop(0) if pictures else f"{IMAGE_TAG} (no image is stored for it)", text]
+        messages = [
+            Message("system", [said("system")]),
+            Message("problem", parts),
+            Message("other images", pictures),
+            Message("answer", [said("answers")]),
+            Message("action taken", [said("action")]),
+        ]
+        return [message for message in messages if any(message.parts)]
+
     def _history(self, step: int) -> list[Block]:
         actions, rewards = (_as_list(self._small[name][step].as_py()) for name in ("last_action", "reward"))
         return [
-            _strip(self._decoded("images", step)),
             f"last_action: {', '.join(map(str, actions)) or 'none'}",
             f"reward: {', '.join('null' if value is None else f'{value:g}' for value in rewards) or 'none'}",
         ]

@@ -1,0 +1,280 @@
+/** The Compare page: its episodes, its link, and a stage that is built anew whenever the alignment changes. */
+
+import { currentLink, FILTER_KEYS, readable, runPage } from "../player/address-bar.js";
+import { PLAYBACK_HELP, playbackActions } from "../player/playback-keys.js";
+import { writeView } from "../player/view-link.js";
+import { agree } from "../shared/address.js";
+import { onReconnect } from "../shared/connection.js";
+import { el, isDark } from "../shared/dom.js";
+import { isForThePage, keysDialog } from "../shared/keyboard.js";
+import { Notices } from "../shared/notices.js";
+import { EPISODE_FORGOTTEN } from "../shared/request.js";
+import { Store } from "../shared/store.js";
+import { foldWhenNarrow } from "../sidebar/folding.js";
+import { header, memberList } from "./header.js";
+import { lettersOf, namesIn, namesOf } from "./link.js";
+import { Member } from "./member.js";
+import { align } from "./methods.js";
+import { readSetup, writeSetup } from "./setup-link.js";
+import { Stage } from "./stage.js";
+import { cameraViews } from "./views.js";
+
+/** @typedef {{members: import("./member.js").Given[], problems: string[], requested: Record<string, string>}} Given */
+
+const WRITE_INTERVAL_MS = 350; // Safari allows 100 writes in 30 seconds
+const REOPEN_INTERVAL_MS = 3000;
+const HELP = [
+  ...PLAYBACK_HELP,
+  ["[ ]", "Put the previous or next episode in the last one's place"],
+  ["?", "This help"],
+];
+const WRITTEN = [
+  "step",
+  "range",
+  "loop",
+  "speed",
+  "rate",
+  "cameras",
+  "signals",
+  "curves",
+  "normalise",
+  "space",
+  "path",
+  "turn",
+];
+
+export class Comparison {
+  #closing = new AbortController();
+  #root = el("div", "eb eb-comparison");
+  #path = location.pathname;
+  /** @type {Stage | undefined} */
+  #stage;
+  #builds = 0;
+  #timer = 0;
+
+  /**
+   * @param {Given} given
+   * @param {HTMLElement} parent
+   */
+  constructor(given, parent) {
+    const closed = this.#closing.signal;
+    this.given = given;
+    this.notices = new Notices(closed);
+    const letters = lettersOf(given.members.map(({ manifest }) => manifest));
+    this.members = given.members.map(
+      (member, rank) =>
+        new Member(member, { rank, count: letters.length, letter: letters[rank] }, this.notices, closed),
+    );
+    this.views = cameraViews(this.members.map(({ manifest }) => manifest.cameras));
+    const link = currentLink();
+    const { setup, anchors, problems } = readSetup(link, this.members);
+    this.setup = new Store(setup);
+    const help = keysDialog(HELP);
+    parent.append(this.#root);
+    this.#root.append(
+      header(this, () => help.showModal()),
+      memberList(this),
+      this.notices.element,
+      help,
+    );
+    const errors = this.members.flatMap(({ manifest }) => manifest.error ?? []);
+    for (const text of [...given.problems, ...problems, ...errors]) this.notices.post({ text });
+    for (const { store } of this.members)
+      store.watch(["loaded"], () =>
+        this.#stage?.context.store.set({ loaded: this.#stage.context.store.state.loaded + 1 }),
+      );
+    this.setup.watch(["align"], () => (this.#builds ? this.#realign() : this.#build(link, anchors)));
+    this.setup.watch(["layout", "mix"], () => this.#writeSoon());
+    this.#listen(() => help.showModal());
+    foldWhenNarrow(closed);
+    this.refresh(given);
+  }
+
+  get isClosed() {
+    return this.#closing.signal.aborted;
+  }
+
+  /** Whether the address bar still names these episodes. */
+  get #isOurs() {
+    const spellings = [new URLSearchParams(this.given.requested), this.#names()].map((link) => String(namesIn(link)));
+    return location.pathname === this.#path && spellings.includes(String(namesIn(currentLink())));
+  }
+
+  /** @param {Given} given The same episodes, sent again. */
+  refresh(given) {
+    this.given = given;
+    const dark = isDark(this.#root);
+    this.#root.classList.toggle("eb-dark", dark);
+    this.#root.ariaBusy = String(!this.#isOurs);
+    this.#stage?.context.store.set({ dark });
+    this.#write();
+  }
+
+  close() {
+    this.#closing.abort();
+    clearTimeout(this.#timer);
+    this.#stage?.close();
+    this.#root.remove();
+  }
+
+  /** The full link to what is on screen. */
+  link(names = this.#names()) {
+    return this.#url([
+      ...names,
+      ...this.#filter(),
+      ...writeSetup(this.setup.state, this.#stage?.alignment.anchors),
+      ...this.#view(),
+    ]);
+  }
+
+  /**
+   * Keeps the view, and the first episode's step if that episode stays.
+   * @param {import("./link.js").Named[]} episodes
+   */
+  goTo(episodes) {
+    this.#write();
+    const [first, last] = [this.members[0], this.members[this.members.length - 1]];
+    const staysFirst = episodes[0].id === first.manifest.id && agree(episodes[0].address, first.manifest.address);
+    const view = this.#view().filter(([name]) => staysFirst && !["step", "range"].includes(name));
+    const filter = agree(episodes[episodes.length - 1].address, last.manifest.address) ? this.#filter() : [];
+    const held = staysFirst ? [["first_step", String(first.store.state.step)]] : [];
+    this.#leaveFor(
+      this.#url([...namesOf(episodes), ...filter, ...writeSetup(this.setup.state, null), ...view, ...held]),
+    );
+  }
+
+  /**
+   * Counts from the episode in the address bar, so that quick presses add up. Passes over those that are shown already.
+   * @param {number} offset
+   */
+  neighbour(offset) {
+    const others = this.members.map(({ manifest }) => manifest);
+    const { address, id, neighbours } = others.pop() ?? others[0];
+    const coming = Number(/\d+$/.exec(currentLink().get("episodes") ?? "")?.[0]);
+    const free = neighbours.filter(
+      (each) => !others.some((other) => other.id === each && agree(other.address, address)),
+    );
+    const here = free.indexOf(this.#isOurs ? id : coming);
+    return here < 0 || location.pathname !== this.#path ? undefined : free[here + offset];
+  }
+
+  /** @param {number} offset */
+  walk(offset) {
+    const [id, named] = [this.neighbour(offset), this.members.map(({ manifest }) => manifest)];
+    if (id !== undefined) this.goTo([...named.slice(0, -1), { address: named[named.length - 1].address, id }]);
+  }
+
+  /** @param {Member} member */
+  open({ manifest, store }) {
+    this.#write();
+    const query = new URLSearchParams({ ...manifest.address, step: String(store.state.step) });
+    this.#leaveFor(`${this.#path.replace(/compare\/?$/, "episode")}?${readable(query)}`);
+  }
+
+  /** @param {string} url */
+  #leaveFor(url) {
+    history.pushState({}, "", url);
+    runPage();
+  }
+
+  #names() {
+    return namesOf(this.members.map(({ manifest }) => manifest));
+  }
+
+  #filter() {
+    return Object.entries(this.given.requested).filter(([name]) => FILTER_KEYS.includes(name));
+  }
+
+  #view() {
+    if (!this.#stage) return [...currentLink()].filter(([name]) => WRITTEN.includes(name));
+    const { store, manifest } = this.#stage.context;
+    const view = writeView(store.state, manifest).filter(([name]) => WRITTEN.includes(name) && name !== "cameras");
+    const { cameras } = store.state;
+    const listed = (cameras.length ? cameras : [""]).map((name) => ["cameras", name]);
+    return [...view, ...(String(cameras) === this.#stage.usualCameras ? [] : listed)];
+  }
+
+  /** @param {string[][]} parameters */
+  #url(parameters) {
+    return `${location.origin}${this.#path}?${readable(new URLSearchParams(parameters))}`;
+  }
+
+  #write() {
+    if (!this.#stage || !this.#isOurs) return;
+    // An episode that could not be read stays in the address bar, so that a reload tries it again.
+    const href = this.link(this.given.problems.length ? namesIn(new URLSearchParams(this.given.requested)) : undefined);
+    if (location.href !== href) history.replaceState(history.state, "", href);
+  }
+
+  #writeSoon() {
+    this.#timer ||= window.setTimeout(() => {
+      this.#timer = 0;
+      this.#write();
+    }, WRITE_INTERVAL_MS);
+  }
+
+  /** The first episode stays on its step. */
+  #realign() {
+    const view = this.#view().filter(([name]) => !["step", "range"].includes(name));
+    this.#stage?.context.clock.pause();
+    this.#build(new URLSearchParams([...view, ["first_step", String(this.members[0].store.state.step)]]), null);
+  }
+
+  /**
+   * @param {URLSearchParams} link
+   * @param {number[] | null} anchors
+   */
+  async #build(link, anchors) {
+    const build = ++this.#builds;
+    const alignment = await align(this.setup.state.align, this.members, anchors);
+    if (build !== this.#builds || this.isClosed) return;
+    const held = Number(link.get("first_step") ?? NaN);
+    if (Number.isInteger(held))
+      link.set("step", String(Math.ceil(alignment.placings[0].place(this.members[0].within(held)) - 0.05)));
+    this.#stage?.close();
+    const stage = (this.#stage = new Stage(this, alignment, link, isDark(this.#root)));
+    this.#root.append(stage.element);
+    stage.show();
+    for (const { text } of stage.problems) this.notices.post({ text });
+    if (alignment.caveat) this.notices.post({ text: alignment.caveat, severity: "info" }, "alignment");
+    else this.notices.withdraw("alignment");
+    stage.context.store.watch(/** @type {any} */ (WRITTEN), () => this.#writeSoon());
+    this.#write();
+  }
+
+  /** @param {() => void} showHelp */
+  #listen(showHelp) {
+    const { signal } = this.#closing;
+    let tabbed = false;
+    document.addEventListener("pointerdown", () => (tabbed = false), { capture: true, signal });
+    /** @param {KeyboardEvent} event */
+    const onKey = (event) => {
+      /** @type {Record<string, (withShift: boolean) => void>} */
+      const actions = {
+        ...(this.#stage && playbackActions(this.#stage.context)),
+        "[": () => this.walk(-1),
+        "]": () => this.walk(1),
+        "?": showHelp,
+      };
+      const [key, target] = [event.key?.toLowerCase(), /** @type {Element} */ (event.target)];
+      // A control that was reached by Tab keeps its own keys.
+      const isControls = tabbed && target.matches?.(key === " " ? "button, [type=checkbox]" : "[aria-label=Mix]");
+      tabbed ||= key === "tab";
+      if (!isForThePage(event) || !Object.hasOwn(actions, key) || isControls) return;
+      event.preventDefault();
+      if (!event.repeat || key !== " ") actions[key](event.shiftKey);
+    };
+    document.addEventListener("keydown", onKey, { signal });
+    document.addEventListener("pointerdown", () => this.#write(), { capture: true, signal });
+    addEventListener("popstate", () => (this.#root.ariaBusy = String(!this.#isOurs)), { signal });
+    let lastReopening = -Infinity;
+    const reopen = () => {
+      if (performance.now() - lastReopening < REOPEN_INTERVAL_MS) return;
+      lastReopening = performance.now();
+      this.#write();
+      runPage();
+    };
+    addEventListener(EPISODE_FORGOTTEN, reopen, { signal });
+    onReconnect(signal, runPage);
+  }
+}

@@ -1,0 +1,88 @@
+/** The ways from an episode to a comparison. */
+
+import { agree } from "../shared/address.js";
+import { button, el, fill, icon } from "../shared/dom.js";
+import { counted } from "../shared/format.js";
+import { popoverMenu } from "../shared/menu.js";
+import { persistently } from "../shared/request.js";
+
+/** @typedef {{address: Record<string, string>, id: number, name: string}} Pinned */
+/** @typedef {{usual: number | null, similar: number[], scanned: number, isRunning: boolean}} Relatives */
+
+const PINNED = "episode-browser pinned"; // for all of this browser's tabs, since the other dataset may be in another
+const WHILE_SCANNING_MS = 1000;
+
+/**
+ * @param {import("./types.js").Context} context
+ * @param {import("./types.js").Host} host
+ */
+export function compareMenu({ manifest, notices, closed }, host) {
+  const { address, id, name, count } = manifest;
+  const look = {
+    class: "eb-button eb-compare-button",
+    "aria-label": "Compare",
+    title: "Compare it with other episodes",
+  };
+  const { element, menu } = popoverMenu("Compare", look, icon("compare"), el("span", {}, "Compare"));
+  const own = { address, id, name };
+  const other = (/** @type {number} */ number) => ({ address, id: number });
+  /** @type {(caption: string, episodes: Parameters<NonNullable<typeof host.compare>>[0], first?: () => void) => HTMLElement} */
+  const item = (caption, episodes, first) =>
+    button(
+      "eb-menu-item",
+      () => {
+        menu.hidePopover();
+        first?.();
+        if (host.isOurs) host.compare?.(episodes);
+      },
+      caption,
+    );
+  const [found, more] = [el("div"), el("div")];
+  menu.append(more, found); // what is still to come must not move what can be clicked
+
+  function offerPinning() {
+    /** @type {Pinned | null} */
+    const pinned = JSON.parse(localStorage.getItem(PINNED) ?? "null");
+    const isHere = pinned && agree(pinned.address, address);
+    const at = manifest.neighbours.indexOf(id);
+    const next = manifest.neighbours[at + 1] ?? manifest.neighbours[at - 1];
+    const pin = () => localStorage.setItem(PINNED, JSON.stringify(own));
+    fill(more, [
+      pinned &&
+        !(isHere && pinned.id === id) &&
+        item(`With the pinned episode ${pinned.id}${isHere ? "" : ` of ${pinned.name}`}`, [pinned, own]),
+      item("Pin it, and walk the others past it", next === undefined ? [own] : [own, other(next)], pin),
+    ]);
+  }
+
+  let asking = new AbortController();
+  /** @param {AbortSignal} signal */
+  async function offerRelatives(signal) {
+    /** @type {Relatives | undefined} */
+    const relatives = await persistently(`${manifest.urls.episode}/relatives`, signal, (r) => r.json(), notices);
+    if (!relatives) return;
+    const { usual, similar, scanned, isRunning } = relatives;
+    const lacking = isRunning ? "Looking for similar episodes…" : "No other scanned episode has a pose to compare.";
+    fill(found, [
+      usual !== null && item(`With the usual episode of its task, ${usual}`, [other(usual), own]),
+      similar.length > 0 && item(`With the most similar, ${similar[0]}`, [own, other(similar[0])]),
+      similar.length > 1 && item(`With the ${similar.length} most similar`, [own, ...similar.map(other)]),
+      !similar.length && el("p", "eb-muted", lacking),
+      similar.length > 0 &&
+        scanned < count &&
+        el("p", "eb-muted", `Among the ${counted(scanned, "episode")} scanned so far.`),
+    ]);
+    if (isRunning) setTimeout(() => offerRelatives(signal), WHILE_SCANNING_MS);
+  }
+
+  menu.addEventListener("beforetoggle", ({ newState }) => {
+    asking.abort();
+    if (newState !== "open") return;
+    asking = new AbortController();
+    if (!found.firstChild) fill(found, [el("p", "eb-muted", "Looking for similar episodes…")]);
+    offerPinning();
+    offerRelatives(asking.signal);
+  });
+  closed.addEventListener("abort", () => asking.abort());
+  return element;
+}

@@ -1,0 +1,35 @@
+/** Every step of a short episode at once. */
+
+import { button, el, fill } from "../../shared/dom.js";
+import { arrowOf } from "../arrow.js";
+import { frameQuery } from "../view-link.js";
+
+/** @param {import("../types.js").Context} context */
+export function storyboardPane({ manifest, store, frames, clock }) {
+  const element = el("div", "eb-storyboard");
+  const mark = () =>
+    [...element.children].forEach((cell, step) => (cell.ariaCurrent = String(step === store.state.step)));
+  store.watch(["cameras", "enlarged", "variants", "flip", "swap"], (view) => {
+    const index = manifest.cameras.findIndex(({ name }) => name === frames.shownCameras()[0]);
+    const camera = manifest.cameras[index];
+    if (!camera) return fill(element, [el("p", "eb-empty", "No camera is shown.")]);
+    const cells = Array.from({ length: manifest.length }, (_, step) => {
+      const src = `${manifest.urls.episode}/frames/${index}/${step}.png${frameQuery(camera, view)}`;
+      const image = el("img", {
+        src,
+        alt: `Step ${step}`,
+        width: camera.width,
+        height: camera.height,
+        loading: "lazy",
+      });
+      image.addEventListener("error", () => (image.alt = `Step ${step} cannot be shown`));
+      const picture = el("div", {}, image, arrowOf(camera, step, view.flip.includes(camera.name)));
+      return button({}, () => clock.stepBy(step - store.state.target), picture, `Step ${step}`);
+    });
+    fill(element, cells);
+    element.style.setProperty("--aspect", String(camera.width / camera.height));
+    mark();
+  });
+  store.watch(["step"], mark);
+  return { element };
+}

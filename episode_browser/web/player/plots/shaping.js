@@ -1,0 +1,70 @@
+/** A curve's derivative, integral or normalised form. */
+
+/** @import { Curve } from "./specs.js" */
+/** @typedef {(step: number) => number} Time In seconds; NaN if there is no clock. */
+
+/** @type {(time: Time, step: number) => number} */
+const periodBefore = (time, step) => time(step) - time(step - 1) || 1;
+
+/**
+ * The change since the step before, so that a leap shows where it lands. The first step repeats the second.
+ * @type {(values: Float64Array, time: Time) => Float64Array}
+ */
+export const derivative = (values, time) =>
+  values.map((_, at) => {
+    const step = Math.max(at, 1);
+    return (values[step] - values[step - 1]) / periodBefore(time, step);
+  });
+
+/**
+ * Each value holds until the next step. A missing one adds nothing, and leaves a gap.
+ * @type {(values: Float64Array, time: Time) => Float64Array}
+ */
+export function integral(values, time) {
+  let sum = 0;
+  return values.map((value, step) => {
+    if (step && Number.isFinite(values[step - 1])) sum += values[step - 1] * periodBefore(time, step);
+    return Number.isFinite(value) ? sum : NaN;
+  });
+}
+
+/**
+ * Turns a value into standard deviations from the mean of these.
+ * @param {Float64Array} values
+ */
+export function normaliser(values) {
+  const finite = values.filter(Number.isFinite);
+  const mean = finite[0] + finite.reduce((sum, value) => sum + value - finite[0], 0) / finite.length;
+  const spread = Math.sqrt(finite.reduce((sum, value) => sum + (value - mean) ** 2, 0) / finite.length);
+  return (/** @type {number} */ value) => (value - mean) / (spread || 1);
+}
+
+/** @param {Curve} curve Counts, choices, flags and rewards stay as they are. */
+export const isShapeable = ({ signal }) => signal.type === "real" && signal.role !== "reward";
+
+/** @type {(curve: Curve, view: {curves: string, normalise: boolean}) => Curve} */
+export function shaped(curve, { curves, normalise }) {
+  if (!isShapeable(curve) || (curves === "values" && !normalise)) return curve;
+  /** @type {Float64Array | undefined} */
+  let known;
+  let scale = (/** @type {number} */ value) => value;
+  function values() {
+    const stored = curve.values();
+    if (known || !stored) return known;
+    const changed = curves === "values" ? stored : (curves === "integral" ? integral : derivative)(stored, curve.time);
+    if (normalise) scale = normaliser(changed);
+    return (known = changed.map(scale));
+  }
+  function band() {
+    const stored = curves === "values" && values() ? curve.band?.() : undefined;
+    return stored && { low: stored.low.map(scale), high: stored.high.map(scale) };
+  }
+  return { ...curve, values, band, bounds: undefined };
+}
+
+/** @type {(view: {curves: string, normalise: boolean}, hasTimes: boolean) => string} */
+export function shapeCaption({ curves, normalise }, hasTimes) {
+  const unit = hasTimes ? "second" : "step";
+  const captions = { derivative: `change per ${unit}`, integral: `integral over ${unit}s` };
+  return [Reflect.get(captions, curves), normalise && "normalised"].filter(Boolean).join(", ");
+}

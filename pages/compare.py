@@ -1,0 +1,74 @@
+"""The Compare page: two to four episodes on one clock."""
+
+from functools import partial
+
+import streamlit as st
+
+from episode_browser import Dataset, DatasetError
+from episode_browser.api.dataset.comparing import landmarks
+from episode_browser.links import MOST_COMPARED, Address, Compared, compared_in
+from episode_browser.ui.components import episode_urls, show_comparison
+from episode_browser.ui.episodes import describe, prefetch_next
+from episode_browser.ui.navigation import query, workspace
+from episode_browser.ui.progress import wait_for
+from episode_browser.ui.sidebar import show_sidebar
+from episode_browser.ui.widgets import offer, open_linked_dataset, show_nothing_open
+from episode_browser.workspace import Selection
+
+server = workspace()
+
+
+def first_pair(address: Address, dataset: Dataset) -> list[Compared]:
+    """For a link that lists none: the episode that it came from, and the next."""
+    asked = query().get("episode", "")
+    start = dataset.position_of(int(asked)) if asked.isdecimal() else 0
+    ids = dataset.episode_ids
+    return [Compared(address, ids[at % len(ids)]) for at in range(start, start + min(len(ids), 2))]
+
+
+def read(compared: Compared, selection: Selection, *, is_last: bool) -> dict[str, object]:
+    dataset = server.datasets.at(compared.address)
+    address = Address.of(dataset)
+    described, opened = describe(server, address, dataset, compared.episode, selection if is_last else Selection())
+    if not described["length"]:
+        raise opened.error or DatasetError(address.source, "the episode has no steps", "Compare another.")
+    if is_last:
+        prefetch_next(server, address, dataset, described)
+    urls = episode_urls(server.datasets.token_for(address), opened.token)
+    found = landmarks(server.scans.showing(address, dataset, opened), opened)
+    return {"manifest": {**described, "urls": urls}, **found}
+
+
+def show(address: Address) -> None:
+    requested = st.query_params.to_dict()  # now, since the next run may change it under this one
+    # Messages come and go in a container of their own, because a component that moves is built anew.
+    with st.container():
+        dataset = open_linked_dataset(address)
+        if dataset is None:
+            return
+        show_sidebar(Address.of(dataset), dataset)
+        try:
+            wanted, selection = compared_in(query()) or first_pair(address, dataset), Selection.from_query(query())
+        except DatasetError as error:
+            offer(str(error), "Compare the first two episodes", address)
+            return
+        problems = [f"The link lists {len(wanted)} episodes. The first {MOST_COMPARED} are shown."]
+        problems, wanted, members = problems[: len(wanted) > MOST_COMPARED], wanted[:MOST_COMPARED], []
+        for compared in wanted:
+            work = partial(read, compared, selection, is_last=compared is wanted[-1])
+            try:
+                members.append(wait_for(f"Reading episode {compared.episode}", work))
+            except DatasetError as error:
+                problems.append(f"Episode {compared.episode} is left out. {error}")
+        if not members:
+            offer(" ".join(problems), "Compare the first two episodes", address)
+            return
+        st.set_page_config(f"Compare {', '.join(str(each.episode) for each in wanted)}")
+    about = {"members": members, "problems": problems, "requested": requested}
+    show_comparison(about)
+
+
+if linked := Address.from_query(query()):
+    show(linked)
+else:
+    show_nothing_open()
