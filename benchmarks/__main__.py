@@ -29,6 +29,7 @@ BENCHMARKS = {
         hdf5.hdf5,
         player.keys,
         player.playback,
+        player.comparing,
         player.next_episode,
         scale.episodes,
         scale.steps,

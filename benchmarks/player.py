@@ -11,9 +11,11 @@ from pathlib import Path
 import av
 from av.video.reformatter import VideoReformatter
 from PIL import Image
+from playwright.sync_api import Page
 
 from episode_browser.api.player.pictures import JPEG_QUALITY
 from tests.support.browser import button, slider
+from tests.support.robots import chain
 from tests.support.server import running, streamlit_run
 
 from .figures import COMPARISON, Comparison, Row, verdict
@@ -63,8 +65,7 @@ def playback(shop: Workshop) -> Iterator[Row]:
         ("The same, from the first plot", ".scatterlayer .trace"),
     ):
         shown, seconds = sorted(_watched(source, awaited, last) for _ in range(3))[1]
-        ours, theirs = f"{shown} frames in {seconds:.1f} s", f"{last} in {last / FPS:.1f} s"
-        yield work, ours, "Their own rate", theirs, f"{shown / last:.0%}", verdict("95%", is_met=shown / last >= 0.95)
+        yield _shown_row(work, shown, seconds, last)
     yield _long_gop(shop)
 
 
@@ -73,10 +74,50 @@ def _watched(source: Path, awaited: str, last: int) -> tuple[int, float]:
     with new_app() as app:
         page = app.episode(source)
         page.wait_for_selector(awaited)
-        page.evaluate(f"() => {{ window.watched = probe.watch({last}); }}")
-        page.keyboard.press("Space")
-        watched = page.evaluate("watched")
+        return _watch(page, last)
+
+
+def _watch(page: Page, last: int) -> tuple[int, float]:
+    page.evaluate(f"() => {{ window.watched = probe.watch({last}); }}")
+    page.keyboard.press("Space")
+    watched = page.evaluate("watched")
     return watched["shown"], watched["seconds"]
+
+
+def _shown_row(work: str, shown: int, seconds: float, last: int) -> Row:
+    ours, theirs = f"{shown} frames in {seconds:.1f} s", f"{last} in {last / FPS:.1f} s"
+    share = shown / max(last, seconds * FPS)  # playback that waits loses frames too
+    return work, ours, "Their own rate", theirs, f"{share:.0%}", verdict("95%", is_met=share >= 0.95)
+
+
+def comparing(shop: Workshop) -> Iterator[Row]:
+    yield COMPARISON
+    four, two = (shop.stamped(Recording(4, LONGEST_CLIP, cameras, per_video=4)) for cameras in (1, 2))
+    last = LONGEST_CLIP - 1
+    with tempfile.TemporaryDirectory() as folder:
+        urdf = Path(folder, "arm.urdf")
+        urdf.write_text(_solid_arm())
+        for work, link in (
+            ("Four episodes of one 640×480 camera", f"compare?source={four}&episodes=0,1,2,3"),
+            ("Two cameras beside the 3D tile", f"episode?source={two}&space=1"),
+        ):
+            shown, seconds = sorted(_watched_at(link, urdf, last) for _ in range(3))[1]
+            yield _shown_row(work, shown, seconds, last)
+
+
+def _solid_arm() -> str:
+    """It has as many triangles as any robot is drawn with."""
+    ball = '<visual><origin xyz="{} 0 0"/><geometry><sphere radius="0.07"/></geometry></visual>'
+    return chain([f"joint_{at}" for at in range(6)], "".join(ball.format(at / 200) for at in range(80)))
+
+
+def _watched_at(link: str, urdf: Path, last: int) -> tuple[int, float]:
+    with new_app("--urdf", urdf) as app:
+        page = app.page(f"{app.url}/{link}")
+        page.wait_for_selector("[data-plot-drawn]")
+        if "space" in link:
+            page.get_by_text("Joints and units are a guess.", exact=True).wait_for()
+        return _watch(page, last)
 
 
 def _long_gop(shop: Workshop) -> Row:

@@ -48,9 +48,9 @@ class App:
 
 
 @contextmanager
-def new_app() -> Iterator[App]:
+def new_app(*options: object) -> Iterator[App]:
     servers: list[subprocess.Popen[bytes]] = []
-    with running(on_start=servers.append) as url, sync_playwright() as playwright:
+    with running(*options, on_start=servers.append) as url, sync_playwright() as playwright:
         yield App(url, servers[0].pid, launch_chromium(playwright))
 
 

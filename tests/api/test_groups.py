@@ -62,7 +62,32 @@ def test_44_dimensions_are_split_by_their_groups_or_evenly():
 def test_long_lists_of_names_split_where_the_names_do():
     names = [f"k{part}{joint}" for part in ("LeftArm", "RightArm", "LeftHand") for joint in ("Pitch", "Roll", "Yaw")]
     assert [group.part for group in plot_groups({"action": action(9, names)})] == [
-        "kLeftArm…",
-        "kRightArm…",
-        "kLeftHand…",
+        "left arm",
+        "right arm",
+        "left hand",
     ]
+
+
+def layout(signals):
+    return [(group.part or group.title, [c.label for c in group.channels]) for group in plot_groups(signals)]
+
+
+def test_velocities_follow_their_positions():
+    names = [f"joint_{joint}{kind}" for joint in range(6) for kind in ("", "_vel")]
+    groups = plot_groups({"state": state(12, names), "other": Signal(WAVES[:, 0])})
+    assert [[channel.label for channel in group.channels] for group in groups] == [names[::2], names[1::2], ["other"]]
+    assert [channel.velocity_of.column for channel in groups[1].channels] == [0, 2, 4, 6, 8, 10]
+
+    aloha = {"action": action(14), "observations/qpos": state(14), "effort": state(14), "observations/qvel": state(14)}
+    titles = [title for title, _ in layout(aloha)]
+    assert titles[:4] == ["action 0 – 6", "observations/qvel 0 – 6", "action 7 – 13", "observations/qvel 7 – 13"]
+    assert len(pairs(aloha)) == 14
+
+
+def test_titles_are_whole_words_and_known_dimensions_have_names():
+    limbs = [f"k{side}{joint}" for side in ("Left", "RightHand") for joint in ("Pitch", "Roll", "Yaw", "Elbow", "Tip")]
+    assert [title for title, _ in layout({"state": state(10, limbs)})] == ["left", "right hand"]
+    mixed = ["x", "y", "z", "roll", "pitch", "yaw", "grip", "a", "b", "c"]
+    assert [title for title, _ in layout({"state": state(10, mixed)})] == ["state (1 of 2)", "state (2 of 2)"]
+    assert layout({"observation/cartesian_position": state(6)})[0][1] == mixed[:6]
+    assert layout({"observation/cartesian_position": state(5)})[0][1] == list("01234")

@@ -9,7 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from ..support import atari, rlds
-from ..support.browser import button, eventually, expect_frame, link_of, pick, slider
+from ..support.browser import button, eventually, expect_frame, link_of, pick, press, slider, stamp_of
 from ..support.stamps import read_stamp
 
 OBSERVATION = ["observation"]
@@ -111,17 +111,63 @@ def test_vlm_texts_follow_the_playhead(page, visit, tmp_path):
         episode=1,
     )
     expect(page.get_by_text("Rule used to find episodes: neighbouring states")).to_be_visible()
-    expect(field(page, "system")).to_have_text("Play **well**.")
+    said = page.locator(".eb-message")
+    expect(said.first).to_have_text("systemPlay **well**.")
     held = []
     page.route("**/details?*", lambda route: held.append(route))
     slider(page).fill("151")
     expect_frame(page, 1, 151, OBSERVATION)
-    expect(field(page, "problem")).to_have_text("Loading…")
+    expect(field(page, "Conversation")).to_have_text("Loading…")
     page.unroute("**/details?*")
-    expect(field(page, "problem")).to_have_text("<image> What follows step 151 of game 1?")
-    expect(field(page, "answers")).to_have_text("<answer>RIGHT</answer>")
+    expect(said.locator("p")).to_have_text(
+        ["Play **well**.", "What follows step 151 of game 1?", "", "<answer>RIGHT</answer>", "RIGHT"]
+    )
+    # The problem has one tag for three images.
+    assert [list(map(read_stamp, pictures(said.nth(at)))) for at in (1, 2)] == [[(1, 149)], [(1, 150), (1, 151)]]
     expect(field(page, "History")).to_contain_text("last_action: NOOP, FIREreward: 149, 150, 151")
-    assert list(map(read_stamp, pictures(field(page, "History")))) == [(1, 149), (1, 150), (1, 151)]
     assert list(map(read_stamp, pictures(field(page, "Examples")))) == [(99, 7)]
     page.get_by_role("tab", name="Texts and extras").click()
     expect(field(page, "current_state")).to_contain_text("13 bytes, SHA-256")
+
+
+def test_vima_shows_its_moves_as_arrows_and_its_assets_masks_in_colour(page, visit, tmp_path):
+    visit(rlds.write_vima(tmp_path / "fitting", half_width=0.375))
+    on_camera = page.locator(".eb-camera .eb-arrow")
+    # The picture is 96 by 64. The pick is at x 0.5 and y 0.25, and the place at 0.375 and 0.
+    ends = [float(end) for end in on_camera.get_attribute("data-ends").split(",")]
+    assert ends == pytest.approx([80, 32, 48, 16], abs=0.01)
+    cells = page.get_by_role("tabpanel", name="Storyboard").get_by_role("button")
+    eventually(page, lambda: [stamp_of(image) for image in cells.locator("img").all()], [[0, 0], [0, 1]])
+    cells.last.click()
+    expect_frame(page, 0, 1, ["observation/image"])
+    expect(on_camera).to_have_count(0)  # this pick is out of bounds
+    page.get_by_role("tab", name="Texts and extras").click()
+    masks = field(page, "multimodal_instruction_assets/segmentation")
+    masks.scroll_into_view_if_needed()
+    expect(masks.locator("img")).to_have_count(2)
+    assert [np.ptp(mask[30, 40]) > 100 > mask[0, 0].max() for mask in pictures(masks)] == [True, True]
+
+    visit(rlds.write_vima(tmp_path / "wider"))
+    expect_frame(page, 0, 0, ["observation/image"])
+    expect(on_camera).to_have_count(0)
+
+
+def test_the_joystick_stays_in_view_and_keys_lead_from_reward_to_reward(page, visit, tmp_path):
+    rows = list(atari.vlm_rows(0, 30))
+    for step, row in enumerate(rows):
+        row["reward"] = [{7: 1.0, 19: -1.0}.get(step, 0.0)]
+        row["action"] = {7: "LEFTFIRE", 19: "RIGHT"}.get(step, "NOOP")
+    visit(atari.save_to_disk(tmp_path / "Pong", atari.vlm_table(rows)), signals="")
+    expect(page.locator(".eb-rewards > *")).to_have_count(2)
+
+    def shown():
+        knob, stick = (page.locator(part).bounding_box() for part in (".eb-stick i", ".eb-stick"))
+        shift = knob["x"] + knob["width"] / 2 - stick["x"] - stick["width"] / 2
+        return np.sign(round(shift)), page.locator(".eb-pressed").count()
+
+    for keys, step, stick in ("r", 7, (-1, 1)), ("r r", 19, (1, 0)), ("Shift+R", 7, (-1, 1)), ("Home", 0, (0, 0)):
+        press(page, keys)
+        expect_frame(page, 0, step, OBSERVATION)
+        eventually(page, shown, stick)
+    page.locator(".eb-readout-body").evaluate("body => body.scrollTo(0, 9999)")
+    expect(page.get_by_label("Action", exact=True)).to_be_in_viewport()

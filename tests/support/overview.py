@@ -7,9 +7,8 @@ import pytest
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
-from episode_browser.api.dataset import dataset_routes
+from episode_browser.api import api_routes
 from episode_browser.api.reviews.describing import shown
-from episode_browser.api.reviews.routes import review_routes
 from episode_browser.links import Address
 from episode_browser.settings import Settings
 from episode_browser.workspace import Workspace
@@ -18,9 +17,7 @@ from .recordings import write_arms
 from .remote import restart
 
 WORKSPACE = Workspace(Settings())
-CLIENT = TestClient(
-    Starlette(routes=dataset_routes(WORKSPACE) + review_routes(WORKSPACE)), headers={"X-Episode-Browser": "1"}
-)
+CLIENT = TestClient(Starlette(routes=api_routes(WORKSPACE)), headers={"X-Episode-Browser": "1"})
 
 
 class Page:

@@ -122,7 +122,7 @@ def write_robot(folder, first=0, **more):
     return write_dataset(folder, ROBOT_STEPS, shards, **more)
 
 
-def write_vima(folder):
+def write_vima(folder, half_width=0.5):
     """One episode of two steps. The prompt's assets are red and green squares, stored in the other order."""
     assets = np.full((2, 2, 64, 96, 3), 255, np.uint8)
     assets[:, :, 20:40, 30:50] = np.array([[0, 200, 0], [200, 0, 0]])[:, None, None]
@@ -137,8 +137,8 @@ def write_vima(folder):
         "steps/observation/segmentation": mask,
         "steps/action/pose0_position": [[0.5, 0.25, 0.0], [0.5, 0.75, 0.0]],
         "steps/action/pose1_position": [[0.375, 0.0, 0.0]] * 2,
-        "episode_metadata/action_bounds/low": [0.25, -0.5, 0.0],
-        "episode_metadata/action_bounds/high": [0.75, 0.5, 0.25],
+        "episode_metadata/action_bounds/low": [0.25, -half_width, 0.0],
+        "episode_metadata/action_bounds/high": [0.75, half_width, 0.25],
         "episode_metadata/robot_components_seg_ids": [2, 3],
         "episode_metadata/success": [False],
     } | {f"steps/action/pose{pose}_rotation": [[0.0, 0.0, 0.0, 1.0]] * 2 for pose in (0, 1)}

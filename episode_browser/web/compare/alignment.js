@@ -41,10 +41,15 @@ export function byTime(episodes, anchors) {
     /** @param {number} step */
     const since = (step) => (time ? time(step) - time(anchors[at]) : NaN);
     const periods = Array.from({ length: Math.min(length - 1, 999) }, (_, step) => since(step + 1) - since(step));
-    return { length, since, period: periods.sort((a, b) => a - b)[periods.length >> 1] ?? Infinity };
+    const [usual, mean] = [
+      periods.sort((a, b) => a - b)[periods.length >> 1],
+      (since(length - 1) - since(0)) / (length - 1),
+    ];
+    // The mean is the more exact, unless the recording has gaps.
+    return { length, since, period: Math.abs(mean - usual) < ROUNDING * usual ? mean : (usual ?? Infinity) };
   });
   const shortest = Math.min(...clocks.map(({ period }) => period));
-  const rate = Number.isFinite(shortest) ? Number((1 / shortest).toPrecision(4)) : 1;
+  const rate = Number.isFinite(shortest) ? 1 / shortest : 1;
   const zero = Math.max(...clocks.map(({ since }) => Math.ceil(-since(0) * rate - ROUNDING)), 0);
   const placings = clocks.map(({ length, since, period }) => ({
     place: (/** @type {number} */ step) => Math.round(1000 * (zero + since(step) * rate)) / 1000,

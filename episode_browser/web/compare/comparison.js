@@ -84,7 +84,7 @@ export class Comparison {
         this.#stage?.context.store.set({ loaded: this.#stage.context.store.state.loaded + 1 }),
       );
     this.setup.watch(["align"], () => (this.#builds ? this.#realign() : this.#build(link, anchors)));
-    this.setup.watch(["layout", "mix"], () => this.#writeSoon());
+    this.setup.watch(["arrange", "mix"], () => this.#writeSoon());
     this.#listen(() => help.showModal());
     foldWhenNarrow(closed);
     this.refresh(given);

@@ -24,7 +24,9 @@ export function header(comparison, showHelp) {
     setup.set({ align: method.value });
     method.blur(); // or the arrow keys would go on changing it
   });
-  const layout = choice("Cameras", { side: "Side by side", over: "Overlaid" }, (value) => setup.set({ layout: value }));
+  const layout = choice("Cameras", { side: "Side by side", over: "Overlaid" }, (value) =>
+    setup.set({ arrange: value }),
+  );
   const mix = el("input", {
     type: "range",
     "aria-label": "Mix",
@@ -34,9 +36,9 @@ export function header(comparison, showHelp) {
     step: 5,
   });
   mix.addEventListener("input", () => setup.set({ mix: mix.valueAsNumber }));
-  setup.watch(["align", "layout", "mix"], (state) => {
-    [method.value, mix.valueAsNumber, mix.hidden] = [state.align, state.mix, state.layout !== "over"];
-    layout.show(state.layout);
+  setup.watch(["align", "arrange", "mix"], (state) => {
+    [method.value, mix.valueAsNumber, mix.hidden] = [state.align, state.mix, state.arrange !== "over"];
+    layout.show(state.arrange);
   });
   layout.element.hidden = !comparison.views.length;
   const help = button(

@@ -5,7 +5,7 @@ import { EVENTS, METHODS, objectionTo } from "./methods.js";
 /** @import { Setup } from "./stage.js" */
 
 /** @type {Setup} */
-const USUAL = { align: "step", layout: "side", mix: 50 };
+const USUAL = { align: "step", arrange: "side", mix: 50 };
 
 /** @type {(setup: Setup, anchors: number[] | null | undefined) => string[][]} */
 export function writeSetup(setup, anchors) {
@@ -38,7 +38,7 @@ export function readSetup(link, members) {
   /** @type {Setup} */
   const setup = {
     align: objection ? USUAL.align : align,
-    layout: link.get("layout") === "over" ? "over" : USUAL.layout,
+    arrange: link.get("arrange") === "over" ? "over" : USUAL.arrange,
     mix: mix >= 0 && mix <= 100 ? mix : USUAL.mix,
   };
   return { setup, anchors, problems };

@@ -15,7 +15,7 @@ import { swatch, wall } from "./wall.js";
 
 /** @import { Manifest, Timed } from "../player/types.js" */
 /** @import { Member } from "./member.js" */
-/** @typedef {{align: string, layout: string, mix: number}} Setup */
+/** @typedef {{align: string, arrange: string, mix: number}} Setup */
 
 const MOST_TILES = 8; // when the link does not say
 

@@ -43,7 +43,7 @@ export function wall(stage) {
   }
 
   function build() {
-    const isOver = setup.state.layout === "over" && members.length > 1;
+    const isOver = setup.state.arrange === "over" && members.length > 1;
     const stacks = isOver ? [members] : members.map((member) => [member]);
     tiles = shownViews().flatMap((view) => stacks.map((stack) => tile(view, stack)));
     for (const { rank, store: own } of members)
@@ -82,7 +82,7 @@ export function wall(stage) {
 
   playhead.onFrames(paint);
   store.watch(["cameras", "space"], build);
-  setup.watch(["layout"], () => closed.aborted || build());
+  setup.watch(["arrange"], () => closed.aborted || build());
   setup.watch(["mix"], ({ mix }) => element.style.setProperty("--mix", String(mix / 100)));
   queueMicrotask(arrange); // once it is on the page, and before it is painted
   onResize(element, closed, arrange);

@@ -1,0 +1,53 @@
+"""Which dimensions are places and orientations."""
+
+import numpy as np
+import pytest
+
+from loaders import Role, Signal, find_poses
+
+
+def found(**fields):
+    """Each field is a width, or the names of its dimensions. Any four values have the length 1."""
+    signals = {}
+    for name, given in fields.items():
+        names = given.split() if isinstance(given, str) else None
+        role = Role.ACTION if "action" in name else Role.STATE
+        signals[name] = Signal(np.full((3, len(names) if names else given), 0.5), role, names)
+    return [
+        (
+            pose.signal,
+            pose.columns,
+            pose.turn and (pose.turn.signal, pose.turn.columns, pose.turn.kind, pose.turn.is_guess),
+        )
+        for pose in find_poses(signals)
+    ]
+
+
+def test_poses_are_found_by_the_names_of_dimensions_or_of_fields():
+    assert found(cartesian_position=6) == [
+        ("cartesian_position", [0, 1, 2], ("cartesian_position", [3, 4, 5], "rpy", False))
+    ]
+    assert found(state="grip ee.x ee.y ee.z qw qx qy qz") == [
+        ("state", [1, 2, 3], ("state", [4, 5, 6, 7], "wxyz", False))
+    ]
+    assert found(robot0_eef_pos=3, robot0_eef_quat=4) == [
+        ("robot0_eef_pos", [0, 1, 2], ("robot0_eef_quat", [0, 1, 2, 3], "xyzw", False))
+    ]
+    assert found(ee_pose=7) == [("ee_pose", [0, 1, 2], ("ee_pose", [3, 4, 5, 6], "xyzw", True))]
+    assert found(agent_pos=2) == [("agent_pos", [0, 1], None)]
+    assert [name for name, *_ in found(action="x y z", cube_pos=3, eef_pos=3)] == ["eef_pos", "cube_pos", "action"]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"joint_pos": 3},
+        {"gripper_qpos": 2},
+        {"state": 7},
+        {"ee_vel": "x y z"},
+        {"state": "rot_x rot_y rot_z"},
+        {"delta_eef_pos": 3},
+    ],
+)
+def test_other_numbers_are_no_place(fields):
+    assert found(**fields) == []
