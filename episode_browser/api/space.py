@@ -18,6 +18,7 @@ from ..loaders import (
     DatasetError,
     Episode,
     Robot,
+    Role,
     Urdf,
     find_poses,
     is_gripper,
@@ -96,7 +97,7 @@ def _space(call: Call, episode: Episode) -> Json:
         "poses": list(map(asdict, find_poses(episode.signals))),
         "labels": {
             name: known_labels(name, signal) or signal.labels
-            for name, signal in episode.signals.items()
+            for name, signal in sorted(episode.signals.items(), key=lambda item: item[1].role is not Role.STATE)
             if signal.role in MEASURED_ROLES and 0 < signal.width <= WIDEST_OFFERED and signal.values.dtype.kind != "b"
         },
         "robot": robot and _robot_spec(robot),
