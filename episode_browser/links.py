@@ -21,6 +21,8 @@ class Address:
     revision: str | None = None
     version: str | None = None
     """The version's folder, of an RLDS dataset with several configs."""
+    layout: str | None = None
+    """As JSON."""
 
     @classmethod
     def from_query(cls, query: Mapping[str, str]) -> Self | None:
@@ -35,7 +37,8 @@ class Address:
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
         """The address that links carry: it opens this dataset whatever the working directory and the defaults."""
-        return cls(dataset.location, dataset.linked_subset, dataset.split, dataset.revision, dataset.linked_version)
+        parts = dataset.linked_subset, dataset.split, dataset.revision, dataset.linked_version
+        return cls(dataset.location, *parts, dataset.layout.text)
 
     def dataset_link(self) -> str:
         return f"dataset?{urlencode(self.query(), safe='/:')}"

@@ -15,6 +15,7 @@ from .errors import (
     RemoteError,
     SeveralDatasetsError,
     UnavailableError,
+    UnclearEpisodesError,
     UnknownChoiceError,
     brief,
     malformed_as_error,
@@ -25,10 +26,12 @@ from .formats.arrays.assembly import Assembly, Stored
 from .formats.choice import Choice, choose
 from .formats.former_names import Flaw, offer_former_names
 from .formats.licence import Licence, licence_of
+from .formats.ros.keeping import decoded_logs
 from .limits import MB
 from .model.dataset import Command, Dataset, DeclaredStatistics, Field, PartialEpisodeError, UnknownEpisodeError
 from .model.digest import short_digest
-from .model.episode import Episode, Mark, Segment, segments_of
+from .model.episode import AGES, Episode, Mark, Segment, segments_of
+from .model.layout import Layout
 from .model.meaning import (
     closes_upward,
     is_gripper,
@@ -47,6 +50,7 @@ from .model.meaning import (
 from .model.panels import Block, Line, Message, Panel, Picture, Swatch, Table
 from .model.poses import Pose, find_poses, known_labels
 from .model.signals import MEASURED_ROLES, MOTION_ROLES, Role, Signal
+from .model.streams import Stream
 from .readers.frames import (
     MIN_PICTURE_SIDE,
     ArrayCamera,
@@ -65,12 +69,13 @@ from .readers.frames import (
 from .readers.frames.masks import coloured_mask
 from .readers.frames.stills import IMAGE_FORMATS
 from .readers.hdf5 import HdfFile, declare_threads_idle
-from .readers.json_files import decode_text, read_object
+from .readers.json_files import decode_text, parse_object, read_object
 from .readers.names import name_words
 from .readers.robots import Joint, Robot, Shape, Urdf, read_shapes, read_urdf
 from .readers.steps import Array, LazySteps
 from .readers.tables import ParquetFile
 from .sources import (
+    MEMORY_SCHEME,
     PIECE_BYTES,
     Activity,
     Folder,
@@ -89,10 +94,12 @@ from .sources.memory import MEMORY_VARIABLE, ByteCache, OnePerKey, clear_caches,
 from .sources.places import cache_folder, data_folder, disk_cache_limit
 
 __all__ = [
+    "AGES",
     "FREE_MEMORY",
     "IMAGE_FORMATS",
     "MB",
     "MEASURED_ROLES",
+    "MEMORY_SCHEME",
     "MEMORY_VARIABLE",
     "MIN_PICTURE_SIDE",
     "MOTION_ROLES",
@@ -122,6 +129,7 @@ __all__ = [
     "Format",
     "HdfFile",
     "Joint",
+    "Layout",
     "LazySteps",
     "Licence",
     "Line",
@@ -149,10 +157,12 @@ __all__ = [
     "Source",
     "Stored",
     "StoredVideo",
+    "Stream",
     "Swatch",
     "SwitchedCamera",
     "Table",
     "UnavailableError",
+    "UnclearEpisodesError",
     "UnknownChoiceError",
     "UnknownEpisodeError",
     "Urdf",
@@ -167,6 +177,7 @@ __all__ = [
     "data_folder",
     "declare_threads_idle",
     "decode_text",
+    "decoded_logs",
     "disk_cache_limit",
     "find_poses",
     "is_gripper",
@@ -190,6 +201,7 @@ __all__ = [
     "natural_order",
     "noting_failures",
     "open_dataset",
+    "parse_object",
     "read_object",
     "read_shapes",
     "read_urdf",

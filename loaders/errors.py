@@ -84,6 +84,17 @@ class SeveralDatasetsError(DatasetError):
         self.choices = choices
 
 
+class UnclearEpisodesError(DatasetError):
+    """Nothing is named as marking the episodes, but each of the `candidates` could."""
+
+    def __init__(self, file: str, candidates: dict[str, str], identity: str) -> None:
+        """`candidates` has what each would give. `identity` is the dataset's."""
+        offered = "; ".join(f'"{name}" ({effect})' for name, effect in candidates.items())
+        remedy = f'Say which in a layout, as {{"episodes": NAME}}: {offered}.'
+        super().__init__(file, "nothing says for certain where its episodes begin", remedy)
+        self.candidates, self.identity = candidates, identity
+
+
 class UnknownChoiceError(DatasetError):
     """A subset or split that the dataset does not have; `nearest` is the best replacement, if there is one."""
 

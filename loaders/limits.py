@@ -50,6 +50,7 @@ RECORD = Limit(2048 * MB, "bytes", SPLIT)  # a protocol buffer cannot be larger
 RECORD_ENTRIES = Limit(1_000_000, "entries")
 PIXELS = Limit(8192 * 8192, "pixels", "Scale the frames down.")
 UNPACKED = Limit(2048 * MB, "bytes")
+TEXT_TABLE = Limit(256 * MB, "bytes", "Split it, or save it as parquet.")
 URDF = Limit(4 * MB, "bytes")
 ROBOT_PARTS = Limit(1000, "parts")
 MESHES = Limit(128 * MB, "bytes", "Simplify them.")

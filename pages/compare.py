@@ -29,7 +29,9 @@ def first_pair(address: Address, dataset: Dataset) -> list[Compared]:
 def read(compared: Compared, selection: Selection, *, is_last: bool) -> dict[str, object]:
     dataset = server.datasets.at(compared.address)
     address = Address.of(dataset)
-    described, opened = describe(server, address, dataset, compared.episode, selection if is_last else Selection())
+    described, opened = describe(
+        server, address, dataset, compared.episode, selection if is_last else Selection(), wait=True
+    )
     if not described["length"]:
         raise opened.error or DatasetError(address.source, "the episode has no steps", "Compare another.")
     if is_last:

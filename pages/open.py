@@ -21,9 +21,9 @@ def try_to_open(typed: str, waiting: str, *, go: bool) -> None:
     pasted = PastedLink.parse(typed)
     address = pasted.address if pasted else Address(typed)
     try:
-        dataset = wait_for(waiting, lambda: server.datasets.at(address))
+        dataset = wait_for(waiting, lambda: (server.datasets.at if pasted else server.datasets.as_remembered)(address))
     except DatasetError as error:
-        show_failure(error)
+        show_failure(error, address)
         return
     if go:
         st.session_state.pop("last_tried", None)

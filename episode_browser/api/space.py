@@ -27,8 +27,8 @@ from ..loaders import (
 )
 from ..motion import is_continuous, motion_signals
 from ..motion.drives import UNITS, Drive, commands, guess_drives
+from ..opening.remembered import Remembered
 from ..workspace import Workspace
-from ..workspace.remembered import Remembered
 from ..workspace.robots import urdfs_of
 from .dataset.comparing import grasp_marks
 from .endpoint import Call, Handler, routes_for
@@ -90,7 +90,11 @@ def _space(call: Call, episode: Episode) -> Json:
     robot, drives = _best_robot(_urdfs(call.workspace, dataset), dataset, episode, notes)
     corrections = {}
     try:
-        corrections = {joint: each for joint, each in Remembered("joints", dataset).read().items() if _is_valid(each)}
+        corrections = {
+            joint: each
+            for joint, each in Remembered("joints", dataset.files.identity).read().items()
+            if _is_valid(each)
+        }
     except DatasetError as error:
         notes.append(str(error))
     return {
@@ -133,7 +137,7 @@ def dataset_space(call: Call) -> Json | None:
     if not statistics.courses:
         return None
     first = int(statistics.ids[min(statistics.courses)])
-    space = _space(call, call.workspace.datasets.open_episode(scan.address, scan.dataset, first).episode)
+    space = _space(call, call.workspace.datasets.open_episode(scan.address, scan.dataset, first, wait=True).episode)
     kept = statistics.courses[min(statistics.courses)].rows
     return space | {
         "poses": [pose for pose in space["poses"] if pose["signal"] in kept],
@@ -184,7 +188,7 @@ def correct_joints(call: Call) -> None:
     changes = call.json()
     if not all(each is None or _is_valid(each) for each in changes.values()):
         raise HTTPException(400, "A joint needs a source, a known unit, a sign and an offset.")
-    Remembered("joints", call.scan.dataset).update(changes)
+    Remembered("joints", call.scan.dataset.files.identity).update(changes)
 
 
 def _is_valid(correction: object) -> bool:

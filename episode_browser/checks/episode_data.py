@@ -36,6 +36,8 @@ class EpisodeData:
     """Whether every frame is to be decoded."""
     cutoff: float
     """See `Distribution`."""
+    recorded: Episode | None = None
+    """As it is stored, where `episode` has had the steps before a channel's first message filled."""
     _known: dict[object, Any] = field(default_factory=dict)
 
     def once(self, work_out: Callable[["EpisodeData"], Value]) -> Value:
@@ -101,7 +103,7 @@ def _step_sizes(data: EpisodeData) -> dict[str, Array]:
 
 
 def _distributions(data: EpisodeData) -> dict[str, Distribution]:
-    episode = data.episode
+    episode = data.recorded or data.episode
     lots = np.random.default_rng(episode.id).random(len(episode))
     return {
         name: Distribution.of(signal, episode.id, lots, data.cutoff)

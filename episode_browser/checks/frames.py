@@ -74,7 +74,8 @@ class DecodedCamera:
         except UnavailableError:
             raise
         except DatasetError as error:
-            self.first_failure = self.first_failure or (step, error.with_traceback(None))
+            if step >= self._camera.first_step:
+                self.first_failure = self.first_failure or (step, error.with_traceback(None))
             self.lit[step] = np.nan
         return None
 

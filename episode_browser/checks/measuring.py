@@ -48,7 +48,7 @@ def check_episode(
             episode, error = dataset.salvage(position) if read is None else (read, None)
             if isinstance(error, UnavailableError):
                 raise error
-            data = EpisodeData(dataset, episode, error, frames, cutoff)
+            data = EpisodeData(dataset, episode.without_late_starts(), error, frames, cutoff, recorded=episode)
             measured.digest, measured.length = episode.digest, len(episode)
             measured.moves = data.changed_values >= Duplicate.DUPLICATE_VALUES
             measured.trainer_fault = f"cannot be read: {error.cause}" if error else dataset.trainer_fault(episode)

@@ -2,7 +2,7 @@
 
 import click
 
-from ..loaders import cached_files
+from ..loaders import cached_files, decoded_logs
 from ..scan.store import store_path, stored_bytes
 from ..text.summary import printable, size_text
 from .common import errors_as_failure
@@ -16,7 +16,8 @@ def cache(*, clear: bool) -> None:
 
     with errors_as_failure():
         path, limit, sizes = cached_files(clear=clear)
-        scans, pictures = stored_bytes(clear=clear), thumbnails.stored_bytes(clear=clear)
+        scans = stored_bytes(clear=clear)
+        pictures, logs = (each.stored_bytes(clear=clear) for each in (thumbnails.pieces(), decoded_logs()))
     for origin, size in sizes.items():
         print(f"{size_text(size):>8}  {printable(origin)}")
     print(f"{size_text(sum(sizes.values()))} of at most {size_text(limit)} in {path}")
@@ -24,3 +25,5 @@ def cache(*, clear: bool) -> None:
         print(f"{size_text(scans)} of measurements from scans in {store_path()}")
     if pictures:
         print(f"{size_text(pictures)} of thumbnails")
+    if logs:
+        print(f"{size_text(logs)} of signals from large logs")

@@ -18,8 +18,12 @@ SOURCE_HELP = (
 Command = TypeVar("Command", bound=Callable[..., object])
 
 
+layout_option = click.option("--layout", metavar="FILE", help="JSON that says what the data does not.")
+
+
 def reads_a_dataset(command: Command) -> Command:
     for parameter in (
+        layout_option,
         click.option("--revision", help="A branch, tag or commit on the Hub."),
         click.option("--split", help="A split other than the default."),
         click.option("--subset", help="A subset other than the default."),

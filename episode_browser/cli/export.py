@@ -11,7 +11,7 @@ import click
 from ..opening import open_dataset
 from ..scan import workers
 from ..text.summary import printable
-from .common import SOURCE_HELP, errors_as_failure, memory_option, opening
+from .common import SOURCE_HELP, errors_as_failure, layout_option, memory_option, opening
 
 if TYPE_CHECKING:
     from ..export.lerobot import Plan, Runner
@@ -33,6 +33,7 @@ CANCELLED = 130
 @click.option("--task", metavar="TEXT", help="The task of episodes that have none.")
 @click.option("--leave-out", metavar="FIELD", multiple=True, help="A camera, signal or text of the source.")
 @click.option("--cut-missing", is_flag=True, help="Cut the rows at an episode's ends that have no frame.")
+@click.option("--by-segment", is_flag=True, help="Make an episode of each segment, and leave out the rest.")
 @click.option("--allow", metavar="CHECK", multiple=True, help="Export episodes that have this error.")
 @click.option("--reencode", is_flag=True, help="Encode every colour camera as H.264, also stored images.")
 @click.option("--dry-run", is_flag=True, help="Only show the plan.")
@@ -40,6 +41,7 @@ CANCELLED = 130
 @click.option("--subset", help="A subset other than the default.")
 @click.option("--split", help="A split other than the default.")
 @click.option("--revision", help="A branch, tag or commit on the Hub.")
+@layout_option
 @memory_option
 def export(
     *,
@@ -52,6 +54,7 @@ def export(
     subset: str | None,
     split: str | None,
     revision: str | None,
+    layout: str | None,
     **options: Any,
 ) -> None:
     """Write the reviewed episodes to the new folder OUT, as a dataset that LeRobot trains on."""
@@ -62,7 +65,7 @@ def export(
         pool = stack.enter_context(workers.cluster(scheduler) if scheduler else workers.forked())
         runner = lerobot.Runner(pool.executor, pool.count) if pool else stack.enter_context(on_threads())
         with opening():
-            datasets = [open_dataset(source, subset, split, revision) for source in sources]
+            datasets = [open_dataset(source, subset, split, revision, layout) for source in sources]
             lerobot.check_destination(folder := as_folder(out), datasets)
             choices = choices_of(datasets, files, only_kept=only_kept)
         for number in signal.SIGINT, signal.SIGTERM:

@@ -11,7 +11,7 @@ import click
 
 from ..loaders import Policy
 from ..settings import Settings
-from .common import LOOPBACK, SOURCE_HELP, Command, fail, memory_option, opening
+from .common import LOOPBACK, SOURCE_HELP, Command, fail, layout_option, memory_option, opening
 
 if TYPE_CHECKING:
     from ..workspace import Workspace
@@ -44,6 +44,7 @@ def _setting(flag: str, text: str, metavar: str | None = None, **more: Any) -> C
     help="Sign reviews with the name that your proxy puts in this header.",
 )
 @click.option("--urdf", metavar="FILE", envvar="EPISODE_BROWSER_URDF", help="The robot to draw in the 3D tile.")
+@layout_option
 @memory_option
 @click.pass_context
 def serve(
@@ -63,6 +64,7 @@ def serve(
     allow_reviews: bool,
     author_header: str | None,
     urdf: str | None,
+    layout: str | None,
 ) -> "Workspace":
     """Start the app, on SOURCE if one is given."""
     from ..server import app, launch  # Streamlit is slow to import, and the other commands do without it
@@ -88,7 +90,7 @@ def serve(
             author_header=author_header,
             urdf=launch.given_urdf(urdf, is_shared=shared) if urdf else None,
         )
-        workspace = launch.prepare(source, settings)
+        workspace = launch.prepare(source, settings, layout)
     if under_streamlit:
         return workspace
     try:

@@ -1,29 +1,42 @@
-"""Opens any source that a link can name: a location, or the built-in sample."""
+"""Opens any source: a location, the built-in sample, or data in memory."""
 
-import os
+from functools import partial
 
 from .. import loaders
 from ..links import Address
 from ..settings import SAMPLE_SOURCE
+from .layouts import GivenLayout, as_remembered, given_layout, linked_layout
 
 
 def open_dataset(
-    source: str | os.PathLike[str], subset: str | None = None, split: str | None = None, revision: str | None = None
+    source: object,
+    subset: str | None = None,
+    split: str | None = None,
+    revision: str | None = None,
+    layout: GivenLayout | None = None,
 ) -> loaders.Dataset:
-    """Open a dataset, reading its metadata only. None picks the default. Raises DatasetError."""
-    if source != SAMPLE_SOURCE:
-        return loaders.open_dataset(source, subset, split, revision)
-    from ..sample import sample_folder  # needs pandas, which is slow to import
+    """Open a dataset, reading its metadata only. Raises DatasetError.
 
-    dataset = loaders.open_dataset(sample_folder(), subset, split, revision)
-    dataset.location = SAMPLE_SOURCE
-    return dataset
+    `source` is a location, a dict of arrays, a list of such dicts, or a `datasets.Dataset` or `DatasetDict`.
+    None picks the default subset and split, and the layout that was last chosen in the app.
+    """
+    open_with = partial(_open, source, Address("", subset, split, revision), loaders.Policy())
+    return as_remembered(open_with) if layout is None else open_with(given_layout(layout))
 
 
 def open_under(policy: loaders.Policy, address: Address) -> loaders.Dataset:
-    """As `open_dataset`, reaching only what the policy allows."""
-    if address.source == SAMPLE_SOURCE:
-        return open_dataset(address.source, address.subset, address.split, address.revision)
-    return loaders.open_dataset(
-        address.source, address.subset, address.split, address.revision, policy, address.version
+    """Just what the address says, reaching only what the policy allows."""
+    return _open(address.source, address, policy, linked_layout(address.layout))
+
+
+def _open(source: object, address: Address, policy: loaders.Policy, layout: loaders.Layout) -> loaders.Dataset:
+    if is_sample := isinstance(source, str) and source == SAMPLE_SOURCE:
+        from ..sample import sample_folder  # needs pandas, which is slow to import
+
+        source, policy = sample_folder(), loaders.Policy()
+    dataset = loaders.open_dataset(
+        source, address.subset, address.split, address.revision, policy, address.version, layout
     )
+    if is_sample:
+        dataset.location = SAMPLE_SOURCE
+    return dataset

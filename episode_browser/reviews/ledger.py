@@ -24,7 +24,10 @@ def dataset_key(dataset: Dataset) -> str:
     place = SAMPLE_SOURCE if dataset.location == SAMPLE_SOURCE else dataset.files.identity
     subset = dataset.subset if dataset.reviews_subset is None else dataset.reviews_subset or None
     # An optional split only picks among the same episodes.
-    return ascii((place, subset, None if dataset.splits_are_optional else dataset.split))
+    key = place, subset, None if dataset.splits_are_optional else dataset.split
+    # Where we cut the episodes or their steps, another cut makes other episodes, which have reviews of their own.
+    cut = dataset.inference.episodes, dataset.inference.clock
+    return ascii((*key, *cut) if any(cut) else key)
 
 
 class Ledger:

@@ -49,7 +49,14 @@ def measure(
 
 def scan_key(dataset: Dataset) -> str:
     """Names a dataset as these checks and loaders see it. Findings quote its location."""
-    place = dataset.files.identity, dataset.location, dataset.subset, dataset.split, dataset.version
+    place = (
+        dataset.files.identity,
+        dataset.location,
+        dataset.subset,
+        dataset.split,
+        dataset.version,
+        dataset.layout.text,
+    )
     rules = [(check.name, check.thresholds) for check in CHECKS]
     module = type(dataset).__module__
     return _hashed(place, dataset.format, dataset.unit, dataset.schema, rules, _code_version(module))

@@ -7,8 +7,21 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..links import Address
-from ..loaders import DatasetError, Policy, Root, SeveralDatasetsError, Urdf, linked_moment, locate, read_urdf
+from ..loaders import (
+    Dataset,
+    DatasetError,
+    Layout,
+    Policy,
+    Root,
+    SeveralDatasetsError,
+    UnclearEpisodesError,
+    Urdf,
+    linked_moment,
+    locate,
+    read_urdf,
+)
 from ..opening import open_under
+from ..opening.layouts import as_remembered, given_layout
 from ..settings import Settings
 from ..text.summary import FILLER_FOLDERS
 from ..workspace import Workspace
@@ -17,17 +30,26 @@ HOST = r"([A-Za-z0-9.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?"
 ALLOW_RULE = re.compile(rf"{HOST}|https?://{HOST}(/[^?#]*)?|(gs|s3)://[\w.-]+(/[^?#]*)?")
 
 
-def prepare(source: str | None, settings: Settings) -> Workspace:
+def prepare(source: str | None, settings: Settings, layout_file: str | None = None) -> Workspace:
     """Raises DatasetError if the source cannot be opened."""
     for rule in settings.policy.allowed:
         if not ALLOW_RULE.fullmatch(rule):
             remedy = "Write it as data.example.org, https://data.example.org/robots or gs://bucket/folder."
             raise DatasetError(f"--allow {rule}", "this is no host, address or bucket", remedy)
     if source is None:
+        if layout_file:
+            raise DatasetError("--layout", "there is no SOURCE that it could describe", "Give one.")
         return Workspace(settings)
+    layout = given_layout(layout_file) if layout_file else None
     start, policy = _admit(source, settings.policy) if settings.is_shared else (Address(source), settings.policy)
+
+    def open_with(chosen: Layout) -> Dataset:
+        return open_under(policy, replace(start, layout=chosen.text))
+
     try:
-        dataset = open_under(policy, start)
+        dataset = open_with(layout) if layout else as_remembered(open_with)
+    except UnclearEpisodesError:  # the page asks
+        return Workspace(replace(settings, policy=policy, start=start))
     except SeveralDatasetsError as several:
         start = start if several.file.startswith("hf://") else Address(several.file)
         return Workspace(replace(settings, policy=policy, start=start, holds_several=True))
@@ -77,6 +99,8 @@ def _admit(source: str, policy: Policy) -> tuple[Address, Policy]:
         start, own_name = Address.of(dataset), dataset.name
         # Several configs lie above the one that is open, and a file may stand for its unlistable folder.
         place = dataset.location if dataset.is_one_file else min(dataset.location, dataset.files.location, key=len)
+    except UnclearEpisodesError as unclear:
+        start, place = Address(unclear.file), unclear.file
     except SeveralDatasetsError as several:
         start, place = Address(source if several.file.startswith("hf://") else several.file), several.file
     if not os.path.isabs(place) or start.source.startswith("sample://"):

@@ -1,5 +1,6 @@
 """Reads an episode for a page that plays it."""
 
+from ..api.dataset.layout import layout_spec
 from ..api.player import NEIGHBOURS, manifest
 from ..api.player.payloads import Manifest
 from ..api.space import first_look
@@ -11,12 +12,19 @@ from ..workspace.prefetch import prefetch
 
 
 def describe(
-    workspace: Workspace, address: Address, dataset: Dataset, episode_id: int, selection: Selection
+    workspace: Workspace,
+    address: Address,
+    dataset: Dataset,
+    episode_id: int,
+    selection: Selection,
+    *,
+    wait: bool = False,
 ) -> tuple[Manifest, OpenEpisode]:
     with noting_failures():  # so that a file which does not arrive is waited for once
-        opened = workspace.datasets.open_episode(address, dataset, episode_id)
+        opened = workspace.datasets.open_episode(address, dataset, episode_id, wait=wait)
         described = manifest(address, dataset, opened, is_shared=workspace.settings.is_shared)
         described["space"] = first_look(workspace, dataset, opened.episode)
+    described["layout"] = layout_spec(dataset)
     described["filter"], described["name"] = selection.query(), dataset_name(dataset)
     if selection.query():
         scan = workspace.scans.of(address, dataset)

@@ -37,7 +37,7 @@ def show_sidebar(address: Address, dataset: Dataset) -> None:
                 "Subset",
                 dataset.subsets,
                 dataset.subset,
-                lambda name: go_to(replace(address, subset=name, split=None, version=None), kept=kept),
+                lambda name: go_to(replace(address, subset=name, split=None, version=None, layout=None), kept=kept),
             )
         splits = [ALL_EPISODES] * dataset.splits_are_optional + dataset.splits
         if len(dataset.splits) > 1 or (dataset.splits_are_optional and dataset.split):

@@ -1,21 +1,27 @@
 """Pieces of page that more than one page needs."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 from ..links import Address
-from ..loaders import Dataset, DatasetError, SeveralDatasetsError, UnknownChoiceError
+from ..loaders import Dataset, DatasetError, SeveralDatasetsError, UnclearEpisodesError, UnknownChoiceError
+from ..opening.layouts import linked_layout, remember_layout
+from .components import follow_link
 from .markdown import as_text
-from .navigation import episode_page, go_to, open_page, workspace
+from .navigation import episode_page, go_to, open_page, query, workspace
 from .progress import wait_for
 
 CHOICES_SHOWN = 50
 
 
-def show_failure(error: DatasetError) -> None:
+def show_failure(error: DatasetError, address: Address | None = None) -> None:
     """Say why a location did not open; for a folder of datasets, offer them."""
+    if isinstance(error, UnclearEpisodesError) and address:
+        _ask_for_episodes(error, address)
+        return
     if not isinstance(error, SeveralDatasetsError):
         st.error(as_text(error), icon=":material/error:")
         return
@@ -32,6 +38,22 @@ def show_failure(error: DatasetError) -> None:
         st.caption(f"{len(names) - CHOICES_SHOWN:,} more match.")
 
 
+def _ask_for_episodes(error: UnclearEpisodesError, address: Address) -> None:
+    def choose(name: str) -> None:
+        layout = replace(linked_layout(address.layout), episodes=name)
+        if workspace().settings.may_review:
+            with suppress(DatasetError):  # the link still holds it
+                remember_layout(error.identity, layout)
+        st.session_state["chosen_link"] = replace(address, layout=layout.text).episode_link()
+
+    st.info(as_text(f"{error.file}: {error.cause}. What marks them?"), icon=":material/help:")
+    for name, effect in error.candidates.items():
+        st.button(as_text(f"{'Nothing' if name == 'files' else name}: {effect}"), on_click=choose, args=(name,))
+    st.caption("You can change it later, above the cameras.")
+    if link := st.session_state.pop("chosen_link", None):
+        follow_link(link)
+
+
 def offer(problem: str, label: str, address: Address, episode_id: int | None = None) -> None:
     st.warning(as_text(problem), icon=":material/link_off:")
     st.button(as_text(label), type="primary", on_click=go_to, args=(address, episode_id))
@@ -44,12 +66,16 @@ def open_linked_dataset(address: Address) -> Dataset | None:
         text = f"This older link says only {address.source}. Check that the dataset served here is the one it meant."
         st.warning(as_text(text), icon=":material/link:")
     try:
-        return wait_for("Reading the metadata", partial(workspace().datasets.at, address))
+        # A link to an episode was copied, and must show what its sender saw, whatever has been chosen since.
+        datasets, is_copied = workspace().datasets, bool({"episode", "episodes"} & query().keys())
+        return wait_for("Reading the metadata", partial(datasets.at if is_copied else datasets.as_remembered, address))
     except UnknownChoiceError as error:
         label = f"Open {error.option} {error.nearest}" if error.nearest else f"Open without the {error.option}"
         offer(str(error), label, replace(address, **{error.option: error.nearest}))  # type: ignore[arg-type]
     except DatasetError as error:
-        show_failure(error)
+        show_failure(error, address)
+        if address.layout:
+            st.button("Open it without the layout", on_click=go_to, args=(replace(address, layout="{}"),))
         if address.revision:
             st.button("Open the latest revision", on_click=go_to, args=(replace(address, revision=None),))
         if address.subset or address.split:

@@ -3,11 +3,12 @@
 import hashlib
 import sys
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..links import Address
 from ..loaders import MB, ByteCache, Dataset, DatasetError, Episode, OnePerKey, Policy, UnavailableError
 from ..opening import open_under
+from ..opening.layouts import as_remembered
 
 BYTES_PER_LISTED_EPISODE = 600
 
@@ -64,20 +65,36 @@ class OpenDatasets:
                     self._datasets.put(address, dataset)
         return dataset
 
+    def as_remembered(self, address: Address) -> Dataset:
+        """For an address that says nothing of the layout, since it was typed or picked rather than copied."""
+        return (
+            self.at(address)
+            if address.layout
+            else as_remembered(lambda layout: self.at(replace(address, layout=layout.text)))
+        )
+
     def add(self, dataset: Dataset) -> Dataset:
         """Returns the one to use: it may be open already by another spelling, and perhaps being scanned."""
         address = Address.of(dataset)
         known = self._datasets.get(address)
         return self._datasets.put(address, known if known and not known.files.changed() else dataset)
 
-    def open_episode(self, address: Address, dataset: Dataset, episode_id: int) -> OpenEpisode:
-        """Read an episode for the player. One that is broken comes back with its error and whatever is left of it."""
+    def open_episode(self, address: Address, dataset: Dataset, episode_id: int, *, wait: bool = False) -> OpenEpisode:
+        """Read an episode for the player. One that is broken comes back with its error and whatever is left of it.
+
+        Unless `wait`, so does one whose signals take long to read: it has only its cameras, until someone reads them.
+        """
         position, key = dataset.position_of(episode_id), (address, episode_id, dataset.files.fingerprint())
         known = self._episodes.get(self._last_tokens.get(key))
         if known and known.episode.files and not known.episode.files.changed():
             self._origins.put(known.token, (address, episode_id))
             return known
         episode, error = dataset.salvage(position)
+        if episode.share_read and wait:
+            len(episode.signals)
+            episode, error = dataset.salvage(position)
+        if episode.share_read and not wait:
+            episode = episode.cameras_only()
         token = _token(key, episode.files and episode.files.fingerprint(), str(error), episode.is_complete)
         self._origins.put(token, (address, episode_id))
         if error is None and episode.is_complete:

@@ -76,12 +76,13 @@ def export_dataset(
     reencode: bool = False,
     cut_missing: bool = False,
     allow: Sequence[str] = (),
+    by_segment: bool = False,
 ) -> Path:
     """Writes a new LeRobot dataset, and returns its folder. Raises DatasetError, and then writes nothing."""
     datasets, folder = [dataset] if isinstance(dataset, Dataset) else list(dataset), as_folder(out)
     check_destination(folder, datasets)
     files = [reviews] if isinstance(reviews, str | os.PathLike) else reviews
-    options = Options(format, fps, task, _names(leave_out), reencode, cut_missing, _names(allow))
+    options = Options(format, fps, task, _names(leave_out), reencode, cut_missing, _names(allow), by_segment)
     with on_threads() as runner:
         write_export(plan_export(choices_of(datasets, files, only_kept=only_kept), options, runner), folder, runner)
     return folder

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ..loaders import PIECE_BYTES, Dataset, DatasetError, Pieces, Pinned, brief, cache_folder, disk_cache_limit
+from ..loaders import PIECE_BYTES, Dataset, Pieces, Pinned, cache_folder, disk_cache_limit
 from ..scan.records import version_of
 
 SHARE_OF_DISK_CACHE = 0.05
@@ -19,28 +19,23 @@ class Thumbnail(NamedTuple):
     file: bytes
 
 
-def stored_bytes(*, clear: bool = False) -> int:
-    pieces = _pieces()
-    if not (pieces.path and pieces.path.exists()):
-        return 0
-    try:
-        if clear:
-            pieces.clear()
-        return sum(pieces.usage().values())
-    except (sqlite3.Error, OSError) as error:
-        raise DatasetError(str(pieces.path), f"it cannot be used ({brief(error)})", "Delete the file.") from error
-
-
 def key_of(dataset: Dataset, episode: int, wanted: object) -> str:
     version = dataset.revision or dataset.episode_version(dataset.position_of(episode))
-    place = dataset.files.identity, dataset.location, dataset.subset, dataset.split, dataset.version
+    place = (
+        dataset.files.identity,
+        dataset.location,
+        dataset.subset,
+        dataset.split,
+        dataset.version,
+        dataset.layout.text,
+    )
     return hashlib.sha256(ascii((place, episode, version, wanted)).encode()).hexdigest()
 
 
 def load(dataset: Dataset, key: str) -> Thumbnail | None:
     """None unless every file that it was drawn from is as it was."""
     with suppress(sqlite3.Error, OSError):
-        if _pieces().limit and (found := _pieces().at(key, 0)):
+        if pieces().limit and (found := pieces().at(key, 0)):
             head, _, file = found[1].partition(b"\n")
             step, versions = json.loads(head)
             files = Pinned(dataset.files)
@@ -52,12 +47,12 @@ def load(dataset: Dataset, key: str) -> Thumbnail | None:
 def save(key: str, thumbnail: Thumbnail, files: Pinned | None) -> None:
     versions = files and files.versions()
     data = json.dumps([thumbnail.step, versions]).encode() + b"\n" + thumbnail.file
-    if versions is not None and len(data) <= min(PIECE_BYTES, _pieces().limit):
+    if versions is not None and len(data) <= min(PIECE_BYTES, pieces().limit):
         with suppress(sqlite3.Error, OSError):
-            _pieces().put(key, "thumbnails", [(0, data)], replace=True)
+            pieces().put(key, "thumbnails", [(0, data)], replace=True)
 
 
-def _pieces() -> Pieces:
+def pieces() -> Pieces:
     return _pieces_at(cache_folder(), int(SHARE_OF_DISK_CACHE * disk_cache_limit()))
 
 

@@ -1,9 +1,10 @@
 """Which part of a dataset to open."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..errors import UnknownChoiceError
+from ..model.layout import Layout
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,7 @@ class Choice:
     inside: str = ""
     """The file or folder within the dataset that was asked for, which may imply a subset and split."""
     version: str | None = None
+    layout: Layout = field(default_factory=Layout)
 
 
 def choose(location: str, option: str, asked: str | None, choices: Sequence[str], *preferred: str | None) -> str | None:

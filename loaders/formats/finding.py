@@ -1,32 +1,40 @@
 """The search for a dataset at, above or below a location."""
 
 import os
+import re
 from contextlib import suppress
 from itertools import chain
 
 from ..errors import DatasetError, SeveralDatasetsError, malformed_as_error, some
 from ..model.dataset import Dataset
+from ..model.layout import Layout
 from ..sources import Located, Policy, Source, locate, natural_order, noting_failures
-from . import arrays
+from . import arrays, plain
 from .choice import Choice
-from .table import BARE_FILES, FORMATS, Format, installed_formats, marks_of
+from .table import BARE_FILES, BARE_SUFFIXES, FORMATS, BareFiles, Format, installed_formats, marks_of
 
 LEVELS_ABOVE = 4  # videos/<camera>/chunk-000/ is three below its dataset
 LEVELS_BELOW = 4  # a Hub cache holds datasets--org--name/snapshots/<commit>/
 FOLDERS_SEARCHED = 2000  # keeps a search from `/` or a home folder short
 REMOTE_FOLDERS_SEARCHED = 24
-UNRESTRICTED = Policy()
+UNRESTRICTED, NO_LAYOUT = Policy(), Layout()
 
 
 def open_dataset(
-    source: str | os.PathLike[str] | Source,
+    source: object,
     subset: str | None = None,
     split: str | None = None,
     revision: str | None = None,
     policy: Policy = UNRESTRICTED,
     version: str | None = None,
+    layout: Layout = NO_LAYOUT,
 ) -> Dataset:
-    """Open a dataset, reading its metadata only. None picks the default subset and split."""
+    """Open a location or data in memory, reading its metadata only. None picks the default subset and split."""
+    if not isinstance(source, str | os.PathLike | Source):
+        with malformed_as_error("The data in memory", "it"):
+            dataset = plain.open_in_memory(source, Choice(subset, split, layout=layout))
+        dataset.follow(layout)
+        return dataset
     located = Located(source) if isinstance(source, Source) else locate(source, revision, policy)
     if subset is None:
         subset, split = located.subset, split or located.split
@@ -36,7 +44,8 @@ def open_dataset(
             is_among_others = found.open is arrays.open_files and not inside and subset in (None, arrays.EPISODES)
             neighbours = _beside_loose_files(root, may_refuse=subset is None) if is_among_others else {}
             with malformed_as_error(root.location, "the metadata"):
-                dataset = found.open(root, Choice(subset, split, inside, version))
+                dataset = _open(found, root, Choice(subset, split, inside, version, layout))
+            dataset.follow(layout)
             dataset.adopt_warnings()
             if neighbours:
                 dataset.neighbours = neighbours
@@ -47,6 +56,13 @@ def open_dataset(
     if failures:
         raise failures[0]
     return dataset
+
+
+def _open(found: Format | BareFiles, root: Source, choice: Choice) -> Dataset:
+    try:
+        return found.open(root, choice)
+    except arrays.OtherLayoutError:
+        return plain.open_hdf5(root, choice)
 
 
 def _beside_loose_files(folder: Source, *, may_refuse: bool) -> dict[str, str]:
@@ -65,15 +81,28 @@ def _in_order(choices: dict[str, str]) -> dict[str, str]:
     return {name: choices[name] for name in sorted(choices, key=natural_order)}
 
 
-def _find(folder: Source, file: str | None) -> tuple[Source, Format, str]:
+def _find(folder: Source, file: str | None) -> tuple[Source, Format | BareFiles, str]:
     """The dataset's folder, its format, and the path within it that was asked for."""
     if found := _format_of(folder, file or ""):
         return folder, found, file or ""
+    if not file and _is_zarr(folder):  # its many folders hold only chunks
+        return folder, next(bare for bare in BARE_FILES if bare.open is plain.open_arrays), ""
     below, complete = ({}, True) if file else _search_below(folder)
     if len(below) == 1 and complete:
         return *next(iter(below.values())), ""
     if below:
         raise _several(folder, {name: source for name, (source, _) in below.items()}, complete=complete)
+    if around := _find_above(folder, file):
+        return around
+    for bare in BARE_FILES:
+        if (complete or _holds_episode_folders(folder)) and bare.fits(folder, file):
+            return folder, bare, file or ""
+    if folder.is_remote and not complete:
+        raise _several(folder, {name: folder.child(name) for name in _folders_in(folder)}, noun="folder")
+    raise _unrecognised(folder, file)
+
+
+def _find_above(folder: Source, file: str | None) -> tuple[Source, Format, str] | None:
     above = folder.parent()
     for _ in range(LEVELS_ABOVE):
         if above is None:
@@ -83,12 +112,18 @@ def _find(folder: Source, file: str | None) -> tuple[Source, Format, str]:
         if (found := _format_if_readable(above, inside)) and found.open is not arrays.open_files:
             return above, found, inside
         above = above.parent()
-    for bare in BARE_FILES:
-        if (file.lower().endswith(bare.suffixes) if file else complete) and bare.recognises(folder):
-            return folder, bare, file or ""
-    if folder.is_remote and not complete:
-        raise _several(folder, {name: folder.child(name) for name in _folders_in(folder)}, noun="folder")
-    raise _unrecognised(folder, file)
+    return None
+
+
+def _is_zarr(folder: Source) -> bool:
+    """Not asked of a server that lists its folders, unless one is named so: it would cost every dataset a request."""
+    return (not folder.is_remote or ".zarr" in folder.location or not folder.can_list) and plain.is_zarr(folder)
+
+
+def _holds_episode_folders(folder: Source) -> bool:
+    """Whether they are too many to search only because each is a take: their names differ in nothing but numbers."""
+    names = _folders_in(folder)
+    return bool(names) and (len({re.sub("[0-9]+", "", name) for name in names}) == 1 or plain.is_zarr(folder))
 
 
 def _several(folder: Source, found: dict[str, Source], *, complete: bool = True, noun: str = "dataset") -> DatasetError:
@@ -109,8 +144,12 @@ def _first_fitting(formats: list[Format], folder: Source, inside: str) -> Format
 def may_be_a_dataset(folder: Source, file: str | None = None) -> bool:
     """By a quick look at the folder, or at the name of a file in it. Opening it may still fail."""
     if file is None:
-        return _format_if_readable(folder, "") is not None
-    return any(file.lower().endswith(bare.suffixes) for bare in BARE_FILES)
+        return (
+            _format_if_readable(folder, "") is not None
+            or folder.location.endswith(".zarr")
+            or folder.exists("metadata.yaml")
+        )
+    return file.lower().endswith(BARE_SUFFIXES)
 
 
 def _format_if_readable(folder: Source, inside: str) -> Format | None:
@@ -134,7 +173,11 @@ def _search_below(folder: Source) -> tuple[dict[str, tuple[Source, Format]], boo
             if candidate := _format_of(child):
                 found[path] = child, candidate
             # HDF5 files have no folders of their own.
-            if (not candidate or candidate.open is arrays.open_files) and path.count("/") + 1 < LEVELS_BELOW:
+            if (
+                not path.endswith(".zarr")
+                and (not candidate or candidate.open is arrays.open_files)
+                and path.count("/") + 1 < LEVELS_BELOW
+            ):
                 return [f"{path}/{name}" for name in _folders_in(child)]
         return []
 
@@ -151,7 +194,9 @@ def _unrecognised(folder: Source, file: str | None) -> DatasetError:
     if refusal := next(filter(None, map(folder.refusal, [file] if file else marks_of(FORMATS))), None):
         return refusal
     installed, problems = installed_formats()
-    layouts = "; ".join(known.layout for known in [*FORMATS, *installed] if known.layout)
+    layouts = "; ".join(
+        [*(known.layout for known in [*FORMATS, *installed] if known.layout), *(bare.kinds for bare in BARE_FILES)]
+    )
     remedy = " ".join([f"Choose a folder in one of these formats: {layouts}.", *problems])
     if file:
         return DatasetError(folder.name(file), "this file is not part of a dataset in a known format", remedy)

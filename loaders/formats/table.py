@@ -6,8 +6,9 @@ from functools import cache, partial
 
 from ..errors import brief
 from ..model.dataset import Dataset
+from ..readers.tables import TEXT_SUFFIXES
 from ..sources import Source
-from . import arrays, lerobot, minari, rlds
+from . import arrays, lerobot, minari, plain, rlds, ros
 from .choice import Choice
 from .tabular import hub
 from .tabular.atari_vlm import ATARI_VLM
@@ -43,12 +44,24 @@ class Format:
         return name.endswith(self.suffixes) or not name.endswith(RECORDINGS)
 
 
+@dataclass(frozen=True)
+class BareFiles:
+    kinds: str
+    fits: Callable[[Source, str | None], bool]
+    """A folder, or the file that was asked for in it."""
+    open: Callable[[Source, Choice], Dataset]
+
+
+def _by_suffix(suffixes: tuple[str, ...], has_any: Callable[[Source], bool]) -> Callable[[Source, str | None], bool]:
+    return lambda folder, file: (not file or file.lower().endswith(suffixes)) and has_any(folder)
+
+
 def _has_suffix(*suffixes: str) -> Callable[[Source, str], bool]:
     """For formats whose files may lie in any folder."""
     return lambda folder, inside: inside.lower().endswith(suffixes) or not folder.exists(inside)
 
 
-TABLE_FORMATS = [GIA, ATARI_VLM, JAT]
+TABLE_FORMATS = [GIA, ATARI_VLM, JAT, plain.PLAIN_TABLE]
 _open_table = partial(hub.open_table, formats=TABLE_FORMATS)
 FORMATS = [
     Format(
@@ -77,7 +90,7 @@ FORMATS = [
         has_part=_has_suffix(*arrays.SUFFIXES),
     ),
     Format(
-        "Hub tables of GIA, Atari VLM or JAT (parquet or Arrow files)",
+        "Hub tables, such as GIA, Atari VLM or JAT",
         hub.has_layout,
         _open_table,
         hub.MARKS,
@@ -86,9 +99,13 @@ FORMATS = [
 ]
 # Such files alone prove little, since other formats have them too, so they are considered last.
 BARE_FILES = [
-    Format(None, hub.has_table_files, _open_table, suffixes=hub.SUFFIXES),
-    Format(None, arrays.has_files, arrays.open_files, suffixes=arrays.SUFFIXES),
+    BareFiles("parquet or Arrow files", _by_suffix(hub.SUFFIXES, hub.has_table_files), _open_table),
+    BareFiles("other HDF5 files", _by_suffix(arrays.SUFFIXES, arrays.has_files), arrays.open_files),
+    BareFiles("MCAP files and ROS bags", ros.has_logs, ros.open_logs),
+    BareFiles("Zarr and .npz", plain.has_arrays, plain.open_arrays),
+    BareFiles("CSV and JSON Lines", plain.has_tables, plain.open_tables),
 ]
+BARE_SUFFIXES = (*hub.SUFFIXES, *arrays.SUFFIXES, *ros.LOG_SUFFIXES, *plain.ARRAY_SUFFIXES[:2], *TEXT_SUFFIXES)
 
 
 def marks_of(formats: Iterable[Format]) -> list[str]:

@@ -11,6 +11,8 @@ from .signals import Role, Signal
 
 WILDLY_OFF = 10  # stamps that differ from the declared rate by this factor are in another unit
 
+NEARLY_WHOLE = 0.01
+
 
 @dataclass(frozen=True, eq=False)
 class Clock:
@@ -25,7 +27,7 @@ class Clock:
     def of(cls, signals: Mapping[str, Signal], steps: int, fps: float | None) -> "Clock":
         for name, signal in signals.items():
             if signal.role is Role.TIME and signal.width == 1:
-                return cls(steps, fps, name, signal.values.ravel().astype(np.float64))
+                return cls(steps, fps, name, signal.values.ravel().astype(np.float64) * signal.seconds)
         return cls(steps, fps)
 
     @cached_property
@@ -49,3 +51,11 @@ class Clock:
             if fits_rate and ((self.periods > 0) & (self.periods < np.inf)).all():
                 return np.asarray(self.stamps - self.stamps[0])
         return np.arange(self.steps) / self.fps if self.fps else None
+
+
+def measured_rate(periods: Array) -> float | None:
+    """Steps a second, leaving out gaps. A recorder's rate is usually whole, so one that nearly is gets rounded."""
+    if not len(periods) or not (usual := np.median(periods)) > 0:
+        return None
+    rate = 1 / float(periods[(periods >= 0) & (periods < 1.6 * max(usual, np.quantile(periods, 0.75)))].mean())
+    return float(round(rate)) if abs(rate - round(rate)) < NEARLY_WHOLE * rate else float(f"{rate:.3g}")

@@ -4,8 +4,8 @@ import bisect
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any, Literal
 
 from .. import limits
@@ -13,7 +13,10 @@ from ..errors import DatasetError, EditedError, FaultKind, ReadWarning, as_warni
 from ..readers.steps import Array
 from ..sources import Pinned, Source, noting_failures
 from .episode import Episode
+from .iterable import iterable_steps
+from .layout import Layout
 from .signals import MAX_SIGNAL_VALUES, Role
+from .streams import LazyFields
 
 DeclaredStatistics = dict[str, dict[str, Array]]
 """Field name -> statistic ("min", "mean", "q01", ...) -> one value per dimension."""
@@ -41,6 +44,19 @@ class Command:
     title: str
     text: str
     caution: str = ""
+
+
+@dataclass
+class Inference:
+    """What was worked out where the files do not say, and what a layout could say instead."""
+
+    episodes: str | None = None
+    """What marks them. None where the format lists them."""
+    episode_choices: list[str] = field(default_factory=list)
+    clock: str | None = None
+    """The channel whose messages are the steps. None unless it is a log."""
+    clock_choices: list[str] = field(default_factory=list)
+    fps: float | None = None
 
 
 class PartialEpisodeError(DatasetError):
@@ -102,6 +118,45 @@ class Dataset(ABC):
         """What a viewer must know to read any episode rightly: what is inferred, and what the format cannot tell."""
         self.unit = "episode"
         """What to call one item, which is no episode where steps cannot be linked."""
+        self.layout = Layout()
+        self.inference = Inference()
+
+    @property
+    def identity(self) -> str:
+        """The same for every way to name it, and under every layout."""
+        return ascii((self.files.identity, self.subset if self.reviews_subset is None else self.reviews_subset))
+
+    def follow(self, layout: Layout) -> None:
+        """Once it is open. How episodes and steps are cut is each format's own to follow."""
+        for key, asked, used in (
+            ("episodes", layout.episodes, self.inference.episodes),
+            ("clock", layout.clock, self.inference.clock),
+        ):
+            if asked and not used and not (key == "clock" and any(each.name == asked for each in self.schema)):
+                cause = f"the layout's {key}, {asked!r}, cannot be used with this {self.title} dataset"
+                raise DatasetError(self.location, cause, f"Leave {key} out of the layout.")
+        self.layout, self.fps = layout, layout.fps or self.fps
+        self.schema = [
+            replace(each, role=layout.roles.get(each.name, each.role)) if each.role else each for each in self.schema
+        ]
+
+    def _as_laid_out(self, episode: Episode) -> None:
+        layout, stored, warnings = self.layout, episode.signals, episode.read_warnings
+        episode.fps = layout.fps or episode.fps
+        if layout.clock and not self.inference.clock:
+            layout = replace(layout, roles={**layout.roles, layout.clock: Role.TIME})
+        if layout.roles:
+            if episode.digest_scope.left_out is None:  # reviews must not lapse with a role
+                episode.digest_scope.left_out = {name for name in stored if stored[name].role is Role.COUNTER}
+            assert isinstance(warnings, list)
+            with_roles = partial(layout.with_roles, stored, warnings)
+            episode.signals = LazyFields(with_roles) if episode.share_read else with_roles()
+        for worked_out in "clock", "shown_signals":
+            vars(episode).pop(worked_out, None)
+
+    def to_datasets(self) -> Any:
+        """Its steps as a `datasets.IterableDataset`. Frames are decoded as they are reached."""
+        return iterable_steps(self.__getitem__, len(self))
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -176,7 +231,9 @@ class Dataset(ABC):
                 if isinstance(error.__cause__, EditedError):
                     raise error.__cause__ from None
                 raise
-        self._check_size(episode)
+        if not episode.share_read:
+            self._check_size(episode)
+        self._as_laid_out(episode)
         episode.files, episode.is_complete = files, not failures
         return episode
 

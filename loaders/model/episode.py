@@ -1,7 +1,7 @@
 """One recording, whatever its format."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
 from typing import Any
@@ -14,6 +14,9 @@ from .clock import Clock
 from .digest import DigestScope, content_digest
 from .panels import Arrows, Panel
 from .signals import Signal, non_finite_warning
+from .streams import Stream, ages
+
+AGES = "age of messages, ms"
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,12 @@ class Episode:
     """The label of each step, where the dataset divides its episodes."""
     arrows: Mapping[str, Arrows] = field(default_factory=dict)
     """By camera."""
+    streams: Mapping[str, Stream] = field(default_factory=dict)
+    """Numeric channels at their own rates. A signal of the same name has the latest value at each step."""
+    channels: Mapping[str, Array] = field(default_factory=dict)
+    """Of a log: the times of each channel's messages, in seconds from the first step."""
+    share_read: Callable[[], float] | None = None
+    """Set if looking at its signals would start a long read. Tells how far that has come."""
 
     def __post_init__(self) -> None:
         self.read_warnings = list(map(as_warning, self.read_warnings))
@@ -110,14 +119,32 @@ class Episode:
         """Stands for what was recorded."""
         return content_digest(self.length, self.task, self.signals, self.digest_scope)
 
+    @cached_property
+    def shown_signals(self) -> Mapping[str, Signal]:
+        """For the eye: also the streams that are no signals, and how old each channel's value is."""
+        if (times := self.times) is None:
+            return self.signals
+        others = {name: stream.at(times) for name, stream in self.streams.items() if name not in self.signals}
+        return {**self.signals, **others, **({AGES: ages(self.channels, times)} if len(self.channels) > 1 else {})}
+
+    def without_late_starts(self) -> "Episode":
+        if not any(signal.first_step for signal in self.signals.values()):
+            return self
+        late = {name: signal.without_late_start() for name, signal in self.signals.items()}
+        return replace(self, signals={name: signal for name, signal in late.items() if not signal.first_step})
+
+    def cameras_only(self) -> "Episode":
+        """What can be shown while the rest is being read."""
+        return replace(self, signals={}, texts={}, streams={}, channels={}, metadata={}, is_complete=False)
+
     def __len__(self) -> int:
         return self.length
 
     @property
     def warnings(self) -> list[str]:
         """What was odd but did not stop the read. Looks into each camera's file on first use."""
-        found = list(map(str, self.read_warnings))
-        found += filter(None, (non_finite_warning(name, signal) for name, signal in self.signals.items()))
+        gaps = [non_finite_warning(name, signal) for name, signal in self.signals.items()]  # may add to the others
+        found = [*map(str, self.read_warnings), *filter(None, gaps)]
         for name, info in self.inspect_cameras().items():
             if isinstance(info, DatasetError):
                 found.append(f"Camera {name} cannot be shown. {info}")
@@ -136,5 +163,5 @@ class Episode:
         return dict(zip(self.cameras, each(inspect, self.cameras.values()), strict=True))
 
     def __repr__(self) -> str:
-        fields = f"signals={list(self.signals)}, cameras={list(self.cameras)}"
+        fields = f"signals={'…' if self.share_read else list(self.signals)}, cameras={list(self.cameras)}"
         return f"Episode(id={self.id}, steps={self.length}, task={self.task!r}, {fields})"

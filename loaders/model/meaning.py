@@ -35,6 +35,12 @@ HAND_WORDS = {"cartesian", "eef", "ee", "tcp"}
 FINGER_WORDS = {"jaw", "fingers", "thumb", "hand"}
 JOINT_WORDS = {"joint", "joints", "qpos"}
 ROBOT_WORDS = {"robot", "base", "arm", "torso", "head", "proprio", "agent"}
+COMMAND_WORDS = {"cmd", "command", "commands", "ctrl", "control", "act", "acts", "leader", "setpoint", "teleop"}
+DRIVING_WORDS = {"steer", "steering", "throttle", "brake"}
+PLACE_WORDS = {"pos", "position", "positions", "pose", "x", "y", "z", "yaw", "heading", "speed"}
+CLOCK_WORDS = {"time", "times", "timestamp", "timestamps", "stamp", "stamps", "tstamp", "t", "ts", "datetime"}
+SECONDS_IN = {"s": 1, "sec": 1, "secs": 1, "seconds": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+PICTURE_WORDS = {"image", "images", "img", "imgs", "rgb", "pixels", "frame", "frames", "camera", "cam"}
 WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z0-9])")
 ZERO_IS_SHUT = ("wrist_flex", "forearm_roll")  # joints that tell SO-100, Koch and ALOHA arms
 
@@ -64,6 +70,30 @@ def role_of(name: str, dtype: str, width: int) -> Role:
     return Role.STATE if is_observed or STATE_WORDS & set(words) else Role.OTHER
 
 
+def guess_role(name: str, dtype: str, width: int) -> Role:
+    """As `role_of`, for recordings that follow no format, where more words have to count."""
+    role, words = role_of(name, dtype, width), _words(name)
+    if role not in (Role.OTHER, Role.STATE) or words & (INFO_WORDS | PAST_WORDS | {"next"}):
+        return Role.OTHER if "next" in words and role in (Role.STATE, Role.ACTION) else role
+    if not words & OBSERVATION_WORDS and (words & COMMAND_WORDS or (words & DRIVING_WORDS and role is Role.OTHER)):
+        return Role.ACTION
+    is_motion = words & (JOINT_WORDS | PLACE_WORDS | POSE_WORDS | GRIPPER_WORDS | RATE_WORDS)
+    return Role.STATE if is_motion and dtype != "bool" else role
+
+
+def is_clock(name: str) -> bool:
+    words = [word for word in split_words(re.split(r"/", name)[-1]) if word not in SECONDS_IN]
+    return bool(words) and words[-1] in CLOCK_WORDS and not {"real", "lap", "delta", "total", "step"} & set(words[:-1])
+
+
+def seconds_in_unit(name: str, first: float, *, is_whole: bool) -> float | None:
+    """Of a clock: by its name, else by the size of a date. None for whole numbers that might only count."""
+    if named := [SECONDS_IN[word] for word in split_words(name) if word in SECONDS_IN]:
+        return named[-1]
+    as_date = next((unit for unit in (1, 1e-3, 1e-6, 1e-9) if 9e8 < first * unit < 4e9), None)
+    return as_date or (None if is_whole else 1)
+
+
 @dataclass(frozen=True)
 class PictureShape:
     height: int
@@ -82,6 +112,7 @@ def picture_shape(name: str, dtype: str, shape: Sequence[int | None]) -> Picture
     if min(height, width) < MIN_PICTURE_SIDE or channels not in (1, 3, 4):
         return None
     is_named = channels == 1 and bool((DEPTH_WORDS | MASK_WORDS) & set(name_words(name)))
+    is_named |= len(sides) == 3 and bool(PICTURE_WORDS & set(name_words(name)))
     if is_named or dtype.startswith("uint") or math.prod(sides) > MAX_SIGNAL_VALUES:
         return PictureShape(height, width, channels, is_channels_first)
     return None

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 import numpy as np
@@ -66,6 +66,10 @@ class Signal:
 
     bounds: tuple[Array, Array] | None = None
     """The least and greatest value that the dataset allows in each dimension."""
+    first_step: int = 0
+    """Before it, its channel had not sent every dimension yet. Those values are NaN, and no fault."""
+    seconds: float = 1.0
+    """In one unit of a clock."""
 
     @property
     def width(self) -> int:
@@ -82,14 +86,23 @@ class Signal:
         return self.names or [",".join(map(str, index)) for index in np.ndindex(self.values.shape[1:] or (1,))]
 
     def non_finite(self) -> "NonFinite | None":
-        if self.values.dtype.kind != "f" or np.isfinite(self.values).all():
+        if self.values.dtype.kind != "f" or np.isfinite(self.values[self.first_step :]).all():
             return None
         is_bad = ~np.isfinite(self.rows)
+        is_bad[: self.first_step] = False
         bad_steps = is_bad.any(axis=1)
         step = int(bad_steps.argmax())
         column = int(is_bad[step].argmax())
         counts = is_bad.sum(axis=0)
         return NonFinite(step, column, int(counts[column]), int(np.count_nonzero(counts)) - 1, int(bad_steps.sum()))
+
+    def without_late_start(self) -> "Signal":
+        """For measurements that need a number in every step: until its first value, it rests there."""
+        if not 0 < self.first_step < len(self):
+            return self
+        values, head = self.values.copy(), self.values[: self.first_step]
+        values[: self.first_step] = np.where(np.isnan(head), self.values[self.first_step], head)
+        return replace(self, values=values, first_step=0)
 
     def __len__(self) -> int:
         return len(self.values)

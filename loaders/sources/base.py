@@ -135,6 +135,11 @@ class Source(ABC):
             except OSError as error:
                 raise self._unreadable(path, error) from error
 
+    def read_span(self, path: str, start: int, length: int) -> bytes:
+        """As `read`, but a server is asked for all of it at once."""
+        self.expect(path, [range(start, start + length)], at_once=length)
+        return self.read(path, start, length)
+
     def each(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """`map` for work that reads from this tree: side by side where that means waiting for a server."""
         return side_by_side(work, items) if self.is_remote else list(map(work, items))

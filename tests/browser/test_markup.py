@@ -56,7 +56,7 @@ def test_names_of_fields(app, page, visit, tmp_path):
 def test_prompts(page, visit, tmp_path):
     rows = [row | {"system": MARKUP, "problem": f"{MARKUP} <image>"} for row in atari.vlm_rows(0, 4)]
     visit(atari.write_shards(tmp_path / "set", atari.vlm_table(rows)))
-    expect(page.get_by_text(f"{MARKUP} <image>").first).to_be_visible()
+    expect(page.get_by_text(MARKUP).last).to_be_visible()
     expect_no_markup(page)
 
 

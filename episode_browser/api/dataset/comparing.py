@@ -68,7 +68,9 @@ def holds_in(scan: DatasetScan, snapshot: Snapshot, opened: OpenEpisode) -> dict
     if not (habits := snapshot.statistics.insights.habits()):
         return {}
     with np.errstate(all="ignore"):
-        grips = scan.remembered("grips", opened.token, lambda: grips_of(Motion.of(opened.episode)))
+        grips = scan.remembered(
+            "grips", opened.token, lambda: grips_of(Motion.of(opened.episode.without_late_starts()))
+        )
     return holds_of(grips, habits, len(opened.episode))
 
 
@@ -78,7 +80,7 @@ def landmarks(scan: DatasetScan, opened: OpenEpisode) -> dict[str, Any]:
     by_gripper = holds_in(scan, scan.snapshot(scan.dataset.position_of(episode.id)), opened)
     holds = [hold for own in by_gripper.values() for hold in own]
     with np.errstate(all="ignore"):
-        motion = Motion.of(episode)
+        motion = Motion.of(episode.without_late_starts())
         idle = idle_ends(motion)
     rewards = [each for each in episode.signals.values() if each.role is Role.REWARD and each.width == 1]
     rewarded = np.flatnonzero(np.nan_to_num(rewards[0].rows))[:1].tolist() if rewards else []

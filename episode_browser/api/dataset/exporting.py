@@ -72,7 +72,9 @@ def _options(given: Any) -> Options:
         leave_out, allow = (tuple(map(str, given.get(name, ()))) for name in ("leave_out", "allow"))
         task = values.text(given.get("task"), "task") or None
         reencode, cut_missing = bool(given.get("reencode")), bool(given.get("cut_missing"))
-        return Options(str(given.get("format")), fps, task, leave_out, reencode, cut_missing, allow)
+        return Options(
+            str(given.get("format")), fps, task, leave_out, reencode, cut_missing, allow, bool(given.get("by_segment"))
+        )
     except (AttributeError, TypeError, ValueError) as error:
         raise HTTPException(400, f"The options of the export are malformed: {error}.") from error
 
@@ -90,6 +92,7 @@ def _described(plan: Plan, dataset: Shown) -> PlanSpec:
         "culprits": plan.culprits,
         "allowable": plan.allowable,
         "canCut": any(each.can_be_cut for each in plan.problems),
+        "hasSegments": plan.options.by_segment or any(each.piece.segments for each in plan.episodes),
         "lacksTasks": not all(each.has_task for each in plan.episodes),
     }
 
@@ -105,6 +108,7 @@ def _unused_folder(dataset: Dataset) -> Path:
 def _command(dataset: Dataset) -> str:
     source = dataset.location if dataset.files.is_remote else "DATASET_FOLDER"
     parts = {"--subset": dataset.linked_subset, "--split": dataset.split, "--revision": dataset.revision}
+    parts["--layout"] = "LAYOUT_FILE" if dataset.layout.text else None
     words = [
         "episode-browser",
         "export",

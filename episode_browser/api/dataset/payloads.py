@@ -245,6 +245,7 @@ class PlanSpec(TypedDict):
     culprits: list[str]
     allowable: list[str]
     canCut: bool
+    hasSegments: bool
     lacksTasks: bool
 
 

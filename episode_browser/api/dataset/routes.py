@@ -13,7 +13,7 @@ from ...workspace import Selection, Workspace, neighbourhood
 from ..endpoint import Call, Handler, routes_for
 from ..player import NEIGHBOURS
 from ..reviews import describing, targets
-from . import charts, comparing, exporting, findings, insights, listing, state
+from . import charts, comparing, exporting, findings, insights, layout, listing, state
 from .payloads import Dimensions, EpisodeStatus, HeatMap, Overview, Progress
 from .thumbnails import thumbnail
 
@@ -35,6 +35,7 @@ def dataset_routes(workspace: Workspace) -> list[BaseRoute]:
         "episodes/{token}/findings": episode_status,
     }
     posted: dict[str, Handler] = {
+        "datasets/{token}/layout": layout.change,
         "datasets/{token}/scan": steer_scan,
         "datasets/{token}/scan-subset": insights.scan_subset,
         "datasets/{token}/export": exporting.steer,

@@ -7,7 +7,7 @@ from operator import call
 from typing import Any
 
 from ...links import Address
-from ...loaders import Camera, CameraInfo, Dataset, DatasetError, Episode, PictureKind, Role, Signal
+from ...loaders import AGES, Camera, CameraInfo, Dataset, DatasetError, Episode, PictureKind, Role, Signal
 from ...text.summary import declared_as, file_stem, format_name, shape_text
 from ...workspace.datasets import OpenEpisode
 from ..values import is_wide, number, numbers, precision_of
@@ -57,9 +57,10 @@ def manifest(address: Address, dataset: Dataset, opened: OpenEpisode, *, is_shar
         "error": str(opened.error) if opened.error else None,
         "tasks": _task_runs(episode),
         "cameras": cameras,
-        "signals": [_signal(name, signal) for name, signal in episode.signals.items()],
+        "signals": [_signal(name, signal, episode) for name, signal in episode.shown_signals.items()],
+        "isBeingRead": episode.share_read is not None and not episode.is_complete,
         "hasTimes": episode.times is not None,
-        "groups": [asdict(group) for group in plot_groups(episode.signals)],
+        "groups": [asdict(group) for group in plot_groups(episode.shown_signals)],
         "fields": [{"name": field.name, "places": field.places} for field in step_fields(episode)],
         "descriptions": {field.name: field.description for field in dataset.schema if field.description},
         "unit": dataset.unit,
@@ -123,7 +124,7 @@ def _camera(
     return described
 
 
-def _signal(name: str, signal: Signal) -> SignalSpec:
+def _signal(name: str, signal: Signal, episode: Episode) -> SignalSpec:
     plottable = is_plottable(signal)
     return {
         "name": name,
@@ -136,7 +137,9 @@ def _signal(name: str, signal: Signal) -> SignalSpec:
         "categories": signal.categories,
         "bounds": [list(map(number, side)) for side in signal.bounds] if signal.bounds else None,
         "plottable": plottable,
-        "shown": plottable and is_shown_at_first(signal),
+        "shown": plottable and is_shown_at_first(signal) and (name in episode.signals or name == AGES),
+        "firstStep": signal.first_step,
+        "samples": len(episode.streams[name].times) if name in episode.streams else None,
     }
 
 
@@ -172,6 +175,9 @@ def _schema(dataset: Dataset, episode: Episode, infos: dict[str, CameraInfo | Da
     for name, signal in episode.signals.items():
         kind = "signal" if signal.role is Role.OTHER else f"signal ({signal.role})"
         stored[name] = kind, f"{signal.values.dtype}, {shape_text(signal.values.shape[1:])}"
+    for name, stream in episode.streams.items():
+        shape = f"{stream.values.dtype}, {shape_text(stream.values.shape[1:])}, {len(stream.times):,} samples"
+        stored[name] = stored.get(name, ("stream",))[0], shape
     for name, info in infos.items():
         if isinstance(info, DatasetError):
             stored[name] = "camera", info.cause

@@ -53,6 +53,8 @@ class SignalSpec(TypedDict):
     bounds: list[list[float | None]] | None
     plottable: bool
     shown: bool
+    firstStep: int
+    samples: int | None
 
 
 class TaskRun(TypedDict):
@@ -132,5 +134,7 @@ class Manifest(TypedDict):
     metadata: Metadata
     schema: list[SchemaRow]
     warnings: Warnings
+    isBeingRead: bool
+    layout: NotRequired[dict[str, Any]]
     name: NotRequired[str]
     space: NotRequired[dict[str, bool]]

@@ -54,6 +54,8 @@ def player_routes(workspace: Workspace) -> list[BaseRoute]:
         "frames/{camera:int}": partial(frames, workspace),
         "frames/{camera:int}/{step:int}.png": full_frame,
         "signals": signal_values,
+        "streams": stream_values,
+        "share-read": share_read,
         "signals.csv": csv_file,
         "details": details,
         "marks": scanned_marks,
@@ -131,7 +133,7 @@ def signal_values(request: Request, episode: Episode) -> Response:
 
     With `?times`, each step's time follows.
     """
-    signals, arrays = list(episode.signals.values()), []
+    signals, arrays = list(episode.shown_signals.values()), []
     if request.query_params.get("signals"):
         wanted = _numbers(request, "signals", below=len(signals), most=len(signals))
         arrays += [signals[index].rows for index in dict.fromkeys(wanted)]
@@ -139,6 +141,24 @@ def signal_values(request: Request, episode: Episode) -> Response:
         arrays.append(episode.times)
     headers = NO_STORE | {"Content-Encoding": "identity"}
     return Response(b"".join(map(_in_eight_bytes, arrays)), media_type="application/octet-stream", headers=headers)
+
+
+def stream_values(request: Request, episode: Episode) -> Response:
+    """For each of `?signals=`, its stream's times and then its dimensions, as float64."""
+    names = list(episode.shown_signals)
+    streams = [
+        episode.streams.get(names[at])
+        for at in dict.fromkeys(_numbers(request, "signals", below=len(names), most=len(names)))
+    ]
+    arrays = (
+        each for stream in streams if stream for each in (stream.times, stream.held.reshape(len(stream.times), -1))
+    )
+    content = b"".join(np.asarray(each.T, "<f8").tobytes() for each in arrays)
+    return Response(content, media_type="application/octet-stream", headers=NO_STORE | {"Content-Encoding": "identity"})
+
+
+def share_read(_: Request, episode: Episode) -> Response:
+    return Response(json.dumps(episode.share_read() if episode.share_read else 1), headers=NO_STORE)
 
 
 def _in_eight_bytes(rows: Array) -> bytes:

@@ -6,6 +6,7 @@ from ..check import Check
 from . import (
     calibration,
     cameras,
+    channels,
     continuity,
     dead_joints,
     declared,
@@ -54,6 +55,8 @@ CHECKS: list[Check[Any]] = [
     values.ActionIsState(),
     timing.Gap(),
     timing.Rate(),
+    channels.DroppedMessages(),
+    channels.RateDrift(),
     declared.FalseStatistics(),
     shapes.WrongShape(),
     shapes.OtherResolution(),

@@ -50,6 +50,7 @@ class Rate(EpisodeCheck):
     needs = "timestamps and a declared rate"
     common_remedy = "Declare the true rate, or resample the steps. Dropping some episodes mends nothing."
     RATE_TOLERANCE = 0.015
+    MEASURED_RATE_TOLERANCE = 0.1
     RATE_FAINT = 0.15
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:
@@ -59,9 +60,13 @@ class Rate(EpisodeCheck):
         steady = periods[(periods > 0) & (periods <= data.once(_gaps)[1])]
         error = abs(steady.mean() * fps - 1) if len(steady) else 0
         drift = error * len(periods)  # by the end, in frames
+        is_measured = fps == data.dataset.inference.fps and not data.dataset.layout.fps
+        if is_measured and error < self.MEASURED_RATE_TOLERANCE:
+            return []
         strength = float(min(error / self.RATE_TOLERANCE, np.inf if drift >= 1 else drift))
         if strength >= self.RATE_FAINT:
-            message = f"{name} gives {1 / steady.mean():.4g} steps a second on average, but {fps:g} are declared."
+            claim = "were measured in the first episode" if is_measured else "are declared"
+            message = f"{name} gives {1 / steady.mean():.4g} steps a second on average, but {fps:g} {claim}."
             return [self.finding(message, name, strength=strength)]
         return []
 

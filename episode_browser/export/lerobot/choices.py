@@ -1,5 +1,6 @@
 """What an export is asked to hold."""
 
+import sys
 from dataclasses import dataclass
 
 from ...loaders import Dataset, Segment
@@ -15,6 +16,12 @@ class Piece:
     trim: tuple[int, int] | None = None
     task: str | None = None
     segments: tuple[Segment, ...] = ()
+
+    def cut_at_segments(self) -> list["Piece"]:
+        """As far as the trim keeps them. A label is the task, unless the review has given one."""
+        first, last = self.trim or (0, sys.maxsize)
+        spans = sorted((max(each.first, first), min(each.last, last), each.label) for each in self.segments)
+        return [Piece(self.episode, (start, end), self.task or label) for start, end, label in spans if start <= end]
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,8 @@ class Options:
     """Whether to cut the rows at an episode's ends that have no frame."""
     allow: tuple[str, ...] = ()
     """Checks whose errors do not stop it."""
+    by_segment: bool = False
+    """Whether each segment becomes an episode."""
 
     @property
     def is_v2(self) -> bool:

@@ -122,6 +122,8 @@ def _add_signals(layout: Layout, episode: Episode, *, keeps_parts: bool) -> None
             continue
         if signal.role is Role.TIME:
             layout.left_out[name] = "The timestamps are put on the frame grid."
+        elif name in episode.streams and signal.role in (Role.COUNTER, Role.CALIBRATION):
+            layout.left_out[name] = "It is a message's own stamp or calibration."
         elif signal.role is Role.COUNTER and name in episode.texts:
             layout.add(Feature(_legal(name), "task number", (name,), "int64"))
         elif not signal.width or signal.values.ndim > MOST_AXES + 1:

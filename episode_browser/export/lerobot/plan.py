@@ -44,6 +44,9 @@ class Plan:
     def headline(self) -> str:
         total = sum(len(choice.dataset) for choice in self.choices)
         extent = f"{len(self.episodes):,} of {counted(total, 'episode')}"
+        if self.options.by_segment:
+            sources = len({(each.source, each.piece.episode) for each in self.episodes})
+            extent = f"{counted(len(self.episodes), 'episode')}, from the segments of {sources:,}"
         if self.problems:
             return f"{extent}, as LeRobot {self.options.version}"
         steps = f"{counted(self.steps, 'step')} ({duration(self.steps / self.layout.fps)} at {self.layout.fps:g} fps)"
@@ -90,6 +93,10 @@ class Plan:
 
 def plan_export(choices: Sequence[Choice], options: Options, runner: Runner) -> Plan:
     """Raises DatasetError if there is no layout to be had. What is wrong with episodes is in `Plan.problems`."""
+    if options.by_segment:
+        choices = [
+            replace(each, pieces=[cut for piece in each.pieces for cut in piece.cut_at_segments()]) for each in choices
+        ]
     _check(choices, options)
     used = [choice for choice in choices if choice.pieces]
     examples = list(map(_example, used))
@@ -135,6 +142,8 @@ def _check(choices: Sequence[Choice], options: Options) -> None:
     ]
     for name in set(options.allow) - set(known):
         raise DatasetError("--allow", f"{name!r} cannot be allowed", f"Choose among: {some(known)}.")
+    if options.by_segment and not any(choice.pieces for choice in choices):
+        raise DatasetError("The export", "no kept episode has a segment", "Select a range in the player, and press S.")
     if not any(choice.pieces for choice in choices):
         raise DatasetError("The export", "the reviews leave no episode to export", "Keep at least one.")
 
@@ -167,6 +176,8 @@ def _notes(plan: Plan) -> list[str]:
         notes.append(f"There is no task for {counted(untitled, 'episode')}, so the text is empty.")
     for name, count in Counter(name for each in episodes for name in each.lost_flags).items():
         notes.append(f"{name} is set only at the last step, which the trim cuts off in {counted(count, 'episode')}.")
+    if late := sum(each.starts_late for each in episodes):
+        notes.append(f"Steps before every camera, action and state has spoken are cut from {counted(late, 'episode')}.")
     if cut := sum(each.lacked_frames for each in episodes):
         notes.append(f"Rows with no frame are cut from {counted(cut, 'episode')}.")
     return notes

@@ -50,6 +50,7 @@ class Surveyed:
     subtasks: tuple[str, ...] = ()
     has_task: bool = True
     lacked_frames: bool = False
+    starts_late: bool = False
     lost_flags: tuple[str, ...] = ()
     success: bool | None = None
     size: int = 0
@@ -89,6 +90,10 @@ def _survey(dataset: Dataset, piece: Piece, layout: Layout, options: Options) ->
     first, last = piece.trim or (0, len(episode) - 1)
     made = Surveyed(piece, range(first, last + 1), len(episode), episode.digest, success=episode.success)
     problems = list(_misfits(episode, layout, made.steps))
+    if not problems and (spoken := _all_have_spoken(episode, layout)) > first:
+        made.steps, made.starts_late, first = range(spoken, last + 1), True, spoken
+        if not made.steps:
+            problems = [Problem(UNFIT, f"A camera, action or state first speaks at step {spoken}, after its end.")]
     if not problems:
         made.steps, problems = _with_frames(episode, layout, made.steps, options)
         made.lacked_frames = len(made.steps) < last + 1 - first
@@ -102,6 +107,14 @@ def _survey(dataset: Dataset, piece: Piece, layout: Layout, options: Options) ->
         problems += list(_measure(made, episode, layout, options))
     made.problems = [replace(problem, episode=piece.episode) for problem in problems]
     return made
+
+
+def _all_have_spoken(episode: Episode, layout: Layout) -> int:
+    """The first step of a log at which everything that training needs has a value."""
+    needed = [
+        name for each in layout.features if each.is_camera or each.name in JOINED.values() for name in each.origin
+    ]
+    return max(((episode.cameras.get(name) or episode.signals[name]).first_step for name in needed), default=0)
 
 
 def _misfits(episode: Episode, layout: Layout, steps: range) -> Iterator[Problem]:
@@ -156,7 +169,9 @@ def _errors(dataset: Dataset, episode: Episode, layout: Layout, steps: range) ->
     """What the checks find in the fields and steps that are exported."""
     used = {name for feature in layout.features for name in feature.origin}
     signals = {
-        name: replace(each, values=each.values[steps.start : steps.stop])
+        name: replace(
+            each, values=each.values[steps.start : steps.stop], first_step=max(each.first_step - steps.start, 0)
+        )
         for name, each in episode.signals.items()
         if name in used
     }

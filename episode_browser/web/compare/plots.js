@@ -24,7 +24,7 @@ export function comparedPlots({ context, members, alignment }) {
     }
     const series = member.counterpart(reference, curve.series);
     if (series) signals.load([series.signal]);
-    return series ? [{ ...look, ...source(member, series), bounds: undefined, place }] : [];
+    return series ? [{ ...look, stepOf: undefined, ...source(member, series), bounds: undefined, place }] : [];
   }
 
   function specs() {

@@ -173,6 +173,15 @@ export class AddressBar {
     runPage();
   }
 
+  /** @type {(address: Record<string, string>, id: number, keepsView: boolean) => void} */
+  reopen = (address, id, keepsView) => {
+    this.write();
+    const view = keepsView ? writeView(this.#store.state, this.#manifest) : [["step", "0"]];
+    const query = new URLSearchParams([...Object.entries({ ...address, episode: String(id) }), ...view]);
+    history.pushState({}, "", `${this.#path}?${readable(query)}`);
+    runPage();
+  };
+
   dropFilter() {
     this.write();
     history.pushState({}, "", this.#url(this.#manifest.id, writeView(this.#store.state, this.#manifest), {}));

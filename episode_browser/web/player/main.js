@@ -24,10 +24,12 @@ export function mount({ data: manifest, parentElement }) {
     const carried = link.has("step") ? [] : carriedParameters(manifest).filter(([name]) => !link.has(name));
     const isContinued = Boolean(latest && sameDataset(latest.manifest, manifest));
     const first = before && !before.isClosed && isSameEpisode(before.manifest, manifest) ? before.first : undefined;
+    const goesOnPlaying = first && before?.manifest.isBeingRead && before.view.playing;
     before?.close();
     leavePicker();
     const player = new Player(manifest, link, parentElement, streamlitHost, { carried, isContinued, first });
     players.set(parentElement, (latest = player));
+    if (goesOnPlaying) player.play();
   }
   return () => players.get(parentElement)?.close();
 }

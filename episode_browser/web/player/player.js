@@ -1,5 +1,6 @@
 /** One episode's player: builds the parts and gives them what they share. */
 
+import { beingRead } from "./being-read.js";
 import { cameraStage } from "./cameras.js";
 import { Clock } from "./clock.js";
 import { el, isDark } from "../shared/dom.js";
@@ -8,6 +9,7 @@ import { header } from "./header.js";
 import { followFindings } from "./findings.js";
 import { FrameSource } from "./frames/source.js";
 import { listenForKeys } from "./keys.js";
+import { layoutButton } from "./layout-editor.js";
 import { Notices } from "../shared/notices.js";
 import { tabs } from "./panes/tabs.js";
 import { Playhead } from "./playhead.js";
@@ -64,12 +66,18 @@ export class Player {
     this.#typeahead = typeahead;
     const notes = noteList(context, review);
     this.#root.append(header(context, this.host, showHelp, review, reviewBar(context, review)), notices.element);
-    this.#root.append(...manifest.notes.map((note) => el("p", "eb-note eb-muted", note)));
+    const remarks = manifest.notes.map((note) => el("p", "eb-note eb-muted", note));
+    const editLayout = layoutButton(context, this.host);
+    if (editLayout && manifest.layout?.isGuessed) {
+      if (!remarks.length) remarks.push(el("p", "eb-note eb-muted", "It is read as your layout says."));
+      remarks.at(-1)?.append(" ", editLayout("Change…"));
+    }
+    this.#root.append(...remarks, ...(manifest.isBeingRead ? [beingRead(context)] : []));
     if (manifest.length) {
       const stage = cameraStage(context, readout(context, notes));
       this.#root.append(stepFields(context, "above").element, stage, timeline(context, review));
     } else this.#root.append(notes);
-    this.#root.append(tabs(context, refresh, review));
+    this.#root.append(tabs(context, refresh, review, editLayout));
     placeEditor(this.#root);
     store.watch(["dark"], ({ dark }) => this.#root.classList.toggle("eb-dark", dark));
     keepScrolling(this.#root, context, isContinued);
@@ -95,6 +103,10 @@ export class Player {
     this.#context.store.set({ dark: isDark(this.#root) });
     this.host.write();
     this.#typeahead.catchUp();
+  }
+
+  play() {
+    this.#context.clock.toggle();
   }
 
   close() {

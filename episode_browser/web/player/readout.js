@@ -37,7 +37,9 @@ export function readout(context, notes) {
   function row({ label, series }, room) {
     const ends = series.flatMap((one) => {
       const [spec, formatReal] = [signals.spec(one.signal), signals.format(one)];
-      const write = /** @type {Write} */ (value) => formatValue(spec, value, formatReal);
+      /** @type {Write} */
+      const write = (value) =>
+        Number.isNaN(value) && store.state.step < spec.firstStep ? "none yet" : formatValue(spec, value, formatReal);
       cells.push({ series: one, cell: el("span", { role: "cell" }), write });
       const formatEnd = signals.format(one, END_DIGITS);
       return signals.ends(one).map((value) => {

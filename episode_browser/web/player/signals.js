@@ -17,6 +17,8 @@ export class Signals {
   #exact = new WeakMap();
   /** @type {Float64Array | undefined} */
   #times;
+  /** @type {Map<string, {times: Float64Array, steps: Float64Array, columns: Float64Array[]}>} */
+  #streams = new Map();
   #lacksTimes;
   #manifest;
   #store;
@@ -138,11 +140,20 @@ export class Signals {
   }
 
   /**
-   * In seconds; NaN if that is not known (yet).
+   * In seconds, also between two steps; NaN if that is not known (yet).
    * @param {number} step
    */
   time(step) {
-    return this.#times?.[step] ?? NaN;
+    const [before, after] = [Math.floor(step), Math.ceil(step)].map((whole) => this.#times?.[whole] ?? NaN);
+    return before + (after - before) * (step % 1);
+  }
+
+  /**
+   * Its samples at its own rate: their times, where they lie among the steps, and their values.
+   * @param {string} name
+   */
+  stream(name) {
+    return this.#streams.get(name);
   }
 
   /**
@@ -175,5 +186,47 @@ export class Signals {
     }
     if (wantsTimes) this.#times = new Float64Array(buffer, next(), length);
     this.#store.set({ loaded: this.#store.state.loaded + 1 });
+    const streamed = wanted.filter(({ samples }) => samples);
+    if (streamed.length) this.#loadStreams(streamed, notices, closed);
   }
+
+  /**
+   * @param {SignalSpec[]} wanted
+   * @param {import("../shared/notices.js").Notices} notices
+   * @param {AbortSignal} closed
+   */
+  async #loadStreams(wanted, notices, closed) {
+    const { signals, urls } = this.#manifest;
+    const url = `${urls.episode}/streams?signals=${wanted.map((spec) => signals.indexOf(spec))}`;
+    const [buffer] = await Promise.all([
+      persistently(url, closed, (response) => response.arrayBuffer(), notices),
+      this.load([]),
+    ]);
+    if (!buffer) return;
+    let taken = 0;
+    for (const { name, width, samples } of wanted) {
+      const next = () => new Float64Array(buffer, 8 * ((taken += samples ?? 0) - (samples ?? 0)), samples ?? 0);
+      const times = next();
+      this.#streams.set(name, {
+        times,
+        steps: stepsAt(times, this.#times),
+        columns: Array.from({ length: width }, next),
+      });
+    }
+    this.#store.set({ loaded: this.#store.state.loaded + 1 });
+  }
+}
+
+/**
+ * Where ascending times lie among the steps, as fractions. Those outside the episode are infinitely far.
+ * @type {(times: Float64Array, ofSteps?: Float64Array) => Float64Array}
+ */
+function stepsAt(times, ofSteps = new Float64Array(1)) {
+  let step = 0;
+  return times.map((time) => {
+    while (ofSteps[step + 1] <= time) step++;
+    if (time === ofSteps[step]) return step;
+    if (time < ofSteps[0] || step === ofSteps.length - 1) return time < ofSteps[0] ? -Infinity : Infinity;
+    return step + (time - ofSteps[step]) / (ofSteps[step + 1] - ofSteps[step]);
+  });
 }

@@ -23,6 +23,8 @@
  * @property {boolean} isSigned
  * @property {string[] | null} categories
  * @property {(number | null)[][] | null} bounds The lower ones, then the upper.
+ * @property {number} firstStep Before it, its channel had not spoken.
+ * @property {number | null} samples Those of its stream, if it has a rate of its own.
  * @property {boolean} plottable
  * @property {boolean} shown Whether it is plotted when the link does not say.
  *
@@ -95,6 +97,8 @@
  * @property {Record<string, string>} filter The parameters that pick its neighbours.
  * @property {string} name The dataset's.
  * @property {{isOffered: boolean, isShown: boolean}} [space] Whether there is a 3D tile, and whether from the start.
+ * @property {boolean} isBeingRead Whether it has only its cameras so far.
+ * @property {import("./layout-editor.js").LayoutSpec} [layout]
  * @property {string} fileStem Begins the names of saved files.
  * @property {number} id
  * @property {number} position
@@ -168,6 +172,7 @@
  * @property {(offset: number) => void} goToNeighbour
  * @property {(filter: Record<string, string>) => void} goToDataset
  * @property {() => void} dropFilter
+ * @property {(address: Record<string, string>, id: number, keepsView: boolean) => void} [reopen] Under another layout.
  * @property {(episodes: {address: Record<string, string>, id: number}[]) => void} [compare] Unless it has no such page.
  *
  * @typedef {object} Frames What the clock and the playhead need of a source of frames.

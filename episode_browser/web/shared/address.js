@@ -1,6 +1,6 @@
 /** The parameters of a link that say which dataset. ../../links.py has the same. */
 
-export const DATASET_KEYS = ["source", "subset", "split", "revision", "version"];
+export const DATASET_KEYS = ["source", "subset", "split", "revision", "version", "layout"];
 
 /**
  * @param {Record<string, string>} one

@@ -44,6 +44,8 @@ class Stored:
     holds: Literal["numbers", "text", "image files", "other"] = "numbers"
     problem: DatasetError | None = None
     """Why it cannot be read, if that is known beforehand."""
+    labels: list[str] | None = None
+    categories: list[str] | None = None
 
     @property
     def picture(self) -> PictureShape | None:
@@ -74,7 +76,9 @@ class Stored:
         kind = "extra" if is_extra else self.kind
         dtype = self.dtype.name if self.holds in ("numbers", "other") else self.holds
         shape = () if self.holds == "image files" else self.shape[1:]
-        return Field(self.name, kind, dtype, shape, role=self.role if kind == "signal" else None)
+        return Field(
+            self.name, kind, dtype, shape, self.labels or self.categories, role=self.role if kind == "signal" else None
+        )
 
     def rows(self, span: range) -> Array:
         if self.problem:
@@ -173,7 +177,9 @@ class Assembly:
         if array.kind == "text":
             self.texts[array.name] = [as_text(value) for value in values.ravel()]
         else:
-            self.signals[array.name] = Signal(values.astype(values.dtype.newbyteorder("="), copy=False), array.role)
+            self.signals[array.name] = Signal(
+                values.astype(values.dtype.newbyteorder("="), copy=False), array.role, array.labels, array.categories
+            )
 
     def episode(
         self, episode_id: int, task: str | None = None, fps: float | None = None, *, success: bool | None = None

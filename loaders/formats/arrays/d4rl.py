@@ -39,6 +39,7 @@ class D4rlDataset(Dataset):
         self._is_finished = bool(is_end[-1])
         self._starts = np.concatenate([[0], np.flatnonzero(is_end[:-1]) + 1, [self._rows]])
         self.episode_ids = list(range(len(self._starts) - 1))
+        self.inference.episode_choices = [name for name, node in arrays.items() if node.shape == (self._rows,)]
         self.notes += [NO_TIMEOUTS] * (not any(name in arrays for name in OTHER_ENDS))
         self.title = "d3rlpy" if "episode_terminals" in arrays else "D4RL"
         self._arrays = {name: node for name, node in arrays.items() if self._is_per_step(name, node)}

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from itertools import takewhile
 
 from ...errors import DatasetError, UnknownChoiceError
 from ...model.dataset import Dataset
-from ...readers.hdf5 import nodes
 from ...readers.hdf5.file import SUFFIXES, HdfFile
 from ...sources import Pinned, Source, natural_order
 from ..choice import Choice, choose
@@ -21,9 +21,13 @@ EPISODES = "episode files"
 FILES_TRIED = 3
 MOST_TOLD_APART = 200
 MOST_GUESSED = 10_000
-KNOWN = "ALOHA (action, observations/), robomimic or LIBERO (data/demo_0/), D4RL (actions, terminals), and Minari"
+BOUNDARIES = re.compile(r"(episode|traj|trajectory)_?(ends?|starts?|lengths?|ids?|index|idx)", re.IGNORECASE)
 
 Layout = type[AlohaDataset | RobomimicDataset | D4rlDataset]
+
+
+class OtherLayoutError(DatasetError):
+    """The files are to be read as plain arrays."""
 
 
 def _files(source: Source) -> list[str]:
@@ -53,21 +57,20 @@ def datasets_in(source: Source) -> list[str]:
 def _layout(file: HdfFile) -> Layout | None:
     top = set(file.names_in())
     if {"action", "observations"} <= top:
-        return AlohaDataset
+        return None if any(map(BOUNDARIES.fullmatch, top)) and not EPISODE_FILE.fullmatch(file.path) else AlohaDataset
     if {"actions", "terminals"} <= top:
         return D4rlDataset
     return RobomimicDataset if "data" in top and any(map(DEMO.fullmatch, file.names_in("data"))) else None
 
 
 def _first_known(source: Source, names: list[str]) -> tuple[str, Layout] | DatasetError:
-    errors = []
+    errors: list[DatasetError] = []
     for name in dict.fromkeys([*names[:FILES_TRIED], *names[-1:]]):
         try:
             file = HdfFile(source, name)
             if layout := _layout(file):
                 return name, layout
-            cause = f"this HDF5 file is in no known layout; at the top it holds {file.look(nodes.outline) or 'nothing'}"
-            errors.append(DatasetError(file.name, cause, f"These can be read: {KNOWN}."))
+            errors.insert(0, OtherLayoutError(file.name, "this HDF5 file is in no published layout"))
         except DatasetError as error:
             errors.append(error)
     return errors[0] if errors else DatasetError(source.location, "no HDF5 file is here")
@@ -98,6 +101,8 @@ def open_files(source: Source, choice: Choice) -> Dataset:
     if isinstance(known := _first_known(source, wanted), DatasetError):
         raise known
     name, layout = known
+    if choice.layout.episodes and layout is not RobomimicDataset:
+        raise OtherLayoutError(files.name(name), "the layout says where its episodes begin")
     if layout is AlohaDataset:
         choose(source.location, "split", choice.split, [])
         if choice.subset in (None, EPISODES) and (numbered or names != [named]):

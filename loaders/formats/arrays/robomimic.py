@@ -14,6 +14,7 @@ from ...readers.json_files import as_object, step_rate, whole_number
 from ...readers.names import as_text
 from ...sources import Pinned, natural_order
 from .groups import assemble_group, count_steps, outcome_in, schema_of_group, stored_array, with_json_read
+from .other_clocks import add_streams
 
 DEMO = re.compile(r"demo_(0|[1-9][0-9]{0,17})")
 UPSIDE_DOWN = (
@@ -92,7 +93,9 @@ class RobomimicDataset(Dataset):
         if (listed := whole_number(found.get("num_samples"))) not in (None, steps):
             text = f"{file.name}: demo_{number} has {steps:,} actions, but its num_samples is {listed:,}."
             assembly.warnings.append(ReadWarning(text, "length-mismatch"))
-        return assembly.episode(number, self._task, self.fps, success=outcome_in(found))
+        episode = assembly.episode(number, self._task, self.fps, success=outcome_in(found))
+        add_streams(episode)
+        return episode
 
     def _another_demo(self, file: HdfFile, number: int) -> tuple[dict[str, Node], int] | None:
         for other in self._first_demos:

@@ -129,4 +129,4 @@ def _recognises(columns: set[str]) -> bool:
     return "rewards" in columns and bool({"discrete_actions", "continuous_actions"} & columns)
 
 
-JAT = TableFormat("raw JAT (rewards, and discrete_actions or continuous_actions)", _recognises, JatDataset)
+JAT = TableFormat(_recognises, JatDataset)

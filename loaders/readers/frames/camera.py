@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from PIL import Image
@@ -13,6 +14,7 @@ from ...errors import DatasetError, ReadWarning, RemoteError
 from ..steps import Array, checked_step
 from .packets import StoredVideo
 
+LARGEST_NORMALISED = 4
 MIN_PICTURE_SIDE = 32  # smaller arrays of bytes are taken for matrices
 
 
@@ -106,10 +108,26 @@ class Camera(ABC):
         if pixels.ndim == 3 and pixels.shape[2] < 3:
             pixels = pixels[..., 0]
         if pixels.dtype.kind == "f":
-            pixels = np.nan_to_num(pixels).clip(0, 1) * 255
+            low, high = self._float_range
+            pixels = (np.nan_to_num(pixels).clip(low, high) - low) * (255 / (high - low))
         elif pixels.dtype == np.bool_:
             pixels = pixels * 255
         return shrunk(Image.fromarray(pixels.astype(np.uint8, copy=False)), height)
+
+    @cached_property
+    def _float_range(self) -> tuple[int, int]:
+        """What black and white are in a picture of real numbers, going by its first, middle and last frame."""
+        low = high = 0.0
+        for step in {0, self._length // 2, self._length - 1}:
+            with suppress(DatasetError):
+                pixels = np.nan_to_num(self[step], posinf=0, neginf=0)
+                low, high = min(low, pixels.min()), max(high, pixels.max())
+        return (0, 255) if high > LARGEST_NORMALISED else (-1, 1) if low < -0.25 else (0, 1)
+
+    @property
+    def first_step(self) -> int:
+        """Before it, its channel had sent nothing yet, which is no fault."""
+        return 0
 
     def __len__(self) -> int:
         return self._length

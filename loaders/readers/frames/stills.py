@@ -43,7 +43,7 @@ def decode_image(data: bytes, file: str, what: str) -> Array:
         return image_pixels(image)
 
 
-def _first_readable(length: int, inspect: Callable[[int], CameraInfo]) -> CameraInfo:
+def first_readable(length: int, inspect: Callable[[int], CameraInfo]) -> CameraInfo:
     """A broken first frame must not hide the others."""
     errors = []
     for step in np.unique(np.linspace(0, length - 1, STEPS_TRIED).astype(int)).tolist():
@@ -71,7 +71,7 @@ class EncodedCamera(Camera):
         return decode_image(self.stored(step), self._file, f"{self._name} at step {step}")
 
     def _inspect(self) -> CameraInfo:
-        return _first_readable(len(self), self._inspect_step)
+        return first_readable(len(self), self._inspect_step)
 
     def _inspect_step(self, step: int) -> CameraInfo:
         with open_image(self.stored(step), self._file, f"{self._name} at step {step}") as image:
@@ -97,7 +97,7 @@ class ArrayCamera(Camera):
         return pixels.transpose(1, 2, 0) if channels_first else pixels
 
     def _inspect(self) -> CameraInfo:
-        return _first_readable(len(self), self._inspect_step)
+        return first_readable(len(self), self._inspect_step)
 
     def _inspect_step(self, step: int) -> CameraInfo:
         pixels = self._pixels(step)

@@ -123,6 +123,9 @@ class HdfFile:
     def names_in(self, group: str = "") -> list[str]:
         return self.look(nodes.names_in, group)
 
+    def groups_in(self, group: str = "") -> list[str]:
+        return self.look(nodes.groups_in, group)
+
     def attributes(self, path: str = "") -> dict[str, Any]:
         return self.look(nodes.attributes_at, path)
 

@@ -14,7 +14,6 @@ from typing import Any, Literal
 import numpy as np
 
 from ... import limits
-from ...errors import some
 from ..names import as_text, name_words
 from ..steps import Array
 from .library import h5py
@@ -67,21 +66,13 @@ def names_in(file: h5py.File, path: str) -> list[str]:
     return []
 
 
-def outline(file: h5py.File) -> str:
-    """What is at the top, for someone whose file was not recognised."""
+def groups_in(file: h5py.File, path: str) -> list[str]:
+    def is_group(name: str) -> bool:
+        with suppress(LinkError):
+            return isinstance(find(file, f"{path}/{name}"), h5py.Group)
+        return False
 
-    def line(name: str) -> str:
-        try:
-            item = find(file, name)
-        except LinkError:
-            return f"{name} (a link to another file)"
-        if isinstance(item, h5py.Group):
-            return f"{name}/ ({some(names_in(file, name), 4) or 'empty'})"
-        is_array = isinstance(item, h5py.Dataset) and not item.is_virtual
-        return f"{name} ({item.dtype}, shape {item.shape})" if is_array else name
-
-    names = names_in(file, "")
-    return some([*map(line, names[:12]), *names[12:]])
+    return list(filter(is_group, names_in(file, path)))
 
 
 def contents(file: h5py.File, group: str) -> tuple[dict[str, Any], list[Node]]:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from ... import limits
-from ...errors import DatasetError
+from ...errors import DatasetError, ReadWarning
 from ...limits import MB
 from ...sources import Source
 from ..steps import Array
@@ -21,6 +21,7 @@ class TableFile(ABC):
     """Holds no open file between calls."""
 
     schema: pa.Schema
+    warnings: Sequence[ReadWarning] = ()
     group_starts: Array
     """The first row of each group, then the number of rows."""
 

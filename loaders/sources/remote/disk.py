@@ -112,6 +112,17 @@ class Pieces:
         with self._database() as database:
             return dict(database.execute("SELECT origin, SUM(stop - start) FROM pieces GROUP BY 1 ORDER BY 2 DESC"))
 
+    def stored_bytes(self, *, clear: bool = False) -> int:
+        """For the user, so it raises DatasetError."""
+        if not (self.path and self.path.exists()):
+            return 0
+        try:
+            if clear:
+                self.clear()
+            return sum(self.usage().values())
+        except (sqlite3.Error, OSError) as error:
+            raise DatasetError(str(self.path), f"it cannot be used ({brief(error)})", "Delete the file.") from error
+
     def clear(self) -> None:
         with self._database() as database:
             database.executescript("DELETE FROM pieces; PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")

@@ -20,7 +20,15 @@ export function exportButton(context, caption = "Export dataset…") {
 
 class ExportDialog {
   /** @type {Options} */
-  #options = { format: "lerobot-v3.0", fps: null, task: null, leave_out: [], allow: [], cut_missing: false };
+  #options = {
+    format: "lerobot-v3.0",
+    fps: null,
+    task: null,
+    leave_out: [],
+    allow: [],
+    cut_missing: false,
+    by_segment: false,
+  };
   /** @type {ExportState | undefined} */
   #state;
   #closing = new AbortController();
@@ -32,6 +40,14 @@ class ExportDialog {
     "Format",
     { "lerobot-v3.0": "LeRobot v3.0", "lerobot-v2.1": "v2.1, for openpi and GR00T" },
     (format) => this.#change({ format }),
+  );
+  #bySegment = el("input", { type: "checkbox" });
+  #segmentRow = el(
+    "label",
+    { hidden: true },
+    el("span", {}, "Segments"),
+    this.#bySegment,
+    "Make an episode of each, and leave out the rest",
   );
   #settings = el("div", { class: "eb-export-settings", hidden: true });
   #body = el("div", "eb-stack eb-export-body");
@@ -71,7 +87,9 @@ class ExportDialog {
       el("div", {}, el("span", {}, "Format"), this.#format.element),
       rateRow,
       this.#taskRow,
+      this.#segmentRow,
     ]);
+    this.#bySegment.addEventListener("change", () => this.#change({ by_segment: this.#bySegment.checked }));
     for (const field of [this.#rate, this.#task]) field.addEventListener("input", () => this.#onTyped());
     const footer = el("footer", {}, this.#meter, this.#status, this.#again, this.#cancel, this.#go);
     const asking = dialog(
@@ -116,6 +134,7 @@ class ExportDialog {
     this.#options = { ...options, allow: [] };
     [this.#rate.value, this.#task.value] = [String(options.fps ?? ""), options.task ?? ""];
     this.#format.show(options.format);
+    this.#bySegment.checked = options.by_segment;
   }
 
   get #canPlan() {
@@ -166,6 +185,7 @@ class ExportDialog {
     const isBusy = stage === "planning" || stage === "writing";
     this.#settings.hidden = Boolean(command) || stage === "writing" || stage === "done";
     this.#taskRow.hidden &&= !plan?.lacksTasks && !this.#options.task;
+    this.#segmentRow.hidden &&= !plan?.hasSegments && !this.#options.by_segment;
     Object.assign(this.#meter, { hidden: !isBusy, max: total || 1, value: done });
     setText(
       this.#status,

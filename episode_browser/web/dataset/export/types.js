@@ -1,7 +1,7 @@
 /**
  * The shapes of api/dataset/exporting.py.
  *
- * @typedef {{format: string, fps: number | null, task: string | null, leave_out: string[], allow: string[], cut_missing: boolean}} Options
+ * @typedef {{format: string, fps: number | null, task: string | null, leave_out: string[], allow: string[], cut_missing: boolean, by_segment: boolean}} Options
  *
  * @typedef {object} Plan
  * @property {string} headline
@@ -15,6 +15,7 @@
  * @property {string[]} culprits The fields that could be left out to mend one.
  * @property {string[]} allowable
  * @property {boolean} canCut
+ * @property {boolean} hasSegments
  * @property {boolean} lacksTasks
  *
  * @typedef {object} ExportState

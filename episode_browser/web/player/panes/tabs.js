@@ -20,8 +20,9 @@ import { storyboardPane } from "./storyboard.js";
  * @param {Context} context
  * @param {() => void} refreshFindings
  * @param {import("../review/actions.js").ReviewActions} review
+ * @param {(caption: string) => HTMLElement} [editLayout]
  */
-export function tabs(context, refreshFindings, review) {
+export function tabs(context, refreshFindings, review, editLayout) {
   const { manifest, store } = context;
   const badge = el("span", "eb-badge");
   store.watch(["status"], ({ status }) => {
@@ -38,7 +39,12 @@ export function tabs(context, refreshFindings, review) {
     { name: "statistics", caption: "Statistics", offered: hasSignals, build: statisticsPane },
     { name: "step", caption: "Texts and extras", offered: hasStepData, build: () => stepFields(context, "data") },
     { name: "metadata", caption: "Metadata", offered: true, build: metadataPane },
-    { name: "schema", caption: "Schema", offered: true, build: schemaPane },
+    {
+      name: "schema",
+      caption: "Schema",
+      offered: true,
+      build: () => ({ ...schemaPane(context), tools: editLayout?.("Change roles, rate or episodes…") }),
+    },
     {
       name: "findings",
       caption: "Findings",

@@ -41,12 +41,14 @@ export function figure(context, curves, { width, height, gutter }, rows) {
   const ink = INK[theme];
   /** @type {Set<number>} */
   const gaps = new Set();
-  const data = curves.map(({ name, colour, dotted, signal, exact, values, place }) => {
+  const data = curves.map(({ name, colour, dotted, signal, exact, values, place: shift, stepOf }) => {
+    const place = stepOf ? (/** @type {number} */ sample) => placed(stepOf(sample), shift) : shift;
     const all = values() ?? new Float64Array();
     if (rows) return trackTrace(context, { signal, all, rows, width, color: PALETTES[theme][colour] });
     const steps = thin(all, place ? stepsPlacedIn(span, place, all.length) : span, Math.max(Math.round(width), 1));
     const places = place ? steps.map(place) : steps;
     steps.forEach((step, index) => {
+      if ((stepOf?.(step) ?? step) < signal.firstStep) return;
       if (!Number.isFinite(all[step]) && (!index || Number.isFinite(all[steps[index - 1]]))) gaps.add(places[index]);
     });
     const shape = signal.type === "real" ? "linear" : "hv";
@@ -56,7 +58,7 @@ export function figure(context, curves, { width, height, gutter }, rows) {
       name: asPlotlyText(name),
       x: places.map((at) => xOf(context, at)),
       y: steps.map((step) => (Number.isFinite(all[step]) ? all[step] : null)),
-      customdata: steps,
+      customdata: stepOf ? steps.map((sample) => Number(stepOf(sample).toFixed(2))) : steps,
       line: { color: PALETTES[theme][colour], width: 1.5, dash: dotted ? "3px,2px" : "solid", shape, simplify: false },
       marker: { size: 5 },
       cliponaxis: false,
@@ -138,6 +140,9 @@ export function figure(context, curves, { width, height, gutter }, rows) {
     .join(", ");
   return { data: data.map((trace, at) => ({ ...trace, yaxis: axisOf(at) })), layout, tickRoom, note };
 }
+
+/** @type {(step: number, place?: (step: number) => number) => number} */
+const placed = (step, place) => (place && Number.isFinite(step) ? place(step) : step);
 
 /**
  * Those of a shifted or aligned curve that lie on the axis.

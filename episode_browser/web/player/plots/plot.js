@@ -50,7 +50,8 @@ export class Plot {
       el("b", {}, title),
       el("span", "eb-muted", joined(subtitle, about ?? "")),
     );
-    if (curves.length === 1 && !curves[0].place && isDiscrete(curves[0].signal)) this.#histogram = new Histogram();
+    if (curves.length === 1 && !curves[0].place && !curves[0].stepOf && isDiscrete(curves[0].signal))
+      this.#histogram = new Histogram();
     const attributes = { class: "eb-plot", "aria-label": `${title} ${subtitle}`.trim() };
     const body = el("div", "eb-plot-body", this.#area, this.#histogram?.element);
     this.element = el("figure", attributes, el("div", "eb-plot-label", caption, this.#legend(hasLegend)), body);

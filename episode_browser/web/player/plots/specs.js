@@ -13,6 +13,7 @@
  * @property {Series} [series] Where it is stored, unless it is worked out.
  * @property {(step: number) => number | bigint | undefined} [exact] As stored, to the last digit.
  * @property {(step: number) => number} time In seconds; NaN if there is no clock.
+ * @property {(sample: number) => number} [stepOf] If its values come at a rate of their own.
  * @property {boolean} [isVelocity] Whether it is drawn beside its position.
  * @property {(step: number) => number} [place] Where a step lies on the axis, if not at its own number.
  * @property {() => {low: number[], high: number[]} | undefined} [band] At even shares of the episode.
@@ -20,6 +21,8 @@
  *
  * @typedef {{title: string, subtitle: string, about?: string, isOfOneJoint?: boolean, hasLegend?: boolean, curves: Curve[]}} PlotSpec
  */
+
+const FEWEST_SAMPLES = 3;
 
 /** Okabe and Ito's colours for colour-blind readers, adjusted to show on each background. */
 export const PALETTES = {
@@ -84,6 +87,12 @@ export function source({ signals }, series) {
     values: () => signals.values(series),
     exact: signal.isWide ? (step) => signals.valueAt(series, step) : undefined,
     time: (step) => signals.time(step),
+    // Too few samples would make no line, so those are drawn as the steps hold them.
+    ...((signal.samples ?? 0) >= FEWEST_SAMPLES && {
+      values: () => signals.stream(signal.name)?.columns[series.column],
+      time: (sample) => signals.stream(signal.name)?.times[sample] ?? NaN,
+      stepOf: (sample) => signals.stream(signal.name)?.steps[sample] ?? NaN,
+    }),
   };
 }
 

@@ -4,6 +4,6 @@ from ..hub import TableFormat
 from .dataset import AtariVlmDataset
 
 TELLING_COLUMNS = ("images", "problem", "answers", "action", "last_action", "reward")
-ATARI_VLM = TableFormat(f"Atari VLM ({', '.join(TELLING_COLUMNS)}, …)", set(TELLING_COLUMNS).issubset, AtariVlmDataset)
+ATARI_VLM = TableFormat(set(TELLING_COLUMNS).issubset, AtariVlmDataset)
 
 __all__ = ["ATARI_VLM"]

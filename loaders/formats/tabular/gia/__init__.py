@@ -3,6 +3,6 @@
 from ..hub import TableFormat
 from .dataset import COLUMNS, GiaDataset
 
-GIA = TableFormat(f"GIA-tokenized Atari ({', '.join(COLUMNS)})", set(COLUMNS).issubset, GiaDataset)
+GIA = TableFormat(set(COLUMNS).issubset, GiaDataset)
 
 __all__ = ["GIA"]

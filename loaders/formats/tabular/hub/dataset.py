@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from .... import limits
-from ....errors import DatasetError, ReadWarning, UnknownChoiceError, some
+from ....errors import DatasetError, ReadWarning, UnknownChoiceError
 from ....model.dataset import Dataset
 from ....sources import Pinned, Source, natural_order
 from ...choice import Choice, choose
@@ -24,27 +24,30 @@ class Table:
     subset: str
     split: str
     splits: list[str]
+    choice: Choice
+
+    def describe(self, dataset: Dataset) -> None:
+        """Tells a dataset where it stands among the subsets and splits."""
+        dataset.subsets, dataset.splits = list(filter(None, self.layout.subsets)), list(filter(None, self.splits))
+        if not self.layout.has_own_order:
+            dataset.subsets.sort(key=natural_order)
+            dataset.splits.sort(key=natural_order)
+        dataset.subset, dataset.split = self.subset or None, self.split or None
+        dataset.read_warnings += self.layout.warnings
+        if not self.files.can_list and self.shards.files[0].path.endswith(".parquet"):
+            dataset.location = self.shards.files[0].name  # the folder alone would not lead to it again
+        if self.split.startswith("partial-"):
+            text = "The Hub converted only the start of this split. Open the main branch for all of it."
+            dataset.read_warnings.append(ReadWarning(text))
 
 
 class TableDataset(Dataset):
     def __init__(self, table: Table) -> None:
         super().__init__(table.files)
         self.files, self.shards = table.files, table.shards
-        self.subsets = list(filter(None, table.layout.subsets))
-        self.splits = list(filter(None, table.splits))
-        if not table.layout.has_own_order:
-            self.subsets.sort(key=natural_order)
-            self.splits.sort(key=natural_order)
-        self.subset, self.split = table.subset or None, table.split or None
-        self.read_warnings += table.layout.warnings
+        table.describe(self)
         self.metadata = {"rows": len(self.shards), "files": [file.path for file in self.shards.files]}
-        if not self.files.can_list and self.shards.files[0].path.endswith(".parquet"):
-            self.location = self.shards.files[0].name  # the folder alone would not lead to it again
         self.gaps = list(self.shards.gaps)
-        if table.split.startswith("partial-"):
-            self.read_warnings.append(
-                ReadWarning("The Hub converted only the start of this split. Open the main branch for all of it.")
-            )
 
     @property
     def names(self) -> list[str]:
@@ -81,20 +84,21 @@ class TableDataset(Dataset):
 
 @dataclass(frozen=True)
 class TableFormat:
-    layout: str
-    """How a message describes it."""
     recognises: Callable[[set[str]], bool]
     open: Callable[[Table], Dataset]
 
 
 def open_table(source: Source, choice: Choice, formats: Sequence[TableFormat]) -> Dataset:
+    """The last of the `formats` must take any table."""
     source = Pinned(source)
     layout = read_layout(source)
     if not layout.subsets:
         problem = " ".join(map(str, layout.warnings)) or (
             "Download its data files too." if source.can_list else UNLISTABLE
         )
-        raise DatasetError(source.location, "this Hub dataset has no parquet or Arrow files here", problem)
+        raise DatasetError(
+            source.location, "this Hub dataset has no parquet, Arrow, CSV or JSON Lines files here", problem
+        )
     if choice.subset is not None:
         subset = choose(source.location, "subset", choice.subset, list(filter(None, layout.subsets)))
         return _open_subset(source, layout, subset or "", choice, formats)
@@ -134,11 +138,5 @@ def _open_subset(
     splits = list(filter(None, files))
     split = choose(source.location, "split", choice.split, splits, *hinted[: len(hinted) == 1], "train") or ""
     shards = Shards(source, files[split])
-    columns = shards.schema.names
-    for known in formats:
-        if known.recognises(set(columns)):
-            return known.open(Table(source, shards, layout, subset, split, splits))
-    cause = f"this table holds no episodes in a known layout; its columns are {some(columns, 40)}"
-    raise DatasetError(
-        shards.files[0].name, cause, f"These layouts can be read: {'; '.join(f.layout for f in formats)}."
-    )
+    known = next(each for each in formats if each.recognises(set(shards.schema.names)))
+    return known.open(Table(source, shards, layout, subset, split, splits, choice))

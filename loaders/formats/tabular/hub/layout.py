@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 
 from ....errors import DatasetError, ReadWarning
 from ....readers.json_files import MEND, as_object, read_object
+from ....readers.tables import TEXT_SUFFIXES
 from ....sources import Source, natural_order
 from . import card
 
@@ -57,8 +58,9 @@ class Layout:
             return self.found[subset]
         files: Files = defaultdict(list)
         for split, patterns in (self.declared[subset] or {"": [f"{subset}/**"]}).items():
-            paths = (path for pattern in patterns for path in card.matching_files(self.source, pattern))
-            for path in dict.fromkeys(path for path in paths if path.endswith(SUFFIXES)):
+            paths = [path for pattern in patterns for path in card.matching_files(self.source, pattern)]
+            suffixes = SUFFIXES if any(path.endswith(SUFFIXES) for path in paths) else (*TEXT_SUFFIXES, ".json")
+            for path in dict.fromkeys(path for path in paths if path.endswith(suffixes)):
                 files[split or _place(path)[1]].append(path)
         return dict(files)
 
@@ -103,8 +105,8 @@ def has_table_files(source: Source) -> bool:
     return bool(_table_files(source))
 
 
-def _table_files(source: Source) -> list[str]:
-    found = [path for path in source.files_under("", "", FOLDER_DEPTH) if path.endswith(SUFFIXES)]
+def _table_files(source: Source, suffixes: tuple[str, ...] = SUFFIXES) -> list[str]:
+    found = [path for path in source.files_under("", "", FOLDER_DEPTH) if path.endswith(suffixes)]
     if source.can_list:
         return found
     splits = read_object(source, DATASET_DICT).get("splits") if source.exists(DATASET_DICT) else None
@@ -122,7 +124,7 @@ def read_layout(source: Source) -> Layout:
         return layout
     layout.declared = {}
     by_folder = defaultdict(list)
-    for path in _table_files(source):
+    for path in _table_files(source) or _table_files(source, TEXT_SUFFIXES):
         by_folder[path.rpartition("/")[0]].append(path)
     for folder, paths in by_folder.items():
         for path in _saved_files(source, folder, layout.warnings) or sorted(paths, key=natural_order):

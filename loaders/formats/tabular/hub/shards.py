@@ -11,7 +11,7 @@ from .... import limits
 from ....errors import DatasetError, MissingFileError, some
 from ....limits import MB
 from ....readers.steps import Array
-from ....readers.tables import ArrowStream, ParquetFile, TableFile, WindowedColumn
+from ....readers.tables import TableFile, WindowedColumn, open_table_file
 from ....sources import Source
 
 SHARD_NAME = re.compile(r"(.*)-([0-9]{5})-of-([0-9]{5})(-[0-9a-f]+)?\.\w+")
@@ -50,7 +50,7 @@ class Shards:
 
     def _open(self, path: str) -> TableFile | DatasetError:
         try:
-            return ParquetFile(self._source, path) if path.endswith(".parquet") else ArrowStream(self._source, path)
+            return open_table_file(self._source, path)
         except DatasetError as error:
             return error
 

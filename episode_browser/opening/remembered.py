@@ -6,13 +6,11 @@ from typing import Any
 
 from filelock import FileLock
 
-from ..loaders import Dataset, DatasetError, data_folder
-from ..settings import SAMPLE_SOURCE
+from ..loaders import DatasetError, data_folder
 
 
 class Remembered:
-    def __init__(self, topic: str, dataset: Dataset) -> None:
-        place = SAMPLE_SOURCE if dataset.location == SAMPLE_SOURCE else dataset.files.identity
+    def __init__(self, topic: str, place: str) -> None:
         self._file = data_folder() / topic / f"{hashlib.sha256(ascii(place).encode()).hexdigest()[:32]}.json"
 
     def read(self) -> dict[str, Any]:

@@ -1,0 +1,38 @@
+"""Where a layout comes from: an argument, a file, a link, or what was last chosen for the dataset."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import fields
+
+from ..loaders import Dataset, Folder, Layout, UnclearEpisodesError, parse_object, read_object
+from .remembered import Remembered
+
+GivenLayout = Mapping[str, object] | str | os.PathLike[str]
+
+
+def given_layout(given: GivenLayout) -> Layout:
+    """From its keys, or from the JSON file that holds them."""
+    if not isinstance(given, str | os.PathLike):
+        return Layout.of(given)
+    folder, name = os.path.split(os.path.abspath(os.path.expanduser(given)))
+    return Layout.of(read_object(Folder(folder), name), os.fspath(given))
+
+
+def linked_layout(text: str | None) -> Layout:
+    name = "The link's layout"
+    return Layout.of(parse_object(text, name), name) if text else Layout()
+
+
+def remember_layout(identity: str, layout: Layout) -> None:
+    Remembered("layouts", identity).update(dict.fromkeys(each.name for each in fields(Layout)) | layout.as_json)
+
+
+def as_remembered(open_with: Callable[[Layout], Dataset]) -> Dataset:
+    try:
+        dataset = open_with(Layout())
+    except UnclearEpisodesError as unclear:
+        if stored := Remembered("layouts", unclear.identity).read():
+            return open_with(Layout.of(stored))
+        raise
+    stored = Remembered("layouts", dataset.identity).read()
+    return open_with(Layout.of(stored)) if stored else dataset

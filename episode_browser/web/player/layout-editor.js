@@ -1,0 +1,148 @@
+/** The dialog in which what was inferred about a dataset is corrected. */
+
+import { button, dialog, el, fill, showOnce, table } from "../shared/dom.js";
+import { post } from "../shared/request.js";
+
+/** @import { Context, Host } from "./types.js" */
+
+/**
+ * @typedef {{episodes?: string, fps?: number, clock?: string, roles?: Record<string, string>}} Layout
+ *
+ * @typedef {object} LayoutSpec See api/dataset/layout.py.
+ * @property {Layout} given
+ * @property {string | null} episodes What marks them; null where the format lists them.
+ * @property {string[]} episode_choices
+ * @property {string | null} clock The channel of a log that gives the steps.
+ * @property {string[]} clock_choices
+ * @property {string[]} roles
+ * @property {boolean} isGuessed
+ */
+
+/** @type {Record<string, string>} */
+const RULES = { files: "A file each", groups: "A group each", rows: "A row each", "done flags": "By the done flags" };
+
+/**
+ * Gives a maker of buttons that open it; nothing where the page cannot follow a change.
+ * @param {Context} context
+ * @param {Host} host
+ */
+export function layoutButton(context, host) {
+  const { layout } = context.manifest;
+  if (!layout || !host.reopen) return undefined;
+  return (/** @type {string} */ caption) => {
+    /** @type {HTMLButtonElement} */
+    const opener = button("eb-link", () => showOnce(layoutDialog(context, host, layout), opener), caption);
+    return opener;
+  };
+}
+
+/** @type {(label: string, options: string[][], value: string) => HTMLSelectElement} */
+const menu = (label, options, value) =>
+  Object.assign(el("select", { "aria-label": label }, ...options.map(([key, title]) => new Option(title, key))), {
+    value,
+  });
+
+/** @type {(context: Context, host: Host, spec: LayoutSpec) => HTMLDialogElement} */
+function layoutDialog({ manifest }, host, spec) {
+  const { given } = spec;
+  const rules = [...new Set([spec.episodes ?? "", ...spec.episode_choices])];
+  const episodes = menu(
+    "Episodes",
+    rules.map((rule) => [rule, rule ? (RULES[rule] ?? `By ${rule}`) : "As the format has them"]),
+    rules[0],
+  );
+  episodes.disabled = rules.length < 2;
+  const clock = spec.clock
+    ? menu(
+        "Steps",
+        spec.clock_choices.map((topic) => [topic, topic]),
+        spec.clock,
+      )
+    : undefined;
+  const look = {
+    type: "number",
+    "aria-label": "Steps a second",
+    min: 0.001,
+    step: "any",
+    value: given.fps,
+    placeholder: manifest.fps ?? "unknown",
+  };
+  const fps = el("input", look);
+  const signals = manifest.signals.filter(({ name }) =>
+    manifest.schema.some((row) => row.name === name && row.kind.startsWith("signal")),
+  );
+  const roles = signals.map(({ name, role }) =>
+    menu(
+      `Role of ${name}`,
+      spec.roles.map((each) => [each, each]),
+      role,
+    ),
+  );
+  const refusal = el("p", { class: "eb-caution", role: "alert" });
+
+  /** @returns {Layout} */
+  function chosen() {
+    const changed = signals.flatMap(({ name, role }, at) =>
+      roles[at].value === role ? [] : [[name, roles[at].value]],
+    );
+    return {
+      episodes: episodes.value === rules[0] ? given.episodes : episodes.value,
+      clock: clock && clock.value !== spec.clock ? clock.value : given.clock,
+      fps: fps.valueAsNumber || undefined,
+      roles: { ...given.roles, ...Object.fromEntries(changed) },
+    };
+  }
+
+  let isSending = false;
+  /** @param {Layout} layout */
+  async function apply(layout) {
+    if (isSending) return;
+    isSending = true;
+    try {
+      const { address, keepsSteps, first } = await post(`${manifest.urls.dataset}/layout`, layout);
+      asking.close();
+      host.reopen?.(address, keepsSteps ? manifest.id : first, keepsSteps);
+    } catch (error) {
+      fill(refusal, [error instanceof Error ? error.message : String(error)]);
+      isSending = false;
+    }
+  }
+
+  const rows = signals.map(({ name, width }, at) => [
+    name,
+    String(width),
+    roles[at],
+    given.roles?.[name] && el("span", "eb-muted", "yours"),
+  ]);
+  const form = el(
+    "form",
+    "eb-form eb-layout",
+    el("label", {}, el("span", {}, "Episodes"), episodes),
+    clock && el("label", {}, el("span", {}, "A step for each message of"), clock),
+    el("label", {}, el("span", {}, "Steps a second"), fps),
+    el("div", "eb-joints", table(["Signal", "Dimensions", "Role", ""], rows)),
+    el(
+      "p",
+      "eb-muted",
+      "Links carry your changes, and the files stay as they are. Other episodes or steps have reviews of their own, and yours come back when you change back.",
+    ),
+    refusal,
+    el(
+      "footer",
+      {},
+      button(
+        { class: "eb-button", disabled: !Object.keys(given).length },
+        () => apply({}),
+        "Back to what was inferred",
+      ),
+      el("button", "eb-button eb-primary", "Apply"),
+    ),
+  );
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    apply(chosen());
+  });
+  const asking = dialog("How to read this dataset", form);
+  asking.classList.add("eb-layout-dialog");
+  return asking;
+}

@@ -1,0 +1,19 @@
+"""Recordings that follow no published format: arrays and tables, in files or in memory.
+
+Each kind of file becomes a `Container`. `groups.py` and `boundaries.py` find its episodes, and `fields.py` builds one.
+"""
+
+from .files import ARRAY_SUFFIXES, PLAIN_TABLE, has_arrays, has_tables, is_zarr, open_arrays, open_hdf5, open_tables
+from .memory import open_in_memory
+
+__all__ = [
+    "ARRAY_SUFFIXES",
+    "PLAIN_TABLE",
+    "has_arrays",
+    "has_tables",
+    "is_zarr",
+    "open_arrays",
+    "open_hdf5",
+    "open_in_memory",
+    "open_tables",
+]

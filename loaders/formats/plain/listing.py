@@ -1,0 +1,145 @@
+"""Finds the episodes of one container, by a given rule or by the likeliest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ...errors import DatasetError, ReadWarning, some
+from ...model.meaning import guess_role
+from ...model.signals import Role
+from ...readers.hdf5.nodes import plain_value
+from . import boundaries
+from .containers import Container, Contents
+from .groups import episode_groups
+from .views import Rows, inner, picked
+
+FILES, GROUPS, ROWS = "files", "groups", "rows"
+UNFINISHED = "The rows end before this episode does: nothing marks its last step."
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """An episode, or as much of it as one file holds."""
+
+    file: int
+    group: str = ""
+    rows: Rows | None = None
+    """Of arrays that hold all steps."""
+    place: tuple[int, int] = (0, 1)
+    """Which of how many episodes in its file."""
+    label: Any = None
+    is_row: bool = False
+    """Whether it is one row of arrays whose second axis is time."""
+    is_finished: bool = True
+
+
+@dataclass
+class Listing:
+    rule: str
+    parts: list[Part]
+    choices: list[str] = field(default_factory=list)
+    """The rules that a layout could name."""
+
+
+def flat_contents(container: Container) -> Contents:
+    found = container.contents()
+    if all(name.startswith(("data/", "meta/")) for name in found.arrays):  # Diffusion Policy's habit
+        found.arrays = {
+            (own := name.removeprefix("data/")): replace(each, name=own) for name, each in found.arrays.items()
+        }
+    return found
+
+
+def list_episodes(container: Container, file: int, asked: str | None) -> Listing:
+    groups = episode_groups(container) if asked in (None, GROUPS) else []
+    if groups := groups or (container.groups_in() if asked == GROUPS else []):
+        return Listing(GROUPS, [Part(file, group, label=group) for group in groups], [GROUPS])
+    count = container.episode_rows()
+    if count and (asked == ROWS or (asked is None and container.has_episode_rows())):
+        return Listing(ROWS, [Part(file, str(row)) for row in range(count)], [ROWS, FILES])
+    contents = flat_contents(container)
+    rows = boundaries.count_rows(contents.arrays)
+    _require_steps(container, contents, rows)
+    may_be_rows = bool(count) or all(len(each.shape) > 1 for each in contents.arrays.values() if each.shape[0] == rows)
+    choices = [
+        FILES,
+        *[ROWS] * may_be_rows,
+        *[GROUPS] * bool(container.groups_in()),
+        *boundaries.possible_rules(contents.arrays, rows),
+    ]
+    rule = asked or (
+        ROWS if count is None and _is_batch(contents, rows) else boundaries.named_rule(contents.arrays, rows) or FILES
+    )
+    if rule not in (*choices, ROWS):
+        raise DatasetError(
+            container.name,
+            f"the layout's episodes, {rule!r}, are nothing that it has",
+            f"Choose from: {some(choices, 20)}.",
+        )
+    if rule == ROWS and rule not in contents.arrays:
+        return Listing(rule, [Part(file, place=(row, rows), is_row=True) for row in range(rows)], choices)
+    if rule == FILES and rule not in contents.arrays:
+        return Listing(rule, [Part(file)], choices)
+    cut = boundaries.cut_by(contents.arrays, rows, rule)
+    labels: Sequence[Any] = cut.labels or [None] * len(cut.rows)
+    parts = [Part(file, "", own, (at, len(cut.rows)), labels[at]) for at, own in enumerate(cut.rows)]
+    return Listing(rule, [*parts[:-1], replace(parts[-1], is_finished=cut.is_finished)], choices)
+
+
+def _require_steps(container: Container, contents: Contents, rows: int) -> None:
+    if any(each.shape[0] == rows > 0 and each.kind in ("signal", "camera") for each in contents.arrays.values()):
+        return
+    if contents.warnings:
+        raise DatasetError(
+            container.name,
+            "nothing in it can be read as steps",
+            str(contents.warnings[0]).removeprefix(f"{container.name}: "),
+        )
+    names = some([*contents.arrays, *contents.attributes], 40) or "nothing"
+    cause = f"it holds no numbers or pictures with a row for each step, only {names}"
+    raise DatasetError(container.name, cause, "Choose the file that holds the recording.")
+
+
+def _is_batch(contents: Contents, rows: int) -> bool:
+    """Whether the first axis counts episodes: rewards or flags, one a step, then have two axes."""
+    arrays = {name: each for name, each in contents.arrays.items() if each.shape[0] == rows}
+    roles = {name: guess_role(name, "float", 1) for name in arrays}
+    lengths = {each.shape[1] if each.shape[1:] else 1 for name, each in arrays.items() if roles[name] is Role.ACTION}
+    if len(lengths) != 1 or (steps := lengths.pop()) < 2:
+        return False
+    scalars = [each.shape[1:2] for name, each in arrays.items() if roles[name] is Role.REWARD or "done" in name.lower()]
+    motion = [each for name, each in arrays.items() if roles[name] in (Role.ACTION, Role.STATE)]
+    are_sequences = len(motion) > 1 and all(
+        len(each.shape) > 2 and each.shape[1] in (steps, steps + 1) for each in motion
+    )
+    return all(shape == (steps,) for shape in scalars) if scalars else are_sequences
+
+
+def contents_of(container: Container, part: Part) -> Contents:
+    """Arrays with this episode's rows alone. One that has a value for each episode becomes an attribute."""
+    if part.group:
+        return container.contents(part.group)
+    found = flat_contents(container)
+    if part.rows is None and not part.is_row:
+        return found
+    (place, count), total, arrays = part.place, boundaries.count_rows(found.arrays), {}
+    for name, array in found.arrays.items():
+        length, rows = array.shape[0], part.rows
+        if part.is_row and length == total and array.shape[1:]:
+            arrays[name] = inner(array, place)
+        elif rows is not None and length == total:
+            arrays[name] = picked(array, rows)
+        elif isinstance(rows, range) and length == total + count:  # an observation follows each episode's last action
+            arrays[name] = picked(array, range(rows.start + place, rows.stop + place + 1))
+        elif isinstance(rows, range) and length == total + 1:
+            arrays[name] = picked(array, range(rows.start, rows.stop + (rows.stop == total)))
+        elif length == count and not array.is_picture and not array.problem:
+            found.attributes[name] = plain_value(array.rows(range(place, place + 1))[0])
+        else:
+            found.attributes[name] = f"(not read: it has {length:,} rows, where the steps are {total:,})"
+            if array.is_picture or guess_role(name, "float", 2) in (Role.ACTION, Role.STATE):
+                found.warnings.append(
+                    ReadWarning(f"{container.name}: {name} has {length:,} rows for {total:,} steps, so it is left out.")
+                )
+    found.warnings += [ReadWarning(UNFINISHED, "short")] * (not part.is_finished)
+    return replace(found, arrays=arrays)

@@ -1,0 +1,155 @@
+"""Reads a whole log once, into a track for each number and text of its messages."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ... import limits
+from ...errors import DatasetError, ReadWarning, UnavailableError
+from ...readers.logs import Log, UndecodableError, decoder_for
+from ...readers.logs.index import Record
+from ...readers.steps import Array
+from .cameras import is_camera
+from .flattening import leaves
+
+CHUNKS_AT_ONCE = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    topic: str
+    times: Array
+    """In nanoseconds, ascending."""
+    values: Array
+    """A row for each time: numbers, or a text."""
+    names: list[str] | None = None
+    is_present: Array | None = None
+
+
+@dataclass(eq=False)
+class Tracks:
+    times: dict[str, Array] = field(default_factory=dict)
+    """Of each topic's messages, by their numbers. -1 for those in a chunk that cannot be read."""
+    by_path: dict[str, Track] = field(default_factory=dict)
+    left_out: dict[str, str] = field(default_factory=dict)
+    """By topic or path, the reason."""
+    warnings: list[ReadWarning] = field(default_factory=list)
+
+    @property
+    def nbytes(self) -> int:
+        return sum(each.values.nbytes + each.times.nbytes for each in self.by_path.values()) + 8 * sum(
+            map(len, self.times.values())
+        )
+
+
+Sample = tuple[int, tuple[str, ...] | None, Any]
+
+
+class _Reader:
+    def __init__(self, log: Log) -> None:
+        self.log, self.found = log, Tracks()
+        self.times = defaultdict[str, list[int]](list)
+        self.samples: dict[str, tuple[str, list[Sample]]] = {}
+        self.failures = defaultdict[str, list[str]](list)
+        self.bytes = 0
+
+    def add(self, topic: str, records: list[Record]) -> None:
+        self.times[topic] += [record.time for record in records]
+        if is_camera(self.log.channels[topic]) or topic in self.found.left_out:
+            return
+        try:
+            decode = decoder_for(self.log.channels[topic])
+        except UndecodableError as error:
+            self.found.left_out[topic] = f"{self.log.channels[topic].kind}: {error}"
+            return
+        for record in records:
+            try:
+                for path, names, value in leaves(topic, decode(record.data)):
+                    self._note(topic, path, (record.time, names, value))
+            except (RecursionError, UndecodableError) as error:
+                self.failures[topic].append(str(error))
+        limits.UNPACKED.check(self.bytes, self.log.name, "the size of its decoded numbers")
+
+    def _note(self, topic: str, path: str, sample: Sample) -> None:
+        if sample[2] is None:
+            self.found.left_out[path] = "it is too large for a signal, as a point cloud or a map is"
+        elif path in self.samples or len(self.samples) < limits.FIELDS.most // 2:
+            self.samples.setdefault(path, (topic, []))[1].append(sample)
+            self.bytes += getattr(sample[2], "nbytes", 8)
+        else:
+            self.found.left_out[f"Some of {topic}"] = "the log has too many fields"
+
+    def finish(self) -> Tracks:
+        found = self.found
+        found.times = {topic: np.array(times, np.int64) for topic, times in self.times.items()}
+        found.by_path = {
+            path: _track(topic, samples)
+            for path, (topic, samples) in sorted(self.samples.items(), key=lambda item: item[1][0])
+        }
+        for topic, reasons in self.failures.items():
+            if len(reasons) == len(self.times[topic]):
+                found.left_out[topic] = f"{self.log.channels[topic].kind}: {reasons[0]}"
+            else:
+                found.warnings.append(
+                    ReadWarning(f"{self.log.name}: {len(reasons):,} messages of {topic} are left out: {reasons[0]}.")
+                )
+        return found
+
+
+def read_tracks(log: Log, each: Callable[..., list[Any]], on_progress: Callable[[float], None]) -> Tracks:
+    """`each` is its source's `map`."""
+    reader, done, errors = _Reader(log), 0, list[DatasetError]()
+
+    def read(place: int) -> dict[str, list[Record]] | DatasetError:
+        file, chunk = log.chunks[place]
+        try:
+            return file.read(chunk)
+        except UnavailableError:
+            raise
+        except DatasetError as error:
+            return error
+
+    for start in range(0, len(log.chunks), CHUNKS_AT_ONCE):
+        places = range(len(log.chunks))[start : start + CHUNKS_AT_ONCE]
+        for place, records in zip(places, each(read, places), strict=True):
+            for topic, count in log.chunks[place][1].counts.items():
+                if isinstance(records, DatasetError):
+                    reader.times[topic] += [-1] * count
+                else:
+                    reader.add(topic, records[topic])
+            if isinstance(records, DatasetError):
+                errors.append(records)
+            on_progress((done := done + log.chunks[place][1].size) / (log.size + 1))
+    found = reader.finish()
+    if errors:
+        extent = f"The messages of {len(errors):,} of its {len(log.chunks):,} chunks are missing."
+        found.warnings.append(ReadWarning(f"{errors[0]} {extent}", errors[0].kind))
+    return found
+
+
+def _track(topic: str, samples: list[Sample]) -> Track:
+    samples.sort(key=lambda sample: sample[0])
+    times, values = np.array([sample[0] for sample in samples], np.int64), [sample[2] for sample in samples]
+    if any(isinstance(value, str) for value in values):
+        return Track(topic, times, np.array(list(map(str, values)), np.dtypes.StringDType()))
+    layouts = dict.fromkeys((names, np.shape(value)) for _, names, value in samples)
+    if len(layouts) == 1:
+        stacked = np.array(values)
+        return Track(
+            topic,
+            times,
+            stacked.astype(float) if stacked.dtype == object else stacked,
+            list(samples[0][1] or ()) or None,
+        )
+    # Joints are matched by name in each message. Without names, a shorter list lacks its end.
+    labelled = {layout: layout[0] or tuple(map(str, range(int(np.prod(layout[1]))))) for layout in layouts}
+    columns = {name: at for at, name in enumerate(dict.fromkeys(name for names in labelled.values() for name in names))}
+    rows, is_present = np.full((len(times), len(columns)), np.nan), np.zeros((len(times), len(columns)), bool)
+    for row, (_, names, value) in enumerate(samples):
+        own = [columns[name] for name in labelled[names, np.shape(value)]]
+        rows[row, own], is_present[row, own] = value, True
+    has_names = any(names for names, _ in layouts)
+    return Track(topic, times, rows, list(columns) if has_names else None, None if is_present.all() else is_present)

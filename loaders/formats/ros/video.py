@@ -1,0 +1,79 @@
+"""Video that is sent a frame a message, as in Foxglove's CompressedVideo."""
+
+import re
+import threading
+from collections.abc import Callable
+
+import av
+
+from ...errors import DatasetError, brief
+from ...readers.steps import Array
+from .pictures import rgb_of
+
+CODECS = {"h264": "h264", "h265": "hevc", "hevc": "hevc"}
+UNIT_START = re.compile(rb"\x00\x00\x01(.)", re.DOTALL)
+LONGEST_GROUP = 3000  # frames
+HELD_BACK = 16
+
+
+class MessageVideo:
+    """Decodes forwards from a keyframe, and goes on from its last frame if it can."""
+
+    def __init__(self, packet_at: Callable[[int], bytes], count: int, encoding: str, file: str, topic: str) -> None:
+        if encoding not in CODECS:
+            raise DatasetError(file, f"{topic} is {encoding[:40]} video, which is not read", "Convert it to H.264.")
+        self._packet_at, self._count, self._codec = packet_at, count, CODECS[encoding]
+        self._file, self._topic, self._lock = file, topic, threading.Lock()
+        self._decoder: av.VideoCodecContext | None = None
+        self._sent = -1
+        self._frames: dict[int, av.VideoFrame] = {}
+
+    def _kinds(self, number: int) -> set[int]:
+        heads = (head[0] for head in UNIT_START.findall(self._packet_at(number)))
+        return {head & 31 if self._codec == "h264" else head >> 1 & 63 for head in heads}
+
+    def is_keyframe(self, number: int) -> bool:
+        return bool(self._kinds(number) & ({5} if self._codec == "h264" else {19, 20, 21}))
+
+    def first_keyframe(self) -> int | None:
+        return next(filter(self.is_keyframe, range(min(self._count, LONGEST_GROUP))), None)
+
+    def pixels(self, number: int) -> Array:
+        with self._lock:
+            try:
+                if number not in self._frames:
+                    self._decode_to(number)
+            except av.FFmpegError as error:
+                self._decoder = None
+                raise DatasetError(
+                    self._file, f"message {number} of {self._topic} cannot be decoded ({brief(error)})"
+                ) from error
+            if number not in self._frames:
+                cause = f"message {number} of {self._topic} gives no frame: it is damaged, or follows no keyframe"
+                raise DatasetError(self._file, cause, "Check the recording.")
+            return rgb_of(self._frames[number])
+
+    def _decode_to(self, number: int) -> None:
+        may_go_on = self._decoder is not None and self._sent < number
+        earliest = self._sent + 1 if may_go_on else 0
+        keyframe = next(filter(self.is_keyframe, range(number, max(earliest, number - LONGEST_GROUP) - 1, -1)), None)
+        if keyframe is not None and not (may_go_on and keyframe == earliest):
+            self._begin(keyframe)
+        elif not may_go_on or number - earliest > LONGEST_GROUP:
+            return
+        while number not in self._frames and self._decoder and self._sent < number + HELD_BACK:
+            self._sent += 1
+            packet = av.Packet(self._packet_at(self._sent)) if self._sent < self._count else None
+            if packet is not None:
+                packet.pts = self._sent  # each frame comes back with the number of its own message
+            self._frames = {at: frame for at, frame in self._frames.items() if at >= number}
+            self._frames |= {frame.pts or 0: frame for frame in self._decoder.decode(packet)}
+            self._decoder = self._decoder if packet is not None else None
+
+    def _begin(self, keyframe: int) -> None:
+        decoder = av.CodecContext.create(self._codec, "r")
+        assert isinstance(decoder, av.VideoCodecContext)
+        decoder.thread_count = 1
+        if not self._kinds(keyframe) & ({7} if self._codec == "h264" else {33}):  # some send their settings only once
+            decoder.extradata = self._packet_at(0)
+        self._decoder, self._sent, self._frames = decoder, keyframe - 1, {}

@@ -1,0 +1,66 @@
+"""What the user says of a dataset that its files do not."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Self
+
+from ..errors import DatasetError, ReadWarning, some
+from ..readers.json_files import step_rate
+from .signals import Role, Signal
+
+EXAMPLE = 'Write it as {"episodes": COLUMN, "fps": N, "clock": CHANNEL, "roles": {FIELD: ROLE}}; each key is optional.'
+
+
+@dataclass(frozen=True)
+class Layout:
+    episodes: str | None = None
+    """The field that marks them; or "files", "groups" or "rows"."""
+    fps: float | None = None
+    clock: str | None = None
+    """The channel of a log whose messages are the steps. Elsewhere, the signal that holds each step's time."""
+    roles: Mapping[str, Role] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, given: object, name: str = "The layout") -> Self:
+        """From JSON's values. Raises DatasetError."""
+        if not isinstance(given, Mapping):
+            raise DatasetError(name, "it is not an object", EXAMPLE)
+        values = {str(key).strip().lower(): value for key, value in given.items() if value is not None}
+        if unknown := sorted(values.keys() - asdict(cls()).keys()):
+            raise DatasetError(name, f"a layout has no {unknown[0]!r}", EXAMPLE)
+        roles = values.get("roles", {})
+        if not isinstance(roles, Mapping) or not all(
+            isinstance(values.get(key, ""), str) for key in ("episodes", "clock")
+        ):
+            raise DatasetError(name, "its episodes and clock must be names, and its roles an object", EXAMPLE)
+        if "fps" in values and not step_rate(values["fps"]):
+            raise DatasetError(
+                name, f"its fps, {values['fps']!r}, is no rate", "Give the steps a second, such as 29.97."
+            )
+        try:
+            chosen = {str(key): Role(str(role).strip().lower()) for key, role in roles.items()}
+        except ValueError as error:
+            raise DatasetError(
+                name, str(error).replace("valid Role", "role"), f"Choose from: {some(list(Role))}."
+            ) from None
+        return cls(values.get("episodes") or None, step_rate(values.get("fps")), values.get("clock") or None, chosen)
+
+    @property
+    def as_json(self) -> dict[str, object]:
+        return {key: value for key, value in asdict(self).items() if value}
+
+    @property
+    def text(self) -> str | None:
+        """As links carry it. None if it says nothing."""
+        return json.dumps(self.as_json, sort_keys=True, separators=(",", ":")) if self.as_json else None
+
+    def with_roles(self, signals: Mapping[str, Signal], warnings: list[ReadWarning]) -> dict[str, Signal]:
+        if unknown := [name for name in self.roles if name not in signals]:
+            warnings.append(ReadWarning(f"The layout gives a role to {some(unknown)}, but there is no such signal."))
+        has_clock = Role.TIME in (self.roles.get(name) for name in signals)
+
+        def role_of(name: str, signal: Signal) -> Role:
+            return self.roles.get(name, Role.COUNTER if has_clock and signal.role is Role.TIME else signal.role)
+
+        return {name: replace(signal, role=role_of(name, signal)) for name, signal in signals.items()}

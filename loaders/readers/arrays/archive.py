@@ -1,0 +1,78 @@
+"""A zip file, as a tree of files."""
+
+import io
+import struct
+import zipfile
+import zlib
+from typing import BinaryIO
+
+from ... import limits
+from ...errors import DatasetError, brief
+from ...sources import Entry, FileInfo, Source
+from ...sources.memory import ByteCache
+
+LOCAL_HEADER = struct.Struct("<4s22xHH")  # its mark, and the lengths of the name and the extra field that follow it
+Members = dict[str, zipfile.ZipInfo]
+
+_DIRECTORIES: ByteCache[Members] = ByteCache("indexes of logs and archives", lambda members: 600 * len(members))
+
+
+class Archive(Source):
+    def __init__(self, source: Source, path: str) -> None:
+        self._source, self._path, self.location = source, path, source.name(path)
+        self.is_remote, self._version = source.is_remote, source.require(path).version
+        self.members = _DIRECTORIES.fetch((self.location, self._version), self._read_directory)
+
+    def _read_directory(self) -> Members:
+        with self._source.open(self._path) as file:
+            try:
+                listed = zipfile.ZipFile(file).infolist()
+            except (NotImplementedError, OSError, ValueError, zipfile.BadZipFile) as error:
+                raise DatasetError(self.location, f"it is no zip file, or it is truncated ({brief(error)})") from error
+        return {
+            each.filename: each for each in listed if not each.is_dir() and not each.filename.startswith("__MACOSX")
+        }
+
+    def is_packed(self, path: str) -> bool:
+        """If so, a part of it can be reached only through all that comes before."""
+        return self.members[path].compress_type != zipfile.ZIP_STORED
+
+    def read(self, path: str, start: int = 0, length: int = -1) -> bytes:
+        size = self.require(path).size
+        length = max(size - start if length < 0 else min(length, size - start), 0)
+        limits.UNPACKED.check(start + length if self.is_packed(path) else length, self.location, path)
+        member = self.members[path]
+        try:
+            mark, *lengths = LOCAL_HEADER.unpack(self._source.read(self._path, member.header_offset, LOCAL_HEADER.size))
+            begins = member.header_offset + LOCAL_HEADER.size + sum(lengths)
+            if mark != b"PK\3\4" or member.flag_bits & 1:
+                raise ValueError("it is encrypted, or not where the directory says")
+            if not self.is_packed(path):
+                return self._source.read_span(self._path, begins + start, length)
+            if member.compress_type != zipfile.ZIP_DEFLATED:
+                raise ValueError("only deflate is read")
+            # Deflate never takes much more room than the data itself.
+            packed = self._source.read_span(self._path, begins, min(member.compress_size, 2 * (start + length) + 4096))
+            data = zlib.decompressobj(-zlib.MAX_WBITS).decompress(packed, start + length or 1)
+            if start + length == size and zlib.crc32(data) != member.CRC:
+                raise ValueError("its checksum is wrong")
+        except (ValueError, struct.error, zlib.error) as error:
+            raise DatasetError(self.location, f"{path} cannot be unpacked ({brief(error)})") from error
+        return data[start : start + length]
+
+    def _stat(self, path: str) -> FileInfo | None:
+        return FileInfo(self.members[path].file_size, self._version) if path in self.members else None
+
+    def _list(self, path: str) -> list[Entry]:
+        prefix = f"{path}/".lstrip("/")
+        inner = (name.removeprefix(prefix).partition("/") for name in self.members if name.startswith(prefix))
+        return list({Entry(name, bool(slash)) for name, slash, _ in inner})
+
+    def _open(self, path: str, info: FileInfo) -> BinaryIO:
+        return io.BytesIO(self.read(path))
+
+    def child(self, path: str) -> Source:
+        raise NotImplementedError("nothing looks for datasets inside an archive")
+
+    def parent(self) -> None:
+        return None

@@ -1,0 +1,54 @@
+"""NumPy's `.npz`. An array that is not compressed is read a few rows at a time."""
+
+import io
+import math
+from tokenize import TokenError
+
+import numpy as np
+from numpy.lib import format as npy
+
+from ... import limits
+from ...errors import DatasetError, UnavailableError, brief
+from ..steps import Array
+from .archive import Archive
+from .stored_array import UNPACKED_ARRAYS, StoredArray, pickled, unreadable
+
+LONGEST_HEADER = 10_012
+
+
+def npz_arrays(archive: Archive) -> dict[str, StoredArray]:
+    paths = [path for path in archive.members if path.endswith(".npy")]
+    limits.FIELDS.check(len({path.rpartition("/")[2] for path in paths}), archive.location, "the file")
+    return {path.removesuffix(".npy"): _describe(archive, path) for path in paths}
+
+
+def _describe(archive: Archive, path: str) -> StoredArray:
+    name = path.removesuffix(".npy")
+    try:
+        head = io.BytesIO(archive.read(path, 0, LONGEST_HEADER))
+        read_header = npy.read_array_header_1_0 if npy.read_magic(head) == (1, 0) else npy.read_array_header_2_0
+        shape, is_fortran, dtype = read_header(head)
+    except UnavailableError:
+        raise
+    except DatasetError as error:
+        return unreadable(error)
+    except (SyntaxError, TokenError, ValueError) as error:
+        return unreadable(DatasetError(archive.location, f"{name} is no NumPy array ({brief(error)})"))
+    if dtype.hasobject:
+        return pickled(archive.location, name, shape)
+    start, row_bytes = head.tell(), math.prod(shape[1:]) * dtype.itemsize
+    if min(shape, default=0) < 0 or start + math.prod(shape) * dtype.itemsize > archive.require(path).size:
+        return unreadable(DatasetError(archive.location, f"{name} is shorter than its shape says"))
+
+    def whole() -> Array:
+        values = np.frombuffer(archive.read(path), dtype, math.prod(shape), start)
+        return values.reshape(shape, order="F" if is_fortran else "C")
+
+    def read(rows: range) -> Array:
+        if shape and not (is_fortran or archive.is_packed(path)):
+            data = archive.read(path, start + rows.start * row_bytes, len(rows) * row_bytes)
+            return np.frombuffer(data, dtype).reshape(len(rows), *shape[1:]).copy()
+        values = UNPACKED_ARRAYS.fetch((archive.location, archive.require(path), path), whole)
+        return values[rows.start : rows.stop].copy() if shape else values
+
+    return StoredArray(shape, dtype, read)

@@ -1,0 +1,37 @@
+"""An array in a file, of which only the description has been read."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...errors import DatasetError
+from ...sources.memory import ByteCache
+from ..steps import Array
+
+NEVER_UNPICKLED = "Save it as plain numbers or text, with one array for each field."
+
+UNPACKED_ARRAYS: ByteCache[Array] = ByteCache("unpacked arrays", lambda array: array.nbytes)
+
+
+@dataclass(frozen=True, eq=False)
+class StoredArray:
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    read: Callable[[range], Array]
+    """Those rows. An array without axes gives its value for any."""
+    problem: DatasetError | None = None
+
+
+def unreadable(error: DatasetError, shape: tuple[int, ...] = ()) -> StoredArray:
+    def refuse(_: range) -> Array:
+        raise DatasetError(error.file, error.cause, error.remedy)
+
+    return StoredArray(shape, np.dtype(object), refuse, error)
+
+
+def pickled(file: str, name: str, shape: tuple[int, ...]) -> StoredArray:
+    return unreadable(
+        DatasetError(file, f"{name} holds pickled Python objects, which are never loaded", NEVER_UNPICKLED), shape
+    )

@@ -1,0 +1,82 @@
+"""What is known of a log file without reading its messages."""
+
+import bz2
+import io
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ... import limits
+from ...errors import DatasetError, ReadWarning, brief
+
+PIECE = 65_536
+
+
+@dataclass(frozen=True)
+class Channel:
+    topic: str
+    kind: str
+    """The name of its messages' type."""
+    encoding: str
+    definition: bytes = b""
+    definition_encoding: str = ""
+
+
+class Record(NamedTuple):
+    topic: str
+    time: int
+    """When the log received it, in nanoseconds."""
+    data: memoryview
+
+
+@dataclass(frozen=True, eq=False)
+class Chunk:
+    start: int
+    end: int
+    """The times of its first and last message."""
+    counts: Counter[str]
+    """Its messages, by topic."""
+    size: int
+    place: Any
+    """What its file's reader needs to find it."""
+
+    @classmethod
+    def holding(cls, records: list[Record], size: int, place: Any) -> list["Chunk"]:
+        """Empty if there are no records."""
+        times = [record.time for record in records]
+        return [cls(min(times), max(times), Counter(record.topic for record in records), size, place)] if times else []
+
+
+@dataclass(eq=False)
+class Index:
+    channels: dict[int, Channel] = field(default_factory=dict)
+    """By the file's own numbers. Several may have one topic."""
+    chunks: list[Chunk] = field(default_factory=list)
+    warnings: list[ReadWarning] = field(default_factory=list)
+
+    def note_cut_off(self, file: str) -> None:
+        count = sum(chunk.counts.total() for chunk in self.chunks)
+        text = f"{file} has no index at its end, as after a crash. Its {count:,} whole messages are read."
+        self.warnings.append(ReadWarning(text))
+
+
+def unpacked(data: bytes | memoryview, compression: str, file: str, *, may_be_cut: bool = False) -> memoryview:
+    """What a stream that is cut off gives up to there, if `may_be_cut`."""
+    if compression in ("", "none"):
+        return memoryview(data)
+    import lz4.frame
+    import zstandard
+
+    openers: dict[str, Any] = {"zstd": zstandard.open, "lz4": lz4.frame.open, "bz2": bz2.open}
+    if compression not in openers:
+        raise DatasetError(file, f"it is compressed with {compression[:40]!r}, which is not read", "Convert it.")
+    whole = bytearray()
+    try:
+        with openers[compression](io.BytesIO(data), "rb") as stream:
+            while piece := stream.read(PIECE):
+                whole += piece
+                limits.UNPACKED.check(len(whole), file, "one chunk")
+    except (EOFError, OSError, RuntimeError, zstandard.ZstdError) as error:
+        if not may_be_cut:
+            raise DatasetError(file, f"a chunk of the log is damaged ({brief(error)})") from error
+    return memoryview(whole)

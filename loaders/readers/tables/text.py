@@ -1,0 +1,71 @@
+"""CSV and JSON tables. They cannot be read in parts, so each file is held whole."""
+
+import json
+from collections.abc import Generator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ... import limits
+from ...errors import DatasetError, ReadWarning
+from ...sources import Source
+from ...sources.memory import ByteCache
+from ..json_files import parse_object, read_lines, read_text
+from .csv_text import csv_table
+from .files import TableFile
+
+Read = tuple[pa.Table, list[ReadWarning]]
+
+_TABLES: ByteCache[Read] = ByteCache("text tables", lambda read: int(read[0].nbytes) + 1000)
+
+
+class TextTable(TableFile):
+    def __init__(self, source: Source, path: str) -> None:
+        super().__init__(source, path)
+        table, self.warnings = self._held()
+        self.schema, self.group_starts = self._checked(table.schema), np.array([0, len(table)])
+
+    def batches(self, group: int, columns: Sequence[str], size: int) -> Generator[pa.RecordBatch, None, None]:
+        yield from self._held()[0].select(columns).to_batches(size)
+
+    def take(self, rows: Any, columns: Sequence[str], batch_rows: int = 0) -> pa.Table:
+        return self._held()[0].select(columns).take(rows)
+
+    def bytes_per_row(self, group: int, columns: Sequence[str]) -> float:
+        return float(self._held()[0].select(columns).nbytes / max(len(self), 1))
+
+    def _held(self) -> Read:
+        return _TABLES.fetch(self.identity, self._read)
+
+    def _read(self) -> Read:
+        text = read_text(self._source, self.path, limits.TEXT_TABLE)
+        if not text.lstrip().startswith(("{", "[")):
+            return csv_table(text, self.name), []
+        with suppress(RecursionError, ValueError):  # one document, rather than one a line
+            document = json.loads(text)
+            rows = document if isinstance(document, list) else [document]
+            if all(isinstance(row, dict) for row in rows):
+                return self._of_rows(rows), []
+        lines, rows = list(read_lines(self._source, self.path)), []
+        for number, line in lines:
+            try:
+                rows.append(parse_object(line, self.name, number))
+            except DatasetError:
+                if not rows or number != lines[-1][0] or text.endswith("\n"):
+                    raise
+                return self._of_rows(rows), [ReadWarning(f"{self.name}: its last line is cut off, and is left out.")]
+        return self._of_rows(rows), []
+
+    def _of_rows(self, rows: list[dict[str, Any]]) -> pa.Table:
+        names = dict.fromkeys(name for row in rows for name in row)
+        limits.FIELDS.check(len(names), self.name, "the file")
+        return pa.table({name: _column([row.get(name) for row in rows]) for name in names})
+
+
+def _column(values: list[Any]) -> pa.Array:
+    try:
+        return pa.array(values)
+    except (OverflowError, RecursionError, UnicodeError, pa.ArrowException):  # of several types
+        return pa.array([json.dumps(value) for value in values])
