@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tests.support.isolation import isolate
 
-from . import checks, export, hdf5, load, memory, player, reading, remote, scale, scan
+from . import checks, export, hdf5, load, logs, memory, player, reading, remote, scale, scan
 from .figures import markdown
 from .peers import PROJECT
 from .workshop import Workshop
@@ -27,6 +27,7 @@ BENCHMARKS = {
         export.export_memory,
         export.trains,
         hdf5.hdf5,
+        logs.mcap,
         player.keys,
         player.playback,
         player.comparing,

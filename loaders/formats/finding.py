@@ -94,11 +94,14 @@ def _find(folder: Source, file: str | None) -> tuple[Source, Format | BareFiles,
         raise _several(folder, {name: source for name, (source, _) in below.items()}, complete=complete)
     if around := _find_above(folder, file):
         return around
-    for bare in BARE_FILES:
-        if (complete or _holds_episode_folders(folder)) and bare.fits(folder, file):
+    for bare in BARE_FILES if complete or _holds_episode_folders(folder) else ():
+        if bare.fits(folder, file):
             return folder, bare, file or ""
     if folder.is_remote and not complete:
         raise _several(folder, {name: folder.child(name) for name in _folders_in(folder)}, noun="folder")
+    # A table of an unknown suffix is told by its content, which is too slow to ask of many folders.
+    if not file and len(names := _folders_in(folder)) == 1 and plain.has_tables(only := folder.child(names[0])):
+        return only, next(bare for bare in BARE_FILES if bare.open is plain.open_tables), ""
     raise _unrecognised(folder, file)
 
 

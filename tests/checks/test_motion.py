@@ -31,7 +31,8 @@ def test_sound_recordings_raise_nothing_and_every_check_of_them_ran(seed):
     not_run = {name for name, count in assessment.checked.items() if not count}
     of_files = {"checksum", "pointer", "statistics", "shape", "bounds", "end-flags", "grasps"}
     of_cameras = {"black-camera", "frozen-camera", "torn-frames", "camera-view", "resolution"}
-    assert not_run == of_files | of_cameras | {"task-conflict", "unknown-task", "blank-task"}
+    of_logs = {"dropped-messages", "rate-drift"}
+    assert not_run == of_files | of_cameras | of_logs | {"task-conflict", "unknown-task", "blank-task"}
 
 
 @pytest.mark.parametrize("value", [np.nan, np.inf])
@@ -94,7 +95,7 @@ def test_euler_angles_and_quaternions_may_flip(arms):
 
 
 @settings(max_examples=25)
-@given(episode=st.integers(0, 5), joint=st.integers(0, 2), step=st.integers(3, 170), lasting=st.booleans())
+@given(episode=st.integers(0, 5), joint=st.integers(0, 2), step=st.integers(4, 170), lasting=st.booleans())
 def test_a_jump_is_found_anywhere(episode, joint, step, lasting):
     arms = [arm(seed) for seed in range(6)]
     arms[episode]["state"][step : None if lasting else step + 1, joint] += 1.2

@@ -124,8 +124,8 @@ def test_a_damaged_store_costs_only_time(arms, damage):
 def test_a_fault_of_ours_in_one_episode_is_a_finding_and_is_not_stored(arms, monkeypatch, owner, method):
     original = getattr(owner, method)
 
-    def faulty_in_episode_1(self, *given):
-        done = original(self, *given)
+    def faulty_in_episode_1(self, *given, **named):
+        done = original(self, *given, **named)
         return {}["lost"] if (given[0] if owner is Jump else self).episode.id == 1 else done
 
     with monkeypatch.context() as faulty:

@@ -4,6 +4,7 @@ import base64
 import json
 import sqlite3
 from contextlib import closing
+from functools import cache
 
 import av
 import numpy as np
@@ -114,16 +115,15 @@ def write_log(path, kind="mcap", messages=None, **options):
     return path
 
 
+@cache
+def _schema_of(name):
+    return name, "ros2msg", STORES[False].generate_msgdef(name, ros_version=2)[0].encode()
+
+
 def _in_cdr(event):
     at, topic, *content = event
     name, data = serialised(*content)
-    return (
-        at,
-        topic,
-        (name, "ros2msg", STORES[False].generate_msgdef(name, ros_version=2)[0].encode()),
-        "cdr",
-        bytes(data),
-    )
+    return at, topic, _schema_of(name), "cdr", bytes(data)
 
 
 def in_json(at, topic, message, kind="Thing"):

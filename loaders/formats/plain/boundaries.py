@@ -134,7 +134,7 @@ def unnamed_rules(arrays: Mapping[str, Stored], rows: int) -> dict[str, int]:
         ends = (
             np.isin(values, (0, 1)).all() and values[-1] and values.sum() >= 2 and not (values[1:] * values[:-1]).any()
         )
-        if (counts_up or restarts or ends) and (count := len(cut_by(arrays, rows, name).rows)) <= rows / 3:
+        if (counts_up or restarts or ends) and 1 < (count := len(cut_by(arrays, rows, name).rows)) <= rows / 3:
             found[name] = count
     return found
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -26,11 +27,14 @@ def picked(array: Stored, rows: Rows) -> Stored:
 
 def inner(array: Stored, row: int) -> Stored:
     """One row, whose own first axis is time."""
-    kept: list[Array] = []
+
+    @cache
+    def whole() -> Array:
+        values: Array = array.rows(range(row, row + 1))[0]
+        return values
 
     def read(span: range) -> Array:
-        kept[:] = kept or [array.rows(range(row, row + 1))[0]]
-        return np.asarray(kept[0][span.start : span.stop])
+        return whole()[span.start : span.stop]
 
     return replace(array, shape=array.shape[1:], read=read)
 

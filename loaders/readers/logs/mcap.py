@@ -6,7 +6,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 from ... import limits
 from ...errors import DatasetError, UnavailableError
@@ -50,7 +50,9 @@ def _from_summary(source: Source, path: str, span: range) -> Index | None:
     limits.UNPACKED_VALUE.check(len(span), source.name(path), "its summary")
     source.expect(path, [span], at_once=len(span))
     with source.open(path) as file, suppress(KeyError, McapError, OverflowError, ValueError, struct.error):
-        summary = SeekingReader(file, record_size_limit=len(span)).get_summary()
+        # Given an unbuffered file, the library closes it halfway.
+        buffered = io.BufferedReader(cast(io.RawIOBase, file))
+        summary = SeekingReader(buffered, record_size_limit=len(span)).get_summary()
         if summary is None or not summary.chunk_indexes:
             return None
         index = Index({number: _channel(each, summary.schemas) for number, each in summary.channels.items()})

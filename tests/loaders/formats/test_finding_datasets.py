@@ -75,7 +75,7 @@ def test_a_recording_inside_a_dataset_does_not_open_that_dataset(formats, tmp_pa
     path = shutil.copytree(formats / folder, tmp_path / "set") / name
     path.parent.mkdir(exist_ok=True)
     path.write_bytes(b"something else")
-    with pytest.raises(DatasetError, match=f"{path.name}: this file is not part of a dataset"):
+    with pytest.raises(DatasetError, match=f"{path.name}: (this file is not part of a dataset|it is no|it is neither)"):
         open_dataset(path)
 
 

@@ -145,15 +145,11 @@ def test_minari_names_atari_actions_and_an_episode_that_is_lost(tmp_path):
         dataset[0]
 
 
-def test_another_layout_shows_its_structure_and_hides_no_dataset(tmp_path):
+def test_another_layout_opens_as_plain_arrays_and_hides_no_dataset(tmp_path):
     with h5py.File(tmp_path / "weights.h5", "w") as file:
         file.update({"layers/dense/kernel": np.ones((2, 3)), "step": np.arange(4, dtype="i4")})
     for typed in tmp_path, tmp_path / "weights.h5":
-        with pytest.raises(
-            DatasetError,
-            match=r"weights\.h5: .*no known layout.*layers/ \(dense\), step \(int32, shape \(4,\)\).*ALOHA",
-        ):
-            open_dataset(typed)
+        assert open_dataset(typed).format == "plain"
     make.write_aloha(tmp_path / "task")
     assert open_dataset(tmp_path).format == "aloha"
 

@@ -147,10 +147,9 @@ def test_shards_of_two_uploads_are_not_read_as_one(tmp_path):
         open_dataset(tmp_path)
 
 
-def test_another_table_lists_its_columns_and_the_layouts(tmp_path):
-    make.write_shards(tmp_path / "data", pa.table({"text": ["a", "b"], "label": [0, 1]}))
-    with pytest.raises(DatasetError, match=r"its columns are text, label\..*GIA.*Atari VLM.*JAT"):
-        open_dataset(tmp_path)
+def test_another_table_opens_as_a_plain_one(tmp_path):
+    make.write_shards(tmp_path / "data", pa.table({"text": ["a", "b"], "label": [0, 1]}), count=1)
+    assert list(open_dataset(tmp_path)[0].texts["text"]) == ["a", "b"]
 
 
 @pytest.mark.parametrize("name", ["atari-pong", "ALE/Pong-v5", "PongNoFrameskip-v4", "Pong_run_1"])

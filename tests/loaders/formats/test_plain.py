@@ -103,6 +103,10 @@ def test_every_container_in_every_arrangement(tmp_path, kind):
 @pytest.mark.parametrize("kind", ["h5", "npz", "zarr2", "zip"])
 def test_arrays_are_read_from_a_server(web, tmp_path, kind):
     path = save(tmp_path / "served/all", kind, flat() | {"episode_ends": ENDS})
+    if kind == "zarr2":
+        with pytest.raises(DatasetError, match=r"cannot be listed.*consolidate_metadata"):
+            open_dataset(f"{web.url}/served/all.zarr")
+        zarr.consolidate_metadata(path)
     assert_episodes(open_dataset(f"{web.url}/{path.relative_to(web.folder)}"))
 
 
@@ -375,3 +379,9 @@ def test_opening_a_dataset_imports_none_of_the_heavy_libraries(v2):
     code = "import sys, episode_browser as e; e.open_dataset(sys.argv[1])[0]; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code, v2], capture_output=True, text=True, check=True).stdout.split()
     assert {"datasets", "zarr", "mcap", "rosbags", "apsw", "trimesh"}.isdisjoint(loaded)
+
+
+def test_a_table_of_any_suffix_is_found_in_the_only_folder_below(tmp_path):
+    (tmp_path / "tub").mkdir()
+    (tmp_path / "tub/steps.catalog").write_text('{"angle": 0.5}\n{"angle": 0.25}\n')
+    assert open_dataset(tmp_path)[0].signals["angle"].values.tolist() == [0.5, 0.25]

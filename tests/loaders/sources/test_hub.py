@@ -97,6 +97,8 @@ def test_a_large_repository_is_not_listed(hub, v2, tmp_path):
     configs = "".join(f"- config_name: game-{n}\n  data_files: game-{n}/train-*\n" for n in range(60))
     (tmp_path / "games/README.md").write_text(f"---\nconfigs:\n{configs}---\n")
     shutil.copytree(tmp_path / "games", tmp_path / "bare", ignore=shutil.ignore_patterns("README.md"))
+    for number in range(60):  # folders that differ only in their numbers would be the takes of one dataset
+        (tmp_path / f"bare/game-{number}").rename(tmp_path / f"bare/game-{'x' * number}")
     for name in "v2", "robot", "games", "bare":
         hub.push(f"org/{name}", tmp_path / name)
     open_dataset("org/v2")[4].cameras[make.FRONT][0]

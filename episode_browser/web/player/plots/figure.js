@@ -51,7 +51,9 @@ export function figure(context, curves, { width, height, gutter }, rows) {
       if ((stepOf?.(step) ?? step) < signal.firstStep) return;
       if (!Number.isFinite(all[step]) && (!index || Number.isFinite(all[steps[index - 1]]))) gaps.add(places[index]);
     });
-    const shape = signal.type === "real" ? "linear" : "hv";
+    // A message holds until the next, and a slope between two that are steps apart would be invented.
+    const isSparse = stepOf && all.length < context.manifest.length;
+    const shape = signal.type === "real" && !isSparse ? "linear" : "hv";
     return {
       type: "scatter",
       mode: steps.length <= MOST_MARKERS ? "lines+markers" : "lines",
