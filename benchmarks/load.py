@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from urllib.request import urlopen
 
+from episode_browser.api.player.routes import PICTURE, RECORD_HEADER
 from PIL import Image
 
-from episode_browser.api.player.routes import PICTURE, RECORD_HEADER
 from tests.support.browser import episode_url
 from tests.support.stamps import BITS, read_stamp
 
@@ -84,7 +84,7 @@ def _ticks() -> Iterator[int]:
 
 def _tab_at(app: App, url: str, episode: int) -> BareTab:
     tab = BareTab(app.browser, url)
-    tab.wait_for(f"window.probe?.shows({episode}) && !!document.querySelector('.scatterlayer .trace')")
+    tab.wait_for(f"window.probe?.shows({episode}) && !!document.querySelector('[data-plot-drawn]')")
     tab.evaluate(f"void probe.audit({episode})")
     return tab
 
@@ -108,7 +108,7 @@ def _frame_urls(app: App, url: str) -> list[str]:
     page, urls = app.page("about:blank"), {}
     page.on("request", lambda request: "?height=" in request.url and urls.update([request.url.split("?")]))
     page.goto(url)
-    page.wait_for_selector(".scatterlayer .trace")
+    page.wait_for_selector("[data-plot-drawn]")
     page.context.close()
     assert [path.split("/")[-2] for path in urls] == ["frames"] * RECORDING.cameras
     return [f"{path}?{query.partition('steps=')[0]}" for path, query in urls.items()]

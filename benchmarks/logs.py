@@ -22,7 +22,7 @@ CAMERAS = "/front/image/compressed", "/wrist/image/compressed"
 
 
 def write_long_log(folder: Path) -> None:
-    """Two 640 × 480 cameras of noisy JPEGs, in the library's default chunks."""
+    """Two 640x480 cameras of noisy JPEGs, in the library's default chunks."""
     pictures = []
     for pixels in np.random.default_rng(0).integers(0, 255, (50, 480, 640, 3), np.uint8):
         Image.fromarray(pixels).save(file := io.BytesIO(), "JPEG", quality=50)

@@ -13,7 +13,7 @@ from av.video.reformatter import VideoReformatter
 from PIL import Image
 from playwright.sync_api import Page
 
-from episode_browser.api.player.pictures import JPEG_QUALITY
+from episode_browser.showing.pictures import JPEG_QUALITY
 from tests.support.browser import button, slider
 from tests.support.robots import chain
 from tests.support.server import running, streamlit_run
@@ -49,7 +49,7 @@ def keys(shop: Workshop) -> Iterator[Row]:
         for _ in range(ROUNDS):
             # A new page has buffered nothing but the start, and the places lie 3,000 steps apart.
             player = app.episode(long)
-            player.wait_for_selector(".scatterlayer .trace")
+            player.wait_for_selector("[data-plot-drawn]")
             jumps += [seconds_to_jump(player, pauses, tenth / 10) for tenth in pauses.sample(range(1, 10), 9)]
             player.context.close()
     usual = statistics.median(theirs)
@@ -62,7 +62,7 @@ def playback(shop: Workshop) -> Iterator[Row]:
     source, last = shop.stamped(Recording(1, LONGEST_CLIP, cameras=3)), LONGEST_CLIP - 1
     for work, awaited in (
         ("Three 640×480 AV1 cameras, from the first frame of a cold start", "canvas[role=img]"),
-        ("The same, from the first plot", ".scatterlayer .trace"),
+        ("The same, from the first plot", "[data-plot-drawn]"),
     ):
         shown, seconds = sorted(_watched(source, awaited, last) for _ in range(3))[1]
         yield _shown_row(work, shown, seconds, last)

@@ -47,7 +47,7 @@ def _growth(sizes: Sequence[str], measures: Sequence[Measures]) -> Iterator[Row]
 def _warm_up(app: App) -> None:
     """The first page pays for the server's imports, whatever the data."""
     page = app.page(f"{app.url}/episode?source={SAMPLE_SOURCE}")
-    page.wait_for_selector(".scatterlayer .trace")
+    page.wait_for_selector("[data-plot-drawn]")
     page.context.close()
 
 
@@ -88,7 +88,7 @@ def _of_episode(source: Path) -> Measures:
         _warm_up(app)
         started, page = time.monotonic(), app.episode(source)
         found["A link in a new browser, to first frame"] = time.monotonic() - started
-        found["To the first plot"] = _seconds_until(page, ".scatterlayer .trace", started)
+        found["To the first plot"] = _seconds_until(page, "[data-plot-drawn]", started)
         time.sleep(10)
         found["Key press to pixels"] = statistics.median(seconds_to_next_step(page, pauses) for _ in range(21))
         jumps = [seconds_to_jump(page, pauses, tenth / 10) for tenth in (9, 5, 2, 7, 4, 8, 1, 6, 3)]

@@ -13,14 +13,18 @@ __all__ = [
     "Signal",
     "check_dataset",
     "export_dataset",
+    "measure_dataset",
     "open_dataset",
     "read_reviews",
+    "show",
 ]
 _HOMES = {
     "Finding": ".checks",
     "Review": ".reviews",
     "check_dataset": ".workspace.checking",
     "export_dataset": ".workspace.exporting",
+    "measure_dataset": ".workspace.checking",
+    "show": ".notebook",
     "open_dataset": ".opening",
     "read_reviews": ".workspace.reviews",
 }
@@ -28,9 +32,10 @@ _HOMES = {
 if TYPE_CHECKING:
     from .checks import Finding
     from .loaders import Camera, Dataset, DatasetError, Episode, Signal
+    from .notebook import show
     from .opening import open_dataset
     from .reviews import Review
-    from .workspace.checking import check_dataset
+    from .workspace.checking import check_dataset, measure_dataset
     from .workspace.exporting import export_dataset
     from .workspace.reviews import read_reviews
 else:

@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, urlencode
 from .loaders import Dataset, DatasetError
 
 MOST_COMPARED = 4
+USUAL_APP = "http://127.0.0.1:8501"
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,10 @@ class Address:
         parts = dataset.linked_subset, dataset.split, dataset.revision, dataset.linked_version
         return cls(dataset.location, *parts, dataset.layout.text)
 
+    def full_link(self, app: str, episode: int | None = None, step: int | None = None) -> str:
+        """To the episode, or with none to the dataset."""
+        return f"{app.rstrip('/')}/{self.dataset_link() if episode is None else self.episode_link(episode, step)}"
+
     def dataset_link(self) -> str:
         return f"dataset?{urlencode(self.query(), safe='/:')}"
 
@@ -62,9 +67,15 @@ class PastedLink:
         place, _, query = text.strip().partition("#")[0].partition("?")
         parameters, page = parse_qsl(query, keep_blank_values=True), place.rstrip("/").rpartition("/")[2]
         address = Address.from_query(dict(parameters))
-        if not (address and place.startswith(("http://", "https://")) and page in ("episode", "dataset", "compare")):
+        if not (
+            address and place.startswith(("http://", "https://")) and page in ("episode", "embed", "dataset", "compare")
+        ):
             return None
-        return cls(page, address, [(name, value) for name, value in parameters if name not in asdict(address)])
+        return cls(
+            page.replace("embed", "episode"),
+            address,
+            [(name, value) for name, value in parameters if name not in asdict(address)],
+        )
 
     def leading_to(self, address: Address) -> str:
         return f"{self.page}?{urlencode([*address.query().items(), *self.view], safe='/:')}"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .links import Address
+from .links import Address, PastedLink
 from .loaders import Policy, Urdf
 
 SAMPLE_SOURCE = "sample://pick-and-place"
@@ -14,10 +14,14 @@ class Settings:
     start: Address | None = None
     """Where the SOURCE on the command line leads."""
     start_episode: int | None = None
+    start_link: PastedLink | None = None
+    """Set if that was somebody's link."""
     holds_several: bool = False
     """Whether that is a folder of several datasets."""
     policy: Policy = field(default_factory=Policy)
     server_names: tuple[str, ...] = ()
+    embedders: tuple[str, ...] = ()
+    """The sites that may put /embed in a frame."""
     may_review: bool = True
     author_header: str | None = None
     """The header in which a trusted proxy names the visitor."""

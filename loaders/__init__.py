@@ -18,6 +18,7 @@ from .errors import (
     UnclearEpisodesError,
     UnknownChoiceError,
     brief,
+    failure_text,
     malformed_as_error,
     some,
 )
@@ -28,6 +29,7 @@ from .formats.former_names import Flaw, offer_former_names
 from .formats.licence import Licence, licence_of
 from .formats.ros.keeping import decoded_logs
 from .limits import MB
+from .model.cards import card
 from .model.dataset import Command, Dataset, DeclaredStatistics, Field, PartialEpisodeError, UnknownEpisodeError
 from .model.digest import short_digest
 from .model.episode import AGES, Episode, Mark, Segment, segments_of
@@ -75,7 +77,6 @@ from .readers.robots import Joint, Robot, Shape, Urdf, read_shapes, read_urdf
 from .readers.steps import Array, LazySteps
 from .readers.tables import ParquetFile
 from .sources import (
-    MEMORY_SCHEME,
     PIECE_BYTES,
     Activity,
     Folder,
@@ -99,7 +100,6 @@ __all__ = [
     "IMAGE_FORMATS",
     "MB",
     "MEASURED_ROLES",
-    "MEMORY_SCHEME",
     "MEMORY_VARIABLE",
     "MIN_PICTURE_SIDE",
     "MOTION_ROLES",
@@ -170,6 +170,7 @@ __all__ = [
     "brief",
     "cache_folder",
     "cached_files",
+    "card",
     "choose",
     "clear_caches",
     "closes_upward",
@@ -179,6 +180,7 @@ __all__ = [
     "decode_text",
     "decoded_logs",
     "disk_cache_limit",
+    "failure_text",
     "find_poses",
     "is_gripper",
     "is_joints",

@@ -5,10 +5,10 @@ from functools import partial
 import streamlit as st
 
 from episode_browser import Dataset, DatasetError
-from episode_browser.api.dataset.comparing import landmarks
+from episode_browser.api.opening import describe, prefetch_next
 from episode_browser.links import MOST_COMPARED, Address, Compared, compared_in
-from episode_browser.ui.components import episode_urls, show_comparison
-from episode_browser.ui.episodes import describe, prefetch_next
+from episode_browser.showing.landmarks import landmarks
+from episode_browser.ui.components import show_comparison
 from episode_browser.ui.navigation import query, workspace
 from episode_browser.ui.progress import wait_for
 from episode_browser.ui.sidebar import show_sidebar
@@ -29,16 +29,13 @@ def first_pair(address: Address, dataset: Dataset) -> list[Compared]:
 def read(compared: Compared, selection: Selection, *, is_last: bool) -> dict[str, object]:
     dataset = server.datasets.at(compared.address)
     address = Address.of(dataset)
-    described, opened = describe(
-        server, address, dataset, compared.episode, selection if is_last else Selection(), wait=True
-    )
+    described, opened = describe(server, dataset, compared.episode, selection if is_last else Selection(), wait=True)
     if not described["length"]:
         raise opened.error or DatasetError(address.source, "the episode has no steps", "Compare another.")
     if is_last:
-        prefetch_next(server, address, dataset, described)
-    urls = episode_urls(server.datasets.token_for(address), opened.token)
+        prefetch_next(server, dataset, described)
     found = landmarks(server.scans.showing(address, dataset, opened), opened)
-    return {"manifest": {**described, "urls": urls}, **found}
+    return {"manifest": described, **found}
 
 
 def show(address: Address) -> None:

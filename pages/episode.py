@@ -3,39 +3,30 @@
 import streamlit as st
 
 from episode_browser import Dataset, DatasetError, links
-from episode_browser.api.player.payloads import Manifest
-from episode_browser.api.reviews.describing import shown
-from episode_browser.api.reviews.payloads import Shown
+from episode_browser.api.opening import describe, prefetch_next
 from episode_browser.links import Address
-from episode_browser.loaders import UnknownEpisodeError, linked_moment
+from episode_browser.loaders import UnknownEpisodeError
 from episode_browser.text.summary import dataset_name
 from episode_browser.ui.components import show_episode_list, show_player
-from episode_browser.ui.episodes import describe, prefetch_next
 from episode_browser.ui.navigation import query, workspace
 from episode_browser.ui.progress import wait_for
 from episode_browser.ui.sidebar import episode_picker, show_sidebar
 from episode_browser.ui.widgets import offer, open_linked_dataset, show_nothing_open
 from episode_browser.workspace import Selection
+from episode_browser.workspace.datasets import linked_episode
 
 server = workspace()
 
 
-def linked_episode(address: Address, dataset: Dataset) -> int | None:
+def episode_or_offer(address: Address, dataset: Dataset) -> int | None:
     first = dataset.episode_ids[0]
     try:
-        asked = links.episode_in(query())
-        asked = linked_moment(query()["source"])[0] if asked is None else asked
-        return first if asked is None else dataset.episode_ids[dataset.position_of(asked)]
+        return linked_episode(dataset, query())
     except UnknownEpisodeError as error:
         offer(str(error), f"Open episode {error.nearest}", address, error.nearest)
-    except ValueError:
+    except DatasetError:
         offer(f"The link's episode, {query()['episode']!r}, is not a number.", f"Open episode {first}", address, first)
     return None
-
-
-def read(address: Address, dataset: Dataset, episode_id: int, selection: Selection) -> tuple[Manifest, Shown, str]:
-    described, opened = describe(server, address, dataset, episode_id, selection)
-    return described, shown(server.scans.of(address, dataset).ledger.catalogue, opened), opened.token
 
 
 def show(address: Address) -> None:
@@ -46,7 +37,7 @@ def show(address: Address) -> None:
         if dataset is None:
             return
         address = Address.of(dataset)
-        episode_id = linked_episode(address, dataset)
+        episode_id = episode_or_offer(address, dataset)
         show_sidebar(address, dataset)
         with st.sidebar:
             episode_picker(address, dataset, episode_id, Selection.in_query(query()))
@@ -68,12 +59,12 @@ def show(address: Address) -> None:
                 "hasCameras": has_cameras,
             }
             show_episode_list(about | {"isRemote": dataset.files.is_remote}, dataset_token)
-        described, recording, token = wait_for(
-            f"Reading episode {episode_id}", lambda: read(address, dataset, episode_id, selection)
+        described, _ = wait_for(
+            f"Reading episode {episode_id}", lambda: describe(server, dataset, episode_id, selection)
         )
-    show_player({**described, "shown": recording}, (dataset_token, token), requested)
+    show_player(described, requested)
     server.recent.remember(address.source)
-    prefetch_next(server, address, dataset, described)
+    prefetch_next(server, dataset, described)
 
 
 if linked := Address.from_query(query()):

@@ -24,7 +24,7 @@ def main(command):
             expect_frame(page, 0, 0)
             page.keyboard.press("]")
             expect_frame(page, 1, 0)
-            expect(page.locator(".scatterlayer .trace").first).to_be_attached()
+            expect(page.locator("[data-plot-drawn]").first).to_be_attached()
             expect(page.get_by_text("Deploy")).to_have_count(0)
             page.get_by_role("link", name="Open").click()
             button(page, "Open the sample").click()

@@ -43,10 +43,25 @@ class Call:
         return self.episode
 
     def json(self) -> dict[str, Any]:
-        try:
-            return dict(json.loads(self.body))
-        except (RecursionError, TypeError, ValueError):
-            raise HTTPException(400, "The request is not a JSON object.") from None
+        return as_object(self.body)
+
+
+def as_object(body: bytes) -> dict[str, Any]:
+    try:
+        return dict(json.loads(body))
+    except (RecursionError, TypeError, ValueError):
+        raise HTTPException(400, "The request is not a JSON object.") from None
+
+
+async def body_of(request: Request, most: int) -> bytes:
+    body = bytearray()
+    if request.method == "POST" and OWN_PAGE not in request.headers:
+        raise HTTPException(403, "Only this app's own pages may change anything.")
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > most:
+            raise HTTPException(413, "The request is too large.")
+    return bytes(body)
 
 
 Handler = Callable[[Call], Mapping[str, object] | Response | None]
@@ -75,16 +90,10 @@ def _endpoint_for(
         )
 
     async def endpoint(request: Request) -> Response:
-        body = bytearray()
-        if request.method == "POST" and OWN_PAGE not in request.headers:
-            raise HTTPException(403, "Only this app's own pages may change anything.")
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > (LARGEST_FILE if takes_file and workspace.settings.may_review else SMALL_BODY):
-                raise HTTPException(413, "The request is too large.")
+        body = await body_of(request, LARGEST_FILE if takes_file and workspace.settings.may_review else SMALL_BODY)
         # A gallery that waits for a server must not hold up the rest of its page, or other datasets.
         threads = _THREADS[request.path_params["token"], handler]
-        return await answer_in_thread(partial(respond, request, bytes(body)), threads)
+        return await answer_in_thread(partial(respond, request, body), threads)
 
     return endpoint
 

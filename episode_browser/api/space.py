@@ -28,12 +28,12 @@ from ..loaders import (
 from ..motion import is_continuous, motion_signals
 from ..motion.drives import UNITS, Drive, commands, guess_drives
 from ..opening.remembered import Remembered
+from ..showing.landmarks import grasp_marks
+from ..showing.values import numbers
 from ..workspace import Workspace
 from ..workspace.robots import urdfs_of
-from .dataset.comparing import grasp_marks
 from .endpoint import Call, Handler, routes_for
 from .reviews.describing import why_not_review
-from .values import numbers
 
 Json = dict[str, Any]
 

@@ -1,5 +1,6 @@
 """What a check reports."""
 
+import dataclasses
 import math
 from dataclasses import dataclass
 from typing import Literal
@@ -43,6 +44,8 @@ class Finding:
     """Relative to the check's threshold. Below 1, it only counts towards a fault of the whole dataset."""
     shared_by: int = 0
     """The episodes whose findings this one stands for."""
+    link: str | None = dataclasses.field(default=None, compare=False)
+    """Set for programs."""
 
     @property
     def dismissal(self) -> str:

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import click
 
-from ..links import Address
+from ..links import USUAL_APP, Address
 from ..loaders import Dataset, DatasetError, brief
 from ..opening import open_dataset
 from ..scan import Scanner, Snapshot, workers
 from . import findings
-from .common import LOOPBACK, SOURCE_HELP, errors_as_failure, fail, memory_option, opening, reads_a_dataset
+from .common import SOURCE_HELP, errors_as_failure, fail, memory_option, opening, reads_a_dataset
 from .scanning import scan_all
 
 
@@ -23,7 +23,7 @@ from .scanning import scan_all
 @click.option("--report", metavar="FILE", help="Also write the findings and their pictures as one HTML file.")
 @click.option("--again", is_flag=True, help="Read every episode, also those that an earlier scan measured.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-@click.option("--app", default=f"http://{LOOPBACK}:8501", metavar="URL", help="Where the links lead.")
+@click.option("--app", default=USUAL_APP, metavar="URL", help="Where the links lead.")
 @memory_option
 def check(
     *,

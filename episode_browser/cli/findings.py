@@ -10,7 +10,7 @@ from ..scan import Snapshot
 
 
 def link_to(finding: Finding, address: Address, app: str) -> str:
-    return f"{app.rstrip('/')}/{address.episode_link(*finding.place) if finding.place else address.dataset_link()}"
+    return address.full_link(app, *finding.place or ())
 
 
 def as_json(dataset: Dataset, snapshot: Snapshot, app: str) -> dict[str, Any]:

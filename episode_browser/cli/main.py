@@ -8,6 +8,7 @@ import click
 
 from .cache import cache
 from .check import check
+from .clip import clip
 from .common import SOURCE_HELP
 from .export import export
 from .info import info
@@ -17,7 +18,7 @@ from .serve import serve
 
 
 @click.group(
-    commands=[serve, check, insights, info, reviews, export, cache],
+    commands=[serve, check, insights, info, reviews, export, clip, cache],
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog=SOURCE_HELP,
 )

@@ -34,6 +34,7 @@ def _setting(flag: str, text: str, metavar: str | None = None, **more: Any) -> C
 @_setting("--root", "A folder that links call root://NAME.", "[NAME=]DIR", type=click.Path())
 @_setting("--allow", "A host, address or bucket to read from.", "PLACE")
 @_setting("--server-name", "A name to answer to.", "NAME")
+@_setting("--allow-embed", "A site that may put /embed in a frame.", "SITE")
 @_setting("--use-hub-token", "Lend your Hub token to visitors.")
 @_setting("--use-cloud-credentials", "Lend your S3 and Google credentials to visitors.")
 @_setting("--allow-reviews", "Let visitors review episodes.")
@@ -59,6 +60,7 @@ def serve(
     root: tuple[str, ...],
     allow: tuple[str, ...],
     server_name: tuple[str, ...],
+    allow_embed: tuple[str, ...],
     use_hub_token: bool,
     use_cloud_credentials: bool,
     allow_reviews: bool,
@@ -66,7 +68,7 @@ def serve(
     urdf: str | None,
     layout: str | None,
 ) -> "Workspace":
-    """Start the app, on SOURCE if one is given."""
+    """Start the app, on SOURCE if one is given. That may be a link from anyone's app, in quotes."""
     from ..server import app, launch  # Streamlit is slow to import, and the other commands do without it
     from ..server.access import is_loopback
 
@@ -86,6 +88,7 @@ def serve(
         settings = Settings(
             policy=policy,
             server_names=server_name,
+            embedders=allow_embed,
             may_review=allow_reviews or not shared,
             author_header=author_header,
             urdf=launch.given_urdf(urdf, is_shared=shared) if urdf else None,

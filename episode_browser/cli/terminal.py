@@ -1,7 +1,8 @@
 """What the commands print for people. Rich is slow to import, so programs that read JSON do without this module."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,7 @@ from .findings import link_to
 
 if TYPE_CHECKING:
     from ..export.lerobot import Runner
+    from ..share.task import Progress
 
 TASKS_PRINTED = PRINTED_OF_A_KIND = 10
 STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold"}
@@ -29,27 +31,33 @@ def spinner(text: str) -> AbstractContextManager[object]:
     return Console(stderr=True).status(text)
 
 
-def show_progress(scanning: Iterator[None], results: ScanResults) -> None:
-    from rich.progress import MofNCompleteColumn, Progress
+@contextmanager
+def _bar(label: str) -> Iterator[Callable[..., None]]:
+    """Gives what updates it."""
+    from rich import progress
 
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
-        bar = progress.add_task("Scanning", total=len(results.depths))
+    columns = *progress.Progress.get_default_columns(), progress.MofNCompleteColumn()
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bars:
+        yield partial(bars.update, bars.add_task(label))
+
+
+def show_progress(scanning: Iterator[None], results: ScanResults) -> None:
+    with _bar("Scanning") as update:
         for _ in scanning:
-            progress.update(bar, completed=results.version)
+            update(completed=results.version, total=len(results.depths))
 
 
 @contextmanager
 def export_progress(runner: "Runner") -> Iterator[None]:
-    from rich.progress import MofNCompleteColumn, Progress
+    with _bar("Starting") as update:
+        runner.on_progress = lambda work, done, total: update(description=work, completed=done, total=total)
+        yield
 
-    with Progress(
-        *Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True), transient=True
-    ) as progress:
-        bar = progress.add_task("Starting")
-        runner.on_progress = lambda work, done, total: progress.update(
-            bar, description=work, completed=done, total=total
-        )
+
+@contextmanager
+def frames_progress(progress: "Progress") -> Iterator[None]:
+    with _bar("Frames") as update:
+        progress.on_step = lambda: update(completed=progress.done, total=progress.total)
         yield
 
 

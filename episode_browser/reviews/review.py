@@ -53,6 +53,8 @@ class Review:
     author: str = field(default="", compare=False)
     """Of the last change, as is `time`."""
     time: str = field(default="", compare=False)
+    link: str | None = field(default=None, compare=False)
+    """Set for programs."""
 
     @property
     def is_blank(self) -> bool:

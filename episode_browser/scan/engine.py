@@ -121,7 +121,7 @@ class Scanner:
             seconds, measured = time.perf_counter() - started, measured + 1
             yield [record]
             # The first episode also pays for warming up.
-            if start and measured > 1 and seconds * len(waiting) >= WORTH_SPAWNING_S:
+            if start and measured > 1 and seconds * len(waiting) >= WORTH_SPAWNING_S and not self.dataset.is_in_memory:
                 with start() as workers:
                     if workers:
                         yield from self._on(workers, waiting, frames=frames, may_fall_back=True)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from ..loaders import MEMORY_SCHEME, Dataset, DatasetError, brief, cache_folder, disk_cache_limit
+from ..loaders import Dataset, DatasetError, brief, cache_folder, disk_cache_limit
 from .records import Record, scan_key
 
 SHARE_OF_DISK_CACHE = 0.1
@@ -49,7 +49,7 @@ class MeasurementStore:
 
     def __init__(self, dataset: Dataset) -> None:
         self._path, self._key = store_path(), scan_key(dataset)
-        self._limit = 0 if dataset.location.startswith(MEMORY_SCHEME) else SHARE_OF_DISK_CACHE * disk_cache_limit()
+        self._limit = 0 if dataset.is_in_memory else SHARE_OF_DISK_CACHE * disk_cache_limit()
 
     def pages(self, *, frames: bool) -> Iterator[list[Record]]:
         """A few records at a time, with the database closed in between."""

@@ -22,6 +22,7 @@ from ..settings import Settings, project_path
 from ..ui.navigation import show_page
 from ..workspace import Workspace
 from .access import HostCheck
+from .embed import embed_route
 
 
 def entry(workspace: Workspace) -> Callable[[], None]:
@@ -34,7 +35,7 @@ def entry(workspace: Workspace) -> Callable[[], None]:
 
 
 def routes(workspace: Workspace) -> list[BaseRoute]:
-    return [Mount(api_path(), routes=api_routes(workspace))]
+    return [Mount(api_path(), routes=api_routes(workspace)), embed_route(workspace.settings)]
 
 
 def middleware(settings: Settings) -> list[Middleware]:
@@ -51,7 +52,8 @@ class StartAtSource:
         settings = self.settings
         at_root = scope["type"] == "http" and scope["path"].rstrip("/") == base_path() and not scope["query_string"]
         if at_root and settings.start and not settings.holds_several:
-            link = settings.start.episode_link(settings.start_episode)
+            start, pasted = settings.start, settings.start_link
+            link = pasted.leading_to(start) if pasted else start.episode_link(settings.start_episode)
             await RedirectResponse(f"{base_path()}/{link}")(scope, receive, send)
         else:
             await self.app(scope, receive, send)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..links import Address
+from ..links import Address, PastedLink
 from ..loaders import (
     Dataset,
     DatasetError,
@@ -27,6 +27,7 @@ from ..text.summary import FILLER_FOLDERS
 from ..workspace import Workspace
 
 HOST = r"([A-Za-z0-9.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?"
+SITE = re.compile(rf"\*|https?://(\*\.)?{HOST}/?")
 ALLOW_RULE = re.compile(rf"{HOST}|https?://{HOST}(/[^?#]*)?|(gs|s3)://[\w.-]+(/[^?#]*)?")
 
 
@@ -36,18 +37,22 @@ def prepare(source: str | None, settings: Settings, layout_file: str | None = No
         if not ALLOW_RULE.fullmatch(rule):
             remedy = "Write it as data.example.org, https://data.example.org/robots or gs://bucket/folder."
             raise DatasetError(f"--allow {rule}", "this is no host, address or bucket", remedy)
+    if site := next((each for each in settings.embedders if not SITE.fullmatch(each)), None):
+        raise DatasetError(f"--allow-embed {site}", "this is no site", "Write it as https://lab.example.org.")
     if source is None:
         if layout_file:
             raise DatasetError("--layout", "there is no SOURCE that it could describe", "Give one.")
         return Workspace(settings)
     layout = given_layout(layout_file) if layout_file else None
-    start, policy = _admit(source, settings.policy) if settings.is_shared else (Address(source), settings.policy)
+    settings = replace(settings, start_link=(link := PastedLink.parse(source)))
+    asked = link.address if link else Address(source)
+    start, policy = _admit(asked, settings.policy) if settings.is_shared else (asked, settings.policy)
 
     def open_with(chosen: Layout) -> Dataset:
         return open_under(policy, replace(start, layout=chosen.text))
 
     try:
-        dataset = open_with(layout) if layout else as_remembered(open_with)
+        dataset = open_with(layout) if layout else open_under(policy, start) if link else as_remembered(open_with)
     except UnclearEpisodesError:  # the page asks
         return Workspace(replace(settings, policy=policy, start=start))
     except SeveralDatasetsError as several:
@@ -91,18 +96,18 @@ def _root(path: str, name: str | None = None) -> Root:
     return Root(name or os.path.basename(path) or "files", path, tuple(blobs))
 
 
-def _admit(source: str, policy: Policy) -> tuple[Address, Policy]:
+def _admit(asked: Address, policy: Policy) -> tuple[Address, Policy]:
     """Find the dataset as the operator would, and let visitors reach that and nothing around it."""
     own_name = None
     try:
-        dataset = open_under(replace(policy, restricted=False), Address(source))
+        dataset = open_under(replace(policy, restricted=False), asked)
         start, own_name = Address.of(dataset), dataset.name
         # Several configs lie above the one that is open, and a file may stand for its unlistable folder.
         place = dataset.location if dataset.is_one_file else min(dataset.location, dataset.files.location, key=len)
     except UnclearEpisodesError as unclear:
         start, place = Address(unclear.file), unclear.file
     except SeveralDatasetsError as several:
-        start, place = Address(source if several.file.startswith("hf://") else several.file), several.file
+        start, place = Address(asked.source if several.file.startswith("hf://") else several.file), several.file
     if not os.path.isabs(place) or start.source.startswith("sample://"):
         return start, replace(policy, allowed=(*policy.allowed, place))
     folder, file = os.path.split(place) if os.path.isfile(place) else (place, None)

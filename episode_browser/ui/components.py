@@ -5,44 +5,41 @@ from uuid import uuid4
 
 import streamlit as st
 
-from ..api.assets import PLOTLY_PATH, style_sheet, web_path
+from ..api.assets import PLOTLY_PATH, web_path
+from ..api.opening import dataset_urls
 from ..api.serving import api_path, base_path
+from ..showing.bundle import style_sheet
 
 # Inline code cannot import by path, so it only loads the real modules. Streamlit also cleans up after a run that the
 # next one overtook. The component is still on screen then, and closing it would lose the keys pressed meanwhile.
 LOADER = """
 export default async function (component) {
-  const { mount } = await import(new URL(component.data.urls.main, location.origin));
-  const close = mount(component);
+  const { load } = await import(new URL(component.data.script, location.origin));
+  const close = load(component.data.entry).mount(component);
   return () => component.parentElement.isConnected || close?.();
 }
 """
 
 
-def show_player(manifest: Mapping[str, object], tokens: tuple[str, str], requested: dict[str, str]) -> None:
-    """`tokens` are the dataset's and the episode's. `requested` is the episode as the link spelt it."""
-    _mount("player", "player/main.js", {**manifest, "requested": requested}, **episode_urls(*tokens))
+def show_player(manifest: Mapping[str, object], requested: dict[str, str]) -> None:
+    """`requested` is the episode as the link spelt it."""
+    _mount("player", "player/main.js", {**manifest, "requested": requested})
 
 
 def show_comparison(about: Mapping[str, object]) -> None:
     _mount("comparison", "compare/main.js", about)
 
 
-def episode_urls(dataset_token: str, episode_token: str) -> dict[str, str]:
-    own = {"episode": f"{api_path()}/episodes/{episode_token}", "plotly": api_path() + PLOTLY_PATH}
-    return _dataset_urls(dataset_token) | own
-
-
 def show_episode_list(about: Mapping[str, object], token: str) -> None:
-    _mount("episode_list", "sidebar/main.js", about, **_dataset_urls(token))
+    _mount("episode_list", "sidebar/main.js", {**about, "urls": _urls(token)})
 
 
 def show_overview(about: Mapping[str, object], token: str) -> None:
-    _mount("overview", "dataset/main.js", about, **_dataset_urls(token))
+    _mount("overview", "dataset/main.js", {**about, "urls": _urls(token)})
 
 
-def _dataset_urls(token: str) -> dict[str, str]:
-    return {"dataset": f"{api_path()}/datasets/{token}", "lastReview": f"{api_path()}/last-review"}
+def _urls(token: str) -> dict[str, str]:
+    return dataset_urls(api_path(), token) | {"plotly": api_path() + PLOTLY_PATH}
 
 
 def follow_link(link: str) -> None:
@@ -50,9 +47,9 @@ def follow_link(link: str) -> None:
     _mount("navigate", "shared/navigate.js", {"link": f"{base_path()}/{link}"})
 
 
-def _mount(name: str, module: str, data: Mapping[str, object], **urls: str) -> None:
+def _mount(name: str, module: str, data: Mapping[str, object]) -> None:
     # Plotly styles its charts through the document, so they break in a shadow root.
     component = st.components.v2.component(name, css=style_sheet(), js=LOADER, isolate_styles=False)
-    urls |= {"main": f"{api_path()}{web_path()}/{module}", "plotly": api_path() + PLOTLY_PATH}
+    code = {"script": f"{api_path()}{web_path()}/app.js", "entry": module}
     # With each run the component hears of it, and puts the view back into a link that Streamlit has written.
-    component(key=name, data={**data, "urls": urls, "run": uuid4().hex})
+    component(key=name, data={**data, **code, "run": uuid4().hex})

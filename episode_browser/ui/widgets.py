@@ -66,9 +66,7 @@ def open_linked_dataset(address: Address) -> Dataset | None:
         text = f"This older link says only {address.source}. Check that the dataset served here is the one it meant."
         st.warning(as_text(text), icon=":material/link:")
     try:
-        # A link to an episode was copied, and must show what its sender saw, whatever has been chosen since.
-        datasets, is_copied = workspace().datasets, bool({"episode", "episodes"} & query().keys())
-        return wait_for("Reading the metadata", partial(datasets.at if is_copied else datasets.as_remembered, address))
+        return wait_for("Reading the metadata", partial(workspace().datasets.as_linked, address, query()))
     except UnknownChoiceError as error:
         label = f"Open {error.option} {error.nearest}" if error.nearest else f"Open without the {error.option}"
         offer(str(error), label, replace(address, **{error.option: error.nearest}))  # type: ignore[arg-type]

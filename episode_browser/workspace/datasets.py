@@ -3,10 +3,12 @@
 import hashlib
 import sys
 import threading
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from weakref import WeakValueDictionary
 
-from ..links import Address
-from ..loaders import MB, ByteCache, Dataset, DatasetError, Episode, OnePerKey, Policy, UnavailableError
+from ..links import Address, episode_in
+from ..loaders import MB, ByteCache, Dataset, DatasetError, Episode, OnePerKey, Policy, UnavailableError, linked_moment
 from ..opening import open_under
 from ..opening.layouts import as_remembered
 
@@ -43,6 +45,17 @@ def _token(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
 
 
+def linked_episode(dataset: Dataset, query: Mapping[str, str]) -> int:
+    """The one that a link names, else the first. Raises DatasetError."""
+    try:
+        asked = episode_in(query)
+    except ValueError:
+        cause = f"{query['episode'][:40]!r} is not a number"
+        raise DatasetError("The link's episode", cause, f"The first is {dataset.episode_ids[0]}.") from None
+    asked = linked_moment(query["source"])[0] if asked is None else asked
+    return dataset.episode_ids[0 if asked is None else dataset.position_of(asked)]
+
+
 class OpenDatasets:
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
@@ -53,9 +66,12 @@ class OpenDatasets:
         )
         self._last_tokens = ByteCache[str]("tokens of episodes", lambda _: 600)
         self._opening = OnePerKey(threading.Lock)
+        self._in_memory = WeakValueDictionary[Address, Dataset]()
 
     def at(self, address: Address) -> Dataset:
         """The dataset as it is now: one whose metadata has changed is opened anew."""
+        if (held := self._in_memory.get(address)) is not None:
+            return held
         with self._opening[address]:  # viewers of one link share the work
             dataset = self._datasets.get(address)
             if dataset is None or dataset.files.changed():
@@ -73,9 +89,15 @@ class OpenDatasets:
             else as_remembered(lambda layout: self.at(replace(address, layout=layout.text)))
         )
 
+    def as_linked(self, address: Address, query: Mapping[str, str]) -> Dataset:
+        """A link to an episode was copied, and must show what its sender saw, whatever has been chosen since."""
+        return self.at(address) if {"episode", "episodes"} & query.keys() else self.as_remembered(address)
+
     def add(self, dataset: Dataset) -> Dataset:
         """Returns the one to use: it may be open already by another spelling, and perhaps being scanned."""
         address = Address.of(dataset)
+        if dataset.is_in_memory:  # it could not be opened again
+            return self._in_memory.setdefault(address, dataset)
         known = self._datasets.get(address)
         return self._datasets.put(address, known if known and not known.files.changed() else dataset)
 

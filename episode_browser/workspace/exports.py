@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from ..export.lerobot import CancelledError, Options, Plan, Runner, check_destination, plan_export, write_export
 from ..links import Address
-from ..loaders import Activity, DatasetError, brief
+from ..loaders import Activity, failure_text
 from ..reviews import Reviews
 from ..reviews.recognising import confirm
 from .exporting import on_threads, stored_choice
@@ -95,8 +95,7 @@ def _in_background(export: Export, work: Callable[[Runner], None], afterwards: S
         except CancelledError:
             export.stage = "cancelled"
         except Exception as error:  # noqa: BLE001 (an export must not end in silence)
-            is_known = isinstance(error, DatasetError)
-            export.failure = str(error) if is_known else f"{type(error).__name__}: {brief(error)}. Please report it."
+            export.failure = failure_text(error)
             export.stage = "failed"
 
     threading.Thread(target=Activity(is_urgent=False).run, args=[run], name="export", daemon=True).start()

@@ -2,11 +2,14 @@
 
 import warnings
 from collections import deque
+from dataclasses import replace
 
+from ..links import USUAL_APP
 from ..loaders import Dataset
-from ..reviews import Catalogue, Ledger, Review, keep_list
+from ..reviews import Catalogue, Ledger, keep_list
 from ..reviews.recognising import confirm
 from ..scan import Scanner
+from .tables import ReviewsByEpisode, link_to
 
 SETTLE = "Settle that on the Reviews tab of the Dataset page."
 
@@ -25,9 +28,10 @@ def open_ledger(dataset: Dataset) -> Ledger:
     return ledger
 
 
-def read_reviews(dataset: Dataset) -> dict[int, Review]:
+def read_reviews(dataset: Dataset, *, app: str = USUAL_APP) -> ReviewsByEpisode:
     """The stored reviews, by episode number. Warns if some cannot be matched to an episode. Raises DatasetError."""
     chosen = keep_list(open_ledger(dataset))
     if chosen.warning:
         warnings.warn(f"{chosen.warning} {SETTLE}", stacklevel=2)
-    return dict(sorted(chosen.reviews.by_episode.items()))
+    reviews = sorted(chosen.reviews.by_episode.items())
+    return ReviewsByEpisode({at: replace(each, link=link_to(dataset, app, at)) for at, each in reviews})

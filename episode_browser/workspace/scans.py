@@ -14,7 +14,7 @@ from uuid import uuid4
 
 from ..checks import PROFILED_EPISODES, spread_out
 from ..links import Address
-from ..loaders import MB, Activity, ByteCache, Dataset, DatasetError, EditedError, OnePerKey, RemoteError, brief
+from ..loaders import MB, Activity, ByteCache, Dataset, DatasetError, EditedError, OnePerKey, RemoteError, failure_text
 from ..reviews import Reviews
 from ..reviews.fixes import is_mended
 from ..reviews.recognising import affordable
@@ -100,8 +100,7 @@ class DatasetScan:
             self._scan(run)
         except Exception as error:  # noqa: BLE001 (a scan must not end in silence)
             if not isinstance(error, EditedError):  # an edit starts a new scan
-                is_known = isinstance(error, DatasetError)
-                self.failure = str(error) if is_known else f"{type(error).__name__}: {brief(error)}. Please report it."
+                self.failure = failure_text(error)
             run.stopped.set()
         finally:
             self.ledger.remember_recordings()

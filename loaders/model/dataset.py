@@ -11,7 +11,8 @@ from typing import Any, Literal
 from .. import limits
 from ..errors import DatasetError, EditedError, FaultKind, ReadWarning, as_warning, malformed_as_error
 from ..readers.steps import Array
-from ..sources import Pinned, Source, noting_failures
+from ..sources import MEMORY_SCHEME, Pinned, Source, noting_failures
+from .cards import card
 from .episode import Episode
 from .iterable import iterable_steps
 from .layout import Layout
@@ -126,6 +127,11 @@ class Dataset(ABC):
         """The same for every way to name it, and under every layout."""
         return ascii((self.files.identity, self.subset if self.reviews_subset is None else self.reviews_subset))
 
+    @property
+    def is_in_memory(self) -> bool:
+        """Then no link leads to it, and no other process can open it."""
+        return self.location.startswith(MEMORY_SCHEME)
+
     def follow(self, layout: Layout) -> None:
         """Once it is open. How episodes and steps are cut is each format's own to follow."""
         for key, asked, used in (
@@ -218,7 +224,9 @@ class Dataset(ABC):
     def __getitem__(self, position: int) -> Episode:
         if not -len(self) <= operator.index(position) < len(self):
             raise IndexError(f"position {position} is outside a dataset of {len(self)} episodes")
-        return self._read_from(operator.index(position) % len(self), Pinned(self.files))
+        episode = self._read_from(operator.index(position) % len(self), Pinned(self.files))
+        episode.dataset = self
+        return episode
 
     def _read_from(self, position: int, files: Pinned) -> Episode:
         with noting_failures() as failures:
@@ -281,3 +289,10 @@ class Dataset(ABC):
 
     def __repr__(self) -> str:
         return f"Dataset({self.format}, {len(self)} episodes, {self.location!r})"
+
+    def _repr_html_(self) -> str:
+        about = [f"{len(self):,} × {self.unit}", f"{self.fps:g} fps" if self.fps else None, self.subset, self.split]
+        rows = [(each.name, each.role or each.kind, each.dtype, each.shape or "") for each in self.schema]
+        return card(
+            self.title, [None if self.is_in_memory else self.location, *about], ["field", "kind", "type", "shape"], rows
+        )

@@ -10,6 +10,7 @@ from ..errors import DatasetError, ReadWarning, as_warning
 from ..readers.frames import Camera, CameraInfo
 from ..readers.steps import Array
 from ..sources import Pinned
+from .cards import card
 from .clock import Clock
 from .digest import DigestScope, content_digest
 from .panels import Arrows, Panel
@@ -97,6 +98,8 @@ class Episode:
     """Of a log: the times of each channel's messages, in seconds from the first step."""
     share_read: Callable[[], float] | None = None
     """Set if looking at its signals would start a long read. Tells how far that has come."""
+    dataset: object = None
+    """The one that a program took it from."""
 
     def __post_init__(self) -> None:
         self.read_warnings = list(map(as_warning, self.read_warnings))
@@ -165,3 +168,16 @@ class Episode:
     def __repr__(self) -> str:
         fields = f"signals={'…' if self.share_read else list(self.signals)}, cameras={list(self.cameras)}"
         return f"Episode(id={self.id}, steps={self.length}, task={self.task!r}, {fields})"
+
+    def _repr_html_(self) -> str:
+        rows: list[Sequence[object]] = []
+        for name, info in self.inspect_cameras().items():
+            stored = info.cause if isinstance(info, DatasetError) else f"{info.encoding}, {info.height} × {info.width}"
+            rows.append((name, "camera", stored))
+        if not self.share_read:  # else looking would start a long read
+            rows += [
+                (name, each.role, f"{each.values.dtype}, {each.values.shape}") for name, each in self.signals.items()
+            ]
+            rows += [(name, "text", "") for name in self.texts]
+        about = [f"{self.length:,} steps", f"{self.fps:g} fps" if self.fps else None, self.task]
+        return card(f"Episode {self.id}", about, ["field", "kind", "stored"], rows)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from episode_browser.api.player.groups import plot_groups
+from episode_browser.showing.groups import plot_groups
 from loaders import Role, Signal
 
 WAVES = np.sin(np.arange(50)[:, None] / 7 + np.arange(44))

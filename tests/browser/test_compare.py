@@ -72,7 +72,7 @@ def test_ends_are_said_and_curves_lie_where_their_frames_do(app, page, takes):
     eventually(page, lambda: link_of(page).get("at"), "30,55")
     plot = page.get_by_role("figure", name="pan")
     expect(plot).to_have_attribute("data-plot-drawn", "")
-    traces = plot.locator(".eb-chart").evaluate("chart => chart.data.map(({x, y, line}) => [x, y, line.color])")
+    traces = plot.locator(".eb-curves").evaluate("chart => chart.figure.traces.map(({x, y, colour}) => [x, y, colour])")
     (x0, y0, colour0), _, (x1, y1, colour1), _ = traces
     assert (x0, y0) == (x1[WAIT:], y1[WAIT:])
     assert colour0 != colour1

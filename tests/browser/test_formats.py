@@ -87,7 +87,7 @@ def test_the_token_view_planes_track_and_joins(page, visit, gia):
 
     expect(page.get_by_role("listitem", name="RIGHTFIRE: 12 of 72")).to_be_visible()
     expect(page.locator(".eb-histogram .eb-now")).to_have_attribute("aria-label", "FIRE: 12 of 72")
-    expect(page.locator(".ytick")).to_have_text(atari.PONG)
+    expect(page.locator(".eb-track .eb-curves text")).to_have_text(atari.PONG)
     page.get_by_label("View of observation").select_option(label="plane 1")
     expect_frame(page, 1, 40, OBSERVATION)
     page.get_by_role("button", name="Step 12: The frames do not follow on").click()

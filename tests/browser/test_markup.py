@@ -5,8 +5,9 @@ from playwright.sync_api import expect
 
 from ..support import atari, rlds
 from ..support import lerobot as make
-from ..support.browser import expect_frame
+from ..support.browser import eventually, expect_frame
 from ..support.stamps import stamp
+from .test_plots import PIXEL_OF, chart
 
 HTML = '<img src=x onerror="throw 1"><b>b</b> %{y}'
 MARKDOWN = "**c** `d` $e$ :red[f] ![g](h) :smile: :streamlit: i -> j -- k <= l www.robots.test m@robots.test &amp;"
@@ -25,9 +26,11 @@ def test_tasks_and_labels(page, visit, v2):
     visit(root, plots="grouped")
     expect(page.locator(".eb-task")).to_have_text(MARKUP)
     assert MARKDOWN in page.get_by_test_id("stSidebar").inner_text()
-    plot = page.get_by_role("figure", name="action · observation.state").locator(".js-plotly-plot")
-    plot.evaluate("chart => Plotly.Fx.hover(chart, [{ curveNumber: 0, pointNumber: 3 }])")
-    expect(plot.locator(".hovertext")).to_contain_text(HTML)
+    plot = chart(page, "action · observation.state")
+    page.get_by_role("button", name=HTML, exact=True).first.click()
+    eventually(page, lambda: plot.locator(".eb-line").count(), 2)
+    page.mouse.move(*plot.evaluate(PIXEL_OF, 3))
+    expect(page.get_by_role("tooltip")).to_contain_text(HTML)
     for tab in "Statistics", "Texts and extras", "Metadata", "Schema", "Findings":
         page.get_by_role("tab", name=tab).click()
         expect(page.get_by_role("tabpanel", name=tab)).to_contain_text(HTML)
@@ -43,9 +46,8 @@ def test_names_of_fields(app, page, visit, tmp_path):
     root = rlds.write_dataset(tmp_path / "set", schema, [[episode] * 2])
     visit(root, signals=signal)
     expect_frame(page, 0, 0, [camera])
-    plot = page.get_by_role("figure", name=signal)
-    plot.locator(".js-plotly-plot").evaluate("chart => Plotly.Fx.hover(chart, [{ curveNumber: 0, pointNumber: 1 }])")
-    expect(plot.locator(".hovertext")).to_contain_text(signal)
+    page.mouse.move(*chart(page, signal).evaluate(PIXEL_OF, 1))
+    expect(page.get_by_role("tooltip")).to_have_text(f"{signal}step 1: 1")
     page.get_by_role("tab", name="Findings").click()
     expect(page.get_by_role("tabpanel", name="Findings")).to_contain_text(signal)
     expect_no_markup(page)

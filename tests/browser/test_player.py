@@ -189,6 +189,6 @@ def test_broken_parts_leave_the_rest_playing(page, visit, v2):
 
 def test_the_first_screen_holds_cameras_transport_and_plots(page, visit, originals):
     visit(originals / "v3")
-    for part in page.get_by_role("img", name=WRIST), slider(page), page.locator(".eb-chart .main-svg").first:
+    for part in page.get_by_role("img", name=WRIST), slider(page), page.locator(".eb-curves svg").first:
         expect(part).to_be_in_viewport(ratio=1)
     expect(page.get_by_text("Deploy")).to_have_count(0)

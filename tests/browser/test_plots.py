@@ -7,16 +7,17 @@ from playwright.sync_api import expect
 from ..support import lerobot as make
 from ..support.browser import button, eventually, expect_frame, link_of, slider
 
-# Where Plotly itself draws an x value, against which the player's own geometry is judged.
-PIXEL_OF = """(chart, x) => {
-  const axis = chart._fullLayout.xaxis, box = chart.getBoundingClientRect();
-  return [box.left + axis._offset + axis.l2p(x), box.top + 50];
+# Where a step's point is drawn, against which clicks and the cursor are judged.
+PIXEL_OF = """(chart, step) => {
+  const [x, y] = chart.querySelector(".eb-line").getAttribute("d").slice(1).split("L")[step].split(",").map(Number);
+  const box = chart.getBoundingClientRect();
+  return [box.left + x, box.top + y];
 }"""
 
 
 def chart(page, name):
-    element = page.get_by_role("figure", name=name).locator(".eb-chart")
-    expect(element.locator(".scatterlayer .trace").first).to_be_attached()
+    element = page.get_by_role("figure", name=name).locator(".eb-curves")
+    expect(element.locator(".eb-line").first).to_be_attached()
     return element
 
 
@@ -27,20 +28,20 @@ def statistics_row(page, label, signal):
     return next((row[2:] for row in rows if row[0] == label and row[1].startswith(signal)), None)
 
 
-@pytest.mark.parametrize(("axis", "x"), [("step", 17), ("time", 17 / 19)])
-def test_a_click_seeks_and_the_cursor_follows(page, visit, v2, axis, x):
+@pytest.mark.parametrize("axis", ["step", "time"])
+def test_a_click_seeks_and_the_cursor_follows(page, visit, v2, axis):
     make.put_column(make.v2_rows(v2, 2), "timestamp", np.arange(31) / 19)
     visit(v2, episode=2, axis=axis)
-    page.mouse.click(*chart(page, "elbow").evaluate(PIXEL_OF, x))
+    page.mouse.click(*chart(page, "elbow").evaluate(PIXEL_OF, 17))
     expect_frame(page, 2, 17)
     cursor = page.get_by_role("figure", name="shoulder").locator(".eb-cursor").bounding_box()
-    assert cursor["x"] == pytest.approx(chart(page, "shoulder").evaluate(PIXEL_OF, x)[0], abs=1.5)
+    assert cursor["x"] == pytest.approx(chart(page, "shoulder").evaluate(PIXEL_OF, 17)[0], abs=1.5)
 
 
 def test_a_drag_zooms_every_plot_and_narrows_the_statistics(page, visit, originals):
     visit(originals / "v3", episode=2, step=12)
     elbow = chart(page, "elbow")
-    assert elbow.evaluate("chart => chart.data.map(trace => [trace.name, trace.y[3]])") == [
+    assert elbow.evaluate("chart => chart.figure.traces.map(trace => [trace.name, trace.y[3]])") == [
         ["action", 203.25],
         ["observation.state", 202.25],
     ]
@@ -48,7 +49,7 @@ def test_a_drag_zooms_every_plot_and_narrows_the_statistics(page, visit, origina
     page.mouse.down()
     page.mouse.move(*elbow.evaluate(PIXEL_OF, 20), steps=5)
     page.mouse.up()
-    eventually(page, lambda: chart(page, "gripper").evaluate("chart => chart.layout.xaxis.range"), [10, 20])
+    eventually(page, lambda: chart(page, "gripper").evaluate("chart => chart.figure.xRange"), [10, 20])
     assert slider(page).input_value() == "12"
     expect(page.get_by_label("Return so far", exact=True).first).to_have_text("6.500")
 
@@ -69,7 +70,7 @@ def test_thinning_keeps_a_spike_and_a_gap(page, visit, tmp_path):
     values[[12_345, 20_001]] = 99, np.nan
     make.put_column(make.v2_rows(root, 0), "force", values)
     visit(root, signals="force", step=20_001)
-    trace = chart(page, "force").evaluate("chart => chart.data[0]")
+    trace = chart(page, "force").evaluate("chart => chart.figure.traces[0]")
     points = dict(zip(trace["x"], trace["y"], strict=True))
     assert len(points) < 4000
     assert (points[12_345], points[20_001]) == (99, None)
@@ -84,7 +85,7 @@ def test_signals_can_be_chosen_and_downloaded(page, visit, originals):
     button(page, "None").click()
     page.get_by_role("checkbox", name="frame_index").check()
     expect(page.locator(".eb-plot")).to_have_count(1)
-    assert chart(page, "frame_index").evaluate("chart => chart.data[0].y") == list(range(14))
+    assert chart(page, "frame_index").evaluate("chart => chart.figure.traces[0].y") == list(range(14))
     eventually(page, lambda: link_of(page).get("signals"), "frame_index")
     with page.expect_download() as download:
         page.get_by_role("link", name="Download CSV").click()
@@ -94,7 +95,8 @@ def test_signals_can_be_chosen_and_downloaded(page, visit, originals):
 def test_an_episode_of_one_step(page, visit, tmp_path):
     visit(make.write_v2(tmp_path / "short", [1]))
     expect_frame(page, 0, 0)
-    expect(chart(page, "elbow").locator(".point")).to_have_count(2)
+    marks = chart(page, "elbow").locator(".eb-points").evaluate_all("all => all.map(each => each.getAttribute('d'))")
+    assert [each.count("M") for each in marks] == [1, 1]
 
 
 def test_plots_do_not_wait_for_frames_that_never_come(page, visit, v2):

@@ -52,14 +52,14 @@ def test_reviews_stay_with_their_layout_and_a_copied_link_with_what_it_showed(pa
 
 
 def test_a_log_shows_each_channels_latest_message_and_a_spike_between_frames(page, visit, tmp_path):
-    spike = 0.535, logs.JOINTS, *logs.joint_state(logs.NAMES, [9, 0, 0.535])
+    spike = 0.535, logs.JOINTS, *logs.joint_state(logs.NAMES, [9999, 0, 0.535])
     visit(
         logs.write_log(tmp_path / "take", messages=sorted([*logs.events(), spike], key=lambda each: each[0])), step=21
     )
     expected = [[0, 21], [0, logs.latest(logs.WRIST_TIMES, logs.FRONT_TIMES[21])]]
     eventually(page, lambda: on_screen(page, (logs.FRONT, logs.WRIST)), expected)
-    highest = "charts => Math.max(...charts.flatMap(chart => chart.data ?? []).flatMap(curve => [...curve.y]).filter(isFinite))"
-    eventually(page, lambda: page.locator(".eb-chart").evaluate_all(highest), 9)
+    highest = "all => Math.max(...all.flatMap(each => each.figure?.traces ?? []).flatMap(curve => curve.y))"
+    eventually(page, lambda: page.locator(".eb-curves").evaluate_all(highest), 9999)
     expect(page.get_by_text("log times rather than header stamps").first).to_be_visible()
 
 

@@ -7,9 +7,9 @@ import pytest
 import yourdfpy
 from playwright.sync_api import expect
 
-from episode_browser.api.assets import web_path
 from episode_browser.sample.arm import pose_of
 from episode_browser.sample.urdf import sample_urdf
+from episode_browser.showing.bundle import bundle
 
 from ..support import lerobot as make
 from ..support.browser import button, eventually, expect_frame, link_of, press, slider
@@ -64,7 +64,7 @@ def test_the_robot_follows_the_playhead_and_its_corrections_are_remembered(page,
     positions = dict(zip(NAMES[6], [0.3, -2.5, 0.4, 1.9, -0.7, 1.1], strict=True))
     links = page.evaluate(
         f"""async ([robot, positions]) => {{
-          const {{ linkFrames }} = await import("/api{web_path()}/space/kinematics.js");
+          const {{ linkFrames }} = {bundle("space/kinematics.js")}("space/kinematics.js");
           return Object.fromEntries(linkFrames(robot, new Map(Object.entries(positions))));
         }}""",
         [space.value.json()["robot"], positions],
@@ -100,7 +100,7 @@ def test_the_tile_loads_when_shown_and_any_dimensions_make_a_path(app, page, vis
     arms = write_arms(tmp_path)
     visit(arms, episode=1, step=30)
     chart(page, "pan")
-    assert [url for url in asked if "/space/" in url or url.endswith("/space")] == []
+    assert [url for url in asked if url.endswith("/space")] == []
     press(page, "v")
     button(page, "Nothing is named as a position. Choose the dimensions.").click()
     page.get_by_label("Path", exact=True).select_option(label="Dimensions that I choose")
@@ -109,7 +109,7 @@ def test_the_tile_loads_when_shown_and_any_dimensions_make_a_path(app, page, vis
     eventually(page, lambda: link_of(page).get("path"), PATH)
 
     page.goto(f"{app}/dataset?source={arms}&tab=paths&path={PATH}")
-    expect(page.get_by_role("tabpanel").get_by_role("status")).to_contain_text("in 6 episodes. ◆ 6 grasps")
+    expect(page.get_by_role("tabpanel").get_by_role("status").first).to_contain_text("in 6 episodes. ◆ 6 grasps")
     box, pointed = page.locator(".eb-viewport").bounding_box(), page.locator(".eb-paths output")
     for x in range(0, int(box["width"] / 2), 6):
         page.mouse.move(box["x"] + box["width"] / 4 + x, box["y"] + box["height"] / 2)
@@ -128,7 +128,7 @@ def test_curves_lie_over_the_band_and_follow_their_switches(page, visit, tmp_pat
 
     def expect_state(x, y):
         def is_drawn():
-            drawn = plot.evaluate("chart => chart.data?.[1] && [chart.data[1].x, chart.data[1].y]")
+            drawn = plot.evaluate("chart => [chart.figure.traces[1].x, chart.figure.traces[1].y]")
             return np.shape(drawn) == (2, len(x)) and np.allclose(drawn, [x, y], atol=1e-4)
 
         eventually(page, is_drawn, True)
@@ -138,8 +138,7 @@ def test_curves_lie_over_the_band_and_follow_their_switches(page, visit, tmp_pat
     edges = np.quantile([each["state"][:, 1] for each in RECORDINGS], [0.1, 0.9], axis=0)
 
     def band_is_drawn():
-        path = plot.evaluate("chart => chart.layout.shapes[0]?.path ?? 'M0,0Z'")
-        heights = [float(corner.split(",")[1]) for corner in path[1:-1].split("L")]
+        heights = plot.evaluate("chart => chart.figure.bands[0]?.outline.map(([, y]) => y) ?? []")
         return len(heights) == 128 and np.allclose(heights, [*edges[0], *edges[1][::-1]], atol=1e-4)
 
     eventually(page, band_is_drawn, True)
@@ -156,12 +155,10 @@ def test_curves_lie_over_the_band_and_follow_their_switches(page, visit, tmp_pat
     eventually(page, lambda: link_of(page).get("curves"), "integral")
 
 
-@pytest.mark.parametrize(("factor", "axes"), [(1, ["y", "y"]), (np.pi / 180, ["y", "y2"])])
+@pytest.mark.parametrize(("factor", "axes"), [(1, [0, 0]), (np.pi / 180, [0, 1])])
 def test_a_state_in_another_unit_is_not_flattened(page, visit, tmp_path, factor, axes):
     arms = write_arms(tmp_path, RECORDINGS[:1])
     make.put_column(make.v2_rows(arms, 0), "observation.state", (RECORDINGS[0]["state"] * factor).tolist())
     visit(arms)
-    assert chart(page, "lift").evaluate("chart => chart.data.map(trace => trace.yaxis)") == axes
-    expect(page.get_by_role("figure", name="lift").get_by_text("state on the right axis")).to_have_count(
-        axes.count("y2")
-    )
+    assert chart(page, "lift").evaluate("chart => chart.figure.traces.map(trace => trace.axis)") == axes
+    expect(page.get_by_role("figure", name="lift").get_by_text("state on the right axis")).to_have_count(axes.count(1))

@@ -93,11 +93,11 @@ def test_a_curve_shown_alone_and_the_scroll_position_go_on(page, visit, v2):
         make.put_column(make.v2_rows(v2, episode), "wide", np.ones((steps, 40)).tolist())
     visit(v2, plots="split")
     elbow, pane = page.get_by_role("figure", name="elbow"), page.get_by_role("tabpanel", name="Plots")
-    curves = "chart => chart.data?.map(trace => trace.name)"
+    curves = "chart => chart.figure?.traces.map(trace => trace.name)"
     elbow.get_by_role("button", name="action").click()
     eventually(page, lambda: link_of(page).get("solo"), "elbow:action")
     page.reload()
-    eventually(page, lambda: elbow.locator(".eb-chart").evaluate(curves), ["action"])
+    eventually(page, lambda: elbow.locator(".eb-curves").evaluate(curves), ["action"])
     pane.hover()
     page.mouse.wheel(0, 60)
     eventually(page, lambda: pane.evaluate("pane => pane.scrollTop"), 60)
@@ -105,7 +105,7 @@ def test_a_curve_shown_alone_and_the_scroll_position_go_on(page, visit, v2):
     page.keyboard.press("]")
     expect_frame(page, 1, 0)
     eventually(page, lambda: pane.evaluate("pane => pane.scrollTop"), 60)
-    eventually(page, lambda: elbow.locator(".eb-chart").evaluate(curves), ["action"])
+    eventually(page, lambda: elbow.locator(".eb-curves").evaluate(curves), ["action"])
 
 
 def test_a_saved_frame_is_the_stored_one_and_names_its_dataset(page, visit, tmp_path):

@@ -16,7 +16,7 @@ from ..support import atari, rlds
 from ..support.remote import restart
 from ..support.server import PROJECT, running, streamlit_run
 
-ROUTES = "/", "/_stcore/health", "/api/web-0/main.js", "/api/episodes/0/frames/0?steps=0"
+ROUTES = "/", "/_stcore/health", "/api/web-0/app.js", "/api/episodes/0/frames/0?steps=0"
 
 
 def get(url, path, **headers):

@@ -108,7 +108,7 @@ test("a track keeps to its budget, nearest the playhead", async (context) => {
 });
 
 test("fast playback skips evenly, ends on the last step and wraps", () => {
-  const route = routeOf({ range: [10, 37], loop: true, rate: 30, speed: 8 }, 100);
+  const route = routeOf({ range: [10, 37], loop: true, rate: 30, speed: 8, extent: [0, 99] });
   assert.deepEqual(stepsWhilePlaying(route, 21), [21, 24, 32, 37, 10, 16]);
 });
 

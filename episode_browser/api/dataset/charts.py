@@ -6,7 +6,7 @@ from ...checks import PROFILED_EPISODES, DatasetStatistics, spread_out
 from ...checks.moments import Distribution, quantiles
 from ...loaders import MEASURED_ROLES, MOTION_ROLES, Array, Dataset, DatasetError, Role
 from ...scan import Snapshot
-from ..values import number, precision_of
+from ...showing.values import number, precision_of
 from .payloads import HeatMap, Histogram, PerEpisode, Scatter, SignalStatistics
 
 POINTS = 2000

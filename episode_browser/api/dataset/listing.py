@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from ...loaders import MB
 from ...report.insights import measures_at
 from ...scan import Snapshot
+from ...showing.values import number
 from ...text.summary import size_text
 from ...workspace import DatasetScan, Selection
 from ..endpoint import Call
 from ..reviews.describing import review_spec, shown
 from ..reviews.targets import selection_stamp
-from ..values import number
 from .findings import described
 from .payloads import Listing, Row
 

@@ -2,6 +2,7 @@
 
 from typing import NotRequired, TypedDict
 
+from ...showing.payloads import Grasp
 from ...workspace.selection import Neighbourhood
 from ..reviews.payloads import ReviewCounts, ReviewSpec, Shown, Signing, UnsettledSpec
 
@@ -195,11 +196,6 @@ class Overview(TypedDict):
     edition: str
     pictured: list[Pictured]
     trainer: Trainer | None
-
-
-class Grasp(TypedDict):
-    step: int
-    side: str
 
 
 class Suggestions(TypedDict):

@@ -9,9 +9,10 @@ from ...loaders import DatasetError
 from ...reviews import Reviews
 from ...reviews.matching import match
 from ...scan import Depth
+from ...showing.landmarks import grasp_marks, holds_in
+from ...showing.manifest import NEIGHBOURS
 from ...workspace import Selection, Workspace, neighbourhood
 from ..endpoint import Call, Handler, routes_for
-from ..player import NEIGHBOURS
 from ..reviews import describing, targets
 from . import charts, comparing, exporting, findings, insights, layout, listing, state
 from .payloads import Dimensions, EpisodeStatus, HeatMap, Overview, Progress
@@ -102,11 +103,11 @@ def episode_status(call: Call) -> EpisodeStatus:
     unsettled = [each for each in reviews.unsettled if opened.episode.id in each.candidates]
     progress = state.progress(scan)  # first, or the scan could end unnoticed after the findings were taken
     snapshot = scan.snapshot(position)
-    holds = comparing.holds_in(scan, snapshot, opened)
+    holds = holds_in(scan, snapshot, opened)
     return {
         "findings": findings.episode_findings(snapshot, position, reviews),
         "suggestions": insights.suggestions(snapshot, position, holds, len(opened.episode)),
-        "grasps": comparing.grasp_marks(holds),
+        "grasps": grasp_marks(holds),
         "broken": int(snapshot.assessment.whose_worst_is("error").sum()),
         "isChecked": bool(snapshot.depths[position]),
         "hasFrames": bool(snapshot.depths[position] == Depth.FRAMES),

@@ -7,10 +7,10 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from ...loaders import ByteCache, DatasetError, Episode, PictureKind, malformed_as_error
+from ...showing.pictures import frame_file
 from ...workspace import thumbnails
 from ...workspace.thumbnails import Thumbnail
 from ..endpoint import Call
-from ..player import frame_file
 from ..serving import NO_STORE
 
 HEIGHTS = (90, 180, 360)

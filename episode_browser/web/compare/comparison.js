@@ -6,12 +6,13 @@ import { writeView } from "../player/view-link.js";
 import { agree } from "../shared/address.js";
 import { onReconnect } from "../shared/connection.js";
 import { el, isDark } from "../shared/dom.js";
-import { isForThePage, keysDialog } from "../shared/keyboard.js";
+import { keysDialog } from "../shared/keyboard.js";
 import { Notices } from "../shared/notices.js";
 import { EPISODE_FORGOTTEN } from "../shared/request.js";
 import { Store } from "../shared/store.js";
 import { foldWhenNarrow } from "../sidebar/folding.js";
 import { header, memberList } from "./header.js";
+import { listenForPlaybackKeys } from "./keys.js";
 import { lettersOf, namesIn, namesOf } from "./link.js";
 import { Member } from "./member.js";
 import { align } from "./methods.js";
@@ -245,26 +246,8 @@ export class Comparison {
   /** @param {() => void} showHelp */
   #listen(showHelp) {
     const { signal } = this.#closing;
-    let tabbed = false;
-    document.addEventListener("pointerdown", () => (tabbed = false), { capture: true, signal });
-    /** @param {KeyboardEvent} event */
-    const onKey = (event) => {
-      /** @type {Record<string, (withShift: boolean) => void>} */
-      const actions = {
-        ...(this.#stage && playbackActions(this.#stage.context)),
-        "[": () => this.walk(-1),
-        "]": () => this.walk(1),
-        "?": showHelp,
-      };
-      const [key, target] = [event.key?.toLowerCase(), /** @type {Element} */ (event.target)];
-      // A control that was reached by Tab keeps its own keys.
-      const isControls = tabbed && target.matches?.(key === " " ? "button, [type=checkbox]" : "[aria-label=Mix]");
-      tabbed ||= key === "tab";
-      if (!isForThePage(event) || !Object.hasOwn(actions, key) || isControls) return;
-      event.preventDefault();
-      if (!event.repeat || key !== " ") actions[key](event.shiftKey);
-    };
-    document.addEventListener("keydown", onKey, { signal });
+    const own = { "[": () => this.walk(-1), "]": () => this.walk(1), "?": showHelp };
+    listenForPlaybackKeys(() => ({ ...(this.#stage && playbackActions(this.#stage.context)), ...own }), signal);
     document.addEventListener("pointerdown", () => this.#write(), { capture: true, signal });
     addEventListener("popstate", () => (this.#root.ariaBusy = String(!this.#isOurs)), { signal });
     let lastReopening = -Infinity;

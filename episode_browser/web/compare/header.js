@@ -1,6 +1,6 @@
 /** The compared episodes by name, and the controls that change which they are and how they are laid out. */
 
-import { copyLinkButton } from "../shared/copy-link.js";
+import { shareButtons } from "../share/menu.js";
 import { button, choice, dialog, el, iconButton, showOnce } from "../shared/dom.js";
 import { DATASET_KEYS } from "../shared/address.js";
 import { MOST_COMPARED } from "./link.js";
@@ -46,7 +46,11 @@ export function header(comparison, showHelp) {
     showHelp,
     "?",
   );
-  const copy = copyLinkButton(() => comparison.link(), members[0].manifest, notices);
+  const copy = shareButtons(
+    () => comparison.link(),
+    members.map(({ manifest }) => manifest),
+    notices,
+  );
   return el(
     "header",
     "eb-header",

@@ -33,7 +33,7 @@ export class Member {
     /** Tells it from the others, in the middle of a sentence. */
     this.name = `episode ${manifest.id}${letter && ` of ${letter.toUpperCase()}`}`;
     this.letter = letter;
-    this.store = new Store(firstState({ ...defaultView(manifest), cameras: [], signals: [] }, false));
+    this.store = new Store(firstState({ ...defaultView(manifest), cameras: [], signals: [] }, manifest, false));
     this.frames = new FrameSource(manifest, this.store, notices, closed, count);
     this.signals = new Signals(manifest, this.store, notices, closed);
     this.pictures = new Map(

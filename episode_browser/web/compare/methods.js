@@ -4,7 +4,7 @@ import { byMatches, byShare, byStep, byTime } from "./alignment.js";
 import { warp } from "./warping.js";
 
 /** @import { Member } from "./member.js" */
-/** @typedef {import("./alignment.js").Alignment & {anchors: number[] | null, caveat: string}} Aligned */
+/** @typedef {import("./alignment.js").Alignment & {anchors: number[] | null, caveat: string, held?: import("../player/types.js").Span}} Aligned */
 
 /** @type {Record<string, string>} */
 export const EVENTS = {

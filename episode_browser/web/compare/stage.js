@@ -39,6 +39,7 @@ export class Stage {
     const manifest = {
       ...members[0].manifest,
       length,
+      held: alignment.held,
       fps: rate ?? members[0].manifest.fps,
       cameras: views.map(({ name }) => ({ name, width: 1, height: 1, pixelated: false, isColour: true, warnings: [] })),
       space: { isOffered: members.some((member) => member.manifest.space?.isOffered), isShown: false },
@@ -51,13 +52,16 @@ export class Stage {
     /** What the link leaves out. */
     this.usualCameras = String(usual);
     const store = new Store(
-      firstState({ ...view, cameras, axis: rate ? "time" : "step", lag: false, enlarged: null }, dark),
+      firstState({ ...view, cameras, axis: rate ? "time" : "step", lag: false, enlarged: null }, manifest, dark),
     );
     const frames = new AlignedFrames(members, alignment.placings);
-    const playhead = new Playhead(length, store, frames, closed);
-    const clock = new Clock(length, store, playhead, frames, closed);
+    const playhead = new Playhead(store, frames, closed);
+    const clock = new Clock(store, playhead, frames, closed);
     /** @type {Timed["signals"]} */
-    const signals = { span: () => store.state.range ?? [0, length - 1], time: (tick) => (tick - zero) / (rate ?? NaN) };
+    const signals = {
+      span: () => store.state.range ?? store.state.extent,
+      time: (tick) => (tick - zero) / (rate ?? NaN),
+    };
     /** @type {Timed} */
     this.context = { manifest, store, notices, playhead, clock, signals, closed };
   }

@@ -1,5 +1,6 @@
 /** Asks how far the scan is, and fetches what is on screen again whenever the server has something new. */
 
+import { firstOf } from "../shared/aborting.js";
 import { persistently } from "../shared/request.js";
 import { watchReviews } from "../shared/reviewing.js";
 
@@ -55,7 +56,7 @@ export class Feed {
     clearTimeout(this.#timer);
     this.#asking.abort();
     this.#asking = new AbortController();
-    const signal = AbortSignal.any([this.#closed, this.#asking.signal]);
+    const signal = firstOf(this.#closed, this.#asking.signal);
     const progress = await persistently(`${this.#given.urls.dataset}/progress`, signal, (r) => r.json(), this.#notices);
     if (!progress) return;
     this.#store.set({ progress, version: progress.version });

@@ -22,7 +22,8 @@ export function cameraTile(context, camera) {
       (part) => !!part,
     ),
   );
-  picture.append(switches(context, camera));
+  const isInFile = Boolean(context.manifest.held); // whose frames are neither lossless nor to be had otherwise
+  if (!isInFile) picture.append(switches(context, camera));
   const toggleSize = () => store.set({ enlarged: store.state.enlarged === name ? null : name });
   picture.addEventListener("dblclick", toggleSize);
   const [enlarge, shrink] = [
@@ -41,7 +42,7 @@ export function cameraTile(context, camera) {
     camera.warnings.length > 0 &&
       el("span", { class: "eb-caution", title: camera.warnings.join("\n") }, icon("warning")),
     variantMenu(context, camera),
-    iconButton("save", `Save this frame of ${name}`, () => saveFrame(context, camera)),
+    !isInFile && iconButton("save", `Save this frame of ${name}`, () => saveFrame(context, camera)),
     enlarge,
     shrink,
     iconButton("close", `Hide ${name}`, hide),

@@ -41,7 +41,7 @@ export function cameraStage(context, readout) {
     const box = fitPictures(
       aspects,
       stage.clientWidth - (isNarrow ? 0 : READOUT_WIDTH + 2 * GAP),
-      Math.max(innerHeight * share, 220),
+      Math.max((parseFloat(getComputedStyle(stage).getPropertyValue("--height")) || innerHeight) * share, 220),
     );
     for (const tile of tiles) {
       tile.element.hidden = !shown.includes(tile);

@@ -9,20 +9,17 @@ const MOST_OWED_S = 0.3; // further behind than this, the clock waits
 
 export class Clock {
   #animation = 0;
-  #length;
   #store;
   #playhead;
   #frames;
 
   /**
-   * @param {number} length
    * @param {import("../shared/store.js").Store<State>} store
    * @param {import("./playhead.js").Playhead} playhead
    * @param {import("./types.js").Frames} frames
    * @param {AbortSignal} closed
    */
-  constructor(length, store, playhead, frames, closed) {
-    this.#length = length;
+  constructor(store, playhead, frames, closed) {
     this.#store = store;
     this.#playhead = playhead;
     this.#frames = frames;
@@ -32,7 +29,7 @@ export class Clock {
   toggle() {
     const { playing, target } = this.#store.state;
     if (playing) return this.pause();
-    const { first, last } = routeOf(this.#store.state, this.#length);
+    const { first, last } = routeOf(this.#store.state);
     if (last <= first) return;
     if (target < first || target >= last) this.#playhead.seek(first);
     this.#store.set({ playing: true });
@@ -64,7 +61,7 @@ export class Clock {
   #advance(owed) {
     const { rate, speed, step: shown } = this.#store.state;
     if (!this.#playhead.isAtRest) return 0;
-    const route = routeOf(this.#store.state, this.#length);
+    const route = routeOf(this.#store.state);
     let [step, waiting] = [shown, !this.#frames.isReady(shown)];
     while (!waiting && (step === shown || owed > CATCH_UP_S)) {
       const next = stepAfter(route, step);

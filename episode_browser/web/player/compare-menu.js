@@ -23,7 +23,7 @@ export function compareMenu({ manifest, notices, closed }, host) {
     "aria-label": "Compare",
     title: "Compare it with other episodes",
   };
-  const { element, menu } = popoverMenu("Compare", look, icon("compare"), el("span", {}, "Compare"));
+  const { element, menu, close } = popoverMenu("Compare", look, icon("compare"), el("span", {}, "Compare"));
   const own = { address, id, name };
   const other = (/** @type {number} */ number) => ({ address, id: number });
   /** @type {(caption: string, episodes: Parameters<NonNullable<typeof host.compare>>[0], first?: () => void) => HTMLElement} */
@@ -31,7 +31,7 @@ export function compareMenu({ manifest, notices, closed }, host) {
     button(
       "eb-menu-item",
       () => {
-        menu.hidePopover();
+        close();
         first?.();
         if (host.isOurs) host.compare?.(episodes);
       },
@@ -75,9 +75,9 @@ export function compareMenu({ manifest, notices, closed }, host) {
     if (isRunning) setTimeout(() => offerRelatives(signal), WHILE_SCANNING_MS);
   }
 
-  menu.addEventListener("beforetoggle", ({ newState }) => {
+  menu.addEventListener("toggle", () => {
     asking.abort();
-    if (newState !== "open") return;
+    if (menu.hidden) return;
     asking = new AbortController();
     if (!found.firstChild) fill(found, [el("p", "eb-muted", "Looking for similar episodes…")]);
     offerPinning();

@@ -1,5 +1,6 @@
 /** Some fields of each step, fetched a window of steps at a time. */
 
+import { firstOf } from "../shared/aborting.js";
 import { persistently } from "../shared/request.js";
 
 /** @typedef {{steps: {step: number, fields: import("./blocks.js").Block[][]}[], pictures: string[]}} Batch */
@@ -27,7 +28,7 @@ export class Details {
     this.#onArrival = onArrival;
     /** @type {(steps: number[], signal: AbortSignal) => Promise<Batch | undefined>} */
     this.#fetch = (steps, signal) =>
-      persistently(`${url}&steps=${steps}`, AbortSignal.any([closed, signal]), (response) => response.json(), notices);
+      persistently(`${url}&steps=${steps}`, firstOf(closed, signal), (response) => response.json(), notices);
   }
 
   /**

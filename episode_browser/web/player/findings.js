@@ -1,5 +1,6 @@
 /** Keeps the episode's findings, review and place in the filter up to date. */
 
+import { firstOf } from "../shared/aborting.js";
 import { persistently } from "../shared/request.js";
 import { watchReviews } from "../shared/reviewing.js";
 
@@ -17,17 +18,18 @@ export function followFindings({ manifest, store, notices, closed }, first) {
     asking.abort();
     asking = new AbortController();
     const query = new URLSearchParams({ ...manifest.filter, first: JSON.stringify(first) });
-    const signal = AbortSignal.any([closed, asking.signal]);
+    const signal = firstOf(closed, asking.signal);
     /** @type {import("./types.js").EpisodeStatus | undefined} */
     const status = await persistently(`${manifest.urls.episode}/findings?${query}`, signal, (r) => r.json(), notices);
     if (!status) return;
     if (status.selection) manifest.neighbours = status.selection.neighbours;
-    store.set({ status });
+    store.set({ status: manifest.isReadOnly ? { ...status, cannotReview: "Reviews are made in the app." } : status });
+    if (manifest.isReadOnly && !status.progress.isRunning) return;
     const pause = PAUSE_MS[status.progress.isRunning ? "scanning" : manifest.isRemote ? "remote" : "local"];
     timer = window.setTimeout(() => document.hidden || refresh(), pause);
   }
   document.addEventListener("visibilitychange", () => document.hidden || refresh(), { signal: closed });
-  if (manifest.urls.lastReview) watchReviews(manifest.urls.lastReview, closed, refresh);
+  if (!manifest.isReadOnly) watchReviews(manifest.urls.lastReview, closed, refresh);
   refresh();
   return refresh;
 }

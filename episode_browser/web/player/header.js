@@ -1,6 +1,7 @@
 /** The episode's name, its task at the current step, and the ways to another episode or person. */
 
-import { copyLinkButton } from "../shared/copy-link.js";
+import { shareButtons } from "../share/menu.js";
+import { copyButton } from "../shared/copy-link.js";
 import { button, el, fill, icon, iconButton, setText } from "../shared/dom.js";
 import { compareMenu } from "./compare-menu.js";
 
@@ -30,13 +31,13 @@ export function header(context, host, showHelp, actions, review) {
   });
   const total = count.toLocaleString("en");
   const place = id === position ? ` of ${total}` : ` (${position + 1} of ${total})`;
-  const task = button("eb-task", () => actions.editTask());
+  const task = manifest.isReadOnly ? el("p", "eb-task") : button("eb-task", () => actions.editTask());
   const edited = el("span", { class: "eb-chip", hidden: true }, "edited");
   store.watch(["step", "status"], ({ step, status }) => {
     const stored = tasks.findLast((run) => run.step <= step)?.text;
     const text = status?.review.task ?? stored;
     setText(task, text || manifest.address.subset || (manifest.error ? "" : "No task text"));
-    task.title = `${text ?? ""}\nClick, or press E, to edit the task.`.trim();
+    task.title = `${text ?? ""}\n${manifest.isReadOnly ? "" : "Click, or press E, to edit the task."}`.trim();
     task.classList.toggle("eb-muted", !text);
     edited.hidden = !status?.review.task;
     edited.title = stored ? `The dataset says: ${stored}` : "The dataset has no task here.";
@@ -46,13 +47,13 @@ export function header(context, host, showHelp, actions, review) {
     host.goToDataset({ finding: "error" }),
   );
   store.watch(["status"], ({ status }) => {
-    broken.hidden = !status?.broken || Boolean(status.selection);
+    broken.hidden = !status?.broken || Boolean(status.selection || manifest.isReadOnly);
     fill(broken, [icon("error"), `${status?.broken.toLocaleString("en")} broken`]);
   });
   return el(
     "header",
     "eb-header",
-    el("div", "eb-pager", previous, next),
+    (!manifest.isReadOnly || manifest.neighbours.length > 1) && el("div", "eb-pager", previous, next),
     el("h1", {}, `${unit[0].toUpperCase()}${unit.slice(1)} ${id}`, el("span", "eb-muted", place)),
     filter,
     broken,
@@ -64,8 +65,10 @@ export function header(context, host, showHelp, actions, review) {
       showHelp,
       "?",
     ),
-    review,
+    manifest.isReadOnly ? el("span", "eb-muted eb-origin", manifest.name) : review,
     host.compare && manifest.length > 0 && compareMenu(context, host),
-    copyLinkButton(() => host.link(), manifest, notices),
+    manifest.isReadOnly
+      ? !host.hasNoLinks && copyButton("Copy link", () => host.link(), notices)
+      : shareButtons(() => host.link(), [manifest], notices),
   );
 }

@@ -10,14 +10,16 @@ const HELP = [
   ...PLAYBACK_HELP,
   ["R", "To the next reward; with Shift, the one before"],
   ["[ ]", "Previous or next episode"],
+  ["Esc", "Shrink an enlarged camera"],
+  ["?", "This help"],
+];
+const REVIEW_HELP = [
   ["K D", "Keep or drop this episode"],
   ["T", "Trim to the range; with Shift, remove the trim"],
   ["A", "Accept the suggested trim"],
   ["S", "Label the range as a segment"],
   ["N E", "Write a note at this step; edit the task"],
   ["U", "Undo your last change"],
-  ["Esc", "Shrink an enlarged camera"],
-  ["?", "This help"],
 ];
 const NOT_REPEATED = [" ", "k", "d", "t", "a", "s", "n", "e", "u", "v"];
 
@@ -28,8 +30,8 @@ const NOT_REPEATED = [" ", "k", "d", "t", "a", "s", "n", "e", "u", "v"];
  * @param {import("./review/actions.js").ReviewActions} review
  */
 export function listenForKeys(context, host, root, review) {
-  const { store, closed } = context;
-  const help = root.appendChild(keysDialog(HELP));
+  const { manifest, store, closed } = context;
+  const help = root.appendChild(keysDialog(manifest.isReadOnly ? HELP : [...HELP, ...REVIEW_HELP]));
   const showHelp = () => help.showModal();
   /** @type {Record<string, (withShift: boolean) => void>} */
   const actions = {
@@ -64,6 +66,8 @@ export function listenForKeys(context, host, root, review) {
     if (key !== "escape") event.preventDefault();
     if (!event.repeat || !NOT_REPEATED.includes(key)) typeahead.press(event);
   };
-  document.addEventListener("keydown", onKey, { signal: closed });
+  /** @type {GlobalEventHandlers} */ (host.keysWithin ?? document).addEventListener("keydown", onKey, {
+    signal: closed,
+  });
   return { showHelp, typeahead };
 }

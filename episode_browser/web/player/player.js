@@ -49,11 +49,11 @@ export class Player {
     // What is carried over and does not fit is dropped without a word, since no link asked for it.
     const { view } = readView(new URLSearchParams([...link, ...carried]), manifest);
     const { problems } = readView(link, manifest);
-    const store = new Store(firstState(view, isDark(this.#root)));
+    const store = new Store(firstState(view, manifest, isDark(this.#root)));
     const notices = new Notices(closed);
     const frames = new FrameSource(manifest, store, notices, closed);
-    const playhead = new Playhead(manifest.length, store, frames, closed);
-    const clock = new Clock(manifest.length, store, playhead, frames, closed);
+    const playhead = new Playhead(store, frames, closed);
+    const clock = new Clock(store, playhead, frames, closed);
     const signals = new Signals(manifest, store, notices, closed);
     /** @type {Context} */
     const context = { manifest, store, notices, frames, playhead, clock, signals, closed };
@@ -78,7 +78,7 @@ export class Player {
       this.#root.append(stepFields(context, "above").element, stage, timeline(context, review));
     } else this.#root.append(notes);
     this.#root.append(tabs(context, refresh, review, editLayout));
-    placeEditor(this.#root);
+    if (!manifest.isReadOnly) placeEditor(this.#root);
     store.watch(["dark"], ({ dark }) => this.#root.classList.toggle("eb-dark", dark));
     keepScrolling(this.#root, context, isContinued);
     this.#announce();
@@ -103,6 +103,11 @@ export class Player {
     this.#context.store.set({ dark: isDark(this.#root) });
     this.host.write();
     this.#typeahead.catchUp();
+  }
+
+  /** @param {number} step */
+  seek(step) {
+    this.#context.clock.stepBy(step - this.view.target);
   }
 
   play() {

@@ -19,18 +19,15 @@ export class Playhead {
   #aim;
   #dragging = false;
   #deadline = 0;
-  #length;
   #store;
   #frames;
 
   /**
-   * @param {number} length
    * @param {import("../shared/store.js").Store<State>} store
    * @param {import("./types.js").Frames} frames
    * @param {AbortSignal} closed
    */
-  constructor(length, store, frames, closed) {
-    this.#length = length;
+  constructor(store, frames, closed) {
     this.#store = store;
     this.#frames = frames;
     this.#aim = store.state.step;
@@ -68,7 +65,8 @@ export class Playhead {
 
   /** @param {number} step */
   seek(step) {
-    const target = Math.min(Math.max(Math.round(step), 0), Math.max(this.#length - 1, 0));
+    const [first, last] = this.#store.state.extent;
+    const target = Math.min(Math.max(Math.round(step), first), last);
     this.#store.set({ target });
     if (!this.#dragging || this.#aim === this.#store.state.step) this.#aimAt(target);
   }
@@ -104,10 +102,10 @@ export class Playhead {
   #plan() {
     const [aim, { state }] = [this.#aim, this.#store];
     if (state.playing) {
-      const coming = stepsWhilePlaying(routeOf(state, this.#length), aim);
+      const coming = stepsWhilePlaying(routeOf(state), aim);
       this.#frames.prepare(coming, coming.slice(0, DECODED_AHEAD));
     } else {
-      this.#frames.prepare(stepsWhilePaused(aim, this.#length), [aim, aim + 1, aim - 1, aim + 2]);
+      this.#frames.prepare(stepsWhilePaused(aim, state.extent), [aim, aim + 1, aim - 1, aim + 2]);
     }
   }
 }

@@ -7,9 +7,10 @@
  * @param {number} first
  * @param {number} last
  */
-export function selectRange({ store, manifest }, first, last) {
-  const [from, to] = [Math.max(first, 0), Math.min(last, manifest.length - 1)];
-  if (from < to) store.set({ range: to - from === manifest.length - 1 ? null : [from, to] });
+export function selectRange({ store }, first, last) {
+  const [start, end] = store.state.extent;
+  const [from, to] = [Math.max(first, start), Math.min(last, end)];
+  if (from < to) store.set({ range: from === start && to === end ? null : [from, to] });
 }
 
 /** @param {Context} context */

@@ -119,7 +119,7 @@ export class Signals {
    * @returns {Span}
    */
   span() {
-    return this.#store.state.range ?? [0, this.#manifest.length - 1];
+    return this.#store.state.range ?? this.#store.state.extent;
   }
 
   /** @param {Series} series */
@@ -135,7 +135,11 @@ export class Signals {
   /** @param {string} reward */
   returns(reward) {
     const values = this.values({ signal: reward, column: 0 });
-    if (values && !this.#returns.has(values)) this.#returns.set(values, runningSum(values));
+    if (values && !this.#returns.has(values)) {
+      const [[first], rewards] = [this.#store.state.extent, values.slice()];
+      if (first) rewards.fill(0, 0, first)[0] = this.spec(reward).sumBefore ?? NaN;
+      this.#returns.set(values, runningSum(rewards));
+    }
     return values && this.#returns.get(values);
   }
 

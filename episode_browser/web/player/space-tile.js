@@ -1,5 +1,6 @@
 /** The place of the 3D view among the cameras. Its code and its data are fetched only once it is shown. */
 
+import { episodesInSpace } from "../space/episodes.js";
 import { button, el, fill, icon, iconButton } from "../shared/dom.js";
 
 /** @import { Grasp, Manifest, Timed } from "./types.js" */
@@ -37,8 +38,7 @@ export function spaceTile(context, actors) {
     if (!space || isAsked) return;
     isAsked = true;
     await playhead.whenShown();
-    const module = await import("../space/episodes.js").catch(() => undefined);
-    const view = await module?.episodesInSpace(context, actors);
+    const view = await episodesInSpace(context, actors);
     fill(body, [view?.element ?? el("p", "eb-muted", "The 3D view did not arrive. Reload the page.")]);
     openSettings = view?.openSettings ?? openSettings;
   });

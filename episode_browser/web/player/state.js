@@ -1,8 +1,17 @@
 /** A player's state before anything has happened. */
 
-/** @type {(view: import("./types.js").View, dark: boolean) => import("./types.js").State} */
-export const firstState = (view, dark) => ({
+/** @import { Manifest, Span, State, View } from "./types.js" */
+
+/**
+ * The steps that can be shown: all, unless a file holds only some.
+ * @type {(manifest: Pick<Manifest, "held" | "length">) => Span}
+ */
+export const extentOf = ({ held, length }) => held ?? [0, Math.max(length - 1, 0)];
+
+/** @type {(view: View, manifest: Manifest, dark: boolean) => State} */
+export const firstState = (view, manifest, dark) => ({
   ...view,
+  extent: extentOf(manifest),
   target: view.step,
   playing: false,
   waiting: false,

@@ -1,5 +1,5 @@
 /**
- * The shapes that the server sends (see api/player/payloads.py) and that the player's parts share.
+ * The shapes that the server sends (see showing/payloads.py) and that the player's parts share.
  *
  * @typedef {object} CameraSpec
  * @property {string} name
@@ -25,6 +25,7 @@
  * @property {(number | null)[][] | null} bounds The lower ones, then the upper.
  * @property {number} firstStep Before it, its channel had not spoken.
  * @property {number | null} samples Those of its stream, if it has a rate of its own.
+ * @property {number} [sumBefore] Of a reward: its sum over the steps before those that a file holds.
  * @property {boolean} plottable
  * @property {boolean} shown Whether it is plotted when the link does not say.
  *
@@ -90,7 +91,9 @@
  * @property {{neighbours: number[], rank: number | null, count: number, isPartial: boolean} | null} selection
  *
  * @typedef {object} Manifest
- * @property {{main: string, plotly: string, episode: string, dataset: string, lastReview: string}} urls
+ * @property {{api: string, episode: string, dataset: string, lastReview: string}} urls A file has only its episode's.
+ * @property {boolean} [isReadOnly] Whether it is shown outside the app, where nothing can be reviewed.
+ * @property {Span} [held] Set in a file: the steps that it holds.
  * @property {import("../shared/review-types.js").Shown} shown
  * @property {Record<string, string>} address The parameters that name this episode.
  * @property {Record<string, string>} requested The same, as the link spelt them.
@@ -152,6 +155,7 @@
  * @property {string} tab
  *
  * @typedef {object} Activity
+ * @property {Span} extent The steps that there are.
  * @property {number} target The step asked for, which `step` follows within moments.
  * @property {boolean} playing
  * @property {boolean} waiting Whether frames are holding up the playhead.
@@ -169,6 +173,8 @@
  * @property {() => URLSearchParams} parameters Those of its link.
  * @property {() => string} link To what is on screen.
  * @property {() => void} write Brings its link up to date.
+ * @property {HTMLElement} [keysWithin] Where the focus must be for keys to count, if not anywhere in the page.
+ * @property {boolean} [hasNoLinks]
  * @property {(offset: number) => void} goToNeighbour
  * @property {(filter: Record<string, string>) => void} goToDataset
  * @property {() => void} dropFilter

@@ -1,5 +1,6 @@
 /** Turns the view of an episode into link parameters and back. ../../links.py does so for the episode itself. */
 
+import { extentOf } from "./state.js";
 import { nearestName } from "../shared/format.js";
 
 /** @import { Manifest, Span, View } from "./types.js" */
@@ -14,8 +15,8 @@ const LONGEST_STORYBOARD = 24; // steps
 const MOST_SPLIT_PLOTS = 9;
 
 /** @param {Manifest} manifest */
-export const hasStoryboard = ({ length, cameras }) =>
-  length > 0 && length <= LONGEST_STORYBOARD && cameras.some(({ error }) => !error);
+export const hasStoryboard = ({ length, cameras, held }) =>
+  !held && length > 0 && length <= LONGEST_STORYBOARD && cameras.some(({ error }) => !error);
 
 /**
  * As they appear in a view.
@@ -55,7 +56,7 @@ export function defaultView(manifest) {
   const plotted = channels.filter(({ series }) => signals.includes(series[0].signal));
   const isStory = manifest.length > 1 && hasStoryboard(manifest) && manifest.cameras.some(({ arrows }) => arrows);
   return {
-    step: 0,
+    step: extentOf(manifest)[0],
     range: null,
     loop: false,
     speed: 1,
@@ -113,7 +114,6 @@ export function readView(link, manifest) {
   /** @type {Problem[]} */
   const problems = [];
   if (!manifest.length) return { view: usual, problems };
-  const last = manifest.length - 1;
 
   /**
    * @template {string | number} Value
@@ -131,8 +131,8 @@ export function readView(link, manifest) {
   const isOn = (name) => Boolean(oneOf(name, [0, 1]) ?? usual[name]);
   const plottable = manifest.signals.filter((signal) => signal.plottable).map((signal) => signal.name);
   const view = {
-    step: readStep(link.get("step"), last, problems),
-    range: readRange(link.get("range"), last, problems),
+    step: readStep(link.get("step"), manifest, problems),
+    range: readRange(link.get("range"), extentOf(manifest), problems),
     loop: isOn("loop"),
     speed: oneOf("speed", SPEEDS) ?? usual.speed,
     rate: manifest.fps ?? oneOf("rate", RATES) ?? usual.rate,
@@ -159,34 +159,37 @@ export function readView(link, manifest) {
 
 /**
  * @param {string | null} text
- * @param {number} last
+ * @param {Manifest} manifest
  * @param {Problem[]} problems
  */
-function readStep(text, last, problems) {
-  if (!text) return 0;
+function readStep(text, manifest, problems) {
+  const [first, last] = extentOf(manifest);
+  if (!text) return first;
   const asked = /^\s*-?\d+(\.\d+)?\s*$/.test(text) ? Number(text) : NaN;
-  const step = Math.min(Math.max(Math.round(asked) || 0, 0), last);
+  const step = Math.min(Math.max(Math.round(asked) || 0, first), last);
   if (step !== asked) {
-    const instead = Number.isNaN(asked) ? "Showing step 0." : `Showing the nearest, step ${step}.`;
-    problems.push({ text: `The link asks for step ${text}, but this episode has steps 0 to ${last}. ${instead}` });
+    const instead = Number.isNaN(asked) ? `Showing step ${first}.` : `Showing the nearest, step ${step}.`;
+    problems.push({
+      text: `The link asks for step ${text}, but this ${manifest.held ? "file" : "episode"} has steps ${first} to ${last}. ${instead}`,
+    });
   }
   return step;
 }
 
 /**
  * @param {string | null} text
- * @param {number} last
+ * @param {Span} extent
  * @param {Problem[]} problems
  * @returns {Span | null}
  */
-function readRange(text, last, problems) {
+function readRange(text, [start, last], problems) {
   if (!text) return null;
   const [first, end] = (/^(\d+)-(\d+)$/.exec(text) ?? []).slice(1).map(Number);
   /** @type {Span | null} */
-  const range = first < Math.min(end, last) ? [first, Math.min(end, last)] : null;
+  const range = first >= start && first < Math.min(end, last) ? [first, Math.min(end, last)] : null;
   if (range?.[1] !== end || !range) {
     const instead = range ? `steps ${range[0]} to ${range[1]}` : "the whole episode";
-    problems.push({ text: `The link's range, “${text}”, does not fit steps 0 to ${last}. Showing ${instead}.` });
+    problems.push({ text: `The link's range, “${text}”, does not fit steps ${start} to ${last}. Showing ${instead}.` });
   }
   return range;
 }

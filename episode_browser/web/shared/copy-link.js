@@ -28,12 +28,19 @@ export function copyLinkButton(link, server, notices) {
 export function copyButton(label, text, notices, onCopied) {
   const caption = el("span", { "aria-live": "polite" }, label);
   async function copyNow() {
-    if (!(await copy(text()))) return notices.post({ text: `The browser would not copy this: ${text()}` }, "copy");
+    if (!(await copyOrSay(text(), notices))) return;
     onCopied?.();
     setText(caption, "Copied");
     setTimeout(() => setText(caption, label), COPIED_MS);
   }
   return button("eb-button", copyNow, caption);
+}
+
+/** @type {(text: string, notices: Notices) => Promise<boolean>} */
+export async function copyOrSay(text, notices) {
+  const isCopied = await copy(text);
+  if (!isCopied) notices.post({ text: `The browser would not copy this: ${text}` }, "copy");
+  return isCopied;
 }
 
 /**

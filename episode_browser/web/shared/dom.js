@@ -6,6 +6,7 @@ const ICONS = {
   play: "M8 5v14l11-7z",
   pause: "M9 5v14M15 5v14",
   back: "M14.5 6l-6 6 6 6",
+  down: "M6 9.5l6 6 6-6",
   forward: "M9.5 6l6 6-6 6",
   first: "M17 6l-6 6 6 6M7 6v12",
   last: "M7 6l6 6-6 6M17 6v12",
@@ -71,13 +72,19 @@ export function setText(element, text) {
 }
 
 /** @param {keyof typeof ICONS} name */
-export function icon(name) {
-  const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
-  svg.setAttribute("viewBox", "0 0 24 24");
-  svg.setAttribute("aria-hidden", "true");
-  svg.setAttribute("class", `eb-icon eb-icon-${name}`);
-  svg.appendChild(document.createElementNS(svg.namespaceURI, "path")).setAttribute("d", ICONS[name]);
-  return svg;
+export const icon = (name) =>
+  svg(
+    "svg",
+    { viewBox: "0 0 24 24", "aria-hidden": "true", class: `eb-icon eb-icon-${name}` },
+    svg("path", { d: ICONS[name] }),
+  );
+
+/** @type {(tag: string, attributes: Record<string, string | number>, ...children: (Node | string)[]) => SVGElement} */
+export function svg(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  element.append(...children);
+  return element;
 }
 
 /**

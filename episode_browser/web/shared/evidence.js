@@ -1,5 +1,6 @@
 /** The plot and the frames that a finding rests on, beside those of a usual episode. */
 
+import { request } from "./transport.js";
 import { el, fill } from "./dom.js";
 
 /** @import { Finding } from "../player/types.js" */
@@ -21,7 +22,10 @@ export function evidence(dataset, { revision }, { check, episode, field, step },
     el("p", "eb-muted", "Reading the episodes…"),
   );
   async function load() {
-    const response = await fetch(`${dataset}/evidence?${new URLSearchParams(given.map((pair) => pair.map(String)))}`);
+    const response = await request(
+      `${dataset}/evidence?${new URLSearchParams(given.map((pair) => pair.map(String)))}`,
+      {},
+    );
     if (!response.ok) return [el("p", { class: "eb-caution", role: "alert" }, (await response.text()).slice(0, 500))];
     /** @type {{exhibits: Exhibit[]}} */
     const { exhibits } = await response.json();

@@ -1,21 +1,33 @@
-/** A button that opens a menu beside itself. */
+/** A button that opens a menu beside itself. Safari 16 has no popovers of its own. */
 
 import { button, el } from "./dom.js";
 
 /**
+ * The menu gets a "toggle" event when it opens and when it closes.
  * @param {string} label The menu's.
  * @param {Parameters<typeof el>[1]} look The button's attributes.
  * @param {...import("./dom.js").Child} caption
  */
 export function popoverMenu(label, look, ...caption) {
-  const menu = el("div", { class: "eb-menu", popover: "auto", role: "group", "aria-label": label });
-  function place() {
+  const menu = el("div", { class: "eb-menu", hidden: true, role: "group", "aria-label": label });
+  let whileOpen = new AbortController();
+  /** @param {boolean} isOpen */
+  function show(isOpen) {
+    whileOpen.abort();
+    [menu.hidden, opener.ariaExpanded] = [!isOpen, String(isOpen)];
+    menu.dispatchEvent(new Event("toggle"));
+    if (!isOpen) return;
     const { right, top, bottom } = opener.getBoundingClientRect();
     const opensUp = top > innerHeight - bottom;
-    menu.style.inset = `${opensUp ? "auto" : `${bottom + 4}px`} ${innerWidth - right}px ${opensUp ? `${innerHeight - top + 4}px` : "auto"} auto`;
+    menu.style.inset = opensUp ? "auto 0 calc(100% + 4px) auto" : "calc(100% + 4px) 0 auto auto";
     menu.style.maxHeight = `${(opensUp ? top : innerHeight - bottom) - 16}px`;
+    const leftEdge = element.closest(".eb")?.getBoundingClientRect().left ?? 0;
+    menu.style.right = `${Math.min(right - menu.offsetWidth - leftEdge, 0)}px`;
+    const options = { capture: true, signal: (whileOpen = new AbortController()).signal };
+    document.addEventListener("pointerdown", (event) => event.composedPath().includes(element) || show(false), options);
+    document.addEventListener("keydown", ({ key }) => key === "Escape" && show(false), options);
   }
-  const opener = button(look, place, ...caption);
-  opener.popoverTargetElement = menu;
-  return { element: el("div", {}, opener, menu), opener, menu };
+  const opener = button(look, () => show(menu.hidden), ...caption);
+  const element = el("div", "eb-menu-place", opener, menu);
+  return { element, opener, menu, close: () => show(false) };
 }

@@ -1,8 +1,11 @@
 /** Requests to the app's own server. */
+import { request } from "./transport.js";
 import { saveFile } from "./dom.js";
 
 /** A window event: the server no longer knows the episode, so the page has to open it again. */
 export const EPISODE_FORGOTTEN = "episode-browser:forgotten";
+/** The server takes this for proof that one of its own pages is asking. */
+export const OWN_PAGE = { "X-Episode-Browser": "1" };
 const RETRY_MS = 1000;
 const REOPENING_TRIES = 20;
 const PROXY_OUTAGES = [502, 503, 504];
@@ -37,7 +40,7 @@ export async function persistently(url, signal, read, notices, readsRefusals = f
   for (let failures = 0; !signal.aborted; failures++) {
     let problem = "The server cannot be reached.";
     try {
-      const response = await fetch(url, { signal });
+      const response = await request(url, { signal });
       if (response.ok || (readsRefusals && response.status === 422)) {
         const result = await read(response);
         notices.withdraw("connection");
@@ -66,7 +69,7 @@ export async function persistently(url, signal, read, notices, readsRefusals = f
 export async function post(url, body) {
   const sent = body instanceof Blob ? body : JSON.stringify(body);
   const content = { body: sent, keepalive: typeof sent === "string" && sent.length < LARGEST_KEPT_ALIVE };
-  const response = await fetch(url, { method: "POST", headers: { "X-Episode-Browser": "1" }, ...content }).catch(() => {
+  const response = await request(url, { method: "POST", headers: OWN_PAGE, ...content }).catch(() => {
     throw new OutageError();
   });
   if (response.status === 404) dispatchEvent(new Event(EPISODE_FORGOTTEN));
@@ -99,7 +102,7 @@ export async function download(url, name, notices) {
 }
 
 /** @param {string} url */
-const fetchOnce = (url) => fetch(url).catch(() => Promise.reject(new OutageError()));
+const fetchOnce = (url) => request(url, {}).catch(() => Promise.reject(new OutageError()));
 
 /**
  * For a failure that loses nothing, so that its message may go when the outage ends.

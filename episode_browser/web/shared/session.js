@@ -1,5 +1,14 @@
 /** Values that outlive a reload of this tab. */
 
+/** A browser may deny it to a frame in another site's page. */
+function storage() {
+  try {
+    return sessionStorage;
+  } catch {
+    return undefined;
+  }
+}
+
 /** @template Value */
 export class Kept {
   #key;
@@ -12,7 +21,7 @@ export class Kept {
    */
   constructor(name, initial) {
     this.#key = `episode-browser ${name}`;
-    this.#value = JSON.parse(sessionStorage.getItem(this.#key) ?? "null") ?? initial;
+    this.#value = JSON.parse(storage()?.getItem(this.#key) ?? "null") ?? initial;
   }
 
   get value() {
@@ -21,7 +30,7 @@ export class Kept {
 
   set value(value) {
     this.#value = value;
-    sessionStorage.setItem(this.#key, JSON.stringify(value));
+    storage()?.setItem(this.#key, JSON.stringify(value));
   }
 }
 

@@ -33,6 +33,11 @@ function advice({ isShared, isRemote }) {
     ];
   }
   return [
+    el(
+      "p",
+      {},
+      "Share makes a clip, a picture or one HTML file, for which a colleague needs neither the data nor the app.",
+    ),
     isRemote && el("p", {}, "A colleague who runs episode-browser can paste this link into its Open page."),
     el(
       "p",

@@ -1,5 +1,6 @@
 /** Streamlit's entry to the list of episodes beside the player. It follows the link's filter. */
 
+import { firstOf } from "../shared/aborting.js";
 import { OPEN_EPISODE, readable, runPage } from "../player/address-bar.js";
 import { button, el, fill, isDark, setText } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
@@ -94,7 +95,7 @@ class EpisodeList {
     const { urls, filter, id } = this.given;
     this.#asking.abort();
     this.#asking = new AbortController();
-    const signal = AbortSignal.any([this.closed, this.#asking.signal]);
+    const signal = firstOf(this.closed, this.#asking.signal);
     const query = new URLSearchParams({ ...filter, around: String(id), size: String(LISTED) });
     /** @type {Listing | undefined} The player says what is wrong, and runs the page again when it is mended. */
     const listing = await fetch(`${urls.dataset}/episodes?${query}`, { signal })

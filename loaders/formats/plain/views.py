@@ -20,7 +20,7 @@ def picked(array: Stored, rows: Rows) -> Stored:
         own = rows[span.start : span.stop]
         if isinstance(own, range):
             return array.rows(own)
-        return np.take(array.rows(range(own[0], own[-1] + 1)), own - own[0], axis=0)
+        return np.asarray(array.rows(range(own[0], own[-1] + 1))[own - own[0]])
 
     return replace(array, shape=(len(rows), *array.shape[1:]), read=read)
 

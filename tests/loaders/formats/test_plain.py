@@ -105,7 +105,7 @@ def test_arrays_are_read_from_a_server(web, tmp_path, kind):
     path = save(tmp_path / "served/all", kind, flat() | {"episode_ends": ENDS})
     if kind == "zarr2":
         with pytest.raises(DatasetError, match=r"cannot be listed.*consolidate_metadata"):
-            open_dataset(f"{web.url}/served/all.zarr")
+            open_dataset(f"{web.url}/{shutil.copytree(path, tmp_path / 'bare.zarr').name}")
         zarr.consolidate_metadata(path)
     assert_episodes(open_dataset(f"{web.url}/{path.relative_to(web.folder)}"))
 

@@ -1,5 +1,6 @@
 /** The export: its options and plan, its progress, and what to do with the result. It goes on if this is closed. */
 
+import { firstOf } from "../../shared/aborting.js";
 import { button, choice, dialog, el, fill, onceButton, setText } from "../../shared/dom.js";
 import { counted } from "../../shared/format.js";
 import { persistently, post } from "../../shared/request.js";
@@ -111,7 +112,7 @@ class ExportDialog {
   }
 
   async #follow() {
-    const signal = AbortSignal.any([this.#closing.signal, this.#context.closed]);
+    const signal = firstOf(this.#closing.signal, this.#context.closed);
     while (!signal.aborted) {
       const [asked, isFirst] = [this.#asked, !this.#state];
       /** @type {ExportState | undefined} */

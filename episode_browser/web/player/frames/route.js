@@ -13,12 +13,11 @@ const FAR_BEHIND = 300;
 
 /**
  * Fast playback keeps true speed by showing every second, fourth... step.
- * @param {import("../types.js").View} view
- * @param {number} length
+ * @param {Pick<import("../types.js").State, "range" | "extent" | "loop" | "rate" | "speed">} state
  * @returns {Route}
  */
-export function routeOf({ range, loop, rate, speed }, length) {
-  const [first, last] = range ?? [0, length - 1];
+export function routeOf({ range, extent, loop, rate, speed }) {
+  const [first, last] = range ?? extent;
   const stride = Math.max(1, Math.round((rate * speed) / (speed > 1 ? MOST_FPS_WHEN_FAST : MOST_FPS)));
   return { first, last, stride, loop };
 }
@@ -49,9 +48,9 @@ export function stepsWhilePlaying(route, start) {
 
 /**
  * @param {number} step
- * @param {number} length
+ * @param {import("../types.js").Span} extent
  */
-export function stepsWhilePaused(step, length) {
+export function stepsWhilePaused(step, [first, last]) {
   /** @type {(from: number, to: number, direction: number) => number[]} */
   const run = (from, to, direction) => Array.from({ length: to - from }, (_, i) => step + direction * (from + i));
   return [
@@ -59,5 +58,5 @@ export function stepsWhilePaused(step, length) {
     ...run(1, NEAR_BEHIND, -1),
     ...run(NEAR_AHEAD, FAR_AHEAD, 1),
     ...run(NEAR_BEHIND, FAR_BEHIND, -1),
-  ].filter((other) => other >= 0 && other < length);
+  ].filter((other) => other >= first && other <= last);
 }

@@ -67,7 +67,7 @@ export function findingsPane(context, refresh, review) {
       ),
       section("The dataset, and so this episode too", [...items(true), ...manifest.warnings.dataset.map(warning)]),
       el("p", "eb-muted", status?.isChecked ? extent(status, manifest.cameras.length > 0) : "Not checked yet."),
-      status && !status.hasFrames && manifest.cameras.length > 0 && checkFrames,
+      status && !manifest.isReadOnly && !status.hasFrames && manifest.cameras.length > 0 && checkFrames,
     ]);
   });
   return { element: el("div", {}, suggestion, list) };
@@ -91,7 +91,7 @@ function extent({ progress: { scanned, count }, hasFrames }, hasCameras) {
 function item(context, finding, actions) {
   const [{ store, clock }, { severity, title, message, why, remedy, step }] = [context, finding];
   const go = step !== null && button("eb-chip", () => clock.stepBy(step - store.state.target), `step ${step}`);
-  const look = button("eb-chip", () => showEvidence(context, finding), "Evidence");
+  const look = !context.manifest.isReadOnly && button("eb-chip", () => showEvidence(context, finding), "Evidence");
   const chips = [go, look, ...actions].flatMap((chip) => (chip ? [" ", chip] : []));
   return el(
     "li",

@@ -1,5 +1,6 @@
 /** Every step of a short episode at once. */
 
+import { request } from "../../shared/transport.js";
 import { button, el, fill } from "../../shared/dom.js";
 import { arrowOf } from "../arrow.js";
 import { frameQuery } from "../view-link.js";
@@ -15,14 +16,8 @@ export function storyboardPane({ manifest, store, frames, clock }) {
     if (!camera) return fill(element, [el("p", "eb-empty", "No camera is shown.")]);
     const cells = Array.from({ length: manifest.length }, (_, step) => {
       const src = `${manifest.urls.episode}/frames/${index}/${step}.png${frameQuery(camera, view)}`;
-      const image = el("img", {
-        src,
-        alt: `Step ${step}`,
-        width: camera.width,
-        height: camera.height,
-        loading: "lazy",
-      });
-      image.addEventListener("error", () => (image.alt = `Step ${step} cannot be shown`));
+      const image = el("img", { alt: `Step ${step}`, width: camera.width, height: camera.height });
+      showPicture(image, src).catch(() => (image.alt = `Step ${step} cannot be shown`));
       const picture = el("div", {}, image, arrowOf(camera, step, view.flip.includes(camera.name)));
       return button({}, () => clock.stepBy(step - store.state.target), picture, `Step ${step}`);
     });
@@ -32,4 +27,10 @@ export function storyboardPane({ manifest, store, frames, clock }) {
   });
   store.watch(["step"], mark);
   return { element };
+}
+
+/** @type {(image: HTMLImageElement, url: string) => Promise<void>} */
+async function showPicture(image, url) {
+  image.src = URL.createObjectURL(await (await request(url, { priority: "low" })).blob());
+  await image.decode().finally(() => URL.revokeObjectURL(image.src));
 }

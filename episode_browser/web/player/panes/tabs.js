@@ -66,7 +66,7 @@ export function tabs(context, refreshFindings, review, editLayout) {
       event.preventDefault(); // the browser would give no reason if it failed
       download(file.href, name, context.notices);
     });
-    tools.append(signalPicker(context), link);
+    tools.append(signalPicker(context), ...(manifest.held ? [] : [link]));
   }
   const body = el("div", "eb-panes");
 

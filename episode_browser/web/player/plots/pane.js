@@ -1,33 +1,33 @@
-/** The plots, one below another on the time axis. Only those in view are drawn, one at a time, and after the first frames. */
+/** The plots, one below another on the time axis. Only those in view are drawn, a few at a time. */
 
 import { el, fill, onResize, visibilityObserver } from "../../shared/dom.js";
-import { loadPlotly } from "../../shared/plotly.js";
 import { AXIS_KEYS, ticks, xRange } from "../timeline/axis.js";
 import { Plot } from "./plot.js";
 import { isShapeable, shapeCaption, shaped } from "./shaping.js";
 import { joined } from "./specs.js";
+
+const TURN_MS = 8; // so that a frame is never kept waiting
 
 /**
  * @param {import("../types.js").Timed} context
  * @param {() => import("./specs.js").PlotSpec[]} specsNow
  */
 export function plotsPane(context, specsNow) {
-  const { manifest, store, playhead, closed } = context;
+  const { manifest, store, closed } = context;
   const element = el("div", "eb-plots");
   /** @type {Plot[]} */
   let plots = [];
-  /** @type {any} */
-  let Plotly;
   let timer = 0;
 
   function drawSoon() {
     timer ||= window.setTimeout(() => {
       timer = 0;
-      const plot = plots.find((other) => other.isVisible && other.isStale && other.hasValues);
-      const isLeaving = element.closest('[aria-busy="true"]'); // drawing would hold up the next episode
-      if (!plot || !Plotly || closed.aborted || isLeaving || !element.clientWidth) return;
-      plot.draw(Plotly);
-      drawSoon();
+      if (closed.aborted || !element.clientWidth) return;
+      const until = performance.now() + TURN_MS;
+      for (const plot of plots.filter((each) => each.isVisible && each.isStale && each.hasValues)) {
+        if (performance.now() > until) return drawSoon();
+        plot.draw();
+      }
     });
   }
   function redraw() {
@@ -43,11 +43,9 @@ export function plotsPane(context, specsNow) {
     for (const plot of plots) plot.isStale ||= plot.isResized;
     drawSoon();
   });
-  const dispose = () => plots.forEach((plot) => plot.dispose(Plotly));
 
   const key = el("span", "eb-key eb-muted", el("i", "eb-dotted"), "action", el("i"), "state");
   store.watch(["signals", "plots", "curves", "normalise"], (state) => {
-    dispose();
     observer.disconnect();
     const caption = shapeCaption(state, manifest.hasTimes);
     const specs = specsNow().map((spec) => ({
@@ -69,16 +67,8 @@ export function plotsPane(context, specsNow) {
     drawSoon();
   });
   store.watch(["loaded", "status"], drawSoon);
-  addEventListener("popstate", drawSoon, { signal: closed });
   store.watch(["step"], () => plots.forEach((plot) => plot.moveCursor()));
-  closed.addEventListener("abort", () => {
-    sizes.disconnect();
-    dispose();
-  });
-  Promise.all([loadPlotly(manifest.urls.plotly), playhead.whenShown()]).then(([library]) => {
-    Plotly = library;
-    drawSoon();
-  });
+  closed.addEventListener("abort", () => sizes.disconnect());
 
   return { sheet: el("div", "eb-sheet", ruler(context), element), key, redraw };
 }

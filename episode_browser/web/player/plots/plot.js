@@ -3,13 +3,14 @@
 import { button, el, setText } from "../../shared/dom.js";
 import { selectRange } from "../range.js";
 import { stepAt, xOf, xRange } from "../timeline/axis.js";
+import { Chart } from "./chart.js";
 import { Histogram, isDiscrete, trackRows } from "./discrete.js";
 import { figure } from "./figure.js";
 import { joined, PALETTES } from "./specs.js";
 
 /** @import { Timed as Context } from "../types.js" */
 
-const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showAxisDragHandles: false };
+const LEAST_TICK_ROOM = 46;
 const ROW_HEIGHT = 14;
 const CLICK_SLOP = 5; // pixels
 
@@ -19,10 +20,11 @@ export const gutterOf = (element) => parseFloat(getComputedStyle(element).getPro
 export class Plot {
   isVisible = false;
   isStale = true;
-  #chart = el("div", "eb-chart");
+  #chart = new Chart();
+  #selection = el("div", { class: "eb-dragged", hidden: true });
   #note = el("div", "eb-scale-note eb-muted");
   #cursor = el("div", { class: "eb-cursor", hidden: true });
-  #area = el("div", "eb-plot-area", this.#chart, this.#note, this.#cursor);
+  #area = el("div", "eb-plot-area", this.#chart.element, this.#selection, this.#note, this.#cursor);
   /** @type {string | undefined} The legend entry that is shown alone. */
   #solo;
   /** @type {{from: number, to: number, left: number, width: number, axis: string} | undefined} What was last drawn. */
@@ -30,6 +32,7 @@ export class Plot {
   /** @type {Histogram | undefined} */
   #histogram;
   #size = "";
+  #lastClick = -Infinity;
   #context;
   #curves;
   #title;
@@ -57,7 +60,7 @@ export class Plot {
     this.element = el("figure", attributes, el("div", "eb-plot-label", caption, this.#legend(hasLegend)), body);
     this.element.classList.toggle("eb-many-curves", curves.length > 2 && hasLegend);
     this.element.classList.toggle("eb-track", Boolean(this.#histogram));
-    this.#listenForClicks();
+    this.#area.addEventListener("pointerdown", (down) => down.button || this.#drag(down));
     this.followSolo();
   }
 
@@ -66,30 +69,23 @@ export class Plot {
   }
 
   get hasValues() {
-    return this.#curves.every((curve) => curve.values()) && Number.isFinite(xOf(this.#context, 0));
+    return this.#curves.every((curve) => curve.values()) && xRange(this.#context).every(Number.isFinite);
   }
 
-  /** @param {any} Plotly */
-  draw(Plotly) {
+  draw() {
     const rows = this.#drawHistogram();
     const size = { width: this.#area.clientWidth, height: this.#area.clientHeight, gutter: gutterOf(this.element) };
     if (!size.width) return;
     const curves = this.#curves.filter(({ key }) => this.#solo === undefined || key === this.#solo);
-    const { data, layout, tickRoom, note } = figure(this.#context, curves, size, rows);
-    setText(this.#note, note);
+    const made = figure(this.#context, curves, size, rows);
+    this.#chart.draw(made);
+    setText(this.#note, made.note);
+    const tickRoom = Math.max(LEAST_TICK_ROOM, ...made.axes[0].ticks.map(({ text }) => 12 + 6.8 * text.length));
     this.element.style.setProperty("--tick-room", `${tickRoom}px`);
     this.element.toggleAttribute("data-plot-drawn", true);
     this.#size = `${size.width} ${size.height}`;
-    Plotly.react(this.#chart, data, layout, CONFIG);
-    if (!this.#drawn) /** @type {any} */ (this.#chart).on("plotly_relayout", this.#onZoom.bind(this, Plotly));
-    const [from, to] = xRange(this.#context);
-    this.#drawn = {
-      from,
-      to,
-      left: layout.margin.l,
-      width: size.width - layout.margin.l - layout.margin.r,
-      axis: this.#context.store.state.axis,
-    };
+    const [[from, to], { left, right }] = [made.xRange, made.box];
+    this.#drawn = { from, to, left, width: right - left, axis: this.#context.store.state.axis };
     this.isStale = false;
     this.moveCursor();
   }
@@ -105,11 +101,6 @@ export class Plot {
     this.#histogram?.highlight(this.#curves[0].values()?.[state.step]);
   }
 
-  /** @param {any} Plotly */
-  dispose(Plotly) {
-    if (this.#drawn) Plotly.purge(this.#chart);
-  }
-
   /** Returns the rows of the track, if this is one. */
   #drawHistogram() {
     const [{ signal, values }] = this.#curves;
@@ -123,39 +114,34 @@ export class Plot {
   }
 
   /**
-   * @param {any} Plotly
-   * @param {Record<string, number>} change
+   * A drag selects a range, a click seeks, and a double click clears the range.
+   * @param {PointerEvent} down
    */
-  #onZoom(Plotly, change) {
-    if (!("xaxis.range[0]" in change)) return;
-    const [first, last] = [0, 1].map((end) => stepAt(this.#context, change[`xaxis.range[${end}]`]));
-    selectRange(this.#context, first, last);
-    this.draw(Plotly); // snaps the axis to whole steps, or back if the range was too short
-  }
-
-  #listenForClicks() {
-    const { playhead, store, closed } = this.#context;
-    let lastClick = -Infinity;
-    this.#area.addEventListener("pointerdown", (down) => {
-      // Plotly covers the page during a drag, so the release has to be caught on the document.
-      /** @param {PointerEvent} up */
-      const onRelease = (up) => {
-        if (
-          !this.#drawn ||
-          down.button ||
-          Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) > CLICK_SLOP
-        )
-          return;
-        const { from, to, left, width } = this.#drawn;
-        const fraction = (down.clientX - this.#area.getBoundingClientRect().left - left) / width;
-        if (fraction < -0.02) return; // among the labels
-        const step = stepAt(this.#context, from + fraction * (to - from));
-        if (step === store.state.target && up.timeStamp - lastClick < 400) store.set({ range: null });
-        lastClick = up.timeStamp;
-        playhead.seek(step);
-      };
-      document.addEventListener("pointerup", onRelease, { once: true, capture: true, signal: closed });
-    });
+  #drag(down) {
+    if (!this.#drawn) return;
+    const [{ from, to, left, width }, { playhead, store }] = [this.#drawn, this.#context];
+    const start = this.#area.getBoundingClientRect().left + left;
+    if (down.clientX < start - 0.02 * width) return; // among the labels
+    const pixel = (/** @type {PointerEvent} */ { clientX }) => Math.min(Math.max(clientX - start, 0), width);
+    const stepUnder = (/** @type {number} */ at) => stepAt(this.#context, from + (at / width) * (to - from));
+    const endsOf = (/** @type {PointerEvent} */ now) => [pixel(down), pixel(now)].sort((a, b) => a - b);
+    this.#area.setPointerCapture(down.pointerId);
+    this.#area.onpointermove = (now) => {
+      const [first, last] = endsOf(now);
+      this.#selection.hidden = last - first <= CLICK_SLOP;
+      Object.assign(this.#selection.style, { left: `${left + first}px`, width: `${last - first}px` });
+    };
+    this.#area.onpointerup = this.#area.onpointercancel = (up) => {
+      this.#area.onpointermove = this.#area.onpointerup = this.#area.onpointercancel = null;
+      this.#selection.hidden = true;
+      const [first, last] = endsOf(up);
+      if (up.type === "pointercancel") return;
+      if (last - first > CLICK_SLOP) return selectRange(this.#context, stepUnder(first), stepUnder(last));
+      const step = stepUnder(pixel(down));
+      if (step === store.state.target && up.timeStamp - this.#lastClick < 400) store.set({ range: null });
+      this.#lastClick = up.timeStamp;
+      playhead.seek(step);
+    };
   }
 
   followSolo() {

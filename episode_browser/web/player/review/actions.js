@@ -31,7 +31,7 @@ export class ReviewActions {
     this.#host = host;
     this.#reviewing = new Reviewing(placeOf(manifest.urls.dataset, manifest.address));
     store.watch(["status"], ({ status }) => (labels = status?.labels ?? labels));
-    showOutbox(notices, closed, (draft) => reopenEditor(draft, this.#onScreen));
+    if (!manifest.isReadOnly) showOutbox(notices, closed, (draft) => reopenEditor(draft, this.#onScreen));
   }
 
   get #onScreen() {

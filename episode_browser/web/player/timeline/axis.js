@@ -1,5 +1,7 @@
 /** The one time axis that the film strip, the lanes and the plots share. It spans the range, or the whole episode. */
 
+import { multiplesBetween, roundGap } from "../plots/value-axis.js";
+
 /** @import { Timed as Context } from "../types.js" */
 
 /** What the axis depends on. */
@@ -73,10 +75,5 @@ export function lay(context, element, first, last) {
 export function ticks(context, width) {
   const [from, to] = xRange(context);
   const least = Math.max(((to - from) * PIXELS_PER_TICK) / width, context.store.state.axis === "step" ? 1 : 0);
-  const power = 10 ** Math.floor(Math.log10(least));
-  const gap = [1, 2, 5, 10].map((factor) => factor * power).find((size) => size >= least);
-  if (!gap || !Number.isFinite(gap)) return [];
-  const first = Math.ceil(from / gap);
-  const count = Math.floor(to / gap) - first + 1;
-  return Array.from({ length: count }, (_, index) => Number(((first + index) * gap).toPrecision(12)));
+  return multiplesBetween(from, to, roundGap(least));
 }

@@ -1,5 +1,6 @@
 /** The controls of playback and of the range, and the scrubber, which always spans the whole episode. */
 
+import { firstOf } from "../../shared/aborting.js";
 import { button, el, fill, icon, iconButton, setText } from "../../shared/dom.js";
 import { endRangeHere, startRangeHere } from "../range.js";
 import { RATES, SPEEDS } from "../view-link.js";
@@ -12,7 +13,7 @@ export function playControls(context) {
   const last = manifest.length - 1;
   const play = iconButton("play", "Play", () => clock.toggle(), "Space");
   play.classList.add("eb-primary", "eb-play");
-  play.disabled = last === 0;
+  play.disabled = store.state.extent[0] === store.state.extent[1];
   store.watch(["playing", "waiting"], ({ playing, waiting }) => {
     const label = playing ? "Pause" : "Play";
     if (play.ariaLabel !== label) fill(play, [icon(playing ? "pause" : "play")]);
@@ -63,7 +64,7 @@ export function rangeControls(context) {
  * @param {Context} context
  * @param {import("../review/actions.js").ReviewActions} review
  */
-export function editControls({ store }, review) {
+export function editControls({ manifest, store }, review) {
   const [selected, kept] = [el("span"), el("span")];
   const clear = { class: "eb-chip eb-selected", "aria-label": "Clear the range", title: "Clear the range (X)" };
   const range = button(clear, () => store.set({ range: null }), selected, icon("close"));
@@ -81,7 +82,7 @@ export function editControls({ store }, review) {
     setText(kept, `Trim ${state.trim?.join("–")}`);
     for (const each of [...tools, trim]) each.disabled = Boolean(state.status?.cannotReview);
   });
-  return el("div", "eb-controls", el("span", "eb-counter", hint, range, trim), ...tools);
+  return el("div", "eb-controls", el("span", "eb-counter", hint, range, trim), ...(manifest.isReadOnly ? [] : tools));
 }
 
 /**
@@ -93,7 +94,7 @@ export function editControls({ store }, review) {
 export function whileDragging({ playhead, closed }, onMove, onRelease) {
   playhead.setDragging(true);
   const released = new AbortController();
-  const signal = AbortSignal.any([closed, released.signal]);
+  const signal = firstOf(closed, released.signal);
   /** @param {Event} event */
   const release = (event) => {
     released.abort();
@@ -127,10 +128,10 @@ function menu({ store }, key, label, values, caption) {
 
 /** @param {Context} context */
 export function scrubber(context) {
-  const { manifest, store, playhead } = context;
-  const last = manifest.length - 1;
-  const percent = (/** @type {number} */ steps) => `${(100 * steps) / (last || 1)}%`;
-  const slider = el("input", { type: "range", "aria-label": "Step", min: 0, max: last, step: 1 });
+  const { store, playhead } = context;
+  const [first, last] = store.state.extent;
+  const percent = (/** @type {number} */ steps) => `${(100 * steps) / (last - first || 1)}%`;
+  const slider = el("input", { type: "range", "aria-label": "Step", min: first, max: last, step: 1 });
   slider.addEventListener("input", () => playhead.seek(slider.valueAsNumber));
   slider.addEventListener("pointerdown", () => whileDragging(context));
   store.watch(["target"], ({ target }) => (slider.valueAsNumber = target));
@@ -138,7 +139,7 @@ export function scrubber(context) {
   const band = el("div", "eb-band");
   store.watch(["range"], ({ range }) => {
     band.hidden = !range;
-    if (range) Object.assign(band.style, { left: percent(range[0]), width: percent(range[1] - range[0]) });
+    if (range) Object.assign(band.style, { left: percent(range[0] - first), width: percent(range[1] - range[0]) });
   });
   return el("div", "eb-timeline", el("div", "eb-rail", band), slider);
 }

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...loaders import MIN_PICTURE_SIDE, Block, DatasetError, LazySteps, Line, Picture, coloured_mask
+from ..loaders import MIN_PICTURE_SIDE, Block, DatasetError, LazySteps, Line, Picture, coloured_mask
 
 MAX_CHARACTERS = 20_000
 MAX_ITEMS = 64

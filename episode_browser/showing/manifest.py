@@ -6,11 +6,10 @@ from functools import partial
 from operator import call
 from typing import Any
 
-from ...links import Address
-from ...loaders import AGES, Camera, CameraInfo, Dataset, DatasetError, Episode, PictureKind, Role, Signal
-from ...text.summary import declared_as, file_stem, format_name, shape_text
-from ...workspace.datasets import OpenEpisode
-from ..values import is_wide, number, numbers, precision_of
+from ..links import Address
+from ..loaders import AGES, Camera, CameraInfo, Dataset, DatasetError, Episode, PictureKind, Role, Signal
+from ..text.summary import declared_as, file_stem, format_name, shape_text
+from ..workspace.datasets import OpenEpisode
 from .blocks import BlockWriter, step_fields
 from .details import metadata_rows
 from .groups import MAX_PLOTTED_WIDTH, is_plottable, is_shown_at_first, plot_groups
@@ -27,6 +26,7 @@ from .payloads import (
     Warnings,
 )
 from .pictures import depth_colours, depth_range, is_pixel_art
+from .values import is_wide, number, numbers, precision_of
 
 NEIGHBOURS = 100  # each way, so that `]` can be pressed faster than episodes load
 MAX_MARKS = 200

@@ -19,9 +19,8 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import BaseRoute, Route
 
-from ...export.signals import signals_csv
-from ...loaders import (
-    Array,
+from ..export.signals import signals_csv
+from ..loaders import (
     Camera,
     DatasetError,
     Episode,
@@ -29,11 +28,11 @@ from ...loaders import (
     RemoteError,
     malformed_as_error,
 )
-from ...workspace import Workspace
-from ..serving import NO_STORE, answer_in_thread, forgotten, run_briskly
-from ..values import is_wide
-from .blocks import step_details, step_fields
-from .pictures import display_picture, frame_file, switched
+from ..showing.blocks import step_details, step_fields
+from ..showing.pictures import display_picture, frame_file, switched
+from ..showing.values import in_eight_bytes
+from ..workspace import Workspace
+from .serving import NO_STORE, answer_in_thread, forgotten, run_briskly
 
 Item = TypeVar("Item")
 Handler = Callable[[Request, Episode], Response]
@@ -140,7 +139,7 @@ def signal_values(request: Request, episode: Episode) -> Response:
     if "times" in request.query_params and episode.times is not None:
         arrays.append(episode.times)
     headers = NO_STORE | {"Content-Encoding": "identity"}
-    return Response(b"".join(map(_in_eight_bytes, arrays)), media_type="application/octet-stream", headers=headers)
+    return Response(b"".join(map(in_eight_bytes, arrays)), media_type="application/octet-stream", headers=headers)
 
 
 def stream_values(request: Request, episode: Episode) -> Response:
@@ -159,10 +158,6 @@ def stream_values(request: Request, episode: Episode) -> Response:
 
 def share_read(_: Request, episode: Episode) -> Response:
     return Response(json.dumps(episode.share_read() if episode.share_read else 1), headers=NO_STORE)
-
-
-def _in_eight_bytes(rows: Array) -> bytes:
-    return np.asarray(rows.T, f"<{rows.dtype.kind}8" if is_wide(rows) else "<f8").tobytes()
 
 
 def csv_file(_: Request, episode: Episode) -> Response:

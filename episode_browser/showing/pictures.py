@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from PIL import Image, ImageColor
 
-from ...loaders import Array, Camera, DatasetError, PictureKind, SwitchedCamera, limits, shrunk
+from ..loaders import Array, Camera, DatasetError, PictureKind, SwitchedCamera, limits, shrunk
 
 LOSSLESS_PIXELS = 40_000  # an Atari screen has 33,600
 JPEG_QUALITY = 85

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
 
-from ...loaders import MEASURED_ROLES, Role, Signal, known_labels, name_words, split_words
-from ...motion import ROLE_WORDS, Pairing, find_pairings
+from ..loaders import MEASURED_ROLES, Role, Signal, known_labels, name_words, split_words
+from ..motion import ROLE_WORDS, Pairing, find_pairings
 
 GROUP_SIZE = 8  # the palette's colours
 MIN_NAMED_RUN = 3

@@ -1,5 +1,6 @@
 """What the player is told of an episode. web/player/types.js describes the same shapes."""
 
+from collections.abc import Mapping
 from typing import Any, NotRequired, TypedDict
 
 Declared = dict[str, dict[str, list[float | None]]]
@@ -60,6 +61,11 @@ class SignalSpec(TypedDict):
 class TaskRun(TypedDict):
     step: int
     text: str | None
+
+
+class Grasp(TypedDict):
+    step: int
+    side: str
 
 
 class MarkSpec(TypedDict):
@@ -138,3 +144,5 @@ class Manifest(TypedDict):
     layout: NotRequired[dict[str, Any]]
     name: NotRequired[str]
     space: NotRequired[dict[str, bool]]
+    shown: NotRequired[Mapping[str, object]]
+    urls: NotRequired[dict[str, str]]

@@ -30,3 +30,8 @@ def is_wide(values: Array) -> bool:
     if values.dtype.kind not in "iu" or values.dtype.itemsize < 8 or not values.size:
         return False
     return max(int(values.max()), -int(values.min())) >= 1 << FLOAT64_BITS
+
+
+def in_eight_bytes(rows: Array) -> bytes:
+    """One dimension after another, as little-endian float64, or as 64-bit integers if it is wide."""
+    return np.asarray(rows.T, f"<{rows.dtype.kind}8" if is_wide(rows) else "<f8").tobytes()

@@ -1,0 +1,65 @@
+"""`episode-browser clip`."""
+
+import os
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from uuid import uuid4
+
+import click
+
+from ..text.summary import printable, size_text
+from .common import errors_as_failure, fail, memory_option, opening
+
+CANCELLED = 130
+
+
+@click.command()
+@click.argument("link")
+@click.argument("out", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--bare", is_flag=True, help="Only the cameras, at their own size.")
+@click.option("--scale", type=click.FloatRange(0.05, 1), default=1, metavar="N", help="Smaller pictures, such as 0.5.")
+@click.option("--storyboard/--one-step", default=None, help="For a PNG. Default: a storyboard if LINK has a range.")
+@click.option("--dry-run", is_flag=True, help="Say what would be made; for an HTML file, also its size.")
+@memory_option
+def clip(*, link: str, out: Path, bare: bool, scale: float, storyboard: bool | None, dry_run: bool) -> None:
+    """Make a clip, a picture or an HTML file of what LINK shows.
+
+    LINK comes from Copy link; put it in quotes. OUT ends in .mp4, .gif, .png or .html.
+    """
+    from ..settings import Settings
+    from ..share.making import Making
+    from ..share.scene import Scene
+    from ..share.task import KINDS, Limits, Options, Progress
+    from ..workspace import Workspace
+
+    if (kind := out.suffix.lower().removeprefix(".")) not in KINDS:
+        fail(f"{out}: its ending does not say what to make. End it in .mp4, .gif, .png or .html.")
+    if bare and kind == "html":
+        fail("--bare is for clips and pictures. For an HTML file of only the cameras, add signals= to the link.")
+    with opening():
+        scene = Scene(Workspace(Settings()), link)
+        is_storyboard = bool(scene.view.text("range")) if storyboard is None else storyboard
+        making = Making(scene, Options(kind, bare, scale, is_storyboard), Limits())
+        lines = [making.summary, *making.notes]
+    print(printable("\n".join(lines)), flush=True)
+    if dry_run:
+        return
+    progress, draft = Progress(), out.with_name(f".{uuid4().hex}.part")
+    try:
+        with errors_as_failure(), ExitStack() as stack:
+            if sys.stderr.isatty():
+                from .terminal import frames_progress
+
+                stack.enter_context(frames_progress(progress))
+            making.write(stack.enter_context(draft.open("wb")), progress)
+        os.replace(draft, out)
+    except OSError as error:
+        fail(f"{out} cannot be written: {error.strerror}. Choose another place.")
+    except KeyboardInterrupt:
+        print("Cancelled. Nothing was written.", file=sys.stderr)
+        sys.exit(CANCELLED)
+    finally:
+        if os.path.exists(draft):
+            draft.unlink()
+    print(printable("\n".join([*progress.notes, f"Wrote {out}, {size_text(out.stat().st_size)}."])))

@@ -1,0 +1,45 @@
+"""Runs the app's routes inside the kernel, with no port."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from functools import cache
+
+import httpx2
+from starlette.applications import Starlette
+
+from ..api import api_routes
+from ..api.endpoint import OWN_PAGE
+from ..loaders import failure_text
+from ..settings import Settings
+from ..workspace import Workspace
+
+
+class Channel:
+    def __init__(self) -> None:
+        self.workspace = Workspace(Settings(may_review=False))
+        transport = httpx2.ASGITransport(Starlette(routes=api_routes(self.workspace)))
+        self._client = httpx2.AsyncClient(
+            transport=transport, base_url="http://kernel", headers={OWN_PAGE: "1"}, trust_env=False
+        )
+        self._loop = asyncio.new_event_loop()
+        threading.Thread(target=self._loop.run_forever, name="episode-browser", daemon=True).start()
+
+    def ask(self, method: str, path: str, body: str | None, reply: Callable[[int, bytes], None]) -> None:
+        """Returns at once, so that the kernel stays free."""
+
+        async def answer() -> None:
+            try:
+                response = await self._client.request(method, path, content=body)
+            except Exception as error:  # noqa: BLE001 (the player would wait for ever)
+                reply(500, failure_text(error).encode(errors="replace"))
+            else:
+                reply(response.status_code, response.content)
+
+        asyncio.run_coroutine_threadsafe(answer(), self._loop)
+
+
+@cache
+def channel() -> Channel:
+    """One for all cells, so that they share the caches."""
+    return Channel()

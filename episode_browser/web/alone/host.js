@@ -1,0 +1,33 @@
+/** What the player needs of a page that is not the app's. */
+
+/** @import { Host } from "../player/types.js" */
+
+const WRITE_INTERVAL_MS = 350; // Safari allows 100 writes in 30 seconds
+
+const stay = () => {};
+
+/** @type {(own: Pick<Host, "parameters" | "link"> & Partial<Host>) => Host} */
+export const plainHost = (own) => ({
+  isOurs: true,
+  comingEpisode: undefined,
+  write: stay,
+  goToNeighbour: stay,
+  goToDataset: stay,
+  dropFilter: stay,
+  ...own,
+});
+
+/**
+ * Calls `write` soon after the view has changed.
+ * @param {Pick<import("../player/types.js").Context, "store" | "closed">} context
+ * @param {() => void} write
+ */
+export function followView({ store, closed }, write) {
+  let timer = 0;
+  store.watch(/** @type {any} */ (Object.keys(store.state)), () => {
+    timer ||= window.setTimeout(() => {
+      timer = 0;
+      if (!closed.aborted) write();
+    }, WRITE_INTERVAL_MS);
+  });
+}

@@ -1,0 +1,129 @@
+/** Shows what a clip, a picture or an HTML file of a link would hold, and has the server make it. */
+
+import { button, choice, dialog, el, fill, saveFile, setText } from "../shared/dom.js";
+import { post } from "../shared/request.js";
+
+/**
+ * @typedef {{name: string, summary: string, notes: string[], preview: string | null}} Plan See api/shares.py.
+ * @typedef {{id: string, done: number, total: number, isReady: boolean, failure: string | null, notes: string[]}} Job
+ */
+
+const ASKING_MS = 300;
+const KINDS = { mp4: "MP4", gif: "GIF", png: "PNG", html: "HTML" };
+const SCALES = { 1: "Full size", 0.5: "Half size", 0.25: "Quarter size" };
+
+/**
+ * @param {string} api
+ * @param {string} link
+ * @param {string} firstKind
+ */
+export function shareDialog(api, link, firstKind) {
+  let [kind, plans, name] = [firstKind, 0, ""];
+  /** @type {Promise<unknown>} One at a time, since the server limits them. */
+  let planning = Promise.resolve();
+  /** @type {AbortController | undefined} */
+  let making;
+  const kinds = choice("Format", KINDS, (chosen) => {
+    kind = chosen;
+    plan();
+  });
+  const sizes = Object.entries(SCALES).sort(([one], [other]) => Number(other) - Number(one));
+  const scale = el(
+    "select",
+    { "aria-label": "Size of the pictures" },
+    ...sizes.map(([value, title]) => new Option(title, value)),
+  );
+  const bare = el("input", { type: "checkbox" });
+  const storyboard = el("input", { type: "checkbox", checked: new URL(link).searchParams.has("range") });
+  const labels = [el("label", {}, bare, "Only the cameras"), el("label", {}, storyboard, "Storyboard")];
+  const settings = el(
+    "fieldset",
+    { class: "eb-tools", style: "border: 0; margin: 0; padding: 0" },
+    kinds.element,
+    scale,
+    ...labels,
+  );
+  const [preview, about] = [el("div", "eb-preview"), el("div", { class: "eb-share-about", role: "status" })];
+  const meter = el("progress", { hidden: true, "aria-label": "Frames that are done" });
+  const cancel = button({ class: "eb-button", hidden: true }, () => making?.abort(), "Cancel");
+  const save = el("button", "eb-button eb-primary");
+  const asked = () => ({
+    link,
+    kind,
+    scale: Number(scale.value),
+    bare: bare.checked && kind !== "html",
+    storyboard: storyboard.checked,
+  });
+
+  /** @type {(first: string, notes?: string[], look?: string) => void} */
+  const say = (first, notes = [], look = "") =>
+    fill(about, [el("p", look, first), ...notes.map((note) => el("p", "eb-muted", note))]);
+  const complain = (/** @type {unknown} */ error) =>
+    say(error instanceof Error ? error.message : String(error), [], "eb-caution");
+
+  function plan() {
+    const own = ++plans;
+    kinds.show(kind);
+    [labels[0].hidden, labels[1].hidden, save.disabled, preview.ariaBusy] = [
+      kind === "html",
+      kind !== "png",
+      true,
+      "true",
+    ];
+    setText(save, `Save ${Reflect.get(KINDS, kind)}`);
+    say("Looking at the episode…", [], "eb-muted");
+    planning = planning.then(async () => {
+      if (own !== plans) return;
+      /** @type {Plan | void} */
+      const planned = await post(`${api}/shares/plan`, asked()).catch((error) =>
+        own === plans ? complain(error) : undefined,
+      );
+      if (own !== plans) return;
+      fill(preview, [planned?.preview && el("img", { src: planned.preview, alt: "Preview" })]);
+      [save.disabled, preview.ariaBusy, name] = [!planned, "false", planned?.name ?? ""];
+      if (planned) say(planned.summary, planned.notes);
+    });
+  }
+
+  /** @param {AbortSignal} cancelled */
+  async function make(cancelled) {
+    /** @type {Job} */
+    let job = await post(`${api}/shares`, asked());
+    while (!job.isReady && !job.failure && !cancelled.aborted) {
+      Object.assign(meter, { max: job.total || 1, value: job.done });
+      await new Promise((resolve) => setTimeout(resolve, ASKING_MS));
+      job = await post(`${api}/shares/${job.id}/state`, {});
+    }
+    try {
+      if (cancelled.aborted) return say("Cancelled. Nothing was saved.");
+      if (job.failure) throw new Error(job.failure);
+      const response = await fetch(`${api}/shares/${job.id}/file`);
+      if (!response.ok) throw new Error(await response.text());
+      const file = await response.blob();
+      saveFile(file, name);
+      say(`Made ${name}, ${(file.size / 1e6).toFixed(file.size < 1e5 ? 2 : 1)} MB.`, job.notes);
+    } finally {
+      await post(`${api}/shares/${job.id}/end`, {}).catch(() => {}); // else the server soon forgets it by itself
+    }
+  }
+
+  /** @param {boolean} isBusy */
+  const showBusy = (isBusy) =>
+    ([settings.disabled, save.disabled, meter.hidden, cancel.hidden] = [isBusy, isBusy, !isBusy, !isBusy]);
+  const form = el("form", {}, settings, preview, about, el("footer", {}, meter, cancel, save));
+  form.addEventListener("change", plan);
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (making) return;
+    showBusy(true);
+    meter.removeAttribute("value");
+    await make((making = new AbortController()).signal).catch(complain);
+    making = undefined;
+    showBusy(false);
+  });
+  const element = dialog("Share this view", form);
+  element.classList.add("eb-share-dialog");
+  element.addEventListener("close", () => making?.abort());
+  plan();
+  return element;
+}
