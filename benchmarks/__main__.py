@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tests.support.isolation import isolate
 
-from . import checks, export, hdf5, load, logs, memory, player, reading, remote, scale, scan
+from . import checks, export, hdf5, load, logs, memory, player, reading, remote, scale, scan, sharing
 from .figures import markdown
 from .peers import PROJECT
 from .workshop import Workshop
@@ -28,6 +28,7 @@ BENCHMARKS = {
         export.trains,
         hdf5.hdf5,
         logs.mcap,
+        sharing.clips,
         player.keys,
         player.playback,
         player.comparing,

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from urllib.request import urlopen
 
-from episode_browser.api.player.routes import PICTURE, RECORD_HEADER
 from PIL import Image
 
+from episode_browser.api.player import PICTURE, RECORD_HEADER
 from tests.support.browser import episode_url
 from tests.support.stamps import BITS, read_stamp
 

@@ -1,0 +1,50 @@
+"""Each side's imports are done before the clock starts."""
+
+import io
+from contextlib import ExitStack
+from itertools import islice
+from pathlib import Path
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from episode_browser.settings import Settings
+from episode_browser.share.making import Making
+from episode_browser.share.movies import H264
+from episode_browser.share.scene import Scene
+from episode_browser.share.task import Limits, Options, Progress
+from episode_browser.workspace import Workspace
+
+from .trial import run
+
+
+def full(folder: str, steps: int, *, is_bare: bool = False) -> list[float]:
+    scene = Scene(Workspace(Settings()), f"http://localhost/episode?source={folder}&range=0-{steps - 1}")
+    Making(scene, Options("mp4", is_bare), Limits()).write(io.BytesIO(), progress := Progress())
+    return [progress.done]
+
+
+def bare(folder: str, steps: int) -> list[float]:
+    return full(folder, steps, is_bare=True)
+
+
+def alone(folder: str, steps: int) -> list[float]:
+    """The cameras side by side, with the same encoder and settings."""
+    with ExitStack() as stack:
+        videos = [stack.enter_context(av.open(path)) for path in sorted(Path(folder).rglob("*.mp4"))]
+        out = stack.enter_context(av.open(io.BytesIO(), "w", "mp4"))
+        stream, (to_rgb, to_yuv) = out.add_stream("libx264", 30, H264), (VideoReformatter(), VideoReformatter())
+        assert isinstance(stream, av.VideoStream)
+        stream.width, stream.height, stream.codec_context.thread_type = 640 * len(videos), 480, "FRAME"
+        for number, frames in enumerate(islice(zip(*(each.decode(video=0) for each in videos), strict=True), steps)):
+            pixels = np.hstack([to_rgb.reformat(frame, format="rgb24").to_ndarray() for frame in frames])
+            frame = to_yuv.reformat(av.VideoFrame.from_numpy_buffer(pixels, "rgb24"), format="yuv420p")
+            frame.pts = number
+            out.mux(stream.encode(frame))
+        out.mux(stream.encode())
+    return [number + 1]
+
+
+if __name__ == "__main__":
+    run(full, bare, alone)
