@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tests.support.isolation import isolate
 
-from . import checks, export, hdf5, load, logs, memory, player, reading, remote, scale, scan, sharing
+from . import checks, export, hdf5, load, logs, memory, opening, player, reading, remote, scale, scan, sharing
 from .figures import markdown
 from .peers import PROJECT
 from .workshop import Workshop
@@ -22,6 +22,7 @@ BENCHMARKS = {
         reading.rlds,
         reading.gia,
         reading.check,
+        checks.again,
         checks.frames,
         export.export,
         export.export_memory,
@@ -29,6 +30,8 @@ BENCHMARKS = {
         hdf5.hdf5,
         logs.mcap,
         sharing.clips,
+        opening.links,
+        opening.turning,
         player.keys,
         player.playback,
         player.comparing,

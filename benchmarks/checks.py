@@ -2,8 +2,10 @@
 
 import json
 import os
+import shutil
 import statistics
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from functools import partial
@@ -16,6 +18,7 @@ from episode_browser.scan import ScanResults
 from tests.support import lerobot, recordings
 
 from .figures import COMPARISON, Comparison, Row
+from .lerobot_data import Recording
 from .peers import PROJECT
 from .processes import in_new_process, peak_from_now
 from .workshop import FIRST_RELEASE, Workshop
@@ -65,3 +68,25 @@ def _comparing(count: int) -> float:
     started = time.perf_counter()
     assert insights_of(dataset, results.snapshot())["scanned"] == count
     return time.perf_counter() - started
+
+
+def again(shop: Workshop) -> Iterator[Row]:
+    yield COMPARISON
+    before, after = (shop.stamped(Recording(count)) for count in (2000, 2001))
+    first, second = [], []
+    for _ in range(3):
+        with tempfile.TemporaryDirectory(dir=before.parent) as scratch:
+            folder = shutil.copytree(before, Path(scratch, "growing"), copy_function=os.link)
+            check = [sys.executable, "-m", "episode_browser", "check", folder, "--json"]
+            for own in first, second:
+                started, printed = shop.peers.run(check, allowed_exits=(0, 1))
+                own.append(time.monotonic() - started)
+                assert json.loads(printed)["scanned"] == 2000 + (own is second)
+                # As a recorder does it: new files, and new metadata.
+                for file in (each.relative_to(after) for each in after.rglob("*") if each.is_file()):
+                    if file.parts[0] == "meta" or not (folder / file).exists():
+                        (folder / file).parent.mkdir(parents=True, exist_ok=True)
+                        (folder / file).unlink(missing_ok=True)
+                        shutil.copy(after / file, folder / file)
+    work = "A second `check`, after one episode is added to 2,000"
+    yield Comparison(work, statistics.median(second), "The first", statistics.median(first)).gain(10)

@@ -1,29 +1,27 @@
-"""Ten viewers who play different episodes."""
+"""Many viewers who play different episodes."""
 
-import io
 import os
 import statistics
 import time
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from urllib.request import urlopen
 
-from PIL import Image
+import av
 
-from episode_browser.api.player import PICTURE, RECORD_HEADER
+from episode_browser.api.player import PACKET_HEADER
 from tests.support.browser import episode_url
-from tests.support.stamps import BITS, read_stamp
 
 from .bare_tab import BareTab
 from .figures import Row, duration, size, times, verdict
-from .lerobot_data import FPS, LONGEST_CLIP, SIZE, STAMP_ROWS, Recording
+from .lerobot_data import FPS, Recording
 from .processes import megabytes, processor_seconds
 from .viewing import App, new_app
 from .workshop import Workshop
 
-VIEWERS, MINUTES, SAMPLES_A_MINUTE = 10, 5, 10
+VIEWERS, CLIENTS, MINUTES, SAMPLES_A_MINUTE = 10, 30, 3, 10
 RECORDING = Recording(VIEWERS, 4500, per_video=VIEWERS)  # longer than a tab's buffer, so the server never rests
-BATCH = 30
 
 
 def viewers(shop: Workshop) -> Iterator[Row]:
@@ -61,12 +59,14 @@ def _in_tabs(shop: Workshop, count: int) -> Iterator[Row]:
 
 
 def distant_viewers(shop: Workshop) -> Iterator[Row]:
-    """As if their browsers ran elsewhere: each asks for every frame, at the size that a real page asks for."""
+    """As if their browsers ran elsewhere: each asks for every packet, as a real page does."""
     source = shop.stamped(RECORDING)
-    with new_app() as app, ThreadPoolExecutor(VIEWERS) as pool:
+    with av.open(min(source.rglob("*.mp4"))) as video:  # whose packets are stored in the order of their frames
+        stored = [zlib.crc32(packet) for packet in video.demux(video=0) if packet.size]
+    with new_app() as app, ThreadPoolExecutor(CLIENTS) as pool:
         urls = [_frame_urls(app, episode_url(app.url, source, episode=episode)) for episode in range(VIEWERS)]
         started, busy = time.monotonic(), processor_seconds(app.pid)
-        playing = [pool.submit(_play, own, episode, started) for episode, own in enumerate(urls)]
+        playing = [pool.submit(_play, urls[at % VIEWERS], at % VIEWERS, stored, started) for at in range(CLIENTS)]
         answers, server = zip(*[(_seconds_to_answer(app), megabytes(app.pid)) for _ in _ticks()], strict=True)
         shown, wrong = zip(*(each.result() for each in playing), strict=True)
         seconds, busy = time.monotonic() - started, processor_seconds(app.pid) - busy
@@ -104,37 +104,31 @@ def _seconds_to_answer(app: App) -> float:
 
 
 def _frame_urls(app: App, url: str) -> list[str]:
-    """For each camera, what the page asks for, but for the steps."""
-    page, urls = app.page("about:blank"), {}
-    page.on("request", lambda request: "?height=" in request.url and urls.update([request.url.split("?")]))
+    """For each camera, what the page asks for, but for the step."""
+    page, urls = app.page("about:blank"), set[str]()
+    page.on("request", lambda request: "?packets=" in request.url and urls.add(request.url.rpartition("=")[0]))
     page.goto(url)
-    page.wait_for_selector("[data-plot-drawn]")
+    page.wait_for_function("probe.shown() === 0")
     page.context.close()
-    assert [path.split("/")[-2] for path in urls] == ["frames"] * RECORDING.cameras
-    return [f"{path}?{query.partition('steps=')[0]}" for path, query in urls.items()]
+    assert len(urls) == RECORDING.cameras
+    return sorted(urls)
 
 
-def _play(urls: Sequence[str], episode: int, started: float) -> tuple[int, int]:
-    """How many steps arrived, and how many frames were another's."""
+def _play(urls: Sequence[str], episode: int, stored: Sequence[int], started: float) -> tuple[int, int]:
+    """How many steps arrived in time, and how many packets were another's."""
     played = wrong = 0
     while time.monotonic() < started + 60 * MINUTES:
-        steps = [(played + offset) % RECORDING.steps for offset in range(BATCH)]
         for url in urls:
-            with urlopen(f"{url}steps={','.join(map(str, steps))}") as response:
-                for step in steps:
-                    label, kind, length = RECORD_HEADER.unpack(response.read(RECORD_HEADER.size))
-                    assert (label, kind) == (step, PICTURE)
-                    wrong += _stamp_of(response.read(length)) != (episode, step % LONGEST_CLIP)
-        played += BATCH
+            steps = []
+            with urlopen(f"{url}={played % RECORDING.steps}") as response:
+                while header := response.read(PACKET_HEADER.size):
+                    step, _, _, length = PACKET_HEADER.unpack(header)
+                    wrong += zlib.crc32(response.read(length)) != stored[episode * RECORDING.steps + step]
+                    steps.append(step)
+        assert steps[0] == played % RECORDING.steps
+        played += len(steps)
         time.sleep(max(started + played / FPS - time.monotonic(), 0))
     return played, wrong
-
-
-def _stamp_of(jpeg: bytes) -> tuple[int, ...]:
-    with Image.open(io.BytesIO(jpeg)) as picture:
-        picture.draft("L", (picture.width // 4, picture.height // 4))
-        strip = 0, 0, picture.width, picture.height * STAMP_ROWS / SIZE[1]
-        return read_stamp(picture.resize((BITS, 2), Image.Resampling.NEAREST, strip))
 
 
 def _playback_rows(shown: Sequence[int], wrong: int, seconds: float, busy: float) -> Iterable[Row]:
@@ -150,5 +144,5 @@ def _latency_row(name: str, seconds: Sequence[float]) -> Row:
 
 def _memory_row(name: str, values: Sequence[float]) -> Row:
     minutes = [statistics.median(values[at : at + SAMPLES_A_MINUTE]) for at in range(0, len(values), SAMPLES_A_MINUTE)]
-    growth = minutes[-1] / minutes[-3]
+    growth = minutes[-1] / minutes[-2]
     return f"{name}, by minute", ", ".join(map(size, minutes)), verdict(f"flat ({times(growth)})", is_met=growth < 1.05)

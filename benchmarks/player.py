@@ -60,21 +60,15 @@ def keys(shop: Workshop) -> Iterator[Row]:
 def playback(shop: Workshop) -> Iterator[Row]:
     yield COMPARISON
     source, last = shop.stamped(Recording(1, LONGEST_CLIP, cameras=3)), LONGEST_CLIP - 1
-    for work, awaited in (
-        ("Three 640×480 AV1 cameras, from the first frame of a cold start", "canvas[role=img]"),
-        ("The same, from the first plot", "[data-plot-drawn]"),
-    ):
-        shown, seconds = sorted(_watched(source, awaited, last) for _ in range(3))[1]
-        yield _shown_row(work, shown, seconds, last)
+    shown, seconds = sorted(_watched(source, last) for _ in range(3))[1]
+    yield _shown_row("Three 640×480 AV1 cameras, from the first frame of a cold start", shown, seconds, last)
     yield _long_gop(shop)
 
 
-def _watched(source: Path, awaited: str, last: int) -> tuple[int, float]:
+def _watched(source: Path, last: int) -> tuple[int, float]:
     """The frames that a new server and browser show, and the seconds from Space to the last."""
     with new_app() as app:
-        page = app.episode(source)
-        page.wait_for_selector(awaited)
-        return _watch(page, last)
+        return _watch(app.episode(source), last)
 
 
 def _watch(page: Page, last: int) -> tuple[int, float]:
@@ -124,13 +118,13 @@ def _long_gop(shop: Workshop) -> Row:
     recording = Recording(4, 2 * LONGEST_CLIP, cameras=1, codec="h264")
     source, ours, theirs = shop.stamped(recording), [], []
     with new_app() as app:
-        # Enlarged, so that the frames keep their size. The first episode warms the server up.
-        page = app.episode(source, enlarged=recording.camera_names[0])
+        # The first episode warms the server up.
+        page = app.episode(source)
         for episode in range(1, recording.episodes):
-            time.sleep(8)
-            before = processor_seconds(app.pid)
             page.keyboard.press("]")
             page.wait_for_function(f"probe.shows({episode})")
+            time.sleep(3)  # for the page's run and the film strip, which playing does not repeat
+            before = processor_seconds(app.pid)
             page.keyboard.press("Space")
             button(page, "Pause").wait_for()
             theirs.append(_decode_and_encode(min(source.rglob("*.mp4"))))  # beside the same busy browser
@@ -138,7 +132,7 @@ def _long_gop(shop: Workshop) -> Row:
             ours.append(processor_seconds(app.pid) - before)
             assert int(slider(page).input_value()) == recording.steps - 1
     work, against = f"Server CPU to play {recording.steps} frames of long-GOP H.264", "PyAV decode and JPEG encode"
-    return Comparison(work, statistics.median(ours), against, statistics.median(theirs)).share(1.3)
+    return Comparison(work, statistics.median(ours), against, statistics.median(theirs)).gain(20)
 
 
 def _decode_and_encode(video: Path) -> float:

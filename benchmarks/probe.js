@@ -71,6 +71,12 @@ window.probe = {
     });
   },
 
+  /** @param {() => unknown} isDone Gives the milliseconds from the start of the navigation until then. */
+  async when(isDone) {
+    while (!isDone()) await nextFrame();
+    return performance.now();
+  },
+
   /** @param {number} last Watches playback up to this step. */
   async watch(last) {
     const [seen, started] = [new Set(), performance.now()];

@@ -25,7 +25,7 @@ def lerobot(shop: Workshop) -> Iterator[Row]:
     yield Comparison(work, ours.seconds, "Rerun's `LeRobotReader`", theirs.seconds).share(1.5)
     after_another = f"{shop.lerobot(10 * EPISODES)}{os.pathsep}{arguments[0]}", EPISODE
     ours, theirs = shop.peers.compare("lerobot_signals", "rerun", after_another, 21)
-    yield Comparison("The same, after another dataset", ours.seconds, "", theirs.seconds).share(1.5)
+    yield Comparison("The same, after another dataset", ours.seconds, "", theirs.seconds).share(1.3)
     ours, theirs = shop.peers.compare("lerobot_frame", "lerobot", arguments, 5, within=0.002)
     yield Comparison("New process to first LeRobot frame", ours.from_start, "`lerobot`", theirs.from_start).gain(5)
     yield Comparison("Its memory", ours.megabytes, "", theirs.megabytes, is_memory=True).gain(4)
@@ -70,4 +70,4 @@ def check(shop: Workshop) -> Iterator[Row]:
             assert json.loads(printed)["scanned"] == EPISODES if name == "ours" else str(EPISODES) in printed, printed
     ours, *_ = medians = [statistics.median(each) for each in seconds.values()]
     for theirs, peer in sorted(zip(medians[1:], GRADERS, strict=True)):
-        yield Comparison(f"`check` of {EPISODES} episodes, without frames", ours, peer, theirs).gain(2)
+        yield Comparison(f"`check` of {EPISODES} episodes, without frames", ours, peer, theirs).gain(2.5)

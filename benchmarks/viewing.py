@@ -11,7 +11,7 @@ from pathlib import Path
 from playwright.sync_api import Browser, Page, ViewportSize, sync_playwright
 
 from tests.support.browser import episode_url, launch_chromium, slider
-from tests.support.server import running
+from tests.support.server import PROJECT, running
 
 from .processes import megabytes
 
@@ -48,9 +48,9 @@ class App:
 
 
 @contextmanager
-def new_app(*options: object) -> Iterator[App]:
+def new_app(*options: object, project: Path | None = None) -> Iterator[App]:
     servers: list[subprocess.Popen[bytes]] = []
-    with running(*options, on_start=servers.append) as url, sync_playwright() as playwright:
+    with running(*options, cwd=project or PROJECT, on_start=servers.append) as url, sync_playwright() as playwright:
         yield App(url, servers[0].pid, launch_chromium(playwright))
 
 
@@ -77,8 +77,8 @@ def seconds_to_jump(page: Page, pauses: random.Random, share: float) -> float:
     return float(page.evaluate("probe.latency")) / 1000
 
 
-def seconds_to_next_episode(page: Page, pauses: random.Random, episode: int) -> float:
+def seconds_to_next_episode(page: Page, pauses: random.Random, episode: int, also: str = "true") -> float:
     _rest(page, pauses)
-    page.evaluate(f"probe.arm('keydown', () => probe.shows({episode}))")
+    page.evaluate(f"probe.arm('keydown', () => probe.shows({episode}) && {also})")
     page.keyboard.press("]")
     return float(page.evaluate("probe.latency")) / 1000

@@ -15,6 +15,7 @@ PLOTLY_PATH = f"/plotly-{version('plotly')}.js"
 IMMUTABLE = {"Cache-Control": "public, max-age=31536000, immutable"}
 ENTRIES = (
     "player/main.js",
+    "player/early.js",
     "compare/main.js",
     "dataset/main.js",
     "sidebar/main.js",

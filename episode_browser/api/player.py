@@ -42,6 +42,7 @@ TURN_S = 0.025  # handing a frame to a thread and back costs half as much as dec
 SCANNED_STEPS = 256
 PICTURE, FAILURE, PASSING_FAILURE = 0, 1, 2
 RECORD_HEADER = struct.Struct("<IBI")  # step, one of those kinds, payload length
+PACKET_HEADER = struct.Struct("<iI?I")  # step, place, whether it is a keyframe, length
 # More than the cores, because a frame deep in a large row group can hold its thread for seconds.
 _DECODING = anyio.CapacityLimiter(4 + (os.cpu_count() or 2))
 THREADS_PER_REMOTE_EPISODE = 8
@@ -79,8 +80,13 @@ def _own_threads(request: Request) -> anyio.CapacityLimiter:
 
 
 def frames(workspace: Workspace, request: Request, episode: Episode) -> Response:
-    """The frames of `?steps=`, sent as they become ready, each with its step. `?height=` shrinks them."""
+    """The frames of `?steps=`, sent as they become ready, each with its step. `?height=` shrinks them.
+
+    With `?packets=STEP` instead, the stored video around that step, for the browser to decode.
+    """
     camera = _camera(request, episode)
+    if "packets" in request.query_params:
+        return _packets(camera, _numbers(request, "packets", below=len(episode), most=1)[0])
     steps = _numbers(request, "steps", below=len(episode), most=MAX_BATCH)
     height = _numbers(request, "height", below=10**9, most=1)[0] if "height" in request.query_params else None
 
@@ -95,6 +101,18 @@ def frames(workspace: Workspace, request: Request, episode: Episode) -> Response
 
     # An image type keeps Streamlit from compressing what is compressed already.
     return StreamingResponse(records(), media_type="image/jpeg", headers=NO_STORE | {"X-Accel-Buffering": "no"})
+
+
+def _packets(camera: Camera, step: int) -> Response:
+    """Empty if they cannot be sent, so that the browser asks for pictures."""
+    parts = (
+        part
+        for each in camera.packets_around(step) or []
+        for part in (PACKET_HEADER.pack(each.step, each.place, each.is_keyframe, len(each.data)), each.data)
+    )
+    return Response(
+        b"".join(parts), media_type="application/octet-stream", headers=NO_STORE | {"Content-Encoding": "identity"}
+    )
 
 
 def _records(camera: Camera, waiting: deque[int], height: int | None, seconds: float) -> bytes:

@@ -22,6 +22,7 @@ from ..settings import Settings, project_path
 from ..ui.navigation import show_page
 from ..workspace import Workspace
 from .access import HostCheck
+from .early import EarlyPlayer
 from .embed import embed_route
 
 
@@ -39,7 +40,7 @@ def routes(workspace: Workspace) -> list[BaseRoute]:
 
 
 def middleware(settings: Settings) -> list[Middleware]:
-    return [Middleware(HostCheck, settings), Middleware(StartAtSource, settings)]
+    return [Middleware(HostCheck, settings), Middleware(StartAtSource, settings), Middleware(EarlyPlayer)]
 
 
 class StartAtSource:

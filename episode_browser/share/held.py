@@ -103,6 +103,7 @@ class Held:
         whole: Json = dict(manifest(Address(""), dataset, opened, is_shared=False))
         for camera in whole["cameras"]:
             camera["variants"] = []
+            camera.pop("video", None)
             if arrows := camera.get("arrows"):
                 arrows["ends"] = [ends if at in self.steps else [None] * 4 for at, ends in enumerate(arrows["ends"])]
         before = [run for run in whole["tasks"] if run["step"] <= first][-1:]

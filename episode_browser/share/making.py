@@ -7,7 +7,7 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image
 
-from ..loaders import MB, CameraInfo, DatasetError
+from ..loaders import MB, Array, CameraInfo, DatasetError
 from ..text.summary import counted, size_text
 from .movies import FASTEST_GIF, write_gif, write_mp4
 from .page import Page
@@ -96,14 +96,14 @@ class Making:
 
     def preview(self) -> Image.Image:
         poster = self._maker if isinstance(self._maker, Poster) else Poster(self.scene, Options("png"))
-        return next(poster.frames([self.scene.tick], Progress()))
+        return poster.picture(self.scene.tick)
 
     def write(self, file: BinaryIO, progress: Progress) -> None:
         """Raises DatasetError or CancelledError."""
         maker, ticks, kind = self._maker, self.scene.ticks, self.options.kind
         progress.total = 1 if kind == "png" else len(ticks)
 
-        def checked(frames: Iterator[Image.Image]) -> Iterator[Image.Image]:
+        def checked(frames: Iterator[Array]) -> Iterator[Array]:
             for frame in frames:
                 if file.tell() > self.limits.size:
                     raise DatasetError(
@@ -115,10 +115,9 @@ class Making:
             self._size_of(maker)
             maker.write(file, progress)
         elif kind == "png":
-            (picture,) = maker.frames([self.scene.tick], progress)
-            picture.save(file, "PNG")
+            maker.picture(self.scene.tick, progress).save(file, "PNG")
         elif kind == "mp4":
             write_mp4(file, checked(maker.frames(ticks, progress)), maker.size, len(ticks), self._rate)
         else:
             spread = np.linspace(ticks[0], ticks[-1], PALETTE_SAMPLES).astype(int).tolist()
-            write_gif(file, checked(maker.frames(ticks, progress)), list(maker.frames(spread, Progress())), self._rate)
+            write_gif(file, checked(maker.frames(ticks, progress)), list(map(maker.picture, spread)), self._rate)

@@ -9,6 +9,7 @@ import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from PIL import Image, ImageColor
 
+from ..loaders import Array
 from .lettering import ACCENT, GRID, MUTED, PAGE, PALETTE, TEXT
 
 H264 = {"preset": "veryfast", "crf": "20"}
@@ -16,7 +17,7 @@ BT_709 = 1
 FASTEST_GIF = 50  # frames a second; browsers slow down any that is faster
 
 
-def write_mp4(file: BinaryIO, frames: Iterable[Image.Image], size: tuple[int, int], count: int, rate: float) -> None:
+def write_mp4(file: BinaryIO, frames: Iterable[Array], size: tuple[int, int], count: int, rate: float) -> None:
     # Room at the start for the index, so that it plays before all of it has arrived.
     with av.open(file, "w", "mp4", {"moov_size": str(4096 + 24 * count)}) as container:
         stream = container.add_stream("libx264", Fraction(rate).limit_denominator(1001) or Fraction(1, 1000), H264)
@@ -24,8 +25,7 @@ def write_mp4(file: BinaryIO, frames: Iterable[Image.Image], size: tuple[int, in
         codec, reformatter = stream.codec_context, VideoReformatter()
         (codec.width, codec.height), codec.pix_fmt, codec.thread_type = size, "yuv420p", "FRAME"
         codec.colorspace = codec.color_primaries = codec.color_trc = BT_709
-        for number, picture in enumerate(frames):
-            pixels = np.frombuffer(picture.tobytes("raw", "RGBX"), np.uint8).reshape(size[1], size[0], 4)
+        for number, pixels in enumerate(frames):
             frame = av.VideoFrame.from_numpy_buffer(pixels, "rgba")
             frame = reformatter.reformat(
                 frame, format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG, threads=1
@@ -35,7 +35,7 @@ def write_mp4(file: BinaryIO, frames: Iterable[Image.Image], size: tuple[int, in
         container.mux(stream.encode())
 
 
-def write_gif(file: BinaryIO, frames: Iterable[Image.Image], samples: Sequence[Image.Image], rate: float) -> None:
+def write_gif(file: BinaryIO, frames: Iterable[Array], samples: Sequence[Image.Image], rate: float) -> None:
     """One palette, from the samples, serves all frames. So what stands still neither flickers nor takes room."""
     own = [ImageColor.getrgb(colour) for colour in (PAGE, GRID, MUTED, TEXT, ACCENT, "#000000", *PALETTE)]
     strip = Image.fromarray(np.concatenate([np.asarray(each)[::2, ::2] for each in samples]))
@@ -50,8 +50,10 @@ def write_gif(file: BinaryIO, frames: Iterable[Image.Image], samples: Sequence[I
         (stream.width, stream.height), stream.pix_fmt = samples[0].size, "pal8"
         starts = (round(100 * number / min(rate, FASTEST_GIF)) for number in range(10**9))
         start = next(starts)
-        for picture, end in zip(frames, starts, strict=False):
-            indexes = np.asarray(picture.quantize(palette=palette, dither=Image.Dither.NONE))
+        for pixels, end in zip(frames, starts, strict=False):
+            indexes = np.asarray(
+                Image.fromarray(pixels).convert("RGB").quantize(palette=palette, dither=Image.Dither.NONE)
+            )
             frame = av.VideoFrame.from_ndarray((indexes, table), "pal8")  # type: ignore[arg-type]
             frame.pts = start
             for packet in stream.encode(frame):

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ..loaders import DatasetError
+from ..loaders import Array, DatasetError
 from ..text.summary import dataset_name
 from . import chart
 from .lettering import ACCENT, MUTED, PAGE, PALETTE, TEXT, Box, fitted, font, write
@@ -93,23 +93,30 @@ class Poster:
         ]
         write(draw, MARGIN, 56, " · ".join(about), font(14), MUTED, self.size[0] - 2 * MARGIN - 70)
 
-    def frames(self, ticks: Iterable[int], progress: Progress) -> Iterator[Image.Image]:
-        ticks = list(ticks)
+    def frames(self, ticks: Iterable[int], progress: Progress) -> Iterator[Array]:
+        """In RGBX. It is the same array each time, since a new one costs as much as drawing on it."""
+        ticks, pixels = list(ticks), np.empty((self.size[1], self.size[0], 4), np.uint8)
+        frame = Image.frombuffer("RGBX", self.size, pixels, "raw", "RGBX", 0, 1)
+        frame.readonly = 0
         readers = [partial(self._read, tile) for tile in self._tiles]
         # A storyboard's tiles are many, and each is read only once.
         rows = ([read(tick) for read in readers] for tick in ticks) if len(ticks) == 1 else in_step(readers, ticks)
-        page, texts = self._base.copy(), None
+        page, texts = self._base.convert("RGBX"), None
         for tick, pictures in zip(ticks, rows, strict=True):
             if not self._is_bare and (now := (self._title(tick), self._remark(tick))) != texts:
-                page, texts = self._titled(*now), now
-            frame = page.copy()
+                page, texts = self._titled(*now).convert("RGBX"), now
+            frame.paste(page)
             for tile, (picture, missing) in zip(self._tiles, pictures, strict=True):
                 frame.paste(picture, tile.box[:2])
                 progress.missing.update(missing)
             if not self._is_bare:
                 self._mark(ImageDraw.Draw(frame), tick)
-            yield frame
+            yield pixels
             progress.advance()
+
+    def picture(self, tick: int, progress: Progress | None = None) -> Image.Image:
+        (pixels,) = self.frames([tick], progress or Progress())
+        return Image.fromarray(pixels[..., :3])
 
     def _read(self, tile: Tile, tick: int) -> tuple[Image.Image, list[str]]:
         tick = tick if tile.tick is None else tile.tick

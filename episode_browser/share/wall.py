@@ -8,7 +8,7 @@ from itertools import groupby
 from PIL import Image, ImageDraw
 
 from ..loaders import CameraInfo, DatasetError, PictureKind
-from ..showing.pictures import display_picture, is_pixel_art
+from ..showing.pictures import any_picture, is_pixel_art
 from .lettering import Box, fitted, font
 from .scene import Scene, Shot
 from .task import or_failure
@@ -91,7 +91,7 @@ def tile_picture(scene: Scene, tile: Tile, tick: int) -> tuple[Image.Image, list
             picture = _missing(size, step)
         layers.append(picture)
     if len(layers) == 1:
-        return layers[0], missing
+        return layers[0] if layers[0].mode == "RGBX" else layers[0].convert("RGBX"), missing
     others = layers[1].convert("RGB")
     for count, layer in enumerate(layers[2:], 2):
         others = Image.blend(others, layer.convert("RGB"), 1 / count)
@@ -99,7 +99,7 @@ def tile_picture(scene: Scene, tile: Tile, tick: int) -> tuple[Image.Image, list
 
 
 def _resized(shot: Shot, step: int, size: tuple[int, int]) -> Image.Image:
-    picture = display_picture(shot.camera, step, size[1])
+    picture = any_picture(shot.camera, step, size[1])
     is_sharp = is_pixel_art(shot.camera) or shot.camera.kind is not PictureKind.COLOUR
     return (
         picture

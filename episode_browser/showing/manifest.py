@@ -119,6 +119,9 @@ def _camera(
     if camera.kind is PictureKind.DEPTH:
         low, high = depth_range(camera)
         described["scale"] = {"low": low, "high": high, "unit": camera.unit, "colours": depth_colours()}
+    if (setup := info.for_browsers) and camera.kind is PictureKind.COLOUR:
+        colours = {"matrix": setup.matrix, "fullRange": setup.is_full_range}
+        described["video"] = {"codec": setup.codec, "description": list(setup.description), **colours}
     if arrows := episode.arrows.get(name):
         described["arrows"] = {"title": arrows.title, "ends": [numbers(ends) for ends in arrows.ends[:MAX_MARKS]]}
     return described

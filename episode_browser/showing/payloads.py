@@ -40,6 +40,7 @@ class CameraSpec(TypedDict):
     variants: list[str]
     scale: NotRequired[DepthScale]
     arrows: NotRequired[Arrows]
+    video: NotRequired[dict[str, object]]
 
 
 class SignalSpec(TypedDict):

@@ -36,7 +36,7 @@ def frame_file(camera: Camera, step: int, height: int | None = None) -> bytes:
     if lossless:
         display_picture(camera, step, height).save(file, "PNG", compress_level=1)
     else:
-        _picture(camera, step, height).save(file, "JPEG", quality=JPEG_QUALITY)
+        any_picture(camera, step, height).save(file, "JPEG", quality=JPEG_QUALITY)
     return file.getvalue()
 
 
@@ -57,11 +57,12 @@ def thumbnail(pixels: Array) -> tuple[str, bytes]:
 
 
 def display_picture(camera: Camera, step: int, height: int | None = None) -> Image.Image:
-    picture = _picture(camera, step, height)
+    picture = any_picture(camera, step, height)
     return picture.convert("RGB") if picture.mode == "RGBX" else picture
 
 
-def _picture(camera: Camera, step: int, height: int | None) -> Image.Image:
+def any_picture(camera: Camera, step: int, height: int | None) -> Image.Image:
+    """In RGB, RGBX or grey, whichever costs no conversion."""
     camera.info()  # settles the kind
     if camera.kind is PictureKind.DEPTH:
         picture = shrunk(_colour_depth(camera, step), height, Image.Resampling.NEAREST)

@@ -4,6 +4,7 @@ import { namesOf } from "../compare/link.js";
 import { agree, DATASET_KEYS } from "../shared/address.js";
 import { isConnected, onReconnect } from "../shared/connection.js";
 import { EPISODE_FORGOTTEN } from "../shared/request.js";
+import { forgetManifests, manifestOf } from "./nearby.js";
 import { writeView } from "./view-link.js";
 
 /** @import { Manifest, State, View } from "./types.js" */
@@ -13,10 +14,15 @@ export const OPEN_EPISODE = "episode-browser:open";
 const EPISODE_KEYS = [...DATASET_KEYS, "episode"];
 export const FILTER_KEYS = ["task", "length", "success", "finding", "review", "sort", "exact_task", "motion"];
 const REOPEN_INTERVAL_MS = 3000;
+const CATCHING_UP_MS = 350;
 const WRITE_INTERVAL_MS = 350; // Safari allows 100 writes in 30 seconds
 
 /** Streamlit answers this as it answers Back: by running the page with the link that is in the address bar. */
 export const runPage = () => dispatchEvent(new PopStateEvent("popstate"));
+
+/** The state of a `popstate` that only tells Streamlit of the link, which the player is showing already. */
+export const CATCHING_UP = "episode-browser:catching-up";
+let catchingUp = 0;
 
 /** @param {URLSearchParams} query */
 export const readable = (query) => String(query).replace(/%2F|%3A|%2C/g, decodeURIComponent);
@@ -55,14 +61,16 @@ export class AddressBar {
   #manifest;
   #store;
   #notices;
+  #show;
+  #closed;
 
   /**
-   * @param {Manifest} manifest
-   * @param {import("../shared/store.js").Store<State>} store
-   * @param {import("../shared/notices.js").Notices} notices
-   * @param {AbortSignal} closed
+   * @param {import("./types.js").Context} context
+   * @param {(manifest: Manifest) => void} show Replaces this player with another episode's.
    */
-  constructor(manifest, store, notices, closed) {
+  constructor({ manifest, store, notices, playhead, closed }, show) {
+    this.#show = show;
+    this.#closed = closed;
     this.#notices = notices;
     this.#manifest = manifest;
     this.#store = store;
@@ -81,6 +89,7 @@ export class AddressBar {
     const reopen = () => {
       if (!this.isOurs || performance.now() - lastReopening < REOPEN_INTERVAL_MS) return;
       lastReopening = performance.now();
+      forgetManifests();
       this.write();
       runPage();
     };
@@ -97,6 +106,7 @@ export class AddressBar {
     };
     addEventListener(OPEN_EPISODE, open, { signal: closed });
     closed.addEventListener("abort", () => clearTimeout(this.#timer));
+    playhead.whenShown().then(() => setTimeout(() => this.#readAhead(), CATCHING_UP_MS));
   }
 
   /** The full link to what is on screen. */
@@ -147,10 +157,35 @@ export class AddressBar {
     this.write();
     const link = this.#url(id, [["step", "0"], ...lastingParameters(this.#store.state, this.#manifest)]);
     history[this.isOurs || isConnected() ? "pushState" : "replaceState"]({}, "", link);
+    if (isConnected() && !this.#manifest.isRemote) {
+      this.#showAtOnce(id);
+      return;
+    }
     runPage();
     if (isConnected()) return;
     const text = `The server cannot be reached. Episode ${id} will open when it is back.`;
     this.#notices.post({ text, isAboutOutage: true }, "next episode");
+  }
+
+  /** The server does so itself for a remote dataset, behind the requests that someone waits for. */
+  #readAhead() {
+    const next = this.#closed.aborted || this.#manifest.isRemote ? undefined : this.neighbour(1);
+    if (next !== undefined) manifestOf(this.#manifest, next);
+  }
+
+  /**
+   * The page runs only afterwards, for its sidebar and title, or to say why the episode has not come.
+   * @param {number} id
+   */
+  async #showAtOnce(id) {
+    clearTimeout(catchingUp);
+    catchingUp = window.setTimeout(
+      () => dispatchEvent(new PopStateEvent("popstate", { state: CATCHING_UP })),
+      CATCHING_UP_MS,
+    );
+    const manifest = await manifestOf(this.#manifest, id);
+    const coming = manifest && { ...manifest, requested: manifest.address };
+    if (coming && !this.#closed.aborted && location.pathname === this.#path && linkNames(coming)) this.#show(coming);
   }
 
   /** @param {Record<string, string>} filter */

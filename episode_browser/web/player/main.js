@@ -6,38 +6,61 @@ import { writeView } from "./view-link.js";
 
 /** @import { Manifest } from "./types.js" */
 
-/** @type {WeakMap<HTMLElement, Player>} */
-const players = new WeakMap();
-/** @type {Pick<Player, "manifest" | "view"> | undefined} What this tab showed last, also on an earlier page. */
+/** A window event, whose detail is the number of the episode that the player has turned to. */
+export const EPISODE_SHOWN = "episode-browser:shown";
+
+/** @type {Player | undefined} What this tab showed last, also on an earlier page. */
 let latest;
+/** @type {HTMLElement | undefined} */
+let parent;
 
 /** @param {{data: Manifest, parentElement: HTMLElement}} component */
 export function mount({ data: manifest, parentElement }) {
-  const before = players.get(parentElement);
-  const identity = (/** @type {Manifest} */ { urls, filter }) => JSON.stringify([urls.episode, filter]);
-  if (before && identity(before.manifest) === identity(manifest) && !before.isClosed) {
-    before.refresh(manifest);
-  } else {
-    if (before && !before.isClosed && isSameEpisode(before.manifest, manifest)) before.host.write();
-    // During quick presses of `]` the address bar may already be further on.
-    const link = linkNames(manifest) ? currentLink() : new URLSearchParams();
-    const carried = link.has("step") ? [] : carriedParameters(manifest).filter(([name]) => !link.has(name));
-    const isContinued = Boolean(latest && sameDataset(latest.manifest, manifest));
-    const first = before && !before.isClosed && isSameEpisode(before.manifest, manifest) ? before.first : undefined;
-    const goesOnPlaying = first && before?.manifest.isBeingRead && before.view.playing;
-    before?.close();
-    leavePicker();
-    const player = new Player(manifest, link, parentElement, streamlitHost, { carried, isContinued, first });
-    players.set(parentElement, (latest = player));
-    if (goesOnPlaying) player.play();
+  if (latest && !latest.isClosed && parent !== parentElement) {
+    if (parent?.matches(".eb-early")) latest.moveTo(parentElement);
+    else latest.close();
   }
-  return () => players.get(parentElement)?.close();
+  parent = parentElement;
+  // A run that was begun for an earlier link must not take the player back.
+  const isLate = latest && !latest.isClosed && latest.host.isOurs && !linkNames(manifest);
+  if (!isLate) show(manifest);
+  return () => parent === parentElement && latest?.close();
+}
+
+/**
+ * Does nothing if the page has been quicker. Returns what closes it.
+ * @param {Manifest} manifest
+ * @param {HTMLElement} holder
+ */
+export function showEarly(manifest, holder) {
+  if (!parent) mount({ data: manifest, parentElement: holder });
+  return () => latest?.close();
+}
+
+/** @param {Manifest} manifest */
+function show(manifest) {
+  const before = latest?.isClosed ? undefined : latest;
+  const identity = (/** @type {Manifest} */ { urls, filter }) => JSON.stringify([urls.episode, filter]);
+  if (before && identity(before.manifest) === identity(manifest)) return before.refresh(manifest);
+  const isSame = before && isSameEpisode(before.manifest, manifest);
+  if (isSame) before.host.write();
+  // During quick presses of `]` the address bar may already be further on.
+  const link = linkNames(manifest) ? currentLink() : new URLSearchParams();
+  const carried = link.has("step") ? [] : carriedParameters(manifest).filter(([name]) => !link.has(name));
+  const isContinued = Boolean(latest && sameDataset(latest.manifest, manifest));
+  const goesOnPlaying = isSame && before.manifest.isBeingRead && before.view.playing;
+  before?.close();
+  leavePicker();
+  const going = { carried, isContinued, first: isSame ? before.first : undefined };
+  latest = new Player(manifest, link, parent ?? document.body, streamlitHost, going);
+  dispatchEvent(new CustomEvent(EPISODE_SHOWN, { detail: manifest.id }));
+  if (goesOnPlaying) latest.play();
 }
 
 /** @param {import("./types.js").Context} context */
-function streamlitHost({ manifest, store, notices, closed }) {
-  leavePickersAfterChoice(closed);
-  return new AddressBar(manifest, store, notices, closed);
+function streamlitHost(context) {
+  leavePickersAfterChoice(context.closed);
+  return new AddressBar(context, show);
 }
 
 /** @type {(one: Manifest, other: Manifest) => boolean} */

@@ -1,5 +1,6 @@
 /** One episode's player: builds the parts and gives them what they share. */
 
+import { CATCHING_UP } from "./address-bar.js";
 import { beingRead } from "./being-read.js";
 import { cameraStage } from "./cameras.js";
 import { Clock } from "./clock.js";
@@ -18,7 +19,7 @@ import { ReviewActions } from "./review/actions.js";
 import { reviewBar } from "./review/bar.js";
 import { placeEditor } from "./review/editor.js";
 import { noteList } from "./review/notes.js";
-import { keepScrolling } from "./scrolling.js";
+import { keepScrolling, PANES } from "./scrolling.js";
 import { Signals } from "./signals.js";
 import { firstState } from "./state.js";
 import { stepFields } from "./step-fields.js";
@@ -83,7 +84,9 @@ export class Player {
     keepScrolling(this.#root, context, isContinued);
     this.#announce();
     this.#report(problems);
-    addEventListener("popstate", () => this.#followLink(), { signal: closed });
+    /** @param {PopStateEvent} event */
+    const follow = ({ state }) => (state === CATCHING_UP && this.host.isOurs ? this.host.write() : this.#followLink());
+    addEventListener("popstate", follow, { signal: closed });
     this.#root.ariaBusy = String(!this.host.isOurs);
     queueMicrotask(() => typeahead.catchUp()); // once its host has made it the current player
   }
@@ -112,6 +115,22 @@ export class Player {
 
   play() {
     this.#context.clock.toggle();
+  }
+
+  /**
+   * Moving an element loses its focus and its scrolling, and leaves its dialogs half open.
+   * @param {HTMLElement} parent
+   */
+  moveTo(parent) {
+    const [focused, dialogs] = [document.activeElement, this.#root.querySelectorAll("dialog[open]")];
+    const scrolled = [...this.#root.querySelectorAll(PANES)].map((pane) => ({ pane, top: pane.scrollTop }));
+    parent.append(this.#root);
+    for (const { pane, top } of scrolled) pane.scrollTop = top;
+    for (const dialog of dialogs) {
+      dialog.removeAttribute("open");
+      /** @type {HTMLDialogElement} */ (dialog).showModal();
+    }
+    if (focused instanceof HTMLElement) focused.focus({ preventScroll: true });
   }
 
   close() {

@@ -1,6 +1,6 @@
 /** Keeps each pane scrolled to the same place from one episode to the next. */
 
-const PANES = ".eb-pane, .eb-readout-body";
+export const PANES = ".eb-pane, .eb-readout-body";
 const SETTLED_MS = 3000; // by then the values have arrived, and the pane has its height
 
 /** @type {Map<string, number>} */

@@ -9,6 +9,8 @@
  * @property {boolean} pixelated
  * @property {boolean} isColour
  * @property {string[]} warnings
+ * @property {{codec: string, description: number[], matrix: VideoMatrixCoefficients, fullRange: boolean}} [video] Set if
+ * its stored packets can be had.
  * @property {string[]} [variants] Other ways to look at it.
  * @property {{low: number, high: number, unit: string | null, colours: string[]}} [scale] For depth.
  * @property {{title: string, ends: (number | null)[][]}} [arrows] By step: from x, y to x, y, as shares of the picture.

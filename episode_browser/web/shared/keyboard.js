@@ -2,7 +2,8 @@
 
 import { dialog, el, table } from "./dom.js";
 
-const TAKES_KEYS = "input:not([type=range], [type=checkbox]), textarea, select, [contenteditable], [role=menu], dialog";
+const TAKES_KEYS =
+  "input:not([type=range], [type=checkbox]), textarea, select, [contenteditable], [role=menu], dialog[open]";
 
 /**
  * Not those that go into a field, nor the browser's shortcuts. Many keyboards need AltGr or Option to type a bracket.

@@ -2,6 +2,7 @@
 
 import { firstOf } from "../shared/aborting.js";
 import { OPEN_EPISODE, readable, runPage } from "../player/address-bar.js";
+import { EPISODE_SHOWN } from "../player/main.js";
 import { button, el, fill, isDark, setText } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
 import { editMarks, verdictMark, worstMark } from "../shared/review-marks.js";
@@ -68,6 +69,9 @@ class EpisodeList {
     this.#root = parent.appendChild(el("nav", { class: "eb eb-side", "aria-label": "Episodes" }, header, this.#list));
     watchReviews(given.urls.lastReview, this.closed, () => this.#refreshIn(SETTLE_MS));
     addEventListener("resize", () => this.#fit(), { signal: this.closed });
+    /** @param {Event} event */
+    const mark = (event) => this.follow({ ...this.given, id: /** @type {CustomEvent<number>} */ (event).detail });
+    addEventListener(EPISODE_SHOWN, mark, { signal: this.closed });
     foldWhenNarrow(this.closed);
   }
 

@@ -12,6 +12,7 @@ from PIL import Image
 
 from ...errors import DatasetError, ReadWarning, RemoteError
 from ..steps import Array, checked_step
+from .for_browsers import LabelledPacket, VideoSetup
 from .packets import StoredVideo
 
 LARGEST_NORMALISED = 4
@@ -32,6 +33,7 @@ class CameraInfo:
     height: int
     encoding: str
     warnings: tuple[ReadWarning, ...] = ()
+    for_browsers: VideoSetup | None = None
 
 
 def fitted(size: tuple[int, int], height: int | None) -> tuple[int, int]:
@@ -88,6 +90,10 @@ class Camera(ABC):
 
     def stored_video(self, steps: range) -> StoredVideo | None:
         """The packets of these steps, where they are video that can be copied."""
+        return None
+
+    def packets_around(self, step: int) -> list[LabelledPacket] | None:
+        """Those of a stretch that holds this step and decodes by itself, if `info().for_browsers` is set."""
         return None
 
     def unconverted(self, step: int) -> Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 
 import av
 import numpy as np
@@ -13,10 +14,12 @@ from ...sources import Source
 from ..steps import Array, checked_step
 from .camera import Camera, CameraInfo, PictureKind, fitted
 from .decoder import DECODERS, Decoder
+from .for_browsers import LabelledPacket, labelled, setup_of
 from .packets import StoredVideo, find_stored
 from .timeline import NO_FRAME, Clip, Timeline, build_timeline
 
 CHEAPER_THAN_SEEK = 4  # frames; decoding through so few beats flushing the codec
+STRETCH = 60  # steps; a longer one takes fewer requests, but its first frame comes later
 FETCHED_AHEAD = 8 * MB
 GREY_FORMATS = ("gray", "gray10le", "gray12le", "gray16le", "gray16be", "grayf32le")
 
@@ -59,6 +62,22 @@ class VideoCamera(Camera):
         with self._decoder() as decoder:
             return find_stored(decoder, self._source, self._clip.path, pts, timeline.stored_at)
 
+    @cached_property
+    def _stretch_starts(self) -> Array:
+        """The last keyframe at or before every so many steps; then the end."""
+        timeline = self._known_timeline
+        keyframes = np.union1d([0], np.flatnonzero(np.isin(timeline.pts, timeline.keyframes)))
+        before = np.searchsorted(keyframes, np.arange(0, len(self) + STRETCH, STRETCH), "right") - 1
+        return np.union1d(keyframes[before], [len(self)])
+
+    def packets_around(self, step: int) -> list[LabelledPacket] | None:
+        if not self.info().for_browsers:
+            return None
+        after = int(np.searchsorted(self._stretch_starts, step, "right"))
+        steps = range(*self._stretch_starts[after - 1 : after + 1].tolist())
+        stored = self.stored_video(steps)
+        return labelled(stored, steps.start) if stored else None
+
     def _expect(self, span: range, at_once: int = 0) -> None:
         self._source.expect(self._clip.path, [span], at_once)
 
@@ -84,7 +103,9 @@ class VideoCamera(Camera):
             if self.kind is PictureKind.DEPTH and codec.pix_fmt not in GREY_FORMATS:
                 self._as_colour()
             encoding = f"{codec.codec.canonical_name} video, {codec.pix_fmt}"
-            return CameraInfo(codec.width, codec.height, encoding, doubts + self._timeline.warnings)
+            is_plain = self.kind is PictureKind.COLOUR and not self._timeline.warnings
+            setup = setup_of(codec) if is_plain else None
+            return CameraInfo(codec.width, codec.height, encoding, doubts + self._timeline.warnings, setup)
 
     @contextmanager
     def _decoder(self, wanted: range = range(0)) -> Iterator[Decoder]:

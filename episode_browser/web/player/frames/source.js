@@ -2,6 +2,7 @@
 
 import { frameQuery } from "../view-link.js";
 import { Track } from "./track.js";
+import { canDecode, VideoTrack } from "./video-track.js";
 
 /** @import { Manifest, State } from "../types.js" */
 
@@ -9,7 +10,7 @@ const BUFFER_BYTES = 96 * 2 ** 20;
 const NOTHING = { fetch: [], decode: [], budget: 0 };
 
 export class FrameSource {
-  /** @type {Map<string, Track>} */
+  /** @type {Map<string, Track | VideoTrack>} */
   tracks = new Map();
   /** Called when a frame has become ready. */
   onArrival = () => {};
@@ -35,7 +36,11 @@ export class FrameSource {
         queries.set(camera.name, query);
         this.tracks.get(camera.name)?.follow(NOTHING);
         const url = `${manifest.urls.episode}/frames/${index}${query}`;
-        this.tracks.set(camera.name, new Track(url, notices, () => this.onArrival()));
+        const [isAsStored, onChange] = [query === "?" && canDecode(camera), () => this.onArrival()];
+        this.tracks.set(
+          camera.name,
+          isAsStored ? new VideoTrack(camera, url, notices, onChange) : new Track(url, notices, onChange),
+        );
       });
     });
     closed.addEventListener("abort", () => {

@@ -1,0 +1,44 @@
+"""Lets the Episode page show its player while Streamlit is still starting."""
+
+import json
+
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from ..api.assets import web_path
+from ..api.serving import api_path, base_path
+
+ASKING = """<script>
+const opening = fetch({api} + "/open" + location.search, {{ headers: {{ "X-Episode-Browser": "1" }} }});
+</script>"""
+STARTING = """<link rel="stylesheet" href="{web}/app.css">
+<script type="module" async>import {{ load }} from "{web}/app.js"; load("{entry}").start({api}, opening);</script>"""
+
+
+def head_for(entry: str) -> str:
+    """Asks for the link's episode at once, and hands the answer to that module."""
+    return (ASKING + STARTING).format(api=json.dumps(api_path()), web=api_path() + web_path(), entry=entry)
+
+
+class EarlyPlayer:
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or scope["method"] != "GET" or scope["path"] != f"{base_path()}/episode":
+            await self.app(scope, receive, send)
+            return
+        start, body = dict[str, object](), bytearray()
+
+        async def collect(message: Message) -> None:
+            start.update(message if message["type"] == "http.response.start" else {})
+            body.extend(message.get("body", b""))
+
+        # The page is wanted whole, plain, and as bytes.
+        headers = [pair for pair in scope["headers"] if not pair[0].startswith((b"if-", b"range", b"accept-encoding"))]
+        await self.app({**scope, "headers": headers, "extensions": {}}, receive, collect)
+        page = bytes(body).replace(b"</title>", b"</title>" + head_for("player/early.js").encode(), 1)
+        answer = MutableHeaders(scope=start)
+        answer["content-length"], answer["cache-control"] = str(len(page)), "no-store"
+        await send(start)
+        await send({"type": "http.response.body", "body": page})

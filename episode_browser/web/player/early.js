@@ -1,0 +1,27 @@
+/** Shows the linked episode while Streamlit starts, at the place where its page will then take the player over. */
+
+import { el } from "../shared/dom.js";
+import { showEarly } from "./main.js";
+
+const LOOKING_MS = 200;
+
+/**
+ * @param {string} _api
+ * @param {Promise<Response>} opening Any failure is left for the page to explain.
+ */
+export async function start(_api, opening) {
+  const [path, link] = [location.pathname, location.search];
+  const manifest = await opening.then((response) => (response.ok ? response.json() : undefined)).catch(() => {});
+  if (!manifest || location.pathname !== path || location.search !== link) return;
+  const theme = Object.keys(localStorage).find((key) => key.startsWith(`stActiveTheme-${path}`));
+  const chosen = /Light|Dark/.exec(localStorage.getItem(theme ?? "") ?? "")?.[0];
+  const holder = document.body.appendChild(el("div", { class: "eb-early", "data-theme": chosen }));
+  const close = showEarly({ ...manifest, requested: Object.fromEntries(new URLSearchParams(link)) }, holder);
+  const looking = setInterval(() => {
+    const isInTheWay = location.pathname !== path || document.querySelector('[data-testid="stAlert"]');
+    if (holder.firstChild && !isInTheWay) return;
+    if (holder.firstChild) close();
+    holder.remove();
+    clearInterval(looking);
+  }, LOOKING_MS);
+}
