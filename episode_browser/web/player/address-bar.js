@@ -5,6 +5,7 @@ import { agree, DATASET_KEYS } from "../shared/address.js";
 import { isConnected, onReconnect } from "../shared/connection.js";
 import { EPISODE_FORGOTTEN } from "../shared/request.js";
 import { forgetManifests, manifestOf } from "./nearby.js";
+import { isStarting, onceStarted } from "./starting.js";
 import { writeView } from "./view-link.js";
 
 /** @import { Manifest, State, View } from "./types.js" */
@@ -94,10 +95,11 @@ export class AddressBar {
       runPage();
     };
     addEventListener(EPISODE_FORGOTTEN, reopen, { signal: closed });
-    onReconnect(closed, () => {
+    const runAgain = () => {
       this.write();
       runPage();
-    });
+    };
+    onceStarted(() => closed.aborted || onReconnect(closed, runAgain));
     /** @param {Event} event */
     const open = (event) => {
       event.preventDefault();
@@ -148,6 +150,7 @@ export class AddressBar {
 
   /** @param {number} offset */
   goToNeighbour(offset) {
+    if (isStarting()) return onceStarted(() => this.goToNeighbour(offset));
     const id = this.neighbour(offset);
     if (id !== undefined) this.goToEpisode(id);
   }
@@ -192,8 +195,7 @@ export class AddressBar {
   goToDataset(filter) {
     this.write();
     const query = new URLSearchParams({ ...this.#manifest.address, ...filter });
-    history.pushState({}, "", `${this.#path.replace(/episode\/?$/, "dataset")}?${readable(query)}`);
-    runPage();
+    this.#leaveFor(`${this.#path.replace(/episode\/?$/, "dataset")}?${readable(query)}`);
   }
 
   /** @param {{address: Record<string, string>, id: number}[]} episodes */
@@ -204,8 +206,7 @@ export class AddressBar {
       ...namesOf(episodes),
       ...Object.entries(isOursLast ? this.#manifest.filter : {}),
     ]);
-    history.pushState({}, "", `${this.#path.replace(/episode\/?$/, "compare")}?${readable(query)}`);
-    runPage();
+    this.#leaveFor(`${this.#path.replace(/episode\/?$/, "compare")}?${readable(query)}`);
   }
 
   /** @type {(address: Record<string, string>, id: number, keepsView: boolean) => void} */
@@ -213,14 +214,20 @@ export class AddressBar {
     this.write();
     const view = keepsView ? writeView(this.#store.state, this.#manifest) : [["step", "0"]];
     const query = new URLSearchParams([...Object.entries({ ...address, episode: String(id) }), ...view]);
-    history.pushState({}, "", `${this.#path}?${readable(query)}`);
-    runPage();
+    this.#leaveFor(`${this.#path}?${readable(query)}`);
   };
 
   dropFilter() {
     this.write();
-    history.pushState({}, "", this.#url(this.#manifest.id, writeView(this.#store.state, this.#manifest), {}));
-    runPage();
+    this.#leaveFor(this.#url(this.#manifest.id, writeView(this.#store.state, this.#manifest), {}));
+  }
+
+  /** @param {string} url */
+  #leaveFor(url) {
+    onceStarted(() => {
+      history.pushState({}, "", url);
+      runPage();
+    });
   }
 
   /**

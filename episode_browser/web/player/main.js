@@ -2,6 +2,7 @@
 import { AddressBar, currentLink, lastingParameters, linkNames, sameDataset } from "./address-bar.js";
 import { leavePicker, leavePickersAfterChoice } from "../shared/pickers.js";
 import { Player } from "./player.js";
+import { beginStarting, endStarting } from "./starting.js";
 import { writeView } from "./view-link.js";
 
 /** @import { Manifest } from "./types.js" */
@@ -24,6 +25,8 @@ export function mount({ data: manifest, parentElement }) {
   // A run that was begun for an earlier link must not take the player back.
   const isLate = latest && !latest.isClosed && latest.host.isOurs && !linkNames(manifest);
   if (!isLate) show(manifest);
+  endStarting();
+  latest?.catchUp();
   return () => parent === parentElement && latest?.close();
 }
 
@@ -33,8 +36,15 @@ export function mount({ data: manifest, parentElement }) {
  * @param {HTMLElement} holder
  */
 export function showEarly(manifest, holder) {
-  if (!parent) mount({ data: manifest, parentElement: holder });
-  return () => latest?.close();
+  if (!parent) {
+    parent = holder;
+    beginStarting();
+    show(manifest);
+  }
+  return () => {
+    latest?.close();
+    endStarting();
+  };
 }
 
 /** @param {Manifest} manifest */

@@ -105,6 +105,11 @@ export class Player {
     this.#root.ariaBusy = String(!this.host.isOurs);
     this.#context.store.set({ dark: isDark(this.#root) });
     this.host.write();
+    this.catchUp();
+  }
+
+  /** Acts on the keys that have been waiting. */
+  catchUp() {
     this.#typeahead.catchUp();
   }
 
