@@ -18,7 +18,7 @@ def restart(page, originals):
     with running(port=port) as app:
         page.goto(episode_url(app, originals / "v3", episode=1, step=2))
         expect_frame(page, 1, 2)
-        expect(page.locator("[data-plot-drawn]").first).to_be_attached()
+        expect(page.get_by_test_id("stMain").locator("[data-plot-drawn]").first).to_be_attached()
     expect(page.locator(APP.format("CONNECTED"))).to_have_count(0)
     return lambda: running(port=port)
 

@@ -4,6 +4,7 @@ import { namesOf } from "../compare/link.js";
 import { agree, DATASET_KEYS } from "../shared/address.js";
 import { isConnected, onReconnect } from "../shared/connection.js";
 import { EPISODE_FORGOTTEN } from "../shared/request.js";
+import { catchUpSoon } from "./catching-up.js";
 import { forgetManifests, manifestOf } from "./nearby.js";
 import { isStarting, onceStarted } from "./starting.js";
 import { writeView } from "./view-link.js";
@@ -15,15 +16,11 @@ export const OPEN_EPISODE = "episode-browser:open";
 const EPISODE_KEYS = [...DATASET_KEYS, "episode"];
 export const FILTER_KEYS = ["task", "length", "success", "finding", "review", "sort", "exact_task", "motion"];
 const REOPEN_INTERVAL_MS = 3000;
-const CATCHING_UP_MS = 350;
+const READING_AHEAD_MS = 350;
 const WRITE_INTERVAL_MS = 350; // Safari allows 100 writes in 30 seconds
 
 /** Streamlit answers this as it answers Back: by running the page with the link that is in the address bar. */
 export const runPage = () => dispatchEvent(new PopStateEvent("popstate"));
-
-/** The state of a `popstate` that only tells Streamlit of the link, which the player is showing already. */
-export const CATCHING_UP = "episode-browser:catching-up";
-let catchingUp = 0;
 
 /** @param {URLSearchParams} query */
 export const readable = (query) => String(query).replace(/%2F|%3A|%2C/g, decodeURIComponent);
@@ -108,7 +105,7 @@ export class AddressBar {
     };
     addEventListener(OPEN_EPISODE, open, { signal: closed });
     closed.addEventListener("abort", () => clearTimeout(this.#timer));
-    playhead.whenShown().then(() => setTimeout(() => this.#readAhead(), CATCHING_UP_MS));
+    playhead.whenShown().then(() => setTimeout(() => this.#readAhead(), READING_AHEAD_MS));
   }
 
   /** The full link to what is on screen. */
@@ -181,11 +178,7 @@ export class AddressBar {
    * @param {number} id
    */
   async #showAtOnce(id) {
-    clearTimeout(catchingUp);
-    catchingUp = window.setTimeout(
-      () => dispatchEvent(new PopStateEvent("popstate", { state: CATCHING_UP })),
-      CATCHING_UP_MS,
-    );
+    catchUpSoon();
     const manifest = await manifestOf(this.#manifest, id);
     const coming = manifest && { ...manifest, requested: manifest.address };
     if (coming && !this.#closed.aborted && location.pathname === this.#path && linkNames(coming)) this.#show(coming);

@@ -1,0 +1,24 @@
+/** Tells Streamlit, a little later, of an episode that the player has turned to by itself. */
+
+/** The state of that `popstate`, which the player need not follow. */
+export const CATCHING_UP = "episode-browser:catching-up";
+const PAUSE_MS = 350;
+
+let pending = new AbortController();
+
+export function catchUpSoon() {
+  pending.abort();
+  const [{ signal }, path] = [(pending = new AbortController()), location.pathname];
+  function catchUp() {
+    if (signal.aborted) return;
+    pending.abort();
+    if (location.pathname === path) dispatchEvent(new PopStateEvent("popstate", { state: CATCHING_UP }));
+  }
+  setTimeout(catchUp, PAUSE_MS);
+  // Coming after a click on one of Streamlit's own controls, it would undo that.
+  for (const type of ["pointerdown", "focusin"]) {
+    /** @param {Event} event */
+    const beforeStreamlit = ({ target }) => (target instanceof Element && target.closest(".eb")) || catchUp();
+    document.addEventListener(type, beforeStreamlit, { capture: true, signal });
+  }
+}
