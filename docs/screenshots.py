@@ -1,8 +1,10 @@
 """Takes the manual's pictures of the sample again: .venv/bin/python -m docs.screenshots"""
 
+import io
 import tempfile
 from pathlib import Path
 
+from PIL import Image
 from playwright.sync_api import Page, expect, sync_playwright
 
 from tests.support.browser import button, launch_chromium, press
@@ -21,7 +23,7 @@ def save(page: Page, name: str) -> None:
 
 def follow_tutorial(page: Page, app: str) -> None:
     page.goto(f"{app}/episode?{SOURCE}&episode=0&step=45")
-    expect(page.locator("[data-plot-drawn]").first).to_be_attached()
+    expect(page.locator(".eb-side img").first).to_be_visible()
     save(page, "player")
 
     page.get_by_role("link", name="Dataset").click()
@@ -53,6 +55,34 @@ def follow_tutorial(page: Page, app: str) -> None:
     expect(page.get_by_role("link", name="Open it")).to_be_visible()
 
 
+def record_tour(page: Page, app: str) -> None:
+    """The README's animation: it plays an episode, trims and keeps it, and shows the ways to share and the findings."""
+    page.goto(f"{app}/episode?{SOURCE}&episode=4&step=12")
+    expect(page.locator(".eb-side img").first).to_be_visible()
+    page.wait_for_timeout(SETTLING_MS)
+    shots: list[tuple[Image.Image, int]] = []
+
+    def shoot(keys: str, shown_ms: int) -> None:
+        press(page, keys)
+        page.wait_for_timeout(min(shown_ms, 900) + 100)
+        shots.append((Image.open(io.BytesIO(page.screenshot())).convert("RGB"), shown_ms))
+
+    for _ in range(26):
+        shoot("ArrowRight ArrowRight", 100)
+    shoot("o", 800)
+    shoot("t x", 1000)
+    shoot("k", 900)
+    button(page, "Share").click()
+    shoot("", 1800)
+    press(page, "Escape")
+    page.get_by_role("link", name="Dataset").click()
+    expect(page.get_by_text("Scanned 12 of 12 episodes")).to_be_visible()
+    page.wait_for_timeout(SETTLING_MS)
+    shoot("", 2500)
+    (first, *rest), durations = zip(*shots, strict=True)
+    first.save(PICTURES / "tour.webp", save_all=True, append_images=rest, duration=durations, loop=0, quality=70)
+
+
 def main() -> None:
     expect.set_options(timeout=60_000)
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
@@ -60,6 +90,8 @@ def main() -> None:
         folders |= {"HOME": folder, "LOGNAME": "you"}
         with running(env=folders) as app:
             follow_tutorial(launch_chromium(playwright).new_page(viewport={"width": 1440, "height": 900}), app)
+        with running(env=folders | {"EPISODE_BROWSER_DATA": f"{folder}/tour"}) as app:
+            record_tour(launch_chromium(playwright).new_page(viewport={"width": 1280, "height": 800}), app)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
 """Lets the Episode page show its player while Streamlit is still starting."""
 
 import json
+import os
 
-from starlette.datastructures import MutableHeaders
+from starlette.datastructures import MutableHeaders, QueryParams
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..api.assets import web_path
@@ -20,12 +21,19 @@ def head_for(entry: str) -> str:
     return (ASKING + STARTING).format(api=json.dumps(api_path()), web=api_path() + web_path(), entry=entry)
 
 
+def _is_local_episode(scope: Scope) -> bool:
+    """A remote one is left to the page, which shows how its downloads are going."""
+    source = QueryParams(scope["query_string"]).get("source", "")
+    is_local = os.path.isabs(source) or source.startswith(("root://", "sample://"))
+    return is_local and scope["path"] == f"{base_path()}/episode"
+
+
 class EarlyPlayer:
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or scope["method"] != "GET" or scope["path"] != f"{base_path()}/episode":
+        if scope["type"] != "http" or scope["method"] != "GET" or not _is_local_episode(scope):
             await self.app(scope, receive, send)
             return
         start, body = dict[str, object](), bytearray()

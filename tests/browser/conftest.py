@@ -40,7 +40,7 @@ def page(browser):
     """A fresh profile. The test fails if a script throws or the page asks another host for anything."""
     context = browser.new_context(viewport={"width": 1440, "height": 900})
     page, faults = context.new_page(), []
-    page.on("pageerror", lambda error: faults.append(error.stack))
+    page.on("pageerror", lambda error: faults.append(error.stack or error.message))
     own_hosts = (None, "127.0.0.1", PLAIN_HOST)
     page.on("request", lambda request: urlsplit(request.url).hostname in own_hosts or faults.append(request.url))
     yield page

@@ -88,8 +88,9 @@ def test_frames_that_fail_to_arrive_are_asked_for_again(online, page, tmp_path):
     expect_frame(page, 0, 190, [FRONT])
 
 
-def test_frames_are_as_large_as_they_are_shown(visit, page, tmp_path):
-    visit(make.write_v2(tmp_path / "large", [6], size=(1280, 960)), step=3)
+def test_the_servers_pictures_are_as_large_as_they_are_shown(app, page, tmp_path):
+    root = make.write_v2(tmp_path / "large", [6], size=(1280, 960))
+    page.goto(episode_url(app.replace("127.0.0.1", PLAIN_HOST), root, step=3))
     expect_frame(page, 0, 3)
     canvas = page.get_by_role("img", name=FRONT, exact=True)
     assert 0.9 < canvas.evaluate("canvas => canvas.height / canvas.clientHeight") <= 1

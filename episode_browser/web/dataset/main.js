@@ -14,6 +14,7 @@ import { episodesPane } from "./episodes-pane.js";
 import { Feed } from "./feed.js";
 import { insightsPane } from "./insights/pane.js";
 import { firstView, Link } from "./link.js";
+import { pathsPane } from "./paths-pane.js";
 import { overviewPane } from "./overview-pane.js";
 import { reviewsPane } from "./reviews-pane.js";
 import { scanBar } from "./scan-bar.js";
@@ -26,7 +27,7 @@ const PANES = {
   overview: ["Overview", overviewPane],
   episodes: ["Episodes", episodesPane],
   insights: ["Insights", insightsPane],
-  paths: ["Paths", pathsWhenLoaded],
+  paths: ["Paths", pathsPane],
   statistics: ["Statistics", statisticsPane],
   reviews: ["Reviews", reviewsPane],
   about: ["Tasks and schema", aboutPane],
@@ -76,13 +77,6 @@ function build(given, parent) {
     root.remove();
   };
   return { context, root, close };
-}
-
-/** @param {Context} context */
-function pathsWhenLoaded(context) {
-  const waiting = el("p", "eb-empty", "Loading…");
-  import("./paths-pane.js").then(({ pathsPane }) => waiting.replaceWith(pathsPane(context)));
-  return waiting;
 }
 
 /** @param {Context} context */
