@@ -27,6 +27,7 @@ from .workshop import Workshop
 
 SHORT, LONG = Recording(1, LONGEST_CLIP), Recording(2, 30_000)
 ROUNDS, PRESSES = 4, 15
+STARTED = "[data-testid=stMain] [data-plot-drawn]"
 BASELINE = "`st.slider` + `st.image` + `st.plotly_chart`"
 
 
@@ -60,15 +61,21 @@ def keys(shop: Workshop) -> Iterator[Row]:
 def playback(shop: Workshop) -> Iterator[Row]:
     yield COMPARISON
     source, last = shop.stamped(Recording(1, LONGEST_CLIP, cameras=3)), LONGEST_CLIP - 1
-    shown, seconds = sorted(_watched(source, last) for _ in range(3))[1]
-    yield _shown_row("Three 640×480 AV1 cameras, from the first frame of a cold start", shown, seconds, last)
+    for work, awaited in (
+        ("Three 640×480 AV1 cameras, from the first frame of a cold start", "canvas[role=img]"),
+        ("The same, once Streamlit has started", STARTED),
+    ):
+        shown, seconds = sorted(_watched(source, awaited, last) for _ in range(3))[1]
+        yield _shown_row(work, shown, seconds, last)
     yield _long_gop(shop)
 
 
-def _watched(source: Path, last: int) -> tuple[int, float]:
+def _watched(source: Path, awaited: str, last: int) -> tuple[int, float]:
     """The frames that a new server and browser show, and the seconds from Space to the last."""
     with new_app() as app:
-        return _watch(app.episode(source), last)
+        page = app.episode(source)
+        page.wait_for_selector(awaited)
+        return _watch(page, last)
 
 
 def _watch(page: Page, last: int) -> tuple[int, float]:
@@ -108,7 +115,7 @@ def _solid_arm() -> str:
 def _watched_at(link: str, urdf: Path, last: int) -> tuple[int, float]:
     with new_app("--urdf", urdf) as app:
         page = app.page(f"{app.url}/{link}")
-        page.wait_for_selector("[data-plot-drawn]")
+        page.wait_for_selector(STARTED)
         if "space" in link:
             page.get_by_text("Joints and units are a guess.", exact=True).wait_for()
         return _watch(page, last)
