@@ -7,7 +7,7 @@ import { routeOf, stepsWhilePaused, stepsWhilePlaying } from "./frames/route.js"
 
 /** @import { State } from "./types.js" */
 
-const DECODED_AHEAD = 6;
+const DECODED_AHEAD = 14; // enough to play on while a decoder is held up
 const SEEK_GRACE_MS = 60; // lets a buffered frame decode without a blank in between
 const DRAG_GRACE_MS = 400;
 const FIRST_FRAME_GRACE_MS = 500;
