@@ -3,13 +3,14 @@
 import av
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 
 from episode_browser import open_dataset
 
 from ..support import lerobot as make
-from ..support.browser import PLAIN_HOST, episode_url, eventually, expect_frame, press, slider
+from ..support.browser import PLAIN_HOST, episode_url, eventually, expect_frame, on_screen, press, slider
 from ..support.lerobot import FRONT
-from ..support.stamps import READ_CANVAS, stamp, write_video
+from ..support.stamps import READ_CANVAS, stamp, write_grainy_video, write_video
 
 LENGTHS = (13, 190, 9)  # so that episode 1 begins and ends inside a group of pictures
 ENCODINGS = {
@@ -109,3 +110,18 @@ def test_colours_are_those_that_training_sees(page, visit, tmp_path, codec, tags
     # Chromium rounds its factors. The wrong matrix would be 13 levels off.
     np.testing.assert_allclose(canvas.evaluate(pixel)[:3], open_dataset(root)[0].cameras[FRONT][0][30, 40], atol=7)
     assert not asked
+
+
+def test_a_damaged_frame_is_missing_and_not_patched_from_others(page, visit, tmp_path):
+    root = make.write_v2(tmp_path / "set", [40], cameras=[FRONT])
+    write_grainy_video(file := make.v2_video(root, 0), 0, 40)
+    with av.open(file) as video:
+        _, start, size = sorted((each.pts, each.pos, each.size) for each in video.demux(video=0) if each.size)[16]
+    content = bytearray(file.read_bytes())
+    content[start + 40 : start + size] = bytes(size - 40)
+    file.write_bytes(content)
+    visit(root, step=16)
+    expect(page.get_by_text("the frame of step 16 cannot be decoded")).to_be_visible()
+    assert on_screen(page, [FRONT]) == [None]
+    press(page, "End")
+    expect_frame(page, 0, 39, [FRONT])

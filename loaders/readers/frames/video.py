@@ -29,6 +29,7 @@ class VideoCamera(Camera):
         super().__init__(clip.steps)
         self._source, self._clip = source, clip
         self._timeline: Timeline | None = None
+        self._sound_stretches: set[int] = set()
         source.stat(clip.path)  # pins the version that goes with the episode's rows
 
     def prefetch(self) -> None:
@@ -76,7 +77,21 @@ class VideoCamera(Camera):
         after = int(np.searchsorted(self._stretch_starts, step, "right"))
         steps = range(*self._stretch_starts[after - 1 : after + 1].tolist())
         stored = self.stored_video(steps)
-        return labelled(stored, steps.start) if stored else None
+        if stored is None or (stored.encoding.codec == "h264" and not self._is_sound(steps)):
+            return None
+        return labelled(stored, steps.start)
+
+    def _is_sound(self, steps: range) -> bool:
+        """A browser's H.264 decoder hides damage with parts of other frames, so ours tries each stretch once."""
+        if steps.start not in self._sound_stretches:
+            try:
+                for step in steps:
+                    with self._frame(step):
+                        pass
+            except DatasetError:  # the pictures that are sent instead say why
+                return False
+            self._sound_stretches.add(steps.start)
+        return True
 
     def _expect(self, span: range, at_once: int = 0) -> None:
         self._source.expect(self._clip.path, [span], at_once)
