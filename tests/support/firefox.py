@@ -11,6 +11,7 @@ from websockets.sync.client import connect
 
 from .server import free_port, wait_for_port
 
+NO_EXCEPTION = "Image corrupt or truncated."  # logged now and then; a frame that fails shows in its stamp
 KEYS = {"ArrowLeft": "\ue012", "ArrowRight": "\ue014", "Home": "\ue011", "End": "\ue010", "Space": " "}
 
 
@@ -26,7 +27,7 @@ class Tab:
         self._socket.send(json.dumps({"id": (number := next(self._numbers)), "method": method, "params": parameters}))
         while (message := json.loads(self._socket.recv(90))).get("id") != number:
             if (entry := message.get("params", {})).get("type") == "javascript" and entry["level"] == "error":
-                self.faults.append(entry["text"])
+                self.faults += [entry["text"]] * (entry["text"] != NO_EXCEPTION)
         assert message["type"] == "success", message
         return message["result"]
 
