@@ -2,6 +2,7 @@
 
 import atexit
 import threading
+from collections import deque
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from itertools import takewhile
@@ -83,7 +84,8 @@ class Decoder:
     def seek(self, pts: int) -> None:
         self._last = None
         # FFmpeg patches a damaged frame with parts of the one before, and later frames build on it.
-        self._frames = takewhile(lambda frame: not frame.is_corrupt, self._decode(self.packets_from(pts)))
+        decode = self._decode_each if self.stream.codec_context.codec.canonical_name == "av1" else self._decode
+        self._frames = takewhile(lambda frame: not frame.is_corrupt, decode(self.packets_from(pts)))
 
     def advance(self, pts: int) -> av.VideoFrame | None:
         """Decode forwards to exactly `pts`. None if the stream goes past it or ends."""
@@ -111,6 +113,18 @@ class Decoder:
             # Stop at the damage. Some frames from before it are still held back in the codec.
             pass
         yield from codec.decode(None)
+
+    def _decode_each(self, packets: Iterator["av.Packet[av.VideoStream]"]) -> Iterator[av.VideoFrame]:
+        """Every AV1 packet holds one frame. A blanked one is skipped in silence, which spoils those after it."""
+        owed: deque[int | None] = deque()
+
+        def noted() -> Iterator["av.Packet[av.VideoStream]"]:
+            for packet in packets:
+                if not packet.is_discard:
+                    owed.append(packet.pts)
+                yield packet
+
+        return takewhile(lambda frame: owed and owed.popleft() == frame.pts, self._decode(noted()))
 
     def close(self) -> None:
         self._frames, self._last = iter(()), None

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import av
+import numpy as np
 import pytest
 
 from episode_browser import DatasetError
@@ -110,6 +111,17 @@ def test_a_damaged_frame_is_not_patched_with_an_older_one(tmp_path, name):
         shown = dict(zip(order, steps_shown(camera_for(tmp_path / name), order), strict=True))
         assert {step: frame for step, frame in shown.items() if frame not in (step, None)} == {}
         assert (shown[10], shown[80]) == (10, 80)
+
+
+def test_av1_frames_that_build_on_a_blanked_one_are_not_shown(tmp_path):
+    grain = np.random.default_rng(0).integers(0, 40, (90, *FRAMES[0].shape), np.uint8)
+    write_video(tmp_path / "v.mp4", list(FRAMES ^ grain), codec="libsvtav1", options={"g": "30", "preset": "12"})
+    position, size = max(packets(tmp_path / "v.mp4")[40:50], key=lambda packet: packet[1])
+    with (tmp_path / "v.mp4").open("r+b") as file:
+        file.seek(position)
+        file.write(bytes(size))
+    shown = steps_shown(camera_for(tmp_path / "v.mp4"), range(90))
+    assert (shown[:40], shown[50:60], shown[60:]) == ([*range(40)], [None] * 10, [*range(60, 90)])
 
 
 def test_a_playlist_is_not_followed(tmp_path):
