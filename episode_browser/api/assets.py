@@ -10,6 +10,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from ..showing.bundle import bundle, style_sheet
+from .serving import UNCOMPRESSED
 
 PLOTLY_PATH = f"/plotly-{version('plotly')}.js"
 IMMUTABLE = {"Cache-Control": "public, max-age=31536000, immutable"}
@@ -38,9 +39,7 @@ def web_path() -> str:
 def _lasting(request: Request, content: bytes | str, kind: str) -> Response:
     # Compressing it costs more than sending it to a browser on this machine.
     is_local = request.url.hostname in ("localhost", "127.0.0.1", "::1")
-    return Response(
-        content, media_type=kind, headers=IMMUTABLE | ({"Content-Encoding": "identity"} if is_local else {})
-    )
+    return Response(content, media_type=kind, headers=IMMUTABLE | (UNCOMPRESSED if is_local else {}))
 
 
 async def script(request: Request) -> Response:

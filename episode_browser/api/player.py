@@ -32,7 +32,7 @@ from ..showing.blocks import step_details, step_fields
 from ..showing.pictures import display_picture, frame_file, switched
 from ..showing.values import in_eight_bytes
 from ..workspace import Workspace
-from .serving import NO_STORE, answer_in_thread, forgotten, run_briskly
+from .serving import NO_STORE, UNCOMPRESSED, answer_in_thread, forgotten, run_briskly
 
 Item = TypeVar("Item")
 Handler = Callable[[Request, Episode], Response]
@@ -110,9 +110,7 @@ def _packets(camera: Camera, step: int) -> Response:
         for each in camera.packets_around(step) or []
         for part in (PACKET_HEADER.pack(each.step, each.place, each.is_keyframe, len(each.data)), each.data)
     )
-    return Response(
-        b"".join(parts), media_type="application/octet-stream", headers=NO_STORE | {"Content-Encoding": "identity"}
-    )
+    return Response(b"".join(parts), media_type="application/octet-stream", headers=NO_STORE | UNCOMPRESSED)
 
 
 def _records(camera: Camera, waiting: deque[int], height: int | None, seconds: float) -> bytes:
@@ -156,7 +154,7 @@ def signal_values(request: Request, episode: Episode) -> Response:
         arrays += [signals[index].rows for index in dict.fromkeys(wanted)]
     if "times" in request.query_params and episode.times is not None:
         arrays.append(episode.times)
-    headers = NO_STORE | {"Content-Encoding": "identity"}
+    headers = NO_STORE | UNCOMPRESSED
     return Response(b"".join(map(in_eight_bytes, arrays)), media_type="application/octet-stream", headers=headers)
 
 
@@ -171,7 +169,7 @@ def stream_values(request: Request, episode: Episode) -> Response:
         each for stream in streams if stream for each in (stream.times, stream.held.reshape(len(stream.times), -1))
     )
     content = b"".join(np.asarray(each.T, "<f8").tobytes() for each in arrays)
-    return Response(content, media_type="application/octet-stream", headers=NO_STORE | {"Content-Encoding": "identity"})
+    return Response(content, media_type="application/octet-stream", headers=NO_STORE | UNCOMPRESSED)
 
 
 def share_read(_: Request, episode: Episode) -> Response:

@@ -12,6 +12,7 @@ from ..loaders import FREE_MEMORY, Activity, DatasetError
 Result = TypeVar("Result")
 
 NO_STORE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+UNCOMPRESSED = {"Content-Encoding": "identity"}  # keeps Streamlit from compressing it
 
 
 def base_path() -> str:

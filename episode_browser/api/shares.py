@@ -19,7 +19,7 @@ from ..share.scene import Scene
 from ..share.task import KINDS, Options
 from ..workspace import Workspace
 from .endpoint import SMALL_BODY, as_object, body_of
-from .serving import NO_STORE, answer_in_thread
+from .serving import NO_STORE, UNCOMPRESSED, answer_in_thread
 
 PREVIEW_SIZE = (1300, 700)
 _THREADS = anyio.CapacityLimiter(8)
@@ -70,7 +70,7 @@ class Shares:
         if (content := self._job(request.path_params["name"]).content) is None:
             raise HTTPException(409, "The file is not ready.")
         # As plain bytes, so that no browser shows an HTML file as a page of this server.
-        headers = NO_STORE | {"Content-Encoding": "identity", "Content-Disposition": "attachment"}
+        headers = NO_STORE | UNCOMPRESSED | {"Content-Disposition": "attachment"}
         return Response(content, 200, headers, "application/octet-stream")
 
 

@@ -47,19 +47,16 @@ def measure(
     return measured, Record(dataset.episode_ids[position], frames, version, own_version, files, payload)
 
 
+def place_of(dataset: Dataset) -> tuple[object, ...]:
+    """What tells it from other datasets in the cache."""
+    return dataset.files.identity, dataset.location, dataset.subset, dataset.split, dataset.version, dataset.layout.text
+
+
 def scan_key(dataset: Dataset) -> str:
     """Names a dataset as these checks and loaders see it. Findings quote its location."""
-    place = (
-        dataset.files.identity,
-        dataset.location,
-        dataset.subset,
-        dataset.split,
-        dataset.version,
-        dataset.layout.text,
-    )
     rules = [(check.name, check.thresholds) for check in CHECKS]
     module = type(dataset).__module__
-    return _hashed(place, dataset.format, dataset.unit, dataset.schema, rules, _code_version(module))
+    return _hashed(place_of(dataset), dataset.format, dataset.unit, dataset.schema, rules, _code_version(module))
 
 
 def metadata_version(dataset: Dataset) -> str:

@@ -13,7 +13,7 @@ ASKING = """<script>
 const opening = fetch({api} + "/open" + location.search, {{ headers: {{ "X-Episode-Browser": "1" }} }});
 </script>"""
 STARTING = """<link rel="stylesheet" href="{web}/app.css">
-<script type="module" async>import {{ load }} from "{web}/app.js"; load("{entry}").start({api}, opening);</script>"""
+<script type="module" async>import {{ load }} from "{web}/app.js"; load("{entry}").start(opening, {api});</script>"""
 
 
 def head_for(entry: str) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..loaders import PIECE_BYTES, Dataset, Pieces, Pinned, cache_folder, disk_cache_limit
-from ..scan.records import version_of
+from ..scan.records import place_of, version_of
 
 SHARE_OF_DISK_CACHE = 0.05
 
@@ -21,15 +21,7 @@ class Thumbnail(NamedTuple):
 
 def key_of(dataset: Dataset, episode: int, wanted: object) -> str:
     version = dataset.revision or dataset.episode_version(dataset.position_of(episode))
-    place = (
-        dataset.files.identity,
-        dataset.location,
-        dataset.subset,
-        dataset.split,
-        dataset.version,
-        dataset.layout.text,
-    )
-    return hashlib.sha256(ascii((place, episode, version, wanted)).encode()).hexdigest()
+    return hashlib.sha256(ascii((place_of(dataset), episode, version, wanted)).encode()).hexdigest()
 
 
 def load(dataset: Dataset, key: str) -> Thumbnail | None:

@@ -1,6 +1,6 @@
 /** The entry of /embed: the player alone, for a frame in another page. */
 
-import { currentLink, readable } from "../player/address-bar.js";
+import { currentLink, readable, REOPEN_INTERVAL_MS } from "../player/address-bar.js";
 import { Player } from "../player/player.js";
 import { writeView } from "../player/view-link.js";
 import { el, fill } from "../shared/dom.js";
@@ -9,13 +9,11 @@ import { followView, plainHost } from "./host.js";
 
 /** @import { Context, Manifest } from "../player/types.js" */
 
-const REOPEN_INTERVAL_MS = 3000;
-
 /**
- * @param {string} api
  * @param {Promise<Response>} first The answer for this link, which the page asked for before this script had arrived.
+ * @param {string} api
  */
-export async function start(api, first) {
+export async function start(first, api) {
   /** @type {Player | undefined} */
   let player;
   let lastOpening = performance.now() - REOPEN_INTERVAL_MS;

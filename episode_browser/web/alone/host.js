@@ -1,8 +1,8 @@
 /** What the player needs of a page that is not the app's. */
 
-/** @import { Host } from "../player/types.js" */
+import { WRITE_INTERVAL_MS } from "../player/address-bar.js";
 
-const WRITE_INTERVAL_MS = 350; // Safari allows 100 writes in 30 seconds
+/** @import { Host } from "../player/types.js" */
 
 const stay = () => {};
 

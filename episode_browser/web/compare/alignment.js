@@ -107,7 +107,7 @@ export function byMatches(matches) {
  * The last of 0, 1, … for which something holds that holds only at first; -1 for none.
  * @type {(count: number, holds: (index: number) => boolean) => number}
  */
-export function lastWhere(count, holds) {
+function lastWhere(count, holds) {
   let [low, high] = [-1, count];
   while (high - low > 1) {
     const middle = (low + high) >> 1;

@@ -1,6 +1,13 @@
 /** The Compare page: its episodes, its link, and a stage that is built anew whenever the alignment changes. */
 
-import { currentLink, FILTER_KEYS, readable, runPage } from "../player/address-bar.js";
+import {
+  currentLink,
+  FILTER_KEYS,
+  readable,
+  REOPEN_INTERVAL_MS,
+  runPage,
+  WRITE_INTERVAL_MS,
+} from "../player/address-bar.js";
 import { PLAYBACK_HELP, playbackActions } from "../player/playback-keys.js";
 import { writeView } from "../player/view-link.js";
 import { agree } from "../shared/address.js";
@@ -22,8 +29,6 @@ import { cameraViews } from "./views.js";
 
 /** @typedef {{members: import("./member.js").Given[], problems: string[], requested: Record<string, string>}} Given */
 
-const WRITE_INTERVAL_MS = 350; // Safari allows 100 writes in 30 seconds
-const REOPEN_INTERVAL_MS = 3000;
 const HELP = [
   ...PLAYBACK_HELP,
   ["[ ]", "Put the previous or next episode in the last one's place"],

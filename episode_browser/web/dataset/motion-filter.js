@@ -8,20 +8,20 @@ const TYPING_MS = 400;
  * @param {string | undefined} text
  * @returns {Map<string, string[]>}
  */
-export function readBounds(text) {
+function readBounds(text) {
   const parts = (text ?? "").split(",").filter(Boolean);
   return new Map(parts.map((part) => [part.split(":")[0], (part.split(":")[1] ?? "").split("..")]));
 }
 
 /** @param {Map<string, string[]>} bounds */
-export const writeBounds = (bounds) =>
+const writeBounds = (bounds) =>
   [...bounds].flatMap(([name, ends]) => (ends.some(Boolean) ? [`${name}:${ends.join("..")}`] : [])).join(",");
 
 /**
  * As a link spells it; undefined for what is no number.
  * @param {string} typed
  */
-export function typedBound(typed) {
+function typedBound(typed) {
   const text = typed.trim().replace(",", ".").replace("−", "-");
   if (!/^(-?(\d{1,15}\.?\d{0,15}|\.\d{1,15}))?$/.test(text)) return undefined;
   return text.replace(/^(-?)\./, "$10.").replace(/\.$/, "");

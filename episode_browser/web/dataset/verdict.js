@@ -8,7 +8,7 @@ import { exportButton } from "./export/dialog.js";
 /** @import { Context, Overview } from "./types.js" */
 
 /** @param {Pick<Overview, "checks" | "about" | "scanned">} overview */
-export function verdictSentence({ checks: { broken, doubtful, groups }, about: { count, unit, success }, scanned }) {
+function verdictSentence({ checks: { broken, doubtful, groups }, about: { count, unit, success }, scanned }) {
   if (!scanned) return "No episode has been checked yet.";
   const number = (/** @type {number} */ value) => value.toLocaleString("en");
   const is = (/** @type {number} */ value) => `${number(value)} ${value === 1 ? "is" : "are"}`;

@@ -6,10 +6,9 @@ import { showEarly } from "./main.js";
 const LOOKING_MS = 200;
 
 /**
- * @param {string} _api
  * @param {Promise<Response>} opening Any failure is left for the page to explain.
  */
-export async function start(_api, opening) {
+export async function start(opening) {
   const [path, link] = [location.pathname, location.search];
   const manifest = await opening.then((response) => (response.ok ? response.json() : undefined)).catch(() => {});
   if (!manifest || location.pathname !== path || location.search !== link) return;

@@ -1,4 +1,4 @@
-/** The place of the 3D view among the cameras. Its code and its data are fetched only once it is shown. */
+/** The place of the 3D view among the cameras. Its data is fetched only once it is shown. */
 
 import { episodesInSpace } from "../space/episodes.js";
 import { button, el, fill, icon, iconButton } from "../shared/dom.js";

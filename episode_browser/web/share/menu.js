@@ -6,11 +6,11 @@ import { popoverMenu } from "../shared/menu.js";
 import { shareDialog } from "./dialog.js";
 
 /** @param {string} link In double quotes, which every shell knows, so without what any of them expands there. */
-export const commandFor = (link) =>
+const commandFor = (link) =>
   `episode-browser "${link.replace(/["$`!\\]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`)}"`;
 
 /** @param {string} link */
-export function iframeFor(link) {
+function iframeFor(link) {
   const src = link
     .replace(/episode\/?\?/, "embed?")
     .replaceAll("&", "&amp;")

@@ -4,7 +4,7 @@ import { compose, originOf, translation, TURNS } from "./transforms.js";
 
 /** @import { Dimension, Path, Point, Pose, Space } from "./types.js" */
 
-export const OF_ROBOT = "robot";
+const OF_ROBOT = "robot";
 const SIDE = /left|right|(?<=robot|arm)\d/gi;
 
 /**

@@ -59,7 +59,7 @@ export function segmentsLane(context, review) {
  * @template {{first: number, last: number}} Stretch
  * @param {Stretch[]} ordered
  */
-export function inRows(ordered) {
+function inRows(ordered) {
   /** @type {Stretch[][]} */
   const rows = [[]];
   for (const each of ordered) {

@@ -10,7 +10,7 @@ import { AXIS_KEYS, lay } from "./axis.js";
  * The idle stretches that accepting the suggestion would still shorten.
  * @type {(status: EpisodeStatus | null, length: number) => Span[]}
  */
-export function idleEnds(status, length) {
+function idleEnds(status, length) {
   const trim = status?.suggestions.trim;
   if (!status || !trim) return [];
   const [from, to] = status.review.trim ?? [0, length - 1];
