@@ -112,6 +112,28 @@ def test_colours_are_those_that_training_sees(page, visit, tmp_path, codec, tags
     assert not asked
 
 
+def test_the_next_episode_is_ready_before_it_is_asked_for(page, visit, tmp_path):
+    root = write_shared_video(tmp_path, "h264, B-frames and long groups")
+    with page.expect_request_finished(lambda request: "/signals?" in request.url) as first:
+        visit(root)
+    page.wait_for_selector("[data-testid=stMain]")
+    own = first.value.url.partition("/signals")[0]
+    fetched = "performance.getEntriesByType('resource').map(({ name }) => name)"
+    eventually(page, lambda: sum("/episodes/" in url and own not in url for url in page.evaluate(fetched)), 2)
+    page.route("**/api/episodes/**", lambda route: route.abort())
+    press(page, "]")
+    expect_frame(page, 1, 0, [FRONT])
+    expect(page.locator("[data-plot-drawn]").first).to_be_visible()
+    expect(page.get_by_role("heading", name="Episode 1 of 3")).to_be_visible()
+    page.unroute_all()
+    page.evaluate(AUDIT)
+    press(page, "ArrowRight ArrowRight")
+    expect_frame(page, 1, 2, [FRONT])
+    assert page.evaluate("wrong") == 0
+    press(page, "[ ] ]")
+    expect_frame(page, 2, 0, [FRONT])
+
+
 def test_a_damaged_frame_is_missing_and_not_patched_from_others(page, visit, tmp_path):
     root = make.write_v2(tmp_path / "set", [40], cameras=[FRONT])
     write_grainy_video(file := make.v2_video(root, 0), 0, 40)

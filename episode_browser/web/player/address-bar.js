@@ -5,9 +5,11 @@ import { agree, DATASET_KEYS } from "../shared/address.js";
 import { isConnected, onReconnect } from "../shared/connection.js";
 import { EPISODE_FORGOTTEN } from "../shared/request.js";
 import { catchUpSoon } from "./catching-up.js";
+import { readFramesAhead } from "./frames/source.js";
 import { forgetManifests, manifestOf } from "./nearby.js";
 import { isStarting, onceStarted } from "./starting.js";
-import { writeView } from "./view-link.js";
+import { readSignalsAhead } from "./signals.js";
+import { readView, writeView } from "./view-link.js";
 
 /** @import { Manifest, State, View } from "./types.js" */
 
@@ -15,9 +17,9 @@ import { writeView } from "./view-link.js";
 export const OPEN_EPISODE = "episode-browser:open";
 const EPISODE_KEYS = [...DATASET_KEYS, "episode"];
 export const FILTER_KEYS = ["task", "length", "success", "finding", "review", "sort", "exact_task", "motion"];
-const REOPEN_INTERVAL_MS = 3000;
+export const REOPEN_INTERVAL_MS = 3000;
 const READING_AHEAD_MS = 350;
-const WRITE_INTERVAL_MS = 350; // Safari allows 100 writes in 30 seconds
+export const WRITE_INTERVAL_MS = 350; // Safari allows 100 writes in 30 seconds
 
 /** Streamlit answers this as it answers Back: by running the page with the link that is in the address bar. */
 export const runPage = () => dispatchEvent(new PopStateEvent("popstate"));
@@ -168,9 +170,13 @@ export class AddressBar {
   }
 
   /** The server does so itself for a remote dataset, behind the requests that someone waits for. */
-  #readAhead() {
+  async #readAhead() {
     const next = this.#closed.aborted || this.#manifest.isRemote ? undefined : this.neighbour(1);
-    if (next !== undefined) manifestOf(this.#manifest, next);
+    const coming = next === undefined ? undefined : await manifestOf(this.#manifest, next);
+    if (!coming?.length || coming.isBeingRead || this.#closed.aborted) return;
+    const { view } = readView(new URLSearchParams(lastingParameters(this.#store.state, this.#manifest)), coming);
+    readSignalsAhead(coming, view.signals);
+    readFramesAhead(coming, view);
   }
 
   /**

@@ -31,8 +31,12 @@ const NOT_REPEATED = [" ", "k", "d", "t", "a", "s", "n", "e", "u", "v"];
  */
 export function listenForKeys(context, host, root, review) {
   const { manifest, store, closed } = context;
-  const help = root.appendChild(keysDialog(manifest.isReadOnly ? HELP : [...HELP, ...REVIEW_HELP]));
-  const showHelp = () => help.showModal();
+  /** @type {HTMLDialogElement | undefined} */
+  let help;
+  function showHelp() {
+    help ??= root.appendChild(keysDialog(manifest.isReadOnly ? HELP : [...HELP, ...REVIEW_HELP]));
+    help.showModal();
+  }
   /** @type {Record<string, (withShift: boolean) => void>} */
   const actions = {
     ...playbackActions(context),

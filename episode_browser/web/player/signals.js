@@ -2,9 +2,37 @@
 
 import { numberFormat } from "../shared/format.js";
 import { persistently } from "../shared/request.js";
+import { request } from "../shared/transport.js";
 import { runningSum, summarise } from "./statistics.js";
 
 /** @import { Group, Manifest, Series, SignalSpec, Span, State } from "./types.js" */
+
+const MOST_READ_AHEAD = 2_000_000; // values
+
+/** @type {{url: string, buffer: ArrayBuffer} | undefined} */
+let readAhead;
+
+/** @type {(manifest: Manifest) => SignalSpec[]} */
+const rewardsOf = ({ signals }) => signals.filter((spec) => spec.role === "reward" && spec.width === 1);
+
+/** @type {(manifest: Manifest, wanted: SignalSpec[], withTimes: boolean) => string} */
+const urlOf = ({ urls, signals }, wanted, withTimes) =>
+  `${urls.episode}/signals?signals=${wanted.map((spec) => signals.indexOf(spec))}${withTimes ? "&times" : ""}`;
+
+/**
+ * Fetches what an episode that may be opened next would ask for first. A failure only leaves that for later.
+ * @param {Manifest} manifest
+ * @param {string[]} shown
+ */
+export async function readSignalsAhead(manifest, shown) {
+  const wanted = manifest.signals.filter((spec) => shown.includes(spec.name) || rewardsOf(manifest).includes(spec));
+  if (manifest.length * wanted.reduce((sum, { width }) => sum + width, 0) > MOST_READ_AHEAD) return;
+  const url = urlOf(manifest, wanted, manifest.hasTimes);
+  const buffer = await request(url, { priority: "low" })
+    .then((response) => (response.ok ? response.arrayBuffer() : undefined))
+    .catch(() => undefined);
+  readAhead = buffer && { url, buffer };
+}
 
 export class Signals {
   /** @type {Map<string, Float64Array[] | undefined>} */
@@ -34,7 +62,7 @@ export class Signals {
     this.#manifest = manifest;
     this.#store = store;
     this.#specs = new Map(manifest.signals.map((spec) => [spec.name, spec]));
-    this.rewards = manifest.signals.filter((spec) => spec.role === "reward" && spec.width === 1);
+    this.rewards = rewardsOf(manifest);
     this.#lacksTimes = manifest.hasTimes;
     /** @type {Promise<void>[]} */
     const requests = [];
@@ -166,14 +194,17 @@ export class Signals {
    * @param {AbortSignal} closed
    */
   async #load(names, notices, closed) {
-    const { signals, length, urls } = this.#manifest;
+    const { signals, length } = this.#manifest;
     const wanted = signals.filter(({ name }) => names.includes(name) && !this.#columns.has(name));
     const wantsTimes = this.#lacksTimes;
     if (!wanted.length && !wantsTimes) return;
     this.#lacksTimes = false;
     for (const { name } of wanted) this.#columns.set(name, undefined);
-    const url = `${urls.episode}/signals?signals=${wanted.map((spec) => signals.indexOf(spec))}${wantsTimes ? "&times" : ""}`;
-    const buffer = await persistently(url, closed, (response) => response.arrayBuffer(), notices);
+    const url = urlOf(this.#manifest, wanted, wantsTimes);
+    const buffer =
+      readAhead?.url === url
+        ? readAhead.buffer
+        : await persistently(url, closed, (response) => response.arrayBuffer(), notices);
     if (!buffer) return;
     let taken = 0;
     const next = () => 8 * length * taken++;

@@ -46,7 +46,7 @@ export function el(tag, attributes = {}, ...children) {
   for (const [name, value] of Object.entries(typeof attributes === "string" ? { class: attributes } : attributes)) {
     if (value || value === 0) element.setAttribute(name, value === true ? "" : String(value));
   }
-  fill(element, children);
+  for (const child of children) if (child) element.append(child);
   return element;
 }
 
@@ -199,6 +199,9 @@ export function onResize(element, closed, react) {
   observer.observe(element);
   closed.addEventListener("abort", () => observer.disconnect());
 }
+
+/** @param {() => void} act */
+export const afterPaint = (act) => requestAnimationFrame(() => setTimeout(act));
 
 /**
  * Whether the theme is dark, going by the colour of the element's text.

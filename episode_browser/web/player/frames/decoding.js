@@ -6,6 +6,26 @@ const FRAME_US = 33_333;
 const NUDGE_MS = 30;
 const MOST_SLACK = 20; // packets; no codec holds back more
 
+/**
+ * @param {import("../types.js").CameraSpec} camera
+ * @returns {VideoDecoderConfig}
+ */
+export function configOf({ video, width, height }) {
+  const { codec = "", description = [], matrix, fullRange } = video ?? {};
+  return {
+    codec,
+    codedWidth: width,
+    codedHeight: height,
+    displayAspectWidth: width,
+    displayAspectHeight: height,
+    description: description.length ? new Uint8Array(description) : undefined,
+    // The server only undoes the matrix. Calling the rest sRGB keeps the browser from doing more.
+    colorSpace: { matrix, fullRange, primaries: "bt709", transfer: "iec61966-2-1" },
+    optimizeForLatency: true,
+    hardwareAcceleration: "prefer-software",
+  };
+}
+
 export class Decoding {
   /** @type {VideoDecoder | undefined} */
   #decoder;

@@ -1,6 +1,7 @@
 /** Where the cameras' frames come from. This source asks the server for them, with one track for each camera. */
 
 import { frameQuery } from "../view-link.js";
+import { prepareFirstFrames } from "./first-frames.js";
 import { Track } from "./track.js";
 import { canDecode, VideoTrack } from "./video-track.js";
 
@@ -8,6 +9,25 @@ import { canDecode, VideoTrack } from "./video-track.js";
 
 const BUFFER_BYTES = 96 * 2 ** 20;
 const NOTHING = { fetch: [], decode: [], budget: 0 };
+
+/** @type {(manifest: Manifest, index: number, query: string) => string} */
+const urlOf = ({ urls }, index, query) => `${urls.episode}/frames/${index}${query}`;
+
+/** @type {(camera: import("../types.js").CameraSpec, query: string) => boolean} */
+const isDecodedHere = (camera, query) => query === "?" && canDecode(camera);
+
+/**
+ * @param {Manifest} manifest Of an episode that may be opened next.
+ * @param {import("../types.js").View} view
+ */
+export function readFramesAhead(manifest, view) {
+  const wanted = manifest.cameras.flatMap((camera, index) => {
+    const query = frameQuery(camera, view);
+    const isWanted = view.cameras.includes(camera.name) && isDecodedHere(camera, query);
+    return isWanted ? [{ camera, url: urlOf(manifest, index, query) }] : [];
+  });
+  prepareFirstFrames(wanted);
+}
 
 export class FrameSource {
   /** @type {Map<string, Track | VideoTrack>} */
@@ -35,17 +55,21 @@ export class FrameSource {
         if (camera.error || queries.get(camera.name) === query) return;
         queries.set(camera.name, query);
         this.tracks.get(camera.name)?.follow(NOTHING);
-        const url = `${manifest.urls.episode}/frames/${index}${query}`;
-        const [isAsStored, onChange] = [query === "?" && canDecode(camera), () => this.onArrival()];
+        const [url, onChange] = [urlOf(manifest, index, query), () => this.onArrival()];
         this.tracks.set(
           camera.name,
-          isAsStored ? new VideoTrack(camera, url, notices, onChange) : new Track(url, notices, onChange),
+          isDecodedHere(camera, query)
+            ? new VideoTrack(camera, url, notices, onChange)
+            : new Track(url, notices, onChange),
         );
       });
     });
     closed.addEventListener("abort", () => {
-      for (const track of this.tracks.values()) track.follow(NOTHING);
+      const tracks = [...this.tracks.values()];
       this.tracks.clear();
+      this.onArrival = () => {};
+      // Closing a decoder takes milliseconds, in which the next episode could be painted.
+      setTimeout(() => tracks.forEach((track) => track.follow(NOTHING)));
     });
   }
 

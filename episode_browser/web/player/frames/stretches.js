@@ -49,6 +49,11 @@ export class Stretches {
     this.#onAnswer = onAnswer;
   }
 
+  /** @param {Stretch} stretch */
+  add(stretch) {
+    this.#held.push(stretch);
+  }
+
   /** @param {number} step */
   around(step) {
     return this.#held.find(({ first, last }) => first <= step && step <= last);
@@ -81,7 +86,7 @@ export class Stretches {
     const stretch = await persistently(`${this.#url}packets=${step}`, control.signal, read, this.#notices, true);
     if (!stretch) return;
     this.#request = undefined;
-    this.#held.push(stretch);
+    this.add(stretch);
     this.#onAnswer(Boolean(this.around(step)));
   }
 }

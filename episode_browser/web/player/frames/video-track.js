@@ -1,6 +1,8 @@
 /** One camera's frames, decoded here from its stored video. After any failure, the server's pictures take over. */
 
-import { Decoding } from "./decoding.js";
+import { afterPaint } from "../../shared/dom.js";
+import { configOf, Decoding } from "./decoding.js";
+import { takeFirstFrame } from "./first-frames.js";
 import { Stretches } from "./stretches.js";
 import { Track } from "./track.js";
 
@@ -23,6 +25,8 @@ export class VideoTrack {
   /** @type {Track | undefined} */
   #pictures;
   #height = 0;
+  /** While a first frame that was ready is being painted, which decoding its neighbours would delay. */
+  #isHeldBack = false;
   #frameBytes;
   #stretches;
   #decoding;
@@ -35,9 +39,9 @@ export class VideoTrack {
    * @param {import("../../shared/notices.js").Notices} notices
    * @param {() => void} onChange Called when a frame has become ready.
    */
-  constructor({ video, width, height }, url, notices, onChange) {
+  constructor(camera, url, notices, onChange) {
     this.#onChange = onChange;
-    this.#frameBytes = 4 * width * height;
+    this.#frameBytes = 4 * camera.width * camera.height;
     this.#fallBack = () => {
       if (this.#pictures) return;
       const plan = this.#plan;
@@ -47,22 +51,18 @@ export class VideoTrack {
       this.#pictures.follow(plan);
     };
     this.#stretches = new Stretches(url, notices, (hasCome) => (hasCome ? this.follow(this.#plan) : this.#fallBack()));
-    const { codec = "", description = [], matrix, fullRange } = video ?? {};
-    /** @type {VideoDecoderConfig} */
-    const config = {
-      codec,
-      codedWidth: width,
-      codedHeight: height,
-      displayAspectWidth: width,
-      displayAspectHeight: height,
-      description: description.length ? new Uint8Array(description) : undefined,
-      // The server only undoes the matrix. Calling the rest sRGB keeps the browser from doing more.
-      colorSpace: { matrix, fullRange, primaries: "bt709", transfer: "iec61966-2-1" },
-      optimizeForLatency: true,
-      hardwareAcceleration: "prefer-software",
-    };
+    const { stretch, bitmap } = takeFirstFrame(url);
+    if (stretch) this.#stretches.add(stretch);
+    if (bitmap) {
+      this.#frames.set(0, { bitmap });
+      this.#isHeldBack = true;
+      afterPaint(() => {
+        this.#isHeldBack = false;
+        this.#work();
+      });
+    }
     const events = { onProgress: () => this.#work(), onError: this.#fallBack };
-    this.#decoding = new Decoding(config, { ...events, onFrame: (step, frame) => this.#keep(step, frame) });
+    this.#decoding = new Decoding(configOf(camera), { ...events, onFrame: (step, frame) => this.#keep(step, frame) });
   }
 
   /** @param {number} step */
@@ -106,6 +106,7 @@ export class VideoTrack {
       return stretch && !this.#frames.has(step) ? [{ step, stretch }] : [];
     });
     const isUrgent = missing[0]?.step === this.#plan.decode[0];
+    if (this.#isHeldBack && !isUrgent) return;
     const next =
       (!isUrgent && missing.find(({ step, stretch }) => this.#decoding.leadsTo(step, stretch))) || missing[0];
     try {

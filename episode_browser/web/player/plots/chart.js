@@ -91,8 +91,10 @@ function pathsOf(trace, x, y) {
   let [line, marks] = ["", ""];
   trace.y.forEach((value, point) => {
     if (value === null) return;
-    const [across, down] = [x(trace.x[point]), y(value)];
-    const [follows, isFollowed] = [point - 1, point + 1].map((other) => typeof trace.y[other] === "number");
+    const across = x(trace.x[point]);
+    const down = y(value);
+    const follows = typeof trace.y[point - 1] === "number";
+    const isFollowed = typeof trace.y[point + 1] === "number";
     line += !follows ? `M${across},${down}` : trace.line === "held" ? `H${across}V${down}` : `L${across},${down}`;
     if (trace.markSize || !(follows || isFollowed)) marks += `M${across},${down}h0`;
   });

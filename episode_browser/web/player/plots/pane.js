@@ -6,6 +6,7 @@ import { Plot } from "./plot.js";
 import { isShapeable, shapeCaption, shaped } from "./shaping.js";
 import { joined } from "./specs.js";
 
+const MOST_AT_ONCE = 4;
 const TURN_MS = 8; // so that a frame is never kept waiting
 
 /**
@@ -29,6 +30,16 @@ export function plotsPane(context, specsNow) {
         plot.draw();
       }
     });
+  }
+  /** Values that were read ahead go into the first paint, so that turning to their episode shows no empty plots. */
+  function drawAtOnce() {
+    if (closed.aborted || !plots.some((plot) => plot.hasValues)) return;
+    const view = element.closest(".eb-pane")?.getBoundingClientRect();
+    const inView = plots.filter((plot) => {
+      const { top, bottom } = plot.element.getBoundingClientRect();
+      return view && plot.hasValues && top < Math.min(view.bottom, innerHeight) && bottom > view.top;
+    });
+    for (const plot of inView.slice(0, MOST_AT_ONCE)) plot.draw();
   }
   function redraw() {
     for (const plot of plots) plot.isStale = true;
@@ -68,6 +79,7 @@ export function plotsPane(context, specsNow) {
   });
   store.watch(["loaded", "status"], drawSoon);
   store.watch(["step"], () => plots.forEach((plot) => plot.moveCursor()));
+  queueMicrotask(drawAtOnce);
   closed.addEventListener("abort", () => sizes.disconnect());
 
   return { sheet: el("div", "eb-sheet", ruler(context), element), key, redraw };

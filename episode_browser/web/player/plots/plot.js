@@ -15,7 +15,7 @@ const ROW_HEIGHT = 14;
 const CLICK_SLOP = 5; // pixels
 
 /** @param {Element} element */
-export const gutterOf = (element) => parseFloat(getComputedStyle(element).getPropertyValue("--gutter"));
+const gutterOf = (element) => parseFloat(getComputedStyle(element).getPropertyValue("--gutter"));
 
 export class Plot {
   isVisible = false;

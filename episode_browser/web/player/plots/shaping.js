@@ -32,7 +32,7 @@ export function integral(values, time) {
  * Turns a value into standard deviations from the mean of these.
  * @param {Float64Array} values
  */
-export function normaliser(values) {
+function normaliser(values) {
   const finite = values.filter(Number.isFinite);
   const mean = finite[0] + finite.reduce((sum, value) => sum + value - finite[0], 0) / finite.length;
   const spread = Math.sqrt(finite.reduce((sum, value) => sum + (value - mean) ** 2, 0) / finite.length);

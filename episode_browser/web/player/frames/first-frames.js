@@ -1,0 +1,61 @@
+/** The first frames of the episode that is likely to be opened next, decoded before anyone asks for them. */
+
+import { request } from "../../shared/transport.js";
+import { configOf, Decoding } from "./decoding.js";
+import { readStretch } from "./stretches.js";
+
+/** @import { Stretch } from "./stretches.js" */
+/** @typedef {{stretch?: Stretch, bitmap?: ImageBitmap, decoding?: Decoding}} Beginning */
+
+/** @type {Map<string, Beginning>} By the address of a camera's frames, which names one version of one episode. */
+const prepared = new Map();
+
+/**
+ * Drops those of any other episode. A failure only leaves the work for later.
+ * @param {{camera: import("../types.js").CameraSpec, url: string}[]} wanted
+ */
+export function prepareFirstFrames(wanted) {
+  for (const url of [...prepared.keys()]) takeFirstFrame(url).bitmap?.close();
+  for (const { camera, url } of wanted) prepare(camera, url).catch(() => {});
+}
+
+/**
+ * As much as is ready. Whoever takes the bitmap closes it.
+ * @param {string} url
+ * @returns {Beginning}
+ */
+export function takeFirstFrame(url) {
+  const beginning = prepared.get(url) ?? {};
+  prepared.delete(url);
+  beginning.decoding?.close();
+  beginning.decoding = undefined;
+  return beginning;
+}
+
+/** @type {(camera: import("../types.js").CameraSpec, url: string) => Promise<void>} */
+async function prepare(camera, url) {
+  /** @type {Beginning} */
+  const beginning = {};
+  const isWanted = () => prepared.get(url) === beginning;
+  prepared.set(url, beginning);
+  const response = await request(`${url}packets=0`, { priority: "low" });
+  const stretch = response.ok && readStretch(await response.arrayBuffer());
+  if (!stretch || stretch.first !== 0 || !isWanted()) return;
+  const decoding = new Decoding(configOf(camera), {
+    onProgress: () => beginning.decoding?.advanceTo(0, stretch, undefined),
+    onError: finish,
+    async onFrame(step, frame) {
+      if (step === 0) finish();
+      const bitmap = step === 0 ? await createImageBitmap(frame).catch(() => undefined) : undefined;
+      frame.close();
+      if (isWanted()) beginning.bitmap ??= bitmap;
+      else bitmap?.close();
+    },
+  });
+  function finish() {
+    beginning.decoding = undefined;
+    decoding.close();
+  }
+  Object.assign(beginning, { stretch, decoding });
+  decoding.advanceTo(0, stretch, undefined);
+}
