@@ -70,7 +70,7 @@ def distant_viewers(shop: Workshop) -> Iterator[Row]:
         answers, server = zip(*[(_seconds_to_answer(app), megabytes(app.pid)) for _ in _ticks()], strict=True)
         shown, wrong = zip(*(each.result() for each in playing), strict=True)
         seconds, busy = time.monotonic() - started, processor_seconds(app.pid) - busy
-    yield from _playback_rows(shown, sum(wrong), seconds, busy)
+    yield from _playback_rows(shown, sum(wrong), seconds, busy, must_keep_up=True)
     yield _latency_row("A request to the server", answers)
     yield _memory_row("The server's memory", server)
 
@@ -131,9 +131,13 @@ def _play(urls: Sequence[str], episode: int, stored: Sequence[int], started: flo
     return played, wrong
 
 
-def _playback_rows(shown: Sequence[int], wrong: int, seconds: float, busy: float) -> Iterable[Row]:
+def _playback_rows(
+    shown: Sequence[int], wrong: int, seconds: float, busy: float, *, must_keep_up: bool = False
+) -> Iterable[Row]:
+    slowest, fastest = min(shown) / seconds, max(shown) / seconds
+    target = verdict(f"{FPS} for all", is_met=round(slowest, 1) >= FPS) if must_keep_up else ""
     yield "Measure", "Result", "Target"
-    yield f"Frames a second for each viewer, of {FPS}", f"{min(shown) / seconds:.1f} to {max(shown) / seconds:.1f}", ""
+    yield f"Frames a second for each viewer, of {FPS}", f"{slowest:.1f} to {fastest:.1f}", target
     yield "The server's share of the processor", f"{busy / seconds / len(os.sched_getaffinity(0)):.0%}", ""
     yield "Wrong frames", f"{wrong} in {sum(shown):,} steps", verdict("none", is_met=not wrong)
 

@@ -67,7 +67,8 @@ def playback(shop: Workshop) -> Iterator[Row]:
     ):
         shown, seconds = sorted(_watched(source, awaited, last) for _ in range(3))[1]
         yield _shown_row(work, shown, seconds, last)
-    yield _long_gop(shop)
+    yield _server_cost(shop, "av1", "AV1")
+    yield _server_cost(shop, "h264", "long-GOP H.264")
 
 
 def _watched(source: Path, awaited: str, last: int) -> tuple[int, float]:
@@ -121,8 +122,8 @@ def _watched_at(link: str, urdf: Path, last: int) -> tuple[int, float]:
         return _watch(page, last)
 
 
-def _long_gop(shop: Workshop) -> Row:
-    recording = Recording(4, 2 * LONGEST_CLIP, cameras=1, codec="h264")
+def _server_cost(shop: Workshop, codec: str, name: str) -> Row:
+    recording = Recording(4, 2 * LONGEST_CLIP, cameras=1, codec=codec)
     source, ours, theirs = shop.stamped(recording), [], []
     with new_app() as app:
         # The first episode warms the server up.
@@ -138,7 +139,7 @@ def _long_gop(shop: Workshop) -> Row:
             button(page, "Play").wait_for()
             ours.append(processor_seconds(app.pid) - before)
             assert int(slider(page).input_value()) == recording.steps - 1
-    work, against = f"Server CPU to play {recording.steps} frames of long-GOP H.264", "PyAV decode and JPEG encode"
+    work, against = f"Server CPU to play {recording.steps} frames of {name}", "PyAV decode and JPEG encode"
     return Comparison(work, statistics.median(ours), against, statistics.median(theirs)).gain(20)
 
 

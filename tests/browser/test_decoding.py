@@ -77,11 +77,11 @@ def test_stepping_both_ways_jumping_and_playing(page, app, tmp_path, encoding, h
 def test_the_server_takes_over_when_the_decoder_fails(page, visit, tmp_path):
     page.add_init_script("""{
       const { decode } = VideoDecoder.prototype;
-      let count = 0;
       VideoDecoder.prototype.decode = function (chunk) {
+        this.count = (this.count ?? 0) + 1; // its own, since another decoder reads ahead for the next episode
         const data = new Uint8Array(40).fill(255);
         const broken = new EncodedVideoChunk({ type: "delta", timestamp: chunk.timestamp, data });
-        decode.call(this, ++count === 50 ? broken : chunk);
+        decode.call(this, this.count === 50 ? broken : chunk);
       };
     }""")
     asked = pictures_asked_for(page)
