@@ -36,6 +36,7 @@ FINGER_WORDS = {"jaw", "fingers", "thumb", "hand"}
 JOINT_WORDS = {"joint", "joints", "qpos"}
 ROBOT_WORDS = {"robot", "base", "arm", "torso", "head", "proprio", "agent"}
 COMMAND_WORDS = {"cmd", "command", "commands", "ctrl", "control", "act", "acts", "leader", "setpoint", "teleop"}
+BUTTON_WORDS = {"buttons", "keyboard"}
 DRIVING_WORDS = {"steer", "steering", "throttle", "brake"}
 PLACE_WORDS = {"pos", "position", "positions", "pose", "x", "y", "z", "yaw", "heading", "speed"}
 CLOCK_WORDS = {"time", "times", "timestamp", "timestamps", "stamp", "stamps", "tstamp", "t", "ts", "datetime"}
@@ -77,6 +78,8 @@ def guess_role(name: str, dtype: str, width: int) -> Role:
         return Role.OTHER if "next" in words and role in (Role.STATE, Role.ACTION) else role
     if not words & OBSERVATION_WORDS and (words & COMMAND_WORDS or (words & DRIVING_WORDS and role is Role.OTHER)):
         return Role.ACTION
+    if words & BUTTON_WORDS:  # their "state" is which keys are down, which says nothing of what moves
+        return Role.OTHER
     is_motion = words & (JOINT_WORDS | PLACE_WORDS | POSE_WORDS | GRIPPER_WORDS | RATE_WORDS)
     return Role.STATE if is_motion and dtype != "bool" else role
 

@@ -36,3 +36,10 @@ def test_a_name_gives_one_role(v2, tmp_path, parts, role):
     assert open_dataset(v2)[0].signals[dotted].role == role
     assert open_dataset(tmp_path / "episode_0.hdf5")[0].signals[slashed].role == role
     assert as_field(leaf).role == role
+
+
+def test_the_state_of_a_keyboard_or_of_buttons_is_not_a_robots(tmp_path):
+    names = ["keyboard/state", "joy/state/buttons", "arm/state"]
+    np.savez(tmp_path / "take.npz", **dict.fromkeys(names, np.ones((9, 2))))
+    signals = open_dataset(tmp_path / "take.npz")[0].signals
+    assert [signals[name].role for name in names] == ["other", "other", "state"]
