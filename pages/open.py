@@ -71,7 +71,7 @@ with st.container(horizontal_alignment="center"), st.container(width=720):
     st.caption(
         "A folder, a Hugging Face dataset, a LeRobot visualizer link, or a folder on a web server or in a bucket. "
         "It may hold LeRobot, RLDS (Open X-Embodiment, VIMA), HDF5 (ALOHA, robomimic, LIBERO, D4RL), Minari, "
-        "GIA-tokenized Atari, Atari VLM or JAT data."
+        "GIA-tokenized Atari, Atari VLM or JAT data, ROS or MCAP logs, or your own arrays and tables."
     )
     if submitted:
         st.session_state["last_tried"] = typed

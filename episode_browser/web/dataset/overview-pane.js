@@ -12,16 +12,29 @@ import { verdict } from "./verdict.js";
 /** @param {Context} context */
 export function overviewPane(context) {
   const [figures, findings] = [el("dl", "eb-figures"), el("div", "eb-findings")];
+  const charts = el(
+    "div",
+    "eb-charts",
+    heatMap(context),
+    perEpisodeChart(context, "lengths", "Length", "steps"),
+    perEpisodeChart(context, "returns", "Return", "return"),
+  );
   /** @type {Set<string>} */
   const unfolded = new Set();
+  const notChecked = el("details", "eb-quiet"); // kept, so that it stays open while the scan goes on
   let shown = "";
   /** @param {Overview} overview */
   function show(overview) {
     const { checks, about } = overview;
     fill(figures, keyFigures(context, overview));
+    charts.hidden = about.count === 1; // each sets episodes against one another
     if (shown === (shown = JSON.stringify([checks, about.notes, [...unfolded]]))) return; // or a click could miss
     /** @param {string} key */
     const unfold = (key) => unfolded.add(key) && show(context.store.state.overview ?? overview);
+    const partial = () => overview.scanned < about.count && partialMark();
+    const passed = checks.quiet.filter(({ checked }) => checked);
+    const lacking = checks.quiet.filter(({ checked }) => !checked);
+    fill(notChecked, [el("summary", {}, `Not checked (${lacking.length})`, partial()), quietChecks(lacking, overview)]);
     fill(findings, [
       ...about.notes.map((note) => el("p", "eb-muted", note)),
       ...checks.groups.map((group) => findingGroup(context, group, unfolded, unfold)),
@@ -30,31 +43,12 @@ export function overviewPane(context) {
         overview.scanned > 0 &&
         el("p", {}, "Nothing was found in the episodes scanned."),
       dismissedFindings(context, checks.dismissed),
-      quietChecks(
-        "Passed",
-        checks.quiet.filter(({ checked }) => checked),
-        overview,
-      ),
-      quietChecks(
-        "Not checked",
-        checks.quiet.filter(({ checked }) => !checked),
-        overview,
-      ),
+      passed.length > 0 && el("section", "eb-quiet", el("h3", {}, "Passed", partial()), quietChecks(passed, overview)),
+      lacking.length > 0 && notChecked,
     ]);
   }
   context.store.watch(["overview"], ({ overview }) => overview && show(overview));
-  const charts = [
-    heatMap(context),
-    perEpisodeChart(context, "lengths", "Length", "steps"),
-    perEpisodeChart(context, "returns", "Return", "return"),
-  ];
-  return el(
-    "div",
-    "eb-overview",
-    verdict(context),
-    el("div", {}, figures, findings),
-    el("div", "eb-charts", ...charts),
-  );
+  return el("div", "eb-overview", verdict(context), el("div", {}, figures, findings), charts);
 }
 
 /**
@@ -101,19 +95,15 @@ function keyFigures({ store }, { checks, about: { success, count }, reviews, sca
 }
 
 /**
- * @param {string} title
  * @param {QuietCheck[]} checks
  * @param {Overview} overview
  */
-function quietChecks(title, checks, { about: { count }, scanned }) {
+function quietChecks(checks, { scanned }) {
   const items = checks.map((check) => {
     const extent = check.checked
       ? check.checked < scanned && `in ${check.checked.toLocaleString("en")} of ${scanned.toLocaleString("en")}`
       : `needs ${check.needs}`;
     return el("li", { title: check.why }, check.title, extent && el("span", "eb-muted", ` (${extent})`));
   });
-  return (
-    items.length > 0 &&
-    el("section", "eb-quiet", el("h3", {}, title, scanned < count && partialMark()), el("ul", {}, ...items))
-  );
+  return el("ul", {}, ...items);
 }

@@ -68,7 +68,7 @@ export function readout(context, notes) {
     const title = el(
       "span",
       { role: "columnheader", title: group.title },
-      group.part || (series.length > 1 ? "Action and state" : group.title),
+      el("bdi", {}, group.part || (series.length > 1 ? "Action and state" : group.title)),
     );
     const captions = [...columns, "min … max"].map((text) => el("span", { role: "columnheader" }, text));
     const head = el("div", { role: "row", class: "eb-readout-head" }, title, ...captions);

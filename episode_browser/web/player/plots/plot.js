@@ -50,7 +50,7 @@ export class Plot {
     const caption = el(
       "figcaption",
       { title: about || `${title} ${subtitle}` },
-      el("b", {}, title),
+      el("b", {}, ...title.split(/(?=[/.])/).flatMap((part) => [part, el("wbr")])), // a long name wraps at its parts
       el("span", "eb-muted", joined(subtitle, about ?? "")),
     );
     if (curves.length === 1 && !curves[0].place && !curves[0].stepOf && isDiscrete(curves[0].signal))
