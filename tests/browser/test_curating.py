@@ -114,6 +114,8 @@ def test_a_colleagues_changes_show_and_an_undo_says_what_it_did(app, visit, page
     expect(page.locator('.eb-side [data-id="0"]')).to_contain_text("Kept")
     press(page, "u")
     expect(page.get_by_text("Undoing “drop episode 0” changed nothing: Bob has changed that since.")).to_be_visible()
+    press(page, "d")
+    expect(page.get_by_text("Undoing “drop episode 0”")).to_have_count(0)
     page.locator('.eb-side [data-id="3"]').click()
     expect_frame(page, 3, 0)
 

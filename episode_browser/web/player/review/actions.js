@@ -58,6 +58,7 @@ export class ReviewActions {
   async #edit(edit, verb, target = this.#onScreen) {
     if (!this.#isAllowed()) return false;
     const receipt = await this.#reviewing.edit(target, edit, `${verb} episode ${target.episodes[0]}`);
+    if (receipt) latest.notices.withdraw("undo"); // it may no longer be true
     inviteToSign(latest.store.state.status?.signing, latest.manifest.isShared, latest.notices);
     return Boolean(receipt);
   }
