@@ -105,13 +105,14 @@ def _seconds_to_answer(app: App) -> float:
 
 def _frame_urls(app: App, url: str) -> list[str]:
     """For each camera, what the page asks for, but for the step."""
-    page, urls = app.page("about:blank"), set[str]()
-    page.on("request", lambda request: "?packets=" in request.url and urls.add(request.url.rpartition("=")[0]))
+    page, urls = app.page("about:blank"), list[str]()
+    page.on("request", lambda request: "?packets=" in request.url and urls.append(request.url.rpartition("=")[0]))
     page.goto(url)
     page.wait_for_function("probe.shown() === 0")
     page.context.close()
-    assert len(urls) == RECORDING.cameras
-    return sorted(urls)
+    own = list(dict.fromkeys(urls))[: RECORDING.cameras]  # any more are the next episode's
+    assert len(own) == RECORDING.cameras
+    return own
 
 
 def _play(urls: Sequence[str], episode: int, stored: Sequence[int], started: float) -> tuple[int, int]:
