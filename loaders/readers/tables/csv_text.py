@@ -123,7 +123,10 @@ def _numbers(cells: Any, given: Any, name: str, file: str) -> pa.Array | None:
     if not is_number.all():
         if (is_number | looks_like_one).mean() < MOSTLY or plain.str.count(r"\.").min() > 1:
             return None
-        cause = f"in line {is_number.idxmin()}, {name} is {given[is_number.idxmin()][:40]!r}, among numbers"
+        # A decimal comma is at fault only if nothing else is.
+        is_readable = is_number | plain.index.isin(with_comma.index)
+        line = (is_number if is_readable.all() else is_readable).idxmin()
+        cause = f"in line {line}, {name} is {given[line][:40]!r}, among numbers"
         raise DatasetError(file, cause, "Write a plain number there, or leave the cell empty, or delete the row.")
     is_whole = len(given) == len(cells) and plain.str.fullmatch(r"-?[0-9]{1,19}").all()
     try:

@@ -16,6 +16,8 @@ from ..json_files import parse_object, read_lines, read_text
 from .csv_text import csv_table
 from .files import TableFile
 
+LINES_LOOKED_AT = 10
+
 Read = tuple[pa.Table, list[ReadWarning]]
 
 _TABLES: ByteCache[Read] = ByteCache("text tables", lambda read: int(read[0].nbytes) + 1000)
@@ -42,6 +44,9 @@ class TextTable(TableFile):
     def _read(self) -> Read:
         text = read_text(self._source, self.path, limits.TEXT_TABLE)
         if not text.lstrip().startswith(("{", "[")):
+            if line := _first_json_line(text):
+                cause = f"its JSON Lines begin in line {line}, below other text"
+                raise DatasetError(self.name, cause, "Delete every line that is not a JSON object.")
             return csv_table(text, self.name), []
         with suppress(RecursionError, ValueError):  # one document, rather than one a line
             document = json.loads(text)
@@ -62,6 +67,14 @@ class TextTable(TableFile):
         names = dict.fromkeys(name for row in rows for name in row)
         limits.FIELDS.check(len(names), self.name, "the file")
         return pa.table({name: _column([row.get(name) for row in rows]) for name in names})
+
+
+def _first_json_line(text: str) -> int | None:
+    for number, line in enumerate(text.split("\n", LINES_LOOKED_AT)[:LINES_LOOKED_AT], 1):
+        with suppress(RecursionError, ValueError):
+            if line.startswith('{"') and json.loads(line):
+                return number
+    return None
 
 
 def _column(values: list[Any]) -> pa.Array:

@@ -295,6 +295,8 @@ def test_csv_as_people_save_it(tmp_path, save_as):
     [
         ("t,action\n" + "0.5,1\n" * 9 + "0.6,oops\n", "in line 11, action is 'oops'"),
         ("t;action\n0.5;1,250\n0.6;2,500\n", "in line 2, action is '1,250'"),
+        ("t;action\n0,5;0,25\n0,6;1.234,5\n", "in line 3, action is '1.234,5'"),
+        ("t;action\n0,5;0.25\n0,6;0,5\n", "in line 3, action is '0,5'"),
         ("t,t\n1,2\n", "two of its columns"),
         ("name,mood\nann,fine\nbo,well\n", "no numbers or pictures"),
         ("episode,action\n0,0.5\n,0.6\n1,0.7\n", "episode is empty in row 2"),
@@ -304,6 +306,13 @@ def test_an_unclear_csv_names_the_cause(tmp_path, text, cause):
     (tmp_path / "a.csv").write_text(text)
     with pytest.raises(DatasetError, match=rf"a\.csv: .*{cause}"):
         open_dataset(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize("above", ["# Rollouts of May\n\n", "My log\r\n```json\r\n"])
+def test_text_above_json_lines_is_named_as_the_cause(tmp_path, above):
+    (tmp_path / "a.jsonl").write_text(above + '{"action": 0.5, "state": 1}\n' * 3)
+    with pytest.raises(DatasetError, match=r"a\.jsonl: its JSON Lines begin in line 3, below other text"):
+        open_dataset(tmp_path / "a.jsonl")
 
 
 def test_other_tables_in_the_folder_are_other_subsets_and_a_broken_file_hides_no_other(tmp_path):
