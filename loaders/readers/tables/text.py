@@ -44,8 +44,8 @@ class TextTable(TableFile):
     def _read(self) -> Read:
         text = read_text(self._source, self.path, limits.TEXT_TABLE)
         if not text.lstrip().startswith(("{", "[")):
-            if line := _first_json_line(text):
-                cause = f"its JSON Lines begin in line {line}, below other text"
+            if first := _first_json_line(text):
+                cause = f"its JSON Lines begin in line {first}, below other text"
                 raise DatasetError(self.name, cause, "Delete every line that is not a JSON object.")
             return csv_table(text, self.name), []
         with suppress(RecursionError, ValueError):  # one document, rather than one a line
