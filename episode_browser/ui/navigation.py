@@ -14,19 +14,19 @@ HERE = Path(__file__).parent
 
 
 def open_page() -> Page:
-    return st.Page(project_path("pages") / "open.py", title="Open", icon=":material/folder_open:", default=True)
+    return st.Page(project_path("pages") / "open.py", title="Open", default=True)
 
 
 def dataset_page() -> Page:
-    return st.Page(project_path("pages") / "dataset.py", title="Dataset", icon=":material/dataset:", url_path="dataset")
+    return st.Page(project_path("pages") / "dataset.py", title="Dataset", url_path="dataset")
 
 
 def episode_page() -> Page:
-    return st.Page(project_path("pages") / "episode.py", title="Episode", icon=":material/movie:", url_path="episode")
+    return st.Page(project_path("pages") / "episode.py", title="Episode", url_path="episode")
 
 
 def compare_page() -> Page:
-    return st.Page(project_path("pages") / "compare.py", title="Compare", icon=":material/compare:", url_path="compare")
+    return st.Page(project_path("pages") / "compare.py", title="Compare", url_path="compare")
 
 
 def workspace() -> Workspace:
@@ -51,10 +51,13 @@ def show_page(current_workspace: Workspace) -> None:
     st.set_page_config("episode-browser", str(HERE / "icon.svg"), layout="wide", initial_sidebar_state=210)
     st.html(HERE / "frame.css")
     pages = [open_page(), dataset_page(), episode_page(), compare_page()]
+    # On the links alone: Streamlit may take a page's own icon for the tab, and fetches that from Google.
+    icons = [":material/folder_open:", ":material/dataset:", ":material/movie:", ":material/compare:"]
     # Streamlit's own menu would drop the parameters that say which episode is open.
     current = st.navigation(pages, position="hidden")
     st.logo(str(HERE / "icon.svg"), size="medium")
     with st.sidebar, st.container(gap="xxsmall"):
-        for page in pages:
-            st.page_link(page, query_params=identity(query()) | Selection.in_query(query()), width="stretch")
+        kept = identity(query()) | Selection.in_query(query())
+        for page, icon in zip(pages, icons, strict=True):
+            st.page_link(page, icon=icon, query_params=kept, width="stretch")
     current.run()

@@ -82,10 +82,11 @@ def open_linked_dataset(address: Address) -> Dataset | None:
                 on_click=go_to,
                 args=(replace(address, subset=None, split=None, version=None),),
             )
-        st.page_link(open_page(), label="Open another location", query_params=Address(address.source).query())
+        typed = Address(address.source).query()
+        st.page_link(open_page(), label="Open another location", icon=":material/folder_open:", query_params=typed)
     return None
 
 
 def show_nothing_open() -> None:
     st.info("No dataset is open yet.", icon=":material/info:")
-    st.page_link(open_page(), label="Open a dataset, or the sample")
+    st.page_link(open_page(), label="Open a dataset, or the sample", icon=":material/folder_open:")
