@@ -126,6 +126,7 @@ def test_changes_wait_for_the_server_and_a_refused_text_is_kept(page, arms, tmp_
     with running(port=port) as app:
         page.goto(episode_url(app, arms))
         expect_frame(page, 0, 0)
+        expect(page.get_by_test_id("stMain").locator(".eb")).to_be_attached()
     press(page, "d n a Enter")
     expect(page.get_by_text("2 changes not saved yet")).to_be_visible()
     with running(port=port):

@@ -44,6 +44,7 @@ def test_back_and_forward_return_to_the_frame(page, visit, originals):
     expect_frame(page, 1, 0)
     slider(page).fill("9")
     expect_frame(page, 1, 9)
+    expect(page.get_by_role("combobox", name="Episode")).to_have_value("1")  # a new value closes its list
     pick(page, "Episode", "4")
     expect_frame(page, 4, 0)
     page.keyboard.press("End")  # the picker must not keep the keys
@@ -108,7 +109,7 @@ def test_the_open_page(page, app, originals):
     page.go_back()
     button(page, "Open the sample").click()
     expect(page.locator(".eb-task")).to_contain_text("(simulated)")
-    expect(page.locator("[data-state=shown]")).to_have_count(2)
+    expect(page.locator(".eb-camera[data-state=shown]")).to_have_count(2)
 
 
 def test_streamlit_run_under_a_base_path(page, originals):

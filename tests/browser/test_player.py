@@ -5,7 +5,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from ..support import lerobot as make
-from ..support.browser import button, episode_url, eventually, expect_frame, link_of, on_screen, slider
+from ..support.browser import button, eventually, expect_frame, link_of, on_screen, slider
 from ..support.lerobot import FRONT, TASKS, WRIST
 from ..support.stamps import READ_CANVAS, read_stamp, stamp, write_video
 
@@ -192,20 +192,3 @@ def test_the_first_screen_holds_cameras_transport_and_plots(page, visit, origina
     for part in page.get_by_role("img", name=WRIST), slider(page), page.locator(".eb-curves svg").first:
         expect(part).to_be_in_viewport(ratio=1)
     expect(page.get_by_text("Deploy")).to_have_count(0)
-
-
-def test_the_player_works_before_streamlit_has_started_and_no_key_is_lost(page, app, originals):
-    held = []
-    page.route("**/static/js/index.*.js", lambda route: held.append(route))
-    page.goto(episode_url(app, originals / "v3", episode=2, step=7), wait_until="commit")
-    expect_frame(page, 2, 7)
-    page.keyboard.press("ArrowRight")
-    expect_frame(page, 2, 8)
-    for key in "]", "ArrowRight":
-        page.keyboard.press(key)
-    expect(page.get_by_test_id("stMain").locator(".eb")).to_have_count(0)
-    for route in held:
-        route.continue_()
-    page.unroute_all()
-    expect_frame(page, 3, 1)
-    expect(page.get_by_role("combobox", name="Episode")).to_have_value("3")

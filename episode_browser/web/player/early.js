@@ -16,7 +16,15 @@ export async function start(opening) {
   const chosen = /Light|Dark/.exec(localStorage.getItem(theme ?? "") ?? "")?.[0];
   const holder = document.body.appendChild(el("div", { class: "eb-early", "data-theme": chosen }));
   const close = showEarly({ ...manifest, requested: Object.fromEntries(new URLSearchParams(link)) }, holder);
+  let mayLeave = false;
+  addEventListener("popstate", ({ isTrusted }) => (mayLeave ||= isTrusted));
+  addEventListener("click", ({ target }) => (mayLeave ||= !holder.contains(/** @type {Node} */ (target))), true);
   const looking = setInterval(() => {
+    // Streamlit forgets which page was asked for if the server restarts during its first run.
+    if (holder.firstChild && location.pathname !== path && !mayLeave) {
+      mayLeave = true;
+      return history.back();
+    }
     const isInTheWay = location.pathname !== path || document.querySelector('[data-testid="stAlert"]');
     if (holder.firstChild && !isInTheWay) return;
     if (holder.firstChild) close();

@@ -9,6 +9,7 @@ import { writeView } from "./view-link.js";
 
 /** A window event, whose detail is the number of the episode that the player has turned to. */
 export const EPISODE_SHOWN = "episode-browser:shown";
+const HOLDING_MS = 100;
 
 /** @type {Player | undefined} What this tab showed last, also on an earlier page. */
 let latest;
@@ -17,17 +18,29 @@ let parent;
 
 /** @param {{data: Manifest, parentElement: HTMLElement}} component */
 export function mount({ data: manifest, parentElement }) {
-  if (latest && !latest.isClosed && parent !== parentElement) {
-    if (parent?.matches(".eb-early")) latest.moveTo(parentElement);
+  const former = parent;
+  parent = parentElement;
+  if (latest && !latest.isClosed && former !== parent) {
+    if (former?.matches(".eb-early")) takeOver(latest, former);
     else latest.close();
   }
-  parent = parentElement;
   // A run that was begun for an earlier link must not take the player back.
   const isLate = latest && !latest.isClosed && latest.host.isOurs && !linkNames(manifest);
   if (!isLate) show(manifest);
   endStarting();
   latest?.catchUp();
   return () => parent === parentElement && latest?.close();
+}
+
+/**
+ * Waits while a button is held, since moving the player would end that click or drag.
+ * @param {Player} player
+ * @param {HTMLElement} holder
+ */
+function takeOver(player, holder) {
+  if (player.isClosed || !parent) return;
+  if (holder.matches(":active")) setTimeout(takeOver, HOLDING_MS, player, holder);
+  else player.moveTo(parent);
 }
 
 /**

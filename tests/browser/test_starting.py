@@ -1,0 +1,88 @@
+"""The player that is shown while Streamlit starts, and how its page takes it over."""
+
+import pytest
+from playwright.sync_api import expect
+
+from ..support.browser import button, episode_url, eventually, expect_frame, link_of, press, slider, stored
+from ..support.server import free_port, running
+
+
+@pytest.fixture
+def start_streamlit(page):
+    """Holds Streamlit's script back until this is called."""
+    held = []
+    page.route("**/static/js/index.*.js", lambda route: held.append(route))
+
+    def start():
+        for route in held:
+            route.continue_()
+        page.unroute_all()
+
+    return start
+
+
+def in_the_page(page):
+    return page.get_by_test_id("stMain").locator(".eb")
+
+
+def test_the_player_works_before_streamlit_has_started_and_no_key_is_lost(page, app, originals, start_streamlit):
+    page.goto(episode_url(app, originals / "v3", episode=2, step=7), wait_until="commit")
+    expect_frame(page, 2, 7)
+    press(page, "ArrowRight")
+    expect_frame(page, 2, 8)
+    press(page, "] ArrowRight")
+    expect(in_the_page(page)).to_have_count(0)
+    start_streamlit()
+    expect_frame(page, 3, 1)
+    expect(page.get_by_role("combobox", name="Episode")).to_have_value("3")
+
+
+@pytest.mark.parametrize("gesture", ["click", "drag"])
+def test_a_held_button_outlasts_the_start(page, app, originals, start_streamlit, gesture):
+    page.goto(episode_url(app, originals / "v3", episode=2, step=0), wait_until="commit")
+    expect_frame(page, 2, 0)
+    (button(page, "Next step") if gesture == "click" else slider(page)).hover()
+    page.mouse.down()
+    start_streamlit()
+    expect(page.get_by_role("combobox", name="Episode")).to_have_value("2")
+    page.wait_for_timeout(1500)  # for the page's player, which comes after its sidebar
+    if gesture == "drag":
+        page.mouse.move(1439, 5, steps=3)
+    page.mouse.up()
+    expect_frame(page, 2, 1 if gesture == "click" else 30)
+    expect(in_the_page(page)).to_have_count(1)
+
+
+def test_a_restart_before_the_first_page_keeps_the_page_and_the_review(page, v3, tmp_path, monkeypatch):
+    monkeypatch.setenv("EPISODE_BROWSER_DATA", str(tmp_path / "data"))
+    port, passed, is_first_server = free_port(), [], True
+
+    def pass_only_the_greeting(socket):
+        def pass_on(message):
+            if not (is_first_server and passed):
+                passed.append(socket.send(message))
+
+        socket.connect_to_server().on_message(pass_on)
+
+    page.route_web_socket("**/_stcore/stream", pass_only_the_greeting)
+    with running(port=port) as app:
+        page.goto(episode_url(app, v3, episode=1, step=4))
+        expect_frame(page, 1, 4)
+        eventually(page, lambda: len(passed), 1)
+    is_first_server = False
+    press(page, "d")
+    expect(page.get_by_text("1 change not saved yet")).to_be_visible()
+    with running(port=port):
+        eventually(page, lambda: stored(v3, "verdict"), {1: "drop"})
+        expect(in_the_page(page)).to_have_count(1)
+        assert link_of(page)["source"] == str(v3)
+        expect_frame(page, 1, 4)
+
+
+def test_a_link_of_the_sidebar_leads_away_before_the_page_has_its_player(page, app, originals):
+    page.route("**/static/js/BidiComponent*.js", lambda route: None)
+    page.goto(episode_url(app, originals / "v3", episode=2, step=7))
+    expect_frame(page, 2, 7)
+    page.get_by_test_id("stSidebar").get_by_role("link", name="Open").click()
+    expect(page.locator(".eb-early")).to_have_count(0)
+    expect(page.get_by_role("textbox", name="Location")).to_be_visible()
