@@ -10,7 +10,7 @@ from episode_browser import open_dataset
 from ..support import lerobot as make
 from ..support.browser import PLAIN_HOST, episode_url, eventually, expect_frame, on_screen, press, slider
 from ..support.lerobot import FRONT
-from ..support.stamps import READ_CANVAS, stamp, write_grainy_video, write_video
+from ..support.stamps import READ_CANVAS, keeping_priority, stamp, write_grainy_video, write_video
 
 LENGTHS = (13, 190, 9)  # so that episode 1 begins and ends inside a group of pictures
 ENCODINGS = {
@@ -98,7 +98,7 @@ def test_the_server_takes_over_when_the_decoder_fails(page, visit, tmp_path):
 def test_colours_are_those_that_training_sees(page, visit, tmp_path, codec, tags):
     root = make.write_v3(tmp_path / "set", [3], cameras=(FRONT,))
     planes = np.concatenate([np.full((rows, 96), level, np.uint8) for rows, level in ((64, 100), (16, 90), (16, 190))])
-    with av.open(make.v3_video(root, 0, FRONT), "w") as video:
+    with keeping_priority(), av.open(make.v3_video(root, 0, FRONT), "w") as video:
         stream = video.add_stream(codec, 30, width=96, height=64, **tags)
         for frame in [*(av.VideoFrame.from_ndarray(planes, "yuv420p") for _ in range(3)), None]:
             video.mux(stream.encode(frame))

@@ -1,5 +1,8 @@
 """Frames that spell out their episode and step in black and white bars, so that tests can read them back."""
 
+import os
+from contextlib import contextmanager
+
 import av
 import numpy as np
 
@@ -30,10 +33,23 @@ def read_stamp(pixels):
     return tuple((bright << np.arange(BITS)).sum(axis=1).tolist())
 
 
+@contextmanager
+def keeping_priority():
+    """SVT-AV1 gives root's thread real-time priority for good. A browser that inherits it can hang the machine."""
+    if not hasattr(os, "sched_getscheduler"):
+        yield
+        return
+    policy, priority = os.sched_getscheduler(0), os.sched_getparam(0)
+    try:
+        yield
+    finally:
+        os.sched_setscheduler(0, policy, priority)
+
+
 def write_video(path, frames, rate=30, codec="libx264", options=None, pix_fmt="yuv420p", pts=None, faststart=True):
     path.parent.mkdir(parents=True, exist_ok=True)
     flags = {"movflags": "faststart"} if faststart and path.suffix == ".mp4" else {}
-    with av.open(path, "w", options=flags) as container:
+    with keeping_priority(), av.open(path, "w", options=flags) as container:
         stream = container.add_stream(codec, rate, {"g": "12"} | (options or {}))
         stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
         stream.codec_context.pix_fmt = pix_fmt
