@@ -53,14 +53,14 @@ def _grip(motion: Motion, gripper: Gripper) -> Grip:
 
 def _turning_points(values: Array) -> list[int]:
     """The extremes between which it moves by a large share of its range."""
-    least = SWING * np.ptp(values)
+    least = float(SWING * np.ptp(values))
     moving = np.flatnonzero(np.diff(values))
     is_rising = values[moving + 1] > values[moving]
     candidates = [*moving[1:][is_rising[1:] != is_rising[:-1]].tolist(), len(values) - 1]
-    levels = dict(zip([0, *candidates], values[[0, *candidates]].tolist(), strict=True))
+    levels = dict(zip([0, *candidates], values.take([0, *candidates]).tolist(), strict=True))
     turns, direction, low, high = list[int](), 0, 0, 0
     for step in candidates if least else ():
-        low, high = min(low, step, key=levels.__getitem__), max(high, step, key=levels.__getitem__)
+        low, high = step if levels[step] < levels[low] else low, step if levels[step] > levels[high] else high
         if direction <= 0 and levels[step] - levels[low] >= least:
             turns.append(low)
             direction, high = 1, step

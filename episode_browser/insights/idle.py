@@ -9,7 +9,7 @@ CLEAR_MOVE, FIRST_SIGN = 0.02, 0.005  # of a dimension's range
 LEAST_RANGE = 0.25  # of its signal's wider dimensions
 SETTLING_S = 0.5
 WORTH_TRIMMING_S = 0.5
-STEPS_AT_ONCE = 256
+STEPS_AT_ONCE = 64
 
 
 def idle_ends(motion: Motion) -> tuple[int, int] | None:

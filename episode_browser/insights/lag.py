@@ -61,7 +61,8 @@ def lag_votes(motion: Motion) -> list[Votes]:
             widths = enumerate(motion.positions[state].width for state in states)
             followers = [(at, column) for at, width in widths for column in range(width)][:MOST_CANDIDATES]
         if moving:
-            followed = np.array([_middle(motion.positions[states[at]])[:, column] for at, column in followers], float)
+            middles = [_middle(motion.positions[state]) for state in states]
+            followed = np.array([middles[at][:, column] for at, column in followers], float)
             best = _best_matches(_middle(action)[:, moving].T, followed, reach, name, is_paired=bool(pairing))
             grippers = {column for columns in gripper_columns(name, action).values() for column in columns}
             rows = [
@@ -95,7 +96,8 @@ def _best_matches(
     else:
         products = np.tensordot(asked, windows, (-1, -1))
     # By kind, action, state and lag.
-    scores = np.nan_to_num(products / (asked_size * done_size), posinf=0, neginf=0)
+    scores = products / (asked_size * done_size)
+    scores[~np.isfinite(scores)] = 0
     # Within one steady swing, a position and its velocity look alike. Only a position is in the state's unit.
     is_same_unit = (done_size < 2 * asked_size[0]) & (asked_size[0] < 2 * done_size) & (not is_rate(name))
     scores[0] += np.where(is_same_unit, SAME_UNIT_BONUS, -SAME_UNIT_BONUS)

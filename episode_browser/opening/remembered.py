@@ -4,8 +4,6 @@ import hashlib
 import json
 from typing import Any
 
-from filelock import FileLock
-
 from ..loaders import DatasetError, data_folder
 
 
@@ -25,6 +23,8 @@ class Remembered:
 
     def update(self, changes: dict[str, Any]) -> None:
         """None forgets a key. Other keys stay, so that two tabs do not undo each other."""
+        from filelock import FileLock  # slow to import, and every command reads corrections
+
         try:
             self._file.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(self._file.with_suffix(".lock")):

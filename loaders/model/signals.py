@@ -78,7 +78,7 @@ class Signal:
     @property
     def rows(self) -> Array:
         """The values as (T, width)."""
-        return self.values.reshape(len(self.values), self.width)
+        return self.values if self.values.ndim == 2 else self.values.reshape(len(self.values), self.width)
 
     @property
     def labels(self) -> list[str]:

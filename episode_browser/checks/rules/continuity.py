@@ -1,6 +1,5 @@
 """Steps that do not belong with their neighbours: a stale start, a second take, a torn frame."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -17,7 +16,7 @@ from ..finding import Finding, Fix, told_apart
 from ..frames import decoded_cameras
 from ..statistics import DatasetStatistics
 from .cameras import is_filmed, working_cameras
-from .leaps import leaping_dimensions
+from .leaps import Dimension, leaping_dimensions
 
 STEPS_AFTER = 5
 MOST_SIGNALS = 4
@@ -93,16 +92,17 @@ class StaleStart(Check[Ends]):
         least = self.STALE_OF_RANGE * np.maximum(spans, wide_span(spans))
         if not (sizes[: thresholds.STALE_STEPS] > least / 2).any():
             return
-        grippers = [column for side in gripper_columns(name, signal).values() for column in side]
         for steps in range(1, min(thresholds.STALE_STEPS, len(sizes) - STEPS_AFTER) + 1):
-            leap, others = sizes[steps - 1], np.delete(sizes[: steps + STEPS_AFTER], steps - 1, axis=0).max(axis=0)
-            strengths = np.nan_to_num(np.minimum(leap / least, leap / others / self.STALE_OVER_NEXT))
+            leap, others = sizes[steps - 1], np.concatenate([sizes[: steps - 1], sizes[steps : steps + STEPS_AFTER]])
+            strengths = np.minimum(leap / least, leap / others.max(axis=0) / self.STALE_OVER_NEXT)
+            if not (strengths >= 0.5).any():
+                continue
             # A gripper or a switch may well flip at once.
             is_steady = np.count_nonzero(sizes, axis=0) > thresholds.SWITCH_VALUES
-            is_steady[grippers] = False
-            strengths = np.where(is_steady | (steps == 1), strengths, 0)
+            is_steady[[column for side in gripper_columns(name, signal).values() for column in side]] = False
+            strengths = np.where((strengths >= 0.5) & (is_steady | (steps == 1)), strengths, 0)
             strengths = np.where(is_steady, strengths, strengths.clip(max=0.5))
-            if len(columns := np.flatnonzero(strengths >= 0.5)):
+            if len(columns := np.flatnonzero(strengths)):
                 column, rows = int(columns[(leap / least * strengths.clip(max=1))[columns].argmax()]), signal.rows
                 before, after = told_apart(*rows[steps - 1 : steps + 1, column].tolist())
                 message = f"{dimension_name(name, signal, column)} leaps from {before} to {after} at step {steps}."
@@ -170,18 +170,26 @@ class TwoTakes(EpisodeCheck):
         leaping = [each for each in data.once(leaping_dimensions) if each.name == data.robot.pose]
         if len(leaping) < 2 or leaping[0].signal.role is not Role.STATE:
             return
-        spans, columns = np.ptp(leaping[0].signal.rows, axis=0), defaultdict[int, int](int)
-        for each in leaping:
-            least = max(thresholds.JUMP_OVER_OWN_PACE * each.pace, self.RESET_OF_RANGE * wide_span(spans))
-            sizes, values = np.pad(each.sizes, 1), each.values
-            is_mirrored = np.abs(values[1:] + values[:-1]) < each.sizes / 20  # a quaternion's sign, or half a turn
-            is_reset = (each.sizes > np.maximum(least, 3 * np.maximum(sizes[:-2], sizes[2:]))) & ~is_mirrored
-            for step in np.flatnonzero(is_reset[:-1]).tolist():
-                columns[step + 1] += 1
-        moving = int((spans > wide_span(spans) / 4).sum())
-        for step, count in columns.items():
-            if count >= max(min(self.RESET_DIMENSIONS, moving), moving / 4, 2) and step > thresholds.STALE_STEPS:
-                yield step, leaping[0].name, f"{count} dimensions of {leaping[0].name} leap to another pose"
+        name, spans = leaping[0].name, np.ptp(leaping[0].signal.rows, axis=0)
+        wide = wide_span(spans)
+        moving = int((spans > wide / 4).sum())
+        fewest = max(min(self.RESET_DIMENSIONS, moving), moving / 4, 2)
+        if len(leaping) < fewest:
+            return
+        counts = np.sum([_is_reset(each, self.RESET_OF_RANGE * wide) for each in leaping], axis=0)
+        for step in (1 + np.flatnonzero(counts >= fewest)).tolist():
+            if step > thresholds.STALE_STEPS:
+                yield step, name, f"{counts[step - 1]} dimensions of {name} leap to another pose"
+
+
+def _is_reset(dimension: Dimension, least: float) -> Array:
+    """For each move but the last, whether it is far larger than the dimension's pace and the moves beside it."""
+    sizes, values = dimension.sizes, dimension.values
+    beside = sizes[1:].copy()
+    np.maximum(beside[1:], sizes[:-2], out=beside[1:])
+    is_mirrored = np.abs(values[1:] + values[:-1]) < sizes / 20  # a quaternion's sign, or half a turn
+    least = max(thresholds.JUMP_OVER_OWN_PACE * dimension.pace, least)
+    return np.asarray((sizes[:-1] > np.maximum(least, 3 * beside)) & ~is_mirrored[:-1])
 
 
 class TornFrames(EpisodeCheck):

@@ -39,6 +39,7 @@ class Dimension:
     column: int
     sizes: Array
     pace: float
+    largest: float
 
     @property
     def values(self) -> Array:
@@ -64,7 +65,8 @@ def leaping_dimensions(data: EpisodeData) -> list[Dimension]:
         largest, pace = ordered[-1], ordered[min(int(0.9 * len(sizes)), len(sizes) - 3)]
         for column in np.flatnonzero(largest > thresholds.JUMP_OVER_OWN_PACE * pace).tolist():
             if not may_change_abruptly(signal.labels[column]):
-                found.append(Dimension(name, signal, column, sizes[:, column], float(pace[column])))
+                own = sizes[:, column], float(pace[column]), float(largest[column])
+                found.append(Dimension(name, signal, column, *own))
     return found
 
 
@@ -99,27 +101,30 @@ class Wrap(Check[list[Leap]]):
     @classmethod
     def turns(cls, dimension: Dimension) -> Array:
         """Which steps are a full turn, in a unit that the dimension's values could be in."""
-        values, sizes = dimension.values, dimension.sizes
-        reach = np.abs(values[np.isfinite(values)]).max()
-        turns = [turn for turn in ANGLE_TURNS if reach <= cls.WRAP_REACH * turn]
-        # Per cents end at ±100, and a gripper may well go from one end to the other.
-        if reach <= (0.5 + cls.WRAP_TOLERANCE) * PER_CENT_TURN and not dimension.is_switch:
-            turns.append(PER_CENT_TURN)
+        sizes, least = dimension.sizes, 0.8 * dimension.largest
         is_turn = np.zeros(len(sizes), bool)
-        for turn in turns:
-            is_turn |= np.abs(sizes - turn) <= cls.WRAP_TOLERANCE * turn + 2 * dimension.pace
-        is_turn &= sizes > 0.8 * sizes.max()
+        for turn in *ANGLE_TURNS, PER_CENT_TURN:
+            slack = cls.WRAP_TOLERANCE * turn + 2 * dimension.pace
+            if least - slack <= turn <= dimension.largest + slack and cls._could_be_unit(turn, dimension):
+                is_turn |= (np.abs(sizes - turn) <= slack) & (sizes > least)
         if is_turn.any():
             # A quick ramp goes on in the same direction before or after, where a wrap stands alone or flips back.
-            moves = np.pad(np.nan_to_num(np.diff(values.astype(np.float64))), 1)
+            moves = np.pad(np.nan_to_num(np.diff(dimension.values.astype(np.float64))), 1)
             direction = np.sign(moves[1:-1])
             is_turn &= np.maximum(moves[:-2] * direction, moves[2:] * direction) < cls.WRAP_NEIGHBOUR * sizes
         return is_turn
 
+    @classmethod
+    def _could_be_unit(cls, turn: float, dimension: Dimension) -> bool:
+        reach = np.abs(dimension.values[np.isfinite(dimension.values)]).max()
+        if turn == PER_CENT_TURN:  # per cents end at ±100, and a gripper may well go from one end to the other
+            return bool(reach <= (0.5 + cls.WRAP_TOLERANCE) * turn) and not dimension.is_switch
+        return bool(reach <= cls.WRAP_REACH * turn)
+
 
 def _is_euler_angle(dimension: Dimension) -> bool:
     """A hand's Euler angles wrap by design, within one turn, where a joint's encoder should not."""
-    low, high = np.array([np.nanmin(dimension.values), np.nanmax(dimension.values)]) / dimension.sizes.max()
+    low, high = np.array([np.nanmin(dimension.values), np.nanmax(dimension.values)]) / dimension.largest
     is_within_a_turn = max(-low, high) < 0.55 or (low > -0.05 and high < 1.1)
     return is_pose(dimension.name, dimension.signal.labels[dimension.column]) and bool(is_within_a_turn)
 

@@ -217,4 +217,8 @@ def _parquet_part(source: Source, path: str) -> Part:
             return list(values.tolist())
         return list(map(whole_number, table[name].to_pylist()))
 
-    return Part(counts("episode_index"), counts("length"), lambda row: table.slice(row, 1).to_pylist()[0], file, table)
+    def entry_at(row: int) -> Entry:
+        return {name: column[row].as_py() for name, column in columns.items()}  # far faster than slicing the table
+
+    columns = dict(zip(table.column_names, table.columns, strict=True))
+    return Part(counts("episode_index"), counts("length"), entry_at, file, table)

@@ -85,6 +85,10 @@ def flattened(column: Column) -> pa.Array:
 
 
 def _nested_numbers(column: pa.Array) -> Array | None:
+    if pa.types.is_fixed_size_list(column.type) and len(column) and not column.null_count:
+        width = column.type.list_size
+        inner = numbers(column.values.slice(column.offset * width, len(column) * width)) if width else None
+        return None if inner is None else inner.reshape(len(column), width, *inner.shape[1:])
     present = is_present(column)
     widths = list_lengths(column)[present]
     if not len(widths) or not widths[0] or (widths != widths[0]).any():
