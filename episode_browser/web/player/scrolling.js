@@ -18,7 +18,10 @@ export function keepScrolling(root, { store, closed }, isContinued) {
   if (!isContinued) positions.clear();
   const waiting = new Map(positions);
   const restore = () => {
-    for (const pane of root.querySelectorAll(PANES)) pane.scrollTop = waiting.get(nameOf(pane)) ?? pane.scrollTop;
+    for (const pane of root.querySelectorAll(PANES)) {
+      const top = waiting.get(nameOf(pane));
+      if (top !== undefined) pane.scrollTop = top;
+    }
   };
   /** @param {Event} event */
   const note = ({ target }) => {

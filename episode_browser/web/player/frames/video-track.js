@@ -25,7 +25,7 @@ export class VideoTrack {
   /** @type {Track | undefined} */
   #pictures;
   #height = 0;
-  /** While a first frame that was ready is being painted, which decoding its neighbours would delay. */
+  /** While a first frame that was ready is being painted, which fetching and decoding others would delay. */
   #isHeldBack = false;
   #frameBytes;
   #stretches;
@@ -58,7 +58,7 @@ export class VideoTrack {
       this.#isHeldBack = true;
       afterPaint(() => {
         this.#isHeldBack = false;
-        this.#work();
+        this.follow(this.#plan);
       });
     }
     const events = { onProgress: () => this.#work(), onError: this.#fallBack };
@@ -94,7 +94,7 @@ export class VideoTrack {
       frame?.bitmap?.close();
       this.#frames.delete(step);
     }
-    this.#stretches.follow(plan.fetch.slice(0, FETCHED), plan.budget / 4);
+    this.#stretches.follow(plan.fetch.slice(0, this.#isHeldBack ? 1 : FETCHED), plan.budget / 4);
     if (plan.decode.length) this.#work();
     else this.#decoding.close();
   }

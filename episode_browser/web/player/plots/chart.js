@@ -105,6 +105,6 @@ function pathsOf(trace, x, y) {
   };
   return [
     svg("path", { class: `eb-line ${trace.dotted ? "eb-dashed" : ""}`, d: trace.line === "none" ? "" : line, ...look }),
-    svg("path", { class: "eb-points", d: marks, ...look, ...markLook }),
+    ...(marks ? [svg("path", { class: "eb-points", d: marks, ...look, ...markLook })] : []),
   ];
 }

@@ -81,7 +81,8 @@ export class Plot {
     this.#chart.draw(made);
     setText(this.#note, made.note);
     const tickRoom = Math.max(LEAST_TICK_ROOM, ...made.axes[0].ticks.map(({ text }) => 12 + 6.8 * text.length));
-    this.element.style.setProperty("--tick-room", `${tickRoom}px`);
+    // Left unset where it can be, since a change restyles the whole plot.
+    this.element.style.setProperty("--tick-room", tickRoom > LEAST_TICK_ROOM ? `${tickRoom}px` : "");
     this.element.toggleAttribute("data-plot-drawn", true);
     this.#size = `${size.width} ${size.height}`;
     const [[from, to], { left, right }] = [made.xRange, made.box];
