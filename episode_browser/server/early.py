@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 
 from starlette.datastructures import MutableHeaders, QueryParams
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -15,6 +16,17 @@ const opening = fetch({api} + "/open" + location.search, {{ headers: {{ "X-Episo
 STARTING = """<link rel="stylesheet" href="{web}/app.css">
 <script type="module" async>import {{ load }} from "{web}/app.js"; load("{entry}").start(opening, {api});</script>"""
 
+STREAMLIT_SCRIPT = re.compile(r'<script type="module" crossorigin src="(?P<source>[^"]+)"></script>')
+# Running it takes the browser half a second, in which no frame could be decoded and painted.
+HELD_BACK = r"""<link rel="modulepreload" crossorigin href="\g<source>">
+<script>
+const streamlitsTurn = new Promise((start) => {
+  addEventListener("episode-browser:start-streamlit", start);
+  setTimeout(start, 1000);
+});
+</script>
+<script type="module">streamlitsTurn.then(() => import("\g<source>"));</script>"""
+
 
 def head_for(entry: str) -> str:
     """Asks for the link's episode at once, and hands the answer to that module."""
@@ -26,6 +38,11 @@ def _is_local_episode(scope: Scope) -> bool:
     source = QueryParams(scope["query_string"]).get("source", "")
     is_local = os.path.isabs(source) or source.startswith(("root://", "sample://"))
     return is_local and scope["path"] == f"{base_path()}/episode"
+
+
+def _with_player(page: str) -> str:
+    """If Streamlit comes to write its script otherwise, the two simply start side by side."""
+    return STREAMLIT_SCRIPT.sub(HELD_BACK, page, 1).replace("</title>", "</title>" + head_for("player/early.js"), 1)
 
 
 class EarlyPlayer:
@@ -45,7 +62,7 @@ class EarlyPlayer:
         # The page is wanted whole, plain, and as bytes.
         headers = [pair for pair in scope["headers"] if not pair[0].startswith((b"if-", b"range", b"accept-encoding"))]
         await self.app({**scope, "headers": headers, "extensions": {}}, receive, collect)
-        page = bytes(body).replace(b"</title>", b"</title>" + head_for("player/early.js").encode(), 1)
+        page = _with_player(body.decode()).encode()
         answer = MutableHeaders(scope=start)
         answer["content-length"], answer["cache-control"] = str(len(page)), "no-store"
         await send(start)

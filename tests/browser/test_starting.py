@@ -86,3 +86,17 @@ def test_a_link_of_the_sidebar_leads_away_before_the_page_has_its_player(page, a
     page.get_by_test_id("stSidebar").get_by_role("link", name="Open").click()
     expect(page.locator(".eb-early")).to_have_count(0)
     expect(page.get_by_role("textbox", name="Location")).to_be_visible()
+
+
+def test_streamlits_script_is_fetched_at_once_but_left_for_the_player_to_start(page, app, originals):
+    page.goto(episode_url(app, originals / "v3", episode=2))
+    expect(page.locator("link[rel=modulepreload][href*='static/js/index.']")).to_have_count(1)
+    expect(page.locator("script[src*='static/js/index.']")).to_have_count(0)
+    expect(in_the_page(page)).to_have_count(1)
+
+
+@pytest.mark.parametrize("held", ["**/api/open?*", "**/frames/*"])
+def test_streamlit_starts_though_the_player_gets_no_answer(page, app, originals, held):
+    page.route(held, lambda route: None)
+    page.goto(episode_url(app, originals / "v3", episode=2), wait_until="commit")
+    expect(page.get_by_role("combobox", name="Episode")).to_have_value("2")

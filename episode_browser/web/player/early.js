@@ -1,9 +1,12 @@
 /** Shows the linked episode while Streamlit starts, at the place where its page will then take the player over. */
 
-import { el } from "../shared/dom.js";
+import { afterPaint, el } from "../shared/dom.js";
 import { showEarly } from "./main.js";
 
 const LOOKING_MS = 200;
+
+/** server/early.py holds Streamlit's scripts back until this, or for a second. */
+const startStreamlit = () => dispatchEvent(new Event("episode-browser:start-streamlit"));
 
 /**
  * @param {Promise<Response>} opening Any failure is left for the page to explain.
@@ -11,11 +14,13 @@ const LOOKING_MS = 200;
 export async function start(opening) {
   const [path, link] = [location.pathname, location.search];
   const manifest = await opening.then((response) => (response.ok ? response.json() : undefined)).catch(() => {});
-  if (!manifest || location.pathname !== path || location.search !== link) return;
+  if (!manifest || location.pathname !== path || location.search !== link) return void startStreamlit();
   const theme = Object.keys(localStorage).find((key) => key.startsWith(`stActiveTheme-${path}`));
   const chosen = /Light|Dark/.exec(localStorage.getItem(theme ?? "") ?? "")?.[0];
   const holder = document.body.appendChild(el("div", { class: "eb-early", "data-theme": chosen }));
-  const close = showEarly({ ...manifest, requested: Object.fromEntries(new URLSearchParams(link)) }, holder);
+  const requested = Object.fromEntries(new URLSearchParams(link));
+  const { close, shown } = showEarly({ ...manifest, requested }, holder);
+  shown?.then(() => afterPaint(startStreamlit));
   let mayLeave = false;
   addEventListener("popstate", ({ isTrusted }) => (mayLeave ||= isTrusted));
   addEventListener("click", ({ target }) => (mayLeave ||= !holder.contains(/** @type {Node} */ (target))), true);

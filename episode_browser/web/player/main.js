@@ -44,7 +44,7 @@ function takeOver(player, holder) {
 }
 
 /**
- * Does nothing if the page has been quicker. Returns what closes it.
+ * Does nothing if the page has been quicker. Returns what closes it, and a promise of its first frames.
  * @param {Manifest} manifest
  * @param {HTMLElement} holder
  */
@@ -54,10 +54,11 @@ export function showEarly(manifest, holder) {
     beginStarting();
     show(manifest);
   }
-  return () => {
+  const close = () => {
     latest?.close();
     endStarting();
   };
+  return { close, shown: latest?.whenShown() };
 }
 
 /** @param {Manifest} manifest */

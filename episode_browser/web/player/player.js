@@ -99,6 +99,11 @@ export class Player {
     return this.#closing.signal.aborted;
   }
 
+  /** Resolves once the cameras show their frames, or have been slow to. */
+  whenShown() {
+    return this.#context.playhead.whenShown();
+  }
+
   /** @param {Manifest} manifest The same episode, sent again. */
   refresh(manifest) {
     this.manifest.requested = manifest.requested;
