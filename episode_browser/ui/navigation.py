@@ -1,5 +1,6 @@
 """The entry that Streamlit runs for every page: the frame around it, and the ways between pages."""
 
+from base64 import b64encode
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from ..settings import project_path
 from ..workspace import Selection, Workspace
 
 HERE = Path(__file__).parent
+# Chromium loads it again whenever the link changes, so all through playback. As an SVG it costs a document each time.
+TAB_ICON = f"data:image/png;base64,{b64encode((HERE / 'tab-icon.png').read_bytes()).decode()}"
 
 
 def open_page() -> Page:
@@ -48,7 +51,7 @@ def go_to(address: Address, episode: int | None = None, kept: Mapping[str, str] 
 
 def show_page(current_workspace: Workspace) -> None:
     st.session_state["workspace"] = current_workspace
-    st.set_page_config("episode-browser", str(HERE / "icon.svg"), layout="wide", initial_sidebar_state=210)
+    st.set_page_config("episode-browser", TAB_ICON, layout="wide", initial_sidebar_state=210)
     st.html(HERE / "frame.css")
     pages = [open_page(), dataset_page(), episode_page(), compare_page()]
     # On the links alone: Streamlit may take a page's own icon for the tab, and fetches that from Google.
