@@ -22,6 +22,7 @@ from .workshop import Workshop
 
 VIEWERS, CLIENTS, MINUTES, SAMPLES_A_MINUTE = 10, 30, 3, 10
 RECORDING = Recording(VIEWERS, 4500, per_video=VIEWERS)  # longer than a tab's buffer, so the server never rests
+FILLING_STRIDE = 150  # steps
 
 
 def viewers(shop: Workshop) -> Iterator[Row]:
@@ -29,7 +30,6 @@ def viewers(shop: Workshop) -> Iterator[Row]:
 
 
 def one_viewer(shop: Workshop) -> Iterator[Row]:
-    """At full speed, which fills the tab's buffer early enough to show what comes after."""
     return _in_tabs(shop, 1)
 
 
@@ -85,6 +85,9 @@ def _ticks() -> Iterator[int]:
 def _tab_at(app: App, url: str, episode: int) -> BareTab:
     tab = BareTab(app.browser, url)
     tab.wait_for(f"window.probe?.shows({episode}) && !!document.querySelector('[data-plot-drawn]')")
+    # Ten tabs play too slowly to fill their buffers in the time, which would pass for a leak.
+    for step in [*range(RECORDING.steps - FILLING_STRIDE, 0, -FILLING_STRIDE), 0]:
+        tab.evaluate(f"probe.seek({step})")
     tab.evaluate(f"void probe.audit({episode})")
     return tab
 

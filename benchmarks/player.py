@@ -67,8 +67,8 @@ def playback(shop: Workshop) -> Iterator[Row]:
     ):
         shown, seconds = sorted(_watched(source, awaited, last) for _ in range(3))[1]
         yield _shown_row(work, shown, seconds, last)
-    yield _server_cost(shop, "av1", "AV1")
-    yield _server_cost(shop, "h264", "long-GOP H.264")
+    yield from _server_cost(shop, "av1", "AV1")
+    yield from _server_cost(shop, "h264", "long-GOP H.264")
 
 
 def _watched(source: Path, awaited: str, last: int) -> tuple[int, float]:
@@ -122,7 +122,7 @@ def _watched_at(link: str, urdf: Path, last: int) -> tuple[int, float]:
         return _watch(page, last)
 
 
-def _server_cost(shop: Workshop, codec: str, name: str) -> Row:
+def _server_cost(shop: Workshop, codec: str, name: str) -> Iterator[Row]:
     recording = Recording(4, 2 * LONGEST_CLIP, cameras=1, codec=codec)
     source, ours, theirs = shop.stamped(recording), [], []
     with new_app() as app:
@@ -139,8 +139,12 @@ def _server_cost(shop: Workshop, codec: str, name: str) -> Row:
             button(page, "Play").wait_for()
             ours.append(processor_seconds(app.pid) - before)
             assert int(slider(page).input_value()) == recording.steps - 1
+        before = processor_seconds(app.pid)
+        time.sleep(recording.steps / FPS)
+        paused = processor_seconds(app.pid) - before
     work, against = f"Server CPU to play {recording.steps} frames of {name}", "PyAV decode and JPEG encode"
-    return Comparison(work, statistics.median(ours), against, statistics.median(theirs)).gain(20)
+    yield Comparison(work, statistics.median(ours), against, statistics.median(theirs)).gain(20)
+    yield Comparison("For as long with that tab paused", paused, "", statistics.median(theirs)).gain()
 
 
 def _decode_and_encode(video: Path) -> float:

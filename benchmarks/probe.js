@@ -77,6 +77,14 @@ window.probe = {
     return performance.now();
   },
 
+  /** @param {number} step Moves the timeline there, and waits for its pictures. */
+  seek(step) {
+    const slider = document.querySelector(".eb input[aria-label=Step]");
+    slider.valueAsNumber = step;
+    slider.dispatchEvent(new Event("input"));
+    return this.when(() => statedStep() === step && this.shown() === step % CLIP);
+  },
+
   /** @param {number} last Watches playback up to this step. */
   async watch(last) {
     const [seen, started] = [new Set(), performance.now()];
