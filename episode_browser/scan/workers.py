@@ -60,7 +60,7 @@ def forked() -> Iterator[Workers | None]:
 
 @contextmanager
 def spawned(count: int, *, in_background: bool = False) -> Iterator[Workers]:
-    """Processes `in_background` get only the processor time that nothing else wants."""
+    """Processes `in_background` run at the lowest priority."""
     import loky  # the standard library's would import `__main__`, which under Streamlit is a page
 
     # Streamlit puts this package's own folder on the path, where a worker would find the wrong `loaders`.

@@ -267,7 +267,8 @@ class Scans:
             yield None
             return
         try:
-            with workers.spawned(min(workers.core_count(), MOST_PROCESSES), in_background=True) as started:
+            # A core is left to the browser, since Linux heeds a low priority only among one session's processes.
+            with workers.spawned(min(workers.core_count() - 1, MOST_PROCESSES), in_background=True) as started:
                 yield started
         finally:
             self._has_processes.release()

@@ -1,5 +1,7 @@
 """The player that is shown while Streamlit starts, and how its page takes it over."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -100,3 +102,8 @@ def test_streamlit_starts_though_the_player_gets_no_answer(page, app, originals,
     page.route(held, lambda route: None)
     page.goto(episode_url(app, originals / "v3", episode=2), wait_until="commit")
     expect(page.get_by_role("combobox", name="Episode")).to_have_value("2")
+
+
+def test_the_tabs_icon_is_a_png_that_needs_no_request(page, app, originals):
+    page.goto(episode_url(app, originals / "v3", episode=2))
+    expect(page.locator("link[rel~=icon]")).to_have_attribute("href", re.compile("^data:image/png;base64,iVBORw0KGgo"))

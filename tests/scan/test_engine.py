@@ -13,6 +13,7 @@ from episode_browser.checks.episode_data import EpisodeData
 from episode_browser.checks.rules.leaps import Jump
 from episode_browser.scan import Scanner, engine, workers
 from episode_browser.scan.store import store_path
+from episode_browser.settings import Settings
 from episode_browser.workspace import scans
 from loaders.formats.lerobot import LeRobotDataset
 
@@ -169,6 +170,13 @@ def test_the_app_scans_on_other_processes(tmp_path, monkeypatch, reads):
     page = Page(write_arms(tmp_path / "arms", 20, (), spoil=spoil))
     assert (page.scan()["scanned"], page.ids(finding="any")) == (20, [3, 5])
     assert len(reads) == 2
+
+
+@pytest.mark.parametrize(("cores", "processes"), [(1, None), (2, 1), (4, 3), (64, 8)])
+def test_the_apps_scan_leaves_a_core_to_the_browser(monkeypatch, cores, processes):
+    monkeypatch.setattr(workers, "core_count", lambda: cores)
+    with scans.Scans(Settings()).processes() as started:
+        assert (started and started.count) == processes
 
 
 def test_workers_start_although_streamlit_has_put_the_package_on_the_path(monkeypatch):
