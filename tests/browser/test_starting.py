@@ -1,8 +1,10 @@
 """The player that is shown while Streamlit starts, and how its page takes it over."""
 
+import io
 import re
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from ..support.browser import button, episode_url, eventually, expect_frame, link_of, press, slider, stored
@@ -37,6 +39,17 @@ def test_the_player_works_before_streamlit_has_started_and_no_key_is_lost(page, 
     start_streamlit()
     expect_frame(page, 3, 1)
     expect(page.get_by_role("combobox", name="Episode")).to_have_value("3")
+
+
+@pytest.mark.parametrize(("scheme", "background"), [("light", (255, 255, 255)), ("dark", (17, 21, 27))])
+def test_the_sidebars_place_has_the_themes_background_from_the_start(
+    page, app, originals, start_streamlit, scheme, background
+):
+    page.emulate_media(color_scheme=scheme)
+    page.goto(episode_url(app, originals / "v3", episode=2), wait_until="commit")
+    expect_frame(page, 2, 0)
+    assert Image.open(io.BytesIO(page.screenshot())).convert("RGB").getpixel((5, 400)) == background
+    start_streamlit()
 
 
 @pytest.mark.parametrize("gesture", ["click", "drag"])
