@@ -48,7 +48,7 @@ export class VideoTrack {
       this.follow({ fetch: [], decode: [], budget: 0 });
       this.#pictures = new Track(url, notices, onChange);
       this.#pictures.resize(this.#height);
-      this.#pictures.follow(plan);
+      this.follow(plan);
     };
     this.#stretches = new Stretches(url, notices, (hasCome) => (hasCome ? this.follow(this.#plan) : this.#fallBack()));
     const { stretch, bitmap } = takeFirstFrame(url);
@@ -83,8 +83,8 @@ export class VideoTrack {
 
   /** @param {Plan} plan An empty one frees the decoder and the frames. */
   follow(plan) {
-    if (this.#pictures) return this.#pictures.follow(plan);
     this.#plan = plan;
+    if (this.#pictures) return this.#pictures.follow(plan);
     const [aim, near] = [plan.fetch[0], plan.fetch.slice(0, MOST_KEPT)];
     const behind = Math.min(Math.floor(plan.budget / 2 / this.#frameBytes), KEPT_BEHIND);
     // What comes out early must be kept, since a decoder cannot give it again.
