@@ -60,7 +60,10 @@ def _turning_points(values: Array) -> list[int]:
     levels = dict(zip([0, *candidates], values.take([0, *candidates]).tolist(), strict=True))
     turns, direction, low, high = list[int](), 0, 0, 0
     for step in candidates if least else ():
-        low, high = step if levels[step] < levels[low] else low, step if levels[step] > levels[high] else high
+        if levels[step] < levels[low]:
+            low = step
+        if levels[step] > levels[high]:
+            high = step
         if direction <= 0 and levels[step] - levels[low] >= least:
             turns.append(low)
             direction, high = 1, step
