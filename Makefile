@@ -7,8 +7,9 @@ BIN := .venv/bin
 run: .venv/installed
 	$(BIN)/python -m episode_browser $(if $(SOURCE),"$(SOURCE)") $(ARGS)
 
+# Each worker starts on its own stretch of the tests, so they share fixtures and seldom all drive a browser at once.
 test: .venv/installed-dev
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses logical --maxprocesses 8 --dist worksteal $(ARGS)
 
 # These two also need Node.js 20 or later.
 lint: .venv/installed-dev node_modules

@@ -3,6 +3,8 @@ import shutil
 import pytest
 from hypothesis import settings
 
+from episode_browser.scan import workers
+
 from .support.formats import formats  # noqa: F401 (a fixture)
 from .support.isolation import isolate
 from .support.lerobot import write_v2, write_v3
@@ -15,6 +17,12 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def _isolated(tmp_path_factory):
     isolate(tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _scans_at_the_usual_priority():
+    """At the lowest, they stand still while other tests fill the cores."""
+    workers.BACKGROUND_NICENESS = 0
 
 
 @pytest.fixture(scope="session")

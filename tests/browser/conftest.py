@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
 from ..support.browser import PATIENCE_S, PLAIN_HOST, episode_url, launch_chromium
-from ..support.server import running
+from ..support.server import EAGER_APP, running
 
 expect.set_options(timeout=1000 * PATIENCE_S)
 
@@ -17,8 +17,9 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.browser)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def browser():
+    """Playwright runs an event loop in this thread for as long as it lives, so it ends before any other test begins."""
     with sync_playwright() as playwright:
         try:
             chromium = launch_chromium(playwright)
@@ -29,9 +30,9 @@ def browser():
         chromium.close()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def app(browser):
-    with running(env={"STREAMLIT_SERVER_ALLOWED_HOSTS": f"127.0.0.1 {PLAIN_HOST}"}) as url:
+    with running(command=EAGER_APP, env={"STREAMLIT_SERVER_ALLOWED_HOSTS": f"127.0.0.1 {PLAIN_HOST}"}) as url:
         yield url
 
 

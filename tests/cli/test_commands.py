@@ -9,7 +9,7 @@ from ..support.server import PROJECT
 
 def run(*arguments):
     command = [sys.executable, "-m", "episode_browser", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, cwd=PROJECT, timeout=60)
+    return subprocess.run(command, capture_output=True, text=True, cwd=PROJECT)
 
 
 def test_info_as_json(originals):

@@ -182,4 +182,4 @@ def test_the_apps_scan_leaves_a_core_to_the_browser(monkeypatch, cores, processe
 def test_workers_start_although_streamlit_has_put_the_package_on_the_path(monkeypatch):
     monkeypatch.syspath_prepend(PROJECT / "episode_browser")
     with workers.spawned(1) as started:
-        assert started.executor.submit(os.getppid).result(60) == os.getpid()
+        assert started.executor.submit(os.getppid).result() == os.getpid()

@@ -1,5 +1,6 @@
 """A shared server makes few and small files, and only of what its visitors may open."""
 
+import threading
 import time
 
 import pytest
@@ -38,7 +39,9 @@ def test_two_at_once_and_a_place_comes_free(visitor, monkeypatch):
     visitor.post(f"/shares/{first['id']}/end", json={})
     assert visitor.post("/shares/plan", json=ASKED).json()["name"] == "v2-episode-1-steps-0-13.mp4"
     monkeypatch.setattr(jobs, "ABANDONED_S", 0)
-    time.sleep(1.5)
+    for thread in threading.enumerate():
+        if thread.name == "share":
+            thread.join()
     assert visitor.get(f"/shares/{second['id']}/file").status_code == 410
 
 

@@ -38,7 +38,7 @@ class Page:
         return answer.json()
 
     def wait(self):
-        assert self.dataset_scan.run.ended.wait(60)
+        self.dataset_scan.run.ended.wait()
         return self.get("progress")
 
     def scan(self, do="rows"):

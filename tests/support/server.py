@@ -11,6 +11,7 @@ from pathlib import Path
 
 PROJECT = Path(__file__).parents[2]
 APP = [sys.executable, "-m", "episode_browser", "--no-browser", "--port"]
+EAGER_APP = [sys.executable, "-m", "tests.support.eager_app", "--no-browser", "--port"]
 
 
 def streamlit_run(script):

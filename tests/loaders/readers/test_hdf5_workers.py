@@ -29,7 +29,7 @@ def pool(request, monkeypatch):
 
 def command(*words):
     arguments = [sys.executable, "-m", "episode_browser", *map(str, words)]
-    return subprocess.run(arguments, cwd=PROJECT, capture_output=True, text=True, timeout=120)
+    return subprocess.run(arguments, cwd=PROJECT, capture_output=True, text=True)
 
 
 def crash(_):

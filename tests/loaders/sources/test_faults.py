@@ -54,15 +54,11 @@ def noise(web, tmp_path):
     return locate(web.url, None, Policy()).folder
 
 
-@pytest.fixture
-def impatient(monkeypatch):
-    monkeypatch.setattr(retries.PATIENCE, "silence_s", 0.4)
-
-
-@pytest.mark.usefixtures("impatient")
 @pytest.mark.parametrize("kind", FAULTS)
-def test_a_passing_fault_is_outlasted_and_a_lasting_one_named(web, v3, kind):
+def test_a_passing_fault_is_outlasted_and_a_lasting_one_named(web, v3, kind, monkeypatch):
     fault, message = FAULTS[kind]
+    if fault is silence:  # On a busy machine, any other fault could be taken for a time-out.
+        monkeypatch.setattr(retries.PATIENCE, "silence_s", 0.4)
     web.fail("GET .*/data/", fault, times=2)
     dataset = open_dataset(f"{web.url}/v3")
     assert_is_itself(dataset[0], 0)

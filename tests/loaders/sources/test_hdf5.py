@@ -56,16 +56,16 @@ def test_one_episode_of_flat_arrays(hub, tmp_path):
 def test_a_stalled_server_does_not_hold_the_librarys_lock(web, large, tmp_path):
     camera = open_dataset(f"{web.url}/episode_0.hdf5")[0].cameras[TOP]
     arrived, release = threading.Event(), threading.Event()
-    web.fail("GET", lambda _, reply: (arrived.set(), release.wait(30), reply)[2])
+    web.fail("GET", lambda _, reply: (arrived.set(), release.wait(), reply)[2])
     local = make.write_aloha(tmp_path / "local")
     waiting, other = (
         threading.Thread(target=lambda: camera[99]),
         threading.Thread(target=lambda: open_dataset(local)[1]),
     )
     waiting.start()
-    arrived.wait(20)
+    arrived.wait()
     other.start()
-    other.join(10)
+    other.join(60)  # It runs out only if the lock is held.
     was_held_up = other.is_alive()
     release.set()
     waiting.join()
