@@ -32,6 +32,17 @@ class Snapshot:
     statistics: DatasetStatistics
     assessment: Assessment
     trainer: TrainerAnswer | None
+    has_cameras: bool
+
+    @property
+    def without_frames(self) -> Array:
+        """By position: the episodes whose rows have been checked, but whose frames nobody has decoded."""
+        return np.asarray((self.depths == Depth.ROWS) & self.has_cameras)
+
+    @property
+    def has_only_some_frames(self) -> bool:
+        """Whether an episode can lack a finding that another has, just because its frames have not been decoded."""
+        return bool(self.without_frames.any() and (self.depths == Depth.FRAMES).any())
 
     @cached_property
     def measures(self) -> dict[str, Measure]:
@@ -100,7 +111,8 @@ class ScanResults:
                 statistics.warnings.append(ReadWarning(str(error)))
         assessment = assess_dataset(statistics, measurements, measured, self.dataset.position_of)
         trainer = answer(self._metadata_faults(), episode_faults, is_all_read=bool(depths.all()))
-        return Snapshot(version, depths, statistics, assessment, trainer)
+        has_cameras = any(field.kind == "camera" for field in self.dataset.schema)
+        return Snapshot(version, depths, statistics, assessment, trainer, has_cameras)
 
     def _metadata_faults(self) -> list[str] | None:
         try:

@@ -17,7 +17,7 @@ class Workspace:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.datasets = OpenDatasets(settings.policy)
-        self.scans = Scans(settings)
+        self.scans = Scans(settings, self.datasets)
         self.exports = Exports()
         self.robots = Robots()
         self.recent = RecentSources(is_kept=not settings.is_shared)

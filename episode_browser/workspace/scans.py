@@ -20,7 +20,7 @@ from ..reviews.fixes import is_mended
 from ..reviews.recognising import affordable
 from ..scan import Scanner, Snapshot, workers
 from ..settings import Settings
-from .datasets import OpenEpisode
+from .datasets import OpenDatasets, OpenEpisode
 from .reviews import ledger_over
 
 Value = TypeVar("Value")
@@ -40,6 +40,8 @@ class Run:
     is_sample: bool
     starter: str | None
     """The tab that asked for it, if one did."""
+    was_cancelled: bool = False
+    """Whether someone stopped it, as opposed to a failure or an edit."""
     stopped: threading.Event = field(default_factory=threading.Event)
     ended: threading.Event = field(default_factory=threading.Event)
 
@@ -92,14 +94,25 @@ class DatasetScan:
 
     def stop(self) -> None:
         if self.run:
+            self.run.was_cancelled = True
             self.run.stopped.set()
+
+    def take_over(self, earlier: "DatasetScan") -> None:
+        """Does for the dataset as it is now what was asked of the earlier scan, unless that was stopped."""
+        if (run := earlier.run) is None:
+            return
+        run.stopped.set()
+        if run.was_cancelled or not (run.with_frames or run.starter):
+            self.begin()
+        else:
+            self.start(frames=run.with_frames, starter=run.starter)
 
     def _work(self, run: Run) -> None:
         try:
             self._restore(run)
             self._scan(run)
         except Exception as error:  # noqa: BLE001 (a scan must not end in silence)
-            if not isinstance(error, EditedError):  # an edit starts a new scan
+            if not (isinstance(error, EditedError) and self._scans.renew(self)):
                 self.failure = failure_text(error)
             run.stopped.set()
         finally:
@@ -215,8 +228,8 @@ def _as_reviewed(snapshot: Snapshot, reviews: Reviews, dataset: Dataset) -> Snap
 class Scans:
     """All of a server's scans, and what they share: its processor."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(self, settings: Settings, datasets: OpenDatasets) -> None:
+        self.settings, self._datasets = settings, datasets
         self._scans = ByteCache[DatasetScan]("scans", lambda scan: 24 * MB + 6000 * len(scan.dataset))
         self._subsets = ByteCache[Address]("scanned subsets", lambda address: 600 + len(address.source))
         self._making = OnePerKey(threading.Lock)
@@ -231,10 +244,16 @@ class Scans:
                 return before
             scan = self._scans.put(address, DatasetScan(address, dataset, self))
             self._subsets.put((address.source, address.revision, dataset.subset), address)
-        if before and before.run:
-            before.stop()
-            scan.begin()
+            if before:
+                scan.take_over(before)
         return scan
+
+    def renew(self, scan: DatasetScan) -> bool:
+        """For one that has met an edit, perhaps with no page open to notice it. False if no other takes over."""
+        try:
+            return not self.holds(scan) or self.of(scan.address, self._datasets.at(scan.address)) is not scan
+        except DatasetError:  # it may be half written; the next request tries again
+            return False
 
     def showing(self, address: Address, dataset: Dataset, opened: OpenEpisode) -> DatasetScan:
         """One that knows this episode as it is now: its file may have been replaced without the metadata."""

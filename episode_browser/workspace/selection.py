@@ -79,6 +79,11 @@ class Selection:
         by_rows = self.success or self.finding or self.motion or sort in ("return", "findings", *TITLES)
         return bool(unseen.any() and (by_rows or by_length or by_task))
 
+    def is_partial(self, snapshot: Snapshot) -> bool:
+        """Whether episodes or frames that have not been scanned could change the outcome."""
+        by_findings = bool(self.finding) or self.sort.lstrip("-") == "findings"
+        return self.depends_on_scan(snapshot.statistics) or (by_findings and snapshot.has_only_some_frames)
+
     def matches(self, scan: DatasetScan, snapshot: Snapshot) -> Array:
         statistics = snapshot.statistics
         tasks, chosen = statistics.task_numbers, np.ones(len(statistics.ids), bool)
@@ -169,5 +174,5 @@ def neighbourhood(scan: DatasetScan, selection: Selection, position: int, reach:
         "neighbours": snapshot.statistics.ids[order[max(here - reach, 0) : here + reach + 1]].tolist(),
         "rank": here if is_match else None,
         "count": count,
-        "isPartial": selection.depends_on_scan(snapshot.statistics),
+        "isPartial": selection.is_partial(snapshot),
     }

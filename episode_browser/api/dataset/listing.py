@@ -68,7 +68,7 @@ def page_of_episodes(
         "isScanning": scan.is_running,
         "page": page,
         "pages": pages,
-        "isPartial": selection.depends_on_scan(snapshot.statistics),
+        "isPartial": selection.is_partial(snapshot),
         "selection": stamp,
         "shown": shown(scan.ledger.catalogue),
         "edition": scan.name,
@@ -77,7 +77,7 @@ def page_of_episodes(
 
 def _rows(scan: DatasetScan, snapshot: Snapshot, positions: list[int], *, with_motion: bool) -> list[Row]:
     statistics, assessment, reviews = snapshot.statistics, snapshot.assessment, scan.readable_reviews()
-    tasks = list(statistics.task_numbers)
+    tasks, without_frames = list(statistics.task_numbers), snapshot.without_frames
     in_doubt = {episode for each in reviews.unsettled for episode in each.candidates}
 
     def row(at: int) -> Row:
@@ -91,6 +91,7 @@ def _rows(scan: DatasetScan, snapshot: Snapshot, positions: list[int], *, with_m
             "return": number(statistics.returns[at]),
             "success": bool(statistics.successes[at]) if statistics.successes[at] >= 0 else None,
             "isScanned": bool(statistics.is_scanned[at]),
+            "isWithoutFrames": bool(without_frames[at]),
             "findings": [described(finding, snapshot, reviews) for finding in findings[:FINDINGS_OF_A_ROW]],
             "review": review_spec(reviews.of(episode)),
             "isInDoubt": episode in in_doubt,

@@ -108,6 +108,7 @@ Row = TypedDict(
         "return": float | None,
         "success": bool | None,
         "isScanned": bool,
+        "isWithoutFrames": bool,
         "findings": list[FindingSpec],
         "review": ReviewSpec,
         "isInDoubt": bool,
@@ -193,6 +194,7 @@ class Overview(TypedDict):
     returns: PerEpisode | None
     heatMap: HeatMap | None
     scanned: int
+    withoutFrames: int
     edition: str
     pictured: list[Pictured]
     trainer: Trainer | None

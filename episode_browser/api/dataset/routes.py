@@ -58,6 +58,7 @@ def overview(call: Call) -> Overview:
         "returns": charts.per_episode(snapshot, statistics.returns),
         "heatMap": charts.heat_map(statistics),
         "scanned": statistics.scanned,
+        "withoutFrames": int(snapshot.without_frames.sum()),
         "edition": call.scan.name,
         "trainer": {"loads": answer.loads, "sentence": answer.sentence, "reasons": answer.reasons} if answer else None,
         "pictured": state.pictured(call.scan, snapshot),

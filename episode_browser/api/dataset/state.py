@@ -27,7 +27,7 @@ def progress(scan: DatasetScan) -> Progress:
         "count": len(scan.dataset),
         "toTransfer": size_text(to_go) if to_go else None,
         "isRemote": scan.dataset.files.is_remote,
-        "hasCameras": any(field.kind == "camera" for field in scan.dataset.schema),
+        "hasCameras": snapshot.has_cameras,
         "failure": scan.failure,
         "delay": scan.delay,
         "maySteer": scan.may_review,
@@ -62,7 +62,7 @@ def about(scan: DatasetScan, snapshot: Snapshot) -> About:
 
 def pictured(scan: DatasetScan, snapshot: Snapshot) -> list[Pictured]:
     """The worst episodes, each at its finding; then others, spread evenly, at their last step."""
-    if not any(field.kind == "camera" for field in scan.dataset.schema):
+    if not snapshot.has_cameras:
         return []
     statistics, assessment = snapshot.statistics, snapshot.assessment
     pictures: dict[int, Pictured] = {}

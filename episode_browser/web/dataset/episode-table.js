@@ -66,7 +66,7 @@ export function episodeTable({ given, store, link }, { rows }) {
       task: [el("div", { class: "eb-clamped", title: row.task }, row.task)],
       return: [Number.isInteger(row.return) ? String(row.return) : formatNumber(row.return)],
       success: [row.success === null ? "–" : row.success ? "✓ Success" : "✕ Failure"],
-      findings: row.isScanned ? findings : [el("span", "eb-muted", "not scanned")],
+      findings: [...findings, el("span", "eb-muted", notScanned(row))],
       review: [verdictMark(row), reviewDetails(row)],
     };
     const line = el("tr", {}, ...columns.map(([name]) => el("td", classOf(name), ...cells[name])));
@@ -74,6 +74,15 @@ export function episodeTable({ given, store, link }, { rows }) {
     return line;
   });
   return el("table", "eb-table eb-episodes", el("thead", {}, el("tr", {}, ...headings)), el("tbody", {}, ...lines));
+}
+
+/**
+ * An empty cell would pass for a sound episode.
+ * @param {Row} row
+ */
+function notScanned({ isScanned, isWithoutFrames, findings }) {
+  if (!isScanned) return "not scanned";
+  return isWithoutFrames && !findings.length ? "frames not scanned" : "";
 }
 
 /** @type {(store: Context["store"], id: number) => HTMLElement} */

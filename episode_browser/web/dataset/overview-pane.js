@@ -28,10 +28,13 @@ export function overviewPane(context) {
     const { checks, about } = overview;
     fill(figures, keyFigures(context, overview));
     charts.hidden = about.count === 1; // each sets episodes against one another
-    if (shown === (shown = JSON.stringify([checks, about.notes, [...unfolded]]))) return; // or a click could miss
+    const content = JSON.stringify([checks, about.notes, overview.scanned, overview.withoutFrames, [...unfolded]]);
+    if (content === shown) return; // or a click could miss
+    shown = content;
     /** @param {string} key */
     const unfold = (key) => unfolded.add(key) && show(context.store.state.overview ?? overview);
     const partial = () => overview.scanned < about.count && partialMark();
+    const scope = partial() || (overview.withoutFrames > 0 && framesMark(overview));
     const passed = checks.quiet.filter(({ checked }) => checked);
     const lacking = checks.quiet.filter(({ checked }) => !checked);
     fill(notChecked, [el("summary", {}, `Not checked (${lacking.length})`, partial()), quietChecks(lacking, overview)]);
@@ -41,9 +44,9 @@ export function overviewPane(context) {
       !checks.groups.length &&
         !checks.dismissed.length &&
         overview.scanned > 0 &&
-        el("p", {}, "Nothing was found in the episodes scanned."),
+        el("p", {}, `Nothing was found in the ${overview.withoutFrames ? "rows" : "episodes"} scanned.`),
       dismissedFindings(context, checks.dismissed),
-      passed.length > 0 && el("section", "eb-quiet", el("h3", {}, "Passed", partial()), quietChecks(passed, overview)),
+      passed.length > 0 && el("section", "eb-quiet", el("h3", {}, "Passed", scope), quietChecks(passed, overview)),
       lacking.length > 0 && notChecked,
     ]);
   }
@@ -51,17 +54,21 @@ export function overviewPane(context) {
   return el("div", "eb-overview", verdict(context), el("div", {}, figures, findings), charts);
 }
 
+/** @param {Overview} overview */
+const framesMark = ({ scanned, withoutFrames }) => partialMark(withoutFrames < scanned ? "partial" : "without frames");
+
 /**
  * @param {Context} context
  * @param {Overview} overview
  */
-function keyFigures({ store }, { checks, about: { success, count }, reviews, scanned }) {
+function keyFigures({ store }, { checks, about: { success, count }, reviews, scanned, withoutFrames }) {
   /** @type {(label: string, value: string, filter: Record<string, string>, tone: string, isPartial: boolean) => HTMLElement} */
   const figure = (label, value, filter, tone, isPartial) => {
     const list = button(tone, () => store.set({ filter, page: 1, tab: "episodes" }), value);
     return el("div", {}, el("dt", {}, label), el("dd", {}, list, isPartial && partialMark()));
   };
-  const [isPartial, rate] = [scanned < count, success && `${Math.round((100 * success.yes) / success.of)}%`];
+  const isPartial = scanned < count || (withoutFrames > 0 && withoutFrames < scanned);
+  const rate = success && `${Math.round((100 * success.yes) / success.of)}%`;
   const whole = checks.groups
     .flatMap(({ findings }) => findings)
     .filter(({ episode, severity }) => episode === null && severity !== "note");
@@ -89,7 +96,7 @@ function keyFigures({ store }, { checks, about: { success, count }, reviews, sca
     ),
     success &&
       rate &&
-      figure(`Success, of ${success.of.toLocaleString("en")}`, rate, { success: "yes" }, "", isPartial),
+      figure(`Success, of ${success.of.toLocaleString("en")}`, rate, { success: "yes" }, "", scanned < count),
     figure("Dropped", reviews.drop?.toLocaleString("en") ?? "?", { review: "drop" }, "", false),
   ];
 }

@@ -50,7 +50,7 @@ export function scanBar({ given, store, notices, feed }) {
 
 /** @param {string} [text] */
 export const partialMark = (text = "partial") =>
-  el("span", { class: "eb-badge", title: "Not every episode has been read, so this may change." }, text);
+  el("span", { class: "eb-badge", title: "Not everything has been scanned, so this may change." }, text);
 
 /** @param {Progress} progress */
 function describe({ isRunning, isSample, withFrames, scanned, framesScanned, count }) {

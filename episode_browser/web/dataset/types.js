@@ -47,6 +47,7 @@
  * @property {PerEpisode | null} returns
  * @property {HeatMap | null} heatMap
  * @property {number} scanned
+ * @property {number} withoutFrames Those of the scanned episodes whose frames have not been decoded.
  * @property {{loads: boolean | null, sentence: string, reasons: string[]} | null} trainer Whether LeRobot will load it.
  * @property {string} edition Changes with the dataset.
  * @property {{id: number, step: number | null, severity: Finding["severity"] | null, caption: string}[]} pictured
@@ -58,6 +59,7 @@
  * @property {number | null} return
  * @property {boolean | null} success
  * @property {boolean} isScanned
+ * @property {boolean} isWithoutFrames Whether it was scanned without decoding its frames.
  * @property {Finding[]} findings
  * @property {import("../shared/review-types.js").Review} review
  * @property {Record<string, number | null>} measures Only where they were asked for.

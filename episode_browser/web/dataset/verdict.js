@@ -1,14 +1,20 @@
 /** What the Dataset page opens with: one sentence on the state of the data, and pictures of it. */
 
 import { el, fill, icon, setText } from "../shared/dom.js";
+import { counted } from "../shared/format.js";
 import { severityIcon } from "../shared/severity.js";
 import { Still, stillUrl } from "../shared/still.js";
 import { exportButton } from "./export/dialog.js";
 
 /** @import { Context, Overview } from "./types.js" */
 
-/** @param {Pick<Overview, "checks" | "about" | "scanned">} overview */
-function verdictSentence({ checks: { broken, doubtful, groups }, about: { count, unit, success }, scanned }) {
+/** @param {Pick<Overview, "checks" | "about" | "scanned" | "withoutFrames">} overview */
+function verdictSentence({
+  checks: { broken, doubtful, groups },
+  about: { count, unit, success },
+  scanned,
+  withoutFrames,
+}) {
   if (!scanned) return "No episode has been checked yet.";
   const number = (/** @type {number} */ value) => value.toLocaleString("en");
   const is = (/** @type {number} */ value) => `${number(value)} ${value === 1 ? "is" : "are"}`;
@@ -22,12 +28,20 @@ function verdictSentence({ checks: { broken, doubtful, groups }, about: { count,
     doubtful && `${is(doubtful)} doubtful`,
     failures && `${is(failures)} recorded as failed`,
   ].filter(Boolean);
+  const clean = withoutFrames ? "in the rows of the" : `with ${scanned === 1 ? "the" : "any one of the"}`;
   const first = own.length
     ? `Of ${among}, ${new Intl.ListFormat("en-GB").format(own.map(String))}`
-    : `The checks find nothing wrong with ${scanned === 1 ? "the" : "any one of the"} ${among}`;
+    : `The checks find nothing wrong ${clean} ${among}`;
   if (broken === count && count > 1) return `All ${among} are broken.`;
   const shared = `${number(whole)} ${whole === 1 ? "problem concerns" : "problems concern"} the whole dataset`;
   return whole ? `${first}${own.length ? ";" : ", but"} ${shared}.` : `${first}.`;
+}
+
+/** @param {Pick<Overview, "about" | "scanned" | "withoutFrames">} overview */
+function framesSentence({ about: { unit }, scanned, withoutFrames }) {
+  if (!withoutFrames) return "";
+  if (withoutFrames === scanned) return "No frames have been scanned.";
+  return `The frames of ${counted(withoutFrames, unit)} have not been scanned.`;
 }
 
 /** @param {Context} context */
@@ -40,7 +54,7 @@ export function verdict(context) {
   store.watch(["overview"], ({ overview }) => {
     toGallery.hidden = !overview?.about.cameras.length;
     if (!overview) return;
-    setText(sentence, verdictSentence(overview));
+    setText(sentence, `${verdictSentence(overview)} ${framesSentence(overview)}`.trim());
     const { pictured, edition } = overview;
     if (shown === (shown = JSON.stringify([pictured, edition]))) return;
     const figures = pictured.map(({ id, step, severity, caption }) => {
