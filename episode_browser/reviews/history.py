@@ -3,6 +3,7 @@
 import getpass
 import json
 import sqlite3
+import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import astuple, dataclass, field, replace
@@ -60,8 +61,11 @@ class Stamp(NamedTuple):
 
 
 class History:
-    def __init__(self, dataset: str) -> None:
+    def __init__(self, dataset: str, former: Iterable[str] = ()) -> None:
+        """The changes under the `former` keys are read too, and never added to."""
         self._dataset = dataset
+        # Each key numbers its recordings from 1, so a former key's are moved below zero, to a place of their own.
+        self._offsets = {key: -((zlib.crc32(key.encode()) + 1) << 20) for key in former} | {dataset: 0}
         self._start_afresh()
 
     def _start_afresh(self) -> None:
@@ -84,22 +88,25 @@ class History:
             self._start_afresh()
         if database is None:
             return stale
-        new = self._dataset, self.last
-        changes = database.execute(
-            "SELECT id, request, author, time, undoes FROM history WHERE dataset = ? AND id > ? ORDER BY id", new
-        ).fetchall()
+        new = *self._offsets, self.last
+        are_new = f"WHERE dataset IN ({', '.join('?' * len(self._offsets))}) AND id > ? ORDER BY id"
+        changes = database.execute(f"SELECT id, request, author, time, undoes FROM history {are_new}", new).fetchall()
         if not changes:
             return stale
-        of_them = "JOIN history ON change = id WHERE dataset = ? AND id > ? ORDER BY id"
-        sightings = database.execute(f"SELECT sightings.* FROM sightings {of_them}, sightings.rowid", new).fetchall()
-        edits = database.execute(f"SELECT edits.* FROM edits {of_them}, edits.rowid", new).fetchall()
-        for change, recording, settles, *seen, places in sightings:
+        of_them = f"JOIN history ON change = id {are_new}"
+        sightings = database.execute(
+            f"SELECT dataset, sightings.* FROM sightings {of_them}, sightings.rowid", new
+        ).fetchall()
+        edits = database.execute(f"SELECT dataset, edits.* FROM edits {of_them}, edits.rowid", new).fetchall()
+        for key, change, number, settles, *seen, places in sightings:
+            recording = number + self._offsets[key]
             sighting = Sighting(*seen, tuple(Place(*place) for place in json.loads(places)))  # type: ignore[call-arg]
             self._sightings[recording].append((change if settles else None, sighting))
             self.touched[change].add(recording)
             self.settling |= {change} if settles else set()
             self.last_recording = max(self.last_recording, recording)
-        for change, recording, part, item, value in edits:
+        for key, change, number, part, item, value in edits:
+            recording = number + self._offsets[key]
             self.edits[recording].append((change, Edit(part, json.loads(value), item)))
             self.touched[change].add(recording)
         for change, request, author, time, undoes in changes:

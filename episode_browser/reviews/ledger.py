@@ -23,6 +23,10 @@ def dataset_key(dataset: Dataset) -> str:
     """Frozen: stored reviews are found by it."""
     place = SAMPLE_SOURCE if dataset.location == SAMPLE_SOURCE else dataset.files.identity
     subset = dataset.subset if dataset.reviews_subset is None else dataset.reviews_subset or None
+    return _key(dataset, place, subset)
+
+
+def _key(dataset: Dataset, place: str, subset: str | None) -> str:
     # An optional split only picks among the same episodes.
     key = place, subset, None if dataset.splits_are_optional else dataset.split
     # Where we cut the episodes or their steps, another cut makes other episodes, which have reviews of their own.
@@ -35,7 +39,8 @@ class Ledger:
 
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
-        self._history = History(dataset_key(catalogue.dataset))
+        former = [_key(catalogue.dataset, *each) for each in catalogue.dataset.former_places]
+        self._history = History(dataset_key(catalogue.dataset), former)
         self._assignment = Assignment(self._history, catalogue)
         self._lock = threading.RLock()
 

@@ -45,8 +45,10 @@ def match(seen: Sighting, now: Catalogue) -> Match:
     content = now.content(seen.episode) if same_number else 0
     is_contradicted = bool(content and seen.content and content != seen.content)
     if same_number and not is_contradicted:
-        is_unmoved = seen.revision == now.revision or (not (content and seen.content) and now.has_only_grown(seen))
-        if is_unmoved:
+        is_compared = bool(content and seen.content)
+        # Another release may have cut the same files into other episodes. An optional split lists only some.
+        is_cut_alike = is_compared or now.dataset.splits_are_optional or seen.listing in ("", now.listing)
+        if (seen.revision == now.revision and is_cut_alike) or (not is_compared and now.has_only_grown(seen)):
             return Match("found", same_number, is_final=bool(content))
     if not seen.content:
         return Match("unconfirmed", same_number, is_final=True)
