@@ -66,6 +66,7 @@ from .readers.frames import (
     StoredVideo,
     SwitchedCamera,
     VideoCamera,
+    is_upright,
     shrunk,
 )
 from .readers.frames.masks import coloured_mask
@@ -189,6 +190,7 @@ __all__ = [
     "is_pose",
     "is_rate",
     "is_task",
+    "is_upright",
     "known_labels",
     "licence_of",
     "limits",

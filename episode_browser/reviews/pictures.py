@@ -21,7 +21,7 @@ def fingerprint(episode: Episode) -> str:
     for camera in [camera for camera in cameras if len(camera) and not camera.is_placeholder][:CAMERAS]:
         for step in 0, len(camera) - 1:
             try:
-                picture = camera.picture(step).convert("L")
+                picture = camera.fingerprint_picture(step).convert("L")
             except UnavailableError:
                 raise
             except DatasetError:  # the other frames still tell something

@@ -8,13 +8,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from PIL import Image, ImageColor
 
-from ..loaders import Array, Camera, DatasetError, PictureKind, SwitchedCamera, limits, shrunk
+from ..loaders import Array, Camera, DatasetError, PictureKind, SwitchedCamera, is_upright, limits, shrunk
 
 LOSSLESS_PIXELS = 40_000  # an Atari screen has 33,600
 JPEG_QUALITY = 85
 THUMBNAIL_SIZE = (320, 320)
 SCALE_SAMPLES = 5
-EXIF_ORIENTATION = 0x0112
 
 _DEPTH_RANGES: WeakKeyDictionary[Camera, tuple[float, float]] = WeakKeyDictionary()
 
@@ -72,14 +71,13 @@ def any_picture(camera: Camera, step: int, height: int | None) -> Image.Image:
 
 
 def _browsers_show_as_stored(data: bytes) -> bool:
-    """Browsers apply transparency and rotation, and draw half a file, where training sees none of that."""
+    """Browsers apply transparency, draw half a file, and heed only some of the tags that turn a picture."""
     if not data.rstrip(b"\0").endswith((b"\xff\xd9", b"IEND\xaeB`\x82")):
         return False
     try:
         with Image.open(io.BytesIO(data), formats=("JPEG", "PNG")) as image:
-            upright = "exif" not in image.info or image.getexif().get(EXIF_ORIENTATION, 1) == 1
             fits = image.width * image.height <= limits.PIXELS.most
-            return upright and fits and image.mode in ("RGB", "L") and "transparency" not in image.info
+            return fits and image.mode in ("RGB", "L") and "transparency" not in image.info and is_upright(image, data)
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
         return False
 

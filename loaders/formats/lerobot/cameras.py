@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
-from ...errors import DatasetError
+from ...errors import DatasetError, ReadWarning
 from ...model.meaning import as_kind, picture_kind
-from ...readers.frames import ArrayCamera, BrokenCamera, Camera, EncodedCamera, VideoCamera
+from ...readers.frames import ArrayCamera, BrokenCamera, Camera, CameraInfo, EncodedCamera, VideoCamera
 from ...readers.steps import Array, LazySteps
 from ...readers.tables import ParquetFile, WindowedColumn, numbers
 from ...sources import Source
@@ -18,6 +19,25 @@ from .videos import ClipFinder
 
 DEPTH_CODES = 4095
 METRES_PER_UNIT = {"m": 1.0, "mm": 0.001}
+GIVEN_TO_A_POLICY = {
+    "P": "one channel of palette indices",
+    "RGBA": "a fourth channel of alpha",
+    "LA": "a second channel of alpha",
+    "CMYK": "four channels of inks",
+}
+"""By Pillow's mode. LeRobot makes a tensor of an image without converting it."""
+
+
+class _ImageCamera(EncodedCamera):
+    def _inspect(self) -> CameraInfo:
+        info = super()._inspect()
+        if info.mode not in GIVEN_TO_A_POLICY:
+            return info
+        text = (
+            f"The images of {self._name} are shown in RGB, but LeRobot gives a policy {GIVEN_TO_A_POLICY[info.mode]}. "
+            "An export converts them."
+        )
+        return replace(info, warnings=(ReadWarning(text),))
 
 
 def video_camera(feature: Feature, finder: ClipFinder) -> Camera:
@@ -50,7 +70,7 @@ def column_camera(source: Source, file: ParquetFile, rows: Array, name: str, fea
         return pixels.astype(np.uint8, copy=False) if feature.dtype == "uint8" else pixels
 
     if feature is None or not feature.picture:
-        camera: Camera = EncodedCamera(LazySteps(len(rows), image_at), file.name, name)
+        camera: Camera = _ImageCamera(LazySteps(len(rows), image_at), file.name, name)
     else:
         camera = ArrayCamera(LazySteps(len(rows), array_at))
         if feature.picture and not (feature.is_declared_depth or feature.is_named_depth):

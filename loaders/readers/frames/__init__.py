@@ -4,7 +4,7 @@ from .camera import MIN_PICTURE_SIDE, BrokenCamera, Camera, CameraInfo, PictureK
 from .masks import MaskCamera
 from .packets import Encoding, StoredVideo
 from .stacks import stack_camera
-from .stills import ArrayCamera, EncodedCamera, decode_image
+from .stills import ArrayCamera, EncodedCamera, decode_image, is_upright
 from .switched import SwitchedCamera
 from .timeline import Clip
 from .video import VideoCamera
@@ -24,6 +24,7 @@ __all__ = [
     "SwitchedCamera",
     "VideoCamera",
     "decode_image",
+    "is_upright",
     "shrunk",
     "stack_camera",
 ]

@@ -27,13 +27,15 @@ class PictureKind(StrEnum):
 
 @dataclass(frozen=True)
 class CameraInfo:
-    """What the stored frames turned out to be, as opposed to what metadata declares."""
+    """What the frames turned out to be, as opposed to what metadata declares. The size is that of an upright one."""
 
     width: int
     height: int
     encoding: str
     warnings: tuple[ReadWarning, ...] = ()
     for_browsers: VideoSetup | None = None
+    mode: str | None = None
+    """Of image files, in Pillow's words."""
 
 
 def fitted(size: tuple[int, int], height: int | None) -> tuple[int, int]:
@@ -43,8 +45,6 @@ def fitted(size: tuple[int, int], height: int | None) -> tuple[int, int]:
 
 def shrunk(picture: Image.Image, height: int | None, how: Image.Resampling = Image.Resampling.HAMMING) -> Image.Image:
     size = fitted(picture.size, height)
-    if size != picture.size and picture.mode == "RGBA":  # resizing would weigh the colours by their alpha
-        picture = picture.convert("RGB")
     return picture if size == picture.size else picture.resize(size, how)
 
 
@@ -85,7 +85,7 @@ class Camera(ABC):
         return self._info
 
     def stored(self, step: int) -> bytes | None:
-        """The frame's own image file, where it has one."""
+        """The frame's own image file, where it has one with the true colours. It may carry an orientation tag."""
         return None
 
     def stored_video(self, steps: range) -> StoredVideo | None:
@@ -109,16 +109,22 @@ class Camera(ABC):
         self.info()
 
     def picture(self, step: int, height: int | None = None) -> Image.Image:
-        """A colour frame in eight bits, for display, and no taller than `height`."""
-        pixels = self[step]
-        if pixels.ndim == 3 and pixels.shape[2] < 3:
-            pixels = pixels[..., 0]
+        """A colour frame in eight bits and without alpha, no taller than `height`."""
+        return shrunk(self._in_eight_bits(self[step]), height)
+
+    def fingerprint_picture(self, step: int) -> Image.Image:
+        """The picture as release 0.2.0 showed it, mistakes included, since stored reviews know a recording by it."""
+        return self.picture(step)
+
+    def _in_eight_bits(self, pixels: Array) -> Image.Image:
+        if pixels.ndim == 3:
+            pixels = pixels[..., 0] if pixels.shape[2] < 3 else pixels[..., :3]
         if pixels.dtype.kind == "f":
             low, high = self._float_range
             pixels = (np.nan_to_num(pixels).clip(low, high) - low) * (255 / (high - low))
         elif pixels.dtype == np.bool_:
             pixels = pixels * 255
-        return shrunk(Image.fromarray(pixels.astype(np.uint8, copy=False)), height)
+        return Image.fromarray(pixels.astype(np.uint8, copy=False))
 
     @cached_property
     def _float_range(self) -> tuple[int, int]:

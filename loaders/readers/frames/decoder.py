@@ -4,8 +4,9 @@ import atexit
 import threading
 from collections import deque
 from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
-from itertools import takewhile
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from itertools import islice, takewhile
 from typing import Any, BinaryIO, cast
 
 import av
@@ -19,6 +20,7 @@ from ...sources.memory import share_of
 from .video_file import VideoFile
 
 BYTES_PER_PIXEL = 24  # a decoder's reference frames and one converted frame
+PACKETS_TRIED = 1000
 THREADED_PIXELS = 1_000_000  # smaller frames decode faster on one thread, and cameras already run side by side
 # Playlists and scripts, which FFmpeg also takes for video, name other files and hosts.
 CONTAINERS = "mov,mp4,matroska,webm,avi,mpegts,ivf,nut,ogg,flv"
@@ -71,6 +73,23 @@ class Decoder:
     @property
     def position(self) -> int | None:
         return None if self._last is None else self._last.pts
+
+    @cached_property
+    def quarter_turns(self) -> int:
+        """How often its rotation tag turns each frame anticlockwise, from 0 to 3, as torchcodec rounds it.
+
+        PyAV shows the tag only on a decoded frame. The file's first was fetched when it was opened.
+        """
+        if self.stream.index == 0 and self._file.is_first_track_upright:  # decoding costs several times the opening
+            return 0
+        for packet in islice(self.packets_from(self.stream.start_time or 0), PACKETS_TRIED):
+            if packet.is_keyframe:
+                self.stream.codec_context.flush_buffers()
+                with suppress(av.FFmpegError, ValueError):
+                    # A frame that an edit list hides is not given out, but the copy of its packet lacks that mark.
+                    for frame in self._decode(iter([av.Packet(bytes(packet))])):
+                        return round(frame.rotation / 90) % 4
+        return 0
 
     def packets_from(self, pts: int) -> Iterator["av.Packet[av.VideoStream]"]:
         """Packets from the keyframe at or before `pts`, up to the end of the file or the place where it is cut."""

@@ -1,11 +1,12 @@
 """Cameras that store each frame on its own: as an image file or as an array."""
 
 import io
+import struct
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import numpy as np
-from PIL import Image, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from ... import limits
 from ...errors import DatasetError, brief
@@ -15,6 +16,8 @@ from .camera import Camera, CameraInfo, PictureKind
 # Pillow's other decoders include some that start outside programs.
 IMAGE_FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF")
 DEEP_MODES = ("I;16", "I;16B", "I;16L", "I", "F")
+PNG_ORIENTATION_CHUNKS = (b"eXIf", b"Raw profile type exif", b"XML:com.adobe.xmp")
+BROKEN_EXIF = (SyntaxError, TypeError, ValueError, struct.error)
 STEPS_TRIED = 8
 
 
@@ -32,15 +35,30 @@ def open_image(data: bytes, file: str, what: str) -> Iterator[Image.Image]:
         raise DatasetError(file, f"{what} cannot be decoded ({brief(error)})") from error
 
 
-def image_pixels(image: Image.Image) -> Array:
-    if image.mode in ("P", "CMYK", "YCbCr"):
-        image = image.convert("RGB")
-    return np.array(image)
+def is_upright(image: Image.Image, data: bytes) -> bool:
+    """Whether no tag of its file, `data`, asks for it to be turned or mirrored. A tag that cannot be read does not."""
+    # Pillow would decode a whole PNG to look for tags behind its pixels.
+    if image.format == "PNG" and not any(name in data for name in PNG_ORIENTATION_CHUNKS):
+        return True
+    try:
+        return image.getexif().get(ExifTags.Base.Orientation) not in range(2, 9)
+    except BROKEN_EXIF:
+        return True
 
 
-def decode_image(data: bytes, file: str, what: str) -> Array:
+def _turn_upright(image: Image.Image) -> None:
+    """As the `datasets` library does, through which trainers read images."""
+    image.load()
+    with suppress(*BROKEN_EXIF):  # after it has turned the pixels, Pillow writes the other tags anew
+        ImageOps.exif_transpose(image, in_place=True)
+
+
+def decode_image(data: bytes, file: str, what: str, *, upright: bool = True) -> Array:
     with open_image(data, file, what) as image:
-        return image_pixels(image)
+        if upright:
+            _turn_upright(image)
+        image.info.pop("transparency", None)  # Pillow warns when a palette's is dropped
+        return np.array(image.convert("RGB") if image.mode in ("P", "PA", "CMYK", "YCbCr") else image)
 
 
 def first_readable(length: int, inspect: Callable[[int], CameraInfo]) -> CameraInfo:
@@ -70,16 +88,23 @@ class EncodedCamera(Camera):
     def _pixels(self, step: int) -> Array:
         return decode_image(self.stored(step), self._file, f"{self._name} at step {step}")
 
+    def fingerprint_picture(self, step: int) -> Image.Image:
+        pixels = decode_image(self.stored(step), self._file, f"{self._name} at step {step}", upright=False)
+        return self._in_eight_bits(pixels)
+
     def _inspect(self) -> CameraInfo:
         return first_readable(len(self), self._inspect_step)
 
     def _inspect_step(self, step: int) -> CameraInfo:
-        with open_image(self.stored(step), self._file, f"{self._name} at step {step}") as image:
+        data = self.stored(step)
+        with open_image(data, self._file, f"{self._name} at step {step}") as image:
+            if not is_upright(image, data):
+                _turn_upright(image)
             if image.mode in DEEP_MODES:  # more than eight bits of one channel need a scale to be seen
                 self.kind = PictureKind.DEPTH
             elif self.kind is PictureKind.DEPTH and image.mode != "L":
                 self._as_colour()
-            return CameraInfo(image.width, image.height, f"{image.format} images")
+            return CameraInfo(image.width, image.height, f"{image.format} images", mode=image.mode)
 
 
 class ArrayCamera(Camera):

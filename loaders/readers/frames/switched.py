@@ -13,7 +13,12 @@ class SwitchedCamera(Camera):
         self.kind, self.unit = camera.kind, camera.unit
 
     def picture(self, step: int, height: int | None = None) -> Image.Image:
-        picture = self._camera.picture(step, height)
+        return self._switched(self._camera.picture(step, height))
+
+    def fingerprint_picture(self, step: int) -> Image.Image:
+        return self._switched(self._camera.fingerprint_picture(step))
+
+    def _switched(self, picture: Image.Image) -> Image.Image:
         if self._swap and self.kind is PictureKind.COLOUR and len(bands := picture.split()) > 2:
             picture = Image.merge("RGB", bands[2::-1])
         return picture.transpose(Image.Transpose.FLIP_TOP_BOTTOM) if self._flip else picture

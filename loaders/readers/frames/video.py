@@ -29,6 +29,7 @@ class VideoCamera(Camera):
         super().__init__(clip.steps)
         self._source, self._clip = source, clip
         self._timeline: Timeline | None = None
+        self._quarter_turns = 0
         self._sound_stretches: set[int] = set()
         source.stat(clip.path)  # pins the version that goes with the episode's rows
 
@@ -58,7 +59,7 @@ class VideoCamera(Camera):
     def stored_video(self, steps: range) -> StoredVideo | None:
         timeline = self._known_timeline
         numbers, pts = timeline.numbers[steps.start : steps.stop], timeline.pts[steps.start : steps.stop]
-        if numbers[0] < 0 or (np.diff(numbers) != 1).any():
+        if self._quarter_turns or numbers[0] < 0 or (np.diff(numbers) != 1).any():
             return None
         with self._decoder() as decoder:
             return find_stored(decoder, self._source, self._clip.path, pts, timeline.stored_at)
@@ -97,13 +98,27 @@ class VideoCamera(Camera):
         self._source.expect(self._clip.path, [span], at_once)
 
     def picture(self, step: int, height: int | None = None) -> Image.Image:
+        picture = self._unturned_picture(step, height)
+        return picture.rotate(90 * self._quarter_turns, expand=True) if self._quarter_turns else picture
+
+    def fingerprint_picture(self, step: int) -> Image.Image:
+        return self._unturned_picture(step, None)
+
+    def _unturned_picture(self, step: int, upright_height: int | None) -> Image.Image:
         with self._frame(checked_step(step, len(self))) as (frame, decoder):
+            size = self._turned(*fitted(self._turned(frame.width, frame.height), upright_height))
             # Four bytes a pixel is Pillow's own layout, which saves a copy.
-            size = fitted((frame.width, frame.height), height)
             plane = decoder.reformatter.reformat(frame, *size, format="rgb0", threads=1).planes[0]
             return Image.frombuffer("RGBX", size, plane, "raw", "RGBX", plane.line_size, 1)  # type: ignore[arg-type]
 
+    def _turned(self, width: int, height: int) -> tuple[int, int]:
+        return (height, width) if self._quarter_turns % 2 else (width, height)
+
     def _pixels(self, step: int) -> Array:
+        pixels = self._unturned_pixels(step)
+        return np.ascontiguousarray(np.rot90(pixels, self._quarter_turns)) if self._quarter_turns else pixels
+
+    def _unturned_pixels(self, step: int) -> Array:
         with self._frame(step) as (frame, decoder):
             if self.kind is PictureKind.DEPTH and frame.format.name in GREY_FORMATS:
                 return frame.to_ndarray().copy()
@@ -114,13 +129,17 @@ class VideoCamera(Camera):
         doubts = self._clip.doubts()
         with self._decoder() as decoder:
             codec = decoder.stream.codec_context
+            self._quarter_turns = decoder.quarter_turns
             self._timeline = build_timeline(decoder, self._clip, self._expect)
             if self.kind is PictureKind.DEPTH and codec.pix_fmt not in GREY_FORMATS:
                 self._as_colour()
             encoding = f"{codec.codec.canonical_name} video, {codec.pix_fmt}"
-            is_plain = self.kind is PictureKind.COLOUR and not self._timeline.warnings
+            # A browser is sent bare packets, which lack the rotation tag.
+            is_plain = self.kind is PictureKind.COLOUR and not self._timeline.warnings and not self._quarter_turns
             setup = setup_of(codec) if is_plain else None
-            return CameraInfo(codec.width, codec.height, encoding, doubts + self._timeline.warnings, setup)
+            return CameraInfo(
+                *self._turned(codec.width, codec.height), encoding, doubts + self._timeline.warnings, setup
+            )
 
     @contextmanager
     def _decoder(self, wanted: range = range(0)) -> Iterator[Decoder]:
