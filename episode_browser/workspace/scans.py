@@ -228,8 +228,8 @@ def _as_reviewed(snapshot: Snapshot, reviews: Reviews, dataset: Dataset) -> Snap
 class Scans:
     """All of a server's scans, and what they share: its processor."""
 
-    def __init__(self, settings: Settings, datasets: OpenDatasets) -> None:
-        self.settings, self._datasets = settings, datasets
+    def __init__(self, settings: Settings, datasets: OpenDatasets | None = None) -> None:
+        self.settings, self._datasets = settings, datasets or OpenDatasets(settings.policy)
         self._scans = ByteCache[DatasetScan]("scans", lambda scan: 24 * MB + 6000 * len(scan.dataset))
         self._subsets = ByteCache[Address]("scanned subsets", lambda address: 600 + len(address.source))
         self._making = OnePerKey(threading.Lock)
