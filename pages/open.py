@@ -1,10 +1,12 @@
 """The Open page: one box for any location, recent and well-known sources, and the sample."""
 
+from functools import partial
+
 import streamlit as st
 
 from episode_browser import DatasetError
 from episode_browser.links import Address, PastedLink
-from episode_browser.loaders import linked_moment
+from episode_browser.loaders import SeveralDatasetsError, UnclearEpisodesError, linked_moment
 from episode_browser.settings import SAMPLE_SOURCE
 from episode_browser.ui.browsing import browse_folders
 from episode_browser.ui.components import follow_link
@@ -16,21 +18,36 @@ from episode_browser.ui.widgets import show_failure
 
 server = workspace()
 
+CHOOSE = "choose"
+"""The link's parameter for a location that needs a choice, so that Back and a reload find its list or its question."""
 
-def try_to_open(typed: str, waiting: str, *, go: bool) -> None:
+
+def show_outcome(typed: str, waiting: str, *, is_asked_now: bool) -> None:
+    """Opens the location, or says what keeps it from opening. One that is only in the link is not opened unasked."""
     pasted = PastedLink.parse(typed)
     address = pasted.address if pasted else Address(typed)
+    open_at = server.datasets.as_remembered if is_asked_now and not pasted else server.datasets.at
     try:
-        dataset = wait_for(waiting, lambda: (server.datasets.at if pasted else server.datasets.as_remembered)(address))
+        dataset = wait_for(waiting, partial(open_at, address))
     except DatasetError as error:
-        show_failure(error, address)
+        if is_asked_now:
+            keep_in_link(typed if isinstance(error, SeveralDatasetsError | UnclearEpisodesError) else None)
+        if answered := show_failure(error, address):
+            follow_link(pasted.leading_to(answered) if pasted else answered.episode_link())
         return
-    if go:
-        st.session_state.pop("last_tried", None)
+    if is_asked_now:
         episode, seconds = linked_moment(address.source)
         step = round(seconds * dataset.fps) if seconds and dataset.fps else None
         address = Address.of(dataset)
         follow_link(pasted.leading_to(address) if pasted else address.episode_link(episode, step))
+
+
+def keep_in_link(location: str | None) -> None:
+    """Each write is an entry in the browser's history, so nothing is written twice."""
+    if location is None:
+        st.query_params.pop(CHOOSE, None)
+    elif location != st.query_params.get(CHOOSE):
+        st.query_params[CHOOSE] = location
 
 
 def source_list(title: str, sources: list[str], icon: str) -> None:
@@ -66,24 +83,23 @@ with st.container(horizontal_alignment="center"), st.container(width=720):
         hint = "org/name, a pasted link, gs://bucket/folder" + (
             "" if server.settings.is_shared else " or ~/data/my-dataset"
         )
-        typed = st.text_input("Location", query().get("source", ""), placeholder=hint)
+        linked = query().get(CHOOSE) or query().get("source", "")
+        typed = st.text_input("Location", linked, placeholder=hint, key="location_box")
         submitted = st.form_submit_button("Open", type="primary")
     st.caption(
         "A folder, a Hugging Face dataset, a LeRobot visualizer link, or a folder on a web server or in a bucket. "
         "It may hold LeRobot, RLDS (Open X-Embodiment, VIMA), HDF5 (ALOHA, robomimic, LIBERO, D4RL), Minari, "
         "GIA-tokenized Atari, Atari VLM or JAT data, ROS or MCAP logs, or your own arrays and tables."
     )
-    if submitted:
-        st.session_state["last_tried"] = typed
-    elif st.session_state.get("last_tried") != typed:  # the box has been filled anew, after a visit elsewhere
-        st.session_state.pop("last_tried", None)
-    # Kept across runs, so that a folder's list of datasets stays while it is filtered.
+    outcome = st.container()
+    picked = browse_folders()
     start = server.settings.start if server.settings.holds_several else None
-    tried = st.session_state.get("last_tried", start and start.source)
-    with st.container():
-        if tried is not None:
-            try_to_open(tried, "Reading the metadata", go=submitted)
-    browse_folders(lambda location: try_to_open(location, "Reading the metadata", go=True))
+    asked = typed if submitted else picked
+    with outcome:
+        if asked is not None:
+            show_outcome(asked, "Reading the metadata", is_asked_now=True)
+        elif unfinished := query().get(CHOOSE, start and start.source):
+            show_outcome(unfinished, "Reading the metadata", is_asked_now=False)
 
     source_list("On this server", [f"root://{root.name}" for root in server.settings.policy.roots], "folder")
     source_list("Recent", server.recent.read(), "history")
@@ -95,4 +111,4 @@ with st.container(horizontal_alignment="center"), st.container(width=720):
             "seconds. Three of them went wrong: see whether you can spot how."
         )
         if st.button("Open the sample", icon=":material/play_arrow:"):
-            try_to_open(SAMPLE_SOURCE, "Simulating twelve episodes", go=True)
+            show_outcome(SAMPLE_SOURCE, "Simulating twelve episodes", is_asked_now=True)

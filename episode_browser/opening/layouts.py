@@ -8,6 +8,8 @@ from ..loaders import Dataset, Folder, Layout, UnclearEpisodesError, parse_objec
 from .remembered import Remembered
 
 GivenLayout = Mapping[str, object] | str | os.PathLike[str]
+NO_LAYOUT = "{}"
+"""In a link, it sets aside what was last chosen."""
 
 
 def given_layout(given: GivenLayout) -> Layout:

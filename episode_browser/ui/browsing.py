@@ -1,6 +1,5 @@
 """The Open page's way through the folders."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +10,14 @@ from ..workspace.folders import Child, look_into, starting_places
 from .markdown import as_text
 from .navigation import workspace
 
-FOLDER, FILTER = "browsed_folder", "browsed_names"
+FOLDER = "folder"
+"""The link's parameter for the folder on view, so that Back and a reload find it."""
+TOGGLE = "is_browsing"
 SCROLLED_FROM, HEIGHT = 8, 320
 
 
 def _walk_to(location: str) -> None:
-    st.session_state[FOLDER], st.session_state[FILTER] = location, ""
+    st.query_params[FOLDER] = location
 
 
 def _leading_to(location: str) -> dict[str, Any]:
@@ -29,37 +30,47 @@ def _first_folder(places: list[str]) -> str:
     return next((str(folder) for folder in recent if folder.is_absolute() and folder.is_dir()), places[0])
 
 
-def browse_folders(on_open: Callable[[str], None]) -> None:
+def _toggle(places: list[str]) -> None:
+    if st.session_state[TOGGLE]:
+        _walk_to(_first_folder(places))
+    else:
+        st.query_params.pop(FOLDER, None)
+
+
+def browse_folders() -> str | None:
+    """Returns the location that has just been picked, if one has."""
     policy = workspace().settings.policy
     places = starting_places(policy)
-    if not places or not st.toggle("Browse folders"):
-        return
+    if not places:
+        return None
+    folder = st.query_params.get(FOLDER, "")
+    st.session_state[TOGGLE] = bool(folder)
+    if not st.toggle("Browse folders", key=TOGGLE, on_change=_toggle, args=(places,)):
+        return None
+    filter_key = f"names in {folder}"
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True):
             for place in places:
                 name = place if "://" in place else "Home"
                 st.button(as_text(name), f"start {place}", icon=":material/home:", **_leading_to(place))
         try:
-            view = look_into(
-                st.session_state.get(FOLDER) or _first_folder(places), policy, st.session_state.get(FILTER, "")
-            )
+            view = look_into(folder, policy, st.session_state.get(filter_key, ""))
         except DatasetError as error:
             st.error(as_text(error), icon=":material/error:")
-            return
+            return None
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Up", icon=":material/arrow_upward:", disabled=not view.above, **_leading_to(view.above or ""))
             st.markdown(f"**{as_text(view.location)}**", width="stretch")
             chosen = view.location if st.button("Open this folder") else None
-        if view.more or st.session_state.get(FILTER):
-            st.text_input("Filter by name", key=FILTER)
+        if view.more or st.session_state.get(filter_key):
+            st.text_input("Filter by name", key=filter_key, persist_state="session")
         with st.container(
             gap="xxsmall", border=False, height=HEIGHT if len(view.children) > SCROLLED_FROM else "content"
         ):
             picked = [child.location for child in view.children if _is_picked(child)]
             if view.more or not view.children:
                 st.caption(f"{view.more:,} more." if view.more else "There are no folders here.")
-    for location in filter(None, [chosen, *picked]):
-        on_open(location)
+    return picked[0] if picked else chosen
 
 
 def _is_picked(child: Child) -> bool:

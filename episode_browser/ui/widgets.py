@@ -8,8 +8,7 @@ import streamlit as st
 
 from ..links import Address
 from ..loaders import Dataset, DatasetError, SeveralDatasetsError, UnclearEpisodesError, UnknownChoiceError
-from ..opening.layouts import linked_layout, remember_layout
-from .components import follow_link
+from ..opening.layouts import NO_LAYOUT, linked_layout, remember_layout
 from .markdown import as_text
 from .navigation import episode_page, go_to, open_page, query, workspace
 from .progress import wait_for
@@ -17,18 +16,22 @@ from .progress import wait_for
 CHOICES_SHOWN = 50
 
 
-def show_failure(error: DatasetError, address: Address | None = None) -> None:
-    """Say why a location did not open; for a folder of datasets, offer them."""
-    if isinstance(error, UnclearEpisodesError) and address:
-        _ask_for_episodes(error, address)
-        return
-    if not isinstance(error, SeveralDatasetsError):
+def show_failure(error: DatasetError, address: Address) -> Address | None:
+    """Say why a location did not open, or ask what is missing. Returns the address that an answer has completed."""
+    if isinstance(error, UnclearEpisodesError):
+        return _ask_for_episodes(error, address)
+    if isinstance(error, SeveralDatasetsError):
+        _list_datasets(error)
+    else:
         st.error(as_text(error), icon=":material/error:")
-        return
+    return None
+
+
+def _list_datasets(error: SeveralDatasetsError) -> None:
     st.info(as_text(f"{error.file}: {error.cause}. Choose one."), icon=":material/folder_copy:")
     names = list(error.choices)
     if len(names) > CHOICES_SHOWN:
-        wanted = st.text_input("Filter by name").lower()
+        wanted = st.text_input("Filter by name", key=f"datasets in {error.file}", persist_state="session").lower()
         names = [name for name in names if wanted in name.lower()]
     with st.container(gap="xsmall"):
         for name in names[:CHOICES_SHOWN]:
@@ -38,20 +41,20 @@ def show_failure(error: DatasetError, address: Address | None = None) -> None:
         st.caption(f"{len(names) - CHOICES_SHOWN:,} more match.")
 
 
-def _ask_for_episodes(error: UnclearEpisodesError, address: Address) -> None:
-    def choose(name: str) -> None:
-        layout = replace(linked_layout(address.layout), episodes=name)
-        if workspace().settings.may_review:
-            with suppress(DatasetError):  # the link still holds it
-                remember_layout(error.identity, layout)
-        st.session_state["chosen_link"] = replace(address, layout=layout.text).episode_link()
-
+def _ask_for_episodes(error: UnclearEpisodesError, address: Address) -> Address | None:
+    answer = None
     st.info(as_text(f"{error.file}: {error.cause}. What marks them?"), icon=":material/help:")
     for name, effect in error.candidates.items():
-        st.button(as_text(f"{'Nothing' if name == 'files' else name}: {effect}"), on_click=choose, args=(name,))
+        if st.button(as_text(f"{'Nothing' if name == 'files' else name}: {effect}"), f"{error.identity} {name}"):
+            answer = name
     st.caption("You can change it later, above the cameras.")
-    if link := st.session_state.pop("chosen_link", None):
-        follow_link(link)
+    if answer is None:
+        return None
+    layout = replace(linked_layout(address.layout), episodes=answer)
+    if workspace().settings.may_review:
+        with suppress(DatasetError):  # the link still holds it
+            remember_layout(error.identity, layout)
+    return replace(address, layout=layout.text)
 
 
 def offer(problem: str, label: str, address: Address, episode_id: int | None = None) -> None:
@@ -71,9 +74,11 @@ def open_linked_dataset(address: Address) -> Dataset | None:
         label = f"Open {error.option} {error.nearest}" if error.nearest else f"Open without the {error.option}"
         offer(str(error), label, replace(address, **{error.option: error.nearest}))  # type: ignore[arg-type]
     except DatasetError as error:
-        show_failure(error, address)
-        if address.layout:
-            st.button("Open it without the layout", on_click=go_to, args=(replace(address, layout="{}"),))
+        if answered := show_failure(error, address):
+            st.query_params["layout"] = answered.layout or ""
+            st.rerun()
+        if address.layout not in (None, NO_LAYOUT):
+            st.button("Open it without the layout", on_click=go_to, args=(replace(address, layout=NO_LAYOUT),))
         if address.revision:
             st.button("Open the latest revision", on_click=go_to, args=(replace(address, revision=None),))
         if address.subset or address.split:

@@ -4,8 +4,8 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from ...links import Address
-from ...loaders import Dataset, Layout, Role
-from ...opening.layouts import remember_layout
+from ...loaders import Dataset, Layout, Role, UnclearEpisodesError
+from ...opening.layouts import NO_LAYOUT, remember_layout
 from ..endpoint import Call
 from ..reviews.describing import why_not_review
 
@@ -25,9 +25,21 @@ def layout_spec(dataset: Dataset) -> dict[str, Any]:
 def change(call: Call) -> dict[str, Any]:
     """It is tried before it is remembered. A visitor who may not review gets it for their own link only."""
     layout = Layout.of(call.json())
-    dataset = call.workspace.datasets.at(replace(call.scan.address, layout=layout.text))
+    address = replace(call.scan.address, layout=layout.text)
+    try:
+        dataset = call.workspace.datasets.at(address)
+    except UnclearEpisodesError as unclear:  # nothing can be inferred, so the page asks again
+        dataset, identity = None, unclear.identity
+    else:
+        identity = dataset.identity
     if not why_not_review(call):
-        remember_layout(dataset.identity, layout)
+        remember_layout(identity, layout)
+    if dataset is None:
+        return {
+            "address": replace(address, layout=layout.text or NO_LAYOUT).query(),
+            "keepsSteps": False,
+            "first": None,
+        }
     before = call.scan.dataset.inference
     keeps_steps = (dataset.inference.episodes, dataset.inference.clock) == (before.episodes, before.clock)
     return {"address": Address.of(dataset).query(), "keepsSteps": keeps_steps, "first": dataset.episode_ids[0]}

@@ -208,11 +208,12 @@ export class AddressBar {
     this.#leaveFor(`${this.#path.replace(/episode\/?$/, "compare")}?${readable(query)}`);
   }
 
-  /** @type {(address: Record<string, string>, id: number, keepsView: boolean) => void} */
+  /** @type {(address: Record<string, string>, id: number | null, keepsView: boolean) => void} */
   reopen = (address, id, keepsView) => {
     this.write();
     const view = keepsView ? writeView(this.#store.state, this.#manifest) : [["step", "0"]];
-    const query = new URLSearchParams([...Object.entries({ ...address, episode: String(id) }), ...view]);
+    const place = id === null ? [] : [["episode", String(id)], ...view];
+    const query = new URLSearchParams([...Object.entries(address), ...place]);
     this.#leaveFor(`${this.#path}?${readable(query)}`);
   };
 

@@ -180,7 +180,7 @@
  * @property {(offset: number) => void} goToNeighbour
  * @property {(filter: Record<string, string>) => void} goToDataset
  * @property {() => void} dropFilter
- * @property {(address: Record<string, string>, id: number, keepsView: boolean) => void} [reopen] Under another layout.
+ * @property {(address: Record<string, string>, id: number | null, keepsView: boolean) => void} [reopen] Under another layout.
  * @property {(episodes: {address: Record<string, string>, id: number}[]) => void} [compare] Unless it has no such page.
  *
  * @typedef {object} Frames What the clock and the playhead need of a source of frames.
