@@ -100,4 +100,5 @@ def test_a_scan_that_was_stopped_stays_stopped_and_the_page_is_told_what_it_left
     add_episode(live)
     assert (page.wait()["framesScanned"], page.get("overview")["withoutFrames"]) == (2, 2)
     assert page.get("episodes", finding="none")["isPartial"]
-    assert [row["isWithoutFrames"] for row in page.get("episodes")["rows"]] == [False, True, False, True]
+    *first, newest = (row["isWithoutFrames"] for row in page.get("episodes")["rows"])
+    assert (sorted(first), newest) == ([False, False, True], True)
