@@ -9,13 +9,14 @@ from uuid import uuid4
 
 from ..export.lerobot import CancelledError, Options, Plan, Runner, check_destination, plan_export, write_export
 from ..links import Address
-from ..loaders import Activity, failure_text
+from ..loaders import Activity, DatasetError, failure_text
 from ..reviews import Reviews
 from ..reviews.recognising import confirm
 from .exporting import on_threads, stored_choice
 from .scans import DatasetScan
 
 Stage = Literal["planning", "planned", "writing", "done", "failed", "cancelled"]
+MOST_IDLE = 16
 
 
 @dataclass(eq=False)
@@ -23,6 +24,8 @@ class Export:
     scan: DatasetScan
     options: Options
     only_kept: bool
+    tab: str
+    """The one that planned it."""
     name: str = field(default_factory=lambda: uuid4().hex)
     stage: Stage = "planning"
     progress: tuple[int, int] = (0, 0)
@@ -30,40 +33,58 @@ class Export:
     """Those that the plan was made from."""
     plan: Plan | None = None
     folder: Path | None = None
+    """Set when the writing begins."""
     failure: str | None = None
     cancelled: threading.Event = field(default_factory=threading.Event)
 
     def is_current(self, scan: DatasetScan) -> bool:
-        """Whether its plan is of the dataset and the reviews as they are now."""
+        """Whether the dataset and the reviews are still as they were when its plan was made."""
+        if self.reviews is None:
+            return True
+        # A file may be replaced without the metadata, which only a new scan shows. That is reason enough to plan
+        # again, but not to cast doubt on a finished export, since a scan is also renewed after its eviction.
+        is_rescanned = scan is not self.scan and self.stage == "planned"
+        if is_rescanned or scan.ledger.catalogue.revision != self.scan.ledger.catalogue.revision:
+            return False
         now = scan.ledger.current()
-        return (
-            scan is self.scan
-            and self.reviews is not None
-            and (now.by_episode, now.in_doubt) == (self.reviews.by_episode, self.reviews.in_doubt)
-        )
+        return (now.by_episode, now.in_doubt) == (self.reviews.by_episode, self.reviews.in_doubt)
 
 
 class Exports:
-    """One for each dataset."""
+    """Each tab has its own plan for each dataset. Of the exports that are not at work, the latest few are kept."""
 
     def __init__(self) -> None:
-        self._latest: dict[Address, Export] = {}
+        self._exports: list[Export] = []
         self._lock = threading.Lock()
 
-    def of(self, address: Address) -> Export | None:
-        return self._latest.get(address)
+    def named(self, address: Address, name: object) -> Export | None:
+        return next((each for each in self._exports if (each.scan.address, each.name) == (address, name)), None)
 
-    def plan(self, scan: DatasetScan, options: Options, *, only_kept: bool) -> None:
-        """Replaces any earlier plan, but not an export that is being written."""
+    def last_begun(self, address: Address) -> Export | None:
+        """For a tab with no export of its own: one that is being written, or else the last that was."""
+        begun = [each for each in self._exports if each.scan.address == address and each.folder]
+        writing = [each for each in begun if each.stage == "writing"]
+        return next(reversed(writing or begun), None)
+
+    def is_writing_to(self, folder: Path) -> bool:
+        return any(each.folder == folder and each.stage == "writing" for each in self._exports)
+
+    def plan(self, scan: DatasetScan, options: Options, *, only_kept: bool, tab: str) -> Export:
+        """Replaces that tab's earlier plan for the dataset, unless its writing has begun."""
+        export = Export(scan, options, only_kept, tab)
         with self._lock:
-            if (before := self.of(scan.address)) and before.stage == "writing":
-                return
-            if before:
-                before.cancelled.set()
-            self._latest = {
-                address: each for address, each in self._latest.items() if each.stage in ("planning", "writing")
-            }
-            self._latest[scan.address] = export = Export(scan, options, only_kept)
+            replaced = [
+                each
+                for each in self._exports
+                if (each.scan.address, each.tab) == (scan.address, tab) and not each.folder
+            ]
+            idle = [
+                each for each in self._exports if each.stage not in ("planning", "writing") and each not in replaced
+            ]
+            forgotten = replaced + idle[:-MOST_IDLE]
+            self._exports = [*(each for each in self._exports if each not in forgotten), export]
+        for each in replaced:
+            each.cancelled.set()
 
         def work(runner: Runner) -> None:
             confirm(scan.ledger, len(scan.dataset))
@@ -71,14 +92,18 @@ class Exports:
             export.plan = plan_export([stored_choice(scan.ledger, only_kept=only_kept)], options, runner)
 
         _in_background(export, work, "planned")
+        return export
 
     def write(self, export: Export, folder: Path) -> None:
         """Raises DatasetError at once for a folder that will not do. A second call does nothing."""
         with self._lock:
             if export.stage != "planned" or (plan := export.plan) is None:
                 return
+            if self.is_writing_to(folder):
+                raise DatasetError(str(folder), "another export is being written there", "Name another folder.")
             check_destination(folder, [export.scan.dataset])
             export.stage, export.folder, export.progress = "writing", folder, (0, len(plan.episodes))
+            self._exports = [*(each for each in self._exports if each is not export), export]
         _in_background(export, lambda runner: write_export(plan, folder, runner), "done")
 
 

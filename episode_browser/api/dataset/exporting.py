@@ -15,6 +15,7 @@ from ...loaders import Dataset
 from ...reviews import values
 from ...text.summary import file_stem
 from ...workspace.exporting import as_folder
+from ...workspace.exports import Export, Exports
 from ..endpoint import Call
 from ..reviews.describing import shown
 from ..reviews.payloads import Shown
@@ -27,21 +28,28 @@ NOT_SHARED = (
 
 
 def state(call: Call) -> ExportState:
+    """Of the export that the query names. A tab that names none is told of the last that was begun."""
+    exports, address = call.workspace.exports, call.scan.address
+    export = exports.named(address, call.query["name"]) if "name" in call.query else exports.last_begun(address)
+    return _state(call, export)
+
+
+def _state(call: Call, export: Export | None) -> ExportState:
     dataset, is_shared = call.scan.dataset, call.workspace.settings.is_shared
-    export = call.workspace.exports.of(call.scan.address)
     described: ExportState = {
         "stage": export.stage if export else "none",
-        "suggestedFolder": None if is_shared else str(_unused_folder(dataset)),
+        "suggestedFolder": None if is_shared else str(_unused_folder(dataset, call.workspace.exports)),
         "command": _command(dataset) if is_shared else None,
     }
     if export:
         described["name"], described["progress"] = export.name, export.progress
         described["options"], described["failure"] = asdict(export.options), export.failure
         described["plan"] = _described(export.plan, shown(export.scan.ledger.catalogue)) if export.plan else None
-        described["isCurrent"] = export.stage != "planned" or export.is_current(call.scan)
+        described["isCurrent"] = export.is_current(call.scan)
+    if export and export.folder:
+        described["folderName"] = export.folder.name
     if export and export.folder and described["stage"] == "done":
         described["link"] = Address(str(export.folder)).episode_link()
-        described["folderName"] = export.folder.name
         described["commands"] = list(map(asdict, commands_for(export.folder, export.options)))
     return described
 
@@ -50,12 +58,13 @@ def steer(call: Call) -> ExportState:
     if call.workspace.settings.is_shared:
         raise HTTPException(403, NOT_SHARED)
     given, exports = call.json(), call.workspace.exports
-    export = exports.of(call.scan.address)
     if given.get("do") == "plan":
-        exports.plan(call.scan, _options(given.get("options")), only_kept=given.get("only") == "kept")
-    elif export is None or export.name != given.get("name"):
-        raise HTTPException(409, "Another tab has planned this export anew, or the server has restarted.")
-    elif given.get("do") == "cancel":
+        options, only_kept = _options(given.get("options")), given.get("only") == "kept"
+        return _state(call, exports.plan(call.scan, options, only_kept=only_kept, tab=str(given.get("tab"))))
+    export = exports.named(call.scan.address, given.get("name"))
+    if export is None:
+        raise HTTPException(409, "The server no longer has this plan, as after a restart. Look at the new one.")
+    if given.get("do") == "cancel":
         export.cancelled.set()
     elif export.stage == "planned" and not export.is_current(call.scan):
         raise HTTPException(
@@ -63,7 +72,7 @@ def steer(call: Call) -> ExportState:
         )
     else:
         exports.write(export, as_folder(str(given.get("folder") or "")))
-    return state(call)
+    return _state(call, export)
 
 
 def _options(given: Any) -> Options:
@@ -97,12 +106,13 @@ def _described(plan: Plan, dataset: Shown) -> PlanSpec:
     }
 
 
-def _unused_folder(dataset: Dataset) -> Path:
+def _unused_folder(dataset: Dataset, exports: Exports) -> Path:
     """Beside a local source, if that can be written to."""
     beside = Path(dataset.location).parent
     parent = beside if beside.is_absolute() and os.access(beside, os.W_OK) else Path.home()
     endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
-    return next(path for end in endings if not os.path.lexists(path := parent / f"{file_stem(dataset)}-curated{end}"))
+    paths = (parent / f"{file_stem(dataset)}-curated{end}" for end in endings)
+    return next(path for path in paths if not os.path.lexists(path) and not exports.is_writing_to(path))
 
 
 def _command(dataset: Dataset) -> str:

@@ -4,6 +4,7 @@ import { firstOf } from "../../shared/aborting.js";
 import { button, choice, dialog, el, fill, onceButton, setText } from "../../shared/dom.js";
 import { counted } from "../../shared/format.js";
 import { persistently, post } from "../../shared/request.js";
+import { Kept, randomId } from "../../shared/session.js";
 import { ask, report } from "../changing.js";
 import { commandSection } from "../commands.js";
 import { planView } from "./plan.js";
@@ -13,6 +14,13 @@ import { planView } from "./plan.js";
 
 const ASKING_MS = { busy: 300, idle: 1500 };
 const TYPING_MS = 500;
+const OUTDATED =
+  "The reviews or the dataset have changed since this export was planned. It does not have those changes.";
+
+/** Not kept over a reload, since a duplicated tab would inherit it and replace this one's plans. */
+const TAB = randomId();
+/** By the route of each dataset, the name of the export that this tab showed last. */
+const lastShown = new Kept("exports", /** @type {Record<string, string | undefined>} */ ({}));
 
 /** @param {Context} context */
 export function exportButton(context, caption = "Export dataset…") {
@@ -54,6 +62,7 @@ class ExportDialog {
   #body = el("div", "eb-stack eb-export-body");
   #meter = el("progress", { "aria-label": "Export" });
   #status = el("span", { role: "status" });
+  #outdated = el("p", { class: "eb-caution", role: "status", hidden: true }, OUTDATED);
   #refusal = el("p", { class: "eb-caution", role: "alert", hidden: true });
   #go = onceButton(
     { class: "eb-button eb-primary", disabled: true },
@@ -95,7 +104,7 @@ class ExportDialog {
     const footer = el("footer", {}, this.#meter, this.#status, this.#again, this.#cancel, this.#go);
     const asking = dialog(
       "Export a dataset to train on",
-      el("div", "eb-form", this.#settings, this.#body, this.#refusal, footer),
+      el("div", "eb-form", this.#settings, this.#outdated, this.#body, this.#refusal, footer),
     );
     asking.classList.add("eb-wide");
     asking.addEventListener("close", () => this.#closing.abort());
@@ -115,14 +124,17 @@ class ExportDialog {
     const signal = firstOf(this.#closing.signal, this.#context.closed);
     while (!signal.aborted) {
       const [asked, isFirst] = [this.#asked, !this.#state];
+      const name = isFirst ? lastShown.value[this.#url] : (this.#state?.name ?? "");
+      const url = name === undefined ? this.#url : `${this.#url}?name=${name}`;
       /** @type {ExportState | undefined} */
-      const state = await persistently(this.#url, signal, (response) => response.json(), this.#context.notices);
+      const state = await persistently(url, signal, (response) => response.json(), this.#context.notices);
       if (state && asked === this.#asked && !this.#isPlanPending) {
         this.#show(state);
         if (isFirst && state.options) this.#resume(state.options);
+        // A tab that was closed or reloaded meanwhile must still learn that the writing has failed.
         const isStale = isFirst
-          ? !["writing", "done"].includes(state.stage)
-          : state.isCurrent === false || (state.stage === "none" && this.#canPlan);
+          ? !state.folderName || state.stage === "cancelled"
+          : (state.stage === "planned" && !state.isCurrent) || (state.stage === "none" && this.#canPlan);
         if (isStale && !state.command) this.#change({});
       }
       const isBusy = ["planning", "writing"].includes(this.#state?.stage ?? "");
@@ -160,7 +172,7 @@ class ExportDialog {
     [this.#isPlanPending, this.#go.disabled] = [true, true];
     if (!this.#canPlan)
       return this.#show({ stage: "none", suggestedFolder: this.#state?.suggestedFolder ?? null, command: null });
-    await this.#steer({ do: "plan", options: this.#options, only: this.#context.store.state.only });
+    await this.#steer({ do: "plan", tab: TAB, options: this.#options, only: this.#context.store.state.only });
   }
 
   /** @param {object} order */
@@ -182,7 +194,8 @@ class ExportDialog {
     if (!this.#folder.value || (this.#state?.stage === "done" && stage !== "done"))
       this.#folder.value = state.suggestedFolder ?? "";
     this.#state = state;
-    this.#format.show(state.options?.format ?? this.#options.format); // another tab may have planned last
+    lastShown.value = { ...lastShown.value, [this.#url]: state.name };
+    this.#outdated.hidden = state.isCurrent || !["writing", "done"].includes(stage);
     const isBusy = stage === "planning" || stage === "writing";
     this.#settings.hidden = Boolean(command) || stage === "writing" || stage === "done";
     this.#taskRow.hidden &&= !plan?.lacksTasks && !this.#options.task;

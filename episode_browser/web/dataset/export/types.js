@@ -29,7 +29,7 @@
  * @property {Plan | null} [plan]
  * @property {boolean} [isCurrent]
  * @property {string} [link]
- * @property {string} [folderName]
+ * @property {string} [folderName] From when the writing begins.
  * @property {{title: string, text: string, caution: string}[]} [commands]
  */
 
