@@ -17,9 +17,10 @@ KNOWN_LABELS = {
     r"robot\d_eef_pos|eef_pos(ition)?|ee_pos(ition)?|world_vector": "x y z",  # robosuite, RT-1 and others
     r"robot\d_eef_quat": "qx qy qz qw",
     r"rotation_delta": "roll pitch yaw",
-    r"tcp_pose": "x y z qw qx qy qz",  # ManiSkill
+    r"extra[/.]tcp_pose": "x y z qw qx qy qz",  # ManiSkill
+    r"tcp_pose": "x y z quat0 quat1 quat2 quat3",  # HIL-SERL has w last, and others have it first
 }
-"""By the last part of a field's name."""
+"""By the last parts of a field's name."""
 PLACE_WORDS = {"pos", "position", "pose", "xyz", "xpos", "translation"}
 TURN_WORDS = {"rot", "rotation", "euler", "rpy", "ori", "orientation", "quat", "quaternion", "angular", "angle"}
 NOT_PLACES = TURN_WORDS | {"linear", "accel", "acceleration", "gyro", "twist", "magnetic"}
@@ -53,9 +54,20 @@ class Pose:
 
 def known_labels(name: str, signal: Signal) -> list[str] | None:
     """The dataset's own names for the dimensions, else those that its makers' convention gives them."""
-    field = re.split(r"[/.]", name)[-1]
-    known = next((labels.split() for pattern, labels in KNOWN_LABELS.items() if re.fullmatch(pattern, field)), [])
+    fitting = (labels for pattern, labels in KNOWN_LABELS.items() if re.search(rf"(^|[/.])({pattern})$", name))
+    known = next(fitting, "").split()
+    if signal.quaternion_order and {"qw", "quat0"} & set(known):
+        known[-4:] = [f"q{axis}" for axis in signal.quaternion_order]
     return signal.names or (known if len(known) == signal.width else None)
+
+
+def stated_order(description: str) -> Literal["xyzw", "wxyz"] | None:
+    """Of a quaternion, where a field's description spells out just one, as in `[x, y, z, qw, qx, qy, qz]`."""
+    w_first = re.search(r"\b(q?)w\W*\1x\W*\1y\W*\1z\b", description)
+    w_last = re.search(r"\b(q?)x\W*\1y\W*\1z\W*\1w\b", description)
+    if bool(w_first) == bool(w_last):
+        return None
+    return "wxyz" if w_first else "xyzw"
 
 
 def find_poses(signals: Mapping[str, Signal]) -> list[Pose]:
@@ -91,6 +103,9 @@ def _labelled(name: str, signals: Mapping[str, Signal]) -> Iterator[Pose]:
             if tuple(last[stop : stop + len(ending)]) == ending:
                 after_turn = stop + len(ending)
                 turn = Turn(name, list(range(stop, after_turn)), kind, is_guess=kind == "rotvec")
+        if not turn and len(labels) >= stop + 4 and all("quat" in "".join(each) for each in labels[stop : stop + 4]):
+            after_turn = stop + 4
+            turn = _unnamed_turn(name, signal, list(range(stop, after_turn)))
         title = f"{name} {' '.join(stem)}".strip()
         yield Pose(title, name, list(range(start, stop)), turn or _turn_beside(name, "", signals))
 
@@ -112,7 +127,7 @@ def _named(name: str, signals: Mapping[str, Signal], parts: Mapping[str, range])
 
 def _unnamed_turn(name: str, signal: Signal, columns: list[int]) -> Turn | None:
     if len(columns) in (4, 5) and np.allclose(np.linalg.norm(signal.rows[:99, columns[:4]], axis=1), 1, atol=0.02):
-        return Turn(name, columns[:4], "xyzw", is_guess=True)
+        return Turn(name, columns[:4], signal.quaternion_order or "xyzw", is_guess=not signal.quaternion_order)
     return Turn(name, columns[:3], "rpy", is_guess=True) if len(columns) in (3, 4) else None
 
 

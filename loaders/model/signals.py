@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import Literal
 
 import numpy as np
 
@@ -70,6 +71,8 @@ class Signal:
     """Before it, its channel had not sent every dimension yet. Those values are NaN, and no fault."""
     seconds: float = 1.0
     """In one unit of a clock."""
+    quaternion_order: Literal["xyzw", "wxyz"] | None = None
+    """Of any quaternion among its dimensions, where the format has only one order."""
 
     @property
     def width(self) -> int:

@@ -2,7 +2,9 @@
 
 import math
 import re
+from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from ...errors import DatasetError, ReadWarning, UnknownChoiceError, some
@@ -17,6 +19,7 @@ from .groups import assemble_group, count_steps, outcome_in, schema_of_group, st
 from .other_clocks import add_streams
 
 DEMO = re.compile(r"demo_(0|[1-9][0-9]{0,17})")
+ISAAC_SCENES = ("states/articulation/", "initial_state/articulation/")
 UPSIDE_DOWN = (
     "The file says that its frames follow OpenGL's convention, so they may be upside down; each camera has a switch."
 )
@@ -93,9 +96,21 @@ class RobomimicDataset(Dataset):
         if (listed := whole_number(found.get("num_samples"))) not in (None, steps):
             text = f"{file.name}: demo_{number} has {steps:,} actions, but its num_samples is {listed:,}."
             assembly.warnings.append(ReadWarning(text, "length-mismatch"))
+        if self._is_isaac_labs(arrays):
+            # Its files have had a format version since it moved w to the end.
+            has_w_last = bool(whole_number(self.metadata.get("format_version")))
+            assembly.signals = {
+                name: replace(signal, quaternion_order="xyzw" if has_w_last else "wxyz")
+                for name, signal in assembly.signals.items()
+            }
         episode = assembly.episode(number, self._task, self.fps, success=outcome_in(found))
         add_streams(episode)
         return episode
+
+    def _is_isaac_labs(self, arrays: Iterable[str]) -> bool:
+        """By the name of its environment, or by the way in which its recorder stores the scene."""
+        environment = str(as_object(self.metadata.get("env_args")).get("env_name"))
+        return environment.startswith("Isaac-") or any(name.startswith(ISAAC_SCENES) for name in arrays)
 
     def _another_demo(self, file: HdfFile, number: int) -> tuple[dict[str, Node], int] | None:
         for other in self._first_demos:

@@ -11,6 +11,7 @@ from ...errors import NO_STEPS, DatasetError, ReadWarning, some
 from ...model.digest import DigestScope, was_rlds_counter, was_rlds_signal
 from ...model.episode import Episode, task_changes
 from ...model.meaning import as_kind
+from ...model.poses import stated_order
 from ...model.signals import Role, Signal
 from ...readers.frames import ArrayCamera, BrokenCamera, Camera, EncodedCamera, PictureKind
 from ...readers.steps import Array, LazySteps
@@ -127,7 +128,9 @@ class EpisodeReader:
             self.texts[leaf.name] = texts
         if was_rlds_counter(leaf.name, leaf.path[min(1, len(leaf.path) - 1)], leaf.dtype, width_of(leaf)):
             self._counters.add(leaf.name)
-        self.signals[leaf.name] = Signal(values, role, categories=categories)
+        self.signals[leaf.name] = Signal(
+            values, role, categories=categories, quaternion_order=stated_order(leaf.description)
+        )
 
     def _camera(self, column: Column) -> Camera:
         leaf, images = column.leaf, column.images

@@ -61,7 +61,8 @@ def _find(robot: Robot, name: str) -> str:
     if name.startswith(PACKAGE):
         inner, parts = name.removeprefix(PACKAGE), folder.split("/")
         folders = ["/".join(parts[:count]) for count in range(len(parts), -1, -1)]
-        paths = [posixpath.join(each, rest) for each in folders for rest in (inner.partition("/")[2], inner)]
+        package, _, within = inner.partition("/")  # onshape-to-robot leaves the package's name empty
+        paths = [posixpath.join(each, rest) for each in folders for rest in ([within, inner] if package else [within])]
     paths = list(map(posixpath.normpath, paths))
     if ":" in name.removeprefix(PACKAGE) or any(path.startswith(("/", "../")) for path in paths):
         raise DatasetError(name, "the path leads outside the folder, so it is not followed")

@@ -1,9 +1,13 @@
 """Which dimensions are places and orientations."""
 
+import json
+
+import h5py
 import numpy as np
 import pytest
 
-from loaders import Role, Signal, find_poses
+from loaders import Role, Signal, find_poses, known_labels, open_dataset
+from loaders.model.poses import stated_order
 
 
 def found(**fields):
@@ -51,3 +55,32 @@ def test_poses_are_found_by_the_names_of_dimensions_or_of_fields():
 )
 def test_other_numbers_are_no_place(fields):
     assert found(**fields) == []
+
+
+def test_the_order_of_a_quaternion_in_tcp_pose_is_a_guess_unless_it_is_maniskills():
+    for name, order in ("obs/state/tcp_pose", ("xyzw", True)), ("obs/extra/tcp_pose", ("wxyz", False)):
+        assert found(**{name: 7}) == [(name, [0, 1, 2], (name, [3, 4, 5, 6], *order))]
+    assert "qw" not in known_labels("tcp_pose", Signal(np.zeros((3, 7))))
+
+
+@pytest.mark.parametrize(
+    ("environment", "version", "order"),
+    [
+        ("Isaac-Lift-Cube-v0", None, ("wxyz", False)),
+        ("Isaac-Lift-Cube-v0", 1, ("xyzw", False)),
+        ("Lift", None, ("xyzw", True)),
+    ],
+)
+def test_isaac_labs_files_give_the_order_by_their_version(tmp_path, environment, version, order):
+    with h5py.File(tmp_path / "demos.hdf5", "w") as file:
+        for name, width in ("actions", 2), ("obs/eef_pos", 3), ("obs/eef_quat", 4), ("obs/tcp_pose", 7):
+            file[f"data/demo_0/{name}"] = np.full((3, width), 0.5)
+        file["data"].attrs["env_args"] = json.dumps({"env_name": environment, "type": 2})
+        file.attrs.update({"format_version": version} if version else {})
+    poses = find_poses(open_dataset(tmp_path)[0].signals)
+    assert [(pose.turn.kind, pose.turn.is_guess) for pose in poses] == [order, order]
+
+
+def test_a_description_may_state_the_order():
+    texts = "In the world frame, [x, y, z, qw, qx, qy, qz].", "3x position, 4x quaternion (xyzw)", "x, y, z, w, x, y, z"
+    assert list(map(stated_order, [*texts, "A pose."])) == ["wxyz", "xyzw", None, None]

@@ -32,7 +32,9 @@ def read(root, text, path="arm/urdf/arm.urdf"):
     return read_urdf(Urdf(Folder(root), path))
 
 
-@pytest.mark.parametrize("place", ["../meshes", "package://arm/meshes", "package://renamed/meshes"])
+@pytest.mark.parametrize(
+    "place", ["../meshes", "package://arm/meshes", "package://renamed/meshes", "package:///meshes"]
+)
 @pytest.mark.parametrize("name", TRIANGLE)
 def test_a_mesh_is_found_scaled_and_placed(tmp_path, name, place):
     robot = read(tmp_path, chain(visual=mesh(f"{place}/{name}", 'scale="2 3 1"')))
