@@ -3,21 +3,92 @@
 import os
 import re
 from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import chain
 
-from ..errors import DatasetError, SeveralDatasetsError, malformed_as_error, some
+from ..errors import (
+    DatasetError,
+    SeveralDatasetsError,
+    UnavailableError,
+    UnclearEpisodesError,
+    malformed_as_error,
+    some,
+)
 from ..model.dataset import Dataset
 from ..model.layout import Layout
 from ..sources import Located, Policy, Source, locate, natural_order, noting_failures
 from . import arrays, plain
 from .choice import Choice
-from .table import BARE_FILES, BARE_SUFFIXES, FORMATS, BareFiles, Format, installed_formats, marks_of
+from .file_sets import FileSet, file_sets
+from .table import (
+    ARRAYS,
+    BARE_FILES,
+    BARE_SUFFIXES,
+    FORMATS,
+    HDF5,
+    TABLES,
+    BareFiles,
+    Format,
+    installed_formats,
+    kind_of,
+    marks_of,
+)
 
 LEVELS_ABOVE = 4  # videos/<camera>/chunk-000/ is three below its dataset
 LEVELS_BELOW = 4  # a Hub cache holds datasets--org--name/snapshots/<commit>/
 FOLDERS_SEARCHED = 2000  # keeps a search from `/` or a home folder short
 REMOTE_FOLDERS_SEARCHED = 24
+SETS_TRIED = 8
+ONE_KIND = re.compile(r"(?P<folder>.*[/\\])?(\*|%2A)(?P<suffix>\.[\w.]+)")
 UNRESTRICTED, NO_LAYOUT = Policy(), Layout()
+
+
+@dataclass
+class Below:
+    """What a folder holds, by relative path."""
+
+    folder: Source
+    datasets: dict[str, tuple[Source, Format]] = field(default_factory=dict)
+    files: dict[str, BareFiles] = field(default_factory=dict)
+    """The logs, arrays and tables that are no part of those."""
+    is_complete: bool = True
+    """Whether the search saw every folder."""
+
+    def sets(self, without: BareFiles | None = None) -> list[FileSet]:
+        """`without` leaves out the files which the folder gives when it is opened as that kind."""
+        used = set(without.files(self.folder) if without else ())
+        rest = {path: kind for path, kind in self.files.items() if path not in used}
+        return file_sets(self.folder, rest, [*used, *(f"{path}/" for path in self.datasets)])
+
+    def has_recordings(self, sets: list[FileSet]) -> bool:
+        return len(sets) > SETS_TRIED or any(each.is_recording(self.folder) for each in sets)
+
+    def note_files(self, source: Source, path: str, *, has_own_hdf5: bool = False) -> list[str]:
+        """Of the folder `source`, which lies at `path`. Gives the folders within it."""
+        folders = []
+        for entry in source.entries():
+            inner, kind = f"{path}/{entry.name}".lstrip("/"), kind_of(entry.name)
+            if entry.is_folder and not entry.name.lower().endswith(".zarr"):
+                folders.append(inner)
+            elif kind and not (kind is HDF5 and has_own_hdf5):
+                self.files[inner] = kind
+        return folders
+
+    def locations(self, names: list[str]) -> dict[str, str]:
+        return {name: self.folder.child(name).exact_location for name in sorted(names, key=natural_order)}
+
+    def as_error(self, names: list[str]) -> DatasetError:
+        return SeveralDatasetsError(self.folder.location, self.locations(names), complete=self.is_complete)
+
+
+@dataclass(frozen=True)
+class Found:
+    root: Source
+    format: Format | BareFiles
+    inside: str = ""
+    """The path within the dataset's folder that was asked for."""
+    below: Below | None = None
+    """Set where the folder's own files are the dataset, so that it may hold others too."""
 
 
 def open_dataset(
@@ -35,21 +106,23 @@ def open_dataset(
             dataset = plain.open_in_memory(source, Choice(subset, split, layout=layout))
         dataset.follow(layout)
         return dataset
+    pattern = None if isinstance(source, Source) else ONE_KIND.fullmatch(os.fspath(source).strip())
+    kind = kind_of(pattern["suffix"]) if pattern else None
+    if pattern and kind:
+        source = pattern["folder"] or "."
     located = Located(source) if isinstance(source, Source) else locate(source, revision, policy)
     if subset is None:
         subset, split = located.subset, split or located.split
     with noting_failures() as failures:
         try:
-            root, found, inside = _find(located.folder, located.file)
-            is_among_others = found.open is arrays.open_files and not inside and subset in (None, arrays.EPISODES)
-            neighbours = _beside_loose_files(root, may_refuse=subset is None) if is_among_others else {}
-            with malformed_as_error(root.location, "the metadata"):
-                dataset = _open(found, root, Choice(subset, split, inside, version, layout))
+            found = _find_kind(located, kind) if kind else _find(located.folder, located.file)
+            choice = Choice(subset, split, found.inside, version, layout)
+            dataset = _open_among_others(found, found.below, choice) if found.below else _open(found, choice)
+            if pattern and kind and dataset.location == found.root.location:
+                dataset.location = found.root.name(f"*{pattern['suffix']}")
+                dataset.name = "/".join(re.split(r"[/\\]", dataset.location)[-2:])
             dataset.follow(layout)
             dataset.adopt_warnings()
-            if neighbours:
-                dataset.neighbours = neighbours
-                dataset.notes.append(f"Other datasets lie within this folder: {some(list(neighbours))}.")
         except DatasetError:
             if not failures:
                 raise
@@ -58,51 +131,83 @@ def open_dataset(
     return dataset
 
 
-def _open(found: Format | BareFiles, root: Source, choice: Choice) -> Dataset:
+def _open(found: Found, choice: Choice) -> Dataset:
+    with malformed_as_error(found.root.location, "the metadata"):
+        try:
+            return found.format.open(found.root, choice)
+        except arrays.OtherLayoutError:
+            return plain.open_hdf5(found.root, choice)
+
+
+def _open_among_others(found: Found, below: Below, choice: Choice) -> Dataset:
+    """A dataset that links and reviews know by this folder opens, and names the others. Any other is one of a list."""
+    folder, kind = found.root, found.format if isinstance(found.format, BareFiles) else HDF5
+    sets = below.sets(without=kind)
+    datasets = _folders_in(folder) if kind is HDF5 and folder.is_remote and not below.is_complete else [*below.datasets]
+    others = [*datasets, *(each.name for each in sets)]
+    if not others:
+        return _open(found, choice)
+
+    def is_one_of_several() -> bool:
+        return choice.subset is None and (bool(datasets) or below.has_recordings(sets))
+
+    if kind is HDF5 and (files := arrays.datasets_in(folder)) and is_one_of_several():
+        raise below.as_error([*others, *files])
     try:
-        return found.open(root, choice)
-    except arrays.OtherLayoutError:
-        return plain.open_hdf5(root, choice)
+        dataset = _open(found, choice)
+    except (UnavailableError, UnclearEpisodesError):
+        raise
+    except DatasetError:
+        if choice == Choice() and is_one_of_several():  # a file of statistics must not hide the recordings
+            raise below.as_error([*datasets, *(each.name for each in below.sets())]) from None
+        raise
+    if dataset.is_one_file and is_one_of_several():
+        raise below.as_error([*datasets, *(each.name for each in below.sets())])
+    dataset.neighbours = below.locations(others)
+    dataset.notes.append(f"Other datasets lie within this folder: {some(list(dataset.neighbours))}.")
+    return dataset
 
 
-def _beside_loose_files(folder: Source, *, may_refuse: bool) -> dict[str, str]:
-    """The datasets below a folder of HDF5 files. Raises if those files are just some of several datasets."""
-    below, complete = _search_below(folder)
-    others = {name: source.exact_location for name, (source, _) in below.items()}
-    if folder.is_remote and not complete:
-        others = {name: folder.child(name).exact_location for name in _folders_in(folder)}
-    if others and may_refuse and (files := arrays.datasets_in(folder)):
-        others |= {name: folder.child(name).exact_location for name in files}
-        raise SeveralDatasetsError(folder.location, _in_order(others), complete=complete)
-    return _in_order(others)
+def _find_kind(located: Located, kind: BareFiles) -> Found:
+    if located.file or not kind.fits(located.folder, None):
+        raise DatasetError(located.folder.name(located.file or ""), f"it holds no {kind.kinds}", "Check the path.")
+    return Found(located.folder, kind)
 
 
-def _in_order(choices: dict[str, str]) -> dict[str, str]:
-    return {name: choices[name] for name in sorted(choices, key=natural_order)}
-
-
-def _find(folder: Source, file: str | None) -> tuple[Source, Format | BareFiles, str]:
-    """The dataset's folder, its format, and the path within it that was asked for."""
-    if found := _format_of(folder, file or ""):
-        return folder, found, file or ""
+def _find(folder: Source, file: str | None) -> Found:
+    if known := _format_of(folder, file or ""):
+        has_loose_files = known.open is arrays.open_files and not file
+        return Found(folder, known, file or "", _search_below(folder) if has_loose_files else None)
     if not file and _is_zarr(folder):  # its many folders hold only chunks
-        return folder, next(bare for bare in BARE_FILES if bare.open is plain.open_arrays), ""
-    below, complete = ({}, True) if file else _search_below(folder)
-    if len(below) == 1 and complete:
-        return *next(iter(below.values())), ""
-    if below:
-        raise _several(folder, {name: source for name, (source, _) in below.items()}, complete=complete)
+        return Found(folder, ARRAYS)
+    below = Below(folder) if file else _search_below(folder)
+    if below.datasets:
+        return _only_dataset(below)
     if around := _find_above(folder, file):
-        return around
-    for bare in BARE_FILES if complete or _holds_episode_folders(folder) else ():
+        return Found(*around)
+    for bare in BARE_FILES if below.is_complete or _holds_episode_folders(folder) else ():
         if bare.fits(folder, file):
-            return folder, bare, file or ""
-    if folder.is_remote and not complete:
-        raise _several(folder, {name: folder.child(name) for name in _folders_in(folder)}, noun="folder")
+            return Found(folder, bare, file or "", None if file else below)
+    if folder.is_remote and not below.is_complete:
+        names = [*_folders_in(folder), *(each.name for each in below.sets() if "/" not in each.name)]
+        raise SeveralDatasetsError(folder.location, below.locations(names), noun="folder")
+    if sets := below.sets():  # they lie too deep for any kind to reach from here
+        raise below.as_error([each.name for each in sets])
     # A table of an unknown suffix is told by its content, which is too slow to ask of many folders.
     if not file and len(names := _folders_in(folder)) == 1 and plain.has_tables(only := folder.child(names[0])):
-        return only, next(bare for bare in BARE_FILES if bare.open is plain.open_tables), ""
+        return Found(only, TABLES)
     raise _unrecognised(folder, file)
+
+
+def _only_dataset(below: Below) -> Found:
+    """Raises if there are several."""
+    (path, (root, known)), *others = below.datasets.items()
+    sets = below.sets()
+    # Loose files in an HDF5 dataset's own folder are for that folder to name.
+    outside = [each for each in sets if not each.name.startswith(f"{path}/")]
+    if others or not below.is_complete or below.has_recordings(outside):
+        raise below.as_error([*below.datasets, *(each.name for each in sets)])
+    return Found(root, known, "", _search_below(root) if known.open is arrays.open_files else None)
 
 
 def _find_above(folder: Source, file: str | None) -> tuple[Source, Format, str] | None:
@@ -127,11 +232,6 @@ def _holds_episode_folders(folder: Source) -> bool:
     """Whether they are too many to search only because each is a take: their names differ in nothing but numbers."""
     names = _folders_in(folder)
     return bool(names) and (len({re.sub("[0-9]+", "", name) for name in names}) == 1 or plain.is_zarr(folder))
-
-
-def _several(folder: Source, found: dict[str, Source], *, complete: bool = True, noun: str = "dataset") -> DatasetError:
-    choices = _in_order({name: each.exact_location for name, each in found.items()})
-    return SeveralDatasetsError(folder.location, choices, complete=complete, noun=noun)
 
 
 def _format_of(folder: Source, inside: str = "") -> Format | None:
@@ -166,31 +266,30 @@ def _folders_in(folder: Source) -> list[str]:
     return [entry.name for entry in folder.entries() if entry.is_folder]
 
 
-def _search_below(folder: Source) -> tuple[dict[str, tuple[Source, Format]], bool]:
-    """The datasets under `folder` by relative path, and whether the search saw every folder."""
-    found = {}
+def _search_below(folder: Source) -> Below:
+    below = Below(folder)
 
     def visit(path: str) -> list[str]:
         with suppress(DatasetError):
             child = folder.child(path)
-            if candidate := _format_of(child):
-                found[path] = child, candidate
-            # HDF5 files have no folders of their own.
-            if (
-                not path.endswith(".zarr")
-                and (not candidate or candidate.open is arrays.open_files)
-                and path.count("/") + 1 < LEVELS_BELOW
-            ):
-                return [f"{path}/{name}" for name in _folders_in(child)]
+            if known := _format_of(child):
+                below.datasets[path] = child, known
+            if not known and not child.is_remote and plain.is_zarr(child):
+                below.files[path] = ARRAYS
+            elif not known or known.open is arrays.open_files:  # HDF5 files have no folders of their own
+                folders = below.note_files(child, path, has_own_hdf5=bool(known))
+                return folders if path.count("/") + 1 < LEVELS_BELOW else []
         return []
 
-    waiting, left = _folders_in(folder), REMOTE_FOLDERS_SEARCHED if folder.is_remote else FOLDERS_SEARCHED
+    waiting, left = below.note_files(folder, ""), REMOTE_FOLDERS_SEARCHED if folder.is_remote else FOLDERS_SEARCHED
     while waiting and left >= (len(waiting) if folder.is_remote else 1):
         level, waiting = waiting[:left], waiting[left:]
         left -= len(level)
         waiting += chain.from_iterable(folder.each(visit, level))
-    # A server's folders are offered as they are, rather than the few that there was time to look into.
-    return ({} if waiting and folder.is_remote else found), not waiting
+    below.is_complete = not waiting
+    if waiting and folder.is_remote:
+        below.datasets.clear()  # a server's folders are offered as they are, rather than the few that were looked into
+    return below
 
 
 def _unrecognised(folder: Source, file: str | None) -> DatasetError:

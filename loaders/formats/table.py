@@ -50,10 +50,21 @@ class BareFiles:
     fits: Callable[[Source, str | None], bool]
     """A folder, or the file that was asked for in it."""
     open: Callable[[Source, Choice], Dataset]
+    suffixes: tuple[str, ...]
+    files: Callable[[Source], list[str]]
+    """All that opening a folder would offer, in any of its subsets."""
 
 
-def _by_suffix(suffixes: tuple[str, ...], has_any: Callable[[Source], bool]) -> Callable[[Source, str | None], bool]:
-    return lambda folder, file: (not file or file.lower().endswith(suffixes)) and has_any(folder)
+def _by_suffix(
+    kinds: str,
+    opener: Callable[[Source, Choice], Dataset],
+    suffixes: tuple[str, ...],
+    files: Callable[[Source], list[str]],
+) -> BareFiles:
+    def fits(folder: Source, file: str | None) -> bool:
+        return (not file or file.lower().endswith(suffixes)) and bool(files(folder))
+
+    return BareFiles(kinds, fits, opener, suffixes, files)
 
 
 def _has_suffix(*suffixes: str) -> Callable[[Source, str], bool]:
@@ -97,15 +108,21 @@ FORMATS = [
         has_part=_has_suffix(*hub.SUFFIXES),
     ),
 ]
+PARQUET = _by_suffix("parquet or Arrow files", _open_table, hub.SUFFIXES, hub.table_files)
+HDF5 = _by_suffix("other HDF5 files", arrays.open_files, arrays.SUFFIXES, arrays.hdf5_files)
+LOGS = BareFiles("MCAP files and ROS bags", ros.has_logs, ros.open_logs, ros.LOG_SUFFIXES + ros.PACKED, ros.log_files)
+ARRAYS = BareFiles(
+    "Zarr and .npz", plain.has_arrays, plain.open_arrays, (*plain.ARRAY_SUFFIXES[:2], ".zarr"), plain.array_files
+)
+TABLES = BareFiles("CSV and JSON Lines", plain.has_tables, plain.open_tables, plain.TABLE_SUFFIXES, plain.table_files)
 # Such files alone prove little, since other formats have them too, so they are considered last.
-BARE_FILES = [
-    BareFiles("parquet or Arrow files", _by_suffix(hub.SUFFIXES, hub.has_table_files), _open_table),
-    BareFiles("other HDF5 files", _by_suffix(arrays.SUFFIXES, arrays.has_files), arrays.open_files),
-    BareFiles("MCAP files and ROS bags", ros.has_logs, ros.open_logs),
-    BareFiles("Zarr and .npz", plain.has_arrays, plain.open_arrays),
-    BareFiles("CSV and JSON Lines", plain.has_tables, plain.open_tables),
-]
+BARE_FILES = [PARQUET, HDF5, LOGS, ARRAYS, TABLES]
 BARE_SUFFIXES = (*hub.SUFFIXES, *arrays.SUFFIXES, *ros.LOG_SUFFIXES, *plain.ARRAY_SUFFIXES[:2], *TEXT_SUFFIXES)
+
+
+def kind_of(name: str) -> BareFiles | None:
+    lower = name.lower()
+    return next((kind for kind in BARE_FILES if lower.endswith(kind.suffixes)), None)
 
 
 def marks_of(formats: Iterable[Format]) -> list[str]:

@@ -1,6 +1,6 @@
 """When each step happened. Everything that needs a time takes it from here."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +12,7 @@ from .signals import Role, Signal
 WILDLY_OFF = 10  # stamps that differ from the declared rate by this factor are in another unit
 
 NEARLY_WHOLE = 0.01
+ENOUGH_PERIODS = 8  # fewer say too little of a clock that jitters
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,10 @@ class Clock:
         return None if self.periods is None else float(np.sort(self.periods)[(len(self.periods) - 1) // 2])
 
     @cached_property
+    def measured_fps(self) -> float | None:
+        return None if self.periods is None else measured_rate(self.periods)
+
+    @cached_property
     def times(self) -> Array | None:
         """Seconds from the start: by the stamps if they always advance, else by the rate, else None."""
         if self.stamps is not None and self.periods is not None and self.usual_period is not None:
@@ -51,6 +56,17 @@ class Clock:
             if fits_rate and ((self.periods > 0) & (self.periods < np.inf)).all():
                 return np.asarray(self.stamps - self.stamps[0])
         return np.arange(self.steps) / self.fps if self.fps else None
+
+
+def telling_clock(clocks: Iterable[Clock]) -> Clock | None:
+    """The first that is long enough to give a dataset its rate, else the longest that has a rate."""
+    short = []
+    for clock in clocks:
+        if clock.measured_fps and clock.steps > ENOUGH_PERIODS:
+            return clock
+        if clock.measured_fps:
+            short.append(clock)
+    return max(short, key=lambda clock: clock.steps, default=None)
 
 
 def measured_rate(periods: Array) -> float | None:

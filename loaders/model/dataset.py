@@ -13,11 +13,15 @@ from ..errors import DatasetError, EditedError, FaultKind, ReadWarning, as_warni
 from ..readers.steps import Array
 from ..sources import MEMORY_SCHEME, Pinned, Source, noting_failures
 from .cards import card
+from .clock import ENOUGH_PERIODS, Clock, telling_clock
 from .episode import Episode
 from .iterable import iterable_steps
 from .layout import Layout
 from .signals import MAX_SIGNAL_VALUES, Role
 from .streams import LazyFields
+
+EPISODES_TIMED = 8
+OTHER_RATE = 0.1  # the share by which an episode's clock must differ for it to have a rate of its own
 
 DeclaredStatistics = dict[str, dict[str, Array]]
 """Field name -> statistic ("min", "mean", "q01", ...) -> one value per dimension."""
@@ -103,7 +107,7 @@ class Dataset(ABC):
         self.split: str | None = None
         self.reviews_subset: str | None = None
         """The name that its reviews are kept under, if not `subset`, which may change as files arrive. "" is none."""
-        self.former_places: list[tuple[str, str]] = []
+        self.former_places: list[tuple[str, str | None]] = []
         """Other folders' identities and subsets under which its recordings may have been reviewed."""
         self.neighbours: dict[str, str] = {}
         """The locations of other datasets within its folder, by their short names."""
@@ -147,6 +151,10 @@ class Dataset(ABC):
         self.schema = [
             replace(each, role=layout.roles.get(each.name, each.role)) if each.role else each for each in self.schema
         ]
+        if layout.time_signal and not self.fps and not self.inference.clock:
+            first = (self.salvage(position)[0] for position in range(min(len(self), EPISODES_TIMED)))
+            if clock := telling_clock(episode.clock for episode in first):
+                self.fps = self.inference.fps = clock.measured_fps
 
     def _as_laid_out(self, episode: Episode) -> None:
         layout, stored, warnings = self.layout, episode.signals, episode.read_warnings
@@ -161,6 +169,14 @@ class Dataset(ABC):
             episode.signals = LazyFields(with_roles) if episode.share_read else with_roles()
         for worked_out in "clock", "shown_signals":
             vars(episode).pop(worked_out, None)
+        if self.inference.fps and not self.inference.clock and not episode.fps:
+            episode.fps = self._rate_of(episode)
+
+    def _rate_of(self, episode: Episode) -> float | None:
+        """Of one that states none: the dataset's, unless its own clock plainly says otherwise."""
+        own = Clock.of(episode.signals, len(episode), None).measured_fps
+        is_other = own and self.fps and len(episode) > ENOUGH_PERIODS and abs(own / self.fps - 1) > OTHER_RATE
+        return own if is_other else self.fps
 
     def to_datasets(self) -> Any:
         """Its steps as a `datasets.IterableDataset`. Frames are decoded as they are reached."""

@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
+from types import EllipsisType
 
 import numpy as np
 
@@ -31,9 +32,12 @@ class DigestScope:
     """Signals. None for those whose role is counter, since deleting another episode changes them."""
     also: dict[str, Callable[[], Iterable[Array]]] = field(default_factory=dict)
     """Arrays that are no signals, each as a function that gives its rows in pieces."""
+    task: str | EllipsisType | None = ...
+    """In place of the episode's, where an earlier release gave it another."""
 
 
 def content_digest(length: int, task: str | None, signals: Mapping[str, Signal], scope: DigestScope) -> int:
+    task = task if scope.task is ... else scope.task
     counters = {name for name, signal in signals.items() if signal.role is Role.COUNTER}
     left_out = counters if scope.left_out is None else scope.left_out
     pieces = {name: _in_pieces(signal.values) for name, signal in signals.items() if name not in left_out}

@@ -7,6 +7,7 @@ from typing import Self
 
 from ..errors import DatasetError, ReadWarning, some
 from ..readers.json_files import step_rate
+from .meaning import seconds_in_unit
 from .signals import Role, Signal
 
 EXAMPLE = 'Write it as {"episodes": COLUMN, "fps": N, "clock": CHANNEL, "roles": {FIELD: ROLE}}; each key is optional.'
@@ -51,6 +52,11 @@ class Layout:
         return {key: value for key, value in asdict(self).items() if value}
 
     @property
+    def time_signal(self) -> str | None:
+        """The one that it names as the clock, by either key. In a log, `clock` is a channel instead."""
+        return self.clock or next((name for name, role in self.roles.items() if role is Role.TIME), None)
+
+    @property
     def text(self) -> str | None:
         """As links carry it. None if it says nothing."""
         return json.dumps(self.as_json, sort_keys=True, separators=(",", ":")) if self.as_json else None
@@ -60,7 +66,10 @@ class Layout:
             warnings.append(ReadWarning(f"The layout gives a role to {some(unknown)}, but there is no such signal."))
         has_clock = Role.TIME in (self.roles.get(name) for name in signals)
 
-        def role_of(name: str, signal: Signal) -> Role:
-            return self.roles.get(name, Role.COUNTER if has_clock and signal.role is Role.TIME else signal.role)
+        def with_role(name: str, signal: Signal) -> Signal:
+            role = self.roles.get(name, Role.COUNTER if has_clock and signal.role is Role.TIME else signal.role)
+            if role is Role.TIME and signal.role is not Role.TIME:
+                return replace(signal, role=role, seconds=seconds_in_unit(name, signal.values) or 1)
+            return replace(signal, role=role)
 
-        return {name: replace(signal, role=role_of(name, signal)) for name, signal in signals.items()}
+        return {name: with_role(name, signal) for name, signal in signals.items()}

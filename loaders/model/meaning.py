@@ -2,12 +2,15 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+import numpy as np
+
 from ..readers.frames import MIN_PICTURE_SIDE, Camera, MaskCamera, PictureKind
 from ..readers.names import name_words
+from ..readers.steps import Array
 from .signals import MAX_SIGNAL_VALUES, Role
 
 ACTION_WORDS = {"action", "actions"}
@@ -16,6 +19,7 @@ OBSERVATION_WORDS = {"obs", "observation", "observations"}
 REWARD_WORDS = {"reward", "rewards"}
 FLAG_WORDS = {"done", "dones", "success", "failure", "terminated", "truncated", "terminal", "terminals", "timeouts"}
 COUNTER_WORDS = {"index", "id", "timestamp"}  # a stamp is a clock only where the format gives its unit
+COUNTED_WORDS = {"episode", "ep", "traj", "trajectory", "frame", "step", "time", "timestep", "task", "subtask", "row"}
 PAST_WORDS = {"last", "prev", "previous"}
 INFO_WORDS = {"info", "infos", "annotation", "annotations"}
 LABEL_WORDS = {"description", "instruction", "label", "name", "text"}
@@ -40,7 +44,13 @@ BUTTON_WORDS = {"buttons", "keyboard"}
 DRIVING_WORDS = {"steer", "steering", "throttle", "brake"}
 PLACE_WORDS = {"pos", "position", "positions", "pose", "x", "y", "z", "yaw", "heading", "speed"}
 CLOCK_WORDS = {"time", "times", "timestamp", "timestamps", "stamp", "stamps", "tstamp", "t", "ts", "datetime"}
-SECONDS_IN = {"s": 1, "sec": 1, "secs": 1, "seconds": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+SECONDS_IN = {
+    **dict.fromkeys(("s", "sec", "secs", "seconds"), 1.0),
+    **dict.fromkeys(("ms", "msec", "msecs", "millis", "milliseconds"), 1e-3),
+    **dict.fromkeys(("us", "µs", "μs", "usec", "usecs", "micros", "microseconds"), 1e-6),
+    **dict.fromkeys(("ns", "nsec", "nsecs", "nanos", "nanoseconds"), 1e-9),
+}
+OTHER_FINGERS = {"thumb", "middle", "ring", "pinky", "little"}
 PICTURE_WORDS = {"image", "images", "img", "imgs", "rgb", "pixels", "frame", "frames", "camera", "cam"}
 WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z0-9])")
 ZERO_IS_SHUT = ("wrist_flex", "forearm_roll")  # joints that tell SO-100, Koch and ALOHA arms
@@ -89,12 +99,22 @@ def is_clock(name: str) -> bool:
     return bool(words) and words[-1] in CLOCK_WORDS and not {"real", "lap", "delta", "total", "step"} & set(words[:-1])
 
 
-def seconds_in_unit(name: str, first: float, *, is_whole: bool) -> float | None:
-    """Of a clock: by its name, else by the size of a date. None for whole numbers that might only count."""
+def seconds_in_unit(name: str, stamps: Array) -> float | None:
+    """Of a clock: by its name, else by the size of a date. None where neither tells."""
     if named := [SECONDS_IN[word] for word in split_words(name) if word in SECONDS_IN]:
         return named[-1]
-    as_date = next((unit for unit in (1, 1e-3, 1e-6, 1e-9) if 9e8 < first * unit < 4e9), None)
-    return as_date or (None if is_whole else 1)
+    latest = float(stamps[np.isfinite(stamps)].max(initial=0))
+    return next((unit for unit in (1, 1e-3, 1e-6, 1e-9) if 9e8 < latest * unit < 4e9), None)
+
+
+def is_index_finger(name: str, dtype: str, others: Iterable[str]) -> bool:
+    """Whether the `index` in its name is a finger. Counters are whole numbers, and have no thumb beside them."""
+    words = _words(name)
+    if "index" not in words or words & COUNTED_WORDS:
+        return False
+    rest = words - {"index"}
+    has_fellows = any(_words(other) & OTHER_FINGERS and _words(other) - OTHER_FINGERS == rest for other in others)
+    return "float" in dtype or "finger" in words or has_fellows
 
 
 @dataclass(frozen=True)

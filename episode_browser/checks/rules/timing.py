@@ -57,10 +57,13 @@ class Rate(EpisodeCheck):
         fps, name = data.episode.fps, data.episode.clock.name
         if (periods := _periods(data)) is None or not fps:
             return None
+        measured = None if data.dataset.layout.fps else data.dataset.inference.fps
+        if measured and fps == data.episode.clock.measured_fps:  # its rate is its own, and may not be the others'
+            fps = measured
         steady = periods[(periods > 0) & (periods <= data.once(_gaps)[1])]
         error = abs(steady.mean() * fps - 1) if len(steady) else 0
         drift = error * len(periods)  # by the end, in frames
-        is_measured = fps == data.dataset.inference.fps and not data.dataset.layout.fps
+        is_measured = fps == measured
         if is_measured and error < self.MEASURED_RATE_TOLERANCE:
             return []
         strength = float(min(error / self.RATE_TOLERANCE, np.inf if drift >= 1 else drift))

@@ -1,7 +1,8 @@
 """Builds an episode from named arrays whose first axis is time, inferring what each is from its shape and name."""
 
 import math
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
@@ -13,7 +14,7 @@ from ...errors import NO_STEPS, DatasetError, ReadWarning, UnavailableError
 from ...model.dataset import Field
 from ...model.digest import DigestScope, was_array_signal
 from ...model.episode import Episode, task_changes
-from ...model.meaning import PictureShape, as_kind, is_task, picture_kind, picture_shape, role_of
+from ...model.meaning import PictureShape, as_kind, is_index_finger, is_task, picture_kind, picture_shape, role_of
 from ...model.signals import MAX_SIGNAL_VALUES, Role, Signal
 from ...readers.frames import (
     ArrayCamera,
@@ -70,7 +71,13 @@ class Stored:
 
     @property
     def role(self) -> Role:
-        return role_of(self.name, self.dtype.name, math.prod(self.shape[1:]))
+        return self.role_among(())
+
+    def role_among(self, others: Iterable[str], by_name: Callable[[str, str, int], Role] = role_of) -> Role:
+        role = by_name(self.name, self.dtype.name, math.prod(self.shape[1:]))
+        if role is Role.COUNTER and is_index_finger(self.name, self.dtype.name, others):
+            return by_name(re.sub("(?i)index", "thumb", self.name), self.dtype.name, 1)
+        return role
 
     def as_field(self, *, is_extra: bool = False) -> Field:
         kind = "extra" if is_extra else self.kind

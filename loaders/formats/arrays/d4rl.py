@@ -43,7 +43,8 @@ class D4rlDataset(Dataset):
         self.notes += [NO_TIMEOUTS] * (not any(name in arrays for name in OTHER_ENDS))
         self.title = "d3rlpy" if "episode_terminals" in arrays else "D4RL"
         self._arrays = {name: node for name, node in arrays.items() if self._is_per_step(name, node)}
-        self.schema = schema_of(file, self._arrays, self._is_per_step)
+        of_rows = {name: node for name, node in arrays.items() if node.shape and not name.startswith("metadata/")}
+        self.schema = schema_of(file, of_rows, self._is_per_step)
         for name, node in arrays.items():
             if name not in self._arrays:
                 self.metadata[name] = file.value(node)

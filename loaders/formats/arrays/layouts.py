@@ -30,26 +30,22 @@ class OtherLayoutError(DatasetError):
     """The files are to be read as plain arrays."""
 
 
-def _files(source: Source) -> list[str]:
+def hdf5_files(source: Source) -> list[str]:
     names = [entry.name for entry in source.entries() if not entry.is_folder and entry.name.lower().endswith(SUFFIXES)]
     if not names and not source.can_list:
         names = list(takewhile(source.exists, (f"episode_{n}.hdf5" for n in range(MOST_GUESSED))))
     return sorted(names, key=natural_order)
 
 
-def has_files(source: Source) -> bool:
-    return bool(_files(source))
-
-
 def recognises(source: Source) -> bool:
     """Not for any HDF5 file, since model weights beside a folder of datasets would hide those."""
-    names = _files(source)
+    names = hdf5_files(source)
     return any(map(EPISODE_FILE.fullmatch, names)) or not isinstance(_first_known(source, names), DatasetError)
 
 
 def datasets_in(source: Source) -> list[str]:
     """The files that would each be a dataset. Empty if they are ALOHA's, whose links name only the folder."""
-    names = _files(source)
+    names = hdf5_files(source)
     known = _first_known(source, [name for name in names if EPISODE_FILE.fullmatch(name)] or names)
     return [] if isinstance(known, DatasetError) or known[1] is AlohaDataset else names
 
@@ -88,7 +84,7 @@ def open_files(source: Source, choice: Choice) -> Dataset:
     """ALOHA's files are the episodes of one dataset. Any other file is a dataset, and several are subsets."""
     files = Pinned(source)
     named = choice.inside if choice.inside.lower().endswith(SUFFIXES) else None
-    names = [named] if named and not _is_one_of_many(source, named) else _files(files)
+    names = [named] if named and not _is_one_of_many(source, named) else hdf5_files(files)
     numbered = [name for name in names if EPISODE_FILE.fullmatch(name)]
     by_subset = _subset_names(names)
     wanted = numbered or names
@@ -96,6 +92,8 @@ def open_files(source: Source, choice: Choice) -> Dataset:
         # Two files that differ only in their suffix once shared a name, which meant the later one.
         by_any_name = {_stem(name): name for name in names} | {name: name for name in names}
         if choice.subset not in by_any_name:
+            if isinstance(other := _first_known(source, wanted), OtherLayoutError):  # plain files name their own
+                raise other
             raise UnknownChoiceError(source.location, "subset", choice.subset, list(by_subset))
         wanted = [by_any_name[choice.subset]]
     if isinstance(known := _first_known(source, wanted), DatasetError):

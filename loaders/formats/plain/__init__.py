@@ -3,12 +3,26 @@
 Each kind of file becomes a `Container`. `groups.py` and `boundaries.py` find its episodes, and `fields.py` builds one.
 """
 
-from .files import ARRAY_SUFFIXES, PLAIN_TABLE, has_arrays, has_tables, is_zarr, open_arrays, open_hdf5, open_tables
+from .files import (
+    ARRAY_SUFFIXES,
+    PLAIN_TABLE,
+    TABLE_SUFFIXES,
+    array_files,
+    has_arrays,
+    has_tables,
+    is_zarr,
+    open_arrays,
+    open_hdf5,
+    open_tables,
+    table_files,
+)
 from .memory import open_in_memory
 
 __all__ = [
     "ARRAY_SUFFIXES",
     "PLAIN_TABLE",
+    "TABLE_SUFFIXES",
+    "array_files",
     "has_arrays",
     "has_tables",
     "is_zarr",
@@ -16,4 +30,5 @@ __all__ = [
     "open_hdf5",
     "open_in_memory",
     "open_tables",
+    "table_files",
 ]

@@ -1,7 +1,7 @@
 """Cuts arrays that hold all steps, one after another, into episodes."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -45,7 +45,7 @@ class Cut:
 
 def count_rows(arrays: Mapping[str, Stored]) -> int:
     """Those of the actions; else the commonest number, or one less if observations have one more."""
-    sized = {name: array for name, array in arrays.items() if array.shape[0] and not _marks_boundaries(name)}
+    sized = {name: array for name, array in arrays.items() if array.shape[0] and not marks_boundaries(name)}
     acting = [array.shape[0] for name, array in sized.items() if guess_role(name, "float", 1) is Role.ACTION]
     counts = Counter(acting or [array.shape[0] for array in sized.values() if array.shape[0] > 1])
     rows = max(counts, key=lambda rows: (counts[rows], rows), default=int(bool(sized)))
@@ -56,7 +56,7 @@ def _subject(name: str) -> set[str]:
     return set(split_words(name.rpartition("/")[2])) - NUMBERING_WORDS - {"is", "next"}
 
 
-def _marks_boundaries(name: str) -> bool:
+def marks_boundaries(name: str) -> bool:
     subject = _subject(name)
     return len(subject - EPISODE_WORDS) == 1 and subject - EPISODE_WORDS <= STARTS | ENDS | LENGTHS
 
@@ -82,6 +82,28 @@ def _flags(arrays: Mapping[str, Stored], rows: int) -> list[str]:
     ]
 
 
+def flags_in_row(arrays: Mapping[str, Stored], row: int) -> tuple[bool, bool]:
+    """Whether a flag calls this row the start of an episode, and whether one calls it the end."""
+    rows = count_rows(arrays)
+    marks = [name for name, array in arrays.items() if marks_boundaries(name) and _is_column(array)]
+    marks = [name for name in marks if arrays[name].holds == "numbers" and arrays[name].shape[0] == rows]
+
+    def is_set(names: Iterable[str]) -> bool:
+        return any(arrays[name].rows(range(row % rows, row % rows + 1)).item() == 1 for name in names)
+
+    ends = [*_flags(arrays, rows), *(name for name in marks if _subject(name) & ENDS)]
+    return is_set(name for name in marks if _subject(name) & STARTS), is_set(ends)
+
+
+def progress_columns(arrays: Mapping[str, Stored]) -> dict[str, Array]:
+    """The step counters and clocks."""
+    return {
+        name: _column(array).astype(np.float64)
+        for name, array in arrays.items()
+        if (counts_steps(name) or is_clock(name)) and _is_column(array) and array.holds == "numbers"
+    }
+
+
 def _is_column(array: Stored) -> bool:
     return array.shape[1:] in ((), (1,)) and array.holds in ("numbers", "text") and not array.problem
 
@@ -95,7 +117,7 @@ def named_rule(arrays: Mapping[str, Stored], rows: int) -> str | None:
     """What marks the episodes, going by its name. The surest kind comes first."""
     columns = {name: array for name, array in arrays.items() if _is_column(array)}
     of_steps = [name for name, array in columns.items() if array.shape[0] == rows]
-    marks = [name for name in columns if _marks_boundaries(name) and columns[name].holds == "numbers"]
+    marks = [name for name in columns if marks_boundaries(name) and columns[name].holds == "numbers"]
     indexes = sorted(
         filter(_is_index, of_steps), key=lambda name: not any(word.startswith("ep") for word in _subject(name))
     )
@@ -107,6 +129,12 @@ def named_rule(arrays: Mapping[str, Stored], rows: int) -> str | None:
         if rule == FLAGS or _subject(rule) & EPISODE_WORDS or _gives_several(arrays, rows, rule):
             return rule
     return None
+
+
+def count_by_name(arrays: Mapping[str, Stored]) -> tuple[str, int] | None:
+    """The rule that the names give, if it can be followed, and the number of its episodes."""
+    rule = named_rule(arrays, rows := count_rows(arrays))
+    return (rule, len(cut_by(arrays, rows, rule).rows)) if rule and _gives_several(arrays, rows, rule) else None
 
 
 def _gives_several(arrays: Mapping[str, Stored], rows: int, rule: str) -> bool:

@@ -1,12 +1,14 @@
 """One file of named arrays, whatever its kind."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal
 
 from ...errors import DatasetError, ReadWarning
-from ...readers.arrays import ZARR_MARKS, Archive, StoredArray, ZarrTree, npz_arrays
+from ...model.dataset import Field
+from ...readers.arrays import NPY, ZARR_MARKS, Archive, PathTree, StoredArray, ZarrTree, count_npy_names, npy_array
 from ...readers.hdf5 import SUFFIXES, HdfFile
 from ...readers.hdf5.nodes import IMAGE_STARTS, plain_value
 from ...sources import Source, natural_order
@@ -24,6 +26,8 @@ class Contents:
     videos: dict[str, tuple[Source, str]] = field(default_factory=dict)
     """Files that hold a frame for each step."""
     warnings: list[ReadWarning] = field(default_factory=list)
+    unread: dict[str, Field] = field(default_factory=dict)
+    """What it has besides `arrays`: pickles, which are extras, and arrays that have no rows of this episode."""
 
 
 class Container(ABC):
@@ -35,6 +39,10 @@ class Container(ABC):
     def contents(self, group: str = "") -> Contents: ...
 
     def groups_in(self, group: str = "") -> list[str]:
+        return []
+
+    def names_in(self, group: str = "") -> list[str]:
+        """Of its groups and its arrays."""
         return []
 
     def attributes(self, group: str = "") -> dict[str, Any]:
@@ -59,6 +67,9 @@ class HdfContainer(Container):
 
     def groups_in(self, group: str = "") -> list[str]:
         return sorted(self._file.groups_in(group), key=natural_order)
+
+    def names_in(self, group: str = "") -> list[str]:
+        return self._file.names_in(group)
 
     def attributes(self, group: str = "") -> dict[str, Any]:
         return with_json_read(self._file.attributes(group))
@@ -92,6 +103,9 @@ class ZarrContainer(Container):
             return names
         return [name for name in names if self._tree.is_group(f"{group}/{name}".lstrip("/"))]
 
+    def names_in(self, group: str = "") -> list[str]:
+        return self._tree.names_in(group)
+
     def attributes(self, group: str = "") -> dict[str, Any]:
         return self._tree.attributes(group)
 
@@ -102,22 +116,29 @@ class ZarrContainer(Container):
 class ArraysContainer(Container):
     """Arrays whose names hold their groups, as in `episode_0/actions`."""
 
-    def __init__(self, arrays: Mapping[str, StoredArray], name: str, title: str) -> None:
-        self._arrays, self.name, self.title = arrays, name, title
+    def __init__(
+        self, tree: PathTree, array_at: Callable[[str], StoredArray], name: str, title: str, suffix: str = ""
+    ) -> None:
+        """The paths in the `tree` that end in `suffix` are arrays."""
+        self._tree, self._array_at, self._suffix, self.name, self.title = tree, array_at, suffix, name, title
 
-    def _under(self, group: str) -> dict[str, StoredArray]:
+    def _described(self, group: str, paths: list[str]) -> dict[str, StoredArray]:
         prefix = f"{group}/".lstrip("/")
-        return {name.removeprefix(prefix): array for name, array in self._arrays.items() if name.startswith(prefix)}
+        arrays = (path for path in paths if path.endswith(self._suffix))
+        return {path.removesuffix(self._suffix): self._array_at(prefix + path) for path in arrays}
 
     def groups_in(self, group: str = "") -> list[str]:
-        return sorted({name.partition("/")[0] for name in self._under(group) if "/" in name}, key=natural_order)
+        return sorted((entry.name for entry in self._tree.entries(group) if entry.is_folder), key=natural_order)
+
+    def names_in(self, group: str = "") -> list[str]:
+        return [entry.name.removesuffix(self._suffix) for entry in self._tree.entries(group)]
 
     def attributes(self, group: str = "") -> dict[str, Any]:
-        scalars = {name: each for name, each in self._under(group).items() if not each.shape and "/" not in name}
-        return _contents_of(scalars, self.name, {}).attributes
+        arrays = self._described(group, [entry.name for entry in self._tree.entries(group) if not entry.is_folder])
+        return _contents_of({name: each for name, each in arrays.items() if not each.shape}, self.name, {}).attributes
 
     def contents(self, group: str = "") -> Contents:
-        return _contents_of(self._under(group), self.name, {})
+        return _contents_of(self._described(group, self._tree.under(group)), self.name, {})
 
 
 def open_arrays_file(source: Source, path: str) -> Container:
@@ -126,11 +147,11 @@ def open_arrays_file(source: Source, path: str) -> Container:
     if not path or not source.exists(path):
         return ZarrContainer(source, path)
     archive = Archive(source, path)
-    if marks := [name for name in archive.members if name.rpartition("/")[2] in ZARR_MARKS]:
+    if marks := [paths[0] for paths in map(archive.directory.by_last_name.get, ZARR_MARKS) if paths]:
         return ZarrContainer(archive, min(marks, key=lambda name: name.count("/")).rpartition("/")[0])
-    if not (arrays := npz_arrays(archive)):
+    if not count_npy_names(archive):
         raise DatasetError(archive.location, "this zip file holds neither a Zarr store nor NumPy arrays", "Unpack it.")
-    return ArraysContainer(arrays, archive.location, "NumPy")
+    return ArraysContainer(archive.directory.tree, partial(npy_array, archive), archive.location, "NumPy", NPY)
 
 
 def _contents_of(arrays: Mapping[str, StoredArray], file: str, attributes: dict[str, Any]) -> Contents:
@@ -138,6 +159,7 @@ def _contents_of(arrays: Mapping[str, StoredArray], file: str, attributes: dict[
     for name, array in arrays.items():
         if array.problem:
             found.warnings.append(array.problem.as_warning())
+            found.unread[name] = Field(name, "extra", "not read", array.shape[1:])
         elif not array.shape:
             found.attributes[name] = plain_value(array.read(range(1))[()])
         elif array.dtype.names:

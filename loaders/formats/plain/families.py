@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache
 
 from ...errors import DatasetError, UnavailableError
 from ...model.dataset import Dataset
@@ -12,6 +13,7 @@ from ..choice import Choice, choose
 
 NUMBERS = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9]+")
 SPLIT = re.compile(r"(?<![a-z])(train|test|val|valid|validation|eval)(?![a-z])", re.IGNORECASE)
+REMARK = re.compile(r"(?<=#)[^/#]*test(?=[^/]*$)")
 MOST_COMPARED = 24
 DEPTH = 2
 
@@ -34,15 +36,31 @@ def files_in(
 class Family:
     name: str
     paths: list[str]
-    others: list[str]
+    others: list[str] = field(default_factory=list)
     """The names of all in its folder; empty if it was asked for by its file."""
+    joiners: list[str] = field(default_factory=list)
+    """The last of its paths, whose names seem to be another split's but are not."""
+
+    @property
+    def is_one_file(self) -> bool:
+        return self.paths == [self.name] != [""] and len(self.others) < 2
 
     def name_as_subset(self, dataset: Dataset) -> Dataset:
-        if len(self.others) > 1:
+        files = dataset.files
+        if self.is_one_file and not self.others:
+            dataset.location, dataset.is_one_file = files.name(self.name), files.exists(self.name)
+        elif self.is_one_file or len(self.others) > 1:
             dataset.subsets, dataset.subset = self.others, self.name
-        elif self.paths == [self.name] != [""]:
-            dataset.location = dataset.files.name(self.name)
-            dataset.is_one_file = dataset.files.exists(self.name)
+        if self.others:
+            # Files of one pattern were a subset by themselves until others came to lie beside them.
+            patterns = {NUMBERS.sub("#", path) for path in self.paths} - {self.name}
+            dataset.former_places = [(files.identity, pattern) for pattern in sorted(patterns)[:MOST_COMPARED]]
+        if self.others and self.is_one_file:  # links once led to the file itself
+            folder, _, name = self.name.rpartition("/")
+            is_store = name.lower().endswith(".zarr")
+            dataset.former_places.append(
+                (files.child(self.name if is_store else folder).identity, None if is_store else name)
+            )
         return dataset
 
 
@@ -53,31 +71,45 @@ def choose_family(
     choose(source.location, "split", choice.split, [])
     if choice.inside:
         choose(source.location, "subset", choice.subset, [])
-        return Family(choice.inside, [choice.inside], [])
+        return Family(choice.inside, [choice.inside])
     by_pattern = defaultdict[str, list[str]](list)
     for path in find(source):
+        if path.rpartition(".")[0] == choice.subset:  # as HDF5 files beside those of a published layout are named
+            return Family(path, [path])
         by_pattern[NUMBERS.sub("#", path)].append(path)
-    families = dict(by_pattern) if len(by_pattern) == 1 else _merged(by_pattern, fields_of)
+
+    @cache
+    def fields(path: str) -> Hashable:
+        try:
+            return fields_of(path)
+        except UnavailableError:
+            raise
+        except DatasetError:
+            return path
+
+    families = dict(by_pattern) if len(by_pattern) == 1 else _merged(by_pattern, fields)
+    joiners = _take_false_splits(families, fields) if 1 < len(by_pattern) <= MOST_COMPARED else {}
+    names = sorted(families, key=natural_order)
+    if (
+        choice.subset and choice.subset in by_pattern and choice.subset not in families
+    ):  # a link from before they were joined
+        return Family(choice.subset, by_pattern[choice.subset], [*names, choice.subset])
 
     def size(name: str) -> tuple[int, int]:
         first = source.stat(families[name][0]) if families[name][0] else None
         return len(families[name]), first.size if first else 0
 
-    names = sorted(families, key=natural_order)
     chosen = choose(source.location, "subset", choice.subset, names, max(names, key=size)) or ""
-    return Family(chosen, families[chosen], names)
+    return Family(chosen, families[chosen] + joiners.get(chosen, []), names, joiners.get(chosen, []))
 
 
 def _merged(by_pattern: dict[str, list[str]], fields_of: Callable[[str], Hashable]) -> dict[str, list[str]]:
+    """Reviews are stored under the names that this gives, so they must stay as they are."""
+
     def kind(pattern: str) -> Hashable:
         if len(by_pattern) > MOST_COMPARED:
             return pattern.rpartition(".")[2]
-        try:
-            return pattern if SPLIT.search(pattern) else fields_of(by_pattern[pattern][0])
-        except UnavailableError:
-            raise
-        except DatasetError:
-            return pattern
+        return pattern if SPLIT.search(pattern) else fields_of(by_pattern[pattern][0])
 
     alike = defaultdict[Hashable, list[str]](list)
     for pattern in by_pattern:
@@ -88,3 +120,22 @@ def _merged(by_pattern: dict[str, list[str]], fields_of: Callable[[str], Hashabl
         paths = (path for pattern in patterns for path in by_pattern[pattern])
         families[patterns[0] if name in families else name] = sorted(paths, key=natural_order)
     return families
+
+
+def _take_false_splits(families: dict[str, list[str]], fields_of: Callable[[str], Hashable]) -> dict[str, list[str]]:
+    """Removes the families that a word such as `test` sets apart wrongly, and gives their files by whom they join.
+
+    Families with the same word are of the same split. And `test` after a take's number, as in `ep_3_test`, is a remark
+    on that take, unless other files are named as other splits.
+    """
+    words = {name: frozenset(SPLIT.findall(name.lower())) for name in families}
+    if set().union(*words.values()) == {"test"}:
+        words = {name: frozenset(SPLIT.findall(REMARK.sub("", name.lower()))) for name in families}
+    hosts: dict[Hashable, str] = {}
+    joiners = defaultdict[str, list[str]](list)
+    for name in sorted(families, key=lambda name: (bool(SPLIT.search(name)), -len(families[name]))):
+        if list(words.values()).count(words[name]) == 1:
+            continue
+        if (host := hosts.setdefault((fields_of(families[name][0]), words[name]), name)) != name:
+            joiners[host] += families.pop(name)
+    return joiners

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -13,8 +13,8 @@ from ... import limits
 from ...errors import DatasetError, UnavailableError
 from ...model.dataset import Field
 from ...model.episode import Episode
-from ...model.meaning import guess_role, is_clock, is_task, seconds_in_unit, split_words
-from ...model.signals import Role, Signal
+from ...model.meaning import guess_role, is_clock, is_task, split_words
+from ...model.signals import Role
 from ...readers.frames import BrokenCamera, Camera, Clip, VideoCamera
 from ...readers.json_files import step_rate
 from ...readers.names import as_text
@@ -22,7 +22,6 @@ from ...sources import Source
 from ..arrays.assembly import Assembly, Stored, repeats_observations
 from ..arrays.groups import outcome_in
 from ..arrays.lengths import NEARLY
-from ..arrays.other_clocks import add_streams
 from .boundaries import count_rows, is_counter
 from .containers import Contents
 from .views import side_by_side
@@ -38,14 +37,14 @@ RATE_NAMES = (
     {"control", "frequency"},
     {"frame", "rate"},
 )
+NOT_READ = "(not read)"
 LARGEST_METADATA = 4 * limits.MB
 
 
-def role_for(array: Stored) -> Role:
-    width = math.prod(array.shape[1:])
-    if width == 1 and (is_counter(array.name) or is_clock(array.name)):
+def role_for(array: Stored, others: Iterable[str] = ()) -> Role:
+    if math.prod(array.shape[1:]) == 1 and (is_counter(array.name) or is_clock(array.name)):
         return Role.COUNTER
-    return guess_role(array.name, array.dtype.name, width)
+    return array.role_among(others, guess_role)
 
 
 def gathered(arrays: Mapping[str, Stored]) -> dict[str, Stored]:
@@ -78,8 +77,8 @@ def schema_of(contents: Contents) -> list[Field]:
         made = array.as_field(is_extra=repeats_observations(array.name))
         if not _has_steps(array, steps):
             made = Field(array.name, "metadata", made.dtype, array.shape)
-        fields.append(replace(made, role=role_for(array) if made.kind == "signal" else None))
-    return fields + [Field(name, "camera", "video") for name in contents.videos]
+        fields.append(replace(made, role=role_for(array, contents.arrays) if made.kind == "signal" else None))
+    return [*fields, *(Field(name, "camera", "video") for name in contents.videos), *contents.unread.values()]
 
 
 def _has_steps(array: Stored, steps: int) -> bool:
@@ -88,8 +87,8 @@ def _has_steps(array: Stored, steps: int) -> bool:
     return rows in (steps, steps + 1) or (is_motion and abs(rows - steps) <= NEARLY * steps)
 
 
-def episode_of(contents: Contents, episode_id: int, file: str, fps: float | None, clock: str | None) -> Episode:
-    """`clock` is the signal that the layout names."""
+def episode_of(contents: Contents, episode_id: int, file: str) -> Episode:
+    """It has no clock and no rate yet, since those may depend on the other episodes."""
     arrays, steps = gathered(contents.arrays), count_rows(contents.arrays)
     limits.STEPS.check(steps, file, "the episode")
     assembly = Assembly(range(steps))
@@ -103,13 +102,12 @@ def episode_of(contents: Contents, episode_id: int, file: str, fps: float | None
         assembly.add(array, steps + has_final, as_extra=repeats_observations(name))
         if has_final and not repeats_observations(name):
             assembly.add_final(array)
-    assembly.signals = {name: replace(each, role=role_for(arrays[name])) for name, each in assembly.signals.items()}
-    _choose_clock(assembly.signals, clock)
+    assembly.signals = {
+        name: replace(each, role=role_for(arrays[name], arrays)) for name, each in assembly.signals.items()
+    }
+    assembly.extras |= {name: [NOT_READ] * steps for name, each in contents.unread.items() if each.kind == "extra"}
     assembly.cameras |= {name: _video(*place, steps) for name, place in contents.videos.items() if steps}
-    tasks = (value for name, value in assembly.metadata.items() if is_task(name) and isinstance(value, str))
-    episode = assembly.episode(episode_id, next(tasks, None), fps, success=outcome_in(assembly.metadata))
-    add_streams(episode)
-    return episode
+    return assembly.episode(episode_id, stated_task(assembly.metadata), success=outcome_in(assembly.metadata))
 
 
 def _value_of(array: Stored) -> Any:
@@ -135,15 +133,8 @@ def _video(source: Source, path: str, steps: int) -> Camera:
         return BrokenCamera(steps, error)
 
 
-def _choose_clock(signals: dict[str, Signal], asked: str | None) -> None:
-    """The first that is named as a clock, and whose unit can be told."""
-    for name, signal in signals.items():
-        if (name == asked if asked else is_clock(name)) and signal.width == 1 and signal.values.dtype.kind != "b":
-            values = signal.values.ravel()
-            is_whole = bool((np.nan_to_num(values) % 1 == 0).all()) and not asked
-            if seconds := seconds_in_unit(name, float(values[0]), is_whole=is_whole):
-                signals[name] = replace(signal, role=Role.TIME, seconds=seconds)
-                return
+def stated_task(attributes: Mapping[str, Any]) -> str | None:
+    return next((value for name, value in attributes.items() if is_task(name) and isinstance(value, str)), None)
 
 
 def stated_rate(attributes: Mapping[str, Any]) -> float | None:

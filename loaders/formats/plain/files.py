@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from ...errors import DatasetError, ReadWarning
@@ -34,7 +35,7 @@ def is_zarr(source: Source, folder: str = "") -> bool:
     return any(map(source.exists, marks))
 
 
-def _array_files(source: Source) -> list[str]:
+def array_files(source: Source) -> list[str]:
     if is_zarr(source):
         return [""]
     return files_in(
@@ -42,7 +43,7 @@ def _array_files(source: Source) -> list[str]:
     )
 
 
-def _table_files(source: Source) -> list[str]:
+def table_files(source: Source) -> list[str]:
     if named := files_in(source, lambda path: path.lower().endswith(TABLE_SUFFIXES)):
         return named
     others = [
@@ -54,15 +55,13 @@ def _table_files(source: Source) -> list[str]:
 
 
 def has_arrays(source: Source, file: str | None = None) -> bool:
-    return file.lower().endswith(ARRAY_SUFFIXES) if file else bool(_array_files(source))
+    return file.lower().endswith(ARRAY_SUFFIXES) if file else bool(array_files(source))
 
 
 def has_tables(source: Source, file: str | None = None) -> bool:
     with suppress(DatasetError):
         return (
-            file.lower().endswith(TABLE_SUFFIXES) or may_be_a_table(source, file)
-            if file
-            else bool(_table_files(source))
+            file.lower().endswith(TABLE_SUFFIXES) or may_be_a_table(source, file) if file else bool(table_files(source))
         )
     return False
 
@@ -79,14 +78,18 @@ def _open(find: Callable[[Source], list[str]], open_file: Opener, source: Source
         return frozenset(container.contents(next(iter(episode_groups(container)), "")).arrays)
 
     family = choose_family(files, choice, find, fields_of)
-    return family.name_as_subset(PlainDataset(files, family.paths, open_file, choice.layout, family.name))
+    if family.is_one_file and family.others and "/" not in family.name and source.exists(family.name):
+        # Links and workers will name the file, and must find just what is found here.
+        return _open(find, open_file, source, replace(choice, subset=None, inside=family.name))
+    dataset = PlainDataset(files, family.paths, open_file, choice.layout, family.name, family.joiners)
+    return family.name_as_subset(dataset)
 
 
-open_arrays = partial(_open, _array_files, open_arrays_file)
+open_arrays = partial(_open, array_files, open_arrays_file)
 open_hdf5 = partial(
     _open, lambda source: files_in(source, lambda path: path.lower().endswith(hdf5.SUFFIXES)), open_arrays_file
 )
-open_tables = partial(_open, _table_files, _open_table)
+open_tables = partial(_open, table_files, _open_table)
 
 
 def _open_hub_table(table: Table) -> Dataset:

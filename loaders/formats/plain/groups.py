@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from ...model.meaning import guess_role, split_words
 from ...model.signals import Role
@@ -16,6 +16,7 @@ PART_WORDS = {
 }
 NUMBER = re.compile(r"[0-9]+")
 MOST_PARENTS, DEEPEST = 64, 2
+LONGEST_NUMBER = 7  # digits; longer ones are dates
 
 
 def episode_groups(container: Container, parent: str = "", depth: int = DEEPEST) -> list[str]:
@@ -39,6 +40,19 @@ def episode_groups(container: Container, parent: str = "", depth: int = DEEPEST)
     return groups if len(groups) > 1 and all(_acts(container, path) for path in groups[:3]) else []
 
 
+def beside_episodes(container: Container, episodes: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The paths of all else in the groups above them, and of those among it that look like recordings too."""
+    above = {path.rsplit("/", up)[0] for path in episodes for up in range(1, path.count("/") + 1)} | {""}
+    others, takes, used = [], [], {*above, *episodes}
+    for parent in sorted(above):
+        paths = {name: f"{parent}/{name}".lstrip("/") for name in container.names_in(parent)}
+        if rest := {name: path for name, path in paths.items() if path not in used}:
+            attributes, groups = container.attributes(parent), container.groups_in(parent)
+            others += [path for name, path in rest.items() if name not in attributes]
+            takes += [rest[name] for name in groups if name in rest]
+    return others, [path for path in takes[:MOST_PARENTS] if _acts(container, path)] + takes[MOST_PARENTS:]
+
+
 def _says_episode(pattern: str) -> bool:
     return "#" in pattern and bool(EPISODE_WORDS & set(split_words(pattern)))
 
@@ -50,6 +64,16 @@ def _acts(container: Container, group: str, *, is_direct: bool = False) -> bool:
     return any(guess_role(name, "float", 1) is Role.ACTION for name in container.contents(group).arrays)
 
 
+def file_numbers(paths: Sequence[str], joiners: Collection[str]) -> list[int]:
+    """The `joiners` renumber none of the others. Each takes the last number in its name, if that is free."""
+    regular = [path for path in paths if path not in joiners]
+    numbers = dict(zip(regular, own_numbers(regular) or range(len(regular)), strict=True))
+    for path in joiners:
+        own = int(["0", *NUMBER.findall(path.rpartition(".")[0])][-1][-LONGEST_NUMBER:])
+        numbers[path] = max(numbers.values()) + 1 if own in numbers.values() else own
+    return [numbers[path] for path in paths]
+
+
 def own_numbers(names: Sequence[str]) -> list[int] | None:
     """The number in each name, if just one place differs among them, so that adding an episode renumbers none."""
     found = [NUMBER.findall(name) for name in names]
@@ -58,7 +82,7 @@ def own_numbers(names: Sequence[str]) -> list[int] | None:
     columns = [column for column in zip(*found, strict=True) if len(set(column)) > 1] or [
         tuple(each[-1] for each in found)
     ]
-    if len({tuple(column) for column in columns}) > 1 or max(map(len, columns[0])) > 7:  # longer ones are dates
+    if len({tuple(column) for column in columns}) > 1 or max(map(len, columns[0])) > LONGEST_NUMBER:
         return None
     numbers = list(map(int, columns[0]))
     return numbers if len(set(numbers)) == len(names) else None

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...errors import DatasetError, ReadWarning, some
+from ...model.dataset import Field
 from ...model.meaning import guess_role
 from ...model.signals import Role
 from ...readers.hdf5.nodes import plain_value
 from . import boundaries
 from .containers import Container, Contents
-from .groups import episode_groups
+from .groups import beside_episodes, episode_groups
 from .views import Rows, inner, picked
 
 FILES, GROUPS, ROWS = "files", "groups", "rows"
@@ -32,6 +33,10 @@ class Part:
     """Whether it is one row of arrays whose second axis is time."""
     is_finished: bool = True
 
+    @property
+    def parent(self) -> str:
+        return self.group.rpartition("/")[0]
+
 
 @dataclass
 class Listing:
@@ -39,6 +44,9 @@ class Listing:
     parts: list[Part]
     choices: list[str] = field(default_factory=list)
     """The rules that a layout could name."""
+    passed_over: list[str] = field(default_factory=list)
+    """The groups and arrays that lie beside those groups which are episodes."""
+    warnings: list[ReadWarning] = field(default_factory=list)
 
 
 def flat_contents(container: Container) -> Contents:
@@ -53,7 +61,10 @@ def flat_contents(container: Container) -> Contents:
 def list_episodes(container: Container, file: int, asked: str | None) -> Listing:
     groups = episode_groups(container) if asked in (None, GROUPS) else []
     if groups := groups or (container.groups_in() if asked == GROUPS else []):
-        return Listing(GROUPS, [Part(file, group, label=group) for group in groups], [GROUPS])
+        others, takes = beside_episodes(container, groups)
+        text = f"{container.name}: these groups are named unlike the episodes, and are left out: {some(takes)}."
+        parts = [Part(file, group, label=group) for group in groups]
+        return Listing(GROUPS, parts, [GROUPS], others, [ReadWarning(text)] if takes else [])
     count = container.episode_rows()
     if count and (asked == ROWS or (asked is None and container.has_episode_rows())):
         return Listing(ROWS, [Part(file, str(row)) for row in range(count)], [ROWS, FILES])
@@ -141,5 +152,10 @@ def contents_of(container: Container, part: Part) -> Contents:
                 found.warnings.append(
                     ReadWarning(f"{container.name}: {name} has {length:,} rows for {total:,} steps, so it is left out.")
                 )
+    found.unread |= {
+        name: Field(name, "metadata", array.as_field().dtype, array.shape)
+        for name, array in found.arrays.items()
+        if name not in arrays and not boundaries.marks_boundaries(name)
+    }
     found.warnings += [ReadWarning(UNFINISHED, "short")] * (not part.is_finished)
     return replace(found, arrays=arrays)

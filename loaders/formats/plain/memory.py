@@ -10,7 +10,7 @@ from PIL import Image
 
 from ...errors import DatasetError
 from ...model.dataset import Dataset
-from ...readers.arrays import StoredArray
+from ...readers.arrays import PathTree, StoredArray
 from ...readers.steps import Array
 from ...readers.tables import TableFile
 from ...sources import HeldFiles, Pinned, Source
@@ -40,10 +40,7 @@ def open_in_memory(given: object, choice: Choice) -> Dataset:
     if library and isinstance(given, library.Dataset):
         containers: list[Container] = [TableContainer(_LibraryTable(given, files, paths[0]), OwnFiles(files, paths[0]))]
     elif members and all(isinstance(each, Mapping) for each in members):
-        containers = [
-            ArraysContainer(dict(_arrays(each, "")), f"{TITLE}, {path}", TITLE)
-            for each, path in zip(members, paths, strict=True)
-        ]
+        containers = [_container(each, path) for each, path in zip(members, paths, strict=True)]
     else:
         what = f"a {type(given).__name__}" + (
             f" of {type(members[0]).__name__}" if members is given and members else ""
@@ -56,11 +53,17 @@ def open_in_memory(given: object, choice: Choice) -> Dataset:
     return dataset
 
 
+def _container(fields: Mapping[Any, Any], path: str) -> Container:
+    arrays = dict(_arrays(fields, ""))
+    return ArraysContainer(PathTree(arrays), arrays.__getitem__, f"{TITLE}, {path}", TITLE)
+
+
 def _arrays(fields: Mapping[Any, Any], prefix: str) -> Iterator[tuple[str, StoredArray]]:
     for key, value in fields.items():
         if isinstance(value, list | tuple) and value and all(isinstance(each, Mapping) for each in value):
-            # A dict for each step, as environments give them.
-            value = {name: [each[name] for each in value] for name in value[0] if all(name in each for each in value)}
+            # A dict for each step, as environments give them. A key that some steps lack becomes an extra.
+            names = dict.fromkeys(name for each in value for name in each)
+            value = {name: [each.get(name) for each in value] for name in names}
         if isinstance(value, Mapping):
             yield from _arrays(value, f"{prefix}{key}/")
         else:

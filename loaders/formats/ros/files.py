@@ -21,7 +21,7 @@ SEAMLESS_NS = 10**9
 PACKED = (".mcap.zstd", ".db3.zstd")
 
 
-def _log_files(source: Source) -> list[str]:
+def log_files(source: Source) -> list[str]:
     if not source.can_list and source.exists(METADATA):
         return sorted(set(LISTED_FILE.findall(read_text(source, METADATA))), key=natural_order)
 
@@ -38,14 +38,14 @@ def _log_files(source: Source) -> list[str]:
 
 
 def has_logs(source: Source, file: str | None = None) -> bool:
-    return file.lower().endswith(LOG_SUFFIXES + PACKED) if file else bool(_log_files(source))
+    return file.lower().endswith(LOG_SUFFIXES + PACKED) if file else bool(log_files(source))
 
 
 def open_logs(source: Source, choice: Choice) -> Dataset:
     files = Pinned(source)
     choose(source.location, "subset", choice.subset, [])
     choose(source.location, "split", choice.split, [])
-    recordings = _recordings(files, [choice.inside] if choice.inside else _log_files(files))
+    recordings = _recordings(files, [choice.inside] if choice.inside else log_files(files))
     dataset = LogDataset(files, recordings, choice.layout)
     if choice.inside:
         dataset.location, dataset.is_one_file, dataset.reviews_subset = files.name(choice.inside), True, choice.inside

@@ -4,34 +4,48 @@ import io
 import struct
 import zipfile
 import zlib
+from collections import defaultdict
 from typing import BinaryIO
 
 from ... import limits
 from ...errors import DatasetError, brief
 from ...sources import Entry, FileInfo, Source
 from ...sources.memory import ByteCache
+from .path_tree import PathTree
 
 LOCAL_HEADER = struct.Struct("<4s22xHH")  # its mark, and the lengths of the name and the extra field that follow it
-Members = dict[str, zipfile.ZipInfo]
 
-_DIRECTORIES: ByteCache[Members] = ByteCache("indexes of logs and archives", lambda members: 600 * len(members))
+
+class Directory:
+    """A file may hold thousands of episodes, so reading one must not look at every member."""
+
+    def __init__(self, members: dict[str, zipfile.ZipInfo]) -> None:
+        self.members = members
+        self.tree = PathTree(members)
+        self.by_last_name = defaultdict[str, list[str]](list)
+        """The paths that end in each name, from the shallowest on."""
+        for path in sorted(members, key=lambda path: path.count("/")):
+            self.by_last_name[path.rpartition("/")[2]].append(path)
+
+
+_DIRECTORIES: ByteCache[Directory] = ByteCache("indexes of logs and archives", lambda each: 900 * len(each.members))
 
 
 class Archive(Source):
     def __init__(self, source: Source, path: str) -> None:
         self._source, self._path, self.location = source, path, source.name(path)
         self.is_remote, self._version = source.is_remote, source.require(path).version
-        self.members = _DIRECTORIES.fetch((self.location, self._version), self._read_directory)
+        self.directory = _DIRECTORIES.fetch((self.location, self._version), self._read_directory)
+        self.members = self.directory.members
 
-    def _read_directory(self) -> Members:
+    def _read_directory(self) -> Directory:
         with self._source.open(self._path) as file:
             try:
                 listed = zipfile.ZipFile(file).infolist()
             except (NotImplementedError, OSError, ValueError, zipfile.BadZipFile) as error:
                 raise DatasetError(self.location, f"it is no zip file, or it is truncated ({brief(error)})") from error
-        return {
-            each.filename: each for each in listed if not each.is_dir() and not each.filename.startswith("__MACOSX")
-        }
+        files = (each for each in listed if not each.is_dir() and not each.filename.startswith("__MACOSX"))
+        return Directory({each.filename: each for each in files})
 
     def is_packed(self, path: str) -> bool:
         """If so, a part of it can be reached only through all that comes before."""
@@ -64,9 +78,7 @@ class Archive(Source):
         return FileInfo(self.members[path].file_size, self._version) if path in self.members else None
 
     def _list(self, path: str) -> list[Entry]:
-        prefix = f"{path}/".lstrip("/")
-        inner = (name.removeprefix(prefix).partition("/") for name in self.members if name.startswith(prefix))
-        return list({Entry(name, bool(slash)) for name, slash, _ in inner})
+        return self.directory.tree.entries(path)
 
     def _open(self, path: str, info: FileInfo) -> BinaryIO:
         return io.BytesIO(self.read(path))

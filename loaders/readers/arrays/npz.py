@@ -13,17 +13,19 @@ from ..steps import Array
 from .archive import Archive
 from .stored_array import UNPACKED_ARRAYS, StoredArray, pickled, unreadable
 
+NPY = ".npy"
 LONGEST_HEADER = 10_012
 
 
-def npz_arrays(archive: Archive) -> dict[str, StoredArray]:
-    paths = [path for path in archive.members if path.endswith(".npy")]
-    limits.FIELDS.check(len({path.rpartition("/")[2] for path in paths}), archive.location, "the file")
-    return {path.removesuffix(".npy"): _describe(archive, path) for path in paths}
+def count_npy_names(archive: Archive) -> int:
+    """Those of a group's arrays count once, however many groups have them."""
+    count = sum(name.endswith(NPY) for name in archive.directory.by_last_name)
+    limits.FIELDS.check(count, archive.location, "the file")
+    return count
 
 
-def _describe(archive: Archive, path: str) -> StoredArray:
-    name = path.removesuffix(".npy")
+def npy_array(archive: Archive, path: str) -> StoredArray:
+    name = path.removesuffix(NPY)
     try:
         head = io.BytesIO(archive.read(path, 0, LONGEST_HEADER))
         read_header = npy.read_array_header_1_0 if npy.read_magic(head) == (1, 0) else npy.read_array_header_2_0

@@ -32,6 +32,6 @@ def unreadable(error: DatasetError, shape: tuple[int, ...] = ()) -> StoredArray:
 
 
 def pickled(file: str, name: str, shape: tuple[int, ...]) -> StoredArray:
-    return unreadable(
-        DatasetError(file, f"{name} holds pickled Python objects, which are never loaded", NEVER_UNPICKLED), shape
-    )
+    """Nothing is wrong with such a file, so it is noted rather than called damaged."""
+    cause = f"{name} holds pickled Python objects, which are never loaded"
+    return unreadable(DatasetError(file, cause, NEVER_UNPICKLED, kind="oddity"), shape)

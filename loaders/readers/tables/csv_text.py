@@ -5,6 +5,7 @@ import io
 import re
 import warnings
 from collections import Counter
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
@@ -12,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from ... import limits
-from ...errors import DatasetError, brief
+from ...errors import DatasetError, ReadWarning, brief, some
 
 DELIMITERS = ",;\t|"
 ROWS_LOOKED_AT = 60
@@ -24,7 +25,7 @@ THOUSANDS_OR_DECIMALS = r"-?[1-9][0-9]{0,2},[0-9]{3}"
 MOSTLY = 0.8
 
 
-def csv_table(text: str, file: str) -> pa.Table:
+def csv_table(text: str, file: str) -> tuple[pa.Table, list[ReadWarning]]:
     import pandas as pd  # slow to import
 
     text = io.StringIO(text, newline=None).read()
@@ -54,7 +55,11 @@ def csv_table(text: str, file: str) -> pa.Table:
     if twice := [name for name, count in Counter(filter(None, names)).items() if count > 1]:
         raise DatasetError(file, f"two of its columns are named {twice[0]!r}", "Rename one of them.")
     used = {name or f"column {at + 1}": cells[at] for at, name in enumerate(names) if name or (cells[at] != "").any()}
-    return pa.table({name: _typed(column, name, file) for name, column in used.items()})
+    table = pa.table({name: _typed(column, name, file) for name, column in used.items()})
+    if not all(map(NUMBER.fullmatch, used)):
+        return table, []
+    doubt = f"{file}: line {first_line - 1} ({some(list(used), 4)}) is taken for the header."
+    return table, [ReadWarning(f"{doubt} If it is a step, put a line of names above it.")]
 
 
 def _find_header(text: str, file: str) -> tuple[str, list[str], int, int]:
@@ -79,7 +84,7 @@ def _find_header(text: str, file: str) -> tuple[str, list[str], int, int]:
     filled = Counter(_filled(row) for _, row in rows[len(rows) // 2 :]).most_common(1)[0][0]
     line, first = next((line, row) for line, row in rows if _filled(row) >= filled)
     width = max(len(row) for number, row in rows if number >= line)
-    if not _is_header(first):
+    if not _is_header(first, [row for number, row in rows if number > line]):
         return delimiter, [], line, width
     return delimiter, [cell.strip().lstrip("#").strip() for cell in first], line + 1, width
 
@@ -88,10 +93,26 @@ def _filled(row: list[str]) -> int:
     return max((at + 1 for at, cell in enumerate(row) if cell.strip()), default=0)
 
 
-def _is_header(row: list[str]) -> bool:
-    """pandas names columns 0, 1, 2, and a row of steps may be mostly text, so neither alone decides."""
-    numbers = [cell.strip() for cell in row if NUMBER.fullmatch(cell)]
-    return numbers == list(map(str, range(len(numbers)))) and len(numbers) != 1
+def _is_header(row: list[str], below: Sequence[list[str]] = ()) -> bool:
+    """Columns may be named by numbers, and a row of steps may be mostly text, so neither alone decides."""
+    numbers = {at: cell.strip() for at, cell in enumerate(row) if NUMBER.fullmatch(cell)}
+    if len(numbers) != 1 and _counts_from(0, list(numbers.values())):  # as pandas names them
+        return True
+    columns = [[each[at].strip() for each in below if each[at:]] for at in range(len(row))]
+    for cell, column in zip(row, columns, strict=True):
+        is_name = cell.strip().lower() not in (*MISSING, "inf", "-inf") and cell.strip()[:1].isalpha()
+        if is_name and column and all(map(NUMBER.fullmatch, column)):
+            return True
+    first, *others = numbers.values()
+    if not (others and first.isdecimal() and len(first) < 9 and _counts_from(int(first), [first, *others])):
+        return False
+    if any(columns[at][1:] and _counts_from(int(cell) + 1, columns[at]) for at, cell in numbers.items()):
+        return False  # it is the first value of a step counter
+    return first == "1" or all(any(re.search("[.,]", cell) for cell in columns[at]) for at in numbers)
+
+
+def _counts_from(start: int, cells: list[str]) -> bool:
+    return cells == list(map(str, range(start, start + len(cells))))
 
 
 def _typed(cells: Any, name: str, file: str) -> pa.Array:

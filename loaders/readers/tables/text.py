@@ -47,7 +47,7 @@ class TextTable(TableFile):
             if first := _first_json_line(text):
                 cause = f"its JSON Lines begin in line {first}, below other text"
                 raise DatasetError(self.name, cause, "Delete every line that is not a JSON object.")
-            return csv_table(text, self.name), []
+            return csv_table(text, self.name)
         with suppress(RecursionError, ValueError):  # one document, rather than one a line
             document = json.loads(text)
             rows = document if isinstance(document, list) else [document]

@@ -1,7 +1,7 @@
 """Tables in the layouts of the Hugging Face Hub and its `datasets` library, whatever they hold."""
 
 from .dataset import Table, TableDataset, TableFormat, open_table
-from .layout import MARKS, SUFFIXES, has_layout, has_table_files
+from .layout import MARKS, SUFFIXES, has_layout, table_files
 from .shards import Gap, Shards
 
 __all__ = [
@@ -13,6 +13,6 @@ __all__ = [
     "TableDataset",
     "TableFormat",
     "has_layout",
-    "has_table_files",
     "open_table",
+    "table_files",
 ]

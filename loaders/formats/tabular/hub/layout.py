@@ -101,11 +101,7 @@ def _is_saved(source: Source) -> bool:
     return source.exists(DATASET_DICT) or (source.exists(STATE) and source.exists("dataset_info.json"))
 
 
-def has_table_files(source: Source) -> bool:
-    return bool(_table_files(source))
-
-
-def _table_files(source: Source, suffixes: tuple[str, ...] = SUFFIXES) -> list[str]:
+def table_files(source: Source, suffixes: tuple[str, ...] = SUFFIXES) -> list[str]:
     found = [path for path in source.files_under("", "", FOLDER_DEPTH) if path.endswith(suffixes)]
     if source.can_list:
         return found
@@ -124,7 +120,7 @@ def read_layout(source: Source) -> Layout:
         return layout
     layout.declared = {}
     by_folder = defaultdict(list)
-    for path in _table_files(source) or _table_files(source, TEXT_SUFFIXES):
+    for path in table_files(source) or table_files(source, TEXT_SUFFIXES):
         by_folder[path.rpartition("/")[0]].append(path)
     for folder, paths in by_folder.items():
         for path in _saved_files(source, folder, layout.warnings) or sorted(paths, key=natural_order):
