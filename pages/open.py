@@ -8,7 +8,7 @@ from episode_browser import DatasetError
 from episode_browser.links import Address, PastedLink
 from episode_browser.loaders import SeveralDatasetsError, UnclearEpisodesError, linked_moment
 from episode_browser.settings import SAMPLE_SOURCE
-from episode_browser.ui.browsing import browse_folders
+from episode_browser.ui.browsing import FOLDER, browse_folders
 from episode_browser.ui.components import follow_link
 from episode_browser.ui.examples import EXAMPLES
 from episode_browser.ui.markdown import as_text
@@ -91,11 +91,12 @@ with st.container(horizontal_alignment="center"), st.container(width=720):
         "It may hold LeRobot, RLDS (Open X-Embodiment, VIMA), HDF5 (ALOHA, robomimic, LIBERO, D4RL), Minari, "
         "GIA-tokenized Atari, Atari VLM or JAT data, ROS or MCAP logs, or your own arrays and tables."
     )
-    outcome = st.container()
+    if submitted:
+        st.query_params.pop(FOLDER, None)  # or the folders would stand between the box and what came of it
     picked = browse_folders()
     start = server.settings.start if server.settings.holds_several else None
     asked = typed if submitted else picked
-    with outcome:
+    with st.container():
         if asked is not None:
             show_outcome(asked, "Reading the metadata", is_asked_now=True)
         elif unfinished := query().get(CHOOSE, start and start.source):

@@ -1,6 +1,6 @@
 /** How much of the dataset the figures rest on, and the buttons that stop and extend the scan. */
 
-import { button, el, setText } from "../shared/dom.js";
+import { el, onceButton, setText } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
 import { failureNotice, post } from "../shared/request.js";
 
@@ -19,7 +19,8 @@ export function scanBar({ given, store, notices, feed }) {
       else isOurs = wanted !== "stop";
       feed.refresh();
     };
-    return button({ class: "eb-button", title }, steer, caption);
+    // Each takes the place of another, which the second click of a double click would press.
+    return onceButton({ class: "eb-button", title }, steer, caption);
   };
   const stop = control("Stop", "What has been scanned is kept", () => "stop");
   const rows = control("Resume", "Read the rows of the remaining episodes", () => "rows");

@@ -10,7 +10,8 @@ import { stepFields } from "./step-fields.js";
 /** @typedef {(value: number | bigint | undefined) => string} Write */
 
 const END_DIGITS = 3;
-const LONG_ROW = 34; // characters; beyond it, the range goes on a line of its own
+const LONG_ROW = 34; // characters; beyond it, the range may need a line of its own
+const LONGEST_NAME = 16; // characters that a name keeps before the range gives way
 
 /**
  * @param {Context} context
@@ -79,6 +80,8 @@ export function readout(context, notes) {
     };
     const room = { value: 0, extent: 0 };
     const element = el("div", attributes, head, ...group.channels.map((channel) => row(channel, room)));
+    const nameLength = Math.min(Math.max(...group.channels.map(({ label }) => label.length)), LONGEST_NAME);
+    element.style.setProperty("--name-length", String(nameLength));
     element.style.setProperty("--value-digits", String(room.value));
     element.style.setProperty("--extent-digits", String(room.extent));
     element.classList.toggle("eb-long-numbers", series.length * room.value + room.extent > LONG_ROW);

@@ -1,7 +1,9 @@
-/** Messages above the cameras. */
+/** Messages that float over the foot of the page, so that nothing moves when they come or go. */
 
 import { RECONNECTED } from "./connection.js";
-import { button, el, icon, iconButton } from "./dom.js";
+import { el, icon, iconButton, onceButton } from "./dom.js";
+
+const DOUBLE_CLICK_MS = 500;
 
 export class Notices {
   element = el("div", "eb-notices");
@@ -22,9 +24,8 @@ export class Notices {
    * @param {string} [topic] A later notice on the same topic replaces this one.
    */
   post({ text, severity = "warning", action, isAboutOutage, isLasting, onGone }, topic = text) {
-    this.withdraw(topic);
     const dismiss = () => {
-      this.withdraw(topic);
+      this.#fade(topic, element);
       onGone?.();
     };
     const act = () => {
@@ -36,11 +37,24 @@ export class Notices {
       { class: `eb-notice eb-${severity}`, role: "alert", "data-outage": isAboutOutage },
       icon(severity === "info" ? "info" : "warning"),
       el("span", { title: text }, text),
-      action && button("eb-button", act, action.label),
+      action && onceButton("eb-button", act, action.label),
       !isLasting && iconButton("close", "Dismiss", dismiss),
     );
+    const replaced = this.#posted.get(topic);
+    if (replaced) replaced.replaceWith(element);
+    else this.element.append(element);
     this.#posted.set(topic, element);
-    this.element.append(element);
+  }
+
+  /**
+   * It keeps its place for a moment, unseen, or the rest of a double click would reach what lies beneath.
+   * @param {string} topic
+   * @param {HTMLElement} element
+   */
+  #fade(topic, element) {
+    element.removeAttribute("role");
+    element.classList.add("eb-gone");
+    setTimeout(() => this.#posted.get(topic) === element && this.withdraw(topic), DOUBLE_CLICK_MS);
   }
 
   /** @param {string} topic */
