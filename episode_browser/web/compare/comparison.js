@@ -61,8 +61,9 @@ export class Comparison {
   /**
    * @param {Given} given
    * @param {HTMLElement} parent
+   * @param {URLSearchParams} link The view to begin with.
    */
-  constructor(given, parent) {
+  constructor(given, parent, link) {
     const closed = this.#closing.signal;
     this.given = given;
     this.notices = new Notices(closed);
@@ -72,7 +73,6 @@ export class Comparison {
         new Member(member, { rank, count: letters.length, letter: letters[rank] }, this.notices, closed),
     );
     this.views = cameraViews(this.members.map(({ manifest }) => manifest.cameras));
-    const link = currentLink();
     const { setup, anchors, problems } = readSetup(link, this.members);
     this.setup = new Store(setup);
     const help = keysDialog(HELP);

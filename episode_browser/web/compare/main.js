@@ -1,11 +1,15 @@
 /** Streamlit's entry to the Compare page. It calls `mount` again whenever its page runs or the theme changes. */
 
+import { currentLink, FILTER_KEYS } from "../player/address-bar.js";
 import { Comparison } from "./comparison.js";
+import { namesIn } from "./link.js";
 
 /** @import { Given } from "./comparison.js" */
 
 /** @type {WeakMap<HTMLElement, Comparison>} */
 const comparisons = new WeakMap();
+/** @type {Comparison | undefined} What this tab compared last, also before a visit to another page. */
+let latest;
 
 /** @param {Given} given */
 const identity = ({ members, problems }) =>
@@ -17,7 +21,18 @@ export function mount({ data: given, parentElement }) {
   if (before && !before.isClosed && identity(before.given) === identity(given)) before.refresh(given);
   else {
     before?.close();
-    comparisons.set(parentElement, new Comparison(given, parentElement));
+    latest = new Comparison(given, parentElement, viewFor(given));
+    comparisons.set(parentElement, latest);
   }
   return () => comparisons.get(parentElement)?.close();
+}
+
+/**
+ * The sidebar's link knows only the episodes, so the last view of them goes on.
+ * @param {Given} given
+ */
+function viewFor(given) {
+  const link = currentLink();
+  const namesOnly = [...link.keys()].every((key) => namesIn(link).has(key) || FILTER_KEYS.includes(key));
+  return namesOnly && latest && identity(latest.given) === identity(given) ? new URL(latest.link()).searchParams : link;
 }
