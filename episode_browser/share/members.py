@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ..links import Address
-from ..loaders import Array, Dataset, DatasetError, Episode, Signal
+from ..loaders import Array, Dataset, DatasetError, Episode, Signal, known_labels
 from ..reviews import Review
 from ..showing.groups import Group, Series, plot_groups
 from ..showing.landmarks import landmarks
@@ -72,7 +72,10 @@ class Member:
         return self.review.task or (episode.texts[episode.task_text][step] if episode.task_text else episode.task) or ""
 
     def counterpart(self, other: "Member", series: Series) -> Series | None:
-        """Its dimension for one of another episode: that of the same name, in a signal of the same name or role."""
+        """Its dimension for one of another episode: that of the same name, in a signal of the same name or role.
+
+        Failing names, it is the one in the same place.
+        """
         if other is self:
             return series
         label, theirs = other.labels.get(series, ""), other.signal(series)
@@ -83,7 +86,16 @@ class Member:
             if text == label and (is_named or self.signal(own).width == theirs.width)
         ]
         of_role = [own for own in alike if is_named and self.signal(own).role is theirs.role]
-        return next((own for own in alike if own.signal == series.signal), of_role[0] if len(of_role) == 1 else None)
+        by_name = next((own for own in alike if own.signal == series.signal), of_role[0] if len(of_role) == 1 else None)
+        return by_name or (series if self._matches_by_position(other, series.signal) else None)
+
+    def _matches_by_position(self, other: "Member", name: str) -> bool:
+        """Both have this signal at one width, and names cannot say which of its dimensions belong together."""
+        ours, theirs = self.episode.shown_signals.get(name), other.episode.shown_signals[name]
+        if ours is None or ours.width != theirs.width or (known_labels(name, ours) and known_labels(name, theirs)):
+            return False
+        own, others = ({text for each, text in one.labels.items() if each.signal == name} for one in (self, other))
+        return own.isdisjoint(others)
 
 
 def camera_views(members: Sequence[Member]) -> dict[str, dict[Member, str]]:

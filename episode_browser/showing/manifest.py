@@ -7,7 +7,7 @@ from operator import call
 from typing import Any
 
 from ..links import Address
-from ..loaders import AGES, Camera, CameraInfo, Dataset, DatasetError, Episode, PictureKind, Role, Signal
+from ..loaders import AGES, Camera, CameraInfo, Dataset, DatasetError, Episode, PictureKind, Role, Signal, known_labels
 from ..text.summary import declared_as, file_stem, format_name, shape_text
 from ..workspace.datasets import OpenEpisode
 from .blocks import BlockWriter, step_fields
@@ -129,6 +129,7 @@ def _camera(
 
 def _signal(name: str, signal: Signal, episode: Episode) -> SignalSpec:
     plottable = is_plottable(signal)
+    samples = len(episode.streams[name].times) if name in episode.streams else None
     return {
         "name": name,
         "role": signal.role,
@@ -142,7 +143,9 @@ def _signal(name: str, signal: Signal, episode: Episode) -> SignalSpec:
         "plottable": plottable,
         "shown": plottable and is_shown_at_first(signal) and (name in episode.signals or name == AGES),
         "firstStep": signal.first_step,
-        "samples": len(episode.streams[name].times) if name in episode.streams else None,
+        "samples": samples,
+        "isSparse": samples is not None and samples < len(episode),
+        "hasNames": bool(known_labels(name, signal)),
     }
 
 

@@ -57,6 +57,8 @@ class SignalSpec(TypedDict):
     shown: bool
     firstStep: int
     samples: int | None
+    isSparse: bool
+    hasNames: bool
 
 
 class TaskRun(TypedDict):

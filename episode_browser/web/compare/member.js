@@ -50,9 +50,10 @@ export class Member {
 
   /**
    * Its own dimension for one of another episode: that of the same name, in the signal of the same name or role.
+   * Failing names, it is the one in the same place.
    * @param {Member} other
    * @param {Series} series
-   * @returns {Series | undefined}
+   * @returns {(Series & {isByPosition?: boolean}) | undefined}
    */
   counterpart(other, series) {
     if (other === this) return series;
@@ -62,7 +63,22 @@ export class Member {
       (own) => own.label === label && (isNamed || this.signals.spec(own.signal).width === width),
     );
     const ofRole = isNamed ? alike.filter(({ signal }) => this.signals.spec(signal).role === role) : [];
-    return alike.find(({ signal }) => signal === series.signal) ?? (ofRole.length === 1 ? ofRole[0] : undefined);
+    const byName =
+      alike.find(({ signal }) => signal === series.signal) ?? (ofRole.length === 1 ? ofRole[0] : undefined);
+    return byName ?? (this.#matchesByPosition(other, series.signal) ? { ...series, isByPosition: true } : undefined);
+  }
+
+  /**
+   * Both have this signal at one width, and names cannot say which of its dimensions belong together.
+   * @param {Member} other
+   * @param {string} name
+   */
+  #matchesByPosition(other, name) {
+    const [ours, theirs] = [this.signals.spec(name), other.signals.spec(name)];
+    if (ours?.width !== theirs.width || (ours.hasNames && theirs.hasNames)) return false;
+    const [own, others] = [this, other].map((one) => one.#labelled.filter(({ signal }) => signal === name));
+    const labels = new Set(own.map(({ label }) => label));
+    return !others.some(({ label }) => labels.has(label));
   }
 
   /** @type {(Series & {label: string})[] | undefined} */

@@ -34,8 +34,12 @@ export function comparedPlots({ context, members, alignment }) {
       const lacking = members
         .filter(({ rank }) => !curves.some(({ colour }) => colour === rank))
         .map(({ name }) => name);
+      const isByPosition = spec.curves.some(
+        ({ series }) => series && members.some((member) => member.counterpart(reference, series)?.isByPosition),
+      );
       const subtitle = joined(
         spec.subtitle.replace(/( · )?dashed: its bounds/, ""),
+        isByPosition ? "matched by position" : "",
         lacking.length ? `not in ${lacking.join(" or ")}` : "",
       );
       return { ...spec, subtitle, curves, hasLegend: false };

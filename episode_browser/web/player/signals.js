@@ -254,14 +254,17 @@ export class Signals {
 
 /**
  * Where ascending times lie among the steps, as fractions. Those outside the episode are infinitely far.
+ * An HTML file knows the times of its range alone.
  * @type {(times: Float64Array, ofSteps?: Float64Array) => Float64Array}
  */
 function stepsAt(times, ofSteps = new Float64Array(1)) {
-  let step = 0;
+  const [first, last] = [ofSteps.findIndex(Number.isFinite), ofSteps.findLastIndex(Number.isFinite)];
+  let step = first;
   return times.map((time) => {
     while (ofSteps[step + 1] <= time) step++;
     if (time === ofSteps[step]) return step;
-    if (time < ofSteps[0] || step === ofSteps.length - 1) return time < ofSteps[0] ? -Infinity : Infinity;
+    if (time < ofSteps[first]) return -Infinity;
+    if (step === last) return Infinity;
     return step + (time - ofSteps[step]) / (ofSteps[step + 1] - ofSteps[step]);
   });
 }

@@ -21,6 +21,8 @@
  * @property {number} width
  * @property {"boolean" | "integer" | "real"} type
  * @property {number} precision The bits of a stored real number's significand.
+ * @property {boolean} hasNames Whether its dimensions have names of their own, and not just those of its pair.
+ * @property {boolean} isSparse Whether it has fewer samples than the episode has steps.
  * @property {boolean} isWide Whether it has whole numbers that a float64 cannot hold.
  * @property {boolean} isSigned
  * @property {string[] | null} categories

@@ -107,7 +107,7 @@ function line(context, { signal, exact, values, place: shift, stepOf }, width, g
     if (!Number.isFinite(all[step]) && (!index || Number.isFinite(all[steps[index - 1]]))) gaps.add(places[index]);
   });
   // A message holds until the next, and a slope between two that are steps apart would be invented.
-  const isSparse = stepOf && all.length < context.manifest.length;
+  const isSparse = stepOf && signal.isSparse;
   return {
     x: places.map((at) => xOf(context, at)),
     y: steps.map((step) => (Number.isFinite(all[step]) ? all[step] : null)),
