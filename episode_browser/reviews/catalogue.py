@@ -64,7 +64,7 @@ class Catalogue:
     def __init__(self, dataset: Dataset, measured: Measured, read: Callable[[int], None]) -> None:
         """`read` measures the episode at a position, unless that has been done."""
         self.dataset, self.measured, self._read = dataset, measured, read
-        self.revision = dataset.revision or f"files-{dataset.files.fingerprint()[:16]}"
+        self.revision = dataset.revision or f"files-{dataset.files.lasting_fingerprint()[:16]}"
         self.is_part = bool(dataset.splits_are_optional and dataset.split)
         """Whether it shows only some of the episodes that share its reviews."""
         self._pictures: dict[int, str] = {}

@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
 from typing import BinaryIO, TypeVar
 
@@ -23,6 +23,8 @@ class FileInfo:
     size: int
     version: str
     """Differs whenever the content does."""
+    lasting_version: str | None = field(default=None, repr=False)
+    """Where `version` can also differ while the content stays: one that does not, but may miss a change."""
 
 
 @dataclass(frozen=True, order=True)

@@ -42,7 +42,9 @@ class Folder(Source):
             return None
         if not stat.S_ISREG(found.st_mode):
             return None
-        return FileInfo(found.st_size, f"{found.st_size}-{found.st_mtime_ns}-{found.st_ino}")
+        # `cp -p` and `rsync --inplace` set the time of modification back. Nothing sets back that of the last change.
+        lasting = f"{found.st_size}-{found.st_mtime_ns}-{found.st_ino}"
+        return FileInfo(found.st_size, f"{lasting}-{found.st_ctime_ns}", lasting)
 
     def _list(self, path: str) -> list[Entry]:
         try:

@@ -92,6 +92,14 @@ class Pinned(Source):
             self._fingerprint = len(seen), hashlib.sha256(ascii(seen).encode()).hexdigest()
         return self._fingerprint[1]
 
+    def lasting_fingerprint(self) -> str:
+        """As `fingerprint`, but a change of permissions, owner or links leaves it. Frozen: stored reviews hold it."""
+        seen = [
+            (path, info and FileInfo(info.size, info.lasting_version or info.version))
+            for path, info in sorted(self._seen.copy().items())
+        ]
+        return hashlib.sha256(ascii(seen).encode()).hexdigest()
+
     def _stat(self, path: str) -> FileInfo | None:
         if self.is_remote and path in self._seen:  # each download checks the version itself
             return self._seen[path]
