@@ -10,6 +10,19 @@ from .loaders import Dataset, DatasetError
 
 MOST_COMPARED = 4
 USUAL_APP = "http://127.0.0.1:8501"
+# A file's name may have bytes that are not UTF-8, which Python holds as surrogates. Browsers and Streamlit would
+# replace them, so a link spells each one out: the byte E9 is U+FFFD and "xE9".
+RAW_BYTE, SPELT_BYTE = re.compile("[\udc80-\udcff]"), re.compile("\ufffdx([89A-F][0-9A-F])")
+FIRST_SURROGATE = 0xDC00
+
+
+def spelt(text: str) -> str:
+    """The text as a link or a widget can hold it. `unspelt` gives it back."""
+    return RAW_BYTE.sub(lambda found: f"\ufffdx{ord(found[0]) - FIRST_SURROGATE:X}", text)
+
+
+def unspelt(text: str) -> str:
+    return SPELT_BYTE.sub(lambda found: chr(FIRST_SURROGATE + int(found[1], 16)), text)
 
 
 @dataclass(frozen=True)
@@ -29,11 +42,11 @@ class Address:
     def from_query(cls, query: Mapping[str, str]) -> Self | None:
         if not query.get("source"):
             return None
-        return cls(**{field.name: query[field.name] for field in fields(cls) if query.get(field.name)})
+        return cls(**{field.name: unspelt(query[field.name]) for field in fields(cls) if query.get(field.name)})
 
     def query(self, episode: int | None = None, step: int | None = None) -> dict[str, str]:
         parts = asdict(self) | {"episode": episode, "step": step}
-        return {name: str(value) for name, value in parts.items() if value is not None}
+        return {name: spelt(str(value)) for name, value in parts.items() if value is not None}
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
@@ -65,7 +78,9 @@ class PastedLink:
     @classmethod
     def parse(cls, text: str) -> Self | None:
         place, _, query = text.strip().partition("#")[0].partition("?")
-        parameters, page = parse_qsl(query, keep_blank_values=True), place.rstrip("/").rpartition("/")[2]
+        pairs = parse_qsl(query, keep_blank_values=True, errors="surrogateescape")
+        parameters = [(spelt(name), spelt(value)) for name, value in pairs]
+        page = place.rstrip("/").rpartition("/")[2]
         address = Address.from_query(dict(parameters))
         if not (
             address and place.startswith(("http://", "https://")) and page in ("episode", "embed", "dataset", "compare")

@@ -45,7 +45,8 @@ def dataset_name(dataset: Dataset) -> str:
     if location == SAMPLE_SOURCE:
         return "Simulated sample"
     parts = (part for part in reversed(re.split(r"[/\\]", location)) if not FILLER_FOLDERS.fullmatch(part))
-    return next(parts, location).removeprefix("datasets--").replace("--", "/", int("datasets--" in location))
+    name = next(parts, location).encode(errors="replace").decode()  # A folder's name need not be UTF-8.
+    return name.removeprefix("datasets--").replace("--", "/", int("datasets--" in location))
 
 
 def file_stem(dataset: Dataset) -> str:

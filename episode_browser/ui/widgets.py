@@ -31,7 +31,7 @@ def _list_datasets(error: SeveralDatasetsError) -> None:
     st.info(as_text(f"{error.file}: {error.cause}. Choose one."), icon=":material/folder_copy:")
     names = list(error.choices)
     if len(names) > CHOICES_SHOWN:
-        wanted = st.text_input("Filter by name", key=f"datasets in {error.file}", persist_state="session").lower()
+        wanted = st.text_input("Filter by name", key=f"datasets in {error.file!a}", persist_state="session").lower()
         names = [name for name in names if wanted in name.lower()]
     with st.container(gap="xsmall"):
         for name in names[:CHOICES_SHOWN]:
