@@ -3,17 +3,16 @@
 import json
 import sys
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 
 import click
 
 from ..links import USUAL_APP, Address
-from ..loaders import Dataset, DatasetError, brief
+from ..loaders import DatasetError
 from ..opening import open_dataset
-from ..scan import Scanner, Snapshot, workers
+from ..scan import Scanner, workers
 from . import findings
-from .common import SOURCE_HELP, errors_as_failure, fail, memory_option, opening, reads_a_dataset
+from .common import SOURCE_HELP, errors_as_failure, fail, memory_option, opening, reads_a_dataset, saving
 from .scanning import scan_all
 
 
@@ -57,8 +56,10 @@ def check(
 
         print_findings(Address.of(dataset), snapshot, app)
     if page:
-        with errors_as_failure():
-            _write_report(page, dataset, snapshot, app)
+        from ..report.page import report_page
+
+        with saving(page) as file:
+            file.write(report_page(dataset, snapshot, app).encode(errors="replace"))
     if stopped:
         fail(stopped)
     sys.exit(int(any(finding.severity == "error" for finding in snapshot.assessment.findings)))
@@ -73,13 +74,3 @@ def _writable(path: Path) -> Path:
             str(path), "it exists, and is not an HTML file", "Give the report a name that ends in .html."
         )
     return path
-
-
-def _write_report(path: Path, dataset: Dataset, snapshot: Snapshot, app: str) -> None:
-    from ..report.page import report_page
-
-    page = report_page(dataset, snapshot, partial(findings.link_to, address=Address.of(dataset), app=app))
-    try:
-        path.write_text(page, encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise DatasetError(str(path), f"it cannot be written ({brief(error)})", "Name another place.") from error

@@ -1,15 +1,13 @@
 """`episode-browser clip`."""
 
-import os
 import sys
 from contextlib import ExitStack
 from pathlib import Path
-from uuid import uuid4
 
 import click
 
 from ..text.summary import printable, size_text
-from .common import errors_as_failure, fail, memory_option, opening
+from .common import fail, memory_option, opening, saving
 
 CANCELLED = 130
 
@@ -45,21 +43,15 @@ def clip(*, link: str, out: Path, bare: bool, scale: float, storyboard: bool | N
     print(printable("\n".join(lines)), flush=True)
     if dry_run:
         return
-    progress, draft = Progress(), out.with_name(f".{uuid4().hex}.part")
+    progress = Progress()
     try:
-        with errors_as_failure(), ExitStack() as stack:
+        with saving(out) as file, ExitStack() as stack:
             if sys.stderr.isatty():
                 from .terminal import frames_progress
 
                 stack.enter_context(frames_progress(progress))
-            making.write(stack.enter_context(draft.open("wb")), progress)
-        os.replace(draft, out)
-    except OSError as error:
-        fail(f"{out} cannot be written: {error.strerror}. Choose another place.")
+            making.write(file, progress)
     except KeyboardInterrupt:
         print("Cancelled. Nothing was written.", file=sys.stderr)
         sys.exit(CANCELLED)
-    finally:
-        if os.path.exists(draft):
-            draft.unlink()
     print(printable("\n".join([*progress.notes, f"Wrote {out}, {size_text(out.stat().st_size)}."])))

@@ -3,11 +3,13 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import NoReturn, TypeVar
+from pathlib import Path
+from typing import BinaryIO, NoReturn, TypeVar
 
 import click
 
-from ..loaders import DatasetError, memory_budget, set_memory_budget
+from ..drafts import drafting
+from ..loaders import DatasetError, brief, memory_budget, set_memory_budget
 from ..text.summary import printable
 
 CANNOT_OPEN = 2
@@ -50,6 +52,16 @@ def errors_as_failure() -> Iterator[None]:
         yield
     except DatasetError as error:
         fail(error)
+
+
+@contextmanager
+def saving(path: Path) -> Iterator[BinaryIO]:
+    """The file appears whole. Otherwise the command fails, and an earlier file of that name stays as it was."""
+    try:
+        with errors_as_failure(), drafting(path) as draft, draft.open("wb") as file:
+            yield file
+    except OSError as error:
+        fail(f"{path}: it cannot be written ({brief(error)}). Check its folder and free space, or name another place.")
 
 
 def fail(message: object) -> NoReturn:

@@ -1,11 +1,12 @@
 """Finds the command that was meant, and runs it."""
 
-import io
+import signal
 import sys
 from pathlib import Path
 
 import click
 
+from ..drafts import discard_drafts
 from .cache import cache
 from .check import check
 from .clip import clip
@@ -15,6 +16,7 @@ from .info import info
 from .insights import insights
 from .reviews import reviews
 from .serve import serve
+from .streams import guarded_streams
 
 
 @click.group(
@@ -30,9 +32,21 @@ def commands() -> None:
 
 
 def run() -> None:
-    arguments = sys.argv[1:]
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a task's text may not fit the terminal's encoding
+    for name in "SIGTERM", "SIGHUP":
+        number = getattr(signal, name, None)  # Windows has no SIGHUP.
+        if number and signal.getsignal(number) == signal.SIG_DFL:  # `nohup` has it ignored.
+            signal.signal(number, _end_without_drafts)
+    with guarded_streams():
+        _run(sys.argv[1:])
+
+
+def _end_without_drafts(number: int, _frame: object) -> None:
+    discard_drafts()
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
+
+
+def _run(arguments: list[str]) -> None:
     if arguments == ["--version"]:
         from importlib.metadata import PackageNotFoundError, version
 

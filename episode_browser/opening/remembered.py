@@ -4,6 +4,7 @@ import hashlib
 import json
 from typing import Any
 
+from ..drafts import drafting
 from ..loaders import DatasetError, data_folder
 
 
@@ -29,9 +30,8 @@ class Remembered:
             self._file.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(self._file.with_suffix(".lock")):
                 kept = {key: value for key, value in (self.read() | changes).items() if value is not None}
-                draft = self._file.with_suffix(".draft")
-                draft.write_text(json.dumps(kept, indent=1), encoding="utf-8")
-                draft.replace(self._file)
+                with drafting(self._file) as draft:
+                    draft.write_text(json.dumps(kept, indent=1), encoding="utf-8")
         except OSError as error:
             cause = f"it cannot be saved ({error.strerror})"
             raise DatasetError("The correction", cause, "Check the disk, and try again.") from error

@@ -1,15 +1,17 @@
 """The findings as one HTML file, which needs no server and runs no script."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from html import escape
 from itertools import groupby
 from pathlib import Path
 
 from ..checks import Finding, checks_by_name
+from ..links import Address
 from ..loaders import Dataset, DatasetError, Episode
 from ..scan import Snapshot
+from ..text.private import is_on_this_machine, without_paths
 from ..text.summary import counted, dataset_name, printable
 from .evidence import Exhibit, Picture, evidence_for
 
@@ -31,18 +33,25 @@ def quiet_checks(snapshot: Snapshot) -> Iterator[str]:
             yield f"{title}: {', '.join(names)}."
 
 
-def report_page(dataset: Dataset, snapshot: Snapshot, link_to: Callable[[Finding], str]) -> str:
+def report_page(dataset: Dataset, snapshot: Snapshot, app: str) -> str:
+    """It is made to be handed on, so it holds no path of this machine, and no link that would need one."""
+
+    def private(text: str) -> str:
+        return without_paths(text, dataset)
+
     @lru_cache(3)
     def read(episode: int) -> Episode:
         return dataset.salvage(dataset.position_of(episode))[0]
 
     def article(finding: Finding, *, is_pictured: bool) -> str:
-        where = "Dataset" if finding.episode is None else f"Episode {finding.episode}"
-        line = f'<p><a href="{escape(link_to(finding))}"><b>{where}:</b></a> {_text(finding.message)}</p>'
+        where = "<b>Dataset:</b>" if finding.episode is None else f"<b>Episode {finding.episode}:</b>"
+        if not is_on_this_machine(dataset):
+            where = f'<a href="{escape(Address.of(dataset).full_link(app, *finding.place or ()))}">{where}</a>'
+        line = f"<p>{where} {_text(private(finding.message))}</p>"
         try:
             exhibits = "".join(map(_exhibit, evidence_for(finding, snapshot, read))) if is_pictured else ""
         except DatasetError as error:
-            exhibits = _muted(f"Its pictures could not be read. {error}")
+            exhibits = _muted(private(f"Its pictures could not be read. {error}"))
         return f"<article>{line}{exhibits}</article>" if exhibits else line
 
     name, sections, contents = _text(dataset_name(dataset)), [], []
@@ -55,10 +64,10 @@ def report_page(dataset: Dataset, snapshot: Snapshot, link_to: Callable[[Finding
         contents.append(f'<li><a href="#{kind}-{severity}">{heading}</a> ({len(findings):,})</li>')
         sections.append(
             f'<section id="{kind}-{severity}"><h2>{heading}</h2>{_muted(check.reason)}'
-            f"<p><b>What to do:</b> {_text(check.remedy_for(findings[0]))}</p>{''.join(articles)}"
+            f"<p><b>What to do:</b> {_text(private(check.remedy_for(findings[0])))}</p>{''.join(articles)}"
             f"{_muted(f'And {rest:,} more; --json lists them all.') * (rest > 0)}</section>"
         )
-    trainer = [snapshot.trainer.sentence, *snapshot.trainer.reasons] if snapshot.trainer else []
+    trainer = [snapshot.trainer.sentence, *map(private, snapshot.trainer.reasons)] if snapshot.trainer else []
     style = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
     return (
         '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'

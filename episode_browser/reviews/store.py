@@ -7,6 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from ..drafts import drafting
 from ..loaders import DatasetError, data_folder
 from . import schema
 
@@ -64,10 +65,8 @@ def _create(path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
-            (draft := path.with_suffix(".new")).unlink(missing_ok=True)
-            with closing(sqlite3.connect(draft, isolation_level=None)) as database:
+            with drafting(path) as draft, closing(sqlite3.connect(draft, isolation_level=None)) as database:
                 schema.create(database)
-            draft.replace(path)
 
 
 def _begin_writing(database: sqlite3.Connection) -> None:

@@ -1,11 +1,10 @@
 """The built-in sample: a simulated arm, written on first use as an ordinary LeRobot v3.0 dataset."""
 
-import os
 import shutil
-import tempfile
 import threading
 from pathlib import Path
 
+from ..drafts import drafting
 from ..loaders import DatasetError, cache_folder
 from .urdf import sample_urdf
 from .writer import write_sample
@@ -22,9 +21,8 @@ def sample_folder() -> Path:
             try:
                 if not _is_written(target):
                     _write_then_move(target)
-                draft = target / f".{URDF}-{os.getpid()}"  # apart, since the first release's sample has none
-                draft.write_text(sample_urdf(), encoding="utf-8")
-                draft.replace(target / URDF)
+                with drafting(target / URDF) as draft:  # apart, since the first release's sample has none
+                    draft.write_text(sample_urdf(), encoding="utf-8")
             except OSError as error:
                 remedy = "Free some space, or set EPISODE_BROWSER_CACHE to a folder that you can write to."
                 raise DatasetError(str(target), f"the sample cannot be written ({error.strerror})", remedy) from error
@@ -38,12 +36,11 @@ def _is_written(folder: Path) -> bool:
 def _write_then_move(target: Path) -> None:
     """Another process never sees half a sample."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".writing-") as scratch:
-        write_sample(Path(scratch, FOLDER))
-        if not _is_written(target):
-            shutil.rmtree(target, ignore_errors=True)
-            try:
-                Path(scratch, FOLDER).rename(target)
-            except OSError:
-                if not _is_written(target):  # else another process got there first
-                    raise
+    try:
+        with drafting(target) as draft:
+            write_sample(draft)
+            if not _is_written(target):
+                shutil.rmtree(target, ignore_errors=True)
+    except OSError:
+        if not _is_written(target):  # else another process got there first
+            raise

@@ -8,14 +8,14 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from ..loaders import DatasetError, declare_threads_idle, memory_budget, set_memory_budget
+from ..loaders import DatasetError, brief, declare_threads_idle, memory_budget, set_memory_budget
 
 Result = TypeVar("Result")
 
@@ -46,10 +46,14 @@ def forked() -> Iterator[Workers | None]:
 
     Call it before any dataset is opened: a child would share the position of every open file.
     """
-    if sys.platform != "linux" or core_count() == 1:
+    pool = None
+    if sys.platform == "linux" and core_count() > 1:
+        with suppress(OSError):  # Its locks are files, for which there may be no room.
+            context = multiprocessing.get_context("fork")
+            pool = ProcessPoolExecutor(core_count(), context, _prepare, (os.getpid(), core_count()))
+    if pool is None:
         yield None
         return
-    pool = ProcessPoolExecutor(core_count(), multiprocessing.get_context("fork"), _prepare, (os.getpid(), core_count()))
     try:
         pool.submit(int)  # the first task starts them all
         declare_threads_idle()
@@ -66,7 +70,12 @@ def spawned(count: int, *, in_background: bool = False) -> Iterator[Workers]:
     # Streamlit puts this package's own folder on the path, where a worker would find the wrong `loaders`.
     sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != Path(__file__).resolve().parents[1]]
     arguments = os.getpid(), count, BACKGROUND_NICENESS * in_background
-    pool = loky.ProcessPoolExecutor(count, initializer=_prepare, initargs=arguments, env={"OPENBLAS_NUM_THREADS": "1"})
+    environment = {"OPENBLAS_NUM_THREADS": "1"}
+    try:
+        pool = loky.ProcessPoolExecutor(count, initializer=_prepare, initargs=arguments, env=environment)
+    except OSError as error:
+        cause = f"they cannot be started ({brief(error)})"
+        raise DatasetError("The worker processes", cause, "Free some space in /dev/shm, and try again.") from error
     try:
         yield Workers(pool, count)
     finally:

@@ -4,18 +4,18 @@ import base64
 import json
 import re
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..checks import checks_by_name
 from ..links import Address
-from ..loaders import Array, Episode, Role, cache_folder
+from ..loaders import Array, Episode, Role
 from ..scan import Depth
 from ..showing.blocks import step_details, step_fields
 from ..showing.manifest import manifest
 from ..showing.values import in_eight_bytes, number
+from ..text.private import without_paths
 from ..text.summary import dataset_name, format_name
 from .members import Member
 from .scene import Scene
@@ -49,22 +49,13 @@ class Held:
             (whole.shown_signals.keys() | whole.cameras.keys() | whole.extras.keys()) - names - cameras.keys()
         )
 
-    def private(self, text: str) -> str:
-        """Without the place of the dataset, unless that is a name on the Hub, and without this machine's folders."""
-        dataset = self.member.dataset
-        places = {str(cache_folder()): "cache", str(Path.home()): "~"}
-        for location in dataset.location, dataset.files.location:
-            if not location.startswith("hf://"):
-                places[location] = dataset_name(dataset)
-        pattern = "|".join(map(re.escape, sorted((each for each in places if len(each) > 1), key=len, reverse=True)))
-        return re.sub(rf"(?:{pattern})(?![\w-])", lambda found: places[found[0]], text)
-
     def _cleaned(self, value: Any) -> Any:
         if isinstance(value, dict):
             return {key: self._cleaned(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
             return list(map(self._cleaned, value))
-        return self.private(value) if isinstance(value, str) and not value.startswith("data:image/") else value
+        is_text = isinstance(value, str) and not value.startswith("data:image/")
+        return without_paths(value, self.member.dataset) if is_text else value
 
     def details(self, steps: range) -> Json:
         fields = step_fields(self.episode)

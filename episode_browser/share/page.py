@@ -15,6 +15,7 @@ from PIL import Image
 from ..loaders import MB, CameraInfo, DatasetError, PictureKind
 from ..showing.bundle import bundle, style_sheet
 from ..showing.pictures import display_picture, is_pixel_art
+from ..text.private import without_paths
 from ..text.summary import dataset_name
 from .held import Held
 from .scene import Scene, Shot
@@ -108,7 +109,8 @@ class Page:
         picture = or_failure(shot, step, partial(display_picture, shot.camera, step))
         if isinstance(picture, DatasetError):
             progress.missing[shot.name] += step >= shot.camera.first_step
-            return f'{opening} data-failure="{html.escape(held.private(str(picture)))}"></script>\n'
+            failure = without_paths(str(picture), held.member.dataset)
+            return f'{opening} data-failure="{html.escape(failure)}"></script>\n'
         return f"{opening}>{_packed(shot, picture, self.packing.scale, self.packing.quality)}</script>\n"
 
     def _view(self) -> str:

@@ -1,11 +1,11 @@
 """The sources that this user opened last. A shared server keeps none, since its visitors are many."""
 
 import json
-import os
 import threading
 from contextlib import suppress
 from pathlib import Path
 
+from ..drafts import drafting
 from ..loaders import data_folder
 from ..settings import SAMPLE_SOURCE
 
@@ -34,7 +34,6 @@ class RecentSources:
             before = self.read()
             if not self._is_kept or source in (SAMPLE_SOURCE, *before[:1]):
                 return
-            draft = _file().with_suffix(f".{os.getpid()}")
-            draft.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_text(json.dumps([source, *(other for other in before if other != source)][:KEPT]))
-            draft.replace(_file())
+            _file().parent.mkdir(parents=True, exist_ok=True)
+            with drafting(_file()) as draft:
+                draft.write_text(json.dumps([source, *(other for other in before if other != source)][:KEPT]))
