@@ -137,7 +137,7 @@ def test_it_opens_with_a_verdict_folds_findings_and_shows_no_folder(app, page, t
     expect(page.locator(".eb-pictured [data-state=shown]")).to_have_count(8)
     expect(page.locator(".eb-likewise a")).to_have_text(["4", "6"])
     for name, last in (
-        ("Episodes", "Missing or damaged"),
+        ("Episodes", "Unreadable file"),
         ("Reviews", "LeRobotDataset("),
         ("Tasks and schema", "location"),
     ):

@@ -51,10 +51,10 @@ def _faults(data: EpisodeData) -> list[tuple[str | None, ReadWarning]]:
 
 class Unreadable(ReadingCheck):
     name = "unreadable"
-    title = "Missing or damaged file"
+    title = "Unreadable file"
     severity = "error"
     reason = "Training stops when its loader reaches this episode, often hours in."
-    remedy = "Copy or download the file again, or drop the episode."
+    remedy = "Copy the file again, or convert it if its codec is not supported; or drop the episode."
 
     def could_show(self, data: EpisodeData) -> bool:
         return True

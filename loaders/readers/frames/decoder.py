@@ -1,6 +1,8 @@
 """Open video files, kept between frames so that playing never seeks."""
 
 import atexit
+import errno
+import re
 import threading
 from collections import deque
 from collections.abc import Hashable, Iterator
@@ -24,11 +26,24 @@ PACKETS_TRIED = 1000
 THREADED_PIXELS = 1_000_000  # smaller frames decode faster on one thread, and cameras already run side by side
 # Playlists and scripts, which FFmpeg also takes for video, name other files and hosts.
 CONTAINERS = "mov,mp4,matroska,webm,avi,mpegts,ivf,nut,ogg,flv"
+START_BYTES = 8
+USUAL_START = re.compile(rb"....ftyp|\x1a\x45\xdf\xa3", re.DOTALL)  # of mp4 and Matroska
 # Opening a file decodes its first frames, and later ones may be larger than its header says.
 PIXEL_LIMIT = {"max_pixels": str(limits.PIXELS.most)}
 
 # Before version 19, PyAV refuses a file whose tags are not UTF-8.
 LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+
+
+def unsupported(file: str, what: str) -> DatasetError:
+    return DatasetError(file, f"{what} is not supported", "Convert it to H.264 or AV1 in an mp4.")
+
+
+def video_error(file: str, error: Exception) -> DatasetError:
+    """What FFmpeg's failure to read an open file means."""
+    if isinstance(error, av.error.PatchWelcomeError) or getattr(error, "errno", None) == errno.ENOSYS:
+        return unsupported(file, "this variant of the video's codec")
+    return DatasetError(file, f"the video is truncated or damaged ({brief(error)})")
 
 
 class Decoder:
@@ -50,12 +65,21 @@ class Decoder:
         except (av.FFmpegError, OSError, ValueError) as error:
             self._file.close()
             self.raise_read_failure()
+            # FFmpeg gives this error for a container that it knows but that is not in our list.
+            is_refused = getattr(error, "errno", None) == errno.EINVAL and self.size > START_BYTES
+            if is_refused and not USUAL_START.match(source.read(path, 0, START_BYTES)):
+                raise unsupported(self.name, "the video cannot be opened, as its container format") from error
             cause = f"the video cannot be opened, so it is probably truncated or damaged ({brief(error)})"
             raise DatasetError(self.name, cause if self.size else "the file is empty") from error
         videos = self.container.streams.video
         if not videos or videos[0].codec_context is None or not videos[0].time_base:
+            has_packets = False
+            with suppress(av.FFmpegError, OSError):
+                has_packets = bool(videos) and any(packet.size for packet in self.container.demux(videos[0]))
             self.close()
             self.raise_read_failure()
+            if has_packets:
+                raise unsupported(self.name, "the video's codec")
             raise DatasetError(self.name, "the file holds no video that can be decoded; it may be truncated")
         self.stream = videos[0]
         pixels = self.stream.codec_context.width * self.stream.codec_context.height
@@ -87,7 +111,8 @@ class Decoder:
                 self.stream.codec_context.flush_buffers()
                 with suppress(av.FFmpegError, ValueError):
                     # A frame that an edit list hides is not given out, but the copy of its packet lacks that mark.
-                    for frame in self._decode(iter([av.Packet(bytes(packet))])):
+                    copy: av.Packet[av.VideoStream] = av.Packet(bytes(packet))
+                    for frame in self._decode(iter([copy])):
                         return round(frame.rotation / 90) % 4
         return 0
 

@@ -7,10 +7,9 @@ from itertools import takewhile
 
 import av
 
-from ...errors import DatasetError, brief
 from ...sources import Source
 from ..steps import Array
-from .decoder import DECODERS, Decoder
+from .decoder import DECODERS, Decoder, video_error
 
 COPIED_CODECS = ("av1", "h264", "hevc", "mpeg4", "vp9")  # those that an mp4 can hold
 
@@ -58,7 +57,7 @@ class StoredVideo:
             try:
                 yield from takewhile(lambda packet: (packet.pts or 0) <= end, decoder.packets_from(self.start))
             except av.FFmpegError as error:
-                raise DatasetError(decoder.name, f"the video is truncated or damaged ({brief(error)})") from error
+                raise video_error(decoder.name, error) from error
 
         self.source.expect(self.path, [self.stored_at])
         with DECODERS.borrow(self.source, self.path) as decoder:

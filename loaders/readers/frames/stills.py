@@ -28,7 +28,8 @@ def open_image(data: bytes, file: str, what: str) -> Iterator[Image.Image]:
             limits.PIXELS.check(image.width * image.height, file, what)
             yield image
     except UnidentifiedImageError as error:
-        raise DatasetError(file, f"{what} is not an image in a known format") from error
+        remedy = f"If it is in none of {', '.join(IMAGE_FORMATS)}, convert it. Otherwise copy the file again."
+        raise DatasetError(file, f"{what} is not an image in a known format", remedy) from error
     except Image.DecompressionBombError as error:
         raise DatasetError(file, *limits.PIXELS.exceeded(what)) from error
     except (OSError, SyntaxError, ValueError) as error:

@@ -8,12 +8,12 @@ import av
 import numpy as np
 from PIL import Image
 
-from ...errors import DatasetError, brief
+from ...errors import DatasetError
 from ...limits import MB
 from ...sources import Source
 from ..steps import Array, checked_step
 from .camera import Camera, CameraInfo, PictureKind, fitted
-from .decoder import DECODERS, Decoder
+from .decoder import DECODERS, Decoder, video_error
 from .for_browsers import LabelledPacket, labelled, setup_of
 from .packets import StoredVideo, find_stored
 from .timeline import NO_FRAME, Clip, Timeline, build_timeline
@@ -147,8 +147,7 @@ class VideoCamera(Camera):
             with DECODERS.borrow(self._source, self._clip.path, wanted) as decoder:
                 yield decoder
         except (av.FFmpegError, OSError) as error:
-            cause = f"the video is truncated or damaged ({brief(error)})"
-            raise DatasetError(self._source.name(self._clip.path), cause) from error
+            raise video_error(self._source.name(self._clip.path), error) from error
 
     @contextmanager
     def _frame(self, step: int) -> Iterator[tuple[av.VideoFrame, Decoder]]:

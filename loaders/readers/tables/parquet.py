@@ -170,6 +170,9 @@ class ParquetFile(TableFile):
                     page_checksum_verification=True,
                 )
             except (pa.ArrowException, OSError, UnicodeError) as error:
+                if "LZO" in str(error) or "Support for codec" in str(error):  # pyarrow has no class for these
+                    cause = f"the parquet file has a codec that is not supported ({brief(error)})"
+                    raise DatasetError(self.name, cause, "Write it again with Snappy or Zstandard.") from error
                 cause = self._diagnose(error)
                 self._source.discard(self.path)
                 is_checksum = "CRC" in str(error)  # pyarrow has no class for it
