@@ -80,10 +80,10 @@ def nanoseconds(seconds):
     return START + round(seconds * 1e9)
 
 
-def serialised(kind, fields, *, is_ros1=False):
-    """Its header's stamp is months before any log time."""
+def serialised(kind, fields, stamp_ns=1_690_000_000 * 10**9, *, is_ros1=False):
+    """Unless it is given, its header's stamp is months before any log time."""
     store = STORES[is_ros1]
-    stamped = {"stamp": store.types["builtin_interfaces/msg/Time"](1_690_000_000, 0), "frame_id": "base"}
+    stamped = {"stamp": store.types["builtin_interfaces/msg/Time"](*divmod(stamp_ns, 10**9)), "frame_id": "base"}
     header = store.types["std_msgs/msg/Header"](**stamped, **({"seq": 0} if is_ros1 else {}))
     name = f"sensor_msgs/msg/{kind}"
     return name, (store.serialize_ros1 if is_ros1 else store.serialize_cdr)(store.types[name](header, **fields), name)

@@ -4,55 +4,55 @@ import re
 from functools import cached_property
 
 import numpy as np
+from PIL import Image
 
 from ...errors import DatasetError, UnavailableError, malformed_as_error
 from ...model.meaning import picture_kind
-from ...readers.frames import Camera, CameraInfo, PictureKind
+from ...readers.frames import Camera, CameraInfo, PictureKind, decode_image
 from ...readers.frames.stills import first_readable
-from ...readers.logs import Channel, Log, Message, UndecodableError, decoder_for
+from ...readers.logs import Log, Message, UndecodableError, decoder_for, needs_preprocessing
 from ...readers.steps import Array, checked_step
-from .pictures import DEPTH_UNITS, encoding_of, payload, pixels_of, stored_file
-from .video import MessageVideo
+from .pictures import DEPTH_UNITS, as_raw, encoding_of, format_of, holds_image_file, payload, pixels_of, stored_file
+from .timing import Timing
+from .video import MessageVideo, video_codec
 
-PICTURE_TYPE = re.compile(r"(sensor_msgs|foxglove\w*)[./](msg/)?(Image|RawImage|CompressedImage|CompressedVideo)")
-
-
-def is_camera(channel: Channel) -> bool:
-    return bool(PICTURE_TYPE.fullmatch(channel.kind))
+READ_SINCE = re.compile(r"rvl|zstd|^(rgb|bgr|bayer)\w*16$")
+"""The formats that release 0.2.0 did not read."""
 
 
 class LogCamera(Camera):
-    def __init__(self, log: Log, topic: str, clock: str) -> None:
+    def __init__(self, log: Log, topic: str, clock: str, timing: Timing) -> None:
         super().__init__(log.count(clock))
-        self._log, self._topic, self._clock = log, topic, clock
+        self._log, self._topic, self._clock, self._timing = log, topic, clock, timing
 
     def _number_at(self, step: int) -> int | None:
         """Of its message."""
-        return (
-            step
-            if self._topic == self._clock
-            else self._log.latest(self._topic, self._log.message(self._clock, step).time)
-        )
+        if self._topic == self._clock:
+            return step
+        return self._timing.latest(self._topic, self._timing.time(self._clock, step))
 
     @cached_property
     def _video(self) -> MessageVideo | None:
         log, topic = self._log, self._topic
-        if not log.channels[topic].kind.endswith("Video"):
+        is_declared = log.channels[topic].kind.endswith("Video")
+        try:
+            text = format_of(_message(log, topic, 0)) if "Compressed" in log.channels[topic].kind else ""
+        except DatasetError as error:
+            if is_declared or isinstance(error, UnavailableError):
+                raise
+            return None  # a damaged first picture must not hide the others
+        codec = video_codec(text)
+        if not (codec or is_declared):
             return None
-        return MessageVideo(
-            lambda at: payload(_message(log, topic, at)),
-            log.count(topic),
-            encoding_of(_message(log, topic, 0)),
-            log.name,
-            topic,
-        )
+        count = log.count(topic)
+        return MessageVideo(lambda at: payload(_message(log, topic, at)), count, codec or text, log.name, topic)
 
     @cached_property
     def _first_step(self) -> int:
         first = (self._video and self._video.first_keyframe()) or 0  # a recording often begins between keyframes
         if self._topic == self._clock:
             return first
-        before = self._log.latest(self._clock, self._log.message(self._topic, first).time - 1)
+        before = self._timing.latest(self._clock, self._timing.time(self._topic, first) - 1)
         return 0 if before is None else before + 1
 
     @property
@@ -85,6 +85,20 @@ class LogCamera(Camera):
     def _pixels(self, step: int) -> Array:
         return self._of_message(self._sent_at(step))
 
+    def fingerprint_picture(self, step: int) -> Image.Image:
+        """It went by log times and stored order, ignored the format's text, and read fewer encodings."""
+        log, topic, what = self._log, self._topic, f"{self._topic} at step {step}"
+        time = log.stored_message(self._clock, step).time
+        number = step if topic == self._clock and log.message(topic, step).time == time else log.latest(topic, time)
+        if number is not None and not needs_preprocessing(log.channels[topic]):
+            with malformed_as_error(log.name, what):
+                message = _message(log, topic, number)
+                if holds_image_file(message) and not log.channels[topic].kind.endswith("Video"):
+                    return self._in_eight_bits(decode_image(payload(message), log.name, what, upright=False))
+                if not READ_SINCE.search(format_of(message)):
+                    return self._in_eight_bits(self._of_message(number))
+        raise DatasetError(log.name, f"{what} had no picture in release 0.2.0")
+
     def _of_message(self, number: int) -> Array:
         what = f"message {number} of {self._topic}"
         with malformed_as_error(self._log.name, what):
@@ -98,9 +112,10 @@ class LogCamera(Camera):
         return first_readable(self._log.count(self._topic), self._inspect_message)
 
     def _inspect_message(self, number: int) -> CameraInfo:
-        pixels, encoding = self._of_message(number), encoding_of(_message(self._log, self._topic, number))
+        pixels, message = self._of_message(number), _message(self._log, self._topic, number)
+        encoding = encoding_of(as_raw(message, self._log.name, self._topic))
         if pixels.ndim == 2 and picture_kind(self._topic, pixels.dtype.name, 1) is PictureKind.DEPTH:
-            self.as_depth(DEPTH_UNITS.get(encoding))
+            self.as_depth(DEPTH_UNITS.get(encoding) if pixels.itemsize > 1 else None)  # JPEG has kept only eight bits
         return CameraInfo(pixels.shape[1], pixels.shape[0], f"{encoding} messages".strip())
 
 

@@ -14,10 +14,12 @@ from ...model.streams import LazyFields
 from ...readers.logs import Log, UndecodableError, decoder_for
 from ...sources import Pinned
 from ..plain.groups import own_numbers
-from .cameras import LogCamera, is_camera
+from .cameras import LogCamera
+from .channels import is_camera
 from .fields import Fields, fields_of
 from .keeping import share_read, tracks_of
 from .steps import main_channel, rate_of
+from .timing import Timing
 
 LOGS_TRIED = 4
 LARGE_HERE, LARGE_REMOTE = 64 * limits.MB, 16 * limits.MB
@@ -50,8 +52,8 @@ class LogDataset(Dataset):
         self.metadata = {"channels of the first log": _channel_list(log)}
         rate = f", about {self.fps:g} a second" if self.fps else ""
         self.notes.append(
-            f"A step is a message of {clock}{rate}. Other channels give their latest, by log times rather than "
-            "header stamps. Roles are inferred."
+            f"A step is a message of {clock}{rate}. Other channels give their latest, by log times, or by "
+            "header stamps where those show that a camera or a state arrives late. Roles are inferred."
         )
 
     def _first_readable(self) -> Log:
@@ -80,12 +82,15 @@ class LogDataset(Dataset):
             )
         limits.STEPS.check(log.count(clock), log.name, f"the number of messages of {clock}")
         is_large, known = self._is_large(log), list[Fields]()
+        timing, scope = Timing(log), DigestScope(left_out=set())
 
         def fields() -> Fields:
             if not known:
-                known.append(made := fields_of(log, tracks_of(log, files, is_large=is_large), clock))
+                known.append(made := fields_of(log, tracks_of(log, files, is_large=is_large), clock, timing))
                 made.metadata |= {"files": some(self._recordings[position]), "channels": _channel_list(log)}
                 warnings.extend(made.warnings)
+                scope.left_out = set(made.signals)
+                scope.also = {name: partial(list, [each.values]) for name, each in made.digested.items()}
             return known[0]
 
         topics = sorted(
@@ -97,12 +102,12 @@ class LogDataset(Dataset):
             _first_task(log),
             self.fps if clock == self._clock else rate_of(log, clock, may_read=not is_large),
             LazyFields(lambda: fields().signals),
-            {topic: LogCamera(log, topic, clock) for topic in topics},
+            {topic: LogCamera(log, topic, clock, timing) for topic in topics},
             LazyFields(lambda: fields().texts),
             metadata=LazyFields(lambda: fields().metadata),
             streams=LazyFields(lambda: fields().streams),
             channels=LazyFields(lambda: fields().channels),
-            digest_scope=DigestScope(left_out=set()),
+            digest_scope=scope,  # which reading the signals completes
         )
         episode.read_warnings = warnings  # this very list, which reading the rest adds to
         if is_large and share_read(log) < 1:
@@ -111,6 +116,8 @@ class LogDataset(Dataset):
             for name in "signals", "texts", "metadata", "streams", "channels":
                 setattr(episode, name, getattr(fields(), name))
             episode.held_bytes = sum(each.values.nbytes + each.times.nbytes for each in fields().streams.values())
+            if fields().digested is not fields().signals:
+                episode.held_bytes += sum(each.values.nbytes for each in fields().digested.values())
         return episode
 
 

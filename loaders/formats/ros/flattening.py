@@ -20,9 +20,8 @@ Leaf = tuple[str, tuple[str, ...] | None, Any]
 
 def leaves(path: str, message: Message, names: tuple[str, ...] | None = None, *, is_top: bool = True) -> Iterator[Leaf]:
     """`names` are joints that an enclosing message has listed."""
-    if message.keys() in TIME_FIELDS and all(isinstance(value, NUMBER) for value in message.values()):
-        seconds, nanoseconds = (value for _, value in sorted(message.items(), key=lambda item: item[0][0] == "n"))
-        yield path, None, float(seconds) + float(nanoseconds) / 1e9
+    if time := _time_of(message):
+        yield path, None, float(time[0]) + float(time[1]) / 1e9
         return
     are_numbers = len(message) > 1 and all(isinstance(value, NUMBER) for value in message.values())
     if are_numbers and (not is_top or message.keys() <= set("xyzw")):
@@ -33,6 +32,18 @@ def leaves(path: str, message: Message, names: tuple[str, ...] | None = None, *,
     for key, value in message.items():
         if key != listing:
             yield from _leaves_of(path if key == "data" and is_top else f"{path}/{key}", value, names)
+
+
+def _time_of(message: Message) -> list[Any] | None:
+    """Its seconds and nanoseconds, if it is a time."""
+    if message.keys() in TIME_FIELDS and all(isinstance(value, NUMBER) for value in message.values()):
+        return [value for _, value in sorted(message.items(), key=lambda item: item[0][0] == "n")]
+    return None
+
+
+def nanoseconds_of(message: Message) -> int | None:
+    time = _time_of(message)
+    return time[0] * 10**9 + time[1] if time and all(isinstance(part, int) for part in time) else None
 
 
 def _is_list_of(value: object, kind: Any) -> bool:

@@ -21,7 +21,7 @@ from ...sources.places import cache_folder, disk_cache_limit
 from .tracks import Track, Tracks, read_tracks
 
 SHARE_OF_DISK_CACHE = 0.1
-VERSION = 1  # of the tracks that a log gives
+VERSION = 2  # of the tracks that a log gives
 
 _TRACKS: ByteCache[Tracks] = ByteCache("decoded logs", lambda tracks: tracks.nbytes + 10_000)
 _READING = OnePerKey(threading.Lock)
@@ -60,6 +60,7 @@ def _key(log: Log) -> str:
 
 def _save(log: Log, tracks: Tracks) -> None:
     arrays = {f"topic {at}": times for at, times in enumerate(tracks.times.values())}
+    arrays |= {f"stamps {at}": tracks.stamps[topic] for at, topic in enumerate(tracks.times)}
     about = []
     for at, (path, track) in enumerate(tracks.by_path.items()):
         is_text = track.values.dtype.kind == "T"
@@ -99,4 +100,5 @@ def _load(saved: Any) -> Tracks:
         values = saved[f"values {at}"] if texts is None else np.array(texts, np.dtypes.StringDType())
         by_path[path] = Track(topic, saved[f"times {at}"], values, names, saved.get(f"present {at}"))
     times = {topic: saved[f"topic {at}"] for at, topic in enumerate(topics)}
-    return Tracks(times, by_path, left_out, [ReadWarning(*each) for each in warnings])
+    stamps = {topic: saved[f"stamps {at}"] for at, topic in enumerate(topics)}
+    return Tracks(times, stamps, by_path, left_out, [ReadWarning(*each) for each in warnings])

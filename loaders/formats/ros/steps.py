@@ -5,7 +5,7 @@ import numpy as np
 from ...model.clock import measured_rate
 from ...model.meaning import COMMAND_WORDS, DEPTH_WORDS, MASK_WORDS, split_words
 from ...readers.logs import Log
-from .cameras import is_camera
+from .channels import is_camera
 
 AS_GOOD = 0.9  # of the most messages
 SIDE_VIEWS = {"wrist", "hand", "gripper"}

@@ -12,8 +12,9 @@ from ...errors import DatasetError, ReadWarning, UnavailableError
 from ...readers.logs import Log, UndecodableError, decoder_for
 from ...readers.logs.index import Record
 from ...readers.steps import Array
-from .cameras import is_camera
+from .channels import is_camera
 from .flattening import leaves
+from .timing import NO_STAMP, stamp_of
 
 CHUNKS_AT_ONCE = 4
 
@@ -32,7 +33,9 @@ class Track:
 @dataclass(eq=False)
 class Tracks:
     times: dict[str, Array] = field(default_factory=dict)
-    """Of each topic's messages, by their numbers. -1 for those in a chunk that cannot be read."""
+    """When each topic's messages were logged, chunk after chunk. -1 for those in a chunk that cannot be read."""
+    stamps: dict[str, Array] = field(default_factory=dict)
+    """What the headers of the same messages say, or NO_STAMP."""
     by_path: dict[str, Track] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
     """By topic or path, the reason."""
@@ -40,7 +43,7 @@ class Tracks:
 
     @property
     def nbytes(self) -> int:
-        return sum(each.values.nbytes + each.times.nbytes for each in self.by_path.values()) + 8 * sum(
+        return sum(each.values.nbytes + each.times.nbytes for each in self.by_path.values()) + 16 * sum(
             map(len, self.times.values())
         )
 
@@ -52,25 +55,33 @@ class _Reader:
     def __init__(self, log: Log) -> None:
         self.log, self.found = log, Tracks()
         self.times = defaultdict[str, list[int]](list)
+        self.stamps = defaultdict[str, list[int]](list)
         self.samples: dict[str, tuple[str, list[Sample]]] = {}
         self.failures = defaultdict[str, list[str]](list)
         self.bytes = 0
 
     def add(self, topic: str, records: list[Record]) -> None:
         self.times[topic] += [record.time for record in records]
-        if is_camera(self.log.channels[topic]) or topic in self.found.left_out:
+        channel, stamps = self.log.channels[topic], self.stamps[topic]
+        first, holds_pictures = len(stamps), is_camera(channel)  # a camera reports its own faults
+        stamps += [NO_STAMP] * len(records)
+        if topic in self.found.left_out:
             return
         try:
-            decode = decoder_for(self.log.channels[topic])
+            decode = decoder_for(channel)
         except UndecodableError as error:
-            self.found.left_out[topic] = f"{self.log.channels[topic].kind}: {error}"
+            if not holds_pictures:
+                self.found.left_out[topic] = f"{channel.kind}: {error}"
             return
-        for record in records:
+        for at, record in enumerate(records, first):
             try:
-                for path, names, value in leaves(topic, decode(record.data)):
+                message = decode(record.data)
+                stamps[at] = stamp_of(message)
+                for path, names, value in () if holds_pictures else leaves(topic, message):
                     self._note(topic, path, (record.time, names, value))
             except (RecursionError, UndecodableError) as error:
-                self.failures[topic].append(str(error))
+                if not holds_pictures:
+                    self.failures[topic].append(str(error))
         limits.UNPACKED.check(self.bytes, self.log.name, "the size of its decoded numbers")
 
     def _note(self, topic: str, path: str, sample: Sample) -> None:
@@ -85,6 +96,7 @@ class _Reader:
     def finish(self) -> Tracks:
         found = self.found
         found.times = {topic: np.array(times, np.int64) for topic, times in self.times.items()}
+        found.stamps = {topic: np.array(stamps, np.int64) for topic, stamps in self.stamps.items()}
         found.by_path = {
             path: _track(topic, samples)
             for path, (topic, samples) in sorted(self.samples.items(), key=lambda item: item[1][0])
@@ -118,6 +130,7 @@ def read_tracks(log: Log, each: Callable[..., list[Any]], on_progress: Callable[
             for topic, count in log.chunks[place][1].counts.items():
                 if isinstance(records, DatasetError):
                     reader.times[topic] += [-1] * count
+                    reader.stamps[topic] += [NO_STAMP] * count
                 else:
                     reader.add(topic, records[topic])
             if isinstance(records, DatasetError):

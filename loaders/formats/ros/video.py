@@ -11,9 +11,15 @@ from ...readers.steps import Array
 from .pictures import rgb_of
 
 CODECS = {"h264": "h264", "h265": "hevc", "hevc": "hevc"}
+CODEC_NAME = re.compile(r"\b(h\.?26[456]|hevc|av1|vp[89])\b")
 UNIT_START = re.compile(rb"\x00\x00\x01(.)", re.DOTALL)
 LONGEST_GROUP = 3000  # frames
 HELD_BACK = 16
+
+
+def video_codec(text: str) -> str | None:
+    """The one that a message's format names. Encoders such as Isaac ROS's send video as CompressedImage."""
+    return match[1].replace(".", "") if (match := CODEC_NAME.search(text)) else None
 
 
 class MessageVideo:

@@ -15,6 +15,7 @@ Decoder = Callable[[memoryview], Message]
 
 TYPE_NAME = re.compile(r"[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
 IDL_SEPARATOR = re.compile(r"^={80}\nIDL: .*\n", re.MULTILINE)
+IDL_DIRECTIVE = re.compile(r"^[ \t]*#.*", re.MULTILINE)  # includes and their guards, which the library refuses
 
 
 class UndecodableError(Exception):
@@ -72,19 +73,14 @@ def _of_protobuf(value: Any) -> Any:
 
 
 def _ros(channel: Channel) -> Callable[[memoryview], Any]:
-    from rosbags.typesys import Stores, get_types_from_idl, get_types_from_msg, get_typestore
+    from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
     kind = channel.kind if channel.kind.count("/") > 1 else channel.kind.replace("/", "/msg/")
     if not (text := channel.definition.decode(errors="replace")).strip():
         store = _standard_types(is_ros1=channel.encoding == "ros1")
     else:
         if channel.definition_encoding.endswith("idl"):
-            types = {
-                name: each
-                for part in IDL_SEPARATOR.split(text)
-                if part.strip()
-                for name, each in get_types_from_idl(part).items()
-            }
+            types = _with_included(_idl_types(IDL_DIRECTIVE.sub("", text)))
         else:
             types = get_types_from_msg(text, kind)
         # The library writes Python from these, so only plain names may reach it, and no constant.
@@ -97,6 +93,39 @@ def _ros(channel: Channel) -> Callable[[memoryview], Any]:
         raise UndecodableError("the log holds no definition of it, and it is no standard type")
     decode = store.deserialize_ros1 if channel.encoding == "ros1" else store.deserialize_cdr
     return lambda data: _of_ros(decode(data, kind))
+
+
+def _idl_types(text: str) -> dict[str, Any]:
+    from rosbags.typesys import get_types_from_idl
+
+    parts = filter(str.strip, IDL_SEPARATOR.split(text))
+    return {name: each for part in parts for name, each in get_types_from_idl(part).items()}
+
+
+def _with_included(types: dict[str, Any]) -> dict[str, Any]:
+    """Adds the standard types that a definition uses but does not hold."""
+    pending: list[Any] = [members for _, members in types.values()]
+    while pending:
+        item = pending.pop()  # a member's type is nested tuples, with a name wherever it is another message
+        if isinstance(item, list | tuple):
+            pending += item
+        elif "/" in str(item) and item not in types and item in (standard := _standard_types(is_ros1=False).fielddefs):
+            types[item] = standard[item]
+            pending.append(standard[item][1])
+    return types
+
+
+@lru_cache(256)
+def needs_preprocessing(channel: Channel) -> bool:
+    """Whether its definition is IDL that the library refuses as it stands. Release 0.2.0 lost such a channel."""
+    text = channel.definition.decode(errors="replace")
+    if not (channel.definition_encoding.endswith("idl") and IDL_DIRECTIVE.search(text)):
+        return False
+    try:
+        _idl_types(text)
+    except Exception:  # noqa: BLE001 (the library's parser fails in many ways)
+        return True
+    return False
 
 
 @cache

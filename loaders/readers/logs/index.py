@@ -1,7 +1,9 @@
 """What is known of a log file without reading its messages."""
 
 import bz2
+import gzip
 import io
+import zlib
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -67,7 +69,7 @@ def unpacked(data: bytes | memoryview, compression: str, file: str, *, may_be_cu
     import lz4.frame
     import zstandard
 
-    openers: dict[str, Any] = {"zstd": zstandard.open, "lz4": lz4.frame.open, "bz2": bz2.open}
+    openers: dict[str, Any] = {"zstd": zstandard.open, "lz4": lz4.frame.open, "bz2": bz2.open, "gzip": gzip.open}
     if compression not in openers:
         raise DatasetError(file, f"it is compressed with {compression[:40]!r}, which is not read", "Convert it.")
     whole = bytearray()
@@ -76,7 +78,7 @@ def unpacked(data: bytes | memoryview, compression: str, file: str, *, may_be_cu
             while piece := stream.read(PIECE):
                 whole += piece
                 limits.UNPACKED.check(len(whole), file, "one chunk")
-    except (EOFError, OSError, RuntimeError, zstandard.ZstdError) as error:
+    except (EOFError, OSError, RuntimeError, zlib.error, zstandard.ZstdError) as error:
         if not may_be_cut:
             raise DatasetError(file, f"a chunk of the log is damaged ({brief(error)})") from error
     return memoryview(whole)

@@ -3,14 +3,13 @@
 import struct
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from importlib import import_module
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
-from ...errors import DatasetError, brief
+from ...errors import DatasetError, UnavailableError, brief
 from ...sources import Source
 from ...sources.memory import ByteCache
 from ..steps import Array
@@ -66,18 +65,37 @@ class LogFile:
         return dict(by_topic)
 
 
-@dataclass(frozen=True, eq=False)
 class _Places:
-    """The chunks that hold one topic."""
+    """The chunks that hold one topic, in stored order. Their times may overlap, or come in any order."""
 
-    chunks: list[tuple[LogFile, Chunk]]
-    firsts: Array
-    """The number of each one's first message, then the number of all."""
-    starts: Array
+    def __init__(self, topic: str, chunks: list[tuple[LogFile, Chunk]]) -> None:
+        self.chunks = chunks
+        self.counts = np.array([chunk.counts[topic] for _, chunk in chunks])
+        self.bounds = np.array([(chunk.start, chunk.end) for _, chunk in chunks], np.uint64)
+        self.times: dict[int, Array] = {}
+        """Of the messages in those that have been read."""
+        # Equal times go by stored order, so chunks that only touch do not overlap in these ranks.
+        ranks = np.argsort(np.argsort(self.bounds.ravel(), kind="stable"))
+        self._starts, self._ends = ranks.reshape(-1, 2).T
+
+    def around(self, number: int) -> tuple[list[int], int]:
+        """The chunks that may hold the message with this number, and how many messages lie in wholly earlier ones."""
+
+        def reached_at(bounds: Array) -> Array:
+            order = np.argsort(bounds, kind="stable")
+            return np.asarray(bounds[order[np.searchsorted(self.counts[order].cumsum(), number, "right")]])
+
+        is_earlier, is_later = self._ends < reached_at(self._starts), self._starts > reached_at(self._ends)
+        return np.flatnonzero(~is_earlier & ~is_later).tolist(), int(self.counts[is_earlier].sum())
+
+    def supposed_times(self, place: int) -> Array:
+        """For the messages of a chunk that cannot be read, which keep their numbers."""
+        chunk = self.chunks[place][1]
+        return np.full(self.counts[place], (chunk.start + chunk.end) // 2, np.uint64)
 
 
 class Log:
-    """A topic's messages are numbered from 0, chunk after chunk."""
+    """A topic's messages are numbered from 0, in the order of their times."""
 
     def __init__(self, source: Source, paths: Sequence[str]) -> None:
         self.files = source.each(lambda path: LogFile(source, path), paths)
@@ -90,20 +108,13 @@ class Log:
         for file, chunk in self.chunks:
             for topic in chunk.counts:
                 holders[topic].append((file, chunk))
-        self._places = {
-            topic: _Places(
-                own,
-                np.cumsum([0, *(chunk.counts[topic] for _, chunk in own)]),
-                np.array([chunk.start for _, chunk in own], np.uint64),
-            )
-            for topic, own in holders.items()
-        }
+        self._places = {topic: _Places(topic, own) for topic, own in holders.items()}
         described = {each.topic: each for file in reversed(self.files) for each in file.index.channels.values()}
         self.channels: dict[str, Channel] = {topic: described[topic] for topic in sorted(holders)}
         """Those that have messages."""
 
     def count(self, topic: str) -> int:
-        return int(self._places[topic].firsts[-1])
+        return int(self._places[topic].counts.sum())
 
     def span(self, topic: str | None = None) -> tuple[int, int]:
         """The times between which the chunks of a topic, or all, lie."""
@@ -114,18 +125,49 @@ class Log:
         file, chunk = self._places[topic].chunks[place]
         return _CHUNKS.fetch((file.identity, chunk.start, str(chunk.place)[:60]), lambda: file.read(chunk))[topic]
 
+    def _times(self, topic: str, place: int) -> Array:
+        known = self._places[topic].times
+        if place not in known:
+            known[place] = np.array([record.time for record in self._records(topic, place)], np.uint64)
+        return known[place]
+
+    def _times_for_order(self, topic: str, place: int) -> Array:
+        try:
+            return self._times(topic, place)
+        except UnavailableError:
+            raise
+        except DatasetError:  # a damaged chunk costs only its own messages
+            return self._places[topic].supposed_times(place)
+
     def message(self, topic: str, number: int) -> Record:
-        firsts = self._places[topic].firsts
-        place = int(np.searchsorted(firsts, number, "right")) - 1
-        return self._records(topic, place)[number - int(firsts[place])]
+        """Reads its chunk, and those that overlap it."""
+        places, earlier = self._places[topic].around(number)
+        at = number - earlier
+        if len(places) > 1:
+            times = np.concatenate([self._times_for_order(topic, place) for place in places])
+            at = int(np.argsort(times, kind="stable")[at])
+        return self._stored_among(topic, places, at)
+
+    def stored_message(self, topic: str, at: int) -> Record:
+        """Counting chunk after chunk."""
+        return self._stored_among(topic, list(range(len(self._places[topic].chunks))), at)
+
+    def _stored_among(self, topic: str, places: list[int], at: int) -> Record:
+        firsts = np.cumsum([0, *self._places[topic].counts[places]])
+        which = int(np.searchsorted(firsts, at, "right")) - 1
+        return self._records(topic, places[which])[at - int(firsts[which])]
+
+    def order(self, topic: str, times: Array) -> Array:
+        """Where each of its messages lies chunk after chunk, given their times in that order, with -1 for the lost."""
+        places = self._places[topic]
+        supposed = np.concatenate([places.supposed_times(place) for place in range(len(places.chunks))])
+        return np.argsort(np.where(times < 0, supposed, times.astype(np.uint64)), kind="stable")
 
     def latest(self, topic: str, time: int) -> int | None:
         """The number of its last message at or before that time."""
-        places, best = self._places[topic], (-1, -1)
-        begun = np.flatnonzero(places.starts <= max(time, 0)).tolist()
-        for place in sorted(begun, key=lambda at: (places.chunks[at][1].end, at), reverse=True):
-            if places.chunks[place][1].end < best[0]:  # chunks may overlap, but this one and the rest end earlier
-                break
-            numbered = enumerate(self._records(topic, place), int(places.firsts[place]))
-            best = max([best, *((record.time, number) for number, record in numbered if record.time <= time)])
-        return best[1] if best[1] >= 0 else None
+        places = self._places[topic]
+        has_begun, has_ended = (places.bounds <= time).T
+        count = int(places.counts[has_ended].sum())
+        for place in np.flatnonzero(has_begun & ~has_ended).tolist():
+            count += int(np.count_nonzero(self._times(topic, place) <= time))
+        return count - 1 if count else None

@@ -68,7 +68,8 @@ def _from_summary(source: Source, path: str, span: range) -> Index | None:
             times = each.message_start_time, each.message_end_time
             index.chunks.append(Chunk(*times, +counts, each.chunk_length, each.chunk_start_offset))
         total = sum(chunk.counts.total() for chunk in index.chunks)
-        is_sound = all(chunk.place + chunk.size <= span.start for chunk in index.chunks)
+        is_timed = any(chunk.end for chunk in index.chunks) and all(chunk.start <= chunk.end for chunk in index.chunks)
+        is_sound = is_timed and all(chunk.place + chunk.size <= span.start for chunk in index.chunks)
         has_schemas = all(each.schema_id in (0, *summary.schemas) for each in summary.channels.values())
         if total and is_sound and has_schemas and (not summary.statistics or summary.statistics.message_count == total):
             return index
