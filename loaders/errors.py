@@ -105,6 +105,12 @@ class UnknownChoiceError(DatasetError):
         self.nearest = next(iter(difflib.get_close_matches(asked, choices, n=1, cutoff=0)), None)
 
 
+def counted(count: float, noun: str, plural: str | None = None) -> str:
+    """As in "1 frame" and "1,200 frames". A rate keeps four digits, and the noun agrees with what is written."""
+    number = f"{float(f'{count:.4g}'):,g}" if count % 1 else f"{count:,.0f}"
+    return f"{number} {noun if number == '1' else plural or f'{noun}s'}"
+
+
 def some(items: Sequence[object], limit: int = 12) -> str:
     """A list short enough for a message."""
     rest = f" and {len(items) - limit:,} more" if len(items) > limit else ""

@@ -6,6 +6,7 @@ from functools import partial
 
 from ..loaders import DatasetError
 from ..scan import Scanner, workers
+from ..text.summary import counted
 
 REMOTE_PROCESSES = 4  # more would only meet a server's rate limit
 
@@ -28,5 +29,5 @@ def scan_all(scanner: Scanner, pool: workers.Workers | None, *, frames: bool) ->
         else:
             list(advance())
     except DatasetError as error:
-        return f"The scan stopped after {scanner.results.scanned:,} of {len(dataset):,} episodes. {error}"
+        return f"The scan stopped after {scanner.results.scanned:,} of {counted(len(dataset), 'episode')}. {error}"
     return None

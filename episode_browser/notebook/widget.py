@@ -12,6 +12,7 @@ from ..api.opening import describe
 from ..links import Address
 from ..loaders import Dataset, DatasetError
 from ..showing.bundle import bundle, style_sheet
+from ..text.summary import counted
 from ..workspace import Selection
 from .channel import channel
 
@@ -43,7 +44,7 @@ class EpisodePlayer(anywidget.AnyWidget):
     @traitlets.validate("step")
     def _check_step(self, proposal: dict[str, int]) -> int:
         if not 0 <= proposal["value"] < max(self._length, 1):
-            raise IndexError(f"step {proposal['value']} is outside an episode of {self._length} steps")
+            raise IndexError(f"step {proposal['value']} is outside an episode of {counted(self._length, 'step')}")
         return proposal["value"]
 
     @traitlets.observe("episode")

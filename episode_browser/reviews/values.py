@@ -2,6 +2,7 @@
 
 import re
 
+from ..text.summary import counted
 from .review import VERDICTS, Span
 
 LONGEST = {"note": 10_000, "task": 2000, "label": 200, "author": 100}
@@ -42,7 +43,9 @@ def span(value: object, name: str) -> Span:
 
 def require_step(step: int | None, length: int, name: str) -> None:
     if step is not None and step >= length:
-        raise ValueError(f"the {name} reaches step {step}, but the episode has only {length:,} steps, counted from 0")
+        raise ValueError(
+            f"the {name} reaches step {step}, but the episode has only {counted(length, 'step')}, counted from 0"
+        )
 
 
 def _quoted(value: object) -> str:

@@ -63,7 +63,7 @@ class Making:
                 f"{steps} as a storyboard, {pixels}." if self.options.is_storyboard else f"Step {scene.tick}, {pixels}."
             )
         rate = min(self._rate, FASTEST_GIF) if kind == "gif" else self._rate
-        return f"{steps}: {len(scene.ticks) / rate:.1f} s at {rate:.4g} frames a second, {pixels}."
+        return f"{steps}: {len(scene.ticks) / rate:.1f} s at {rate:.4g} fps, {pixels}."
 
     def _size_of(self, page: Page) -> int:
         if (size := page.packing.size) > (most := min(self.limits.size, LARGEST_PAGE)):
@@ -89,7 +89,7 @@ class Making:
         if isinstance(maker, Page) and maker.packing.scale < 1:
             notes.append(f"Its pictures have {maker.packing.scale:.0%} of their width.")
         if kind in ("mp4", "gif") and not scene.has_rate:
-            notes.append(f"The dataset stores no rate, so {scene.rate:g} steps a second are assumed.")
+            notes.append(f"The dataset stores no rate, so {scene.rate:g} fps is assumed.")
         if kind == "gif" and self._rate > FASTEST_GIF:
             notes.append(f"A GIF shows at most {FASTEST_GIF} frames a second, so it is slower than asked.")
         return notes

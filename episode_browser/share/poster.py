@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from ..loaders import Array, DatasetError
-from ..text.summary import dataset_name
+from ..text.summary import counted, dataset_name
 from . import chart
 from .lettering import ACCENT, MUTED, PAGE, PALETTE, TEXT, Box, fitted, font, write
 from .plots import MOST_PLOTS, Plot, plots_of, shaping
@@ -73,7 +73,9 @@ class Poster:
             is_lowest = not any(other[0] == box[0] and other[1] > box[1] for other in boxes)
             self._areas.append(chart.draw_plot(self._base, plot, box, scene.ticks, has_ruler=is_lowest))
         if left_out:
-            self.notes.append(f"{left_out:,} more plots do not fit. Choose the signals in the player.")
+            self.notes.append(
+                f"There is no room for {counted(left_out, 'more plot')}. Choose the signals in the player."
+            )
         self._write_lasting_texts(plots, left_out)
 
     def _write_lasting_texts(self, plots: list[Plot], left_out: int) -> None:

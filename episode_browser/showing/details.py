@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..loaders import MIN_PICTURE_SIDE, Block, DatasetError, LazySteps, Line, Picture, coloured_mask
+from ..text.summary import counted
 
 MAX_CHARACTERS = 20_000
 MAX_ITEMS = 64
@@ -42,7 +43,7 @@ def describe(value: object, depth: int = 0) -> str:
     if isinstance(value, np.ndarray) and value.size > MAX_ITEMS:
         return f"{value.dtype} array, {' × '.join(map(str, value.shape))}"
     if isinstance(value, bytes | memoryview):
-        return f"{len(value):,} bytes, SHA-256 {hashlib.sha256(value).hexdigest()[:12]}…"
+        return f"{counted(len(value), 'byte')}, SHA-256 {hashlib.sha256(value).hexdigest()[:12]}…"
     if isinstance(value, Mapping):
         return (
             "{"
@@ -53,7 +54,7 @@ def describe(value: object, depth: int = 0) -> str:
         return "[" + _items((describe(item, depth + 1) for item in value), len(value), depth) + "]"
     text = "none" if value is None else str(value).lower() if isinstance(value, bool | np.bool_) else str(value)
     left_out = len(text) - MAX_CHARACTERS
-    return f"{text[:MAX_CHARACTERS]}… ({left_out:,} more characters)" if left_out > 0 else text
+    return f"{text[:MAX_CHARACTERS]}… ({counted(left_out, 'more character')})" if left_out > 0 else text
 
 
 def _items(described: Iterator[str], count: int, depth: int) -> str:

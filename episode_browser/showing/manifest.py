@@ -8,7 +8,7 @@ from typing import Any
 
 from ..links import Address
 from ..loaders import AGES, Camera, CameraInfo, Dataset, DatasetError, Episode, PictureKind, Role, Signal, known_labels
-from ..text.summary import declared_as, file_stem, format_name, shape_text
+from ..text.summary import counted, declared_as, file_stem, format_name, shape_text
 from ..workspace.datasets import OpenEpisode
 from .blocks import BlockWriter, step_fields
 from .details import metadata_rows
@@ -182,7 +182,7 @@ def _schema(dataset: Dataset, episode: Episode, infos: dict[str, CameraInfo | Da
         kind = "signal" if signal.role is Role.OTHER else f"signal ({signal.role})"
         stored[name] = kind, f"{signal.values.dtype}, {shape_text(signal.values.shape[1:])}"
     for name, stream in episode.streams.items():
-        shape = f"{stream.values.dtype}, {shape_text(stream.values.shape[1:])}, {len(stream.times):,} samples"
+        shape = f"{stream.values.dtype}, {shape_text(stream.values.shape[1:])}, {counted(len(stream.times), 'sample')}"
         stored[name] = stored.get(name, ("stream",))[0], shape
     for name, info in infos.items():
         if isinstance(info, DatasetError):

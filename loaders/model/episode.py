@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any
 
-from ..errors import DatasetError, ReadWarning, as_warning
+from ..errors import DatasetError, ReadWarning, as_warning, counted
 from ..readers.frames import Camera, CameraInfo
 from ..readers.steps import Array
 from ..sources import Pinned
@@ -179,5 +179,5 @@ class Episode:
                 (name, each.role, f"{each.values.dtype}, {each.values.shape}") for name, each in self.signals.items()
             ]
             rows += [(name, "text", "") for name in self.texts]
-        about = [f"{self.length:,} steps", f"{self.fps:g} fps" if self.fps else None, self.task]
+        about = [counted(self.length, "step"), f"{self.fps:g} fps" if self.fps else None, self.task]
         return card(f"Episode {self.id}", about, ["field", "kind", "stored"], rows)

@@ -6,6 +6,8 @@ from typing import Any, TypeVar, overload
 
 from numpy.typing import NDArray
 
+from ..errors import counted
+
 Array = NDArray[Any]
 Value = TypeVar("Value")
 
@@ -13,7 +15,7 @@ Value = TypeVar("Value")
 def checked_step(step: int, length: int) -> int:
     """`step` counted from the start, with Python's rules for negative indexes."""
     if not -length <= operator.index(step) < length:
-        raise IndexError(f"step {step} is outside an episode of {length} steps")
+        raise IndexError(f"step {step} is outside an episode of {counted(length, 'step')}")
     return operator.index(step) % length
 
 
@@ -36,4 +38,4 @@ class LazySteps(Sequence[Value]):
         return self._value_at(checked_step(step, self._length))
 
     def __repr__(self) -> str:
-        return f"<{self._length} steps>"
+        return f"<{counted(self._length, 'step')}>"

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...loaders import Array
+from ...text.summary import counted
 from ..check import EpisodeCheck
 from ..episode_data import EpisodeData
 from ..finding import Finding, told_apart
@@ -66,7 +67,8 @@ class FalseStatistics(EpisodeCheck):
             if (claimed := declared.get(statistic)) is None:
                 continue
             if len(claimed) != len(labels):
-                return [self.finding(f"{name} has {len(labels)} dimensions, but {len(claimed)} are declared.", name)]
+                found = counted(len(labels), "dimension")
+                return [self.finding(f"{name} has {found}, but is declared with {len(claimed)}.", name)]
             distance = np.where(np.isfinite(claimed), np.maximum(least - claimed, claimed - most), np.inf)
             off = np.where(np.isfinite(least), distance / tolerance, 0)
             column = int(off.argmax())

@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import Any
 
 from ... import limits
-from ...errors import DatasetError, ReadWarning, UnavailableError
+from ...errors import DatasetError, ReadWarning, UnavailableError, counted
 from ...model.dataset import Field
 from ...readers.hdf5.file import HdfFile
 from ...readers.hdf5.nodes import Node
@@ -77,17 +77,17 @@ def assemble_group(
         lambda name: steps + (fit[name] is Fit.FINAL),
     )
     for name, array in stored.items():
-        counted = f"{file.name}: {name} has {array.shape[0]:,} rows for {steps:,} steps"
+        found = f"{file.name}: {name} has {counted(array.shape[0], 'row')} for {counted(steps, 'step')}"
         if name in aside:
             assembly.keep_in_digest(array)
         if fit[name] is Fit.FINAL and not repeats_observations(name):
             assembly.add_final(array)
         elif fit[name] is Fit.UNALIGNED:
-            text = f"{counted}. Nothing says which belongs to which, so it is under Metadata."
+            text = f"{found}. Nothing says which belongs to which, so it is under Metadata."
             assembly.warnings.append(ReadWarning(text, "length-mismatch"))
         elif fit[name] is Fit.DOUBTFUL:
             assembly.warnings.append(
-                ReadWarning(f"{counted}, so it is under Metadata. It has its own clock, or has lost rows.")
+                ReadWarning(f"{found}, so it is under Metadata. It has its own clock, or has lost rows.")
             )
     return assembly
 

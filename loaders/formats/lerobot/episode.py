@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ... import limits
-from ...errors import DatasetError, ReadWarning, some
+from ...errors import DatasetError, ReadWarning, counted, some
 from ...model.clock import Clock
 from ...model.dataset import PartialEpisodeError
 from ...model.digest import LEROBOT_COUNTERS, DigestScope
@@ -124,7 +124,7 @@ class EpisodeReader:
             self.warnings.append(
                 ReadWarning(
                     f"{rows.file.name}: frame_index runs from {frames.min():g} to {frames.max():g} "
-                    f"over {len(frames):,} rows. Steps are counted from 0 without gaps."
+                    f"over {counted(len(frames), 'row')}. Steps are counted from 0 without gaps."
                 )
             )
         return table, rows.numbers[order], frames[order].astype(np.int64)
@@ -160,15 +160,14 @@ class EpisodeReader:
         names, groups = (feature.names, feature.groups) if feature else (None, {})
         if names and len(names) != width:
             if len(names) != values.ndim - 1:  # one name for each axis, as in ["state"], is common and harmless
-                self.warnings.append(
-                    ReadWarning(f"{name} has {len(names)} names for {width} values, so positions are shown.")
-                )
+                found = f"{counted(len(names), 'name')} for {counted(width, 'value')}"
+                self.warnings.append(ReadWarning(f"{name} has {found}, so positions are shown."))
             names, groups = None, {}
         if parts := self.metadata.modality.groups.get(name):
             groups = {part: span for part, span in parts.items() if span.stop <= width}
             if outside := [part for part in parts if part not in groups]:
                 self.warnings.append(
-                    ReadWarning(f"{MODALITY} places {some(outside)} beyond the {width} values of {name}.")
+                    ReadWarning(f"{MODALITY} places {some(outside)} beyond the {counted(width, 'value')} of {name}.")
                 )
         role = signal_role(name, values.dtype.name, width, self.metadata.modality)
         return Signal(values, role, names, groups=groups)
@@ -224,7 +223,8 @@ class EpisodeReader:
     def _compare_with_metadata(self, rows: Rows, steps: int) -> None:
         file = rows.file.name
         if (listed := self.metadata.listing.length(self.id)) not in (None, steps):
-            text = f"{file} has {steps:,} rows of this episode, but {listed:,} are listed. {CHECK_LISTING}"
+            verb = "is" if listed == 1 else "are"
+            text = f"{file} has {counted(steps, 'row')} of this episode, but {listed:,} {verb} listed. {CHECK_LISTING}"
             self.warnings.append(ReadWarning(text, "length-mismatch"))
         absent = []
         for name, feature in self.info.features.items():
@@ -238,7 +238,8 @@ class EpisodeReader:
             self.warnings.append(ReadWarning(f"{file} lacks columns that info.json declares: {some(absent)}."))
         period = self._clock(steps).usual_period
         if self.info.fps and steps > 2 and period and period > 0 and abs(period * self.info.fps - 1) > RATE_TOLERANCE:
-            text = f"The timestamps suggest {1 / period:.3g} steps a second, but {self.info.fps:g} are declared."
+            found, verb = counted(float(f"{1 / period:.3g}"), "step"), "is" if self.info.fps == 1 else "are"
+            text = f"The timestamps suggest {found} a second, but {self.info.fps:g} {verb} declared."
             self.warnings.append(ReadWarning(f"{text} Playback uses the declared rate.", "rate"))
 
     def _digest_scope(self) -> DigestScope:

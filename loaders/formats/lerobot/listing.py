@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from ... import limits
-from ...errors import DatasetError, ReadWarning, some
+from ...errors import DatasetError, ReadWarning, counted, some
 from ...readers.json_files import MEND, parse_object, read_lines, whole_number
 from ...readers.steps import Array
 from ...readers.tables import ParquetFile, numbers, unwrapped
@@ -54,8 +54,9 @@ class Listing:
         if problems or len(self._places) < (info.total_episodes or 0) or not self._places:
             self._add_unlisted(warnings)
         self.ids = list(self._places)
-        if info.total_episodes not in (None, len(self.ids)):
-            text = f"{source.name(INFO)} counts {info.total_episodes:,} episodes, but there are {len(self.ids):,}."
+        if info.total_episodes is not None and info.total_episodes != len(self.ids):
+            found = "is 1" if len(self.ids) == 1 else f"are {len(self.ids):,}"
+            text = f"{source.name(INFO)} counts {counted(info.total_episodes, 'episode')}, but there {found}."
             warnings.append(ReadWarning(text, "length-mismatch"))
 
     def entry(self, episode_id: int) -> Entry:
@@ -135,9 +136,8 @@ class Listing:
         if sum(len(part.ids) for part in parts) > len(self._places):
             counts = Counter(episode_id for part in parts for episode_id in part.ids)
             if unnumbered := counts.pop(None, 0):
-                warnings.append(
-                    ReadWarning(f"{unnumbered:,} entries in the list of episodes have no usable episode_index.")
-                )
+                entries = counted(unnumbered, "entry", "entries")
+                warnings.append(ReadWarning(f"The list of episodes has {entries} with no usable episode_index."))
             if repeated := [episode_id for episode_id, count in counts.items() if count > 1]:
                 warnings.append(
                     ReadWarning(f"These episodes are listed more than once; the first entry is used: {some(repeated)}.")
@@ -199,7 +199,7 @@ def _json_part(source: Source, problems: list[str]) -> Part:
         lines.append(line)  # a fraction of the size of the parsed entry
     problems += broken[:BROKEN_LINES_NAMED]
     if len(broken) > BROKEN_LINES_NAMED:
-        problems.append(f"{file}: {len(broken) - BROKEN_LINES_NAMED:,} more lines are broken.")
+        problems.append(f"{file}: it has {counted(len(broken) - BROKEN_LINES_NAMED, 'more broken line')}.")
     return Part(ids, lengths, lambda row: json.loads(lines[row]))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ...errors import DatasetError, ReadWarning
+from ...errors import DatasetError, ReadWarning, counted
 from ...readers.json_files import MEND, parse_object, read_lines, whole_number
 from ...readers.steps import Array
 from ...readers.tables import ParquetFile, strings
@@ -36,7 +36,9 @@ def _from_lines(source: Source, path: str, kind: str, warnings: list[ReadWarning
             broken.append(str(error))
     if broken:
         warnings.append(
-            ReadWarning(broken[0] + (f" ({len(broken) - 1:,} more lines are broken.)" if broken[1:] else ""))
+            ReadWarning(
+                broken[0] + (f" (It has {counted(len(broken) - 1, 'more broken line')}.)" if broken[1:] else "")
+            )
         )
     return texts
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ... import limits
-from ...errors import DatasetError, ReadWarning
+from ...errors import DatasetError, ReadWarning, counted
 from ...model.dataset import Dataset
 from ...model.episode import Episode
 from ...readers.hdf5 import HdfFile
@@ -125,7 +125,7 @@ class MinariDataset(Dataset):
         assembly, arrays = self._assemble(position, files)
         steps = len(assembly.span)
         if (listed := whole_number(assembly.metadata.get("total_steps"))) not in (None, steps):
-            text = f"The episode holds {steps:,} steps, but its total_steps is {listed:,}."
+            text = f"The episode holds {counted(steps, 'step')}, but its total_steps is {listed:,}."
             assembly.warnings.append(ReadWarning(text, "length-mismatch"))
         for array in arrays:
             if _has_extra_row(array.name) and array.shape[0] > steps:

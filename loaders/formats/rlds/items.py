@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ... import limits
-from ...errors import DatasetError
+from ...errors import DatasetError, counted
 from ...readers.frames import decode_image
 from ...readers.steps import Array, LazySteps
 from .schema import Leaf, Shape
@@ -117,7 +117,7 @@ class Column:
             f"{'/value' * (self.leaf.shape.count(None) > 1 and self.leaf.kind == 'tensor')}/ragged_row_lengths_{level}"
         ).integers()
         if lengths.max(initial=0) > len(inner) or lengths.sum() != len(inner):
-            raise MalformedError(f"its lists' lengths do not add up to its {len(inner):,} items")
+            raise MalformedError(f"its lists' lengths do not add up to its {counted(len(inner), 'item')}")
         ends = np.cumsum(lengths).tolist()
         return LazySteps(len(ends), lambda index: list(inner[ends[index - 1] if index else 0 : ends[index]]))
 
@@ -140,7 +140,7 @@ def _resolved(shape: Shape, count: int) -> tuple[int, ...]:
     size = math.prod(_known(shape))
     resolved = tuple((count // size if size else 0) if side is None else side for side in shape)
     if shape.count(None) > 1 or math.prod(resolved) != count or min(resolved, default=0) < 0:
-        raise MalformedError(f"{count:,} values do not fill the shape {shape}")
+        raise MalformedError(f"{counted(count, 'value')} {'does' if count == 1 else 'do'} not fill the shape {shape}")
     return resolved
 
 

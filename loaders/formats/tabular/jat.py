@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ...errors import NO_STEPS, DatasetError, ReadWarning
+from ...errors import NO_STEPS, DatasetError, ReadWarning, counted
 from ...model.dataset import Field, FieldKind
 from ...model.episode import Episode, task_changes
 from ...model.signals import Role, Signal
@@ -63,7 +63,8 @@ class JatDataset(TableDataset):
             if items is None or len(items) != steps:
                 metadata[column] = row[column][0].as_py()
                 if items and (column in SIGNALS or column == MISSION):
-                    text = f"{column} has {len(items):,} entries for {steps:,} rewards, so it is under Metadata."
+                    entries = counted(len(items), "entry", "entries")
+                    text = f"{column} has {entries} for {counted(steps, 'reward')}, so it is under Metadata."
                     warnings.append(ReadWarning(text, "length-mismatch"))
             elif not steps:
                 continue
@@ -103,7 +104,9 @@ class JatDataset(TableDataset):
         def image_at(step: int) -> bytes | None:
             images = column.cell(position)[0].values or ()
             if len(images) < steps:
-                raise DatasetError(file, f"row {position} has {len(images):,} images for {steps:,} steps")
+                raise DatasetError(
+                    file, f"row {position} has {counted(len(images), 'image')} for {counted(steps, 'step')}"
+                )
             stored = images[step].as_py()
             return stored.get("bytes") if isinstance(stored, dict) else stored
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import av
 import numpy as np
 
-from ...errors import DatasetError, ReadWarning
+from ...errors import DatasetError, ReadWarning, counted
 from ..steps import Array
 from .decoder import Decoder
 
@@ -67,7 +67,7 @@ def build_timeline(decoder: Decoder, clip: Clip, expect: Callable[[range], None]
     if clip.frames_in_file is not None and stream.frames != clip.frames_in_file:
         cause = (
             "the metadata does not say where this episode lies in the video, and its "
-            f"{stream.frames:,} frames do not match the {clip.frames_in_file:,} rows stored beside it"
+            f"{counted(stream.frames, 'frame')} cannot match the {counted(clip.frames_in_file, 'row')} stored beside it"
         )
         raise DatasetError(decoder.name, cause, "Restore the episode list, or convert the dataset again.")
 
@@ -116,7 +116,7 @@ def _choose(clip: Clip, times: Array, rate: float) -> tuple[Array, str | None]:
     steps, count = np.arange(clip.steps), len(times)
     if count == clip.steps:
         return steps, None
-    found = f"the video has {count:,} frames for this episode's {clip.steps:,} steps"
+    found = f"the video has {counted(count, 'frame')} for this episode's {counted(clip.steps, 'step')}"
     if clip.frame_numbers is not None and clip.frame_numbers[-1] < count:
         return clip.frame_numbers, f"{found}, so each step shows the frame that its row names."
     covered = (times[-1] + 1 / rate) * clip.fps if clip.fps else count

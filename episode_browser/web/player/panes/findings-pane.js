@@ -2,6 +2,7 @@
 
 import { button, dialog, el, fill, onceButton, showOnce } from "../../shared/dom.js";
 import { evidence } from "../../shared/evidence.js";
+import { counted } from "../../shared/format.js";
 import { marginField } from "../../shared/margin.js";
 import { failureNotice, post } from "../../shared/request.js";
 import { severityIcon } from "../../shared/severity.js";
@@ -78,7 +79,7 @@ export function findingsPane(context, refresh, review) {
  * @param {boolean} hasCameras
  */
 function extent({ progress: { scanned, count }, hasFrames }, hasCameras) {
-  const among = `${scanned.toLocaleString("en")} of ${count.toLocaleString("en")} episodes`;
+  const among = `${scanned.toLocaleString("en")} of ${counted(count, "episode")}`;
   const rows = scanned < count ? `Partial: judged against the ${among} scanned so far.` : `Judged against ${among}.`;
   return hasCameras ? `${rows} Its frames have ${hasFrames ? "been checked too" : "not been checked"}.` : rows;
 }

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....errors import ReadWarning
+from ....errors import ReadWarning, counted
 from ....model.dataset import Field
 from ....model.episode import Episode
 from ....model.signals import Role
@@ -27,7 +27,7 @@ class AtariVlmDataset(TableDataset):
         if linked.ambiguous:
             self.read_warnings.append(
                 ReadWarning(
-                    f"{linked.ambiguous:,} rows could be followed by several others, so their episodes stop there."
+                    f"{counted(linked.ambiguous, 'row')} could be followed by several others, so episodes stop there."
                 )
             )
         self._actions = self._action_names()

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from ....errors import DatasetError, ReadWarning
+from ....errors import DatasetError, ReadWarning, counted
 from ....model.dataset import Field
 from ....model.episode import Episode
 from ....model.signals import Role, Signal
@@ -63,7 +63,9 @@ class GiaDataset(TableDataset):
         if stretch.ends_at_gap:
             warnings.append(ReadWarning("The rows just after this one are lost, so its end is missing.", "short"))
         if stream.left_over:
-            warnings.append(ReadWarning(f"{stream.left_over} tokens belong to no whole step and are left out."))
+            warnings.append(
+                ReadWarning(f"What belongs to no whole step is left out: {counted(stream.left_over, 'token')}.")
+            )
         actions = stream.steps.actions
         names = atari.action_names(self.names, int(actions.max()))
         if names is None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from .... import limits
-from ....errors import DatasetError, ReadWarning, UnknownChoiceError
+from ....errors import DatasetError, ReadWarning, UnknownChoiceError, counted
 from ....model.dataset import Dataset
 from ....sources import Pinned, Source, natural_order
 from ...choice import Choice, choose
@@ -72,7 +72,7 @@ class TableDataset(Dataset):
         self.read_warnings += [ReadWarning(gap.problem, "unreadable") for gap in self.gaps[:GAPS_NAMED]]
         if self.gaps[GAPS_NAMED:]:
             self.read_warnings.append(
-                ReadWarning(f"{len(self.gaps) - GAPS_NAMED:,} more files are missing or cannot be read.")
+                ReadWarning(f"Also missing or unreadable: {counted(len(self.gaps) - GAPS_NAMED, 'more file')}.")
             )
 
     def _renumbering(self, row: int) -> list[ReadWarning]:
