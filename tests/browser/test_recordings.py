@@ -60,7 +60,7 @@ def test_a_log_shows_each_channels_latest_message_and_a_spike_between_frames(pag
     eventually(page, lambda: on_screen(page, (logs.FRONT, logs.WRIST)), expected)
     highest = "all => Math.max(...all.flatMap(each => each.figure?.traces ?? []).flatMap(curve => curve.y))"
     eventually(page, lambda: page.locator(".eb-curves").evaluate_all(highest), 9999)
-    expect(page.get_by_text("log times rather than header stamps").first).to_be_visible()
+    expect(page.get_by_text("by log times, or by header stamps").first).to_be_visible()
 
 
 def test_a_large_log_plays_and_then_gets_its_plots(page, visit, tmp_path):

@@ -1,5 +1,6 @@
 """A dataset of logs."""
 
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 
@@ -11,7 +12,8 @@ from ...model.episode import Episode
 from ...model.layout import Layout
 from ...model.meaning import is_task
 from ...model.streams import LazyFields
-from ...readers.logs import Log, UndecodableError, decoder_for
+from ...readers.logs import Log, UndecodableError, decoder_for, needs_preprocessing
+from ...readers.logs.index import Record
 from ...sources import Pinned
 from ..plain.groups import own_numbers
 from .cameras import LogCamera
@@ -82,7 +84,7 @@ class LogDataset(Dataset):
             )
         limits.STEPS.check(log.count(clock), log.name, f"the number of messages of {clock}")
         is_large, known = self._is_large(log), list[Fields]()
-        timing, scope = Timing(log), DigestScope(left_out=set())
+        timing, scope = Timing(log), DigestScope(left_out=set(), task=_digested_task(log))
 
         def fields() -> Fields:
             if not known:
@@ -99,7 +101,7 @@ class LogDataset(Dataset):
         episode = Episode(
             self.episode_ids[position],
             log.count(clock),
-            _first_task(log),
+            _first_task(log, log.channels, log.message),
             self.fps if clock == self._clock else rate_of(log, clock, may_read=not is_large),
             LazyFields(lambda: fields().signals),
             {topic: LogCamera(log, topic, clock, timing) for topic in topics},
@@ -134,10 +136,16 @@ def _channel_list(log: Log) -> dict[str, str]:
     return {topic: f"{log.count(topic):,} × {each.kind or each.encoding}" for topic, each in log.channels.items()}
 
 
-def _first_task(log: Log) -> str | None:
-    for topic in filter(is_task, log.channels):
+def _digested_task(log: Log) -> str | None:
+    """The one that release 0.2.0 found, to which reviews are tied."""
+    topics = (topic for topic in filter(is_task, log.channels) if not needs_preprocessing(log.channels[topic]))
+    return _first_task(log, topics, log.stored_message)
+
+
+def _first_task(log: Log, topics: Iterable[str], message: Callable[[str, int], Record]) -> str | None:
+    for topic in filter(is_task, topics):
         with suppress(DatasetError, UndecodableError):
-            texts = decoder_for(log.channels[topic])(log.message(topic, 0).data).values()
+            texts = decoder_for(log.channels[topic])(message(topic, 0).data).values()
             if task := next((text for text in texts if isinstance(text, str) and text), None):
                 return task
     return None

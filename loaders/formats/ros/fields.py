@@ -53,7 +53,8 @@ def fields_of(log: Log, tracks: Tracks, clock: str, timing: Timing) -> Fields:
         found.warnings.append(
             ReadWarning(f"These are not shown, and Metadata says why: {some(list(tracks.left_out), 6)}.")
         )
-    former = {path: each for path, each in tracks.by_path.items() if not needs_preprocessing(log.channels[each.topic])}
+    listed = tracks.as_listed or tracks.by_path
+    former = {path: each for path, each in listed.items() if not needs_preprocessing(log.channels[each.topic])}
     is_same = former == measured and np.array_equal(steps, tracks.times[clock])
     found.digested = found.signals if is_same else _at_steps(log, former, tracks.times[clock]).signals
     return found

@@ -27,11 +27,31 @@ def leaves(path: str, message: Message, names: tuple[str, ...] | None = None, *,
     if are_numbers and (not is_top or message.keys() <= set("xyzw")):
         yield path, tuple(message), list(message.values())
         return
-    listing = next((key for key in NAME_LISTS if _is_list_of(message.get(key), str)), None)
+    listing = _listing(message)
     names = tuple(message[listing]) if listing else names
     for key, value in message.items():
         if key != listing:
             yield from _leaves_of(path if key == "data" and is_top else f"{path}/{key}", value, names)
+
+
+def _listing(message: Message) -> str | None:
+    return next((key for key in NAME_LISTS if _is_list_of(message.get(key), str)), None)
+
+
+def in_first_order(message: Message, orders: dict[frozenset[str], list[str]]) -> Message:
+    """For a message that has an inner one for each name, as DynamicJointState, since those go by their places.
+
+    `orders` remembers how its channel first listed each set of names. One in that order is returned itself.
+    """
+    if not (listing := _listing(message)) or "points" in message:  # a trajectory's points are times, not joints
+        return message
+    names = message[listing]
+    lists = {key: own for key, own in message.items() if isinstance(own, list | np.ndarray) and len(own) == len(names)}
+    if len(set(names)) < len(names) or not any(_is_list_of(own, dict) for own in lists.values()):
+        return message
+    if (first := orders.setdefault(frozenset(names), names)) == names:
+        return message
+    return message | {key: [own[names.index(name)] for name in first] for key, own in lists.items()}
 
 
 def _time_of(message: Message) -> list[Any] | None:

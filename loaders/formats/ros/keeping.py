@@ -40,7 +40,7 @@ def tracks_of(log: Log, source: Source, *, is_large: bool) -> Tracks:
             tracks = read_tracks(log, source.each, lambda share: _SHARES_READ.__setitem__(log.identity, share))
         finally:
             _SHARES_READ.pop(log.identity, None)
-        if is_large:
+        if is_large and tracks.as_listed is None:  # which is too rare to have a place in the file
             _save(log, tracks)
         return _TRACKS.put(log.identity, tracks)
 

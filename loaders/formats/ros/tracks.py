@@ -13,7 +13,7 @@ from ...readers.logs import Log, UndecodableError, decoder_for
 from ...readers.logs.index import Record
 from ...readers.steps import Array
 from .channels import is_camera
-from .flattening import leaves
+from .flattening import in_first_order, leaves
 from .timing import NO_STAMP, stamp_of
 
 CHUNKS_AT_ONCE = 4
@@ -40,20 +40,23 @@ class Tracks:
     left_out: dict[str, str] = field(default_factory=dict)
     """By topic or path, the reason."""
     warnings: list[ReadWarning] = field(default_factory=list)
+    as_listed: dict[str, Track] | None = None
+    """`by_path` as release 0.2.0 read it, if some messages had to be put into their channel's first order."""
 
     @property
     def nbytes(self) -> int:
-        return sum(each.values.nbytes + each.times.nbytes for each in self.by_path.values()) + 16 * sum(
-            map(len, self.times.values())
-        )
+        tracks = [*self.by_path.values(), *(self.as_listed or {}).values()]
+        return sum(each.values.nbytes + each.times.nbytes for each in tracks) + 16 * sum(map(len, self.times.values()))
 
 
 Sample = tuple[int, tuple[str, ...] | None, Any]
 
 
 class _Reader:
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: Log, *, reorders: bool) -> None:
         self.log, self.found = log, Tracks()
+        self.reorders, self.has_reordered = reorders, False
+        self.orders = defaultdict[str, dict[frozenset[str], list[str]]](dict)
         self.times = defaultdict[str, list[int]](list)
         self.stamps = defaultdict[str, list[int]](list)
         self.samples: dict[str, tuple[str, list[Sample]]] = {}
@@ -75,7 +78,9 @@ class _Reader:
             return
         for at, record in enumerate(records, first):
             try:
-                message = decode(record.data)
+                listed = decode(record.data)
+                message = in_first_order(listed, self.orders[topic]) if self.reorders else listed
+                self.has_reordered |= message is not listed
                 stamps[at] = stamp_of(message)
                 for path, names, value in () if holds_pictures else leaves(topic, message):
                     self._note(topic, path, (record.time, names, value))
@@ -113,7 +118,14 @@ class _Reader:
 
 def read_tracks(log: Log, each: Callable[..., list[Any]], on_progress: Callable[[float], None]) -> Tracks:
     """`each` is its source's `map`."""
-    reader, done, errors = _Reader(log), 0, list[DatasetError]()
+    found = _read_all(reader := _Reader(log, reorders=True), each, on_progress)
+    if reader.has_reordered:
+        found.as_listed = _read_all(_Reader(log, reorders=False), each, lambda _: None).by_path
+    return found
+
+
+def _read_all(reader: _Reader, each: Callable[..., list[Any]], on_progress: Callable[[float], None]) -> Tracks:
+    log, done, errors = reader.log, 0, list[DatasetError]()
 
     def read(place: int) -> dict[str, list[Record]] | DatasetError:
         file, chunk = log.chunks[place]

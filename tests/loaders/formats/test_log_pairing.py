@@ -112,6 +112,24 @@ def test_a_delay_that_cannot_be_made_good_is_reported(tmp_path, late, said):
     assert f"stamps, the pictures of {FRONT} are {said} older" in warning
 
 
+def reordered_log(path):
+    """Each joint's value is its place in the alphabet."""
+    messages = []
+    for at, names in enumerate(["abc", "cab", "bac"]):
+        values = ["abc".index(name) for name in names]
+        states = {"joint_names": list(names), "interface_values": [{"values": [value]} for value in values]}
+        plan = {"joint_names": list(names), "points": [{"positions": values}] * 3}
+        messages += [in_json(at, "/dynamic", states), in_json(at, "/plan", plan)]
+    return write_mcap(path.with_suffix(".mcap"), messages)
+
+
+def test_joints_keep_their_places_in_whatever_order_they_are_listed(tmp_path):
+    signals = open_dataset(reordered_log(tmp_path / "a"))[0].signals
+    for place in range(3):
+        assert signals[f"/dynamic/interface_values/{place}/values"].values.tolist() == [[place]] * 3
+        assert signals[f"/plan/points/{place}/positions"].values.tolist() == [[0, 1, 2]] * 3
+
+
 def unmeasured_log(path, position=(1, 2, np.nan)):
     kind, fields = logs.joint_state("abc", position)
     fields |= {"velocity": np.array([np.nan, 3, 4]), "effort": np.full(3, np.nan)}
@@ -131,10 +149,12 @@ def test_what_a_robot_does_not_measure_is_no_signal(tmp_path):
     [
         (lambda path: stamped_log(path, 0, 0), 3129353501625408705),
         (lambda path: stamped_log(path, 0, 0, order=-1), 2862813715492122971),
+        (lambda path: idl_log(path.with_suffix(".mcap")), 725081855607773397),
+        (reordered_log, 5815900581600367898),
         (stamped_log, 1065731670421037407),
         (unmeasured_log, 2086777163118680696),
     ],
-    ids=["plain", "out of order", "late", "unmeasured"],
+    ids=["plain", "out of order", "IDL", "reordered", "late", "unmeasured"],
 )
 def test_the_digest_is_the_one_that_release_0_2_0_gave(tmp_path, write, digest):
     assert open_dataset(write(tmp_path / "a"))[0].digest == digest
