@@ -77,15 +77,13 @@ class _Places:
         # Equal times go by stored order, so chunks that only touch do not overlap in these ranks.
         ranks = np.argsort(np.argsort(self.bounds.ravel(), kind="stable"))
         self._starts, self._ends = ranks.reshape(-1, 2).T
+        self._reached = [(np.sort(own), self.counts[np.argsort(own)].cumsum()) for own in (self._starts, self._ends)]
+        """The starts in order, with how many messages may have come by each; and the ends, with how many must have."""
 
     def around(self, number: int) -> tuple[list[int], int]:
         """The chunks that may hold the message with this number, and how many messages lie in wholly earlier ones."""
-
-        def reached_at(bounds: Array) -> Array:
-            order = np.argsort(bounds, kind="stable")
-            return np.asarray(bounds[order[np.searchsorted(self.counts[order].cumsum(), number, "right")]])
-
-        is_earlier, is_later = self._ends < reached_at(self._starts), self._starts > reached_at(self._ends)
+        earliest, latest = (ranks[np.searchsorted(counts, number, "right")] for ranks, counts in self._reached)
+        is_earlier, is_later = self._ends < earliest, self._starts > latest
         return np.flatnonzero(~is_earlier & ~is_later).tolist(), int(self.counts[is_earlier].sum())
 
     def supposed_times(self, place: int) -> Array:
