@@ -13,7 +13,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from episode_browser import open_dataset
-from episode_browser.export.lerobot import Options, commands_for
 from episode_browser.settings import SAMPLE_SOURCE
 
 from .figures import COMPARISON, Comparison, Row, duration, size, times, verdict
@@ -109,9 +108,11 @@ def trains(shop: Workshop) -> Iterator[Row]:
             reviews = json.loads((file := _reviews(Path(scratch), SAMPLE_SOURCE, trims=True)).read_text())
             reviews["reviews"][1] |= {"task": "Another task", "segments": [{"first": 20, "last": 30, "label": "reach"}]}
             file.write_text(json.dumps(reviews))
-            shop.peers.run([*EXPORT, SAMPLE_SOURCE, out := Path(scratch, "out"), "--reviews", file, "--format", name])
+            _, said = shop.peers.run(
+                [*EXPORT, SAMPLE_SOURCE, out := Path(scratch, "out"), "--reviews", file, "--format", name]
+            )
             _, loaded = shop.peers.run([shop.peers.program(peer), "-m", "benchmarks.trials.load_export", out])
-            program, *arguments = shlex.split(commands_for(out, Options(name))[0].text)
+            program, *arguments = shlex.split(next(line for line in said.splitlines() if "lerobot-train" in line))
             more = [*TRAINING_BRIEFLY, *WITHOUT_DOWNLOADS, f"--output_dir={scratch}/model"]
             shop.peers.run([shop.peers.program(peer, program), *arguments, *more])
         yield name, f"lerobot {release}", loaded.splitlines()[-1].partition(" ")[2], "Ran two steps"

@@ -30,12 +30,14 @@ from .formats.licence import Licence, licence_of
 from .formats.ros.keeping import decoded_logs
 from .limits import MB
 from .model.cards import card
+from .model.clock import measured_rate
 from .model.dataset import Command, Dataset, DeclaredStatistics, Field, PartialEpisodeError, UnknownEpisodeError
 from .model.digest import short_digest
 from .model.episode import AGES, Episode, Mark, Segment, segments_of
 from .model.layout import Layout
 from .model.meaning import (
     closes_upward,
+    is_clock,
     is_gripper,
     is_joints,
     is_mask,
@@ -183,6 +185,7 @@ __all__ = [
     "disk_cache_limit",
     "failure_text",
     "find_poses",
+    "is_clock",
     "is_gripper",
     "is_joints",
     "is_mask",
@@ -199,6 +202,7 @@ __all__ = [
     "malformed_as_error",
     "may_be_a_dataset",
     "may_change_abruptly",
+    "measured_rate",
     "memory_budget",
     "name_words",
     "names_the_robot",

@@ -8,6 +8,7 @@ import numpy as np
 from ..insights import measure_insights
 from ..loaders import Dataset, Episode, Role, UnavailableError, is_outcome, noting_failures
 from .episode_data import EpisodeData
+from .frames import decoded_cameras
 from .rules import CHECKS
 from .rules.duplicates import Duplicate
 from .rules.reading import Unchecked
@@ -29,6 +30,8 @@ class EpisodeMeasurements:
     """Whether its actions and states vary enough to tell it from any other recording."""
     trainer_fault: str | None = None
     """See `Dataset.trainer_fault`."""
+    decoded_cameras: tuple[str, ...] = ()
+    """Those of which every frame has been decoded without a fault."""
 
     @property
     def is_complete(self) -> bool:
@@ -59,6 +62,9 @@ def check_episode(
             measured.by_check[UNCHECKED.name].append(UNCHECKED.because("Reading it", error))
         else:
             _run_checks(data, measured)
+            if frames and measured.is_complete and not data.error:
+                cameras = data.once(decoded_cameras).items()
+                measured.decoded_cameras = tuple(name for name, each in cameras if not each.first_failure)
     if failures:
         raise failures[0]
     return measured, data

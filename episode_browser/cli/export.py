@@ -36,6 +36,7 @@ CANCELLED = 130
 @click.option("--by-segment", is_flag=True, help="Make an episode of each segment, and leave out the rest.")
 @click.option("--allow", metavar="CHECK", multiple=True, help="Export episodes that have this error.")
 @click.option("--reencode", is_flag=True, help="Encode every colour camera as H.264, also stored images.")
+@click.option("--skip-decoding", is_flag=True, help="Copy frames without making sure that they decode.")
 @click.option("--dry-run", is_flag=True, help="Only show the plan.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option("--subset", help="A subset other than the default.")
@@ -87,8 +88,8 @@ def export(
             f"\nWrote {folder}, and read it back. To look at it:\n  {shlex.join(['episode-browser', str(folder)])}"
         )
     )
-    for command in lerobot.commands_for(folder, plan.options):
-        print(printable(f"{command.title}. {command.caution}\n  {command.text}"))
+    for command in lerobot.commands_for(folder, plan):
+        print(printable(f"{command.title}. {command.caution}\n  {command.text}".rstrip()))
 
 
 def _showing_progress(runner: "Runner") -> AbstractContextManager[None]:
@@ -104,5 +105,5 @@ def _print_plan(plan: "Plan") -> None:
     width = max((len(name) for name, _, _ in rows), default=0)
     lines = [f"{plan.headline}.", ""]
     lines += [f"  {name:{width}}  {how}" + f", from {origin}" * (origin != name) for name, origin, how in rows]
-    lines += [f"Left out: {name}. {reason}" for name, reason in plan.layout.left_out.items()]
+    lines += [f"Left out: {name}. {reason}" for name, reason in plan.left_out()]
     print(printable("\n".join(lines + [f"Note: {note}" for note in plan.notes])), flush=True)

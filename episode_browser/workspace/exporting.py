@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from ..export.lerobot import Choice, Options, Piece, Runner, check_destination, plan_export, write_export
@@ -12,6 +13,7 @@ from ..reviews import Ledger, Review, keep_list
 from ..reviews.files.reading import read_bytes
 from ..reviews.importing import plan_import
 from ..scan import Scanner, workers
+from ..scan.decoded import decoded_by_scans
 from .reviews import ledger_over, open_ledger
 
 PathName = str | os.PathLike[str]
@@ -47,7 +49,7 @@ def _choice(dataset: Dataset, reviews: Mapping[int, Review], doubt: str | None, 
         if review.is_kept(only_kept=only_kept):
             segments = tuple(Segment(each.first, each.last, each.label) for each in review.segments)
             pieces.append(Piece(episode, review.trim, review.task, segments))
-    return Choice(dataset, pieces, doubt)
+    return Choice(dataset, pieces, doubt, partial(decoded_by_scans, dataset))
 
 
 @contextmanager
@@ -77,12 +79,15 @@ def export_dataset(
     cut_missing: bool = False,
     allow: Sequence[str] = (),
     by_segment: bool = False,
+    skip_decoding: bool = False,
 ) -> Path:
     """Writes a new LeRobot dataset, and returns its folder. Raises DatasetError, and then writes nothing."""
     datasets, folder = [dataset] if isinstance(dataset, Dataset) else list(dataset), as_folder(out)
     check_destination(folder, datasets)
     files = [reviews] if isinstance(reviews, str | os.PathLike) else reviews
-    options = Options(format, fps, task, _names(leave_out), reencode, cut_missing, _names(allow), by_segment)
+    options = Options(
+        format, fps, task, _names(leave_out), reencode, cut_missing, _names(allow), by_segment, skip_decoding
+    )
     with on_threads() as runner:
         write_export(plan_export(choices_of(datasets, files, only_kept=only_kept), options, runner), folder, runner)
     return folder

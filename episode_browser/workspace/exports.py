@@ -28,6 +28,7 @@ class Export:
     """The one that planned it."""
     name: str = field(default_factory=lambda: uuid4().hex)
     stage: Stage = "planning"
+    work: str = "Reading"
     progress: tuple[int, int] = (0, 0)
     reviews: Reviews | None = None
     """Those that the plan was made from."""
@@ -102,14 +103,15 @@ class Exports:
             if self.is_writing_to(folder):
                 raise DatasetError(str(folder), "another export is being written there", "Name another folder.")
             check_destination(folder, [export.scan.dataset])
-            export.stage, export.folder, export.progress = "writing", folder, (0, len(plan.episodes))
+            export.stage, export.folder = "writing", folder
+            export.work, export.progress = "Writing", (0, len(plan.episodes))
             self._exports = [*(each for each in self._exports if each is not export), export]
         _in_background(export, lambda runner: write_export(plan, folder, runner), "done")
 
 
 def _in_background(export: Export, work: Callable[[Runner], None], afterwards: Stage) -> None:
-    def note_progress(_: str, done: int, total: int) -> None:
-        export.progress = done, total
+    def note_progress(title: str, done: int, total: int) -> None:
+        export.work, export.progress = title, (done, total)
 
     def run() -> None:
         try:

@@ -61,7 +61,7 @@ def test_stored_reviews_are_applied_and_the_statistics_are_those_of_the_rows(v3,
         (2, 4, 20),
     ]
     assert exported.origin["left_out"]["episodes"] == [[0]]
-    assert exported.origin["notes"] == ["next.done is set only at the last step, which the trim cuts off in 1 episode."]
+    assert exported.origin["notes"] == []
 
 
 def test_sampled_quantiles_stay_close_and_gaps_are_left_out(tmp_path, monkeypatch):
@@ -93,7 +93,9 @@ def test_segments_become_subtasks_in_the_trimmed_episodes_time(v2, tmp_path, ver
             (each["style"], each["content"], round(each["timestamp"] * 30, 4))
             for each in exported.column("language_persistent", 2)[7]
         ]
-        assert entries == [("subtask", *each) for each in (("reach", 0), ("grasp", 5), (None, 10), ("place", 15))]
+        assert entries == [
+            ("subtask", *each) for each in (("reach", 0), ("grasp", 5), (make.TASKS[0], 10), ("place", 15))
+        ]
     again = export_dataset(
         open_dataset(out), tmp_path / "again", reviews=reviews_file(tmp_path, {"episode": 2, "trim": [1, 20]})
     )
@@ -104,7 +106,7 @@ def test_segments_become_subtasks_in_the_trimmed_episodes_time(v2, tmp_path, ver
 @pytest.mark.parametrize("case", CASES)
 def test_every_format_is_a_source(formats, tmp_path, case):
     source = open_dataset(formats / case)
-    exported = Exported(export_dataset(source, tmp_path / "out", fps=10, allow=["no-motion"]))
+    exported = Exported(export_dataset(source, tmp_path / "out", fps=source.fps or 10, allow=["no-motion"]))
     fields = exported.origin["fields"]
     assert len(exported.episodes) == len(source)
     for number, episode in enumerate(source):
@@ -150,7 +152,11 @@ def test_groots_modality_and_annotations_follow_the_edits(v2, tmp_path):
     exported = Exported(
         export_dataset(open_dataset(v2), tmp_path / "out", reviews=reviews, format="lerobot-v2.1", leave_out=[WRIST])
     )
-    assert exported.json("modality") == modality | {"video": {"ego": {"original_key": FRONT}}}
+    assert exported.json("modality") == modality | {
+        "video": {"ego": {"original_key": FRONT}},
+        "action": {"action": {"start": 0, "end": 3}},
+        "annotation": {"human.task_description": {"original_key": "task_index"}},
+    }
     assert [exported.tasks[exported.column(column, at)[0]] for at in range(4)] == [
         make.TASKS[1],
         "New",
@@ -175,8 +181,11 @@ def test_sources_are_merged_or_their_differences_named(v2, v3, tmp_path):
 
     other = make.write_v2(tmp_path / "other", cameras=[FRONT], fps=20)
     make.edit_feature(other, "action", names=["a", "b", "c"])
-    differences = (
-        f"the rate is 20, not 30; it lacks {WRIST}; action has the dimensions a, b, c, not shoulder, elbow, gripper"
-    )
-    with pytest.raises(DatasetError, match=differences):
+    with pytest.raises(DatasetError) as refusal:
         export_dataset([open_dataset(v2), open_dataset(other)], tmp_path / "unlike")
+    for difference in (
+        "It was recorded at 20 steps a second.",
+        f"It lacks {WRIST},",
+        "Its action has the dimensions a, b, c, but shoulder, elbow, gripper in 5 other episodes.",
+    ):
+        assert f"Episodes 0–4 of other: {difference}" in str(refusal.value)

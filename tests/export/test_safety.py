@@ -52,7 +52,7 @@ def test_an_error_is_named_before_it_begins_and_a_trim_or_a_drop_mends_it(arms, 
     assert (planned.returncode, list(tmp_path.glob("*out*"))) == (0, [])
     assert planned.stdout.startswith("8 of 8 episodes, 914 steps (46 s at 20 fps)")
     Page(arms).review(3, verdict="drop")
-    assert "lerobot-train --dataset.repo_id=local/out" in run(arms, tmp_path / "out").stdout
+    assert "and read it back" in run(arms, tmp_path / "out").stdout
     assert len(Exported(tmp_path / "out").episodes) == 7
 
 
@@ -78,14 +78,16 @@ def test_a_full_disk_leaves_nothing(v3, tmp_path, monkeypatch):
     ("target", "name", "spoil", "cause"),
     [
         (videos, "_first_of", lambda right: lambda *given: max(right(*given) - 1, 0), "a copied frame differs"),
-        (shard, "checksum", lambda right: lambda table: right(table.slice(1)), "the rows differ"),
+        (shard, "numbers_of", lambda right: lambda *given: right(*given)[:, ::-1], "action differs from action"),
+        (shard, "numbers_of", lambda right: lambda *given: np.roll(right(*given), 1, 0), "action differs from action"),
+        (shard, "as_column", lambda right: lambda rows, shape: right(rows.round(), shape), "action differs"),
     ],
 )
 def test_a_wrong_result_is_not_reported_as_success(v3, tmp_path, monkeypatch, target, name, spoil, cause):
     monkeypatch.setattr(target, name, spoil(getattr(target, name)))
     with pytest.raises(DatasetError, match=cause):
         export_dataset(
-            open_dataset(v3), tmp_path / "out", reviews=reviews_file(tmp_path, {"episode": 0, "trim": [3, 9]})
+            open_dataset(v3), tmp_path / "out", reviews=reviews_file(tmp_path, {"episode": 0, "trim": [1, 9]})
         )
     assert not list(tmp_path.glob("*out*"))
 

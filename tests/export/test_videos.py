@@ -1,9 +1,13 @@
 """Exported video shows the right frame at every row, and is copied where it can be."""
 
+import os
+
+import av
 import numpy as np
 import pytest
 
-from episode_browser import DatasetError, export_dataset, open_dataset
+from episode_browser import DatasetError, check_dataset, export_dataset, open_dataset
+from episode_browser.export.lerobot import shard
 
 from ..support import lerobot as make
 from ..support.exports import Exported, reviews_file
@@ -14,11 +18,13 @@ LENGTHS = (20, 34, 31, 40, 25)
 REVIEWS = [{"episode": 1, "trim": [7, 22]}, {"episode": 2, "verdict": "drop"}, {"episode": 3, "trim": [19, 39]}]
 KEPT = {0: range(20), 1: range(7, 23), 3: range(19, 40), 4: range(25)}
 ENCODINGS = {
-    "h264": ("libx264", {"g": "6", "bf": "0", "sc_threshold": "0"}, True),
-    "h264 with B-frames": ("libx264", {"g": "9", "bf": "3", "x264-params": "b-adapt=0:scenecut=0"}, True),
-    "open groups": ("libx264", {"g": "8", "bf": "3", "x264-params": "open-gop=1:b-adapt=0:scenecut=0"}, False),
-    "av1": ("libsvtav1", {"g": "2", "preset": "12"}, True),
-    "mpeg4": ("mpeg4", {"g": "5", "qmax": "2"}, True),
+    # With the codec that the export has, and which of its episodes can be copied.
+    "h264": ("libx264", {"g": "6", "bf": "0", "sc_threshold": "0"}, "h264", [0, 2, 3]),
+    "h264 with B-frames": ("libx264", {"g": "9", "bf": "3", "x264-params": "b-adapt=0:scenecut=0"}, "h264", [2, 3]),
+    "open groups": ("libx264", {"g": "8", "bf": "3", "x264-params": "open-gop=1:b-adapt=0:scenecut=0"}, "h264", []),
+    "av1": ("libsvtav1", {"g": "2", "preset": "12"}, "av1", [0, 1, 2, 3]),
+    "av1, long groups": ("libsvtav1", {"g": "20", "preset": "12"}, "av1", [0, 3]),
+    "mpeg4": ("mpeg4", {"g": "5", "qmax": "2"}, "h264", []),
 }
 
 
@@ -30,20 +36,82 @@ def expect_frames(exported, kept=KEPT, cameras=(FRONT, WRIST)):
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_trimmed_episodes_of_a_shared_file(tmp_path, encoding):
-    codec, options, is_copied = ENCODINGS[encoding]
+    codec, options, written_as, copied = ENCODINGS[encoding]
     root = make.write_v3(tmp_path / "source", LENGTHS)
     for path, episodes in zip(sorted(root.glob(f"videos/{FRONT}/*/*.mp4")), ((0, 1, 2), (3, 4)), strict=True):
         write_video(path, [stamp(at, step) for at in episodes for step in range(LENGTHS[at])], 30, codec, options)
     source = open_dataset(root)
     exported = Exported(export_dataset(source, tmp_path / "out", reviews=reviews_file(tmp_path, *REVIEWS)))
     expect_frames(exported)
-    assert (FRONT in exported.origin["episodes"][1]["reencoded"]) != is_copied
-    if is_copied:
-        np.testing.assert_array_equal(exported.frames(1, FRONT), list(source[1].cameras[FRONT])[7:23])
-    everything = exported.every_stamp(FRONT)
-    assert len(everything) == len(set(everything))
-    assert not {(2, step) for step in range(31)} & set(everything)
-    assert (3, 5) not in everything
+    assert [each["episode"] for each in exported.origin["episodes"] if FRONT not in each["reencoded"]] == copied
+    for number, (episode, steps) in enumerate(KEPT.items()):
+        if number in copied:
+            frames = [source[episode].cameras[FRONT][step] for step in steps]
+            np.testing.assert_array_equal(exported.frames(number, FRONT), frames)
+    assert exported.codecs(FRONT) == {exported.info["features"][FRONT]["info"]["video.codec"]} == {written_as}
+    wanted = {(episode, step) for episode, steps in KEPT.items() for step in steps}
+    assert set(exported.every_stamp(FRONT)) - wanted <= {(1, 6), (3, 18)}
+
+
+def test_the_last_frame_of_a_dropped_episode_is_not_taken_for_one_before_a_trim(tmp_path):
+    root = make.write_v3(tmp_path / "source", (13, 10), [FRONT])  # groups of 12, so episode 1 begins a frame into one
+    reviews = reviews_file(tmp_path, {"episode": 0, "verdict": "drop"})
+    exported = Exported(export_dataset(open_dataset(root), tmp_path / "out", reviews=reviews))
+    assert exported.every_stamp(FRONT) == [(1, step) for step in range(10)]
+
+
+def test_merged_sources_get_the_codec_of_most(tmp_path):
+    roots = [make.write_v2(tmp_path / name, lengths, [FRONT]) for name, lengths in (("a", [8]), ("b", [8, 8]))]
+    for episode in range(2):
+        write_video(make.v2_video(roots[1], episode), [stamp(episode, at) for at in range(8)], codec="libsvtav1")
+    exported = Exported(export_dataset(list(map(open_dataset, roots)), tmp_path / "out"))
+    assert (exported.codecs(FRONT), exported.info["features"][FRONT]["info"]["video.codec"]) == ({"av1"}, "av1")
+    assert [each["reencoded"] for each in exported.origin["episodes"]] == [[FRONT], [], []]
+    assert exported.stamps(0, FRONT) == [(0, step) for step in range(8)]
+    if hasattr(os, "sched_getscheduler"):
+        assert {os.sched_getscheduler(int(thread)) for thread in os.listdir("/proc/self/task")} <= {os.SCHED_OTHER}
+
+
+def damage(path, frame):
+    with av.open(path) as video:
+        start, size = [(packet.pos, packet.size) for packet in video.demux() if packet.size][frame]
+    with path.open("r+b") as file:
+        file.seek(start)
+        file.write(bytes(size))
+
+
+@pytest.fixture
+def long_takes(tmp_path):
+    """So many frames that the export's own sample of them misses most."""
+    root = make.write_v2(tmp_path / "source", [300] * 3, [FRONT])
+    for episode in range(3):
+        frames = [stamp(episode, step) for step in range(300)]
+        write_video(make.v2_video(root, episode), frames, options={"g": "2", "bf": "0"})
+    return root
+
+
+def test_damaged_frames_are_all_named_and_a_trim_or_an_option_passes_them(long_takes, tmp_path):
+    for episode in 0, 2:
+        damage(make.v2_video(long_takes, episode), 291)
+    check_dataset(open_dataset(long_takes), frames=True)  # a scan that found damage vouches for nothing
+    with pytest.raises(DatasetError) as refusal:
+        export_dataset(open_dataset(long_takes), tmp_path / "out")
+    for episode in 0, 2:
+        where = make.v2_video(long_takes, episode)
+        assert f"Episode {episode}: Its {FRONT} is damaged at step 291. {where}" in str(refusal.value)
+    assert not list(tmp_path.glob("*out*"))
+    reviews = reviews_file(tmp_path, *({"episode": episode, "trim": [0, 280]} for episode in (0, 2)))
+    export_dataset(open_dataset(long_takes), tmp_path / "trimmed", reviews=reviews)
+    export_dataset(open_dataset(long_takes), tmp_path / "unchecked", skip_decoding=True)
+
+
+def test_only_frames_that_no_stored_scan_has_seen_are_decoded(long_takes, tmp_path, monkeypatch):
+    check_dataset(open_dataset(long_takes), frames=True)
+    write_video(make.v2_video(long_takes, 1), [stamp(1, step) for step in range(300)])
+    decoded, decode = [], shard.damage_in
+    monkeypatch.setattr(shard, "damage_in", lambda episode, *more: decoded.append(episode.id) or decode(episode, *more))
+    export_dataset(open_dataset(long_takes), tmp_path / "out")
+    assert decoded == [1]
 
 
 @pytest.mark.parametrize("source", ["v2", "v3"])

@@ -17,6 +17,13 @@ def reviews_file(folder, *reviews):
     return path
 
 
+def wave(steps, width, seed=0, dtype="f4"):
+    random = np.random.default_rng(seed)
+    return np.sin(np.arange(steps)[:, None] * random.uniform(0.05, 0.2, width) + random.uniform(0, 6, width)).astype(
+        dtype
+    )
+
+
 class Exported:
     def __init__(self, root):
         self.root = root
@@ -61,6 +68,18 @@ class Exported:
 
     def stamps(self, episode, camera):
         return list(map(read_stamp, self.frames(episode, camera)))
+
+    def codecs(self, camera):
+        found = set()
+        for path in self.root.glob(f"videos/**/{camera}/**/*.mp4"):
+            with av.open(path) as video:
+                found.add(video.streams.video[0].codec_context.codec.canonical_name)
+        return found
+
+    def by_name(self, feature, episode):
+        """Each dimension's values, by the name that info.json gives it."""
+        columns = np.array(self.column(feature, episode), object).T.tolist()
+        return dict(zip(self.info["features"][feature]["names"], columns, strict=True))
 
     def every_stamp(self, camera):
         """Also of the frames that no row uses."""

@@ -42,15 +42,15 @@ def _state(call: Call, export: Export | None) -> ExportState:
         "command": _command(dataset) if is_shared else None,
     }
     if export:
-        described["name"], described["progress"] = export.name, export.progress
+        described["name"], described["work"], described["progress"] = export.name, export.work, export.progress
         described["options"], described["failure"] = asdict(export.options), export.failure
         described["plan"] = _described(export.plan, shown(export.scan.ledger.catalogue)) if export.plan else None
         described["isCurrent"] = export.is_current(call.scan)
     if export and export.folder:
         described["folderName"] = export.folder.name
-    if export and export.folder and described["stage"] == "done":
+    if export and export.folder and export.plan and described["stage"] == "done":
         described["link"] = Address(str(export.folder)).episode_link()
-        described["commands"] = list(map(asdict, commands_for(export.folder, export.options)))
+        described["commands"] = list(map(asdict, commands_for(export.folder, export.plan)))
     return described
 
 
@@ -93,7 +93,7 @@ def _described(plan: Plan, dataset: Shown) -> PlanSpec:
         "shown": dataset,
         "headline": plan.headline,
         "fields": plan.fields(),
-        "leftOut": list(plan.layout.left_out.items()),
+        "leftOut": plan.left_out(),
         "notes": plan.notes,
         "problems": [(each.episode, each.message) for each in plan.problems[:PROBLEMS_LISTED]],
         "problemCount": len(plan.problems),

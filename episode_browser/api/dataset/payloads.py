@@ -254,6 +254,7 @@ class ExportState(TypedDict, total=False):
     """What a visitor of a shared server can run instead."""
     name: str
     options: dict[str, object]
+    work: str
     progress: tuple[int, int]
     failure: str | None
     plan: PlanSpec | None

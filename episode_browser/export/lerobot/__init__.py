@@ -5,7 +5,8 @@
 
 from .choices import FORMATS, Choice, Options, Piece
 from .commands import commands_for
-from .plan import Plan, plan_export
+from .plan import Plan
+from .planning import plan_export
 from .running import CancelledError, Runner
 from .writing import check_destination, write_export
 

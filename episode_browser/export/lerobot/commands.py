@@ -5,12 +5,15 @@ import shlex
 from pathlib import Path
 
 from ...loaders import Command
-from .choices import Options
+from .layout import Layout
+from .plan import Plan
 
+ENVIRONMENT_STATE = "observation.environment_state"
 NEEDS_OLDER_LEROBOT = "v2.1 needs a LeRobot that reads it, such as 0.3.3."
 
 
-def commands_for(folder: Path, options: Options) -> list[Command]:
+def commands_for(folder: Path, plan: Plan) -> list[Command]:
+    """A command that would not run has no text, and its caution says why."""
     name = re.sub(r"[^A-Za-z0-9_]+", "-", folder.name).strip("-_")[:90] or "dataset"
     train = [
         "lerobot-train",
@@ -19,17 +22,34 @@ def commands_for(folder: Path, options: Options) -> list[Command]:
         "--policy.type=act",
         "--policy.push_to_hub=false",
     ]
+    caution = f"ACT is one of several policies. {NEEDS_OLDER_LEROBOT if plan.options.is_v2 else ''}".strip()
+    training = Command("Train on it", shlex.join(train), caution)
+    if obstacle := _why_act_cannot_train(plan.layout):
+        training = Command("No command to train on it", "", f"LeRobot's ACT policy cannot, since {obstacle}.")
     upload = ["hf", "upload", f"YOUR_NAME/{name}", str(folder), "--repo-type", "dataset", "--private"]
-    tag = ["hf", "repos", "tag", "create", f"YOUR_NAME/{name}", options.version, "--repo-type", "dataset"]
+    tag = ["hf", "repos", "tag", "create", f"YOUR_NAME/{name}", plan.options.version, "--repo-type", "dataset"]
     return [
-        Command(
-            "Train on it",
-            shlex.join(train),
-            f"ACT is one of several policies. {NEEDS_OLDER_LEROBOT * options.is_v2}".strip(),
-        ),
+        training,
         Command(
             "Upload it",
             f"{shlex.join(upload)} && {shlex.join(tag)}",
             "Put your Hub name in place of YOUR_NAME. LeRobot needs the tag.",
         ),
     ]
+
+
+def _why_act_cannot_train(layout: Layout) -> str | None:
+    scene = layout.feature(ENVIRONMENT_STATE)
+    for name in "action", "observation.state", *([ENVIRONMENT_STATE] if scene else []):
+        if (feature := layout.feature(name)) is None:
+            return f"there is no {name}"
+        if len(feature.shape) > 1 or feature.shape == (1,):
+            return f"it takes a vector of several values as {name}, and this is {feature.describe()}"
+        if not feature.dtype.startswith("float"):
+            return f"it takes real numbers as {name}, and these are {feature.dtype}"
+    if not layout.cameras and not scene:
+        return f"it needs a camera or {ENVIRONMENT_STATE}, and there is neither"
+    for camera in layout.cameras:
+        if camera.shape[2] != 3:
+            return f"it takes only colour pictures, and {camera.name} has one channel"
+    return None

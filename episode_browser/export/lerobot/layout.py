@@ -1,16 +1,17 @@
-"""Which fields an export has, and which of the source's they come from."""
+"""Which features an export has, and which of the sources' fields they come from."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
 from typing import Any, Literal
 
 import numpy as np
 
-from ...loaders import Camera, Dataset, DatasetError, Episode, PictureKind, Role, Signal, VideoCamera, some
+from ...loaders import Dataset, PictureKind, Role, some
 from .choices import Options
+from .outline import CameraForm
+from .schema import CameraColumn, Misfit, Schema, SignalColumn
+from .vectors import VECTORS, Evidence, Vector, choose
 
 COUNTED = {
     "timestamp": "float32",
@@ -21,23 +22,39 @@ COUNTED = {
 }
 """The columns that every row gets anew."""
 LANGUAGE, SUBTASK_INDEX = "language_persistent", "subtask_index"
-JOINED = {Role.ACTION: "action", Role.STATE: "observation.state"}
+RESERVED = {*COUNTED, *VECTORS.values(), LANGUAGE, SUBTASK_INDEX, "language_events", "task"}
 CAMERA_PREFIX = "observation.images."
 SAYING_NOTHING = re.compile(r"^(?:(?:observations?|obs|images?|videos?|cameras?)\.)+")
 LOSSLESS_PIXELS = 40_000  # a game's screen, whose every pixel counts, and which PNG packs well
 MOST_AXES = 5
+SIMULATOR_SETTINGS = {"env_args", "env_info", "env"}
+
+
+@dataclass(frozen=True)
+class Part:
+    """A field of the source, as it goes into a feature."""
+
+    field: str
+    width: int = 1
+    dimensions: tuple[str, ...] | None = None
+    """The labels of those that are taken, in the export's order. None takes all, as they are stored."""
+    groups: tuple[tuple[str, range], ...] = ()
 
 
 @dataclass(frozen=True)
 class Feature:
     name: str
     kind: Literal["numbers", "text", "task number", "video", "image"]
-    origin: tuple[str, ...]
+    parts: tuple[Part, ...]
     dtype: str = ""
     shape: tuple[int, ...] = (1,)
     names: tuple[str, ...] | None = None
     depth: dict[str, Any] | None = None
     """For depth: what the source declares of its scale."""
+
+    @property
+    def origin(self) -> tuple[str, ...]:
+        return tuple(part.field for part in self.parts)
 
     @property
     def is_camera(self) -> bool:
@@ -55,49 +72,172 @@ class Layout:
     features: list[Feature] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
     """By the source's name, the reason."""
+    codecs: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """The one codec and pixel format of each video feature."""
 
     @property
     def cameras(self) -> list[Feature]:
         return [feature for feature in self.features if feature.is_camera]
 
-    def add(self, feature: Feature) -> None:
-        taken, name = {*COUNTED, LANGUAGE, SUBTASK_INDEX, "task", *(each.name for each in self.features)}, feature.name
+    def feature(self, name: str) -> Feature | None:
+        return next((feature for feature in self.features if feature.name == name), None)
+
+
+def dimension_name(field_name: str, label: str | None) -> str:
+    """Of a dimension of a vector that joins several fields. `label` is None for an unnamed scalar."""
+    short = re.sub(r"^(actions?|observations?|obs)[./]", "", field_name)
+    return short if label is None else f"{short}.{label}"
+
+
+class LayoutBuilder:
+    """Proposes a layout for a schema.
+
+    An episode that differs in what a policy trains on is a misfit. Any other field that differs is left out.
+    """
+
+    def __init__(
+        self, schema: Schema, datasets: Sequence[Dataset], options: Options, name_episodes: Callable[[list[int]], str]
+    ) -> None:
+        self._schema, self._datasets, self._options, self._name_episodes = schema, datasets, options, name_episodes
+        self._relations = schema.relations()
+        self._features: list[Feature] = []
+        self._left_out = dict.fromkeys(options.leave_out, "You left it out.")
+        self.misfits: list[tuple[str, Misfit]] = []
+        """Each with the field that it is about."""
+        self.notes: list[str] = []
+
+    def build(self, fps: float) -> Layout:
+        schema, asked_out = self._schema, self._options.leave_out
+        signals = {name: column for name, column in schema.signals.items() if name not in asked_out}
+        joined = [name for role in VECTORS for name in self._add_vector(role, signals)]
+        for name, column in signals.items():
+            if name not in joined:
+                self._add_signal(column)
+        for name, camera in schema.cameras.items():
+            if name not in asked_out:
+                self._add_camera(camera)
+        for name, text in sorted(schema.texts.items()):
+            if name not in asked_out and self._is_uniform(name, schema.absences(name, text.present)):
+                # LeRobot would take such a name for numbers.
+                prefix = "text." if name.startswith(("observation", "action")) else ""
+                self._add(Feature(prefix + _legal(name), "text", (Part(name),), "string"))
+        used = {name for feature in self._features for name in feature.origin}
+        unusable = {name: reason for name, reason in schema.unusable.items() if name not in used}
+        return Layout(fps, self._features, self._left_out | {k: v for k, v in unusable.items() if k not in asked_out})
+
+    def _add(self, feature: Feature) -> None:
+        taken, name = RESERVED | {each.name for each in self._features}, feature.name
         while name in taken:
             name += "_"
-        self.features.append(replace(feature, name=name))
+        self._features.append(replace(feature, name=name))
 
+    def _differences(self, column: SignalColumn | CameraColumn) -> list[Misfit]:
+        return [*self._schema.absences(column.name, column.present), *column.misfits()]
 
-def layout_of(dataset: Dataset, episode: Episode, options: Options) -> Layout:
-    """By one episode, which the others must then match."""
-    fps = options.fps or dataset.fps or episode.fps
-    if not fps:
-        raise DatasetError(dataset.location, "it stores no rate, and LeRobot needs one", "Give it with --fps.")
-    layout = Layout(fps, left_out=dict.fromkeys(options.leave_out, "You left it out."))
-    _add_signals(layout, episode, keeps_parts="modality" in dataset.metadata)
-    declared = {each.name: dict(each.details) for each in dataset.schema}
-    for name, camera in episode.cameras.items():
-        if name in layout.left_out:
-            continue
-        if reason := _why_not(camera, declared.get(name, {}), options):
-            layout.left_out[name] = reason
+    def _require_uniform(self, column: SignalColumn | CameraColumn) -> bool:
+        """The episodes that differ are misfits. Returns whether the others have the field."""
+        self.misfits += [(column.name, misfit) for misfit in self._differences(column)]
+        return not self._schema.is_rare(column.present)
+
+    def _is_uniform(self, name: str, differences: Iterable[Misfit]) -> bool:
+        """If the field is not, it is left out."""
+        for places, sentence in differences:
+            self._left_out[name] = f"It is not alike in all episodes. See {self._name_episodes(places)}: {sentence}"
+            return False
+        return True
+
+    def _add_vector(self, role: Role, signals: dict[str, SignalColumn]) -> list[str]:
+        """Returns the fields that need no column of their own."""
+        name, datasets = VECTORS[role], self._datasets
+        widths = {own: each.form.width for own, each in signals.items() if each.role is role and each.form.width}
+        evidence = Evidence(
+            self._relations,
+            datasets[0].layout.roles,
+            is_simulated=any(SIMULATOR_SETTINGS & each.metadata.keys() for each in datasets),
+            has_lerobot_state=VECTORS[Role.STATE] in self._schema.signals,
+        )
+        vector = choose(role, widths, evidence)
+        columns = [signals[own] for own in vector.parts if self._require_uniform(signals[own])]
+        parts = [self._part(column, may_lose_clocks=column.name != name) for column in columns]
+        self._describe(role, vector, columns, parts)
+        if not columns:
+            return []
+        width = sum(part.width for part in parts)
+        names = _joined_names(columns, parts) if len(parts) > 1 else parts[0].dimensions or columns[0].form.names
+        self._features.append(Feature(name, "numbers", tuple(parts), _widest(columns), (width,), names))
+        if any("modality" in each.metadata for each in datasets):  # GR00T finds the parts by their own columns
+            return [name]
+        return [part.field for part, column in zip(parts, columns, strict=True) if part.width == column.form.width]
+
+    def _part(self, column: SignalColumn, *, may_lose_clocks: bool = False) -> Part:
+        form = column.form
+        if len({each.names for each in column.usual}) > 1 and form.width > 1:
+            self.notes.append(f"The episodes order the dimensions of {column.name} differently. Names match them up.")
+        labels = _labels(column)
+        kept = tuple(label for label in labels if (column.name, label) not in self._relations.clocks)
+        if may_lose_clocks and 0 < len(kept) < len(labels) and len(set(labels)) == len(labels):
+            return Part(column.name, len(kept), kept)
+        return Part(column.name, form.width, form.names if form.has_unique_names else None, form.groups)
+
+    def _describe(self, role: Role, vector: Vector, columns: list[SignalColumn], parts: list[Part]) -> None:
+        name, passed_over = VECTORS[role], dict(vector.passed_over)
+        for column, part in zip(columns, parts, strict=True):
+            lost = [label for label in _labels(column) if part.dimensions and label not in part.dimensions]
+            passed_over |= {f"{column.name}[{label}]": "a clock" for label in lost}
+        if not columns:
+            self.notes.append(f"There is no {role}, so it has no {name}.")
+        if vector.is_guess:
+            self.notes.append(f"That {name} is {some(vector.parts)} is a guess. Roles in the layout overrule it.")
+        if passed_over:
+            listed = some([f"{own} ({why})" for own, why in passed_over.items()], 6)
+            effect = "learn" if role is Role.ACTION else "see"
+            self.notes.append(f"Not in {name}, so that a policy will not {effect} it: {listed}.")
+
+    def _add_signal(self, column: SignalColumn) -> None:
+        name, form, role = column.name, column.form, column.role
+        is_counter = role in (Role.COUNTER, Role.TIME)
+        if is_counter and name in (*COUNTED, SUBTASK_INDEX):
+            if "episode_index" not in self._schema.signals:  # in LeRobot's own rows, the new ones mean the same
+                self._left_out[name] = "It is counted anew, with the timestamps on the frame grid."
+        elif role is Role.TIME:
+            self._left_out[name] = "The timestamps are put on the frame grid."
+        elif form.is_stream and role in (Role.COUNTER, Role.CALIBRATION):
+            self._left_out[name] = "It is a message's own stamp or calibration."
+        elif not form.width or len(form.shape) > MOST_AXES:
+            self._left_out[name] = "LeRobot has no column of its shape."
+        elif not self._is_uniform(name, self._differences(column)):
+            return
+        elif form.has_texts:
+            self._add(Feature(_legal(name), "task number", (Part(name),), "int64"))
         else:
-            layout.add(_camera(name, camera, declared.get(name, {}), options))
-    carried = {episode.task_text, "subtask", *episode.signals, *episode.extras, *layout.left_out}
-    for name in episode.texts.keys() - carried:
-        prefix = "text." * name.startswith(("observation", "action"))  # LeRobot takes such names for numbers
-        layout.add(Feature(prefix + _legal(name), "text", (name,), "string"))
-    for name in episode.extras:
-        reason = "Only its subtasks are carried over." if name == LANGUAGE else "It is no signal, picture or text."
-        layout.left_out.setdefault(name, reason)
-    layout.features.sort(key=lambda feature: (feature.kind == "text", feature.name * (feature.kind == "text")))
-    return layout
+            new = "next.reward" if name in ("reward", "rewards") else _legal(name)
+            names = form.names if len(form.shape) == 1 else None
+            self._add(Feature(new, "numbers", (self._part(column),), _widest([column]), form.shape, names))
 
-
-def require_known(names: Sequence[str], episodes: Sequence[Episode]) -> None:
-    known = [name for each in episodes for name in (*each.cameras, *each.signals, *each.texts, *each.extras)]
-    for name in set(names) - set(known):
-        nearest = get_close_matches(name, known, 1, 0.3)
-        raise DatasetError("--leave-out", f"there is no field {name!r}", f"Choose among: {some(nearest or known)}.")
+    def _add_camera(self, column: CameraColumn) -> None:
+        name, forms = column.name, column.usual
+        if forms and (reason := _why_not(forms[0], self._options)):
+            self._left_out[name] = reason
+            return
+        if not self._require_uniform(column):
+            return
+        new, parts = CAMERA_PREFIX + SAYING_NOTHING.sub("", _legal(name)), (Part(name),)
+        if not forms:  # no episode has its frames, and each is named for that
+            self._add(Feature(new, "video", parts, shape=(0, 0, 3)))
+            return
+        size, storages = forms[0].size, {form.storage for form in forms}
+        if (scale := forms[0].depth_scale) is not None:
+            depth = {"is_depth_map": True, **dict(scale)}
+            self._add(Feature(new, "video" if "video" in storages else "image", parts, shape=(*size, 1), depth=depth))
+            return
+        self.notes += _conversions(name, forms)
+        channels = 3 if any(form.channels >= 3 for form in forms) else 1
+        is_large = storages == {"arrays"} and size[0] * size[1] > LOSSLESS_PIXELS
+        # GR00T reads cameras only from video files.
+        if "video" in storages or self._options.is_v2 or (channels == 3 and (self._options.reencode or is_large)):
+            self._add(Feature(new, "video", parts, shape=(*size, 3)))
+        else:
+            self._add(Feature(new, "image", parts, shape=(*size, channels)))
 
 
 def _legal(name: str) -> str:
@@ -105,107 +245,39 @@ def _legal(name: str) -> str:
     return re.sub(r"[^\w.-]+", "_", name.replace("/", ".")).strip(".")[:100] or "field"
 
 
-def _add_signals(layout: Layout, episode: Episode, *, keeps_parts: bool) -> None:
-    signals = {name: signal for name, signal in episode.signals.items() if name not in layout.left_out}
-    for role, name in JOINED.items():
-        parts = (
-            {name: signals[name]}
-            if name in signals
-            else {own: each for own, each in signals.items() if each.role is role}
-        )
-        if parts:
-            layout.add(_joined(name, parts))
-        if name in parts or not keeps_parts:
-            signals = {own: signal for own, signal in signals.items() if own not in parts}
-    for name, signal in signals.items():
-        if name in COUNTED or name == SUBTASK_INDEX:
-            continue
-        if signal.role is Role.TIME:
-            layout.left_out[name] = "The timestamps are put on the frame grid."
-        elif name in episode.streams and signal.role in (Role.COUNTER, Role.CALIBRATION):
-            layout.left_out[name] = "It is a message's own stamp or calibration."
-        elif signal.role is Role.COUNTER and name in episode.texts:
-            layout.add(Feature(_legal(name), "task number", (name,), "int64"))
-        elif not signal.width or signal.values.ndim > MOST_AXES + 1:
-            layout.left_out[name] = "LeRobot has no column of its shape."
-        else:
-            names = tuple(signal.names) if signal.names and signal.values.ndim < 3 else None
-            new = "next.reward" if name in ("reward", "rewards") else _legal(name)
-            layout.add(
-                Feature(
-                    new, "numbers", (name,), _stored_type(signal.values.dtype), signal.values.shape[1:] or (1,), names
-                )
-            )
-
-
-def _stored_type(dtype: np.dtype[Any]) -> str:
+def _widest(columns: Sequence[SignalColumn]) -> str:
+    dtype = np.result_type(*{form.dtype for column in columns for form in column.usual})
     return "float32" if dtype == np.float16 else dtype.name
 
 
-def _joined(name: str, parts: dict[str, Signal]) -> Feature:
-    dtype = np.result_type(*(signal.values.dtype for signal in parts.values()))
-    (first, *others) = parts.values()
-    names = tuple(label for own, signal in parts.items() for label in _labels(own, signal)) if others else first.names
-    width = sum(signal.width for signal in parts.values())
-    return Feature(name, "numbers", tuple(parts), _stored_type(dtype), (width,), tuple(names) if names else None)
+def _labels(column: SignalColumn) -> Sequence[str]:
+    return column.form.names or [",".join(map(str, index)) for index in np.ndindex(column.form.shape)]
 
 
-def _labels(name: str, signal: Signal) -> Iterator[str]:
-    short = re.sub(r"^(actions?|observations?|obs)[./]", "", name)
-    return (f"{short}.{label}" if signal.width > 1 or signal.names else short for label in signal.labels)
+def _joined_names(columns: list[SignalColumn], parts: list[Part]) -> tuple[str, ...]:
+    return tuple(
+        dimension_name(column.name, label if column.form.width > 1 or column.form.names else None)
+        for column, part in zip(columns, parts, strict=True)
+        for label in part.dimensions or _labels(column)
+    )
 
 
-def _why_not(camera: Camera, declared: dict[str, Any], options: Options) -> str | None:
-    with suppress(DatasetError):
-        camera.info()  # settles its kind
-    if camera.kind is PictureKind.MASK:
+def _why_not(form: CameraForm, options: Options) -> str | None:
+    if form.kind is PictureKind.MASK:
         return "It is a mask, and LeRobot would take its numbers for colours."
-    if camera.kind is PictureKind.DEPTH and (options.is_v2 or not any("is_depth_map" in key for key in declared)):
-        return "It is depth, which " + (
-            "v2.1 cannot hold." if options.is_v2 else "is only copied from LeRobot's own form."
-        )
+    if form.kind is PictureKind.DEPTH and options.is_v2:
+        return "It is depth, which v2.1 cannot hold."
+    if form.kind is PictureKind.DEPTH and form.depth_scale is None:
+        return "It is depth, which is only copied from LeRobot's own form."
     return None
 
 
-def _camera(name: str, camera: Camera, declared: dict[str, Any], options: Options) -> Feature:
-    new = CAMERA_PREFIX + SAYING_NOTHING.sub("", _legal(name))
-    try:
-        step = int(camera.has_frames().argmax())
-        info, is_video = camera.info(), isinstance(camera, VideoCamera)
-        stored = None if is_video else camera.stored(step)
-        channels = 3 if is_video else (*camera[step].shape, 1)[2]
-    except DatasetError:  # the episode is then named among those with errors
-        return Feature(new, "video", (name,), shape=(0, 0, 3))
-    size = info.height, info.width
-    if camera.kind is PictureKind.DEPTH:
-        return Feature(new, "video" if is_video else "image", (name,), shape=(*size, 1), depth=declared)
-    is_still = stored is not None or info.width * info.height <= LOSSLESS_PIXELS
-    if is_video or (channels == 3 and (options.reencode or not is_still)):
-        return Feature(new, "video", (name,), shape=(*size, 3))
-    return Feature(new, "image", (name,), shape=(*size, channels))
-
-
-def merged(first: Layout, other: Layout, names: tuple[str, str]) -> Layout:
-    """Raises DatasetError that lists all in which the two sources differ."""
-    ours, theirs = ({feature.name: feature for feature in layout.features} for layout in (first, other))
-    differences = [f"the rate is {other.fps:g}, not {first.fps:g}"] * (first.fps != other.fps)
-    differences += [f"it lacks {name}" for name in ours if name not in theirs]
-    differences += [f"only it has {name}" for name in theirs if name not in ours]
-    for name in (name for name in ours if name in theirs):
-        one, two = ours[name], theirs[name]
-        if (one.kind, one.shape) != (two.kind, two.shape):
-            differences.append(f"{name} is {two.describe()}, not {one.describe()}")
-        elif one.origin != two.origin:
-            differences.append(f"{name} comes from {some(two.origin)}, not {some(one.origin)}")
-        elif one.names != two.names:
-            differences.append(
-                f"{name} has the dimensions {some(two.names or ['unnamed'])}, not {some(one.names or ['unnamed'])}"
-            )
-        elif one.depth != two.depth:
-            differences.append(f"{name} has another depth scale")
-        elif one.dtype != two.dtype:
-            ours[name] = replace(one, dtype=np.result_type(one.dtype, two.dtype).name)
-    if differences:
-        remedy = "Export them apart, or use --leave-out for a field that differs."
-        raise DatasetError(names[1], f"it cannot be merged with {names[0]}: {'; '.join(differences)}", remedy)
-    return replace(first, features=list(ours.values()), left_out=other.left_out | first.left_out)
+def _conversions(name: str, forms: list[CameraForm]) -> list[str]:
+    notes, channels = [], {form.channels for form in forms}
+    if min(channels) < 3 <= max(channels):
+        notes.append(f"{name} is grey in some episodes and colour in others. All are written as colour.")
+    if channels & {2, 4}:
+        notes.append(f"The last channel of {name}, which is taken for transparency, is left out.")
+    if dtypes := sorted({form.dtype for form in forms} - {"uint8"}):
+        notes.append(f"The {some(dtypes)} pixels of {name} are written in 8 bits, as they are shown.")
+    return notes

@@ -1,7 +1,7 @@
 """Gives the shards' files their names, and writes the meta/ folder of v3.0 or v2.1."""
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from .layout import COUNTED, LANGUAGE, SUBTASK_INDEX, Feature
+from .modality import modality_of
 from .plan import Plan
 from .rows import as_column, list_column, nested_column, text_column
 from .shard import Written, shape_of_statistics
@@ -60,7 +61,6 @@ class MetadataWriter:
         self._root, self._plan, self._meta = root, plan, root / "meta"
         self._is_v2, self._templates = plan.options.is_v2, TEMPLATES[plan.options.version]
         self._files = Counter[str]()
-        self._encodings: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
         self._listing: pq.ParquetWriter | None = None
         self._meta.mkdir()
 
@@ -69,8 +69,6 @@ class MetadataWriter:
         for written in episodes:
             for camera, file in [("", written.file), *((name, each.file) for name, each in written.videos.items())]:
                 numbers[file] = numbers.get(file) or self._move(file, camera)
-            for name, placed in written.videos.items():
-                self._encodings[name][placed.codec, placed.pixel_format] += 1
         if self._is_v2:
             entries = ({"episode_index": each.number, "tasks": each.tasks, "length": each.length} for each in episodes)
             _append_lines(self._meta / "episodes.jsonl", entries)
@@ -131,9 +129,11 @@ class MetadataWriter:
     def finish(self, totals: Mapping[str, Summary], tasks: list[str], subtasks: list[str]) -> None:
         self.close()
         shapes = {feature.name: shape_of_statistics(feature) for feature in self._plan.layout.features}
-        write_json(
-            self._meta / "stats.json", {name: each.statistics(shapes.get(name, (1,))) for name, each in totals.items()}
-        )
+        statistics = {name: each.statistics(shapes.get(name, (1,))) for name, each in totals.items()}
+        if self._is_v2:  # GR00T indexes every statistic by dimension, and LeRobot counts from episodes_stats.jsonl
+            for own in statistics.values():
+                del own["count"]
+        write_json(self._meta / "stats.json", statistics)
         if self._is_v2:
             for kind, texts in ("task", tasks), ("subtask", subtasks):
                 if texts:
@@ -145,21 +145,9 @@ class MetadataWriter:
             columns = [as_column(np.arange(len(tasks))), text_column(tasks)]
             table = pa.Table.from_arrays(columns, ["task_index", "task"], metadata={"pandas": json.dumps(PANDAS_INDEX)})
             pq.write_table(table, self._meta / "tasks.parquet")
-        if modality := self._modality():
+        if modality := modality_of(self._plan):
             write_json(self._meta / "modality.json", modality)
         write_json(self._meta / "info.json", self._info(len(tasks), has_subtasks=bool(subtasks)))
-
-    def _modality(self) -> dict[str, Any] | None:
-        """GR00T's names for the parts, with each camera under its new name."""
-        stored = next(choice for choice in self._plan.choices if choice.pieces).dataset.metadata.get("modality")
-        if not isinstance(stored, dict) or not isinstance(stored.get("video"), dict):
-            return stored if isinstance(stored, dict) else None
-        renamed, videos = {each.origin[0]: each.name for each in self._plan.layout.cameras}, {}
-        for alias, given in stored["video"].items():
-            entry = given if isinstance(given, dict) else {}
-            if name := renamed.get(str(entry.get("original_key") or f"observation.images.{alias}")):
-                videos[alias] = entry | {"original_key": name}
-        return stored | {"video": videos}
 
     def _info(self, tasks: int, *, has_subtasks: bool) -> dict[str, Any]:
         plan, count = self._plan, len(self._plan.episodes)
@@ -172,7 +160,7 @@ class MetadataWriter:
         robots = {str(choice.dataset.metadata.get("robot_type") or "") for choice in plan.choices}
         by_version: dict[str, int] = {"data_files_size_in_mb": 100, "video_files_size_in_mb": 200}
         if self._is_v2:
-            by_version = {"total_videos": count * len(self._encodings), "total_chunks": -(-count // CHUNK)}
+            by_version = {"total_videos": count * len(plan.layout.codecs), "total_chunks": -(-count // CHUNK)}
         return {
             "codebase_version": plan.options.version,
             "robot_type": (robots.pop() or None) if len(robots) == 1 else None,
@@ -184,7 +172,7 @@ class MetadataWriter:
             "fps": fps,
             "splits": {"train": f"0:{count}"},
             "data_path": self._templates[0],
-            "video_path": self._templates[1] if self._encodings else None,
+            "video_path": self._templates[1] if plan.layout.codecs else None,
             "features": features,
         }
 
@@ -193,7 +181,7 @@ class MetadataWriter:
             return {"dtype": feature.dtype, "shape": feature.shape, "names": feature.names}
         details = dict(feature.depth or {})
         if feature.kind == "video":
-            (codec, pixel_format), _ = self._encodings[feature.name].most_common(1)[0]
+            codec, pixel_format = self._plan.layout.codecs[feature.name]
             video = dict[str, object](zip(("height", "width", "channels"), feature.shape, strict=True))
             video |= {"codec": codec, "pix_fmt": pixel_format, "fps": fps, "is_depth_map": bool(feature.depth)}
             details |= {f"video.{key}": value for key, value in video.items()} | {"has_audio": False}

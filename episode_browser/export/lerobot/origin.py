@@ -10,6 +10,7 @@ from ...loaders import Dataset, Licence, licence_of
 from ...settings import SAMPLE_SOURCE
 from ...text.summary import counted, dataset_name, format_name
 from .metadata import write_json
+from .notes import omissions
 from .plan import Plan
 from .statistics import LEAST_SAMPLE, SAMPLED_VALUES, Summary
 
@@ -37,6 +38,7 @@ def write_origin(root: Path, plan: Plan, totals: dict[str, Summary]) -> None:
             "last": each.steps[-1],
         }
         | {"task_edited": bool(each.piece.task), "reencoded": list(each.encoded), "success": each.success}
+        | ({"whole_task": each.piece.whole_task} if each.piece.whole_task else {})
         for number, each in enumerate(plan.episodes)
     ]
     dropped = [
@@ -49,13 +51,17 @@ def write_origin(root: Path, plan: Plan, totals: dict[str, Summary]) -> None:
         "fields": {
             each.name: each.origin[0] if len(each.origin) == 1 else each.origin for each in plan.layout.features
         },
-        "left_out": {"fields": plan.layout.left_out, "episodes": dropped},
+        "left_out": {
+            "fields": plan.layout.left_out,
+            "episodes": dropped,
+            "parts": [f"{name}. {reason}" for name, reason in omissions(plan.choices)],
+        },
         "statistics": {"quantiles": QUANTILES, "cameras": CAMERAS, "frames_sampled": frames},
         "notes": plan.notes,
         "episodes": episodes,
     }
     write_json(root / "meta/origin.json", origin)
-    (root / "README.md").write_text(_card(plan, sources, episodes), encoding="utf-8")
+    (root / "README.md").write_text(_card(plan, sources, episodes), encoding="utf-8", errors="replace")
 
 
 def _source(dataset: Dataset, licence: Licence) -> dict[str, Any]:
@@ -63,7 +69,11 @@ def _source(dataset: Dataset, licence: Licence) -> dict[str, Any]:
     if dataset.files.is_remote or dataset.location == SAMPLE_SOURCE:
         parts = urlsplit(dataset.location)
         location = urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], parts.path, "", ""))
-    about = {"name": dataset_name(dataset), "location": location, "format": format_name(dataset)}
+    about = {
+        "name": dataset_name(dataset).encode(errors="replace").decode(),
+        "location": location,
+        "format": format_name(dataset),
+    }
     return about | {
         "revision": dataset.revision,
         "subset": dataset.subset,

@@ -1,23 +1,20 @@
 """What an export would write, and what stands in its way."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from itertools import islice
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
-from ...checks import CHECKS
-from ...loaders import DatasetError, Episode, UnavailableError, some
-from ...text.summary import counted, dataset_name, duration, size_text
-from .choices import FORMATS, Choice, Options
-from .layout import JOINED, Layout, layout_of, merged, require_known
-from .running import DatasetHandle, Runner
-from .survey import NEVER_ALLOWED, Problem, Surveyed, SurveyJob, survey
+from ...loaders import DatasetError
+from ...text.summary import counted, duration, size_text
+from .choices import Choice, Options
+from .layout import Layout
+from .notes import episodes_named, omissions, source_name
+from .problems import RATE, UNSETTLED, Problem
+from .running import DatasetHandle
+from .survey import Surveyed
+from .videos import CODEC_TITLES
 
-UNSETTLED = "unsettled"
-EXAMPLES_TRIED = 20
-LARGEST_BATCH = 16
 PROBLEMS_NAMED = 20
-MOST_FPS = 1000
 
 
 @dataclass
@@ -26,7 +23,7 @@ class Plan:
     handles: list[DatasetHandle]
     options: Options
     layout: Layout
-    episodes: list[Surveyed] = field(default_factory=list)
+    episodes: list[Surveyed]
     """In the order of their new numbers."""
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -58,29 +55,50 @@ class Plan:
         for feature in self.layout.features:
             how = feature.describe()
             if feature.kind == "video" and not self.problems:
-                count, done = encoded[feature.name], "encoded without loss" if feature.depth else "encoded as H.264"
+                count, codec = encoded[feature.name], self.layout.codecs[feature.name][0]
+                done = "encoded without loss" if feature.depth else f"encoded as {CODEC_TITLES.get(codec, codec)}"
                 partly = f", copied, but {done} in {counted(count, 'episode')}" if count else ", copied"
                 how += f", {done}" if count == len(self.episodes) else partly
             rows.append((feature.name, " + ".join(feature.origin), how))
         return rows
 
-    def problem_line(self, problem: Problem) -> str:
-        source = f"{dataset_name(self.choices[problem.source].dataset)}, " * (len(self.choices) > 1)
-        return f"{source}{'Reviews' if problem.episode is None else f'Episode {problem.episode}'}: {problem.message}"
+    def left_out(self) -> list[tuple[str, str]]:
+        """Each file, subset, split and field that is not exported, with the reason."""
+        return [*omissions(self.choices), *self.layout.left_out.items()]
 
-    def require_no_problems(self) -> None:
+    def require_no_problems(self, outcome: str = "it has not begun") -> None:
         if not self.problems:
             return
-        lines = list(map(self.problem_line, self.problems[:PROBLEMS_NAMED]))
-        lines += [f"and {len(self.problems) - PROBLEMS_NAMED:,} more"] * (len(self.problems) > PROBLEMS_NAMED)
+        lines = list(self._problem_lines())
+        if len(lines) > PROBLEMS_NAMED:
+            lines[PROBLEMS_NAMED:] = [f"and {len(lines) - PROBLEMS_NAMED:,} more"]
+        ways = []
+        if any(each.check == RATE for each in self.problems):
+            ways.append("give the recorded rate, or no --fps" if self.options.fps else "export each rate apart")
         episodes = {(each.source, each.episode) for each in self.problems if each.episode is not None}
-        ways = [f"drop {'that episode' if len(episodes) == 1 else 'those episodes'} in the app"] * bool(episodes)
-        ways += ["settle the reviews in the app"] * any(each.check == UNSETTLED for each in self.problems)
-        ways += ["cut the rows that have no frame with --cut-missing"] * any(each.can_be_cut for each in self.problems)
+        if 0 < len(episodes) < len({(each.source, each.piece.episode) for each in self.episodes}):
+            ways.append(f"drop {'that episode' if len(episodes) == 1 else 'those episodes'} in the app")
+        if any(each.check == UNSETTLED for each in self.problems):
+            ways.append("settle the reviews in the app")
+        if any(each.can_be_cut for each in self.problems):
+            ways.append("cut the rows that have no frame with --cut-missing")
         ways += [f"leave out a field with --leave-out {name}" for name in self.culprits]
         ways += [f"export all the same with --allow {check}" for check in self.allowable]
-        cause = "it has not begun, because of these errors:\n  " + "\n  ".join(lines).removesuffix(".")
-        raise DatasetError("The export", cause, f"\nWays on: {'; '.join(ways)}.")
+        cause = f"{outcome}, because of these errors:\n  " + "\n  ".join(lines).removesuffix(".")
+        raise DatasetError("The export", cause, f"\nWays on: {'; '.join(ways or ['trim or mend the source'])}.")
+
+    def _problem_lines(self) -> Iterator[str]:
+        """One for each message, with all the episodes that it is true of."""
+        by_message = defaultdict[str, list[tuple[int, int]]](list)
+        for problem in self.problems:
+            if problem.episode is None:
+                source = f" of {source_name(self.choices, problem.source)}" if len(self.choices) > 1 else ""
+                yield f"Reviews{source}: {problem.message}"
+            else:
+                by_message[problem.message].append((problem.source, problem.episode))
+        for message, episodes in by_message.items():
+            named = episodes_named(self.choices, episodes)
+            yield f"{named[0].upper()}{named[1:]}: {message}"
 
     @property
     def culprits(self) -> list[str]:
@@ -89,95 +107,3 @@ class Plan:
     @property
     def allowable(self) -> list[str]:
         return list(dict.fromkeys(each.check for each in self.problems if each.can_be_allowed))
-
-
-def plan_export(choices: Sequence[Choice], options: Options, runner: Runner) -> Plan:
-    """Raises DatasetError if there is no layout to be had. What is wrong with episodes is in `Plan.problems`."""
-    if options.by_segment:
-        choices = [
-            replace(each, pieces=[cut for piece in each.pieces for cut in piece.cut_at_segments()]) for each in choices
-        ]
-    _check(choices, options)
-    used = [choice for choice in choices if choice.pieces]
-    examples = list(map(_example, used))
-    require_known(options.leave_out, examples)
-    layout, *others = (layout_of(choice.dataset, each, options) for choice, each in zip(used, examples, strict=True))
-    for choice, other in zip(used[1:], others, strict=True):
-        layout = merged(layout, other, (used[0].dataset.location, choice.dataset.location))
-    plan = Plan(choices, [DatasetHandle(choice.dataset, runner.policy) for choice in choices], options, layout)
-    total = sum(len(choice.pieces) for choice in choices)
-    for source, choice in enumerate(choices):
-        runner.on_progress("Reading", len(plan.episodes), total)
-        size = min(max(len(choice.pieces) // (4 * runner.workers), 1), LARGEST_BATCH)
-        batches = (choice.pieces[start : start + size] for start in range(0, len(choice.pieces), size))
-        for surveyed in runner.map(
-            survey, (SurveyJob(plan.handles[source], each, layout, options) for each in batches)
-        ):
-            plan.episodes += (replace(each, source=source) for each in surveyed)
-            runner.on_progress("Reading", len(plan.episodes), total)
-        if choice.doubt and UNSETTLED in options.allow:
-            plan.notes.append(choice.doubt)
-        elif choice.doubt:
-            plan.problems.append(Problem(UNSETTLED, choice.doubt, source=source))
-    problems = [replace(problem, source=each.source) for each in plan.episodes for problem in each.problems]
-    # Converters fill in zeros where the robot had no such sensor.
-    is_state_blank = sum(problem.is_still_state for problem in problems) == len(plan.episodes) > 1
-    plan.problems += [problem for problem in problems if not (is_state_blank and problem.is_still_state)]
-    plan.notes += ["The state never changes in any episode."] * is_state_blank + _notes(plan)
-    return plan
-
-
-def _check(choices: Sequence[Choice], options: Options) -> None:
-    if options.format not in FORMATS:
-        raise DatasetError("--format", f"there is no format {options.format!r}", f"Use {' or '.join(FORMATS)}.")
-    if options.fps is not None and not 0.01 <= options.fps <= MOST_FPS:
-        raise DatasetError("--fps", f"{options.fps} is no rate", f"Give one from 0.01 to {MOST_FPS}.")
-    known = [
-        *(
-            check.name
-            for check in CHECKS
-            if check.severity == "error" and check.name not in (*NEVER_ALLOWED, "unchecked")
-        ),
-        UNSETTLED,
-    ]
-    for name in set(options.allow) - set(known):
-        raise DatasetError("--allow", f"{name!r} cannot be allowed", f"Choose among: {some(known)}.")
-    if options.by_segment and not any(choice.pieces for choice in choices):
-        raise DatasetError("The export", "no kept episode has a segment", "Select a range in the player, and press S.")
-    if not any(choice.pieces for choice in choices):
-        raise DatasetError("The export", "the reviews leave no episode to export", "Keep at least one.")
-
-
-def _example(choice: Choice) -> Episode:
-    """The first chosen episode whose cameras all work; failing that, the first that can be read."""
-    dataset, readable, failure = choice.dataset, None, None
-    for piece in islice(choice.pieces, EXAMPLES_TRIED):
-        episode, error = dataset.salvage(dataset.position_of(piece.episode))
-        if isinstance(error, UnavailableError):
-            raise error
-        if error or not len(episode):
-            failure = failure or error
-        elif any(isinstance(info, DatasetError) for info in episode.inspect_cameras().values()):
-            readable = readable or episode
-        else:
-            return episode
-    if readable is None:
-        raise failure or DatasetError(dataset.location, "its first kept episodes have no steps", "Drop them.")
-    return readable
-
-
-def _notes(plan: Plan) -> list[str]:
-    names, episodes = {feature.name for feature in plan.layout.features}, plan.episodes
-    notes = [f"There is no {role}, so it has no {name}." for role, name in JOINED.items() if name not in names]
-    stored = {choice.dataset.fps for choice in plan.choices} - {None, plan.layout.fps}
-    if stored:
-        notes.append(f"The source's rate is replaced by {plan.layout.fps:g}. No step is added or left out for that.")
-    if untitled := sum(not each.has_task for each in episodes):
-        notes.append(f"There is no task for {counted(untitled, 'episode')}, so the text is empty.")
-    for name, count in Counter(name for each in episodes for name in each.lost_flags).items():
-        notes.append(f"{name} is set only at the last step, which the trim cuts off in {counted(count, 'episode')}.")
-    if late := sum(each.starts_late for each in episodes):
-        notes.append(f"Steps before every camera, action and state has spoken are cut from {counted(late, 'episode')}.")
-    if cut := sum(each.lacked_frames for each in episodes):
-        notes.append(f"Rows with no frame are cut from {counted(cut, 'episode')}.")
-    return notes

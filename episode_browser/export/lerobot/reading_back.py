@@ -1,42 +1,101 @@
-"""Checks what has been written, as its readers will meet it."""
+"""Reads what has been written as a trainer will, and compares it with the source.
 
-import zlib
+Dimensions are looked up by the names that the export declares, and in the source's own types, so that a fault of the
+writer cannot repeat itself here.
+"""
+
+import io
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
+from PIL import ExifTags, Image
 
-from ...loaders import Camera, Clip, DatasetError, Folder, VideoCamera, open_dataset
+from ...loaders import Array, Camera, Clip, DatasetError, Episode, Folder, VideoCamera, open_dataset
+from .flags import marked_end
+from .layout import Feature, Layout, dimension_name
+from .rows import MODES
+from .videos import TOLERANCE_S
 
-TOLERANCE_S = 1e-4  # LeRobot's own
+LOSSY_LEVELS = 12  # the mean by which encoding may change a picture that is shrunk to 8 by 8
+
+
+class ReadBackError(DatasetError):
+    """A fault of the export, not of its source."""
 
 
 def _wrong(cause: str) -> DatasetError:
     remedy = "Nothing has been written. Try --reencode if it is about video, and please report it."
-    return DatasetError("The export", f"it does not read back as it was written: {cause}", remedy)
+    return ReadBackError("The export", f"it does not read back as its source: {cause}", remedy)
 
 
-def checksum(table: pa.Table) -> int:
-    """Of its numbers and its images."""
-    total = len(table)
-    for column in (chunk for chunks in table.columns for chunk in chunks.chunks):
-        while pa.types.is_fixed_size_list(column.type):
-            column = column.flatten()
-        if pa.types.is_struct(column.type):
-            total = zlib.crc32(b"".join(column.field("bytes").to_pylist()), total)
-        elif pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
-            width = column.type.bit_width // 8
-            total = zlib.crc32(column.buffers()[1].slice(column.offset * width, len(column) * width), total)
-    return total
+def check_rows(table: pa.Table, layout: Layout, episode: Episode, steps: range, kept: range) -> None:
+    """`table` should hold these `steps` of the episode, which are some of the `kept` ones."""
+    if len(table) != len(steps):
+        raise _wrong(f"episode {episode.id} has other rows")
+    for feature in layout.features:
+        source = feature.origin[0]
+        if feature.kind == "numbers":
+            is_right = _has_the_numbers(_as_rows(table[feature.name]), feature, episode, steps, kept)
+        elif feature.kind == "text":
+            texts = [episode.texts[source][step].encode(errors="replace").decode() for step in steps]
+            is_right = table[feature.name].to_pylist() == texts
+        elif feature.kind == "image":
+            cells = zip(table[feature.name].to_pylist(), steps, strict=True)
+            is_right = all(_is_the_frame(cell["bytes"], feature, episode.cameras[source], at) for cell, at in cells)
+        else:
+            continue
+        if not is_right:
+            raise _wrong(f"{feature.name} differs from {' + '.join(feature.origin)} of episode {episode.id}")
 
 
-def check_rows(path: Path, checksums: list[int]) -> None:
-    """One for each row group."""
-    with pq.ParquetFile(path) as file:
-        groups = (file.read_row_group(group, use_threads=False) for group in range(file.num_row_groups))
-        if list(map(checksum, groups)) != checksums:
-            raise _wrong("the rows differ")
+def check_counters(table: pa.Table, expected: Mapping[str, Array]) -> None:
+    for name, values in expected.items():
+        if not np.array_equal(_as_rows(table[name])[:, 0], values):
+            raise _wrong(f"the column {name} is not as planned")
+
+
+def _as_rows(column: pa.ChunkedArray) -> Array:
+    """From the buffer, since `to_numpy` imports pandas."""
+    values = column.combine_chunks()
+    while pa.types.is_fixed_size_list(values.type):
+        values = values.flatten()
+    if pa.types.is_boolean(values.type):
+        return np.array(values.to_pylist()).reshape(len(column), -1)
+    return np.from_dlpack(values).reshape(len(column), -1)
+
+
+def _has_the_numbers(written: Array, feature: Feature, episode: Episode, steps: range, kept: range) -> bool:
+    columns: list[Array] = []
+    for part in feature.parts:
+        signal, at = episode.signals[part.field], np.array(steps)
+        if (end := marked_end(part.field, signal)) is not None and signal.rows[end, 0] == 1:
+            at[at == kept[end]] = end
+        stored = list(signal.rows[at].T)
+        if feature.names and (part.dimensions or len(set(signal.names or ())) == signal.width > 1):
+            labels = [dimension_name(part.field, each) if feature.parts[1:] else each for each in signal.labels]
+            by_name, declared = dict(zip(labels, stored, strict=True)), feature.names[len(columns) :][: part.width]
+            stored = [by_name[name] for name in declared if name in by_name]
+        columns += stored
+    return len(columns) == written.shape[1] and all(
+        np.array_equal(own.astype(column.dtype), column, equal_nan=column.dtype.kind == "f")
+        for own, column in zip(written.T, columns, strict=True)
+    )
+
+
+def _is_the_frame(file: bytes, feature: Feature, camera: Camera, step: int) -> bool:
+    with Image.open(io.BytesIO(file)) as image:
+        if not feature.depth and image.mode != MODES[feature.shape[2]]:
+            return False
+        if image.size != feature.shape[1::-1] or image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+            return False
+        if file == camera.stored(step):
+            return True
+        pixels = np.asarray(image)
+    if feature.depth:
+        return np.array_equal(pixels, np.squeeze(camera.unconverted(step)), equal_nan=True)
+    return np.array_equal(pixels, np.asarray(camera.picture(step).convert(MODES[feature.shape[2]])))
 
 
 def read_back(path: Path, first_frame: int, steps: int, fps: float) -> VideoCamera:
@@ -48,10 +107,14 @@ def read_back(path: Path, first_frame: int, steps: int, fps: float) -> VideoCame
     return camera
 
 
-def compare(copy: Camera, source: Camera, steps: range, *, at_both_ends: bool) -> None:
+def compare(copy: Camera, source: Camera, steps: range, *, at_both_ends: bool, is_encoded: bool) -> None:
     for at in (0, len(steps) - 1) if at_both_ends else (0,):
-        if not np.array_equal(np.asarray(copy.picture(at))[..., :3], np.asarray(source.picture(steps[at]))[..., :3]):
-            raise _wrong(f"a copied frame differs from step {steps[at]} of its source")
+        pictures = [copy.picture(at).convert("RGB"), source.picture(steps[at]).convert("RGB")]
+        if is_encoded:
+            pictures = [picture.resize((8, 8), Image.Resampling.BOX) for picture in pictures]
+        one, other = (np.asarray(picture, np.int16) for picture in pictures)
+        if one.shape != other.shape or np.abs(one - other).mean() > (LOSSY_LEVELS if is_encoded else 0):
+            raise _wrong(f"{'an encoded' if is_encoded else 'a copied'} frame differs from step {steps[at]}")
 
 
 def check_dataset(folder: Path, lengths: list[int]) -> None:

@@ -3,15 +3,18 @@
 import io
 import json
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from PIL import Image
+from PIL import ExifTags, Image
 
 from ...loaders import IMAGE_FORMATS, Array, Camera, Episode
+from .flags import kept_rows
 from .layout import Feature
 
+MODES = {1: "L", 3: "RGB"}
 IMAGE = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
 LANGUAGE_ENTRY = pa.struct(
     [
@@ -23,10 +26,22 @@ LANGUAGE_ENTRY = pa.struct(
 )
 
 
+def parts_of(episode: Episode, feature: Feature, steps: range) -> list[Array]:
+    """The rows of each of the feature's parts, in their stored type and with their dimensions in the export's order."""
+    parts = []
+    for part in feature.parts:
+        signal = episode.signals[part.field]
+        rows = kept_rows(part.field, signal, steps)
+        if part.dimensions:
+            places = {label: at for at, label in enumerate(signal.labels)}
+            rows = rows[:, [places[label] for label in part.dimensions]]
+        parts.append(rows)
+    return parts
+
+
 def numbers_of(episode: Episode, feature: Feature, steps: range) -> Array:
     """As (steps, width)."""
-    parts = [episode.signals[name].rows[steps.start : steps.stop] for name in feature.origin]
-    return np.hstack(parts).astype(feature.dtype)
+    return np.hstack([rows.astype(feature.dtype) for rows in parts_of(episode, feature, steps)])
 
 
 def as_column(rows: Array, shape: tuple[int, ...] = (1,)) -> pa.Array:
@@ -59,14 +74,23 @@ def nested_column(rows: Array) -> pa.Array:
     return column
 
 
-def language_column(subtasks: Sequence[str | None], times: Array) -> pa.Array:
-    """Each row has the whole list. An entry holds until the next, so one without content ends a segment."""
+def language_column(subtasks: Sequence[str | None], tasks: Sequence[str], times: Array) -> pa.Array:
+    """Each row has the episode's list of subtasks.
+
+    LeRobot holds an entry until the next and has no end marker, so the task itself follows a segment. Where there is
+    no task either, the rows list only the entries that are still to come, so that none is in force.
+    """
+    start = next((step for step, label in enumerate(subtasks) if label), len(subtasks))
+    labels = [*subtasks[:start], *(label or task for label, task in zip(subtasks[start:], tasks[start:], strict=True))]
+    runs = [(label, len(list(run))) for label, run in groupby(labels)]
+    firsts = np.cumsum([0, *(count for _, count in runs[:-1])])
     entries = [
-        {"role": "assistant", "content": label, "style": "subtask", "timestamp": float(times[step])}
-        for step, label in enumerate(subtasks)
-        if label != (subtasks[step - 1] if step else None)
+        {"role": "assistant", "content": label, "style": "subtask", "timestamp": float(times[first])} if label else None
+        for (label, _), first in zip(runs, firsts, strict=True)
     ]
-    return pa.repeat(pa.scalar(entries, pa.list_(LANGUAGE_ENTRY)), len(subtasks))
+    lists = [list(filter(None, entries if entry else entries[at:])) for at, entry in enumerate(entries)]
+    kind = pa.list_(LANGUAGE_ENTRY)
+    return pa.concat_arrays([pa.repeat(pa.scalar(own, kind), n) for own, (_, n) in zip(lists, runs, strict=True)])
 
 
 def image_column(camera: Camera, feature: Feature, steps: range) -> pa.Array:
@@ -74,20 +98,31 @@ def image_column(camera: Camera, feature: Feature, steps: range) -> pa.Array:
 
 
 def _image_file(camera: Camera, feature: Feature, step: int) -> bytes:
-    """The stored file, or a PNG of stored pixels. Raises ValueError for one of another size."""
-    stored = camera.stored(step)
-    picture = Image.open(io.BytesIO(stored), formats=IMAGE_FORMATS) if stored else _picture(camera, step)
-    if picture.size != feature.shape[1::-1]:
-        raise ValueError(f"step {step} is {picture.width} × {picture.height}, unlike the first")
-    if stored:
-        return stored
-    picture.save(file := io.BytesIO(), "PNG", compress_level=3)
+    """The stored file if every reader makes the declared picture of it, and else a PNG of that picture.
+
+    Raises ValueError for a frame that is unlike the feature.
+    """
+    if stored := camera.stored(step):
+        with Image.open(io.BytesIO(stored), formats=IMAGE_FORMATS) as image:
+            is_upright = image.getexif().get(ExifTags.Base.Orientation, 1) == 1
+            has_its_mode = feature.depth or image.mode == MODES[feature.shape[2]]
+            if is_upright and has_its_mode and image.size == feature.shape[1::-1]:
+                return stored
+    picture = exported_picture(camera, feature, step)
+    picture.save(file := io.BytesIO(), "TIFF" if feature.depth else "PNG", compress_level=3)
     return file.getvalue()
 
 
-def _picture(camera: Camera, step: int) -> Image.Image:
-    picture = camera.picture(step)
-    return picture.convert("RGB") if picture.mode == "RGBX" else picture
+def exported_picture(camera: Camera, feature: Feature, step: int) -> Image.Image:
+    """The frame as it is shown, in the feature's channels; depth in its stored numbers."""
+    picture = Image.fromarray(np.squeeze(camera.unconverted(step))) if feature.depth else camera.picture(step)
+    if picture.size != feature.shape[1::-1]:
+        raise ValueError(f"step {step} is {picture.width} × {picture.height}, unlike the first")
+    if feature.depth:
+        return picture
+    if feature.shape[2] == 1 and picture.mode.startswith("RGB"):
+        raise ValueError(f"step {step} is in colour, unlike the first")
+    return picture.convert(MODES[feature.shape[2]])
 
 
 def with_image_marks(table: pa.Table, features: Sequence[Feature]) -> pa.Table:

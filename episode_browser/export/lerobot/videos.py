@@ -1,5 +1,6 @@
 """Writes mp4 files whose frame i is shown at exactly i / fps, by copying packets or by encoding."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -11,15 +12,60 @@ from av.video.reformatter import VideoReformatter
 
 from ...loaders import Camera, DatasetError, PictureKind, StoredVideo
 
+Codec = tuple[str, str]
+"""Its name and the pixel format."""
+
+TOLERANCE_S = 1e-4  # LeRobot's own, between a row's timestamp and its frame
+DEPTH_CODEC = "hevc", "gray12le"  # LeRobot's form of depth: 12-bit codes, kept exactly
+CODEC_TITLES = {"h264": "H.264", "av1": "AV1", "hevc": "HEVC"}
 # A keyframe every other frame, as LeRobot's own writer has it, since training reads frames at random.
-H264 = {"preset": "veryfast", "crf": "19", "g": "2", "bf": "0"}
-# LeRobot's form of depth: 12-bit codes, kept exactly.
-DEPTH_FORMAT = "gray12le"
-HEVC_LOSSLESS = {
-    "preset": "veryfast",
-    "x265-params": "lossless=1:keyint=2:bframes=0:open-gop=0:pools=none:log-level=error",
+X265 = "keyint=2:bframes=0:open-gop=0:pools=none:log-level=error"
+ENCODERS = {
+    "h264": ("libx264", {"preset": "veryfast", "crf": "19", "g": "2", "bf": "0"}),
+    "av1": ("libsvtav1", {"preset": "10", "crf": "24", "g": "2", "svtav1-params": "lp=1"}),
+    "hevc": ("libx265", {"preset": "veryfast", "crf": "19", "x265-params": X265}),
 }
+LOSSLESS = {"preset": "veryfast", "x265-params": f"lossless=1:{X265}"}
 FRAMES_BETWEEN_LOOKS = 32
+
+
+def default_codec(width: int, height: int) -> Codec:
+    return "h264", "yuv444p" if width % 2 or height % 2 else "yuv420p"
+
+
+def can_encode(codec: Codec, width: int, height: int) -> bool:
+    """Each encoder has its own limits on sizes and pixel formats, so it is tried."""
+    try:
+        with av.open(os.devnull, "w", format="null") as container:
+            stream = _open_encoder(container, codec, (width, height), Fraction(30))
+            stream.encode(av.VideoFrame(width, height, codec[1]))
+            stream.encode()
+    except (KeyError, ValueError, av.FFmpegError):
+        return False
+    return True
+
+
+def _open_encoder(
+    container: av.container.OutputContainer, codec: Codec, size: tuple[int, int], rate: Fraction
+) -> av.VideoStream:
+    os.environ.setdefault("SVT_LOG", "0")  # it would print its settings
+    encoder, options = ENCODERS[codec[0]]
+    stream = container.add_stream(encoder, rate, LOSSLESS if codec == DEPTH_CODEC else options)
+    assert isinstance(stream, av.VideoStream)
+    context = stream.codec_context
+    (context.width, context.height), context.pix_fmt, context.thread_count = size, codec[1], 1
+    context.open()
+    if codec[0] == "av1":
+        _give_up_real_time_priority()
+    return stream
+
+
+def _give_up_real_time_priority() -> None:
+    """As root on Linux, SVT-AV1 takes it for its threads and its caller, and would stall the whole machine."""
+    for thread in (int(path.name) for path in Path("/proc/self/task").glob("*")):
+        with suppress(OSError):
+            if os.sched_getscheduler(thread) == os.SCHED_FIFO:
+                os.sched_setscheduler(thread, os.SCHED_OTHER, os.sched_param(0))
 
 
 def frame_rate(fps: float) -> Fraction:
@@ -29,9 +75,8 @@ def frame_rate(fps: float) -> Fraction:
 class VideoWriter:
     """A file takes either copies of one encoding, or frames to encode."""
 
-    def __init__(self, path: Path, fps: float) -> None:
-        self.path, self.frames = path, 0
-        self.codec, self.pixel_format = "h264", ""
+    def __init__(self, path: Path, fps: float, codec: Codec) -> None:
+        self.path, self.frames, self._codec = path, 0, codec
         self._rate = frame_rate(fps)
         self._container = av.open(path, "w", format="mp4")
         self._stream: av.VideoStream | None = None
@@ -41,30 +86,21 @@ class VideoWriter:
         """Returns the number of the first frame. `look` raises if the export is off."""
         first, reformatter, info = self.frames, VideoReformatter(), camera.info()
         is_depth = camera.kind is PictureKind.DEPTH
-        self._stream = self._stream or self._start_encoding(info.width, info.height, is_depth=is_depth)
+        if self._stream is None:
+            self._stream = _open_encoder(self._container, self._codec, (info.width, info.height), self._rate)
+            self._encodes = True
         for step in steps:
             if self.frames % FRAMES_BETWEEN_LOOKS == 0:
                 look()
             pixels = camera.unconverted(step) if is_depth else np.asarray(camera.picture(step).convert("RGB"))
             if pixels.shape[:2] != (info.height, info.width):
                 raise ValueError(f"step {step} is {pixels.shape[1]} × {pixels.shape[0]}, unlike the first")
-            frame = av.VideoFrame.from_ndarray(pixels, DEPTH_FORMAT if is_depth else "rgb24")
-            frame = reformatter.reformat(frame, format=self.pixel_format, threads=1)
+            frame = av.VideoFrame.from_ndarray(pixels, DEPTH_CODEC[1] if is_depth else "rgb24")
+            frame = reformatter.reformat(frame, format=self._codec[1], threads=1)
             frame.pts, frame.time_base = self.frames, 1 / self._rate
             self._container.mux(self._stream.encode(frame))
             self.frames += 1
         return first
-
-    def _start_encoding(self, width: int, height: int, *, is_depth: bool) -> av.VideoStream:
-        if is_depth:
-            stream = self._container.add_stream("hevc", self._rate, HEVC_LOSSLESS)
-            self.codec, self.pixel_format = "hevc", DEPTH_FORMAT
-        else:
-            stream = self._container.add_stream("h264", self._rate, H264)
-            self.pixel_format = "yuv444p" if width % 2 or height % 2 else "yuv420p"
-        codec, self._encodes = stream.codec_context, True
-        codec.width, codec.height, codec.pix_fmt, codec.thread_count = width, height, self.pixel_format, 1
-        return stream
 
     def copy(self, run: Sequence[StoredVideo]) -> list[int]:
         """Stretches of which each reaches the next. Returns the number of each one's first wanted frame."""
@@ -76,7 +112,6 @@ class VideoWriter:
             if self._stream is None:
                 self._stream = self._container.add_stream_from_template(template, opaque=True)
                 self._stream.time_base = tick
-                self.codec, self.pixel_format = first.encoding.codec, first.encoding.pixel_format
             stream, delay = self._stream, first.encoding.delay
             for place, packet in _as_shown(packets) if delay else enumerate(packets):
                 numbers[packet.pts or 0] = packet.pts = start + place

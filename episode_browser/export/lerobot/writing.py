@@ -32,6 +32,8 @@ ENCODING_WEIGHT = 20  # a byte that is encoded takes about so much longer than o
 def check_destination(out: Path, datasets: Sequence[Dataset]) -> None:
     if os.path.lexists(out):
         raise DatasetError(str(out), "it exists already, and an export overwrites nothing", "Give a new folder.")
+    if str(out).encode(errors="ignore").decode() != str(out):
+        raise DatasetError(str(out), "its path is not UTF-8, so LeRobot could not open it", "Give another folder.")
     for dataset in datasets:
         is_folder = not dataset.files.is_remote and not dataset.is_one_file
         if is_folder and out.resolve().is_relative_to(dataset.files.identity):
@@ -41,7 +43,7 @@ def check_destination(out: Path, datasets: Sequence[Dataset]) -> None:
 
 
 def write_export(plan: Plan, out: Path, runner: Runner) -> None:
-    """Raises DatasetError or CancelledError, and then leaves nothing behind."""
+    """Raises DatasetError or CancelledError, and then leaves nothing behind. Damage joins the plan's problems."""
     plan.require_no_problems()
     check_destination(out, [choice.dataset for choice in plan.choices])
     try:
@@ -85,10 +87,13 @@ def _write(plan: Plan, root: Path, shards: Path, runner: Runner) -> None:
     runner.on_progress("Writing", 0, len(plan.episodes))
     results = runner.map(write_shard, jobs, on_failure=lambda: (shards / RUNNING).unlink(missing_ok=True))
     with closing(MetadataWriter(root, plan)) as metadata, closing(results):
-        for written, summaries in results:
-            metadata.add(written)
-            add_all(totals, summaries)
-            runner.on_progress("Writing", done := done + len(written), len(plan.episodes))
+        for result in results:
+            plan.problems += result.damage
+            if not plan.problems:
+                metadata.add(result.written)
+                add_all(totals, result.totals)
+                runner.on_progress("Writing", done := done + len(result.written), len(plan.episodes))
+        plan.require_no_problems("it has stopped and left nothing behind")
         write_origin(root, plan, totals)
         metadata.finish(totals, tasks, subtasks)
     check_dataset(root, [len(each.steps) for each in plan.episodes])
@@ -97,11 +102,24 @@ def _write(plan: Plan, root: Path, shards: Path, runner: Runner) -> None:
 def _jobs(plan: Plan, folder: Path, tasks: list[str], subtasks: list[str], workers: int) -> Iterator[ShardJob]:
     numbers, labels = ({text: at for at, text in enumerate(texts)} for texts in (tasks, subtasks))
     totals, episode, row = (len(plan.episodes), plan.steps), 0, 0
+    decoded = [{} if plan.options.skip_decoding else choice.decoded() for choice in plan.choices]
     for shard in _shards(plan, workers):
         own_tasks = {task: numbers[task] for each in shard for task in each.tasks}
         own_labels = {label: labels[label] for each in shard for label in each.subtasks} if labels else None
-        handle = plan.handles[shard[0].source]
-        yield ShardJob(handle, plan.layout, plan.options, folder, shard, episode, row, own_tasks, own_labels, totals)
+        source = shard[0].source
+        known = {each.piece.episode: decoded[source].get(each.piece.episode, ()) for each in shard}
+        place = folder, shard, episode, row
+        yield ShardJob(
+            plan.handles[source],
+            plan.layout,
+            plan.options,
+            *place,
+            own_tasks,
+            own_labels,
+            totals,
+            known,
+            is_abandoned=bool(plan.problems),
+        )
         episode, row = episode + len(shard), row + sum(len(each.steps) for each in shard)
 
 

@@ -7,6 +7,7 @@ const LONGEST_SHOWN = 600;
 
 /** @type {(context: import("./types.js").Context, command: {title: string, text: string, caution: string}, folder?: string | null) => HTMLElement} */
 export function commandSection({ notices }, { title, text, caution }, folder) {
+  if (!text) return el("section", {}, el("h3", {}, title), el("p", "eb-muted", caution));
   const short = folder ? text.replaceAll(folder, `…/${folder.split(/[/\\]/).at(-1)}`) : text;
   const shown = short.length > LONGEST_SHOWN ? `${short.slice(0, LONGEST_SHOWN)}…` : short;
   const copy = copyButton(shown === text ? "Copy" : "Copy in full", () => text, notices);

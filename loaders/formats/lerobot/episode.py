@@ -146,7 +146,7 @@ class EpisodeReader:
             now = clock.times if clock.stamps is None else clock.stamps  # the entries are stamped as the rows are
             self.texts[column.name] = language_texts(self.extras[column.name], now)
             if now is not None and not self.subtasks:
-                self.subtasks = subtask_labels(self.extras[column.name], now)
+                self.subtasks = subtask_labels(self.extras[column.name], now, self.texts)
         for name, signal in self.signals.items():
             indexes_tasks = self.metadata.modality.indexes_tasks(name, signal.values.dtype.name)
             if indexes_tasks and (texts := look_up(signal.values, self.metadata.tasks)):

@@ -1,6 +1,6 @@
 """The language columns: annotations that hold until replaced, and events that belong to one row."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -25,16 +25,29 @@ def language_texts(rows: Sequence[Any], times: Array | None) -> LazySteps[str]:
     return LazySteps(len(rows), text_at)
 
 
-def subtask_labels(rows: Sequence[Any], times: Array) -> LazySteps[str | None]:
-    """For each step, the subtask in force. LeRobot repeats the episode's whole list on every row."""
-    entries = [entry for entry in (rows[0] if len(rows) else None) or () if entry and entry.get("style") == "subtask"]
-    entries = [entry for entry in entries if entry.get("timestamp") is not None]
+def subtask_labels(rows: Sequence[Any], times: Array, texts: Mapping[str, Sequence[str]]) -> LazySteps[str | None]:
+    """For each step, the subtask in force by its own row's list, as LeRobot reads it.
+
+    LeRobot has no end marker, so a later entry that only repeats the task in `texts` is taken for one.
+    """
+
+    def entries_at(step: int) -> list[dict[str, Any]]:
+        entries = (entry for entry in rows[step] or () if entry and entry.get("style") == "subtask")
+        return [entry for entry in entries if entry.get("timestamp") is not None]
 
     def label_at(step: int) -> str | None:
+        entries = entries_at(step)
         latest = max(_in_force(entries, float(times[step])), key=lambda entry: entry["timestamp"], default={})
-        return str(latest["content"]) if latest.get("content") else None
+        if not latest.get("content"):
+            return None
+        is_later = any(entry["timestamp"] < latest["timestamp"] for entry in entries)
+        return (
+            None
+            if is_later and "task" in texts and latest["content"] == texts["task"][step]
+            else str(latest["content"])
+        )
 
-    return LazySteps(len(rows) if entries else 0, label_at)
+    return LazySteps(len(rows) if len(rows) and entries_at(0) else 0, label_at)
 
 
 def _in_force(entries: list[dict[str, Any]], now: float) -> list[dict[str, Any]]:

@@ -204,7 +204,7 @@ class ExportDialog {
     setText(
       this.#status,
       isBusy && total
-        ? `${stage === "writing" ? "Written" : "Read"} ${done.toLocaleString("en")} of ${counted(total, "episode")}`
+        ? `${state.work}: ${done.toLocaleString("en")} of ${counted(total, "episode")}`
         : "",
     );
     this.#cancel.hidden = stage !== "writing";
@@ -231,7 +231,8 @@ class ExportDialog {
         ...sections,
       ];
     }
-    if (stage === "failed")
+    // Damaged frames show only while it is written. They then stand in the plan, with their ways on.
+    if (stage === "failed" && !plan?.problemCount)
       return [el("p", { class: "eb-caution", role: "alert" }, context.feed.withoutFolder(failure ?? ""))];
     if (stage === "cancelled") return [el("p", {}, "Cancelled. Nothing has been written.")];
     if (stage === "writing")

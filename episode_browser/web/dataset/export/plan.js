@@ -21,7 +21,7 @@ export function planView(context, plan, options, ways) {
       "li",
       {},
       el("b", {}, name),
-      ` is left out. ${reason} `,
+      `: left out. ${reason} `,
       options.leave_out.includes(name) && button("eb-chip", restore, "Take it"),
     );
   });
@@ -51,7 +51,7 @@ function problems({ given, feed, link }, plan, options, { change, drop }, leaveO
   return el(
     "section",
     { class: "eb-unsettled eb-stack", role: "alert" },
-    el("b", "eb-caution", "It cannot begin, because of these errors."),
+    el("b", "eb-caution", "Nothing is written, because of these errors."),
     el("ul", "eb-effects eb-problems", ...lines, more > 0 && el("li", {}, `and ${more.toLocaleString("en")} more`)),
     el(
       "div",

@@ -24,6 +24,7 @@
  * @property {string | null} command For a visitor of a shared server.
  * @property {string} [name]
  * @property {Options} [options]
+ * @property {string} [work] What the progress is of.
  * @property {[number, number]} [progress]
  * @property {string | null} [failure]
  * @property {Plan | null} [plan]

@@ -1,0 +1,78 @@
+"""Decides which episodes' video is copied, so that each camera has one codec and carries no unwanted frames."""
+
+import bisect
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from ...loaders import Camera, StoredVideo
+from .choices import Options
+from .layout import Feature
+from .videos import DEPTH_CODEC, Codec, can_encode, default_codec
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """An episode's frames in a video file from which they could be copied."""
+
+    file: str
+    codec: Codec
+    first: int
+    last: int
+    """With `first`, the presentation times of the wanted frames."""
+    needed: tuple[int, ...]
+    """Those of other frames that a copy would carry. The episode's own frame just before a trim is not counted."""
+    size: int
+
+
+def stretch_of(camera: Camera, feature: Feature, steps: range, options: Options) -> Stretch | None:
+    """None if the frames must be encoded."""
+    stored = None if options.reencode and not feature.depth else camera.stored_video(steps)
+    # In v2.1 an episode begins where its file does.
+    if stored is None or (options.is_v2 and not stored.is_exact):
+        return None
+    first, last = int(stored.pts[0]), int(stored.pts[-1])
+    before, after = _frames_around(stored, first, last)
+    if steps.start and camera.has_frames()[steps.start - 1]:
+        before = before[:-1]
+    codec, size = (
+        (stored.encoding.codec, stored.encoding.pixel_format),
+        len(stored.stored_at) * len(steps) // len(camera),
+    )
+    return Stretch(stored.source.name(stored.path), codec, first, last, (*before, *after), size)
+
+
+def _frames_around(stored: StoredVideo, first: int, last: int) -> tuple[list[int], list[int]]:
+    if stored.is_exact:
+        return [], []
+    with stored.packets(stored.end) as (_, packets):
+        times = (packet.pts or 0 for packet in packets)
+        shown = sorted(times if stored.encoding.delay else takewhile(lambda pts: pts < first, times))
+    return [pts for pts in shown if pts < first], [pts for pts in shown if pts > last]
+
+
+def choose_codec(feature: Feature, stretches: Sequence[Stretch | None]) -> tuple[Codec, list[bool]]:
+    """The camera's codec, and for each episode whether it is copied. The others are encoded in that codec."""
+    copyable = _carry_only_kept_frames(stretches)
+    counts = Counter(each.codec for each in copyable if each)
+    height, width, _ = feature.shape
+    codec = DEPTH_CODEC if feature.depth else default_codec(width, height)
+    if counts:
+        ((usual, count),) = counts.most_common(1)
+        if count == len(stretches) or (not feature.depth and can_encode(usual, width, height)):
+            codec = usual
+    return codec, [each is not None and each.codec == codec for each in copyable]
+
+
+def _carry_only_kept_frames(stretches: Sequence[Stretch | None]) -> list[Stretch | None]:
+    """None takes the place of each stretch that needs a frame which no exported episode has."""
+    kept = defaultdict[str, list[tuple[int, int]]](list)
+    for stretch in filter(None, stretches):
+        bisect.insort(kept[stretch.file], (stretch.first, stretch.last))
+
+    def is_kept(file: str, pts: int) -> bool:
+        after = bisect.bisect_right(kept[file], pts, key=lambda span: span[0])
+        return after > 0 and pts <= kept[file][after - 1][1]
+
+    return [each if each and all(is_kept(each.file, pts) for pts in each.needed) else None for each in stretches]

@@ -1,0 +1,30 @@
+"""Decodes the frames that an export copies, since a damaged one would stop training hours later."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from ...loaders import DatasetError, Episode, PictureKind, UnavailableError, malformed_as_error
+from .problems import UNREADABLE, Problem
+from .videos import FRAMES_BETWEEN_LOOKS
+
+THUMBNAIL_HEIGHT = 16  # the pixels are not needed, and a small picture is quicker to convert
+
+
+def damage_in(episode: Episode, cameras: Iterable[str], steps: range, look: Callable[[], None]) -> Iterator[Problem]:
+    """A problem for each camera, at its first damaged frame. `look` raises if the export is off."""
+    for name in cameras:
+        camera = episode.cameras[name]
+        for step in steps:
+            if step % FRAMES_BETWEEN_LOOKS == 0:
+                look()
+            try:
+                with malformed_as_error(name, f"the frame of step {step}"):
+                    if camera.kind is PictureKind.COLOUR:
+                        camera.picture(step, THUMBNAIL_HEIGHT)
+                    else:
+                        camera.unconverted(step)
+            except UnavailableError:
+                raise
+            except DatasetError as error:
+                message = f"Its {name} is damaged at step {step}. {error.file}: {error.cause}."
+                yield Problem(UNREADABLE, message, episode.id, culprit=name)
+                break

@@ -1,0 +1,149 @@
+"""What a plan tells the user beside its features: what is left out, and where the export differs from its source."""
+
+import os
+import statistics
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
+
+from ...loaders import Dataset, some
+from ...text.summary import counted, dataset_name
+from .choices import Choice
+from .layout import Layout
+from .rates import NEAR, Rate, ratio
+from .survey import Surveyed
+
+MOST_REMARKS = 8
+OTHER_UNIT = 10  # degrees are 57 times radians, and millimetres 1,000 times metres
+
+
+def episodes_named(choices: Sequence[Choice], episodes: Iterable[tuple[int, int]]) -> str:
+    """As in "episodes 3, 7". Each is given by its source and its number."""
+    texts = []
+    for source, own in groupby(sorted(set(episodes)), lambda each: each[0]):
+        numbers = [number for _, number in own]
+        runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda each: each[1] - each[0])]
+        spans = [f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
+        text = f"{'episodes' if len(numbers) > 1 else 'episode'} {', '.join(spans[:8])}"
+        if more := sum(map(len, runs[8:])):
+            text += f" and {more:,} more"
+        texts.append(f"{text} of {source_name(choices, source)}" if len(choices) > 1 else text)
+    return "; ".join(texts)
+
+
+def source_name(choices: Sequence[Choice], source: int) -> str:
+    names = [dataset_name(choice.dataset) for choice in choices]
+    return names[source] if names.count(names[source]) == 1 else f"{names[source]} (source {source})"
+
+
+def without_folder(dataset: Dataset, text: str) -> str:
+    """Notes are written into the export, which must hold no path of this machine."""
+    if dataset.files.is_remote:
+        return text
+    for folder in sorted({dataset.files.identity, dataset.files.location}, key=len, reverse=True):
+        if os.path.isabs(folder):
+            text = text.replace(os.path.join(folder, ""), "").replace(folder, os.path.basename(folder))
+    return text
+
+
+def omissions(choices: Sequence[Choice]) -> Iterator[tuple[str, str]]:
+    """The files, subsets and splits of the sources that are not exported, each with the reason."""
+    for source, choice in enumerate(choices):
+        dataset = choice.dataset
+        of_source = f" of {source_name(choices, source)}" if len(choices) > 1 else ""
+        for warning in dataset.read_warnings:
+            if warning.kind == "unreadable":
+                yield f"What cannot be read{of_source}", without_folder(dataset, warning.text)
+        for kind, chosen, names in (
+            ("subset", dataset.subset, dataset.subsets),
+            ("split", dataset.split, dataset.splits),
+        ):
+            others = [name for name in names if name != chosen]
+            if chosen is not None and others:
+                title = f"The {kind}{'s' if len(others) > 1 else ''} {some(others)}{of_source}"
+                yield title, f"Only {chosen} is exported. Choose another with --{kind}."
+        if dataset.neighbours:
+            yield f"{some(list(dataset.neighbours))}{of_source}", "Each other dataset is exported by its own location."
+
+
+class Notes:
+    def __init__(self, choices: Sequence[Choice], episodes: Sequence[Surveyed], layout: Layout) -> None:
+        self._choices, self._episodes, self._layout = choices, episodes, layout
+
+    def all(self, rates: Sequence[Rate]) -> list[str]:
+        """`rates` are those of the episodes."""
+        return [*self._of_time(rates), *self._of_edits(), *self._of_merging(), *self._of_loaders()]
+
+    def _named(self, episodes: Iterable[Surveyed]) -> str:
+        return episodes_named(self._choices, ((each.source, each.piece.episode) for each in episodes))
+
+    def _grouped(self, keys: Callable[[Surveyed], Iterable[str]]) -> dict[str, list[Surveyed]]:
+        groups = defaultdict(list)
+        for episode in self._episodes:
+            for key in keys(episode):
+                groups[key].append(episode)
+        return groups
+
+    def _of_time(self, rates: Sequence[Rate]) -> Iterator[str]:
+        fps, pairs = self._layout.fps, list(zip(self._episodes, rates, strict=True))
+        stated = [(each, rate.stated) for each, rate in pairs if rate.stated and rate.stated != fps]
+        measured = [(each, rate.measured) for each, rate in pairs if rate.measured and ratio(rate.measured, fps) > NEAR]
+        for claim, found in ("The stated rate is", stated), ("The timestamps give", measured):
+            if found:
+                ends = sorted({min(rate for _, rate in found), max(rate for _, rate in found)})
+                span, named = " to ".join(f"{rate:g}" for rate in ends), self._named(each for each, _ in found)
+                yield f"{claim} {span} steps a second in {named}. The rows are written at {fps:g}, none added or cut."
+        if gapped := [each for each in self._episodes if each.longest_gap]:
+            longest = max(each.longest_gap for each in gapped)
+            yield (
+                f"Gaps of up to {longest:.3g} s in {self._named(gapped)} shrink to one step, so motion jumps there. "
+                "Trim or drop such an episode to avoid that."
+            )
+
+    def _of_edits(self) -> Iterator[str]:
+        episodes = self._episodes
+        if untitled := sum(not each.has_task for each in episodes):
+            yield f"There is no task for {counted(untitled, 'episode')}, so the text is empty."
+        for name, lost in self._grouped(lambda each: each.lost_outcomes).items():
+            yield f"{name} reaches its highest value only in steps that are cut off, in {self._named(lost)}."
+        if late := sum(each.starts_late for each in episodes):
+            yield f"Steps before every camera, action and state has spoken are cut from {counted(late, 'episode')}."
+        if cut := sum(each.lacked_frames for each in episodes):
+            yield f"Rows with no frame are cut from {counted(cut, 'episode')}."
+        if retitled := [each for each in episodes if each.piece.whole_task]:
+            yield f"The segments' labels take the place of the edited task of {self._named(retitled)}."
+
+    def _of_merging(self) -> Iterator[str]:
+        sources = {int(source): own for source, own in self._grouped(lambda each: [str(each.source)]).items()}
+        datasets = [self._choices[source].dataset for source in sources]
+        robots = list(dict.fromkeys(str(robot) for each in datasets if (robot := each.metadata.get("robot_type"))))
+        if len(robots) > 1:
+            yield f"The sources are of different robots ({some(robots)}), so the export names none."
+        parts = [each.metadata["modality"] for each in datasets if "modality" in each.metadata]
+        if any(each != parts[0] for each in parts):
+            yield "The sources have different modality.json files. The first is carried over."
+        for name in dict.fromkeys(name for each in self._episodes for name in each.largest):
+            sizes = {
+                source: statistics.median(largest)
+                for source, own in sources.items()
+                if (largest := [each.largest[name] for each in own if each.largest.get(name, 0) > 0])
+            }
+            if sizes and max(sizes.values()) > OTHER_UNIT * min(sizes.values()):
+                listed = [f"{size:.3g} in {source_name(self._choices, source)}" for source, size in sizes.items()]
+                yield f"{name} reaches about {some(listed)}. The units may differ, and are not converted."
+
+    def _of_loaders(self) -> Iterator[str]:
+        remarks = [
+            without_folder(choice.dataset, warning.text)
+            for choice in self._choices
+            for warning in choice.dataset.read_warnings
+            if warning.kind != "unreadable"
+        ]
+        by_text = self._grouped(
+            lambda each: (without_folder(self._choices[each.source].dataset, text) for text in each.remarks)
+        )
+        commonest = sorted(by_text.items(), key=lambda item: -len(item[1]))
+        yield from remarks
+        yield from (f"In {self._named(episodes)}: {text}" for text, episodes in commonest[:MOST_REMARKS])
+        if rest := [episode for _, episodes in commonest[MOST_REMARKS:] for episode in episodes]:
+            yield f"More was noticed in {self._named(rest)}. `episode-browser check` lists it."

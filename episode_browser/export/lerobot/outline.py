@@ -1,0 +1,132 @@
+"""The first look at each chosen episode: which fields it has, in what form, and at what rate."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from ...loaders import Camera, Dataset, DatasetError, Episode, PictureKind, Role, Signal, UnavailableError, VideoCamera
+from .choices import Piece
+from .rates import Rate, rate_of
+from .relations import Relations, relations_in
+
+DEPTH_MARKS = ("is_depth_map", "video.is_depth_map")
+DEPTH_SCALE = ("depth_unit", "video.depth_min", "video.depth_max", "video.shift", "video.use_log")
+
+
+@dataclass(frozen=True)
+class SignalForm:
+    role: Role
+    dtype: str
+    shape: tuple[int, ...]
+    """Of one step. A scalar has the shape (1,)."""
+    names: tuple[str, ...] | None
+    categories: tuple[str, ...] | None
+    groups: tuple[tuple[str, range], ...]
+    is_stream: bool
+    has_texts: bool
+    """Whether its numbers point into the table of tasks."""
+
+    @property
+    def width(self) -> int:
+        return int(np.prod(self.shape))
+
+    @property
+    def has_unique_names(self) -> bool:
+        return self.names is not None and len(set(self.names)) == len(self.names) > 1
+
+
+@dataclass(frozen=True)
+class CameraForm:
+    kind: PictureKind
+    size: tuple[int, int]
+    """The height and the width."""
+    channels: int
+    dtype: str
+    storage: Literal["video", "image files", "arrays"]
+    depth_scale: tuple[tuple[str, Any], ...] | None
+    """What the source declares of depth that is in LeRobot's own form. None for any other camera."""
+
+
+@dataclass
+class Outline:
+    failure: str | None = None
+    """Why the episode cannot be read. All else is then empty."""
+    signals: dict[str, SignalForm] = field(default_factory=dict)
+    cameras: dict[str, CameraForm | str] = field(default_factory=dict)
+    """A camera that cannot be read has the reason in place of its form."""
+    texts: tuple[str, ...] = ()
+    unusable: dict[str, str] = field(default_factory=dict)
+    """The fields that no export can hold, each with the reason."""
+    rate: Rate = field(default_factory=Rate)
+    relations: Relations = field(default_factory=Relations)
+
+
+def outline_of(dataset: Dataset, piece: Piece) -> Outline:
+    episode, error = dataset.salvage(dataset.position_of(piece.episode))
+    if isinstance(error, UnavailableError):
+        raise error
+    if error:
+        return Outline(str(error))
+    steps = piece.steps_of(episode)
+    if not steps or steps.stop > len(episode):
+        return Outline(f"Its trim goes beyond its {len(episode):,} steps." if len(episode) else "It has no steps.")
+    declared = {each.name: each.details for each in dataset.schema}
+    carried_otherwise = {episode.task_text, "subtask", *episode.signals, *episode.extras}
+    return Outline(
+        None,
+        {name: _signal_form(episode, name, signal) for name, signal in episode.signals.items()},
+        {name: _camera_form(camera, steps, declared.get(name, {})) for name, camera in episode.cameras.items()},
+        tuple(sorted(episode.texts.keys() - carried_otherwise)),
+        _unusable(episode),
+        rate_of(dataset, episode),
+        relations_in(episode),
+    )
+
+
+def _signal_form(episode: Episode, name: str, signal: Signal) -> SignalForm:
+    return SignalForm(
+        signal.role,
+        signal.values.dtype.name,
+        signal.values.shape[1:] or (1,),
+        tuple(signal.names) if signal.names else None,
+        tuple(signal.categories) if signal.categories else None,
+        tuple(signal.groups.items()),
+        name in episode.streams,
+        signal.role is Role.COUNTER and name in episode.texts,
+    )
+
+
+def _camera_form(camera: Camera, steps: range, declared: Mapping[str, Any]) -> CameraForm | str:
+    storage: Literal["video", "image files", "arrays"] = "video"
+    channels, dtype = 3, "uint8"
+    try:
+        info = camera.info()
+        if not isinstance(camera, VideoCamera):
+            has_frames = camera.has_frames()
+            kept = has_frames[steps.start : steps.stop]
+            step = steps[int(kept.argmax())] if kept.any() else int(has_frames.argmax())
+            pixels, storage = camera[step], "arrays" if camera.stored(step) is None else "image files"
+            channels, dtype = (*pixels.shape, 1)[2], pixels.dtype.name
+    except UnavailableError:
+        raise
+    except DatasetError as error:
+        return str(error)
+    scale = None
+    if camera.kind is PictureKind.DEPTH and any(declared.get(mark) is True for mark in DEPTH_MARKS):
+        scale = tuple((key, declared[key]) for key in DEPTH_SCALE if isinstance(declared.get(key), str | int | float))
+    return CameraForm(camera.kind, (info.height, info.width), channels, dtype, storage, scale)
+
+
+def _unusable(episode: Episode) -> dict[str, str]:
+    found = dict.fromkeys(episode.extras, "It is no signal, picture or text.")
+    if "language_persistent" in found:
+        found["language_persistent"] = "Only its subtasks are carried over."
+    for name in episode.streams.keys() - episode.signals.keys():
+        found[name] = "It has a rate of its own, not a row for each step."
+    for name, value in episode.metadata.items():
+        is_unread = isinstance(value, str) and value.startswith("(not read")
+        if is_unread or (isinstance(value, np.ndarray) and value.size > 1):
+            found.setdefault(name, "It has no row for each step.")
+    return found

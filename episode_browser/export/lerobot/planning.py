@@ -1,0 +1,172 @@
+"""Makes a plan: outlines every episode, proposes one layout, and checks each episode against it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+
+from ...loaders import Dataset, DatasetError, noting_failures, some
+from .choices import FORMATS, Choice, Options, Piece
+from .codecs import choose_codec
+from .layout import Layout, LayoutBuilder
+from .notes import Notes, episodes_named
+from .outline import outline_of
+from .plan import Plan
+from .problems import NEVER_ALLOWED, RATE, UNFIT, UNREADABLE, UNSETTLED, Problem
+from .rates import Rate, common_rate
+from .running import DatasetHandle, Runner
+from .schema import Schema
+from .survey import ERRORS, Surveyed, encoded_size, survey
+from .vectors import VECTORS
+
+Result = TypeVar("Result")
+
+LARGEST_BATCH = 16
+MOST_FPS = 1000
+
+
+def plan_export(choices: Sequence[Choice], options: Options, runner: Runner) -> Plan:
+    """Raises DatasetError if there is no layout to be had. What is wrong with episodes is in `Plan.problems`."""
+    if options.by_segment:
+        choices = [
+            replace(each, pieces=[cut for piece in each.pieces for cut in piece.cut_at_segments()]) for each in choices
+        ]
+    _check(choices, options)
+    handles = [DatasetHandle(choice.dataset, runner.policy) for choice in choices]
+    episodes = [Surveyed(piece, source=source) for source, choice in enumerate(choices) for piece in choice.pieces]
+    plan = Plan(choices, handles, options, Layout(0), episodes)
+    rates = _lay_out(plan, runner)
+    fitting = [place for place, each in enumerate(episodes) if not each.problems]
+    work = partial(survey, layout=plan.layout, options=options)
+    for place, surveyed in zip(fitting, _for_each(plan, fitting, work, runner, "Checking"), strict=True):
+        episodes[place] = replace(surveyed, source=episodes[place].source)
+    _compare_rates(plan, rates)
+    _choose_codecs(plan)
+    _gather_problems(plan)
+    plan.notes += Notes(choices, episodes, plan.layout).all(rates)
+    return plan
+
+
+def _for_each(
+    plan: Plan, places: Sequence[int], work: Callable[[Dataset, Piece], Result], runner: Runner, title: str
+) -> Iterator[Result]:
+    """Does the work on these of the plan's episodes, in order."""
+    size, batches = min(max(len(places) // (4 * runner.workers), 1), LARGEST_BATCH), []
+    for source, handle in enumerate(plan.handles):
+        pieces = [plan.episodes[place].piece for place in places if plan.episodes[place].source == source]
+        batches += [(handle, pieces[start : start + size]) for start in range(0, len(pieces), size)]
+    runner.on_progress(title, done := 0, len(places))
+    for results in runner.map(partial(_on_batch, work), batches):
+        runner.on_progress(title, done := done + len(results), len(places))
+        yield from results
+
+
+def _on_batch(work: Callable[[Dataset, Piece], Result], batch: tuple[DatasetHandle, list[Piece]]) -> list[Result]:
+    handle, pieces = batch
+    with noting_failures() as failures, np.errstate(all="ignore"):
+        results = [work(handle.open(), piece) for piece in pieces]
+    if failures:  # a server's fault says nothing of the episode
+        raise failures[0]
+    return results
+
+
+def _lay_out(plan: Plan, runner: Runner) -> list[Rate]:
+    """Gives the plan its layout, and the episodes that do not fit it their problems. Returns each one's rate."""
+    schema, rates, episodes = Schema(), list[Rate](), plan.episodes
+    for place, outline in enumerate(_for_each(plan, range(len(episodes)), outline_of, runner, "Reading")):
+        rates.append(outline.rate)
+        if outline.failure:
+            episodes[place].problems.append(Problem(UNREADABLE, outline.failure, episodes[place].piece.episode))
+        else:
+            schema.add(place, outline)
+    if not schema.readable:
+        _gather_problems(plan)
+        plan.require_no_problems()
+    datasets = [choice.dataset for choice in plan.choices if choice.pieces]
+    constants = [each.name for dataset in datasets for each in dataset.schema if each.kind == "metadata"]
+    schema.unusable = dict.fromkeys(constants, "It has no row for each step.") | schema.unusable
+    _require_known(plan.options.leave_out, schema.names)
+    builder = LayoutBuilder(schema, datasets, plan.options, partial(_named, plan))
+    plan.layout = builder.build(_rate(plan, schema.readable, rates))
+    plan.notes += dict.fromkeys(builder.notes)
+    for name, (places, sentence) in builder.misfits:
+        for episode in (episodes[place] for place in places):
+            culprit = None if name in VECTORS.values() else name
+            episode.problems.append(Problem(UNFIT, sentence, episode.piece.episode, culprit))
+    return rates
+
+
+def _named(plan: Plan, places: Sequence[int]) -> str:
+    return episodes_named(plan.choices, ((plan.episodes[at].source, plan.episodes[at].piece.episode) for at in places))
+
+
+def _rate(plan: Plan, readable: list[int], rates: list[Rate]) -> float:
+    if plan.options.fps:
+        return plan.options.fps
+    for place in readable:
+        if not rates[place].best:
+            dataset = plan.choices[plan.episodes[place].source].dataset
+            raise DatasetError(dataset.location, "it stores no rate, and LeRobot needs one", "Give it with --fps.")
+    return common_rate(rates, plan.choices[plan.episodes[0].source].dataset.fps)
+
+
+def _compare_rates(plan: Plan, rates: list[Rate]) -> None:
+    fps = plan.layout.fps
+    for episode, rate in zip(plan.episodes, rates, strict=True):
+        if rate.best and rate.is_far_from(fps) and RATE not in plan.options.allow:
+            effect = f"At the export's {fps:g}, each second would last {rate.best / fps:.2g} s"
+            message = f"It was recorded at {rate.best:g} steps a second. {effect}, since no step is added or left out."
+            episode.problems.append(Problem(RATE, message, episode.piece.episode))
+
+
+def _choose_codecs(plan: Plan) -> None:
+    for feature in (each for each in plan.layout.cameras if each.kind == "video"):
+        episodes = [each for each in plan.episodes if feature.name in each.stretches]
+        stretches = [each.stretches.pop(feature.name) for each in episodes]
+        plan.layout.codecs[feature.name], are_copied = choose_codec(feature, stretches)
+        for episode, stretch, is_copied in zip(episodes, stretches, are_copied, strict=True):
+            if stretch and is_copied:
+                episode.size += stretch.size
+                continue
+            episode.size += encoded_size("video", feature.shape, episode.steps)
+            episode.encoded += (feature.name,)
+            if feature.name in episode.unencodable:
+                message = f"Its {feature.origin[0]} can be neither copied nor encoded without loss."
+                episode.problems.append(Problem(UNFIT, message, episode.piece.episode, feature.origin[0]))
+
+
+def _gather_problems(plan: Plan) -> None:
+    for source, choice in enumerate(plan.choices):
+        if choice.doubt and UNSETTLED in plan.options.allow:
+            plan.notes.append(choice.doubt)
+        elif choice.doubt:
+            plan.problems.append(Problem(UNSETTLED, choice.doubt, source=source))
+    problems = [replace(problem, source=each.source) for each in plan.episodes for problem in each.problems]
+    # Converters fill in zeros where the robot had no such sensor.
+    if sum(problem.is_still_state for problem in problems) == len(plan.episodes) > 1:
+        problems = [problem for problem in problems if not problem.is_still_state]
+        plan.notes.append("The state never changes in any episode.")
+    plan.problems += problems
+
+
+def _require_known(names: Sequence[str], known: list[str]) -> None:
+    for name in set(names) - set(known):
+        nearest = get_close_matches(name, known, 1, 0.3)
+        raise DatasetError("--leave-out", f"there is no field {name!r}", f"Choose among: {some(nearest or known)}.")
+
+
+def _check(choices: Sequence[Choice], options: Options) -> None:
+    if options.format not in FORMATS:
+        raise DatasetError("--format", f"there is no format {options.format!r}", f"Use {' or '.join(FORMATS)}.")
+    if options.fps is not None and not 0.01 <= options.fps <= MOST_FPS:
+        raise DatasetError("--fps", f"{options.fps} is no rate", f"Give one from 0.01 to {MOST_FPS}.")
+    known = [*(check.name for check in ERRORS if check.name not in (*NEVER_ALLOWED, "unchecked")), RATE, UNSETTLED]
+    for name in set(options.allow) - set(known):
+        raise DatasetError("--allow", f"{name!r} cannot be allowed", f"Choose among: {some(known)}.")
+    if options.by_segment and not any(choice.pieces for choice in choices):
+        raise DatasetError("The export", "no kept episode has a segment", "Select a range in the player, and press S.")
+    if not any(choice.pieces for choice in choices):
+        raise DatasetError("The export", "the reviews leave no episode to export", "Keep at least one.")

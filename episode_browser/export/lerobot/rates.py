@@ -1,0 +1,51 @@
+"""The export's rate, and whether each episode was recorded at it."""
+
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...loaders import Dataset, Episode, measured_rate
+
+FEWEST_PERIODS = 4
+NEAR = 1.05  # a recorder's loop is often a little slow
+FAR = 1.15  # less than the step from 25 to 30
+
+
+@dataclass(frozen=True)
+class Rate:
+    """An episode's steps a second."""
+
+    stated: float | None = None
+    measured: float | None = None
+    """By its timestamps."""
+    assumed: float | None = None
+    """The dataset's, which may have been measured in another episode."""
+
+    @property
+    def best(self) -> float | None:
+        return self.stated or self.measured or self.assumed
+
+    def is_far_from(self, fps: float) -> bool:
+        """Where what is stated and what is measured disagree, either may be the true one."""
+        own = [rate for rate in (self.stated, self.measured) if rate]
+        return bool(own) and all(ratio(rate, fps) > FAR for rate in own)
+
+
+def ratio(one: float, other: float) -> float:
+    return max(one / other, other / one)
+
+
+def rate_of(dataset: Dataset, episode: Episode) -> Rate:
+    periods = episode.clock.periods
+    measured = measured_rate(periods) if periods is not None and len(periods) >= FEWEST_PERIODS else None
+    # Where the dataset's rate was measured, so were those of its episodes, or they were given the dataset's.
+    is_inferred = dataset.inference.fps is not None and not dataset.layout.fps
+    is_stated = not is_inferred or (measured is None and episode.fps != dataset.inference.fps)
+    return Rate(episode.fps if is_stated else None, measured, episode.fps or dataset.fps)
+
+
+def common_rate(rates: Sequence[Rate], shown: float | None) -> float:
+    """That of most episodes. `shown`, which the user knows as the dataset's rate, is preferred if it is near."""
+    known = [rate.best for rate in rates if rate.best]
+    middle = statistics.median_low(known), statistics.median_high(known)
+    return shown if shown and any(ratio(shown, rate) <= NEAR for rate in middle) else middle[0]

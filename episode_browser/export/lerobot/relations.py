@@ -1,0 +1,61 @@
+"""What an episode's values show about its actions and states: which repeat others, and which are clocks."""
+
+import zlib
+from dataclasses import dataclass
+from itertools import permutations
+
+import numpy as np
+
+from ...loaders import MOTION_ROLES, Array, Episode, Signal, is_clock
+
+EARLIEST_DATE_S = 9e8  # 1998, counted from 1970
+
+
+@dataclass(frozen=True)
+class Relations:
+    inside: frozenset[tuple[str, str]] = frozenset()
+    """Pairs of signals, of which the second has every column of the first."""
+    moving: frozenset[str] = frozenset()
+    clocks: frozenset[tuple[str, str]] = frozenset()
+    """The signal and the label of each dimension that is a time."""
+    timed: frozenset[str] = frozenset()
+    """The signals that begin with a steady clock, as MuJoCo's flattened state does."""
+
+
+def relations_in(episode: Episode) -> Relations:
+    signals = {name: each for name, each in episode.signals.items() if each.role in MOTION_ROLES and each.width}
+    columns = {name: _checksums(signal) for name, signal in signals.items()}
+    inside = (
+        (part, whole)
+        for part, whole in permutations(signals, 2)
+        if signals[part].role is signals[whole].role and columns[part] <= columns[whole]
+    )
+    return Relations(
+        frozenset(inside),
+        frozenset(name for name, signal in signals.items() if (np.diff(_sent(signal), axis=0) != 0).any()),
+        frozenset((name, label) for name, signal in signals.items() for label in _clocks_in(signal)),
+        frozenset(name for name, signal in signals.items() if _begins_with_a_clock(_sent(signal))),
+    )
+
+
+def _sent(signal: Signal) -> Array:
+    return signal.rows[signal.first_step :].astype(np.float64)
+
+
+def _checksums(signal: Signal) -> set[int]:
+    """In single precision, since a copy may have been stored in another type."""
+    return {zlib.crc32(column) for column in np.ascontiguousarray(signal.rows.T, np.float32)}
+
+
+def _clocks_in(signal: Signal) -> list[str]:
+    rows = _sent(signal)
+    labels, rising = signal.labels, np.flatnonzero((np.diff(rows, axis=0) >= 0).all(axis=0))
+    return [labels[at] for at in rising if is_clock(labels[at]) or (rows[:1, at] > EARLIEST_DATE_S).any()]
+
+
+def _begins_with_a_clock(rows: Array) -> bool:
+    if len(rows) < 4:  # too short to tell, so it must not contradict the other episodes
+        return True
+    changes = np.diff(rows, axis=0)
+    is_steady = (changes.min(axis=0) > 0) & (np.ptp(changes, axis=0) <= 0.01 * changes[0])
+    return bool(rows.shape[1] > 2 and is_steady[0] and not is_steady[1:].any())

@@ -1,0 +1,141 @@
+"""Chooses the signals that make up `action` and `observation.state`, the two vectors that a policy trains on."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ...loaders import Role, is_clock, is_gripper, is_joints, side_of, split_words
+from .relations import Relations
+
+VECTORS = {Role.ACTION: "action", Role.STATE: "observation.state"}
+PLAIN_WORDS = {"action", "actions", "state", "states", "obs", "observation", "observations"}
+OBSERVED = {"obs", "observation", "observations"}
+BODY_PARTS = {"base", "mobile", "wheel", "wheels", "gripper", "hand", "head", "neck", "torso", "waist", "lift"}
+HAND_POSE = {"eef", "ee", "tcp", "cartesian"}
+TIME_WORDS = {"time", "timestamp", "timestamps", "stamp", "clock", "elapsed", "timestep"}
+ERROR_WORDS = {"error", "errors", "err"}
+SIMULATOR_WORDS = {"sim", "simulator", "env", "physics", "mujoco", "mj"}
+# The parts of a controller's report, as ros2_control and ros_control name them.
+ORDERED, SENSED = {"desired", "reference", "output"}, {"actual", "feedback"}
+VERSION_WORDS = {
+    *("raw", "original", "orig", "processed", "applied", "copy", "scaled", "clipped", "filtered", "smoothed", "noisy"),
+    *("normalized", "normalised", "norm", "unnormalized", "delta", "relative", "rel", "absolute", "abs"),
+    *("sin", "cos", "deg", "degrees", "rad", "radians"),
+}
+
+
+@dataclass
+class Vector:
+    parts: list[str] = field(default_factory=list)
+    passed_over: dict[str, str] = field(default_factory=dict)
+    """The other signals of its role, each with what it is taken for."""
+    is_guess: bool = False
+
+
+@dataclass(frozen=True)
+class Evidence:
+    relations: Relations
+    chosen_roles: Mapping[str, Role]
+    """Those of the user's layout, which overrule every guess."""
+    is_simulated: bool
+    """Whether the source carries a simulator's model or settings."""
+    has_lerobot_state: bool
+
+
+def choose(role: Role, widths: Mapping[str, int], evidence: Evidence) -> Vector:
+    """`widths` has the signals of this role, in the source's order."""
+    asked = {name for name in widths if evidence.chosen_roles.get(name) is role}
+    own_name = VECTORS[role]
+    passed_over: dict[str, str] = {}
+    for rule in _not_the_robot, _second_versions, _repeats, _beside_the_named_one:
+        left = {name: width for name, width in widths.items() if name not in passed_over}
+        passed_over |= {name: why for name, why in rule(role, left, evidence).items() if name not in {*asked, own_name}}
+    parts = sorted((name for name in widths if name not in passed_over), key=lambda name: name != own_name)
+    is_plain = len(parts) == 1 and set(split_words(parts[0])) <= PLAIN_WORDS
+    is_certain = is_plain or all(name in asked or name == own_name for name in parts)
+    return Vector(parts, passed_over, is_guess=not is_certain)
+
+
+def _sections(name: str) -> list[str]:
+    return re.split(r"[/.]", name.lower().strip("/"))
+
+
+def _not_the_robot(role: Role, widths: Mapping[str, int], evidence: Evidence) -> dict[str, str]:
+    found = {}
+    is_observed = any(_sections(name)[0] in OBSERVED for name in widths)
+    for name, width in widths.items():
+        words, sections = set(split_words(name)), _sections(name)
+        clocks = sum(signal == name for signal, _ in evidence.relations.clocks)
+        is_flattened = sections[0] == "states" and (
+            is_observed or evidence.is_simulated or name in evidence.relations.timed
+        )
+        top = set(split_words(sections[0]))
+        if is_clock(name) or words & TIME_WORDS or clocks == width:
+            found[name] = "a clock"
+        elif words & ERROR_WORDS:
+            found[name] = "a controller's error"
+        elif role is Role.STATE and (is_flattened or (top & SIMULATOR_WORDS and top & {"state", "states"})):
+            found[name] = "the simulator's whole state"
+        elif role is Role.STATE and ORDERED & set(sections[1:]):
+            found[name] = "what a controller was told or put out"
+        elif role is Role.ACTION and SENSED & set(sections[1:]):
+            found[name] = "what a controller measured"
+    return found
+
+
+def _second_versions(role: Role, widths: Mapping[str, int], _: Evidence) -> dict[str, str]:
+    """Signals whose names say that they give the same motion again, in other terms."""
+
+    def stem(name: str) -> tuple[str, ...]:
+        return tuple(word.removesuffix("s") for word in split_words(name) if word not in VERSION_WORDS)
+
+    def alteration(name: str) -> int:
+        return len(set(split_words(name)) & VERSION_WORDS - {"raw", "original", "orig"})
+
+    found, first = {}, dict[tuple[str, ...], str]()
+    for name in sorted(widths, key=lambda name: (alteration(name), len(name))):
+        plainest = first.setdefault(stem(name), name)
+        if plainest != name and VERSION_WORDS & {*split_words(name), *split_words(plainest)}:
+            found[name] = f"another version of {plainest}"
+    joints = [name for name in widths if is_joints(name) and not is_gripper(name) and name not in found]
+    joints = [name for name in joints if not SENSED & set(_sections(name))]
+    for name, width in widths.items():
+        others = [other for other in joints if other != name and side_of(other) == side_of(name)]
+        is_hand_pose = role is Role.ACTION and HAND_POSE & set(split_words(name)) and not is_gripper(name)
+        is_feedback = SENSED & set(_sections(name)[1:]) and any(widths[other] >= width for other in others)
+        if others and (is_hand_pose or is_feedback):
+            found[name] = f"the motion of {others[0]} in other terms"
+    return found
+
+
+def _repeats(role: Role, widths: Mapping[str, int], evidence: Evidence) -> dict[str, str]:
+    """Signals whose every value another has too."""
+    inside, moving = evidence.relations.inside, evidence.relations.moving
+    found, kept = {}, list[str]()
+    for name in sorted(widths, key=lambda name: (name != VECTORS[role], -widths[name])):
+        for whole in kept:
+            # Two hands may do the same, and each still needs its own command.
+            is_other_side = side_of(name) and side_of(whole) and side_of(name) != side_of(whole)
+            # A constant can match by chance, unless the wider signal is known to be made of parts.
+            is_made_of_parts = any(other == whole and part in moving for part, other in inside)
+            if (name, whole) in inside and not is_other_side and (name in moving or is_made_of_parts):
+                found[name] = f"{'a copy' if widths[name] == widths[whole] else 'a part'} of {whole}"
+                break
+        else:
+            kept.append(name)
+    return found
+
+
+def _beside_the_named_one(role: Role, widths: Mapping[str, int], evidence: Evidence) -> dict[str, str]:
+    """A signal with the vector's own name is all of it, except that another part of the body may be driven apart."""
+    if VECTORS[role] not in widths:
+        return {}
+    found = {}
+    for name in widths:
+        words = set(split_words(name)) - {"action", "actions", "left", "right"}
+        is_body_part = role is Role.ACTION and words and words <= BODY_PARTS and not evidence.has_lerobot_state
+        if not is_body_part:
+            found[name] = f"stored apart from {VECTORS[role]}"
+        elif name not in evidence.relations.moving:
+            found[name] = "never changing"
+    return found
