@@ -165,7 +165,9 @@ class PlainDataset(Dataset):
         in_order = sorted(episode.signals, key=lambda name: places.get(name, len(places)))
         episode.signals = self._time.marked({name: episode.signals[name] for name in in_order})
         is_beside_example = own.file == self._example.file and own.parent == self._example.parent
-        above = self._example_attributes if is_beside_example else _attributes_above(container, own)
+        above = {}  # an episode that is no group has its file's attributes among its own
+        if own.group:
+            above = self._example_attributes if is_beside_example else _attributes_above(container, own)
         if episode.task is None:
             episode.task = stated_task(above)
             episode.digest_scope.task = stated_task(self._example_attributes)

@@ -56,7 +56,7 @@ def csv_table(text: str, file: str) -> tuple[pa.Table, list[ReadWarning]]:
         raise DatasetError(file, f"two of its columns are named {twice[0]!r}", "Rename one of them.")
     used = {name or f"column {at + 1}": cells[at] for at, name in enumerate(names) if name or (cells[at] != "").any()}
     table = pa.table({name: _typed(column, name, file) for name, column in used.items()})
-    if not all(map(NUMBER.fullmatch, used)):
+    if not any(map(NUMBER.fullmatch, names)) or any(map(_is_name, names)):
         return table, []
     doubt = f"{file}: line {first_line - 1} ({some(list(used), 4)}) is taken for the header."
     return table, [ReadWarning(f"{doubt} If it is a step, put a line of names above it.")]
@@ -99,16 +99,21 @@ def _is_header(row: list[str], below: Sequence[list[str]] = ()) -> bool:
     if len(numbers) != 1 and _counts_from(0, list(numbers.values())):  # as pandas names them
         return True
     columns = [[each[at].strip() for each in below if each[at:]] for at in range(len(row))]
+    if not all(cell.isdecimal() and len(cell) < 9 for cell in numbers.values()):
+        return False
     for cell, column in zip(row, columns, strict=True):
-        is_name = cell.strip().lower() not in (*MISSING, "inf", "-inf") and cell.strip()[:1].isalpha()
-        if is_name and column and all(map(NUMBER.fullmatch, column)):
+        if _is_name(cell.strip()) and column and all(map(NUMBER.fullmatch, column)):
             return True
     first, *others = numbers.values()
-    if not (others and first.isdecimal() and len(first) < 9 and _counts_from(int(first), [first, *others])):
+    if not (others and _counts_from(int(first), [first, *others])):
         return False
     if any(columns[at][1:] and _counts_from(int(cell) + 1, columns[at]) for at, cell in numbers.items()):
         return False  # it is the first value of a step counter
     return first == "1" or all(any(re.search("[.,]", cell) for cell in columns[at]) for at in numbers)
+
+
+def _is_name(cell: str) -> bool:
+    return cell[:1].isalpha() and cell.lower() not in (*MISSING, "inf")
 
 
 def _counts_from(start: int, cells: list[str]) -> bool:
