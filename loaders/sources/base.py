@@ -99,9 +99,10 @@ class Source(ABC):
             raise self._missing(path)
         return info
 
-    def entries(self, path: str = "") -> list[Entry]:
-        """Sorted by name, without hidden files such as macOS's `._*`. Empty if `path` is no folder."""
-        return sorted(entry for entry in self._list(self._inside(path)) if not entry.name.startswith("."))
+    def entries(self, path: str = "", *, with_hidden: bool = False) -> list[Entry]:
+        """Sorted by name, and usually without hidden files such as macOS's `._*`. Empty if `path` is no folder."""
+        listed = self._list(self._inside(path))
+        return sorted(entry for entry in listed if with_hidden or not entry.name.startswith("."))
 
     def files_under(self, path: str, suffix: str, depth: int = 4) -> list[str]:
         found = []

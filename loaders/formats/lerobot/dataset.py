@@ -95,7 +95,7 @@ class LeRobotDataset(Dataset):
         return trainer.dataset_faults(Pinned(self.files), self._metadata) + faults
 
     def trainer_fault(self, episode: Episode) -> str | None:
-        return trainer.episode_fault(episode)
+        return trainer.episode_fault(episode.files or Pinned(self.files), self._metadata, episode)
 
     def declared_statistics(self, episode_id: int | None = None) -> DeclaredStatistics:
         if episode_id is None:

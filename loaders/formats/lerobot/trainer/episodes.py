@@ -1,0 +1,83 @@
+"""What LeRobot needs of an episode's rows and frames."""
+
+import numpy as np
+
+from ....errors import DatasetError, some
+from ....model.episode import Episode
+from ....readers.frames import VideoCamera
+from ....readers.steps import Array
+from ....readers.tables import numbers, take_among_others
+from ....sources import Source
+from ..listing import Listing
+from ..metadata import Metadata
+from ..rows import Rows, find_rows
+from .columns import column_fault
+
+TOLERANCE_S = 1e-4
+ROW_COLUMNS = ("timestamp", "frame_index", "episode_index", "index", "task_index")
+
+
+def episode_fault(source: Source, metadata: Metadata, episode: Episode) -> str | None:
+    """The first that is found. It completes the words "Episode 3"."""
+    if lacking := [name for name in ROW_COLUMNS if name not in episode.signals]:
+        return f"has no column {some(lacking)}"
+    if fault := _camera_fault(metadata, episode):
+        return fault
+    if metadata.info.major < 3:  # It has to be converted, which lays out the rows anew.
+        return None
+    if any(warning.kind == "unknown-task" for warning in episode.read_warnings):
+        return "has a task_index that meta/tasks.parquet lacks"
+    rows = find_rows(source, metadata.info, episode.id, metadata.listing.entry(episode.id), [])
+    return _columns_fault(metadata, episode, rows) or _place_fault(metadata.listing, episode, rows)
+
+
+def _camera_fault(metadata: Metadata, episode: Episode) -> str | None:
+    stamps = episode.signals["timestamp"].rows[:, 0]
+    if (declared := metadata.info.features.get("timestamp")) and declared.dtype == "float32":
+        stamps = stamps.astype(np.float32)
+    for name, info in episode.inspect_cameras().items():
+        camera = episode.cameras[name]
+        if isinstance(info, DatasetError):
+            return f"has no frames of {name}: {info.cause}"
+        if not camera.has_frames().all():
+            return f"has steps with no frame of {name}"
+        if not isinstance(camera, VideoCamera):
+            continue
+        if not (off := np.abs(camera.frame_times() - stamps.astype(np.float64)).max(initial=0)) <= TOLERANCE_S:
+            return f"has timestamps up to {off:.3g} s off the frames of {name}, where LeRobot allows {TOLERANCE_S:g} s"
+    return None
+
+
+def _columns_fault(metadata: Metadata, episode: Episode, rows: Rows) -> str | None:
+    declared = {name: feature for name, feature in metadata.info.features.items() if feature.dtype != "video"}
+    stored = rows.file.schema.names
+    if undeclared := [name for name in stored if name not in declared]:
+        return f"has columns that meta/info.json does not declare: {some(undeclared)}"
+    if lacking := [name for name in declared if name not in stored]:
+        return f"has no column {some(lacking)}"
+    return next(filter(None, (column_fault(feature, episode, rows) for feature in declared.values())), None)
+
+
+def _place_fault(listing: Listing, episode: Episode, rows: Rows) -> str | None:
+    """LeRobot joins all data files, and takes a row's `index` for its place among them."""
+    starts, stops = listing.column("dataset_from_index"), listing.column("dataset_to_index")
+    entry = listing.entry(episode.id)
+    start, stop = entry.get("dataset_from_index"), entry.get("dataset_to_index")
+    if not (isinstance(start, int) and isinstance(stop, int)):
+        return None  # That is said once, for the dataset.
+    if stop - start != len(episode):
+        return f"has {len(episode):,} rows, where meta/episodes gives it {stop - start:,}"
+    stored = numbers(take_among_others(rows.file, rows.numbers, ["index"])["index"])
+    if stored is None or not np.array_equal(stored.ravel() - np.arange(len(episode)), np.full(len(episode), start)):
+        return f"has an index that does not count from {start:,} to {stop - 1:,}, as meta/episodes says it does"
+
+    def is_row_of(row: int, is_chosen: Array) -> bool:
+        chosen = listing.column("episode_index")[is_chosen][:1]
+        return any(row in rows.file.rows_where("episode_index", number) for number in chosen.tolist())
+
+    # If the episode lies where it should, this is the index of the file's first row.
+    offset, size = start - int(rows.numbers[0]), len(rows.file)
+    is_in_one_piece = rows.numbers[-1] - rows.numbers[0] == len(episode) - 1
+    if not (is_in_one_piece and is_row_of(0, starts == offset) and is_row_of(size - 1, stops == offset + size)):
+        return f"lies elsewhere in {rows.file.path} than its index says, or beside rows of no listed episode"
+    return None
