@@ -12,7 +12,16 @@ from ..loaders import DatasetError
 from ..opening import open_dataset
 from ..scan import Scanner, workers
 from . import findings
-from .common import SOURCE_HELP, errors_as_failure, fail, memory_option, opening, reads_a_dataset, saving
+from .common import (
+    SOURCE_HELP,
+    errors_as_failure,
+    fail,
+    memory_option,
+    name_neighbours,
+    opening,
+    reads_a_dataset,
+    saving,
+)
 from .scanning import scan_all
 
 
@@ -42,6 +51,7 @@ def check(
             pool = stack.enter_context(workers.cluster(scheduler) if scheduler else workers.forked())
         with opening():
             scanner = Scanner(dataset := open_dataset(source, **choice))
+        name_neighbours(dataset)
         if again:
             scanner.store.forget()
         # Waiting for a server wants its own number of processes.

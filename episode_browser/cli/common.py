@@ -9,7 +9,7 @@ from typing import BinaryIO, NoReturn, TypeVar
 import click
 
 from ..drafts import drafting
-from ..loaders import DatasetError, brief, memory_budget, set_memory_budget
+from ..loaders import Dataset, DatasetError, brief, memory_budget, set_memory_budget, some
 from ..text.summary import printable
 
 CANNOT_OPEN = 2
@@ -44,6 +44,13 @@ def opening() -> Iterator[None]:
 
             stack.enter_context(spinner("Reading the metadata…"))
         yield
+
+
+def name_neighbours(dataset: Dataset) -> None:
+    """So that a verdict on one dataset is not taken for one on its whole folder."""
+    if dataset.neighbours:
+        others = some(list(dataset.neighbours.values()), 4)
+        print(printable(f"Note: other datasets lie within this folder, and are not read: {others}"), file=sys.stderr)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from ..loaders import Dataset, DatasetError
 from ..opening import open_dataset
 from ..report.insights import episodes_of, insights_of, subset_of
 from ..scan import Scanner, workers
-from .common import SOURCE_HELP, fail, memory_option, opening, reads_a_dataset
+from .common import SOURCE_HELP, fail, memory_option, name_neighbours, opening, reads_a_dataset
 from .scanning import scan_all
 
 
@@ -23,6 +23,7 @@ def insights(*, source: str, as_json: bool, all_subsets: bool, **choice: str | N
     with workers.forked() as pool:
         with opening():
             dataset = open_dataset(source, **choice)
+        name_neighbours(dataset)
         scanner, stopped = _scanned(dataset, pool)
         if stopped and not scanner.results.scanned:
             fail(stopped)

@@ -1,5 +1,8 @@
 """Folders that hold recordings of several kinds, or a single file, and which of their files belong together."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -55,6 +58,14 @@ def test_a_worker_finds_the_same_single_file(tmp_path, name, kind):
         dataset.identity,
         [5],
     )
+
+
+@pytest.mark.parametrize("command", ["check", "insights"])
+def test_commands_read_a_folders_only_store_and_name_what_else_it_holds(tmp_path, command):
+    take(tmp_path / "demo", "zarr3")
+    take(tmp_path / "steps", "csv")
+    done = subprocess.run([sys.executable, "-m", "episode_browser", command, tmp_path], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.split()[-1]) == (0, str(tmp_path / "steps.csv"))
 
 
 def test_a_subset_of_plain_hdf5_files_can_be_linked(tmp_path):
