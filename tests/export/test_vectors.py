@@ -49,6 +49,7 @@ STATES = {
     "MuJoCo's, which begins with its time": ({"states": np.hstack([CLOCK, WIDE])}, None),
     "a robot's own": ({"states": WIDE}, "states"),
     "clocks": ({"obs/qpos": ARM, "obs/time": CLOCK, "obs/received": CLOCK + 1.7e9}, "obs/qpos"),
+    "a generator's notes": ({"obs/eef_pos": BASE, "obs/datagen_info/object_pose": ARM}, "obs/eef_pos"),
     "a goal": ({"obs/observation": ARM, "obs/desired_goal": BASE}, ["obs/observation", "obs/desired_goal"]),
 }
 
@@ -67,9 +68,9 @@ def test_the_parts_of_a_vector(tmp_path, case):
     notes = " ".join(exported.origin["notes"])
     for other in arrays.keys() - set(parts):
         assert other in fields.values()
-        assert f"{other} (" in notes
+        assert other in notes
     is_plain = expected in ("action", "actions", "states", "obs", None)
-    assert (f"That {name} is" in notes) != is_plain
+    assert (f"What goes into {name} is a guess" in notes) != is_plain
 
 
 def test_a_copy_in_one_episode_is_not_one_in_all(tmp_path):

@@ -1,7 +1,7 @@
 """Which features an export has, and which of the sources' fields they come from."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -87,6 +87,14 @@ def dimension_name(field_name: str, label: str | None) -> str:
     """Of a dimension of a vector that joins several fields. `label` is None for an unnamed scalar."""
     short = re.sub(r"^(actions?|observations?|obs)[./]", "", field_name)
     return short if label is None else f"{short}.{label}"
+
+
+def by_reason(reasons: Mapping[str, str]) -> dict[str, list[str]]:
+    """The names for which each reason is given."""
+    names: dict[str, list[str]] = {}
+    for name, reason in reasons.items():
+        names.setdefault(reason, []).append(name)
+    return names
 
 
 class LayoutBuilder:
@@ -187,11 +195,11 @@ class LayoutBuilder:
         if not columns:
             self.notes.append(f"There is no {role}, so it has no {name}.")
         if vector.is_guess:
-            self.notes.append(f"That {name} is {some(vector.parts)} is a guess. Roles in the layout overrule it.")
+            self.notes.append(f"What goes into {name} is a guess. The layout's roles overrule it.")
         if passed_over:
-            listed = some([f"{own} ({why})" for own, why in passed_over.items()], 6)
+            listed = "; ".join(f"{some(names, 4)} ({why})" for why, names in by_reason(passed_over).items())
             effect = "learn" if role is Role.ACTION else "see"
-            self.notes.append(f"Not in {name}, so that a policy will not {effect} it: {listed}.")
+            self.notes.append(f"Not in {name}, so a policy will not {effect} it: {listed}.")
 
     def _add_signal(self, column: SignalColumn) -> None:
         name, form, role = column.name, column.form, column.role

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ...loaders import DatasetError
 from ...text.summary import counted, duration, size_text
 from .choices import Choice, Options
-from .layout import Layout
+from .layout import Layout, by_reason
 from .notes import episodes_named, omissions, source_name
 from .problems import RATE, UNSETTLED, Problem
 from .running import DatasetHandle
@@ -64,7 +64,10 @@ class Plan:
 
     def left_out(self) -> list[tuple[str, str]]:
         """Each file, subset, split and field that is not exported, with the reason."""
-        return [*omissions(self.choices), *self.layout.left_out.items()]
+        reasons, asked = self.layout.left_out, self.options.leave_out
+        others = by_reason({name: reason for name, reason in reasons.items() if name not in asked})
+        fields = [(", ".join(names), reason) for reason, names in others.items()]
+        return [*omissions(self.choices), *((name, reasons[name]) for name in asked), *fields]
 
     def require_no_problems(self, outcome: str = "it has not begun") -> None:
         if not self.problems:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...loaders import MOTION_ROLES, Array, Episode, Signal, is_clock
 
-EARLIEST_DATE_S = 9e8  # 1998, counted from 1970
+DATES_S = 9e8, 4e9  # 1998 to 2096, counted from 1970
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,13 @@ def _checksums(signal: Signal) -> set[int]:
 def _clocks_in(signal: Signal) -> list[str]:
     rows = _sent(signal)
     labels, rising = signal.labels, np.flatnonzero((np.diff(rows, axis=0) >= 0).all(axis=0))
-    return [labels[at] for at in rising if is_clock(labels[at]) or (rows[:1, at] > EARLIEST_DATE_S).any()]
+    return [labels[at] for at in rising if is_clock(labels[at]) or _is_a_date(rows[:, at])]
+
+
+def _is_a_date(rising: Array) -> bool:
+    if not len(rising) or rising[0] == rising[-1]:
+        return False
+    return any(DATES_S[0] < rising[0] * unit < DATES_S[1] for unit in (1, 1e-3, 1e-6, 1e-9))
 
 
 def _begins_with_a_clock(rows: Array) -> bool:

@@ -51,9 +51,13 @@ def choose(role: Role, widths: Mapping[str, int], evidence: Evidence) -> Vector:
         left = {name: width for name, width in widths.items() if name not in passed_over}
         passed_over |= {name: why for name, why in rule(role, left, evidence).items() if name not in {*asked, own_name}}
     parts = sorted((name for name in widths if name not in passed_over), key=lambda name: name != own_name)
-    is_plain = len(parts) == 1 and set(split_words(parts[0])) <= PLAIN_WORDS
+    is_plain = len(parts) == 1 and _is_plain(parts[0])
     is_certain = is_plain or all(name in asked or name == own_name for name in parts)
     return Vector(parts, passed_over, is_guess=not is_certain)
+
+
+def _is_plain(name: str) -> bool:
+    return set(split_words(name)) <= PLAIN_WORDS
 
 
 def _sections(name: str) -> list[str]:
@@ -76,6 +80,8 @@ def _not_the_robot(role: Role, widths: Mapping[str, int], evidence: Evidence) ->
             found[name] = "a controller's error"
         elif role is Role.STATE and (is_flattened or (top & SIMULATOR_WORDS and top & {"state", "states"})):
             found[name] = "the simulator's whole state"
+        elif any({"info", "infos"} & set(split_words(section)) for section in sections[:-1]):
+            found[name] = "an annotation"
         elif role is Role.STATE and ORDERED & set(sections[1:]):
             found[name] = "what a controller was told or put out"
         elif role is Role.ACTION and SENSED & set(sections[1:]):
@@ -112,7 +118,7 @@ def _repeats(role: Role, widths: Mapping[str, int], evidence: Evidence) -> dict[
     """Signals whose every value another has too."""
     inside, moving = evidence.relations.inside, evidence.relations.moving
     found, kept = {}, list[str]()
-    for name in sorted(widths, key=lambda name: (name != VECTORS[role], -widths[name])):
+    for name in sorted(widths, key=lambda name: (name != VECTORS[role], -widths[name], not _is_plain(name))):
         for whole in kept:
             # Two hands may do the same, and each still needs its own command.
             is_other_side = side_of(name) and side_of(whole) and side_of(name) != side_of(whole)

@@ -203,9 +203,7 @@ class ExportDialog {
     Object.assign(this.#meter, { hidden: !isBusy, max: total || 1, value: done });
     setText(
       this.#status,
-      isBusy && total
-        ? `${state.work}: ${done.toLocaleString("en")} of ${counted(total, "episode")}`
-        : "",
+      isBusy && total ? `${state.work}: ${done.toLocaleString("en")} of ${counted(total, "episode")}` : "",
     );
     this.#cancel.hidden = stage !== "writing";
     this.#again.hidden = !["done", "failed", "cancelled"].includes(stage);
