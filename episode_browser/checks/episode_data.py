@@ -124,7 +124,7 @@ def _declared(data: EpisodeData) -> DeclaredStatistics:
     return declared_for(data.dataset, data.episode.id)
 
 
-def declared_for(dataset: Dataset, episode_id: int) -> DeclaredStatistics:
+def declared_for(dataset: Dataset, episode_id: int | None) -> DeclaredStatistics:
     try:
         return dataset.declared_statistics(episode_id)
     except DatasetError:  # then they are not checked

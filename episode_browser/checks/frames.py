@@ -14,6 +14,7 @@ from .thresholds import BLACK_LEVEL, CLEAR_CHANGE
 SIZE = (64, 48)  # shrinking averages away most of the noise of sensors and codecs
 BLOCK, BLOCKS_HELD = 64, 16
 SAMPLED_FRAMES = 32
+FRAMES_FOR_COLOURS, PIXELS_FOR_COLOURS = 8, (41, 31)
 
 
 class DecodedCamera:
@@ -31,6 +32,9 @@ class DecodedCamera:
         """The largest and the mean change of a grey level, and the share of the pixels that clearly change."""
         self.sample: list[Array] = []
         """Frames from all over the episode."""
+        self.pixels: dict[int, Array] = {}
+        """Of a few steps, some pixels from 0 to 1, one to a row. Averaging them would hide fine detail."""
+        self._steps_for_pixels = set(np.linspace(0, steps - 1, FRAMES_FOR_COLOURS).round().astype(int).tolist())
         for start in range(0, steps, BLOCK):
             self._summarise(start)
 
@@ -68,6 +72,9 @@ class DecodedCamera:
     def _decode(self, step: int) -> Image.Image | None:
         try:
             with malformed_as_error("This camera", f"the frame of step {step}"):
+                if self.shows_the_scene and step in self._steps_for_pixels and step not in self.pixels:
+                    picked = self._camera.picture(step).resize(PIXELS_FOR_COLOURS, Image.Resampling.NEAREST)
+                    self.pixels[step] = np.asarray(picked.convert("RGB")).reshape(-1, 3) / 255
                 if self._camera.kind is PictureKind.COLOUR:
                     return self._camera.picture(step, SIZE[1]).convert("RGB").resize(SIZE, Image.Resampling.BOX)
                 self._camera[step]  # only whether it decodes
