@@ -4,12 +4,25 @@ import os
 from collections.abc import Callable, Mapping
 from dataclasses import fields
 
-from ..loaders import Dataset, Folder, Layout, UnclearEpisodesError, parse_object, read_object
+from ..loaders import (
+    Dataset,
+    DatasetError,
+    Folder,
+    Layout,
+    UnavailableError,
+    UnclearEpisodesError,
+    parse_object,
+    read_object,
+)
 from .remembered import Remembered
 
 GivenLayout = Mapping[str, object] | str | os.PathLike[str]
 NO_LAYOUT = "{}"
 """In a link, it sets aside what was last chosen."""
+
+
+class OutdatedLayoutError(DatasetError):
+    """The dataset has changed since its layout was chosen."""
 
 
 def given_layout(given: GivenLayout) -> Layout:
@@ -34,7 +47,17 @@ def as_remembered(open_with: Callable[[Layout], Dataset]) -> Dataset:
         dataset = open_with(Layout())
     except UnclearEpisodesError as unclear:
         if stored := Remembered("layouts", unclear.identity).read():
-            return open_with(Layout.of(stored))
+            return _as_stored(open_with, stored)
         raise
     stored = Remembered("layouts", dataset.identity).read()
-    return open_with(Layout.of(stored)) if stored else dataset
+    return _as_stored(open_with, stored) if stored else dataset
+
+
+def _as_stored(open_with: Callable[[Layout], Dataset], stored: Mapping[str, object]) -> Dataset:
+    try:
+        return open_with(Layout.of(stored))
+    except UnavailableError:
+        raise
+    except DatasetError as error:
+        cause = f"the layout that was last chosen for it no longer fits, since {error.cause}"
+        raise OutdatedLayoutError(error.file, cause, f"Give another layout, or {NO_LAYOUT} for none.") from error

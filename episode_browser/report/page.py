@@ -22,7 +22,8 @@ POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 def totals(snapshot: Snapshot) -> str:
     counts, statistics = Counter(finding.severity for finding in snapshot.assessment.findings), snapshot.statistics
     found = ", ".join(counted(counts[severity], severity) for severity in ("error", "warning", "note"))
-    return f"{found} in {statistics.scanned:,} of {counted(len(statistics.ids), 'episode')}."
+    unseen = " Frames were not scanned; --frames does that." if snapshot.without_frames.any() else ""
+    return f"{found} in {statistics.scanned:,} of {counted(len(statistics.ids), 'episode')}.{unseen}"
 
 
 def quiet_checks(snapshot: Snapshot) -> Iterator[str]:

@@ -31,8 +31,9 @@ class Held:
         wanted = (member.counterpart(first, each) for each in first.labels if each.signal in scene.signals)
         names = {each.signal for each in wanted if each}
         cameras = {shot.name: shot.camera for shot in self.shots}
-        # Panels repeat the cameras' pictures, and extras can be anything.
-        panels = whole.panels if len(cameras) == len(whole.cameras) and not scene.is_comparison else []
+        # A panel may repeat a hidden camera's pictures, and extras can be anything.
+        hides_camera = len(cameras) < len(whole.cameras)
+        panels = [each for each in whole.panels if not (scene.is_comparison or (hides_camera and each.repeats_cameras))]
         self.episode: Episode = replace(
             whole,
             signals={name: signal for name, signal in whole.shown_signals.items() if name in names},

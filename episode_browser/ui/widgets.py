@@ -8,7 +8,7 @@ import streamlit as st
 
 from ..links import Address
 from ..loaders import Dataset, DatasetError, SeveralDatasetsError, UnclearEpisodesError, UnknownChoiceError
-from ..opening.layouts import NO_LAYOUT, linked_layout, remember_layout
+from ..opening.layouts import NO_LAYOUT, OutdatedLayoutError, linked_layout, remember_layout
 from .markdown import as_text
 from .navigation import episode_page, go_to, open_page, query, workspace
 from .progress import wait_for
@@ -22,8 +22,11 @@ def show_failure(error: DatasetError, address: Address) -> Address | None:
         return _ask_for_episodes(error, address)
     if isinstance(error, SeveralDatasetsError):
         _list_datasets(error)
-    else:
-        st.error(as_text(error), icon=":material/error:")
+        return None
+    st.error(as_text(error), icon=":material/error:")
+    if isinstance(error, OutdatedLayoutError):
+        query = replace(address, layout=NO_LAYOUT).query()
+        st.page_link(episode_page(), label="Open it without the layout", icon=":material/dataset:", query_params=query)
     return None
 
 

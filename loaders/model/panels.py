@@ -52,6 +52,8 @@ class Panel:
     steps: Sequence[Sequence[Block]]
     covers: Sequence[str] = ()
     """The texts that it shows, and that need not stand beside it again."""
+    repeats_cameras: bool = True
+    """Whether it may show a camera's pictures, so that a file which leaves a camera out must leave it out too."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ import threading
 import pytest
 
 from episode_browser.loaders import EditedError
+from episode_browser.report.page import totals
 from episode_browser.scan import engine
 
 from ..support import lerobot as make
@@ -90,6 +91,14 @@ def test_frames_that_were_asked_for_are_also_scanned_in_later_episodes_and_again
     add_episode(live)
     assert page.wait()["framesScanned"] == 4
     assert page.scan("again")["framesScanned"] == 4
+
+
+def test_the_reports_totals_say_when_frames_were_not_scanned(live):
+    page = Page(live)
+    page.scan()
+    assert "Frames were not scanned" in totals(page.dataset_scan.snapshot())
+    page.scan("frames")
+    assert totals(page.dataset_scan.snapshot()).endswith("in 3 of 3 episodes.")
 
 
 def test_a_scan_that_was_stopped_stays_stopped_and_the_page_is_told_what_it_left_out(live, pause):

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ..support import lerobot as make
-from ..support import logs
+from ..support import logs, rlds
 from ..support.browser import eventually, expect_frame, link_of
 from ..support.clips import clip, link_to
 
@@ -28,6 +28,12 @@ def test_the_html_file_of_a_logs_range_has_the_apps_curves(page, visit, tmp_path
     in_the_app = traces(page, "pan")
     page.goto(clip(link_to(log, range=steps), tmp_path / "range.html").as_uri())
     eventually(page, lambda: traces(page, "pan"), in_the_app)
+
+
+def test_the_html_file_keeps_the_prompts_pictures_without_every_camera(page, tmp_path):
+    vima = rlds.write_vima(tmp_path / "vima")
+    page.goto(clip(link_to(vima, cameras="observation/image"), tmp_path / "one.html").as_uri())
+    expect(page.locator(".eb-fields-above img").first).to_be_visible()
 
 
 def test_the_sidebar_keeps_the_episode_and_the_comparison(app, page, v2, v3):

@@ -66,6 +66,18 @@ def test_going_back_to_what_was_inferred_asks_again(page, visit, tmp_path):
     assert json.loads(link_of(page)["layout"]) == {"episodes": "files"}
 
 
+def test_an_answer_that_no_longer_fits_can_be_set_aside(app, page, visit, tmp_path):
+    visit(file := write_unclear(tmp_path / "takes.npz", 6))
+    button(page, "session: 3 episodes").click()
+    expect_frame(page, 6, 0, ["image"])
+    page.goto(app)
+    np.savez(file, action=np.sin(np.arange(5)))
+    submit(page, file)
+    expect(page.get_by_role("alert")).to_contain_text("no longer fits")
+    page.get_by_role("link", name="Open it without the layout").click()
+    expect(slider(page)).to_have_attribute("max", "4")
+
+
 @pytest.fixture
 def shelf(tmp_path):
     for name in "first", "second":

@@ -28,10 +28,9 @@ def change(call: Call) -> dict[str, Any]:
     address = replace(call.scan.address, layout=layout.text)
     try:
         dataset = call.workspace.datasets.at(address)
+        identity = dataset.identity
     except UnclearEpisodesError as unclear:  # nothing can be inferred, so the page asks again
         dataset, identity = None, unclear.identity
-    else:
-        identity = dataset.identity
     if not why_not_review(call):
         remember_layout(identity, layout)
     if dataset is None:

@@ -33,7 +33,8 @@ def add_vima_views(episode: Episode) -> None:
 
     def add(title: str, place: Any, block_at: Callable[[Episode, int], Block]) -> None:
         fields = replace(episode)  # the episode itself would tie a cycle, which keeps its record in memory
-        panels.append(Panel(title, place, LazySteps(len(episode), lambda step: [block_at(fields, step)])))
+        steps = LazySteps(len(episode), lambda step: [block_at(fields, step)])
+        panels.append(Panel(title, place, steps, repeats_cameras=False))
 
     if PROMPT in episode.texts and {f"{ASSETS}/key_name", f"{ASSETS}/image"} <= set(episode.extras):
         add("Prompt", "above", _prompt)

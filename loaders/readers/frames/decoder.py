@@ -111,7 +111,7 @@ class Decoder:
                 self.stream.codec_context.flush_buffers()
                 with suppress(av.FFmpegError, ValueError):
                     # A frame that an edit list hides is not given out, but the copy of its packet lacks that mark.
-                    copy: av.Packet[av.VideoStream] = av.Packet(bytes(packet))
+                    copy = cast("av.Packet[av.VideoStream]", av.Packet(bytes(packet)))
                     for frame in self._decode(iter([copy])):
                         return round(frame.rotation / 90) % 4
         return 0
