@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple, Protocol
 
 from ..loaders import Array, Dataset
@@ -148,11 +149,16 @@ class Catalogue:
         return self._listing_of(len(self.dataset))
 
     def has_only_grown(self, seen: Sighting) -> bool:
-        """Whether the metadata shows that no episode has moved. Episodes that are listed alike could, unnoticed."""
+        """Whether the metadata shows that the episode has not moved."""
         count = seen.episodes_then
-        if count is None or count > len(self.dataset) or self._listing_of(count) != seen.listing:
+        if not count or count > len(self.dataset) or self._listing_of(count) != seen.listing:
             return False
-        return self._lengths_differ or (count == len(self.dataset) and bool(self._listed_lengths))
+        if not (self._listed_lengths and self.dataset.has_episode(seen.episode)):
+            return False
+        # If the last episodes are of one length, deleting one of them and adding another leaves the listing as it was.
+        first_alike = self._run_starts[count - 1]
+        is_alone = first_alike == count - 1 and first_alike not in self._run_starts[count : count + 1]
+        return is_alone or self.dataset.position_of(seen.episode) < first_alike
 
     def _listing_of(self, count: int) -> str:
         if count not in self._listings:
@@ -166,5 +172,9 @@ class Catalogue:
         return [None if length is None else int(length) for length in self.dataset.listed_lengths() or []]
 
     @cached_property
-    def _lengths_differ(self) -> bool:
-        return len(set(self._listed_lengths) - {None}) > 1
+    def _run_starts(self) -> list[int]:
+        """By position, where the run of episodes with that listed length begins."""
+        starts: list[int] = []
+        for _, run in groupby(self._listed_lengths):
+            starts += [len(starts)] * len(list(run))
+        return starts

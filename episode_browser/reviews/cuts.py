@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 
-from .review import Edit, Review, Span
-
-FEWEST_STEPS = 2
+from .review import FEWEST_STEPS, Edit, Review, Span, partial_trim
 
 
 @dataclass(frozen=True)
@@ -22,4 +20,6 @@ class Cut:
 
     def edits(self, review: Review, length: int) -> list[Edit]:
         trim = self.trim(review, length)
-        return [] if trim in (None, (0, length - 1)) else [Edit("trim", trim)]
+        if trim is None or not (self.at_start or self.at_end):
+            return []
+        return [partial_trim("cut", trim, length, (self.at_start, length - 1 - self.at_end))]

@@ -33,6 +33,9 @@ class Request:
 
     author: str
     id: str = field(default_factory=lambda: uuid4().hex)
+    """What stands before a dot names the tab, since many may sign with one name."""
+    since: int | None = None
+    """The last change that its page has shown, if that is known."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,9 @@ class Outcome:
     changed: int
     """Episodes whose review is now different."""
     overridden_by: tuple[str, ...] = ()
-    """For an undo: who has since set a field that it would have restored."""
+    """For an undo: who has since set a field that it would have restored. Else whose verdict it replaced unseen."""
+    agreed: int = 0
+    """Episodes whose review was so already by someone else's change. It is stored for them too, and can be undone."""
 
 
 @dataclass
@@ -71,11 +76,12 @@ class History:
     def _start_afresh(self) -> None:
         self.stamps: dict[int, Stamp] = {}
         self.last = 0
-        self.undone: set[int] = set()
+        self.undone: dict[int, int] = {}
+        """By change, the later one that took it back."""
         self.settling: set[int] = set()
         self.edits: dict[int, list[tuple[int, Edit]]] = defaultdict(list)
         """By recording, each with the number of its change."""
-        self._sightings: dict[int, list[tuple[int | None, Sighting]]] = defaultdict(list)
+        self._sightings: dict[int, list[tuple[int, Sighting]]] = defaultdict(list)
         self.touched: dict[int, set[int]] = defaultdict(set)
         """By change, its recordings."""
         self.last_recording = 0
@@ -101,7 +107,7 @@ class History:
         for key, change, number, settles, *seen, places in sightings:
             recording = number + self._offsets[key]
             sighting = Sighting(*seen, tuple(Place(*place) for place in json.loads(places)))  # type: ignore[call-arg]
-            self._sightings[recording].append((change if settles else None, sighting))
+            self._sightings[recording].append((change, sighting))
             self.touched[change].add(recording)
             self.settling |= {change} if settles else set()
             self.last_recording = max(self.last_recording, recording)
@@ -111,7 +117,8 @@ class History:
             self.touched[change].add(recording)
         for change, request, author, time, undoes in changes:
             self.stamps[change], self.last = Stamp(request, author, time), change
-            self.undone |= {undoes} - {None}
+            if undoes:
+                self.undone[undoes] = change
             stale |= self.touched.get(undoes or change, set())
         return stale
 
@@ -121,7 +128,17 @@ class History:
 
     def sightings(self, recording: int) -> list[Sighting]:
         """From the oldest on."""
-        return [seen for change, seen in self._sightings.get(recording, ()) if change not in self.undone]
+        return [seen for _, seen in self.dated_sightings(recording)]
+
+    def dated_sightings(self, recording: int) -> list[tuple[int, Sighting]]:
+        """Each with the number of its change. An undo takes back someone's word, and what was seen while that held."""
+        stored = self._sightings.get(recording, ())
+        void = [
+            range(change, self.undone[change])
+            for change, _ in stored
+            if change in self.settling and change in self.undone
+        ]
+        return [(change, seen) for change, seen in stored if not any(change in each for each in void)]
 
     def live_edits(self, recordings: Iterable[int]) -> list[tuple[int, Edit]]:
         edits = (each for recording in sorted(recordings) for each in self.edits.get(recording, ()))
@@ -130,10 +147,11 @@ class History:
     def review(self, episode: int, recordings: Collection[int], without: int | None = None) -> Review:
         """Several recordings may have turned out to be one. `without` is a change to pass over."""
         edits = [(change, edit) for change, edit in self.live_edits(recordings) if change != without]
-        if not edits:
-            return Review(episode)
-        last = self.stamps[edits[-1][0]]
-        return replace(Review(episode).edited(edit for _, edit in edits), author=last.author, time=last.time)
+        review = Review(episode)
+        for change, edit in edits:
+            if (after := review.edited([edit])) != review:  # Agreeing with a review does not sign it.
+                review = replace(after, author=self.stamps[change].author, time=self.stamps[change].time)
+        return replace(review, change=edits[-1][0]) if edits else review
 
     def number_of(self, database: sqlite3.Connection, request: str) -> int | None:
         query = "SELECT id FROM history WHERE request = ? AND dataset = ?"
@@ -144,8 +162,8 @@ class History:
         found = database.execute("SELECT outcome FROM history WHERE request = ?", [request.id]).fetchone()
         if found is None:
             return None
-        changed, authors = json.loads(found[0] or "[0, []]")
-        return Outcome(changed, tuple(authors))
+        changed, authors, *agreed = json.loads(found[0] or "[0, []]")
+        return Outcome(changed, tuple(authors), *agreed)
 
     def append(self, database: sqlite3.Connection, request: Request, change: Change, outcome: Outcome) -> None:
         """To the store only: `catch_up` reads it back once it is saved."""

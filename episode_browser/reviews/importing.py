@@ -9,6 +9,7 @@ from ..text.summary import counted
 from . import values
 from .catalogue import Catalogue
 from .files.reading import MEND, read_file
+from .files.rewriting import is_rewriting
 from .files.rows import Row
 from .matching import Match, match
 from .recognising import recognise
@@ -26,6 +27,7 @@ EFFECTS = {
     "dismissed": ("Dismisses", "finding"),
 }
 BY_NUMBER = "The file does not tell whether these are the same recordings, so they go by their numbers"
+REWRITTEN = "A spreadsheet seems to have rewritten a note or a task as a number or a date, so the earlier text stays"
 
 
 @dataclass(frozen=True)
@@ -50,16 +52,37 @@ class Import:
     left_out: list[int] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
     """Columns or keys."""
+    revision: str = ""
+    """Of the dataset, for which the numbers hold."""
+    is_from_cells: bool = False
+    rewritten: set[int] = field(default_factory=set)
+    """By their numbers here, the episodes in whose rows the file itself shows a spreadsheet's rewriting."""
+
+    def _as_meant(self, review: Review) -> Review:
+        """The file's review, without what a spreadsheet has made of this one's own texts."""
+        given = self.given[review.episode]
+        if not self.is_from_cells:
+            return given
+        # Only the columns `task` and `note` are exposed to that, and a note from there has no author.
+        notes = tuple(
+            note
+            for note in given.notes
+            if note.author
+            or not any(old.step == note.step and is_rewriting(note.text, old.text) for old in review.notes)
+        )
+        return replace(
+            given, notes=notes, task=None if is_rewriting(given.task or "", review.task or "") else given.task
+        )
 
     def edits_for(self, review: Review) -> list[Edit]:
-        given = self.given[review.episode]
+        given = self._as_meant(review)
         single = Edit("verdict", given.verdict), Edit("trim", given.trim), Edit("task", given.task)
-        notes = {(note.step, note.text) for note in review.notes}
-        segments = {(each.first, each.last, each.label) for each in review.segments}
+        notes = {(note.step, note.text): note for note in review.notes}
+        segments = {(each.first, each.last, each.label): each for each in review.segments}
         return [
             *(edit for edit in single if edit.value),
-            *(segment_edit(each) for each in given.segments if (each.first, each.last, each.label) not in segments),
-            *(note_edit(_beside(note, review)) for note in given.notes if (note.step, note.text) not in notes),
+            *(segment_edit(segments.get((each.first, each.last, each.label), each)) for each in given.segments),
+            *(note_edit(notes.get((note.step, note.text)) or _beside(note, review)) for note in given.notes),
             *(Edit("dismissed", value=True, item=check) for check in given.dismissed),
         ]
 
@@ -72,16 +95,18 @@ class Import:
             lost = [getattr(review, edit.part) for edit in edits if edit.part in ("verdict", "trim", "task")]
             replaced += [str(episode)] * any(lost)
             changes += [(episode, edits, lost)] * bool(edits)
+        rewritten = self.rewritten | {at for at, given in self.given.items() if self._as_meant(reviews.of(at)) != given}
         cautions = [
             replaced and f"It replaces a verdict, trim or task that is there now, in {_named(replaced)}.",
             self.by_number and f"{BY_NUMBER}: {_named(self.by_number)}.",
+            rewritten and f"{REWRITTEN}: {_named(sorted(rewritten))}.",
             self.ignored and f"These columns or keys mean nothing here, and are ignored: {some(self.ignored, NAMED)}.",
             self.left_out and f"Left out, as missing or different here: {_named(self.left_out)}.",
         ]
         lines = [f"{verb} {counted(counts[key], noun)}." for key, (verb, noun) in EFFECTS.items() if counts[key]]
         if self.moved:
             lines.append(f"Follows recordings that have other numbers here: the file's {_named(self.moved)}.")
-        stamp = f"{short_digest([ascii(changes).encode()]):x}"
+        stamp = f"{short_digest([ascii((self.revision, changes)).encode()]):x}"
         return Preview(len(changes), lines, [text for text in cautions if text], stamp)
 
 
@@ -91,12 +116,17 @@ def plan_import(name: str, data: bytes, catalogue: Catalogue, most_read: int) ->
     rows = [row for row in every_row if not row.review.is_blank]
     numbers = [row.review.episode for row in rows if row.seen.content]
     recognise(catalogue, numbers, lambda: (_match(row, catalogue) for row in rows), most_read)
-    plan = Import(ignored=sorted({key or "(no name)" for row in every_row for key in row.ignored}))
+    plan = Import(
+        ignored=sorted({key or "(no name)" for row in every_row for key in row.ignored}), revision=catalogue.revision
+    )
     for row in rows:
         episode = _episode_of(row, catalogue, plan)
         if episode is None or episode in plan.given:
             plan.left_out.append(row.review.episode)
             continue
+        plan.is_from_cells = row.is_from_cells
+        if row.is_rewritten:
+            plan.rewritten.add(episode)
         try:
             plan.given[episode] = _fitted(row.review, episode, catalogue)
         except ValueError as error:

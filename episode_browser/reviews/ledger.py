@@ -5,12 +5,14 @@ import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 
 from ..loaders import Dataset, DatasetError, UnavailableError
 from ..settings import SAMPLE_SOURCE
 from . import store
 from .catalogue import Catalogue, Sighting
 from .history import Change, History, Outcome, Request
+from .overlap import Overlap
 from .review import Edit, Review, note_edit
 from .state import Assignment, Reviews, Unsettled
 
@@ -53,21 +55,33 @@ class Ledger:
             return self._assignment.reviews
 
     def change(self, request: Request, episodes: Iterable[int], edits_for: EditsFor) -> Outcome:
-        """Edits that would change nothing are not stored, so an undo always has something to take back."""
-        sightings = list(map(self._sight, episodes))
+        """Raises ConflictError. An edit that changes nothing is stored only where it agrees with someone else's."""
+        chosen = list(episodes)
+        sightings = self._sight_with_next(chosen)
 
         def plan(_: sqlite3.Connection) -> tuple[Change, Outcome]:
-            change, changed, unused = Change(), 0, self._history.last_recording + 1
-            for seen in sightings:
-                review = self._assignment.reviews.of(seen.episode)
-                if edits := review.effective(edits_for(review)):
-                    recordings = self._assignment.recordings_at.get(seen.episode) or [unused := unused + 1]
-                    change.edits += [(min(recordings), edit) for edit in edits]
-                    change.sightings += [(each, seen) for each in recordings if self._is_news(each, seen)]
-                    changed += 1
-            return change, Outcome(changed)
+            edited, changed, overridden = dict[int, list[Edit]](), 0, set[str]()
+            for episode in chosen:
+                overlap = self._overlap(request, episode)
+                asked = list(edits_for(overlap.review))
+                effective = overlap.review.effective(asked)
+                overridden |= overlap.overridden(effective)
+                if edits := [edit for edit in asked if edit in effective or overlap.is_agreement(edit)]:
+                    edited[episode] = edits
+                    changed += bool(effective)
+            change = Change(sightings=self._news_of(edited, sightings))
+            new = {seen.episode: recording for recording, seen in change.sightings}
+            for episode, edits in edited.items():
+                recording = min(self._assignment.recordings_at.get(episode) or [new[episode]])
+                change.edits += [(recording, edit) for edit in edits]
+            return change, Outcome(changed, tuple(sorted(overridden)), len(edited) - changed)
 
         return self._commit(request, plan)
+
+    def _overlap(self, request: Request, episode: int) -> Overlap:
+        edits = self._history.live_edits(self._assignment.recordings_at.get(episode, ()))
+        stored = [(change, self._history.stamps[change], edit) for change, edit in edits]
+        return Overlap(request, self._assignment.reviews.of(episode), stored)
 
     def undo(self, request: Request, undone: str) -> Outcome:
         """Takes back the request with that id. Whatever anyone has changed since then stays."""
@@ -85,11 +99,14 @@ class Ledger:
         if number in history.settling:
             return Outcome(len(history.touched[number]))
         for recordings in set(map(self._assignment.same_as, history.touched[number])):
-            changed += history.review(0, recordings) != history.review(0, recordings, without=number)
+            is_changed = history.review(0, recordings) != history.review(0, recordings, without=number)
+            changed += is_changed
             edits = history.live_edits(recordings)
-            fields = {(edit.part, edit.item) for change, edit in edits if change == number}
-            later = (change for change, edit in edits if change > number and (edit.part, edit.item) in fields)
-            authors |= {history.stamps[change].author for change in later}
+            fields = {edit.field for change, edit in edits if change == number}
+            others = [change for change, edit in edits if change != number and edit.field in fields]
+            # If it only agreed with an earlier change, that one is why nothing comes back.
+            staying = [change for change in others if change > number] or ([] if is_changed else others[-1:])
+            authors |= {history.stamps[change].author for change in staying}
         return Outcome(changed, tuple(sorted(authors)))
 
     def settle(self, request: Request, choices: Mapping[int, int | None]) -> Outcome:
@@ -114,18 +131,14 @@ class Ledger:
         """Stores what has become known of reviewed episodes, so that their reviews outlive an edit of the dataset."""
 
         def plan(_: sqlite3.Connection) -> tuple[Change, Outcome]:
-            at = self._assignment.recordings_at
-            news = [(each, seen) for seen in sightings for each in at[seen.episode] if self._adds(each, seen)]
-            return Change(sightings=news), Outcome(0)
+            return Change(sightings=self._news_of(reviewed, sightings)), Outcome(0)
 
         with suppress(DatasetError):  # said wherever reviews are shown
-            sightings = [
-                self._sight(episode) for episode in self.current().by_episode if self.catalogue.is_read(episode)
-            ]
+            reviewed = [episode for episode in self.current().by_episode if self.catalogue.is_read(episode)]
+            sightings = self._sight_with_next(reviewed)
             with self._lock:
-                at = self._assignment.recordings_at
-                sightings = [seen for seen in sightings if any(self._adds(each, seen) for each in at[seen.episode])]
-            if sightings:
+                has_news = bool(self._news_of(reviewed, sightings))
+            if has_news:
                 self._commit(Request(""), plan)
 
     def outcome_of(self, request: Request) -> Outcome | None:
@@ -160,15 +173,42 @@ class Ledger:
                 episode, catalogue.revision, catalogue.listing, catalogue.content(episode), catalogue.length(episode)
             )
 
-    def _is_news(self, recording: int, seen: Sighting) -> bool:
-        return not self._history.sightings(recording) or self._adds(recording, seen)
+    def next_episode(self, episode: int) -> int | None:
+        dataset = self.catalogue.dataset
+        position = dataset.position_of(episode) + 1
+        return dataset.episode_ids[position] if position < len(dataset) else None
+
+    def _sight_with_next(self, episodes: list[int]) -> dict[int, Sighting]:
+        following = (each for each in map(self.next_episode, episodes) if each is not None)
+        return {each: self._sight(each) for each in {*episodes, *filter(self.catalogue.is_read, following)}}
+
+    def _news_of(self, episodes: Iterable[int], sightings: Mapping[int, Sighting]) -> list[tuple[int, Sighting]]:
+        """What is to be stored of these episodes' recordings, and of the next after each.
+
+        If a recording goes missing, the next one shows whether it was deleted, by moving up, or else edited.
+        """
+        at, unused = self._assignment.recordings_at, count(self._history.last_recording + 1)
+        news: set[int] = set()
+        for episode in episodes:
+            following = self.next_episode(episode)
+            pair = [each for each in (episode, following) if each is not None and each in sightings]
+            if any(not at.get(each) or any(self._adds(one, sightings[each]) for one in at[each]) for each in pair):
+                news.update(pair)
+        stored = []
+        for episode in sorted(news):
+            seen = sightings[episode]
+            known = [recording for recording in at.get(episode, ()) if not self._knows_less(recording, seen)]
+            stored += [(recording, seen) for recording in (known if at.get(episode) else [next(unused)])]
+        return stored
+
+    def _knows_less(self, recording: int, seen: Sighting) -> bool:
+        return not seen.content or bool(self._history.sightings(recording)[-1].places and not seen.places)
 
     def _adds(self, recording: int, seen: Sighting) -> bool:
         last = self._history.sightings(recording)[-1]
-        if not seen.content or (last.places and not seen.places):
-            return False
         # A mere change of revision is not worth a row: while a dataset is recorded, each episode brings one.
-        return not last.listing or replace(seen, revision=last.revision, listing=last.listing) != last
+        is_different = not last.listing or replace(seen, revision=last.revision, listing=last.listing) != last
+        return is_different and not self._knows_less(recording, seen)
 
     def _commit(self, request: Request, plan: Plan) -> Outcome:
         with self._lock:

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 VERDICTS = ("keep", "drop")
 Span = tuple[int, int]
 """The first and the last step, both included."""
+FEWEST_STEPS = 2
 Part = Literal["verdict", "trim", "task", "segment", "note", "dismissed"]
 
 
@@ -35,7 +36,18 @@ class Edit(NamedTuple):
     value: Any
     """As JSON holds it. None removes the field."""
     item: str = ""
-    """The id of a note or a segment, or the name of the check that is dismissed."""
+    """The id of a note or a segment, or the name of the check that is dismissed. For a trim, see `partial_trim`."""
+
+    @property
+    def field(self) -> tuple[Part, str]:
+        return self.part, "" if self.part == "trim" else self.item
+
+    def replaces(self, review: "Review") -> object:
+        """The value in the review that this would do away with, if it is a verdict, a task or a trim."""
+        if self.part == "trim" and self.item in ("start", "end"):
+            first, last = review.trim or (0, self.value[2] - 1)
+            return first if self.item == "start" else last
+        return getattr(review, self.part) if self.part in ("verdict", "task", "trim") and not self.item else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +65,8 @@ class Review:
     author: str = field(default="", compare=False)
     """Of the last change, as is `time`."""
     time: str = field(default="", compare=False)
+    change: int = field(default=0, compare=False, repr=False)
+    """The number of the last stored change, by which a page says what it has shown."""
     link: str | None = field(default=None, compare=False)
     """Set for programs."""
 
@@ -81,7 +95,7 @@ class Review:
         if part == "dismissed":
             return replace(self, dismissed=tuple(sorted(set(self.dismissed) - {item} | ({item} if value else set()))))
         if part == "trim":
-            return replace(self, trim=value and (value[0], value[1]))
+            return replace(self, trim=value and _trimmed(self.trim, edit))
         return replace(self, verdict=value) if part == "verdict" else replace(self, task=value)
 
     def effective(self, edits: Iterable[Edit]) -> list[Edit]:
@@ -110,6 +124,31 @@ class Review:
             *(f"{check} dismissed" for check in self.dismissed),
         ]
         return ", ".join(filter(None, parts))
+
+
+def partial_trim(kind: Literal["start", "end", "cut"], result: Span, length: int, asked: Span) -> Edit:
+    """Moves one end of the trim to that of `asked`, or narrows it to `asked`, so that it adds up with other trims.
+
+    The value begins with the whole trim that resulted when it was made, which is all that release 0.2 reads.
+    """
+    return Edit("trim", [*result, length, *asked], kind)
+
+
+def _trimmed(trim: Span | None, edit: Edit) -> Span | None:
+    result = edit.value[0], edit.value[1]
+    if not edit.item:
+        return result
+    length, asked_first, asked_last = edit.value[2:]
+    first, last = trim or (0, length - 1)
+    if edit.item == "start":
+        first = asked_first
+    elif edit.item == "end":
+        last = asked_last
+    else:
+        first, last = max(first, asked_first), min(last, asked_last)
+    if last - first + 1 < FEWEST_STEPS:  # The trim that it was made beside has been undone.
+        first, last = result
+    return None if (first, last) == (0, length - 1) else (first, last)
 
 
 def note_edit(note: Note) -> Edit:

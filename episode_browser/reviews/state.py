@@ -1,5 +1,6 @@
 """Which review belongs to which episode now."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -34,11 +35,13 @@ class Reviews:
 
     version: int = 0
     by_episode: Mapping[int, Review] = field(default_factory=dict)
-    """None is blank."""
+    """Only the episodes that have a review are in it."""
     unsettled: tuple[Unsettled, ...] = ()
 
+    last_change: int = 0
+
     def of(self, episode: int) -> Review:
-        return self.by_episode.get(episode) or Review(episode)
+        return self.by_episode.get(episode) or Review(episode, change=self.last_change)
 
     @property
     def in_doubt(self) -> list[Unsettled]:
@@ -102,22 +105,38 @@ class Assignment:
             by_episode[episode] = self._history.review(episode, self.recordings_at[episode])
             if by_episode[episode].is_blank:
                 del by_episode[episode]
-        unsettled = sorted(filter(None, map(self._unsettled, self._unfound)), key=lambda each: each.review.episode)
-        self.reviews = Reviews(self.reviews.version + 1, by_episode, tuple(unsettled))
+        known = sorted(episode for episode, each in self.recordings_at.items() if each) if self._unfound else []
+        found = filter(None, (self._unsettled(recording, known) for recording in self._unfound))
+        unsettled = tuple(sorted(found, key=lambda each: each.review.episode))
+        self.reviews = Reviews(self.reviews.version + 1, by_episode, unsettled, self._history.last)
 
-    def _unsettled(self, recording: int) -> Unsettled | None:
+    def _unsettled(self, recording: int, known: list[int]) -> Unsettled | None:
         seen, found = self._history.sightings(recording)[-1], self.matches[recording]
         review = self._history.review(seen.episode, [recording])
         if review.is_blank or (self._catalogue.is_part and not found.candidates):
             return None
-        if found.standing == "changed" and self._has_moved_here(found.candidates[0]):
+        if found.standing == "changed" and self._is_overtaken(recording, known):
             found = Match("gone")
         return Unsettled(recording, review, seen, found.standing, found.candidates[:MOST_CANDIDATES])
 
-    def _has_moved_here(self, episode: int) -> bool:
-        """Whether the episode is known to be a recording that had another number."""
-        recordings = self.recordings_at.get(episode, ())
-        return any(self._history.sightings(recording)[0].episode != episode for recording in recordings)
+    def _is_overtaken(self, recording: int, known: list[int]) -> bool:
+        """Whether another recording has moved to its number, or a later one to a lower. So this one was deleted.
+
+        `known` are the episodes whose recordings have been found, in order.
+        """
+        since, seen = self._history.dated_sightings(recording)[-1]
+        if not (below := bisect_right(known, seen.episode)):
+            return False
+        nearest = known[below - 1]
+        for other in self.recordings_at[nearest]:
+            dated = self._history.dated_sightings(other)
+            then = next((each for change, each in reversed(dated) if change <= since), dated[0][1])
+            if nearest == seen.episode and then.episode != seen.episode:
+                return True
+            is_same_numbering = then.revision == seen.revision or any(change == since for change, _ in dated)
+            if is_same_numbering and then.episode > seen.episode:
+                return True
+        return False
 
 
 def _place(found: Match | None) -> object:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -11,6 +12,8 @@ from ..text.summary import dataset_name, headline
 from ..workspace import Selection
 from .markdown import as_text
 from .navigation import go_to, query
+
+Value = TypeVar("Value")
 
 LISTED_EPISODES = 500  # a longer menu slows every change of episode, so a number is typed instead
 LISTED_NEIGHBOURS = 12
@@ -60,10 +63,24 @@ def show_sidebar(address: Address, dataset: Dataset) -> None:
                     )
 
 
+def _following_link(label: str, linked: Value | None, on_pick: Callable[[Value], None]) -> dict[str, Any]:
+    """The key and the callback of a widget that shows a part of the link, which is the only state.
+
+    A browser that has not had the last run's answer yet sends the value before it, as when R reruns the page. One
+    widget for all values would take that for a choice, and change the link back. So each value has a widget of its own.
+    """
+    key = f"{label} {linked!r}"
+    st.session_state[key] = linked
+
+    def on_change() -> None:
+        if (picked := st.session_state.get(key)) not in (None, linked):
+            on_pick(picked)
+
+    return {"key": key, "on_change": on_change}
+
+
 def _picker(label: str, options: list[str], chosen: str | None, on_pick: Callable[[str], None]) -> None:
-    # The link is the only state: each run sets the widget from it, so Back moves the widget too.
-    st.session_state[label] = chosen
-    st.selectbox(label, options, key=label, on_change=lambda: on_pick(st.session_state[label]))
+    st.selectbox(label, options, **_following_link(label, chosen, on_pick))
 
 
 def episode_picker(address: Address, dataset: Dataset, episode_id: int | None, kept: dict[str, str]) -> None:
@@ -72,11 +89,5 @@ def episode_picker(address: Address, dataset: Dataset, episode_id: int | None, k
         chosen = None if episode_id is None else str(episode_id)
         _picker("Episode", list(map(str, dataset.episode_ids)), chosen, lambda text: go_to(address, int(text), kept))
         return
-    st.session_state["episode_number"] = episode_id
-    st.number_input(
-        "Episode",
-        min_value=0,
-        value=None,
-        key="episode_number",
-        on_change=lambda: go_to(address, st.session_state["episode_number"], kept),
-    )
+    following = _following_link("Episode", episode_id, lambda number: go_to(address, number, kept))
+    st.number_input("Episode", min_value=0, value=None, **following)

@@ -113,7 +113,7 @@ def test_a_colleagues_changes_show_and_an_undo_says_what_it_did(app, visit, page
     expect(button(page, "Edit the note")).to_have_count(0)
     expect(page.locator('.eb-side [data-id="0"]')).to_contain_text("Kept")
     press(page, "u")
-    expect(page.get_by_text("Undoing “drop episode 0” changed nothing: Bob has changed that since.")).to_be_visible()
+    expect(page.get_by_text("Undoing “drop episode 0” changed nothing: what Bob has set stays.")).to_be_visible()
     press(page, "d")
     expect(page.get_by_text("Undoing “drop episode 0”")).to_have_count(0)
     page.locator('.eb-side [data-id="3"]').click()

@@ -8,12 +8,13 @@ from starlette.exceptions import HTTPException
 
 from ...reviews import Outcome, Request, values
 from ...reviews.importing import Import, plan_import
+from ...reviews.overlap import ConflictError
 from ...reviews.recognising import affordable
 from ..endpoint import Call
 from .describing import signing, why_not_review
 from .edits import cuts_of, edits_for
-from .payloads import Changed, CutPreview, CutRow, ImportPreview
-from .targets import CHANGED, episodes_now, sighting, targets
+from .payloads import Changed, CutPreview, CutRow, ImportPreview, Located, Undone
+from .targets import CHANGED, episodes_now, targets
 
 Answer = TypeVar("Answer")
 
@@ -29,6 +30,8 @@ def _permitted(handler: Callable[[Call], Answer]) -> Callable[[Call], Answer]:
             return handler(call)
         except ValueError as error:
             raise HTTPException(400, f"Nothing was changed: {error}.") from error
+        except ConflictError as error:
+            raise HTTPException(412, str(error)) from error
 
     return guarded
 
@@ -38,11 +41,12 @@ def _request(call: Call, given: Mapping[str, Any]) -> Request:
     typed = "" if default["isFixed"] else values.text(given.get("author"), "author")
     if not (request := values.text(given.get("request"), "label")):
         raise ValueError("the request has no id")
-    return Request(typed or default["name"], request)
+    since = None if given.get("since") is None else values.whole_number(given["since"], "last change")
+    return Request(typed or default["name"], request, since)
 
 
 def _answer(outcome: Outcome) -> Changed:
-    return {"changed": outcome.changed, "overriddenBy": list(outcome.overridden_by)}
+    return {"changed": outcome.changed, "agreed": outcome.agreed, "overrides": list(outcome.overridden_by)}
 
 
 @_permitted
@@ -54,7 +58,9 @@ def review(call: Call) -> Changed:
     call, episodes = targets(call, given)
     ledger = call.scan.ledger
     edits = edits_for(given.get("edit"), call.scan, episodes, request.author)
+    following = [] if call.scan.dataset.files.is_remote else map(ledger.next_episode, episodes)
     call.scan.read_for_review(episodes)
+    call.scan.read_for_review([episode for episode in following if episode is not None])
     outcome = ledger.change(request, episodes, edits)
     if len(episodes) > 1:  # those that were read while it was saved
         ledger.remember_recordings()
@@ -82,16 +88,27 @@ def preview_cut(call: Call) -> CutPreview:
     }
 
 
-@_permitted
-def undo(call: Call) -> Changed:
+def locate(call: Call) -> Located:
+    """For a page that is about to list the dataset anew: where its selected episodes have gone."""
     given = call.json()
-    return _answer(call.scan.ledger.undo(_request(call, given), values.text(given.get("undo"), "label")))
+    try:
+        call, episodes = episodes_now(call, given.get("episodes"), given.get("shown"))
+    except ValueError as error:
+        raise HTTPException(400, f"The request is malformed: {error}.") from error
+    return {"episodes": episodes, "revision": call.scan.ledger.catalogue.revision}
+
+
+@_permitted
+def undo(call: Call) -> Undone:
+    given = call.json()
+    outcome = call.scan.ledger.undo(_request(call, given), values.text(given.get("undo"), "label"))
+    return {"changed": outcome.changed, "overriddenBy": list(outcome.overridden_by)}
 
 
 @_permitted
 def settle(call: Call) -> Changed:
     """`choices` pairs a recording with the episode that it is, or with null to discard its review."""
-    given, ledger = call.json(), call.scan.ledger
+    given = call.json()
     pairs = given.get("choices")
     if not isinstance(pairs, list) or not all(isinstance(pair, list) and len(pair) == 2 for pair in pairs):
         raise ValueError("its choices are not pairs")
@@ -99,13 +116,14 @@ def settle(call: Call) -> Changed:
     for recording, episode in pairs:
         if episode is not None:
             number = values.whole_number(episode, "episode")
-            if not ledger.catalogue.dataset.has_episode(number):
+            if not call.scan.dataset.has_episode(number):
                 raise ValueError(f"there is no episode {number}")
-            if (episode := episodes_now(ledger.catalogue, [sighting(given.get("shown"), number)])[0]) is None:
+            call, (episode,) = episodes_now(call, [number], given.get("shown"))
+            if episode is None:
                 raise HTTPException(409, CHANGED)
         choices[values.whole_number(recording, "recording")] = episode
     call.scan.read_for_review([episode for episode in choices.values() if episode is not None])
-    return _answer(ledger.settle(_request(call, given), choices))
+    return _answer(call.scan.ledger.settle(_request(call, given), choices))
 
 
 def _planned(call: Call) -> Import:
@@ -126,6 +144,8 @@ def import_reviews(call: Call) -> Changed:
         return _answer(earlier)
     plan = _planned(call)
     if plan.preview(ledger.current()).stamp != call.query.get("stamp"):
-        raise HTTPException(409, "The reviews have changed since the file was looked at. Import it again.")
+        raise HTTPException(
+            409, "The reviews or the dataset have changed since the file was looked at. Import it again."
+        )
     call.scan.read_for_review(list(plan.given))
     return _answer(ledger.change(request, plan.given, plan.edits_for))

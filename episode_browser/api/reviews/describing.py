@@ -1,7 +1,7 @@
 """Reviews as the pages are told of them."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from ...loaders import DatasetError
 from ...reviews import Catalogue, Review, Reviews, Unsettled, keep_list, login_name
@@ -14,9 +14,15 @@ from .payloads import ReviewCounts, ReviewSpec, Shown, Signing, UnsettledSpec
 LABELS_OFFERED = 30
 
 
-def shown(catalogue: Catalogue, opened: OpenEpisode | None = None) -> Shown:
-    content = f"{opened.episode.digest:x}" if opened and opened.has_arrived else None
-    return {"revision": catalogue.revision, "listing": catalogue.listing, "content": content}
+def shown(catalogue: Catalogue, opened: OpenEpisode | None = None, listed: Iterable[int] = ()) -> Shown:
+    """Of a player's episode, or of those that a page lists."""
+    content, digests = None, {episode: catalogue.content(episode) for episode in listed if catalogue.content(episode)}
+    if opened and opened.has_arrived:
+        content, digests = f"{opened.episode.digest:x}", {opened.episode.id: opened.episode.digest}
+    distinct = {
+        str(at): f"{digest:x}" for at, digest in digests.items() if catalogue.with_content(digest) in ([], [at])
+    }
+    return {"revision": catalogue.revision, "listing": catalogue.listing, "content": content, "distinct": distinct}
 
 
 def review_spec(review: Review) -> ReviewSpec:
@@ -31,6 +37,7 @@ def review_spec(review: Review) -> ReviewSpec:
         "dismissed": list(review.dismissed),
         "author": review.author,
         "time": review.time,
+        "change": review.change,
     }
 
 

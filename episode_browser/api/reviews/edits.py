@@ -9,12 +9,12 @@ from starlette.exceptions import HTTPException
 
 from ...checks import WHOLE_DATASET, checks_by_name
 from ...reviews import Catalogue, Edit, LabelledSegment, Note, Review, values
-from ...reviews.cuts import FEWEST_STEPS, Cut
+from ...reviews.cuts import Cut
 from ...reviews.fixes import edits_of, fixes_in
 from ...reviews.history import now
 from ...reviews.ledger import EditsFor
 from ...reviews.recognising import affordable
-from ...reviews.review import note_edit, segment_edit
+from ...reviews.review import FEWEST_STEPS, note_edit, partial_trim, segment_edit
 from ...scan import Snapshot
 from ...workspace import DatasetScan
 
@@ -41,8 +41,8 @@ def edits_for(asked: object, scan: DatasetScan, episodes: list[int], author: str
         return _fix(str(value.get("check")), str(value.get("kind")), scan, episodes)
     if kind in ("dismiss", "restore") and str(value).removesuffix(WHOLE_DATASET) in checks_by_name():
         return _always(Edit("dismissed", kind == "dismiss" or None, value))
-    if len(episodes) == 1 and kind == "trim":
-        return _trim(value, catalogue.true_length(episodes[0]))
+    if len(episodes) == 1 and kind in ("trim", "trim_start", "trim_end"):
+        return _trim(kind, value, catalogue.true_length(episodes[0]))
     if len(episodes) == 1 and kind in ("note", "segment") and isinstance(value, Mapping):
         length = catalogue.true_length(episodes[0])
         return _note(value, length, author) if kind == "note" else _segment(value, length)
@@ -71,12 +71,21 @@ def _snapshot_for(scan: DatasetScan, episodes: list[int]) -> Snapshot:
     return scan.snapshot(scan.dataset.position_of(episodes[0]) if episodes else None)
 
 
-def _trim(value: object, length: int) -> EditsFor:
+def _trim(kind: str, value: object, length: int) -> EditsFor:
+    """The page gives both ends. If only one was dragged, the other stays wherever it is by now."""
     first, last = values.span(value, "trim")
     values.require_step(last, length, "trim")
     if last - first + 1 < min(FEWEST_STEPS, length):
         raise ValueError(f"a trim must leave at least {FEWEST_STEPS} steps")
-    return _always(Edit("trim", None if (first, last) == (0, length - 1) else (first, last)))
+
+    def edits(review: Review) -> list[Edit]:
+        stored = review.trim or (0, length - 1)
+        merged = (first, stored[1]) if kind == "trim_start" else (stored[0], last)
+        if kind == "trim" or merged[1] - merged[0] + 1 < FEWEST_STEPS:
+            return [Edit("trim", None if (first, last) == (0, length - 1) else [first, last])]
+        return [partial_trim("start" if kind == "trim_start" else "end", merged, length, merged)]
+
+    return edits
 
 
 def _note(asked: Asked, length: int, author: str) -> EditsFor:
@@ -88,7 +97,7 @@ def _note(asked: Asked, length: int, author: str) -> EditsFor:
     def edits(review: Review) -> list[Edit]:
         old = next((each for each in review.notes if each.id == note.id), None)
         if (old.text if old else "") == note.text:
-            return []
+            return [note_edit(old) if old else Edit("note", None, note.id)]
         _require_unchanged(old.text if old else None, asked.get("before"), "note")
         return [note_edit(replace(note, step=old.step) if old else note) if note.text else Edit("note", None, note.id)]
 
@@ -103,9 +112,11 @@ def _segment(asked: Asked, length: int) -> EditsFor:
 
     def edits(review: Review) -> list[Edit]:
         old = next((each.label for each in review.segments if each.id == segment.id), None)
-        is_there = any(replace(each, id=segment.id) == segment for each in review.segments)
-        if (old or "") == segment.label or (is_there and old is None):
-            return []
+        same = next((each for each in review.segments if replace(each, id=segment.id) == segment), None)
+        if same and old in (None, segment.label):
+            return [segment_edit(same)]
+        if old is None and not segment.label:
+            return [Edit("segment", None, segment.id)]
         _require_unchanged(old, asked.get("before"), "segment")
         return [segment_edit(segment) if segment.label else Edit("segment", None, segment.id)]
 

@@ -9,6 +9,8 @@ class Shown(TypedDict):
     revision: str
     listing: str
     content: str | None
+    distinct: dict[str, str]
+    """By episode, the digests of the recordings on screen that have been read, and of which no copy is known."""
 
 
 class NoteSpec(TypedDict):
@@ -35,6 +37,7 @@ class ReviewSpec(TypedDict):
     dismissed: list[str]
     author: str
     time: str
+    change: int
 
 
 class UnsettledSpec(TypedDict):
@@ -64,6 +67,17 @@ class ReviewCounts(TypedDict, total=False):
 
 
 class Changed(TypedDict):
+    changed: int
+    agreed: int
+    overrides: list[str]
+
+
+class Located(TypedDict):
+    episodes: list[int | None]
+    revision: str
+
+
+class Undone(TypedDict):
     changed: int
     overriddenBy: list[str]
 

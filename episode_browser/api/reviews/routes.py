@@ -21,6 +21,7 @@ def review_routes(workspace: Workspace) -> list[BaseRoute]:
     }
     posted: dict[str, Handler] = {
         "datasets/{token}/review": changing.review,
+        "datasets/{token}/locate": changing.locate,
         "datasets/{token}/undo": changing.undo,
         "datasets/{token}/settle": changing.settle,
         "datasets/{token}/preview-cut": changing.preview_cut,

@@ -38,6 +38,10 @@ class Row:
     is_unsettled: bool = False
     ignored: tuple[str, ...] = ()
     """Keys that have a value, and mean nothing here."""
+    is_from_cells: bool = False
+    """Whether a spreadsheet may have rewritten its task and its note."""
+    is_rewritten: bool = False
+    """Whether one has, going by the file itself."""
 
 
 def written(review: Review, seen: Sighting, *, is_kept: bool | None) -> dict[str, Any]:

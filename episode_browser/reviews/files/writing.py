@@ -9,6 +9,7 @@ from typing import Any
 from ...text.spreadsheet import as_cell
 from ..keep_list import KeepList
 from ..ledger import Ledger
+from .rewriting import guarded
 from .rows import COLUMNS, FILE_VERSION, written
 
 
@@ -48,6 +49,7 @@ def as_csv(ledger: Ledger, chosen: KeepList) -> str:
     writer.writeheader()
     for row in _rows(ledger, chosen, ledger.catalogue.dataset.episode_ids):
         row["trim_first"], row["trim_last"] = row.pop("trim", (None, None))
+        row["task"] = guarded(row.get("task", ""))  # A note needs no guard, since the column `notes` has it too.
         if row["applies"]:
             row["kept"] = "yes" if row["episode"] in kept else "no"
         writer.writerow({name: _cell(value) for name, value in row.items()})

@@ -3,6 +3,7 @@
 import { MOST_COMPARED } from "../compare/link.js";
 import { button, dialog, el, onceButton, setText } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
+import { lastChangeIn } from "../shared/reviewing.js";
 import { ask, report } from "./changing.js";
 import { trimDialog } from "./trim-dialog.js";
 
@@ -19,7 +20,8 @@ export function bulkButtons(context, current) {
     const [listing, { selected, filter }] = [current(), store.state];
     if (!listing) return undefined;
     const { selection, shown, matching, edition, rows } = listing;
-    const target = selected.length ? { episodes: selected, shown } : { selection, filter };
+    const since = listing.pages === 1 || selected.length ? lastChangeIn(rows) : undefined;
+    const target = selected.length ? { episodes: selected, shown, since } : { selection, filter, since };
     const tasks = rows.filter(({ id }) => !selected.length || selected.includes(id)).map(({ task }) => task);
     return { target, count: selected.length || matching, edition, task: new Set(tasks).size === 1 ? tasks[0] : null };
   }
@@ -43,6 +45,7 @@ export function bulkButtons(context, current) {
         reviewing.edit(target, { verdict }, label),
         (changed) => `${done} ${counted(changed, "episode")}.`,
       );
+      store.set({ selected: [] });
     };
   const [keep, drop] = [action("", decide("keep", "Kept")), action("", decide("drop", "Dropped"))];
   const buttons = [
@@ -91,6 +94,7 @@ function taskDialog(context, { target, count, task }) {
       context.reviewing.edit(target, { task: text }, label),
       (changed) => `${done} ${counted(changed, "episode")}.`,
     );
+    context.store.set({ selected: [] });
     asking.close();
   }
   const buttons = [

@@ -5,6 +5,7 @@ import { counted } from "../shared/format.js";
 import { bulkButtons } from "./bulk.js";
 import { episodeTable } from "./episode-table.js";
 import { filters } from "./filters.js";
+import { renumbering } from "./following.js";
 import { galleryControls } from "./gallery/controls.js";
 import { Gallery } from "./gallery/gallery.js";
 import { partialMark } from "./scan-bar.js";
@@ -26,7 +27,9 @@ export function episodesPane(context) {
   const { store, feed } = context;
   /** @type {Listing | undefined} */
   let listing;
-  let [drawn, listed, selectedIn] = ["", "", ""];
+  /** @type {Listing | undefined} The last that has come, which may not be on screen yet. */
+  let newest;
+  let [drawn, listed] = ["", ""];
   const current = () => (listed === route(store.state) ? listing : undefined);
   const [count, place, list] = [el("span", { role: "status" }), el("span", "eb-muted"), el("div")];
   const view = choice("View", { table: "Table", motion: "Motion", gallery: "Gallery" }, (value) =>
@@ -48,8 +51,6 @@ export function episodesPane(context) {
     bulk.update();
     if (!listing || !current() || !overview) return;
     const { matching, page, pages, rows, isPartial, edition } = listing;
-    // After an edit of the dataset, a number may be another episode's.
-    if (selectedIn !== (selectedIn = edition)) store.set({ selected: [] });
     const all = overview.about.count;
     const text =
       matching < all ? `${matching.toLocaleString("en")} of ${counted(all, "episode")}` : counted(all, "episode");
@@ -66,15 +67,36 @@ export function episodesPane(context) {
     if (drawn === (drawn = JSON.stringify([rows, edition, filter, columns, store.state.view]))) return;
     fill(list, [rows.length ? episodeTable(context, listing) : el("p", "eb-empty", "No episode matches.")]);
   }
+
+  /**
+   * The selection and the gallery's cursor stay with their recordings when an edit of the dataset renumbers those.
+   * @param {Listing} answer
+   */
+  async function receive(answer) {
+    const [before, asked] = [listing, route(store.state)];
+    newest = answer;
+    if (before && before.edition !== answer.edition) {
+      const chosen = () => [...store.state.selected, ...(gallery.current ? [gallery.current.id] : [])];
+      const numberOf = await renumbering(context, before, answer, chosen);
+      if (newest !== answer) return;
+      const selected = store.state.selected.flatMap((episode) => numberOf(episode) ?? []);
+      const lost = store.state.selected.length - selected.length;
+      gallery.follow(answer, gallery.current && !lost ? numberOf(gallery.current.id) : undefined);
+      store.set({ selected });
+      const text = `The dataset has been edited. The selection has lost ${counted(lost, "episode")}, not found again on this page.`;
+      if (lost) context.notices.post({ text }, "selection");
+    }
+    [listing, listed] = [answer, asked];
+    show();
+  }
   feed.follow(
     (state) => state.tab === "episodes" && route(state),
     ["tab", "filter", "page", "view", "size"],
-    (answer) => {
-      [listing, listed] = [answer, route(store.state)];
-      show();
-    },
+    receive,
     (message) => {
-      [listing, drawn] = [undefined, ""];
+      if (listing) gallery.follow(listing, undefined);
+      [listing, newest, drawn] = [undefined, undefined, ""];
+      store.set({ selected: [] });
       fill(count, []);
       fill(list, [el("p", { class: "eb-empty eb-caution", role: "alert" }, message)]);
       show();

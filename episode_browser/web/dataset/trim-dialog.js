@@ -44,6 +44,7 @@ export function trimDialog(context, { target, count, edition }, kind = "fixed") 
   function change(edit, verb, done) {
     const sent = reviewing.edit(target, edit, `${verb} ${counted(count, "episode")}`);
     report(context, sent, (changed) => `${done} ${counted(changed, "episode")}.`);
+    store.set({ selected: [] });
     asking.close();
   }
   const remove = button(

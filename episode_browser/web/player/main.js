@@ -24,12 +24,21 @@ export function mount({ data: manifest, parentElement }) {
     if (former?.matches(".eb-early")) takeOver(latest, former);
     else latest.close();
   }
-  // A run that was begun for an earlier link must not take the player back.
-  const isLate = latest && !latest.isClosed && latest.host.isOurs && !linkNames(manifest);
-  if (!isLate) show(manifest);
+  if (!isLate(manifest)) show(manifest);
   endStarting();
   latest?.catchUp();
   return () => parent === parentElement && latest?.close();
+}
+
+/**
+ * Whether it is from a run that was begun for an earlier link. That must not take the player back, not even while the
+ * player is itself waiting for a further episode.
+ * @param {Manifest} manifest
+ */
+function isLate(manifest) {
+  if (!latest || latest.isClosed || linkNames(manifest)) return false;
+  const { isOurs, comingEpisode } = latest.host;
+  return isOurs || (comingEpisode !== undefined && comingEpisode !== manifest.id);
 }
 
 /**

@@ -27,10 +27,14 @@ const OUTBOX_CHANGED = "episode-browser:outbox";
 const RETRY_MS = 700;
 const REOPENING_TRIES = 30;
 const UNDOABLE = 500;
+/** The status of a refusal to replace what someone else has set meanwhile. */
+const CONFLICT = 412;
 
 const waiting = new Kept("outbox", /** @type {Letter[]} */ ([]));
-const refused = new Kept("refused", /** @type {{letter: Letter, reason: string}[]} */ ([]));
+const refused = new Kept("refused", /** @type {{letter: Letter, reason: string, isConflict?: boolean}[]} */ ([]));
 const undoable = new Kept("undoable", /** @type {{request: string, label: string, dataset: string}[]} */ ([]));
+/** @type {string[]} What is to be said of changes that replaced someone else's verdict. */
+const remarks = [];
 let isStuck = false;
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
@@ -54,7 +58,9 @@ function enqueue(letter, file) {
     try {
       return await (letter.isUndo ? takeBack(letter) : deliver(letter, file));
     } catch (error) {
-      refused.value = [...refused.value, { letter, reason: error instanceof Error ? error.message : String(error) }];
+      const reason = error instanceof Error ? error.message : String(error);
+      const isConflict = error instanceof RefusalError && error.status === CONFLICT;
+      refused.value = [...refused.value, { letter, reason, isConflict }];
       return undefined;
     } finally {
       waiting.value = waiting.value.filter((other) => other !== letter);
@@ -68,14 +74,17 @@ function enqueue(letter, file) {
 /** @type {(letter: Letter, file?: Blob) => Promise<Receipt>} */
 async function deliver({ url, body, label, dataset }, file) {
   const answer = await postPatiently(url, file ?? body);
-  if (answer.changed) undoable.value = [...undoable.value, { request: body.request, label, dataset }].slice(-UNDOABLE);
+  if (answer.changed || answer.agreed)
+    undoable.value = [...undoable.value, { request: body.request, label, dataset }].slice(-UNDOABLE);
+  const others = answer.overrides?.join(" and ");
+  if (others) remarks.push(`Saved: ${label}. That replaces another verdict, which ${others} gave meanwhile.`);
   return { ...answer, label };
 }
 
 /** @type {(letter: Letter) => Promise<Receipt>} */
 async function takeBack({ url, body, dataset }) {
   const last = lastUndoable(dataset);
-  if (!last) return { changed: 0, overriddenBy: [], label: "" };
+  if (!last) return { changed: 0, label: "" };
   const answer = await postPatiently(url, { ...body, undo: last.request });
   undoable.value = undoable.value.filter((other) => other !== last);
   return { ...answer, label: last.label };
@@ -111,11 +120,10 @@ export function showOutbox(notices, closed, reopen) {
     const text = `${counted(waiting.value.length || 1, "change")} not saved yet. Keep this tab open: it goes on trying to reach the server.`;
     if (isStuck) notices.post({ text, isLasting: true }, "outbox");
     else notices.withdraw("outbox");
+    for (const remark of remarks.splice(0)) notices.post({ text: remark });
     for (const refusal of refused.value.filter((each) => !shown.has(each))) {
       const { letter, reason } = refusal;
-      const again = letter.draft && reopen ? { label: "Edit", run: () => reopen(letter.draft) } : undefined;
-      const action =
-        again ?? (letter.url.includes("/import") ? undefined : { label: "Try again", run: () => send(letter) });
+      const action = wayOn(refusal, reopen);
       const onGone = () => (refused.value = refused.value.filter((other) => other !== refusal));
       shown.add(refusal);
       notices.post(
@@ -126,6 +134,13 @@ export function showOutbox(notices, closed, reopen) {
   }
   addEventListener(OUTBOX_CHANGED, show, { signal: closed });
   show();
+}
+
+/** @type {(refusal: {letter: Letter, isConflict?: boolean}, reopen?: (draft: any) => void) => {label: string, run: () => void} | undefined} */
+function wayOn({ letter, isConflict }, reopen) {
+  if (letter.draft && reopen) return { label: "Edit", run: () => reopen(letter.draft) };
+  if (isConflict) return { label: "Replace it", run: () => send({ ...letter, body: { ...letter.body, since: null } }) };
+  return letter.url.includes("/import") ? undefined : { label: "Try again", run: () => send(letter) };
 }
 
 for (const letter of waiting.value) enqueue(letter);

@@ -1,7 +1,7 @@
 /**
  * The shapes that api/reviews/payloads.py declares.
  *
- * @typedef {{revision: string, listing: string, content: string | null}} Shown The dataset and recording on screen.
+ * @typedef {{revision: string, listing: string, content: string | null, distinct?: Record<string, string>}} Shown The dataset and recordings on screen.
  * @typedef {{id: string, text: string, step: number | null, author: string, time: string}} Note
  * @typedef {{id: string, first: number, last: number, label: string}} Segment
  *
@@ -14,10 +14,11 @@
  * @property {string[]} dismissed
  * @property {string} author Of the last change.
  * @property {string} time
+ * @property {number} change Its number, by which a page says what it has shown.
  *
  * @typedef {{recording: number, episode: number, summary: string, reason: string, isGone: boolean, candidates: number[]}} Unsettled
  * @typedef {{name: string, isFixed: boolean}} Signing
- * @typedef {{changed: number, overriddenBy: string[]}} Changed
+ * @typedef {{changed: number, agreed?: number, overrides?: string[], overriddenBy?: string[]}} Changed By a change or an undo.
  * @typedef {{episodes: number, steps: number | null, seconds: number | null}} Totals
  *
  * @typedef {object} KeepList

@@ -3,10 +3,11 @@
 import { typedName } from "./author.js";
 import { counted } from "./format.js";
 import { lastUndoable, REVIEWS_CHANGED, send } from "./outbox.js";
-import { randomId } from "./session.js";
+import { randomId, TAB } from "./session.js";
 
 /** @import { Shown } from "./review-types.js" */
-/** @typedef {{episodes: number[], shown: Shown} | {selection: string, filter: Record<string, string>}} Target */
+/** @typedef {{episodes: number[], shown: Shown, since?: number}} Listed `since` is the last change of their reviews that was shown. */
+/** @typedef {Listed | {selection: string, filter: Record<string, string>, since?: number}} Target */
 /** @typedef {{url: string, dataset: string}} Place Where a dataset's changes go. */
 
 const ASKING_MS = 2000;
@@ -17,7 +18,10 @@ export const placeOf = (url, { source, subset, split }) => ({ url, dataset: JSON
 /** @param {Target} target */
 export const queryOf = (target) => new URLSearchParams("filter" in target ? target.filter : {});
 
-const signed = () => ({ request: randomId(), author: typedName() });
+/** @param {{review: {change: number}}[]} rows */
+export const lastChangeIn = (rows) => Math.max(0, ...rows.map(({ review }) => review.change));
+
+const signed = () => ({ request: `${TAB}.${randomId()}`, author: typedName() });
 
 export class Reviewing {
   /** @param {Place} place */
@@ -37,9 +41,10 @@ export class Reviewing {
    */
   edit(target, edit, label, draft) {
     const { url, dataset } = this.place;
+    const since = target.since ?? JSON.parse(lastSeen ?? "null");
     return send({
       url: `${url}/review?${queryOf(target)}`,
-      body: { ...signed(), ...target, edit },
+      body: { ...signed(), ...target, since, edit },
       label,
       dataset,
       draft,
@@ -71,17 +76,17 @@ export class Reviewing {
     const { url, dataset } = this.place;
     const receipt = await send({ url: `${url}/undo`, body: signed(), label: "undo", dataset, isUndo: true });
     if (!receipt) return undefined;
-    const { label, changed, overriddenBy } = receipt;
+    const { label, changed, overriddenBy = [] } = receipt;
     const others = overriddenBy.map((name) => name || "someone").join(" and ");
     if (!label) return "Nothing to undo.";
-    if (!changed) return `Undoing “${label}” changed nothing${others ? `: ${others} has changed that since` : ""}.`;
+    if (!changed) return `Undoing “${label}” changed nothing${others ? `: what ${others} has set stays` : ""}.`;
     return others
       ? `Undone for ${counted(changed, "episode")}: ${label}. What ${others} changed since stays.`
       : `Undone: ${label}.`;
   }
 }
 
-/** @type {string | undefined} */
+/** @type {string | undefined} The number of anyone's last change, as JSON. */
 let lastSeen;
 let [watchers, timer] = [0, 0];
 

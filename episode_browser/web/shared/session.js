@@ -37,3 +37,6 @@ export class Kept {
 /** `crypto.randomUUID` is missing on plain http. */
 export const randomId = () =>
   Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(36)).join("");
+
+/** Names this tab to the server. It is not kept over a reload, since a duplicated tab would inherit it. */
+export const TAB = randomId();

@@ -39,7 +39,7 @@ export function evidenceDialog(context, first) {
   function show() {
     const [group, shown] = [groupNow(), store.state.overview?.checks.shown];
     if (!group || !shown) return element.close();
-    if (drawn === (drawn = JSON.stringify([group, current]))) return;
+    if (drawn === (drawn = JSON.stringify([group, current, shown]))) return;
     const { findings, count } = group;
     // After one is dismissed, the next takes its place.
     const found = findings.findIndex((each) => isSame(each, current));
@@ -59,7 +59,7 @@ export function evidenceDialog(context, first) {
       el("div", "eb-tools", ...forAll),
     ]);
     if (element.open && !element.contains(document.activeElement)) element.focus();
-    if (pictured === (pictured = JSON.stringify([episode, message]))) return;
+    if (pictured === (pictured = JSON.stringify([episode, message, shown.revision]))) return;
     /** @type {import("../../shared/evidence.js").LinkTo} */
     const linkTo = (id, step, ...children) => link.anchor(link.toEpisode(id, { step }), {}, ...children);
     fill(pictures, [evidence(given.urls.dataset, shown, current, linkTo)]);

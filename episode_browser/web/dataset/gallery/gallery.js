@@ -2,6 +2,7 @@
 
 import { button, el, fill, onResize } from "../../shared/dom.js";
 import { counted } from "../../shared/format.js";
+import { lastChangeIn } from "../../shared/reviewing.js";
 import { report } from "../changing.js";
 import { CAPTIONED, columnsFor, GAP } from "./fit.js";
 import { listenForKeys } from "./keys.js";
@@ -25,6 +26,8 @@ export class Gallery {
   columns = 1;
   /** The place of the tile that the keys act on. */
   cursor = 0;
+  /** Whether the recording under the cursor was not found again after an edit. No tile is current until one is chosen. */
+  #isLost = false;
   /** Where a selection with Shift begins. */
   #anchor = 0;
   #aspect = 4 / 3;
@@ -43,6 +46,7 @@ export class Gallery {
     store.watch(["filter", "page", "view"], () => {
       store.set({ selected: [] });
       this.cursor = this.#anchor = 0;
+      this.#isLost = false;
       this.tiles = [];
     });
     onResize(this.#grid, closed, () => this.#arrange());
@@ -52,6 +56,21 @@ export class Gallery {
 
   get isShown() {
     return this.#grid.isConnected && this.#grid.clientWidth > 0 && this.tiles.length > 0;
+  }
+
+  /** The tile that the keys act on. */
+  get current() {
+    return this.#isLost ? undefined : this.tiles.at(this.cursor);
+  }
+
+  /**
+   * Before the listing of an edited dataset is shown: puts the cursor on that episode of it, or on none.
+   * @type {(listing: Listing, episode: number | undefined) => void}
+   */
+  follow({ rows }, episode) {
+    if (!this.tiles.length) return;
+    this.#isLost = episode === undefined;
+    if (!this.#isLost) this.cursor = this.#anchor = rows.findIndex(({ id }) => id === episode);
   }
 
   /** @param {Listing} listing */
@@ -73,13 +92,14 @@ export class Gallery {
     if (shown.length !== elements.length || elements.some((each, at) => each !== shown[at])) fill(this.#grid, elements);
     if (this.element.firstChild !== this.#grid) fill(this.element, [this.#grid]);
     const { store } = this.#context;
-    store.set({ selected: store.state.selected.filter((id) => known.has(id) && rows.some((row) => row.id === id)) });
+    store.set({ selected: store.state.selected.filter((id) => rows.some((row) => row.id === id)) });
     this.#arrange();
     this.#mark();
   }
 
   /** @type {(place: number, extendsSelection?: boolean) => void} */
   moveTo(place, extendsSelection = false) {
+    this.#isLost = false;
     this.cursor = Math.min(Math.max(place, 0), this.tiles.length - 1);
     if (extendsSelection) {
       const [from, to] = [this.#anchor, this.cursor].sort((one, other) => one - other);
@@ -90,7 +110,8 @@ export class Gallery {
   }
 
   toggleSelected() {
-    const [{ store }, { id }] = [this.#context, this.tiles[this.cursor]];
+    if (!this.current) return;
+    const [{ store }, { id }] = [this.#context, this.current];
     const { selected } = store.state;
     store.set({ selected: selected.includes(id) ? selected.filter((other) => other !== id) : [...selected, id] });
   }
@@ -100,13 +121,18 @@ export class Gallery {
    * @param {string | null} verdict
    */
   decide(verdict) {
-    const { store, reviewing } = this.#context;
+    const { store, reviewing, notices } = this.#context;
     if (!this.#listing) return;
     const { selected } = store.state;
+    if (!selected.length && !this.current) {
+      notices.post({ text: "Nothing was changed. The dataset has been edited, so choose the tile again." }, "review");
+      return;
+    }
     const episodes = selected.length ? selected : [this.tiles[this.cursor].id];
     const whom = episodes.length > 1 ? counted(episodes.length, "episode") : `episode ${episodes[0]}`;
     const label = `${verdict ?? "clear the verdict of"} ${whom}`;
-    report(this.#context, reviewing.edit({ episodes, shown: this.#listing.shown }, { verdict }, label));
+    const { shown, rows } = this.#listing;
+    report(this.#context, reviewing.edit({ episodes, shown, since: lastChangeIn(rows) }, { verdict }, label));
     store.set({ selected: [] });
     if (!selected.length) this.moveTo(this.cursor + 1);
   }
@@ -159,9 +185,9 @@ export class Gallery {
 
   #mark() {
     const { selected } = this.#context.store.state;
-    this.tiles.forEach(({ id, element }, place) => {
+    this.tiles.forEach(({ id, element }) => {
       element.ariaSelected = String(selected.includes(id));
-      element.classList.toggle("eb-current", place === this.cursor);
+      element.classList.toggle("eb-current", id === this.current?.id);
     });
   }
 }

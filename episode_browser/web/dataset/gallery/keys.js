@@ -42,7 +42,7 @@ export function listenForKeys(context, gallery) {
     u: () => undo(context),
     ",": () => slide(-STOP),
     ".": () => slide(STOP),
-    enter: () => link.follow(gallery.tiles[gallery.cursor].href),
+    enter: () => gallery.current && link.follow(gallery.current.href),
   };
   // Space and Enter press a control that was reached by Tab, but not one that was clicked a while ago.
   let tabbed = false;

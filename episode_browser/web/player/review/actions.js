@@ -35,7 +35,8 @@ export class ReviewActions {
   }
 
   get #onScreen() {
-    return { episodes: [this.#context.manifest.id], shown: this.#context.manifest.shown };
+    const { manifest, store } = this.#context;
+    return { episodes: [manifest.id], shown: manifest.shown, since: store.state.status?.review.change };
   }
 
   /** While the next episode is on its way, a key is meant for that one. */
@@ -64,10 +65,10 @@ export class ReviewActions {
   }
 
   /** @param {Pick<import("./editor.js").Draft, "kind" | "caption" | "text" | "fields" | "offered">} draft */
-  #write(draft) {
+  #write(draft, target = this.#onScreen) {
     if (!this.#isAllowed()) return;
     this.#context.clock.pause();
-    openEditor({ ...draft, target: this.#onScreen, place: this.#reviewing.place });
+    openEditor({ ...draft, target, place: this.#reviewing.place });
   }
 
   /** @param {string | null} verdict */
@@ -83,6 +84,19 @@ export class ReviewActions {
   /** @param {Span | null} trim */
   trim(trim) {
     return this.#edit({ trim }, trim ? `trim to steps ${trim.join("–")} of` : "remove the trim of");
+  }
+
+  /**
+   * Call it as the drag of an end begins, since what others set after that is not shown.
+   * @param {"start" | "end"} end
+   * @returns {(trim: Span) => Promise<boolean>} Saves that end alone.
+   */
+  trimmer(end) {
+    const target = this.#onScreen;
+    return (trim) => {
+      const step = trim[end === "start" ? 0 : 1];
+      return this.#edit({ [`trim_${end}`]: trim }, `trim the ${end} to step ${step} of`, target);
+    };
   }
 
   trimToRange() {
@@ -167,7 +181,9 @@ export class ReviewActions {
     const { manifest, store } = this.#context;
     const stored = manifest.tasks[0].text ?? "";
     const text = store.state.status?.review.task ?? stored;
-    this.#write({ kind: "task", caption: `Task of episode ${manifest.id}`, text, fields: { stored } });
+    // Until the review has come, the editor shows none of anyone's changes.
+    const target = { ...this.#onScreen, since: store.state.status?.review.change ?? 0 };
+    this.#write({ kind: "task", caption: `Task of episode ${manifest.id}`, text, fields: { stored } }, target);
   }
 
   /** @type {(check: string, title: string, isDismissed: boolean) => void} */

@@ -13,7 +13,7 @@ import { Kept, randomId } from "../../shared/session.js";
  * @property {string} caption
  * @property {string} text
  * @property {import("../../shared/reviewing.js").Place} place
- * @property {{episodes: number[], shown: import("../../shared/review-types.js").Shown}} target
+ * @property {import("../../shared/reviewing.js").Listed} target
  * @property {Record<string, unknown>} fields The rest of the note or segment; for a task, the `stored` one.
  * @property {string[]} [offered] Texts to choose from.
  */
@@ -60,7 +60,8 @@ export function openEditor(given) {
  * @param {Draft["target"]} onScreen
  */
 export function reopenEditor(refused, onScreen) {
-  const target = refused.target.episodes[0] === onScreen.episodes[0] ? onScreen : refused.target;
+  const target =
+    refused.target.episodes[0] === onScreen.episodes[0] ? onScreen : { ...refused.target, since: undefined };
   openEditor({ ...refused, target, fields: { ...refused.fields, id: randomId(), before: null } });
 }
 

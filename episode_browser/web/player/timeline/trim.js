@@ -37,6 +37,7 @@ export function trimHandles(context, review, lanes) {
   function drag(end) {
     /** @type {Span} */
     const before = store.state.trim ?? [0, last];
+    const save = review.trimmer(end ? "end" : "start");
     /** @param {PointerEvent} event */
     const move = ({ clientX }) => {
       const { left, width } = lanes.getBoundingClientRect();
@@ -50,7 +51,7 @@ export function trimHandles(context, review, lanes) {
     clock.pause();
     whileDragging(context, move, async ({ type }) => {
       const trim = store.state.trim ?? before;
-      const isSaved = type === "pointerup" && trim[end] !== before[end] && (await review.trim(trim));
+      const isSaved = type === "pointerup" && trim[end] !== before[end] && (await save(trim));
       isDragging = false;
       if (!isSaved) showStored();
     });

@@ -1,0 +1,58 @@
+"""What a change means beside other people's: whether it repeats theirs, or replaces one that its page has not shown."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from .history import Request, Stamp
+from .review import Edit, Review
+
+
+class ConflictError(Exception):
+    """Someone else has set a task or a trim that the change would replace unseen. The text is for the user."""
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """One episode's stored edits, as a request meets them."""
+
+    request: Request
+    review: Review
+    stored: list[tuple[int, Stamp, Edit]]
+    """In their order, each with the number of its change."""
+
+    def is_agreement(self, edit: Edit) -> bool:
+        """Whether an edit that changes nothing must be stored, to stand when another tab undoes its own."""
+        earlier = [(self._is_own(stamp), other) for _, stamp, other in self.stored if other.field == edit.field]
+        return not all(is_own for is_own, _ in earlier) and earlier[-1] != (True, edit)
+
+    def overridden(self, edits: Iterable[Edit]) -> set[str]:
+        """Whose verdict these replace unseen. A task or a trim took more work, so for those it raises ConflictError."""
+        since, authors = self.request.since, set[str]()
+        if since is None or since >= self.review.change:
+            return authors
+        known = (edit for change, stamp, edit in self.stored if change <= since or self._is_own(stamp))
+        shown = Review(self.review.episode).edited(known)
+        for edit in edits:
+            if edit.replaces(shown) == edit.replaces(self.review):
+                continue
+            stamps = [stamp for _, stamp, other in self.stored if other.field == edit.field and not self._is_own(stamp)]
+            author = stamps[-1].author or "someone"
+            if edit.part != "verdict":
+                raise ConflictError(f"Meanwhile, {author} has {_done_to(self.review, edit)}.")
+            if self.review.verdict:
+                authors.add(author)
+        return authors
+
+    def _is_own(self, stamp: Stamp) -> bool:
+        return (stamp.author, _tab_of(stamp.request)) == (self.request.author, _tab_of(self.request.id))
+
+
+def _tab_of(request_id: str) -> str:
+    return request_id.rpartition(".")[0]
+
+
+def _done_to(review: Review, edit: Edit) -> str:
+    whose = f"the {edit.part} of episode {review.episode}"
+    if edit.part == "task":
+        return f"set {whose} to “{review.task[:200]}”" if review.task else f"restored {whose}"
+    return f"set {whose} to steps {review.trim[0]}–{review.trim[1]}" if review.trim else f"removed {whose}"
