@@ -31,7 +31,15 @@ from .formats.ros.keeping import decoded_logs
 from .limits import MB
 from .model.cards import card
 from .model.clock import measured_rate
-from .model.dataset import Command, Dataset, DeclaredStatistics, Field, PartialEpisodeError, UnknownEpisodeError
+from .model.dataset import (
+    Command,
+    Dataset,
+    DeclaredStatistics,
+    Field,
+    PartialEpisodeError,
+    UnknownEpisodeError,
+    named_part,
+)
 from .model.digest import short_digest
 from .model.episode import AGES, Episode, Mark, Segment, segments_of
 from .model.layout import Layout
@@ -205,6 +213,7 @@ __all__ = [
     "measured_rate",
     "memory_budget",
     "name_words",
+    "named_part",
     "names_the_robot",
     "natural_order",
     "noting_failures",

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 
-from ..loaders import Dataset, DatasetError, UnavailableError
+from ..loaders import Dataset, DatasetError, UnavailableError, named_part
 from ..settings import SAMPLE_SOURCE
 from . import store
 from .catalogue import Catalogue, Sighting
@@ -24,13 +24,13 @@ Plan = Callable[[sqlite3.Connection], tuple[Change, Outcome]]
 def dataset_key(dataset: Dataset) -> str:
     """Frozen: stored reviews are found by it."""
     place = SAMPLE_SOURCE if dataset.location == SAMPLE_SOURCE else dataset.files.identity
-    subset = dataset.subset if dataset.reviews_subset is None else dataset.reviews_subset or None
+    subset = named_part(dataset.subset) if dataset.reviews_subset is None else dataset.reviews_subset or None
     return _key(dataset, place, subset)
 
 
 def _key(dataset: Dataset, place: str, subset: str | None) -> str:
     # An optional split only picks among the same episodes.
-    key = place, subset, None if dataset.splits_are_optional else dataset.split
+    key = place, subset, None if dataset.splits_are_optional else named_part(dataset.split)
     # Where we cut the episodes or their steps, another cut makes other episodes, which have reviews of their own.
     cut = dataset.inference.episodes, dataset.inference.clock
     return ascii((*key, *cut) if any(cut) else key)

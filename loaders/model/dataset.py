@@ -20,6 +20,7 @@ from .layout import Layout
 from .signals import MAX_SIGNAL_VALUES, Role
 from .streams import LazyFields
 
+UNNAMED = "(unnamed)"  # the subset or split of files that name none, beside others that do
 EPISODES_TIMED = 8
 OTHER_RATE = 0.1  # the share by which an episode's clock must differ for it to have a rate of its own
 
@@ -81,6 +82,11 @@ class UnknownEpisodeError(DatasetError, LookupError):
         super().__init__(file, f"there is no episode {asked}", remedy)
 
 
+def named_part(part: str | None) -> str | None:
+    """A subset or split as reviews and layouts are stored under it, which must not change when others arrive."""
+    return None if part == UNNAMED else part
+
+
 class Dataset(ABC):
     """An opened dataset, never empty. Only its metadata is held; each access to an episode reads that episode."""
 
@@ -131,7 +137,8 @@ class Dataset(ABC):
     @property
     def identity(self) -> str:
         """The same for every way to name it, and under every layout."""
-        return ascii((self.files.identity, self.subset if self.reviews_subset is None else self.reviews_subset))
+        subset = named_part(self.subset) if self.reviews_subset is None else self.reviews_subset
+        return ascii((self.files.identity, subset))
 
     @property
     def is_in_memory(self) -> bool:

@@ -4,6 +4,8 @@ import subprocess
 import sys
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from episode_browser import DatasetError, open_dataset
@@ -23,6 +25,8 @@ def take(path, kind="npz", steps=5, name="action"):
     path.parent.mkdir(parents=True, exist_ok=True)
     if kind == "csv":
         np.savetxt(path.with_suffix(".csv"), values, delimiter=",", header=f"{name}_0,{name}_1", comments="")
+    elif kind == "parquet":
+        pq.write_table(pa.table({name: values.tolist()}), path.with_suffix(".parquet"))
     elif kind == "mcap":
         write_mcap(path.with_suffix(".mcap"), [in_json(at / 10, "/cmd", {"x": at}) for at in range(steps)])
     else:
@@ -150,3 +154,18 @@ def test_joined_files_keep_their_numbers_links_and_reviews(tmp_path):
     assert page.exported("verdict") == {5: "keep", 6: "drop"}
     page.review(6, verdict="keep")
     assert page.exported("verdict") == {5: "keep", 6: "keep"}
+
+
+@pytest.mark.usefixtures("data")
+@pytest.mark.parametrize(("other", "kind"), [("held_out", "subset"), ("test", "split")])
+def test_numbered_tables_and_their_reviews_stay_when_a_named_one_arrives(tmp_path, other, kind):
+    for number in range(2):
+        take(tmp_path / "set" / f"part_{number}", "parquet", steps=20 + number)
+    Page(tmp_path / "set").review(1, verdict="drop")
+    take(tmp_path / "set" / other, "parquet", steps=30)
+    restart()
+    dataset = open_dataset(tmp_path / "set")
+    assert lengths(dataset) == lengths(reopened(dataset)) == [20, 21]
+    assert set(getattr(dataset, f"{kind}s")) == {"(unnamed)", other}
+    assert lengths(open_dataset(tmp_path / "set", **{kind: other})) == [30]
+    assert Page(tmp_path / "set").exported("verdict") == {1: "drop"}

@@ -1,11 +1,11 @@
 """Opens one subset and split of a table, and hands it to the format that its columns name."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from .... import limits
 from ....errors import DatasetError, ReadWarning, UnknownChoiceError, counted
-from ....model.dataset import Dataset
+from ....model.dataset import UNNAMED, Dataset, named_part
 from ....sources import Pinned, Source, natural_order
 from ...choice import Choice, choose
 from .layout import SUFFIXES, Layout, read_layout, splits_holding
@@ -28,11 +28,12 @@ class Table:
 
     def describe(self, dataset: Dataset) -> None:
         """Tells a dataset where it stands among the subsets and splits."""
-        dataset.subsets, dataset.splits = list(filter(None, self.layout.subsets)), list(filter(None, self.splits))
+        dataset.subsets, dataset.splits = _offered(self.layout.subsets), _offered(self.splits)
         if not self.layout.has_own_order:
             dataset.subsets.sort(key=natural_order)
             dataset.splits.sort(key=natural_order)
-        dataset.subset, dataset.split = self.subset or None, self.split or None
+        dataset.subset = (self.subset or UNNAMED) if dataset.subsets else None
+        dataset.split = (self.split or UNNAMED) if dataset.splits else None
         dataset.read_warnings += self.layout.warnings
         if not self.files.can_list and self.shards.files[0].path.endswith(".parquet"):
             dataset.location = self.shards.files[0].name  # the folder alone would not lead to it again
@@ -100,8 +101,8 @@ def open_table(source: Source, choice: Choice, formats: Sequence[TableFormat]) -
             source.location, "this Hub dataset has no parquet, Arrow, CSV or JSON Lines files here", problem
         )
     if choice.subset is not None:
-        subset = choose(source.location, "subset", choice.subset, list(filter(None, layout.subsets)))
-        return _open_subset(source, layout, subset or "", choice, formats)
+        subset = choose(source.location, "subset", choice.subset, _offered(layout.subsets))
+        return _open_subset(source, layout, named_part(subset) or "", choice, formats)
     hinted = [name for name in layout.subsets if choice.inside and layout.holds(name, choice.inside)]
     if choice.inside and not hinted and (choice.inside.endswith(SUFFIXES) or not source.exists(choice.inside)):
         remedy = f"Open {source.location} to choose one."
@@ -110,9 +111,9 @@ def open_table(source: Source, choice: Choice, formats: Sequence[TableFormat]) -
         return _open_subset(source, layout, hinted[0], choice, formats)
     # The default is the first subset that is here and holds episodes.
     errors: list[DatasetError] = []
-    for name in sorted(hinted or layout.subsets, key=lambda name: name != layout.default):
+    for name in sorted(hinted or layout.subsets, key=lambda name: name != (layout.default or "")):
         files = layout.files(name) if len(errors) < DEFAULTS_TRIED else {}
-        if files and (choice.split is None or choice.split in files):
+        if files and (choice.split is None or choice.split in _offered(files)):
             try:
                 return _open_subset(source, layout, name, choice, formats)
             except DatasetError as error:
@@ -134,9 +135,14 @@ def _open_subset(
         raise DatasetError(
             source.location, f"no file of the subset {subset} is here", "Download them, or choose another."
         )
-    hinted = splits_holding(files, choice.inside)
-    splits = list(filter(None, files))
-    split = choose(source.location, "split", choice.split, splits, *hinted[: len(hinted) == 1], "train") or ""
+    hinted = [name or UNNAMED for name in splits_holding(files, choice.inside)]
+    preferred = [*hinted[: len(hinted) == 1], "train", UNNAMED]
+    split = named_part(choose(source.location, "split", choice.split, _offered(files), *preferred)) or ""
     shards = Shards(source, files[split])
     known = next(each for each in formats if each.recognises(set(shards.schema.names)))
-    return known.open(Table(source, shards, layout, subset, split, splits, choice))
+    return known.open(Table(source, shards, layout, subset, split, list(files), choice))
+
+
+def _offered(names: Collection[str]) -> list[str]:
+    """Files that name no subset or split need a name to be chosen by, where others have one."""
+    return [name or UNNAMED for name in names] if any(names) else []
