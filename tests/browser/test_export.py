@@ -10,6 +10,7 @@ from ..support.editing import Take, write_takes
 from ..support.overview import spoil
 from ..support.recordings import write_arms
 from ..support.server import running
+from ..support.stamps import damage
 
 
 def test_from_a_dataset_that_lerobot_refuses_to_an_export_that_is_open(app, page, tmp_path):
@@ -37,6 +38,20 @@ def test_from_a_dataset_that_lerobot_refuses_to_an_export_that_is_open(app, page
     page.get_by_role("link", name="Dataset").click()
     page.get_by_role("tab", name="Overview").click()
     expect(page.get_by_text("LeRobot will load this as it is.")).to_be_visible()
+
+
+def test_a_damaged_frame_is_named_and_its_episode_can_be_dropped(app, page, tmp_path):
+    root = write_arms(tmp_path / "arms", 3)
+    damage(make.v2_video(root, 1), 100)
+    page.goto(f"{app}/dataset?source={root}&tab=reviews")
+    button(page, "Export dataset…").click()
+    button(page, "Export").click()
+    expect(page.get_by_role("dialog")).to_contain_text(f"Episode 1 Its {make.FRONT} is damaged at step")
+    assert not (tmp_path / "arms-curated").exists()
+    button(page, "Drop 1 episode").click()
+    expect(page.get_by_text("2 of 3 episodes")).to_be_visible()
+    button(page, "Export").click()
+    expect(page.get_by_text("is written, and has been read back")).to_be_visible()
 
 
 def test_a_rate_is_asked_for(app, page, tmp_path):

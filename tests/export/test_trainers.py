@@ -106,7 +106,8 @@ def training(signals, channels=3):
 
 def test_a_training_command_is_printed_only_if_it_runs():
     scene = {"observation.environment_state": Signal(wave(12, 4, 7), Role.STATE)}
-    for command in training(moving(0)), training(moving(0) | scene, channels=0):
+    whole_numbers = moving(0, action=Signal(np.stack([STEPS % 4, STEPS % 3], axis=1), Role.ACTION))
+    for command in training(moving(0)), training(moving(0) | scene, channels=0), training(whole_numbers, channels=1):
         assert command.text.startswith("lerobot-train --dataset.repo_id=local/out --dataset.root=/data/out")
     for command, cause in [
         (training(moving(0), channels=0), "needs a camera or observation.environment_state"),

@@ -46,6 +46,7 @@ STATES = {
     "a simulator beside observations": ({"states": WIDE, "obs/joint_pos": ARM}, "obs/joint_pos"),
     "a simulator's tree": ({"obs/joint_pos": ARM, "states/rigid_object/cube": WIDE}, "obs/joint_pos"),
     "an environment's": ({"obs": ARM, "env_states": WIDE}, "obs"),
+    "LeRobot's of the scene": ({"obs/qpos": ARM, "observation.environment_state": WIDE}, "obs/qpos"),
     "MuJoCo's, which begins with its time": ({"states": np.hstack([CLOCK, WIDE])}, None),
     "a robot's own": ({"states": WIDE}, "states"),
     "clocks": ({"obs/qpos": ARM, "obs/time": CLOCK, "obs/received": CLOCK + 1.7e9}, "obs/qpos"),

@@ -2,7 +2,6 @@
 
 import os
 
-import av
 import numpy as np
 import pytest
 
@@ -12,7 +11,7 @@ from episode_browser.export.lerobot import shard
 from ..support import lerobot as make
 from ..support.exports import Exported, reviews_file
 from ..support.lerobot import FRONT, WRIST
-from ..support.stamps import stamp, write_video
+from ..support.stamps import damage, stamp, write_video
 
 LENGTHS = (20, 34, 31, 40, 25)
 REVIEWS = [{"episode": 1, "trim": [7, 22]}, {"episode": 2, "verdict": "drop"}, {"episode": 3, "trim": [19, 39]}]
@@ -70,14 +69,6 @@ def test_merged_sources_get_the_codec_of_most(tmp_path):
     assert exported.stamps(0, FRONT) == [(0, step) for step in range(8)]
     if hasattr(os, "sched_getscheduler"):
         assert {os.sched_getscheduler(int(thread)) for thread in os.listdir("/proc/self/task")} <= {os.SCHED_OTHER}
-
-
-def damage(path, frame):
-    with av.open(path) as video:
-        start, size = [(packet.pos, packet.size) for packet in video.demux() if packet.size][frame]
-    with path.open("r+b") as file:
-        file.seek(start)
-        file.write(bytes(size))
 
 
 @pytest.fixture

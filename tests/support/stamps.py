@@ -65,3 +65,12 @@ def write_grainy_video(path, episode, steps):
     grain = np.random.default_rng(0).integers(0, 64, (steps, 128, 128, 3), np.uint8)
     frames = [stamp(episode, step, (128, 128)) ^ grain[step] for step in range(steps)]
     write_video(path, frames, options={"crf": "4", "preset": "veryfast"})
+
+
+def damage(path, frame):
+    """Overwrites one packet of a video with zeros."""
+    with av.open(path) as video:
+        start, size = [(packet.pos, packet.size) for packet in video.demux() if packet.size][frame]
+    with path.open("r+b") as file:
+        file.seek(start)
+        file.write(bytes(size))

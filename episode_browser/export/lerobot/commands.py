@@ -39,17 +39,17 @@ def commands_for(folder: Path, plan: Plan) -> list[Command]:
 
 
 def _why_act_cannot_train(layout: Layout) -> str | None:
+    """By trials with lerobot 0.7.1, which does train on whole numbers and on grey pictures."""
     scene = layout.feature(ENVIRONMENT_STATE)
     for name in "action", "observation.state", *([ENVIRONMENT_STATE] if scene else []):
         if (feature := layout.feature(name)) is None:
             return f"there is no {name}"
         if len(feature.shape) > 1 or feature.shape == (1,):
-            return f"it takes a vector of several values as {name}, and this is {feature.describe()}"
-        if not feature.dtype.startswith("float"):
-            return f"it takes real numbers as {name}, and these are {feature.dtype}"
+            found = "a single value" if feature.shape == (1,) else " × ".join(map(str, feature.shape))
+            return f"it takes a vector of several values as {name}, and this one is {found}"
     if not layout.cameras and not scene:
         return f"it needs a camera or {ENVIRONMENT_STATE}, and there is neither"
     for camera in layout.cameras:
-        if camera.shape[2] != 3:
-            return f"it takes only colour pictures, and {camera.name} has one channel"
+        if camera.depth:
+            return f"it takes no depth camera, such as {camera.name}"
     return None

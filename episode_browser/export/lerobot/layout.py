@@ -193,7 +193,7 @@ class LayoutBuilder:
             lost = [label for label in _labels(column) if part.dimensions and label not in part.dimensions]
             passed_over |= {f"{column.name}[{label}]": "a clock" for label in lost}
         if not columns:
-            self.notes.append(f"There is no {role}, so it has no {name}.")
+            self.notes.append(f"No signal was taken for the {role}, so the export has no {name}.")
         if vector.is_guess:
             self.notes.append(f"What goes into {name} is a guess. The layout's roles overrule it.")
         if passed_over:

@@ -1,6 +1,7 @@
 """What a plan tells the user beside its features: what is left out, and where the export differs from its source."""
 
 import os
+import re
 import statistics
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -139,11 +140,18 @@ class Notes:
             for warning in choice.dataset.read_warnings
             if warning.kind != "unreadable"
         ]
-        by_text = self._grouped(
-            lambda each: (without_folder(self._choices[each.source].dataset, text) for text in each.remarks)
-        )
-        commonest = sorted(by_text.items(), key=lambda item: -len(item[1]))
+        # Remarks that differ only in their numbers, as in the name of each episode's file, are given once.
+        alike = defaultdict[str, list[tuple[Surveyed, str]]](list)
+        for episode in self._episodes:
+            for text in (without_folder(self._choices[episode.source].dataset, each) for each in episode.remarks):
+                alike[re.sub(r"\d+", "#", text)].append((episode, text))
+        commonest = sorted(alike.values(), key=len, reverse=True)
         yield from remarks
-        yield from (f"In {self._named(episodes)}: {text}" for text, episodes in commonest[:MOST_REMARKS])
-        if rest := [episode for _, episodes in commonest[MOST_REMARKS:] for episode in episodes]:
+        for group in commonest[:MOST_REMARKS]:
+            _, text = group[0]
+            same = [episode for episode, own in group if own == text]
+            others = [episode for episode, own in group if own != text]
+            likewise = f" Likewise in {self._named(others)}." if others else ""
+            yield f"In {self._named(same)}: {text}{likewise}"
+        if rest := [episode for group in commonest[MOST_REMARKS:] for episode, _ in group]:
             yield f"More was noticed in {self._named(rest)}. `episode-browser check` lists it."

@@ -1,5 +1,6 @@
 """What an export would write, and what stands in its way."""
 
+import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -85,7 +86,9 @@ class Plan:
             ways.append("settle the reviews in the app")
         if any(each.can_be_cut for each in self.problems):
             ways.append("cut the rows that have no frame with --cut-missing")
-        ways += [f"leave out a field with --leave-out {name}" for name in self.culprits]
+        if culprits := self.culprits:
+            options = shlex.join(word for name in culprits for word in ("--leave-out", name))
+            ways.append(f"leave out {'fields' if culprits[1:] else 'a field'} with {options}")
         ways += [f"export all the same with --allow {check}" for check in self.allowable]
         cause = f"{outcome}, because of these errors:\n  " + "\n  ".join(lines).removesuffix(".")
         raise DatasetError("The export", cause, f"\nWays on: {'; '.join(ways or ['trim or mend the source'])}.")

@@ -14,7 +14,7 @@ BODY_PARTS = {"base", "mobile", "wheel", "wheels", "gripper", "hand", "head", "n
 HAND_POSE = {"eef", "ee", "tcp", "cartesian"}
 TIME_WORDS = {"time", "timestamp", "timestamps", "stamp", "clock", "elapsed", "timestep"}
 ERROR_WORDS = {"error", "errors", "err"}
-SIMULATOR_WORDS = {"sim", "simulator", "env", "physics", "mujoco", "mj"}
+SIMULATOR_WORDS = {"sim", "simulator", "env", "environment", "physics", "mujoco", "mj"}
 # The parts of a controller's report, as ros2_control and ros_control name them.
 ORDERED, SENSED = {"desired", "reference", "output"}, {"actual", "feedback"}
 VERSION_WORDS = {
@@ -73,14 +73,15 @@ def _not_the_robot(role: Role, widths: Mapping[str, int], evidence: Evidence) ->
         is_flattened = sections[0] == "states" and (
             is_observed or evidence.is_simulated or name in evidence.relations.timed
         )
-        top = set(split_words(sections[0]))
+        section_words = [set(split_words(section)) for section in sections]
+        is_named_so = any(each & SIMULATOR_WORDS and each & {"state", "states"} for each in section_words)
         if is_clock(name) or words & TIME_WORDS or clocks == width:
             found[name] = "a clock"
         elif words & ERROR_WORDS:
             found[name] = "a controller's error"
-        elif role is Role.STATE and (is_flattened or (top & SIMULATOR_WORDS and top & {"state", "states"})):
+        elif role is Role.STATE and (is_flattened or is_named_so):
             found[name] = "the simulator's whole state"
-        elif any({"info", "infos"} & set(split_words(section)) for section in sections[:-1]):
+        elif any(each & {"info", "infos"} for each in section_words[:-1]):
             found[name] = "an annotation"
         elif role is Role.STATE and ORDERED & set(sections[1:]):
             found[name] = "what a controller was told or put out"
