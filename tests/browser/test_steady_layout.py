@@ -56,7 +56,7 @@ def test_a_double_click_on_the_scan_bar_acts_once(app, page, tmp_path):
 
 
 def test_the_readout_wraps_long_numbers_only_where_they_do_not_fit(page, visit, v2):
-    values = -1234.5 - np.arange(60).reshape(20, 3) / 1000
+    values = -123456.5 - np.arange(60).reshape(20, 3) / 1000
     for column in "action", "observation.state":
         make.put_column(make.v2_rows(v2, 0), column, values.tolist())
     page.set_viewport_size({"width": 1280, "height": 720})

@@ -1,5 +1,6 @@
 """What an export would write, and what stands in its way."""
 
+import re
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -67,7 +68,10 @@ class Plan:
         """Each file, subset, split and field that is not exported, with the reason."""
         reasons, asked = self.layout.left_out, self.options.leave_out
         others = by_reason({name: reason for name, reason in reasons.items() if name not in asked})
-        fields = [(", ".join(names), reason) for reason, names in others.items()]
+        fields = [
+            (", ".join(names), re.sub(r"^It\b", "Each", reason) if names[1:] else reason)
+            for reason, names in others.items()
+        ]
         return [*omissions(self.choices), *((name, reasons[name]) for name in asked), *fields]
 
     def require_no_problems(self, outcome: str = "it has not begun") -> None:

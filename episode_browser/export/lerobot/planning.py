@@ -87,7 +87,7 @@ def _lay_out(plan: Plan, runner: Runner) -> list[Rate]:
         plan.require_no_problems()
     datasets = [choice.dataset for choice in plan.choices if choice.pieces]
     constants = [each.name for dataset in datasets for each in dataset.schema if each.kind == "metadata"]
-    schema.unusable = dict.fromkeys(constants, "It has no row for each step.") | schema.unusable
+    schema.unusable = dict.fromkeys(constants, "It is not stored step by step.") | schema.unusable
     _require_known(plan.options.leave_out, schema.names)
     builder = LayoutBuilder(schema, datasets, plan.options, partial(_named, plan))
     plan.layout = builder.build(_rate(plan, schema.readable, rates))

@@ -20,8 +20,8 @@ export function planView(context, plan, options, ways) {
     return el(
       "li",
       {},
-      el("b", {}, name),
-      `: left out. ${reason} `,
+      el("b", {}, "Left out: "),
+      `${name}. ${reason} `,
       options.leave_out.includes(name) && button("eb-chip", restore, "Take it"),
     );
   });
