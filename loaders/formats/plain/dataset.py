@@ -15,6 +15,7 @@ from ...readers.json_files import whole_number
 from ...sources import Pinned, Source
 from ..arrays.other_clocks import add_streams
 from . import boundaries, seams
+from .colours import SWAPPED, swapped_cameras
 from .containers import Container, Contents
 from .fields import episode_of, schema_of, stated_rate, stated_task
 from .groups import file_numbers, own_numbers
@@ -130,6 +131,8 @@ class PlainDataset(Dataset):
         self.metadata = self._example_attributes | {"files": some(self._paths)}
         self.schema = schema_of(contents) + self.schema
         self.fps = stated_rate(self._example_attributes | contents.attributes)
+        if swapped_cameras(contents.arrays):
+            self.notes.append(SWAPPED)
 
     def _note_inferences(self, layout: Layout) -> None:
         rule = self.inference.episodes or ""

@@ -23,6 +23,7 @@ from ..arrays.assembly import Assembly, Stored, repeats_observations
 from ..arrays.groups import outcome_in
 from ..arrays.lengths import NEARLY
 from .boundaries import count_rows, is_counter
+from .colours import SwappedBack, swapped_cameras
 from .containers import Contents
 from .views import side_by_side
 
@@ -105,6 +106,8 @@ def episode_of(contents: Contents, episode_id: int, file: str) -> Episode:
     assembly.signals = {
         name: replace(each, role=role_for(arrays[name], arrays)) for name, each in assembly.signals.items()
     }
+    for name in assembly.cameras.keys() & swapped_cameras(arrays):
+        assembly.cameras[name] = SwappedBack(assembly.cameras[name])
     assembly.extras |= {name: [NOT_READ] * steps for name, each in contents.unread.items() if each.kind == "extra"}
     assembly.cameras |= {name: _video(*place, steps) for name, place in contents.videos.items() if steps}
     return assembly.episode(episode_id, stated_task(assembly.metadata), success=outcome_in(assembly.metadata))

@@ -12,6 +12,7 @@ from episode_browser.reviews.matching import match
 from loaders import Role
 
 from ...support import hdf5
+from ...support.lerobot import png
 from ...support.overview import Page, data  # noqa: F401 (fixture)
 from ...support.plain import save
 from ...support.sources import CountingFolder
@@ -220,3 +221,15 @@ def test_arrays_of_another_length_are_named(tmp_path):
 def test_a_key_that_some_steps_lack_is_an_extra():
     episode = open_dataset({"action": wave(2), "info": [{"force": 1}, {"force": 2, "slip": 3}]})[0]
     assert list(episode.extras["info/slip"]) == [None, 3]
+
+
+@pytest.mark.parametrize(("joints", "is_swapped"), [("joint_action/vector", True), ("action", False)])
+def test_robotwins_jpegs_have_red_and_blue_swapped_back(tmp_path, joints, is_swapped):
+    blue = png(np.full((32, 32, 3), (20, 20, 220), np.uint8), "JPEG")
+    arrays = {joints: np.sin(np.arange(8.0)).reshape(4, 2), "observation/head_camera/rgb": np.array([blue] * 4)}
+    dataset = open_dataset(save(tmp_path / "episode0", "h5", arrays))
+    camera = dataset[0].cameras["observation/head_camera/rgb"]
+    assert camera[1][9, 9].argmax() == np.argmax(camera.picture(1).getpixel((9, 9))) == (0 if is_swapped else 2)
+    assert any("swapped back" in note for note in dataset.notes) == is_swapped
+    # Stored reviews know the recording by the picture that release 0.2.0 showed.
+    assert np.argmax(camera.fingerprint_picture(1).getpixel((9, 9))) == 2
