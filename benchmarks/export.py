@@ -20,7 +20,8 @@ from .peers import PROJECT
 from .workshop import Workshop
 
 ROUNDS, MOST_MEGABYTES = 3, 500
-EXPORT = [sys.executable, "-m", "episode_browser", "export"]
+PRODUCT = [sys.executable, "-m", "episode_browser"]
+EXPORT = [*PRODUCT, "export"]
 TRAINING_BRIEFLY = ["--steps=2", "--batch_size=2", "--num_workers=0", "--policy.device=cpu", "--save_checkpoint=false"]
 WITHOUT_DOWNLOADS = ["--policy.pretrained_backbone_weights=null", "--dataset.video_backend=pyav"]
 
@@ -54,29 +55,39 @@ def export(shop: Workshop) -> Iterator[Row]:
         out = Path(scratch, "out")
         theirs = [shop.peers.program("lerobot", "lerobot-edit-dataset"), "--repo_id", "local/a", "--root", source]
         theirs += ["--new_repo_id", "local/b", "--new_root", out, "--operation.type", "delete_episodes"]
+        dropping, trimming = (
+            [*EXPORT, source, out, "--reviews", _reviews(Path(scratch), source, trims=trims)] for trims in (False, True)
+        )
+        scanned = ["env", f"EPISODE_BROWSER_CACHE={scratch}/cache"]
+        shop.peers.run([*scanned, *PRODUCT, "check", source, "--frames"], allowed_exits=(0, 1))
         commands = [
             [*theirs, "--operation.episode_indices", str(list(range(0, 200, 10)))],
             ["cp", "-r", source, out],
-            *(
-                [*EXPORT, source, out, "--reviews", _reviews(Path(scratch), source, trims=trims)]
-                for trims in (False, True)
-            ),
+            dropping,
+            [*dropping, "--skip-decoding"],
+            [*scanned, *dropping],
+            [*scanned, *trimming],
         ]
         rounds = [[_seconds(shop, command, out) for command in commands] for _ in range(ROUNDS)]
-    tool, copying, dropping, trimming = map(statistics.median, zip(*rounds, strict=True))
-    yield Comparison("Export 200 episodes without every tenth", dropping, "`lerobot-edit-dataset`", tool).gain(3)
-    yield Comparison("The same, with every episode trimmed", trimming, "The same, which cannot trim", tool).gain(3)
-    yield Comparison("The first again", dropping, "`cp -r`", copying).gain()
+    tool, copying, decoding, unchecked, known, trimmed = map(statistics.median, zip(*rounds, strict=True))
+    work = "Export 200 episodes without every tenth, after a scan of their frames"
+    yield Comparison(work, known, "`lerobot-edit-dataset`", tool).gain(3)
+    yield Comparison("The same, with every episode trimmed", trimmed, "The same, which cannot trim", tool).gain(3)
+    yield Comparison("With no scan, and `--skip-decoding`", unchecked, "The same", tool).gain(3)
+    yield Comparison("With no scan, so decoding every frame", decoding, "The same, which decodes none", tool).gain()
+    yield Comparison("The first again", known, "`cp -r`", copying).gain()
 
 
 def export_memory(shop: Workshop) -> Iterator[Row]:
     yield "Episodes", "Time", "Peak memory of all its processes", "Growth", "Target"
     first = None
-    for episodes in 200, 2000:
+    # Decoding all frames of 2,000 episodes would take half an hour.
+    for episodes, options in (200, ["--skip-decoding"]), (2000, ["--skip-decoding"]), (200, []):
         source = shop.lerobot(episodes)
         with tempfile.TemporaryDirectory(dir=source.parent) as scratch:
             started, peak = time.monotonic(), 0.0
             command = [*EXPORT, source, Path(scratch, "out"), "--reviews", _reviews(Path(scratch), source, trims=True)]
+            command += options
             with subprocess.Popen(list(map(str, command)), cwd=PROJECT, stdout=subprocess.DEVNULL) as process:
                 while process.poll() is None:
                     peak = max(peak, _megabytes(process.pid))
@@ -85,7 +96,7 @@ def export_memory(shop: Workshop) -> Iterator[Row]:
         if process.returncode:
             raise RuntimeError("The export failed.")
         target = verdict(f"under {MOST_MEGABYTES} MB", is_met=peak < MOST_MEGABYTES)
-        yield f"{episodes:,}", duration(seconds), size(peak), times(peak / first), target
+        yield f"{episodes:,}{'' if options else ', decoding every frame'}", duration(seconds), size(peak), times(peak / first), target
 
 
 def _megabytes(pid: int) -> float:
