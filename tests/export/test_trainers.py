@@ -87,6 +87,14 @@ def test_groot_finds_statistics_by_dimension_parts_and_video_files(tmp_path):
     assert exported.every_stamp(TOP) == [(0, step) for step in range(12)]
 
 
+def test_the_plan_says_that_groots_default_decoder_cannot_read_av1(tmp_path):
+    root = make.write_v2(tmp_path / "source", [12], [make.FRONT])
+    write_video(make.v2_video(root, 0), [stamp(0, step) for step in range(12)], codec="libsvtav1")
+    for reencode in False, True:
+        out = export_dataset(open_dataset(root), tmp_path / f"{reencode}", format="lerobot-v2.1", reencode=reencode)
+        assert any("torchvision_av" in note for note in Exported(out).origin["notes"]) != reencode
+
+
 def test_an_episode_whose_timestamps_openpi_would_refuse(tmp_path):
     source = Given([moving(0, 30 * 1030)], fps=30)
     with pytest.raises(DatasetError, match=r"Episode 0: It lasts over 1,024 s.*openpi"):

@@ -26,6 +26,7 @@ Result = TypeVar("Result")
 
 LARGEST_BATCH = 16
 MOST_FPS = 1000
+AV1_IN_GROOT = "The video is AV1, which GR00T N1.5 reads only with its torchvision_av backend. --reencode gives H.264."
 
 
 def plan_export(choices: Sequence[Choice], options: Options, runner: Runner) -> Plan:
@@ -127,6 +128,8 @@ def _choose_codecs(plan: Plan) -> None:
         episodes = [each for each in plan.episodes if feature.name in each.stretches]
         stretches = [each.stretches.pop(feature.name) for each in episodes]
         plan.layout.codecs[feature.name], are_copied = choose_codec(feature, stretches)
+        if plan.options.is_v2 and plan.layout.codecs[feature.name][0] == "av1" and AV1_IN_GROOT not in plan.notes:
+            plan.notes.append(AV1_IN_GROOT)
         for episode, stretch, is_copied in zip(episodes, stretches, are_copied, strict=True):
             if stretch and is_copied:
                 episode.size += stretch.size
