@@ -96,7 +96,8 @@ def export_memory(shop: Workshop) -> Iterator[Row]:
         if process.returncode:
             raise RuntimeError("The export failed.")
         target = verdict(f"under {MOST_MEGABYTES} MB", is_met=peak < MOST_MEGABYTES)
-        yield f"{episodes:,}{'' if options else ', decoding every frame'}", duration(seconds), size(peak), times(peak / first), target
+        work = f"{episodes:,}" if options else f"{episodes:,}, decoding every frame"
+        yield work, duration(seconds), size(peak), times(peak / first), target
 
 
 def _megabytes(pid: int) -> float:
