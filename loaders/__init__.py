@@ -58,6 +58,7 @@ from .model.meaning import (
     side_of,
     split_words,
     starts_with_hand_position,
+    unit_of_date,
 )
 from .model.panels import Block, Line, Message, Panel, Picture, Swatch, Table
 from .model.poses import Pose, find_poses, known_labels
@@ -230,6 +231,7 @@ __all__ = [
     "some",
     "split_words",
     "starts_with_hand_position",
+    "unit_of_date",
 ]
 
 offer_former_names(sys.modules[__name__])

@@ -103,8 +103,12 @@ def seconds_in_unit(name: str, stamps: Array) -> float | None:
     """Of a clock: by its name, else by the size of a date. None where neither tells."""
     if named := [SECONDS_IN[word] for word in split_words(name) if word in SECONDS_IN]:
         return named[-1]
-    latest = float(stamps[np.isfinite(stamps)].max(initial=0))
-    return next((unit for unit in (1, 1e-3, 1e-6, 1e-9) if 9e8 < latest * unit < 4e9), None)
+    return unit_of_date(float(stamps[np.isfinite(stamps)].max(initial=0)))
+
+
+def unit_of_date(stamp: float) -> float | None:
+    """The unit, in seconds, in which this is a date from 1998 to 2096, counted from 1970. None if there is none."""
+    return next((unit for unit in (1, 1e-3, 1e-6, 1e-9) if 9e8 < stamp * unit < 4e9), None)
 
 
 def is_index_finger(name: str, dtype: str, others: Iterable[str]) -> bool:

@@ -6,9 +6,7 @@ from itertools import permutations
 
 import numpy as np
 
-from ...loaders import MOTION_ROLES, Array, Episode, Signal, is_clock
-
-DATES_S = 9e8, 4e9  # 1998 to 2096, counted from 1970
+from ...loaders import MOTION_ROLES, Array, Episode, Signal, is_clock, unit_of_date
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,7 @@ def _clocks_in(signal: Signal) -> list[str]:
 def _is_a_date(rising: Array) -> bool:
     if not len(rising) or rising[0] == rising[-1]:
         return False
-    return any(DATES_S[0] < rising[0] * unit < DATES_S[1] for unit in (1, 1e-3, 1e-6, 1e-9))
+    return unit_of_date(rising[0]) is not None
 
 
 def _begins_with_a_clock(rows: Array) -> bool:
