@@ -8,7 +8,7 @@ from cachetools import LRUCache
 from PIL import Image
 
 from ..loaders import Array, Camera, DatasetError, PictureKind, UnavailableError, malformed_as_error
-from .episode_data import EpisodeData
+from .episode_data import EpisodeData, declared_for
 from .thresholds import BLACK_LEVEL, CLEAR_CHANGE
 
 SIZE = (64, 48)  # shrinking averages away most of the noise of sensors and codecs
@@ -20,7 +20,7 @@ FRAMES_FOR_COLOURS, PIXELS_FOR_COLOURS = 8, (41, 31)
 class DecodedCamera:
     """Arrays are by step. Those of changes compare a frame with the one before."""
 
-    def __init__(self, camera: Camera) -> None:
+    def __init__(self, camera: Camera, *, keeps_pixels: bool) -> None:
         self._camera, steps = camera, len(camera)
         self._blocks = LRUCache[int, tuple[Array, Array]](BLOCKS_HELD)
         self.shows_the_scene = camera.kind is PictureKind.COLOUR and not camera.is_placeholder
@@ -34,7 +34,8 @@ class DecodedCamera:
         """Frames from all over the episode."""
         self.pixels: dict[int, Array] = {}
         """Of a few steps, some pixels from 0 to 1, one to a row. Averaging them would hide fine detail."""
-        self._steps_for_pixels = set(np.linspace(0, steps - 1, FRAMES_FOR_COLOURS).round().astype(int).tolist())
+        picked = FRAMES_FOR_COLOURS if keeps_pixels and self.shows_the_scene else 0
+        self._steps_for_pixels = set(np.linspace(0, steps - 1, picked).round().astype(int).tolist())
         for start in range(0, steps, BLOCK):
             self._summarise(start)
 
@@ -72,7 +73,7 @@ class DecodedCamera:
     def _decode(self, step: int) -> Image.Image | None:
         try:
             with malformed_as_error("This camera", f"the frame of step {step}"):
-                if self.shows_the_scene and step in self._steps_for_pixels and step not in self.pixels:
+                if step in self._steps_for_pixels and step not in self.pixels:
                     picked = self._camera.picture(step).resize(PIXELS_FOR_COLOURS, Image.Resampling.NEAREST)
                     self.pixels[step] = np.asarray(picked.convert("RGB")).reshape(-1, 3) / 255
                 if self._camera.kind is PictureKind.COLOUR:
@@ -103,4 +104,6 @@ def changed_share(one: Array, other: Array) -> Array:
 def decoded_cameras(data: EpisodeData) -> dict[str, DecodedCamera]:
     """Empty unless the frames are asked for."""
     working = [name for name, info in data.cameras.items() if data.with_frames and not isinstance(info, DatasetError)]
-    return {name: DecodedCamera(data.episode.cameras[name]) for name in working}
+    # Picking pixels takes frames at their full size, and only serves to check declared statistics.
+    keeps_pixels = bool(working and (data.declared or declared_for(data.dataset, None)))
+    return {name: DecodedCamera(data.episode.cameras[name], keeps_pixels=keeps_pixels) for name in working}

@@ -10,7 +10,7 @@ from ...loaders import Array
 from ...text.summary import counted
 from ..check import Check
 from ..colours import Bounds, Colours, bounds_of_all, bounds_of_any_sample
-from ..episode_data import EpisodeData, declared_for
+from ..episode_data import EpisodeData
 from ..finding import Finding, told_apart
 from ..frames import decoded_cameras
 from ..moments import Distribution, quantiles
@@ -55,7 +55,7 @@ class FalseStatistics(Check[Measured]):
 
     def _measure_cameras(self, data: EpisodeData) -> Measured:
         cameras = {name: each for name, each in data.once(decoded_cameras).items() if each.pixels}
-        if not (cameras and (data.declared or declared_for(data.dataset, None))):
+        if not cameras:
             return []
         measured: Measured = []
         working = working_cameras(data)  # Other checks say better what is wrong with the rest.
