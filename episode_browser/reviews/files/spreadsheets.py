@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any
 
 from ...text.spreadsheet import from_cell
-from .rewriting import is_rewriting, unguarded
+from .rewriting import is_rewriting, is_value, unguarded
 from .rows import Row, parsed
 
 DELIMITERS = ",;\t|"
@@ -74,8 +74,9 @@ def _row(header: list[str], cells: list[str], where: str) -> Row:
     if given.get("trim_first") or given.get("trim_last"):
         given["trim"] = [given.get("trim_first"), given.get("trim_last")]
     given["task"] = unguarded(given.get("task", ""))
-    listed = parsed(given | {"note": ""}, where).review.notes
-    is_rewritten = bool(listed) and is_rewriting(given.get("note", ""), listed[0].text)
+    note = given.get("note", "")
+    listed = parsed(given | {"note": ""}, where).review.notes if is_value(note) else ()
+    is_rewritten = bool(listed) and is_rewriting(note, listed[0].text)
     if is_rewritten:  # The column `note` repeats the first of `notes`, whose JSON a spreadsheet leaves alone.
         given["note"] = ""
     row = replace(parsed(given, where), is_from_cells=True, is_rewritten=is_rewritten)
