@@ -13,8 +13,9 @@ from ..api.serving import api_path, base_path
 ASKING = """<script>
 const opening = fetch({api} + "/open" + location.search, {{ headers: {{ "X-Episode-Browser": "1" }} }});
 </script>"""
+# The script is not `async`, or it could run while the browser waits for the style sheet and the page has no body yet.
 STARTING = """<link rel="stylesheet" href="{web}/app.css">
-<script type="module" async>import {{ load }} from "{web}/app.js"; load("{entry}").start(opening, {api});</script>"""
+<script type="module">import {{ load }} from "{web}/app.js"; load("{entry}").start(opening, {api});</script>"""
 
 STREAMLIT_SCRIPT = re.compile(r'<script type="module" crossorigin src="(?P<source>[^"]+)"></script>')
 # Running it takes the browser half a second, in which no frame could be decoded and painted.

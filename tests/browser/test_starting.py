@@ -2,6 +2,7 @@
 
 import io
 import re
+from urllib.parse import urlencode, urlsplit
 
 import pytest
 from PIL import Image
@@ -49,6 +50,22 @@ def test_the_sidebars_place_has_the_themes_background_from_the_start(
     page.goto(episode_url(app, originals / "v3", episode=2), wait_until="commit")
     expect_frame(page, 2, 0)
     assert Image.open(io.BytesIO(page.screenshot())).convert("RGB").getpixel((5, 400)) == background
+    start_streamlit()
+
+
+@pytest.mark.parametrize("address", ["episode", "embed"])
+def test_the_player_is_shown_though_its_styles_are_the_last_to_arrive(page, app, originals, start_streamlit, address):
+    """A browser may stop reading the page at a style sheet that it waits for, and the page then has no body yet."""
+    held, arrived = [], set()
+    page.route("**/app.css", lambda route: held.append(route))
+    page.on("requestfinished", lambda request: arrived.add(urlsplit(request.url).path.rpartition("/")[2]))
+    page.goto(
+        f"{app}/{address}?{urlencode({'source': originals / 'v3', 'episode': 2, 'step': 7})}", wait_until="commit"
+    )
+    eventually(page, lambda: (len(held), "app.js" in arrived), (1, True))
+    page.wait_for_timeout(1000)  # for a script that does not wait for the page to run, and get its answer
+    held[0].continue_()
+    expect_frame(page, 2, 7)
     start_streamlit()
 
 

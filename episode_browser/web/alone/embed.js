@@ -43,8 +43,6 @@ export async function start(first, api) {
     lastOpening = performance.now();
     show(fetch(`${api}/open${location.search}`, { headers: OWN_PAGE }));
   });
-  // This script may run before the page's body has been read.
-  if (document.readyState === "loading") await new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
   await show(first);
 }
 
