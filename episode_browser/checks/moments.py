@@ -96,8 +96,11 @@ class Distribution:
         return replace(self, _parts=list(self._parts))
 
     def add(self, other: "Distribution") -> None:
-        beyond = other.moments.low < self.moments.low, other.moments.high > self.moments.high
-        self.extremes = np.where(np.array(beyond)[:, None], other.extremes, self.extremes)
+        beyond = np.array([other.moments.low < self.moments.low, other.moments.high > self.moments.high])
+        tied = np.array([other.moments.low == self.moments.low, other.moments.high == self.moments.high])
+        # Episodes are scanned in no fixed order, so a tie goes to the lower number and every scan gives the same link.
+        is_earlier = other.extremes[:, 0] < self.extremes[:, 0]
+        self.extremes = np.where((beyond | (tied & is_earlier))[:, None], other.extremes, self.extremes)
         self.moments, self.steps = self.moments.merged(other.moments), self.steps + other.steps
         counts = None if self.counts is None or other.counts is None else self.counts + other.counts
         self.counts = counts if counts is None or len(counts) <= MOST_CATEGORIES else None

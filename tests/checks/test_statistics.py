@@ -1,6 +1,9 @@
 """Merged statistics against NumPy on the whole array."""
 
+from itertools import permutations
+
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -29,6 +32,16 @@ def test_any_split_and_order_gives_numpys_figures(lengths, offset, random):
     np.testing.assert_allclose(quantiles(merged.columns(), LEVELS), np.nanquantile(whole, LEVELS, axis=0), rtol=1e-9)
     (episode, step) = merged.extremes[1, :, 2]
     assert dataset.episode(episode).signals["action"].values[step, 2] == values[:, 2].max()
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_a_shared_extreme_is_placed_in_its_first_episode_in_any_order(order):
+    dataset = Recordings([{"action": np.array(values)} for values in ([2.0, 0, 3], [1.0, 4, 9], [0.0, 9, 5])])
+    results = ScanResults(dataset)
+    for position in order:
+        results.add(position, check_episode(dataset, position)[0])
+    lowest, highest = results.snapshot().statistics.distributions["action"].extremes[:, :, 0].tolist()
+    assert (lowest, highest) == ([0, 1], [10, 2])  # these episodes are numbered 0, 10 and 20
 
 
 def test_sampled_quantiles_keep_their_stated_error():
