@@ -4,7 +4,7 @@ import { MOST_COMPARED } from "../compare/link.js";
 import { button, dialog, el, onceButton, setText } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
 import { lastChangeIn } from "../shared/reviewing.js";
-import { ask, report } from "./changing.js";
+import { ask, changeInBulk } from "./changing.js";
 import { trimDialog } from "./trim-dialog.js";
 
 /** @import { Chosen, Context, Listing } from "./types.js" */
@@ -14,7 +14,7 @@ import { trimDialog } from "./trim-dialog.js";
  * @param {() => Listing | undefined} current The listing, unless the filter has changed since it was fetched.
  */
 export function bulkButtons(context, current) {
-  const { store, reviewing } = context;
+  const { store } = context;
   /** @returns {Chosen | undefined} */
   function chosen() {
     const [listing, { selected, filter }] = [current(), store.state];
@@ -40,12 +40,7 @@ export function bulkButtons(context, current) {
     (verdict, done) =>
     ({ target, count }) => {
       const label = `${verdict ?? "clear the verdicts of"} ${counted(count, "episode")}`;
-      report(
-        context,
-        reviewing.edit(target, { verdict }, label),
-        (changed) => `${done} ${counted(changed, "episode")}.`,
-      );
-      store.set({ selected: [] });
+      changeInBulk(context, target, { verdict }, { label, done });
     };
   const [keep, drop] = [action("", decide("keep", "Kept")), action("", decide("drop", "Dropped"))];
   const buttons = [
@@ -89,12 +84,7 @@ function taskDialog(context, { target, count, task }) {
   function apply(text) {
     const label = text ? `task “${text}” for ${whom}` : `restore the tasks of ${whom}`;
     const done = text ? "Set the task of" : "Restored the task of";
-    report(
-      context,
-      context.reviewing.edit(target, { task: text }, label),
-      (changed) => `${done} ${counted(changed, "episode")}.`,
-    );
-    context.store.set({ selected: [] });
+    changeInBulk(context, target, { task: text }, { label, done });
     asking.close();
   }
   const buttons = [

@@ -2,6 +2,7 @@
 
 import { inviteToSign } from "../shared/author.js";
 import { showOnce } from "../shared/dom.js";
+import { counted } from "../shared/format.js";
 
 /** @import { Context } from "./types.js" */
 /** @import { Receipt } from "../shared/outbox.js" */
@@ -25,6 +26,19 @@ export async function report(context, change, describe) {
   const text = receipt.changed ? describe(receipt.changed) : "Nothing was changed: the reviews say so already.";
   const action = receipt.changed ? { label: "Undo", run: () => undo(context) } : undefined;
   notices.post({ text, severity: "info", action }, "review");
+}
+
+/**
+ * Changes many episodes and ends the selection, so that the next key does not act on them again.
+ * @param {Context} context
+ * @param {import("../shared/reviewing.js").Target} target
+ * @param {object} edit
+ * @param {{label: string, done: string}} words `label` names the change, and `done` stands before the count of episodes.
+ */
+export function changeInBulk(context, target, edit, { label, done }) {
+  const sent = context.reviewing.edit(target, edit, label);
+  report(context, sent, (changed) => `${done} ${counted(changed, "episode")}.`);
+  context.store.set({ selected: [] });
 }
 
 /** @param {Context} context */

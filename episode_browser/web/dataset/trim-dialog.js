@@ -6,7 +6,7 @@ import { idleMargin, marginField } from "../shared/margin.js";
 import { post } from "../shared/request.js";
 import { queryOf } from "../shared/reviewing.js";
 import { Still, stillUrl } from "../shared/still.js";
-import { report } from "./changing.js";
+import { changeInBulk } from "./changing.js";
 
 /** @import { Chosen, Context } from "./types.js" */
 /** @import { CutPreview, CutRow } from "../shared/review-types.js" */
@@ -15,7 +15,7 @@ const TYPING_MS = 200;
 
 /** @type {(context: Context, chosen: Chosen, kind?: string) => HTMLDialogElement} */
 export function trimDialog(context, { target, count, edition }, kind = "fixed") {
-  const { given, store, reviewing } = context;
+  const { given, store } = context;
   const hasRate = Boolean(store.state.overview?.about.fps);
   const [start, end] = [amount("first", hasRate), amount("last", hasRate)];
   const [outcome, list] = [el("p", { role: "status" }), el("div", "eb-cuts")];
@@ -42,9 +42,7 @@ export function trimDialog(context, { target, count, edition }, kind = "fixed") 
   }
   /** @type {(edit: object, verb: string, done: string) => void} */
   function change(edit, verb, done) {
-    const sent = reviewing.edit(target, edit, `${verb} ${counted(count, "episode")}`);
-    report(context, sent, (changed) => `${done} ${counted(changed, "episode")}.`);
-    store.set({ selected: [] });
+    changeInBulk(context, target, edit, { label: `${verb} ${counted(count, "episode")}`, done });
     asking.close();
   }
   const remove = button(
