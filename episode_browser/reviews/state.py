@@ -37,7 +37,6 @@ class Reviews:
     by_episode: Mapping[int, Review] = field(default_factory=dict)
     """Only the episodes that have a review are in it."""
     unsettled: tuple[Unsettled, ...] = ()
-
     last_change: int = 0
 
     def of(self, episode: int) -> Review:

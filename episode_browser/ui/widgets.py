@@ -25,8 +25,8 @@ def show_failure(error: DatasetError, address: Address) -> Address | None:
         return None
     st.error(as_text(error), icon=":material/error:")
     if isinstance(error, OutdatedLayoutError):
-        query = replace(address, layout=NO_LAYOUT).query()
-        st.page_link(episode_page(), label="Open it without the layout", icon=":material/dataset:", query_params=query)
+        link = replace(address, layout=NO_LAYOUT).query()
+        st.page_link(episode_page(), label="Open it without the layout", icon=":material/dataset:", query_params=link)
     return None
 
 
@@ -38,8 +38,8 @@ def _list_datasets(error: SeveralDatasetsError) -> None:
         names = [name for name in names if wanted in name.lower()]
     with st.container(gap="xsmall"):
         for name in names[:CHOICES_SHOWN]:
-            query = Address(error.choices[name]).query()
-            st.page_link(episode_page(), label=as_text(name), icon=":material/dataset:", query_params=query)
+            link = Address(error.choices[name]).query()
+            st.page_link(episode_page(), label=as_text(name), icon=":material/dataset:", query_params=link)
     if len(names) > CHOICES_SHOWN:
         st.caption(f"{len(names) - CHOICES_SHOWN:,} more match.")
 
