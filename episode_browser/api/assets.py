@@ -15,13 +15,13 @@ from .serving import UNCOMPRESSED
 PLOTLY_PATH = f"/plotly-{version('plotly')}.js"
 IMMUTABLE = {"Cache-Control": "public, max-age=31536000, immutable"}
 ENTRIES = (
-    "player/main.js",
-    "player/early.js",
-    "compare/main.js",
+    "hosts/streamlit/player.js",
+    "hosts/streamlit/early.js",
+    "hosts/streamlit/compare.js",
     "dataset/main.js",
-    "sidebar/main.js",
-    "shared/navigate.js",
-    "alone/embed.js",
+    "hosts/streamlit/episode-list.js",
+    "hosts/streamlit/navigate.js",
+    "hosts/embed.js",
 )
 
 

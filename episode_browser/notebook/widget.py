@@ -1,4 +1,4 @@
-"""The widget. web/alone/notebook.js is its other half."""
+"""The widget. web/hosts/notebook.js is its other half."""
 
 import json
 from contextlib import suppress
@@ -16,7 +16,7 @@ from ..text.summary import counted
 from ..workspace import Selection
 from .channel import channel
 
-ENTRY = "alone/notebook.js"
+ENTRY = "hosts/notebook.js"
 
 
 class EpisodePlayer(anywidget.AnyWidget):

@@ -21,6 +21,6 @@ def embed_route(settings: Settings) -> BaseRoute:
     headers = NO_STORE | ({"Content-Security-Policy": f"frame-ancestors {sites}"} if sites else {})
 
     async def embed(_: Request) -> Response:
-        return HTMLResponse(PAGE.format(head=head_for("alone/embed.js")), headers=headers)
+        return HTMLResponse(PAGE.format(head=head_for("hosts/embed.js")), headers=headers)
 
     return Route(f"{base_path()}/embed", embed)

@@ -1,4 +1,4 @@
-"""What an HTML file holds of an episode, besides its frames. web/alone/held.js answers the player from it."""
+"""What an HTML file holds of an episode, besides its frames. web/hosts/file/responses.js answers the player from it."""
 
 import base64
 import json

@@ -21,7 +21,7 @@ from .held import Held
 from .scene import Scene, Shot
 from .task import Progress, in_step, or_failure
 
-ENTRY = "alone/file.js"
+ENTRY = "hosts/file/main.js"
 MAILABLE, MAILABLE_PIXELS = 8.8 * MB, 600 * 640 * 480  # with a margin below 10 MB, since the size is an estimate
 LADDER = ((1, 80), (1, 65), (1, 50), (1, 35), (1, 22), (0.75, 35), (0.5, 35), (0.25, 35))  # scale and quality
 SAMPLES, BYTES_AROUND_A_FRAME = 10, 60

@@ -23,15 +23,15 @@ export default async function (component) {
 
 def show_player(manifest: Mapping[str, object], requested: dict[str, str]) -> None:
     """`requested` is the episode as the link spelt it."""
-    _mount("player", "player/main.js", {**manifest, "requested": requested})
+    _mount("player", "hosts/streamlit/player.js", {**manifest, "requested": requested})
 
 
 def show_comparison(about: Mapping[str, object]) -> None:
-    _mount("comparison", "compare/main.js", about)
+    _mount("comparison", "hosts/streamlit/compare.js", about)
 
 
 def show_episode_list(about: Mapping[str, object], token: str) -> None:
-    _mount("episode_list", "sidebar/main.js", {**about, "urls": _urls(token)})
+    _mount("episode_list", "hosts/streamlit/episode-list.js", {**about, "urls": _urls(token)})
 
 
 def show_overview(about: Mapping[str, object], token: str) -> None:
@@ -44,7 +44,7 @@ def _urls(token: str) -> dict[str, str]:
 
 def follow_link(link: str) -> None:
     """Goes to another page, as one entry in the browser's history. `link` is relative to the app's root."""
-    _mount("navigate", "shared/navigate.js", {"link": f"{base_path()}/{link}"})
+    _mount("navigate", "hosts/streamlit/navigate.js", {"link": f"{base_path()}/{link}"})
 
 
 def _mount(name: str, module: str, data: Mapping[str, object]) -> None:

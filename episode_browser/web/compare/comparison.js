@@ -7,17 +7,17 @@ import {
   REOPEN_INTERVAL_MS,
   runPage,
   WRITE_INTERVAL_MS,
-} from "../player/address-bar.js";
+} from "../hosts/streamlit/address-bar.js";
 import { PLAYBACK_HELP, playbackActions } from "../player/playback-keys.js";
 import { writeView } from "../player/view-link.js";
 import { agree } from "../shared/address.js";
-import { onReconnect } from "../shared/connection.js";
+import { onReconnect } from "../hosts/streamlit/connection.js";
 import { el, isDark } from "../shared/dom.js";
 import { keysDialog } from "../shared/keyboard.js";
 import { Notices } from "../shared/notices.js";
 import { EPISODE_FORGOTTEN } from "../shared/request.js";
 import { Store } from "../shared/store.js";
-import { foldWhenNarrow } from "../sidebar/folding.js";
+import { foldWhenNarrow } from "../hosts/streamlit/folding.js";
 import { header, memberList } from "./header.js";
 import { listenForPlaybackKeys } from "./keys.js";
 import { lettersOf, namesIn, namesOf } from "./link.js";

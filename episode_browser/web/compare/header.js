@@ -1,6 +1,6 @@
 /** The compared episodes by name, and the controls that change which they are and how they are laid out. */
 
-import { shareButtons } from "../share/menu.js";
+import { shareButtons } from "../player/share/menu.js";
 import { button, choice, dialog, el, iconButton, showOnce } from "../shared/dom.js";
 import { DATASET_KEYS } from "../shared/address.js";
 import { MOST_COMPARED } from "./link.js";

@@ -2,7 +2,7 @@
 
 import { fitPictures, GAP } from "../player/camera-layout.js";
 import { PALETTES } from "../player/plots/specs.js";
-import { spaceTile } from "../player/space-tile.js";
+import { spaceTile } from "../space/tile.js";
 import { el, fill, onResize, setText } from "../shared/dom.js";
 
 /** @import { Member } from "./member.js" */

@@ -1,8 +1,8 @@
 /** Keeps the Dataset page's view in the address bar, and leads from it to episodes. */
 
-import { currentLink, FILTER_KEYS, readable, runPage } from "../player/address-bar.js";
+import { currentLink, FILTER_KEYS, readable, runPage } from "../hosts/streamlit/address-bar.js";
 import { DATASET_KEYS } from "../shared/address.js";
-import { onReconnect } from "../shared/connection.js";
+import { onReconnect } from "../hosts/streamlit/connection.js";
 import { el } from "../shared/dom.js";
 import { EPISODE_FORGOTTEN } from "../shared/request.js";
 import { STOP } from "./gallery/tile.js";

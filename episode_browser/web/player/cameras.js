@@ -3,7 +3,7 @@
 import { fitPictures, GAP } from "./camera-layout.js";
 import { cameraTile } from "./camera-tile.js";
 import { button, el, fill, icon, onResize } from "../shared/dom.js";
-import { spaceTile } from "./space-tile.js";
+import { spaceTile } from "../space/tile.js";
 
 const READOUT_WIDTH = 320;
 const NARROW_READOUT_WIDTH = 270;

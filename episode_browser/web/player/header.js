@@ -1,6 +1,6 @@
 /** The episode's name, its task at the current step, and the ways to another episode or person. */
 
-import { shareButtons } from "../share/menu.js";
+import { shareButtons } from "./share/menu.js";
 import { copyButton } from "../shared/copy-link.js";
 import { button, el, fill, icon, iconButton, setText } from "../shared/dom.js";
 import { compareMenu } from "./compare-menu.js";

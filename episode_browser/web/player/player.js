@@ -1,6 +1,6 @@
 /** One episode's player: builds the parts and gives them what they share. */
 
-import { CATCHING_UP } from "./catching-up.js";
+import { CATCHING_UP } from "../hosts/streamlit/catching-up.js";
 import { beingRead } from "./being-read.js";
 import { cameraStage } from "./cameras.js";
 import { Clock } from "./clock.js";

@@ -1,7 +1,7 @@
 /** Keys that are pressed faster than episodes load. They wait, in order, for the episode that they were meant for. */
 
 import { counted } from "../shared/format.js";
-import { isStarting } from "./starting.js";
+import { isStarting } from "../hosts/streamlit/starting.js";
 import { isEditing, typeIntoEditor } from "./review/editor.js";
 
 /** @typedef {{key: string, shiftKey: boolean}} Press */

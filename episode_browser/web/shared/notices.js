@@ -1,6 +1,6 @@
 /** Messages that float over the foot of the page, so that nothing moves when they come or go. */
 
-import { RECONNECTED } from "./connection.js";
+import { RECONNECTED } from "../hosts/streamlit/connection.js";
 import { el, icon, iconButton, onceButton } from "./dom.js";
 
 const DOUBLE_CLICK_MS = 500;

@@ -1,8 +1,8 @@
 /** Copy link, and beside it the menu of all other ways to share what is on screen. */
 
-import { copyLinkButton, copyOrSay } from "../shared/copy-link.js";
-import { button, el, icon, showOnce } from "../shared/dom.js";
-import { popoverMenu } from "../shared/menu.js";
+import { copyLinkButton, copyOrSay } from "../../shared/copy-link.js";
+import { button, el, icon, showOnce } from "../../shared/dom.js";
+import { popoverMenu } from "../../shared/menu.js";
 import { shareDialog } from "./dialog.js";
 
 /** @param {string} link In double quotes, which every shell knows, so without what any of them expands there. */
@@ -20,8 +20,8 @@ function iframeFor(link) {
 
 /**
  * @param {() => string} link
- * @param {import("../player/types.js").Manifest[]} manifests Of the episodes on screen.
- * @param {import("../shared/notices.js").Notices} notices
+ * @param {import("../types.js").Manifest[]} manifests Of the episodes on screen.
+ * @param {import("../../shared/notices.js").Notices} notices
  */
 export function shareButtons(link, manifests, notices) {
   const [first] = manifests;

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {object} Held One episode.
- * @property {import("../player/types.js").Manifest} manifest
+ * @property {import("../../player/types.js").Manifest} manifest
  * @property {object} status
  * @property {string[]} signals For each, its dimensions over the held steps, in base64.
  * @property {(string | null)[]} streams
@@ -23,7 +23,7 @@ function bytesOf(text) {
 /**
  * @param {Held} held
  * @param {(camera: number, step: number) => {picture?: string, failure?: string}} frameAt
- * @returns {import("../shared/transport.js").Answering}
+ * @returns {import("../../shared/transport.js").Answering}
  */
 export function answering({ manifest, status, signals, streams, times, details }, frameAt) {
   const [first, last] = manifest.held ?? [0, 0];

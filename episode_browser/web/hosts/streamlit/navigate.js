@@ -1,5 +1,5 @@
 /** Streamlit's entry for going to another page. Its own way leaves two entries in the browser's history. */
-import { runPage } from "../player/address-bar.js";
+import { runPage } from "./address-bar.js";
 
 /** @type {string | undefined} */
 let followed;

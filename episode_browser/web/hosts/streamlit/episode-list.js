@@ -1,16 +1,16 @@
 /** Streamlit's entry to the list of episodes beside the player. It follows the link's filter. */
 
-import { firstOf } from "../shared/aborting.js";
-import { OPEN_EPISODE, readable, runPage } from "../player/address-bar.js";
-import { EPISODE_SHOWN } from "../player/main.js";
-import { button, el, fill, isDark, setText } from "../shared/dom.js";
-import { counted } from "../shared/format.js";
-import { editMarks, verdictMark, worstMark } from "../shared/review-marks.js";
-import { watchReviews } from "../shared/reviewing.js";
-import { Still, stillUrl } from "../shared/still.js";
+import { firstOf } from "../../shared/aborting.js";
+import { OPEN_EPISODE, readable, runPage } from "./address-bar.js";
+import { EPISODE_SHOWN } from "./player.js";
+import { button, el, fill, isDark, setText } from "../../shared/dom.js";
+import { counted } from "../../shared/format.js";
+import { editMarks, verdictMark, worstMark } from "../../shared/review-marks.js";
+import { watchReviews } from "../../shared/reviewing.js";
+import { Still, stillUrl } from "../../shared/still.js";
 import { foldWhenNarrow } from "./folding.js";
 
-/** @import { Listing, Row } from "../dataset/types.js" */
+/** @import { Listing, Row } from "../../dataset/types.js" */
 
 /**
  * @typedef {object} Given

@@ -1,10 +1,10 @@
 /** Streamlit's entry to the Compare page. It calls `mount` again whenever its page runs or the theme changes. */
 
-import { currentLink, FILTER_KEYS } from "../player/address-bar.js";
-import { Comparison } from "./comparison.js";
-import { namesIn } from "./link.js";
+import { currentLink, FILTER_KEYS } from "./address-bar.js";
+import { Comparison } from "../../compare/comparison.js";
+import { namesIn } from "../../compare/link.js";
 
-/** @import { Given } from "./comparison.js" */
+/** @import { Given } from "../../compare/comparison.js" */
 
 /** @type {WeakMap<HTMLElement, Comparison>} */
 const comparisons = new WeakMap();

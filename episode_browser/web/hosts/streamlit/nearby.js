@@ -1,8 +1,8 @@
 /** The manifests of other episodes, fetched without a run of the page. */
 
-import { OWN_PAGE } from "../shared/request.js";
+import { OWN_PAGE } from "../../shared/request.js";
 
-/** @import { Manifest } from "./types.js" */
+/** @import { Manifest } from "../../player/types.js" */
 
 const FRESH_MS = 30_000; // the run that follows corrects one whose files have changed meanwhile
 

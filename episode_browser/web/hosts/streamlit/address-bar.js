@@ -1,17 +1,17 @@
 /** Keeps the address bar and the player in step. The link is the only record of which episode is open. */
 
-import { namesOf } from "../compare/link.js";
-import { agree, DATASET_KEYS } from "../shared/address.js";
-import { isConnected, onReconnect } from "../shared/connection.js";
-import { EPISODE_FORGOTTEN } from "../shared/request.js";
+import { namesOf } from "../../compare/link.js";
+import { agree, DATASET_KEYS } from "../../shared/address.js";
+import { isConnected, onReconnect } from "./connection.js";
+import { EPISODE_FORGOTTEN } from "../../shared/request.js";
 import { catchUpSoon } from "./catching-up.js";
-import { readFramesAhead } from "./frames/source.js";
+import { readFramesAhead } from "../../player/frames/source.js";
 import { forgetManifests, manifestOf } from "./nearby.js";
 import { isStarting, onceStarted } from "./starting.js";
-import { readSignalsAhead } from "./signals.js";
-import { readView, writeView } from "./view-link.js";
+import { readSignalsAhead } from "../../player/signals.js";
+import { readView, writeView } from "../../player/view-link.js";
 
-/** @import { Manifest, State, View } from "./types.js" */
+/** @import { Manifest, State, View } from "../../player/types.js" */
 
 /** A window event, whose detail is a number: the player is to open that episode, and keep its view. */
 export const OPEN_EPISODE = "episode-browser:open";
@@ -65,7 +65,7 @@ export class AddressBar {
   #closed;
 
   /**
-   * @param {import("./types.js").Context} context
+   * @param {import("../../player/types.js").Context} context
    * @param {(manifest: Manifest) => void} show Replaces this player with another episode's.
    */
   constructor({ manifest, store, notices, playhead, closed }, show) {

@@ -1,17 +1,17 @@
 /** The entry of a shared HTML file. What follows the # of its address says which moment to show. */
 
-import { Player } from "../player/player.js";
-import { writeView } from "../player/view-link.js";
-import { standIn } from "../shared/transport.js";
-import { showComparison } from "./file-comparison.js";
-import { answering } from "./held.js";
-import { followView, plainHost } from "./host.js";
+import { Player } from "../../player/player.js";
+import { writeView } from "../../player/view-link.js";
+import { standIn } from "../../shared/transport.js";
+import { showComparison } from "./comparison.js";
+import { answering } from "./responses.js";
+import { followView, plainHost } from "../standalone.js";
 
 /**
  * @typedef {object} Contents
- * @property {import("./held.js").Held[]} episodes
+ * @property {import("./responses.js").Held[]} episodes
  * @property {string} view The parameters of the link that it was made from.
- * @property {import("./file-comparison.js").Compared | null} comparison
+ * @property {import("./comparison.js").Compared | null} comparison
  */
 
 export function start() {
@@ -33,7 +33,7 @@ export function start() {
     if (asked.has("step")) usual.set("step", asked.get("step") ?? "");
     return usual;
   }
-  /** @param {import("../player/types.js").Timed} context */
+  /** @param {import("../../player/types.js").Timed} context */
   function keepLink(context) {
     const link = () =>
       `${location.href.split("#")[0]}#${new URLSearchParams(writeView(context.store.state, context.manifest))}`;

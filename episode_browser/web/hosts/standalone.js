@@ -1,6 +1,6 @@
 /** What the player needs of a page that is not the app's. */
 
-import { WRITE_INTERVAL_MS } from "../player/address-bar.js";
+import { WRITE_INTERVAL_MS } from "./streamlit/address-bar.js";
 
 /** @import { Host } from "../player/types.js" */
 

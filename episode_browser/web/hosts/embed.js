@@ -1,11 +1,11 @@
 /** The entry of /embed: the player alone, for a frame in another page. */
 
-import { currentLink, readable, REOPEN_INTERVAL_MS } from "../player/address-bar.js";
+import { currentLink, readable, REOPEN_INTERVAL_MS } from "./streamlit/address-bar.js";
 import { Player } from "../player/player.js";
 import { writeView } from "../player/view-link.js";
 import { el, fill } from "../shared/dom.js";
 import { EPISODE_FORGOTTEN, OWN_PAGE } from "../shared/request.js";
-import { followView, plainHost } from "./host.js";
+import { followView, plainHost } from "./standalone.js";
 
 /** @import { Context, Manifest } from "../player/types.js" */
 

@@ -1,14 +1,14 @@
 /** The place of the 3D view among the cameras. Its data is fetched only once it is shown. */
 
-import { episodesInSpace } from "../space/episodes.js";
+import { episodesInSpace } from "./episodes.js";
 import { button, el, fill, icon, iconButton } from "../shared/dom.js";
 
-/** @import { Grasp, Manifest, Timed } from "./types.js" */
+/** @import { Grasp, Manifest, Timed } from "../player/types.js" */
 
 /**
  * @typedef {object} Actor An episode in the scene.
  * @property {Manifest} manifest
- * @property {import("./signals.js").Signals} signals
+ * @property {import("../player/signals.js").Signals} signals
  * @property {() => number} step
  * @property {() => Grasp[]} grasps
  */

@@ -1,7 +1,7 @@
 /** Shows what a clip, a picture or an HTML file of a link would hold, and has the server make it. */
 
-import { button, choice, dialog, el, fill, saveFile, setText } from "../shared/dom.js";
-import { post } from "../shared/request.js";
+import { button, choice, dialog, el, fill, saveFile, setText } from "../../shared/dom.js";
+import { post } from "../../shared/request.js";
 
 /**
  * @typedef {{name: string, summary: string, notes: string[], preview: string | null}} Plan See api/shares.py.

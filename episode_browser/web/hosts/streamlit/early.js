@@ -1,7 +1,7 @@
 /** Shows the linked episode while Streamlit starts, at the place where its page will then take the player over. */
 
-import { afterPaint, el } from "../shared/dom.js";
-import { showEarly } from "./main.js";
+import { afterPaint, el } from "../../shared/dom.js";
+import { showEarly } from "./player.js";
 
 const LOOKING_MS = 200;
 

@@ -1,13 +1,13 @@
 /** The entry of a notebook's cell. Requests travel over the notebook's own channel: see notebook/widget.py. */
 
-import { lastingParameters } from "../player/address-bar.js";
+import { lastingParameters } from "./streamlit/address-bar.js";
 import { Player } from "../player/player.js";
 import { writeView } from "../player/view-link.js";
 import { el } from "../shared/dom.js";
 import { EPISODE_FORGOTTEN } from "../shared/request.js";
 import { randomId } from "../shared/session.js";
 import { standIn } from "../shared/transport.js";
-import { followView, plainHost } from "./host.js";
+import { followView, plainHost } from "./standalone.js";
 
 /** @import { Context, Manifest } from "../player/types.js" */
 

@@ -1,11 +1,11 @@
 /** Streamlit's entry to the player. It calls `mount` again whenever its page runs or the theme changes. */
 import { AddressBar, currentLink, lastingParameters, linkNames, sameDataset } from "./address-bar.js";
-import { leavePicker, leavePickersAfterChoice } from "../shared/pickers.js";
-import { Player } from "./player.js";
+import { leavePicker, leavePickersAfterChoice } from "./pickers.js";
+import { Player } from "../../player/player.js";
 import { beginStarting, endStarting } from "./starting.js";
-import { writeView } from "./view-link.js";
+import { writeView } from "../../player/view-link.js";
 
-/** @import { Manifest } from "./types.js" */
+/** @import { Manifest } from "../../player/types.js" */
 
 /** A window event, whose detail is the number of the episode that the player has turned to. */
 export const EPISODE_SHOWN = "episode-browser:shown";
@@ -90,7 +90,7 @@ function show(manifest) {
   if (goesOnPlaying) latest.play();
 }
 
-/** @param {import("./types.js").Context} context */
+/** @param {import("../../player/types.js").Context} context */
 function streamlitHost(context) {
   leavePickersAfterChoice(context.closed);
   return new AddressBar(context, show);

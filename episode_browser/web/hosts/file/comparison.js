@@ -1,23 +1,23 @@
 /** A comparison in a shared HTML file, aligned as it was when the file was made. */
 
-import { listenForPlaybackKeys } from "../compare/keys.js";
-import { Member } from "../compare/member.js";
-import { METHODS } from "../compare/methods.js";
-import { Stage } from "../compare/stage.js";
-import { cameraViews } from "../compare/views.js";
-import { swatch } from "../compare/wall.js";
-import { playbackActions } from "../player/playback-keys.js";
-import { readView } from "../player/view-link.js";
-import { copyButton } from "../shared/copy-link.js";
-import { el, isDark } from "../shared/dom.js";
-import { Notices } from "../shared/notices.js";
-import { Store } from "../shared/store.js";
+import { listenForPlaybackKeys } from "../../compare/keys.js";
+import { Member } from "../../compare/member.js";
+import { METHODS } from "../../compare/methods.js";
+import { Stage } from "../../compare/stage.js";
+import { cameraViews } from "../../compare/views.js";
+import { swatch } from "../../compare/wall.js";
+import { playbackActions } from "../../player/playback-keys.js";
+import { readView } from "../../player/view-link.js";
+import { copyButton } from "../../shared/copy-link.js";
+import { el, isDark } from "../../shared/dom.js";
+import { Notices } from "../../shared/notices.js";
+import { Store } from "../../shared/store.js";
 
-/** @import { Manifest, Span, Timed } from "../player/types.js" */
+/** @import { Manifest, Span, Timed } from "../../player/types.js" */
 
 /**
  * @typedef {object} Compared
- * @property {import("../compare/stage.js").Setup} setup
+ * @property {import("../../compare/stage.js").Setup} setup
  * @property {{length: number, rate: number | null, zero: number, held: Span}} clock
  * @property {{letter: string, steps: number[], places: number[]}[]} members Each one's step at the held ticks, and the
  * tick of each of its held steps.
