@@ -1,5 +1,6 @@
 import js from "@eslint/js";
 import globals from "globals";
+import { direction } from "./tests/web/lint/direction.js";
 
 export default [
   { ignores: [".venv/", ".bench/", "dist/"] },
@@ -17,5 +18,10 @@ export default [
         })),
       ],
     },
+  },
+  {
+    files: ["episode_browser/web/**/*.js"],
+    plugins: { web: { rules: { direction } } },
+    rules: { "web/direction": "error" },
   },
 ];

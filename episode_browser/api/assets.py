@@ -18,7 +18,7 @@ ENTRIES = (
     "hosts/streamlit/player.js",
     "hosts/streamlit/early.js",
     "hosts/streamlit/compare.js",
-    "dataset/main.js",
+    "hosts/streamlit/dataset.js",
     "hosts/streamlit/episode-list.js",
     "hosts/streamlit/navigate.js",
     "hosts/embed.js",

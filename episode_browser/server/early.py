@@ -43,7 +43,9 @@ def _is_local_episode(scope: Scope) -> bool:
 
 def _with_player(page: str) -> str:
     """If Streamlit comes to write its script otherwise, the two simply start side by side."""
-    return STREAMLIT_SCRIPT.sub(HELD_BACK, page, 1).replace("</title>", "</title>" + head_for("hosts/streamlit/early.js"), 1)
+    return STREAMLIT_SCRIPT.sub(HELD_BACK, page, 1).replace(
+        "</title>", "</title>" + head_for("hosts/streamlit/early.js"), 1
+    )
 
 
 class EarlyPlayer:

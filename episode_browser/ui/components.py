@@ -35,7 +35,7 @@ def show_episode_list(about: Mapping[str, object], token: str) -> None:
 
 
 def show_overview(about: Mapping[str, object], token: str) -> None:
-    _mount("overview", "dataset/main.js", {**about, "urls": _urls(token)})
+    _mount("overview", "hosts/streamlit/dataset.js", {**about, "urls": _urls(token)})
 
 
 def _urls(token: str) -> dict[str, str]:

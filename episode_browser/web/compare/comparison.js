@@ -1,23 +1,13 @@
 /** The Compare page: its episodes, its link, and a stage that is built anew whenever the alignment changes. */
 
-import {
-  currentLink,
-  FILTER_KEYS,
-  readable,
-  REOPEN_INTERVAL_MS,
-  runPage,
-  WRITE_INTERVAL_MS,
-} from "../hosts/streamlit/address-bar.js";
 import { PLAYBACK_HELP, playbackActions } from "../player/playback-keys.js";
 import { writeView } from "../player/view-link.js";
-import { agree } from "../shared/address.js";
-import { onReconnect } from "../hosts/streamlit/connection.js";
+import { agree, currentLink, FILTER_KEYS, readable, REOPEN_INTERVAL_MS, WRITE_INTERVAL_MS } from "../shared/address.js";
 import { el, isDark } from "../shared/dom.js";
 import { keysDialog } from "../shared/keyboard.js";
 import { Notices } from "../shared/notices.js";
 import { EPISODE_FORGOTTEN } from "../shared/request.js";
 import { Store } from "../shared/store.js";
-import { foldWhenNarrow } from "../hosts/streamlit/folding.js";
 import { header, memberList } from "./header.js";
 import { listenForPlaybackKeys } from "./keys.js";
 import { lettersOf, namesIn, namesOf } from "./link.js";
@@ -51,6 +41,8 @@ const WRITTEN = [
 
 export class Comparison {
   #closing = new AbortController();
+  closed = this.#closing.signal;
+  #router;
   #root = el("div", "eb eb-comparison");
   #path = location.pathname;
   /** @type {Stage | undefined} */
@@ -62,9 +54,11 @@ export class Comparison {
    * @param {Given} given
    * @param {HTMLElement} parent
    * @param {URLSearchParams} link The view to begin with.
+   * @param {import("../shared/address.js").Router} router
    */
-  constructor(given, parent, link) {
-    const closed = this.#closing.signal;
+  constructor(given, parent, link, router) {
+    const { closed } = this;
+    this.#router = router;
     this.given = given;
     this.notices = new Notices(closed);
     const letters = lettersOf(given.members.map(({ manifest }) => manifest));
@@ -92,7 +86,6 @@ export class Comparison {
     this.setup.watch(["align"], () => (this.#builds ? this.#realign() : this.#build(link, anchors)));
     this.setup.watch(["arrange", "mix"], () => this.#writeSoon());
     this.#listen(() => help.showModal());
-    foldWhenNarrow(closed);
     this.refresh(given);
   }
 
@@ -144,7 +137,7 @@ export class Comparison {
     const view = this.#view().filter(([name]) => staysFirst && !["step", "range"].includes(name));
     const filter = agree(episodes[episodes.length - 1].address, last.manifest.address) ? this.#filter() : [];
     const held = staysFirst ? [["first_step", String(first.store.state.step)]] : [];
-    this.#leaveFor(
+    this.#router.navigate(
       this.#url([...namesOf(episodes), ...filter, ...writeSetup(this.setup.state, null), ...view, ...held]),
     );
   }
@@ -174,13 +167,7 @@ export class Comparison {
   open({ manifest, store }) {
     this.#write();
     const query = new URLSearchParams({ ...manifest.address, step: String(store.state.step) });
-    this.#leaveFor(`${this.#path.replace(/compare\/?$/, "episode")}?${readable(query)}`);
-  }
-
-  /** @param {string} url */
-  #leaveFor(url) {
-    history.pushState({}, "", url);
-    runPage();
+    this.#router.navigate(`${this.#path.replace(/compare\/?$/, "episode")}?${readable(query)}`);
   }
 
   #names() {
@@ -260,9 +247,9 @@ export class Comparison {
       if (performance.now() - lastReopening < REOPEN_INTERVAL_MS) return;
       lastReopening = performance.now();
       this.#write();
-      runPage();
+      this.#router.runPage();
     };
     addEventListener(EPISODE_FORGOTTEN, reopen, { signal });
-    onReconnect(signal, runPage);
+    this.#router.onReconnect(signal, this.#router.runPage);
   }
 }

@@ -2,7 +2,7 @@
 
 import { Clock } from "../player/clock.js";
 import { Playhead } from "../player/playhead.js";
-import { spaceSwitch } from "../space/tile.js";
+import { spaceSwitch } from "../player/space-switch.js";
 import { firstState } from "../player/state.js";
 import { AXIS_KEYS, lay } from "../player/timeline/axis.js";
 import { playControls, rangeControls, rateMenu, scrubber } from "../player/timeline/transport.js";

@@ -1,8 +1,6 @@
 /** Keeps the Dataset page's view in the address bar, and leads from it to episodes. */
 
-import { currentLink, FILTER_KEYS, readable, runPage } from "../hosts/streamlit/address-bar.js";
-import { DATASET_KEYS } from "../shared/address.js";
-import { onReconnect } from "../hosts/streamlit/connection.js";
+import { currentLink, DATASET_KEYS, FILTER_KEYS, readable } from "../shared/address.js";
 import { el } from "../shared/dom.js";
 import { EPISODE_FORGOTTEN } from "../shared/request.js";
 import { STOP } from "./gallery/tile.js";
@@ -16,7 +14,7 @@ const LASTING = /** @type {(keyof typeof DEFAULTS)[]} */ (Object.keys(DEFAULTS))
 
 /** @type {{source: string, tab: string, page: number, of: string, lasting: object} | undefined} What this tab showed last. */
 let latest;
-/** The parameters of the link that was followed last. They outlast this page, should Streamlit build it once more. */
+/** The parameters of the link that was followed last. They outlast this page, in case it is built once more. */
 let followed = "";
 
 /**
@@ -58,6 +56,7 @@ export class Link {
   #path = location.pathname;
   #given;
   #store;
+  #navigate;
   /** The dataset as the address bar spells it. If that changes, another dataset is on its way. */
   #spelt = spelling();
   /** A run of this page that is still under way may put its path back for a moment. */
@@ -67,8 +66,10 @@ export class Link {
    * @param {Given} given
    * @param {import("../shared/store.js").Store<State>} store
    * @param {AbortSignal} closed
+   * @param {import("../shared/address.js").Router} router
    */
-  constructor(given, store, closed) {
+  constructor(given, store, closed, { runPage, navigate, onReconnect }) {
+    this.#navigate = navigate;
     this.#given = given;
     this.#store = store;
     store.watch(["filter", "tab", "page", ...LASTING], () => this.write());
@@ -140,9 +141,8 @@ export class Link {
 
   /** @param {string} href */
   follow(href) {
-    history.pushState({}, "", href);
-    followed = location.search;
-    runPage();
+    followed = new URL(href, location.href).search;
+    this.#navigate(href);
     this.#isLeaving = true;
   }
 

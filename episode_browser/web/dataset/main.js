@@ -1,14 +1,12 @@
-/** Streamlit's entry to the Dataset page. It calls `mount` again whenever its page runs or the theme changes. */
+/** Builds the Dataset page. */
 
 import { copyLinkButton } from "../shared/copy-link.js";
 import { button, el, fill, isDark } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
 import { Notices } from "../shared/notices.js";
 import { showOutbox } from "../shared/outbox.js";
-import { leavePickersAfterChoice } from "../hosts/streamlit/pickers.js";
 import { placeOf, Reviewing } from "../shared/reviewing.js";
 import { Store } from "../shared/store.js";
-import { foldWhenNarrow } from "../hosts/streamlit/folding.js";
 import { aboutPane } from "./about-pane.js";
 import { episodesPane } from "./episodes-pane.js";
 import { Feed } from "./feed.js";
@@ -33,35 +31,19 @@ const PANES = {
   about: ["Tasks and schema", aboutPane],
 };
 
-/** @type {WeakMap<HTMLElement, {context: Context, root: HTMLElement, close: () => void}>} */
-const pages = new WeakMap();
-
-/** @param {{data: Given, parentElement: HTMLElement}} component */
-export function mount({ data: given, parentElement }) {
-  let page = pages.get(parentElement);
-  if (page?.context.given.urls.dataset !== given.urls.dataset || page.context.closed.aborted) {
-    page?.close();
-    pages.set(parentElement, (page = build(given, parentElement)));
-  }
-  page.context.given.count = given.count;
-  page.context.link.write();
-  page.context.store.set({ dark: isDark(page.root) });
-  return () => pages.get(parentElement)?.close();
-}
-
 /**
  * @param {Given} given
  * @param {HTMLElement} parent
+ * @param {import("../shared/address.js").Router} router
  */
-function build(given, parent) {
+export function datasetPage(given, parent, router) {
   const [closing, root] = [new AbortController(), parent.appendChild(el("div", "eb eb-dataset"))];
   const closed = closing.signal;
   const notices = new Notices(closed);
-  leavePickersAfterChoice(closed);
   /** @type {State} */
   const state = { ...firstView(given), progress: null, version: "", overview: null, selected: [], dark: isDark(root) };
   const store = new Store(state);
-  const [link, feed] = [new Link(given, store, closed), new Feed(given, store, notices, closed)];
+  const [link, feed] = [new Link(given, store, closed, router), new Feed(given, store, notices, closed)];
   const reviewing = new Reviewing(placeOf(given.urls.dataset, given.address));
   /** @type {Context} */
   const context = { given, store, notices, link, feed, reviewing, closed };
@@ -71,7 +53,6 @@ function build(given, parent) {
   root.append(header, notices.element, scanBar(context), tabs(context));
   showOutbox(notices, closed);
   warnOfUnsettled(context);
-  foldWhenNarrow(closed);
   const close = () => {
     closing.abort();
     root.remove();

@@ -1,7 +1,8 @@
 /**
  * The shapes that api/dataset/payloads.py declares, and that the Dataset page's parts share.
  *
- * @typedef {import("../player/types.js").Finding} Finding
+ * @typedef {import("../shared/types.js").Finding} Finding
+ * @typedef {import("../shared/types.js").Row} Row
  * @typedef {import("../player/types.js").Progress} Progress
  *
  * @typedef {object} Given What the page is told up front.
@@ -36,7 +37,7 @@
  * @typedef {{start: number, width: number, counts: number[]}} Histogram
  * @typedef {{ids: number[], values: number[], levels: number[], known: number, median: number, histogram: Histogram}} PerEpisode
  * @typedef {{ids: number[], rows: string[], dimensions: number, mean: (number | null)[][], std: (number | null)[][]}} HeatMap
- * @typedef {{findings: Finding[], count: number, episodes: number, filter: string, selection: string, fixes: import("../player/types.js").Fix[]}} Group
+ * @typedef {{findings: Finding[], count: number, episodes: number, filter: string, selection: string, fixes: import("../shared/types.js").Fix[]}} Group
  * @typedef {{title: string, why: string, needs: string, checked: number}} QuietCheck
  *
  * @typedef {object} Overview
@@ -51,19 +52,6 @@
  * @property {{loads: boolean | null, sentence: string, reasons: string[]} | null} trainer Whether LeRobot will load it.
  * @property {string} edition Changes with the dataset.
  * @property {{id: number, step: number | null, severity: Finding["severity"] | null, caption: string}[]} pictured
- *
- * @typedef {object} Row
- * @property {number} id
- * @property {number | null} length
- * @property {string | null} task
- * @property {number | null} return
- * @property {boolean | null} success
- * @property {boolean} isScanned
- * @property {boolean} isWithoutFrames Whether it was scanned without decoding its frames.
- * @property {Finding[]} findings
- * @property {import("../shared/review-types.js").Review} review
- * @property {Record<string, number | null>} measures Only where they were asked for.
- * @property {boolean} isInDoubt Whether an unsettled review may be of this episode.
  *
  * @typedef {{rows: Row[], matching: number, page: number, pages: number, isPartial: boolean, isScanning: boolean, selection: string, shown: import("../shared/review-types.js").Shown, edition: string, pictureCost: string | null}} Listing
  * @typedef {{target: import("../shared/reviewing.js").Target, count: number, edition: string, task: string | null}} Chosen The episodes of a bulk change, and the task that those in view share.

@@ -1,6 +1,6 @@
 /** The entry of /embed: the player alone, for a frame in another page. */
 
-import { currentLink, readable, REOPEN_INTERVAL_MS } from "./streamlit/address-bar.js";
+import { currentLink, readable, REOPEN_INTERVAL_MS } from "../shared/address.js";
 import { Player } from "../player/player.js";
 import { writeView } from "../player/view-link.js";
 import { el, fill } from "../shared/dom.js";

@@ -1,8 +1,7 @@
 /** The entry of a notebook's cell. Requests travel over the notebook's own channel: see notebook/widget.py. */
 
-import { lastingParameters } from "./streamlit/address-bar.js";
 import { Player } from "../player/player.js";
-import { writeView } from "../player/view-link.js";
+import { lastingParameters, writeView } from "../player/view-link.js";
 import { el } from "../shared/dom.js";
 import { EPISODE_FORGOTTEN } from "../shared/request.js";
 import { randomId } from "../shared/session.js";

@@ -1,6 +1,7 @@
 /** What the player needs of a page that is not the app's. */
 
-import { WRITE_INTERVAL_MS } from "./streamlit/address-bar.js";
+import { WRITE_INTERVAL_MS } from "../shared/address.js";
+import { spaceTile } from "../space/tile.js";
 
 /** @import { Host } from "../player/types.js" */
 
@@ -8,6 +9,7 @@ const stay = () => {};
 
 /** @type {(own: Pick<Host, "parameters" | "link"> & Partial<Host>) => Host} */
 export const plainHost = (own) => ({
+  spaceTile,
   isOurs: true,
   comingEpisode: undefined,
   write: stay,

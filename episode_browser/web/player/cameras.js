@@ -3,7 +3,6 @@
 import { fitPictures, GAP } from "./camera-layout.js";
 import { cameraTile } from "./camera-tile.js";
 import { button, el, fill, icon, onResize } from "../shared/dom.js";
-import { spaceTile } from "../space/tile.js";
 
 const READOUT_WIDTH = 320;
 const NARROW_READOUT_WIDTH = 270;
@@ -14,12 +13,13 @@ const HEIGHT_SHARE = { usual: 0.45, narrow: 0.33, enlarged: 0.72 };
 /**
  * @param {import("./types.js").Context} context
  * @param {HTMLElement} readout
+ * @param {import("./types.js").Host} host
  */
-export function cameraStage(context, readout) {
+export function cameraStage(context, readout, host) {
   const { manifest, store, frames, signals, closed } = context;
   const tiles = manifest.cameras.filter(({ error }) => !error).map((camera) => cameraTile(context, camera));
   const grasps = () => store.state.status?.grasps ?? [];
-  const space = spaceTile(context, [{ manifest, signals, step: () => store.state.step, grasps }]);
+  const space = host.spaceTile(context, [{ manifest, signals, step: () => store.state.step, grasps }]);
   const wall = el("div", "eb-wall", ...tiles.map(({ element }) => element), space.element);
   const absent = el("div", "eb-absent");
   const cameras = el("div", "eb-cameras", wall, absent);

@@ -1,6 +1,5 @@
 /** One episode's player: builds the parts and gives them what they share. */
 
-import { CATCHING_UP } from "../hosts/streamlit/catching-up.js";
 import { beingRead } from "./being-read.js";
 import { cameraStage } from "./cameras.js";
 import { Clock } from "./clock.js";
@@ -75,7 +74,7 @@ export class Player {
     }
     this.#root.append(...remarks, ...(manifest.isBeingRead ? [beingRead(context)] : []));
     if (manifest.length) {
-      const stage = cameraStage(context, readout(context, notes));
+      const stage = cameraStage(context, readout(context, notes), this.host);
       this.#root.append(stepFields(context, "above").element, stage, timeline(context, review));
     } else this.#root.append(notes);
     this.#root.append(tabs(context, refresh, review, editLayout));
@@ -85,7 +84,8 @@ export class Player {
     this.#announce();
     this.#report(problems);
     /** @param {PopStateEvent} event */
-    const follow = ({ state }) => (state === CATCHING_UP && this.host.isOurs ? this.host.write() : this.#followLink());
+    const follow = (event) =>
+      this.host.isOwnEvent?.(event) && this.host.isOurs ? this.host.write() : this.#followLink();
     addEventListener("popstate", follow, { signal: closed });
     this.#root.ariaBusy = String(!this.host.isOurs);
     queueMicrotask(() => typeahead.catchUp()); // once its host has made it the current player

@@ -3,7 +3,7 @@
 import { el, fill, setText } from "../shared/dom.js";
 import { formatNumber, formatValue, withoutPadding } from "../shared/format.js";
 import { joystick } from "./joystick.js";
-import { spaceSwitch } from "../space/tile.js";
+import { spaceSwitch } from "./space-switch.js";
 import { stepFields } from "./step-fields.js";
 
 /** @import { Channel, Context, Group, Series } from "./types.js" */

@@ -1,7 +1,6 @@
 /** Keys that are pressed faster than episodes load. They wait, in order, for the episode that they were meant for. */
 
 import { counted } from "../shared/format.js";
-import { isStarting } from "../hosts/streamlit/starting.js";
 import { isEditing, typeIntoEditor } from "./review/editor.js";
 
 /** @typedef {{key: string, shiftKey: boolean}} Press */
@@ -62,7 +61,7 @@ export class Typeahead {
       const action = Object.hasOwn(this.#actions, name) ? this.#actions[name] : undefined;
       const isComing = this.#host.comingEpisode !== undefined;
       if (action && !isEditing() && !this.#host.isOurs && !(isComing && NEED_NO_EPISODE.includes(name))) break;
-      if (isStarting() && !isEditing() && ["[", "]"].includes(name)) break;
+      if (this.#host.isStarting?.() && !isEditing() && ["[", "]"].includes(name)) break;
       waiting.shift();
       if (isEditing()) typeIntoEditor(key);
       else action?.(shiftKey);

@@ -42,26 +42,6 @@
  * @typedef {[number, number]} Span First and last step, both included.
  *
  * @typedef {{step: number, side: string}} Grasp
- * @typedef {{kind: string, label: string, count: number}} Fix `count` is the episodes that it would still change.
- *
- * @typedef {object} Finding
- * @property {string} check
- * @property {"error" | "warning" | "note"} severity
- * @property {number | null} episode
- * @property {number | null} step
- * @property {number | null} lastStep
- * @property {string | null} field
- * @property {string} message
- * @property {string} title
- * @property {string} why
- * @property {string} remedy
- * @property {Fix[]} fixes
- * @property {string | null} handled What a review has done about it.
- * @property {string} dismissal What a review stores to dismiss it.
- * @property {number[]} holders The episodes whose reviews store that.
- * @property {[number, number | null] | null} place The episode and step that show it.
- * @property {boolean} [isCommon] Whether it holds for most episodes.
- *
  * @typedef {object} Progress Of the dataset's scan.
  * @property {string} version
  * @property {boolean} isRunning
@@ -169,7 +149,12 @@
  * @property {boolean} dark
  *
  * @typedef {View & Activity} State
- * @typedef {{text: string, severity?: "error" | "warning" | "info", isAboutOutage?: boolean, isLasting?: boolean, onGone?: () => void, action?: {label: string, run: () => void}}} Notice
+ *
+ * @typedef {object} Actor An episode in the 3D view.
+ * @property {Manifest} manifest
+ * @property {import("./signals.js").Signals} signals
+ * @property {() => number} step
+ * @property {() => Grasp[]} grasps
  *
  * @typedef {object} Host The page around the player: it keeps the link, and opens other episodes.
  * @property {boolean} isOurs Whether its link still names this episode.
@@ -179,6 +164,9 @@
  * @property {() => void} write Brings its link up to date.
  * @property {HTMLElement} [keysWithin] Where the focus must be for keys to count, if not anywhere in the page.
  * @property {boolean} [hasNoLinks]
+ * @property {() => boolean} [isStarting] Whether the page cannot open another episode yet.
+ * @property {(event: PopStateEvent) => boolean} [isOwnEvent] Whether the host raised it for a link that is on screen.
+ * @property {(context: Timed, actors: Actor[]) => {element: HTMLElement, resize: (width: number, height: number) => void}} spaceTile
  * @property {(offset: number) => void} goToNeighbour
  * @property {(filter: Record<string, string>) => void} goToDataset
  * @property {() => void} dropFilter
@@ -204,5 +192,7 @@
  * @property {import("../shared/notices.js").Notices} notices
  * @property {AbortSignal} closed Aborted when the episode leaves the page.
  */
+
+/** @import { Finding } from "../shared/types.js" */
 
 export {};

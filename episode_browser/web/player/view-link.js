@@ -215,3 +215,12 @@ function readNames(link, key, known, problems) {
   }
   return found.length || !asked.length ? found : undefined;
 }
+
+/**
+ * Returns the parts of a view that carry over to another episode.
+ * @param {View} view
+ * @param {Manifest} manifest
+ */
+export function lastingParameters(view, manifest) {
+  return writeView(view, manifest).filter(([name]) => name !== "step" && name !== "range");
+}

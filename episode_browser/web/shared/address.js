@@ -1,6 +1,23 @@
-/** The parameters of a link that say which dataset. ../../links.py has the same. */
+/** Reads and writes the parameters of links. links.py has the same keys. */
 
 export const DATASET_KEYS = ["source", "subset", "split", "revision", "version", "layout"];
+export const FILTER_KEYS = ["task", "length", "success", "finding", "review", "sort", "exact_task", "motion"];
+/** Safari allows 100 writes to the address bar in 30 seconds. */
+export const WRITE_INTERVAL_MS = 350;
+/** The shortest time between two requests to open the link's episode again. */
+export const REOPEN_INTERVAL_MS = 3000;
+
+/**
+ * @typedef {object} Router What the Compare and Dataset pages need from the app around them.
+ * @property {() => void} runPage Runs the server's half of the page with the link in the address bar.
+ * @property {(url: string) => void} navigate Opens a link of the app, as one new entry in the history.
+ * @property {(closed: AbortSignal, react: () => void) => void} onReconnect
+ */
+
+export const currentLink = () => new URLSearchParams(location.search);
+
+/** @param {URLSearchParams} query */
+export const readable = (query) => String(query).replace(/%2F|%3A|%2C/g, decodeURIComponent);
 
 /**
  * @param {Record<string, string>} one

@@ -3,7 +3,7 @@
 import { request } from "./transport.js";
 import { el, fill } from "./dom.js";
 
-/** @import { Finding } from "../player/types.js" */
+/** @import { Finding } from "./types.js" */
 /** @typedef {{source: string | null, caption: string, step: number | null, isMarked: boolean}} Picture */
 /** @typedef {{episode: number, role: string, task: string | null, plot: string | null, frames: Picture[]}} Exhibit */
 /** @typedef {(episode: number, step: number | null, ...children: import("./dom.js").Child[]) => HTMLElement} LinkTo */

@@ -44,7 +44,7 @@ export function numberFormat({ low, high, values, precision = 53 }, digits = 4) 
 }
 
 /**
- * @param {import("../player/types.js").SignalSpec} signal
+ * @param {{type: string, categories: string[] | null}} signal
  * @param {number | bigint | null | undefined} value
  * @param {(value: number | null | undefined) => string} [formatReal]
  */

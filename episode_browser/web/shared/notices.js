@@ -1,9 +1,13 @@
 /** Messages that float over the foot of the page, so that nothing moves when they come or go. */
 
-import { RECONNECTED } from "../hosts/streamlit/connection.js";
 import { el, icon, iconButton, onceButton } from "./dom.js";
 
 const DOUBLE_CLICK_MS = 500;
+
+/** @typedef {{text: string, severity?: "error" | "warning" | "info", isAboutOutage?: boolean, isLasting?: boolean, onGone?: () => void, action?: {label: string, run: () => void}}} Notice */
+
+/** A window event: the server can be reached again. */
+export const RECONNECTED = "episode-browser:reconnected";
 
 export class Notices {
   element = el("div", "eb-notices");
@@ -20,7 +24,7 @@ export class Notices {
   }
 
   /**
-   * @param {import("../player/types.js").Notice} notice
+   * @param {Notice} notice
    * @param {string} [topic] A later notice on the same topic replaces this one.
    */
   post({ text, severity = "warning", action, isAboutOutage, isLasting, onGone }, topic = text) {

@@ -107,7 +107,7 @@ const fetchOnce = (url) => request(url, {}).catch(() => Promise.reject(new Outag
 /**
  * For a failure that loses nothing, so that its message may go when the outage ends.
  * @param {unknown} error
- * @returns {import("../player/types.js").Notice}
+ * @returns {import("./notices.js").Notice}
  */
 export function failureNotice(error, opening = "") {
   const text = opening + (error instanceof Error ? error.message : String(error));

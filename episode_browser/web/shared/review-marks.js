@@ -4,7 +4,7 @@ import { el, icon } from "./dom.js";
 import { counted } from "./format.js";
 import { severityIcon } from "./severity.js";
 
-/** @import { Row } from "../dataset/types.js" */
+/** @import { Row } from "./types.js" */
 
 /** @param {Row} row */
 export function verdictMark({ review: { verdict, author }, isInDoubt }) {

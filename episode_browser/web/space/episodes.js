@@ -11,7 +11,7 @@ import { originOf } from "./transforms.js";
 import { Viewport } from "./viewport.js";
 
 /** @import { Point, Read, Scene } from "./types.js" */
-/** @import { Actor } from "./tile.js" */
+/** @import { Actor } from "../player/types.js" */
 /** @typedef {Actor & {model: Model, steps: number[], lines: Point[][], isLoaded: boolean}} Cast */
 
 const MOST_POINTS = 1200;

@@ -1,17 +1,9 @@
 /** The place of the 3D view among the cameras. Its data is fetched only once it is shown. */
 
 import { episodesInSpace } from "./episodes.js";
-import { button, el, fill, icon, iconButton } from "../shared/dom.js";
+import { el, fill, iconButton } from "../shared/dom.js";
 
-/** @import { Grasp, Manifest, Timed } from "../player/types.js" */
-
-/**
- * @typedef {object} Actor An episode in the scene.
- * @property {Manifest} manifest
- * @property {import("../player/signals.js").Signals} signals
- * @property {() => number} step
- * @property {() => Grasp[]} grasps
- */
+/** @import { Actor, Timed } from "../player/types.js" */
 
 /**
  * @param {Timed} context
@@ -52,17 +44,4 @@ export function spaceTile(context, actors) {
       [element.style.width, body.style.height] = [`${Math.floor(width)}px`, `${height}px`];
     },
   };
-}
-
-/** @param {Timed} context */
-export function spaceSwitch({ store }) {
-  const show = () => store.set({ space: !store.state.space, enlarged: null });
-  const element = button(
-    { class: "eb-chip eb-space-switch", title: "The motion in space (V)" },
-    show,
-    icon("space"),
-    "3D",
-  );
-  store.watch(["space"], ({ space }) => (element.ariaPressed = String(space)));
-  return element;
 }

@@ -5,7 +5,7 @@ import { counted } from "../../shared/format.js";
 import { report } from "../changing.js";
 
 /** @import { Context, Finding, Group } from "../types.js" */
-/** @import { Fix } from "../../player/types.js" */
+/** @import { Fix } from "../../shared/types.js" */
 /** @import { Target } from "../../shared/reviewing.js" */
 
 /** @type {(context: Context, caption: string, target: Target, edit: object, label: string, done: string) => HTMLElement | false} */

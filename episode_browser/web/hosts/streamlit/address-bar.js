@@ -1,33 +1,31 @@
 /** Keeps the address bar and the player in step. The link is the only record of which episode is open. */
 
 import { namesOf } from "../../compare/link.js";
-import { agree, DATASET_KEYS } from "../../shared/address.js";
-import { isConnected, onReconnect } from "./connection.js";
+import {
+  agree,
+  currentLink,
+  DATASET_KEYS,
+  FILTER_KEYS,
+  readable,
+  REOPEN_INTERVAL_MS,
+  WRITE_INTERVAL_MS,
+} from "../../shared/address.js";
+import { isConnected, navigate, onReconnect, runPage } from "./connection.js";
 import { EPISODE_FORGOTTEN } from "../../shared/request.js";
-import { catchUpSoon } from "./catching-up.js";
+import { spaceTile } from "../../space/tile.js";
+import { catchUpSoon, isCatchingUp } from "./catching-up.js";
 import { readFramesAhead } from "../../player/frames/source.js";
 import { forgetManifests, manifestOf } from "./nearby.js";
 import { isStarting, onceStarted } from "./starting.js";
 import { readSignalsAhead } from "../../player/signals.js";
-import { readView, writeView } from "../../player/view-link.js";
+import { lastingParameters, readView, writeView } from "../../player/view-link.js";
 
-/** @import { Manifest, State, View } from "../../player/types.js" */
+/** @import { Manifest, State } from "../../player/types.js" */
 
 /** A window event, whose detail is a number: the player is to open that episode, and keep its view. */
 export const OPEN_EPISODE = "episode-browser:open";
 const EPISODE_KEYS = [...DATASET_KEYS, "episode"];
-export const FILTER_KEYS = ["task", "length", "success", "finding", "review", "sort", "exact_task", "motion"];
-export const REOPEN_INTERVAL_MS = 3000;
 const READING_AHEAD_MS = 350;
-export const WRITE_INTERVAL_MS = 350; // Safari allows 100 writes in 30 seconds
-
-/** Streamlit answers this as it answers Back: by running the page with the link that is in the address bar. */
-export const runPage = () => dispatchEvent(new PopStateEvent("popstate"));
-
-/** @param {URLSearchParams} query */
-export const readable = (query) => String(query).replace(/%2F|%3A|%2C/g, decodeURIComponent);
-
-export const currentLink = () => new URLSearchParams(location.search);
 
 /**
  * @param {Manifest} one
@@ -46,16 +44,10 @@ export function linkNames(manifest) {
   return isSame && !namesAnother && agree(link, manifest.filter, FILTER_KEYS);
 }
 
-/**
- * The parts of a view that carry over to another episode.
- * @param {View} view
- * @param {Manifest} manifest
- */
-export function lastingParameters(view, manifest) {
-  return writeView(view, manifest).filter(([name]) => name !== "step" && name !== "range");
-}
-
 export class AddressBar {
+  spaceTile = spaceTile;
+  isStarting = isStarting;
+  isOwnEvent = isCatchingUp;
   #path = location.pathname;
   #timer = 0;
   #manifest;
@@ -224,10 +216,7 @@ export class AddressBar {
 
   /** @param {string} url */
   #leaveFor(url) {
-    onceStarted(() => {
-      history.pushState({}, "", url);
-      runPage();
-    });
+    onceStarted(() => navigate(url));
   }
 
   /**

@@ -1,10 +1,13 @@
 /** Tells Streamlit, a little later, of an episode that the player has turned to by itself. */
 
 /** The state of that `popstate`, which the player need not follow. */
-export const CATCHING_UP = "episode-browser:catching-up";
+const CATCHING_UP = "episode-browser:catching-up";
 const PAUSE_MS = 350;
 
 let pending = new AbortController();
+
+/** @param {PopStateEvent} event */
+export const isCatchingUp = ({ state }) => state === CATCHING_UP;
 
 export function catchUpSoon() {
   pending.abort();

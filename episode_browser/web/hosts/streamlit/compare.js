@@ -1,8 +1,10 @@
 /** Streamlit's entry to the Compare page. It calls `mount` again whenever its page runs or the theme changes. */
 
-import { currentLink, FILTER_KEYS } from "./address-bar.js";
+import { currentLink, FILTER_KEYS } from "../../shared/address.js";
 import { Comparison } from "../../compare/comparison.js";
 import { namesIn } from "../../compare/link.js";
+import { router } from "./connection.js";
+import { foldWhenNarrow } from "./folding.js";
 
 /** @import { Given } from "../../compare/comparison.js" */
 
@@ -21,7 +23,8 @@ export function mount({ data: given, parentElement }) {
   if (before && !before.isClosed && identity(before.given) === identity(given)) before.refresh(given);
   else {
     before?.close();
-    latest = new Comparison(given, parentElement, viewFor(given));
+    latest = new Comparison(given, parentElement, viewFor(given), router);
+    foldWhenNarrow(latest.closed);
     comparisons.set(parentElement, latest);
   }
   return () => comparisons.get(parentElement)?.close();

@@ -1,10 +1,18 @@
 /** Follows Streamlit's own connection. A restarted server knows nothing of this tab until its page has run again. */
 
-/** A window event: the server can be reached again. */
-export const RECONNECTED = "episode-browser:reconnected";
+import { RECONNECTED } from "../../shared/notices.js";
 
 const STATE = "data-test-connection-state";
 const app = () => document.querySelector(`[${STATE}]`);
+
+/** Streamlit answers this as it answers Back: by running the page with the link that is in the address bar. */
+export const runPage = () => dispatchEvent(new PopStateEvent("popstate"));
+
+/** @param {string} url */
+export function navigate(url) {
+  history.pushState({}, "", url);
+  runPage();
+}
 
 /** While it is not, a request to run the page is lost. */
 export const isConnected = () => (app()?.getAttribute(STATE) ?? "CONNECTED") === "CONNECTED";
@@ -24,3 +32,6 @@ export function onReconnect(closed, react) {
   observer.observe(watched, { attributeFilter: [STATE] });
   closed.addEventListener("abort", () => observer.disconnect());
 }
+
+/** @type {import("../../shared/address.js").Router} */
+export const router = { runPage, navigate, onReconnect };

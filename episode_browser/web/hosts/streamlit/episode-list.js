@@ -1,7 +1,9 @@
 /** Streamlit's entry to the list of episodes beside the player. It follows the link's filter. */
 
 import { firstOf } from "../../shared/aborting.js";
-import { OPEN_EPISODE, readable, runPage } from "./address-bar.js";
+import { readable } from "../../shared/address.js";
+import { OPEN_EPISODE } from "./address-bar.js";
+import { navigate } from "./connection.js";
 import { EPISODE_SHOWN } from "./player.js";
 import { button, el, fill, isDark, setText } from "../../shared/dom.js";
 import { counted } from "../../shared/format.js";
@@ -139,9 +141,7 @@ class EpisodeList {
       event.preventDefault();
       element.blur();
       const isUnanswered = dispatchEvent(new CustomEvent(OPEN_EPISODE, { detail: id, cancelable: true }));
-      if (!isUnanswered) return;
-      history.pushState({}, "", element.href);
-      runPage();
+      if (isUnanswered) navigate(element.href);
     });
     return { element, still, text };
   }

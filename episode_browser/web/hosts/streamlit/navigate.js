@@ -1,5 +1,5 @@
 /** Streamlit's entry for going to another page. Its own way leaves two entries in the browser's history. */
-import { runPage } from "./address-bar.js";
+import { navigate } from "./connection.js";
 
 /** @type {string | undefined} */
 let followed;
@@ -8,6 +8,5 @@ let followed;
 export function mount({ data: { link, run } }) {
   if (followed === run) return;
   followed = run;
-  history.pushState({}, "", link);
-  runPage();
+  navigate(link);
 }

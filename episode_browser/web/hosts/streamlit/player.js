@@ -1,9 +1,10 @@
 /** Streamlit's entry to the player. It calls `mount` again whenever its page runs or the theme changes. */
-import { AddressBar, currentLink, lastingParameters, linkNames, sameDataset } from "./address-bar.js";
+import { AddressBar, linkNames, sameDataset } from "./address-bar.js";
+import { currentLink } from "../../shared/address.js";
 import { leavePicker, leavePickersAfterChoice } from "./pickers.js";
 import { Player } from "../../player/player.js";
 import { beginStarting, endStarting } from "./starting.js";
-import { writeView } from "../../player/view-link.js";
+import { lastingParameters, writeView } from "../../player/view-link.js";
 
 /** @import { Manifest } from "../../player/types.js" */
 

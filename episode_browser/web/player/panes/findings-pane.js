@@ -7,7 +7,8 @@ import { marginField } from "../../shared/margin.js";
 import { failureNotice, post } from "../../shared/request.js";
 import { severityIcon } from "../../shared/severity.js";
 
-/** @import { Context, EpisodeStatus, Finding } from "../types.js" */
+/** @import { Context, EpisodeStatus } from "../types.js" */
+/** @import { Finding } from "../../shared/types.js" */
 
 /**
  * @param {Context} context

@@ -112,7 +112,7 @@ export class ReviewActions {
     } else this.#edit({ cut: { margin: idleMargin() } }, "trim the idle ends of");
   }
 
-  /** @type {(finding: import("../types.js").Finding, fix: import("../types.js").Fix) => void} */
+  /** @type {(finding: import("../../shared/types.js").Finding, fix: import("../../shared/types.js").Fix) => void} */
   fix({ check, title }, { kind, label }) {
     this.#edit({ fix: { check, kind } }, `${label.toLowerCase()}, for “${title}” in`);
   }
