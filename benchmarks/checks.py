@@ -12,9 +12,9 @@ from functools import partial
 from pathlib import Path
 
 from episode_browser import open_dataset
-from episode_browser.checks import check_episode
-from episode_browser.report.insights import insights_of
-from episode_browser.scan import ScanResults
+from episode_browser.analysis.checks import check_episode
+from episode_browser.analysis.insights_json import insights_of
+from episode_browser.analysis.scan import ScanResults
 from tests.support import lerobot, recordings
 
 from .figures import COMPARISON, Comparison, Row

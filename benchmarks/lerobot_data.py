@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from episode_browser.loaders import Array
+from loaders.readers.steps import Array
 from tests.support.lerobot import v3_listing, v3_rows, v3_video, write_table
 from tests.support.stamps import stamp, write_video
 

@@ -10,7 +10,7 @@ from urllib.request import urlopen
 
 import av
 
-from episode_browser.api.player import PACKET_HEADER
+from episode_browser.server.routes.player import PACKET_HEADER
 from tests.support.browser import episode_url
 
 from .bare_tab import BareTab

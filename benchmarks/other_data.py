@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from PIL import Image
 
-from episode_browser.loaders import Array
+from loaders.readers.steps import Array
 from tests.support import atari, rlds
 
 RLDS_STEPS, ROWS_PER_SHARD = 65, 755

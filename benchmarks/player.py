@@ -13,7 +13,7 @@ from av.video.reformatter import VideoReformatter
 from PIL import Image
 from playwright.sync_api import Page
 
-from episode_browser.showing.pictures import JPEG_QUALITY
+from episode_browser.player.pictures import JPEG_QUALITY
 from tests.support.browser import button, slider
 from tests.support.robots import chain
 from tests.support.server import running, streamlit_run

@@ -16,12 +16,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from episode_browser import Dataset, open_dataset
-from episode_browser.api.dataset import listing
-from episode_browser.checks import check_episode
+from episode_browser.analysis.checks import check_episode
+from episode_browser.analysis.scan import ScanResults
 from episode_browser.links import Address
-from episode_browser.scan import ScanResults
+from episode_browser.server.routes.dataset import listing
+from episode_browser.server.state import Selection, Workspace
 from episode_browser.settings import Settings
-from episode_browser.workspace import Selection, Workspace
 from tests.support import hdf5, lerobot
 
 from .figures import COMPARISON, Comparison, Row, duration, size

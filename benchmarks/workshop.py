@@ -13,8 +13,8 @@ import numpy as np
 from PIL import Image
 
 from episode_browser import open_dataset
-from episode_browser.loaders import Array
 from episode_browser.settings import SAMPLE_SOURCE
+from loaders.readers.steps import Array
 
 from .lerobot_data import LONGEST_CLIP, SIZE, Recording
 from .other_data import ROWS_PER_SHARD, write_gia, write_rlds

@@ -18,32 +18,39 @@ __all__ = [
     "read_reviews",
     "show",
 ]
-_HOMES = {
-    "Finding": ".checks",
-    "Review": ".reviews",
-    "check_dataset": ".workspace.checking",
-    "export_dataset": ".workspace.exporting",
-    "measure_dataset": ".workspace.checking",
-    "show": ".notebook",
+_MODULES = {
+    "Camera": ".loaders.readers",
+    "Dataset": ".loaders.model",
+    "DatasetError": ".loaders.errors",
+    "Episode": ".loaders.model",
+    "Finding": ".analysis.checks",
+    "Review": ".curation.reviews",
+    "Signal": ".loaders.model",
+    "check_dataset": ".analysis.checking",
+    "export_dataset": ".export.dataset",
+    "measure_dataset": ".analysis.checking",
     "open_dataset": ".opening",
-    "read_reviews": ".workspace.reviews",
+    "read_reviews": ".curation.stored",
+    "show": ".notebook",
 }
 
 if TYPE_CHECKING:
-    from .checks import Finding
-    from .loaders import Camera, Dataset, DatasetError, Episode, Signal
+    from .analysis.checking import check_dataset, measure_dataset
+    from .analysis.checks import Finding
+    from .curation.reviews import Review
+    from .curation.stored import read_reviews
+    from .export.dataset import export_dataset
+    from .loaders.errors import DatasetError
+    from .loaders.model import Dataset, Episode, Signal
+    from .loaders.readers import Camera
     from .notebook import show
     from .opening import open_dataset
-    from .reviews import Review
-    from .workspace.checking import check_dataset, measure_dataset
-    from .workspace.exporting import export_dataset
-    from .workspace.reviews import read_reviews
 else:
     # Imported on first use, so that __main__.py can prepare the process before NumPy loads.
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(_HOMES.get(name, ".loaders"), __name__), name)
+        return getattr(import_module(_MODULES[name], __name__), name)
 
     def __dir__() -> list[str]:
         return [*globals(), *__all__]

@@ -6,7 +6,8 @@ from dataclasses import asdict, dataclass, fields
 from typing import Self
 from urllib.parse import parse_qsl, urlencode
 
-from .loaders import Dataset, DatasetError
+from .loaders.errors import DatasetError
+from .loaders.model import Dataset
 
 MOST_COMPARED = 4
 USUAL_APP = "http://127.0.0.1:8501"

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .links import Address, PastedLink
-from .loaders import Policy, Urdf
+from .loaders.readers import Urdf
+from .loaders.sources import Policy
 
 SAMPLE_SOURCE = "sample://pick-and-place"
 

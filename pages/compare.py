@@ -5,15 +5,15 @@ from functools import partial
 import streamlit as st
 
 from episode_browser import Dataset, DatasetError
-from episode_browser.api.opening import describe, prefetch_next
 from episode_browser.links import MOST_COMPARED, Address, Compared, compared_in
-from episode_browser.showing.landmarks import landmarks
-from episode_browser.ui.components import show_comparison
-from episode_browser.ui.navigation import query, workspace
-from episode_browser.ui.progress import wait_for
-from episode_browser.ui.sidebar import show_sidebar
-from episode_browser.ui.widgets import offer, open_linked_dataset, show_nothing_open
-from episode_browser.workspace import Selection
+from episode_browser.player.landmarks import landmarks
+from episode_browser.server.routes.opening import describe, prefetch_next
+from episode_browser.server.state import Selection
+from episode_browser.server.streamlit.components import show_comparison
+from episode_browser.server.streamlit.navigation import query, workspace
+from episode_browser.server.streamlit.progress import wait_for
+from episode_browser.server.streamlit.sidebar import show_sidebar
+from episode_browser.server.streamlit.widgets import offer, open_linked_dataset, show_nothing_open
 
 server = workspace()
 

@@ -4,15 +4,15 @@ import os
 
 import streamlit as st
 
-from episode_browser.checks import CHECKS
-from episode_browser.insights import TITLES
+from episode_browser.analysis.checks import CHECKS
+from episode_browser.analysis.insights import TITLES
 from episode_browser.links import Address
-from episode_browser.text.summary import dataset_name, file_stem
-from episode_browser.ui.components import show_overview
-from episode_browser.ui.navigation import query, workspace
-from episode_browser.ui.progress import wait_for
-from episode_browser.ui.sidebar import show_sidebar
-from episode_browser.ui.widgets import open_linked_dataset, show_nothing_open
+from episode_browser.server.streamlit.components import show_overview
+from episode_browser.server.streamlit.navigation import query, workspace
+from episode_browser.server.streamlit.progress import wait_for
+from episode_browser.server.streamlit.sidebar import show_sidebar
+from episode_browser.server.streamlit.widgets import open_linked_dataset, show_nothing_open
+from episode_browser.summary import dataset_name, file_stem
 
 server = workspace()
 

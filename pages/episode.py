@@ -3,17 +3,17 @@
 import streamlit as st
 
 from episode_browser import Dataset, DatasetError, links
-from episode_browser.api.opening import describe, prefetch_next
 from episode_browser.links import Address
-from episode_browser.loaders import UnknownEpisodeError
-from episode_browser.text.summary import dataset_name
-from episode_browser.ui.components import show_episode_list, show_player
-from episode_browser.ui.navigation import query, workspace
-from episode_browser.ui.progress import wait_for
-from episode_browser.ui.sidebar import episode_picker, show_sidebar
-from episode_browser.ui.widgets import offer, open_linked_dataset, show_nothing_open
-from episode_browser.workspace import Selection
-from episode_browser.workspace.datasets import linked_episode
+from episode_browser.loaders.model import UnknownEpisodeError
+from episode_browser.server.routes.opening import describe, prefetch_next
+from episode_browser.server.state import Selection
+from episode_browser.server.state.datasets import linked_episode
+from episode_browser.server.streamlit.components import show_episode_list, show_player
+from episode_browser.server.streamlit.navigation import query, workspace
+from episode_browser.server.streamlit.progress import wait_for
+from episode_browser.server.streamlit.sidebar import episode_picker, show_sidebar
+from episode_browser.server.streamlit.widgets import offer, open_linked_dataset, show_nothing_open
+from episode_browser.summary import dataset_name
 
 server = workspace()
 

@@ -6,15 +6,16 @@ import streamlit as st
 
 from episode_browser import DatasetError
 from episode_browser.links import Address, PastedLink
-from episode_browser.loaders import SeveralDatasetsError, UnclearEpisodesError, linked_moment
+from episode_browser.loaders.errors import SeveralDatasetsError, UnclearEpisodesError
+from episode_browser.loaders.sources import linked_moment
+from episode_browser.server.streamlit.browsing import FOLDER, browse_folders
+from episode_browser.server.streamlit.components import follow_link
+from episode_browser.server.streamlit.examples import EXAMPLES
+from episode_browser.server.streamlit.markdown import as_text
+from episode_browser.server.streamlit.navigation import episode_page, query, workspace
+from episode_browser.server.streamlit.progress import wait_for
+from episode_browser.server.streamlit.widgets import show_failure
 from episode_browser.settings import SAMPLE_SOURCE
-from episode_browser.ui.browsing import FOLDER, browse_folders
-from episode_browser.ui.components import follow_link
-from episode_browser.ui.examples import EXAMPLES
-from episode_browser.ui.markdown import as_text
-from episode_browser.ui.navigation import episode_page, query, workspace
-from episode_browser.ui.progress import wait_for
-from episode_browser.ui.widgets import show_failure
 
 server = workspace()
 

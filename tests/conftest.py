@@ -3,7 +3,7 @@ import shutil
 import pytest
 from hypothesis import settings
 
-from episode_browser.scan import workers
+from episode_browser.analysis.scan import workers
 
 from .support.formats import formats  # noqa: F401 (a fixture)
 from .support.isolation import isolate

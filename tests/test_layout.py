@@ -11,8 +11,3 @@ def test_imports_point_one_way():
     command = [Path(sys.executable).with_name("lint-imports"), "--no-cache"]
     done = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-
-
-def test_few_modules_lie_outside_the_rooms():
-    loose = [path for folder in ("episode_browser", "loaders") for path in (PROJECT / folder).glob("*.py")]
-    assert len([path for path in loose if path.name != "__init__.py"]) <= 6

@@ -9,12 +9,12 @@ import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
+from episode_browser.export.clips.movies import H264
+from episode_browser.export.scene.request import Limits, Options, Progress
+from episode_browser.export.scene.scene import Scene
+from episode_browser.export.share import Making
+from episode_browser.server.state import Workspace
 from episode_browser.settings import Settings
-from episode_browser.share.making import Making
-from episode_browser.share.movies import H264
-from episode_browser.share.scene import Scene
-from episode_browser.share.task import Limits, Options, Progress
-from episode_browser.workspace import Workspace
 
 from .trial import run
 

@@ -8,7 +8,7 @@ from PIL import Image, JpegImagePlugin  # noqa: F401
 from rosbags.typesys import Stores, get_typestore
 
 from episode_browser import open_dataset
-from loaders.formats import ros  # noqa: F401
+from loaders.formats import logs as ros  # noqa: F401
 
 from .trial import run
 

@@ -2,9 +2,10 @@
 
 import click
 
-from ..loaders import cached_files, decoded_logs
-from ..scan.store import store_path, stored_bytes
-from ..text.summary import printable, size_text
+from ..analysis.scan.store import store_path, stored_bytes
+from ..loaders.formats import decoded_logs
+from ..loaders.sources import cached_files
+from ..summary import printable, size_text
 from .common import errors_as_failure
 
 
@@ -12,7 +13,7 @@ from .common import errors_as_failure
 @click.option("--clear", is_flag=True, help="Empty it.")
 def cache(*, clear: bool) -> None:
     """Show what is cached of remote datasets, scans and galleries."""
-    from ..workspace import thumbnails
+    from ..server.state import thumbnails
 
     with errors_as_failure():
         path, limit, sizes = cached_files(clear=clear)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import click
 
+from ..analysis.scan import Scanner, workers
 from ..links import USUAL_APP, Address
-from ..loaders import DatasetError
+from ..loaders.errors import DatasetError
 from ..opening import open_dataset
-from ..scan import Scanner, workers
 from . import findings
 from .common import (
     SOURCE_HELP,
@@ -66,7 +66,7 @@ def check(
 
         print_findings(Address.of(dataset), snapshot, app)
     if page:
-        from ..report.page import report_page
+        from ..export.report.page import report_page
 
         with saving(page) as file:
             file.write(report_page(dataset, snapshot, app).encode(errors="replace"))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from ..text.summary import printable, size_text
+from ..summary import printable, size_text
 from .common import fail, memory_option, opening, saving
 
 CANCELLED = 130
@@ -25,11 +25,11 @@ def clip(*, link: str, out: Path, bare: bool, scale: float, storyboard: bool | N
 
     LINK comes from Copy link; put it in quotes. OUT ends in .mp4, .gif, .png or .html.
     """
+    from ..export.scene.request import KINDS, Limits, Options, Progress
+    from ..export.scene.scene import Scene
+    from ..export.share import Making
+    from ..server.state import Workspace
     from ..settings import Settings
-    from ..share.making import Making
-    from ..share.scene import Scene
-    from ..share.task import KINDS, Limits, Options, Progress
-    from ..workspace import Workspace
 
     if (kind := out.suffix.lower().removeprefix(".")) not in KINDS:
         fail(f"{out}: its ending does not say what to make. End it in .mp4, .gif, .png or .html.")

@@ -8,9 +8,11 @@ from typing import BinaryIO, NoReturn, TypeVar
 
 import click
 
-from ..drafts import drafting
-from ..loaders import Dataset, DatasetError, brief, memory_budget, set_memory_budget, some
-from ..text.summary import printable
+from ..atomic import drafting
+from ..loaders.errors import DatasetError, brief, some
+from ..loaders.model import Dataset
+from ..loaders.sources import memory_budget, set_memory_budget
+from ..summary import printable
 
 CANNOT_OPEN = 2
 LOOPBACK = "127.0.0.1"

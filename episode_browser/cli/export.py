@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..analysis.scan import workers
 from ..opening import open_dataset
-from ..scan import workers
-from ..text.summary import printable
+from ..summary import printable
 from .common import SOURCE_HELP, errors_as_failure, layout_option, memory_option, opening
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def export(
 ) -> None:
     """Write the reviewed episodes to the new folder OUT, as a dataset that LeRobot trains on."""
     from ..export import lerobot  # the other commands start sooner without
-    from ..workspace.exporting import as_folder, choices_of, on_threads
+    from ..export.dataset import as_folder, choices_of, on_threads
 
     with errors_as_failure(), ExitStack() as stack:
         pool = stack.enter_context(workers.cluster(scheduler) if scheduler else workers.forked())

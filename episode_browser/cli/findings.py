@@ -3,10 +3,10 @@
 from dataclasses import asdict
 from typing import Any
 
-from ..checks import Finding, checks_by_name
+from ..analysis.checks import Finding, checks_by_name
+from ..analysis.scan import Snapshot
 from ..links import Address
-from ..loaders import Dataset
-from ..scan import Snapshot
+from ..loaders.model import Dataset
 
 
 def link_to(finding: Finding, address: Address, app: str) -> str:

@@ -5,7 +5,7 @@ import json
 import click
 
 from ..opening import open_dataset
-from ..text.summary import summarise
+from ..summary import summarise
 from .common import SOURCE_HELP, opening, reads_a_dataset
 
 

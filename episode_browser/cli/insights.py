@@ -6,10 +6,11 @@ from typing import Any
 
 import click
 
-from ..loaders import Dataset, DatasetError
+from ..analysis.insights_json import episodes_of, insights_of, subset_of
+from ..analysis.scan import Scanner, workers
+from ..loaders.errors import DatasetError
+from ..loaders.model import Dataset
 from ..opening import open_dataset
-from ..report.insights import episodes_of, insights_of, subset_of
-from ..scan import Scanner, workers
 from .common import SOURCE_HELP, fail, memory_option, name_neighbours, opening, reads_a_dataset
 from .scanning import scan_all
 

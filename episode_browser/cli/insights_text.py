@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 
-from ..text.summary import counted, printable
+from ..summary import counted, printable
 from .terminal import plain_console
 
 Json = dict[str, Any]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from ..drafts import discard_drafts
+from ..atomic import discard_drafts
 from .cache import cache
 from .check import check
 from .clip import clip

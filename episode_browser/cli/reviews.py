@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 import click
 
 from ..opening import open_dataset
-from ..text.summary import counted, printable
+from ..summary import counted, printable
 from .common import SOURCE_HELP, errors_as_failure, opening, reads_a_dataset
 
 if TYPE_CHECKING:
-    from ..reviews import Ledger
+    from ..curation.reviews import Ledger
 
 
 @click.command(epilog=SOURCE_HELP)
@@ -32,8 +32,8 @@ def reviews(
     **choice: str | None,
 ) -> None:
     """Print a dataset's reviews and keep list as JSON, or import some."""
-    from .. import reviews as stored  # the other commands start sooner without
-    from ..workspace.reviews import SETTLE, open_ledger
+    from ..curation import reviews as stored  # the other commands start sooner without
+    from ..curation.stored import SETTLE, open_ledger
 
     if as_json and as_table:
         raise click.UsageError("Choose one of --json and --csv.")
@@ -53,10 +53,10 @@ def reviews(
 
 def _import(ledger: "Ledger", file: str, author: str | None) -> None:
     """With no author, it changes nothing."""
-    from ..reviews import Request
-    from ..reviews.files.reading import read_bytes
-    from ..reviews.importing import plan_import
-    from ..reviews.recognising import affordable, read_all
+    from ..curation.reviews import Request
+    from ..curation.reviews.files.reading import read_bytes
+    from ..curation.reviews.importing import plan_import
+    from ..curation.reviews.recognising import affordable, read_all
 
     catalogue = ledger.catalogue
     plan = plan_import(file, read_bytes(file), catalogue, len(catalogue.dataset))

@@ -4,9 +4,9 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 
-from ..loaders import DatasetError
-from ..scan import Scanner, workers
-from ..text.summary import counted
+from ..analysis.scan import Scanner, workers
+from ..loaders.errors import DatasetError
+from ..summary import counted
 
 REMOTE_PROCESSES = 4  # more would only meet a server's rate limit
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..loaders import Policy
+from ..loaders.sources import Policy
 from ..settings import Settings
 from .common import LOOPBACK, SOURCE_HELP, Command, fail, layout_option, memory_option, opening
 
 if TYPE_CHECKING:
-    from ..workspace import Workspace
+    from ..server.state import Workspace
 
 
 def _setting(flag: str, text: str, metavar: str | None = None, **more: Any) -> Callable[[Command], Command]:

@@ -11,17 +11,17 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from ..checks import checks_by_name
+from ..analysis.checks import checks_by_name
+from ..analysis.scan import ScanResults, Snapshot
+from ..export.report.page import quiet_checks, totals
 from ..links import Address
-from ..loaders import Dataset
-from ..report.page import quiet_checks, totals
-from ..scan import ScanResults, Snapshot
-from ..text.summary import format_name, printable, shape_text, summarise
+from ..loaders.model import Dataset
+from ..summary import format_name, printable, shape_text, summarise
 from .findings import link_to
 
 if TYPE_CHECKING:
     from ..export.lerobot import Runner
-    from ..share.task import Progress
+    from ..export.scene.request import Progress
 
 TASKS_PRINTED = PRINTED_OF_A_KIND = 10
 STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold"}

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from ..loaders import Episode
-from ..text.spreadsheet import as_cell
+from ..loaders.model import Episode
+from ..spreadsheet import as_cell
 
 
 def signals_csv(episode: Episode) -> bytes:

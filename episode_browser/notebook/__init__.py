@@ -1,6 +1,6 @@
 """The player in a notebook's cell."""
 
-from ..loaders import Dataset, Episode
+from ..loaders.model import Dataset, Episode
 from .widget import EpisodePlayer
 
 

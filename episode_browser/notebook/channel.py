@@ -8,11 +8,11 @@ from functools import cache
 import httpx2
 from starlette.applications import Starlette
 
-from ..api import api_routes
-from ..api.endpoint import OWN_PAGE
-from ..loaders import failure_text
+from ..loaders.errors import failure_text
+from ..server.routes import api_routes
+from ..server.routes.endpoint import OWN_PAGE
+from ..server.state import Workspace
 from ..settings import Settings
-from ..workspace import Workspace
 
 
 class Channel:

@@ -8,12 +8,13 @@ from uuid import uuid4
 import anywidget
 import traitlets
 
-from ..api.opening import describe
 from ..links import Address
-from ..loaders import Dataset, DatasetError
-from ..showing.bundle import bundle, style_sheet
-from ..text.summary import counted
-from ..workspace import Selection
+from ..loaders.errors import DatasetError
+from ..loaders.model import Dataset
+from ..player.bundle import bundle, style_sheet
+from ..server.routes.opening import describe
+from ..server.state import Selection
+from ..summary import counted
 from .channel import channel
 
 ENTRY = "hosts/notebook.js"

@@ -4,8 +4,9 @@ import shutil
 import threading
 from pathlib import Path
 
-from ..drafts import drafting
-from ..loaders import DatasetError, cache_folder
+from ..atomic import drafting
+from ..loaders.errors import DatasetError
+from ..loaders.sources import cache_folder
 from .urdf import sample_urdf
 from .writer import write_sample
 

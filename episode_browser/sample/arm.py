@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..loaders import Array
+from ..loaders.readers import Array
 
 JOINTS = ["shoulder_pan", "shoulder_lift", "elbow_flex", "wrist_flex", "wrist_roll", "gripper"]
 SHOULDER_HEIGHT, UPPER_ARM, FOREARM, HAND = 0.09, 0.18, 0.17, 0.105

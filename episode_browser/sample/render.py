@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ..loaders import Array
+from ..loaders.readers import Array
 from .arm import UP
 from .scene import Solid, X, Y, solids
 from .simulation import TRAY_HALF_WIDTH, Demonstration

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..loaders import Array
+from ..loaders.readers import Array
 from .arm import FINGER_TRAVEL, UP
 from .simulation import CUBE, TRAY_HALF_WIDTH, Demonstration
 

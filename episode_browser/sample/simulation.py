@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..loaders import Array
+from ..loaders.readers import Array
 from .arm import FINGER_TRAVEL, Pose, joints_for, pose_of
 
 FPS, EPISODES = 20, 12

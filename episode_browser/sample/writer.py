@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from av.video.reformatter import VideoReformatter
 
-from ..loaders import Array
+from ..loaders.readers import Array
 from .arm import JOINTS
 from .render import SIZES, frames
 from .simulation import EPISODES, FPS, Demonstration, demonstrate

@@ -16,14 +16,14 @@ from starlette.routing import BaseRoute, Mount
 from starlette.types import ASGIApp, Receive, Scope, Send
 from streamlit.web.bootstrap import load_config_options
 
-from ..api import api_routes
-from ..api.serving import api_path, base_path
 from ..settings import Settings, project_path
-from ..ui.navigation import show_page
-from ..workspace import Workspace
 from .access import HostCheck
-from .early import EarlyPlayer
 from .embed import embed_route
+from .routes import api_routes
+from .routes.serving import api_path, base_path
+from .state import Workspace
+from .streamlit.early import EarlyPlayer
+from .streamlit.navigation import show_page
 
 
 def entry(workspace: Workspace) -> Callable[[], None]:

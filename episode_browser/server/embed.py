@@ -4,9 +4,9 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import BaseRoute, Route
 
-from ..api.serving import NO_STORE, base_path
 from ..settings import Settings
-from .early import head_for
+from .routes.serving import NO_STORE, base_path
+from .streamlit.early import head_for
 
 PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">

@@ -6,25 +6,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ..layouts import as_remembered, given_layout
 from ..links import Address, PastedLink
-from ..loaders import (
-    Dataset,
-    DatasetError,
-    Layout,
-    Policy,
-    Root,
-    SeveralDatasetsError,
-    UnclearEpisodesError,
-    Urdf,
-    linked_moment,
-    locate,
-    read_urdf,
-)
+from ..loaders.errors import DatasetError, SeveralDatasetsError, UnclearEpisodesError
+from ..loaders.model import Dataset, Layout
+from ..loaders.readers import Urdf, read_urdf
+from ..loaders.sources import Policy, Root, linked_moment, locate
 from ..opening import open_under
-from ..opening.layouts import as_remembered, given_layout
 from ..settings import Settings
-from ..text.summary import FILLER_FOLDERS
-from ..workspace import Workspace
+from ..summary import FILLER_FOLDERS
+from .state import Workspace
 
 HOST = r"([A-Za-z0-9.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?"
 SITE = re.compile(rf"\*|https?://(\*\.)?{HOST}/?")

@@ -1,6 +1,22 @@
 """One folder for each family of formats, and the search for a dataset among them."""
 
+from .choice import Choice, choose
 from .finding import may_be_a_dataset, open_dataset
+from .inference.assembly import Assembly, Stored
+from .licence import Licence, licence_of
+from .logs.cache import decoded_logs
 from .table import FORMATS, Format
 
-__all__ = ["FORMATS", "Format", "may_be_a_dataset", "open_dataset"]
+__all__ = [
+    "FORMATS",
+    "Assembly",
+    "Choice",
+    "Format",
+    "Licence",
+    "Stored",
+    "choose",
+    "decoded_logs",
+    "licence_of",
+    "may_be_a_dataset",
+    "open_dataset",
+]

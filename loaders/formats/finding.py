@@ -17,7 +17,7 @@ from ..errors import (
 from ..model.dataset import Dataset
 from ..model.layout import Layout
 from ..sources import Located, Policy, Source, locate, natural_order, noting_failures
-from . import arrays, plain
+from . import generic, hdf5
 from .choice import Choice
 from .file_sets import FileSet, file_sets
 from .table import (
@@ -103,7 +103,7 @@ def open_dataset(
     """Open a location or data in memory, reading its metadata only. None picks the default subset and split."""
     if not isinstance(source, str | os.PathLike | Source):
         with malformed_as_error("The data in memory", "it"):
-            dataset = plain.open_in_memory(source, Choice(subset, split, layout=layout))
+            dataset = generic.open_in_memory(source, Choice(subset, split, layout=layout))
         dataset.follow(layout)
         return dataset
     pattern = None if isinstance(source, Source) else ONE_KIND.fullmatch(os.fspath(source).strip())
@@ -135,8 +135,8 @@ def _open(found: Found, choice: Choice) -> Dataset:
     with malformed_as_error(found.root.location, "the metadata"):
         try:
             return found.format.open(found.root, choice)
-        except arrays.OtherLayoutError:
-            return plain.open_hdf5(found.root, choice)
+        except hdf5.OtherLayoutError:
+            return generic.open_hdf5(found.root, choice)
 
 
 def _open_among_others(found: Found, below: Below, choice: Choice) -> Dataset:
@@ -151,7 +151,7 @@ def _open_among_others(found: Found, below: Below, choice: Choice) -> Dataset:
     def is_one_of_several() -> bool:
         return choice.subset is None and (bool(datasets) or below.has_recordings(sets))
 
-    if kind is HDF5 and (files := arrays.datasets_in(folder)) and is_one_of_several():
+    if kind is HDF5 and (files := hdf5.datasets_in(folder)) and is_one_of_several():
         raise below.as_error([*others, *files])
     try:
         dataset = _open(found, choice)
@@ -176,7 +176,7 @@ def _find_kind(located: Located, kind: BareFiles) -> Found:
 
 def _find(folder: Source, file: str | None) -> Found:
     if known := _format_of(folder, file or ""):
-        has_loose_files = known.open is arrays.open_files and not file
+        has_loose_files = known.open is hdf5.open_files and not file
         return Found(folder, known, file or "", _search_below(folder) if has_loose_files else None)
     if not file and _is_zarr(folder):  # its many folders hold only chunks
         return Found(folder, ARRAYS)
@@ -194,7 +194,7 @@ def _find(folder: Source, file: str | None) -> Found:
     if sets := below.sets():  # they lie too deep for any kind to reach from here
         raise below.as_error([each.name for each in sets])
     # A table of an unknown suffix is told by its content, which is too slow to ask of many folders.
-    if not file and len(names := _folders_in(folder)) == 1 and plain.has_tables(only := folder.child(names[0])):
+    if not file and len(names := _folders_in(folder)) == 1 and generic.has_tables(only := folder.child(names[0])):
         return Found(only, TABLES)
     raise _unrecognised(folder, file)
 
@@ -207,7 +207,7 @@ def _only_dataset(below: Below) -> Found:
     outside = [each for each in sets if not each.name.startswith(f"{path}/")]
     if others or not below.is_complete or below.has_recordings(outside):
         raise below.as_error([*below.datasets, *(each.name for each in sets)])
-    return Found(root, known, "", _search_below(root) if known.open is arrays.open_files else None)
+    return Found(root, known, "", _search_below(root) if known.open is hdf5.open_files else None)
 
 
 def _find_above(folder: Source, file: str | None) -> tuple[Source, Format, str] | None:
@@ -217,7 +217,7 @@ def _find_above(folder: Source, file: str | None) -> tuple[Source, Format, str] 
             break
         # HDF5 files have no folders of their own, so nothing below them is a part of them.
         inside = folder.name(file or "").removeprefix(above.location).replace(os.sep, "/").strip("/")
-        if (found := _format_if_readable(above, inside)) and found.open is not arrays.open_files:
+        if (found := _format_if_readable(above, inside)) and found.open is not hdf5.open_files:
             return above, found, inside
         above = above.parent()
     return None
@@ -225,13 +225,13 @@ def _find_above(folder: Source, file: str | None) -> tuple[Source, Format, str] 
 
 def _is_zarr(folder: Source) -> bool:
     """Not asked of a server that lists its folders, unless one is named so: it would cost every dataset a request."""
-    return (not folder.is_remote or ".zarr" in folder.location or not folder.can_list) and plain.is_zarr(folder)
+    return (not folder.is_remote or ".zarr" in folder.location or not folder.can_list) and generic.is_zarr(folder)
 
 
 def _holds_episode_folders(folder: Source) -> bool:
     """Whether they are too many to search only because each is a take: their names differ in nothing but numbers."""
     names = _folders_in(folder)
-    return bool(names) and (len({re.sub("[0-9]+", "", name) for name in names}) == 1 or plain.is_zarr(folder))
+    return bool(names) and (len({re.sub("[0-9]+", "", name) for name in names}) == 1 or generic.is_zarr(folder))
 
 
 def _format_of(folder: Source, inside: str = "") -> Format | None:
@@ -274,9 +274,9 @@ def _search_below(folder: Source) -> Below:
             child = folder.child(path)
             if known := _format_of(child):
                 below.datasets[path] = child, known
-            if not known and not child.is_remote and plain.is_zarr(child):
+            if not known and not child.is_remote and generic.is_zarr(child):
                 below.files[path] = ARRAYS
-            elif not known or known.open is arrays.open_files:  # HDF5 files have no folders of their own
+            elif not known or known.open is hdf5.open_files:  # HDF5 files have no folders of their own
                 folders = below.note_files(child, path, has_own_hdf5=bool(known))
                 return folders if path.count("/") + 1 < LEVELS_BELOW else []
         return []

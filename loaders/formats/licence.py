@@ -6,7 +6,7 @@ from ..errors import DatasetError, UnavailableError
 from ..model.dataset import Dataset
 from ..readers.json_files import as_object, read_text
 from ..sources import Pinned
-from .tabular.hub.card import read_card
+from .hub_tables.card import read_card
 
 FILES = ("LICENSE", "LICENSE.txt", "LICENSE.md", "LICENCE")
 

@@ -8,16 +8,27 @@ from ..errors import brief
 from ..model.dataset import Dataset
 from ..readers.tables import TEXT_SUFFIXES
 from ..sources import Source
-from . import arrays, lerobot, minari, plain, rlds, ros
+from . import generic, hdf5, hub_tables, lerobot, logs, minari, rlds
+from .atari.gia import GIA
+from .atari.jat import JAT
+from .atari.vlm import ATARI_VLM
 from .choice import Choice
-from .tabular import hub
-from .tabular.atari_vlm import ATARI_VLM
-from .tabular.gia import GIA
-from .tabular.jat import JAT
 
 ENTRY_POINT = "episode_browser.formats"
 DESCRIPTIONS = (".json", ".md", ".txt", ".yaml", ".yml", "license")
-RECORDINGS = (*hub.SUFFIXES, *arrays.SUFFIXES, ".mcap", ".bag", ".db3", ".npz", ".zarr", ".zip", ".csv", ".pkl", ".rrd")
+RECORDINGS = (
+    *hub_tables.SUFFIXES,
+    *hdf5.SUFFIXES,
+    ".mcap",
+    ".bag",
+    ".db3",
+    ".npz",
+    ".zarr",
+    ".zip",
+    ".csv",
+    ".pkl",
+    ".rrd",
+)
 
 
 @dataclass(frozen=True)
@@ -72,8 +83,8 @@ def _has_suffix(*suffixes: str) -> Callable[[Source, str], bool]:
     return lambda folder, inside: inside.lower().endswith(suffixes) or not folder.exists(inside)
 
 
-TABLE_FORMATS = [GIA, ATARI_VLM, JAT, plain.PLAIN_TABLE]
-_open_table = partial(hub.open_table, formats=TABLE_FORMATS)
+TABLE_FORMATS = [GIA, ATARI_VLM, JAT, generic.PLAIN_TABLE]
+_open_table = partial(hub_tables.open_table, formats=TABLE_FORMATS)
 FORMATS = [
     Format(
         "LeRobot (meta/info.json)", lerobot.recognises, lerobot.LeRobotDataset, lerobot.MARKS, has_part=lerobot.has_part
@@ -95,29 +106,37 @@ FORMATS = [
     ),
     Format(
         "ALOHA, robomimic, LIBERO or D4RL (HDF5 files)",
-        arrays.recognises,
-        arrays.open_files,
-        arrays.MARKS,
-        has_part=_has_suffix(*arrays.SUFFIXES),
+        hdf5.recognises,
+        hdf5.open_files,
+        hdf5.MARKS,
+        has_part=_has_suffix(*hdf5.SUFFIXES),
     ),
     Format(
         "Hub tables, such as GIA, Atari VLM or JAT",
-        hub.has_layout,
+        hub_tables.has_layout,
         _open_table,
-        hub.MARKS,
-        has_part=_has_suffix(*hub.SUFFIXES),
+        hub_tables.MARKS,
+        has_part=_has_suffix(*hub_tables.SUFFIXES),
     ),
 ]
-PARQUET = _by_suffix("parquet or Arrow files", _open_table, hub.SUFFIXES, hub.table_files)
-HDF5 = _by_suffix("other HDF5 files", arrays.open_files, arrays.SUFFIXES, arrays.hdf5_files)
-LOGS = BareFiles("MCAP files and ROS bags", ros.has_logs, ros.open_logs, ros.LOG_SUFFIXES + ros.PACKED, ros.log_files)
-ARRAYS = BareFiles(
-    "Zarr and .npz", plain.has_arrays, plain.open_arrays, (*plain.ARRAY_SUFFIXES[:2], ".zarr"), plain.array_files
+PARQUET = _by_suffix("parquet or Arrow files", _open_table, hub_tables.SUFFIXES, hub_tables.table_files)
+HDF5 = _by_suffix("other HDF5 files", hdf5.open_files, hdf5.SUFFIXES, hdf5.hdf5_files)
+LOGS = BareFiles(
+    "MCAP files and ROS bags", logs.has_logs, logs.open_logs, logs.LOG_SUFFIXES + logs.PACKED, logs.log_files
 )
-TABLES = BareFiles("CSV and JSON Lines", plain.has_tables, plain.open_tables, plain.TABLE_SUFFIXES, plain.table_files)
+ARRAYS = BareFiles(
+    "Zarr and .npz",
+    generic.has_arrays,
+    generic.open_arrays,
+    (*generic.ARRAY_SUFFIXES[:2], ".zarr"),
+    generic.array_files,
+)
+TABLES = BareFiles(
+    "CSV and JSON Lines", generic.has_tables, generic.open_tables, generic.TABLE_SUFFIXES, generic.table_files
+)
 # Such files alone prove little, since other formats have them too, so they are considered last.
 BARE_FILES = [PARQUET, HDF5, LOGS, ARRAYS, TABLES]
-BARE_SUFFIXES = (*hub.SUFFIXES, *arrays.SUFFIXES, *ros.LOG_SUFFIXES, *plain.ARRAY_SUFFIXES[:2], *TEXT_SUFFIXES)
+BARE_SUFFIXES = (*hub_tables.SUFFIXES, *hdf5.SUFFIXES, *logs.LOG_SUFFIXES, *generic.ARRAY_SUFFIXES[:2], *TEXT_SUFFIXES)
 
 
 def kind_of(name: str) -> BareFiles | None:

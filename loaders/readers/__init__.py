@@ -1,1 +1,58 @@
 """Containers that know no dataset: video, images, tables, HDF5 and JSON."""
+
+from .frames import (
+    MIN_PICTURE_SIDE,
+    ArrayCamera,
+    BrokenCamera,
+    Camera,
+    CameraInfo,
+    Clip,
+    EncodedCamera,
+    PictureKind,
+    StoredVideo,
+    SwitchedCamera,
+    VideoCamera,
+    is_upright,
+    shrunk,
+)
+from .frames.masks import coloured_mask
+from .frames.stills import IMAGE_FORMATS
+from .hdf5 import HdfFile, declare_threads_idle
+from .json_files import decode_text, parse_object, read_object
+from .names import name_words
+from .robots import Joint, Robot, Shape, Urdf, read_shapes, read_urdf
+from .steps import Array, LazySteps
+from .tables import ParquetFile
+
+__all__ = [
+    "IMAGE_FORMATS",
+    "MIN_PICTURE_SIDE",
+    "Array",
+    "ArrayCamera",
+    "BrokenCamera",
+    "Camera",
+    "CameraInfo",
+    "Clip",
+    "EncodedCamera",
+    "HdfFile",
+    "Joint",
+    "LazySteps",
+    "ParquetFile",
+    "PictureKind",
+    "Robot",
+    "Shape",
+    "StoredVideo",
+    "SwitchedCamera",
+    "Urdf",
+    "VideoCamera",
+    "coloured_mask",
+    "declare_threads_idle",
+    "decode_text",
+    "is_upright",
+    "name_words",
+    "parse_object",
+    "read_object",
+    "read_shapes",
+    "read_urdf",
+    "shrunk",
+]

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from ..api.test_findings import write_flawed
+from ..server.routes.test_findings import write_flawed
 from ..support.browser import button, eventually, expect_frame, link_of, press, stamp_of, stored
 from ..support.lerobot import FRONT
 from .test_dataset import listed, tab

@@ -7,9 +7,9 @@ import pytest
 import yourdfpy
 from playwright.sync_api import expect
 
+from episode_browser.player.bundle import bundle
 from episode_browser.sample.arm import pose_of
 from episode_browser.sample.urdf import sample_urdf
-from episode_browser.showing.bundle import bundle
 
 from ..support import lerobot as make
 from ..support.browser import button, eventually, expect_frame, link_of, press, slider

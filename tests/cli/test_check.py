@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from episode_browser import DatasetError, open_dataset
-from episode_browser.scan import Scanner, engine, workers
+from episode_browser.analysis.scan import Scanner, engine, workers
 
 from ..support import lerobot as make
 from ..support import rlds

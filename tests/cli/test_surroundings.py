@@ -14,9 +14,9 @@ import pytest
 from click.testing import CliRunner
 
 from episode_browser import open_dataset, read_reviews
+from episode_browser.analysis.scan import workers
 from episode_browser.cli.main import commands
 from episode_browser.links import PastedLink
-from episode_browser.scan import workers
 
 from ..support import lerobot as make
 from ..support.clips import bare_stamps, clip, frames_of, link_to

@@ -8,7 +8,7 @@ import pytest
 
 from episode_browser import DatasetError, export_dataset, open_dataset
 from episode_browser.export.lerobot import statistics
-from loaders import Role, Signal
+from loaders.model.signals import Role, Signal
 
 from ..support import hdf5
 from ..support import lerobot as make

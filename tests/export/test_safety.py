@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 from episode_browser import DatasetError, export_dataset, open_dataset
+from episode_browser.analysis.scan import Scanner
 from episode_browser.export.lerobot import shard, videos
-from episode_browser.scan import Scanner
-from loaders import cache_folder
+from loaders.sources.places import cache_folder
 from loaders.sources.remote.disk import disk_cache
 
 from ..support import lerobot as make

@@ -8,9 +8,9 @@ import pytest
 from PIL import Image, ImageOps
 
 from episode_browser import DatasetError, export_dataset, open_dataset
+from episode_browser.export.dataset import choices_of, on_threads
 from episode_browser.export.lerobot import Options, commands_for, plan_export
-from episode_browser.workspace.exporting import choices_of, on_threads
-from loaders import Role, Signal
+from loaders.model.signals import Role, Signal
 from loaders.readers.frames import ArrayCamera, EncodedCamera
 
 from ..support import lerobot as make

@@ -11,7 +11,7 @@ import pytest
 
 from episode_browser import DatasetError, export_dataset, open_dataset
 from episode_browser.export.lerobot import layout
-from loaders import Role, Signal
+from loaders.model.signals import Role, Signal
 from loaders.readers.frames import ArrayCamera
 
 from ..support import lerobot as make

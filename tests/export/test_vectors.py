@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from episode_browser import export_dataset, open_dataset
-from loaders import Role, Signal
+from loaders.model.signals import Role, Signal
 
 from ..support.exports import Exported, wave
 from ..support.uneven import Given, moving

@@ -5,7 +5,7 @@ import gc
 import pytest
 
 from episode_browser import open_dataset
-from episode_browser.checks import check_episode
+from episode_browser.analysis.checks import check_episode
 
 from ..support import rlds
 from ..support.formats import CASES

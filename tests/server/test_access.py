@@ -7,10 +7,10 @@ from streamlit.web.server.starlette.starlette_websocket import _is_origin_allowe
 
 from episode_browser import DatasetError
 from episode_browser.links import Address
-from episode_browser.loaders import Policy
 from episode_browser.server import launch
 from episode_browser.server.access import HostCheck
 from episode_browser.settings import Settings
+from loaders.sources import Policy
 
 from ..support import atari, rlds
 from ..support.remote import restart

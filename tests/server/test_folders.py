@@ -2,8 +2,9 @@
 
 import pytest
 
-from episode_browser.workspace.folders import look_into, starting_places
-from loaders import DatasetError, Policy, Root
+from episode_browser.server.state.folders import look_into, starting_places
+from loaders.errors import DatasetError
+from loaders.sources import Policy, Root
 
 from ..support import lerobot as make
 

@@ -4,7 +4,7 @@ import resource
 import sys
 
 from episode_browser import DatasetError, open_dataset
-from episode_browser.showing.pictures import frame_file
+from episode_browser.player.pictures import frame_file
 
 PROCESSOR_SECONDS = 20
 

@@ -7,11 +7,11 @@ import pytest
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
-from episode_browser.api import api_routes
-from episode_browser.api.reviews.describing import shown
 from episode_browser.links import Address
+from episode_browser.server.routes import api_routes
+from episode_browser.server.routes.reviews.describing import shown
+from episode_browser.server.state import Workspace
 from episode_browser.settings import Settings
-from episode_browser.workspace import Workspace
 
 from .recordings import write_arms
 from .remote import restart

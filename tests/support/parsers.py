@@ -11,7 +11,6 @@ import numpy as np
 import pyarrow as pa
 
 from episode_browser import DatasetError, links
-from loaders import linked_moment
 from loaders.formats.lerobot.templates import Template
 from loaders.formats.rlds.episode import EpisodeReader
 from loaders.formats.rlds.meaning import as_field
@@ -19,7 +18,7 @@ from loaders.formats.rlds.records import read_record
 from loaders.formats.rlds.schema import parse_schema
 from loaders.readers.json_files import parse_object
 from loaders.readers.tables import ArrowStream
-from loaders.sources import Folder
+from loaders.sources import Folder, linked_moment
 from loaders.sources.addresses import hub_name, parse_remote
 
 from . import atari, rlds

@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 import zarr
 
-from loaders import Role
+from loaders.model.signals import Role
 
 from .stamps import read_stamp, stamp
 

@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from episode_browser.checks import check_episode
-from episode_browser.scan import ScanResults
-from loaders import Dataset, Episode, Role, Signal
+from episode_browser.analysis.checks import check_episode
+from episode_browser.analysis.scan import ScanResults
+from loaders.model.dataset import Dataset
+from loaders.model.episode import Episode
+from loaders.model.signals import Role, Signal
 from loaders.readers.frames import ArrayCamera
 from loaders.sources import Folder
 

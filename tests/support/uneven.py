@@ -1,6 +1,9 @@
 """A dataset whose episodes are exactly as a test gives them, however much they differ."""
 
-from loaders import Dataset, Episode, Folder, Role, Signal
+from loaders.model.dataset import Dataset
+from loaders.model.episode import Episode
+from loaders.model.signals import Role, Signal
+from loaders.sources import Folder
 
 from .exports import wave
 

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
-from ...loaders import Dataset, Episode, Segment
+from ...loaders.model import Dataset, Episode, Segment
 
 FORMATS = ("lerobot-v3.0", "lerobot-v2.1")
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from ...loaders import Camera, StoredVideo
+from ...loaders.readers import Camera, StoredVideo
 from .choices import Options
 from .layout import Feature
 from .videos import DEPTH_CODEC, Codec, can_encode, default_codec

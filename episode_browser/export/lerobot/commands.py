@@ -4,7 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
-from ...loaders import Command
+from ...loaders.model import Command
 from .layout import Layout
 from .plan import Plan
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from ...loaders import DatasetError, Episode, PictureKind, UnavailableError, malformed_as_error
+from ...loaders.errors import DatasetError, UnavailableError, malformed_as_error
+from ...loaders.model import Episode
+from ...loaders.readers import PictureKind
 from .problems import UNREADABLE, Problem
 from .videos import FRAMES_BETWEEN_LOOKS
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ...loaders import Array, Episode, Role, Signal, is_outcome, split_words
+from ...loaders.model import Episode, Role, Signal, is_outcome, split_words
+from ...loaders.readers import Array
 
 END_WORDS = {
     *("done", "dones", "terminal", "terminals", "terminated", "termination", "terminations"),

@@ -7,7 +7,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ...loaders import Dataset, PictureKind, Role, some
+from ...loaders.errors import some
+from ...loaders.model import Dataset, Role
+from ...loaders.readers import PictureKind
 from .choices import Options
 from .outline import CameraForm
 from .schema import CameraColumn, Misfit, Schema, SignalColumn

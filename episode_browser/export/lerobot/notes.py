@@ -7,8 +7,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
-from ...loaders import Dataset, some
-from ...text.summary import counted, dataset_name
+from ...loaders.errors import some
+from ...loaders.model import Dataset
+from ...summary import counted, dataset_name
 from .choices import Choice
 from .layout import Layout
 from .rates import NEAR, Rate, ratio

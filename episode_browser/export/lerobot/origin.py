@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit, urlunsplit
 
-from ...loaders import Dataset, Licence, licence_of
+from ...loaders.formats import Licence, licence_of
+from ...loaders.model import Dataset
 from ...settings import SAMPLE_SOURCE
-from ...text.summary import counted, dataset_name, format_name
+from ...summary import counted, dataset_name, format_name
 from .metadata import write_json
 from .notes import omissions
 from .plan import Plan

@@ -6,7 +6,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ...loaders import Camera, Dataset, DatasetError, Episode, PictureKind, Role, Signal, UnavailableError, VideoCamera
+from ...loaders.errors import DatasetError, UnavailableError
+from ...loaders.model import Dataset, Episode, Role, Signal
+from ...loaders.readers import Camera, PictureKind, VideoCamera
 from .choices import Piece
 from .rates import Rate, rate_of
 from .relations import Relations, relations_in

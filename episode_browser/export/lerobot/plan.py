@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ...loaders import DatasetError
-from ...text.summary import counted, duration, size_text
+from ...loaders.errors import DatasetError
+from ...summary import counted, duration, size_text
 from .choices import Choice, Options
 from .layout import Layout, by_reason
 from .notes import episodes_named, omissions, source_name

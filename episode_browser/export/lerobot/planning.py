@@ -8,7 +8,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from ...loaders import Dataset, DatasetError, noting_failures, some
+from ...loaders.errors import DatasetError, some
+from ...loaders.model import Dataset
+from ...loaders.sources import noting_failures
 from .choices import FORMATS, Choice, Options, Piece
 from .codecs import choose_codec
 from .layout import Layout, LayoutBuilder

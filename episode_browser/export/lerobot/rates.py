@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...loaders import Dataset, Episode, measured_rate
+from ...loaders.model import Dataset, Episode, measured_rate
 
 FEWEST_PERIODS = 4
 NEAR = 1.05  # a recorder's loop is often a little slow

@@ -12,7 +12,11 @@ import numpy as np
 import pyarrow as pa
 from PIL import ExifTags, Image
 
-from ...loaders import Array, Camera, Clip, DatasetError, Episode, Folder, VideoCamera, open_dataset
+from ...loaders.errors import DatasetError
+from ...loaders.formats import open_dataset
+from ...loaders.model import Episode
+from ...loaders.readers import Array, Camera, Clip, VideoCamera
+from ...loaders.sources import Folder
 from .flags import marked_end
 from .layout import Feature, Layout, dimension_name
 from .rows import MODES

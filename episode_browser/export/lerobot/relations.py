@@ -6,7 +6,8 @@ from itertools import permutations
 
 import numpy as np
 
-from ...loaders import MOTION_ROLES, Array, Episode, Signal, is_clock, unit_of_date
+from ...loaders.model import MOTION_ROLES, Episode, Signal, is_clock, unit_of_date
+from ...loaders.readers import Array
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow as pa
 from PIL import ExifTags, Image
 
-from ...loaders import IMAGE_FORMATS, Array, Camera, Episode
+from ...loaders.model import Episode
+from ...loaders.readers import IMAGE_FORMATS, Array, Camera
 from .flags import kept_rows
 from .layout import Feature
 

@@ -10,7 +10,9 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 from ...links import Address
-from ...loaders import Dataset, DatasetError, Policy
+from ...loaders.errors import DatasetError
+from ...loaders.model import Dataset
+from ...loaders.sources import Policy
 from ...opening import open_under
 
 Job = TypeVar("Job")

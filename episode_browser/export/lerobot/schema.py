@@ -5,8 +5,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from ...loaders import Role, some
-from ...text.summary import counted
+from ...loaders.errors import some
+from ...loaders.model import Role
+from ...summary import counted
 from .outline import CameraForm, Outline, SignalForm
 from .relations import Relations
 

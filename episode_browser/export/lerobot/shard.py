@@ -10,7 +10,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from PIL import UnidentifiedImageError
 
-from ...loaders import Array, Camera, DatasetError, EditedError, Episode, StoredVideo, UnavailableError, brief
+from ...loaders.errors import DatasetError, EditedError, UnavailableError, brief
+from ...loaders.model import Episode
+from ...loaders.readers import Array, Camera, StoredVideo
 from .choices import Options
 from .decoding import damage_in
 from .layout import COUNTED, LANGUAGE, SUBTASK_INDEX, Feature, Layout

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ...checks import CHECKS, Finding
-from ...checks.episode_data import EpisodeData
-from ...checks.rules.timing import Gap
-from ...loaders import Dataset, DatasetError, Episode, Role, UnavailableError
-from ...text.summary import counted
+from ...analysis.checks import CHECKS, Finding
+from ...analysis.checks.episode_data import EpisodeData
+from ...analysis.checks.rules.timing import Gap
+from ...loaders.errors import DatasetError, UnavailableError
+from ...loaders.model import Dataset, Episode, Role
+from ...summary import counted
 from .choices import Options, Piece
 from .codecs import Stretch, stretch_of
 from .flags import lost_outcomes

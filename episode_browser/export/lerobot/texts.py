@@ -1,6 +1,6 @@
 """The task and the subtask of each exported step."""
 
-from ...loaders import Episode
+from ...loaders.model import Episode
 from .choices import Options, Piece
 from .layout import Feature
 

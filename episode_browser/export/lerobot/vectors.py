@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ...loaders import Role, is_clock, is_gripper, is_joints, side_of, split_words
+from ...loaders.model import Role, is_clock, is_gripper, is_joints, side_of, split_words
 from .relations import Relations
 
 VECTORS = {Role.ACTION: "action", Role.STATE: "observation.state"}

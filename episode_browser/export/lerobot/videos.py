@@ -10,7 +10,8 @@ import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from ...loaders import Camera, DatasetError, PictureKind, StoredVideo
+from ...loaders.errors import DatasetError
+from ...loaders.readers import Camera, PictureKind, StoredVideo
 
 Codec = tuple[str, str]
 """Its name and the pixel format."""

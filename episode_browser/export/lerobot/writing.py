@@ -12,8 +12,10 @@ from pathlib import Path
 import av
 from filelock import FileLock, Timeout
 
-from ...loaders import MB, Dataset, DatasetError, brief
-from ...text.summary import size_text
+from ...loaders.errors import DatasetError, brief
+from ...loaders.limits import MB
+from ...loaders.model import Dataset
+from ...summary import size_text
 from .metadata import MetadataWriter
 from .origin import write_origin
 from .plan import Plan

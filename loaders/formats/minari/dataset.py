@@ -13,10 +13,10 @@ from ...readers.hdf5 import HdfFile
 from ...readers.json_files import MEND, as_object, read_object, whole_number
 from ...readers.tables import ArrowStream, ParquetFile
 from ...sources import Pinned, Source
-from .. import atari
-from ..arrays.assembly import Assembly, Stored
-from ..arrays.groups import assemble, count_steps, stored_array, with_json_read
+from ..atari import actions as atari
 from ..choice import Choice, choose
+from ..hdf5.groups import assemble, count_steps, stored_array, with_json_read
+from ..inference.assembly import Assembly, Stored
 from . import spaces
 from .tables import arrays_of, field_name
 

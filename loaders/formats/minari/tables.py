@@ -11,7 +11,7 @@ from ...errors import DatasetError
 from ...readers.json_files import whole_number
 from ...readers.steps import Array
 from ...readers.tables import TableFile, WindowedColumn, is_list, numbers, plain
-from ..arrays.assembly import Stored
+from ..inference.assembly import Stored
 from .spaces import Space, shape_of
 
 NAMES = {"observations": "observation", "actions": "action", "rewards": "reward"}

@@ -15,7 +15,7 @@ from ...model.poses import stated_order
 from ...model.signals import Role, Signal
 from ...readers.frames import ArrayCamera, BrokenCamera, Camera, EncodedCamera, PictureKind
 from ...readers.steps import Array, LazySteps
-from .. import atari
+from ..atari import actions as atari
 from .items import Column
 from .meaning import field_kind, picture_kind, role_of, width_of
 from .schema import Leaf

@@ -4,12 +4,13 @@ import shutil
 
 import pytest
 
-import loaders
+import loaders.formats
 from episode_browser import DatasetError, open_dataset
+from episode_browser.curation.reviews.ledger import dataset_key
 from episode_browser.links import Address
 from episode_browser.opening import open_under
-from episode_browser.reviews.ledger import dataset_key
-from loaders import Policy, SeveralDatasetsError
+from loaders.errors import SeveralDatasetsError
+from loaders.sources import Policy
 
 from ...support import atari, hdf5, rlds
 from ...support.sources import CountingFolder
@@ -123,7 +124,7 @@ def test_asking_whether_many_files_have_changed_looks_at_few(tmp_path, monkeypat
     for number in range(1, 2000):
         (tmp_path / f"episode_{number}.hdf5").hardlink_to(first)
     source, looks = CountingFolder(tmp_path), []
-    files = loaders.open_dataset(source).files
+    files = loaders.formats.open_dataset(source).files
     assert not files.changed()
     for look in source._stat, source._list:
         monkeypatch.setattr(source, look.__name__, lambda path, look=look: (looks.append(path), look(path))[1])

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-import loaders
+import loaders.formats
 from episode_browser import DatasetError, open_dataset
 
 from ...support import atari as make
@@ -55,7 +55,7 @@ def test_actions_need_no_patches_and_playing_reads_them_once(tmp_path):
     table = pa.concat_tables(make.gia_rows(make.game(0, 500), lambda _, step: noise[step]))
     source = CountingFolder(make.write_shards(tmp_path / "atari-pong", table, count=1, group=1000))
     size = make.shard_path(tmp_path / "atari-pong", 0, 1).stat().st_size
-    camera = loaders.open_dataset(source)[0].cameras["observation"]
+    camera = loaders.formats.open_dataset(source)[0].cameras["observation"]
     assert source.bytes_read.total() < size / 20
     camera[0]
     assert source.bytes_read.total() < size / 3

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from episode_browser import DatasetError, open_dataset
-from loaders import Role
+from loaders.model.signals import Role
 
 from ...support import hdf5 as make
 from ...support.atari import jat_table, write_shards

@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from episode_browser import DatasetError, open_dataset
-from loaders.formats.atari import minimal_actions
+from loaders.formats.atari.actions import minimal_actions
 
 from ...support import atari as make
 from ...support.checks import said

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from episode_browser import open_dataset
-from episode_browser.scan import Scanner
+from episode_browser.analysis.scan import Scanner
 
 from ...support.trainable import LOADS, STOPS, write_trainable
 

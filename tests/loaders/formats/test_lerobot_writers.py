@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-import loaders
+import loaders.formats
 from episode_browser import DatasetError, open_dataset
-from episode_browser.text.summary import summarise
-from loaders import Role
+from episode_browser.summary import summarise
+from loaders.model.signals import Role
 
 from ...support import lerobot as make
 from ...support.checks import assert_is_itself, said
@@ -55,7 +55,7 @@ def test_one_large_row_group_is_decoded_once(tmp_path):
     root = make.write_v3(tmp_path / "big", [700] * 40, cameras=(), per_file={"data": 40})
     path = make.v3_rows(root, 0)
     pq.write_table(pq.read_table(path), path, row_group_size=10**6)
-    dataset = loaders.open_dataset(source := CountingFolder(root))
+    dataset = loaders.formats.open_dataset(source := CountingFolder(root))
     for number in [*range(0, 40, 2), *range(39, 0, -2)]:
         np.testing.assert_array_equal(dataset[number].signals["action"].values, make.action_of(number, 700))
     assert source.bytes_read["data/chunk-000/file-000.parquet"] < 1.5 * path.stat().st_size

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from episode_browser import open_dataset
-from episode_browser.reviews.pictures import fingerprint
-from loaders import Role
+from episode_browser.curation.reviews.pictures import fingerprint
+from loaders.model.signals import Role
 
 from ...support import logs
 from ...support.logs import FRONT, JOINTS, WRIST, in_json, write_log, write_mcap

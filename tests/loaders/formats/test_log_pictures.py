@@ -12,8 +12,8 @@ import pytest
 from PIL import Image
 
 from episode_browser import DatasetError, open_dataset
-from episode_browser.reviews.pictures import fingerprint
-from episode_browser.showing.pictures import frame_file
+from episode_browser.curation.reviews.pictures import fingerprint
+from episode_browser.player.pictures import frame_file
 
 from ...support import logs
 from ...support.lerobot import png

@@ -10,9 +10,10 @@ from mcap.writer import CompressionType, IndexType
 from PIL import Image
 
 from episode_browser import DatasetError, open_dataset
-from loaders import Role, clear_caches
-from loaders.formats.ros import dataset as log_dataset
-from loaders.formats.ros import keeping
+from loaders.formats.logs import cache
+from loaders.formats.logs import dataset as log_dataset
+from loaders.model.signals import Role
+from loaders.sources.memory import clear_caches
 
 from ...support import logs
 from ...support.logs import (
@@ -220,7 +221,7 @@ def test_a_large_log_shows_a_frame_from_its_index_and_is_read_only_once(web, tmp
     assert episode.share_read() == 0
     assert_in_step(episode)
     clear_caches()
-    monkeypatch.setattr(keeping, "read_tracks", None)
+    monkeypatch.setattr(cache, "read_tracks", None)
     again = open_dataset(url)[0]
     assert again.share_read is None
     assert (again.digest, again.metadata) == (episode.digest, dict(episode.metadata))

@@ -11,7 +11,8 @@ import pytest
 from episode_browser import DatasetError, open_dataset
 from episode_browser.links import Address
 from episode_browser.opening import open_under
-from loaders import Policy, SeveralDatasetsError
+from loaders.errors import SeveralDatasetsError
+from loaders.sources import Policy
 
 from ...support import hdf5
 from ...support.logs import in_json, write_mcap

@@ -8,7 +8,7 @@ import zlib
 import numpy as np
 import pytest
 
-import loaders
+import loaders.formats
 from episode_browser import DatasetError, open_dataset
 
 from ...support import rlds as make
@@ -61,7 +61,7 @@ def test_episodes_are_in_storage_order(robot):
 
 def test_opening_touches_no_shard_and_an_episode_one_record(robot):
     source = CountingFolder(robot)
-    dataset = loaders.open_dataset(source)
+    dataset = loaders.formats.open_dataset(source)
     assert set(source.bytes_read) == {"dataset_info.json", "features.json"}
     source.bytes_read.clear()
     dataset[5]

@@ -5,11 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import loaders
+import loaders.formats
 from episode_browser import check_dataset, open_dataset
-from episode_browser.reviews.catalogue import Sighting
-from episode_browser.reviews.matching import match
-from loaders import Role
+from episode_browser.curation.reviews.catalogue import Sighting
+from episode_browser.curation.reviews.matching import match
+from loaders.model.signals import Role
 
 from ...support import hdf5
 from ...support.lerobot import png
@@ -95,7 +95,7 @@ def test_reading_one_group_of_an_npz_does_not_read_the_others(tmp_path, monkeypa
     for count in 3, 30:
         groups = {f"episode_{at}/{name}": wave(5) + at for at in range(count) for name in ("action", "state")}
         source = CountingFolder(save(tmp_path / str(count) / "all", "npz", groups).parent)
-        dataset, opened = loaders.open_dataset(source), []
+        dataset, opened = loaders.formats.open_dataset(source), []
         monkeypatch.setattr(source, "_open", lambda *given, own=source._open, to=opened: (to.append(1), own(*given))[1])
         assert dataset[2].signals["state"].values.tolist() == (wave(5) + 2).tolist()
         reads.append(len(opened))

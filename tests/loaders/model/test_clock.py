@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from episode_browser import open_dataset
-from loaders import Episode, Role, Signal
+from loaders.model.episode import Episode
+from loaders.model.signals import Role, Signal
 
 from ...support import lerobot as make
 

@@ -6,8 +6,9 @@ import h5py
 import numpy as np
 import pytest
 
-from loaders import Role, Signal, find_poses, known_labels, open_dataset
-from loaders.model.poses import stated_order
+from loaders.formats import open_dataset
+from loaders.model.poses import find_poses, known_labels, stated_order
+from loaders.model.signals import Role, Signal
 
 
 def found(**fields):

@@ -9,8 +9,8 @@ import pytest
 from PIL import Image, PngImagePlugin
 
 from episode_browser import open_dataset
-from episode_browser.reviews.pictures import fingerprint
-from episode_browser.showing.pictures import frame_file
+from episode_browser.curation.reviews.pictures import fingerprint
+from episode_browser.player.pictures import frame_file
 from loaders.readers.frames import Clip, EncodedCamera, PictureKind, VideoCamera
 from loaders.sources import Folder
 

@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
-from loaders import DatasetError, Folder, Urdf, read_shapes, read_urdf
+from loaders.errors import DatasetError
+from loaders.readers.robots import Urdf, read_shapes, read_urdf
+from loaders.sources import Folder
 
 from ...support.robots import chain, joint, mesh, stl
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from episode_browser import DatasetError
 from episode_browser.links import Address, PastedLink
-from loaders import linked_moment
+from loaders.sources import linked_moment
 from loaders.sources.addresses import RemoteAddress, parse_remote
 
 HUB = "https://huggingface.co/datasets/org/name"

@@ -9,8 +9,7 @@ import numpy as np
 import pytest
 
 from episode_browser import DatasetError, open_dataset
-from loaders import Policy
-from loaders.sources import locate
+from loaders.sources import Policy, locate
 from loaders.sources.remote import disk
 
 from ...cli.test_commands import run

@@ -9,8 +9,8 @@ import fsspec
 import pytest
 
 from episode_browser import DatasetError, open_dataset
-from loaders import Policy
-from loaders import open_dataset as open_under
+from loaders.formats import open_dataset as open_under
+from loaders.sources import Policy
 
 from ...support import atari, rlds
 from ...support import lerobot as make

@@ -13,8 +13,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from episode_browser import DatasetError, open_dataset
-from loaders import Policy, RemoteError
-from loaders.sources import locate
+from loaders.errors import RemoteError
+from loaders.sources import Policy, locate
 from loaders.sources.remote import catalogue, file, retries
 
 from ...support import atari, rlds

@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 from episode_browser import DatasetError, open_dataset
-from loaders import Policy
-from loaders import open_dataset as open_under
+from loaders.formats import open_dataset as open_under
+from loaders.sources import Policy
 
 from ...support import atari, rlds
 from ...support import lerobot as make

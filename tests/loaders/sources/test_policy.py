@@ -4,7 +4,9 @@ import shutil
 
 import pytest
 
-from loaders import DatasetError, Policy, Root, open_dataset
+from loaders.errors import DatasetError
+from loaders.formats import open_dataset
+from loaders.sources import Policy, Root
 
 from ...support import lerobot as make
 from ...support.checks import assert_is_itself, said

@@ -9,10 +9,9 @@ import pytest
 
 from episode_browser import open_dataset
 from episode_browser.links import Address
-from episode_browser.loaders import Policy
-from episode_browser.workspace.datasets import OpenDatasets
-from episode_browser.workspace.prefetch import prefetch
-from loaders import Activity
+from episode_browser.server.state.datasets import OpenDatasets
+from episode_browser.server.state.prefetch import prefetch
+from loaders.sources import Activity, Policy
 
 from ...support import lerobot as make
 from ...support import rlds

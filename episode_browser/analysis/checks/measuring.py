@@ -1,0 +1,116 @@
+"""The work on one episode, which needs no other and so can run in any process."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ...loaders.errors import UnavailableError
+from ...loaders.model import Dataset, Episode, Role, is_outcome
+from ...loaders.sources import noting_failures
+from ..insights import measure_insights
+from .episode_data import EpisodeData
+from .frames import decoded_cameras
+from .rules import CHECKS
+from .rules.duplicates import Duplicate
+from .rules.reading import Unchecked
+from .statistics import EpisodeStatistics
+
+UNCHECKED = Unchecked()
+
+
+@dataclass(eq=False)
+class EpisodeMeasurements:
+    with_frames: bool
+    digest: int = 0
+    """Zero if it could not be worked out."""
+    statistics: EpisodeStatistics | None = None
+    by_check: dict[str, Any] = field(default_factory=dict)
+    """Of the checks that could be run."""
+    length: int = 0
+    moves: bool = False
+    """Whether its actions and states vary enough to tell it from any other recording."""
+    trainer_fault: str | None = None
+    """See `Dataset.trainer_fault`."""
+    decoded_cameras: tuple[str, ...] = ()
+    """Those of which every frame has been decoded without a fault."""
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.by_check.get(UNCHECKED.name)
+
+
+def check_episode(
+    dataset: Dataset, position: int, *, frames: bool = False, cutoff: float = 1.0, read: Episode | None = None
+) -> tuple[EpisodeMeasurements, EpisodeData | None]:
+    """`read` is the episode, if it is at hand. A fault of our own becomes a finding of the episode.
+
+    Raises UnavailableError if the episode could not be looked at, which says nothing about it.
+    """
+    measured, data = EpisodeMeasurements(frames, by_check={UNCHECKED.name: []}), None
+    with noting_failures() as failures, np.errstate(all="ignore"):
+        try:
+            episode, error = dataset.salvage(position) if read is None else (read, None)
+            if isinstance(error, UnavailableError):
+                raise error
+            data = EpisodeData(dataset, episode.without_late_starts(), error, frames, cutoff, recorded=episode)
+            measured.digest, measured.length = episode.digest, len(episode)
+            measured.moves = data.changed_values >= Duplicate.DUPLICATE_VALUES
+            measured.trainer_fault = f"cannot be read: {error.cause}" if error else dataset.trainer_fault(episode)
+            measured.statistics = None if error else _statistics(data)
+        except UnavailableError:
+            raise
+        except Exception as error:  # noqa: BLE001
+            measured.by_check[UNCHECKED.name].append(UNCHECKED.because("Reading it", error))
+        else:
+            _run_checks(data, measured)
+            if frames and measured.is_complete and not data.error:
+                cameras = data.once(decoded_cameras).items()
+                measured.decoded_cameras = tuple(name for name, each in cameras if not each.first_failure)
+    if failures:
+        raise failures[0]
+    return measured, data
+
+
+def _run_checks(data: EpisodeData, measured: EpisodeMeasurements) -> None:
+    failed: list[tuple[str, Exception]] = []
+    for check in CHECKS:
+        if data.error and not check.measures_broken_episodes:
+            continue
+        try:
+            measurement = check.measure(data)
+        except UnavailableError:
+            raise
+        except Exception as error:  # noqa: BLE001 (the other checks go on)
+            failed.append((check.name, error.with_traceback(None)))
+            continue
+        if measurement is not None:
+            measured.by_check[check.name] = measurement
+    if failed:
+        names = ", ".join(name for name, _ in failed)
+        measured.by_check[UNCHECKED.name].append(UNCHECKED.because(f"Checking for {names}", failed[0][1]))
+
+
+def _statistics(data: EpisodeData) -> EpisodeStatistics:
+    episode = data.episode
+    rewards = [name for name, signal in episode.signals.items() if signal.role is Role.REWARD and signal.width == 1]
+    total = None
+    if rewards and len(episode):
+        total = float(episode.signals[min(rewards, key=len)].values.sum(dtype=np.float64))
+    largest_steps = {name: sizes.max(axis=0) for name, sizes in data.step_sizes.items()}
+    return EpisodeStatistics(
+        len(episode),
+        episode.task,
+        total,
+        _success(episode),
+        measure_insights(data.robot),
+        data.distributions,
+        largest_steps,
+    )
+
+
+def _success(episode: Episode) -> bool | None:
+    if episode.success is not None:
+        return episode.success
+    flags = (signal for name, signal in episode.signals.items() if signal.role is Role.FLAG and is_outcome(name))
+    return next((bool((signal.values > 0).any()) for signal in flags), None)

@@ -1,0 +1,79 @@
+"""What the times of a log's messages show. The channel that gives the steps is checked as any episode's clock is."""
+
+import numpy as np
+
+from ....loaders.readers import Array
+from ..check import EpisodeCheck
+from ..episode_data import EpisodeData
+from ..finding import Finding
+
+FEWEST_MESSAGES = 30
+STEADY, STEADY_SHARE = 0.35, 0.8  # most periods lie this near to their median, or the channel sends on events
+
+
+class DroppedMessages(EpisodeCheck):
+    name = "dropped-messages"
+    title = "Dropped messages"
+    severity = "warning"
+    reason = "The steps meanwhile repeat an old value, so pictures and actions no longer belong together."
+    remedy = "Trim the stretch away, or drop the episode."
+    needs = "a log with a channel that sends steadily"
+    common_remedy = "Record with larger queues, a faster disk or fewer topics."
+    DROPPED_PERIODS = 2.5
+    CATCHING_UP = 10
+
+    def measure(self, data: EpisodeData) -> list[Finding] | None:
+        findings, channels = [], data.once(_steady_channels)
+        for topic, (times, period) in channels.items():
+            gaps = np.flatnonzero(np.diff(times) > self.DROPPED_PERIODS * period)
+            # Messages that were only held up arrive in a burst afterwards.
+            after = np.minimum(gaps + 1 + self.CATCHING_UP, len(times) - 1)
+            lost = np.round((times[after] - times[gaps]) / period - (after - gaps))
+            is_lost, is_clock = lost >= self.DROPPED_PERIODS - 1, topic == data.dataset.inference.clock
+            if is_clock or not is_lost.any():
+                continue
+            worst = gaps[lost.argmax()]
+            first, last = _steps_at(data, times[worst : worst + 2])
+            silence = f"is silent for {times[worst + 1] - times[worst]:.3g} s after step {first}"
+            missing = f"About {int(lost[is_lost].sum()):,} of its messages are missing."
+            message = f"{topic} {silence}, where {period:.3g} s is usual. {missing}"
+            findings.append(self.finding(message, topic, first, last_step=last))
+        return findings if channels else None
+
+
+class RateDrift(EpisodeCheck):
+    name = "rate-drift"
+    title = "Drifting rate"
+    severity = "warning"
+    reason = "The same motion then takes another number of steps, or meets older values, late in the episode."
+    remedy = "Look for what slowed the recorder, or drop the episode."
+    needs = "a log with a channel that sends steadily"
+    DRIFT = 0.05
+
+    def measure(self, data: EpisodeData) -> list[Finding] | None:
+        findings, channels = [], data.once(_steady_channels)
+        for topic, (times, period) in channels.items():
+            periods = np.diff(times)
+            early, _, late = np.array_split(periods[periods < 2 * period], 3)
+            noise = 3 * np.hypot(early.std(), late.std()) / np.sqrt(len(late))
+            if abs(late.mean() - early.mean()) > max(self.DRIFT * period, noise):
+                rates = f"{1 / early.mean():.3g} messages a second in its first third, and {1 / late.mean():.3g}"
+                findings.append(self.finding(f"{topic} sends {rates} in its last.", topic))
+        return findings if channels else None
+
+
+def _steady_channels(data: EpisodeData) -> dict[str, tuple[Array, float]]:
+    """Each one's times and usual period."""
+    found = {}
+    for topic, times in data.episode.channels.items():
+        if len(times) < FEWEST_MESSAGES:
+            continue
+        period = float(np.median(periods := np.diff(times)))
+        if period > 0 and (np.abs(periods - period) <= STEADY * period).mean() >= STEADY_SHARE:
+            found[topic] = times, period
+    return found
+
+
+def _steps_at(data: EpisodeData, times: Array) -> list[int]:
+    steps = data.episode.times
+    return [0] * len(times) if steps is None else list((np.searchsorted(steps, times, "right") - 1).clip(0).tolist())

@@ -1,0 +1,50 @@
+"""Episodes that grasp more or less often than the others."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+import numpy as np
+
+from ....loaders.readers import Array
+from ....summary import counted
+from ..check import Check
+from ..finding import Finding
+from ..statistics import DatasetStatistics
+
+
+class OddGrasps(Check[None]):
+    name = "grasps"
+    title = "Unusual number of grasps"
+    severity = "warning"
+    reason = "A second grasp is often a retry after a miss, and none an unfinished attempt. The policy imitates both."
+    remedy = "Watch it. Drop it, unless the policy is to learn to recover."
+    needs = "a gripper, in five episodes or more of a task that has a usual number of grasps"
+    GRASP_GROUP = 5
+    GRASP_AGREEMENT = 0.8
+
+    def count_checked(self, measured: int, dataset: DatasetStatistics) -> int:
+        return sum(len(positions) for positions, _, _ in self._agreeing(dataset))
+
+    def assess(self, measurements: Mapping[int, None], dataset: DatasetStatistics) -> Iterable[Finding]:
+        uses = [(dataset.insights.grippers[name], habit) for name, habit in dataset.insights.habits().items()]
+        by_gripper = np.array([use.counts(habit) for use, habit in uses])
+        for positions, counts, usual in self._agreeing(dataset):
+            own, others = by_gripper[:, positions], int((counts == usual).sum())
+            for at in np.flatnonzero(counts != usual).tolist():
+                oddest = np.abs(own[:, at] - own[:, (counts == usual).argmax()]).argmax()
+                grip = uses[oddest][0].example
+                message = (
+                    f"It has {counted(int(counts[at]), 'grasp')}, where {others:,} episodes of its task have {usual}."
+                )
+                yield self.finding(message, grip.field, column=grip.column, episode=int(dataset.ids[positions[at]]))
+
+    def _agreeing(self, dataset: DatasetStatistics) -> Iterator[tuple[Array, Array, int]]:
+        """For each task whose episodes nearly all agree: their positions, their grasps, and the usual number."""
+        grasps = dataset.insights.grasps()
+        known = np.flatnonzero(np.isfinite(grasps))
+        tasks = dataset.tasks[known] + 1
+        known = known[np.bincount(tasks)[tasks] >= self.GRASP_GROUP]
+        known = known[np.argsort(dataset.tasks[known], kind="stable")]
+        for positions in np.split(known, np.flatnonzero(np.diff(dataset.tasks[known])) + 1) if len(known) else ():
+            counts = grasps[positions].astype(int)
+            if (tally := np.bincount(counts)).max() >= self.GRASP_AGREEMENT * len(counts):
+                yield positions, counts, int(tally.argmax())

@@ -1,0 +1,72 @@
+"""Long pauses."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...meaning import Movement, column_blocks, runs, steps_of
+from .. import thresholds
+from ..check import Check
+from ..episode_data import EpisodeData
+from ..finding import Finding, Fix
+from ..statistics import DatasetStatistics
+
+
+@dataclass(frozen=True, slots=True)
+class Pauses:
+    share: float
+    """Of the episode."""
+    finding: Finding | None
+    """Set if that could be too much."""
+
+
+class Idle(Check[Pauses]):
+    name = "idle"
+    title = "Long idle stretch"
+    severity = "warning"
+    reason = "A policy that imitates waiting gets stuck in that pose."
+    remedy = "Cut the pause out, or drop the episode."
+    common_remedy = "Accept the suggested trims, on the Insights tab, where the pauses are at the ends."
+    needs = "continuous actions or states"
+    IDLE_BAND = 0.01
+    IDLE_PAUSE_S = 1.5
+    IDLE_TOTAL_S = 3
+    IDLE_SHARE = 0.25
+    IDLE_OVER_USUAL = 0.15
+
+    def measure(self, data: EpisodeData) -> Pauses | None:
+        episode = data.episode
+        if data.movement is None:
+            return None
+        pauses = self._pauses(data.movement, window=steps_of(episode, self.IDLE_PAUSE_S / 3))
+        is_paused = np.zeros(len(episode), bool)
+        for pause in pauses:
+            is_paused[pause.start : pause.stop] = True
+        share = float(is_paused.mean())
+        if is_paused.sum() < max(steps_of(episode, self.IDLE_TOTAL_S), self.IDLE_SHARE * len(episode)):
+            return Pauses(share, None)
+        longest = max(pauses, key=len)
+        message = f"Nothing moves for {share:.0%} of the episode, longest from step {longest[0]} to {longest[-1]}."
+        fixes = [Fix("trim-start", longest[-1])] * (longest[0] == 0) + [Fix("trim-end", longest[0])] * (
+            longest.stop == len(episode)
+        )
+        return Pauses(share, self.finding_over(longest, message, next(iter(data.motion)), fixes=tuple(fixes)))
+
+    def assess(self, measurements: Mapping[int, Pauses], dataset: DatasetStatistics) -> Iterable[Finding]:
+        shares = [pauses.share for pauses in measurements.values()]
+        usual = float(np.median(shares)) if len(shares) >= thresholds.FEWEST_TO_COMPARE else 0
+        # Where most episodes wait, that is one finding; where many wait a little, only far more stands out.
+        least = 0 if usual >= self.IDLE_SHARE else usual + self.IDLE_OVER_USUAL
+        for episode, pauses in measurements.items():
+            if pauses.finding and pauses.share >= least:
+                yield replace(pauses.finding, episode=episode)
+
+    def _pauses(self, movement: Movement, window: int) -> list[range]:
+        rows, band = movement.rows, np.maximum(self.IDLE_BAND * movement.spans, movement.noise)
+        is_still = np.ones(max(len(rows) - window, 0), bool)
+        for block, bands in zip(column_blocks(rows), column_blocks(np.broadcast_to(band, rows.shape)), strict=True):
+            is_still &= (np.abs(block[window:] - block[:-window]) <= bands[0]).all(axis=1)
+        pauses = [range(run.start, run.stop + window) for run in runs(is_still) if len(run) >= 2 * window]
+        # Slow, steady motion passes for stillness in any one window.
+        return [pause for pause in pauses if (np.ptp(rows[pause.start : pause.stop], axis=0) <= 3 * band).all()]

@@ -1,0 +1,67 @@
+"""Dimensions that training cannot scale by their spread."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from ....loaders.errors import some
+from ....loaders.model import MOTION_ROLES
+from .. import thresholds
+from ..check import Check
+from ..finding import Finding
+from ..moments import Distribution, quantiles
+from ..statistics import DatasetStatistics
+
+FEWEST_FOR_QUANTILES = 200
+
+
+class Narrow(Check[None]):
+    name = "narrow"
+    title = "Dimension too narrow to normalise"
+    severity = "warning"
+    reason = "Dividing by its spread makes rare values huge, and the loss explodes."
+    remedy = "Leave the dimension out, or give its normalisation a least spread."
+    needs = "continuous actions or states, over 200 steps or more"
+    NARROW_REACH = 100
+
+    def count_checked(self, measured: int, dataset: DatasetStatistics) -> int:
+        return dataset.readable if any(map(_is_normalised, dataset.distributions.values())) else 0
+
+    def assess(self, measurements: Mapping[int, None], dataset: DatasetStatistics) -> Iterable[Finding]:
+        for name, distribution in dataset.distributions.items():
+            if _is_normalised(distribution):
+                yield from self._constant(name, distribution)
+                yield from self._far_reaching(name, distribution)
+
+    def _constant(self, name: str, distribution: Distribution) -> Iterator[Finding]:
+        labels = distribution.labels
+        if constant := np.flatnonzero(distribution.moments.low == distribution.moments.high).tolist():
+            which = name if len(constant) == len(labels) else f"{name}[{some([labels[at] for at in constant], 6)}]"
+            effect = "normalising it divides by zero unless the training code guards against that"
+            yield self.finding(f"{which} never changes, so {effect}.", name, severity="note")
+
+    def _far_reaching(self, name: str, distribution: Distribution) -> Iterator[Finding]:
+        columns, ends = distribution.columns(), (distribution.moments.low, distribution.moments.high)
+        q01, q99 = quantiles(columns, [0.01, 0.99])
+        beyond = np.array([q01 - ends[0], ends[1] - q99])
+        is_switch = [np.count_nonzero(np.diff(column)) < thresholds.SWITCH_VALUES for column in columns]
+        reach = np.where(is_switch, 0, np.nan_to_num(beyond.max(axis=0) / (q99 - q01), posinf=np.inf))
+        if not (narrow := int((reach > self.NARROW_REACH).sum())):
+            return
+        column = int(reach.argmax())
+        side = int(beyond[:, column].argmax())
+        times = f"{reach[column]:,.0f} times that span away" if np.isfinite(reach[column]) else "and that span is zero"
+        message = (
+            f"98% of {name}[{distribution.labels[column]}] lies between {q01[column]:.6g} and {q99[column]:.6g}, "
+            f"but it reaches {ends[side][column]:.4g}, {times}."
+        )
+        if narrow > 1:
+            message += f" So do {narrow - 1} more of its dimensions."
+        episode, step = distribution.extremes[side, :, column].tolist()
+        yield replace(self.finding(message, name), example=(episode, step), column=column)
+
+
+def _is_normalised(distribution: Distribution) -> bool:
+    is_motion = distribution.role in MOTION_ROLES
+    return is_motion and distribution.is_continuous and distribution.steps >= FEWEST_FOR_QUANTILES

@@ -1,0 +1,74 @@
+"""Tasks that are missing, or that the dataset gives in two ways."""
+
+from collections.abc import Iterable, Mapping
+
+from ....loaders.model import is_task
+from ....loaders.readers import name_words
+from ..check import Check, EpisodeCheck
+from ..episode_data import EpisodeData
+from ..finding import Finding, Fix
+from ..statistics import DatasetStatistics
+
+PLACEHOLDERS = {"", "n a", "na", "nan", "none", "null", "unknown", "todo", "tbd", "dummy", "dummy task", "no task"}
+PLACEHOLDERS |= {"task", "placeholder", "no instruction", "no action", "not provided"}
+
+
+def _says_nothing(task: str | None) -> bool:
+    return " ".join(name_words(task or "")) in PLACEHOLDERS
+
+
+class ListedTaskCheck(EpisodeCheck):
+    """Reports the loader's warnings whose kind is its name."""
+
+    severity = "warning"
+    common_remedy = ""
+    is_mended_by_dropping = False
+    needs = "tasks that are numbered in the rows"
+
+    def measure(self, data: EpisodeData) -> list[Finding] | None:
+        findings = []
+        for warning in data.episode.read_warnings:
+            if warning.kind == self.name:
+                own = [Fix("rows-task", task=data.episode.task or "")] * (self.name == TaskConflict.name)
+                offered = [*own, Fix("listed-task", task=warning.alternative or "")]
+                fixes = tuple(fix for fix in offered if not _says_nothing(fix.task))
+                findings.append(self.finding(warning.text, fixes=fixes))
+        return findings if self.name in data.dataset.verifies else None
+
+
+class TaskConflict(ListedTaskCheck):
+    name = "task-conflict"
+    title = "Tasks disagree"
+    reason = "Training reads the rows' task, while viewers and filters read the listed one. One of them is wrong."
+    remedy = "Watch it, and take the task that it shows. An export then writes that one in both places."
+    explains = ("blank-task",)
+
+
+class UnknownTask(ListedTaskCheck):
+    name = "unknown-task"
+    title = "Unknown task"
+    reason = "A loader that looks the number up fails, or gives another task."
+    remedy = "Take the listed task or write one, and export."
+    explains = ("blank-task",)
+
+
+class BlankTask(Check[list[str]]):
+    """A dataset with no place for a task lacks nothing."""
+
+    name = "blank-task"
+    title = "Blank task"
+    severity = "warning"
+    reason = "A policy that follows language learns to ignore it."
+    remedy = "Write its task in the player, or drop the episode."
+    common_remedy = "List the episodes and set their task, unless the policy is to use no language."
+    needs = "a place for a task"
+
+    def measure(self, data: EpisodeData) -> list[str] | None:
+        """The text, if it says nothing."""
+        episode = data.episode
+        has_place = episode.task is not None or data.dataset.tasks or any(map(is_task, episode.texts))
+        return [episode.task or ""] * _says_nothing(episode.task) if has_place and len(episode) else None
+
+    def assess(self, measurements: Mapping[int, list[str]], dataset: DatasetStatistics) -> Iterable[Finding]:
+        for episode, (task,) in measurements.items():
+            yield self.finding(f"Its task is only {task!r}." if task.strip() else "It has no task.", episode=episode)

@@ -1,0 +1,86 @@
+"""What an episode's timestamps show."""
+
+import numpy as np
+
+from ....loaders.readers import Array
+from .. import thresholds
+from ..check import EpisodeCheck
+from ..episode_data import EpisodeData
+from ..finding import Finding
+from ..moments import quantiles
+
+
+class Gap(EpisodeCheck):
+    name = "gap"
+    title = "Timing gap"
+    severity = "warning"
+    reason = "A chunk of actions across it moves faster than the robot did."
+    remedy = "Drop the episode, or split it at the gap."
+    needs = "timestamps"
+    explains = ("two-takes",)
+    GAP_PERIODS = 2.5
+    GAP_FAINT = 0.7
+
+    def measure(self, data: EpisodeData) -> list[Finding] | None:
+        if (periods := _periods(data)) is None:
+            return None
+        name = data.episode.clock.name
+        if (periods <= 0).any():
+            step = int((periods <= 0).argmax()) + 1
+            return [self.finding(f"{name} stands still or runs backwards at step {step}.", name, step)]
+        usual, least = data.once(_gaps)
+        # A single lost step counts only towards a fault of the whole dataset.
+        if (strength := float(periods.max() / least)) < self.GAP_FAINT:
+            return []
+        step, others = int(periods.argmax()) + 1, max(int((periods > least).sum()) - 1, 0)
+        message = f"{periods.max():.3g} s pass before step {step}, where {usual:.3g} s is usual"
+        return [
+            self.finding(
+                message + (f"; there are {others:,} more gaps." if others else "."), name, step, strength=strength
+            )
+        ]
+
+
+class Rate(EpisodeCheck):
+    name = "rate"
+    title = "Rate is not the declared one"
+    severity = "warning"
+    reason = "The policy runs at the wrong speed, and loaders that seek by time fetch the wrong frames."
+    remedy = "Declare the true rate, or resample the steps."
+    needs = "timestamps and a declared rate"
+    common_remedy = "Declare the true rate, or resample the steps. Dropping some episodes mends nothing."
+    RATE_TOLERANCE = 0.015
+    MEASURED_RATE_TOLERANCE = 0.1
+    RATE_FAINT = 0.15
+
+    def measure(self, data: EpisodeData) -> list[Finding] | None:
+        fps, name = data.episode.fps, data.episode.clock.name
+        if (periods := _periods(data)) is None or not fps:
+            return None
+        measured = None if data.dataset.layout.fps else data.dataset.inference.fps
+        if measured and fps == data.episode.clock.measured_fps:  # its rate is its own, and may not be the others'
+            fps = measured
+        steady = periods[(periods > 0) & (periods <= data.once(_gaps)[1])]
+        error = abs(steady.mean() * fps - 1) if len(steady) else 0
+        drift = error * len(periods)  # by the end, in frames
+        is_measured = fps == measured
+        if is_measured and error < self.MEASURED_RATE_TOLERANCE:
+            return []
+        strength = float(min(error / self.RATE_TOLERANCE, np.inf if drift >= 1 else drift))
+        if strength >= self.RATE_FAINT:
+            claim = "were measured in the first episode" if is_measured else "are declared"
+            message = f"{name} gives {1 / steady.mean():.4g} steps a second on average, but {fps:g} {claim}."
+            return [self.finding(message, name, strength=strength)]
+        return []
+
+
+def _periods(data: EpisodeData) -> Array | None:
+    return data.episode.clock.periods if len(data.episode) >= thresholds.FEWEST_STEPS else None
+
+
+def _gaps(data: EpisodeData) -> tuple[float, float]:
+    """The usual period, and the longest that is no gap."""
+    periods = np.asarray(_periods(data))
+    usual, longer = quantiles([np.sort(periods)], [0.5, 0.75]).ravel().tolist()
+    # A clock that jitters all the time has long periods without losing a step.
+    return usual, max(Gap.GAP_PERIODS * usual, 2 * longer)

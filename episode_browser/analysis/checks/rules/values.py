@@ -1,0 +1,131 @@
+"""Numbers that cannot be what a robot did."""
+
+import numpy as np
+
+from ....loaders.model import MOTION_ROLES, Episode, Role, Signal
+from ...meaning import dimension_name, is_continuous, motion_signals, steps_of
+from ..check import EpisodeCheck
+from ..episode_data import EpisodeData
+from ..finding import Finding, Severity, told_apart
+
+
+class NonFinite(EpisodeCheck):
+    name = "non-finite"
+    title = "NaN or infinity"
+    severity = "error"
+    reason = "One such value turns the loss, and then the weights, into NaN."
+    remedy = "Drop the episode, or mend those steps."
+
+    def measure(self, data: EpisodeData) -> list[Finding]:
+        findings = []
+        for name, signal in data.episode.signals.items():
+            if found := signal.non_finite():
+                message = found.sentence(dimension_name(name, signal, found.column))
+                # Other columns are often annotations that only some steps have.
+                findings.append(
+                    self.finding(
+                        message, name, found.step, "note" if signal.role is Role.OTHER else None, column=found.column
+                    )
+                )
+        return findings
+
+
+class NoMotion(EpisodeCheck):
+    """One still gripper or base means nothing, so all actions are taken together, and all states."""
+
+    name = "no-motion"
+    title = "All-zero or constant motion"
+    severity = "error"
+    reason = "Nothing was recorded. The policy learns to stand still, and normalisation is pulled towards these values."
+    remedy = "Drop the episode."
+    needs = "actions or states, over several steps"
+    explains = ("dead-joint", "calibration", "unit", "grasps")
+    ONE_CHOICE_S = 3
+
+    def measure(self, data: EpisodeData) -> list[Finding] | None:
+        if not data.motion:
+            return None
+        actions, states = (_continuous(data.episode, role) for role in MOTION_ROLES)
+        dead = (actions if _are_constant(actions) else {}) | (states if _are_constant(states) else {})
+        if dead:
+            is_zero = not any(signal.values.any() for signal in dead.values())
+            may_be_meant = not is_zero and states and not _are_constant(states)  # a steady velocity
+            return [self._about(list(dead), "zero" if is_zero else "the same", "warning" if may_be_meant else None)]
+        choices = motion_signals(data.episode, Role.ACTION)
+        if _are_constant(choices) and len(data.episode) >= steps_of(data.episode, self.ONE_CHOICE_S):
+            return [self._about(list(choices), "the same", "warning")]
+        return []
+
+    def covers(self, own: Finding, other: Finding) -> bool:
+        return True
+
+    def _about(self, names: list[str], state: str, severity: Severity | None) -> Finding:
+        subject = " and ".join(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1} more"
+        verb = "is" if len(names) == 1 else "are"
+        return self.finding(f"{subject} {verb} {state} at every step.", names[0], 0, severity)
+
+
+class ActionIsState(EpisodeCheck):
+    name = "action-is-state"
+    title = "Action equals state"
+    severity = "warning"
+    reason = "The policy learns to copy its input: the loss falls, and the robot stays where it is."
+    remedy = "Record the commands that were sent, not the pose that was reached."
+    needs = "an action and a state of the same size"
+    common_remedy = ""
+    SAME_STEPS_SHARE = 0.99
+
+    def measure(self, data: EpisodeData) -> list[Finding] | None:
+        states = motion_signals(data.episode, Role.STATE) if data.motion else {}
+        pairs = [
+            (name, other, (action.rows == state.rows).all(axis=1))
+            for name, action in _continuous(data.episode, Role.ACTION).items()
+            for other, state in states.items()
+            if action.width == state.width > 1 and not _are_constant({name: action})
+        ]
+        findings = [
+            self.finding(f"{action} is identical to {state}, step for step.", action, int(is_same.argmax()))
+            for action, state, is_same in pairs
+            if is_same.mean() >= self.SAME_STEPS_SHARE
+        ]
+        return findings if pairs else None
+
+
+class OutOfBounds(EpisodeCheck):
+    name = "bounds"
+    title = "Action out of bounds"
+    severity = "warning"
+    reason = "The environment clips or refuses such an action, so the policy learns one that was never carried out."
+    remedy = "Clip the actions to their bounds, or drop the episode."
+    common_remedy = "Clip the actions to their bounds, or declare the true bounds."
+    needs = "actions with declared bounds or choices"
+    BOUNDS_TOLERANCE = 0.001
+
+    def measure(self, data: EpisodeData) -> list[Finding] | None:
+        actions = motion_signals(data.episode, Role.ACTION)
+        bounded = {name: signal for name, signal in actions.items() if signal.bounds or signal.categories}
+        findings = []
+        for name, signal in bounded.items():
+            low, high = signal.bounds or (
+                np.zeros(signal.width),
+                np.full(signal.width, len(signal.categories or ()) - 1),
+            )
+            slack = self.BOUNDS_TOLERANCE * np.nan_to_num(high - low, posinf=0)
+            excess = np.nan_to_num(np.maximum(low - slack - signal.rows, signal.rows - high - slack), posinf=0)
+            if steps := int((excess > 0).any(axis=1).sum()):
+                step, column = divmod(int(excess.argmax()), signal.width)
+                value, least, most = told_apart(*map(float, (signal.rows[step, column], low[column], high[column])))
+                message = (
+                    f"{dimension_name(name, signal, column)} is {value} at step {step}, outside {least} to {most}."
+                )
+                more = f" {steps:,} steps are out of bounds." * (steps > 1)
+                findings.append(self.finding(message + more, name, step, column=column))
+        return findings if bounded else None
+
+
+def _continuous(episode: Episode, role: Role) -> dict[str, Signal]:
+    return {name: signal for name, signal in motion_signals(episode, role).items() if is_continuous(signal)}
+
+
+def _are_constant(signals: dict[str, Signal]) -> bool:
+    return bool(signals) and all((signal.values == signal.values[0]).all() for signal in signals.values())

@@ -1,0 +1,135 @@
+"""What is known of a dataset as a whole. It grows by a few hundred bytes an episode."""
+
+import copy
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...loaders.errors import ReadWarning
+from ...loaders.model import Dataset, DeclaredStatistics
+from ...loaders.readers import Array
+from ..insights import Course, EpisodeInsights, InsightTable
+from .moments import Distribution
+
+PROFILED_EPISODES = 400
+UNKNOWN = -1
+
+
+def spread_out(count: int, most: int) -> list[int]:
+    """Up to `most` positions, so ordered that any first few cover the whole dataset evenly."""
+    bits = max(min(count, most) - 1, 1).bit_length() + 1
+    halvings = (int(f"{index:0{bits}b}"[::-1], 2) * count >> bits for index in range(1 << bits))
+    return list(dict.fromkeys(halvings))[:most]
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """One signal in one episode, a value for each dimension."""
+
+    mean: Array
+    std: Array
+    span: Array
+    largest_step: Array | None
+
+
+@dataclass(eq=False)
+class EpisodeStatistics:
+    """Of an episode whose rows could be read."""
+
+    length: int
+    task: str | None
+    total_reward: float | None
+    success: bool | None
+    insights: EpisodeInsights
+    distributions: dict[str, Distribution] = field(default_factory=dict)
+    largest_steps: dict[str, Array] = field(default_factory=dict)
+
+
+class DatasetStatistics:
+    """Arrays are by position. What the metadata lists stands in them until the episode is read."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        count = len(dataset)
+        self.unit = dataset.unit
+        self.ids = np.array(dataset.episode_ids, np.int64)
+        self.is_scanned = np.zeros(count, bool)
+        self.is_readable = np.zeros(count, bool)
+        self.lengths = np.array(dataset.listed_lengths() or np.full(count, np.nan), np.float64)
+        self.task_numbers: dict[str, int] = {}
+        self.tasks = np.full(count, UNKNOWN, np.int32)
+        if listed := dataset.listed_tasks():
+            self.tasks[:] = list(map(self._task_number, listed))
+        self.returns = np.full(count, np.nan)
+        self.successes = np.full(count, UNKNOWN, np.int8)
+        self.distributions: dict[str, Distribution] = {}
+        self.profiles: dict[int, dict[str, Profile]] = {}
+        """Of a spread-out part of a large dataset: the scale that episodes are judged by, and the heat map."""
+        self.courses: dict[int, Course] = {}
+        """Of the same episodes."""
+        self.insights = InsightTable(count)
+        self.warnings: list[ReadWarning] = list(dataset.read_warnings)
+        self.declared: DeclaredStatistics = {}
+        """Those of the whole dataset, once there is all of it to hold them against."""
+        self._profiled = set(spread_out(count, PROFILED_EPISODES))
+
+    @property
+    def scanned(self) -> int:
+        return int(np.count_nonzero(self.is_scanned))
+
+    @property
+    def readable(self) -> int:
+        return int(np.count_nonzero(self.is_readable))
+
+    def copy(self) -> "DatasetStatistics":
+        """One that later episodes leave as it is."""
+        made = copy.copy(self)
+        for name, value in vars(self).items():
+            setattr(made, name, copy.copy(value))
+        made.distributions = {name: each.copy() for name, each in self.distributions.items()}
+        return made
+
+    def with_tasks(self, tasks: Mapping[int, str]) -> "DatasetStatistics":
+        """One in which the episodes at these positions have other tasks."""
+        made = copy.copy(self)
+        made.task_numbers, made.tasks = dict(self.task_numbers), self.tasks.copy()
+        made.tasks[list(tasks)] = list(map(made._task_number, tasks.values()))
+        return made
+
+    def add(self, position: int, episode: EpisodeStatistics | None) -> None:
+        self.is_scanned[position] = True
+        if episode is None:
+            return
+        self.is_readable[position] = True
+        self.lengths[position] = episode.length
+        self.tasks[position] = self._task_number(episode.task)
+        self.returns[position] = episode.total_reward
+        self.successes[position] = UNKNOWN if episode.success is None else episode.success
+        if position in self._profiled and episode.insights.course.rows:
+            self.courses[position] = episode.insights.course
+        with np.errstate(all="ignore"):  # garbage values overflow, and show as infinite
+            self._add_signals(position, episode)
+            self.insights.add(position, episode.insights)
+
+    def dimension_name(self, name: str, column: int) -> str:
+        labels = self.distributions[name].labels if name in self.distributions else []
+        return name if len(labels) == 1 else f"{name}[{labels[column] if column < len(labels) else column}]"
+
+    def _task_number(self, task: str | None) -> int:
+        return self.task_numbers.setdefault(task, len(self.task_numbers)) if task else UNKNOWN
+
+    def _add_signals(self, position: int, episode: EpisodeStatistics) -> None:
+        profiles = {}
+        for name, part in episode.distributions.items():
+            known = self.distributions.get(name)
+            key = name if known is None or len(known.labels) == len(part.labels) else f"{name} ({len(part.labels)})"
+            if position in self._profiled:
+                own = {statistic: values.astype(np.float32) for statistic, values in part.moments.named().items()}
+                span = own["max"] - own["min"]
+                profiles[key] = Profile(own["mean"], own["std"], span, episode.largest_steps.get(name))
+            if key in self.distributions:
+                self.distributions[key].add(part)
+            else:
+                self.distributions[key] = part
+        if profiles:
+            self.profiles[position] = profiles

@@ -1,0 +1,200 @@
+"""The stretch of plot and the frames that a finding rests on, beside the same of a usual episode."""
+
+import base64
+import io
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypedDict
+
+import numpy as np
+
+from ..export.report.sketch import Curve, extent, sketch
+from ..loaders.errors import DatasetError, UnavailableError, malformed_as_error
+from ..loaders.model import Episode, Role
+from ..loaders.readers import Camera, PictureKind
+from .checks import Finding
+from .meaning import Motion, dimension_name, find_pairings, motion_signals
+from .scan import Snapshot
+
+FRAME_HEIGHT, MOST_FRAMES, MOST_CURVES = 180, 4, 3
+LEAST_CONTEXT = 20  # steps on either side
+ONE_SCALE = 8  # plots whose ranges differ by more have a scale each
+WHOLE_EPISODE = ("short", "long", "idle", "end-flags", "dead-joint", "statistics")
+"""Checks whose step means little without all the others."""
+
+
+class Picture(TypedDict):
+    source: str | None
+    """A data address; None where the frame cannot be decoded."""
+    caption: str
+    step: int | None
+    isMarked: bool
+
+
+class Exhibit(TypedDict):
+    episode: int
+    role: str
+    task: str | None
+    plot: str | None
+    frames: list[Picture]
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One episode, and the steps to show of it."""
+
+    episode: Episode
+    role: str
+    marked: range | None
+    is_at_fault: bool = False
+
+
+def evidence_for(finding: Finding, snapshot: Snapshot, read: Callable[[int], Episode]) -> list[Exhibit]:
+    """Empty for a fault of the metadata alone. Raises UnavailableError."""
+    if finding.place is None:
+        return []
+    number, step = finding.place
+    own = read(number)
+    marked = None if step is None else range(step, max(finding.last_step or step, step) + 1)
+    subjects = [Subject(own, "With the finding", marked, is_at_fault=True)]
+    if finding.other is not None and finding.check == "stale-start":
+        before = read(finding.other)
+        subjects.append(Subject(before, "The end of the one before", range(len(before) - 1, len(before))))
+    elif finding.other is not None:
+        subjects.append(Subject(read(finding.other), "Its twin", None))
+    if (usual := usual_episode(finding, snapshot)) is not None:
+        other = read(usual)
+        is_at_end = marked is not None and marked.start == len(own) - 1
+        moment = None if marked is None or marked.start >= len(other) else marked
+        subjects.append(Subject(other, "A usual one", range(len(other) - 1, len(other)) if is_at_end else moment))
+    with np.errstate(all="ignore"):
+        plots = _plots(finding, subjects)
+    return [
+        {
+            "episode": subject.episode.id,
+            "role": subject.role,
+            "task": subject.episode.task,
+            "plot": plot,
+            "frames": _frames(finding, subject, 2 if plot else MOST_FRAMES),
+        }
+        for subject, plot in zip(subjects, plots, strict=True)
+    ]
+
+
+def usual_episode(finding: Finding, snapshot: Snapshot) -> int | None:
+    """One without this finding: if possible without any, of the same task, and closest to that task's median."""
+    statistics, assessment = snapshot.statistics, snapshot.assessment
+    is_own = statistics.ids == (finding.place or (-1,))[0]
+    is_fit = statistics.is_readable & (statistics.lengths > 0) & ~is_own & (statistics.ids != finding.other)
+    is_fit[assessment.positions_with(finding.check)] = False
+    if not len(fit := np.flatnonzero(is_fit)):
+        return None
+    lengths, distances = statistics.lengths[fit], snapshot.measures["distance"].values[fit]
+    is_other_task = statistics.tasks[fit] != statistics.tasks[is_own.argmax()]
+    order = np.lexsort((np.abs(lengths - np.median(lengths)), distances, is_other_task, assessment.worst[fit] > 1))
+    return int(statistics.ids[fit[order[0]]])
+
+
+def _plots(finding: Finding, subjects: list[Subject]) -> list[str | None]:
+    dimensions = _dimensions(finding, subjects[0].episode)
+    curves = [_curves(finding, subject, dimensions) for subject in subjects]
+    extents, shared = list(map(extent, curves)), extent([curve for each in curves for curve in each])
+    plots: list[str | None] = []
+    for subject, own, bounds in zip(subjects, curves, extents, strict=True):
+        if bounds is None or shared is None:
+            plots.append(None)
+            continue
+        is_dwarfed = 0 < ONE_SCALE * (bounds[1] - bounds[0]) < shared[1] - shared[0] and finding.check == "unit"
+        drawing = sketch(own, bounds if is_dwarfed else shared, subject.marked if subject.is_at_fault else None)
+        plots.append(_data_address("image/svg+xml", drawing.encode(errors="replace")))
+    return plots
+
+
+def _dimensions(finding: Finding, episode: Episode) -> list[tuple[str, int]]:
+    """The finding's own with its action or state, else those that move most."""
+    if finding.field in episode.cameras or not len(episode):
+        return []
+    name = finding.field if finding.field in episode.signals else Motion.of(episode).pose
+    if (name := name or next(iter(motion_signals(episode)), None)) is None:
+        return []
+    signal = episode.signals[name]
+    if finding.column is None:
+        rows = np.nan_to_num(signal.rows.astype(np.float64), posinf=0, neginf=0)
+        step = finding.place[1] if finding.place and finding.check == "two-takes" else None
+        sizes = np.abs(rows[step] - rows[step - 1]) if step else np.ptp(rows, axis=0)
+        return [(name, column) for column in np.argsort(-sizes, kind="stable")[:MOST_CURVES].tolist()]
+    pairs = [
+        ((pairing.action, action), (pairing.state, state))
+        for pairing in find_pairings(episode.signals)
+        for action, state in pairing.columns.items()
+    ]
+    own = name, finding.column
+    return [own, *(other for pair in pairs if own in pair for other in pair if other != own)][:2]
+
+
+def _curves(finding: Finding, subject: Subject, dimensions: list[tuple[str, int]]) -> list[Curve]:
+    episode, marked, curves = subject.episode, subject.marked, []
+    first, stop = 0, len(episode)
+    if marked and finding.check not in WHOLE_EPISODE:
+        context = max(LEAST_CONTEXT, len(marked) // 2)
+        first, stop = max(marked.start - context, 0), marked.stop + context
+    for name, column in dimensions:
+        if (signal := episode.signals.get(name)) is None or column >= signal.width or not len(signal):
+            continue
+        label, values = dimension_name(name, signal, column), signal.rows[:, column].astype(np.float64)
+        if signal.role is Role.TIME and finding.check == "rate" and episode.fps:
+            label, values = (
+                "seconds behind the declared rate",
+                values - values[0] - np.arange(len(values)) / episode.fps,
+            )
+        elif signal.role is Role.TIME:
+            label, values = "seconds since the step before", np.diff(values, prepend=np.nan)
+        curves.append(Curve(label, first, values[first:stop]))
+    return curves
+
+
+def _frames(finding: Finding, subject: Subject, most: int) -> list[Picture]:
+    episode, marked = subject.episode, subject.marked
+    colour = [name for name, camera in episode.cameras.items() if camera.kind is PictureKind.COLOUR]
+    infos = episode.inspect_cameras()
+    working = [name for name in colour if not isinstance(infos[name], DatasetError)]
+    names = sorted(working, key=lambda name: episode.cameras[name].is_placeholder)
+    if finding.field in episode.cameras:
+        names = [finding.field, *(name for name in names if name != finding.field)] if finding.field in colour else []
+    if not names or not (last := len(episode) - 1) >= 0:
+        return []
+    if marked is None and finding.check == "camera-view" and names[1:]:
+        return [_frame(episode.cameras[name], last // 2, name, is_marked=False) for name in names[:most]]
+    steps = (
+        [last // 2, last, 0] if marked is None else [marked[0], marked[0] - 1, marked.stop, marked[-1], marked.stop + 1]
+    )
+    chosen = list(dict.fromkeys(step for step in steps if 0 <= step <= last))[
+        : most if marked and marked[1:] else min(most, 3)
+    ]
+    return [
+        _frame(
+            episode.cameras[names[0]], step, f"step {step:,}", is_marked=subject.is_at_fault and step in (marked or ())
+        )
+        for step in sorted(chosen)
+    ]
+
+
+def _frame(camera: Camera, step: int, caption: str, *, is_marked: bool) -> Picture:
+    file = io.BytesIO()
+    try:
+        with malformed_as_error("This camera", f"the frame of step {step}"):
+            camera.picture(step, FRAME_HEIGHT).convert("RGB").save(file, "JPEG", quality=80)
+    except UnavailableError:
+        raise
+    except DatasetError:
+        return {"source": None, "caption": caption, "step": step, "isMarked": is_marked}
+    return {
+        "source": _data_address("image/jpeg", file.getvalue()),
+        "caption": caption,
+        "step": step,
+        "isMarked": is_marked,
+    }
+
+
+def _data_address(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

@@ -1,0 +1,50 @@
+"""An episode's signals at a few of its steps: enough for the dataset's band, and for its path among all others."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...loaders.readers import Array
+from ..meaning import Motion, is_continuous, motion_signals
+from .grasps import Grip
+
+POINTS, MOST_SWINGS = 64, 16
+WIDEST, MOST_DIMENSIONS = 64, 160
+BAND, FEWEST_FOR_A_BAND = (0.1, 0.9), 5
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    length: int
+    steps: Array
+    """POINTS evenly spread ones, and then those at which a gripper opens or closes."""
+    rows: dict[str, Array]
+    grips: list[Grip]
+
+
+def course_of(motion: Motion, grips: list[Grip]) -> Course:
+    length = len(motion.episode)
+    evenly = (np.arange(POINTS) * (length - 1) + POINTS // 2 - 1) // (POINTS - 1)
+    steps = np.concatenate([evenly, *(grip.swings[:MOST_SWINGS] for grip in grips)]).astype(np.int32)
+    rows, room = {}, MOST_DIMENSIONS
+    for name, signal in (motion.positions | motion.actions | motion_signals(motion.episode)).items():
+        if is_continuous(signal) and signal.width <= min(WIDEST, room):
+            rows[name], room = signal.rows[steps].astype(np.float32), room - signal.width
+    return Course(length, steps, rows, grips)
+
+
+def band_of(courses: Iterable[Course], signal: str) -> Array | None:
+    """Shape (2, width, POINTS): the low and the high edge, at each share of an episode's length."""
+    found = [course.rows[signal][:POINTS] for course in courses if signal in course.rows]
+    shape, count = next(iter(Counter(rows.shape for rows in found).most_common(1)), (None, 0))
+    if count < FEWEST_FOR_A_BAND:
+        return None
+    stacked = np.array([rows for rows in found if rows.shape == shape])
+    columns = np.where(np.isfinite(stacked), stacked, np.nan).reshape(count, -1)
+    # NumPy's own nanquantile takes one column at a time, and is fifty times slower.
+    ordered, known = np.sort(columns, axis=0), np.count_nonzero(~np.isnan(columns), axis=0)
+    places = np.outer(BAND, np.maximum(known - 1, 0))
+    below, above = (np.take_along_axis(ordered, way(places).astype(int), 0) for way in (np.floor, np.ceil))
+    return np.asarray(below + (above - below) * (places % 1)).reshape(2, POINTS, -1).swapaxes(1, 2)

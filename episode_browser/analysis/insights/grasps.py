@@ -1,0 +1,160 @@
+"""When a gripper opens and closes. Which way is closed is settled over the whole dataset."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ...loaders.model import Segment, closes_upward
+from ...loaders.readers import Array
+from ..meaning import Gripper, Motion, steps_of
+
+SWING = 0.25  # of the episode's range
+LEAST_RANGE = 0.25  # of the range in the episodes that use it most
+CLEAR_STALL = 0.05
+FLICKER_S, FLICKER_SHARE = 0.35, 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Grip:
+    """One gripper in one episode."""
+
+    gripper: str
+    field: str
+    column: int
+    is_inferred: bool
+    swings: Array
+    """The steps at which it is half way from one side to the other."""
+    rises_first: bool
+    span: float
+    upward: float
+    """Above zero if it seems to close upward, below if downward; infinite if a name says so."""
+
+
+def grips_of(motion: Motion) -> list[Grip]:
+    return [_grip(motion, gripper) for gripper in motion.grippers]
+
+
+def _grip(motion: Motion, gripper: Gripper) -> Grip:
+    signal, column = motion.episode.signals[gripper.field], gripper.columns[0]
+    rows = signal.rows[:, gripper.columns].astype(np.float64)
+    is_hand = len(gripper.columns) > 1
+    values = np.abs(rows - rows[1]).mean(axis=1) if is_hand else rows[:, 0]
+    values[0] = values[1]  # the first row is often stale
+    turns = _turning_points(values)
+    swings = [start + _half_way(values[start : stop + 1]) for start, stop in pairwise(turns)]
+    briefest = min(steps_of(motion.episode, FLICKER_S), FLICKER_SHARE * len(values))
+    swings = _without_flicker(swings, len(values), briefest)
+    rises_first = bool(swings) and bool(values[turns[1]] > values[turns[0]])
+    named = True if is_hand else closes_upward(gripper.name, signal.names or ())
+    upward = _stall(motion, gripper, swings, rises_first=rises_first) if named is None else (named - 0.5) * np.inf
+    steps, span = np.array(swings, np.int32), float(np.ptp(values))
+    return Grip(gripper.name, gripper.field, column, gripper.is_inferred, steps, rises_first, span, upward)
+
+
+def _turning_points(values: Array) -> list[int]:
+    """The extremes between which it moves by a large share of its range."""
+    least = float(SWING * np.ptp(values))
+    moving = np.flatnonzero(np.diff(values))
+    is_rising = values[moving + 1] > values[moving]
+    candidates = [*moving[1:][is_rising[1:] != is_rising[:-1]].tolist(), len(values) - 1]
+    levels = dict(zip([0, *candidates], values.take([0, *candidates]).tolist(), strict=True))
+    turns, direction, low, high = list[int](), 0, 0, 0
+    for step in candidates if least else ():
+        if levels[step] < levels[low]:
+            low = step
+        if levels[step] > levels[high]:
+            high = step
+        if direction <= 0 and levels[step] - levels[low] >= least:
+            turns.append(low)
+            direction, high = 1, step
+        elif direction >= 0 and levels[high] - levels[step] >= least:
+            turns.append(high)
+            direction, low = -1, step
+    return [*turns, high if direction > 0 else low] if turns else []
+
+
+def _without_flicker(swings: list[int], length: int, briefest: float) -> list[int]:
+    """Leaves out those that are undone, or cut off by the episode's end, at once."""
+    kept: list[int] = []
+    for swing in swings:
+        if kept and swing - kept[-1] < briefest:
+            kept.pop()
+        elif length - swing >= briefest:
+            kept.append(swing)
+    return kept
+
+
+def _half_way(swing: Array) -> int:
+    return int((np.abs(swing - swing[0]) >= abs(swing[-1] - swing[0]) / 2).argmax())
+
+
+def _stall(motion: Motion, gripper: Gripper, swings: list[int], *, rises_first: bool) -> float:
+    """An object keeps the fingers from going as far as they are told, and only on the closed side."""
+    column = gripper.columns[0]
+    pairing = next((each for each in motion.pairings if each.action == gripper.field and column in each.columns), None)
+    if pairing is None or len(swings) < 2:
+        return 0.0
+    asked = motion.actions[pairing.action].rows[:, column]
+    done = motion.positions[pairing.state].rows[:, pairing.columns[column]]
+    if not np.ptp(asked) / 4 < np.ptp(done) < 1.5 * np.ptp(asked):  # another unit
+        return 0.0
+    short = {True: 0.0, False: 0.0}
+    for place, (start, stop) in enumerate(pairwise(swings[:9])):
+        is_high, middle = rises_first == (place % 2 == 0), (start + stop) // 2
+        short[is_high] = max(short[is_high], float(asked[middle] - done[middle]) * (1 if is_high else -1))
+    return (short[True] - short[False]) / float(np.ptp(asked))
+
+
+@dataclass(frozen=True)
+class Habit:
+    """How one gripper is used throughout a dataset."""
+
+    least_span: float
+    closes_upward: bool
+    is_assumed: bool
+    """Whether that rests only on the guess that episodes start with it open."""
+    rests_closed: bool
+    """Whether it starts closed and is closed again, on nothing, at the end."""
+
+    @classmethod
+    def of(cls, swings: Array, rises_first: Array, spans: Array, upward: Array, full_span: float) -> "Habit | None":
+        """Each array has a value an episode. None for a gripper that is never used."""
+        least_span = LEAST_RANGE * full_span
+        is_used = (spans > least_span) & (swings > 0)
+        if not is_used.any():
+            return None
+        sign = float(np.quantile(upward[is_used], 0.5, method="nearest"))
+        mostly_rises, is_assumed = bool(rises_first[is_used].mean() >= 0.5), abs(sign) < CLEAR_STALL
+        is_upward = mostly_rises if is_assumed else sign > 0
+        rests_closed = mostly_rises != is_upward and bool(np.median(swings[is_used]) >= 4)
+        return cls(least_span, is_upward, is_assumed, rests_closed)
+
+    def count(self, swings: Array, rises_first: Array, spans: Array) -> Array:
+        starts_open = rises_first == self.closes_upward
+        closings = (swings + starts_open) // 2
+        ends_closed = (swings % 2 == 1) == starts_open
+        return np.where(spans > self.least_span, closings - (self.rests_closed & ends_closed & (closings > 1)), 0)
+
+    def holds(self, grip: Grip, length: int) -> list[range]:
+        """The steps of each grasp."""
+        count = int(self.count(np.array(len(grip.swings)), np.array(grip.rises_first), np.array(grip.span)))
+        edges = [*grip.swings.tolist()[grip.rises_first != self.closes_upward :], length]
+        return list(map(range, edges[::2], edges[1::2]))[:count]
+
+
+def segments_around(holds: list[range], length: int) -> list[Segment]:
+    """The episode, divided wherever a grasp begins or ends."""
+    edges = sorted({0, length, *(edge for hold in holds for edge in (hold.start, hold.stop))}) if holds else []
+
+    def label(step: int) -> str:
+        if any(step in hold for hold in holds):
+            return "hold"
+        return "reach" if any(step < hold.start for hold in holds) else "retreat"
+
+    return [Segment(start, stop - 1, label(start)) for start, stop in pairwise(edges) if stop - start > 1]
+
+
+def holds_of(grips: list[Grip], habits: dict[str, Habit], length: int) -> dict[str, list[range]]:
+    """By gripper."""
+    return {grip.gripper: habits[grip.gripper].holds(grip, length) for grip in grips if grip.gripper in habits}

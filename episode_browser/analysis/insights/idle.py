@@ -1,0 +1,40 @@
+"""How long the robot waits before it starts, and after it has finished."""
+
+import numpy as np
+
+from ...loaders.readers import Array
+from ..meaning import Motion, steps_of
+
+CLEAR_MOVE, FIRST_SIGN = 0.02, 0.005  # of a dimension's range
+LEAST_RANGE = 0.25  # of its signal's wider dimensions
+SETTLING_S = 0.5
+WORTH_TRIMMING_S = 0.5
+STEPS_AT_ONCE = 64
+
+
+def idle_ends(motion: Motion) -> tuple[int, int] | None:
+    """The steps at either end that can go, such that one still step stays. None if no position moves."""
+    movement = motion.movement
+    if movement is None or not movement.is_position.any():
+        return None
+    ranges = np.maximum(movement.spans, LEAST_RANGE * movement.wide_spans)
+    ranges = np.where(movement.is_position, ranges, np.inf)
+    bands = np.maximum(CLEAR_MOVE * ranges, movement.noise), np.maximum(FIRST_SIGN * ranges, movement.noise)
+    rows, settling = movement.rows, steps_of(motion.episode, SETTLING_S)
+    head, tail = _still_steps(rows, *bands, settling), _still_steps(rows[::-1], *bands, settling)
+    # A stale first row, or a follower that snaps to its leader, comes before the wait.
+    if head < settling < len(rows) and (later := _still_steps(rows[settling:], *bands, settling)) >= settling:
+        head = settling + later
+    return (head, tail) if head + tail < len(rows) - 1 else None
+
+
+def _still_steps(rows: Array, clear: Array, faint: Array, reach: int) -> int:
+    """Up to the first clear move, less the faint beginning of it, which is followed back `reach` steps at most."""
+    for start in range(0, len(rows), STEPS_AT_ONCE):
+        has_moved = (np.abs(rows[start : start + STEPS_AT_ONCE] - rows[0]) > clear).any(axis=1)
+        if has_moved.any():
+            moved = start + int(has_moved.argmax())
+            earliest = max(moved - 1 - reach, 0)
+            is_still = (np.abs(rows[earliest:moved] - rows[earliest]) <= faint).all(axis=1)
+            return moved - 1 - int(is_still[::-1].argmax())
+    return len(rows)

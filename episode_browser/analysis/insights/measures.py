@@ -1,0 +1,75 @@
+"""The numbers that every episode has, by which episodes are sorted, filtered and plotted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...loaders.readers import Array
+from . import distance, grasps, idle, path
+from .table import InsightTable
+
+TITLES = {
+    "idle_head": "Idle head",
+    "idle_tail": "Idle tail",
+    "grasps": "Grasps",
+    "path_length": "Path length",
+    "smoothness": "Smoothness",
+    "distance": "Distance from usual",
+}
+COUNTS = ("idle_head", "idle_tail", "grasps")
+
+
+@dataclass(frozen=True, eq=False)
+class Measure:
+    values: Array
+    """By position; NaN where it is not known."""
+    method: str
+    lacking: str
+    """What to say if no episode has it."""
+
+    @property
+    def absent(self) -> str | None:
+        return None if np.isfinite(self.values).any() else self.lacking
+
+
+def measures_of(table: InsightTable, tasks: Array) -> dict[str, Measure]:
+    """`tasks` numbers each episode's task."""
+    band = f"{idle.CLEAR_MOVE:.0%} of its range or its noise"
+    no_motion = "No continuous action or position moves by more than its noise."
+    path_of = min(table.paths_of, key=lambda name: (-table.paths_of[name], name), default="a position")
+    no_path = "No continuous state tells where the robot is, or the episodes are too short."
+    return {
+        "idle_head": Measure(table.idle[:, 0], f"Steps until any action or position moves by over {band}.", no_motion),
+        "idle_tail": Measure(table.idle[:, 1], "The same, counted back from the last step.", no_motion),
+        "grasps": Measure(table.grasps(), _grasp_method(table), "No gripper was found that opens and closes."),
+        "path_length": Measure(
+            table.path_lengths,
+            f"The sum of the steps of {path_of}, in its own unit. Single leaps, such as wraps, are left out.",
+            no_path,
+        ),
+        "smoothness": Measure(
+            table.smoothness,
+            f"The spectral arc length of the speed of {path_of} between the idle ends, up to {path.CUTOFF_HZ} Hz. "
+            "One smooth reach has about -1.4; jerky or long episodes have less.",
+            no_path,
+        ),
+        "distance": Measure(
+            distance.distances(table.outlines, tasks),
+            f"How far its mean pose in each of {distance.PHASES} phases lies from the median of its task, as a root "
+            "mean square, in standard deviations of the dataset.",
+            f"No task has {distance.FEWEST_EPISODES} episodes with a changing pose and {distance.PHASES} steps.",
+        ),
+    }
+
+
+def _grasp_method(table: InsightTable) -> str:
+    habits = table.habits()
+    sentences = [f"Closings of {' and '.join(habits) or 'a gripper'} by {grasps.SWING:.0%} of its range or more."]
+    sentences.append(f"Those undone within {grasps.FLICKER_S} s do not count.")
+    if any(table.grippers[name].example.is_inferred for name in habits):
+        sentences.append("That it is a gripper is inferred from its place and its two levels.")
+    if any(habit.is_assumed for habit in habits.values()):
+        sentences.append("Nothing says which way is closed, so most episodes are assumed to start open.")
+    if any(habit.rests_closed for habit in habits.values()):
+        sentences.append("It rests closed, so its last closing is not counted.")
+    return " ".join(sentences)

@@ -1,0 +1,47 @@
+"""How far the robot travels, and how smoothly."""
+
+import numpy as np
+
+from ...loaders.model import starts_with_hand_position
+from ...loaders.readers import Array
+from ..meaning import Motion, column_blocks, gripper_columns
+
+CUTOFF_HZ, LEAST_AMPLITUDE = 10, 0.05
+PADDING, LONGEST_PADDED = 16, 1 << 18
+FEWEST_STEPS = 8
+LEAP_OF_RANGE, LEAP_OVER_MEAN = 0.5, 10
+
+
+def speeds_of(motion: Motion) -> tuple[str, Array] | None:
+    """What moves, in words, and how far in each step: the hand where its position is stored, else the joints."""
+    hands = [name for name, signal in motion.positions.items() if starts_with_hand_position(name, signal.width)]
+    if (name := next(iter(hands or motion.positions), None)) is None:
+        return None
+    signal = motion.positions[name]
+    grippers = {column for columns in gripper_columns(name, signal).values() for column in columns}
+    columns = [column for column in range(3 if hands else signal.width) if column not in grippers]
+    if not columns:
+        return None
+    squares = sum(map(_squared_moves, column_blocks(signal.rows[:, columns])), np.zeros(len(signal) - 1))
+    part = " (its position)" if hands and signal.width > 3 else " (without grippers)" if grippers else ""
+    return name + part, np.sqrt(squares)
+
+
+def _squared_moves(stored: Array) -> Array:
+    rows = stored.astype(np.float64)
+    moves = np.abs(np.diff(rows, axis=0))
+    is_leap = (moves > LEAP_OF_RANGE * np.ptp(rows, axis=0)) & (moves > LEAP_OVER_MEAN * moves.mean(axis=0))
+    moves[is_leap] = 0  # such as an angle that wraps around
+    return np.asarray(np.square(moves).sum(axis=1))
+
+
+def spectral_arc_length(speeds: Array, fps: float | None) -> float | None:
+    """SPARC, as Balasubramanian and others defined it in 2015: about -1.4 for one smooth reach, and lower for jerks."""
+    if len(speeds) < FEWEST_STEPS or not speeds.any():
+        return None
+    least = 1 << (len(speeds) - 1).bit_length()
+    size = max(min(PADDING * least, LONGEST_PADDED), least)
+    spectrum = np.abs(np.fft.rfft(speeds, size))
+    spectrum = spectrum[: int(size * CUTOFF_HZ / fps) + 1 if fps else None] / spectrum[0]
+    last = int(np.flatnonzero(spectrum >= LEAST_AMPLITUDE)[-1])
+    return -float(np.hypot(1 / last, np.diff(spectrum[: last + 1])).sum()) if last else None

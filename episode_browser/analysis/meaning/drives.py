@@ -1,0 +1,153 @@
+"""Which dimension moves each joint of a URDF, and in what unit. No dataset says, so all of it is a guess."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...loaders.model import Role, Signal, is_gripper, is_joints, is_rate, split_words
+from ...loaders.readers import Array, Joint
+from .pairing import ROLE_WORDS, TRACKING_ERROR, find_pairings, has_real_names
+
+Dimension = tuple[str, int]
+Words = frozenset[str]
+
+UNITS = ("radians", "degrees", "ticks", "metres", "millimetres", "share", "percent", "signed percent")
+"""web/space/units.js converts them."""
+FILLER_WORDS = ROLE_WORDS | {"k", "joint", "joints", "pos", "position", "positions", "angle", "rad", "deg"}
+OTHER_SPELLINGS = {"l": "left", "r": "right", "little": "pinky", "bend": "pitch", "rotation": "yaw"}
+MOST_RADIANS, MOST_DEGREES = 2.2 * math.pi, 400
+WIDEST, FEWEST_FINGERS = 256, 4
+
+
+@dataclass(frozen=True)
+class Drive:
+    joint: str
+    source: Dimension
+    match: str
+    """How the two were brought together: "name", "similar name" or "order"."""
+    unit: str
+    sign: int = 1
+
+
+def joint_signals(signals: Mapping[str, Signal]) -> dict[str, Signal]:
+    """Those that could tell where joints are: the states, or with none the actions."""
+    usable = {
+        name: signal
+        for name, signal in signals.items()
+        if len(signal) and 0 < signal.width <= WIDEST and not (is_rate(name) or signal.categories)
+    }
+    states = {name: signal for name, signal in usable.items() if signal.role is Role.STATE}
+    return states or {name: signal for name, signal in usable.items() if signal.role is Role.ACTION}
+
+
+def guess_drives(joints: list[Joint], signals: Mapping[str, Signal], declared: Mapping[str, Array]) -> list[Drive]:
+    """`declared` has the least and greatest values of the whole dataset, so that its episodes get the same guess."""
+    driven, sources = [joint for joint in joints if joint.is_driven], joint_signals(signals)
+    matches = _by_name(driven, sources) or _by_order(driven, sources)
+    values = {}
+    for joint, ((name, column), _) in matches.items():
+        stored = np.concatenate([sources[name].rows[:, column], declared[name][:, column] if name in declared else []])
+        values[joint] = np.nan_to_num(stored, posinf=0, neginf=0)
+    grippers = {
+        joint for joint, ((name, at), _) in matches.items() if is_gripper(f"{joint.name} {_label(sources, name, at)}")
+    }
+    angles = [each for joint, each in values.items() if joint not in grippers and joint.kind != "prismatic"]
+    largest = max((np.abs(each).max() for each in angles), default=0)
+    angle_unit = "radians" if largest <= MOST_RADIANS else "degrees" if largest <= MOST_DEGREES else "ticks"
+    fingers = {joint: values[joint] for joint in grippers if joint.limits}
+    is_hand = len(fingers) >= FEWEST_FINGERS and all(map(_is_a_share, fingers.values()))
+    # A hand starts open, and a finger is straight at the low end of its range.
+    opens_upward = is_hand and np.median([each[0] for each in fingers.values()]) > 0.5
+    drives = []
+    for joint, (source, match) in matches.items():
+        unit = angle_unit if joint.kind != "prismatic" else "metres" if values[joint].max() < 5 else "millimetres"
+        if joint in fingers:
+            unit = "share" if is_hand else _gripper_unit(joint, values[joint], unit)
+        drives.append(Drive(joint.name, source, match, unit, -1 if opens_upward and joint in fingers else 1))
+    return drives
+
+
+def commands(signals: Mapping[str, Signal]) -> list[tuple[Dimension, Dimension]]:
+    """States, each with the action that tells it where to go. A velocity or a delta is no pose."""
+    found = []
+    for pairing in find_pairings(signals):
+        asked = signals[pairing.action].rows[:, list(pairing.columns)].astype(np.float64)
+        done = signals[pairing.state].rows[:, list(pairing.columns.values())]
+        with np.errstate(all="ignore"):
+            is_close = np.median(np.abs(asked - done), axis=0) <= TRACKING_ERROR * np.ptp(done, axis=0)
+        if not is_rate(pairing.action) and is_close.mean() >= 1 / 3:  # some joints rest, and then noise decides
+            found += [((pairing.state, done), (pairing.action, asked)) for asked, done in pairing.columns.items()]
+    return found
+
+
+def _is_a_share(values: Array) -> bool:
+    return bool(values.min() >= -0.05 and values.max() <= 1.05)
+
+
+def _gripper_unit(joint: Joint, values: Array, arm_unit: str) -> str:
+    if joint.limits is None or arm_unit == "ticks":
+        return arm_unit
+    low, high, slack = values.min(), values.max(), 0.1 * (joint.limits[1] - joint.limits[0])
+    fits = arm_unit in ("radians", "metres") and joint.limits[0] - slack <= low and high <= joint.limits[1] + slack
+    if _is_a_share(values) and (high > 0.9 or not fits):
+        return "share"
+    return "percent" if low >= -5 and high <= 105 and not fits else arm_unit
+
+
+def _label(signals: Mapping[str, Signal], name: str, column: int) -> str:
+    return signals[name].labels[column] if has_real_names(signals[name]) else name
+
+
+def _words(name: str, shift: int = 0) -> Words:
+    words = (OTHER_SPELLINGS.get(word, word) for word in split_words(re.sub(r"(?<=\d)(?=\D)", " ", name)))
+    return (
+        frozenset(str(int(word) + shift) if word.isdecimal() and len(word) < 9 else word for word in words)
+        - FILLER_WORDS
+    )
+
+
+def _by_name(joints: list[Joint], signals: Mapping[str, Signal]) -> dict[Joint, tuple[Dimension, str]]:
+    labels = {
+        (name, column): label
+        for name, signal in signals.items()
+        if has_real_names(signal) or signal.width == 1
+        for column in range(signal.width)
+        if not is_rate(label := _label(signals, name, column))
+    }
+    wanted = {joint: _words(joint.name) for joint in joints}
+    # Datasets count from 0 where most URDFs count from 1.
+    shift = any("0" in _words(label) for label in labels.values()) and not any("0" in each for each in wanted.values())
+    offered = {dimension: words for dimension, label in labels.items() if (words := _words(label, shift))}
+    matches = {}
+    for joint, words in wanted.items():
+        if found := next((dimension for dimension, own in offered.items() if own == words), None):
+            matches[joint] = found, "similar name" if shift and any(map(str.isdecimal, words)) else "name"
+            del offered[found]
+    near = [
+        (joint, dimension)
+        for joint, words in wanted.items()
+        for dimension, own in offered.items()
+        if joint not in matches and _are_alike(words - {"hand"}, own - {"hand"})
+    ]
+    ends = Counter(end for pair in near for end in pair)
+    return matches | {joint: (at, "similar name") for joint, at in near if ends[joint] == ends[at] == 1}
+
+
+def _are_alike(one: Words, other: Words) -> bool:
+    """Whether one name only adds to the other, as `main_gripper` to `gripper`."""
+    return bool(one & other - {"left", "right"}) and (one <= other or other <= one)
+
+
+def _by_order(joints: list[Joint], signals: Mapping[str, Signal]) -> dict[Joint, tuple[Dimension, str]]:
+    """Only for unnamed dimensions, and only if they are as many as the joints, with or without the fingers."""
+    counts = len(joints), sum(not is_gripper(joint.name) for joint in joints)
+    fitting = [name for name, signal in signals.items() if signal.width in counts and not has_real_names(signal)]
+    name = next((name for name in fitting if is_joints(name) or not _words(name)), None)
+    if name is None:
+        return {}
+    moved = [joint for joint in joints if signals[name].width == len(joints) or not is_gripper(joint.name)]
+    return {joint: ((name, column), "order") for column, joint in enumerate(moved)}

@@ -1,0 +1,107 @@
+"""Which of an episode's actions and states move, and by how much."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...loaders.model import MOTION_ROLES, Episode, Role, Signal, is_rate
+from ...loaders.readers import Array
+
+FEWEST_STEPS = 5
+ASSUMED_FPS = 10
+NOISE_BAND = 6  # standard deviations
+VALUES_AT_ONCE = 4_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Movement:
+    """The dimensions that move by more than their noise."""
+
+    rows: Array
+    spans: Array
+    noise: Array
+    wide_spans: Array
+    """For each, the span of its signal's wider dimensions."""
+    is_position: Array
+    """False for velocities, forces and deltas, where a name tells."""
+
+
+def column_blocks(rows: Array) -> list[Array]:
+    """Views of a few columns each, so that work in float64 does not need several copies of a very long episode."""
+    width = max(VALUES_AT_ONCE // max(len(rows), 1), 1)
+    return [rows[:, start : start + width] for start in range(0, rows.shape[1], width)]
+
+
+def wide_span(spans: Array) -> float:
+    """The upper quartile of those above zero: what a joint that hardly moves is measured against."""
+    moving = np.sort(spans[spans > 0])
+    return float(moving[3 * len(moving) // 4]) if len(moving) else 0.0
+
+
+def thinned(rows: Array, most: int) -> Array:
+    return rows[:: -(-len(rows) // most) or 1]
+
+
+def phase_means(rows: Array, phases: int) -> Array:
+    """The mean of each of so many equal parts. It needs at least a row for each."""
+    edges = np.arange(phases + 1) * len(rows) // phases
+    sums = [np.add.reduceat(block, edges[:-1], dtype=np.float64) for block in column_blocks(rows)]
+    return np.asarray(np.hstack(sums) / np.diff(edges)[:, None])
+
+
+def motion_signals(episode: Episode, *roles: Role) -> dict[str, Signal]:
+    wanted = roles or MOTION_ROLES
+    return {name: signal for name, signal in episode.signals.items() if signal.role in wanted and signal.values.size}
+
+
+def is_continuous(signal: Signal) -> bool:
+    return signal.values.dtype.kind == "f" and not signal.categories
+
+
+def dimension_name(name: str, signal: Signal, column: int) -> str:
+    return name if signal.width == 1 else f"{name}[{signal.labels[column]}]"
+
+
+def steps_of(episode: Episode, seconds: float) -> int:
+    return max(round(seconds * (episode.fps or ASSUMED_FPS)), 2)
+
+
+def runs(flags: Array) -> list[range]:
+    edges = np.flatnonzero(np.diff(flags.astype(np.int8), prepend=0, append=0)).tolist()
+    return list(map(range, edges[::2], edges[1::2]))
+
+
+def step_sizes(signal: Signal) -> Array:
+    """How far each dimension moves from each step to the next; zero beside a missing value."""
+    rows = signal.rows
+    sizes = np.subtract(rows[1:], rows[:-1], dtype=np.promote_types(rows.dtype, np.float32))
+    if signal.width == 4 and np.allclose(np.linalg.norm(rows, axis=1), 1, atol=0.01):  # q and -q are one rotation
+        flips = (rows[1:] * rows[:-1]).sum(axis=1) < 0
+        sizes[flips] = (rows[1:] + rows[:-1])[flips]
+    sizes[~np.isfinite(sizes)] = 0
+    return np.asarray(np.abs(sizes, out=sizes))
+
+
+def movement_of(episode: Episode) -> Movement | None:
+    signals = {name: signal for name, signal in motion_signals(episode).items() if is_continuous(signal)}
+    if not signals or len(episode) < FEWEST_STEPS:
+        return None
+    parts = [
+        (rows, spans, noise, np.full(len(spans), wide_span(spans)), np.full(len(spans), not is_rate(name)))
+        for name, signal in signals.items()
+        for rows, spans, noise in map(_moving, column_blocks(signal.rows))
+    ]
+    movement = Movement(*(np.concatenate(each, axis=-1) for each in zip(*parts, strict=True)))
+    return movement if len(movement.spans) else None
+
+
+def _moving(stored: Array) -> tuple[Array, Array, Array]:
+    stored = stored[:, np.isfinite(stored).all(axis=0)]
+    rows = stored.astype(np.float64)
+    # Second differences remove steady motion. For white noise, their median size is 1.65 standard deviations.
+    bends = np.sort(np.abs(np.diff(rows, 2, axis=0)), axis=0)  # several times faster than np.median
+    median_bend = (bends[(len(bends) - 1) // 2] + bends[len(bends) // 2]) / 2
+    spans, noise = np.ptp(rows, axis=0), NOISE_BAND * median_bend / 1.65
+    is_moving = spans > 3 * noise
+    kept = stored[:, is_moving].astype(np.promote_types(stored.dtype, np.float32), copy=False)
+    return kept, spans[is_moving], noise[is_moving]

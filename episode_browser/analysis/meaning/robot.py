@@ -1,0 +1,70 @@
+"""One episode's motion, as checks and insights both start from it."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from ...loaders.model import (
+    Episode,
+    Role,
+    Signal,
+    is_gripper,
+    is_joints,
+    is_rate,
+    names_the_robot,
+    starts_with_hand_position,
+)
+from .grippers import Gripper, find_grippers
+from .movement import FEWEST_STEPS, Movement, is_continuous, motion_signals, movement_of
+from .pairing import Pairing, find_pairings, subject
+
+WIDEST = 128  # a wider signal is no robot's joints
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    episode: Episode
+    movement: Movement | None
+    actions: dict[str, Signal]
+    """The continuous ones that have no missing value."""
+    positions: dict[str, Signal]
+    """Likewise the states, without velocities and forces. The one that best tells the robot's pose is first."""
+    pairings: list[Pairing]
+    """Between those."""
+    grippers: list[Gripper]
+    scenery: set[str]
+    """States of things, which may be knocked about. Known only where the robot's own are named as such."""
+
+    @classmethod
+    def of(cls, episode: Episode) -> Self:
+        if len(episode) < FEWEST_STEPS:
+            return cls(episode, None, {}, {}, [], [], set())
+        sound = {
+            name: signal
+            for name, signal in motion_signals(episode, Role.ACTION, Role.STATE, Role.FLAG).items()
+            if signal.width <= WIDEST and not signal.non_finite()
+        }
+        smooth = {name: signal for name, signal in sound.items() if is_continuous(signal)}
+        actions = {name: signal for name, signal in smooth.items() if signal.role is Role.ACTION}
+        states = {name: signal for name, signal in smooth.items() if signal.role is Role.STATE and not is_rate(name)}
+        pairings = find_pairings(actions | states)
+        paired = {pairing.state for pairing in pairings}
+        observed = motion_signals(episode, Role.STATE)
+        is_spelt_out = any(is_joints(name) for name in observed)
+        scenery = {
+            name
+            for name in observed
+            if is_spelt_out and name not in paired and not names_the_robot(name) and subject(name)
+        }
+
+        def rank(name: str) -> tuple[bool, ...]:
+            width = states[name].width
+            is_hand = starts_with_hand_position(name, width)
+            return is_gripper(name), width == 1, name not in paired, not is_joints(name), not is_hand
+
+        positions = {name: states[name] for name in sorted(states, key=rank) if name not in scenery}
+        return cls(episode, movement_of(episode), actions, positions, pairings, find_grippers(sound), scenery)
+
+    @property
+    def pose(self) -> str | None:
+        """The signal that best tells where the robot is."""
+        return next(iter([*self.positions, *(name for name in self.actions if not is_rate(name))]), None)

@@ -1,0 +1,15 @@
+"""Which frames an export need not decode again."""
+
+from ...loaders.model import Dataset
+from .encoding import decode
+from .records import metadata_version, still_holding
+from .store import MeasurementStore
+
+
+def decoded_by_scans(dataset: Dataset) -> dict[int, tuple[str, ...]]:
+    """By episode, the cameras of which a stored scan decoded every frame, if no file has changed since."""
+    return {
+        record.episode: decode(record.payload).decoded_cameras
+        for page in MeasurementStore(dataset).pages(frames=True)
+        for record in still_holding(dataset, metadata_version(dataset), page)
+    }

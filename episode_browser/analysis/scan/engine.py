@@ -1,0 +1,177 @@
+"""The one scan, for the app, the command and Dask: first what is stored, then the rest, here or on workers."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import lru_cache
+from uuid import uuid4
+
+from ...links import Address
+from ...loaders.errors import DatasetError, EditedError
+from ...loaders.model import Dataset, Episode
+from ...loaders.sources import Policy
+from ...opening import open_under
+from .encoding import decode
+from .records import Record, measure, metadata_version, still_holding
+from .results import Depth, ScanResults
+from .store import MeasurementStore
+from .workers import Workers, has_died
+
+WORTH_SPAWNING_S = 1.5  # each process takes about half a second to start
+BATCH_S, LARGEST_BATCH = 0.1, 64
+SAVING_INTERVAL_S = 1
+
+Batch = tuple[list[Record], float]
+"""With the seconds that they took."""
+StartWorkers = Callable[[], AbstractContextManager[Workers | None]]
+"""Gives None while there are none to be had."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that another process needs to measure the same episodes."""
+
+    address: Address
+    policy: Policy
+    episodes: int
+    version: str | None
+    """Of the metadata. None on a cluster, whose machines number their files differently."""
+    run: str
+    """A cluster's workers outlive a scan, and the next must not use the dataset as it was."""
+
+
+@lru_cache(1)
+def _opened(job: Job) -> tuple[Dataset, str]:
+    dataset = open_under(job.policy, job.address)
+    return dataset, metadata_version(dataset)
+
+
+def _measure_elsewhere(job: Job, episodes: dict[int, int], cutoff: float, *, frames: bool) -> Batch:
+    """`episodes` maps positions to numbers."""
+    dataset, version = _opened(job)
+    is_same = len(dataset) == job.episodes and job.version in (None, version)
+    if not is_same or any(dataset.episode_ids[position] != number for position, number in episodes.items()):
+        raise EditedError(dataset.location, "a worker finds other episodes here", "Check it again once it is complete.")
+    return _measure_batch(dataset, version, episodes, cutoff, frames=frames)
+
+
+def _measure_batch(dataset: Dataset, version: str, positions: Iterable[int], cutoff: float, *, frames: bool) -> Batch:
+    started = time.perf_counter()
+    records = [measure(dataset, position, version, frames=frames, cutoff=cutoff)[1] for position in positions]
+    return records, time.perf_counter() - started
+
+
+class Scanner:
+    """Fills `results`. Its iterators yield as they advance, and raise DatasetError if episodes cannot be looked at."""
+
+    def __init__(self, dataset: Dataset, policy: Policy | None = None) -> None:
+        self.dataset, self._policy = dataset, policy or Policy()
+        self.results, self.store = ScanResults(dataset), MeasurementStore(dataset)
+        self.episodes_read = 0
+        self._version: str | None = None
+
+    @property
+    def version(self) -> str:
+        self._version = self._version or metadata_version(self.dataset)
+        return self._version
+
+    def restore(self, *, frames: bool) -> Iterator[None]:
+        """Takes in what an earlier scan to this depth measured of the episodes that are unchanged."""
+        for page in self.store.pages(frames=frames):
+            holding = list(still_holding(self.dataset, self.version, page))
+            for record in holding:
+                self._add(record)
+            self.store.confirm(holding, self.version)
+            yield
+
+    def pending(self, positions: Iterable[int], *, frames: bool) -> deque[int]:
+        depth, depths = Depth.FRAMES if frames else Depth.ROWS, self.results.depths
+        return deque(position for position in dict.fromkeys(positions) if depths[position] < depth)
+
+    def scan_one(self, position: int, *, frames: bool = False, read: Episode | None = None) -> None:
+        """Now, unless that has been done."""
+        if self.pending([position], frames=frames):
+            self.store.save([self._measure_here(position, frames=frames, read=read)])
+
+    def scan(
+        self, waiting: deque[int], *, frames: bool, workers: Workers | None = None, start: StartWorkers | None = None
+    ) -> Iterator[None]:
+        """Emptying `waiting` ends it. Without `workers`, it calls `start` once the work proves worth them."""
+        unsaved: list[Record] = []
+        saved_at = time.monotonic()
+        batches = (
+            self._on(workers, waiting, frames=frames) if workers else self._from_here(waiting, start, frames=frames)
+        )
+        try:
+            for records in batches:
+                unsaved += records
+                if time.monotonic() - saved_at > SAVING_INTERVAL_S:
+                    self.store.save(unsaved)
+                    unsaved, saved_at = [], time.monotonic()
+                yield
+        finally:
+            self.store.save(unsaved)
+
+    def _from_here(self, waiting: deque[int], start: StartWorkers | None, *, frames: bool) -> Iterator[list[Record]]:
+        measured = 0
+        while waiting:
+            started = time.perf_counter()
+            record = self._measure_here(waiting.popleft(), frames=frames)
+            seconds, measured = time.perf_counter() - started, measured + 1
+            yield [record]
+            # The first episode also pays for warming up.
+            if start and measured > 1 and seconds * len(waiting) >= WORTH_SPAWNING_S and not self.dataset.is_in_memory:
+                with start() as workers:
+                    if workers:
+                        yield from self._on(workers, waiting, frames=frames, may_fall_back=True)
+                        start = None
+
+    def _measure_here(self, position: int, *, frames: bool, read: Episode | None = None) -> Record:
+        cutoff = self.results.cutoff
+        measured, record = measure(self.dataset, position, self.version, frames=frames, cutoff=cutoff, read=read)
+        self.results.add(position, measured)
+        self.episodes_read += 1
+        return record
+
+    def _on(
+        self, workers: Workers, waiting: deque[int], *, frames: bool, may_fall_back: bool = False
+    ) -> Iterator[list[Record]]:
+        """With `may_fall_back`, what workers cannot read is left waiting: they lack formats that a program adds."""
+        version = None if workers.kind == "cluster" else self.version
+        job = Job(Address.of(self.dataset), self._policy, len(self.dataset), version, uuid4().hex)
+        running: dict[Future[Batch], list[int]] = {}
+        size, has_given_up = 1, False
+        while running or (waiting and not has_given_up):
+            while waiting and not has_given_up and len(running) < workers.most_running:
+                count = max(min(size, len(waiting) // workers.most_running), 1)
+                batch = [waiting.popleft() for _ in range(count)]
+                running[self._submit(workers, job, batch, frames=frames)] = batch
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                batch, error = running.pop(future), future.exception()
+                if may_fall_back and isinstance(error, DatasetError):
+                    waiting.extendleft(batch)
+                    has_given_up = True
+                    continue
+                if has_died(error):
+                    remedy = "It may have run out of memory. Scan again, without the frames if it happens twice."
+                    raise DatasetError(self.dataset.location, "a worker process died during the scan", remedy)
+                records, seconds = future.result()
+                if workers.kind != "threads":  # those wait for a server, and each episode should show at once
+                    size = min(round(BATCH_S * len(records) / seconds), LARGEST_BATCH)
+                for record in records:
+                    self._add(record)
+                self.episodes_read += len(records)
+                yield records
+
+    def _submit(self, workers: Workers, job: Job, batch: list[int], *, frames: bool) -> Future[Batch]:
+        cutoff = self.results.cutoff
+        if workers.kind == "threads":
+            return workers.executor.submit(_measure_batch, self.dataset, self.version, batch, cutoff, frames=frames)
+        episodes = {position: self.dataset.episode_ids[position] for position in batch}
+        return workers.executor.submit(_measure_elsewhere, job, episodes, cutoff, frames=frames)
+
+    def _add(self, record: Record) -> None:
+        self.results.add(self.dataset.position_of(record.episode), decode(record.payload))

@@ -1,0 +1,121 @@
+"""An episode's measurements, with the versions of all that they rest on."""
+
+import hashlib
+import inspect
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import av
+import pyarrow as pa
+
+from ...loaders.errors import DatasetError, UnavailableError
+from ...loaders.model import Dataset, DeclaredStatistics, Episode
+from ...loaders.sources import Pinned
+from .. import checks, insights, meaning
+from ..checks import CHECKS, EpisodeMeasurements, check_episode
+from ..checks.episode_data import declared_for
+from ..checks.measuring import UNCHECKED
+from .encoding import encode
+
+
+@dataclass(frozen=True)
+class Record:
+    episode: int
+    with_frames: bool
+    metadata_version: str
+    episode_version: str
+    files: dict[str, str | None] | None
+    """By path, the version of each file that was read. None if the measurements must not be used again."""
+    payload: bytes
+
+
+def measure(
+    dataset: Dataset, position: int, version: str, *, frames: bool, cutoff: float, read: Episode | None = None
+) -> tuple[EpisodeMeasurements, Record]:
+    """`version` is the dataset's `metadata_version`."""
+    measured, data = check_episode(dataset, position, frames=frames, cutoff=cutoff, read=read)
+    try:
+        payload = encode(measured)
+    except TypeError as error:
+        failure = UNCHECKED.because("Storing its measurements", error)
+        measured = EpisodeMeasurements(frames, measured.digest, by_check={UNCHECKED.name: [failure]})
+        payload = encode(measured)
+    own_version, files = "", None
+    if data and data.episode.files and measured.is_complete:
+        own_version, files = _episode_version(dataset, position, data.declared), data.episode.files.versions()
+    return measured, Record(dataset.episode_ids[position], frames, version, own_version, files, payload)
+
+
+def place_of(dataset: Dataset) -> tuple[object, ...]:
+    """What tells it from other datasets in the cache."""
+    return dataset.files.identity, dataset.location, dataset.subset, dataset.split, dataset.version, dataset.layout.text
+
+
+def scan_key(dataset: Dataset) -> str:
+    """Names a dataset as these checks and loaders see it. Findings quote its location."""
+    rules = [(check.name, check.thresholds) for check in CHECKS]
+    module = type(dataset).__module__
+    return _hashed(place_of(dataset), dataset.format, dataset.unit, dataset.schema, rules, _code_version(module))
+
+
+def metadata_version(dataset: Dataset) -> str:
+    return _hashed(dataset.revision, dataset.metadata_version())
+
+
+def still_holding(dataset: Dataset, version: str, records: list[Record]) -> Iterator[Record]:
+    """Those of which nothing has changed. No episode is read."""
+    files = Pinned(dataset.files)
+    candidates = [record for record in records if _has_same_metadata(dataset, version, record)]
+    # At the same commit, no file can differ.
+    doubtful = [record for record in candidates if not (dataset.revision and record.metadata_version == version)]
+    paths = list({path for record in doubtful for path in record.files or ()})
+    files.look_up(paths)
+    versions = dict(zip(paths, files.each(lambda path: version_of(files, path), paths), strict=True))
+    for record in candidates:
+        if all(versions.get(path, stored) == stored for path, stored in (record.files or {}).items()):
+            yield record
+
+
+def _has_same_metadata(dataset: Dataset, version: str, record: Record) -> bool:
+    if not dataset.has_episode(record.episode):
+        return False
+    if record.metadata_version == version:
+        return True
+    declared = declared_for(dataset, record.episode)
+    return record.episode_version == _episode_version(dataset, dataset.position_of(record.episode), declared)
+
+
+def version_of(files: Pinned, path: str) -> str | None:
+    try:
+        info = files.stat(path)
+    except UnavailableError:
+        raise
+    except DatasetError:
+        return "unreadable"
+    return info.version if info else None
+
+
+def _episode_version(dataset: Dataset, position: int, declared: DeclaredStatistics) -> str:
+    names = [(name, list(statistics)) for name, statistics in declared.items()]
+    values = b"".join(each.tobytes() for statistics in declared.values() for each in statistics.values())
+    return _hashed(dataset.episode_version(position), names, hashlib.sha256(values).hexdigest())
+
+
+@cache
+def _code_version(format_module: str) -> str:
+    """Any edit or upgrade of the checks, the loaders or the format changes it, so nobody counts versions."""
+    folders = [Path(inspect.getfile(each)).parent for each in (checks, insights, meaning, encode)] + [
+        Path(inspect.getfile(Pinned)).parents[1]
+    ]
+    paths = [path for folder in folders for path in sorted(folder.rglob("*.py"))]
+    paths += filter(Path.exists, [Path(getattr(sys.modules[format_module], "__file__", ""))])
+    return _hashed(
+        [(found.st_size, found.st_mtime_ns) for found in map(Path.stat, paths)], av.__version__, pa.__version__
+    )
+
+
+def _hashed(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]

@@ -1,0 +1,128 @@
+"""Gathers what a scan measures."""
+
+import threading
+from collections import defaultdict
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...loaders.errors import DatasetError, ReadWarning
+from ...loaders.model import Dataset
+from ...loaders.readers import Array
+from ..checks import Assessment, DatasetStatistics, EpisodeMeasurements, assess_dataset
+from ..insights import Measure, measures_of
+from .trainer import TrainerAnswer, TrainerFaults, answer
+
+
+class Depth(IntEnum):
+    """How much of an episode has been scanned."""
+
+    NONE = 0
+    ROWS = 1
+    FRAMES = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """The results at one moment. It never changes, so it is read without a lock."""
+
+    version: int
+    depths: Array
+    statistics: DatasetStatistics
+    assessment: Assessment
+    trainer: TrainerAnswer | None
+    has_cameras: bool
+
+    @property
+    def without_frames(self) -> Array:
+        """By position: the episodes whose rows have been checked, but whose frames nobody has decoded."""
+        return np.asarray((self.depths == Depth.ROWS) & self.has_cameras)
+
+    @property
+    def has_only_some_frames(self) -> bool:
+        """Whether an episode can lack a finding that another has, just because its frames have not been decoded."""
+        return bool(self.without_frames.any() and (self.depths == Depth.FRAMES).any())
+
+    @cached_property
+    def measures(self) -> dict[str, Measure]:
+        with np.errstate(all="ignore"):
+            return measures_of(self.statistics.insights, self.statistics.tasks)
+
+
+class ScanResults:
+    """Safe across threads. Its lock is never held while a file is read."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+        self.depths = np.full(len(dataset), Depth.NONE, np.int8)
+        self.digests = np.zeros(len(dataset), np.int64)
+        """By position; zero for an episode that has not been read."""
+        self.lengths, self.moves = np.zeros(len(dataset), np.int64), np.zeros(len(dataset), bool)
+        self.version = 0
+        self._statistics = DatasetStatistics(dataset)
+        self._measurements: dict[str, dict[int, Any]] = defaultdict(dict)
+        self._was_run: dict[str, Array] = defaultdict(lambda: np.zeros(len(dataset), bool))
+        self._trainer_faults = TrainerFaults()
+        self._known_faults: list[list[str] | None] = []
+        self._lock = threading.Lock()
+
+    @property
+    def scanned(self) -> int:
+        return int(np.count_nonzero(self.depths))
+
+    @property
+    def cutoff(self) -> float:
+        """See `Distribution`."""
+        with self._lock:
+            return max((each.cutoff for each in self._statistics.distributions.values()), default=1.0)
+
+    def add(self, position: int, measured: EpisodeMeasurements) -> None:
+        """An episode's rows count once, however often it is measured."""
+        depth, episode = Depth.FRAMES if measured.with_frames else Depth.ROWS, self.dataset.episode_ids[position]
+        with self._lock:
+            if depth <= self.depths[position]:
+                return
+            if not self.depths[position]:
+                self.digests[position] = measured.digest
+                self.lengths[position], self.moves[position] = measured.length, measured.moves
+                self._trainer_faults.add(episode, measured.trainer_fault)
+                self._statistics.add(position, measured.statistics)
+            for name, measurement in measured.by_check.items():
+                self._was_run[name][position] = True
+                if _is_empty(measurement):
+                    self._measurements[name].pop(episode, None)
+                else:
+                    self._measurements[name][episode] = measurement
+            self.depths[position] = depth
+            self.version += 1
+
+    def snapshot(self) -> Snapshot:
+        with self._lock:
+            version, depths, statistics = self.version, self.depths.copy(), self._statistics.copy()
+            measurements = {name: dict(by_episode) for name, by_episode in self._measurements.items()}
+            measured = {name: int(np.count_nonzero(was_run)) for name, was_run in self._was_run.items()}
+            episode_faults = self._trainer_faults.sentences()
+        # Declared statistics describe every episode, which a split or a partial scan does not.
+        if statistics.is_readable.all() and not (self.dataset.splits_are_optional and self.dataset.split):
+            try:
+                statistics.declared = self.dataset.declared_statistics()
+            except DatasetError as error:
+                statistics.warnings.append(ReadWarning(str(error)))
+        assessment = assess_dataset(statistics, measurements, measured, self.dataset.position_of)
+        trainer = answer(self._metadata_faults(), episode_faults, is_all_read=bool(depths.all()))
+        has_cameras = any(field.kind == "camera" for field in self.dataset.schema)
+        return Snapshot(version, depths, statistics, assessment, trainer, has_cameras)
+
+    def _metadata_faults(self) -> list[str] | None:
+        try:
+            self._known_faults = self._known_faults or [self.dataset.trainer_faults()]
+        except DatasetError:  # its server is away, so there is no answer for now
+            return None
+        return self._known_faults[0]
+
+
+def _is_empty(measurement: object) -> bool:
+    return isinstance(measurement, list | tuple | dict) and not measurement

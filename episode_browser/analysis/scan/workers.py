@@ -1,0 +1,141 @@
+"""The threads, processes and clusters that a scan can run on."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from contextlib import contextmanager, suppress
+from contextvars import copy_context
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from ...loaders.errors import DatasetError, brief
+from ...loaders.readers import declare_threads_idle
+from ...loaders.sources import memory_budget, set_memory_budget
+
+Result = TypeVar("Result")
+
+BACKGROUND_NICENESS = 19
+MOST_PROCESSES = 32  # one process merges their reports, and cannot keep up with more
+
+
+@dataclass(frozen=True)
+class Workers:
+    executor: Executor
+    count: int
+    kind: Literal["threads", "processes", "cluster"] = "processes"
+
+    @property
+    def most_running(self) -> int:
+        """Batches. A process has its next one at hand while it works."""
+        return self.count if self.kind == "threads" else 2 * self.count
+
+
+def core_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, MOST_PROCESSES)
+
+
+@contextmanager
+def forked() -> Iterator[Workers | None]:
+    """Workers that need no time to import, where forking is safe.
+
+    Call it before any dataset is opened: a child would share the position of every open file.
+    """
+    pool = None
+    if sys.platform == "linux" and core_count() > 1:
+        with suppress(OSError):  # Its locks are files, for which there may be no room.
+            context = multiprocessing.get_context("fork")
+            pool = ProcessPoolExecutor(core_count(), context, _prepare, (os.getpid(), core_count()))
+    if pool is None:
+        yield None
+        return
+    try:
+        pool.submit(int)  # the first task starts them all
+        declare_threads_idle()
+        yield Workers(pool, core_count())
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def spawned(count: int, *, in_background: bool = False) -> Iterator[Workers]:
+    """Processes `in_background` run at the lowest priority."""
+    import loky  # the standard library's would import `__main__`, which under Streamlit is a page
+
+    # Streamlit puts this package's own folder on the path, where a worker would find the wrong `loaders`.
+    sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != Path(__file__).resolve().parents[2]]
+    arguments = os.getpid(), count, BACKGROUND_NICENESS * in_background
+    environment = {"OPENBLAS_NUM_THREADS": "1"}
+    try:
+        pool = loky.ProcessPoolExecutor(count, initializer=_prepare, initargs=arguments, env=environment)
+    except OSError as error:
+        cause = f"they cannot be started ({brief(error)})"
+        raise DatasetError("The worker processes", cause, "Free some space in /dev/shm, and try again.") from error
+    try:
+        yield Workers(pool, count)
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _prepare(parent: int, count: int, niceness: int = 0) -> None:
+    """Takes a share of the memory budget, leaves Ctrl-C to the parent, and ends when that does."""
+
+    def end_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    set_memory_budget(f"{max(memory_budget() // count // 10**6, 100)}MB")
+    if hasattr(os, "nice"):
+        os.nice(niceness)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    declare_threads_idle()
+
+
+class _Threads(Executor):
+    """A thread for each task, in the caller's context. They are daemons, since one may sit out a rate limit."""
+
+    def submit(self, work: Callable[..., Result], /, *arguments: Any, **options: Any) -> Future[Result]:
+        future = Future[Result]()
+
+        def run() -> None:
+            try:
+                future.set_result(work(*arguments, **options))
+            except BaseException as error:  # noqa: BLE001 (raised again by whoever takes the result)
+                future.set_exception(error)
+
+        threading.Thread(target=copy_context().run, args=[run], name="fetch", daemon=True).start()
+        return future
+
+
+def threads(count: int) -> Workers:
+    return Workers(_Threads(), count, "threads")
+
+
+def has_died(error: BaseException | None) -> bool:
+    """Whether a task failed because its worker is gone."""
+    distributed = sys.modules.get("distributed")
+    return isinstance(error, BrokenExecutor) or bool(distributed and isinstance(error, distributed.KilledWorker))
+
+
+@contextmanager
+def cluster(scheduler: str) -> Iterator[Workers]:
+    if find_spec("distributed") is None:
+        raise DatasetError(scheduler, "a cluster needs the dask extra", "Install it with `pip install distributed`.")
+    from distributed import Client
+
+    try:
+        client = Client(scheduler, timeout=10)
+    except (OSError, ValueError) as error:
+        remedy = "Give the address that `dask scheduler` prints, such as tcp://head:8786."
+        raise DatasetError(scheduler, "no Dask scheduler answers there", remedy) from error
+    with client:
+        yield Workers(client.get_executor(pure=False), max(sum(client.nthreads().values()), 4), "cluster")

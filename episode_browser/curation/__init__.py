@@ -1,0 +1,1 @@
+"""What people decide about episodes, and how they choose among them."""

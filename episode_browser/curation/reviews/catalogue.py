@@ -1,0 +1,181 @@
+"""What is known of the recordings that a dataset holds now, by which reviews find theirs."""
+
+import hashlib
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple, Protocol
+
+from ...loaders.model import Dataset
+from ...loaders.readers import Array
+from . import pictures
+
+MOST_COMPARED = {"local": 200, "remote": 24}
+"""More episodes with the same signals are told apart only by their order."""
+
+
+class Place(NamedTuple):
+    """Among episodes that cannot be told apart. Edits keep the order, so it holds while their count does."""
+
+    rank: int
+    of: int
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """A recording as it was seen at one revision of its dataset."""
+
+    episode: int
+    revision: str
+    """The Hub commit, or a stamp of the metadata files."""
+    listing: str = ""
+    """See `Catalogue.listing`."""
+    content: int = 0
+    """The episode's digest; zero if it had not been read."""
+    length: int | None = None
+    pictures: str = ""
+    """Only taken where the signals do not tell it from all others."""
+    places: tuple[Place, ...] = ()
+    """Among the episodes with its content; with pictures, among those with the same and with like ones."""
+
+    @property
+    def episodes_then(self) -> int | None:
+        return int(self.listing.partition("-")[0]) if self.listing else None
+
+
+class Measured(Protocol):
+    """By position, what a scan has found out."""
+
+    version: int
+    depths: Array
+    digests: Array
+    lengths: Array
+    moves: Array
+
+
+class _Index(NamedTuple):
+    version: int
+    read: int
+    by_content: dict[int, list[int]]
+
+
+class Catalogue:
+    def __init__(self, dataset: Dataset, measured: Measured, read: Callable[[int], None]) -> None:
+        """`read` measures the episode at a position, unless that has been done."""
+        self.dataset, self.measured, self._read = dataset, measured, read
+        self.revision = dataset.revision or f"files-{dataset.files.lasting_fingerprint()[:16]}"
+        self.is_part = bool(dataset.splits_are_optional and dataset.split)
+        """Whether it shows only some of the episodes that share its reviews."""
+        self._pictures: dict[int, str] = {}
+        self._listings: dict[int, str] = {}
+        self._indexed = _Index(-1, 0, {})
+        self._lock = threading.Lock()
+
+    @property
+    def read_count(self) -> int:
+        return self._index().read
+
+    @property
+    def is_all_read(self) -> bool:
+        return self.read_count == len(self.dataset)
+
+    def read(self, episode: int) -> None:
+        self._read(self.dataset.position_of(episode))
+
+    def is_read(self, episode: int) -> bool:
+        return bool(self.measured.depths[self.dataset.position_of(episode)])
+
+    def content(self, episode: int) -> int:
+        return int(self.measured.digests[self.dataset.position_of(episode)])
+
+    def moves(self, episode: int) -> bool:
+        """Whether its signals vary so much that no other recording would have them by chance."""
+        return bool(self.measured.moves[self.dataset.position_of(episode)])
+
+    def length(self, episode: int) -> int | None:
+        position = self.dataset.position_of(episode)
+        if self.measured.depths[position]:
+            return int(self.measured.lengths[position])
+        return self._listed_lengths[position] if self._listed_lengths else None
+
+    def true_length(self, episode: int) -> int:
+        """Reads the episode if nothing lists its length."""
+        if self.length(episode) is None:
+            self.read(episode)
+        return self.length(episode) or 0
+
+    def with_content(self, content: int) -> list[int]:
+        """Of the episodes that have been read, in order."""
+        return self._index().by_content.get(content, [])
+
+    def _index(self) -> _Index:
+        with self._lock:
+            if self._indexed.version != (version := self.measured.version):
+                read, groups = self.measured.depths.nonzero()[0], defaultdict(list)
+                for position, digest in zip(read.tolist(), self.measured.digests[read].tolist(), strict=True):
+                    groups[digest].append(self.dataset.episode_ids[position])
+                self._indexed = _Index(version, len(read), dict(groups))
+            return self._indexed
+
+    def pictures(self, episode: int) -> str:
+        if episode not in self._pictures:
+            self._pictures[episode] = pictures.fingerprint(self.dataset.salvage(self.dataset.position_of(episode))[0])
+        return self._pictures[episode]
+
+    def twins(self, content: int, fingerprint: str) -> list[list[int]]:
+        """The groups that `Sighting.places` speaks of."""
+        group = self.with_content(content)
+        if not fingerprint:
+            return [group]
+        same = [episode for episode in group if self.pictures(episode) == fingerprint]
+        return [group, same, [episode for episode in group if pictures.look_alike(self.pictures(episode), fingerprint)]]
+
+    def sight(self, episode: int) -> Sighting:
+        """As much as is known without reading further episodes. Raises UnavailableError if frames do not arrive."""
+        content, fingerprint, places = self.content(episode), "", list[Place]()
+        if content:
+            count = len(self.with_content(content))
+            has_twins, most = count > 1, MOST_COMPARED["remote" if self.dataset.files.is_remote else "local"]
+            fingerprint = self.pictures(episode) if (has_twins or not self.moves(episode)) and count <= most else ""
+            if has_twins or (self.is_all_read and not self.is_part):
+                places = [Place(group.index(episode), len(group)) for group in self.twins(content, fingerprint)]
+        return Sighting(episode, self.revision, self.listing, content, self.length(episode), fingerprint, tuple(places))
+
+    @property
+    def listing(self) -> str:
+        """The count of its episodes, and a hash of their numbers and of the lengths and tasks that are listed."""
+        return self._listing_of(len(self.dataset))
+
+    def has_only_grown(self, seen: Sighting) -> bool:
+        """Whether the metadata shows that the episode has not moved."""
+        count = seen.episodes_then
+        if not count or count > len(self.dataset) or self._listing_of(count) != seen.listing:
+            return False
+        if not (self._listed_lengths and self.dataset.has_episode(seen.episode)):
+            return False
+        # If the last episodes are of one length, deleting one of them and adding another leaves the listing as it was.
+        first_alike = self._run_starts[count - 1]
+        is_alone = first_alike == count - 1 and first_alike not in self._run_starts[count : count + 1]
+        return is_alone or self.dataset.position_of(seen.episode) < first_alike
+
+    def _listing_of(self, count: int) -> str:
+        if count not in self._listings:
+            columns = self.dataset.episode_ids, self._listed_lengths, self.dataset.listed_tasks() or []
+            digest = hashlib.sha256(ascii([list(column[:count]) for column in columns]).encode())
+            self._listings[count] = f"{count}-{digest.hexdigest()[:12]}"
+        return self._listings[count]
+
+    @cached_property
+    def _listed_lengths(self) -> list[int | None]:
+        return [None if length is None else int(length) for length in self.dataset.listed_lengths() or []]
+
+    @cached_property
+    def _run_starts(self) -> list[int]:
+        """By position, where the run of episodes with that listed length begins."""
+        starts: list[int] = []
+        for _, run in groupby(self._listed_lengths):
+            starts += [len(starts)] * len(list(run))
+        return starts

@@ -1,0 +1,62 @@
+"""Writes a dataset's reviews, and its keep list, as JSON or CSV."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ....spreadsheet import as_cell
+from ..keep_list import KeepList
+from ..ledger import Ledger
+from .rewriting import guarded
+from .rows import COLUMNS, FILE_VERSION, written
+
+
+def _rows(ledger: Ledger, chosen: KeepList, episodes: Iterable[int]) -> Iterator[dict[str, Any]]:
+    for episode in episodes:
+        review = chosen.reviews.of(episode)
+        yield written(review, ledger.best_sighting(episode), is_kept=review.is_kept(only_kept=chosen.only_kept))
+    yield from (written(each.review, each.seen, is_kept=None) for each in chosen.reviews.unsettled)
+
+
+def as_json(ledger: Ledger, chosen: KeepList) -> str:
+    """A review on each line, so that it can be read and compared."""
+    dataset = ledger.catalogue.dataset
+    about = {
+        "format_version": FILE_VERSION,
+        "source": dataset.location,
+        "subset": dataset.subset,
+        "split": dataset.split,
+        "revision": dataset.revision,
+        "episodes": len(dataset),
+        "listing": ledger.catalogue.listing,
+        "only_kept": chosen.only_kept,
+        "unsettled": len(chosen.reviews.in_doubt),
+        "keep": chosen.keep,
+        "drop": chosen.drop,
+    }
+    head = "".join(f" {json.dumps(name)}: {json.dumps(value)},\n" for name, value in about.items())
+    rows = sorted(_rows(ledger, chosen, chosen.reviews.by_episode), key=lambda row: row["episode"])
+    lines = ",\n".join(f"  {json.dumps(row)}" for row in rows)
+    return f'{{\n{head} "reviews": [\n{lines}\n ]\n}}\n'
+
+
+def as_csv(ledger: Ledger, chosen: KeepList) -> str:
+    """A row for every episode, reviewed or not."""
+    text, kept = io.StringIO(), set(chosen.keep)
+    writer = csv.DictWriter(text, COLUMNS)
+    writer.writeheader()
+    for row in _rows(ledger, chosen, ledger.catalogue.dataset.episode_ids):
+        row["trim_first"], row["trim_last"] = row.pop("trim", (None, None))
+        row["task"] = guarded(row.get("task", ""))  # A note needs no guard, since the column `notes` has it too.
+        if row["applies"]:
+            row["kept"] = "yes" if row["episode"] in kept else "no"
+        writer.writerow({name: _cell(value) for name, value in row.items()})
+    return "\ufeff" + text.getvalue()  # by which spreadsheets know UTF-8
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, list):
+        return json.dumps(value, ensure_ascii=False)
+    return as_cell(value) if isinstance(value, str) else value

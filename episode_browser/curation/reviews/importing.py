@@ -1,0 +1,187 @@
+"""Works out what a file of reviews means for a dataset, before anything is changed."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from ...loaders.errors import DatasetError, some
+from ...loaders.model import short_digest
+from ...summary import counted
+from . import values
+from .catalogue import Catalogue
+from .files.reading import MEND, read_file
+from .files.rewriting import is_rewriting
+from .files.rows import Row
+from .matching import Match, match
+from .recognising import recognise
+from .review import Edit, Note, Review, note_edit, segment_edit
+from .state import Reviews
+
+NAMED = 8
+EFFECTS = {
+    "keep": ("Keeps", "episode"),
+    "drop": ("Drops", "episode"),
+    "trim": ("Trims", "episode"),
+    "task": ("Sets the task of", "episode"),
+    "segment": ("Adds", "segment"),
+    "note": ("Adds", "note"),
+    "dismissed": ("Dismisses", "finding"),
+}
+BY_NUMBER = "The file does not tell whether these are the same recordings, so they go by their numbers"
+REWRITTEN = "A spreadsheet seems to have rewritten a note or a task as a number or a date, so the earlier text stays"
+
+
+@dataclass(frozen=True)
+class Preview:
+    changed: int
+    """Episodes."""
+    lines: list[str]
+    cautions: list[str]
+    stamp: str
+    """By which an import proves that it does what was shown."""
+
+
+@dataclass
+class Import:
+    """It adds and replaces, and never erases: what the file leaves empty stays as it is."""
+
+    given: dict[int, Review] = field(default_factory=dict)
+    """By the number that each episode has here."""
+    moved: list[int] = field(default_factory=list)
+    """This and the next two hold the file's numbers."""
+    by_number: list[int] = field(default_factory=list)
+    left_out: list[int] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)
+    """Columns or keys."""
+    revision: str = ""
+    """Of the dataset, for which the numbers hold."""
+    is_from_cells: bool = False
+    rewritten: set[int] = field(default_factory=set)
+    """By their numbers here, the episodes in whose rows the file itself shows a spreadsheet's rewriting."""
+
+    def _as_meant(self, review: Review) -> Review:
+        """The file's review, without what a spreadsheet has made of this one's own texts."""
+        given = self.given[review.episode]
+        if not self.is_from_cells:
+            return given
+        # Only the columns `task` and `note` are exposed to that, and a note from there has no author.
+        notes = tuple(
+            note
+            for note in given.notes
+            if note.author
+            or not any(old.step == note.step and is_rewriting(note.text, old.text) for old in review.notes)
+        )
+        return replace(
+            given, notes=notes, task=None if is_rewriting(given.task or "", review.task or "") else given.task
+        )
+
+    def edits_for(self, review: Review) -> list[Edit]:
+        given = self._as_meant(review)
+        single = Edit("verdict", given.verdict), Edit("trim", given.trim), Edit("task", given.task)
+        notes = {(note.step, note.text): note for note in review.notes}
+        segments = {(each.first, each.last, each.label): each for each in review.segments}
+        return [
+            *(edit for edit in single if edit.value),
+            *(segment_edit(segments.get((each.first, each.last, each.label), each)) for each in given.segments),
+            *(note_edit(notes.get((note.step, note.text)) or _beside(note, review)) for note in given.notes),
+            *(Edit("dismissed", value=True, item=check) for check in given.dismissed),
+        ]
+
+    def preview(self, reviews: Reviews) -> Preview:
+        counts, replaced, changes = Counter[str](), list[str](), list[object]()
+        for episode in sorted(self.given):
+            review = reviews.of(episode)
+            edits = review.effective(self.edits_for(review))
+            counts.update(edit.value if edit.part == "verdict" else edit.part for edit in edits)
+            lost = [getattr(review, edit.part) for edit in edits if edit.part in ("verdict", "trim", "task")]
+            replaced += [str(episode)] * any(lost)
+            changes += [(episode, edits, lost)] * bool(edits)
+        rewritten = self.rewritten | {at for at, given in self.given.items() if self._as_meant(reviews.of(at)) != given}
+        cautions = [
+            replaced and f"It replaces a verdict, trim or task that is there now, in {_named(replaced)}.",
+            self.by_number and f"{BY_NUMBER}: {_named(self.by_number)}.",
+            rewritten and f"{REWRITTEN}: {_named(sorted(rewritten))}.",
+            self.ignored and f"These columns or keys mean nothing here, and are ignored: {some(self.ignored, NAMED)}.",
+            self.left_out and f"Left out, as missing or different here: {_named(self.left_out)}.",
+        ]
+        lines = [f"{verb} {counted(counts[key], noun)}." for key, (verb, noun) in EFFECTS.items() if counts[key]]
+        if self.moved:
+            lines.append(f"Follows recordings that have other numbers here: the file's {_named(self.moved)}.")
+        stamp = f"{short_digest([ascii((self.revision, changes)).encode()]):x}"
+        return Preview(len(changes), lines, [text for text in cautions if text], stamp)
+
+
+def plan_import(name: str, data: bytes, catalogue: Catalogue, most_read: int) -> Import:
+    """Raises DatasetError for a fault in the file. It reads up to so many episodes to recognise them."""
+    every_row = read_file(name, data, catalogue.dataset.episode_ids)
+    rows = [row for row in every_row if not row.review.is_blank]
+    numbers = [row.review.episode for row in rows if row.seen.content]
+    recognise(catalogue, numbers, lambda: (_match(row, catalogue) for row in rows), most_read)
+    plan = Import(
+        ignored=sorted({key or "(no name)" for row in every_row for key in row.ignored}), revision=catalogue.revision
+    )
+    for row in rows:
+        episode = _episode_of(row, catalogue, plan)
+        if episode is None or episode in plan.given:
+            plan.left_out.append(row.review.episode)
+            continue
+        plan.is_from_cells = row.is_from_cells
+        if row.is_rewritten:
+            plan.rewritten.add(episode)
+        try:
+            plan.given[episode] = _fitted(row.review, episode, catalogue)
+        except ValueError as error:
+            raise DatasetError(name, f"in {row.where}, {error}", MEND) from error
+    if rows and not plan.given:
+        cause = "its reviews are of other episodes than this dataset has"
+        raise DatasetError(name, cause, "Open the dataset, or the revision, that it was made for.")
+    return plan
+
+
+def _match(row: Row, catalogue: Catalogue) -> Match:
+    """A row that says nothing of its dataset is meant for this one."""
+    seen = row.seen
+    return match(
+        seen if seen.revision or seen.listing or seen.content else replace(seen, revision=catalogue.revision), catalogue
+    )
+
+
+def _episode_of(row: Row, catalogue: Catalogue, plan: Import) -> int | None:
+    found, number = _match(row, catalogue), row.review.episode
+    episode = found.episode
+    if episode is None and number in found.candidates and not _is_contradicted(row, catalogue):
+        episode = number
+    if episode is None or len({row.seen.length, catalogue.length(episode)} - {None}) > 1:
+        return None
+    if found.episode is None:
+        plan.by_number.append(number)
+    elif episode != number:
+        plan.moved.append(number)
+    return episode
+
+
+def _is_contradicted(row: Row, catalogue: Catalogue) -> bool:
+    """Whether anything speaks against the episode that has the row's number."""
+    contents = {row.seen.content, catalogue.content(row.review.episode)} - {0}
+    return row.is_unsettled or row.seen.listing not in ("", catalogue.listing) or len(contents) > 1
+
+
+def _fitted(review: Review, episode: int, catalogue: Catalogue) -> Review:
+    steps = [(note.step, "note") for note in review.notes if note.step is not None]
+    steps += [(segment.last, "segment") for segment in review.segments]
+    steps += [(review.trim[1], "trim")] if review.trim else []
+    for step, name in steps:
+        values.require_step(step, catalogue.true_length(episode), name)
+    is_whole = review.trim and review.trim == (0, catalogue.true_length(episode) - 1)
+    return replace(review, episode=episode, trim=None if is_whole else review.trim)
+
+
+def _beside(note: Note, review: Review) -> Note:
+    """A note that was imported before may have been edited since, and is not to be overwritten."""
+    taken = {each.id for each in review.notes}
+    return _beside(replace(note, id=f"{note.id}+"), review) if note.id in taken else note
+
+
+def _named(episodes: Iterable[object]) -> str:
+    listed = list(episodes)
+    return f"{'episodes' if len(listed) > 1 else 'episode'} {some(listed, NAMED)}"

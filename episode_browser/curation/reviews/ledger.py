@@ -1,0 +1,234 @@
+"""One dataset's reviews, and every way to change them."""
+
+import sqlite3
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+
+from ...loaders.errors import DatasetError, UnavailableError
+from ...loaders.model import Dataset, named_part
+from ...settings import SAMPLE_SOURCE
+from . import store
+from .catalogue import Catalogue, Sighting
+from .history import Change, History, Outcome, Request
+from .overlap import Overlap
+from .review import Edit, Review, note_edit
+from .state import Assignment, Reviews, Unsettled
+
+EditsFor = Callable[[Review], Iterable[Edit]]
+"""Is given the review as it stands inside the transaction."""
+Plan = Callable[[sqlite3.Connection], tuple[Change, Outcome]]
+
+
+def dataset_key(dataset: Dataset) -> str:
+    """Frozen: stored reviews are found by it."""
+    place = SAMPLE_SOURCE if dataset.location == SAMPLE_SOURCE else dataset.files.identity
+    subset = named_part(dataset.subset) if dataset.reviews_subset is None else dataset.reviews_subset or None
+    return _key(dataset, place, subset)
+
+
+def _key(dataset: Dataset, place: str, subset: str | None) -> str:
+    # An optional split only picks among the same episodes.
+    key = place, subset, None if dataset.splits_are_optional else named_part(dataset.split)
+    # Where we cut the episodes or their steps, another cut makes other episodes, which have reviews of their own.
+    cut = dataset.inference.episodes, dataset.inference.clock
+    return ascii((*key, *cut) if any(cut) else key)
+
+
+class Ledger:
+    """Safe across threads and processes. Its methods raise DatasetError if the store cannot be used."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self.catalogue = catalogue
+        former = [_key(catalogue.dataset, *each) for each in catalogue.dataset.former_places]
+        self._history = History(dataset_key(catalogue.dataset), former)
+        self._assignment = Assignment(self._history, catalogue)
+        self._lock = threading.RLock()
+
+    def current(self) -> Reviews:
+        """With everyone's changes up to now."""
+        with self._lock:
+            with store.reading() as database:
+                edited = self._history.catch_up(database)
+            self._assignment.update(edited)
+            return self._assignment.reviews
+
+    def change(self, request: Request, episodes: Iterable[int], edits_for: EditsFor) -> Outcome:
+        """Raises ConflictError. An edit that changes nothing is stored only where it agrees with someone else's."""
+        chosen = list(episodes)
+        sightings = self._sight_with_next(chosen)
+
+        def plan(_: sqlite3.Connection) -> tuple[Change, Outcome]:
+            edited, changed, overridden = dict[int, list[Edit]](), 0, set[str]()
+            for episode in chosen:
+                overlap = self._overlap(request, episode)
+                asked = list(edits_for(overlap.review))
+                effective = overlap.review.effective(asked)
+                overridden |= overlap.overridden(effective)
+                if edits := [edit for edit in asked if edit in effective or overlap.is_agreement(edit)]:
+                    edited[episode] = edits
+                    changed += bool(effective)
+            change = Change(sightings=self._news_of(edited, sightings))
+            new = {seen.episode: recording for recording, seen in change.sightings}
+            for episode, edits in edited.items():
+                recording = min(self._assignment.recordings_at.get(episode) or [new[episode]])
+                change.edits += [(recording, edit) for edit in edits]
+            return change, Outcome(changed, tuple(sorted(overridden)), len(edited) - changed)
+
+        return self._commit(request, plan)
+
+    def _overlap(self, request: Request, episode: int) -> Overlap:
+        edits = self._history.live_edits(self._assignment.recordings_at.get(episode, ()))
+        stored = [(change, self._history.stamps[change], edit) for change, edit in edits]
+        return Overlap(request, self._assignment.reviews.of(episode), stored)
+
+    def undo(self, request: Request, undone: str) -> Outcome:
+        """Takes back the request with that id. Whatever anyone has changed since then stays."""
+
+        def plan(database: sqlite3.Connection) -> tuple[Change, Outcome]:
+            number = self._history.number_of(database, undone)
+            if number is None or number in self._history.undone:
+                return Change(), Outcome(0)
+            return Change(undoes=number), self._outcome_of_undoing(number)
+
+        return self._commit(request, plan)
+
+    def _outcome_of_undoing(self, number: int) -> Outcome:
+        history, changed, authors = self._history, 0, set[str]()
+        if number in history.settling:
+            return Outcome(len(history.touched[number]))
+        for recordings in set(map(self._assignment.same_as, history.touched[number])):
+            is_changed = history.review(0, recordings) != history.review(0, recordings, without=number)
+            changed += is_changed
+            edits = history.live_edits(recordings)
+            fields = {edit.field for change, edit in edits if change == number}
+            others = [change for change, edit in edits if change != number and edit.field in fields]
+            # If it only agreed with an earlier change, that one is why nothing comes back.
+            staying = [change for change in others if change > number] or ([] if is_changed else others[-1:])
+            authors |= {history.stamps[change].author for change in staying}
+        return Outcome(changed, tuple(sorted(authors)))
+
+    def settle(self, request: Request, choices: Mapping[int, int | None]) -> Outcome:
+        """Says of unsettled recordings which episode each is; None discards its review."""
+        sightings = {episode: self._sight(episode) for episode in choices.values() if episode is not None}
+
+        def plan(_: sqlite3.Connection) -> tuple[Change, Outcome]:
+            change = Change(settles=True)
+            chosen = [each for each in self._assignment.reviews.unsettled if each.recording in choices]
+            for each in chosen:
+                if (episode := choices[each.recording]) is None:
+                    edits = each.review.erasing()
+                else:
+                    change.sightings.append((each.recording, sightings[episode]))
+                    edits = _without_lost_steps(each, sightings[episode].length)
+                change.edits += [(each.recording, edit) for edit in each.review.effective(edits)]
+            return change, Outcome(len(chosen))
+
+        return self._commit(request, plan)
+
+    def remember_recordings(self) -> None:
+        """Stores what has become known of reviewed episodes, so that their reviews outlive an edit of the dataset."""
+
+        def plan(_: sqlite3.Connection) -> tuple[Change, Outcome]:
+            return Change(sightings=self._news_of(reviewed, sightings)), Outcome(0)
+
+        with suppress(DatasetError):  # said wherever reviews are shown
+            reviewed = [episode for episode in self.current().by_episode if self.catalogue.is_read(episode)]
+            sightings = self._sight_with_next(reviewed)
+            with self._lock:
+                has_news = bool(self._news_of(reviewed, sightings))
+            if has_news:
+                self._commit(Request(""), plan)
+
+    def outcome_of(self, request: Request) -> Outcome | None:
+        """If it has been carried out already."""
+        with store.reading() as database:
+            return self._history.earlier_outcome(database, request) if database else None
+
+    def seen_elsewhere(self) -> list[int]:
+        """The reviewed episodes that were last seen at another revision."""
+        with self._lock:
+            at, revision = self._assignment.recordings_at, self.catalogue.revision
+            return [
+                episode
+                for episode in self.current().by_episode
+                if not any(seen.revision == revision for each in at[episode] for seen in self._history.sightings(each))
+            ]
+
+    def best_sighting(self, episode: int) -> Sighting:
+        """For a file: what was known of the episode earlier, if it has not been read now."""
+        seen = self._sight(episode)
+        with self._lock:
+            latest = (self._history.sightings(each)[-1] for each in self._assignment.recordings_at.get(episode, ()))
+            known = next((each for each in latest if each.content and each.episode == episode), None)
+        return seen if seen.content or not known else replace(known, revision=seen.revision, listing=seen.listing)
+
+    def _sight(self, episode: int) -> Sighting:
+        catalogue = self.catalogue
+        try:
+            return catalogue.sight(episode)
+        except UnavailableError:  # a review must not fail for want of frames
+            return Sighting(
+                episode, catalogue.revision, catalogue.listing, catalogue.content(episode), catalogue.length(episode)
+            )
+
+    def next_episode(self, episode: int) -> int | None:
+        dataset = self.catalogue.dataset
+        position = dataset.position_of(episode) + 1
+        return dataset.episode_ids[position] if position < len(dataset) else None
+
+    def _sight_with_next(self, episodes: list[int]) -> dict[int, Sighting]:
+        following = (each for each in map(self.next_episode, episodes) if each is not None)
+        return {each: self._sight(each) for each in {*episodes, *filter(self.catalogue.is_read, following)}}
+
+    def _news_of(self, episodes: Iterable[int], sightings: Mapping[int, Sighting]) -> list[tuple[int, Sighting]]:
+        """What is to be stored of these episodes' recordings, and of the next after each.
+
+        If a recording goes missing, the next one shows whether it was deleted, by moving up, or else edited.
+        """
+        at, unused = self._assignment.recordings_at, count(self._history.last_recording + 1)
+        news: set[int] = set()
+        for episode in episodes:
+            following = self.next_episode(episode)
+            pair = [each for each in (episode, following) if each is not None and each in sightings]
+            if any(not at.get(each) or any(self._adds(one, sightings[each]) for one in at[each]) for each in pair):
+                news.update(pair)
+        stored = []
+        for episode in sorted(news):
+            seen = sightings[episode]
+            known = [recording for recording in at.get(episode, ()) if not self._knows_less(recording, seen)]
+            stored += [(recording, seen) for recording in (known if at.get(episode) else [next(unused)])]
+        return stored
+
+    def _knows_less(self, recording: int, seen: Sighting) -> bool:
+        return not seen.content or bool(self._history.sightings(recording)[-1].places and not seen.places)
+
+    def _adds(self, recording: int, seen: Sighting) -> bool:
+        last = self._history.sightings(recording)[-1]
+        # A mere change of revision is not worth a row: while a dataset is recorded, each episode brings one.
+        is_different = not last.listing or replace(seen, revision=last.revision, listing=last.listing) != last
+        return is_different and not self._knows_less(recording, seen)
+
+    def _commit(self, request: Request, plan: Plan) -> Outcome:
+        with self._lock:
+            self.current()  # any frames are decoded now, rather than while other writers wait
+            with store.writing() as database:
+                if earlier := self._history.earlier_outcome(database, request):
+                    return earlier
+                self._assignment.update(self._history.catch_up(database))
+                change, outcome = plan(database)
+                if change.edits or change.sightings or change.undoes:
+                    self._history.append(database, request, change, outcome)
+            return outcome
+
+
+def _without_lost_steps(unsettled: Unsettled, length: int | None) -> list[Edit]:
+    """In an episode of another length, its steps would mean other moments."""
+    review, before = unsettled.review, unsettled.seen.length
+    lost_notes = [note for note in review.notes if note.step is not None and length is not None and note.step >= length]
+    edits = [note_edit(replace(note, step=None)) for note in lost_notes]
+    if None not in (before, length) and before != length:
+        edits += [Edit("trim", None), *(Edit("segment", None, segment.id) for segment in review.segments)]
+    return edits

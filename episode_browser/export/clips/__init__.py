@@ -1,0 +1,1 @@
+"""Draws a scene as a video, a GIF or a picture."""

@@ -1,0 +1,103 @@
+"""Chooses the plots of a clip or picture, and works out their curves."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...loaders.model import Role
+from ...loaders.readers import Array
+from ...player.groups import Channel, Group, Series
+from ..scene.members import Member
+from ..scene.scene import Scene
+from .style import PALETTE
+
+MOST_PLOTS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    key: str
+    """Its entry in the legend."""
+    colour: str
+    ticks: Array
+    values: Array
+    is_action: bool
+    """Whether it is drawn dashed, beside its state."""
+    is_held: bool
+    categories: list[str] | None
+
+
+@dataclass(frozen=True)
+class Plot:
+    title: str
+    curves: list[Curve]
+
+
+def plots_of(scene: Scene, fitting: int) -> tuple[list[Plot], int]:
+    """As many as fit, or up to eight if the link chooses its signals; and the number of the others."""
+    first, is_chosen = scene.members[0], bool(scene.view.text("signals"))
+    signals = [name for name in scene.signals if is_chosen or first.episode.shown_signals[name].role is not Role.FLAG]
+    groups = [(group, channels) for group in first.groups if (channels := _chosen(group, signals))]
+    most = MOST_PLOTS if is_chosen else min(fitting, MOST_PLOTS)
+    usual = "split" if sum(len(channels) for _, channels in groups) <= most else "grouped"
+    is_split = scene.is_comparison or scene.view.one_of("plots", ["grouped", "split"], usual) == "split"
+    parts = [(group, part) for group, own in groups for part in ([[each] for each in own] if is_split else [own])]
+    return [_plot(scene, *part) for part in parts[:most]], max(len(parts) - most, 0)
+
+
+def _chosen(group: Group, signals: list[str]) -> list[Channel]:
+    channels = (
+        Channel(each.label, tuple(one for one in each.series if one.signal in signals)) for each in group.channels
+    )
+    return [channel for channel in channels if channel.series]
+
+
+def _plot(scene: Scene, group: Group, channels: list[Channel]) -> Plot:
+    first, is_single = scene.members[0], len(channels) == 1
+    label, signals = channels[0].label, [series.signal for series in channels[0].series]
+    title = f"{signals[0]}[{label}]" if re.fullmatch(r"[\d,]+", label) else label
+    title = title if is_single else group.part or " · ".join(signals)
+    curves = []
+    for place, channel in enumerate(channels):
+        for order, series in enumerate(channel.series):
+            is_action = len(channel.series) > 1 and not order
+            for rank, member in enumerate(scene.members):
+                own_look = (series.signal, int(is_action)) if is_single else (channel.label, place)
+                key, colour = (member.name, rank) if scene.is_comparison else own_look
+                if own := member.counterpart(first, series):
+                    curves.append(_curve(scene, member, own, key, PALETTE[colour % len(PALETTE)], is_action=is_action))
+    alone = [curve for curve in curves if ("solo", f"{title}:{curve.key}") in scene.view.parameters]
+    return Plot(title, alone or curves)
+
+
+def _curve(scene: Scene, member: Member, series: Series, key: str, colour: str, *, is_action: bool) -> Curve:
+    signal, values = member.signal(series), member.values(series)
+    is_real = signal.values.dtype.kind == "f"
+    if is_real and signal.role is not Role.REWARD:
+        values = _shaped(scene, values, member.episode.times)
+    ticks = scene.alignment.places[scene.members.index(member)]
+    is_shown = (ticks >= scene.ticks[0]) & (ticks <= scene.ticks[-1])
+    names = ["false", "true"] if signal.values.dtype.kind == "b" else signal.categories
+    return Curve(key, colour, ticks[is_shown], values[is_shown], is_action, not is_real, names)
+
+
+def shaping(scene: Scene) -> list[str]:
+    """What is done to the values before they are drawn."""
+    form = scene.view.one_of("curves", ["values", "derivative", "integral"], "values")
+    return [form] * (form != "values") + ["normalised"] * (scene.view.one_of("normalise", "01", "0") == "1")
+
+
+def _shaped(scene: Scene, values: Array, times: Array | None) -> Array:
+    """As web/player/plots/shaping.js has it."""
+    periods, done = np.ones(len(values) - 1) if times is None else np.diff(times), shaping(scene)
+    with np.errstate(all="ignore"):
+        if "derivative" in done:
+            changes = np.diff(values) / periods
+            values = np.concatenate([changes[:1], changes]) if len(changes) else values * np.nan
+        elif "integral" in done:
+            sums = np.cumsum([0, *np.nan_to_num(values[:-1], posinf=0, neginf=0) * periods])
+            values = np.where(np.isfinite(values), sums, np.nan)
+        if "normalised" in done and len(finite := values[np.isfinite(values)]):
+            values = (values - finite.mean()) / (finite.std() or 1)
+    return values

@@ -1,0 +1,98 @@
+"""Exports datasets as their reviews leave them."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from ..analysis.scan import Scanner, workers
+from ..analysis.scan.decoded import decoded_by_scans
+from ..curation.reviews import Ledger, Review, keep_list
+from ..curation.reviews.files.reading import read_bytes
+from ..curation.reviews.importing import plan_import
+from ..curation.stored import ledger_over, open_ledger
+from ..loaders.errors import DatasetError, some
+from ..loaders.model import Dataset, Segment
+from .lerobot import Choice, Options, Piece, Runner, check_destination, plan_export, write_export
+
+PathName = str | os.PathLike[str]
+
+
+def stored_choice(ledger: Ledger, *, only_kept: bool) -> Choice:
+    chosen = keep_list(ledger, only_kept=only_kept)
+    return _choice(ledger.catalogue.dataset, chosen.reviews.by_episode, chosen.warning, only_kept=only_kept)
+
+
+def choices_of(datasets: Sequence[Dataset], files: Sequence[PathName], *, only_kept: bool) -> list[Choice]:
+    """By a file of reviews for each, or with no files by their stored reviews."""
+    if not files:
+        return [stored_choice(open_ledger(dataset), only_kept=only_kept) for dataset in datasets]
+    if len(files) != len(datasets):
+        raise DatasetError(
+            "--reviews", "the files are not as many as the sources", "Give one for each, in their order."
+        )
+    choices = []
+    for dataset, file in zip(datasets, [os.fspath(each) for each in files], strict=True):
+        found = plan_import(file, read_bytes(file), ledger_over(Scanner(dataset)).catalogue, len(dataset))
+        doubt = (
+            f"Some of the file's reviews are of episodes that are missing or different here: {some(found.left_out)}."
+        )
+        choices.append(_choice(dataset, found.given, doubt if found.left_out else None, only_kept=only_kept))
+    return choices
+
+
+def _choice(dataset: Dataset, reviews: Mapping[int, Review], doubt: str | None, *, only_kept: bool) -> Choice:
+    pieces = []
+    for episode in dataset.episode_ids:
+        review = reviews.get(episode) or Review(episode)
+        if review.is_kept(only_kept=only_kept):
+            segments = tuple(Segment(each.first, each.last, each.label) for each in review.segments)
+            pieces.append(Piece(episode, review.trim, review.task, segments))
+    return Choice(dataset, pieces, doubt, partial(decoded_by_scans, dataset))
+
+
+@contextmanager
+def on_threads() -> Iterator[Runner]:
+    """Encoding leaves Python's lock, so threads use every core for it."""
+    with ThreadPoolExecutor(workers.core_count(), "export") as pool:
+        yield Runner(pool, workers.core_count())
+
+
+def as_folder(out: PathName) -> Path:
+    if not os.fspath(out).strip() or "\0" in os.fspath(out):
+        raise DatasetError("The export", "no folder was given", "Name a new folder to write it to.")
+    return Path(os.path.abspath(os.path.expanduser(out)))
+
+
+def export_dataset(
+    dataset: Dataset | Sequence[Dataset],
+    out: PathName,
+    *,
+    reviews: PathName | Sequence[PathName] = (),
+    only_kept: bool = False,
+    format: str = "lerobot-v3.0",  # noqa: A002 (as the command's option)
+    fps: float | None = None,
+    task: str | None = None,
+    leave_out: Sequence[str] = (),
+    reencode: bool = False,
+    cut_missing: bool = False,
+    allow: Sequence[str] = (),
+    by_segment: bool = False,
+    skip_decoding: bool = False,
+) -> Path:
+    """Writes a new LeRobot dataset, and returns its folder. Raises DatasetError, and then writes nothing."""
+    datasets, folder = [dataset] if isinstance(dataset, Dataset) else list(dataset), as_folder(out)
+    check_destination(folder, datasets)
+    files = [reviews] if isinstance(reviews, str | os.PathLike) else reviews
+    options = Options(
+        format, fps, task, _names(leave_out), reencode, cut_missing, _names(allow), by_segment, skip_decoding
+    )
+    with on_threads() as runner:
+        write_export(plan_export(choices_of(datasets, files, only_kept=only_kept), options, runner), folder, runner)
+    return folder
+
+
+def _names(given: Sequence[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)

@@ -1,0 +1,1 @@
+"""Writes one HTML file that holds the player and an episode."""

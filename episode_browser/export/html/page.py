@@ -1,0 +1,159 @@
+"""Writes the HTML file: the player, and the frames and values of one view."""
+
+import base64
+import html
+import io
+import json
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, BinaryIO
+from urllib.parse import urlencode
+
+import numpy as np
+from PIL import Image
+
+from ...loaders.errors import DatasetError
+from ...loaders.limits import MB
+from ...loaders.readers import CameraInfo, PictureKind
+from ...player.bundle import bundle, style_sheet
+from ...player.pictures import display_picture, is_pixel_art
+from ...summary import dataset_name
+from ..privacy import without_paths
+from ..scene.request import Progress, in_step, or_failure
+from ..scene.scene import Scene, Shot
+from .contents import Held
+
+ENTRY = "hosts/file/main.js"
+MAILABLE, MAILABLE_PIXELS = 8.8 * MB, 600 * 640 * 480  # with a margin below 10 MB, since the size is an estimate
+LADDER = ((1, 80), (1, 65), (1, 50), (1, 35), (1, 22), (0.75, 35), (0.5, 35), (0.25, 35))  # scale and quality
+SAMPLES, BYTES_AROUND_A_FRAME = 10, 60
+KEPT_PARAMETERS = ("loop", "speed", "rate", "solo", "axis", "plots", "curves", "normalise", "tab")
+POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src blob: data:"
+HEAD = """<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<title>{title}</title><link rel="icon" href="data:,"><style>{styles}</style>
+<body class="eb-page"><p id="loading">Loading the player. If this stays, open the file in a web browser.</p>
+"""
+
+
+@dataclass(frozen=True)
+class Packing:
+    scale: float
+    quality: int
+    size: int
+    """Of the whole file, going by a few frames."""
+
+
+class Page:
+    def __init__(self, scene: Scene, scale: float) -> None:
+        self._scene, self._scale = scene, scale
+        self._held = [Held(scene, member) for member in scene.members]
+        self._cameras = [
+            (rank, index, held, shot)
+            for rank, held in enumerate(self._held)
+            for index, shot in enumerate(held.shots)
+            if isinstance(shot.info, CameraInfo)
+        ]
+
+    @cached_property
+    def packing(self) -> Packing:
+        """The best pictures under which ten seconds of two 640x480 cameras can be mailed."""
+        fixed, pixels, samples = len(self._head()) + len(self._script()), 0, []
+        for held in self._held:
+            few = held.steps[:: max(len(held.steps) // SAMPLES, 1)]
+            fixed += len(json.dumps(held.contents({}))) + len(json.dumps(held.details(few))) * len(held.steps) // len(
+                few
+            )
+        for _, _, held, shot in self._cameras:
+            assert isinstance(shot.info, CameraInfo)
+            pixels += shot.info.width * shot.info.height * len(held.steps)
+            steps = np.unique(np.linspace(held.steps[0], held.steps[-1], SAMPLES).round()).astype(int).tolist()
+            read = (or_failure(shot, step, partial(display_picture, shot.camera, step)) for step in steps)
+            samples += [(shot, each, len(held.steps) / len(steps)) for each in read if isinstance(each, Image.Image)]
+        budget = MAILABLE * max(pixels / MAILABLE_PIXELS, 1)
+        for scale, quality in LADDER:
+            scale = min(scale, self._scale)
+            sizes = (
+                (len(_packed(shot, each, scale, quality)) + BYTES_AROUND_A_FRAME) * count
+                for shot, each, count in samples
+            )
+            if (size := round(sum(sizes))) + min(fixed, budget / 4) <= budget:
+                break
+        is_shrunk = any(not _is_lossless(shot) for shot, _, _ in samples)
+        return Packing(scale if is_shrunk else 1, quality, fixed + size)
+
+    def write(self, file: BinaryIO, progress: Progress) -> None:
+        file.write(self._head())
+        progress.total = sum(len(held.steps) for held in self._held)
+        episodes = []
+        for held in self._held:
+            cameras = [each for each in self._cameras if each[2] is held]
+            for elements in in_step([partial(self._frame, *each, progress) for each in cameras], held.steps):
+                file.write("".join(elements).encode(errors="replace"))
+                progress.advance()
+            episodes.append(held.contents(held.details(held.steps)))
+        contents = {"episodes": episodes, "view": self._view(), "comparison": self._comparison()}
+        # With no "<" in it, no text of the dataset can end the element.
+        text = json.dumps(contents).replace("<", "\\u003c")
+        file.write(f'<script type="application/json" id="contents">{text}</script>\n'.encode() + self._script())
+
+    def _head(self) -> bytes:
+        members = self._scene.members
+        title = f"{dataset_name(members[0].dataset)} · {' and '.join(each.name for each in members)}"
+        return HEAD.format(policy=POLICY, title=html.escape(title), styles=style_sheet()).encode(errors="replace")
+
+    def _script(self) -> bytes:
+        return f'<script type="module">{bundle(ENTRY)}("{ENTRY}").start();</script>\n'.encode()
+
+    def _frame(self, rank: int, index: int, held: Held, shot: Shot, progress: Progress, step: int) -> str:
+        opening = f'<script type="text/plain" id="frame-{rank}-{index}-{step}"'
+        picture = or_failure(shot, step, partial(display_picture, shot.camera, step))
+        if isinstance(picture, DatasetError):
+            progress.missing[shot.name] += step >= shot.camera.first_step
+            failure = without_paths(str(picture), held.member.dataset)
+            return f'{opening} data-failure="{html.escape(failure)}"></script>\n'
+        return f"{opening}>{_packed(shot, picture, self.packing.scale, self.packing.quality)}</script>\n"
+
+    def _view(self) -> str:
+        scene = self._scene
+        step = min(max(scene.tick, scene.ticks[0]), scene.ticks[-1])
+        return urlencode([("step", step), *(pair for pair in scene.view.parameters if pair[0] in KEPT_PARAMETERS)])
+
+    def _comparison(self) -> dict[str, Any] | None:
+        scene, aligned = self._scene, self._scene.alignment
+        if not scene.is_comparison:
+            return None
+        setup = {"align": scene.view.text("align") or "step", "arrange": scene.view.text("arrange") or "side"}
+        return {
+            "setup": setup | {"mix": scene.mix * 100},
+            "clock": {
+                "length": aligned.length,
+                "rate": aligned.rate,
+                "zero": aligned.zero,
+                "held": [scene.ticks[0], scene.ticks[-1]],
+            },
+            "members": [
+                {
+                    "letter": held.member.letter,
+                    "steps": steps[scene.ticks].tolist(),
+                    "places": places[held.steps].tolist(),
+                }
+                for held, steps, places in zip(self._held, aligned.steps, aligned.places, strict=True)
+            ],
+        }
+
+
+def _is_lossless(shot: Shot) -> bool:
+    return is_pixel_art(shot.camera) or shot.camera.kind is PictureKind.MASK
+
+
+def _packed(shot: Shot, picture: Image.Image, scale: float, quality: int) -> str:
+    """As WebP in base64. Video would be smaller, but browsers decode it exactly only on https and localhost."""
+    file = io.BytesIO()
+    if _is_lossless(shot):
+        picture.save(file, "WEBP", lossless=True, method=1, quality=25)
+    else:
+        size = max(round(picture.width * scale), 1), max(round(picture.height * scale), 1)
+        picture.resize(size, Image.Resampling.HAMMING).save(file, "WEBP", quality=quality, method=2)
+    return base64.b64encode(file.getvalue()).decode()

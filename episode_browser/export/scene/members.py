@@ -1,0 +1,156 @@
+"""The episodes of a link, and what goes with what when there are several."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...curation.reviews import Review
+from ...links import Address
+from ...loaders.errors import DatasetError
+from ...loaders.model import Dataset, Episode, Signal, known_labels
+from ...loaders.readers import Array
+from ...player.groups import Group, Series, plot_groups
+from ...player.landmarks import landmarks
+from ...server.state import DatasetScan, OpenEpisode, Workspace
+from . import alignment
+from .view import View
+
+EVENTS = ("motion", "grasp", "release", "reward")
+METHODS = ("step", "time", "share", *EVENTS, "warp")
+
+
+@dataclass(eq=False)
+class Member:
+    workspace: Workspace
+    dataset: Dataset
+    opened: OpenEpisode
+    letter: str = ""
+    """Stands for its dataset, if that is not the first episode's."""
+
+    @property
+    def episode(self) -> Episode:
+        return self.opened.episode
+
+    @property
+    def name(self) -> str:
+        return f"{self.dataset.unit} {self.episode.id}" + (f" of {self.letter.upper()}" if self.letter else "")
+
+    @cached_property
+    def scan(self) -> DatasetScan:
+        return self.workspace.scans.showing(Address.of(self.dataset), self.dataset, self.opened)
+
+    @cached_property
+    def earlier_scans(self) -> DatasetScan:
+        """With what has been stored of the other episodes, against which this one is judged."""
+        if self.scan.run is None:
+            for frames in True, False:
+                deque(self.scan.scanner.restore(frames=frames), maxlen=0)
+        return self.scan
+
+    @cached_property
+    def review(self) -> Review:
+        return self.scan.ledger.current().of(self.episode.id)
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        return plot_groups(self.episode.shown_signals)
+
+    @cached_property
+    def labels(self) -> dict[Series, str]:
+        return {each: channel.label for group in self.groups for channel in group.channels for each in channel.series}
+
+    def signal(self, series: Series) -> Signal:
+        return self.episode.shown_signals[series.signal]
+
+    def values(self, series: Series) -> Array:
+        return np.asarray(self.signal(series).rows[:, series.column], np.float64)
+
+    def task_at(self, step: int) -> str:
+        episode = self.episode
+        return self.review.task or (episode.texts[episode.task_text][step] if episode.task_text else episode.task) or ""
+
+    def counterpart(self, other: "Member", series: Series) -> Series | None:
+        """Its dimension for one of another episode: that of the same name, in a signal of the same name or role.
+
+        Failing names, it is the one in the same place.
+        """
+        if other is self:
+            return series
+        label, theirs = other.labels.get(series, ""), other.signal(series)
+        is_named = not re.fullmatch(r"[\d,]+", label)
+        alike = [
+            own
+            for own, text in self.labels.items()
+            if text == label and (is_named or self.signal(own).width == theirs.width)
+        ]
+        of_role = [own for own in alike if is_named and self.signal(own).role is theirs.role]
+        by_name = next((own for own in alike if own.signal == series.signal), of_role[0] if len(of_role) == 1 else None)
+        return by_name or (series if self._matches_by_position(other, series.signal) else None)
+
+    def _matches_by_position(self, other: "Member", name: str) -> bool:
+        """Both have this signal at one width, and names cannot say which of its dimensions belong together."""
+        ours, theirs = self.episode.shown_signals.get(name), other.episode.shown_signals[name]
+        if ours is None or ours.width != theirs.width or (known_labels(name, ours) and known_labels(name, theirs)):
+            return False
+        own, others = ({text for each, text in one.labels.items() if each.signal == name} for one in (self, other))
+        return own.isdisjoint(others)
+
+
+def camera_views(members: Sequence[Member]) -> dict[str, dict[Member, str]]:
+    """Which camera of each shows the same view: by name, else by the name's last part, else in order."""
+    views: dict[str, dict[Member, str]] = {}
+    keys: list[Callable[[str], str]] = [str, lambda name: re.split("[./]", name)[-1].lower(), lambda _: ""]
+    for member in members:
+        left = list(member.episode.cameras)
+        for key in keys:
+            for camera in list(left):
+                free = (own for name, own in views.items() if member not in own and key(name) == key(camera))
+                if (view := next(free, None)) is not None:
+                    view[member] = camera
+                    left.remove(camera)
+        views |= {camera: {member: camera} for camera in left}
+    return views
+
+
+def aligned(members: Sequence[Member], view: View) -> alignment.Alignment:
+    method, lengths = view.one_of("align", METHODS, "step"), [len(member.episode) for member in members]
+    times = [own for member in members if (own := member.episode.times) is not None]
+    if method == "share":
+        return alignment.by_share(lengths)
+    if method == "warp":
+        return alignment.by_matches([np.arange(lengths[0]), *(_warped(members[0], each) for each in members[1:])])
+    anchors = _anchors(members, method, view.text("at")) if method in EVENTS else [0] * len(members)
+    if method == "time" and len(times) < len(members):
+        raise _unusable(method, "an episode has no clock")
+    rates_differ = len({member.episode.fps for member in members}) > 1 and len(times) == len(members)
+    is_timed = method == "time" or (method in EVENTS and rates_differ)
+    return alignment.by_time(times, anchors) if is_timed else alignment.by_step(lengths, anchors)
+
+
+def _unusable(method: str, why: str) -> DatasetError:
+    return DatasetError("The link's align", f"{method} cannot be used, since {why}", "Choose another alignment.")
+
+
+def _anchors(members: Sequence[Member], event: str, linked: str) -> list[int]:
+    if linked:
+        steps = list(map(int, linked.split(","))) if re.fullmatch("[0-9]{1,9}(,[0-9]{1,9})*", linked) else []
+        if len(steps) != len(members) or any(at >= len(each.episode) for at, each in zip(steps, members, strict=True)):
+            raise DatasetError("The link's at", f"{linked[:40]!r} does not fit these episodes", "Give a step of each.")
+        return steps
+    found = [landmarks(each.earlier_scans, each.opened)["events"].get(event) for each in members]
+    if None in found:
+        raise _unusable(event, f"none was found in {members[found.index(None)].name}")
+    return found
+
+
+def _warped(reference: Member, other: Member) -> Array:
+    pose = landmarks(reference.scan, reference.opened)["pose"]
+    ours = [Series(pose, column) for column in range(reference.episode.signals[pose].width)] if pose else []
+    pairs = [(reference.values(own), other.values(like)) for own in ours if (like := other.counterpart(reference, own))]
+    if not pairs:
+        raise _unusable("warp", f"{other.name} has no continuous pose in common with the first")
+    return alignment.warp(*(np.stack(side, 1) for side in zip(*pairs, strict=True)))

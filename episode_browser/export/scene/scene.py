@@ -1,0 +1,132 @@
+"""What a link shows: its episodes on one clock, and which of their steps, cameras and signals."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+from ...links import MOST_COMPARED, Address, Compared, PastedLink, compared_in
+from ...loaders.errors import DatasetError, RemoteError
+from ...loaders.model import AGES
+from ...loaders.readers import Camera, CameraInfo
+from ...player.groups import is_plottable, is_shown_at_first
+from ...player.pictures import switched
+from ...server.state import Workspace
+from ...server.state.datasets import linked_episode
+from ...summary import file_stem
+from .members import Member, aligned, camera_views
+from .view import View
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    """One camera of one episode, as the link has it turned."""
+
+    member: Member
+    name: str
+    view: str
+    """Shared by the cameras of compared episodes that show the same."""
+    camera: Camera
+    info: CameraInfo | DatasetError
+
+
+class Scene:
+    """Raises DatasetError for a link that does not fit its data."""
+
+    def __init__(self, workspace: Workspace, text: str) -> None:
+        if (link := PastedLink.parse(text)) is None or link.page == "dataset":
+            remedy = "Press Copy link in the player or in a comparison, and put the link in quotes."
+            raise DatasetError(text[:200], "this is no link to an episode", remedy)
+        self.view, self.is_comparison = View(link.view), link.page == "compare"
+        self.members = _members(workspace, link)
+        self.alignment = aligned(self.members, self.view if self.is_comparison else View([]))
+        length, first = self.alignment.length, self.members[0].episode
+        self.ticks = self.view.steps(length)
+        own_step = self.view.step(len(first), "first_step") if self.is_comparison else None
+        tick = self.view.step(length) if own_step is None else math.ceil(self.alignment.places[0][own_step] - 0.05)
+        self.tick = self.ticks[0] if tick is None else min(tick, length - 1)
+        """The link's own, which may lie outside its range."""
+        self.has_rate = bool(self.alignment.rate or first.fps)
+        self.rate = self.view.rate(self.alignment.rate or first.fps, length)
+
+    @property
+    def file_stem(self) -> str:
+        numbers = "-".join(str(member.episode.id) for member in self.members)
+        return f"{file_stem(self.members[0].dataset)}-episode{'s' * self.is_comparison}-{numbers}"
+
+    @property
+    def mix(self) -> float:
+        """The share that the later episodes have in an overlay."""
+        return int(self.view.one_of("mix", list(map(str, range(101))), "50")) / 100
+
+    def wanted_step(self, member: Member, tick: int) -> int:
+        """Also before its start and past its end."""
+        return int(self.alignment.steps[self.members.index(member)][tick])
+
+    def step(self, member: Member, tick: int) -> int:
+        return min(max(self.wanted_step(member, tick), 0), len(member.episode) - 1)
+
+    def steps(self, member: Member) -> range:
+        return range(self.step(member, self.ticks[0]), self.step(member, self.ticks[-1]) + 1)
+
+    @cached_property
+    def shots(self) -> list[Shot]:
+        views = camera_views(self.members)
+        enlarged, named = self.view.one_of("enlarged", list(views), ""), self.view.names("cameras", views)
+        shown = list(views) if named is None else named
+        return [
+            self._shot(member, name, view)
+            for view in ([enlarged] if enlarged in shown else shown)
+            for member, name in views[view].items()
+        ]
+
+    def _shot(self, member: Member, name: str, view: str) -> Shot:
+        cameras = member.episode.cameras
+        camera = cameras[name]
+        try:
+            info: CameraInfo | DatasetError = camera.info()
+        except RemoteError:
+            raise
+        except DatasetError as error:
+            info = error
+        if not self.is_comparison:
+            keys = (f"{own}:{variant}" for own, each in cameras.items() for variant in each.variants)
+            variants = self.view.names("variants", keys) or []
+            camera = next((each for key, each in camera.variants.items() if f"{name}:{key}" in variants), camera)
+            flip, swap = (name in (self.view.names(key, cameras) or []) for key in ("flip", "swap"))
+            camera = switched(camera, flip=flip, swap=swap) if flip or swap else camera
+        return Shot(member, name, view, camera, info)
+
+    @cached_property
+    def signals(self) -> list[str]:
+        """Of the first episode."""
+        episode = self.members[0].episode
+        plottable = {name: signal for name, signal in episode.shown_signals.items() if is_plottable(signal)}
+        if (named := self.view.names("signals", plottable)) is not None:
+            return named
+        return [
+            name
+            for name, each in plottable.items()
+            if is_shown_at_first(each) and (name in episode.signals or name == AGES)
+        ]
+
+
+def _members(workspace: Workspace, link: PastedLink) -> list[Member]:
+    query = link.address.query() | dict(link.view)
+    dataset = workspace.datasets.as_linked(link.address, query)
+    wanted = (
+        compared_in(query)
+        if link.page == "compare"
+        else [Compared(Address.of(dataset), linked_episode(dataset, query))]
+    )
+    if not 0 < len(wanted) <= MOST_COMPARED:
+        raise DatasetError(
+            "The link's episodes", f"they are {len(wanted)}", f"List 1 to {MOST_COMPARED}, as episodes=2,4."
+        )
+    members, addresses = [], list(dict.fromkeys(each.address for each in wanted))
+    for each in wanted:
+        own = workspace.datasets.at(each.address)
+        opened = workspace.datasets.open_episode(Address.of(own), own, each.episode, wait=True)
+        if isinstance(opened.error, RemoteError) or not len(opened.episode):
+            raise opened.error or DatasetError(own.location, f"episode {each.episode} has no steps", "Choose another.")
+        members.append(Member(workspace, own, opened, ("", *"bcd")[addresses.index(each.address)]))
+    return members

@@ -1,0 +1,57 @@
+"""Where a layout comes from: an argument, a file, a link, or what was last chosen for the dataset."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import fields
+
+from .corrections import Remembered
+from .loaders.errors import DatasetError, UnavailableError, UnclearEpisodesError
+from .loaders.model import Dataset, Layout
+from .loaders.readers import parse_object, read_object
+from .loaders.sources import Folder
+
+GivenLayout = Mapping[str, object] | str | os.PathLike[str]
+NO_LAYOUT = "{}"
+"""In a link, it sets aside what was last chosen."""
+
+
+class OutdatedLayoutError(DatasetError):
+    """The dataset has changed since its layout was chosen."""
+
+
+def given_layout(given: GivenLayout) -> Layout:
+    """From its keys, or from the JSON file that holds them."""
+    if not isinstance(given, str | os.PathLike):
+        return Layout.of(given)
+    folder, name = os.path.split(os.path.abspath(os.path.expanduser(given)))
+    return Layout.of(read_object(Folder(folder), name), os.fspath(given))
+
+
+def linked_layout(text: str | None) -> Layout:
+    name = "The link's layout"
+    return Layout.of(parse_object(text, name), name) if text else Layout()
+
+
+def remember_layout(identity: str, layout: Layout) -> None:
+    Remembered("layouts", identity).update(dict.fromkeys(each.name for each in fields(Layout)) | layout.as_json)
+
+
+def as_remembered(open_with: Callable[[Layout], Dataset]) -> Dataset:
+    try:
+        dataset = open_with(Layout())
+    except UnclearEpisodesError as unclear:
+        if stored := Remembered("layouts", unclear.identity).read():
+            return _as_stored(open_with, stored)
+        raise
+    stored = Remembered("layouts", dataset.identity).read()
+    return _as_stored(open_with, stored) if stored else dataset
+
+
+def _as_stored(open_with: Callable[[Layout], Dataset], stored: Mapping[str, object]) -> Dataset:
+    try:
+        return open_with(Layout.of(stored))
+    except UnavailableError:
+        raise
+    except DatasetError as error:
+        cause = f"the layout that was last chosen for it no longer fits, since {error.cause}"
+        raise OutdatedLayoutError(error.file, cause, f"Give another layout, or {NO_LAYOUT} for none.") from error

@@ -1,0 +1,1 @@
+from loaders.errors import *  # noqa: F403

@@ -1,0 +1,1 @@
+from loaders.formats import *  # noqa: F403

@@ -1,0 +1,1 @@
+from loaders.limits import *  # noqa: F403

@@ -1,0 +1,1 @@
+from loaders.model import *  # noqa: F403

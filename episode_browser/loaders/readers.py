@@ -1,0 +1,1 @@
+from loaders.readers import *  # noqa: F403

@@ -1,0 +1,1 @@
+from loaders.sources import *  # noqa: F403

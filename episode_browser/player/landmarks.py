@@ -1,0 +1,53 @@
+"""An episode's grasps, and the events by which it can be aligned with others."""
+
+from typing import Any
+
+import numpy as np
+
+from ..analysis.insights.grasps import grips_of, holds_of
+from ..analysis.insights.idle import idle_ends
+from ..analysis.meaning import Motion
+from ..analysis.scan import Snapshot
+from ..loaders.model import Role, side_of
+from ..server.state import DatasetScan, OpenEpisode
+from .payloads import Grasp
+
+MOST_GRASPS = 200
+
+
+def grasp_marks(holds: dict[str, list[range]]) -> list[Grasp]:
+    starts = sorted((hold.start, side_of(gripper)) for gripper, own in holds.items() for hold in own)
+    return [{"step": step, "side": side} for step, side in starts[:MOST_GRASPS]]
+
+
+def holds_in(scan: DatasetScan, snapshot: Snapshot, opened: OpenEpisode) -> dict[str, list[range]]:
+    if not (habits := snapshot.statistics.insights.habits()):
+        return {}
+    with np.errstate(all="ignore"):
+        grips = scan.remembered(
+            "grips", opened.token, lambda: grips_of(Motion.of(opened.episode.without_late_starts()))
+        )
+    return holds_of(grips, habits, len(opened.episode))
+
+
+def landmarks(scan: DatasetScan, opened: OpenEpisode) -> dict[str, Any]:
+    """The step of each event that it has, and the signal that best tells its pose."""
+    episode = opened.episode
+    by_gripper = holds_in(scan, scan.snapshot(scan.dataset.position_of(episode.id)), opened)
+    holds = [hold for own in by_gripper.values() for hold in own]
+    with np.errstate(all="ignore"):
+        motion = Motion.of(episode.without_late_starts())
+        idle = idle_ends(motion)
+    rewards = [each for each in episode.signals.values() if each.role is Role.REWARD and each.width == 1]
+    rewarded = np.flatnonzero(np.nan_to_num(rewards[0].rows))[:1].tolist() if rewards else []
+    events = {
+        "motion": [idle[0]] if idle else [],
+        "grasp": sorted(hold.start for hold in holds),
+        "release": sorted(hold.stop for hold in holds if hold.stop < len(episode)),
+        "reward": rewarded,
+    }
+    return {
+        "events": {name: min(steps[0], len(episode) - 1) for name, steps in events.items() if steps},
+        "grasps": grasp_marks(by_gripper),
+        "pose": motion.pose,
+    }

@@ -1,0 +1,52 @@
+"""What one episode is held against: the dataset's band and lag, and its relatives."""
+
+from typing import Any
+
+import numpy as np
+
+from ....analysis.insights import lag
+from ....analysis.insights.course import FEWEST_FOR_A_BAND, band_of
+from ....analysis.insights.distance import most_similar
+from ....player.values import numbers
+from ..endpoint import Call
+
+SIMILAR = 3
+
+
+def bands(call: Call) -> dict[str, Any]:
+    statistics = call.scan.snapshot().statistics
+
+    def work_out() -> dict[str, Any]:
+        courses = statistics.courses.values()
+        found = {name: band_of(courses, name) for name in {name for course in courses for name in course.rows}}
+        return {
+            "bands": {
+                name: [[numbers(edge) for edge in side] for side in band]
+                for name, band in sorted(found.items())
+                if band is not None
+            },
+            "episodes": len(courses),
+            "fewest": FEWEST_FOR_A_BAND,
+            "lag": lag.overall_lag(lag.joint_lags(statistics.insights.lag_votes)),
+        }
+
+    return call.scan.remembered("bands", statistics.scanned, work_out)
+
+
+def relatives(call: Call) -> dict[str, Any]:
+    """Among the episodes scanned so far. Asking starts the scan that a visit to the Dataset page would."""
+    scan = call.scan
+    scan.begin()
+    is_running, position = scan.is_running, scan.dataset.position_of(call.opened.episode.id)
+    snapshot = scan.snapshot(position)
+    statistics, distances = snapshot.statistics, snapshot.measures["distance"].values
+    is_peer = (statistics.tasks == statistics.tasks[position]) & np.isfinite(distances)
+    is_peer[position] = False
+    peers = np.flatnonzero(is_peer)
+    usual = peers[np.lexsort((distances[peers], snapshot.assessment.worst[peers] > 1))][:1]
+    return {
+        "usual": next(iter(statistics.ids[usual].tolist()), None),
+        "similar": statistics.ids[most_similar(statistics.insights.outlines, position)[:SIMILAR]].tolist(),
+        "scanned": statistics.scanned,
+        "isRunning": is_running,
+    }

@@ -1,0 +1,264 @@
+"""What the pages are told of a dataset. The types.js files under web/ describe the same shapes."""
+
+from typing import NotRequired, TypedDict
+
+from ....curation.selection import Neighbourhood
+from ....player.payloads import Grasp
+from ..reviews.payloads import ReviewCounts, ReviewSpec, Shown, Signing, UnsettledSpec
+
+
+class Progress(TypedDict):
+    version: str
+    isRunning: bool
+    isSample: bool
+    withFrames: bool
+    scanned: int
+    framesScanned: int
+    count: int
+    toTransfer: str | None
+    isRemote: bool
+    hasCameras: bool
+    failure: str | None
+    delay: str
+    maySteer: bool
+
+
+class Successes(TypedDict):
+    yes: int
+    of: int
+
+
+class About(TypedDict):
+    format: str
+    unit: str
+    count: int
+    steps: int | None
+    fps: float | None
+    duration: str | None
+    cameras: list[str]
+    subsets: list[str]
+    splits: list[str]
+    tasks: list[tuple[str, int]]
+    taskCount: int
+    tasksArePartial: bool
+    success: Successes | None
+    notes: list[str]
+    schema: list[list[str]]
+
+
+class FixSpec(TypedDict):
+    kind: str
+    label: str
+    count: int
+    """The episodes that it would still change."""
+
+
+class FindingSpec(TypedDict):
+    check: str
+    severity: str
+    episode: int | None
+    step: int | None
+    lastStep: int | None
+    field: str | None
+    message: str
+    title: str
+    why: str
+    remedy: str
+    fixes: list[FixSpec]
+    handled: str | None
+    """What a review has done about it."""
+    dismissal: str
+    holders: list[int]
+    """The episodes whose reviews say, or would say, that it is dismissed."""
+    place: tuple[int, int | None] | None
+    isCommon: NotRequired[bool]
+
+
+class Group(TypedDict):
+    findings: list[FindingSpec]
+    count: int
+    episodes: int
+    filter: str
+    selection: str
+    fixes: list[FixSpec]
+
+
+class QuietCheck(TypedDict):
+    title: str
+    why: str
+    needs: str
+    checked: int
+
+
+class Checks(TypedDict):
+    groups: list[Group]
+    quiet: list[QuietCheck]
+    dismissed: list[FindingSpec]
+    shown: Shown
+    broken: int
+    doubtful: int
+
+
+Row = TypedDict(
+    "Row",
+    {
+        "id": int,
+        "length": float | None,
+        "task": str | None,
+        "return": float | None,
+        "success": bool | None,
+        "isScanned": bool,
+        "isWithoutFrames": bool,
+        "findings": list[FindingSpec],
+        "review": ReviewSpec,
+        "isInDoubt": bool,
+        "measures": dict[str, float | None],
+    },
+)
+
+
+class Listing(TypedDict):
+    rows: list[Row]
+    pictureCost: str | None
+    matching: int
+    isScanning: bool
+    page: int
+    pages: int
+    isPartial: bool
+    selection: str
+    shown: Shown
+    edition: str
+
+
+class Histogram(TypedDict):
+    start: float
+    width: float
+    counts: list[int]
+
+
+class PerEpisode(TypedDict):
+    ids: list[int]
+    values: list[float]
+    levels: list[int]
+    known: int
+    median: float
+    histogram: Histogram
+
+
+class HeatMap(TypedDict):
+    ids: list[int]
+    rows: list[str]
+    dimensions: int
+    mean: list[list[float | None]]
+    std: list[list[float | None]]
+
+
+class SignalStatistics(TypedDict):
+    name: str
+    role: str
+    labels: list[str]
+    steps: int
+    precision: int
+    rankError: float
+    statistics: dict[str, list[float | None]]
+    extremes: list[list[list[int]]]
+    counts: list[tuple[str, int]] | None
+    histograms: list[Histogram | None]
+
+
+class Dimensions(TypedDict):
+    signals: list[SignalStatistics]
+    scanned: int
+    count: int
+
+
+class Pictured(TypedDict):
+    id: int
+    step: int | None
+    """None for the last."""
+    severity: str | None
+    caption: str
+
+
+class Trainer(TypedDict):
+    loads: bool | None
+    sentence: str
+    reasons: list[str]
+
+
+class Overview(TypedDict):
+    about: About
+    checks: Checks
+    reviews: ReviewCounts
+    lengths: PerEpisode | None
+    returns: PerEpisode | None
+    heatMap: HeatMap | None
+    scanned: int
+    withoutFrames: int
+    edition: str
+    pictured: list[Pictured]
+    trainer: Trainer | None
+
+
+class Suggestions(TypedDict):
+    trim: tuple[int, int] | None
+    segments: list[dict[str, object]]
+
+
+class Scatter(TypedDict):
+    ids: list[int]
+    x: list[float]
+    y: list[float]
+    levels: list[int]
+    known: int
+
+
+class EpisodeStatus(TypedDict):
+    suggestions: Suggestions
+    grasps: list[Grasp]
+    findings: list[FindingSpec]
+    broken: int
+    isChecked: bool
+    hasFrames: bool
+    progress: Progress
+    dismissed: list[FindingSpec]
+    review: ReviewSpec
+    unsettled: list[UnsettledSpec]
+    labels: list[str]
+    cannotReview: str | None
+    signing: Signing
+    isReplaced: bool
+    selection: Neighbourhood | None
+
+
+class PlanSpec(TypedDict):
+    shown: Shown
+    headline: str
+    fields: list[tuple[str, str, str]]
+    leftOut: list[tuple[str, str]]
+    notes: list[str]
+    problems: list[tuple[int | None, str]]
+    problemCount: int
+    faulty: list[int]
+    culprits: list[str]
+    allowable: list[str]
+    canCut: bool
+    hasSegments: bool
+    lacksTasks: bool
+
+
+class ExportState(TypedDict, total=False):
+    stage: str
+    suggestedFolder: str | None
+    command: str | None
+    """What a visitor of a shared server can run instead."""
+    name: str
+    options: dict[str, object]
+    work: str
+    progress: tuple[int, int]
+    failure: str | None
+    plan: PlanSpec | None
+    isCurrent: bool
+    link: str
+    folderName: str
+    commands: list[dict[str, str]]

@@ -1,0 +1,141 @@
+"""The Dataset page's requests, and the player's for findings and reviews."""
+
+import json
+
+from starlette.exceptions import HTTPException
+from starlette.routing import BaseRoute
+
+from ....analysis.scan import Depth
+from ....curation.reviews import Reviews
+from ....curation.reviews.matching import match
+from ....loaders.errors import DatasetError
+from ....player.landmarks import grasp_marks, holds_in
+from ....player.manifest import NEIGHBOURS
+from ...state import Selection, Workspace, neighbourhood
+from ..endpoint import Call, Handler, routes_for
+from ..reviews import describing, targets
+from . import charts, comparing, exporting, findings, insights, layout, listing, state
+from .payloads import Dimensions, EpisodeStatus, HeatMap, Overview, Progress
+from .thumbnails import thumbnail
+
+
+def dataset_routes(workspace: Workspace) -> list[BaseRoute]:
+    reading: dict[str, Handler] = {
+        "datasets/{token}/progress": lambda call: state.progress(call.scan),
+        "datasets/{token}/overview": overview,
+        "datasets/{token}/declared": declared,
+        "datasets/{token}/dimensions": dimensions,
+        "datasets/{token}/episodes": listing.episodes,
+        "datasets/{token}/evidence": findings.evidence,
+        "datasets/{token}/insights": insights.insights,
+        "datasets/{token}/subsets": insights.subsets,
+        "datasets/{token}/thumbnails/{id:int}": thumbnail,
+        "datasets/{token}/export": exporting.state,
+        "datasets/{token}/bands": comparing.bands,
+        "episodes/{token}/relatives": comparing.relatives,
+        "episodes/{token}/findings": episode_status,
+    }
+    posted: dict[str, Handler] = {
+        "datasets/{token}/layout": layout.change,
+        "datasets/{token}/scan": steer_scan,
+        "datasets/{token}/scan-subset": insights.scan_subset,
+        "datasets/{token}/export": exporting.steer,
+        "episodes/{token}/check-frames": check_frames,
+    }
+    return routes_for(workspace, reading, posted)
+
+
+def overview(call: Call) -> Overview:
+    snapshot = call.scan.snapshot()
+    statistics, answer = snapshot.statistics, snapshot.trainer
+    return {
+        "about": state.about(call.scan, snapshot),
+        "checks": call.scan.remembered(
+            "checks", (snapshot, call.scan.readable_reviews()), lambda: findings.checks(call.scan, snapshot)
+        ),
+        "reviews": describing.review_counts(call),
+        "lengths": charts.per_episode(snapshot, statistics.lengths),
+        "returns": charts.per_episode(snapshot, statistics.returns),
+        "heatMap": charts.heat_map(statistics),
+        "scanned": statistics.scanned,
+        "withoutFrames": int(snapshot.without_frames.sum()),
+        "edition": call.scan.name,
+        "trainer": {"loads": answer.loads, "sentence": answer.sentence, "reasons": answer.reasons} if answer else None,
+        "pictured": state.pictured(call.scan, snapshot),
+    }
+
+
+def declared(call: Call) -> HeatMap | None:
+    return call.scan.remembered("declared", None, lambda: charts.declared_heat_map(call.scan.dataset))
+
+
+def dimensions(call: Call) -> Dimensions:
+    statistics = call.scan.snapshot().statistics
+    return {"signals": charts.dimensions(statistics), "scanned": statistics.scanned, "count": len(statistics.ids)}
+
+
+def steer_scan(call: Call) -> Progress:
+    given, scan = call.json(), call.scan
+    action, tab = given.get("do"), str(given.get("tab") or "")[:64] or None
+    if action not in ("stop", "again", "rows", "frames"):
+        raise HTTPException(400, "`do` must be stop, again, rows or frames.")
+    is_anothers = scan.is_running and (tab is None or not scan.run or scan.run.starter != tab)
+    if not scan.may_review and (is_anothers or action == "again"):
+        raise HTTPException(403, "All visitors share this scan, so you can only stop one that you started.")
+    if action == "stop":
+        scan.stop()
+    elif action == "again":
+        scan.scanner.store.forget()
+        scan = call.workspace.scans.of(scan.address, scan.dataset, anew=True)
+    else:
+        scan.start(frames=action == "frames", starter=tab)
+    return state.progress(scan)
+
+
+def episode_status(call: Call) -> EpisodeStatus:
+    scan, opened, selection = call.scan, call.opened, Selection.from_query(call.query)
+    position = scan.dataset.position_of(opened.episode.id)
+    if not scan.starts_with_sample or selection.depends_on_scan(scan.snapshot().statistics):
+        scan.begin()
+    try:
+        reviews, objection = scan.ledger.current(), describing.why_not_review(call)
+    except DatasetError as error:
+        reviews, objection = Reviews(), str(error)
+    unsettled = [each for each in reviews.unsettled if opened.episode.id in each.candidates]
+    progress = state.progress(scan)  # first, or the scan could end unnoticed after the findings were taken
+    snapshot = scan.snapshot(position)
+    holds = holds_in(scan, snapshot, opened)
+    return {
+        "findings": findings.episode_findings(snapshot, position, reviews),
+        "suggestions": insights.suggestions(snapshot, position, holds, len(opened.episode)),
+        "grasps": grasp_marks(holds),
+        "broken": int(snapshot.assessment.whose_worst_is("error").sum()),
+        "isChecked": bool(snapshot.depths[position]),
+        "hasFrames": bool(snapshot.depths[position] == Depth.FRAMES),
+        "progress": progress,
+        "dismissed": [
+            findings.described(each, snapshot, reviews) for each in snapshot.assessment.dismissed.get(position, [])
+        ],
+        "review": describing.review_spec(reviews.of(opened.episode.id)),
+        "unsettled": list(map(describing.unsettled_spec, unsettled)),
+        "labels": describing.used_labels(scan, reviews),
+        "cannotReview": objection,
+        "signing": describing.signing(call.workspace.settings, call.headers),
+        "isReplaced": _is_replaced(call),
+        "selection": neighbourhood(scan, selection, position, NEIGHBOURS) if selection.query() else None,
+    }
+
+
+def _is_replaced(call: Call) -> bool:
+    """Whether the player first showed, under this number, a recording that this may not be."""
+    episode = call.opened.episode.id
+    try:
+        first = targets.sighting(json.loads(call.query["first"]), episode)
+    except (KeyError, RecursionError, ValueError):
+        return False
+    return match(first, call.scan.ledger.catalogue).episode != episode
+
+
+def check_frames(call: Call) -> None:
+    position = call.scan.dataset.position_of(call.opened.episode.id)
+    call.scan.scanner.scan_one(position, frames=True, read=call.opened.as_read)

@@ -1,0 +1,84 @@
+"""Reads an episode for whatever plays it: a page of the app, an embedded player or a notebook."""
+
+import json
+from collections.abc import Mapping
+from functools import partial
+
+import anyio
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Route
+
+from ...links import Address
+from ...loaders.errors import DatasetError
+from ...loaders.model import Dataset
+from ...loaders.sources import noting_failures
+from ...player.manifest import NEIGHBOURS, manifest
+from ...player.payloads import Manifest
+from ...summary import dataset_name
+from ..state import OpenEpisode, Selection, Workspace, neighbourhood
+from ..state.datasets import linked_episode
+from ..state.prefetch import prefetch
+from .dataset.layout import layout_spec
+from .endpoint import OWN_PAGE
+from .reviews.describing import shown
+from .serving import NO_STORE, answer_in_thread, api_path
+from .space import first_look
+
+_OPENING = anyio.CapacityLimiter(16)
+
+
+def dataset_urls(base: str, token: str) -> dict[str, str]:
+    return {"dataset": f"{base}/datasets/{token}", "lastReview": f"{base}/last-review", "api": base}
+
+
+def describe(
+    workspace: Workspace,
+    dataset: Dataset,
+    episode_id: int,
+    selection: Selection,
+    *,
+    base: str | None = None,
+    wait: bool = False,
+) -> tuple[Manifest, OpenEpisode]:
+    """`base` is where the routes are, if not on this server."""
+    address, base = Address.of(dataset), base or api_path()
+    with noting_failures():  # so that a file which does not arrive is waited for once
+        opened = workspace.datasets.open_episode(address, dataset, episode_id, wait=wait)
+        described = manifest(address, dataset, opened, is_shared=workspace.settings.is_shared)
+        described["space"] = first_look(workspace, dataset, opened.episode)
+    scan = workspace.scans.of(address, dataset)
+    described["layout"], described["shown"] = layout_spec(dataset), shown(scan.ledger.catalogue, opened)
+    described["filter"], described["name"] = selection.query(), dataset_name(dataset)
+    described["urls"] = dataset_urls(base, workspace.datasets.token_for(address))
+    described["urls"]["episode"] = f"{base}/episodes/{opened.token}"
+    if selection.query():
+        near = neighbourhood(scan, selection, dataset.position_of(episode_id), NEIGHBOURS)
+        described["neighbours"] = near["neighbours"]
+    return described, opened
+
+
+def prefetch_next(workspace: Workspace, dataset: Dataset, described: Manifest) -> None:
+    if later := described["neighbours"][described["neighbours"].index(described["id"]) + 1 :]:
+        prefetch(workspace.datasets, Address.of(dataset), dataset, later[0])
+
+
+def _linked(workspace: Workspace, query: Mapping[str, str]) -> Response:
+    start = workspace.settings.start
+    if (address := Address.from_query(query) or (start and Address.from_query(start.query() | dict(query)))) is None:
+        raise DatasetError("The link", "it names no dataset", "Add source=LOCATION to it.")
+    dataset = workspace.datasets.as_linked(address, query)
+    episode_id = linked_episode(dataset, {"source": address.source, **query})
+    described, _ = describe(workspace, dataset, episode_id, Selection.from_query(query))
+    return Response(json.dumps(described), 200, NO_STORE, "application/json")
+
+
+def opening_routes(workspace: Workspace) -> list[BaseRoute]:
+    async def linked(request: Request) -> Response:
+        """Takes the parameters of a link, and opens no more than that link's page would."""
+        if OWN_PAGE not in request.headers:
+            raise HTTPException(403, "Only this app's own pages may open a dataset.")
+        return await answer_in_thread(partial(_linked, workspace, request.query_params), _OPENING)
+
+    return [Route("/open", linked)]

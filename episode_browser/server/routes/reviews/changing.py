@@ -1,0 +1,151 @@
+"""The requests that change reviews, and those that show a change before it is made."""
+
+from collections.abc import Callable, Mapping
+from functools import wraps
+from typing import Any, TypeVar
+
+from starlette.exceptions import HTTPException
+
+from ....curation.reviews import Outcome, Request, values
+from ....curation.reviews.importing import Import, plan_import
+from ....curation.reviews.overlap import ConflictError
+from ....curation.reviews.recognising import affordable
+from ..endpoint import Call
+from .describing import signing, why_not_review
+from .edits import cuts_of, edits_for
+from .payloads import Changed, CutPreview, CutRow, ImportPreview, Located, Undone
+from .targets import CHANGED, episodes_now, targets
+
+Answer = TypeVar("Answer")
+
+CUTS_LISTED = 200
+
+
+def _permitted(handler: Callable[[Call], Answer]) -> Callable[[Call], Answer]:
+    @wraps(handler)
+    def guarded(call: Call) -> Answer:
+        if objection := why_not_review(call):
+            raise HTTPException(403, objection)
+        try:
+            return handler(call)
+        except ValueError as error:
+            raise HTTPException(400, f"Nothing was changed: {error}.") from error
+        except ConflictError as error:
+            raise HTTPException(412, str(error)) from error
+
+    return guarded
+
+
+def _request(call: Call, given: Mapping[str, Any]) -> Request:
+    default = signing(call.workspace.settings, call.headers)
+    typed = "" if default["isFixed"] else values.text(given.get("author"), "author")
+    if not (request := values.text(given.get("request"), "label")):
+        raise ValueError("the request has no id")
+    since = None if given.get("since") is None else values.whole_number(given["since"], "last change")
+    return Request(typed or default["name"], request, since)
+
+
+def _answer(outcome: Outcome) -> Changed:
+    return {"changed": outcome.changed, "agreed": outcome.agreed, "overrides": list(outcome.overridden_by)}
+
+
+@_permitted
+def review(call: Call) -> Changed:
+    given = call.json()
+    request = _request(call, given)
+    if earlier := call.scan.ledger.outcome_of(request):  # its filter may no longer match what it changed
+        return _answer(earlier)
+    call, episodes = targets(call, given)
+    ledger = call.scan.ledger
+    edits = edits_for(given.get("edit"), call.scan, episodes, request.author)
+    following = [] if call.scan.dataset.files.is_remote else map(ledger.next_episode, episodes)
+    call.scan.read_for_review(episodes)
+    call.scan.read_for_review([episode for episode in following if episode is not None])
+    outcome = ledger.change(request, episodes, edits)
+    if len(episodes) > 1:  # those that were read while it was saved
+        ledger.remember_recordings()
+    return _answer(outcome)
+
+
+@_permitted
+def preview_cut(call: Call) -> CutPreview:
+    given = call.json()
+    call, episodes = targets(call, given)
+    reviews, rows, too_short = call.scan.ledger.current(), list[CutRow](), []
+    for episode, (cut, length) in cuts_of(given.get("cut"), call.scan, episodes).items():
+        before, after = reviews.of(episode).trim or (0, length - 1), cut.trim(reviews.of(episode), length)
+        if after is None:
+            too_short.append(episode)
+        elif after != before:
+            rows.append({"id": episode, "length": length, "before": before, "after": after})
+    steps = sum(row["after"][0] - row["before"][0] + row["before"][1] - row["after"][1] for row in rows)
+    return {
+        "episodes": len(rows),
+        "steps": steps,
+        "tooShort": too_short[:CUTS_LISTED],
+        "tooShortCount": len(too_short),
+        "rows": rows[:CUTS_LISTED],
+    }
+
+
+def locate(call: Call) -> Located:
+    """For a page that is about to list the dataset anew: where its selected episodes have gone."""
+    given = call.json()
+    try:
+        call, episodes = episodes_now(call, given.get("episodes"), given.get("shown"))
+    except ValueError as error:
+        raise HTTPException(400, f"The request is malformed: {error}.") from error
+    return {"episodes": episodes, "revision": call.scan.ledger.catalogue.revision}
+
+
+@_permitted
+def undo(call: Call) -> Undone:
+    given = call.json()
+    outcome = call.scan.ledger.undo(_request(call, given), values.text(given.get("undo"), "label"))
+    return {"changed": outcome.changed, "overriddenBy": list(outcome.overridden_by)}
+
+
+@_permitted
+def settle(call: Call) -> Changed:
+    """`choices` pairs a recording with the episode that it is, or with null to discard its review."""
+    given = call.json()
+    pairs = given.get("choices")
+    if not isinstance(pairs, list) or not all(isinstance(pair, list) and len(pair) == 2 for pair in pairs):
+        raise ValueError("its choices are not pairs")
+    choices: dict[int, int | None] = {}
+    for recording, episode in pairs:
+        if episode is not None:
+            number = values.whole_number(episode, "episode")
+            if not call.scan.dataset.has_episode(number):
+                raise ValueError(f"there is no episode {number}")
+            call, (episode,) = episodes_now(call, [number], given.get("shown"))
+            if episode is None:
+                raise HTTPException(409, CHANGED)
+        choices[values.whole_number(recording, "recording")] = episode
+    call.scan.read_for_review([episode for episode in choices.values() if episode is not None])
+    return _answer(call.scan.ledger.settle(_request(call, given), choices))
+
+
+def _planned(call: Call) -> Import:
+    catalogue = call.scan.ledger.catalogue
+    return plan_import(call.query.get("name", "The file"), call.body, catalogue, affordable(catalogue))
+
+
+@_permitted
+def preview_import(call: Call) -> ImportPreview:
+    preview = _planned(call).preview(call.scan.ledger.current())
+    return {"changed": preview.changed, "lines": preview.lines, "cautions": preview.cautions, "stamp": preview.stamp}
+
+
+@_permitted
+def import_reviews(call: Call) -> Changed:
+    request, ledger = _request(call, call.query), call.scan.ledger
+    if earlier := ledger.outcome_of(request):
+        return _answer(earlier)
+    plan = _planned(call)
+    if plan.preview(ledger.current()).stamp != call.query.get("stamp"):
+        raise HTTPException(
+            409, "The reviews or the dataset have changed since the file was looked at. Import it again."
+        )
+    call.scan.read_for_review(list(plan.given))
+    return _answer(ledger.change(request, plan.given, plan.edits_for))

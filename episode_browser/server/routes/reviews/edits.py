@@ -1,0 +1,174 @@
+"""Turns what a page asks for into the edits of a review. A malformed request is a ValueError."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from starlette.exceptions import HTTPException
+
+from ....analysis.checks import WHOLE_DATASET, checks_by_name
+from ....analysis.scan import Snapshot
+from ....curation.reviews import Catalogue, Edit, LabelledSegment, Note, Review, values
+from ....curation.reviews.cuts import Cut
+from ....curation.reviews.fixes import edits_of, fixes_in
+from ....curation.reviews.history import now
+from ....curation.reviews.ledger import EditsFor
+from ....curation.reviews.recognising import affordable
+from ....curation.reviews.review import FEWEST_STEPS, note_edit, partial_trim, segment_edit
+from ...state import DatasetScan
+
+Asked = Mapping[str, Any]
+
+
+def edits_for(asked: object, scan: DatasetScan, episodes: list[int], author: str) -> EditsFor:
+    catalogue = scan.ledger.catalogue
+    if not isinstance(asked, Mapping) or len(asked) != 1:
+        raise ValueError("it must hold one edit")
+    ((kind, value),) = asked.items()
+    if kind == "verdict":
+        return _always(Edit("verdict", values.verdict(value)))
+    if kind == "task":
+        return _always(Edit("task", values.text(value, "task") or None))
+    if kind == "trim" and value is None:
+        return _always(Edit("trim", None))
+    if kind == "cut":
+        cuts = cuts_of(value, scan, episodes)
+        return lambda review: (
+            cuts[review.episode][0].edits(review, cuts[review.episode][1]) if review.episode in cuts else []
+        )
+    if kind == "fix" and isinstance(value, Mapping):
+        return _fix(str(value.get("check")), str(value.get("kind")), scan, episodes)
+    if kind in ("dismiss", "restore") and str(value).removesuffix(WHOLE_DATASET) in checks_by_name():
+        return _always(Edit("dismissed", kind == "dismiss" or None, value))
+    if len(episodes) == 1 and kind in ("trim", "trim_start", "trim_end"):
+        return _trim(kind, value, catalogue.true_length(episodes[0]))
+    if len(episodes) == 1 and kind in ("note", "segment") and isinstance(value, Mapping):
+        length = catalogue.true_length(episodes[0])
+        return _note(value, length, author) if kind == "note" else _segment(value, length)
+    raise ValueError(f"{kind!r} is no edit of these episodes")
+
+
+def _always(edit: Edit) -> EditsFor:
+    return lambda _: [edit]
+
+
+def _fix(check: str, kind: str, scan: DatasetScan, episodes: list[int]) -> EditsFor:
+    """Each episode gets its own step or task. One that has no such fix, as the first of two copies, is left alone."""
+    snapshot, position_of = _snapshot_for(scan, episodes), scan.dataset.position_of
+    fixes = {episode: fixes_in(snapshot.assessment, position_of(episode), check).get(kind) for episode in episodes}
+    if not any(fixes.values()):
+        raise HTTPException(409, "The scan no longer has this finding, so nothing was changed. Look again.")
+
+    def edits(review: Review) -> list[Edit]:
+        fix, length = fixes[review.episode], scan.results.lengths[position_of(review.episode)]
+        return edits_of(fix, review, int(length)) if fix else []
+
+    return edits
+
+
+def _snapshot_for(scan: DatasetScan, episodes: list[int]) -> Snapshot:
+    return scan.snapshot(scan.dataset.position_of(episodes[0]) if episodes else None)
+
+
+def _trim(kind: str, value: object, length: int) -> EditsFor:
+    """The page gives both ends. If only one was dragged, the other stays wherever it is by now."""
+    first, last = values.span(value, "trim")
+    values.require_step(last, length, "trim")
+    if last - first + 1 < min(FEWEST_STEPS, length):
+        raise ValueError(f"a trim must leave at least {FEWEST_STEPS} steps")
+
+    def edits(review: Review) -> list[Edit]:
+        stored = review.trim or (0, length - 1)
+        merged = (first, stored[1]) if kind == "trim_start" else (stored[0], last)
+        if kind == "trim" or merged[1] - merged[0] + 1 < FEWEST_STEPS:
+            return [Edit("trim", None if (first, last) == (0, length - 1) else [first, last])]
+        return [partial_trim("start" if kind == "trim_start" else "end", merged, length, merged)]
+
+    return edits
+
+
+def _note(asked: Asked, length: int, author: str) -> EditsFor:
+    """An empty text removes it. `before` is the text that the page showed, if the note is not new."""
+    step = None if asked.get("step") is None else values.whole_number(asked["step"], "step")
+    values.require_step(step, length, "note")
+    note = Note(_id(asked), values.text(asked.get("text"), "note"), step, author, now())
+
+    def edits(review: Review) -> list[Edit]:
+        old = next((each for each in review.notes if each.id == note.id), None)
+        if (old.text if old else "") == note.text:
+            return [note_edit(old) if old else Edit("note", None, note.id)]
+        _require_unchanged(old.text if old else None, asked.get("before"), "note")
+        return [note_edit(replace(note, step=old.step) if old else note) if note.text else Edit("note", None, note.id)]
+
+    return edits
+
+
+def _segment(asked: Asked, length: int) -> EditsFor:
+    """Likewise, by its label."""
+    first, last = values.span([asked.get("first"), asked.get("last")], "segment")
+    values.require_step(last, length, "segment")
+    segment = LabelledSegment(_id(asked), first, last, values.text(asked.get("label"), "label"))
+
+    def edits(review: Review) -> list[Edit]:
+        old = next((each.label for each in review.segments if each.id == segment.id), None)
+        same = next((each for each in review.segments if replace(each, id=segment.id) == segment), None)
+        if same and old in (None, segment.label):
+            return [segment_edit(same)]
+        if old is None and not segment.label:
+            return [Edit("segment", None, segment.id)]
+        _require_unchanged(old, asked.get("before"), "segment")
+        return [segment_edit(segment) if segment.label else Edit("segment", None, segment.id)]
+
+    return edits
+
+
+def _id(asked: Asked) -> str:
+    if not (given := values.text(asked.get("id"), "label")):
+        raise ValueError("it has no id")
+    return given
+
+
+def _require_unchanged(stored: str | None, shown: object, name: str) -> None:
+    if stored != shown:
+        raise HTTPException(409, f"Someone has {'changed' if stored else 'removed'} this {name} in the meantime.")
+
+
+def cuts_of(asked: object, scan: DatasetScan, episodes: list[int]) -> dict[int, tuple[Cut, int]]:
+    """By episode, with its length. {"margin": 3} asks for the idle ends, less so many steps."""
+    if not (isinstance(asked, Mapping) and "margin" in asked):
+        cut = _fixed_cut(asked, scan.ledger.catalogue)
+        return {episode: (cut, length) for episode, length in _lengths(scan.ledger.catalogue, episodes).items()}
+    margin, table, cuts = (
+        values.whole_number(asked["margin"], "margin"),
+        _snapshot_for(scan, episodes).statistics.insights,
+        {},
+    )
+    for episode, position in zip(episodes, map(scan.dataset.position_of, episodes), strict=True):
+        if trim := table.suggested_trim(position):
+            length = int(scan.results.lengths[position])
+            cuts[episode] = Cut(max(trim[0] - margin, 0), max(length - 1 - trim[1] - margin, 0)), length
+    return cuts
+
+
+def _fixed_cut(asked: object, catalogue: Catalogue) -> Cut:
+    """From {"start": [3, "steps"], "end": [1.5, "seconds"]}."""
+
+    def steps(end: str) -> int:
+        match asked.get(end) if isinstance(asked, Mapping) else None:
+            case [int() | float() as amount, "steps"] if 0 <= amount < 1e9 and amount == math.floor(amount):
+                return int(amount)
+            case [int() | float() as amount, "seconds"] if 0 <= amount < 1e9:
+                if not catalogue.dataset.fps:
+                    raise ValueError("this dataset stores no rate, so give steps rather than seconds")
+                return round(amount * catalogue.dataset.fps)
+        raise ValueError(f"the cut at the {end} is not a whole number of steps, or a number of seconds")
+
+    return Cut(steps("start"), steps("end"))
+
+
+def _lengths(catalogue: Catalogue, episodes: list[int]) -> dict[int, int]:
+    unknown = sum(catalogue.length(episode) is None for episode in episodes)
+    if unknown > affordable(catalogue):
+        raise HTTPException(409, f"The lengths of {unknown:,} of these episodes are not known yet. Scan them first.")
+    return {episode: catalogue.true_length(episode) for episode in episodes}

@@ -1,0 +1,60 @@
+"""What the reviews leave to train on: as totals, commands and files."""
+
+from dataclasses import asdict
+
+import numpy as np
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from ....curation.reviews import KeepList, as_csv, as_json, keep_list
+from ....curation.reviews.recognising import affordable, confirm
+from ...state import DatasetScan
+from ..endpoint import Call
+from ..serving import NO_STORE
+from .describing import shown, unsettled_spec
+from .payloads import KeepListSpec, Totals
+
+UNSETTLED_LISTED = 2000
+
+
+def _chosen(call: Call) -> KeepList:
+    ledger = call.scan.ledger
+    confirm(ledger, affordable(ledger.catalogue))
+    return keep_list(ledger, only_kept=call.query.get("only") == "kept")
+
+
+def summary(call: Call) -> KeepListSpec:
+    chosen, dataset = _chosen(call), call.scan.dataset
+    kept = [review for review in chosen.reviews.by_episode.values() if review.is_kept(only_kept=chosen.only_kept)]
+    lengths = call.scan.snapshot().statistics.lengths.copy()
+    before = _totals(call.scan, len(dataset), float(lengths.sum()), dataset.total_steps)
+    for review in kept:
+        if review.trim:
+            lengths[dataset.position_of(review.episode)] = review.trim[1] - review.trim[0] + 1
+    doubtful_first = sorted(chosen.reviews.unsettled, key=lambda each: each.standing == "gone")
+    return {
+        "before": before,
+        "after": _totals(
+            call.scan, len(chosen.keep), float(lengths[list(map(dataset.position_of, chosen.keep))].sum())
+        ),
+        "edited": sum(bool(review.trim or review.task or review.segments) for review in kept),
+        "warning": chosen.warning,
+        "unsettled": list(map(unsettled_spec, doubtful_first[:UNSETTLED_LISTED])),
+        "unsettledCount": len(doubtful_first),
+        "shown": shown(call.scan.ledger.catalogue),
+        "commands": list(map(asdict, dataset.training_commands(chosen.keep, chosen.drop))),
+    }
+
+
+def _totals(scan: DatasetScan, episodes: int, counted: float, declared: int | None = None) -> Totals:
+    steps = declared if np.isnan(counted) else int(counted)
+    seconds = steps / scan.dataset.fps if steps is not None and scan.dataset.fps else None
+    return {"episodes": episodes, "steps": steps, "seconds": seconds}
+
+
+def file(call: Call) -> Response:
+    if call.path["kind"] == "csv":
+        return Response(as_csv(call.scan.ledger, _chosen(call)), 200, NO_STORE, "text/csv")
+    if call.path["kind"] == "json":
+        return Response(as_json(call.scan.ledger, _chosen(call)), 200, NO_STORE, "application/json")
+    raise HTTPException(404)

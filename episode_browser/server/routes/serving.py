@@ -1,0 +1,45 @@
+"""What every route shares."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import anyio.to_thread
+import streamlit as st
+from starlette.responses import PlainTextResponse, Response
+
+from ...loaders.errors import FREE_MEMORY, DatasetError
+from ...loaders.sources import Activity
+
+Result = TypeVar("Result")
+
+NO_STORE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+UNCOMPRESSED = {"Content-Encoding": "identity"}  # keeps Streamlit from compressing it
+
+
+def base_path() -> str:
+    base = str(st.get_option("server.baseUrlPath")).strip("/")
+    return f"/{base}" if base else ""
+
+
+def api_path() -> str:
+    """Streamlit does not put its base path before custom routes."""
+    return f"{base_path()}/api"
+
+
+def forgotten() -> Response:
+    """The page answers this by running again."""
+    return PlainTextResponse("The dataset has changed, or the server has restarted.", 404, NO_STORE)
+
+
+async def answer_in_thread(respond: Callable[[], Response], limiter: anyio.CapacityLimiter) -> Response:
+    try:
+        return await run_briskly(respond, limiter)
+    except DatasetError as error:
+        return PlainTextResponse(str(error).encode(errors="replace"), 422, NO_STORE)
+    except MemoryError:
+        return PlainTextResponse(f"This does not fit the server's memory. {FREE_MEMORY}", 422, NO_STORE)
+
+
+async def run_briskly(work: Callable[[], Result], limiter: anyio.CapacityLimiter) -> Result:
+    """In a thread. A rate limit is reported rather than sat out, since the page asks again and shows the reason."""
+    return await anyio.to_thread.run_sync(Activity(is_patient=False).run, work, limiter=limiter)

@@ -1,0 +1,187 @@
+"""The requests of the 3D views: what can be drawn, the robot's shapes, and the paths of many episodes."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from starlette.exceptions import HTTPException
+from starlette.routing import BaseRoute
+
+from ...analysis.insights.course import POINTS
+from ...analysis.insights.grasps import holds_of
+from ...analysis.meaning import is_continuous, motion_signals
+from ...analysis.meaning.drives import UNITS, Drive, commands, guess_drives
+from ...corrections import Remembered
+from ...loaders.errors import DatasetError
+from ...loaders.model import MEASURED_ROLES, Dataset, Episode, Role, find_poses, is_gripper, known_labels
+from ...loaders.readers import Array, Robot, Urdf, read_urdf
+from ...player.landmarks import grasp_marks
+from ...player.values import numbers
+from ..state import Workspace
+from ..state.robots import urdfs_of
+from .endpoint import Call, Handler, routes_for
+from .reviews.describing import why_not_review
+
+Json = dict[str, Any]
+
+WIDEST_OFFERED = 256
+
+
+def space_routes(workspace: Workspace) -> list[BaseRoute]:
+    reading: dict[str, Handler] = {
+        "episodes/{token}/space": lambda call: _space(call, call.opened.episode),
+        "datasets/{token}/space": dataset_space,
+        "datasets/{token}/shapes": shapes,
+        "datasets/{token}/courses": courses,
+    }
+    return routes_for(workspace, reading, {"datasets/{token}/joints": correct_joints})
+
+
+def first_look(workspace: Workspace, dataset: Dataset, episode: Episode) -> Json:
+    """What the player needs before the tile has loaded. It asks no server, since that would delay the first frame."""
+    widths = [signal.width for signal in motion_signals(episode).values() if is_continuous(signal)]
+    if len(episode) < 2 or sum(widths) < 2:
+        return {"isOffered": False, "isShown": False}
+    urdfs = _urdfs(workspace, None if dataset.files.is_remote else dataset)
+    has_robot = bool(urdfs and _best_robot(urdfs, dataset, episode, [])[1])
+    return {"isOffered": True, "isShown": has_robot or (not episode.cameras and bool(find_poses(episode.signals)))}
+
+
+def _urdfs(workspace: Workspace, dataset: Dataset | None) -> list[Urdf]:
+    given = workspace.settings.urdf
+    return ([given] if given else []) + (urdfs_of(dataset) if dataset else [])
+
+
+def _best_robot(
+    urdfs: list[Urdf], dataset: Dataset, episode: Episode, notes: list[str]
+) -> tuple[Robot | None, list[Drive]]:
+    """The first of those that match the most joints. It is None only if no URDF can be read."""
+    declared: dict[str, Array] = {}
+    with suppress(DatasetError):
+        for name, each in dataset.declared_statistics().items():
+            ends = [each[end] for end in ("min", "max") if end in each]
+            if name in episode.signals and [len(end) for end in ends] == [episode.signals[name].width] * 2:
+                declared[name] = np.array(ends)
+    found = []
+    for urdf in urdfs:
+        try:
+            robot = read_urdf(urdf)
+            found.append((robot, guess_drives(robot.joints, episode.signals, declared)))
+        except DatasetError as error:
+            notes.append(str(error))
+    return max(found, key=lambda each: len(each[1]), default=(None, []))
+
+
+def _space(call: Call, episode: Episode) -> Json:
+    dataset, notes = call.scan.dataset, list[str]()
+    robot, drives = _best_robot(_urdfs(call.workspace, dataset), dataset, episode, notes)
+    corrections = {}
+    try:
+        corrections = {
+            joint: each
+            for joint, each in Remembered("joints", dataset.files.identity).read().items()
+            if _is_valid(each)
+        }
+    except DatasetError as error:
+        notes.append(str(error))
+    return {
+        "poses": list(map(asdict, find_poses(episode.signals))),
+        "labels": {
+            name: known_labels(name, signal) or signal.labels
+            for name, signal in sorted(episode.signals.items(), key=lambda item: item[1].role is not Role.STATE)
+            if signal.role in MEASURED_ROLES and 0 < signal.width <= WIDEST_OFFERED and signal.values.dtype.kind != "b"
+        },
+        "robot": robot and _robot_spec(robot),
+        "drives": list(map(asdict, drives)),
+        "corrections": corrections,
+        "commands": commands(episode.signals) if robot else [],
+        "cannotRemember": why_not_review(call),
+        "notes": notes,
+    }
+
+
+def _stamp(urdf: Urdf) -> str:
+    return hashlib.sha256(ascii(urdf.version).encode()).hexdigest()[:16]
+
+
+def _robot_spec(robot: Robot) -> Json:
+    joints = [
+        asdict(joint) | {"origin": joint.origin.ravel().tolist(), "isGripper": is_gripper(joint.name)}
+        for joint in robot.joints
+    ]
+    return {
+        "name": robot.urdf.path.rpartition("/")[2],
+        "version": _stamp(robot.urdf),
+        "base": robot.base,
+        "joints": joints,
+    }
+
+
+def dataset_space(call: Call) -> Json | None:
+    """Going by the first episode that has been scanned. None until there is one."""
+    scan = call.scan
+    statistics = scan.snapshot().statistics
+    if not statistics.courses:
+        return None
+    first = int(statistics.ids[min(statistics.courses)])
+    space = _space(call, call.workspace.datasets.open_episode(scan.address, scan.dataset, first, wait=True).episode)
+    kept = statistics.courses[min(statistics.courses)].rows
+    return space | {
+        "poses": [pose for pose in space["poses"] if pose["signal"] in kept],
+        "labels": {name: labels for name, labels in space["labels"].items() if name in kept},
+    }
+
+
+def shapes(call: Call) -> Json:
+    for urdf in _urdfs(call.workspace, call.scan.dataset):
+        if _stamp(urdf) == call.query.get("version"):
+            found, notes = call.workspace.robots.shapes(read_urdf(urdf))
+            described = [
+                {
+                    "link": each.link,
+                    "vertices": numbers(each.vertices.ravel(), 4),
+                    "triangles": each.triangles.ravel().tolist(),
+                    "colour": each.colour,
+                }
+                for each in found
+            ]
+            return {"shapes": described, "notes": notes}
+    return {"shapes": [], "notes": ["The URDF has changed. Reload the page."]}
+
+
+def courses(call: Call) -> Json:
+    """Of each episode, the signals that `?signals=` names, one a line. They are sampled at its `steps`."""
+    statistics, names = call.scan.snapshot().statistics, call.query.get("signals", "").split("\n")
+    habits, worst = statistics.insights.habits(), call.scan.snapshot().assessment.worst
+    episodes = [
+        {
+            "id": int(statistics.ids[position]),
+            "level": int(worst[position]),
+            "steps": course.steps.tolist(),
+            "grasps": grasp_marks(holds_of(course.grips, habits, course.length)),
+            "values": {
+                name: [numbers(column) for column in course.rows[name].T] for name in names if name in course.rows
+            },
+        }
+        for position, course in sorted(statistics.courses.items())
+    ]
+    return {"episodes": episodes, "points": POINTS}
+
+
+def correct_joints(call: Call) -> None:
+    """By joint, how it is driven; or null, to go back to the guess."""
+    if objection := why_not_review(call):
+        raise HTTPException(403, objection)
+    changes = call.json()
+    if not all(each is None or _is_valid(each) for each in changes.values()):
+        raise HTTPException(400, "A joint needs a source, a known unit, a sign and an offset.")
+    Remembered("joints", call.scan.dataset.files.identity).update(changes)
+
+
+def _is_valid(correction: object) -> bool:
+    match correction:
+        case {"source": None | [str(), int()], "unit": unit, "sign": 1 | -1, "offset": int() | float() as offset}:
+            return unit in UNITS and abs(offset) < 1e9
+    return False

@@ -1,0 +1,23 @@
+"""What a running server holds: its settings, and its open datasets, episodes and scans."""
+
+from ...curation.selection import Selection, neighbourhood
+from ...settings import Settings
+from .datasets import OpenDatasets, OpenEpisode
+from .exports import Exports
+from .recent import RecentSources
+from .robots import Robots
+from .scans import DatasetScan, Scans
+
+__all__ = ["DatasetScan", "OpenEpisode", "Selection", "Workspace", "neighbourhood"]
+
+
+class Workspace:
+    """Made once as the server starts, and handed to its routes and pages."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.datasets = OpenDatasets(settings.policy)
+        self.scans = Scans(settings, self.datasets)
+        self.exports = Exports()
+        self.robots = Robots()
+        self.recent = RecentSources(is_kept=not settings.is_shared)

@@ -1,0 +1,296 @@
+"""A dataset's scan in the background, shared by its viewers."""
+
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain
+from typing import TypeVar, cast
+from uuid import uuid4
+
+from ...analysis.checks import PROFILED_EPISODES, spread_out
+from ...analysis.scan import Scanner, Snapshot, workers
+from ...curation.reviews import Reviews
+from ...curation.reviews.fixes import is_mended
+from ...curation.reviews.recognising import affordable
+from ...curation.stored import ledger_over
+from ...links import Address
+from ...loaders.errors import DatasetError, EditedError, RemoteError, failure_text
+from ...loaders.limits import MB
+from ...loaders.model import Dataset
+from ...loaders.sources import Activity, ByteCache, OnePerKey
+from ...settings import Settings
+from .datasets import OpenDatasets, OpenEpisode
+
+Value = TypeVar("Value")
+
+HUGE_EPISODES, HUGE_STEPS, HUGE_BYTES = 5000, 5_000_000, 10_000 * MB
+REMOTE_SAMPLE, REMOTE_SAMPLE_BYTES, LEAST_SAMPLE = 24, 100 * MB, 3
+REMOTE_THREADS, MOST_PROCESSES = 3, 8
+WATCHING_S, READING_FOR_REVIEW_S = 0.5, 2
+REST_PER_WORK = 4  # while someone watches frames, and between two snapshots
+
+
+@dataclass(eq=False)
+class Run:
+    """One stretch of scanning, from a start to a stop."""
+
+    with_frames: bool
+    is_sample: bool
+    starter: str | None
+    """The tab that asked for it, if one did."""
+    was_cancelled: bool = False
+    """Whether someone stopped it, as opposed to a failure or an edit."""
+    stopped: threading.Event = field(default_factory=threading.Event)
+    ended: threading.Event = field(default_factory=threading.Event)
+
+
+class DatasetScan:
+    def __init__(self, address: Address, dataset: Dataset, scans: "Scans") -> None:
+        self.address, self.dataset, self.name = address, dataset, uuid4().hex
+        self.scanner = Scanner(dataset, scans.settings.policy)
+        self.results = self.scanner.results
+        self.ledger = ledger_over(self.scanner)
+        self.may_review = scans.settings.may_review
+        self.run: Run | None = None
+        self.failure: str | None = None
+        self._scans, self._traffic = scans, Activity(is_urgent=False)
+        self._snapshot: Snapshot | None = None
+        self._snapshot_fresh_until = 0.0
+        self._remembered: dict[str, tuple[object, object]] = {}
+        self._starting = threading.RLock()
+        self._has_restored, self._bytes_each = False, 0.0
+
+    @property
+    def is_running(self) -> bool:
+        run = self.run
+        return bool(run and not run.stopped.is_set() and not run.ended.is_set())
+
+    @property
+    def delay(self) -> str:
+        """Why the scan is waiting for a server, if it is."""
+        return self._traffic.delay if self.is_running else ""
+
+    @property
+    def starts_with_sample(self) -> bool:
+        dataset = self.dataset
+        is_huge = len(dataset) > HUGE_EPISODES or (dataset.total_steps or 0) > HUGE_STEPS
+        return dataset.files.is_remote or is_huge or (dataset.stored_bytes or 0) > HUGE_BYTES
+
+    def begin(self) -> None:
+        """What a first visit starts. Later visits leave the scan as it is, even stopped."""
+        with self._starting:
+            if self.run is None:
+                self.start(sample=self.starts_with_sample)
+
+    def start(self, *, sample: bool = False, frames: bool = False, starter: str | None = None) -> None:
+        """Also resumes: what has been scanned is passed over."""
+        with self._starting:
+            self.stop()
+            self.run = run = Run(frames, sample, starter)
+            self.failure = None
+        threading.Thread(target=self._traffic.run, args=[partial(self._work, run)], name="scan", daemon=True).start()
+
+    def stop(self) -> None:
+        if self.run:
+            self.run.was_cancelled = True
+            self.run.stopped.set()
+
+    def take_over(self, earlier: "DatasetScan") -> None:
+        """Does for the dataset as it is now what was asked of the earlier scan, unless that was stopped."""
+        if (run := earlier.run) is None:
+            return
+        run.stopped.set()
+        if run.was_cancelled or not (run.with_frames or run.starter):
+            self.begin()
+        else:
+            self.start(frames=run.with_frames, starter=run.starter)
+
+    def _work(self, run: Run) -> None:
+        try:
+            self._restore(run)
+            self._scan(run)
+        except Exception as error:  # noqa: BLE001 (a scan must not end in silence)
+            if not (isinstance(error, EditedError) and self._scans.renew(self)):
+                self.failure = failure_text(error)
+            run.stopped.set()
+        finally:
+            self.ledger.remember_recordings()
+            run.ended.set()
+
+    def _restore(self, run: Run) -> None:
+        if not self._has_restored:
+            for _ in chain(self.scanner.restore(frames=True), self.scanner.restore(frames=False)):
+                if run.stopped.is_set():
+                    return
+            self._has_restored = True
+
+    def _scan(self, run: Run) -> None:
+        is_remote, count = self.dataset.files.is_remote, len(self.dataset)
+        first = spread_out(count, REMOTE_SAMPLE if run.is_sample and is_remote else PROFILED_EPISODES)
+        waiting = self.scanner.pending(chain(first, range(0 if run.is_sample else count)), frames=run.with_frames)
+        if run.stopped.is_set():
+            return
+        threads = workers.threads(REMOTE_THREADS) if is_remote else None
+        processor_time = time.thread_time()
+        for _ in self.scanner.scan(waiting, frames=run.with_frames, workers=threads, start=self._scans.processes):
+            if self._scans.is_being_watched() and not is_remote:
+                run.stopped.wait(min(REST_PER_WORK * (time.thread_time() - processor_time), 5))
+            processor_time = time.thread_time()
+            if self._is_over(run):
+                waiting.clear()
+
+    def _is_over(self, run: Run) -> bool:
+        has_cost_enough = self._traffic.received > REMOTE_SAMPLE_BYTES and self.results.scanned >= LEAST_SAMPLE
+        return run.stopped.is_set() or (run.is_sample and has_cost_enough) or not self._scans.holds(self)
+
+    def readable_reviews(self) -> Reviews:
+        """None if the store cannot be read, which is said where reviews are shown."""
+        try:
+            return self.ledger.current()
+        except DatasetError:
+            return Reviews(-1)
+
+    def read_for_review(self, episodes: Sequence[int]) -> None:
+        """So that their reviews can follow them. What takes more than a moment goes on in the background."""
+        catalogue, until = self.ledger.catalogue, time.monotonic() + READING_FOR_REVIEW_S
+        unread = deque(episode for episode in episodes if not catalogue.is_read(episode))
+
+        def read(deadline: float) -> None:
+            with suppress(DatasetError):  # the reviews then rest on the metadata alone
+                while unread and time.monotonic() < deadline:
+                    catalogue.read(unread.popleft())
+
+        def finish() -> None:
+            read(math.inf)
+            self.ledger.remember_recordings()
+
+        if len(unread) <= affordable(catalogue):
+            read(until)
+            if unread:
+                threading.Thread(target=self._traffic.run, args=[finish], name="review", daemon=True).start()
+
+    def snapshot(self, holding: int | None = None) -> Snapshot:
+        """With the tasks that reviews have edited, and without the findings that they have dismissed."""
+        measured, reviews = self._measured(holding), self.readable_reviews()
+        return self.remembered("reviewed", (measured, reviews), lambda: _as_reviewed(measured, reviews, self.dataset))
+
+    def _measured(self, holding: int | None) -> Snapshot:
+        """During a scan it may lag a little, so as not to slow the scan; but not for the position `holding`."""
+        known, started = self._snapshot, time.monotonic()
+        may_lag = self.is_running and started < self._snapshot_fresh_until
+        if known is not None and holding is not None:
+            may_lag &= bool(known.depths[holding] == self.results.depths[holding])
+        if known is not None and (known.version == self.results.version or may_lag):
+            return known
+        self._snapshot_fresh_until = float("inf")  # other viewers take the last one meanwhile
+        try:
+            self._snapshot = made = self.results.snapshot()
+        finally:
+            self._snapshot_fresh_until = time.monotonic() + REST_PER_WORK * (time.monotonic() - started)
+        return made
+
+    def remembered(self, name: str, version: object, work_out: Callable[[], Value]) -> Value:
+        """The last result of that name, while its `version` holds."""
+        known = self._remembered.get(name)
+        if known is None or known[0] != version:
+            self._remembered[name] = known = version, work_out()
+        return cast(Value, known[1])
+
+    def bytes_to_read(self, episodes: int) -> float | None:
+        """What reading so many episodes of a remote dataset would transfer, going by those so far."""
+        if not self.dataset.files.is_remote:
+            return None
+        if self.dataset.stored_bytes:
+            return self.dataset.stored_bytes * episodes / len(self.dataset)
+        if self.scanner.episodes_read and not (self.run and self.run.with_frames):
+            self._bytes_each = (self._traffic.received or self._traffic.used) / self.scanner.episodes_read
+        return self._bytes_each * episodes or None
+
+
+def _as_reviewed(snapshot: Snapshot, reviews: Reviews, dataset: Dataset) -> Snapshot:
+    edited = {
+        dataset.position_of(at): each
+        for at, each in reviews.by_episode.items()
+        if each.task or each.dismissed or each.trim
+    }
+    if not edited:
+        return snapshot
+    statistics = snapshot.statistics.with_tasks({at: each.task for at, each in edited.items() if each.task})
+    assessment = snapshot.assessment.reviewed(
+        {at: each.dismissed for at, each in edited.items()},
+        lambda finding: is_mended(finding, reviews.of(finding.episode or 0)),
+    )
+    return replace(snapshot, statistics=statistics, assessment=assessment)
+
+
+class Scans:
+    """All of a server's scans, and what they share: its processor."""
+
+    def __init__(self, settings: Settings, datasets: OpenDatasets | None = None) -> None:
+        self.settings, self._datasets = settings, datasets or OpenDatasets(settings.policy)
+        self._scans = ByteCache[DatasetScan]("scans", lambda scan: 24 * MB + 6000 * len(scan.dataset))
+        self._subsets = ByteCache[Address]("scanned subsets", lambda address: 600 + len(address.source))
+        self._making = OnePerKey(threading.Lock)
+        self._has_processes = threading.Lock()
+        self._watched_at = -WATCHING_S
+
+    def of(self, address: Address, dataset: Dataset, *, anew: bool = False) -> DatasetScan:
+        """A dataset that has changed gets a new one, since any of its episodes may now be another."""
+        with self._making[address]:
+            before = self._scans.get(address)
+            if before and not anew and (before.dataset is dataset or not before.dataset.files.changed()):
+                return before
+            scan = self._scans.put(address, DatasetScan(address, dataset, self))
+            self._subsets.put((address.source, address.revision, dataset.subset), address)
+            if before:
+                scan.take_over(before)
+        return scan
+
+    def renew(self, scan: DatasetScan) -> bool:
+        """For one that has met an edit, perhaps with no page open to notice it. False if no other takes over."""
+        try:
+            return not self.holds(scan) or self.of(scan.address, self._datasets.at(scan.address)) is not scan
+        except DatasetError:  # it may be half written; the next request tries again
+            return False
+
+    def showing(self, address: Address, dataset: Dataset, opened: OpenEpisode) -> DatasetScan:
+        """One that knows this episode as it is now: its file may have been replaced without the metadata."""
+        scan = self.of(address, dataset)
+        position = scan.dataset.position_of(opened.episode.id)
+        if opened.has_arrived and scan.results.digests[position] not in (0, opened.episode.digest):
+            scan = self.of(address, scan.dataset, anew=True)
+        with suppress(RemoteError):  # the player says so itself
+            scan.scanner.scan_one(position, read=opened.as_read)
+        return scan
+
+    def of_subset(self, address: Address, subset: str | None) -> DatasetScan | None:
+        """Of another subset of the same source, if there is one already."""
+        return self._scans.get(self._subsets.get((address.source, address.revision, subset)))
+
+    def holds(self, scan: DatasetScan) -> bool:
+        return self._scans.get(scan.address) is scan
+
+    def note_watching(self) -> None:
+        self._watched_at = time.monotonic()
+
+    def is_being_watched(self) -> bool:
+        """Whether frames have just been sent, so that background work should leave the processor to the next."""
+        return time.monotonic() - self._watched_at < WATCHING_S
+
+    @contextmanager
+    def processes(self) -> Iterator[workers.Workers | None]:
+        """For one scan at a time, which bounds their memory. The others go on in their own threads."""
+        if workers.core_count() == 1 or not self._has_processes.acquire(blocking=False):
+            yield None
+            return
+        try:
+            # A core is left to the browser, since Linux heeds a low priority only among one session's processes.
+            with workers.spawned(min(workers.core_count() - 1, MOST_PROCESSES), in_background=True) as started:
+                yield started
+        finally:
+            self._has_processes.release()

@@ -1,0 +1,106 @@
+"""What a dataset's metadata says, for `episode-browser info` and the sidebar."""
+
+import re
+from typing import Any
+
+from .loaders.errors import DatasetError
+from .loaders.model import Dataset, Field
+from .settings import SAMPLE_SOURCE
+
+FILLER_FOLDERS = re.compile(r"datasets?|data|snapshots|[0-9a-f]{40}|\d+(\.\d+)+|")
+FIELD_KEYS = ("name", "kind", "dtype", "shape", "labels", "description", "role")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:,.1f} h"
+
+
+def size_text(size: float) -> str:
+    for unit in ("kB", "MB", "GB", "TB"):
+        if (size := size / 1000) < 999.5 or unit == "TB":
+            break
+    return f"{size:.{int(0 < size < 9.95)}f} {unit}"
+
+
+def shape_text(shape: tuple[int | None, ...]) -> str:
+    return " × ".join("?" if side is None else str(side) for side in shape) or "scalar"
+
+
+def declared_as(field: Field) -> tuple[str, str]:
+    """Its type and shape, and its description and names."""
+    about = "\n".join(filter(None, [field.description, ", ".join(field.labels or ())]))
+    return f"{field.dtype}, {shape_text(field.shape)}", about
+
+
+def dataset_name(dataset: Dataset) -> str:
+    """Its own name, else the last part of its location that says something."""
+    location = dataset.location
+    if dataset.name:
+        return dataset.name
+    if location == SAMPLE_SOURCE:
+        return "Simulated sample"
+    parts = (part for part in reversed(re.split(r"[/\\]", location)) if not FILLER_FOLDERS.fullmatch(part))
+    name = next(parts, location).encode(errors="replace").decode()  # A folder's name need not be UTF-8.
+    return name.removeprefix("datasets--").replace("--", "/", int("datasets--" in location))
+
+
+def file_stem(dataset: Dataset) -> str:
+    """What the names of saved files begin with."""
+    name = dataset_name(dataset)
+    if dataset.is_one_file:  # many are called demo.hdf5
+        name = "-".join(re.split(r"[/\\]", dataset.location.rpartition(".")[0])[-2:])
+    parts = name, dataset.linked_subset, dataset.split
+    return re.sub(r"[^\w.-]+", "_", "-".join(filter(None, parts))).strip("._-")[:120] or "dataset"
+
+
+def format_name(dataset: Dataset) -> str:
+    return f"{dataset.title} {dataset.version or ''}".strip()
+
+
+def headline(dataset: Dataset) -> list[str]:
+    kind = format_name(dataset) + (f" · {dataset.fps:g} fps" if dataset.fps else "")
+    size = counted(len(dataset), dataset.unit)
+    if dataset.total_steps and dataset.fps:
+        size += f" · {duration(dataset.total_steps / dataset.fps)}"
+    # With several there is a picker; the only one would otherwise go unnamed.
+    only = [
+        name for name, among in ((dataset.subset, dataset.subsets), (dataset.split, dataset.splits)) if len(among) == 1
+    ]
+    return list(filter(None, [kind, " · ".join(filter(None, only)), size]))
+
+
+def summarise(dataset: Dataset) -> dict[str, Any]:
+    """The output of `info --json`. Its keys are a public contract."""
+    warnings = dataset.warnings + dataset.files.remarks()
+    try:
+        dataset.declared_statistics()
+    except DatasetError as error:
+        warnings.append(str(error))
+    return {
+        "source": dataset.location,
+        "revision": dataset.revision,
+        "format": dataset.format,
+        "version": dataset.version,
+        "episodes": len(dataset),
+        "steps": dataset.total_steps,
+        "fps": dataset.fps,
+        "subset": dataset.subset,
+        "split": dataset.split,
+        "subsets": dataset.subsets,
+        "splits": dataset.splits,
+        "tasks": dataset.tasks,
+        "fields": [{key: getattr(field, key) for key in FIELD_KEYS} for field in dataset.schema],
+        "notes": dataset.notes,
+        "warnings": warnings,
+    }
+
+
+def printable(text: object) -> str:
+    """Without the control characters by which a dataset's text could drive a terminal."""
+    return "".join(char if char.isprintable() or char == "\n" else "?" for char in str(text))

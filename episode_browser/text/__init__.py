@@ -1,1 +1,0 @@
-"""Figures and names as people read them."""

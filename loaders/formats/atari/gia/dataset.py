@@ -1,0 +1,77 @@
+"""A GIA-tokenized split, opened by finding its episodes' boundaries."""
+
+from contextlib import suppress
+
+from ....errors import DatasetError, ReadWarning, counted
+from ....model.dataset import Field
+from ....model.episode import Episode
+from ....model.signals import Role, Signal
+from ....sources import Pinned
+from ...hub_tables import Table, TableDataset
+from .. import actions as atari
+from .boundaries import find_stretches
+from .episode import TOKEN_COLUMNS, TokenStream
+
+COLUMNS = ("patches", *TOKEN_COLUMNS)
+NOTE = (
+    "This format keeps no rewards. A stored sequence may hold a prompt or a second game; "
+    "the timeline marks where the pixels show such a join."
+)
+
+
+class GiaDataset(TableDataset):
+    format, title = "gia", "GIA-tokenized Atari"
+
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        self._stretches = find_stretches(self.shards, self.gaps)
+        self._number_episodes(len(self._stretches))
+        self.notes.append(NOTE)
+        self.schema = [
+            Field(
+                "observation", "camera", "uint8", (None, None), description="The newest of the four planes in patches."
+            ),
+            Field(
+                "action",
+                "signal",
+                "int64",
+                description="The input id after the separator, less the shift.",
+                role=Role.ACTION,
+            ),
+            *(
+                Field(name, "extra", "list", (None,), description="The entries of the step's tokens.")
+                for name in COLUMNS
+            ),
+        ]
+        self._lengths: list[int] | None = None
+        with suppress(DatasetError):  # reported when that episode is opened
+            size = TokenStream(self.shards, self._stretches[0].opening()).steps.size
+            self._lengths = [stretch.tokens // size for stretch in self._stretches]
+            self.total_steps = sum(self._lengths)
+
+    def listed_lengths(self) -> list[int] | None:
+        return self._lengths
+
+    def _read(self, position: int, files: Pinned) -> Episode:
+        stretch = self._stretches[position]
+        stream = TokenStream(self.shards, stretch)
+        warnings = self._renumbering(stretch.rows.start)
+        if stretch.starts_at_gap:
+            warnings.append(
+                ReadWarning("The rows just before this one are lost, so it may be only the end of an episode.", "short")
+            )
+        if stretch.ends_at_gap:
+            warnings.append(ReadWarning("The rows just after this one are lost, so its end is missing.", "short"))
+        if stream.left_over:
+            warnings.append(
+                ReadWarning(f"What belongs to no whole step is left out: {counted(stream.left_over, 'token')}.")
+            )
+        actions = stream.steps.actions
+        names = atari.action_names(self.names, int(actions.max()))
+        if names is None:
+            warnings.append(
+                ReadWarning(
+                    f"Actions are shown as numbers: {self.names[0]} is no Atari game with action {actions.max()}."
+                )
+            )
+        return stream.as_episode(position, Signal(actions, Role.ACTION, categories=names), warnings)

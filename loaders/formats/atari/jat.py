@@ -1,0 +1,135 @@
+"""JAT's raw datasets: one row an episode, each column a list with an entry for every step."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ...errors import NO_STEPS, DatasetError, ReadWarning, counted
+from ...model.dataset import Field, FieldKind
+from ...model.episode import Episode, task_changes
+from ...model.signals import Role, Signal
+from ...readers.frames import BrokenCamera, Camera, EncodedCamera, stack_camera
+from ...readers.steps import Array, LazySteps
+from ...readers.tables import cells, flattened, is_list, numbers, strings
+from ...sources import Pinned
+from ..hub_tables import Table, TableDataset, TableFormat
+from . import actions as atari
+
+IMAGES, MISSION = "image_observations", "text_observations"
+SIGNALS = {
+    "continuous_observations": ("observation", Role.STATE),
+    "discrete_observations": ("observation", Role.STATE),
+    "continuous_actions": ("action", Role.ACTION),
+    "discrete_actions": ("action", Role.ACTION),
+    "rewards": ("reward", Role.REWARD),
+}
+
+
+class JatDataset(TableDataset):
+    format, title = "jat", "JAT"
+
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        self._number_episodes(len(self.shards))
+        self._names: dict[str, str] = {IMAGES: "observation"}
+        for column, (name, _) in SIGNALS.items():
+            if column in self.shards.schema.names and name not in (self._names.get(other) for other in SIGNALS):
+                self._names[column] = name
+        self.schema = [self._field(column) for column in self.shards.schema]
+
+    def _field(self, column: pa.Field) -> Field:
+        kinds: dict[str, FieldKind] = {IMAGES: "camera", MISSION: "text"}
+        kind = kinds.get(column.name, "signal" if column.name in SIGNALS else "extra")
+        item, sides = column.type, 0
+        while is_list(item):
+            item, sides = item.value_type, sides + 1
+        role = SIGNALS[column.name][1] if column.name in SIGNALS else None
+        dtype, about = "image" if kind == "camera" else str(item), f"The column {column.name}."
+        return Field(self._names.get(column.name, column.name), kind, dtype, (None,) * (sides - 1), None, about, role)
+
+    def _read(self, position: int, files: Pinned) -> Episode:
+        row = self.shards.take(np.array([position]), [name for name in self.shards.schema.names if name != IMAGES])
+        steps = len(flattened(row["rewards"]))
+        warnings = self._renumbering(position) + [NO_STEPS] * (steps == 0)
+        signals: dict[str, Signal] = {}
+        texts: dict[str, Sequence[str]] = {}
+        extras: dict[str, Sequence[Any]] = {}
+        metadata: dict[str, Any] = {}
+        for column in row.column_names:
+            name = self._names.get(column, column)
+            items = flattened(row[column]) if is_list(row[column].type) else None
+            if items is None or len(items) != steps:
+                metadata[column] = row[column][0].as_py()
+                if items and (column in SIGNALS or column == MISSION):
+                    entries = counted(len(items), "entry", "entries")
+                    text = f"{column} has {entries} for {counted(steps, 'reward')}, so it is under Metadata."
+                    warnings.append(ReadWarning(text, "length-mismatch"))
+            elif not steps:
+                continue
+            elif (values := numbers(items)) is not None:
+                signals[name] = self._signal(column, values)
+            elif (lines := strings(items)) is not None:
+                texts[name] = lines
+            else:
+                extras[name] = cells(items)
+        tasks = texts.get(MISSION, [])
+        return Episode(
+            id=position,
+            length=steps,
+            task=tasks[0] or None if tasks else None,
+            signals=signals,
+            cameras=self._cameras(position, steps, has_discrete_actions="discrete_actions" in row.column_names),
+            texts=texts,
+            extras=extras,
+            metadata=metadata,
+            task_text=MISSION if tasks else None,
+            marks=task_changes(tasks),
+            read_warnings=warnings,
+        )
+
+    def _signal(self, column: str, values: Array) -> Signal:
+        role = SIGNALS[column][1] if column in SIGNALS else Role.OTHER
+        is_numbered = column == "discrete_actions" and values.ndim == 1 and values.dtype.kind in "iu"
+        return Signal(
+            values, role, categories=atari.action_names(self.names, int(values.max())) if is_numbered else None
+        )
+
+    def _cameras(self, position: int, steps: int, *, has_discrete_actions: bool) -> dict[str, Camera]:
+        if IMAGES not in self.shards.schema.names or not steps:
+            return {}
+        column, file = self.shards.column(IMAGES), self.shards.locate(position)[0].name
+
+        def image_at(step: int) -> bytes | None:
+            images = column.cell(position)[0].values or ()
+            if len(images) < steps:
+                raise DatasetError(
+                    file, f"row {position} has {counted(len(images), 'image')} for {counted(steps, 'step')}"
+                )
+            stored = images[step].as_py()
+            return stored.get("bytes") if isinstance(stored, dict) else stored
+
+        images = EncodedCamera(LazySteps(steps, image_at), file, IMAGES)
+        if not has_discrete_actions:
+            return {"observation": images}
+
+        def stack_at(step: int) -> Array:
+            pixels = images[step]
+            if pixels.shape[2:] != (4,):
+                raise DatasetError(file, f"the image of step {step} is not a stack of four frames")
+            return pixels.transpose(2, 0, 1)
+
+        try:
+            is_stack = any(map(atari.minimal_actions, self.names)) or images[0].shape[2:] == (4,)
+        except DatasetError as error:
+            return {"observation": BrokenCamera(steps, error)}
+        # Atari's four channels are the last four screens, so the newest is what a viewer takes for alpha.
+        return {"observation": stack_camera(LazySteps(steps, stack_at)) if is_stack else images}
+
+
+def _recognises(columns: set[str]) -> bool:
+    return "rewards" in columns and bool({"discrete_actions", "continuous_actions"} & columns)
+
+
+JAT = TableFormat(_recognises, JatDataset)

@@ -1,0 +1,68 @@
+"""Parts and joins of arrays that have not been read."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from ...errors import DatasetError
+from ...readers.steps import Array
+from ..inference.assembly import Stored
+
+Rows = range | Array
+
+
+def picked(array: Stored, rows: Rows) -> Stored:
+    """`rows` ascend."""
+
+    def read(span: range) -> Array:
+        own = rows[span.start : span.stop]
+        if isinstance(own, range):
+            return array.rows(own)
+        return np.asarray(array.rows(range(own[0], own[-1] + 1))[own - own[0]])
+
+    return replace(array, shape=(len(rows), *array.shape[1:]), read=read)
+
+
+def inner(array: Stored, row: int) -> Stored:
+    """One row, whose own first axis is time."""
+
+    @cache
+    def whole() -> Array:
+        values: Array = array.rows(range(row, row + 1))[0]
+        return values
+
+    def read(span: range) -> Array:
+        return whole()[span.start : span.stop]
+
+    return replace(array, shape=array.shape[1:], read=read)
+
+
+def joined(pieces: Sequence[Stored]) -> Stored:
+    """One after another."""
+    first, starts = pieces[0], np.cumsum([0, *(piece.shape[0] for piece in pieces)]).tolist()
+    if other := next((piece for piece in pieces if piece.shape[1:] != first.shape[1:]), None):
+        raise DatasetError(other.file, f"{first.name} has another shape than in {first.file}", "Move one of them away.")
+
+    def read(span: range) -> Array:
+        spans = (
+            range(max(span.start - start, 0), min(span.stop - start, piece.shape[0]))
+            for piece, start in zip(pieces, starts, strict=False)
+        )
+        return np.concatenate([piece.rows(own) for piece, own in zip(pieces, spans, strict=True) if own])
+
+    return replace(first, shape=(starts[-1], *first.shape[1:]), read=read) if pieces[1:] else first
+
+
+def side_by_side(name: str, columns: Sequence[Stored], labels: list[str]) -> Stored:
+    first, dtype = columns[0], np.result_type(*(column.dtype for column in columns))
+    shape = first.shape[0], len(columns)
+    return Stored(
+        name,
+        first.file,
+        shape,
+        dtype,
+        lambda span: np.column_stack([each.rows(span) for each in columns]),
+        labels=labels,
+    )

@@ -1,0 +1,147 @@
+"""What the layouts share: turning the arrays of one group into an episode's fields."""
+
+import json
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import cache, partial
+from typing import Any
+
+from ... import limits
+from ...errors import DatasetError, ReadWarning, UnavailableError, counted
+from ...model.dataset import Field
+from ...readers.hdf5.file import HdfFile
+from ...readers.hdf5.nodes import Node
+from ..inference.assembly import Assembly, Stored, repeats_observations
+from ..inference.lengths import Fit, fits
+
+OUTCOMES = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False}
+
+
+def stored_array(file: HdfFile, name: str, node: Node) -> Stored:
+    problem = node.problem and DatasetError(file.name, *node.problem)
+    return Stored(name, file.name, node.shape, node.dtype, partial(file.rows, node), node.holds, problem)
+
+
+def count_steps(file: HdfFile, arrays: Mapping[str, Node], name: str) -> int:
+    """By the array of actions, or the first of them."""
+    node = next((node for path, node in arrays.items() if f"{path}/".startswith(f"{name}/")), None)
+    if node and node.problem and not node.shape:
+        raise DatasetError(file.name, *node.problem)
+    if node is None or not node.shape:
+        raise DatasetError(file.name, f"the episode has no array named {name}", "Check how it was recorded.")
+    return node.shape[0]
+
+
+def assemble(
+    file: HdfFile,
+    arrays: Mapping[str, Node],
+    span: range,
+    is_per_step: Callable[[str, Node], bool],
+    expected_rows: Callable[[str], int | None] = lambda _: None,
+) -> Assembly:
+    limits.STEPS.check(len(span), file.name, "the episode")
+    assembly = Assembly(span)
+    stored = {
+        name: stored_array(file, name, node) for name, node in arrays.items() if node.shape and is_per_step(name, node)
+    }
+    signals = [name for name, array in stored.items() if array.kind == "signal" and not repeats_observations(name)]
+    file.expect_all([arrays[name] for name in signals], span)
+    for name, node in arrays.items():
+        if name in stored:
+            assembly.add(stored[name], expected_rows(name), as_extra=repeats_observations(name))
+        elif node.problem:
+            assembly.warnings.append(ReadWarning(str(DatasetError(file.name, *node.problem)), "unreadable"))
+        else:
+            assembly.metadata[name] = file.value(node)
+    return assembly
+
+
+def assemble_group(
+    file: HdfFile,
+    arrays: Mapping[str, Node],
+    steps: int,
+    is_array: Callable[[str, Node], bool],
+    other_episode: Callable[[], tuple[Mapping[str, Node], int] | None],
+) -> Assembly:
+    """An episode that has its arrays to itself. `other_episode` gives another one's arrays and steps."""
+    stored = {
+        name: stored_array(file, name, node) for name, node in arrays.items() if node.shape and is_array(name, node)
+    }
+    fit = fits(stored, steps, _per_step_in(other_episode))
+    aside = {name for name in fit if fit[name] in (Fit.APART, Fit.DOUBTFUL, Fit.UNALIGNED)}
+    assembly = assemble(
+        file,
+        arrays,
+        range(steps),
+        lambda name, _: name in stored and name not in aside,
+        lambda name: steps + (fit[name] is Fit.FINAL),
+    )
+    for name, array in stored.items():
+        found = f"{file.name}: {name} has {counted(array.shape[0], 'row')} for {counted(steps, 'step')}"
+        if name in aside:
+            assembly.keep_in_digest(array)
+        if fit[name] is Fit.FINAL and not repeats_observations(name):
+            assembly.add_final(array)
+        elif fit[name] is Fit.UNALIGNED:
+            text = f"{found}. Nothing says which belongs to which, so it is under Metadata."
+            assembly.warnings.append(ReadWarning(text, "length-mismatch"))
+        elif fit[name] is Fit.DOUBTFUL:
+            assembly.warnings.append(
+                ReadWarning(f"{found}, so it is under Metadata. It has its own clock, or has lost rows.")
+            )
+    return assembly
+
+
+def _per_step_in(episode: Callable[[], tuple[Mapping[str, Node], int] | None]) -> Callable[[str], bool | None]:
+    @cache
+    def read() -> tuple[Mapping[str, Node], int] | None:
+        try:
+            return episode()
+        except UnavailableError:
+            raise
+        except DatasetError:  # reported when that episode is opened
+            return None
+
+    def is_per_step(name: str) -> bool | None:
+        arrays, steps = read() or ({}, 0)
+        return arrays[name].shape[:1] == (steps,) if name in arrays else None
+
+    return is_per_step
+
+
+def schema_of_group(
+    file: HdfFile, arrays: Mapping[str, Node], actions: str, is_array: Callable[[str, Node], bool]
+) -> list[Field]:
+    """By one episode, whose array `actions` counts its steps."""
+    stored = {
+        name: stored_array(file, name, node) for name, node in arrays.items() if node.shape and is_array(name, node)
+    }
+    fit: dict[str, Fit] = {}
+    with suppress(DatasetError):  # reported when that episode is opened
+        fit = fits(stored, count_steps(file, arrays, actions), lambda _: None)
+    return schema_of(file, arrays, lambda name, _: name in stored and fit.get(name) not in (Fit.APART, Fit.DOUBTFUL))
+
+
+def outcome_in(attributes: Mapping[str, Any]) -> bool | None:
+    """An episode's own `success` attribute, as a truth value, 0 or 1, or their names."""
+    stored = next((value for name, value in attributes.items() if name.lower() in ("success", "is_success")), None)
+    return OUTCOMES.get(str(stored).strip("[]").lower())
+
+
+def schema_of(file: HdfFile, arrays: Mapping[str, Node], is_per_step: Callable[[str, Node], bool]) -> list[Field]:
+    return [
+        stored_array(file, name, node).as_field(is_extra=repeats_observations(name))
+        if node.shape and is_per_step(name, node)
+        else Field(name, "metadata", "not read" if node.problem else node.dtype.name, node.shape)
+        for name, node in arrays.items()
+    ]
+
+
+def with_json_read(attributes: Mapping[str, Any]) -> dict[str, Any]:
+    """Objects that are stored as JSON in a string, as objects. They are only ever shown."""
+    found = dict(attributes)
+    for name, value in attributes.items():
+        if isinstance(value, str) and value.lstrip().startswith("{"):
+            with suppress(RecursionError, ValueError):
+                found[name] = json.loads(value)
+    return found

@@ -1,0 +1,130 @@
+"""The files of one split, as one table."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from ... import limits
+from ...errors import DatasetError, MissingFileError, some
+from ...limits import MB
+from ...readers.steps import Array
+from ...readers.tables import TableFile, WindowedColumn, open_table_file
+from ...sources import Source
+
+SHARD_NAME = re.compile(r"(.*)-([0-9]{5})-of-([0-9]{5})(-[0-9a-f]+)?\.\w+")
+BATCH_BYTES = 8 * MB
+SHARDS_AHEAD = 7
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A place where rows are lost."""
+
+    row: int
+    """The first row after it."""
+    problem: str
+
+
+class Shards:
+    """Rows are numbered over the shards that can be read; `gaps` says where others should have been."""
+
+    def __init__(self, source: Source, paths: Sequence[str]) -> None:
+        self._source = source
+        self.files: list[TableFile] = []
+        self.gaps: list[Gap] = []
+        errors = []
+        for file in source.each(self._open, _with_missing(source, paths)):
+            if error := file if isinstance(file, DatasetError) else self._mismatch(file):
+                errors.append(error)
+                self.gaps.append(Gap(sum(map(len, self.files)), str(error)))
+            elif isinstance(file, TableFile):
+                self.files.append(file)
+        if not self.files:
+            raise next((error for error in errors if not isinstance(error, MissingFileError)), errors[0])
+        self.schema: pa.Schema = self.files[0].schema
+        limits.TABLE_ROWS.check(sum(map(len, self.files)), source.location, "the split")
+        self.starts = np.cumsum([0, *map(len, self.files)])
+
+    def _open(self, path: str) -> TableFile | DatasetError:
+        try:
+            return open_table_file(self._source, path)
+        except DatasetError as error:
+            return error
+
+    def _mismatch(self, file: TableFile) -> DatasetError | None:
+        if not self.files or set(file.schema.names) == set(self.files[0].schema.names):
+            return None
+        cause = f"its columns ({some(file.schema.names)}) are not those of {self.files[0].path}"
+        return DatasetError(file.name, cause, "Move it out of this split.")
+
+    def __len__(self) -> int:
+        return int(self.starts[-1])
+
+    def locate(self, row: int) -> tuple[TableFile, int]:
+        index = int(np.searchsorted(self.starts, row, "right")) - 1
+        return self.files[index], row - int(self.starts[index])
+
+    def take(self, rows: Array, columns: Sequence[str]) -> pa.Table:
+        """The given rows, in the given order."""
+        order = np.argsort(rows)
+        ascending, parts = rows[order], []
+        for file, start, stop in zip(self.files, self.starts, self.starts[1:], strict=False):
+            if len(own := ascending[(start <= ascending) & (ascending < stop)] - start):
+                size = _batch_rows(file, int(file.group_of(own[0])), columns)
+                parts.append(file.take(own, columns, size).select(columns))
+        table = pa.concat_tables(parts, promote_options="permissive")
+        return table if np.array_equal(ascending, rows) else table.take(np.argsort(order))
+
+    def scan(self, columns: Sequence[str]) -> Iterator[pa.RecordBatch | Gap]:
+        """Every row, a few at a time. A group that cannot be read ends in a Gap, whose row is the next one scanned."""
+        for index, (file, start) in enumerate(zip(self.files, self.starts.tolist(), strict=False)):
+            for upcoming in self.files[index + SHARDS_AHEAD * bool(index) : index + SHARDS_AHEAD + 1]:
+                upcoming.expect(range(len(upcoming.group_starts) - 1), columns)
+            for group, end in enumerate(file.group_starts[1:].tolist()):
+                try:
+                    yield from file.batches(group, columns, _batch_rows(file, group, columns))
+                except DatasetError as error:
+                    yield Gap(start + end, str(error))
+
+    def column(self, name: str) -> "ShardedColumn":
+        return ShardedColumn(self, name)
+
+
+class ShardedColumn:
+    """A column that is too large to hold."""
+
+    def __init__(self, shards: Shards, name: str) -> None:
+        self._shards, self._name = shards, name
+        self._windows: dict[str, WindowedColumn] = {}
+
+    def cell(self, row: int) -> pa.Array:
+        """The row's value, as an array of one."""
+        file, own_row = self._shards.locate(row)
+        if file.path not in self._windows:
+            self._windows[file.path] = WindowedColumn(file, self._name)
+        return self._windows[file.path].cell(own_row)
+
+
+def _batch_rows(file: TableFile, group: int, columns: Sequence[str]) -> int:
+    # Repeated values unpack to far more than they take on disk, hence the cap.
+    limits.UNPACKED.check(row_bytes := file.bytes_per_row(group, columns), file.name, "one row")
+    return int(np.clip(BATCH_BYTES // max(row_bytes, 1), 1, 128))
+
+
+def _with_missing(source: Source, paths: Sequence[str]) -> list[str]:
+    """The paths in order, with a stand-in for each shard that their numbering says should be there."""
+    shards = [SHARD_NAME.fullmatch(path) for path in paths]
+    series = {(shard[1], shard[3]) if shard else None for shard in shards}
+    if None in series or len({stem for stem, _ in filter(None, series)}) > 1:
+        return list(paths)
+    by_number = {int(shard[2]): shard[0] for shard in filter(None, shards)}
+    if len(series) > 1 or len(by_number) < len(paths):
+        cause = f"the shards of two uploads are mixed ({some(paths, 4)})"
+        raise DatasetError(source.location, cause, "Keep the files of one upload only.")
+    ((stem, count),) = filter(None, series)
+    suffix = paths[0].rpartition(".")[2]
+    numbers = sorted({*by_number, *range(min(by_number) == 1 and int(count) in by_number, int(count))})
+    return [by_number.get(number, f"{stem}-{number:05d}-of-{count}.{suffix}") for number in numbers]

@@ -1,0 +1,1 @@
+"""Builds episodes from arrays whose meaning no file declares."""

@@ -1,0 +1,151 @@
+"""A dataset of logs."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
+
+from ... import limits
+from ...errors import DatasetError, ReadWarning, UnavailableError, some
+from ...model.dataset import Dataset, Field, Inference
+from ...model.digest import DigestScope
+from ...model.episode import Episode
+from ...model.layout import Layout
+from ...model.meaning import is_task
+from ...model.streams import LazyFields
+from ...readers.logs import Log, UndecodableError, decoder_for, needs_preprocessing
+from ...readers.logs.index import Record
+from ...sources import Pinned
+from ..generic.groups import own_numbers
+from .cache import share_read, tracks_of
+from .cameras import LogCamera
+from .channels import is_camera
+from .fields import Fields, fields_of
+from .steps import main_channel, rate_of
+from .timing import Timing
+
+LOGS_TRIED = 4
+LARGE_HERE, LARGE_REMOTE = 64 * limits.MB, 16 * limits.MB
+
+
+class LogDataset(Dataset):
+    format = "log"
+    verifies = ("unreadable", "checksum")
+
+    def __init__(self, files: Pinned, recordings: list[list[str]], layout: Layout) -> None:
+        super().__init__(files)
+        self.files, self._recordings = files, recordings
+        folders = [parts[0].rpartition("/")[0] for parts in recordings]
+        names = folders if len(set(folders)) == len(folders) and all(folders) else [parts[0] for parts in recordings]
+        self.episode_ids = (own_numbers(names) if len(names) > 1 else None) or list(range(len(names)))
+        if not files.is_remote:
+            self.stored_bytes = sum(files.require(path).size for parts in recordings for path in parts)
+        log = self._first_readable()
+        if layout.clock and layout.clock not in log.channels:
+            raise DatasetError(
+                log.name,
+                f"the layout's clock, {layout.clock!r}, is none of its channels",
+                f"Choose from: {some(list(log.channels))}.",
+            )
+        self._clock = clock = layout.clock or main_channel(log)
+        with suppress(DatasetError):
+            self.fps = rate_of(log, clock, may_read=not self._is_large(log))
+        self.title, self.inference = log.title, Inference(clock=clock, clock_choices=list(log.channels), fps=self.fps)
+        self.schema = [Field(topic, "camera", each.kind) for topic, each in log.channels.items() if is_camera(each)]
+        self.metadata = {"channels of the first log": _channel_list(log)}
+        rate = f", about {self.fps:g} a second" if self.fps else ""
+        self.notes.append(
+            f"A step is a message of {clock}{rate}. Other channels give their latest, by log times, or by "
+            "header stamps where those show that a camera or a state arrives late. Roles are inferred."
+        )
+
+    def _first_readable(self) -> Log:
+        errors = []
+        for parts in self._recordings[:LOGS_TRIED]:
+            try:
+                return _open(self.files, parts)
+            except UnavailableError:
+                raise
+            except DatasetError as error:
+                errors.append(error)
+        raise errors[0]
+
+    def _is_large(self, log: Log) -> bool:
+        return log.size > (LARGE_REMOTE if self.files.is_remote else LARGE_HERE)
+
+    def episode_version(self, position: int) -> str:
+        return ascii((self._recordings[position], self._clock, self.fps))
+
+    def _read(self, position: int, files: Pinned) -> Episode:
+        log = _open(files, self._recordings[position])
+        clock, warnings = self._clock if self._clock in log.channels else main_channel(log), list(log.warnings)
+        if clock != self._clock:
+            warnings.append(
+                ReadWarning(f"{log.name} has no message of {self._clock}, so its steps are those of {clock}.")
+            )
+        limits.STEPS.check(log.count(clock), log.name, f"the number of messages of {clock}")
+        is_large, known = self._is_large(log), list[Fields]()
+        timing, scope = Timing(log), DigestScope(left_out=set(), task=_digested_task(log))
+
+        def fields() -> Fields:
+            if not known:
+                known.append(made := fields_of(log, tracks_of(log, files, is_large=is_large), clock, timing))
+                made.metadata |= {"files": some(self._recordings[position]), "channels": _channel_list(log)}
+                warnings.extend(made.warnings)
+                scope.left_out = set(made.signals)
+                scope.also = {name: partial(list, [each.values]) for name, each in made.digested.items()}
+            return known[0]
+
+        topics = sorted(
+            (topic for topic, each in log.channels.items() if is_camera(each)), key=lambda each: each != clock
+        )
+        episode = Episode(
+            self.episode_ids[position],
+            log.count(clock),
+            _first_task(log, log.channels, log.message),
+            self.fps if clock == self._clock else rate_of(log, clock, may_read=not is_large),
+            LazyFields(lambda: fields().signals),
+            {topic: LogCamera(log, topic, clock, timing) for topic in topics},
+            LazyFields(lambda: fields().texts),
+            metadata=LazyFields(lambda: fields().metadata),
+            streams=LazyFields(lambda: fields().streams),
+            channels=LazyFields(lambda: fields().channels),
+            digest_scope=scope,  # which reading the signals completes
+        )
+        episode.read_warnings = warnings  # this very list, which reading the rest adds to
+        if is_large and share_read(log) < 1:
+            episode.share_read = partial(share_read, log)
+        else:
+            for name in "signals", "texts", "metadata", "streams", "channels":
+                setattr(episode, name, getattr(fields(), name))
+            episode.held_bytes = sum(each.values.nbytes + each.times.nbytes for each in fields().streams.values())
+            if fields().digested is not fields().signals:
+                episode.held_bytes += sum(each.values.nbytes for each in fields().digested.values())
+        return episode
+
+
+def _open(files: Pinned, parts: list[str]) -> Log:
+    log = Log(files, parts)
+    if not log.channels:
+        raise DatasetError(
+            log.name, "the log holds no message", " ".join(map(str, log.warnings)) or "Check what was recorded."
+        )
+    return log
+
+
+def _channel_list(log: Log) -> dict[str, str]:
+    return {topic: f"{log.count(topic):,} × {each.kind or each.encoding}" for topic, each in log.channels.items()}
+
+
+def _digested_task(log: Log) -> str | None:
+    """The one that release 0.2.0 found, to which reviews are tied."""
+    topics = (topic for topic in filter(is_task, log.channels) if not needs_preprocessing(log.channels[topic]))
+    return _first_task(log, topics, log.stored_message)
+
+
+def _first_task(log: Log, topics: Iterable[str], message: Callable[[str, int], Record]) -> str | None:
+    for topic in filter(is_task, topics):
+        with suppress(DatasetError, UndecodableError):
+            texts = decoder_for(log.channels[topic])(message(topic, 0).data).values()
+            if task := next((text for text in texts if isinstance(text, str) and text), None):
+                return task
+    return None

@@ -1,0 +1,286 @@
+"""Each check of signals and frames: where it must fire, and where it must not. Episode n has the id 10 n."""
+
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from episode_browser.analysis.checks import CHECKS, thresholds
+from loaders.model.signals import Role, Signal
+
+from ...support.recordings import FPS, Recordings, arm, assessment_of, film, found
+from ...support.server import PROJECT
+
+
+@pytest.fixture
+def arms():
+    return [arm(seed) for seed in range(10)]
+
+
+def statistics_of(values):
+    return {name: getattr(np, name)(values.astype(float), axis=0) for name in ("min", "max", "mean", "std")}
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 10**6))
+def test_sound_recordings_raise_nothing_and_every_check_of_them_ran(seed):
+    assessment = assessment_of(Recordings([arm(seed + offset) for offset in range(8)]))
+    assert [finding for finding in assessment.findings if finding.severity != "note"] == []
+    not_run = {name for name, count in assessment.checked.items() if not count}
+    of_files = {"checksum", "pointer", "statistics", "shape", "bounds", "end-flags", "grasps"}
+    of_cameras = {"black-camera", "frozen-camera", "torn-frames", "camera-view", "resolution"}
+    of_logs = {"dropped-messages", "rate-drift"}
+    assert not_run == of_files | of_cameras | of_logs | {"task-conflict", "unknown-task", "blank-task"}
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+def test_non_finite(arms, value):
+    arms[3]["state"][77, 1] = value
+    assert found(arms) == [("non-finite", 30, 77)]
+
+
+def test_dead_motion_but_not_a_still_base(arms):
+    for recording in arms:
+        recording["more"] = {"action.base": Signal(np.zeros((len(recording["action"]), 2)), Role.ACTION)}
+    assert found(arms) == []
+    arms[2]["action"][:] = 0
+    arms[5]["state"][:] = arms[5]["state"][0]
+    assert found(arms) == [("no-motion", 20, 0), ("no-motion", 50, 0)]
+
+
+def test_a_state_that_no_episode_has_is_one_warning(arms):
+    for recording in arms:
+        recording["state"][:] = 0
+    (finding,) = (f for f in assessment_of(Recordings(arms)).findings if f.check == "no-motion")
+    assert (finding.severity, finding.episode, finding.example) == ("warning", None, (0, 0))
+
+
+@settings(max_examples=25)
+@given(
+    episode=st.integers(0, 5),
+    joint=st.integers(0, 3),
+    step=st.integers(5, 170),
+    unit=st.sampled_from([1, 180 / np.pi, 2048 / np.pi]),
+)
+def test_a_wrap_is_found_anywhere_in_any_unit(episode, joint, step, unit):
+    arms = [arm(seed) for seed in range(6)]
+    arms[episode]["state"][step:, joint] -= 2 * np.pi
+    for recording in arms:
+        recording["state"] *= unit
+    assert [hit for hit in found(arms) if hit[0] != "narrow"] == [("wrap", 10 * episode, step)]
+
+
+def test_a_joint_at_rest_can_wrap_and_so_can_a_pose_that_leaves_its_turn(arms):
+    steps = len(arms[2]["action"])
+    arms[1]["action"][60:, 3] -= 2 * np.pi
+    arms[2]["more"] = {
+        "eef_rotation": Signal(np.linspace(-1, -2, steps) - 2 * np.pi * (np.arange(steps) >= 9), Role.STATE)
+    }
+    arms[3]["action"][:, 4] = 200 * arms[3]["action"][:, 4] - 100
+    assert [hit for hit in found(arms) if hit[0] == "wrap"] == [("wrap", 10, 60), ("wrap", 20, 9)]
+
+
+def test_euler_angles_and_quaternions_may_flip(arms):
+    steps = len(arms[0]["action"])
+    angle = np.linspace(2.5, 3.8, steps)
+    sign = np.where(angle > 3, -1, 1)[:, None]
+    arms[0]["more"] = {"eef_rotation": Signal((angle[:, None] + np.pi) % (2 * np.pi) - np.pi, Role.STATE)}
+    for number, recording in enumerate(arms):
+        turn = np.linspace(0, 1, len(recording["action"]))
+        quaternion = np.stack([np.cos(turn), np.sin(turn), 0 * turn, 0 * turn], 1) * (sign if number == 0 else 1)
+        recording["more"] = recording.get("more", {}) | {"q": Signal(quaternion, Role.STATE)}
+    assert found(arms) == []
+
+
+@settings(max_examples=25)
+@given(episode=st.integers(0, 5), joint=st.integers(0, 2), step=st.integers(4, 170), lasting=st.booleans())
+def test_a_jump_is_found_anywhere(episode, joint, step, lasting):
+    arms = [arm(seed) for seed in range(6)]
+    arms[episode]["state"][step : None if lasting else step + 1, joint] += 1.2
+    ((name, where, at),) = found(arms)
+    assert (name, where) == ("jump", 10 * episode)
+    assert at in (step, step + 1)
+
+
+def test_jumps_that_are_the_datasets_way_are_no_finding(arms):
+    for number, recording in enumerate(arms):
+        recording["action"][:, :3] = recording["action"][::40, :3].repeat(40, axis=0)[
+            : len(recording["action"])
+        ]  # waypoints
+        presses = np.random.default_rng(number).integers(0, 18, len(recording["action"]))
+        recording["more"] = {"button": Signal(presses, Role.ACTION)}
+    arms[4]["state"][50:, 3] += 0.02  # large only beside that joint's own noise
+    assert found(arms) == []
+
+
+def pause(recording, at, steps):
+    rows = np.insert(np.arange(len(recording["action"])), at, np.full(steps, at))
+    noise = np.random.default_rng(0).normal(0, 0.001, (len(rows), 5)).astype(np.float32)
+    recording |= {"action": recording["action"][rows], "state": recording["state"][rows] + noise * [1, 1, 1, 1, 0]}
+    recording["time"] = np.arange(len(rows)) / FPS
+
+
+@pytest.mark.parametrize("at", [0, 90, 175])
+def test_a_long_wait_but_not_a_short_rest(arms, at):
+    for recording in arms:
+        pause(recording, 30, 2 * FPS)
+    assert found(arms) == []
+    pause(arms[6], at, 8 * FPS)
+    ((name, episode, step),) = found(arms)
+    assert (name, episode) == ("idle", 60)
+    assert abs(step - at) <= 3
+
+
+def test_what_most_episodes_share_is_said_once(arms):
+    for recording in arms[:8]:
+        pause(recording, 0, 8 * FPS)
+    assessment = assessment_of(Recordings(arms))
+    (finding,) = (f for f in assessment.findings if f.check == "idle")
+    assert (finding.episode, finding.message[:29]) == (None, "In 8 of the 10 episodes check")
+    assert sorted(assessment.positions_with("idle")) == list(range(8))
+
+
+def test_aborted_and_overlong_episodes(arms):
+    arms[2], arms[7] = arm(2, 2), arm(7, 900)
+    assert found(arms) == [("short", 20, 1), ("long", 70, 899)]
+
+
+def test_lengths_may_vary_with_the_task_or_the_game():
+    tasks = [arm(seed, 60 if seed % 3 == 0 else 400 + seed) | {"task": str(seed % 3 == 0)} for seed in range(27)]
+    games = [arm(seed, steps) for seed, steps in enumerate([65, 90, 150, 200, 400, 700, 1500])]
+    assert found(tasks) == found(games) == []
+
+
+def test_duplicates_name_their_twins_but_a_replay_is_none(arms):
+    arms[8] = arms[1]
+    arms[5] = arms[4] | {"state": arms[4]["state"] + np.float32(0.001)}
+    findings = [f for f in assessment_of(Recordings(arms)).findings if f.check == "duplicate"]
+    assert [(f.episode, f.message[-11:]) for f in findings] == [(10, "episode 80."), (80, "episode 10.")]
+
+
+def test_action_equal_to_state_but_not_for_a_while(arms):
+    arms[0]["state"][:60] = arms[0]["action"][:60]
+    arms[3]["state"] = arms[3]["action"]
+    assert found(arms) == [("action-is-state", 30, 0)]
+
+
+def test_gaps_and_rates_but_not_jitter(arms):
+    for recording in arms:
+        recording["time"] = recording["time"] + np.random.default_rng(0).normal(0, 0.006, len(recording["time"]))
+    assert found(arms) == []
+    arms[1]["time"][100:] += 0.4
+    arms[2]["time"][50] = arms[2]["time"][48]
+    arms[4]["time"] *= 1.02
+    assert found(arms) == [("gap", 10, 100), ("gap", 20, 50), ("rate", 40, None)]
+
+
+def test_declared_statistics(arms):
+    everything = np.vstack([recording["state"] for recording in arms])
+    declared = {10 * n: {"state": statistics_of(recording["state"])} for n, recording in enumerate(arms)}
+    declared[None] = {"state": statistics_of(everything) | {"q01": np.quantile(everything, 0.01, axis=0)}}
+    assert found(Recordings(arms, declared)) == []
+    declared[30]["state"]["max"] = declared[30]["state"]["max"] + [0, 0.5, 0, 0, 0]
+    declared[None]["state"]["q01"] = np.quantile(everything, 0.2, axis=0)
+    assert found(Recordings(arms, declared)) == [("statistics", None, None), ("statistics", 30, None)]
+
+
+def test_a_narrow_dimension_leads_to_its_outlier(arms):
+    arms[6]["state"][:3, 3] = 0
+    for recording in arms:
+        recording["state"][:, 3] *= 0.01
+        recording["state"][:, 3] += np.where(recording["state"][:, 3], 1.566, 0)
+    (finding,) = (f for f in assessment_of(Recordings(arms)).findings if (f.check, f.severity) == ("narrow", "warning"))
+    assert (finding.episode, finding.example, "state[idle_joint]" in finding.message) == (None, (60, 0), True)
+
+
+@pytest.fixture
+def filmed():
+    return [arm(seed, 100) | {"frames": film(arm(seed, 100), seed)} for seed in range(4)]
+
+
+def test_a_black_camera_is_told_from_a_dim_one_and_a_blink(filmed):
+    filmed[0]["frames"] //= 6
+    assert found(filmed, frames=True) == []
+    filmed[1]["frames"][40:43] = 0
+    filmed[2]["frames"][30:] //= 30
+    assert found(filmed) == []
+    assert found(filmed, frames=True) == [("black-camera", 20, 30), ("torn-frames", 10, 40)]
+
+
+@pytest.mark.parametrize(("start", "stop"), [(0, 100), (0, 40), (20, 45), (60, 100)])
+def test_a_frozen_camera(filmed, start, stop):
+    filmed[3]["frames"][start:stop] = filmed[3]["frames"][start]
+    ((name, episode, step),) = found(filmed, frames=True)
+    assert (name, episode) == ("frozen-camera", 30)
+    assert abs(step - start) <= 2
+
+
+def test_a_frozen_camera_that_flickers_at_keyframes(filmed):
+    flicker = np.random.default_rng(0).integers(0, 10, (4, 48, 64, 1), np.uint8).repeat(10, axis=0)
+    filmed[1]["frames"][30:70] = filmed[1]["frames"][30] + flicker
+    assert found(filmed, frames=True) == [("frozen-camera", 10, 30)]
+
+
+def test_a_picture_may_rest_with_the_robot_or_when_it_leaves_the_view(filmed):
+    pause(filmed[0], 50, FPS)
+    filmed[0]["frames"] = film(filmed[0])
+    filmed[1]["frames"] = film({"action": filmed[1]["action"].clip(max=0)})
+    filmed[2]["frames"] = filmed[2]["frames"][::2].repeat(2, axis=0)  # a camera at half the rate
+    assert found(filmed, frames=True) == []
+
+
+def test_every_check_and_threshold_is_documented():
+    manual = (PROJECT / "docs/checks.md").read_text(encoding="utf-8")
+    documented = {name: float(value) for name, value in re.findall(r"^\| `([A-Z_]+)` \| ([\d.]+) \|", manual, re.M)}
+    shared = {name: value for name, value in vars(thresholds).items() if name.isupper()}
+    assert documented == shared | {name: value for check in CHECKS for name, value in check.thresholds.items()}
+    assert re.findall(r"^\| `([a-z-]+)` \| (error|warning|note) \|", manual, re.M) == [
+        (check.name, check.severity) for check in CHECKS
+    ]
+
+
+@pytest.mark.parametrize("rest", [0, 60])
+@pytest.mark.parametrize("ramp", [[14.1, 19.3, 25.2, 31.7], [0, 6.28, 9.5, 10], [20, 26.28, 26.28, 26.28]])
+def test_a_quick_move_in_degrees_is_no_wrap(arms, ramp, rest):
+    steps = len(arms[2]["state"])
+    joint = np.concatenate([np.full(90, ramp[0]), ramp, np.full(steps - 94, ramp[-1])]) + rest
+    arms[2]["more"] = {"lift": Signal(joint + np.random.default_rng(0).normal(0, 0.01, steps), Role.STATE)}
+    assert [hit for hit in found(arms) if hit[0] == "wrap"] == []
+
+
+@pytest.mark.parametrize(("before", "after", "wraps"), [(99.5, -99.5, 1), (170, -30, 0), (2000, 2360, 0)])
+def test_a_wrap_fits_the_unit_that_the_values_imply(arms, before, after, wraps):
+    steps = np.arange(len(arms[2]["state"]))
+    arms[2]["more"] = {"lift": Signal(np.where(steps < 90, before, after) + 0.2 * np.sin(steps / 9), Role.STATE)}
+    assert [hit for hit in found(arms) if hit[0] == "wrap"] == [("wrap", 20, 90)] * wraps
+
+
+@pytest.mark.parametrize(("size", "kind"), [(2 * np.pi, "wrap"), (3, "jump")])
+def test_one_movement_is_one_finding_however_often_it_is_stored(arms, size, kind):
+    arms[4]["action"][80:, 1] += size
+    arms[4]["state"][81:, 1] += size
+    for recording in arms:
+        recording["more"] = {
+            f"{name}.joints": Signal(recording[name][:, :3], Role(name)) for name in ("action", "state")
+        }
+    findings = [finding for finding in assessment_of(Recordings(arms)).findings if finding.check == kind]
+    assert [(finding.episode, finding.step, finding.field) for finding in findings] == [(40, 80, "action")]
+    assert findings[0].message.endswith("The same is in action.joints, state, state.joints.")
+
+
+def test_each_dimension_is_blamed_for_its_own_missing_steps(arms):
+    arms[1]["state"][10, 0] = arms[1]["state"][50:57, 2] = np.nan
+    assert [
+        finding.message for finding in assessment_of(Recordings(arms)).findings if finding.check == "non-finite"
+    ] == ["state[shoulder] is NaN, infinite or missing at step 10. So is 1 more dimension, in 8 steps altogether."]
+
+
+def test_a_message_shows_the_digits_that_differ(arms):
+    for recording in arms:
+        recording["state"] = recording["state"].astype(float) + 2_000_000
+    arms[3]["state"][70:, 0] += 3
+    message = next(finding.message for finding in assessment_of(Recordings(arms)).findings if finding.check == "jump")
+    before, after = map(float, re.search(r"from (\S+) to (\S+) at", message).groups())
+    assert (before, after) == pytest.approx(tuple(arms[3]["state"][69:71, 0]), abs=0.005)

@@ -1,0 +1,79 @@
+"""Faults that only the frames show. Episode n has the id 10 n."""
+
+import numpy as np
+import pytest
+
+from ...support.recordings import Recordings, assessment_of, found, scene, teleoperated
+
+
+@pytest.fixture
+def filmed():
+    recordings = [teleoperated(seed, steps=150) for seed in range(5)]
+    return [each | {"frames": scene(each, seed), "wrist": scene(each, seed, 1)} for seed, each in enumerate(recordings)]
+
+
+def seen(recordings):
+    return found(recordings, frames=True)
+
+
+def test_light_may_change_and_a_frame_be_lost(filmed):
+    filmed[0]["frames"] = (filmed[0]["frames"] * 0.6).astype(np.uint8)
+    filmed[1]["frames"][70:] = (filmed[1]["frames"][70:] * 0.7).astype(np.uint8)
+    filmed[2]["frames"][60:62] = filmed[2]["frames"][59]
+    filmed[3]["frames"][:, 30:40, 50:] = 40, 60, 220  # a blue box
+    assert seen(filmed) == []
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_stale_first_frames(filmed, count):
+    filmed[3]["wrist"][:count] = filmed[2]["wrist"][75]
+    (finding,) = (each for each in assessment_of(Recordings(filmed), frames=True).findings if each.severity != "note")
+    assert (finding.check, finding.episode, finding.field) == ("stale-start", 30, "wrist")
+    assert finding.fixes[0].step == count
+
+
+@pytest.mark.parametrize("step", [20, 63, 64, 128])
+def test_a_torn_frame_is_found_wherever_it_lies_among_the_blocks(filmed, step):
+    frame = filmed[1]["frames"][step]
+    frame[30:] = np.roll(frame[30:], 20, axis=1)
+    assert seen(filmed) == [("torn-frames", 10, step)]
+
+
+def test_a_cut_in_the_picture_alone(filmed):
+    filmed[4]["frames"][100:] = filmed[0]["frames"][:50]
+    assert seen(filmed) == [("two-takes", 40, 100)]
+
+
+def test_a_speck_does_not_hide_a_black_camera(filmed):
+    filmed[2]["wrist"][:] = 2
+    filmed[2]["wrist"][:, 10:14, 30:34] = 255
+    assert seen(filmed) == [("black-camera", 20, 0)]
+
+
+def test_another_resolution_needs_no_scan_of_the_frames(filmed):
+    filmed[1]["wrist"] = filmed[1]["wrist"][:, ::2, ::2]
+    assert found(filmed) == seen(filmed) == [("resolution", 10, None)]
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [(np.s_[:, ::-1, ::-1], "turned by 180°"), (np.s_[:, ::-1], "as in a mirror"), (np.s_[..., ::-1], "BGR")],
+)
+def test_a_camera_that_is_upside_down_or_bgr(filmed, change, words):
+    filmed[2]["frames"] = filmed[2]["frames"][change]
+    (finding,) = (each for each in assessment_of(Recordings(filmed), frames=True).findings if each.severity != "note")
+    assert (finding.check, finding.episode, finding.field) == ("camera-view", 20, "camera")
+    assert words in finding.message
+
+
+def test_swapped_cameras(filmed):
+    filmed[4] |= {"frames": filmed[4]["wrist"], "wrist": filmed[4]["frames"]}
+    assert seen(filmed) == [("camera-view", 40, None)] * 2
+
+
+def test_a_camera_frozen_for_longer_than_the_frames_that_are_held():
+    recording = teleoperated(0, steps=1600)
+    recording["frames"] = scene(recording)
+    recording["frames"][200:1450] = recording["frames"][200]
+    ((check, _, step),) = seen([recording])
+    assert (check, step) == ("frozen-camera", pytest.approx(200, abs=40))

@@ -1,1 +1,0 @@
-from ..support.overview import arms, data  # noqa: F401 (fixtures)
