@@ -1,4 +1,4 @@
-"""Runs the benchmarks and prints the tables of docs/performance.md. Linux only."""
+"""Runs the benchmarks and prints their figures, of which docs/performance.md gives the main ones. Linux only."""
 
 import argparse
 import os

@@ -1,4 +1,7 @@
-"""What the checks cost: looking at pictures, a very long episode, and comparing many episodes."""
+"""What the checks cost: looking at pictures, a very long episode, and comparing many episodes.
+
+The memory for frames is the peak of checking one episode with its frames, less that of checking it without.
+"""
 
 import json
 import os

@@ -1,4 +1,7 @@
-"""Exports beside LeRobot's own tool, and whether LeRobot loads and trains on them."""
+"""Exports beside LeRobot's own tool, and whether LeRobot loads and trains on them.
+
+Our times include reading the result back. For the published figures, LeRobot ran on conda-forge's CPU build of PyTorch.
+"""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Results, as the Markdown tables of docs/performance.md."""
+"""Formats results as Markdown tables."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,7 @@
-"""Many viewers who play different episodes."""
+"""Many viewers who play different episodes.
+
+Ten tabs measure Chromium more than the server, since it decodes and draws on the same cores without a GPU.
+"""
 
 import os
 import statistics

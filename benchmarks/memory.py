@@ -1,4 +1,8 @@
-"""Extra memory for a 25 MB RLDS episode and a 27,000-step GIA episode."""
+"""Extra memory for a 25 MB RLDS episode and a 27,000-step GIA episode.
+
+Extra memory is a process's peak resident size above its size before the work. The GIA episode lies in shards of one row
+group, and its screens hold noise, so they fill the cache of patches faster than a game's would.
+"""
 
 import os
 from collections.abc import Callable, Iterator

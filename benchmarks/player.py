@@ -1,4 +1,7 @@
-"""The player in Chromium: how soon it answers, how evenly it plays, and what that costs the server."""
+"""The player in Chromium: how soon it answers, how evenly it plays, and what that costs the server.
+
+A press counts from the key event to the first animation frame in which all cameras show the new step.
+"""
 
 import io
 import random

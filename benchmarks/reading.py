@@ -1,4 +1,8 @@
-"""Reading and checking, beside each format's own library and the other graders."""
+"""Reading and checking, beside each format's own library and the other graders.
+
+Imports count only for the first frame and for `check`, and memory is the peak of the whole process. `datasets` is told
+which rows a GIA episode fills, which we have to find. Tuned, it also reads just one column, as Arrow.
+"""
 
 import json
 import os

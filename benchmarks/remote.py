@@ -1,4 +1,7 @@
-"""Requests, bytes and time to the first frame from a distant Hub, beside downloading."""
+"""Requests, bytes and time to the first frame from a distant Hub, beside downloading.
+
+The baseline runs the same code on the result of `snapshot_download`, and is told which files hold the episode.
+"""
 
 import os
 import tempfile

@@ -1,4 +1,7 @@
-"""Clips beside decoding and encoding their frames alone, and the size of an HTML file."""
+"""Clips beside decoding and encoding their frames alone, and the size of an HTML file.
+
+The baseline puts the two cameras side by side with PyAV, and uses the same encoder and settings. Imports do not count.
+"""
 
 import statistics
 import sys
