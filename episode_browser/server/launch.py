@@ -104,8 +104,7 @@ def _admit(asked: Address, policy: Policy) -> tuple[Address, Policy]:
     folder, file = os.path.split(place) if os.path.isfile(place) else (place, None)
     taken = {other.name for other in policy.roots}
     plain = _root(folder)
-    name, former_name = (_free(text, taken) for text in (_telling_name(folder, own_name) or plain.name, plain.name))
-    root = replace(plain, name=name, only_file=file, former_name=None if former_name == name else former_name)
+    root = replace(plain, name=_free(_telling_name(folder, own_name) or plain.name, taken), only_file=file)
     return start, replace(policy, roots=(*policy.roots, root))
 
 

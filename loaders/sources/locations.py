@@ -99,8 +99,7 @@ def _on_this_machine(path: str, policy: Policy) -> Located | None:
 
 def _in_root(location: str, policy: Policy) -> Located:
     name, *inner = location.removeprefix(ROOT_SCHEME).split("/")
-    by_name = {root.former_name: root for root in policy.roots} | {root.name: root for root in policy.roots}
-    root = by_name.get(name)
+    root = {root.name: root for root in policy.roots}.get(name)
     if root is None:
         known = some([ROOT_SCHEME + root.name for root in policy.roots])
         remedy = f"Choose from: {known}." if known else "Open the link on the server that made it."

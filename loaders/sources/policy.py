@@ -27,8 +27,6 @@ class Root:
     """Other folders into which its symbolic links may lead."""
     only_file: str | None = None
     """If set, the rest of the folder is not there."""
-    former_name: str | None = None
-    """One that older links use, and that many datasets would share."""
 
 
 @dataclass(frozen=True)

@@ -107,7 +107,8 @@ def test_a_shared_version_folder_is_called_by_its_dataset(share, tmp_path):
     server = share(str(rlds.write_robot(tmp_path / "kitchen/0.0.1")))
     link = server.settings.start
     assert link.source == "root://robot-kitchen-0.0.1"
-    assert Address.of(server.datasets.at(Address("root://0.0.1"))) == link
+    with pytest.raises(DatasetError, match=r"no root named '0\.0\.1' here\. Choose from: root://robot-kitchen-0\.0\.1"):
+        server.datasets.at(Address("root://0.0.1"))
     server = share(str(rlds.write_robot(tmp_path / "garden/0.0.1")))
     restart()
     with pytest.raises(DatasetError, match="no root named 'robot-kitchen"):

@@ -67,11 +67,6 @@ def offer(problem: str, label: str, address: Address, episode_id: int | None = N
 
 
 def open_linked_dataset(address: Address) -> Dataset | None:
-    if any(
-        f"{address.source}/".startswith(f"root://{root.former_name}/") for root in workspace().settings.policy.roots
-    ):
-        text = f"This older link says only {address.source}. Check that the dataset served here is the one it meant."
-        st.warning(as_text(text), icon=":material/link:")
     try:
         return wait_for("Reading the metadata", partial(workspace().datasets.as_linked, address, query()))
     except UnknownChoiceError as error:
