@@ -8,13 +8,13 @@ from itertools import groupby
 from pathlib import Path
 
 from ...analysis.checks import Finding, checks_by_name
-from ...analysis.evidence import Exhibit, Picture, evidence_for
 from ...analysis.scan import Snapshot
 from ...links import Address
 from ...loaders.errors import DatasetError
 from ...loaders.model import Dataset, Episode
 from ...summary import counted, dataset_name, printable
 from ..privacy import is_on_this_machine, without_paths
+from .evidence import Exhibit, Picture, evidence_for
 
 PICTURED_OF_A_KIND, LISTED_OF_A_KIND = 5, 500
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"

@@ -7,10 +7,10 @@ from itertools import chain, groupby
 from starlette.exceptions import HTTPException
 
 from ....analysis.checks import Finding, Fix, checks_by_name
-from ....analysis.evidence import Exhibit, evidence_for
 from ....analysis.scan import Snapshot
 from ....curation.reviews import Reviews
 from ....curation.reviews.fixes import fixes_in, fixes_of, is_applied, is_mended
+from ....export.report.evidence import Exhibit, evidence_for
 from ....loaders.model import Episode
 from ...state import DatasetScan
 from ..endpoint import Call

@@ -8,13 +8,13 @@ from typing import TypedDict
 
 import numpy as np
 
-from ..export.report.sketch import Curve, extent, sketch
-from ..loaders.errors import DatasetError, UnavailableError, malformed_as_error
-from ..loaders.model import Episode, Role
-from ..loaders.readers import Camera, PictureKind
-from .checks import Finding
-from .meaning import Motion, dimension_name, find_pairings, motion_signals
-from .scan import Snapshot
+from ...analysis.checks import Finding
+from ...analysis.meaning import Motion, dimension_name, find_pairings, motion_signals
+from ...analysis.scan import Snapshot
+from ...loaders.errors import DatasetError, UnavailableError, malformed_as_error
+from ...loaders.model import Episode, Role
+from ...loaders.readers import Camera, PictureKind
+from .sketch import Curve, extent, sketch
 
 FRAME_HEIGHT, MOST_FRAMES, MOST_CURVES = 180, 4, 3
 LEAST_CONTEXT = 20  # steps on either side
