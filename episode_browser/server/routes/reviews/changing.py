@@ -114,6 +114,8 @@ def settle(call: Call) -> Changed:
         raise ValueError("its choices are not pairs")
     choices: dict[int, int | None] = {}
     for recording, episode in pairs:
+        if not isinstance(recording, int):  # It is negative if it was reviewed under an earlier key.
+            raise ValueError("a choice names no recording")
         if episode is not None:
             number = values.whole_number(episode, "episode")
             if not call.scan.dataset.has_episode(number):
@@ -121,7 +123,7 @@ def settle(call: Call) -> Changed:
             call, (episode,) = episodes_now(call, [number], given.get("shown"))
             if episode is None:
                 raise HTTPException(409, CHANGED)
-        choices[values.whole_number(recording, "recording")] = episode
+        choices[recording] = episode
     call.scan.read_for_review([episode for episode in choices.values() if episode is not None])
     return _answer(call.scan.ledger.settle(_request(call, given), choices))
 
