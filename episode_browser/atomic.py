@@ -23,7 +23,7 @@ def drafting(target: Path) -> Iterator[Path]:
     if target.exists() and not (target.is_file() or target.is_dir()):
         yield target  # A device or a pipe must not be replaced.
         return
-    with _scratch_folder(target) as folder:
+    with scratch_folder(target) as folder:
         yield (draft := folder / "draft")
         if draft.is_file():
             with draft.open("r+b") as file:
@@ -41,8 +41,11 @@ def discard_drafts() -> None:
 
 
 @contextmanager
-def _scratch_folder(target: Path) -> Iterator[Path]:
-    """Also clears away those that were left by killed writers of `target`, which no longer hold their locks."""
+def scratch_folder(target: Path) -> Iterator[Path]:
+    """Gives a hidden folder beside `target`, and deletes it afterwards.
+
+    It also deletes the folders that killed writers of `target` left behind, which no longer hold their locks.
+    """
     from filelock import FileLock  # It is slow to import, and most commands write nothing.
 
     prefix = f".{target.name[:NAME_KEPT]}.unfinished-"

@@ -1,5 +1,6 @@
 """Opens any source: a location, the built-in sample, or data in memory."""
 
+import logging
 from functools import partial
 
 from .layouts import GivenLayout, as_remembered, given_layout, linked_layout
@@ -8,6 +9,8 @@ from .loaders import formats
 from .loaders.model import Dataset, Layout
 from .loaders.sources import Policy
 from .settings import SAMPLE_SOURCE
+
+_log = logging.getLogger(__name__)
 
 
 def open_dataset(
@@ -41,4 +44,5 @@ def _open(source: object, address: Address, policy: Policy, layout: Layout) -> D
     )
     if is_sample:
         dataset.location = SAMPLE_SOURCE
+    _log.info("Opened %s as %s, with %d episodes", dataset.location, dataset.format, len(dataset))
     return dataset

@@ -135,10 +135,3 @@ def malformed_as_error(
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         cause = f"{what} is not laid out as expected ({type(error).__name__}: {brief(error)})"
         raise kind(file, cause, remedy) from error
-
-
-def failure_text(error: Exception) -> str:
-    """For work in the background, which must not end in silence."""
-    return (
-        str(error) if isinstance(error, DatasetError) else f"{type(error).__name__}: {brief(error)}. Please report it."
-    )

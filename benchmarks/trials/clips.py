@@ -10,9 +10,10 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from episode_browser.export.clips.movies import H264
-from episode_browser.export.scene.request import Limits, Options, Progress
+from episode_browser.export.scene.request import Limits, Options
 from episode_browser.export.scene.scene import Scene
 from episode_browser.export.share import Making
+from episode_browser.jobs import Job
 from episode_browser.server.state import Workspace
 from episode_browser.settings import Settings
 
@@ -21,8 +22,8 @@ from .trial import run
 
 def full(folder: str, steps: int, *, is_bare: bool = False) -> list[float]:
     scene = Scene(Workspace(Settings()), f"http://localhost/episode?source={folder}&range=0-{steps - 1}")
-    Making(scene, Options("mp4", is_bare), Limits()).write(io.BytesIO(), progress := Progress())
-    return [progress.done]
+    Making(scene, Options("mp4", is_bare), Limits()).write(io.BytesIO(), job := Job("clip"))
+    return [job.done]
 
 
 def bare(folder: str, steps: int) -> list[float]:

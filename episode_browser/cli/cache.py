@@ -3,6 +3,7 @@
 import click
 
 from ..analysis.scan.store import store_path, stored_bytes
+from ..diagnostics import log_file
 from ..loaders.formats import decoded_logs
 from ..loaders.sources import cached_files
 from ..summary import printable, size_text
@@ -28,3 +29,5 @@ def cache(*, clear: bool) -> None:
         print(f"{size_text(pictures)} of thumbnails")
     if logs:
         print(f"{size_text(logs)} of signals from large logs")
+    if log_file().exists():
+        print(f"Unexpected failures are logged in {log_file()}")

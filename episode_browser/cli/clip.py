@@ -1,15 +1,12 @@
 """`episode-browser clip`."""
 
-import sys
-from contextlib import ExitStack
 from pathlib import Path
 
 import click
 
+from ..jobs import Job
 from ..summary import printable, size_text
-from .common import fail, memory_option, opening, saving
-
-CANCELLED = 130
+from .common import exit_cancelled, fail, memory_option, opening, saving, showing_progress
 
 
 @click.command()
@@ -25,7 +22,7 @@ def clip(*, link: str, out: Path, bare: bool, scale: float, storyboard: bool | N
 
     LINK comes from Copy link; put it in quotes. OUT ends in .mp4, .gif, .png or .html.
     """
-    from ..export.scene.request import KINDS, Limits, Options, Progress
+    from ..export.scene.request import KINDS, Limits, Options
     from ..export.scene.scene import Scene
     from ..export.share import Making
     from ..server.state import Workspace
@@ -43,15 +40,10 @@ def clip(*, link: str, out: Path, bare: bool, scale: float, storyboard: bool | N
     print(printable("\n".join(lines)), flush=True)
     if dry_run:
         return
-    progress = Progress()
+    job = Job("clip")
     try:
-        with saving(out) as file, ExitStack() as stack:
-            if sys.stderr.isatty():
-                from .terminal import frames_progress
-
-                stack.enter_context(frames_progress(progress))
-            making.write(file, progress)
+        with saving(out) as file, showing_progress(job):
+            notes = making.write(file, job)
     except KeyboardInterrupt:
-        print("Cancelled. Nothing was written.", file=sys.stderr)
-        sys.exit(CANCELLED)
-    print(printable("\n".join([*progress.notes, f"Wrote {out}, {size_text(out.stat().st_size)}."])))
+        exit_cancelled()
+    print(printable("\n".join([*notes, f"Wrote {out}, {size_text(out.stat().st_size)}."])))

@@ -2,19 +2,21 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO, NoReturn, TypeVar
 
 import click
 
 from ..atomic import drafting
+from ..diagnostics import report_failure
+from ..jobs import Job
 from ..loaders.errors import DatasetError, brief, some
 from ..loaders.model import Dataset
 from ..loaders.sources import memory_budget, set_memory_budget
 from ..summary import printable
 
-CANNOT_OPEN = 2
+CANNOT_OPEN, CANCELLED = 2, 130  # exit statuses
 LOOPBACK = "127.0.0.1"
 SOURCE_HELP = (
     "SOURCE is a folder or file, a Hub dataset (org/name or its address), or an https://, gs:// or s3:// folder."
@@ -48,6 +50,19 @@ def opening() -> Iterator[None]:
         yield
 
 
+def showing_progress(job: Job) -> AbstractContextManager[None]:
+    if not sys.stderr.isatty():
+        return nullcontext()
+    from .terminal import progress_bar
+
+    return progress_bar(job)
+
+
+def exit_cancelled() -> NoReturn:
+    print("episode-browser: Cancelled. Nothing has been written.", file=sys.stderr)
+    sys.exit(CANCELLED)
+
+
 def name_neighbours(dataset: Dataset) -> None:
     """So that a verdict on one dataset is not taken for one on its whole folder."""
     if dataset.neighbours:
@@ -60,7 +75,7 @@ def errors_as_failure() -> Iterator[None]:
     try:
         yield
     except DatasetError as error:
-        fail(error)
+        fail(report_failure("The command", error))
 
 
 @contextmanager

@@ -2,21 +2,27 @@
 
 import shlex
 import signal
-import sys
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from ..analysis.scan import workers
+from ..jobs import CancelledError, Job
 from ..opening import open_dataset
 from ..summary import printable
-from .common import SOURCE_HELP, errors_as_failure, layout_option, memory_option, opening
+from .common import (
+    SOURCE_HELP,
+    errors_as_failure,
+    exit_cancelled,
+    layout_option,
+    memory_option,
+    opening,
+    showing_progress,
+)
 
 if TYPE_CHECKING:
-    from ..export.lerobot import Plan, Runner
-
-CANCELLED = 130
+    from ..export.lerobot import Plan
 
 
 @click.command(epilog=SOURCE_HELP)
@@ -62,27 +68,27 @@ def export(
     from ..export import lerobot  # the other commands start sooner without
     from ..export.dataset import as_folder, choices_of, on_threads
 
+    job = Job("export")
     with errors_as_failure(), ExitStack() as stack:
         pool = stack.enter_context(workers.cluster(scheduler) if scheduler else workers.forked())
-        runner = lerobot.Runner(pool.executor, pool.count) if pool else stack.enter_context(on_threads())
+        runner = lerobot.Runner(pool.executor, pool.count, job=job) if pool else stack.enter_context(on_threads(job))
         with opening():
             datasets = [open_dataset(source, subset, split, revision, layout) for source in sources]
             lerobot.check_destination(folder := as_folder(out), datasets)
             choices = choices_of(datasets, files, only_kept=only_kept)
         for number in signal.SIGINT, signal.SIGTERM:
-            signal.signal(number, lambda *_: runner.cancelled.set())
+            signal.signal(number, lambda *_: job.cancelled.set())
         try:
-            with _showing_progress(runner):
+            with showing_progress(job):
                 plan = lerobot.plan_export(choices, lerobot.Options(**options), runner)
             _print_plan(plan)
             plan.require_no_problems()
             if dry_run:
                 return
-            with _showing_progress(runner):
+            with showing_progress(job):
                 lerobot.write_export(plan, folder, runner)
-        except lerobot.CancelledError:
-            print("episode-browser: Cancelled. Nothing has been written.", file=sys.stderr)
-            sys.exit(CANCELLED)
+        except CancelledError:
+            exit_cancelled()
     print(
         printable(
             f"\nWrote {folder}, and read it back. To look at it:\n  {shlex.join(['episode-browser', str(folder)])}"
@@ -90,14 +96,6 @@ def export(
     )
     for command in lerobot.commands_for(folder, plan):
         print(printable(f"{command.title}. {command.caution}\n  {command.text}".rstrip()))
-
-
-def _showing_progress(runner: "Runner") -> AbstractContextManager[None]:
-    if not sys.stderr.isatty():
-        return nullcontext()
-    from .terminal import export_progress
-
-    return export_progress(runner)
 
 
 def _print_plan(plan: "Plan") -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from ..atomic import discard_drafts
+from ..diagnostics import print_log
 from .cache import cache
 from .check import check
 from .clip import clip
@@ -29,6 +30,18 @@ def commands() -> None:
 
     `episode-browser --version` prints the version.
     """
+
+
+def _set_verbose(_context: click.Context, _option: click.Parameter, is_verbose: object) -> None:
+    if is_verbose:
+        print_log()
+
+
+verbose_option = click.option(
+    "--verbose", is_flag=True, callback=_set_verbose, expose_value=False, help="Print the log on standard error."
+)
+for command in commands.commands.values():
+    verbose_option(command)
 
 
 def run() -> None:

@@ -1,12 +1,14 @@
 """The scan that `check` and `insights` run."""
 
-import sys
 from collections.abc import Iterator
 from functools import partial
 
 from ..analysis.scan import Scanner, workers
+from ..diagnostics import report_failure
+from ..jobs import Job
 from ..loaders.errors import DatasetError
 from ..summary import counted
+from .common import showing_progress
 
 REMOTE_PROCESSES = 4  # more would only meet a server's rate limit
 
@@ -21,13 +23,12 @@ def scan_all(scanner: Scanner, pool: workers.Workers | None, *, frames: bool) ->
         start = partial(workers.spawned, REMOTE_PROCESSES if dataset.files.is_remote else workers.core_count())
         yield from scanner.scan(waiting, frames=frames, workers=pool, start=start)
 
+    job = Job("scan", phase="Scanning", total=len(dataset))
     try:
-        if sys.stderr.isatty():
-            from .terminal import show_progress
-
-            show_progress(advance(), scanner.results)
-        else:
-            list(advance())
+        with showing_progress(job):
+            for _ in advance():
+                job.advance(scanner.results.version - job.done)
     except DatasetError as error:
-        return f"The scan stopped after {scanner.results.scanned:,} of {counted(len(dataset), 'episode')}. {error}"
+        reached = f"{scanner.results.scanned:,} of {counted(len(dataset), 'episode')}"
+        return f"The scan stopped after {reached}. {report_failure('The scan', error)}"
     return None

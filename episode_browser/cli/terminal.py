@@ -1,10 +1,8 @@
 """What the commands print for people. Rich is slow to import, so programs that read JSON do without this module."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from functools import partial
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.padding import Padding
@@ -12,16 +10,13 @@ from rich.table import Table
 from rich.text import Text
 
 from ..analysis.checks import checks_by_name
-from ..analysis.scan import ScanResults, Snapshot
+from ..analysis.scan import Snapshot
 from ..export.report.page import quiet_checks, totals
+from ..jobs import Job
 from ..links import Address
 from ..loaders.model import Dataset
 from ..summary import format_name, printable, shape_text, summarise
 from .findings import link_to
-
-if TYPE_CHECKING:
-    from ..export.lerobot import Runner
-    from ..export.scene.request import Progress
 
 TASKS_PRINTED = PRINTED_OF_A_KIND = 10
 STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold"}
@@ -32,32 +27,13 @@ def spinner(text: str) -> AbstractContextManager[object]:
 
 
 @contextmanager
-def _bar(label: str) -> Iterator[Callable[..., None]]:
-    """Gives what updates it."""
+def progress_bar(job: Job) -> Iterator[None]:
     from rich import progress
 
     columns = *progress.Progress.get_default_columns(), progress.MofNCompleteColumn()
     with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bars:
-        yield partial(bars.update, bars.add_task(label))
-
-
-def show_progress(scanning: Iterator[None], results: ScanResults) -> None:
-    with _bar("Scanning") as update:
-        for _ in scanning:
-            update(completed=results.version, total=len(results.depths))
-
-
-@contextmanager
-def export_progress(runner: "Runner") -> Iterator[None]:
-    with _bar("Starting") as update:
-        runner.on_progress = lambda work, done, total: update(description=work, completed=done, total=total)
-        yield
-
-
-@contextmanager
-def frames_progress(progress: "Progress") -> Iterator[None]:
-    with _bar("Frames") as update:
-        progress.on_step = lambda: update(completed=progress.done, total=progress.total)
+        bar = bars.add_task(job.phase)
+        job.on_progress = lambda: bars.update(bar, description=job.phase, completed=job.done, total=job.total)
         yield
 
 

@@ -13,6 +13,7 @@ from ..curation.reviews import Ledger, Review, keep_list
 from ..curation.reviews.files.reading import read_bytes
 from ..curation.reviews.importing import plan_import
 from ..curation.stored import ledger_over, open_ledger
+from ..jobs import Job
 from ..loaders.errors import DatasetError, some
 from ..loaders.model import Dataset, Segment
 from .lerobot import Choice, Options, Piece, Runner, check_destination, plan_export, write_export
@@ -54,10 +55,10 @@ def _choice(dataset: Dataset, reviews: Mapping[int, Review], doubt: str | None, 
 
 
 @contextmanager
-def on_threads() -> Iterator[Runner]:
+def on_threads(job: Job) -> Iterator[Runner]:
     """Encoding leaves Python's lock, so threads use every core for it."""
     with ThreadPoolExecutor(workers.core_count(), "export") as pool:
-        yield Runner(pool, workers.core_count())
+        yield Runner(pool, workers.core_count(), job=job)
 
 
 def as_folder(out: PathName) -> Path:
@@ -89,7 +90,7 @@ def export_dataset(
     options = Options(
         format, fps, task, _names(leave_out), reencode, cut_missing, _names(allow), by_segment, skip_decoding
     )
-    with on_threads() as runner:
+    with on_threads(Job("export")) as runner:
         write_export(plan_export(choices_of(datasets, files, only_kept=only_kept), options, runner), folder, runner)
     return folder
 

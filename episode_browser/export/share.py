@@ -7,6 +7,7 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image
 
+from ..jobs import Job
 from ..loaders.errors import DatasetError
 from ..loaders.limits import MB
 from ..loaders.readers import Array, CameraInfo
@@ -14,7 +15,7 @@ from ..summary import counted, size_text
 from .clips.frames import MOMENTS, Poster
 from .clips.movies import FASTEST_GIF, write_gif, write_mp4
 from .html.page import Page
-from .scene.request import Limits, Options, Progress
+from .scene.request import Limits, Options
 from .scene.scene import Scene
 
 LARGEST_PAGE = 400 * MB  # browsers fail on much more
@@ -100,26 +101,29 @@ class Making:
         poster = self._maker if isinstance(self._maker, Poster) else Poster(self.scene, Options("png"))
         return poster.picture(self.scene.tick)
 
-    def write(self, file: BinaryIO, progress: Progress) -> None:
-        """Raises DatasetError or CancelledError."""
+    def write(self, file: BinaryIO, job: Job) -> list[str]:
+        """Returns a note for each camera that lacked frames. Raises DatasetError or CancelledError."""
         maker, ticks, kind = self._maker, self.scene.ticks, self.options.kind
-        progress.total = 1 if kind == "png" else len(ticks)
-
-        def checked(frames: Iterator[Array]) -> Iterator[Array]:
-            for frame in frames:
-                if file.tell() > self.limits.size:
-                    raise DatasetError(
-                        "The clip", f"it would have over {size_text(self.limits.size)}, which is the most", SMALLER
-                    )
-                yield frame
-
         if isinstance(maker, Page):
             self._size_of(maker)
-            maker.write(file, progress)
+            maker.write(file, job)
         elif kind == "png":
-            maker.picture(self.scene.tick, progress).save(file, "PNG")
+            maker.picture(self.scene.tick).save(file, "PNG")
         elif kind == "mp4":
-            write_mp4(file, checked(maker.frames(ticks, progress)), maker.size, len(ticks), self._rate)
+            write_mp4(file, self._frames(maker, file, job), maker.size, len(ticks), self._rate)
         else:
             spread = np.linspace(ticks[0], ticks[-1], PALETTE_SAMPLES).astype(int).tolist()
-            write_gif(file, checked(maker.frames(ticks, progress)), list(map(maker.picture, spread)), self._rate)
+            write_gif(file, self._frames(maker, file, job), list(map(maker.picture, spread)), self._rate)
+        return [
+            f"{shot.name}: {counted(len(shot.missing_steps), 'frame')} cannot be read, and will show as missing."
+            for shot in self.scene.shots
+            if shot.missing_steps
+        ]
+
+    def _frames(self, maker: Poster, file: BinaryIO, job: Job) -> Iterator[Array]:
+        job.begin("Frames", len(self.scene.ticks))
+        for frame in maker.frames(self.scene.ticks):
+            if file.tell() > self.limits.size:
+                raise DatasetError("The clip", f"it would exceed the limit of {size_text(self.limits.size)}", SMALLER)
+            yield frame
+            job.advance()

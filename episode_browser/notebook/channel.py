@@ -8,7 +8,7 @@ from functools import cache
 import httpx2
 from starlette.applications import Starlette
 
-from ..loaders.errors import failure_text
+from ..diagnostics import report_failure
 from ..server.routes import api_routes
 from ..server.routes.endpoint import OWN_PAGE
 from ..server.state import Workspace
@@ -32,7 +32,7 @@ class Channel:
             try:
                 response = await self._client.request(method, path, content=body)
             except Exception as error:  # noqa: BLE001 (the player would wait for ever)
-                reply(500, failure_text(error).encode(errors="replace"))
+                reply(500, report_failure("The request", error).encode(errors="replace"))
             else:
                 reply(response.status_code, response.content)
 

@@ -38,7 +38,7 @@ class Page:
         return answer.json()
 
     def wait(self):
-        self.dataset_scan.run.ended.wait()
+        self.dataset_scan.job.ended.wait()
         return self.get("progress")
 
     def scan(self, do="rows"):

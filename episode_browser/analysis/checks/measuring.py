@@ -1,6 +1,7 @@
 """The work on one episode, which needs no other and so can run in any process."""
 
 from dataclasses import dataclass, field
+from traceback import clear_frames
 from typing import Any
 
 import numpy as np
@@ -82,13 +83,15 @@ def _run_checks(data: EpisodeData, measured: EpisodeMeasurements) -> None:
         except UnavailableError:
             raise
         except Exception as error:  # noqa: BLE001 (the other checks go on)
-            failed.append((check.name, error.with_traceback(None)))
+            clear_frames(error.__traceback__)  # The other checks may need the memory that its frames hold.
+            failed.append((check.name, error))
             continue
         if measurement is not None:
             measured.by_check[check.name] = measurement
     if failed:
         names = ", ".join(name for name, _ in failed)
         measured.by_check[UNCHECKED.name].append(UNCHECKED.because(f"Checking for {names}", failed[0][1]))
+        failed.clear()  # The tracebacks lead back to this frame, and the cycle would keep the episode in memory.
 
 
 def _statistics(data: EpisodeData) -> EpisodeStatistics:

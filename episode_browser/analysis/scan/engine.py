@@ -1,5 +1,6 @@
 """The one scan, for the app, the command and Dask: first what is stored, then the rest, here or on workers."""
 
+import logging
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -29,9 +30,11 @@ Batch = tuple[list[Record], float]
 StartWorkers = Callable[[], AbstractContextManager[Workers | None]]
 """Gives None while there are none to be had."""
 
+_log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
-class Job:
+class WorkerSetup:
     """All that another process needs to measure the same episodes."""
 
     address: Address
@@ -44,15 +47,15 @@ class Job:
 
 
 @lru_cache(1)
-def _opened(job: Job) -> tuple[Dataset, str]:
-    dataset = open_under(job.policy, job.address)
+def _opened(setup: WorkerSetup) -> tuple[Dataset, str]:
+    dataset = open_under(setup.policy, setup.address)
     return dataset, metadata_version(dataset)
 
 
-def _measure_elsewhere(job: Job, episodes: dict[int, int], cutoff: float, *, frames: bool) -> Batch:
+def _measure_elsewhere(setup: WorkerSetup, episodes: dict[int, int], cutoff: float, *, frames: bool) -> Batch:
     """`episodes` maps positions to numbers."""
-    dataset, version = _opened(job)
-    is_same = len(dataset) == job.episodes and job.version in (None, version)
+    dataset, version = _opened(setup)
+    is_same = len(dataset) == setup.episodes and setup.version in (None, version)
     if not is_same or any(dataset.episode_ids[position] != number for position, number in episodes.items()):
         raise EditedError(dataset.location, "a worker finds other episodes here", "Check it again once it is complete.")
     return _measure_batch(dataset, version, episodes, cutoff, frames=frames)
@@ -84,6 +87,7 @@ class Scanner:
             holding = list(still_holding(self.dataset, self.version, page))
             for record in holding:
                 self._add(record)
+            _log.info("Restored the measurements of %d episodes", len(holding))
             self.store.confirm(holding, self.version)
             yield
 
@@ -141,14 +145,14 @@ class Scanner:
     ) -> Iterator[list[Record]]:
         """With `may_fall_back`, what workers cannot read is left waiting: they lack formats that a program adds."""
         version = None if workers.kind == "cluster" else self.version
-        job = Job(Address.of(self.dataset), self._policy, len(self.dataset), version, uuid4().hex)
+        setup = WorkerSetup(Address.of(self.dataset), self._policy, len(self.dataset), version, uuid4().hex)
         running: dict[Future[Batch], list[int]] = {}
         size, has_given_up = 1, False
         while running or (waiting and not has_given_up):
             while waiting and not has_given_up and len(running) < workers.most_running:
                 count = max(min(size, len(waiting) // workers.most_running), 1)
                 batch = [waiting.popleft() for _ in range(count)]
-                running[self._submit(workers, job, batch, frames=frames)] = batch
+                running[self._submit(workers, setup, batch, frames=frames)] = batch
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 batch, error = running.pop(future), future.exception()
                 if may_fall_back and isinstance(error, DatasetError):
@@ -166,12 +170,12 @@ class Scanner:
                 self.episodes_read += len(records)
                 yield records
 
-    def _submit(self, workers: Workers, job: Job, batch: list[int], *, frames: bool) -> Future[Batch]:
+    def _submit(self, workers: Workers, setup: WorkerSetup, batch: list[int], *, frames: bool) -> Future[Batch]:
         cutoff = self.results.cutoff
         if workers.kind == "threads":
             return workers.executor.submit(_measure_batch, self.dataset, self.version, batch, cutoff, frames=frames)
         episodes = {position: self.dataset.episode_ids[position] for position in batch}
-        return workers.executor.submit(_measure_elsewhere, job, episodes, cutoff, frames=frames)
+        return workers.executor.submit(_measure_elsewhere, setup, episodes, cutoff, frames=frames)
 
     def _add(self, record: Record) -> None:
         self.results.add(self.dataset.position_of(record.episode), decode(record.payload))

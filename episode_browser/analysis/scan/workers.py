@@ -11,10 +11,12 @@ from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExec
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
+from ...jobs import in_thread
 from ...loaders.errors import DatasetError, brief
 from ...loaders.readers import declare_threads_idle
 from ...loaders.sources import memory_budget, set_memory_budget
@@ -71,7 +73,7 @@ def spawned(count: int, *, in_background: bool = False) -> Iterator[Workers]:
 
     # Streamlit puts this package's own folder on the path, where a worker would find the wrong `loaders`.
     sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != Path(__file__).resolve().parents[2]]
-    arguments = os.getpid(), count, BACKGROUND_NICENESS * in_background
+    arguments = os.getpid(), count, BACKGROUND_NICENESS if in_background else 0
     environment = {"OPENBLAS_NUM_THREADS": "1"}
     try:
         pool = loky.ProcessPoolExecutor(count, initializer=_prepare, initargs=arguments, env=environment)
@@ -101,19 +103,10 @@ def _prepare(parent: int, count: int, niceness: int = 0) -> None:
 
 
 class _Threads(Executor):
-    """A thread for each task, in the caller's context. They are daemons, since one may sit out a rate limit."""
+    """Gives each task a thread in the caller's context, so that its downloads count towards the caller's job."""
 
     def submit(self, work: Callable[..., Result], /, *arguments: Any, **options: Any) -> Future[Result]:
-        future = Future[Result]()
-
-        def run() -> None:
-            try:
-                future.set_result(work(*arguments, **options))
-            except BaseException as error:  # noqa: BLE001 (raised again by whoever takes the result)
-                future.set_exception(error)
-
-        threading.Thread(target=copy_context().run, args=[run], name="fetch", daemon=True).start()
-        return future
+        return in_thread("fetch", partial(copy_context().run, work, *arguments, **options))
 
 
 def threads(count: int) -> Workers:

@@ -8,9 +8,8 @@ from itertools import groupby
 from PIL import Image, ImageDraw
 
 from ...loaders.errors import DatasetError
-from ...loaders.readers import CameraInfo, PictureKind
+from ...loaders.readers import Camera, CameraInfo, PictureKind
 from ...player.pictures import any_picture, is_pixel_art
-from ..scene.request import or_failure
 from ..scene.scene import Scene, Shot
 from .style import Box, fitted, font
 
@@ -81,32 +80,26 @@ def captioned_tiles(
     return tiles
 
 
-def tile_picture(scene: Scene, tile: Tile, tick: int) -> tuple[Image.Image, list[Shot]]:
-    """With the shots whose frame could not be read."""
-    size, layers, missing = tile.box[2:], [], []
+def tile_picture(scene: Scene, tile: Tile, tick: int) -> Image.Image:
+    size, layers = tile.box[2:], []
     for shot in tile.shots:
-        step = scene.step(shot.member, tick)
-        picture = or_failure(shot, step, partial(_resized, shot, step, size))
-        if isinstance(picture, DatasetError):
-            missing.append(shot)
-            picture = _missing(size, step)
-        layers.append(picture)
+        step = scene.step(shot.member, tick if tile.tick is None else tile.tick)
+        picture = shot.read(step, partial(_resized, size=size))
+        layers.append(_missing(size, step) if isinstance(picture, DatasetError) else picture)
     if len(layers) == 1:
-        return layers[0] if layers[0].mode == "RGBX" else layers[0].convert("RGBX"), missing
+        return layers[0] if layers[0].mode == "RGBX" else layers[0].convert("RGBX")
     others = layers[1].convert("RGB")
     for count, layer in enumerate(layers[2:], 2):
         others = Image.blend(others, layer.convert("RGB"), 1 / count)
-    return Image.blend(layers[0].convert("RGB"), others, scene.mix), missing
+    return Image.blend(layers[0].convert("RGB"), others, scene.mix)
 
 
-def _resized(shot: Shot, step: int, size: tuple[int, int]) -> Image.Image:
-    picture = any_picture(shot.camera, step, size[1])
-    is_sharp = is_pixel_art(shot.camera) or shot.camera.kind is not PictureKind.COLOUR
-    return (
-        picture
-        if picture.size == size
-        else picture.resize(size, Image.Resampling.NEAREST if is_sharp else Image.Resampling.BICUBIC)
-    )
+def _resized(camera: Camera, step: int, size: tuple[int, int]) -> Image.Image:
+    picture = any_picture(camera, step, size[1])
+    if picture.size == size:
+        return picture
+    is_sharp = is_pixel_art(camera) or camera.kind is not PictureKind.COLOUR
+    return picture.resize(size, Image.Resampling.NEAREST if is_sharp else Image.Resampling.BICUBIC)
 
 
 def _missing(size: tuple[int, int], step: int) -> Image.Image:

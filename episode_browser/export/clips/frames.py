@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 from ...loaders.errors import DatasetError
 from ...loaders.readers import Array
 from ...summary import counted, dataset_name
-from ..scene.request import Options, Progress, in_step
+from ..scene.request import Options, in_step
 from ..scene.scene import Scene
 from . import chart
 from .cameras import Tile, bare_tiles, captioned_tiles, stacks_of, tile_picture
@@ -96,12 +96,12 @@ class Poster:
         ]
         write(draw, MARGIN, 56, " · ".join(about), font(14), MUTED, self.size[0] - 2 * MARGIN - 70)
 
-    def frames(self, ticks: Iterable[int], progress: Progress) -> Iterator[Array]:
+    def frames(self, ticks: Iterable[int]) -> Iterator[Array]:
         """In RGBX. It is the same array each time, since a new one costs as much as drawing on it."""
         ticks, pixels = list(ticks), np.empty((self.size[1], self.size[0], 4), np.uint8)
         frame = Image.frombuffer("RGBX", self.size, pixels, "raw", "RGBX", 0, 1)
         frame.readonly = 0
-        readers = [partial(self._read, tile) for tile in self._tiles]
+        readers = [partial(tile_picture, self._scene, tile) for tile in self._tiles]
         # A storyboard's tiles are many, and each is read only once.
         rows = ([read(tick) for read in readers] for tick in ticks) if len(ticks) == 1 else in_step(readers, ticks)
         page, texts = self._base.convert("RGBX"), None
@@ -109,22 +109,15 @@ class Poster:
             if not self._is_bare and (now := (self._title(tick), self._remark(tick))) != texts:
                 page, texts = self._titled(*now).convert("RGBX"), now
             frame.paste(page)
-            for tile, (picture, missing) in zip(self._tiles, pictures, strict=True):
+            for tile, picture in zip(self._tiles, pictures, strict=True):
                 frame.paste(picture, tile.box[:2])
-                progress.missing.update(missing)
             if not self._is_bare:
                 self._mark(ImageDraw.Draw(frame), tick)
             yield pixels
-            progress.advance()
 
-    def picture(self, tick: int, progress: Progress | None = None) -> Image.Image:
-        (pixels,) = self.frames([tick], progress or Progress())
+    def picture(self, tick: int) -> Image.Image:
+        (pixels,) = self.frames([tick])
         return Image.fromarray(pixels[..., :3])
-
-    def _read(self, tile: Tile, tick: int) -> tuple[Image.Image, list[str]]:
-        tick = tick if tile.tick is None else tile.tick
-        picture, missing = tile_picture(self._scene, tile, tick)
-        return picture, [each.name for each in missing if self._scene.step(each.member, tick) >= each.camera.first_step]
 
     def _title(self, tick: int) -> str:
         scene = self._scene

@@ -12,6 +12,7 @@ from urllib.parse import urlencode
 import numpy as np
 from PIL import Image
 
+from ...jobs import Job
 from ...loaders.errors import DatasetError
 from ...loaders.limits import MB
 from ...loaders.readers import CameraInfo, PictureKind
@@ -19,7 +20,7 @@ from ...player.bundle import bundle, style_sheet
 from ...player.pictures import display_picture, is_pixel_art
 from ...summary import dataset_name
 from ..privacy import without_paths
-from ..scene.request import Progress, in_step, or_failure
+from ..scene.request import in_step
 from ..scene.scene import Scene, Shot
 from .contents import Held
 
@@ -69,7 +70,7 @@ class Page:
             assert isinstance(shot.info, CameraInfo)
             pixels += shot.info.width * shot.info.height * len(held.steps)
             steps = np.unique(np.linspace(held.steps[0], held.steps[-1], SAMPLES).round()).astype(int).tolist()
-            read = (or_failure(shot, step, partial(display_picture, shot.camera, step)) for step in steps)
+            read = (shot.read(step, display_picture) for step in steps)
             samples += [(shot, each, len(held.steps) / len(steps)) for each in read if isinstance(each, Image.Image)]
         budget = MAILABLE * max(pixels / MAILABLE_PIXELS, 1)
         for scale, quality in LADDER:
@@ -83,15 +84,15 @@ class Page:
         is_shrunk = any(not _is_lossless(shot) for shot, _, _ in samples)
         return Packing(scale if is_shrunk else 1, quality, fixed + size)
 
-    def write(self, file: BinaryIO, progress: Progress) -> None:
+    def write(self, file: BinaryIO, job: Job) -> None:
         file.write(self._head())
-        progress.total = sum(len(held.steps) for held in self._held)
+        job.begin("Frames", sum(len(held.steps) for held in self._held))
         episodes = []
         for held in self._held:
             cameras = [each for each in self._cameras if each[2] is held]
-            for elements in in_step([partial(self._frame, *each, progress) for each in cameras], held.steps):
+            for elements in in_step([partial(self._frame, *each) for each in cameras], held.steps):
                 file.write("".join(elements).encode(errors="replace"))
-                progress.advance()
+                job.advance()
             episodes.append(held.contents(held.details(held.steps)))
         contents = {"episodes": episodes, "view": self._view(), "comparison": self._comparison()}
         # With no "<" in it, no text of the dataset can end the element.
@@ -106,11 +107,10 @@ class Page:
     def _script(self) -> bytes:
         return f'<script type="module">{bundle(ENTRY)}("{ENTRY}").start();</script>\n'.encode()
 
-    def _frame(self, rank: int, index: int, held: Held, shot: Shot, progress: Progress, step: int) -> str:
+    def _frame(self, rank: int, index: int, held: Held, shot: Shot, step: int) -> str:
         opening = f'<script type="text/plain" id="frame-{rank}-{index}-{step}"'
-        picture = or_failure(shot, step, partial(display_picture, shot.camera, step))
+        picture = shot.read(step, display_picture)
         if isinstance(picture, DatasetError):
-            progress.missing[shot.name] += step >= shot.camera.first_step
             failure = without_paths(str(picture), held.member.dataset)
             return f'{opening} data-failure="{html.escape(failure)}"></script>\n'
         return f"{opening}>{_packed(shot, picture, self.packing.scale, self.packing.quality)}</script>\n"

@@ -7,12 +7,11 @@ from .choices import FORMATS, Choice, Options, Piece
 from .commands import commands_for
 from .plan import Plan
 from .planning import plan_export
-from .running import CancelledError, Runner
+from .running import Runner
 from .writing import check_destination, write_export
 
 __all__ = [
     "FORMATS",
-    "CancelledError",
     "Choice",
     "Options",
     "Piece",

@@ -61,9 +61,9 @@ def _for_each(
     for source, handle in enumerate(plan.handles):
         pieces = [plan.episodes[place].piece for place in places if plan.episodes[place].source == source]
         batches += [(handle, pieces[start : start + size]) for start in range(0, len(pieces), size)]
-    runner.on_progress(title, done := 0, len(places))
+    runner.job.begin(title, len(places))
     for results in runner.map(partial(_on_batch, work), batches):
-        runner.on_progress(title, done := done + len(results), len(places))
+        runner.job.advance(len(results))
         yield from results
 
 

@@ -1,6 +1,5 @@
-"""Runs an export's jobs on threads, processes or a cluster."""
+"""Runs the parts of an export on threads, processes or a cluster."""
 
-import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import BrokenExecutor, Executor, Future, wait
@@ -9,20 +8,17 @@ from functools import lru_cache
 from typing import Any, TypeVar
 from uuid import uuid4
 
+from ...jobs import CancelledError, Job
 from ...links import Address
 from ...loaders.errors import DatasetError
 from ...loaders.model import Dataset
 from ...loaders.sources import Policy
 from ...opening import open_under
 
-Job = TypeVar("Job")
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-LOOKING_S = 0.1
-
-
-class CancelledError(Exception):
-    """The export was cancelled, and has left nothing behind."""
+POLL_S = 0.1
 
 
 class DatasetHandle:
@@ -49,18 +45,16 @@ class Runner:
     executor: Executor
     workers: int
     policy: Policy = field(default_factory=Policy)
-    on_progress: Callable[[str, int, int], None] = lambda work, done, total: None
-    """Is told what is being done, and to how many of how many episodes it has been."""
-    cancelled: threading.Event = field(default_factory=threading.Event)
+    job: Job = field(default_factory=lambda: Job("export"))
 
     def map(
-        self, work: Callable[[Job], Result], jobs: Iterable[Job], on_failure: Callable[[], object] = tuple
+        self, work: Callable[[Item], Result], items: Iterable[Item], on_failure: Callable[[], object] = tuple
     ) -> Generator[Result, None, None]:
-        """In order, with few results waiting. If it ends early, it calls `on_failure` and waits for the jobs."""
+        """Yields the results in order. If it ends early, it calls `on_failure` and waits for the work under way."""
         running: deque[Future[Result]] = deque()
         try:
-            for job in jobs:
-                running.append(self.executor.submit(work, job))
+            for item in items:
+                running.append(self.executor.submit(work, item))
                 if len(running) >= 2 * self.workers:
                     yield self._first(running)
             while running:
@@ -71,8 +65,8 @@ class Runner:
                 wait([future for future in running if not future.cancel()])
 
     def _first(self, running: deque[Future[Result]]) -> Result:
-        while not self.cancelled.is_set():
-            if wait([running[0]], LOOKING_S).done:
+        while not self.job.cancelled.is_set():
+            if wait([running[0]], POLL_S).done:
                 try:
                     return running.popleft().result()
                 except BrokenExecutor as error:

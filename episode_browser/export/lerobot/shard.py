@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from PIL import UnidentifiedImageError
 
+from ...jobs import CancelledError
 from ...loaders.errors import DatasetError, EditedError, UnavailableError, brief
 from ...loaders.model import Episode
 from ...loaders.readers import Array, Camera, StoredVideo
@@ -19,7 +20,7 @@ from .layout import COUNTED, LANGUAGE, SUBTASK_INDEX, Feature, Layout
 from .problems import Problem
 from .reading_back import ReadBackError, check_counters, check_rows, compare, read_back
 from .rows import as_column, exported_picture, image_column, language_column, numbers_of, text_column, with_image_marks
-from .running import CancelledError, DatasetHandle
+from .running import DatasetHandle
 from .statistics import PIXELS_SAMPLED, Statistics, Summary, add_all, sample_size, sampled_pixels, sampled_steps
 from .survey import Surveyed
 from .texts import numbered_texts, subtasks_of, tasks_of

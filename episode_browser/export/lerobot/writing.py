@@ -1,17 +1,15 @@
 """Carries out a plan. The result is put together in a hidden folder, and appears whole or not at all."""
 
-import glob
 import math
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing
 from pathlib import Path
 
 import av
-from filelock import FileLock, Timeout
 
+from ...atomic import scratch_folder
 from ...loaders.errors import DatasetError, brief
 from ...loaders.limits import MB
 from ...loaders.model import Dataset
@@ -20,7 +18,7 @@ from .metadata import MetadataWriter
 from .origin import write_origin
 from .plan import Plan
 from .reading_back import check_dataset
-from .running import CancelledError, Runner
+from .running import Runner
 from .shard import RUNNING, ShardJob, write_shard
 from .statistics import Summary, add_all
 from .survey import Surveyed
@@ -49,34 +47,18 @@ def write_export(plan: Plan, out: Path, runner: Runner) -> None:
     plan.require_no_problems()
     check_destination(out, [choice.dataset for choice in plan.choices])
     try:
-        with _draft(out) as draft:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        with scratch_folder(out) as draft:
             if (free := shutil.disk_usage(draft).free) < plan.size:
                 cause = f"the export takes about {size_text(plan.size)}, and {size_text(free)} are free there"
                 raise DatasetError(str(out), cause, "Free some space, or choose another disk.")
             _write(plan, draft / "dataset", draft / "shards", runner)
-            if runner.cancelled.is_set():
-                raise CancelledError
+            runner.job.raise_if_cancelled()
             check_destination(out, [])
             (draft / "dataset").rename(out)
     except (OSError, av.FFmpegError) as error:
         cause = f"it cannot be written ({error.strerror or brief(error)})"
         raise DatasetError(str(out), cause, "Check the folder and its free space. Nothing has been written.") from error
-
-
-@contextmanager
-def _draft(out: Path) -> Iterator[Path]:
-    """Also clears away the drafts of exports to `out` that were killed."""
-    prefix = f".{out.name[:100]}.unfinished-"
-    out.parent.mkdir(parents=True, exist_ok=True)
-    for lock in out.parent.glob(f"{glob.escape(prefix)}*/lock"):
-        with suppress(Timeout, OSError), FileLock(lock, timeout=0):
-            shutil.rmtree(lock.parent, ignore_errors=True)
-    draft = Path(tempfile.mkdtemp(prefix=prefix, dir=out.parent))
-    try:
-        with FileLock(draft / "lock"):
-            yield draft
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
 
 
 def _write(plan: Plan, root: Path, shards: Path, runner: Runner) -> None:
@@ -85,8 +67,8 @@ def _write(plan: Plan, root: Path, shards: Path, runner: Runner) -> None:
     (shards / RUNNING).touch()
     tasks = list(dict.fromkeys(task for each in plan.episodes for task in each.tasks))
     subtasks = list(dict.fromkeys(label for each in plan.episodes for label in each.subtasks))
-    jobs, done, totals = _jobs(plan, shards, tasks, subtasks, runner.workers), 0, dict[str, Summary]()
-    runner.on_progress("Writing", 0, len(plan.episodes))
+    jobs, totals = _jobs(plan, shards, tasks, subtasks, runner.workers), dict[str, Summary]()
+    runner.job.begin("Writing", len(plan.episodes))
     results = runner.map(write_shard, jobs, on_failure=lambda: (shards / RUNNING).unlink(missing_ok=True))
     with closing(MetadataWriter(root, plan)) as metadata, closing(results):
         for result in results:
@@ -94,7 +76,7 @@ def _write(plan: Plan, root: Path, shards: Path, runner: Runner) -> None:
             if not plan.problems:
                 metadata.add(result.written)
                 add_all(totals, result.totals)
-                runner.on_progress("Writing", done := done + len(result.written), len(plan.episodes))
+                runner.job.advance(len(result.written))
         plan.require_no_problems("it has stopped and left nothing behind")
         write_origin(root, plan, totals)
         metadata.finish(totals, tasks, subtasks)

@@ -46,7 +46,7 @@ class Member:
     @cached_property
     def earlier_scans(self) -> DatasetScan:
         """With what has been stored of the other episodes, against which this one is judged."""
-        if self.scan.run is None:
+        if self.scan.job is None:
             for frames in True, False:
                 deque(self.scan.scanner.restore(frames=frames), maxlen=0)
         return self.scan

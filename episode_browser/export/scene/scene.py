@@ -1,11 +1,13 @@
 """What a link shows: its episodes on one clock, and which of their steps, cameras and signals."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeVar
 
 from ...links import MOST_COMPARED, Address, Compared, PastedLink, compared_in
-from ...loaders.errors import DatasetError, RemoteError
+from ...loaders.errors import DatasetError, RemoteError, malformed_as_error
 from ...loaders.model import AGES
 from ...loaders.readers import Camera, CameraInfo
 from ...player.groups import is_plottable, is_shown_at_first
@@ -15,6 +17,8 @@ from ...server.state.datasets import linked_episode
 from ...summary import file_stem
 from .members import Member, aligned, camera_views
 from .view import View
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +31,20 @@ class Shot:
     """Shared by the cameras of compared episodes that show the same."""
     camera: Camera
     info: CameraInfo | DatasetError
+    missing_steps: set[int] = field(default_factory=set)
+    """The steps whose frames were asked for, and could not be read."""
+
+    def read(self, step: int, decode: Callable[[Camera, int], Result]) -> Result | DatasetError:
+        """Returns the error of a damaged frame. It raises a server's, since the frame is not known to be missing."""
+        try:
+            with malformed_as_error(self.name, f"the frame of step {step}"):
+                return decode(self.camera, step)
+        except RemoteError:
+            raise
+        except DatasetError as error:
+            if step >= self.camera.first_step:
+                self.missing_steps.add(step)
+            return error
 
 
 class Scene:

@@ -17,7 +17,7 @@ from ...export.scene.request import KINDS, Options
 from ...export.scene.scene import Scene
 from ...export.share import Making
 from ..state import Workspace
-from ..state.clip_jobs import Job, Jobs
+from ..state.clip_jobs import ClipJob, ClipJobs
 from .endpoint import SMALL_BODY, as_object, body_of
 from .serving import NO_STORE, UNCOMPRESSED, answer_in_thread
 
@@ -27,7 +27,7 @@ _THREADS = anyio.CapacityLimiter(8)
 
 class Shares:
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._jobs = workspace, Jobs(is_shared=workspace.settings.is_shared)
+        self._workspace, self._jobs = workspace, ClipJobs(is_shared=workspace.settings.is_shared)
 
     def _making(self, given: dict[str, Any]) -> Callable[[], Making]:
         if given.get("kind") not in KINDS or given.get("scale", 1) not in (1, 0.5, 0.25):
@@ -35,7 +35,7 @@ class Shares:
         options = Options(given["kind"], bool(given.get("bare")), given.get("scale", 1), bool(given.get("storyboard")))
         return lambda: Making(Scene(self._workspace, str(given.get("link"))), options, self._jobs.limits)
 
-    def _job(self, name: str) -> Job:
+    def _job(self, name: str) -> ClipJob:
         if (job := self._jobs.get(name)) is None:
             raise HTTPException(410, "The server has restarted, or has not heard from this page for long. Try again.")
         return job
@@ -53,17 +53,11 @@ class Shares:
 
     def state(self, _: dict[str, Any], name: str) -> dict[str, Any]:
         job = self._job(name)
-        counts = {"done": job.progress.done, "total": job.progress.total}
-        is_ready = job.content is not None
-        return counts | {
-            "id": job.id,
-            "isReady": is_ready,
-            "failure": job.failure,
-            "notes": job.progress.notes if is_ready else [],
-        }
+        state = {"id": job.id, "done": job.done, "total": job.total, "isReady": job.state == "done"}
+        return state | {"failure": job.failure, "notes": job.notes}
 
     def end(self, _: dict[str, Any], name: str) -> dict[str, Any]:
-        self._job(name).progress.cancelled.set()
+        self._job(name).cancelled.set()
         return {}
 
     async def file(self, request: Request) -> Response:

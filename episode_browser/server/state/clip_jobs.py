@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from uuid import uuid4
 
-from ...export.scene.request import CancelledError, Limits, Progress
+from ...export.scene.request import Limits
 from ...export.share import Making
-from ...loaders.errors import DatasetError, failure_text
+from ...jobs import Job, in_thread
+from ...loaders.errors import DatasetError
 from ...loaders.limits import MB
-from ...loaders.sources import Activity
 
 OWN_LIMITS, SHARED_LIMITS = Limits(size=400 * MB), Limits(3000, 2e9, 100 * MB)
 AT_ONCE, SHARED_AT_ONCE = 4, 2
@@ -20,64 +20,63 @@ ABANDONED_S = 90  # a tab that is out of sight may ask only once a minute
 
 
 @dataclass(eq=False)
-class Job:
+class ClipJob(Job):
     id: str = field(default_factory=lambda: uuid4().hex)
-    progress: Progress = field(default_factory=Progress)
     content: memoryview | None = None
-    failure: str | None = None
+    notes: list[str] = field(default_factory=list)
     asked_at: float = field(default_factory=time.monotonic)
 
+    def advance(self, count: int = 1) -> None:
+        self.cancel_if_abandoned()
+        super().advance(count)
 
-class Jobs:
+    def cancel_if_abandoned(self) -> None:
+        if time.monotonic() - self.asked_at > ABANDONED_S:
+            self.cancelled.set()
+
+
+class ClipJobs:
     def __init__(self, *, is_shared: bool) -> None:
         self.limits = SHARED_LIMITS if is_shared else OWN_LIMITS
         self._most = SHARED_AT_ONCE if is_shared else AT_ONCE
-        self._places = threading.BoundedSemaphore(self._most)
-        self._jobs: dict[str, Job] = {}
+        self._slots = threading.BoundedSemaphore(self._most)
+        self._jobs: dict[str, ClipJob] = {}
 
-    def _take_place(self) -> None:
-        if not self._places.acquire(timeout=1):
+    def _take_slot(self) -> None:
+        if not self._slots.acquire(timeout=1):
             raise DatasetError("This server", f"it is making {self._most} files already", "Try again in a moment.")
 
     @contextmanager
     def planning(self) -> Iterator[None]:
-        self._take_place()
+        self._take_slot()
         try:
             yield
         finally:
-            self._places.release()
+            self._slots.release()
 
-    def start(self, prepare: Callable[[], Making]) -> Job:
-        self._take_place()
-        job = Job()
+    def start(self, prepare: Callable[[], Making]) -> ClipJob:
+        """The job keeps its slot until its page lets the file go, which bounds the memory too."""
+        self._take_slot()
+        job = ClipJob("clip")
         self._jobs[job.id] = job
-        threading.Thread(
-            target=Activity(is_urgent=False).run, args=[lambda: self._run(job, prepare)], name="share", daemon=True
-        ).start()
+
+        def write() -> None:
+            file = io.BytesIO()
+            job.notes = prepare().write(file, job)
+            job.content = file.getbuffer()
+
+        def release() -> None:
+            job.ended.wait()
+            while not job.cancelled.wait(1):
+                job.cancel_if_abandoned()
+            del self._jobs[job.id]
+            self._slots.release()
+
+        job.start(write)
+        in_thread("clip", release)
         return job
 
-    def get(self, name: str) -> Job | None:
+    def get(self, name: str) -> ClipJob | None:
         if job := self._jobs.get(name):
             job.asked_at = time.monotonic()
         return job
-
-    def _run(self, job: Job, prepare: Callable[[], Making]) -> None:
-        """It keeps its place until its file has been let go, which bounds the memory too."""
-        ended = job.progress.cancelled
-
-        def end_if_abandoned() -> None:
-            if time.monotonic() - job.asked_at > ABANDONED_S:
-                ended.set()
-
-        job.progress.on_step = end_if_abandoned
-        try:
-            prepare().write(file := io.BytesIO(), job.progress)
-            job.content = file.getbuffer()
-        except CancelledError:
-            pass
-        except Exception as error:  # noqa: BLE001 (it must not end in silence)
-            job.failure = failure_text(error)
-        while not ended.wait(1):
-            end_if_abandoned()
-        del self._jobs[job.id]
-        self._places.release()

@@ -1,7 +1,6 @@
 """The exports that a server plans and writes in the background. They outlive the page that asked for them."""
 
 import threading
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -10,10 +9,10 @@ from uuid import uuid4
 from ...curation.reviews import Reviews
 from ...curation.reviews.recognising import confirm
 from ...export.dataset import on_threads, stored_choice
-from ...export.lerobot import CancelledError, Options, Plan, Runner, check_destination, plan_export, write_export
+from ...export.lerobot import Options, Plan, check_destination, plan_export, write_export
+from ...jobs import Job
 from ...links import Address
-from ...loaders.errors import DatasetError, failure_text
-from ...loaders.sources import Activity
+from ...loaders.errors import DatasetError
 from .scans import DatasetScan
 
 Stage = Literal["planning", "planned", "writing", "done", "failed", "cancelled"]
@@ -28,16 +27,24 @@ class Export:
     tab: str
     """The one that planned it."""
     name: str = field(default_factory=lambda: uuid4().hex)
-    stage: Stage = "planning"
-    work: str = "Reading"
-    progress: tuple[int, int] = (0, 0)
+    planning: Job = field(default_factory=lambda: Job("export"))
+    writing: Job | None = None
     reviews: Reviews | None = None
     """Those that the plan was made from."""
     plan: Plan | None = None
     folder: Path | None = None
     """Set when the writing begins."""
-    failure: str | None = None
-    cancelled: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def job(self) -> Job:
+        return self.writing or self.planning
+
+    @property
+    def stage(self) -> Stage:
+        job = self.job
+        if job.state == "running":
+            return "planning" if job is self.planning else "writing"
+        return "planned" if job.state == "done" and job is self.planning else job.state
 
     def is_current(self, scan: DatasetScan) -> bool:
         """Whether the dataset and the reviews are still as they were when its plan was made."""
@@ -86,14 +93,15 @@ class Exports:
             forgotten = replaced + idle[:-MOST_IDLE]
             self._exports = [*(each for each in self._exports if each not in forgotten), export]
         for each in replaced:
-            each.cancelled.set()
+            each.job.cancelled.set()
 
-        def work(runner: Runner) -> None:
+        def make_plan() -> None:
             confirm(scan.ledger, len(scan.dataset))
             export.reviews = scan.ledger.current()
-            export.plan = plan_export([stored_choice(scan.ledger, only_kept=only_kept)], options, runner)
+            with on_threads(export.planning) as runner:
+                export.plan = plan_export([stored_choice(scan.ledger, only_kept=only_kept)], options, runner)
 
-        _in_background(export, work, "planned")
+        export.planning.start(make_plan)
         return export
 
     def write(self, export: Export, folder: Path) -> None:
@@ -104,26 +112,13 @@ class Exports:
             if self.is_writing_to(folder):
                 raise DatasetError(str(folder), "another export is being written there", "Name another folder.")
             check_destination(folder, [export.scan.dataset])
-            export.stage, export.folder = "writing", folder
-            export.work, export.progress = "Writing", (0, len(plan.episodes))
+            # The two jobs share one event, so that a Cancel which overtakes this request still counts.
+            job = Job("export", cancelled=export.planning.cancelled, phase="Writing", total=len(plan.episodes))
+            export.folder, export.writing = folder, job
             self._exports = [*(each for each in self._exports if each is not export), export]
-        _in_background(export, lambda runner: write_export(plan, folder, runner), "done")
 
+        def write_files() -> None:
+            with on_threads(job) as runner:
+                write_export(plan, folder, runner)
 
-def _in_background(export: Export, work: Callable[[Runner], None], afterwards: Stage) -> None:
-    def note_progress(title: str, done: int, total: int) -> None:
-        export.work, export.progress = title, (done, total)
-
-    def run() -> None:
-        try:
-            with on_threads() as runner:
-                runner.on_progress, runner.cancelled = note_progress, export.cancelled
-                work(runner)
-            export.stage = afterwards
-        except CancelledError:
-            export.stage = "cancelled"
-        except Exception as error:  # noqa: BLE001 (an export must not end in silence)
-            export.failure = failure_text(error)
-            export.stage = "failed"
-
-    threading.Thread(target=Activity(is_urgent=False).run, args=[run], name="export", daemon=True).start()
+        job.start(write_files)

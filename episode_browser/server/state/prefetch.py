@@ -1,15 +1,14 @@
 """Fetches the next episode of a remote dataset while this one is watched."""
 
 import threading
-from contextlib import suppress
 
+from ...jobs import Job
 from ...links import Address
-from ...loaders.errors import DatasetError
 from ...loaders.model import Dataset
 from ...loaders.sources import Activity
 from .datasets import OpenDatasets
 
-_PLACES = threading.BoundedSemaphore(4)
+_SLOTS = threading.BoundedSemaphore(4)
 
 
 def prefetch(datasets: OpenDatasets, address: Address, dataset: Dataset, episode_id: int) -> None:
@@ -17,13 +16,10 @@ def prefetch(datasets: OpenDatasets, address: Address, dataset: Dataset, episode
 
     def fetch() -> None:
         try:
-            with suppress(DatasetError):
-                for camera in datasets.open_episode(address, dataset, episode_id).episode.cameras.values():
-                    camera.prefetch()
+            for camera in datasets.open_episode(address, dataset, episode_id).episode.cameras.values():
+                camera.prefetch()
         finally:
-            _PLACES.release()
+            _SLOTS.release()
 
-    if dataset.files.is_remote and _PLACES.acquire(blocking=False):
-        threading.Thread(
-            target=Activity(is_urgent=False, is_patient=False).run, args=[fetch], name="prefetch", daemon=True
-        ).start()
+    if dataset.files.is_remote and _SLOTS.acquire(blocking=False):
+        Job("prefetch", Activity(is_urgent=False, is_patient=False)).start(fetch)

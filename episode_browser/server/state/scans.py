@@ -6,7 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from typing import TypeVar, cast
@@ -18,8 +18,9 @@ from ...curation.reviews import Reviews
 from ...curation.reviews.fixes import is_mended
 from ...curation.reviews.recognising import affordable
 from ...curation.stored import ledger_over
+from ...jobs import Job
 from ...links import Address
-from ...loaders.errors import DatasetError, EditedError, RemoteError, failure_text
+from ...loaders.errors import DatasetError, EditedError, RemoteError
 from ...loaders.limits import MB
 from ...loaders.model import Dataset
 from ...loaders.sources import Activity, ByteCache, OnePerKey
@@ -35,18 +36,15 @@ WATCHING_S, READING_FOR_REVIEW_S = 0.5, 2
 REST_PER_WORK = 4  # while someone watches frames, and between two snapshots
 
 
-@dataclass(eq=False)
-class Run:
+@dataclass(eq=False, kw_only=True)
+class ScanJob(Job):
     """One stretch of scanning, from a start to a stop."""
 
     with_frames: bool
     is_sample: bool
     starter: str | None
     """The tab that asked for it, if one did."""
-    was_cancelled: bool = False
-    """Whether someone stopped it, as opposed to a failure or an edit."""
-    stopped: threading.Event = field(default_factory=threading.Event)
-    ended: threading.Event = field(default_factory=threading.Event)
+    was_stopped_by_user: bool = False
 
 
 class DatasetScan:
@@ -56,8 +54,7 @@ class DatasetScan:
         self.results = self.scanner.results
         self.ledger = ledger_over(self.scanner)
         self.may_review = scans.settings.may_review
-        self.run: Run | None = None
-        self.failure: str | None = None
+        self.job: ScanJob | None = None
         self._scans, self._traffic = scans, Activity(is_urgent=False)
         self._snapshot: Snapshot | None = None
         self._snapshot_fresh_until = 0.0
@@ -67,8 +64,12 @@ class DatasetScan:
 
     @property
     def is_running(self) -> bool:
-        run = self.run
-        return bool(run and not run.stopped.is_set() and not run.ended.is_set())
+        job = self.job
+        return bool(job and not job.cancelled.is_set() and not job.ended.is_set())
+
+    @property
+    def failure(self) -> str | None:
+        return self.job.failure if self.job else None
 
     @property
     def delay(self) -> str:
@@ -84,69 +85,66 @@ class DatasetScan:
     def begin(self) -> None:
         """What a first visit starts. Later visits leave the scan as it is, even stopped."""
         with self._starting:
-            if self.run is None:
+            if self.job is None:
                 self.start(sample=self.starts_with_sample)
 
     def start(self, *, sample: bool = False, frames: bool = False, starter: str | None = None) -> None:
         """Also resumes: what has been scanned is passed over."""
         with self._starting:
             self.stop()
-            self.run = run = Run(frames, sample, starter)
-            self.failure = None
-        threading.Thread(target=self._traffic.run, args=[partial(self._work, run)], name="scan", daemon=True).start()
+            self.job = job = ScanJob("scan", self._traffic, with_frames=frames, is_sample=sample, starter=starter)
+        job.start(partial(self._work, job))
 
     def stop(self) -> None:
-        if self.run:
-            self.run.was_cancelled = True
-            self.run.stopped.set()
+        if self.job:
+            self.job.was_stopped_by_user = True
+            self.job.cancelled.set()
 
     def take_over(self, earlier: "DatasetScan") -> None:
         """Does for the dataset as it is now what was asked of the earlier scan, unless that was stopped."""
-        if (run := earlier.run) is None:
+        if (job := earlier.job) is None:
             return
-        run.stopped.set()
-        if run.was_cancelled or not (run.with_frames or run.starter):
+        job.cancelled.set()
+        if job.was_stopped_by_user or not (job.with_frames or job.starter):
             self.begin()
         else:
-            self.start(frames=run.with_frames, starter=run.starter)
+            self.start(frames=job.with_frames, starter=job.starter)
 
-    def _work(self, run: Run) -> None:
+    def _work(self, job: ScanJob) -> None:
         try:
-            self._restore(run)
-            self._scan(run)
-        except Exception as error:  # noqa: BLE001 (a scan must not end in silence)
-            if not (isinstance(error, EditedError) and self._scans.renew(self)):
-                self.failure = failure_text(error)
-            run.stopped.set()
+            self._restore(job)
+            self._scan(job)
+        except EditedError:
+            if not self._scans.renew(self):
+                raise
         finally:
             self.ledger.remember_recordings()
-            run.ended.set()
 
-    def _restore(self, run: Run) -> None:
+    def _restore(self, job: ScanJob) -> None:
         if not self._has_restored:
             for _ in chain(self.scanner.restore(frames=True), self.scanner.restore(frames=False)):
-                if run.stopped.is_set():
+                if job.cancelled.is_set():
                     return
             self._has_restored = True
 
-    def _scan(self, run: Run) -> None:
+    def _scan(self, job: ScanJob) -> None:
         is_remote, count = self.dataset.files.is_remote, len(self.dataset)
-        first = spread_out(count, REMOTE_SAMPLE if run.is_sample and is_remote else PROFILED_EPISODES)
-        waiting = self.scanner.pending(chain(first, range(0 if run.is_sample else count)), frames=run.with_frames)
-        if run.stopped.is_set():
+        first = spread_out(count, REMOTE_SAMPLE if job.is_sample and is_remote else PROFILED_EPISODES)
+        waiting = self.scanner.pending(chain(first, range(0 if job.is_sample else count)), frames=job.with_frames)
+        if job.cancelled.is_set():
             return
         threads = workers.threads(REMOTE_THREADS) if is_remote else None
         processor_time = time.thread_time()
-        for _ in self.scanner.scan(waiting, frames=run.with_frames, workers=threads, start=self._scans.processes):
+        for _ in self.scanner.scan(waiting, frames=job.with_frames, workers=threads, start=self._scans.processes):
             if self._scans.is_being_watched() and not is_remote:
-                run.stopped.wait(min(REST_PER_WORK * (time.thread_time() - processor_time), 5))
+                job.cancelled.wait(min(REST_PER_WORK * (time.thread_time() - processor_time), 5))
             processor_time = time.thread_time()
-            if self._is_over(run):
+            if self._is_over(job):
                 waiting.clear()
 
-    def _is_over(self, run: Run) -> bool:
+    def _is_over(self, job: ScanJob) -> bool:
         has_cost_enough = self._traffic.received > REMOTE_SAMPLE_BYTES and self.results.scanned >= LEAST_SAMPLE
-        return run.stopped.is_set() or (run.is_sample and has_cost_enough) or not self._scans.holds(self)
+        return job.cancelled.is_set() or (job.is_sample and has_cost_enough) or not self._scans.holds(self)
 
     def readable_reviews(self) -> Reviews:
         """None if the store cannot be read, which is said where reviews are shown."""
@@ -172,7 +170,7 @@ class DatasetScan:
         if len(unread) <= affordable(catalogue):
             read(until)
             if unread:
-                threading.Thread(target=self._traffic.run, args=[finish], name="review", daemon=True).start()
+                Job("reading of reviewed episodes", self._traffic).start(finish)
 
     def snapshot(self, holding: int | None = None) -> Snapshot:
         """With the tasks that reviews have edited, and without the findings that they have dismissed."""
@@ -207,7 +205,7 @@ class DatasetScan:
             return None
         if self.dataset.stored_bytes:
             return self.dataset.stored_bytes * episodes / len(self.dataset)
-        if self.scanner.episodes_read and not (self.run and self.run.with_frames):
+        if self.scanner.episodes_read and not (self.job and self.job.with_frames):
             self._bytes_each = (self._traffic.received or self._traffic.used) / self.scanner.episodes_read
         return self._bytes_each * episodes or None
 

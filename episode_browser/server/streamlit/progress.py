@@ -1,13 +1,13 @@
 """Runs slow work beside the page, which shows its progress and can be left at any time."""
 
-import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from typing import TypeVar
 
 import streamlit as st
 
+from ...jobs import Job
 from ...loaders.sources import Activity
 from ...summary import size_text
 from .markdown import as_text
@@ -18,15 +18,8 @@ REFRESH_S = 0.2
 
 
 def wait_for(label: str, work: Callable[[], Result]) -> Result:
-    activity, outcome, started = Activity(), Future[Result](), time.monotonic()
-
-    def run() -> None:
-        try:
-            outcome.set_result(activity.run(work))
-        except BaseException as error:  # noqa: BLE001 (raised again in the page's own thread)
-            outcome.set_exception(error)
-
-    threading.Thread(target=run, name=label, daemon=True).start()
+    activity, started = Activity(), time.monotonic()
+    outcome = Job("read", activity).start(work)
     if not wait([outcome], UNNOTICED_S).done:
         place = st.empty()
         while not outcome.done():

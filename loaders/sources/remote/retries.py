@@ -31,6 +31,8 @@ class Patience:
 
 PATIENCE = Patience()
 
+_log = logging.getLogger("episode_browser.remote")
+
 
 class PassingError(Exception):
     """One attempt failed in a way that the next may not."""
@@ -65,6 +67,7 @@ class Line:
                         self._resting_until = time.monotonic() + PATIENCE.rest_s
                     raise _give_up(name, failure) from None
                 self._pause(failure, PATIENCE.first_pause_s * 2 ** (tries - 1) * random.uniform(1, 1.3))
+            _log.debug("Requesting %s", name)
             try:
                 return attempt()
             except PassingError as error:
@@ -78,7 +81,7 @@ class Line:
         activity.note_wait(failure.reason, pause)
         if pause > WORTH_SAYING_S and time.monotonic() > self._announced_until:
             self._announced_until = time.monotonic() + pause - 1
-            logging.getLogger("episode_browser").warning(activity.delay)  # on standard error, unless logging is set up
+            _log.warning(activity.delay)  # on standard error, unless logging is set up
         time.sleep(pause)
 
 

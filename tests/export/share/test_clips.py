@@ -10,9 +10,10 @@ from click.testing import CliRunner
 from PIL import Image
 
 from episode_browser.cli.main import commands
-from episode_browser.export.scene.request import CancelledError, Limits, Options, Progress
+from episode_browser.export.scene.request import Limits, Options
 from episode_browser.export.scene.scene import Scene
 from episode_browser.export.share import Making
+from episode_browser.jobs import CancelledError, Job
 from episode_browser.server.state import Workspace
 from episode_browser.settings import Settings
 
@@ -135,8 +136,8 @@ def test_odd_values_and_no_camera(tmp_path):
 @pytest.mark.parametrize("kind", ["mp4", "gif", "html"])
 def test_cancelling_stops_at_once(originals, kind):
     making = Making(Scene(Workspace(Settings()), link_to(originals / "v3", episode=2)), Options(kind), Limits())
-    progress = Progress()
-    progress.on_step = lambda: progress.done == 5 and progress.cancelled.set()
+    job = Job("clip")
+    job.on_progress = lambda: job.done == 5 and job.cancelled.set()
     with pytest.raises(CancelledError):
-        making.write(io.BytesIO(), progress)
-    assert (progress.done, progress.total) == (5, LENGTHS[2])
+        making.write(io.BytesIO(), job)
+    assert (job.done, job.total) == (5, LENGTHS[2])

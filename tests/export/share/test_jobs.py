@@ -40,7 +40,7 @@ def test_two_at_once_and_a_place_comes_free(visitor, monkeypatch):
     assert visitor.post("/shares/plan", json=ASKED).json()["name"] == "v2-episode-1-steps-0-13.mp4"
     monkeypatch.setattr(jobs, "ABANDONED_S", 0)
     for thread in threading.enumerate():
-        if thread.name == "share":
+        if thread.name == "clip":
             thread.join()
     assert visitor.get(f"/shares/{second['id']}/file").status_code == 410
 

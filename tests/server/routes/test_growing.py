@@ -71,10 +71,10 @@ def test_it_goes_on_although_no_page_is_open(live, pause):
     add_episode(live)
     pause.error = EditedError(str(live), "a worker finds other episodes here", "Check it again.")
     pause.resume.set()
-    assert first.run.ended.wait(60)
+    assert first.job.ended.wait(60)
     second = WORKSPACE.scans.of_subset(first.address, None)
     assert second is not first
-    assert second.run.ended.wait(60)
+    assert second.job.ended.wait(60)
     assert second.snapshot().without_frames.tolist() == [False] * 4
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from ....loaders.errors import FREE_MEMORY, DatasetError, ReadWarning, brief
+from ....diagnostics import report_failure
+from ....loaders.errors import FREE_MEMORY, DatasetError, ReadWarning
 from ..check import EpisodeCheck
 from ..episode_data import EpisodeData
 from ..finding import Finding
@@ -111,4 +112,4 @@ class Unchecked(EpisodeCheck):
     def because(self, work: str, error: Exception) -> Finding:
         if isinstance(error, MemoryError):
             return self.finding(f"{work} does not fit this machine's memory. {FREE_MEMORY}")
-        return self.finding(f"{work} failed unexpectedly ({type(error).__name__}: {brief(error)}). Please report it.")
+        return self.finding(report_failure(work, error))

@@ -42,8 +42,9 @@ def _state(call: Call, export: Export | None) -> ExportState:
         "command": _command(dataset) if is_shared else None,
     }
     if export:
-        described["name"], described["work"], described["progress"] = export.name, export.work, export.progress
-        described["options"], described["failure"] = asdict(export.options), export.failure
+        job = export.job
+        described["name"], described["work"], described["progress"] = export.name, job.phase, (job.done, job.total)
+        described["options"], described["failure"] = asdict(export.options), job.failure
         described["plan"] = _described(export.plan, shown(export.scan.ledger.catalogue)) if export.plan else None
         described["isCurrent"] = export.is_current(call.scan)
     if export and export.folder:
@@ -65,7 +66,7 @@ def steer(call: Call) -> ExportState:
     if export is None:
         raise HTTPException(409, "The server no longer has this plan, as after a restart. Look at the new one.")
     if given.get("do") == "cancel":
-        export.cancelled.set()
+        export.job.cancelled.set()
     elif export.stage == "planned" and not export.is_current(call.scan):
         raise HTTPException(
             409, "The reviews or the dataset have changed since the plan was made. Look at the new one."

@@ -79,7 +79,7 @@ def steer_scan(call: Call) -> Progress:
     action, tab = given.get("do"), str(given.get("tab") or "")[:64] or None
     if action not in ("stop", "again", "rows", "frames"):
         raise HTTPException(400, "`do` must be stop, again, rows or frames.")
-    is_anothers = scan.is_running and (tab is None or not scan.run or scan.run.starter != tab)
+    is_anothers = scan.is_running and (tab is None or not scan.job or scan.job.starter != tab)
     if not scan.may_review and (is_anothers or action == "again"):
         raise HTTPException(403, "All visitors share this scan, so you can only stop one that you started.")
     if action == "stop":

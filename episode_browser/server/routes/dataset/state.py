@@ -14,14 +14,14 @@ PICTURED = 8
 
 def progress(scan: DatasetScan) -> Progress:
     """Small, since it is asked for again and again. `version` changes when anything else does."""
-    is_running, run = scan.is_running, scan.run
+    is_running, job = scan.is_running, scan.job
     snapshot, scanned = scan.snapshot(), scan.results.scanned
     to_go = scan.bytes_to_read(len(scan.dataset) - scanned)
     return {
         "version": f"{scan.name} {snapshot.version} {scan.readable_reviews().version}",
         "isRunning": is_running,
-        "isSample": bool(run and run.is_sample and not run.stopped.is_set()),
-        "withFrames": bool(run and run.with_frames),
+        "isSample": bool(job and job.is_sample and not job.cancelled.is_set() and not job.failure),
+        "withFrames": bool(job and job.with_frames),
         "scanned": scanned,
         "framesScanned": int(np.count_nonzero(scan.results.depths == Depth.FRAMES)),
         "count": len(scan.dataset),
