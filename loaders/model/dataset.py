@@ -113,8 +113,8 @@ class Dataset(ABC):
         self.split: str | None = None
         self.reviews_subset: str | None = None
         """The name that its reviews are kept under, if not `subset`, which may change as files arrive. "" is none."""
-        self.former_places: list[tuple[str, str | None]] = []
-        """Other folders' identities and subsets under which its recordings may have been reviewed."""
+        self.file_patterns: list[str] = []
+        """If it was picked from a folder by its files' names: those names, sorted, with # for each number."""
         self.neighbours: dict[str, str] = {}
         """The locations of other datasets within its folder, by their short names."""
         self.stored_bytes: int | None = None

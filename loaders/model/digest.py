@@ -1,7 +1,6 @@
-"""The digest that ties a review to its recording.
+"""The digest that identifies a recording, whatever roles and kinds its fields are given.
 
-Stored reviews lapse if it changes. So it follows what each field was in format 1 of the reviews, whatever the field is
-taken for now, and the rules here are frozen.
+These rules are frozen, because digests are stored. `episode_browser/curation/reviews/compatibility.py` says why.
 """
 
 import hashlib
@@ -29,11 +28,11 @@ class DigestScope:
     """What the digest covers, where that is not simply every signal but the counters."""
 
     left_out: set[str] | None = None
-    """Signals. None for those whose role is counter, since deleting another episode changes them."""
+    """The signals to skip. None skips the counters, since deleting another episode changes them."""
     also: dict[str, Callable[[], Iterable[Array]]] = field(default_factory=dict)
-    """Arrays that are no signals, each as a function that gives its rows in pieces."""
+    """Further arrays to cover, each as a function that gives its rows in pieces."""
     task: str | EllipsisType | None = ...
-    """In place of the episode's, where an earlier release gave it another."""
+    """The task to cover, if it is not the episode's own."""
 
 
 def content_digest(length: int, task: str | None, signals: Mapping[str, Signal], scope: DigestScope) -> int:
@@ -55,14 +54,14 @@ def _as_bytes(rows: Array) -> bytes:
 
 
 def short_digest(parts: Iterable[bytes]) -> int:
-    """Never zero, and within SQLite's integers."""
+    """Returns a hash that is never zero, and fits an SQLite integer."""
     digest = hashlib.sha256()
     for part in parts:
         digest.update(part)
     return int.from_bytes(digest.digest()[:8], "big") >> 1 or 1
 
 
-def was_rlds_counter(name: str, top: str, dtype: str, width: int) -> bool:
+def skips_rlds_signal(name: str, top: str, dtype: str, width: int) -> bool:
     words, first = name_words(name) or [""], name_words(top) or [""]
     if width != 1 or not {"timestamp", "id", "index"} & set(words) or TELLING & set(words):
         return False
@@ -72,17 +71,16 @@ def was_rlds_counter(name: str, top: str, dtype: str, width: int) -> bool:
     return not (first[0] in ("action", "actions") or is_reward or is_flag)
 
 
-def was_rlds_signal(last_name: str, dtype: str, shape: Sequence[int]) -> bool:
-    """Of a tensor that is a picture now, as are those below."""
+def covers_rlds_picture(last_name: str, dtype: str, shape: Sequence[int]) -> bool:
     is_named = bool(({"depth"} | MASKS) & set(name_words(last_name)))
     is_flat = tuple(shape[2:]) in ((), (1,)) and (dtype in ("uint8", "uint16") or is_named)
-    was_picture = min(shape[:2]) >= 32 and (is_flat or (dtype == "uint8" and tuple(shape[2:]) in ((3,), (4,))))
-    return not was_picture and math.prod(shape) <= 4096
+    is_plainly_picture = min(shape[:2]) >= 32 and (is_flat or (dtype == "uint8" and tuple(shape[2:]) in ((3,), (4,))))
+    return not is_plainly_picture and math.prod(shape) <= 4096
 
 
-def was_array_signal(dtype: str, shape: Sequence[int]) -> bool:
+def covers_array_picture(dtype: str, shape: Sequence[int]) -> bool:
     return not dtype.startswith("uint") and math.prod(shape) <= 4096
 
 
-def was_lerobot_signal(dtype: str, channels: int, *, is_depth: bool) -> bool:
+def covers_lerobot_picture(dtype: str, channels: int, *, is_depth: bool) -> bool:
     return not (channels == 1 if is_depth else dtype == "uint8" and channels in (1, 3))

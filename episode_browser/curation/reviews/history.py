@@ -66,11 +66,11 @@ class Stamp(NamedTuple):
 
 
 class History:
-    def __init__(self, dataset: str, former: Iterable[str] = ()) -> None:
-        """The changes under the `former` keys are read too, and never added to."""
+    def __init__(self, dataset: str, earlier_keys: Iterable[str] = ()) -> None:
+        """The changes under `earlier_keys` are read too, and never added to."""
         self._dataset = dataset
-        # Each key numbers its recordings from 1, so a former key's are moved below zero, to a place of their own.
-        self._offsets = {key: -((zlib.crc32(key.encode()) + 1) << 20) for key in former} | {dataset: 0}
+        # Each key numbers its recordings from 1, so an earlier key's are moved to a range of their own below zero.
+        self._offsets = {key: -((zlib.crc32(key.encode()) + 1) << 20) for key in earlier_keys} | {dataset: 0}
         self._start_afresh()
 
     def _start_afresh(self) -> None:

@@ -8,10 +8,9 @@ from dataclasses import replace
 from itertools import count
 
 from ...loaders.errors import DatasetError, UnavailableError
-from ...loaders.model import Dataset, named_part
-from ...settings import SAMPLE_SOURCE
 from . import store
 from .catalogue import Catalogue, Sighting
+from .compatibility import dataset_key, earlier_keys
 from .history import Change, History, Outcome, Request
 from .overlap import Overlap
 from .review import Edit, Review, note_edit
@@ -22,28 +21,12 @@ EditsFor = Callable[[Review], Iterable[Edit]]
 Plan = Callable[[sqlite3.Connection], tuple[Change, Outcome]]
 
 
-def dataset_key(dataset: Dataset) -> str:
-    """Frozen: stored reviews are found by it."""
-    place = SAMPLE_SOURCE if dataset.location == SAMPLE_SOURCE else dataset.files.identity
-    subset = named_part(dataset.subset) if dataset.reviews_subset is None else dataset.reviews_subset or None
-    return _key(dataset, place, subset)
-
-
-def _key(dataset: Dataset, place: str, subset: str | None) -> str:
-    # An optional split only picks among the same episodes.
-    key = place, subset, None if dataset.splits_are_optional else named_part(dataset.split)
-    # Where we cut the episodes or their steps, another cut makes other episodes, which have reviews of their own.
-    cut = dataset.inference.episodes, dataset.inference.clock
-    return ascii((*key, *cut) if any(cut) else key)
-
-
 class Ledger:
     """Safe across threads and processes. Its methods raise DatasetError if the store cannot be used."""
 
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
-        former = [_key(catalogue.dataset, *each) for each in catalogue.dataset.former_places]
-        self._history = History(dataset_key(catalogue.dataset), former)
+        self._history = History(dataset_key(catalogue.dataset), earlier_keys(catalogue.dataset))
         self._assignment = Assignment(self._history, catalogue)
         self._lock = threading.RLock()
 

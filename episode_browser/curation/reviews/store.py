@@ -11,6 +11,7 @@ from ...atomic import drafting
 from ...loaders.errors import DatasetError
 from ...loaders.sources import data_folder
 from . import schema
+from .compatibility import migrate_format_1
 
 BUSY_S = 30
 
@@ -73,7 +74,7 @@ def _create(path: Path) -> None:
 def _begin_writing(database: sqlite3.Connection) -> None:
     database.execute("BEGIN IMMEDIATE")
     if _version(database) == 1:
-        schema.migrate_format_1(database)
+        migrate_format_1(database)
 
 
 @contextmanager

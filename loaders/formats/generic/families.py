@@ -52,15 +52,7 @@ class Family:
         elif self.is_one_file or len(self.others) > 1:
             dataset.subsets, dataset.subset = self.others, self.name
         if self.others:
-            # Files of one pattern were a subset by themselves until others came to lie beside them.
-            patterns = {NUMBERS.sub("#", path) for path in self.paths} - {self.name}
-            dataset.former_places = [(files.identity, pattern) for pattern in sorted(patterns)[:MOST_COMPARED]]
-        if self.others and self.is_one_file:  # links once led to the file itself
-            folder, _, name = self.name.rpartition("/")
-            is_store = name.lower().endswith(".zarr")
-            dataset.former_places.append(
-                (files.child(self.name if is_store else folder).identity, None if is_store else name)
-            )
+            dataset.file_patterns = sorted({NUMBERS.sub("#", path) for path in self.paths})
         return dataset
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from ... import limits
 from ...errors import NO_STEPS, DatasetError, ReadWarning, UnavailableError
 from ...model.dataset import Field
-from ...model.digest import DigestScope, was_array_signal
+from ...model.digest import DigestScope, covers_array_picture
 from ...model.episode import Episode, task_changes
 from ...model.meaning import PictureShape, as_kind, is_index_finger, is_task, picture_kind, picture_shape, role_of
 from ...model.signals import MAX_SIGNAL_VALUES, Role, Signal
@@ -57,9 +57,8 @@ class Stored:
         return self.holds == "image files" or self.picture is not None
 
     @property
-    def was_signal(self) -> bool:
-        """For the digest of reviews."""
-        return self.kind == "signal" or (self.picture is not None and was_array_signal(self.dtype.name, self.shape[1:]))
+    def is_in_digest(self) -> bool:
+        return covers_array_picture(self.dtype.name, self.shape[1:]) if self.picture else self.kind == "signal"
 
     @property
     def kind(self) -> Literal["camera", "signal", "text", "extra"]:
@@ -152,7 +151,7 @@ class Assembly:
         if not 0 < len(self.span) <= array.shape[0] or repeats_observations(array.name):
             return
         try:
-            if array.was_signal:
+            if array.is_in_digest:
                 self._digest_scope.also[array.name] = partial(list, [array.rows(self.span)])
             elif array.kind == "text" and is_task(array.name):
                 self._task = self._task or as_text(array.rows(range(1)).ravel()[0])

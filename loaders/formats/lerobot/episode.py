@@ -1,6 +1,6 @@
 """Assembles one episode from its rows, its entry in the list of episodes and its videos."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -43,7 +43,8 @@ class EpisodeReader:
         self.extras: dict[str, Sequence[Any]] = {}
         self.cameras: dict[str, Camera] = {}
         self.subtasks: Sequence[str | None] = ()
-        self._former_signals: dict[str, Callable[[], Iterable[Array]]] = {}
+        self._counters = LEROBOT_COUNTERS - metadata.modality.roles.keys()
+        self._digest_scope = DigestScope(left_out=self._counters)
 
     def read(self) -> Episode:
         try:
@@ -64,8 +65,8 @@ class EpisodeReader:
         )
         for name in pictures:
             self.cameras[name] = column_camera(self.source, rows.file, row_of_step, name, self.info.features.get(name))
-            if name in self.info.features and self.info.features[name].was_signal:
-                self._former_signals[name] = partial(column_values, rows.file, row_of_step, name)
+            if name in self.info.features and self.info.features[name].is_picture_in_digest:
+                self._digest_scope.also[name] = partial(column_values, rows.file, row_of_step, name)
         self._compare_with_metadata(rows, steps)
         return self._episode(steps)
 
@@ -93,7 +94,7 @@ class EpisodeReader:
             marks=task_changes(tasks),
             read_warnings=self.warnings,
             files=self.source,
-            digest_scope=self._digest_scope(),
+            digest_scope=self._digest_scope,
             subtasks=self.subtasks or self.texts.get("subtask", ()),
         )
 
@@ -169,6 +170,8 @@ class EpisodeReader:
                 self.warnings.append(
                     ReadWarning(f"{MODALITY} places {some(outside)} beyond the {counted(width, 'value')} of {name}.")
                 )
+        if width == 1 and self.metadata.modality.indexes_tasks(name, values.dtype.name):
+            self._counters.add(name)
         role = signal_role(name, values.dtype.name, width, self.metadata.modality)
         return Signal(values, role, names, groups=groups)
 
@@ -241,11 +244,3 @@ class EpisodeReader:
             found, verb = counted(float(f"{1 / period:.3g}"), "step"), "is" if self.info.fps == 1 else "are"
             text = f"The timestamps suggest {found} a second, but {self.info.fps:g} {verb} declared."
             self.warnings.append(ReadWarning(f"{text} Playback uses the declared rate.", "rate"))
-
-    def _digest_scope(self) -> DigestScope:
-        modality = self.metadata.modality
-        counters = {name for name in LEROBOT_COUNTERS if name not in modality.roles}
-        for name, signal in self.signals.items():
-            if signal.width == 1 and modality.indexes_tasks(name, signal.values.dtype.name):
-                counters.add(name)
-        return DigestScope(counters, self._former_signals)

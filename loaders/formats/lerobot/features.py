@@ -8,7 +8,7 @@ from typing import Any
 from ... import limits
 from ...errors import ReadWarning
 from ...model.dataset import Field, FieldKind
-from ...model.digest import was_lerobot_signal
+from ...model.digest import covers_lerobot_picture
 from ...model.meaning import PictureShape, picture_kind, picture_shape, role_of
 from ...model.signals import Role
 from ...readers.frames import PictureKind
@@ -41,10 +41,9 @@ class Feature:
         return picture_shape("depth" if self.is_declared_depth else self.name, self.dtype, self.shape)
 
     @property
-    def was_signal(self) -> bool:
-        """For the digest of reviews."""
+    def is_picture_in_digest(self) -> bool:
         is_depth = self.is_declared_depth or self.is_named_depth
-        return self.picture is not None and was_lerobot_signal(self.dtype, self.picture.channels, is_depth=is_depth)
+        return self.picture is not None and covers_lerobot_picture(self.dtype, self.picture.channels, is_depth=is_depth)
 
     @property
     def kind(self) -> FieldKind:

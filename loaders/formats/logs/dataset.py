@@ -84,7 +84,7 @@ class LogDataset(Dataset):
             )
         limits.STEPS.check(log.count(clock), log.name, f"the number of messages of {clock}")
         is_large, known = self._is_large(log), list[Fields]()
-        timing, scope = Timing(log), DigestScope(left_out=set(), task=_digested_task(log))
+        timing, scope = Timing(log), DigestScope(left_out=set(), task=_task_as_logged(log))
 
         def fields() -> Fields:
             if not known:
@@ -92,7 +92,7 @@ class LogDataset(Dataset):
                 made.metadata |= {"files": some(self._recordings[position]), "channels": _channel_list(log)}
                 warnings.extend(made.warnings)
                 scope.left_out = set(made.signals)
-                scope.also = {name: partial(list, [each.values]) for name, each in made.digested.items()}
+                scope.also = {name: partial(list, [each.values]) for name, each in made.as_logged.items()}
             return known[0]
 
         topics = sorted(
@@ -118,8 +118,8 @@ class LogDataset(Dataset):
             for name in "signals", "texts", "metadata", "streams", "channels":
                 setattr(episode, name, getattr(fields(), name))
             episode.held_bytes = sum(each.values.nbytes + each.times.nbytes for each in fields().streams.values())
-            if fields().digested is not fields().signals:
-                episode.held_bytes += sum(each.values.nbytes for each in fields().digested.values())
+            if fields().as_logged is not fields().signals:
+                episode.held_bytes += sum(each.values.nbytes for each in fields().as_logged.values())
         return episode
 
 
@@ -136,8 +136,8 @@ def _channel_list(log: Log) -> dict[str, str]:
     return {topic: f"{log.count(topic):,} × {each.kind or each.encoding}" for topic, each in log.channels.items()}
 
 
-def _digested_task(log: Log) -> str | None:
-    """The one that release 0.2.0 found, to which reviews are tied."""
+def _task_as_logged(log: Log) -> str | None:
+    """Returns the task of the first stored message, among the channels that can be decoded without correction."""
     topics = (topic for topic in filter(is_task, log.channels) if not needs_preprocessing(log.channels[topic]))
     return _first_task(log, topics, log.stored_message)
 

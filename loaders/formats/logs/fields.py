@@ -30,8 +30,8 @@ class Fields:
     channels: dict[str, Array] = field(default_factory=dict)
     metadata: dict[str, Any] = field(default_factory=dict)
     warnings: list[ReadWarning] = field(default_factory=list)
-    digested: dict[str, Signal] = field(default_factory=dict)
-    """The signals as release 0.2.0 read them, to which reviews are tied."""
+    as_logged: dict[str, Signal] = field(default_factory=dict)
+    """The signals without any correction: in stored order, paired by log times, and with unmeasured joints."""
 
 
 def fields_of(log: Log, tracks: Tracks, clock: str, timing: Timing) -> Fields:
@@ -54,9 +54,9 @@ def fields_of(log: Log, tracks: Tracks, clock: str, timing: Timing) -> Fields:
             ReadWarning(f"These are not shown, and Metadata says why: {some(list(tracks.left_out), 6)}.")
         )
     listed = tracks.as_listed or tracks.by_path
-    former = {path: each for path, each in listed.items() if not needs_preprocessing(log.channels[each.topic])}
-    is_same = former == measured and np.array_equal(steps, tracks.times[clock])
-    found.digested = found.signals if is_same else _at_steps(log, former, tracks.times[clock]).signals
+    logged = {path: each for path, each in listed.items() if not needs_preprocessing(log.channels[each.topic])}
+    is_same = logged == measured and np.array_equal(steps, tracks.times[clock])
+    found.as_logged = found.signals if is_same else _at_steps(log, logged, tracks.times[clock]).signals
     return found
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import NO_STEPS, DatasetError, ReadWarning, some
-from ...model.digest import DigestScope, was_rlds_counter, was_rlds_signal
+from ...model.digest import DigestScope, covers_rlds_picture, skips_rlds_signal
 from ...model.episode import Episode, task_changes
 from ...model.meaning import as_kind
 from ...model.poses import stated_order
@@ -126,7 +126,7 @@ class EpisodeReader:
             categories = atari.action_names([self._game], int(values.max()))
         if role is Role.ENCODED_TEXT and (texts := _decoded(values)):
             self.texts[leaf.name] = texts
-        if was_rlds_counter(leaf.name, leaf.path[min(1, len(leaf.path) - 1)], leaf.dtype, width_of(leaf)):
+        if skips_rlds_signal(leaf.name, leaf.path[min(1, len(leaf.path) - 1)], leaf.dtype, width_of(leaf)):
             self._counters.add(leaf.name)
         self.signals[leaf.name] = Signal(
             values, role, categories=categories, quaternion_order=stated_order(leaf.description)
@@ -140,7 +140,7 @@ class EpisodeReader:
             )
         else:
             camera = ArrayCamera(column.values)
-        if leaf.kind == "tensor" and was_rlds_signal(leaf.path[-1], leaf.dtype, [side or 0 for side in leaf.shape]):
+        if leaf.kind == "tensor" and covers_rlds_picture(leaf.path[-1], leaf.dtype, [side or 0 for side in leaf.shape]):
             self._digest_scope.also[leaf.name] = partial(list, [np.array(column.stacked())])
         return as_kind(camera, picture_kind(leaf) or PictureKind.COLOUR)
 

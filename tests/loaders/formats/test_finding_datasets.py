@@ -6,7 +6,7 @@ import pytest
 
 import loaders.formats
 from episode_browser import DatasetError, open_dataset
-from episode_browser.curation.reviews.ledger import dataset_key
+from episode_browser.curation.reviews.compatibility import dataset_key
 from episode_browser.links import Address
 from episode_browser.opening import open_under
 from loaders.errors import SeveralDatasetsError

@@ -1,0 +1,99 @@
+"""What keeps the reviews of earlier releases valid. Changing anything that is named here makes stored reviews lapse.
+
+A review is found by its dataset's key, which is made here, and then by its recording's fingerprint. Two parts of a
+fingerprint come from the loaders, because only they have the stored values at hand:
+
+- `Episode.digest` covers the fields that format 1 of the reviews took for signals, whatever they are taken for now.
+  For logs, arrays and tables, it covers the values and the task as release 0.2.0 read them. A format says which these
+  are in `Episode.digest_scope`, by the rules in `loaders/model/digest.py`.
+- `Camera.fingerprint_picture` is a frame as release 0.2.0 showed it, before any correction of its turn, colour or time.
+
+The stores in `tests/curation/reviews/format-1/` and `format-2/` guard all of this.
+"""
+
+import json
+import sqlite3
+from dataclasses import dataclass
+
+from ...loaders.model import Dataset, named_part
+from ...settings import SAMPLE_SOURCE
+from . import schema
+
+MOST_PATTERNS = 24
+
+
+def dataset_key(dataset: Dataset) -> str:
+    """Returns the key under which the dataset's reviews are stored."""
+    folder = SAMPLE_SOURCE if dataset.location == SAMPLE_SOURCE else dataset.files.identity
+    return _key(dataset, folder, _subset(dataset))
+
+
+def earlier_keys(dataset: Dataset) -> list[str]:
+    """Returns the other keys under which its recordings may have been reviewed."""
+    subset = _subset(dataset)
+    # Files of one pattern were a subset of their own in release 0.2.0, or until other files arrived beside them.
+    patterns = [pattern for pattern in dataset.file_patterns if pattern != subset]
+    keys = [_key(dataset, dataset.files.identity, pattern) for pattern in patterns[:MOST_PATTERNS]]
+    # Release 0.2.0 linked to a folder's only file, and stored reviews made through that link under the file.
+    if subset and dataset.file_patterns == dataset.subsets == [subset]:
+        if subset.lower().endswith(".zarr"):
+            keys.append(_key(dataset, dataset.files.child(subset).identity, None))
+        else:
+            folder, _, name = subset.rpartition("/")
+            keys.append(_key(dataset, dataset.files.child(folder).identity, name))
+    return keys
+
+
+def _subset(dataset: Dataset) -> str | None:
+    return named_part(dataset.subset) if dataset.reviews_subset is None else dataset.reviews_subset or None
+
+
+def _key(dataset: Dataset, folder: str, subset: str | None) -> str:
+    # An optional split only picks among the same episodes.
+    key = folder, subset, None if dataset.splits_are_optional else named_part(dataset.split)
+    # Another way to cut the episodes or their steps makes other episodes, which have reviews of their own.
+    cut = dataset.inference.episodes, dataset.inference.clock
+    return ascii((*key, *cut) if any(cut) else key)
+
+
+@dataclass
+class _Recording:
+    """A recording's review, after the rows of format 1 that have been migrated so far."""
+
+    number: int
+    content: int = 0
+    verdict: str | None = None
+    note: tuple[str, int | None] = ("", None)
+
+
+def migrate_format_1(database: sqlite3.Connection) -> None:
+    """Format 1 stored the whole review with each change. Its tables stay in the file, untouched."""
+    schema.create(database)
+    rows = database.execute(
+        """SELECT id, dataset, episode, verdict, note, step, time, revision, COALESCE(content, 0)
+           FROM changes JOIN reviews ON change = id WHERE NOT undone ORDER BY id, reviews.rowid"""
+    ).fetchall()
+    by_content: dict[tuple[str, int, int], _Recording] = {}
+    by_revision: dict[tuple[str, int, str], _Recording] = {}
+    for count, (change, dataset, episode, verdict, note, step, time, revision, content) in enumerate(rows, 1):
+        history = change, dataset, f"format-1-{change}", time
+        database.execute("INSERT OR IGNORE INTO history VALUES (?, ?, ?, '', ?, NULL, NULL)", history)
+        # A review that was made before its episode had been read has no digest.
+        recording = by_content.get((dataset, episode, content)) or by_revision.get((dataset, episode, revision))
+        if recording is None or (content and recording.content not in (0, content)):
+            recording = _Recording(count)
+        by_revision[dataset, episode, revision] = recording
+        if content:
+            by_content[dataset, episode, content], recording.content = recording, content
+        fingerprint = change, recording.number, episode, revision, recording.content
+        database.execute("INSERT INTO sightings VALUES (?, ?, 0, ?, ?, '', ?, NULL, '', '[]')", fingerprint)
+        edits: list[tuple[str, str, object]] = []
+        if verdict != recording.verdict:
+            edits.append(("verdict", "", verdict))
+        if (note, step) != recording.note:
+            value = {"text": note, "step": step, "author": "", "time": time} if note else None
+            edits.append(("note", f"format-1-{recording.number}", value))
+        for part, item, given in edits:
+            edit = change, recording.number, part, item, json.dumps(given)
+            database.execute("INSERT INTO edits VALUES (?, ?, ?, ?, ?)", edit)
+        recording.verdict, recording.note = verdict, (note, step)
