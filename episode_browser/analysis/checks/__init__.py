@@ -2,6 +2,7 @@
 
 from .assessing import assess_dataset
 from .assessment import Assessment
+from .check import Evidence
 from .finding import SEVERITIES, WHOLE_DATASET, Finding, Fix, Severity
 from .measuring import EpisodeMeasurements, check_episode
 from .rules import CHECKS, checks_by_name
@@ -15,6 +16,7 @@ __all__ = [
     "Assessment",
     "DatasetStatistics",
     "EpisodeMeasurements",
+    "Evidence",
     "Finding",
     "Fix",
     "Severity",

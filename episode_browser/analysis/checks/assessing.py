@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from ...loaders.model import Role
 from . import thresholds
 from .assessment import Assessment
 from .finding import SEVERITIES, Finding, Severity
@@ -103,8 +102,8 @@ def _as_one(group: list[Finding], checked: int, statistics: DatasetStatistics) -
     if count < max(among, 2) and (severity == "error" or not is_most):
         return None
     distribution = statistics.distributions.get(first.field or "")
-    if first.check == "no-motion" and distribution and distribution.role is Role.STATE:
-        severity = "warning"  # converters fill in zeros where the robot had no such sensor
+    if distribution and distribution.role in checks_by_name()[first.check].placeholder_roles:
+        severity = "warning"
     extent = f"all {count:,}" if count >= among else f"{count:,} of the {among:,}"
     message = f"In {extent} episodes checked. Episode {first.episode}: {first.message}"
     return Finding(

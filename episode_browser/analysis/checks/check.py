@@ -1,9 +1,10 @@
-"""What every check is."""
+"""The base classes of the checks, and all that other code may ask of a check."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Generic, TypeVar
 
+from ...loaders.model import Role
 from . import thresholds
 from .episode_data import EpisodeData
 from .finding import Finding, Fix, Severity
@@ -11,9 +12,17 @@ from .statistics import DatasetStatistics
 
 Measurement = TypeVar("Measurement")
 
-MEND_THE_RECORDER = (
-    "Dropping some episodes mends nothing, since most share this. Correct the recorder or the converter."
-)
+
+@dataclass(frozen=True)
+class Evidence:
+    """How a check's findings are shown. By default, that is the steps around the finding, and a usual episode's."""
+
+    plots_whole_episode: bool = False
+    plots_largest_leaps: bool = False  # Otherwise the dimensions with the widest range are plotted.
+    plots_clock_drift: bool = False  # Otherwise a clock is plotted as the time from each step to the next.
+    allows_separate_scales: bool = False
+    shows_every_camera: bool = False
+    shows_end_of_other: bool = False  # `Finding.other` is then the previous episode, and not a copy.
 
 
 class Check(Generic[Measurement]):
@@ -25,36 +34,41 @@ class Check(Generic[Measurement]):
 
     name: ClassVar[str]
     title: ClassVar[str]
-    severity: ClassVar[Severity]
-    reason: ClassVar[str]
-    """What the fault does to training."""
+    severity: ClassVar[Severity] = "warning"
+    reason: ClassVar[str]  # It says what the fault does to training.
     remedy: ClassVar[str]
-    common_remedy: ClassVar[str] = MEND_THE_RECORDER
-    """Where most episodes share the fault. Empty if `remedy` does for that too."""
-    is_mended_by_dropping: ClassVar[bool] = True
-    explains: ClassVar[tuple[str, ...]] = ()
-    """Checks that would report the same fault less well."""
+    common_remedy: ClassVar[str] = (
+        "Most episodes have this, so dropping some will not help. Fix the recorder or converter."
+    )
+    """It replaces `remedy` where most episodes share the fault, unless it is empty."""
     needs: ClassVar[str] = "an episode that can be read"
+    explains: ClassVar[tuple[str, ...]] = ()  # These checks would report the same fault less well.
+    evidence: ClassVar[Evidence] = Evidence()
+    is_mended_by_dropping: ClassVar[bool] = True
+    is_mended_by_any_task: ClassVar[bool] = False
+    is_mended_by_omitting_field: ClassVar[bool] = True
+    can_be_allowed: ClassVar[bool] = True  # An export may be told to go ahead despite its errors.
+    placeholder_roles: ClassVar[tuple[Role, ...]] = ()
+    """A signal of such a role that has the fault in every episode is only a placeholder for a missing sensor."""
     measures_broken_episodes: ClassVar[bool] = False
-    is_listed_when_quiet: ClassVar[bool] = True
-    """Whether to say that it passed, or could not be run."""
-    joins_common_findings: ClassVar[bool] = True
-    """Whether a finding that most episodes share is reported once."""
+    is_listed_when_quiet: ClassVar[bool] = True  # Users are told that it passed, or could not be run.
+    joins_common_findings: ClassVar[bool] = True  # A finding that most episodes share is reported once.
+    marks_example: ClassVar[bool] = False  # The player marks a finding of the whole dataset in its example episode.
 
     def measure(self, data: EpisodeData) -> Measurement | None:
-        """None if the episode lacks what this check needs. An empty measurement counts as checked, and is not kept."""
+        """Returns None if the episode lacks what this check needs. An empty result counts as checked."""
         return None
 
     def assess(self, measurements: Mapping[int, Measurement], dataset: DatasetStatistics) -> Iterable[Finding]:
-        """`measurements` are by episode number."""
+        """Turns the measurements, which are keyed by episode number, into findings."""
         return ()
 
     def count_checked(self, measured: int, dataset: DatasetStatistics) -> int:
-        """The episodes that the assessment speaks for, of which `measured` gave a measurement."""
+        """Returns how many episodes the assessment covers, given how many had a measurement."""
         return measured
 
     def covers(self, own: Finding, other: Finding) -> bool:
-        """Whether a finding of one of the checks that it `explains`, in the same episode, is the same fault."""
+        """Tells whether `other`, found in the same episode by a check that this one `explains`, is the same fault."""
         if own.step is None or other.step is None:
             return True
         last = own.step if own.last_step is None else own.last_step
@@ -64,12 +78,10 @@ class Check(Generic[Measurement]):
         return self.common_remedy if finding.shared_by and self.common_remedy else self.remedy
 
     def fixes_for(self, finding: Finding) -> tuple[Fix, ...]:
-        """For one episode's finding, the best first."""
-        return (
-            (*finding.fixes, Fix("drop"))
-            if self.is_mended_by_dropping and finding.severity != "note"
-            else finding.fixes
-        )
+        """Returns the fixes for one episode's finding, the best first."""
+        if self.is_mended_by_dropping and finding.severity != "note":
+            return *finding.fixes, Fix("drop")
+        return finding.fixes
 
     def finding(
         self,
@@ -98,7 +110,7 @@ class EpisodeCheck(Check[list[Finding]]):
 
 
 class ComparingCheck(Check[Measurement]):
-    """A check that must know what is usual."""
+    """A check that needs enough episodes to know what is usual."""
 
     def count_checked(self, measured: int, dataset: DatasetStatistics) -> int:
         return measured if measured >= thresholds.FEWEST_TO_COMPARE else 0

@@ -4,8 +4,6 @@ from ...analysis.checks import Assessment, Finding, Fix, checks_by_name
 from .cuts import Cut
 from .review import Edit, Review
 
-TASK_CHECKS = ("task-conflict", "unknown-task", "blank-task")
-
 
 def fixes_of(finding: Finding, *, is_shared: bool) -> tuple[Fix, ...]:
     """Dropping is no way out of what most episodes share."""
@@ -43,4 +41,6 @@ def is_applied(fix: Fix, review: Review) -> bool:
 
 def is_mended(finding: Finding, review: Review) -> bool:
     """Whether an export of the episode would be free of it."""
-    return bool(finding.check in TASK_CHECKS and review.task) or any(is_applied(fix, review) for fix in finding.fixes)
+    if review.task and checks_by_name()[finding.check].is_mended_by_any_task:
+        return True
+    return any(is_applied(fix, review) for fix in finding.fixes)

@@ -17,7 +17,7 @@ from .layout import Layout, LayoutBuilder
 from .notes import Notes, episodes_named
 from .outline import outline_of
 from .plan import Plan
-from .problems import NEVER_ALLOWED, RATE, UNFIT, UNREADABLE, UNSETTLED, Problem
+from .problems import RATE, UNFIT, UNREADABLE, UNSETTLED, Problem
 from .rates import Rate, common_rate
 from .running import DatasetHandle, Runner
 from .schema import Schema
@@ -168,7 +168,7 @@ def _check(choices: Sequence[Choice], options: Options) -> None:
         raise DatasetError("--format", f"there is no format {options.format!r}", f"Use {' or '.join(FORMATS)}.")
     if options.fps is not None and not 0.01 <= options.fps <= MOST_FPS:
         raise DatasetError("--fps", f"{options.fps} is no rate", f"Give one from 0.01 to {MOST_FPS}.")
-    known = [*(check.name for check in ERRORS if check.name not in (*NEVER_ALLOWED, "unchecked")), RATE, UNSETTLED]
+    known = [*(check.name for check in ERRORS if check.can_be_allowed), RATE, UNSETTLED]
     for name in set(options.allow) - set(known):
         raise DatasetError("--allow", f"{name!r} cannot be allowed", f"Choose among: {some(known)}.")
     if options.by_segment and not any(choice.pieces for choice in choices):

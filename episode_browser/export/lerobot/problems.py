@@ -2,8 +2,13 @@
 
 from dataclasses import dataclass
 
-UNFIT, UNSETTLED, UNREADABLE, RATE = "layout", "unsettled", "unreadable", "rate"
-NEVER_ALLOWED = (UNREADABLE, "checksum", UNFIT)
+from ...analysis.checks import CHECKS
+from ...analysis.checks.rules.reading import Unreadable
+
+# These are the export's own problems. RATE is a source far from the exported rate, which no check reports.
+UNFIT, UNSETTLED, RATE = "layout", "unsettled", "rate"
+UNREADABLE = Unreadable.name
+NEVER_ALLOWED = (UNFIT, *(check.name for check in CHECKS if not check.can_be_allowed))
 
 
 @dataclass(frozen=True)

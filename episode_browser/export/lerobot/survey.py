@@ -9,7 +9,7 @@ from ...analysis.checks import CHECKS, Finding
 from ...analysis.checks.episode_data import EpisodeData
 from ...analysis.checks.rules.timing import Gap
 from ...loaders.errors import DatasetError, UnavailableError
-from ...loaders.model import Dataset, Episode, Role
+from ...loaders.model import Dataset, Episode
 from ...summary import counted
 from .choices import Options, Piece
 from .codecs import Stretch, stretch_of
@@ -127,12 +127,13 @@ def _errors(data: EpisodeData, steps: range) -> Iterator[Problem]:
         for finding in (finding for finding in findings if finding.severity == "error"):
             if finding.field in data.episode.cameras and finding.step is not None:
                 continue  # rows with no frame, which are known to lie outside the steps
-            is_still = finding.check == "no-motion"
-            is_still_state = is_still and data.episode.signals[finding.field or ""].role is Role.STATE
+            signal = data.episode.signals.get(finding.field or "")
+            is_still_state = signal is not None and signal.role in check.placeholder_roles
             message = finding.message
             if steps.start and finding.step is not None:
                 message += f" Steps count from {steps.start}, where its trim begins."
-            culprit = None if is_still or finding.field in VECTORS.values() else finding.field
+            can_omit = check.is_mended_by_omitting_field and finding.field not in VECTORS.values()
+            culprit = finding.field if can_omit else None
             yield Problem(finding.check, message, culprit=culprit, is_still_state=is_still_state)
 
 

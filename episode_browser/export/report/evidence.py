@@ -1,4 +1,4 @@
-"""The stretch of plot and the frames that a finding rests on, beside the same of a usual episode."""
+"""The plot and the frames that show a finding, beside those of a usual episode."""
 
 import base64
 import io
@@ -8,7 +8,7 @@ from typing import TypedDict
 
 import numpy as np
 
-from ...analysis.checks import Finding
+from ...analysis.checks import Evidence, Finding, checks_by_name
 from ...analysis.meaning import Motion, dimension_name, find_pairings, motion_signals
 from ...analysis.scan import Snapshot
 from ...loaders.errors import DatasetError, UnavailableError, malformed_as_error
@@ -18,14 +18,11 @@ from .sketch import Curve, extent, sketch
 
 FRAME_HEIGHT, MOST_FRAMES, MOST_CURVES = 180, 4, 3
 LEAST_CONTEXT = 20  # steps on either side
-ONE_SCALE = 8  # plots whose ranges differ by more have a scale each
-WHOLE_EPISODE = ("short", "long", "idle", "end-flags", "dead-joint", "statistics")
-"""Checks whose step means little without all the others."""
+SEPARATE_SCALES = 8  # Plots whose ranges differ by a larger factor may each have their own scale.
 
 
 class Picture(TypedDict):
-    source: str | None
-    """A data address; None where the frame cannot be decoded."""
+    source: str | None  # It is a data URL, or None if the frame cannot be decoded.
     caption: str
     step: int | None
     isMarked: bool
@@ -50,14 +47,14 @@ class Subject:
 
 
 def evidence_for(finding: Finding, snapshot: Snapshot, read: Callable[[int], Episode]) -> list[Exhibit]:
-    """Empty for a fault of the metadata alone. Raises UnavailableError."""
+    """Returns no exhibits for a fault of the metadata alone. Raises UnavailableError."""
     if finding.place is None:
         return []
     number, step = finding.place
-    own = read(number)
+    own, evidence = read(number), checks_by_name()[finding.check].evidence
     marked = None if step is None else range(step, max(finding.last_step or step, step) + 1)
     subjects = [Subject(own, "With the finding", marked, is_at_fault=True)]
-    if finding.other is not None and finding.check == "stale-start":
+    if finding.other is not None and evidence.shows_end_of_other:
         before = read(finding.other)
         subjects.append(Subject(before, "The end of the one before", range(len(before) - 1, len(before))))
     elif finding.other is not None:
@@ -68,59 +65,61 @@ def evidence_for(finding: Finding, snapshot: Snapshot, read: Callable[[int], Epi
         moment = None if marked is None or marked.start >= len(other) else marked
         subjects.append(Subject(other, "A usual one", range(len(other) - 1, len(other)) if is_at_end else moment))
     with np.errstate(all="ignore"):
-        plots = _plots(finding, subjects)
+        plots = _plots(finding, evidence, subjects)
     return [
         {
             "episode": subject.episode.id,
             "role": subject.role,
             "task": subject.episode.task,
             "plot": plot,
-            "frames": _frames(finding, subject, 2 if plot else MOST_FRAMES),
+            "frames": _frames(finding, evidence, subject, 2 if plot else MOST_FRAMES),
         }
         for subject, plot in zip(subjects, plots, strict=True)
     ]
 
 
 def usual_episode(finding: Finding, snapshot: Snapshot) -> int | None:
-    """One without this finding: if possible without any, of the same task, and closest to that task's median."""
+    """Picks an episode without this finding: if possible one with no warning, of the same task, and typical of it."""
     statistics, assessment = snapshot.statistics, snapshot.assessment
     is_own = statistics.ids == (finding.place or (-1,))[0]
-    is_fit = statistics.is_readable & (statistics.lengths > 0) & ~is_own & (statistics.ids != finding.other)
-    is_fit[assessment.positions_with(finding.check)] = False
-    if not len(fit := np.flatnonzero(is_fit)):
+    is_candidate = statistics.is_readable & (statistics.lengths > 0) & ~is_own & (statistics.ids != finding.other)
+    is_candidate[assessment.positions_with(finding.check)] = False
+    if not is_candidate.any():
         return None
-    lengths, distances = statistics.lengths[fit], snapshot.measures["distance"].values[fit]
-    is_other_task = statistics.tasks[fit] != statistics.tasks[is_own.argmax()]
-    order = np.lexsort((np.abs(lengths - np.median(lengths)), distances, is_other_task, assessment.worst[fit] > 1))
-    return int(statistics.ids[fit[order[0]]])
+    lengths, distances = statistics.lengths[is_candidate], snapshot.measures["distance"].values[is_candidate]
+    is_other_task = statistics.tasks[is_candidate] != statistics.tasks[is_own.argmax()]
+    has_warning = assessment.worst[is_candidate] > 1
+    order = np.lexsort((np.abs(lengths - np.median(lengths)), distances, is_other_task, has_warning))
+    return int(statistics.ids[is_candidate][order[0]])
 
 
-def _plots(finding: Finding, subjects: list[Subject]) -> list[str | None]:
-    dimensions = _dimensions(finding, subjects[0].episode)
-    curves = [_curves(finding, subject, dimensions) for subject in subjects]
+def _plots(finding: Finding, evidence: Evidence, subjects: list[Subject]) -> list[str | None]:
+    dimensions = _dimensions(finding, evidence, subjects[0].episode)
+    curves = [_curves(evidence, subject, dimensions) for subject in subjects]
     extents, shared = list(map(extent, curves)), extent([curve for each in curves for curve in each])
     plots: list[str | None] = []
     for subject, own, bounds in zip(subjects, curves, extents, strict=True):
         if bounds is None or shared is None:
             plots.append(None)
             continue
-        is_dwarfed = 0 < ONE_SCALE * (bounds[1] - bounds[0]) < shared[1] - shared[0] and finding.check == "unit"
+        is_dwarfed = evidence.allows_separate_scales and 0 < SEPARATE_SCALES * np.ptp(bounds) < np.ptp(shared)
         drawing = sketch(own, bounds if is_dwarfed else shared, subject.marked if subject.is_at_fault else None)
         plots.append(_data_address("image/svg+xml", drawing.encode(errors="replace")))
     return plots
 
 
-def _dimensions(finding: Finding, episode: Episode) -> list[tuple[str, int]]:
-    """The finding's own with its action or state, else those that move most."""
+def _dimensions(finding: Finding, evidence: Evidence, episode: Episode) -> list[tuple[str, int]]:
+    """Returns the finding's dimension with its paired action or state, or else the dimensions that move most."""
     if finding.field in episode.cameras or not len(episode):
         return []
     name = finding.field if finding.field in episode.signals else Motion.of(episode).pose
-    if (name := name or next(iter(motion_signals(episode)), None)) is None:
+    name = name or next(iter(motion_signals(episode)), None)
+    if name is None:
         return []
     signal = episode.signals[name]
     if finding.column is None:
         rows = np.nan_to_num(signal.rows.astype(np.float64), posinf=0, neginf=0)
-        step = finding.place[1] if finding.place and finding.check == "two-takes" else None
+        step = finding.place[1] if finding.place and evidence.plots_largest_leaps else None
         sizes = np.abs(rows[step] - rows[step - 1]) if step else np.ptp(rows, axis=0)
         return [(name, column) for column in np.argsort(-sizes, kind="stable")[:MOST_CURVES].tolist()]
     pairs = [
@@ -132,17 +131,17 @@ def _dimensions(finding: Finding, episode: Episode) -> list[tuple[str, int]]:
     return [own, *(other for pair in pairs if own in pair for other in pair if other != own)][:2]
 
 
-def _curves(finding: Finding, subject: Subject, dimensions: list[tuple[str, int]]) -> list[Curve]:
+def _curves(evidence: Evidence, subject: Subject, dimensions: list[tuple[str, int]]) -> list[Curve]:
     episode, marked, curves = subject.episode, subject.marked, []
     first, stop = 0, len(episode)
-    if marked and finding.check not in WHOLE_EPISODE:
+    if marked and not evidence.plots_whole_episode:
         context = max(LEAST_CONTEXT, len(marked) // 2)
         first, stop = max(marked.start - context, 0), marked.stop + context
     for name, column in dimensions:
         if (signal := episode.signals.get(name)) is None or column >= signal.width or not len(signal):
             continue
         label, values = dimension_name(name, signal, column), signal.rows[:, column].astype(np.float64)
-        if signal.role is Role.TIME and finding.check == "rate" and episode.fps:
+        if signal.role is Role.TIME and evidence.plots_clock_drift and episode.fps:
             label, values = (
                 "seconds behind the declared rate",
                 values - values[0] - np.arange(len(values)) / episode.fps,
@@ -153,30 +152,26 @@ def _curves(finding: Finding, subject: Subject, dimensions: list[tuple[str, int]
     return curves
 
 
-def _frames(finding: Finding, subject: Subject, most: int) -> list[Picture]:
-    episode, marked = subject.episode, subject.marked
+def _frames(finding: Finding, evidence: Evidence, subject: Subject, most: int) -> list[Picture]:
+    episode, marked, last = subject.episode, subject.marked, len(subject.episode) - 1
     colour = [name for name, camera in episode.cameras.items() if camera.kind is PictureKind.COLOUR]
     infos = episode.inspect_cameras()
     working = [name for name in colour if not isinstance(infos[name], DatasetError)]
     names = sorted(working, key=lambda name: episode.cameras[name].is_placeholder)
     if finding.field in episode.cameras:
         names = [finding.field, *(name for name in names if name != finding.field)] if finding.field in colour else []
-    if not names or not (last := len(episode) - 1) >= 0:
+    if not names or last < 0:
         return []
-    if marked is None and finding.check == "camera-view" and names[1:]:
+    if marked is None and evidence.shows_every_camera and len(names) > 1:
         return [_frame(episode.cameras[name], last // 2, name, is_marked=False) for name in names[:most]]
-    steps = (
-        [last // 2, last, 0] if marked is None else [marked[0], marked[0] - 1, marked.stop, marked[-1], marked.stop + 1]
-    )
-    chosen = list(dict.fromkeys(step for step in steps if 0 <= step <= last))[
-        : most if marked and marked[1:] else min(most, 3)
-    ]
-    return [
-        _frame(
-            episode.cameras[names[0]], step, f"step {step:,}", is_marked=subject.is_at_fault and step in (marked or ())
-        )
-        for step in sorted(chosen)
-    ]
+    wanted = [last // 2, last, 0]
+    if marked is not None:
+        wanted = [marked[0], marked[0] - 1, marked.stop, marked[-1], marked.stop + 1]
+    if marked is None or len(marked) == 1:
+        most = min(most, 3)
+    steps = list(dict.fromkeys(step for step in wanted if 0 <= step <= last))[:most]
+    camera, at_fault = episode.cameras[names[0]], marked if marked and subject.is_at_fault else ()
+    return [_frame(camera, step, f"step {step:,}", is_marked=step in at_fault) for step in sorted(steps)]
 
 
 def _frame(camera: Camera, step: int, caption: str, *, is_marked: bool) -> Picture:
@@ -184,16 +179,12 @@ def _frame(camera: Camera, step: int, caption: str, *, is_marked: bool) -> Pictu
     try:
         with malformed_as_error("This camera", f"the frame of step {step}"):
             camera.picture(step, FRAME_HEIGHT).convert("RGB").save(file, "JPEG", quality=80)
+        source = _data_address("image/jpeg", file.getvalue())
     except UnavailableError:
         raise
     except DatasetError:
-        return {"source": None, "caption": caption, "step": step, "isMarked": is_marked}
-    return {
-        "source": _data_address("image/jpeg", file.getvalue()),
-        "caption": caption,
-        "step": step,
-        "isMarked": is_marked,
-    }
+        source = None
+    return {"source": source, "caption": caption, "step": step, "isMarked": is_marked}
 
 
 def _data_address(kind: str, content: bytes) -> str:

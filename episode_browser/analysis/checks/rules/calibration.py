@@ -33,7 +33,6 @@ class Following:
 class Calibration(Check[list[Following]]):
     name = "calibration"
     title = "Another calibration"
-    severity = "warning"
     reason = "The same pose has other numbers here than elsewhere, so the policy reaches beside its target."
     remedy = "Drop the episode, or shift that joint back."
     common_remedy = "Calibrate the leader and the follower again, and keep that calibration for running the policy."

@@ -16,7 +16,6 @@ UNSEEN_CHANGE = 0.02  # grey levels, on average
 class BlackCamera(EpisodeCheck):
     name = "black-camera"
     title = "Black camera"
-    severity = "warning"
     reason = "The policy has to act blind."
     remedy = "Drop the episode, or train without that camera."
     needs = "cameras, and a scan of their frames"
@@ -64,7 +63,6 @@ class FrozenCamera(EpisodeCheck):
 
     name = "frozen-camera"
     title = "Frozen camera"
-    severity = "warning"
     reason = "The policy is taught to move without anything changing in view."
     remedy = "Drop the episode, or train without that camera."
     needs = "cameras and motion, and a scan of the frames"

@@ -14,7 +14,6 @@ STEADY, STEADY_SHARE = 0.35, 0.8  # most periods lie this near to their median, 
 class DroppedMessages(EpisodeCheck):
     name = "dropped-messages"
     title = "Dropped messages"
-    severity = "warning"
     reason = "The steps meanwhile repeat an old value, so pictures and actions no longer belong together."
     remedy = "Trim the stretch away, or drop the episode."
     needs = "a log with a channel that sends steadily"
@@ -44,7 +43,6 @@ class DroppedMessages(EpisodeCheck):
 class RateDrift(EpisodeCheck):
     name = "rate-drift"
     title = "Drifting rate"
-    severity = "warning"
     reason = "The same motion then takes another number of steps, or meets older values, late in the episode."
     remedy = "Look for what slowed the recorder, or drop the episode."
     needs = "a log with a channel that sends steadily"

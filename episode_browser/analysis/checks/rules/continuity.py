@@ -12,7 +12,7 @@ from ....loaders.readers import Array
 from ...meaning import dimension_name, gripper_columns, wide_span
 from .. import thresholds
 from ..breaks import Breaks, breaks_in
-from ..check import Check, EpisodeCheck
+from ..check import Check, EpisodeCheck, Evidence
 from ..episode_data import EpisodeData
 from ..finding import Finding, Fix, told_apart
 from ..frames import decoded_cameras
@@ -56,12 +56,12 @@ class StaleStart(Check[Ends]):
 
     name = "stale-start"
     title = "Stale first step"
-    severity = "warning"
     reason = "It was left in a buffer, so the policy sees the wrong scene just when it has to start."
     remedy = "Trim it away."
     common_remedy = "Trim it away in all of them, and have the recorder read its sensors once before it starts."
     is_mended_by_dropping = False
     needs = "positions, or cameras and a scan of their frames"
+    evidence = Evidence(shows_end_of_other=True)
     explains = ("jump", "two-takes")
     STALE_OF_RANGE = 0.02
     STALE_OVER_NEXT = 6
@@ -143,10 +143,10 @@ class StaleStart(Check[Ends]):
 class TwoTakes(EpisodeCheck):
     name = "two-takes"
     title = "Two takes in one episode"
-    severity = "warning"
     reason = "The scene or the robot is reset within it, so the policy learns a leap that it cannot make."
     remedy = "Keep the better take, or drop the episode."
     needs = "positions, or cameras and a scan of their frames"
+    evidence = Evidence(plots_largest_leaps=True)
     explains = ("jump", "long", "grasps", "calibration")
     RESET_DIMENSIONS = 3
     RESET_OF_RANGE = 0.08
@@ -197,7 +197,6 @@ def _is_reset(dimension: Dimension, least: float) -> Array:
 class TornFrames(EpisodeCheck):
     name = "torn-frames"
     title = "Torn or stray frames"
-    severity = "warning"
     reason = "The policy is shown something that was not there. A few do little harm, but they point to a bad cable."
     remedy = "Drop the episode if there are many, and check the camera's connection."
     needs = "cameras and continuous motion, and a scan of the frames"

@@ -9,7 +9,7 @@ import numpy as np
 from ....loaders.readers import Array
 from ...meaning import dimension_name, steps_of, wide_span
 from .. import thresholds
-from ..check import Check
+from ..check import Check, Evidence
 from ..episode_data import EpisodeData
 from ..finding import Finding
 from ..joints import Joints, fits_of, paired_joints
@@ -28,10 +28,10 @@ class Stillness:
 class DeadJoint(Check[Stillness]):
     name = "dead-joint"
     title = "Dead joint or gripper"
-    severity = "warning"
     reason = "The policy is taught that this command does nothing, or that the task needs no such move."
     remedy = "Drop the episode, and check that motor and its cable."
     needs = "continuous actions or states"
+    evidence = Evidence(plots_whole_episode=True)
     explains = ("calibration", "grasps", "jump")
     DEAD_COMMAND = 0.05
     DEAD_ANSWER = 0.02

@@ -8,7 +8,7 @@ import numpy as np
 
 from ....loaders.readers import Array
 from ....summary import counted
-from ..check import Check
+from ..check import Check, Evidence
 from ..colours import Bounds, Colours, bounds_of_all, bounds_of_any_sample
 from ..episode_data import EpisodeData
 from ..finding import Finding, told_apart
@@ -28,10 +28,10 @@ Measured = list[Finding | Colours]
 class FalseStatistics(Check[Measured]):
     name = "statistics"
     title = "Declared statistics disagree"
-    severity = "warning"
     reason = "Training normalises with the declared values, so inputs and targets are scaled wrongly."
     remedy = "Export the dataset, which computes them again."
     needs = "declared statistics; those of the whole dataset also need every episode"
+    evidence = Evidence(plots_whole_episode=True)
     common_remedy = ""
     is_mended_by_dropping = False
     STATISTICS_TOLERANCE = 0.05

@@ -26,7 +26,6 @@ STEPS_AT_ONCE = 100_000
 
 
 class Copy(Check[Measurement]):
-    severity = "warning"
     reason = "It counts twice, and may end up in both training and validation."
     remedy = "Drop all copies but one."
     needs = "two episodes with motion"

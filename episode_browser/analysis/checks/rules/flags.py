@@ -9,7 +9,7 @@ import numpy as np
 from ....loaders.model import Role
 from ....loaders.readers import Array, name_words
 from .. import thresholds
-from ..check import Check
+from ..check import Check, Evidence
 from ..episode_data import EpisodeData
 from ..finding import Finding
 from ..statistics import DatasetStatistics
@@ -40,11 +40,11 @@ class EndFlags(Check[list[Doubt]]):
 
     name = "end-flags"
     title = "End flags misplaced"
-    severity = "warning"
     reason = "Loaders that divide steps by these flags run one episode into the next, or cut it short."
     remedy = "Export the dataset, whose episodes need no flags, or drop the episode."
     common_remedy = "Export the dataset, whose episodes need no flags, or set them in your loader."
     needs = "flags for the first or last step"
+    evidence = Evidence(plots_whole_episode=True)
     FLAG_HABIT = 0.25
 
     def measure(self, data: EpisodeData) -> list[Doubt] | None:

@@ -14,7 +14,6 @@ from ..statistics import DatasetStatistics
 class OddGrasps(Check[None]):
     name = "grasps"
     title = "Unusual number of grasps"
-    severity = "warning"
     reason = "A second grasp is often a retry after a miss, and none an unfinished attempt. The policy imitates both."
     remedy = "Watch it. Drop it, unless the policy is to learn to recover."
     needs = "a gripper, in five episodes or more of a task that has a usual number of grasps"

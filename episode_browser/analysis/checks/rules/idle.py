@@ -7,7 +7,7 @@ import numpy as np
 
 from ...meaning import Movement, column_blocks, runs, steps_of
 from .. import thresholds
-from ..check import Check
+from ..check import Check, Evidence
 from ..episode_data import EpisodeData
 from ..finding import Finding, Fix
 from ..statistics import DatasetStatistics
@@ -24,11 +24,11 @@ class Pauses:
 class Idle(Check[Pauses]):
     name = "idle"
     title = "Long idle stretch"
-    severity = "warning"
     reason = "A policy that imitates waiting gets stuck in that pose."
     remedy = "Cut the pause out, or drop the episode."
     common_remedy = "Accept the suggested trims, on the Insights tab, where the pauses are at the ends."
     needs = "continuous actions or states"
+    evidence = Evidence(plots_whole_episode=True)
     IDLE_BAND = 0.01
     IDLE_PAUSE_S = 1.5
     IDLE_TOTAL_S = 3

@@ -75,7 +75,6 @@ def leaping_dimensions(data: EpisodeData) -> list[Dimension]:
 class Wrap(Check[list[Leap]]):
     name = "wrap"
     title = "Angle wraps around"
-    severity = "warning"
     reason = "Neighbouring poses get distant values, and a policy averages across them."
     remedy = "Unwrap the angle, or calibrate the joint again."
     common_remedy = ""
@@ -136,7 +135,6 @@ class Jump(Check[list[Leap]]):
 
     name = "jump"
     title = "Jump"
-    severity = "warning"
     reason = "No robot moves this fast: a glitch or a reset teaches the policy a violent move."
     remedy = "Watch that step, and drop the episode if it is a glitch."
     needs = "continuous actions or states, in three episodes or more"

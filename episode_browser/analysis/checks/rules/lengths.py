@@ -7,7 +7,7 @@ import numpy as np
 
 from ....loaders.readers import Array
 from .. import thresholds
-from ..check import EpisodeCheck
+from ..check import EpisodeCheck, Evidence
 from ..episode_data import EpisodeData
 from ..finding import Finding
 from ..moments import MAD_TO_STD
@@ -64,10 +64,10 @@ class OddLength(EpisodeCheck):
 class Short(OddLength):
     name = "short"
     title = "Aborted or very short"
-    severity = "warning"
     reason = "An unfinished attempt is imitated as if it were a success."
     remedy = "Watch it, and drop it if it is unfinished."
     needs = "three episodes or more"
+    evidence = Evidence(plots_whole_episode=True)
     explains = ("dead-joint", "grasps", "end-flags")
     is_shorter = True
 
@@ -78,10 +78,10 @@ class Short(OddLength):
 class Long(OddLength):
     name = "long"
     title = "Unusually long"
-    severity = "warning"
     reason = "It often holds retries or a forgotten recorder, and is sampled more than the others."
     remedy = "Watch it, and drop it if it holds retries."
     needs = "three episodes or more"
+    evidence = Evidence(plots_whole_episode=True)
     is_shorter = False
 
 

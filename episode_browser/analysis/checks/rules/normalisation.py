@@ -19,10 +19,10 @@ FEWEST_FOR_QUANTILES = 200
 class Narrow(Check[None]):
     name = "narrow"
     title = "Dimension too narrow to normalise"
-    severity = "warning"
     reason = "Dividing by its spread makes rare values huge, and the loss explodes."
     remedy = "Leave the dimension out, or give its normalisation a least spread."
     needs = "continuous actions or states, over 200 steps or more"
+    marks_example = True
     NARROW_REACH = 100
 
     def count_checked(self, measured: int, dataset: DatasetStatistics) -> int:

@@ -56,6 +56,7 @@ class Unreadable(ReadingCheck):
     severity = "error"
     reason = "Training stops when its loader reaches this episode, often hours in."
     remedy = "Copy the file again, or convert it if its codec is not supported; or drop the episode."
+    can_be_allowed = False
 
     def could_show(self, data: EpisodeData) -> bool:
         return True
@@ -68,6 +69,7 @@ class Checksum(ReadingCheck):
     reason = "The bytes are not those that were written, and loaders refuse them."
     remedy = "Download the file again."
     needs = "a format with checksums"
+    can_be_allowed = False
 
 
 class StalePointer(ReadingCheck):
@@ -107,6 +109,7 @@ class Unchecked(EpisodeCheck):
     severity = "error"
     reason = "Nothing is known of this episode, so it may hold any of the other faults."
     remedy = "Check it again with more memory; if it fails for another reason, report a bug."
+    can_be_allowed = False
     is_listed_when_quiet = False
 
     def because(self, work: str, error: Exception) -> Finding:

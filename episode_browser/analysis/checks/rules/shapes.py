@@ -16,7 +16,6 @@ from ..statistics import DatasetStatistics
 class WrongShape(EpisodeCheck):
     name = "shape"
     title = "Shape is not the declared one"
-    severity = "warning"
     reason = "Training builds its network for the declared shape, and fails or resizes when the data has another."
     remedy = "Declare the stored shape, or convert the data to the declared one."
     common_remedy = ""
@@ -59,7 +58,6 @@ Sizes = list[tuple[str, int, int]]
 class OtherResolution(ComparingCheck[Sizes]):
     name = "resolution"
     title = "Another resolution"
-    severity = "warning"
     reason = "Pictures of two sizes cannot be put in one batch, and they often come from another camera."
     remedy = "Drop the episode, or resize its frames."
     needs = "cameras, in three episodes or more"

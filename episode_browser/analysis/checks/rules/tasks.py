@@ -20,9 +20,9 @@ def _says_nothing(task: str | None) -> bool:
 class ListedTaskCheck(EpisodeCheck):
     """Reports the loader's warnings whose kind is its name."""
 
-    severity = "warning"
     common_remedy = ""
     is_mended_by_dropping = False
+    is_mended_by_any_task = True
     needs = "tasks that are numbered in the rows"
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:
@@ -57,11 +57,11 @@ class BlankTask(Check[list[str]]):
 
     name = "blank-task"
     title = "Blank task"
-    severity = "warning"
     reason = "A policy that follows language learns to ignore it."
     remedy = "Write its task in the player, or drop the episode."
     common_remedy = "List the episodes and set their task, unless the policy is to use no language."
     needs = "a place for a task"
+    is_mended_by_any_task = True
 
     def measure(self, data: EpisodeData) -> list[str] | None:
         """The text, if it says nothing."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from ....loaders.readers import Array
 from .. import thresholds
-from ..check import EpisodeCheck
+from ..check import EpisodeCheck, Evidence
 from ..episode_data import EpisodeData
 from ..finding import Finding
 from ..moments import quantiles
@@ -13,7 +13,6 @@ from ..moments import quantiles
 class Gap(EpisodeCheck):
     name = "gap"
     title = "Timing gap"
-    severity = "warning"
     reason = "A chunk of actions across it moves faster than the robot did."
     remedy = "Drop the episode, or split it at the gap."
     needs = "timestamps"
@@ -44,10 +43,10 @@ class Gap(EpisodeCheck):
 class Rate(EpisodeCheck):
     name = "rate"
     title = "Rate is not the declared one"
-    severity = "warning"
     reason = "The policy runs at the wrong speed, and loaders that seek by time fetch the wrong frames."
     remedy = "Declare the true rate, or resample the steps."
     needs = "timestamps and a declared rate"
+    evidence = Evidence(plots_clock_drift=True)
     common_remedy = "Declare the true rate, or resample the steps. Dropping some episodes mends nothing."
     RATE_TOLERANCE = 0.015
     MEASURED_RATE_TOLERANCE = 0.1

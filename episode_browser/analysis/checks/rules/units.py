@@ -8,7 +8,7 @@ import numpy as np
 from ....loaders.readers import Array
 from ...meaning import thinned, wide_span
 from .. import thresholds
-from ..check import ComparingCheck
+from ..check import ComparingCheck, Evidence
 from ..episode_data import EpisodeData
 from ..finding import Finding
 from ..statistics import DatasetStatistics
@@ -29,10 +29,10 @@ Sizes = list[tuple[str, bool, Array]]
 class OtherUnit(ComparingCheck[Sizes]):
     name = "unit"
     title = "Another unit"
-    severity = "warning"
     reason = "One such episode sets the normalisation, and squeezes all the others into a sliver of it."
     remedy = "Drop the episode, or convert its numbers."
     needs = "continuous actions or states, in three episodes or more"
+    evidence = Evidence(allows_separate_scales=True)
     explains = ("calibration", "jump", "wrap", "bounds", "grasps")
     UNIT_FACTOR = 15
 

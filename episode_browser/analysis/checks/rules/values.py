@@ -40,6 +40,8 @@ class NoMotion(EpisodeCheck):
     remedy = "Drop the episode."
     needs = "actions or states, over several steps"
     explains = ("dead-joint", "calibration", "unit", "grasps")
+    is_mended_by_omitting_field = False  # A finding is about all actions or all states, not only its own field.
+    placeholder_roles = (Role.STATE,)  # Converters fill in zeros where the robot had no such sensor.
     ONE_CHOICE_S = 3
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:
@@ -68,7 +70,6 @@ class NoMotion(EpisodeCheck):
 class ActionIsState(EpisodeCheck):
     name = "action-is-state"
     title = "Action equals state"
-    severity = "warning"
     reason = "The policy learns to copy its input: the loss falls, and the robot stays where it is."
     remedy = "Record the commands that were sent, not the pose that was reached."
     needs = "an action and a state of the same size"
@@ -94,7 +95,6 @@ class ActionIsState(EpisodeCheck):
 class OutOfBounds(EpisodeCheck):
     name = "bounds"
     title = "Action out of bounds"
-    severity = "warning"
     reason = "The environment clips or refuses such an action, so the policy learns one that was never carried out."
     remedy = "Clip the actions to their bounds, or drop the episode."
     common_remedy = "Clip the actions to their bounds, or declare the true bounds."

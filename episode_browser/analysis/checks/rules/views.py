@@ -8,7 +8,7 @@ import numpy as np
 from ....loaders.readers import Array
 from ...meaning import thinned
 from .. import thresholds
-from ..check import ComparingCheck
+from ..check import ComparingCheck, Evidence
 from ..episode_data import EpisodeData
 from ..finding import Finding
 from ..statistics import DatasetStatistics
@@ -59,10 +59,10 @@ class View:
 class OtherView(ComparingCheck[Looks]):
     name = "camera-view"
     title = "Camera swapped, upside down or BGR"
-    severity = "warning"
     reason = "The policy gets another picture under the same name, and has to learn the task twice."
     remedy = "Drop the episode, or convert it again with that camera put right."
     needs = "cameras and continuous motion in three episodes or more, and a scan of the frames"
+    evidence = Evidence(shows_every_camera=True)
     VIEW_ODD = 0.15
     VIEW_UNLIKE = 0.4
     VIEW_GAIN = 0.6

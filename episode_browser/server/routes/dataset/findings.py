@@ -107,7 +107,7 @@ def episode_findings(snapshot: Snapshot, position: int, reviews: Reviews) -> lis
     examples = [
         replace(finding, episode=episode_id, step=finding.example[1])
         for finding in assessment.findings
-        if finding.check == "narrow" and finding.example and finding.example[0] == episode_id
+        if finding.example and finding.example[0] == episode_id and checks_by_name()[finding.check].marks_example
     ]
     own, common = assessment.own.get(position, []), assessment.shared.get(position, []) + examples
     return [
