@@ -18,9 +18,10 @@ import pyarrow.parquet as pq
 from episode_browser import Dataset, open_dataset
 from episode_browser.analysis.checks import check_episode
 from episode_browser.analysis.scan import ScanResults
+from episode_browser.curation.selection import Selection
 from episode_browser.links import Address
 from episode_browser.server.routes.dataset import listing
-from episode_browser.server.state import Selection, Workspace
+from episode_browser.server.state import Workspace
 from episode_browser.settings import Settings
 from tests.support import hdf5, lerobot
 

@@ -5,11 +5,12 @@ from functools import partial
 import streamlit as st
 
 from episode_browser import Dataset, DatasetError
+from episode_browser.curation.selection import Selection
 from episode_browser.links import MOST_COMPARED, Address, Compared, compared_in
 from episode_browser.player.landmarks import landmarks
 from episode_browser.server.routes.opening import describe, prefetch_next
-from episode_browser.server.state import Selection
 from episode_browser.server.streamlit.components import show_comparison
+from episode_browser.server.streamlit.config import api_path
 from episode_browser.server.streamlit.navigation import query, workspace
 from episode_browser.server.streamlit.progress import wait_for
 from episode_browser.server.streamlit.sidebar import show_sidebar
@@ -29,12 +30,15 @@ def first_pair(address: Address, dataset: Dataset) -> list[Compared]:
 def read(compared: Compared, selection: Selection, *, is_last: bool) -> dict[str, object]:
     dataset = server.datasets.at(compared.address)
     address = Address.of(dataset)
-    described, opened = describe(server, dataset, compared.episode, selection if is_last else Selection(), wait=True)
+    described, opened = describe(
+        server, dataset, compared.episode, selection if is_last else Selection(), api_path(), wait=True
+    )
     if not described["length"]:
         raise opened.error or DatasetError(address.source, "the episode has no steps", "Compare another.")
     if is_last:
         prefetch_next(server, dataset, described)
-    found = landmarks(server.scans.showing(address, dataset, opened), opened)
+    scan = server.scans.showing(address, dataset, opened)
+    found = landmarks(scan, scan.snapshot(dataset.position_of(compared.episode)), opened.episode)
     return {"manifest": described, **found}
 
 

@@ -3,12 +3,13 @@
 import streamlit as st
 
 from episode_browser import Dataset, DatasetError, links
+from episode_browser.curation.selection import Selection
 from episode_browser.links import Address
 from episode_browser.loaders.model import UnknownEpisodeError
 from episode_browser.server.routes.opening import describe, prefetch_next
-from episode_browser.server.state import Selection
 from episode_browser.server.state.datasets import linked_episode
 from episode_browser.server.streamlit.components import show_episode_list, show_player
+from episode_browser.server.streamlit.config import api_path
 from episode_browser.server.streamlit.navigation import query, workspace
 from episode_browser.server.streamlit.progress import wait_for
 from episode_browser.server.streamlit.sidebar import episode_picker, show_sidebar
@@ -60,7 +61,7 @@ def show(address: Address) -> None:
             }
             show_episode_list(about | {"isRemote": dataset.files.is_remote}, dataset_token)
         described, _ = wait_for(
-            f"Reading episode {episode_id}", lambda: describe(server, dataset, episode_id, selection)
+            f"Reading episode {episode_id}", lambda: describe(server, dataset, episode_id, selection, api_path())
         )
     show_player(described, requested)
     server.recent.remember(address.source)

@@ -6,10 +6,15 @@ import sys
 import threading
 
 import pytest
+from starlette.testclient import TestClient
 
 from episode_browser import check_dataset, diagnostics, open_dataset
 from episode_browser.analysis.checks import CHECKS
 from episode_browser.jobs import CancelledError, Job
+from episode_browser.server.routes import api_app
+from episode_browser.server.state import Workspace
+from episode_browser.server.state.datasets import OpenDatasets
+from episode_browser.settings import Settings
 from loaders.errors import DatasetError
 from loaders.sources.activity import current_activity
 
@@ -104,3 +109,11 @@ def test_verbose_prints_the_log_and_leaves_the_output_alone(originals):
     assert (quiet.stderr, verbose.stdout) == ("", quiet.stdout)
     assert f"Opened {originals / 'v2'} as lerobot" in verbose.stderr
     assert "Traceback" in run(originals / "nowhere", "--verbose").stderr
+
+
+def test_a_route_that_crashes_is_logged(log, v2, monkeypatch):
+    monkeypatch.setattr(OpenDatasets, "as_linked", divide_by_zero)
+    client = TestClient(api_app(Workspace(Settings())), raise_server_exceptions=False)
+    answer = client.get("/open", params={"source": str(v2)}, headers={"X-Episode-Browser": "1"})
+    assert (answer.status_code, log.name in answer.text) == (500, True)
+    assert "in divide_by_zero" in log.read_text()

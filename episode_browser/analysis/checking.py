@@ -1,12 +1,38 @@
 """Checks and measures a dataset for a program."""
 
 from dataclasses import replace
+from typing import Any
 
 from ..links import USUAL_APP
 from ..loaders.model import Dataset
-from ..results import Findings, Insights, link_to
+from ..results import ResultTable, link_to
+from .checks import Finding
 from .insights_json import episodes_of, insights_of
 from .scan import Scanner, Snapshot
+
+
+class Findings(list[Finding], ResultTable):
+    title = "Findings"
+
+    @property
+    def columns(self) -> list[str]:
+        return ["severity", "check", "episode", "step", "field", "message", "link"]
+
+    def _rows(self) -> list[list[Any]]:
+        return [[getattr(finding, name) for name in self.columns] for finding in self]
+
+
+class Insights(list[dict[str, Any]], ResultTable):
+    title = "Insights"
+    overall: dict[str, Any]
+    """What holds for the whole dataset, as in `insights --json`."""
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self[0]) if self else ["episode", "link"]
+
+    def _rows(self) -> list[list[Any]]:
+        return [list(row.values()) for row in self]
 
 
 def _scanned(dataset: Dataset, *, frames: bool) -> Snapshot:

@@ -23,9 +23,9 @@ def clip(*, link: str, out: Path, bare: bool, scale: float, storyboard: bool | N
     LINK comes from Copy link; put it in quotes. OUT ends in .mp4, .gif, .png or .html.
     """
     from ..export.scene.request import KINDS, Limits, Options
-    from ..export.scene.scene import Scene
     from ..export.share import Making
     from ..server.state import Workspace
+    from ..server.state.scenes import open_scene
     from ..settings import Settings
 
     if (kind := out.suffix.lower().removeprefix(".")) not in KINDS:
@@ -33,7 +33,7 @@ def clip(*, link: str, out: Path, bare: bool, scale: float, storyboard: bool | N
     if bare and kind == "html":
         fail("--bare is for clips and pictures. For an HTML file of only the cameras, add signals= to the link.")
     with opening():
-        scene = Scene(Workspace(Settings()), link)
+        scene = open_scene(Workspace(Settings()), link)
         is_storyboard = bool(scene.view.text("range")) if storyboard is None else storyboard
         making = Making(scene, Options(kind, bare, scale, is_storyboard), Limits())
         lines = [making.summary, *making.notes]

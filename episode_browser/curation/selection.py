@@ -13,7 +13,7 @@ from ..analysis.scan import Snapshot
 from ..loaders.errors import DatasetError
 from ..loaders.readers import Array
 from ..loaders.sources import natural_order
-from ..server.state.scans import DatasetScan
+from .dataset import ReviewedDataset
 from .reviews import Review
 
 SUCCESSES = {"yes": 1, "no": 0, "unknown": -1}
@@ -86,7 +86,7 @@ class Selection:
         by_findings = bool(self.finding) or self.sort.lstrip("-") == "findings"
         return self.depends_on_scan(snapshot.statistics) or (by_findings and snapshot.has_only_some_frames)
 
-    def matches(self, scan: DatasetScan, snapshot: Snapshot) -> Array:
+    def matches(self, reviewed: ReviewedDataset, snapshot: Snapshot) -> Array:
         statistics = snapshot.statistics
         tasks, chosen = statistics.task_numbers, np.ones(len(statistics.ids), bool)
         if words := self.task.casefold().split():
@@ -102,7 +102,7 @@ class Selection:
         if self.success:
             chosen &= statistics.successes == SUCCESSES[self.success]
         if self.review:
-            chosen &= with_review(scan, self.review)
+            chosen &= with_review(reviewed, self.review)
         if self.finding:
             chosen &= self._with_finding(snapshot)
         return chosen
@@ -138,13 +138,13 @@ def _ranks(texts: list[str]) -> Array:
     return np.argsort(np.array(order, np.int64))
 
 
-def with_review(scan: DatasetScan, kind: str) -> Array:
+def with_review(reviewed: ReviewedDataset, kind: str) -> Array:
     """By position. `changed` are the episodes that an unsettled review may be of, and `none` have no verdict."""
-    reviews, dataset = scan.ledger.current(), scan.dataset
+    reviews, dataset = reviewed.ledger.current(), reviewed.dataset
 
-    def work_out() -> Array:
+    def compute() -> Array:
         if kind == "none":
-            return np.asarray(~(with_review(scan, "keep") | with_review(scan, "drop")))
+            return np.asarray(~(with_review(reviewed, "keep") | with_review(reviewed, "drop")))
         if kind == "changed":
             episodes = [episode for each in reviews.unsettled for episode in each.candidates]
         else:
@@ -153,7 +153,7 @@ def with_review(scan: DatasetScan, kind: str) -> Array:
         chosen[list(map(dataset.position_of, episodes))] = True
         return chosen
 
-    return scan.remembered(f"review {kind}", reviews, work_out)
+    return reviewed.cached(f"review {kind}", reviews, compute)
 
 
 class Neighbourhood(TypedDict):
@@ -164,10 +164,10 @@ class Neighbourhood(TypedDict):
     isPartial: bool
 
 
-def neighbourhood(scan: DatasetScan, selection: Selection, position: int, reach: int) -> Neighbourhood:
+def neighbourhood(reviewed: ReviewedDataset, selection: Selection, position: int, reach: int) -> Neighbourhood:
     """The episodes before and after one. It keeps its place even if it no longer matches, as after a review."""
-    snapshot = scan.snapshot(position)
-    chosen = selection.matches(scan, snapshot)
+    snapshot = reviewed.snapshot(position)
+    chosen = selection.matches(reviewed, snapshot)
     count, is_match = int(chosen.sum()), bool(chosen[position])
     chosen[position] = True
     order = selection.ordered(snapshot, chosen)

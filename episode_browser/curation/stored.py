@@ -1,31 +1,41 @@
 """A dataset's reviews outside a running server: for the command, and for programs."""
 
 import warnings
-from collections import deque
 from dataclasses import replace
+from typing import Any
 
-from ..analysis.scan import Scanner
 from ..links import USUAL_APP
 from ..loaders.model import Dataset
-from ..results import ReviewsByEpisode, link_to
-from .reviews import Catalogue, Ledger, keep_list
+from ..results import ResultTable, link_to
+from .dataset import ReviewedDataset
+from .reviews import Ledger, Review, keep_list
 from .reviews.recognising import confirm
 
 SETTLE = "Settle that on the Reviews tab of the Dataset page."
 
 
-def ledger_over(scanner: Scanner) -> Ledger:
-    return Ledger(Catalogue(scanner.dataset, scanner.results, scanner.scan_one))
+class ReviewsByEpisode(dict[int, Review], ResultTable):
+    title = "Reviews"
+
+    @property
+    def columns(self) -> list[str]:
+        return ["episode", "verdict", "trim", "task", "segments", "notes", "author", "time", "link"]
+
+    def _rows(self) -> list[list[Any]]:
+        def row(review: Review) -> list[Any]:
+            segments = [(each.first, each.last, each.label) for each in review.segments]
+            lists = {"segments": segments, "notes": [(note.step, note.text) for note in review.notes]}
+            return [lists.get(name, getattr(review, name)) for name in self.columns]
+
+        return list(map(row, self.values()))
 
 
 def open_ledger(dataset: Dataset) -> Ledger:
-    """With every review matched to its episode, however many have to be read for that."""
-    scanner = Scanner(dataset)
-    for frames in True, False:
-        deque(scanner.restore(frames=frames), maxlen=0)
-    ledger = ledger_over(scanner)
-    confirm(ledger, len(dataset))
-    return ledger
+    """Matches every review to its episode first, however many episodes have to be read for that."""
+    reviewed = ReviewedDataset(dataset)
+    reviewed.restore()
+    confirm(reviewed.ledger, len(dataset))
+    return reviewed.ledger
 
 
 def read_reviews(dataset: Dataset, *, app: str = USUAL_APP) -> ReviewsByEpisode:

@@ -7,12 +7,13 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from ..analysis.scan import Scanner, workers
+from ..analysis.scan import workers
 from ..analysis.scan.decoded import decoded_by_scans
+from ..curation.dataset import ReviewedDataset
 from ..curation.reviews import Ledger, Review, keep_list
 from ..curation.reviews.files.reading import read_bytes
 from ..curation.reviews.importing import plan_import
-from ..curation.stored import ledger_over, open_ledger
+from ..curation.stored import open_ledger
 from ..jobs import Job
 from ..loaders.errors import DatasetError, some
 from ..loaders.model import Dataset, Segment
@@ -36,7 +37,7 @@ def choices_of(datasets: Sequence[Dataset], files: Sequence[PathName], *, only_k
         )
     choices = []
     for dataset, file in zip(datasets, [os.fspath(each) for each in files], strict=True):
-        found = plan_import(file, read_bytes(file), ledger_over(Scanner(dataset)).catalogue, len(dataset))
+        found = plan_import(file, read_bytes(file), ReviewedDataset(dataset).ledger.catalogue, len(dataset))
         doubt = (
             f"Some of the file's reviews are of episodes that are missing or different here: {some(found.left_out)}."
         )

@@ -84,11 +84,7 @@ class Making:
             for each in scene.shots
             if isinstance(each.info, DatasetError)
         ]
-        notes += [
-            f"Only the cameras of {each.name} can be read. {each.opened.error}"
-            for each in scene.members
-            if each.opened.error
-        ]
+        notes += [f"Only the cameras of {each.name} can be read. {each.error}" for each in scene.members if each.error]
         if isinstance(maker, Page) and maker.packing.scale < 1:
             notes.append(f"Its pictures have {maker.packing.scale:.0%} of their width.")
         if kind in ("mp4", "gif") and not scene.has_rate:

@@ -6,10 +6,9 @@ from collections.abc import Callable
 from functools import cache
 
 import httpx2
-from starlette.applications import Starlette
 
 from ..diagnostics import report_failure
-from ..server.routes import api_routes
+from ..server.routes import api_app
 from ..server.routes.endpoint import OWN_PAGE
 from ..server.state import Workspace
 from ..settings import Settings
@@ -18,7 +17,7 @@ from ..settings import Settings
 class Channel:
     def __init__(self) -> None:
         self.workspace = Workspace(Settings(may_review=False))
-        transport = httpx2.ASGITransport(Starlette(routes=api_routes(self.workspace)))
+        transport = httpx2.ASGITransport(api_app(self.workspace), raise_app_exceptions=False)
         self._client = httpx2.AsyncClient(
             transport=transport, base_url="http://kernel", headers={OWN_PAGE: "1"}, trust_env=False
         )

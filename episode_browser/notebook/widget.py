@@ -8,12 +8,12 @@ from uuid import uuid4
 import anywidget
 import traitlets
 
+from ..curation.selection import Selection
 from ..links import Address
 from ..loaders.errors import DatasetError
 from ..loaders.model import Dataset
 from ..player.bundle import bundle, style_sheet
 from ..server.routes.opening import describe
-from ..server.state import Selection
 from ..summary import counted
 from .channel import channel
 
@@ -57,7 +57,7 @@ class EpisodePlayer(anywidget.AnyWidget):
     def _open(self) -> None:
         workspace = channel().workspace
         self._dataset = workspace.datasets.at(Address.of(self._dataset))
-        described, _ = describe(workspace, self._dataset, self.episode, Selection(), base=self._base, wait=True)
+        described, _ = describe(workspace, self._dataset, self.episode, Selection(), self._base, wait=True)
         neighbours = described["neighbours"] if self._has_neighbours else [self.episode]
         self._length = described["length"]
         self._manifest = json.dumps({**described, "neighbours": neighbours, "isReadOnly": True})

@@ -8,8 +8,8 @@ from ..analysis.insights.grasps import grips_of, holds_of
 from ..analysis.insights.idle import idle_ends
 from ..analysis.meaning import Motion
 from ..analysis.scan import Snapshot
-from ..loaders.model import Role, side_of
-from ..server.state import DatasetScan, OpenEpisode
+from ..curation.dataset import ReviewedDataset
+from ..loaders.model import Episode, Role, side_of
 from .payloads import Grasp
 
 MOST_GRASPS = 200
@@ -20,20 +20,19 @@ def grasp_marks(holds: dict[str, list[range]]) -> list[Grasp]:
     return [{"step": step, "side": side} for step, side in starts[:MOST_GRASPS]]
 
 
-def holds_in(scan: DatasetScan, snapshot: Snapshot, opened: OpenEpisode) -> dict[str, list[range]]:
+def holds_in(reviewed: ReviewedDataset, snapshot: Snapshot, episode: Episode) -> dict[str, list[range]]:
     if not (habits := snapshot.statistics.insights.habits()):
         return {}
     with np.errstate(all="ignore"):
-        grips = scan.remembered(
-            "grips", opened.token, lambda: grips_of(Motion.of(opened.episode.without_late_starts()))
+        grips = reviewed.cached(
+            "grips", (episode.id, episode.digest), lambda: grips_of(Motion.of(episode.without_late_starts()))
         )
-    return holds_of(grips, habits, len(opened.episode))
+    return holds_of(grips, habits, len(episode))
 
 
-def landmarks(scan: DatasetScan, opened: OpenEpisode) -> dict[str, Any]:
+def landmarks(reviewed: ReviewedDataset, snapshot: Snapshot, episode: Episode) -> dict[str, Any]:
     """The step of each event that it has, and the signal that best tells its pose."""
-    episode = opened.episode
-    by_gripper = holds_in(scan, scan.snapshot(scan.dataset.position_of(episode.id)), opened)
+    by_gripper = holds_in(reviewed, snapshot, episode)
     holds = [hold for own in by_gripper.values() for hold in own]
     with np.errstate(all="ignore"):
         motion = Motion.of(episode.without_late_starts())

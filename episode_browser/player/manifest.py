@@ -10,7 +10,6 @@ from ..links import Address
 from ..loaders.errors import DatasetError
 from ..loaders.model import AGES, Dataset, Episode, Role, Signal, known_labels
 from ..loaders.readers import Camera, CameraInfo, PictureKind
-from ..server.state.datasets import OpenEpisode
 from ..summary import counted, declared_as, file_stem, format_name, shape_text
 from .blocks import BlockWriter, step_fields
 from .details import metadata_rows
@@ -35,8 +34,8 @@ MAX_MARKS = 200
 DECLARED_STATISTICS = ("min", "max", "mean", "std")
 
 
-def manifest(address: Address, dataset: Dataset, opened: OpenEpisode, *, is_shared: bool) -> Manifest:
-    episode = opened.episode
+def manifest(dataset: Dataset, episode: Episode, error: DatasetError | None = None) -> Manifest:
+    """`error` says why the episode's rows are missing, if they are. A server adds its addresses to the result."""
     position = dataset.position_of(episode.id)
     dataset_warnings = list(dataset.warnings)
     parts: list[Callable[[], Any]] = [
@@ -47,7 +46,7 @@ def manifest(address: Address, dataset: Dataset, opened: OpenEpisode, *, is_shar
     infos, of_episode, of_dataset = dataset.files.each(call, parts)
     cameras = [_camera(name, camera, infos[name], episode) for name, camera in episode.cameras.items()]
     return {
-        "address": address.query(episode.id),
+        "address": Address.of(dataset).query(episode.id),
         "filter": {},
         "fileStem": file_stem(dataset),
         "id": episode.id,
@@ -56,7 +55,7 @@ def manifest(address: Address, dataset: Dataset, opened: OpenEpisode, *, is_shar
         "neighbours": dataset.episode_ids[max(position - NEIGHBOURS, 0) : position + NEIGHBOURS + 1],
         "length": len(episode),
         "fps": episode.fps,
-        "error": str(opened.error) if opened.error else None,
+        "error": str(error) if error else None,
         "tasks": _task_runs(episode),
         "cameras": cameras,
         "signals": [_signal(name, signal, episode) for name, signal in episode.shown_signals.items()],
@@ -68,7 +67,7 @@ def manifest(address: Address, dataset: Dataset, opened: OpenEpisode, *, is_shar
         "unit": dataset.unit,
         "notes": dataset.notes + dataset.files.remarks(),
         "isRemote": dataset.files.is_remote,
-        "isShared": is_shared,
+        "isShared": False,
         "success": episode.success,
         "scanFor": episode.scan.looking_for if episode.scan else None,
         "marks": [{"step": mark.step, "label": mark.label, "fault": False} for mark in episode.marks[:MAX_MARKS]],
@@ -76,7 +75,7 @@ def manifest(address: Address, dataset: Dataset, opened: OpenEpisode, *, is_shar
         "declared": {"episode": of_episode, "dataset": of_dataset},
         "metadata": _metadata(dataset, episode),
         "schema": _schema(dataset, episode, infos),
-        "warnings": _warnings(opened, infos, dataset_warnings),
+        "warnings": _warnings(episode, error, infos, dataset_warnings),
     }
 
 
@@ -151,11 +150,12 @@ def _signal(name: str, signal: Signal, episode: Episode) -> SignalSpec:
     }
 
 
-def _warnings(opened: OpenEpisode, infos: dict[str, CameraInfo | DatasetError], of_dataset: list[str]) -> Warnings:
-    episode = opened.episode
+def _warnings(
+    episode: Episode, error: DatasetError | None, infos: dict[str, CameraInfo | DatasetError], of_dataset: list[str]
+) -> Warnings:
     # A camera that is missing altogether is named beside the others instead.
     working = {name: camera for name, camera in episode.cameras.items() if isinstance(infos[name], CameraInfo)}
-    errors = [str(opened.error)] if opened.error else []
+    errors = [str(error)] if error else []
     announced = replace(episode, cameras=working).warnings
     return {"episode": errors + episode.warnings, "dataset": of_dataset, "announced": announced}
 

@@ -5,14 +5,13 @@ import socket
 from fnmatch import fnmatchcase
 from urllib.parse import urlsplit
 
-import streamlit as st
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ..settings import Settings
+from .streamlit.config import allowed_hosts, is_foreign_origin, listening_address
 
-STREAMLITS_OWN = ("localhost", "0.0.0.0", "127.0.0.1")
 PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 
 
@@ -50,21 +49,9 @@ def _objection(scope: Scope, settings: Settings) -> str | None:
         return "This server opens whatever its user can read, so it serves no other machine. Start it with --shared."
     if not _answers_to(headers.get("host", ""), settings):
         return "This server does not answer to that name. Use its address, or start it with --server-name NAME."
-    if scope["type"] == "websocket" and _is_foreign(headers.get("origin"), headers.get("host", "")):
+    if scope["type"] == "websocket" and is_foreign_origin(headers.get("origin"), headers.get("host", "")):
         return "This page is not the app's own."
     return None
-
-
-def _is_foreign(origin: str | None, host: str) -> bool:
-    """By Streamlit's own rules, up to the point where it would ask an outside host for this machine's address."""
-    if origin is None or not st.get_option("server.enableCORS"):
-        return False
-    allowed = [*STREAMLITS_OWN, st.get_option("browser.serverAddress"), *st.get_option("server.corsAllowedOrigins")]
-    try:
-        names = {urlsplit(place if "://" in place else f"//{place}").hostname for place in map(str.strip, allowed)}
-        return urlsplit(origin).netloc != host and (urlsplit(origin).hostname or "") not in names
-    except ValueError:
-        return True
 
 
 def _answers_to(header: str, settings: Settings) -> bool:
@@ -72,8 +59,8 @@ def _answers_to(header: str, settings: Settings) -> bool:
         host = urlsplit(f"//{header}").hostname or ""
     except ValueError:
         return False
-    names = [*settings.server_names, *st.get_option("server.allowedHosts")]
+    names = [*settings.server_names, *allowed_hosts()]
     if settings.is_shared:
-        names += [socket.gethostname(), f"{socket.gethostname()}.local", st.get_option("server.address") or "localhost"]
+        names += [socket.gethostname(), f"{socket.gethostname()}.local", listening_address()]
     is_address = settings.is_shared and _as_ip(host) is not None  # only a name can be rebound
     return is_loopback(host) or is_address or any(fnmatchcase(host, name.lower()) for name in names)

@@ -2,11 +2,9 @@
 
 import threading
 import time
-import tomllib
 import webbrowser
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from typing import Any
 
 import streamlit as st
 from starlette.datastructures import URL
@@ -14,14 +12,13 @@ from starlette.middleware import Middleware
 from starlette.responses import RedirectResponse
 from starlette.routing import BaseRoute, Mount
 from starlette.types import ASGIApp, Receive, Scope, Send
-from streamlit.web.bootstrap import load_config_options
 
-from ..settings import Settings, project_path
+from ..settings import Settings
 from .access import HostCheck
 from .embed import embed_route
-from .routes import api_routes
-from .routes.serving import api_path, base_path
+from .routes import api_app
 from .state import Workspace
+from .streamlit.config import api_path, base_path, configure
 from .streamlit.early import EarlyPlayer
 from .streamlit.navigation import show_page
 
@@ -36,7 +33,7 @@ def entry(workspace: Workspace) -> Callable[[], None]:
 
 
 def routes(workspace: Workspace) -> list[BaseRoute]:
-    return [Mount(api_path(), routes=api_routes(workspace)), embed_route(workspace.settings)]
+    return [Mount(api_path(), api_app(workspace)), embed_route(workspace.settings)]
 
 
 def middleware(settings: Settings) -> list[Middleware]:
@@ -80,18 +77,7 @@ def serve(workspace: Workspace, host: str, port: int | None, base: str | None, *
             threading.Thread(target=_open_browser, args=[str(url)], daemon=True).start()
         yield
 
-    stored = tomllib.loads((project_path(".streamlit") / "config.toml").read_text(encoding="utf-8"))
-    # Streamlit's own welcome looks up the machine's public address.
-    config = dict(_options(stored)) | {
-        "server.address": host,
-        "server.headless": True,
-        "logger.hideWelcomeMessage": True,
-    }
-    if port is not None:
-        config["server.port"] = port
-    if base is not None:
-        config["server.baseUrlPath"] = base
-    load_config_options(config)  # before routes() reads the base path, or Streamlit reports a change of options
+    config = configure(host, port, base)
     app = st.App(entry(workspace), routes=routes(workspace), middleware=middleware(settings), lifespan=announce)
     app.run(config=config)
 
@@ -99,11 +85,3 @@ def serve(workspace: Workspace, host: str, port: int | None, base: str | None, *
 def _open_browser(url: str) -> None:
     time.sleep(0.3)  # the server starts to listen just after it has announced itself
     webbrowser.open(url)
-
-
-def _options(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in table.items():
-        if isinstance(value, dict):
-            yield from _options(value, f"{prefix}{name}.")
-        else:
-            yield prefix + name, value

@@ -5,7 +5,8 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from ..settings import Settings
-from .routes.serving import NO_STORE, base_path
+from .routes.serving import NO_STORE
+from .streamlit.config import base_path
 from .streamlit.early import head_for
 
 PAGE = """<!doctype html>

@@ -4,11 +4,10 @@ from uuid import uuid4
 
 import numpy as np
 import pytest
-from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
 from episode_browser.links import Address
-from episode_browser.server.routes import api_routes
+from episode_browser.server.routes import api_app
 from episode_browser.server.routes.reviews.describing import shown
 from episode_browser.server.state import Workspace
 from episode_browser.settings import Settings
@@ -17,7 +16,7 @@ from .recordings import write_arms
 from .remote import restart
 
 WORKSPACE = Workspace(Settings())
-CLIENT = TestClient(Starlette(routes=api_routes(WORKSPACE)), headers={"X-Episode-Browser": "1"})
+CLIENT = TestClient(api_app(WORKSPACE), headers={"X-Episode-Browser": "1"})
 
 
 class Page:

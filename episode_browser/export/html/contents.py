@@ -10,7 +10,6 @@ import numpy as np
 
 from ...analysis.checks import checks_by_name
 from ...analysis.scan import Depth
-from ...links import Address
 from ...loaders.model import Episode, Role
 from ...loaders.readers import Array
 from ...player.blocks import step_details, step_fields
@@ -92,8 +91,7 @@ class Held:
 
     def _manifest(self) -> Json:
         dataset, first = self.member.dataset, self.steps[0]
-        opened = replace(self.member.opened, episode=self.episode)
-        whole: Json = dict(manifest(Address(""), dataset, opened, is_shared=False))
+        whole: Json = dict(manifest(dataset, self.episode, self.member.error))
         for camera in whole["cameras"]:
             camera["variants"] = []
             camera.pop("video", None)
@@ -131,7 +129,7 @@ class Held:
     def _status(self) -> Json:
         member, review, checks = self.member, self.member.review, checks_by_name()
         position = member.dataset.position_of(self.episode.id)
-        snapshot = member.earlier_scans.snapshot(position)
+        snapshot = member.snapshot()
         findings = [
             {name: getattr(each, name) for name in ("check", "severity", "step", "field", "message")}
             | {"title": checks[each.check].title, "why": checks[each.check].reason, "lastStep": each.last_step}

@@ -1,21 +1,20 @@
 """The episodes of a link, and what goes with what when there are several."""
 
 import re
-from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from ...analysis.scan import Snapshot
+from ...curation.dataset import ReviewedDataset
 from ...curation.reviews import Review
-from ...links import Address
 from ...loaders.errors import DatasetError
 from ...loaders.model import Dataset, Episode, Signal, known_labels
 from ...loaders.readers import Array
 from ...player.groups import Group, Series, plot_groups
 from ...player.landmarks import landmarks
-from ...server.state import DatasetScan, OpenEpisode, Workspace
 from . import alignment
 from .view import View
 
@@ -25,35 +24,33 @@ METHODS = ("step", "time", "share", *EVENTS, "warp")
 
 @dataclass(eq=False)
 class Member:
-    workspace: Workspace
-    dataset: Dataset
-    opened: OpenEpisode
+    """One of a scene's episodes."""
+
+    reviewed: ReviewedDataset
+    episode: Episode
+    error: DatasetError | None = None
+    """It says why the episode's rows are missing, if they are."""
     letter: str = ""
-    """Stands for its dataset, if that is not the first episode's."""
+    """It stands for the dataset, if that is not the first episode's."""
 
     @property
-    def episode(self) -> Episode:
-        return self.opened.episode
+    def dataset(self) -> Dataset:
+        return self.reviewed.dataset
 
     @property
     def name(self) -> str:
         return f"{self.dataset.unit} {self.episode.id}" + (f" of {self.letter.upper()}" if self.letter else "")
 
-    @cached_property
-    def scan(self) -> DatasetScan:
-        return self.workspace.scans.showing(Address.of(self.dataset), self.dataset, self.opened)
-
-    @cached_property
-    def earlier_scans(self) -> DatasetScan:
-        """With what has been stored of the other episodes, against which this one is judged."""
-        if self.scan.job is None:
-            for frames in True, False:
-                deque(self.scan.scanner.restore(frames=frames), maxlen=0)
-        return self.scan
+    def snapshot(self) -> Snapshot:
+        """Judges the episode against what earlier scans stored of the others."""
+        position = self.dataset.position_of(self.episode.id)
+        self.reviewed.restore()
+        self.reviewed.scanner.scan_one(position)
+        return self.reviewed.snapshot(position)
 
     @cached_property
     def review(self) -> Review:
-        return self.scan.ledger.current().of(self.episode.id)
+        return self.reviewed.ledger.current().of(self.episode.id)
 
     @cached_property
     def groups(self) -> list[Group]:
@@ -141,14 +138,14 @@ def _anchors(members: Sequence[Member], event: str, linked: str) -> list[int]:
         if len(steps) != len(members) or any(at >= len(each.episode) for at, each in zip(steps, members, strict=True)):
             raise DatasetError("The link's at", f"{linked[:40]!r} does not fit these episodes", "Give a step of each.")
         return steps
-    found = [landmarks(each.earlier_scans, each.opened)["events"].get(event) for each in members]
+    found = [landmarks(each.reviewed, each.snapshot(), each.episode)["events"].get(event) for each in members]
     if None in found:
         raise _unusable(event, f"none was found in {members[found.index(None)].name}")
     return found
 
 
 def _warped(reference: Member, other: Member) -> Array:
-    pose = landmarks(reference.scan, reference.opened)["pose"]
+    pose = landmarks(reference.reviewed, reference.snapshot(), reference.episode)["pose"]
     ours = [Series(pose, column) for column in range(reference.episode.signals[pose].width)] if pose else []
     pairs = [(reference.values(own), other.values(like)) for own in ours if (like := other.counterpart(reference, own))]
     if not pairs:

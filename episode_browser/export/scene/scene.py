@@ -1,19 +1,16 @@
 """What a link shows: its episodes on one clock, and which of their steps, cameras and signals."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
-from ...links import MOST_COMPARED, Address, Compared, PastedLink, compared_in
 from ...loaders.errors import DatasetError, RemoteError, malformed_as_error
 from ...loaders.model import AGES
 from ...loaders.readers import Camera, CameraInfo
 from ...player.groups import is_plottable, is_shown_at_first
 from ...player.pictures import switched
-from ...server.state import Workspace
-from ...server.state.datasets import linked_episode
 from ...summary import file_stem
 from .members import Member, aligned, camera_views
 from .view import View
@@ -50,12 +47,8 @@ class Shot:
 class Scene:
     """Raises DatasetError for a link that does not fit its data."""
 
-    def __init__(self, workspace: Workspace, text: str) -> None:
-        if (link := PastedLink.parse(text)) is None or link.page == "dataset":
-            remedy = "Press Copy link in the player or in a comparison, and put the link in quotes."
-            raise DatasetError(text[:200], "this is no link to an episode", remedy)
-        self.view, self.is_comparison = View(link.view), link.page == "compare"
-        self.members = _members(workspace, link)
+    def __init__(self, members: Sequence[Member], view: View, *, is_comparison: bool = False) -> None:
+        self.members, self.view, self.is_comparison = list(members), view, is_comparison
         self.alignment = aligned(self.members, self.view if self.is_comparison else View([]))
         length, first = self.alignment.length, self.members[0].episode
         self.ticks = self.view.steps(length)
@@ -126,25 +119,3 @@ class Scene:
             for name, each in plottable.items()
             if is_shown_at_first(each) and (name in episode.signals or name == AGES)
         ]
-
-
-def _members(workspace: Workspace, link: PastedLink) -> list[Member]:
-    query = link.address.query() | dict(link.view)
-    dataset = workspace.datasets.as_linked(link.address, query)
-    wanted = (
-        compared_in(query)
-        if link.page == "compare"
-        else [Compared(Address.of(dataset), linked_episode(dataset, query))]
-    )
-    if not 0 < len(wanted) <= MOST_COMPARED:
-        raise DatasetError(
-            "The link's episodes", f"they are {len(wanted)}", f"List 1 to {MOST_COMPARED}, as episodes=2,4."
-        )
-    members, addresses = [], list(dict.fromkeys(each.address for each in wanted))
-    for each in wanted:
-        own = workspace.datasets.at(each.address)
-        opened = workspace.datasets.open_episode(Address.of(own), own, each.episode, wait=True)
-        if isinstance(opened.error, RemoteError) or not len(opened.episode):
-            raise opened.error or DatasetError(own.location, f"episode {each.episode} has no steps", "Choose another.")
-        members.append(Member(workspace, own, opened, ("", *"bcd")[addresses.index(each.address)]))
-    return members

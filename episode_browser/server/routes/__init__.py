@@ -1,19 +1,23 @@
 """The HTTP routes that the pages ask, by page. Once a link is open, they name its episode by a token."""
 
-from starlette.routing import BaseRoute
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
 
+from ...diagnostics import report_failure
 from ..state import Workspace
 from .assets import asset_routes
 from .dataset import dataset_routes
 from .opening import opening_routes
 from .player import player_routes
 from .reviews.routes import review_routes
+from .serving import NO_STORE
 from .shares import share_routes
 from .space import space_routes
 
 
-def api_routes(workspace: Workspace) -> list[BaseRoute]:
-    return [
+def api_app(workspace: Workspace) -> Starlette:
+    routes = [
         *asset_routes(),
         *opening_routes(workspace),
         *share_routes(workspace),
@@ -22,3 +26,8 @@ def api_routes(workspace: Workspace) -> list[BaseRoute]:
         *review_routes(workspace),
         *space_routes(workspace),
     ]
+    return Starlette(routes=routes, exception_handlers={Exception: _report})
+
+
+def _report(request: Request, error: Exception) -> Response:
+    return PlainTextResponse(report_failure("The request", error).encode(errors="replace"), 500, NO_STORE)

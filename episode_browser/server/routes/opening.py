@@ -1,7 +1,6 @@
 """Reads an episode for whatever plays it: a page of the app, an embedded player or a notebook."""
 
 import json
-from collections.abc import Mapping
 from functools import partial
 
 import anyio
@@ -10,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
+from ...curation.selection import Selection, neighbourhood
 from ...links import Address
 from ...loaders.errors import DatasetError
 from ...loaders.model import Dataset
@@ -17,13 +17,13 @@ from ...loaders.sources import noting_failures
 from ...player.manifest import NEIGHBOURS, manifest
 from ...player.payloads import Manifest
 from ...summary import dataset_name
-from ..state import OpenEpisode, Selection, Workspace, neighbourhood
+from ..state import OpenEpisode, Workspace
 from ..state.datasets import linked_episode
 from ..state.prefetch import prefetch
 from .dataset.layout import layout_spec
 from .endpoint import OWN_PAGE
 from .reviews.describing import shown
-from .serving import NO_STORE, answer_in_thread, api_path
+from .serving import NO_STORE, answer_in_thread
 from .space import first_look
 
 _OPENING = anyio.CapacityLimiter(16)
@@ -38,18 +38,19 @@ def describe(
     dataset: Dataset,
     episode_id: int,
     selection: Selection,
+    base: str,
     *,
-    base: str | None = None,
     wait: bool = False,
 ) -> tuple[Manifest, OpenEpisode]:
-    """`base` is where the routes are, if not on this server."""
-    address, base = Address.of(dataset), base or api_path()
+    """`base` is the address of the routes."""
+    address = Address.of(dataset)
     with noting_failures():  # so that a file which does not arrive is waited for once
         opened = workspace.datasets.open_episode(address, dataset, episode_id, wait=wait)
-        described = manifest(address, dataset, opened, is_shared=workspace.settings.is_shared)
+        described = manifest(dataset, opened.episode, opened.error)
         described["space"] = first_look(workspace, dataset, opened.episode)
     scan = workspace.scans.of(address, dataset)
     described["layout"], described["shown"] = layout_spec(dataset), shown(scan.ledger.catalogue, opened)
+    described["isShared"] = workspace.settings.is_shared
     described["filter"], described["name"] = selection.query(), dataset_name(dataset)
     described["urls"] = dataset_urls(base, workspace.datasets.token_for(address))
     described["urls"]["episode"] = f"{base}/episodes/{opened.token}"
@@ -64,13 +65,13 @@ def prefetch_next(workspace: Workspace, dataset: Dataset, described: Manifest) -
         prefetch(workspace.datasets, Address.of(dataset), dataset, later[0])
 
 
-def _linked(workspace: Workspace, query: Mapping[str, str]) -> Response:
-    start = workspace.settings.start
+def _linked(workspace: Workspace, request: Request) -> Response:
+    start, query = workspace.settings.start, request.query_params
     if (address := Address.from_query(query) or (start and Address.from_query(start.query() | dict(query)))) is None:
         raise DatasetError("The link", "it names no dataset", "Add source=LOCATION to it.")
     dataset = workspace.datasets.as_linked(address, query)
     episode_id = linked_episode(dataset, {"source": address.source, **query})
-    described, _ = describe(workspace, dataset, episode_id, Selection.from_query(query))
+    described, _ = describe(workspace, dataset, episode_id, Selection.from_query(query), request.scope["root_path"])
     return Response(json.dumps(described), 200, NO_STORE, "application/json")
 
 
@@ -79,6 +80,6 @@ def opening_routes(workspace: Workspace) -> list[BaseRoute]:
         """Takes the parameters of a link, and opens no more than that link's page would."""
         if OWN_PAGE not in request.headers:
             raise HTTPException(403, "Only this app's own pages may open a dataset.")
-        return await answer_in_thread(partial(_linked, workspace, request.query_params), _OPENING)
+        return await answer_in_thread(partial(_linked, workspace, request), _OPENING)
 
     return [Route("/open", linked)]

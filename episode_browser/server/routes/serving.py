@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import TypeVar
 
 import anyio.to_thread
-import streamlit as st
 from starlette.responses import PlainTextResponse, Response
 
 from ...loaders.errors import FREE_MEMORY, DatasetError
@@ -14,16 +13,6 @@ Result = TypeVar("Result")
 
 NO_STORE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 UNCOMPRESSED = {"Content-Encoding": "identity"}  # keeps Streamlit from compressing it
-
-
-def base_path() -> str:
-    base = str(st.get_option("server.baseUrlPath")).strip("/")
-    return f"/{base}" if base else ""
-
-
-def api_path() -> str:
-    """Streamlit does not put its base path before custom routes."""
-    return f"{base_path()}/api"
 
 
 def forgotten() -> Response:

@@ -14,10 +14,10 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from ...export.scene.request import KINDS, Options
-from ...export.scene.scene import Scene
 from ...export.share import Making
 from ..state import Workspace
 from ..state.clip_jobs import ClipJob, ClipJobs
+from ..state.scenes import open_scene
 from .endpoint import SMALL_BODY, as_object, body_of
 from .serving import NO_STORE, UNCOMPRESSED, answer_in_thread
 
@@ -33,7 +33,7 @@ class Shares:
         if given.get("kind") not in KINDS or given.get("scale", 1) not in (1, 0.5, 0.25):
             raise HTTPException(400, "The kind or the scale is unknown.")
         options = Options(given["kind"], bool(given.get("bare")), given.get("scale", 1), bool(given.get("storyboard")))
-        return lambda: Making(Scene(self._workspace, str(given.get("link"))), options, self._jobs.limits)
+        return lambda: Making(open_scene(self._workspace, str(given.get("link"))), options, self._jobs.limits)
 
     def _job(self, name: str) -> ClipJob:
         if (job := self._jobs.get(name)) is None:

@@ -1,6 +1,5 @@
 """What a running server holds: its settings, and its open datasets, episodes and scans."""
 
-from ...curation.selection import Selection, neighbourhood
 from ...settings import Settings
 from .datasets import OpenDatasets, OpenEpisode
 from .exports import Exports
@@ -8,7 +7,7 @@ from .recent import RecentSources
 from .robots import Robots
 from .scans import DatasetScan, Scans
 
-__all__ = ["DatasetScan", "OpenEpisode", "Selection", "Workspace", "neighbourhood"]
+__all__ = ["DatasetScan", "OpenEpisode", "Workspace"]
 
 
 class Workspace:

@@ -4,20 +4,17 @@ import math
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from typing import TypeVar, cast
 from uuid import uuid4
 
 from ...analysis.checks import PROFILED_EPISODES, spread_out
-from ...analysis.scan import Scanner, Snapshot, workers
-from ...curation.reviews import Reviews
-from ...curation.reviews.fixes import is_mended
+from ...analysis.scan import Snapshot, workers
+from ...curation.dataset import ReviewedDataset
 from ...curation.reviews.recognising import affordable
-from ...curation.stored import ledger_over
 from ...jobs import Job
 from ...links import Address
 from ...loaders.errors import DatasetError, EditedError, RemoteError
@@ -26,8 +23,6 @@ from ...loaders.model import Dataset
 from ...loaders.sources import Activity, ByteCache, OnePerKey
 from ...settings import Settings
 from .datasets import OpenDatasets, OpenEpisode
-
-Value = TypeVar("Value")
 
 HUGE_EPISODES, HUGE_STEPS, HUGE_BYTES = 5000, 5_000_000, 10_000 * MB
 REMOTE_SAMPLE, REMOTE_SAMPLE_BYTES, LEAST_SAMPLE = 24, 100 * MB, 3
@@ -47,20 +42,17 @@ class ScanJob(Job):
     was_stopped_by_user: bool = False
 
 
-class DatasetScan:
+class DatasetScan(ReviewedDataset):
     def __init__(self, address: Address, dataset: Dataset, scans: "Scans") -> None:
-        self.address, self.dataset, self.name = address, dataset, uuid4().hex
-        self.scanner = Scanner(dataset, scans.settings.policy)
-        self.results = self.scanner.results
-        self.ledger = ledger_over(self.scanner)
+        super().__init__(dataset, scans.settings.policy)
+        self.address, self.name = address, uuid4().hex
         self.may_review = scans.settings.may_review
         self.job: ScanJob | None = None
         self._scans, self._traffic = scans, Activity(is_urgent=False)
         self._snapshot: Snapshot | None = None
         self._snapshot_fresh_until = 0.0
-        self._remembered: dict[str, tuple[object, object]] = {}
         self._starting = threading.RLock()
-        self._has_restored, self._bytes_each = False, 0.0
+        self._bytes_each = 0.0
 
     @property
     def is_running(self) -> bool:
@@ -112,20 +104,13 @@ class DatasetScan:
 
     def _work(self, job: ScanJob) -> None:
         try:
-            self._restore(job)
+            self.restore(job.cancelled)
             self._scan(job)
         except EditedError:
             if not self._scans.renew(self):
                 raise
         finally:
             self.ledger.remember_recordings()
-
-    def _restore(self, job: ScanJob) -> None:
-        if not self._has_restored:
-            for _ in chain(self.scanner.restore(frames=True), self.scanner.restore(frames=False)):
-                if job.cancelled.is_set():
-                    return
-            self._has_restored = True
 
     def _scan(self, job: ScanJob) -> None:
         is_remote, count = self.dataset.files.is_remote, len(self.dataset)
@@ -146,13 +131,6 @@ class DatasetScan:
         has_cost_enough = self._traffic.received > REMOTE_SAMPLE_BYTES and self.results.scanned >= LEAST_SAMPLE
         return job.cancelled.is_set() or (job.is_sample and has_cost_enough) or not self._scans.holds(self)
 
-    def readable_reviews(self) -> Reviews:
-        """None if the store cannot be read, which is said where reviews are shown."""
-        try:
-            return self.ledger.current()
-        except DatasetError:
-            return Reviews(-1)
-
     def read_for_review(self, episodes: Sequence[int]) -> None:
         """So that their reviews can follow them. What takes more than a moment goes on in the background."""
         catalogue, until = self.ledger.catalogue, time.monotonic() + READING_FOR_REVIEW_S
@@ -172,17 +150,12 @@ class DatasetScan:
             if unread:
                 Job("reading of reviewed episodes", self._traffic).start(finish)
 
-    def snapshot(self, holding: int | None = None) -> Snapshot:
-        """With the tasks that reviews have edited, and without the findings that they have dismissed."""
-        measured, reviews = self._measured(holding), self.readable_reviews()
-        return self.remembered("reviewed", (measured, reviews), lambda: _as_reviewed(measured, reviews, self.dataset))
-
-    def _measured(self, holding: int | None) -> Snapshot:
-        """During a scan it may lag a little, so as not to slow the scan; but not for the position `holding`."""
+    def _measured(self, including: int | None) -> Snapshot:
+        """During a scan it may lag a little, so as not to slow the scan; but not for the position `including`."""
         known, started = self._snapshot, time.monotonic()
         may_lag = self.is_running and started < self._snapshot_fresh_until
-        if known is not None and holding is not None:
-            may_lag &= bool(known.depths[holding] == self.results.depths[holding])
+        if known is not None and including is not None:
+            may_lag &= bool(known.depths[including] == self.results.depths[including])
         if known is not None and (known.version == self.results.version or may_lag):
             return known
         self._snapshot_fresh_until = float("inf")  # other viewers take the last one meanwhile
@@ -191,13 +164,6 @@ class DatasetScan:
         finally:
             self._snapshot_fresh_until = time.monotonic() + REST_PER_WORK * (time.monotonic() - started)
         return made
-
-    def remembered(self, name: str, version: object, work_out: Callable[[], Value]) -> Value:
-        """The last result of that name, while its `version` holds."""
-        known = self._remembered.get(name)
-        if known is None or known[0] != version:
-            self._remembered[name] = known = version, work_out()
-        return cast(Value, known[1])
 
     def bytes_to_read(self, episodes: int) -> float | None:
         """What reading so many episodes of a remote dataset would transfer, going by those so far."""
@@ -208,22 +174,6 @@ class DatasetScan:
         if self.scanner.episodes_read and not (self.job and self.job.with_frames):
             self._bytes_each = (self._traffic.received or self._traffic.used) / self.scanner.episodes_read
         return self._bytes_each * episodes or None
-
-
-def _as_reviewed(snapshot: Snapshot, reviews: Reviews, dataset: Dataset) -> Snapshot:
-    edited = {
-        dataset.position_of(at): each
-        for at, each in reviews.by_episode.items()
-        if each.task or each.dismissed or each.trim
-    }
-    if not edited:
-        return snapshot
-    statistics = snapshot.statistics.with_tasks({at: each.task for at, each in edited.items() if each.task})
-    assessment = snapshot.assessment.reviewed(
-        {at: each.dismissed for at, each in edited.items()},
-        lambda finding: is_mended(finding, reviews.of(finding.episode or 0)),
-    )
-    return replace(snapshot, statistics=statistics, assessment=assessment)
 
 
 class Scans:

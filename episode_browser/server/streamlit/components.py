@@ -8,7 +8,7 @@ import streamlit as st
 from ...player.bundle import style_sheet
 from ..routes.assets import PLOTLY_PATH, web_path
 from ..routes.opening import dataset_urls
-from ..routes.serving import api_path, base_path
+from .config import api_path, base_path
 
 # Inline code cannot import by path, so it only loads the real modules. Streamlit also cleans up after a run that the
 # next one overtook. The component is still on screen then, and closing it would lose the keys pressed meanwhile.

@@ -8,7 +8,7 @@ from starlette.datastructures import MutableHeaders, QueryParams
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..routes.assets import web_path
-from ..routes.serving import api_path, base_path
+from .config import api_path, base_path
 
 ASKING = """<script>
 const opening = fetch({api} + "/open" + location.search, {{ headers: {{ "X-Episode-Browser": "1" }} }});

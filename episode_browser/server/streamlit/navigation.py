@@ -9,10 +9,11 @@ from pathlib import Path
 import streamlit as st
 from streamlit.navigation.page import Page
 
+from ...curation.selection import Selection
 from ...links import Address, compared_in, identity
 from ...loaders.errors import DatasetError
 from ...settings import project_path
-from ..state import Selection, Workspace
+from ..state import Workspace
 
 HERE = Path(__file__).parent
 LAST_COMPARISON = "last_comparison"

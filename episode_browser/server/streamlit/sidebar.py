@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from ...curation.selection import Selection
 from ...links import Address
 from ...loaders.model import Dataset
 from ...summary import dataset_name, headline
-from ..state import Selection
 from .markdown import as_text
 from .navigation import go_to, query
 

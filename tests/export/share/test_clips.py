@@ -9,13 +9,15 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
+from episode_browser import open_dataset
 from episode_browser.cli.main import commands
+from episode_browser.curation.dataset import ReviewedDataset
+from episode_browser.export.scene.members import Member
 from episode_browser.export.scene.request import Limits, Options
 from episode_browser.export.scene.scene import Scene
+from episode_browser.export.scene.view import View
 from episode_browser.export.share import Making
 from episode_browser.jobs import CancelledError, Job
-from episode_browser.server.state import Workspace
-from episode_browser.settings import Settings
 
 from ...support import lerobot as make
 from ...support.clips import bare_stamps, clip, frames_of, link_to, run_clip
@@ -135,7 +137,8 @@ def test_odd_values_and_no_camera(tmp_path):
 
 @pytest.mark.parametrize("kind", ["mp4", "gif", "html"])
 def test_cancelling_stops_at_once(originals, kind):
-    making = Making(Scene(Workspace(Settings()), link_to(originals / "v3", episode=2)), Options(kind), Limits())
+    dataset = open_dataset(originals / "v3")
+    making = Making(Scene([Member(ReviewedDataset(dataset), dataset[2])], View([])), Options(kind), Limits())
     job = Job("clip")
     job.on_progress = lambda: job.done == 5 and job.cancelled.set()
     with pytest.raises(CancelledError):

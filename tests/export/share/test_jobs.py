@@ -4,10 +4,9 @@ import threading
 import time
 
 import pytest
-from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
-from episode_browser.server.routes import api_routes
+from episode_browser.server.routes import api_app
 from episode_browser.server.state import Workspace
 from episode_browser.server.state import clip_jobs as jobs
 from episode_browser.settings import Settings
@@ -22,7 +21,7 @@ ASKED = {"link": link_to("root://data/v2", episode=1), "kind": "mp4", "bare": Tr
 @pytest.fixture
 def visitor(v2):
     settings = Settings(policy=Policy(restricted=True, roots=(Root("data", str(v2.parent)),)))
-    with TestClient(Starlette(routes=api_routes(Workspace(settings))), headers={"X-Episode-Browser": "1"}) as client:
+    with TestClient(api_app(Workspace(settings)), headers={"X-Episode-Browser": "1"}) as client:
         yield client
 
 

@@ -30,7 +30,7 @@ def bands(call: Call) -> dict[str, Any]:
             "lag": lag.overall_lag(lag.joint_lags(statistics.insights.lag_votes)),
         }
 
-    return call.scan.remembered("bands", statistics.scanned, work_out)
+    return call.scan.cached("bands", statistics.scanned, work_out)
 
 
 def relatives(call: Call) -> dict[str, Any]:

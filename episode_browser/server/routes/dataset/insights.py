@@ -33,7 +33,7 @@ def insights(call: Call) -> dict[str, Any]:
     y = call.query["y"] if call.query.get("y") in axes else next((name for name in spare if name != x), x)
     trims = statistics.insights.trims
     has_trim = ~np.isnan(trims[:, 0])
-    return scan.remembered("insights", snapshot, lambda: insights_of(scan.dataset, snapshot)) | {
+    return scan.cached("insights", snapshot, lambda: insights_of(scan.dataset, snapshot)) | {
         "axes": axes,
         "x": x,
         "y": y,

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 
 from ....analysis.insights_json import measures_at
 from ....analysis.scan import Snapshot
+from ....curation.selection import Selection
 from ....loaders.limits import MB
 from ....player.values import number
 from ....summary import size_text
-from ...state import DatasetScan, Selection
+from ...state import DatasetScan
 from ..endpoint import Call
 from ..reviews.describing import review_spec, shown
 from ..reviews.targets import selection_stamp

@@ -8,10 +8,11 @@ from starlette.routing import BaseRoute
 from ....analysis.scan import Depth
 from ....curation.reviews import Reviews
 from ....curation.reviews.matching import match
+from ....curation.selection import Selection, neighbourhood
 from ....loaders.errors import DatasetError
 from ....player.landmarks import grasp_marks, holds_in
 from ....player.manifest import NEIGHBOURS
-from ...state import Selection, Workspace, neighbourhood
+from ...state import Workspace
 from ..endpoint import Call, Handler, routes_for
 from ..reviews import describing, targets
 from . import charts, comparing, exporting, findings, insights, layout, listing, state
@@ -50,7 +51,7 @@ def overview(call: Call) -> Overview:
     statistics, answer = snapshot.statistics, snapshot.trainer
     return {
         "about": state.about(call.scan, snapshot),
-        "checks": call.scan.remembered(
+        "checks": call.scan.cached(
             "checks", (snapshot, call.scan.readable_reviews()), lambda: findings.checks(call.scan, snapshot)
         ),
         "reviews": describing.review_counts(call),
@@ -66,7 +67,7 @@ def overview(call: Call) -> Overview:
 
 
 def declared(call: Call) -> HeatMap | None:
-    return call.scan.remembered("declared", None, lambda: charts.declared_heat_map(call.scan.dataset))
+    return call.scan.cached("declared", None, lambda: charts.declared_heat_map(call.scan.dataset))
 
 
 def dimensions(call: Call) -> Dimensions:
@@ -104,7 +105,7 @@ def episode_status(call: Call) -> EpisodeStatus:
     unsettled = [each for each in reviews.unsettled if opened.episode.id in each.candidates]
     progress = state.progress(scan)  # first, or the scan could end unnoticed after the findings were taken
     snapshot = scan.snapshot(position)
-    holds = holds_in(scan, snapshot, opened)
+    holds = holds_in(scan, snapshot, opened.episode)
     return {
         "findings": findings.episode_findings(snapshot, position, reviews),
         "suggestions": insights.suggestions(snapshot, position, holds, len(opened.episode)),

@@ -4,8 +4,9 @@ import numpy as np
 
 from ....analysis.checks import checks_by_name, spread_out
 from ....analysis.scan import Depth, Snapshot
+from ....curation.selection import Selection
 from ....summary import declared_as, duration, format_name, size_text
-from ...state import DatasetScan, Selection
+from ...state import DatasetScan
 from .payloads import About, Pictured, Progress
 
 TASKS_LISTED = 200

@@ -59,7 +59,7 @@ def used_labels(scan: DatasetScan, reviews: Reviews) -> list[str]:
         labels = Counter(segment.label for review in reviews.by_episode.values() for segment in review.segments)
         return [label for label, _ in labels.most_common(LABELS_OFFERED)]
 
-    return scan.remembered("labels", reviews, count)
+    return scan.cached("labels", reviews, count)
 
 
 def signing(settings: Settings, headers: Mapping[str, str]) -> Signing:
@@ -88,7 +88,7 @@ def review_counts(call: Call) -> ReviewCounts:
         return {"none": len(chosen.keep) - kept, "keep": kept, "drop": len(chosen.drop), "warning": chosen.warning}
 
     try:
-        counts = scan.remembered("review counts", scan.ledger.current(), count)
+        counts = scan.cached("review counts", scan.ledger.current(), count)
     except DatasetError as error:
         return {"failure": str(error), "mayChange": False}
     return {**counts, "mayChange": not why_not_review(call), "signing": signing(call.workspace.settings, call.headers)}

@@ -13,8 +13,9 @@ from ....curation.reviews import Catalogue, Sighting, values
 from ....curation.reviews.files.rows import LISTING
 from ....curation.reviews.matching import match
 from ....curation.reviews.recognising import affordable, recognise
+from ....curation.selection import Selection
 from ....loaders.readers import Array
-from ...state import DatasetScan, Selection
+from ...state import DatasetScan
 from ..endpoint import Call
 
 CHANGED = "The dataset has changed since this page showed it, so nothing was saved. Look again."

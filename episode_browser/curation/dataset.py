@@ -1,0 +1,73 @@
+"""A dataset together with what has been measured of it, and what people have decided about it."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import chain
+from typing import TypeVar, cast
+
+from ..analysis.scan import Scanner, Snapshot
+from ..loaders.errors import DatasetError
+from ..loaders.model import Dataset
+from ..loaders.sources import Policy
+from .reviews import Catalogue, Ledger, Reviews
+from .reviews.fixes import is_mended
+
+Value = TypeVar("Value")
+
+
+class ReviewedDataset:
+    def __init__(self, dataset: Dataset, policy: Policy | None = None) -> None:
+        self.dataset, self.scanner = dataset, Scanner(dataset, policy)
+        self.results = self.scanner.results
+        self.ledger = Ledger(Catalogue(dataset, self.results, self.scanner.scan_one))
+        self._cache: dict[str, tuple[object, object]] = {}
+        self._has_restored = False
+
+    def restore(self, cancelled: threading.Event | None = None) -> None:
+        """Loads the measurements that earlier scans stored, unless that has been done."""
+        if self._has_restored:
+            return
+        for _ in chain(self.scanner.restore(frames=True), self.scanner.restore(frames=False)):
+            if cancelled and cancelled.is_set():
+                return
+        self._has_restored = True
+
+    def readable_reviews(self) -> Reviews:
+        """Returns no reviews if the store cannot be read. The pages that show reviews report that error."""
+        try:
+            return self.ledger.current()
+        except DatasetError:
+            return Reviews(-1)
+
+    def snapshot(self, including: int | None = None) -> Snapshot:
+        """Returns the scan's results with the reviews applied. It is up to date for the position `including`."""
+        measured, reviews = self._measured(including), self.readable_reviews()
+        return self.cached("reviewed", (measured, reviews), lambda: self._as_reviewed(measured, reviews))
+
+    def _measured(self, including: int | None) -> Snapshot:
+        return self.cached("measured", self.results.version, self.results.snapshot)
+
+    def _as_reviewed(self, snapshot: Snapshot, reviews: Reviews) -> Snapshot:
+        """Edited tasks replace the stored ones, and dismissed or fixed findings are left out."""
+        edited = {
+            self.dataset.position_of(episode): review
+            for episode, review in reviews.by_episode.items()
+            if review.task or review.dismissed or review.trim
+        }
+        if not edited:
+            return snapshot
+        statistics = snapshot.statistics.with_tasks({at: review.task for at, review in edited.items() if review.task})
+        assessment = snapshot.assessment.reviewed(
+            {at: review.dismissed for at, review in edited.items()},
+            lambda finding: is_mended(finding, reviews.of(finding.episode or 0)),
+        )
+        return replace(snapshot, statistics=statistics, assessment=assessment)
+
+    def cached(self, name: str, version: object, compute: Callable[[], Value]) -> Value:
+        """Returns the last result of that name, and computes it again if `version` has changed."""
+        known = self._cache.get(name)
+        if known is None or known[0] != version:
+            known = version, compute()
+            self._cache[name] = known
+        return cast(Value, known[1])
