@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from ..errors import DatasetError, UnavailableError
 from ..model.dataset import Dataset
-from ..readers.json_files import as_object, read_text
+from ..readers.json_files import as_object
+from ..readers.text_files import read_text
 from ..sources import Pinned
 from .hub_tables.card import read_card
 

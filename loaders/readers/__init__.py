@@ -1,5 +1,6 @@
 """Containers that know no dataset: video, images, tables, HDF5 and JSON."""
 
+from .csv_files import read_csv, sniff_csv
 from .frames import (
     MIN_PICTURE_SIDE,
     ArrayCamera,
@@ -18,11 +19,12 @@ from .frames import (
 from .frames.masks import coloured_mask
 from .frames.stills import IMAGE_FORMATS
 from .hdf5 import HdfFile, declare_threads_idle
-from .json_files import decode_text, parse_object, read_object
+from .json_files import parse_object, read_object
 from .names import name_words
 from .robots import Joint, Robot, Shape, Urdf, read_shapes, read_urdf
 from .steps import Array, LazySteps
 from .tables import ParquetFile
+from .text_files import decode_text
 
 __all__ = [
     "IMAGE_FORMATS",
@@ -51,8 +53,10 @@ __all__ = [
     "is_upright",
     "name_words",
     "parse_object",
+    "read_csv",
     "read_object",
     "read_shapes",
     "read_urdf",
     "shrunk",
+    "sniff_csv",
 ]

@@ -7,23 +7,10 @@ from typing import Any
 from .. import limits
 from ..errors import DatasetError, brief
 from ..sources import Source
+from .text_files import read_text
 
 MEND = "Mend the file, or download it again."
 SLOWEST_RATE, FASTEST_RATE = 1e-6, 1e6
-
-
-def read_text(source: Source, path: str, limit: limits.Limit = limits.METADATA) -> str:
-    limit.check(source.require(path).size, source.name(path), "the file")
-    return decode_text(source.read(path), source.name(path))
-
-
-def decode_text(data: bytes, file: str) -> str:
-    """In any encoding that the standard library takes JSON in: UTF-8, 16 or 32, with or without a byte-order mark."""
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise DatasetError(file, f"line {line} is not UTF-8 text", "Save the file as UTF-8.") from error
 
 
 def read_object(source: Source, path: str) -> dict[str, Any]:

@@ -8,7 +8,8 @@ from typing import Any
 
 from ... import limits
 from ...errors import DatasetError, brief
-from ...readers.json_files import MEND, as_object, read_text
+from ...readers.json_files import MEND, as_object
+from ...readers.text_files import read_text
 from ...sources import Source
 
 CARD = "README.md"

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from ...errors import DatasetError, UnavailableError
 from ...model.dataset import Dataset
-from ...readers.json_files import read_text
 from ...readers.logs import LOG_SUFFIXES, Log
+from ...readers.text_files import read_text
 from ...sources import Pinned, Source, natural_order
 from ..choice import Choice, choose
 from ..generic.families import files_in

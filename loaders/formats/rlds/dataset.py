@@ -10,7 +10,8 @@ from ... import limits
 from ...errors import DatasetError, ReadWarning, some
 from ...model.dataset import Dataset
 from ...model.episode import Episode
-from ...readers.json_files import MEND, as_object, read_object, read_text, whole_number
+from ...readers.json_files import MEND, as_object, read_object, whole_number
+from ...readers.text_files import read_text
 from ...sources import Pinned, Source, natural_order
 from ..choice import Choice, choose
 from . import folders

@@ -1,11 +1,8 @@
-"""Reads a CSV file of steps as programs write it and as spreadsheets save it."""
+"""Makes a table of a CSV file of steps: finds its header, and gives each column a type."""
 
-import csv
-import io
 import re
-import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -13,45 +10,34 @@ import numpy as np
 import pyarrow as pa
 
 from ... import limits
-from ...errors import DatasetError, ReadWarning, brief, some
+from ...errors import DatasetError, ReadWarning, some
+from ..csv_files import CsvRow, read_csv, sniff_csv
 
-DELIMITERS = ",;\t|"
-ROWS_LOOKED_AT = 60
+BATCH_ROWS = 2000
 NUMBER = re.compile(r"\s*[-+−]?[0-9.,]*[0-9]([eE][-+]?[0-9]+)?\s*")
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-")
 TRUTHS = {"true": True, "false": False, "yes": True, "no": False}
 DATE = r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}[ T,]+[0-9]{1,2}:[0-9]{2}.*"
 THOUSANDS_OR_DECIMALS = r"-?[1-9][0-9]{0,2},[0-9]{3}"
+LIST = r"[\[(][^\[\]]*[\])]"
+ACCOUNTING_NEGATIVE = r"\([0-9.]+\)"
 MOSTLY = 0.8
 
 
 def csv_table(text: str, file: str) -> tuple[pa.Table, list[ReadWarning]]:
-    import pandas as pd  # slow to import
-
-    text = io.StringIO(text, newline=None).read()
-    delimiter, names, first_line, width = _find_header(text, file)
-    limits.FIELDS.check(len(names), file, "the header")
-    body = "\n".join(text.split("\n", first_line - 1)[first_line - 1 :])
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    separator, sample = sniff_csv(text, _table_score)
+    if all(len(row.cells) < 2 for row in sample):
+        cause = "it is not a table, since no line has several cells"
+        raise DatasetError(file, cause, "Separate the cells with commas, semicolons or tabs.")
+    names, first_line, width = _find_header(sample)
+    limits.FIELDS.check(width, file, "the header")
     try:
-        with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
-            cells = pd.read_csv(
-                io.StringIO(body),
-                sep=delimiter,
-                names=range(width),
-                index_col=False,
-                dtype=str,
-                na_filter=False,
-                skip_blank_lines=False,
-                skipinitialspace=delimiter != "\t",
-            )
-    except (ValueError, pd.errors.ParserWarning) as error:
-        place = re.sub(r"(?<=line )[0-9]+", lambda number: str(int(number[0]) + first_line - 1), brief(error))
-        remedy = "Give every row as many cells as the header, and put text that holds the separator in quotation marks."
-        raise DatasetError(file, f"its rows do not fit its header ({place})", remedy) from error
-    cells = cells.fillna("").apply(lambda column: column.str.strip())
-    cells.index += first_line
+        cells = _text_frame(read_csv(text, separator, first_line, width, strict=False), width)
+    except ValueError as error:
+        raise DatasetError(file, str(error), "Mend that line.") from error
     names += [""] * (width - len(names))
-    cells = cells[(cells != "").any(axis=1) & (cells != names).any(axis=1)]  # nor a header that joining files repeats
+    cells = cells[(cells != names).any(axis=1)]  # Files that were joined repeat their header.
     if twice := [name for name, count in Counter(filter(None, names)).items() if count > 1]:
         raise DatasetError(file, f"two of its columns are named {twice[0]!r}", "Rename one of them.")
     used = {name or f"column {at + 1}": cells[at] for at, name in enumerate(names) if name or (cells[at] != "").any()}
@@ -62,31 +48,37 @@ def csv_table(text: str, file: str) -> tuple[pa.Table, list[ReadWarning]]:
     return table, [ReadWarning(f"{doubt} If it is a step, put a line of names above it.")]
 
 
-def _find_header(text: str, file: str) -> tuple[str, list[str], int, int]:
-    """The separator, the names, the first line below them, and the most cells in a row."""
-    best: tuple[tuple[int, int], str, list[tuple[int, list[str]]]] = (0, 0), ",", []
-    for delimiter in DELIMITERS:
-        reader = csv.reader(io.StringIO(text[: 4 * limits.MB]), delimiter=delimiter, skipinitialspace=delimiter != "\t")
-        try:
-            rows = list(islice(((reader.line_num, row) for row in reader if any(map(str.strip, row))), ROWS_LOOKED_AT))
-        except csv.Error:
-            continue
-        # Decimal commas divide rows too, but not the header.
-        widths = Counter(len(row) for _, row in rows if len(row) > 1)
-        width, count = widths.most_common(1)[0] if widths else (0, 0)
-        has_header = any(len(row) >= width > 1 and _is_header(row) for _, row in rows)
-        best = max(best, ((count * (2 if has_header else 1), width), delimiter, rows), key=lambda each: each[0])
-    _, delimiter, rows = best
-    if not rows:
-        raise DatasetError(
-            file, "it is no table: no line has several cells", "Separate them by commas, semicolons or tabs."
-        )
-    filled = Counter(_filled(row) for _, row in rows[len(rows) // 2 :]).most_common(1)[0][0]
-    line, first = next((line, row) for line, row in rows if _filled(row) >= filled)
-    width = max(len(row) for number, row in rows if number >= line)
-    if not _is_header(first, [row for number, row in rows if number > line]):
-        return delimiter, [], line, width
-    return delimiter, [cell.strip().lstrip("#").strip() for cell in first], line + 1, width
+def _table_score(sample: list[CsvRow]) -> tuple[int, int]:
+    """Counts the rows of the usual width, twice over if one is a header: decimal commas divide rows, but no header."""
+    widths = Counter(len(row.cells) for row in sample if len(row.cells) > 1)
+    if not widths:
+        return 0, 0
+    width, count = widths.most_common(1)[0]
+    has_header = any(len(row.cells) >= width and _is_header(row.cells) for row in sample)
+    return 2 * count if has_header else count, width
+
+
+def _find_header(sample: list[CsvRow]) -> tuple[list[str], int, int]:
+    """Returns the names, the first line below them, and the most cells in a row. A title has fewer cells."""
+    usual = Counter(_filled(row.cells) for row in sample[len(sample) // 2 :]).most_common(1)[0][0]
+    first = next(row for row in sample if _filled(row.cells) >= usual)
+    below = [row.cells for row in sample if row.line > first.line]
+    width = max(map(len, [first.cells, *below]))
+    if not _is_header(first.cells, below):
+        return [], first.line, width
+    return [cell.strip().lstrip("#").strip() for cell in first.cells], first.line + 1, width
+
+
+def _text_frame(rows: Iterator[CsvRow], width: int) -> Any:
+    """Returns a DataFrame whose index is the line. Batches keep a large file from becoming Python strings at once."""
+    import pandas as pd  # slow to import
+
+    frames = []
+    while batch := list(islice(rows, BATCH_ROWS)):
+        cells = [row.cells[:width] + [""] * (width - len(row.cells)) for row in batch]
+        frames.append(pd.DataFrame(cells, index=[row.line for row in batch], dtype=str))
+    frame = pd.concat(frames) if frames else pd.DataFrame(columns=range(width), dtype=str)
+    return frame.apply(lambda column: column.str.strip())
 
 
 def _filled(row: list[str]) -> int:
@@ -127,7 +119,8 @@ def _typed(cells: Any, name: str, file: str) -> pa.Array:
         return pa.array(np.full(len(cells), np.nan)) if (lower == "nan").any() else pa.array(cells, pa.string())
     if lower[given.index].isin(TRUTHS).all():
         return pa.array([TRUTHS.get(cell) for cell in lower], pa.bool_())
-    if given.str.fullmatch(r"[\[(][^\[\]]*[\])]").all() and (lists := _lists(cells)):
+    are_lists = given.str.fullmatch(LIST).all() and not given.str.fullmatch(ACCOUNTING_NEGATIVE).all()
+    if are_lists and (lists := _lists(cells)):
         return lists
     if len(given) == len(cells) and given.str.fullmatch(DATE).all() and (times := _times(cells)):
         return times

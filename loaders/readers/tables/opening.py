@@ -3,6 +3,7 @@
 import re
 
 from ...sources import Source
+from ..text_files import decode_text
 from .arrow_stream import ArrowStream
 from .files import TableFile
 from .parquet import ParquetFile
@@ -11,29 +12,29 @@ from .text import TextTable
 BINARY_SUFFIXES = (".parquet", ".arrow")
 TEXT_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson")
 HEAD_BYTES = 4096
-UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+PARQUET_MAGIC = b"PAR1"
+ARROW_MAGIC = (b"ARROW1", b"\xff" * 4)
+JSON_START = re.compile(r'(\[\s*)?\{\s*"')
+NUMBER_CELL = re.compile(r"(^|[,;\t|]) ?-?[0-9][0-9.]*[,;\t|]|[,;\t|] ?-?[0-9][0-9.]*$")
 
 
 def open_table_file(source: Source, path: str) -> TableFile:
     if path.endswith(BINARY_SUFFIXES):  # so that a damaged one is called that
         return ParquetFile(source, path) if path.endswith(".parquet") else ArrowStream(source, path)
     head = source.read(path, 0, 8)
-    if head.startswith(b"PAR1"):
+    if head.startswith(PARQUET_MAGIC):
         return ParquetFile(source, path)
-    return ArrowStream(source, path) if head.startswith((b"ARROW1", b"\xff" * 4)) else TextTable(source, path)
+    return ArrowStream(source, path) if head.startswith(ARROW_MAGIC) else TextTable(source, path)
 
 
 def may_be_a_table(source: Source, path: str) -> bool:
-    """By its first bytes: a binary table's mark, JSON objects, or lines that hold separated numbers."""
+    """Judges by the first bytes: a binary table's mark, JSON objects, or lines that hold separated numbers."""
     head = source.read(path, 0, HEAD_BYTES)
-    if head.startswith((b"PAR1", b"ARROW1", b"\xff" * 4)):
+    if head.startswith((PARQUET_MAGIC, *ARROW_MAGIC)):
         return True
-    text = head.decode("utf-16" if head.startswith(UTF16_MARKS) else "utf-8-sig", errors="replace").lstrip()
-    rows = [
-        line
-        for line in text.splitlines()
-        if re.search(r"(^|[,;\t|]) ?-?[0-9][0-9.]*[,;\t|]|[,;\t|] ?-?[0-9][0-9.]*$", line)
-    ]
-    return "\0" not in text and (
-        bool(re.match(r"(\[\s*)?\{\s*\"", text)) or 2 * len(rows) >= max(len(text.splitlines()), 1)
-    )
+    text = decode_text(head, path, errors="replace").lstrip()
+    if not text or "\0" in text:
+        return False
+    lines = text.splitlines()
+    with_numbers = [line for line in lines if NUMBER_CELL.search(line)]
+    return bool(JSON_START.match(text)) or 2 * len(with_numbers) >= len(lines)

@@ -12,37 +12,40 @@ from ... import limits
 from ...errors import DatasetError, ReadWarning
 from ...sources import Source
 from ...sources.memory import ByteCache
-from ..json_files import parse_object, read_lines, read_text
+from ..json_files import parse_object, read_lines
+from ..text_files import read_text
 from .csv_text import csv_table
 from .files import TableFile
 
 LINES_LOOKED_AT = 10
 
-Read = tuple[pa.Table, list[ReadWarning]]
+Parsed = tuple[pa.Table, list[ReadWarning]]
 
-_TABLES: ByteCache[Read] = ByteCache("text tables", lambda read: int(read[0].nbytes) + 1000)
+_TABLES: ByteCache[Parsed] = ByteCache("text tables", lambda read: int(read[0].nbytes) + 1000)
 
 
 class TextTable(TableFile):
     def __init__(self, source: Source, path: str) -> None:
         super().__init__(source, path)
-        table, self.warnings = self._held()
+        table, self.warnings = self._cached()
         self.schema, self.group_starts = self._checked(table.schema), np.array([0, len(table)])
 
     def batches(self, group: int, columns: Sequence[str], size: int) -> Generator[pa.RecordBatch, None, None]:
-        yield from self._held()[0].select(columns).to_batches(size)
+        yield from self._cached()[0].select(columns).to_batches(size)
 
     def take(self, rows: Any, columns: Sequence[str], batch_rows: int = 0) -> pa.Table:
-        return self._held()[0].select(columns).take(rows)
+        return self._cached()[0].select(columns).take(rows)
 
     def bytes_per_row(self, group: int, columns: Sequence[str]) -> float:
-        return float(self._held()[0].select(columns).nbytes / max(len(self), 1))
+        return float(self._cached()[0].select(columns).nbytes / max(len(self), 1))
 
-    def _held(self) -> Read:
+    def _cached(self) -> Parsed:
         return _TABLES.fetch(self.identity, self._read)
 
-    def _read(self) -> Read:
+    def _read(self) -> Parsed:
         text = read_text(self._source, self.path, limits.TEXT_TABLE)
+        if not text.strip():
+            raise DatasetError(self.name, "the file is empty")
         if not text.lstrip().startswith(("{", "[")):
             if first := _first_json_line(text):
                 cause = f"its JSON Lines begin in line {first}, below other text"
@@ -52,7 +55,7 @@ class TextTable(TableFile):
             document = json.loads(text)
             rows = document if isinstance(document, list) else [document]
             if all(isinstance(row, dict) for row in rows):
-                return self._of_rows(rows), []
+                return self._of_rows(rows)
         lines, rows = list(read_lines(self._source, self.path)), []
         for number, line in lines:
             try:
@@ -60,13 +63,24 @@ class TextTable(TableFile):
             except DatasetError:
                 if not rows or number != lines[-1][0] or text.endswith("\n"):
                     raise
-                return self._of_rows(rows), [ReadWarning(f"{self.name}: its last line is cut off, and is left out.")]
-        return self._of_rows(rows), []
+                return self._of_rows(rows, ReadWarning(f"{self.name}: its last line is cut off, and is left out."))
+        return self._of_rows(rows)
 
-    def _of_rows(self, rows: list[dict[str, Any]]) -> pa.Table:
+    def _of_rows(self, rows: list[dict[str, Any]], *known: ReadWarning) -> Parsed:
         names = dict.fromkeys(name for row in rows for name in row)
         limits.FIELDS.check(len(names), self.name, "the file")
-        return pa.table({name: _column([row.get(name) for row in rows]) for name in names})
+        columns, warnings = {}, list(known)
+        for name in names:
+            values = [row.get(name) for row in rows]
+            try:
+                columns[name] = pa.array(values)
+            except (OverflowError, RecursionError, UnicodeError, pa.ArrowException):  # of several types
+                columns[name] = pa.array([json.dumps(value) for value in values])
+                texts = [value for value in values if isinstance(value, str)]
+                if texts and any(isinstance(value, float) for value in values):
+                    cause = f"{name} has {texts[0][:40]!r} among its numbers, so all of it is read as text"
+                    warnings.append(ReadWarning(f"{self.name}: {cause}. Write a number or null there."))
+        return pa.table(columns), warnings
 
 
 def _first_json_line(text: str) -> int | None:
@@ -75,10 +89,3 @@ def _first_json_line(text: str) -> int | None:
             if line.startswith('{"') and json.loads(line):
                 return number
     return None
-
-
-def _column(values: list[Any]) -> pa.Array:
-    try:
-        return pa.array(values)
-    except (OverflowError, RecursionError, UnicodeError, pa.ArrowException):  # of several types
-        return pa.array([json.dumps(value) for value in values])

@@ -119,6 +119,10 @@ def test_csv_as_people_save_it(tmp_path, save_as):
         ("t;action\n0.5;1,250\n0.6;2,500\n", "in line 2, action is '1,250'"),
         ("t;action\n0,5;0,25\n0,6;1.234,5\n", "in line 3, action is '1.234,5'"),
         ("t;action\n0,5;0.25\n0,6;0,5\n", "in line 3, action is '0,5'"),
+        ("t,action\n0.5,(1.5)\n0.6,(2.5)\n", r"in line 2, action is '\(1\.5\)'"),
+        ('t,action,task\n0.5,1,"lift\n0.6,2,lift\n', "in line 2, a quotation mark is never closed"),
+        ("t,action\n" + "0.5,1\n" * 99 + "0.6,2,3\n", "in line 101, there are more cells than columns"),
+        ("\n", "the file is empty"),
         ("t,t\n1,2\n", "two of its columns"),
         ("name,mood\nann,fine\nbo,well\n", "no numbers or pictures"),
         ("episode,action\n0,0.5\n,0.6\n1,0.7\n", "episode is empty in row 2"),
@@ -128,6 +132,18 @@ def test_an_unclear_csv_names_the_cause(tmp_path, text, cause):
     (tmp_path / "a.csv").write_text(text)
     with pytest.raises(DatasetError, match=rf"a\.csv: .*{cause}"):
         open_dataset(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize(("task", "encoding"), [("café", "cp1252"), ("упал", "cp1251"), ("失敗", "shift_jis")])
+def test_a_code_page_is_not_guessed(tmp_path, task, encoding):
+    (tmp_path / "a.csv").write_text(f"action,task\n0.5,{task}\n0.6,{task}\n", encoding)
+    with pytest.raises(DatasetError, match="line 2 is not UTF-8 text"):
+        open_dataset(tmp_path / "a.csv")
+
+
+def test_text_among_the_numbers_of_json_lines_is_named(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"action": 0.5, "state": 0.1}\n{"action": 0.6, "state": "n/a"}\n')
+    assert "state has 'n/a' among its numbers" in open_dataset(tmp_path / "a.jsonl")[0].warnings[0]
 
 
 @pytest.mark.parametrize("above", ["# Rollouts of May\n\n", "My log\r\n```json\r\n"])

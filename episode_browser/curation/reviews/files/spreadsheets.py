@@ -1,67 +1,50 @@
 """Reads a CSV file of reviews as spreadsheets save it and as people type it."""
 
-import csv
-import io
 import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
+from ....loaders.readers import read_csv, sniff_csv
 from ....spreadsheet import from_cell
 from .rewriting import is_rewriting, is_value, unguarded
 from .rows import Row, parsed
 
-DELIMITERS = ",;\t|"
-ROWS_ABOVE_HEADER = 20
 DECISIONS = {"verdict", "kept", "note", "notes", "trim_first", "trim_last", "task", "segments", "dismissed"}
 KEPT = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
-LONGEST_CELL = 1 << 24
 
 
 def csv_rows(text: str) -> Iterator[Row]:
     """Raises ValueError, whose text begins with the line where there is one."""
-    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
-    header, lines = _from_header_on(text)
-    for number, cells in lines:
-        if not any(map(str.strip, cells)) or _names(cells) == header:
+    separator, sample = sniff_csv(text, lambda rows: (any(_is_header(row.cells) for row in rows),))
+    first = next((row for row in sample if _is_header(row.cells)), None)
+    if first is None:
+        raise ValueError(
+            "it does not begin as JSON, and as CSV its header does not name the columns episode and verdict"
+        )
+    header = _names(first.cells)
+    if twice := [name for name in header if name in {"episode", *DECISIONS} and header.count(name) > 1]:
+        raise ValueError(f"in line {first.line}, the column {twice[0]} is there twice")
+    for line, cells in read_csv(text, separator, first.line + 1, len(header), strict=True):
+        if _names(cells) == header:  # Files that were joined repeat their header.
             continue
         try:
-            yield _row(header, cells, f"line {number}")
+            yield _row(header, cells, f"line {line}")
         except ValueError as error:
-            raise ValueError(f"in line {number}, {error}") from error
-
-
-def _lines(text: str, delimiter: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict)
-    try:
-        yield from ((reader.line_num, cells) for cells in reader)
-    except csv.Error as error:
-        raise ValueError(f"in line {reader.line_num}, a quotation mark is out of place ({error})") from error
+            raise ValueError(f"in line {line}, {error}") from error
 
 
 def _names(cells: list[str]) -> list[str]:
     return [re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in cells]
 
 
-def _from_header_on(text: str) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
-    """The header is the first row that names the columns, with whichever separator makes it do so."""
-    for delimiter in DELIMITERS:
-        for number, cells in islice(_lines(text, delimiter, strict=False), ROWS_ABOVE_HEADER):
-            header = _names(cells)
-            if "episode" in header and DECISIONS & set(header):
-                if twice := [name for name in header if name in {"episode", *DECISIONS} and header.count(name) > 1]:
-                    raise ValueError(f"in line {number}, the column {twice[0]} is there twice")
-                return header, (line for line in _lines(text, delimiter, strict=True) if line[0] > number)
-    raise ValueError(
-        "it does not begin as JSON does, and as CSV its header does not name the columns episode and verdict"
-    )
+def _is_header(cells: list[str]) -> bool:
+    names = _names(cells)
+    return "episode" in names and not DECISIONS.isdisjoint(names)
 
 
 def _row(header: list[str], cells: list[str], where: str) -> Row:
-    if any(map(str.strip, cells[len(header) :])):
-        raise ValueError("there are more cells than columns; put text that holds the separator in quotation marks")
     given: dict[str, Any] = {name: from_cell(cell).strip() for name, cell in zip(header, cells, strict=False)}
     for name in "segments", "notes", "dismissed":
         if given.get(name, "").startswith("["):
