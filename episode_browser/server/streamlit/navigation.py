@@ -12,6 +12,7 @@ from streamlit.navigation.page import Page
 from ...curation.selection import Selection
 from ...links import Address, compared_in, identity
 from ...loaders.errors import DatasetError
+from ...player.bundle import WEB
 from ...settings import project_path
 from ..state import Workspace
 
@@ -70,7 +71,7 @@ def _places(link: Mapping[str, str]) -> tuple[dict[str, str], dict[str, str]]:
 def show_page(current_workspace: Workspace) -> None:
     st.session_state["workspace"] = current_workspace
     st.set_page_config("episode-browser", TAB_ICON, layout="wide", initial_sidebar_state=210)
-    st.html(HERE / "frame.css")
+    st.html(WEB / "hosts/streamlit/frame.css")
     pages = [open_page(), dataset_page(), episode_page(), compare_page()]
     # On the links alone: Streamlit may take a page's own icon for the tab, and fetches that from Google.
     icons = [":material/folder_open:", ":material/dataset:", ":material/movie:", ":material/compare:"]
