@@ -134,6 +134,24 @@ def test_streamlit_starts_though_the_player_gets_no_answer(page, app, originals,
     expect(page.get_by_role("combobox", name="Episode")).to_have_value("2")
 
 
+@pytest.mark.parametrize("missing", ["cameras", "warnings"])
+def test_the_app_starts_without_an_early_player_that_throws(page, app, v3, missing):
+    """It fails on the cameras before it has any parts, and on the warnings when it already listens for keys."""
+    warnings = []
+    page.on("console", lambda message: warnings.append(message.text))
+    page.route("**/api/open?*", lambda route: route.fulfill(json=route.fetch().json() | {missing: None}), times=1)
+    page.goto(episode_url(app, v3, episode=2, step=7))
+    expect(in_the_page(page)).to_have_count(1)
+    assert any("could not start before Streamlit" in text for text in warnings)
+    expect(page.locator(".eb-early")).to_have_count(0)
+    expect_frame(page, 2, 7)
+    press(page, "ArrowRight")
+    expect_frame(page, 2, 8)
+    press(page, "] d")
+    expect_frame(page, 3, 0)
+    eventually(page, lambda: stored(v3, "verdict"), {3: "drop"})
+
+
 def test_the_tabs_icon_is_a_png_that_needs_no_request(page, app, originals):
     page.goto(episode_url(app, originals / "v3", episode=2))
     expect(page.locator("link[rel~=icon]")).to_have_attribute("href", re.compile("^data:image/png;base64,iVBORw0KGgo"))

@@ -59,11 +59,21 @@ export class Player {
     const context = { manifest, store, notices, frames, playhead, clock, signals, closed };
     this.#context = context;
     this.host = makeHost(context);
+    try {
+      this.#typeahead = this.#build(isContinued, problems);
+    } catch (error) {
+      this.close(); // A half-built player would go on taking keys, and so change reviews unseen.
+      throw error;
+    }
+  }
 
-    const refresh = followFindings(context, first);
+  /** @type {(isContinued: boolean, problems: import("./view-link.js").Problem[]) => import("./typeahead.js").Typeahead} */
+  #build(isContinued, problems) {
+    const context = this.#context;
+    const { manifest, store, notices, closed } = context;
+    const refresh = followFindings(context, this.first);
     const review = new ReviewActions(context, this.host);
     const { showHelp, typeahead } = listenForKeys(context, this.host, this.#root, review);
-    this.#typeahead = typeahead;
     const notes = noteList(context, review);
     this.#root.append(header(context, this.host, showHelp, review, reviewBar(context, review)), notices.element);
     const remarks = manifest.notes.map((note) => el("p", "eb-note eb-muted", note));
@@ -89,6 +99,7 @@ export class Player {
     addEventListener("popstate", follow, { signal: closed });
     this.#root.ariaBusy = String(!this.host.isOurs);
     queueMicrotask(() => typeahead.catchUp()); // once its host has made it the current player
+    return typeahead;
   }
 
   get view() {

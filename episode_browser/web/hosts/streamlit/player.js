@@ -54,7 +54,7 @@ function takeOver(player, holder) {
 }
 
 /**
- * Does nothing if the page has been quicker. Returns what closes it, and a promise of its first frames.
+ * Shows nothing if the page has been quicker. Returns a promise of the first frames.
  * @param {Manifest} manifest
  * @param {HTMLElement} holder
  */
@@ -64,11 +64,14 @@ export function showEarly(manifest, holder) {
     beginStarting();
     show(manifest);
   }
-  const close = () => {
-    latest?.close();
-    endStarting();
-  };
-  return { close, shown: latest?.whenShown() };
+  return latest?.whenShown();
+}
+
+/** @param {HTMLElement} holder It is removed, with the player if the page has not taken that over. */
+export function closeEarly(holder) {
+  if (holder.firstChild) latest?.close();
+  holder.remove();
+  endStarting();
 }
 
 /** @param {Manifest} manifest */
