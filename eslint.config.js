@@ -1,6 +1,7 @@
 import js from "@eslint/js";
 import globals from "globals";
 import { direction } from "./tests/web/lint/direction.js";
+import { joinable } from "./tests/web/lint/joinable.js";
 
 export default [
   { ignores: [".venv/", ".bench/", "dist/"] },
@@ -21,7 +22,7 @@ export default [
   },
   {
     files: ["episode_browser/web/**/*.js"],
-    plugins: { web: { rules: { direction } } },
-    rules: { "web/direction": "error" },
+    plugins: { web: { rules: { direction, joinable } } },
+    rules: { "web/direction": "error", "web/joinable": "error" },
   },
 ];
