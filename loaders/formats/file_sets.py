@@ -9,7 +9,7 @@ from ..errors import DatasetError, UnavailableError, UnclearEpisodesError, malfo
 from ..model.signals import MOTION_ROLES
 from ..sources import Source
 from .choice import Choice
-from .generic.families import NUMBERS
+from .generic.subsets import NUMBERS
 from .table import LOGS, BareFiles
 
 

@@ -6,7 +6,7 @@ from .dataset import Command, Dataset, DeclaredStatistics, Field, UnknownEpisode
 from .digest import short_digest
 from .episode import AGES, Episode, Segment
 from .layout import Layout
-from .meaning import (
+from .naming import (
     closes_upward,
     is_clock,
     is_gripper,

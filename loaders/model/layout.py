@@ -7,7 +7,7 @@ from typing import Self
 
 from ..errors import DatasetError, ReadWarning, some
 from ..readers.json_files import step_rate
-from .meaning import seconds_in_unit
+from .naming import seconds_in_unit
 from .signals import Role, Signal
 
 EXAMPLE = 'Write it as {"episodes": COLUMN, "fps": N, "clock": CHANNEL, "roles": {FIELD: ROLE}}; each key is optional.'

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from .meaning import HAND_WORDS, is_gripper, is_joints, is_rate, split_words
+from .naming import HAND_WORDS, is_gripper, is_joints, is_rate, split_words
 from .signals import MOTION_ROLES, Role, Signal
 
 TurnKind = Literal["rpy", "rotvec", "xyzw", "wxyz"]

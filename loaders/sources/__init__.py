@@ -3,9 +3,9 @@
 from .activity import Activity, fetching_between, noting_failures
 from .base import Entry, FileInfo, Source, natural_order
 from .folder import Folder
-from .held import MEMORY_SCHEME, HeldFiles
+from .in_memory import MEMORY_SCHEME, HeldFiles
 from .locations import Located, linked_moment, locate
-from .memory import ByteCache, OnePerKey, memory_budget, set_memory_budget
+from .memory_cache import ByteCache, OnePerKey, memory_budget, set_memory_budget
 from .pinned import Pinned
 from .places import cache_folder, data_folder, disk_cache_limit
 from .policy import Policy, Root

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import platformdirs
 
-from .memory import parse_size
+from .memory_cache import parse_size
 
 
 def cache_folder() -> Path:

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from loaders.sources.memory import clear_caches
+from loaders.sources.memory_cache import clear_caches
 from loaders.sources.remote import connecting, retries
 
 from .hub import GoogleStorage, Hub

@@ -10,7 +10,7 @@ import numpy as np
 
 from ... import limits
 from ...errors import DatasetError
-from ...model.meaning import guess_role, is_clock, split_words
+from ...model.naming import guess_role, is_clock, split_words
 from ...model.signals import Role
 from ...readers.names import as_text
 from ...readers.steps import Array

@@ -14,7 +14,8 @@ from ...model.signals import MOTION_ROLES
 from ...readers.json_files import whole_number
 from ...sources import Pinned, Source
 from ..inference.other_clocks import add_streams
-from . import boundaries, seams
+from . import boundaries
+from . import continuation as seams
 from .colours import SWAPPED, swapped_cameras
 from .containers import Container, Contents
 from .fields import episode_of, schema_of, stated_rate, stated_task

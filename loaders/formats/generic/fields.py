@@ -13,7 +13,7 @@ from ... import limits
 from ...errors import DatasetError, UnavailableError
 from ...model.dataset import Field
 from ...model.episode import Episode
-from ...model.meaning import guess_role, is_clock, is_task, split_words
+from ...model.naming import guess_role, is_clock, is_task, split_words
 from ...model.signals import Role
 from ...readers.frames import BrokenCamera, Camera, Clip, VideoCamera
 from ...readers.json_files import step_rate

@@ -15,9 +15,9 @@ from ..choice import Choice
 from ..hub_tables import Table, TableFormat
 from .containers import Container, open_arrays_file
 from .dataset import Opener, PlainDataset
-from .families import choose_family, files_in
 from .groups import episode_groups
 from .named_files import NamedFiles
+from .subsets import choose_family, files_in
 from .tables import TableContainer
 
 ARRAY_SUFFIXES = (".npz", ".zarr.zip", ".zip")

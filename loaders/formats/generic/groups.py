@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from ...model.meaning import guess_role, split_words
+from ...model.naming import guess_role, split_words
 from ...model.signals import Role
 from .boundaries import EPISODE_WORDS
 from .containers import Container

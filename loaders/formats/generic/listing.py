@@ -6,7 +6,7 @@ from typing import Any
 
 from ...errors import DatasetError, ReadWarning, some
 from ...model.dataset import Field
-from ...model.meaning import guess_role
+from ...model.naming import guess_role
 from ...model.signals import Role
 from ...readers.hdf5.nodes import plain_value
 from . import boundaries

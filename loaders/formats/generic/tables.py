@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...errors import DatasetError
-from ...model.meaning import role_of
+from ...model.naming import role_of
 from ...model.signals import Role
 from ...readers.hdf5.nodes import IMAGE_STARTS
 from ...readers.json_files import as_object

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...model.clock import ENOUGH_PERIODS, Clock, telling_clock
 from ...model.episode import Episode
-from ...model.meaning import is_clock, seconds_in_unit
+from ...model.naming import is_clock, seconds_in_unit
 from ...model.signals import Role, Signal
 from .containers import Contents
 from .fields import episode_of

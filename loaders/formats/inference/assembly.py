@@ -14,7 +14,7 @@ from ...errors import NO_STEPS, DatasetError, ReadWarning, UnavailableError
 from ...model.dataset import Field
 from ...model.digest import DigestScope, covers_array_picture
 from ...model.episode import Episode, task_changes
-from ...model.meaning import PictureShape, as_kind, is_index_finger, is_task, picture_kind, picture_shape, role_of
+from ...model.naming import PictureShape, as_kind, is_index_finger, is_task, picture_kind, picture_shape, role_of
 from ...model.signals import MAX_SIGNAL_VALUES, Role, Signal
 from ...readers.frames import (
     ArrayCamera,

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...model.episode import Episode
-from ...model.meaning import is_clock, split_words
+from ...model.naming import is_clock, split_words
 from ...model.signals import MAX_SIGNAL_VALUES
 from ...model.streams import Stream
 from ...readers.steps import Array

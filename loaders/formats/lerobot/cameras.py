@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...errors import DatasetError, ReadWarning
-from ...model.meaning import as_kind, picture_kind
+from ...model.naming import as_kind, picture_kind
 from ...readers.frames import ArrayCamera, BrokenCamera, Camera, CameraInfo, EncodedCamera, VideoCamera
 from ...readers.steps import Array, LazySteps
 from ...readers.tables import ParquetFile, WindowedColumn, numbers

@@ -12,7 +12,7 @@ from ...limits import MB
 from ...model.dataset import DeclaredStatistics
 from ...readers.json_files import as_object, parse_object, read_lines, read_object
 from ...sources import Source
-from ...sources.memory import ByteCache
+from ...sources.memory_cache import ByteCache
 from .listing import Listing
 
 DATASET_STATISTICS = "meta/stats.json"

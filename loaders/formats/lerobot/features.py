@@ -9,7 +9,7 @@ from ... import limits
 from ...errors import ReadWarning
 from ...model.dataset import Field, FieldKind
 from ...model.digest import covers_lerobot_picture
-from ...model.meaning import PictureShape, picture_kind, picture_shape, role_of
+from ...model.naming import PictureShape, picture_kind, picture_shape, role_of
 from ...model.signals import Role
 from ...readers.frames import PictureKind
 from ...readers.json_files import as_object, whole_number

@@ -16,7 +16,7 @@ import numpy as np
 from ...errors import ReadWarning
 from ...readers.logs import Log
 from ...sources import PIECE_BYTES, Pieces, Source
-from ...sources.memory import ByteCache, OnePerKey
+from ...sources.memory_cache import ByteCache, OnePerKey
 from ...sources.places import cache_folder, disk_cache_limit
 from .tracks import Track, Tracks, read_tracks
 

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from ...errors import DatasetError, UnavailableError, malformed_as_error
-from ...model.meaning import picture_kind
+from ...model.naming import picture_kind
 from ...readers.frames import Camera, CameraInfo, PictureKind, decode_image
 from ...readers.frames.stills import first_readable
 from ...readers.logs import Log, Message, UndecodableError, decoder_for, needs_preprocessing

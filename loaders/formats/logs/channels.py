@@ -2,7 +2,7 @@
 
 import re
 
-from ...model.meaning import COMMAND_WORDS, split_words
+from ...model.naming import COMMAND_WORDS, split_words
 from ...readers.logs import Channel
 
 PICTURE_TYPE = re.compile(r"(sensor_msgs|foxglove\w*)[./](msg/)?(Image|RawImage|CompressedImage|CompressedVideo)")

@@ -10,7 +10,7 @@ from ...model.dataset import Dataset, Field, Inference
 from ...model.digest import DigestScope
 from ...model.episode import Episode
 from ...model.layout import Layout
-from ...model.meaning import is_task
+from ...model.naming import is_task
 from ...model.streams import LazyFields
 from ...readers.logs import Log, UndecodableError, decoder_for, needs_preprocessing
 from ...readers.logs.index import Record

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import ReadWarning, some
-from ...model.meaning import guess_role, is_task, split_words
+from ...model.naming import guess_role, is_task, split_words
 from ...model.signals import Role, Signal
 from ...model.streams import Stream, latest_rows
 from ...readers.logs import Channel, Log, needs_preprocessing

@@ -11,7 +11,7 @@ from ...readers.logs import LOG_SUFFIXES, Log
 from ...readers.text_files import read_text
 from ...sources import Pinned, Source, natural_order
 from ..choice import Choice, choose
-from ..generic.families import files_in
+from ..generic.subsets import files_in
 from .dataset import LogDataset
 
 METADATA = "metadata.yaml"

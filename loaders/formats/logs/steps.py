@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...model.clock import measured_rate
-from ...model.meaning import COMMAND_WORDS, DEPTH_WORDS, MASK_WORDS, split_words
+from ...model.naming import COMMAND_WORDS, DEPTH_WORDS, MASK_WORDS, split_words
 from ...readers.logs import Log
 from .channels import is_camera
 

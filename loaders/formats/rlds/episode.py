@@ -10,7 +10,7 @@ import numpy as np
 from ...errors import NO_STEPS, DatasetError, ReadWarning, some
 from ...model.digest import DigestScope, covers_rlds_picture, skips_rlds_signal
 from ...model.episode import Episode, task_changes
-from ...model.meaning import as_kind
+from ...model.naming import as_kind
 from ...model.poses import stated_order
 from ...model.signals import Role, Signal
 from ...readers.frames import ArrayCamera, BrokenCamera, Camera, EncodedCamera, PictureKind

@@ -2,7 +2,7 @@
 
 import math
 
-from ...model import meaning
+from ...model import naming as meaning
 from ...model.dataset import Field, FieldKind
 from ...model.signals import MAX_SIGNAL_VALUES, Role
 from ...readers.frames import PictureKind

@@ -9,7 +9,7 @@ from ... import limits
 from ...errors import DatasetError, RemoteError, brief
 from ...limits import MB
 from ...sources import Source
-from ...sources.memory import ByteCache
+from ...sources.memory_cache import ByteCache
 
 HEADER = struct.Struct("<QI")
 CHECKSUM_BYTES = 4

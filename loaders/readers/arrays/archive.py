@@ -10,7 +10,7 @@ from typing import BinaryIO
 from ... import limits
 from ...errors import DatasetError, brief
 from ...sources import Entry, FileInfo, Source
-from ...sources.memory import ByteCache
+from ...sources.memory_cache import ByteCache
 from .path_tree import PathTree
 
 LOCAL_HEADER = struct.Struct("<4s22xHH")  # its mark, and the lengths of the name and the extra field that follow it

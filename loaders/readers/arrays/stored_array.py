@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import DatasetError
-from ...sources.memory import ByteCache
+from ...sources.memory_cache import ByteCache
 from ..steps import Array
 
 NEVER_UNPICKLED = "Save it as plain numbers or text, with one array for each field."

@@ -18,7 +18,7 @@ from ... import limits
 from ...errors import DatasetError, brief
 from ...limits import MB
 from ...sources import Source
-from ...sources.memory import share_of
+from ...sources.memory_cache import share_of
 from .video_file import VideoFile
 
 BYTES_PER_PIXEL = 24  # a decoder's reference frames and one converted frame

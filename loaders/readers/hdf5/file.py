@@ -14,7 +14,7 @@ import numpy as np
 from ...errors import FREE_MEMORY, DatasetError, UnavailableError, brief
 from ...limits import MB
 from ...sources import Source, fetching_between, merged
-from ...sources.memory import ByteCache
+from ...sources.memory_cache import ByteCache
 from ..steps import Array
 from . import nodes
 from .messages import Read, Request

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...errors import DatasetError, UnavailableError, brief
 from ...sources import Source
-from ...sources.memory import ByteCache
+from ...sources.memory_cache import ByteCache
 from ..steps import Array
 from .index import Channel, Chunk, Index, Record
 

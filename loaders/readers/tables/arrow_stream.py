@@ -10,7 +10,7 @@ import pyarrow as pa
 from ... import limits
 from ...errors import DatasetError, brief
 from ...sources import Source
-from ...sources.memory import ByteCache
+from ...sources.memory_cache import ByteCache
 from .arrow_message import RECORD_BATCH, SCHEMA, MessageHeader
 from .files import UNPACKED_ROWS, TableFile
 

@@ -13,7 +13,7 @@ from ... import limits
 from ...errors import DatasetError, brief
 from ...limits import MB
 from ...sources import Source, merged
-from ...sources.memory import ByteCache
+from ...sources.memory_cache import ByteCache
 from ..steps import Array
 from .columns import numbers
 from .files import BATCH_ROWS, UNPACKED_ROWS, TableFile

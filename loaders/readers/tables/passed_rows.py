@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...limits import MB
-from ...sources.memory import ByteCache
+from ...sources.memory_cache import ByteCache
 from ..steps import Array
 from .files import TableFile, select_rows
 from .streams import Streams

@@ -11,7 +11,7 @@ import pyarrow as pa
 from ... import limits
 from ...errors import DatasetError, ReadWarning
 from ...sources import Source
-from ...sources.memory import ByteCache
+from ...sources.memory_cache import ByteCache
 from ..json_files import parse_object, read_lines
 from ..text_files import read_text
 from .csv_text import csv_table

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from ... import limits
 from ...limits import MB
-from ...sources.memory import ByteCache
+from ...sources.memory_cache import ByteCache
 from .files import TableFile
 from .streams import Streams
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..activity import side_by_side
 from ..base import FileInfo
-from ..memory import ByteCache
+from ..memory_cache import ByteCache
 from .disk import disk_cache
 from .retries import NoAnswerError
 from .store import Listing, RefusedError, Store

@@ -13,7 +13,7 @@ import google_crc32c
 
 from ...errors import DatasetError, brief
 from ...limits import MB
-from ..memory import share_of
+from ..memory_cache import share_of
 from ..places import cache_folder, disk_cache_limit
 
 PIECE_BYTES = MB // 4

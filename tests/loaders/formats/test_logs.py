@@ -13,7 +13,7 @@ from episode_browser import DatasetError, open_dataset
 from loaders.formats.logs import cache
 from loaders.formats.logs import dataset as log_dataset
 from loaders.model.signals import Role
-from loaders.sources.memory import clear_caches
+from loaders.sources.memory_cache import clear_caches
 
 from ...support import logs
 from ...support.logs import (

@@ -3,7 +3,7 @@
 import pytest
 
 from episode_browser import DatasetError
-from loaders.sources.memory import MEMORY_VARIABLE, SHARES, ByteCache, set_memory_budget
+from loaders.sources.memory_cache import MEMORY_VARIABLE, SHARES, ByteCache, set_memory_budget
 
 from ...cli.test_commands import run
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 from ....errors import DatasetError
 from ....readers.steps import Array
 from ....readers.tables import Streams, TableFile, flattened, is_present, numbers
-from ....sources.memory import ByteCache, OnePerKey
+from ....sources.memory_cache import ByteCache, OnePerKey
 
 PATCH_SHAPE = (4, 16, 16)
 STREAMS = 2  # the playhead and the search for joins
