@@ -4,7 +4,7 @@ import logging
 from contextlib import closing
 from pathlib import Path
 
-from .loaders.errors import DatasetError, brief
+from .loaders.errors import DatasetError, error_summary
 from .loaders.limits import MB
 from .loaders.sources import cache_folder
 
@@ -34,7 +34,7 @@ def report_failure(work: str, error: Exception) -> str:
     _log.info("%s failed", work, exc_info=error)
     if isinstance(error, DatasetError):
         return str(error)
-    cause = f"{work} failed unexpectedly ({type(error).__name__}: {brief(error)})."
+    cause = f"{work} failed unexpectedly ({type(error).__name__}: {error_summary(error)})."
     try:
         _save_traceback(work, error)
     except OSError:

@@ -80,7 +80,7 @@ class SeveralDatasetsError(DatasetError):
 
     def __init__(self, file: str, choices: dict[str, str], *, complete: bool = True, noun: str = "dataset") -> None:
         count = f"{'' if complete else 'at least '}{len(choices)} {noun}{'s' * (len(choices) != 1)}"
-        super().__init__(file, f"this folder holds {count}", f"Open one of them: {some(list(choices))}.")
+        super().__init__(file, f"this folder holds {count}", f"Open one of them: {short_list(list(choices))}.")
         self.choices = choices
 
 
@@ -99,7 +99,7 @@ class UnknownChoiceError(DatasetError):
     """A subset or split that the dataset does not have; `nearest` is the best replacement, if there is one."""
 
     def __init__(self, file: str, option: str, asked: str, choices: Sequence[str]) -> None:
-        remedy = f"Choose from: {some(choices)}." if choices else f"Leave the {option} out."
+        remedy = f"Choose from: {short_list(choices)}." if choices else f"Leave the {option} out."
         super().__init__(file, f"there is no {option} {asked!r}", remedy)
         self.option = option
         self.nearest = next(iter(difflib.get_close_matches(asked, choices, n=1, cutoff=0)), None)
@@ -111,13 +111,13 @@ def counted(count: float, noun: str, plural: str | None = None) -> str:
     return f"{number} {noun if number == '1' else plural or f'{noun}s'}"
 
 
-def some(items: Sequence[object], limit: int = 12) -> str:
+def short_list(items: Sequence[object], limit: int = 12) -> str:
     """A list short enough for a message."""
     rest = f" and {len(items) - limit:,} more" if len(items) > limit else ""
     return ", ".join(map(str, items[:limit])) + rest
 
 
-def brief(error: BaseException) -> str:
+def error_summary(error: BaseException) -> str:
     """A library's own words for a failure, on one line."""
     text = getattr(error, "strerror", None) or str(error) or type(error).__name__
     return " ".join(text.split())[:200].rstrip(".")
@@ -133,5 +133,5 @@ def malformed_as_error(
     except MemoryError as error:
         raise kind(file, f"{what} does not fit this machine's memory", FREE_MEMORY) from error
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
-        cause = f"{what} is not laid out as expected ({type(error).__name__}: {brief(error)})"
+        cause = f"{what} is not laid out as expected ({type(error).__name__}: {error_summary(error)})"
         raise kind(file, cause, remedy) from error

@@ -11,7 +11,7 @@ import click
 from ..atomic import drafting
 from ..diagnostics import report_failure
 from ..jobs import Job
-from ..loaders.errors import DatasetError, brief, some
+from ..loaders.errors import DatasetError, error_summary, short_list
 from ..loaders.model import Dataset
 from ..loaders.sources import memory_budget, set_memory_budget
 from ..summary import printable
@@ -66,7 +66,7 @@ def exit_cancelled() -> NoReturn:
 def name_neighbours(dataset: Dataset) -> None:
     """So that a verdict on one dataset is not taken for one on its whole folder."""
     if dataset.neighbours:
-        others = some(list(dataset.neighbours.values()), 4)
+        others = short_list(list(dataset.neighbours.values()), 4)
         print(printable(f"Note: other datasets lie within this folder, and are not read: {others}"), file=sys.stderr)
 
 
@@ -85,7 +85,10 @@ def saving(path: Path) -> Iterator[BinaryIO]:
         with errors_as_failure(), drafting(path) as draft, draft.open("wb") as file:
             yield file
     except OSError as error:
-        fail(f"{path}: it cannot be written ({brief(error)}). Check its folder and free space, or name another place.")
+        fail(
+            f"{path}: it cannot be written ({error_summary(error)}). "
+            "Check its folder and free space, or name another place."
+        )
 
 
 def fail(message: object) -> NoReturn:

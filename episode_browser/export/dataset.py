@@ -15,7 +15,7 @@ from ..curation.reviews.files.reading import read_bytes
 from ..curation.reviews.importing import plan_import
 from ..curation.stored import open_ledger
 from ..jobs import Job
-from ..loaders.errors import DatasetError, some
+from ..loaders.errors import DatasetError, short_list
 from ..loaders.model import Dataset, Segment
 from .lerobot import Choice, Options, Piece, Runner, check_destination, plan_export, write_export
 
@@ -38,9 +38,8 @@ def choices_of(datasets: Sequence[Dataset], files: Sequence[PathName], *, only_k
     choices = []
     for dataset, file in zip(datasets, [os.fspath(each) for each in files], strict=True):
         found = plan_import(file, read_bytes(file), ReviewedDataset(dataset).ledger.catalogue, len(dataset))
-        doubt = (
-            f"Some of the file's reviews are of episodes that are missing or different here: {some(found.left_out)}."
-        )
+        left_out = short_list(found.left_out)
+        doubt = f"Some of the file's reviews are of episodes that are missing or different here: {left_out}."
         choices.append(_choice(dataset, found.given, doubt if found.left_out else None, only_kept=only_kept))
     return choices
 

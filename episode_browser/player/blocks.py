@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..loaders.errors import DatasetError, RemoteError, malformed_as_error
-from ..loaders.model import Block, Episode, Line, Message, Picture, Swatch, Table, is_mask
+from ..loaders.model import Episode, naming, panels
 from ..loaders.readers import LazySteps
 from .details import as_blocks, describe
 from .pictures import thumbnail
@@ -18,13 +18,13 @@ class StepField:
     name: str
     places: tuple[str, ...]
     """Where the page shows it: "above" or "beside" the cameras, or among the "data"."""
-    steps: Sequence[Sequence[Block]]
+    steps: Sequence[Sequence[panels.Block]]
 
 
 def step_fields(episode: Episode) -> list[StepField]:
     def stored(name: str, places: tuple[str, ...], values: Sequence[Any]) -> StepField:
         return StepField(
-            name, places, LazySteps(len(episode), lambda step: as_blocks(values[step], are_masks=is_mask(name)))
+            name, places, LazySteps(len(episode), lambda step: as_blocks(values[step], are_masks=naming.is_mask(name)))
         )
 
     task = episode.texts.get(episode.task_text or "")
@@ -46,9 +46,9 @@ class BlockWriter:
         self.pictures: list[str] = []
         self._numbers: dict[tuple[object, ...], int] = {}
 
-    def write(self, block: Block | Swatch) -> object:
+    def write(self, block: panels.Block | panels.Swatch) -> object:
         match block:
-            case Picture(pixels, caption, grid):
+            case panels.Picture(pixels, caption, grid):
                 key = pixels.shape, pixels.tobytes()
                 if key not in self._numbers:
                     self._numbers[key] = len(self.pictures)
@@ -62,13 +62,13 @@ class BlockWriter:
                     "width": width,
                     "height": height,
                 }
-            case Swatch(colour):
+            case panels.Swatch(colour):
                 return {"swatch": colour}
-            case Line(parts):
+            case panels.Line(parts):
                 return {"line": list(map(self.write, parts))}
-            case Message(speaker, parts):
+            case panels.Message(speaker, parts):
                 return {"speaker": speaker, "parts": list(map(self.write, filter(None, parts)))}
-            case Table(headings, rows):
+            case panels.Table(headings, rows):
                 return {"headings": list(headings), "rows": [list(map(self.write, row)) for row in rows]}
         return describe(block)
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..loaders.errors import DatasetError
-from ..loaders.model import Block, Line, Picture
+from ..loaders.model import panels
 from ..loaders.readers import MIN_PICTURE_SIDE, LazySteps, coloured_mask
 from ..summary import counted
 
@@ -19,18 +19,18 @@ MAX_DEPTH = 8
 MAX_ROWS = 1000
 
 
-def as_blocks(value: object, *, are_masks: bool = False) -> list[Block]:
+def as_blocks(value: object, *, are_masks: bool = False) -> list[panels.Block]:
     """Any stored value: as pictures if that is what it holds, else as text."""
 
-    def picture(item: object) -> Picture:
+    def picture(item: object) -> panels.Picture:
         pixels = np.asarray(item)
-        return Picture(coloured_mask(pixels) if are_masks and pixels.shape[2:] in ((), (1,)) else pixels)
+        return panels.Picture(coloured_mask(pixels) if are_masks and pixels.shape[2:] in ((), (1,)) else pixels)
 
     if _is_picture(value):
-        return [Line([picture(value)])]
+        return [panels.Line([picture(value)])]
     if isinstance(value, list | LazySteps) and len(value) and _is_picture(value[0]):
         shown = [picture(item) if _is_picture(item) else describe(item) for item in value[:MAX_PICTURES]]
-        return [Line(shown + [f"and {len(value) - len(shown):,} more"] * (len(value) > len(shown)))]
+        return [panels.Line(shown + [f"and {len(value) - len(shown):,} more"] * (len(value) > len(shown)))]
     return [describe(value)]
 
 
@@ -64,13 +64,13 @@ def _items(described: Iterator[str], count: int, depth: int) -> str:
     return ", ".join(shown + [f"… {count - len(shown):,} more"] * (count > len(shown)))
 
 
-def metadata_rows(metadata: Mapping[str, Any]) -> list[tuple[str, list[Block]]]:
+def metadata_rows(metadata: Mapping[str, Any]) -> list[tuple[str, list[panels.Block]]]:
     """Nested metadata as the rows of a two-column table."""
     rows = list(islice(_flatten(metadata, "", 0), MAX_ROWS + 1))
     return [*rows[:MAX_ROWS], ("…", ["more values are stored"])] if len(rows) > MAX_ROWS else rows
 
 
-def _flatten(metadata: Mapping[Any, Any], prefix: str, depth: int) -> Iterator[tuple[str, list[Block]]]:
+def _flatten(metadata: Mapping[Any, Any], prefix: str, depth: int) -> Iterator[tuple[str, list[panels.Block]]]:
     for key, value in metadata.items():
         if isinstance(value, list) and value and all(isinstance(item, Mapping) for item in value):
             value = dict(enumerate(value))

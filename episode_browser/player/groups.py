@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
 
 from ..analysis.meaning import ROLE_WORDS, Pairing, find_pairings
-from ..loaders.model import MEASURED_ROLES, Role, Signal, known_labels, split_words
+from ..loaders.model import MEASURED_ROLES, Role, Signal, known_labels, naming
 from ..loaders.readers import name_words
 
 GROUP_SIZE = 8  # the palette's colours
@@ -82,7 +82,7 @@ def _velocities(signals: Mapping[str, Signal], paired: set[Series]) -> dict[Seri
     for name, signal in signals.items():
         is_numbered = signal.width > 1 and not known_labels(name, signal)
         for column, label in enumerate(_labels(name, signal) if signal.role in (Role.STATE, Role.OTHER) else ()):
-            words = split_words(name if label == name else f"{name} {label}")
+            words = naming.split_words(name if label == name else f"{name} {label}")
             subject = [
                 word.removesuffix("s") for word in words if word not in ROLE_WORDS | VELOCITY_WORDS | POSITION_WORDS
             ]
@@ -100,7 +100,7 @@ def _velocities_of(group: Group, velocities: Mapping[Series, Channel]) -> list[G
     groups = []
     for name, run in groupby(found, lambda channel: channel.series[0].signal):
         channels = list(run)
-        is_own_field = bool(VELOCITY_WORDS & set(split_words(name)))
+        is_own_field = bool(VELOCITY_WORDS & set(naming.split_words(name)))
         if group.part and channels[0].label.isdigit():
             part = f"{name} {channels[0].label} – {channels[-1].label}"
         else:

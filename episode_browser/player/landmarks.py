@@ -9,14 +9,14 @@ from ..analysis.insights.idle import idle_ends
 from ..analysis.meaning import Motion
 from ..analysis.scan import Snapshot
 from ..curation.dataset import ReviewedDataset
-from ..loaders.model import Episode, Role, side_of
+from ..loaders.model import Episode, Role, naming
 from .payloads import Grasp
 
 MOST_GRASPS = 200
 
 
 def grasp_marks(holds: dict[str, list[range]]) -> list[Grasp]:
-    starts = sorted((hold.start, side_of(gripper)) for gripper, own in holds.items() for hold in own)
+    starts = sorted((hold.start, naming.side_of(gripper)) for gripper, own in holds.items() for hold in own)
     return [{"step": step, "side": side} for step, side in starts[:MOST_GRASPS]]
 
 

@@ -1,14 +1,13 @@
-"""One folder for each family of formats, and the search for a dataset among them."""
+"""The formats, each in its own folder, and the search for a dataset among them."""
 
 from .choice import Choice, choose
 from .finding import may_be_a_dataset, open_dataset
 from .inference.assembly import Assembly, Stored
 from .licence import Licence, licence_of
 from .logs.cache import decoded_logs
-from .table import FORMATS, Format
+from .table import Format
 
 __all__ = [
-    "FORMATS",
     "Assembly",
     "Choice",
     "Format",

@@ -12,11 +12,12 @@ from ..errors import (
     UnavailableError,
     UnclearEpisodesError,
     malformed_as_error,
-    some,
+    short_list,
 )
 from ..model.dataset import Dataset
 from ..model.layout import Layout
-from ..sources import Located, Policy, Source, locate, natural_order, noting_failures
+from ..sources import Policy, Source, locate, natural_order, noting_failures
+from ..sources.locations import Located
 from . import generic, hdf5
 from .choice import Choice
 from .file_sets import FileSet, file_sets
@@ -164,7 +165,7 @@ def _open_among_others(found: Found, below: Below, choice: Choice) -> Dataset:
     if dataset.is_one_file and is_one_of_several():
         raise below.as_error([*datasets, *(each.name for each in below.sets())])
     dataset.neighbours = below.locations(others)
-    dataset.notes.append(f"Other datasets lie within this folder: {some(list(dataset.neighbours))}.")
+    dataset.notes.append(f"Other datasets lie within this folder: {short_list(list(dataset.neighbours))}.")
     return dataset
 
 
@@ -309,5 +310,7 @@ def _unrecognised(folder: Source, file: str | None) -> DatasetError:
     names = [entry.name + "/" * entry.is_folder for entry in folder.entries()]
     if not names and folder.is_remote:
         return DatasetError(folder.location, "there is no such folder or file, or it is empty", "Check the path.")
-    cause = f"no dataset in a known format is here (it holds {some(names, 6)})" if names else "the folder is empty"
+    cause = (
+        f"no dataset in a known format is here (it holds {short_list(names, 6)})" if names else "the folder is empty"
+    )
     return DatasetError(folder.location, cause, remedy)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, partial
 
-from ..errors import brief
+from ..errors import error_summary
 from ..model.dataset import Dataset
 from ..readers.tables import TEXT_SUFFIXES
 from ..sources import Source
@@ -83,7 +83,7 @@ def _has_suffix(*suffixes: str) -> Callable[[Source, str], bool]:
     return lambda folder, inside: inside.lower().endswith(suffixes) or not folder.exists(inside)
 
 
-TABLE_FORMATS = [GIA, ATARI_VLM, JAT, generic.PLAIN_TABLE]
+TABLE_FORMATS = [GIA, ATARI_VLM, JAT, generic.GENERIC_TABLE]
 _open_table = partial(hub_tables.open_table, formats=TABLE_FORMATS)
 FORMATS = [
     Format(
@@ -164,6 +164,6 @@ def installed_formats() -> tuple[list[Format], list[str]]:
             formats.append(found)
         except Exception as error:  # noqa: BLE001 (another package's fault must not cost the other formats)
             problems.append(
-                f"The installed format {entry.name} cannot be used ({type(error).__name__}: {brief(error)})."
+                f"The installed format {entry.name} cannot be used ({type(error).__name__}: {error_summary(error)})."
             )
     return formats, problems

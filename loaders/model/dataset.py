@@ -11,7 +11,8 @@ from typing import Any, Literal
 from .. import limits
 from ..errors import DatasetError, EditedError, FaultKind, ReadWarning, as_warning, malformed_as_error
 from ..readers.steps import Array
-from ..sources import MEMORY_SCHEME, Pinned, Source, noting_failures
+from ..sources import Pinned, Source, noting_failures
+from ..sources.in_memory import MEMORY_SCHEME
 from .cards import card
 from .clock import ENOUGH_PERIODS, Clock, telling_clock
 from .episode import Episode

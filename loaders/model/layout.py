@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Self
 
-from ..errors import DatasetError, ReadWarning, some
+from ..errors import DatasetError, ReadWarning, short_list
 from ..readers.json_files import step_rate
 from .naming import seconds_in_unit
 from .signals import Role, Signal
@@ -43,7 +43,7 @@ class Layout:
             chosen = {str(key): Role(str(role).strip().lower()) for key, role in roles.items()}
         except ValueError as error:
             raise DatasetError(
-                name, str(error).replace("valid Role", "role"), f"Choose from: {some(list(Role))}."
+                name, str(error).replace("valid Role", "role"), f"Choose from: {short_list(list(Role))}."
             ) from None
         return cls(values.get("episodes") or None, step_rate(values.get("fps")), values.get("clock") or None, chosen)
 
@@ -63,7 +63,9 @@ class Layout:
 
     def with_roles(self, signals: Mapping[str, Signal], warnings: list[ReadWarning]) -> dict[str, Signal]:
         if unknown := [name for name in self.roles if name not in signals]:
-            warnings.append(ReadWarning(f"The layout gives a role to {some(unknown)}, but there is no such signal."))
+            warnings.append(
+                ReadWarning(f"The layout gives a role to {short_list(unknown)}, but there is no such signal.")
+            )
         has_clock = Role.TIME in (self.roles.get(name) for name in signals)
 
         def with_role(name: str, signal: Signal) -> Signal:

@@ -1,4 +1,4 @@
-"""Containers that know no dataset: video, images, tables, HDF5 and JSON."""
+"""Readers of file types, which know nothing of datasets: video, images, arrays, tables, HDF5, logs, URDF and text."""
 
 from .csv_files import read_csv, sniff_csv
 from .frames import (

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from .. import limits
-from ..errors import DatasetError, brief
+from ..errors import DatasetError, error_summary
 from ..sources import Source
 from .text_files import read_text
 
@@ -40,7 +40,9 @@ def parse_object(text: str, file: str, first_line: int = 1) -> dict[str, Any]:
     except RecursionError:
         raise DatasetError(file, *limits.METADATA_NESTING.exceeded(subject)) from None
     except ValueError as error:
-        raise DatasetError(file, f"the JSON from line {first_line} cannot be read ({brief(error)})", MEND) from error
+        raise DatasetError(
+            file, f"the JSON from line {first_line} cannot be read ({error_summary(error)})", MEND
+        ) from error
     if not isinstance(value, dict):
         raise DatasetError(file, f"the JSON from line {first_line} is not an object", MEND)
     if text.count("[") + text.count("{") > limits.METADATA_NESTING.most:

@@ -8,7 +8,7 @@ from pathlib import PureWindowsPath
 from typing import BinaryIO, TypeVar
 
 from .. import limits
-from ..errors import DatasetError, MissingFileError, brief
+from ..errors import DatasetError, MissingFileError, error_summary
 from .activity import side_by_side
 
 Item = TypeVar("Item")
@@ -188,7 +188,9 @@ class Source(ABC):
 
     def _unreadable(self, path: str, error: OSError) -> DatasetError:
         self.note_passing_fault()
-        return DatasetError(self.name(path), f"it cannot be read ({brief(error)})", "Check its permissions and disk.")
+        return DatasetError(
+            self.name(path), f"it cannot be read ({error_summary(error)})", "Check its permissions and disk."
+        )
 
     def _inside(self, path: str) -> str:
         # Windows rules are the stricter ones: both slashes separate, and a drive is an anchor.

@@ -10,7 +10,7 @@ from .base import Entry, FileInfo, Source
 MEMORY_SCHEME = "memory://"
 
 
-class HeldFiles(Source):
+class InMemoryFiles(Source):
     def __init__(self, files: Mapping[str, bytes], location: str | None = None) -> None:
         """The same `location` must always hold the same bytes, since caches go by it."""
         self._files, self.location = files, location or MEMORY_SCHEME + uuid4().hex

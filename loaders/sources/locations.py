@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
-from ..errors import DatasetError, RemoteError, some
+from ..errors import DatasetError, RemoteError, short_list
 from .addresses import RemoteAddress, hub_name, parse_remote
 from .base import Source
 from .folder import Folder
@@ -101,7 +101,7 @@ def _in_root(location: str, policy: Policy) -> Located:
     name, *inner = location.removeprefix(ROOT_SCHEME).split("/")
     root = {root.name: root for root in policy.roots}.get(name)
     if root is None:
-        known = some([ROOT_SCHEME + root.name for root in policy.roots])
+        known = short_list([ROOT_SCHEME + root.name for root in policy.roots])
         remedy = f"Choose from: {known}." if known else "Open the link on the server that made it."
         raise DatasetError(location, f"there is no root named {name!r} here", remedy)
     if found := _file_or_folder(RootedFolder(root, "/".join(part for part in inner if part not in ("", ".")), policy)):

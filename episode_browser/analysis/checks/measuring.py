@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...loaders.errors import UnavailableError
-from ...loaders.model import Dataset, Episode, Role, is_outcome
+from ...loaders.model import Dataset, Episode, Role, naming
 from ...loaders.sources import noting_failures
 from ..insights import measure_insights
 from .episode_data import EpisodeData
@@ -115,5 +115,5 @@ def _statistics(data: EpisodeData) -> EpisodeStatistics:
 def _success(episode: Episode) -> bool | None:
     if episode.success is not None:
         return episode.success
-    flags = (signal for name, signal in episode.signals.items() if signal.role is Role.FLAG and is_outcome(name))
+    flags = (signal for name, signal in episode.signals.items() if signal.role is Role.FLAG and naming.is_outcome(name))
     return next((bool((signal.values > 0).any()) for signal in flags), None)

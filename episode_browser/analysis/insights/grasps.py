@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...loaders.model import Segment, closes_upward
+from ...loaders.model import Segment, naming
 from ...loaders.readers import Array
 from ..meaning import Gripper, Motion, steps_of
 
@@ -46,7 +46,7 @@ def _grip(motion: Motion, gripper: Gripper) -> Grip:
     briefest = min(steps_of(motion.episode, FLICKER_S), FLICKER_SHARE * len(values))
     swings = _without_flicker(swings, len(values), briefest)
     rises_first = bool(swings) and bool(values[turns[1]] > values[turns[0]])
-    named = True if is_hand else closes_upward(gripper.name, signal.names or ())
+    named = True if is_hand else naming.closes_upward(gripper.name, signal.names or ())
     upward = _stall(motion, gripper, swings, rises_first=rises_first) if named is None else (named - 0.5) * np.inf
     steps, span = np.array(swings, np.int32), float(np.ptp(values))
     return Grip(gripper.name, gripper.field, column, gripper.is_inferred, steps, rises_first, span, upward)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ...loaders.model import Signal, is_rate
+from ...loaders.model import Signal, naming
 from ...loaders.readers import Array
 from ..meaning import Motion, gripper_columns, steps_of, wide_span
 
@@ -100,7 +100,7 @@ def _best_matches(
     scores = products / (asked_size * done_size)
     scores[~np.isfinite(scores)] = 0
     # Within one steady swing, a position and its velocity look alike. Only a position is in the state's unit.
-    is_same_unit = (done_size < 2 * asked_size[0]) & (asked_size[0] < 2 * done_size) & (not is_rate(name))
+    is_same_unit = (done_size < 2 * asked_size[0]) & (asked_size[0] < 2 * done_size) & (not naming.is_rate(name))
     scores[0] += np.where(is_same_unit, SAME_UNIT_BONUS, -SAME_UNIT_BONUS)
     if is_paired and np.median(scores[0].max(axis=(1, 2)) - scores[1].max(axis=(1, 2))) > 0:
         scores[1] = 0  # one signal does not mix targets with rates, except for a gripper among rates

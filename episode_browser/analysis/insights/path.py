@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...loaders.model import starts_with_hand_position
+from ...loaders.model import naming
 from ...loaders.readers import Array
 from ..meaning import Motion, column_blocks, gripper_columns
 
@@ -14,7 +14,7 @@ LEAP_OF_RANGE, LEAP_OVER_MEAN = 0.5, 10
 
 def speeds_of(motion: Motion) -> tuple[str, Array] | None:
     """What moves, in words, and how far in each step: the hand where its position is stored, else the joints."""
-    hands = [name for name, signal in motion.positions.items() if starts_with_hand_position(name, signal.width)]
+    hands = [name for name, signal in motion.positions.items() if naming.starts_with_hand_position(name, signal.width)]
     if (name := next(iter(hands or motion.positions), None)) is None:
         return None
     signal = motion.positions[name]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...loaders.model import Role, Signal, is_gripper, is_joints, is_rate, split_words
+from ...loaders.model import Role, Signal, naming
 from ...loaders.readers import Array, Joint
 from .pairing import ROLE_WORDS, TRACKING_ERROR, find_pairings, has_real_names
 
@@ -38,7 +38,7 @@ def joint_signals(signals: Mapping[str, Signal]) -> dict[str, Signal]:
     usable = {
         name: signal
         for name, signal in signals.items()
-        if len(signal) and 0 < signal.width <= WIDEST and not (is_rate(name) or signal.categories)
+        if len(signal) and 0 < signal.width <= WIDEST and not (naming.is_rate(name) or signal.categories)
     }
     states = {name: signal for name, signal in usable.items() if signal.role is Role.STATE}
     return states or {name: signal for name, signal in usable.items() if signal.role is Role.ACTION}
@@ -53,7 +53,9 @@ def guess_drives(joints: list[Joint], signals: Mapping[str, Signal], declared: M
         stored = np.concatenate([sources[name].rows[:, column], declared[name][:, column] if name in declared else []])
         values[joint] = np.nan_to_num(stored, posinf=0, neginf=0)
     grippers = {
-        joint for joint, ((name, at), _) in matches.items() if is_gripper(f"{joint.name} {_label(sources, name, at)}")
+        joint
+        for joint, ((name, at), _) in matches.items()
+        if naming.is_gripper(f"{joint.name} {_label(sources, name, at)}")
     }
     angles = [each for joint, each in values.items() if joint not in grippers and joint.kind != "prismatic"]
     largest = max((np.abs(each).max() for each in angles), default=0)
@@ -79,7 +81,7 @@ def commands(signals: Mapping[str, Signal]) -> list[tuple[Dimension, Dimension]]
         done = signals[pairing.state].rows[:, list(pairing.columns.values())]
         with np.errstate(all="ignore"):
             is_close = np.median(np.abs(asked - done), axis=0) <= TRACKING_ERROR * np.ptp(done, axis=0)
-        if not is_rate(pairing.action) and is_close.mean() >= 1 / 3:  # some joints rest, and then noise decides
+        if not naming.is_rate(pairing.action) and is_close.mean() >= 1 / 3:  # some joints rest, and then noise decides
             found += [((pairing.state, done), (pairing.action, asked)) for asked, done in pairing.columns.items()]
     return found
 
@@ -103,7 +105,7 @@ def _label(signals: Mapping[str, Signal], name: str, column: int) -> str:
 
 
 def _words(name: str, shift: int = 0) -> Words:
-    words = (OTHER_SPELLINGS.get(word, word) for word in split_words(re.sub(r"(?<=\d)(?=\D)", " ", name)))
+    words = (OTHER_SPELLINGS.get(word, word) for word in naming.split_words(re.sub(r"(?<=\d)(?=\D)", " ", name)))
     return (
         frozenset(str(int(word) + shift) if word.isdecimal() and len(word) < 9 else word for word in words)
         - FILLER_WORDS
@@ -116,7 +118,7 @@ def _by_name(joints: list[Joint], signals: Mapping[str, Signal]) -> dict[Joint, 
         for name, signal in signals.items()
         if has_real_names(signal) or signal.width == 1
         for column in range(signal.width)
-        if not is_rate(label := _label(signals, name, column))
+        if not naming.is_rate(label := _label(signals, name, column))
     }
     wanted = {joint: _words(joint.name) for joint in joints}
     # Datasets count from 0 where most URDFs count from 1.
@@ -144,10 +146,10 @@ def _are_alike(one: Words, other: Words) -> bool:
 
 def _by_order(joints: list[Joint], signals: Mapping[str, Signal]) -> dict[Joint, tuple[Dimension, str]]:
     """Only for unnamed dimensions, and only if they are as many as the joints, with or without the fingers."""
-    counts = len(joints), sum(not is_gripper(joint.name) for joint in joints)
+    counts = len(joints), sum(not naming.is_gripper(joint.name) for joint in joints)
     fitting = [name for name, signal in signals.items() if signal.width in counts and not has_real_names(signal)]
-    name = next((name for name in fitting if is_joints(name) or not _words(name)), None)
+    name = next((name for name in fitting if naming.is_joints(name) or not _words(name)), None)
     if name is None:
         return {}
-    moved = [joint for joint in joints if signals[name].width == len(joints) or not is_gripper(joint.name)]
+    moved = [joint for joint in joints if signals[name].width == len(joints) or not naming.is_gripper(joint.name)]
     return {joint: ((name, column), "order") for column, joint in enumerate(moved)}

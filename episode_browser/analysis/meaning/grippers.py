@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...loaders.model import Role, Signal, is_gripper, side_of
+from ...loaders.model import Role, Signal, naming
 from ...loaders.readers import Array
 from .pairing import has_real_names
 
@@ -39,9 +39,9 @@ def _named_columns(
 ) -> dict[str, list[int]]:
     parts = [(label, range(column, column + 1)) for column, label in enumerate(labels)]
     sides: dict[str, set[int]] = defaultdict(set)
-    for label, columns in [(name, range(width))] if is_gripper(name) and not labels else [*parts, *groups]:
-        if is_gripper(label) or is_gripper(name):
-            sides[side_of(label) or side_of(name)].update(columns)
+    for label, columns in [(name, range(width))] if naming.is_gripper(name) and not labels else [*parts, *groups]:
+        if naming.is_gripper(label) or naming.is_gripper(name):
+            sides[naming.side_of(label) or naming.side_of(name)].update(columns)
     return {side: sorted(columns) for side, columns in sides.items()}
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...loaders.model import MOTION_ROLES, Episode, Role, Signal, is_rate
+from ...loaders.model import MOTION_ROLES, Episode, Role, Signal, naming
 from ...loaders.readers import Array
 
 FEWEST_STEPS = 5
@@ -87,7 +87,7 @@ def movement_of(episode: Episode) -> Movement | None:
     if not signals or len(episode) < FEWEST_STEPS:
         return None
     parts = [
-        (rows, spans, noise, np.full(len(spans), wide_span(spans)), np.full(len(spans), not is_rate(name)))
+        (rows, spans, noise, np.full(len(spans), wide_span(spans)), np.full(len(spans), not naming.is_rate(name)))
         for name, signal in signals.items()
         for rows, spans, noise in map(_moving, column_blocks(signal.rows))
     ]

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...loaders.model import Role, Signal, is_joints
+from ...loaders.model import Role, Signal, naming
 from ...loaders.readers import name_words
 from .movement import thinned
 
@@ -44,9 +44,9 @@ def find_pairings(signals: Mapping[str, Signal]) -> list[Pairing]:
         if not any(found) and not subject(name):
             # A bare `action` may share its joint names with one of several state signals.
             found = [Pairing(name, other, shared) for other in states if (shared := _by_label(action, states[other]))]
-        if not any(found) and is_joints(name):
+        if not any(found) and naming.is_joints(name):
             # A log's topics are named freely, as /leader/joint_commands beside /joint_states, but their joints are not.
-            kin = [other for other in states if is_joints(other) and subject(other)[-1:] == subject(name)[-1:]]
+            kin = [other for other in states if naming.is_joints(other) and subject(other)[-1:] == subject(name)[-1:]]
             found = [Pairing(name, other, shared) for other in kin if (shared := _by_label(action, states[other]))]
         if len(candidates := [pairing for pairing in found if pairing]) == 1:
             pairings.append(candidates[0])

@@ -7,11 +7,7 @@ from ...loaders.model import (
     Episode,
     Role,
     Signal,
-    is_gripper,
-    is_joints,
-    is_rate,
-    names_the_robot,
-    starts_with_hand_position,
+    naming,
 )
 from .grippers import Gripper, find_grippers
 from .movement import FEWEST_STEPS, Movement, is_continuous, motion_signals, movement_of
@@ -45,21 +41,23 @@ class Motion:
         }
         smooth = {name: signal for name, signal in sound.items() if is_continuous(signal)}
         actions = {name: signal for name, signal in smooth.items() if signal.role is Role.ACTION}
-        states = {name: signal for name, signal in smooth.items() if signal.role is Role.STATE and not is_rate(name)}
+        states = {
+            name: signal for name, signal in smooth.items() if signal.role is Role.STATE and not naming.is_rate(name)
+        }
         pairings = find_pairings(actions | states)
         paired = {pairing.state for pairing in pairings}
         observed = motion_signals(episode, Role.STATE)
-        is_spelt_out = any(is_joints(name) for name in observed)
+        is_spelt_out = any(naming.is_joints(name) for name in observed)
         scenery = {
             name
             for name in observed
-            if is_spelt_out and name not in paired and not names_the_robot(name) and subject(name)
+            if is_spelt_out and name not in paired and not naming.names_the_robot(name) and subject(name)
         }
 
         def rank(name: str) -> tuple[bool, ...]:
             width = states[name].width
-            is_hand = starts_with_hand_position(name, width)
-            return is_gripper(name), width == 1, name not in paired, not is_joints(name), not is_hand
+            is_hand = naming.starts_with_hand_position(name, width)
+            return naming.is_gripper(name), width == 1, name not in paired, not naming.is_joints(name), not is_hand
 
         positions = {name: states[name] for name in sorted(states, key=rank) if name not in scenery}
         return cls(episode, movement_of(episode), actions, positions, pairings, find_grippers(sound), scenery)
@@ -67,4 +65,4 @@ class Motion:
     @property
     def pose(self) -> str | None:
         """The signal that best tells where the robot is."""
-        return next(iter([*self.positions, *(name for name in self.actions if not is_rate(name))]), None)
+        return next(iter([*self.positions, *(name for name in self.actions if not naming.is_rate(name))]), None)

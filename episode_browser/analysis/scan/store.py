@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from ...loaders.errors import DatasetError, brief
+from ...loaders.errors import DatasetError, error_summary
 from ...loaders.model import Dataset
 from ...loaders.sources import cache_folder, disk_cache_limit
 from .records import Record, scan_key
@@ -36,7 +36,7 @@ def stored_bytes(*, clear: bool = False) -> int:
             _delete(store_path())
         except OSError as error:
             raise DatasetError(
-                str(store_path()), f"it cannot be deleted ({brief(error)})", "Delete it yourself."
+                str(store_path()), f"it cannot be deleted ({error_summary(error)})", "Delete it yourself."
             ) from error
     return sum(path.stat().st_size for path in store_path().parent.glob(f"{store_path().name}*"))
 

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from ...jobs import in_thread
-from ...loaders.errors import DatasetError, brief
+from ...loaders.errors import DatasetError, error_summary
 from ...loaders.readers import declare_threads_idle
 from ...loaders.sources import memory_budget, set_memory_budget
 
@@ -78,7 +78,7 @@ def spawned(count: int, *, in_background: bool = False) -> Iterator[Workers]:
     try:
         pool = loky.ProcessPoolExecutor(count, initializer=_prepare, initargs=arguments, env=environment)
     except OSError as error:
-        cause = f"they cannot be started ({brief(error)})"
+        cause = f"they cannot be started ({error_summary(error)})"
         raise DatasetError("The worker processes", cause, "Free some space in /dev/shm, and try again.") from error
     try:
         yield Workers(pool, count)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from ...loaders.errors import DatasetError, some
+from ...loaders.errors import DatasetError, short_list
 from ...loaders.model import short_digest
 from ...summary import counted
 from . import values
@@ -101,7 +101,8 @@ class Import:
             replaced and f"It replaces a verdict, trim or task that is there now, in {_named(replaced)}.",
             self.by_number and f"{BY_NUMBER}: {_named(self.by_number)}.",
             rewritten and f"{REWRITTEN}: {_named(sorted(rewritten))}.",
-            self.ignored and f"These columns or keys mean nothing here, and are ignored: {some(self.ignored, NAMED)}.",
+            self.ignored
+            and f"These columns or keys mean nothing here, and are ignored: {short_list(self.ignored, NAMED)}.",
             self.left_out and f"Left out, as missing or different here: {_named(self.left_out)}.",
         ]
         lines = [f"{verb} {counted(counts[key], noun)}." for key, (verb, noun) in EFFECTS.items() if counts[key]]
@@ -184,4 +185,4 @@ def _beside(note: Note, review: Review) -> Note:
 
 def _named(episodes: Iterable[object]) -> str:
     listed = list(episodes)
-    return f"{'episodes' if len(listed) > 1 else 'episode'} {some(listed, NAMED)}"
+    return f"{'episodes' if len(listed) > 1 else 'episode'} {short_list(listed, NAMED)}"

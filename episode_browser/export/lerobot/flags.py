@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...loaders.model import Episode, Role, Signal, is_outcome, split_words
+from ...loaders.model import Episode, Role, Signal, naming
 from ...loaders.readers import Array
 
 END_WORDS = {
@@ -17,7 +17,7 @@ def marked_end(name: str, signal: Signal) -> int | None:
     """0 for a flag of the first step, -1 for one of the last, and None for any other signal."""
     if signal.width != 1 or signal.role not in (Role.FLAG, Role.OTHER):
         return None
-    words = set(split_words(name)) - EPISODE_WORDS
+    words = set(naming.split_words(name)) - EPISODE_WORDS
     if words == {"first"}:
         end = 0
     elif words and words <= END_WORDS:
@@ -44,7 +44,7 @@ def lost_outcomes(episode: Episode, steps: range) -> list[str]:
             continue
         values = np.nan_to_num(signal.rows[:, 0].astype(np.float64), nan=-np.inf)
         is_final_flag = signal.role is Role.FLAG and values[-1] > 0
-        is_telling = signal.role is Role.REWARD or is_outcome(name) or is_final_flag
+        is_telling = signal.role is Role.REWARD or naming.is_outcome(name) or is_final_flag
         if is_telling and values.max() > values[steps.start : steps.stop].max():
             lost.append(name)
     return lost

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ...loaders.errors import some
+from ...loaders.errors import short_list
 from ...loaders.model import Dataset, Role
 from ...loaders.readers import PictureKind
 from .choices import Options
@@ -199,7 +199,7 @@ class LayoutBuilder:
         if vector.is_guess:
             self.notes.append(f"What goes into {name} is a guess. The layout's roles overrule it.")
         if passed_over:
-            listed = "; ".join(f"{some(names, 4)} ({why})" for why, names in by_reason(passed_over).items())
+            listed = "; ".join(f"{short_list(names, 4)} ({why})" for why, names in by_reason(passed_over).items())
             effect = "learn" if role is Role.ACTION else "see"
             self.notes.append(f"Not in {name}, so a policy will not {effect} it: {listed}.")
 
@@ -289,5 +289,5 @@ def _conversions(name: str, forms: list[CameraForm]) -> list[str]:
     if channels & {2, 4}:
         notes.append(f"The last channel of {name}, which is taken for transparency, is left out.")
     if dtypes := sorted({form.dtype for form in forms} - {"uint8"}):
-        notes.append(f"The {some(dtypes)} pixels of {name} are written in 8 bits, as they are shown.")
+        notes.append(f"The {short_list(dtypes)} pixels of {name} are written in 8 bits, as they are shown.")
     return notes

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
-from ...loaders.errors import some
+from ...loaders.errors import short_list
 from ...loaders.model import Dataset
 from ...summary import counted, dataset_name
 from .choices import Choice
@@ -62,10 +62,13 @@ def omissions(choices: Sequence[Choice]) -> Iterator[tuple[str, str]]:
         ):
             others = [name for name in names if name != chosen]
             if chosen is not None and others:
-                title = f"The {kind}{'s' if len(others) > 1 else ''} {some(others)}{of_source}"
+                title = f"The {kind}{'s' if len(others) > 1 else ''} {short_list(others)}{of_source}"
                 yield title, f"Only {chosen} is exported. Choose another with --{kind}."
         if dataset.neighbours:
-            yield f"{some(list(dataset.neighbours))}{of_source}", "Each other dataset is exported by its own location."
+            yield (
+                f"{short_list(list(dataset.neighbours))}{of_source}",
+                "Each other dataset is exported by its own location.",
+            )
 
 
 class Notes:
@@ -120,7 +123,7 @@ class Notes:
         datasets = [self._choices[source].dataset for source in sources]
         robots = list(dict.fromkeys(str(robot) for each in datasets if (robot := each.metadata.get("robot_type"))))
         if len(robots) > 1:
-            yield f"The sources are of different robots ({some(robots)}), so the export names none."
+            yield f"The sources are of different robots ({short_list(robots)}), so the export names none."
         parts = [each.metadata["modality"] for each in datasets if "modality" in each.metadata]
         if any(each != parts[0] for each in parts):
             yield "The sources have different modality.json files. The first is carried over."
@@ -132,7 +135,7 @@ class Notes:
             }
             if sizes and max(sizes.values()) > OTHER_UNIT * min(sizes.values()):
                 listed = [f"{size:.3g} in {source_name(self._choices, source)}" for source, size in sizes.items()]
-                yield f"{name} reaches about {some(listed)}. The units may differ, and are not converted."
+                yield f"{name} reaches about {short_list(listed)}. The units may differ, and are not converted."
 
     def _of_loaders(self) -> Iterator[str]:
         remarks = [

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ...loaders.errors import DatasetError, some
+from ...loaders.errors import DatasetError, short_list
 from ...loaders.model import Dataset
 from ...loaders.sources import noting_failures
 from .choices import FORMATS, Choice, Options, Piece
@@ -160,7 +160,9 @@ def _gather_problems(plan: Plan) -> None:
 def _require_known(names: Sequence[str], known: list[str]) -> None:
     for name in set(names) - set(known):
         nearest = get_close_matches(name, known, 1, 0.3)
-        raise DatasetError("--leave-out", f"there is no field {name!r}", f"Choose among: {some(nearest or known)}.")
+        raise DatasetError(
+            "--leave-out", f"there is no field {name!r}", f"Choose among: {short_list(nearest or known)}."
+        )
 
 
 def _check(choices: Sequence[Choice], options: Options) -> None:
@@ -170,7 +172,7 @@ def _check(choices: Sequence[Choice], options: Options) -> None:
         raise DatasetError("--fps", f"{options.fps} is no rate", f"Give one from 0.01 to {MOST_FPS}.")
     known = [*(check.name for check in ERRORS if check.can_be_allowed), RATE, UNSETTLED]
     for name in set(options.allow) - set(known):
-        raise DatasetError("--allow", f"{name!r} cannot be allowed", f"Choose among: {some(known)}.")
+        raise DatasetError("--allow", f"{name!r} cannot be allowed", f"Choose among: {short_list(known)}.")
     if options.by_segment and not any(choice.pieces for choice in choices):
         raise DatasetError("The export", "no kept episode has a segment", "Select a range in the player, and press S.")
     if not any(choice.pieces for choice in choices):

@@ -6,7 +6,7 @@ from itertools import permutations
 
 import numpy as np
 
-from ...loaders.model import MOTION_ROLES, Episode, Signal, is_clock, unit_of_date
+from ...loaders.model import MOTION_ROLES, Episode, Signal, naming
 from ...loaders.readers import Array
 
 
@@ -49,13 +49,13 @@ def _checksums(signal: Signal) -> set[int]:
 def _clocks_in(signal: Signal) -> list[str]:
     rows = _sent(signal)
     labels, rising = signal.labels, np.flatnonzero((np.diff(rows, axis=0) >= 0).all(axis=0))
-    return [labels[at] for at in rising if is_clock(labels[at]) or _is_a_date(rows[:, at])]
+    return [labels[at] for at in rising if naming.is_clock(labels[at]) or _is_a_date(rows[:, at])]
 
 
 def _is_a_date(rising: Array) -> bool:
     if not len(rising) or rising[0] == rising[-1]:
         return False
-    return unit_of_date(rising[0]) is not None
+    return naming.unit_of_date(rising[0]) is not None
 
 
 def _begins_with_a_clock(rows: Array) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from ...loaders.errors import some
+from ...loaders.errors import short_list
 from ...loaders.model import Role
 from ...summary import counted
 from .outline import CameraForm, Outline, SignalForm
@@ -145,13 +145,16 @@ def _told_apart(own: SignalForm, usual: SignalForm) -> tuple[str, str]:
     if own.names and usual.names and (extra := set(own.names) ^ set(usual.names)):
         only_own, only_usual = ([name for name in form.names or () if name in extra] for form in (own, usual))
         if only_own and only_usual:
-            return f"the dimensions {some(only_own)}", some(only_usual)
-        return f"{own.width} dimensions", f"{usual.width}, {'without' if only_own else 'with'} {some(sorted(extra))},"
+            return f"the dimensions {short_list(only_own)}", short_list(only_usual)
+        return (
+            f"{own.width} dimensions",
+            f"{usual.width}, {'without' if only_own else 'with'} {short_list(sorted(extra))},",
+        )
     if own.shape != usual.shape:
         return f"the shape {' × '.join(map(str, own.shape))}", " × ".join(map(str, usual.shape))
     if own.names != usual.names and own.width > 1:
-        return f"the dimensions {some(own.names or ['unnamed'])}", some(usual.names or ["unnamed ones"])
-    return f"values that mean {some(own.categories or ['numbers'])}", some(usual.categories or ["numbers"])
+        return f"the dimensions {short_list(own.names or ['unnamed'])}", short_list(usual.names or ["unnamed ones"])
+    return f"values that mean {short_list(own.categories or ['numbers'])}", short_list(usual.categories or ["numbers"])
 
 
 def _camera_key(form: CameraForm | str) -> Hashable:

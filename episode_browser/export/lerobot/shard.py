@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from PIL import UnidentifiedImageError
 
 from ...jobs import CancelledError
-from ...loaders.errors import DatasetError, EditedError, UnavailableError, brief
+from ...loaders.errors import DatasetError, EditedError, UnavailableError, error_summary
 from ...loaders.model import Episode
 from ...loaders.readers import Array, Camera, StoredVideo
 from .choices import Options
@@ -316,7 +316,7 @@ class _Shard:
         except (UnavailableError, ReadBackError):
             raise
         except (DatasetError, ValueError, UnidentifiedImageError) as error:
-            cause = error.cause if isinstance(error, DatasetError) else brief(error)
+            cause = error.cause if isinstance(error, DatasetError) else error_summary(error)
             location = self.job.dataset.open().location
             raise DatasetError(location, f"in {feature.origin[0]} of episode {episode}, {cause}", remedy) from error
 

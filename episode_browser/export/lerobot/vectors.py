@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ...loaders.model import Role, is_clock, is_gripper, is_joints, side_of, split_words
+from ...loaders.model import Role, naming
 from .relations import Relations
 
 VECTORS = {Role.ACTION: "action", Role.STATE: "observation.state"}
@@ -57,7 +57,7 @@ def choose(role: Role, widths: Mapping[str, int], evidence: Evidence) -> Vector:
 
 
 def _is_plain(name: str) -> bool:
-    return set(split_words(name)) <= PLAIN_WORDS
+    return set(naming.split_words(name)) <= PLAIN_WORDS
 
 
 def _sections(name: str) -> list[str]:
@@ -68,14 +68,14 @@ def _not_the_robot(role: Role, widths: Mapping[str, int], evidence: Evidence) ->
     found = {}
     is_observed = any(_sections(name)[0] in OBSERVED for name in widths)
     for name, width in widths.items():
-        words, sections = set(split_words(name)), _sections(name)
+        words, sections = set(naming.split_words(name)), _sections(name)
         clocks = sum(signal == name for signal, _ in evidence.relations.clocks)
         is_flattened = sections[0] == "states" and (
             is_observed or evidence.is_simulated or name in evidence.relations.timed
         )
-        section_words = [set(split_words(section)) for section in sections]
+        section_words = [set(naming.split_words(section)) for section in sections]
         is_named_so = any(each & SIMULATOR_WORDS and each & {"state", "states"} for each in section_words)
-        if is_clock(name) or words & TIME_WORDS or clocks == width:
+        if naming.is_clock(name) or words & TIME_WORDS or clocks == width:
             found[name] = "a clock"
         elif words & ERROR_WORDS:
             found[name] = "a controller's error"
@@ -94,21 +94,21 @@ def _second_versions(role: Role, widths: Mapping[str, int], _: Evidence) -> dict
     """Signals whose names say that they give the same motion again, in other terms."""
 
     def stem(name: str) -> tuple[str, ...]:
-        return tuple(word.removesuffix("s") for word in split_words(name) if word not in VERSION_WORDS)
+        return tuple(word.removesuffix("s") for word in naming.split_words(name) if word not in VERSION_WORDS)
 
     def alteration(name: str) -> int:
-        return len(set(split_words(name)) & VERSION_WORDS - {"raw", "original", "orig"})
+        return len(set(naming.split_words(name)) & VERSION_WORDS - {"raw", "original", "orig"})
 
     found, first = {}, dict[tuple[str, ...], str]()
     for name in sorted(widths, key=lambda name: (alteration(name), len(name))):
         plainest = first.setdefault(stem(name), name)
-        if plainest != name and VERSION_WORDS & {*split_words(name), *split_words(plainest)}:
+        if plainest != name and VERSION_WORDS & {*naming.split_words(name), *naming.split_words(plainest)}:
             found[name] = f"another version of {plainest}"
-    joints = [name for name in widths if is_joints(name) and not is_gripper(name) and name not in found]
+    joints = [name for name in widths if naming.is_joints(name) and not naming.is_gripper(name) and name not in found]
     joints = [name for name in joints if not SENSED & set(_sections(name))]
     for name, width in widths.items():
-        others = [other for other in joints if other != name and side_of(other) == side_of(name)]
-        is_hand_pose = role is Role.ACTION and HAND_POSE & set(split_words(name)) and not is_gripper(name)
+        others = [other for other in joints if other != name and naming.side_of(other) == naming.side_of(name)]
+        is_hand_pose = role is Role.ACTION and HAND_POSE & set(naming.split_words(name)) and not naming.is_gripper(name)
         is_feedback = SENSED & set(_sections(name)[1:]) and any(widths[other] >= width for other in others)
         if others and (is_hand_pose or is_feedback):
             found[name] = f"the motion of {others[0]} in other terms"
@@ -122,7 +122,9 @@ def _repeats(role: Role, widths: Mapping[str, int], evidence: Evidence) -> dict[
     for name in sorted(widths, key=lambda name: (name != VECTORS[role], -widths[name], not _is_plain(name))):
         for whole in kept:
             # Two hands may do the same, and each still needs its own command.
-            is_other_side = side_of(name) and side_of(whole) and side_of(name) != side_of(whole)
+            is_other_side = (
+                naming.side_of(name) and naming.side_of(whole) and naming.side_of(name) != naming.side_of(whole)
+            )
             # A constant can match by chance, unless the wider signal is known to be made of parts.
             is_made_of_parts = any(other == whole and part in moving for part, other in inside)
             if (name, whole) in inside and not is_other_side and (name in moving or is_made_of_parts):
@@ -139,7 +141,7 @@ def _beside_the_named_one(role: Role, widths: Mapping[str, int], evidence: Evide
         return {}
     found = {}
     for name in widths:
-        words = set(split_words(name)) - {"action", "actions", "left", "right"}
+        words = set(naming.split_words(name)) - {"action", "actions", "left", "right"}
         is_body_part = role is Role.ACTION and words and words <= BODY_PARTS and not evidence.has_lerobot_state
         if not is_body_part:
             found[name] = f"stored apart from {VECTORS[role]}"

@@ -10,7 +10,7 @@ from pathlib import Path
 import av
 
 from ...atomic import scratch_folder
-from ...loaders.errors import DatasetError, brief
+from ...loaders.errors import DatasetError, error_summary
 from ...loaders.limits import MB
 from ...loaders.model import Dataset
 from ...summary import size_text
@@ -57,7 +57,7 @@ def write_export(plan: Plan, out: Path, runner: Runner) -> None:
             check_destination(out, [])
             (draft / "dataset").rename(out)
     except (OSError, av.FFmpegError) as error:
-        cause = f"it cannot be written ({error.strerror or brief(error)})"
+        cause = f"it cannot be written ({error.strerror or error_summary(error)})"
         raise DatasetError(str(out), cause, "Check the folder and its free space. Nothing has been written.") from error
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
-from ...loaders.errors import DatasetError, some
+from ...loaders.errors import DatasetError, short_list
 
 SPEEDS = ("0.25", "0.5", "1", "2", "4", "8")  # these four as in web/player/view-link.js
 RATES = ("1", "2", "3", "5", "10", "15", "20", "30", "50", "60")
@@ -21,7 +21,7 @@ class View:
     def one_of(self, key: str, options: Sequence[str], usual: str) -> str:
         if (text := self.text(key)) and text not in options:
             raise DatasetError(
-                f"The link's {key}", f"{text[:80]!r} is not one of {some(list(options))}", "Mend the link."
+                f"The link's {key}", f"{text[:80]!r} is not one of {short_list(list(options))}", "Mend the link."
             )
         return text or usual
 
@@ -31,7 +31,7 @@ class View:
         asked = [name for text in texts for name in ([text] if text in known else text.split(",")) if name]
         if unknown := next((name for name in asked if name not in known), None):
             choices = get_close_matches(unknown[:200], known, 1) or known
-            remedy = f"Choose from: {some(choices)}." if choices else "Leave it out."
+            remedy = f"Choose from: {short_list(choices)}." if choices else "Leave it out."
             raise DatasetError(f"The link's {key}", f"the episode has no {unknown[:80]!r}", remedy)
         return [name for name in known if name in asked] if texts else None
 

@@ -15,7 +15,7 @@ from ...analysis.meaning import is_continuous, motion_signals
 from ...analysis.meaning.drives import UNITS, Drive, commands, guess_drives
 from ...corrections import Remembered
 from ...loaders.errors import DatasetError
-from ...loaders.model import MEASURED_ROLES, Dataset, Episode, Role, find_poses, is_gripper, known_labels
+from ...loaders.model import MEASURED_ROLES, Dataset, Episode, Role, find_poses, known_labels, naming
 from ...loaders.readers import Array, Robot, Urdf, read_urdf
 from ...player.landmarks import grasp_marks
 from ...player.values import numbers
@@ -108,7 +108,7 @@ def _stamp(urdf: Urdf) -> str:
 
 def _robot_spec(robot: Robot) -> Json:
     joints = [
-        asdict(joint) | {"origin": joint.origin.ravel().tolist(), "isGripper": is_gripper(joint.name)}
+        asdict(joint) | {"origin": joint.origin.ravel().tolist(), "isGripper": naming.is_gripper(joint.name)}
         for joint in robot.joints
     ]
     return {

@@ -15,7 +15,7 @@ from ...readers.steps import Array, LazySteps
 from ...readers.tables import cells, flattened, is_list, numbers, strings
 from ...sources import Pinned
 from ..hub_tables import Table, TableDataset, TableFormat
-from . import actions as atari
+from .actions import action_names, minimal_actions
 
 IMAGES, MISSION = "image_observations", "text_observations"
 SIGNALS = {
@@ -92,9 +92,7 @@ class JatDataset(TableDataset):
     def _signal(self, column: str, values: Array) -> Signal:
         role = SIGNALS[column][1] if column in SIGNALS else Role.OTHER
         is_numbered = column == "discrete_actions" and values.ndim == 1 and values.dtype.kind in "iu"
-        return Signal(
-            values, role, categories=atari.action_names(self.names, int(values.max())) if is_numbered else None
-        )
+        return Signal(values, role, categories=action_names(self.names, int(values.max())) if is_numbered else None)
 
     def _cameras(self, position: int, steps: int, *, has_discrete_actions: bool) -> dict[str, Camera]:
         if IMAGES not in self.shards.schema.names or not steps:
@@ -121,7 +119,7 @@ class JatDataset(TableDataset):
             return pixels.transpose(2, 0, 1)
 
         try:
-            is_stack = any(map(atari.minimal_actions, self.names)) or images[0].shape[2:] == (4,)
+            is_stack = any(map(minimal_actions, self.names)) or images[0].shape[2:] == (4,)
         except DatasetError as error:
             return {"observation": BrokenCamera(steps, error)}
         # Atari's four channels are the last four screens, so the newest is what a viewer takes for alpha.

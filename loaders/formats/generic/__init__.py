@@ -5,7 +5,7 @@ Each kind of file becomes a `Container`. `groups.py` and `boundaries.py` find it
 
 from .files import (
     ARRAY_SUFFIXES,
-    PLAIN_TABLE,
+    GENERIC_TABLE,
     TABLE_SUFFIXES,
     array_files,
     has_arrays,
@@ -20,7 +20,7 @@ from .memory import open_in_memory
 
 __all__ = [
     "ARRAY_SUFFIXES",
-    "PLAIN_TABLE",
+    "GENERIC_TABLE",
     "TABLE_SUFFIXES",
     "array_files",
     "has_arrays",

@@ -7,7 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
-from ...errors import ReadWarning, some
+from ...errors import ReadWarning, short_list
 from ...model.dataset import Field
 from .boundaries import flags_in_row, progress_columns
 from .containers import Contents
@@ -42,8 +42,8 @@ def episodes_of(
         else:
             episodes.append([part])
     text = (
-        f"{some(doubts, 3)}: the first episode has the number of the last in the file before, but no step counter or "
-        "clock shows that it goes on. They are taken for two episodes."
+        f"{short_list(doubts, 3)}: the first episode has the number of the last in the file before, but no step "
+        "counter or clock shows that it goes on. They are taken for two episodes."
     )
     return episodes, [ReadWarning(text)] if doubts else []
 
@@ -75,9 +75,8 @@ def join(pieces: Sequence[Contents], files: Sequence[str]) -> Contents:
         if all(are_alike):
             whole.arrays[name] = joined([piece.arrays[name] for piece in pieces])
         else:
-            text = (
-                f"This episode lies in {some(files, 3)}, but not each has {name} as {first.holds}, so it is left out."
-            )
+            cause = f"not each has {name} as {first.holds}"
+            text = f"This episode lies in {short_list(files, 3)}, but {cause}, so it is left out."
             whole.unread[name] = Field(name, "extra", "not read")
             whole.warnings.append(ReadWarning(text))
     return whole

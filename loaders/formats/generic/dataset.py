@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from ... import limits
-from ...errors import DatasetError, FaultKind, ReadWarning, UnavailableError, UnclearEpisodesError, some
+from ...errors import DatasetError, FaultKind, ReadWarning, UnavailableError, UnclearEpisodesError, short_list
 from ...model.dataset import EPISODES_TIMED, Dataset, Field, Inference
 from ...model.episode import Episode
 from ...model.layout import Layout
@@ -14,8 +14,7 @@ from ...model.signals import MOTION_ROLES
 from ...readers.json_files import whole_number
 from ...sources import Pinned, Source
 from ..inference.other_clocks import add_streams
-from . import boundaries
-from . import continuation as seams
+from . import boundaries, continuation
 from .colours import SWAPPED, swapped_cameras
 from .containers import Container, Contents
 from .fields import episode_of, schema_of, stated_rate, stated_task
@@ -30,7 +29,7 @@ SEVERAL = "it holds {:,} episodes, while the first and last files hold one each"
 RULES = {FILES: "a file each", GROUPS: "a group each", ROWS: "a row each"}
 
 
-class PlainDataset(Dataset):
+class GenericDataset(Dataset):
     format = "plain"
 
     def __init__(
@@ -40,9 +39,9 @@ class PlainDataset(Dataset):
         open_file: Opener,
         layout: Layout,
         reviews_subset: str | None,
-        joiners: Collection[str] = (),
+        added_paths: Collection[str] = (),
     ) -> None:
-        """The `joiners` are the last of the paths, and are named otherwise than the rest."""
+        """The `added_paths` are the last of the paths, and are named otherwise than the rest."""
         super().__init__(files)
         self.files, self._paths, self._open_file = files, paths, open_file
         self.reviews_subset = reviews_subset
@@ -63,7 +62,7 @@ class PlainDataset(Dataset):
         if len(example.parts) == 1 and len(paths) > 1:
             self._episodes = [[Part(at)] for at in range(len(paths))]
             self._is_one_a_file = True
-            self.episode_ids = file_numbers(paths, joiners)
+            self.episode_ids = file_numbers(paths, added_paths)
             self._note_passed_over(example)
         else:
             self._is_one_a_file = False
@@ -104,7 +103,7 @@ class PlainDataset(Dataset):
                 parts += listing.parts
                 limits.EPISODES.check(len(parts), self.location, "the dataset")
                 self._note_passed_over(listing)
-        self._episodes, doubts = seams.episodes_of(
+        self._episodes, doubts = continuation.episodes_of(
             parts, self._paths, lambda part: next(self._readable([part]), Contents())
         )
         self.read_warnings += doubts
@@ -129,7 +128,7 @@ class PlainDataset(Dataset):
     def _describe(self, container: Container, part: Part) -> None:
         contents = contents_of(container, part)
         self._example, self._example_attributes = part, _attributes_above(container, part)
-        self.metadata = self._example_attributes | {"files": some(self._paths)}
+        self.metadata = self._example_attributes | {"files": short_list(self._paths)}
         self.schema = schema_of(contents) + self.schema
         self.fps = stated_rate(self._example_attributes | contents.attributes)
         if swapped_cameras(contents.arrays):
@@ -161,7 +160,7 @@ class PlainDataset(Dataset):
             )
             pieces.append(contents)
         if len(pieces) > 1:
-            contents = seams.join(pieces, [self._paths[part.file] for part in parts])
+            contents = continuation.join(pieces, [self._paths[part.file] for part in parts])
         contents.attributes |= {"file": self._paths[parts[0].file]} if len(self._paths) > 1 else {}
         contents.attributes |= {"label": parts[0].label} if isinstance(parts[0].label, str) else {}
         episode = episode_of(contents, self.episode_ids[position], container.name)
@@ -220,7 +219,7 @@ class PlainDataset(Dataset):
             known = {each.name for each in self.schema}
             if unknown := [name for name in listing.passed_over if name not in known]:
                 contents.warnings.append(
-                    ReadWarning(f"{container.name}: {some(unknown)} is outside the episode, and is not read.")
+                    ReadWarning(f"{container.name}: {short_list(unknown)} is outside the episode, and is not read.")
                 )
         return own, contents
 

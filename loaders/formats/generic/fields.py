@@ -50,15 +50,15 @@ def role_for(array: Stored, others: Iterable[str] = ()) -> Role:
 
 def gathered(arrays: Mapping[str, Stored]) -> dict[str, Stored]:
     """Columns such as `action_0`, `action_1`, or `x`, `y`, `z`, become one array."""
-    families = defaultdict[tuple[str, int], dict[str, str]](dict)
+    by_stem = defaultdict[tuple[str, int], dict[str, str]](dict)
     for name, array in arrays.items():
         if array.shape[1:] == () and array.holds == "numbers" and not array.categories:
             if match := NUMBERED.fullmatch(name):
-                families[match[1], array.shape[0]][str(int(match[2]))] = name
+                by_stem[match[1], array.shape[0]][str(int(match[2]))] = name
             elif match := AXIS.fullmatch(name):
-                families[match[1] or "position", array.shape[0]][match[2].lower()] = name
+                by_stem[match[1] or "position", array.shape[0]][match[2].lower()] = name
     joined: dict[str, Stored] = {}
-    for (stem, _), members in families.items():
+    for (stem, _), members in by_stem.items():
         count = len(members)
         orders = list("xyz"[:count]), list(map(str, range(count))), list(map(str, range(1, count + 1)))
         if (

@@ -14,10 +14,10 @@ from ...sources import Pinned, Source, natural_order
 from ..choice import Choice
 from ..hub_tables import Table, TableFormat
 from .containers import Container, open_arrays_file
-from .dataset import Opener, PlainDataset
+from .dataset import GenericDataset, Opener
 from .groups import episode_groups
 from .named_files import NamedFiles
-from .subsets import choose_family, files_in
+from .subsets import choose_subset, files_in
 from .tables import TableContainer
 
 ARRAY_SUFFIXES = (".npz", ".zarr.zip", ".zip")
@@ -77,12 +77,12 @@ def _open(find: Callable[[Source], list[str]], open_file: Opener, source: Source
         container = open_file(files, path)
         return frozenset(container.contents(next(iter(episode_groups(container)), "")).arrays)
 
-    family = choose_family(files, choice, find, fields_of)
-    if family.is_one_file and family.others and "/" not in family.name and source.exists(family.name):
+    subset = choose_subset(files, choice, find, fields_of)
+    if subset.is_one_file and subset.others and "/" not in subset.name and source.exists(subset.name):
         # Links and workers will name the file, and must find just what is found here.
-        return _open(find, open_file, source, replace(choice, subset=None, inside=family.name))
-    dataset = PlainDataset(files, family.paths, open_file, choice.layout, family.name, family.joiners)
-    return family.name_as_subset(dataset)
+        return _open(find, open_file, source, replace(choice, subset=None, inside=subset.name))
+    dataset = GenericDataset(files, subset.paths, open_file, choice.layout, subset.name, subset.added_paths)
+    return subset.describe(dataset)
 
 
 open_arrays = partial(_open, array_files, open_arrays_file)
@@ -94,10 +94,10 @@ open_tables = partial(_open, table_files, _open_table)
 
 def _open_hub_table(table: Table) -> Dataset:
     paths = [file.path for file in table.shards.files]
-    dataset = PlainDataset(table.files, paths, _open_table, table.choice.layout, table.subset)
+    dataset = GenericDataset(table.files, paths, _open_table, table.choice.layout, table.subset)
     table.describe(dataset)
     dataset.read_warnings += [ReadWarning(gap.problem, "unreadable") for gap in table.shards.gaps]
     return dataset
 
 
-PLAIN_TABLE = TableFormat(lambda _: True, _open_hub_table)
+GENERIC_TABLE = TableFormat(lambda _: True, _open_hub_table)

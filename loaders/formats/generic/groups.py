@@ -64,11 +64,11 @@ def _acts(container: Container, group: str, *, is_direct: bool = False) -> bool:
     return any(guess_role(name, "float", 1) is Role.ACTION for name in container.contents(group).arrays)
 
 
-def file_numbers(paths: Sequence[str], joiners: Collection[str]) -> list[int]:
-    """The `joiners` renumber none of the others. Each takes the last number in its name, if that is free."""
-    regular = [path for path in paths if path not in joiners]
+def file_numbers(paths: Sequence[str], added_paths: Collection[str]) -> list[int]:
+    """The `added_paths` renumber none of the others. Each takes the last number in its name, if that is free."""
+    regular = [path for path in paths if path not in added_paths]
     numbers = dict(zip(regular, own_numbers(regular) or range(len(regular)), strict=True))
-    for path in joiners:
+    for path in added_paths:
         own = int(["0", *NUMBER.findall(path.rpartition(".")[0])][-1][-LONGEST_NUMBER:])
         numbers[path] = max(numbers.values()) + 1 if own in numbers.values() else own
     return [numbers[path] for path in paths]

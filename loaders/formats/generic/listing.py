@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ...errors import DatasetError, ReadWarning, some
+from ...errors import DatasetError, ReadWarning, short_list
 from ...model.dataset import Field
 from ...model.naming import guess_role
 from ...model.signals import Role
@@ -62,7 +62,7 @@ def list_episodes(container: Container, file: int, asked: str | None) -> Listing
     groups = episode_groups(container) if asked in (None, GROUPS) else []
     if groups := groups or (container.groups_in() if asked == GROUPS else []):
         others, takes = beside_episodes(container, groups)
-        text = f"{container.name}: these groups are named unlike the episodes, and are left out: {some(takes)}."
+        text = f"{container.name}: these groups are named unlike the episodes, and are left out: {short_list(takes)}."
         parts = [Part(file, group, label=group) for group in groups]
         return Listing(GROUPS, parts, [GROUPS], others, [ReadWarning(text)] if takes else [])
     count = container.episode_rows()
@@ -85,7 +85,7 @@ def list_episodes(container: Container, file: int, asked: str | None) -> Listing
         raise DatasetError(
             container.name,
             f"the layout's episodes, {rule!r}, are nothing that it has",
-            f"Choose from: {some(choices, 20)}.",
+            f"Choose from: {short_list(choices, 20)}.",
         )
     if rule == ROWS and rule not in contents.arrays:
         return Listing(rule, [Part(file, place=(row, rows), is_row=True) for row in range(rows)], choices)
@@ -106,7 +106,7 @@ def _require_steps(container: Container, contents: Contents, rows: int) -> None:
             "nothing in it can be read as steps",
             str(contents.warnings[0]).removeprefix(f"{container.name}: "),
         )
-    names = some([*contents.arrays, *contents.attributes], 40) or "nothing"
+    names = short_list([*contents.arrays, *contents.attributes], 40) or "nothing"
     cause = f"it holds no numbers or pictures with a row for each step, only {names}"
     raise DatasetError(container.name, cause, "Choose the file that holds the recording.")
 

@@ -13,10 +13,11 @@ from ...model.dataset import Dataset
 from ...readers.arrays import PathTree, StoredArray
 from ...readers.steps import Array
 from ...readers.tables import TableFile
-from ...sources import HeldFiles, Pinned, Source
+from ...sources import Pinned, Source
+from ...sources.in_memory import InMemoryFiles
 from ..choice import Choice, choose
 from .containers import ArraysContainer, Container
-from .dataset import PlainDataset
+from .dataset import GenericDataset
 from .named_files import OwnFiles
 from .tables import TableContainer
 
@@ -36,7 +37,7 @@ def open_in_memory(given: object, choice: Choice) -> Dataset:
         choose(TITLE, "split", choice.split, [])
     members: Sequence[Any] = given if isinstance(given, list | tuple) else [given]
     paths = [f"episode {at}" for at in range(len(members))]
-    files = Pinned(HeldFiles(dict.fromkeys(paths, b"")))
+    files = Pinned(InMemoryFiles(dict.fromkeys(paths, b"")))
     if library and isinstance(given, library.Dataset):
         containers: list[Container] = [TableContainer(_LibraryTable(given, files, paths[0]), OwnFiles(files, paths[0]))]
     elif members and all(isinstance(each, Mapping) for each in members):
@@ -47,7 +48,7 @@ def open_in_memory(given: object, choice: Choice) -> Dataset:
         )
         raise DatasetError(TITLE, f"{what} cannot be opened" if members else "the list is empty", ACCEPTED)
     by_path = dict(zip(paths, containers, strict=True))
-    dataset = PlainDataset(files, paths, lambda _, path: by_path[path], choice.layout, None)
+    dataset = GenericDataset(files, paths, lambda _, path: by_path[path], choice.layout, None)
     dataset.title, dataset.name, dataset.splits, dataset.split = TITLE, "Data in memory", splits, split
     dataset.metadata.pop("files")
     return dataset

@@ -33,19 +33,19 @@ def files_in(
 
 
 @dataclass(frozen=True)
-class Family:
+class Subset:
     name: str
     paths: list[str]
     others: list[str] = field(default_factory=list)
     """The names of all in its folder; empty if it was asked for by its file."""
-    joiners: list[str] = field(default_factory=list)
+    added_paths: list[str] = field(default_factory=list)
     """The last of its paths, whose names seem to be another split's but are not."""
 
     @property
     def is_one_file(self) -> bool:
         return self.paths == [self.name] != [""] and len(self.others) < 2
 
-    def name_as_subset(self, dataset: Dataset) -> Dataset:
+    def describe(self, dataset: Dataset) -> Dataset:
         files = dataset.files
         if self.is_one_file and not self.others:
             dataset.location, dataset.is_one_file = files.name(self.name), files.exists(self.name)
@@ -56,18 +56,18 @@ class Family:
         return dataset
 
 
-def choose_family(
+def choose_subset(
     source: Source, choice: Choice, find: Callable[[Source], list[str]], fields_of: Callable[[str], Hashable]
-) -> Family:
-    """Files with unlike names still belong together if they have the same fields. The largest family is the default."""
+) -> Subset:
+    """Files with unlike names still belong together if they have the same fields. The largest subset is the default."""
     choose(source.location, "split", choice.split, [])
     if choice.inside:
         choose(source.location, "subset", choice.subset, [])
-        return Family(choice.inside, [choice.inside])
+        return Subset(choice.inside, [choice.inside])
     by_pattern = defaultdict[str, list[str]](list)
     for path in find(source):
         if path.rpartition(".")[0] == choice.subset:  # as HDF5 files beside those of a published layout are named
-            return Family(path, [path])
+            return Subset(path, [path])
         by_pattern[NUMBERS.sub("#", path)].append(path)
 
     @cache
@@ -79,20 +79,20 @@ def choose_family(
         except DatasetError:
             return path
 
-    families = dict(by_pattern) if len(by_pattern) == 1 else _merged(by_pattern, fields)
-    joiners = _take_false_splits(families, fields) if 1 < len(by_pattern) <= MOST_COMPARED else {}
-    names = sorted(families, key=natural_order)
+    subsets = dict(by_pattern) if len(by_pattern) == 1 else _merged(by_pattern, fields)
+    added_paths = _take_false_splits(subsets, fields) if 1 < len(by_pattern) <= MOST_COMPARED else {}
+    names = sorted(subsets, key=natural_order)
     if (
-        choice.subset and choice.subset in by_pattern and choice.subset not in families
+        choice.subset and choice.subset in by_pattern and choice.subset not in subsets
     ):  # a link from before they were joined
-        return Family(choice.subset, by_pattern[choice.subset], [*names, choice.subset])
+        return Subset(choice.subset, by_pattern[choice.subset], [*names, choice.subset])
 
     def size(name: str) -> tuple[int, int]:
-        first = source.stat(families[name][0]) if families[name][0] else None
-        return len(families[name]), first.size if first else 0
+        first = source.stat(subsets[name][0]) if subsets[name][0] else None
+        return len(subsets[name]), first.size if first else 0
 
     chosen = choose(source.location, "subset", choice.subset, names, max(names, key=size)) or ""
-    return Family(chosen, families[chosen] + joiners.get(chosen, []), names, joiners.get(chosen, []))
+    return Subset(chosen, subsets[chosen] + added_paths.get(chosen, []), names, added_paths.get(chosen, []))
 
 
 def _merged(by_pattern: dict[str, list[str]], fields_of: Callable[[str], Hashable]) -> dict[str, list[str]]:
@@ -106,28 +106,28 @@ def _merged(by_pattern: dict[str, list[str]], fields_of: Callable[[str], Hashabl
     alike = defaultdict[Hashable, list[str]](list)
     for pattern in by_pattern:
         alike[kind(pattern)].append(pattern)
-    families = {}
+    subsets = {}
     for patterns in sorted(alike.values(), key=len, reverse=True):
         name = f"*.{patterns[0].rpartition('.')[2]}" if patterns[1:] else patterns[0]
         paths = (path for pattern in patterns for path in by_pattern[pattern])
-        families[patterns[0] if name in families else name] = sorted(paths, key=natural_order)
-    return families
+        subsets[patterns[0] if name in subsets else name] = sorted(paths, key=natural_order)
+    return subsets
 
 
-def _take_false_splits(families: dict[str, list[str]], fields_of: Callable[[str], Hashable]) -> dict[str, list[str]]:
-    """Removes the families that a word such as `test` sets apart wrongly, and gives their files by whom they join.
+def _take_false_splits(subsets: dict[str, list[str]], fields_of: Callable[[str], Hashable]) -> dict[str, list[str]]:
+    """Removes the subsets that a word such as `test` sets apart wrongly, and gives their files by whom they join.
 
-    Families with the same word are of the same split. And `test` after a take's number, as in `ep_3_test`, is a remark
+    Subsets with the same word are of the same split. And `test` after a take's number, as in `ep_3_test`, is a remark
     on that take, unless other files are named as other splits.
     """
-    words = {name: frozenset(SPLIT.findall(name.lower())) for name in families}
+    words = {name: frozenset(SPLIT.findall(name.lower())) for name in subsets}
     if set().union(*words.values()) == {"test"}:
-        words = {name: frozenset(SPLIT.findall(REMARK.sub("", name.lower()))) for name in families}
+        words = {name: frozenset(SPLIT.findall(REMARK.sub("", name.lower()))) for name in subsets}
     hosts: dict[Hashable, str] = {}
-    joiners = defaultdict[str, list[str]](list)
-    for name in sorted(families, key=lambda name: (bool(SPLIT.search(name)), -len(families[name]))):
+    added_paths = defaultdict[str, list[str]](list)
+    for name in sorted(subsets, key=lambda name: (bool(SPLIT.search(name)), -len(subsets[name]))):
         if list(words.values()).count(words[name]) == 1:
             continue
-        if (host := hosts.setdefault((fields_of(families[name][0]), words[name]), name)) != name:
-            joiners[host] += families.pop(name)
-    return joiners
+        if (host := hosts.setdefault((fields_of(subsets[name][0]), words[name]), name)) != name:
+            added_paths[host] += subsets.pop(name)
+    return added_paths

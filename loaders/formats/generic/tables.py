@@ -17,7 +17,8 @@ from ...readers.hdf5.nodes import IMAGE_STARTS
 from ...readers.json_files import as_object
 from ...readers.steps import Array
 from ...readers.tables import TableFile, WindowedColumn, flattened, is_image, is_list, list_lengths, numbers, plain
-from ...sources import HeldFiles, Source
+from ...sources import Source
+from ...sources.in_memory import InMemoryFiles
 from ..inference.assembly import Stored
 from .containers import Container, Contents
 from .named_files import NamedFiles
@@ -120,7 +121,9 @@ class TableContainer(Container):
         if isinstance(data, bytes) and (
             self._feature(name).get("_type") == "Video" or VIDEO_NAME.fullmatch(path or "")
         ):
-            return HeldFiles({"video": data}, f"{self.name} ({self._table.identity[1]}), row {row}, {name}"), "video"
+            return InMemoryFiles(
+                {"video": data}, f"{self.name} ({self._table.identity[1]}), row {row}, {name}"
+            ), "video"
         return self._named.place(path) if isinstance(path, str) and VIDEO_NAME.fullmatch(path) else None
 
     def _feature(self, name: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Recordings that are plain arrays: ALOHA, robomimic, LIBERO and D4RL, in HDF5."""
+"""The published layouts of HDF5 files: ALOHA, robomimic, LIBERO and D4RL. Any other is read by `generic`."""
 
 from ...readers.hdf5 import SUFFIXES
 from .layouts import EPISODES, MARKS, OtherLayoutError, datasets_in, hdf5_files, open_files, recognises

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from functools import partial
 
-from ...errors import DatasetError, some
+from ...errors import DatasetError, short_list
 from ...model.dataset import Dataset
 from ...model.episode import Episode
 from ...readers.frames import SwitchedCamera
@@ -36,7 +36,7 @@ class AlohaDataset(Dataset):
         in_order = zip(numbers if is_numbered else range(len(paths)), paths, strict=True)
         self.episode_ids = [number for number, path in in_order if path not in foreign]
         if not is_numbered and len(paths) > 1:
-            self.notes.append(f"Episodes are numbered in the order of their files' names: {some(paths, 3)}.")
+            self.notes.append(f"Episodes are numbered in the order of their files' names: {short_list(paths, 3)}.")
         if not files.can_list and len(paths) > 1:
             self.notes.append("The folder cannot be listed, so episodes after a gap in the numbers are not found.")
         for path in () if files.is_remote else paths:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from ...errors import DatasetError, ReadWarning, UnknownChoiceError, some
+from ...errors import DatasetError, ReadWarning, UnknownChoiceError, short_list
 from ...model.dataset import Dataset
 from ...model.episode import Episode
 from ...readers.hdf5.file import HdfFile
@@ -40,7 +40,7 @@ class RobomimicDataset(Dataset):
         self._first_demos = self.episode_ids[:2]
         if others := [name for name in names if not DEMO.fullmatch(name)]:
             self.read_warnings.append(
-                ReadWarning(f"{file.name}: these are in data/ but are no demonstrations: {some(others)}.")
+                ReadWarning(f"{file.name}: these are in data/ but are no demonstrations: {short_list(others)}.")
             )
         self.metadata = about = with_json_read(file.attributes() | file.attributes("data"))
         self.splits, self.split, self.splits_are_optional = (
@@ -77,7 +77,9 @@ class RobomimicDataset(Dataset):
         )
         if absent := sorted(listed - {f"demo_{number}" for number in self.episode_ids}):
             self.read_warnings.append(
-                ReadWarning(f"{file.name}: mask/{split} names {some(absent)}, which it does not hold.", "unreadable")
+                ReadWarning(
+                    f"{file.name}: mask/{split} names {short_list(absent)}, which it does not hold.", "unreadable"
+                )
             )
         self.episode_ids = [number for number in self.episode_ids if f"demo_{number}" in listed]
         if not self.episode_ids:

@@ -1,4 +1,7 @@
-"""Tables in the layouts of the Hugging Face Hub and its `datasets` library, whatever they hold."""
+"""Finds the subsets, splits and shards of tables laid out for the Hugging Face Hub and its `datasets` library.
+
+It does not know what the rows mean: `atari` or `generic` makes episodes of them.
+"""
 
 from .dataset import Table, TableDataset, TableFormat, open_table
 from .layout import MARKS, SUFFIXES, has_layout, table_files

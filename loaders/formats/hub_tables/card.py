@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from ... import limits
-from ...errors import DatasetError, brief
+from ...errors import DatasetError, error_summary
 from ...readers.json_files import MEND, as_object
 from ...readers.text_files import read_text
 from ...sources import Source
@@ -39,7 +39,9 @@ def read_card(source: Source) -> dict[str, Any]:
         return as_object(yaml.load(text, loader))
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
-        problem = f" at line {mark.line + 2} ({getattr(error, 'problem', '')})" if mark else f" ({brief(error)})"
+        problem = (
+            f" at line {mark.line + 2} ({getattr(error, 'problem', '')})" if mark else f" ({error_summary(error)})"
+        )
         raise DatasetError(source.name(CARD), f"the YAML front matter is broken{problem}", MEND) from error
 
 

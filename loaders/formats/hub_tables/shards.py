@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ... import limits
-from ...errors import DatasetError, MissingFileError, some
+from ...errors import DatasetError, MissingFileError, short_list
 from ...limits import MB
 from ...readers.steps import Array
 from ...readers.tables import TableFile, WindowedColumn, open_table_file
@@ -57,7 +57,7 @@ class Shards:
     def _mismatch(self, file: TableFile) -> DatasetError | None:
         if not self.files or set(file.schema.names) == set(self.files[0].schema.names):
             return None
-        cause = f"its columns ({some(file.schema.names)}) are not those of {self.files[0].path}"
+        cause = f"its columns ({short_list(file.schema.names)}) are not those of {self.files[0].path}"
         return DatasetError(file.name, cause, "Move it out of this split.")
 
     def __len__(self) -> int:
@@ -122,7 +122,7 @@ def _with_missing(source: Source, paths: Sequence[str]) -> list[str]:
         return list(paths)
     by_number = {int(shard[2]): shard[0] for shard in filter(None, shards)}
     if len(series) > 1 or len(by_number) < len(paths):
-        cause = f"the shards of two uploads are mixed ({some(paths, 4)})"
+        cause = f"the shards of two uploads are mixed ({short_list(paths, 4)})"
         raise DatasetError(source.location, cause, "Keep the files of one upload only.")
     ((stem, count),) = filter(None, series)
     suffix = paths[0].rpartition(".")[2]

@@ -1,1 +1,1 @@
-"""Builds episodes from arrays whose meaning no file declares."""
+"""Infers from names and shapes what each array of an episode is. It is not a format, but several formats use it."""

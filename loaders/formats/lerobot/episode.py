@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ... import limits
-from ...errors import DatasetError, ReadWarning, counted, some
+from ...errors import DatasetError, ReadWarning, counted, short_list
 from ...model.clock import Clock
 from ...model.dataset import PartialEpisodeError
 from ...model.digest import LEROBOT_COUNTERS, DigestScope
@@ -168,7 +168,9 @@ class EpisodeReader:
             groups = {part: span for part, span in parts.items() if span.stop <= width}
             if outside := [part for part in parts if part not in groups]:
                 self.warnings.append(
-                    ReadWarning(f"{MODALITY} places {some(outside)} beyond the {counted(width, 'value')} of {name}.")
+                    ReadWarning(
+                        f"{MODALITY} places {short_list(outside)} beyond the {counted(width, 'value')} of {name}."
+                    )
                 )
         if width == 1 and self.metadata.modality.indexes_tasks(name, values.dtype.name):
             self._counters.add(name)
@@ -193,7 +195,7 @@ class EpisodeReader:
             if unknown:
                 self.warnings.append(
                     ReadWarning(
-                        f"The rows name task_index {some(unknown)}, which the table of tasks lacks.",
+                        f"The rows name task_index {short_list(unknown)}, which the table of tasks lacks.",
                         "unknown-task",
                         alternative=next(iter(listed), None),
                     )
@@ -238,7 +240,7 @@ class EpisodeReader:
             else:
                 absent.append(name)
         if absent:
-            self.warnings.append(ReadWarning(f"{file} lacks columns that info.json declares: {some(absent)}."))
+            self.warnings.append(ReadWarning(f"{file} lacks columns that info.json declares: {short_list(absent)}."))
         period = self._clock(steps).usual_period
         if self.info.fps and steps > 2 and period and period > 0 and abs(period * self.info.fps - 1) > RATE_TOLERANCE:
             found, verb = counted(float(f"{1 / period:.3g}"), "step"), "is" if self.info.fps == 1 else "are"

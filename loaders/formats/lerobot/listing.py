@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from ... import limits
-from ...errors import DatasetError, ReadWarning, counted, some
+from ...errors import DatasetError, ReadWarning, counted, short_list
 from ...readers.json_files import MEND, parse_object, read_lines, whole_number
 from ...readers.steps import Array
 from ...readers.tables import ParquetFile, numbers, unwrapped
@@ -140,7 +140,9 @@ class Listing:
                 warnings.append(ReadWarning(f"The list of episodes has {entries} with no usable episode_index."))
             if repeated := [episode_id for episode_id, count in counts.items() if count > 1]:
                 warnings.append(
-                    ReadWarning(f"These episodes are listed more than once; the first entry is used: {some(repeated)}.")
+                    ReadWarning(
+                        f"These episodes are listed more than once; the first entry is used: {short_list(repeated)}."
+                    )
                 )
 
     def _add_unlisted(self, warnings: list[ReadWarning]) -> None:
@@ -151,7 +153,7 @@ class Listing:
             self._places |= {episode_id: (part, row) for row, episode_id in enumerate(unlisted)}
             self._places = dict(sorted(self._places.items()))
             warnings.append(
-                ReadWarning(f"These episodes are not listed, but were found in the data files: {some(unlisted)}.")
+                ReadWarning(f"These episodes are not listed, but were found in the data files: {short_list(unlisted)}.")
             )
 
     def _stored_ids(self) -> Iterator[int]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ... import limits
-from ...errors import DatasetError, ReadWarning, some
+from ...errors import DatasetError, ReadWarning, short_list
 from ...readers.json_files import whole_number
 from ...readers.steps import Array
 from ...readers.tables import ParquetFile
@@ -105,7 +105,7 @@ def _rows_of_own_file(file: ParquetFile, episode_id: int, entry: Entry, warnings
 
 
 def _absent(file: ParquetFile, episode_id: int) -> DatasetError:
-    held = some(file.distinct("episode_index"), 6) or "none"
+    held = short_list(file.distinct("episode_index"), 6) or "none"
     return DatasetError(
         file.name, f"it has no rows of episode {episode_id} (its episodes: {held})", CHECK_LISTING, kind="pointer"
     )

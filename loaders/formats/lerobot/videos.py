@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ...errors import DatasetError, ReadWarning, some
+from ...errors import DatasetError, ReadWarning, short_list
 from ...readers.frames import Clip
 from ...readers.steps import Array
 from ...sources import Source
@@ -116,7 +116,7 @@ class ClipFinder:
 
         ours = any(map(is_in_sequence, claims[ids[claims] == self.episode_id].tolist()))
         theirs = list(map(is_in_sequence, others))
-        file, owners = self.source.name(self._path(camera, place)), some(ids[others].astype(int).tolist(), 5)
+        file, owners = self.source.name(self._path(camera, place)), short_list(ids[others].astype(int).tolist(), 5)
         if not ours and all(theirs):
             raise DatasetError(
                 file, f"the metadata points to the frames of episode {owners}", CHECK_LISTING, kind="pointer"

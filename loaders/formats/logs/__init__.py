@@ -1,4 +1,4 @@
-"""ROS and MCAP logs. A log is an episode, whose steps are the messages of one channel."""
+"""ROS bags and MCAP logs. Each log is an episode, and the messages of one topic are its steps."""
 
 from ...readers.logs import LOG_SUFFIXES
 from .files import PACKED, has_logs, log_files, open_logs

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from ... import limits
-from ...errors import DatasetError, ReadWarning, UnavailableError, some
+from ...errors import DatasetError, ReadWarning, UnavailableError, short_list
 from ...model.dataset import Dataset, Field, Inference
 from ...model.digest import DigestScope
 from ...model.episode import Episode
@@ -44,7 +44,7 @@ class LogDataset(Dataset):
             raise DatasetError(
                 log.name,
                 f"the layout's clock, {layout.clock!r}, is none of its channels",
-                f"Choose from: {some(list(log.channels))}.",
+                f"Choose from: {short_list(list(log.channels))}.",
             )
         self._clock = clock = layout.clock or main_channel(log)
         with suppress(DatasetError):
@@ -89,7 +89,7 @@ class LogDataset(Dataset):
         def fields() -> Fields:
             if not known:
                 known.append(made := fields_of(log, tracks_of(log, files, is_large=is_large), clock, timing))
-                made.metadata |= {"files": some(self._recordings[position]), "channels": _channel_list(log)}
+                made.metadata |= {"files": short_list(self._recordings[position]), "channels": _channel_list(log)}
                 warnings.extend(made.warnings)
                 scope.left_out = set(made.signals)
                 scope.also = {name: partial(list, [each.values]) for name, each in made.as_logged.items()}

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import ReadWarning, some
+from ...errors import ReadWarning, short_list
 from ...model.naming import guess_role, is_task, split_words
 from ...model.signals import Role, Signal
 from ...model.streams import Stream, latest_rows
@@ -51,7 +51,7 @@ def fields_of(log: Log, tracks: Tracks, clock: str, timing: Timing) -> Fields:
     if tracks.left_out:
         found.metadata["not decoded"] = tracks.left_out
         found.warnings.append(
-            ReadWarning(f"These are not shown, and Metadata says why: {some(list(tracks.left_out), 6)}.")
+            ReadWarning(f"These are not shown, and Metadata says why: {short_list(list(tracks.left_out), 6)}.")
         )
     listed = tracks.as_listed or tracks.by_path
     logged = {path: each for path, each in listed.items() if not needs_preprocessing(log.channels[each.topic])}

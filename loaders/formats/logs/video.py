@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import av
 
-from ...errors import DatasetError, brief
+from ...errors import DatasetError, error_summary
 from ...readers.steps import Array
 from .pictures import rgb_of
 
@@ -52,7 +52,7 @@ class MessageVideo:
             except av.FFmpegError as error:
                 self._decoder = None
                 raise DatasetError(
-                    self._file, f"message {number} of {self._topic} cannot be decoded ({brief(error)})"
+                    self._file, f"message {number} of {self._topic} cannot be decoded ({error_summary(error)})"
                 ) from error
             if number not in self._frames:
                 cause = f"message {number} of {self._topic} gives no frame: it is damaged, or follows no keyframe"

@@ -13,7 +13,7 @@ from ...readers.hdf5 import HdfFile
 from ...readers.json_files import MEND, as_object, read_object, whole_number
 from ...readers.tables import ArrowStream, ParquetFile
 from ...sources import Pinned, Source
-from ..atari import actions as atari
+from ..atari import all_actions, minimal_actions
 from ..choice import Choice, choose
 from ..hdf5.groups import assemble, count_steps, stored_array, with_json_read
 from ..inference.assembly import Assembly, Stored
@@ -141,7 +141,5 @@ class MinariDataset(Dataset):
         if not str(spec.get("entry_point")).startswith("ale_py"):
             return None
         options = as_object(spec.get("kwargs"))
-        names = (
-            atari.all_actions() if options.get("full_action_space") else atari.minimal_actions(str(options.get("game")))
-        )
+        names = all_actions() if options.get("full_action_space") else minimal_actions(str(options.get("game")))
         return names if names and len(names) == count else None

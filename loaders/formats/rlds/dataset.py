@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ... import limits
-from ...errors import DatasetError, ReadWarning, some
+from ...errors import DatasetError, ReadWarning, short_list
 from ...model.dataset import Dataset
 from ...model.episode import Episode
 from ...readers.json_files import MEND, as_object, read_object, whole_number
@@ -53,7 +53,7 @@ class RldsDataset(Dataset):
             self.location = source.location  # else the version's own folder, which a newer version cannot displace
         if versions[1:]:
             which = "the newest version" if version == versions[0] else "an older version"
-            others = some([other for other in versions if other != version])
+            others = short_list([other for other in versions if other != version])
             self.notes.append(f"This is {which}, {version}. Open the folder of another: {others}.")
         self.files.fetch_whole(folders.MARKS)
         self._info = info = read_object(self.files, INFO)

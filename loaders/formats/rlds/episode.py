@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import NO_STEPS, DatasetError, ReadWarning, some
+from ...errors import NO_STEPS, DatasetError, ReadWarning, short_list
 from ...model.digest import DigestScope, covers_rlds_picture, skips_rlds_signal
 from ...model.episode import Episode, task_changes
 from ...model.naming import as_kind
@@ -15,7 +15,7 @@ from ...model.poses import stated_order
 from ...model.signals import Role, Signal
 from ...readers.frames import ArrayCamera, BrokenCamera, Camera, EncodedCamera, PictureKind
 from ...readers.steps import Array, LazySteps
-from ..atari import actions as atari
+from ..atari import action_names
 from .items import Column
 from .meaning import field_kind, picture_kind, role_of, width_of
 from .schema import Leaf
@@ -93,7 +93,7 @@ class EpisodeReader:
         described = tuple(f"{leaf.key}/" for leaf in self._leaves)
         if unknown := [key for key in self._example if not f"{key}/".startswith(described)]:
             self.warnings.append(
-                ReadWarning(f"The record holds fields that features.json lacks: {some(unknown)}. See Metadata.")
+                ReadWarning(f"The record holds fields that features.json lacks: {short_list(unknown)}. See Metadata.")
             )
             self.metadata |= {key: bytes(self._example[key].body) for key in unknown}
         return columns, problems
@@ -123,7 +123,7 @@ class EpisodeReader:
     def _add_signal(self, leaf: Leaf, values: Array) -> None:
         role, categories = role_of(leaf), leaf.class_names
         if self._game and leaf.name == "action" and values.ndim == 1 and values.dtype.kind in "iu":
-            categories = atari.action_names([self._game], int(values.max()))
+            categories = action_names([self._game], int(values.max()))
         if role is Role.ENCODED_TEXT and (texts := _decoded(values)):
             self.texts[leaf.name] = texts
         if skips_rlds_signal(leaf.name, leaf.path[min(1, len(leaf.path) - 1)], leaf.dtype, width_of(leaf)):

@@ -2,7 +2,7 @@
 
 import math
 
-from ...model import naming as meaning
+from ...model import naming
 from ...model.dataset import Field, FieldKind
 from ...model.signals import MAX_SIGNAL_VALUES, Role
 from ...readers.frames import PictureKind
@@ -13,9 +13,9 @@ def picture_kind(leaf: Leaf) -> PictureKind | None:
     """None if its items are not pictures."""
     name = leaf.path[-1]
     if leaf.kind == "image":
-        return meaning.picture_kind(name, leaf.dtype, (leaf.shape[2] or 3) if leaf.shape[2:] else 1)
-    shape = meaning.picture_shape(name, leaf.dtype, leaf.shape) if leaf.kind == "tensor" else None
-    return meaning.picture_kind(name, leaf.dtype, shape.channels) if shape else None
+        return naming.picture_kind(name, leaf.dtype, (leaf.shape[2] or 3) if leaf.shape[2:] else 1)
+    shape = naming.picture_shape(name, leaf.dtype, leaf.shape) if leaf.kind == "tensor" else None
+    return naming.picture_kind(name, leaf.dtype, shape.channels) if shape else None
 
 
 def width_of(leaf: Leaf) -> int:
@@ -35,7 +35,7 @@ def field_kind(leaf: Leaf) -> FieldKind:
 
 
 def role_of(leaf: Leaf) -> Role:
-    return meaning.role_of(leaf.name, leaf.dtype, width_of(leaf))
+    return naming.role_of(leaf.name, leaf.dtype, width_of(leaf))
 
 
 def as_field(leaf: Leaf) -> Field:

@@ -6,7 +6,7 @@ from typing import BinaryIO
 import google_crc32c
 
 from ... import limits
-from ...errors import DatasetError, RemoteError, brief
+from ...errors import DatasetError, RemoteError, error_summary
 from ...limits import MB
 from ...sources import Source
 from ...sources.memory_cache import ByteCache
@@ -46,7 +46,7 @@ def read_record(source: Source, path: str, rank: int) -> bytes:
             payload = file.read(length)
             checksum = int.from_bytes(file.read(CHECKSUM_BYTES), "little")
         except OSError as error:
-            raise DatasetError(name, f"it cannot be read ({brief(error)})", "Check its disk.") from error
+            raise DatasetError(name, f"it cannot be read ({error_summary(error)})", "Check its disk.") from error
         except DatasetError as error:
             if not isinstance(error, RemoteError):
                 source.discard(path)

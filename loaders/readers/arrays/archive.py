@@ -8,8 +8,9 @@ from collections import defaultdict
 from typing import BinaryIO
 
 from ... import limits
-from ...errors import DatasetError, brief
-from ...sources import Entry, FileInfo, Source
+from ...errors import DatasetError, error_summary
+from ...sources import Source
+from ...sources.base import Entry, FileInfo
 from ...sources.memory_cache import ByteCache
 from .path_tree import PathTree
 
@@ -43,7 +44,9 @@ class Archive(Source):
             try:
                 listed = zipfile.ZipFile(file).infolist()
             except (NotImplementedError, OSError, ValueError, zipfile.BadZipFile) as error:
-                raise DatasetError(self.location, f"it is no zip file, or it is truncated ({brief(error)})") from error
+                raise DatasetError(
+                    self.location, f"it is no zip file, or it is truncated ({error_summary(error)})"
+                ) from error
         files = (each for each in listed if not each.is_dir() and not each.filename.startswith("__MACOSX"))
         return Directory({each.filename: each for each in files})
 
@@ -71,7 +74,7 @@ class Archive(Source):
             if start + length == size and zlib.crc32(data) != member.CRC:
                 raise ValueError("its checksum is wrong")
         except (ValueError, struct.error, zlib.error) as error:
-            raise DatasetError(self.location, f"{path} cannot be unpacked ({brief(error)})") from error
+            raise DatasetError(self.location, f"{path} cannot be unpacked ({error_summary(error)})") from error
         return data[start : start + length]
 
     def _stat(self, path: str) -> FileInfo | None:

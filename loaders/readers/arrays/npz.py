@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from ... import limits
-from ...errors import DatasetError, UnavailableError, brief
+from ...errors import DatasetError, UnavailableError, error_summary
 from ..steps import Array
 from .archive import Archive
 from .stored_array import UNPACKED_ARRAYS, StoredArray, pickled, unreadable
@@ -35,7 +35,7 @@ def npy_array(archive: Archive, path: str) -> StoredArray:
     except DatasetError as error:
         return unreadable(error)
     except (SyntaxError, TokenError, ValueError) as error:
-        return unreadable(DatasetError(archive.location, f"{name} is no NumPy array ({brief(error)})"))
+        return unreadable(DatasetError(archive.location, f"{name} is no NumPy array ({error_summary(error)})"))
     if dtype.hasobject:
         return pickled(archive.location, name, shape)
     start, row_bytes = head.tell(), math.prod(shape[1:]) * dtype.itemsize

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable
 
-from ...sources import Entry
+from ...sources.base import Entry
 
 
 class PathTree:

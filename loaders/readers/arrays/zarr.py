@@ -10,7 +10,7 @@ from uuid import uuid4
 import numpy as np
 
 from ... import limits
-from ...errors import DatasetError, brief
+from ...errors import DatasetError, error_summary
 from ...sources import Source, natural_order
 from ..json_files import as_object, read_object
 from ..steps import Array
@@ -105,7 +105,7 @@ class ZarrTree:
             except (DatasetError, MemoryError):
                 raise
             except Exception as error:  # each codec fails in its own way
-                raise DatasetError(self.name, f"{node} cannot be decoded ({brief(error)})") from error
+                raise DatasetError(self.name, f"{node} cannot be decoded ({error_summary(error)})") from error
 
         def read(rows: range) -> Array:
             # A chunk is unpacked whole, so the frames that share one are kept for the next steps.
@@ -128,6 +128,6 @@ class ZarrTree:
             )
         except (LookupError, TypeError, ValueError) as error:
             return unreadable(
-                DatasetError(self.name, f"{node} is of a type that cannot be read ({brief(error)})"), shape
+                DatasetError(self.name, f"{node} is of a type that cannot be read ({error_summary(error)})"), shape
             )
         return StoredArray(shape, dtype, read)

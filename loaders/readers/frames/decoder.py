@@ -15,7 +15,7 @@ import av
 from av.video.reformatter import VideoReformatter
 
 from ... import limits
-from ...errors import DatasetError, brief
+from ...errors import DatasetError, error_summary
 from ...limits import MB
 from ...sources import Source
 from ...sources.memory_cache import share_of
@@ -43,7 +43,7 @@ def video_error(file: str, error: Exception) -> DatasetError:
     """What FFmpeg's failure to read an open file means."""
     if isinstance(error, av.error.PatchWelcomeError) or getattr(error, "errno", None) == errno.ENOSYS:
         return unsupported(file, "this variant of the video's codec")
-    return DatasetError(file, f"the video is truncated or damaged ({brief(error)})")
+    return DatasetError(file, f"the video is truncated or damaged ({error_summary(error)})")
 
 
 class Decoder:
@@ -69,7 +69,7 @@ class Decoder:
             is_refused = getattr(error, "errno", None) == errno.EINVAL and self.size > START_BYTES
             if is_refused and not USUAL_START.match(source.read(path, 0, START_BYTES)):
                 raise unsupported(self.name, "the video cannot be opened, as its container format") from error
-            cause = f"the video cannot be opened, so it is probably truncated or damaged ({brief(error)})"
+            cause = f"the video cannot be opened, so it is probably truncated or damaged ({error_summary(error)})"
             raise DatasetError(self.name, cause if self.size else "the file is empty") from error
         videos = self.container.streams.video
         if not videos or videos[0].codec_context is None or not videos[0].time_base:

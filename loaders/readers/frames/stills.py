@@ -9,7 +9,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from ... import limits
-from ...errors import DatasetError, brief
+from ...errors import DatasetError, error_summary
 from ..steps import Array, checked_step
 from .camera import Camera, CameraInfo, PictureKind
 
@@ -33,7 +33,7 @@ def open_image(data: bytes, file: str, what: str) -> Iterator[Image.Image]:
     except Image.DecompressionBombError as error:
         raise DatasetError(file, *limits.PIXELS.exceeded(what)) from error
     except (OSError, SyntaxError, ValueError) as error:
-        raise DatasetError(file, f"{what} cannot be decoded ({brief(error)})") from error
+        raise DatasetError(file, f"{what} cannot be decoded ({error_summary(error)})") from error
 
 
 def is_upright(image: Image.Image, data: bytes) -> bool:

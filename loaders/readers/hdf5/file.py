@@ -11,10 +11,12 @@ from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 
-from ...errors import FREE_MEMORY, DatasetError, UnavailableError, brief
+from ...errors import FREE_MEMORY, DatasetError, UnavailableError, error_summary
 from ...limits import MB
-from ...sources import Source, fetching_between, merged
+from ...sources import Source
+from ...sources.activity import fetching_between
 from ...sources.memory_cache import ByteCache
+from ...sources.spans import merged
 from ..steps import Array
 from . import nodes
 from .messages import Read, Request
@@ -46,7 +48,7 @@ class HdfFile:
         self._read_ahead: dict[tuple[str, range], Array] = {}
         self._identity, self._size = (self.name, info.version), info.size
 
-    def look(
+    def run_in_worker(
         self, function: Callable[..., Result], *arguments: object, nearby: int = NEARBY_BYTES, unpacked_bytes: int = 0
     ) -> Result:
         """Runs a function of nodes.py on the open file. Workers are few, so none is kept waiting for a server."""
@@ -91,7 +93,7 @@ class HdfFile:
         try:
             answer = WORKERS.ask(request, read)
         except OSError as error:
-            raise UnavailableError(self.name, f"{NO_WORKER} ({brief(error)})", FREE_MEMORY) from error
+            raise UnavailableError(self.name, f"{NO_WORKER} ({error_summary(error)})", FREE_MEMORY) from error
         if failures:
             raise failures.pop()
         if answer.error:
@@ -118,20 +120,22 @@ class HdfFile:
         if stated > self._size:
             return DatasetError(self.name, "the HDF5 file is truncated: it is shorter than its header says")
         self._source.discard(self.path)
-        return DatasetError(self.name, f"the HDF5 file is damaged, or its recording was interrupted ({brief(error)})")
+        return DatasetError(
+            self.name, f"the HDF5 file is damaged, or its recording was interrupted ({error_summary(error)})"
+        )
 
     def names_in(self, group: str = "") -> list[str]:
-        return self.look(nodes.names_in, group)
+        return self.run_in_worker(nodes.names_in, group)
 
     def groups_in(self, group: str = "") -> list[str]:
-        return self.look(nodes.groups_in, group)
+        return self.run_in_worker(nodes.groups_in, group)
 
     def attributes(self, path: str = "") -> dict[str, Any]:
-        return self.look(nodes.attributes_at, path)
+        return self.run_in_worker(nodes.attributes_at, path)
 
     def contents(self, group: str = "") -> tuple[dict[str, Any], dict[str, Node]]:
         """A group's attributes, and the arrays under it by their paths from it."""
-        found, arrays = self.look(nodes.contents, group)
+        found, arrays = self.run_in_worker(nodes.contents, group)
         if any(node.problem for node in arrays):  # a missing filter can be installed
             self._source.note_passing_fault()
         return found, {node.path.removeprefix(group).lstrip("/"): node for node in arrays}
@@ -142,7 +146,7 @@ class HdfFile:
             return f"(not read: {node.problem[0]})"
         if math.prod(node.shape) * node.dtype.itemsize > LARGEST_METADATA:
             return f"(not read: a {node.dtype} array of shape {node.shape})"
-        return self.look(nodes.value_at, node.path)
+        return self.run_in_worker(nodes.value_at, node.path)
 
     def expect(self, node: Node, rows: range, at_once: int = 0) -> None:
         """Tell a remote source where these rows are stored."""
@@ -165,12 +169,12 @@ class HdfFile:
         elif len(sound) > 1 < len(rows) and unpacked_bytes <= READ_AT_ONCE:
             paths = tuple(node.path for node in sound)
             with suppress(DatasetError):  # read one by one, only those that are damaged will fail
-                values = self.look(nodes.rows_at_each, paths, rows, unpacked_bytes=unpacked_bytes)
+                values = self.run_in_worker(nodes.rows_at_each, paths, rows, unpacked_bytes=unpacked_bytes)
                 self._read_ahead = {(path, rows): each for path, each in zip(paths, values, strict=True)}
 
     def _places(self, node: Node, rows: range) -> Array:
         """Of the stored pieces that hold any of these rows."""
-        places = _PLACES.fetch((self._identity, node.path), lambda: self.look(nodes.places_of, node.path))
+        places = _PLACES.fetch((self._identity, node.path), lambda: self.run_in_worker(nodes.places_of, node.path))
         return places[(places[:, 0] < rows.stop) & (places[:, 1] > rows.start)]
 
     def _plain_rows(self, node: Node, rows: range) -> Array | None:
@@ -212,7 +216,9 @@ class HdfFile:
         if node.is_plain_bytes and (values := self._plain_rows(node, rows)) is not None:
             return values
         nearby = NEARBY_IMAGE_BYTES if node.dtype.hasobject else 0
-        return self.look(nodes.rows_at, node.path, rows, nearby=nearby, unpacked_bytes=_unpacked_bytes(node, rows))
+        return self.run_in_worker(
+            nodes.rows_at, node.path, rows, nearby=nearby, unpacked_bytes=_unpacked_bytes(node, rows)
+        )
 
 
 def _unpacked_bytes(node: Node, rows: range) -> int:

@@ -46,7 +46,7 @@ class _Pickler(pickle.Pickler):
         return (str, (str(value),)) if kind.__module__.partition(".")[0] == "h5py" else NotImplemented
 
 
-class Channel:
+class Connection:
     """Both ends are our own code: nothing that a file holds is ever unpickled."""
 
     def __init__(self, incoming: BinaryIO, outgoing: BinaryIO) -> None:

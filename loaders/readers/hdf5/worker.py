@@ -16,7 +16,7 @@ from typing import Any
 from cachetools import LRUCache
 
 from .library import h5py
-from .messages import Answer, Channel, Read, Request
+from .messages import Answer, Connection, Read, Request
 
 STUCK_S, LONGEST_S = 1.5, 120  # of processor time: without coming back from the library, and for a whole request
 SLOWEST_UNPACKING = 5e6  # bytes a second, which even bzip2 exceeds
@@ -31,8 +31,8 @@ _SMALL_READS: LRUCache[tuple[object, Read], bytes] = LRUCache(SMALL_READS_KEPT, 
 class Bytes(io.RawIOBase):
     """The file as the library sees it. A local one is open only during a request, so its recorder is not locked out."""
 
-    def __init__(self, request: Request, channel: Channel) -> None:
-        self._identity, self._size, self._channel = request.identity, request.size, channel
+    def __init__(self, request: Request, connection: Connection) -> None:
+        self._identity, self._size, self._connection = request.identity, request.size, connection
         self._position = 0
         self._local: io.FileIO | None = None
 
@@ -70,8 +70,8 @@ class Bytes(io.RawIOBase):
         """An abandoned request is repeated from its start, so the index entries that it has read are kept."""
         data = _SMALL_READS.get((self._identity, read))
         if data is None:
-            self._channel.send(read)
-            if (data := self._channel.receive()) is None:
+            self._connection.send(read)
+            if (data := self._connection.receive()) is None:
                 raise InterruptedError
             if read.length <= SMALL_READ:
                 _SMALL_READS[self._identity, read] = data
@@ -81,12 +81,12 @@ class Bytes(io.RawIOBase):
 class OpenFiles:
     """Opening a file takes the library longer than most reads."""
 
-    def __init__(self, channel: Channel) -> None:
-        self._channel = channel
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
         self._files: dict[object, tuple[Bytes, h5py.File]] = {}
 
     def answer(self, request: Request) -> Answer:
-        stored, file = self._files.pop(request.identity, None) or (Bytes(request, self._channel), None)
+        stored, file = self._files.pop(request.identity, None) or (Bytes(request, self._connection), None)
         try:
             with stored.opened(request.on_disk):
                 file = h5py.File(stored, "r") if file is None else file
@@ -146,15 +146,15 @@ def serve(incoming: int, outgoing: int) -> None:
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
-    channel = Channel(os.fdopen(incoming, "rb"), os.fdopen(outgoing, "wb"))
-    files = OpenFiles(channel)
-    channel.send(h5py.__version__)  # from here on, an end is a file's doing
+    connection = Connection(os.fdopen(incoming, "rb"), os.fdopen(outgoing, "wb"))
+    files = OpenFiles(connection)
+    connection.send(h5py.__version__)  # from here on, an end is a file's doing
     with suppress(EOFError, BrokenPipeError):
         while sys.platform == "win32" or _is_asked_soon(incoming):
-            request: Request = channel.receive()
+            request: Request = connection.receive()
             with _time_limit(request.unpacked_bytes / SLOWEST_UNPACKING):
                 answer = files.answer(request)
-            channel.send(answer)
+            connection.send(answer)
             del answer
 
 

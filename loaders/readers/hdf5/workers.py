@@ -15,7 +15,7 @@ from weakref import WeakSet
 
 from ...limits import MB
 from . import worker
-from .messages import Answer, Channel, Read, Request
+from .messages import Answer, Connection, Read, Request
 
 MOST_WORKERS = 4
 PATIENCE_S = 0.25  # a busy worker is usually free sooner than another could start
@@ -60,7 +60,7 @@ def _may_fork() -> bool:
 class Worker:
     def __init__(self) -> None:
         (its_input, requests), (answers, its_output) = os.pipe(), os.pipe()
-        self._channel = Channel(os.fdopen(answers, "rb"), os.fdopen(requests, "wb"))
+        self._connection = Connection(os.fdopen(answers, "rb"), os.fdopen(requests, "wb"))
         self._has_started = False
         try:
             _widen(requests, answers)
@@ -73,11 +73,11 @@ class Worker:
         """Whatever this raises, the worker has ended."""
         try:
             if not self._has_started:
-                self._channel.receive()
+                self._connection.receive()
                 self._has_started = True
-            self._channel.send(request)
-            while isinstance(message := self._channel.receive(), Read):
-                self._channel.send(read(message))
+            self._connection.send(request)
+            while isinstance(message := self._connection.receive(), Read):
+                self._connection.send(read(message))
         except (EOFError, BrokenPipeError):
             raise WorkerEndedError(self._wait(), had_started=self._has_started) from None
         except BaseException:
@@ -89,7 +89,7 @@ class Worker:
 
     def _wait(self) -> int:
         """Its exit status, which is negative for a signal."""
-        for pipe in self._channel.outgoing, self._channel.incoming:
+        for pipe in self._connection.outgoing, self._connection.incoming:
             with suppress(BrokenPipeError):
                 pipe.close()
         return self._exit_status()

@@ -7,7 +7,7 @@ from dataclasses import fields, is_dataclass
 from functools import cache, lru_cache
 from typing import Any
 
-from ...errors import brief
+from ...errors import error_summary
 from .index import Channel
 
 Message = dict[str, Any]
@@ -33,13 +33,13 @@ def decoder_for(channel: Channel) -> Decoder:
     except UndecodableError:
         raise
     except Exception as error:  # each library's parser fails in its own way
-        raise UndecodableError(f"its definition cannot be read ({brief(error)})") from error
+        raise UndecodableError(f"its definition cannot be read ({error_summary(error)})") from error
 
     def guarded(data: memoryview) -> Message:
         try:
             message = decode(data)
         except Exception as error:
-            raise UndecodableError(f"a message does not fit its type ({brief(error)})") from error
+            raise UndecodableError(f"a message does not fit its type ({error_summary(error)})") from error
         return message if isinstance(message, dict) else {"data": message}
 
     return guarded

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ... import limits
-from ...errors import DatasetError, ReadWarning, brief
+from ...errors import DatasetError, ReadWarning, error_summary
 
 PIECE = 65_536
 
@@ -80,5 +80,5 @@ def unpacked(data: bytes | memoryview, compression: str, file: str, *, may_be_cu
                 limits.UNPACKED.check(len(whole), file, "one chunk")
     except (EOFError, OSError, RuntimeError, zlib.error, zstandard.ZstdError) as error:
         if not may_be_cut:
-            raise DatasetError(file, f"a chunk of the log is damaged ({brief(error)})") from error
+            raise DatasetError(file, f"a chunk of the log is damaged ({error_summary(error)})") from error
     return memoryview(whole)

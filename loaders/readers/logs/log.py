@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import DatasetError, UnavailableError, brief
+from ...errors import DatasetError, UnavailableError, error_summary
 from ...sources import Source
 from ...sources.memory_cache import ByteCache
 from ..steps import Array
@@ -50,13 +50,13 @@ class LogFile:
         try:
             return reader, known[1], reader.read_index(self._source, self._path)
         except MALFORMED as error:
-            raise DatasetError(self.name, f"the log's index is damaged ({brief(error)})") from error
+            raise DatasetError(self.name, f"the log's index is damaged ({error_summary(error)})") from error
 
     def read(self, chunk: Chunk) -> Records:
         try:
             records = self._reader.read_chunk(self._source, self._path, self.index, chunk)
         except MALFORMED as error:
-            raise DatasetError(self.name, f"a chunk of the log is damaged ({brief(error)})") from error
+            raise DatasetError(self.name, f"a chunk of the log is damaged ({error_summary(error)})") from error
         by_topic: Records = defaultdict(list)
         for record in sorted(records, key=attrgetter("time")):
             by_topic[record.topic].append(record)

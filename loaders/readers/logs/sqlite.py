@@ -9,7 +9,7 @@ from uuid import uuid4
 import apsw
 
 from ... import limits
-from ...errors import DatasetError, ReadWarning, brief
+from ...errors import DatasetError, ReadWarning, error_summary
 from ...sources import Source
 from .index import Channel, Chunk, Index, Record, unpacked
 
@@ -64,7 +64,9 @@ def _database(source: Source, path: str) -> Iterator[apsw.Connection]:
                 database.execute("PRAGMA temp_store = MEMORY")
                 yield database
         except apsw.Error as error:
-            raise DatasetError(source.name(path), f"it is no ROS 2 bag, or it is damaged ({brief(error)})") from error
+            raise DatasetError(
+                source.name(path), f"it is no ROS 2 bag, or it is damaged ({error_summary(error)})"
+            ) from error
         finally:
             system.unregister()
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ... import limits
-from ...errors import DatasetError, brief, some
+from ...errors import DatasetError, error_summary, short_list
 from ...sources import Source
 from ..steps import Array
 from .urdf import Robot, Visual
@@ -39,7 +39,7 @@ def read_shapes(robot: Robot) -> tuple[list[Shape], list[str]]:
         Shape(visual.link, *_simplified(mesh, max(int(share), FEWEST_TRIANGLES)), visual.colour)
         for visual, mesh, share in zip(visuals, placed, shares, strict=True)
     ]
-    return shapes, [f"{some(names)}: {cause}." for cause, names in failures.items()]
+    return shapes, [f"{short_list(names)}: {cause}." for cause, names in failures.items()]
 
 
 def _read_meshes(robot: Robot) -> tuple[dict[str, Any], dict[str, list[str]]]:
@@ -83,7 +83,7 @@ def _read_mesh(files: Source, path: str) -> Any:
         mesh = (scene.convert_units("meters") if scene.units else scene).to_mesh()
         bare = trimesh.Trimesh(mesh.vertices, mesh.faces)
     except Exception as error:  # each format's parser fails in its own way
-        raise DatasetError(path, f"it is no readable mesh ({brief(error)})") from error
+        raise DatasetError(path, f"it is no readable mesh ({error_summary(error)})") from error
     if not len(bare.faces):
         raise DatasetError(path, "it holds no triangles")
     return bare

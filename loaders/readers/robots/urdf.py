@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 import numpy as np
 
 from ... import limits
-from ...errors import DatasetError, brief, some
+from ...errors import DatasetError, error_summary, short_list
 from ...sources import Source
 from ..steps import Array
 
@@ -75,7 +75,7 @@ def read_urdf(urdf: Urdf) -> Robot:
     try:
         root = fromstring(files.read(path))
     except (LookupError, ParseError, ValueError) as error:
-        raise DatasetError(file, f"it is not XML ({brief(error)})", REMEDY) from error
+        raise DatasetError(file, f"it is not XML ({error_summary(error)})", REMEDY) from error
     if root.tag != "robot":
         raise DatasetError(file, f"it holds <{root.tag}> where a URDF has <robot>", "Convert it to URDF.")
     if any("xacro" in element.tag for element in root):
@@ -86,7 +86,7 @@ def read_urdf(urdf: Urdf) -> Robot:
         base, joints = _as_tree([_joint(element) for element in root.findall("joint")])
         return Robot(urdf, base, joints, _visuals(root))
     except ValueError as error:
-        raise DatasetError(file, brief(error), REMEDY) from error
+        raise DatasetError(file, error_summary(error), REMEDY) from error
 
 
 def _numbers(element: Element | None, attribute: str, default: list[float]) -> list[float]:
@@ -144,7 +144,7 @@ def _as_tree(joints: list[Joint]) -> tuple[str, list[Joint]]:
     children = {joint.child for joint in joints}
     bases = sorted({joint.parent for joint in joints} - children)
     if len(bases) > 1:
-        raise ValueError(f"it has several base links: {some(bases)}")
+        raise ValueError(f"it has several base links: {short_list(bases)}")
     if len({joint.name for joint in joints}) < len(joints):
         raise ValueError("two of its joints have the same name")
     hanging_on = defaultdict(list)

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ... import limits
-from ...errors import DatasetError, brief
+from ...errors import DatasetError, error_summary
 from ...sources import Source
 from ...sources.memory_cache import ByteCache
 from .arrow_message import RECORD_BATCH, SCHEMA, MessageHeader
@@ -88,4 +88,4 @@ class ArrowStream(TableFile):
         return batch
 
     def _damaged(self, error: Exception) -> DatasetError:
-        return DatasetError(self.name, f"the Arrow stream is truncated or damaged ({brief(error)})")
+        return DatasetError(self.name, f"the Arrow stream is truncated or damaged ({error_summary(error)})")

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from ... import limits
-from ...errors import DatasetError, ReadWarning, some
+from ...errors import DatasetError, ReadWarning, short_list
 from ..csv_files import CsvRow, read_csv, sniff_csv
 
 BATCH_ROWS = 2000
@@ -44,7 +44,7 @@ def csv_table(text: str, file: str) -> tuple[pa.Table, list[ReadWarning]]:
     table = pa.table({name: _typed(column, name, file) for name, column in used.items()})
     if not any(map(NUMBER.fullmatch, names)) or any(map(_is_name, names)):
         return table, []
-    doubt = f"{file}: line {first_line - 1} ({some(list(used), 4)}) is taken for the header."
+    doubt = f"{file}: line {first_line - 1} ({short_list(list(used), 4)}) is taken for the header."
     return table, [ReadWarning(f"{doubt} If it is a step, put a line of names above it.")]
 
 

@@ -10,10 +10,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ... import limits
-from ...errors import DatasetError, brief
+from ...errors import DatasetError, error_summary
 from ...limits import MB
-from ...sources import Source, merged
+from ...sources import Source
 from ...sources.memory_cache import ByteCache
+from ...sources.spans import merged
 from ..steps import Array
 from .columns import numbers
 from .files import BATCH_ROWS, UNPACKED_ROWS, TableFile
@@ -171,7 +172,7 @@ class ParquetFile(TableFile):
                 )
             except (pa.ArrowException, OSError, UnicodeError) as error:
                 if "LZO" in str(error) or "Support for codec" in str(error):  # pyarrow has no class for these
-                    cause = f"the parquet file has a codec that is not supported ({brief(error)})"
+                    cause = f"the parquet file has a codec that is not supported ({error_summary(error)})"
                     raise DatasetError(self.name, cause, "Write it again with Snappy or Zstandard.") from error
                 cause = self._diagnose(error)
                 self._source.discard(self.path)
@@ -186,7 +187,7 @@ class ParquetFile(TableFile):
             return "this is not a parquet file"
         if self._source.read(self.path, max(size - 4, 0)) != b"PAR1":
             return "the parquet file has no footer: it is truncated, or its recording was interrupted or still runs"
-        return f"the parquet file is damaged ({brief(error)})"
+        return f"the parquet file is damaged ({error_summary(error)})"
 
 
 def _rows_of_runs(edges: Array, runs: Array) -> Array:

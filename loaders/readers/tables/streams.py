@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from ...errors import DatasetError, some
+from ...errors import DatasetError, short_list
 from .files import TableFile
 
 
@@ -37,7 +37,7 @@ class Streams:
                 self._idle.remove(stream)
         stream = stream or _Stream(key, file.batches(group, columns, size))
         if (batch := next(stream.batches, None)) is None:
-            raise DatasetError(file.name, f"{some(columns, 3)} holds fewer rows than the file lists")
+            raise DatasetError(file.name, f"{short_list(columns, 3)} holds fewer rows than the file lists")
         number, stream.upcoming = stream.upcoming, stream.upcoming + 1
         if stream.upcoming * size < file.group_starts[group + 1] - file.group_starts[group]:
             with self._lock:

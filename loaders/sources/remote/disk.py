@@ -11,7 +11,7 @@ from pathlib import Path
 
 import google_crc32c
 
-from ...errors import DatasetError, brief
+from ...errors import DatasetError, error_summary
 from ...limits import MB
 from ..memory_cache import share_of
 from ..places import cache_folder, disk_cache_limit
@@ -121,7 +121,9 @@ class Pieces:
                 self.clear()
             return sum(self.usage().values())
         except (sqlite3.Error, OSError) as error:
-            raise DatasetError(str(self.path), f"it cannot be used ({brief(error)})", "Delete the file.") from error
+            raise DatasetError(
+                str(self.path), f"it cannot be used ({error_summary(error)})", "Delete the file."
+            ) from error
 
     def clear(self) -> None:
         with self._database() as database:
@@ -179,7 +181,7 @@ class DiskCache:
                 return
         except (sqlite3.Error, OSError) as error:
             self.problem = (
-                f"The disk cache cannot be written ({brief(error)}), so a second visit will fetch this again. "
+                f"The disk cache cannot be written ({error_summary(error)}), so a second visit will fetch this again. "
                 "Free some space, or set EPISODE_BROWSER_CACHE to another folder."
             )
         self._spare.put(file, origin, pieces, replace=replace)
@@ -199,7 +201,9 @@ def cached_files(*, clear: bool = False) -> tuple[Path, int, dict[str, int]]:
             disk.clear()
         return disk.path, disk.limit, disk.usage() if disk.path.exists() else {}
     except (sqlite3.Error, OSError) as error:
-        raise DatasetError(str(disk.path), f"the cache cannot be used ({brief(error)})", "Delete the file.") from error
+        raise DatasetError(
+            str(disk.path), f"the cache cannot be used ({error_summary(error)})", "Delete the file."
+        ) from error
 
 
 def disk_cache() -> DiskCache:

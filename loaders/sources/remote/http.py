@@ -18,7 +18,7 @@ from urllib.request import getproxies, proxy_bypass
 import httpx2
 from socksio import SOCKSError
 
-from ...errors import RemoteError, brief
+from ...errors import RemoteError, error_summary
 from ...limits import MB
 from ..policy import ASK, origin_of
 from .retries import PATIENCE, PassingError
@@ -47,7 +47,7 @@ def _client_for(name: str) -> httpx2.Client:
             return _client()
     except OSError as error:
         variable = "SSL_CERT_FILE" if os.environ.get("SSL_CERT_FILE") else "SSL_CERT_DIR"
-        cause = f"the certificates that {variable} names cannot be read ({brief(error)})"
+        cause = f"the certificates that {variable} names cannot be read ({error_summary(error)})"
         raise RemoteError(name, cause, f"Point {variable} at certificates in PEM form, or unset it.") from None
     except (ImportError, ValueError, httpx2.InvalidURL):
         variables = " or ".join(variable for variable in os.environ if variable.upper() in PROXY_VARIABLES)
@@ -100,7 +100,9 @@ class Http:
         except (httpx2.ConnectError, httpx2.ProxyError) as error:
             if _is_about_a_certificate(error):
                 remedy = "If you trust its issuer, name that issuer's certificate in SSL_CERT_FILE."
-                raise RemoteError(name, f"the certificate of {host} is not trusted ({brief(error)})", remedy) from None
+                raise RemoteError(
+                    name, f"the certificate of {host} is not trusted ({error_summary(error)})", remedy
+                ) from None
             through = " through the proxy" * (isinstance(error, httpx2.ProxyError) or _has_proxy(url))
             raise PassingError(f"{host} cannot be reached{through}", is_silence=True) from None
         except SOCKSError:

@@ -13,7 +13,7 @@ from urllib.parse import quote, urljoin, urlsplit
 import httpx2
 from huggingface_hub import constants, get_token
 
-from ...errors import RemoteError, brief, malformed_as_error
+from ...errors import RemoteError, error_summary, malformed_as_error
 from ..base import FileInfo
 from ..policy import Policy
 from .http import json_of, status_of, whole
@@ -140,7 +140,7 @@ class HubStore(WebStore):
         else:
             log_in = "Log in with `hf auth login`, or set HF_TOKEN."
         if response.status_code == 402:
-            cause = f"the Hub wants payment for this ({brief(Exception(message or status_of(response)))})"
+            cause = f"the Hub wants payment for this ({error_summary(Exception(message or status_of(response)))})"
             return RemoteError(self.base, cause, "A plan or quota has run out: its owner's, or your own account's.")
         if self._has_token and response.status_code in (401, 403) and not self._http.is_home(response.url):
             there = f"{response.url.scheme}://{response.url.netloc.decode()}"

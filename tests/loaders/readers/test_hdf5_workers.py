@@ -53,11 +53,11 @@ def test_a_fatal_request_costs_one_worker_once(tmp_path, monkeypatch, function, 
     monkeypatch.setattr(workers, "_may_fork", lambda: True)  # so that the worker has these functions
     workers.WORKERS.forget()
     file = HdfFile(Folder(tmp_path), make.write_d4rl(tmp_path / "hopper.hdf5").name)
-    workers_used = [file.look(own_id)]
+    workers_used = [file.run_in_worker(own_id)]
     for _ in range(2):
         with pytest.raises(DatasetError, match=rf"hopper\.hdf5: .*library {outcome}"):
-            file.look(function)
-        workers_used.append(file.look(own_id))
+            file.run_in_worker(function)
+        workers_used.append(file.run_in_worker(own_id))
     assert workers_used[0] != workers_used[1] == workers_used[2] != os.getpid()
 
 
@@ -65,7 +65,7 @@ def test_long_work_is_not_taken_for_a_hang(tmp_path, monkeypatch):
     monkeypatch.setattr(workers, "_may_fork", lambda: True)
     monkeypatch.setattr(workers.worker, "STUCK_S", 0.5)
     workers.WORKERS.forget()
-    assert HdfFile(Folder(tmp_path), make.write_d4rl(tmp_path / "hopper.hdf5").name).look(work_slowly) == 200
+    assert HdfFile(Folder(tmp_path), make.write_d4rl(tmp_path / "hopper.hdf5").name).run_in_worker(work_slowly) == 200
 
 
 @pytest.mark.parametrize("damage", make.FATAL_BITS)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....loaders.model import is_rate
+from ....loaders.model import naming
 from ....loaders.readers import Array
 from ...meaning import thinned, wide_span
 from .. import thresholds
@@ -46,7 +46,7 @@ class Calibration(Check[list[Following]]):
     def measure(self, data: EpisodeData) -> list[Following] | None:
         found = []
         for joints, fit in zip(data.once(paired_joints), data.once(fits_of), strict=True):
-            if not is_rate(joints.action):
+            if not naming.is_rate(joints.action):
                 offsets = np.sort(thinned(joints.done, SAMPLED_STEPS) - thinned(joints.asked, SAMPLED_STEPS), axis=0)
                 low, middle, high = offsets[[len(offsets) // 10, len(offsets) // 2, -1 - len(offsets) // 10]]
                 extent = joints.done[1], joints.done.min(axis=0), joints.done.max(axis=0)

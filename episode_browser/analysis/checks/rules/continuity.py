@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ....loaders.errors import some
-from ....loaders.model import Role, is_rate
+from ....loaders.errors import short_list
+from ....loaders.model import Role, naming
 from ....loaders.readers import Array
 from ...meaning import dimension_name, gripper_columns, wide_span
 from .. import thresholds
@@ -69,7 +69,7 @@ class StaleStart(Check[Ends]):
 
     def measure(self, data: EpisodeData) -> Ends | None:
         robot = data.robot
-        targets = [pairing.action for pairing in robot.pairings if not is_rate(pairing.action)]
+        targets = [pairing.action for pairing in robot.pairings if not naming.is_rate(pairing.action)]
         names = [name for name in [*list(robot.positions)[:MOST_SIGNALS], *targets] if name in data.step_sizes]
         suspects, start, cameras = list[Suspect](), 0, data.once(_breaks)
         for name in names:
@@ -161,7 +161,7 @@ class TwoTakes(EpisodeCheck):
             return [] if data.robot.positions or cameras else None
         step, name, words = found[0]
         later = [after[0] for before, after in pairwise(found) if after[0] - before[0] > thresholds.SAME_FAULT_STEPS]
-        message = f"{words} at step {step}." + f" There are more breaks, at step {some(later, 5)}." * bool(later)
+        message = f"{words} at step {step}." + f" There are more breaks, at step {short_list(later, 5)}." * bool(later)
         return [self.finding(message, name, step, fixes=(Fix("trim-end", step - 1), Fix("trim-start", found[-1][0])))]
 
     def covers(self, own: Finding, other: Finding) -> bool:
@@ -205,6 +205,6 @@ class TornFrames(EpisodeCheck):
         findings = []
         for name, breaks in data.once(_breaks).items():
             if steps := [step for stretch in breaks.torn for step in stretch]:
-                message = f"{name} shows something else for a moment, at step {some(steps, 6)}."
+                message = f"{name} shows something else for a moment, at step {short_list(steps, 6)}."
                 findings.append(self.finding_over(breaks.torn[0], message, name))
         return findings if data.once(decoded_cameras) and is_filmed(data) else None

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ....loaders.errors import some
+from ....loaders.errors import short_list
 from ....loaders.model import short_digest
 from ....loaders.readers import Array
 from ...meaning import motion_signals, phase_means
@@ -59,7 +59,7 @@ class Duplicate(Copy[int]):
             unnamed = len(copies) - 1 - COPIES_NAMED
             for episode in copies:
                 others = [other for other in copies[: COPIES_NAMED + 1] if other != episode][:COPIES_NAMED]
-                named = some(others) + (f" and {unnamed:,} more" if unnamed > 0 else "")
+                named = short_list(others) + (f" and {unnamed:,} more" if unnamed > 0 else "")
                 message = f"Its actions and states are identical to those of episode {named}."
                 yield self.finding(message, episode=episode, other=others[0])
 

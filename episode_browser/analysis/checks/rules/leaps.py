@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ....loaders.errors import some
-from ....loaders.model import Signal, is_pose, may_change_abruptly
+from ....loaders.errors import short_list
+from ....loaders.model import Signal, naming
 from ....loaders.readers import Array
 from ...meaning import dimension_name
 from .. import thresholds
@@ -61,12 +61,12 @@ class Dimension:
 def leaping_dimensions(data: EpisodeData) -> list[Dimension]:
     found = []
     for name, sizes in data.step_sizes.items():
-        if may_change_abruptly(name):
+        if naming.may_change_abruptly(name):
             continue
         signal, ordered = data.episode.signals[name], np.sort(sizes, axis=0)
         largest, pace = ordered[-1], ordered[min(int(0.9 * len(sizes)), len(sizes) - 3)]
         for column in np.flatnonzero(largest > thresholds.JUMP_OVER_OWN_PACE * pace).tolist():
-            if not may_change_abruptly(signal.labels[column]):
+            if not naming.may_change_abruptly(signal.labels[column]):
                 own = sizes[:, column], float(pace[column]), float(largest[column])
                 found.append(Dimension(name, signal, column, *own))
     return found
@@ -127,7 +127,7 @@ def _is_euler_angle(dimension: Dimension) -> bool:
     """A hand's Euler angles wrap by design, within one turn, where a joint's encoder should not."""
     low, high = np.array([np.nanmin(dimension.values), np.nanmax(dimension.values)]) / dimension.largest
     is_within_a_turn = max(-low, high) < 0.55 or (low > -0.05 and high < 1.1)
-    return is_pose(dimension.name, dimension.signal.labels[dimension.column]) and bool(is_within_a_turn)
+    return naming.is_pose(dimension.name, dimension.signal.labels[dimension.column]) and bool(is_within_a_turn)
 
 
 class Jump(Check[list[Leap]]):
@@ -203,7 +203,7 @@ def _without_copies(episode: int, leaps: list[Leap]) -> Iterator[Finding]:
         else:
             groups.append([leap])
     for first, *copies in groups:
-        others = f" The same is in {some([copy.finding.field for copy in copies], 4)}." if copies else ""
+        others = f" The same is in {short_list([copy.finding.field for copy in copies], 4)}." if copies else ""
         yield replace(first.finding, episode=episode, message=first.finding.message + others)
 
 

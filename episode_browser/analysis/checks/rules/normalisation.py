@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....loaders.errors import some
+from ....loaders.errors import short_list
 from ....loaders.model import MOTION_ROLES
 from .. import thresholds
 from ..check import Check
@@ -37,7 +37,9 @@ class Narrow(Check[None]):
     def _constant(self, name: str, distribution: Distribution) -> Iterator[Finding]:
         labels = distribution.labels
         if constant := np.flatnonzero(distribution.moments.low == distribution.moments.high).tolist():
-            which = name if len(constant) == len(labels) else f"{name}[{some([labels[at] for at in constant], 6)}]"
+            which = (
+                name if len(constant) == len(labels) else f"{name}[{short_list([labels[at] for at in constant], 6)}]"
+            )
             effect = "normalising it divides by zero unless the training code guards against that"
             yield self.finding(f"{which} never changes, so {effect}.", name, severity="note")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from ....loaders.model import is_task
+from ....loaders.model import naming
 from ....loaders.readers import name_words
 from ..check import Check, EpisodeCheck
 from ..episode_data import EpisodeData
@@ -66,7 +66,7 @@ class BlankTask(Check[list[str]]):
     def measure(self, data: EpisodeData) -> list[str] | None:
         """The text, if it says nothing."""
         episode = data.episode
-        has_place = episode.task is not None or data.dataset.tasks or any(map(is_task, episode.texts))
+        has_place = episode.task is not None or data.dataset.tasks or any(map(naming.is_task, episode.texts))
         return [episode.task or ""] * _says_nothing(episode.task) if has_place and len(episode) else None
 
     def assess(self, measurements: Mapping[int, list[str]], dataset: DatasetStatistics) -> Iterable[Finding]:

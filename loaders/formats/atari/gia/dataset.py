@@ -8,7 +8,7 @@ from ....model.episode import Episode
 from ....model.signals import Role, Signal
 from ....sources import Pinned
 from ...hub_tables import Table, TableDataset
-from .. import actions as atari
+from ..actions import action_names
 from .boundaries import find_stretches
 from .episode import TOKEN_COLUMNS, TokenStream
 
@@ -67,7 +67,7 @@ class GiaDataset(TableDataset):
                 ReadWarning(f"What belongs to no whole step is left out: {counted(stream.left_over, 'token')}.")
             )
         actions = stream.steps.actions
-        names = atari.action_names(self.names, int(actions.max()))
+        names = action_names(self.names, int(actions.max()))
         if names is None:
             warnings.append(
                 ReadWarning(

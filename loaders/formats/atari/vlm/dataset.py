@@ -9,7 +9,7 @@ from ....model.signals import Role
 from ....readers.tables import strings
 from ....sources import Pinned
 from ...hub_tables import Gap, Table, TableDataset
-from .. import actions as atari
+from ..actions import all_actions, minimal_actions
 from .episode import Rows
 from .linking import EXPLANATIONS, Rule, link_rows
 
@@ -69,8 +69,8 @@ class AtariVlmDataset(TableDataset):
             for name in columns:
                 seen[name] |= set(strings(batch[name].cast("string")) or ())
         games = sorted(seen["game_name"])
-        own = next(filter(None, map(atari.minimal_actions, games + self.names)), None) if len(games) < 2 else None
-        known = own or [name for name in atari.all_actions() if name in seen["action"]]
+        own = next(filter(None, map(minimal_actions, games + self.names)), None) if len(games) < 2 else None
+        known = own or [name for name in all_actions() if name in seen["action"]]
         return known + sorted(seen["action"] - set(known))
 
     def _read(self, position: int, files: Pinned) -> Episode:

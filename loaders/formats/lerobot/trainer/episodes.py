@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....errors import DatasetError, some
+from ....errors import DatasetError, short_list
 from ....model.episode import Episode
 from ....readers.frames import VideoCamera
 from ....readers.steps import Array
@@ -20,7 +20,7 @@ ROW_COLUMNS = ("timestamp", "frame_index", "episode_index", "index", "task_index
 def episode_fault(source: Source, metadata: Metadata, episode: Episode) -> str | None:
     """The first that is found. It completes the words "Episode 3"."""
     if lacking := [name for name in ROW_COLUMNS if name not in episode.signals]:
-        return f"has no column {some(lacking)}"
+        return f"has no column {short_list(lacking)}"
     if fault := _camera_fault(metadata, episode):
         return fault
     if metadata.info.major < 3:  # It has to be converted, which lays out the rows anew.
@@ -52,9 +52,9 @@ def _columns_fault(metadata: Metadata, episode: Episode, rows: Rows) -> str | No
     declared = {name: feature for name, feature in metadata.info.features.items() if feature.dtype != "video"}
     stored = rows.file.schema.names
     if undeclared := [name for name in stored if name not in declared]:
-        return f"has columns that meta/info.json does not declare: {some(undeclared)}"
+        return f"has columns that meta/info.json does not declare: {short_list(undeclared)}"
     if lacking := [name for name in declared if name not in stored]:
-        return f"has no column {some(lacking)}"
+        return f"has no column {short_list(lacking)}"
     return next(filter(None, (column_fault(feature, episode, rows) for feature in declared.values())), None)
 
 

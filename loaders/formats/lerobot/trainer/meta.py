@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ....errors import DatasetError, UnavailableError, some
+from ....errors import DatasetError, UnavailableError, short_list
 from ....readers.json_files import as_object
 from ....readers.tables import ParquetFile, numbers, strings
 from ....sources import Source
@@ -65,7 +65,7 @@ def _info_faults(source: Source, info: Info) -> Iterator[str]:
         yield f"{INFO} has a storage_format that LeRobot does not know."
     wanted = [*NEEDED_NUMBERS, *(key for key in OPTIONAL_NUMBERS if key in stored)]
     if lacking := [key for key in wanted if not (isinstance(stored.get(key), int | float) and stored[key] > 0)]:
-        yield f"{INFO} gives no number above 0 for {some(lacking)}."
+        yield f"{INFO} gives no number above 0 for {short_list(lacking)}."
     templates = [info.data_path.text]
     if _videos(info):
         templates.append(info.video_path.text)
@@ -73,13 +73,13 @@ def _info_faults(source: Source, info: Info) -> Iterator[str]:
             yield f"{INFO} needs a video_path, with forward slashes."
     placeholders = {name for template in templates for name, _ in PLACEHOLDER.findall(template)}
     if odd := placeholders - {"chunk_index", "file_index", "video_key"}:
-        yield f"Its paths have placeholders that LeRobot does not fill: {some(sorted(odd))}."
+        yield f"Its paths have placeholders that LeRobot does not fill: {short_list(sorted(odd))}."
     by_fault: dict[str, list[str]] = {}
     for name, entry in as_object(stored.get("features")).items():
         if fault := _feature_fault(name, as_object(entry)):
             by_fault.setdefault(fault, []).append(name)
     for fault, names in by_fault.items():
-        yield f"In {INFO}, {fault}: {some(names, 3)}."
+        yield f"In {INFO}, {fault}: {short_list(names, 3)}."
 
 
 def _feature_fault(name: str, entry: dict[str, Any]) -> str | None:
@@ -133,7 +133,7 @@ def _listing_faults(source: Source, info: Info, listing: Listing) -> Iterator[st
     count = len(listing.ids)
     wanted = [*LISTED_COLUMNS, *(f"videos/{name}/{column}" for name in _videos(info) for column in LISTED_FOR_A_VIDEO)]
     if lacking := [name for name in wanted if np.isfinite(listing.column(name)).sum() < count]:
-        yield f"{PARQUET_LISTING} does not give {some(lacking, 3)} for every episode."
+        yield f"{PARQUET_LISTING} does not give {short_list(lacking, 3)} for every episode."
         return
     if listing.ids != list(range(count)) or len(listing.column("episode_index")) != count:
         yield "Its episodes are not listed once each, in order from 0 and without gaps."
@@ -154,7 +154,7 @@ def _listing_file_faults(files: list[ParquetFile], count: int, counters: list[st
         return
     first = files[0].schema
     if odd := [name for name in counters if name in first.names and not pa.types.is_integer(first.field(name).type)]:
-        yield f"{files[0].path} does not store {some(odd, 3)} as whole numbers."
+        yield f"{files[0].path} does not store {short_list(odd, 3)} as whole numbers."
     if wider := [file.path for file in files if not set(file.schema.names) <= set(first.names)]:
         yield f"{wider[0]} has columns that {files[0].path} lacks."
 
@@ -174,7 +174,7 @@ def _data_faults(source: Source, info: Info, listing: Listing) -> Iterator[str]:
         # Converters have left pointers a file behind, which LeRobot does not mind.
         rows = sum(source.each(lambda path: len(ParquetFile(source, path)), found))
         if rows != listing.column("dataset_to_index")[-1]:
-            yield f"LeRobot would read {rows:,} rows, with those of {some(unnamed, 3)}, which no episode names."
+            yield f"LeRobot would read {rows:,} rows, with those of {short_list(unnamed, 3)}, which no episode names."
 
 
 def _videos(info: Info) -> list[str]:
