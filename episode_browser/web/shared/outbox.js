@@ -4,7 +4,7 @@
  */
 
 import { counted } from "./format.js";
-import { OutageError, post, RefusalError } from "./request.js";
+import { OutageError, outlivesPage, post, RefusalError } from "./request.js";
 import { Kept } from "./session.js";
 
 /** @import { Changed } from "./review-types.js" */
@@ -18,6 +18,7 @@ import { Kept } from "./session.js";
  * @property {boolean} [isUndo]
  * @property {any} [draft] The text's editor, to open again if it is refused.
  *
+ * @typedef {{letter: Letter, reason: string, isConflict?: boolean}} Refusal
  * @typedef {Changed & {label: string}} Receipt
  */
 
@@ -31,11 +32,12 @@ const UNDOABLE = 500;
 const CONFLICT = 412;
 
 const waiting = new Kept("outbox", /** @type {Letter[]} */ ([]));
-const refused = new Kept("refused", /** @type {{letter: Letter, reason: string, isConflict?: boolean}[]} */ ([]));
+const refused = new Kept("refused", /** @type {Refusal[]} */ ([]));
 const undoable = new Kept("undoable", /** @type {{request: string, label: string, dataset: string}[]} */ ([]));
 /** @type {string[]} What is to be said of changes that replaced someone else's verdict. */
 const remarks = [];
 let isStuck = false;
+let unsentFiles = 0;
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
 
@@ -45,7 +47,8 @@ let queue = Promise.resolve();
  * @returns {Promise<Receipt | undefined>} Undefined if it was refused.
  */
 export function send(letter, file) {
-  if (!file) waiting.value = [...waiting.value, letter];
+  if (file) unsentFiles++;
+  else waiting.value = [...waiting.value, letter];
   return enqueue(letter, file);
 }
 
@@ -61,9 +64,12 @@ function enqueue(letter, file) {
       const reason = error instanceof Error ? error.message : String(error);
       const isConflict = error instanceof RefusalError && error.status === CONFLICT;
       refused.value = [...refused.value, { letter, reason, isConflict }];
+      // An undo that was pressed meanwhile is meant for this change, and must not take back an earlier one.
+      if (!letter.isUndo && waiting.value.some(({ isUndo }) => isUndo)) makeUndoable(letter);
       return undefined;
     } finally {
       waiting.value = waiting.value.filter((other) => other !== letter);
+      if (file) unsentFiles--;
       isStuck = false;
       for (const type of [OUTBOX_CHANGED, REVIEWS_CHANGED]) dispatchEvent(new Event(type));
     }
@@ -72,13 +78,18 @@ function enqueue(letter, file) {
 }
 
 /** @type {(letter: Letter, file?: Blob) => Promise<Receipt>} */
-async function deliver({ url, body, label, dataset }, file) {
+async function deliver(letter, file) {
+  const { url, body, label } = letter;
   const answer = await postPatiently(url, file ?? body);
-  if (answer.changed || answer.agreed)
-    undoable.value = [...undoable.value, { request: body.request, label, dataset }].slice(-UNDOABLE);
+  if (answer.changed || answer.agreed) makeUndoable(letter);
   const others = answer.overrides?.join(" and ");
   if (others) remarks.push(`Saved: ${label}. That replaces another verdict, which ${others} gave meanwhile.`);
   return { ...answer, label };
+}
+
+/** @param {Letter} letter */
+function makeUndoable({ body, label, dataset }) {
+  undoable.value = [...undoable.value, { request: body.request, label, dataset }].slice(-UNDOABLE);
 }
 
 /** @type {(letter: Letter) => Promise<Receipt>} */
@@ -136,12 +147,18 @@ export function showOutbox(notices, closed, reopen) {
   show();
 }
 
-/** @type {(refusal: {letter: Letter, isConflict?: boolean}, reopen?: (draft: any) => void) => {label: string, run: () => void} | undefined} */
+/** @type {(refusal: Refusal, reopen?: (draft: any) => void) => {label: string, run: () => void} | undefined} */
 function wayOn({ letter, isConflict }, reopen) {
   if (letter.draft && reopen) return { label: "Edit", run: () => reopen(letter.draft) };
+  if (letter.url.includes("/import?")) return undefined; // Its file was not kept.
   if (isConflict) return { label: "Replace it", run: () => send({ ...letter, body: { ...letter.body, since: null } }) };
-  return letter.url.includes("/import") ? undefined : { label: "Try again", run: () => send(letter) };
+  return { label: "Try again", run: () => send(letter) };
 }
 
 for (const letter of waiting.value) enqueue(letter);
-addEventListener("beforeunload", (event) => (isStuck || waiting.value.length > 1) && event.preventDefault());
+addEventListener("beforeunload", (event) => {
+  // After the tab has closed, the browser finishes only a small request that is already on its way.
+  const [sending, ...queued] = waiting.value;
+  const isTooLarge = sending && !outlivesPage(JSON.stringify(sending.body));
+  if (isStuck || unsentFiles || queued.length || isTooLarge) event.preventDefault();
+});

@@ -60,15 +60,18 @@ export async function persistently(url, signal, read, notices, readsRefusals = f
   return undefined;
 }
 
+/** @param {string | Blob} body */
+export const outlivesPage = (body) => typeof body === "string" && body.length < LARGEST_KEPT_ALIVE;
+
 /**
- * Sent once, even if the page is left. Rejects with a message for the user.
+ * Posts once, and for a small body even if the page is left. Rejects with a message for the user.
  * @param {string} url
  * @param {object | Blob} body
  * @returns {Promise<any>}
  */
 export async function post(url, body) {
   const sent = body instanceof Blob ? body : JSON.stringify(body);
-  const content = { body: sent, keepalive: typeof sent === "string" && sent.length < LARGEST_KEPT_ALIVE };
+  const content = { body: sent, keepalive: outlivesPage(sent) };
   const response = await request(url, { method: "POST", headers: OWN_PAGE, ...content }).catch(() => {
     throw new OutageError();
   });

@@ -1,15 +1,9 @@
 /** Values that outlive a reload of this tab. */
 
-/** A browser may deny it to a frame in another site's page. */
-function storage() {
-  try {
-    return sessionStorage;
-  } catch {
-    return undefined;
-  }
-}
-
-/** @template Value */
+/**
+ * Where the storage is full, or denied to a frame in another site's page, the value lasts only until a reload.
+ * @template Value
+ */
 export class Kept {
   #key;
   /** @type {Value} */
@@ -21,7 +15,11 @@ export class Kept {
    */
   constructor(name, initial) {
     this.#key = `episode-browser ${name}`;
-    this.#value = JSON.parse(storage()?.getItem(this.#key) ?? "null") ?? initial;
+    try {
+      this.#value = JSON.parse(sessionStorage.getItem(this.#key) ?? "null") ?? initial;
+    } catch {
+      this.#value = initial;
+    }
   }
 
   get value() {
@@ -30,7 +28,11 @@ export class Kept {
 
   set value(value) {
     this.#value = value;
-    storage()?.setItem(this.#key, JSON.stringify(value));
+    try {
+      sessionStorage.setItem(this.#key, JSON.stringify(value));
+    } catch {
+      // A change must be sent even if it cannot be stored.
+    }
   }
 }
 
