@@ -56,7 +56,7 @@ def _import(ledger: "Ledger", file: str, author: str | None) -> None:
     from ..curation.reviews import Request
     from ..curation.reviews.files.reading import read_bytes
     from ..curation.reviews.importing import plan_import
-    from ..curation.reviews.recognising import affordable, read_all
+    from ..curation.reviews.on_demand import affordable, read_all
 
     catalogue = ledger.catalogue
     plan = plan_import(file, read_bytes(file), catalogue, len(catalogue.dataset))

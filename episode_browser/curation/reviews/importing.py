@@ -13,7 +13,7 @@ from .files.reading import MEND, read_file
 from .files.rewriting import is_rewriting
 from .files.rows import Row
 from .matching import Match, match
-from .recognising import recognise
+from .on_demand import recognise
 from .review import Edit, Note, Review, note_edit, segment_edit
 from .state import Reviews
 

@@ -8,11 +8,11 @@ from dataclasses import replace
 from itertools import count
 
 from ...loaders.errors import DatasetError, UnavailableError
-from . import store
+from . import database as store
 from .catalogue import Catalogue, Sighting
 from .compatibility import dataset_key, earlier_keys
+from .conflicts import Overlap
 from .history import Change, History, Outcome, Request
-from .overlap import Overlap
 from .review import Edit, Review, note_edit
 from .state import Assignment, Reviews, Unsettled
 

@@ -22,7 +22,7 @@ from ...player.values import numbers
 from ..state import Workspace
 from ..state.robots import urdfs_of
 from .endpoint import Call, Handler, routes_for
-from .reviews.describing import why_not_review
+from .reviews.serialisers import why_not_review
 
 Json = dict[str, Any]
 

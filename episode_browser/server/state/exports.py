@@ -7,7 +7,7 @@ from typing import Literal
 from uuid import uuid4
 
 from ...curation.reviews import Reviews
-from ...curation.reviews.recognising import confirm
+from ...curation.reviews.on_demand import confirm
 from ...export.dataset import on_threads, stored_choice
 from ...export.lerobot import Options, Plan, check_destination, plan_export, write_export
 from ...jobs import Job

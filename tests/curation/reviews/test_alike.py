@@ -2,7 +2,7 @@
 
 import pytest
 
-from episode_browser.curation.reviews import recognising
+from episode_browser.curation.reviews import on_demand as recognising
 
 from ...support.editing import Take, write_takes
 from ...support.overview import CLIENT, Page

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from episode_browser import open_dataset, read_reviews
-from episode_browser.curation.reviews import recognising
+from episode_browser.curation.reviews import on_demand as recognising
 
 from ...support import atari
 from ...support import lerobot as make

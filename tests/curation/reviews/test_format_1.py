@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from episode_browser.curation.reviews import store
+from episode_browser.curation.reviews import database as store
 
 from ...support import lerobot as make
 from ...support.overview import Page, spoil

@@ -9,7 +9,7 @@ import pytest
 
 from episode_browser.curation.reviews import Edit, Note, Request, as_csv, as_json, keep_list
 from episode_browser.curation.reviews.importing import plan_import
-from episode_browser.curation.reviews.recognising import read_all
+from episode_browser.curation.reviews.on_demand import read_all
 from episode_browser.curation.reviews.review import note_edit
 from episode_browser.curation.stored import open_ledger
 

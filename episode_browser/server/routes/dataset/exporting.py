@@ -17,8 +17,8 @@ from ....loaders.model import Dataset
 from ....summary import file_stem
 from ...state.exports import Export, Exports
 from ..endpoint import Call
-from ..reviews.describing import shown
 from ..reviews.payloads import Shown
+from ..reviews.serialisers import shown
 from .payloads import ExportState, PlanSpec
 
 PROBLEMS_LISTED = 50

@@ -14,7 +14,7 @@ from ....export.report.evidence import Exhibit, evidence_for
 from ....loaders.model import Episode
 from ...state import DatasetScan
 from ..endpoint import Call
-from ..reviews.describing import shown
+from ..reviews.serialisers import shown
 from ..reviews.targets import CHANGED, selection_stamp
 from .payloads import Checks, FindingSpec, FixSpec, Group
 

@@ -8,7 +8,7 @@ from ....links import Address
 from ....loaders.errors import UnclearEpisodesError
 from ....loaders.model import Dataset, Layout, Role
 from ..endpoint import Call
-from ..reviews.describing import why_not_review
+from ..reviews.serialisers import why_not_review
 
 MOST_CHOICES = 300
 

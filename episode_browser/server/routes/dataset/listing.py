@@ -10,7 +10,7 @@ from ....player.values import number
 from ....summary import size_text
 from ...state import DatasetScan
 from ..endpoint import Call
-from ..reviews.describing import review_spec, shown
+from ..reviews.serialisers import review_spec, shown
 from ..reviews.targets import selection_stamp
 from .findings import described
 from .payloads import Listing, Row

@@ -14,7 +14,8 @@ from ....player.landmarks import grasp_marks, holds_in
 from ....player.manifest import NEIGHBOURS
 from ...state import Workspace
 from ..endpoint import Call, Handler, routes_for
-from ..reviews import describing, targets
+from ..reviews import serialisers as describing
+from ..reviews import targets
 from . import charts, comparing, exporting, findings, insights, layout, listing, state
 from .payloads import Dimensions, EpisodeStatus, HeatMap, Overview, Progress
 from .thumbnails import thumbnail

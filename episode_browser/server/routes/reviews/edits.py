@@ -14,7 +14,7 @@ from ....curation.reviews.cuts import Cut
 from ....curation.reviews.fixes import edits_of, fixes_in
 from ....curation.reviews.history import now
 from ....curation.reviews.ledger import EditsFor
-from ....curation.reviews.recognising import affordable
+from ....curation.reviews.on_demand import affordable
 from ....curation.reviews.review import FEWEST_STEPS, note_edit, partial_trim, segment_edit
 from ...state import DatasetScan
 

@@ -6,12 +6,13 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
-from ....curation.reviews import store
+from ....curation.reviews import database as store
 from ....loaders.errors import DatasetError
 from ...state import Workspace
 from ..endpoint import Handler, routes_for
 from ..serving import NO_STORE
-from . import changing, handing_on
+from . import changes as changing
+from . import results as handing_on
 
 
 def review_routes(workspace: Workspace) -> list[BaseRoute]:

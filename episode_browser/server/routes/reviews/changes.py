@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 from starlette.exceptions import HTTPException
 
 from ....curation.reviews import Outcome, Request, values
+from ....curation.reviews.conflicts import ConflictError
 from ....curation.reviews.importing import Import, plan_import
-from ....curation.reviews.overlap import ConflictError
-from ....curation.reviews.recognising import affordable
+from ....curation.reviews.on_demand import affordable
 from ..endpoint import Call
-from .describing import signing, why_not_review
 from .edits import cuts_of, edits_for
 from .payloads import Changed, CutPreview, CutRow, ImportPreview, Located, Undone
+from .serialisers import signing, why_not_review
 from .targets import CHANGED, episodes_now, targets
 
 Answer = TypeVar("Answer")

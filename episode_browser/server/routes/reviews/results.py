@@ -7,12 +7,12 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from ....curation.reviews import KeepList, as_csv, as_json, keep_list
-from ....curation.reviews.recognising import affordable, confirm
+from ....curation.reviews.on_demand import affordable, confirm
 from ...state import DatasetScan
 from ..endpoint import Call
 from ..serving import NO_STORE
-from .describing import shown, unsettled_spec
 from .payloads import KeepListSpec, Totals
+from .serialisers import shown, unsettled_spec
 
 UNSETTLED_LISTED = 2000
 
