@@ -4,9 +4,9 @@ from .catalogue import Catalogue, Sighting
 from .files.writing import as_csv, as_json
 from .history import Outcome, Request, login_name
 from .keep_list import KeepList, keep_list
-from .ledger import Ledger
 from .review import Edit, LabelledSegment, Note, Review
 from .state import Reviews, Unsettled
+from .store import Ledger
 
 __all__ = [
     "Catalogue",

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from ...summary import counted
-from .ledger import Ledger
 from .state import Reviews
+from .store import Ledger
 
 
 @dataclass(frozen=True)

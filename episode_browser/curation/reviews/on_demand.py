@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 
 from .catalogue import Catalogue
-from .ledger import Ledger
 from .matching import Match
+from .store import Ledger
 
 ON_DEMAND = {"local": 2000, "remote": 24}
 BETWEEN_LOOKS = 16

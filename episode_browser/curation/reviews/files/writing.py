@@ -8,7 +8,7 @@ from typing import Any
 
 from ....spreadsheet import as_cell
 from ..keep_list import KeepList
-from ..ledger import Ledger
+from ..store import Ledger
 from .rewriting import guarded
 from .rows import COLUMNS, FILE_VERSION, written
 

@@ -13,9 +13,9 @@ from ....curation.reviews import Catalogue, Edit, LabelledSegment, Note, Review,
 from ....curation.reviews.cuts import Cut
 from ....curation.reviews.fixes import edits_of, fixes_in
 from ....curation.reviews.history import now
-from ....curation.reviews.ledger import EditsFor
 from ....curation.reviews.on_demand import affordable
 from ....curation.reviews.review import FEWEST_STEPS, note_edit, partial_trim, segment_edit
+from ....curation.reviews.store import EditsFor
 from ...state import DatasetScan
 
 Asked = Mapping[str, Any]
