@@ -10,7 +10,7 @@ from ..summary import counted, printable
 from .common import SOURCE_HELP, errors_as_failure, opening, reads_a_dataset
 
 if TYPE_CHECKING:
-    from ..curation.reviews import Ledger
+    from ..curation.reviews import ReviewStore
 
 
 @click.command(epilog=SOURCE_HELP)
@@ -33,40 +33,40 @@ def reviews(
 ) -> None:
     """Print a dataset's reviews and keep list as JSON, or import some."""
     from ..curation import reviews as stored  # the other commands start sooner without
-    from ..curation.stored import SETTLE, open_ledger
+    from ..curation.stored import SETTLE, open_review_store
 
     if as_json and as_table:
         raise click.UsageError("Choose one of --json and --csv.")
     if (dry_run or author) and not file:
         raise click.UsageError("--dry-run and --author go with --import.")
     with opening():
-        ledger = open_ledger(open_dataset(source, **choice))
+        store = open_review_store(open_dataset(source, **choice))
     with errors_as_failure():
         if file:
-            _import(ledger, file, None if dry_run else author or stored.login_name())
-        chosen = stored.keep_list(ledger, only_kept=only_kept)
+            _import(store, file, None if dry_run else author or stored.login_name())
+        chosen = stored.keep_list(store, only_kept=only_kept)
         if as_table or as_json or not file:
-            sys.stdout.buffer.write((stored.as_csv if as_table else stored.as_json)(ledger, chosen).encode())
+            sys.stdout.buffer.write((stored.as_csv if as_table else stored.as_json)(store, chosen).encode())
     if chosen.warning:
         print(f"episode-browser: {chosen.warning} {SETTLE}", file=sys.stderr)
 
 
-def _import(ledger: "Ledger", file: str, author: str | None) -> None:
+def _import(store: "ReviewStore", file: str, author: str | None) -> None:
     """With no author, it changes nothing."""
-    from ..curation.reviews import Request
+    from ..curation.reviews import ChangeRequest
     from ..curation.reviews.files.reading import read_bytes
     from ..curation.reviews.importing import plan_import
-    from ..curation.reviews.on_demand import affordable, read_all
+    from ..curation.reviews.on_demand import read_all, read_limit
 
-    catalogue = ledger.catalogue
+    catalogue = store.catalogue
     plan = plan_import(file, read_bytes(file), catalogue, len(catalogue.dataset))
-    preview = plan.preview(ledger.current())
+    preview = plan.preview(store.current())
     for line in preview.lines + preview.cautions:
         print(printable(line), file=sys.stderr)
     if author is None:
         print(f"It would change the reviews of {counted(preview.changed, 'episode')}.", file=sys.stderr)
         return
-    read_all(catalogue, catalogue.dataset.episode_ids, affordable(catalogue))  # which of them are copies of others
-    read_all(catalogue, plan.given, affordable(catalogue))
-    outcome = ledger.change(Request(author), plan.given, plan.edits_for)
+    read_all(catalogue, catalogue.dataset.episode_ids, read_limit(catalogue))  # which of them are copies of others
+    read_all(catalogue, plan.given, read_limit(catalogue))
+    outcome = store.change(ChangeRequest(author), plan.given, plan.edits_for)
     print(f"Changed the reviews of {counted(outcome.changed, 'episode')}.", file=sys.stderr)

@@ -10,7 +10,7 @@ from ..analysis.scan import Scanner, Snapshot
 from ..loaders.errors import DatasetError
 from ..loaders.model import Dataset
 from ..loaders.sources import Policy
-from .reviews import Catalogue, Ledger, Reviews
+from .reviews import Catalogue, Reviews, ReviewStore
 from .reviews.fixes import is_mended
 
 Value = TypeVar("Value")
@@ -20,7 +20,7 @@ class ReviewedDataset:
     def __init__(self, dataset: Dataset, policy: Policy | None = None) -> None:
         self.dataset, self.scanner = dataset, Scanner(dataset, policy)
         self.results = self.scanner.results
-        self.ledger = Ledger(Catalogue(dataset, self.results, self.scanner.scan_one))
+        self.review_store = ReviewStore(Catalogue(dataset, self.results, self.scanner.scan_one))
         self._cache: dict[str, tuple[object, object]] = {}
         self._has_restored = False
 
@@ -36,7 +36,7 @@ class ReviewedDataset:
     def readable_reviews(self) -> Reviews:
         """Returns no reviews if the store cannot be read. The pages that show reviews report that error."""
         try:
-            return self.ledger.current()
+            return self.review_store.current()
         except DatasetError:
             return Reviews(-1)
 

@@ -140,7 +140,7 @@ def _ranks(texts: list[str]) -> Array:
 
 def with_review(reviewed: ReviewedDataset, kind: str) -> Array:
     """By position. `changed` are the episodes that an unsettled review may be of, and `none` have no verdict."""
-    reviews, dataset = reviewed.ledger.current(), reviewed.dataset
+    reviews, dataset = reviewed.review_store.current(), reviewed.dataset
 
     def compute() -> Array:
         if kind == "none":

@@ -8,8 +8,8 @@ from ..links import USUAL_APP
 from ..loaders.model import Dataset
 from ..results import ResultTable, link_to
 from .dataset import ReviewedDataset
-from .reviews import Ledger, Review, keep_list
-from .reviews.recognising import confirm
+from .reviews import Review, ReviewStore, keep_list
+from .reviews.on_demand import match_reviews
 
 SETTLE = "Settle that on the Reviews tab of the Dataset page."
 
@@ -30,17 +30,17 @@ class ReviewsByEpisode(dict[int, Review], ResultTable):
         return list(map(row, self.values()))
 
 
-def open_ledger(dataset: Dataset) -> Ledger:
+def open_review_store(dataset: Dataset) -> ReviewStore:
     """Matches every review to its episode first, however many episodes have to be read for that."""
     reviewed = ReviewedDataset(dataset)
     reviewed.restore()
-    confirm(reviewed.ledger, len(dataset))
-    return reviewed.ledger
+    match_reviews(reviewed.review_store, len(dataset))
+    return reviewed.review_store
 
 
 def read_reviews(dataset: Dataset, *, app: str = USUAL_APP) -> ReviewsByEpisode:
     """The stored reviews, by episode number. Warns if some cannot be matched to an episode. Raises DatasetError."""
-    chosen = keep_list(open_ledger(dataset))
+    chosen = keep_list(open_review_store(dataset))
     if chosen.warning:
         warnings.warn(f"{chosen.warning} {SETTLE}", stacklevel=2)
     reviews = sorted(chosen.reviews.by_episode.items())

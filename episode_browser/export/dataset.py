@@ -10,10 +10,10 @@ from pathlib import Path
 from ..analysis.scan import workers
 from ..analysis.scan.decoded import decoded_by_scans
 from ..curation.dataset import ReviewedDataset
-from ..curation.reviews import Ledger, Review, keep_list
+from ..curation.reviews import Review, ReviewStore, keep_list
 from ..curation.reviews.files.reading import read_bytes
 from ..curation.reviews.importing import plan_import
-from ..curation.stored import open_ledger
+from ..curation.stored import open_review_store
 from ..jobs import Job
 from ..loaders.errors import DatasetError, short_list
 from ..loaders.model import Dataset, Segment
@@ -22,22 +22,22 @@ from .lerobot import Choice, Options, Piece, Runner, check_destination, plan_exp
 PathName = str | os.PathLike[str]
 
 
-def stored_choice(ledger: Ledger, *, only_kept: bool) -> Choice:
-    chosen = keep_list(ledger, only_kept=only_kept)
-    return _choice(ledger.catalogue.dataset, chosen.reviews.by_episode, chosen.warning, only_kept=only_kept)
+def stored_choice(review_store: ReviewStore, *, only_kept: bool) -> Choice:
+    chosen = keep_list(review_store, only_kept=only_kept)
+    return _choice(review_store.catalogue.dataset, chosen.reviews.by_episode, chosen.warning, only_kept=only_kept)
 
 
 def choices_of(datasets: Sequence[Dataset], files: Sequence[PathName], *, only_kept: bool) -> list[Choice]:
     """By a file of reviews for each, or with no files by their stored reviews."""
     if not files:
-        return [stored_choice(open_ledger(dataset), only_kept=only_kept) for dataset in datasets]
+        return [stored_choice(open_review_store(dataset), only_kept=only_kept) for dataset in datasets]
     if len(files) != len(datasets):
         raise DatasetError(
             "--reviews", "the files are not as many as the sources", "Give one for each, in their order."
         )
     choices = []
     for dataset, file in zip(datasets, [os.fspath(each) for each in files], strict=True):
-        found = plan_import(file, read_bytes(file), ReviewedDataset(dataset).ledger.catalogue, len(dataset))
+        found = plan_import(file, read_bytes(file), ReviewedDataset(dataset).review_store.catalogue, len(dataset))
         left_out = short_list(found.left_out)
         doubt = f"Some of the file's reviews are of episodes that are missing or different here: {left_out}."
         choices.append(_choice(dataset, found.given, doubt if found.left_out else None, only_kept=only_kept))

@@ -8,7 +8,7 @@ from starlette.testclient import TestClient
 
 from episode_browser.links import Address
 from episode_browser.server.routes import api_app
-from episode_browser.server.routes.reviews.describing import shown
+from episode_browser.server.routes.reviews.serialisers import shown
 from episode_browser.server.state import Workspace
 from episode_browser.settings import Settings
 
@@ -56,7 +56,7 @@ class Page:
     def shown(self, episode):
         """What a player that opens now is told of its recording."""
         scan = self.dataset_scan
-        return shown(scan.ledger.catalogue, WORKSPACE.datasets.open_episode(self.address, scan.dataset, episode))
+        return shown(scan.review_store.catalogue, WORKSPACE.datasets.open_episode(self.address, scan.dataset, episode))
 
     def post(self, route, parameters=None, **body):
         body = {"request": uuid4().hex, "author": self.author} | body

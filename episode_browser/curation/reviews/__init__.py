@@ -1,25 +1,25 @@
 """What people decide about episodes: verdicts, trims, tasks, segments and notes."""
 
-from .catalogue import Catalogue, Sighting
+from .catalogue import Catalogue, Fingerprint
 from .files.writing import as_csv, as_json
-from .history import Outcome, Request, login_name
+from .history import ChangeRequest, ChangeResult, login_name
 from .keep_list import KeepList, keep_list
 from .review import Edit, LabelledSegment, Note, Review
 from .state import Reviews, Unsettled
-from .store import Ledger
+from .store import ReviewStore
 
 __all__ = [
     "Catalogue",
+    "ChangeRequest",
+    "ChangeResult",
     "Edit",
+    "Fingerprint",
     "KeepList",
     "LabelledSegment",
-    "Ledger",
     "Note",
-    "Outcome",
-    "Request",
     "Review",
+    "ReviewStore",
     "Reviews",
-    "Sighting",
     "Unsettled",
     "as_csv",
     "as_json",

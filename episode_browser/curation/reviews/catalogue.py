@@ -25,7 +25,7 @@ class Place(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
+class Fingerprint:
     """A recording as it was seen at one revision of its dataset."""
 
     episode: int
@@ -122,34 +122,40 @@ class Catalogue:
 
     def pictures(self, episode: int) -> str:
         if episode not in self._pictures:
-            self._pictures[episode] = pictures.fingerprint(self.dataset.salvage(self.dataset.position_of(episode))[0])
+            self._pictures[episode] = pictures.picture_hash(self.dataset.salvage(self.dataset.position_of(episode))[0])
         return self._pictures[episode]
 
-    def twins(self, content: int, fingerprint: str) -> list[list[int]]:
-        """The groups that `Sighting.places` speaks of."""
+    def twins(self, content: int, picture_hash: str) -> list[list[int]]:
+        """The groups that `Fingerprint.places` speaks of."""
         group = self.with_content(content)
-        if not fingerprint:
+        if not picture_hash:
             return [group]
-        same = [episode for episode in group if self.pictures(episode) == fingerprint]
-        return [group, same, [episode for episode in group if pictures.look_alike(self.pictures(episode), fingerprint)]]
+        same = [episode for episode in group if self.pictures(episode) == picture_hash]
+        return [
+            group,
+            same,
+            [episode for episode in group if pictures.look_alike(self.pictures(episode), picture_hash)],
+        ]
 
-    def sight(self, episode: int) -> Sighting:
+    def fingerprint(self, episode: int) -> Fingerprint:
         """As much as is known without reading further episodes. Raises UnavailableError if frames do not arrive."""
-        content, fingerprint, places = self.content(episode), "", list[Place]()
+        content, picture_hash, places = self.content(episode), "", list[Place]()
         if content:
             count = len(self.with_content(content))
             has_twins, most = count > 1, MOST_COMPARED["remote" if self.dataset.files.is_remote else "local"]
-            fingerprint = self.pictures(episode) if (has_twins or not self.moves(episode)) and count <= most else ""
+            picture_hash = self.pictures(episode) if (has_twins or not self.moves(episode)) and count <= most else ""
             if has_twins or (self.is_all_read and not self.is_part):
-                places = [Place(group.index(episode), len(group)) for group in self.twins(content, fingerprint)]
-        return Sighting(episode, self.revision, self.listing, content, self.length(episode), fingerprint, tuple(places))
+                places = [Place(group.index(episode), len(group)) for group in self.twins(content, picture_hash)]
+        return Fingerprint(
+            episode, self.revision, self.listing, content, self.length(episode), picture_hash, tuple(places)
+        )
 
     @property
     def listing(self) -> str:
         """The count of its episodes, and a hash of their numbers and of the lengths and tasks that are listed."""
         return self._listing_of(len(self.dataset))
 
-    def has_only_grown(self, seen: Sighting) -> bool:
+    def has_only_grown(self, seen: Fingerprint) -> bool:
         """Whether the metadata shows that the episode has not moved."""
         count = seen.episodes_then
         if not count or count > len(self.dataset) or self._listing_of(count) != seen.listing:

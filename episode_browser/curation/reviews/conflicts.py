@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from .history import Request, Stamp
+from .history import ChangeRequest, Signature
 from .review import Edit, Review
 
 
@@ -15,9 +15,9 @@ class ConflictError(Exception):
 class Overlap:
     """One episode's stored edits, as a request meets them."""
 
-    request: Request
+    request: ChangeRequest
     review: Review
-    stored: list[tuple[int, Stamp, Edit]]
+    stored: list[tuple[int, Signature, Edit]]
     """In their order, each with the number of its change."""
 
     def is_agreement(self, edit: Edit) -> bool:
@@ -35,15 +35,17 @@ class Overlap:
         for edit in edits:
             if edit.replaces(shown) == edit.replaces(self.review):
                 continue
-            stamps = [stamp for _, stamp, other in self.stored if other.field == edit.field and not self._is_own(stamp)]
-            author = stamps[-1].author or "someone"
+            signatures = [
+                stamp for _, stamp, other in self.stored if other.field == edit.field and not self._is_own(stamp)
+            ]
+            author = signatures[-1].author or "someone"
             if edit.part != "verdict":
                 raise ConflictError(f"Meanwhile, {author} has {_done_to(self.review, edit)}.")
             if self.review.verdict:
                 authors.add(author)
         return authors
 
-    def _is_own(self, stamp: Stamp) -> bool:
+    def _is_own(self, stamp: Signature) -> bool:
         return (stamp.author, _tab_of(stamp.request)) == (self.request.author, _tab_of(self.request.id))
 
 

@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 from uuid import uuid4
 
-from .catalogue import Place, Sighting
+from .catalogue import Fingerprint, Place
 from .review import Edit, Review
 
 
@@ -28,7 +28,7 @@ def login_name() -> str:
 
 
 @dataclass(frozen=True)
-class Request:
+class ChangeRequest:
     """Who asks for a change. Sent again with the same id, as after an outage, it is not made twice."""
 
     author: str
@@ -39,7 +39,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ChangeResult:
     changed: int
     """Episodes whose review is now different."""
     overridden_by: tuple[str, ...] = ()
@@ -53,13 +53,13 @@ class Change:
     """What is about to be stored. Recordings are known by numbers of their own."""
 
     edits: list[tuple[int, Edit]] = field(default_factory=list)
-    sightings: list[tuple[int, Sighting]] = field(default_factory=list)
+    fingerprints: list[tuple[int, Fingerprint]] = field(default_factory=list)
     settles: bool = False
-    """Whether the sightings are someone's word, which an undo takes back."""
+    """Whether the fingerprints are someone's word, which an undo takes back."""
     undoes: int | None = None
 
 
-class Stamp(NamedTuple):
+class Signature(NamedTuple):
     request: str
     author: str
     time: str
@@ -74,14 +74,14 @@ class History:
         self._start_afresh()
 
     def _start_afresh(self) -> None:
-        self.stamps: dict[int, Stamp] = {}
+        self.signatures: dict[int, Signature] = {}
         self.last = 0
         self.undone: dict[int, int] = {}
         """By change, the later one that took it back."""
         self.settling: set[int] = set()
         self.edits: dict[int, list[tuple[int, Edit]]] = defaultdict(list)
         """By recording, each with the number of its change."""
-        self._sightings: dict[int, list[tuple[int, Sighting]]] = defaultdict(list)
+        self._fingerprints: dict[int, list[tuple[int, Fingerprint]]] = defaultdict(list)
         self.touched: dict[int, set[int]] = defaultdict(set)
         """By change, its recordings."""
         self.last_recording = 0
@@ -90,7 +90,7 @@ class History:
         """Reads what is new, and returns the recordings that it bears on."""
         stale: set[int] = set()
         if self.last and not (database and self._is_same_store(database)):  # as after a backup was restored
-            stale = set(self._sightings)
+            stale = set(self._fingerprints)
             self._start_afresh()
         if database is None:
             return stale
@@ -100,14 +100,14 @@ class History:
         if not changes:
             return stale
         of_them = f"JOIN history ON change = id {are_new}"
-        sightings = database.execute(
+        fingerprints = database.execute(
             f"SELECT dataset, sightings.* FROM sightings {of_them}, sightings.rowid", new
         ).fetchall()
         edits = database.execute(f"SELECT dataset, edits.* FROM edits {of_them}, edits.rowid", new).fetchall()
-        for key, change, number, settles, *seen, places in sightings:
+        for key, change, number, settles, *seen, places in fingerprints:
             recording = number + self._offsets[key]
-            sighting = Sighting(*seen, tuple(Place(*place) for place in json.loads(places)))  # type: ignore[call-arg]
-            self._sightings[recording].append((change, sighting))
+            fingerprint = Fingerprint(*seen, tuple(Place(*place) for place in json.loads(places)))  # type: ignore[call-arg]
+            self._fingerprints[recording].append((change, fingerprint))
             self.touched[change].add(recording)
             self.settling |= {change} if settles else set()
             self.last_recording = max(self.last_recording, recording)
@@ -116,7 +116,7 @@ class History:
             self.edits[recording].append((change, Edit(part, json.loads(value), item)))
             self.touched[change].add(recording)
         for change, request, author, time, undoes in changes:
-            self.stamps[change], self.last = Stamp(request, author, time), change
+            self.signatures[change], self.last = Signature(request, author, time), change
             if undoes:
                 self.undone[undoes] = change
             stale |= self.touched.get(undoes or change, set())
@@ -124,15 +124,15 @@ class History:
 
     def _is_same_store(self, database: sqlite3.Connection) -> bool:
         found = database.execute("SELECT request FROM history WHERE id = ?", [self.last]).fetchone()
-        return bool(found and found[0] == self.stamps[self.last].request)
+        return bool(found and found[0] == self.signatures[self.last].request)
 
-    def sightings(self, recording: int) -> list[Sighting]:
+    def fingerprints(self, recording: int) -> list[Fingerprint]:
         """From the oldest on."""
-        return [seen for _, seen in self.dated_sightings(recording)]
+        return [seen for _, seen in self.dated_fingerprints(recording)]
 
-    def dated_sightings(self, recording: int) -> list[tuple[int, Sighting]]:
+    def dated_fingerprints(self, recording: int) -> list[tuple[int, Fingerprint]]:
         """Each with the number of its change. An undo takes back someone's word, and what was seen while that held."""
-        stored = self._sightings.get(recording, ())
+        stored = self._fingerprints.get(recording, ())
         void = [
             range(change, self.undone[change])
             for change, _ in stored
@@ -150,7 +150,7 @@ class History:
         review = Review(episode)
         for change, edit in edits:
             if (after := review.edited([edit])) != review:  # Agreeing with a review does not sign it.
-                review = replace(after, author=self.stamps[change].author, time=self.stamps[change].time)
+                review = replace(after, author=self.signatures[change].author, time=self.signatures[change].time)
         return replace(review, change=edits[-1][0]) if edits else review
 
     def number_of(self, database: sqlite3.Connection, request: str) -> int | None:
@@ -158,20 +158,22 @@ class History:
         found = database.execute(query, [request, self._dataset]).fetchone()
         return int(found[0]) if found else None
 
-    def earlier_outcome(self, database: sqlite3.Connection, request: Request) -> Outcome | None:
+    def earlier_result(self, database: sqlite3.Connection, request: ChangeRequest) -> ChangeResult | None:
         found = database.execute("SELECT outcome FROM history WHERE request = ?", [request.id]).fetchone()
         if found is None:
             return None
         changed, authors, *agreed = json.loads(found[0] or "[0, []]")
-        return Outcome(changed, tuple(authors), *agreed)
+        return ChangeResult(changed, tuple(authors), *agreed)
 
-    def append(self, database: sqlite3.Connection, request: Request, change: Change, outcome: Outcome) -> None:
+    def append(
+        self, database: sqlite3.Connection, request: ChangeRequest, change: Change, outcome: ChangeResult
+    ) -> None:
         """To the store only: `catch_up` reads it back once it is saved."""
         row = self._dataset, request.id, request.author, now(), change.undoes, json.dumps(astuple(outcome))
         number = database.execute("INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid
         database.executemany(
             "INSERT INTO sightings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            ((number, recording, change.settles, *_columns(seen)) for recording, seen in change.sightings),
+            ((number, recording, change.settles, *_columns(seen)) for recording, seen in change.fingerprints),
         )
         database.executemany(
             "INSERT INTO edits VALUES (?, ?, ?, ?, ?)",
@@ -179,5 +181,5 @@ class History:
         )
 
 
-def _columns(seen: Sighting) -> tuple[object, ...]:
+def _columns(seen: Fingerprint) -> tuple[object, ...]:
     return seen.episode, seen.revision, seen.listing, seen.content, seen.length, seen.pictures, json.dumps(seen.places)

@@ -13,7 +13,7 @@ from .files.reading import MEND, read_file
 from .files.rewriting import is_rewriting
 from .files.rows import Row
 from .matching import Match, match
-from .on_demand import recognise
+from .on_demand import read_until_matched
 from .review import Edit, Note, Review, note_edit, segment_edit
 from .state import Reviews
 
@@ -117,7 +117,7 @@ def plan_import(name: str, data: bytes, catalogue: Catalogue, most_read: int) ->
     every_row = read_file(name, data, catalogue.dataset.episode_ids)
     rows = [row for row in every_row if not row.review.is_blank]
     numbers = [row.review.episode for row in rows if row.seen.content]
-    recognise(catalogue, numbers, lambda: (_match(row, catalogue) for row in rows), most_read)
+    read_until_matched(catalogue, numbers, lambda: (_match(row, catalogue) for row in rows), most_read)
     plan = Import(
         ignored=sorted({key or "(no name)" for row in every_row for key in row.ignored}), revision=catalogue.revision
     )

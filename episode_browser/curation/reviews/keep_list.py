@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ...summary import counted
 from .state import Reviews
-from .store import Ledger
+from .store import ReviewStore
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class KeepList:
     @property
     def warning(self) -> str | None:
         """To be shown wherever the list is used."""
-        if not (doubtful := self.reviews.in_doubt):
+        if not (doubtful := self.reviews.pending):
             return None
         drops = sum(each.review.verdict == "drop" for each in doubtful)
         subject = f"{counted(len(doubtful), 'review')} {'is' if len(doubtful) == 1 else 'are'} not applied"
@@ -27,10 +27,10 @@ class KeepList:
         return f"{subject}, because the dataset has changed.{effect}"
 
 
-def keep_list(ledger: Ledger, *, only_kept: bool = False) -> KeepList:
+def keep_list(store: ReviewStore, *, only_kept: bool = False) -> KeepList:
     """All that were not dropped, or just those that were kept."""
-    reviews, keep, drop = ledger.current(), list[int](), list[int]()
-    for episode in sorted(ledger.catalogue.dataset.episode_ids):
+    reviews, keep, drop = store.current(), list[int](), list[int]()
+    for episode in sorted(store.catalogue.dataset.episode_ids):
         review = reviews.by_episode.get(episode)
         (keep if (review.is_kept(only_kept=only_kept) if review else not only_kept) else drop).append(episode)
     return KeepList(reviews, only_kept, keep, drop)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ...loaders.errors import UnavailableError
-from .catalogue import Catalogue, Sighting
+from .catalogue import Catalogue, Fingerprint
 
-Standing = Literal["found", "unread", "alike", "unconfirmed", "changed", "gone"]
-REASONS: dict[Standing, str] = {
+Status = Literal["found", "unread", "ambiguous", "unconfirmed", "changed", "gone"]
+REASONS: dict[Status, str] = {
     "unread": "The dataset has changed, and a scan of all episodes will tell where this recording is.",
-    "alike": "The dataset has changed, and this recording cannot be told from others.",
+    "ambiguous": "The dataset has changed, and this recording cannot be told from others.",
     "unconfirmed": "The dataset has changed, and this episode had not been read when it was reviewed.",
     "changed": "The episode with this number has other contents now. It was edited, or is another recording.",
     "gone": "This recording is no longer in the dataset.",
@@ -19,7 +19,7 @@ REASONS: dict[Standing, str] = {
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    standing: Standing
+    status: Status
     candidates: tuple[int, ...] = ()
     """The episodes that it may be."""
     is_final: bool = False
@@ -27,20 +27,20 @@ class Match:
 
     @property
     def episode(self) -> int | None:
-        return self.candidates[0] if self.standing == "found" else None
+        return self.candidates[0] if self.status == "found" else None
 
 
-def match_any(sightings: Sequence[Sighting], now: Catalogue) -> Match:
-    """By the first of a recording's sightings that finds it: those at this revision, and then the newest."""
+def match_any(fingerprints: Sequence[Fingerprint], now: Catalogue) -> Match:
+    """By the first of a recording's fingerprints that finds it: those at this revision, and then the newest."""
     matches = []
-    for seen in reversed(sorted(sightings, key=lambda each: each.revision == now.revision)):  # noqa: C413 (ties too)
-        if (found := match(seen, now)).standing == "found":
+    for seen in reversed(sorted(fingerprints, key=lambda each: each.revision == now.revision)):  # noqa: C413 (ties too)
+        if (found := match(seen, now)).status == "found":
             return found
         matches.append(found)
-    return next((each for each in matches if each.standing == "unread"), matches[0])
+    return next((each for each in matches if each.status == "unread"), matches[0])
 
 
-def match(seen: Sighting, now: Catalogue) -> Match:
+def match(seen: Fingerprint, now: Catalogue) -> Match:
     same_number = (seen.episode,) if now.dataset.has_episode(seen.episode) else ()
     content = now.content(seen.episode) if same_number else 0
     is_contradicted = bool(content and seen.content and content != seen.content)
@@ -58,7 +58,7 @@ def match(seen: Sighting, now: Catalogue) -> Match:
         return Match("unread", same_number)
 
 
-def _by_content(seen: Sighting, now: Catalogue, same_number: tuple[int, ...]) -> Match:
+def _by_content(seen: Fingerprint, now: Catalogue, same_number: tuple[int, ...]) -> Match:
     is_all_read = now.is_all_read  # first, or a scan could end between this and the look-up
     group = now.with_content(seen.content)
     is_only_one = not seen.places or seen.places[0].of == 1
@@ -71,13 +71,13 @@ def _by_content(seen: Sighting, now: Catalogue, same_number: tuple[int, ...]) ->
         return Match("unread", same_number)
     if groups[-1]:
         nearest_first = sorted(groups[-1], key=lambda episode: abs(episode - seen.episode))
-        return Match("alike", tuple(nearest_first), is_final=True)
+        return Match("ambiguous", tuple(nearest_first), is_final=True)
     # In a dataset that has shrunk, a missing recording was most likely deleted.
     may_be_edited = same_number and (now.is_part or len(now.dataset) >= (seen.episodes_then or 0))
     return Match("changed", same_number, is_final=True) if may_be_edited else Match("gone", is_final=True)
 
 
-def _among_twins(seen: Sighting, groups: list[list[int]], now: Catalogue) -> int | None:
+def _among_twins(seen: Fingerprint, groups: list[list[int]], now: Catalogue) -> int | None:
     if not seen.places and seen.pictures and len(groups[1]) == 1:
         return groups[1][0]
     tried = slice(1, None) if seen.pictures else slice(1)

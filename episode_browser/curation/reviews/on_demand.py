@@ -5,13 +5,13 @@ from itertools import islice
 
 from .catalogue import Catalogue
 from .matching import Match
-from .store import Ledger
+from .store import ReviewStore
 
 ON_DEMAND = {"local": 2000, "remote": 24}
 BETWEEN_LOOKS = 16
 
 
-def affordable(catalogue: Catalogue) -> int:
+def read_limit(catalogue: Catalogue) -> int:
     """The episodes that a page may read without being told to scan."""
     return ON_DEMAND["remote" if catalogue.dataset.files.is_remote else "local"]
 
@@ -23,22 +23,26 @@ def read_all(catalogue: Catalogue, episodes: Iterable[int], most: int) -> None:
         catalogue.read(episode)
 
 
-def recognise(catalogue: Catalogue, numbers: Iterable[int], matches: Callable[[], Iterable[Match]], most: int) -> None:
+def read_until_matched(
+    catalogue: Catalogue, numbers: Iterable[int], matches: Callable[[], Iterable[Match]], most: int
+) -> None:
     """First the episodes that have the old numbers, and then the others until every recording is found."""
     read_all(catalogue, numbers, most)
     if len(catalogue.dataset) - catalogue.read_count > most:
         return
     unread = (episode for episode in catalogue.dataset.episode_ids if not catalogue.is_read(episode))
-    while any(found.standing == "unread" for found in matches()) and (batch := list(islice(unread, BETWEEN_LOOKS))):
+    while any(found.status == "unread" for found in matches()) and (batch := list(islice(unread, BETWEEN_LOOKS))):
         read_all(catalogue, batch, BETWEEN_LOOKS)
 
 
-def confirm(ledger: Ledger, most: int) -> None:
+def match_reviews(store: ReviewStore, most: int) -> None:
     """Before the reviews are put to use."""
-    reviews = ledger.current()
-    numbers = [each.seen.episode for each in reviews.in_doubt]
+    reviews = store.current()
+    numbers = [each.seen.episode for each in reviews.pending]
     # A local file may have been replaced without its metadata. Fetching a remote episode for that costs too much.
-    others = ledger.seen_elsewhere() if ledger.catalogue.dataset.files.is_remote else list(reviews.by_episode)
+    others = store.seen_at_other_revisions() if store.catalogue.dataset.files.is_remote else list(reviews.by_episode)
     numbers += others if len(numbers) + len(others) <= most else []
-    recognise(ledger.catalogue, numbers, lambda: (Match(each.standing) for each in ledger.current().unsettled), most)
-    ledger.remember_recordings()
+    read_until_matched(
+        store.catalogue, numbers, lambda: (Match(each.status) for each in store.current().unsettled), most
+    )
+    store.remember_recordings()

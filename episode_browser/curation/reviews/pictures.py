@@ -16,7 +16,7 @@ HASH_BYTES = 9
 TOLERANCE = 6  # grey levels of 255. Encoding a video again moves a cell by less, and an object by more
 
 
-def fingerprint(episode: Episode) -> str:
+def picture_hash(episode: Episode) -> str:
     """A hash of the first and last frames, then their coarse greys, which outlast encoding. Empty if it has none."""
     exact, greys = hashlib.sha256(), b""
     cameras = [camera for _, camera in sorted(episode.cameras.items()) if camera.kind is PictureKind.COLOUR]

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from .catalogue import Catalogue, Sighting
+from .catalogue import Catalogue, Fingerprint
 from .history import History
-from .matching import REASONS, Match, Standing, match_any
+from .matching import REASONS, Match, Status, match_any
 from .review import Review
 
 MOST_CANDIDATES = 8
@@ -20,13 +20,13 @@ class Unsettled:
     recording: int
     review: Review
     """Its episode has the number that it had then."""
-    seen: Sighting
-    standing: Standing
+    seen: Fingerprint
+    status: Status
     candidates: tuple[int, ...]
 
     @property
     def reason(self) -> str:
-        return REASONS[self.standing]
+        return REASONS[self.status]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +43,9 @@ class Reviews:
         return self.by_episode.get(episode) or Review(episode, change=self.last_change)
 
     @property
-    def in_doubt(self) -> list[Unsettled]:
+    def pending(self) -> list[Unsettled]:
         """Those that may be of an episode that is still there."""
-        return [each for each in self.unsettled if each.standing != "gone"]
+        return [each for each in self.unsettled if each.status != "gone"]
 
 
 class Assignment:
@@ -82,8 +82,8 @@ class Assignment:
         return frozenset([recording] if episode is None else self.recordings_at[episode])
 
     def _match(self, recording: int) -> Match | None:
-        sightings = self._history.sightings(recording)
-        return match_any(sightings, self._catalogue) if sightings else None
+        fingerprints = self._history.fingerprints(recording)
+        return match_any(fingerprints, self._catalogue) if fingerprints else None
 
     def _enter(self, recording: int, before: Match | None, after: Match | None) -> None:
         if before and before.episode is not None:
@@ -110,25 +110,25 @@ class Assignment:
         self.reviews = Reviews(self.reviews.version + 1, by_episode, unsettled, self._history.last)
 
     def _unsettled(self, recording: int, known: list[int]) -> Unsettled | None:
-        seen, found = self._history.sightings(recording)[-1], self.matches[recording]
+        seen, found = self._history.fingerprints(recording)[-1], self.matches[recording]
         review = self._history.review(seen.episode, [recording])
         if review.is_blank or (self._catalogue.is_part and not found.candidates):
             return None
-        if found.standing == "changed" and self._is_overtaken(recording, known):
+        if found.status == "changed" and self._is_overtaken(recording, known):
             found = Match("gone")
-        return Unsettled(recording, review, seen, found.standing, found.candidates[:MOST_CANDIDATES])
+        return Unsettled(recording, review, seen, found.status, found.candidates[:MOST_CANDIDATES])
 
     def _is_overtaken(self, recording: int, known: list[int]) -> bool:
         """Whether another recording has moved to its number, or a later one to a lower. So this one was deleted.
 
         `known` are the episodes whose recordings have been found, in order.
         """
-        since, seen = self._history.dated_sightings(recording)[-1]
+        since, seen = self._history.dated_fingerprints(recording)[-1]
         if not (below := bisect_right(known, seen.episode)):
             return False
         nearest = known[below - 1]
         for other in self.recordings_at[nearest]:
-            dated = self._history.dated_sightings(other)
+            dated = self._history.dated_fingerprints(other)
             then = next((each for change, each in reversed(dated) if change <= since), dated[0][1])
             if nearest == seen.episode and then.episode != seen.episode:
                 return True
@@ -139,4 +139,4 @@ class Assignment:
 
 
 def _place(found: Match | None) -> object:
-    return found and (found.standing, found.candidates)
+    return found and (found.status, found.candidates)

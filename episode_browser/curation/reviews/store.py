@@ -8,20 +8,20 @@ from dataclasses import replace
 from itertools import count
 
 from ...loaders.errors import DatasetError, UnavailableError
-from . import database as store
-from .catalogue import Catalogue, Sighting
+from . import database
+from .catalogue import Catalogue, Fingerprint
 from .compatibility import dataset_key, earlier_keys
 from .conflicts import Overlap
-from .history import Change, History, Outcome, Request
+from .history import Change, ChangeRequest, ChangeResult, History
 from .review import Edit, Review, note_edit
 from .state import Assignment, Reviews, Unsettled
 
 EditsFor = Callable[[Review], Iterable[Edit]]
 """Is given the review as it stands inside the transaction."""
-Plan = Callable[[sqlite3.Connection], tuple[Change, Outcome]]
+Plan = Callable[[sqlite3.Connection], tuple[Change, ChangeResult]]
 
 
-class Ledger:
+class ReviewStore:
     """Safe across threads and processes. Its methods raise DatasetError if the store cannot be used."""
 
     def __init__(self, catalogue: Catalogue) -> None:
@@ -33,17 +33,17 @@ class Ledger:
     def current(self) -> Reviews:
         """With everyone's changes up to now."""
         with self._lock:
-            with store.reading() as database:
-                edited = self._history.catch_up(database)
+            with database.reading() as connection:
+                edited = self._history.catch_up(connection)
             self._assignment.update(edited)
             return self._assignment.reviews
 
-    def change(self, request: Request, episodes: Iterable[int], edits_for: EditsFor) -> Outcome:
+    def change(self, request: ChangeRequest, episodes: Iterable[int], edits_for: EditsFor) -> ChangeResult:
         """Raises ConflictError. An edit that changes nothing is stored only where it agrees with someone else's."""
         chosen = list(episodes)
-        sightings = self._sight_with_next(chosen)
+        fingerprints = self._fingerprints_with_next(chosen)
 
-        def plan(_: sqlite3.Connection) -> tuple[Change, Outcome]:
+        def plan(_: sqlite3.Connection) -> tuple[Change, ChangeResult]:
             edited, changed, overridden = dict[int, list[Edit]](), 0, set[str]()
             for episode in chosen:
                 overlap = self._overlap(request, episode)
@@ -53,35 +53,35 @@ class Ledger:
                 if edits := [edit for edit in asked if edit in effective or overlap.is_agreement(edit)]:
                     edited[episode] = edits
                     changed += bool(effective)
-            change = Change(sightings=self._news_of(edited, sightings))
-            new = {seen.episode: recording for recording, seen in change.sightings}
+            change = Change(fingerprints=self._news_of(edited, fingerprints))
+            new = {seen.episode: recording for recording, seen in change.fingerprints}
             for episode, edits in edited.items():
                 recording = min(self._assignment.recordings_at.get(episode) or [new[episode]])
                 change.edits += [(recording, edit) for edit in edits]
-            return change, Outcome(changed, tuple(sorted(overridden)), len(edited) - changed)
+            return change, ChangeResult(changed, tuple(sorted(overridden)), len(edited) - changed)
 
         return self._commit(request, plan)
 
-    def _overlap(self, request: Request, episode: int) -> Overlap:
+    def _overlap(self, request: ChangeRequest, episode: int) -> Overlap:
         edits = self._history.live_edits(self._assignment.recordings_at.get(episode, ()))
-        stored = [(change, self._history.stamps[change], edit) for change, edit in edits]
+        stored = [(change, self._history.signatures[change], edit) for change, edit in edits]
         return Overlap(request, self._assignment.reviews.of(episode), stored)
 
-    def undo(self, request: Request, undone: str) -> Outcome:
+    def undo(self, request: ChangeRequest, undone: str) -> ChangeResult:
         """Takes back the request with that id. Whatever anyone has changed since then stays."""
 
-        def plan(database: sqlite3.Connection) -> tuple[Change, Outcome]:
-            number = self._history.number_of(database, undone)
+        def plan(connection: sqlite3.Connection) -> tuple[Change, ChangeResult]:
+            number = self._history.number_of(connection, undone)
             if number is None or number in self._history.undone:
-                return Change(), Outcome(0)
-            return Change(undoes=number), self._outcome_of_undoing(number)
+                return Change(), ChangeResult(0)
+            return Change(undoes=number), self._result_of_undoing(number)
 
         return self._commit(request, plan)
 
-    def _outcome_of_undoing(self, number: int) -> Outcome:
+    def _result_of_undoing(self, number: int) -> ChangeResult:
         history, changed, authors = self._history, 0, set[str]()
         if number in history.settling:
-            return Outcome(len(history.touched[number]))
+            return ChangeResult(len(history.touched[number]))
         for recordings in set(map(self._assignment.same_as, history.touched[number])):
             is_changed = history.review(0, recordings) != history.review(0, recordings, without=number)
             changed += is_changed
@@ -90,70 +90,72 @@ class Ledger:
             others = [change for change, edit in edits if change != number and edit.field in fields]
             # If it only agreed with an earlier change, that one is why nothing comes back.
             staying = [change for change in others if change > number] or ([] if is_changed else others[-1:])
-            authors |= {history.stamps[change].author for change in staying}
-        return Outcome(changed, tuple(sorted(authors)))
+            authors |= {history.signatures[change].author for change in staying}
+        return ChangeResult(changed, tuple(sorted(authors)))
 
-    def settle(self, request: Request, choices: Mapping[int, int | None]) -> Outcome:
+    def settle(self, request: ChangeRequest, choices: Mapping[int, int | None]) -> ChangeResult:
         """Says of unsettled recordings which episode each is; None discards its review."""
-        sightings = {episode: self._sight(episode) for episode in choices.values() if episode is not None}
+        fingerprints = {episode: self._fingerprint(episode) for episode in choices.values() if episode is not None}
 
-        def plan(_: sqlite3.Connection) -> tuple[Change, Outcome]:
+        def plan(_: sqlite3.Connection) -> tuple[Change, ChangeResult]:
             change = Change(settles=True)
             chosen = [each for each in self._assignment.reviews.unsettled if each.recording in choices]
             for each in chosen:
                 if (episode := choices[each.recording]) is None:
                     edits = each.review.erasing()
                 else:
-                    change.sightings.append((each.recording, sightings[episode]))
-                    edits = _without_lost_steps(each, sightings[episode].length)
+                    change.fingerprints.append((each.recording, fingerprints[episode]))
+                    edits = _without_lost_steps(each, fingerprints[episode].length)
                 change.edits += [(each.recording, edit) for edit in each.review.effective(edits)]
-            return change, Outcome(len(chosen))
+            return change, ChangeResult(len(chosen))
 
         return self._commit(request, plan)
 
     def remember_recordings(self) -> None:
         """Stores what has become known of reviewed episodes, so that their reviews outlive an edit of the dataset."""
 
-        def plan(_: sqlite3.Connection) -> tuple[Change, Outcome]:
-            return Change(sightings=self._news_of(reviewed, sightings)), Outcome(0)
+        def plan(_: sqlite3.Connection) -> tuple[Change, ChangeResult]:
+            return Change(fingerprints=self._news_of(reviewed, fingerprints)), ChangeResult(0)
 
         with suppress(DatasetError):  # said wherever reviews are shown
             reviewed = [episode for episode in self.current().by_episode if self.catalogue.is_read(episode)]
-            sightings = self._sight_with_next(reviewed)
+            fingerprints = self._fingerprints_with_next(reviewed)
             with self._lock:
-                has_news = bool(self._news_of(reviewed, sightings))
+                has_news = bool(self._news_of(reviewed, fingerprints))
             if has_news:
-                self._commit(Request(""), plan)
+                self._commit(ChangeRequest(""), plan)
 
-    def outcome_of(self, request: Request) -> Outcome | None:
+    def result_of(self, request: ChangeRequest) -> ChangeResult | None:
         """If it has been carried out already."""
-        with store.reading() as database:
-            return self._history.earlier_outcome(database, request) if database else None
+        with database.reading() as connection:
+            return self._history.earlier_result(connection, request) if connection else None
 
-    def seen_elsewhere(self) -> list[int]:
+    def seen_at_other_revisions(self) -> list[int]:
         """The reviewed episodes that were last seen at another revision."""
         with self._lock:
             at, revision = self._assignment.recordings_at, self.catalogue.revision
             return [
                 episode
                 for episode in self.current().by_episode
-                if not any(seen.revision == revision for each in at[episode] for seen in self._history.sightings(each))
+                if not any(
+                    seen.revision == revision for each in at[episode] for seen in self._history.fingerprints(each)
+                )
             ]
 
-    def best_sighting(self, episode: int) -> Sighting:
+    def best_fingerprint(self, episode: int) -> Fingerprint:
         """For a file: what was known of the episode earlier, if it has not been read now."""
-        seen = self._sight(episode)
+        seen = self._fingerprint(episode)
         with self._lock:
-            latest = (self._history.sightings(each)[-1] for each in self._assignment.recordings_at.get(episode, ()))
+            latest = (self._history.fingerprints(each)[-1] for each in self._assignment.recordings_at.get(episode, ()))
             known = next((each for each in latest if each.content and each.episode == episode), None)
         return seen if seen.content or not known else replace(known, revision=seen.revision, listing=seen.listing)
 
-    def _sight(self, episode: int) -> Sighting:
+    def _fingerprint(self, episode: int) -> Fingerprint:
         catalogue = self.catalogue
         try:
-            return catalogue.sight(episode)
+            return catalogue.fingerprint(episode)
         except UnavailableError:  # a review must not fail for want of frames
-            return Sighting(
+            return Fingerprint(
                 episode, catalogue.revision, catalogue.listing, catalogue.content(episode), catalogue.length(episode)
             )
 
@@ -162,11 +164,13 @@ class Ledger:
         position = dataset.position_of(episode) + 1
         return dataset.episode_ids[position] if position < len(dataset) else None
 
-    def _sight_with_next(self, episodes: list[int]) -> dict[int, Sighting]:
+    def _fingerprints_with_next(self, episodes: list[int]) -> dict[int, Fingerprint]:
         following = (each for each in map(self.next_episode, episodes) if each is not None)
-        return {each: self._sight(each) for each in {*episodes, *filter(self.catalogue.is_read, following)}}
+        return {each: self._fingerprint(each) for each in {*episodes, *filter(self.catalogue.is_read, following)}}
 
-    def _news_of(self, episodes: Iterable[int], sightings: Mapping[int, Sighting]) -> list[tuple[int, Sighting]]:
+    def _news_of(
+        self, episodes: Iterable[int], fingerprints: Mapping[int, Fingerprint]
+    ) -> list[tuple[int, Fingerprint]]:
         """What is to be stored of these episodes' recordings, and of the next after each.
 
         If a recording goes missing, the next one shows whether it was deleted, by moving up, or else edited.
@@ -175,35 +179,35 @@ class Ledger:
         news: set[int] = set()
         for episode in episodes:
             following = self.next_episode(episode)
-            pair = [each for each in (episode, following) if each is not None and each in sightings]
-            if any(not at.get(each) or any(self._adds(one, sightings[each]) for one in at[each]) for each in pair):
+            pair = [each for each in (episode, following) if each is not None and each in fingerprints]
+            if any(not at.get(each) or any(self._adds(one, fingerprints[each]) for one in at[each]) for each in pair):
                 news.update(pair)
         stored = []
         for episode in sorted(news):
-            seen = sightings[episode]
+            seen = fingerprints[episode]
             known = [recording for recording in at.get(episode, ()) if not self._knows_less(recording, seen)]
             stored += [(recording, seen) for recording in (known if at.get(episode) else [next(unused)])]
         return stored
 
-    def _knows_less(self, recording: int, seen: Sighting) -> bool:
-        return not seen.content or bool(self._history.sightings(recording)[-1].places and not seen.places)
+    def _knows_less(self, recording: int, seen: Fingerprint) -> bool:
+        return not seen.content or bool(self._history.fingerprints(recording)[-1].places and not seen.places)
 
-    def _adds(self, recording: int, seen: Sighting) -> bool:
-        last = self._history.sightings(recording)[-1]
+    def _adds(self, recording: int, seen: Fingerprint) -> bool:
+        last = self._history.fingerprints(recording)[-1]
         # A mere change of revision is not worth a row: while a dataset is recorded, each episode brings one.
         is_different = not last.listing or replace(seen, revision=last.revision, listing=last.listing) != last
         return is_different and not self._knows_less(recording, seen)
 
-    def _commit(self, request: Request, plan: Plan) -> Outcome:
+    def _commit(self, request: ChangeRequest, plan: Plan) -> ChangeResult:
         with self._lock:
             self.current()  # any frames are decoded now, rather than while other writers wait
-            with store.writing() as database:
-                if earlier := self._history.earlier_outcome(database, request):
+            with database.writing() as connection:
+                if earlier := self._history.earlier_result(connection, request):
                     return earlier
-                self._assignment.update(self._history.catch_up(database))
-                change, outcome = plan(database)
-                if change.edits or change.sightings or change.undoes:
-                    self._history.append(database, request, change, outcome)
+                self._assignment.update(self._history.catch_up(connection))
+                change, outcome = plan(connection)
+                if change.edits or change.fingerprints or change.undoes:
+                    self._history.append(connection, request, change, outcome)
             return outcome
 
 

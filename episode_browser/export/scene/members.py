@@ -50,7 +50,7 @@ class Member:
 
     @cached_property
     def review(self) -> Review:
-        return self.reviewed.ledger.current().of(self.episode.id)
+        return self.reviewed.review_store.current().of(self.episode.id)
 
     @cached_property
     def groups(self) -> list[Group]:

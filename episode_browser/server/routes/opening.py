@@ -22,7 +22,7 @@ from ..state.datasets import linked_episode
 from ..state.prefetch import prefetch
 from .dataset.layout import layout_spec
 from .endpoint import OWN_PAGE
-from .reviews.describing import shown
+from .reviews.serialisers import shown
 from .serving import NO_STORE, answer_in_thread
 from .space import first_look
 
@@ -49,7 +49,7 @@ def describe(
         described = manifest(dataset, opened.episode, opened.error)
         described["space"] = first_look(workspace, dataset, opened.episode)
     scan = workspace.scans.of(address, dataset)
-    described["layout"], described["shown"] = layout_spec(dataset), shown(scan.ledger.catalogue, opened)
+    described["layout"], described["shown"] = layout_spec(dataset), shown(scan.review_store.catalogue, opened)
     described["isShared"] = workspace.settings.is_shared
     described["filter"], described["name"] = selection.query(), dataset_name(dataset)
     described["urls"] = dataset_urls(base, workspace.datasets.token_for(address))

@@ -7,7 +7,7 @@ from typing import Literal
 from uuid import uuid4
 
 from ...curation.reviews import Reviews
-from ...curation.reviews.on_demand import confirm
+from ...curation.reviews.on_demand import match_reviews
 from ...export.dataset import on_threads, stored_choice
 from ...export.lerobot import Options, Plan, check_destination, plan_export, write_export
 from ...jobs import Job
@@ -53,10 +53,10 @@ class Export:
         # A file may be replaced without the metadata, which only a new scan shows. That is reason enough to plan
         # again, but not to cast doubt on a finished export, since a scan is also renewed after its eviction.
         is_rescanned = scan is not self.scan and self.stage == "planned"
-        if is_rescanned or scan.ledger.catalogue.revision != self.scan.ledger.catalogue.revision:
+        if is_rescanned or scan.review_store.catalogue.revision != self.scan.review_store.catalogue.revision:
             return False
-        now = scan.ledger.current()
-        return (now.by_episode, now.in_doubt) == (self.reviews.by_episode, self.reviews.in_doubt)
+        now = scan.review_store.current()
+        return (now.by_episode, now.pending) == (self.reviews.by_episode, self.reviews.pending)
 
 
 class Exports:
@@ -96,10 +96,10 @@ class Exports:
             each.job.cancelled.set()
 
         def make_plan() -> None:
-            confirm(scan.ledger, len(scan.dataset))
-            export.reviews = scan.ledger.current()
+            match_reviews(scan.review_store, len(scan.dataset))
+            export.reviews = scan.review_store.current()
             with on_threads(export.planning) as runner:
-                export.plan = plan_export([stored_choice(scan.ledger, only_kept=only_kept)], options, runner)
+                export.plan = plan_export([stored_choice(scan.review_store, only_kept=only_kept)], options, runner)
 
         export.planning.start(make_plan)
         return export

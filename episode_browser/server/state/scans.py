@@ -14,7 +14,7 @@ from uuid import uuid4
 from ...analysis.checks import PROFILED_EPISODES, spread_out
 from ...analysis.scan import Snapshot, workers
 from ...curation.dataset import ReviewedDataset
-from ...curation.reviews.recognising import affordable
+from ...curation.reviews.on_demand import read_limit
 from ...jobs import Job
 from ...links import Address
 from ...loaders.errors import DatasetError, EditedError, RemoteError
@@ -110,7 +110,7 @@ class DatasetScan(ReviewedDataset):
             if not self._scans.renew(self):
                 raise
         finally:
-            self.ledger.remember_recordings()
+            self.review_store.remember_recordings()
 
     def _scan(self, job: ScanJob) -> None:
         is_remote, count = self.dataset.files.is_remote, len(self.dataset)
@@ -133,7 +133,7 @@ class DatasetScan(ReviewedDataset):
 
     def read_for_review(self, episodes: Sequence[int]) -> None:
         """So that their reviews can follow them. What takes more than a moment goes on in the background."""
-        catalogue, until = self.ledger.catalogue, time.monotonic() + READING_FOR_REVIEW_S
+        catalogue, until = self.review_store.catalogue, time.monotonic() + READING_FOR_REVIEW_S
         unread = deque(episode for episode in episodes if not catalogue.is_read(episode))
 
         def read(deadline: float) -> None:
@@ -143,9 +143,9 @@ class DatasetScan(ReviewedDataset):
 
         def finish() -> None:
             read(math.inf)
-            self.ledger.remember_recordings()
+            self.review_store.remember_recordings()
 
-        if len(unread) <= affordable(catalogue):
+        if len(unread) <= read_limit(catalogue):
             read(until)
             if unread:
                 Job("reading of reviewed episodes", self._traffic).start(finish)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from episode_browser import open_dataset
-from episode_browser.curation.stored import open_ledger
+from episode_browser.curation.stored import open_review_store
 
 from ...support.overview import Page
 from ...support.remote import restart
@@ -52,6 +52,6 @@ def test_reviews_know_the_files_as_they_were_stored_before_and_after_a_change_of
     }
     as_stored = "[" + ", ".join(f"('{path}', {described[path]})" for path in sorted(described)) + "]"
     revision = f"files-{hashlib.sha256(as_stored.encode()).hexdigest()[:16]}"
-    assert open_ledger(dataset).catalogue.revision == revision
+    assert open_review_store(dataset).catalogue.revision == revision
     (v3 / "meta/info.json").chmod(0o400)
-    assert open_ledger(open_dataset(v3)).catalogue.revision == revision
+    assert open_review_store(open_dataset(v3)).catalogue.revision == revision

@@ -2,7 +2,7 @@
 
 import pytest
 
-from episode_browser.curation.reviews import on_demand as recognising
+from episode_browser.curation.reviews import on_demand
 
 from ...support.editing import Take, write_takes
 from ...support.overview import CLIENT, Page
@@ -64,7 +64,7 @@ def test_an_import_is_refused_if_the_episodes_have_moved_since_its_preview(tmp_p
 
 
 def test_a_stored_review_of_an_unread_episode_does_not_pass_to_the_next(tmp_path, monkeypatch):
-    monkeypatch.setitem(recognising.ON_DEMAND, "local", 0)
+    monkeypatch.setitem(on_demand.ON_DEMAND, "local", 0)
     page = opened(tmp_path, TAKES[:4], is_scanned=False)
     page.take_in(b"episode,verdict\n1,drop")
     edit(tmp_path, 1, 2, 3, 4)

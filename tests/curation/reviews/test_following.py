@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from episode_browser import open_dataset, read_reviews
-from episode_browser.curation.reviews import on_demand as recognising
+from episode_browser.curation.reviews import on_demand
 
 from ...support import atari
 from ...support import lerobot as make
@@ -122,7 +122,7 @@ def test_a_key_in_a_stale_player_reviews_the_recording_that_it_shows(tmp_path):
 @pytest.mark.parametrize("most_read", [2000, 0], ids=["read at once", "never read"])
 @pytest.mark.parametrize("way", ["bulk", "import"])
 def test_reviews_of_unscanned_episodes_outlive_growth_and_go_to_a_copy(tmp_path, monkeypatch, way, most_read):
-    monkeypatch.setitem(recognising.ON_DEMAND, "local", most_read)
+    monkeypatch.setitem(on_demand.ON_DEMAND, "local", most_read)
     page = Page(root := write_arms(tmp_path / "arms", 5, ()))
     if way == "bulk":
         page.review_all("drop", length="121-122")
@@ -137,7 +137,7 @@ def test_reviews_of_unscanned_episodes_outlive_growth_and_go_to_a_copy(tmp_path,
 
 
 def test_an_unread_episodes_review_does_not_pass_to_the_next_of_its_length(tmp_path, monkeypatch):
-    monkeypatch.setitem(recognising.ON_DEMAND, "local", 0)
+    monkeypatch.setitem(on_demand.ON_DEMAND, "local", 0)
     page = Page(write_takes(tmp_path / "set", MOVING[:4]))
     page.take_in(b"episode,verdict\n1,drop")
     write_takes(tmp_path / "set", MOVING[1:])

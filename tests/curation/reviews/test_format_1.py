@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from episode_browser.curation.reviews import database as store
+from episode_browser.curation.reviews import database
 
 from ...support import lerobot as make
 from ...support.overview import Page, spoil
@@ -84,7 +84,7 @@ def test_a_store_that_may_only_be_read_opens_whole(hub, root, data, monkeypatch)
     def read_only(path):  # the tests may run as root, whom permissions do not stop
         return sqlite3.connect(f"{path.as_uri()}?mode=ro", isolation_level=None, uri=True)
 
-    monkeypatch.setattr(store, "_connect", read_only)
+    monkeypatch.setattr(database, "_connect", read_only)
     assert_whole(scanned(hub, root))
     assert (data / "reviews.sqlite").read_bytes() == (STORED / "reviews.sqlite").read_bytes()
 

@@ -18,16 +18,16 @@ pytestmark = pytest.mark.usefixtures("data")
 WRITER = """
 import sys
 from episode_browser import open_dataset
-from episode_browser.reviews import Note, Request
-from episode_browser.reviews.review import note_edit
-from episode_browser.workspace.reviews import open_ledger
+from episode_browser.curation.reviews import Note, ChangeRequest
+from episode_browser.curation.reviews.review import note_edit
+from episode_browser.curation.stored import open_review_store
 
 source, name, turns = sys.argv[1:]
-ledger = open_ledger(open_dataset(source))
+store = open_review_store(open_dataset(source))
 print("ready", flush=True)
 sys.stdin.readline()
 for turn in range(int(turns)):
-    ledger.change(Request(name), range(8), lambda _: [note_edit(Note(f"{name} {turn}", str(turn), None, name))])
+    store.change(ChangeRequest(name), range(8), lambda _: [note_edit(Note(f"{name} {turn}", str(turn), None, name))])
     print(turn, flush=True)
 """
 

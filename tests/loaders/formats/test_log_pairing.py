@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from episode_browser import open_dataset
-from episode_browser.curation.reviews.pictures import fingerprint
+from episode_browser.curation.reviews.pictures import picture_hash
 from loaders.model.signals import Role
 
 from ...support import logs
@@ -163,4 +163,4 @@ def test_the_digest_is_the_one_that_release_0_2_0_gave(tmp_path, write, digest):
 def test_the_fingerprint_goes_on_pairing_by_log_times(tmp_path):
     late, unstamped = stamped_log(tmp_path / "a"), stamped_log(tmp_path / "b", clock=lambda _: 0)
     assert paired(open_dataset(late)[0]) != paired(open_dataset(unstamped)[0])
-    assert fingerprint(open_dataset(late)[0]) == fingerprint(open_dataset(unstamped)[0])
+    assert picture_hash(open_dataset(late)[0]) == picture_hash(open_dataset(unstamped)[0])

@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 from episode_browser import DatasetError, open_dataset
-from episode_browser.curation.reviews.pictures import fingerprint
+from episode_browser.curation.reviews.pictures import picture_hash
 from episode_browser.player.pictures import frame_file
 
 from ...support import logs
@@ -138,4 +138,4 @@ def test_video_may_come_as_compressed_images(tmp_path):
 def test_true_colours_do_not_change_the_fingerprint_that_reviews_have_stored(tmp_path):
     depth = logs.compressed(bytes(12) + rvl(DEPTH), "16UC1; compressedDepth rvl")
     corrected = episode_of(tmp_path / "a", logs.compressed(png(RED), "rgb8; png compressed rgb8"), depth)
-    assert fingerprint(corrected) == fingerprint(episode_of(tmp_path / "b", logs.compressed(png(RED))))
+    assert picture_hash(corrected) == picture_hash(episode_of(tmp_path / "b", logs.compressed(png(RED))))

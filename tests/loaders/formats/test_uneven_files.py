@@ -7,7 +7,7 @@ import pytest
 
 import loaders.formats
 from episode_browser import check_dataset, open_dataset
-from episode_browser.curation.reviews.catalogue import Sighting
+from episode_browser.curation.reviews.catalogue import Fingerprint
 from episode_browser.curation.reviews.matching import match
 from loaders.model.signals import Role
 
@@ -68,9 +68,9 @@ def test_with_only_numbers_it_goes_on_if_they_do_not_begin_again(tmp_path):
 def test_a_review_of_an_unread_episode_stays_off_another_cut_of_the_same_files(tmp_path):
     write_csv(tmp_path / "set/day_1.csv", episode=[0] * 3, step=[0, 1, 2])
     write_csv(tmp_path / "set/day_2.csv", episode=[0] * 3 + [1] * 3, step=[0, 1, 2] * 2)
-    now = Page(tmp_path / "set").dataset_scan.ledger.catalogue
-    assert match(Sighting(1, now.revision, now.listing), now).episode == 1
-    assert match(Sighting(1, now.revision, "2-0123456789ab"), now).standing == "unconfirmed"
+    now = Page(tmp_path / "set").dataset_scan.review_store.catalogue
+    assert match(Fingerprint(1, now.revision, now.listing), now).episode == 1
+    assert match(Fingerprint(1, now.revision, "2-0123456789ab"), now).status == "unconfirmed"
 
 
 def test_a_column_that_only_a_part_of_the_episode_has_is_named(tmp_path):

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image, PngImagePlugin
 
 from episode_browser import open_dataset
-from episode_browser.curation.reviews.pictures import fingerprint
+from episode_browser.curation.reviews.pictures import picture_hash
 from episode_browser.player.pictures import frame_file
 from loaders.readers.frames import Clip, EncodedCamera, PictureKind, VideoCamera
 from loaders.sources import Folder
@@ -54,7 +54,7 @@ def assert_shows(camera, wanted):
 
 
 def fingerprint_of(camera):
-    return fingerprint(SimpleNamespace(cameras={"eye": camera}))
+    return picture_hash(SimpleNamespace(cameras={"eye": camera}))
 
 
 @pytest.mark.parametrize("orientation", UPRIGHT)

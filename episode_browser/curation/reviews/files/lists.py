@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from .. import values
-from ..catalogue import Sighting
+from ..catalogue import Fingerprint
 from ..review import Review
 from .rows import LISTING, Row
 
@@ -24,7 +24,7 @@ def with_edited_lists(
     listing = str(stored.get("listing")) if re.fullmatch(LISTING, str(stored.get("listing"))) else ""
     edited = []
     for episode, verdict in sorted(verdicts.items()):
-        unreviewed = Row("the keep list", Review(episode), Sighting(episode, "", listing))
+        unreviewed = Row("the keep list", Review(episode), Fingerprint(episode, "", listing))
         row = applied.get(episode, unreviewed)
         if row.was_kept is None and row.review.verdict not in (None, verdict):
             said = f"{row.where} says {row.review.verdict} of episode {episode}"

@@ -7,7 +7,7 @@ from typing import Any
 
 from ....loaders.model import short_digest
 from .. import values
-from ..catalogue import Place, Sighting
+from ..catalogue import Fingerprint, Place
 from ..review import LabelledSegment, Note, Review
 
 FILE_VERSION = 2
@@ -31,7 +31,7 @@ class Row:
     where: str
     """Such as "line 7", for messages."""
     review: Review
-    seen: Sighting
+    seen: Fingerprint
     """With an empty revision if the file names none."""
     was_kept: bool | None = None
     """When it was exported; None if the file does not say."""
@@ -44,7 +44,7 @@ class Row:
     """Whether one has, going by the file itself."""
 
 
-def written(review: Review, seen: Sighting, *, is_kept: bool | None) -> dict[str, Any]:
+def written(review: Review, seen: Fingerprint, *, is_kept: bool | None) -> dict[str, Any]:
     """`is_kept` is None for a review that is not applied. The first eight keys are those of format 1."""
     first_note = review.notes[0] if review.notes else Note("", "")
     places = "".join(f"{place.rank}/{place.of}_" for place in seen.places)
@@ -95,7 +95,7 @@ def parsed(row: object, where: str) -> Row:
     places = tuple(Place(*map(int, place.split("/"))) for place in recording["places"].split("_")[:-1])
     if any(place.rank >= place.of for place in places):
         raise ValueError("the recording is not as it was exported")
-    seen = Sighting(
+    seen = Fingerprint(
         episode,
         values.text(given.get("revision"), "revision"),
         recording["listing"] or "",

@@ -8,21 +8,21 @@ from typing import Any
 
 from ....spreadsheet import as_cell
 from ..keep_list import KeepList
-from ..store import Ledger
+from ..store import ReviewStore
 from .rewriting import guarded
 from .rows import COLUMNS, FILE_VERSION, written
 
 
-def _rows(ledger: Ledger, chosen: KeepList, episodes: Iterable[int]) -> Iterator[dict[str, Any]]:
+def _rows(store: ReviewStore, chosen: KeepList, episodes: Iterable[int]) -> Iterator[dict[str, Any]]:
     for episode in episodes:
         review = chosen.reviews.of(episode)
-        yield written(review, ledger.best_sighting(episode), is_kept=review.is_kept(only_kept=chosen.only_kept))
+        yield written(review, store.best_fingerprint(episode), is_kept=review.is_kept(only_kept=chosen.only_kept))
     yield from (written(each.review, each.seen, is_kept=None) for each in chosen.reviews.unsettled)
 
 
-def as_json(ledger: Ledger, chosen: KeepList) -> str:
+def as_json(store: ReviewStore, chosen: KeepList) -> str:
     """A review on each line, so that it can be read and compared."""
-    dataset = ledger.catalogue.dataset
+    dataset = store.catalogue.dataset
     about = {
         "format_version": FILE_VERSION,
         "source": dataset.location,
@@ -30,24 +30,24 @@ def as_json(ledger: Ledger, chosen: KeepList) -> str:
         "split": dataset.split,
         "revision": dataset.revision,
         "episodes": len(dataset),
-        "listing": ledger.catalogue.listing,
+        "listing": store.catalogue.listing,
         "only_kept": chosen.only_kept,
-        "unsettled": len(chosen.reviews.in_doubt),
+        "unsettled": len(chosen.reviews.pending),
         "keep": chosen.keep,
         "drop": chosen.drop,
     }
     head = "".join(f" {json.dumps(name)}: {json.dumps(value)},\n" for name, value in about.items())
-    rows = sorted(_rows(ledger, chosen, chosen.reviews.by_episode), key=lambda row: row["episode"])
+    rows = sorted(_rows(store, chosen, chosen.reviews.by_episode), key=lambda row: row["episode"])
     lines = ",\n".join(f"  {json.dumps(row)}" for row in rows)
     return f'{{\n{head} "reviews": [\n{lines}\n ]\n}}\n'
 
 
-def as_csv(ledger: Ledger, chosen: KeepList) -> str:
+def as_csv(store: ReviewStore, chosen: KeepList) -> str:
     """A row for every episode, reviewed or not."""
     text, kept = io.StringIO(), set(chosen.keep)
     writer = csv.DictWriter(text, COLUMNS)
     writer.writeheader()
-    for row in _rows(ledger, chosen, ledger.catalogue.dataset.episode_ids):
+    for row in _rows(store, chosen, store.catalogue.dataset.episode_ids):
         row["trim_first"], row["trim_last"] = row.pop("trim", (None, None))
         row["task"] = guarded(row.get("task", ""))  # A note needs no guard, since the column `notes` has it too.
         if row["applies"]:

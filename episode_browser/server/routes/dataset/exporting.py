@@ -45,7 +45,7 @@ def _state(call: Call, export: Export | None) -> ExportState:
         job = export.job
         described["name"], described["work"], described["progress"] = export.name, job.phase, (job.done, job.total)
         described["options"], described["failure"] = asdict(export.options), job.failure
-        described["plan"] = _described(export.plan, shown(export.scan.ledger.catalogue)) if export.plan else None
+        described["plan"] = _described(export.plan, shown(export.scan.review_store.catalogue)) if export.plan else None
         described["isCurrent"] = export.is_current(call.scan)
     if export and export.folder:
         described["folderName"] = export.folder.name

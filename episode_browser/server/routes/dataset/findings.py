@@ -75,7 +75,7 @@ def checks(scan: DatasetScan, snapshot: Snapshot) -> Checks:
             for check in assessment.quiet_checks()
         ],
         "dismissed": [described(finding, snapshot, reviews) for finding in dismissed[:FINDINGS_OF_A_KIND]],
-        "shown": shown(scan.ledger.catalogue),
+        "shown": shown(scan.review_store.catalogue),
         "broken": int(assessment.whose_worst_is("error").sum()),
         "doubtful": int(assessment.whose_worst_is("warning").sum()),
     }
@@ -119,7 +119,7 @@ def episode_findings(snapshot: Snapshot, position: int, reviews: Reviews) -> lis
 def evidence(call: Call) -> dict[str, list[Exhibit]]:
     """Of the finding with this `check` and `field`, in this `episode` or else in the whole dataset."""
     scan, query = call.scan, call.query
-    if query.get("revision") != scan.ledger.catalogue.revision:
+    if query.get("revision") != scan.review_store.catalogue.revision:
         raise HTTPException(409, CHANGED.replace(", so nothing was saved", ""))
     snapshot, number = scan.snapshot(), query.get("episode", "")
     assessment = snapshot.assessment

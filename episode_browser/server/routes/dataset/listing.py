@@ -71,7 +71,7 @@ def page_of_episodes(
         "pages": pages,
         "isPartial": selection.is_partial(snapshot),
         "selection": stamp,
-        "shown": shown(scan.ledger.catalogue, listed=[row["id"] for row in rows]),
+        "shown": shown(scan.review_store.catalogue, listed=[row["id"] for row in rows]),
         "edition": scan.name,
     }
 

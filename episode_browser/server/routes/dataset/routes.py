@@ -14,8 +14,7 @@ from ....player.landmarks import grasp_marks, holds_in
 from ....player.manifest import NEIGHBOURS
 from ...state import Workspace
 from ..endpoint import Call, Handler, routes_for
-from ..reviews import serialisers as describing
-from ..reviews import targets
+from ..reviews import serialisers, targets
 from . import charts, comparing, exporting, findings, insights, layout, listing, state
 from .payloads import Dimensions, EpisodeStatus, HeatMap, Overview, Progress
 from .thumbnails import thumbnail
@@ -55,7 +54,7 @@ def overview(call: Call) -> Overview:
         "checks": call.scan.cached(
             "checks", (snapshot, call.scan.readable_reviews()), lambda: findings.checks(call.scan, snapshot)
         ),
-        "reviews": describing.review_counts(call),
+        "reviews": serialisers.review_counts(call),
         "lengths": charts.per_episode(snapshot, statistics.lengths),
         "returns": charts.per_episode(snapshot, statistics.returns),
         "heatMap": charts.heat_map(statistics),
@@ -100,7 +99,7 @@ def episode_status(call: Call) -> EpisodeStatus:
     if not scan.starts_with_sample or selection.depends_on_scan(scan.snapshot().statistics):
         scan.begin()
     try:
-        reviews, objection = scan.ledger.current(), describing.why_not_review(call)
+        reviews, objection = scan.review_store.current(), serialisers.why_not_review(call)
     except DatasetError as error:
         reviews, objection = Reviews(), str(error)
     unsettled = [each for each in reviews.unsettled if opened.episode.id in each.candidates]
@@ -118,11 +117,11 @@ def episode_status(call: Call) -> EpisodeStatus:
         "dismissed": [
             findings.described(each, snapshot, reviews) for each in snapshot.assessment.dismissed.get(position, [])
         ],
-        "review": describing.review_spec(reviews.of(opened.episode.id)),
-        "unsettled": list(map(describing.unsettled_spec, unsettled)),
-        "labels": describing.used_labels(scan, reviews),
+        "review": serialisers.review_spec(reviews.of(opened.episode.id)),
+        "unsettled": list(map(serialisers.unsettled_spec, unsettled)),
+        "labels": serialisers.used_labels(scan, reviews),
         "cannotReview": objection,
-        "signing": describing.signing(call.workspace.settings, call.headers),
+        "signing": serialisers.signing(call.workspace.settings, call.headers),
         "isReplaced": _is_replaced(call),
         "selection": neighbourhood(scan, selection, position, NEIGHBOURS) if selection.query() else None,
     }
@@ -132,10 +131,10 @@ def _is_replaced(call: Call) -> bool:
     """Whether the player first showed, under this number, a recording that this may not be."""
     episode = call.opened.episode.id
     try:
-        first = targets.sighting(json.loads(call.query["first"]), episode)
+        first = targets.fingerprint(json.loads(call.query["first"]), episode)
     except (KeyError, RecursionError, ValueError):
         return False
-    return match(first, call.scan.ledger.catalogue).episode != episode
+    return match(first, call.scan.review_store.catalogue).episode != episode
 
 
 def check_frames(call: Call) -> None:

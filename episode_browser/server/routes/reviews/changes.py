@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 from starlette.exceptions import HTTPException
 
-from ....curation.reviews import Outcome, Request, values
+from ....curation.reviews import ChangeRequest, ChangeResult, values
 from ....curation.reviews.conflicts import ConflictError
 from ....curation.reviews.importing import Import, plan_import
-from ....curation.reviews.on_demand import affordable
+from ....curation.reviews.on_demand import read_limit
 from ..endpoint import Call
 from .edits import cuts_of, edits_for
 from .payloads import Changed, CutPreview, CutRow, ImportPreview, Located, Undone
@@ -36,16 +36,16 @@ def _permitted(handler: Callable[[Call], Answer]) -> Callable[[Call], Answer]:
     return guarded
 
 
-def _request(call: Call, given: Mapping[str, Any]) -> Request:
+def _request(call: Call, given: Mapping[str, Any]) -> ChangeRequest:
     default = signing(call.workspace.settings, call.headers)
     typed = "" if default["isFixed"] else values.text(given.get("author"), "author")
     if not (request := values.text(given.get("request"), "label")):
         raise ValueError("the request has no id")
     since = None if given.get("since") is None else values.whole_number(given["since"], "last change")
-    return Request(typed or default["name"], request, since)
+    return ChangeRequest(typed or default["name"], request, since)
 
 
-def _answer(outcome: Outcome) -> Changed:
+def _answer(outcome: ChangeResult) -> Changed:
     return {"changed": outcome.changed, "agreed": outcome.agreed, "overrides": list(outcome.overridden_by)}
 
 
@@ -53,17 +53,17 @@ def _answer(outcome: Outcome) -> Changed:
 def review(call: Call) -> Changed:
     given = call.json()
     request = _request(call, given)
-    if earlier := call.scan.ledger.outcome_of(request):  # its filter may no longer match what it changed
+    if earlier := call.scan.review_store.result_of(request):  # its filter may no longer match what it changed
         return _answer(earlier)
     call, episodes = targets(call, given)
-    ledger = call.scan.ledger
+    store = call.scan.review_store
     edits = edits_for(given.get("edit"), call.scan, episodes, request.author)
-    following = [] if call.scan.dataset.files.is_remote else map(ledger.next_episode, episodes)
+    following = [] if call.scan.dataset.files.is_remote else map(store.next_episode, episodes)
     call.scan.read_for_review(episodes)
     call.scan.read_for_review([episode for episode in following if episode is not None])
-    outcome = ledger.change(request, episodes, edits)
+    outcome = store.change(request, episodes, edits)
     if len(episodes) > 1:  # those that were read while it was saved
-        ledger.remember_recordings()
+        store.remember_recordings()
     return _answer(outcome)
 
 
@@ -71,7 +71,7 @@ def review(call: Call) -> Changed:
 def preview_cut(call: Call) -> CutPreview:
     given = call.json()
     call, episodes = targets(call, given)
-    reviews, rows, too_short = call.scan.ledger.current(), list[CutRow](), []
+    reviews, rows, too_short = call.scan.review_store.current(), list[CutRow](), []
     for episode, (cut, length) in cuts_of(given.get("cut"), call.scan, episodes).items():
         before, after = reviews.of(episode).trim or (0, length - 1), cut.trim(reviews.of(episode), length)
         if after is None:
@@ -95,13 +95,13 @@ def locate(call: Call) -> Located:
         call, episodes = episodes_now(call, given.get("episodes"), given.get("shown"))
     except ValueError as error:
         raise HTTPException(400, f"The request is malformed: {error}.") from error
-    return {"episodes": episodes, "revision": call.scan.ledger.catalogue.revision}
+    return {"episodes": episodes, "revision": call.scan.review_store.catalogue.revision}
 
 
 @_permitted
 def undo(call: Call) -> Undone:
     given = call.json()
-    outcome = call.scan.ledger.undo(_request(call, given), values.text(given.get("undo"), "label"))
+    outcome = call.scan.review_store.undo(_request(call, given), values.text(given.get("undo"), "label"))
     return {"changed": outcome.changed, "overriddenBy": list(outcome.overridden_by)}
 
 
@@ -125,29 +125,29 @@ def settle(call: Call) -> Changed:
                 raise HTTPException(409, CHANGED)
         choices[recording] = episode
     call.scan.read_for_review([episode for episode in choices.values() if episode is not None])
-    return _answer(call.scan.ledger.settle(_request(call, given), choices))
+    return _answer(call.scan.review_store.settle(_request(call, given), choices))
 
 
 def _planned(call: Call) -> Import:
-    catalogue = call.scan.ledger.catalogue
-    return plan_import(call.query.get("name", "The file"), call.body, catalogue, affordable(catalogue))
+    catalogue = call.scan.review_store.catalogue
+    return plan_import(call.query.get("name", "The file"), call.body, catalogue, read_limit(catalogue))
 
 
 @_permitted
 def preview_import(call: Call) -> ImportPreview:
-    preview = _planned(call).preview(call.scan.ledger.current())
+    preview = _planned(call).preview(call.scan.review_store.current())
     return {"changed": preview.changed, "lines": preview.lines, "cautions": preview.cautions, "stamp": preview.stamp}
 
 
 @_permitted
 def import_reviews(call: Call) -> Changed:
-    request, ledger = _request(call, call.query), call.scan.ledger
-    if earlier := ledger.outcome_of(request):
+    request, store = _request(call, call.query), call.scan.review_store
+    if earlier := store.result_of(request):
         return _answer(earlier)
     plan = _planned(call)
-    if plan.preview(ledger.current()).stamp != call.query.get("stamp"):
+    if plan.preview(store.current()).stamp != call.query.get("stamp"):
         raise HTTPException(
             409, "The reviews or the dataset have changed since the file was looked at. Import it again."
         )
     call.scan.read_for_review(list(plan.given))
-    return _answer(ledger.change(request, plan.given, plan.edits_for))
+    return _answer(store.change(request, plan.given, plan.edits_for))

@@ -13,7 +13,7 @@ from ....curation.reviews import Catalogue, Edit, LabelledSegment, Note, Review,
 from ....curation.reviews.cuts import Cut
 from ....curation.reviews.fixes import edits_of, fixes_in
 from ....curation.reviews.history import now
-from ....curation.reviews.on_demand import affordable
+from ....curation.reviews.on_demand import read_limit
 from ....curation.reviews.review import FEWEST_STEPS, note_edit, partial_trim, segment_edit
 from ....curation.reviews.store import EditsFor
 from ...state import DatasetScan
@@ -22,7 +22,7 @@ Asked = Mapping[str, Any]
 
 
 def edits_for(asked: object, scan: DatasetScan, episodes: list[int], author: str) -> EditsFor:
-    catalogue = scan.ledger.catalogue
+    catalogue = scan.review_store.catalogue
     if not isinstance(asked, Mapping) or len(asked) != 1:
         raise ValueError("it must hold one edit")
     ((kind, value),) = asked.items()
@@ -137,8 +137,8 @@ def _require_unchanged(stored: str | None, shown: object, name: str) -> None:
 def cuts_of(asked: object, scan: DatasetScan, episodes: list[int]) -> dict[int, tuple[Cut, int]]:
     """By episode, with its length. {"margin": 3} asks for the idle ends, less so many steps."""
     if not (isinstance(asked, Mapping) and "margin" in asked):
-        cut = _fixed_cut(asked, scan.ledger.catalogue)
-        return {episode: (cut, length) for episode, length in _lengths(scan.ledger.catalogue, episodes).items()}
+        cut = _fixed_cut(asked, scan.review_store.catalogue)
+        return {episode: (cut, length) for episode, length in _lengths(scan.review_store.catalogue, episodes).items()}
     margin, table, cuts = (
         values.whole_number(asked["margin"], "margin"),
         _snapshot_for(scan, episodes).statistics.insights,
@@ -169,6 +169,6 @@ def _fixed_cut(asked: object, catalogue: Catalogue) -> Cut:
 
 def _lengths(catalogue: Catalogue, episodes: list[int]) -> dict[int, int]:
     unknown = sum(catalogue.length(episode) is None for episode in episodes)
-    if unknown > affordable(catalogue):
+    if unknown > read_limit(catalogue):
         raise HTTPException(409, f"The lengths of {unknown:,} of these episodes are not known yet. Scan them first.")
     return {episode: catalogue.true_length(episode) for episode in episodes}

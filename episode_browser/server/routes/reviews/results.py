@@ -7,7 +7,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from ....curation.reviews import KeepList, as_csv, as_json, keep_list
-from ....curation.reviews.on_demand import affordable, confirm
+from ....curation.reviews.on_demand import match_reviews, read_limit
 from ...state import DatasetScan
 from ..endpoint import Call
 from ..serving import NO_STORE
@@ -18,9 +18,9 @@ UNSETTLED_LISTED = 2000
 
 
 def _chosen(call: Call) -> KeepList:
-    ledger = call.scan.ledger
-    confirm(ledger, affordable(ledger.catalogue))
-    return keep_list(ledger, only_kept=call.query.get("only") == "kept")
+    store = call.scan.review_store
+    match_reviews(store, read_limit(store.catalogue))
+    return keep_list(store, only_kept=call.query.get("only") == "kept")
 
 
 def summary(call: Call) -> KeepListSpec:
@@ -31,7 +31,7 @@ def summary(call: Call) -> KeepListSpec:
     for review in kept:
         if review.trim:
             lengths[dataset.position_of(review.episode)] = review.trim[1] - review.trim[0] + 1
-    doubtful_first = sorted(chosen.reviews.unsettled, key=lambda each: each.standing == "gone")
+    doubtful_first = sorted(chosen.reviews.unsettled, key=lambda each: each.status == "gone")
     return {
         "before": before,
         "after": _totals(
@@ -41,7 +41,7 @@ def summary(call: Call) -> KeepListSpec:
         "warning": chosen.warning,
         "unsettled": list(map(unsettled_spec, doubtful_first[:UNSETTLED_LISTED])),
         "unsettledCount": len(doubtful_first),
-        "shown": shown(call.scan.ledger.catalogue),
+        "shown": shown(call.scan.review_store.catalogue),
         "commands": list(map(asdict, dataset.training_commands(chosen.keep, chosen.drop))),
     }
 
@@ -54,7 +54,7 @@ def _totals(scan: DatasetScan, episodes: int, counted: float, declared: int | No
 
 def file(call: Call) -> Response:
     if call.path["kind"] == "csv":
-        return Response(as_csv(call.scan.ledger, _chosen(call)), 200, NO_STORE, "text/csv")
+        return Response(as_csv(call.scan.review_store, _chosen(call)), 200, NO_STORE, "text/csv")
     if call.path["kind"] == "json":
-        return Response(as_json(call.scan.ledger, _chosen(call)), 200, NO_STORE, "application/json")
+        return Response(as_json(call.scan.review_store, _chosen(call)), 200, NO_STORE, "application/json")
     raise HTTPException(404)

@@ -47,7 +47,7 @@ def unsettled_spec(each: Unsettled) -> UnsettledSpec:
         "episode": each.review.episode,
         "summary": each.review.summary(),
         "reason": each.reason,
-        "isGone": each.standing == "gone",
+        "isGone": each.status == "gone",
         "candidates": list(each.candidates),
     }
 
@@ -83,12 +83,12 @@ def review_counts(call: Call) -> ReviewCounts:
     scan = call.scan
 
     def count() -> ReviewCounts:
-        chosen = keep_list(scan.ledger)
+        chosen = keep_list(scan.review_store)
         kept = sum(review.verdict == "keep" for review in chosen.reviews.by_episode.values())
         return {"none": len(chosen.keep) - kept, "keep": kept, "drop": len(chosen.drop), "warning": chosen.warning}
 
     try:
-        counts = scan.cached("review counts", scan.ledger.current(), count)
+        counts = scan.cached("review counts", scan.review_store.current(), count)
     except DatasetError as error:
         return {"failure": str(error), "mayChange": False}
     return {**counts, "mayChange": not why_not_review(call), "signing": signing(call.workspace.settings, call.headers)}

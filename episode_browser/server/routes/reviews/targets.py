@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from starlette.exceptions import HTTPException
 
-from ....curation.reviews import Catalogue, Sighting, values
+from ....curation.reviews import Catalogue, Fingerprint, values
 from ....curation.reviews.files.rows import LISTING
 from ....curation.reviews.matching import match
-from ....curation.reviews.recognising import affordable, recognise
+from ....curation.reviews.on_demand import read_limit, read_until_matched
 from ....curation.selection import Selection
 from ....loaders.readers import Array
 from ...state import DatasetScan
@@ -23,15 +23,15 @@ CHANGED = "The dataset has changed since this page showed it, so nothing was sav
 
 def selection_stamp(scan: DatasetScan, ids: Array) -> str:
     """By which a bulk review proves that it is of the episodes that were shown."""
-    return f"{scan.ledger.catalogue.revision} {hashlib.sha256(np.sort(ids).tobytes()).hexdigest()[:16]}"
+    return f"{scan.review_store.catalogue.revision} {hashlib.sha256(np.sort(ids).tobytes()).hexdigest()[:16]}"
 
 
-def sighting(shown: object, episode: int) -> Sighting:
+def fingerprint(shown: object, episode: int) -> Fingerprint:
     """From a `Shown`. Raises ValueError."""
     if not isinstance(shown, Mapping) or not re.fullmatch(LISTING, str(shown.get("listing"))):
         raise ValueError("the page does not say which dataset it shows")
     content = int(str(shown.get("content") or _distinct(shown).get(str(episode)) or 0), 16)
-    return Sighting(episode, str(shown.get("revision")), shown["listing"], content)
+    return Fingerprint(episode, str(shown.get("revision")), shown["listing"], content)
 
 
 def _distinct(shown: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -45,21 +45,21 @@ def episodes_now(call: Call, episodes: object, shown: Any) -> tuple[Call, list[i
     """
     if not isinstance(episodes, list) or not episodes:
         raise ValueError("it names no episodes")
-    seen, scan = [sighting(shown, values.whole_number(each, "episode")) for each in episodes], call.scan
+    seen, scan = [fingerprint(shown, values.whole_number(each, "episode")) for each in episodes], call.scan
     last = max(seen, key=lambda each: each.episode)  # A deletion anywhere before it moves this one.
     is_at_hand = shown.get("content") or not scan.dataset.files.is_remote
     if last.content and is_at_hand and scan.dataset.has_episode(last.episode):
         opened = call.workspace.datasets.open_episode(scan.address, scan.dataset, last.episode)
         call = replace(call, scan=call.workspace.scans.showing(scan.address, scan.dataset, opened))
-    catalogue = call.scan.ledger.catalogue
+    catalogue = call.scan.review_store.catalogue
     is_same = call.scan is scan and last.revision == catalogue.revision
     doubtful = [] if is_same else [each for each in seen if each.content]
     numbers = [each.episode for each in doubtful]
-    recognise(catalogue, numbers, lambda: (match(each, catalogue) for each in doubtful), affordable(catalogue))
+    read_until_matched(catalogue, numbers, lambda: (match(each, catalogue) for each in doubtful), read_limit(catalogue))
     return call, [_number_of(each, catalogue, is_distinct=str(each.episode) in _distinct(shown)) for each in seen]
 
 
-def _number_of(seen: Sighting, catalogue: Catalogue, *, is_distinct: bool) -> int | None:
+def _number_of(seen: Fingerprint, catalogue: Catalogue, *, is_distinct: bool) -> int | None:
     """A recording that had copies could be mistaken for one of them, so it counts only where it cannot have moved."""
     found = match(seen, catalogue).episode
     is_unmoved = found == seen.episode and (seen.revision == catalogue.revision or catalogue.has_only_grown(seen))
