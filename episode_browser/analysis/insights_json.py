@@ -8,7 +8,7 @@ import numpy as np
 from ..loaders.model import Dataset
 from ..loaders.readers import Array
 from .checks import DatasetStatistics
-from .insights import COUNTS, TITLES, autocorrelation, choices, lag
+from .insights import COUNTS, TITLES, autocorrelation, discrete, lag
 from .scan import Snapshot
 
 Json = dict[str, Any]
@@ -64,13 +64,13 @@ def subset_of(dataset: Dataset, statistics: DatasetStatistics) -> Json:
     """One row of a comparison of subsets."""
     returns = statistics.returns[np.isfinite(statistics.returns)]
     summary = {name: _number(getattr(np, name)(returns)) for name in ("mean", "median", "min", "max") if len(returns)}
-    discrete = _discrete(statistics)
+    actions = _discrete(statistics)
     return {
         "subset": dataset.subset,
         "episodes": len(dataset),
         "scanned": statistics.scanned,
         "returns": summary or None,
-        **{key: discrete[key] for key in ("actions", "shares", "transitions")},
+        **{key: actions[key] for key in ("actions", "shares", "transitions")},
     }
 
 
@@ -145,5 +145,5 @@ def _discrete(statistics: DatasetStatistics) -> Json:
         "shares": np.round(counts.sum(axis=0) / max(counts.sum(), 1), 6).tolist(),
         "transitions": counts[1:].tolist(),
         "method": "Counted over every scanned step. A row of the transitions is an action, and a column the next one.",
-        "absent": None if field else f"No action is one whole number from 0 to {choices.MOST_CHOICES - 1}.",
+        "absent": None if field else f"No action is one whole number from 0 to {discrete.MOST_CHOICES - 1}.",
     }

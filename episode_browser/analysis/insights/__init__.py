@@ -1,9 +1,9 @@
 """How the robot moves: `measure_insights` looks at one episode, and an `InsightTable` gathers many."""
 
-from .course import Course
 from .episode import EpisodeInsights, measure_insights
 from .measures import COUNTS, TITLES, Measure, measures_of
 from .table import InsightTable
+from .trajectory import Course
 
 __all__ = [
     "COUNTS",

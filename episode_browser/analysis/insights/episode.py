@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from ...loaders.readers import Array
 from ..meaning import Motion, steps_of
 from .autocorrelation import autocorrelation
-from .choices import Choices, choices_of
-from .course import Course, course_of
+from .discrete import Choices, choices_of
 from .distance import outline_of
 from .grasps import Grip, grips_of
 from .idle import WORTH_TRIMMING_S, idle_ends
 from .lag import Votes, lag_votes
 from .path import spectral_arc_length, speeds_of
+from .trajectory import Course, course_of
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...loaders.readers import Array
 from .autocorrelation import LONGEST_LAG
-from .choices import tally
+from .discrete import tally
 from .episode import EpisodeInsights
 from .grasps import Grip, Habit
 from .lag import Ballot, ballots

@@ -9,8 +9,8 @@ import numpy as np
 from starlette.exceptions import HTTPException
 from starlette.routing import BaseRoute
 
-from ...analysis.insights.course import POINTS
 from ...analysis.insights.grasps import holds_of
+from ...analysis.insights.trajectory import POINTS
 from ...analysis.meaning import is_continuous, motion_signals
 from ...analysis.meaning.drives import UNITS, Drive, commands, guess_drives
 from ...corrections import Remembered

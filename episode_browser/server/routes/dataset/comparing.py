@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from ....analysis.insights import lag
-from ....analysis.insights.course import FEWEST_FOR_A_BAND, band_of
 from ....analysis.insights.distance import most_similar
+from ....analysis.insights.trajectory import FEWEST_FOR_A_BAND, band_of
 from ....player.values import numbers
 from ..endpoint import Call
 
