@@ -145,5 +145,5 @@ def _discrete(statistics: DatasetStatistics) -> Json:
         "shares": np.round(counts.sum(axis=0) / max(counts.sum(), 1), 6).tolist(),
         "transitions": counts[1:].tolist(),
         "method": "Counted over every scanned step. A row of the transitions is an action, and a column the next one.",
-        "absent": None if field else f"No action is one whole number from 0 to {discrete.MOST_CHOICES - 1}.",
+        "absent": None if field else f"No action is one whole number from 0 to {discrete.MOST_ACTIONS - 1}.",
     }

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis.insights.grasps import grips_of, holds_of
+from ..analysis.insights.grasps import grasps_by_gripper, gripper_traces
 from ..analysis.insights.idle import idle_ends
 from ..analysis.meaning import Motion
 from ..analysis.scan import Snapshot
@@ -21,13 +21,13 @@ def grasp_marks(holds: dict[str, list[range]]) -> list[Grasp]:
 
 
 def holds_in(reviewed: ReviewedDataset, snapshot: Snapshot, episode: Episode) -> dict[str, list[range]]:
-    if not (habits := snapshot.statistics.insights.habits()):
+    if not (grasp_rules := snapshot.statistics.insights.grasp_rules()):
         return {}
     with np.errstate(all="ignore"):
         grips = reviewed.cached(
-            "grips", (episode.id, episode.digest), lambda: grips_of(Motion.of(episode.without_late_starts()))
+            "grips", (episode.id, episode.digest), lambda: gripper_traces(Motion.of(episode.without_late_starts()))
         )
-    return holds_of(grips, habits, len(episode))
+    return grasps_by_gripper(grips, grasp_rules, len(episode))
 
 
 def landmarks(reviewed: ReviewedDataset, snapshot: Snapshot, episode: Episode) -> dict[str, Any]:

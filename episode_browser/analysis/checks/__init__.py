@@ -6,7 +6,7 @@ from .check import Evidence
 from .finding import SEVERITIES, WHOLE_DATASET, Finding, Fix, Severity
 from .measuring import EpisodeMeasurements, check_episode
 from .rules import CHECKS, checks_by_name
-from .statistics import PROFILED_EPISODES, DatasetStatistics, spread_out
+from .statistics import PROFILED_EPISODES, DatasetStatistics, evenly_spaced
 
 __all__ = [
     "CHECKS",
@@ -23,5 +23,5 @@ __all__ = [
     "assess_dataset",
     "check_episode",
     "checks_by_name",
-    "spread_out",
+    "evenly_spaced",
 ]

@@ -57,7 +57,7 @@ class Finding:
         return self.example if self.episode is None else (self.episode, self.step)
 
 
-def told_apart(*values: float) -> list[str]:
+def format_distinctly(*values: float) -> list[str]:
     """With four digits, or as many more as it takes to show how they differ."""
     size, spread = max(map(abs, values)), max(values) - min(values)
     shared = math.floor(math.log10(size) - math.log10(spread)) if 0 < spread < math.inf else 0

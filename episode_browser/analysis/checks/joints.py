@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...loaders.readers import Array
-from ..meaning import gripper_columns, thinned
+from ..meaning import gripper_columns, subsample
 from .episode_data import EpisodeData
 
 SAMPLED_STEPS = 256
@@ -40,7 +40,7 @@ def paired_joints(data: EpisodeData) -> list[Joints]:
 
 def _fit(joints: Joints) -> tuple[Array, Array]:
     """Of each state on its action: the slope, and the correlation. Both are zero where either is constant."""
-    asked, done = (thinned(each, SAMPLED_STEPS).astype(np.float64) for each in (joints.asked, joints.done))
+    asked, done = (subsample(each, SAMPLED_STEPS).astype(np.float64) for each in (joints.asked, joints.done))
     asked, done = (each - each[0] - (each - each[0]).mean(axis=0) for each in (asked, done))
     together, own, its = (np.einsum("ij,ij->j", *pair) for pair in ((asked, done), (asked, asked), (done, done)))
     return together / np.where(own, own, 1), together / np.sqrt(np.where(own * its, own * its, 1))

@@ -9,14 +9,14 @@ import numpy as np
 from ...loaders.errors import ReadWarning
 from ...loaders.model import Dataset, DeclaredStatistics
 from ...loaders.readers import Array
-from ..insights import Course, EpisodeInsights, InsightTable
+from ..insights import EpisodeInsights, InsightTable, Trajectory
 from .moments import Distribution
 
 PROFILED_EPISODES = 400
 UNKNOWN = -1
 
 
-def spread_out(count: int, most: int) -> list[int]:
+def evenly_spaced(count: int, most: int) -> list[int]:
     """Up to `most` positions, so ordered that any first few cover the whole dataset evenly."""
     bits = max(min(count, most) - 1, 1).bit_length() + 1
     halvings = (int(f"{index:0{bits}b}"[::-1], 2) * count >> bits for index in range(1 << bits))
@@ -65,13 +65,13 @@ class DatasetStatistics:
         self.distributions: dict[str, Distribution] = {}
         self.profiles: dict[int, dict[str, Profile]] = {}
         """Of a spread-out part of a large dataset: the scale that episodes are judged by, and the heat map."""
-        self.courses: dict[int, Course] = {}
+        self.trajectories: dict[int, Trajectory] = {}
         """Of the same episodes."""
         self.insights = InsightTable(count)
         self.warnings: list[ReadWarning] = list(dataset.read_warnings)
         self.declared: DeclaredStatistics = {}
         """Those of the whole dataset, once there is all of it to hold them against."""
-        self._profiled = set(spread_out(count, PROFILED_EPISODES))
+        self._profiled = set(evenly_spaced(count, PROFILED_EPISODES))
 
     @property
     def scanned(self) -> int:
@@ -105,8 +105,8 @@ class DatasetStatistics:
         self.tasks[position] = self._task_number(episode.task)
         self.returns[position] = episode.total_reward
         self.successes[position] = UNKNOWN if episode.success is None else episode.success
-        if position in self._profiled and episode.insights.course.rows:
-            self.courses[position] = episode.insights.course
+        if position in self._profiled and episode.insights.trajectory.rows:
+            self.trajectories[position] = episode.insights.trajectory
         with np.errstate(all="ignore"):  # garbage values overflow, and show as infinite
             self._add_signals(position, episode)
             self.insights.add(position, episode.insights)

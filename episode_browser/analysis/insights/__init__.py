@@ -3,15 +3,15 @@
 from .episode import EpisodeInsights, measure_insights
 from .measures import COUNTS, TITLES, Measure, measures_of
 from .table import InsightTable
-from .trajectory import Course
+from .trajectory import Trajectory
 
 __all__ = [
     "COUNTS",
     "TITLES",
-    "Course",
     "EpisodeInsights",
     "InsightTable",
     "Measure",
+    "Trajectory",
     "measure_insights",
     "measures_of",
 ]

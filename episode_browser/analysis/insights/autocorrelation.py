@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...loaders.readers import Array
-from ..meaning import Motion, wide_span
+from ..meaning import Motion, reference_span
 
 FEWEST_STEPS, MOST_STEPS, LONGEST_LAG = 10, 4096, 200
 LEAST_SPREAD = 0.05  # of the signal's wider dimensions
@@ -19,7 +19,7 @@ def autocorrelation(motion: Motion) -> Array | None:
         rows -= rows[:, :1]
         rows -= rows.mean(axis=1, keepdims=True)
         sizes = np.linalg.norm(rows, axis=1)
-        is_moving = sizes > LEAST_SPREAD * wide_span(sizes)
+        is_moving = sizes > LEAST_SPREAD * reference_span(sizes)
         parts.append(rows[is_moving] / sizes[is_moving, None])
     if len(motion.episode) < FEWEST_STEPS or not sum(map(len, parts)):
         return None

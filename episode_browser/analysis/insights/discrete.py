@@ -8,11 +8,11 @@ import numpy as np
 from ...loaders.model import Episode, Role
 from ...loaders.readers import Array
 
-MOST_CHOICES = 64
+MOST_ACTIONS = 64
 
 
 @dataclass(frozen=True, eq=False)
-class Choices:
+class Transitions:
     """Of one episode."""
 
     field: str
@@ -21,18 +21,18 @@ class Choices:
     """A row each: an action, the next, and how often."""
 
 
-def choices_of(episode: Episode) -> Choices | None:
+def count_transitions(episode: Episode) -> Transitions | None:
     for name, signal in episode.signals.items():
         if signal.role is Role.ACTION and signal.width == 1 and signal.values.dtype.kind in "iu" and len(signal):
             values = signal.values.ravel().astype(np.int64)
-            if 0 <= values.min() <= values.max() < MOST_CHOICES:
-                pairs, counts = np.unique(values[:-1] * MOST_CHOICES + values[1:], return_counts=True)
-                return Choices(name, int(values[0]), np.column_stack([*np.divmod(pairs, MOST_CHOICES), counts]))
+            if 0 <= values.min() <= values.max() < MOST_ACTIONS:
+                pairs, counts = np.unique(values[:-1] * MOST_ACTIONS + values[1:], return_counts=True)
+                return Transitions(name, int(values[0]), np.column_stack([*np.divmod(pairs, MOST_ACTIONS), counts]))
     return None
 
 
-def tally(choices: Choices) -> Counter[tuple[int, int]]:
+def tally(transitions: Transitions) -> Counter[tuple[int, int]]:
     """An episode's first action follows -1."""
     return Counter(
-        {(-1, choices.first): 1} | {(one, after): count for one, after, count in choices.transitions.tolist()}
+        {(-1, transitions.first): 1} | {(one, after): count for one, after, count in transitions.transitions.tolist()}
     )

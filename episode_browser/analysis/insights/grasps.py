@@ -7,7 +7,7 @@ import numpy as np
 
 from ...loaders.model import Segment, naming
 from ...loaders.readers import Array
-from ..meaning import Gripper, Motion, steps_of
+from ..meaning import Gripper, Motion, seconds_to_steps
 
 SWING = 0.25  # of the episode's range
 LEAST_RANGE = 0.25  # of the range in the episodes that use it most
@@ -16,7 +16,7 @@ FLICKER_S, FLICKER_SHARE = 0.35, 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Grip:
+class GripperTrace:
     """One gripper in one episode."""
 
     gripper: str
@@ -31,11 +31,11 @@ class Grip:
     """Above zero if it seems to close upward, below if downward; infinite if a name says so."""
 
 
-def grips_of(motion: Motion) -> list[Grip]:
+def gripper_traces(motion: Motion) -> list[GripperTrace]:
     return [_grip(motion, gripper) for gripper in motion.grippers]
 
 
-def _grip(motion: Motion, gripper: Gripper) -> Grip:
+def _grip(motion: Motion, gripper: Gripper) -> GripperTrace:
     signal, column = motion.episode.signals[gripper.field], gripper.columns[0]
     rows = signal.rows[:, gripper.columns].astype(np.float64)
     is_hand = len(gripper.columns) > 1
@@ -43,13 +43,13 @@ def _grip(motion: Motion, gripper: Gripper) -> Grip:
     values[0] = values[1]  # the first row is often stale
     turns = _turning_points(values)
     swings = [start + _half_way(values[start : stop + 1]) for start, stop in pairwise(turns)]
-    briefest = min(steps_of(motion.episode, FLICKER_S), FLICKER_SHARE * len(values))
+    briefest = min(seconds_to_steps(motion.episode, FLICKER_S), FLICKER_SHARE * len(values))
     swings = _without_flicker(swings, len(values), briefest)
     rises_first = bool(swings) and bool(values[turns[1]] > values[turns[0]])
     named = True if is_hand else naming.closes_upward(gripper.name, signal.names or ())
     upward = _stall(motion, gripper, swings, rises_first=rises_first) if named is None else (named - 0.5) * np.inf
     steps, span = np.array(swings, np.int32), float(np.ptp(values))
-    return Grip(gripper.name, gripper.field, column, gripper.is_inferred, steps, rises_first, span, upward)
+    return GripperTrace(gripper.name, gripper.field, column, gripper.is_inferred, steps, rises_first, span, upward)
 
 
 def _turning_points(values: Array) -> list[int]:
@@ -107,7 +107,7 @@ def _stall(motion: Motion, gripper: Gripper, swings: list[int], *, rises_first: 
 
 
 @dataclass(frozen=True)
-class Habit:
+class GraspRule:
     """How one gripper is used throughout a dataset."""
 
     least_span: float
@@ -118,7 +118,7 @@ class Habit:
     """Whether it starts closed and is closed again, on nothing, at the end."""
 
     @classmethod
-    def of(cls, swings: Array, rises_first: Array, spans: Array, upward: Array, full_span: float) -> "Habit | None":
+    def of(cls, swings: Array, rises_first: Array, spans: Array, upward: Array, full_span: float) -> "GraspRule | None":
         """Each array has a value an episode. None for a gripper that is never used."""
         least_span = LEAST_RANGE * full_span
         is_used = (spans > least_span) & (swings > 0)
@@ -136,10 +136,10 @@ class Habit:
         ends_closed = (swings % 2 == 1) == starts_open
         return np.where(spans > self.least_span, closings - (self.rests_closed & ends_closed & (closings > 1)), 0)
 
-    def holds(self, grip: Grip, length: int) -> list[range]:
+    def holds(self, trace: GripperTrace, length: int) -> list[range]:
         """The steps of each grasp."""
-        count = int(self.count(np.array(len(grip.swings)), np.array(grip.rises_first), np.array(grip.span)))
-        edges = [*grip.swings.tolist()[grip.rises_first != self.closes_upward :], length]
+        count = int(self.count(np.array(len(trace.swings)), np.array(trace.rises_first), np.array(trace.span)))
+        edges = [*trace.swings.tolist()[trace.rises_first != self.closes_upward :], length]
         return list(map(range, edges[::2], edges[1::2]))[:count]
 
 
@@ -155,6 +155,12 @@ def segments_around(holds: list[range], length: int) -> list[Segment]:
     return [Segment(start, stop - 1, label(start)) for start, stop in pairwise(edges) if stop - start > 1]
 
 
-def holds_of(grips: list[Grip], habits: dict[str, Habit], length: int) -> dict[str, list[range]]:
+def grasps_by_gripper(
+    traces: list[GripperTrace], grasp_rules: dict[str, GraspRule], length: int
+) -> dict[str, list[range]]:
     """By gripper."""
-    return {grip.gripper: habits[grip.gripper].holds(grip, length) for grip in grips if grip.gripper in habits}
+    return {
+        trace.gripper: grasp_rules[trace.gripper].holds(trace, length)
+        for trace in traces
+        if trace.gripper in grasp_rules
+    }

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...loaders.readers import Array
-from ..meaning import Motion, steps_of
+from ..meaning import Motion, seconds_to_steps
 
 CLEAR_MOVE, FIRST_SIGN = 0.02, 0.005  # of a dimension's range
 LEAST_RANGE = 0.25  # of its signal's wider dimensions
@@ -17,10 +17,10 @@ def idle_ends(motion: Motion) -> tuple[int, int] | None:
     movement = motion.movement
     if movement is None or not movement.is_position.any():
         return None
-    ranges = np.maximum(movement.spans, LEAST_RANGE * movement.wide_spans)
+    ranges = np.maximum(movement.spans, LEAST_RANGE * movement.reference_spans)
     ranges = np.where(movement.is_position, ranges, np.inf)
     bands = np.maximum(CLEAR_MOVE * ranges, movement.noise), np.maximum(FIRST_SIGN * ranges, movement.noise)
-    rows, settling = movement.rows, steps_of(motion.episode, SETTLING_S)
+    rows, settling = movement.rows, seconds_to_steps(motion.episode, SETTLING_S)
     head, tail = _still_steps(rows, *bands, settling), _still_steps(rows[::-1], *bands, settling)
     # A stale first row, or a follower that snaps to its leader, comes before the wait.
     if head < settling < len(rows) and (later := _still_steps(rows[settling:], *bands, settling)) >= settling:

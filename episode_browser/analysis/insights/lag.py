@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ...loaders.model import Signal, naming
 from ...loaders.readers import Array
-from ..meaning import Motion, gripper_columns, steps_of, wide_span
+from ..meaning import Motion, gripper_columns, reference_span, seconds_to_steps
 
 FEWEST_STEPS, MOST_STEPS = 20, 2000
 LONGEST_S, LEAST_REACH, MOST_REACH, LONGEST_LEAD = 1, 10, 60, 5
@@ -49,11 +49,11 @@ def lag_votes(motion: Motion) -> list[Votes]:
     if len(motion.episode) < FEWEST_STEPS or not motion.positions:
         return []
     pairings = {pairing.action: pairing for pairing in motion.pairings}
-    reach = min(max(steps_of(motion.episode, LONGEST_S), LEAST_REACH), MOST_REACH, len(motion.episode) // 3)
+    reach = min(max(seconds_to_steps(motion.episode, LONGEST_S), LEAST_REACH), MOST_REACH, len(motion.episode) // 3)
     votes = []
     for name, action in motion.actions.items():
         pairing, spans = pairings.get(name), np.ptp(action.rows, axis=0)
-        moving = np.flatnonzero(spans > LEAST_RANGE * wide_span(spans)).tolist()
+        moving = np.flatnonzero(spans > LEAST_RANGE * reference_span(spans)).tolist()
         states = [pairing.state] if pairing else list(motion.positions)
         if pairing:
             moving = [column for column in moving if column in pairing.columns]

@@ -54,7 +54,7 @@ def measures_of(table: InsightTable, tasks: Array) -> dict[str, Measure]:
             no_path,
         ),
         "distance": Measure(
-            distance.distances(table.outlines, tasks),
+            distance.distances(table.poses, tasks),
             f"How far its mean pose in each of {distance.PHASES} phases lies from the median of its task, as a root "
             "mean square, in standard deviations of the dataset.",
             f"No task has {distance.FEWEST_EPISODES} episodes with a changing pose and {distance.PHASES} steps.",
@@ -63,13 +63,13 @@ def measures_of(table: InsightTable, tasks: Array) -> dict[str, Measure]:
 
 
 def _grasp_method(table: InsightTable) -> str:
-    habits = table.habits()
-    sentences = [f"Closings of {' and '.join(habits) or 'a gripper'} by {grasps.SWING:.0%} of its range or more."]
+    grasp_rules = table.grasp_rules()
+    sentences = [f"Closings of {' and '.join(grasp_rules) or 'a gripper'} by {grasps.SWING:.0%} of its range or more."]
     sentences.append(f"Those undone within {grasps.FLICKER_S} s do not count.")
-    if any(table.grippers[name].example.is_inferred for name in habits):
+    if any(table.grippers[name].example.is_inferred for name in grasp_rules):
         sentences.append("That it is a gripper is inferred from its place and its two levels.")
-    if any(habit.is_assumed for habit in habits.values()):
+    if any(rule.is_assumed for rule in grasp_rules.values()):
         sentences.append("Nothing says which way is closed, so most episodes are assumed to start open.")
-    if any(habit.rests_closed for habit in habits.values()):
+    if any(rule.rests_closed for rule in grasp_rules.values()):
         sentences.append("It rests closed, so its last closing is not counted.")
     return " ".join(sentences)

@@ -10,7 +10,7 @@ from ...loaders.readers import Array
 from .autocorrelation import LONGEST_LAG
 from .discrete import tally
 from .episode import EpisodeInsights
-from .grasps import Grip, Habit
+from .grasps import GraspRule, GripperTrace
 from .lag import Ballot, ballots
 
 
@@ -18,16 +18,16 @@ from .lag import Ballot, ballots
 class GripperUse:
     """One gripper over the dataset."""
 
-    example: Grip
+    example: GripperTrace
     rows: Array
     """By position: its swings, whether it rises first, its span and which way it seems to close. NaN if unknown."""
 
     def known(self) -> Array:
         return np.asarray(self.rows[~np.isnan(self.rows[:, 0])])
 
-    def counts(self, habit: Habit) -> Array:
+    def counts(self, rule: GraspRule) -> Array:
         swings, rises_first, spans, _ = self.rows.T
-        return np.where(np.isnan(swings), np.nan, habit.count(swings, rises_first, spans))
+        return np.where(np.isnan(swings), np.nan, rule.count(swings, rises_first, spans))
 
 
 class InsightTable:
@@ -37,7 +37,7 @@ class InsightTable:
         self.idle, self.trims = np.full((2, count, 2), np.nan, np.float32)
         self.path_lengths, self.smoothness = np.full((2, count), np.nan)
         self.paths_of = Counter[str]()
-        self.outlines: dict[int, Array] = {}
+        self.poses: dict[int, Array] = {}
         self.grippers: dict[str, GripperUse] = {}
         self.lag_votes = Counter[Ballot]()
         self.autocorrelation = np.zeros((2, LONGEST_LAG + 1), np.int64)
@@ -57,21 +57,21 @@ class InsightTable:
         self.path_lengths[position], self.smoothness[position] = episode.path_length, episode.smoothness
         if episode.path_of:
             self.paths_of[episode.path_of] += 1
-        if episode.outline is not None:
-            self.outlines[position] = episode.outline
-        for grip in episode.grips:
-            if grip.gripper not in self.grippers:
-                self.grippers[grip.gripper] = GripperUse(grip, np.full((len(self.idle), 4), np.nan, np.float32))
-            self.grippers[grip.gripper].rows[position] = len(grip.swings), grip.rises_first, grip.span, grip.upward
+        if episode.poses is not None:
+            self.poses[position] = episode.poses
+        for trace in episode.traces:
+            if trace.gripper not in self.grippers:
+                self.grippers[trace.gripper] = GripperUse(trace, np.full((len(self.idle), 4), np.nan, np.float32))
+            self.grippers[trace.gripper].rows[position] = len(trace.swings), trace.rises_first, trace.span, trace.upward
         for votes in episode.lags:
             self.lag_votes.update(ballots(votes))
         if (curve := episode.autocorrelation) is not None:
             self.autocorrelation[0, : len(curve)] += curve
             self.autocorrelation[1, : len(curve)] += 1
-        if episode.choices:
-            self.transitions.setdefault(episode.choices.field, Counter()).update(tally(episode.choices))
+        if episode.transitions:
+            self.transitions.setdefault(episode.transitions.field, Counter()).update(tally(episode.transitions))
 
-    def habits(self) -> dict[str, Habit]:
+    def grasp_rules(self) -> dict[str, GraspRule]:
         """Of the grippers that are used. One without a name must look like a gripper in most episodes."""
         measured = np.count_nonzero(~np.isnan(self.idle[:, 0]))
         known = {name: use.known() for name, use in sorted(self.grippers.items())}
@@ -79,17 +79,17 @@ class InsightTable:
         for name, rows in known.items():
             field = self.grippers[name].example.field
             full_spans[field] = max(full_spans[field], float(np.quantile(rows[:, 2], 0.9, method="higher")))
-        habits = {}
+        grasp_rules = {}
         for name, rows in known.items():
-            grip, (swings, rises_first, spans, upward) = self.grippers[name].example, rows.T
-            is_likely = not grip.is_inferred or 2 * len(rows) > measured
-            if is_likely and (habit := Habit.of(swings, rises_first, spans, upward, full_spans[grip.field])):
-                habits[name] = habit
-        return habits
+            trace, (swings, rises_first, spans, upward) = self.grippers[name].example, rows.T
+            is_likely = not trace.is_inferred or 2 * len(rows) > measured
+            if is_likely and (rule := GraspRule.of(swings, rises_first, spans, upward, full_spans[trace.field])):
+                grasp_rules[name] = rule
+        return grasp_rules
 
     def grasps(self) -> Array:
         """Of all grippers together."""
-        counts = [self.grippers[name].counts(habit) for name, habit in self.habits().items()]
+        counts = [self.grippers[name].counts(rule) for name, rule in self.grasp_rules().items()]
         return np.asarray(np.sum(counts, axis=0)) if counts else np.full(len(self.idle), np.nan)
 
     def suggested_trim(self, position: int) -> tuple[int, int] | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...loaders.readers import Array
 from ..meaning import Motion, is_continuous, motion_signals
-from .grasps import Grip
+from .grasps import GripperTrace
 
 POINTS, MOST_SWINGS = 64, 16
 WIDEST, MOST_DIMENSIONS = 64, 160
@@ -16,28 +16,28 @@ BAND, FEWEST_FOR_A_BAND = (0.1, 0.9), 5
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
+class Trajectory:
     length: int
     steps: Array
     """POINTS evenly spread ones, and then those at which a gripper opens or closes."""
     rows: dict[str, Array]
-    grips: list[Grip]
+    traces: list[GripperTrace]
 
 
-def course_of(motion: Motion, grips: list[Grip]) -> Course:
+def sample_trajectory(motion: Motion, traces: list[GripperTrace]) -> Trajectory:
     length = len(motion.episode)
     evenly = (np.arange(POINTS) * (length - 1) + POINTS // 2 - 1) // (POINTS - 1)
-    steps = np.concatenate([evenly, *(grip.swings[:MOST_SWINGS] for grip in grips)]).astype(np.int32)
+    steps = np.concatenate([evenly, *(trace.swings[:MOST_SWINGS] for trace in traces)]).astype(np.int32)
     rows, room = {}, MOST_DIMENSIONS
     for name, signal in (motion.positions | motion.actions | motion_signals(motion.episode)).items():
         if is_continuous(signal) and signal.width <= min(WIDEST, room):
             rows[name], room = signal.rows[steps].astype(np.float32), room - signal.width
-    return Course(length, steps, rows, grips)
+    return Trajectory(length, steps, rows, traces)
 
 
-def band_of(courses: Iterable[Course], signal: str) -> Array | None:
+def band_of(trajectories: Iterable[Trajectory], signal: str) -> Array | None:
     """Shape (2, width, POINTS): the low and the high edge, at each share of an episode's length."""
-    found = [course.rows[signal][:POINTS] for course in courses if signal in course.rows]
+    found = [trajectory.rows[signal][:POINTS] for trajectory in trajectories if signal in trajectory.rows]
     shape, count = next(iter(Counter(rows.shape for rows in found).most_common(1)), (None, 0))
     if count < FEWEST_FOR_A_BAND:
         return None

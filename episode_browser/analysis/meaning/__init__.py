@@ -8,11 +8,11 @@ from .movement import (
     is_continuous,
     motion_signals,
     phase_means,
+    reference_span,
     runs,
+    seconds_to_steps,
     step_sizes,
-    steps_of,
-    thinned,
-    wide_span,
+    subsample,
 )
 from .pairing import ROLE_WORDS, Pairing, find_pairings
 from .robot import Motion
@@ -30,9 +30,9 @@ __all__ = [
     "is_continuous",
     "motion_signals",
     "phase_means",
+    "reference_span",
     "runs",
+    "seconds_to_steps",
     "step_sizes",
-    "steps_of",
-    "thinned",
-    "wide_span",
+    "subsample",
 ]

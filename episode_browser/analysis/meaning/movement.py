@@ -20,7 +20,7 @@ class Movement:
     rows: Array
     spans: Array
     noise: Array
-    wide_spans: Array
+    reference_spans: Array
     """For each, the span of its signal's wider dimensions."""
     is_position: Array
     """False for velocities, forces and deltas, where a name tells."""
@@ -32,13 +32,13 @@ def column_blocks(rows: Array) -> list[Array]:
     return [rows[:, start : start + width] for start in range(0, rows.shape[1], width)]
 
 
-def wide_span(spans: Array) -> float:
+def reference_span(spans: Array) -> float:
     """The upper quartile of those above zero: what a joint that hardly moves is measured against."""
     moving = np.sort(spans[spans > 0])
     return float(moving[3 * len(moving) // 4]) if len(moving) else 0.0
 
 
-def thinned(rows: Array, most: int) -> Array:
+def subsample(rows: Array, most: int) -> Array:
     return rows[:: -(-len(rows) // most) or 1]
 
 
@@ -62,7 +62,7 @@ def dimension_name(name: str, signal: Signal, column: int) -> str:
     return name if signal.width == 1 else f"{name}[{signal.labels[column]}]"
 
 
-def steps_of(episode: Episode, seconds: float) -> int:
+def seconds_to_steps(episode: Episode, seconds: float) -> int:
     return max(round(seconds * (episode.fps or ASSUMED_FPS)), 2)
 
 
@@ -87,7 +87,7 @@ def movement_of(episode: Episode) -> Movement | None:
     if not signals or len(episode) < FEWEST_STEPS:
         return None
     parts = [
-        (rows, spans, noise, np.full(len(spans), wide_span(spans)), np.full(len(spans), not naming.is_rate(name)))
+        (rows, spans, noise, np.full(len(spans), reference_span(spans)), np.full(len(spans), not naming.is_rate(name)))
         for name, signal in signals.items()
         for rows, spans, noise in map(_moving, column_blocks(signal.rows))
     ]

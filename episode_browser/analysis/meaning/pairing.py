@@ -9,7 +9,7 @@ import numpy as np
 
 from ...loaders.model import Role, Signal, naming
 from ...loaders.readers import name_words
-from .movement import thinned
+from .movement import subsample
 
 ROLE_WORDS = {"action", "actions", "observation", "observations", "obs", "state", "states", "qpos"}
 PLACEHOLDER_NAME = re.compile(r"(motor|dim|axis|action|state)?[\W_]*\d+", re.IGNORECASE)
@@ -90,7 +90,7 @@ def _by_group(action: Signal, state: Signal) -> dict[int, int]:
 def _tracks(action: Signal, state: Signal) -> bool:
     """Whether most dimensions of the state stay close to the action's."""
     ours, theirs = (
-        np.nan_to_num(thinned(signal.rows, MOST_STEPS_TRACKED), posinf=0, neginf=0).astype(np.float64)
+        np.nan_to_num(subsample(signal.rows, MOST_STEPS_TRACKED), posinf=0, neginf=0).astype(np.float64)
         for signal in (action, state)
     )
     with np.errstate(all="ignore"):

@@ -27,7 +27,7 @@ class Motion:
     pairings: list[Pairing]
     """Between those."""
     grippers: list[Gripper]
-    scenery: set[str]
+    object_states: set[str]
     """States of things, which may be knocked about. Known only where the robot's own are named as such."""
 
     @classmethod
@@ -48,7 +48,7 @@ class Motion:
         paired = {pairing.state for pairing in pairings}
         observed = motion_signals(episode, Role.STATE)
         is_spelt_out = any(naming.is_joints(name) for name in observed)
-        scenery = {
+        object_states = {
             name
             for name in observed
             if is_spelt_out and name not in paired and not naming.names_the_robot(name) and subject(name)
@@ -59,8 +59,8 @@ class Motion:
             is_hand = naming.starts_with_hand_position(name, width)
             return naming.is_gripper(name), width == 1, name not in paired, not naming.is_joints(name), not is_hand
 
-        positions = {name: states[name] for name in sorted(states, key=rank) if name not in scenery}
-        return cls(episode, movement_of(episode), actions, positions, pairings, find_grippers(sound), scenery)
+        positions = {name: states[name] for name in sorted(states, key=rank) if name not in object_states}
+        return cls(episode, movement_of(episode), actions, positions, pairings, find_grippers(sound), object_states)
 
     @property
     def pose(self) -> str | None:

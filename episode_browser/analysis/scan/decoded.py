@@ -2,7 +2,7 @@
 
 from ...loaders.model import Dataset
 from .encoding import decode
-from .records import metadata_version, still_holding
+from .records import metadata_version, unchanged_records
 from .store import MeasurementStore
 
 
@@ -11,5 +11,5 @@ def decoded_by_scans(dataset: Dataset) -> dict[int, tuple[str, ...]]:
     return {
         record.episode: decode(record.payload).decoded_cameras
         for page in MeasurementStore(dataset).pages(frames=True)
-        for record in still_holding(dataset, metadata_version(dataset), page)
+        for record in unchanged_records(dataset, metadata_version(dataset), page)
     }

@@ -16,7 +16,7 @@ from ...loaders.model import Dataset, Episode
 from ...loaders.sources import Policy
 from ...opening import open_under
 from .encoding import decode
-from .records import Record, measure, metadata_version, still_holding
+from .records import Record, measure, metadata_version, unchanged_records
 from .results import Depth, ScanResults
 from .store import MeasurementStore
 from .workers import Workers, has_died
@@ -84,7 +84,7 @@ class Scanner:
     def restore(self, *, frames: bool) -> Iterator[None]:
         """Takes in what an earlier scan to this depth measured of the episodes that are unchanged."""
         for page in self.store.pages(frames=frames):
-            holding = list(still_holding(self.dataset, self.version, page))
+            holding = list(unchanged_records(self.dataset, self.version, page))
             for record in holding:
                 self._add(record)
             _log.info("Restored the measurements of %d episodes", len(holding))

@@ -49,7 +49,7 @@ def measure(
     return measured, Record(dataset.episode_ids[position], frames, version, own_version, files, payload)
 
 
-def place_of(dataset: Dataset) -> tuple[object, ...]:
+def dataset_identity(dataset: Dataset) -> tuple[object, ...]:
     """What tells it from other datasets in the cache."""
     return dataset.files.identity, dataset.location, dataset.subset, dataset.split, dataset.version, dataset.layout.text
 
@@ -58,14 +58,16 @@ def scan_key(dataset: Dataset) -> str:
     """Names a dataset as these checks and loaders see it. Findings quote its location."""
     rules = [(check.name, check.thresholds) for check in CHECKS]
     module = type(dataset).__module__
-    return _hashed(place_of(dataset), dataset.format, dataset.unit, dataset.schema, rules, _code_version(module))
+    return _hashed(
+        dataset_identity(dataset), dataset.format, dataset.unit, dataset.schema, rules, _code_version(module)
+    )
 
 
 def metadata_version(dataset: Dataset) -> str:
     return _hashed(dataset.revision, dataset.metadata_version())
 
 
-def still_holding(dataset: Dataset, version: str, records: list[Record]) -> Iterator[Record]:
+def unchanged_records(dataset: Dataset, version: str, records: list[Record]) -> Iterator[Record]:
     """Those of which nothing has changed. No episode is read."""
     files = Pinned(dataset.files)
     candidates = [record for record in records if _has_same_metadata(dataset, version, record)]
@@ -73,7 +75,7 @@ def still_holding(dataset: Dataset, version: str, records: list[Record]) -> Iter
     doubtful = [record for record in candidates if not (dataset.revision and record.metadata_version == version)]
     paths = list({path for record in doubtful for path in record.files or ()})
     files.look_up(paths)
-    versions = dict(zip(paths, files.each(lambda path: version_of(files, path), paths), strict=True))
+    versions = dict(zip(paths, files.each(lambda path: file_version(files, path), paths), strict=True))
     for record in candidates:
         if all(versions.get(path, stored) == stored for path, stored in (record.files or {}).items()):
             yield record
@@ -88,7 +90,7 @@ def _has_same_metadata(dataset: Dataset, version: str, record: Record) -> bool:
     return record.episode_version == _episode_version(dataset, dataset.position_of(record.episode), declared)
 
 
-def version_of(files: Pinned, path: str) -> str | None:
+def file_version(files: Pinned, path: str) -> str | None:
     try:
         info = files.stat(path)
     except UnavailableError:

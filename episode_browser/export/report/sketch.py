@@ -5,7 +5,7 @@ from html import escape
 
 import numpy as np
 
-from ...analysis.checks.finding import told_apart
+from ...analysis.checks.finding import format_distinctly
 from ...loaders.readers import Array
 from ...summary import printable
 
@@ -53,7 +53,7 @@ def sketch(curves: list[Curve], bounds: tuple[float, float], marked: range | Non
         label, room = printable(curve.label), LONGEST_LEGEND // len(curves)
         label = label if len(label) <= room else f"…{label[1 - room :]}"
         legend.append(f'<tspan dx="{12 * bool(number)}" style="fill:var(--c{number})">{escape(label)}</tspan>')
-    lowest, highest = told_apart(low, high)
+    lowest, highest = format_distinctly(low, high)
     texts = [
         (LEFT, 13, "start", "".join(legend)),
         (LEFT - 5, TOP + 8, "end", highest),

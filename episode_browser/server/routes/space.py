@@ -9,7 +9,7 @@ import numpy as np
 from starlette.exceptions import HTTPException
 from starlette.routing import BaseRoute
 
-from ...analysis.insights.grasps import holds_of
+from ...analysis.insights.grasps import grasps_by_gripper
 from ...analysis.insights.trajectory import POINTS
 from ...analysis.meaning import is_continuous, motion_signals
 from ...analysis.meaning.drives import UNITS, Drive, commands, guess_drives
@@ -123,11 +123,11 @@ def dataset_space(call: Call) -> Json | None:
     """Going by the first episode that has been scanned. None until there is one."""
     scan = call.scan
     statistics = scan.snapshot().statistics
-    if not statistics.courses:
+    if not statistics.trajectories:
         return None
-    first = int(statistics.ids[min(statistics.courses)])
+    first = int(statistics.ids[min(statistics.trajectories)])
     space = _space(call, call.workspace.datasets.open_episode(scan.address, scan.dataset, first, wait=True).episode)
-    kept = statistics.courses[min(statistics.courses)].rows
+    kept = statistics.trajectories[min(statistics.trajectories)].rows
     return space | {
         "poses": [pose for pose in space["poses"] if pose["signal"] in kept],
         "labels": {name: labels for name, labels in space["labels"].items() if name in kept},
@@ -154,18 +154,20 @@ def shapes(call: Call) -> Json:
 def courses(call: Call) -> Json:
     """Of each episode, the signals that `?signals=` names, one a line. They are sampled at its `steps`."""
     statistics, names = call.scan.snapshot().statistics, call.query.get("signals", "").split("\n")
-    habits, worst = statistics.insights.habits(), call.scan.snapshot().assessment.worst
+    grasp_rules, worst = statistics.insights.grasp_rules(), call.scan.snapshot().assessment.worst
     episodes = [
         {
             "id": int(statistics.ids[position]),
             "level": int(worst[position]),
-            "steps": course.steps.tolist(),
-            "grasps": grasp_marks(holds_of(course.grips, habits, course.length)),
+            "steps": trajectory.steps.tolist(),
+            "grasps": grasp_marks(grasps_by_gripper(trajectory.traces, grasp_rules, trajectory.length)),
             "values": {
-                name: [numbers(column) for column in course.rows[name].T] for name in names if name in course.rows
+                name: [numbers(column) for column in trajectory.rows[name].T]
+                for name in names
+                if name in trajectory.rows
             },
         }
-        for position, course in sorted(statistics.courses.items())
+        for position, trajectory in sorted(statistics.trajectories.items())
     ]
     return {"episodes": episodes, "points": POINTS}
 

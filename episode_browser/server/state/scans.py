@@ -11,7 +11,7 @@ from functools import partial
 from itertools import chain
 from uuid import uuid4
 
-from ...analysis.checks import PROFILED_EPISODES, spread_out
+from ...analysis.checks import PROFILED_EPISODES, evenly_spaced
 from ...analysis.scan import Snapshot, workers
 from ...curation.dataset import ReviewedDataset
 from ...curation.reviews.on_demand import read_limit
@@ -114,7 +114,7 @@ class DatasetScan(ReviewedDataset):
 
     def _scan(self, job: ScanJob) -> None:
         is_remote, count = self.dataset.files.is_remote, len(self.dataset)
-        first = spread_out(count, REMOTE_SAMPLE if job.is_sample and is_remote else PROFILED_EPISODES)
+        first = evenly_spaced(count, REMOTE_SAMPLE if job.is_sample and is_remote else PROFILED_EPISODES)
         waiting = self.scanner.pending(chain(first, range(0 if job.is_sample else count)), frames=job.with_frames)
         if job.cancelled.is_set():
             return

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ...analysis.scan.records import place_of, version_of
+from ...analysis.scan.records import dataset_identity, file_version
 from ...loaders.model import Dataset
 from ...loaders.sources import PIECE_BYTES, Pieces, Pinned, cache_folder, disk_cache_limit
 
@@ -22,7 +22,7 @@ class Thumbnail(NamedTuple):
 
 def key_of(dataset: Dataset, episode: int, wanted: object) -> str:
     version = dataset.revision or dataset.episode_version(dataset.position_of(episode))
-    return hashlib.sha256(ascii((place_of(dataset), episode, version, wanted)).encode()).hexdigest()
+    return hashlib.sha256(ascii((dataset_identity(dataset), episode, version, wanted)).encode()).hexdigest()
 
 
 def load(dataset: Dataset, key: str) -> Thumbnail | None:
@@ -32,7 +32,7 @@ def load(dataset: Dataset, key: str) -> Thumbnail | None:
             head, _, file = found[1].partition(b"\n")
             step, versions = json.loads(head)
             files = Pinned(dataset.files)
-            if dataset.revision or all(version_of(files, path) == version for path, version in versions.items()):
+            if dataset.revision or all(file_version(files, path) == version for path, version in versions.items()):
                 return Thumbnail(step, file)
     return None
 

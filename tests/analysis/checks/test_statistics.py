@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from episode_browser.analysis.checks import check_episode, spread_out
+from episode_browser.analysis.checks import check_episode, evenly_spaced
 from episode_browser.analysis.checks.moments import quantiles
 from episode_browser.analysis.scan import ScanResults
 
@@ -65,6 +65,6 @@ def test_counts_and_returns():
 
 @given(st.integers(1, 10**6), st.integers(1, 500))
 def test_a_sample_is_spread_out(count, most):
-    chosen = spread_out(count, most)
+    chosen = evenly_spaced(count, most)
     assert len(set(chosen)) == len(chosen) == min(count, most)
     assert np.diff([*sorted(chosen), count]).max() <= 2 * count / len(chosen) + 1

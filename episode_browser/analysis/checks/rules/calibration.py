@@ -8,7 +8,7 @@ import numpy as np
 
 from ....loaders.model import naming
 from ....loaders.readers import Array
-from ...meaning import thinned, wide_span
+from ...meaning import reference_span, subsample
 from .. import thresholds
 from ..check import Check
 from ..episode_data import EpisodeData
@@ -47,7 +47,9 @@ class Calibration(Check[list[Following]]):
         found = []
         for joints, fit in zip(data.once(paired_joints), data.once(fits_of), strict=True):
             if not naming.is_rate(joints.action):
-                offsets = np.sort(thinned(joints.done, SAMPLED_STEPS) - thinned(joints.asked, SAMPLED_STEPS), axis=0)
+                offsets = np.sort(
+                    subsample(joints.done, SAMPLED_STEPS) - subsample(joints.asked, SAMPLED_STEPS), axis=0
+                )
                 low, middle, high = offsets[[len(offsets) // 10, len(offsets) // 2, -1 - len(offsets) // 10]]
                 extent = joints.done[1], joints.done.min(axis=0), joints.done.max(axis=0)
                 # Where a joint mostly goes one way, its lag alone keeps it at a distance.
@@ -75,10 +77,10 @@ class Calibration(Check[list[Following]]):
     def _in_one_signal(
         self, state: str, episodes: list[int], rows: Array, dataset: DatasetStatistics
     ) -> Iterator[Finding]:
-        sample = thinned(rows, 1000)
+        sample = subsample(rows, 1000)
         usual = np.median(sample, axis=0)
         columns, offset, spread, slope, correlation, spans, is_gripper = usual[:7]
-        ranges = np.maximum(spans, wide_span(spans) / 2)
+        ranges = np.maximum(spans, reference_span(spans) / 2)
         follows = (correlation > 0.9) & (spans > ranges / 4) & (is_gripper == 0)
 
         def about(at: int, words: str, **more: object) -> Finding:

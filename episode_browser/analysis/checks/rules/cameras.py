@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....loaders.readers import Array
-from ...meaning import Movement, is_continuous, motion_signals, runs, steps_of
+from ...meaning import Movement, is_continuous, motion_signals, runs, seconds_to_steps
 from ..check import EpisodeCheck
 from ..episode_data import EpisodeData
 from ..finding import Finding
@@ -36,7 +36,7 @@ class BlackCamera(EpisodeCheck):
         episode, speck = data.episode, cls.BLACK_SPECK * is_filmed(data)  # a game may draw little on black
         black = max(runs(camera.lit <= speck), key=len, default=range(0))
         # Games go black between lives, and have no rate.
-        fewest = min(steps_of(episode, cls.BLACK_S) if episode.fps else np.inf, len(episode) / 2)
+        fewest = min(seconds_to_steps(episode, cls.BLACK_S) if episode.fps else np.inf, len(episode) / 2)
         return black if camera.shows_the_scene and len(black) >= fewest else None
 
 
@@ -79,7 +79,7 @@ class FrozenCamera(EpisodeCheck):
             return None
         findings = []
         for name, camera in data.once(working_cameras).items():
-            if frozen := self._frozen(camera, data.movement, steps_of(data.episode, self.FROZEN_S)):
+            if frozen := self._frozen(camera, data.movement, seconds_to_steps(data.episode, self.FROZEN_S)):
                 message = f"{name} shows one picture from step {frozen[0]} to {frozen[-1]}, while the robot moves."
                 findings.append(self.finding_over(frozen, message, name))
         return findings

@@ -9,12 +9,12 @@ import numpy as np
 from ....loaders.errors import short_list
 from ....loaders.model import Role, naming
 from ....loaders.readers import Array
-from ...meaning import dimension_name, gripper_columns, wide_span
+from ...meaning import dimension_name, gripper_columns, reference_span
 from .. import thresholds
 from ..breaks import Breaks, breaks_in
 from ..check import Check, EpisodeCheck, Evidence
 from ..episode_data import EpisodeData
-from ..finding import Finding, Fix, told_apart
+from ..finding import Finding, Fix, format_distinctly
 from ..frames import decoded_cameras
 from ..statistics import DatasetStatistics
 from .cameras import is_filmed, working_cameras
@@ -91,7 +91,7 @@ class StaleStart(Check[Ends]):
     def _in_rows(self, data: EpisodeData, name: str, start: int) -> Iterator[Suspect]:
         signal, sizes, moments = data.episode.signals[name], data.step_sizes[name], data.distributions[name].moments
         spans = moments.high - moments.low
-        least = self.STALE_OF_RANGE * np.maximum(spans, wide_span(spans))
+        least = self.STALE_OF_RANGE * np.maximum(spans, reference_span(spans))
         if not (sizes[: thresholds.STALE_STEPS] > least / 2).any():
             return
         for steps in range(1, min(thresholds.STALE_STEPS, len(sizes) - STEPS_AFTER) + 1):
@@ -106,7 +106,7 @@ class StaleStart(Check[Ends]):
             strengths = np.where(is_steady, strengths, strengths.clip(max=0.5))
             if len(columns := np.flatnonzero(strengths)):
                 column, rows = int(columns[(leap / least * strengths.clip(max=1))[columns].argmax()]), signal.rows
-                before, after = told_apart(*rows[steps - 1 : steps + 1, column].tolist())
+                before, after = format_distinctly(*rows[steps - 1 : steps + 1, column].tolist())
                 message = f"{dimension_name(name, signal, column)} leaps from {before} to {after} at step {steps}."
                 # A command may be given at once.
                 is_firm = strengths.max() >= 1 and signal.role is Role.STATE and steps == 1
@@ -173,7 +173,7 @@ class TwoTakes(EpisodeCheck):
         if len(leaping) < 2 or leaping[0].signal.role is not Role.STATE:
             return
         name, spans = leaping[0].name, np.ptp(leaping[0].signal.rows, axis=0)
-        wide = wide_span(spans)
+        wide = reference_span(spans)
         moving = int((spans > wide / 4).sum())
         fewest = max(min(self.RESET_DIMENSIONS, moving), moving / 4, 2)
         if len(leaping) < fewest:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ....loaders.readers import Array
-from ...meaning import dimension_name, steps_of, wide_span
+from ...meaning import dimension_name, reference_span, seconds_to_steps
 from .. import thresholds
 from ..check import Check, Evidence
 from ..episode_data import EpisodeData
@@ -43,7 +43,7 @@ class DeadJoint(Check[Stillness]):
     def measure(self, data: EpisodeData) -> Stillness | None:
         robot, constant = data.robot, {}
         names = {*robot.actions, *list(robot.positions)[:1], *(gripper.field for gripper in robot.grippers)}
-        for name in sorted(names) if len(data.episode) >= steps_of(data.episode, self.DEAD_S) else ():
+        for name in sorted(names) if len(data.episode) >= seconds_to_steps(data.episode, self.DEAD_S) else ():
             if (known := data.distributions.get(name)) and (
                 is_constant := known.moments.low == known.moments.high
             ).any():
@@ -53,12 +53,14 @@ class DeadJoint(Check[Stillness]):
         return Stillness(unanswered, constant) if robot.actions or robot.positions else None
 
     def _unanswered(self, data: EpisodeData, joints: Joints, correlations: Array) -> list[Finding]:
-        wide, steps = wide_span(joints.spans), len(joints.done)
+        wide, steps = reference_span(joints.spans), len(joints.done)
         is_still = (np.ptp(joints.done, axis=0) <= self.DEAD_ANSWER * joints.spans) & (np.abs(correlations) < 0.3)
         dead = dict.fromkeys(
             np.flatnonzero(is_still & (joints.spans > self.DEAD_COMMAND * wide)).tolist(), range(steps)
         )
-        dead = dead or dict(self._stuck(joints, steps_of(data.episode, self.DEAD_S), self.DEAD_STRETCH_COMMAND * wide))
+        dead = dead or dict(
+            self._stuck(joints, seconds_to_steps(data.episode, self.DEAD_S), self.DEAD_STRETCH_COMMAND * wide)
+        )
         if not dead:
             return []
         at, stretch = max(dead.items(), key=lambda item: joints.spans[item[0]])
@@ -108,7 +110,7 @@ class DeadJoint(Check[Stillness]):
         for task, spans in by_task.items():
             if len(spans) > thresholds.FEWEST_TO_COMPARE:
                 usual = np.median(spans, axis=0)
-                moving = (np.array(spans) > self.DEAD_USUAL_RANGE * wide_span(usual)).sum(axis=0)
+                moving = (np.array(spans) > self.DEAD_USUAL_RANGE * reference_span(usual)).sum(axis=0)
                 ranges[name, task] = np.where(moving >= self.DEAD_OTHERS * (len(spans) - 1), usual, 0)
         return ranges
 

@@ -11,7 +11,7 @@ from ....summary import counted
 from ..check import Check, Evidence
 from ..colours import Bounds, Colours, bounds_of_all, bounds_of_any_sample
 from ..episode_data import EpisodeData
-from ..finding import Finding, told_apart
+from ..finding import Finding, format_distinctly
 from ..frames import decoded_cameras
 from ..moments import Distribution, quantiles
 from ..statistics import DatasetStatistics
@@ -130,7 +130,7 @@ class FalseStatistics(Check[Measured]):
             if off[column] > worst:
                 worst = off[column]
                 dimension = name if len(labels) == 1 else f"{name}[{labels[column]}]"
-                stored, said = told_apart(float(least[column] + most[column]) / 2, float(claimed[column]))
+                stored, said = format_distinctly(float(least[column] + most[column]) / 2, float(claimed[column]))
                 findings = [
                     self.finding(
                         f"The {statistic} of {dimension} is {stored}, but {said} is declared.", name, column=column

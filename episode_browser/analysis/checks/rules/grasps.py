@@ -24,7 +24,7 @@ class OddGrasps(Check[None]):
         return sum(len(positions) for positions, _, _ in self._agreeing(dataset))
 
     def assess(self, measurements: Mapping[int, None], dataset: DatasetStatistics) -> Iterable[Finding]:
-        uses = [(dataset.insights.grippers[name], habit) for name, habit in dataset.insights.habits().items()]
+        uses = [(dataset.insights.grippers[name], habit) for name, habit in dataset.insights.grasp_rules().items()]
         by_gripper = np.array([use.counts(habit) for use, habit in uses])
         for positions, counts, usual in self._agreeing(dataset):
             own, others = by_gripper[:, positions], int((counts == usual).sum())

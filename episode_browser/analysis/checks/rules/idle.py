@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...meaning import Movement, column_blocks, runs, steps_of
+from ...meaning import Movement, column_blocks, runs, seconds_to_steps
 from .. import thresholds
 from ..check import Check, Evidence
 from ..episode_data import EpisodeData
@@ -39,12 +39,12 @@ class Idle(Check[Pauses]):
         episode = data.episode
         if data.movement is None:
             return None
-        pauses = self._pauses(data.movement, window=steps_of(episode, self.IDLE_PAUSE_S / 3))
+        pauses = self._pauses(data.movement, window=seconds_to_steps(episode, self.IDLE_PAUSE_S / 3))
         is_paused = np.zeros(len(episode), bool)
         for pause in pauses:
             is_paused[pause.start : pause.stop] = True
         share = float(is_paused.mean())
-        if is_paused.sum() < max(steps_of(episode, self.IDLE_TOTAL_S), self.IDLE_SHARE * len(episode)):
+        if is_paused.sum() < max(seconds_to_steps(episode, self.IDLE_TOTAL_S), self.IDLE_SHARE * len(episode)):
             return Pauses(share, None)
         longest = max(pauses, key=len)
         message = f"Nothing moves for {share:.0%} of the episode, longest from step {longest[0]} to {longest[-1]}."

@@ -13,7 +13,7 @@ from ...meaning import dimension_name
 from .. import thresholds
 from ..check import Check
 from ..episode_data import EpisodeData
-from ..finding import SEVERITIES, Finding, Severity, told_apart
+from ..finding import SEVERITIES, Finding, Severity, format_distinctly
 from ..statistics import DatasetStatistics, Profile
 
 PER_CENT_TURN = 200  # LeRobot's -100 to 100
@@ -53,7 +53,7 @@ class Dimension:
 
     def leap(self, check: Check[list[Leap]], step: int, ending: str, severity: Severity | None = None) -> Leap:
         ends = float(self.values[step - 1]), float(self.values[step])
-        before, after = told_apart(*ends)
+        before, after = format_distinctly(*ends)
         message = f"{dimension_name(self.name, self.signal, self.column)} goes from {before} to {after} at step {step}"
         return Leap(check.finding(message + ending, self.name, step, severity, column=self.column), self.column, *ends)
 
@@ -147,9 +147,11 @@ class Jump(Check[list[Leap]]):
         return (own.field, own.column) == (other.field, other.column) and own.step != 1
 
     def measure(self, data: EpisodeData) -> list[Leap] | None:
-        scenery = data.robot.scenery
+        object_states = data.robot.object_states
         leaps = [
-            dimension.leap(self, int(dimension.sizes.argmax()) + 1, ".", "note" if dimension.name in scenery else None)
+            dimension.leap(
+                self, int(dimension.sizes.argmax()) + 1, ".", "note" if dimension.name in object_states else None
+            )
             for dimension in data.once(leaping_dimensions)
             if not (dimension.is_switch or Wrap.turns(dimension).any())
         ]

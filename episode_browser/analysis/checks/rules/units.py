@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 
 from ....loaders.readers import Array
-from ...meaning import thinned, wide_span
+from ...meaning import reference_span, subsample
 from .. import thresholds
 from ..check import ComparingCheck, Evidence
 from ..episode_data import EpisodeData
@@ -40,7 +40,7 @@ class OtherUnit(ComparingCheck[Sizes]):
         robot, sizes = data.robot, []
         positions = {*robot.positions, *(pairing.action for pairing in robot.pairings)}
         for name, signal in [*robot.positions.items()][:MOST_SIGNALS] + [*robot.actions.items()][:MOST_SIGNALS]:
-            ordered = np.sort(thinned(signal.rows, SAMPLED_STEPS), axis=0)
+            ordered = np.sort(subsample(signal.rows, SAMPLED_STEPS), axis=0)
             low, high = ordered[len(ordered) // 10], ordered[-1 - len(ordered) // 10]  # not a single glitch
             sizes.append((name, name in positions, np.array([np.maximum(-low, high), high - low], np.float32)))
         return sizes or None
@@ -61,8 +61,8 @@ class OtherUnit(ComparingCheck[Sizes]):
         self, name: str, by_episode: dict[int, Array], dataset: DatasetStatistics, *, is_position: bool
     ) -> Iterator[Finding]:
         episodes, sizes = list(by_episode), np.array(list(by_episode.values()))
-        usual = np.quantile(thinned(sizes, 1000), 0.5, axis=0, method="lower")
-        is_used = usual[1] > wide_span(usual[1]) / 100
+        usual = np.quantile(subsample(sizes, 1000), 0.5, axis=0, method="lower")
+        is_used = usual[1] > reference_span(usual[1]) / 100
         factors = sizes / usual
         is_larger = is_used & (factors[:, 0] > self.UNIT_FACTOR) & (factors[:, 1] > self.UNIT_FACTOR / 3)
         # Small deltas only say that the robot hardly moved.

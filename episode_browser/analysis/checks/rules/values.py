@@ -3,10 +3,10 @@
 import numpy as np
 
 from ....loaders.model import MOTION_ROLES, Episode, Role, Signal
-from ...meaning import dimension_name, is_continuous, motion_signals, steps_of
+from ...meaning import dimension_name, is_continuous, motion_signals, seconds_to_steps
 from ..check import EpisodeCheck
 from ..episode_data import EpisodeData
-from ..finding import Finding, Severity, told_apart
+from ..finding import Finding, Severity, format_distinctly
 
 
 class NonFinite(EpisodeCheck):
@@ -54,7 +54,7 @@ class NoMotion(EpisodeCheck):
             may_be_meant = not is_zero and states and not _are_constant(states)  # a steady velocity
             return [self._about(list(dead), "zero" if is_zero else "the same", "warning" if may_be_meant else None)]
         choices = motion_signals(data.episode, Role.ACTION)
-        if _are_constant(choices) and len(data.episode) >= steps_of(data.episode, self.ONE_CHOICE_S):
+        if _are_constant(choices) and len(data.episode) >= seconds_to_steps(data.episode, self.ONE_CHOICE_S):
             return [self._about(list(choices), "the same", "warning")]
         return []
 
@@ -114,7 +114,9 @@ class OutOfBounds(EpisodeCheck):
             excess = np.nan_to_num(np.maximum(low - slack - signal.rows, signal.rows - high - slack), posinf=0)
             if steps := int((excess > 0).any(axis=1).sum()):
                 step, column = divmod(int(excess.argmax()), signal.width)
-                value, least, most = told_apart(*map(float, (signal.rows[step, column], low[column], high[column])))
+                value, least, most = format_distinctly(
+                    *map(float, (signal.rows[step, column], low[column], high[column]))
+                )
                 message = (
                     f"{dimension_name(name, signal, column)} is {value} at step {step}, outside {least} to {most}."
                 )

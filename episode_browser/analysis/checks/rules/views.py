@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 
 from ....loaders.readers import Array
-from ...meaning import thinned
+from ...meaning import subsample
 from .. import thresholds
 from ..check import ComparingCheck, Evidence
 from ..episode_data import EpisodeData
@@ -46,7 +46,7 @@ class View:
 
     def __init__(self, by_episode: dict[int, Array]) -> None:
         self.episodes, self.looks = list(by_episode), np.array(list(by_episode.values()))
-        self.usual = np.median(thinned(self.looks, 200), axis=0)
+        self.usual = np.median(subsample(self.looks, 200), axis=0)
         self.unlikeness = self.unlike(self.usual)
         self.usual_unlikeness = float(np.median(self.unlikeness))
 

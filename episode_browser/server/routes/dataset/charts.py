@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....analysis.checks import PROFILED_EPISODES, DatasetStatistics, spread_out
+from ....analysis.checks import PROFILED_EPISODES, DatasetStatistics, evenly_spaced
 from ....analysis.checks.moments import Distribution, quantiles
 from ....analysis.scan import Snapshot
 from ....loaders.errors import DatasetError
@@ -130,7 +130,7 @@ def declared_heat_map(dataset: Dataset) -> HeatMap | None:
     """The same from the metadata alone, where it has statistics for each episode."""
     episodes = {}
     try:
-        for position in spread_out(
+        for position in evenly_spaced(
             len(dataset), REMOTE_DECLARED_EPISODES if dataset.files.is_remote else PROFILED_EPISODES
         ):
             episodes[position] = dataset.declared_statistics(dataset.episode_ids[position])

@@ -17,15 +17,18 @@ def bands(call: Call) -> dict[str, Any]:
     statistics = call.scan.snapshot().statistics
 
     def work_out() -> dict[str, Any]:
-        courses = statistics.courses.values()
-        found = {name: band_of(courses, name) for name in {name for course in courses for name in course.rows}}
+        trajectories = statistics.trajectories.values()
+        found = {
+            name: band_of(trajectories, name)
+            for name in {name for trajectory in trajectories for name in trajectory.rows}
+        }
         return {
             "bands": {
                 name: [[numbers(edge) for edge in side] for side in band]
                 for name, band in sorted(found.items())
                 if band is not None
             },
-            "episodes": len(courses),
+            "episodes": len(trajectories),
             "fewest": FEWEST_FOR_A_BAND,
             "lag": lag.overall_lag(lag.joint_lags(statistics.insights.lag_votes)),
         }
@@ -46,7 +49,7 @@ def relatives(call: Call) -> dict[str, Any]:
     usual = peers[np.lexsort((distances[peers], snapshot.assessment.worst[peers] > 1))][:1]
     return {
         "usual": next(iter(statistics.ids[usual].tolist()), None),
-        "similar": statistics.ids[most_similar(statistics.insights.outlines, position)[:SIMILAR]].tolist(),
+        "similar": statistics.ids[most_similar(statistics.insights.poses, position)[:SIMILAR]].tolist(),
         "scanned": statistics.scanned,
         "isRunning": is_running,
     }

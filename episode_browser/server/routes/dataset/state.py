@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....analysis.checks import checks_by_name, spread_out
+from ....analysis.checks import checks_by_name, evenly_spaced
 from ....analysis.scan import Depth, Snapshot
 from ....curation.selection import Selection
 from ....summary import declared_as, duration, format_name, size_text
@@ -84,6 +84,6 @@ def pictured(scan: DatasetScan, snapshot: Snapshot) -> list[Pictured]:
     if scan.is_running and scan.dataset.files.is_remote:
         others = others[:0]
     others = others[~np.isin(others, list(pictures))]
-    for episode in others[sorted(spread_out(len(others), PICTURED - len(pictures)))].tolist() if len(others) else ():
+    for episode in others[sorted(evenly_spaced(len(others), PICTURED - len(pictures)))].tolist() if len(others) else ():
         pictures[episode] = {"id": episode, "step": None, "severity": None, "caption": ""}
     return list(pictures.values())
