@@ -11,7 +11,7 @@ from ..spreadsheet import as_cell
 
 
 def signals_csv(episode: Episode) -> bytes:
-    """One row a step and one column a dimension, in digits that read back to the stored values."""
+    """Returns a row for each step and a column for each dimension, in digits that read back exactly."""
     names, columns = ["step"], [np.arange(len(episode))]
     for name, signal in episode.signals.items():
         rows = signal.rows.astype(np.float32) if signal.values.dtype == np.float16 else signal.rows

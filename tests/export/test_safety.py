@@ -77,7 +77,7 @@ def test_a_full_disk_leaves_nothing(v3, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("target", "name", "spoil", "cause"),
     [
-        (videos, "_first_of", lambda right: lambda *given: max(right(*given) - 1, 0), "a copied frame differs"),
+        (videos, "_first_frame", lambda right: lambda *given: max(right(*given) - 1, 0), "a copied frame differs"),
         (shard, "numbers_of", lambda right: lambda *given: right(*given)[:, ::-1], "action differs from action"),
         (shard, "numbers_of", lambda right: lambda *given: np.roll(right(*given), 1, 0), "action differs from action"),
         (shard, "as_column", lambda right: lambda rows, shape: right(rows.round(), shape), "action differs"),

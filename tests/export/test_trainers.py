@@ -10,6 +10,7 @@ from PIL import Image, ImageOps
 from episode_browser import DatasetError, export_dataset, open_dataset
 from episode_browser.export.dataset import choices_of, on_threads
 from episode_browser.export.lerobot import Options, commands_for, plan_export
+from episode_browser.jobs import Job
 from loaders.model.signals import Role, Signal
 from loaders.readers.frames import ArrayCamera, EncodedCamera
 
@@ -107,7 +108,7 @@ def test_an_episode_whose_timestamps_openpi_would_refuse(tmp_path):
 def training(signals, channels=3):
     cameras = {"top": ArrayCamera(np.zeros((12, 32, 32, channels), np.uint8))} if channels else {}
     source = Given([{"signals": {name: each for name, each in signals.items() if each}, "cameras": cameras}])
-    with on_threads() as runner:
+    with on_threads(Job("export")) as runner:
         plan = plan_export(choices_of([source], [], only_kept=False), Options(), runner)
     return commands_for(Path("/data/out"), plan)[0]
 

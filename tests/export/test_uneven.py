@@ -80,7 +80,7 @@ def test_reading_back_catches_a_layout_that_would_swap_or_round(tmp_path, monkey
         for at, (dtype, names) in enumerate([("f4", JOINTS), ("f8", JOINTS[::-1])])
     ]
     if fault == "type":
-        monkeypatch.setattr(layout, "_widest", lambda _: "float32")
+        monkeypatch.setattr(layout, "_common_dtype", lambda _: "float32")
     else:
         monkeypatch.setattr(layout.LayoutBuilder, "_part", lambda _, column, **__: layout.Part(column.name, 5))
     with pytest.raises(DatasetError, match="action differs from action of episode 1"):
@@ -97,7 +97,7 @@ def test_reading_back_catches_a_layout_that_would_swap_or_round(tmp_path, monkey
     ],
 )
 def test_the_odd_episode_is_named_even_if_it_is_the_first(tmp_path, odd, cause):
-    with pytest.raises(DatasetError, match=f"errors:\n  Episode 0: {cause}[^\n]*\nWays on: drop that episode"):
+    with pytest.raises(DatasetError, match=f"errors:\n  Episode 0: {cause}[^\n]*\nWhat you can do: drop that episode"):
         export_dataset(Given([moving(0, action=odd), moving(1), moving(2)]), tmp_path / "out")
 
 

@@ -18,13 +18,13 @@ class Piece:
     task: str | None = None
     segments: tuple[Segment, ...] = ()
     whole_task: str | None = None
-    """For a segment that has become an episode: the task that the review gave the whole recording."""
+    """If this piece was cut from a segment, this is the task that the review gave the whole episode."""
 
     def steps_of(self, episode: Episode) -> range:
         return range(self.trim[0], self.trim[1] + 1) if self.trim else range(len(episode))
 
     def cut_at_segments(self) -> list["Piece"]:
-        """As far as the trim keeps them. Each has its label as its task."""
+        """Returns a piece for each segment, limited to the trim, with the segment's label as its task."""
         first, last = self.trim or (0, sys.maxsize)
         spans = sorted((max(each.first, first), min(each.last, last), each.label) for each in self.segments)
         return [
@@ -36,14 +36,14 @@ class Piece:
 
 @dataclass(frozen=True)
 class Choice:
-    """Of one source."""
+    """The episodes to export from one source."""
 
     dataset: Dataset
     pieces: list[Piece]
-    doubt: str | None = None
-    """Why its reviews may not be complete."""
+    review_warning: str | None = None
+    """It says why the source's reviews may be incomplete."""
     decoded: Callable[[], Mapping[int, Collection[str]]] = dict
-    """Gives, by episode, the cameras of which a scan has decoded every frame since their files last changed."""
+    """It returns, by episode, the cameras that a scan has fully decoded since their files last changed."""
 
 
 @dataclass(frozen=True)
@@ -51,18 +51,18 @@ class Options:
     format: str = FORMATS[0]
     fps: float | None = None
     task: str | None = None
-    """For the episodes that have none."""
+    """Only episodes that have no task get this one."""
     leave_out: tuple[str, ...] = ()
-    """Fields, by their names in the source."""
+    """These fields are named as in the source."""
     reencode: bool = False
     cut_missing: bool = False
-    """Whether to cut the rows at an episode's ends that have no frame."""
+    """If set, rows with no frame are cut from the start and the end of each episode."""
     allow: tuple[str, ...] = ()
-    """Checks whose errors do not stop it."""
+    """The errors of these checks do not stop the export."""
     by_segment: bool = False
-    """Whether each segment becomes an episode."""
+    """If set, each segment becomes an episode."""
     skip_decoding: bool = False
-    """Whether frames are copied without first making sure that they decode."""
+    """If set, frames are copied without first checking that they decode."""
 
     @property
     def is_v2(self) -> bool:

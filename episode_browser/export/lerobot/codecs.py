@@ -13,21 +13,21 @@ from .videos import DEPTH_CODEC, Codec, can_encode, default_codec
 
 
 @dataclass(frozen=True)
-class Stretch:
+class VideoSpan:
     """An episode's frames in a video file from which they could be copied."""
 
     file: str
     codec: Codec
     first: int
     last: int
-    """With `first`, the presentation times of the wanted frames."""
-    needed: tuple[int, ...]
-    """Those of other frames that a copy would carry. The episode's own frame just before a trim is not counted."""
+    """`first` and `last` are the presentation times of the wanted frames."""
+    extra_frames: tuple[int, ...]
+    """A copy would also carry the frames at these times. The frame just before a trim is not counted."""
     size: int
 
 
-def stretch_of(camera: Camera, feature: Feature, steps: range, options: Options) -> Stretch | None:
-    """None if the frames must be encoded."""
+def copyable_span(camera: Camera, feature: Feature, steps: range, options: Options) -> VideoSpan | None:
+    """Returns None if the frames must be encoded."""
     stored = None if options.reencode and not feature.depth else camera.stored_video(steps)
     # In v2.1 an episode begins where its file does.
     if stored is None or (options.is_v2 and not stored.is_exact):
@@ -36,11 +36,9 @@ def stretch_of(camera: Camera, feature: Feature, steps: range, options: Options)
     before, after = _frames_around(stored, first, last)
     if steps.start and camera.has_frames()[steps.start - 1]:
         before = before[:-1]
-    codec, size = (
-        (stored.encoding.codec, stored.encoding.pixel_format),
-        len(stored.stored_at) * len(steps) // len(camera),
-    )
-    return Stretch(stored.source.name(stored.path), codec, first, last, (*before, *after), size)
+    codec = Codec(stored.encoding.codec, stored.encoding.pixel_format)
+    size = len(stored.stored_at) * len(steps) // len(camera)
+    return VideoSpan(stored.source.name(stored.path), codec, first, last, (*before, *after), size)
 
 
 def _frames_around(stored: StoredVideo, first: int, last: int) -> tuple[list[int], list[int]]:
@@ -52,27 +50,27 @@ def _frames_around(stored: StoredVideo, first: int, last: int) -> tuple[list[int
     return [pts for pts in shown if pts < first], [pts for pts in shown if pts > last]
 
 
-def choose_codec(feature: Feature, stretches: Sequence[Stretch | None]) -> tuple[Codec, list[bool]]:
-    """The camera's codec, and for each episode whether it is copied. The others are encoded in that codec."""
-    copyable = _carry_only_kept_frames(stretches)
+def choose_codec(feature: Feature, spans: Sequence[VideoSpan | None]) -> tuple[Codec, list[bool]]:
+    """Returns the camera's codec, and whether each episode is copied. The others are encoded in that codec."""
+    copyable = _without_unwanted_frames(spans)
     counts = Counter(each.codec for each in copyable if each)
-    height, width, _ = feature.shape
+    width, height = feature.size
     codec = DEPTH_CODEC if feature.depth else default_codec(width, height)
     if counts:
         ((usual, count),) = counts.most_common(1)
-        if count == len(stretches) or (not feature.depth and can_encode(usual, width, height)):
+        if count == len(spans) or (not feature.depth and can_encode(usual, width, height)):
             codec = usual
     return codec, [each is not None and each.codec == codec for each in copyable]
 
 
-def _carry_only_kept_frames(stretches: Sequence[Stretch | None]) -> list[Stretch | None]:
-    """None takes the place of each stretch that needs a frame which no exported episode has."""
-    kept = defaultdict[str, list[tuple[int, int]]](list)
-    for stretch in filter(None, stretches):
-        bisect.insort(kept[stretch.file], (stretch.first, stretch.last))
+def _without_unwanted_frames(spans: Sequence[VideoSpan | None]) -> list[VideoSpan | None]:
+    """Replaces with None each span whose copy would carry a frame that no exported episode has."""
+    kept = defaultdict[str, list[VideoSpan]](list)
+    for span in sorted(filter(None, spans), key=lambda span: (span.first, span.last)):
+        kept[span.file].append(span)
 
     def is_kept(file: str, pts: int) -> bool:
-        after = bisect.bisect_right(kept[file], pts, key=lambda span: span[0])
-        return after > 0 and pts <= kept[file][after - 1][1]
+        after = bisect.bisect_right(kept[file], pts, key=lambda span: span.first)
+        return after > 0 and pts <= kept[file][after - 1].last
 
-    return [each if each and all(is_kept(each.file, pts) for pts in each.needed) else None for each in stretches]
+    return [each if each and all(is_kept(each.file, pts) for pts in each.extra_frames) else None for each in spans]

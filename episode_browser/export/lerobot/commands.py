@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 from ...loaders.model import Command
+from ...summary import shape_text
 from .layout import Layout
 from .plan import Plan
 
@@ -25,7 +26,7 @@ def commands_for(folder: Path, plan: Plan) -> list[Command]:
     caution = f"ACT is one of several policies. {NEEDS_OLDER_LEROBOT if plan.options.is_v2 else ''}".strip()
     training = Command("Train on it", shlex.join(train), caution)
     if obstacle := _why_act_cannot_train(plan.layout):
-        training = Command("No command to train on it", "", f"LeRobot's ACT policy cannot, since {obstacle}.")
+        training = Command("No training command", "", f"LeRobot's ACT policy cannot train on it: {obstacle}.")
     upload = ["hf", "upload", f"YOUR_NAME/{name}", str(folder), "--repo-type", "dataset", "--private"]
     tag = ["hf", "repos", "tag", "create", f"YOUR_NAME/{name}", plan.options.version, "--repo-type", "dataset"]
     return [
@@ -39,15 +40,15 @@ def commands_for(folder: Path, plan: Plan) -> list[Command]:
 
 
 def _why_act_cannot_train(layout: Layout) -> str | None:
-    """By trials with lerobot 0.7.1, which does train on whole numbers and on grey pictures."""
-    scene = layout.feature(ENVIRONMENT_STATE)
-    for name in "action", "observation.state", *([ENVIRONMENT_STATE] if scene else []):
+    """These limits were found with lerobot 0.7.1, which does train on integers and on grey pictures."""
+    environment = layout.feature(ENVIRONMENT_STATE)
+    for name in "action", "observation.state", *([ENVIRONMENT_STATE] if environment else []):
         if (feature := layout.feature(name)) is None:
             return f"there is no {name}"
         if len(feature.shape) > 1 or feature.shape == (1,):
-            found = "a single value" if feature.shape == (1,) else " × ".join(map(str, feature.shape))
+            found = "a single value" if feature.shape == (1,) else shape_text(feature.shape)
             return f"it takes a vector of several values as {name}, and this one is {found}"
-    if not layout.cameras and not scene:
+    if not layout.cameras and not environment:
         return f"it needs a camera or {ENVIRONMENT_STATE}, and there is neither"
     for camera in layout.cameras:
         if camera.depth:

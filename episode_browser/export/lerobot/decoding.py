@@ -6,18 +6,20 @@ from ...loaders.errors import DatasetError, UnavailableError, malformed_as_error
 from ...loaders.model import Episode
 from ...loaders.readers import PictureKind
 from .problems import UNREADABLE, Problem
-from .videos import FRAMES_BETWEEN_LOOKS
+from .videos import FRAMES_PER_CANCEL_CHECK
 
 THUMBNAIL_HEIGHT = 16  # the pixels are not needed, and a small picture is quicker to convert
 
 
-def damage_in(episode: Episode, cameras: Iterable[str], steps: range, look: Callable[[], None]) -> Iterator[Problem]:
-    """A problem for each camera, at its first damaged frame. `look` raises if the export is off."""
+def damage_in(
+    episode: Episode, cameras: Iterable[str], steps: range, check_cancelled: Callable[[], None]
+) -> Iterator[Problem]:
+    """Yields a problem at the first damaged frame of each camera."""
     for name in cameras:
         camera = episode.cameras[name]
         for step in steps:
-            if step % FRAMES_BETWEEN_LOOKS == 0:
-                look()
+            if step % FRAMES_PER_CANCEL_CHECK == 0:
+                check_cancelled()
             try:
                 with malformed_as_error(name, f"the frame of step {step}"):
                     if camera.kind is PictureKind.COLOUR:

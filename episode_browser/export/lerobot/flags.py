@@ -1,4 +1,4 @@
-"""Flags that mark an episode's ends, which follow a trim, and outcomes, which cannot."""
+"""Moves the flags of an episode's start and end to a trim's ends, and finds the outcomes that a trim cuts off."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ EPISODE_WORDS = {"is", "next", "episode", "step", "env", "info", "infos", "time"
 
 
 def marked_end(name: str, signal: Signal) -> int | None:
-    """0 for a flag of the first step, -1 for one of the last, and None for any other signal."""
+    """Returns 0 for a flag of the first step, -1 for one of the last, and None for any other signal."""
     if signal.width != 1 or signal.role not in (Role.FLAG, Role.OTHER):
         return None
     words = set(naming.split_words(name)) - EPISODE_WORDS
@@ -28,23 +28,24 @@ def marked_end(name: str, signal: Signal) -> int | None:
 
 
 def kept_rows(name: str, signal: Signal, steps: range) -> Array:
-    """The rows of these steps, with a flag of the episode's start or end on their first or last."""
+    """Returns the rows of these steps, with a flag of the episode's start or end moved to the first or last."""
     rows = signal.rows[steps.start : steps.stop]
-    if len(steps) < len(signal) and (end := marked_end(name, signal)) is not None and signal.rows[end, 0] == 1:
+    end = marked_end(name, signal) if len(steps) < len(signal) else None
+    if end is not None and signal.rows[end, 0] == 1:
         rows = rows.copy()
         rows[end] = signal.rows[end]
     return rows
 
 
 def lost_outcomes(episode: Episode, steps: range) -> list[str]:
-    """The successes, rewards and other final flags whose highest value lies only outside these steps."""
+    """Returns the successes, rewards and other final flags that reach their highest value only outside these steps."""
     lost = []
     for name, signal in episode.signals.items():
         if signal.width != 1 or marked_end(name, signal) is not None:
             continue
         values = np.nan_to_num(signal.rows[:, 0].astype(np.float64), nan=-np.inf)
         is_final_flag = signal.role is Role.FLAG and values[-1] > 0
-        is_telling = signal.role is Role.REWARD or naming.is_outcome(name) or is_final_flag
-        if is_telling and values.max() > values[steps.start : steps.stop].max():
+        is_result = signal.role is Role.REWARD or naming.is_outcome(name) or is_final_flag
+        if is_result and values.max() > values[steps.start : steps.stop].max():
             lost.append(name)
     return lost

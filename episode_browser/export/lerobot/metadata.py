@@ -1,4 +1,4 @@
-"""Gives the shards' files their names, and writes the meta/ folder of v3.0 or v2.1."""
+"""Gives the shards' files their names, and writes the meta/ folder in v3.0 or v2.1."""
 
 import json
 from collections import Counter
@@ -10,37 +10,29 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from .layout import COUNTED, LANGUAGE, SUBTASK_INDEX, Feature
+from .layout import INDEX_COLUMNS, LANGUAGE, SUBTASK_INDEX, Feature
 from .modality import modality_of
 from .plan import Plan
 from .rows import as_column, list_column, nested_column, text_column
 from .shard import Written, shape_of_statistics
 from .statistics import Statistics, Summary
 
-CHUNK = 1000
-TEMPLATES = {
-    "v3.0": (
-        "data/chunk-{chunk_index:03d}/file-{file_index:03d}.parquet",
-        "videos/{video_key}/chunk-{chunk_index:03d}/file-{file_index:03d}.mp4",
-    ),
-    "v2.1": (
-        "data/chunk-{episode_chunk:03d}/episode_{episode_index:06d}.parquet",
-        "videos/chunk-{episode_chunk:03d}/{video_key}/episode_{episode_index:06d}.mp4",
-    ),
+CHUNK_SIZE = 1000
+DATA_PATHS = {
+    "v3.0": "data/chunk-{chunk_index:03d}/file-{file_index:03d}.parquet",
+    "v2.1": "data/chunk-{episode_chunk:03d}/episode_{episode_index:06d}.parquet",
+}
+VIDEO_PATHS = {
+    "v3.0": "videos/{video_key}/chunk-{chunk_index:03d}/file-{file_index:03d}.mp4",
+    "v2.1": "videos/chunk-{episode_chunk:03d}/{video_key}/episode_{episode_index:06d}.mp4",
 }
 # LeRobot reads the table of tasks with pandas, and finds the texts in its index.
 PANDAS_INDEX = {
     "index_columns": ["task"],
     "column_indexes": [],
     "columns": [
-        {
-            "name": "task_index",
-            "field_name": "task_index",
-            "pandas_type": "int64",
-            "numpy_type": "int64",
-            "metadata": None,
-        },
-        {"name": "task", "field_name": "task", "pandas_type": "unicode", "numpy_type": "object", "metadata": None},
+        {"name": name, "field_name": name, "pandas_type": pandas_type, "numpy_type": numpy_type, "metadata": None}
+        for name, pandas_type, numpy_type in [("task_index", "int64", "int64"), ("task", "unicode", "object")]
     ],
 }
 
@@ -59,7 +51,7 @@ class MetadataWriter:
 
     def __init__(self, root: Path, plan: Plan) -> None:
         self._root, self._plan, self._meta = root, plan, root / "meta"
-        self._is_v2, self._templates = plan.options.is_v2, TEMPLATES[plan.options.version]
+        self._is_v2, self._version = plan.options.is_v2, plan.options.version
         self._files = Counter[str]()
         self._listing: pq.ParquetWriter | None = None
         self._meta.mkdir()
@@ -75,23 +67,25 @@ class MetadataWriter:
             lines = ({"episode_index": each.number, "stats": self._for_version(each.statistics)} for each in episodes)
             _append_lines(self._meta / "episodes_stats.jsonl", lines)
             return
-        table = self._listed(episodes, numbers)
+        table = self._episode_table(episodes, numbers)
         if self._listing is None:
-            (folder := self._meta / "episodes/chunk-000").mkdir(parents=True)
+            folder = self._meta / "episodes/chunk-000"
+            folder.mkdir(parents=True)
             self._listing = pq.ParquetWriter(folder / "file-000.parquet", table.schema)
         self._listing.write_table(table)
 
     def _move(self, file: Path, camera: str) -> tuple[int, int]:
         number = self._files[camera]
         self._files[camera] += 1
-        chunk, index = divmod(number, CHUNK)
+        chunk, index = divmod(number, CHUNK_SIZE)
         names = {"chunk_index": chunk, "file_index": index, "episode_chunk": chunk, "episode_index": number}
-        path = self._root / self._templates[bool(camera)].format(video_key=camera, **names)
+        templates = VIDEO_PATHS if camera else DATA_PATHS
+        path = self._root / templates[self._version].format(video_key=camera, **names)
         path.parent.mkdir(parents=True, exist_ok=True)
         file.rename(path)
         return chunk, index
 
-    def _listed(self, episodes: list[Written], numbers: Mapping[Path, tuple[int, int]]) -> pa.Table:
+    def _episode_table(self, episodes: list[Written], numbers: Mapping[Path, tuple[int, int]]) -> pa.Table:
         entries = [self._entry(written, numbers) for written in episodes]
         columns = {name: nested_column(np.array([entry[name] for entry in entries])) for name in entries[0]}
         tasks = text_column([task for written in episodes for task in written.tasks])
@@ -104,12 +98,10 @@ class MetadataWriter:
         entry |= {"data/chunk_index": chunk, "data/file_index": file}
         entry |= {"dataset_from_index": written.first_row, "dataset_to_index": written.first_row + written.length}
         for name, placed in sorted(written.videos.items()):
-            place = dict[str, float](zip(("chunk_index", "file_index"), numbers[placed.file], strict=True))
-            place |= {
-                "from_timestamp": placed.first_frame / fps,
-                "to_timestamp": (placed.first_frame + written.length) / fps,
-            }
-            entry |= {f"videos/{name}/{key}": value for key, value in place.items()}
+            prefix = f"videos/{name}"
+            entry[f"{prefix}/chunk_index"], entry[f"{prefix}/file_index"] = numbers[placed.file]
+            entry[f"{prefix}/from_timestamp"] = placed.first_frame / fps
+            entry[f"{prefix}/to_timestamp"] = (placed.first_frame + written.length) / fps
         for name, statistics in written.statistics.items():
             entry |= {f"stats/{name}/{key}": values for key, values in statistics.items()}
         return entry | {"meta/episodes/chunk_index": 0, "meta/episodes/file_index": 0}
@@ -137,10 +129,8 @@ class MetadataWriter:
         if self._is_v2:
             for kind, texts in ("task", tasks), ("subtask", subtasks):
                 if texts:
-                    _append_lines(
-                        self._meta / f"{kind}s.jsonl",
-                        ({f"{kind}_index": at, kind: text} for at, text in enumerate(texts)),
-                    )
+                    entries = ({f"{kind}_index": at, kind: text} for at, text in enumerate(texts))
+                    _append_lines(self._meta / f"{kind}s.jsonl", entries)
         else:
             columns = [as_column(np.arange(len(tasks))), text_column(tasks)]
             table = pa.Table.from_arrays(columns, ["task_index", "task"], metadata={"pandas": json.dumps(PANDAS_INDEX)})
@@ -152,31 +142,31 @@ class MetadataWriter:
     def _info(self, tasks: int, *, has_subtasks: bool) -> dict[str, Any]:
         plan, count = self._plan, len(self._plan.episodes)
         fps = int(plan.layout.fps) if plan.layout.fps % 1 == 0 else plan.layout.fps
-        features = {feature.name: self._declared(feature, fps) for feature in plan.layout.features}
-        added = COUNTED | (
-            ({SUBTASK_INDEX: "int64"} if self._is_v2 else {LANGUAGE: "language"}) if has_subtasks else {}
-        )
+        features = {feature.name: self._feature_info(feature, fps) for feature in plan.layout.features}
+        added = dict(INDEX_COLUMNS)
+        if has_subtasks:
+            added |= {SUBTASK_INDEX: "int64"} if self._is_v2 else {LANGUAGE: "language"}
         features |= {name: {"dtype": dtype, "shape": [1], "names": None} for name, dtype in added.items()}
         robots = {str(choice.dataset.metadata.get("robot_type") or "") for choice in plan.choices}
         by_version: dict[str, int] = {"data_files_size_in_mb": 100, "video_files_size_in_mb": 200}
         if self._is_v2:
-            by_version = {"total_videos": count * len(plan.layout.codecs), "total_chunks": -(-count // CHUNK)}
+            by_version = {"total_videos": count * len(plan.layout.codecs), "total_chunks": -(-count // CHUNK_SIZE)}
         return {
             "codebase_version": plan.options.version,
             "robot_type": (robots.pop() or None) if len(robots) == 1 else None,
             "total_episodes": count,
             "total_frames": plan.steps,
             "total_tasks": tasks,
-            "chunks_size": CHUNK,
+            "chunks_size": CHUNK_SIZE,
             **by_version,
             "fps": fps,
             "splits": {"train": f"0:{count}"},
-            "data_path": self._templates[0],
-            "video_path": self._templates[1] if plan.layout.codecs else None,
+            "data_path": DATA_PATHS[self._version],
+            "video_path": VIDEO_PATHS[self._version] if plan.layout.codecs else None,
             "features": features,
         }
 
-    def _declared(self, feature: Feature, fps: float) -> dict[str, Any]:
+    def _feature_info(self, feature: Feature, fps: float) -> dict[str, Any]:
         if not feature.is_camera:
             return {"dtype": feature.dtype, "shape": feature.shape, "names": feature.names}
         details = dict(feature.depth or {})

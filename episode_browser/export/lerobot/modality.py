@@ -3,20 +3,20 @@
 import re
 from typing import Any
 
-from .layout import CAMERA_PREFIX, COUNTED, Feature, Layout, dimension_name
+from .layout import CAMERA_PREFIX, INDEX_COLUMNS, Feature, Layout, dimension_name
 from .plan import Plan
 from .vectors import VECTORS
 
 
 def modality_of(plan: Plan) -> dict[str, Any] | None:
-    """The source's own, under the export's names. For v2.1, one is made if the source has none."""
+    """Returns the source's own modality, with the export's names. For v2.1, what it lacks is generated."""
     given = (choice.dataset.metadata.get("modality") for choice in plan.choices if choice.pieces)
     stored = next((each for each in given if isinstance(each, dict)), None)
-    made = _made(plan.layout) if plan.options.is_v2 else {}
-    return made | _carried_over(stored or {}, plan.layout) or None
+    generated = _generated(plan.layout) if plan.options.is_v2 else {}
+    return generated | _carried_over(stored or {}, plan.layout) or None
 
 
-def _made(layout: Layout) -> dict[str, Any]:
+def _generated(layout: Layout) -> dict[str, Any]:
     cameras = {_key(each.name.removeprefix(CAMERA_PREFIX)): {"original_key": each.name} for each in layout.cameras}
     vectors = {str(role): _parts(layout.feature(name), str(role)) for role, name in VECTORS.items()}
     return vectors | {"video": cameras, "annotation": {"human.task_description": {"original_key": "task_index"}}}
@@ -25,7 +25,7 @@ def _made(layout: Layout) -> dict[str, Any]:
 def _parts(feature: Feature | None, whole: str) -> dict[str, dict[str, int]]:
     parts, start = {}, 0
     for part in feature.parts if feature else ():
-        name = dimension_name(part.field, None) if feature and feature.parts[1:] else whole
+        name = dimension_name(part.field, None) if feature and len(feature.parts) > 1 else whole
         for own, span in part.groups or [(name, range(part.width))]:
             key = _key(own)
             while key in parts:
@@ -41,9 +41,9 @@ def _key(name: str) -> str:
 
 
 def _carried_over(stored: dict[str, Any], layout: Layout) -> dict[str, Any]:
-    """Without the entries whose column is not exported."""
-    renamed = {each.origin[0]: each.name for each in layout.features if len(each.parts) == 1}
-    renamed |= {name: name for name in COUNTED}
+    """Renames the columns, and drops the entries whose column is not exported."""
+    renamed = {each.field: each.name for each in layout.features if len(each.parts) == 1}
+    renamed |= {name: name for name in INDEX_COLUMNS}
     defaults = {str(role): name for role, name in VECTORS.items()}
     defaults |= {"video": CAMERA_PREFIX + "{}", "annotation": "annotation.{}"}
     carried = dict(stored)

@@ -15,12 +15,12 @@ from .layout import Layout
 from .rates import NEAR, Rate, ratio
 from .survey import Surveyed
 
-MOST_REMARKS = 8
-OTHER_UNIT = 10  # degrees are 57 times radians, and millimetres 1,000 times metres
+MAX_WARNINGS = 8
+UNIT_MISMATCH_RATIO = 10  # degrees are 57 times radians, and millimetres 1,000 times metres
 
 
-def episodes_named(choices: Sequence[Choice], episodes: Iterable[tuple[int, int]]) -> str:
-    """As in "episodes 3, 7". Each is given by its source and its number."""
+def name_episodes(choices: Sequence[Choice], episodes: Iterable[tuple[int, int]]) -> str:
+    """Returns a text such as "episodes 3, 7". Each episode is given as its source and its number."""
     texts = []
     for source, own in groupby(sorted(set(episodes)), lambda each: each[0]):
         numbers = [number for _, number in own]
@@ -29,13 +29,17 @@ def episodes_named(choices: Sequence[Choice], episodes: Iterable[tuple[int, int]
         text = f"{'episodes' if len(numbers) > 1 else 'episode'} {', '.join(spans[:8])}"
         if more := sum(map(len, runs[8:])):
             text += f" and {more:,} more"
-        texts.append(f"{text} of {source_name(choices, source)}" if len(choices) > 1 else text)
+        texts.append(text + of_source(choices, source))
     return "; ".join(texts)
 
 
 def source_name(choices: Sequence[Choice], source: int) -> str:
     names = [dataset_name(choice.dataset) for choice in choices]
     return names[source] if names.count(names[source]) == 1 else f"{names[source]} (source {source})"
+
+
+def of_source(choices: Sequence[Choice], source: int) -> str:
+    return f" of {source_name(choices, source)}" if len(choices) > 1 else ""
 
 
 def without_folder(dataset: Dataset, text: str) -> str:
@@ -49,26 +53,20 @@ def without_folder(dataset: Dataset, text: str) -> str:
 
 
 def omissions(choices: Sequence[Choice]) -> Iterator[tuple[str, str]]:
-    """The files, subsets and splits of the sources that are not exported, each with the reason."""
+    """Yields the files, subsets and splits of the sources that are not exported, each with the reason."""
     for source, choice in enumerate(choices):
-        dataset = choice.dataset
-        of_source = f" of {source_name(choices, source)}" if len(choices) > 1 else ""
+        dataset, suffix = choice.dataset, of_source(choices, source)
         for warning in dataset.read_warnings:
             if warning.kind == "unreadable":
-                yield f"What cannot be read{of_source}", without_folder(dataset, warning.text)
-        for kind, chosen, names in (
-            ("subset", dataset.subset, dataset.subsets),
-            ("split", dataset.split, dataset.splits),
-        ):
+                yield f"What cannot be read{suffix}", without_folder(dataset, warning.text)
+        parts = ("subset", dataset.subset, dataset.subsets), ("split", dataset.split, dataset.splits)
+        for kind, chosen, names in parts:
             others = [name for name in names if name != chosen]
             if chosen is not None and others:
-                title = f"The {kind}{'s' if len(others) > 1 else ''} {short_list(others)}{of_source}"
+                title = f"The {kind}{'s' if len(others) > 1 else ''} {short_list(others)}{suffix}"
                 yield title, f"Only {chosen} is exported. Choose another with --{kind}."
         if dataset.neighbours:
-            yield (
-                f"{short_list(list(dataset.neighbours))}{of_source}",
-                "Each other dataset is exported by its own location.",
-            )
+            yield short_list(list(dataset.neighbours)) + suffix, "Each is a separate dataset. Export it by itself."
 
 
 class Notes:
@@ -76,11 +74,11 @@ class Notes:
         self._choices, self._episodes, self._layout = choices, episodes, layout
 
     def all(self, rates: Sequence[Rate]) -> list[str]:
-        """`rates` are those of the episodes."""
-        return [*self._of_time(rates), *self._of_edits(), *self._of_merging(), *self._of_loaders()]
+        """`rates` has the rate of each episode."""
+        return [*self._about_time(rates), *self._about_edits(), *self._about_merging(), *self._loader_warnings()]
 
     def _named(self, episodes: Iterable[Surveyed]) -> str:
-        return episodes_named(self._choices, ((each.source, each.piece.episode) for each in episodes))
+        return name_episodes(self._choices, (each.key for each in episodes))
 
     def _grouped(self, keys: Callable[[Surveyed], Iterable[str]]) -> dict[str, list[Surveyed]]:
         groups = defaultdict(list)
@@ -89,7 +87,7 @@ class Notes:
                 groups[key].append(episode)
         return groups
 
-    def _of_time(self, rates: Sequence[Rate]) -> Iterator[str]:
+    def _about_time(self, rates: Sequence[Rate]) -> Iterator[str]:
         fps, pairs = self._layout.fps, list(zip(self._episodes, rates, strict=True))
         stated = [(each, rate.stated) for each, rate in pairs if rate.stated and rate.stated != fps]
         measured = [(each, rate.measured) for each, rate in pairs if rate.measured and ratio(rate.measured, fps) > NEAR]
@@ -97,7 +95,7 @@ class Notes:
             if found:
                 ends = sorted({min(rate for _, rate in found), max(rate for _, rate in found)})
                 span, named = " to ".join(f"{rate:g}" for rate in ends), self._named(each for each, _ in found)
-                yield f"{claim} {span} steps a second in {named}. The rows are written at {fps:g}, none added or cut."
+                yield f"{claim} {span} steps a second in {named}. It is exported at {fps:g}, with no row added or cut."
         if gapped := [each for each in self._episodes if each.longest_gap]:
             longest = max(each.longest_gap for each in gapped)
             yield (
@@ -105,25 +103,26 @@ class Notes:
                 "Trim or drop such an episode to avoid that."
             )
 
-    def _of_edits(self) -> Iterator[str]:
+    def _about_edits(self) -> Iterator[str]:
         episodes = self._episodes
         if untitled := sum(not each.has_task for each in episodes):
-            yield f"There is no task for {counted(untitled, 'episode')}, so the text is empty."
+            yield f"There is no task for {counted(untitled, 'episode')}, so the exported task is empty."
         for name, lost in self._grouped(lambda each: each.lost_outcomes).items():
             yield f"{name} reaches its highest value only in steps that are cut off, in {self._named(lost)}."
         if late := sum(each.starts_late for each in episodes):
-            yield f"Steps before every camera, action and state has spoken are cut from {counted(late, 'episode')}."
+            count = counted(late, "episode")
+            yield f"The first steps, where a camera, action or state has no value yet, are cut from {count}."
         if cut := sum(each.lacked_frames for each in episodes):
             yield f"Rows with no frame are cut from {counted(cut, 'episode')}."
         if retitled := [each for each in episodes if each.piece.whole_task]:
-            yield f"The segments' labels take the place of the edited task of {self._named(retitled)}."
+            yield f"The segments' labels replace the edited task of {self._named(retitled)}."
 
-    def _of_merging(self) -> Iterator[str]:
+    def _about_merging(self) -> Iterator[str]:
         sources = {int(source): own for source, own in self._grouped(lambda each: [str(each.source)]).items()}
         datasets = [self._choices[source].dataset for source in sources]
         robots = list(dict.fromkeys(str(robot) for each in datasets if (robot := each.metadata.get("robot_type"))))
         if len(robots) > 1:
-            yield f"The sources are of different robots ({short_list(robots)}), so the export names none."
+            yield f"The sources are of different robots ({short_list(robots)}), so the export has no robot type."
         parts = [each.metadata["modality"] for each in datasets if "modality" in each.metadata]
         if any(each != parts[0] for each in parts):
             yield "The sources have different modality.json files. The first is carried over."
@@ -133,29 +132,27 @@ class Notes:
                 for source, own in sources.items()
                 if (largest := [each.largest[name] for each in own if each.largest.get(name, 0) > 0])
             }
-            if sizes and max(sizes.values()) > OTHER_UNIT * min(sizes.values()):
+            if sizes and max(sizes.values()) > UNIT_MISMATCH_RATIO * min(sizes.values()):
                 listed = [f"{size:.3g} in {source_name(self._choices, source)}" for source, size in sizes.items()]
                 yield f"{name} reaches about {short_list(listed)}. The units may differ, and are not converted."
 
-    def _of_loaders(self) -> Iterator[str]:
-        remarks = [
-            without_folder(choice.dataset, warning.text)
-            for choice in self._choices
-            for warning in choice.dataset.read_warnings
-            if warning.kind != "unreadable"
-        ]
-        # Remarks that differ only in their numbers, as in the name of each episode's file, are given once.
+    def _loader_warnings(self) -> Iterator[str]:
+        for choice in self._choices:
+            for read_warning in choice.dataset.read_warnings:
+                if read_warning.kind != "unreadable":
+                    yield without_folder(choice.dataset, read_warning.text)
+        # Warnings that differ only in their numbers, as in the name of each episode's file, are given once.
         alike = defaultdict[str, list[tuple[Surveyed, str]]](list)
         for episode in self._episodes:
-            for text in (without_folder(self._choices[episode.source].dataset, each) for each in episode.remarks):
+            for warning in episode.loader_warnings:
+                text = without_folder(self._choices[episode.source].dataset, warning)
                 alike[re.sub(r"\d+", "#", text)].append((episode, text))
         commonest = sorted(alike.values(), key=len, reverse=True)
-        yield from remarks
-        for group in commonest[:MOST_REMARKS]:
+        for group in commonest[:MAX_WARNINGS]:
             _, text = group[0]
             same = [episode for episode, own in group if own == text]
             others = [episode for episode, own in group if own != text]
             likewise = f" Likewise in {self._named(others)}." if others else ""
             yield f"In {self._named(same)}: {text}{likewise}"
-        if rest := [episode for group in commonest[MOST_REMARKS:] for episode, _ in group]:
-            yield f"More was noticed in {self._named(rest)}. `episode-browser check` lists it."
+        if rest := [episode for group in commonest[MAX_WARNINGS:] for episode, _ in group]:
+            yield f"There are more warnings about {self._named(rest)}. `episode-browser check` lists them."

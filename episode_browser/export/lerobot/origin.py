@@ -1,4 +1,4 @@
-"""Says where an export came from: meta/origin.json, the dataset card and the licences. No path of this machine."""
+"""Writes meta/origin.json, the dataset card and the licences. None of them holds a local path."""
 
 import json
 import re
@@ -13,14 +13,14 @@ from ...summary import counted, dataset_name, format_name
 from .metadata import write_json
 from .notes import omissions
 from .plan import Plan
-from .statistics import LEAST_SAMPLE, SAMPLED_VALUES, Summary
+from .statistics import MIN_SAMPLE_ROWS, SAMPLED_VALUES, Summary
 
 EPISODES_ON_THE_CARD = 500
-QUANTILES = (
-    f"Exact up to {SAMPLED_VALUES:,} values of a feature, or {LEAST_SAMPLE:,} rows if that is more. "
+ABOUT_QUANTILES = (
+    f"Exact up to {SAMPLED_VALUES:,} values of a feature, or {MIN_SAMPLE_ROWS:,} rows if that is more. "
     "Beyond that, from a uniform sample of that size."
 )
-CAMERAS = "From frames spread evenly over each episode, or one keyframe near its middle; about 2,000 pixels of each."
+SAMPLING = "From frames spread evenly over each episode, or one keyframe near its middle; about 2,000 pixels of each."
 
 
 def write_origin(root: Path, plan: Plan, totals: dict[str, Summary]) -> None:
@@ -42,27 +42,23 @@ def write_origin(root: Path, plan: Plan, totals: dict[str, Summary]) -> None:
         | ({"whole_task": each.piece.whole_task} if each.piece.whole_task else {})
         for number, each in enumerate(plan.episodes)
     ]
-    dropped = [
-        sorted(set(choice.dataset.episode_ids) - {piece.episode for piece in choice.pieces}) for choice in plan.choices
-    ]
+    dropped = [sorted(set(each.dataset.episode_ids) - {own.episode for own in each.pieces}) for each in plan.choices]
     frames = {feature.name: totals[feature.name].count for feature in plan.layout.cameras}
     origin = {
         "format_version": 1,
         "sources": sources,
-        "fields": {
-            each.name: each.origin[0] if len(each.origin) == 1 else each.origin for each in plan.layout.features
-        },
+        "fields": {each.name: each.field if len(each.parts) == 1 else each.fields for each in plan.layout.features},
         "left_out": {
             "fields": plan.layout.left_out,
             "episodes": dropped,
             "parts": [f"{name}. {reason}" for name, reason in omissions(plan.choices)],
         },
-        "statistics": {"quantiles": QUANTILES, "cameras": CAMERAS, "frames_sampled": frames},
+        "statistics": {"quantiles": ABOUT_QUANTILES, "cameras": SAMPLING, "frames_sampled": frames},
         "notes": plan.notes,
         "episodes": episodes,
     }
     write_json(root / "meta/origin.json", origin)
-    (root / "README.md").write_text(_card(plan, sources, episodes), encoding="utf-8", errors="replace")
+    (root / "README.md").write_text(_card(plan, sources), encoding="utf-8", errors="replace")
 
 
 def _source(dataset: Dataset, licence: Licence) -> dict[str, Any]:
@@ -70,12 +66,10 @@ def _source(dataset: Dataset, licence: Licence) -> dict[str, Any]:
     if dataset.files.is_remote or dataset.location == SAMPLE_SOURCE:
         parts = urlsplit(dataset.location)
         location = urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], parts.path, "", ""))
-    about = {
+    return {
         "name": dataset_name(dataset).encode(errors="replace").decode(),
         "location": location,
         "format": format_name(dataset),
-    }
-    return about | {
         "revision": dataset.revision,
         "subset": dataset.subset,
         "split": dataset.split,
@@ -83,27 +77,21 @@ def _source(dataset: Dataset, licence: Licence) -> dict[str, Any]:
     }
 
 
-def _plain(text: object) -> str:
-    """So that Markdown shows it as it is."""
+def _escape_markdown(text: object) -> str:
     return re.sub(r"([\\`*_\[\]<>|#!&~$])", r"\\\1", " ".join(str(text).split()))
 
 
 def _table(headings: list[str], rows: list[list[object]]) -> str:
-    lines = [headings, ["---"] * len(headings), *([_plain(cell) for cell in row] for row in rows)]
+    lines = [headings, ["---"] * len(headings), *([_escape_markdown(cell) for cell in row] for row in rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def _card(plan: Plan, sources: list[dict[str, Any]], episodes: list[dict[str, Any]]) -> str:
+def _card(plan: Plan, sources: list[dict[str, Any]]) -> str:
     names = {source["licence"] for source in sources}
     shared = names.pop() if len(names) == 1 else None
-    front = [f"license: {json.dumps(shared)}"] if shared and re.fullmatch(r"[a-z0-9.-]+", shared) else []
-    front += [
-        "task_categories: [robotics]",
-        "tags: [LeRobot]",
-        "configs:",
-        "- config_name: default",
-        "  data_files: data/*/*.parquet",
-    ]
+    front_matter = [f"license: {json.dumps(shared)}"] if shared and re.fullmatch(r"[a-z0-9.-]+", shared) else []
+    front_matter += ["task_categories: [robotics]", "tags: [LeRobot]"]
+    front_matter += ["configs:", "- config_name: default", "  data_files: data/*/*.parquet"]
     origins: list[list[object]] = [
         [
             number,
@@ -114,16 +102,16 @@ def _card(plan: Plan, sources: list[dict[str, Any]], episodes: list[dict[str, An
         ]
         for number, source in enumerate(sources)
     ]
-    listed = [
-        [each["episode"], each["source"], each["source_episode"], f"{each['first']}–{each['last']}"]
-        for each in episodes
+    listed: list[list[object]] = [
+        [number, each.source, each.piece.episode, f"{each.steps[0]}–{each.steps[-1]}"]
+        for number, each in enumerate(plan.episodes)
     ]
     parts = [
-        "---\n" + "\n".join(front) + "\n---",
-        f"{counted(len(episodes), 'episode')} and {counted(plan.steps, 'step')} at {plan.layout.fps:g} fps, "
+        "---\n" + "\n".join(front_matter) + "\n---",
+        f"{counted(len(listed), 'episode')} and {counted(plan.steps, 'step')} at {plan.layout.fps:g} fps, "
         f"in LeRobot's format {plan.options.version}. Exported with episode-browser. "
         "`meta/origin.json` has the details, and says what was left out.",
-        *map(_plain, plan.notes),
+        *map(_escape_markdown, plan.notes),
         "## Sources",
         _table(["Source", "Name", "Format", "Revision", "Licence"], origins),
         "## Fields",

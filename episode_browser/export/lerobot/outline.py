@@ -1,4 +1,4 @@
-"""The first look at each chosen episode: which fields it has, in what form, and at what rate."""
+"""The first pass over each chosen episode: which fields it has, in what form, and at what rate."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -22,13 +22,12 @@ class SignalForm:
     role: Role
     dtype: str
     shape: tuple[int, ...]
-    """Of one step. A scalar has the shape (1,)."""
+    """This is the shape of one step. A scalar has the shape (1,)."""
     names: tuple[str, ...] | None
     categories: tuple[str, ...] | None
     groups: tuple[tuple[str, range], ...]
     is_stream: bool
-    has_texts: bool
-    """Whether its numbers point into the table of tasks."""
+    is_task_index: bool
 
     @property
     def width(self) -> int:
@@ -42,25 +41,25 @@ class SignalForm:
 @dataclass(frozen=True)
 class CameraForm:
     kind: PictureKind
-    size: tuple[int, int]
-    """The height and the width."""
+    height: int
+    width: int
     channels: int
     dtype: str
     storage: Literal["video", "image files", "arrays"]
     depth_scale: tuple[tuple[str, Any], ...] | None
-    """What the source declares of depth that is in LeRobot's own form. None for any other camera."""
+    """Only depth in LeRobot's own form has this: the scale that the source declares."""
 
 
 @dataclass
 class Outline:
     failure: str | None = None
-    """Why the episode cannot be read. All else is then empty."""
+    """If the episode cannot be read, this says why, and all other fields are empty."""
     signals: dict[str, SignalForm] = field(default_factory=dict)
     cameras: dict[str, CameraForm | str] = field(default_factory=dict)
     """A camera that cannot be read has the reason in place of its form."""
     texts: tuple[str, ...] = ()
     unusable: dict[str, str] = field(default_factory=dict)
-    """The fields that no export can hold, each with the reason."""
+    """No export can hold these fields. Each comes with the reason."""
     rate: Rate = field(default_factory=Rate)
     relations: Relations = field(default_factory=Relations)
 
@@ -118,17 +117,17 @@ def _camera_form(camera: Camera, steps: range, declared: Mapping[str, Any]) -> C
     scale = None
     if camera.kind is PictureKind.DEPTH and any(declared.get(mark) is True for mark in DEPTH_MARKS):
         scale = tuple((key, declared[key]) for key in DEPTH_SCALE if isinstance(declared.get(key), str | int | float))
-    return CameraForm(camera.kind, (info.height, info.width), channels, dtype, storage, scale)
+    return CameraForm(camera.kind, info.height, info.width, channels, dtype, storage, scale)
 
 
 def _unusable(episode: Episode) -> dict[str, str]:
-    found = dict.fromkeys(episode.extras, "It is no signal, picture or text.")
+    found = dict.fromkeys(episode.extras, "It was not read as a signal, a camera or a text.")
     if "language_persistent" in found:
         found["language_persistent"] = "Only its subtasks are carried over."
     for name in episode.streams.keys() - episode.signals.keys():
-        found[name] = "It has a rate of its own, not a row for each step."
+        found[name] = "It is recorded at its own rate, not once a step."
     for name, value in episode.metadata.items():
         is_unread = isinstance(value, str) and value.startswith("(not read")
         if is_unread or (isinstance(value, np.ndarray) and value.size > 1):
-            found.setdefault(name, "It has no row for each step.")
+            found.setdefault(name, "It is not stored step by step.")
     return found

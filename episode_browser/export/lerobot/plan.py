@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from ...loaders.errors import DatasetError
 from ...summary import counted, duration, size_text
 from .choices import Choice, Options
-from .layout import Layout, by_reason
-from .notes import episodes_named, omissions, source_name
+from .layout import Layout, group_by_reason
+from .notes import name_episodes, of_source, omissions
 from .problems import RATE, UNSETTLED, Problem
 from .running import DatasetHandle
 from .survey import Surveyed
@@ -26,7 +26,7 @@ class Plan:
     options: Options
     layout: Layout
     episodes: list[Surveyed]
-    """In the order of their new numbers."""
+    """They are in the order of their new numbers."""
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -35,8 +35,7 @@ class Plan:
         return sum(len(each.steps) for each in self.episodes)
 
     @property
-    def size(self) -> int:
-        """An estimate, in bytes."""
+    def estimated_bytes(self) -> int:
         return sum(each.size for each in self.episodes)
 
     @property
@@ -44,32 +43,33 @@ class Plan:
         total = sum(len(choice.dataset) for choice in self.choices)
         extent = f"{len(self.episodes):,} of {counted(total, 'episode')}"
         if self.options.by_segment:
-            sources = len({(each.source, each.piece.episode) for each in self.episodes})
+            sources = len({each.key for each in self.episodes})
             extent = f"{counted(len(self.episodes), 'episode')}, from the segments of {sources:,}"
         if self.problems:
             return f"{extent}, as LeRobot {self.options.version}"
         steps = f"{counted(self.steps, 'step')} ({duration(self.steps / self.layout.fps)} at {self.layout.fps:g} fps)"
-        return f"{extent}, {steps}, about {size_text(self.size)} as LeRobot {self.options.version}"
+        size = size_text(self.estimated_bytes)
+        return f"{extent}, {steps}, about {size} as LeRobot {self.options.version}"
 
     def fields(self) -> list[tuple[str, str, str]]:
-        """Each feature's name, its origin, and how it is written."""
+        """Returns each feature's name, the fields that it comes from, and how it is written."""
         encoded, rows = Counter(name for each in self.episodes for name in each.encoded), []
         for feature in self.layout.features:
             how = feature.describe()
             if feature.kind == "video" and not self.problems:
-                count, codec = encoded[feature.name], self.layout.codecs[feature.name][0]
+                count, codec = encoded[feature.name], self.layout.codecs[feature.name].name
                 done = "encoded without loss" if feature.depth else f"encoded as {CODEC_TITLES.get(codec, codec)}"
                 partly = f", copied, but {done} in {counted(count, 'episode')}" if count else ", copied"
                 how += f", {done}" if count == len(self.episodes) else partly
-            rows.append((feature.name, " + ".join(feature.origin), how))
+            rows.append((feature.name, " + ".join(feature.fields), how))
         return rows
 
     def left_out(self) -> list[tuple[str, str]]:
-        """Each file, subset, split and field that is not exported, with the reason."""
+        """Returns each file, subset, split and field that is not exported, with the reason."""
         reasons, asked = self.layout.left_out, self.options.leave_out
-        others = by_reason({name: reason for name, reason in reasons.items() if name not in asked})
+        others = group_by_reason({name: reason for name, reason in reasons.items() if name not in asked})
         fields = [
-            (", ".join(names), re.sub(r"^It\b", "Each", reason) if names[1:] else reason)
+            (", ".join(names), re.sub(r"^It\b", "Each", reason) if len(names) > 1 else reason)
             for reason, names in others.items()
         ]
         return [*omissions(self.choices), *((name, reasons[name]) for name in asked), *fields]
@@ -80,34 +80,36 @@ class Plan:
         lines = list(self._problem_lines())
         if len(lines) > PROBLEMS_NAMED:
             lines[PROBLEMS_NAMED:] = [f"and {len(lines) - PROBLEMS_NAMED:,} more"]
-        ways = []
+        cause = f"{outcome}, because of these errors:\n  " + "\n  ".join(lines).removesuffix(".")
+        remedies = "; ".join(self._remedies()) or "trim or repair the source"
+        raise DatasetError("The export", cause, f"\nWhat you can do: {remedies}.")
+
+    def _remedies(self) -> Iterator[str]:
         if any(each.check == RATE for each in self.problems):
-            ways.append("give the recorded rate, or no --fps" if self.options.fps else "export each rate apart")
+            yield "give the recorded rate, or no --fps" if self.options.fps else "export each rate separately"
         episodes = {(each.source, each.episode) for each in self.problems if each.episode is not None}
-        if 0 < len(episodes) < len({(each.source, each.piece.episode) for each in self.episodes}):
-            ways.append(f"drop {'that episode' if len(episodes) == 1 else 'those episodes'} in the app")
+        if 0 < len(episodes) < len({each.key for each in self.episodes}):
+            yield f"drop {'that episode' if len(episodes) == 1 else 'those episodes'} in the app"
         if any(each.check == UNSETTLED for each in self.problems):
-            ways.append("settle the reviews in the app")
+            yield "settle the reviews in the app"
         if any(each.can_be_cut for each in self.problems):
-            ways.append("cut the rows that have no frame with --cut-missing")
+            yield "cut the rows that have no frame with --cut-missing"
         if culprits := self.culprits:
             options = shlex.join(word for name in culprits for word in ("--leave-out", name))
-            ways.append(f"leave out {'fields' if culprits[1:] else 'a field'} with {options}")
-        ways += [f"export all the same with --allow {check}" for check in self.allowable]
-        cause = f"{outcome}, because of these errors:\n  " + "\n  ".join(lines).removesuffix(".")
-        raise DatasetError("The export", cause, f"\nWays on: {'; '.join(ways or ['trim or mend the source'])}.")
+            yield f"leave out {'fields' if len(culprits) > 1 else 'a field'} with {options}"
+        for check in self.allowable:
+            yield f"export anyway with --allow {check}"
 
     def _problem_lines(self) -> Iterator[str]:
-        """One for each message, with all the episodes that it is true of."""
+        """Yields a line for each message, which names all the episodes that have it."""
         by_message = defaultdict[str, list[tuple[int, int]]](list)
         for problem in self.problems:
             if problem.episode is None:
-                source = f" of {source_name(self.choices, problem.source)}" if len(self.choices) > 1 else ""
-                yield f"Reviews{source}: {problem.message}"
+                yield f"Reviews{of_source(self.choices, problem.source)}: {problem.message}"
             else:
                 by_message[problem.message].append((problem.source, problem.episode))
         for message, episodes in by_message.items():
-            named = episodes_named(self.choices, episodes)
+            named = name_episodes(self.choices, episodes)
             yield f"{named[0].upper()}{named[1:]}: {message}"
 
     @property

@@ -14,10 +14,10 @@ from ...loaders.sources import noting_failures
 from .choices import FORMATS, Choice, Options, Piece
 from .codecs import choose_codec
 from .layout import Layout, LayoutBuilder
-from .notes import Notes, episodes_named
+from .notes import Notes, name_episodes
 from .outline import outline_of
 from .plan import Plan
-from .problems import RATE, UNFIT, UNREADABLE, UNSETTLED, Problem
+from .problems import MISMATCH, RATE, UNREADABLE, UNSETTLED, Problem
 from .rates import Rate, common_rate
 from .running import DatasetHandle, Runner
 from .schema import Schema
@@ -26,26 +26,26 @@ from .vectors import VECTORS
 
 Result = TypeVar("Result")
 
-LARGEST_BATCH = 16
-MOST_FPS = 1000
+MAX_BATCH = 16
+MAX_FPS = 1000
 AV1_IN_GROOT = "The video is AV1, which GR00T N1.5 reads only with its torchvision_av backend. --reencode gives H.264."
 
 
 def plan_export(choices: Sequence[Choice], options: Options, runner: Runner) -> Plan:
-    """Raises DatasetError if there is no layout to be had. What is wrong with episodes is in `Plan.problems`."""
+    """Raises DatasetError if no layout can be made. The faults of single episodes go into `Plan.problems`."""
     if options.by_segment:
         choices = [
             replace(each, pieces=[cut for piece in each.pieces for cut in piece.cut_at_segments()]) for each in choices
         ]
-    _check(choices, options)
+    _check_options(choices, options)
     handles = [DatasetHandle(choice.dataset, runner.policy) for choice in choices]
     episodes = [Surveyed(piece, source=source) for source, choice in enumerate(choices) for piece in choice.pieces]
     plan = Plan(choices, handles, options, Layout(0), episodes)
     rates = _lay_out(plan, runner)
-    fitting = [place for place, each in enumerate(episodes) if not each.problems]
+    fitting = [index for index, each in enumerate(episodes) if not each.problems]
     work = partial(survey, layout=plan.layout, options=options)
-    for place, surveyed in zip(fitting, _for_each(plan, fitting, work, runner, "Checking"), strict=True):
-        episodes[place] = replace(surveyed, source=episodes[place].source)
+    for index, surveyed in zip(fitting, _for_each(plan, fitting, work, runner, "Checking"), strict=True):
+        episodes[index] = replace(surveyed, source=episodes[index].source)
     _compare_rates(plan, rates)
     _choose_codecs(plan)
     _gather_problems(plan)
@@ -54,14 +54,14 @@ def plan_export(choices: Sequence[Choice], options: Options, runner: Runner) -> 
 
 
 def _for_each(
-    plan: Plan, places: Sequence[int], work: Callable[[Dataset, Piece], Result], runner: Runner, title: str
+    plan: Plan, indices: Sequence[int], work: Callable[[Dataset, Piece], Result], runner: Runner, title: str
 ) -> Iterator[Result]:
-    """Does the work on these of the plan's episodes, in order."""
-    size, batches = min(max(len(places) // (4 * runner.workers), 1), LARGEST_BATCH), []
+    """Yields the result of `work` for each of these episodes of the plan, in order."""
+    size, batches = min(max(len(indices) // (4 * runner.workers), 1), MAX_BATCH), []
     for source, handle in enumerate(plan.handles):
-        pieces = [plan.episodes[place].piece for place in places if plan.episodes[place].source == source]
+        pieces = [plan.episodes[index].piece for index in indices if plan.episodes[index].source == source]
         batches += [(handle, pieces[start : start + size]) for start in range(0, len(pieces), size)]
-    runner.job.begin(title, len(places))
+    runner.job.begin(title, len(indices))
     for results in runner.map(partial(_on_batch, work), batches):
         runner.job.advance(len(results))
         yield from results
@@ -79,12 +79,12 @@ def _on_batch(work: Callable[[Dataset, Piece], Result], batch: tuple[DatasetHand
 def _lay_out(plan: Plan, runner: Runner) -> list[Rate]:
     """Gives the plan its layout, and the episodes that do not fit it their problems. Returns each one's rate."""
     schema, rates, episodes = Schema(), list[Rate](), plan.episodes
-    for place, outline in enumerate(_for_each(plan, range(len(episodes)), outline_of, runner, "Reading")):
+    for index, outline in enumerate(_for_each(plan, range(len(episodes)), outline_of, runner, "Reading")):
         rates.append(outline.rate)
         if outline.failure:
-            episodes[place].problems.append(Problem(UNREADABLE, outline.failure, episodes[place].piece.episode))
+            episodes[index].add_problem(UNREADABLE, outline.failure)
         else:
-            schema.add(place, outline)
+            schema.add(index, outline)
     if not schema.readable:
         _gather_problems(plan)
         plan.require_no_problems()
@@ -93,25 +93,25 @@ def _lay_out(plan: Plan, runner: Runner) -> list[Rate]:
     schema.unusable = dict.fromkeys(constants, "It is not stored step by step.") | schema.unusable
     _require_known(plan.options.leave_out, schema.names)
     builder = LayoutBuilder(schema, datasets, plan.options, partial(_named, plan))
-    plan.layout = builder.build(_rate(plan, schema.readable, rates))
+    plan.layout = builder.build(_export_rate(plan, schema.readable, rates))
     plan.notes += dict.fromkeys(builder.notes)
-    for name, (places, sentence) in builder.misfits:
-        for episode in (episodes[place] for place in places):
-            culprit = None if name in VECTORS.values() else name
-            episode.problems.append(Problem(UNFIT, sentence, episode.piece.episode, culprit))
+    for name, indices, message in builder.mismatches:
+        culprit = None if name in VECTORS.values() else name
+        for index in indices:
+            episodes[index].add_problem(MISMATCH, message, culprit)
     return rates
 
 
-def _named(plan: Plan, places: Sequence[int]) -> str:
-    return episodes_named(plan.choices, ((plan.episodes[at].source, plan.episodes[at].piece.episode) for at in places))
+def _named(plan: Plan, indices: Sequence[int]) -> str:
+    return name_episodes(plan.choices, (plan.episodes[index].key for index in indices))
 
 
-def _rate(plan: Plan, readable: list[int], rates: list[Rate]) -> float:
+def _export_rate(plan: Plan, readable: list[int], rates: list[Rate]) -> float:
     if plan.options.fps:
         return plan.options.fps
-    for place in readable:
-        if not rates[place].best:
-            dataset = plan.choices[plan.episodes[place].source].dataset
+    for index in readable:
+        if not rates[index].best:
+            dataset = plan.choices[plan.episodes[index].source].dataset
             raise DatasetError(dataset.location, "it stores no rate, and LeRobot needs one", "Give it with --fps.")
     return common_rate(rates, plan.choices[plan.episodes[0].source].dataset.fps)
 
@@ -122,33 +122,33 @@ def _compare_rates(plan: Plan, rates: list[Rate]) -> None:
         if rate.best and rate.is_far_from(fps) and RATE not in plan.options.allow:
             effect = f"At the export's {fps:g}, each second would last {rate.best / fps:.2g} s"
             message = f"It was recorded at {rate.best:g} steps a second. {effect}, since no step is added or left out."
-            episode.problems.append(Problem(RATE, message, episode.piece.episode))
+            episode.add_problem(RATE, message)
 
 
 def _choose_codecs(plan: Plan) -> None:
-    for feature in (each for each in plan.layout.cameras if each.kind == "video"):
-        episodes = [each for each in plan.episodes if feature.name in each.stretches]
-        stretches = [each.stretches.pop(feature.name) for each in episodes]
-        plan.layout.codecs[feature.name], are_copied = choose_codec(feature, stretches)
-        if plan.options.is_v2 and plan.layout.codecs[feature.name][0] == "av1" and AV1_IN_GROOT not in plan.notes:
+    for feature in plan.layout.of_kind("video"):
+        episodes = [each for each in plan.episodes if feature.name in each.spans]
+        spans = [each.spans.pop(feature.name) for each in episodes]
+        plan.layout.codecs[feature.name], are_copied = choose_codec(feature, spans)
+        if plan.options.is_v2 and plan.layout.codecs[feature.name].name == "av1" and AV1_IN_GROOT not in plan.notes:
             plan.notes.append(AV1_IN_GROOT)
-        for episode, stretch, is_copied in zip(episodes, stretches, are_copied, strict=True):
-            if stretch and is_copied:
-                episode.size += stretch.size
+        for episode, span, is_copied in zip(episodes, spans, are_copied, strict=True):
+            if span and is_copied:
+                episode.size += span.size
                 continue
             episode.size += encoded_size("video", feature.shape, episode.steps)
             episode.encoded += (feature.name,)
             if feature.name in episode.unencodable:
-                message = f"Its {feature.origin[0]} can be neither copied nor encoded without loss."
-                episode.problems.append(Problem(UNFIT, message, episode.piece.episode, feature.origin[0]))
+                message = f"Its {feature.field} can be neither copied nor encoded without loss."
+                episode.add_problem(MISMATCH, message, feature.field)
 
 
 def _gather_problems(plan: Plan) -> None:
     for source, choice in enumerate(plan.choices):
-        if choice.doubt and UNSETTLED in plan.options.allow:
-            plan.notes.append(choice.doubt)
-        elif choice.doubt:
-            plan.problems.append(Problem(UNSETTLED, choice.doubt, source=source))
+        if choice.review_warning and UNSETTLED in plan.options.allow:
+            plan.notes.append(choice.review_warning)
+        elif choice.review_warning:
+            plan.problems.append(Problem(UNSETTLED, choice.review_warning, source=source))
     problems = [replace(problem, source=each.source) for each in plan.episodes for problem in each.problems]
     # Converters fill in zeros where the robot had no such sensor.
     if sum(problem.is_still_state for problem in problems) == len(plan.episodes) > 1:
@@ -165,11 +165,11 @@ def _require_known(names: Sequence[str], known: list[str]) -> None:
         )
 
 
-def _check(choices: Sequence[Choice], options: Options) -> None:
+def _check_options(choices: Sequence[Choice], options: Options) -> None:
     if options.format not in FORMATS:
         raise DatasetError("--format", f"there is no format {options.format!r}", f"Use {' or '.join(FORMATS)}.")
-    if options.fps is not None and not 0.01 <= options.fps <= MOST_FPS:
-        raise DatasetError("--fps", f"{options.fps} is no rate", f"Give one from 0.01 to {MOST_FPS}.")
+    if options.fps is not None and not 0.01 <= options.fps <= MAX_FPS:
+        raise DatasetError("--fps", f"{options.fps} is not a valid rate", f"Give one from 0.01 to {MAX_FPS}.")
     known = [*(check.name for check in ERRORS if check.can_be_allowed), RATE, UNSETTLED]
     for name in set(options.allow) - set(known):
         raise DatasetError("--allow", f"{name!r} cannot be allowed", f"Choose among: {short_list(known)}.")

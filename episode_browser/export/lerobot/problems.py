@@ -6,9 +6,9 @@ from ...analysis.checks import CHECKS
 from ...analysis.checks.rules.reading import Unreadable
 
 # These are the export's own problems. RATE is a source far from the exported rate, which no check reports.
-UNFIT, UNSETTLED, RATE = "layout", "unsettled", "rate"
+MISMATCH, UNSETTLED, RATE = "layout", "unsettled", "rate"
 UNREADABLE = Unreadable.name
-NEVER_ALLOWED = (UNFIT, *(check.name for check in CHECKS if not check.can_be_allowed))
+NEVER_ALLOWED = (MISMATCH, *(check.name for check in CHECKS if not check.can_be_allowed))
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Problem:
     message: str
     episode: int | None = None
     culprit: str | None = None
-    """Leaving out this field would mend it."""
+    """Leaving out this field would solve the problem."""
     can_be_cut: bool = False
     is_still_state: bool = False
     source: int = 0

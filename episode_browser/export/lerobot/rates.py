@@ -6,20 +6,20 @@ from dataclasses import dataclass
 
 from ...loaders.model import Dataset, Episode, measured_rate
 
-FEWEST_PERIODS = 4
+MIN_PERIODS = 4
 NEAR = 1.05  # a recorder's loop is often a little slow
 FAR = 1.15  # less than the step from 25 to 30
 
 
 @dataclass(frozen=True)
 class Rate:
-    """An episode's steps a second."""
+    """An episode's rate, in steps a second."""
 
     stated: float | None = None
     measured: float | None = None
-    """By its timestamps."""
+    """It comes from the episode's timestamps."""
     assumed: float | None = None
-    """The dataset's, which may have been measured in another episode."""
+    """This is the dataset's rate, which may have been measured in another episode."""
 
     @property
     def best(self) -> float | None:
@@ -37,7 +37,7 @@ def ratio(one: float, other: float) -> float:
 
 def rate_of(dataset: Dataset, episode: Episode) -> Rate:
     periods = episode.clock.periods
-    measured = measured_rate(periods) if periods is not None and len(periods) >= FEWEST_PERIODS else None
+    measured = measured_rate(periods) if periods is not None and len(periods) >= MIN_PERIODS else None
     # Where the dataset's rate was measured, so were those of its episodes, or they were given the dataset's.
     is_inferred = dataset.inference.fps is not None and not dataset.layout.fps
     is_stated = not is_inferred or (measured is None and episode.fps != dataset.inference.fps)
@@ -45,7 +45,7 @@ def rate_of(dataset: Dataset, episode: Episode) -> Rate:
 
 
 def common_rate(rates: Sequence[Rate], shown: float | None) -> float:
-    """That of most episodes. `shown`, which the user knows as the dataset's rate, is preferred if it is near."""
+    """Returns the median rate, or `shown`, which the user knows as the dataset's rate, if that is near it."""
     known = [rate.best for rate in rates if rate.best]
     middle = statistics.median_low(known), statistics.median_high(known)
     return shown if shown and any(ratio(shown, rate) <= NEAR for rate in middle) else middle[0]

@@ -29,39 +29,39 @@ class ReadBackError(DatasetError):
     """A fault of the export, not of its source."""
 
 
-def _wrong(cause: str) -> DatasetError:
-    remedy = "Nothing has been written. Try --reencode if it is about video, and please report it."
-    return ReadBackError("The export", f"it does not read back as its source: {cause}", remedy)
+def _read_back_error(cause: str) -> DatasetError:
+    remedy = "Nothing has been written. Please report this. If it is about video, try --reencode."
+    return ReadBackError("The export", f"the written data differs from the source: {cause}", remedy)
 
 
 def check_rows(table: pa.Table, layout: Layout, episode: Episode, steps: range, kept: range) -> None:
     """`table` should hold these `steps` of the episode, which are some of the `kept` ones."""
     if len(table) != len(steps):
-        raise _wrong(f"episode {episode.id} has other rows")
+        raise _read_back_error(f"episode {episode.id} has the wrong number of rows")
     for feature in layout.features:
-        source = feature.origin[0]
         if feature.kind == "numbers":
             is_right = _has_the_numbers(_as_rows(table[feature.name]), feature, episode, steps, kept)
         elif feature.kind == "text":
-            texts = [episode.texts[source][step].encode(errors="replace").decode() for step in steps]
+            texts = [episode.texts[feature.field][step].encode(errors="replace").decode() for step in steps]
             is_right = table[feature.name].to_pylist() == texts
         elif feature.kind == "image":
             cells = zip(table[feature.name].to_pylist(), steps, strict=True)
-            is_right = all(_is_the_frame(cell["bytes"], feature, episode.cameras[source], at) for cell, at in cells)
+            camera = episode.cameras[feature.field]
+            is_right = all(_is_the_frame(cell["bytes"], feature, camera, step) for cell, step in cells)
         else:
             continue
         if not is_right:
-            raise _wrong(f"{feature.name} differs from {' + '.join(feature.origin)} of episode {episode.id}")
+            raise _read_back_error(f"{feature.name} differs from {' + '.join(feature.fields)} of episode {episode.id}")
 
 
 def check_counters(table: pa.Table, expected: Mapping[str, Array]) -> None:
     for name, values in expected.items():
         if not np.array_equal(_as_rows(table[name])[:, 0], values):
-            raise _wrong(f"the column {name} is not as planned")
+            raise _read_back_error(f"the column {name} is not as planned")
 
 
 def _as_rows(column: pa.ChunkedArray) -> Array:
-    """From the buffer, since `to_numpy` imports pandas."""
+    """Reads the buffer directly, since `to_numpy` imports pandas."""
     values = column.combine_chunks()
     while pa.types.is_fixed_size_list(values.type):
         values = values.flatten()
@@ -74,11 +74,12 @@ def _has_the_numbers(written: Array, feature: Feature, episode: Episode, steps: 
     columns: list[Array] = []
     for part in feature.parts:
         signal, at = episode.signals[part.field], np.array(steps)
-        if (end := marked_end(part.field, signal)) is not None and signal.rows[end, 0] == 1:
+        end = marked_end(part.field, signal)
+        if end is not None and signal.rows[end, 0] == 1:
             at[at == kept[end]] = end
         stored = list(signal.rows[at].T)
         if feature.names and (part.dimensions or len(set(signal.names or ())) == signal.width > 1):
-            labels = [dimension_name(part.field, each) if feature.parts[1:] else each for each in signal.labels]
+            labels = [dimension_name(part.field, each) if len(feature.parts) > 1 else each for each in signal.labels]
             by_name, declared = dict(zip(labels, stored, strict=True)), feature.names[len(columns) :][: part.width]
             stored = [by_name[name] for name in declared if name in by_name]
         columns += stored
@@ -90,43 +91,43 @@ def _has_the_numbers(written: Array, feature: Feature, episode: Episode, steps: 
 
 def _is_the_frame(file: bytes, feature: Feature, camera: Camera, step: int) -> bool:
     with Image.open(io.BytesIO(file)) as image:
-        if not feature.depth and image.mode != MODES[feature.shape[2]]:
+        if not feature.depth and image.mode != MODES[feature.channels]:
             return False
-        if image.size != feature.shape[1::-1] or image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+        if image.size != feature.size or image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
             return False
         if file == camera.stored(step):
             return True
         pixels = np.asarray(image)
     if feature.depth:
         return np.array_equal(pixels, np.squeeze(camera.unconverted(step)), equal_nan=True)
-    return np.array_equal(pixels, np.asarray(camera.picture(step).convert(MODES[feature.shape[2]])))
+    return np.array_equal(pixels, np.asarray(camera.picture(step).convert(MODES[feature.channels])))
 
 
-def read_back(path: Path, first_frame: int, steps: int, fps: float) -> VideoCamera:
-    """An episode's camera, which has a frame at each of its timestamps."""
+def open_written_video(path: Path, first_frame: int, steps: int, fps: float) -> VideoCamera:
+    """Opens an episode's written video, and checks that it has a frame at each of the rows' timestamps."""
     clip = Clip(path.name, steps, fps, first_frame / fps, (first_frame + steps) / fps)
     camera, stamps = VideoCamera(Folder(path.parent), clip), (np.arange(steps) / fps).astype(np.float32)
     if camera.info().warnings or not (np.abs(camera.frame_times() - stamps) < TOLERANCE_S).all():
-        raise _wrong("a video's frames are not at the rows' times")
+        raise _read_back_error("a video's frames are not at the rows' times")
     return camera
 
 
-def compare(copy: Camera, source: Camera, steps: range, *, at_both_ends: bool, is_encoded: bool) -> None:
+def compare_frames(copy: Camera, source: Camera, steps: range, *, at_both_ends: bool, is_encoded: bool) -> None:
     for at in (0, len(steps) - 1) if at_both_ends else (0,):
         pictures = [copy.picture(at).convert("RGB"), source.picture(steps[at]).convert("RGB")]
         if is_encoded:
             pictures = [picture.resize((8, 8), Image.Resampling.BOX) for picture in pictures]
         one, other = (np.asarray(picture, np.int16) for picture in pictures)
         if one.shape != other.shape or np.abs(one - other).mean() > (LOSSY_LEVELS if is_encoded else 0):
-            raise _wrong(f"{'an encoded' if is_encoded else 'a copied'} frame differs from step {steps[at]}")
+            raise _read_back_error(f"{'an encoded' if is_encoded else 'a copied'} frame differs from step {steps[at]}")
 
 
 def check_dataset(folder: Path, lengths: list[int]) -> None:
-    """The metadata, and through it the first and the last episode."""
+    """Opens the export, and checks its metadata and its first and last episodes."""
     dataset = open_dataset(folder)
     if dataset.listed_lengths() != lengths or dataset.warnings:
-        raise _wrong(" ".join(dataset.warnings) or "its list of episodes differs")
+        raise _read_back_error(" ".join(dataset.warnings) or "its list of episodes differs")
     faults = (dataset.trainer_faults() or []) if (dataset.version or "").startswith("v3") else []
     faults += filter(None, (dataset.trainer_fault(dataset[position]) for position in {0, len(dataset) - 1}))
     if faults:
-        raise _wrong(faults[0])
+        raise _read_back_error(faults[0])

@@ -13,12 +13,12 @@ from ...loaders.readers import Array
 @dataclass(frozen=True)
 class Relations:
     inside: frozenset[tuple[str, str]] = frozenset()
-    """Pairs of signals, of which the second has every column of the first."""
+    """In each pair of signals, the second has every column of the first."""
     moving: frozenset[str] = frozenset()
     clocks: frozenset[tuple[str, str]] = frozenset()
-    """The signal and the label of each dimension that is a time."""
+    """Each is the signal and the label of a dimension that is a time."""
     timed: frozenset[str] = frozenset()
-    """The signals that begin with a steady clock, as MuJoCo's flattened state does."""
+    """These signals have a steady clock as their first dimension, as MuJoCo's flattened state has."""
 
 
 def relations_in(episode: Episode) -> Relations:
@@ -31,23 +31,23 @@ def relations_in(episode: Episode) -> Relations:
     )
     return Relations(
         frozenset(inside),
-        frozenset(name for name, signal in signals.items() if (np.diff(_sent(signal), axis=0) != 0).any()),
+        frozenset(name for name, signal in signals.items() if (np.diff(_recorded(signal), axis=0) != 0).any()),
         frozenset((name, label) for name, signal in signals.items() for label in _clocks_in(signal)),
-        frozenset(name for name, signal in signals.items() if _begins_with_a_clock(_sent(signal))),
+        frozenset(name for name, signal in signals.items() if _begins_with_a_clock(_recorded(signal))),
     )
 
 
-def _sent(signal: Signal) -> Array:
+def _recorded(signal: Signal) -> Array:
     return signal.rows[signal.first_step :].astype(np.float64)
 
 
 def _checksums(signal: Signal) -> set[int]:
-    """In single precision, since a copy may have been stored in another type."""
+    """Compares in single precision, since a copy may have been stored in another type."""
     return {zlib.crc32(column) for column in np.ascontiguousarray(signal.rows.T, np.float32)}
 
 
 def _clocks_in(signal: Signal) -> list[str]:
-    rows = _sent(signal)
+    rows = _recorded(signal)
     labels, rising = signal.labels, np.flatnonzero((np.diff(rows, axis=0) >= 0).all(axis=0))
     return [labels[at] for at in rising if naming.is_clock(labels[at]) or _is_a_date(rows[:, at])]
 

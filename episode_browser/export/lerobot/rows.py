@@ -2,9 +2,8 @@
 
 import io
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -28,26 +27,26 @@ LANGUAGE_ENTRY = pa.struct(
 
 
 def parts_of(episode: Episode, feature: Feature, steps: range) -> list[Array]:
-    """The rows of each of the feature's parts, in their stored type and with their dimensions in the export's order."""
+    """Returns the rows of each part, in their stored type and with their dimensions in the export's order."""
     parts = []
     for part in feature.parts:
         signal = episode.signals[part.field]
         rows = kept_rows(part.field, signal, steps)
         if part.dimensions:
-            places = {label: at for at, label in enumerate(signal.labels)}
-            rows = rows[:, [places[label] for label in part.dimensions]]
+            columns = {label: at for at, label in enumerate(signal.labels)}
+            rows = rows[:, [columns[label] for label in part.dimensions]]
         parts.append(rows)
     return parts
 
 
 def numbers_of(episode: Episode, feature: Feature, steps: range) -> Array:
-    """As (steps, width)."""
+    """Returns an array of shape (steps, width)."""
     return np.hstack([rows.astype(feature.dtype) for rows in parts_of(episode, feature, steps)])
 
 
 def as_column(rows: Array, shape: tuple[int, ...] = (1,)) -> pa.Array:
     values = np.ascontiguousarray(rows).ravel()
-    # From the buffer, since pa.array imports pandas.
+    # The buffer is used directly, since pa.array imports pandas.
     data = np.packbits(values, bitorder="little") if values.dtype == np.bool_ else values
     column = pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(data)])
     for side in () if shape == (1,) else shape[::-1]:
@@ -62,13 +61,12 @@ def list_column(values: pa.Array, lengths: Sequence[int]) -> pa.Array:
 def text_column(texts: Sequence[str]) -> pa.Array:
     encoded = [text.encode(errors="replace") for text in texts]
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    return pa.Array.from_buffers(
-        pa.string(), len(texts), [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    )
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.string(), len(texts), buffers)
 
 
 def nested_column(rows: Array) -> pa.Array:
-    """Lists of any length, as LeRobot stores statistics."""
+    """Returns nested lists of variable length, in which LeRobot stores statistics."""
     column = as_column(rows)
     for side in rows.shape[:0:-1]:
         column = list_column(column, [side] * (len(column) // side))
@@ -99,36 +97,35 @@ def image_column(camera: Camera, feature: Feature, steps: range) -> pa.Array:
 
 
 def _image_file(camera: Camera, feature: Feature, step: int) -> bytes:
-    """The stored file if every reader makes the declared picture of it, and else a PNG of that picture.
+    """Returns the stored file if every reader decodes it to the declared picture, or else a PNG of that picture.
 
     Raises ValueError for a frame that is unlike the feature.
     """
     if stored := camera.stored(step):
         with Image.open(io.BytesIO(stored), formats=IMAGE_FORMATS) as image:
             is_upright = image.getexif().get(ExifTags.Base.Orientation, 1) == 1
-            has_its_mode = feature.depth or image.mode == MODES[feature.shape[2]]
-            if is_upright and has_its_mode and image.size == feature.shape[1::-1]:
+            has_its_mode = feature.depth or image.mode == MODES[feature.channels]
+            if is_upright and has_its_mode and image.size == feature.size:
                 return stored
     picture = exported_picture(camera, feature, step)
-    picture.save(file := io.BytesIO(), "TIFF" if feature.depth else "PNG", compress_level=3)
+    file = io.BytesIO()
+    picture.save(file, "TIFF" if feature.depth else "PNG", compress_level=3)
     return file.getvalue()
 
 
 def exported_picture(camera: Camera, feature: Feature, step: int) -> Image.Image:
-    """The frame as it is shown, in the feature's channels; depth in its stored numbers."""
+    """Returns the frame as it is shown, in the feature's channels. Depth keeps its stored numbers."""
     picture = Image.fromarray(np.squeeze(camera.unconverted(step))) if feature.depth else camera.picture(step)
-    if picture.size != feature.shape[1::-1]:
+    if picture.size != feature.size:
         raise ValueError(f"step {step} is {picture.width} × {picture.height}, unlike the first")
     if feature.depth:
         return picture
-    if feature.shape[2] == 1 and picture.mode.startswith("RGB"):
+    if feature.channels == 1 and picture.mode.startswith("RGB"):
         raise ValueError(f"step {step} is in colour, unlike the first")
-    return picture.convert(MODES[feature.shape[2]])
+    return picture.convert(MODES[feature.channels])
 
 
-def with_image_marks(table: pa.Table, features: Sequence[Feature]) -> pa.Table:
-    """By which the `datasets` library knows a column of images."""
-    images: Mapping[str, Any] = {each.name: {"_type": "Image"} for each in features if each.kind == "image"}
-    return (
-        table.replace_schema_metadata({"huggingface": json.dumps({"info": {"features": images}})}) if images else table
-    )
+def mark_images(table: pa.Table, images: Sequence[Feature]) -> pa.Table:
+    """Adds the metadata by which the `datasets` library recognises a column of images."""
+    info = {"features": {feature.name: {"_type": "Image"} for feature in images}}
+    return table.replace_schema_metadata({"huggingface": json.dumps({"info": info})}) if images else table

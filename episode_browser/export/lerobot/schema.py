@@ -3,22 +3,26 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from ...loaders.errors import short_list
 from ...loaders.model import Role
-from ...summary import counted
+from ...summary import counted, shape_text
 from .outline import CameraForm, Outline, SignalForm
 from .relations import Relations
 
 Form = TypeVar("Form", bound=Hashable)
 
-Misfit = tuple[list[int], str]
-"""Some episodes, by their places among the chosen ones, and a sentence about each of them."""
+
+class Mismatch(NamedTuple):
+    field: str
+    indices: list[int]
+    """These episodes differ from the rest. They are counted among the chosen ones."""
+    message: str
 
 
 @dataclass
-class Column(Generic[Form]):
+class SourceField(Generic[Form]):
     """One field of the sources, with the episodes that have it in each form."""
 
     name: str
@@ -26,24 +30,24 @@ class Column(Generic[Form]):
 
     @property
     def present(self) -> set[int]:
-        return {place for places in self.episodes.values() for place in places}
+        return {index for indices in self.episodes.values() for index in indices}
 
-    def alike(self, key: Callable[[Form], Hashable]) -> list[list[Form]]:
-        """Its forms, grouped by `key`. The group of most episodes comes first, and in a tie the earliest."""
+    def grouped(self, key: Callable[[Form], Hashable]) -> list[list[Form]]:
+        """Groups its forms by `key`. The group with most episodes comes first, and in a tie the earliest."""
         groups = defaultdict[Hashable, list[Form]](list)
         for form in self.episodes:
             groups[key(form)].append(form)
-        return sorted(groups.values(), key=lambda forms: -len(self.having(forms)))
+        return sorted(groups.values(), key=lambda forms: -len(self.episodes_with(forms)))
 
-    def having(self, forms: Iterable[Form]) -> list[int]:
-        return sorted(place for form in forms for place in self.episodes[form])
+    def episodes_with(self, forms: Iterable[Form]) -> list[int]:
+        return sorted(index for form in forms for index in self.episodes[form])
 
 
-class SignalColumn(Column[SignalForm]):
+class SignalField(SourceField[SignalForm]):
     @property
     def usual(self) -> list[SignalForm]:
-        """The forms that can be written as one. They may differ in their type and in the order of their names."""
-        return self.alike(_signal_key)[0]
+        """Returns the forms that can be written as one. They may differ in type and in the order of their names."""
+        return self.grouped(_signal_key)[0]
 
     @property
     def form(self) -> SignalForm:
@@ -51,31 +55,33 @@ class SignalColumn(Column[SignalForm]):
 
     @property
     def role(self) -> Role:
-        return self.alike(lambda form: form.role)[0][0].role
+        return self.grouped(lambda form: form.role)[0][0].role
 
-    def misfits(self) -> Iterator[Misfit]:
-        usual, *others = self.alike(_signal_key)
+    def mismatches(self) -> Iterator[Mismatch]:
+        usual, *others = self.grouped(_signal_key)
         for forms in others:
-            own, wanted = _told_apart(forms[0], usual[0])
-            yield self.having(forms), f"Its {self.name} has {own}, but {wanted} in {_others(self.having(usual))}."
+            own, wanted = _difference(forms[0], usual[0])
+            message = f"Its {self.name} has {own}, but {wanted} in {_others(self.episodes_with(usual))}."
+            yield Mismatch(self.name, self.episodes_with(forms), message)
 
 
-class CameraColumn(Column[CameraForm | str]):
+class CameraField(SourceField[CameraForm | str]):
     @property
     def usual(self) -> list[CameraForm]:
-        groups = ([form for form in forms if isinstance(form, CameraForm)] for forms in self.alike(_camera_key))
+        groups = ([form for form in forms if isinstance(form, CameraForm)] for forms in self.grouped(_camera_key))
         return next(filter(None, groups), [])
 
-    def misfits(self) -> Iterator[Misfit]:
+    def mismatches(self) -> Iterator[Mismatch]:
         usual = self.usual
-        for form, places in self.episodes.items():
+        for form, indices in self.episodes.items():
             if isinstance(form, str):
-                yield places, form
+                yield Mismatch(self.name, indices, form)
             elif form not in usual:
                 own, wanted = _described(form), _described(usual[0])
                 if own == wanted:
                     own, wanted = "stored with one depth scale", "with another"
-                yield places, f"Its {self.name} is {own}, but {wanted} in {_others(self.having(usual))}."
+                message = f"Its {self.name} is {own}, but {wanted} in {_others(self.episodes_with(usual))}."
+                yield Mismatch(self.name, indices, message)
 
 
 class Schema:
@@ -83,21 +89,21 @@ class Schema:
 
     def __init__(self) -> None:
         self.readable: list[int] = []
-        self.signals: dict[str, SignalColumn] = {}
-        self.cameras: dict[str, CameraColumn] = {}
-        self.texts: dict[str, Column[None]] = {}
+        self.signals: dict[str, SignalField] = {}
+        self.cameras: dict[str, CameraField] = {}
+        self.texts: dict[str, SourceField[None]] = {}
         self.unusable: dict[str, str] = {}
         self._inside, self._clocks = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
         self._timed, self._moving = Counter[str](), set[str]()
 
-    def add(self, place: int, outline: Outline) -> None:
-        self.readable.append(place)
+    def add(self, index: int, outline: Outline) -> None:
+        self.readable.append(index)
         for name, signal in outline.signals.items():
-            self.signals.setdefault(name, SignalColumn(name)).episodes[signal].append(place)
+            self.signals.setdefault(name, SignalField(name)).episodes[signal].append(index)
         for name, camera in outline.cameras.items():
-            self.cameras.setdefault(name, CameraColumn(name)).episodes[camera].append(place)
+            self.cameras.setdefault(name, CameraField(name)).episodes[camera].append(index)
         for name in outline.texts:
-            self.texts.setdefault(name, Column(name)).episodes[None].append(place)
+            self.texts.setdefault(name, SourceField(name)).episodes[None].append(index)
         self.unusable |= outline.unusable
         self._inside.update(outline.relations.inside)
         self._clocks.update(outline.relations.clocks)
@@ -109,8 +115,8 @@ class Schema:
         return list(dict.fromkeys([*self.cameras, *self.signals, *self.texts, *self.unusable]))
 
     def relations(self) -> Relations:
-        """Those that hold in every episode that has the signal. A signal moves if it does in any."""
-        counts = {name: len(column.present) for name, column in self.signals.items()}
+        """Returns the relations that hold in every episode that has the signal. A signal moves if it does in any."""
+        counts = {name: len(signal.present) for name, signal in self.signals.items()}
         return Relations(
             frozenset(pair for pair, count in self._inside.items() if count == counts[pair[0]]),
             frozenset(self._moving),
@@ -121,27 +127,27 @@ class Schema:
     def is_rare(self, present: set[int]) -> bool:
         return 2 * len(present) < len(self.readable)
 
-    def absences(self, name: str, present: set[int]) -> Iterator[Misfit]:
-        """Names the smaller side, since that is the one to drop."""
-        lacking = [place for place in self.readable if place not in present]
+    def absences(self, name: str, present: set[int]) -> Iterator[Mismatch]:
+        """Blames the episodes with the field or those without it, whichever are fewer and so the ones to drop."""
+        lacking = [index for index in self.readable if index not in present]
         if self.is_rare(present):
-            yield sorted(present), f"It has {name}, which is missing from {_others(lacking)}."
+            yield Mismatch(name, sorted(present), f"It has {name}, which is missing from {_others(lacking)}.")
         elif lacking:
-            yield lacking, f"It lacks {name}, which is in {_others(list(present))}."
+            yield Mismatch(name, lacking, f"It lacks {name}, which is in {_others(list(present))}.")
 
 
-def _others(places: list[int]) -> str:
-    return counted(len(places), "other episode")
+def _others(indices: list[int]) -> str:
+    return counted(len(indices), "other episode")
 
 
 def _signal_key(form: SignalForm) -> Hashable:
     names: Hashable = form.names if form.width > 1 else None
     if form.has_unique_names and len(form.shape) == 1:
         names = frozenset(form.names or ())
-    return form.shape, names, form.categories, form.has_texts
+    return form.shape, names, form.categories, form.is_task_index
 
 
-def _told_apart(own: SignalForm, usual: SignalForm) -> tuple[str, str]:
+def _difference(own: SignalForm, usual: SignalForm) -> tuple[str, str]:
     if own.names and usual.names and (extra := set(own.names) ^ set(usual.names)):
         only_own, only_usual = ([name for name in form.names or () if name in extra] for form in (own, usual))
         if only_own and only_usual:
@@ -151,7 +157,7 @@ def _told_apart(own: SignalForm, usual: SignalForm) -> tuple[str, str]:
             f"{usual.width}, {'without' if only_own else 'with'} {short_list(sorted(extra))},",
         )
     if own.shape != usual.shape:
-        return f"the shape {' × '.join(map(str, own.shape))}", " × ".join(map(str, usual.shape))
+        return f"the shape {shape_text(own.shape)}", shape_text(usual.shape)
     if own.names != usual.names and own.width > 1:
         return f"the dimensions {short_list(own.names or ['unnamed'])}", short_list(usual.names or ["unnamed ones"])
     return f"values that mean {short_list(own.categories or ['numbers'])}", short_list(usual.categories or ["numbers"])
@@ -162,8 +168,8 @@ def _camera_key(form: CameraForm | str) -> Hashable:
         return None
     # Depth video holds codes and depth images hold distances, so the two cannot share a feature.
     is_coded = form.depth_scale is not None and form.storage == "video"
-    return form.kind, form.size, form.depth_scale, is_coded
+    return form.kind, form.height, form.width, form.depth_scale, is_coded
 
 
 def _described(form: CameraForm) -> str:
-    return f"{form.size[1]} × {form.size[0]} {form.kind}"
+    return f"{form.width} × {form.height} {form.kind}"

@@ -8,58 +8,57 @@ import numpy as np
 from ...loaders.readers import Array
 
 QUANTILES = {"q01": 0.01, "q10": 0.1, "q50": 0.5, "q90": 0.9, "q99": 0.99}
-SHARES = np.array(list(QUANTILES.values()))[:, None]
-SAMPLED_VALUES, LEAST_SAMPLE, PIXELS_SAMPLED = 1_000_000, 5000, 100_000
+LEVELS = np.array(list(QUANTILES.values()))[:, None]
+SAMPLED_VALUES, MIN_SAMPLE_ROWS, PIXELS_SAMPLED = 1_000_000, 5000, 100_000
 FRAMES_SAMPLED, PIXELS_OF_A_FRAME = 100, 2000
 
 Statistics = dict[str, Array]
 
 
 def sample_size(width: int) -> int:
-    """The rows of a feature up to which its quantiles are exact."""
-    return max(SAMPLED_VALUES // width, LEAST_SAMPLE)
+    """Returns the number of rows up to which a feature's quantiles are exact."""
+    return max(SAMPLED_VALUES // width, MIN_SAMPLE_ROWS)
 
 
 def sampled_steps(steps: int, episodes: int) -> list[int]:
-    """Of one episode, those whose frames count. Over all episodes they are about 100, or one of each."""
+    """Returns the steps of one episode whose frames are sampled: about 100 over all episodes, or one of each."""
     count = min(math.ceil(FRAMES_SAMPLED / episodes), steps)
     return [int((at + 0.5) * steps / count) for at in range(count)]
 
 
 def sampled_pixels(frame: Array) -> Array:
-    """As rows of channels."""
+    """Returns a row for each sampled pixel, with a column for each channel."""
     stride = max(math.isqrt(frame.shape[0] * frame.shape[1] // PIXELS_OF_A_FRAME), 1)
     return frame[::stride, ::stride].reshape(-1, (*frame.shape, 1)[2]).astype(np.float64)
 
 
 @dataclass
 class Summary:
-    """Of some rows, by dimension. Values that are not finite are left out."""
+    """The running statistics of some rows, by dimension. Values that are not finite are left out."""
 
     count: int
-    """Rows; for a camera, frames."""
+    """It counts rows, or a camera's frames."""
     finite: Array
     mean: Array
-    squares: Array
-    """The sum of the squared distances from the mean."""
-    least: Array
-    greatest: Array
+    sum_of_squares: Array
+    minimum: Array
+    maximum: Array
     sample: list[Array] = field(default_factory=list)
 
     @classmethod
     def of(cls, rows: Array, count: int) -> "Summary":
-        """With all of the rows as its sample."""
+        """Keeps all of the rows as the sample."""
         rows = rows.astype(np.float64, order="F")  # each dimension in one piece
-        if (is_finite := np.isfinite(rows)).all():  # the usual case, and several times quicker
+        is_finite = np.isfinite(rows)
+        if is_finite.all():  # the usual case, and several times quicker
             finite, mean = np.full(rows.shape[1], len(rows)), rows.mean(axis=0)
-            return cls(
-                count, finite, mean, np.square(rows - mean).sum(axis=0), rows.min(axis=0), rows.max(axis=0), [rows]
-            )
+            sum_of_squares = np.square(rows - mean).sum(axis=0)
+            return cls(count, finite, mean, sum_of_squares, rows.min(axis=0), rows.max(axis=0), [rows])
         finite = is_finite.sum(axis=0)
         mean = rows.sum(axis=0, where=is_finite) / np.maximum(finite, 1)
-        squares = np.square(rows - mean).sum(axis=0, where=is_finite)
+        sum_of_squares = np.square(rows - mean).sum(axis=0, where=is_finite)
         ends = rows.min(axis=0, where=is_finite, initial=np.inf), rows.max(axis=0, where=is_finite, initial=-np.inf)
-        return cls(count, finite, mean, squares, *ends, [np.where(is_finite, rows, np.nan)])
+        return cls(count, finite, mean, sum_of_squares, *ends, [np.where(is_finite, rows, np.nan)])
 
     def thin(self, share: float, random: np.random.Generator) -> None:
         if share < 1:
@@ -68,19 +67,19 @@ class Summary:
     def add(self, other: "Summary") -> None:
         finite, distance = self.finite + other.finite, other.mean - self.mean
         weight = other.finite / np.maximum(finite, 1)
-        self.squares = self.squares + other.squares + distance**2 * self.finite * weight
+        self.sum_of_squares = self.sum_of_squares + other.sum_of_squares + distance**2 * self.finite * weight
         self.mean, self.finite, self.count = self.mean + distance * weight, finite, self.count + other.count
-        self.least, self.greatest = np.minimum(self.least, other.least), np.maximum(self.greatest, other.greatest)
+        self.minimum, self.maximum = np.minimum(self.minimum, other.minimum), np.maximum(self.maximum, other.maximum)
         self.sample = self.sample + other.sample
 
     def statistics(self, shape: tuple[int, ...]) -> Statistics:
         ordered = np.sort(np.concatenate(self.sample), axis=0)  # NaN comes last
         columns, last = np.arange(ordered.shape[1]), np.maximum(np.isfinite(ordered).sum(axis=0) - 1, 0)
-        whole, part = np.divmod(SHARES * last, 1)
+        whole, part = np.divmod(LEVELS * last, 1)
         below = ordered[whole.astype(int), columns]
         above = ordered[np.minimum(whole.astype(int) + 1, last), columns]
-        deviation = np.sqrt(self.squares / np.maximum(self.finite, 1))
-        values = np.vstack([self.least, self.greatest, self.mean, deviation, below + (above - below) * part])
+        deviation = np.sqrt(self.sum_of_squares / np.maximum(self.finite, 1))
+        values = np.vstack([self.minimum, self.maximum, self.mean, deviation, below + (above - below) * part])
         values[:, self.finite == 0] = np.nan
         named = dict(zip(("min", "max", "mean", "std", *QUANTILES), values.reshape(-1, *shape), strict=True))
         return named | {"count": np.array([self.count])}

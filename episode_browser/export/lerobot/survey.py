@@ -1,4 +1,4 @@
-"""The second look at each chosen episode, with the layout known: what it will take, and what speaks against it."""
+"""The second pass over each chosen episode, with the layout known: its size, its texts and its problems."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -10,18 +10,19 @@ from ...analysis.checks.episode_data import EpisodeData
 from ...analysis.checks.rules.timing import Gap
 from ...loaders.errors import DatasetError, UnavailableError
 from ...loaders.model import Dataset, Episode
+from ...loaders.readers import Array
 from ...summary import counted
 from .choices import Options, Piece
-from .codecs import Stretch, stretch_of
+from .codecs import VideoSpan, copyable_span
 from .flags import lost_outcomes
 from .layout import Layout
-from .problems import RATE, UNFIT, UNREADABLE, Problem
+from .problems import MISMATCH, RATE, UNREADABLE, Problem
 from .rows import numbers_of, parts_of
 from .texts import numbered_texts, subtasks_of, tasks_of
 from .vectors import VECTORS
 from .videos import DEPTH_CODEC, TOLERANCE_S
 
-LONGEST_VIDEO_S = 2048  # beyond it, float32 timestamps are coarser than LeRobot's tolerance
+MAX_VIDEO_S = 2048  # beyond it, float32 timestamps are coarser than LeRobot's tolerance
 BYTES_PER_PIXEL = {"video": 0.05, "image": 0.3}  # a guess, for what has to be encoded
 ERRORS = [check for check in CHECKS if check.severity == "error"]
 
@@ -32,63 +33,71 @@ class Surveyed:
     steps: range = range(0)
     digest: int = 0
     tasks: tuple[str, ...] = ()
-    """All that it needs in the table of tasks."""
+    """These are all the texts that it needs in the table of tasks."""
     subtasks: tuple[str, ...] = ()
     has_task: bool = True
     lacked_frames: bool = False
     starts_late: bool = False
     lost_outcomes: tuple[str, ...] = ()
     longest_gap: float = 0
-    """In seconds, if its clock shows that steps are missing."""
+    """It is in seconds, and 0 unless the clock shows that steps are missing."""
     largest: dict[str, float] = field(default_factory=dict)
-    """The greatest magnitude in the action and in the state."""
-    remarks: tuple[str, ...] = ()
-    """What its loader noticed, short of an error."""
+    """It holds the greatest magnitude of the action and of the state."""
+    loader_warnings: tuple[str, ...] = ()
     success: bool | None = None
     size: int = 0
-    stretches: dict[str, Stretch | None] = field(default_factory=dict)
-    """By video feature."""
+    spans: dict[str, VideoSpan | None] = field(default_factory=dict)
+    """Each video feature has an entry, which is None if it cannot be copied."""
     unencodable: tuple[str, ...] = ()
-    """The depth videos that would lose values if they had to be encoded."""
+    """These depth videos would lose values if they had to be encoded."""
     encoded: tuple[str, ...] = ()
-    """The videos that are not copied."""
+    """These videos are encoded, not copied."""
     problems: list[Problem] = field(default_factory=list)
     source: int = 0
 
+    @property
+    def key(self) -> tuple[int, int]:
+        """Returns the number of its source, and its own number there."""
+        return self.source, self.piece.episode
+
+    def add_problem(self, check: str, message: str, culprit: str | None = None) -> None:
+        self.problems.append(Problem(check, message, self.piece.episode, culprit))
+
 
 def survey(dataset: Dataset, piece: Piece, layout: Layout, options: Options) -> Surveyed:
-    """For an episode whose outline fits the layout."""
+    """The episode's outline must fit the layout."""
     episode = dataset.episode(piece.episode)
-    made = Surveyed(piece, piece.steps_of(episode), episode.digest, success=episode.success)
+    surveyed = Surveyed(piece, piece.steps_of(episode), episode.digest, success=episode.success)
     problems = []
-    if (spoken := _all_have_spoken(episode, layout)) > made.steps.start:
-        made.steps, made.starts_late = range(spoken, made.steps.stop), True
-        if not made.steps:
-            problems = [Problem(UNFIT, f"A camera, action or state first speaks at step {spoken}, after its end.")]
+    first = _first_complete_step(episode, layout)
+    if first > surveyed.steps.start:
+        surveyed.steps, surveyed.starts_late = range(first, surveyed.steps.stop), True
+        if not surveyed.steps:
+            problems = [Problem(MISMATCH, f"A camera, action or state has no value until step {first}, after its end.")]
     if not problems:
-        asked = len(made.steps)
-        made.steps, problems = _with_frames(episode, layout, made.steps, options)
-        made.lacked_frames = len(made.steps) < asked
+        asked = len(surveyed.steps)
+        surveyed.steps, problems = _with_frames(episode, layout, surveyed.steps, options)
+        surveyed.lacked_frames = len(surveyed.steps) < asked
     if not problems:
-        errors = _errors(_as_exported(dataset, episode, layout, made.steps), made.steps)
+        errors = _errors(_as_exported(dataset, episode, layout, surveyed.steps), surveyed.steps)
         problems = [each for each in errors if each.check not in options.allow or not each.can_be_allowed]
     if all(problem.is_still_state for problem in problems):  # the plan may yet let those pass
-        problems += [*_inexact(episode, layout, made.steps), *_too_long(layout, made.steps, options)]
-        problems += _measure_cameras(made, episode, layout, options)
-        _measure_rows(made, episode, layout, options)
-    made.problems = [replace(problem, episode=piece.episode) for problem in problems]
-    return made
+        problems += [*_inexact(episode, layout, surveyed.steps), *_too_long(layout, surveyed.steps, options)]
+        problems += _measure_cameras(surveyed, episode, layout, options)
+        _measure_rows(surveyed, episode, layout, options)
+    surveyed.problems = [replace(problem, episode=piece.episode) for problem in problems]
+    return surveyed
 
 
-def _all_have_spoken(episode: Episode, layout: Layout) -> int:
-    """The first step of a log at which everything that training needs has a value."""
-    cameras = [episode.cameras[each.origin[0]].first_step for each in layout.cameras]
+def _first_complete_step(episode: Episode, layout: Layout) -> int:
+    """Returns the first step of a log at which every camera, action and state has a value."""
+    cameras = [episode.cameras[each.field].first_step for each in layout.cameras]
     vectors = [each for each in layout.features if each.name in VECTORS.values()]
-    return max([0, *cameras, *(episode.signals[name].first_step for each in vectors for name in each.origin)])
+    return max([0, *cameras, *(episode.signals[name].first_step for each in vectors for name in each.fields)])
 
 
 def _with_frames(episode: Episode, layout: Layout, steps: range, options: Options) -> tuple[range, list[Problem]]:
-    for name in (feature.origin[0] for feature in layout.cameras):
+    for name in (feature.field for feature in layout.cameras):
         has_frame = episode.cameras[name].has_frames()[steps.start : steps.stop]
         if has_frame.all():
             continue
@@ -103,9 +112,9 @@ def _with_frames(episode: Episode, layout: Layout, steps: range, options: Option
 
 
 def _as_exported(dataset: Dataset, episode: Episode, layout: Layout, steps: range) -> EpisodeData:
-    """Only the fields and steps that are exported. What goes into a vector has that vector's role."""
-    used = {name for feature in layout.features for name in feature.origin}
-    roles = {own: role for role, name in VECTORS.items() if (vector := layout.feature(name)) for own in vector.origin}
+    """Keeps only the exported fields and steps. A signal that goes into a vector takes that vector's role."""
+    used = layout.used_fields
+    roles = {own: role for role, name in VECTORS.items() if (vector := layout.feature(name)) for own in vector.fields}
     signals = {
         name: replace(
             each,
@@ -138,12 +147,12 @@ def _errors(data: EpisodeData, steps: range) -> Iterator[Problem]:
 
 
 def _inexact(episode: Episode, layout: Layout, steps: range) -> Iterator[Problem]:
-    """No type holds both fractions and every whole number of 64 bits."""
-    for feature in (each for each in layout.features if each.kind == "numbers"):
-        for name, rows in zip(feature.origin, parts_of(episode, feature, steps), strict=True):
+    """No type holds both fractions and every 64-bit integer."""
+    for feature in layout.of_kind("numbers"):
+        for name, rows in zip(feature.fields, parts_of(episode, feature, steps), strict=True):
             if rows.dtype.kind in "iu" and not np.array_equal(rows.astype(feature.dtype).astype(rows.dtype), rows):
                 message = f"Its {name} has whole numbers too large for {feature.dtype}, which {feature.name} needs."
-                yield Problem(UNFIT, message, culprit=name)
+                yield Problem(MISMATCH, message, culprit=name)
 
 
 def _too_long(layout: Layout, steps: range, options: Options) -> Iterator[Problem]:
@@ -152,46 +161,52 @@ def _too_long(layout: Layout, steps: range, options: Options) -> Iterator[Proble
     if options.is_v2 and is_uneven.any():
         seconds = f"{is_uneven.argmax() / layout.fps:,.0f} s"
         message = f"It lasts over {seconds}, after which openpi's LeRobot refuses the timestamps. Trim it, or use v3.0."
-        yield Problem(UNFIT, message)
-    elif len(steps) / layout.fps > LONGEST_VIDEO_S and any(each.kind == "video" for each in layout.features):
-        yield Problem(UNFIT, f"It lasts over {LONGEST_VIDEO_S} s, after which LeRobot cannot place frames. Trim it.")
+        yield Problem(MISMATCH, message)
+    elif len(steps) / layout.fps > MAX_VIDEO_S and layout.of_kind("video"):
+        yield Problem(MISMATCH, f"It lasts over {MAX_VIDEO_S} s, after which LeRobot cannot find its frames. Trim it.")
 
 
-def _measure_rows(made: Surveyed, episode: Episode, layout: Layout, options: Options) -> None:
-    steps, piece = made.steps, made.piece
+def _measure_rows(surveyed: Surveyed, episode: Episode, layout: Layout, options: Options) -> None:
+    steps, piece = surveyed.steps, surveyed.piece
     tasks = tasks_of(episode, piece, steps, options)
-    numbered = [each for each in layout.features if each.kind == "task number"]
+    numbered = layout.of_kind("task number")
     others = [text for feature in numbered for text in numbered_texts(episode, feature, piece, steps)]
-    made.tasks, made.has_task = tuple(dict.fromkeys(tasks + others)), bool(piece.task or episode.task or options.task)
-    made.subtasks = tuple(filter(None, dict.fromkeys(subtasks_of(episode, piece, steps))))
-    used = {name for feature in layout.features for name in feature.origin}
-    made.lost_outcomes = tuple(name for name in lost_outcomes(episode, steps) if name in used)
-    for feature in (each for each in layout.features if each.kind == "numbers"):
-        made.size += len(steps) * int(np.prod(feature.shape)) * np.dtype(feature.dtype).itemsize
+    surveyed.tasks = tuple(dict.fromkeys(tasks + others))
+    surveyed.has_task = bool(piece.task or episode.task or options.task)
+    surveyed.subtasks = tuple(filter(None, dict.fromkeys(subtasks_of(episode, piece, steps))))
+    surveyed.lost_outcomes = tuple(name for name in lost_outcomes(episode, steps) if name in layout.used_fields)
+    for feature in layout.of_kind("numbers"):
+        surveyed.size += len(steps) * int(np.prod(feature.shape)) * np.dtype(feature.dtype).itemsize
         if feature.name in VECTORS.values():
-            made.largest[feature.name] = float(np.abs(numbers_of(episode, feature, steps).astype(np.float64)).max())
-    if episode.clock.periods is not None and len(periods := episode.clock.periods[steps.start : steps.stop - 1]):
-        usual, longer = np.quantile(episode.clock.periods, [0.5, 0.75])
-        if periods.max() > max(Gap.GAP_PERIODS * usual, 2 * longer) > 0:
-            made.longest_gap = float(periods.max())
+            surveyed.largest[feature.name] = float(np.abs(numbers_of(episode, feature, steps).astype(np.float64)).max())
+    surveyed.longest_gap = _longest_gap(episode.clock.periods, steps)
     warnings = [*episode.read_warnings]
-    warnings += [each for feature in layout.cameras for each in episode.cameras[feature.origin[0]].info().warnings]
-    said_otherwise = {RATE, *(check.name for check in ERRORS)}
-    made.remarks = tuple(dict.fromkeys(each.text for each in warnings if each.kind not in said_otherwise))
+    warnings += [each for feature in layout.cameras for each in episode.cameras[feature.field].info().warnings]
+    reported_elsewhere = {RATE, *(check.name for check in ERRORS)}
+    texts = (each.text for each in warnings if each.kind not in reported_elsewhere)
+    surveyed.loader_warnings = tuple(dict.fromkeys(texts))
 
 
-def _measure_cameras(made: Surveyed, episode: Episode, layout: Layout, options: Options) -> Iterator[Problem]:
-    steps = made.steps
+def _longest_gap(periods: Array | None, steps: range) -> float:
+    if periods is None or not len(periods):
+        return 0
+    longest = float(periods[steps.start : steps.stop - 1].max(initial=0))
+    median, upper_quartile = np.quantile(periods, [0.5, 0.75])
+    return longest if longest > max(Gap.GAP_PERIODS * median, 2 * upper_quartile) > 0 else 0
+
+
+def _measure_cameras(surveyed: Surveyed, episode: Episode, layout: Layout, options: Options) -> Iterator[Problem]:
+    steps = surveyed.steps
     for feature in layout.cameras:
-        name, camera = feature.origin[0], episode.cameras[feature.origin[0]]
+        name, camera = feature.field, episode.cameras[feature.field]
         try:
             if feature.kind == "image":
                 stored = len(camera.stored(steps[len(steps) // 2]) or b"")
-                made.size += len(steps) * stored or encoded_size("image", feature.shape, steps)
+                surveyed.size += len(steps) * stored or encoded_size("image", feature.shape, steps)
                 continue
-            made.stretches[feature.name] = stretch_of(camera, feature, steps, options)
-            if feature.depth and not camera.info().encoding.endswith(DEPTH_CODEC[1]):
-                made.unencodable += (feature.name,)
+            surveyed.spans[feature.name] = copyable_span(camera, feature, steps, options)
+            if feature.depth and not camera.info().encoding.endswith(DEPTH_CODEC.pixel_format):
+                surveyed.unencodable += (feature.name,)
         except UnavailableError:
             raise
         except DatasetError as error:

@@ -6,7 +6,7 @@ from .layout import Feature
 
 
 def tasks_of(episode: Episode, piece: Piece, steps: range, options: Options) -> list[str]:
-    """Empty where there is none, since LeRobot needs some text."""
+    """A step with no task gets an empty text, since LeRobot needs one."""
     if piece.task or (episode.task is None and options.task) or not episode.task_text:
         return [piece.task or episode.task or options.task or ""] * len(steps)
     stored = episode.texts[episode.task_text]
@@ -14,8 +14,8 @@ def tasks_of(episode: Episode, piece: Piece, steps: range, options: Options) -> 
 
 
 def numbered_texts(episode: Episode, feature: Feature, piece: Piece, steps: range) -> list[str]:
-    """Of another column that points into the table of tasks. Where it repeats the task, it takes the edit too."""
-    stored = episode.texts[feature.origin[0]]
+    """Returns the texts of another column of task indices. Where it repeats the task, an edit applies to it too."""
+    stored = episode.texts[feature.field]
     return [piece.task if piece.task and stored[step] == episode.task else stored[step] for step in steps]
 
 

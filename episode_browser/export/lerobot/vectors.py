@@ -28,28 +28,28 @@ VERSION_WORDS = {
 class Vector:
     parts: list[str] = field(default_factory=list)
     passed_over: dict[str, str] = field(default_factory=dict)
-    """The other signals of its role, each with what it is taken for."""
+    """It says why each other signal of this role is not a part."""
     is_guess: bool = False
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Hints:
     relations: Relations
     chosen_roles: Mapping[str, Role]
-    """Those of the user's layout, which overrule every guess."""
+    """These come from the user's layout, and overrule every guess."""
     is_simulated: bool
-    """Whether the source carries a simulator's model or settings."""
+    """It is set if the source carries a simulator's model or settings."""
     has_lerobot_state: bool
 
 
-def choose(role: Role, widths: Mapping[str, int], evidence: Evidence) -> Vector:
+def choose(role: Role, widths: Mapping[str, int], hints: Hints) -> Vector:
     """`widths` has the signals of this role, in the source's order."""
-    asked = {name for name in widths if evidence.chosen_roles.get(name) is role}
+    asked = {name for name in widths if hints.chosen_roles.get(name) is role}
     own_name = VECTORS[role]
     passed_over: dict[str, str] = {}
     for rule in _not_the_robot, _second_versions, _repeats, _beside_the_named_one:
         left = {name: width for name, width in widths.items() if name not in passed_over}
-        passed_over |= {name: why for name, why in rule(role, left, evidence).items() if name not in {*asked, own_name}}
+        passed_over |= {name: why for name, why in rule(role, left, hints).items() if name not in {*asked, own_name}}
     parts = sorted((name for name in widths if name not in passed_over), key=lambda name: name != own_name)
     is_plain = len(parts) == 1 and _is_plain(parts[0])
     is_certain = is_plain or all(name in asked or name == own_name for name in parts)
@@ -64,15 +64,13 @@ def _sections(name: str) -> list[str]:
     return re.split(r"[/.]", name.lower().strip("/"))
 
 
-def _not_the_robot(role: Role, widths: Mapping[str, int], evidence: Evidence) -> dict[str, str]:
+def _not_the_robot(role: Role, widths: Mapping[str, int], hints: Hints) -> dict[str, str]:
     found = {}
     is_observed = any(_sections(name)[0] in OBSERVED for name in widths)
     for name, width in widths.items():
         words, sections = set(naming.split_words(name)), _sections(name)
-        clocks = sum(signal == name for signal, _ in evidence.relations.clocks)
-        is_flattened = sections[0] == "states" and (
-            is_observed or evidence.is_simulated or name in evidence.relations.timed
-        )
+        clocks = sum(signal == name for signal, _ in hints.relations.clocks)
+        is_flattened = sections[0] == "states" and (is_observed or hints.is_simulated or name in hints.relations.timed)
         section_words = [set(naming.split_words(section)) for section in sections]
         is_named_so = any(each & SIMULATOR_WORDS and each & {"state", "states"} for each in section_words)
         if naming.is_clock(name) or words & TIME_WORDS or clocks == width:
@@ -84,14 +82,14 @@ def _not_the_robot(role: Role, widths: Mapping[str, int], evidence: Evidence) ->
         elif any(each & {"info", "infos"} for each in section_words[:-1]):
             found[name] = "an annotation"
         elif role is Role.STATE and ORDERED & set(sections[1:]):
-            found[name] = "what a controller was told or put out"
+            found[name] = "a controller's target or output"
         elif role is Role.ACTION and SENSED & set(sections[1:]):
             found[name] = "what a controller measured"
     return found
 
 
-def _second_versions(role: Role, widths: Mapping[str, int], _: Evidence) -> dict[str, str]:
-    """Signals whose names say that they give the same motion again, in other terms."""
+def _second_versions(role: Role, widths: Mapping[str, int], _: Hints) -> dict[str, str]:
+    """Finds the signals whose names say that they give the same motion again, in other terms."""
 
     def stem(name: str) -> tuple[str, ...]:
         return tuple(word.removesuffix("s") for word in naming.split_words(name) if word not in VERSION_WORDS)
@@ -115,16 +113,15 @@ def _second_versions(role: Role, widths: Mapping[str, int], _: Evidence) -> dict
     return found
 
 
-def _repeats(role: Role, widths: Mapping[str, int], evidence: Evidence) -> dict[str, str]:
-    """Signals whose every value another has too."""
-    inside, moving = evidence.relations.inside, evidence.relations.moving
+def _repeats(role: Role, widths: Mapping[str, int], hints: Hints) -> dict[str, str]:
+    """Finds the signals whose every value is also in another signal."""
+    inside, moving = hints.relations.inside, hints.relations.moving
     found, kept = {}, list[str]()
     for name in sorted(widths, key=lambda name: (name != VECTORS[role], -widths[name], not _is_plain(name))):
         for whole in kept:
             # Two hands may do the same, and each still needs its own command.
-            is_other_side = (
-                naming.side_of(name) and naming.side_of(whole) and naming.side_of(name) != naming.side_of(whole)
-            )
+            side, side_of_whole = naming.side_of(name), naming.side_of(whole)
+            is_other_side = side and side_of_whole and side != side_of_whole
             # A constant can match by chance, unless the wider signal is known to be made of parts.
             is_made_of_parts = any(other == whole and part in moving for part, other in inside)
             if (name, whole) in inside and not is_other_side and (name in moving or is_made_of_parts):
@@ -135,16 +132,16 @@ def _repeats(role: Role, widths: Mapping[str, int], evidence: Evidence) -> dict[
     return found
 
 
-def _beside_the_named_one(role: Role, widths: Mapping[str, int], evidence: Evidence) -> dict[str, str]:
-    """A signal with the vector's own name is all of it, except that another part of the body may be driven apart."""
+def _beside_the_named_one(role: Role, widths: Mapping[str, int], hints: Hints) -> dict[str, str]:
+    """A signal with the vector's own name is the whole vector, but for the commands to another part of the body."""
     if VECTORS[role] not in widths:
         return {}
     found = {}
     for name in widths:
         words = set(naming.split_words(name)) - {"action", "actions", "left", "right"}
-        is_body_part = role is Role.ACTION and words and words <= BODY_PARTS and not evidence.has_lerobot_state
+        is_body_part = role is Role.ACTION and words and words <= BODY_PARTS and not hints.has_lerobot_state
         if not is_body_part:
-            found[name] = f"stored apart from {VECTORS[role]}"
-        elif name not in evidence.relations.moving:
+            found[name] = f"stored separately from {VECTORS[role]}"
+        elif name not in hints.relations.moving:
             found[name] = "never changing"
     return found

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
+from typing import NamedTuple, TypeAlias
 
 import av
 import numpy as np
@@ -13,11 +14,14 @@ from av.video.reformatter import VideoReformatter
 from ...loaders.errors import DatasetError
 from ...loaders.readers import Camera, PictureKind, StoredVideo
 
-Codec = tuple[str, str]
-"""Its name and the pixel format."""
+
+class Codec(NamedTuple):
+    name: str
+    pixel_format: str
+
 
 TOLERANCE_S = 1e-4  # LeRobot's own, between a row's timestamp and its frame
-DEPTH_CODEC = "hevc", "gray12le"  # LeRobot's form of depth: 12-bit codes, kept exactly
+DEPTH_CODEC = Codec("hevc", "gray12le")  # LeRobot's form of depth: 12-bit codes, kept exactly
 CODEC_TITLES = {"h264": "H.264", "av1": "AV1", "hevc": "HEVC"}
 # A keyframe every other frame, as LeRobot's own writer has it, since training reads frames at random.
 X265 = "keyint=2:bframes=0:open-gop=0:pools=none:log-level=error"
@@ -27,11 +31,13 @@ ENCODERS = {
     "hevc": ("libx265", {"preset": "veryfast", "crf": "19", "x265-params": X265}),
 }
 LOSSLESS = {"preset": "veryfast", "x265-params": f"lossless=1:{X265}"}
-FRAMES_BETWEEN_LOOKS = 32
+FRAMES_PER_CANCEL_CHECK = 32
+
+Packet: TypeAlias = "av.Packet[av.VideoStream]"
 
 
 def default_codec(width: int, height: int) -> Codec:
-    return "h264", "yuv444p" if width % 2 or height % 2 else "yuv420p"
+    return Codec("h264", "yuv444p" if width % 2 or height % 2 else "yuv420p")
 
 
 def can_encode(codec: Codec, width: int, height: int) -> bool:
@@ -39,7 +45,7 @@ def can_encode(codec: Codec, width: int, height: int) -> bool:
     try:
         with av.open(os.devnull, "w", format="null") as container:
             stream = _open_encoder(container, codec, (width, height), Fraction(30))
-            stream.encode(av.VideoFrame(width, height, codec[1]))
+            stream.encode(av.VideoFrame(width, height, codec.pixel_format))
             stream.encode()
     except (KeyError, ValueError, av.FFmpegError):
         return False
@@ -50,13 +56,13 @@ def _open_encoder(
     container: av.container.OutputContainer, codec: Codec, size: tuple[int, int], rate: Fraction
 ) -> av.VideoStream:
     os.environ.setdefault("SVT_LOG", "0")  # it would print its settings
-    encoder, options = ENCODERS[codec[0]]
+    encoder, options = ENCODERS[codec.name]
     stream = container.add_stream(encoder, rate, LOSSLESS if codec == DEPTH_CODEC else options)
     assert isinstance(stream, av.VideoStream)
     context = stream.codec_context
-    (context.width, context.height), context.pix_fmt, context.thread_count = size, codec[1], 1
+    (context.width, context.height), context.pix_fmt, context.thread_count = size, codec.pixel_format, 1
     context.open()
-    if codec[0] == "av1":
+    if codec.name == "av1":
         _give_up_real_time_priority()
     return stream
 
@@ -69,42 +75,38 @@ def _give_up_real_time_priority() -> None:
                 os.sched_setscheduler(thread, os.SCHED_OTHER, os.sched_param(0))
 
 
-def frame_rate(fps: float) -> Fraction:
-    return Fraction(fps).limit_denominator(100_000)
-
-
 class VideoWriter:
     """A file takes either copies of one encoding, or frames to encode."""
 
     def __init__(self, path: Path, fps: float, codec: Codec) -> None:
         self.path, self.frames, self._codec = path, 0, codec
-        self._rate = frame_rate(fps)
+        self._rate = Fraction(fps).limit_denominator(100_000)
         self._container = av.open(path, "w", format="mp4")
         self._stream: av.VideoStream | None = None
         self._encodes = False
 
-    def encode(self, camera: Camera, steps: range, look: Callable[[], None]) -> int:
-        """Returns the number of the first frame. `look` raises if the export is off."""
+    def encode(self, camera: Camera, steps: range, check_cancelled: Callable[[], None]) -> int:
+        """Returns the number of the first frame."""
         first, reformatter, info = self.frames, VideoReformatter(), camera.info()
         is_depth = camera.kind is PictureKind.DEPTH
         if self._stream is None:
             self._stream = _open_encoder(self._container, self._codec, (info.width, info.height), self._rate)
             self._encodes = True
         for step in steps:
-            if self.frames % FRAMES_BETWEEN_LOOKS == 0:
-                look()
+            if self.frames % FRAMES_PER_CANCEL_CHECK == 0:
+                check_cancelled()
             pixels = camera.unconverted(step) if is_depth else np.asarray(camera.picture(step).convert("RGB"))
             if pixels.shape[:2] != (info.height, info.width):
                 raise ValueError(f"step {step} is {pixels.shape[1]} × {pixels.shape[0]}, unlike the first")
-            frame = av.VideoFrame.from_ndarray(pixels, DEPTH_CODEC[1] if is_depth else "rgb24")
-            frame = reformatter.reformat(frame, format=self._codec[1], threads=1)
+            frame = av.VideoFrame.from_ndarray(pixels, DEPTH_CODEC.pixel_format if is_depth else "rgb24")
+            frame = reformatter.reformat(frame, format=self._codec.pixel_format, threads=1)
             frame.pts, frame.time_base = self.frames, 1 / self._rate
             self._container.mux(self._stream.encode(frame))
             self.frames += 1
         return first
 
     def copy(self, run: Sequence[StoredVideo]) -> list[int]:
-        """Stretches of which each reaches the next. Returns the number of each one's first wanted frame."""
+        """Copies spans of which each reaches the next. Returns the number of each one's first wanted frame."""
         first, numbers, tick = run[0], dict[int, int](), 1 / self._rate
         start = self.frames
         for later in run[1:]:
@@ -114,12 +116,12 @@ class VideoWriter:
                 self._stream = self._container.add_stream_from_template(template, opaque=True)
                 self._stream.time_base = tick
             stream, delay = self._stream, first.encoding.delay
-            for place, packet in _as_shown(packets) if delay else enumerate(packets):
+            for place, packet in _with_display_order(packets) if delay else enumerate(packets):
                 numbers[packet.pts or 0] = packet.pts = start + place
                 packet.stream, packet.time_base, packet.dts, packet.duration = stream, tick, self.frames - delay, 1
                 self._container.mux_one(packet)
                 self.frames += 1
-        return [_first_of(stored, numbers) for stored in run]
+        return [_first_frame(stored, numbers) for stored in run]
 
     def close(self) -> None:
         if self._stream is not None and self._encodes:
@@ -131,18 +133,17 @@ class VideoWriter:
             self._container.close()
 
 
-def _as_shown(packets: Iterable["av.Packet[av.VideoStream]"]) -> Iterator[tuple[int, "av.Packet[av.VideoStream]"]]:
-    """Packets that are stored out of order, each with the place at which it is shown."""
+def _with_display_order(packets: Iterable[Packet]) -> Iterator[tuple[int, Packet]]:
+    """Yields packets that are stored out of order, each with its number in the order of display."""
     before = 0
-    for group in _groups(packets):
+    for group in _split_at_keyframes(packets):
         places = {pts: before + at for at, pts in enumerate(sorted(packet.pts or 0 for packet in group))}
         yield from [(places[packet.pts or 0], packet) for packet in group]
         before += len(group)
 
 
-def _groups(packets: Iterable["av.Packet[av.VideoStream]"]) -> Iterator[list["av.Packet[av.VideoStream]"]]:
-    """Each from a keyframe to the next."""
-    group: list[av.Packet[av.VideoStream]] = []
+def _split_at_keyframes(packets: Iterable[Packet]) -> Iterator[list[Packet]]:
+    group: list[Packet] = []
     for packet in packets:
         if packet.is_keyframe and group:
             yield group
@@ -151,9 +152,9 @@ def _groups(packets: Iterable["av.Packet[av.VideoStream]"]) -> Iterator[list["av
     yield group
 
 
-def _first_of(stored: StoredVideo, numbers: dict[int, int]) -> int:
+def _first_frame(stored: StoredVideo, numbers: dict[int, int]) -> int:
     found = [numbers.get(pts, -1) for pts in stored.pts.tolist()]
     if found[0] < 0 or found != list(range(found[0], found[0] + len(found))):
-        cause = "its packets are not those that its index lists, so it is truncated or damaged"
+        cause = "its frames do not match its index, so it is truncated or damaged"
         raise DatasetError(stored.source.name(stored.path), cause, "Drop its episodes, or try --reencode.")
     return found[0]

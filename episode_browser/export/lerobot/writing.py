@@ -19,13 +19,13 @@ from .origin import write_origin
 from .plan import Plan
 from .reading_back import check_dataset
 from .running import Runner
-from .shard import RUNNING, ShardJob, write_shard
+from .shard import RUNNING, Shard, write_shard
 from .statistics import Summary, add_all
 from .survey import Surveyed
 
-LARGEST_SHARD, SMALLEST_SHARD = 100 * MB, 8 * MB
-LONGEST_SHARD_S = 900  # LeRobot compares times in float32, which is too coarse for its tolerance from 1,024 s on
-MOST_EPISODES = {"v3.0": 500, "v2.1": 8}  # in v2.1, each has files open
+MAX_SHARD, MIN_SHARD = 100 * MB, 8 * MB
+MAX_SHARD_S = 900  # LeRobot compares times in float32, which is too coarse for its tolerance from 1,024 s on
+MAX_EPISODES = {"v3.0": 500, "v2.1": 8}  # in v2.1, each has files open
 ENCODING_WEIGHT = 20  # a byte that is encoded takes about so much longer than one that is copied
 
 
@@ -37,20 +37,20 @@ def check_destination(out: Path, datasets: Sequence[Dataset]) -> None:
     for dataset in datasets:
         is_folder = not dataset.files.is_remote and not dataset.is_one_file
         if is_folder and out.resolve().is_relative_to(dataset.files.identity):
-            raise DatasetError(
-                str(out), "it lies inside the source, which is never written to", "Give a folder outside it."
-            )
+            cause = "it lies inside the source, which is never written to"
+            raise DatasetError(str(out), cause, "Give a folder outside it.")
 
 
 def write_export(plan: Plan, out: Path, runner: Runner) -> None:
-    """Raises DatasetError or CancelledError, and then leaves nothing behind. Damage joins the plan's problems."""
+    """If it raises DatasetError or CancelledError, nothing is left behind. Damage is added to the plan's problems."""
     plan.require_no_problems()
     check_destination(out, [choice.dataset for choice in plan.choices])
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         with scratch_folder(out) as draft:
-            if (free := shutil.disk_usage(draft).free) < plan.size:
-                cause = f"the export takes about {size_text(plan.size)}, and {size_text(free)} are free there"
+            needed, free = plan.estimated_bytes, shutil.disk_usage(draft).free
+            if free < needed:
+                cause = f"the export takes about {size_text(needed)}, and {size_text(free)} are free there"
                 raise DatasetError(str(out), cause, "Free some space, or choose another disk.")
             _write(plan, draft / "dataset", draft / "shards", runner)
             runner.job.raise_if_cancelled()
@@ -61,15 +61,15 @@ def write_export(plan: Plan, out: Path, runner: Runner) -> None:
         raise DatasetError(str(out), cause, "Check the folder and its free space. Nothing has been written.") from error
 
 
-def _write(plan: Plan, root: Path, shards: Path, runner: Runner) -> None:
+def _write(plan: Plan, root: Path, scratch: Path, runner: Runner) -> None:
     root.mkdir()
-    shards.mkdir()
-    (shards / RUNNING).touch()
+    scratch.mkdir()
+    (scratch / RUNNING).touch()
     tasks = list(dict.fromkeys(task for each in plan.episodes for task in each.tasks))
     subtasks = list(dict.fromkeys(label for each in plan.episodes for label in each.subtasks))
-    jobs, totals = _jobs(plan, shards, tasks, subtasks, runner.workers), dict[str, Summary]()
+    shards, totals = _shards(plan, scratch, tasks, subtasks, runner.workers), dict[str, Summary]()
     runner.job.begin("Writing", len(plan.episodes))
-    results = runner.map(write_shard, jobs, on_failure=lambda: (shards / RUNNING).unlink(missing_ok=True))
+    results = runner.map(write_shard, shards, on_failure=lambda: (scratch / RUNNING).unlink(missing_ok=True))
     with closing(MetadataWriter(root, plan)) as metadata, closing(results):
         for result in results:
             plan.problems += result.damage
@@ -83,40 +83,40 @@ def _write(plan: Plan, root: Path, shards: Path, runner: Runner) -> None:
     check_dataset(root, [len(each.steps) for each in plan.episodes])
 
 
-def _jobs(plan: Plan, folder: Path, tasks: list[str], subtasks: list[str], workers: int) -> Iterator[ShardJob]:
+def _shards(plan: Plan, folder: Path, tasks: list[str], subtasks: list[str], workers: int) -> Iterator[Shard]:
     numbers, labels = ({text: at for at, text in enumerate(texts)} for texts in (tasks, subtasks))
-    totals, episode, row = (len(plan.episodes), plan.steps), 0, 0
+    episode, row, total_rows = 0, 0, plan.steps
     decoded = [{} if plan.options.skip_decoding else choice.decoded() for choice in plan.choices]
-    for shard in _shards(plan, workers):
-        own_tasks = {task: numbers[task] for each in shard for task in each.tasks}
-        own_labels = {label: labels[label] for each in shard for label in each.subtasks} if labels else None
-        source = shard[0].source
-        known = {each.piece.episode: decoded[source].get(each.piece.episode, ()) for each in shard}
-        place = folder, shard, episode, row
-        yield ShardJob(
-            plan.handles[source],
-            plan.layout,
-            plan.options,
-            *place,
-            own_tasks,
-            own_labels,
-            totals,
-            known,
+    for group in _split(plan, workers):
+        source = group[0].source
+        yield Shard(
+            dataset=plan.handles[source],
+            layout=plan.layout,
+            options=plan.options,
+            folder=folder,
+            episodes=group,
+            first_episode=episode,
+            first_row=row,
+            total_episodes=len(plan.episodes),
+            total_rows=total_rows,
+            tasks={task: numbers[task] for each in group for task in each.tasks},
+            subtasks={label: labels[label] for each in group for label in each.subtasks} if labels else None,
+            decoded={each.piece.episode: decoded[source].get(each.piece.episode, ()) for each in group},
             is_abandoned=bool(plan.problems),
         )
-        episode, row = episode + len(shard), row + sum(len(each.steps) for each in shard)
+        episode, row = episode + len(group), row + sum(len(each.steps) for each in group)
 
 
-def _shards(plan: Plan, workers: int) -> Iterator[list[Surveyed]]:
-    """Small enough for LeRobot's files, and so many that every worker has several."""
+def _split(plan: Plan, workers: int) -> Iterator[list[Surveyed]]:
+    """Yields groups of episodes that are small enough for LeRobot's files, and several for every worker."""
     weights = [each.size * (ENCODING_WEIGHT if each.encoded else 1) for each in plan.episodes]
-    count = workers * max(math.ceil(sum(weights) / LARGEST_SHARD / workers), 2)  # so that all end together
-    heaviest = max(sum(weights) / count, SMALLEST_SHARD)
-    has_video = any(feature.kind == "video" for feature in plan.layout.features)
+    count = workers * max(math.ceil(sum(weights) / MAX_SHARD / workers), 2)  # so that all end together
+    heaviest = max(sum(weights) / count, MIN_SHARD)
+    has_video = bool(plan.layout.of_kind("video"))
     shard, weight, steps = list[Surveyed](), 0, 0
     for each, own in zip(plan.episodes, weights, strict=True):
-        is_too_long = has_video and (steps + len(each.steps)) / plan.layout.fps > LONGEST_SHARD_S
-        is_full = weight >= heaviest or is_too_long or len(shard) == MOST_EPISODES[plan.options.version]
+        is_too_long = has_video and (steps + len(each.steps)) / plan.layout.fps > MAX_SHARD_S
+        is_full = weight >= heaviest or is_too_long or len(shard) == MAX_EPISODES[plan.options.version]
         if shard and (is_full or each.source != shard[0].source):
             yield shard
             shard, weight, steps = [], 0, 0
