@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { fitPictures } from "../../episode_browser/web/player/camera-layout.js";
 import { formatNumber, numberFormat, withoutPadding } from "../../episode_browser/web/shared/format.js";
 import { readRecords } from "../../episode_browser/web/player/frames/records.js";
-import { routeOf, stepsWhilePlaying } from "../../episode_browser/web/player/frames/route.js";
+import { routeOf, stepsWhilePlaying } from "../../episode_browser/web/player/frames/order.js";
 import { Track } from "../../episode_browser/web/player/frames/track.js";
 import { thinDiscrete } from "../../episode_browser/web/player/plots/discrete.js";
 import { summarise } from "../../episode_browser/web/player/statistics.js";

@@ -5,7 +5,7 @@ import { Playhead } from "../player/playhead.js";
 import { spaceSwitch } from "../player/space-switch.js";
 import { firstState } from "../player/state.js";
 import { AXIS_KEYS, lay } from "../player/timeline/axis.js";
-import { playControls, rangeControls, rateMenu, scrubber } from "../player/timeline/transport.js";
+import { playControls, rangeControls, rateMenu, scrubber } from "../player/timeline/controls.js";
 import { readView } from "../player/view-link.js";
 import { button, el, icon, setText } from "../shared/dom.js";
 import { Store } from "../shared/store.js";

@@ -5,7 +5,7 @@ import { counted } from "../shared/format.js";
 import { idleMargin, marginField } from "../shared/margin.js";
 import { post } from "../shared/request.js";
 import { queryOf } from "../shared/reviewing.js";
-import { Still, stillUrl } from "../shared/still.js";
+import { Still, stillUrl } from "../shared/thumbnail.js";
 import { changeInBulk } from "./changing.js";
 
 /** @import { Chosen, Context } from "./types.js" */

@@ -3,7 +3,7 @@
 import { el, fill, icon, setText } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
 import { severityIcon } from "../shared/severity.js";
-import { Still, stillUrl } from "../shared/still.js";
+import { Still, stillUrl } from "../shared/thumbnail.js";
 import { exportButton } from "./export/dialog.js";
 
 /** @import { Context, Overview } from "./types.js" */

@@ -1,6 +1,6 @@
 /** Plays: moves the playhead as time passes, and waits or drops frames when they come too slowly. */
 
-import { routeOf, stepAfter } from "./frames/route.js";
+import { routeOf, stepAfter } from "./frames/order.js";
 
 /** @import { State } from "./types.js" */
 

@@ -1,6 +1,6 @@
 /** One episode's player: builds the parts and gives them what they share. */
 
-import { beingRead } from "./being-read.js";
+import { beingRead } from "./reading-progress.js";
 import { cameraStage } from "./cameras.js";
 import { Clock } from "./clock.js";
 import { el, isDark } from "../shared/dom.js";

@@ -3,7 +3,7 @@
  * camera can move with it or says that it is loading.
  */
 
-import { routeOf, stepsWhilePaused, stepsWhilePlaying } from "./frames/route.js";
+import { routeOf, stepsWhilePaused, stepsWhilePlaying } from "./frames/order.js";
 
 /** @import { State } from "./types.js" */
 

@@ -1,7 +1,7 @@
 /** Buttons that copy a link or a command. */
 
 import { button, el, icon, setText } from "./dom.js";
-import { explainIfLocal } from "./sharing.js";
+import { explainIfLocal } from "./local-link.js";
 
 /** @import { Notices } from "./notices.js" */
 

@@ -2,7 +2,7 @@
 
 import { el, fill, icon, setText } from "../../shared/dom.js";
 import { editMarks, verdictMark, worstMark } from "../../shared/review-marks.js";
-import { Still, stillUrl } from "../../shared/still.js";
+import { Still, stillUrl } from "../../shared/thumbnail.js";
 
 /** @import { Context, Row } from "../types.js" */
 

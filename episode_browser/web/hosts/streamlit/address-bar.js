@@ -15,7 +15,7 @@ import { EPISODE_FORGOTTEN } from "../../shared/request.js";
 import { spaceTile } from "../../space/tile.js";
 import { catchUpSoon, isCatchingUp } from "./catching-up.js";
 import { readFramesAhead } from "../../player/frames/source.js";
-import { forgetManifests, manifestOf } from "./nearby.js";
+import { forgetManifests, manifestOf } from "./manifests.js";
 import { isStarting, onceStarted } from "./starting.js";
 import { readSignalsAhead } from "../../player/signals.js";
 import { lastingParameters, readView, writeView } from "../../player/view-link.js";

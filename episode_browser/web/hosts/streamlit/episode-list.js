@@ -9,7 +9,7 @@ import { button, el, fill, isDark, setText } from "../../shared/dom.js";
 import { counted } from "../../shared/format.js";
 import { editMarks, verdictMark, worstMark } from "../../shared/review-marks.js";
 import { watchReviews } from "../../shared/reviewing.js";
-import { Still, stillUrl } from "../../shared/still.js";
+import { Still, stillUrl } from "../../shared/thumbnail.js";
 import { foldWhenNarrow } from "./folding.js";
 
 /** @import { Listing, Row } from "../../dataset/types.js" */

@@ -7,7 +7,7 @@ import { marksLane } from "./marks.js";
 import { rewardMarks } from "./rewards.js";
 import { segmentsLane } from "./segments.js";
 import { idleShades } from "./suggestions.js";
-import { editControls, playControls, rangeControls, rateMenu, scrubber, whileDragging } from "./transport.js";
+import { editControls, playControls, rangeControls, rateMenu, scrubber, whileDragging } from "./controls.js";
 import { trimHandles, trimShades } from "./trim.js";
 
 /** @import { Context } from "../types.js" */

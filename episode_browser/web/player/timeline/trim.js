@@ -2,7 +2,7 @@
 
 import { el } from "../../shared/dom.js";
 import { AXIS_KEYS, lay, stepAtFraction } from "./axis.js";
-import { whileDragging } from "./transport.js";
+import { whileDragging } from "./controls.js";
 
 /** @import { Context, Span } from "../types.js" */
 
