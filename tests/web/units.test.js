@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { fitPictures } from "../../episode_browser/web/player/camera-layout.js";
 import { formatNumber, numberFormat, withoutPadding } from "../../episode_browser/web/shared/format.js";
 import { readRecords } from "../../episode_browser/web/player/frames/records.js";
-import { routeOf, stepsWhilePlaying } from "../../episode_browser/web/player/frames/order.js";
+import { playbackOrder, stepsWhilePlaying } from "../../episode_browser/web/player/frames/order.js";
 import { Track } from "../../episode_browser/web/player/frames/track.js";
 import { thinDiscrete } from "../../episode_browser/web/player/plots/discrete.js";
 import { summarise } from "../../episode_browser/web/player/statistics.js";
@@ -108,7 +108,7 @@ test("a track keeps to its budget, nearest the playhead", async (context) => {
 });
 
 test("fast playback skips evenly, ends on the last step and wraps", () => {
-  const route = routeOf({ range: [10, 37], loop: true, rate: 30, speed: 8, extent: [0, 99] });
+  const route = playbackOrder({ range: [10, 37], loop: true, rate: 30, speed: 8, extent: [0, 99] });
   assert.deepEqual(stepsWhilePlaying(route, 21), [21, 24, 32, 37, 10, 16]);
 });
 

@@ -4,7 +4,7 @@ import { setTimeout as pause } from "node:timers/promises";
 
 import { prepareFirstFrames } from "../../episode_browser/web/player/frames/first-frames.js";
 import { VideoTrack } from "../../episode_browser/web/player/frames/video-track.js";
-import { standIn } from "../../episode_browser/web/shared/transport.js";
+import { intercept } from "../../episode_browser/web/shared/transport.js";
 
 const ONE_KEYFRAME = new Uint8Array([0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 0, 0, 0, 7]);
 
@@ -27,7 +27,7 @@ test("pictures that take over before a prepared frame is painted are still fetch
     createImageBitmap: async () => ({ close() {} }),
     requestAnimationFrame: (paint) => paints.push(paint),
   });
-  standIn("camera?", async (query, { signal }) => {
+  intercept("camera?", async (query, { signal }) => {
     if (query === "packets=0") return new Response(ONE_KEYFRAME);
     if (query.startsWith("packets=")) return new Response("", { status: 422 });
     return new Promise(() => pictureRequests.push({ query, signal }));

@@ -2,7 +2,14 @@
 
 import { PLAYBACK_HELP, playbackActions } from "../player/playback-keys.js";
 import { writeView } from "../player/view-link.js";
-import { agree, currentLink, FILTER_KEYS, readable, REOPEN_INTERVAL_MS, WRITE_INTERVAL_MS } from "../shared/address.js";
+import {
+  sameParameters,
+  currentLink,
+  FILTER_KEYS,
+  readable,
+  REOPEN_INTERVAL_MS,
+  WRITE_INTERVAL_MS,
+} from "../shared/address.js";
 import { el, isDark } from "../shared/dom.js";
 import { keysDialog } from "../shared/keyboard.js";
 import { Notices } from "../shared/notices.js";
@@ -133,9 +140,10 @@ export class Comparison {
   goTo(episodes) {
     this.#write();
     const [first, last] = [this.members[0], this.members[this.members.length - 1]];
-    const staysFirst = episodes[0].id === first.manifest.id && agree(episodes[0].address, first.manifest.address);
+    const staysFirst =
+      episodes[0].id === first.manifest.id && sameParameters(episodes[0].address, first.manifest.address);
     const view = this.#view().filter(([name]) => staysFirst && !["step", "range"].includes(name));
-    const filter = agree(episodes[episodes.length - 1].address, last.manifest.address) ? this.#filter() : [];
+    const filter = sameParameters(episodes[episodes.length - 1].address, last.manifest.address) ? this.#filter() : [];
     const held = staysFirst ? [["first_step", String(first.store.state.step)]] : [];
     this.#router.navigate(
       this.#url([...namesOf(episodes), ...filter, ...writeSetup(this.setup.state, null), ...view, ...held]),
@@ -151,7 +159,7 @@ export class Comparison {
     const { address, id, neighbours } = others.pop() ?? others[0];
     const coming = Number(/\d+$/.exec(currentLink().get("episodes") ?? "")?.[0]);
     const free = neighbours.filter(
-      (each) => !others.some((other) => other.id === each && agree(other.address, address)),
+      (each) => !others.some((other) => other.id === each && sameParameters(other.address, address)),
     );
     const here = free.indexOf(this.#isOurs ? id : coming);
     return here < 0 || location.pathname !== this.#path ? undefined : free[here + offset];

@@ -1,6 +1,6 @@
 /** The parameters that say which episodes are compared. ../../links.py reads them. */
 
-import { agree, DATASET_KEYS } from "../shared/address.js";
+import { sameParameters, DATASET_KEYS } from "../shared/address.js";
 
 /** @typedef {{address: Record<string, string>, id: number}} Named */
 
@@ -24,7 +24,7 @@ export function namesOf(episodes) {
 
 /** @param {Named[]} episodes */
 export function lettersOf(episodes) {
-  const firsts = episodes.map(({ address }) => episodes.findIndex((other) => agree(other.address, address)));
+  const firsts = episodes.map(({ address }) => episodes.findIndex((other) => sameParameters(other.address, address)));
   return firsts.map((first) => LETTERS[[...new Set(firsts)].indexOf(first)]);
 }
 

@@ -4,7 +4,7 @@ import { Clock } from "../player/clock.js";
 import { Playhead } from "../player/playhead.js";
 import { spaceSwitch } from "../player/space-switch.js";
 import { firstState } from "../player/state.js";
-import { AXIS_KEYS, lay } from "../player/timeline/axis.js";
+import { AXIS_KEYS, placeOnAxis } from "../player/timeline/axis.js";
 import { playControls, rangeControls, rateMenu, scrubber } from "../player/timeline/controls.js";
 import { readView } from "../player/view-link.js";
 import { button, el, icon, setText } from "../shared/dom.js";
@@ -112,7 +112,7 @@ export class Stage {
   #lanes() {
     const { context, members, alignment } = this;
     const cursor = el("div", "eb-lanes-cursor");
-    context.store.watch([...AXIS_KEYS, "step"], ({ step }) => lay(context, cursor, step));
+    context.store.watch([...AXIS_KEYS, "step"], ({ step }) => placeOnAxis(context, cursor, step));
     const lanes = members.map((member) => {
       const [bar, { place }] = [swatch(member), alignment.placings[member.rank]];
       const marks = member.grasps.map(({ step }) => ({
@@ -120,8 +120,8 @@ export class Stage {
         mark: el("span", { title: `Grasp at step ${step} of ${member.name}` }),
       }));
       context.store.watch([...AXIS_KEYS], () => {
-        lay(context, bar, place(0), place(member.manifest.length - 1));
-        for (const { step, mark } of marks) lay(context, mark, place(step));
+        placeOnAxis(context, bar, place(0), place(member.manifest.length - 1));
+        for (const { step, mark } of marks) placeOnAxis(context, mark, place(step));
       });
       return el("div", {}, bar, ...marks.map(({ mark }) => mark));
     });

@@ -1,7 +1,7 @@
 /** Asks how far the scan is, and fetches what is on screen again whenever the server has something new. */
 
-import { firstOf } from "../shared/aborting.js";
-import { persistently } from "../shared/request.js";
+import { anySignal } from "../shared/aborting.js";
+import { fetchJson, fetchWithRetries } from "../shared/request.js";
 import { watchReviews } from "../shared/reviewing.js";
 
 /** @import { Given, State } from "./types.js" */
@@ -56,8 +56,8 @@ export class Feed {
     clearTimeout(this.#timer);
     this.#asking.abort();
     this.#asking = new AbortController();
-    const signal = firstOf(this.#closed, this.#asking.signal);
-    const progress = await persistently(`${this.#given.urls.dataset}/progress`, signal, (r) => r.json(), this.#notices);
+    const signal = anySignal(this.#closed, this.#asking.signal);
+    const progress = await fetchJson(`${this.#given.urls.dataset}/progress`, signal, this.#notices);
     if (!progress) return;
     this.#store.set({ progress, version: progress.version });
     const pause = progress.isRunning ? WHILE_SCANNING_MS : WHILE_IDLE_MS[this.#given.isRemote ? "remote" : "local"];
@@ -81,7 +81,7 @@ export class Feed {
       /** @param {Response} response */
       const read = async (response) => ({ ok: response.ok, text: await response.text() });
       const url = `${this.#given.urls.dataset}/${path}`;
-      const answer = await persistently(url, this.#closed, read, this.#notices, Boolean(showFailure));
+      const answer = await fetchWithRetries(url, this.#closed, read, this.#notices, Boolean(showFailure));
       isBusy = false;
       if (!answer) return;
       if (path === route(this.#store.state)) {

@@ -2,7 +2,7 @@
 
 import { button, dialog, el, onceButton } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
-import { post } from "../shared/request.js";
+import { messageOf, post } from "../shared/request.js";
 import { ask, report } from "./changing.js";
 
 /** @import { Context } from "./types.js" */
@@ -30,7 +30,7 @@ export function importButton(context) {
       notices.withdraw("review");
       ask(context, importDialog(context, file, preview));
     } catch (error) {
-      notices.post({ text: error instanceof Error ? error.message : String(error), severity: "error" }, "review");
+      notices.post({ text: messageOf(error), severity: "error" }, "review");
     }
     field.value = "";
   });

@@ -5,7 +5,7 @@ import { counted } from "../shared/format.js";
 import { idleMargin, marginField } from "../shared/margin.js";
 import { post } from "../shared/request.js";
 import { queryOf } from "../shared/reviewing.js";
-import { Still, stillUrl } from "../shared/thumbnail.js";
+import { Thumbnail, thumbnailUrl } from "../shared/thumbnail.js";
 import { changeInBulk } from "./changing.js";
 
 /** @import { Chosen, Context } from "./types.js" */
@@ -136,8 +136,8 @@ function cutLine({ given, store }, { id, length, before, after }, edition) {
   const hasPictures = Boolean(store.state.overview?.about.cameras.length) && !given.isRemote;
   const [first, last] = after.map((step) => {
     if (!hasPictures) return el("span");
-    const still = new Still();
-    still.show(stillUrl(given.urls.dataset, id, { edition, step, height: 90, camera: store.state.camera }));
+    const still = new Thumbnail();
+    still.show(thumbnailUrl(given.urls.dataset, id, { edition, step, height: 90, camera: store.state.camera }));
     return still.element;
   });
   const bar = el("div", "eb-cut-bar", stretch("", after), ...removed.map((span) => stretch("eb-removed", span)));

@@ -3,7 +3,7 @@
 import { el, fill, icon, setText } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
 import { severityIcon } from "../shared/severity.js";
-import { Still, stillUrl } from "../shared/thumbnail.js";
+import { Thumbnail, thumbnailUrl } from "../shared/thumbnail.js";
 import { exportButton } from "./export/dialog.js";
 
 /** @import { Context, Overview } from "./types.js" */
@@ -58,8 +58,8 @@ export function verdict(context) {
     const { pictured, edition } = overview;
     if (shown === (shown = JSON.stringify([pictured, edition]))) return;
     const figures = pictured.map(({ id, step, severity, caption }) => {
-      const still = new Still();
-      still.show(stillUrl(given.urls.dataset, id, { edition, step, at: 100 }));
+      const still = new Thumbnail();
+      still.show(thumbnailUrl(given.urls.dataset, id, { edition, step, at: 100 }));
       const text = el(
         "p",
         {},

@@ -5,7 +5,7 @@ import { Player } from "../player/player.js";
 import { writeView } from "../player/view-link.js";
 import { el, fill } from "../shared/dom.js";
 import { EPISODE_FORGOTTEN, OWN_PAGE } from "../shared/request.js";
-import { followView, plainHost } from "./standalone.js";
+import { followView, standaloneHost } from "./standalone.js";
 
 /** @import { Context, Manifest } from "../player/types.js" */
 
@@ -54,5 +54,5 @@ function embeddingHost(context) {
   const write = () => history.replaceState(null, "", `?${query()}`);
   followView(context, write);
   const page = location.pathname.replace(/embed\/?$/, "episode");
-  return plainHost({ parameters: currentLink, link: () => `${location.origin}${page}?${query()}`, write });
+  return standaloneHost({ parameters: currentLink, link: () => `${location.origin}${page}?${query()}`, write });
 }

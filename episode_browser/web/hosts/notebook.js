@@ -5,8 +5,8 @@ import { lastingParameters, writeView } from "../player/view-link.js";
 import { el } from "../shared/dom.js";
 import { EPISODE_FORGOTTEN } from "../shared/request.js";
 import { randomId } from "../shared/session.js";
-import { standIn } from "../shared/transport.js";
-import { followView, plainHost } from "./standalone.js";
+import { intercept } from "../shared/transport.js";
+import { followView, standaloneHost } from "./standalone.js";
 
 /** @import { Context, Manifest } from "../player/types.js" */
 
@@ -24,7 +24,7 @@ export function initialize({ model }) {
   /** @type {Map<string, (response: Response) => void>} */
   const waiting = new Map();
   model.on("msg:custom", ({ id, status }, [content]) => waiting.get(id)?.(new Response(content ?? null, { status })));
-  standIn(model.get("_base"), (path, { method = "GET", body, signal }) => {
+  intercept(model.get("_base"), (path, { method = "GET", body, signal }) => {
     const id = randomId();
     const answer = new Promise((resolve, reject) => {
       waiting.set(id, resolve);
@@ -69,7 +69,7 @@ export function render({ model, el: cell }) {
       if (episode !== undefined) tell({ episode });
     }
     const parameters = () => new URLSearchParams(writeView(store.state, manifest));
-    return plainHost({ parameters, link: () => "", hasNoLinks: true, keysWithin: frame, goToNeighbour, write });
+    return standaloneHost({ parameters, link: () => "", hasNoLinks: true, keysWithin: frame, goToNeighbour, write });
   }
 
   function show() {

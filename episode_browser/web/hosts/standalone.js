@@ -8,7 +8,7 @@ import { spaceTile } from "../space/tile.js";
 const stay = () => {};
 
 /** @type {(own: Pick<Host, "parameters" | "link"> & Partial<Host>) => Host} */
-export const plainHost = (own) => ({
+export const standaloneHost = (own) => ({
   spaceTile,
   isOurs: true,
   comingEpisode: undefined,

@@ -1,6 +1,6 @@
 /** Plays: moves the playhead as time passes, and waits or drops frames when they come too slowly. */
 
-import { routeOf, stepAfter } from "./frames/order.js";
+import { playbackOrder, stepAfter } from "./frames/order.js";
 
 /** @import { State } from "./types.js" */
 
@@ -29,7 +29,7 @@ export class Clock {
   toggle() {
     const { playing, target } = this.#store.state;
     if (playing) return this.pause();
-    const { first, last } = routeOf(this.#store.state);
+    const { first, last } = playbackOrder(this.#store.state);
     if (last <= first) return;
     if (target < first || target >= last) this.#playhead.seek(first);
     this.#store.set({ playing: true });
@@ -61,7 +61,7 @@ export class Clock {
   #advance(owed) {
     const { rate, speed, step: shown } = this.#store.state;
     if (!this.#playhead.isAtRest) return 0;
-    const route = routeOf(this.#store.state);
+    const route = playbackOrder(this.#store.state);
     let [step, waiting] = [shown, !this.#frames.isReady(shown)];
     while (!waiting && (step === shown || owed > CATCH_UP_S)) {
       const next = stepAfter(route, step);

@@ -1,10 +1,10 @@
 /** The ways from an episode to a comparison. */
 
-import { agree } from "../shared/address.js";
+import { sameParameters } from "../shared/address.js";
 import { button, el, fill, icon } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
 import { popoverMenu } from "../shared/menu.js";
-import { persistently } from "../shared/request.js";
+import { fetchJson } from "../shared/request.js";
 
 /** @typedef {{address: Record<string, string>, id: number, name: string}} Pinned */
 /** @typedef {{usual: number | null, similar: number[], scanned: number, isRunning: boolean}} Relatives */
@@ -43,7 +43,7 @@ export function compareMenu({ manifest, notices, closed }, host) {
   function offerPinning() {
     /** @type {Pinned | null} */
     const pinned = JSON.parse(localStorage.getItem(PINNED) ?? "null");
-    const isHere = pinned && agree(pinned.address, address);
+    const isHere = pinned && sameParameters(pinned.address, address);
     const at = manifest.neighbours.indexOf(id);
     const next = manifest.neighbours[at + 1] ?? manifest.neighbours[at - 1];
     const pin = () => localStorage.setItem(PINNED, JSON.stringify(own));
@@ -59,7 +59,7 @@ export function compareMenu({ manifest, notices, closed }, host) {
   /** @param {AbortSignal} signal */
   async function offerRelatives(signal) {
     /** @type {Relatives | undefined} */
-    const relatives = await persistently(`${manifest.urls.episode}/relatives`, signal, (r) => r.json(), notices);
+    const relatives = await fetchJson(`${manifest.urls.episode}/relatives`, signal, notices);
     if (!relatives) return;
     const { usual, similar, scanned, isRunning } = relatives;
     const lacking = isRunning ? "Looking for similar episodes…" : "No other scanned episode has a pose to compare.";

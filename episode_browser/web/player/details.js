@@ -1,7 +1,7 @@
 /** Some fields of each step, fetched a window of steps at a time. */
 
-import { firstOf } from "../shared/aborting.js";
-import { persistently } from "../shared/request.js";
+import { anySignal } from "../shared/aborting.js";
+import { fetchJson } from "../shared/request.js";
 
 /** @typedef {{steps: {step: number, fields: import("./blocks.js").Block[][]}[], pictures: string[]}} Batch */
 
@@ -27,8 +27,7 @@ export class Details {
     this.#length = length;
     this.#onArrival = onArrival;
     /** @type {(steps: number[], signal: AbortSignal) => Promise<Batch | undefined>} */
-    this.#fetch = (steps, signal) =>
-      persistently(`${url}&steps=${steps}`, firstOf(closed, signal), (response) => response.json(), notices);
+    this.#fetch = (steps, signal) => fetchJson(`${url}&steps=${steps}`, anySignal(closed, signal), notices);
   }
 
   /**

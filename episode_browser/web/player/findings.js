@@ -1,7 +1,7 @@
 /** Keeps the episode's findings, review and place in the filter up to date. */
 
-import { firstOf } from "../shared/aborting.js";
-import { persistently } from "../shared/request.js";
+import { anySignal } from "../shared/aborting.js";
+import { fetchJson } from "../shared/request.js";
 import { watchReviews } from "../shared/reviewing.js";
 
 const PAUSE_MS = { scanning: 2000, local: 3000, remote: 15000 };
@@ -18,9 +18,9 @@ export function followFindings({ manifest, store, notices, closed }, first) {
     asking.abort();
     asking = new AbortController();
     const query = new URLSearchParams({ ...manifest.filter, first: JSON.stringify(first) });
-    const signal = firstOf(closed, asking.signal);
+    const signal = anySignal(closed, asking.signal);
     /** @type {import("./types.js").EpisodeStatus | undefined} */
-    const status = await persistently(`${manifest.urls.episode}/findings?${query}`, signal, (r) => r.json(), notices);
+    const status = await fetchJson(`${manifest.urls.episode}/findings?${query}`, signal, notices);
     if (!status) return;
     if (status.selection) manifest.neighbours = status.selection.neighbours;
     store.set({ status: manifest.isReadOnly ? { ...status, cannotReview: "Reviews are made in the app." } : status });

@@ -1,7 +1,7 @@
 /** The dialog in which what was inferred about a dataset is corrected. */
 
 import { button, dialog, el, fill, showOnce, table } from "../shared/dom.js";
-import { post } from "../shared/request.js";
+import { messageOf, post } from "../shared/request.js";
 
 /** @import { Context, Host } from "./types.js" */
 
@@ -103,7 +103,7 @@ function layoutDialog({ manifest }, host, spec) {
       asking.close();
       host.reopen?.(address, keepsSteps ? manifest.id : first, keepsSteps);
     } catch (error) {
-      fill(refusal, [error instanceof Error ? error.message : String(error)]);
+      fill(refusal, [messageOf(error)]);
       isSending = false;
     }
   }

@@ -1,6 +1,6 @@
 /** One episode's player: builds the parts and gives them what they share. */
 
-import { beingRead } from "./reading-progress.js";
+import { readingProgress } from "./reading-progress.js";
 import { cameraStage } from "./cameras.js";
 import { Clock } from "./clock.js";
 import { el, isDark } from "../shared/dom.js";
@@ -82,7 +82,7 @@ export class Player {
       if (!remarks.length) remarks.push(el("p", "eb-note eb-muted", "It is read as your layout says."));
       remarks.at(-1)?.append(" ", editLayout("Change…"));
     }
-    this.#root.append(...remarks, ...(manifest.isBeingRead ? [beingRead(context)] : []));
+    this.#root.append(...remarks, ...(manifest.isBeingRead ? [readingProgress(context)] : []));
     if (manifest.length) {
       const stage = cameraStage(context, readout(context, notes), this.host);
       this.#root.append(stepFields(context, "above").element, stage, timeline(context, review));

@@ -3,7 +3,7 @@
  * camera can move with it or says that it is loading.
  */
 
-import { routeOf, stepsWhilePaused, stepsWhilePlaying } from "./frames/order.js";
+import { playbackOrder, stepsWhilePaused, stepsWhilePlaying } from "./frames/order.js";
 
 /** @import { State } from "./types.js" */
 
@@ -102,7 +102,7 @@ export class Playhead {
   #plan() {
     const [aim, { state }] = [this.#aim, this.#store];
     if (state.playing) {
-      const coming = stepsWhilePlaying(routeOf(state), aim);
+      const coming = stepsWhilePlaying(playbackOrder(state), aim);
       this.#frames.prepare(coming, coming.slice(0, DECODED_AHEAD));
     } else {
       this.#frames.prepare(stepsWhilePaused(aim, state.extent), [aim, aim + 1, aim - 1, aim + 2]);

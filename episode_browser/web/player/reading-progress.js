@@ -1,20 +1,15 @@
 /** Says how far a large log has been read, and opens the episode anew once it has its signals. */
 
 import { el } from "../shared/dom.js";
-import { EPISODE_FORGOTTEN, persistently } from "../shared/request.js";
+import { EPISODE_FORGOTTEN, fetchJson } from "../shared/request.js";
 
 const ASKING_MS = 700;
 
 /** @param {import("./types.js").Context} context */
-export function beingRead({ manifest, notices, closed }) {
+export function readingProgress({ manifest, notices, closed }) {
   const meter = el("progress", { max: 1, value: 0, "aria-label": "Share of the log that has been read" });
   async function follow() {
-    const share = await persistently(
-      `${manifest.urls.episode}/share-read`,
-      closed,
-      (response) => response.json(),
-      notices,
-    );
+    const share = await fetchJson(`${manifest.urls.episode}/share-read`, closed, notices);
     if (share === undefined) return;
     meter.value = share;
     if (share === 1) dispatchEvent(new Event(EPISODE_FORGOTTEN));

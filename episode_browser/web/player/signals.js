@@ -1,7 +1,7 @@
 /** The episode's signal values, fetched once they are shown. */
 
 import { numberFormat } from "../shared/format.js";
-import { persistently } from "../shared/request.js";
+import { fetchWithRetries } from "../shared/request.js";
 import { request } from "../shared/transport.js";
 import { runningSum, summarise } from "./statistics.js";
 
@@ -204,7 +204,7 @@ export class Signals {
     const buffer =
       readAhead?.url === url
         ? readAhead.buffer
-        : await persistently(url, closed, (response) => response.arrayBuffer(), notices);
+        : await fetchWithRetries(url, closed, (response) => response.arrayBuffer(), notices);
     if (!buffer) return;
     let taken = 0;
     const next = () => 8 * length * taken++;
@@ -234,7 +234,7 @@ export class Signals {
     const { signals, urls } = this.#manifest;
     const url = `${urls.episode}/streams?signals=${wanted.map((spec) => signals.indexOf(spec))}`;
     const [buffer] = await Promise.all([
-      persistently(url, closed, (response) => response.arrayBuffer(), notices),
+      fetchWithRetries(url, closed, (response) => response.arrayBuffer(), notices),
       this.load([]),
     ]);
     if (!buffer) return;

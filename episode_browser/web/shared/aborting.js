@@ -4,7 +4,7 @@
  * Aborted as soon as one of them is. Safari 16 lacks `AbortSignal.any`.
  * @param {...AbortSignal} signals
  */
-export function firstOf(...signals) {
+export function anySignal(...signals) {
   const control = new AbortController();
   for (const signal of signals) {
     if (signal.aborted) control.abort();

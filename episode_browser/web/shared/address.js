@@ -24,4 +24,5 @@ export const readable = (query) => String(query).replace(/%2F|%3A|%2C/g, decodeU
  * @param {Record<string, string>} other
  * @param {string[]} keys
  */
-export const agree = (one, other, keys = DATASET_KEYS) => keys.every((key) => (one[key] || "") === (other[key] || ""));
+export const sameParameters = (one, other, keys = DATASET_KEYS) =>
+  keys.every((key) => (one[key] || "") === (other[key] || ""));

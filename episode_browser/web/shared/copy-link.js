@@ -28,7 +28,7 @@ export function copyLinkButton(link, server, notices) {
 export function copyButton(label, text, notices, onCopied) {
   const caption = el("span", { "aria-live": "polite" }, label);
   async function copyNow() {
-    if (!(await copyOrSay(text(), notices))) return;
+    if (!(await copyOrWarn(text(), notices))) return;
     onCopied?.();
     setText(caption, "Copied");
     setTimeout(() => setText(caption, label), COPIED_MS);
@@ -37,7 +37,7 @@ export function copyButton(label, text, notices, onCopied) {
 }
 
 /** @type {(text: string, notices: Notices) => Promise<boolean>} */
-export async function copyOrSay(text, notices) {
+export async function copyOrWarn(text, notices) {
   const isCopied = await copy(text);
   if (!isCopied) notices.post({ text: `The browser would not copy this: ${text}` }, "copy");
   return isCopied;

@@ -1,13 +1,13 @@
 /** The steps of waiting that an accepted trim leaves at either end. The player and the Dataset page share it. */
 
 import { el } from "./dom.js";
-import { Kept } from "./session.js";
+import { SessionValue } from "./session.js";
 
 const AT_FIRST = 3;
 
-/** @type {Kept<number> | undefined} */
+/** @type {SessionValue<number> | undefined} */
 let kept;
-const margin = () => (kept ??= new Kept("idle margin", AT_FIRST));
+const margin = () => (kept ??= new SessionValue("idle margin", AT_FIRST));
 
 export const idleMargin = () => margin().value;
 

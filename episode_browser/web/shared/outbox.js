@@ -4,8 +4,8 @@
  */
 
 import { counted } from "./format.js";
-import { OutageError, outlivesPage, post, RefusalError } from "./request.js";
-import { Kept } from "./session.js";
+import { messageOf, OutageError, outlivesPage, post, RefusalError, sleep } from "./request.js";
+import { SessionValue } from "./session.js";
 
 /** @import { Changed } from "./review-types.js" */
 
@@ -31,9 +31,9 @@ const UNDOABLE = 500;
 /** The status of a refusal to replace what someone else has set meanwhile. */
 const CONFLICT = 412;
 
-const waiting = new Kept("outbox", /** @type {Letter[]} */ ([]));
-const refused = new Kept("refused", /** @type {Refusal[]} */ ([]));
-const undoable = new Kept("undoable", /** @type {{request: string, label: string, dataset: string}[]} */ ([]));
+const waiting = new SessionValue("outbox", /** @type {Letter[]} */ ([]));
+const refused = new SessionValue("refused", /** @type {Refusal[]} */ ([]));
+const undoable = new SessionValue("undoable", /** @type {{request: string, label: string, dataset: string}[]} */ ([]));
 /** @type {string[]} What is to be said of changes that replaced someone else's verdict. */
 const remarks = [];
 let isStuck = false;
@@ -61,7 +61,7 @@ function enqueue(letter, file) {
     try {
       return await (letter.isUndo ? takeBack(letter) : deliver(letter, file));
     } catch (error) {
-      const reason = error instanceof Error ? error.message : String(error);
+      const reason = messageOf(error);
       const isConflict = error instanceof RefusalError && error.status === CONFLICT;
       refused.value = [...refused.value, { letter, reason, isConflict }];
       // An undo that was pressed meanwhile is meant for this change, and must not take back an earlier one.
@@ -115,7 +115,7 @@ async function postPatiently(url, body) {
     }
     isStuck = true;
     dispatchEvent(new Event(OUTBOX_CHANGED));
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    await sleep(RETRY_MS);
   }
 }
 

@@ -2,6 +2,8 @@
 import { request } from "./transport.js";
 import { saveFile } from "./dom.js";
 
+/** @import { Notice, Notices } from "./notices.js" */
+
 /** A window event: the server no longer knows the episode, so the page has to open it again. */
 export const EPISODE_FORGOTTEN = "episode-browser:forgotten";
 /** The server takes this for proof that one of its own pages is asking. */
@@ -26,17 +28,23 @@ export class RefusalError extends Error {
   }
 }
 
+/** @param {unknown} error */
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+
+/** @param {number} milliseconds */
+export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
 /**
  * Tries until it succeeds or is aborted, so that a tab outlives a restart of the server.
  * @template Result
  * @param {string} url
  * @param {AbortSignal} signal
  * @param {(response: Response) => Promise<Result>} read
- * @param {import("./notices.js").Notices} notices
+ * @param {Notices} notices
  * @param {boolean} [readsRefusals] Whether `read` is also given a refusal, which asking again would not change.
  * @returns {Promise<Result | undefined>} Undefined if aborted.
  */
-export async function persistently(url, signal, read, notices, readsRefusals = false) {
+export async function fetchWithRetries(url, signal, read, notices, readsRefusals = false) {
   for (let failures = 0; !signal.aborted; failures++) {
     let problem = "The server cannot be reached.";
     try {
@@ -55,10 +63,13 @@ export async function persistently(url, signal, read, notices, readsRefusals = f
       const action = { label: "Reload", run: () => location.reload() };
       notices.post({ text: `${problem} Trying again…`, severity: "error", action, isAboutOutage: true }, "connection");
     }
-    await new Promise((resolve) => setTimeout(resolve, signal.aborted ? 0 : RETRY_MS));
+    await sleep(signal.aborted ? 0 : RETRY_MS);
   }
   return undefined;
 }
+
+/** @type {(url: string, signal: AbortSignal, notices: Notices) => Promise<any>} */
+export const fetchJson = (url, signal, notices) => fetchWithRetries(url, signal, (answer) => answer.json(), notices);
 
 /** @param {string | Blob} body */
 export const outlivesPage = (body) => typeof body === "string" && body.length < LARGEST_KEPT_ALIVE;
@@ -86,7 +97,7 @@ export async function post(url, body) {
  * Fetches a file and saves it, or says why not. A server that has restarted is given time to open the page again.
  * @param {string} url
  * @param {string} name
- * @param {import("./notices.js").Notices} notices
+ * @param {Notices} notices
  */
 export async function download(url, name, notices) {
   notices.withdraw("download");
@@ -94,7 +105,7 @@ export async function download(url, name, notices) {
     let response = await fetchOnce(url);
     for (let tries = 0; response.status === 404 && tries < REOPENING_TRIES; tries++) {
       dispatchEvent(new Event(EPISODE_FORGOTTEN));
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS / 2));
+      await sleep(RETRY_MS / 2);
       response = await fetchOnce(url);
     }
     if (!response.ok) throw new Error((await response.text()).slice(0, 500));
@@ -110,9 +121,9 @@ const fetchOnce = (url) => request(url, {}).catch(() => Promise.reject(new Outag
 /**
  * For a failure that loses nothing, so that its message may go when the outage ends.
  * @param {unknown} error
- * @returns {import("./notices.js").Notice}
+ * @returns {Notice}
  */
 export function failureNotice(error, opening = "") {
-  const text = opening + (error instanceof Error ? error.message : String(error));
+  const text = opening + messageOf(error);
   return { text, severity: "error", isAboutOutage: error instanceof OutageError };
 }

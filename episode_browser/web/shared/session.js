@@ -4,7 +4,7 @@
  * Where the storage is full, or denied to a frame in another site's page, the value lasts only until a reload.
  * @template Value
  */
-export class Kept {
+export class SessionValue {
   #key;
   /** @type {Value} */
   #value;

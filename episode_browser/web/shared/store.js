@@ -32,3 +32,13 @@ export class Store {
     react(this.state);
   }
 }
+
+/** Returns a function that says whether its arguments differ, as JSON, from those of its last call. */
+export function changeDetector() {
+  let last = "";
+  return (/** @type {unknown[]} */ ...values) => {
+    const before = last;
+    last = JSON.stringify(values);
+    return last !== before;
+  };
+}

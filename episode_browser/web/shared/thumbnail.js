@@ -5,10 +5,10 @@ import { el } from "./dom.js";
 const AT_ONCE = 3;
 const RETRY_MS = 3000;
 
-/** @type {Set<Still>} Those that do not show what they should, the most urgent first. */
+/** @type {Set<Thumbnail>} Those that do not show what they should, the most urgent first. */
 let wanting = new Set();
 let fetching = 0;
-/** @type {WeakMap<Element, Still>} */
+/** @type {WeakMap<Element, Thumbnail>} */
 const stills = new WeakMap();
 const observer = new IntersectionObserver((entries) => {
   for (const { target, isIntersecting } of entries) stills.get(target)?.setVisible(isIntersecting);
@@ -19,7 +19,7 @@ const observer = new IntersectionObserver((entries) => {
  * @param {number} id
  * @param {Record<string, string | number | null | undefined>} parameters See api/dataset/thumbnails.py.
  */
-export function stillUrl(dataset, id, parameters) {
+export function thumbnailUrl(dataset, id, parameters) {
   const given = Object.entries(parameters).flatMap(([name, value]) =>
     value || value === 0 ? [[name, String(value)]] : [],
   );
@@ -39,7 +39,7 @@ function fetchMore() {
   }
 }
 
-export class Still {
+export class Thumbnail {
   isBusy = false;
   #image = el("img", { alt: "", draggable: "false" });
   element = el("div", { class: "eb-still", "data-state": "loading" }, this.#image);

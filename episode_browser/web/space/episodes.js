@@ -3,7 +3,7 @@
 import { PALETTES } from "../player/plots/specs.js";
 import { button, el, fill, setText, showOnce } from "../shared/dom.js";
 import { formatNumber } from "../shared/format.js";
-import { persistently } from "../shared/request.js";
+import { fetchJson } from "../shared/request.js";
 import { Model } from "./model.js";
 import { graspedAt, trace } from "./paths.js";
 import { settingsDialog } from "./settings.js";
@@ -23,7 +23,7 @@ const POSES_FITTED = 8;
  */
 export async function episodesInSpace({ store, notices, playhead, closed }, actors) {
   const spaces = await Promise.all(
-    actors.map(({ manifest }) => persistently(`${manifest.urls.episode}/space`, closed, (r) => r.json(), notices)),
+    actors.map(({ manifest }) => fetchJson(`${manifest.urls.episode}/space`, closed, notices)),
   );
   if (closed.aborted) return undefined;
   /** @type {Cast[]} */

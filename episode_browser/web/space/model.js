@@ -1,6 +1,6 @@
 /** What one dataset or episode shows in space, with the user's choices applied. */
 
-import { persistently } from "../shared/request.js";
+import { fetchJson } from "../shared/request.js";
 import { Rig } from "./kinematics.js";
 import { offeredPaths, pathNamed } from "./paths.js";
 
@@ -65,7 +65,7 @@ export class Model {
     const version = this.space.robot?.version;
     if (!version) return;
     const url = `${dataset}/shapes?version=${version}`;
-    const found = knownShapes.get(version) ?? (await persistently(url, closed, (response) => response.json(), notices));
+    const found = knownShapes.get(version) ?? (await fetchJson(url, closed, notices));
     if (!found) return;
     if (knownShapes.size >= ROBOTS_KEPT) knownShapes.clear();
     knownShapes.set(version, found);

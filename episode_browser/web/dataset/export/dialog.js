@@ -1,10 +1,10 @@
 /** The export: its options and plan, its progress, and what to do with the result. It goes on if this is closed. */
 
-import { firstOf } from "../../shared/aborting.js";
+import { anySignal } from "../../shared/aborting.js";
 import { button, choice, dialog, el, fill, onceButton, setText } from "../../shared/dom.js";
 import { counted } from "../../shared/format.js";
-import { persistently, post } from "../../shared/request.js";
-import { Kept, randomId } from "../../shared/session.js";
+import { fetchJson, post, sleep } from "../../shared/request.js";
+import { SessionValue, randomId } from "../../shared/session.js";
 import { ask, report } from "../changing.js";
 import { commandSection } from "../commands.js";
 import { planView } from "./plan.js";
@@ -20,7 +20,7 @@ const OUTDATED =
 /** Not kept over a reload, since a duplicated tab would inherit it and replace this one's plans. */
 const TAB = randomId();
 /** By the route of each dataset, the name of the export that this tab showed last. */
-const lastShown = new Kept("exports", /** @type {Record<string, string | undefined>} */ ({}));
+const lastShown = new SessionValue("exports", /** @type {Record<string, string | undefined>} */ ({}));
 
 /** @param {Context} context */
 export function exportButton(context, caption = "Export dataset…") {
@@ -121,13 +121,13 @@ class ExportDialog {
   }
 
   async #follow() {
-    const signal = firstOf(this.#closing.signal, this.#context.closed);
+    const signal = anySignal(this.#closing.signal, this.#context.closed);
     while (!signal.aborted) {
       const [asked, isFirst] = [this.#asked, !this.#state];
       const name = isFirst ? lastShown.value[this.#url] : (this.#state?.name ?? "");
       const url = name === undefined ? this.#url : `${this.#url}?name=${name}`;
       /** @type {ExportState | undefined} */
-      const state = await persistently(url, signal, (response) => response.json(), this.#context.notices);
+      const state = await fetchJson(url, signal, this.#context.notices);
       if (state && asked === this.#asked && !this.#isPlanPending) {
         this.#show(state);
         if (isFirst && state.options) this.#resume(state.options);
@@ -138,7 +138,7 @@ class ExportDialog {
         if (isStale && !state.command) this.#change({});
       }
       const isBusy = ["planning", "writing"].includes(this.#state?.stage ?? "");
-      await new Promise((resolve) => setTimeout(resolve, ASKING_MS[isBusy ? "busy" : "idle"]));
+      await sleep(ASKING_MS[isBusy ? "busy" : "idle"]);
     }
   }
 

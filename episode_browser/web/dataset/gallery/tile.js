@@ -2,7 +2,7 @@
 
 import { el, fill, icon, setText } from "../../shared/dom.js";
 import { editMarks, verdictMark, worstMark } from "../../shared/review-marks.js";
-import { Still, stillUrl } from "../../shared/thumbnail.js";
+import { Thumbnail, thumbnailUrl } from "../../shared/thumbnail.js";
 
 /** @import { Context, Row } from "../types.js" */
 
@@ -31,7 +31,7 @@ export class Tile {
     this.id = id;
     this.#context = context;
     this.#edition = edition;
-    this.#still = new Still((step, image) => {
+    this.#still = new Thumbnail((step, image) => {
       setText(this.#step, step === null ? "" : `step ${step}`);
       if (step !== null) onShape(image.naturalWidth / image.naturalHeight);
     });
@@ -73,7 +73,7 @@ export class Tile {
     const { given, store } = this.#context;
     const { camera, at } = store.state;
     this.#height = height;
-    const url = stillUrl(given.urls.dataset, this.id, {
+    const url = thumbnailUrl(given.urls.dataset, this.id, {
       edition: this.#edition,
       camera,
       at: this.#pointedAt ?? at,

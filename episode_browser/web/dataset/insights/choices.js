@@ -2,7 +2,7 @@
 
 import { button, el, fill, table } from "../../shared/dom.js";
 import { asPlotlyText, counted } from "../../shared/format.js";
-import { failureNotice, persistently, post } from "../../shared/request.js";
+import { failureNotice, fetchJson, post } from "../../shared/request.js";
 import { chart } from "../chart.js";
 import { formatMeasure } from "../episode-table.js";
 import { part } from "./part.js";
@@ -73,7 +73,7 @@ export function subsetsPart({ given, notices, closed, link }) {
     clearTimeout(timer);
     const turn = ++asked;
     /** @type {{rows: Subset[]} | undefined} */
-    const answer = await persistently(`${given.urls.dataset}/subsets`, closed, (response) => response.json(), notices);
+    const answer = await fetchJson(`${given.urls.dataset}/subsets`, closed, notices);
     if (!answer || turn !== asked) return;
     const { rows } = answer;
     if (rows.some(({ isRunning }) => isRunning)) timer = window.setTimeout(update, WHILE_SCANNING_MS);

@@ -2,10 +2,10 @@
 
 import { Player } from "../../player/player.js";
 import { writeView } from "../../player/view-link.js";
-import { standIn } from "../../shared/transport.js";
+import { intercept } from "../../shared/transport.js";
 import { showComparison } from "./comparison.js";
 import { answering } from "./responses.js";
-import { followView, plainHost } from "../standalone.js";
+import { followView, standaloneHost } from "../standalone.js";
 
 /**
  * @typedef {object} Contents
@@ -24,7 +24,7 @@ export function start() {
       const stored = document.getElementById(`frame-${rank}-${camera}-${step}`);
       return { picture: stored?.textContent ?? undefined, failure: stored?.dataset.failure };
     }
-    standIn(held.manifest.urls.episode, answering(held, frameAt));
+    intercept(held.manifest.urls.episode, answering(held, frameAt));
   });
   function parameters() {
     const asked = new URLSearchParams(location.hash.slice(1));
@@ -45,6 +45,6 @@ export function start() {
   if (comparison) showComparison(manifests, comparison, parameters, keepLink);
   else
     new Player(manifests[0], parameters(), document.body, (context) =>
-      plainHost({ parameters, link: keepLink(context) }),
+      standaloneHost({ parameters, link: keepLink(context) }),
     );
 }

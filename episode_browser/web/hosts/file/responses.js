@@ -23,7 +23,7 @@ function bytesOf(text) {
 /**
  * @param {Held} held
  * @param {(camera: number, step: number) => {picture?: string, failure?: string}} frameAt
- * @returns {import("../../shared/transport.js").Answering}
+ * @returns {import("../../shared/transport.js").Handler}
  */
 export function answering({ manifest, status, signals, streams, times, details }, frameAt) {
   const [first, last] = manifest.held ?? [0, 0];

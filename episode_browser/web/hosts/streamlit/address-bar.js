@@ -2,7 +2,7 @@
 
 import { namesOf } from "../../compare/link.js";
 import {
-  agree,
+  sameParameters,
   currentLink,
   DATASET_KEYS,
   FILTER_KEYS,
@@ -31,17 +31,18 @@ const READING_AHEAD_MS = 350;
  * @param {Manifest} one
  * @param {Manifest} other
  */
-export const sameDataset = (one, other) => agree(one.address, other.address, DATASET_KEYS);
+export const sameDataset = (one, other) => sameParameters(one.address, other.address, DATASET_KEYS);
 
 /**
  * Whether the address bar names this episode, and not one that is still on its way.
  * @param {Manifest} manifest
  */
-export function linkNames(manifest) {
+export function isInAddressBar(manifest) {
   const link = Object.fromEntries(currentLink());
-  const isSame = agree(link, manifest.address, EPISODE_KEYS) || agree(link, manifest.requested, EPISODE_KEYS);
+  const isSame =
+    sameParameters(link, manifest.address, EPISODE_KEYS) || sameParameters(link, manifest.requested, EPISODE_KEYS);
   const namesAnother = /^\d+$/.test(link.episode) && Number(link.episode) !== manifest.id;
-  return isSame && !namesAnother && agree(link, manifest.filter, FILTER_KEYS);
+  return isSame && !namesAnother && sameParameters(link, manifest.filter, FILTER_KEYS);
 }
 
 export class AddressBar {
@@ -113,13 +114,13 @@ export class AddressBar {
 
   /** Whether the address bar still names this episode. */
   get isOurs() {
-    return location.pathname === this.#path && linkNames(this.#manifest);
+    return location.pathname === this.#path && isInAddressBar(this.#manifest);
   }
 
   /** The other episode of this dataset that the address bar names, if it does. */
   get comingEpisode() {
     const link = Object.fromEntries(currentLink());
-    const isHere = location.pathname === this.#path && agree(link, this.#manifest.address, DATASET_KEYS);
+    const isHere = location.pathname === this.#path && sameParameters(link, this.#manifest.address, DATASET_KEYS);
     const id = /^\d+$/.test(link.episode) ? Number(link.episode) : undefined;
     return isHere && !this.isOurs && id !== this.#manifest.id ? id : undefined;
   }
@@ -179,7 +180,8 @@ export class AddressBar {
     catchUpSoon();
     const manifest = await manifestOf(this.#manifest, id);
     const coming = manifest && { ...manifest, requested: manifest.address };
-    if (coming && !this.#closed.aborted && location.pathname === this.#path && linkNames(coming)) this.#show(coming);
+    if (coming && !this.#closed.aborted && location.pathname === this.#path && isInAddressBar(coming))
+      this.#show(coming);
   }
 
   /** @param {Record<string, string>} filter */
@@ -192,7 +194,7 @@ export class AddressBar {
   /** @param {{address: Record<string, string>, id: number}[]} episodes */
   compare(episodes) {
     this.write();
-    const isOursLast = agree(episodes[episodes.length - 1].address, this.#manifest.address, DATASET_KEYS);
+    const isOursLast = sameParameters(episodes[episodes.length - 1].address, this.#manifest.address, DATASET_KEYS);
     const query = new URLSearchParams([
       ...namesOf(episodes),
       ...Object.entries(isOursLast ? this.#manifest.filter : {}),

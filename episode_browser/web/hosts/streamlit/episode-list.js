@@ -1,6 +1,6 @@
 /** Streamlit's entry to the list of episodes beside the player. It follows the link's filter. */
 
-import { firstOf } from "../../shared/aborting.js";
+import { anySignal } from "../../shared/aborting.js";
 import { readable } from "../../shared/address.js";
 import { OPEN_EPISODE } from "./address-bar.js";
 import { navigate } from "./connection.js";
@@ -9,7 +9,7 @@ import { button, el, fill, isDark, setText } from "../../shared/dom.js";
 import { counted } from "../../shared/format.js";
 import { editMarks, verdictMark, worstMark } from "../../shared/review-marks.js";
 import { watchReviews } from "../../shared/reviewing.js";
-import { Still, stillUrl } from "../../shared/thumbnail.js";
+import { Thumbnail, thumbnailUrl } from "../../shared/thumbnail.js";
 import { foldWhenNarrow } from "./folding.js";
 
 /** @import { Listing, Row } from "../../dataset/types.js" */
@@ -49,7 +49,7 @@ class EpisodeList {
   closed = this.#closing.signal;
   #count = el("span", "eb-muted");
   #list = el("div", "eb-side-list");
-  /** @type {Map<number, {element: HTMLElement, still: Still, text: HTMLElement, drawn?: string}>} */
+  /** @type {Map<number, {element: HTMLElement, still: Thumbnail, text: HTMLElement, drawn?: string}>} */
   #items = new Map();
   #edition = "";
   #timer = 0;
@@ -101,7 +101,7 @@ class EpisodeList {
     const { urls, filter, id } = this.given;
     this.#asking.abort();
     this.#asking = new AbortController();
-    const signal = firstOf(this.closed, this.#asking.signal);
+    const signal = anySignal(this.closed, this.#asking.signal);
     const query = new URLSearchParams({ ...filter, around: String(id), size: String(LISTED) });
     /** @type {Listing | undefined} The player says what is wrong, and runs the page again when it is mended. */
     const listing = await fetch(`${urls.dataset}/episodes?${query}`, { signal })
@@ -134,7 +134,7 @@ class EpisodeList {
 
   /** @param {number} id */
   #item(id) {
-    const [still, text] = [new Still(), el("div")];
+    const [still, text] = [new Thumbnail(), el("div")];
     const element = el("a", { "data-id": id }, still.element, text);
     element.addEventListener("click", (event) => {
       if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
@@ -158,7 +158,8 @@ class EpisodeList {
     item.element.title = row.task ?? "";
     item.element.dataset.verdict = row.review.verdict ?? "";
     item.still.element.hidden = !hasPictures;
-    if (hasPictures) item.still.show(stillUrl(urls.dataset, row.id, { edition: this.#edition, at: 100, height: 90 }));
+    if (hasPictures)
+      item.still.show(thumbnailUrl(urls.dataset, row.id, { edition: this.#edition, at: 100, height: 90 }));
     const length = row.length !== null && el("span", "eb-muted", counted(row.length, "step"));
     fill(item.text, [
       el("div", {}, el("b", {}, String(row.id)), worstMark(row), ...editMarks(row)),

@@ -1,5 +1,5 @@
 /** Streamlit's entry to the player. It calls `mount` again whenever its page runs or the theme changes. */
-import { AddressBar, linkNames, sameDataset } from "./address-bar.js";
+import { AddressBar, isInAddressBar, sameDataset } from "./address-bar.js";
 import { currentLink } from "../../shared/address.js";
 import { leavePicker, leavePickersAfterChoice } from "./pickers.js";
 import { Player } from "../../player/player.js";
@@ -37,7 +37,7 @@ export function mount({ data: manifest, parentElement }) {
  * @param {Manifest} manifest
  */
 function isLate(manifest) {
-  if (!latest || latest.isClosed || linkNames(manifest)) return false;
+  if (!latest || latest.isClosed || isInAddressBar(manifest)) return false;
   const { isOurs, comingEpisode } = latest.host;
   return isOurs || (comingEpisode !== undefined && comingEpisode !== manifest.id);
 }
@@ -82,7 +82,7 @@ function show(manifest) {
   const isSame = before && isSameEpisode(before.manifest, manifest);
   if (isSame) before.host.write();
   // During quick presses of `]` the address bar may already be further on.
-  const link = linkNames(manifest) ? currentLink() : new URLSearchParams();
+  const link = isInAddressBar(manifest) ? currentLink() : new URLSearchParams();
   const carried = link.has("step") ? [] : carriedParameters(manifest).filter(([name]) => !link.has(name));
   const isContinued = Boolean(latest && sameDataset(latest.manifest, manifest));
   const goesOnPlaying = isSame && before.manifest.isBeingRead && before.view.playing;

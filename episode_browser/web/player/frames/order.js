@@ -16,7 +16,7 @@ const FAR_BEHIND = 300;
  * @param {Pick<import("../types.js").State, "range" | "extent" | "loop" | "rate" | "speed">} state
  * @returns {Route}
  */
-export function routeOf({ range, extent, loop, rate, speed }) {
+export function playbackOrder({ range, extent, loop, rate, speed }) {
   const [first, last] = range ?? extent;
   const stride = Math.max(1, Math.round((rate * speed) / (speed > 1 ? MOST_FPS_WHEN_FAST : MOST_FPS)));
   return { first, last, stride, loop };

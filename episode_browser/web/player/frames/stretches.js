@@ -1,6 +1,6 @@
 /** One camera's stored video, fetched a stretch at a time. Each stretch decodes by itself. */
 
-import { persistently } from "../../shared/request.js";
+import { fetchWithRetries } from "../../shared/request.js";
 
 /**
  * @typedef {{step: number, place: number, isKey: boolean, data: Uint8Array}} Packet See api/player.py.
@@ -83,7 +83,7 @@ export class Stretches {
     const { control } = (this.#request = { step, control: new AbortController() });
     /** @param {Response} response */
     const read = async (response) => readStretch(response.ok ? await response.arrayBuffer() : new ArrayBuffer(0));
-    const stretch = await persistently(`${this.#url}packets=${step}`, control.signal, read, this.#notices, true);
+    const stretch = await fetchWithRetries(`${this.#url}packets=${step}`, control.signal, read, this.#notices, true);
     if (!stretch) return;
     this.#request = undefined;
     this.add(stretch);

@@ -1,6 +1,6 @@
 /** One camera's frames in the browser: many as files, and the next few decoded. */
 
-import { persistently } from "../../shared/request.js";
+import { fetchWithRetries } from "../../shared/request.js";
 import { readRecords } from "./records.js";
 
 /**
@@ -168,7 +168,7 @@ export class Track {
     };
     /** @param {Response} response */
     const read = (response) => readRecords(/** @type {ReadableStream<Uint8Array>} */ (response.body), receive);
-    await persistently(
+    await fetchWithRetries(
       `${this.#url}height=${this.#height}&steps=${steps}`,
       request.control.signal,
       read,

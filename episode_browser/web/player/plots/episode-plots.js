@@ -2,7 +2,7 @@
 
 import { choice, el, setText } from "../../shared/dom.js";
 import { counted } from "../../shared/format.js";
-import { persistently } from "../../shared/request.js";
+import { fetchJson } from "../../shared/request.js";
 import { trimShades } from "../timeline/trim.js";
 import { curvesMenu, curveSwitch } from "./curves-menu.js";
 import { plotsPane } from "./pane.js";
@@ -87,7 +87,7 @@ function followUsual({ manifest, store, playhead, notices, closed }, onChange) {
     if (!dataset || !version || isAsking || key === latest?.key || store.state.playing) return;
     isAsking = true;
     await playhead.whenShown();
-    const usual = await persistently(`${dataset}/bands`, closed, (response) => response.json(), notices);
+    const usual = await fetchJson(`${dataset}/bands`, closed, notices);
     isAsking = false;
     if (!usual) return;
     /** @param {Usual} [each] */

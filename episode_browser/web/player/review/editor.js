@@ -5,7 +5,7 @@
 
 import { button, el, fill, iconButton, setText } from "../../shared/dom.js";
 import { Reviewing } from "../../shared/reviewing.js";
-import { Kept, randomId } from "../../shared/session.js";
+import { SessionValue, randomId } from "../../shared/session.js";
 
 /**
  * @typedef {object} Draft
@@ -25,7 +25,7 @@ const KINDS = {
 };
 const MOST_OFFERED = 10;
 
-const draft = new Kept("draft", /** @type {Draft | null} */ (null));
+const draft = new SessionValue("draft", /** @type {Draft | null} */ (null));
 const field = el("input", { type: "text", autocomplete: "off" });
 const [caption, offers] = [el("span", "eb-muted"), el("div", "eb-offers")];
 const tools = [button("eb-button eb-primary", save, "Save"), iconButton("close", "Cancel", close, "Esc")];

@@ -1,7 +1,7 @@
 /** Shows what a clip, a picture or an HTML file of a link would hold, and has the server make it. */
 
 import { button, choice, dialog, el, fill, saveFile, setText } from "../../shared/dom.js";
-import { post } from "../../shared/request.js";
+import { messageOf, post, sleep } from "../../shared/request.js";
 
 /**
  * @typedef {{name: string, summary: string, notes: string[], preview: string | null}} Plan See api/shares.py.
@@ -58,8 +58,7 @@ export function shareDialog(api, link, firstKind) {
   /** @type {(first: string, notes?: string[], look?: string) => void} */
   const say = (first, notes = [], look = "") =>
     fill(about, [el("p", look, first), ...notes.map((note) => el("p", "eb-muted", note))]);
-  const complain = (/** @type {unknown} */ error) =>
-    say(error instanceof Error ? error.message : String(error), [], "eb-caution");
+  const complain = (/** @type {unknown} */ error) => say(messageOf(error), [], "eb-caution");
 
   function plan() {
     const own = ++plans;
@@ -91,7 +90,7 @@ export function shareDialog(api, link, firstKind) {
     let job = await post(`${api}/shares`, asked());
     while (!job.isReady && !job.failure && !cancelled.aborted) {
       Object.assign(meter, { max: job.total || 1, value: job.done });
-      await new Promise((resolve) => setTimeout(resolve, ASKING_MS));
+      await sleep(ASKING_MS);
       job = await post(`${api}/shares/${job.id}/state`, {});
     }
     try {

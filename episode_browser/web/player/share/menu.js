@@ -1,6 +1,6 @@
 /** Copy link, and beside it the menu of all other ways to share what is on screen. */
 
-import { copyLinkButton, copyOrSay } from "../../shared/copy-link.js";
+import { copyLinkButton, copyOrWarn } from "../../shared/copy-link.js";
 import { button, el, icon, showOnce } from "../../shared/dom.js";
 import { popoverMenu } from "../../shared/menu.js";
 import { shareDialog } from "./dialog.js";
@@ -39,7 +39,7 @@ export function shareButtons(link, manifests, notices) {
   const make = (kind) => () => showOnce(shareDialog(first.urls.api, link(), kind), element);
   /** @type {(text: string, said: string) => Promise<unknown>} */
   const copy = async (text, said) =>
-    (await copyOrSay(text, notices)) && notices.post({ text: said, severity: "info" }, "copy");
+    (await copyOrWarn(text, notices)) && notices.post({ text: said, severity: "info" }, "copy");
   const framing = first.isShared
     ? "It shows on the sites that the server was given with --allow-embed."
     : "It works only on this machine, unless the server is shared.";

@@ -59,7 +59,7 @@ export function stepAtFraction(context, fraction) {
  * Lays an element over the steps from `first` to `last`, or hides it if none of them is on the axis.
  * @type {(context: Context, element: HTMLElement, first: number, last?: number) => HTMLElement}
  */
-export function lay(context, element, first, last) {
+export function placeOnAxis(context, element, first, last) {
   const [from, to] = [fractionOf(context, first), fractionOf(context, last ?? first)];
   element.hidden = !(to >= 0 && from <= 1);
   element.style.left = `${100 * Math.max(from, 0)}%`;

@@ -1,6 +1,6 @@
 /** The controls of playback and of the range, and the scrubber, which always spans the whole episode. */
 
-import { firstOf } from "../../shared/aborting.js";
+import { anySignal } from "../../shared/aborting.js";
 import { button, el, fill, icon, iconButton, setText } from "../../shared/dom.js";
 import { endRangeHere, startRangeHere } from "../range.js";
 import { RATES, SPEEDS } from "../view-link.js";
@@ -94,7 +94,7 @@ export function editControls({ manifest, store }, review) {
 export function whileDragging({ playhead, closed }, onMove, onRelease) {
   playhead.setDragging(true);
   const released = new AbortController();
-  const signal = firstOf(closed, released.signal);
+  const signal = anySignal(closed, released.signal);
   /** @param {Event} event */
   const release = (event) => {
     released.abort();

@@ -1,7 +1,7 @@
 /** Small frames of the first camera on screen, each from the middle of its stretch of the axis. */
 
 import { request } from "../../shared/transport.js";
-import { firstOf } from "../../shared/aborting.js";
+import { anySignal } from "../../shared/aborting.js";
 import { el, fill, onResize } from "../../shared/dom.js";
 import { readRecords } from "../frames/records.js";
 import { frameQuery } from "../view-link.js";
@@ -34,7 +34,7 @@ export function filmStrip(context) {
     clearTimeout(timer);
     fetching.abort();
     fetching = new AbortController();
-    const signal = firstOf(closed, fetching.signal);
+    const signal = anySignal(closed, fetching.signal);
     const cells = steps.map((step) => el("div", { "data-step": step }));
     fill(element, cells);
     if (url) timer = window.setTimeout(() => playhead.whenShown().then(() => load(url, cells, signal)), SETTLE_MS);

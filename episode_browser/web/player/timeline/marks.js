@@ -1,8 +1,8 @@
 /** The lane of findings, notes and the dataset's own marks, including those that the server finds in the pixels. */
 
 import { button, el, fill, icon, setText } from "../../shared/dom.js";
-import { persistently } from "../../shared/request.js";
-import { AXIS_KEYS, fractionOf, lay } from "./axis.js";
+import { fetchJson } from "../../shared/request.js";
+import { AXIS_KEYS, fractionOf, placeOnAxis } from "./axis.js";
 
 /** @import { Context, Mark } from "../types.js" */
 /** @typedef {{step: number, last?: number | null, label: string, caption?: string, tone: string}} Marked */
@@ -40,7 +40,7 @@ export function marksLane(context) {
       setText(progress, `Looking for ${manifest.scanFor}: ${Math.floor((100 * start) / manifest.length)}%`);
       const url = `${manifest.urls.episode}/marks?start=${start}`;
       /** @type {{marks: Mark[], next: number} | undefined} */
-      const found = await persistently(url, closed, (response) => response.json(), notices);
+      const found = await fetchJson(url, closed, notices);
       if (!found) return;
       found.marks.forEach(add);
       show();
@@ -90,5 +90,5 @@ function draw(context, mark, all) {
     tone === "eb-noted" && icon("note"),
     caption && hasRoom && el("span", {}, caption),
   );
-  return lay(context, element, step, last ?? undefined);
+  return placeOnAxis(context, element, step, last ?? undefined);
 }

@@ -2,7 +2,7 @@
 
 import { el, fill } from "../../shared/dom.js";
 import { formatNumber, withoutPadding } from "../../shared/format.js";
-import { AXIS_KEYS, fractionOf, lay } from "./axis.js";
+import { AXIS_KEYS, fractionOf, placeOnAxis } from "./axis.js";
 
 /** @import { Context } from "../types.js" */
 
@@ -39,7 +39,7 @@ export function rewardMarks(context) {
       const title = `Step ${step}: reward ${withoutPadding(formatNumber(value))}. R goes to the next, and Shift+R back.`;
       const mark = el("button", { class: value > 0 ? "eb-gain" : "eb-loss", title, tabindex: -1 });
       mark.addEventListener("click", () => context.clock.stepBy(step - context.store.state.target));
-      return lay(context, mark, step);
+      return placeOnAxis(context, mark, step);
     });
     fill(element, marks);
   });

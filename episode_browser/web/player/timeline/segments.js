@@ -2,7 +2,7 @@
 
 import { button, el, fill, iconButton } from "../../shared/dom.js";
 import { selectRange } from "../range.js";
-import { AXIS_KEYS, lay } from "./axis.js";
+import { AXIS_KEYS, placeOnAxis } from "./axis.js";
 import { suggestedSegments } from "./suggestions.js";
 
 /** @import { Segment } from "../../shared/review-types.js" */
@@ -26,7 +26,7 @@ export function segmentsLane(context, review) {
     );
     const remove = own && iconButton("close", `Remove the segment ${label}`, () => review.removeSegment(own));
     const item = el("div", { class: `eb-segment ${id ? "" : "eb-from-source"}`, role: "listitem" }, name, remove);
-    return lay(context, item, first, last);
+    return placeOnAxis(context, item, first, last);
   }
   let shown = "";
   store.watch([...AXIS_KEYS, "status"], ({ range, axis, loaded, status }) => {

@@ -2,7 +2,7 @@
 
 import { el, fill, icon, onceButton } from "../../shared/dom.js";
 import { withMargin } from "../../shared/margin.js";
-import { AXIS_KEYS, lay } from "./axis.js";
+import { AXIS_KEYS, placeOnAxis } from "./axis.js";
 
 /** @import { Context, EpisodeStatus, Span } from "../types.js" */
 
@@ -38,7 +38,7 @@ export function idleShades(context, review) {
         "aria-label": `${about}: trim`,
       };
       const accept = !status?.cannotReview && onceButton(attributes, () => review.acceptTrim(), icon("trim"), "Idle");
-      return lay(context, el("div", "eb-idle", accept), first, last);
+      return placeOnAxis(context, el("div", "eb-idle", accept), first, last);
     });
     fill(element, shades);
   });
@@ -64,7 +64,7 @@ export function suggestedSegments(context, review, taken) {
         title: `${about}, by the gripper. Click to add it.`,
         "aria-label": about,
       };
-      return lay(
+      return placeOnAxis(
         context,
         onceButton(attributes, () => review.addSegment([first, last], label), label),
         first,

@@ -1,7 +1,7 @@
 /** The lanes on the time axis, each with its controls at the left. */
 
 import { el } from "../../shared/dom.js";
-import { AXIS_KEYS, lay, stepAtFraction } from "./axis.js";
+import { AXIS_KEYS, placeOnAxis, stepAtFraction } from "./axis.js";
 import { filmStrip } from "./film-strip.js";
 import { marksLane } from "./marks.js";
 import { rewardMarks } from "./rewards.js";
@@ -19,7 +19,7 @@ import { trimHandles, trimShades } from "./trim.js";
 export function timeline(context, review) {
   const { manifest, store } = context;
   const cursor = el("div", "eb-lanes-cursor");
-  store.watch([...AXIS_KEYS, "step"], ({ step }) => lay(context, cursor, step));
+  store.watch([...AXIS_KEYS, "step"], ({ step }) => placeOnAxis(context, cursor, step));
   const marks = marksLane(context);
   const lanes = el("div", "eb-lanes", filmStrip(context), segmentsLane(context, review), marks.element);
   lanes.append(

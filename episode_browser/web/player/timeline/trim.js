@@ -1,7 +1,7 @@
 /** The trim on the time axis: the steps that it leaves out are shaded, and its ends can be dragged. */
 
 import { el } from "../../shared/dom.js";
-import { AXIS_KEYS, lay, stepAtFraction } from "./axis.js";
+import { AXIS_KEYS, placeOnAxis, stepAtFraction } from "./axis.js";
 import { whileDragging } from "./controls.js";
 
 /** @import { Context, Span } from "../types.js" */
@@ -15,8 +15,8 @@ export function trimShades(context) {
   const last = context.manifest.length - 1;
   context.store.watch([...AXIS_KEYS, "trim"], ({ trim }) => {
     const [from, to] = trim ?? [0, last];
-    lay(context, before, 0, from).hidden ||= from === 0;
-    lay(context, after, to, last).hidden ||= to === last;
+    placeOnAxis(context, before, 0, from).hidden ||= from === 0;
+    placeOnAxis(context, after, to, last).hidden ||= to === last;
   });
   return [before, after];
 }
@@ -67,7 +67,8 @@ export function trimHandles(context, review, lanes) {
     });
     handle.addEventListener("pointerdown", ({ button }) => button || drag(end));
     store.watch([...AXIS_KEYS, "trim", "status"], ({ trim, status }) => {
-      lay(context, handle, (trim ?? [0, last])[end]).hidden ||= !status || Boolean(status.cannotReview) || last < 2;
+      placeOnAxis(context, handle, (trim ?? [0, last])[end]).hidden ||=
+        !status || Boolean(status.cannotReview) || last < 2;
     });
     return handle;
   });
