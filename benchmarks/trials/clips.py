@@ -10,7 +10,7 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from episode_browser.export.clips.movies import H264
-from episode_browser.export.scene.request import Limits, Options
+from episode_browser.export.scene.options import Limits, Options
 from episode_browser.export.share import Making
 from episode_browser.jobs import Job
 from episode_browser.server.state import Workspace

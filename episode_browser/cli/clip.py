@@ -22,7 +22,7 @@ def clip(*, link: str, out: Path, bare: bool, scale: float, storyboard: bool | N
 
     LINK comes from Copy link; put it in quotes. OUT ends in .mp4, .gif, .png or .html.
     """
-    from ..export.scene.request import KINDS, Limits, Options
+    from ..export.scene.options import KINDS, Limits, Options
     from ..export.share import Making
     from ..server.state import Workspace
     from ..server.state.scenes import open_scene

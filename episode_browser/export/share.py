@@ -15,7 +15,7 @@ from ..summary import counted, size_text
 from .clips.frames import MOMENTS, Poster
 from .clips.movies import FASTEST_GIF, write_gif, write_mp4
 from .html.page import Page
-from .scene.request import Limits, Options
+from .scene.options import Limits, Options
 from .scene.scene import Scene
 
 LARGEST_PAGE = 400 * MB  # browsers fail on much more

@@ -10,8 +10,8 @@ from PIL import Image, ImageDraw
 from ...loaders.errors import DatasetError
 from ...loaders.readers import Camera, CameraInfo, PictureKind
 from ...player.pictures import any_picture, is_pixel_art
+from ..charts.style import Box, fitted, font
 from ..scene.scene import Scene, Shot
-from .style import Box, fitted, font
 
 GAP, CAPTION_HEIGHT = 10, 24
 SMALL = 280  # pixels; a lower camera is enlarged by a whole factor

@@ -12,12 +12,12 @@ from PIL import Image, ImageDraw
 from ...loaders.errors import DatasetError
 from ...loaders.readers import Array
 from ...summary import counted, dataset_name
-from ..scene.request import Options, in_step
+from ..charts import layout as chart
+from ..charts.style import ACCENT, MUTED, PAGE, PALETTE, TEXT, Box, fitted, font, write
+from ..scene.options import Options, in_step
 from ..scene.scene import Scene
-from . import chart
 from .cameras import Tile, bare_tiles, captioned_tiles, stacks_of, tile_picture
 from .plots import MOST_PLOTS, Plot, plots_of, shaping
-from .style import ACCENT, MUTED, PAGE, PALETTE, TEXT, Box, fitted, font, write
 
 MARGIN, HEADER_HEIGHT, NOTE_HEIGHT, COUNTER_WIDTH = 20, 64, 30, 170
 ROOM, ROOM_OF_A_GIF, ROOM_OF_A_STORYBOARD = (1560, 760), (860, 520), (1760, 1400)

@@ -14,7 +14,7 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from PIL import Image, ImageColor
 
 from ...loaders.readers import Array
-from .style import ACCENT, GRID, MUTED, PAGE, PALETTE, TEXT
+from ..charts.style import ACCENT, GRID, MUTED, PAGE, PALETTE, TEXT
 
 H264 = {"preset": "veryfast", "crf": "20"}
 BT_709 = 1

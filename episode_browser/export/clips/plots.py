@@ -8,9 +8,9 @@ import numpy as np
 from ...loaders.model import Role
 from ...loaders.readers import Array
 from ...player.groups import Channel, Group, Series
-from ..scene.members import Member
+from ..charts.style import PALETTE
+from ..scene.episodes import Member
 from ..scene.scene import Scene
-from .style import PALETTE
 
 MOST_PLOTS = 8
 

@@ -17,7 +17,7 @@ from ...player.manifest import manifest
 from ...player.values import in_eight_bytes, number
 from ...summary import dataset_name, format_name
 from ..privacy import without_paths
-from ..scene.members import Member
+from ..scene.episodes import Member
 from ..scene.scene import Scene
 
 Json = dict[str, Any]

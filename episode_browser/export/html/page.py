@@ -20,7 +20,7 @@ from ...player.bundle import bundle, style_sheet
 from ...player.pictures import display_picture, is_pixel_art
 from ...summary import dataset_name
 from ..privacy import without_paths
-from ..scene.request import in_step
+from ..scene.options import in_step
 from ..scene.scene import Scene, Shot
 from .contents import Held
 

@@ -14,7 +14,7 @@ from ...analysis.scan import Snapshot
 from ...loaders.errors import DatasetError, UnavailableError, malformed_as_error
 from ...loaders.model import Episode, Role
 from ...loaders.readers import Camera, PictureKind
-from .sketch import Curve, extent, sketch
+from ..charts.rendering import Curve, extent, sketch
 
 FRAME_HEIGHT, MOST_FRAMES, MOST_CURVES = 180, 4, 3
 LEAST_CONTEXT = 20  # steps on either side

@@ -12,7 +12,7 @@ from ...loaders.readers import Camera, CameraInfo
 from ...player.groups import is_plottable, is_shown_at_first
 from ...player.pictures import switched
 from ...summary import file_stem
-from .members import Member, aligned, camera_views
+from .episodes import Member, aligned, camera_views
 from .view import View
 
 Result = TypeVar("Result")

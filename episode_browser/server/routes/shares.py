@@ -13,7 +13,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
-from ...export.scene.request import KINDS, Options
+from ...export.scene.options import KINDS, Options
 from ...export.share import Making
 from ..state import Workspace
 from ..state.clip_jobs import ClipJob, ClipJobs

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from uuid import uuid4
 
-from ...export.scene.request import Limits
+from ...export.scene.options import Limits
 from ...export.share import Making
 from ...jobs import Job, in_thread
 from ...loaders.errors import DatasetError

@@ -1,6 +1,6 @@
 """Opens the episodes that a link names, for a clip or an HTML file."""
 
-from ...export.scene.members import Member
+from ...export.scene.episodes import Member
 from ...export.scene.scene import Scene
 from ...export.scene.view import View
 from ...links import MOST_COMPARED, Address, Compared, PastedLink, compared_in

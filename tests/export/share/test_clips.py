@@ -12,8 +12,8 @@ from PIL import Image
 from episode_browser import open_dataset
 from episode_browser.cli.main import commands
 from episode_browser.curation.dataset import ReviewedDataset
-from episode_browser.export.scene.members import Member
-from episode_browser.export.scene.request import Limits, Options
+from episode_browser.export.scene.episodes import Member
+from episode_browser.export.scene.options import Limits, Options
 from episode_browser.export.scene.scene import Scene
 from episode_browser.export.scene.view import View
 from episode_browser.export.share import Making

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from ...loaders.readers import Array
-from .plots import Curve, Plot
+from ..clips.plots import Curve, Plot
 from .style import GRID, MUTED, PAGE, TEXT, Box, fitted, font, write
 
 TITLE_HEIGHT, TICK_ROOM, RULER_HEIGHT = 24, 52, 18
