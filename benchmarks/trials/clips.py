@@ -11,7 +11,7 @@ from av.video.reformatter import VideoReformatter
 
 from episode_browser.export.clips.movies import H264
 from episode_browser.export.scene.options import Limits, Options
-from episode_browser.export.share import Making
+from episode_browser.export.share import SharedFile
 from episode_browser.jobs import Job
 from episode_browser.server.state import Workspace
 from episode_browser.server.state.scenes import open_scene
@@ -22,7 +22,7 @@ from .trial import run
 
 def full(folder: str, steps: int, *, is_bare: bool = False) -> list[float]:
     scene = open_scene(Workspace(Settings()), f"http://localhost/episode?source={folder}&range=0-{steps - 1}")
-    Making(scene, Options("mp4", is_bare), Limits()).write(io.BytesIO(), job := Job("clip"))
+    SharedFile(scene, Options("mp4", is_bare), Limits()).write(io.BytesIO(), job := Job("clip"))
     return [job.done]
 
 

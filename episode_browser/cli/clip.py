@@ -23,7 +23,7 @@ def clip(*, link: str, out: Path, bare: bool, scale: float, storyboard: bool | N
     LINK comes from Copy link; put it in quotes. OUT ends in .mp4, .gif, .png or .html.
     """
     from ..export.scene.options import KINDS, Limits, Options
-    from ..export.share import Making
+    from ..export.share import SharedFile
     from ..server.state import Workspace
     from ..server.state.scenes import open_scene
     from ..settings import Settings
@@ -35,15 +35,15 @@ def clip(*, link: str, out: Path, bare: bool, scale: float, storyboard: bool | N
     with opening():
         scene = open_scene(Workspace(Settings()), link)
         is_storyboard = bool(scene.view.text("range")) if storyboard is None else storyboard
-        making = Making(scene, Options(kind, bare, scale, is_storyboard), Limits())
-        lines = [making.summary, *making.notes]
+        shared_file = SharedFile(scene, Options(kind, bare, scale, is_storyboard), Limits())
+        lines = [shared_file.summary, *shared_file.notes]
     print(printable("\n".join(lines)), flush=True)
     if dry_run:
         return
     job = Job("clip")
     try:
         with saving(out) as file, showing_progress(job):
-            notes = making.write(file, job)
+            notes = shared_file.write(file, job)
     except KeyboardInterrupt:
         exit_cancelled()
     print(printable("\n".join([*notes, f"Wrote {out}, {size_text(out.stat().st_size)}."])))

@@ -12,9 +12,9 @@ from ..loaders.errors import DatasetError
 from ..loaders.limits import MB
 from ..loaders.readers import Array, CameraInfo
 from ..summary import counted, size_text
-from .clips.frames import MOMENTS, Poster
+from .clips.frames import MOMENTS, FrameRenderer
 from .clips.movies import FASTEST_GIF, write_gif, write_mp4
-from .html.page import Page
+from .html.page import HtmlFile
 from .scene.options import Limits, Options
 from .scene.scene import Scene
 
@@ -23,7 +23,7 @@ PALETTE_SAMPLES = 6
 SMALLER = "Choose a shorter range, fewer cameras or a smaller size."
 
 
-class Making:
+class SharedFile:
     """Raises DatasetError if the scene is too large, before any frame is read."""
 
     def __init__(self, scene: Scene, options: Options, limits: Limits) -> None:
@@ -35,12 +35,14 @@ class Making:
         )
         if count > limits.steps:
             raise DatasetError(
-                "The link", f"it has {count:,} steps, and {limits.steps:,} are the most", "Choose a range."
+                "The link",
+                f"it has {count:,} steps, and the limit is {limits.steps:,}",
+                "Choose a shorter range in the player.",
             )
         if pixels > limits.pixels:
-            cause = f"its frames have {pixels:,} pixels together, and {limits.pixels:,.0f} are the most"
+            cause = f"its frames have {pixels:,} pixels together, and the limit is {limits.pixels:,.0f}"
             raise DatasetError("The link", cause, "Choose a shorter range or fewer cameras.")
-        self._maker = Page(scene, options.scale) if options.kind == "html" else Poster(scene, options)
+        self._writer = HtmlFile(scene, options.scale) if options.kind == "html" else FrameRenderer(scene, options)
         self._rate = scene.rate * scene.view.speed
 
     @property
@@ -53,14 +55,13 @@ class Making:
     @property
     def summary(self) -> str:
         """Raises DatasetError for an HTML file that would be too large."""
-        scene, maker, kind = self.scene, self._maker, self.options.kind
+        scene, writer, kind = self.scene, self._writer, self.options.kind
         steps = f"Steps {scene.ticks[0]}–{scene.ticks[-1]}"
-        if isinstance(maker, Page):
+        if isinstance(writer, HtmlFile):
             fields = f"{counted(len(scene.shots), 'camera')} and {counted(len(scene.signals), 'signal')}"
-            return (
-                f"About {size_text(self._size_of(maker))}. {steps}, with {fields}, and their texts, findings and notes."
-            )
-        pixels = f"{maker.size[0]} × {maker.size[1]}"
+            size = size_text(self._size_of(writer))
+            return f"About {size}. {steps}, with {fields}, and their texts, findings and notes."
+        pixels = f"{writer.size[0]} × {writer.size[1]}"
         if kind == "png":
             return (
                 f"{steps} as a storyboard, {pixels}." if self.options.is_storyboard else f"Step {scene.tick}, {pixels}."
@@ -68,25 +69,25 @@ class Making:
         rate = min(self._rate, FASTEST_GIF) if kind == "gif" else self._rate
         return f"{steps}: {len(scene.ticks) / rate:.1f} s at {rate:.4g} fps, {pixels}."
 
-    def _size_of(self, page: Page) -> int:
-        if (size := page.packing.size) > (most := min(self.limits.size, LARGEST_PAGE)):
+    def _size_of(self, page: HtmlFile) -> int:
+        if (size := page.compression.size) > (most := min(self.limits.size, LARGEST_PAGE)):
             raise DatasetError(
-                "The HTML file", f"it would have {size_text(size)}, and {size_text(most)} is the most", SMALLER
+                "The HTML file", f"it would take {size_text(size)}, and the limit is {size_text(most)}", SMALLER
             )
         return size
 
     @property
     def notes(self) -> list[str]:
-        scene, maker, kind = self.scene, self._maker, self.options.kind
-        notes = list(maker.notes) if isinstance(maker, Poster) else []
+        scene, writer, kind = self.scene, self._writer, self.options.kind
+        notes = list(writer.notes) if isinstance(writer, FrameRenderer) else []
         notes += [
             f"{each.name} cannot be shown: {each.info.cause}."
             for each in scene.shots
             if isinstance(each.info, DatasetError)
         ]
         notes += [f"Only the cameras of {each.name} can be read. {each.error}" for each in scene.members if each.error]
-        if isinstance(maker, Page) and maker.packing.scale < 1:
-            notes.append(f"Its pictures have {maker.packing.scale:.0%} of their width.")
+        if isinstance(writer, HtmlFile) and writer.compression.scale < 1:
+            notes.append(f"The pictures are shrunk to {writer.compression.scale:.0%} of their width.")
         if kind in ("mp4", "gif") and not scene.has_rate:
             notes.append(f"The dataset stores no rate, so {scene.rate:g} fps is assumed.")
         if kind == "gif" and self._rate > FASTEST_GIF:
@@ -94,31 +95,33 @@ class Making:
         return notes
 
     def preview(self) -> Image.Image:
-        poster = self._maker if isinstance(self._maker, Poster) else Poster(self.scene, Options("png"))
-        return poster.picture(self.scene.tick)
+        renderer = (
+            self._writer if isinstance(self._writer, FrameRenderer) else FrameRenderer(self.scene, Options("png"))
+        )
+        return renderer.picture(self.scene.tick)
 
     def write(self, file: BinaryIO, job: Job) -> list[str]:
         """Returns a note for each camera that lacked frames. Raises DatasetError or CancelledError."""
-        maker, ticks, kind = self._maker, self.scene.ticks, self.options.kind
-        if isinstance(maker, Page):
-            self._size_of(maker)
-            maker.write(file, job)
+        writer, ticks, kind = self._writer, self.scene.ticks, self.options.kind
+        if isinstance(writer, HtmlFile):
+            self._size_of(writer)
+            writer.write(file, job)
         elif kind == "png":
-            maker.picture(self.scene.tick).save(file, "PNG")
+            writer.picture(self.scene.tick).save(file, "PNG")
         elif kind == "mp4":
-            write_mp4(file, self._frames(maker, file, job), maker.size, len(ticks), self._rate)
+            write_mp4(file, self._frames(writer, file, job), writer.size, len(ticks), self._rate)
         else:
             spread = np.linspace(ticks[0], ticks[-1], PALETTE_SAMPLES).astype(int).tolist()
-            write_gif(file, self._frames(maker, file, job), list(map(maker.picture, spread)), self._rate)
+            write_gif(file, self._frames(writer, file, job), list(map(writer.picture, spread)), self._rate)
         return [
             f"{shot.name}: {counted(len(shot.missing_steps), 'frame')} cannot be read, and will show as missing."
             for shot in self.scene.shots
             if shot.missing_steps
         ]
 
-    def _frames(self, maker: Poster, file: BinaryIO, job: Job) -> Iterator[Array]:
+    def _frames(self, writer: FrameRenderer, file: BinaryIO, job: Job) -> Iterator[Array]:
         job.begin("Frames", len(self.scene.ticks))
-        for frame in maker.frames(self.scene.ticks):
+        for frame in writer.frames(self.scene.ticks):
             if file.tell() > self.limits.size:
                 raise DatasetError("The clip", f"it would exceed the limit of {size_text(self.limits.size)}", SMALLER)
             yield frame

@@ -1,124 +1,182 @@
-"""Draws one plot of a clip or picture."""
+"""Lays a plot out as rectangles, lines and texts, which rendering.py turns into pixels or SVG."""
 
 import math
+import os
 import re
-from itertools import groupby, takewhile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
 
 import numpy as np
-from PIL import Image, ImageDraw
 
 from ...loaders.readers import Array
-from ..clips.plots import Curve, Plot
-from .style import GRID, MUTED, PAGE, TEXT, Box, fitted, font, write
+from .style import GRID, HIGHLIGHT, Box, fitted, font
 
-TITLE_HEIGHT, TICK_ROOM, RULER_HEIGHT = 24, 52, 18
-FINER = 3  # Pillow does not smooth lines, so they are drawn larger and shrunk
-FLAT = 0.12  # of the height; a curve that would take less gets a scale of its own
-DASH, LEGEND_LINE = 7, 14
+TITLE_HEIGHT, RULER_HEIGHT, LEGEND_LINE = 24, 18, 14
+FLAT = 0.12  # A curve that would take less than this share of the height gets a scale of its own.
 WORD_START = re.compile(r"(?<=[_./ ]).|(?<=[a-z])[A-Z]")
+Range = tuple[float, float]
 
 
-def round_values(low: float, high: float, most: float, least_gap: float = 0) -> list[float]:
-    if not 0 < (least := max((high - low) / most, least_gap)) < math.inf:
+@dataclass(frozen=True, eq=False)
+class Curve:
+    label: str
+    colour: str
+    steps: Array
+    values: Array
+    is_dashed: bool = False
+    is_discrete: bool = False
+    categories: list[str] | None = None
+
+
+@dataclass(frozen=True)
+class Plot:
+    title: str
+    curves: list[Curve]
+    value_range: Range | None = None
+    """Without it, the curves decide, and dashed ones get their own scale if theirs is very different."""
+    highlighted: range | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    points: Array
+    colour: str
+    is_dashed: bool
+
+
+@dataclass(frozen=True)
+class Text:
+    x: float
+    baseline: float
+    text: str
+    align: str = "left"
+    is_title: bool = False
+
+
+@dataclass
+class Chart:
+    box: Box
+    area: Box = field(default_factory=lambda: Box(0, 0, 0, 0))
+    """The part of the box that the curves fill."""
+    rectangles: list[tuple[Box, str]] = field(default_factory=list)
+    lines: list[Line] = field(default_factory=list)
+    texts: list[Text] = field(default_factory=list)
+
+
+def x_of(area: Box, steps: range, step: float | Array) -> Array:
+    return np.asarray(area.left + (step - steps[0]) / (len(steps) - 1 or 1) * (area.width - 1))
+
+
+def extent(curves: Sequence[Curve]) -> Range | None:
+    """Returns the lowest and the highest finite value, if there is one."""
+    values = np.concatenate([[], *(curve.values for curve in curves)])
+    finite = values[np.isfinite(values)].clip(-1e300, 1e300)
+    return (float(finite.min()), float(finite.max())) if len(finite) else None
+
+
+def lay_out(plot: Plot, box: Box, steps: range, *, has_ruler: bool = True, label_width: int = 52) -> Chart:
+    """The ruler lies below the box."""
+    chart, left, width = Chart(box), box.left + label_width, box.width - label_width
+    top = _add_heading(chart, plot, left, width)
+    area = chart.area = Box(left, top, width, max(box.bottom - top - 6, 10))
+    solid, dashed = ([curve for curve in plot.curves if curve.is_dashed == side] for side in (False, True))
+    solid_range = dashed_range = _padded(plot.value_range or extent(plot.curves))
+    is_flat = (0 < np.ptp(extent(side) or 0) < FLAT * np.ptp(solid_range) for side in (solid, dashed))
+    if not plot.value_range and solid and dashed and any(is_flat):
+        solid_range, dashed_range = _padded(extent(solid)), _padded(extent(dashed))
+        chart.texts.append(Text(area.right - 2, top + 11, "action on its own scale", "right"))
+    if plot.highlighted:
+        start, stop = x_of(area, steps, np.clip([plot.highlighted[0], plot.highlighted[-1]], steps[0], steps[-1]))
+        chart.rectangles.append((Box(round(start) - 3, top, round(stop - start) + 7, area.height), HIGHLIGHT))
+    for value, label in _value_labels(plot.curves, solid_range, area.height):
+        y = round(float(_y_of(area, solid_range, value)))
+        chart.rectangles.append((Box(left, y, width, 1), GRID))
+        chart.texts.append(Text(left - 6, y + 4, fitted(label, font(12), label_width - 6), "right"))
+    for step in _round_values((steps[0], steps[-1]), width / 80, 1):
+        x = round(float(x_of(area, steps, step)))
+        chart.rectangles.append((Box(x, top, 1, area.height), GRID))
+        if has_ruler:
+            chart.texts.append(Text(x, box.bottom + 10, f"{step:.0f}", "centre"))
+    if has_ruler:
+        chart.texts.append(Text(left - 18, box.bottom + 10, "step", "right"))
+    for curve in plot.curves:
+        chart.lines += _lines(curve, area, steps, dashed_range if curve.is_dashed else solid_range)
+    return chart
+
+
+def _y_of(area: Box, value_range: Range, value: float | Array) -> Array:
+    low, high = value_range
+    return np.asarray(area.top + (high - np.clip(value, low, high)) / (high - low) * (area.height - 1))
+
+
+def _padded(value_range: Range | None) -> Range:
+    low, high = value_range or (0, 0)
+    padding = max(0.07 * (high - low), float(low == high), abs(high) * 1e-12)
+    return low - padding, high + padding
+
+
+def _round_values(value_range: Range, most: float, least_gap: float) -> list[float]:
+    low, high = value_range
+    least = max((high - low) / most, least_gap)
+    if not 0 < least < math.inf:
         return []
     power = 10 ** math.floor(math.log10(least))
     gap = next(factor * power for factor in (1, 2, 5, 10, 20) if factor * power >= least)
     return [float(f"{count * gap:.12g}") for count in range(math.ceil(low / gap), math.floor(high / gap) + 1)]
 
 
-def x_of(area: Box, ticks: range, tick: float | Array) -> Array:
-    return np.asarray(area[0] + (tick - ticks[0]) / (len(ticks) - 1 or 1) * (area[2] - 1))
-
-
-def draw_plot(page: Image.Image, plot: Plot, box: Box, ticks: range, *, has_ruler: bool) -> Box:
-    """Returns the area of its curves."""
-    draw, (left, top, width, height) = ImageDraw.Draw(page), box
-    heading = _draw_heading(draw, plot, left + TICK_ROOM, top, width - TICK_ROOM)
-    area = left + TICK_ROOM, top + heading, width - TICK_ROOM, max(height - heading - 6, 10)
-    sides = [[curve for curve in plot.curves if curve.is_action == side] for side in (False, True)]
-    both = _limits(plot.curves)
-    are_apart = all(sides) and any(0 < np.ptp(_limits(side, 0)) < FLAT * np.ptp(both) for side in sides)
-    low, high = _limits(sides[0]) if are_apart else both
-    canvas = Image.new("RGB", (area[2] * FINER, area[3] * FINER), PAGE)
-    fine, small = ImageDraw.Draw(canvas), font(12)
-    for value, label in _labels(plot.curves, low, high, area[3]):
-        y = round((high - value) / (high - low) * (area[3] - 1))
-        fine.rectangle((0, y * FINER, canvas.width, (y + 1) * FINER - 1), GRID)
-        draw.text((area[0] - 6, area[1] + y), fitted(label, small, TICK_ROOM - 6), MUTED, small, "rm")
-    for tick in round_values(ticks[0], ticks[-1], area[2] / 80, 1):
-        x = round(float(x_of(area, ticks, tick)))
-        fine.rectangle(((x - area[0]) * FINER, 0, (x - area[0] + 1) * FINER - 1, canvas.height), GRID)
-        if has_ruler:
-            draw.text((x, top + height + 10), f"{tick:.0f}", MUTED, small, "ms")
-    for curve in plot.curves:
-        _draw_curve(
-            fine, canvas.size, curve, ticks, _limits(sides[1]) if are_apart and curve.is_action else (low, high)
-        )
-    page.paste(canvas.reduce(FINER), area[:2])
-    if are_apart:
-        draw.text((left + width - 2, area[1] + 2), "action on its own scale", MUTED, small, "rt")
-    return area
-
-
-def _limits(curves: list[Curve], padding: float = 0.07) -> tuple[float, float]:
-    values = np.concatenate([curve.values for curve in curves]).clip(-1e300, 1e300)
-    low, high = (float(finite.min()), float(finite.max())) if len(finite := values[~np.isnan(values)]) else (0, 0)
-    room = padding and max(padding * (high - low), float(low == high), abs(high) * 1e-12)
-    return low - room, high + room
-
-
-def _labels(curves: list[Curve], low: float, high: float, height: int) -> list[tuple[float, str]]:
+def _value_labels(curves: list[Curve], value_range: Range, height: int) -> list[tuple[float, str]]:
     taken = [value for value in np.unique(curves[0].values).tolist() if math.isfinite(value)]
     if (names := curves[0].categories) and len(taken) <= max(2, height // 12):
         return [(value, names[int(value)]) for value in taken if 0 <= value < len(names)]
-    least_gap = float(all(curve.is_held for curve in curves))
-    values = next((found for most in (3, 5, 8) if len(found := round_values(low, high, most, least_gap)) > 1), [])
-    return [(value, f"{value:.7g}".replace("-", "−", value < 0)) for value in values]
+    least_gap = 1 if all(curve.is_discrete for curve in curves) else 0
+    attempts = (_round_values(value_range, most, least_gap) for most in (3, 5, 8))
+    values = next((attempt for attempt in attempts if len(attempt) > 1), [])
+    return [(value, re.sub("^-", "−", f"{value:.12g}")) for value in values]
 
 
-def _draw_curve(
-    draw: ImageDraw.ImageDraw, size: tuple[int, int], curve: Curve, ticks: range, limits: tuple[float, float]
-) -> None:
-    (low, high), is_known = limits, np.isfinite(curve.values)
-    xs = x_of((0, 0, *size), ticks, curve.ticks)
-    ys = (high - np.where(is_known, curve.values, low).clip(low, high)) / (high - low) * (size[1] - 1)
-    for is_drawn, run in groupby(range(len(xs)), is_known.__getitem__):
-        if not is_drawn:
-            continue
-        points = np.stack([xs, ys], 1)[list(run)]
-        if curve.is_held:
-            points = np.stack([points[:, 0].repeat(2)[1:], points[:, 1].repeat(2)[:-1]], 1)
-        if len(points) == 1:
-            draw.circle(tuple(points[0]), 2 * FINER, curve.colour)
-        for line in _dashes(points) if curve.is_action else [points]:
-            draw.line(line.ravel().tolist(), curve.colour, FINER + (1 if curve.is_action else 2))
+def _lines(curve: Curve, area: Box, steps: range, value_range: Range) -> Iterator[Line]:
+    """Leaves a gap at each value that is not finite."""
+    kept = _thinned(curve.values, area.width)
+    points = np.stack([x_of(area, steps, curve.steps[kept]), _y_of(area, value_range, curve.values[kept])], 1)
+    for is_finite, run in groupby(range(len(kept)), np.isfinite(curve.values[kept]).__getitem__):
+        if is_finite:
+            xs, ys = points[list(run)].T
+            if curve.is_discrete:  # A value holds until the next step.
+                xs, ys = xs.repeat(2)[1:], ys.repeat(2)[:-1]
+            yield Line(np.stack([xs, ys], 1), curve.colour, curve.is_dashed)
 
 
-def _dashes(points: Array) -> list[Array]:
-    along = np.cumsum([0, *np.hypot(*np.diff(points, axis=0).T)])
-    if along[-1] > 50_000:  # so dense a scribble would look no different
-        return [points]
-    places = np.arange(0, along[-1], DASH * FINER)[:, None] + np.linspace(0, 0.6 * DASH * FINER, 4)
-    return list(np.stack([np.interp(places, along, side) for side in points.T], 2))
+def _thinned(values: Array, width: int) -> Array:
+    """Keeps each pixel's lowest and highest value, and a missing one, so that no spike or gap is lost."""
+    indices = np.arange(len(values))
+    if len(values) <= 3 * width:
+        return indices
+    is_finite = np.isfinite(values)
+    rankings = np.where(is_finite, values, np.inf), np.where(is_finite, -values, np.inf), is_finite
+    picked = [own[ranking[own].argmin()] for own in np.array_split(indices, width) for ranking in rankings]
+    return np.unique([*picked, indices[-1]])
 
 
-def _draw_heading(draw: ImageDraw.ImageDraw, plot: Plot, left: int, top: int, width: int) -> int:
-    """The title and the legend. Returns their height."""
-    right, baseline, small = left + width, top + TITLE_HEIGHT - 6, font(12)
-    x = write(draw, left, baseline, plot.title, font(14, 600), TEXT, width * 0.6) + 12
-    entries = {curve.key: curve.colour for curve in plot.curves}
-    # What the names of many joints all begin with is in the title already.
-    shared = (
-        sum(1 for _ in takewhile(lambda chars: len(set(chars)) == 1, zip(*entries, strict=False)))
-        if len(entries) > 4
-        else 0
-    )
-    while shared and not all(WORD_START.match(key, shared) for key in entries):
-        shared -= 1
-    for key, colour in entries.items() if len(entries) > 1 else ():
-        text = fitted(key[shared:], small, width / 3, keep_end=True)
-        if x + 14 + small.getlength(text) > right:
+def _add_heading(chart: Chart, plot: Plot, left: int, width: int) -> int:
+    """Adds the title and the legend, and returns where they end."""
+    x, baseline = float(left), chart.box.top + TITLE_HEIGHT - 6
+    colours = {curve.label: curve.colour for curve in plot.curves}
+    if plot.title:
+        chart.texts.append(Text(x, baseline, fitted(plot.title, font(14, 600), width * 0.6), is_title=True))
+        x += font(14, 600).getlength(chart.texts[-1].text) + 12
+        if len(colours) == 1:
+            return baseline + 6
+    # The title already has what the names of many joints all begin with.
+    prefix = len(os.path.commonprefix(list(colours))) if len(colours) > 4 else 0  # noqa: RUF071 (not paths)
+    while prefix and not all(WORD_START.match(label, prefix) for label in colours):
+        prefix -= 1
+    for label, colour in colours.items():
+        text = fitted(label[prefix:], font(12), width / 3 if plot.title else width - 14, keep_end=True)
+        if x > left and x + 14 + font(12).getlength(text) > left + width:
             x, baseline = left, baseline + LEGEND_LINE
-        draw.rectangle((x, baseline - 5, x + 9, baseline - 3), colour)
-        x = write(draw, x + 13, baseline, text, small, MUTED, width) + 9
-    return baseline + 6 - top
+        chart.rectangles.append((Box(round(x), baseline - 5, 10, 3), colour))
+        chart.texts.append(Text(x + 13, baseline, text))
+        x += 22 + font(12).getlength(text)
+    return baseline + 6

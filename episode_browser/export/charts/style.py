@@ -1,23 +1,40 @@
-"""The colours and the type of clips and pictures."""
+"""The colours and the typeface of charts, clips and pictures."""
 
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 from PIL import ImageDraw, ImageFont
 
 Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
-Box = tuple[int, int, int, int]
-"""Left, top, width and height."""
 
-PAGE, CARD, GRID, MUTED, TEXT, ACCENT = "#ffffff", "#f3f5f8", "#e3e8ee", "#5b6675", "#1b2330", "#0b69b3"
-PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a4fb3", "#4d5560")  # the plots'
+PAGE, GRID, MUTED, TEXT, ACCENT, HIGHLIGHT = "#ffffff", "#e3e8ee", "#5b6675", "#1b2330", "#0b69b3", "#f6dfdd"
+PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a4fb3", "#4d5560")  # as the player's
+IN_THE_DARK = {GRID: "#2c343f", MUTED: "#98a3b3", HIGHLIGHT: "#45282b"} | dict(
+    zip(PALETTE, ("#6cb6ff", "#f0b74e", "#4fd1b0"), strict=False)
+)
 LONGEST_LINE = 400
+
+
+class Box(NamedTuple):
+    left: int
+    top: int
+    width: int
+    height: int
+
+    @property
+    def right(self) -> int:
+        return self.left + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.top + self.height
 
 
 @cache
 def font(size: int, weight: int = 400) -> Font:
-    """The app's own, which comes with Streamlit."""
+    """Returns the app's own typeface, which comes with Streamlit, or else Pillow's."""
     package = find_spec("streamlit")
     if not package or not package.origin:
         return ImageFont.load_default(size)
@@ -29,7 +46,7 @@ def font(size: int, weight: int = 400) -> Font:
 
 
 def fitted(text: str, face: Font, width: float, *, keep_end: bool = False) -> str:
-    """On one line, and cut short if need be."""
+    """Puts the text on one line, and cuts it short if it is wider than `width`."""
     text = "".join(char if char.isprintable() else " " for char in " ".join(text[:LONGEST_LINE].split()))
     if face.getlength(text) <= width:
         return text
@@ -42,7 +59,7 @@ def fitted(text: str, face: Font, width: float, *, keep_end: bool = False) -> st
 def write(
     draw: ImageDraw.ImageDraw, left: float, baseline: float, text: str, face: Font, colour: str, width: float
 ) -> float:
-    """Returns where it ends."""
+    """Draws the text, and returns where it ends."""
     text = fitted(text, face, width)
     draw.text((left, baseline), text, colour, face, "ls")
     return left + face.getlength(text)

@@ -21,10 +21,10 @@ UNKNOWN_SIZE = (320, 240)
 @dataclass(frozen=True, eq=False)
 class Tile:
     shots: list[Shot]
-    """Several lie one over another."""
+    """If there are several, they are blended."""
     box: Box
     tick: int | None
-    """Set in a storyboard."""
+    """A tile of a storyboard always shows this tick."""
 
 
 def stacks_of(scene: Scene) -> list[list[Shot]]:
@@ -39,14 +39,14 @@ def size_of(stack: list[Shot]) -> tuple[int, int]:
 
 
 def bare_tiles(stacks: list[list[Shot]], ticks: list[int | None], scale: float) -> list[Tile]:
-    """Edge to edge, at their own size. A storyboard's moments fill rows."""
-    sizes = [[max(round(side * scale), 1) for side in size_of(stack)] for stack in stacks]
+    """Lays the cameras edge to edge at their own size. A storyboard's moments fill rows."""
+    sizes = [(max(round(width * scale), 1), max(round(height * scale), 1)) for width, height in map(size_of, stacks)]
     width, height = sum(size[0] for size in sizes), max(size[1] for size in sizes)
     per_row, tiles = max(round(math.sqrt(len(ticks) * height / width * 1.5)), 1), []
     for number, tick in enumerate(ticks):
         left, top = number % per_row * width, number // per_row * height
         for stack, size in zip(stacks, sizes, strict=True):
-            tiles.append(Tile(stack, (left, top, size[0], size[1]), tick))
+            tiles.append(Tile(stack, Box(left, top, *size), tick))
             left += size[0]
     return tiles
 
@@ -54,7 +54,7 @@ def bare_tiles(stacks: list[list[Shot]], ticks: list[int | None], scale: float) 
 def captioned_tiles(
     stacks: list[list[Shot]], ticks: list[int | None], room: tuple[int, int], scale: float, together: int
 ) -> list[Tile]:
-    """In rows of one height, as large as fits. `together` tiles stay in one row."""
+    """Lays the cameras in rows of one height, as large as fits. Each `together` tiles stay in one row."""
     cells = [(stack, tick) for tick in ticks for stack in stacks]
     aspects = [width / height for width, height in (size_of(stack) for stack, _ in cells)]
     natural = max(size_of(stack)[1] for stack in stacks)
@@ -70,18 +70,17 @@ def captioned_tiles(
     per_row = max(choices, key=lambda count: height_with(count) * 0.85 ** math.ceil(len(cells) / count))
     height, tiles, left = max(int(height_with(per_row) * scale), 16), [], 0
     for number, ((stack, tick), aspect) in enumerate(zip(cells, aspects, strict=True)):
-        left *= bool(number % per_row)
-        top, width = (
-            number // per_row * (height + CAPTION_HEIGHT + GAP // 2) + CAPTION_HEIGHT,
-            max(round(height * aspect), 1),
-        )
-        tiles.append(Tile(stack, (left, top, width, height), tick))
+        row, column = divmod(number, per_row)
+        if column == 0:
+            left = 0
+        top, width = row * (height + CAPTION_HEIGHT + GAP // 2) + CAPTION_HEIGHT, max(round(height * aspect), 1)
+        tiles.append(Tile(stack, Box(left, top, width, height), tick))
         left += width + GAP
     return tiles
 
 
 def tile_picture(scene: Scene, tile: Tile, tick: int) -> Image.Image:
-    size, layers = tile.box[2:], []
+    size, layers = (tile.box.width, tile.box.height), []
     for shot in tile.shots:
         step = scene.step(shot.member, tick if tile.tick is None else tile.tick)
         picture = shot.read(step, partial(_resized, size=size))

@@ -12,12 +12,13 @@ from PIL import Image, ImageDraw
 from ...loaders.errors import DatasetError
 from ...loaders.readers import Array
 from ...summary import counted, dataset_name
-from ..charts import layout as chart
+from ..charts.layout import RULER_HEIGHT, Plot, lay_out, x_of
+from ..charts.rendering import paint
 from ..charts.style import ACCENT, MUTED, PAGE, PALETTE, TEXT, Box, fitted, font, write
 from ..scene.options import Options, in_step
 from ..scene.scene import Scene
 from .cameras import Tile, bare_tiles, captioned_tiles, stacks_of, tile_picture
-from .plots import MOST_PLOTS, Plot, plots_of, shaping
+from .plots import MOST_PLOTS, plots_of
 
 MARGIN, HEADER_HEIGHT, NOTE_HEIGHT, COUNTER_WIDTH = 20, 64, 30, 170
 ROOM, ROOM_OF_A_GIF, ROOM_OF_A_STORYBOARD = (1560, 760), (860, 520), (1760, 1400)
@@ -27,7 +28,7 @@ MOMENTS = 12
 LONGEST_SIDE = 8192
 
 
-class Poster:
+class FrameRenderer:
     def __init__(self, scene: Scene, options: Options) -> None:
         self._scene, self._is_bare, self._is_storyboard = scene, options.is_bare, options.is_storyboard
         self.notes: list[str] = []
@@ -46,7 +47,8 @@ class Poster:
         together = len(stacks) if options.is_storyboard else math.gcd(len(stacks), len(scene.members))
         tiles = captioned_tiles(stacks, moments, room, options.scale, together) if stacks else []
         self._tiles = [
-            replace(each, box=(each.box[0] + MARGIN, each.box[1] + HEADER_HEIGHT, *each.box[2:])) for each in tiles
+            replace(each, box=each.box._replace(left=each.box.left + MARGIN, top=each.box.top + HEADER_HEIGHT))
+            for each in tiles
         ]
         self._lay_out()
 
@@ -62,42 +64,45 @@ class Poster:
         is_beside = bool(plots) and is_narrow
         width = right + MARGIN + PLOTS_WIDTH if is_beside else max(right, LEAST_WIDTH + MARGIN)
         if is_beside:
-            each = min(max((bottom - HEADER_HEIGHT - chart.RULER_HEIGHT) // len(plots), PLOT_HEIGHT), TALLEST_PLOT)
-            boxes = [(right + MARGIN, HEADER_HEIGHT + at * each, PLOTS_WIDTH, each) for at in range(len(plots))]
+            each = min(max((bottom - HEADER_HEIGHT - RULER_HEIGHT) // len(plots), PLOT_HEIGHT), TALLEST_PLOT)
+            boxes = [Box(right + MARGIN, HEADER_HEIGHT + at * each, PLOTS_WIDTH, each) for at in range(len(plots))]
         else:
             boxes = _in_columns(len(plots), bottom + 8, width - MARGIN)
-        bottom = max([bottom, *(top + height + chart.RULER_HEIGHT for _, top, _, height in boxes)])
-        if any(map(self._remark, scene.ticks)) and not self._is_storyboard:
-            self._note_box, bottom = (MARGIN, bottom, width - MARGIN, NOTE_HEIGHT), bottom + NOTE_HEIGHT
+        bottom = max([bottom, *(box.bottom + RULER_HEIGHT for box in boxes)])
+        if any(map(self._annotations, scene.ticks)) and not self._is_storyboard:
+            self._note_box, bottom = Box(MARGIN, bottom, width - MARGIN, NOTE_HEIGHT), bottom + NOTE_HEIGHT
         self._base = _page((width + MARGIN, bottom + MARGIN * 3 // 4), PAGE, is_even=True)
         for plot, box in zip(plots, boxes, strict=True):
-            is_lowest = not any(other[0] == box[0] and other[1] > box[1] for other in boxes)
-            self._areas.append(chart.draw_plot(self._base, plot, box, scene.ticks, has_ruler=is_lowest))
+            is_lowest = not any(other.left == box.left and other.top > box.top for other in boxes)
+            chart = lay_out(plot, box, scene.ticks, has_ruler=is_lowest)
+            paint(chart, self._base)
+            self._areas.append(chart.area)
         if left_out:
             self.notes.append(
                 f"There is no room for {counted(left_out, 'more plot')}. Choose the signals in the player."
             )
-        self._write_lasting_texts(plots, left_out)
+        self._write_subtitle(plots, left_out)
 
-    def _write_lasting_texts(self, plots: list[Plot], left_out: int) -> None:
+    def _write_subtitle(self, plots: list[Plot], left_out: int) -> None:
         scene, draw = self._scene, ImageDraw.Draw(self._base)
         names = dict.fromkeys(
             (f"{each.letter.upper()}: " if each.letter else "") + dataset_name(each.dataset) for each in scene.members
         )
-        has_dashes = any(curve.is_action for plot in plots for curve in plot.curves)
-        about = [
-            *names,
-            " and ".join(member.name for member in scene.members),
-            *[f"aligned by {scene.view.text('align') or 'step'}"] * scene.is_comparison,
-            *[f"{scene.view.speed:g}× speed"] * (scene.view.speed != 1),
-            *["dashed: action"] * has_dashes,
-            *(shaping(scene) if plots else []),
-            *[f"{len(plots)} of {len(plots) + left_out:,} plots"] * bool(left_out),
-        ]
+        about = [*names, " and ".join(member.name for member in scene.members)]
+        if scene.is_comparison:
+            about.append(f"aligned by {scene.view.text('align') or 'step'}")
+        if scene.view.speed != 1:
+            about.append(f"{scene.view.speed:g}× speed")
+        if any(curve.is_dashed for plot in plots for curve in plot.curves):
+            about.append("dashed: action")
+        if plots:
+            about += scene.view.shaping
+        if left_out:
+            about.append(f"{len(plots)} of {len(plots) + left_out:,} plots")
         write(draw, MARGIN, 56, " · ".join(about), font(14), MUTED, self.size[0] - 2 * MARGIN - 70)
 
     def frames(self, ticks: Iterable[int]) -> Iterator[Array]:
-        """In RGBX. It is the same array each time, since a new one costs as much as drawing on it."""
+        """Yields RGBX pixels in the same array each time, since a new one costs as much as drawing on it."""
         ticks, pixels = list(ticks), np.empty((self.size[1], self.size[0], 4), np.uint8)
         frame = Image.frombuffer("RGBX", self.size, pixels, "raw", "RGBX", 0, 1)
         frame.readonly = 0
@@ -106,13 +111,14 @@ class Poster:
         rows = ([read(tick) for read in readers] for tick in ticks) if len(ticks) == 1 else in_step(readers, ticks)
         page, texts = self._base.convert("RGBX"), None
         for tick, pictures in zip(ticks, rows, strict=True):
-            if not self._is_bare and (now := (self._title(tick), self._remark(tick))) != texts:
+            now = None if self._is_bare else (self._title(tick), self._annotations(tick))
+            if now and now != texts:
                 page, texts = self._titled(*now).convert("RGBX"), now
             frame.paste(page)
             for tile, picture in zip(self._tiles, pictures, strict=True):
-                frame.paste(picture, tile.box[:2])
+                frame.paste(picture, (tile.box.left, tile.box.top))
             if not self._is_bare:
-                self._mark(ImageDraw.Draw(frame), tick)
+                self._draw_position(ImageDraw.Draw(frame), tick)
             yield pixels
 
     def picture(self, tick: int) -> Image.Image:
@@ -126,8 +132,8 @@ class Poster:
         )
         return " / ".join(tasks) or scene.members[0].dataset.subset or dataset_name(scene.members[0].dataset)
 
-    def _remark(self, tick: int) -> tuple[str, ...]:
-        """Each episode's segment, and its latest note."""
+    def _annotations(self, tick: int) -> tuple[str, ...]:
+        """Returns each episode's current segment and latest note."""
         scene, parts = self._scene, []
         for member in scene.members:
             step, first, review = scene.step(member, tick), scene.steps(member)[0], member.review
@@ -138,25 +144,25 @@ class Poster:
             parts += [f"{member.name}: {text}" if scene.is_comparison else text for text in own]
         return tuple(parts)
 
-    def _titled(self, title: str, remark: tuple[str, ...]) -> Image.Image:
+    def _titled(self, title: str, annotations: tuple[str, ...]) -> Image.Image:
         page, room = self._base.copy(), self.size[0] - 2 * MARGIN - COUNTER_WIDTH
         draw = ImageDraw.Draw(page)
         face = next(
             (each for size in (22, 19) if (each := font(size, 600)).getlength(title[:400]) <= room), font(16, 600)
         )
         write(draw, MARGIN, 34, title, face, TEXT, room)
-        if self._note_box and remark:
+        if self._note_box and annotations:
             left, top, width, height = self._note_box
             draw.rectangle((left, top + 8, left + 2, top + height), ACCENT)
-            write(draw, left + 12, top + height - 6, " · ".join(remark), font(17), TEXT, width - 12)
+            write(draw, left + 12, top + height - 6, " · ".join(annotations), font(17), TEXT, width - 12)
         for tile in self._tiles:
             if not self._is_storyboard and not self._scene.is_comparison:
                 (left, top, width, _), small = tile.box, font(14)
                 draw.text((left, top - 6), fitted(tile.shots[0].name, small, width, keep_end=True), MUTED, small, "ls")
         return page
 
-    def _mark(self, draw: ImageDraw.ImageDraw, tick: int) -> None:
-        """What changes with every frame."""
+    def _draw_position(self, draw: ImageDraw.ImageDraw, tick: int) -> None:
+        """Draws what changes with every frame: the counter, the cursors and the captions."""
         scene, right = self._scene, self.size[0] - MARGIN
         ticks = [each.tick for each in self._tiles if each.tick is not None] or [tick]
         counter = (
@@ -171,12 +177,11 @@ class Poster:
             and (times := scene.members[0].episode.times) is not None
         ):
             draw.text((right, 56), f"{times[tick]:.2f} s", MUTED, font(14), "rs")
+        colour, thickness = (MUTED, 1) if self._is_storyboard else (TEXT, 2)
         for area in self._areas:
             for marked in {each for each in ticks if each in scene.ticks}:
-                x = round(float(chart.x_of(area, scene.ticks, marked)))
-                draw.line(
-                    (x, area[1], x, area[1] + area[3]), MUTED if self._is_storyboard else TEXT, 2 - self._is_storyboard
-                )
+                x = round(float(x_of(area, scene.ticks, marked)))
+                draw.line((x, area.top, x, area.bottom), colour, thickness)
         for tile in self._tiles if self._is_storyboard or scene.is_comparison else ():
             self._caption(draw, tile, tick if tile.tick is None else tile.tick)
 
@@ -190,13 +195,15 @@ class Poster:
                 colour = PALETTE[scene.members.index(shot.member)]
                 x = write(draw, x, top - 6, shot.member.name, font(14, 600), colour, left + width - x) + 6
             x = write(draw, x, top - 6, state, small, TEXT, left + width - x) + 10
-        remark = " · ".join(self._remark(tick)) if self._is_storyboard and tile.shots[0] is scene.shots[0] else ""
-        name = fitted(remark or tile.shots[0].name, small, left + width - x - 20, keep_end=not remark)
-        draw.text((left + width, top - 6), name, ACCENT if remark else MUTED, small, "rs")
+        annotations = (
+            " · ".join(self._annotations(tick)) if self._is_storyboard and tile.shots[0] is scene.shots[0] else ""
+        )
+        name = fitted(annotations or tile.shots[0].name, small, left + width - x - 20, keep_end=not annotations)
+        draw.text((left + width, top - 6), name, ACCENT if annotations else MUTED, small, "rs")
 
 
 def _extent(tiles: list[Tile]) -> tuple[int, int]:
-    return max(each.box[0] + each.box[2] for each in tiles), max(each.box[1] + each.box[3] for each in tiles)
+    return max(tile.box.right for tile in tiles), max(tile.box.bottom for tile in tiles)
 
 
 def _page(size: tuple[int, int], colour: str, *, is_even: bool) -> Image.Image:
@@ -204,11 +211,13 @@ def _page(size: tuple[int, int], colour: str, *, is_even: bool) -> Image.Image:
     if max(size) > LONGEST_SIDE:
         cause = f"its picture would be {size[0]:,} × {size[1]:,}, and a side may have {LONGEST_SIDE:,} pixels"
         raise DatasetError("The link", cause, "Show fewer cameras, or choose a smaller size.")
-    return Image.new("RGB", (size[0] + size[0] % 2 * is_even, size[1] + size[1] % 2 * is_even), colour)
+    if is_even:
+        size = size[0] + size[0] % 2, size[1] + size[1] % 2
+    return Image.new("RGB", size, colour)
 
 
 def _in_columns(count: int, top: int, width: int) -> list[Box]:
     columns = 2 if count > 2 and width >= TWO_COLUMNS else 1
     rows, each = math.ceil(count / columns), (width - MARGIN * (columns - 1)) // columns
-    height = PLOT_HEIGHT + 30 * (rows == 1)
-    return [(MARGIN + at // rows * (each + MARGIN), top + at % rows * height, each, height) for at in range(count)]
+    height = PLOT_HEIGHT + 30 if rows == 1 else PLOT_HEIGHT
+    return [Box(MARGIN + at // rows * (each + MARGIN), top + at % rows * height, each, height) for at in range(count)]

@@ -1,13 +1,13 @@
 """Chooses the plots of a clip or picture, and works out their curves."""
 
 import re
-from dataclasses import dataclass
 
 import numpy as np
 
 from ...loaders.model import Role
 from ...loaders.readers import Array
 from ...player.groups import Channel, Group, Series
+from ..charts.layout import Curve, Plot
 from ..charts.style import PALETTE
 from ..scene.episodes import Member
 from ..scene.scene import Scene
@@ -15,27 +15,8 @@ from ..scene.scene import Scene
 MOST_PLOTS = 8
 
 
-@dataclass(frozen=True, eq=False)
-class Curve:
-    key: str
-    """Its entry in the legend."""
-    colour: str
-    ticks: Array
-    values: Array
-    is_action: bool
-    """Whether it is drawn dashed, beside its state."""
-    is_held: bool
-    categories: list[str] | None
-
-
-@dataclass(frozen=True)
-class Plot:
-    title: str
-    curves: list[Curve]
-
-
 def plots_of(scene: Scene, fitting: int) -> tuple[list[Plot], int]:
-    """As many as fit, or up to eight if the link chooses its signals; and the number of the others."""
+    """Returns as many plots as fit, or up to eight if the link names its signals, and the number left out."""
     first, is_chosen = scene.members[0], bool(scene.view.text("signals"))
     signals = [name for name in scene.signals if is_chosen or first.episode.shown_signals[name].role is not Role.FLAG]
     groups = [(group, channels) for group in first.groups if (channels := _chosen(group, signals))]
@@ -60,44 +41,43 @@ def _plot(scene: Scene, group: Group, channels: list[Channel]) -> Plot:
     title = title if is_single else group.part or " · ".join(signals)
     curves = []
     for place, channel in enumerate(channels):
-        for order, series in enumerate(channel.series):
-            is_action = len(channel.series) > 1 and not order
+        for series in channel.series:
+            is_action = len(channel.series) > 1 and series is channel.series[0]
             for rank, member in enumerate(scene.members):
-                own_look = (series.signal, int(is_action)) if is_single else (channel.label, place)
-                key, colour = (member.name, rank) if scene.is_comparison else own_look
+                if scene.is_comparison:
+                    label, colour = member.name, rank
+                else:
+                    label, colour = (series.signal, int(is_action)) if is_single else (channel.label, place)
                 if own := member.counterpart(first, series):
-                    curves.append(_curve(scene, member, own, key, PALETTE[colour % len(PALETTE)], is_action=is_action))
-    alone = [curve for curve in curves if ("solo", f"{title}:{curve.key}") in scene.view.parameters]
-    return Plot(title, alone or curves)
+                    curves.append(
+                        _curve(scene, member, own, label, PALETTE[colour % len(PALETTE)], is_dashed=is_action)
+                    )
+    solo = [curve for curve in curves if ("solo", f"{title}:{curve.label}") in scene.view.parameters]
+    return Plot(title, solo or curves)
 
 
-def _curve(scene: Scene, member: Member, series: Series, key: str, colour: str, *, is_action: bool) -> Curve:
+def _curve(scene: Scene, member: Member, series: Series, label: str, colour: str, *, is_dashed: bool) -> Curve:
     signal, values = member.signal(series), member.values(series)
     is_real = signal.values.dtype.kind == "f"
     if is_real and signal.role is not Role.REWARD:
-        values = _shaped(scene, values, member.episode.times)
+        values = shaped(values, member.episode.times, scene.view.shaping)
     ticks = scene.alignment.places[scene.members.index(member)]
     is_shown = (ticks >= scene.ticks[0]) & (ticks <= scene.ticks[-1])
     names = ["false", "true"] if signal.values.dtype.kind == "b" else signal.categories
-    return Curve(key, colour, ticks[is_shown], values[is_shown], is_action, not is_real, names)
+    return Curve(label, colour, ticks[is_shown], values[is_shown], is_dashed, not is_real, names)
 
 
-def shaping(scene: Scene) -> list[str]:
-    """What is done to the values before they are drawn."""
-    form = scene.view.one_of("curves", ["values", "derivative", "integral"], "values")
-    return [form] * (form != "values") + ["normalised"] * (scene.view.one_of("normalise", "01", "0") == "1")
-
-
-def _shaped(scene: Scene, values: Array, times: Array | None) -> Array:
-    """As web/player/plots/shaping.js has it."""
-    periods, done = np.ones(len(values) - 1) if times is None else np.diff(times), shaping(scene)
+def shaped(values: Array, times: Array | None, shaping: list[str]) -> Array:
+    """The tests hold it to web/player/plots/shaping.js."""
+    periods = np.ones(len(values) - 1) if times is None else np.diff(times)
     with np.errstate(all="ignore"):
-        if "derivative" in done:
+        if "derivative" in shaping:
             changes = np.diff(values) / periods
             values = np.concatenate([changes[:1], changes]) if len(changes) else values * np.nan
-        elif "integral" in done:
+        elif "integral" in shaping:
             sums = np.cumsum([0, *np.nan_to_num(values[:-1], posinf=0, neginf=0) * periods])
             values = np.where(np.isfinite(values), sums, np.nan)
-        if "normalised" in done and len(finite := values[np.isfinite(values)]):
-            values = (values - finite.mean()) / (finite.std() or 1)
+        if "normalised" in shaping and len(finite := values[np.isfinite(values)]):
+            offsets = finite - finite[0]  # Otherwise rounding would give a constant curve a spread.
+            values = (values - finite[0] - offsets.mean()) / (offsets.std() or 1)
     return values

@@ -23,7 +23,7 @@ from ..scene.scene import Scene
 Json = dict[str, Any]
 
 
-class Held:
+class Excerpt:
     def __init__(self, scene: Scene, member: Member) -> None:
         self.member, self.steps = member, scene.steps(member)
         self.shots = [shot for shot in scene.shots if shot.member is member]

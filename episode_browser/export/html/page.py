@@ -22,11 +22,11 @@ from ...summary import dataset_name
 from ..privacy import without_paths
 from ..scene.options import in_step
 from ..scene.scene import Scene, Shot
-from .contents import Held
+from .contents import Excerpt
 
 ENTRY = "hosts/file/main.js"
 MAILABLE, MAILABLE_PIXELS = 8.8 * MB, 600 * 640 * 480  # with a margin below 10 MB, since the size is an estimate
-LADDER = ((1, 80), (1, 65), (1, 50), (1, 35), (1, 22), (0.75, 35), (0.5, 35), (0.25, 35))  # scale and quality
+QUALITIES = ((1, 80), (1, 65), (1, 50), (1, 35), (1, 22), (0.75, 35), (0.5, 35), (0.25, 35))  # scale and quality
 SAMPLES, BYTES_AROUND_A_FRAME = 10, 60
 KEPT_PARAMETERS = ("loop", "speed", "rate", "solo", "axis", "plots", "curves", "normalise", "tab")
 POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src blob: data:"
@@ -39,61 +39,61 @@ HEAD = """<!doctype html>
 
 
 @dataclass(frozen=True)
-class Packing:
+class Compression:
     scale: float
     quality: int
     size: int
-    """Of the whole file, going by a few frames."""
+    """It is the whole file's, estimated from a few frames."""
 
 
-class Page:
+class HtmlFile:
     def __init__(self, scene: Scene, scale: float) -> None:
         self._scene, self._scale = scene, scale
-        self._held = [Held(scene, member) for member in scene.members]
-        self._cameras = [
-            (rank, index, held, shot)
-            for rank, held in enumerate(self._held)
-            for index, shot in enumerate(held.shots)
-            if isinstance(shot.info, CameraInfo)
-        ]
+        self._excerpts = [Excerpt(scene, member) for member in scene.members]
 
     @cached_property
-    def packing(self) -> Packing:
-        """The best pictures under which ten seconds of two 640x480 cameras can be mailed."""
+    def compression(self) -> Compression:
+        """Picks the best quality at which ten seconds of two 640x480 cameras can be mailed."""
         fixed, pixels, samples = len(self._head()) + len(self._script()), 0, []
-        for held in self._held:
-            few = held.steps[:: max(len(held.steps) // SAMPLES, 1)]
-            fixed += len(json.dumps(held.contents({}))) + len(json.dumps(held.details(few))) * len(held.steps) // len(
-                few
-            )
-        for _, _, held, shot in self._cameras:
-            assert isinstance(shot.info, CameraInfo)
-            pixels += shot.info.width * shot.info.height * len(held.steps)
-            steps = np.unique(np.linspace(held.steps[0], held.steps[-1], SAMPLES).round()).astype(int).tolist()
-            read = (shot.read(step, display_picture) for step in steps)
-            samples += [(shot, each, len(held.steps) / len(steps)) for each in read if isinstance(each, Image.Image)]
+        for excerpt in self._excerpts:
+            steps = excerpt.steps
+            few = steps[:: max(len(steps) // SAMPLES, 1)]
+            fixed += len(json.dumps(excerpt.contents({})))
+            fixed += len(json.dumps(excerpt.details(few))) * len(steps) // len(few)
+            spread = np.unique(np.linspace(steps[0], steps[-1], SAMPLES).round()).astype(int).tolist()
+            for shot in excerpt.shots:
+                if isinstance(shot.info, CameraInfo):
+                    pixels += shot.info.width * shot.info.height * len(steps)
+                    read = (shot.read(step, display_picture) for step in spread)
+                    samples += [
+                        (shot, each, len(steps) / len(spread)) for each in read if isinstance(each, Image.Image)
+                    ]
         budget = MAILABLE * max(pixels / MAILABLE_PIXELS, 1)
-        for scale, quality in LADDER:
+        for scale, quality in QUALITIES:
             scale = min(scale, self._scale)
             sizes = (
-                (len(_packed(shot, each, scale, quality)) + BYTES_AROUND_A_FRAME) * count
+                (len(_compressed(shot, each, scale, quality)) + BYTES_AROUND_A_FRAME) * count
                 for shot, each, count in samples
             )
             if (size := round(sum(sizes))) + min(fixed, budget / 4) <= budget:
                 break
         is_shrunk = any(not _is_lossless(shot) for shot, _, _ in samples)
-        return Packing(scale if is_shrunk else 1, quality, fixed + size)
+        return Compression(scale if is_shrunk else 1, quality, fixed + size)
 
     def write(self, file: BinaryIO, job: Job) -> None:
         file.write(self._head())
-        job.begin("Frames", sum(len(held.steps) for held in self._held))
+        job.begin("Frames", sum(len(excerpt.steps) for excerpt in self._excerpts))
         episodes = []
-        for held in self._held:
-            cameras = [each for each in self._cameras if each[2] is held]
-            for elements in in_step([partial(self._frame, *each) for each in cameras], held.steps):
+        for rank, excerpt in enumerate(self._excerpts):
+            readers = [
+                partial(self._frame, f"frame-{rank}-{index}", shot)
+                for index, shot in enumerate(excerpt.shots)
+                if isinstance(shot.info, CameraInfo)
+            ]
+            for elements in in_step(readers, excerpt.steps):
                 file.write("".join(elements).encode(errors="replace"))
                 job.advance()
-            episodes.append(held.contents(held.details(held.steps)))
+            episodes.append(excerpt.contents(excerpt.details(excerpt.steps)))
         contents = {"episodes": episodes, "view": self._view(), "comparison": self._comparison()}
         # With no "<" in it, no text of the dataset can end the element.
         text = json.dumps(contents).replace("<", "\\u003c")
@@ -107,13 +107,13 @@ class Page:
     def _script(self) -> bytes:
         return f'<script type="module">{bundle(ENTRY)}("{ENTRY}").start();</script>\n'.encode()
 
-    def _frame(self, rank: int, index: int, held: Held, shot: Shot, step: int) -> str:
-        opening = f'<script type="text/plain" id="frame-{rank}-{index}-{step}"'
+    def _frame(self, name: str, shot: Shot, step: int) -> str:
+        opening = f'<script type="text/plain" id="{name}-{step}"'
         picture = shot.read(step, display_picture)
         if isinstance(picture, DatasetError):
-            failure = without_paths(str(picture), held.member.dataset)
+            failure = without_paths(str(picture), shot.member.dataset)
             return f'{opening} data-failure="{html.escape(failure)}"></script>\n'
-        return f"{opening}>{_packed(shot, picture, self.packing.scale, self.packing.quality)}</script>\n"
+        return f"{opening}>{_compressed(shot, picture, self.compression.scale, self.compression.quality)}</script>\n"
 
     def _view(self) -> str:
         scene = self._scene
@@ -135,11 +135,11 @@ class Page:
             },
             "members": [
                 {
-                    "letter": held.member.letter,
+                    "letter": excerpt.member.letter,
                     "steps": steps[scene.ticks].tolist(),
-                    "places": places[held.steps].tolist(),
+                    "places": places[excerpt.steps].tolist(),
                 }
-                for held, steps, places in zip(self._held, aligned.steps, aligned.places, strict=True)
+                for excerpt, steps, places in zip(self._excerpts, aligned.steps, aligned.places, strict=True)
             ],
         }
 
@@ -148,8 +148,8 @@ def _is_lossless(shot: Shot) -> bool:
     return is_pixel_art(shot.camera) or shot.camera.kind is PictureKind.MASK
 
 
-def _packed(shot: Shot, picture: Image.Image, scale: float, quality: int) -> str:
-    """As WebP in base64. Video would be smaller, but browsers decode it exactly only on https and localhost."""
+def _compressed(shot: Shot, picture: Image.Image, scale: float, quality: int) -> str:
+    """Returns WebP in base64. Video would be smaller, but browsers decode it exactly only on https and localhost."""
     file = io.BytesIO()
     if _is_lossless(shot):
         picture.save(file, "WEBP", lossless=True, method=1, quality=25)

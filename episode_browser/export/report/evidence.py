@@ -14,9 +14,12 @@ from ...analysis.scan import Snapshot
 from ...loaders.errors import DatasetError, UnavailableError, malformed_as_error
 from ...loaders.model import Episode, Role
 from ...loaders.readers import Camera, PictureKind
-from ..charts.rendering import Curve, extent, sketch
+from ..charts.layout import RULER_HEIGHT, Curve, Plot, extent, lay_out
+from ..charts.rendering import as_svg
+from ..charts.style import PALETTE, Box
 
 FRAME_HEIGHT, MOST_FRAMES, MOST_CURVES = 180, 4, 3
+PLOT_WIDTH, PLOT_HEIGHT = 440, 150
 LEAST_CONTEXT = 20  # steps on either side
 SEPARATE_SCALES = 8  # Plots whose ranges differ by a larger factor may each have their own scale.
 
@@ -103,8 +106,10 @@ def _plots(finding: Finding, evidence: Evidence, subjects: list[Subject]) -> lis
             plots.append(None)
             continue
         is_dwarfed = evidence.allows_separate_scales and 0 < SEPARATE_SCALES * np.ptp(bounds) < np.ptp(shared)
-        drawing = sketch(own, bounds if is_dwarfed else shared, subject.marked if subject.is_at_fault else None)
-        plots.append(_data_address("image/svg+xml", drawing.encode(errors="replace")))
+        plot = Plot("", own, bounds if is_dwarfed else shared, subject.marked if subject.is_at_fault else None)
+        steps = range(int(own[0].steps[0]), int(own[0].steps[-1]) + 1)
+        chart = lay_out(plot, Box(0, 0, PLOT_WIDTH - 14, PLOT_HEIGHT - RULER_HEIGHT), steps, label_width=68)
+        plots.append(_data_address("image/svg+xml", as_svg(chart, PLOT_WIDTH, PLOT_HEIGHT).encode(errors="replace")))
     return plots
 
 
@@ -132,13 +137,13 @@ def _dimensions(finding: Finding, evidence: Evidence, episode: Episode) -> list[
 
 
 def _curves(evidence: Evidence, subject: Subject, dimensions: list[tuple[str, int]]) -> list[Curve]:
-    episode, marked, curves = subject.episode, subject.marked, []
+    episode, marked, curves = subject.episode, subject.marked, list[Curve]()
     first, stop = 0, len(episode)
     if marked and not evidence.plots_whole_episode:
         context = max(LEAST_CONTEXT, len(marked) // 2)
         first, stop = max(marked.start - context, 0), marked.stop + context
     for name, column in dimensions:
-        if (signal := episode.signals.get(name)) is None or column >= signal.width or not len(signal):
+        if (signal := episode.signals.get(name)) is None or column >= signal.width or len(signal) <= first:
             continue
         label, values = dimension_name(name, signal, column), signal.rows[:, column].astype(np.float64)
         if signal.role is Role.TIME and evidence.plots_clock_drift and episode.fps:
@@ -148,7 +153,8 @@ def _curves(evidence: Evidence, subject: Subject, dimensions: list[tuple[str, in
             )
         elif signal.role is Role.TIME:
             label, values = "seconds since the step before", np.diff(values, prepend=np.nan)
-        curves.append(Curve(label, first, values[first:stop]))
+        steps = np.arange(len(values))[first:stop]
+        curves.append(Curve(label, PALETTE[len(curves)], steps, values[steps], is_dashed=len(curves) == 1))
     return curves
 
 

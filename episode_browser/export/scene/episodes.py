@@ -1,4 +1,4 @@
-"""The episodes of a link, and what goes with what when there are several."""
+"""The episodes of a scene, and how their cameras, signals and steps are matched when there are several."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -71,9 +71,9 @@ class Member:
         return self.review.task or (episode.texts[episode.task_text][step] if episode.task_text else episode.task) or ""
 
     def counterpart(self, other: "Member", series: Series) -> Series | None:
-        """Its dimension for one of another episode: that of the same name, in a signal of the same name or role.
+        """Finds its dimension with the same name as another episode's, in a signal of the same name or role.
 
-        Failing names, it is the one in the same place.
+        Where dimensions have no names, it takes the one in the same position.
         """
         if other is self:
             return series
@@ -98,7 +98,7 @@ class Member:
 
 
 def camera_views(members: Sequence[Member]) -> dict[str, dict[Member, str]]:
-    """Which camera of each shows the same view: by name, else by the name's last part, else in order."""
+    """Matches the episodes' cameras by name, else by the name's last part, else in order."""
     views: dict[str, dict[Member, str]] = {}
     keys: list[Callable[[str], str]] = [str, lambda name: re.split("[./]", name)[-1].lower(), lambda _: ""]
     for member in members:
@@ -140,7 +140,7 @@ def _anchors(members: Sequence[Member], event: str, linked: str) -> list[int]:
         return steps
     found = [landmarks(each.reviewed, each.snapshot(), each.episode)["events"].get(event) for each in members]
     if None in found:
-        raise _unusable(event, f"none was found in {members[found.index(None)].name}")
+        raise _unusable(event, f"no such event was found in {members[found.index(None)].name}")
     return found
 
 
@@ -149,5 +149,5 @@ def _warped(reference: Member, other: Member) -> Array:
     ours = [Series(pose, column) for column in range(reference.episode.signals[pose].width)] if pose else []
     pairs = [(reference.values(own), other.values(like)) for own in ours if (like := other.counterpart(reference, own))]
     if not pairs:
-        raise _unusable("warp", f"{other.name} has no continuous pose in common with the first")
+        raise _unusable("warp", f"{other.name} shares no position signal with the first episode")
     return alignment.warp(*(np.stack(side, 1) for side in zip(*pairs, strict=True)))

@@ -25,12 +25,12 @@ class Options:
 class Limits:
     steps: int = 100_000
     pixels: float = float("inf")
-    """Of all the frames that are read."""
+    """It counts all the frames that are read."""
     size: float = float("inf")
 
 
 def in_step(readers: Sequence[Callable[[int], Result]], steps: Iterable[int]) -> Iterator[list[Result]]:
-    """Each reader's result for each step. Each has a thread of its own, so that it decodes its video in order."""
+    """Yields each reader's result for each step. Each has its own thread, so that it decodes in order."""
     with ExitStack() as stack:
         threads = [stack.enter_context(ThreadPoolExecutor(1, "sharing")) for _ in readers]
         coming = deque[list[Future[Result]]]()

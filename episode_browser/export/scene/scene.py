@@ -20,12 +20,12 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True, eq=False)
 class Shot:
-    """One camera of one episode, as the link has it turned."""
+    """One camera of one episode, flipped or recoloured as the link says."""
 
     member: Member
     name: str
     view: str
-    """Shared by the cameras of compared episodes that show the same."""
+    """The cameras of compared episodes that show the same thing share this name."""
     camera: Camera
     info: CameraInfo | DatasetError
     missing_steps: set[int] = field(default_factory=set)
@@ -55,22 +55,22 @@ class Scene:
         own_step = self.view.step(len(first), "first_step") if self.is_comparison else None
         tick = self.view.step(length) if own_step is None else math.ceil(self.alignment.places[0][own_step] - 0.05)
         self.tick = self.ticks[0] if tick is None else min(tick, length - 1)
-        """The link's own, which may lie outside its range."""
+        """It is the link's own step, which may lie outside its range."""
         self.has_rate = bool(self.alignment.rate or first.fps)
         self.rate = self.view.rate(self.alignment.rate or first.fps, length)
 
     @property
     def file_stem(self) -> str:
         numbers = "-".join(str(member.episode.id) for member in self.members)
-        return f"{file_stem(self.members[0].dataset)}-episode{'s' * self.is_comparison}-{numbers}"
+        return f"{file_stem(self.members[0].dataset)}-{'episodes' if self.is_comparison else 'episode'}-{numbers}"
 
     @property
     def mix(self) -> float:
-        """The share that the later episodes have in an overlay."""
+        """It is the share that the later episodes have in an overlay."""
         return int(self.view.one_of("mix", list(map(str, range(101))), "50")) / 100
 
     def wanted_step(self, member: Member, tick: int) -> int:
-        """Also before its start and past its end."""
+        """It is negative before the episode's start, and goes on counting past its end."""
         return int(self.alignment.steps[self.members.index(member)][tick])
 
     def step(self, member: Member, tick: int) -> int:
@@ -109,7 +109,7 @@ class Scene:
 
     @cached_property
     def signals(self) -> list[str]:
-        """Of the first episode."""
+        """They are named as in the first episode."""
         episode = self.members[0].episode
         plottable = {name: signal for name, signal in episode.shown_signals.items() if is_plottable(signal)}
         if (named := self.view.names("signals", plottable)) is not None:

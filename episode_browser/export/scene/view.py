@@ -1,4 +1,4 @@
-"""Reads the view in a link. Unlike the player it settles for nothing near, since nobody would see it say so."""
+"""Reads the view in a link. It refuses what the player would correct, since a file has no way to say that it did."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -8,7 +8,7 @@ from ...loaders.errors import DatasetError, short_list
 
 SPEEDS = ("0.25", "0.5", "1", "2", "4", "8")  # these four as in web/player/view-link.js
 RATES = ("1", "2", "3", "5", "10", "15", "20", "30", "50", "60")
-CHOSEN_RATE, FEW_STEPS = 10, 5
+DEFAULT_RATE, FEW_STEPS = 10, 5
 
 
 class View:
@@ -18,15 +18,15 @@ class View:
     def text(self, key: str) -> str:
         return next((value.strip() for name, value in self.parameters if name == key), "")
 
-    def one_of(self, key: str, options: Sequence[str], usual: str) -> str:
+    def one_of(self, key: str, options: Sequence[str], default: str) -> str:
         if (text := self.text(key)) and text not in options:
             raise DatasetError(
-                f"The link's {key}", f"{text[:80]!r} is not one of {short_list(list(options))}", "Mend the link."
+                f"The link's {key}", f"{text[:80]!r} is not one of {short_list(list(options))}", "Correct the link."
             )
-        return text or usual
+        return text or default
 
     def names(self, key: str, known: Iterable[str]) -> list[str] | None:
-        """In their own order; None if the link does not say."""
+        """Returns the names in the order of `known`, or None if the link lacks the parameter."""
         known, texts = list(known), [value for name, value in self.parameters if name == key]
         asked = [name for text in texts for name in ([text] if text in known else text.split(",")) if name]
         if unknown := next((name for name in asked if name not in known), None):
@@ -57,5 +57,12 @@ class View:
     def speed(self) -> float:
         return float(self.one_of("speed", SPEEDS, "1"))
 
+    @property
+    def shaping(self) -> list[str]:
+        """It lists what is done to the values before they are drawn."""
+        form = self.one_of("curves", ["values", "derivative", "integral"], "values")
+        changes = [] if form == "values" else [form]
+        return [*changes, "normalised"] if self.one_of("normalise", "01", "0") == "1" else changes
+
     def rate(self, stored: float | None, length: int) -> float:
-        return stored or float(self.one_of("rate", RATES, "1" if length <= FEW_STEPS else str(CHOSEN_RATE)))
+        return stored or float(self.one_of("rate", RATES, "1" if length <= FEW_STEPS else str(DEFAULT_RATE)))

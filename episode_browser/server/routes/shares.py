@@ -14,7 +14,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from ...export.scene.options import KINDS, Options
-from ...export.share import Making
+from ...export.share import SharedFile
 from ..state import Workspace
 from ..state.clip_jobs import ClipJob, ClipJobs
 from ..state.scenes import open_scene
@@ -29,11 +29,11 @@ class Shares:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._jobs = workspace, ClipJobs(is_shared=workspace.settings.is_shared)
 
-    def _making(self, given: dict[str, Any]) -> Callable[[], Making]:
+    def _shared_file(self, given: dict[str, Any]) -> Callable[[], SharedFile]:
         if given.get("kind") not in KINDS or given.get("scale", 1) not in (1, 0.5, 0.25):
             raise HTTPException(400, "The kind or the scale is unknown.")
         options = Options(given["kind"], bool(given.get("bare")), given.get("scale", 1), bool(given.get("storyboard")))
-        return lambda: Making(open_scene(self._workspace, str(given.get("link"))), options, self._jobs.limits)
+        return lambda: SharedFile(open_scene(self._workspace, str(given.get("link"))), options, self._jobs.limits)
 
     def _job(self, name: str) -> ClipJob:
         if (job := self._jobs.get(name)) is None:
@@ -42,14 +42,14 @@ class Shares:
 
     def plan(self, given: dict[str, Any]) -> dict[str, Any]:
         with self._jobs.planning():
-            making = self._making(given)()
-            planned = {"name": making.name, "summary": making.summary, "notes": making.notes}
-            (picture := making.preview()).thumbnail(PREVIEW_SIZE)
+            shared_file = self._shared_file(given)()
+            planned = {"name": shared_file.name, "summary": shared_file.summary, "notes": shared_file.notes}
+            (picture := shared_file.preview()).thumbnail(PREVIEW_SIZE)
         picture.save(file := io.BytesIO(), "JPEG", quality=90)
         return planned | {"preview": f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"}
 
     def start(self, given: dict[str, Any]) -> dict[str, Any]:
-        return self.state({}, self._jobs.start(self._making(given)).id)
+        return self.state({}, self._jobs.start(self._shared_file(given)).id)
 
     def state(self, _: dict[str, Any], name: str) -> dict[str, Any]:
         job = self._job(name)

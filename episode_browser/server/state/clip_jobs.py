@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from uuid import uuid4
 
 from ...export.scene.options import Limits
-from ...export.share import Making
+from ...export.share import SharedFile
 from ...jobs import Job, in_thread
 from ...loaders.errors import DatasetError
 from ...loaders.limits import MB
@@ -54,7 +54,7 @@ class ClipJobs:
         finally:
             self._slots.release()
 
-    def start(self, prepare: Callable[[], Making]) -> ClipJob:
+    def start(self, prepare: Callable[[], SharedFile]) -> ClipJob:
         """The job keeps its slot until its page lets the file go, which bounds the memory too."""
         self._take_slot()
         job = ClipJob("clip")

@@ -16,7 +16,7 @@ from episode_browser.export.scene.episodes import Member
 from episode_browser.export.scene.options import Limits, Options
 from episode_browser.export.scene.scene import Scene
 from episode_browser.export.scene.view import View
-from episode_browser.export.share import Making
+from episode_browser.export.share import SharedFile
 from episode_browser.jobs import CancelledError, Job
 
 from ...support import lerobot as make
@@ -138,9 +138,9 @@ def test_odd_values_and_no_camera(tmp_path):
 @pytest.mark.parametrize("kind", ["mp4", "gif", "html"])
 def test_cancelling_stops_at_once(originals, kind):
     dataset = open_dataset(originals / "v3")
-    making = Making(Scene([Member(ReviewedDataset(dataset), dataset[2])], View([])), Options(kind), Limits())
+    shared_file = SharedFile(Scene([Member(ReviewedDataset(dataset), dataset[2])], View([])), Options(kind), Limits())
     job = Job("clip")
     job.on_progress = lambda: job.done == 5 and job.cancelled.set()
     with pytest.raises(CancelledError):
-        making.write(io.BytesIO(), job)
+        shared_file.write(io.BytesIO(), job)
     assert (job.done, job.total) == (5, LENGTHS[2])

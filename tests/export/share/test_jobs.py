@@ -46,7 +46,7 @@ def test_two_at_once_and_a_place_comes_free(visitor, monkeypatch):
 
 def test_a_long_episode_and_a_folder_outside_the_roots_are_refused(visitor, tmp_path, originals):
     make.write_v2(tmp_path / "long", [3001], cameras=())
-    for link, message in (link_to("root://data/long"), "3,000 are the most"), (link_to(originals / "v2"), "--root"):
+    for link, message in (link_to("root://data/long"), "the limit is 3,000"), (link_to(originals / "v2"), "--root"):
         assert message in visitor.post("/shares/plan", json=ASKED | {"link": link}).text
         assert message in finished(visitor, visitor.post("/shares", json=ASKED | {"link": link}).json())["failure"]
     assert "--root" in visitor.get("/open", params={"source": str(originals / "v2")}).text
