@@ -10,7 +10,7 @@ from uuid import uuid4
 
 NAME_KEPT = 50  # characters, so that the draft's name stays within 255 bytes
 _UNFINISHED = set[tuple[int, Path]]()
-"""Each with its process, since a forked one inherits them."""
+"""Each folder is listed with its process, since a forked one inherits the set."""
 
 
 @contextmanager
@@ -34,7 +34,7 @@ def drafting(target: Path) -> Iterator[Path]:
 
 
 def discard_drafts() -> None:
-    """For a process that is about to end without leaving its blocks."""
+    """Deletes the unfinished drafts of a process that a signal is about to end."""
     for process, folder in list(_UNFINISHED):
         if process == os.getpid():
             shutil.rmtree(folder, ignore_errors=True)

@@ -9,7 +9,7 @@ from .loaders.errors import DatasetError
 from .loaders.sources import data_folder
 
 
-class Remembered:
+class Corrections:
     def __init__(self, topic: str, place: str) -> None:
         self._file = data_folder() / topic / f"{hashlib.sha256(ascii(place).encode()).hexdigest()[:32]}.json"
 
@@ -19,12 +19,12 @@ class Remembered:
         except FileNotFoundError:
             return {}
         except (OSError, RecursionError, TypeError, ValueError) as error:
-            remedy = "Mend or delete it, in the folder where episode-browser keeps reviews."
+            remedy = "Repair or delete the file, which is in the folder where episode-browser keeps reviews."
             name = f"{self._file.parent.name}/{self._file.name}"
             raise DatasetError(name, "these saved corrections cannot be read", remedy) from error
 
     def update(self, changes: dict[str, Any]) -> None:
-        """None forgets a key. Other keys stay, so that two tabs do not undo each other."""
+        """A value of None deletes its key. Other keys stay, so that two tabs do not undo each other."""
         from filelock import FileLock  # slow to import, and every command reads corrections
 
         try:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from dataclasses import fields
 
-from .corrections import Remembered
+from .corrections import Corrections
 from .loaders.errors import DatasetError, UnavailableError, UnclearEpisodesError
 from .loaders.model import Dataset, Layout
 from .loaders.readers import parse_object, read_object
@@ -12,7 +12,7 @@ from .loaders.sources import Folder
 
 GivenLayout = Mapping[str, object] | str | os.PathLike[str]
 NO_LAYOUT = "{}"
-"""In a link, it sets aside what was last chosen."""
+"""In a link, it overrides the layout that was last chosen."""
 
 
 class OutdatedLayoutError(DatasetError):
@@ -20,7 +20,7 @@ class OutdatedLayoutError(DatasetError):
 
 
 def given_layout(given: GivenLayout) -> Layout:
-    """From its keys, or from the JSON file that holds them."""
+    """Takes a layout's keys, or the JSON file that holds them."""
     if not isinstance(given, str | os.PathLike):
         return Layout.of(given)
     folder, name = os.path.split(os.path.abspath(os.path.expanduser(given)))
@@ -33,17 +33,17 @@ def linked_layout(text: str | None) -> Layout:
 
 
 def remember_layout(identity: str, layout: Layout) -> None:
-    Remembered("layouts", identity).update(dict.fromkeys(each.name for each in fields(Layout)) | layout.as_json)
+    Corrections("layouts", identity).update(dict.fromkeys(each.name for each in fields(Layout)) | layout.as_json)
 
 
 def as_remembered(open_with: Callable[[Layout], Dataset]) -> Dataset:
     try:
         dataset = open_with(Layout())
     except UnclearEpisodesError as unclear:
-        if stored := Remembered("layouts", unclear.identity).read():
+        if stored := Corrections("layouts", unclear.identity).read():
             return _as_stored(open_with, stored)
         raise
-    stored = Remembered("layouts", dataset.identity).read()
+    stored = Corrections("layouts", dataset.identity).read()
     return _as_stored(open_with, stored) if stored else dataset
 
 

@@ -13,57 +13,57 @@ MOST_COMPARED = 4
 USUAL_APP = "http://127.0.0.1:8501"
 # A file's name may have bytes that are not UTF-8, which Python holds as surrogates. Browsers and Streamlit would
 # replace them, so a link spells each one out: the byte E9 is U+FFFD and "xE9".
-RAW_BYTE, SPELT_BYTE = re.compile("[\udc80-\udcff]"), re.compile("\ufffdx([89A-F][0-9A-F])")
+RAW_BYTE, ESCAPED_BYTE = re.compile("[\udc80-\udcff]"), re.compile("\ufffdx([89A-F][0-9A-F])")
 FIRST_SURROGATE = 0xDC00
 
 
-def spelt(text: str) -> str:
-    """The text as a link or a widget can hold it. `unspelt` gives it back."""
+def escape_bytes(text: str) -> str:
+    """Returns text that a link or a widget can hold. `unescape_bytes` gives it back."""
     return RAW_BYTE.sub(lambda found: f"\ufffdx{ord(found[0]) - FIRST_SURROGATE:X}", text)
 
 
-def unspelt(text: str) -> str:
-    return SPELT_BYTE.sub(lambda found: chr(FIRST_SURROGATE + int(found[1], 16)), text)
+def unescape_bytes(text: str) -> str:
+    return ESCAPED_BYTE.sub(lambda found: chr(FIRST_SURROGATE + int(found[1], 16)), text)
 
 
 @dataclass(frozen=True)
 class Address:
-    """Which dataset."""
+    """It says which dataset to open."""
 
     source: str
     subset: str | None = None
     split: str | None = None
     revision: str | None = None
     version: str | None = None
-    """The version's folder, of an RLDS dataset with several configs."""
+    """It names the version's folder in an RLDS dataset with several configs."""
     layout: str | None = None
-    """As JSON."""
+    """It is JSON."""
 
     @classmethod
     def from_query(cls, query: Mapping[str, str]) -> Self | None:
         if not query.get("source"):
             return None
-        return cls(**{field.name: unspelt(query[field.name]) for field in fields(cls) if query.get(field.name)})
+        return cls(**{field.name: unescape_bytes(query[field.name]) for field in fields(cls) if query.get(field.name)})
 
     def query(self, episode: int | None = None, step: int | None = None) -> dict[str, str]:
         parts = asdict(self) | {"episode": episode, "step": step}
-        return {name: spelt(str(value)) for name, value in parts.items() if value is not None}
+        return {name: escape_bytes(str(value)) for name, value in parts.items() if value is not None}
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
-        """The address that links carry: it opens this dataset whatever the working directory and the defaults."""
+        """Returns the address that links carry. It does not depend on the working directory or the defaults."""
         parts = dataset.linked_subset, dataset.split, dataset.revision, dataset.linked_version
         return cls(dataset.location, *parts, dataset.layout.text)
 
     def full_link(self, app: str, episode: int | None = None, step: int | None = None) -> str:
-        """To the episode, or with none to the dataset."""
+        """Links to the episode, or to the dataset if there is no episode."""
         return f"{app.rstrip('/')}/{self.dataset_link() if episode is None else self.episode_link(episode, step)}"
 
     def dataset_link(self) -> str:
         return f"dataset?{urlencode(self.query(), safe='/:')}"
 
     def episode_link(self, episode: int | None = None, step: int | None = None) -> str:
-        """Relative to the app's root."""
+        """The link is relative to the app's root."""
         return f"episode?{urlencode(self.query(episode, step), safe='/:')}"
 
 
@@ -74,13 +74,13 @@ class PastedLink:
     page: str
     address: Address
     view: list[tuple[str, str]]
-    """Its other parameters, some of which may repeat."""
+    """These are its other parameters, some of which may repeat."""
 
     @classmethod
     def parse(cls, text: str) -> Self | None:
         place, _, query = text.strip().partition("#")[0].partition("?")
         pairs = parse_qsl(query, keep_blank_values=True, errors="surrogateescape")
-        parameters = [(spelt(name), spelt(value)) for name, value in pairs]
+        parameters = [(escape_bytes(name), escape_bytes(value)) for name, value in pairs]
         page = place.rstrip("/").rpartition("/")[2]
         address = Address.from_query(dict(parameters))
         if not (
@@ -98,7 +98,7 @@ class PastedLink:
 
 
 def identity(query: Mapping[str, str]) -> dict[str, str]:
-    """The parameters that say which episode, as the link spelt them."""
+    """Returns the parameters that say which episode, as the link wrote them."""
     names = [*(field.name for field in fields(Address)), "episode"]
     return {name: query[name] for name in names if query.get(name)}
 
@@ -115,7 +115,7 @@ class Compared:
 
 
 def compared_in(query: Mapping[str, str]) -> list[Compared]:
-    """From `episodes=2,4,b:7`, where `b.source` and its like name another dataset. Each comes once."""
+    """Reads `episodes=2,4,b:7`, where `b.source` and its like name another dataset. Repeats are left out."""
     found = []
     for item in filter(None, re.split(r"[\s,;]+", query.get("episodes", ""))):
         parts = re.fullmatch(r"(?:([b-e]):)?([0-9]{1,18})", item.lower())
@@ -125,7 +125,9 @@ def compared_in(query: Mapping[str, str]) -> list[Compared]:
         own = {name.removeprefix(prefix): value for name, value in query.items() if name.startswith(prefix)}
         if (address := Address.from_query(own)) is None:
             raise DatasetError(
-                "The link's episodes", f"nothing says where {item} is", f"Add {prefix}source to the link."
+                "The link's episodes",
+                f"the link does not say which dataset {item} is in",
+                f"Add {prefix}source to the link.",
             )
         found.append(Compared(address, int(parts[2])))
     return list(dict.fromkeys(found))

@@ -30,7 +30,7 @@ def open_dataset(
 
 
 def open_under(policy: Policy, address: Address) -> Dataset:
-    """Just what the address says, reaching only what the policy allows."""
+    """Opens just what the address says, and reaches only what the policy allows."""
     return _open(address.source, address, policy, linked_layout(address.layout))
 
 

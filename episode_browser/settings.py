@@ -13,12 +13,12 @@ SAMPLE_SOURCE = "sample://pick-and-place"
 @dataclass(frozen=True)
 class Settings:
     start: Address | None = None
-    """Where the SOURCE on the command line leads."""
+    """It is where the SOURCE on the command line leads."""
     start_episode: int | None = None
     start_link: PastedLink | None = None
-    """Set if that was somebody's link."""
+    """It is set if the SOURCE was a link."""
     holds_several: bool = False
-    """Whether that is a folder of several datasets."""
+    """Whether the SOURCE is a folder of several datasets."""
     policy: Policy = field(default_factory=Policy)
     server_names: tuple[str, ...] = ()
     embedders: tuple[str, ...] = ()
@@ -34,6 +34,6 @@ class Settings:
 
 
 def project_path(name: str) -> Path:
-    """A folder that is inside the package once installed, and beside it in a checkout."""
+    """Finds a folder that is inside the package once installed, and beside it in a checkout."""
     package = Path(__file__).parent
     return package / name if (package / name).is_dir() else package.parent / name

@@ -33,13 +33,13 @@ def shape_text(shape: tuple[int | None, ...]) -> str:
 
 
 def declared_as(field: Field) -> tuple[str, str]:
-    """Its type and shape, and its description and names."""
+    """Returns its type and shape, and its description and names."""
     about = "\n".join(filter(None, [field.description, ", ".join(field.labels or ())]))
     return f"{field.dtype}, {shape_text(field.shape)}", about
 
 
 def dataset_name(dataset: Dataset) -> str:
-    """Its own name, else the last part of its location that says something."""
+    """Returns the dataset's own name, or else the last part of its location that says something."""
     location = dataset.location
     if dataset.name:
         return dataset.name
@@ -47,11 +47,11 @@ def dataset_name(dataset: Dataset) -> str:
         return "Simulated sample"
     parts = (part for part in reversed(re.split(r"[/\\]", location)) if not FILLER_FOLDERS.fullmatch(part))
     name = next(parts, location).encode(errors="replace").decode()  # A folder's name need not be UTF-8.
-    return name.removeprefix("datasets--").replace("--", "/", int("datasets--" in location))
+    return name.removeprefix("datasets--").replace("--", "/", 1) if "datasets--" in location else name
 
 
 def file_stem(dataset: Dataset) -> str:
-    """What the names of saved files begin with."""
+    """Returns what the names of saved files begin with."""
     name = dataset_name(dataset)
     if dataset.is_one_file:  # many are called demo.hdf5
         name = "-".join(re.split(r"[/\\]", dataset.location.rpartition(".")[0])[-2:])
@@ -76,7 +76,7 @@ def headline(dataset: Dataset) -> list[str]:
 
 
 def summarise(dataset: Dataset) -> dict[str, Any]:
-    """The output of `info --json`. Its keys are a public contract."""
+    """Returns the output of `info --json`. Its keys are a public contract."""
     warnings = dataset.warnings + dataset.files.remarks()
     try:
         dataset.declared_statistics()
@@ -102,5 +102,5 @@ def summarise(dataset: Dataset) -> dict[str, Any]:
 
 
 def printable(text: object) -> str:
-    """Without the control characters by which a dataset's text could drive a terminal."""
+    """Replaces the control characters by which a dataset's text could drive a terminal."""
     return "".join(char if char.isprintable() or char == "\n" else "?" for char in str(text))

@@ -11,7 +11,7 @@ from .common import errors_as_failure
 
 
 @click.command()
-@click.option("--clear", is_flag=True, help="Empty it.")
+@click.option("--clear", is_flag=True, help="Empty the cache.")
 def cache(*, clear: bool) -> None:
     """Show what is cached of remote datasets, scans and galleries."""
     from ..server.state import thumbnails

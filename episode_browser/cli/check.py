@@ -29,9 +29,9 @@ from .scanning import scan_all
 @reads_a_dataset
 @click.option("--frames", is_flag=True, help="Decode every frame too.")
 @click.option("--report", metavar="FILE", help="Also write the findings and their pictures as one HTML file.")
-@click.option("--again", is_flag=True, help="Read every episode, also those that an earlier scan measured.")
+@click.option("--again", is_flag=True, help="Ignore the results of earlier scans, and read every episode.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-@click.option("--app", default=USUAL_APP, metavar="URL", help="Where the links lead.")
+@click.option("--app", default=USUAL_APP, metavar="URL", help="The address of the app, for the links that are printed.")
 @memory_option
 def check(
     *,
@@ -44,7 +44,7 @@ def check(
     app: str,
     **choice: str | None,
 ) -> None:
-    """Find bad episodes. Exits with 1 if there are errors, and with 2 if it cannot look."""
+    """Find bad episodes. Exits with 1 if it finds errors, and with 2 if it cannot read the dataset."""
     with ExitStack() as stack:
         with errors_as_failure():
             page = _writable(Path(report)) if report else None
@@ -54,7 +54,7 @@ def check(
         name_neighbours(dataset)
         if again:
             scanner.store.forget()
-        # Waiting for a server wants its own number of processes.
+        # A remote dataset gets its own number of processes, which mostly wait for the server.
         stopped = scan_all(scanner, pool if scheduler or not dataset.files.is_remote else None, frames=frames)
     if stopped and not scanner.results.scanned:
         fail(stopped)
@@ -76,7 +76,7 @@ def check(
 
 
 def _writable(path: Path) -> Path:
-    """Refused before the scan, which may take hours."""
+    """Refuses a bad path before the scan, which may take hours."""
     if not path.absolute().parent.is_dir():
         raise DatasetError(str(path), "its folder does not exist", "Make the folder, or name another.")
     if path.exists() and path.suffix.lower() not in (".html", ".htm"):

@@ -12,9 +12,17 @@ from .common import exit_cancelled, fail, memory_option, opening, saving, showin
 @click.command()
 @click.argument("link")
 @click.argument("out", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--bare", is_flag=True, help="Only the cameras, at their own size.")
-@click.option("--scale", type=click.FloatRange(0.05, 1), default=1, metavar="N", help="Smaller pictures, such as 0.5.")
-@click.option("--storyboard/--one-step", default=None, help="For a PNG. Default: a storyboard if LINK has a range.")
+@click.option("--bare", is_flag=True, help="Show only the cameras, at their own size.")
+@click.option(
+    "--scale",
+    type=click.FloatRange(0.05, 1),
+    default=1,
+    metavar="N",
+    help="Shrink the pictures by this factor, such as 0.5.",
+)
+@click.option(
+    "--storyboard/--one-step", default=None, help="What a PNG shows. Default: a storyboard if LINK has a range."
+)
 @click.option("--dry-run", is_flag=True, help="Say what would be made; for an HTML file, also its size.")
 @memory_option
 def clip(*, link: str, out: Path, bare: bool, scale: float, storyboard: bool | None, dry_run: bool) -> None:
@@ -29,7 +37,7 @@ def clip(*, link: str, out: Path, bare: bool, scale: float, storyboard: bool | N
     from ..settings import Settings
 
     if (kind := out.suffix.lower().removeprefix(".")) not in KINDS:
-        fail(f"{out}: its ending does not say what to make. End it in .mp4, .gif, .png or .html.")
+        fail(f"{out}: its extension does not say what to make. End the name in .mp4, .gif, .png or .html.")
     if bare and kind == "html":
         fail("--bare is for clips and pictures. For an HTML file of only the cameras, add signals= to the link.")
     with opening():

@@ -24,20 +24,27 @@ SOURCE_HELP = (
 Command = TypeVar("Command", bound=Callable[..., object])
 
 
-layout_option = click.option("--layout", metavar="FILE", help="JSON that says what the data does not.")
+layout_option = click.option(
+    "--layout",
+    metavar="FILE",
+    help="A JSON file that gives what the data lacks, such as its rate or its fields' roles.",
+)
 
 
-def reads_a_dataset(command: Command) -> Command:
-    for parameter in (
+def dataset_options(command: Command) -> Command:
+    for option in (
         layout_option,
         click.option("--revision", help="A branch, tag or commit on the Hub."),
         click.option("--split", help="A split other than the default."),
         click.option("--subset", help="A subset other than the default."),
-        click.option("--json", "as_json", is_flag=True, help="Print JSON."),
-        click.argument("source"),
     ):
-        command = parameter(command)
+        command = option(command)
     return command
+
+
+def reads_a_dataset(command: Command) -> Command:
+    json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+    return click.argument("source")(json_option(dataset_options(command)))
 
 
 @contextmanager
@@ -64,7 +71,7 @@ def exit_cancelled() -> NoReturn:
 
 
 def name_neighbours(dataset: Dataset) -> None:
-    """So that a verdict on one dataset is not taken for one on its whole folder."""
+    """Lists the folder's other datasets, so that the result is not taken for the whole folder's."""
     if dataset.neighbours:
         others = short_list(list(dataset.neighbours.values()), 4)
         print(printable(f"Note: other datasets lie within this folder, and are not read: {others}"), file=sys.stderr)
@@ -104,5 +111,5 @@ def _set_memory(_context: click.Context, _option: click.Parameter, size: str | N
 
 
 memory_option = click.option(
-    "--memory", metavar="SIZE", callback=_set_memory, expose_value=False, help="For all caches together. Default: 3GB."
+    "--memory", metavar="SIZE", callback=_set_memory, expose_value=False, help="Memory for caches. Default: 3GB."
 )

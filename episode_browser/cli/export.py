@@ -13,9 +13,9 @@ from ..opening import open_dataset
 from ..summary import printable
 from .common import (
     SOURCE_HELP,
+    dataset_options,
     errors_as_failure,
     exit_cancelled,
-    layout_option,
     memory_option,
     opening,
     showing_progress,
@@ -29,26 +29,29 @@ if TYPE_CHECKING:
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.argument("out")
 @click.option(
-    "--reviews", "files", metavar="FILE", multiple=True, help="In place of the stored ones; once for each SOURCE."
+    "--reviews",
+    "files",
+    metavar="FILE",
+    multiple=True,
+    help="Use this file of reviews instead of the stored ones. Give one for each SOURCE.",
 )
-@click.option("--only-kept", is_flag=True, help="Leave out episodes with no verdict too.")
+@click.option("--only-kept", is_flag=True, help="Export only the episodes that are marked Keep.")
 @click.option(
     "--format", type=click.Choice(["lerobot-v3.0", "lerobot-v2.1"]), default="lerobot-v3.0", show_default=True
 )
-@click.option("--fps", type=float, metavar="N", help="The rate, where the source stores none.")
+@click.option("--fps", type=float, metavar="N", help="The frame rate, for a source that stores none.")
 @click.option("--task", metavar="TEXT", help="The task of episodes that have none.")
-@click.option("--leave-out", metavar="FIELD", multiple=True, help="A camera, signal or text of the source.")
-@click.option("--cut-missing", is_flag=True, help="Cut the rows at an episode's ends that have no frame.")
+@click.option("--leave-out", metavar="FIELD", multiple=True, help="Do not export this camera, signal or text.")
+@click.option("--cut-missing", is_flag=True, help="Trim the steps at an episode's start or end that have no frame.")
 @click.option("--by-segment", is_flag=True, help="Make an episode of each segment, and leave out the rest.")
-@click.option("--allow", metavar="CHECK", multiple=True, help="Export episodes that have this error.")
-@click.option("--reencode", is_flag=True, help="Encode every colour camera as H.264, also stored images.")
+@click.option(
+    "--allow", metavar="CHECK", multiple=True, help="Also export episodes in which this check finds an error."
+)
+@click.option("--reencode", is_flag=True, help="Encode every colour camera as H.264, including stored images.")
 @click.option("--skip-decoding", is_flag=True, help="Copy frames without making sure that they decode.")
 @click.option("--dry-run", is_flag=True, help="Only show the plan.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-@click.option("--subset", help="A subset other than the default.")
-@click.option("--split", help="A split other than the default.")
-@click.option("--revision", help="A branch, tag or commit on the Hub.")
-@layout_option
+@dataset_options
 @memory_option
 def export(
     *,
@@ -102,6 +105,7 @@ def _print_plan(plan: "Plan") -> None:
     rows = plan.fields()
     width = max((len(name) for name, _, _ in rows), default=0)
     lines = [f"{plan.headline}.", ""]
-    lines += [f"  {name:{width}}  {how}" + f", from {origin}" * (origin != name) for name, origin, how in rows]
+    for name, origin, how in rows:
+        lines.append(f"  {name:{width}}  {how}" if origin == name else f"  {name:{width}}  {how}, from {origin}")
     lines += [f"Left out: {name}. {reason}" for name, reason in plan.left_out()]
     print(printable("\n".join(lines + [f"Note: {note}" for note in plan.notes])), flush=True)

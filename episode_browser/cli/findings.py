@@ -1,16 +1,12 @@
-"""The findings of `episode-browser check`, as links and as JSON."""
+"""The findings of `episode-browser check`, as JSON."""
 
 from dataclasses import asdict
 from typing import Any
 
-from ..analysis.checks import Finding, checks_by_name
+from ..analysis.checks import checks_by_name
 from ..analysis.scan import Snapshot
 from ..links import Address
 from ..loaders.model import Dataset
-
-
-def link_to(finding: Finding, address: Address, app: str) -> str:
-    return address.full_link(app, *finding.place or ())
 
 
 def as_json(dataset: Dataset, snapshot: Snapshot, app: str) -> dict[str, Any]:
@@ -30,7 +26,7 @@ def as_json(dataset: Dataset, snapshot: Snapshot, app: str) -> dict[str, Any]:
             | {
                 "why": checks[finding.check].reason,
                 "remedy": checks[finding.check].remedy_for(finding),
-                "link": link_to(finding, address, app),
+                "link": address.full_link(app, *finding.place or ()),
             }
             for finding in snapshot.assessment.findings
         ],

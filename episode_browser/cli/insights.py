@@ -53,7 +53,7 @@ def _scanned(dataset: Dataset, pool: workers.Workers | None) -> tuple[Scanner, s
 def _other(
     source: str, name: str | None, choice: dict[str, str | None], pool: workers.Workers | None
 ) -> dict[str, Any]:
-    """One that fails does not hide the rest."""
+    """Scans another subset. It returns a failure, so that one subset does not hide the rest."""
     try:
         dataset = open_dataset(source, **choice | {"subset": name})
     except DatasetError as error:

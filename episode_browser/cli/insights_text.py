@@ -15,16 +15,18 @@ EPISODES_PRINTED, ACTIONS_PRINTED = 20, 4
 
 
 def print_insights(found: Json) -> None:
-    console, lag, rhythm = plain_console(), found["lag"], found["autocorrelation"]
+    console, lag, autocorrelation = plain_console(), found["lag"], found["autocorrelation"]
 
     def steps(count: int | None) -> str:
         seconds = f" ({count / found['fps']:.2g} s)" if count and found["fps"] else ""
         return "" if count is None else counted(count, "step") + seconds
 
     _part(console, "Lag from action to state", steps(lag["steps"]), lag)
-    rows = [[each["action"], _follower(each), each["kind"], each["steps"], each["episodes"]] for each in lag["joints"]]
+    rows = [
+        [each["action"], _state_name(each), each["kind"], each["steps"], each["episodes"]] for each in lag["joints"]
+    ]
     _table(console, ["Action", "State", "Kind", "Lag", "Episodes"], rows)
-    _part(console, "Suggested chunk length", steps(rhythm["chunk_steps"]), rhythm)
+    _part(console, "Suggested chunk length", steps(autocorrelation["chunk_steps"]), autocorrelation)
     for measure in found["measures"].values():
         _part(console, measure["title"], f"median {_cell(measure['median'])}", measure)
     _print_episodes(console, found)
@@ -37,8 +39,8 @@ def print_insights(found: Json) -> None:
     console.print(f"From {counted(found['scanned'], 'episode')}.", style="bold")
 
 
-def _follower(joint: Json) -> str:
-    """Without the dimension's name where that is the action's too."""
+def _state_name(joint: Json) -> str:
+    """Leaves out the dimension's name where the action has the same."""
     return str(joint["state"]).removesuffix("[" + joint["action"].partition("[")[2])
 
 

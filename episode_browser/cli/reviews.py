@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 @click.option("--only-kept", is_flag=True, help="Leave episodes with no verdict out of the keep list.")
 @click.option("--import", "file", metavar="FILE", help="Add the reviews of a JSON or CSV file.")
 @click.option("--dry-run", is_flag=True, help="With --import: only say what would change.")
-@click.option("--author", metavar="NAME", help="With --import: who makes the change. Default: your login name.")
+@click.option(
+    "--author", metavar="NAME", help="With --import: the name to record for the change. Default: your login name."
+)
 def reviews(
     *,
     source: str,

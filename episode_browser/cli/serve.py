@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def _setting(flag: str, text: str, metavar: str | None = None, **more: Any) -> Callable[[Command], Command]:
-    """An option of `serve` that the environment can set too. With a `metavar` it repeats; else it is a switch."""
+    """Makes an option of `serve` that the environment can set too. With a `metavar` it repeats; else it is a switch."""
     variable = f"EPISODE_BROWSER_{flag.removeprefix('--').replace('-', '_').upper()}"
     kind: dict[str, Any] = {"multiple": True, "metavar": metavar} if metavar else {"is_flag": True}
     return click.option(flag, help=text, envvar=variable, **kind, **more)
@@ -31,12 +31,12 @@ def _setting(flag: str, text: str, metavar: str | None = None, **more: Any) -> C
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 @click.option("--base-path", metavar="PATH", help="Serve under this path.")
 @_setting("--shared", "Open only SOURCE, roots, allowed places and the public Hub.")
-@_setting("--root", "A folder that links call root://NAME.", "[NAME=]DIR", type=click.Path())
-@_setting("--allow", "A host, address or bucket to read from.", "PLACE")
-@_setting("--server-name", "A name to answer to.", "NAME")
+@_setting("--root", "Serve this folder, which links call root://NAME.", "[NAME=]DIR", type=click.Path())
+@_setting("--allow", "Let visitors open this host, address or bucket.", "PLACE")
+@_setting("--server-name", "A host name by which visitors reach this server.", "NAME")
 @_setting("--allow-embed", "A site that may put /embed in a frame.", "SITE")
-@_setting("--use-hub-token", "Lend your Hub token to visitors.")
-@_setting("--use-cloud-credentials", "Lend your S3 and Google credentials to visitors.")
+@_setting("--use-hub-token", "Read the Hub with your token, for all visitors.")
+@_setting("--use-cloud-credentials", "Read S3 and Google buckets with your credentials, for all visitors.")
 @_setting("--allow-reviews", "Let visitors review episodes.")
 @click.option(
     "--author-header",
@@ -106,7 +106,7 @@ def serve(
 
 
 def workspace_for_streamlit(address: str | None) -> "Workspace":
-    """By the options that follow `streamlit run app.py --`, and those in the environment."""
+    """Reads the options that follow `streamlit run app.py --`, and those in the environment."""
     arguments = sys.argv[1:] if Path(sys.argv[0]).name == "app.py" else []
     try:
         with serve.make_context("streamlit run app.py --", arguments, obj=address or "") as context:

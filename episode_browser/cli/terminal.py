@@ -16,7 +16,6 @@ from ..jobs import Job
 from ..links import Address
 from ..loaders.model import Dataset
 from ..summary import format_name, printable, shape_text, summarise
-from .findings import link_to
 
 TASKS_PRINTED = PRINTED_OF_A_KIND = 10
 STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold"}
@@ -46,7 +45,9 @@ def print_summary(dataset: Dataset) -> None:
     facts = Table.grid(padding=(0, 2))
     facts.add_column(style="bold")
     facts.add_column(overflow="fold")
-    more_tasks = [f"and {len(dataset.tasks) - TASKS_PRINTED:,} more"] * (len(dataset.tasks) > TASKS_PRINTED)
+    tasks = dataset.tasks[:TASKS_PRINTED]
+    if len(dataset.tasks) > TASKS_PRINTED:
+        tasks.append(f"and {len(dataset.tasks) - TASKS_PRINTED:,} more")
     for name, value in {
         "Source": dataset.location,
         "Commit": dataset.revision,
@@ -56,7 +57,7 @@ def print_summary(dataset: Dataset) -> None:
         "Rate": f"{dataset.fps:g} fps" if dataset.fps else "not stored",
         "Subsets": _choices(dataset.subsets, dataset.subset),
         "Splits": _choices(dataset.splits, dataset.split),
-        "Tasks": "\n".join(dataset.tasks[:TASKS_PRINTED] + more_tasks),
+        "Tasks": "\n".join(tasks),
     }.items():
         if value:
             facts.add_row(name, printable(value))
@@ -72,7 +73,7 @@ def print_summary(dataset: Dataset) -> None:
 
 
 def _choices(names: list[str], chosen: str | None) -> str:
-    return ", ".join(name + " (shown)" * (name == chosen and len(names) > 1) for name in names)
+    return ", ".join(f"{name} (shown)" if name == chosen and len(names) > 1 else name for name in names)
 
 
 def print_findings(address: Address, snapshot: Snapshot, app: str) -> None:
@@ -85,13 +86,13 @@ def print_findings(address: Address, snapshot: Snapshot, app: str) -> None:
         for finding in findings[:PRINTED_OF_A_KIND]:
             where = "Dataset" if finding.episode is None else f"Episode {finding.episode}"
             console.print(f"  {where}: {printable(finding.message)}", soft_wrap=True)
-            console.print(f"    {link_to(finding, address, app)}", style="cyan", soft_wrap=True)
+            console.print(f"    {address.full_link(app, *finding.place or ())}", style="cyan", soft_wrap=True)
         if findings[PRINTED_OF_A_KIND:]:
             console.print(f"  and {len(findings) - PRINTED_OF_A_KIND:,} more; --json lists them all.")
         console.print(f"  What to do: {checks[check].remedy_for(findings[0])}", soft_wrap=True)
         console.print()
     if trainer := snapshot.trainer:
-        remedy = ["`episode-browser export` writes a copy that it loads."] * (trainer.loads is False)
+        remedy = ["`episode-browser export` writes a copy that LeRobot can load."] if trainer.loads is False else []
         console.print(printable("\n  ".join([trainer.sentence, *trainer.reasons, *remedy])), soft_wrap=True)
     for line in quiet_checks(snapshot):
         console.print(line, soft_wrap=True)

@@ -28,12 +28,14 @@ def stored_choice(review_store: ReviewStore, *, only_kept: bool) -> Choice:
 
 
 def choices_of(datasets: Sequence[Dataset], files: Sequence[PathName], *, only_kept: bool) -> list[Choice]:
-    """By a file of reviews for each, or with no files by their stored reviews."""
+    """Chooses each dataset's episodes by its file of reviews, or by its stored reviews if there are no files."""
     if not files:
         return [stored_choice(open_review_store(dataset), only_kept=only_kept) for dataset in datasets]
     if len(files) != len(datasets):
         raise DatasetError(
-            "--reviews", "the files are not as many as the sources", "Give one for each, in their order."
+            "--reviews",
+            "the number of files differs from the number of sources",
+            "Give one for each, in the same order.",
         )
     choices = []
     for dataset, file in zip(datasets, [os.fspath(each) for each in files], strict=True):
@@ -56,7 +58,7 @@ def _choice(dataset: Dataset, reviews: Mapping[int, Review], doubt: str | None, 
 
 @contextmanager
 def on_threads(job: Job) -> Iterator[Runner]:
-    """Encoding leaves Python's lock, so threads use every core for it."""
+    """Encoding releases Python's global lock, so threads use every core for it."""
     with ThreadPoolExecutor(workers.core_count(), "export") as pool:
         yield Runner(pool, workers.core_count(), job=job)
 

@@ -10,7 +10,7 @@ from ..summary import dataset_name
 
 
 def without_paths(text: str, dataset: Dataset) -> str:
-    """Without the place of the dataset, unless that is a name on the Hub, and without this machine's folders."""
+    """Removes this machine's folders, and the dataset's location unless that is a name on the Hub."""
     places = {str(cache_folder()): "cache", str(Path.home()): "~"}
     for location in dataset.location, dataset.files.location:
         if not location.startswith("hf://"):

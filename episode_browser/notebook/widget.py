@@ -15,7 +15,7 @@ from ..loaders.model import Dataset
 from ..player.bundle import bundle, style_sheet
 from ..server.routes.opening import describe
 from ..summary import counted
-from .channel import channel
+from .kernel import kernel_server
 
 ENTRY = "hosts/notebook.js"
 
@@ -31,7 +31,11 @@ class EpisodePlayer(anywidget.AnyWidget):
 
     def __init__(self, dataset: Dataset, episode: int, step: int, height: int, *, has_neighbours: bool) -> None:
         # The workspace holds data in memory only for as long as a widget does.
-        self._dataset, self._has_neighbours, self._length = channel().workspace.datasets.add(dataset), has_neighbours, 0
+        self._dataset, self._has_neighbours, self._length = (
+            kernel_server().workspace.datasets.add(dataset),
+            has_neighbours,
+            0,
+        )
         super().__init__(_base=f"kernel:{uuid4().hex}", height=height)
         self.episode = episode
         self.step = step
@@ -55,7 +59,7 @@ class EpisodePlayer(anywidget.AnyWidget):
             self._open()
 
     def _open(self) -> None:
-        workspace = channel().workspace
+        workspace = kernel_server().workspace
         self._dataset = workspace.datasets.at(Address.of(self._dataset))
         described, _ = describe(workspace, self._dataset, self.episode, Selection(), self._base, wait=True)
         neighbours = described["neighbours"] if self._has_neighbours else [self.episode]
@@ -70,7 +74,7 @@ class EpisodePlayer(anywidget.AnyWidget):
             with suppress(DatasetError):  # the player goes on saying that the dataset has changed
                 self._open()
         else:
-            channel().ask(request["method"], request["path"], request.get("body"), reply)
+            kernel_server().ask(request["method"], request["path"], request.get("body"), reply)
 
     def __repr__(self) -> str:
         return f"EpisodePlayer(episode={self.episode}, step={self.step})"

@@ -1,4 +1,4 @@
-"""Each step's texts, extras and panels as JSON, which web/blocks.js draws."""
+"""Each step's texts, extras and panels as JSON, which web/player/blocks.js draws."""
 
 import base64
 import json
@@ -54,14 +54,8 @@ class BlockWriter:
                     self._numbers[key] = len(self.pictures)
                     kind, data = thumbnail(pixels)
                     self.pictures.append(f"data:image/{kind};base64,{base64.b64encode(data).decode()}")
-                height, width = pixels.shape[:2]
-                return {
-                    "picture": self._numbers[key],
-                    "caption": caption,
-                    "grid": grid,
-                    "width": width,
-                    "height": height,
-                }
+                number, (height, width) = self._numbers[key], pixels.shape[:2]
+                return {"picture": number, "caption": caption, "grid": grid, "width": width, "height": height}
             case panels.Swatch(colour):
                 return {"swatch": colour}
             case panels.Line(parts):

@@ -20,7 +20,7 @@ MAX_ROWS = 1000
 
 
 def as_blocks(value: object, *, are_masks: bool = False) -> list[panels.Block]:
-    """Any stored value: as pictures if that is what it holds, else as text."""
+    """Shows any stored value as pictures if that is what it holds, and otherwise as text."""
 
     def picture(item: object) -> panels.Picture:
         pixels = np.asarray(item)
@@ -30,7 +30,9 @@ def as_blocks(value: object, *, are_masks: bool = False) -> list[panels.Block]:
         return [panels.Line([picture(value)])]
     if isinstance(value, list | LazySteps) and len(value) and _is_picture(value[0]):
         shown = [picture(item) if _is_picture(item) else describe(item) for item in value[:MAX_PICTURES]]
-        return [panels.Line(shown + [f"and {len(value) - len(shown):,} more"] * (len(value) > len(shown)))]
+        if len(value) > len(shown):
+            shown.append(f"and {len(value) - len(shown):,} more")
+        return [panels.Line(shown)]
     return [describe(value)]
 
 
@@ -41,17 +43,14 @@ def _is_picture(value: object) -> bool:
 
 
 def describe(value: object, depth: int = 0) -> str:
-    """A value on as few lines as it needs. Bytes stay opaque: their size, and a hash to tell them apart."""
+    """Writes a value as short text. Of bytes it gives only the size, and a hash to tell them apart."""
     if isinstance(value, np.ndarray) and value.size > MAX_ITEMS:
         return f"{value.dtype} array, {' × '.join(map(str, value.shape))}"
     if isinstance(value, bytes | memoryview):
         return f"{counted(len(value), 'byte')}, SHA-256 {hashlib.sha256(value).hexdigest()[:12]}…"
     if isinstance(value, Mapping):
-        return (
-            "{"
-            + _items((f"{key}: {describe(item, depth + 1)}" for key, item in value.items()), len(value), depth)
-            + "}"
-        )
+        pairs = (f"{key}: {describe(item, depth + 1)}" for key, item in value.items())
+        return "{" + _items(pairs, len(value), depth) + "}"
     if isinstance(value, list | tuple | LazySteps) or (isinstance(value, np.ndarray) and value.ndim):
         return "[" + _items((describe(item, depth + 1) for item in value), len(value), depth) + "]"
     text = "none" if value is None else str(value).lower() if isinstance(value, bool | np.bool_) else str(value)
@@ -61,11 +60,11 @@ def describe(value: object, depth: int = 0) -> str:
 
 def _items(described: Iterator[str], count: int, depth: int) -> str:
     shown = list(islice(described, MAX_ITEMS if depth < MAX_DEPTH else 0))
-    return ", ".join(shown + [f"… {count - len(shown):,} more"] * (count > len(shown)))
+    return ", ".join([*shown, f"… {count - len(shown):,} more"] if count > len(shown) else shown)
 
 
 def metadata_rows(metadata: Mapping[str, Any]) -> list[tuple[str, list[panels.Block]]]:
-    """Nested metadata as the rows of a two-column table."""
+    """Returns nested metadata as the rows of a two-column table."""
     rows = list(islice(_flatten(metadata, "", 0), MAX_ROWS + 1))
     return [*rows[:MAX_ROWS], ("…", ["more values are stored"])] if len(rows) > MAX_ROWS else rows
 

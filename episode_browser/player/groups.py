@@ -39,9 +39,9 @@ class Channel:
 @dataclass(frozen=True)
 class Group:
     title: str
-    """The signals that it draws on."""
+    """It names the signals that the group draws on."""
     part: str
-    """Which of their dimensions, if not all."""
+    """It says which of their dimensions, if not all."""
     channels: list[Channel]
     inferred: bool = False
 
@@ -55,7 +55,7 @@ def is_shown_at_first(signal: Signal) -> bool:
 
 
 def plot_groups(signals: Mapping[str, Signal]) -> list[Group]:
-    """Every dimension that can be plotted, once: pairs first, then by role. Velocities follow their positions."""
+    """Lists each plottable dimension once: pairs first, then by role. Velocities follow their positions."""
     signals = {name: signal for name, signal in signals.items() if is_plottable(signal)}
     taken: set[Series] = set()
     groups = []
@@ -77,7 +77,7 @@ def plot_groups(signals: Mapping[str, Signal]) -> list[Group]:
 
 
 def _velocities(signals: Mapping[str, Signal], paired: set[Series]) -> dict[Series, Channel]:
-    """By position. The two are named alike but for a word, as `joint_0` and `joint_0_vel`, or `qpos` and `qvel`."""
+    """Maps positions to velocities with the same name but for a word, as `joint_0` to `joint_0_vel`."""
     alike = defaultdict[object, tuple[list[Series], list[Channel]]](lambda: ([], []))
     for name, signal in signals.items():
         is_numbered = signal.width > 1 and not known_labels(name, signal)
@@ -86,7 +86,7 @@ def _velocities(signals: Mapping[str, Signal], paired: set[Series]) -> dict[Seri
             subject = [
                 word.removesuffix("s") for word in words if word not in ROLE_WORDS | VELOCITY_WORDS | POSITION_WORDS
             ]
-            positions, rates = alike[*subject, signal.width * is_numbered]
+            positions, rates = alike[*subject, signal.width if is_numbered else None]
             if not VELOCITY_WORDS & set(words):
                 positions.append(Series(name, column))
             elif Series(name, column) not in paired:
@@ -134,7 +134,7 @@ def _paired_channels(pairing: Pairing, signals: Mapping[str, Signal]) -> dict[in
 
 
 def _translated(parts: Mapping[str, range], pairing: Pairing) -> Mapping[str, range]:
-    """The state's parts, if they hold for the action's columns too."""
+    """Returns the state's parts, if they hold for the action's columns too."""
     return parts if all(ours == theirs for ours, theirs in pairing.columns.items()) else {}
 
 
@@ -165,7 +165,7 @@ def _small_pieces(channels: list[Channel], part: str) -> list[tuple[str, list[Ch
 
 
 def _runs_by_name(channels: list[Channel]) -> list[list[Channel]] | None:
-    """Split where the first word that differs changes, as from `left_wrist` to `right_shoulder`."""
+    """Splits where the first word that differs changes, as from `left_wrist` to `right_shoulder`."""
     words = {channel.label: WORD.findall(channel.label) for channel in channels}
     shared = _shared_words(channels)
     runs = [list(run) for _, run in groupby(channels, lambda channel: words[channel.label][shared : shared + 1])]
@@ -173,15 +173,15 @@ def _runs_by_name(channels: list[Channel]) -> list[list[Channel]] | None:
 
 
 def _shared_words(channels: list[Channel]) -> int:
-    """How many words all labels start with."""
+    """Counts the words that all labels start with."""
     positions = zip(*(WORD.findall(channel.label) for channel in channels), strict=False)
     return len(list(takewhile(lambda words: len(set(words)) == 1, positions)))
 
 
 def _common_start(channels: list[Channel]) -> str:
-    """In plain words: `kLeftHandThumb` and `kLeftHandIndex` give "left hand"."""
+    """Returns plain words: `kLeftHandThumb` and `kLeftHandIndex` give "left hand"."""
     words = WORD.findall(channels[0].label)[: _shared_words(channels)]
     if words and words[0].isdigit():  # of a matrix
         return f"(row {words[0]})"
     has_prefix = len(words) > 1 and len(words[0]) == 1 and words[1][0].isupper()
-    return " ".join(words[has_prefix:]).lower()
+    return " ".join(words[1:] if has_prefix else words).lower()

@@ -177,7 +177,7 @@ def _declared(dataset: Dataset, episode: Episode, episode_id: int | None, warnin
 
 
 def _schema(dataset: Dataset, episode: Episode, infos: dict[str, CameraInfo | DatasetError]) -> list[SchemaRow]:
-    """Each field as this episode stores it, beside what the dataset declares."""
+    """Lists each field as this episode stores it, beside what the dataset declares."""
     stored: dict[str, tuple[str, str]] = dict.fromkeys(episode.extras, ("extra", ""))
     stored |= dict.fromkeys(episode.texts, ("text", "string"))
     for name, signal in episode.signals.items():

@@ -26,7 +26,7 @@ def is_pixel_art(camera: Camera) -> bool:
 
 
 def frame_file(camera: Camera, step: int, height: int | None = None) -> bytes:
-    """No taller than `height`, except pixel art, which is a few kilobytes and would lose whole rows."""
+    """Shrinks the frame to `height`, except pixel art, which is a few kilobytes and would lose whole rows."""
     if is_pixel_art(camera) or not height or height >= camera.info().height:
         height = None
     lossless = is_pixel_art(camera) or camera.kind is PictureKind.MASK
@@ -49,7 +49,7 @@ def switched(camera: Camera, *, flip: bool, swap: bool) -> Camera:
 
 
 def thumbnail(pixels: Array) -> tuple[str, bytes]:
-    """The kind and content of a file for a picture that is shown small, among text."""
+    """Returns the kind and content of a file for a picture that is shown small, among text."""
     picture = Image.fromarray(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels).convert("RGB")
     picture.thumbnail(THUMBNAIL_SIZE)
     file, kind = io.BytesIO(), "png" if picture.width * picture.height <= LOSSLESS_PIXELS else "jpeg"
@@ -63,7 +63,7 @@ def display_picture(camera: Camera, step: int, height: int | None = None) -> Ima
 
 
 def any_picture(camera: Camera, step: int, height: int | None) -> Image.Image:
-    """In RGB, RGBX or grey, whichever costs no conversion."""
+    """Returns RGB, RGBX or grey, whichever costs no conversion."""
     camera.info()  # settles the kind
     if camera.kind is PictureKind.DEPTH:
         picture = shrunk(_colour_depth(camera, step), height, Image.Resampling.NEAREST)
@@ -100,7 +100,7 @@ def _depth_palette() -> bytes:
 
 
 def depth_range(camera: Camera) -> tuple[float, float]:
-    """One scale for the whole episode, so that a colour means one distance throughout."""
+    """Returns one scale for the whole episode, so that a colour means one distance throughout."""
     if camera not in _DEPTH_RANGES:
         readings = [np.empty(0)]
         for step in np.unique(np.linspace(0, len(camera) - 1, SCALE_SAMPLES).astype(int)).tolist():

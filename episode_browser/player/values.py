@@ -16,12 +16,12 @@ def number(value: float) -> float | None:
 
 
 def numbers(values: Array, digits: int = 6) -> list[float | None]:
-    """With no more digits than a drawing needs."""
+    """Keeps no more digits than a drawing needs."""
     return [float(f"{value:.{digits}g}") if math.isfinite(value) else None for value in values.tolist()]
 
 
 def precision_of(dtype: np.dtype[Any]) -> int:
-    """The bits that a stored number has, as far as a float64 keeps them."""
+    """Returns the bits that a stored number has, as far as a float64 keeps them."""
     return min(int(np.finfo(dtype).nmant) + 1, FLOAT64_BITS) if dtype.kind == "f" else FLOAT64_BITS
 
 
@@ -33,5 +33,5 @@ def is_wide(values: Array) -> bool:
 
 
 def in_eight_bytes(rows: Array) -> bytes:
-    """One dimension after another, as little-endian float64, or as 64-bit integers if it is wide."""
+    """Writes one dimension after another as little-endian float64, or as 64-bit integers if `is_wide`."""
     return np.asarray(rows.T, f"<{rows.dtype.kind}8" if is_wide(rows) else "<f8").tobytes()

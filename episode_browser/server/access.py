@@ -46,7 +46,7 @@ class HostCheck:
 def _objection(scope: Scope, settings: Settings) -> str | None:
     headers, client = Headers(scope=scope), (scope.get("client") or ["localhost"])[0]
     if not settings.is_shared and (not is_loopback(client) or any(name in headers for name in PROXY_HEADERS)):
-        return "This server opens whatever its user can read, so it serves no other machine. Start it with --shared."
+        return "This server can open any of its user's files, so it refuses other machines. Start it with --shared."
     if not _answers_to(headers.get("host", ""), settings):
         return "This server does not answer to that name. Use its address, or start it with --server-name NAME."
     if scope["type"] == "websocket" and is_foreign_origin(headers.get("origin"), headers.get("host", "")):

@@ -27,12 +27,14 @@ def prepare(source: str | None, settings: Settings, layout_file: str | None = No
     for rule in settings.policy.allowed:
         if not ALLOW_RULE.fullmatch(rule):
             remedy = "Write it as data.example.org, https://data.example.org/robots or gs://bucket/folder."
-            raise DatasetError(f"--allow {rule}", "this is no host, address or bucket", remedy)
+            raise DatasetError(f"--allow {rule}", "this is not a host, an address or a bucket", remedy)
     if site := next((each for each in settings.embedders if not SITE.fullmatch(each)), None):
-        raise DatasetError(f"--allow-embed {site}", "this is no site", "Write it as https://lab.example.org.")
+        raise DatasetError(
+            f"--allow-embed {site}", "this is not the address of a site", "Write it as https://lab.example.org."
+        )
     if source is None:
         if layout_file:
-            raise DatasetError("--layout", "there is no SOURCE that it could describe", "Give one.")
+            raise DatasetError("--layout", "it describes a dataset, but none was given", "Add the SOURCE.")
         return Workspace(settings)
     layout = given_layout(layout_file) if layout_file else None
     settings = replace(settings, start_link=(link := PastedLink.parse(source)))
@@ -88,7 +90,7 @@ def _root(path: str, name: str | None = None) -> Root:
 
 
 def _admit(asked: Address, policy: Policy) -> tuple[Address, Policy]:
-    """Find the dataset as the operator would, and let visitors reach that and nothing around it."""
+    """Finds the dataset with the operator's rights, and lets visitors reach that and nothing around it."""
     own_name = None
     try:
         dataset = open_under(replace(policy, restricted=False), asked)
@@ -102,14 +104,14 @@ def _admit(asked: Address, policy: Policy) -> tuple[Address, Policy]:
     if not os.path.isabs(place) or start.source.startswith("sample://"):
         return start, replace(policy, allowed=(*policy.allowed, place))
     folder, file = os.path.split(place) if os.path.isfile(place) else (place, None)
-    taken = {other.name for other in policy.roots}
-    plain = _root(folder)
-    root = replace(plain, name=_free(_telling_name(folder, own_name) or plain.name, taken), only_file=file)
+    root = replace(_root(folder, _root_name(folder, own_name)), only_file=file)
+    while any(other.name == root.name for other in policy.roots):
+        root = replace(root, name=f"{root.name}_")
     return start, replace(policy, roots=(*policy.roots, root))
 
 
-def _telling_name(folder: str, own_name: str | None) -> str:
-    """The folder's name. Where that is a version or a word such as `data`, with what tells it from other datasets'."""
+def _root_name(folder: str, own_name: str | None) -> str:
+    """Returns the folder's name. If that is a version or a word such as `data`, its parents' names come first."""
     parts: list[str] = []
     for part in reversed(Path(folder).parts[1:]):
         parts.insert(0, part)
@@ -118,9 +120,3 @@ def _telling_name(folder: str, own_name: str | None) -> str:
     if len(parts) > 1 and own_name and own_name not in parts:  # an RLDS version lies in its config's folder
         parts.insert(0, own_name)
     return re.sub(r"[^\w.-]+", "_", "-".join(parts)) if len(parts) > 1 else "".join(parts)
-
-
-def _free(name: str, taken: set[str]) -> str:
-    while name in taken:
-        name += "_"
-    return name

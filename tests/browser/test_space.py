@@ -78,7 +78,7 @@ def test_the_robot_follows_the_playhead_and_its_corrections_are_remembered(page,
     page.get_by_label("Offset of lift").fill("90")
     page.get_by_label("Unit of flex").select_option("degrees")
     button(page, "These are right").click()
-    expect(page.get_by_text("Remembered for this dataset.")).to_be_visible()
+    expect(page.get_by_text("Corrections for this dataset.")).to_be_visible()
     corrected = state[40] * [-1, 1, 1, np.pi / 180, 1, 1] + [0, np.pi / 2, 0, 0, 0, 0]
     expect_position(page, tool_at(corrected))
     eventually(page, lambda: link_of(page)["step"], "40")

@@ -99,7 +99,7 @@ def test_options_that_cannot_be_meant(originals, v2):
         launch.read_roots([str(v2), str(originals / "v2")])
     with pytest.raises(DatasetError, match="no such folder"):
         launch.read_roots([str(v2 / "absent")])
-    with pytest.raises(DatasetError, match="no host, address or bucket"):
+    with pytest.raises(DatasetError, match="not a host, an address or a bucket"):
         launch.prepare(None, Settings(policy=Policy(allowed=("*",))))
 
 

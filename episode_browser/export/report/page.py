@@ -67,7 +67,7 @@ def report_page(dataset: Dataset, snapshot: Snapshot, app: str) -> str:
         sections.append(
             f'<section id="{kind}-{severity}"><h2>{heading}</h2>{_muted(check.reason)}'
             f"<p><b>What to do:</b> {_text(private(check.remedy_for(findings[0])))}</p>{''.join(articles)}"
-            f"{_muted(f'And {rest:,} more; --json lists them all.') * (rest > 0)}</section>"
+            f"{_muted(f'And {rest:,} more; --json lists them all.') if rest > 0 else ''}</section>"
         )
     trainer = [snapshot.trainer.sentence, *map(private, snapshot.trainer.reasons)] if snapshot.trainer else []
     style = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
@@ -103,4 +103,6 @@ def _figure(frame: Picture) -> str:
     picture = (
         f'<img src="{frame["source"]}" alt="{caption}">' if frame["source"] else '<span class="missing">No frame</span>'
     )
-    return f'<figure class="{"marked" * frame["isMarked"]}">{picture}<figcaption>{caption}</figcaption></figure>'
+    return (
+        f'<figure class="{"marked" if frame["isMarked"] else ""}">{picture}<figcaption>{caption}</figcaption></figure>'
+    )

@@ -15,7 +15,7 @@ from starlette.routing import BaseRoute, Route
 from ...curation.reviews.files.reading import LARGEST_FILE
 from ...loaders.sources import OnePerKey
 from ..state import DatasetScan, OpenEpisode, Workspace
-from .serving import NO_STORE, answer_in_thread, forgotten
+from .serving import NO_STORE, answer_in_thread, unknown_token
 
 SMALL_BODY = 200_000
 OWN_PAGE = "x-episode-browser"  # another site's page cannot set a header on a request to this server
@@ -38,7 +38,7 @@ class Call:
 
     @property
     def opened(self) -> OpenEpisode:
-        """For the routes of an episode."""
+        """Only the routes of an episode may use it."""
         assert self.episode is not None
         return self.episode
 
@@ -68,7 +68,6 @@ Handler = Callable[[Call], Mapping[str, object] | Response | None]
 
 
 def routes_for(workspace: Workspace, reading: Mapping[str, Handler], posted: Mapping[str, Handler]) -> list[BaseRoute]:
-    """Both are by path."""
     routes: list[BaseRoute] = []
     for method, handlers in ("GET", reading), ("POST", posted):
         for path, handler in handlers.items():
@@ -83,7 +82,7 @@ def _endpoint_for(
 ) -> Callable[[Request], Awaitable[Response]]:
     def respond(request: Request, body: bytes) -> Response:
         if (call := _call_for(workspace, request, body, for_episode=for_episode)) is None:
-            return forgotten()
+            return unknown_token()
         answer = handler(call)
         return (
             answer if isinstance(answer, Response) else Response(json.dumps(answer), 200, NO_STORE, "application/json")
@@ -99,7 +98,7 @@ def _endpoint_for(
 
 
 def _call_for(workspace: Workspace, request: Request, body: bytes, *, for_episode: bool) -> Call | None:
-    """None unless the token still names what its page shows."""
+    """Returns None unless the token still names what its page shows."""
     token, datasets = request.path_params["token"], workspace.datasets
     address, episode_id = datasets.origin_of(token) or (None, None)
     if address is None or for_episode != (episode_id is not None):

@@ -24,7 +24,7 @@ from .dataset.layout import layout_spec
 from .endpoint import OWN_PAGE
 from .reviews.serialisers import shown
 from .serving import NO_STORE, answer_in_thread
-from .space import first_look
+from .space import tile_offer
 
 _OPENING = anyio.CapacityLimiter(16)
 
@@ -47,7 +47,7 @@ def describe(
     with noting_failures():  # so that a file which does not arrive is waited for once
         opened = workspace.datasets.open_episode(address, dataset, episode_id, wait=wait)
         described = manifest(dataset, opened.episode, opened.error)
-        described["space"] = first_look(workspace, dataset, opened.episode)
+        described["space"] = tile_offer(workspace, dataset, opened.episode)
     scan = workspace.scans.of(address, dataset)
     described["layout"], described["shown"] = layout_spec(dataset), shown(scan.review_store.catalogue, opened)
     described["isShared"] = workspace.settings.is_shared

@@ -28,7 +28,7 @@ from ...player.blocks import step_details, step_fields
 from ...player.pictures import display_picture, frame_file, switched
 from ...player.values import in_eight_bytes
 from ..state import Workspace
-from .serving import NO_STORE, UNCOMPRESSED, answer_in_thread, forgotten, run_briskly
+from .serving import NO_STORE, UNCOMPRESSED, answer_in_thread, run_in_thread, unknown_token
 
 Item = TypeVar("Item")
 Handler = Callable[[Request, Episode], Response]
@@ -36,7 +36,7 @@ Handler = Callable[[Request, Episode], Response]
 MAX_BATCH = 64
 TURN_S = 0.025  # handing a frame to a thread and back costs half as much as decoding it
 SCANNED_STEPS = 256
-PICTURE, FAILURE, PASSING_FAILURE = 0, 1, 2
+PICTURE, FAILURE, TEMPORARY_FAILURE = 0, 1, 2
 RECORD_HEADER = struct.Struct("<IBI")  # step, one of those kinds, payload length
 PACKET_HEADER = struct.Struct("<iI?I")  # step, place, whether it is a keyframe, length
 # More than the cores, because a frame deep in a large row group can hold its thread for seconds.
@@ -62,7 +62,7 @@ def player_routes(workspace: Workspace) -> list[BaseRoute]:
 def _endpoint(workspace: Workspace, handler: Handler) -> Callable[[Request], Awaitable[Response]]:
     def respond(request: Request) -> Response:
         episode = workspace.datasets.episode_for(request.path_params["token"])
-        return forgotten() if episode is None else handler(request, episode)
+        return unknown_token() if episode is None else handler(request, episode)
 
     async def endpoint(request: Request) -> Response:
         return await answer_in_thread(partial(respond, request), _own_threads(request))
@@ -76,9 +76,9 @@ def _own_threads(request: Request) -> anyio.CapacityLimiter:
 
 
 def frames(workspace: Workspace, request: Request, episode: Episode) -> Response:
-    """The frames of `?steps=`, sent as they become ready, each with its step. `?height=` shrinks them.
+    """Sends the frames of `?steps=` as they become ready, each with its step. `?height=` shrinks them.
 
-    With `?packets=STEP` instead, the stored video around that step, for the browser to decode.
+    With `?packets=STEP` instead, it sends the stored video around that step, for the browser to decode.
     """
     camera = _camera(request, episode)
     if "packets" in request.query_params:
@@ -92,7 +92,7 @@ def frames(workspace: Workspace, request: Request, episode: Episode) -> Response
         waiting, seconds = deque(steps), 0.0  # someone may be waiting for the first frame, so it goes alone
         while waiting:  # in turns, which viewers share, and after which an abandoned batch stops
             workspace.scans.note_watching()
-            yield await run_briskly(partial(_records, camera, waiting, height, seconds), limiter)
+            yield await run_in_thread(partial(_records, camera, waiting, height, seconds), limiter)
             seconds = 0.0 if is_remote else TURN_S
 
     # An image type keeps Streamlit from compressing what is compressed already.
@@ -100,7 +100,7 @@ def frames(workspace: Workspace, request: Request, episode: Episode) -> Response
 
 
 def _packets(camera: Camera, step: int) -> Response:
-    """Empty if they cannot be sent, so that the browser asks for pictures."""
+    """The answer is empty if they cannot be sent, so that the browser asks for pictures."""
     parts = (
         part
         for each in camera.packets_around(step) or []
@@ -117,7 +117,7 @@ def _records(camera: Camera, waiting: deque[int], height: int | None, seconds: f
         step = waiting.popleft()
         kind, payload = _frame(camera, step, height)
         parts += RECORD_HEADER.pack(step, kind, len(payload)), payload
-        if kind == PASSING_FAILURE:  # the rest would each wait for the same server
+        if kind == TEMPORARY_FAILURE:  # the rest would each wait for the same server
             waiting.clear()
     return b"".join(parts)
 
@@ -127,7 +127,7 @@ def _frame(camera: Camera, step: int, height: int | None) -> tuple[int, bytes]:
         with malformed_as_error("This camera", f"the frame of step {step}"):
             return PICTURE, frame_file(camera, step, height)
     except DatasetError as error:
-        return PASSING_FAILURE if isinstance(error, RemoteError) else FAILURE, str(error).encode(errors="replace")
+        return TEMPORARY_FAILURE if isinstance(error, RemoteError) else FAILURE, str(error).encode(errors="replace")
 
 
 def full_frame(request: Request, episode: Episode) -> Response:
@@ -140,9 +140,9 @@ def full_frame(request: Request, episode: Episode) -> Response:
 
 
 def signal_values(request: Request, episode: Episode) -> Response:
-    """The signals of `?signals=` as little-endian float64, or 64-bit integers if wide, one dimension after another.
+    """Sends the signals of `?signals=` as little-endian float64, or as 64-bit integers where that loses digits.
 
-    With `?times`, each step's time follows.
+    One dimension follows another. With `?times`, each step's time follows.
     """
     signals, arrays = list(episode.shown_signals.values()), []
     if request.query_params.get("signals"):
@@ -155,7 +155,7 @@ def signal_values(request: Request, episode: Episode) -> Response:
 
 
 def stream_values(request: Request, episode: Episode) -> Response:
-    """For each of `?signals=`, its stream's times and then its dimensions, as float64."""
+    """Sends, for each of `?signals=`, its stream's times and then its dimensions, as float64."""
     names = list(episode.shown_signals)
     streams = [
         episode.streams.get(names[at])
@@ -184,7 +184,7 @@ def details(request: Request, episode: Episode) -> Response:
 
 
 def scanned_marks(request: Request, episode: Episode) -> Response:
-    """The marks that the pixels show in a stretch from `?start=`, and where the next stretch starts."""
+    """Returns the marks that the pixels show in a stretch from `?start=`, and where the next stretch starts."""
     (start,) = _numbers(request, "start", below=len(episode), most=1)
     steps = range(start, min(start + SCANNED_STEPS, len(episode)))
     try:

@@ -15,20 +15,20 @@ NO_STORE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 UNCOMPRESSED = {"Content-Encoding": "identity"}  # keeps Streamlit from compressing it
 
 
-def forgotten() -> Response:
-    """The page answers this by running again."""
+def unknown_token() -> Response:
+    """A page that gets this answer opens its dataset again."""
     return PlainTextResponse("The dataset has changed, or the server has restarted.", 404, NO_STORE)
 
 
 async def answer_in_thread(respond: Callable[[], Response], limiter: anyio.CapacityLimiter) -> Response:
     try:
-        return await run_briskly(respond, limiter)
+        return await run_in_thread(respond, limiter)
     except DatasetError as error:
         return PlainTextResponse(str(error).encode(errors="replace"), 422, NO_STORE)
     except MemoryError:
         return PlainTextResponse(f"This does not fit the server's memory. {FREE_MEMORY}", 422, NO_STORE)
 
 
-async def run_briskly(work: Callable[[], Result], limiter: anyio.CapacityLimiter) -> Result:
-    """In a thread. A rate limit is reported rather than sat out, since the page asks again and shows the reason."""
+async def run_in_thread(work: Callable[[], Result], limiter: anyio.CapacityLimiter) -> Result:
+    """Runs the work in a thread. It reports a rate limit at once, since the page asks again and shows the reason."""
     return await anyio.to_thread.run_sync(Activity(is_patient=False).run, work, limiter=limiter)

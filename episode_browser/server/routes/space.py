@@ -13,7 +13,7 @@ from ...analysis.insights.grasps import grasps_by_gripper
 from ...analysis.insights.trajectory import POINTS
 from ...analysis.meaning import is_continuous, motion_signals
 from ...analysis.meaning.drives import UNITS, Drive, commands, guess_drives
-from ...corrections import Remembered
+from ...corrections import Corrections
 from ...loaders.errors import DatasetError
 from ...loaders.model import MEASURED_ROLES, Dataset, Episode, Role, find_poses, known_labels, naming
 from ...loaders.readers import Array, Robot, Urdf, read_urdf
@@ -39,8 +39,8 @@ def space_routes(workspace: Workspace) -> list[BaseRoute]:
     return routes_for(workspace, reading, {"datasets/{token}/joints": correct_joints})
 
 
-def first_look(workspace: Workspace, dataset: Dataset, episode: Episode) -> Json:
-    """What the player needs before the tile has loaded. It asks no server, since that would delay the first frame."""
+def tile_offer(workspace: Workspace, dataset: Dataset, episode: Episode) -> Json:
+    """Tells the player whether to offer the 3D tile. It asks no server, which would delay the first frame."""
     widths = [signal.width for signal in motion_signals(episode).values() if is_continuous(signal)]
     if len(episode) < 2 or sum(widths) < 2:
         return {"isOffered": False, "isShown": False}
@@ -57,7 +57,7 @@ def _urdfs(workspace: Workspace, dataset: Dataset | None) -> list[Urdf]:
 def _best_robot(
     urdfs: list[Urdf], dataset: Dataset, episode: Episode, notes: list[str]
 ) -> tuple[Robot | None, list[Drive]]:
-    """The first of those that match the most joints. It is None only if no URDF can be read."""
+    """Returns the first robot of those that match the most joints. It is None only if no URDF can be read."""
     declared: dict[str, Array] = {}
     with suppress(DatasetError):
         for name, each in dataset.declared_statistics().items():
@@ -81,7 +81,7 @@ def _space(call: Call, episode: Episode) -> Json:
     try:
         corrections = {
             joint: each
-            for joint, each in Remembered("joints", dataset.files.identity).read().items()
+            for joint, each in Corrections("joints", dataset.files.identity).read().items()
             if _is_valid(each)
         }
     except DatasetError as error:
@@ -120,7 +120,7 @@ def _robot_spec(robot: Robot) -> Json:
 
 
 def dataset_space(call: Call) -> Json | None:
-    """Going by the first episode that has been scanned. None until there is one."""
+    """Describes the first episode that has been scanned, and returns None until there is one."""
     scan = call.scan
     statistics = scan.snapshot().statistics
     if not statistics.trajectories:
@@ -152,7 +152,7 @@ def shapes(call: Call) -> Json:
 
 
 def courses(call: Call) -> Json:
-    """Of each episode, the signals that `?signals=` names, one a line. They are sampled at its `steps`."""
+    """Returns samples of each episode's signals. `?signals=` names them, one on each line."""
     statistics, names = call.scan.snapshot().statistics, call.query.get("signals", "").split("\n")
     grasp_rules, worst = statistics.insights.grasp_rules(), call.scan.snapshot().assessment.worst
     episodes = [
@@ -173,13 +173,13 @@ def courses(call: Call) -> Json:
 
 
 def correct_joints(call: Call) -> None:
-    """By joint, how it is driven; or null, to go back to the guess."""
+    """The request says how each joint is driven, or null to go back to the guess."""
     if objection := why_not_review(call):
         raise HTTPException(403, objection)
     changes = call.json()
     if not all(each is None or _is_valid(each) for each in changes.values()):
         raise HTTPException(400, "A joint needs a source, a known unit, a sign and an offset.")
-    Remembered("joints", call.scan.dataset.files.identity).update(changes)
+    Corrections("joints", call.scan.dataset.files.identity).update(changes)
 
 
 def _is_valid(correction: object) -> bool:

@@ -21,19 +21,19 @@ BYTES_PER_LISTED_EPISODE = 600
 @dataclass(frozen=True, eq=False)
 class OpenEpisode:
     token: str
-    """Names this episode, at these versions of its files, in the player's requests. The same after a restart."""
+    """It names this episode, at these versions of its files, in the player's requests. It survives a restart."""
     episode: Episode
     error: DatasetError | None = None
-    """Why its rows are missing, if they are."""
+    """It says why the episode's rows are missing, if they are."""
 
     @property
     def has_arrived(self) -> bool:
-        """False if it looks as it does only because a server failed, or a file changed under it."""
+        """It is false if parts are missing only because a server failed, or a file changed during the read."""
         return self.episode.is_complete and not isinstance(self.error, UnavailableError)
 
     @property
     def as_read(self) -> Episode | None:
-        """The episode, if reading it again would give no more."""
+        """It is the episode, or None if reading it again might give more."""
         return self.episode if self.error is None and self.has_arrived else None
 
 
@@ -49,7 +49,7 @@ def _token(*parts: object) -> str:
 
 
 def linked_episode(dataset: Dataset, query: Mapping[str, str]) -> int:
-    """The one that a link names, else the first. Raises DatasetError."""
+    """Returns the episode that a link names, or else the first. Raises DatasetError."""
     try:
         asked = episode_in(query)
     except ValueError:
@@ -72,7 +72,7 @@ class OpenDatasets:
         self._in_memory = WeakValueDictionary[Address, Dataset]()
 
     def at(self, address: Address) -> Dataset:
-        """The dataset as it is now: one whose metadata has changed is opened anew."""
+        """Returns the dataset as it is now. It is opened again if its metadata has changed."""
         if (held := self._in_memory.get(address)) is not None:
             return held
         with self._opening[address]:  # viewers of one link share the work
@@ -85,7 +85,7 @@ class OpenDatasets:
         return dataset
 
     def as_remembered(self, address: Address) -> Dataset:
-        """For an address that says nothing of the layout, since it was typed or picked rather than copied."""
+        """Applies the layout that was last chosen, if the address has none because it was typed or picked."""
         return (
             self.at(address)
             if address.layout
@@ -105,7 +105,7 @@ class OpenDatasets:
         return self._datasets.put(address, known if known and not known.files.changed() else dataset)
 
     def open_episode(self, address: Address, dataset: Dataset, episode_id: int, *, wait: bool = False) -> OpenEpisode:
-        """Read an episode for the player. One that is broken comes back with its error and whatever is left of it.
+        """Reads an episode for the player. One that is broken comes back with its error and whatever is left of it.
 
         Unless `wait`, so does one whose signals take long to read: it has only its cameras, until someone reads them.
         """
@@ -127,17 +127,17 @@ class OpenDatasets:
         return self._episodes.put(token, OpenEpisode(token, episode, error))
 
     def token_for(self, address: Address) -> str:
-        """Names a dataset that a page has opened, in that page's requests."""
+        """Returns the name by which a page's requests refer to the dataset."""
         token = _token(address)
         self._origins.put(token, (address, None))
         return token
 
     def origin_of(self, token: str) -> tuple[Address, int | None] | None:
-        """The dataset that a token was given for, and the episode, if it was one's."""
+        """Returns the dataset that a token names, and its episode if it names one."""
         return self._origins.get(token)
 
     def episode_for(self, token: str) -> Episode | None:
-        """The episode that a page has opened under `token`; None if none has, or if its files have changed since."""
+        """Returns None if no page has opened an episode under `token`, or if its files have changed since."""
         opened = self._episodes.get(token)
         address, episode_id = self.origin_of(token) or (None, None)
         if opened is None and address and episode_id is not None:

@@ -25,15 +25,15 @@ class Export:
     options: Options
     only_kept: bool
     tab: str
-    """The one that planned it."""
+    """It names the browser tab that asked for the plan."""
     name: str = field(default_factory=lambda: uuid4().hex)
     planning: Job = field(default_factory=lambda: Job("export"))
     writing: Job | None = None
     reviews: Reviews | None = None
-    """Those that the plan was made from."""
+    """The plan was made from these."""
     plan: Plan | None = None
     folder: Path | None = None
-    """Set when the writing begins."""
+    """It is set when the writing begins."""
 
     @property
     def job(self) -> Job:
@@ -70,7 +70,7 @@ class Exports:
         return next((each for each in self._exports if (each.scan.address, each.name) == (address, name)), None)
 
     def last_begun(self, address: Address) -> Export | None:
-        """For a tab with no export of its own: one that is being written, or else the last that was."""
+        """Returns an export that is being written, or else the last that was, for a tab with none of its own."""
         begun = [each for each in self._exports if each.scan.address == address and each.folder]
         writing = [each for each in begun if each.stage == "writing"]
         return next(reversed(writing or begun), None)

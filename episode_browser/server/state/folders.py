@@ -24,7 +24,7 @@ class FolderView:
     above: str | None
     children: list[Child]
     more: int
-    """Those that are not listed."""
+    """It counts the entries that are not listed."""
 
 
 def starting_places(policy: Policy) -> list[str]:
@@ -33,7 +33,7 @@ def starting_places(policy: Policy) -> list[str]:
 
 
 def look_into(location: str, policy: Policy, wanted: str = "") -> FolderView:
-    """`wanted` is a part of the names to list. Raises DatasetError where the policy allows no look."""
+    """`wanted` is a part of the names to list. Raises DatasetError for a folder that the policy forbids."""
     # As a path, it is not taken for a Hub name if the folder has gone.
     folder = locate(Path(location) if Path(location).is_absolute() else location, None, policy).folder
     entries = [

@@ -22,7 +22,7 @@ class RecentSources:
         self._is_kept = is_kept
 
     def read(self) -> list[str]:
-        """Newest first. The list is a convenience, so one that cannot be read counts as empty."""
+        """Returns the newest first. The list is a convenience, so one that cannot be read counts as empty."""
         with suppress(OSError, RecursionError, ValueError):
             stored = json.loads(_file().read_bytes()) if self._is_kept else []
             if isinstance(stored, list):

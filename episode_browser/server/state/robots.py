@@ -14,8 +14,8 @@ DEPTH, MOST_URDFS = 2, 8
 
 
 def urdfs_of(dataset: Dataset) -> list[Urdf]:
-    """In its folder, or in one below whose name suggests it. Episodes' folders can be huge, and are not searched."""
-    files = dataset.files.child("")  # one that notes nothing, since a URDF is no part of the recording
+    """Searches the dataset's folder, and those below with a likely name. Episodes' folders can be huge."""
+    files = dataset.files.child("")  # A child records no file versions, and a URDF is not part of the data.
 
     def search(folder: str, depth: int) -> Iterator[Urdf]:
         entries = files.entries(folder.rstrip("/"))

@@ -38,7 +38,7 @@ class ScanJob(Job):
     with_frames: bool
     is_sample: bool
     starter: str | None
-    """The tab that asked for it, if one did."""
+    """It names the browser tab that asked for the scan, if one did."""
     was_stopped_by_user: bool = False
 
 
@@ -65,7 +65,7 @@ class DatasetScan(ReviewedDataset):
 
     @property
     def delay(self) -> str:
-        """Why the scan is waiting for a server, if it is."""
+        """It says why the scan is waiting for a server, if it is."""
         return self._traffic.delay if self.is_running else ""
 
     @property
@@ -75,13 +75,13 @@ class DatasetScan(ReviewedDataset):
         return dataset.files.is_remote or is_huge or (dataset.stored_bytes or 0) > HUGE_BYTES
 
     def begin(self) -> None:
-        """What a first visit starts. Later visits leave the scan as it is, even stopped."""
+        """Starts the scan at the first visit. Later visits leave the scan as it is, even stopped."""
         with self._starting:
             if self.job is None:
                 self.start(sample=self.starts_with_sample)
 
     def start(self, *, sample: bool = False, frames: bool = False, starter: str | None = None) -> None:
-        """Also resumes: what has been scanned is passed over."""
+        """Starts or resumes the scan. Episodes that have been scanned are skipped."""
         with self._starting:
             self.stop()
             self.job = job = ScanJob("scan", self._traffic, with_frames=frames, is_sample=sample, starter=starter)
@@ -132,7 +132,7 @@ class DatasetScan(ReviewedDataset):
         return job.cancelled.is_set() or (job.is_sample and has_cost_enough) or not self._scans.holds(self)
 
     def read_for_review(self, episodes: Sequence[int]) -> None:
-        """So that their reviews can follow them. What takes more than a moment goes on in the background."""
+        """Reads the episodes, so that their reviews can follow them. After a moment it goes on in the background."""
         catalogue, until = self.review_store.catalogue, time.monotonic() + READING_FOR_REVIEW_S
         unread = deque(episode for episode in episodes if not catalogue.is_read(episode))
 
@@ -151,7 +151,7 @@ class DatasetScan(ReviewedDataset):
                 Job("reading of reviewed episodes", self._traffic).start(finish)
 
     def _measured(self, including: int | None) -> Snapshot:
-        """During a scan it may lag a little, so as not to slow the scan; but not for the position `including`."""
+        """During a scan the snapshot may lag a little, so as not to slow it, but never for `including`."""
         known, started = self._snapshot, time.monotonic()
         may_lag = self.is_running and started < self._snapshot_fresh_until
         if known is not None and including is not None:
@@ -166,7 +166,7 @@ class DatasetScan(ReviewedDataset):
         return made
 
     def bytes_to_read(self, episodes: int) -> float | None:
-        """What reading so many episodes of a remote dataset would transfer, going by those so far."""
+        """Estimates the bytes that reading so many episodes of a remote dataset would transfer."""
         if not self.dataset.files.is_remote:
             return None
         if self.dataset.stored_bytes:
@@ -200,14 +200,14 @@ class Scans:
         return scan
 
     def renew(self, scan: DatasetScan) -> bool:
-        """For one that has met an edit, perhaps with no page open to notice it. False if no other takes over."""
+        """Replaces a scan that has met an edit, even with no page open. Returns whether another took over."""
         try:
             return not self.holds(scan) or self.of(scan.address, self._datasets.at(scan.address)) is not scan
         except DatasetError:  # it may be half written; the next request tries again
             return False
 
     def showing(self, address: Address, dataset: Dataset, opened: OpenEpisode) -> DatasetScan:
-        """One that knows this episode as it is now: its file may have been replaced without the metadata."""
+        """Returns a scan that has measured the episode as it is now. Its file may have been replaced."""
         scan = self.of(address, dataset)
         position = scan.dataset.position_of(opened.episode.id)
         if opened.has_arrived and scan.results.digests[position] not in (0, opened.episode.digest):
@@ -217,7 +217,7 @@ class Scans:
         return scan
 
     def of_subset(self, address: Address, subset: str | None) -> DatasetScan | None:
-        """Of another subset of the same source, if there is one already."""
+        """Returns the scan of another subset of the same source, if there is one already."""
         return self._scans.get(self._subsets.get((address.source, address.revision, subset)))
 
     def holds(self, scan: DatasetScan) -> bool:
@@ -232,7 +232,7 @@ class Scans:
 
     @contextmanager
     def processes(self) -> Iterator[workers.Workers | None]:
-        """For one scan at a time, which bounds their memory. The others go on in their own threads."""
+        """Gives workers to one scan at a time, which bounds their memory. The others go on in their own threads."""
         if workers.core_count() == 1 or not self._has_processes.acquire(blocking=False):
             yield None
             return

@@ -26,7 +26,7 @@ def key_of(dataset: Dataset, episode: int, wanted: object) -> str:
 
 
 def load(dataset: Dataset, key: str) -> Thumbnail | None:
-    """None unless every file that it was drawn from is as it was."""
+    """Returns None if any file that the thumbnail was drawn from has changed."""
     with suppress(sqlite3.Error, OSError):
         if pieces().limit and (found := pieces().at(key, 0)):
             head, _, file = found[1].partition(b"\n")

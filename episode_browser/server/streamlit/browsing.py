@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from ...links import spelt, unspelt
+from ...links import escape_bytes, unescape_bytes
 from ...loaders.errors import DatasetError
 from ..state.folders import Child, look_into, starting_places
 from .markdown import as_text
@@ -18,7 +18,7 @@ SCROLLED_FROM, HEIGHT = 8, 320
 
 
 def _walk_to(location: str) -> None:
-    st.query_params[FOLDER] = spelt(location)
+    st.query_params[FOLDER] = escape_bytes(location)
 
 
 def _leading_to(location: str) -> dict[str, Any]:
@@ -53,9 +53,9 @@ def browse_folders() -> str | None:
         with st.container(horizontal=True):
             for place in places:
                 name = place if "://" in place else "Home"
-                st.button(as_text(name), f"start {spelt(place)}", icon=":material/home:", **_leading_to(place))
+                st.button(as_text(name), f"start {escape_bytes(place)}", icon=":material/home:", **_leading_to(place))
         try:
-            view = look_into(unspelt(folder), policy, st.session_state.get(filter_key, ""))
+            view = look_into(unescape_bytes(folder), policy, st.session_state.get(filter_key, ""))
         except DatasetError as error:
             st.error(as_text(error), icon=":material/error:")
             return None
@@ -76,12 +76,12 @@ def browse_folders() -> str | None:
 
 def _is_picked(child: Child) -> bool:
     """A dataset opens with a click, and any other folder is walked into."""
-    label, key = as_text(child.name), f"child {spelt(child.location)}"
+    label, key = as_text(child.name), f"child {escape_bytes(child.location)}"
     if not child.may_open:
         st.button(label, key, icon=":material/folder:", **_leading_to(child.location))
         return False
     with st.container(horizontal=True, vertical_alignment="center"):
         is_picked = st.button(f"**{label}**", key, icon=":material/dataset:", type="tertiary")
         if child.is_folder:
-            st.button(":gray[look inside]", f"inside {spelt(child.location)}", **_leading_to(child.location))
+            st.button(":gray[look inside]", f"inside {escape_bytes(child.location)}", **_leading_to(child.location))
     return is_picked

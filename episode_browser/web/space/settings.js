@@ -114,7 +114,7 @@ function jointsPart({ space, dataset, onCorrected }) {
     saving = saving // one at a time, so that the last change is the one that stays
       .then(() => post(`${dataset}/joints`, changes))
       .then(
-        () => fill(outcome, ["Remembered for this dataset."]),
+        () => fill(outcome, ["Corrections for this dataset."]),
         (error) => warn(error.message),
       );
   }

@@ -14,7 +14,7 @@ from ..server.state import Workspace
 from ..settings import Settings
 
 
-class Channel:
+class KernelServer:
     def __init__(self) -> None:
         self.workspace = Workspace(Settings(may_review=False))
         transport = httpx2.ASGITransport(api_app(self.workspace), raise_app_exceptions=False)
@@ -39,6 +39,6 @@ class Channel:
 
 
 @cache
-def channel() -> Channel:
-    """One for all cells, so that they share the caches."""
-    return Channel()
+def kernel_server() -> KernelServer:
+    """All cells use the same one, so that they share the caches."""
+    return KernelServer()
