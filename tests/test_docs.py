@@ -14,6 +14,9 @@ def test_examples_run_and_links_lead_somewhere(page):
         exec(code, {})
     targets = re.findall(r"\]\(([^)#:]+)[)#]", text)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in re.findall(r"\]\(([^)#:]*)#([^)]+)\)", text):
+        headings = re.findall(r"^#+ (.+)", (page.parent / (target or page.name)).read_text(encoding="utf-8"), re.M)
+        assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings], target
 
 
 def test_every_view_parameter_is_documented():

@@ -25,7 +25,7 @@ class Findings(list[Finding], ResultTable):
 class Insights(list[dict[str, Any]], ResultTable):
     title = "Insights"
     overall: dict[str, Any]
-    """What holds for the whole dataset, as in `insights --json`."""
+    """It has what holds for the whole dataset, as in `insights --json`."""
 
     @property
     def columns(self) -> list[str]:
@@ -37,19 +37,18 @@ class Insights(list[dict[str, Any]], ResultTable):
 
 def _scanned(dataset: Dataset, *, frames: bool) -> Snapshot:
     scanner = Scanner(dataset)
-    list(scanner.restore(frames=frames))
-    list(scanner.scan(scanner.pending(range(len(dataset)), frames=frames), frames=frames))
+    list(scanner.scan_all(frames=frames))
     return scanner.results.snapshot()
 
 
 def check_dataset(dataset: Dataset, frames: bool = False, *, app: str = USUAL_APP) -> Findings:  # noqa: FBT001, FBT002
-    """The findings, the worst first, with links to `app`. `frames` decodes every frame too. Raises DatasetError."""
+    """Returns the findings, the worst first, with links to `app`. `frames` decodes all frames. Raises DatasetError."""
     findings = _scanned(dataset, frames=frames).assessment.findings
     return Findings(replace(each, link=link_to(dataset, app, *each.place or ())) for each in findings)
 
 
 def measure_dataset(dataset: Dataset, *, app: str = USUAL_APP) -> Insights:
-    """The insights, as a row for each episode, with links to `app`. Raises DatasetError."""
+    """Returns the insights as a row for each episode, with links to `app`. Raises DatasetError."""
     snapshot = _scanned(dataset, frames=False)
     rows = Insights(row | {"link": link_to(dataset, app, row["episode"])} for row in episodes_of(snapshot))
     rows.overall = insights_of(dataset, snapshot)

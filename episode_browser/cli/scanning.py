@@ -1,6 +1,5 @@
 """The scan that `check` and `insights` run."""
 
-from collections.abc import Iterator
 from functools import partial
 
 from ..analysis.scan import Scanner, workers
@@ -16,17 +15,11 @@ REMOTE_PROCESSES = 4  # more would only meet a server's rate limit
 def scan_all(scanner: Scanner, pool: workers.Workers | None, *, frames: bool) -> str | None:
     """Returns why it stopped early, if it did."""
     dataset = scanner.dataset
-
-    def advance() -> Iterator[None]:
-        yield from scanner.restore(frames=frames)
-        waiting = scanner.pending(range(len(dataset)), frames=frames)
-        start = partial(workers.spawned, REMOTE_PROCESSES if dataset.files.is_remote else workers.core_count())
-        yield from scanner.scan(waiting, frames=frames, workers=pool, start=start)
-
+    start = partial(workers.spawned, REMOTE_PROCESSES if dataset.files.is_remote else workers.core_count())
     job = Job("scan", phase="Scanning", total=len(dataset))
     try:
         with showing_progress(job):
-            for _ in advance():
+            for _ in scanner.scan_all(frames=frames, workers=pool, start=start):
                 job.advance(scanner.results.version - job.done)
     except DatasetError as error:
         reached = f"{scanner.results.scanned:,} of {counted(len(dataset), 'episode')}"

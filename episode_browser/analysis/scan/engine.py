@@ -100,6 +100,14 @@ class Scanner:
         if self.pending([position], frames=frames):
             self.store.save([self._measure_here(position, frames=frames, read=read)])
 
+    def scan_all(
+        self, *, frames: bool, workers: Workers | None = None, start: StartWorkers | None = None
+    ) -> Iterator[None]:
+        """Restores what is stored, and then scans the rest."""
+        yield from self.restore(frames=frames)
+        waiting = self.pending(range(len(self.dataset)), frames=frames)
+        yield from self.scan(waiting, frames=frames, workers=workers, start=start)
+
     def scan(
         self, waiting: deque[int], *, frames: bool, workers: Workers | None = None, start: StartWorkers | None = None
     ) -> Iterator[None]:
