@@ -4,13 +4,14 @@ import hashlib
 import threading
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
+from ...analysis.scan import ScanResults
+from ...loaders.errors import UnavailableError
 from ...loaders.model import Dataset
-from ...loaders.readers import Array
 from . import pictures
 
 MOST_COMPARED = {"local": 200, "remote": 24}
@@ -46,16 +47,6 @@ class Fingerprint:
         return int(self.listing.partition("-")[0]) if self.listing else None
 
 
-class Measured(Protocol):
-    """By position, what a scan has found out."""
-
-    version: int
-    depths: Array
-    digests: Array
-    lengths: Array
-    moves: Array
-
-
 class _Index(NamedTuple):
     version: int
     read: int
@@ -63,7 +54,7 @@ class _Index(NamedTuple):
 
 
 class Catalogue:
-    def __init__(self, dataset: Dataset, measured: Measured, read: Callable[[int], None]) -> None:
+    def __init__(self, dataset: Dataset, measured: ScanResults, read: Callable[[int], None]) -> None:
         """`read` measures the episode at a position, unless that has been done."""
         self.dataset, self.measured, self._read = dataset, measured, read
         self.revision = dataset.revision or f"files-{dataset.files.lasting_fingerprint()[:16]}"
@@ -126,29 +117,29 @@ class Catalogue:
         return self._pictures[episode]
 
     def twins(self, content: int, picture_hash: str) -> list[list[int]]:
-        """The groups that `Fingerprint.places` speaks of."""
+        """Returns the episodes with that digest and, given a hash, those of them with the same and similar pictures."""
         group = self.with_content(content)
         if not picture_hash:
             return [group]
         same = [episode for episode in group if self.pictures(episode) == picture_hash]
-        return [
-            group,
-            same,
-            [episode for episode in group if pictures.look_alike(self.pictures(episode), picture_hash)],
-        ]
+        similar = [episode for episode in group if pictures.look_alike(self.pictures(episode), picture_hash)]
+        return [group, same, similar]
 
     def fingerprint(self, episode: int) -> Fingerprint:
-        """As much as is known without reading further episodes. Raises UnavailableError if frames do not arrive."""
-        content, picture_hash, places = self.content(episode), "", list[Place]()
-        if content:
-            count = len(self.with_content(content))
-            has_twins, most = count > 1, MOST_COMPARED["remote" if self.dataset.files.is_remote else "local"]
+        """Returns as much as is known without reading further episodes."""
+        content = self.content(episode)
+        seen = Fingerprint(episode, self.revision, self.listing, content, self.length(episode))
+        if not content:
+            return seen
+        count = len(self.with_content(content))
+        has_twins, most = count > 1, MOST_COMPARED["remote" if self.dataset.files.is_remote else "local"]
+        try:
             picture_hash = self.pictures(episode) if (has_twins or not self.moves(episode)) and count <= most else ""
-            if has_twins or (self.is_all_read and not self.is_part):
-                places = [Place(group.index(episode), len(group)) for group in self.twins(content, picture_hash)]
-        return Fingerprint(
-            episode, self.revision, self.listing, content, self.length(episode), picture_hash, tuple(places)
-        )
+            groups = self.twins(content, picture_hash) if has_twins or (self.is_all_read and not self.is_part) else []
+        except UnavailableError:  # A review must not fail because frames did not arrive.
+            return seen
+        places = tuple(Place(group.index(episode), len(group)) for group in groups)
+        return replace(seen, pictures=picture_hash, places=places)
 
     @property
     def listing(self) -> str:

@@ -1,8 +1,7 @@
 """What a review can do about a finding, and whether it has."""
 
 from ...analysis.checks import Assessment, Finding, Fix, checks_by_name
-from .cuts import Cut
-from .review import Edit, Review
+from .review import Edit, PartialTrim, Review
 
 
 def fixes_of(finding: Finding, *, is_shared: bool) -> tuple[Fix, ...]:
@@ -25,9 +24,9 @@ def edits_of(fix: Fix, review: Review, length: int) -> list[Edit]:
     if fix.kind == "drop":
         return [Edit("verdict", "drop")]
     if fix.kind == "trim-start":
-        return Cut(fix.step, 0).edits(review, length)
+        return PartialTrim.cut(fix.step, 0, length).edits(review)
     if fix.kind == "trim-end":
-        return Cut(0, length - 1 - fix.step).edits(review, length)
+        return PartialTrim.cut(0, length - 1 - fix.step, length).edits(review)
     return [Edit("task", fix.task)]
 
 

@@ -6,7 +6,7 @@ import sqlite3
 import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import NamedTuple
 from uuid import uuid4
@@ -41,11 +41,13 @@ class ChangeRequest:
 @dataclass(frozen=True)
 class ChangeResult:
     changed: int
-    """Episodes whose review is now different."""
-    overridden_by: tuple[str, ...] = ()
-    """For an undo: who has since set a field that it would have restored. Else whose verdict it replaced unseen."""
+    """The number of episodes whose review is now different."""
     agreed: int = 0
-    """Episodes whose review was so already by someone else's change. It is stored for them too, and can be undone."""
+    """The number that someone else had changed in the same way. The change is stored for them too."""
+    overrides: tuple[str, ...] = ()
+    """The authors whose verdict the change replaced without having seen it."""
+    overridden_by: tuple[str, ...] = ()
+    """The authors whose changes kept an undo from restoring a field."""
 
 
 @dataclass
@@ -153,23 +155,15 @@ class History:
                 review = replace(after, author=self.signatures[change].author, time=self.signatures[change].time)
         return replace(review, change=edits[-1][0]) if edits else review
 
-    def number_of(self, database: sqlite3.Connection, request: str) -> int | None:
-        query = "SELECT id FROM history WHERE request = ? AND dataset = ?"
-        found = database.execute(query, [request, self._dataset]).fetchone()
-        return int(found[0]) if found else None
-
-    def earlier_result(self, database: sqlite3.Connection, request: ChangeRequest) -> ChangeResult | None:
-        found = database.execute("SELECT outcome FROM history WHERE request = ?", [request.id]).fetchone()
-        if found is None:
-            return None
-        changed, authors, *agreed = json.loads(found[0] or "[0, []]")
-        return ChangeResult(changed, tuple(authors), *agreed)
+    def number_of(self, request_id: str) -> int | None:
+        return next((change for change, each in self.signatures.items() if each.request == request_id), None)
 
     def append(
-        self, database: sqlite3.Connection, request: ChangeRequest, change: Change, outcome: ChangeResult
+        self, database: sqlite3.Connection, request: ChangeRequest, change: Change, result: ChangeResult
     ) -> None:
-        """To the store only: `catch_up` reads it back once it is saved."""
-        row = self._dataset, request.id, request.author, now(), change.undoes, json.dumps(astuple(outcome))
+        """Writes only to the database. `catch_up` reads the change back once it is saved."""
+        outcome = json.dumps([result.changed, result.overridden_by or result.overrides, result.agreed])
+        row = self._dataset, request.id, request.author, now(), change.undoes, outcome
         number = database.execute("INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid
         database.executemany(
             "INSERT INTO sightings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -179,6 +173,18 @@ class History:
             "INSERT INTO edits VALUES (?, ?, ?, ?, ?)",
             ((number, recording, edit.part, edit.item, json.dumps(edit.value)) for recording, edit in change.edits),
         )
+
+
+def stored_result(database: sqlite3.Connection, request: ChangeRequest) -> ChangeResult | None:
+    """Returns None unless the request has been carried out already."""
+    found = database.execute("SELECT outcome, undoes FROM history WHERE request = ?", [request.id]).fetchone()
+    if found is None:
+        return None
+    outcome, undoes = found
+    changed, authors, *agreed = json.loads(outcome or "[0, []]")  # Release 0.2 stored no count of agreements.
+    if undoes:
+        return ChangeResult(changed, overridden_by=tuple(authors))
+    return ChangeResult(changed, sum(agreed), overrides=tuple(authors))
 
 
 def _columns(seen: Fingerprint) -> tuple[object, ...]:

@@ -1,7 +1,6 @@
 """Works out what a file of reviews means for a dataset, before anything is changed."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from ...loaders.errors import DatasetError, short_list
@@ -59,7 +58,7 @@ class Import:
     rewritten: set[int] = field(default_factory=set)
     """By their numbers here, the episodes in whose rows the file itself shows a spreadsheet's rewriting."""
 
-    def _as_meant(self, review: Review) -> Review:
+    def _without_rewritten_texts(self, review: Review) -> Review:
         """The file's review, without what a spreadsheet has made of this one's own texts."""
         given = self.given[review.episode]
         if not self.is_from_cells:
@@ -76,27 +75,22 @@ class Import:
         )
 
     def edits_for(self, review: Review) -> list[Edit]:
-        given = self._as_meant(review)
-        single = Edit("verdict", given.verdict), Edit("trim", given.trim), Edit("task", given.task)
-        notes = {(note.step, note.text): note for note in review.notes}
-        segments = {(each.first, each.last, each.label): each for each in review.segments}
-        return [
-            *(edit for edit in single if edit.value),
-            *(segment_edit(segments.get((each.first, each.last, each.label), each)) for each in given.segments),
-            *(note_edit(notes.get((note.step, note.text)) or _beside(note, review)) for note in given.notes),
-            *(Edit("dismissed", value=True, item=check) for check in given.dismissed),
-        ]
+        return _merging_edits(review, self._without_rewritten_texts(review))
 
     def preview(self, reviews: Reviews) -> Preview:
-        counts, replaced, changes = Counter[str](), list[str](), list[object]()
+        counts, replaced, rewritten, changes = Counter[str](), list[int](), set(self.rewritten), list[object]()
         for episode in sorted(self.given):
             review = reviews.of(episode)
-            edits = review.effective(self.edits_for(review))
+            given = self._without_rewritten_texts(review)
+            edits = review.effective(_merging_edits(review, given))
             counts.update(edit.value if edit.part == "verdict" else edit.part for edit in edits)
-            lost = [getattr(review, edit.part) for edit in edits if edit.part in ("verdict", "trim", "task")]
-            replaced += [str(episode)] * any(lost)
-            changes += [(episode, edits, lost)] * bool(edits)
-        rewritten = self.rewritten | {at for at, given in self.given.items() if self._as_meant(reviews.of(at)) != given}
+            lost = [edit.replaces(review) for edit in edits]
+            if any(lost):
+                replaced.append(episode)
+            if edits:
+                changes.append((episode, edits, lost))
+            if given != self.given[episode]:
+                rewritten.add(episode)
         cautions = [
             replaced and f"It replaces a verdict, trim or task that is there now, in {_named(replaced)}.",
             self.by_number and f"{BY_NUMBER}: {_named(self.by_number)}.",
@@ -117,7 +111,7 @@ def plan_import(name: str, data: bytes, catalogue: Catalogue, most_read: int) ->
     every_row = read_file(name, data, catalogue.dataset.episode_ids)
     rows = [row for row in every_row if not row.review.is_blank]
     numbers = [row.review.episode for row in rows if row.seen.content]
-    read_until_matched(catalogue, numbers, lambda: (_match(row, catalogue) for row in rows), most_read)
+    read_until_matched(catalogue, numbers, lambda: (_match(row, catalogue).status for row in rows), most_read)
     plan = Import(
         ignored=sorted({key or "(no name)" for row in every_row for key in row.ignored}), revision=catalogue.revision
     )
@@ -137,6 +131,18 @@ def plan_import(name: str, data: bytes, catalogue: Catalogue, most_read: int) ->
         cause = "its reviews are of other episodes than this dataset has"
         raise DatasetError(name, cause, "Open the dataset, or the revision, that it was made for.")
     return plan
+
+
+def _merging_edits(review: Review, given: Review) -> list[Edit]:
+    single = Edit("verdict", given.verdict), Edit("trim", given.trim), Edit("task", given.task)
+    notes = {(note.step, note.text): note for note in review.notes}
+    segments = {(each.first, each.last, each.label): each for each in review.segments}
+    return [
+        *(edit for edit in single if edit.value),
+        *(segment_edit(segments.get((each.first, each.last, each.label), each)) for each in given.segments),
+        *(note_edit(notes.get((note.step, note.text)) or _with_free_id(note, review)) for note in given.notes),
+        *(Edit("dismissed", value=True, item=check) for check in given.dismissed),
+    ]
 
 
 def _match(row: Row, catalogue: Catalogue) -> Match:
@@ -177,12 +183,11 @@ def _fitted(review: Review, episode: int, catalogue: Catalogue) -> Review:
     return replace(review, episode=episode, trim=None if is_whole else review.trim)
 
 
-def _beside(note: Note, review: Review) -> Note:
+def _with_free_id(note: Note, review: Review) -> Note:
     """A note that was imported before may have been edited since, and is not to be overwritten."""
     taken = {each.id for each in review.notes}
-    return _beside(replace(note, id=f"{note.id}+"), review) if note.id in taken else note
+    return _with_free_id(replace(note, id=f"{note.id}+"), review) if note.id in taken else note
 
 
-def _named(episodes: Iterable[object]) -> str:
-    listed = list(episodes)
-    return f"{'episodes' if len(listed) > 1 else 'episode'} {short_list(listed, NAMED)}"
+def _named(episodes: list[int]) -> str:
+    return f"{'episodes' if len(episodes) > 1 else 'episode'} {short_list(episodes, NAMED)}"

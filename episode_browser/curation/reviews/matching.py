@@ -1,7 +1,7 @@
 """Finds the episode that a recording is now, after episodes were added, deleted or renumbered."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from ...loaders.errors import UnavailableError
@@ -22,7 +22,7 @@ class Match:
     status: Status
     candidates: tuple[int, ...] = ()
     """The episodes that it may be."""
-    is_final: bool = False
+    is_final: bool = field(default=False, compare=False)
     """Whether reading further episodes cannot change it."""
 
     @property

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 
 from .catalogue import Catalogue
-from .matching import Match
+from .matching import Status
 from .store import ReviewStore
 
 ON_DEMAND = {"local": 2000, "remote": 24}
-BETWEEN_LOOKS = 16
+BATCH = 16
+Statuses = Callable[[], Iterable[Status]]
 
 
 def read_limit(catalogue: Catalogue) -> int:
@@ -23,16 +24,14 @@ def read_all(catalogue: Catalogue, episodes: Iterable[int], most: int) -> None:
         catalogue.read(episode)
 
 
-def read_until_matched(
-    catalogue: Catalogue, numbers: Iterable[int], matches: Callable[[], Iterable[Match]], most: int
-) -> None:
-    """First the episodes that have the old numbers, and then the others until every recording is found."""
+def read_until_matched(catalogue: Catalogue, numbers: Iterable[int], statuses: Statuses, most: int) -> None:
+    """Reads the episodes that have the old numbers, and then others until no recording's status is "unread"."""
     read_all(catalogue, numbers, most)
     if len(catalogue.dataset) - catalogue.read_count > most:
         return
     unread = (episode for episode in catalogue.dataset.episode_ids if not catalogue.is_read(episode))
-    while any(found.status == "unread" for found in matches()) and (batch := list(islice(unread, BETWEEN_LOOKS))):
-        read_all(catalogue, batch, BETWEEN_LOOKS)
+    while "unread" in statuses() and (batch := list(islice(unread, BATCH))):
+        read_all(catalogue, batch, BATCH)
 
 
 def match_reviews(store: ReviewStore, most: int) -> None:
@@ -42,7 +41,5 @@ def match_reviews(store: ReviewStore, most: int) -> None:
     # A local file may have been replaced without its metadata. Fetching a remote episode for that costs too much.
     others = store.seen_at_other_revisions() if store.catalogue.dataset.files.is_remote else list(reviews.by_episode)
     numbers += others if len(numbers) + len(others) <= most else []
-    read_until_matched(
-        store.catalogue, numbers, lambda: (Match(each.status) for each in store.current().unsettled), most
-    )
+    read_until_matched(store.catalogue, numbers, lambda: (each.status for each in store.current().unsettled), most)
     store.remember_recordings()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 VERDICTS = ("keep", "drop")
 Span = tuple[int, int]
@@ -36,7 +36,7 @@ class Edit(NamedTuple):
     value: Any
     """As JSON holds it. None removes the field."""
     item: str = ""
-    """The id of a note or a segment, or the name of the check that is dismissed. For a trim, see `partial_trim`."""
+    """The id of a note or a segment, or the name of the check that is dismissed. For a trim, see `PartialTrim`."""
 
     @property
     def field(self) -> tuple[Part, str]:
@@ -126,29 +126,46 @@ class Review:
         return ", ".join(filter(None, parts))
 
 
-def partial_trim(kind: Literal["start", "end", "cut"], result: Span, length: int, asked: Span) -> Edit:
-    """Moves one end of the trim to that of `asked`, or narrows it to `asked`, so that it adds up with other trims.
+@dataclass(frozen=True)
+class PartialTrim:
+    """Moves the trim's start or end to that of `asked`, or cuts it down to `asked`. It adds up with others' trims."""
 
-    The value begins with the whole trim that resulted when it was made, which is all that release 0.2 reads.
-    """
-    return Edit("trim", [*result, length, *asked], kind)
+    kind: str
+    """One of "start", "end" and "cut"."""
+    asked: Span
+    length: int
+
+    @classmethod
+    def cut(cls, at_start: int, at_end: int, length: int) -> Self:
+        """The steps are counted from the source's ends, so cutting twice removes no more than cutting once."""
+        return cls("cut", (at_start, length - 1 - at_end), length)
+
+    def applied_to(self, trim: Span | None) -> Span | None:
+        """Returns the steps that remain, or None if they would be too few."""
+        first, last = trim or (0, self.length - 1)
+        if self.kind == "start":
+            first = self.asked[0]
+        elif self.kind == "end":
+            last = self.asked[1]
+        else:
+            first, last = max(first, self.asked[0]), min(last, self.asked[1])
+        return (first, last) if last - first + 1 >= FEWEST_STEPS else None
+
+    def edits(self, review: Review) -> list[Edit]:
+        """The stored value begins with the resulting trim, which is all that release 0.2 reads."""
+        result = self.applied_to(review.trim)
+        if result is None or self == self.cut(0, 0, self.length):
+            return []
+        return [Edit("trim", [*result, self.length, *self.asked], self.kind)]
 
 
 def _trimmed(trim: Span | None, edit: Edit) -> Span | None:
-    result = edit.value[0], edit.value[1]
     if not edit.item:
-        return result
-    length, asked_first, asked_last = edit.value[2:]
-    first, last = trim or (0, length - 1)
-    if edit.item == "start":
-        first = asked_first
-    elif edit.item == "end":
-        last = asked_last
-    else:
-        first, last = max(first, asked_first), min(last, asked_last)
-    if last - first + 1 < FEWEST_STEPS:  # The trim that it was made beside has been undone.
-        first, last = result
-    return None if (first, last) == (0, length - 1) else (first, last)
+        return edit.value[0], edit.value[1]
+    first, last, length, asked_first, asked_last = edit.value
+    # Too few steps may remain if an earlier trim has been undone. Then the trim is as it was when the edit was made.
+    result = PartialTrim(edit.item, (asked_first, asked_last), length).applied_to(trim) or (first, last)
+    return None if result == (0, length - 1) else result
 
 
 def note_edit(note: Note) -> Edit:

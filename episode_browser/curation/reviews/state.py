@@ -69,7 +69,7 @@ class Assignment:
         episodes: set[int | None] = set()
         for recording, after in found.items():
             before = self.matches.get(recording)
-            if recording in self._stale or _place(before) != _place(after):
+            if recording in self._stale or before != after:
                 episodes |= {each.episode for each in (before, after) if each}
             self._enter(recording, before, after)
         self._stale, self._measured = set(), measured
@@ -136,7 +136,3 @@ class Assignment:
             if is_same_numbering and then.episode > seen.episode:
                 return True
         return False
-
-
-def _place(found: Match | None) -> object:
-    return found and (found.status, found.candidates)

@@ -1,24 +1,22 @@
 """One dataset's reviews, and every way to change them."""
 
-import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 
-from ...loaders.errors import DatasetError, UnavailableError
+from ...loaders.errors import DatasetError
 from . import database
 from .catalogue import Catalogue, Fingerprint
 from .compatibility import dataset_key, earlier_keys
 from .conflicts import Overlap
-from .history import Change, ChangeRequest, ChangeResult, History
+from .history import Change, ChangeRequest, ChangeResult, History, stored_result
 from .review import Edit, Review, note_edit
 from .state import Assignment, Reviews, Unsettled
 
 EditsFor = Callable[[Review], Iterable[Edit]]
 """Is given the review as it stands inside the transaction."""
-Plan = Callable[[sqlite3.Connection], tuple[Change, ChangeResult]]
 
 
 class ReviewStore:
@@ -43,7 +41,7 @@ class ReviewStore:
         chosen = list(episodes)
         fingerprints = self._fingerprints_with_next(chosen)
 
-        def plan(_: sqlite3.Connection) -> tuple[Change, ChangeResult]:
+        def plan() -> tuple[Change, ChangeResult]:
             edited, changed, overridden = dict[int, list[Edit]](), 0, set[str]()
             for episode in chosen:
                 overlap = self._overlap(request, episode)
@@ -58,7 +56,7 @@ class ReviewStore:
             for episode, edits in edited.items():
                 recording = min(self._assignment.recordings_at.get(episode) or [new[episode]])
                 change.edits += [(recording, edit) for edit in edits]
-            return change, ChangeResult(changed, tuple(sorted(overridden)), len(edited) - changed)
+            return change, ChangeResult(changed, len(edited) - changed, overrides=tuple(sorted(overridden)))
 
         return self._commit(request, plan)
 
@@ -70,8 +68,8 @@ class ReviewStore:
     def undo(self, request: ChangeRequest, undone: str) -> ChangeResult:
         """Takes back the request with that id. Whatever anyone has changed since then stays."""
 
-        def plan(connection: sqlite3.Connection) -> tuple[Change, ChangeResult]:
-            number = self._history.number_of(connection, undone)
+        def plan() -> tuple[Change, ChangeResult]:
+            number = self._history.number_of(undone)
             if number is None or number in self._history.undone:
                 return Change(), ChangeResult(0)
             return Change(undoes=number), self._result_of_undoing(number)
@@ -91,13 +89,15 @@ class ReviewStore:
             # If it only agreed with an earlier change, that one is why nothing comes back.
             staying = [change for change in others if change > number] or ([] if is_changed else others[-1:])
             authors |= {history.signatures[change].author for change in staying}
-        return ChangeResult(changed, tuple(sorted(authors)))
+        return ChangeResult(changed, overridden_by=tuple(sorted(authors)))
 
     def settle(self, request: ChangeRequest, choices: Mapping[int, int | None]) -> ChangeResult:
         """Says of unsettled recordings which episode each is; None discards its review."""
-        fingerprints = {episode: self._fingerprint(episode) for episode in choices.values() if episode is not None}
+        fingerprints = {
+            episode: self.catalogue.fingerprint(episode) for episode in choices.values() if episode is not None
+        }
 
-        def plan(_: sqlite3.Connection) -> tuple[Change, ChangeResult]:
+        def plan() -> tuple[Change, ChangeResult]:
             change = Change(settles=True)
             chosen = [each for each in self._assignment.reviews.unsettled if each.recording in choices]
             for each in chosen:
@@ -114,7 +114,7 @@ class ReviewStore:
     def remember_recordings(self) -> None:
         """Stores what has become known of reviewed episodes, so that their reviews outlive an edit of the dataset."""
 
-        def plan(_: sqlite3.Connection) -> tuple[Change, ChangeResult]:
+        def plan() -> tuple[Change, ChangeResult]:
             return Change(fingerprints=self._news_of(reviewed, fingerprints)), ChangeResult(0)
 
         with suppress(DatasetError):  # said wherever reviews are shown
@@ -128,7 +128,7 @@ class ReviewStore:
     def result_of(self, request: ChangeRequest) -> ChangeResult | None:
         """If it has been carried out already."""
         with database.reading() as connection:
-            return self._history.earlier_result(connection, request) if connection else None
+            return stored_result(connection, request) if connection else None
 
     def seen_at_other_revisions(self) -> list[int]:
         """The reviewed episodes that were last seen at another revision."""
@@ -144,20 +144,11 @@ class ReviewStore:
 
     def best_fingerprint(self, episode: int) -> Fingerprint:
         """For a file: what was known of the episode earlier, if it has not been read now."""
-        seen = self._fingerprint(episode)
+        seen = self.catalogue.fingerprint(episode)
         with self._lock:
             latest = (self._history.fingerprints(each)[-1] for each in self._assignment.recordings_at.get(episode, ()))
             known = next((each for each in latest if each.content and each.episode == episode), None)
         return seen if seen.content or not known else replace(known, revision=seen.revision, listing=seen.listing)
-
-    def _fingerprint(self, episode: int) -> Fingerprint:
-        catalogue = self.catalogue
-        try:
-            return catalogue.fingerprint(episode)
-        except UnavailableError:  # a review must not fail for want of frames
-            return Fingerprint(
-                episode, catalogue.revision, catalogue.listing, catalogue.content(episode), catalogue.length(episode)
-            )
 
     def next_episode(self, episode: int) -> int | None:
         dataset = self.catalogue.dataset
@@ -166,7 +157,9 @@ class ReviewStore:
 
     def _fingerprints_with_next(self, episodes: list[int]) -> dict[int, Fingerprint]:
         following = (each for each in map(self.next_episode, episodes) if each is not None)
-        return {each: self._fingerprint(each) for each in {*episodes, *filter(self.catalogue.is_read, following)}}
+        return {
+            each: self.catalogue.fingerprint(each) for each in {*episodes, *filter(self.catalogue.is_read, following)}
+        }
 
     def _news_of(
         self, episodes: Iterable[int], fingerprints: Mapping[int, Fingerprint]
@@ -198,17 +191,17 @@ class ReviewStore:
         is_different = not last.listing or replace(seen, revision=last.revision, listing=last.listing) != last
         return is_different and not self._knows_less(recording, seen)
 
-    def _commit(self, request: ChangeRequest, plan: Plan) -> ChangeResult:
+    def _commit(self, request: ChangeRequest, plan: Callable[[], tuple[Change, ChangeResult]]) -> ChangeResult:
         with self._lock:
             self.current()  # any frames are decoded now, rather than while other writers wait
             with database.writing() as connection:
-                if earlier := self._history.earlier_result(connection, request):
+                if earlier := stored_result(connection, request):
                     return earlier
                 self._assignment.update(self._history.catch_up(connection))
-                change, outcome = plan(connection)
+                change, result = plan()
                 if change.edits or change.fingerprints or change.undoes:
-                    self._history.append(connection, request, change, outcome)
-            return outcome
+                    self._history.append(connection, request, change, result)
+            return result
 
 
 def _without_lost_steps(unsettled: Unsettled, length: int | None) -> list[Edit]:

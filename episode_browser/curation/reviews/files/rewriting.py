@@ -37,12 +37,3 @@ def _numbers(text: str) -> list[float]:
         readings = (bare.replace(",", "."),) * 2
     number = r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?"
     return [float(each) * scale for each in readings if re.fullmatch(number, each, re.IGNORECASE)]
-
-
-def guarded(text: str) -> str:
-    """With a leading apostrophe, by which a spreadsheet leaves it as text."""
-    return f"'{text}" if is_value(text.lstrip("'")) else text
-
-
-def unguarded(cell: str) -> str:
-    return cell.removeprefix("'") if is_value(cell.lstrip("'")) else cell

@@ -8,7 +8,7 @@ from typing import Any
 
 from ....loaders.readers import read_csv, sniff_csv
 from ....spreadsheet import from_cell
-from .rewriting import is_rewriting, is_value, unguarded
+from .rewriting import is_rewriting, is_value
 from .rows import Row, parsed
 
 DECISIONS = {"verdict", "kept", "note", "notes", "trim_first", "trim_last", "task", "segments", "dismissed"}
@@ -56,7 +56,7 @@ def _row(header: list[str], cells: list[str], where: str) -> Row:
         given["notes"] = [{"text": given["notes"]}]
     if given.get("trim_first") or given.get("trim_last"):
         given["trim"] = [given.get("trim_first"), given.get("trim_last")]
-    given["task"] = unguarded(given.get("task", ""))
+    given["task"] = from_cell(given.get("task", ""), is_value)
     note = given.get("note", "")
     listed = parsed(given | {"note": ""}, where).review.notes if is_value(note) else ()
     is_rewritten = bool(listed) and is_rewriting(note, listed[0].text)

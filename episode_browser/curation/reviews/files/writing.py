@@ -9,7 +9,7 @@ from typing import Any
 from ....spreadsheet import as_cell
 from ..keep_list import KeepList
 from ..store import ReviewStore
-from .rewriting import guarded
+from .rewriting import is_value
 from .rows import COLUMNS, FILE_VERSION, written
 
 
@@ -49,7 +49,7 @@ def as_csv(store: ReviewStore, chosen: KeepList) -> str:
     writer.writeheader()
     for row in _rows(store, chosen, store.catalogue.dataset.episode_ids):
         row["trim_first"], row["trim_last"] = row.pop("trim", (None, None))
-        row["task"] = guarded(row.get("task", ""))  # A note needs no guard, since the column `notes` has it too.
+        row["task"] = as_cell(row.get("task", ""), is_value)  # A note is safe in the JSON of the column `notes`.
         if row["applies"]:
             row["kept"] = "yes" if row["episode"] in kept else "no"
         writer.writerow({name: _cell(value) for name, value in row.items()})

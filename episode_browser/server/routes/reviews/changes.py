@@ -45,8 +45,8 @@ def _request(call: Call, given: Mapping[str, Any]) -> ChangeRequest:
     return ChangeRequest(typed or default["name"], request, since)
 
 
-def _answer(outcome: ChangeResult) -> Changed:
-    return {"changed": outcome.changed, "agreed": outcome.agreed, "overrides": list(outcome.overridden_by)}
+def _answer(result: ChangeResult) -> Changed:
+    return {"changed": result.changed, "agreed": result.agreed, "overrides": list(result.overrides)}
 
 
 @_permitted
@@ -61,10 +61,10 @@ def review(call: Call) -> Changed:
     following = [] if call.scan.dataset.files.is_remote else map(store.next_episode, episodes)
     call.scan.read_for_review(episodes)
     call.scan.read_for_review([episode for episode in following if episode is not None])
-    outcome = store.change(request, episodes, edits)
+    result = store.change(request, episodes, edits)
     if len(episodes) > 1:  # those that were read while it was saved
         store.remember_recordings()
-    return _answer(outcome)
+    return _answer(result)
 
 
 @_permitted
@@ -72,12 +72,13 @@ def preview_cut(call: Call) -> CutPreview:
     given = call.json()
     call, episodes = targets(call, given)
     reviews, rows, too_short = call.scan.review_store.current(), list[CutRow](), []
-    for episode, (cut, length) in cuts_of(given.get("cut"), call.scan, episodes).items():
-        before, after = reviews.of(episode).trim or (0, length - 1), cut.trim(reviews.of(episode), length)
+    for episode, cut in cuts_of(given.get("cut"), call.scan, episodes).items():
+        before = reviews.of(episode).trim or (0, cut.length - 1)
+        after = cut.applied_to(before)
         if after is None:
             too_short.append(episode)
         elif after != before:
-            rows.append({"id": episode, "length": length, "before": before, "after": after})
+            rows.append({"id": episode, "length": cut.length, "before": before, "after": after})
     steps = sum(row["after"][0] - row["before"][0] + row["before"][1] - row["after"][1] for row in rows)
     return {
         "episodes": len(rows),
@@ -101,8 +102,8 @@ def locate(call: Call) -> Located:
 @_permitted
 def undo(call: Call) -> Undone:
     given = call.json()
-    outcome = call.scan.review_store.undo(_request(call, given), values.text(given.get("undo"), "label"))
-    return {"changed": outcome.changed, "overriddenBy": list(outcome.overridden_by)}
+    result = call.scan.review_store.undo(_request(call, given), values.text(given.get("undo"), "label"))
+    return {"changed": result.changed, "overriddenBy": list(result.overridden_by)}
 
 
 @_permitted

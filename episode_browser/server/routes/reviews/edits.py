@@ -9,12 +9,11 @@ from starlette.exceptions import HTTPException
 
 from ....analysis.checks import WHOLE_DATASET, checks_by_name
 from ....analysis.scan import Snapshot
-from ....curation.reviews import Catalogue, Edit, LabelledSegment, Note, Review, values
-from ....curation.reviews.cuts import Cut
+from ....curation.reviews import Edit, LabelledSegment, Note, Review, values
 from ....curation.reviews.fixes import edits_of, fixes_in
 from ....curation.reviews.history import now
 from ....curation.reviews.on_demand import read_limit
-from ....curation.reviews.review import FEWEST_STEPS, note_edit, partial_trim, segment_edit
+from ....curation.reviews.review import FEWEST_STEPS, PartialTrim, note_edit, segment_edit
 from ....curation.reviews.store import EditsFor
 from ...state import DatasetScan
 
@@ -34,9 +33,7 @@ def edits_for(asked: object, scan: DatasetScan, episodes: list[int], author: str
         return _always(Edit("trim", None))
     if kind == "cut":
         cuts = cuts_of(value, scan, episodes)
-        return lambda review: (
-            cuts[review.episode][0].edits(review, cuts[review.episode][1]) if review.episode in cuts else []
-        )
+        return lambda review: cuts[review.episode].edits(review) if review.episode in cuts else []
     if kind == "fix" and isinstance(value, Mapping):
         return _fix(str(value.get("check")), str(value.get("kind")), scan, episodes)
     if kind in ("dismiss", "restore") and str(value).removesuffix(WHOLE_DATASET) in checks_by_name():
@@ -77,15 +74,11 @@ def _trim(kind: str, value: object, length: int) -> EditsFor:
     values.require_step(last, length, "trim")
     if last - first + 1 < min(FEWEST_STEPS, length):
         raise ValueError(f"a trim must leave at least {FEWEST_STEPS} steps")
-
-    def edits(review: Review) -> list[Edit]:
-        stored = review.trim or (0, length - 1)
-        merged = (first, stored[1]) if kind == "trim_start" else (stored[0], last)
-        if kind == "trim" or merged[1] - merged[0] + 1 < FEWEST_STEPS:
-            return [Edit("trim", None if (first, last) == (0, length - 1) else [first, last])]
-        return [partial_trim("start" if kind == "trim_start" else "end", merged, length, merged)]
-
-    return edits
+    whole = Edit("trim", None if (first, last) == (0, length - 1) else [first, last])
+    if kind == "trim":
+        return _always(whole)
+    one_end = PartialTrim(kind.removeprefix("trim_"), (first, last), length)
+    return lambda review: one_end.edits(review) or [whole]
 
 
 def _note(asked: Asked, length: int, author: str) -> EditsFor:
@@ -134,41 +127,35 @@ def _require_unchanged(stored: str | None, shown: object, name: str) -> None:
         raise HTTPException(409, f"Someone has {'changed' if stored else 'removed'} this {name} in the meantime.")
 
 
-def cuts_of(asked: object, scan: DatasetScan, episodes: list[int]) -> dict[int, tuple[Cut, int]]:
-    """By episode, with its length. {"margin": 3} asks for the idle ends, less so many steps."""
-    if not (isinstance(asked, Mapping) and "margin" in asked):
-        cut = _fixed_cut(asked, scan.review_store.catalogue)
-        return {episode: (cut, length) for episode, length in _lengths(scan.review_store.catalogue, episodes).items()}
-    margin, table, cuts = (
-        values.whole_number(asked["margin"], "margin"),
-        _snapshot_for(scan, episodes).statistics.insights,
-        {},
-    )
-    for episode, position in zip(episodes, map(scan.dataset.position_of, episodes), strict=True):
-        if trim := table.suggested_trim(position):
-            length = int(scan.results.lengths[position])
-            cuts[episode] = Cut(max(trim[0] - margin, 0), max(length - 1 - trim[1] - margin, 0)), length
-    return cuts
-
-
-def _fixed_cut(asked: object, catalogue: Catalogue) -> Cut:
-    """From {"start": [3, "steps"], "end": [1.5, "seconds"]}."""
-
-    def steps(end: str) -> int:
-        match asked.get(end) if isinstance(asked, Mapping) else None:
-            case [int() | float() as amount, "steps"] if 0 <= amount < 1e9 and amount == math.floor(amount):
-                return int(amount)
-            case [int() | float() as amount, "seconds"] if 0 <= amount < 1e9:
-                if not catalogue.dataset.fps:
-                    raise ValueError("this dataset stores no rate, so give steps rather than seconds")
-                return round(amount * catalogue.dataset.fps)
-        raise ValueError(f"the cut at the {end} is not a whole number of steps, or a number of seconds")
-
-    return Cut(steps("start"), steps("end"))
-
-
-def _lengths(catalogue: Catalogue, episodes: list[int]) -> dict[int, int]:
+def cuts_of(asked: object, scan: DatasetScan, episodes: list[int]) -> dict[int, PartialTrim]:
+    """`asked` is {"start": [3, "steps"], "end": [1.5, "seconds"]}, or {"margin": 3} to cut the idle ends."""
+    if isinstance(asked, Mapping) and "margin" in asked:
+        return _idle_cuts(values.whole_number(asked["margin"], "margin"), scan, episodes)
+    catalogue = scan.review_store.catalogue
+    at_start, at_end = (_steps_to_cut(asked, end, scan.dataset.fps) for end in ("start", "end"))
     unknown = sum(catalogue.length(episode) is None for episode in episodes)
     if unknown > read_limit(catalogue):
         raise HTTPException(409, f"The lengths of {unknown:,} of these episodes are not known yet. Scan them first.")
-    return {episode: catalogue.true_length(episode) for episode in episodes}
+    return {episode: PartialTrim.cut(at_start, at_end, catalogue.true_length(episode)) for episode in episodes}
+
+
+def _idle_cuts(margin: int, scan: DatasetScan, episodes: list[int]) -> dict[int, PartialTrim]:
+    """Each cut leaves `margin` idle steps at either end."""
+    insights, cuts = _snapshot_for(scan, episodes).statistics.insights, {}
+    for episode in episodes:
+        position = scan.dataset.position_of(episode)
+        if trim := insights.suggested_trim(position):
+            length = int(scan.results.lengths[position])
+            cuts[episode] = PartialTrim("cut", (max(trim[0] - margin, 0), min(trim[1] + margin, length - 1)), length)
+    return cuts
+
+
+def _steps_to_cut(asked: object, end: str, fps: float | None) -> int:
+    match asked.get(end) if isinstance(asked, Mapping) else None:
+        case [int() | float() as amount, "steps"] if 0 <= amount < 1e9 and amount == math.floor(amount):
+            return int(amount)
+        case [int() | float() as amount, "seconds"] if 0 <= amount < 1e9:
+            if not fps:
+                raise ValueError("this dataset stores no rate, so give steps rather than seconds")
+            return round(amount * fps)
+    raise ValueError(f"the cut at the {end} is not a whole number of steps, or a number of seconds")

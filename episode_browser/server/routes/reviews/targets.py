@@ -55,7 +55,9 @@ def episodes_now(call: Call, episodes: object, shown: Any) -> tuple[Call, list[i
     is_same = call.scan is scan and last.revision == catalogue.revision
     doubtful = [] if is_same else [each for each in seen if each.content]
     numbers = [each.episode for each in doubtful]
-    read_until_matched(catalogue, numbers, lambda: (match(each, catalogue) for each in doubtful), read_limit(catalogue))
+    read_until_matched(
+        catalogue, numbers, lambda: (match(each, catalogue).status for each in doubtful), read_limit(catalogue)
+    )
     return call, [_number_of(each, catalogue, is_distinct=str(each.episode) in _distinct(shown)) for each in seen]
 
 
