@@ -8,7 +8,7 @@ import numpy as np
 from ..loaders.model import Dataset
 from ..loaders.readers import Array
 from .checks import DatasetStatistics
-from .insights import COUNTS, TITLES, autocorrelation, discrete, lag
+from .insights import COUNTS, TITLES, InsightTable, autocorrelation, discrete, lag
 from .scan import Snapshot
 
 Json = dict[str, Any]
@@ -17,7 +17,7 @@ Json = dict[str, Any]
 def insights_of(dataset: Dataset, snapshot: Snapshot) -> Json:
     """Each part has its `method`, and in `absent` why the data cannot support it, or null."""
     statistics = snapshot.statistics
-    lags, rhythm = _lag(statistics), _autocorrelation(statistics)
+    lags, correlation = _lag(statistics), _autocorrelation(statistics.insights)
     measures = {
         name: {
             "title": TITLES[name],
@@ -35,9 +35,9 @@ def insights_of(dataset: Dataset, snapshot: Snapshot) -> Json:
         "fps": dataset.fps,
         "scanned": statistics.scanned,
         "lag_steps": lags["steps"],
-        "chunk_steps": rhythm["chunk_steps"],
+        "chunk_steps": correlation["chunk_steps"],
         "lag": lags,
-        "autocorrelation": rhythm,
+        "autocorrelation": correlation,
         "measures": measures,
         "discrete_actions": _discrete(statistics),
     }
@@ -61,7 +61,7 @@ def measures_at(snapshot: Snapshot, position: int) -> dict[str, float | None]:
 
 
 def subset_of(dataset: Dataset, statistics: DatasetStatistics) -> Json:
-    """One row of a comparison of subsets."""
+    """Returns one row of a comparison of subsets."""
     returns = statistics.returns[np.isfinite(statistics.returns)]
     summary = {name: _number(getattr(np, name)(returns)) for name in ("mean", "median", "min", "max") if len(returns)}
     actions = _discrete(statistics)
@@ -114,8 +114,8 @@ def _lag(statistics: DatasetStatistics) -> Json:
     }
 
 
-def _autocorrelation(statistics: DatasetStatistics) -> Json:
-    curve = autocorrelation.mean_curve(*statistics.insights.autocorrelation)
+def _autocorrelation(table: InsightTable) -> Json:
+    curve = autocorrelation.mean_curve(table.autocorrelation_sums, table.autocorrelation_counts)
     chunk = autocorrelation.chunk_length(curve)
     absent = (
         f"It stays above {autocorrelation.HALF} for all the {len(curve) - 1} steps that were tried."

@@ -106,7 +106,7 @@ def test_exit_codes_json_and_links(spoilt, tmp_path):
         "field": "observation.state",
         "message": "observation.state[elbow] is NaN, infinite or missing at step 50.",
         "why": "One such value turns the loss, and then the weights, into NaN.",
-        "remedy": "Drop the episode, or mend those steps.",
+        "remedy": "Drop the episode, or correct those values.",
         "link": f"https://robots.test/eb/episode?source={spoilt}&episode=3&step=50",
     }
     sound = run("check", write_arms(tmp_path / "sound", 4, ()))

@@ -143,7 +143,7 @@ def answer(root):
 def test_whether_lerobot_loads_a_source_as_it_is(v2, tmp_path):
     assert answer(v2)[1].reasons == [
         "It is in format v2.1, and current LeRobot reads only v3.",
-        "Episode 0 has no column index. Likewise 4 others.",
+        "Episode 0 has no column index. The same goes for 4 other episodes.",
     ]
     out = export_dataset(open_dataset(v2), tmp_path / "out")
     unscanned, scanned = answer(out)
@@ -158,7 +158,10 @@ def test_whether_lerobot_loads_a_source_as_it_is(v2, tmp_path):
     ]
     next(out.glob(f"videos/{make.FRONT}/*/*.mp4")).unlink()
     checked = subprocess.run([*COMMAND[:-1], "check", out], cwd=PROJECT, capture_output=True, encoding="utf-8")
-    assert f"Episode 0 has no frames of {make.FRONT}: the file is missing. Likewise 4 others." in checked.stdout
+    assert (
+        f"Episode 0 has no frames of {make.FRONT}: the file is missing. The same goes for 4 other episodes."
+        in checked.stdout
+    )
 
 
 def test_a_remote_episode_is_not_fetched_again_for_its_stored_review(hub, v2, tmp_path):

@@ -16,6 +16,9 @@ from .measuring import UNCHECKED
 from .rules import CHECKS, checks_by_name
 from .statistics import DatasetStatistics
 
+COMMON_SHARE = 0.5  # A warning that more of the checked episodes have is reported once.
+FAR_STRONGER = 3  # An episode that has a common fault this many times as strongly keeps its own finding.
+
 
 def assess_dataset(
     statistics: DatasetStatistics,
@@ -23,7 +26,7 @@ def assess_dataset(
     measured: Mapping[str, int],
     position_of: Callable[[int], int],
 ) -> Assessment:
-    """Both mappings are by check: what it kept of each episode, and on how many it could be run."""
+    """For each check's name, `measurements` has its measurements by episode, and `measured` the number of episodes."""
     assessment = Assessment(np.zeros(len(statistics.ids), np.int8))
     found: dict[str, list[Finding]] = {}
     for check in CHECKS:
@@ -42,13 +45,15 @@ def assess_dataset(
                 assessment.findings.append(finding)
             elif not is_explained(finding):
                 groups[finding.field, finding.severity].append(finding)
-        for group in groups.values():
-            group.sort(key=lambda finding: position_of(finding.episode or 0))
-            alike, apart = _by_strength(group)
-            joined = _as_one(alike, assessment.checked[check.name], statistics) if check.joins_common_findings else None
-            if joined:
-                _enter(assessment, alike, joined, position_of)
-            _enter(assessment, [each for each in (apart if joined else group) if each.strength >= 1], None, position_of)
+        for unordered in groups.values():
+            group = sorted(unordered, key=lambda finding: position_of(finding.episode or 0))
+            # A fault of the whole dataset does not account for an episode that has it far more strongly.
+            limit = max(FAR_STRONGER * median(finding.strength for finding in group), 1)
+            alike = [each for each in group if each.strength <= limit]
+            if check.joins_common_findings and (joined := _join(alike, assessment.checked[check.name], statistics)):
+                _record(assessment, alike, joined, position_of)
+                group = [each for each in group if each.strength > limit]
+            _record(assessment, [each for each in group if each.strength >= 1], None, position_of)
     order = {check.name: place for place, check in enumerate(CHECKS)}
     assessment.findings.sort(
         key=lambda each: (
@@ -61,7 +66,7 @@ def assess_dataset(
 
 
 def _explaining(found: Mapping[str, list[Finding]]) -> Callable[[Finding], bool]:
-    """Tells whether another check's finding says the same better."""
+    """Returns a function that tells whether another check reports the same fault better."""
     checks, better = checks_by_name(), defaultdict[tuple[int | None, str], list[Finding]](list)
     for check in CHECKS:
         for name, finding in product(check.explains, found[check.name]):
@@ -72,13 +77,7 @@ def _explaining(found: Mapping[str, list[Finding]]) -> Callable[[Finding], bool]
     )
 
 
-def _by_strength(group: list[Finding]) -> tuple[list[Finding], list[Finding]]:
-    """Those that are alike, and those so much stronger that no fault of the whole dataset accounts for them."""
-    most = max(thresholds.OUT_OF_THE_COMMON * median(finding.strength for finding in group), 1)
-    return [each for each in group if each.strength <= most], [each for each in group if each.strength > most]
-
-
-def _enter(
+def _record(
     assessment: Assessment, group: list[Finding], joined: Finding | None, position_of: Callable[[int], int]
 ) -> None:
     assessment.findings += [joined] if joined else group
@@ -90,15 +89,15 @@ def _enter(
             assessment.worst[position] = max(assessment.worst[position], 1 + SEVERITIES.index(severity))
 
 
-def _as_one(group: list[Finding], checked: int, statistics: DatasetStatistics) -> Finding | None:
-    """Broken episodes are named one by one unless all are broken alike. For doubts, most is enough."""
+def _join(group: list[Finding], checked: int, statistics: DatasetStatistics) -> Finding | None:
+    """Returns one finding for the whole dataset if every episode has the error, or most have the warning or note."""
     if (first := next((finding for finding in group if finding.strength >= 1), None)) is None:
         return None
     count = len({finding.episode for finding in group})
     severity, among = first.severity, max(checked, 1)
     if severity == "error":
         among = statistics.readable if first.field else statistics.scanned
-    is_most = count > thresholds.COMMON_SHARE * among and count >= thresholds.FEWEST_TO_COMPARE
+    is_most = count > COMMON_SHARE * among and count >= thresholds.FEWEST_TO_COMPARE
     if count < max(among, 2) and (severity == "error" or not is_most):
         return None
     distribution = statistics.distributions.get(first.field or "")

@@ -17,27 +17,26 @@ from .rules import CHECKS
 @dataclass(eq=False)
 class Assessment:
     worst: Array
-    """By position, 1 more than the place in SEVERITIES of the episode's worst finding; 0 for none.
+    """By position: 1 more than the index in SEVERITIES of the episode's worst finding, or 0 if it has none.
 
-    A doubt that most episodes share sets none of them apart, but a shared error breaks them all.
+    A warning that most episodes share does not count here, but a shared error does.
     """
     findings: list[Finding] = field(default_factory=list)
-    """The worst first. What most episodes share is here once."""
+    """The worst come first. A finding that most episodes share is listed once."""
     checked: dict[str, int] = field(default_factory=dict)
-    """For each check, the episodes that it could be run on."""
+    """By check: the number of episodes that it could be run on."""
     own: dict[int, list[Finding]] = field(default_factory=dict)
     """By position: the findings that set the episode apart."""
     shared: dict[int, list[Finding]] = field(default_factory=dict)
-    """By position: those that it has in common with most others."""
+    """By position: the findings that the episode has in common with most others."""
     dismissed: dict[int, list[Finding]] = field(default_factory=dict)
-    """By position: its own that someone has found harmless. They count nowhere else."""
+    """By position: the episode's own findings that a review has dismissed. They count nowhere else."""
     dismissed_for_all: list[Finding] = field(default_factory=list)
-    """Likewise, those of the whole dataset."""
 
     def reviewed(self, dismissed: Mapping[int, Collection[str]], is_mended: Callable[[Finding], bool]) -> "Assessment":
-        """`dismissed` has every position whose review matters. Errors cannot be dismissed.
+        """Returns a copy with the reviews applied. `dismissed` must have every position whose review matters.
 
-        A finding that a review has mended is still listed, but no longer makes its episode doubtful.
+        Errors cannot be dismissed. A mended finding is still listed, but no longer counts against its episode.
         """
         names = {name for each in dismissed.values() for name in each}
         made = replace(self, worst=self.worst.copy(), own=dict(self.own), dismissed={})
@@ -78,7 +77,7 @@ class Assessment:
         return positions
 
     def quiet_checks(self) -> list[Check[Any]]:
-        """Those that found nothing, whether or not they could be run."""
+        """Returns the checks that found nothing, whether or not they could be run."""
         found = {
             finding.check
             for findings in (self.findings, self.dismissed_for_all, *self.dismissed.values())

@@ -1,16 +1,21 @@
 """The base classes of the checks, and all that other code may ask of a check."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Generic, TypeVar
 
+import numpy as np
+
 from ...loaders.model import Role
+from ...loaders.readers import Array
 from . import thresholds
 from .episode_data import EpisodeData
 from .finding import Finding, Fix, Severity
 from .statistics import DatasetStatistics
 
 Measurement = TypeVar("Measurement")
+Name = TypeVar("Name")
 
 
 @dataclass(frozen=True)
@@ -114,3 +119,13 @@ class ComparingCheck(Check[Measurement]):
 
     def count_checked(self, measured: int, dataset: DatasetStatistics) -> int:
         return measured if measured >= thresholds.FEWEST_TO_COMPARE else 0
+
+
+def stacked_by_name(measurements: Mapping[int, Mapping[Name, Array]]) -> Iterator[tuple[Name, list[int], Array]]:
+    """For each name and shape of array, yields the name, the episodes that have it, and their arrays stacked."""
+    groups = defaultdict[tuple[Name, tuple[int, ...]], dict[int, Array]](dict)
+    for episode in sorted(measurements):
+        for name, array in measurements[episode].items():
+            groups[name, array.shape][episode] = array
+    for (name, _), by_episode in groups.items():
+        yield name, list(by_episode), np.array(list(by_episode.values()))

@@ -1,6 +1,6 @@
-"""The mean and deviation of a camera's pixels, to hold against those that are declared."""
+"""The mean and deviation of a camera's pixels, for comparison with the declared ones."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Self
@@ -8,19 +8,15 @@ from typing import Self
 import numpy as np
 
 from ...loaders.readers import Array
-from .moments import Moments
-
-Bounds = dict[str, tuple[Array, Array]]
-"""Each statistic as the least and the most that it can be."""
+from .moments import Bounds, Moments
 
 
 @dataclass(eq=False)
 class Colours:
-    """Of one camera in one episode, by channel and from 0 to 1."""
+    """One camera's pixels in one episode, by channel and on a scale from 0 to 1."""
 
     camera: str
-    moments: Moments
-    """Its count is that of the steps, so that episodes merge by their lengths."""
+    moments: Moments  # Its count is the number of steps, so that merging weights episodes by their lengths.
 
     @classmethod
     def of(cls, camera: str, frames: Sequence[Array], steps: int) -> Self:
@@ -31,14 +27,13 @@ class Colours:
 
 
 def bounds_of_all(episodes: Sequence[Colours]) -> Bounds:
-    named = reduce(Moments.merged, (each.moments for each in episodes)).named()
-    return {statistic: (named[statistic], named[statistic]) for statistic in ("mean", "std")}
+    return reduce(Moments.merged, (each.moments for each in episodes)).bounds()
 
 
 def bounds_of_any_sample(frames: Sequence[Array]) -> Bounds:
     """A writer may have looked at a single frame of the episode, or at all of them."""
     samples = [*frames, np.concatenate(frames)]
-    found: Mapping[str, Array] = {
+    found = {
         "mean": np.array([sample.mean(axis=0) for sample in samples]),
         "std": np.array([sample.std(axis=0) for sample in samples]),
     }

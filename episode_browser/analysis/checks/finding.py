@@ -16,8 +16,7 @@ class Fix:
     """What a review can do about a finding."""
 
     kind: FixKind
-    step: int = 0
-    """The first or the last that a trim keeps."""
+    step: int = 0  # This is the first or the last step that a trim keeps.
     task: str = ""
 
 
@@ -29,28 +28,22 @@ class Finding:
     field: str | None = None
     step: int | None = None
     episode: int | None = None
-    """Set when the dataset is assessed. It stays None for what holds for the whole dataset."""
+    """It is set when the dataset is assessed, and stays None for a finding about the whole dataset."""
     example: tuple[int, int | None] | None = None
-    """An episode and step that show what holds for the whole dataset."""
+    """An episode and step that show a finding about the whole dataset."""
     last_step: int | None = None
-    """Where it holds for a stretch."""
-    column: int | None = None
-    """The dimension of `field` that it is about."""
-    other: int | None = None
-    """Another episode that it names."""
-    fixes: tuple[Fix, ...] = ()
-    """Besides dropping the episode."""
+    column: int | None = None  # This is a dimension of `field`.
+    other: int | None = None  # This is another episode that the message names.
+    fixes: tuple[Fix, ...] = ()  # Dropping the episode is not listed here.
     strength: float = 1
-    """Relative to the check's threshold. Below 1, it only counts towards a fault of the whole dataset."""
-    shared_by: int = 0
-    """The episodes whose findings this one stands for."""
-    link: str | None = dataclasses.field(default=None, compare=False)
-    """Set for programs."""
+    """It is relative to the check's threshold. Below 1, it only counts towards a fault of the whole dataset."""
+    shared_by: int = 0  # A finding about the whole dataset stands for this many episodes' findings.
+    link: str | None = dataclasses.field(default=None, compare=False)  # Only `check_dataset` sets it.
 
     @property
     def dismissal(self) -> str:
-        """What a review stores to dismiss it. For the whole dataset, any episode's review may hold that."""
-        return self.check + WHOLE_DATASET * (self.episode is None)
+        """A review stores this text to dismiss it. For the whole dataset, any episode's review may store it."""
+        return self.check + WHOLE_DATASET if self.episode is None else self.check
 
     @property
     def place(self) -> tuple[int, int | None] | None:
@@ -58,7 +51,7 @@ class Finding:
 
 
 def format_distinctly(*values: float) -> list[str]:
-    """With four digits, or as many more as it takes to show how they differ."""
+    """Formats the values with four digits, or as many more as it takes to show how they differ."""
     size, spread = max(map(abs, values)), max(values) - min(values)
     shared = math.floor(math.log10(size) - math.log10(spread)) if 0 < spread < math.inf else 0
     return [f"{value:.{min(max(shared + 4, 4), 15)}g}" for value in values]

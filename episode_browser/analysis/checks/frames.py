@@ -10,31 +10,31 @@ from PIL import Image
 from ...loaders.errors import DatasetError, UnavailableError, malformed_as_error
 from ...loaders.readers import Array, Camera, PictureKind
 from .episode_data import EpisodeData, declared_for
-from .thresholds import BLACK_LEVEL, CLEAR_CHANGE
 
-SIZE = (64, 48)  # shrinking averages away most of the noise of sensors and codecs
+SIZE = (64, 48)  # Shrinking averages away most of the noise of sensors and codecs.
+BLACK_LEVEL = 12  # No channel of a black pixel is brighter, out of 255.
+CLEAR_CHANGE = 24  # A pixel has clearly changed if a channel differs by more.
 BLOCK, BLOCKS_HELD = 64, 16
 SAMPLED_FRAMES = 32
 FRAMES_FOR_COLOURS, PIXELS_FOR_COLOURS = 8, (41, 31)
 
 
 class DecodedCamera:
-    """Arrays are by step. Those of changes compare a frame with the one before."""
+    """Its arrays have a value for each step. A change is measured from the frame before."""
 
     def __init__(self, camera: Camera, *, keeps_pixels: bool) -> None:
         self._camera, steps = camera, len(camera)
         self._blocks = LRUCache[int, tuple[Array, Array]](BLOCKS_HELD)
         self.shows_the_scene = camera.kind is PictureKind.COLOUR and not camera.is_placeholder
-        """False for depth, masks and placeholders, whose pixels are not looked at."""
+        """It is False for depth, masks and placeholders, whose pixels are not examined."""
         self.first_failure: tuple[int, DatasetError] | None = None
         self.lit = np.zeros(steps, np.float32)
         """The share of the pixels that are not black; NaN where the frame cannot be decoded."""
         self.peaks, self.changes, self.changed = np.zeros((3, steps), np.float32)
         """The largest and the mean change of a grey level, and the share of the pixels that clearly change."""
-        self.sample: list[Array] = []
-        """Frames from all over the episode."""
+        self.sample: list[Array] = []  # These frames come from all over the episode.
         self.pixels: dict[int, Array] = {}
-        """Of a few steps, some pixels from 0 to 1, one to a row. Averaging them would hide fine detail."""
+        """For a few steps: some pixels from 0 to 1, one to a row. Averaging them would hide fine detail."""
         picked = FRAMES_FOR_COLOURS if keeps_pixels and self.shows_the_scene else 0
         self._steps_for_pixels = set(np.linspace(0, steps - 1, picked).round().astype(int).tolist())
         for start in range(0, steps, BLOCK):
@@ -53,7 +53,7 @@ class DecodedCamera:
         self.changed[steps] = changed_share(colours, np.concatenate([self.colour(before)[None], colours[:-1]]))
 
     def colour(self, step: int) -> Array:
-        """With the channels first."""
+        """Returns the shrunk frame, with the channels first."""
         return np.asarray(self._block(step // BLOCK)[0][step % BLOCK])
 
     def grey(self, step: int) -> Array:
@@ -79,7 +79,7 @@ class DecodedCamera:
                     self.pixels[step] = np.asarray(picked.convert("RGB")).reshape(-1, 3) / 255
                 if self._camera.kind is PictureKind.COLOUR:
                     return self._camera.picture(step, SIZE[1]).convert("RGB").resize(SIZE, Image.Resampling.BOX)
-                self._camera[step]  # only whether it decodes
+                self._camera[step]  # This only tests that it decodes.
         except UnavailableError:
             raise
         except DatasetError as error:
@@ -94,7 +94,7 @@ def difference(one: Array, other: Array) -> Array:
 
 
 def _shares(colours: Array, level: int) -> Array:
-    """Of each frame's pixels that exceed the level in any channel."""
+    """Returns the share of each frame's pixels that exceed the level in any channel."""
     return np.asarray((colours.max(axis=-3) > level).sum(axis=(-2, -1), dtype=np.uint16) / (SIZE[0] * SIZE[1]))
 
 
@@ -103,7 +103,7 @@ def changed_share(one: Array, other: Array) -> Array:
 
 
 def decoded_cameras(data: EpisodeData) -> dict[str, DecodedCamera]:
-    """Empty unless the frames are asked for."""
+    """Returns nothing unless the frames are asked for."""
     working = [name for name, info in data.cameras.items() if data.with_frames and not isinstance(info, DatasetError)]
     # Picking pixels takes frames at their full size, and only serves to check declared statistics.
     keeps_pixels = bool(working and (data.declared or declared_for(data.dataset, None)))

@@ -17,34 +17,29 @@ class Joints:
 
     action: str
     state: str
-    columns: list[int]
-    """The state's."""
-    asked: Array
-    done: Array
-    spans: Array
-    """The action's."""
+    state_columns: list[int]
+    commanded: Array
+    reached: Array
+    action_spans: Array
     is_gripper: Array
+    slopes: Array  # The state is fitted to the action. Slope and correlation are zero where either is constant.
+    correlations: Array
 
 
 def paired_joints(data: EpisodeData) -> list[Joints]:
     found = []
-    for pairing in data.robot.pairings:
+    for pairing in data.motion.pairings:
         action, state = (data.episode.signals[name] for name in (pairing.action, pairing.state))
         columns = list(pairing.columns.values())
-        asked, done = action.rows[:, list(pairing.columns)], state.rows[:, columns]
-        grippers = [column for side in gripper_columns(pairing.state, state).values() for column in side]
-        is_gripper = np.array([column in grippers for column in columns])
-        found.append(Joints(pairing.action, pairing.state, columns, asked, done, np.ptp(asked, axis=0), is_gripper))
+        commanded, reached = action.rows[:, list(pairing.columns)], state.rows[:, columns]
+        spans, is_gripper = np.ptp(commanded, axis=0), np.isin(columns, gripper_columns(pairing.state, state))
+        fit = _fit(commanded, reached)
+        found.append(Joints(pairing.action, pairing.state, columns, commanded, reached, spans, is_gripper, *fit))
     return found
 
 
-def _fit(joints: Joints) -> tuple[Array, Array]:
-    """Of each state on its action: the slope, and the correlation. Both are zero where either is constant."""
-    asked, done = (subsample(each, SAMPLED_STEPS).astype(np.float64) for each in (joints.asked, joints.done))
-    asked, done = (each - each[0] - (each - each[0]).mean(axis=0) for each in (asked, done))
-    together, own, its = (np.einsum("ij,ij->j", *pair) for pair in ((asked, done), (asked, asked), (done, done)))
-    return together / np.where(own, own, 1), together / np.sqrt(np.where(own * its, own * its, 1))
-
-
-def fits_of(data: EpisodeData) -> list[tuple[Array, Array]]:
-    return list(map(_fit, data.once(paired_joints)))
+def _fit(commanded: Array, reached: Array) -> tuple[Array, Array]:
+    x, y = (subsample(each, SAMPLED_STEPS).astype(np.float64) for each in (commanded, reached))
+    x, y = (each - each[0] - (each - each[0]).mean(axis=0) for each in (x, y))
+    xy, xx, yy = (np.einsum("ij,ij->j", *pair) for pair in ((x, y), (x, x), (y, y)))
+    return xy / np.where(xx, xx, 1), xy / np.sqrt(np.where(xx * yy, xx * yy, 1))

@@ -23,18 +23,13 @@ UNCHECKED = Unchecked()
 @dataclass(eq=False)
 class EpisodeMeasurements:
     with_frames: bool
-    digest: int = 0
-    """Zero if it could not be worked out."""
+    digest: int = 0  # It is zero if it could not be computed.
     statistics: EpisodeStatistics | None = None
-    by_check: dict[str, Any] = field(default_factory=dict)
-    """Of the checks that could be run."""
+    by_check: dict[str, Any] = field(default_factory=dict)  # Only the checks that could be run are in it.
     length: int = 0
-    moves: bool = False
-    """Whether its actions and states vary enough to tell it from any other recording."""
-    trainer_fault: str | None = None
-    """See `Dataset.trainer_fault`."""
-    decoded_cameras: tuple[str, ...] = ()
-    """Those of which every frame has been decoded without a fault."""
+    moves: bool = False  # Its actions and states vary enough to tell it from any other recording.
+    trainer_fault: str | None = None  # See `Dataset.trainer_fault`.
+    decoded_cameras: tuple[str, ...] = ()  # Every frame of these cameras was decoded without a fault.
 
     @property
     def is_complete(self) -> bool:
@@ -44,9 +39,9 @@ class EpisodeMeasurements:
 def check_episode(
     dataset: Dataset, position: int, *, frames: bool = False, cutoff: float = 1.0, read: Episode | None = None
 ) -> tuple[EpisodeMeasurements, EpisodeData | None]:
-    """`read` is the episode, if it is at hand. A fault of our own becomes a finding of the episode.
+    """Measures one episode, which is passed as `read` if it is already open. A bug in a check becomes a finding.
 
-    Raises UnavailableError if the episode could not be looked at, which says nothing about it.
+    Raises UnavailableError if the episode's files could not be reached, which says nothing about their contents.
     """
     measured, data = EpisodeMeasurements(frames, by_check={UNCHECKED.name: []}), None
     with noting_failures() as failures, np.errstate(all="ignore"):
@@ -106,7 +101,7 @@ def _statistics(data: EpisodeData) -> EpisodeStatistics:
         episode.task,
         total,
         _success(episode),
-        measure_insights(data.robot),
+        measure_insights(data.motion),
         data.distributions,
         largest_steps,
     )

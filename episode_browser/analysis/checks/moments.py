@@ -16,10 +16,13 @@ SAMPLED_STEPS = 40_000
 SAMPLED_VALUES = 2_000_000  # of one signal
 MOST_CATEGORIES = MOST_PARTS = 256
 
+Bounds = dict[str, tuple[Array, Array]]
+"""By the name of a statistic: the least and the most that it can be."""
+
 
 @dataclass(eq=False)
 class Moments:
-    """Of the finite values. `squares` sums squared distances from the mean, which loses no digits to a large offset."""
+    """Only finite values count. `squares` sums squared distances from the mean, so a large offset costs no digits."""
 
     count: Array
     mean: Array
@@ -29,7 +32,8 @@ class Moments:
 
     @classmethod
     def of(cls, rows: Array) -> Self:
-        if len(blocks := column_blocks(rows)) > 1:
+        blocks = column_blocks(rows)
+        if len(blocks) > 1:
             parts = [astuple(cls.of(block)) for block in blocks]
             return cls(*map(np.concatenate, zip(*parts, strict=True)))
         values = rows.astype(np.float64)
@@ -48,18 +52,21 @@ class Moments:
         return Moments(count, self.mean + shift * share, squares, low, high)
 
     def named(self) -> dict[str, Array]:
-        """NaN for a dimension with no finite value."""
+        """Returns the statistics by name, with NaN for a dimension that has no finite value."""
         values = self.low, self.high, self.mean, np.sqrt(self.squares / np.maximum(self.count, 1))
         names = "min", "max", "mean", "std"
         return {name: np.where(self.count > 0, each, np.nan) for name, each in zip(names, values, strict=True)}
+
+    def bounds(self) -> Bounds:
+        return {statistic: (values, values) for statistic, values in self.named().items()}
 
 
 @dataclass(eq=False)
 class Distribution:
     """One signal over one episode or many.
 
-    Every step draws a lot, and the rows with the lowest lots are kept: a uniform sample that does not depend on the
-    order of merging, and is the whole of a small dataset.
+    Every step gets a random key, and the rows with the lowest keys are kept. That is a uniform sample which does not
+    depend on the order of merging, and is the whole of a small dataset.
     """
 
     role: Role
@@ -68,17 +75,15 @@ class Distribution:
     is_continuous: bool
     moments: Moments
     extremes: Array
-    """For the lowest and the highest value of each dimension, its episode and step: shape (2, 2, width)."""
-    counts: Counter[int] | None
-    """Of each value, for one discrete dimension."""
+    """Where each dimension is lowest and highest. The axes are: low or high, episode or step, and the dimension."""
+    counts: Counter[int] | None  # Values are counted only for a signal of one discrete dimension.
     steps: int
     _parts: list[tuple[Array, Array]] = field(default_factory=list)
     _held: int = 0
-    cutoff: float = 1.0
-    """No higher lot can enter the sample."""
+    cutoff: float = 1.0  # No higher key can enter the sample.
 
     @classmethod
-    def of(cls, signal: Signal, episode_id: int, lots: Array, cutoff: float) -> Self:
+    def of(cls, signal: Signal, episode_id: int, keys: Array, cutoff: float) -> Self:
         rows, is_float = signal.rows, signal.values.dtype.kind == "f"
         counts = None
         if signal.width == 1 and not is_float:
@@ -88,7 +93,7 @@ class Distribution:
         steps = [(rows == bound).argmax(axis=0) for bound in (moments.low, moments.high)]
         extremes = np.array([[np.full(signal.width, episode_id), at] for at in steps])
         made = cls(signal.role, signal.labels, signal.categories, is_float, moments, extremes, counts, len(rows))
-        made._parts, made.cutoff = [(lots[lots <= cutoff], rows[lots <= cutoff])], cutoff
+        made._parts, made.cutoff = [(keys[keys <= cutoff], rows[keys <= cutoff])], cutoff
         made._trim()
         return made
 
@@ -100,8 +105,9 @@ class Distribution:
         beyond = np.array([other.moments.low < self.moments.low, other.moments.high > self.moments.high])
         tied = np.array([other.moments.low == self.moments.low, other.moments.high == self.moments.high])
         # Episodes are scanned in no fixed order, so a tie goes to the lower number and every scan gives the same link.
-        is_earlier = other.extremes[:, 0] < self.extremes[:, 0]
-        self.extremes = np.where((beyond | (tied & is_earlier))[:, None], other.extremes, self.extremes)
+        (own_episodes, _), (other_episodes, _) = self.extremes.swapaxes(0, 1), other.extremes.swapaxes(0, 1)
+        takes_other = beyond | (tied & (other_episodes < own_episodes))
+        self.extremes = np.where(takes_other[:, None], other.extremes, self.extremes)
         self.moments, self.steps = self.moments.merged(other.moments), self.steps + other.steps
         counts = None if self.counts is None or other.counts is None else self.counts + other.counts
         self.counts = counts if counts is None or len(counts) <= MOST_CATEGORIES else None
@@ -112,6 +118,11 @@ class Distribution:
         if len(self._parts) >= MOST_PARTS or self._held > 1.25 * self._room:
             self._trim()
 
+    def place_of_extreme(self, column: int, *, is_highest: bool) -> tuple[int, int]:
+        """Returns the episode and step of a dimension's highest or lowest value."""
+        episode, step = self.extremes[int(is_highest), :, column].tolist()
+        return episode, step
+
     @property
     def dtype(self) -> np.dtype[Any]:
         return np.result_type(*{rows.dtype for _, rows in self._parts})
@@ -121,19 +132,19 @@ class Distribution:
         return min(SAMPLED_STEPS, SAMPLED_VALUES // len(self.labels))
 
     def _trim(self) -> None:
-        lots, rows = map(np.concatenate, zip(*self._parts, strict=True)) if self._parts[1:] else self._parts[0]
-        if lots.max(initial=0) > self.cutoff:
-            lots, rows = lots[lots <= self.cutoff], rows[lots <= self.cutoff]
-        if len(lots) > self._room:
-            self.cutoff = float(np.partition(lots, self._room - 1)[self._room - 1])
-            kept = np.flatnonzero(lots <= self.cutoff)[: self._room]
-            lots, rows = lots[kept], rows.take(kept, axis=0)
-        self._parts, self._held = [(lots, rows)], len(lots)
+        keys, rows = map(np.concatenate, zip(*self._parts, strict=True)) if self._parts[1:] else self._parts[0]
+        if keys.max(initial=0) > self.cutoff:
+            keys, rows = keys[keys <= self.cutoff], rows[keys <= self.cutoff]
+        if len(keys) > self._room:
+            self.cutoff = float(np.partition(keys, self._room - 1)[self._room - 1])
+            kept = np.flatnonzero(keys <= self.cutoff)[: self._room]
+            keys, rows = keys[kept], rows.take(kept, axis=0)
+        self._parts, self._held = [(keys, rows)], len(keys)
         if self.counts and len(self.counts) > MOST_CATEGORIES:
             self.counts = None
 
     def columns(self) -> list[Array]:
-        """The sample of each dimension: finite, and ascending."""
+        """Returns each dimension's sample, sorted and without values that are not finite."""
         self._trim()
         columns = (np.sort(column).astype(np.float64) for column in self._parts[0][1].T)
         return [
@@ -148,7 +159,7 @@ class Distribution:
 
 
 def quantiles(columns: list[Array], levels: list[float]) -> Array:
-    """Shape (levels, dimensions), interpolated as NumPy does."""
+    """Returns a row for each level and a column for each dimension. It interpolates as NumPy does."""
 
     def of(column: Array) -> Array:
         places = np.array(levels) * (len(column) - 1)

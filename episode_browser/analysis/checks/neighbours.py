@@ -11,7 +11,7 @@ FEW = 64
 
 
 def likely_neighbours(points: Array, most: Array) -> Iterator[tuple[int, int, float]]:
-    """Pairs of rows, and their distance, that are nearer than the `most` of both.
+    """Returns the pairs of rows that are nearer than the `most` of both, each with its distance.
 
     Sorting by their sides of random planes puts close points side by side, in nearly all of several such orders.
     """

@@ -17,7 +17,7 @@ UNKNOWN = -1
 
 
 def evenly_spaced(count: int, most: int) -> list[int]:
-    """Up to `most` positions, so ordered that any first few cover the whole dataset evenly."""
+    """Returns up to `most` positions, so ordered that any first few cover the whole dataset evenly."""
     bits = max(min(count, most) - 1, 1).bit_length() + 1
     halvings = (int(f"{index:0{bits}b}"[::-1], 2) * count >> bits for index in range(1 << bits))
     return list(dict.fromkeys(halvings))[:most]
@@ -35,7 +35,7 @@ class Profile:
 
 @dataclass(eq=False)
 class EpisodeStatistics:
-    """Of an episode whose rows could be read."""
+    """Only an episode whose rows could be read has them."""
 
     length: int
     task: str | None
@@ -47,7 +47,7 @@ class EpisodeStatistics:
 
 
 class DatasetStatistics:
-    """Arrays are by position. What the metadata lists stands in them until the episode is read."""
+    """Its arrays are indexed by position. They have what the metadata lists until the episode is read."""
 
     def __init__(self, dataset: Dataset) -> None:
         count = len(dataset)
@@ -64,13 +64,11 @@ class DatasetStatistics:
         self.successes = np.full(count, UNKNOWN, np.int8)
         self.distributions: dict[str, Distribution] = {}
         self.profiles: dict[int, dict[str, Profile]] = {}
-        """Of a spread-out part of a large dataset: the scale that episodes are judged by, and the heat map."""
-        self.trajectories: dict[int, Trajectory] = {}
-        """Of the same episodes."""
+        """Only evenly spaced episodes of a large dataset have them. They give the usual scale, and the heat map."""
+        self.trajectories: dict[int, Trajectory] = {}  # The same episodes have these.
         self.insights = InsightTable(count)
         self.warnings: list[ReadWarning] = list(dataset.read_warnings)
-        self.declared: DeclaredStatistics = {}
-        """Those of the whole dataset, once there is all of it to hold them against."""
+        self.declared: DeclaredStatistics = {}  # It stays empty until every episode has been read.
         self._profiled = set(evenly_spaced(count, PROFILED_EPISODES))
 
     @property
@@ -82,7 +80,7 @@ class DatasetStatistics:
         return int(np.count_nonzero(self.is_readable))
 
     def copy(self) -> "DatasetStatistics":
-        """One that later episodes leave as it is."""
+        """Returns a copy that does not change when more episodes are added."""
         made = copy.copy(self)
         for name, value in vars(self).items():
             setattr(made, name, copy.copy(value))
@@ -90,7 +88,7 @@ class DatasetStatistics:
         return made
 
     def with_tasks(self, tasks: Mapping[int, str]) -> "DatasetStatistics":
-        """One in which the episodes at these positions have other tasks."""
+        """Returns a copy in which the episodes at these positions have other tasks."""
         made = copy.copy(self)
         made.task_numbers, made.tasks = dict(self.task_numbers), self.tasks.copy()
         made.tasks[list(tasks)] = list(map(made._task_number, tasks.values()))

@@ -13,12 +13,13 @@ MOST_ACTIONS = 64
 
 @dataclass(frozen=True, eq=False)
 class Transitions:
-    """Of one episode."""
-
     field: str
     first: int
-    transitions: Array
-    """A row each: an action, the next, and how often."""
+    rows: Array  # Each row has an action, the next action, and how often that happens.
+
+    def counts(self) -> Counter[tuple[int, int]]:
+        """Counts each pair of an action and the next one. The episode's first action follows -1."""
+        return Counter({(-1, self.first): 1} | {(one, after): count for one, after, count in self.rows.tolist()})
 
 
 def count_transitions(episode: Episode) -> Transitions | None:
@@ -29,10 +30,3 @@ def count_transitions(episode: Episode) -> Transitions | None:
                 pairs, counts = np.unique(values[:-1] * MOST_ACTIONS + values[1:], return_counts=True)
                 return Transitions(name, int(values[0]), np.column_stack([*np.divmod(pairs, MOST_ACTIONS), counts]))
     return None
-
-
-def tally(transitions: Transitions) -> Counter[tuple[int, int]]:
-    """An episode's first action follows -1."""
-    return Counter(
-        {(-1, transitions.first): 1} | {(one, after): count for one, after, count in transitions.transitions.tolist()}
-    )

@@ -10,18 +10,19 @@ from ..meaning import Motion, phase_means, reference_span
 
 PHASES, MOST_DIMENSIONS = 8, 64
 FEWEST_EPISODES = 3
-LEAST_SPREAD = 0.25  # of the wider dimensions'
+LEAST_SPREAD = 0.25  # No dimension is scaled by less than this share of the reference span.
 
 
 def phase_poses(motion: Motion, active: slice) -> Array | None:
-    """The mean pose in each phase of the episode."""
-    if motion.pose is None or len(rows := motion.episode.signals[motion.pose].rows[active, :MOST_DIMENSIONS]) < PHASES:
+    """Returns the mean pose in each phase of the episode."""
+    if motion.pose is None:
         return None
-    return phase_means(rows, PHASES).astype(np.float32)
+    rows = motion.episode.signals[motion.pose].rows[active, :MOST_DIMENSIONS]
+    return phase_means(rows, PHASES).astype(np.float32) if len(rows) >= PHASES else None
 
 
 def distances(poses: Mapping[int, Array], groups: Array) -> Array:
-    """By position, in standard deviations; NaN where the episode's group is too small. Each meets only the median."""
+    """Returns each episode's distance from its group's median in standard deviations, or NaN in too small a group."""
     found = np.full(len(groups), np.nan)
     positions, scaled = _on_one_scale(poses)
     order = np.argsort(groups[positions], kind="stable")
@@ -32,16 +33,17 @@ def distances(poses: Mapping[int, Array], groups: Array) -> Array:
 
 
 def most_similar(poses: Mapping[int, Array], position: int) -> list[int]:
-    """The positions of the others, nearest first."""
+    """Returns the positions of the other episodes, nearest first."""
     positions, scaled = _on_one_scale(poses)
-    if not (is_own := positions == position).any():
+    is_own = positions == position
+    if not is_own.any():
         return []
     apart = np.linalg.norm(scaled[~is_own] - scaled[is_own], axis=1)
     return list(positions[~is_own][np.argsort(apart, kind="stable")].tolist())
 
 
 def _on_one_scale(poses: Mapping[int, Array]) -> tuple[Array, Array]:
-    """The positions of those that can be compared, and a row for each. Rows lie a root mean square apart."""
+    """Returns the comparable episodes' positions, and a row for each. The rows' distances are root mean squares."""
     nothing = np.empty(0, int), np.empty((0, 0))
     if not poses:
         return nothing

@@ -32,12 +32,14 @@ class EpisodeInsights:
 def measure_insights(motion: Motion) -> EpisodeInsights:
     episode, idle = motion.episode, idle_ends(motion)
     head, tail = idle or (0, 0)
-    cuts = [steps * (steps >= seconds_to_steps(episode, WORTH_TRIMMING_S)) for steps in (head, tail)]
+    cut_head, cut_tail = (
+        steps if steps >= seconds_to_steps(episode, WORTH_TRIMMING_S) else 0 for steps in (head, tail)
+    )
     path_of, speeds = speeds_of(motion) or (None, None)
     traces = gripper_traces(motion)
     return EpisodeInsights(
         idle,
-        (cuts[0], len(episode) - 1 - cuts[1]) if any(cuts) else None,
+        (cut_head, len(episode) - 1 - cut_tail) if cut_head or cut_tail else None,
         path_of,
         None if speeds is None else float(speeds.sum()),
         None if speeds is None else spectral_arc_length(speeds[head : len(speeds) - tail], episode.fps),

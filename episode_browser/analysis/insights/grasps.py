@@ -9,8 +9,8 @@ from ...loaders.model import Segment, naming
 from ...loaders.readers import Array
 from ..meaning import Gripper, Motion, seconds_to_steps
 
-SWING = 0.25  # of the episode's range
-LEAST_RANGE = 0.25  # of the range in the episodes that use it most
+SWING = 0.25  # A gripper opens or closes if it moves by this share of its range in the episode.
+LEAST_RANGE = 0.25  # That range must exceed this share of its range in the episodes that use it most.
 CLEAR_STALL = 0.05
 FLICKER_S, FLICKER_SHARE = 0.35, 0.05
 
@@ -23,24 +23,22 @@ class GripperTrace:
     field: str
     column: int
     is_inferred: bool
-    swings: Array
-    """The steps at which it is half way from one side to the other."""
+    swings: Array  # At these steps it is half way from one side to the other.
     rises_first: bool
     span: float
-    upward: float
-    """Above zero if it seems to close upward, below if downward; infinite if a name says so."""
+    upward: float  # It is above zero if it seems to close upward, below if downward, and infinite if a name says so.
 
 
 def gripper_traces(motion: Motion) -> list[GripperTrace]:
-    return [_grip(motion, gripper) for gripper in motion.grippers]
+    return [_trace(motion, gripper) for gripper in motion.grippers]
 
 
-def _grip(motion: Motion, gripper: Gripper) -> GripperTrace:
+def _trace(motion: Motion, gripper: Gripper) -> GripperTrace:
     signal, column = motion.episode.signals[gripper.field], gripper.columns[0]
     rows = signal.rows[:, gripper.columns].astype(np.float64)
     is_hand = len(gripper.columns) > 1
     values = np.abs(rows - rows[1]).mean(axis=1) if is_hand else rows[:, 0]
-    values[0] = values[1]  # the first row is often stale
+    values[0] = values[1]  # The first row is often stale.
     turns = _turning_points(values)
     swings = [start + _half_way(values[start : stop + 1]) for start, stop in pairwise(turns)]
     briefest = min(seconds_to_steps(motion.episode, FLICKER_S), FLICKER_SHARE * len(values))
@@ -53,14 +51,16 @@ def _grip(motion: Motion, gripper: Gripper) -> GripperTrace:
 
 
 def _turning_points(values: Array) -> list[int]:
-    """The extremes between which it moves by a large share of its range."""
+    """Returns the steps of the extremes between which it moves by a large share of its range."""
     least = float(SWING * np.ptp(values))
+    if not least:
+        return []
     moving = np.flatnonzero(np.diff(values))
     is_rising = values[moving + 1] > values[moving]
     candidates = [*moving[1:][is_rising[1:] != is_rising[:-1]].tolist(), len(values) - 1]
     levels = dict(zip([0, *candidates], values.take([0, *candidates]).tolist(), strict=True))
     turns, direction, low, high = list[int](), 0, 0, 0
-    for step in candidates if least else ():
+    for step in candidates:
         if levels[step] < levels[low]:
             low = step
         if levels[step] > levels[high]:
@@ -75,7 +75,7 @@ def _turning_points(values: Array) -> list[int]:
 
 
 def _without_flicker(swings: list[int], length: int, briefest: float) -> list[int]:
-    """Leaves out those that are undone, or cut off by the episode's end, at once."""
+    """Leaves out the swings that are undone at once, or that come just before the episode's end."""
     kept: list[int] = []
     for swing in swings:
         if kept and swing - kept[-1] < briefest:
@@ -95,31 +95,29 @@ def _stall(motion: Motion, gripper: Gripper, swings: list[int], *, rises_first: 
     pairing = next((each for each in motion.pairings if each.action == gripper.field and column in each.columns), None)
     if pairing is None or len(swings) < 2:
         return 0.0
-    asked = motion.actions[pairing.action].rows[:, column]
-    done = motion.positions[pairing.state].rows[:, pairing.columns[column]]
-    if not np.ptp(asked) / 4 < np.ptp(done) < 1.5 * np.ptp(asked):  # another unit
+    commanded = motion.actions[pairing.action].rows[:, column]
+    reached = motion.positions[pairing.state].rows[:, pairing.columns[column]]
+    if not np.ptp(commanded) / 4 < np.ptp(reached) < 1.5 * np.ptp(commanded):  # They are in different units.
         return 0.0
     short = {True: 0.0, False: 0.0}
     for place, (start, stop) in enumerate(pairwise(swings[:9])):
         is_high, middle = rises_first == (place % 2 == 0), (start + stop) // 2
-        short[is_high] = max(short[is_high], float(asked[middle] - done[middle]) * (1 if is_high else -1))
-    return (short[True] - short[False]) / float(np.ptp(asked))
+        short[is_high] = max(short[is_high], float(commanded[middle] - reached[middle]) * (1 if is_high else -1))
+    return (short[True] - short[False]) / float(np.ptp(commanded))
 
 
 @dataclass(frozen=True)
 class GraspRule:
-    """How one gripper is used throughout a dataset."""
+    """What counts as a grasp of one gripper throughout a dataset."""
 
     least_span: float
     closes_upward: bool
-    is_assumed: bool
-    """Whether that rests only on the guess that episodes start with it open."""
-    rests_closed: bool
-    """Whether it starts closed and is closed again, on nothing, at the end."""
+    is_assumed: bool  # `closes_upward` rests only on the guess that episodes start with the gripper open.
+    rests_closed: bool  # The gripper starts closed, and closes again on nothing at the end.
 
     @classmethod
     def of(cls, swings: Array, rises_first: Array, spans: Array, upward: Array, full_span: float) -> "GraspRule | None":
-        """Each array has a value an episode. None for a gripper that is never used."""
+        """Each array has one value for each episode. Returns None for a gripper that is never used."""
         least_span = LEAST_RANGE * full_span
         is_used = (spans > least_span) & (swings > 0)
         if not is_used.any():
@@ -136,31 +134,25 @@ class GraspRule:
         ends_closed = (swings % 2 == 1) == starts_open
         return np.where(spans > self.least_span, closings - (self.rests_closed & ends_closed & (closings > 1)), 0)
 
-    def holds(self, trace: GripperTrace, length: int) -> list[range]:
-        """The steps of each grasp."""
+    def grasps(self, trace: GripperTrace, length: int) -> list[range]:
+        """Returns the steps of each grasp."""
         count = int(self.count(np.array(len(trace.swings)), np.array(trace.rises_first), np.array(trace.span)))
-        edges = [*trace.swings.tolist()[trace.rises_first != self.closes_upward :], length]
+        first_closing = 0 if trace.rises_first == self.closes_upward else 1
+        edges = [*trace.swings.tolist()[first_closing:], length]
         return list(map(range, edges[::2], edges[1::2]))[:count]
 
 
-def segments_around(holds: list[range], length: int) -> list[Segment]:
-    """The episode, divided wherever a grasp begins or ends."""
-    edges = sorted({0, length, *(edge for hold in holds for edge in (hold.start, hold.stop))}) if holds else []
+def segments_around(grasps: list[range], length: int) -> list[Segment]:
+    """Divides the episode wherever a grasp begins or ends."""
+    edges = sorted({0, length, *(edge for grasp in grasps for edge in (grasp.start, grasp.stop))}) if grasps else []
 
     def label(step: int) -> str:
-        if any(step in hold for hold in holds):
+        if any(step in grasp for grasp in grasps):
             return "hold"
-        return "reach" if any(step < hold.start for hold in holds) else "retreat"
+        return "reach" if any(step < grasp.start for grasp in grasps) else "retreat"
 
     return [Segment(start, stop - 1, label(start)) for start, stop in pairwise(edges) if stop - start > 1]
 
 
-def grasps_by_gripper(
-    traces: list[GripperTrace], grasp_rules: dict[str, GraspRule], length: int
-) -> dict[str, list[range]]:
-    """By gripper."""
-    return {
-        trace.gripper: grasp_rules[trace.gripper].holds(trace, length)
-        for trace in traces
-        if trace.gripper in grasp_rules
-    }
+def grasps_by_gripper(traces: list[GripperTrace], rules: dict[str, GraspRule], length: int) -> dict[str, list[range]]:
+    return {trace.gripper: rules[trace.gripper].grasps(trace, length) for trace in traces if trace.gripper in rules}

@@ -5,15 +5,15 @@ import numpy as np
 from ...loaders.readers import Array
 from ..meaning import Motion, seconds_to_steps
 
-CLEAR_MOVE, FIRST_SIGN = 0.02, 0.005  # of a dimension's range
-LEAST_RANGE = 0.25  # of its signal's wider dimensions
+CLEAR_MOVE, FIRST_SIGN = 0.02, 0.005  # These are shares of a dimension's range.
+LEAST_RANGE = 0.25  # That range counts as at least this share of its signal's reference span.
 SETTLING_S = 0.5
 WORTH_TRIMMING_S = 0.5
 STEPS_AT_ONCE = 64
 
 
 def idle_ends(motion: Motion) -> tuple[int, int] | None:
-    """The steps at either end that can go, such that one still step stays. None if no position moves."""
+    """Returns how many steps can go at each end so that one still step stays, or None if no position moves."""
     movement = motion.movement
     if movement is None or not movement.is_position.any():
         return None
@@ -23,13 +23,15 @@ def idle_ends(motion: Motion) -> tuple[int, int] | None:
     rows, settling = movement.rows, seconds_to_steps(motion.episode, SETTLING_S)
     head, tail = _still_steps(rows, *bands, settling), _still_steps(rows[::-1], *bands, settling)
     # A stale first row, or a follower that snaps to its leader, comes before the wait.
-    if head < settling < len(rows) and (later := _still_steps(rows[settling:], *bands, settling)) >= settling:
-        head = settling + later
+    if head < settling < len(rows):
+        later = _still_steps(rows[settling:], *bands, settling)
+        if later >= settling:
+            head = settling + later
     return (head, tail) if head + tail < len(rows) - 1 else None
 
 
 def _still_steps(rows: Array, clear: Array, faint: Array, reach: int) -> int:
-    """Up to the first clear move, less the faint beginning of it, which is followed back `reach` steps at most."""
+    """Counts the steps before the first clear move. Its faint beginning, of at most `reach` steps, is part of it."""
     for start in range(0, len(rows), STEPS_AT_ONCE):
         has_moved = (np.abs(rows[start : start + STEPS_AT_ONCE] - rows[0]) > clear).any(axis=1)
         if has_moved.any():

@@ -21,11 +21,9 @@ COUNTS = ("idle_head", "idle_tail", "grasps")
 
 @dataclass(frozen=True, eq=False)
 class Measure:
-    values: Array
-    """By position; NaN where it is not known."""
+    values: Array  # It is indexed by position, and NaN where the value is not known.
     method: str
-    lacking: str
-    """What to say if no episode has it."""
+    lacking: str  # This is said if no episode has a value.
 
     @property
     def absent(self) -> str | None:
@@ -33,14 +31,14 @@ class Measure:
 
 
 def measures_of(table: InsightTable, tasks: Array) -> dict[str, Measure]:
-    """`tasks` numbers each episode's task."""
+    """`tasks` has the number of each episode's task."""
     band = f"{idle.CLEAR_MOVE:.0%} of its range or its noise"
     no_motion = "No continuous action or position moves by more than its noise."
     path_of = min(table.paths_of, key=lambda name: (-table.paths_of[name], name), default="a position")
     no_path = "No continuous state tells where the robot is, or the episodes are too short."
     return {
-        "idle_head": Measure(table.idle[:, 0], f"Steps until any action or position moves by over {band}.", no_motion),
-        "idle_tail": Measure(table.idle[:, 1], "The same, counted back from the last step.", no_motion),
+        "idle_head": Measure(table.idle_heads, f"Steps until any action or position moves by over {band}.", no_motion),
+        "idle_tail": Measure(table.idle_tails, "The same, counted back from the last step.", no_motion),
         "grasps": Measure(table.grasps(), _grasp_method(table), "No gripper was found that opens and closes."),
         "path_length": Measure(
             table.path_lengths,
@@ -63,13 +61,13 @@ def measures_of(table: InsightTable, tasks: Array) -> dict[str, Measure]:
 
 
 def _grasp_method(table: InsightTable) -> str:
-    grasp_rules = table.grasp_rules()
-    sentences = [f"Closings of {' and '.join(grasp_rules) or 'a gripper'} by {grasps.SWING:.0%} of its range or more."]
+    rules = table.grasp_rules()
+    sentences = [f"Closings of {' and '.join(rules) or 'a gripper'} by {grasps.SWING:.0%} of its range or more."]
     sentences.append(f"Those undone within {grasps.FLICKER_S} s do not count.")
-    if any(table.grippers[name].example.is_inferred for name in grasp_rules):
+    if any(table.grippers[name].example.is_inferred for name in rules):
         sentences.append("That it is a gripper is inferred from its place and its two levels.")
-    if any(rule.is_assumed for rule in grasp_rules.values()):
+    if any(rule.is_assumed for rule in rules.values()):
         sentences.append("Nothing says which way is closed, so most episodes are assumed to start open.")
-    if any(rule.rests_closed for rule in grasp_rules.values()):
+    if any(rule.rests_closed for rule in rules.values()):
         sentences.append("It rests closed, so its last closing is not counted.")
     return " ".join(sentences)

@@ -13,12 +13,13 @@ LEAP_OF_RANGE, LEAP_OVER_MEAN = 0.5, 10
 
 
 def speeds_of(motion: Motion) -> tuple[str, Array] | None:
-    """What moves, in words, and how far in each step: the hand where its position is stored, else the joints."""
+    """Returns what moves, in words, and how far in each step. That is the hand if it is stored, else the joints."""
     hands = [name for name, signal in motion.positions.items() if naming.starts_with_hand_position(name, signal.width)]
-    if (name := next(iter(hands or motion.positions), None)) is None:
+    name = next(iter(hands or motion.positions), None)
+    if name is None:
         return None
     signal = motion.positions[name]
-    grippers = {column for columns in gripper_columns(name, signal).values() for column in columns}
+    grippers = gripper_columns(name, signal)
     columns = [column for column in range(3 if hands else signal.width) if column not in grippers]
     if not columns:
         return None
@@ -31,12 +32,12 @@ def _squared_moves(stored: Array) -> Array:
     rows = stored.astype(np.float64)
     moves = np.abs(np.diff(rows, axis=0))
     is_leap = (moves > LEAP_OF_RANGE * np.ptp(rows, axis=0)) & (moves > LEAP_OVER_MEAN * moves.mean(axis=0))
-    moves[is_leap] = 0  # such as an angle that wraps around
+    moves[is_leap] = 0  # An angle that wraps around is such a leap.
     return np.asarray(np.square(moves).sum(axis=1))
 
 
 def spectral_arc_length(speeds: Array, fps: float | None) -> float | None:
-    """SPARC, as Balasubramanian and others defined it in 2015: about -1.4 for one smooth reach, and lower for jerks."""
+    """Returns SPARC (Balasubramanian and others, 2015), which is about -1.4 for a smooth reach and lower for jerks."""
     if len(speeds) < FEWEST_STEPS or not speeds.any():
         return None
     least = 1 << (len(speeds) - 1).bit_length()

@@ -8,10 +8,9 @@ import numpy as np
 
 from ...loaders.readers import Array
 from .autocorrelation import LONGEST_LAG
-from .discrete import tally
 from .episode import EpisodeInsights
 from .grasps import GraspRule, GripperTrace
-from .lag import Ballot, ballots
+from .lag import Vote
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,10 +19,14 @@ class GripperUse:
 
     example: GripperTrace
     rows: Array
-    """By position: its swings, whether it rises first, its span and which way it seems to close. NaN if unknown."""
+    """By position: the trace's number of swings, `rises_first`, `span` and `upward`, or NaN if they are unknown."""
 
     def known(self) -> Array:
-        return np.asarray(self.rows[~np.isnan(self.rows[:, 0])])
+        return np.asarray(self.rows[~np.isnan(self.rows).all(axis=1)])
+
+    def full_span(self) -> float:
+        _, _, spans, _ = self.known().T
+        return float(np.quantile(spans, 0.9, method="higher"))
 
     def counts(self, rule: GraspRule) -> Array:
         swings, rises_first, spans, _ = self.rows.T
@@ -31,21 +34,21 @@ class GripperUse:
 
 
 class InsightTable:
-    """Arrays are by position, and NaN where nothing is known."""
+    """Its arrays are indexed by position, and are NaN where nothing is known."""
 
     def __init__(self, count: int) -> None:
-        self.idle, self.trims = np.full((2, count, 2), np.nan, np.float32)
+        self.idle_heads, self.idle_tails = np.full((2, count), np.nan, np.float32)
+        self.trims = np.full((count, 2), np.nan, np.float32)
         self.path_lengths, self.smoothness = np.full((2, count), np.nan)
         self.paths_of = Counter[str]()
         self.poses: dict[int, Array] = {}
         self.grippers: dict[str, GripperUse] = {}
-        self.lag_votes = Counter[Ballot]()
-        self.autocorrelation = np.zeros((2, LONGEST_LAG + 1), np.int64)
-        """By lag: the sum over the episodes, and their number."""
+        self.lag_votes = Counter[Vote]()
+        self.autocorrelation_sums, self.autocorrelation_counts = np.zeros((2, LONGEST_LAG + 1), np.int64)
         self.transitions: dict[str, Counter[tuple[int, int]]] = {}
 
     def __copy__(self) -> "InsightTable":
-        """One that later episodes leave as it is."""
+        """Returns a copy that does not change when more episodes are added."""
         made = InsightTable(0)
         vars(made).update({name: copy.copy(value) for name, value in vars(self).items()})
         made.grippers = {name: replace(use, rows=use.rows.copy()) for name, use in self.grippers.items()}
@@ -53,7 +56,8 @@ class InsightTable:
         return made
 
     def add(self, position: int, episode: EpisodeInsights) -> None:
-        self.idle[position], self.trims[position] = episode.idle, episode.trim
+        self.idle_heads[position], self.idle_tails[position] = episode.idle or (np.nan, np.nan)
+        self.trims[position] = episode.trim
         self.path_lengths[position], self.smoothness[position] = episode.path_length, episode.smoothness
         if episode.path_of:
             self.paths_of[episode.path_of] += 1
@@ -61,36 +65,34 @@ class InsightTable:
             self.poses[position] = episode.poses
         for trace in episode.traces:
             if trace.gripper not in self.grippers:
-                self.grippers[trace.gripper] = GripperUse(trace, np.full((len(self.idle), 4), np.nan, np.float32))
+                self.grippers[trace.gripper] = GripperUse(trace, np.full((len(self.trims), 4), np.nan, np.float32))
             self.grippers[trace.gripper].rows[position] = len(trace.swings), trace.rises_first, trace.span, trace.upward
         for votes in episode.lags:
-            self.lag_votes.update(ballots(votes))
+            self.lag_votes.update(votes.unpacked())
         if (curve := episode.autocorrelation) is not None:
-            self.autocorrelation[0, : len(curve)] += curve
-            self.autocorrelation[1, : len(curve)] += 1
+            self.autocorrelation_sums[: len(curve)] += curve
+            self.autocorrelation_counts[: len(curve)] += 1
         if episode.transitions:
-            self.transitions.setdefault(episode.transitions.field, Counter()).update(tally(episode.transitions))
+            self.transitions.setdefault(episode.transitions.field, Counter()).update(episode.transitions.counts())
 
     def grasp_rules(self) -> dict[str, GraspRule]:
-        """Of the grippers that are used. One without a name must look like a gripper in most episodes."""
-        measured = np.count_nonzero(~np.isnan(self.idle[:, 0]))
-        known = {name: use.known() for name, use in sorted(self.grippers.items())}
-        full_spans = defaultdict[str, float](float)  # a hand that is never used is judged by the other
-        for name, rows in known.items():
-            field = self.grippers[name].example.field
-            full_spans[field] = max(full_spans[field], float(np.quantile(rows[:, 2], 0.9, method="higher")))
-        grasp_rules = {}
-        for name, rows in known.items():
-            trace, (swings, rises_first, spans, upward) = self.grippers[name].example, rows.T
-            is_likely = not trace.is_inferred or 2 * len(rows) > measured
-            if is_likely and (rule := GraspRule.of(swings, rises_first, spans, upward, full_spans[trace.field])):
-                grasp_rules[name] = rule
-        return grasp_rules
+        """Returns a rule for each gripper that is used. An unnamed one must look like a gripper in most episodes."""
+        measured = np.count_nonzero(~np.isnan(self.idle_heads))
+        full_spans = defaultdict[str, float](float)  # A hand that is never used is judged by the other.
+        for use in self.grippers.values():
+            full_spans[use.example.field] = max(full_spans[use.example.field], use.full_span())
+        rules = {}
+        for name, use in sorted(self.grippers.items()):
+            swings, rises_first, spans, upward = use.known().T
+            is_likely = not use.example.is_inferred or 2 * len(swings) > measured
+            if is_likely and (rule := GraspRule.of(swings, rises_first, spans, upward, full_spans[use.example.field])):
+                rules[name] = rule
+        return rules
 
     def grasps(self) -> Array:
-        """Of all grippers together."""
+        """Counts each episode's grasps, of all grippers together."""
         counts = [self.grippers[name].counts(rule) for name, rule in self.grasp_rules().items()]
-        return np.asarray(np.sum(counts, axis=0)) if counts else np.full(len(self.idle), np.nan)
+        return np.asarray(np.sum(counts, axis=0)) if counts else np.full(len(self.trims), np.nan)
 
     def suggested_trim(self, position: int) -> tuple[int, int] | None:
         first, last = self.trims[position].tolist()

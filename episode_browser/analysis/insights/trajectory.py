@@ -18,8 +18,7 @@ BAND, FEWEST_FOR_A_BAND = (0.1, 0.9), 5
 @dataclass(frozen=True, eq=False)
 class Trajectory:
     length: int
-    steps: Array
-    """POINTS evenly spread ones, and then those at which a gripper opens or closes."""
+    steps: Array  # POINTS evenly spaced steps come first, and then those at which a gripper opens or closes.
     rows: dict[str, Array]
     traces: list[GripperTrace]
 
@@ -36,7 +35,7 @@ def sample_trajectory(motion: Motion, traces: list[GripperTrace]) -> Trajectory:
 
 
 def band_of(trajectories: Iterable[Trajectory], signal: str) -> Array | None:
-    """Shape (2, width, POINTS): the low and the high edge, at each share of an episode's length."""
+    """Returns the low and the high edge at each share of an episode's length, with the shape (2, width, POINTS)."""
     found = [trajectory.rows[signal][:POINTS] for trajectory in trajectories if signal in trajectory.rows]
     shape, count = next(iter(Counter(rows.shape for rows in found).most_common(1)), (None, 0))
     if count < FEWEST_FOR_A_BAND:

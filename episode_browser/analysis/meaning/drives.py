@@ -1,4 +1,4 @@
-"""Which dimension moves each joint of a URDF, and in what unit. No dataset says, so all of it is a guess."""
+"""Guesses which dimension moves each joint of a URDF, and in what unit, since no dataset says."""
 
 import math
 import re
@@ -27,14 +27,13 @@ WIDEST, FEWEST_FINGERS = 256, 4
 class Drive:
     joint: str
     source: Dimension
-    match: str
-    """How the two were brought together: "name", "similar name" or "order"."""
+    match: str  # The two were matched by "name", "similar name" or "order".
     unit: str
     sign: int = 1
 
 
 def joint_signals(signals: Mapping[str, Signal]) -> dict[str, Signal]:
-    """Those that could tell where joints are: the states, or with none the actions."""
+    """Returns the signals that could tell where the joints are: the states, or the actions if there are none."""
     usable = {
         name: signal
         for name, signal in signals.items()
@@ -74,15 +73,18 @@ def guess_drives(joints: list[Joint], signals: Mapping[str, Signal], declared: M
 
 
 def commands(signals: Mapping[str, Signal]) -> list[tuple[Dimension, Dimension]]:
-    """States, each with the action that tells it where to go. A velocity or a delta is no pose."""
+    """Pairs each state dimension with the action that is its target. A velocity or a delta is not a target."""
     found = []
     for pairing in find_pairings(signals):
-        asked = signals[pairing.action].rows[:, list(pairing.columns)].astype(np.float64)
-        done = signals[pairing.state].rows[:, list(pairing.columns.values())]
+        commanded = signals[pairing.action].rows[:, list(pairing.columns)].astype(np.float64)
+        reached = signals[pairing.state].rows[:, list(pairing.columns.values())]
         with np.errstate(all="ignore"):
-            is_close = np.median(np.abs(asked - done), axis=0) <= TRACKING_ERROR * np.ptp(done, axis=0)
-        if not naming.is_rate(pairing.action) and is_close.mean() >= 1 / 3:  # some joints rest, and then noise decides
-            found += [((pairing.state, done), (pairing.action, asked)) for asked, done in pairing.columns.items()]
+            is_close = np.median(np.abs(commanded - reached), axis=0) <= TRACKING_ERROR * np.ptp(reached, axis=0)
+        if not naming.is_rate(pairing.action) and is_close.mean() >= 1 / 3:  # Noise decides for joints that rest.
+            found += [
+                ((pairing.state, reached), (pairing.action, commanded))
+                for commanded, reached in pairing.columns.items()
+            ]
     return found
 
 
@@ -114,11 +116,11 @@ def _words(name: str, shift: int = 0) -> Words:
 
 def _by_name(joints: list[Joint], signals: Mapping[str, Signal]) -> dict[Joint, tuple[Dimension, str]]:
     labels = {
-        (name, column): label
+        (name, column): _label(signals, name, column)
         for name, signal in signals.items()
         if has_real_names(signal) or signal.width == 1
         for column in range(signal.width)
-        if not naming.is_rate(label := _label(signals, name, column))
+        if not naming.is_rate(_label(signals, name, column))
     }
     wanted = {joint: _words(joint.name) for joint in joints}
     # Datasets count from 0 where most URDFs count from 1.
@@ -140,12 +142,12 @@ def _by_name(joints: list[Joint], signals: Mapping[str, Signal]) -> dict[Joint, 
 
 
 def _are_alike(one: Words, other: Words) -> bool:
-    """Whether one name only adds to the other, as `main_gripper` to `gripper`."""
+    """Tells whether one name only adds to the other, as `main_gripper` to `gripper`."""
     return bool(one & other - {"left", "right"}) and (one <= other or other <= one)
 
 
 def _by_order(joints: list[Joint], signals: Mapping[str, Signal]) -> dict[Joint, tuple[Dimension, str]]:
-    """Only for unnamed dimensions, and only if they are as many as the joints, with or without the fingers."""
+    """Matches unnamed dimensions if there are as many as there are joints, with or without the fingers."""
     counts = len(joints), sum(not naming.is_gripper(joint.name) for joint in joints)
     fitting = [name for name, signal in signals.items() if signal.width in counts and not has_real_names(signal)]
     name = next((name for name in fitting if naming.is_joints(name) or not _words(name)), None)

@@ -13,7 +13,7 @@ from .pairing import has_real_names
 
 WIDEST_SEARCHED = 512
 UNNAMED_GRIPPERS = {4: [3], 5: [4], 6: [5], 7: [6], 8: [7], 12: [5, 11], 14: [6, 13], 16: [7, 15]}
-"""By an action's width, the columns that end an arm."""
+"""For each width of an action, these columns are the last of an arm."""
 AT_AN_END, SHARE_AT_THE_ENDS = 0.1, 0.75
 
 
@@ -22,12 +22,15 @@ class Gripper:
     name: str
     field: str
     columns: list[int]
-    is_inferred: bool = False
-    """True where only its place and its values say that it is one."""
+    is_inferred: bool = False  # Only its place and its values, and no name, say that it is a gripper.
 
 
-def gripper_columns(name: str, signal: Signal) -> dict[str, list[int]]:
-    """By side, the columns that are named as a gripper's or as fingers."""
+def gripper_columns(name: str, signal: Signal) -> list[int]:
+    """Returns the columns that are named as a gripper's or as fingers."""
+    return [column for columns in _columns_by_side(name, signal).values() for column in columns]
+
+
+def _columns_by_side(name: str, signal: Signal) -> dict[str, list[int]]:
     if signal.width > WIDEST_SEARCHED:
         return {}
     return _named_columns(name, signal.width, tuple(signal.names or ()), tuple(signal.groups.items()))
@@ -46,13 +49,14 @@ def _named_columns(
 
 
 def find_grippers(signals: Mapping[str, Signal]) -> list[Gripper]:
-    """One for each side. The command is clearer than the reading, unless it only says when to open or close."""
+    """Returns one for each side. The command is clearer than the reading, unless it only says when to open or close."""
     found: dict[str, Gripper] = {}
     for role in Role.ACTION, Role.STATE, Role.FLAG:
         sides = defaultdict(list)
         for name, signal in signals.items():
-            for side, columns in gripper_columns(name, signal).items() if signal.role is role else ():
-                sides[side].append(Gripper(_called(name, signal, side, columns), name, columns))
+            if signal.role is role:
+                for side, columns in _columns_by_side(name, signal).items():
+                    sides[side].append(Gripper(_gripper_name(name, signal, side, columns), name, columns))
         for side, candidates in sides.items():
             gripper = min(candidates, key=lambda each: len(each.columns))
             values = signals[gripper.field].rows[:, gripper.columns[0]]
@@ -61,7 +65,7 @@ def find_grippers(signals: Mapping[str, Signal]) -> list[Gripper]:
     return list(found.values()) or _unnamed(signals)
 
 
-def _called(name: str, signal: Signal, side: str, columns: list[int]) -> str:
+def _gripper_name(name: str, signal: Signal, side: str, columns: list[int]) -> str:
     if len(columns) == signal.width:
         return name
     return f"{name}[{signal.labels[columns[0]] if len(columns) == 1 else f'{side} fingers'.strip()}]"
@@ -79,9 +83,9 @@ def _unnamed(signals: Mapping[str, Signal]) -> list[Gripper]:
         return []
     name, signal = actions[0]
     columns = [column for column in UNNAMED_GRIPPERS.get(signal.width, []) if _is_a_switch(signal.rows[:, column])]
-    if columns and _is_a_switch(signal.rows[:, 0]):  # then they all are, as a game's buttons
+    if columns and _is_a_switch(signal.rows[:, 0]):  # Then they are all switches, such as a game's buttons.
         return []
-    return [Gripper(_called(name, signal, "", [column]), name, [column], is_inferred=True) for column in columns]
+    return [Gripper(_gripper_name(name, signal, "", [column]), name, [column], is_inferred=True) for column in columns]
 
 
 def _is_a_switch(stored: Array) -> bool:

@@ -7,9 +7,9 @@ import numpy as np
 from ...loaders.model import MOTION_ROLES, Episode, Role, Signal, naming
 from ...loaders.readers import Array
 
-FEWEST_STEPS = 5
-ASSUMED_FPS = 10
-NOISE_BAND = 6  # standard deviations
+FEWEST_STEPS = 5  # It takes this many steps to judge motion or timing.
+ASSUMED_FPS = 10  # It turns seconds into steps where no rate is stored.
+NOISE_BAND = 6  # The noise is this many standard deviations wide.
 VALUES_AT_ONCE = 4_000_000
 
 
@@ -20,20 +20,18 @@ class Movement:
     rows: Array
     spans: Array
     noise: Array
-    reference_spans: Array
-    """For each, the span of its signal's wider dimensions."""
-    is_position: Array
-    """False for velocities, forces and deltas, where a name tells."""
+    reference_spans: Array  # Each dimension has the `reference_span` of its signal.
+    is_position: Array  # It is False for what is named as a velocity, a force or a delta.
 
 
 def column_blocks(rows: Array) -> list[Array]:
-    """Views of a few columns each, so that work in float64 does not need several copies of a very long episode."""
+    """Returns views of a few columns each, so that work in float64 needs no whole copies of a very long episode."""
     width = max(VALUES_AT_ONCE // max(len(rows), 1), 1)
     return [rows[:, start : start + width] for start in range(0, rows.shape[1], width)]
 
 
 def reference_span(spans: Array) -> float:
-    """The upper quartile of those above zero: what a joint that hardly moves is measured against."""
+    """Returns the upper quartile of the spans above zero. A joint that hardly moves is measured against it."""
     moving = np.sort(spans[spans > 0])
     return float(moving[3 * len(moving) // 4]) if len(moving) else 0.0
 
@@ -43,7 +41,7 @@ def subsample(rows: Array, most: int) -> Array:
 
 
 def phase_means(rows: Array, phases: int) -> Array:
-    """The mean of each of so many equal parts. It needs at least a row for each."""
+    """Divides the rows into equal parts and returns the mean of each. It needs at least one row for each part."""
     edges = np.arange(phases + 1) * len(rows) // phases
     sums = [np.add.reduceat(block, edges[:-1], dtype=np.float64) for block in column_blocks(rows)]
     return np.asarray(np.hstack(sums) / np.diff(edges)[:, None])
@@ -72,7 +70,7 @@ def runs(flags: Array) -> list[range]:
 
 
 def step_sizes(signal: Signal) -> Array:
-    """How far each dimension moves from each step to the next; zero beside a missing value."""
+    """Returns how far each dimension moves from each step to the next, or zero beside a missing value."""
     rows = signal.rows
     sizes = np.subtract(rows[1:], rows[:-1], dtype=np.promote_types(rows.dtype, np.float32))
     if signal.width == 4 and np.allclose(np.linalg.norm(rows, axis=1), 1, atol=0.01):  # q and -q are one rotation

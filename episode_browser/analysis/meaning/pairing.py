@@ -13,7 +13,7 @@ from .movement import subsample
 
 ROLE_WORDS = {"action", "actions", "observation", "observations", "obs", "state", "states", "qpos"}
 PLACEHOLDER_NAME = re.compile(r"(motor|dim|axis|action|state)?[\W_]*\d+", re.IGNORECASE)
-TRACKING_ERROR = 0.25  # of the action's range
+TRACKING_ERROR = 0.25  # A state that follows its action stays within this share of the action's range.
 MOST_STEPS_TRACKED = 100_000
 
 
@@ -21,15 +21,13 @@ MOST_STEPS_TRACKED = 100_000
 class Pairing:
     action: str
     state: str
-    columns: dict[int, int]
-    """The state's column for each of the action's that has one."""
-    inferred: bool = False
-    """True where only the values, and no name, say that they correspond."""
+    columns: dict[int, int]  # It maps the action's columns to the state's.
+    inferred: bool = False  # Only the values, and no name, say that they correspond.
 
 
 @lru_cache(4096)
 def subject(name: str) -> tuple[str, ...]:
-    """What a name is about: `action.joint_position` and `observation.state.joint_positions` have the same."""
+    """Returns what a name is about, which is the same for `action.joint_position` and `observation.joint_positions`."""
     return tuple(word.removesuffix("s") or word for word in name_words(name) if word not in ROLE_WORDS)
 
 
@@ -48,7 +46,8 @@ def find_pairings(signals: Mapping[str, Signal]) -> list[Pairing]:
             # A log's topics are named freely, as /leader/joint_commands beside /joint_states, but their joints are not.
             kin = [other for other in states if naming.is_joints(other) and subject(other)[-1:] == subject(name)[-1:]]
             found = [Pairing(name, other, shared) for other in kin if (shared := _by_label(action, states[other]))]
-        if len(candidates := [pairing for pairing in found if pairing]) == 1:
+        candidates = [pairing for pairing in found if pairing]
+        if len(candidates) == 1:
             pairings.append(candidates[0])
             del states[candidates[0].state]
     return pairings
@@ -88,7 +87,7 @@ def _by_group(action: Signal, state: Signal) -> dict[int, int]:
 
 
 def _tracks(action: Signal, state: Signal) -> bool:
-    """Whether most dimensions of the state stay close to the action's."""
+    """Tells whether most dimensions of the state stay close to the action's."""
     ours, theirs = (
         np.nan_to_num(subsample(signal.rows, MOST_STEPS_TRACKED), posinf=0, neginf=0).astype(np.float64)
         for signal in (action, state)

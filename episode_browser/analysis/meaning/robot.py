@@ -1,4 +1,4 @@
-"""One episode's motion, as checks and insights both start from it."""
+"""One episode's motion, which both the checks and the insights start from."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -13,22 +13,19 @@ from .grippers import Gripper, find_grippers
 from .movement import FEWEST_STEPS, Movement, is_continuous, motion_signals, movement_of
 from .pairing import Pairing, find_pairings, subject
 
-WIDEST = 128  # a wider signal is no robot's joints
+WIDEST = 128  # A wider signal is not a robot's joints.
 
 
 @dataclass(frozen=True, eq=False)
 class Motion:
     episode: Episode
     movement: Movement | None
-    actions: dict[str, Signal]
-    """The continuous ones that have no missing value."""
+    actions: dict[str, Signal]  # Only continuous signals with no missing value are in it.
     positions: dict[str, Signal]
-    """Likewise the states, without velocities and forces. The one that best tells the robot's pose is first."""
+    """The same goes for these states, which exclude velocities and forces. The best one for the pose comes first."""
     pairings: list[Pairing]
-    """Between those."""
     grippers: list[Gripper]
-    object_states: set[str]
-    """States of things, which may be knocked about. Known only where the robot's own are named as such."""
+    object_states: set[str]  # Objects may be knocked about. They are known only where the robot's states are named.
 
     @classmethod
     def of(cls, episode: Episode) -> Self:
@@ -64,5 +61,5 @@ class Motion:
 
     @property
     def pose(self) -> str | None:
-        """The signal that best tells where the robot is."""
+        """Names the signal that best tells where the robot is."""
         return next(iter([*self.positions, *(name for name in self.actions if not naming.is_rate(name))]), None)

@@ -7,7 +7,7 @@ from .store import MeasurementStore
 
 
 def decoded_by_scans(dataset: Dataset) -> dict[int, tuple[str, ...]]:
-    """By episode, the cameras of which a stored scan decoded every frame, if no file has changed since."""
+    """Returns, by episode, the cameras that a stored scan decoded in full, if no file has changed since."""
     return {
         record.episode: decode(record.payload).decoded_cameras
         for page in MeasurementStore(dataset).pages(frames=True)

@@ -28,7 +28,7 @@ class Record:
     metadata_version: str
     episode_version: str
     files: dict[str, str | None] | None
-    """By path, the version of each file that was read. None if the measurements must not be used again."""
+    """It has the version of each file that was read, or is None if the measurements must not be used again."""
     payload: bytes
 
 
@@ -50,7 +50,7 @@ def measure(
 
 
 def dataset_identity(dataset: Dataset) -> tuple[object, ...]:
-    """What tells it from other datasets in the cache."""
+    """Returns what tells it from other datasets in the cache."""
     return dataset.files.identity, dataset.location, dataset.subset, dataset.split, dataset.version, dataset.layout.text
 
 
@@ -68,7 +68,7 @@ def metadata_version(dataset: Dataset) -> str:
 
 
 def unchanged_records(dataset: Dataset, version: str, records: list[Record]) -> Iterator[Record]:
-    """Those of which nothing has changed. No episode is read."""
+    """Yields the records whose metadata and files have not changed. It reads no episode."""
     files = Pinned(dataset.files)
     candidates = [record for record in records if _has_same_metadata(dataset, version, record)]
     # At the same commit, no file can differ.
@@ -108,7 +108,7 @@ def _episode_version(dataset: Dataset, position: int, declared: DeclaredStatisti
 
 @cache
 def _code_version(format_module: str) -> str:
-    """Any edit or upgrade of the checks, the loaders or the format changes it, so nobody counts versions."""
+    """Any edit or upgrade of the checks, the loaders or the format changes it, so no version is kept by hand."""
     folders = [Path(inspect.getfile(each)).parent for each in (checks, insights, meaning, encode)] + [
         Path(inspect.getfile(Pinned)).parents[1]
     ]

@@ -4,7 +4,7 @@ import threading
 from collections import defaultdict
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -38,12 +38,12 @@ class Snapshot:
 
     @property
     def without_frames(self) -> Array:
-        """By position: the episodes whose rows have been checked, but whose frames nobody has decoded."""
+        """Tells, by position, which episodes have had their rows checked but not their frames."""
         return np.asarray((self.depths == Depth.ROWS) & self.has_cameras)
 
     @property
     def has_only_some_frames(self) -> bool:
-        """Whether an episode can lack a finding that another has, just because its frames have not been decoded."""
+        """Tells whether an episode may lack a finding only because its frames, unlike others', were not decoded."""
         return bool(self.without_frames.any() and (self.depths == Depth.FRAMES).any())
 
     @cached_property
@@ -53,20 +53,19 @@ class Snapshot:
 
 
 class ScanResults:
-    """Safe across threads. Its lock is never held while a file is read."""
+    """It is safe across threads. Its lock is never held while a file is read."""
 
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
         self.depths = np.full(len(dataset), Depth.NONE, np.int8)
-        self.digests = np.zeros(len(dataset), np.int64)
-        """By position; zero for an episode that has not been read."""
+        self.digests = np.zeros(len(dataset), np.int64)  # An episode that has not been read has zero.
         self.lengths, self.moves = np.zeros(len(dataset), np.int64), np.zeros(len(dataset), bool)
         self.version = 0
         self._statistics = DatasetStatistics(dataset)
         self._measurements: dict[str, dict[int, Any]] = defaultdict(dict)
         self._was_run: dict[str, Array] = defaultdict(lambda: np.zeros(len(dataset), bool))
         self._trainer_faults = TrainerFaults()
-        self._known_faults: list[list[str] | None] = []
+        self._dataset_faults = cache(dataset.trainer_faults)
         self._lock = threading.Lock()
 
     @property
@@ -118,10 +117,9 @@ class ScanResults:
 
     def _metadata_faults(self) -> list[str] | None:
         try:
-            self._known_faults = self._known_faults or [self.dataset.trainer_faults()]
-        except DatasetError:  # its server is away, so there is no answer for now
+            return self._dataset_faults()
+        except DatasetError:  # Its server cannot be reached, so there is no answer for now.
             return None
-        return self._known_faults[0]
 
 
 def _is_empty(measurement: object) -> bool:

@@ -54,7 +54,7 @@ class MeasurementStore:
         self._limit = 0 if dataset.is_in_memory else SHARE_OF_DISK_CACHE * disk_cache_limit()
 
     def pages(self, *, frames: bool) -> Iterator[list[Record]]:
-        """A few records at a time, with the database closed in between."""
+        """Yields a few records at a time, and closes the database in between."""
         query = """SELECT episode, metadata, own, files, checksum, payload FROM records
                    WHERE scan = ? AND frames = ? AND episode > ? ORDER BY episode LIMIT ?"""
         after = -1
@@ -81,7 +81,7 @@ class MeasurementStore:
                     database.executemany("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def confirm(self, records: Sequence[Record], version: str) -> None:
-        """Notes that they hold for this version of the metadata too, which spares the next start the comparison."""
+        """Marks them as valid for this version of the metadata too, which spares the next start the comparison."""
         rows = [(version, self._key, r.with_frames, r.episode) for r in records if r.metadata_version != version]
         if rows:
             with self._ignoring_faults(), self._database() as database:
@@ -104,7 +104,7 @@ class MeasurementStore:
         return zlib.crc32(payload, zlib.crc32(f"{self._key} {episode} {files}".encode()))
 
     def _make_room(self, database: sqlite3.Connection) -> bool:
-        """Drops the scans that were used longest ago. False if this one alone fills the store."""
+        """Drops the scans that were used longest ago. Returns False if this one alone fills the store."""
         used = """SELECT (page_count - freelist_count) * page_size
                   FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
         while database.execute(used).fetchone()[0] > self._limit:
@@ -117,7 +117,7 @@ class MeasurementStore:
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
-        self._path.parent.mkdir(0o700, parents=True, exist_ok=True)  # it holds rows of private datasets
+        self._path.parent.mkdir(0o700, parents=True, exist_ok=True)  # It may hold rows of private datasets.
         with closing(sqlite3.connect(self._path, timeout=BUSY_S)) as database:
             database.executescript(SCHEMA)
             with database:

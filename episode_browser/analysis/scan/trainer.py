@@ -9,8 +9,7 @@ KINDS_NAMED = 3
 
 @dataclass(frozen=True)
 class TrainerAnswer:
-    loads: bool | None
-    """None while the episodes that have been read give no reason against it."""
+    loads: bool | None  # It is None while some episodes are unread, and the others give no reason against it.
     reasons: list[str]
 
     @property
@@ -22,7 +21,7 @@ class TrainerAnswer:
 
 @dataclass
 class TrainerFaults:
-    """Those of the episodes, with one example for each wording."""
+    """Counts the episodes' faults, and keeps one example for each wording."""
 
     examples: dict[str, tuple[int, str]] = field(default_factory=dict)
     counts: dict[str, int] = field(default_factory=dict)
@@ -37,12 +36,13 @@ class TrainerFaults:
         sentences = []
         for kind, (episode, fault) in sorted(self.examples.items(), key=lambda item: item[1])[:KINDS_NAMED]:
             others = self.counts[kind] - 1
-            sentences.append(f"Episode {episode} {fault}." + f" Likewise {counted(others, 'other')}." * (others > 0))
+            more = f" The same goes for {counted(others, 'other episode')}." if others else ""
+            sentences.append(f"Episode {episode} {fault}.{more}")
         return sentences
 
 
 def answer(of_dataset: list[str] | None, of_episodes: list[str], *, is_all_read: bool) -> TrainerAnswer | None:
-    """None for data in another format."""
+    """Returns None for data that is not in LeRobot's format."""
     if of_dataset is None:
         return None
     reasons = of_dataset + of_episodes

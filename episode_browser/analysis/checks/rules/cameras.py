@@ -10,7 +10,7 @@ from ..finding import Finding
 from ..frames import DecodedCamera, decoded_cameras, difference
 
 NEIGHBOURING_STEPS = 5
-UNSEEN_CHANGE = 0.02  # grey levels, on average
+UNSEEN_CHANGE = 0.02  # A mean change of this many grey levels is only flicker.
 
 
 class BlackCamera(EpisodeCheck):
@@ -19,29 +19,28 @@ class BlackCamera(EpisodeCheck):
     reason = "The policy has to act blind."
     remedy = "Drop the episode, or train without that camera."
     needs = "cameras, and a scan of their frames"
-    BLACK_SPECK = 0.02
-    BLACK_S = 1
+    BLACK_SPECK = 0.02  # This share of a black frame may be brighter, except in a game, which may draw little on black.
+    BLACK_S = 1  # It must last this long, or half the episode. Games, which go black between lives, have no rate.
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:
         cameras, findings = data.once(decoded_cameras), []
         for name, camera in cameras.items():
             if black := self.black_steps(data, camera):
                 extent = "throughout" if len(black) == len(data.episode) else f"from step {black[0]} to {black[-1]}"
-                speck = ", but for a speck" * bool(camera.lit[black.start : black.stop].any())
+                speck = ", but for a speck" if camera.lit[black.start : black.stop].any() else ""
                 findings.append(self.finding_over(black, f"{name} is black {extent}{speck}.", name))
         return findings if cameras else None
 
     @classmethod
     def black_steps(cls, data: EpisodeData, camera: DecodedCamera) -> range | None:
-        episode, speck = data.episode, cls.BLACK_SPECK * is_filmed(data)  # a game may draw little on black
+        episode, speck = data.episode, cls.BLACK_SPECK if is_filmed(data) else 0
         black = max(runs(camera.lit <= speck), key=len, default=range(0))
-        # Games go black between lives, and have no rate.
         fewest = min(seconds_to_steps(episode, cls.BLACK_S) if episode.fps else np.inf, len(episode) / 2)
         return black if camera.shows_the_scene and len(black) >= fewest else None
 
 
 def is_filmed(data: EpisodeData) -> bool:
-    """Whether its pictures show something that moves continuously, unlike a game's screen."""
+    """Tells whether the pictures show something that moves continuously, unlike a game's screen."""
     return any(map(is_continuous, motion_signals(data.episode).values()))
 
 
@@ -53,6 +52,11 @@ def working_cameras(data: EpisodeData) -> dict[str, DecodedCamera]:
         and len(camera.lit)
         and not (camera.first_failure or BlackCamera.black_steps(data, camera))
     }
+
+
+def filming_cameras(data: EpisodeData) -> dict[str, DecodedCamera]:
+    """Returns the working cameras, but none of a game, whose screen flashes and changes by design."""
+    return data.once(working_cameras) if data.with_frames and is_filmed(data) else {}
 
 
 class FrozenCamera(EpisodeCheck):
@@ -67,19 +71,19 @@ class FrozenCamera(EpisodeCheck):
     remedy = "Drop the episode, or train without that camera."
     needs = "cameras and motion, and a scan of the frames"
     explains = ("two-takes", "stale-start", "torn-frames")
-    FROZEN_LEVEL = 16
-    FROZEN_LEAP = 2
-    FROZEN_S = 0.5
-    FROZEN_MOTION = 0.1
-    FROZEN_END_SHARE = 0.15
-    FROZEN_END_MOTION = 0.5
+    FROZEN_LEVEL = 16  # No grey level of a frozen, shrunk picture flickers by more.
+    FROZEN_LEAP = 2  # When it resumes, it changes this many times as much as in the next steps.
+    FROZEN_S = 0.5  # It must last this long.
+    FROZEN_MOTION = 0.1  # Some dimension must cover this share of its range meanwhile.
+    FROZEN_END_SHARE = 0.15  # If it never resumes, it must last for this share of the episode.
+    FROZEN_END_MOTION = 0.5  # A quarter of the moving dimensions must then cover this share of their range.
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:
-        if not data.once(decoded_cameras) or data.movement is None:
+        if not data.once(decoded_cameras) or data.motion.movement is None:
             return None
         findings = []
         for name, camera in data.once(working_cameras).items():
-            if frozen := self._frozen(camera, data.movement, seconds_to_steps(data.episode, self.FROZEN_S)):
+            if frozen := self._frozen(camera, data.motion.movement, seconds_to_steps(data.episode, self.FROZEN_S)):
                 message = f"{name} shows one picture from step {frozen[0]} to {frozen[-1]}, while the robot moves."
                 findings.append(self.finding_over(frozen, message, name))
         return findings
@@ -105,12 +109,12 @@ class FrozenCamera(EpisodeCheck):
 
 
 def _moved(movement: Movement, steps: range) -> Array:
-    """The share of its range that each dimension covers meanwhile."""
+    """Returns the share of its range that each dimension covers in these steps."""
     return np.asarray(np.ptp(movement.rows[steps.start : steps.stop], axis=0) / movement.spans)
 
 
 def _held_until(camera: DecodedCamera, stop: int, tolerance: float) -> range:
-    """The steps before `stop` that show its last picture, without the slow motion that may have led up to it."""
+    """Returns the steps before `stop` that show one picture, without any slow motion that led up to them."""
     start, last, changes = stop - 1, camera.grey(stop - 1), camera.changes
     while start and difference(camera.grey(start - 1), last).max() <= tolerance:
         start -= 1

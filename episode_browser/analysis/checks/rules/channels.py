@@ -8,18 +8,18 @@ from ..episode_data import EpisodeData
 from ..finding import Finding
 
 FEWEST_MESSAGES = 30
-STEADY, STEADY_SHARE = 0.35, 0.8  # most periods lie this near to their median, or the channel sends on events
+STEADY, STEADY_SHARE = 0.35, 0.8  # A steady channel has 80% of its periods within 35% of their median.
 
 
 class DroppedMessages(EpisodeCheck):
     name = "dropped-messages"
     title = "Dropped messages"
-    reason = "The steps meanwhile repeat an old value, so pictures and actions no longer belong together."
+    reason = "The steps in the gap repeat an old value, so pictures and actions no longer belong together."
     remedy = "Trim the stretch away, or drop the episode."
     needs = "a log with a channel that sends steadily"
     common_remedy = "Record with larger queues, a faster disk or fewer topics."
-    DROPPED_PERIODS = 2.5
-    CATCHING_UP = 10
+    DROPPED_PERIODS = 2.5  # A silence exceeds the channel's median period by this factor.
+    CATCHING_UP = 10  # A channel that was only held up makes good its delay within this many messages.
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:
         findings, channels = [], data.once(_steady_channels)
@@ -43,10 +43,10 @@ class DroppedMessages(EpisodeCheck):
 class RateDrift(EpisodeCheck):
     name = "rate-drift"
     title = "Drifting rate"
-    reason = "The same motion then takes another number of steps, or meets older values, late in the episode."
+    reason = "Late in the episode, the same motion takes a different number of steps, or is paired with older values."
     remedy = "Look for what slowed the recorder, or drop the episode."
     needs = "a log with a channel that sends steadily"
-    DRIFT = 0.05
+    DRIFT = 0.05  # The period must change by this share, and by more than its jitter explains.
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:
         findings, channels = [], data.once(_steady_channels)
@@ -61,12 +61,13 @@ class RateDrift(EpisodeCheck):
 
 
 def _steady_channels(data: EpisodeData) -> dict[str, tuple[Array, float]]:
-    """Each one's times and usual period."""
+    """Returns the times and the usual period of each channel that sends at a rate, and not on events."""
     found = {}
     for topic, times in data.episode.channels.items():
         if len(times) < FEWEST_MESSAGES:
             continue
-        period = float(np.median(periods := np.diff(times)))
+        periods = np.diff(times)
+        period = float(np.median(periods))
         if period > 0 and (np.abs(periods - period) <= STEADY * period).mean() >= STEADY_SHARE:
             found[topic] = times, period
     return found

@@ -17,18 +17,16 @@ from ..episode_data import EpisodeData
 from ..finding import Finding, Fix, format_distinctly
 from ..frames import decoded_cameras
 from ..statistics import DatasetStatistics
-from .cameras import is_filmed, working_cameras
-from .leaps import Dimension, leaping_dimensions
+from .cameras import filming_cameras, is_filmed
+from .leaps import LeapingDimension, leaping_dimensions
 
 STEPS_AFTER = 5
 MOST_SIGNALS = 4
-NEAR = 3  # times the least leap
+NEAR = 3  # A stale row lies within this many least leaps of the previous episode's end.
 
 
 def _breaks(data: EpisodeData) -> dict[str, Breaks]:
-    """None are looked for in a game, whose screen flashes and changes by design."""
-    cameras = data.once(working_cameras) if data.with_frames and is_filmed(data) else {}
-    return {name: breaks_in(camera) for name, camera in cameras.items()}
+    return {name: breaks_in(camera) for name, camera in filming_cameras(data).items()}
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -36,52 +34,47 @@ class Suspect:
     """A start that may be stale."""
 
     finding: Finding
-    start: int = 0
-    """Where its signal lies in `Ends.last`."""
-    columns: Array | None = None
-    """Those that leap; None for a camera."""
+    start: int = 0  # Its signal begins at this index of `Ends.last`.
+    columns: Array | None = None  # These columns leap. A camera has neither columns nor rows.
     rows: Array | None = None
-    """The first, the first that is sound, and how near the first must be to the end of the episode before."""
+    """The first row, the first sound row, and how near the first must be to the end of the previous episode."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Ends:
-    last: Array
-    """The last row of its positions, side by side."""
+    last: Array  # The last rows of all positions are joined in it.
     suspects: list[Suspect]
 
 
 class StaleStart(Check[Ends]):
-    """No robot goes from rest to speed and back within a step. The episode before settles the doubtful cases."""
+    """No robot goes from rest to speed and back within a step. The previous episode's end decides doubtful cases."""
 
     name = "stale-start"
     title = "Stale first step"
-    reason = "It was left in a buffer, so the policy sees the wrong scene just when it has to start."
-    remedy = "Trim it away."
-    common_remedy = "Trim it away in all of them, and have the recorder read its sensors once before it starts."
+    reason = "The step is old data from a buffer, so the policy sees the wrong scene just when it has to start."
+    remedy = "Trim the stale steps."
+    common_remedy = "Trim the stale steps in every episode, and have the recorder read its sensors before it starts."
     is_mended_by_dropping = False
     needs = "positions, or cameras and a scan of their frames"
     evidence = Evidence(shows_end_of_other=True)
     explains = ("jump", "two-takes")
-    STALE_OF_RANGE = 0.02
-    STALE_OVER_NEXT = 6
-    STALE_NEAR_LAST = 0.3
+    STALE_OF_RANGE = 0.02  # A stale row lies this share of the range from the next row.
+    STALE_OVER_NEXT = 6  # That leap is also this many times as large as the steps after it.
+    STALE_NEAR_LAST = 0.3  # Half of both will do if the previous episode ended within this share of the leap from it.
 
     def measure(self, data: EpisodeData) -> Ends | None:
-        robot = data.robot
-        targets = [pairing.action for pairing in robot.pairings if not naming.is_rate(pairing.action)]
-        names = [name for name in [*list(robot.positions)[:MOST_SIGNALS], *targets] if name in data.step_sizes]
+        motion = data.motion
+        targets = [pairing.action for pairing in motion.pairings if not naming.is_rate(pairing.action)]
+        names = [name for name in [*list(motion.positions)[:MOST_SIGNALS], *targets] if name in data.step_sizes]
         suspects, start, cameras = list[Suspect](), 0, data.once(_breaks)
         for name in names:
             suspects += self._in_rows(data, name, start)
             start += data.episode.signals[name].width
         for name, breaks in cameras.items():
             if breaks.stale:
-                which = "frame of {} does" if breaks.stale == 1 else f"{breaks.stale} frames of {{}} do"
-                finding = self._about(
-                    breaks.stale, f"The first {which.format(name)} not go with those that follow.", name
-                )
-                suspects.append(Suspect(finding))
+                which = f"frame of {name} does" if breaks.stale == 1 else f"{breaks.stale} frames of {name} do"
+                message = f"The first {which} not go with those that follow."
+                suspects.append(Suspect(self._about(breaks.stale, message, name)))
         last = np.concatenate([[], *(data.episode.signals[name].rows[-1] for name in names)])
         return Ends(last, suspects) if names or cameras else None
 
@@ -101,10 +94,11 @@ class StaleStart(Check[Ends]):
                 continue
             # A gripper or a switch may well flip at once.
             is_steady = np.count_nonzero(sizes, axis=0) > thresholds.SWITCH_VALUES
-            is_steady[[column for side in gripper_columns(name, signal).values() for column in side]] = False
+            is_steady[gripper_columns(name, signal)] = False
             strengths = np.where((strengths >= 0.5) & (is_steady | (steps == 1)), strengths, 0)
             strengths = np.where(is_steady, strengths, strengths.clip(max=0.5))
-            if len(columns := np.flatnonzero(strengths)):
+            columns = np.flatnonzero(strengths)
+            if len(columns):
                 column, rows = int(columns[(leap / least * strengths.clip(max=1))[columns].argmax()]), signal.rows
                 before, after = format_distinctly(*rows[steps - 1 : steps + 1, column].tolist())
                 message = f"{dimension_name(name, signal, column)} leaps from {before} to {after} at step {steps}."
@@ -148,28 +142,30 @@ class TwoTakes(EpisodeCheck):
     needs = "positions, or cameras and a scan of their frames"
     evidence = Evidence(plots_largest_leaps=True)
     explains = ("jump", "long", "grasps", "calibration")
-    RESET_DIMENSIONS = 3
-    RESET_OF_RANGE = 0.08
+    RESET_DIMENSIONS = 3  # This many dimensions leap together between takes, and a quarter of those that move.
+    RESET_OF_RANGE = 0.08  # Each leaps by this share of the signal's reference span.
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:
         cameras = data.once(_breaks)
-        cuts = [
-            (cut, name, f"The picture of {name} cuts to another") for name, each in cameras.items() for cut in each.cuts
-        ]
-        found = sorted([*self._resets(data), *cuts], key=lambda each: each[0])
+        found = list(self._resets(data))
+        for name, breaks in cameras.items():
+            found += [(cut, name, f"The picture of {name} cuts to another") for cut in breaks.cuts]
+        found.sort(key=lambda each: each[0])
         if not found:
-            return [] if data.robot.positions or cameras else None
+            return [] if data.motion.positions or cameras else None
         step, name, words = found[0]
-        later = [after[0] for before, after in pairwise(found) if after[0] - before[0] > thresholds.SAME_FAULT_STEPS]
-        message = f"{words} at step {step}." + f" There are more breaks, at step {short_list(later, 5)}." * bool(later)
-        return [self.finding(message, name, step, fixes=(Fix("trim-end", step - 1), Fix("trim-start", found[-1][0])))]
+        steps = [step for step, _, _ in found]
+        message = f"{words} at step {step}."
+        if later := [after for before, after in pairwise(steps) if after - before > thresholds.SAME_FAULT_STEPS]:
+            message += f" There are more breaks, at step {short_list(later, 5)}."
+        return [self.finding(message, name, step, fixes=(Fix("trim-end", step - 1), Fix("trim-start", steps[-1])))]
 
     def covers(self, own: Finding, other: Finding) -> bool:
         return other.check != "jump" or super().covers(own, other)
 
     def _resets(self, data: EpisodeData) -> Iterator[tuple[int, str, str]]:
-        """Steps at which many dimensions of the pose leap together, and stay."""
-        leaping = [each for each in data.once(leaping_dimensions) if each.name == data.robot.pose]
+        """Yields the steps at which many dimensions of the pose leap together, and stay."""
+        leaping = [each for each in data.once(leaping_dimensions) if each.name == data.motion.pose]
         if len(leaping) < 2 or leaping[0].signal.role is not Role.STATE:
             return
         name, spans = leaping[0].name, np.ptp(leaping[0].signal.rows, axis=0)
@@ -184,12 +180,12 @@ class TwoTakes(EpisodeCheck):
                 yield step, name, f"{counts[step - 1]} dimensions of {name} leap to another pose"
 
 
-def _is_reset(dimension: Dimension, least: float) -> Array:
-    """For each move but the last, whether it is far larger than the dimension's pace and the moves beside it."""
+def _is_reset(dimension: LeapingDimension, least: float) -> Array:
+    """Tells for each move but the last whether it is far larger than the dimension's pace and the moves beside it."""
     sizes, values = dimension.sizes, dimension.values
     beside = sizes[1:].copy()
     np.maximum(beside[1:], sizes[:-2], out=beside[1:])
-    is_mirrored = np.abs(values[1:] + values[:-1]) < sizes / 20  # a quaternion's sign, or half a turn
+    is_mirrored = np.abs(values[1:] + values[:-1]) < sizes / 20  # This is a quaternion's sign, or half a turn.
     least = max(thresholds.JUMP_OVER_OWN_PACE * dimension.pace, least)
     return np.asarray((sizes[:-1] > np.maximum(least, 3 * beside)) & ~is_mirrored[:-1])
 

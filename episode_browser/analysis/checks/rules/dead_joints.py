@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ....loaders.readers import Array
+from ....summary import counted
 from ...meaning import dimension_name, reference_span, seconds_to_steps
 from .. import thresholds
 from ..check import Check, Evidence
 from ..episode_data import EpisodeData
 from ..finding import Finding
-from ..joints import Joints, fits_of, paired_joints
+from ..joints import Joints, paired_joints
 from ..statistics import DatasetStatistics
 
 ALL_TASKS = -2
@@ -20,9 +21,8 @@ ALL_TASKS = -2
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Stillness:
-    unanswered: list[Finding]
-    constant: dict[str, Array]
-    """By signal, the columns that never change."""
+    unresponsive: list[Finding]  # These are states that do not follow their action.
+    constant_columns: dict[str, Array]
 
 
 class DeadJoint(Check[Stillness]):
@@ -33,64 +33,68 @@ class DeadJoint(Check[Stillness]):
     needs = "continuous actions or states"
     evidence = Evidence(plots_whole_episode=True)
     explains = ("calibration", "grasps", "jump")
-    DEAD_COMMAND = 0.05
-    DEAD_ANSWER = 0.02
-    DEAD_S = 1.5
-    DEAD_STRETCH_COMMAND = 0.25
-    DEAD_USUAL_RANGE = 0.1
-    DEAD_OTHERS = 0.9
+    DEAD_COMMAND = 0.05  # A dead joint's action moves by this share of the signal's reference span.
+    DEAD_RESPONSE = 0.02  # Its state moves by less than this share of that.
+    DEAD_S = 1.5  # A state that is dead for only a part of the episode is exactly constant for this long.
+    DEAD_STRETCH_COMMAND = 0.25  # Its action moves by this share of the reference span meanwhile.
+    DEAD_OTHERS = 0.9  # A constant dimension is dead if this share of the other episodes use it.
+    DEAD_USUAL_RANGE = 0.1  # They use it if they move it by this share of the reference span.
 
     def measure(self, data: EpisodeData) -> Stillness | None:
-        robot, constant = data.robot, {}
-        names = {*robot.actions, *list(robot.positions)[:1], *(gripper.field for gripper in robot.grippers)}
-        for name in sorted(names) if len(data.episode) >= seconds_to_steps(data.episode, self.DEAD_S) else ():
-            if (known := data.distributions.get(name)) and (
-                is_constant := known.moments.low == known.moments.high
-            ).any():
-                constant[name] = np.flatnonzero(is_constant).astype(np.int16)
-        pairs = zip(data.once(paired_joints), data.once(fits_of), strict=True)
-        unanswered = [finding for joints, fit in pairs for finding in self._unanswered(data, joints, fit[1])]
-        return Stillness(unanswered, constant) if robot.actions or robot.positions else None
+        motion, constant = data.motion, {}
+        if not (motion.actions or motion.positions):
+            return None
+        if len(data.episode) >= seconds_to_steps(data.episode, self.DEAD_S):
+            names = {*motion.actions, *list(motion.positions)[:1], *(gripper.field for gripper in motion.grippers)}
+            for name in sorted(names & data.distributions.keys()):
+                moments = data.distributions[name].moments
+                if (moments.low == moments.high).any():
+                    constant[name] = np.flatnonzero(moments.low == moments.high).astype(np.int16)
+        return Stillness(
+            [each for joints in data.once(paired_joints) for each in self._unresponsive(data, joints)], constant
+        )
 
-    def _unanswered(self, data: EpisodeData, joints: Joints, correlations: Array) -> list[Finding]:
-        wide, steps = reference_span(joints.spans), len(joints.done)
-        is_still = (np.ptp(joints.done, axis=0) <= self.DEAD_ANSWER * joints.spans) & (np.abs(correlations) < 0.3)
-        dead = dict.fromkeys(
-            np.flatnonzero(is_still & (joints.spans > self.DEAD_COMMAND * wide)).tolist(), range(steps)
-        )
-        dead = dead or dict(
-            self._stuck(joints, seconds_to_steps(data.episode, self.DEAD_S), self.DEAD_STRETCH_COMMAND * wide)
-        )
+    def _unresponsive(self, data: EpisodeData, joints: Joints) -> list[Finding]:
+        spans, steps = joints.action_spans, len(joints.reached)
+        is_still = (np.ptp(joints.reached, axis=0) <= self.DEAD_RESPONSE * spans) & (np.abs(joints.correlations) < 0.3)
+        is_dead = is_still & (spans > self.DEAD_COMMAND * reference_span(spans))
+        dead = dict.fromkeys(np.flatnonzero(is_dead).tolist(), range(steps))
+        dead = dead or dict(self._stuck(joints, seconds_to_steps(data.episode, self.DEAD_S)))
         if not dead:
             return []
-        at, stretch = max(dead.items(), key=lambda item: joints.spans[item[0]])
-        name = dimension_name(joints.state, data.episode.signals[joints.state], joints.columns[at])
+        at = max(dead, key=lambda at: spans[at])
+        stretch, column = dead[at], joints.state_columns[at]
+        name = dimension_name(joints.state, data.episode.signals[joints.state], column)
         extent = "throughout" if len(stretch) == steps else f"from step {stretch[0]} to {stretch[-1]}"
-        moved = np.ptp(joints.asked[stretch.start : stretch.stop, at])
-        message = f"{name} stays at {joints.done[stretch[0], at]:.4g} {extent}, while its action moves by {moved:.3g}."
-        return [self.finding_over(stretch, message + _and_more(len(dead)), joints.state, column=joints.columns[at])]
+        value, moved = joints.reached[stretch[0], at], np.ptp(joints.commanded[stretch.start : stretch.stop, at])
+        message = f"{name} stays at {value:.4g} {extent}, while its action moves by {moved:.3g}.{_and_more(len(dead))}"
+        return [self.finding_over(stretch, message, joints.state, column=column)]
 
-    def _stuck(self, joints: Joints, fewest: int, least_move: float) -> Iterator[tuple[int, range]]:
-        """For a part of the episode. Fingers stop at an object, and a joint at its limit."""
-        is_held = joints.done[1:] == joints.done[:-1]
-        for at in np.flatnonzero((is_held.sum(axis=0) >= fewest) & (joints.spans > least_move) & ~joints.is_gripper):
+    def _stuck(self, joints: Joints, fewest: int) -> Iterator[tuple[int, range]]:
+        """Yields the joints that stick for a while. Fingers may stop at an object, and a joint at its limit."""
+        least_move = self.DEAD_STRETCH_COMMAND * reference_span(joints.action_spans)
+        is_held = joints.reached[1:] == joints.reached[:-1]
+        may_stick = (is_held.sum(axis=0) >= fewest) & (joints.action_spans > least_move) & ~joints.is_gripper
+        for at in np.flatnonzero(may_stick).tolist():
             changes = np.flatnonzero(np.concatenate([[True], ~is_held[:, at], [True]]))
             for run in np.flatnonzero(np.diff(changes) > fewest).tolist():
                 start, stop = changes[run : run + 2].tolist()
-                done, value = joints.done[:, at], joints.done[start, at]
-                lowest = value if value == done.min() and value != done.max() else -np.inf
-                highest = value if value == done.max() and value != done.min() else np.inf
-                is_last_of_arm = at == len(joints.columns) - 1 and stop < len(done)  # perhaps an unnamed gripper
-                if np.ptp(joints.asked[start:stop, at].clip(lowest, highest)) > least_move and not is_last_of_arm:
-                    yield int(at), range(start, stop)
+                values, value = joints.reached[:, at], joints.reached[start, at]
+                lowest = value if value == values.min() and value != values.max() else -np.inf
+                highest = value if value == values.max() and value != values.min() else np.inf
+                may_be_gripper = at == len(joints.state_columns) - 1 and stop < len(values)
+                if np.ptp(joints.commanded[start:stop, at].clip(lowest, highest)) > least_move and not may_be_gripper:
+                    yield at, range(start, stop)
                     break
 
     def assess(self, measurements: Mapping[int, Stillness], dataset: DatasetStatistics) -> Iterable[Finding]:
         tasks = dict(zip(dataset.ids.tolist(), dataset.tasks.tolist(), strict=True)) if measurements else {}
         used: dict[tuple[str, int], Array] = {}
         for episode, stillness in measurements.items():
-            yield from (replace(finding, episode=episode) for finding in stillness.unanswered)
-            for name, columns in sorted(stillness.constant.items()) if not stillness.unanswered else ():
+            if stillness.unresponsive:
+                yield from (replace(finding, episode=episode) for finding in stillness.unresponsive)
+                continue
+            for name, columns in stillness.constant_columns.items():
                 if (name, ALL_TASKS) not in used:
                     used |= self._usual_ranges(name, dataset)
                 ranges = used.get((name, tasks[episode]), used[name, ALL_TASKS])
@@ -101,11 +105,12 @@ class DeadJoint(Check[Stillness]):
                     break
 
     def _usual_ranges(self, name: str, dataset: DatasetStatistics) -> dict[tuple[str, int], Array]:
-        """By task, and for ALL_TASKS: the median range of each dimension that nearly all other episodes use, else 0."""
-        by_task = defaultdict[int, list[Array]](list, {ALL_TASKS: []})
+        """Returns each dimension's median range, by task and for ALL_TASKS. It is 0 unless nearly all move it."""
+        by_task = defaultdict[int, list[Array]](list)
         for position, profiles in dataset.profiles.items():
-            for task in (int(dataset.tasks[position]), ALL_TASKS) if name in profiles else ():
-                by_task[task].append(profiles[name].span)
+            if name in profiles:
+                by_task[int(dataset.tasks[position])].append(profiles[name].span)
+                by_task[ALL_TASKS].append(profiles[name].span)
         ranges = {(name, ALL_TASKS): np.zeros(0)}
         for task, spans in by_task.items():
             if len(spans) > thresholds.FEWEST_TO_COMPARE:
@@ -116,4 +121,4 @@ class DeadJoint(Check[Stillness]):
 
 
 def _and_more(count: int) -> str:
-    return f" Likewise {count - 1} more dimension{'s' * (count > 2)}." * (count > 1)
+    return f" The same goes for {counted(count - 1, 'more dimension')}." if count > 1 else ""

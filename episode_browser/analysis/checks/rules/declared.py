@@ -9,17 +9,17 @@ import numpy as np
 from ....loaders.readers import Array
 from ....summary import counted
 from ..check import Check, Evidence
-from ..colours import Bounds, Colours, bounds_of_all, bounds_of_any_sample
+from ..colours import Colours, bounds_of_all, bounds_of_any_sample
 from ..episode_data import EpisodeData
 from ..finding import Finding, format_distinctly
 from ..frames import decoded_cameras
-from ..moments import Distribution, quantiles
+from ..moments import Bounds, Distribution, quantiles
 from ..statistics import DatasetStatistics
 from .cameras import working_cameras
 
-ROUNDING = 1e-3  # of a value's size: float32 sums of squares lose this much
+ROUNDING = 1e-3  # Sums of squares in float32 lose this share of a value's size.
 DECLARED_QUANTILES = {"q01": 0.01, "q10": 0.1, "q50": 0.5, "q90": 0.9, "q99": 0.99}
-CODEC_NOISE = 0.02  # of the range of a pixel
+CODEC_NOISE = 0.02  # A codec may add or remove this much deviation, where white is 1.
 CHANNELS = ("red", "green", "blue")
 
 Measured = list[Finding | Colours]
@@ -34,9 +34,9 @@ class FalseStatistics(Check[Measured]):
     evidence = Evidence(plots_whole_episode=True)
     common_remedy = ""
     is_mended_by_dropping = False
-    STATISTICS_TOLERANCE = 0.05
-    PIXEL_MEAN_TOLERANCE = 0.1
-    PIXEL_STD_FACTOR = 2
+    STATISTICS_TOLERANCE = 0.05  # A declared statistic may be off by this share of the dimension's range.
+    PIXEL_MEAN_TOLERANCE = 0.1  # A camera's declared mean may be off by this much, where white is 1.
+    PIXEL_STD_FACTOR = 2  # Its declared deviation may be this many times too large or too small.
 
     def measure(self, data: EpisodeData) -> Measured | None:
         comparable = {
@@ -46,9 +46,9 @@ class FalseStatistics(Check[Measured]):
         }
         measured: Measured = []
         for name, distribution in comparable.items():
-            found = _exactly(distribution)
+            found, std = distribution.moments.bounds(), distribution.moments.named()["std"]
             # Writers differ on dividing by n or by n - 1.
-            found["std"] = found["std"][0], found["std"][0] * np.sqrt(1 + 1 / max(distribution.steps - 1, 1))
+            found["std"] = std, std * np.sqrt(1 + 1 / max(distribution.steps - 1, 1))
             measured += self._worst_disagreement(name, distribution.labels, data.declared[name], found)
         of_cameras = self._measure_cameras(data)
         return measured + of_cameras if comparable or of_cameras else None
@@ -72,10 +72,9 @@ class FalseStatistics(Check[Measured]):
     def assess(self, measurements: Mapping[int, Measured], dataset: DatasetStatistics) -> Iterable[Finding]:
         for name, distribution in dataset.distributions.items():
             if name in dataset.declared:
-                found = _exactly(distribution) | _quantile_bounds(distribution)
+                found = distribution.moments.bounds() | _quantile_bounds(distribution)
                 for finding in self._worst_disagreement(name, distribution.labels, dataset.declared[name], found):
-                    episode, step = distribution.extremes[1, :, finding.column or 0].tolist()
-                    yield replace(finding, example=(episode, step))
+                    yield replace(finding, example=distribution.place_of_extreme(finding.column or 0, is_highest=True))
         by_camera = defaultdict[str, list[Colours]](list)
         for measured in measurements.values():
             for colours in (each for each in measured if isinstance(each, Colours)):
@@ -92,9 +91,10 @@ class FalseStatistics(Check[Measured]):
     def _wrong_colours(self, name: str, declared: Mapping[str, Array], found: Bounds) -> list[Finding]:
         """Both sides have only sampled the pixels, and the writer's were not compressed yet, so this is generous."""
         slack, factor = self.PIXEL_MEAN_TOLERANCE, self.PIXEL_STD_FACTOR
+        (least_std, most_std), (least_mean, most_mean) = found["std"], found["mean"]
         allowed = {
-            "std": (found["std"][0] / factor - CODEC_NOISE, found["std"][1] * factor + CODEC_NOISE),
-            "mean": (found["mean"][0] - slack, found["mean"][1] + slack),
+            "std": (least_std / factor - CODEC_NOISE, most_std * factor + CODEC_NOISE),
+            "mean": (least_mean - slack, most_mean + slack),
         }
         for statistic, (least, most) in allowed.items():
             claimed = declared.get(statistic, np.empty(0))
@@ -103,7 +103,8 @@ class FalseStatistics(Check[Measured]):
             if len(claimed) not in (3, 4):  # Those of a camera that is stored as an array are by pixel.
                 continue
             beyond = np.nan_to_num(np.maximum(least - claimed[:3], claimed[:3] - most), nan=np.inf)
-            if beyond[channel := int(beyond.argmax())] > 0:
+            channel = int(beyond.argmax())
+            if beyond[channel] > 0:
                 stored = np.mean(found[statistic], axis=0)[channel]
                 message = (
                     f"The {statistic} of {name}[{CHANNELS[channel]}] is about {stored:.2g} on a scale from 0 to 1, "
@@ -115,7 +116,7 @@ class FalseStatistics(Check[Measured]):
     def _worst_disagreement(
         self, name: str, labels: list[str], declared: Mapping[str, Array], found: Bounds
     ) -> list[Finding]:
-        low, high = found["min"][0], found["max"][1]
+        (low, _), (_, high) = found["min"], found["max"]
         tolerance = self.STATISTICS_TOLERANCE * (high - low) + ROUNDING * np.maximum(np.abs(low), np.abs(high)) + 1e-6
         worst, findings = 1.0, []
         for statistic, (least, most) in found.items():
@@ -131,22 +132,15 @@ class FalseStatistics(Check[Measured]):
                 worst = off[column]
                 dimension = name if len(labels) == 1 else f"{name}[{labels[column]}]"
                 stored, said = format_distinctly(float(least[column] + most[column]) / 2, float(claimed[column]))
-                findings = [
-                    self.finding(
-                        f"The {statistic} of {dimension} is {stored}, but {said} is declared.", name, column=column
-                    )
-                ]
+                message = f"The {statistic} of {dimension} is {stored}, but {said} is declared."
+                findings = [self.finding(message, name, column=column)]
         return findings
-
-
-def _exactly(distribution: Distribution) -> Bounds:
-    return {statistic: (values, values) for statistic, values in distribution.moments.named().items()}
 
 
 def _quantile_bounds(distribution: Distribution) -> Bounds:
     columns, bounds = distribution.columns(), {}
     for statistic, level in DECLARED_QUANTILES.items():
-        # Four standard errors of the sampled rank, and a step either way for the writer's way to interpolate.
+        # This allows four standard errors of the sampled rank, and a step either way for how the writer interpolates.
         sampling = 4 * np.sqrt(level * (1 - level) / max(len(columns[0]), 1)) if distribution.rank_error else 0
         slack = sampling + 1 / distribution.steps
         least, most = quantiles(columns, [max(level - slack, 0), min(level + slack, 1)])

@@ -29,7 +29,7 @@ class Copy(Check[Measurement]):
     reason = "It counts twice, and may end up in both training and validation."
     remedy = "Drop all copies but one."
     needs = "two episodes with motion"
-    DUPLICATE_VALUES = 16
+    DUPLICATE_VALUES = 16  # This many values must change in an episode before it can be called a copy.
 
     def count_checked(self, measured: int, dataset: DatasetStatistics) -> int:
         return measured if measured > 1 else 0
@@ -46,7 +46,7 @@ class Duplicate(Copy[int]):
     explains = ("near-duplicate",)
 
     def measure(self, data: EpisodeData) -> int | None:
-        """A digest of its motion."""
+        """Returns a digest of the actions and states."""
         if data.changed_values < self.DUPLICATE_VALUES:
             return None
         return short_digest(signal.values.tobytes() for _, signal in sorted(motion_signals(data.episode).items()))
@@ -66,12 +66,9 @@ class Duplicate(Copy[int]):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Fingerprint:
-    sketch: Array
-    """Its course in a few numbers. Two sketches are about as far apart as their courses."""
-    spread: float
-    """How far its course strays from its own mean, on that scale."""
-    hashes: Array
-    """The lowest hashes of its moves, most of which a shortened copy shares."""
+    sketch: Array  # It is a random projection of the trajectory, which roughly keeps distances.
+    spread: float  # The trajectory strays this far from its own mean, on the same scale.
+    hashes: Array  # These are the lowest hashes of its moves. A shortened copy shares most of them.
 
 
 class NearDuplicate(Copy[Fingerprint]):
@@ -79,22 +76,23 @@ class NearDuplicate(Copy[Fingerprint]):
     title = "Near-duplicate"
     common_remedy = "Most episodes repeat another, so the dataset holds less than it seems to. Record more varied ones."
     needs = "two episodes with continuous motion, over 16 steps or more"
-    NEAR_OF_OWN_SPREAD = 0.02
-    NEAR_OF_USUAL_DISTANCE = 0.08
-    SHARED_HASHES = 4
+    NEAR_OF_OWN_SPREAD = 0.02  # A near-duplicate differs from its twin by less than this share of its own motion.
+    NEAR_OF_USUAL_DISTANCE = 0.08  # It also differs by less than this share of the usual distance between episodes.
+    SHARED_HASHES = 4  # A shortened copy shares this many of the hashes that are kept of each episode.
 
     def measure(self, data: EpisodeData) -> Fingerprint | None:
-        robot = data.robot
-        signals = [*list(robot.positions.values())[:1], *list(robot.actions.values())[:1]]
+        motion = data.motion
+        signals = [*list(motion.positions.values())[:1], *list(motion.actions.values())[:1]]
         if not signals or len(data.episode) < PHASES or data.changed_values < self.DUPLICATE_VALUES:
             return None
         rows = np.hstack([signal.rows for signal in signals])
-        course = phase_means(rows, PHASES)
-        sketch = course.ravel() @ _projection(course.size)
-        return Fingerprint(sketch, float(np.linalg.norm(course - course.mean(axis=0))), _lowest_hashes(rows))
+        poses = phase_means(rows, PHASES)
+        sketch = poses.ravel() @ _projection(poses.size)
+        return Fingerprint(sketch, float(np.linalg.norm(poses - poses.mean(axis=0))), _lowest_hashes(rows))
 
     def assess(self, measurements: Mapping[int, Fingerprint], dataset: DatasetStatistics) -> Iterable[Finding]:
-        if len(episodes := sorted(measurements)) < 2:
+        episodes = sorted(measurements)
+        if len(episodes) < 2:
             return
         prints = [measurements[episode] for episode in episodes]
         earliest: dict[int, tuple[int, str]] = {}
@@ -128,7 +126,7 @@ class NearDuplicate(Copy[Fingerprint]):
 
 @lru_cache(4)
 def _projection(size: int) -> Array:
-    """By the legacy generator, whose numbers no release of NumPy changes: sketches are stored."""
+    """Sketches are stored, so this uses the legacy generator, whose numbers no release of NumPy changes."""
     return np.asarray(np.random.RandomState(0).standard_normal((size, SKETCH)) / np.sqrt(SKETCH))
 
 
@@ -140,11 +138,11 @@ def _odd_weights(size: int) -> Array:
 def _lowest_hashes(rows: Array) -> Array:
     stretches = (rows[start : start + STEPS_AT_ONCE + 1] for start in range(0, len(rows), STEPS_AT_ONCE))
     distinct = np.unique(np.concatenate([_hashes_of_moves(stretch)[: 2 * HASHES].copy() for stretch in stretches]))
-    return distinct[: HASHES * (len(distinct) >= 2 * HASHES)].copy()
+    return distinct[: HASHES if len(distinct) >= 2 * HASHES else 0].copy()
 
 
 def _hashes_of_moves(rows: Array) -> Array:
-    """Distinct, and ascending."""
+    """Returns the distinct hashes in ascending order."""
     bits = rows.astype(np.float32).view(np.uint32).astype(np.uint64)
     steps = bits @ _odd_weights(rows.shape[1])
     moves = (steps[:-1] * np.uint64(0x9E3779B97F4A7C15) + steps[1:])[(bits[1:] != bits[:-1]).sum(axis=1) > 1]

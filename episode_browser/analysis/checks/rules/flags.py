@@ -14,25 +14,16 @@ from ..episode_data import EpisodeData
 from ..finding import Finding
 from ..statistics import DatasetStatistics
 
-EXACT = {("is", "first"): 0, ("is", "last"): -1}
-ENDINGS = {
-    "done",
-    "dones",
-    "terminal",
-    "terminals",
-    "terminated",
-    "terminations",
-    "truncated",
-    "truncations",
-    "timeouts",
-}
+EXACT: dict[tuple[str, ...], int] = {("is", "first"): 0, ("is", "last"): -1}
+ENDINGS = {"done", "dones", "terminal", "terminals", "terminated", "terminations"}
+ENDINGS |= {"truncated", "truncations", "timeouts"}
 
 
 @dataclass(frozen=True, slots=True)
 class Doubt:
     finding: Finding
-    habit: str | None
-    """None where the format's rules are broken. Else it is a fault only where few episodes do likewise."""
+    pattern: str | None
+    """It is a fault only if few episodes show this pattern. None means that it breaks the format's rules."""
 
 
 class EndFlags(Check[list[Doubt]]):
@@ -45,7 +36,7 @@ class EndFlags(Check[list[Doubt]]):
     common_remedy = "Export the dataset, whose episodes need no flags, or set them in your loader."
     needs = "flags for the first or last step"
     evidence = Evidence(plots_whole_episode=True)
-    FLAG_HABIT = 0.25
+    CONVENTION_SHARE = 0.25  # An early or missing `done` is the dataset's convention if more episodes have it.
 
     def measure(self, data: EpisodeData) -> list[Doubt] | None:
         flags = {
@@ -53,17 +44,17 @@ class EndFlags(Check[list[Doubt]]):
             for name, signal in data.episode.signals.items()
             if signal.role is Role.FLAG and signal.width == 1 and len(signal)
         }
-        exact = {name: EXACT[key] for name in flags if (key := tuple(name_words(name))) in EXACT}
-        endings = [name for name in flags if ENDINGS & set(name_words(name)[-1:])]
-        doubts = [doubt for name, step in exact.items() for doubt in self._exact(name, flags[name], step)]
-        for name in endings if not doubts else ():
-            if not flags[name][-1] and flags[name].any():
+        words = {name: tuple(name_words(name)) for name in flags}
+        exact = {name: EXACT[words[name]] for name in flags if words[name] in EXACT}
+        endings = [name for name in flags if ENDINGS & set(words[name][-1:])]
+        if doubts := [doubt for name, step in exact.items() for doubt in self._exact(name, flags[name], step)]:
+            return doubts
+        for name in endings:
+            if (np.diff(flags[name].astype(np.int8)) < 0).any():
                 step = int(flags[name].argmax())
                 message = f"{name} is raised at step {step}, but the episode goes on to step {len(data.episode) - 1}."
-                doubts.append(Doubt(self.finding(message, name, step), f"early {name}"))
-            elif (np.diff(flags[name].astype(np.int8)) < 0).any():
-                step = int(flags[name].argmax())
-                message = f"{name} is raised at step {step} too, and then lowered again."
+                if flags[name][-1]:
+                    message = f"{name} is raised at step {step} too, and then lowered again."
                 doubts.append(Doubt(self.finding(message, name, step), f"early {name}"))
         if endings and not (doubts or -1 in exact.values() or any(flags[name][-1] for name in endings)):
             message = f"Its last step is not marked by {' or '.join(endings)}, as it is in most episodes."
@@ -72,7 +63,8 @@ class EndFlags(Check[list[Doubt]]):
 
     def _exact(self, name: str, flag: Array, place: int) -> list[Doubt]:
         right, end = place % len(flag), "last" if place else "first"
-        if wrong := [step for step in np.flatnonzero(flag)[[0, -1] if flag.any() else []].tolist() if step != right]:
+        raised = np.flatnonzero(flag).tolist()
+        if wrong := [step for step in raised[:1] + raised[-1:] if step != right]:
             message = f"{name} is raised at step {wrong[0]}, but the {end} step is {right}."
         elif not flag[right]:
             message = f"{name} is not raised at its {end} step, or at any other."
@@ -81,8 +73,8 @@ class EndFlags(Check[list[Doubt]]):
         return [Doubt(self.finding(message, name, wrong[0] if wrong else right), None)]
 
     def assess(self, measurements: Mapping[int, list[Doubt]], dataset: DatasetStatistics) -> Iterable[Finding]:
-        habits = Counter(doubt.habit for doubts in measurements.values() for doubt in doubts)
-        most = self.FLAG_HABIT * dataset.readable if dataset.readable >= thresholds.FEWEST_TO_COMPARE else 0
+        patterns = Counter(doubt.pattern for doubts in measurements.values() for doubt in doubts)
+        most = self.CONVENTION_SHARE * dataset.readable if dataset.readable >= thresholds.FEWEST_TO_COMPARE else 0
         for episode, doubts in measurements.items():
-            rare = (doubt for doubt in doubts if doubt.habit is None or habits[doubt.habit] <= most)
+            rare = (doubt for doubt in doubts if doubt.pattern is None or patterns[doubt.pattern] <= most)
             yield from (replace(doubt.finding, episode=episode) for doubt in rare)

@@ -14,36 +14,35 @@ from ..statistics import DatasetStatistics
 class OddGrasps(Check[None]):
     name = "grasps"
     title = "Unusual number of grasps"
-    reason = "A second grasp is often a retry after a miss, and none an unfinished attempt. The policy imitates both."
+    reason = "An extra grasp is often a retry, and a missing one an unfinished attempt. The policy imitates both."
     remedy = "Watch it. Drop it, unless the policy is to learn to recover."
     needs = "a gripper, in five episodes or more of a task that has a usual number of grasps"
-    GRASP_GROUP = 5
-    GRASP_AGREEMENT = 0.8
+    GRASP_GROUP = 5  # A task needs this many episodes to have a usual number of grasps.
+    GRASP_AGREEMENT = 0.8  # This share of them must have that number.
 
     def count_checked(self, measured: int, dataset: DatasetStatistics) -> int:
         return sum(len(positions) for positions, _, _ in self._agreeing(dataset))
 
     def assess(self, measurements: Mapping[int, None], dataset: DatasetStatistics) -> Iterable[Finding]:
-        uses = [(dataset.insights.grippers[name], habit) for name, habit in dataset.insights.grasp_rules().items()]
-        by_gripper = np.array([use.counts(habit) for use, habit in uses])
+        grippers, rules = dataset.insights.grippers, dataset.insights.grasp_rules()
+        by_gripper = np.array([grippers[name].counts(rule) for name, rule in rules.items()])
         for positions, counts, usual in self._agreeing(dataset):
             own, others = by_gripper[:, positions], int((counts == usual).sum())
             for at in np.flatnonzero(counts != usual).tolist():
                 oddest = np.abs(own[:, at] - own[:, (counts == usual).argmax()]).argmax()
-                grip = uses[oddest][0].example
-                message = (
-                    f"It has {counted(int(counts[at]), 'grasp')}, where {others:,} episodes of its task have {usual}."
-                )
-                yield self.finding(message, grip.field, column=grip.column, episode=int(dataset.ids[positions[at]]))
+                trace, count = grippers[list(rules)[oddest]].example, counted(int(counts[at]), "grasp")
+                message = f"It has {count}, where {others:,} episodes of its task have {usual}."
+                yield self.finding(message, trace.field, column=trace.column, episode=int(dataset.ids[positions[at]]))
 
     def _agreeing(self, dataset: DatasetStatistics) -> Iterator[tuple[Array, Array, int]]:
-        """For each task whose episodes nearly all agree: their positions, their grasps, and the usual number."""
+        """For each task whose episodes nearly all agree, yields their positions, their grasps and the usual number."""
         grasps = dataset.insights.grasps()
         known = np.flatnonzero(np.isfinite(grasps))
         tasks = dataset.tasks[known] + 1
         known = known[np.bincount(tasks)[tasks] >= self.GRASP_GROUP]
         known = known[np.argsort(dataset.tasks[known], kind="stable")]
-        for positions in np.split(known, np.flatnonzero(np.diff(dataset.tasks[known])) + 1) if len(known) else ():
+        for positions in np.split(known, np.flatnonzero(np.diff(dataset.tasks[known])) + 1):
             counts = grasps[positions].astype(int)
-            if (tally := np.bincount(counts)).max() >= self.GRASP_AGREEMENT * len(counts):
+            tally = np.bincount(counts)
+            if len(counts) and tally.max() >= self.GRASP_AGREEMENT * len(counts):
                 yield positions, counts, int(tally.argmax())

@@ -15,10 +15,8 @@ from ..statistics import DatasetStatistics
 
 @dataclass(frozen=True, slots=True)
 class Pauses:
-    share: float
-    """Of the episode."""
-    finding: Finding | None
-    """Set if that could be too much."""
+    share: float  # Pauses fill this share of the episode.
+    finding: Finding | None  # It is set if that could be too much.
 
 
 class Idle(Check[Pauses]):
@@ -26,20 +24,20 @@ class Idle(Check[Pauses]):
     title = "Long idle stretch"
     reason = "A policy that imitates waiting gets stuck in that pose."
     remedy = "Cut the pause out, or drop the episode."
-    common_remedy = "Accept the suggested trims, on the Insights tab, where the pauses are at the ends."
+    common_remedy = "If the pauses are at the start or the end, accept the suggested trims on the Insights tab."
     needs = "continuous actions or states"
     evidence = Evidence(plots_whole_episode=True)
-    IDLE_BAND = 0.01
-    IDLE_PAUSE_S = 1.5
-    IDLE_TOTAL_S = 3
-    IDLE_SHARE = 0.25
-    IDLE_OVER_USUAL = 0.15
+    IDLE_BAND = 0.01  # Motion within this share of the episode's range, or within the noise, is stillness.
+    IDLE_PAUSE_S = 1.5  # A shorter pause does not count.
+    IDLE_TOTAL_S = 3  # The pauses must add up to this long.
+    IDLE_SHARE = 0.25  # They must also fill this share of the episode.
+    IDLE_OVER_USUAL = 0.15  # That share must exceed the median episode's by this much.
 
     def measure(self, data: EpisodeData) -> Pauses | None:
         episode = data.episode
-        if data.movement is None:
+        if data.motion.movement is None:
             return None
-        pauses = self._pauses(data.movement, window=seconds_to_steps(episode, self.IDLE_PAUSE_S / 3))
+        pauses = self._pauses(data.motion.movement, window=seconds_to_steps(episode, self.IDLE_PAUSE_S / 3))
         is_paused = np.zeros(len(episode), bool)
         for pause in pauses:
             is_paused[pause.start : pause.stop] = True
@@ -48,10 +46,14 @@ class Idle(Check[Pauses]):
             return Pauses(share, None)
         longest = max(pauses, key=len)
         message = f"Nothing moves for {share:.0%} of the episode, longest from step {longest[0]} to {longest[-1]}."
-        fixes = [Fix("trim-start", longest[-1])] * (longest[0] == 0) + [Fix("trim-end", longest[0])] * (
-            longest.stop == len(episode)
+        fixes = []
+        if longest.start == 0:
+            fixes.append(Fix("trim-start", longest[-1]))
+        if longest.stop == len(episode):
+            fixes.append(Fix("trim-end", longest[0]))
+        return Pauses(
+            share, self.finding_over(longest, message, next(iter(data.actions_and_states)), fixes=tuple(fixes))
         )
-        return Pauses(share, self.finding_over(longest, message, next(iter(data.motion)), fixes=tuple(fixes)))
 
     def assess(self, measurements: Mapping[int, Pauses], dataset: DatasetStatistics) -> Iterable[Finding]:
         shares = [pauses.share for pauses in measurements.values()]

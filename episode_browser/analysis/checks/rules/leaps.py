@@ -16,8 +16,10 @@ from ..episode_data import EpisodeData
 from ..finding import SEVERITIES, Finding, Severity, format_distinctly
 from ..statistics import DatasetStatistics, Profile
 
-PER_CENT_TURN = 200  # LeRobot's -100 to 100
-ANGLE_TURNS = 2 * np.pi, 360, 4096  # the last is a 12-bit encoder's
+PER_CENT_TURN = 200  # LeRobot's joints go from -100 to 100.
+ANGLE_TURNS = 2 * np.pi, 360, 4096  # The last is a 12-bit encoder's.
+SAME_MOVE = 0.1  # Leaps in two signals are one movement if their values agree within this share of its size.
+SAME_MOVE_STEPS = 10  # They must also be at most this many steps apart.
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +35,8 @@ class Leap:
 
 
 @dataclass(frozen=True, eq=False)
-class Dimension:
-    """One whose largest step is far beyond its own pace."""
+class LeapingDimension:
+    """A dimension whose largest step is far beyond its own pace."""
 
     name: str
     signal: Signal
@@ -58,7 +60,7 @@ class Dimension:
         return Leap(check.finding(message + ending, self.name, step, severity, column=self.column), self.column, *ends)
 
 
-def leaping_dimensions(data: EpisodeData) -> list[Dimension]:
+def leaping_dimensions(data: EpisodeData) -> list[LeapingDimension]:
     found = []
     for name, sizes in data.step_sizes.items():
         if naming.may_change_abruptly(name):
@@ -68,7 +70,7 @@ def leaping_dimensions(data: EpisodeData) -> list[Dimension]:
         for column in np.flatnonzero(largest > thresholds.JUMP_OVER_OWN_PACE * pace).tolist():
             if not naming.may_change_abruptly(signal.labels[column]):
                 own = sizes[:, column], float(pace[column]), float(largest[column])
-                found.append(Dimension(name, signal, column, *own))
+                found.append(LeapingDimension(name, signal, column, *own))
     return found
 
 
@@ -80,14 +82,15 @@ class Wrap(Check[list[Leap]]):
     common_remedy = ""
     needs = "continuous actions or states"
     explains = ("calibration", "stale-start")
-    WRAP_TOLERANCE = 0.03
-    WRAP_REACH = 2
-    WRAP_NEIGHBOUR = 0.3
+    WRAP_TOLERANCE = 0.03  # A wrap may differ from a full turn by this share, besides the joint's own motion.
+    WRAP_REACH = 2  # A dimension whose values lie more turns from zero is in another unit.
+    WRAP_NEIGHBOUR = 0.3  # If the step before or after goes on by this share of the move, it is only a quick ramp.
 
     def measure(self, data: EpisodeData) -> list[Leap] | None:
         first_of_kind: dict[tuple[str, bool], Leap] = {}
         for dimension in data.once(leaping_dimensions):
-            if (is_turn := self.turns(dimension)).any():
+            is_turn = self.turns(dimension)
+            if is_turn.any():
                 is_by_design = _is_euler_angle(dimension)
                 again = f" ({is_turn.sum():,} in this episode)" if is_turn.sum() > 1 else ""
                 step, severity = int(is_turn.argmax()) + 1, "note" if is_by_design else self.severity
@@ -100,8 +103,8 @@ class Wrap(Check[list[Leap]]):
             yield from _without_copies(episode, leaps)
 
     @classmethod
-    def turns(cls, dimension: Dimension) -> Array:
-        """Which steps are a full turn, in a unit that the dimension's values could be in."""
+    def turns(cls, dimension: LeapingDimension) -> Array:
+        """Tells which steps are a full turn, in a unit that the dimension's values could be in."""
         sizes, least = dimension.sizes, 0.8 * dimension.largest
         is_turn = np.zeros(len(sizes), bool)
         for turn in *ANGLE_TURNS, PER_CENT_TURN:
@@ -116,14 +119,14 @@ class Wrap(Check[list[Leap]]):
         return is_turn
 
     @classmethod
-    def _could_be_unit(cls, turn: float, dimension: Dimension) -> bool:
+    def _could_be_unit(cls, turn: float, dimension: LeapingDimension) -> bool:
         reach = np.abs(dimension.values[np.isfinite(dimension.values)]).max()
-        if turn == PER_CENT_TURN:  # per cents end at ±100, and a gripper may well go from one end to the other
+        if turn == PER_CENT_TURN:  # Percentages end at ±100, and a gripper may well go from one end to the other.
             return bool(reach <= (0.5 + cls.WRAP_TOLERANCE) * turn) and not dimension.is_switch
         return bool(reach <= cls.WRAP_REACH * turn)
 
 
-def _is_euler_angle(dimension: Dimension) -> bool:
+def _is_euler_angle(dimension: LeapingDimension) -> bool:
     """A hand's Euler angles wrap by design, within one turn, where a joint's encoder should not."""
     low, high = np.array([np.nanmin(dimension.values), np.nanmax(dimension.values)]) / dimension.largest
     is_within_a_turn = max(-low, high) < 0.55 or (low > -0.05 and high < 1.1)
@@ -139,15 +142,15 @@ class Jump(Check[list[Leap]]):
     remedy = "Watch that step, and drop the episode if it is a glitch."
     needs = "continuous actions or states, in three episodes or more"
     explains = ("calibration",)
-    JUMP_OVER_OTHERS = 4
-    JUMP_OF_RANGE = 0.25
+    JUMP_OVER_OTHERS = 4  # A jump exceeds the largest step of 80% of the episodes by this factor.
+    JUMP_OF_RANGE = 0.25  # It also exceeds this share of the usual range of the dimension, or of its wider neighbours.
 
     def covers(self, own: Finding, other: Finding) -> bool:
         """At step 1 it may only be a stale row, from before the calibration changed."""
         return (own.field, own.column) == (other.field, other.column) and own.step != 1
 
     def measure(self, data: EpisodeData) -> list[Leap] | None:
-        object_states = data.robot.object_states
+        object_states = data.motion.object_states
         leaps = [
             dimension.leap(
                 self, int(dimension.sizes.argmax()) + 1, ".", "note" if dimension.name in object_states else None
@@ -175,7 +178,7 @@ class Jump(Check[list[Leap]]):
         return measured if _comparable_profiles(dataset) else 0
 
     def _scales(self, dataset: DatasetStatistics) -> dict[str, tuple[Array, Array]]:
-        """For each signal: the usual largest step of each dimension, and the least jump."""
+        """Returns, by signal, each dimension's usual largest step and the smallest step that is a jump."""
         scales = {}
         for name, profiles in _comparable_profiles(dataset).items():
             # A switch that only some episodes use is as normal as one that all do.
@@ -197,7 +200,7 @@ def _comparable_profiles(dataset: DatasetStatistics) -> dict[str, list[Profile]]
 
 
 def _without_copies(episode: int, leaps: list[Leap]) -> Iterator[Finding]:
-    """One finding for a movement that several signals store, such as an action and the state that follows it."""
+    """Yields one finding for a movement that several signals store, such as an action and the state that follows it."""
     groups: list[list[Leap]] = []
     for leap in sorted(leaps, key=lambda leap: (-SEVERITIES.index(leap.finding.severity), leap.finding.step or 0)):
         if group := next((group for group in groups if _is_same_move(group[0], leap)), None):
@@ -210,6 +213,6 @@ def _without_copies(episode: int, leaps: list[Leap]) -> Iterator[Finding]:
 
 
 def _is_same_move(one: Leap, other: Leap) -> bool:
-    is_alike = max(abs(one.before - other.before), abs(one.after - other.after)) <= thresholds.SAME_MOVE * one.size
-    is_near = abs((one.finding.step or 0) - (other.finding.step or 0)) <= thresholds.SAME_MOVE_STEPS
+    is_alike = max(abs(one.before - other.before), abs(one.after - other.after)) <= SAME_MOVE * one.size
+    is_near = abs((one.finding.step or 0) - (other.finding.step or 0)) <= SAME_MOVE_STEPS
     return is_alike and is_near and one.finding.field != other.finding.field

@@ -1,11 +1,11 @@
 """Episodes that are far shorter or longer than the others."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 
 import numpy as np
 
 from ....loaders.readers import Array
+from ....summary import counted
 from .. import thresholds
 from ..check import EpisodeCheck, Evidence
 from ..episode_data import EpisodeData
@@ -13,19 +13,19 @@ from ..finding import Finding
 from ..moments import MAD_TO_STD
 from ..statistics import UNKNOWN, DatasetStatistics
 
-LEAST_LENGTH_SPREAD = 0.1  # of the logarithm, or one early end among equal lengths would be infinitely odd
+LEAST_LENGTH_SPREAD = 0.1  # Without this floor on the log scale, any difference among equal lengths would be odd.
 
 
 class OddLength(EpisodeCheck):
     """Compares within each task that has enough episodes; the others are compared with all."""
 
-    LENGTH_RATIO = 2.5
-    LENGTH_DEVIATIONS = 4
-    TASK_GROUP = 8
+    LENGTH_RATIO = 2.5  # An odd length is this many times more or less than the median.
+    LENGTH_DEVIATIONS = 4  # It also lies this many robust deviations away, on a log scale.
+    TASK_GROUP = 8  # A task needs this many episodes to have a usual length of its own.
     is_shorter: bool
 
     def measure(self, data: EpisodeData) -> list[Finding]:
-        """What the loader knows to be cut off."""
+        """Reports an episode that the loader knows to be cut off."""
         warnings = [warning for warning in data.episode.read_warnings if warning.kind == self.name]
         return [self.finding(warning.text, step=warning.step) for warning in warnings]
 
@@ -44,12 +44,11 @@ class OddLength(EpisodeCheck):
         has_several_tasks = bool((tasks != tasks[0]).any())
         for at in np.flatnonzero(is_odd).tolist():
             length, among = int(lengths[at]), " for its task" if has_several_tasks and has_peers[at] else ""
-            message = f"It has {length:,} step{'s' * (length != 1)}, where {usual[at]:,.0f} is usual{among}."
-            finding = self.finding(message, step=length - 1 if length else None)
-            yield replace(finding, episode=int(dataset.ids[known[at]]))
+            message = f"It has {counted(length, 'step')}, where {usual[at]:,.0f} is usual{among}."
+            yield self.finding(message, step=length - 1 if length else None, episode=int(dataset.ids[known[at]]))
 
     def _compare(self, lengths: Array, tasks: Array, has_peers: Array) -> tuple[Array, Array]:
-        """For each episode, the usual length and whether its own is odd."""
+        """Returns, for each episode, the usual length and whether its own is odd."""
         logs = np.log(np.maximum(lengths, 0.5))
         middle = np.where(has_peers, _group_medians(logs, tasks), np.median(logs))
         distance, usual = np.abs(logs - middle), np.exp(middle)
@@ -78,8 +77,8 @@ class Short(OddLength):
 class Long(OddLength):
     name = "long"
     title = "Unusually long"
-    reason = "It often holds retries or a forgotten recorder, and is sampled more than the others."
-    remedy = "Watch it, and drop it if it holds retries."
+    reason = "It often has retries, or the recorder was left running. Training samples it more than the others."
+    remedy = "Watch it, and drop it if it has retries."
     needs = "three episodes or more"
     evidence = Evidence(plots_whole_episode=True)
     is_shorter = False
@@ -90,7 +89,7 @@ def _can_compare(dataset: DatasetStatistics) -> bool:
 
 
 def _group_medians(values: Array, groups: Array) -> Array:
-    """For each value, the median of its group."""
+    """Returns, for each value, the median of its group."""
     ordered, sizes = values[np.lexsort((values, groups))], np.bincount(groups)
     start, size = (np.cumsum(sizes) - sizes)[groups], sizes[groups]
     return np.asarray((ordered[start + (size - 1) // 2] + ordered[start + size // 2]) / 2)

@@ -1,7 +1,6 @@
 """Dimensions that training cannot scale by their spread."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 
 import numpy as np
 
@@ -20,10 +19,10 @@ class Narrow(Check[None]):
     name = "narrow"
     title = "Dimension too narrow to normalise"
     reason = "Dividing by its spread makes rare values huge, and the loss explodes."
-    remedy = "Leave the dimension out, or give its normalisation a least spread."
+    remedy = "Leave the dimension out, or set a minimum for the spread that normalisation divides by."
     needs = "continuous actions or states, over 200 steps or more"
     marks_example = True
-    NARROW_REACH = 100
+    NARROW_REACH = 100  # The farthest value must lie this many times the span of the central 98% outside it.
 
     def count_checked(self, measured: int, dataset: DatasetStatistics) -> int:
         return dataset.readable if any(map(_is_normalised, dataset.distributions.values())) else 0
@@ -37,9 +36,8 @@ class Narrow(Check[None]):
     def _constant(self, name: str, distribution: Distribution) -> Iterator[Finding]:
         labels = distribution.labels
         if constant := np.flatnonzero(distribution.moments.low == distribution.moments.high).tolist():
-            which = (
-                name if len(constant) == len(labels) else f"{name}[{short_list([labels[at] for at in constant], 6)}]"
-            )
+            listed = short_list([labels[at] for at in constant], 6)
+            which = name if len(constant) == len(labels) else f"{name}[{listed}]"
             effect = "normalising it divides by zero unless the training code guards against that"
             yield self.finding(f"{which} never changes, so {effect}.", name, severity="note")
 
@@ -49,7 +47,8 @@ class Narrow(Check[None]):
         beyond = np.array([q01 - ends[0], ends[1] - q99])
         is_switch = [np.count_nonzero(np.diff(column)) < thresholds.SWITCH_VALUES for column in columns]
         reach = np.where(is_switch, 0, np.nan_to_num(beyond.max(axis=0) / (q99 - q01), posinf=np.inf))
-        if not (narrow := int((reach > self.NARROW_REACH).sum())):
+        narrow = int((reach > self.NARROW_REACH).sum())
+        if not narrow:
             return
         column = int(reach.argmax())
         side = int(beyond[:, column].argmax())
@@ -60,8 +59,8 @@ class Narrow(Check[None]):
         )
         if narrow > 1:
             message += f" So do {narrow - 1} more of its dimensions."
-        episode, step = distribution.extremes[side, :, column].tolist()
-        yield replace(self.finding(message, name), example=(episode, step), column=column)
+        example = distribution.place_of_extreme(column, is_highest=side == 1)
+        yield self.finding(message, name, example=example, column=column)
 
 
 def _is_normalised(distribution: Distribution) -> bool:

@@ -33,7 +33,7 @@ class ReadingCheck(EpisodeCheck):
 
 
 def _faults(data: EpisodeData) -> list[tuple[str | None, ReadWarning]]:
-    """Each with its camera, if it is about one."""
+    """Returns each fault with the name of its camera, or with None if it is not about one."""
     if data.error:
         return [(None, data.error.as_warning())]
     faults: list[tuple[str | None, ReadWarning]] = [(None, warning) for warning in data.episode.read_warnings]
@@ -44,7 +44,7 @@ def _faults(data: EpisodeData) -> list[tuple[str | None, ReadWarning]]:
         if decoded and decoded.first_failure:
             step, error = decoded.first_failure
             text = f"{np.isnan(decoded.lit).sum():,} of its frames cannot be decoded. {error}"
-            if not (lacks_frames and error.kind == "unreadable"):  # that has been said
+            if not (lacks_frames and error.kind == "unreadable"):  # The missing frames are already reported.
                 warnings.append(ReadWarning(text, error.kind, step))
         faults += [(name, warning) for warning in warnings]
     return faults
@@ -107,7 +107,7 @@ class Unchecked(EpisodeCheck):
     name = "unchecked"
     title = "Could not be checked"
     severity = "error"
-    reason = "Nothing is known of this episode, so it may hold any of the other faults."
+    reason = "Nothing is known of this episode, so it may have any of the other faults."
     remedy = "Check it again with more memory; if it fails for another reason, report a bug."
     can_be_allowed = False
     is_listed_when_quiet = False

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from ....loaders.model import Field
 from ....loaders.readers import CameraInfo
+from ....summary import counted
 from ..check import ComparingCheck, EpisodeCheck
 from ..episode_data import EpisodeData
 from ..finding import Finding
@@ -27,24 +28,22 @@ class WrongShape(EpisodeCheck):
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:
         compared = [(field, stored) for field in data.dataset.schema if (stored := _as_stored(field, data))]
-        findings = [
-            self.finding(
-                f"{field.name} {text}, but its declared shape is {' × '.join(map(str, field.shape))}.", field.name
-            )
-            for field, (text, fits) in compared
-            if not fits
-        ]
+        findings = []
+        for field, (text, fits) in compared:
+            if not fits:
+                shape = " × ".join(map(str, field.shape))
+                findings.append(self.finding(f"{field.name} {text}, but its declared shape is {shape}.", field.name))
         return findings if compared else None
 
 
 def _as_stored(field: Field, data: EpisodeData) -> tuple[str, bool] | None:
-    """What the episode holds, in words, and whether that fits. None if there is nothing to compare."""
+    """Returns the stored shape in words and whether it fits, or None if there is nothing to compare."""
     if field.kind not in ("signal", "camera") or not field.shape or None in field.shape:
         return None
     if (signal := data.episode.signals.get(field.name)) is not None:
         # Writers differ on whether one value has the shape (1,) or none, and on flattening.
         fits = math.prod(side or 0 for side in field.shape) == signal.width
-        return f"has {signal.width:,} value{'s' * (signal.width != 1)} a step", fits
+        return f"has {counted(signal.width, 'value')} a step", fits
     info = data.cameras.get(field.name)
     if isinstance(info, CameraInfo) and len(field.shape) > 1:
         # The channels may be declared first, last or not at all.
@@ -63,9 +62,10 @@ class OtherResolution(ComparingCheck[Sizes]):
     needs = "cameras, in three episodes or more"
 
     def measure(self, data: EpisodeData) -> Sizes | None:
-        cameras = {name: info for name, info in data.cameras.items() if not data.episode.cameras[name].is_placeholder}
         return [
-            (name, info.width, info.height) for name, info in cameras.items() if isinstance(info, CameraInfo)
+            (name, info.width, info.height)
+            for name, info in data.cameras.items()
+            if isinstance(info, CameraInfo) and not data.episode.cameras[name].is_placeholder
         ] or None
 
     def assess(self, measurements: Mapping[int, Sizes], dataset: DatasetStatistics) -> Iterable[Finding]:

@@ -21,16 +21,18 @@ class ListedTaskCheck(EpisodeCheck):
     """Reports the loader's warnings whose kind is its name."""
 
     common_remedy = ""
+    offers_task_of_rows = False
     is_mended_by_dropping = False
     is_mended_by_any_task = True
     needs = "tasks that are numbered in the rows"
+    explains = ("blank-task",)
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:
         findings = []
         for warning in data.episode.read_warnings:
             if warning.kind == self.name:
-                own = [Fix("rows-task", task=data.episode.task or "")] * (self.name == TaskConflict.name)
-                offered = [*own, Fix("listed-task", task=warning.alternative or "")]
+                offered = [Fix("rows-task", task=data.episode.task or "")] if self.offers_task_of_rows else []
+                offered.append(Fix("listed-task", task=warning.alternative or ""))
                 fixes = tuple(fix for fix in offered if not _says_nothing(fix.task))
                 findings.append(self.finding(warning.text, fixes=fixes))
         return findings if self.name in data.dataset.verifies else None
@@ -39,35 +41,36 @@ class ListedTaskCheck(EpisodeCheck):
 class TaskConflict(ListedTaskCheck):
     name = "task-conflict"
     title = "Tasks disagree"
-    reason = "Training reads the rows' task, while viewers and filters read the listed one. One of them is wrong."
-    remedy = "Watch it, and take the task that it shows. An export then writes that one in both places."
-    explains = ("blank-task",)
+    reason = "Training reads the task stored with the steps, but viewers read the one in the list of episodes."
+    remedy = "Watch the episode, and choose the task that it shows. An export then writes that one in both places."
+    offers_task_of_rows = True
 
 
 class UnknownTask(ListedTaskCheck):
     name = "unknown-task"
     title = "Unknown task"
-    reason = "A loader that looks the number up fails, or gives another task."
-    remedy = "Take the listed task or write one, and export."
-    explains = ("blank-task",)
+    reason = "A loader that looks up the task's number fails, or gets the wrong task."
+    remedy = "Use the task in the list of episodes or write one, and then export the dataset."
 
 
 class BlankTask(Check[list[str]]):
-    """A dataset with no place for a task lacks nothing."""
+    """A dataset that has no field for tasks is not checked."""
 
     name = "blank-task"
     title = "Blank task"
     reason = "A policy that follows language learns to ignore it."
     remedy = "Write its task in the player, or drop the episode."
     common_remedy = "List the episodes and set their task, unless the policy is to use no language."
-    needs = "a place for a task"
+    needs = "a field for tasks"
     is_mended_by_any_task = True
 
     def measure(self, data: EpisodeData) -> list[str] | None:
-        """The text, if it says nothing."""
+        """Returns the task in a list if it is blank, and else an empty list."""
         episode = data.episode
         has_place = episode.task is not None or data.dataset.tasks or any(map(naming.is_task, episode.texts))
-        return [episode.task or ""] * _says_nothing(episode.task) if has_place and len(episode) else None
+        if not (has_place and len(episode)):
+            return None
+        return [episode.task or ""] if _says_nothing(episode.task) else []
 
     def assess(self, measurements: Mapping[int, list[str]], dataset: DatasetStatistics) -> Iterable[Finding]:
         for episode, (task,) in measurements.items():

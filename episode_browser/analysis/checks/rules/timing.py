@@ -13,12 +13,12 @@ from ..moments import quantiles
 class Gap(EpisodeCheck):
     name = "gap"
     title = "Timing gap"
-    reason = "A chunk of actions across it moves faster than the robot did."
+    reason = "A chunk of actions that spans the gap moves faster than the robot did."
     remedy = "Drop the episode, or split it at the gap."
     needs = "timestamps"
     explains = ("two-takes",)
-    GAP_PERIODS = 2.5
-    GAP_FAINT = 0.7
+    GAP_PERIODS = 2.5  # A gap exceeds the median period by this factor.
+    GAP_FAINT = 0.7  # From this share of that, as with one lost step, it counts towards a fault of the whole dataset.
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:
         if (periods := _periods(data)) is None:
@@ -28,16 +28,13 @@ class Gap(EpisodeCheck):
             step = int((periods <= 0).argmax()) + 1
             return [self.finding(f"{name} stands still or runs backwards at step {step}.", name, step)]
         usual, least = data.once(_gaps)
-        # A single lost step counts only towards a fault of the whole dataset.
-        if (strength := float(periods.max() / least)) < self.GAP_FAINT:
+        strength = float(periods.max() / least)
+        if strength < self.GAP_FAINT:
             return []
         step, others = int(periods.argmax()) + 1, max(int((periods > least).sum()) - 1, 0)
         message = f"{periods.max():.3g} s pass before step {step}, where {usual:.3g} s is usual"
-        return [
-            self.finding(
-                message + (f"; there are {others:,} more gaps." if others else "."), name, step, strength=strength
-            )
-        ]
+        message += f"; there are {others:,} more gaps." if others else "."
+        return [self.finding(message, name, step, strength=strength)]
 
 
 class Rate(EpisodeCheck):
@@ -47,21 +44,23 @@ class Rate(EpisodeCheck):
     remedy = "Declare the true rate, or resample the steps."
     needs = "timestamps and a declared rate"
     evidence = Evidence(plots_clock_drift=True)
-    common_remedy = "Declare the true rate, or resample the steps. Dropping some episodes mends nothing."
-    RATE_TOLERANCE = 0.015
-    MEASURED_RATE_TOLERANCE = 0.1
-    RATE_FAINT = 0.15
+    common_remedy = "Declare the true rate, or resample the steps. Dropping some episodes will not help."
+    RATE_TOLERANCE = 0.015  # The rate may be off by this share. The drift must also reach one frame.
+    MEASURED_RATE_TOLERANCE = 0.1  # A rate that was only measured, on the first episode, may be off by this share.
+    RATE_FAINT = 0.15  # From this share of the tolerance, an error counts towards a fault of the whole dataset.
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:
         fps, name = data.episode.fps, data.episode.clock.name
-        if (periods := _periods(data)) is None or not fps:
+        periods = _periods(data)
+        if periods is None or not fps:
             return None
         measured = None if data.dataset.layout.fps else data.dataset.inference.fps
-        if measured and fps == data.episode.clock.measured_fps:  # its rate is its own, and may not be the others'
+        if measured and fps == data.episode.clock.measured_fps:  # Compare it with the first episode, not with itself.
             fps = measured
-        steady = periods[(periods > 0) & (periods <= data.once(_gaps)[1])]
+        _, longest = data.once(_gaps)
+        steady = periods[(periods > 0) & (periods <= longest)]
         error = abs(steady.mean() * fps - 1) if len(steady) else 0
-        drift = error * len(periods)  # by the end, in frames
+        drift = error * len(periods)  # The clock is this many frames off by the end.
         is_measured = fps == measured
         if is_measured and error < self.MEASURED_RATE_TOLERANCE:
             return []
@@ -78,7 +77,7 @@ def _periods(data: EpisodeData) -> Array | None:
 
 
 def _gaps(data: EpisodeData) -> tuple[float, float]:
-    """The usual period, and the longest that is no gap."""
+    """Returns the usual period, and the longest that is no gap."""
     periods = np.asarray(_periods(data))
     usual, longer = quantiles([np.sort(periods)], [0.5, 0.75]).ravel().tolist()
     # A clock that jitters all the time has long periods without losing a step.

@@ -14,7 +14,7 @@ class NonFinite(EpisodeCheck):
     title = "NaN or infinity"
     severity = "error"
     reason = "One such value turns the loss, and then the weights, into NaN."
-    remedy = "Drop the episode, or mend those steps."
+    remedy = "Drop the episode, or correct those values."
 
     def measure(self, data: EpisodeData) -> list[Finding]:
         findings = []
@@ -22,11 +22,8 @@ class NonFinite(EpisodeCheck):
             if found := signal.non_finite():
                 message = found.sentence(dimension_name(name, signal, found.column))
                 # Other columns are often annotations that only some steps have.
-                findings.append(
-                    self.finding(
-                        message, name, found.step, "note" if signal.role is Role.OTHER else None, column=found.column
-                    )
-                )
+                severity: Severity | None = "note" if signal.role is Role.OTHER else None
+                findings.append(self.finding(message, name, found.step, severity, column=found.column))
         return findings
 
 
@@ -42,16 +39,16 @@ class NoMotion(EpisodeCheck):
     explains = ("dead-joint", "calibration", "unit", "grasps")
     is_mended_by_omitting_field = False  # A finding is about all actions or all states, not only its own field.
     placeholder_roles = (Role.STATE,)  # Converters fill in zeros where the robot had no such sensor.
-    ONE_CHOICE_S = 3
+    ONE_CHOICE_S = 3  # One discrete action throughout counts only in an episode that lasts this long.
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:
-        if not data.motion:
+        if not data.actions_and_states:
             return None
         actions, states = (_continuous(data.episode, role) for role in MOTION_ROLES)
         dead = (actions if _are_constant(actions) else {}) | (states if _are_constant(states) else {})
         if dead:
             is_zero = not any(signal.values.any() for signal in dead.values())
-            may_be_meant = not is_zero and states and not _are_constant(states)  # a steady velocity
+            may_be_meant = not is_zero and states and not _are_constant(states)  # It may be a steady velocity.
             return [self._about(list(dead), "zero" if is_zero else "the same", "warning" if may_be_meant else None)]
         choices = motion_signals(data.episode, Role.ACTION)
         if _are_constant(choices) and len(data.episode) >= seconds_to_steps(data.episode, self.ONE_CHOICE_S):
@@ -74,10 +71,10 @@ class ActionIsState(EpisodeCheck):
     remedy = "Record the commands that were sent, not the pose that was reached."
     needs = "an action and a state of the same size"
     common_remedy = ""
-    SAME_STEPS_SHARE = 0.99
+    SAME_STEPS_SHARE = 0.99  # The action must equal the state at this share of the steps.
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:
-        states = motion_signals(data.episode, Role.STATE) if data.motion else {}
+        states = motion_signals(data.episode, Role.STATE) if data.actions_and_states else {}
         pairs = [
             (name, other, (action.rows == state.rows).all(axis=1))
             for name, action in _continuous(data.episode, Role.ACTION).items()
@@ -99,17 +96,15 @@ class OutOfBounds(EpisodeCheck):
     remedy = "Clip the actions to their bounds, or drop the episode."
     common_remedy = "Clip the actions to their bounds, or declare the true bounds."
     needs = "actions with declared bounds or choices"
-    BOUNDS_TOLERANCE = 0.001
+    BOUNDS_TOLERANCE = 0.001  # An action may exceed a bound by this share of the allowed range.
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:
         actions = motion_signals(data.episode, Role.ACTION)
         bounded = {name: signal for name, signal in actions.items() if signal.bounds or signal.categories}
         findings = []
         for name, signal in bounded.items():
-            low, high = signal.bounds or (
-                np.zeros(signal.width),
-                np.full(signal.width, len(signal.categories or ()) - 1),
-            )
+            last_choice = len(signal.categories or ()) - 1
+            low, high = signal.bounds or (np.zeros(signal.width), np.full(signal.width, last_choice))
             slack = self.BOUNDS_TOLERANCE * np.nan_to_num(high - low, posinf=0)
             excess = np.nan_to_num(np.maximum(low - slack - signal.rows, signal.rows - high - slack), posinf=0)
             if steps := int((excess > 0).any(axis=1).sum()):
@@ -120,8 +115,9 @@ class OutOfBounds(EpisodeCheck):
                 message = (
                     f"{dimension_name(name, signal, column)} is {value} at step {step}, outside {least} to {most}."
                 )
-                more = f" {steps:,} steps are out of bounds." * (steps > 1)
-                findings.append(self.finding(message + more, name, step, column=column))
+                if steps > 1:
+                    message += f" {steps:,} steps are out of bounds."
+                findings.append(self.finding(message, name, step, column=column))
         return findings if bounded else None
 
 
