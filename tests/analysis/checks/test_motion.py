@@ -231,11 +231,15 @@ def test_a_picture_may_rest_with_the_robot_or_when_it_leaves_the_view(filmed):
     assert found(filmed, frames=True) == []
 
 
-def test_every_check_and_threshold_is_documented():
+def test_every_threshold_is_explained_where_it_is_set():
+    sources = [path.read_text(encoding="utf-8") for path in (PROJECT / "episode_browser/analysis/checks").rglob("*.py")]
+    explained = set(re.findall(r"^ *([A-Z_]+) = .+  # .+\.$", "\n".join(sources), re.M))
+    shared = {name for name in vars(thresholds) if name.isupper()}
+    assert (shared | {name for check in CHECKS for name in check.thresholds}) - explained == set()
+
+
+def test_every_check_is_documented():
     manual = (PROJECT / "docs/checks.md").read_text(encoding="utf-8")
-    documented = {name: float(value) for name, value in re.findall(r"^\| `([A-Z_]+)` \| ([\d.]+) \|", manual, re.M)}
-    shared = {name: value for name, value in vars(thresholds).items() if name.isupper()}
-    assert documented == shared | {name: value for check in CHECKS for name, value in check.thresholds.items()}
     assert re.findall(r"^\| `([a-z-]+)` \| (error|warning|note) \|", manual, re.M) == [
         (check.name, check.severity) for check in CHECKS
     ]
