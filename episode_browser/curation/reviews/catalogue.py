@@ -1,4 +1,4 @@
-"""What is known of the recordings that a dataset holds now, by which reviews find theirs."""
+"""Describes the recordings that a dataset holds now, so that reviews can be matched to them."""
 
 import hashlib
 import threading
@@ -15,11 +15,11 @@ from ...loaders.model import Dataset
 from . import pictures
 
 MOST_COMPARED = {"local": 200, "remote": 24}
-"""More episodes with the same signals are told apart only by their order."""
+"""If more episodes than this have the same signals, they are told apart only by their order."""
 
 
 class Place(NamedTuple):
-    """Among episodes that cannot be told apart. Edits keep the order, so it holds while their count does."""
+    """An episode's position among identical ones. Edits keep the order, so it holds while their count does."""
 
     rank: int
     of: int
@@ -27,7 +27,7 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Fingerprint:
-    """A recording as it was seen at one revision of its dataset."""
+    """Identifies a recording, as it was seen at one revision of its dataset."""
 
     episode: int
     revision: str
@@ -38,9 +38,9 @@ class Fingerprint:
     """The episode's digest; zero if it had not been read."""
     length: int | None = None
     pictures: str = ""
-    """Only taken where the signals do not tell it from all others."""
+    """The hash of its pictures is only taken where the signals do not tell it from all others."""
     places: tuple[Place, ...] = ()
-    """Among the episodes with its content; with pictures, among those with the same and with like ones."""
+    """It has a place in each of the groups that `Catalogue.twins` returns."""
 
     @property
     def episodes_then(self) -> int | None:
@@ -99,7 +99,7 @@ class Catalogue:
         return self.length(episode) or 0
 
     def with_content(self, content: int) -> list[int]:
-        """Of the episodes that have been read, in order."""
+        """Returns, in order, the episodes that have been read and have that digest."""
         return self._index().by_content.get(content, [])
 
     def _index(self) -> _Index:
@@ -143,7 +143,7 @@ class Catalogue:
 
     @property
     def listing(self) -> str:
-        """The count of its episodes, and a hash of their numbers and of the lengths and tasks that are listed."""
+        """Returns the count of episodes, and a hash of their numbers and their listed lengths and tasks."""
         return self._listing_of(len(self.dataset))
 
     def has_only_grown(self, seen: Fingerprint) -> bool:
@@ -171,7 +171,7 @@ class Catalogue:
 
     @cached_property
     def _run_starts(self) -> list[int]:
-        """By position, where the run of episodes with that listed length begins."""
+        """Returns, for each position, where the run of episodes with the same listed length begins."""
         starts: list[int] = []
         for _, run in groupby(self._listed_lengths):
             starts += [len(starts)] * len(list(run))

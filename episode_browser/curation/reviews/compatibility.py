@@ -1,4 +1,4 @@
-"""What keeps the reviews of earlier releases valid. Changing anything that is named here makes stored reviews lapse.
+"""Keeps the reviews of earlier releases valid. Changing anything that is named here makes stored reviews lapse.
 
 A review is found by its dataset's key, which is made here, and then by its recording's fingerprint. Two parts of a
 fingerprint come from the loaders, because only they have the stored values at hand:

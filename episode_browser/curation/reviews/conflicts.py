@@ -1,4 +1,4 @@
-"""What a change means beside other people's: whether it repeats theirs, or replaces one that its page has not shown."""
+"""Finds where a change repeats someone else's, or replaces one that its page has not shown."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,47 +13,45 @@ class ConflictError(Exception):
 
 @dataclass(frozen=True)
 class Overlap:
-    """One episode's stored edits, as a request meets them."""
+    """Compares a request with one episode's stored edits."""
 
     request: ChangeRequest
     review: Review
     stored: list[tuple[int, Signature, Edit]]
-    """In their order, each with the number of its change."""
+    """The edits are in their order, each with the number of its change."""
 
     def is_agreement(self, edit: Edit) -> bool:
-        """Whether an edit that changes nothing must be stored, to stand when another tab undoes its own."""
-        earlier = [(self._is_own(stamp), other) for _, stamp, other in self.stored if other.field == edit.field]
+        """Whether an edit that changes nothing must be stored, so that it stays if another tab undoes its own."""
+        earlier = [(self._is_own(by), other) for _, by, other in self.stored if other.field == edit.field]
         return not all(is_own for is_own, _ in earlier) and earlier[-1] != (True, edit)
 
     def overridden(self, edits: Iterable[Edit]) -> set[str]:
-        """Whose verdict these replace unseen. A task or a trim took more work, so for those it raises ConflictError."""
+        """Returns whose verdict the edits replace unseen. Raises ConflictError for a task or a trim."""
         since, authors = self.request.since, set[str]()
         if since is None or since >= self.review.change:
             return authors
-        known = (edit for change, stamp, edit in self.stored if change <= since or self._is_own(stamp))
+        known = (edit for change, by, edit in self.stored if change <= since or self._is_own(by))
         shown = Review(self.review.episode).edited(known)
         for edit in edits:
             if edit.replaces(shown) == edit.replaces(self.review):
                 continue
-            signatures = [
-                stamp for _, stamp, other in self.stored if other.field == edit.field and not self._is_own(stamp)
-            ]
-            author = signatures[-1].author or "someone"
+            others = [by for _, by, other in self.stored if other.field == edit.field and not self._is_own(by)]
+            author = others[-1].author or "someone"
             if edit.part != "verdict":
-                raise ConflictError(f"Meanwhile, {author} has {_done_to(self.review, edit)}.")
+                raise ConflictError(f"Meanwhile, {author} has {_describe(self.review, edit)}.")
             if self.review.verdict:
                 authors.add(author)
         return authors
 
-    def _is_own(self, stamp: Signature) -> bool:
-        return (stamp.author, _tab_of(stamp.request)) == (self.request.author, _tab_of(self.request.id))
+    def _is_own(self, signature: Signature) -> bool:
+        return (signature.author, _tab_of(signature.request)) == (self.request.author, _tab_of(self.request.id))
 
 
 def _tab_of(request_id: str) -> str:
     return request_id.rpartition(".")[0]
 
 
-def _done_to(review: Review, edit: Edit) -> str:
+def _describe(review: Review, edit: Edit) -> str:
     whose = f"the {edit.part} of episode {review.episode}"
     if edit.part == "task":
         return f"set {whose} to “{review.task[:200]}”" if review.task else f"restored {whose}"

@@ -22,7 +22,7 @@ def database_path() -> Path:
 
 @contextmanager
 def reading() -> Iterator[sqlite3.Connection | None]:
-    """One transaction. None if nothing has been reviewed yet."""
+    """Yields a connection within one transaction, or None if nothing has been reviewed yet."""
     path = database_path()
     with _faults_as_errors("read"):
         if not path.exists():
@@ -40,7 +40,7 @@ def reading() -> Iterator[sqlite3.Connection | None]:
 
 @contextmanager
 def writing() -> Iterator[sqlite3.Connection]:
-    """One transaction, during which nobody else writes. It is saved whole or not at all."""
+    """Yields a connection within one transaction, during which nobody else writes. It is saved whole or not at all."""
     path = database_path()
     with _faults_as_errors("saved"):
         if not path.exists():
@@ -52,7 +52,7 @@ def writing() -> Iterator[sqlite3.Connection]:
 
 
 def last_change() -> int:
-    """Of any dataset. Pages ask for it to learn of each other's changes."""
+    """Returns the number of the last change to any dataset, by which pages learn of each other's changes."""
     with reading() as database:
         return int(database.execute("SELECT COALESCE(MAX(id), 0) FROM history").fetchone()[0]) if database else 0
 
@@ -63,7 +63,7 @@ def _connect(path: Path) -> sqlite3.Connection:
 
 
 def _create(path: Path) -> None:
-    """It appears with its tables, so an empty file can only be one that has lost its contents."""
+    """The file appears together with its tables, so an empty file can only be one that has lost its contents."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
@@ -79,7 +79,7 @@ def _begin_writing(database: sqlite3.Connection) -> None:
 
 @contextmanager
 def _migrated(database: sqlite3.Connection) -> Iterator[sqlite3.Connection]:
-    """The store itself, or a copy in memory where it may only be read."""
+    """Yields the migrated file, or a migrated copy in memory if the file may only be read."""
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
         try:
             _begin_writing(database)

@@ -5,12 +5,12 @@ from .review import Edit, PartialTrim, Review
 
 
 def fixes_of(finding: Finding, *, is_shared: bool) -> tuple[Fix, ...]:
-    """Dropping is no way out of what most episodes share."""
+    """Dropping is not offered for a finding that most episodes share."""
     return finding.fixes if is_shared else checks_by_name()[finding.check].fixes_for(finding)
 
 
 def fixes_in(assessment: Assessment, position: int, check: str) -> dict[str, Fix]:
-    """By kind, for what one check found in one episode."""
+    """Returns, by kind, the fixes for what one check found in one episode."""
     fixes: dict[str, Fix] = {}
     for findings, is_shared in (assessment.own.get(position, []), False), (assessment.shared.get(position, []), True):
         for finding in findings:
@@ -39,7 +39,7 @@ def is_applied(fix: Fix, review: Review) -> bool:
 
 
 def is_mended(finding: Finding, review: Review) -> bool:
-    """Whether an export of the episode would be free of it."""
+    """Whether an export of the episode would be free of the finding."""
     if review.task and checks_by_name()[finding.check].is_mended_by_any_task:
         return True
     return any(is_applied(fix, review) for fix in finding.fixes)

@@ -2,12 +2,12 @@
 
 import getpass
 import json
-import sqlite3
 import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from sqlite3 import Connection
 from typing import NamedTuple
 from uuid import uuid4
 
@@ -20,7 +20,7 @@ def now() -> str:
 
 
 def login_name() -> str:
-    """Signs the changes of someone who has given no name, on their own machine."""
+    """Returns the name that signs local changes when the user has given none."""
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
@@ -29,13 +29,13 @@ def login_name() -> str:
 
 @dataclass(frozen=True)
 class ChangeRequest:
-    """Who asks for a change. Sent again with the same id, as after an outage, it is not made twice."""
+    """A request that is sent again with the same id, as after an outage, is not carried out twice."""
 
     author: str
     id: str = field(default_factory=lambda: uuid4().hex)
-    """What stands before a dot names the tab, since many may sign with one name."""
+    """The part before the last dot names the tab, since several tabs may sign with one name."""
     since: int | None = None
-    """The last change that its page has shown, if that is known."""
+    """The number of the last change that its page has shown, if that is known."""
 
 
 @dataclass(frozen=True)
@@ -52,12 +52,12 @@ class ChangeResult:
 
 @dataclass
 class Change:
-    """What is about to be stored. Recordings are known by numbers of their own."""
+    """Holds what is about to be stored. Each edit and fingerprint comes with the number of its recording."""
 
     edits: list[tuple[int, Edit]] = field(default_factory=list)
     fingerprints: list[tuple[int, Fingerprint]] = field(default_factory=list)
     settles: bool = False
-    """Whether the fingerprints are someone's word, which an undo takes back."""
+    """Whether a user chose the fingerprints' episodes, so that an undo takes the fingerprints back."""
     undoes: int | None = None
 
 
@@ -73,27 +73,27 @@ class History:
         self._dataset = dataset
         # Each key numbers its recordings from 1, so an earlier key's are moved to a range of their own below zero.
         self._offsets = {key: -((zlib.crc32(key.encode()) + 1) << 20) for key in earlier_keys} | {dataset: 0}
-        self._start_afresh()
+        self._reset()
 
-    def _start_afresh(self) -> None:
+    def _reset(self) -> None:
         self.signatures: dict[int, Signature] = {}
         self.last = 0
         self.undone: dict[int, int] = {}
-        """By change, the later one that took it back."""
+        """Maps each undone change to the change that undid it."""
         self.settling: set[int] = set()
         self.edits: dict[int, list[tuple[int, Edit]]] = defaultdict(list)
-        """By recording, each with the number of its change."""
+        """Maps each recording to its edits, each with the number of its change."""
         self._fingerprints: dict[int, list[tuple[int, Fingerprint]]] = defaultdict(list)
         self.touched: dict[int, set[int]] = defaultdict(set)
-        """By change, its recordings."""
+        """Maps each change to its recordings."""
         self.last_recording = 0
 
-    def catch_up(self, database: sqlite3.Connection | None) -> set[int]:
-        """Reads what is new, and returns the recordings that it bears on."""
+    def catch_up(self, database: Connection | None) -> set[int]:
+        """Reads the new changes, and returns the recordings that they affect."""
         stale: set[int] = set()
         if self.last and not (database and self._is_same_store(database)):  # as after a backup was restored
             stale = set(self._fingerprints)
-            self._start_afresh()
+            self._reset()
         if database is None:
             return stale
         new = *self._offsets, self.last
@@ -102,16 +102,17 @@ class History:
         if not changes:
             return stale
         of_them = f"JOIN history ON change = id {are_new}"
-        fingerprints = database.execute(
-            f"SELECT dataset, sightings.* FROM sightings {of_them}, sightings.rowid", new
-        ).fetchall()
-        edits = database.execute(f"SELECT dataset, edits.* FROM edits {of_them}, edits.rowid", new).fetchall()
+        fingerprints, edits = (
+            database.execute(f"SELECT dataset, {table}.* FROM {table} {of_them}, {table}.rowid", new).fetchall()
+            for table in ("sightings", "edits")
+        )
         for key, change, number, settles, *seen, places in fingerprints:
             recording = number + self._offsets[key]
             fingerprint = Fingerprint(*seen, tuple(Place(*place) for place in json.loads(places)))  # type: ignore[call-arg]
             self._fingerprints[recording].append((change, fingerprint))
             self.touched[change].add(recording)
-            self.settling |= {change} if settles else set()
+            if settles:
+                self.settling.add(change)
             self.last_recording = max(self.last_recording, recording)
         for key, change, number, part, item, value in edits:
             recording = number + self._offsets[key]
@@ -124,16 +125,16 @@ class History:
             stale |= self.touched.get(undoes or change, set())
         return stale
 
-    def _is_same_store(self, database: sqlite3.Connection) -> bool:
+    def _is_same_store(self, database: Connection) -> bool:
         found = database.execute("SELECT request FROM history WHERE id = ?", [self.last]).fetchone()
         return bool(found and found[0] == self.signatures[self.last].request)
 
     def fingerprints(self, recording: int) -> list[Fingerprint]:
-        """From the oldest on."""
+        """Returns the oldest first."""
         return [seen for _, seen in self.dated_fingerprints(recording)]
 
     def dated_fingerprints(self, recording: int) -> list[tuple[int, Fingerprint]]:
-        """Each with the number of its change. An undo takes back someone's word, and what was seen while that held."""
+        """Pairs each with its change. Undoing a user's choice also discards those stored while it held."""
         stored = self._fingerprints.get(recording, ())
         void = [
             range(change, self.undone[change])
@@ -147,7 +148,7 @@ class History:
         return sorted((each for each in edits if each[0] not in self.undone), key=lambda each: each[0])
 
     def review(self, episode: int, recordings: Collection[int], without: int | None = None) -> Review:
-        """Several recordings may have turned out to be one. `without` is a change to pass over."""
+        """Merges the edits of recordings that turned out to be one episode, except the change `without`."""
         edits = [(change, edit) for change, edit in self.live_edits(recordings) if change != without]
         review = Review(episode)
         for change, edit in edits:
@@ -158,9 +159,7 @@ class History:
     def number_of(self, request_id: str) -> int | None:
         return next((change for change, each in self.signatures.items() if each.request == request_id), None)
 
-    def append(
-        self, database: sqlite3.Connection, request: ChangeRequest, change: Change, result: ChangeResult
-    ) -> None:
+    def append(self, database: Connection, request: ChangeRequest, change: Change, result: ChangeResult) -> None:
         """Writes only to the database. `catch_up` reads the change back once it is saved."""
         outcome = json.dumps([result.changed, result.overridden_by or result.overrides, result.agreed])
         row = self._dataset, request.id, request.author, now(), change.undoes, outcome
@@ -175,7 +174,7 @@ class History:
         )
 
 
-def stored_result(database: sqlite3.Connection, request: ChangeRequest) -> ChangeResult | None:
+def stored_result(database: Connection, request: ChangeRequest) -> ChangeResult | None:
     """Returns None unless the request has been carried out already."""
     found = database.execute("SELECT outcome, undoes FROM history WHERE request = ?", [request.id]).fetchone()
     if found is None:

@@ -8,7 +8,7 @@ from ...loaders.model import short_digest
 from ...summary import counted
 from . import values
 from .catalogue import Catalogue
-from .files.reading import MEND, read_file
+from .files.reading import CORRECT, read_file
 from .files.rewriting import is_rewriting
 from .files.rows import Row
 from .matching import Match, match
@@ -26,40 +26,40 @@ EFFECTS = {
     "note": ("Adds", "note"),
     "dismissed": ("Dismisses", "finding"),
 }
-BY_NUMBER = "The file does not tell whether these are the same recordings, so they go by their numbers"
+BY_NUMBER = "The file does not show whether these are the same recordings, so they are matched by number"
 REWRITTEN = "A spreadsheet seems to have rewritten a note or a task as a number or a date, so the earlier text stays"
 
 
 @dataclass(frozen=True)
 class Preview:
     changed: int
-    """Episodes."""
+    """The number of episodes that would change."""
     lines: list[str]
     cautions: list[str]
     stamp: str
-    """By which an import proves that it does what was shown."""
+    """The import sends this hash back, to prove that it does what was shown."""
 
 
 @dataclass
 class Import:
-    """It adds and replaces, and never erases: what the file leaves empty stays as it is."""
+    """An import adds and replaces, and never erases: what the file leaves empty stays as it is."""
 
     given: dict[int, Review] = field(default_factory=dict)
-    """By the number that each episode has here."""
+    """The file's reviews, by the number that each episode has in this dataset."""
     moved: list[int] = field(default_factory=list)
-    """This and the next two hold the file's numbers."""
+    """This list and the next two hold episode numbers as the file gives them."""
     by_number: list[int] = field(default_factory=list)
     left_out: list[int] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
-    """Columns or keys."""
+    """The unknown columns or keys."""
     revision: str = ""
-    """Of the dataset, for which the numbers hold."""
+    """The dataset's revision, for which the numbers hold."""
     is_from_cells: bool = False
     rewritten: set[int] = field(default_factory=set)
-    """By their numbers here, the episodes in whose rows the file itself shows a spreadsheet's rewriting."""
+    """The episodes, by this dataset's numbers, whose rows visibly were rewritten by a spreadsheet."""
 
     def _without_rewritten_texts(self, review: Review) -> Review:
-        """The file's review, without what a spreadsheet has made of this one's own texts."""
+        """Returns the file's review, less any text that is a spreadsheet's rewriting of the stored review's."""
         given = self.given[review.episode]
         if not self.is_from_cells:
             return given
@@ -92,22 +92,22 @@ class Import:
             if given != self.given[episode]:
                 rewritten.add(episode)
         cautions = [
-            replaced and f"It replaces a verdict, trim or task that is there now, in {_named(replaced)}.",
+            replaced and f"It replaces a stored verdict, trim or task in {_named(replaced)}.",
             self.by_number and f"{BY_NUMBER}: {_named(self.by_number)}.",
             rewritten and f"{REWRITTEN}: {_named(sorted(rewritten))}.",
-            self.ignored
-            and f"These columns or keys mean nothing here, and are ignored: {short_list(self.ignored, NAMED)}.",
-            self.left_out and f"Left out, as missing or different here: {_named(self.left_out)}.",
+            self.ignored and f"These unknown columns or keys are ignored: {short_list(self.ignored, NAMED)}.",
+            self.left_out
+            and f"Skipped, because they are missing or different in this dataset: {_named(self.left_out)}.",
         ]
         lines = [f"{verb} {counted(counts[key], noun)}." for key, (verb, noun) in EFFECTS.items() if counts[key]]
         if self.moved:
-            lines.append(f"Follows recordings that have other numbers here: the file's {_named(self.moved)}.")
+            lines.append(f"Applies the reviews of the file's {_named(self.moved)} under new episode numbers.")
         stamp = f"{short_digest([ascii((self.revision, changes)).encode()]):x}"
         return Preview(len(changes), lines, [text for text in cautions if text], stamp)
 
 
 def plan_import(name: str, data: bytes, catalogue: Catalogue, most_read: int) -> Import:
-    """Raises DatasetError for a fault in the file. It reads up to so many episodes to recognise them."""
+    """Raises DatasetError for a fault in the file. Reads up to `most_read` episodes to match its rows."""
     every_row = read_file(name, data, catalogue.dataset.episode_ids)
     rows = [row for row in every_row if not row.review.is_blank]
     numbers = [row.review.episode for row in rows if row.seen.content]
@@ -124,11 +124,11 @@ def plan_import(name: str, data: bytes, catalogue: Catalogue, most_read: int) ->
         if row.is_rewritten:
             plan.rewritten.add(episode)
         try:
-            plan.given[episode] = _fitted(row.review, episode, catalogue)
+            plan.given[episode] = _checked_against(row.review, episode, catalogue)
         except ValueError as error:
-            raise DatasetError(name, f"in {row.where}, {error}", MEND) from error
+            raise DatasetError(name, f"in {row.where}, {error}", CORRECT) from error
     if rows and not plan.given:
-        cause = "its reviews are of other episodes than this dataset has"
+        cause = "none of its reviews is of an episode in this dataset"
         raise DatasetError(name, cause, "Open the dataset, or the revision, that it was made for.")
     return plan
 
@@ -168,12 +168,12 @@ def _episode_of(row: Row, catalogue: Catalogue, plan: Import) -> int | None:
 
 
 def _is_contradicted(row: Row, catalogue: Catalogue) -> bool:
-    """Whether anything speaks against the episode that has the row's number."""
+    """Whether anything shows that the episode with the row's number is another recording."""
     contents = {row.seen.content, catalogue.content(row.review.episode)} - {0}
     return row.is_unsettled or row.seen.listing not in ("", catalogue.listing) or len(contents) > 1
 
 
-def _fitted(review: Review, episode: int, catalogue: Catalogue) -> Review:
+def _checked_against(review: Review, episode: int, catalogue: Catalogue) -> Review:
     steps = [(note.step, "note") for note in review.notes if note.step is not None]
     steps += [(segment.last, "segment") for segment in review.segments]
     steps += [(review.trim[1], "trim")] if review.trim else []

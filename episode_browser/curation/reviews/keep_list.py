@@ -1,4 +1,4 @@
-"""What a dataset's reviews leave to train on."""
+"""The episodes that a dataset's reviews leave to train on."""
 
 from dataclasses import dataclass
 
@@ -16,21 +16,22 @@ class KeepList:
 
     @property
     def warning(self) -> str | None:
-        """To be shown wherever the list is used."""
-        if not (doubtful := self.reviews.pending):
+        """Returns what must be shown wherever the list is used."""
+        if not (pending := self.reviews.pending):
             return None
-        drops = sum(each.review.verdict == "drop" for each in doubtful)
-        subject = f"{counted(len(doubtful), 'review')} {'is' if len(doubtful) == 1 else 'are'} not applied"
-        effect = f" The keep list may hold {counted(drops, 'episode')} that you dropped." * (
-            drops > 0 and not self.only_kept
-        )
-        return f"{subject}, because the dataset has changed.{effect}"
+        verb = "is" if len(pending) == 1 else "are"
+        text = f"{counted(len(pending), 'review')} {verb} not applied, because the dataset has changed."
+        drops = sum(each.review.verdict == "drop" for each in pending)
+        if drops and not self.only_kept:
+            text += f" The keep list may hold {counted(drops, 'episode')} that you dropped."
+        return text
 
 
 def keep_list(store: ReviewStore, *, only_kept: bool = False) -> KeepList:
-    """All that were not dropped, or just those that were kept."""
+    """Keeps every episode that was not dropped, or with `only_kept` those marked Keep."""
     reviews, keep, drop = store.current(), list[int](), list[int]()
     for episode in sorted(store.catalogue.dataset.episode_ids):
         review = reviews.by_episode.get(episode)
-        (keep if (review.is_kept(only_kept=only_kept) if review else not only_kept) else drop).append(episode)
+        is_kept = review.is_kept(only_kept=only_kept) if review else not only_kept
+        (keep if is_kept else drop).append(episode)
     return KeepList(reviews, only_kept, keep, drop)

@@ -1,4 +1,4 @@
-"""Finds the episode that a recording is now, after episodes were added, deleted or renumbered."""
+"""Finds a recording's present episode number, after episodes were added, deleted or renumbered."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,10 +9,10 @@ from .catalogue import Catalogue, Fingerprint
 
 Status = Literal["found", "unread", "ambiguous", "unconfirmed", "changed", "gone"]
 REASONS: dict[Status, str] = {
-    "unread": "The dataset has changed, and a scan of all episodes will tell where this recording is.",
-    "ambiguous": "The dataset has changed, and this recording cannot be told from others.",
-    "unconfirmed": "The dataset has changed, and this episode had not been read when it was reviewed.",
-    "changed": "The episode with this number has other contents now. It was edited, or is another recording.",
+    "unread": "The dataset has changed. Scan all episodes to find this recording.",
+    "ambiguous": "The dataset has changed, and several episodes could be this recording.",
+    "unconfirmed": "The dataset has changed, and only the number of this episode was known when it was reviewed.",
+    "changed": "The episode with this number has changed. It was edited, or it is another recording.",
     "gone": "This recording is no longer in the dataset.",
 }
 
@@ -21,7 +21,7 @@ REASONS: dict[Status, str] = {
 class Match:
     status: Status
     candidates: tuple[int, ...] = ()
-    """The episodes that it may be."""
+    """The episodes that the recording may be."""
     is_final: bool = field(default=False, compare=False)
     """Whether reading further episodes cannot change it."""
 
@@ -31,7 +31,7 @@ class Match:
 
 
 def match_any(fingerprints: Sequence[Fingerprint], now: Catalogue) -> Match:
-    """By the first of a recording's fingerprints that finds it: those at this revision, and then the newest."""
+    """Tries a recording's fingerprints until one finds it: first those of this revision, then the newest."""
     matches = []
     for seen in reversed(sorted(fingerprints, key=lambda each: each.revision == now.revision)):  # noqa: C413 (ties too)
         if (found := match(seen, now)).status == "found":

@@ -1,4 +1,4 @@
-"""Reads the episodes that it takes to tell which recording a review is of."""
+"""Reads just the episodes that are needed to match reviews to their recordings."""
 
 from collections.abc import Callable, Iterable
 from itertools import islice
@@ -13,15 +13,16 @@ Statuses = Callable[[], Iterable[Status]]
 
 
 def read_limit(catalogue: Catalogue) -> int:
-    """The episodes that a page may read without being told to scan."""
+    """Returns how many episodes a page may read without being told to scan."""
     return ON_DEMAND["remote" if catalogue.dataset.files.is_remote else "local"]
 
 
 def read_all(catalogue: Catalogue, episodes: Iterable[int], most: int) -> None:
-    """Reads none if they are more than `most`."""
+    """Reads the unread episodes, or none if there are more than `most`."""
     unread = [each for each in episodes if catalogue.dataset.has_episode(each) and not catalogue.is_read(each)]
-    for episode in unread if len(unread) <= most else ():
-        catalogue.read(episode)
+    if len(unread) <= most:
+        for episode in unread:
+            catalogue.read(episode)
 
 
 def read_until_matched(catalogue: Catalogue, numbers: Iterable[int], statuses: Statuses, most: int) -> None:
@@ -35,11 +36,12 @@ def read_until_matched(catalogue: Catalogue, numbers: Iterable[int], statuses: S
 
 
 def match_reviews(store: ReviewStore, most: int) -> None:
-    """Before the reviews are put to use."""
+    """Reads up to `most` episodes to check that each review is of its episode. Call it before using the reviews."""
     reviews = store.current()
     numbers = [each.seen.episode for each in reviews.pending]
     # A local file may have been replaced without its metadata. Fetching a remote episode for that costs too much.
     others = store.seen_at_other_revisions() if store.catalogue.dataset.files.is_remote else list(reviews.by_episode)
-    numbers += others if len(numbers) + len(others) <= most else []
+    if len(numbers) + len(others) <= most:
+        numbers += others
     read_until_matched(store.catalogue, numbers, lambda: (each.status for each in store.current().unsettled), most)
     store.remember_recordings()

@@ -1,4 +1,4 @@
-"""A fingerprint of what an episode's cameras show, for episodes that their signals do not tell apart."""
+"""Hashes what an episode's cameras show, for episodes that their signals do not tell apart."""
 
 import base64
 import hashlib
@@ -17,7 +17,7 @@ TOLERANCE = 6  # grey levels of 255. Encoding a video again moves a cell by less
 
 
 def picture_hash(episode: Episode) -> str:
-    """A hash of the first and last frames, then their coarse greys, which outlast encoding. Empty if it has none."""
+    """Returns a hash of the first and last frames, then their coarse greys, which survive re-encoding; or nothing."""
     exact, greys = hashlib.sha256(), b""
     cameras = [camera for _, camera in sorted(episode.cameras.items()) if camera.kind is PictureKind.COLOUR]
     for camera in [camera for camera in cameras if len(camera) and not camera.is_placeholder][:CAMERAS]:

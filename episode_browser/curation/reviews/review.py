@@ -17,7 +17,7 @@ class Note:
     text: str
     step: int | None = None
     author: str = ""
-    """Empty where it is not known."""
+    """It is empty where the author is not known."""
     time: str = ""
 
 
@@ -34,7 +34,7 @@ class Edit(NamedTuple):
 
     part: Part
     value: Any
-    """As JSON holds it. None removes the field."""
+    """The value is as JSON holds it. None removes the field."""
     item: str = ""
     """The id of a note or a segment, or the name of the check that is dismissed. For a trim, see `PartialTrim`."""
 
@@ -43,7 +43,7 @@ class Edit(NamedTuple):
         return self.part, "" if self.part == "trim" else self.item
 
     def replaces(self, review: "Review") -> object:
-        """The value in the review that this would do away with, if it is a verdict, a task or a trim."""
+        """Returns the review's value that this edit would overwrite, if it is a verdict, a task or a trim."""
         if self.part == "trim" and self.item in ("start", "end"):
             first, last = review.trim or (0, self.value[2] - 1)
             return first if self.item == "start" else last
@@ -63,12 +63,12 @@ class Review:
     dismissed: tuple[str, ...] = ()
     """The checks whose findings were looked at and found harmless."""
     author: str = field(default="", compare=False)
-    """Of the last change, as is `time`."""
+    """The author and the time are those of the last change."""
     time: str = field(default="", compare=False)
     change: int = field(default=0, compare=False, repr=False)
     """The number of the last stored change, by which a page says what it has shown."""
     link: str | None = field(default=None, compare=False)
-    """Set for programs."""
+    """A link to the episode, which `read_reviews` fills in."""
 
     @property
     def is_blank(self) -> bool:
@@ -99,7 +99,7 @@ class Review:
         return replace(self, verdict=value) if part == "verdict" else replace(self, task=value)
 
     def effective(self, edits: Iterable[Edit]) -> list[Edit]:
-        """Those that would change something."""
+        """Returns the edits that would change something."""
         review, changing = self, []
         for edit in edits:
             if (after := review._with(edit)) != review:
@@ -108,7 +108,7 @@ class Review:
         return changing
 
     def erasing(self) -> list[Edit]:
-        """The edits that would leave it blank."""
+        """Returns the edits that would leave the review blank."""
         edits = [Edit("verdict", None), Edit("trim", None), Edit("task", None)]
         edits += [Edit("segment", None, segment.id) for segment in self.segments]
         edits += [Edit("note", None, note.id) for note in self.notes]

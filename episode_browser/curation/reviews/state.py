@@ -1,4 +1,4 @@
-"""Which review belongs to which episode now."""
+"""Works out which review belongs to which episode now."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -19,7 +19,7 @@ class Unsettled:
 
     recording: int
     review: Review
-    """Its episode has the number that it had then."""
+    """Its `episode` is the number that the recording had when it was last seen."""
     seen: Fingerprint
     status: Status
     candidates: tuple[int, ...]
@@ -31,7 +31,7 @@ class Unsettled:
 
 @dataclass(frozen=True, eq=False)
 class Reviews:
-    """All of a dataset's at one moment. It never changes, so it is read without a lock."""
+    """Holds all of a dataset's reviews at one moment. It never changes, so it is read without a lock."""
 
     version: int = 0
     by_episode: Mapping[int, Review] = field(default_factory=dict)
@@ -44,12 +44,12 @@ class Reviews:
 
     @property
     def pending(self) -> list[Unsettled]:
-        """Those that may be of an episode that is still there."""
+        """Returns the unsettled reviews whose episode may still be in the dataset."""
         return [each for each in self.unsettled if each.status != "gone"]
 
 
 class Assignment:
-    """Keeps `reviews` up to date, working again only on what has changed. Not safe across threads."""
+    """Keeps `reviews` up to date, recomputing only what has changed. It is not safe across threads."""
 
     def __init__(self, history: History, catalogue: Catalogue) -> None:
         self._history, self._catalogue = history, catalogue
@@ -77,7 +77,7 @@ class Assignment:
             self._publish({episode for episode in episodes if episode is not None})
 
     def same_as(self, recording: int) -> frozenset[int]:
-        """It, and any others that have turned out to be the same episode."""
+        """Returns the recording, and any others that have turned out to be the same episode."""
         episode = self.matches[recording].episode
         return frozenset([recording] if episode is None else self.recordings_at[episode])
 
@@ -114,12 +114,12 @@ class Assignment:
         review = self._history.review(seen.episode, [recording])
         if review.is_blank or (self._catalogue.is_part and not found.candidates):
             return None
-        if found.status == "changed" and self._is_overtaken(recording, known):
+        if found.status == "changed" and self._was_deleted(recording, known):
             found = Match("gone")
         return Unsettled(recording, review, seen, found.status, found.candidates[:MOST_CANDIDATES])
 
-    def _is_overtaken(self, recording: int, known: list[int]) -> bool:
-        """Whether another recording has moved to its number, or a later one to a lower. So this one was deleted.
+    def _was_deleted(self, recording: int, known: list[int]) -> bool:
+        """Whether it was deleted: another recording has moved to its number, or a later one to a lower number.
 
         `known` are the episodes whose recordings have been found, in order.
         """

@@ -16,11 +16,11 @@ from .review import Edit, Review, note_edit
 from .state import Assignment, Reviews, Unsettled
 
 EditsFor = Callable[[Review], Iterable[Edit]]
-"""Is given the review as it stands inside the transaction."""
+"""Returns the edits to make, given the review as it stands inside the transaction."""
 
 
 class ReviewStore:
-    """Safe across threads and processes. Its methods raise DatasetError if the store cannot be used."""
+    """It is safe across threads and processes. Its methods raise DatasetError if the file cannot be used."""
 
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
@@ -29,7 +29,7 @@ class ReviewStore:
         self._lock = threading.RLock()
 
     def current(self) -> Reviews:
-        """With everyone's changes up to now."""
+        """Returns the reviews with everyone's changes up to now."""
         with self._lock:
             with database.reading() as connection:
                 edited = self._history.catch_up(connection)
@@ -51,7 +51,7 @@ class ReviewStore:
                 if edits := [edit for edit in asked if edit in effective or overlap.is_agreement(edit)]:
                     edited[episode] = edits
                     changed += bool(effective)
-            change = Change(fingerprints=self._news_of(edited, fingerprints))
+            change = Change(fingerprints=self._new_fingerprints(edited, fingerprints))
             new = {seen.episode: recording for recording, seen in change.fingerprints}
             for episode, edits in edited.items():
                 recording = min(self._assignment.recordings_at.get(episode) or [new[episode]])
@@ -92,10 +92,8 @@ class ReviewStore:
         return ChangeResult(changed, overridden_by=tuple(sorted(authors)))
 
     def settle(self, request: ChangeRequest, choices: Mapping[int, int | None]) -> ChangeResult:
-        """Says of unsettled recordings which episode each is; None discards its review."""
-        fingerprints = {
-            episode: self.catalogue.fingerprint(episode) for episode in choices.values() if episode is not None
-        }
+        """`choices` maps an unsettled recording to its episode, or to None to discard its review."""
+        fingerprints = {each: self.catalogue.fingerprint(each) for each in choices.values() if each is not None}
 
         def plan() -> tuple[Change, ChangeResult]:
             change = Change(settles=True)
@@ -115,35 +113,33 @@ class ReviewStore:
         """Stores what has become known of reviewed episodes, so that their reviews outlive an edit of the dataset."""
 
         def plan() -> tuple[Change, ChangeResult]:
-            return Change(fingerprints=self._news_of(reviewed, fingerprints)), ChangeResult(0)
+            return Change(fingerprints=self._new_fingerprints(reviewed, fingerprints)), ChangeResult(0)
 
-        with suppress(DatasetError):  # said wherever reviews are shown
+        with suppress(DatasetError):  # The pages report it wherever they show reviews.
             reviewed = [episode for episode in self.current().by_episode if self.catalogue.is_read(episode)]
             fingerprints = self._fingerprints_with_next(reviewed)
             with self._lock:
-                has_news = bool(self._news_of(reviewed, fingerprints))
-            if has_news:
+                has_new = bool(self._new_fingerprints(reviewed, fingerprints))
+            if has_new:
                 self._commit(ChangeRequest(""), plan)
 
     def result_of(self, request: ChangeRequest) -> ChangeResult | None:
-        """If it has been carried out already."""
+        """Returns None unless the request has been carried out already."""
         with database.reading() as connection:
             return stored_result(connection, request) if connection else None
 
     def seen_at_other_revisions(self) -> list[int]:
-        """The reviewed episodes that were last seen at another revision."""
+        """Returns the reviewed episodes that have no fingerprint from this revision."""
         with self._lock:
             at, revision = self._assignment.recordings_at, self.catalogue.revision
             return [
                 episode
                 for episode in self.current().by_episode
-                if not any(
-                    seen.revision == revision for each in at[episode] for seen in self._history.fingerprints(each)
-                )
+                if all(seen.revision != revision for each in at[episode] for seen in self._history.fingerprints(each))
             ]
 
     def best_fingerprint(self, episode: int) -> Fingerprint:
-        """For a file: what was known of the episode earlier, if it has not been read now."""
+        """Returns the fingerprint to write to a file: the stored one, if the episode has not been read now."""
         seen = self.catalogue.fingerprint(episode)
         with self._lock:
             latest = (self._history.fingerprints(each)[-1] for each in self._assignment.recordings_at.get(episode, ()))
@@ -157,26 +153,25 @@ class ReviewStore:
 
     def _fingerprints_with_next(self, episodes: list[int]) -> dict[int, Fingerprint]:
         following = (each for each in map(self.next_episode, episodes) if each is not None)
-        return {
-            each: self.catalogue.fingerprint(each) for each in {*episodes, *filter(self.catalogue.is_read, following)}
-        }
+        wanted = {*episodes, *filter(self.catalogue.is_read, following)}
+        return {each: self.catalogue.fingerprint(each) for each in wanted}
 
-    def _news_of(
+    def _new_fingerprints(
         self, episodes: Iterable[int], fingerprints: Mapping[int, Fingerprint]
     ) -> list[tuple[int, Fingerprint]]:
-        """What is to be stored of these episodes' recordings, and of the next after each.
+        """Returns the fingerprints worth storing for these episodes, and for the next after each.
 
         If a recording goes missing, the next one shows whether it was deleted, by moving up, or else edited.
         """
         at, unused = self._assignment.recordings_at, count(self._history.last_recording + 1)
-        news: set[int] = set()
+        changed: set[int] = set()
         for episode in episodes:
             following = self.next_episode(episode)
             pair = [each for each in (episode, following) if each is not None and each in fingerprints]
-            if any(not at.get(each) or any(self._adds(one, fingerprints[each]) for one in at[each]) for each in pair):
-                news.update(pair)
+            if any(not at.get(each) or any(self._is_new(one, fingerprints[each]) for one in at[each]) for each in pair):
+                changed.update(pair)
         stored = []
-        for episode in sorted(news):
+        for episode in sorted(changed):
             seen = fingerprints[episode]
             known = [recording for recording in at.get(episode, ()) if not self._knows_less(recording, seen)]
             stored += [(recording, seen) for recording in (known if at.get(episode) else [next(unused)])]
@@ -185,7 +180,7 @@ class ReviewStore:
     def _knows_less(self, recording: int, seen: Fingerprint) -> bool:
         return not seen.content or bool(self._history.fingerprints(recording)[-1].places and not seen.places)
 
-    def _adds(self, recording: int, seen: Fingerprint) -> bool:
+    def _is_new(self, recording: int, seen: Fingerprint) -> bool:
         last = self._history.fingerprints(recording)[-1]
         # A mere change of revision is not worth a row: while a dataset is recorded, each episode brings one.
         is_different = not last.listing or replace(seen, revision=last.revision, listing=last.listing) != last
@@ -205,7 +200,7 @@ class ReviewStore:
 
 
 def _without_lost_steps(unsettled: Unsettled, length: int | None) -> list[Edit]:
-    """In an episode of another length, its steps would mean other moments."""
+    """Returns the edits that remove what is tied to steps, which mean other moments at another length."""
     review, before = unsettled.review, unsettled.seen.length
     lost_notes = [note for note in review.notes if note.step is not None and length is not None and note.step >= length]
     edits = [note_edit(replace(note, step=None)) for note in lost_notes]

@@ -49,7 +49,9 @@ def test_everything_goes_to_another_copy(arms, tmp_path, kind):
     copy = shutil.copytree(arms, tmp_path / "copy")
     make.put_column(make.v2_rows(copy, 4), "next.reward", [2.0] * 124)
     other, content = Page(copy, "carol"), file_of(page, kind)
-    assert other.preview(content).json()["cautions"] == ["Left out, as missing or different here: episode 4."]
+    assert other.preview(content).json()["cautions"] == [
+        "Skipped, because they are missing or different in this dataset: episode 4."
+    ]
     assert [other.take_in(content).json()["changed"] for _ in range(2)] == [4, 0]
     assert other.exported(*KEYS) == {at: review for at, review in page.exported(*KEYS).items() if at != 4}
     assert other.exported("note", "step") == {at: (NOTES[at], at) for at in range(4)}
@@ -75,7 +77,7 @@ def test_an_import_says_what_it_will_change_and_erases_nothing(arms):
     content = b"episode,verdict,note\n1,drop,\n2,,theirs\n3,drop,\n"
     preview = page.preview(content).json()
     assert (preview["changed"], preview["lines"]) == (3, ["Drops 2 episodes.", "Adds 1 note."])
-    assert preview["cautions"] == ["It replaces a verdict, trim or task that is there now, in episode 1."]
+    assert preview["cautions"] == ["It replaces a stored verdict, trim or task in episode 1."]
     before = page.exported("verdict", "note")
     assert before == {1: ("keep", "mine"), 2: ("keep", "")}
     imported = page.take_in(content)
@@ -151,8 +153,8 @@ def test_any_text_survives_a_spreadsheet_cell(text):
         (b"episode,verdict\n1,drop\n1,keep", "in line 3, episode 1 is there already, in line 2"),
         (b"episode,verdict\nx,drop", "not a whole number"),
         (b"episode;verdict\n1.000;drop", "not a whole number in plain digits"),
-        (b"episode,verdict\n99,drop", "other episodes"),
-        (b"episode,verdict,length\n1,drop,15", "other episodes"),
+        (b"episode,verdict\n99,drop", "none of its reviews is of an episode"),
+        (b"episode,verdict,length\n1,drop,15", "none of its reviews is of an episode"),
         (b"episode,verdict,note,step\n1,drop,x,14", "in line 2, the note reaches step 14, but the episode has only 14"),
         (b"episode,verdict,trim_first,trim_last\n1,drop,2,", "the trim's last step"),
         (b"episode,verdict,kept\n1,drop,yes", "kept is 'yes', but the verdict is drop"),
@@ -180,4 +182,4 @@ def test_a_bad_file_imports_nothing(originals, content, message):
 
 def test_a_column_that_is_ignored_is_named(arms):
     cautions = Page(arms).preview(b"episode,verdict,comment,unused\n1,drop,slips,").json()["cautions"]
-    assert cautions == ["These columns or keys mean nothing here, and are ignored: comment."]
+    assert cautions == ["These unknown columns or keys are ignored: comment."]

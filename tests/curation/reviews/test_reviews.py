@@ -76,7 +76,7 @@ def test_notes_never_replace_each_other_and_a_mended_one_stays_at_its_step(arms)
         ({"note": {"id": "a", "text": "x" * 10_001}}, "longer than 10,000"),
         ({"segment": {"id": "a", "first": 0, "last": True, "label": "x"}}, "not a whole number"),
         ({"task": ["x"]}, "not text"),
-        ({"dismiss": "odd"}, "no edit"),
+        ({"dismiss": "odd"}, "is not an edit"),
         ({"cut": {"start": [1.5, "steps"], "end": [0, "steps"]}}, "not a whole number of steps"),
     ],
 )

@@ -150,3 +150,14 @@ def test_a_file_holds_a_trim_as_two_steps_however_it_was_made(tabs):
     assert '"trim": [10, 121]' in json.dumps(ann.get("reviews.json"))
     ann.review(2, trim_start=[0, LAST])
     assert ann.get("reviews.json")["reviews"] == []
+
+
+def test_a_request_that_is_sent_again_gets_the_same_answer(arms):
+    ann, bob = Page(arms, "ann"), Page(arms, "bob")
+    first = ann.review(2, verdict="keep")
+    drop = {"request": "drop", "since": 0, "episodes": [2], "shown": bob.shown(2), "edit": {"verdict": "drop"}}
+    assert [bob.post("review", **drop).json() for _ in range(2)] == [
+        {"changed": 1, "agreed": 0, "overrides": ["ann"]}
+    ] * 2
+    undone = [ann.post("undo", request="undo", undo=first).json() for _ in range(2)]
+    assert undone == [{"changed": 0, "overriddenBy": ["bob"]}] * 2

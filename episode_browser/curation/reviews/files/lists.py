@@ -1,4 +1,4 @@
-"""A JSON file's lists `keep` and `drop`. They follow from its reviews, so where they do not, someone edited them."""
+"""Reads a JSON file's lists `keep` and `drop`. Where they contradict its reviews, someone has edited them."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -14,7 +14,7 @@ from .rows import LISTING, Row
 def with_edited_lists(
     stored: Mapping[str, Any], rows: list[Row], lapsed: set[str], episodes: Sequence[int]
 ) -> list[Row]:
-    """Gives each edit of the lists a verdict. `lapsed` names the rows that the lists took no account of."""
+    """Turns each edit of the lists into a verdict. `lapsed` names the rows that the lists did not count."""
     if "keep" not in stored and "drop" not in stored:
         return rows
     applied = {row.review.episode: row for row in rows if row.where not in lapsed}

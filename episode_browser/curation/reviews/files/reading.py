@@ -13,7 +13,7 @@ from .rows import FILE_VERSION, Row, parsed
 from .spreadsheets import csv_rows
 
 LARGEST_FILE = 256 * MB
-MEND = "Mend it, and import it again. Nothing has been imported."
+CORRECT = "Nothing has been imported. Correct the file, and import it again."
 AS_CSV = "In a spreadsheet, save it as “CSV UTF-8”."
 
 
@@ -40,9 +40,9 @@ def read_file(name: str, data: bytes, episodes: Sequence[int]) -> list[Row]:
         rows = _json_rows(name, text, episodes) if text.lstrip()[:1] in ("{", "[") else list(csv_rows(text))
         _refuse_repeats(rows)
     except (json.JSONDecodeError, RecursionError) as error:
-        raise DatasetError(name, f"the file is broken ({error})", MEND) from error
+        raise DatasetError(name, f"the file is broken ({error})", CORRECT) from error
     except ValueError as error:
-        raise DatasetError(name, str(error), MEND) from error
+        raise DatasetError(name, str(error), CORRECT) from error
     if not rows:
         raise DatasetError(name, "the file holds no reviews", "Choose one that episode-browser exported.")
     return rows

@@ -1,4 +1,4 @@
-"""Text that a spreadsheet takes for a number, a date or a time, and then saves in its own way: 007 as 7."""
+"""Recognises text that a spreadsheet takes for a number, a date or a time, and saves in its own way: 007 as 7."""
 
 import math
 import re
@@ -30,7 +30,7 @@ def is_rewriting(cell: str, original: str) -> bool:
 
 
 def _numbers(text: str) -> list[float]:
-    """What it may mean, since a comma or a point may mark either decimals or thousands."""
+    """Returns the numbers that it may mean, since a comma or a point may mark either decimals or thousands."""
     bare, scale = text.strip("$€£¥% "), 0.01 if text.endswith("%") else 1
     readings = bare.replace(",", ""), bare.replace(".", "").replace(",", ".")
     if not re.fullmatch(r"[+-]?[1-9]\d{0,2}([.,]\d{3})+([.,]\d+)?", bare):

@@ -23,25 +23,25 @@ RECORDING = re.compile(
     r"(?P<places>(?:[0-9]{1,9}/[0-9]{1,9}_){0,3})"
     r"~(?P<pictures>(?:[A-Za-z0-9_-]{4}){3,100}(?:[A-Za-z0-9_-]{2}==|[A-Za-z0-9_-]{3}=)?)?"
 )
-"""What recognises the recording, and whether it was kept, dropped or unsettled, which shows later edits of the file."""
+"""This key holds the rest of the fingerprint, and the state at export, which reveals later edits of the file."""
 
 
 @dataclass(frozen=True)
 class Row:
     where: str
-    """Such as "line 7", for messages."""
+    """Names the row in messages, as in "line 7"."""
     review: Review
     seen: Fingerprint
-    """With an empty revision if the file names none."""
+    """Its revision is empty if the file names none."""
     was_kept: bool | None = None
-    """When it was exported; None if the file does not say."""
+    """Whether it was kept when it was exported, or None if the file does not say."""
     is_unsettled: bool = False
     ignored: tuple[str, ...] = ()
-    """Keys that have a value, and mean nothing here."""
+    """The unknown keys that have a value."""
     is_from_cells: bool = False
     """Whether a spreadsheet may have rewritten its task and its note."""
     is_rewritten: bool = False
-    """Whether one has, going by the file itself."""
+    """Whether the file itself shows that a spreadsheet has done so."""
 
 
 def written(review: Review, seen: Fingerprint, *, is_kept: bool | None) -> dict[str, Any]:
@@ -91,10 +91,12 @@ def parsed(row: object, where: str) -> Row:
     content = values.text(given.get("content"), "content").lower()
     recording = RECORDING.fullmatch(values.text(given.get("recording", "ru~~~"), "recording"))
     if not recording or not re.fullmatch(r"(x[0-7][0-9a-f]{15})?", content):
-        raise ValueError(f"the {'content' if recording else 'recording'} is not as it was exported")
+        raise ValueError(
+            f"the {'content' if recording else 'recording'} has been edited, but must stay as it was exported"
+        )
     places = tuple(Place(*map(int, place.split("/"))) for place in recording["places"].split("_")[:-1])
     if any(place.rank >= place.of for place in places):
-        raise ValueError("the recording is not as it was exported")
+        raise ValueError("the recording has been edited, but must stay as it was exported")
     seen = Fingerprint(
         episode,
         values.text(given.get("revision"), "revision"),

@@ -21,7 +21,7 @@ def _rows(store: ReviewStore, chosen: KeepList, episodes: Iterable[int]) -> Iter
 
 
 def as_json(store: ReviewStore, chosen: KeepList) -> str:
-    """A review on each line, so that it can be read and compared."""
+    """Puts each review on a line of its own, so that files can be read and compared."""
     dataset = store.catalogue.dataset
     about = {
         "format_version": FILE_VERSION,
@@ -43,7 +43,7 @@ def as_json(store: ReviewStore, chosen: KeepList) -> str:
 
 
 def as_csv(store: ReviewStore, chosen: KeepList) -> str:
-    """A row for every episode, reviewed or not."""
+    """Writes a row for every episode, reviewed or not."""
     text, kept = io.StringIO(), set(chosen.keep)
     writer = csv.DictWriter(text, COLUMNS)
     writer.writeheader()
@@ -53,7 +53,7 @@ def as_csv(store: ReviewStore, chosen: KeepList) -> str:
         if row["applies"]:
             row["kept"] = "yes" if row["episode"] in kept else "no"
         writer.writerow({name: _cell(value) for name, value in row.items()})
-    return "\ufeff" + text.getvalue()  # by which spreadsheets know UTF-8
+    return "\ufeff" + text.getvalue()  # The byte order mark tells spreadsheets that it is UTF-8.
 
 
 def _cell(value: object) -> object:

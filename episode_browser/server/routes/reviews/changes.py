@@ -1,6 +1,7 @@
 """The requests that change reviews, and those that show a change before it is made."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import asdict
 from functools import wraps
 from typing import Any, TypeVar
 
@@ -12,7 +13,7 @@ from ....curation.reviews.importing import Import, plan_import
 from ....curation.reviews.on_demand import read_limit
 from ..endpoint import Call
 from .edits import cuts_of, edits_for
-from .payloads import Changed, CutPreview, CutRow, ImportPreview, Located, Undone
+from .payloads import Changed, CutPreview, CutRow, Located, Undone
 from .serialisers import signing, why_not_review
 from .targets import CHANGED, episodes_now, targets
 
@@ -62,7 +63,7 @@ def review(call: Call) -> Changed:
     call.scan.read_for_review(episodes)
     call.scan.read_for_review([episode for episode in following if episode is not None])
     result = store.change(request, episodes, edits)
-    if len(episodes) > 1:  # those that were read while it was saved
+    if len(episodes) > 1:  # A scan may have read some of them while the change was saved.
         store.remember_recordings()
     return _answer(result)
 
@@ -90,7 +91,7 @@ def preview_cut(call: Call) -> CutPreview:
 
 
 def locate(call: Call) -> Located:
-    """For a page that is about to list the dataset anew: where its selected episodes have gone."""
+    """Tells a page that is about to list the dataset anew which numbers its selected episodes have now."""
     given = call.json()
     try:
         call, episodes = episodes_now(call, given.get("episodes"), given.get("shown"))
@@ -135,9 +136,8 @@ def _planned(call: Call) -> Import:
 
 
 @_permitted
-def preview_import(call: Call) -> ImportPreview:
-    preview = _planned(call).preview(call.scan.review_store.current())
-    return {"changed": preview.changed, "lines": preview.lines, "cautions": preview.cautions, "stamp": preview.stamp}
+def preview_import(call: Call) -> dict[str, Any]:
+    return asdict(_planned(call).preview(call.scan.review_store.current()))
 
 
 @_permitted
@@ -147,8 +147,6 @@ def import_reviews(call: Call) -> Changed:
         return _answer(earlier)
     plan = _planned(call)
     if plan.preview(store.current()).stamp != call.query.get("stamp"):
-        raise HTTPException(
-            409, "The reviews or the dataset have changed since the file was looked at. Import it again."
-        )
+        raise HTTPException(409, "The reviews or the dataset have changed since the preview. Import the file again.")
     call.scan.read_for_review(list(plan.given))
     return _answer(store.change(request, plan.given, plan.edits_for))

@@ -23,7 +23,7 @@ Asked = Mapping[str, Any]
 def edits_for(asked: object, scan: DatasetScan, episodes: list[int], author: str) -> EditsFor:
     catalogue = scan.review_store.catalogue
     if not isinstance(asked, Mapping) or len(asked) != 1:
-        raise ValueError("it must hold one edit")
+        raise ValueError("the request must hold exactly one edit")
     ((kind, value),) = asked.items()
     if kind == "verdict":
         return _always(Edit("verdict", values.verdict(value)))
@@ -43,7 +43,7 @@ def edits_for(asked: object, scan: DatasetScan, episodes: list[int], author: str
     if len(episodes) == 1 and kind in ("note", "segment") and isinstance(value, Mapping):
         length = catalogue.true_length(episodes[0])
         return _note(value, length, author) if kind == "note" else _segment(value, length)
-    raise ValueError(f"{kind!r} is no edit of these episodes")
+    raise ValueError(f"{kind!r} is not an edit that can be made to these episodes")
 
 
 def _always(edit: Edit) -> EditsFor:
@@ -55,7 +55,7 @@ def _fix(check: str, kind: str, scan: DatasetScan, episodes: list[int]) -> Edits
     snapshot, position_of = _snapshot_for(scan, episodes), scan.dataset.position_of
     fixes = {episode: fixes_in(snapshot.assessment, position_of(episode), check).get(kind) for episode in episodes}
     if not any(fixes.values()):
-        raise HTTPException(409, "The scan no longer has this finding, so nothing was changed. Look again.")
+        raise HTTPException(409, "The scan no longer has this finding, so nothing was changed.")
 
     def edits(review: Review) -> list[Edit]:
         fix, length = fixes[review.episode], scan.results.lengths[position_of(review.episode)]
@@ -82,7 +82,7 @@ def _trim(kind: str, value: object, length: int) -> EditsFor:
 
 
 def _note(asked: Asked, length: int, author: str) -> EditsFor:
-    """An empty text removes it. `before` is the text that the page showed, if the note is not new."""
+    """An empty text removes the note. `before` is the text that the page showed, if the note is not new."""
     step = None if asked.get("step") is None else values.whole_number(asked["step"], "step")
     values.require_step(step, length, "note")
     note = Note(_id(asked), values.text(asked.get("text"), "note"), step, author, now())
@@ -98,7 +98,7 @@ def _note(asked: Asked, length: int, author: str) -> EditsFor:
 
 
 def _segment(asked: Asked, length: int) -> EditsFor:
-    """Likewise, by its label."""
+    """An empty label removes the segment. `before` is the label that the page showed, if the segment is not new."""
     first, last = values.span([asked.get("first"), asked.get("last")], "segment")
     values.require_step(last, length, "segment")
     segment = LabelledSegment(_id(asked), first, last, values.text(asked.get("label"), "label"))
@@ -118,7 +118,7 @@ def _segment(asked: Asked, length: int) -> EditsFor:
 
 def _id(asked: Asked) -> str:
     if not (given := values.text(asked.get("id"), "label")):
-        raise ValueError("it has no id")
+        raise ValueError("the note or segment has no id")
     return given
 
 

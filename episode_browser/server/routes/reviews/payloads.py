@@ -1,6 +1,6 @@
 """What the pages are told of reviews. web/shared/review-types.js describes the same shapes."""
 
-from typing import TypedDict
+from typing import Any, TypedDict
 
 
 class Shown(TypedDict):
@@ -13,27 +13,13 @@ class Shown(TypedDict):
     """By episode, the digests of the recordings on screen that have been read, and of which no copy is known."""
 
 
-class NoteSpec(TypedDict):
-    id: str
-    text: str
-    step: int | None
-    author: str
-    time: str
-
-
-class SegmentSpec(TypedDict):
-    id: str
-    first: int
-    last: int
-    label: str
-
-
 class ReviewSpec(TypedDict):
     verdict: str | None
     trim: tuple[int, int] | None
     task: str | None
-    segments: list[SegmentSpec]
-    notes: list[NoteSpec]
+    segments: list[dict[str, Any]]
+    notes: list[dict[str, Any]]
+    """Each has the fields of a `Note`, as each segment has those of a `LabelledSegment`."""
     dismissed: list[str]
     author: str
     time: str
@@ -51,9 +37,9 @@ class UnsettledSpec(TypedDict):
 
 class Signing(TypedDict):
     name: str
-    """Used unless the page gives another."""
+    """This name is used unless the page gives another."""
     isFixed: bool
-    """Whether a proxy gives it."""
+    """Whether a proxy gives the name."""
 
 
 class ReviewCounts(TypedDict, total=False):
@@ -82,13 +68,6 @@ class Undone(TypedDict):
     overriddenBy: list[str]
 
 
-class ImportPreview(TypedDict):
-    changed: int
-    lines: list[str]
-    cautions: list[str]
-    stamp: str
-
-
 class CutRow(TypedDict):
     id: int
     length: int
@@ -114,7 +93,7 @@ class KeepListSpec(TypedDict):
     before: Totals
     after: Totals
     edited: int
-    """Kept episodes with a trim, a task or segments, which a list of numbers cannot carry."""
+    """The number of kept episodes with a trim, a task or segments, which a keep list cannot carry."""
     warning: str | None
     unsettled: list[UnsettledSpec]
     unsettledCount: int

@@ -1,4 +1,4 @@
-"""What the reviews leave to train on: as totals, commands and files."""
+"""Serves the keep list as totals, commands and files."""
 
 from dataclasses import asdict
 
@@ -31,16 +31,15 @@ def summary(call: Call) -> KeepListSpec:
     for review in kept:
         if review.trim:
             lengths[dataset.position_of(review.episode)] = review.trim[1] - review.trim[0] + 1
-    doubtful_first = sorted(chosen.reviews.unsettled, key=lambda each: each.status == "gone")
+    pending_first = sorted(chosen.reviews.unsettled, key=lambda each: each.status == "gone")
+    kept_steps = float(lengths[list(map(dataset.position_of, chosen.keep))].sum())
     return {
         "before": before,
-        "after": _totals(
-            call.scan, len(chosen.keep), float(lengths[list(map(dataset.position_of, chosen.keep))].sum())
-        ),
+        "after": _totals(call.scan, len(chosen.keep), kept_steps),
         "edited": sum(bool(review.trim or review.task or review.segments) for review in kept),
         "warning": chosen.warning,
-        "unsettled": list(map(unsettled_spec, doubtful_first[:UNSETTLED_LISTED])),
-        "unsettledCount": len(doubtful_first),
+        "unsettled": list(map(unsettled_spec, pending_first[:UNSETTLED_LISTED])),
+        "unsettledCount": len(pending_first),
         "shown": shown(call.scan.review_store.catalogue),
         "commands": list(map(asdict, dataset.training_commands(chosen.keep, chosen.drop))),
     }

@@ -32,7 +32,7 @@ def review_routes(workspace: Workspace) -> list[BaseRoute]:
 
 
 def last_review(_: Request) -> Response:
-    """Changes when anyone reviews anything. It asks nothing of a dataset's server, so pages can ask it often."""
+    """The answer changes whenever anyone reviews. It reads no dataset, so pages can ask for it often."""
     with suppress(DatasetError):
         return JSONResponse(database.last_change(), headers=NO_STORE)
     return JSONResponse(None, headers=NO_STORE)

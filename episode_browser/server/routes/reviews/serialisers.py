@@ -1,7 +1,8 @@
-"""Reviews as the pages are told of them."""
+"""Turns reviews into the payloads that the pages are sent."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 
 from ....curation.reviews import Catalogue, Review, Reviews, Unsettled, keep_list, login_name
 from ....curation.reviews.values import LONGEST
@@ -15,7 +16,7 @@ LABELS_OFFERED = 30
 
 
 def shown(catalogue: Catalogue, opened: OpenEpisode | None = None, listed: Iterable[int] = ()) -> Shown:
-    """Of a player's episode, or of those that a page lists."""
+    """Identifies the recording of a player's episode, or those of the episodes that a page lists."""
     content, digests = None, {episode: catalogue.content(episode) for episode in listed if catalogue.content(episode)}
     if opened and opened.has_arrived:
         content, digests = f"{opened.episode.digest:x}", {opened.episode.id: opened.episode.digest}
@@ -30,10 +31,8 @@ def review_spec(review: Review) -> ReviewSpec:
         "verdict": review.verdict,
         "trim": review.trim,
         "task": review.task,
-        "segments": [{"id": s.id, "first": s.first, "last": s.last, "label": s.label} for s in review.segments],
-        "notes": [
-            {"id": n.id, "text": n.text, "step": n.step, "author": n.author, "time": n.time} for n in review.notes
-        ],
+        "segments": list(map(asdict, review.segments)),
+        "notes": list(map(asdict, review.notes)),
         "dismissed": list(review.dismissed),
         "author": review.author,
         "time": review.time,
@@ -53,7 +52,7 @@ def unsettled_spec(each: Unsettled) -> UnsettledSpec:
 
 
 def used_labels(scan: DatasetScan, reviews: Reviews) -> list[str]:
-    """The commonest first."""
+    """Returns the segments' labels, the commonest first."""
 
     def count() -> list[str]:
         labels = Counter(segment.label for review in reviews.by_episode.values() for segment in review.segments)

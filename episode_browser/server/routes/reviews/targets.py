@@ -1,4 +1,4 @@
-"""Which episodes a change is for. They must be the recordings that the page showed."""
+"""Finds the episodes that a change is for. They must be the recordings that the page showed."""
 
 import hashlib
 import re
@@ -18,16 +18,17 @@ from ....loaders.readers import Array
 from ...state import DatasetScan
 from ..endpoint import Call
 
-CHANGED = "The dataset has changed since this page showed it, so nothing was saved. Look again."
+CHANGED = "The dataset has changed since this page showed it, so nothing was saved. Check the episode, and try again."
+OTHER_MATCHES = "The filter now matches other episodes, so nothing was changed. Try again, or stop the scan first."
 
 
 def selection_stamp(scan: DatasetScan, ids: Array) -> str:
-    """By which a bulk review proves that it is of the episodes that were shown."""
+    """Returns the hash that a bulk review sends back, to prove that it is of the episodes that were shown."""
     return f"{scan.review_store.catalogue.revision} {hashlib.sha256(np.sort(ids).tobytes()).hexdigest()[:16]}"
 
 
 def fingerprint(shown: object, episode: int) -> Fingerprint:
-    """From a `Shown`. Raises ValueError."""
+    """Reads the episode's fingerprint from a `Shown`. Raises ValueError."""
     if not isinstance(shown, Mapping) or not re.fullmatch(LISTING, str(shown.get("listing"))):
         raise ValueError("the page does not say which dataset it shows")
     content = int(str(shown.get("content") or _distinct(shown).get(str(episode)) or 0), 16)
@@ -39,12 +40,12 @@ def _distinct(shown: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def episodes_now(call: Call, episodes: object, shown: Any) -> tuple[Call, list[int | None]]:
-    """The numbers that the recordings of a page have by now; None for one that is not found for certain.
+    """Returns the numbers that a page's recordings have now, with None for any that is not found for certain.
 
-    With them comes the call, whose scan is renewed if files have been replaced without the metadata.
+    Also returns the call, whose scan is renewed if files have been replaced without the metadata.
     """
     if not isinstance(episodes, list) or not episodes:
-        raise ValueError("it names no episodes")
+        raise ValueError("the request names no episodes")
     seen, scan = [fingerprint(shown, values.whole_number(each, "episode")) for each in episodes], call.scan
     last = max(seen, key=lambda each: each.episode)  # A deletion anywhere before it moves this one.
     is_at_hand = shown.get("content") or not scan.dataset.files.is_remote
@@ -53,11 +54,10 @@ def episodes_now(call: Call, episodes: object, shown: Any) -> tuple[Call, list[i
         call = replace(call, scan=call.workspace.scans.showing(scan.address, scan.dataset, opened))
     catalogue = call.scan.review_store.catalogue
     is_same = call.scan is scan and last.revision == catalogue.revision
-    doubtful = [] if is_same else [each for each in seen if each.content]
-    numbers = [each.episode for each in doubtful]
-    read_until_matched(
-        catalogue, numbers, lambda: (match(each, catalogue).status for each in doubtful), read_limit(catalogue)
-    )
+    may_have_moved = [] if is_same else [each for each in seen if each.content]
+    numbers = [each.episode for each in may_have_moved]
+    most = read_limit(catalogue)
+    read_until_matched(catalogue, numbers, lambda: (match(each, catalogue).status for each in may_have_moved), most)
     return call, [_number_of(each, catalogue, is_distinct=str(each.episode) in _distinct(shown)) for each in seen]
 
 
@@ -69,15 +69,13 @@ def _number_of(seen: Fingerprint, catalogue: Catalogue, *, is_distinct: bool) ->
 
 
 def targets(call: Call, given: Mapping[str, Any]) -> tuple[Call, list[int]]:
-    """With the call, whose scan is renewed if an episode's file has been replaced."""
+    """Also returns the call, whose scan is renewed if an episode's file has been replaced."""
     scan = call.scan
     if "selection" in given:
         snapshot = scan.snapshot()
         ids = snapshot.statistics.ids[Selection.from_query(call.query).matches(scan, snapshot)]
         if given["selection"] != selection_stamp(scan, ids):
-            raise HTTPException(
-                409, "Other episodes match by now, so nothing was changed. Look again, or stop the scan."
-            )
+            raise HTTPException(409, OTHER_MATCHES)
         return call, ids.tolist()
     call, found = episodes_now(call, given.get("episodes"), given.get("shown"))
     if None in found:
