@@ -79,7 +79,7 @@ class SeveralDatasetsError(DatasetError):
     """The location holds several datasets; `choices` maps their short names to their locations."""
 
     def __init__(self, file: str, choices: dict[str, str], *, complete: bool = True, noun: str = "dataset") -> None:
-        count = f"{'' if complete else 'at least '}{len(choices)} {noun}{'s' * (len(choices) != 1)}"
+        count = counted(len(choices), noun) if complete else f"at least {counted(len(choices), noun)}"
         super().__init__(file, f"this folder holds {count}", f"Open one of them: {short_list(list(choices))}.")
         self.choices = choices
 
@@ -121,6 +121,16 @@ def error_summary(error: BaseException) -> str:
     """A library's own words for a failure, on one line."""
     text = getattr(error, "strerror", None) or str(error) or type(error).__name__
     return " ".join(text.split())[:200].rstrip(".")
+
+
+@contextmanager
+def suppress_damage() -> Iterator[None]:
+    """Ignores a fault of the data, but not a failure to reach it, which must never pass for damage."""
+    try:
+        yield
+    except DatasetError as error:
+        if isinstance(error, UnavailableError):
+            raise
 
 
 @contextmanager

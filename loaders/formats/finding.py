@@ -307,7 +307,7 @@ def _unrecognised(folder: Source, file: str | None) -> DatasetError:
         cause = "no dataset's metadata is at this address, and its folders cannot be listed"
         remedy = "Give the folder that holds meta/info.json or dataset_info.json, or the address of a data file."
         return DatasetError(folder.location, cause, remedy)
-    names = [entry.name + "/" * entry.is_folder for entry in folder.entries()]
+    names = [f"{entry.name}/" if entry.is_folder else entry.name for entry in folder.entries()]
     if not names and folder.is_remote:
         return DatasetError(folder.location, "there is no such folder or file, or it is empty", "Check the path.")
     cause = (

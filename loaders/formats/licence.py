@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..errors import DatasetError, UnavailableError
+from ..errors import suppress_damage
 from ..model.dataset import Dataset
 from ..readers.json_files import as_object
 from ..readers.text_files import read_text
@@ -23,14 +23,10 @@ def licence_of(dataset: Dataset) -> Licence:
     """From its card, its licence file or its own metadata."""
     files, name, text = Pinned(dataset.files), None, None
     if not dataset.is_one_file or files.is_remote:  # the files beside a local one may be of anything
-        try:
+        with suppress_damage():
             text = next((read_text(files, path) for path in FILES if files.exists(path)), None)
             given = read_card(files).get("license")
             name = ", ".join(map(str, given)) if isinstance(given, list) else given
-        except UnavailableError:
-            raise
-        except DatasetError:
-            pass
     stated = as_object(dataset.metadata.get("redistributionInfo")).get("license") or dataset.metadata.get("license")
     return Licence(
         name if isinstance(name, str) and name else None,

@@ -18,7 +18,7 @@ def card(title: str, about: Sequence[str | None], headings: Sequence[str], rows:
     table = "".join(
         "<tr>" + "".join(f'<td style="text-align: left">{each}</td>' for each in line) + "</tr>" for line in lines
     )
-    more = f"<p>and {len(rows) - MOST_ROWS:,} more</p>" * (len(rows) > MOST_ROWS)
+    more = f"<p>and {len(rows) - MOST_ROWS:,} more</p>" if len(rows) > MOST_ROWS else ""
     heading = " · ".join([f"<b>{escape(title)}</b>", *map(escape, filter(None, about))])
     # The classes keep a dollar sign from being read as mathematics.
     return f'<div class="tex2jax_ignore mathjax_ignore"><p>{heading}</p><table>{table}</table>{more}</div>'

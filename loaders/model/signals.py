@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from ..errors import counted
 from ..readers.steps import Array
 
 MAX_SIGNAL_VALUES = 4096  # a step's worth; more is a point cloud or a flow field, not something to plot
@@ -50,7 +51,7 @@ class NonFinite:
         if not self.other_columns:
             return text
         others = "is 1 more dimension" if self.other_columns == 1 else f"are {self.other_columns:,} more dimensions"
-        return f"{text} So {others}, in {self.steps_in_all:,} step{'s' * (self.steps_in_all > 1)} altogether."
+        return f"{text} So {others}, in {counted(self.steps_in_all, 'step')} altogether."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -117,7 +118,7 @@ class Signal:
 def non_finite_warning(name: str, signal: Signal) -> str | None:
     if (found := signal.non_finite()) is None:
         return None
-    label = f" ({'' if signal.names else 'dimension '}{signal.labels[found.column]})" * (signal.width > 1)
+    label = f" ({'' if signal.names else 'dimension '}{signal.labels[found.column]})" if signal.width > 1 else ""
     where = f"step {found.step}{label}"
     extent = f"at {where}" if found.steps_in_all == 1 else f"in {found.steps_in_all:,} steps, first at {where}"
     return f"{name} is NaN, infinite or missing {extent}. Plots show a gap there, and statistics leave it out."

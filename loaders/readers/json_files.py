@@ -22,7 +22,7 @@ def read_lines(source: Source, path: str) -> Iterator[tuple[int, str]]:
     # Not splitlines(): JSON strings may hold U+2028 and its kin unescaped.
     text = read_text(source, path, limits.METADATA_LINES).replace("\r\n", "\n").replace("\r", "\n")
     for number, line in enumerate(text.split("\n"), 1):
-        # Files joined with `cat` carry a byte-order mark at each seam.
+        # Files joined with `cat` carry a byte-order mark where each of them began.
         if line := line.lstrip("\ufeff").strip():
             yield number, line
 

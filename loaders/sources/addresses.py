@@ -51,7 +51,7 @@ def parse_remote(text: str) -> RemoteAddress | None:
     if not (match := WITH_SCHEME.match(text)):
         return None
     scheme, rest = match[1].lower(), match[2]
-    shown = re.sub(r"//[^/]*@|[?#].*", lambda found: "//" * found[0].startswith("//"), text, flags=re.DOTALL)
+    shown = re.sub(r"//[^/]*@|[?#].*", lambda found: "//" if found[0].startswith("//") else "", text, flags=re.DOTALL)
     if not text.isprintable():
         raise DatasetError(ascii(shown), "the address holds control characters", "Paste it again.")
     if scheme == "hf":

@@ -52,7 +52,9 @@ class JatDataset(TableDataset):
     def _read(self, position: int, files: Pinned) -> Episode:
         row = self.shards.take(np.array([position]), [name for name in self.shards.schema.names if name != IMAGES])
         steps = len(flattened(row["rewards"]))
-        warnings = self._renumbering(position) + [NO_STEPS] * (steps == 0)
+        warnings = self._renumbering(position)
+        if not steps:
+            warnings.append(NO_STEPS)
         signals: dict[str, Signal] = {}
         texts: dict[str, Sequence[str]] = {}
         extras: dict[str, Sequence[Any]] = {}

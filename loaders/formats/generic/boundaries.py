@@ -49,24 +49,27 @@ def count_rows(arrays: Mapping[str, Stored]) -> int:
     acting = [array.shape[0] for name, array in sized.items() if guess_role(name, "float", 1) is Role.ACTION]
     counts = Counter(acting or [array.shape[0] for array in sized.values() if array.shape[0] > 1])
     rows = max(counts, key=lambda rows: (counts[rows], rows), default=int(bool(sized)))
-    return rows - (rows - 1 in counts)
+    return rows - 1 if rows - 1 in counts else rows
 
 
 def _subject(name: str) -> set[str]:
     return set(split_words(name.rpartition("/")[2])) - NUMBERING_WORDS - {"is", "next"}
 
 
+def _is_one_of(words: set[str], choices: set[str]) -> bool:
+    return len(words) == 1 and words <= choices
+
+
 def marks_boundaries(name: str) -> bool:
-    subject = _subject(name)
-    return len(subject - EPISODE_WORDS) == 1 and subject - EPISODE_WORDS <= STARTS | ENDS | LENGTHS
+    return _is_one_of(_subject(name) - EPISODE_WORDS, STARTS | ENDS | LENGTHS)
 
 
 def _is_index(name: str) -> bool:
-    return len(subject := _subject(name)) == 1 and subject <= EPISODE_WORDS
+    return _is_one_of(_subject(name), EPISODE_WORDS)
 
 
 def counts_steps(name: str) -> bool:
-    return len(subject := _subject(name) - EPISODE_WORDS - {"time", "in"}) == 1 and subject <= STEP_WORDS
+    return _is_one_of(_subject(name) - EPISODE_WORDS - {"time", "in"}, STEP_WORDS)
 
 
 def is_counter(name: str) -> bool:
@@ -74,19 +77,23 @@ def is_counter(name: str) -> bool:
 
 
 def _flags(arrays: Mapping[str, Stored], rows: int) -> list[str]:
-    named = [name for name in arrays if len(own := _subject(name) - EPISODE_WORDS) == 1 and own <= DONE_WORDS]
-    return [
-        name
-        for name in named
-        if _is_column(arrays[name]) and arrays[name].shape[0] == rows and arrays[name].holds == "numbers"
-    ]
+    return [name for name in _number_columns(arrays, rows) if _is_one_of(_subject(name) - EPISODE_WORDS, DONE_WORDS)]
+
+
+def _number_columns(arrays: Mapping[str, Stored], rows: int) -> list[str]:
+    """Returns the names of the arrays that hold one number for each row."""
+    columns = (name for name, array in arrays.items() if _is_column(array) and array.holds == "numbers")
+    return [name for name in columns if arrays[name].shape[0] == rows]
+
+
+def _flag_rules(arrays: Mapping[str, Stored], rows: int) -> list[str]:
+    return [FLAGS] if _flags(arrays, rows) else []
 
 
 def flags_in_row(arrays: Mapping[str, Stored], row: int) -> tuple[bool, bool]:
     """Whether a flag calls this row the start of an episode, and whether one calls it the end."""
     rows = count_rows(arrays)
-    marks = [name for name, array in arrays.items() if marks_boundaries(name) and _is_column(array)]
-    marks = [name for name in marks if arrays[name].holds == "numbers" and arrays[name].shape[0] == rows]
+    marks = list(filter(marks_boundaries, _number_columns(arrays, rows)))
 
     def is_set(names: Iterable[str]) -> bool:
         return any(arrays[name].rows(range(row % rows, row % rows + 1)).item() == 1 for name in names)
@@ -110,7 +117,7 @@ def _is_column(array: Stored) -> bool:
 
 def possible_rules(arrays: Mapping[str, Stored], rows: int) -> list[str]:
     """All that a layout could name."""
-    return [name for name, array in arrays.items() if _is_column(array)] + [FLAGS] * bool(_flags(arrays, rows))
+    return [name for name, array in arrays.items() if _is_column(array)] + _flag_rules(arrays, rows)
 
 
 def named_rule(arrays: Mapping[str, Stored], rows: int) -> str | None:
@@ -123,7 +130,7 @@ def named_rule(arrays: Mapping[str, Stored], rows: int) -> str | None:
     )
     lists, flagged = [name for name in marks if name not in of_steps], [name for name in marks if name in of_steps]
     counters = [name for name in of_steps if counts_steps(name) and columns[name].holds == "numbers"]
-    for rule in (*lists, *indexes, *flagged, *[FLAGS] * bool(_flags(arrays, rows)), *counters):
+    for rule in (*lists, *indexes, *flagged, *_flag_rules(arrays, rows), *counters):
         if rule in flagged and _subject(rule) & LENGTHS:
             continue
         if rule == FLAGS or _subject(rule) & EPISODE_WORDS or _gives_several(arrays, rows, rule):
@@ -133,7 +140,8 @@ def named_rule(arrays: Mapping[str, Stored], rows: int) -> str | None:
 
 def count_by_name(arrays: Mapping[str, Stored]) -> tuple[str, int] | None:
     """The rule that the names give, if it can be followed, and the number of its episodes."""
-    rule = named_rule(arrays, rows := count_rows(arrays))
+    rows = count_rows(arrays)
+    rule = named_rule(arrays, rows)
     return (rule, len(cut_by(arrays, rows, rule).rows)) if rule and _gives_several(arrays, rows, rule) else None
 
 
@@ -147,12 +155,7 @@ def _gives_several(arrays: Mapping[str, Stored], rows: int, rule: str) -> bool:
 def unnamed_rules(arrays: Mapping[str, Stored], rows: int) -> dict[str, int]:
     """Columns that count up in long runs, or that are set now and then and in the last row; each with its episodes."""
     found = {}
-    usable = [
-        name
-        for name, array in arrays.items()
-        if _is_column(array) and array.shape[0] == rows and array.holds == "numbers"
-    ]
-    for name in usable[:MOST_CANDIDATES]:
+    for name in _number_columns(arrays, rows)[:MOST_CANDIDATES]:
         if _subject(name) & PHASE_WORDS or guess_role(name, "float", 1) in (Role.ACTION, Role.STATE, Role.REWARD):
             continue
         values = _column(arrays[name]).astype(np.float64)
@@ -211,14 +214,16 @@ def _from_list(array: Stored, values: Array, rows: int) -> Cut:
             return _at_starts(np.cumsum(marks), rows)
         if ascend and not subject & LENGTHS and marks[-1] <= rows:
             is_inclusive = not subject & STARTS and marks[0] > 0 and marks[-1] == rows - 1
-            has_rest = bool(subject & ENDS) and marks[-1] + is_inclusive < rows
-            return Cut(_at_starts(marks + is_inclusive, rows).rows, is_finished=not has_rest)
+            starts = marks + 1 if is_inclusive else marks
+            has_rest = bool(subject & ENDS) and starts[-1] < rows
+            return Cut(_at_starts(starts, rows).rows, is_finished=not has_rest)
     cause = f"{array.name} does not give the ends, starts or lengths of episodes in {rows:,} rows"
     raise DatasetError(array.file, cause, "Mend it, or name another field in a layout.")
 
 
 def _by_index(array: Stored, values: Array) -> Cut:
-    if (is_blank := values == "" if array.holds == "text" else np.isnan(values)).any():
+    is_blank = values == "" if array.holds == "text" else np.isnan(values)
+    if is_blank.any():
         cause = f"{array.name} is empty in row {int(is_blank.argmax()) + 1:,} below the header"
         raise DatasetError(array.file, cause, "Say in every row which episode it belongs to, or delete that row.")
     runs = _at_starts(np.flatnonzero(values[1:] != values[:-1]) + 1, len(values)).rows

@@ -27,11 +27,8 @@ def episodes_of(
     episodes, doubts = [[parts[0]]], []
     for part in parts[1:]:
         before, goes_on = episodes[-1][-1], False
-        if (
-            part.rows is not None
-            and part.label is not None
-            and (part.label, part.file) == (before.label, before.file + 1)
-        ):
+        has_same_label = part.label is not None and part.label == before.label
+        if has_same_label and part.rows is not None and part.file == before.file + 1:
             told = _goes_on(read(before), read(part))
             may_begin_again = part.label == labels[0] and not SHARD.search(paths[part.file])
             goes_on = is_one_numbering and not may_begin_again if told is None else told

@@ -6,7 +6,15 @@ from itertools import chain
 from typing import Any
 
 from ... import limits
-from ...errors import DatasetError, FaultKind, ReadWarning, UnavailableError, UnclearEpisodesError, short_list
+from ...errors import (
+    DatasetError,
+    FaultKind,
+    ReadWarning,
+    UnavailableError,
+    UnclearEpisodesError,
+    short_list,
+    suppress_damage,
+)
 from ...model.dataset import EPISODES_TIMED, Dataset, Field, Inference
 from ...model.episode import Episode
 from ...model.layout import Layout
@@ -118,12 +126,8 @@ class GenericDataset(Dataset):
 
     def _readable(self, parts: Sequence[Part]) -> Iterator[Contents]:
         for part in parts:
-            try:
+            with suppress_damage():  # reported when that episode is opened
                 yield contents_of(self._open_file(self.files, self._paths[part.file]), part)
-            except UnavailableError:
-                raise
-            except DatasetError:  # reported when that episode is opened
-                pass
 
     def _describe(self, container: Container, part: Part) -> None:
         contents = contents_of(container, part)
@@ -189,11 +193,8 @@ class GenericDataset(Dataset):
         usual, warnings = {each.name: each for each in self.schema}, []
         for field in schema_of(contents):
             known = usual.get(field.name)
-            if (
-                field.kind == "metadata"
-                and field.name not in episode.streams
-                and (not known or known.kind != "metadata")
-            ):
+            is_expected = known is not None and known.kind == "metadata"
+            if field.kind == "metadata" and field.name not in episode.streams and not is_expected:
                 is_lost = known and (known.kind == "camera" or (known.role in MOTION_ROLES and known.shape))
                 text = f"{file}: {field.name} has {field.shape[0]:,} rows for {len(episode):,} steps"
                 warnings.append(

@@ -29,15 +29,8 @@ from .views import side_by_side
 
 NUMBERED = re.compile(r"(.*?[^\W\d_])[_.\[/ -]?([0-9]{1,4})\]?")
 AXIS = re.compile(r"(?:(.+)[_./ ])?([xyz])", re.IGNORECASE)
-RATE_NAMES = (
-    {"fps"},
-    {"hz"},
-    {"frequency"},
-    {"freq"},
-    {"control", "freq"},
-    {"control", "frequency"},
-    {"frame", "rate"},
-)
+RATE_NAMES = "fps", "hz", "frequency", "freq", "control freq", "control frequency", "frame rate"
+PERIOD_NAMES = "dt", "control dt"
 NOT_READ = "(not read)"
 LARGEST_METADATA = 4 * limits.MB
 
@@ -61,11 +54,8 @@ def gathered(arrays: Mapping[str, Stored]) -> dict[str, Stored]:
     for (stem, _), members in by_stem.items():
         count = len(members)
         orders = list("xyz"[:count]), list(map(str, range(count))), list(map(str, range(1, count + 1)))
-        if (
-            count > 1
-            and stem not in arrays
-            and (order := next((each for each in orders if set(each) == set(members)), None))
-        ):
+        order = next((each for each in orders if set(each) == set(members)), None)
+        if order and count > 1 and stem not in arrays:
             names = [members[key] for key in order]
             labels = order if order[0] == "x" else names
             joined |= dict.fromkeys(names, side_by_side(stem, [arrays[name] for name in names], labels))
@@ -100,7 +90,7 @@ def episode_of(contents: Contents, episode_id: int, file: str) -> Episode:
             assembly.metadata[name] = _value_of(array)
             continue
         has_final = array.shape[0] == steps + 1
-        assembly.add(array, steps + has_final, as_extra=repeats_observations(name))
+        assembly.add(array, steps + 1 if has_final else steps, as_extra=repeats_observations(name))
         if has_final and not repeats_observations(name):
             assembly.add_final(array)
     assembly.signals = {
@@ -122,8 +112,10 @@ def _value_of(array: Stored) -> Any:
         raise
     except DatasetError as error:
         return f"(not read: {error.cause})"
-    texts = [as_text(value) for value in values.ravel()] if array.holds == "text" else None
-    return values if texts is None else texts[0] if len(texts) == 1 else texts
+    if array.holds != "text":
+        return values
+    texts = [as_text(value) for value in values.ravel()]
+    return texts[0] if len(texts) == 1 else texts
 
 
 def _video(source: Source, path: str, steps: int) -> Camera:
@@ -144,6 +136,6 @@ def stated_rate(attributes: Mapping[str, Any]) -> float | None:
     for name, value in attributes.items():
         words = set(split_words(name.rpartition("/")[2]))
         rate = step_rate(value.item() if isinstance(value, np.ndarray) and value.size == 1 else value)
-        if rate and (words in RATE_NAMES or words in ({"dt"}, {"control", "dt"})):
+        if rate and any(words == set(known.split()) for known in RATE_NAMES + PERIOD_NAMES):
             return float(f"{1 / rate:.6g}") if "dt" in words else rate
     return None

@@ -52,9 +52,8 @@ class Listing:
 def flat_contents(container: Container) -> Contents:
     found = container.contents()
     if all(name.startswith(("data/", "meta/")) for name in found.arrays):  # Diffusion Policy's habit
-        found.arrays = {
-            (own := name.removeprefix("data/")): replace(each, name=own) for name, each in found.arrays.items()
-        }
+        renamed = (replace(array, name=name.removeprefix("data/")) for name, array in found.arrays.items())
+        found.arrays = {array.name: array for array in renamed}
     return found
 
 
@@ -72,12 +71,10 @@ def list_episodes(container: Container, file: int, asked: str | None) -> Listing
     rows = boundaries.count_rows(contents.arrays)
     _require_steps(container, contents, rows)
     may_be_rows = bool(count) or all(len(each.shape) > 1 for each in contents.arrays.values() if each.shape[0] == rows)
-    choices = [
-        FILES,
-        *[ROWS] * may_be_rows,
-        *[GROUPS] * bool(container.groups_in()),
-        *boundaries.possible_rules(contents.arrays, rows),
-    ]
+    choices = [FILES, ROWS] if may_be_rows else [FILES]
+    if container.groups_in():
+        choices.append(GROUPS)
+    choices += boundaries.possible_rules(contents.arrays, rows)
     rule = asked or (
         ROWS if count is None and _is_batch(contents, rows) else boundaries.named_rule(contents.arrays, rows) or FILES
     )
@@ -143,7 +140,7 @@ def contents_of(container: Container, part: Part) -> Contents:
         elif isinstance(rows, range) and length == total + count:  # an observation follows each episode's last action
             arrays[name] = picked(array, range(rows.start + place, rows.stop + place + 1))
         elif isinstance(rows, range) and length == total + 1:
-            arrays[name] = picked(array, range(rows.start, rows.stop + (rows.stop == total)))
+            arrays[name] = picked(array, range(rows.start, length if rows.stop == total else rows.stop))
         elif length == count and not array.is_picture and not array.problem:
             found.attributes[name] = plain_value(array.rows(range(place, place + 1))[0])
         else:
@@ -157,5 +154,6 @@ def contents_of(container: Container, part: Part) -> Contents:
         for name, array in found.arrays.items()
         if name not in arrays and not boundaries.marks_boundaries(name)
     }
-    found.warnings += [ReadWarning(UNFINISHED, "short")] * (not part.is_finished)
+    if not part.is_finished:
+        found.warnings.append(ReadWarning(UNFINISHED, "short"))
     return replace(found, arrays=arrays)

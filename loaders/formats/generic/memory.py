@@ -32,7 +32,8 @@ def open_in_memory(given: object, choice: Choice) -> Dataset:
     if library and isinstance(given, library.DatasetDict):
         by_name = {str(name): each for name, each in given.items()}
         splits = list(by_name)
-        given = by_name.get(split := choose(TITLE, "split", choice.split, splits, "train") or "")
+        split = choose(TITLE, "split", choice.split, splits, "train") or ""
+        given = by_name.get(split)
     else:
         choose(TITLE, "split", choice.split, [])
     members: Sequence[Any] = given if isinstance(given, list | tuple) else [given]
@@ -43,9 +44,9 @@ def open_in_memory(given: object, choice: Choice) -> Dataset:
     elif members and all(isinstance(each, Mapping) for each in members):
         containers = [_container(each, path) for each, path in zip(members, paths, strict=True)]
     else:
-        what = f"a {type(given).__name__}" + (
-            f" of {type(members[0]).__name__}" if members is given and members else ""
-        )
+        what = f"a {type(given).__name__}"
+        if members is given and members:
+            what += f" of {type(members[0]).__name__}"
         raise DatasetError(TITLE, f"{what} cannot be opened" if members else "the list is empty", ACCEPTED)
     by_path = dict(zip(paths, containers, strict=True))
     dataset = GenericDataset(files, paths, lambda _, path: by_path[path], choice.layout, None)

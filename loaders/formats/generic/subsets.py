@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cache
 
-from ...errors import DatasetError, UnavailableError
+from ...errors import suppress_damage
 from ...model.dataset import Dataset
 from ...sources import Source, natural_order
 from ..choice import Choice, choose
@@ -72,19 +72,15 @@ def choose_subset(
 
     @cache
     def fields(path: str) -> Hashable:
-        try:
+        with suppress_damage():
             return fields_of(path)
-        except UnavailableError:
-            raise
-        except DatasetError:
-            return path
+        return path
 
     subsets = dict(by_pattern) if len(by_pattern) == 1 else _merged(by_pattern, fields)
     added_paths = _take_false_splits(subsets, fields) if 1 < len(by_pattern) <= MOST_COMPARED else {}
     names = sorted(subsets, key=natural_order)
-    if (
-        choice.subset and choice.subset in by_pattern and choice.subset not in subsets
-    ):  # a link from before they were joined
+    # A link may name files that were a subset by themselves until others were joined to them.
+    if choice.subset and choice.subset in by_pattern and choice.subset not in subsets:
         return Subset(choice.subset, by_pattern[choice.subset], [*names, choice.subset])
 
     def size(name: str) -> tuple[int, int]:

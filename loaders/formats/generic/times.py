@@ -23,7 +23,8 @@ class TimeColumn:
             arrays = {name: each for name, each in contents.arrays.items() if self._may_be_it(name)}
             if not arrays and not seen:
                 break
-            seen.append(episode := episode_of(Contents(arrays), 0, ""))
+            episode = episode_of(Contents(arrays), 0, "")
+            seen.append(episode)
             self._usual = self._usual or self._unit_among(episode.signals)
             if self._usual and len(episode) > ENOUGH_PERIODS:
                 break

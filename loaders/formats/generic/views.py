@@ -58,11 +58,8 @@ def joined(pieces: Sequence[Stored]) -> Stored:
 def side_by_side(name: str, columns: Sequence[Stored], labels: list[str]) -> Stored:
     first, dtype = columns[0], np.result_type(*(column.dtype for column in columns))
     shape = first.shape[0], len(columns)
-    return Stored(
-        name,
-        first.file,
-        shape,
-        dtype,
-        lambda span: np.column_stack([each.rows(span) for each in columns]),
-        labels=labels,
-    )
+
+    def read(span: range) -> Array:
+        return np.column_stack([column.rows(span) for column in columns])
+
+    return Stored(name, first.file, shape, dtype, read, labels=labels)

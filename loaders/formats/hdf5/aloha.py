@@ -45,9 +45,11 @@ class AlohaDataset(Dataset):
         file = HdfFile(Pinned(files), readable)
         found, arrays = file.contents()
         self.schema, self.fps = schema_of_group(file, arrays, "action", _is_per_step), step_rate(found.get("fps"))
-        self.notes += filter(
-            None, [" ".join([NO_RATE] * (not self.fps) + [SWAPPED] * bool(found.get("compress") == 1))]
-        )
+        remarks = [] if self.fps else [NO_RATE]
+        if found.get("compress") == 1:
+            remarks.append(SWAPPED)
+        if remarks:
+            self.notes.append(" ".join(remarks))
 
     def episode_version(self, position: int) -> str:
         return ascii((self._paths[position], self._paths[:2]))
@@ -69,6 +71,6 @@ class AlohaDataset(Dataset):
     def _another_episode(self, position: int, files: Pinned) -> tuple[dict[str, Node], int] | None:
         if len(self._paths) == 1:
             return None
-        file = HdfFile(files, self._paths[position == 0])
+        file = HdfFile(files, self._paths[1 if position == 0 else 0])
         arrays = file.contents()[1]
         return arrays, count_steps(file, arrays, "action")

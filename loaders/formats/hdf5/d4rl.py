@@ -10,7 +10,7 @@ from ...readers.hdf5.file import HdfFile
 from ...readers.hdf5.nodes import Node
 from ...readers.steps import Array
 from ...sources import Pinned
-from ..inference.lengths import is_promised
+from ..inference.lengths import should_be_per_step
 from .groups import assemble, count_steps, schema_of, stored_array
 
 OTHER_ENDS = ("timeouts", "episode_terminals", "truncations", "truncated", "dones")  # the second is d3rlpy's
@@ -40,7 +40,8 @@ class D4rlDataset(Dataset):
         self._starts = np.concatenate([[0], np.flatnonzero(is_end[:-1]) + 1, [self._rows]])
         self.episode_ids = list(range(len(self._starts) - 1))
         self.inference.episode_choices = [name for name, node in arrays.items() if node.shape == (self._rows,)]
-        self.notes += [NO_TIMEOUTS] * (not any(name in arrays for name in OTHER_ENDS))
+        if not any(name in arrays for name in OTHER_ENDS):
+            self.notes.append(NO_TIMEOUTS)
         self.title = "d3rlpy" if "episode_terminals" in arrays else "D4RL"
         self._arrays = {name: node for name, node in arrays.items() if self._is_per_step(name, node)}
         of_rows = {name: node for name, node in arrays.items() if node.shape and not name.startswith("metadata/")}
@@ -48,7 +49,7 @@ class D4rlDataset(Dataset):
         for name, node in arrays.items():
             if name not in self._arrays:
                 self.metadata[name] = file.value(node)
-                if not name.startswith("metadata/") and (node.problem or (node.shape and is_promised(name))):
+                if not name.startswith("metadata/") and (node.problem or (node.shape and should_be_per_step(name))):
                     unequal = f"{name} does not have the {self._rows:,} rows of actions", "See the metadata."
                     error = DatasetError(file.name, *(node.problem or unequal))
                     self.read_warnings.append(
@@ -75,5 +76,6 @@ class D4rlDataset(Dataset):
         assembly = assemble(HdfFile(files, self._path), self._arrays, span, self._is_per_step)
         is_finished = self._is_finished or span.stop < self._rows
         assembly.metadata |= {"first_row": span.start, "finished": is_finished}
-        assembly.warnings += [ReadWarning(UNFINISHED, "short", len(span) - 1)] * (not is_finished)
+        if not is_finished:
+            assembly.warnings.append(ReadWarning(UNFINISHED, "short", len(span) - 1))
         return assembly.episode(position)

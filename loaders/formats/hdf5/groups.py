@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import Any
 
 from ... import limits
-from ...errors import DatasetError, ReadWarning, UnavailableError, counted
+from ...errors import DatasetError, ReadWarning, counted, suppress_damage
 from ...model.dataset import Field
 from ...readers.hdf5.file import HdfFile
 from ...readers.hdf5.nodes import Node
@@ -16,10 +16,18 @@ from ..inference.lengths import Fit, fits
 
 OUTCOMES = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False}
 
+NodeTest = Callable[[str, Node], bool]
+OtherEpisode = Callable[[], tuple[Mapping[str, Node], int] | None]
+
 
 def stored_array(file: HdfFile, name: str, node: Node) -> Stored:
     problem = node.problem and DatasetError(file.name, *node.problem)
     return Stored(name, file.name, node.shape, node.dtype, partial(file.rows, node), node.holds, problem)
+
+
+def _stored_arrays(file: HdfFile, arrays: Mapping[str, Node], is_wanted: NodeTest) -> dict[str, Stored]:
+    wanted = {name: node for name, node in arrays.items() if node.shape and is_wanted(name, node)}
+    return {name: stored_array(file, name, node) for name, node in wanted.items()}
 
 
 def count_steps(file: HdfFile, arrays: Mapping[str, Node], name: str) -> int:
@@ -36,37 +44,29 @@ def assemble(
     file: HdfFile,
     arrays: Mapping[str, Node],
     span: range,
-    is_per_step: Callable[[str, Node], bool],
+    is_per_step: NodeTest,
     expected_rows: Callable[[str], int | None] = lambda _: None,
 ) -> Assembly:
     limits.STEPS.check(len(span), file.name, "the episode")
     assembly = Assembly(span)
-    stored = {
-        name: stored_array(file, name, node) for name, node in arrays.items() if node.shape and is_per_step(name, node)
-    }
+    stored = _stored_arrays(file, arrays, is_per_step)
     signals = [name for name, array in stored.items() if array.kind == "signal" and not repeats_observations(name)]
     file.expect_all([arrays[name] for name in signals], span)
     for name, node in arrays.items():
         if name in stored:
             assembly.add(stored[name], expected_rows(name), as_extra=repeats_observations(name))
         elif node.problem:
-            assembly.warnings.append(ReadWarning(str(DatasetError(file.name, *node.problem)), "unreadable"))
+            assembly.warnings.append(DatasetError(file.name, *node.problem).as_warning())
         else:
             assembly.metadata[name] = file.value(node)
     return assembly
 
 
 def assemble_group(
-    file: HdfFile,
-    arrays: Mapping[str, Node],
-    steps: int,
-    is_array: Callable[[str, Node], bool],
-    other_episode: Callable[[], tuple[Mapping[str, Node], int] | None],
+    file: HdfFile, arrays: Mapping[str, Node], steps: int, is_array: NodeTest, other_episode: OtherEpisode
 ) -> Assembly:
     """An episode that has its arrays to itself. `other_episode` gives another one's arrays and steps."""
-    stored = {
-        name: stored_array(file, name, node) for name, node in arrays.items() if node.shape and is_array(name, node)
-    }
+    stored = _stored_arrays(file, arrays, is_array)
     fit = fits(stored, steps, _per_step_in(other_episode))
     aside = {name for name in fit if fit[name] in (Fit.APART, Fit.DOUBTFUL, Fit.UNALIGNED)}
     assembly = assemble(
@@ -74,7 +74,7 @@ def assemble_group(
         arrays,
         range(steps),
         lambda name, _: name in stored and name not in aside,
-        lambda name: steps + (fit[name] is Fit.FINAL),
+        lambda name: steps + 1 if fit[name] is Fit.FINAL else steps,
     )
     for name, array in stored.items():
         found = f"{file.name}: {name} has {counted(array.shape[0], 'row')} for {counted(steps, 'step')}"
@@ -92,15 +92,12 @@ def assemble_group(
     return assembly
 
 
-def _per_step_in(episode: Callable[[], tuple[Mapping[str, Node], int] | None]) -> Callable[[str], bool | None]:
+def _per_step_in(episode: OtherEpisode) -> Callable[[str], bool | None]:
     @cache
     def read() -> tuple[Mapping[str, Node], int] | None:
-        try:
+        with suppress_damage():  # reported when that episode is opened
             return episode()
-        except UnavailableError:
-            raise
-        except DatasetError:  # reported when that episode is opened
-            return None
+        return None
 
     def is_per_step(name: str) -> bool | None:
         arrays, steps = read() or ({}, 0)
@@ -109,13 +106,9 @@ def _per_step_in(episode: Callable[[], tuple[Mapping[str, Node], int] | None]) -
     return is_per_step
 
 
-def schema_of_group(
-    file: HdfFile, arrays: Mapping[str, Node], actions: str, is_array: Callable[[str, Node], bool]
-) -> list[Field]:
+def schema_of_group(file: HdfFile, arrays: Mapping[str, Node], actions: str, is_array: NodeTest) -> list[Field]:
     """By one episode, whose array `actions` counts its steps."""
-    stored = {
-        name: stored_array(file, name, node) for name, node in arrays.items() if node.shape and is_array(name, node)
-    }
+    stored = _stored_arrays(file, arrays, is_array)
     fit: dict[str, Fit] = {}
     with suppress(DatasetError):  # reported when that episode is opened
         fit = fits(stored, count_steps(file, arrays, actions), lambda _: None)
@@ -128,7 +121,7 @@ def outcome_in(attributes: Mapping[str, Any]) -> bool | None:
     return OUTCOMES.get(str(stored).strip("[]").lower())
 
 
-def schema_of(file: HdfFile, arrays: Mapping[str, Node], is_per_step: Callable[[str, Node], bool]) -> list[Field]:
+def schema_of(file: HdfFile, arrays: Mapping[str, Node], is_per_step: NodeTest) -> list[Field]:
     return [
         stored_array(file, name, node).as_field(is_extra=repeats_observations(name))
         if node.shape and is_per_step(name, node)

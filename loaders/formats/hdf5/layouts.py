@@ -113,10 +113,8 @@ def open_files(source: Source, choice: Choice) -> Dataset:
     if len(names) == 1 or layout is AlohaDataset:  # by its folder, a link would lead to whichever file comes first
         dataset.location, dataset.is_one_file = files.name(name), True
     elif numbered and _is_one_of_many(source, numbered[0]):
-        dataset.subsets = [
-            EPISODES,
-            *(subset for subset, file in by_subset.items() if not EPISODE_FILE.fullmatch(file)),
-        ]
+        others = [subset for subset, file in by_subset.items() if not EPISODE_FILE.fullmatch(file)]
+        dataset.subsets = [EPISODES, *others]
     else:
         dataset.subsets = list(by_subset)
     return dataset

@@ -43,11 +43,8 @@ class RobomimicDataset(Dataset):
                 ReadWarning(f"{file.name}: these are in data/ but are no demonstrations: {short_list(others)}.")
             )
         self.metadata = about = with_json_read(file.attributes() | file.attributes("data"))
-        self.splits, self.split, self.splits_are_optional = (
-            sorted(file.names_in("mask"), key=natural_order),
-            split,
-            True,
-        )
+        self.splits = sorted(file.names_in("mask"), key=natural_order)
+        self.split, self.splits_are_optional = split, True
         if split is None:
             self.total_steps = whole_number(about.get("total"))
         else:
@@ -58,11 +55,11 @@ class RobomimicDataset(Dataset):
         self.tasks, self.title = [self._task] if self._task else [], "LIBERO" if problem else "robomimic"
         settings = as_object(as_object(about.get("env_args")).get("env_kwargs")) or as_object(about.get("env_info"))
         self.fps = step_rate(settings.get("control_freq"))
-        self.notes += [UPSIDE_DOWN] * (str(about.get("macros_image_convention")) == "opengl")
+        if str(about.get("macros_image_convention")) == "opengl":
+            self.notes.append(UPSIDE_DOWN)
         with suppress(DatasetError):  # reported when that episode is opened
-            self.schema = schema_of_group(
-                file, file.contents(f"data/demo_{self.episode_ids[0]}")[1], "actions", _is_filled
-            )
+            _, arrays = file.contents(f"data/demo_{self.episode_ids[0]}")
+            self.schema = schema_of_group(file, arrays, "actions", _is_filled)
 
     def _keep_split(self, file: HdfFile, split: str) -> None:
         if split not in self.splits:
@@ -70,11 +67,9 @@ class RobomimicDataset(Dataset):
         node = file.contents("mask")[1].get(split) or Node(split)
         if node.problem:
             raise DatasetError(file.name, *node.problem)
-        listed = (
-            set(map(as_text, stored_array(file, split, node).rows(range(node.shape[0])).ravel()))
-            if node.shape
-            else set()
-        )
+        listed = set[str]()
+        if node.shape:
+            listed.update(map(as_text, stored_array(file, split, node).rows(range(node.shape[0])).ravel()))
         if absent := sorted(listed - {f"demo_{number}" for number in self.episode_ids}):
             self.read_warnings.append(
                 ReadWarning(

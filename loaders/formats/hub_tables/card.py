@@ -39,10 +39,8 @@ def read_card(source: Source) -> dict[str, Any]:
         return as_object(yaml.load(text, loader))
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
-        problem = (
-            f" at line {mark.line + 2} ({getattr(error, 'problem', '')})" if mark else f" ({error_summary(error)})"
-        )
-        raise DatasetError(source.name(CARD), f"the YAML front matter is broken{problem}", MEND) from error
+        problem = f"at line {mark.line + 2} ({getattr(error, 'problem', '')})" if mark else f"({error_summary(error)})"
+        raise DatasetError(source.name(CARD), f"the YAML front matter is broken {problem}", MEND) from error
 
 
 def read_configs(source: Source) -> tuple[dict[str, dict[str, list[str]]], str | None]:
@@ -104,12 +102,13 @@ def _match(source: Source, folder: str, parts: list[str]) -> Iterator[str]:
     if rest and not glob.has_magic(part):
         yield from _match(source, f"{folder}{part}/", rest)
         return
-    if not source.can_list and not glob.has_magic(part):
-        yield from [folder + part] * source.exists(folder + part)
+    if not source.can_list and not glob.has_magic(part) and source.exists(folder + part):
+        yield folder + part
     if part == "**" and rest:
         yield from _match(source, folder, rest)
     for entry in source.entries(folder.rstrip("/")):
         if not entry.is_folder:
-            yield from [folder + entry.name] * (not rest and fnmatchcase(entry.name, part))
+            if not rest and fnmatchcase(entry.name, part):
+                yield folder + entry.name
         elif folder.count("/") < MAX_FOLDER_DEPTH and (part == "**" or (rest and fnmatchcase(entry.name, part))):
             yield from _match(source, f"{folder}{entry.name}/", parts if part == "**" else rest)

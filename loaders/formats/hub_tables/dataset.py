@@ -53,16 +53,9 @@ class TableDataset(Dataset):
     @property
     def names(self) -> list[str]:
         """Those that might be the game's: the subset, the split and the folder."""
-        return list(
-            filter(
-                None,
-                [
-                    (self.subset or "").rpartition("/")[2],
-                    self.split,
-                    self.files.location.replace("\\", "/").rpartition("/")[2],
-                ],
-            )
-        )
+        subset = (self.subset or "").rpartition("/")[2]
+        folder = self.files.location.replace("\\", "/").rpartition("/")[2]
+        return [name for name in (subset, self.split, folder) if name]
 
     def _number_episodes(self, count: int) -> None:
         if not count:
@@ -94,9 +87,8 @@ def open_table(source: Source, choice: Choice, formats: Sequence[TableFormat]) -
     source = Pinned(source)
     layout = read_layout(source)
     if not layout.subsets:
-        problem = " ".join(map(str, layout.warnings)) or (
-            "Download its data files too." if source.can_list else UNLISTABLE
-        )
+        remedy = "Download its data files too." if source.can_list else UNLISTABLE
+        problem = " ".join(map(str, layout.warnings)) or remedy
         raise DatasetError(
             source.location, "this Hub dataset has no parquet, Arrow, CSV or JSON Lines files here", problem
         )
@@ -136,7 +128,7 @@ def _open_subset(
             source.location, f"no file of the subset {subset} is here", "Download them, or choose another."
         )
     hinted = [name or UNNAMED for name in splits_holding(files, choice.inside)]
-    preferred = [*hinted[: len(hinted) == 1], "train", UNNAMED]
+    preferred = [*hinted, "train", UNNAMED] if len(hinted) == 1 else ["train", UNNAMED]
     split = named_part(choose(source.location, "split", choice.split, _offered(files), *preferred)) or ""
     shards = Shards(source, files[split])
     known = next(each for each in formats if each.recognises(set(shards.schema.names)))

@@ -70,8 +70,9 @@ class Layout:
         for split, patterns in {} if self.source.can_list else self.declared.get(subset, {}).items():
             names = [name for pattern in patterns for name in _first_shards(pattern, split)]
             for start in range(0, len(names), GUESSED_AT_ONCE):
-                self.source.look_up(some_names := names[start : start + GUESSED_AT_ONCE])
-                if found := next(filter(self.source.exists, some_names), None):
+                guesses = names[start : start + GUESSED_AT_ONCE]
+                self.source.look_up(guesses)
+                if found := next(filter(self.source.exists, guesses), None):
                     files[split] = [found]
                     break
         return files

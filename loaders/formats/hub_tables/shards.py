@@ -81,7 +81,8 @@ class Shards:
     def scan(self, columns: Sequence[str]) -> Iterator[pa.RecordBatch | Gap]:
         """Every row, a few at a time. A group that cannot be read ends in a Gap, whose row is the next one scanned."""
         for index, (file, start) in enumerate(zip(self.files, self.starts.tolist(), strict=False)):
-            for upcoming in self.files[index + SHARDS_AHEAD * bool(index) : index + SHARDS_AHEAD + 1]:
+            first_new = index + SHARDS_AHEAD if index else 0
+            for upcoming in self.files[first_new : index + SHARDS_AHEAD + 1]:
                 upcoming.expect(range(len(upcoming.group_starts) - 1), columns)
             for group, end in enumerate(file.group_starts[1:].tolist()):
                 try:
@@ -110,7 +111,8 @@ class ShardedColumn:
 
 def _batch_rows(file: TableFile, group: int, columns: Sequence[str]) -> int:
     # Repeated values unpack to far more than they take on disk, hence the cap.
-    limits.UNPACKED.check(row_bytes := file.bytes_per_row(group, columns), file.name, "one row")
+    row_bytes = file.bytes_per_row(group, columns)
+    limits.UNPACKED.check(row_bytes, file.name, "one row")
     return int(np.clip(BATCH_BYTES // max(row_bytes, 1), 1, 128))
 
 
@@ -126,5 +128,6 @@ def _with_missing(source: Source, paths: Sequence[str]) -> list[str]:
         raise DatasetError(source.location, cause, "Keep the files of one upload only.")
     ((stem, count),) = filter(None, series)
     suffix = paths[0].rpartition(".")[2]
-    numbers = sorted({*by_number, *range(min(by_number) == 1 and int(count) in by_number, int(count))})
+    counts_from_one = min(by_number) == 1 and int(count) in by_number
+    numbers = sorted({*by_number, *range(1 if counts_from_one else 0, int(count))})
     return [by_number.get(number, f"{stem}-{number:05d}-of-{count}.{suffix}") for number in numbers]

@@ -16,14 +16,7 @@ from ...model.digest import DigestScope, covers_array_picture
 from ...model.episode import Episode, task_changes
 from ...model.naming import PictureShape, as_kind, is_index_finger, is_task, picture_kind, picture_shape, role_of
 from ...model.signals import MAX_SIGNAL_VALUES, Role, Signal
-from ...readers.frames import (
-    ArrayCamera,
-    BrokenCamera,
-    Camera,
-    CameraInfo,
-    EncodedCamera,
-    stack_camera,
-)
+from ...readers.frames import ArrayCamera, BrokenCamera, Camera, CameraInfo, EncodedCamera, stack_camera
 from ...readers.names import as_text
 from ...readers.steps import Array, LazySteps
 
@@ -206,5 +199,5 @@ class Assembly:
             success=success,
             digest_scope=self._digest_scope,
             marks=task_changes(tasks),
-            read_warnings=self.warnings + [NO_STEPS] * (not self.span),
+            read_warnings=list(self.warnings) if self.span else [*self.warnings, NO_STEPS],
         )

@@ -28,7 +28,7 @@ class Fit(Enum):
     """An observation that may be either."""
 
 
-def is_promised(name: str) -> bool:
+def should_be_per_step(name: str) -> bool:
     """Whether the layouts place arrays of one row a step here."""
     top = name.partition("/")[0]
     return top in OBSERVED or name_words(top)[-1:] in (["action"], ["actions"]) or top in ACTED
@@ -36,13 +36,13 @@ def is_promised(name: str) -> bool:
 
 def fits(arrays: Mapping[str, Stored], steps: int, is_usually_per_step: Callable[[str], bool | None]) -> dict[str, Fit]:
     """`is_usually_per_step` looks at another episode, and gives None if there is none."""
-    lengths = Counter(array.shape[0] for name, array in arrays.items() if is_promised(name))
+    lengths = Counter(array.shape[0] for name, array in arrays.items() if should_be_per_step(name))
 
     def fit(name: str, array: Stored) -> Fit:
         rows, top = array.shape[0], name.partition("/")[0]
         if rows == steps and top != "initial_state":
             return Fit.STEPS
-        if not is_promised(name):
+        if not should_be_per_step(name):
             return Fit.APART
         usually = is_usually_per_step(name)
         if rows == steps + 1 and top in OBSERVED and not usually:

@@ -41,7 +41,8 @@ def training_commands(
         commands.append(_train(copy, keep, statistics))
     arguments = ", ".join(f"{name}={value!r}" for name, value in copy.options.items())
     code = f"LeRobotDataset({arguments}, episodes={_list(keep)})"
-    commands.append(Command("Load them in Python", code, _joined(copy.caution, NEEDS_OLDER_LEROBOT * (major == 2))))
+    caution = _joined(copy.caution, NEEDS_OLDER_LEROBOT if major == 2 else "")
+    commands.append(Command("Load them in Python", code, caution))
     if drop and major > 2:
         commands.append(_delete(copy, drop))
     return commands
@@ -71,7 +72,7 @@ def _train(copy: LocalCopy, keep: Sequence[int], statistics: str | None) -> Comm
         copy.caution,
         "Add your policy's options.",
         f"Dropped episodes still count in {statistics}." if statistics else "",
-        "The list is too long for a shell, so use it from Python." * (len(flags[-1]) > LONGEST_ARGUMENT),
+        "The list is too long for a shell, so use it from Python." if len(flags[-1]) > LONGEST_ARGUMENT else "",
     )
     return Command("Train on these episodes", f"lerobot-train {' '.join(flags)}", caution)
 

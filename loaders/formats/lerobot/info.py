@@ -78,7 +78,7 @@ def has_part(source: Source, path: str) -> bool:
 
 def _as_pattern(template: str) -> str:
     fixed, placeholder, _ = template.partition("{")
-    return re.escape(fixed) + ".*" * bool(placeholder)
+    return re.escape(fixed) + ".*" if placeholder else re.escape(fixed)
 
 
 def read_info(source: Source, warnings: list[ReadWarning]) -> Info:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from PIL import Image
 
-from ...errors import DatasetError, UnavailableError, malformed_as_error
+from ...errors import DatasetError, UnavailableError, malformed_as_error, suppress_damage
 from ...model.naming import picture_kind
 from ...readers.frames import Camera, CameraInfo, PictureKind, decode_image
 from ...readers.frames.stills import first_readable
@@ -57,12 +57,9 @@ class LogCamera(Camera):
 
     @property
     def first_step(self) -> int:
-        try:
+        with suppress_damage():  # its frames say so
             return self._first_step
-        except UnavailableError:
-            raise
-        except DatasetError:  # its frames say so
-            return 0
+        return 0
 
     def has_frames(self) -> Array:
         return np.arange(len(self)) >= self.first_step

@@ -7,7 +7,7 @@ from ...readers.logs import Channel
 
 PICTURE_TYPE = re.compile(r"(sensor_msgs|foxglove\w*)[./](msg/)?(Image|RawImage|CompressedImage|CompressedVideo)")
 MOTION_TYPES = ("JointState", "JointStates", "Odometry", "PoseStamped", "Pose", "PoseInFrame", "Twist", "TwistStamped")
-ORDER_WORDS = COMMAND_WORDS | {"action", "actions", "target", "goal", "desired"}
+TARGET_WORDS = COMMAND_WORDS | {"action", "actions", "target", "goal", "desired"}
 
 
 def type_name(channel: Channel) -> str:
@@ -19,10 +19,10 @@ def is_camera(channel: Channel) -> bool:
     return bool(PICTURE_TYPE.fullmatch(channel.kind))
 
 
-def is_order(channel: Channel) -> bool:
+def is_command(channel: Channel) -> bool:
     words = set(split_words(channel.topic))
-    return "leader" in words or (bool(words & ORDER_WORDS) and not words & {"state", "status", "feedback"})
+    return "leader" in words or (bool(words & TARGET_WORDS) and not words & {"state", "status", "feedback"})
 
 
 def is_state(channel: Channel) -> bool:
-    return type_name(channel) in MOTION_TYPES and not is_order(channel)
+    return type_name(channel) in MOTION_TYPES and not is_command(channel)

@@ -88,7 +88,8 @@ class LogDataset(Dataset):
 
         def fields() -> Fields:
             if not known:
-                known.append(made := fields_of(log, tracks_of(log, files, is_large=is_large), clock, timing))
+                made = fields_of(log, tracks_of(log, files, is_large=is_large), clock, timing)
+                known.append(made)
                 made.metadata |= {"files": short_list(self._recordings[position]), "channels": _channel_list(log)}
                 warnings.extend(made.warnings)
                 scope.left_out = set(made.signals)

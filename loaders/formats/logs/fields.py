@@ -12,12 +12,12 @@ from ...model.signals import Role, Signal
 from ...model.streams import Stream, latest_rows
 from ...readers.logs import Channel, Log, needs_preprocessing
 from ...readers.steps import Array
-from .channels import MOTION_TYPES, is_camera, is_order, is_state, type_name
+from .channels import MOTION_TYPES, is_camera, is_command, is_state, type_name
 from .timing import FEWEST_SAMPLES, NO_STAMP, Timing
 from .tracks import Track, Tracks
 
 TIME = "time"
-WORTH_SAYING_S = 0.03, 10  # a camera's delay; a longer one comes from another clock
+SHORTEST_DELAY_S, LONGEST_DELAY_S = 0.03, 10  # A camera's delay that is longer comes from another clock.
 STAMP_WORDS = {"stamp", "timestamp", "seq", "sequence", "time"}
 NO_MOTION_TYPES = ("Imu", "TFMessage", "NavSatFix", "LaserScan", "FrameTransform", "FrameTransforms", "Log")
 
@@ -41,10 +41,8 @@ def fields_of(log: Log, tracks: Tracks, clock: str, timing: Timing) -> Fields:
     steps = times[clock][log.order(clock, tracks.times[clock])]
     found = _at_steps(log, measured, steps)
     found.channels = {topic: (np.sort(own[own >= 0]) - _first(steps)) / 1e9 for topic, own in times.items()}
-    found.metadata = {
-        "log time of step 0": f"{_first(steps) / 1e9:.9f} s",
-        **_stamps_note(tracks, timing),
-    } | found.metadata
+    start = {"log time of step 0": f"{_first(steps) / 1e9:.9f} s"}
+    found.metadata = start | _stamps_note(tracks, timing) | found.metadata
     if unmeasured:
         found.metadata["not measured"] = {path: ", ".join(names) for path, names in unmeasured.items()}
     found.warnings = [*tracks.warnings, *_late_cameras(log, tracks, timing)]
@@ -104,7 +102,7 @@ def _unmeasured(log: Log, path: str, track: Track) -> list[str]:
     if track.values.dtype.kind != "f" or not track.names or "Joint" not in type_name(log.channels[track.topic]):
         return []
     is_blank = np.asarray(np.isnan(track.values).all(axis=0))
-    if is_blank.all() and path.endswith("/position") and not is_order(log.channels[track.topic]):
+    if is_blank.all() and path.endswith("/position") and not is_command(log.channels[track.topic]):
         return []  # with no position at all, the driver has failed
     return [name for name, blank in zip(track.names, is_blank, strict=True) if blank]
 
@@ -133,7 +131,7 @@ def _late_cameras(log: Log, tracks: Tracks, timing: Timing) -> Iterator[ReadWarn
             meanwhile = (logged >= state_logged[0]) & (logged <= state_logged[-1])
             ages = (state_stamps[latest_rows(state_logged, logged)] - stamps)[meanwhile]
             delay = float(np.median(ages)) / 1e9 if len(ages) else 0
-            if WORTH_SAYING_S[0] < delay < WORTH_SAYING_S[1]:
+            if SHORTEST_DELAY_S < delay < LONGEST_DELAY_S:
                 yield ReadWarning(
                     f"By their header stamps, the pictures of {topic} are {delay:.3g} s older than the values of "
                     f"{state} that they are paired with. The stamps are not used, as they may be on different clocks."
@@ -162,14 +160,13 @@ def _role_of(path: str, track: Track, channel: Channel) -> Role:
         return Role.CALIBRATION
     sent = track.values if track.is_present is None else track.values[track.is_present]
     is_extra = bool({"effort", "velocity"} & set(inside))
-    if (
-        kind in NO_MOTION_TYPES or "effort" in inside or (is_extra and not np.isfinite(sent).all())
-    ):  # NaN is ROS's "none"
+    # In ROS, NaN means that there is no value.
+    if kind in NO_MOTION_TYPES or "effort" in inside or (is_extra and not np.isfinite(sent).all()):
         return Role.OTHER
-    if is_order(channel) and track.values.dtype.kind != "b":
+    if is_command(channel) and track.values.dtype.kind != "b":
         return Role.OTHER if is_extra and not sent.any() else Role.ACTION
     if kind in MOTION_TYPES:
         return Role.STATE
     role = guess_role(path.lstrip("/"), track.values.dtype.name, track.values[0].size)
     is_discrete = track.values.dtype.kind != "f"
-    return Role.OTHER if role in (Role.STATE, Role.ACTION) and is_discrete and not is_order(channel) else role
+    return Role.OTHER if role in (Role.STATE, Role.ACTION) and is_discrete and not is_command(channel) else role

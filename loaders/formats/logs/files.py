@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from itertools import pairwise
 
-from ...errors import DatasetError, UnavailableError
+from ...errors import suppress_damage
 from ...model.dataset import Dataset
 from ...readers.logs import LOG_SUFFIXES, Log
 from ...readers.text_files import read_text
@@ -17,7 +17,7 @@ from .dataset import LogDataset
 METADATA = "metadata.yaml"
 PART = re.compile(r"(.*)_([0-9]{1,6})\.\w+")
 LISTED_FILE = re.compile(r"^\s*-\s+(?:path:\s*)?[\"']?(?:\S*/)?([^/\s\"']+\.(?:mcap|db3))", re.MULTILINE)
-SEAMLESS_NS = 10**9
+LONGEST_PAUSE_NS = 10**9
 PACKED = (".mcap.zstd", ".db3.zstd")
 
 
@@ -65,21 +65,16 @@ def _joined(source: Source, stem: str, paths: list[str]) -> list[list[str]]:
     """A recorder numbers its parts as people number their takes. Parts lie in a bag's folder, or leave no pause."""
     if len(paths) == 1 or source.exists(posixpath.join(posixpath.dirname(stem), METADATA)):
         return [paths]
-    try:
-        if _is_seamless(source, *paths[:2]):
-            breaks = [at for at, pair in enumerate(pairwise(paths), 1) if not _is_seamless(source, *pair)]
+    with suppress_damage():  # reported when that episode is opened
+        if _follows_at_once(source, *paths[:2]):
+            breaks = [at for at, pair in enumerate(pairwise(paths), 1) if not _follows_at_once(source, *pair)]
             return [paths[start:stop] for start, stop in pairwise([0, *breaks, len(paths)])]
-    except UnavailableError:
-        raise
-    except DatasetError:  # reported when that episode is opened
-        pass
     return [[path] for path in paths]
 
 
-def _is_seamless(source: Source, first: str, second: str) -> bool:
+def _follows_at_once(source: Source, first: str, second: str) -> bool:
     one, other = Log(source, [first]), Log(source, [second])
     if not (one.chunks and other.chunks):
         return False
-    return other.span()[0] > one.span()[0] and abs(other.span()[0] - one.span()[1]) < min(
-        SEAMLESS_NS, (one.span()[1] - one.span()[0]) / 4
-    )
+    (start, end), (next_start, _) = one.span(), other.span()
+    return next_start > start and abs(next_start - end) < min(LONGEST_PAUSE_NS, (end - start) / 4)

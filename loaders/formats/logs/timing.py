@@ -7,7 +7,7 @@ from statistics import median_low
 
 import numpy as np
 
-from ...errors import DatasetError, UnavailableError
+from ...errors import suppress_damage
 from ...readers.logs import Channel, Log, Message, UndecodableError, decoder_for
 from ...readers.steps import Array
 from .channels import is_camera, is_state
@@ -73,12 +73,9 @@ class Timing:
 
     def _lag(self, topic: str, numbers: range) -> int | None:
         """None unless their stamps advance."""
-        try:
+        logged: dict[int, int] = {}
+        with suppress_damage():  # reading the messages reports it
             logged = {self._stamp(topic, number): self._log.message(topic, number).time for number in numbers}
-        except UnavailableError:
-            raise
-        except DatasetError:  # reading the messages reports it
-            return None
         logged.pop(NO_STAMP, None)
         return median_low(time - stamp for stamp, time in logged.items()) if len(logged) >= FEWEST_SAMPLES else None
 

@@ -96,7 +96,7 @@ class Column:
     def _encoded_tensors(self) -> Sequence[Any]:
         leaf = self.leaf
         has_shapes = leaf.shape.count(None) > 1
-        blobs = self._stored("/value" * has_shapes + self._suffix).strings()
+        blobs = self._stored(f"/value{self._suffix}" if has_shapes else self._suffix).strings()
         shapes = self._stored("/shape" + self._suffix).integers().astype(np.int64) if has_shapes else None
         if shapes is not None and len(shapes) != len(blobs) * len(leaf.shape):
             raise MalformedError("its shapes and its values differ in number")
@@ -113,9 +113,8 @@ class Column:
         return self._lazy(len(blobs), tensor)
 
     def _grouped(self, inner: Sequence[Any], level: int) -> Sequence[Any]:
-        lengths = self._stored(
-            f"{'/value' * (self.leaf.shape.count(None) > 1 and self.leaf.kind == 'tensor')}/ragged_row_lengths_{level}"
-        ).integers()
+        prefix = "/value" if self.leaf.shape.count(None) > 1 and self.leaf.kind == "tensor" else ""
+        lengths = self._stored(f"{prefix}/ragged_row_lengths_{level}").integers()
         if lengths.max(initial=0) > len(inner) or lengths.sum() != len(inner):
             raise MalformedError(f"its lists' lengths do not add up to its {counted(len(inner), 'item')}")
         ends = np.cumsum(lengths).tolist()

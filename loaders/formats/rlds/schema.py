@@ -133,11 +133,12 @@ def _leaf(kind: str, content: dict[str, Any], place: Leaf) -> Leaf:
         return replace(place, kind="label", dtype="int64")
     if kind == "boundingBox":
         return replace(place, kind="tensor", dtype="float32", shape=(4,))
-    dtype, shape = str(content.get("dtype") or "uint8" * (kind != "tensor")), _shape(content.get("shape"))
+    dtype, shape = str(content.get("dtype") or ("" if kind == "tensor" else "uint8")), _shape(content.get("shape"))
     dtype = {"object": "string", "str": "string"}.get(dtype, dtype)
-    if kind in ("image", "video"):
-        is_video = kind == "video"
-        return replace(place, kind="image", dtype=dtype, shape=shape[is_video:], depth=place.depth + is_video)
+    if kind == "image":
+        return replace(place, kind="image", dtype=dtype, shape=shape)
+    if kind == "video":
+        return replace(place, kind="image", dtype=dtype, shape=shape[1:], depth=place.depth + 1)
     encoding = str(content.get("encoding") or "none").lower()
     if not kind or dtype not in DTYPES or encoding not in ("none", "bytes", "zlib"):
         return place

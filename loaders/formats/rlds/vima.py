@@ -121,7 +121,7 @@ def _poses(episode: Episode, step: int) -> Table:
         here, limits = position.rows[step], position.bounds
         outside = limits is not None and ((here < limits[0]) | (here > limits[1])).any()
         rotation = episode.signals[f"{pose}_rotation"].rows[step]
-        rows.append([verb, numbers(here) + " (out of bounds)" * bool(outside), numbers(rotation)])
+        rows.append([verb, f"{numbers(here)} (out of bounds)" if outside else numbers(here), numbers(rotation)])
     if bounds := _bounds(episode):
         rows += [
             [name, numbers(values), ""] for name, values in zip(("lower bound", "upper bound"), bounds, strict=True)

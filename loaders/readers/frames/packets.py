@@ -95,6 +95,7 @@ def _closed_groups(start: int, packets: Iterator["av.Packet[av.VideoStream]"], l
         if keyframe > last:
             break
         keyframe = packet.pts if packet.is_keyframe else keyframe
-        shown += [packet.pts] * (keyframe <= last)
+        if keyframe <= last:
+            shown.append(packet.pts)
     rank = {pts: at for at, pts in enumerate(sorted(shown))}
     return max(shown), max(2, *(stored - rank[pts] for stored, pts in enumerate(shown)))

@@ -22,7 +22,8 @@ def stack_camera(stacks: Sequence[Array], info: CameraInfo | None = None) -> Cam
 
     newest = plane(PLANES - 1)
     newest.variants["all 4 planes"] = camera(_in_reading_order, None)
-    newest.variants |= {f"plane {index}" + " (oldest)" * (index == 0): plane(index) for index in range(PLANES - 1)}
+    newest.variants["plane 0 (oldest)"] = plane(0)
+    newest.variants |= {f"plane {index}": plane(index) for index in range(1, PLANES - 1)}
     return newest
 
 

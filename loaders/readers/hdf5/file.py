@@ -154,7 +154,7 @@ class HdfFile:
             return
         places = self._places(node, rows)
         spans = [range(start, start + size) for _, _, start, size in places.tolist()]
-        if len(places) == 1 and places[0, 1] - places[0, 0] > node.chunk_rows:  # not chunked
+        if len(places) == 1 and places["stop_row"][0] - places["first_row"][0] > node.chunk_rows:  # not chunked
             row_bytes = len(spans[0]) // node.shape[0]
             spans = [spans[0][rows.start * row_bytes : rows.stop * row_bytes]]
         self._source.expect(self.path, merged(spans), at_once)
@@ -166,7 +166,7 @@ class HdfFile:
         if self._source.is_remote:
             for node in arrays:
                 self.expect(node, rows, at_once=READ_AT_ONCE)
-        elif len(sound) > 1 < len(rows) and unpacked_bytes <= READ_AT_ONCE:
+        elif len(sound) > 1 and len(rows) > 1 and unpacked_bytes <= READ_AT_ONCE:
             paths = tuple(node.path for node in sound)
             with suppress(DatasetError):  # read one by one, only those that are damaged will fail
                 values = self.run_in_worker(nodes.rows_at_each, paths, rows, unpacked_bytes=unpacked_bytes)
@@ -175,7 +175,7 @@ class HdfFile:
     def _places(self, node: Node, rows: range) -> Array:
         """Of the stored pieces that hold any of these rows."""
         places = _PLACES.fetch((self._identity, node.path), lambda: self.run_in_worker(nodes.places_of, node.path))
-        return places[(places[:, 0] < rows.stop) & (places[:, 1] > rows.start)]
+        return places[(places["first_row"] < rows.stop) & (places["stop_row"] > rows.start)]
 
     def _plain_rows(self, node: Node, rows: range) -> Array | None:
         """Straight from the file, which spares a frame the way from the worker. None unless one piece holds them."""

@@ -23,6 +23,7 @@ IMAGE_STARTS = (b"\xff\xd8\xff", b"\x89PNG")
 IMAGE_WORDS = {"image", "images", "rgb", "cam", "camera"}
 LEAST_IMAGE_BYTES = 100
 MOST_PLACED_ROWS = 20_000  # listing the chunks of more would delay the first frame
+PLACE = np.dtype([(name, np.int64) for name in ("first_row", "stop_row", "first_byte", "size")])
 NOT_FOLLOWED = "Copy its data into this file, as `h5repack --merge` does for links."
 SELF_CONTAINED = "Write its data into this file."
 
@@ -173,14 +174,14 @@ def _missing_filter(path: str, array: h5py.Dataset) -> tuple[str, str] | None:
             with suppress(ImportError):
                 import_module("hdf5plugin")  # registers Blosc, LZ4, Zstandard and others
         if not h5py.h5z.filter_avail(code):
-            called = f" ({as_text(name)[:40]})" * bool(name)
+            called = f" ({as_text(name)[:40]})" if name else ""
             cause = f"{path} needs the compression filter {code}{called}, which is not installed"
             return cause, "`pip install hdf5plugin` adds the common ones."
     return None
 
 
 def places_of(file: h5py.File, path: str) -> Array:
-    """For each stored piece: its first row, the row after its last, its first byte and its size."""
+    """Returns a PLACE for each piece in which the array is stored."""
     array = find(file, path)
     if array.chunks:
         chunks: list[Any] = []
@@ -189,4 +190,4 @@ def places_of(file: h5py.File, path: str) -> Array:
     else:
         start = array.id.get_offset()
         rows = [(0, array.shape[0], start, array.id.get_storage_size())] if start else []
-    return np.array(rows, np.int64).reshape(-1, 4)
+    return np.array(rows, PLACE)

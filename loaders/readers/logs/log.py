@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import DatasetError, UnavailableError, error_summary
+from ...errors import DatasetError, error_summary, suppress_damage
 from ...sources import Source
 from ...sources.memory_cache import ByteCache
 from ..steps import Array
@@ -130,12 +130,9 @@ class Log:
         return known[place]
 
     def _times_for_order(self, topic: str, place: int) -> Array:
-        try:
+        with suppress_damage():  # a damaged chunk costs only its own messages
             return self._times(topic, place)
-        except UnavailableError:
-            raise
-        except DatasetError:  # a damaged chunk costs only its own messages
-            return self._places[topic].supposed_times(place)
+        return self._places[topic].supposed_times(place)
 
     def message(self, topic: str, number: int) -> Record:
         """Reads its chunk, and those that overlap it."""

@@ -113,4 +113,6 @@ def read_chunk(source: Source, path: str, index: Index, chunk: Chunk) -> list[Re
     limits.UNPACKED.check(chunk.size, name, "one message")
     with _database(source, path) as database:
         rows = list(database.executemany("SELECT timestamp, data FROM messages WHERE id = ?", zip(chunk.place)))
-    return [Record(topic, time, unpacked(data, "zstd" * data.startswith(ZSTD_MAGIC), name)) for time, data in rows]
+    return [
+        Record(topic, time, unpacked(data, "zstd" if data.startswith(ZSTD_MAGIC) else "", name)) for time, data in rows
+    ]

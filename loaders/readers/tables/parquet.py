@@ -79,7 +79,7 @@ class ParquetFile(TableFile):
     def batches(self, group: int, columns: Sequence[str], size: int) -> Generator[pa.RecordBatch, None, None]:
         self.expect([group], columns)
         is_large = self._footer.metadata.row_group(group).total_byte_size > STREAM_BUFFER
-        with self._reader(self._footer.metadata, STREAM_BUFFER * is_large) as reader:
+        with self._reader(self._footer.metadata, STREAM_BUFFER if is_large else 0) as reader:
             # By leaf number: pyarrow takes the name `action` to mean `action.gripper` as well.
             wanted = set(columns)
             leaves = [leaf for leaf, path in enumerate(reader.reader.column_paths) if path[0] in wanted]

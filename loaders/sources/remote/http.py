@@ -103,7 +103,7 @@ class Http:
                 raise RemoteError(
                     name, f"the certificate of {host} is not trusted ({error_summary(error)})", remedy
                 ) from None
-            through = " through the proxy" * (isinstance(error, httpx2.ProxyError) or _has_proxy(url))
+            through = " through the proxy" if isinstance(error, httpx2.ProxyError) or _has_proxy(url) else ""
             raise PassingError(f"{host} cannot be reached{through}", is_silence=True) from None
         except SOCKSError:
             raise PassingError(f"the proxy on the way to {host} does not answer as SOCKS 5", is_silence=True) from None

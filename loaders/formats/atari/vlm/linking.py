@@ -73,7 +73,8 @@ def _scan(shards: Shards, columns: list[str], digest: Callable[..., Any], gaps: 
     row = 0
     for batch in shards.scan(columns):
         if isinstance(batch, Gap):
-            gaps += [batch] * (batch not in gaps)
+            if batch not in gaps:
+                gaps.append(batch)
             row = batch.row
             continue
         for values in zip(*(batch[name].to_pylist() for name in columns), strict=True):
@@ -154,5 +155,6 @@ def _chains(rows: list[int], links: Links) -> list[list[int]]:
             unseen.remove(row)
             chain.append(row)
             row = links.get(row)
-        chains += [chain] * bool(chain)
+        if chain:
+            chains.append(chain)
     return sorted(chains)
