@@ -106,19 +106,19 @@ class UnknownChoiceError(DatasetError):
 
 
 def counted(count: float, noun: str, plural: str | None = None) -> str:
-    """As in "1 frame" and "1,200 frames". A rate keeps four digits, and the noun agrees with what is written."""
+    """Returns "1 frame" or "1,200 frames". A rate keeps four digits, and the noun agrees with what is written."""
     number = f"{float(f'{count:.4g}'):,g}" if count % 1 else f"{count:,.0f}"
     return f"{number} {noun if number == '1' else plural or f'{noun}s'}"
 
 
 def short_list(items: Sequence[object], limit: int = 12) -> str:
-    """A list short enough for a message."""
+    """Joins the first items with commas, and counts the rest."""
     rest = f" and {len(items) - limit:,} more" if len(items) > limit else ""
     return ", ".join(map(str, items[:limit])) + rest
 
 
 def error_summary(error: BaseException) -> str:
-    """A library's own words for a failure, on one line."""
+    """Returns a library's own words for a failure, on one line."""
     text = getattr(error, "strerror", None) or str(error) or type(error).__name__
     return " ".join(text.split())[:200].rstrip(".")
 

@@ -27,10 +27,11 @@ class Limit:
             raise DatasetError(file, *self.exceeded(subject))
 
     def check_depth(self, top: Item, inside: Callable[[Item], Iterable[Item]], file: str, subject: str) -> None:
-        """Level by level, since recursion is what a deep tree would break."""
+        """Walks level by level, since a deep tree would break recursion."""
         level, depth = [top], 0
         while level := [inner for item in level for inner in inside(item)]:
-            self.check(depth := depth + 1, file, subject)
+            depth += 1
+            self.check(depth, file, subject)
 
 
 SPLIT = "Split the recording."

@@ -18,7 +18,7 @@ class Choice:
 
 
 def choose(location: str, option: str, asked: str | None, choices: Sequence[str], *preferred: str | None) -> str | None:
-    """What was asked for, else the first preferred choice that exists, else the first of all."""
+    """Returns what was asked for, else the first preferred choice that exists, else the first choice."""
     if asked is not None and asked not in choices:
         raise UnknownChoiceError(location, option, asked, choices)
     return next((name for name in (asked, *preferred, *choices) if name in choices), None)

@@ -21,7 +21,7 @@ class FileSet:
     paths: list[str]
 
     def is_recording(self, root: Source) -> bool:
-        """False for a single file in which nothing moves, such as a table of results or a model's weights."""
+        """Returns False for a single file in which nothing moves, such as a table of results or model weights."""
         if len(self.paths) > 1 or self.kind is LOGS:
             return True
         folder, name = posixpath.split(self.paths[0])

@@ -65,7 +65,7 @@ class Below:
         return len(sets) > SETS_TRIED or any(each.is_recording(self.folder) for each in sets)
 
     def note_files(self, source: Source, path: str, *, has_own_hdf5: bool = False) -> list[str]:
-        """Of the folder `source`, which lies at `path`. Gives the folders within it."""
+        """Records the files of the folder `source`, which lies at `path`, and returns the folders within it."""
         folders = []
         for entry in source.entries():
             inner, kind = f"{path}/{entry.name}".lstrip("/"), kind_of(entry.name)
@@ -225,7 +225,7 @@ def _find_above(folder: Source, file: str | None) -> tuple[Source, Format, str] 
 
 
 def _is_zarr(folder: Source) -> bool:
-    """Not asked of a server that lists its folders, unless one is named so: it would cost every dataset a request."""
+    """A server that lists its folders is asked only about one named as Zarr, to spare other datasets a request."""
     return (not folder.is_remote or ".zarr" in folder.location or not folder.can_list) and generic.is_zarr(folder)
 
 
@@ -246,7 +246,7 @@ def _first_fitting(formats: list[Format], folder: Source, inside: str) -> Format
 
 
 def may_be_a_dataset(folder: Source, file: str | None = None) -> bool:
-    """By a quick look at the folder, or at the name of a file in it. Opening it may still fail."""
+    """Judges quickly by the folder's listing, or by the name of a file in it. Opening it may still fail."""
     if file is None:
         return (
             _format_if_readable(folder, "") is not None

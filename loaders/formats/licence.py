@@ -20,7 +20,7 @@ class Licence:
 
 
 def licence_of(dataset: Dataset) -> Licence:
-    """From its card, its licence file or its own metadata."""
+    """Reads the licence from the dataset's card, its licence file or its own metadata."""
     files, name, text = Pinned(dataset.files), None, None
     if not dataset.is_one_file or files.is_remote:  # the files beside a local one may be of anything
         with suppress_damage():

@@ -79,7 +79,7 @@ def _by_suffix(
 
 
 def _has_suffix(*suffixes: str) -> Callable[[Source, str], bool]:
-    """For formats whose files may lie in any folder."""
+    """Returns a test of files by their suffix, for formats whose files may lie in any folder."""
     return lambda folder, inside: inside.lower().endswith(suffixes) or not folder.exists(inside)
 
 
@@ -150,7 +150,7 @@ def marks_of(formats: Iterable[Format]) -> list[str]:
 
 @cache
 def installed_formats() -> tuple[list[Format], list[str]]:
-    """Those that other packages name under the entry point, and why any of them cannot be used.
+    """Returns the formats that other packages register, and why any of them cannot be used.
 
     Finding them takes as long as opening a dataset, so it is done only where no format of ours fits.
     """
@@ -160,7 +160,7 @@ def installed_formats() -> tuple[list[Format], list[str]]:
     for entry in sorted(entry_points(group=ENTRY_POINT), key=lambda entry: entry.name):
         try:
             if not isinstance(found := entry.load(), Format):
-                raise TypeError(f"{entry.value} is no Format")
+                raise TypeError(f"{entry.value} is not a Format")
             formats.append(found)
         except Exception as error:  # noqa: BLE001 (another package's fault must not cost the other formats)
             problems.append(

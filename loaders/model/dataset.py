@@ -137,17 +137,17 @@ class Dataset(ABC):
 
     @property
     def identity(self) -> str:
-        """The same for every way to name it, and under every layout."""
+        """Returns a key that is the same for every way to name the dataset, and under every layout."""
         subset = named_part(self.subset) if self.reviews_subset is None else self.reviews_subset
         return ascii((self.files.identity, subset))
 
     @property
     def is_in_memory(self) -> bool:
-        """Then no link leads to it, and no other process can open it."""
+        """No link leads to a dataset in memory, and no other process can open it."""
         return self.location.startswith(MEMORY_SCHEME)
 
     def follow(self, layout: Layout) -> None:
-        """Once it is open. How episodes and steps are cut is each format's own to follow."""
+        """Applies a layout to the opened dataset. Each format has already used it to cut episodes and steps."""
         for key, asked, used in (
             ("episodes", layout.episodes, self.inference.episodes),
             ("clock", layout.clock, self.inference.clock),
@@ -181,13 +181,13 @@ class Dataset(ABC):
             episode.fps = self._rate_of(episode)
 
     def _rate_of(self, episode: Episode) -> float | None:
-        """Of one that states none: the dataset's, unless its own clock plainly says otherwise."""
+        """Returns the dataset's rate for an episode that states none, unless its clock plainly says otherwise."""
         own = Clock.of(episode.signals, len(episode), None).measured_fps
         is_other = own and self.fps and len(episode) > ENOUGH_PERIODS and abs(own / self.fps - 1) > OTHER_RATE
         return own if is_other else self.fps
 
     def to_datasets(self) -> Any:
-        """Its steps as a `datasets.IterableDataset`. Frames are decoded as they are reached."""
+        """Returns the steps as a `datasets.IterableDataset`. Frames are decoded as they are reached."""
         return iterable_steps(self.__getitem__, len(self))
 
     @cached_property
@@ -196,33 +196,33 @@ class Dataset(ABC):
         return list(map(str, self.read_warnings))
 
     def adopt_warnings(self) -> None:
-        """Once it is open. Another package's format may have added to either list, and plain text too."""
+        """Merges `warnings` into `read_warnings` after opening. Another package's format may add to either."""
         added: list[ReadWarning | str] = [*self.read_warnings, *vars(self).pop("warnings", [])]
         self.read_warnings = list({str(given): as_warning(given) for given in reversed(added)}.values())[::-1]
 
     @property
     def linked_subset(self) -> str | None:
-        """What a link must name beside the location, also while it is the only one: another may arrive."""
+        """Returns the subset that a link must name, even while it is the only one: another may arrive."""
         return self.subset if self.subsets else None
 
     @property
     def linked_version(self) -> str | None:
-        """Likewise, where the location holds a folder for each version."""
+        """Returns the version that a link must name, where the location holds a folder for each."""
         return None
 
     @abstractmethod
     def _read(self, position: int, files: Pinned) -> Episode: ...
 
     def declared_statistics(self, episode_id: int | None = None) -> DeclaredStatistics:
-        """What the metadata claims for one episode, or for the whole dataset. Empty where it claims nothing."""
+        """Returns what the metadata claims for one episode, or for the whole dataset. It may be empty."""
         return {}
 
     def metadata_version(self) -> str:
-        """Differs whenever any metadata that bears on an episode does."""
+        """Returns a text that changes whenever any metadata that bears on an episode does."""
         return self.files.fingerprint()
 
     def episode_version(self, position: int) -> str:
-        """The same for one episode. A format that gives less than all here is not scanned anew when it grows."""
+        """Returns `metadata_version` for one episode. If a format narrows it, new episodes cause no full rescan."""
         return self.metadata_version()
 
     def listed_lengths(self) -> Sequence[int | None] | None:
@@ -237,11 +237,11 @@ class Dataset(ABC):
         return []
 
     def trainer_faults(self) -> list[str] | None:
-        """Why LeRobot would not load its metadata as it is. None for data that does not claim to be LeRobot's."""
+        """Returns why LeRobot would not load the metadata, or None if the data does not claim to be LeRobot's."""
         return None
 
     def trainer_fault(self, episode: Episode) -> str | None:
-        """Likewise for an episode that could be read. It completes the words "Episode 3"."""
+        """Returns why LeRobot would not load an episode that we can read. It completes the words "Episode 3"."""
         return None
 
     def __len__(self) -> int:
@@ -279,7 +279,7 @@ class Dataset(ABC):
         limits.DIMENSIONS.check(sum(width for width in widths if width <= MAX_SIGNAL_VALUES), self.location, subject)
 
     def salvage(self, position: int) -> tuple[Episode, DatasetError | None]:
-        """The episode, or whatever is left of it and the reason."""
+        """Returns the episode, or whatever is left of it and the reason."""
         files = Pinned(self.files)
         try:
             return self._read_from(position, files), None

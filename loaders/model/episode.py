@@ -38,7 +38,7 @@ class Segment:
 
 
 def segments_of(labels: Iterable[str | None]) -> list[Segment]:
-    """From each step's label."""
+    """Makes segments of the steps' labels."""
     segments, step = [], 0
     for label, run in groupby(labels):
         count = sum(1 for _ in run)
@@ -124,7 +124,7 @@ class Episode:
 
     @cached_property
     def shown_signals(self) -> Mapping[str, Signal]:
-        """For the eye: also the streams that are no signals, and how old each channel's value is."""
+        """Returns the signals to plot: also the other streams, and the age of each channel's value."""
         if (times := self.times) is None:
             return self.signals
         others = {name: stream.at(times) for name, stream in self.streams.items() if name not in self.signals}
@@ -137,7 +137,7 @@ class Episode:
         return replace(self, signals={name: signal for name, signal in late.items() if not signal.first_step})
 
     def cameras_only(self) -> "Episode":
-        """What can be shown while the rest is being read."""
+        """Returns the part that can be shown while the rest is being read."""
         return replace(self, signals={}, texts={}, streams={}, channels={}, metadata={}, is_complete=False)
 
     def __len__(self) -> int:

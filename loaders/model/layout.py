@@ -24,7 +24,7 @@ class Layout:
 
     @classmethod
     def of(cls, given: object, name: str = "The layout") -> Self:
-        """From JSON's values. Raises DatasetError."""
+        """Makes a layout of JSON values. Raises DatasetError."""
         if not isinstance(given, Mapping):
             raise DatasetError(name, "it is not an object", EXAMPLE)
         values = {str(key).strip().lower(): value for key, value in given.items() if value is not None}
@@ -36,9 +36,8 @@ class Layout:
         ):
             raise DatasetError(name, "its episodes and clock must be names, and its roles an object", EXAMPLE)
         if "fps" in values and not step_rate(values["fps"]):
-            raise DatasetError(
-                name, f"its fps, {values['fps']!r}, is no rate", "Give the steps a second, such as 29.97."
-            )
+            cause = f"its fps, {values['fps']!r}, is not a usable rate"
+            raise DatasetError(name, cause, "Give the steps a second, such as 29.97.")
         try:
             chosen = {str(key): Role(str(role).strip().lower()) for key, role in roles.items()}
         except ValueError as error:
@@ -58,14 +57,13 @@ class Layout:
 
     @property
     def text(self) -> str | None:
-        """As links carry it. None if it says nothing."""
+        """Returns the layout as links carry it, or None if it is empty."""
         return json.dumps(self.as_json, sort_keys=True, separators=(",", ":")) if self.as_json else None
 
     def with_roles(self, signals: Mapping[str, Signal], warnings: list[ReadWarning]) -> dict[str, Signal]:
         if unknown := [name for name in self.roles if name not in signals]:
-            warnings.append(
-                ReadWarning(f"The layout gives a role to {short_list(unknown)}, but there is no such signal.")
-            )
+            text = f"The layout gives a role to {short_list(unknown)}, but there is no such signal."
+            warnings.append(ReadWarning(text))
         has_clock = Role.TIME in (self.roles.get(name) for name in signals)
 
         def with_role(name: str, signal: Signal) -> Signal:

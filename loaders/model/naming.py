@@ -58,7 +58,7 @@ ZERO_IS_SHUT = ("wrist_flex", "forearm_roll")  # joints that tell SO-100, Koch a
 
 @lru_cache(4096)  # asked for every field of every episode
 def role_of(name: str, dtype: str, width: int) -> Role:
-    """Of numbers, `width` a step. Parts of the name are set off by `/` or `.`."""
+    """Returns the role of a field of `width` numbers a step. Parts of the name are set off by `/` or `.`."""
     words, top = name_words(name) or [""], name_words(re.split(r"[/.]", name)[0]) or [""]
     for role, telling in TELLING_WORDS.items():
         if telling & set(words):
@@ -82,7 +82,7 @@ def role_of(name: str, dtype: str, width: int) -> Role:
 
 
 def guess_role(name: str, dtype: str, width: int) -> Role:
-    """As `role_of`, for recordings that follow no format, where more words have to count."""
+    """Extends `role_of` for recordings that follow no format, where more words have to count."""
     role, words = role_of(name, dtype, width), _words(name)
     if role not in (Role.OTHER, Role.STATE) or words & (INFO_WORDS | PAST_WORDS | {"next"}):
         return Role.OTHER if "next" in words and role in (Role.STATE, Role.ACTION) else role
@@ -100,7 +100,7 @@ def is_clock(name: str) -> bool:
 
 
 def seconds_in_unit(name: str, stamps: Array) -> float | None:
-    """Of a clock: by its name, else by the size of a date. None where neither tells."""
+    """Returns the seconds in a clock's unit, by its name or else by the size of a date, if either tells."""
     if named := [SECONDS_IN[word] for word in split_words(name) if word in SECONDS_IN]:
         return named[-1]
     return unit_of_date(float(stamps[np.isfinite(stamps)].max(initial=0)))
@@ -130,7 +130,7 @@ class PictureShape:
 
 
 def picture_shape(name: str, dtype: str, shape: Sequence[int | None]) -> PictureShape | None:
-    """None unless an array of this shape, one a step, is a picture."""
+    """Returns None unless an array of this shape, one a step, is a picture."""
     sides = [side or 0 for side in shape]
     if len(sides) not in (2, 3) or not dtype.startswith(("uint", "int", "float", "bool")):
         return None
@@ -186,12 +186,12 @@ def is_pose(name: str, label: str) -> bool:
 
 @lru_cache(4096)
 def _words(name: str) -> frozenset[str]:
-    """Also of `kLeftHandThumb` and `finger1`."""
+    """Returns the words of a name, even of `kLeftHandThumb` or `finger1`."""
     return frozenset(split_words(name))
 
 
 def split_words(name: str) -> list[str]:
-    """In order, and in lower case."""
+    """Returns the words of a name, in order and in lower case."""
     return name_words(WORD_START.sub(" ", name))
 
 

@@ -62,7 +62,7 @@ def known_labels(name: str, signal: Signal) -> list[str] | None:
 
 
 def stated_order(description: str) -> Literal["xyzw", "wxyz"] | None:
-    """Of a quaternion, where a field's description spells out just one, as in `[x, y, z, qw, qx, qy, qz]`."""
+    """Returns a quaternion's order, if a description spells out just one, as in `[x, y, z, qw, qx, qy, qz]`."""
     w_first = re.search(r"\b(q?)w\W*\1x\W*\1y\W*\1z\b", description)
     w_last = re.search(r"\b(q?)x\W*\1y\W*\1z\W*\1w\b", description)
     if bool(w_first) == bool(w_last):
@@ -71,7 +71,7 @@ def stated_order(description: str) -> Literal["xyzw", "wxyz"] | None:
 
 
 def find_poses(signals: Mapping[str, Signal]) -> list[Pose]:
-    """Where the robot's hand is comes first, and what it was told last."""
+    """Returns the measured poses of the robot's hand first, and the commanded ones last."""
     real = {
         name: signal
         for name, signal in signals.items()

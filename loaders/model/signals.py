@@ -101,7 +101,7 @@ class Signal:
         return NonFinite(step, column, int(counts[column]), int(np.count_nonzero(counts)) - 1, int(bad_steps.sum()))
 
     def without_late_start(self) -> "Signal":
-        """For measurements that need a number in every step: until its first value, it rests there."""
+        """Fills the steps before the first value with that value, for measurements that need one at every step."""
         if not 0 < self.first_step < len(self):
             return self
         values, head = self.values.copy(), self.values[: self.first_step]

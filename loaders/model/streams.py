@@ -43,12 +43,12 @@ class Stream:
 
 
 def latest_rows(sent: Array, times: Array) -> Array:
-    """For each time, the last of `sent` that is no later; -1 for none."""
+    """Returns for each time the position of the last of `sent` that is no later, or -1."""
     return np.asarray(np.searchsorted(sent, times, "right") - 1)
 
 
 def ages(channels: Mapping[str, Array], times: Array) -> Signal:
-    """How many milliseconds before each step each channel last spoke."""
+    """Returns the age of each channel's latest message at each step, in milliseconds."""
     spoken = {name: Stream(sent, sent).at(times) for name, sent in channels.items() if len(sent)}
     values = np.stack([1000 * (times - each.values) for each in spoken.values()], axis=1).round(3)
     return Signal(values, names=list(spoken), first_step=max(each.first_step for each in spoken.values()))

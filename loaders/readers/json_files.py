@@ -40,9 +40,8 @@ def parse_object(text: str, file: str, first_line: int = 1) -> dict[str, Any]:
     except RecursionError:
         raise DatasetError(file, *limits.METADATA_NESTING.exceeded(subject)) from None
     except ValueError as error:
-        raise DatasetError(
-            file, f"the JSON from line {first_line} cannot be read ({error_summary(error)})", MEND
-        ) from error
+        cause = f"the JSON from line {first_line} cannot be read ({error_summary(error)})"
+        raise DatasetError(file, cause, MEND) from error
     if not isinstance(value, dict):
         raise DatasetError(file, f"the JSON from line {first_line} is not an object", MEND)
     if text.count("[") + text.count("{") > limits.METADATA_NESTING.most:

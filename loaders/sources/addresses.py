@@ -45,7 +45,7 @@ def hub_name(text: str) -> RemoteAddress | None:
 
 
 def parse_remote(text: str) -> RemoteAddress | None:
-    """None if it is no URL."""
+    """Returns None if the text is not a URL."""
     if text.startswith(tuple(f"{host}/" for host in HUB_HOSTS)):
         text = f"https://{text}"
     if not (match := WITH_SCHEME.match(text)):

@@ -83,11 +83,11 @@ class Source(ABC):
         return []
 
     def refusal(self, path: str) -> DatasetError | None:
-        """Set if the file may only have seemed to be missing, because access was refused."""
+        """Returns the error, if the file may only have seemed to be missing because access was refused."""
         return None
 
     def stat(self, path: str) -> FileInfo | None:
-        """None unless `path` is a file."""
+        """Returns None unless `path` is a file."""
         return self._stat(self._inside(path))
 
     def exists(self, path: str) -> bool:
@@ -100,7 +100,7 @@ class Source(ABC):
         return info
 
     def entries(self, path: str = "", *, with_hidden: bool = False) -> list[Entry]:
-        """Sorted by name, and usually without hidden files such as macOS's `._*`. Empty if `path` is no folder."""
+        """Lists a folder by name, usually without hidden files such as macOS's `._*`. Any other path has no entries."""
         listed = self._list(self._inside(path))
         return sorted(entry for entry in listed if with_hidden or not entry.name.startswith("."))
 
@@ -139,7 +139,7 @@ class Source(ABC):
                 raise self._unreadable(path, error) from error
 
     def read_span(self, path: str, start: int, length: int) -> bytes:
-        """As `read`, but a server is asked for all of it at once."""
+        """Reads as `read` does, but asks a server for all of it at once."""
         self.expect(path, [range(start, start + length)], at_once=length)
         return self.read(path, start, length)
 
@@ -188,9 +188,8 @@ class Source(ABC):
 
     def _unreadable(self, path: str, error: OSError) -> DatasetError:
         self.note_passing_fault()
-        return DatasetError(
-            self.name(path), f"it cannot be read ({error_summary(error)})", "Check its permissions and disk."
-        )
+        cause = f"it cannot be read ({error_summary(error)})"
+        return DatasetError(self.name(path), cause, "Check its permissions and disk.")
 
     def _inside(self, path: str) -> str:
         # Windows rules are the stricter ones: both slashes separate, and a drive is an anchor.

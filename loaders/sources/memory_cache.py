@@ -59,7 +59,7 @@ def parse_size(text: str, setting: str) -> int:
 
 
 def set_memory_budget(size: str) -> None:
-    """Through the environment, so that worker processes have it too."""
+    """Sets the budget in the environment, so that worker processes have it too."""
     _budget(size, "--memory")
     os.environ[MEMORY_VARIABLE] = size
 

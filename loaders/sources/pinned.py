@@ -78,7 +78,7 @@ class Pinned(Source):
         self._is_repeatable = False
 
     def versions(self) -> dict[str, str | None] | None:
-        """Of each file touched, None for one that is missing. None if reading the same files again may give more."""
+        """Returns each touched file's version (None if missing), or None if reading the files again may give more."""
         return (
             {path: info.version if info else None for path, info in self._seen.copy().items()}
             if self._is_repeatable
@@ -93,7 +93,7 @@ class Pinned(Source):
         return self._fingerprint[1]
 
     def lasting_fingerprint(self) -> str:
-        """As `fingerprint`, but a change of permissions, owner or links leaves it. Frozen: stored reviews hold it."""
+        """Returns a `fingerprint` that ignores permissions, owner and links. Frozen: stored reviews hold it."""
         seen = [
             (path, info and FileInfo(info.size, info.lasting_version or info.version))
             for path, info in sorted(self._seen.copy().items())

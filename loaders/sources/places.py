@@ -9,7 +9,7 @@ from .memory_cache import parse_size
 
 
 def cache_folder() -> Path:
-    """For what can be fetched or worked out again."""
+    """Returns the folder for what can be fetched or worked out again."""
     return Path(os.environ.get("EPISODE_BROWSER_CACHE") or platformdirs.user_cache_dir("episode-browser"))
 
 
@@ -18,5 +18,5 @@ def disk_cache_limit() -> int:
 
 
 def data_folder() -> Path:
-    """For what the user would miss."""
+    """Returns the folder for what cannot be made again, such as reviews."""
     return Path(os.environ.get("EPISODE_BROWSER_DATA") or platformdirs.user_data_dir("episode-browser"))

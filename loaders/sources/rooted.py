@@ -25,7 +25,7 @@ class RootedFolder(Folder):
         return RootedFolder(self._root, self._inner.rpartition("/")[0], self._policy) if self._inner else None
 
     def on_disk(self, path: str = "") -> str:
-        """With its links resolved, which must leave it under a root."""
+        """Returns the path with its links resolved. Raises NotAllowedError if that lies outside the roots."""
         real = os.path.realpath(super().on_disk(path))
         if (self._inner or path) and not self._policy.allows_path(real):
             raise NotAllowedError(self.name(path), "a --root")

@@ -15,7 +15,9 @@ def merged(spans: Iterable[range]) -> list[range]:
     joined, gap = _join(sorted(filter(None, spans), key=lambda span: span.start), SMALL_GAP), SMALL_GAP
     most = 1.5 * sum(map(len, joined)) + MB
     while len(joined) > FEW_REQUESTS and gap < ROUND_TRIP_GAP:
-        if sum(map(len, wider := _join(joined, gap := 2 * gap))) > most:
+        gap *= 2
+        wider = _join(joined, gap)
+        if sum(map(len, wider)) > most:
             break
         joined = wider
     return joined

@@ -18,13 +18,13 @@ def all_actions() -> list[str]:
 
 
 def minimal_actions(game: str) -> list[str] | None:
-    """For a game spelt as `atari-ms_pacman`, `ALE/MsPacman-v5`, `MsPacmanNoFrameskip-v4` or `MsPacman_run_1`."""
+    """Returns a game's actions. It may be spelt `atari-ms_pacman`, `ALE/MsPacman-v5` or `MsPacman_run_1`."""
     bare = re.sub(r"^(ale/|atari[-_])|(noframeskip|deterministic)?-v\d+$|_run_\d+$", "", game.strip().lower())
     names = _table()["minimal"].get(re.sub(r"[^a-z0-9]", "", bare))
     return names.split() if names else None
 
 
 def action_names(games: list[str], highest: int) -> list[str] | None:
-    """The set of the first game that is known, unless an action lies outside it and so proves it wrong."""
+    """Returns the actions of the first known game, unless `highest` lies outside them and so proves it wrong."""
     names = next(filter(None, map(minimal_actions, games)), None)
     return names if names and highest < len(names) else None

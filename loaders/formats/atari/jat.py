@@ -104,9 +104,8 @@ class JatDataset(TableDataset):
         def image_at(step: int) -> bytes | None:
             images = column.cell(position)[0].values or ()
             if len(images) < steps:
-                raise DatasetError(
-                    file, f"row {position} has {counted(len(images), 'image')} for {counted(steps, 'step')}"
-                )
+                cause = f"row {position} has {counted(len(images), 'image')} for {counted(steps, 'step')}"
+                raise DatasetError(file, cause)
             stored = images[step].as_py()
             return stored.get("bytes") if isinstance(stored, dict) else stored
 

@@ -44,7 +44,7 @@ class Cut:
 
 
 def count_rows(arrays: Mapping[str, Stored]) -> int:
-    """Those of the actions; else the commonest number, or one less if observations have one more."""
+    """Returns the actions' rows, else the commonest number of rows, less one if observations have an extra row."""
     sized = {name: array for name, array in arrays.items() if array.shape[0] and not marks_boundaries(name)}
     acting = [array.shape[0] for name, array in sized.items() if guess_role(name, "float", 1) is Role.ACTION]
     counts = Counter(acting or [array.shape[0] for array in sized.values() if array.shape[0] > 1])
@@ -103,7 +103,7 @@ def flags_in_row(arrays: Mapping[str, Stored], row: int) -> tuple[bool, bool]:
 
 
 def progress_columns(arrays: Mapping[str, Stored]) -> dict[str, Array]:
-    """The step counters and clocks."""
+    """Returns the step counters and the clocks."""
     return {
         name: _column(array).astype(np.float64)
         for name, array in arrays.items()
@@ -116,12 +116,12 @@ def _is_column(array: Stored) -> bool:
 
 
 def possible_rules(arrays: Mapping[str, Stored], rows: int) -> list[str]:
-    """All that a layout could name."""
+    """Returns every rule that a layout could name."""
     return [name for name, array in arrays.items() if _is_column(array)] + _flag_rules(arrays, rows)
 
 
 def named_rule(arrays: Mapping[str, Stored], rows: int) -> str | None:
-    """What marks the episodes, going by its name. The surest kind comes first."""
+    """Returns the rule that marks the episodes, judged by the fields' names. The surest kind wins."""
     columns = {name: array for name, array in arrays.items() if _is_column(array)}
     of_steps = [name for name, array in columns.items() if array.shape[0] == rows]
     marks = [name for name in columns if marks_boundaries(name) and columns[name].holds == "numbers"]
@@ -139,7 +139,7 @@ def named_rule(arrays: Mapping[str, Stored], rows: int) -> str | None:
 
 
 def count_by_name(arrays: Mapping[str, Stored]) -> tuple[str, int] | None:
-    """The rule that the names give, if it can be followed, and the number of its episodes."""
+    """Returns the rule that the names suggest and the number of its episodes, if it gives several."""
     rows = count_rows(arrays)
     rule = named_rule(arrays, rows)
     return (rule, len(cut_by(arrays, rows, rule).rows)) if rule and _gives_several(arrays, rows, rule) else None
@@ -153,7 +153,7 @@ def _gives_several(arrays: Mapping[str, Stored], rows: int, rule: str) -> bool:
 
 
 def unnamed_rules(arrays: Mapping[str, Stored], rows: int) -> dict[str, int]:
-    """Columns that count up in long runs, or that are set now and then and in the last row; each with its episodes."""
+    """Counts the episodes by each column that counts up in long runs, or is set now and then and at the end."""
     found = {}
     for name in _number_columns(arrays, rows)[:MOST_CANDIDATES]:
         if _subject(name) & PHASE_WORDS or guess_role(name, "float", 1) in (Role.ACTION, Role.STATE, Role.REWARD):

@@ -11,7 +11,7 @@ SWAPPED = "Red and blue are swapped back, since the fields are those of RoboTwin
 
 
 def swapped_cameras(arrays: Mapping[str, Stored]) -> list[str]:
-    """A JPEG does not tell, so this goes by the fields that such a recorder writes."""
+    """A JPEG does not show the order of its colours, so this goes by the fields that such a recorder writes."""
     files = [name for name, array in arrays.items() if array.holds == "image files" and name.endswith("rgb")]
     has_joints = any(name.startswith("joint_action/") for name in arrays)
     return files if has_joints and any(name.startswith("observation/") for name in files) else []

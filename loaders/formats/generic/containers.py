@@ -42,19 +42,19 @@ class Container(ABC):
         return []
 
     def names_in(self, group: str = "") -> list[str]:
-        """Of its groups and its arrays."""
+        """Returns the names of the groups and arrays in a group."""
         return []
 
     def attributes(self, group: str = "") -> dict[str, Any]:
-        """Without looking at the arrays below."""
+        """Returns a group's attributes, without reading the arrays below it."""
         return {}
 
     def episode_rows(self) -> int | None:
-        """How many rows it has, if each could be a whole episode. `contents` then takes a row's number."""
+        """Returns the number of rows, if each could be a whole episode. `contents` then takes a row's number."""
         return None
 
     def has_episode_rows(self) -> bool:
-        """Whether they plainly are."""
+        """Returns whether each row is plainly a whole episode."""
         return False
 
 

@@ -21,7 +21,7 @@ LONGEST_PAUSE = 3  # times the longest within the episode
 def episodes_of(
     parts: Sequence[Part], paths: Sequence[str], read: Callable[[Part], Contents]
 ) -> tuple[list[list[Part]], list[ReadWarning]]:
-    """The parts of each episode. The same number at both sides of a seam proves little: each day may begin with 0."""
+    """Groups the parts into episodes. The same number in two files proves little: each day may begin with 0."""
     labels = [label for label, _ in groupby(part.label for part in parts)]
     is_one_numbering = len(set(labels)) == len(labels)
     episodes, doubts = [[parts[0]]], []
@@ -46,7 +46,7 @@ def episodes_of(
 
 
 def _goes_on(before: Contents, after: Contents) -> bool | None:
-    """By flags, step counters and clocks. None where none of them tells."""
+    """Judges by flags, step counters and clocks whether an episode continues. Returns None if none of them tells."""
     (_, has_ended), (begins, is_end_held) = flags_in_row(before.arrays, -1), flags_in_row(after.arrays, 0)
     if begins or (has_ended and not is_end_held):
         return False
@@ -59,7 +59,7 @@ def _goes_on(before: Contents, after: Contents) -> bool | None:
 
 
 def join(pieces: Sequence[Contents], files: Sequence[str]) -> Contents:
-    """An array that some piece lacks, or has in another form, is named as not read."""
+    """Joins the parts of an episode. An array that one lacks, or holds in another form, is listed as not read."""
     whole = replace(
         pieces[0],
         arrays={},
@@ -72,8 +72,8 @@ def join(pieces: Sequence[Contents], files: Sequence[str]) -> Contents:
         if all(are_alike):
             whole.arrays[name] = joined([piece.arrays[name] for piece in pieces])
         else:
-            cause = f"not each has {name} as {first.holds}"
-            text = f"This episode lies in {short_list(files, 3)}, but {cause}, so it is left out."
+            cause = f"not all of them have {name} as {first.holds}"
+            text = f"This episode is spread over {short_list(files, 3)}, but {cause}, so it is left out."
             whole.unread[name] = Field(name, "extra", "not read")
             whole.warnings.append(ReadWarning(text))
     return whole

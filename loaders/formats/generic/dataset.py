@@ -49,7 +49,7 @@ class GenericDataset(Dataset):
         reviews_subset: str | None,
         added_paths: Collection[str] = (),
     ) -> None:
-        """The `added_paths` are the last of the paths, and are named otherwise than the rest."""
+        """The `added_paths` come last among the `paths`, and are named unlike the rest."""
         super().__init__(files)
         self.files, self._paths, self._open_file = files, paths, open_file
         self.reviews_subset = reviews_subset
@@ -189,7 +189,7 @@ class GenericDataset(Dataset):
         return episode
 
     def _set_aside(self, contents: Contents, episode: Episode, file: str) -> list[ReadWarning]:
-        """For arrays that are metadata in this episode, where the schema does not say so."""
+        """Warns of arrays that are metadata in this episode, although the schema does not say so."""
         usual, warnings = {each.name: each for each in self.schema}, []
         for field in schema_of(contents):
             known = usual.get(field.name)
@@ -197,13 +197,12 @@ class GenericDataset(Dataset):
             if field.kind == "metadata" and field.name not in episode.streams and not is_expected:
                 is_lost = known and (known.kind == "camera" or (known.role in MOTION_ROLES and known.shape))
                 text = f"{file}: {field.name} has {field.shape[0]:,} rows for {len(episode):,} steps"
-                warnings.append(
-                    ReadWarning(f"{text}, so it is under Metadata.", "length-mismatch" if is_lost else "oddity")
-                )
+                message = f"{text}, so it is under Metadata."
+                warnings.append(ReadWarning(message, "length-mismatch" if is_lost else "oddity"))
         return warnings
 
     def _whole_file(self, container: Container, part: Part) -> tuple[Part, Contents]:
-        """The few files that were looked at hold one episode each, but this one may not."""
+        """Reads a file as one episode. The few files that were sampled hold one each, but this one may not."""
         listing = list_episodes(container, part.file, self._rule)
         own, rule, count = listing.parts[0], self._rule, len(listing.parts)
         if count > 1 and rule in (GROUPS, ROWS):
@@ -219,19 +218,18 @@ class GenericDataset(Dataset):
         if listing.passed_over and part.file != self._example.file:
             known = {each.name for each in self.schema}
             if unknown := [name for name in listing.passed_over if name not in known]:
-                contents.warnings.append(
-                    ReadWarning(f"{container.name}: {short_list(unknown)} is outside the episode, and is not read.")
-                )
+                message = f"{container.name}: {short_list(unknown)} is outside the episode, and is not read."
+                contents.warnings.append(ReadWarning(message))
         return own, contents
 
 
 def _attributes_above(container: Container, part: Part) -> dict[str, Any]:
-    """Those of its file, and of the group that holds it."""
+    """Returns the attributes of a part's file, and of the group that holds it."""
     return container.attributes() | (container.attributes(part.parent) if part.parent else {})
 
 
 def _numbers_in(labels: list[object]) -> list[int] | None:
-    """The episodes' own numbers, if each has one to itself."""
+    """Returns the episodes' own numbers, if each has one to itself."""
     if all(isinstance(label, str) for label in labels):
         return own_numbers(list(map(str, labels)))
     numbers = [whole_number(label) for label in labels]

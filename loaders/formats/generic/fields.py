@@ -73,13 +73,13 @@ def schema_of(contents: Contents) -> list[Field]:
 
 
 def _has_steps(array: Stored, steps: int) -> bool:
-    """A few rows more or less are a fault, if it should have one a step. Any other number is a length of its own."""
+    """An action, state or picture counts as per-step even with a few rows more or less, which is a fault."""
     rows, is_motion = array.shape[0], array.is_picture or role_for(array) in (Role.ACTION, Role.STATE)
     return rows in (steps, steps + 1) or (is_motion and abs(rows - steps) <= NEARLY * steps)
 
 
 def episode_of(contents: Contents, episode_id: int, file: str) -> Episode:
-    """It has no clock and no rate yet, since those may depend on the other episodes."""
+    """The episode has no clock and no rate yet, since those may depend on the other episodes."""
     arrays, steps = gathered(contents.arrays), count_rows(contents.arrays)
     limits.STEPS.check(steps, file, "the episode")
     assembly = Assembly(range(steps))

@@ -20,7 +20,7 @@ LONGEST_NUMBER = 7  # digits; longer ones are dates
 
 
 def episode_groups(container: Container, parent: str = "", depth: int = DEEPEST) -> list[str]:
-    """Their paths; empty if it has none. They may lie in several folders, such as one for each task."""
+    """Returns the paths of the groups that are episodes. They may lie in several groups, such as one a task."""
     names = container.groups_in(parent)
     paths = {name: f"{parent}/{name}".lstrip("/") for name in names if not PART_WORDS & set(split_words(name)[:1])}
     series = defaultdict(list)
@@ -41,7 +41,7 @@ def episode_groups(container: Container, parent: str = "", depth: int = DEEPEST)
 
 
 def beside_episodes(container: Container, episodes: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The paths of all else in the groups above them, and of those among it that look like recordings too."""
+    """Returns the paths of all else beside the episodes, and those among them that look like recordings."""
     above = {path.rsplit("/", up)[0] for path in episodes for up in range(1, path.count("/") + 1)} | {""}
     others, takes, used = [], [], {*above, *episodes}
     for parent in sorted(above):
@@ -65,7 +65,7 @@ def _acts(container: Container, group: str, *, is_direct: bool = False) -> bool:
 
 
 def file_numbers(paths: Sequence[str], added_paths: Collection[str]) -> list[int]:
-    """The `added_paths` renumber none of the others. Each takes the last number in its name, if that is free."""
+    """Numbers the files. Each of `added_paths` takes the last number in its name if free, and renumbers no other."""
     regular = [path for path in paths if path not in added_paths]
     numbers = dict(zip(regular, own_numbers(regular) or range(len(regular)), strict=True))
     for path in added_paths:
@@ -75,7 +75,7 @@ def file_numbers(paths: Sequence[str], added_paths: Collection[str]) -> list[int
 
 
 def own_numbers(names: Sequence[str]) -> list[int] | None:
-    """The number in each name, if just one place differs among them, so that adding an episode renumbers none."""
+    """Returns the number in each name, if just one place differs, so that adding an episode renumbers none."""
     found = [NUMBER.findall(name) for name in names]
     if len({NUMBER.sub("#", name) for name in names}) != 1 or not found[0]:
         return None

@@ -79,11 +79,8 @@ def list_episodes(container: Container, file: int, asked: str | None) -> Listing
         ROWS if count is None and _is_batch(contents, rows) else boundaries.named_rule(contents.arrays, rows) or FILES
     )
     if rule not in (*choices, ROWS):
-        raise DatasetError(
-            container.name,
-            f"the layout's episodes, {rule!r}, are nothing that it has",
-            f"Choose from: {short_list(choices, 20)}.",
-        )
+        cause = f"the layout marks episodes by {rule!r}, which this file does not have"
+        raise DatasetError(container.name, cause, f"Choose from: {short_list(choices, 20)}.")
     if rule == ROWS and rule not in contents.arrays:
         return Listing(rule, [Part(file, place=(row, rows), is_row=True) for row in range(rows)], choices)
     if rule == FILES and rule not in contents.arrays:
@@ -124,12 +121,19 @@ def _is_batch(contents: Contents, rows: int) -> bool:
 
 
 def contents_of(container: Container, part: Part) -> Contents:
-    """Arrays with this episode's rows alone. One that has a value for each episode becomes an attribute."""
+    """Returns the arrays with this episode's rows alone. One with a value for each episode becomes an attribute."""
     if part.group:
         return container.contents(part.group)
     found = flat_contents(container)
     if part.rows is None and not part.is_row:
         return found
+    found = _only_part(found, part, container.name)
+    if not part.is_finished:
+        found.warnings.append(ReadWarning(UNFINISHED, "short"))
+    return found
+
+
+def _only_part(found: Contents, part: Part, file: str) -> Contents:
     (place, count), total, arrays = part.place, boundaries.count_rows(found.arrays), {}
     for name, array in found.arrays.items():
         length, rows = array.shape[0], part.rows
@@ -146,14 +150,11 @@ def contents_of(container: Container, part: Part) -> Contents:
         else:
             found.attributes[name] = f"(not read: it has {length:,} rows, where the steps are {total:,})"
             if array.is_picture or guess_role(name, "float", 2) in (Role.ACTION, Role.STATE):
-                found.warnings.append(
-                    ReadWarning(f"{container.name}: {name} has {length:,} rows for {total:,} steps, so it is left out.")
-                )
+                text = f"{file}: {name} has {length:,} rows for {total:,} steps, so it is left out."
+                found.warnings.append(ReadWarning(text))
     found.unread |= {
         name: Field(name, "metadata", array.as_field().dtype, array.shape)
         for name, array in found.arrays.items()
         if name not in arrays and not boundaries.marks_boundaries(name)
     }
-    if not part.is_finished:
-        found.warnings.append(ReadWarning(UNFINISHED, "short"))
     return replace(found, arrays=arrays)

@@ -22,7 +22,7 @@ class NamedFiles:
         return listed[:MOST_FOLDERS] if self._source.can_list else list(USUAL_FOLDERS)
 
     def place(self, name: str) -> tuple[Source, str]:
-        """Where it is; else where it should be. A path of another machine counts by its end."""
+        """Returns where a file is, else where it should be. A path of another machine is matched by its end."""
         limits.PATH.check(len(name), self._source.name(self._table), "a file's name")
         parts = [part for part in name.strip().replace("\\", "/").split("/") if part not in ("", ".")]
         while ".." in parts or any(":" in part for part in parts):
@@ -36,7 +36,7 @@ class NamedFiles:
         below = [posixpath.join(self._folder, folder, ends[0]) for folder in self._below]
         if len(fitting := list(filter(self._source.exists, below))) > 1:
             cause = f"{name} could be {fitting[0]} or {fitting[1]}"
-            raise DatasetError(self._source.name(self._table), cause, "Put its folder before its name.")
+            raise DatasetError(self._source.name(self._table), cause, "Write its folder before its name in the table.")
         return self._source, (fitting or paths)[0]
 
     def read(self, name: str) -> bytes:

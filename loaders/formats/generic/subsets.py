@@ -21,7 +21,7 @@ DEPTH = 2
 def files_in(
     source: Source, is_wanted: Callable[[str], bool], is_file: Callable[[str], bool] = lambda _: False
 ) -> list[str]:
-    """In the folder, else in those below it. `is_file` tells folders that count as files, such as Zarr stores."""
+    """Returns the folder's wanted files, else those below it. `is_file` accepts folders such as Zarr stores."""
     level = [""]
     for _ in range(DEPTH + 1):
         listed = zip(level, source.each(lambda folder: source.entries(folder.rstrip("/")), level), strict=True)
@@ -92,7 +92,7 @@ def choose_subset(
 
 
 def _merged(by_pattern: dict[str, list[str]], fields_of: Callable[[str], Hashable]) -> dict[str, list[str]]:
-    """Reviews are stored under the names that this gives, so they must stay as they are."""
+    """Merges the patterns whose files are alike. Reviews are stored under the resulting names: do not change them."""
 
     def kind(pattern: str) -> Hashable:
         if len(by_pattern) > MOST_COMPARED:
@@ -111,7 +111,7 @@ def _merged(by_pattern: dict[str, list[str]], fields_of: Callable[[str], Hashabl
 
 
 def _take_false_splits(subsets: dict[str, list[str]], fields_of: Callable[[str], Hashable]) -> dict[str, list[str]]:
-    """Removes the subsets that a word such as `test` sets apart wrongly, and gives their files by whom they join.
+    """Removes the subsets that a word such as `test` sets apart wrongly, and returns their files by new subset.
 
     Subsets with the same word are of the same split. And `test` after a take's number, as in `ep_3_test`, is a remark
     on that take, unless other files are named as other splits.

@@ -127,7 +127,7 @@ class TableContainer(Container):
         return self._named.place(path) if isinstance(path, str) and VIDEO_NAME.fullmatch(path) else None
 
     def _feature(self, name: str) -> dict[str, Any]:
-        """What the `datasets` library says of a column, or of the items of its lists."""
+        """Returns what the `datasets` library says of a column, or of the items of its lists."""
         feature: Any = self._features
         for part in [name] if name in self._features else name.split("/"):
             feature = as_object(feature).get(part)

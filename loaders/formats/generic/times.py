@@ -32,7 +32,7 @@ class TimeColumn:
         """That of an episode which can give the dataset its rate."""
 
     def marked(self, signals: Mapping[str, Signal]) -> dict[str, Signal]:
-        """The same signals, of which one may have become the clock."""
+        """Returns the signals, with the role of time given to the one that is the clock."""
         units = self._unit_among(signals).items()
         return {**signals, **{name: replace(signals[name], role=Role.TIME, seconds=unit) for name, unit in units}}
 
@@ -40,7 +40,7 @@ class TimeColumn:
         return name == self._asked if self._asked else is_clock(name)
 
     def _unit_among(self, signals: Mapping[str, Signal]) -> dict[str, float]:
-        """The usual column, else the first whose unit can be told, with the seconds in that unit. Empty for none."""
+        """Maps the clock's name to the seconds in its unit, or is empty. The other episodes' clock is preferred."""
         for name in sorted(filter(self._may_be_it, signals), key=lambda name: name not in self._usual):
             if signals[name].width != 1 or (values := signals[name].values).dtype.kind == "b":
                 continue

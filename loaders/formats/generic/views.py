@@ -14,7 +14,7 @@ Rows = range | Array
 
 
 def picked(array: Stored, rows: Rows) -> Stored:
-    """`rows` ascend."""
+    """Returns a view of these rows, which must ascend."""
 
     def read(span: range) -> Array:
         own = rows[span.start : span.stop]
@@ -26,7 +26,7 @@ def picked(array: Stored, rows: Rows) -> Stored:
 
 
 def inner(array: Stored, row: int) -> Stored:
-    """One row, whose own first axis is time."""
+    """Returns a view of one row, whose own first axis is time."""
 
     @cache
     def whole() -> Array:
@@ -40,10 +40,14 @@ def inner(array: Stored, row: int) -> Stored:
 
 
 def joined(pieces: Sequence[Stored]) -> Stored:
-    """One after another."""
+    """Returns a view of the pieces, one after another."""
     first, starts = pieces[0], np.cumsum([0, *(piece.shape[0] for piece in pieces)]).tolist()
     if other := next((piece for piece in pieces if piece.shape[1:] != first.shape[1:]), None):
-        raise DatasetError(other.file, f"{first.name} has another shape than in {first.file}", "Move one of them away.")
+        raise DatasetError(
+            other.file,
+            f"{first.name} has another shape than in {first.file}",
+            "Move one of the two files out of this folder.",
+        )
 
     def read(span: range) -> Array:
         spans = (

@@ -31,7 +31,7 @@ def _stored_arrays(file: HdfFile, arrays: Mapping[str, Node], is_wanted: NodeTes
 
 
 def count_steps(file: HdfFile, arrays: Mapping[str, Node], name: str) -> int:
-    """By the array of actions, or the first of them."""
+    """Returns the rows of the array `name`, or of the first array in the group of that name."""
     node = next((node for path, node in arrays.items() if f"{path}/".startswith(f"{name}/")), None)
     if node and node.problem and not node.shape:
         raise DatasetError(file.name, *node.problem)
@@ -65,7 +65,7 @@ def assemble(
 def assemble_group(
     file: HdfFile, arrays: Mapping[str, Node], steps: int, is_array: NodeTest, other_episode: OtherEpisode
 ) -> Assembly:
-    """An episode that has its arrays to itself. `other_episode` gives another one's arrays and steps."""
+    """Assembles an episode that has its arrays to itself. `other_episode` gives another one's arrays and steps."""
     stored = _stored_arrays(file, arrays, is_array)
     fit = fits(stored, steps, _per_step_in(other_episode))
     aside = {name for name in fit if fit[name] in (Fit.APART, Fit.DOUBTFUL, Fit.UNALIGNED)}
@@ -83,12 +83,11 @@ def assemble_group(
         if fit[name] is Fit.FINAL and not repeats_observations(name):
             assembly.add_final(array)
         elif fit[name] is Fit.UNALIGNED:
-            text = f"{found}. Nothing says which belongs to which, so it is under Metadata."
+            text = f"{found}. Its rows cannot be matched to the steps, so it is under Metadata."
             assembly.warnings.append(ReadWarning(text, "length-mismatch"))
         elif fit[name] is Fit.DOUBTFUL:
-            assembly.warnings.append(
-                ReadWarning(f"{found}, so it is under Metadata. It has its own clock, or has lost rows.")
-            )
+            message = f"{found}, so it is under Metadata. It has its own clock, or has lost rows."
+            assembly.warnings.append(ReadWarning(message))
     return assembly
 
 
@@ -107,7 +106,7 @@ def _per_step_in(episode: OtherEpisode) -> Callable[[str], bool | None]:
 
 
 def schema_of_group(file: HdfFile, arrays: Mapping[str, Node], actions: str, is_array: NodeTest) -> list[Field]:
-    """By one episode, whose array `actions` counts its steps."""
+    """Returns the fields of one episode, whose array `actions` counts its steps."""
     stored = _stored_arrays(file, arrays, is_array)
     fit: dict[str, Fit] = {}
     with suppress(DatasetError):  # reported when that episode is opened
@@ -116,7 +115,7 @@ def schema_of_group(file: HdfFile, arrays: Mapping[str, Node], actions: str, is_
 
 
 def outcome_in(attributes: Mapping[str, Any]) -> bool | None:
-    """An episode's own `success` attribute, as a truth value, 0 or 1, or their names."""
+    """Reads an episode's `success` attribute, which may be a truth value, 0 or 1, or either as text."""
     stored = next((value for name, value in attributes.items() if name.lower() in ("success", "is_success")), None)
     return OUTCOMES.get(str(stored).strip("[]").lower())
 
@@ -131,7 +130,7 @@ def schema_of(file: HdfFile, arrays: Mapping[str, Node], is_per_step: NodeTest) 
 
 
 def with_json_read(attributes: Mapping[str, Any]) -> dict[str, Any]:
-    """Objects that are stored as JSON in a string, as objects. They are only ever shown."""
+    """Returns the attributes, with each text that holds a JSON object parsed."""
     found = dict(attributes)
     for name, value in attributes.items():
         if isinstance(value, str) and value.lstrip().startswith("{"):

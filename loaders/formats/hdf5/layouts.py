@@ -38,13 +38,13 @@ def hdf5_files(source: Source) -> list[str]:
 
 
 def recognises(source: Source) -> bool:
-    """Not for any HDF5 file, since model weights beside a folder of datasets would hide those."""
+    """Only a known layout counts, since model weights beside a folder of datasets would otherwise hide those."""
     names = hdf5_files(source)
     return any(map(EPISODE_FILE.fullmatch, names)) or not isinstance(_first_known(source, names), DatasetError)
 
 
 def datasets_in(source: Source) -> list[str]:
-    """The files that would each be a dataset. Empty if they are ALOHA's, whose links name only the folder."""
+    """Returns the files that are each a dataset. ALOHA's are not, since its links name only the folder."""
     names = hdf5_files(source)
     known = _first_known(source, [name for name in names if EPISODE_FILE.fullmatch(name)] or names)
     return [] if isinstance(known, DatasetError) or known[1] is AlohaDataset else names
@@ -73,7 +73,7 @@ def _first_known(source: Source, names: list[str]) -> tuple[str, Layout] | Datas
 
 
 def _is_one_of_many(source: Source, name: str) -> bool:
-    """Whether the file is an ALOHA episode among its fellows. A broken one is taken at its name."""
+    """Returns whether the file is one ALOHA episode of a folder. A broken file is judged by its name."""
     if not (EPISODE_FILE.fullmatch(name) and source.can_list):
         return False
     known = _first_known(source, [name])

@@ -39,9 +39,8 @@ class RobomimicDataset(Dataset):
         self.episode_ids = sorted(int(match[1]) for match in map(DEMO.fullmatch, names) if match)
         self._first_demos = self.episode_ids[:2]
         if others := [name for name in names if not DEMO.fullmatch(name)]:
-            self.read_warnings.append(
-                ReadWarning(f"{file.name}: these are in data/ but are no demonstrations: {short_list(others)}.")
-            )
+            text = f"{file.name}: these are in data/ but are not demonstrations: {short_list(others)}."
+            self.read_warnings.append(ReadWarning(text))
         self.metadata = about = with_json_read(file.attributes() | file.attributes("data"))
         self.splits = sorted(file.names_in("mask"), key=natural_order)
         self.split, self.splits_are_optional = split, True
@@ -71,11 +70,8 @@ class RobomimicDataset(Dataset):
         if node.shape:
             listed.update(map(as_text, stored_array(file, split, node).rows(range(node.shape[0])).ravel()))
         if absent := sorted(listed - {f"demo_{number}" for number in self.episode_ids}):
-            self.read_warnings.append(
-                ReadWarning(
-                    f"{file.name}: mask/{split} names {short_list(absent)}, which it does not hold.", "unreadable"
-                )
-            )
+            text = f"{file.name}: mask/{split} names {short_list(absent)}, which it does not hold."
+            self.read_warnings.append(ReadWarning(text, "unreadable"))
         self.episode_ids = [number for number in self.episode_ids if f"demo_{number}" in listed]
         if not self.episode_ids:
             raise DatasetError(file.name, f"the split {split} is empty", "Choose another, or leave the split out.")
@@ -105,7 +101,7 @@ class RobomimicDataset(Dataset):
         return episode
 
     def _is_isaac_labs(self, arrays: Iterable[str]) -> bool:
-        """By the name of its environment, or by the way in which its recorder stores the scene."""
+        """Recognises Isaac Lab by the name of the environment, or by how its recorder stores the scene."""
         environment = str(as_object(self.metadata.get("env_args")).get("env_name"))
         return environment.startswith("Isaac-") or any(name.startswith(ISAAC_SCENES) for name in arrays)
 

@@ -44,7 +44,7 @@ def read_card(source: Source) -> dict[str, Any]:
 
 
 def read_configs(source: Source) -> tuple[dict[str, dict[str, list[str]]], str | None]:
-    """Subset -> split -> patterns of its files, and the default subset. No splits means that its folder decides."""
+    """Returns file patterns by subset and split, and the default subset. With no splits, the folder decides."""
     configs, default = {}, None
     for config in map(as_object, _as_list(read_card(source).get("configs"))):
         name = _text(config.get("config_name")) or "default"
@@ -59,7 +59,7 @@ def read_configs(source: Source) -> tuple[dict[str, dict[str, list[str]]], str |
 
 
 def _check_size(events: Iterable[Any], file: str) -> None:
-    """Before anything is built: deep nesting crashes the C loader, and aliases of aliases multiply."""
+    """Checks YAML before it is built: deep nesting crashes the C loader, and aliases of aliases multiply."""
     import yaml
 
     values, opened, sizes = 0, [], dict[str, int]()

@@ -52,7 +52,7 @@ class TableDataset(Dataset):
 
     @property
     def names(self) -> list[str]:
-        """Those that might be the game's: the subset, the split and the folder."""
+        """Returns the names that might be the game's: the subset's, the split's and the folder's."""
         subset = (self.subset or "").rpartition("/")[2]
         folder = self.files.location.replace("\\", "/").rpartition("/")[2]
         return [name for name in (subset, self.split, folder) if name]
@@ -65,12 +65,11 @@ class TableDataset(Dataset):
         self.episode_ids = list(range(count))
         self.read_warnings += [ReadWarning(gap.problem, "unreadable") for gap in self.gaps[:GAPS_NAMED]]
         if self.gaps[GAPS_NAMED:]:
-            self.read_warnings.append(
-                ReadWarning(f"Also missing or unreadable: {counted(len(self.gaps) - GAPS_NAMED, 'more file')}.")
-            )
+            text = f"Also missing or unreadable: {counted(len(self.gaps) - GAPS_NAMED, 'more file')}."
+            self.read_warnings.append(ReadWarning(text))
 
     def _renumbering(self, row: int) -> list[ReadWarning]:
-        """A warning for an episode that starts at `row`, if rows before it are lost."""
+        """Warns, for an episode that starts at `row`, if rows before it are lost."""
         lost: list[Gap] = [gap for gap in self.gaps if gap.row <= row]
         text = "Rows before this episode are lost, so the whole dataset may number it differently."
         return [ReadWarning(f"{text} {gap.problem}") for gap in lost[:1]]
@@ -89,9 +88,8 @@ def open_table(source: Source, choice: Choice, formats: Sequence[TableFormat]) -
     if not layout.subsets:
         remedy = "Download its data files too." if source.can_list else UNLISTABLE
         problem = " ".join(map(str, layout.warnings)) or remedy
-        raise DatasetError(
-            source.location, "this Hub dataset has no parquet, Arrow, CSV or JSON Lines files here", problem
-        )
+        cause = "this Hub dataset has no parquet, Arrow, CSV or JSON Lines files here"
+        raise DatasetError(source.location, cause, problem)
     if choice.subset is not None:
         subset = choose(source.location, "subset", choice.subset, _offered(layout.subsets))
         return _open_subset(source, layout, named_part(subset) or "", choice, formats)

@@ -53,7 +53,7 @@ class Layout:
         return bool(splits_holding(self.files(subset), inside))
 
     def files(self, subset: str) -> Files:
-        """Without the splits that have no file here: people often download a part of a repository."""
+        """Leaves out the splits that have no file here, since people often download only a part of a repository."""
         if not self.declared:
             return self.found[subset]
         files: Files = defaultdict(list)
@@ -65,7 +65,7 @@ class Layout:
         return dict(files)
 
     def guess_files(self, subset: str) -> Files:
-        """Where folders cannot be listed: the first shard of each split, by the names that `datasets` gives."""
+        """Guesses each split's first shard by the names that `datasets` gives, where folders cannot be listed."""
         files: Files = {}
         for split, patterns in {} if self.source.can_list else self.declared.get(subset, {}).items():
             names = [name for pattern in patterns for name in _first_shards(pattern, split)]
@@ -148,7 +148,7 @@ def _saved_files(source: Source, folder: str, warnings: list[ReadWarning]) -> li
 
 
 def _place(path: str) -> tuple[str, str]:
-    """The subset and split that a file's folders and name imply."""
+    """Returns the subset and split that a file's folders and name imply."""
     *folders, name = path.split("/")
     match = SPLIT_IN_NAME.match(name)
     split = (match[1] or match[2]) if match and match[1] != "data" else ""

@@ -68,7 +68,7 @@ class Shards:
         return self.files[index], row - int(self.starts[index])
 
     def take(self, rows: Array, columns: Sequence[str]) -> pa.Table:
-        """The given rows, in the given order."""
+        """Returns these rows, in the given order."""
         order = np.argsort(rows)
         ascending, parts = rows[order], []
         for file, start, stop in zip(self.files, self.starts, self.starts[1:], strict=False):
@@ -79,7 +79,7 @@ class Shards:
         return table if np.array_equal(ascending, rows) else table.take(np.argsort(order))
 
     def scan(self, columns: Sequence[str]) -> Iterator[pa.RecordBatch | Gap]:
-        """Every row, a few at a time. A group that cannot be read ends in a Gap, whose row is the next one scanned."""
+        """Yields all rows in batches. A group that cannot be read ends in a Gap, whose row is the next one scanned."""
         for index, (file, start) in enumerate(zip(self.files, self.starts.tolist(), strict=False)):
             first_new = index + SHARDS_AHEAD if index else 0
             for upcoming in self.files[first_new : index + SHARDS_AHEAD + 1]:

@@ -140,7 +140,7 @@ class Assembly:
             self._read(array)
 
     def keep_in_digest(self, array: Stored) -> None:
-        """For an array that is no signal or text of the episode. Stored reviews' digests may still cover it."""
+        """Adds an array that is not a signal or text to the episode's digest, if stored reviews' digests cover it."""
         if not 0 < len(self.span) <= array.shape[0] or repeats_observations(array.name):
             return
         try:
@@ -154,7 +154,7 @@ class Assembly:
             self.warnings.append(ReadWarning(str(error), "unreadable"))
 
     def add_final(self, array: Stored) -> None:
-        """The observation that follows the last action."""
+        """Adds the observation that follows the last action to the metadata."""
         last = range(len(self.span), len(self.span) + 1)
         value: Any
         try:

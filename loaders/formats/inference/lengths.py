@@ -29,7 +29,7 @@ class Fit(Enum):
 
 
 def should_be_per_step(name: str) -> bool:
-    """Whether the layouts place arrays of one row a step here."""
+    """Returns whether the published layouts keep an array of one row a step under this name."""
     top = name.partition("/")[0]
     return top in OBSERVED or name_words(top)[-1:] in (["action"], ["actions"]) or top in ACTED
 

@@ -14,7 +14,7 @@ COUNTER_WORDS = {"counter", "counters", "tick", "ticks"}
 
 
 def add_streams(episode: Episode) -> None:
-    """From its metadata, where such arrays lie."""
+    """Makes streams of the arrays in an episode's metadata that have a clock of their own."""
     apart = {
         name: value
         for name, value in episode.metadata.items()
@@ -42,7 +42,7 @@ def _kind(name: str) -> str | None:
 
 
 def _times_of(name: str, stamps: Array, of_steps: Mapping[str, Array], times: Array) -> Array | None:
-    """By a signal of the same kind, whose values run over the same range."""
+    """Converts stamps to the episode's time, through a signal of the same kind that covers the same range."""
     stamps = stamps.astype(np.float64)
     for other, stored in of_steps.items():
         own = stored.astype(np.float64)

@@ -111,15 +111,13 @@ class EpisodeReader:
             return table, rows.numbers, None
         frames = stored.ravel()
         if not (frames >= 0).all() or len(np.unique(frames)) < len(frames):
-            self.warnings.append(
-                ReadWarning(f"{rows.file.name}: frame_index repeats or is missing; rows are shown as stored.")
-            )
+            text = f"{rows.file.name}: frame_index repeats or is missing; rows are shown as stored."
+            self.warnings.append(ReadWarning(text))
             return table, rows.numbers, None
         order = np.argsort(frames)
         if (np.diff(order) < 0).any():
-            self.warnings.append(
-                ReadWarning(f"{rows.file.name}: the rows are out of order, so they are shown by frame_index.")
-            )
+            text = f"{rows.file.name}: the rows are out of order, so they are shown by frame_index."
+            self.warnings.append(ReadWarning(text))
             table = table.take(order)
         if frames.max() >= len(frames):
             self.warnings.append(
@@ -139,9 +137,8 @@ class EpisodeReader:
             else:
                 self.extras[name] = cells(column)
                 if name in self.info.features and self.info.features[name].kind == "signal":
-                    self.warnings.append(
-                        ReadWarning(f"{name} is not the same number of values at every step, so it is not plotted.")
-                    )
+                    text = f"{name} is not the same number of values at every step, so it is not plotted."
+                    self.warnings.append(ReadWarning(text))
         for column in filter(lambda column: is_language(column.type), table.schema):
             clock = self._clock(len(table))
             now = clock.times if clock.stamps is None else clock.stamps  # the entries are stamped as the rows are
@@ -167,11 +164,8 @@ class EpisodeReader:
         if parts := self.metadata.modality.groups.get(name):
             groups = {part: span for part, span in parts.items() if span.stop <= width}
             if outside := [part for part in parts if part not in groups]:
-                self.warnings.append(
-                    ReadWarning(
-                        f"{MODALITY} places {short_list(outside)} beyond the {counted(width, 'value')} of {name}."
-                    )
-                )
+                text = f"{MODALITY} places {short_list(outside)} beyond the {counted(width, 'value')} of {name}."
+                self.warnings.append(ReadWarning(text))
         if width == 1 and self.metadata.modality.indexes_tasks(name, values.dtype.name):
             self._counters.add(name)
         role = signal_role(name, values.dtype.name, width, self.metadata.modality)
@@ -193,27 +187,16 @@ class EpisodeReader:
                 )  # so that a change to any row counts as one to this episode
             unknown = sorted(used.difference(self.metadata.tasks))
             if unknown:
-                self.warnings.append(
-                    ReadWarning(
-                        f"The rows name task_index {short_list(unknown)}, which the table of tasks lacks.",
-                        "unknown-task",
-                        alternative=next(iter(listed), None),
-                    )
-                )
+                text = f"The rows name task_index {short_list(unknown)}, which the table of tasks lacks."
+                self.warnings.append(ReadWarning(text, "unknown-task", alternative=next(iter(listed), None)))
         if tasks and listed and not set(tasks) & set(listed):
-            self.warnings.append(
-                ReadWarning(
-                    f"The rows give the task {tasks[0]!r}, but the list of episodes gives {listed[0]!r}.",
-                    "task-conflict",
-                    alternative=listed[0],
-                )
-            )
+            text = f"The rows give the task {tasks[0]!r}, but the list of episodes gives {listed[0]!r}."
+            self.warnings.append(ReadWarning(text, "task-conflict", alternative=listed[0]))
         tasks = tasks or self.texts.get("task")
         if not tasks and listed:
             if len(listed) > 1:
-                self.warnings.append(
-                    ReadWarning("Several tasks are listed and nothing says when each applies; all are shown.")
-                )
+                text = "Several tasks are listed and nothing says when each applies; all are shown."
+                self.warnings.append(ReadWarning(text))
             tasks = ["; ".join(listed)] * max(steps, 1)
         if tasks and steps:
             self.texts.setdefault("task", tasks)

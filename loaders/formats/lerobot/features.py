@@ -37,7 +37,7 @@ class Feature:
 
     @cached_property
     def picture(self) -> PictureShape | None:
-        """Set for a camera that was stored as nested lists of numbers."""
+        """Returns the shape of a camera that was stored as nested lists of numbers, and None for any other feature."""
         return picture_shape("depth" if self.is_declared_depth else self.name, self.dtype, self.shape)
 
     @property
@@ -82,11 +82,8 @@ def parse_features(stored: object, file: str, warnings: list[ReadWarning]) -> di
         shape, dtype = entry.get("shape"), str(entry.get("dtype") or "").strip().lower()
         details = as_object(entry.get("video_info")) | as_object(entry.get("info"))
         if "video.codec" in details and dtype not in ("video", "image"):
-            warnings.append(
-                ReadWarning(
-                    f"{file}: {name} has the dtype {entry.get('dtype')!r}, but a codec, so it is read as video."
-                )
-            )
+            text = f"{file}: {name} has the dtype {entry.get('dtype')!r}, but a codec, so it is read as video."
+            warnings.append(ReadWarning(text))
             dtype = "video"
         features[name] = Feature(
             name=name,
@@ -117,5 +114,6 @@ def _name_groups(names: object) -> dict[str, range]:
         return {}
     groups, start = {}, 0
     for name, part in names.items():
-        groups[name] = range(start, start := start + len(flatten_names(part)))
+        groups[name] = range(start, start + len(flatten_names(part)))
+        start = groups[name].stop
     return groups

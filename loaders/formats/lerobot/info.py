@@ -58,7 +58,7 @@ class Info:
 
 
 def recognises(source: Source) -> bool:
-    """Also true of datasets that will be refused, so that the refusal can name the reason."""
+    """Also accepts datasets that will be refused, so that the refusal can name the reason."""
     return any(map(source.exists, MARKS))
 
 
@@ -104,9 +104,8 @@ def read_info(source: Source, warnings: list[ReadWarning]) -> Info:
 
     fps = step_rate(stored.get("fps"))
     if fps is None:
-        warnings.append(
-            ReadWarning(f"{file} gives no usable fps (found {stored.get('fps')!r}), so the rate is unknown.")
-        )
+        message = f"{file} gives no usable fps (found {stored.get('fps')!r}), so the rate is unknown."
+        warnings.append(ReadWarning(message))
     return Info(
         stored=stored,
         version=str(stored["codebase_version"]) if stored.get("codebase_version") else None,
@@ -125,9 +124,8 @@ def _major_version(stored: dict[str, Any], file: str, warnings: list[ReadWarning
     match = VERSION.match(str(declared))
     if match is None:
         major = 2 if "episode_index" in str(stored.get("data_path")) else 3
-        warnings.append(
-            ReadWarning(f"{file} has no usable codebase_version (found {declared!r}); its paths suggest v{major}.")
-        )
+        text = f"{file} has no usable codebase_version (found {declared!r}); its paths suggest v{major}."
+        warnings.append(ReadWarning(text))
         return major
     major = int(match[1])
     if major not in DEFAULT_TEMPLATES:
@@ -143,7 +141,6 @@ def parse_splits(info: Info, file: str, warnings: list[ReadWarning]) -> dict[str
         if match := SPLIT_RANGE.fullmatch("".join(str(text).split())):
             splits[name] = range(int(match[1] or 0), int(match[2] or 2**62))
         else:
-            warnings.append(
-                ReadWarning(f"{file}: the split {name!r} is {text!r}, not a range such as '0:50', so it is left out.")
-            )
+            message = f"{file}: the split {name!r} is {text!r}, not a range such as '0:50', so it is left out."
+            warnings.append(ReadWarning(message))
     return splits

@@ -16,7 +16,7 @@ def is_language(kind: pa.DataType) -> bool:
 
 
 def language_texts(rows: Sequence[Any], times: Array | None) -> LazySteps[str]:
-    """For each step, the entries in force, one a line."""
+    """Returns for each step the entries in force, one a line."""
 
     def text_at(step: int) -> str:
         entries = [entry for entry in rows[step] or () if entry]

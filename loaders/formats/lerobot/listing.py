@@ -60,7 +60,7 @@ class Listing:
             warnings.append(ReadWarning(text, "length-mismatch"))
 
     def entry(self, episode_id: int) -> Entry:
-        """What is listed about an episode, without its statistics."""
+        """Returns what is listed about an episode, without its statistics."""
         part, row = self._places[episode_id]
         return part.entry_at(row)
 
@@ -123,7 +123,8 @@ class Listing:
         paths: list[str] = []
         for chunk in range(MOST_GUESSED):
             names = (f"{PARQUET_LISTING}/chunk-{chunk:03d}/file-{file:03d}.parquet" for file in range(MOST_GUESSED))
-            paths += (found := list(takewhile(self._source.exists, names)))
+            found = list(takewhile(self._source.exists, names))
+            paths += found
             if len(found) < self._info.chunk_size or len(paths) >= MOST_GUESSED:
                 break
         return paths
@@ -139,11 +140,8 @@ class Listing:
                 entries = counted(unnumbered, "entry", "entries")
                 warnings.append(ReadWarning(f"The list of episodes has {entries} with no usable episode_index."))
             if repeated := [episode_id for episode_id, count in counts.items() if count > 1]:
-                warnings.append(
-                    ReadWarning(
-                        f"These episodes are listed more than once; the first entry is used: {short_list(repeated)}."
-                    )
-                )
+                text = f"These episodes are listed more than once; the first entry is used: {short_list(repeated)}."
+                warnings.append(ReadWarning(text))
 
     def _add_unlisted(self, warnings: list[ReadWarning]) -> None:
         """Find in the data files the episodes that a damaged list has lost."""
@@ -152,9 +150,8 @@ class Listing:
             part = Part(list(unlisted), [None] * len(unlisted), lambda _: {})
             self._places |= {episode_id: (part, row) for row, episode_id in enumerate(unlisted)}
             self._places = dict(sorted(self._places.items()))
-            warnings.append(
-                ReadWarning(f"These episodes are not listed, but were found in the data files: {short_list(unlisted)}.")
-            )
+            text = f"These episodes are not listed, but were found in the data files: {short_list(unlisted)}."
+            warnings.append(ReadWarning(text))
 
     def _stored_ids(self) -> Iterator[int]:
         template = self._info.data_path

@@ -34,11 +34,8 @@ def read_modality(source: Source, warnings: list[ReadWarning]) -> Modality:
         for name, part in as_object(modality.stored.get(role)).items():
             start, end = (whole_number(as_object(part).get(edge)) for edge in ("start", "end"))
             if start is None or end is None or start >= end:
-                warnings.append(
-                    ReadWarning(
-                        f"{source.name(MODALITY)}: {role}.{name} has no usable start and end, so it is ignored."
-                    )
-                )
+                text = f"{source.name(MODALITY)}: {role}.{name} has no usable start and end, so it is ignored."
+                warnings.append(ReadWarning(text))
                 continue
             column = str(part.get("original_key") or default_column)
             modality.groups.setdefault(column, {})[name] = range(start, end)

@@ -106,6 +106,5 @@ def _rows_of_own_file(file: ParquetFile, episode_id: int, entry: Entry, warnings
 
 def _absent(file: ParquetFile, episode_id: int) -> DatasetError:
     held = short_list(file.distinct("episode_index"), 6) or "none"
-    return DatasetError(
-        file.name, f"it has no rows of episode {episode_id} (its episodes: {held})", CHECK_LISTING, kind="pointer"
-    )
+    cause = f"it has no rows of episode {episode_id} (its episodes: {held})"
+    return DatasetError(file.name, cause, CHECK_LISTING, kind="pointer")

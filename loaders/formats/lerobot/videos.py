@@ -118,9 +118,8 @@ class ClipFinder:
         theirs = list(map(is_in_sequence, others))
         file, owners = self.source.name(self._path(camera, place)), short_list(ids[others].astype(int).tolist(), 5)
         if not ours and all(theirs):
-            raise DatasetError(
-                file, f"the metadata points to the frames of episode {owners}", CHECK_LISTING, kind="pointer"
-            )
+            cause = f"the metadata points to the frames of episode {owners}"
+            raise DatasetError(file, cause, CHECK_LISTING, kind="pointer")
         if ours and not any(theirs):
             return ()
         doubt = f"the metadata gives this stretch of video to episode {owners} as well"

@@ -69,7 +69,8 @@ def _save(log: Log, tracks: Tracks) -> None:
         arrays |= {f"{part} {at}": array for part, array in parts.items() if array is not None}
     head = [list(tracks.times), about, tracks.left_out, [[each.text, each.kind] for each in tracks.warnings]]
     saved: dict[str, Any] = arrays | {"head": np.frombuffer(json.dumps(head).encode(), np.uint8)}
-    np.savez(file := io.BytesIO(), **saved)
+    file = io.BytesIO()
+    np.savez(file, **saved)
     data, pieces = file.getvalue(), decoded_logs()
     if len(data) < pieces.limit / 2:
         with suppress(sqlite3.Error, OSError):

@@ -26,7 +26,7 @@ class LogCamera(Camera):
         self._log, self._topic, self._clock, self._timing = log, topic, clock, timing
 
     def _number_at(self, step: int) -> int | None:
-        """Of its message."""
+        """Returns the number of the message that this step shows."""
         if self._topic == self._clock:
             return step
         return self._timing.latest(self._topic, self._timing.time(self._clock, step))
@@ -66,9 +66,8 @@ class LogCamera(Camera):
 
     def _sent_at(self, step: int) -> int:
         if (number := self._number_at(step)) is None or (self._video and step < self.first_step):
-            raise DatasetError(
-                self._topic, f"it has sent no picture by step {step}", f"Its first is at step {self.first_step}."
-            )
+            cause = f"it has sent no picture by step {step}"
+            raise DatasetError(self._topic, cause, f"Its first is at step {self.first_step}.")
         return number
 
     def stored(self, step: int) -> bytes | None:

@@ -11,7 +11,7 @@ TARGET_WORDS = COMMAND_WORDS | {"action", "actions", "target", "goal", "desired"
 
 
 def type_name(channel: Channel) -> str:
-    """Without its package."""
+    """Returns the name of the channel's message type, without its package."""
     return channel.kind.replace(".", "/").rpartition("/")[2]
 
 

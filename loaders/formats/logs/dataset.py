@@ -41,11 +41,8 @@ class LogDataset(Dataset):
             self.stored_bytes = sum(files.require(path).size for parts in recordings for path in parts)
         log = self._first_readable()
         if layout.clock and layout.clock not in log.channels:
-            raise DatasetError(
-                log.name,
-                f"the layout's clock, {layout.clock!r}, is none of its channels",
-                f"Choose from: {short_list(list(log.channels))}.",
-            )
+            cause = f"the layout's clock, {layout.clock!r}, is not a channel of this log"
+            raise DatasetError(log.name, cause, f"Choose from: {short_list(list(log.channels))}.")
         self._clock = clock = layout.clock or main_channel(log)
         with suppress(DatasetError):
             self.fps = rate_of(log, clock, may_read=not self._is_large(log))
@@ -79,9 +76,8 @@ class LogDataset(Dataset):
         log = _open(files, self._recordings[position])
         clock, warnings = self._clock if self._clock in log.channels else main_channel(log), list(log.warnings)
         if clock != self._clock:
-            warnings.append(
-                ReadWarning(f"{log.name} has no message of {self._clock}, so its steps are those of {clock}.")
-            )
+            text = f"{log.name} has no message of {self._clock}, so its steps are those of {clock}."
+            warnings.append(ReadWarning(text))
         limits.STEPS.check(log.count(clock), log.name, f"the number of messages of {clock}")
         is_large, known = self._is_large(log), list[Fields]()
         timing, scope = Timing(log), DigestScope(left_out=set(), task=_task_as_logged(log))
@@ -127,9 +123,8 @@ class LogDataset(Dataset):
 def _open(files: Pinned, parts: list[str]) -> Log:
     log = Log(files, parts)
     if not log.channels:
-        raise DatasetError(
-            log.name, "the log holds no message", " ".join(map(str, log.warnings)) or "Check what was recorded."
-        )
+        cause = "the log holds no message"
+        raise DatasetError(log.name, cause, " ".join(map(str, log.warnings)) or "Check what was recorded.")
     return log
 
 

@@ -48,9 +48,8 @@ def fields_of(log: Log, tracks: Tracks, clock: str, timing: Timing) -> Fields:
     found.warnings = [*tracks.warnings, *_late_cameras(log, tracks, timing)]
     if tracks.left_out:
         found.metadata["not decoded"] = tracks.left_out
-        found.warnings.append(
-            ReadWarning(f"These are not shown, and Metadata says why: {short_list(list(tracks.left_out), 6)}.")
-        )
+        text = f"These are not shown, and Metadata says why: {short_list(list(tracks.left_out), 6)}."
+        found.warnings.append(ReadWarning(text))
     listed = tracks.as_listed or tracks.by_path
     logged = {path: each for path, each in listed.items() if not needs_preprocessing(log.channels[each.topic])}
     is_same = logged == measured and np.array_equal(steps, tracks.times[clock])
@@ -81,7 +80,7 @@ def _at_steps(log: Log, tracks: dict[str, Track], steps: Array) -> Fields:
 
 
 def _timed(tracks: Tracks, timing: Timing) -> tuple[dict[str, Array], dict[str, Track]]:
-    """Its `times` and `by_path`, with the times by which channels are paired."""
+    """Returns the tracks' `times` and `by_path`, with the times by which channels are paired."""
     times, by_path = dict(tracks.times), dict(tracks.by_path)
     for topic in timing.delays:
         logged = tracks.times[topic]
@@ -98,7 +97,7 @@ def _timed(tracks: Tracks, timing: Timing) -> tuple[dict[str, Array], dict[str, 
 
 
 def _unmeasured(log: Log, path: str, track: Track) -> list[str]:
-    """The joints for which a message only ever has NaN, which is how ROS says that a robot lacks that sensor."""
+    """Returns the joints that are always NaN, which is how ROS says that a robot lacks that sensor."""
     if track.values.dtype.kind != "f" or not track.names or "Joint" not in type_name(log.channels[track.topic]):
         return []
     is_blank = np.asarray(np.isnan(track.values).all(axis=0))
@@ -117,7 +116,7 @@ def _without(track: Track, names: list[str]) -> Track | None:
 
 
 def _late_cameras(log: Log, tracks: Tracks, timing: Timing) -> Iterator[ReadWarning]:
-    """Those that cannot go by their stamps, as when these are in a simulator's time, but that seem to be late."""
+    """Warns of cameras that seem late but cannot be paired by their stamps, as in a simulator's time."""
     stamped = {}
     for topic, channel in log.channels.items():
         has_stamp = tracks.stamps[topic] != NO_STAMP
@@ -149,7 +148,11 @@ def _stamps_note(tracks: Tracks, timing: Timing) -> dict[str, str]:
         if each.values.dtype.kind == "f" and each.values.ndim == 1
     }
     topic = max(delays, key=lambda name: abs(delays[name]), default=None)
-    return {"header stamps": f"Those of {topic} lie {delays[topic]:,.3f} s before the log's times."} if topic else {}
+    return (
+        {"header stamps": f"The stamps of {topic} are {delays[topic]:,.3f} s earlier than its log times."}
+        if topic
+        else {}
+    )
 
 
 def _role_of(path: str, track: Track, channel: Channel) -> Role:

@@ -55,7 +55,7 @@ def in_first_order(message: Message, orders: dict[frozenset[str], list[str]]) ->
 
 
 def _time_of(message: Message) -> list[Any] | None:
-    """Its seconds and nanoseconds, if it is a time."""
+    """Returns the seconds and nanoseconds of a message that is a time."""
     if message.keys() in TIME_FIELDS and all(isinstance(value, NUMBER) for value in message.values()):
         return [value for _, value in sorted(message.items(), key=lambda item: item[0][0] == "n")]
     return None

@@ -45,7 +45,7 @@ def payload(message: Message) -> bytes:
 
 
 def format_of(message: Message) -> str:
-    """Of a compressed one, image_transport writes "ENCODING; CODEC compressed ENCODING", before and in the file."""
+    """For a compressed picture, image_transport writes "ENCODING; CODEC compressed ENCODING": original, then stored."""
     return str(message.get("encoding") or message.get("format") or "").lower()
 
 
@@ -67,12 +67,13 @@ def stored_file(message: Message) -> bytes | None:
 def _is_exchanged(message: Message) -> bool:
     """OpenCV's encoders take any pixels for BGR, so those that were handed over as RGB have red and blue exchanged."""
     encoding, separator, compression = format_of(message).partition(";")
-    handed_over = match[1] if (match := COMPRESSED_FROM.search(compression)) else encoding.strip()
+    match = COMPRESSED_FROM.search(compression)
+    handed_over = match[1] if match else encoding.strip()
     return bool(separator) and handed_over.startswith("rgb")
 
 
 def as_raw(message: Message, file: str, what: str) -> Message:
-    """What zstd_image_transport has packed, which it does with gzip. Any other message stays as it is."""
+    """Unpacks a message of zstd_image_transport, which in fact uses gzip. Any other message stays as it is."""
     if "width" in message or format_of(message) != "zstd":
         return message
     data = payload(message)

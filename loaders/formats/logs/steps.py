@@ -14,7 +14,7 @@ MESSAGES_TIMED = 300
 
 
 def main_channel(log: Log) -> str:
-    """The main camera; with none the joints' states, or else the busiest channel that is about the robot."""
+    """Returns the main camera, else the joints' states, else the busiest channel that is about the robot."""
     words = {topic: set(split_words(topic)) for topic in log.channels}
     cameras = [topic for topic, channel in log.channels.items() if is_camera(channel)]
     moving = [topic for topic in cameras if log.count(topic) > 1]
@@ -37,7 +37,7 @@ def main_channel(log: Log) -> str:
 
 
 def rate_of(log: Log, topic: str, *, may_read: bool) -> float | None:
-    """From its first messages; or, since those of a large log take long to reach, from the index."""
+    """Measures a topic's rate from its first messages or, where those take long to reach, from the index."""
     if (count := log.count(topic)) < 2:
         return None
     if not may_read:

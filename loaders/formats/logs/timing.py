@@ -21,7 +21,7 @@ LONGEST_DELAY_NS = 10**9  # stamps that lie further apart are taken to come from
 
 
 def stamp_of(message: Message) -> int:
-    """From ROS's header or Foxglove's field, in nanoseconds."""
+    """Returns the nanoseconds in ROS's header or in Foxglove's field."""
     header = message.get("header")
     stamp = header.get("stamp") if isinstance(header, dict) else message.get("timestamp")
     nanoseconds = nanoseconds_of(stamp) if isinstance(stamp, dict) else None
@@ -41,7 +41,7 @@ class Timing:
 
     @cached_property
     def _found(self) -> tuple[int, dict[str, int]]:
-        """How far the stamps' clock lies behind the log's, and how late each channel on that clock arrives."""
+        """Returns how far the stamps' clock lies behind the log's, and how late each channel on that clock arrives."""
         cameras = self._lags(is_camera, LONGEST_DELAY_NS)
         if not cameras:
             return 0, {}
@@ -57,11 +57,11 @@ class Timing:
 
     @property
     def delays(self) -> dict[str, int]:
-        """Of the channels that go by their stamps, in nanoseconds."""
+        """Returns how many nanoseconds late each channel is that is paired by its stamps."""
         return self._found[1]
 
     def _lags(self, is_wanted: Callable[[Channel], bool], most_drift: int) -> dict[str, int]:
-        """How long after its stamp a message is logged, where the stamps keep pace with the log's clock."""
+        """Returns how long after its stamp each channel is logged, where the stamps keep pace with the log's clock."""
         lags = {}
         for topic, channel in self._log.channels.items():
             numbers = range(self._log.count(topic))
@@ -72,7 +72,7 @@ class Timing:
         return lags
 
     def _lag(self, topic: str, numbers: range) -> int | None:
-        """None unless their stamps advance."""
+        """Returns the median time from stamp to logging, or None unless the stamps advance."""
         logged: dict[int, int] = {}
         with suppress_damage():  # reading the messages reports it
             logged = {self._stamp(topic, number): self._log.message(topic, number).time for number in numbers}
@@ -85,7 +85,7 @@ class Timing:
         return NO_STAMP
 
     def times(self, topic: str, logged: Array, stamps: Array) -> Array:
-        """Of messages of a channel in `delays`. One whose stamp is missing or far off counts as late as usual."""
+        """Returns times for a channel in `delays`. A missing or far-off stamp counts as late as usual."""
         offset, delays = self._found
         usual = logged - delays[topic]
         is_sound = (stamps != NO_STAMP) & (np.abs(stamps + offset - usual) <= LONGEST_DELAY_NS)

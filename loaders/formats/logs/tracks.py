@@ -110,15 +110,15 @@ class _Reader:
             if len(reasons) == len(self.times[topic]):
                 found.left_out[topic] = f"{self.log.channels[topic].kind}: {reasons[0]}"
             else:
-                found.warnings.append(
-                    ReadWarning(f"{self.log.name}: {len(reasons):,} messages of {topic} are left out: {reasons[0]}.")
-                )
+                text = f"{self.log.name}: {len(reasons):,} messages of {topic} are left out: {reasons[0]}."
+                found.warnings.append(ReadWarning(text))
         return found
 
 
 def read_tracks(log: Log, each: Callable[..., list[Any]], on_progress: Callable[[float], None]) -> Tracks:
     """`each` is its source's `map`."""
-    found = _read_all(reader := _Reader(log, reorders=True), each, on_progress)
+    reader = _Reader(log, reorders=True)
+    found = _read_all(reader, each, on_progress)
     if reader.has_reordered:
         found.as_listed = _read_all(_Reader(log, reorders=False), each, lambda _: None).by_path
     return found
@@ -147,7 +147,8 @@ def _read_all(reader: _Reader, each: Callable[..., list[Any]], on_progress: Call
                     reader.add(topic, records[topic])
             if isinstance(records, DatasetError):
                 errors.append(records)
-            on_progress((done := done + log.chunks[place][1].size) / (log.size + 1))
+            done += log.chunks[place][1].size
+            on_progress(done / (log.size + 1))
     found = reader.finish()
     if errors:
         extent = f"The messages of {len(errors):,} of its {len(log.chunks):,} chunks are missing."

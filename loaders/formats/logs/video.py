@@ -19,7 +19,8 @@ HELD_BACK = 16
 
 def video_codec(text: str) -> str | None:
     """The one that a message's format names. Encoders such as Isaac ROS's send video as CompressedImage."""
-    return match[1].replace(".", "") if (match := CODEC_NAME.search(text)) else None
+    match = CODEC_NAME.search(text)
+    return match[1].replace(".", "") if match else None
 
 
 class MessageVideo:

@@ -36,6 +36,6 @@ def bounds_of(space: Space, width: int) -> tuple[Array, Array] | None:
 
 
 def summary(space: Space) -> str:
-    """Without its bounds, which for an image take a megabyte."""
+    """Describes a space without its bounds, which for an image take a megabyte."""
     details = (space[key] for key in ("dtype", "shape", "n") if key in space)
     return " ".join(map(str, [space.get("type", "unknown"), *details]))[:200]

@@ -44,9 +44,8 @@ class RldsDataset(Dataset):
         version = choose(folder.location, "version", choice.version, versions) if len(configs) > 1 else None
         version = version or next(iter(versions), "")
         if not is_version and choice.subset is None and not _is_within(choice.inside, config, version):
-            raise DatasetError(
-                source.name(choice.inside), f"there is no {INFO} here", "Open a complete version's folder."
-            )
+            cause = f"there is no {INFO} here"
+            raise DatasetError(source.name(choice.inside), cause, "Open a complete version's folder.")
         super().__init__(folder.child(version) if versions else folder)
         self._version_folder = version if len(configs) > 1 else None
         if len(configs) > 1:
@@ -92,11 +91,11 @@ class RldsDataset(Dataset):
         lengths = [whole_number(length) for length in stored] if isinstance(stored, list) else [None]
         if None in lengths:
             raise DatasetError(file, f"the shardLengths of {self.split} are not counts", MEND)
-        limits.EPISODES.check(total := sum(filter(None, lengths)), file, f"the sum of the shardLengths of {self.split}")
+        total = sum(filter(None, lengths))
+        limits.EPISODES.check(total, file, f"the sum of the shardLengths of {self.split}")
         if not total:
-            raise DatasetError(
-                file, "the dataset is empty: no shardLengths list an episode", "Build or download it again."
-            )
+            cause = "the dataset is empty: no shardLengths list an episode"
+            raise DatasetError(file, cause, "Build or download it again.")
         self._ends = np.cumsum([length or 0 for length in lengths])
         self.episode_ids = list(range(total))
 
@@ -104,9 +103,8 @@ class RldsDataset(Dataset):
         container = str(self._info.get("fileFormat") or "tfrecord")
         # TFDS can keep a second copy in another container beside the one it names.
         if container != "tfrecord" and not self.files.exists(self._shard_path(0)):
-            raise DatasetError(
-                self.files.name(INFO), f"the shards are {container} files, which are not supported", TFRECORD_COPY
-            )
+            cause = f"the shards are {container} files, which are not supported"
+            raise DatasetError(self.files.name(INFO), cause, TFRECORD_COPY)
 
     def _with_class_names(self, leaf: Leaf) -> Leaf:
         if leaf.kind != "label" or not self.files.exists(leaf.labels_file):

@@ -92,9 +92,8 @@ class EpisodeReader:
                 problems[leaf.name] = str(error)
         described = tuple(f"{leaf.key}/" for leaf in self._leaves)
         if unknown := [key for key in self._example if not f"{key}/".startswith(described)]:
-            self.warnings.append(
-                ReadWarning(f"The record holds fields that features.json lacks: {short_list(unknown)}. See Metadata.")
-            )
+            text = f"The record holds fields that features.json lacks: {short_list(unknown)}. See Metadata."
+            self.warnings.append(ReadWarning(text))
             self.metadata |= {key: bytes(self._example[key].body) for key in unknown}
         return columns, problems
 

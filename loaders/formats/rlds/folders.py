@@ -23,14 +23,14 @@ def holds_shards(source: Source) -> bool:
 
 
 def versions(source: Source) -> list[str]:
-    """Newest first."""
+    """Returns the versions, newest first."""
     names = [entry.name for entry in source.entries() if entry.is_folder and VERSION.fullmatch(entry.name)]
     names.sort(key=natural_order, reverse=True)
     return [name for name in names if holds_shards(source.child(name))]
 
 
 def configs(source: Source) -> list[str]:
-    """Empty for a folder of several datasets, which looks the same but whose members name no config."""
+    """Returns none for a folder of several datasets, which looks the same but whose members name no config."""
     names = [entry.name for entry in source.entries() if entry.is_folder]
     for name in names[:REMOTE_FOLDERS_TRIED] if source.is_remote else names:
         if known := versions(source.child(name)):

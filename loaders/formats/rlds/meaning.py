@@ -10,7 +10,7 @@ from .schema import Leaf
 
 
 def picture_kind(leaf: Leaf) -> PictureKind | None:
-    """None if its items are not pictures."""
+    """Returns None if the leaf's items are not pictures."""
     name = leaf.path[-1]
     if leaf.kind == "image":
         return naming.picture_kind(name, leaf.dtype, (leaf.shape[2] or 3) if leaf.shape[2:] else 1)

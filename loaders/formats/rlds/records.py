@@ -79,9 +79,8 @@ def _length_at(file: BinaryIO, offset: int, size: int, name: str, rank: int) -> 
     if masked_checksum(header[:8]) != checksum:
         if offset == 0 and header.startswith(b"\x1f\x8b"):
             raise DatasetError(name, "the shard is compressed with gzip", "Decompress it, keeping its name.")
-        raise DatasetError(
-            name, f"the header of record {rank}, at byte {offset:,}, fails its checksum", kind="checksum"
-        )
+        cause = f"the header of record {rank}, at byte {offset:,}, fails its checksum"
+        raise DatasetError(name, cause, kind="checksum")
     if length > size - offset - HEADER.size - CHECKSUM_BYTES:
         raise DatasetError(name, f"the shard is truncated: record {rank} should hold {length:,} bytes")
     return int(length)

@@ -75,7 +75,7 @@ class Values:
         return int(np.count_nonzero(self._varints() < 0x80))
 
     def integers(self) -> Array:
-        """As uint64: a negative number is stored as its bit pattern."""
+        """Returns uint64 values, in which a negative number is its bit pattern."""
         stored = self._varints()
         ends = np.flatnonzero(stored < 0x80)
         lengths = np.diff(ends, prepend=-1)
@@ -88,7 +88,7 @@ class Values:
         return values
 
     def small_integers(self) -> Array:
-        """As uint8, several times faster: the first byte of a varint below 256 is the value itself."""
+        """Returns uint8 values, several times faster: the first byte of a varint below 256 is the value itself."""
         stored = self._varints()
         is_first = np.ones(len(stored), bool)
         np.less(stored[:-1], 0x80, out=is_first[1:])

@@ -44,9 +44,8 @@ class Archive(Source):
             try:
                 listed = zipfile.ZipFile(file).infolist()
             except (NotImplementedError, OSError, ValueError, zipfile.BadZipFile) as error:
-                raise DatasetError(
-                    self.location, f"it is no zip file, or it is truncated ({error_summary(error)})"
-                ) from error
+                cause = f"it is not a zip file, or it is truncated ({error_summary(error)})"
+                raise DatasetError(self.location, cause) from error
         files = (each for each in listed if not each.is_dir() and not each.filename.startswith("__MACOSX"))
         return Directory({each.filename: each for each in files})
 

@@ -18,7 +18,7 @@ LONGEST_HEADER = 10_012
 
 
 def count_npy_names(archive: Archive) -> int:
-    """Those of a group's arrays count once, however many groups have them."""
+    """Counts the arrays' names. A name counts once, however many groups have it."""
     count = sum(name.endswith(NPY) for name in archive.directory.by_last_name)
     limits.FIELDS.check(count, archive.location, "the file")
     return count
@@ -35,7 +35,7 @@ def npy_array(archive: Archive, path: str) -> StoredArray:
     except DatasetError as error:
         return unreadable(error)
     except (SyntaxError, TokenError, ValueError) as error:
-        return unreadable(DatasetError(archive.location, f"{name} is no NumPy array ({error_summary(error)})"))
+        return unreadable(DatasetError(archive.location, f"{name} is not a NumPy array ({error_summary(error)})"))
     if dtype.hasobject:
         return pickled(archive.location, name, shape)
     start, row_bytes = head.tell(), math.prod(shape[1:]) * dtype.itemsize

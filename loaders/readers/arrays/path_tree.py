@@ -13,7 +13,7 @@ class PathTree:
         self._top = self._entries_of("")
 
     def under(self, folder: str) -> list[str]:
-        """At any depth, from the folder on, and in the order in which they were given."""
+        """Returns the paths at any depth below a folder, relative to it, in the order in which they were given."""
         if not folder:
             return list(self._places)
         start, stop = (bisect_left(self._sorted, folder + mark) for mark in "/0")  # "0" follows "/" in ASCII

@@ -35,11 +35,12 @@ class ZarrTree:
     def _json(self, node: str, file: str) -> Json | None:
         if self._consolidated:
             return self._consolidated.get(f"{node}/{file}".lstrip("/"))
-        return read_object(self._source, path) if self._source.exists(path := self._path(node, file)) else None
+        path = self._path(node, file)
+        return read_object(self._source, path) if self._source.exists(path) else None
 
     @cached_property
     def _consolidated(self) -> dict[str, Json]:
-        """Only where folders cannot be listed, since it may be out of date."""
+        """Reads consolidated metadata only where folders cannot be listed, since it may be out of date."""
         source = self._source
         if source.can_list:
             return {}
@@ -69,7 +70,7 @@ class ZarrTree:
         return as_object(newer.get("attributes") if newer else self._json(group, ".zattrs"))
 
     def arrays(self, group: str) -> dict[str, StoredArray]:
-        """By their paths from the group."""
+        """Returns the arrays below a group, by their paths from it."""
         found: dict[str, StoredArray] = {}
         for node, metadata in self._walk(group, DEEPEST):
             limits.FIELDS.check(len(found), self.name, f"the group /{group}")

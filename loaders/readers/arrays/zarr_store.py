@@ -14,7 +14,7 @@ from ...sources import Source
 
 
 def open_array(source: Source, path: str, metadata: dict[str, Any]) -> Any:
-    """From metadata that has been looked at, so that the library reads none of its own."""
+    """Opens an array from metadata that has been checked, so that the library reads none of its own."""
     return zarr.Array.from_dict(StorePath(_ChunkStore(source, path)), dict(metadata))
 
 

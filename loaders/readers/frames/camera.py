@@ -75,7 +75,7 @@ class Camera(ABC):
         return self
 
     def _as_colour(self) -> None:
-        """For depth that turns out to be rendered into an ordinary picture, which holds no distances."""
+        """Treats depth as colour once it turns out to be rendered as a picture, which holds no distances."""
         self.kind, self.unit, self._convert = PictureKind.COLOUR, None, None
 
     def info(self) -> CameraInfo:
@@ -93,7 +93,7 @@ class Camera(ABC):
         return None
 
     def packets_around(self, step: int) -> list[LabelledPacket] | None:
-        """Those of a stretch that holds this step and decodes by itself, if `info().for_browsers` is set."""
+        """Returns the packets of a stretch that holds this step and decodes alone, if `info().for_browsers` is set."""
         return None
 
     def unconverted(self, step: int) -> Array:
@@ -101,7 +101,7 @@ class Camera(ABC):
         return self._pixels(checked_step(step, self._length))
 
     def has_frames(self) -> Array:
-        """For each step, whether it has a frame, as far as that shows without decoding."""
+        """Returns for each step whether it has a frame, as far as that shows without decoding."""
         return np.ones(self._length, bool)
 
     def prefetch(self) -> None:
@@ -128,7 +128,7 @@ class Camera(ABC):
 
     @cached_property
     def _float_range(self) -> tuple[int, int]:
-        """What black and white are in a picture of real numbers, going by its first, middle and last frame."""
+        """Returns the values of black and white in a picture of floats, judged by the first, middle and last frame."""
         low = high = 0.0
         for step in {0, self._length // 2, self._length - 1}:
             with suppress(DatasetError):
@@ -138,7 +138,7 @@ class Camera(ABC):
 
     @property
     def first_step(self) -> int:
-        """Before it, its channel had sent nothing yet, which is no fault."""
+        """Before this step the camera's channel had sent nothing, which is not a fault."""
         return 0
 
     def __len__(self) -> int:

@@ -40,7 +40,7 @@ def unsupported(file: str, what: str) -> DatasetError:
 
 
 def video_error(file: str, error: Exception) -> DatasetError:
-    """What FFmpeg's failure to read an open file means."""
+    """Explains FFmpeg's failure to read an open file."""
     if isinstance(error, av.error.PatchWelcomeError) or getattr(error, "errno", None) == errno.ENOSYS:
         return unsupported(file, "this variant of the video's codec")
     return DatasetError(file, f"the video is truncated or damaged ({error_summary(error)})")

@@ -32,7 +32,7 @@ class LabelledPacket:
 
 
 def setup_of(codec: av.VideoCodecContext) -> VideoSetup | None:
-    """None for what browsers lack, or might give other colours than we do."""
+    """Returns None for a codec that browsers lack, or might decode to other colours than we do."""
     name, setup = codec.codec.canonical_name, bytes(codec.extradata or b"")
     if (
         codec.pix_fmt not in ("yuv420p", "yuvj420p")
@@ -50,7 +50,7 @@ def setup_of(codec: av.VideoCodecContext) -> VideoSetup | None:
 
 
 def labelled(stored: StoredVideo, first_step: int) -> list[LabelledPacket] | None:
-    """In stored order. None unless each step has exactly one, and they are few enough to send at once."""
+    """Returns the packets in stored order, if each step has exactly one and they are few enough to send at once."""
     found, size = [], 0
     with stored.packets(stored.end) as (_, packets):
         for packet in packets:

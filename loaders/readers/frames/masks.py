@@ -22,7 +22,7 @@ OVERLAY_STRENGTH = 0.65
 
 
 def coloured_mask(mask: Array) -> Array:
-    """Of a mask on its own. Whichever id fills the most is taken for the background."""
+    """Colours a mask that belongs to no camera. The id that fills the most is taken for the background."""
     ids, places, counts = np.unique(mask, return_inverse=True, return_counts=True)
     palette = np.array([OBJECT_COLOURS[mask_id % len(OBJECT_COLOURS)] for mask_id in ids.tolist()], np.uint8)
     palette[counts.argmax()] = BACKGROUND

@@ -65,7 +65,7 @@ class StoredVideo:
 
 
 def find_stored(decoder: Decoder, source: Source, path: str, pts: Array, stored_at: range) -> StoredVideo | None:
-    """None where a copy might not decode to the same frames."""
+    """Returns None where a copy of the packets might not decode to the same frames."""
     codec = decoder.stream.codec_context
     if codec.codec.canonical_name not in COPIED_CODECS or not {"mp4", "webm"} & set(
         decoder.container.format.name.split(",")

@@ -48,7 +48,7 @@ def is_upright(image: Image.Image, data: bytes) -> bool:
 
 
 def _turn_upright(image: Image.Image) -> None:
-    """As the `datasets` library does, through which trainers read images."""
+    """Turns a picture as the `datasets` library does, through which trainers read images."""
     image.load()
     with suppress(*BROKEN_EXIF):  # after it has turned the pixels, Pillow writes the other tags anew
         ImageOps.exif_transpose(image, in_place=True)

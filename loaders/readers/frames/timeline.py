@@ -77,7 +77,8 @@ def build_timeline(decoder: Decoder, clip: Clip, expect: Callable[[range], None]
     seconds = stream.duration * tick if stream.duration else (decoder.container.duration or 0) / av.time_base
     ends_with_file = clip.end_of_file is not None and abs(seconds - clip.end_of_file) < 0.5 / rate
     low, high = bound(clip.start), np.inf if clip.end is None or ends_with_file else bound(clip.end)
-    expect(stored_at := _stored_at(decoder, low, high))
+    stored_at = _stored_at(decoder, low, high)
+    expect(stored_at)
     frames = _from_index(decoder, low, high) or _from_packets(decoder, low, high)
     if not len(frames.pts):
         length = f", but the video lasts {stream.duration * tick:.2f} s" if stream.duration else ""
@@ -112,7 +113,7 @@ def _stored_at(decoder: Decoder, low: float, high: float) -> range:
 
 
 def _choose(clip: Clip, times: Array, rate: float) -> tuple[Array, str | None]:
-    """For each step its position among the frames at `times`, or -1; and what is odd about the match."""
+    """Returns each step's position among the frames at `times`, or -1, and what is odd about the match."""
     steps, count = np.arange(clip.steps), len(times)
     if count == clip.steps:
         return steps, None

@@ -46,7 +46,7 @@ class VideoCamera(Camera):
         return np.asarray(self._known_timeline.numbers >= 0)
 
     def frame_times(self) -> Array:
-        """For each step, the seconds from the place where the episode is said to begin; NaN if it has no frame."""
+        """Returns for each step the seconds from the episode's stated start, or NaN if it has no frame."""
         timeline = self._known_timeline
         return np.where(self.has_frames(), timeline.pts * timeline.tick - self._clip.start, np.nan)
 
@@ -155,9 +155,8 @@ class VideoCamera(Camera):
         assert self._timeline is not None
         name, pts = self._source.name(self._clip.path), int(self._timeline.pts[step])
         if pts == NO_FRAME:
-            raise DatasetError(
-                name, f"the video has no frame for step {step}", "Check the recording, or copy it again."
-            )
+            cause = f"the video has no frame for step {step}"
+            raise DatasetError(name, cause, "Check the recording, or copy it again.")
         keyframes = self._timeline.keyframes[: np.searchsorted(self._timeline.keyframes, pts, "right")]
         nearby = int(self._timeline.pts[max(step - CHEAPER_THAN_SEEK, 0)])
         on_the_way = range(
@@ -169,9 +168,8 @@ class VideoCamera(Camera):
             frame = decoder.advance(pts) if position is not None and position in on_the_way else None
             frame = frame or _seek_frame(decoder, pts)
             if frame is None:
-                raise DatasetError(
-                    name, f"the frame of step {step} cannot be decoded: the video is truncated or damaged"
-                )
+                cause = f"the frame of step {step} cannot be decoded: the video is truncated or damaged"
+                raise DatasetError(name, cause)
             yield frame, decoder
 
 

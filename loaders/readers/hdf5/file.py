@@ -120,9 +120,8 @@ class HdfFile:
         if stated > self._size:
             return DatasetError(self.name, "the HDF5 file is truncated: it is shorter than its header says")
         self._source.discard(self.path)
-        return DatasetError(
-            self.name, f"the HDF5 file is damaged, or its recording was interrupted ({error_summary(error)})"
-        )
+        cause = f"the HDF5 file is damaged, or its recording was interrupted ({error_summary(error)})"
+        return DatasetError(self.name, cause)
 
     def names_in(self, group: str = "") -> list[str]:
         return self.run_in_worker(nodes.names_in, group)
@@ -173,12 +172,12 @@ class HdfFile:
                 self._read_ahead = {(path, rows): each for path, each in zip(paths, values, strict=True)}
 
     def _places(self, node: Node, rows: range) -> Array:
-        """Of the stored pieces that hold any of these rows."""
+        """Returns the places of the stored pieces that hold any of these rows."""
         places = _PLACES.fetch((self._identity, node.path), lambda: self.run_in_worker(nodes.places_of, node.path))
         return places[(places["first_row"] < rows.stop) & (places["stop_row"] > rows.start)]
 
     def _plain_rows(self, node: Node, rows: range) -> Array | None:
-        """Straight from the file, which spares a frame the way from the worker. None unless one piece holds them."""
+        """Reads rows without a worker, which is faster. Returns None unless one stored piece holds them."""
         places = self._places(node, rows).tolist()
         if len(places) != 1:
             return None
@@ -227,7 +226,7 @@ def _unpacked_bytes(node: Node, rows: range) -> int:
 
 
 def _place_on_disk(file: BinaryIO) -> tuple[str, int] | None:
-    """None for a source whose files are not the system's."""
+    """Returns the path and inode of a file, or None if it is not one of the system's."""
     try:
         return os.fspath(file.name), os.fstat(file.fileno()).st_ino
     except (AttributeError, OSError, TypeError):

@@ -8,7 +8,7 @@ SMALLEST_USER_BLOCK = 512
 
 
 def stated_size(file: BinaryIO, size: int) -> int | None:
-    """How long the file should be; None if it has no superblock, which follows a user block of 2ⁿ bytes or none."""
+    """Returns the size that the superblock states, if there is one. It may follow a user block of 2ⁿ bytes."""
     start = 0
     while start < size:
         file.seek(start)

@@ -88,7 +88,7 @@ class Worker:
         return message
 
     def _wait(self) -> int:
-        """Its exit status, which is negative for a signal."""
+        """Returns the worker's exit status, which is negative for a signal."""
         for pipe in self._connection.outgoing, self._connection.incoming:
             with suppress(BrokenPipeError):
                 pipe.close()
@@ -96,7 +96,7 @@ class Worker:
 
 
 def _widen(*pipes: int) -> None:
-    """So that a frame passes in one write."""
+    """Enlarges the pipe, so that a frame passes in one write."""
     if sys.platform == "linux":
         import fcntl
 
@@ -193,7 +193,7 @@ class Pool:
         self._idle.put(lent)
 
     def _take(self) -> Worker | None:
-        """None gives the right to start one."""
+        """Returns a free worker, or None if the caller may start one."""
         while True:
             with suppress(queue.Empty):
                 return self._idle.get(timeout=PATIENCE_S if self._count else 0)

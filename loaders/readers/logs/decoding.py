@@ -24,7 +24,7 @@ class UndecodableError(Exception):
 
 @lru_cache(256)
 def decoder_for(channel: Channel) -> Decoder:
-    """Both it and the decoder raise UndecodableError, whose text is the reason."""
+    """Both this and the returned decoder raise UndecodableError, whose text is the reason."""
     makers = {"cdr": _ros, "ros1": _ros, "protobuf": _protobuf, "json": _json}
     if channel.encoding not in makers:
         raise UndecodableError(f"its encoding, {channel.encoding[:40]!r}, is not read")
@@ -90,7 +90,7 @@ def _ros(channel: Channel) -> Callable[[memoryview], Any]:
         store = get_typestore(Stores.EMPTY)
         store.register({name: ([], members) for name, (_, members) in types.items() if name not in store.types})
     if kind not in store.types:
-        raise UndecodableError("the log holds no definition of it, and it is no standard type")
+        raise UndecodableError("the log holds no definition of it, and it is not a standard type")
     decode = store.deserialize_ros1 if channel.encoding == "ros1" else store.deserialize_cdr
     return lambda data: _of_ros(decode(data, kind))
 
@@ -145,4 +145,5 @@ def _of_ros(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(_of_ros, value))
     kind: type = type(value)
-    return value if (names := _members(kind)) is None else {name: _of_ros(getattr(value, name)) for name in names}
+    names = _members(kind)
+    return value if names is None else {name: _of_ros(getattr(value, name)) for name in names}

@@ -44,7 +44,7 @@ class Chunk:
 
     @classmethod
     def holding(cls, records: list[Record], size: int, place: Any) -> list["Chunk"]:
-        """Empty if there are no records."""
+        """Returns one chunk for these records, or none if there are no records."""
         times = [record.time for record in records]
         return [cls(min(times), max(times), Counter(record.topic for record in records), size, place)] if times else []
 
@@ -63,7 +63,7 @@ class Index:
 
 
 def unpacked(data: bytes | memoryview, compression: str, file: str, *, may_be_cut: bool = False) -> memoryview:
-    """What a stream that is cut off gives up to there, if `may_be_cut`."""
+    """Decompresses data. If `may_be_cut`, a stream that is cut off gives what it holds up to there."""
     if compression in ("", "none"):
         return memoryview(data)
     import lz4.frame

@@ -87,7 +87,7 @@ class _Places:
         return np.flatnonzero(~is_earlier & ~is_later).tolist(), int(self.counts[is_earlier].sum())
 
     def supposed_times(self, place: int) -> Array:
-        """For the messages of a chunk that cannot be read, which keep their numbers."""
+        """Estimates times for the messages of a chunk that cannot be read, so that they keep their numbers."""
         chunk = self.chunks[place][1]
         return np.full(self.counts[place], (chunk.start + chunk.end) // 2, np.uint64)
 
@@ -144,7 +144,7 @@ class Log:
         return self._stored_among(topic, places, at)
 
     def stored_message(self, topic: str, at: int) -> Record:
-        """Counting chunk after chunk."""
+        """Returns a topic's message by its position in the file, rather than in time."""
         return self._stored_among(topic, list(range(len(self._places[topic].chunks))), at)
 
     def _stored_among(self, topic: str, places: list[int], at: int) -> Record:
@@ -153,7 +153,7 @@ class Log:
         return self._records(topic, places[which])[at - int(firsts[which])]
 
     def order(self, topic: str, times: Array) -> Array:
-        """Where each of its messages lies chunk after chunk, given their times in that order, with -1 for the lost."""
+        """Returns the stored position of each of a topic's messages, given their stored `times` (-1 for a lost one)."""
         places = self._places[topic]
         supposed = np.concatenate([places.supposed_times(place) for place in range(len(places.chunks))])
         return np.argsort(np.where(times < 0, supposed, times.astype(np.uint64)), kind="stable")

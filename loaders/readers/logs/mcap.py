@@ -43,7 +43,7 @@ def _channel(channel: Any, schemas: dict[int, Any]) -> Channel:
 
 
 def _from_summary(source: Source, path: str, span: range) -> Index | None:
-    """None unless it accounts for every message."""
+    """Returns the index in the file's summary, or None unless it accounts for every message."""
     from mcap.exceptions import McapError
     from mcap.reader import SeekingReader
 

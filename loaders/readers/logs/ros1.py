@@ -22,7 +22,8 @@ def _header(data: memoryview) -> Header:
     fields, at = {}, 0
     while at + LENGTH.size <= len(data):
         (length,) = LENGTH.unpack_from(data, at)
-        name, _, value = bytes(data[at + 4 : (at := at + 4 + length)]).partition(b"=")
+        name, _, value = bytes(data[at + 4 : at + 4 + length]).partition(b"=")
+        at += 4 + length
         fields[name] = value
     return fields
 

@@ -64,9 +64,8 @@ def _database(source: Source, path: str) -> Iterator[apsw.Connection]:
                 database.execute("PRAGMA temp_store = MEMORY")
                 yield database
         except apsw.Error as error:
-            raise DatasetError(
-                source.name(path), f"it is no ROS 2 bag, or it is damaged ({error_summary(error)})"
-            ) from error
+            cause = f"it is not a ROS 2 bag, or it is damaged ({error_summary(error)})"
+            raise DatasetError(source.name(path), cause) from error
         finally:
             system.unregister()
 

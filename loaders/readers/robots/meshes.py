@@ -29,7 +29,7 @@ class Shape:
 
 
 def read_shapes(robot: Robot) -> tuple[list[Shape], list[str]]:
-    """Those that can be read, and a sentence for each reason why others cannot."""
+    """Returns the shapes that can be read, and a sentence for each reason why others cannot."""
     meshes, failures = _read_meshes(robot)
     visuals = [visual for visual in robot.visuals if visual.kind != "mesh" or visual.file in meshes]
     placed = [_placed(visual, meshes) for visual in visuals]
@@ -47,7 +47,8 @@ def _read_meshes(robot: Robot) -> tuple[dict[str, Any], dict[str, list[str]]]:
     for name in dict.fromkeys(visual.file for visual in robot.visuals if visual.kind == "mesh"):
         try:
             path = _find(robot, name)
-            limits.MESHES.check(size := size + robot.urdf.files.require(path).size, name, "the size of the meshes")
+            size += robot.urdf.files.require(path).size
+            limits.MESHES.check(size, name, "the size of the meshes")
             meshes[name] = _read_mesh(robot.urdf.files, path)
         except DatasetError as error:
             failures[error.cause].append(name)
@@ -83,7 +84,7 @@ def _read_mesh(files: Source, path: str) -> Any:
         mesh = (scene.convert_units("meters") if scene.units else scene).to_mesh()
         bare = trimesh.Trimesh(mesh.vertices, mesh.faces)
     except Exception as error:  # each format's parser fails in its own way
-        raise DatasetError(path, f"it is no readable mesh ({error_summary(error)})") from error
+        raise DatasetError(path, f"it is not a readable mesh ({error_summary(error)})") from error
     if not len(bare.faces):
         raise DatasetError(path, "it holds no triangles")
     return bare

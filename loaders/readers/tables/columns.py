@@ -23,7 +23,7 @@ def is_image(kind: pa.DataType) -> bool:
 
 
 def plain(column: Column) -> pa.Array:
-    """One array without extension or dictionary wrapping."""
+    """Returns the column as one array, without extension or dictionary wrapping."""
     if isinstance(column, pa.ChunkedArray):
         column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     if isinstance(column, pa.ExtensionArray):
@@ -54,7 +54,7 @@ def _bits(data: pa.Buffer, column: pa.Array) -> Array:
 
 
 def is_present(column: pa.Array) -> Array:
-    """False for each null."""
+    """Returns False for each null, and True for each value."""
     if column.null_count in (0, len(column)):
         return np.full(len(column), not column.null_count)
     return _bits(column.buffers()[0], column)
@@ -69,7 +69,7 @@ def _offsets(lists: pa.Array) -> Array:
 
 
 def list_lengths(column: Column) -> Array:
-    """Zero for a null."""
+    """Returns the length of each list, and zero for a null."""
     column = plain(column)
     if not is_list(column.type):
         raise TypeError(f"a column of {column.type} stands where lists are expected")

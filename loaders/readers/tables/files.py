@@ -40,7 +40,7 @@ class TableFile(ABC):
         """Send for the start of these columns now, if the file is remote."""
 
     def safe_batch(self, group: int, columns: Sequence[str], wanted: int, size: int = BATCH_ROWS) -> int:
-        """At most `size` rows. Raises if the file says that `wanted` rows of this group are too much."""
+        """Returns a batch size up to `size`. Raises if the file says that `wanted` rows of this group are too big."""
         return size
 
     def _checked(self, schema: pa.Schema) -> pa.Schema:

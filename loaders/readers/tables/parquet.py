@@ -64,7 +64,8 @@ class ParquetFile(TableFile):
                 runs = np.flatnonzero(values == value)
                 limits.STEPS.check(int((edges[runs + 1] - edges[runs]).sum()), self.name, f"episode {value}")
                 found.append(start + _rows_of_runs(edges, runs))
-            limits.STEPS.check(count := count + len(found[-1]), self.name, f"episode {value}")
+            count += len(found[-1])
+            limits.STEPS.check(count, self.name, f"episode {value}")
         return np.concatenate(found)
 
     def distinct(self, column: str) -> list[int]:

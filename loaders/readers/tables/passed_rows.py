@@ -23,7 +23,7 @@ _STREAMS = Streams(4)
 
 
 def take_among_others(file: TableFile, rows: Array, columns: Sequence[str]) -> pa.Table:
-    """As `file.take`."""
+    """Returns the same as `file.take`."""
     group = int(file.group_of(rows[0]))
     start, stop = file.group_starts[group : group + 2].tolist()
     if rows[-1] >= stop or 4 * len(rows) > stop - start or not columns:

@@ -104,7 +104,7 @@ class Catalogue:
         return [path for path in unlisted if not self._known("file", path, lasting=lasting)]
 
     def _listed(self, path: str, *, folder: bool = False) -> FileInfo | bool | None:
-        """By the listings at hand: None if it is surely not there, False if the server has to be asked."""
+        """Answers from the listings at hand: None if the file is surely absent, False if the server must be asked."""
         parts = path.split("/")
         for depth in range(len(parts) - 1, -1, -1):
             if known := self._known("folder", "/".join(parts[:depth]), lasting=self.store.revision is not None):

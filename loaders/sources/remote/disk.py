@@ -113,7 +113,7 @@ class Pieces:
             return dict(database.execute("SELECT origin, SUM(stop - start) FROM pieces GROUP BY 1 ORDER BY 2 DESC"))
 
     def stored_bytes(self, *, clear: bool = False) -> int:
-        """For the user, so it raises DatasetError."""
+        """Raises DatasetError if the cache cannot be read, since the user has asked for this figure."""
         if not (self.path and self.path.exists()):
             return 0
         try:
@@ -121,9 +121,8 @@ class Pieces:
                 self.clear()
             return sum(self.usage().values())
         except (sqlite3.Error, OSError) as error:
-            raise DatasetError(
-                str(self.path), f"it cannot be used ({error_summary(error)})", "Delete the file."
-            ) from error
+            cause = f"it cannot be used ({error_summary(error)})"
+            raise DatasetError(str(self.path), cause, "Delete the file.") from error
 
     def clear(self) -> None:
         with self._database() as database:
@@ -201,9 +200,8 @@ def cached_files(*, clear: bool = False) -> tuple[Path, int, dict[str, int]]:
             disk.clear()
         return disk.path, disk.limit, disk.usage() if disk.path.exists() else {}
     except (sqlite3.Error, OSError) as error:
-        raise DatasetError(
-            str(disk.path), f"the cache cannot be used ({error_summary(error)})", "Delete the file."
-        ) from error
+        cause = f"the cache cannot be used ({error_summary(error)})"
+        raise DatasetError(str(disk.path), cause, "Delete the file.") from error
 
 
 def disk_cache() -> DiskCache:

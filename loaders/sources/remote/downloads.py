@@ -34,7 +34,7 @@ class Download:
             self._ended.set()
 
     def result(self) -> bytes | None:
-        """None if the thread that ran it was interrupted."""
+        """Returns None if the thread that ran the download was interrupted."""
         self.run()
         self._ended.wait()
         if self._error:

@@ -56,7 +56,7 @@ class RemoteFile:
                 self._fetchers.add(download)
 
     def piece_at(self, offset: int, length: int) -> tuple[int, bytes]:
-        """Some bytes that include `offset`, and where they start. The reader is after `length` of them."""
+        """Returns the start and bytes of a piece that includes `offset`. The reader wants `length` bytes."""
         span = self.span_at(offset)
         if length > LARGEST_WINDOW:
             self.start([range(offset, offset + min(length, 8 * LARGEST_WINDOW))])
@@ -150,7 +150,7 @@ class RemoteFile:
         return self._store.line.persist(self.name, attempt)
 
     def _chunks(self, span: range) -> Iterable[bytes]:
-        """One attempt, which gives exactly the span or fails."""
+        """Makes one attempt, which yields exactly the span or fails."""
         left, activity = len(span), current_activity()
         with closing(self._store.read(self._path, self._info, span)) as chunks:
             for chunk in chunks:

@@ -100,9 +100,8 @@ class Http:
         except (httpx2.ConnectError, httpx2.ProxyError) as error:
             if _is_about_a_certificate(error):
                 remedy = "If you trust its issuer, name that issuer's certificate in SSL_CERT_FILE."
-                raise RemoteError(
-                    name, f"the certificate of {host} is not trusted ({error_summary(error)})", remedy
-                ) from None
+                cause = f"the certificate of {host} is not trusted ({error_summary(error)})"
+                raise RemoteError(name, cause, remedy) from None
             through = " through the proxy" if isinstance(error, httpx2.ProxyError) or _has_proxy(url) else ""
             raise PassingError(f"{host} cannot be reached{through}", is_silence=True) from None
         except SOCKSError:
@@ -169,7 +168,7 @@ def status_of(response: httpx2.Response) -> str:
 
 
 def start_of_body(response: httpx2.Response) -> str:
-    """Of an error, which says there what it means."""
+    """Returns the start of an error's body, which explains the error."""
     with suppress(httpx2.HTTPError, httpx2.StreamError):
         return next(response.iter_text(DRAINED_BYTES), "")
     return ""

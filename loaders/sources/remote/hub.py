@@ -58,9 +58,8 @@ class HubStore(WebStore):
 
     def _may_reach(self, url: str) -> bool:
         if constants.is_offline_mode():
-            raise NoAnswerError(
-                self.base, "HF_HUB_OFFLINE is set", "Unset it to fetch this, which is not in the cache."
-            )
+            cause = "HF_HUB_OFFLINE is set"
+            raise NoAnswerError(self.base, cause, "Unset it to fetch this, which is not in the cache.")
         is_storage = url.startswith("https://") and (urlsplit(url).hostname or "").endswith(STORAGE_DOMAINS)
         return self._http.is_home(url) or is_storage or super()._may_reach(url)
 

@@ -53,7 +53,7 @@ class Store(ABC):
     def stat(self, path: str) -> FileInfo | None: ...
 
     def stat_together(self, paths: list[str]) -> dict[str, FileInfo | None]:
-        """Those of the files that the server can tell of in one request."""
+        """Returns those of the files that the server can describe in one request."""
         return {}
 
     @abstractmethod

@@ -84,7 +84,7 @@ class RemoteTree(Source):
             return self._catalogue.stat(self._path(path), anew=anew)
 
     def _may_read(self, path: str) -> bool:
-        """Beside a single file that is allowed, nothing else is there."""
+        """If only a single file is allowed, the files beside it count as absent."""
         return bool(self._path(path)) and self._store.may_read(self._path(path))
 
     def _stat_anew(self, path: str) -> FileInfo | None:

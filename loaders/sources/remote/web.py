@@ -130,7 +130,7 @@ class WebStore(Store):
             yield response
 
     def _find_redirect(self, path: str) -> str:
-        """Where a request without a range is sent; the file's own address if that is not to another host."""
+        """Returns where a request without a range is sent, if that is another host, else the file's own address."""
         with self._http.request(self.name(path), self.signs_for, self._url(path), stay_home=True) as response:
             url = urljoin(str(response.url), response.headers["location"]) if response.has_redirect_location else None
         self._note_redirect(path, url or self._url(path))

@@ -78,7 +78,7 @@ def test_a_column_that_only_a_part_of_the_episode_has_is_named(tmp_path):
     write_csv(tmp_path / "day_2.csv", episode=[1, 1], step=[2, 3], heat=[0.5] * 2)
     episode = open_dataset(tmp_path)[1]
     assert (len(episode), sorted(episode.extras)) == (4, ["force", "heat"])
-    assert "not each has force" in episode.warnings[0]
+    assert "not all of them have force" in episode.warnings[0]
 
 
 @pytest.mark.parametrize("column", ["episode", "step"])

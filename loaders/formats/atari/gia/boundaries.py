@@ -20,7 +20,7 @@ class Stretch:
     ends_at_gap: bool
 
     def opening(self) -> "Stretch":
-        """Its first two rows, which are enough to learn the layout of a step."""
+        """Returns the first two rows, which are enough to learn the layout of a step."""
         return replace(self, rows=self.rows[:2])
 
 
@@ -34,7 +34,8 @@ def find_stretches(shards: Shards, gaps: list[Gap]) -> list[Stretch]:
             breaks |= {row, batch.row}
             row = batch.row
             continue
-        here = slice(row, row := row + len(batch))
+        here = slice(row, row + len(batch))
+        row = here.stop
         used[here], is_padded[here] = _count_tokens(batch.column(0))
 
     stretches, first = [], 0

@@ -57,21 +57,19 @@ class GiaDataset(TableDataset):
         stream = TokenStream(self.shards, stretch)
         warnings = self._renumbering(stretch.rows.start)
         if stretch.starts_at_gap:
-            warnings.append(
-                ReadWarning("The rows just before this one are lost, so it may be only the end of an episode.", "short")
-            )
+            text = "The rows just before this one are lost, so it may be only the end of an episode."
+            warnings.append(ReadWarning(text, "short"))
         if stretch.ends_at_gap:
             warnings.append(ReadWarning("The rows just after this one are lost, so its end is missing.", "short"))
         if stream.left_over:
-            warnings.append(
-                ReadWarning(f"What belongs to no whole step is left out: {counted(stream.left_over, 'token')}.")
-            )
+            text = f"Tokens that belong to no whole step are left out: {counted(stream.left_over, 'token')}."
+            warnings.append(ReadWarning(text))
         actions = stream.steps.actions
         names = action_names(self.names, int(actions.max()))
         if names is None:
             warnings.append(
                 ReadWarning(
-                    f"Actions are shown as numbers: {self.names[0]} is no Atari game with action {actions.max()}."
+                    f"Actions are shown as numbers: {self.names[0]} is not an Atari game with action {actions.max()}."
                 )
             )
         return stream.as_episode(position, Signal(actions, Role.ACTION, categories=names), warnings)

@@ -33,9 +33,8 @@ class TokenStream:
         lengths = set(list_lengths(table["input_ids"])[:-1].tolist())
         self._row_length = len(table["input_ids"][0])
         if lengths - {self._row_length}:
-            raise DatasetError(
-                self._file, "the rows of this episode differ in length", "Check the tokeniser that wrote it."
-            )
+            cause = "the rows of this episode differ in length"
+            raise DatasetError(self._file, cause, "Check the tokeniser that wrote it.")
         types, positions, ids = (token_column(table, name)[: stretch.tokens] for name in names)
         self.steps = find_steps(types, positions, ids, self._file)
         self.left_over = stretch.tokens - len(self.steps.actions) * self.steps.size

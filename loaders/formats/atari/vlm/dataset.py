@@ -25,11 +25,8 @@ class AtariVlmDataset(TableDataset):
         self.unit = "page" if linked.rule is Rule.NONE else "episode"
         self.notes.append(f"Rule used to find episodes: {linked.rule}; {EXPLANATIONS[linked.rule]}")
         if linked.ambiguous:
-            self.read_warnings.append(
-                ReadWarning(
-                    f"{counted(linked.ambiguous, 'row')} could be followed by several others, so episodes stop there."
-                )
-            )
+            text = f"{counted(linked.ambiguous, 'row')} could be followed by several others, so episodes stop there."
+            self.read_warnings.append(ReadWarning(text))
         self._actions = self._action_names()
         self._reward_role = Role.OTHER if linked.rule is Rule.NONE else Role.REWARD
         reward = "It may belong to this action or to the one before."

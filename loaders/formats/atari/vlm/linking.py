@@ -146,7 +146,7 @@ def _overlap(before: tuple[list[Hash], list[str]], after: tuple[list[Hash], list
 
 
 def _chains(rows: list[int], links: Links) -> list[list[int]]:
-    """In the order in which their first rows are stored."""
+    """Returns the chains in the order in which their first rows are stored."""
     followed, unseen, chains = set(links.values()), set(rows), []
     for start in sorted(rows, key=followed.__contains__):  # rows on a cycle are left for last
         chain: list[int] = []

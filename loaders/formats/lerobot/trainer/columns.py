@@ -51,7 +51,7 @@ def column_fault(feature: Feature, episode: Episode, rows: Rows) -> str | None:
 
 
 def _is_plainly_sound(feature: Feature, sides: tuple[int | None, ...], episode: Episode, kind: pa.DataType) -> bool:
-    """Going by what has been read already, in which an empty cell is NaN or an empty text."""
+    """Judges by the values already read, in which an empty cell is NaN or an empty text."""
     depth = 0
     while is_list(kind := getattr(kind, "storage_type", kind)):
         kind, depth = kind.value_type, depth + 1

@@ -117,7 +117,8 @@ def _task_faults(source: Source) -> Iterator[str]:
     if not source.exists(TASKS):
         yield f"{TASKS} is missing."
         return
-    table = (file := ParquetFile(source, TASKS)).read()
+    file = ParquetFile(source, TASKS)
+    table = file.read()
     try:
         index = as_object(file.schema.pandas_metadata).get("index_columns")
     except (RecursionError, ValueError):
@@ -182,7 +183,7 @@ def _videos(info: Info) -> list[str]:
 
 
 def _globbed(source: Source, top: str) -> list[str]:
-    """What `sorted(Path(top).glob("*/*.parquet"))` gives, which includes hidden files."""
+    """Returns what `sorted(Path(top).glob("*/*.parquet"))` would, which includes hidden files."""
     folders = [f"{top}/{entry.name}" for entry in source.entries(top, with_hidden=True) if entry.is_folder]
     listed = source.each(lambda folder: source.entries(folder, with_hidden=True), folders)
     return [
