@@ -106,7 +106,7 @@ def test_unnamed_marks_are_asked_about_and_a_layout_answers(tmp_path):
     ("layout", "cause"),
     [
         ({"rate": 3}, "no 'rate'"),
-        ({"fps": 0}, "no rate"),
+        ({"fps": 0}, "not a usable rate"),
         ({"roles": {"a": "act"}}, "'act' is not a role"),
         ({"episodes": "x"}, "Choose from"),
     ],

@@ -133,7 +133,7 @@ def test_the_layout_chooses_the_steps(tmp_path):
     episode = dataset[0]
     assert (len(episode), dataset.fps, episode.signals[COMMAND].role) == (200, 100, Role.OTHER)
     assert read_stamp(episode.cameras[FRONT][103])[1] == latest(FRONT_TIMES, JOINT_TIMES[103])
-    with pytest.raises(DatasetError, match=f"none of its channels.*{JOINTS}"):
+    with pytest.raises(DatasetError, match=f"not a channel of this log.*{JOINTS}"):
         open_dataset(file, layout={"clock": "/joints"})
 
 
