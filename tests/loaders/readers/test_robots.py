@@ -64,7 +64,7 @@ def test_one_bad_mesh_hides_no_other_shape(tmp_path):
     assert np.ptp(shape.vertices, axis=0).tolist() == [1, 2, 4]
     assert [note[:30] for note in notes] == [
         "gone.stl: the file is missing.",
-        "bad.glb: it is no readable mes",
+        "bad.glb: it is not a readable ",
         "a.blend: only stl, obj, dae, g",
     ]
 

@@ -19,7 +19,7 @@ from ...support.remote import python, restart
 NOISE = np.random.default_rng(1).bytes(12_000_000)
 READER = """
 import random, sys
-from loaders import Policy
+from loaders.sources import Policy
 from loaders.sources import locate
 source, truth = locate(sys.argv[1], None, Policy()).folder, open(sys.argv[2], "rb").read()
 for turn in range(int(sys.argv[3])):
