@@ -4,7 +4,7 @@ import { MOST_COMPARED } from "../compare/link.js";
 import { button, dialog, el, onceButton, setText } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
 import { lastChangeIn } from "../shared/reviewing.js";
-import { ask, changeInBulk } from "./changing.js";
+import { ask, changeInBulk } from "./changes.js";
 import { trimDialog } from "./trim-dialog.js";
 
 /** @import { Chosen, Context, Listing } from "./types.js" */

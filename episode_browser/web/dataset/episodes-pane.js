@@ -5,7 +5,7 @@ import { counted } from "../shared/format.js";
 import { bulkButtons } from "./bulk.js";
 import { episodeTable } from "./episode-table.js";
 import { filters } from "./filters.js";
-import { renumbering } from "./following.js";
+import { renumbering } from "./renumbering.js";
 import { galleryControls } from "./gallery/controls.js";
 import { Gallery } from "./gallery/gallery.js";
 import { partialMark } from "./scan-bar.js";

@@ -3,7 +3,7 @@
 import { button, dialog, el, onceButton } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
 import { messageOf, post } from "../shared/request.js";
-import { ask, report } from "./changing.js";
+import { ask, report } from "./changes.js";
 
 /** @import { Context } from "./types.js" */
 

@@ -5,7 +5,7 @@ import { dismissedFindings, findingGroup } from "./findings/group.js";
 import { heatMap } from "./heat-map.js";
 import { perEpisodeChart } from "./per-episode.js";
 import { partialMark } from "./scan-bar.js";
-import { verdict } from "./verdict.js";
+import { verdict } from "./summary.js";
 
 /** @import { Context, Overview, QuietCheck } from "./types.js" */
 

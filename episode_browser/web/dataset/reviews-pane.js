@@ -5,7 +5,7 @@ import { button, choice, el, fill, icon, onceButton, table } from "../shared/dom
 import { counted } from "../shared/format.js";
 import { download } from "../shared/request.js";
 import { verdictMark } from "../shared/review-marks.js";
-import { undo } from "./changing.js";
+import { undo } from "./changes.js";
 import { reviewDetails } from "./episode-table.js";
 import { commandSection } from "./commands.js";
 import { exportButton } from "./export/dialog.js";

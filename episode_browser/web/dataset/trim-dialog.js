@@ -6,7 +6,7 @@ import { idleMargin, marginField } from "../shared/margin.js";
 import { post } from "../shared/request.js";
 import { queryOf } from "../shared/reviewing.js";
 import { Thumbnail, thumbnailUrl } from "../shared/thumbnail.js";
-import { changeInBulk } from "./changing.js";
+import { changeInBulk } from "./changes.js";
 
 /** @import { Chosen, Context } from "./types.js" */
 /** @import { CutPreview, CutRow } from "../shared/review-types.js" */

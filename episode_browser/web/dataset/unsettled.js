@@ -2,7 +2,7 @@
 
 import { el, onceButton } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
-import { report } from "./changing.js";
+import { report } from "./changes.js";
 
 /** @import { Context } from "./types.js" */
 /** @import { KeepList, Unsettled } from "../shared/review-types.js" */

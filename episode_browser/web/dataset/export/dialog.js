@@ -5,7 +5,7 @@ import { button, choice, dialog, el, fill, onceButton, setText } from "../../sha
 import { counted } from "../../shared/format.js";
 import { fetchJson, post, sleep } from "../../shared/request.js";
 import { SessionValue, randomId } from "../../shared/session.js";
-import { ask, report } from "../changing.js";
+import { ask, report } from "../changes.js";
 import { commandSection } from "../commands.js";
 import { planView } from "./plan.js";
 

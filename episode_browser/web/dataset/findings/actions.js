@@ -2,7 +2,7 @@
 
 import { onceButton } from "../../shared/dom.js";
 import { counted } from "../../shared/format.js";
-import { report } from "../changing.js";
+import { report } from "../changes.js";
 
 /** @import { Context, Finding, Group } from "../types.js" */
 /** @import { Fix } from "../../shared/types.js" */

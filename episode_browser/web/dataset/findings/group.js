@@ -3,7 +3,7 @@
 import { button, el } from "../../shared/dom.js";
 import { counted } from "../../shared/format.js";
 import { severityIcon } from "../../shared/severity.js";
-import { ask } from "../changing.js";
+import { ask } from "../changes.js";
 import { dismissButton, fixAllButtons } from "./actions.js";
 import { evidenceDialog } from "./dialog.js";
 

@@ -2,7 +2,7 @@
 
 import { button, choice, el, fill, setText } from "../../shared/dom.js";
 import { keysDialog } from "../../shared/keyboard.js";
-import { ask } from "../changing.js";
+import { ask } from "../changes.js";
 import { HELP } from "./keys.js";
 import { STOP } from "./tile.js";
 

@@ -3,7 +3,7 @@
 import { button, el, fill, onResize } from "../../shared/dom.js";
 import { counted } from "../../shared/format.js";
 import { lastChangeIn } from "../../shared/reviewing.js";
-import { report } from "../changing.js";
+import { report } from "../changes.js";
 import { CAPTIONED, columnsFor, GAP } from "./fit.js";
 import { listenForKeys } from "./keys.js";
 import { Tile } from "./tile.js";

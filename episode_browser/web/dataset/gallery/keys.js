@@ -1,7 +1,7 @@
 /** The gallery's keys, which work without a click first. */
 
 import { isForAField, isForThePage } from "../../shared/keyboard.js";
-import { undo } from "../changing.js";
+import { undo } from "../changes.js";
 import { STOP } from "./tile.js";
 
 export const HELP = [

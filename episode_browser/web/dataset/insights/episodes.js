@@ -2,7 +2,7 @@
 
 import { button, el, fill, table } from "../../shared/dom.js";
 import { counted } from "../../shared/format.js";
-import { ask } from "../changing.js";
+import { ask } from "../changes.js";
 import { chart, episodePoints } from "../chart.js";
 import { formatMeasure } from "../episode-table.js";
 import { trimDialog } from "../trim-dialog.js";

@@ -1,7 +1,7 @@
 /** How the robot moves, over all the scanned episodes. */
 
 import { el, fill } from "../../shared/dom.js";
-import { choicesPart, subsetsPart } from "./choices.js";
+import { choicesPart, subsetsPart } from "./discrete.js";
 import { measuresPart, scatterPart } from "./episodes.js";
 import { chunkPart, lagPart } from "./timing.js";
 
