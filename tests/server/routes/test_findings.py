@@ -43,7 +43,7 @@ def test_one_click_trims_all_stale_rows_and_one_undoes_it(page):
     assert groups(page)["stale-start"]["fixes"] == [{"kind": "trim-start", "label": "Trim the first step", "count": 2}]
     answer = page.edit_all({"fix": {"check": "stale-start", "kind": "trim-start"}}, finding="stale-start")
     assert page.exported("trim") == {1: [1, 159], 3: [1, 100]}
-    assert [finding["handled"] for finding in groups(page)["stale-start"]["findings"]] == ["Mended"] * 2
+    assert [finding["handled"] for finding in groups(page)["stale-start"]["findings"]] == ["Fixed"] * 2
     assert page.ids(finding="warning") == [2, 5, 7]
     page.undo(answer.request_id)
     assert page.exported("trim") == {3: [0, 100]}

@@ -1,5 +1,7 @@
 """The numbers behind the Dataset page's charts and its table of dimensions."""
 
+import math
+
 import numpy as np
 
 from ....analysis.checks import PROFILED_EPISODES, DatasetStatistics, evenly_spaced
@@ -15,8 +17,8 @@ POINTS = 2000
 BINS = 30
 MAPPED_DIMENSIONS = 128
 REMOTE_DECLARED_EPISODES = 24
-MOST_CHOICES = 64
-LEVELS = [0.01, 0.5, 0.99]
+MAX_DISCRETE_ACTIONS = 64
+QUANTILES = {"q01": 0.01, "q50": 0.5, "q99": 0.99}
 
 
 def _rounded(values: Array) -> list[float | None]:
@@ -26,20 +28,18 @@ def _rounded(values: Array) -> list[float | None]:
 def _histogram(values: Array) -> Histogram:
     low, high = float(values.min()), float(values.max())
     width = (high / BINS - low / BINS) or 1.0
-    bins = (
-        np.minimum((values / width - low / width).astype(int), BINS - 1) if high > low else np.zeros(len(values), int)
-    )
-    return {"start": low if high > low else low - 0.5, "width": width, "counts": np.bincount(bins).tolist()}
+    if high == low:
+        return {"start": low - 0.5, "width": width, "counts": [len(values)]}
+    bins = np.minimum((values / width - low / width).astype(int), BINS - 1)
+    return {"start": low, "width": width, "counts": np.bincount(bins).tolist()}
 
 
 def _drawable(known: Array, levels: Array, axes: list[Array]) -> Array:
-    """As many of these positions as can be drawn: flagged ones, the extremes of each axis, and the rest evenly."""
+    """Returns as many of these positions as can be drawn: flagged ones, each axis's extremes, and the rest evenly."""
     if len(known) <= POINTS:
         return known
-    parts, ends = (
-        [known[levels[known] > 1][: POINTS // 4], known[:: -(-2 * len(known) // POINTS)]],
-        POINTS // 8 // len(axes),
-    )
+    flagged, evenly = known[levels[known] > 1][: POINTS // 4], known[:: math.ceil(2 * len(known) / POINTS)]
+    parts, ends = [flagged, evenly], POINTS // 8 // len(axes)
     for values in axes:
         by_value = known[np.argsort(values[known])]
         parts += [by_value[:ends], by_value[-ends:]]
@@ -49,9 +49,8 @@ def _drawable(known: Array, levels: Array, axes: list[Array]) -> Array:
 def scatter(snapshot: Snapshot, x: Array, y: Array) -> Scatter:
     known, levels = np.flatnonzero(np.isfinite(x) & np.isfinite(y)), snapshot.assessment.worst
     shown = _drawable(known, levels, [x, y])
-    ids = snapshot.statistics.ids[shown].tolist()
     return {
-        "ids": ids,
+        "ids": snapshot.statistics.ids[shown].tolist(),
         "x": x[shown].tolist(),
         "y": y[shown].tolist(),
         "levels": levels[shown].tolist(),
@@ -60,7 +59,7 @@ def scatter(snapshot: Snapshot, x: Array, y: Array) -> Scatter:
 
 
 def per_episode(snapshot: Snapshot, values: Array) -> PerEpisode | None:
-    """A histogram of all known values, and a point for as many episodes as can be drawn, the odd ones first."""
+    """Returns a histogram of all known values, and a point for as many episodes as can be drawn."""
     known = np.flatnonzero(np.isfinite(values))
     if not len(known):
         return None
@@ -83,9 +82,8 @@ def dimensions(statistics: DatasetStatistics) -> list[SignalStatistics]:
 
 def _signal(name: str, distribution: Distribution) -> SignalStatistics:
     columns = distribution.columns()
-    statistics = distribution.moments.named() | dict(
-        zip(("q01", "q50", "q99"), quantiles(columns, LEVELS), strict=True)
-    )
+    levels = quantiles(columns, list(QUANTILES.values()))
+    statistics = distribution.moments.named() | dict(zip(QUANTILES, levels, strict=True))
     names = distribution.categories or []
     counts = [
         (names[value] if 0 <= value < len(names) else str(value), count)
@@ -105,18 +103,18 @@ def _signal(name: str, distribution: Distribution) -> SignalStatistics:
     }
 
 
-def _are_choices(role: Role | None, highest: Array) -> bool:
-    """Whether whole numbers name actions, which have no mean or spread, rather than count an encoder's ticks."""
-    return role is Role.ACTION and (len(highest) == 1 or bool((highest < MOST_CHOICES).all()))
+def _is_discrete_action(role: Role | None, highest: Array) -> bool:
+    """Says whether integers name actions, which have no mean or spread, rather than count an encoder's ticks."""
+    return role is Role.ACTION and (len(highest) == 1 or bool((highest < MAX_DISCRETE_ACTIONS).all()))
 
 
 def heat_map(statistics: DatasetStatistics) -> HeatMap | None:
-    """The mean and spread of each action and state dimension in each profiled episode."""
+    """Returns the mean and spread of each action and state dimension in each profiled episode."""
     motion = {name: each for name, each in statistics.distributions.items() if each.role in MOTION_ROLES}
     labels = {
         name: each.labels
         for name, each in motion.items()
-        if not each.categories and (each.is_continuous or not _are_choices(each.role, each.moments.high))
+        if not each.categories and (each.is_continuous or not _is_discrete_action(each.role, each.moments.high))
     }
     labels = dict(sorted(labels.items(), key=lambda item: MEASURED_ROLES.index(statistics.distributions[item[0]].role)))
     episodes = {
@@ -127,12 +125,10 @@ def heat_map(statistics: DatasetStatistics) -> HeatMap | None:
 
 
 def declared_heat_map(dataset: Dataset) -> HeatMap | None:
-    """The same from the metadata alone, where it has statistics for each episode."""
-    episodes = {}
+    """Returns the heat map from the metadata alone, if that has statistics for each episode."""
+    episodes, count = {}, REMOTE_DECLARED_EPISODES if dataset.files.is_remote else PROFILED_EPISODES
     try:
-        for position in evenly_spaced(
-            len(dataset), REMOTE_DECLARED_EPISODES if dataset.files.is_remote else PROFILED_EPISODES
-        ):
+        for position in evenly_spaced(len(dataset), count):
             episodes[position] = dataset.declared_statistics(dataset.episode_ids[position])
             if not any(episodes.values()):
                 return None
@@ -142,13 +138,10 @@ def declared_heat_map(dataset: Dataset) -> HeatMap | None:
     for field in (field for role in MOTION_ROLES for field in dataset.schema if field.role is role):
         declared = episodes[0].get(field.name, {})
         width = len(declared.get("std", ()))
-        if field.dtype.startswith(("int", "uint", "bool")) and _are_choices(
-            field.role, declared.get("max", np.zeros(width))
-        ):
-            continue
-        labels[field.name] = (
-            field.labels if field.labels and len(field.labels) == width else list(map(str, range(width)))
-        )
+        is_integer = field.dtype.startswith(("int", "uint", "bool"))
+        if not (is_integer and _is_discrete_action(field.role, declared.get("max", np.zeros(width)))):
+            names = field.labels or []
+            labels[field.name] = names if len(names) == width else list(map(str, range(width)))
     return _as_map(np.array(dataset.episode_ids), labels, episodes)
 
 

@@ -1,4 +1,4 @@
-"""What one episode is held against: the dataset's band and lag, and its relatives."""
+"""What an episode is compared with: the dataset's band and lag, and the usual and the most similar episodes."""
 
 from typing import Any
 
@@ -16,16 +16,14 @@ SIMILAR = 3
 def bands(call: Call) -> dict[str, Any]:
     statistics = call.scan.snapshot().statistics
 
-    def work_out() -> dict[str, Any]:
+    def compute() -> dict[str, Any]:
         trajectories = statistics.trajectories.values()
-        found = {
-            name: band_of(trajectories, name)
-            for name in {name for trajectory in trajectories for name in trajectory.rows}
-        }
+        names = sorted({name for trajectory in trajectories for name in trajectory.rows})
+        found = {name: band_of(trajectories, name) for name in names}
         return {
             "bands": {
                 name: [[numbers(edge) for edge in side] for side in band]
-                for name, band in sorted(found.items())
+                for name, band in found.items()
                 if band is not None
             },
             "episodes": len(trajectories),
@@ -33,11 +31,11 @@ def bands(call: Call) -> dict[str, Any]:
             "lag": lag.overall_lag(lag.joint_lags(statistics.insights.lag_votes)),
         }
 
-    return call.scan.cached("bands", statistics.scanned, work_out)
+    return call.scan.cached("bands", statistics.scanned, compute)
 
 
 def relatives(call: Call) -> dict[str, Any]:
-    """Among the episodes scanned so far. Asking starts the scan that a visit to the Dataset page would."""
+    """Chooses among the episodes scanned so far, and starts the scan that a visit to the Dataset page would."""
     scan = call.scan
     scan.begin()
     is_running, position = scan.is_running, scan.dataset.position_of(call.opened.episode.id)

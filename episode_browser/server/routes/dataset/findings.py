@@ -1,6 +1,7 @@
 """What the pages are told of findings: what each is, what can be done about it, and what shows it."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import chain, groupby
 
@@ -23,9 +24,14 @@ LABELS = {
     "drop": "Drop",
     "trim-start": "Trim the start",
     "trim-end": "Trim the end",
-    "rows-task": "Take the rows' task",
-    "listed-task": "Take the listed task",
+    "rows-task": "Use the task stored with the steps",
+    "listed-task": "Use the task in the list of episodes",
 }
+
+
+def whole_number(query: Mapping[str, str], name: str) -> int | None:
+    text = query.get(name, "")
+    return int(text) if text.isascii() and text.isdecimal() and len(text) < 19 else None
 
 
 def _label(fix: Fix) -> str:
@@ -38,7 +44,7 @@ def described(finding: Finding, snapshot: Snapshot, reviews: Reviews, *, is_shar
     check, number = checks_by_name()[finding.check], finding.episode
     review = reviews.of(-1 if number is None else number)
     fixes = () if number is None else fixes_of(finding, is_shared=is_shared)
-    handled = "Dropped" if review.verdict == "drop" else "Mended" if is_mended(finding, review) else None
+    handled = "Dropped" if review.verdict == "drop" else "Fixed" if is_mended(finding, review) else None
     return {
         "check": finding.check,
         "severity": finding.severity,
@@ -88,7 +94,8 @@ def _group(scan: DatasetScan, snapshot: Snapshot, reviews: Reviews, findings: li
     for position, number in zip(positions, ids.tolist(), strict=True):
         review = reviews.of(number)
         for kind, fix in fixes_in(assessment, position, check).items():
-            waiting[kind] += not is_applied(fix, review)
+            if not is_applied(fix, review):
+                waiting[kind] += 1
             labels[kind] = _label(fix) if labels.get(kind) in (None, _label(fix)) else LABELS[kind]
     fixes: list[FixSpec] = [{"kind": kind, "label": label, "count": waiting[kind]} for kind, label in labels.items()]
     return {
@@ -102,7 +109,7 @@ def _group(scan: DatasetScan, snapshot: Snapshot, reviews: Reviews, findings: li
 
 
 def episode_findings(snapshot: Snapshot, position: int, reviews: Reviews) -> list[FindingSpec]:
-    """For the player: the episode's own findings, then those that it shares with most others."""
+    """Returns, for the player, the episode's own findings, and then those that it shares with most others."""
     assessment, episode_id = snapshot.assessment, int(snapshot.statistics.ids[position])
     examples = [
         replace(finding, episode=episode_id, step=finding.example[1])
@@ -117,22 +124,19 @@ def episode_findings(snapshot: Snapshot, position: int, reviews: Reviews) -> lis
 
 
 def evidence(call: Call) -> dict[str, list[Exhibit]]:
-    """Of the finding with this `check` and `field`, in this `episode` or else in the whole dataset."""
+    """Returns the evidence of the finding with this `check` and `field`, in this `episode` or the whole dataset."""
     scan, query = call.scan, call.query
     if query.get("revision") != scan.review_store.catalogue.revision:
         raise HTTPException(409, CHANGED.replace(", so nothing was saved", ""))
-    snapshot, number = scan.snapshot(), query.get("episode", "")
+    snapshot, number = scan.snapshot(), whole_number(query, "episode")
     assessment = snapshot.assessment
-    candidates = [
-        finding for finding in (*assessment.findings, *assessment.dismissed_for_all) if finding.episode is None
-    ]
-    if number.isascii() and number.isdecimal() and len(number) < 19 and scan.dataset.has_episode(int(number)):
-        position = scan.dataset.position_of(int(number))
-        examples = [finding for finding in candidates if finding.example and finding.example[0] == int(number)]
+    candidates = [each for each in (*assessment.findings, *assessment.dismissed_for_all) if each.episode is None]
+    if number is not None and scan.dataset.has_episode(number):
+        position = scan.dataset.position_of(number)
+        examples = [finding for finding in candidates if finding.example and finding.example[0] == number]
         candidates = [*assessment.of_episode(position), *assessment.dismissed.get(position, []), *examples]
-    alike = [
-        each for each in candidates if (each.check, each.field or "") == (query.get("check"), query.get("field", ""))
-    ]
+    wanted = query.get("check"), query.get("field", "")
+    alike = [each for each in candidates if (each.check, each.field or "") == wanted]
     if not alike:
         raise HTTPException(409, "The scan no longer has this finding.")
     finding = min(alike, key=lambda each: str(each.step) != query.get("step", "None"))

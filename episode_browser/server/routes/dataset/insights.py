@@ -1,4 +1,4 @@
-"""The Insights tab's requests, and what the player is suggested."""
+"""The Insights tab's requests, and the trims and segments that the player suggests."""
 
 from dataclasses import asdict, replace
 from typing import Any
@@ -16,7 +16,7 @@ from ..reviews.targets import selection_stamp
 from . import charts
 from .payloads import Suggestions
 
-MOST_SUBSETS, MOST_GRASPS = 200, 8
+MAX_SUBSETS, MAX_GRASPS = 200, 8
 PREFERRED_AXES = ("path_length", "smoothness", "episode", "return", "length")
 
 
@@ -28,26 +28,26 @@ def insights(call: Call) -> dict[str, Any]:
     columns |= {"length": statistics.lengths, "return": statistics.returns, "episode": statistics.ids}
     titles = TITLES | {"length": "Steps", "return": "Return", "episode": "Episode"}
     axes = {name: titles[name] for name, values in columns.items() if np.isfinite(values).any()}
-    spare = [name for name in PREFERRED_AXES if name in axes]
-    x = call.query["x"] if call.query.get("x") in axes else spare[0]
-    y = call.query["y"] if call.query.get("y") in axes else next((name for name in spare if name != x), x)
-    trims = statistics.insights.trims
-    has_trim = ~np.isnan(trims[:, 0])
+    preferred = [name for name in PREFERRED_AXES if name in axes]
+    x = call.query["x"] if call.query.get("x") in axes else preferred[0]
+    y = call.query["y"] if call.query.get("y") in axes else next((name for name in preferred if name != x), x)
+    first, last = statistics.insights.trims.T
+    has_trim = ~np.isnan(first)
     return scan.cached("insights", snapshot, lambda: insights_of(scan.dataset, snapshot)) | {
         "axes": axes,
         "x": x,
         "y": y,
         "points": charts.scatter(snapshot, columns[x], columns[y]),
         "trimmable": int(has_trim.sum()),
-        "idleSteps": int((statistics.lengths - 1 - trims[:, 1] + trims[:, 0])[has_trim].sum()),
+        "idleSteps": int((statistics.lengths - 1 - last + first)[has_trim].sum()),
         "selection": selection_stamp(scan, statistics.ids),
     }
 
 
 def subsets(call: Call) -> dict[str, Any]:
-    """This subset, and as much of the others as anyone has scanned."""
+    """Describes this subset, and as much of the others as anyone has scanned."""
     own, rows = call.scan, []
-    names: list[str | None] = [*own.dataset.subsets[:MOST_SUBSETS]]
+    names: list[str | None] = [*own.dataset.subsets[:MAX_SUBSETS]]
     for name in names or [own.dataset.subset]:
         scan = own if name == own.dataset.subset else call.workspace.scans.of_subset(own.address, name)
         row = subset_of(scan.dataset, scan.snapshot().statistics) if scan and scan.results.scanned else {"subset": name}
@@ -56,7 +56,7 @@ def subsets(call: Call) -> dict[str, Any]:
 
 
 def scan_subset(call: Call) -> None:
-    """Starts what a visit to its Dataset page would."""
+    """Starts the scan that a visit to the subset's Dataset page would."""
     if (name := call.json().get("subset")) not in call.scan.dataset.subsets:
         raise HTTPException(400, "There is no such subset.")
     dataset = call.workspace.datasets.at(replace(call.scan.address, subset=name, version=None))
@@ -65,5 +65,5 @@ def scan_subset(call: Call) -> None:
 
 def suggestions(snapshot: Snapshot, position: int, by_gripper: dict[str, list[range]], length: int) -> Suggestions:
     holds = [hold for own in by_gripper.values() for hold in own]
-    segments = segments_around(holds, length) if len(holds) <= MOST_GRASPS else []
+    segments = segments_around(holds, length) if len(holds) <= MAX_GRASPS else []
     return {"trim": snapshot.statistics.insights.suggested_trim(position), "segments": list(map(asdict, segments))}

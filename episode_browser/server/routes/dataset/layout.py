@@ -10,13 +10,13 @@ from ....loaders.model import Dataset, Layout, Role
 from ..endpoint import Call
 from ..reviews.serialisers import why_not_review
 
-MOST_CHOICES = 300
+MAX_CHOICES = 300
 
 
 def layout_spec(dataset: Dataset) -> dict[str, Any]:
     inference = dataset.inference
     return asdict(inference) | {
-        "episode_choices": inference.episode_choices[:MOST_CHOICES],
+        "episode_choices": inference.episode_choices[:MAX_CHOICES],
         "given": dataset.layout.as_json,
         "roles": list(Role),
         "isGuessed": bool(inference.episodes or inference.clock or dataset.layout.text),
@@ -24,7 +24,7 @@ def layout_spec(dataset: Dataset) -> dict[str, Any]:
 
 
 def change(call: Call) -> dict[str, Any]:
-    """It is tried before it is remembered. A visitor who may not review gets it for their own link only."""
+    """Tries the layout, then stores it. A visitor who may not review gets it for their own link only."""
     layout = Layout.of(call.json())
     address = replace(call.scan.address, layout=layout.text)
     try:
@@ -35,11 +35,8 @@ def change(call: Call) -> dict[str, Any]:
     if not why_not_review(call):
         remember_layout(identity, layout)
     if dataset is None:
-        return {
-            "address": replace(address, layout=layout.text or NO_LAYOUT).query(),
-            "keepsSteps": False,
-            "first": None,
-        }
+        query = replace(address, layout=layout.text or NO_LAYOUT).query()
+        return {"address": query, "keepsSteps": False, "first": None}
     before = call.scan.dataset.inference
     keeps_steps = (dataset.inference.episodes, dataset.inference.clock) == (before.episodes, before.clock)
     return {"address": Address.of(dataset).query(), "keepsSteps": keeps_steps, "first": dataset.episode_ids[0]}

@@ -1,7 +1,5 @@
 """The episodes that a filter picks, a page at a time."""
 
-from collections.abc import Mapping
-
 from ....analysis.insights_json import measures_at
 from ....analysis.scan import Snapshot
 from ....curation.selection import Selection
@@ -12,31 +10,20 @@ from ...state import DatasetScan
 from ..endpoint import Call
 from ..reviews.serialisers import review_spec, shown
 from ..reviews.targets import selection_stamp
-from .findings import described
+from .findings import described, whole_number
 from .payloads import Listing, Row
 
 FINDINGS_OF_A_ROW = 8
-PAGE_SIZE, LARGEST_PAGE = 48, 120
+PAGE_SIZE, MAX_PAGE_SIZE = 48, 120
 COSTLY_GALLERY = 50 * MB
 
 
 def episodes(call: Call) -> Listing:
     """`?around=` asks for the page that has an episode in its middle, whether or not that matches."""
-    size = min(_whole(call.query, "size") or PAGE_SIZE, LARGEST_PAGE)
+    size = min(whole_number(call.query, "size") or PAGE_SIZE, MAX_PAGE_SIZE)
     selection = Selection.from_query(call.query)
-    return page_of_episodes(
-        call.scan,
-        selection,
-        _whole(call.query, "page") or 1,
-        size,
-        _whole(call.query, "around"),
-        with_motion="measures" in call.query,
-    )
-
-
-def _whole(query: Mapping[str, str], name: str) -> int | None:
-    text = query.get(name, "")
-    return int(text) if text.isascii() and text.isdecimal() and len(text) < 19 else None
+    page, around = whole_number(call.query, "page") or 1, whole_number(call.query, "around")
+    return page_of_episodes(call.scan, selection, page, size, around, with_motion="measures" in call.query)
 
 
 def page_of_episodes(

@@ -50,7 +50,7 @@ class FixSpec(TypedDict):
     kind: str
     label: str
     count: int
-    """The episodes that it would still change."""
+    """It counts the episodes that the fix would still change."""
 
 
 class FindingSpec(TypedDict):
@@ -66,10 +66,10 @@ class FindingSpec(TypedDict):
     remedy: str
     fixes: list[FixSpec]
     handled: str | None
-    """What a review has done about it."""
+    """It says what a review has done about the finding."""
     dismissal: str
     holders: list[int]
-    """The episodes whose reviews say, or would say, that it is dismissed."""
+    """The reviews of these episodes say, or would say, that it is dismissed."""
     place: tuple[int, int | None] | None
     isCommon: NotRequired[bool]
 
@@ -175,7 +175,7 @@ class Dimensions(TypedDict):
 class Pictured(TypedDict):
     id: int
     step: int | None
-    """None for the last."""
+    """None stands for the last step."""
     severity: str | None
     caption: str
 
@@ -251,7 +251,7 @@ class ExportState(TypedDict, total=False):
     stage: str
     suggestedFolder: str | None
     command: str | None
-    """What a visitor of a shared server can run instead."""
+    """A visitor of a shared server can run this instead."""
     name: str
     options: dict[str, object]
     work: str

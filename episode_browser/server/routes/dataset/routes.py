@@ -38,7 +38,7 @@ def dataset_routes(workspace: Workspace) -> list[BaseRoute]:
     }
     posted: dict[str, Handler] = {
         "datasets/{token}/layout": layout.change,
-        "datasets/{token}/scan": steer_scan,
+        "datasets/{token}/scan": control_scan,
         "datasets/{token}/scan-subset": insights.scan_subset,
         "datasets/{token}/export": exporting.steer,
         "episodes/{token}/check-frames": check_frames,
@@ -75,13 +75,13 @@ def dimensions(call: Call) -> Dimensions:
     return {"signals": charts.dimensions(statistics), "scanned": statistics.scanned, "count": len(statistics.ids)}
 
 
-def steer_scan(call: Call) -> Progress:
+def control_scan(call: Call) -> Progress:
     given, scan = call.json(), call.scan
     action, tab = given.get("do"), str(given.get("tab") or "")[:64] or None
     if action not in ("stop", "again", "rows", "frames"):
         raise HTTPException(400, "`do` must be stop, again, rows or frames.")
-    is_anothers = scan.is_running and (tab is None or not scan.job or scan.job.starter != tab)
-    if not scan.may_review and (is_anothers or action == "again"):
+    is_someone_elses = scan.is_running and (tab is None or not scan.job or scan.job.starter != tab)
+    if not scan.may_review and (is_someone_elses or action == "again"):
         raise HTTPException(403, "All visitors share this scan, so you can only stop one that you started.")
     if action == "stop":
         scan.stop()
@@ -128,7 +128,7 @@ def episode_status(call: Call) -> EpisodeStatus:
 
 
 def _is_replaced(call: Call) -> bool:
-    """Whether the player first showed, under this number, a recording that this may not be."""
+    """Says whether the recording that the player first showed under this number may have been replaced."""
     episode = call.opened.episode.id
     try:
         first = targets.fingerprint(json.loads(call.query["first"]), episode)

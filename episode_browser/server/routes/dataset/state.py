@@ -14,7 +14,7 @@ PICTURED = 8
 
 
 def progress(scan: DatasetScan) -> Progress:
-    """Small, since it is asked for again and again. `version` changes when anything else does."""
+    """The answer is small, since it is polled. `version` changes when anything else does."""
     is_running, job = scan.is_running, scan.job
     snapshot, scanned = scan.snapshot(), scan.results.scanned
     to_go = scan.bytes_to_read(len(scan.dataset) - scanned)
@@ -40,7 +40,7 @@ def about(scan: DatasetScan, snapshot: Snapshot) -> About:
     steps = int(statistics.lengths.sum()) if np.isfinite(statistics.lengths).all() else dataset.total_steps
     tasks = list(statistics.task_numbers)
     counts = np.bincount(statistics.tasks[statistics.tasks >= 0], minlength=len(tasks))
-    commonest = np.argsort(-counts, kind="stable")[:TASKS_LISTED]
+    most_common = np.argsort(-counts, kind="stable")[:TASKS_LISTED]
     outcomes = statistics.successes[statistics.successes >= 0]
     return {
         "format": format_name(dataset),
@@ -52,7 +52,7 @@ def about(scan: DatasetScan, snapshot: Snapshot) -> About:
         "cameras": [field.name for field in dataset.schema if field.kind == "camera"],
         "subsets": dataset.subsets,
         "splits": dataset.splits,
-        "tasks": [(tasks[at], int(counts[at])) for at in commonest if counts[at]],
+        "tasks": [(tasks[at], int(counts[at])) for at in most_common if counts[at]],
         "taskCount": int(np.count_nonzero(counts)),
         "tasksArePartial": Selection(sort="task").depends_on_scan(statistics),
         "success": {"yes": int(outcomes.sum()), "of": len(outcomes)} if len(outcomes) else None,
@@ -62,28 +62,25 @@ def about(scan: DatasetScan, snapshot: Snapshot) -> About:
 
 
 def pictured(scan: DatasetScan, snapshot: Snapshot) -> list[Pictured]:
-    """The worst episodes, each at its finding; then others, spread evenly, at their last step."""
+    """Returns the worst episodes, each at its finding, and then others, spread evenly, at their last step."""
     if not snapshot.has_cameras:
         return []
     statistics, assessment = snapshot.statistics, snapshot.assessment
     pictures: dict[int, Pictured] = {}
+
+    def add(episode: int, step: int | None = None, severity: str | None = None, caption: str = "") -> None:
+        pictures.setdefault(episode, {"id": episode, "step": step, "severity": severity, "caption": caption})
+
     for finding in assessment.findings:
         if finding.episode is not None and finding.severity != "note" and len(pictures) < PICTURED // 2:
-            title = checks_by_name()[finding.check].title
-            picture: Pictured = {
-                "id": finding.episode,
-                "step": finding.step,
-                "severity": finding.severity,
-                "caption": title,
-            }
-            pictures.setdefault(finding.episode, picture)
+            add(finding.episode, finding.step, finding.severity, checks_by_name()[finding.check].title)
     for episode in statistics.ids[statistics.successes == 0][: PICTURED // 2 - len(pictures)].tolist():
-        pictures.setdefault(episode, {"id": episode, "step": None, "severity": None, "caption": "Failure"})
+        add(episode, caption="Failure")
     # A remote episode that has been scanned is in the cache already.
     others = statistics.ids[statistics.is_scanned] if scan.dataset.files.is_remote else statistics.ids
     if scan.is_running and scan.dataset.files.is_remote:
         others = others[:0]
     others = others[~np.isin(others, list(pictures))]
     for episode in others[sorted(evenly_spaced(len(others), PICTURED - len(pictures)))].tolist() if len(others) else ():
-        pictures[episode] = {"id": episode, "step": None, "severity": None, "caption": ""}
+        add(episode)
     return list(pictures.values())

@@ -22,10 +22,10 @@ _THUMBNAILS: ByteCache[Thumbnail] = ByteCache("thumbnails", lambda each: 200 + l
 
 class Wanted(NamedTuple):
     camera: str | None
-    """None for the first that works."""
+    """None stands for the first camera that works."""
     step: int | None
     percent: int
-    """Of the way through the episode, where no step is given."""
+    """If no step is given, the frame is this far through the episode."""
     height: int
 
 
