@@ -17,7 +17,7 @@ def test_from_a_dataset_that_lerobot_refuses_to_an_export_that_is_open(app, page
     root = write_arms(tmp_path / "arms", 5, spoil=spoil)
     page.goto(f"{app}/dataset?source={root}")
     expect(page.get_by_text("LeRobot will not load this as it is. It is in format v2.1")).to_be_visible()
-    button(page, "Export a copy that it loads…").click()
+    button(page, "Export a copy that LeRobot can load…").click()
     expect(page.get_by_role("dialog")).to_contain_text("Episode 3 observation.state[elbow] is NaN")
     expect(button(page, "Export")).to_be_disabled()
     button(page, "Drop 1 episode").click()
@@ -57,7 +57,7 @@ def test_a_damaged_frame_is_named_and_its_episode_can_be_dropped(app, page, tmp_
 def test_a_rate_is_asked_for(app, page, tmp_path):
     page.goto(f"{app}/dataset?source={hdf5.write_d4rl(tmp_path / 'hopper.hdf5')}&tab=reviews")
     button(page, "Export dataset…").click()
-    expect(page.get_by_text("Give the rate to see the plan.")).to_be_visible()
+    expect(page.get_by_text("Enter the rate to see the plan.")).to_be_visible()
     page.get_by_label("Steps a second").fill("12,5")
     expect(page.get_by_text("at 12.5 fps")).to_be_visible()
     page.get_by_label("Task for episodes that have none").fill("Hop")

@@ -35,7 +35,7 @@ def expect_tile(page, episode, step):
 
 def test_the_slider_moves_every_tile_and_the_pointer_one(page, arms):
     expect_tile(page, 2, 121)
-    page.get_by_label("Place in the episodes").fill("50")
+    page.get_by_label("Position in the episodes").fill("50")
     for episode, step in (1, 60), (3, 61), (5, 62):
         expect_tile(page, episode, step)
     tile(page, 3).hover(position={"x": 1, "y": 60})
@@ -105,3 +105,21 @@ def test_an_uncertain_drop_is_announced_and_settled(app, page, tmp_path):
     button(page, "Go to Reviews").click()
     button(page, "It is episode 1").click()
     expect(page.get_by_text("episodes=[0,2]")).to_be_visible()
+
+
+@pytest.mark.parametrize(("first", "second"), [("Drop 2 selected", "Drop these"), ("Clear verdicts", "Clear verdicts")])
+def test_a_second_click_asks_before_it_reaches_every_listed_episode(page, arms, first, second):
+    press(page, "k Shift+ArrowRight")
+    button(page, first).click()
+    expect(button(page, "Drop these")).to_be_enabled()
+    dropped = {1: "drop", 2: "drop"} if first.startswith("Drop") else {}
+    eventually(page, lambda: stored(arms, "verdict"), {0: "keep"} | dropped)
+    for _ in range(2):
+        button(page, second).click()
+        expect(page.get_by_role("dialog", name="Change all listed episodes?")).to_be_visible()
+        page.keyboard.press("Enter")  # on Cancel
+        expect(page.get_by_role("dialog")).to_have_count(0)
+    assert stored(arms, "verdict") == {0: "keep"} | dropped
+    button(page, "Drop these").click()
+    button(page, "Yes, drop 6 episodes").click()
+    eventually(page, lambda: stored(arms, "verdict"), dict.fromkeys(range(6), "drop"))

@@ -38,7 +38,7 @@ def test_evidence_leads_to_the_next_finding_and_to_one_remedy_for_all(app, page,
 
 def test_a_point_opens_its_episode_whose_suggestions_are_accepted(app, page, flawed):
     page.goto(f"{app}/dataset?source={flawed}&tab=insights&y=idle_head")
-    expect(page.get_by_text("8 episodes. A point opens its episode.")).to_be_visible()
+    expect(page.get_by_text("8 episodes. Click a point to open its episode.")).to_be_visible()
     points = page.get_by_label("Scatter plot").locator(".point")
     expect(points).to_have_count(8)
     highest = min((point.bounding_box() for point in points.all()), key=lambda box: box["y"])

@@ -77,8 +77,8 @@ def test_the_robot_follows_the_playhead_and_its_corrections_are_remembered(page,
     page.get_by_label("Reverse pan").check()
     page.get_by_label("Offset of lift").fill("90")
     page.get_by_label("Unit of flex").select_option("degrees")
-    button(page, "These are right").click()
-    expect(page.get_by_text("Corrections for this dataset.")).to_be_visible()
+    button(page, "Confirm these").click()
+    expect(page.get_by_text("Saved for this dataset.")).to_be_visible()
     corrected = state[40] * [-1, 1, 1, np.pi / 180, 1, 1] + [0, np.pi / 2, 0, 0, 0, 0]
     expect_position(page, tool_at(corrected))
     eventually(page, lambda: link_of(page)["step"], "40")
@@ -102,8 +102,8 @@ def test_the_tile_loads_when_shown_and_any_dimensions_make_a_path(app, page, vis
     chart(page, "pan")
     assert [url for url in asked if url.endswith("/space")] == []
     press(page, "v")
-    button(page, "Nothing is named as a position. Choose the dimensions.").click()
-    page.get_by_label("Path", exact=True).select_option(label="Dimensions that I choose")
+    button(page, "No signal is named like a position. Choose the dimensions to draw.").click()
+    page.get_by_label("Path", exact=True).select_option(label="Choose dimensions…")
     page.get_by_label("z", exact=True).select_option(label="observation.state[flex]")
     expect_position(page, RECORDINGS[1]["state"][30, [0, 1, 3]])
     eventually(page, lambda: link_of(page).get("path"), PATH)

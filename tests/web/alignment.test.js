@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { byMatches, byTime } from "../../episode_browser/web/compare/alignment.js";
 import { cameraViews } from "../../episode_browser/web/compare/views.js";
 import { warp } from "../../episode_browser/web/compare/warping.js";
-import { apply, TURNS } from "../../episode_browser/web/space/transforms.js";
+import { apply, ORIENTATIONS } from "../../episode_browser/web/space/transforms.js";
 
 const steps = (count) => [...Array(count).keys()];
 const atRate = (length, rate) => ({ length, time: (step) => Math.fround(step / rate) });
@@ -74,6 +74,6 @@ test("every spelling of a turn that takes x to y and y to z does so", () => {
     xyzw: [1, 1, 1, 1],
   };
   for (const [kind, values] of Object.entries(spellings))
-    assert.deepEqual(apply(TURNS[kind].read(values), [1, 2, 3]).map(Math.round), [3, 1, 2]);
-  assert.deepEqual(TURNS.wxyz.read([4, 1, 2, 3]), TURNS.xyzw.read([1, 2, 3, 4]));
+    assert.deepEqual(apply(ORIENTATIONS[kind].read(values), [1, 2, 3]).map(Math.round), [3, 1, 2]);
+  assert.deepEqual(ORIENTATIONS.wxyz.read([4, 1, 2, 3]), ORIENTATIONS.xyzw.read([1, 2, 3, 4]));
 });

@@ -3,10 +3,10 @@
 /**
  * @typedef {object} Timing What is known of an episode's steps.
  * @property {number} length
- * @property {((step: number) => number) | null} time In seconds from its start; null if it has no clock.
+ * @property {((step: number) => number) | null} time It gives seconds from the start, and is null if the episode has no clock.
  *
  * @typedef {object} Placing
- * @property {(tick: number) => number} stepAt Below 0 before it has begun, and its length or more once it has ended.
+ * @property {(tick: number) => number} stepAt It is below 0 before the episode begins, and its length or more once it has ended.
  * @property {(step: number) => number} place Where a step lies among the ticks.
  *
  * @typedef {{length: number, rate: number | null, zero: number, placings: Placing[]}} Alignment
@@ -41,10 +41,8 @@ export function byTime(episodes, anchors) {
     /** @param {number} step */
     const since = (step) => (time ? time(step) - time(anchors[at]) : NaN);
     const periods = Array.from({ length: Math.min(length - 1, 999) }, (_, step) => since(step + 1) - since(step));
-    const [usual, mean] = [
-      periods.sort((a, b) => a - b)[periods.length >> 1],
-      (since(length - 1) - since(0)) / (length - 1),
-    ];
+    const usual = periods.sort((a, b) => a - b)[periods.length >> 1];
+    const mean = (since(length - 1) - since(0)) / (length - 1);
     // The mean is the more exact, unless the recording has gaps.
     return { length, since, period: Math.abs(mean - usual) < ROUNDING * usual ? mean : (usual ?? Infinity) };
   });
@@ -92,10 +90,8 @@ export function byMatches(matches) {
     stepAt: (/** @type {number} */ tick) => steps[tick],
     /** @param {number} step */
     place(step) {
-      const [before, last] = [
-        lastWhere(length, (tick) => steps[tick] < step),
-        lastWhere(length, (tick) => steps[tick] <= step),
-      ];
+      const before = lastWhere(length, (tick) => steps[tick] < step);
+      const last = lastWhere(length, (tick) => steps[tick] <= step);
       if (last > before || last === length - 1) return Math.min((before + 1 + last) / 2, length - 1);
       return last + (step - steps[last]) / (steps[last + 1] - steps[last]);
     },
@@ -104,7 +100,7 @@ export function byMatches(matches) {
 }
 
 /**
- * The last of 0, 1, … for which something holds that holds only at first; -1 for none.
+ * Returns the last index for which `holds` is true, or -1. It must be true up to some index and false after it.
  * @type {(count: number, holds: (index: number) => boolean) => number}
  */
 function lastWhere(count, holds) {

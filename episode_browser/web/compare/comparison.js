@@ -26,12 +26,8 @@ import { cameraViews } from "./views.js";
 
 /** @typedef {{members: import("./member.js").Given[], problems: string[], requested: Record<string, string>}} Given */
 
-const HELP = [
-  ...PLAYBACK_HELP,
-  ["[ ]", "Put the previous or next episode in the last one's place"],
-  ["?", "This help"],
-];
-const WRITTEN = [
+const HELP = [...PLAYBACK_HELP, ["[ ]", "Replace the last episode with the previous or next one"], ["?", "This help"]];
+const VIEW_PARAMETERS = [
   "step",
   "range",
   "loop",
@@ -78,21 +74,18 @@ export class Comparison {
     this.setup = new Store(setup);
     const help = keysDialog(HELP);
     parent.append(this.#root);
-    this.#root.append(
-      header(this, () => help.showModal()),
-      memberList(this),
-      this.notices.element,
-      help,
-    );
+    const showHelp = () => help.showModal();
+    this.#root.append(header(this, showHelp), memberList(this), this.notices.element, help);
     const errors = this.members.flatMap(({ manifest }) => manifest.error ?? []);
     for (const text of [...given.problems, ...problems, ...errors]) this.notices.post({ text });
-    for (const { store } of this.members)
-      store.watch(["loaded"], () =>
-        this.#stage?.context.store.set({ loaded: this.#stage.context.store.state.loaded + 1 }),
-      );
+    const onLoaded = () => {
+      const store = this.#stage?.context.store;
+      store?.set({ loaded: store.state.loaded + 1 });
+    };
+    for (const { store } of this.members) store.watch(["loaded"], onLoaded);
     this.setup.watch(["align"], () => (this.#builds ? this.#realign() : this.#build(link, anchors)));
     this.setup.watch(["arrange", "mix"], () => this.#writeSoon());
-    this.#listen(() => help.showModal());
+    this.#listen(showHelp);
     this.refresh(given);
   }
 
@@ -100,13 +93,13 @@ export class Comparison {
     return this.#closing.signal.aborted;
   }
 
-  /** Whether the address bar still names these episodes. */
+  /** Says whether the address bar still names these episodes. */
   get #isOurs() {
     const spellings = [new URLSearchParams(this.given.requested), this.#names()].map((link) => String(namesIn(link)));
     return location.pathname === this.#path && spellings.includes(String(namesIn(currentLink())));
   }
 
-  /** @param {Given} given The same episodes, sent again. */
+  /** @param {Given} given The server has sent the same episodes again. */
   refresh(given) {
     this.given = given;
     const dark = isDark(this.#root);
@@ -123,14 +116,10 @@ export class Comparison {
     this.#root.remove();
   }
 
-  /** The full link to what is on screen. */
+  /** Returns the full link to what is on screen. */
   link(names = this.#names()) {
-    return this.#url([
-      ...names,
-      ...this.#filter(),
-      ...writeSetup(this.setup.state, this.#stage?.alignment.anchors),
-      ...this.#view(),
-    ]);
+    const setup = writeSetup(this.setup.state, this.#stage?.alignment.anchors);
+    return this.#url([...names, ...this.#filter(), ...setup, ...this.#view()]);
   }
 
   /**
@@ -144,14 +133,13 @@ export class Comparison {
       episodes[0].id === first.manifest.id && sameParameters(episodes[0].address, first.manifest.address);
     const view = this.#view().filter(([name]) => staysFirst && !["step", "range"].includes(name));
     const filter = sameParameters(episodes[episodes.length - 1].address, last.manifest.address) ? this.#filter() : [];
-    const held = staysFirst ? [["first_step", String(first.store.state.step)]] : [];
-    this.#router.navigate(
-      this.#url([...namesOf(episodes), ...filter, ...writeSetup(this.setup.state, null), ...view, ...held]),
-    );
+    const firstStep = staysFirst ? [["first_step", String(first.store.state.step)]] : [];
+    const setup = writeSetup(this.setup.state, null);
+    this.#router.navigate(this.#url([...namesOf(episodes), ...filter, ...setup, ...view, ...firstStep]));
   }
 
   /**
-   * Counts from the episode in the address bar, so that quick presses add up. Passes over those that are shown already.
+   * Counts from the episode in the address bar, so that quick presses add up. It skips those that are already shown.
    * @param {number} offset
    */
   neighbour(offset) {
@@ -166,7 +154,7 @@ export class Comparison {
   }
 
   /** @param {number} offset */
-  walk(offset) {
+  replaceLast(offset) {
     const [id, named] = [this.neighbour(offset), this.members.map(({ manifest }) => manifest)];
     if (id !== undefined) this.goTo([...named.slice(0, -1), { address: named[named.length - 1].address, id }]);
   }
@@ -187,9 +175,11 @@ export class Comparison {
   }
 
   #view() {
-    if (!this.#stage) return [...currentLink()].filter(([name]) => WRITTEN.includes(name));
+    if (!this.#stage) return [...currentLink()].filter(([name]) => VIEW_PARAMETERS.includes(name));
     const { store, manifest } = this.#stage.context;
-    const view = writeView(store.state, manifest).filter(([name]) => WRITTEN.includes(name) && name !== "cameras");
+    const view = writeView(store.state, manifest).filter(
+      ([name]) => VIEW_PARAMETERS.includes(name) && name !== "cameras",
+    );
     const { cameras } = store.state;
     const listed = (cameras.length ? cameras : [""]).map((name) => ["cameras", name]);
     return [...view, ...(String(cameras) === this.#stage.usualCameras ? [] : listed)];
@@ -229,24 +219,25 @@ export class Comparison {
     const build = ++this.#builds;
     const alignment = await align(this.setup.state.align, this.members, anchors);
     if (build !== this.#builds || this.isClosed) return;
-    const held = Number(link.get("first_step") ?? NaN);
-    if (Number.isInteger(held))
-      link.set("step", String(Math.ceil(alignment.placings[0].place(this.members[0].within(held)) - 0.05)));
+    const firstStep = Number(link.get("first_step") ?? NaN);
+    if (Number.isInteger(firstStep))
+      link.set("step", String(Math.ceil(alignment.placings[0].place(this.members[0].within(firstStep)) - 0.05)));
     this.#stage?.close();
-    const stage = (this.#stage = new Stage(this, alignment, link, isDark(this.#root)));
+    const stage = new Stage(this, alignment, link, isDark(this.#root));
+    this.#stage = stage;
     this.#root.append(stage.element);
     stage.show();
     for (const { text } of stage.problems) this.notices.post({ text });
     if (alignment.caveat) this.notices.post({ text: alignment.caveat, severity: "info" }, "alignment");
     else this.notices.withdraw("alignment");
-    stage.context.store.watch(/** @type {any} */ (WRITTEN), () => this.#writeSoon());
+    stage.context.store.watch(/** @type {any} */ (VIEW_PARAMETERS), () => this.#writeSoon());
     this.#write();
   }
 
   /** @param {() => void} showHelp */
   #listen(showHelp) {
     const { signal } = this.#closing;
-    const own = { "[": () => this.walk(-1), "]": () => this.walk(1), "?": showHelp };
+    const own = { "[": () => this.replaceLast(-1), "]": () => this.replaceLast(1), "?": showHelp };
     listenForPlaybackKeys(() => ({ ...(this.#stage && playbackActions(this.#stage.context)), ...own }), signal);
     document.addEventListener("pointerdown", () => this.#write(), { capture: true, signal });
     addEventListener("popstate", () => (this.#root.ariaBusy = String(!this.#isOurs)), { signal });

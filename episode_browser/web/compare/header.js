@@ -4,7 +4,7 @@ import { shareButtons } from "../player/share/menu.js";
 import { button, choice, dialog, el, iconButton, showOnce } from "../shared/dom.js";
 import { DATASET_KEYS } from "../shared/address.js";
 import { MOST_COMPARED } from "./link.js";
-import { METHODS, objectionTo } from "./methods.js";
+import { METHODS, whyUnavailable } from "./methods.js";
 import { swatch } from "./wall.js";
 
 /** @import { Comparison } from "./comparison.js" */
@@ -16,7 +16,7 @@ import { swatch } from "./wall.js";
 export function header(comparison, showHelp) {
   const { members, setup, notices } = comparison;
   const options = Object.entries(METHODS).map(([value, title]) => {
-    const objection = objectionTo(value, members);
+    const objection = whyUnavailable(value, members);
     return el("option", { value, disabled: Boolean(objection) }, `Aligned ${title}`, objection && ` (${objection})`);
   });
   const method = el("select", { class: "eb-method-menu", "aria-label": "Alignment" }, ...options);
@@ -27,14 +27,8 @@ export function header(comparison, showHelp) {
   const layout = choice("Cameras", { side: "Side by side", over: "Overlaid" }, (value) =>
     setup.set({ arrange: value }),
   );
-  const mix = el("input", {
-    type: "range",
-    "aria-label": "Mix",
-    title: "From the first episode to the others",
-    min: 0,
-    max: 100,
-    step: 5,
-  });
+  const mix = el("input", { type: "range", "aria-label": "Mix", min: 0, max: 100, step: 5 });
+  mix.title = "Fade from the first episode to the others";
   mix.addEventListener("input", () => setup.set({ mix: mix.valueAsNumber }));
   setup.watch(["align", "arrange", "mix"], (state) => {
     [method.value, mix.valueAsNumber, mix.hidden] = [state.align, state.mix, state.arrange !== "over"];
@@ -46,26 +40,17 @@ export function header(comparison, showHelp) {
     showHelp,
     "?",
   );
-  const copy = shareButtons(
-    () => comparison.link(),
-    members.map(({ manifest }) => manifest),
-    notices,
-  );
-  return el(
-    "header",
-    "eb-header",
-    el("h1", {}, "Compare"),
-    el("div", "eb-tools eb-setup", method, layout.element, mix),
-    help,
-    copy,
-  );
+  const manifests = members.map(({ manifest }) => manifest);
+  const share = shareButtons(() => comparison.link(), manifests, notices);
+  const tools = el("div", "eb-tools eb-setup", method, layout.element, mix);
+  return el("header", "eb-header", el("h1", {}, "Compare"), tools, help, share);
 }
 
 /** @param {Comparison} comparison */
 export function memberList(comparison) {
   const { members } = comparison;
   const named = members.map(({ manifest }) => manifest);
-  const areOfSeveral = members.some(({ letter }) => letter);
+  const hasSeveralDatasets = members.some(({ letter }) => letter);
   const cards = members.map((member) => {
     const { manifest, name, letter } = member;
     const open = button(
@@ -74,13 +59,13 @@ export function memberList(comparison) {
       `E${name.slice(1)}`,
     );
     const outcome = manifest.success === null ? "" : manifest.success ? "✓ Success" : "✕ Failure";
-    const dataset = areOfSeveral && `${letter && `${letter.toUpperCase()}: `}${manifest.name}`;
+    const dataset = hasSeveralDatasets && `${letter && `${letter.toUpperCase()}: `}${manifest.name}`;
     const about = [dataset, outcome, manifest.tasks[0]?.text].filter(Boolean).join(" · ");
-    const isWalked = member.rank > 0 && member.rank === members.length - 1;
+    const isLast = member.rank > 0 && member.rank === members.length - 1;
     /** @type {(offset: 1 | -1, label: string, key: string) => HTMLElement} */
-    const walk = (offset, label, key) =>
+    const arrow = (offset, label, key) =>
       Object.assign(
-        iconButton(offset < 0 ? "back" : "forward", label, () => comparison.walk(offset), key),
+        iconButton(offset < 0 ? "back" : "forward", label, () => comparison.replaceLast(offset), key),
         { disabled: comparison.neighbour(offset) === undefined },
       );
     return el(
@@ -89,8 +74,8 @@ export function memberList(comparison) {
       swatch(member),
       open,
       el("span", { class: "eb-muted", title: about }, about),
-      isWalked && walk(-1, "Previous episode", "["),
-      isWalked && walk(1, "Next episode", "]"),
+      isLast && arrow(-1, "Previous episode", "["),
+      isLast && arrow(1, "Next episode", "]"),
       members.length > 1 &&
         iconButton("close", `Remove ${name}`, () => comparison.goTo(named.filter((other) => other !== manifest))),
     );
@@ -112,7 +97,7 @@ function addDialog(comparison) {
     "aria-label": "Episode",
   });
   const source = el("input", { type: "text", required: true, value: address.source, "aria-label": "Location or link" });
-  /** Of a pasted link to this app. */
+  /** Returns the parameters of a pasted link to this app. */
   const linked = () =>
     Object.fromEntries(new URLSearchParams(/^https?:.*\/(?:episode|dataset)\?(.*)/.exec(source.value.trim())?.[1]));
   source.addEventListener("input", () => (episode.value = linked().episode ?? episode.value));
@@ -128,9 +113,9 @@ function addDialog(comparison) {
     const typed = source.value.trim();
     const fromLink = Object.fromEntries(DATASET_KEYS.map((key) => [key, linked()[key]]));
     const own = fromLink.source ? fromLink : typed === address.source ? address : { source: typed };
-    asking.close();
+    modal.close();
     comparison.goTo([...named, { address: own, id: episode.valueAsNumber }]);
   });
-  const asking = dialog("Add an episode", form);
-  return asking;
+  const modal = dialog("Add an episode", form);
+  return modal;
 }

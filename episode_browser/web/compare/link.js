@@ -29,7 +29,7 @@ export function lettersOf(episodes) {
 }
 
 /**
- * The parameters of a link that name its episodes, as it spells them, and in a fixed order.
+ * Returns the parameters that name a link's episodes, as the link writes them, in a fixed order.
  * @param {URLSearchParams} link
  */
 export function namesIn(link) {

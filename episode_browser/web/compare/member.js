@@ -12,7 +12,7 @@ import { Store } from "../shared/store.js";
 /**
  * @typedef {object} Given What pages/compare.py sends of it.
  * @property {Manifest} manifest
- * @property {Record<string, number>} events The step of each that it has.
+ * @property {Record<string, number>} events The step of each event that it has.
  * @property {import("../player/types.js").Grasp[]} grasps
  * @property {string | null} pose The signal that best tells where the robot is.
  */
@@ -30,7 +30,7 @@ export class Member {
     this.grasps = grasps;
     this.pose = pose;
     this.rank = rank;
-    /** Tells it from the others, in the middle of a sentence. */
+    /** This tells it from the others, in the middle of a sentence. */
     this.name = `episode ${manifest.id}${letter && ` of ${letter.toUpperCase()}`}`;
     this.letter = letter;
     this.store = new Store(firstState({ ...defaultView(manifest), cameras: [], signals: [] }, manifest, false));
@@ -49,8 +49,8 @@ export class Member {
   }
 
   /**
-   * Its own dimension for one of another episode: that of the same name, in the signal of the same name or role.
-   * Failing names, it is the one in the same place.
+   * Returns its dimension that matches one of another episode: the same name, in a signal of the same name or role.
+   * Without names, it returns the one in the same position.
    * @param {Member} other
    * @param {Series} series
    * @returns {(Series & {isByPosition?: boolean}) | undefined}
@@ -69,7 +69,7 @@ export class Member {
   }
 
   /**
-   * Both have this signal at one width, and names cannot say which of its dimensions belong together.
+   * Says whether both have this signal at one width, with no names to match its dimensions by.
    * @param {Member} other
    * @param {string} name
    */
@@ -86,7 +86,8 @@ export class Member {
 
   get #labelled() {
     const channels = this.manifest.groups.flatMap((group) => group.channels);
-    return (this.#known ??= channels.flatMap(({ label, series }) => series.map((each) => ({ ...each, label }))));
+    this.#known ??= channels.flatMap(({ label, series }) => series.map((each) => ({ ...each, label })));
+    return this.#known;
   }
 
   /** @param {Series} series */

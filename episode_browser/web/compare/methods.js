@@ -18,7 +18,7 @@ export const EVENTS = {
 export const METHODS = {
   step: "by step",
   time: "by time",
-  share: "by share of the episode",
+  share: "by percent of the episode",
   ...Object.fromEntries(Object.entries(EVENTS).map(([name, event]) => [name, `at the ${event}`])),
   warp: "by dynamic time warping",
 };
@@ -31,10 +31,10 @@ const poseOf = ({ pose, signals }) =>
   Array.from({ length: pose ? signals.spec(pose).width : 0 }, (_, column) => ({ signal: pose ?? "", column }));
 
 /**
- * Why a method cannot be used; empty if it can.
+ * Returns why a method cannot be used, or an empty text if it can.
  * @type {(method: string, members: Member[]) => string}
  */
-export function objectionTo(method, members) {
+export function whyUnavailable(method, members) {
   const [reference] = members;
   const clockless = members.filter(({ manifest }) => !manifest.hasTimes);
   if (method === "time" && clockless.length) return `no clock in ${named(clockless)}`;
@@ -66,11 +66,11 @@ export async function align(method, members, linked) {
   const found = members.map((member) => member.events[method] ?? member.within(members[0].events[method] ?? 0));
   const anchors = linked ?? found;
   const areAtOneRate = new Set(members.map(({ manifest }) => manifest.fps)).size === 1;
-  const lay = areAtOneRate || episodes.some(({ time }) => !time) ? byStep : byTime;
-  const stands = lacking.map(
-    ({ name, rank }) => `No ${EVENTS[method]} was found in ${name}, so its step ${anchors[rank]} stands in.`,
+  const alignBy = areAtOneRate || episodes.some(({ time }) => !time) ? byStep : byTime;
+  const caveats = lacking.map(
+    ({ name, rank }) => `No ${EVENTS[method]} was found in ${name}, so its step ${anchors[rank]} is used instead.`,
   );
-  return { ...lay(episodes, anchors), anchors, caveat: stands.join(" ") };
+  return { ...alignBy(episodes, anchors), anchors, caveat: caveats.join(" ") };
 }
 
 /** @param {Member[]} members */

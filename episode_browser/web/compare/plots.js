@@ -16,15 +16,15 @@ export function comparedPlots({ context, members, alignment }) {
   /** @type {(curve: Curve, member: Member) => Curve[]} */
   function asOf(curve, member) {
     const { signals, name, rank } = member;
-    const look = { ...curve, name: `${name}, ${curve.name}`, key: name, colour: rank, bounds: undefined };
+    const base = { ...curve, name: `${name}, ${curve.name}`, key: name, colour: rank, bounds: undefined };
     const { place } = alignment.placings[rank];
     if (!curve.series) {
       const hasReward = signals.rewards.some((reward) => reward.name === curve.signal.name);
-      return hasReward ? [{ ...look, values: () => signals.returns(curve.signal.name), place }] : [];
+      return hasReward ? [{ ...base, values: () => signals.returns(curve.signal.name), place }] : [];
     }
     const series = member.counterpart(reference, curve.series);
     if (series) signals.load([series.signal]);
-    return series ? [{ ...look, stepOf: undefined, ...source(member, series), bounds: undefined, place }] : [];
+    return series ? [{ ...base, stepOf: undefined, ...source(member, series), bounds: undefined, place }] : [];
   }
 
   function specs() {

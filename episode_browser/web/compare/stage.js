@@ -17,7 +17,7 @@ import { swatch, wall } from "./wall.js";
 /** @import { Member } from "./member.js" */
 /** @typedef {{align: string, arrange: string, mix: number}} Setup */
 
-const MOST_TILES = 8; // when the link does not say
+const MAX_TILES = 8; // when the link does not say
 
 export class Stage {
   element = el("div", "eb-compare-stage");
@@ -47,9 +47,9 @@ export class Stage {
     const { view, problems } = readView(link, manifest);
     this.problems = problems;
     const working = views.filter((each) => each.cameras.some((camera) => camera && !camera.error));
-    const usual = (working.length ? working : views).slice(0, MOST_TILES / members.length).map(({ name }) => name);
+    const usual = (working.length ? working : views).slice(0, MAX_TILES / members.length).map(({ name }) => name);
     const cameras = link.has("cameras") ? view.cameras : usual;
-    /** What the link leaves out. */
+    /** These cameras are shown if the link names none. */
     this.usualCameras = String(usual);
     const store = new Store(
       firstState({ ...view, cameras, axis: rate ? "time" : "step", lag: false, enlarged: null }, manifest, dark),
@@ -82,12 +82,8 @@ export class Stage {
       setText(span, state.range?.join("–") ?? "");
     });
     const switches = views.map(({ name }) => {
-      const toggle = () =>
-        store.set({
-          cameras: views
-            .map((view) => view.name)
-            .filter((other) => store.state.cameras.includes(other) !== (other === name)),
-        });
+      const isWanted = (/** @type {string} */ other) => store.state.cameras.includes(other) !== (other === name);
+      const toggle = () => store.set({ cameras: views.map((view) => view.name).filter(isWanted) });
       const chip = button({ class: "eb-chip", title: `Show or hide ${name}` }, toggle, name.split(/[./]/).at(-1));
       store.watch(["cameras"], ({ cameras }) => (chip.ariaPressed = String(cameras.includes(name))));
       return chip;
@@ -101,14 +97,11 @@ export class Stage {
       range,
     );
     const time = el("div", "eb-time", playControls(context), scrubber(context), rangeControls(context), this.#lanes());
-    this.element.append(
-      wall(this),
-      time,
-      el("div", "eb-lower", el("div", "eb-tab-bar", shown, plots.tools), plots.element),
-    );
+    const lower = el("div", "eb-lower", el("div", "eb-tab-bar", shown, plots.tools), plots.element);
+    this.element.append(wall(this), time, lower);
   }
 
-  /** Where each episode lies on the clock, and its grasps. */
+  /** Shows where each episode lies on the clock, and its grasps. */
   #lanes() {
     const { context, members, alignment } = this;
     const cursor = el("div", "eb-lanes-cursor");

@@ -7,8 +7,8 @@
 const ending = (name) => name.split(/[./]/).at(-1)?.toLowerCase();
 
 /**
- * By name, else by the name's last part, else in order. Each tile gives its own camera's name.
- * @param {CameraSpec[][]} cameras By episode.
+ * Matches cameras by name, else by the name's last part, else in order. Each tile shows its own camera's name.
+ * @param {CameraSpec[][]} cameras It has a list for each episode.
  */
 export function cameraViews(cameras) {
   /** @type {CameraView[]} */

@@ -3,7 +3,7 @@
 import { fitPictures, GAP } from "../player/camera-layout.js";
 import { PALETTES } from "../player/plots/specs.js";
 import { spaceTile } from "../space/tile.js";
-import { el, fill, onResize, setText } from "../shared/dom.js";
+import { el, onResize, setText } from "../shared/dom.js";
 
 /** @import { Member } from "./member.js" */
 /** @import { CameraView } from "./views.js" */
@@ -48,10 +48,7 @@ export function wall(stage) {
     tiles = shownViews().flatMap((view) => stacks.map((stack) => tile(view, stack)));
     for (const { rank, store: own } of members)
       own.set({ cameras: shownViews().flatMap(({ cameras }) => cameras[rank]?.name ?? []) });
-    fill(
-      pictures,
-      tiles.map((each) => each.element),
-    );
+    pictures.replaceChildren(...tiles.map((each) => each.element));
     arrange();
     paint();
   }
@@ -65,12 +62,8 @@ export function wall(stage) {
     const perView = tiles.length / (shownViews().length || 1);
     const fits = (/** @type {number} */ perRow) =>
       perRow % perView === 0 || (shownViews().length === 1 && perView % perRow === 0);
-    const box = fitPictures(
-      tiles.map(({ aspect }) => aspect),
-      width,
-      height,
-      fits,
-    );
+    const aspects = tiles.map(({ aspect }) => aspect);
+    const box = fitPictures(aspects, width, height, fits);
     for (const each of tiles) each.resize(box.pictureHeight);
     pictures.style.width = `${box.width}px`;
     space.element.hidden = !store.state.space;
@@ -94,7 +87,7 @@ export function wall(stage) {
 
 /**
  * @param {CameraView} view
- * @param {Member[]} stack From the bottom up.
+ * @param {Member[]} stack Its first episode is the bottom layer.
  */
 function tile({ cameras }, stack) {
   const sized = cameras.find((camera) => camera && !camera.error);
@@ -102,11 +95,8 @@ function tile({ cameras }, stack) {
   const layers = stack.map((member, level) => {
     const camera = cameras[member.rank];
     const picture = member.pictures.get(camera?.name ?? "");
-    const lacking = el(
-      "div",
-      "eb-picture",
-      el("div", "eb-picture-status", camera?.error?.message ?? `No such camera in ${member.name}.`),
-    );
+    const problem = camera?.error?.message ?? `No such camera in ${member.name}.`;
+    const lacking = el("div", "eb-picture", el("div", "eb-picture-status", problem));
     const layer = el("div", { class: "eb-layer", "data-state": "failed" }, picture?.element ?? lacking);
     layer.style.setProperty("--level", String(level));
     layer.style.setProperty("--others", String(stack.length - 1));
@@ -137,7 +127,7 @@ function tile({ cameras }, stack) {
       [element.style.width, body.style.height] = [`${Math.floor(height * aspect)}px`, `${height}px`];
       for (const { picture } of layers) picture?.fetchFor(height);
     },
-    /** @param {number[]} steps Each episode's, also before its start and past its end. */
+    /** @param {number[]} steps An episode's step may lie before its start or past its end. */
     paint(steps) {
       for (const { member, picture, layer, step } of layers) {
         const [wanted, shown] = [steps[member.rank], member.within(steps[member.rank])];

@@ -1,6 +1,6 @@
 /** Dynamic time warping: the pairing of two episodes' steps under which their poses are most alike. */
 
-const MOST_SAMPLES = 1200; // of each episode, since the work grows with their product
+const MAX_SAMPLES = 1200; // of each episode, since the work grows with their product
 
 /**
  * @param {ArrayLike<number>[]} reference Its dimensions, each a value a step.
@@ -9,7 +9,7 @@ const MOST_SAMPLES = 1200; // of each episode, since the work grows with their p
  */
 export function warp(reference, other) {
   const [ours, theirs] = [reference, other].map(([{ length }]) => {
-    const count = Math.min(length, MOST_SAMPLES);
+    const count = Math.min(length, MAX_SAMPLES);
     return Array.from({ length: count }, (_, at) => Math.round((at * (length - 1)) / (count - 1 || 1)));
   });
   const costs = new Float64Array(ours.length * theirs.length);
@@ -41,13 +41,13 @@ function spreads(dimensions) {
 }
 
 /**
- * For each row, the cheapest column on the cheapest way from the first cell to the last.
+ * Returns, for each row, the cheapest column on the cheapest path from the first cell to the last.
  * @param {Float64Array} costs
  * @param {number} width
  */
 function cheapestMatches(costs, width) {
   const totals = costs.slice();
-  /** @param {number} cell The cheapest of those that lead to it; the diagonal one if they are equal. */
+  /** @param {number} cell Of the cells that lead to it, the cheapest is returned; in a tie, the diagonal one. */
   function before(cell) {
     if (cell < width) return cell - 1;
     if (cell % width === 0) return cell - width;

@@ -1,14 +1,16 @@
 /** The dataset's tasks, parts and fields. */
 
 import { button, el, fill, table } from "../shared/dom.js";
+import { changeDetector } from "../shared/store.js";
+import { listEpisodes } from "./controls.js";
 import { partialMark } from "./scan-bar.js";
 
 /** @param {import("./types.js").Context} context */
 export function aboutPane({ given, store, feed }) {
   const element = el("div", "eb-about");
-  let shown = "";
+  const hasChanged = changeDetector();
   store.watch(["overview"], ({ overview }) => {
-    if (!overview || shown === (shown = JSON.stringify(overview.about))) return;
+    if (!overview || !hasChanged(overview.about)) return;
     const { format, fps, subsets, splits, cameras, tasks, taskCount, tasksArePartial, schema } = overview.about;
     const { source, revision } = given.address;
     const lists = Object.entries({ subsets, splits, cameras }).map(([name, items]) => [name, items.join(", ")]);
@@ -18,29 +20,17 @@ export function aboutPane({ given, store, feed }) {
       ["format", format],
       ["rate", fps ? `${fps} fps` : "not stored"],
       ...lists,
-    ];
+    ].filter(([, value]) => value);
     const rows = tasks.map(([task, count]) => [
-      button(
-        { title: "List its episodes" },
-        () => store.set({ filter: { exact_task: task }, page: 1, tab: "episodes" }),
-        task,
-      ),
+      button({ title: "List its episodes" }, () => listEpisodes(store, { exact_task: task }), task),
       count.toLocaleString("en"),
     ]);
     const title =
-      tasks.length < taskCount ? `The ${tasks.length} commonest of ${taskCount.toLocaleString("en")} tasks` : "Tasks";
+      tasks.length < taskCount ? `The ${tasks.length} most common of ${taskCount.toLocaleString("en")} tasks` : "Tasks";
     const fields = table(["Field", "Kind", "As declared", "Names and description"], schema);
     fields.classList.add("eb-schema");
     fill(element, [
-      el(
-        "section",
-        {},
-        el("h3", {}, "Dataset"),
-        table(
-          [],
-          facts.filter(([, value]) => value),
-        ),
-      ),
+      el("section", {}, el("h3", {}, "Dataset"), table([], facts)),
       rows.length > 0 &&
         el(
           "section",

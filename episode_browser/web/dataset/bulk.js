@@ -4,17 +4,17 @@ import { MOST_COMPARED } from "../compare/link.js";
 import { button, dialog, el, onceButton, setText } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
 import { lastChangeIn } from "../shared/reviewing.js";
-import { ask, changeInBulk } from "./changes.js";
+import { openDialog, changeInBulk } from "./changes.js";
 import { trimDialog } from "./trim-dialog.js";
 
 /** @import { Chosen, Context, Listing } from "./types.js" */
 
 /**
  * @param {Context} context
- * @param {() => Listing | undefined} current The listing, unless the filter has changed since it was fetched.
+ * @param {() => Listing | undefined} current It returns the listing, unless the filter has changed since it was fetched.
  */
 export function bulkButtons(context, current) {
-  const { store } = context;
+  const { store, link } = context;
   /** @returns {Chosen | undefined} */
   function chosen() {
     const [listing, { selected, filter }] = [current(), store.state];
@@ -26,35 +26,39 @@ export function bulkButtons(context, current) {
     return { target, count: selected.length || matching, edition, task: new Set(tasks).size === 1 ? tasks[0] : null };
   }
   /** @type {(caption: string, act: (chosen: Chosen) => void) => HTMLButtonElement} */
-  const action = (caption, act) =>
-    onceButton(
-      "eb-button",
-      () => {
-        const now = chosen();
-        if (now) act(now);
-      },
-      caption,
-    );
-  /** @type {(verdict: string | null, done: string) => (chosen: Chosen) => void} */
-  const decide =
-    (verdict, done) =>
-    ({ target, count }) => {
-      const label = `${verdict ?? "clear the verdicts of"} ${counted(count, "episode")}`;
-      changeInBulk(context, target, { verdict }, { label, done });
+  function action(caption, act) {
+    const onClick = () => {
+      const now = chosen();
+      if (now) act(now);
     };
-  const [keep, drop] = [action("", decide("keep", "Kept")), action("", decide("drop", "Dropped"))];
+    return onceButton("eb-button", onClick, caption);
+  }
+  // A verdict ends the selection, so a slow second click on its button would reach every listed episode.
+  let lastWasSelection = false;
+  store.watch(["filter"], () => (lastWasSelection = false));
+  /** @type {(verdict: string | null, verb: string, done: string) => (chosen: Chosen) => void} */
+  function decide(verdict, verb, done) {
+    return ({ target, count }) => {
+      const label = `${verb} ${counted(count, "episode")}`;
+      const isSelection = store.state.selected.length > 0;
+      const apply = () => {
+        lastWasSelection = isSelection;
+        changeInBulk(context, target, { verdict }, { label, done });
+      };
+      if (lastWasSelection && !isSelection) openDialog(context, confirmDialog(label, apply));
+      else apply();
+    };
+  }
+  const keep = action("", decide("keep", "keep", "Kept"));
+  const drop = action("", decide("drop", "drop", "Dropped"));
   const buttons = [
     keep,
     drop,
-    action("Clear verdicts", decide(null, "Cleared the verdict of")),
-    action("Trim…", (now) => ask(context, trimDialog(context, now))),
-    action("Set task…", (now) => ask(context, taskDialog(context, now))),
+    action("Clear verdicts", decide(null, "clear the verdicts of", "Cleared the verdict of")),
+    action("Trim…", (now) => openDialog(context, trimDialog(context, now))),
+    action("Set task…", (now) => openDialog(context, taskDialog(context, now))),
   ];
-  const compare = onceButton(
-    "eb-button",
-    () => context.link.follow(context.link.toComparison(store.state.selected)),
-    "Compare",
-  );
+  const compare = onceButton("eb-button", () => link.follow(link.toComparison(store.state.selected)), "Compare");
   function update() {
     const { overview, selected } = store.state;
     compare.disabled = selected.length < 2 || selected.length > MOST_COMPARED;
@@ -67,6 +71,19 @@ export function bulkButtons(context, current) {
   }
   store.watch(["overview", "selected", "filter"], update);
   return { buttons: [...buttons, compare], update };
+}
+
+/** @type {(label: string, apply: () => void) => HTMLDialogElement} */
+function confirmDialog(label, apply) {
+  const confirm = () => {
+    apply();
+    modal.close();
+  };
+  const cancel = button({ class: "eb-button", autofocus: true }, () => modal.close(), "Cancel");
+  const footer = el("footer", {}, cancel, onceButton("eb-button eb-primary", confirm, `Yes, ${label}`));
+  const text = el("p", {}, "Nothing is selected any more, so this applies to every episode that is listed.");
+  const modal = dialog("Change all listed episodes?", text, footer);
+  return modal;
 }
 
 /** @type {(context: Context, chosen: Chosen) => HTMLDialogElement} */
@@ -85,10 +102,10 @@ function taskDialog(context, { target, count, task }) {
     const label = text ? `task “${text}” for ${whom}` : `restore the tasks of ${whom}`;
     const done = text ? "Set the task of" : "Restored the task of";
     changeInBulk(context, target, { task: text }, { label, done });
-    asking.close();
+    modal.close();
   }
   const buttons = [
-    button("eb-button", () => apply(null), "Restore the dataset's own"),
+    button("eb-button", () => apply(null), "Restore the original task"),
     el("button", "eb-button eb-primary", "Set the task"),
   ];
   const form = el("form", "eb-form", field, el("footer", {}, ...buttons));
@@ -96,10 +113,10 @@ function taskDialog(context, { target, count, task }) {
     event.preventDefault();
     if (field.value.trim()) apply(field.value.trim());
   });
-  const asking = dialog(
+  const modal = dialog(
     `Set the task of ${whom}`,
     el("p", "eb-muted", "The new text is kept in the reviews. The dataset is not changed."),
     form,
   );
-  return asking;
+  return modal;
 }

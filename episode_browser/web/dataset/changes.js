@@ -1,4 +1,4 @@
-/** Runs a change from the Dataset page, and says what has come of it. */
+/** Sends a change to the reviews from the Dataset page, and reports the result. */
 
 import { inviteToSign } from "../shared/author.js";
 import { showOnce } from "../shared/dom.js";
@@ -7,23 +7,23 @@ import { counted } from "../shared/format.js";
 /** @import { Context } from "./types.js" */
 /** @import { Receipt } from "../shared/outbox.js" */
 
-const NOTICED_MS = 400;
+const SAVING_NOTICE_MS = 400;
 
 /**
  * A refusal is reported by the outbox.
  * @param {Context} context
  * @param {Promise<Receipt | undefined>} change
- * @param {(changed: number) => string} [describe] Without it, success is plain to see and needs no words.
+ * @param {(changed: number) => string} [describe] Without it, success is not announced.
  */
-export async function report(context, change, describe) {
+export async function reportChange(context, change, describe) {
   const { given, store, notices } = context;
-  const slow = setTimeout(() => notices.post({ text: "Saving…", severity: "info" }, "review"), NOTICED_MS);
+  const slow = setTimeout(() => notices.post({ text: "Saving…", severity: "info" }, "review"), SAVING_NOTICE_MS);
   const receipt = await change;
   clearTimeout(slow);
   notices.withdraw("review");
   inviteToSign(store.state.overview?.reviews.signing, given.isShared, notices);
   if (!receipt || !describe) return;
-  const text = receipt.changed ? describe(receipt.changed) : "Nothing was changed: the reviews say so already.";
+  const text = receipt.changed ? describe(receipt.changed) : "Nothing was changed: the reviews already say so.";
   const action = receipt.changed ? { label: "Undo", run: () => undo(context) } : undefined;
   notices.post({ text, severity: "info", action }, "review");
 }
@@ -37,7 +37,7 @@ export async function report(context, change, describe) {
  */
 export function changeInBulk(context, target, edit, { label, done }) {
   const sent = context.reviewing.edit(target, edit, label);
-  report(context, sent, (changed) => `${done} ${counted(changed, "episode")}.`);
+  reportChange(context, sent, (changed) => `${done} ${counted(changed, "episode")}.`);
   context.store.set({ selected: [] });
 }
 
@@ -48,4 +48,4 @@ export async function undo({ reviewing, notices }) {
 }
 
 /** @type {(context: Context, dialog: HTMLDialogElement) => void} */
-export const ask = ({ notices }, dialog) => showOnce(dialog, notices.element);
+export const openDialog = ({ notices }, dialog) => showOnce(dialog, notices.element);

@@ -9,10 +9,13 @@ import { loadPlotly } from "../shared/plotly.js";
 const LEVELS = ["", "", "<br>doubtful", "<br>broken"];
 const CONFIG = { displayModeBar: false, scrollZoom: false, showTips: false };
 
+/** @param {(name: string) => string} colour */
+export const gridAxis = (colour) => ({ gridcolor: colour("line"), zeroline: false, automargin: true });
+
 /**
  * @param {Context} context
- * @param {(colour: (name: string) => string) => Figure | null} figure Given the page's colours by name.
- * @param {(point: any) => number | undefined} episodeAt
+ * @param {(colour: (name: string) => string) => Figure | null} figure It is given the page's colours by name.
+ * @param {(point: any) => number | undefined} [episodeAt]
  */
 export function chart({ given, store, link, closed }, figure, episodeAt) {
   const element = /** @type {HTMLDivElement & {on: Function}} */ (el("div", "eb-chart"));
@@ -38,7 +41,7 @@ export function chart({ given, store, link, closed }, figure, episodeAt) {
     isListening = true;
     closed.addEventListener("abort", () => Plotly.purge(element));
     element.on("plotly_click", (/** @type {{points: any[]}} */ { points }) => {
-      const id = episodeAt(points[0]);
+      const id = episodeAt?.(points[0]);
       if (id !== undefined) link.follow(link.toEpisode(id));
     });
   }
@@ -48,7 +51,7 @@ export function chart({ given, store, link, closed }, figure, episodeAt) {
 }
 
 /**
- * A trace with a point for each episode, whose shape, colour and `text` tell its worst finding.
+ * Returns a trace with a point for each episode, whose shape, colour and `text` tell its worst finding.
  * @param {number[]} levels
  * @param {(name: string) => string} colour
  */

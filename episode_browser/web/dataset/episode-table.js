@@ -34,10 +34,10 @@ export function episodeTable({ given, store, link }, { rows }) {
   const classOf = (/** @type {string} */ name) => `eb-${name in given.measures ? "measure" : name}-column`;
   const headings = columns.map(([name, caption]) => {
     const order = filter.sort === name ? "ascending" : filter.sort === `-${name}` ? "descending" : null;
-    const isNextDown = order
+    const sortsDescending = order
       ? order === "ascending"
       : ["findings", "episode", ...Object.keys(given.measures)].includes(name) && name !== "smoothness";
-    const sort = () => store.set({ filter: { ...filter, sort: isNextDown ? `-${name}` : name }, page: 1 });
+    const sort = () => store.set({ filter: { ...filter, sort: sortsDescending ? `-${name}` : name }, page: 1 });
     const isSortable = name !== "success" && name !== "review";
     return el(
       "th",
@@ -61,7 +61,7 @@ export function episodeTable({ given, store, link }, { rows }) {
     /** @type {Record<string, import("../shared/dom.js").Child[]>} */
     const cells = {
       ...Object.fromEntries(Object.entries(row.measures).map(([name, value]) => [name, [formatMeasure(value)]])),
-      episode: [selector(store, row.id), link.anchor(href, { "aria-label": `Episode ${row.id}` }, String(row.id))],
+      episode: [selectionBox(store, row.id), link.anchor(href, { "aria-label": `Episode ${row.id}` }, String(row.id))],
       length: [row.length?.toLocaleString("en") ?? "–"],
       task: [el("div", { class: "eb-clamped", title: row.task }, row.task)],
       return: [Number.isInteger(row.return) ? String(row.return) : formatNumber(row.return)],
@@ -77,7 +77,7 @@ export function episodeTable({ given, store, link }, { rows }) {
 }
 
 /**
- * An empty cell would pass for a sound episode.
+ * Without this note, an empty cell would suggest that the episode has passed the checks.
  * @param {Row} row
  */
 function notScanned({ isScanned, isWithoutFrames, findings }) {
@@ -86,12 +86,9 @@ function notScanned({ isScanned, isWithoutFrames, findings }) {
 }
 
 /** @type {(store: Context["store"], id: number) => HTMLElement} */
-function selector(store, id) {
-  const box = el("input", {
-    type: "checkbox",
-    "aria-label": `Select episode ${id}`,
-    checked: store.state.selected.includes(id),
-  });
+function selectionBox(store, id) {
+  const checked = store.state.selected.includes(id);
+  const box = el("input", { type: "checkbox", "aria-label": `Select episode ${id}`, checked });
   box.addEventListener("change", () => {
     const others = store.state.selected.filter((other) => other !== id);
     store.set({ selected: box.checked ? [...others, id] : others });
@@ -106,7 +103,7 @@ export const formatMeasure = (value) =>
   value !== null && Number.isInteger(value) ? value.toLocaleString("en") : formatNumber(value, 3);
 
 /**
- * All but the verdict, in words.
+ * Describes all of a review except its verdict.
  * @param {Row} row
  */
 export function reviewDetails({ review: { trim, task, segments, notes, dismissed } }) {

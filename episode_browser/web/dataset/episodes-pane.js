@@ -1,8 +1,10 @@
 /** The episodes that match the filter, a page at a time, as a table or a gallery. */
 
-import { choice, el, fill, iconButton } from "../shared/dom.js";
+import { choice, el, fill } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
+import { changeDetector } from "../shared/store.js";
 import { bulkButtons } from "./bulk.js";
+import { pager } from "./controls.js";
 import { episodeTable } from "./episode-table.js";
 import { filters } from "./filters.js";
 import { renumbering } from "./renumbering.js";
@@ -27,21 +29,16 @@ export function episodesPane(context) {
   const { store, feed } = context;
   /** @type {Listing | undefined} */
   let listing;
-  /** @type {Listing | undefined} The last that has come, which may not be on screen yet. */
+  /** @type {Listing | undefined} This is the latest answer, which may not be on screen yet. */
   let newest;
-  let [drawn, listed] = ["", ""];
-  const current = () => (listed === route(store.state) ? listing : undefined);
-  const [count, place, list] = [el("span", { role: "status" }), el("span", "eb-muted"), el("div")];
+  let listedRoute = "";
+  let hasTableChanged = changeDetector();
+  const current = () => (listedRoute === route(store.state) ? listing : undefined);
+  const [count, list] = [el("span", { role: "status" }), el("div")];
   const view = choice("View", { table: "Table", motion: "Motion", gallery: "Gallery" }, (value) =>
     store.set({ view: value, page: 1 }),
   );
-  /** @param {number} by */
-  const turn = (by) => store.set({ page: (listing?.page ?? 1) + by });
-  const [back, on] = [
-    iconButton("back", "Previous page", () => turn(-1)),
-    iconButton("forward", "Next page", () => turn(1)),
-  ];
-  const pager = el("div", "eb-tools", place, el("div", "eb-pager", back, on));
+  const paging = pager("page", (by) => store.set({ page: (listing?.page ?? 1) + by }));
   const [bulk, gallery] = [bulkButtons(context, current), new Gallery(context)];
 
   function show() {
@@ -55,16 +52,16 @@ export function episodesPane(context) {
     const text =
       matching < all ? `${matching.toLocaleString("en")} of ${counted(all, "episode")}` : counted(all, "episode");
     fill(count, [text, isPartial && partialMark()]);
-    fill(place, [`Page ${page.toLocaleString("en")} of ${pages.toLocaleString("en")}`]);
-    [back.disabled, on.disabled, pager.hidden] = [page === 1, page === pages, pages === 1];
+    paging.show(`Page ${page.toLocaleString("en")} of ${pages.toLocaleString("en")}`, page, pages);
+    paging.element.hidden = pages === 1;
     if (rows.length && store.state.view === "gallery") {
       if (list.firstChild !== gallery.element) fill(list, [gallery.element]);
-      drawn = "";
+      hasTableChanged = changeDetector();
       return gallery.show(listing);
     }
     store.set({ selected: store.state.selected.filter((id) => rows.some((row) => row.id === id)) });
     const columns = [overview.returns, overview.about.success, overview.about.taskCount].map(Boolean);
-    if (drawn === (drawn = JSON.stringify([rows, edition, filter, columns, store.state.view]))) return;
+    if (!hasTableChanged(rows, edition, filter, columns, store.state.view)) return;
     fill(list, [rows.length ? episodeTable(context, listing) : el("p", "eb-empty", "No episode matches.")]);
   }
 
@@ -83,10 +80,10 @@ export function episodesPane(context) {
       const lost = store.state.selected.length - selected.length;
       gallery.follow(answer, gallery.current && !lost ? numberOf(gallery.current.id) : undefined);
       store.set({ selected });
-      const text = `The dataset has been edited. The selection has lost ${counted(lost, "episode")}, not found again on this page.`;
+      const text = `The dataset has been edited. The selection has lost ${counted(lost, "episode")} that this page no longer lists.`;
       if (lost) context.notices.post({ text }, "selection");
     }
-    [listing, listed] = [answer, asked];
+    [listing, listedRoute] = [answer, asked];
     show();
   }
   feed.follow(
@@ -95,7 +92,7 @@ export function episodesPane(context) {
     receive,
     (message) => {
       if (listing) gallery.follow(listing, undefined);
-      [listing, newest, drawn] = [undefined, undefined, ""];
+      [listing, newest, hasTableChanged] = [undefined, undefined, changeDetector()];
       store.set({ selected: [] });
       fill(count, []);
       fill(list, [el("p", { class: "eb-empty eb-caution", role: "alert" }, message)]);
@@ -107,7 +104,7 @@ export function episodesPane(context) {
     "div",
     "eb-list-bar",
     el("div", "eb-tools", count, ...bulk.buttons),
-    el("div", "eb-tools", view.element, pager),
+    el("div", "eb-tools", view.element, paging.element),
   );
   return el("div", "eb-episodes-pane", filters(context), bar, galleryControls(context), list);
 }

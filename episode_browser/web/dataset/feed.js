@@ -1,4 +1,4 @@
-/** Asks how far the scan is, and fetches what is on screen again whenever the server has something new. */
+/** Polls the scan's progress, and fetches what is on screen again whenever the server has something new. */
 
 import { anySignal } from "../shared/aborting.js";
 import { fetchJson, fetchWithRetries } from "../shared/request.js";
@@ -11,7 +11,7 @@ const WHILE_IDLE_MS = { local: 2500, remote: 15000 };
 
 export class Feed {
   #timer = 0;
-  #asking = new AbortController();
+  #polling = new AbortController();
   #given;
   #store;
   #notices;
@@ -39,7 +39,7 @@ export class Feed {
   }
 
   /**
-   * Files are named from the dataset's folder on. Commands need whole paths.
+   * Paths are shown relative to the dataset's folder, except in commands, which need them whole.
    * @type {(key: string, value: unknown) => unknown}
    */
   #shorten = (key, value) =>
@@ -54,9 +54,9 @@ export class Feed {
 
   async refresh() {
     clearTimeout(this.#timer);
-    this.#asking.abort();
-    this.#asking = new AbortController();
-    const signal = anySignal(this.#closed, this.#asking.signal);
+    this.#polling.abort();
+    this.#polling = new AbortController();
+    const signal = anySignal(this.#closed, this.#polling.signal);
     const progress = await fetchJson(`${this.#given.urls.dataset}/progress`, signal, this.#notices);
     if (!progress) return;
     this.#store.set({ progress, version: progress.version });
@@ -66,11 +66,11 @@ export class Feed {
 
   /**
    * Keeps something up to date, one request at a time. `show` gets only answers to the route that is wanted now.
-   * @param {(state: State) => string | false} route False while it is not on screen.
-   * @param {(keyof State)[]} keys What the route depends on.
-   * @param {(answer: any) => void} show Not called again for the same answer.
+   * @param {(state: State) => string | false} route It returns false while the data is not on screen.
+   * @param {(keyof State)[]} keys The route depends on these.
+   * @param {(answer: any) => void} show It is not called again for the same answer.
    * @param {(message: string) => void} [showFailure]
-   * @returns {() => void} Fetches it now.
+   * @returns {() => void} A function that fetches it now.
    */
   follow(route, keys, show, showFailure) {
     let [isBusy, fetched, shown] = [false, "", ""];
@@ -86,7 +86,8 @@ export class Feed {
       if (!answer) return;
       if (path === route(this.#store.state)) {
         fetched = `${version} ${path}`;
-        if (shown !== (shown = path + answer.text)) {
+        if (shown !== path + answer.text) {
+          shown = path + answer.text;
           if (answer.ok) show(JSON.parse(answer.text, this.#shorten));
           else showFailure?.(this.withoutFolder(answer.text));
         }

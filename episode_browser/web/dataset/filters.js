@@ -1,6 +1,7 @@
 /** The controls that pick episodes. Their values live in the link. */
 
 import { button, el, fill, icon } from "../shared/dom.js";
+import { numberField } from "./controls.js";
 import { motionFilter } from "./motion-filter.js";
 
 const TYPING_MS = 250;
@@ -22,15 +23,7 @@ export function filters({ given, store }) {
   };
   const task = el("input", { type: "search", "aria-label": "Search tasks", placeholder: "Search tasks" });
   whenTyped(task, () => set("task", task.value.trim()));
-  const bounds = ["Shortest", "Longest"].map((label, side) =>
-    el("input", {
-      type: "text",
-      inputmode: "numeric",
-      class: "eb-number",
-      "aria-label": label,
-      placeholder: side ? "max" : "min",
-    }),
-  );
+  const bounds = [numberField("Shortest", "min", "numeric"), numberField("Longest", "max", "numeric")];
   const typedLength = () =>
     bounds
       .map(({ value }) => value.replace(/\D/g, "").slice(0, 12))
@@ -40,11 +33,8 @@ export function filters({ given, store }) {
 
   /** @type {(name: string, label: string, options: Record<string, string>) => HTMLSelectElement} */
   const menu = (name, label, options) => {
-    const select = el(
-      "select",
-      { "aria-label": label },
-      ...Object.entries(options).map(([value, text]) => new Option(text, value)),
-    );
+    const items = Object.entries(options).map(([value, text]) => new Option(text, value));
+    const select = el("select", { "aria-label": label }, ...items);
     select.addEventListener("change", () => set(name, select.value));
     store.watch(["filter"], ({ filter }) => {
       const value = filter[name] ?? "";
@@ -66,9 +56,8 @@ export function filters({ given, store }) {
   const clear = button("eb-button", () => store.set({ filter: {}, page: 1 }), "Clear");
   store.watch(["filter"], ({ filter }) => {
     if (document.activeElement !== task) task.value = filter.task ?? "";
-    bounds.forEach(
-      (field, side) => document.activeElement === field || (field.value = filter.length?.split("-")[side] ?? ""),
-    );
+    for (const [side, field] of bounds.entries())
+      if (document.activeElement !== field) field.value = filter.length?.split("-")[side] ?? "";
     exact.hidden = !filter.exact_task;
     exact.title = `Only this task: ${filter.exact_task}. Click to clear it.`;
     fill(exact, [el("span", {}, `Task: ${filter.exact_task}`), icon("close")]);

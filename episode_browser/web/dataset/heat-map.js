@@ -1,4 +1,4 @@
-/** Episodes across, dimensions down: a dead joint or a dead episode is a stripe. */
+/** A heat map with a column for each episode and a row for each dimension, in which a dead joint or episode is a stripe. */
 
 import { choice, el, fill } from "../shared/dom.js";
 import { asPlotlyText } from "../shared/format.js";
@@ -7,10 +7,10 @@ import { partialMark } from "./scan-bar.js";
 
 /** @import { Context, HeatMap } from "./types.js" */
 
-const LONGEST_LABEL = 30;
+const MAX_LABEL = 30;
 
 /**
- * Each dimension on its own scale. Motion is 1 for the dimension's usual spread; the mean runs from its least to its most.
+ * Scales one dimension. A spread is 1 at the dimension's median, and a mean runs from 0 at its lowest to 2 at its highest.
  * @param {(number | null)[]} row
  * @param {string} statistic
  */
@@ -30,13 +30,11 @@ export function heatMap(context) {
   /** @type {{statistic: "std" | "mean", source?: string, declared: HeatMap | null}} */
   const chosen = { statistic: "std", declared: null };
   const isScanned = () => store.state.overview?.scanned === store.state.overview?.about.count;
-  /** Until more has been read than is declared, what is declared shows more. */
+  /** The declared statistics are the default while they cover more episodes than the scan. */
   function isDeclared() {
-    const read = store.state.overview?.heatMap?.ids.length ?? 0;
-    return Boolean(
-      chosen.declared &&
-      (chosen.source ? chosen.source === "declared" : read < chosen.declared.ids.length && !isScanned()),
-    );
+    if (!chosen.declared) return false;
+    if (chosen.source) return chosen.source === "declared";
+    return (store.state.overview?.heatMap?.ids.length ?? 0) < chosen.declared.ids.length && !isScanned();
   }
   const current = () => (isDeclared() ? chosen.declared : store.state.overview?.heatMap);
 
@@ -65,7 +63,7 @@ export function heatMap(context) {
         [0.5, colour("card")],
         [1, colour("accent")],
       ],
-      xgap: Number(ids.length < 80),
+      xgap: ids.length < 80 ? 1 : 0,
       ygap: 1,
       colorbar: {
         thickness: 8,
@@ -81,9 +79,7 @@ export function heatMap(context) {
       },
     };
     if (chosen.statistic === "mean") trace.colorscale.splice(1, 1);
-    const labels = rows.map((row) =>
-      asPlotlyText(row.length > LONGEST_LABEL ? `…${row.slice(1 - LONGEST_LABEL)}` : row),
-    );
+    const labels = rows.map((row) => asPlotlyText(row.length > MAX_LABEL ? `…${row.slice(1 - MAX_LABEL)}` : row));
     const axis = { showgrid: false, zeroline: false, ticks: "" };
     return {
       data: [trace],
@@ -104,10 +100,14 @@ export function heatMap(context) {
     };
   }
   const plot = chart(context, figure, (point) => current()?.ids[point.x]);
-  /** @type {(name: "statistic" | "source") => (value: string) => void} */
-  const choose = (name) => (value) => Object.assign(chosen, { [name]: value }) && update();
-  const statistic = choice("Heat map of", { std: "Motion", mean: "Mean" }, choose("statistic"));
-  const source = choice("Heat map from", { rows: "From rows", declared: "As declared" }, choose("source"));
+  /** @param {object} changes */
+  function choose(changes) {
+    Object.assign(chosen, changes);
+    update();
+  }
+  const statistic = choice("Heat map of", { std: "Motion", mean: "Mean" }, (value) => choose({ statistic: value }));
+  const sources = { rows: "From rows", declared: "As declared" };
+  const source = choice("Heat map from", sources, (value) => choose({ source: value }));
   const text = el("span");
   const caption = el("figcaption", {}, text, el("div", "eb-tools", statistic.element, source.element));
   const element = el("figure", { "aria-label": "Heat map", class: "eb-heat-map", hidden: true }, caption, plot.element);
@@ -129,7 +129,7 @@ export function heatMap(context) {
   feed.follow(
     ({ version }) => `declared?of=${version.split(" ")[0]}`,
     [],
-    (declared) => Object.assign(chosen, { declared }) && update(),
+    (declared) => choose({ declared }),
   );
   return element;
 }

@@ -3,57 +3,44 @@
 import { button, dialog, el, onceButton } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
 import { messageOf, post } from "../shared/request.js";
-import { ask, report } from "./changes.js";
+import { openDialog, reportChange } from "./changes.js";
 
 /** @import { Context } from "./types.js" */
 
 /** @param {Context} context */
 export function importButton(context) {
   const { given, notices } = context;
-  const field = el("input", {
-    type: "file",
-    accept: ".json,.csv,.tsv,.txt",
-    "aria-label": "File of reviews",
-    hidden: true,
-  });
+  const accept = ".json,.csv,.tsv,.txt";
+  const field = el("input", { type: "file", accept, "aria-label": "File of reviews", hidden: true });
   field.addEventListener("change", async () => {
     const chosen = field.files?.[0];
     if (!chosen) return;
     notices.post({ text: `Reading ${chosen.name}…`, severity: "info" }, "review");
     try {
-      const preview = await post(
-        `${given.urls.dataset}/preview-import?${new URLSearchParams({ name: chosen.name })}`,
-        chosen,
-      );
-      // A copy, so that what is imported is what was shown, even if the file is saved again meanwhile.
+      const query = new URLSearchParams({ name: chosen.name });
+      const preview = await post(`${given.urls.dataset}/preview-import?${query}`, chosen);
+      // The file is copied, so that what is imported is what was shown, even if it is saved again meanwhile.
       const file = new File([await chosen.arrayBuffer()], chosen.name);
       notices.withdraw("review");
-      ask(context, importDialog(context, file, preview));
+      openDialog(context, importDialog(context, file, preview));
     } catch (error) {
       notices.post({ text: messageOf(error), severity: "error" }, "review");
     }
     field.value = "";
   });
-  return el(
-    "span",
-    {},
-    field,
-    button("eb-button", () => field.click(), "Import…"),
-  );
+  const browse = button("eb-button", () => field.click(), "Import…");
+  return el("span", {}, field, browse);
 }
 
 /** @type {(context: Context, file: File, preview: {changed: number, lines: string[], cautions: string[], stamp: string}) => HTMLDialogElement} */
 function importDialog(context, file, { changed, lines, cautions, stamp }) {
   const apply = () => {
-    report(
-      context,
-      context.reviewing.import(file, stamp),
-      (count) => `Imported changes to ${counted(count, "episode")}.`,
-    );
-    asking.close();
+    const sent = context.reviewing.import(file, stamp);
+    reportChange(context, sent, (count) => `Imported changes to ${counted(count, "episode")}.`);
+    modal.close();
   };
   const items = [...lines.map((text) => el("li", {}, text)), ...cautions.map((text) => el("li", "eb-caution", text))];
-  const asking = dialog(
+  const modal = dialog(
     `Import ${file.name}`,
     el("p", {}, changed ? `This changes the reviews of ${counted(changed, "episode")}.` : "This would change nothing."),
     el("ul", "eb-effects", ...items),
@@ -61,9 +48,9 @@ function importDialog(context, file, { changed, lines, cautions, stamp }) {
     el(
       "footer",
       {},
-      button("eb-button", () => asking.close(), "Cancel"),
+      button("eb-button", () => modal.close(), "Cancel"),
       changed > 0 && onceButton({ class: "eb-button eb-primary", autofocus: true }, apply, "Import"),
     ),
   );
-  return asking;
+  return modal;
 }

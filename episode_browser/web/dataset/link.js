@@ -3,7 +3,8 @@
 import { currentLink, DATASET_KEYS, FILTER_KEYS, readable } from "../shared/address.js";
 import { el } from "../shared/dom.js";
 import { EPISODE_FORGOTTEN } from "../shared/request.js";
-import { STOP } from "./gallery/tile.js";
+import { changeDetector } from "../shared/store.js";
+import { POSITION_STEP } from "./gallery/tile.js";
 
 /** @import { Given, State } from "./types.js" */
 
@@ -12,13 +13,13 @@ const SETTLE_MS = 400;
 const DEFAULTS = { view: "table", camera: "", size: "fit", at: 100, only: "all", x: "", y: "", path: "", turn: "" };
 const LASTING = /** @type {(keyof typeof DEFAULTS)[]} */ (Object.keys(DEFAULTS));
 
-/** @type {{source: string, tab: string, page: number, of: string, lasting: object} | undefined} What this tab showed last. */
+/** @type {{source: string, tab: string, page: number, of: string, lasting: object} | undefined} This tab's last view. */
 let latest;
 /** The parameters of the link that was followed last. They outlast this page, in case it is built once more. */
 let followed = "";
 
 /**
- * The link's view. Links that Python makes, as in the sidebar, know nothing of it, so there the last one goes on.
+ * Returns the link's view. Links that Python makes, as in the sidebar, have none, and then the last view is kept.
  * @param {Given} given
  */
 export function firstView({ address }) {
@@ -47,7 +48,7 @@ function readLink() {
     camera: link.get("camera") ?? "",
     // A link that names a page but no size counts in pages of 48.
     size: ["fit", "medium", "large"].includes(size) ? size : page > 1 && link.has("view") ? "medium" : "fit",
-    at: at >= 0 && at <= 100 ? STOP * Math.round(at / STOP) : DEFAULTS.at,
+    at: at >= 0 && at <= 100 ? POSITION_STEP * Math.round(at / POSITION_STEP) : DEFAULTS.at,
     only: link.get("only") === "kept" ? "kept" : "all",
   };
 }
@@ -57,8 +58,8 @@ export class Link {
   #given;
   #store;
   #navigate;
-  /** The dataset as the address bar spells it. If that changes, another dataset is on its way. */
-  #spelt = spelling();
+  /** This is the dataset as the address bar names it. If that changes, another dataset is on its way. */
+  #dataset = linkedDataset();
   /** A run of this page that is still under way may put its path back for a moment. */
   #isLeaving = false;
 
@@ -74,12 +75,14 @@ export class Link {
     this.#store = store;
     store.watch(["filter", "tab", "page", ...LASTING], () => this.write());
     // Python has to see the filter too, for the sidebar's links.
-    let [timer, seen] = [0, JSON.stringify(store.state.filter)];
+    let timer = 0;
+    const hasChanged = changeDetector();
+    hasChanged(store.state.filter);
     const runSoon = () => {
       clearTimeout(timer);
       timer = window.setTimeout(() => closed.aborted || !this.#isOurs || runPage(), SETTLE_MS);
     };
-    store.watch(["filter"], ({ filter }) => seen === (seen = JSON.stringify(filter)) || runSoon());
+    store.watch(["filter"], ({ filter }) => hasChanged(filter) && runSoon());
     addEventListener(EPISODE_FORGOTTEN, runSoon, { signal: closed });
     onReconnect(closed, runPage);
     // The sidebar says how large the dataset is.
@@ -93,7 +96,7 @@ export class Link {
 
   get #isOurs() {
     if (["step", "episodes"].some((name) => currentLink().has(name)) && location.search === followed) return false;
-    return !this.#isLeaving && location.pathname === this.#path && spelling() === this.#spelt;
+    return !this.#isLeaving && location.pathname === this.#path && linkedDataset() === this.#dataset;
   }
 
   write() {
@@ -104,7 +107,7 @@ export class Link {
     latest = { source: this.#given.address.source, tab, page, of, lasting };
     const episode = currentLink().get("episode"); // so that the sidebar leads back to it
     history.replaceState({ hasView: true }, "", this.toThisPage() + (episode ? `&episode=${Number(episode)}` : ""));
-    this.#spelt = spelling();
+    this.#dataset = linkedDataset();
   }
 
   toThisPage() {
@@ -147,7 +150,7 @@ export class Link {
   }
 
   /**
-   * An ordinary link, which can be opened in a new tab, but does not load the whole app again in this one.
+   * Returns an ordinary link, which can be opened in a new tab, but does not load the whole app again in this one.
    * @param {string} href
    * @param {Parameters<typeof el>[1] & object} attributes
    * @param {...import("../shared/dom.js").Child} children
@@ -164,4 +167,4 @@ export class Link {
   }
 }
 
-const spelling = () => JSON.stringify(DATASET_KEYS.map((name) => currentLink().get(name)));
+const linkedDataset = () => JSON.stringify(DATASET_KEYS.map((name) => currentLink().get(name)));

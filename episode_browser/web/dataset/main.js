@@ -6,7 +6,7 @@ import { counted } from "../shared/format.js";
 import { Notices } from "../shared/notices.js";
 import { showOutbox } from "../shared/outbox.js";
 import { placeOf, Reviewing } from "../shared/reviewing.js";
-import { Store } from "../shared/store.js";
+import { changeDetector, Store } from "../shared/store.js";
 import { aboutPane } from "./about-pane.js";
 import { episodesPane } from "./episodes-pane.js";
 import { Feed } from "./feed.js";
@@ -62,10 +62,10 @@ export function datasetPage(given, parent, router) {
 
 /** @param {Context} context */
 function warnOfUnsettled({ store, notices }) {
-  let shown = "";
+  const hasChanged = changeDetector();
   store.watch(["overview", "tab"], ({ overview, tab }) => {
     const text = (tab !== "reviews" && (overview?.reviews.warning ?? overview?.reviews.failure)) || "";
-    if (shown === (shown = text)) return;
+    if (!hasChanged(text)) return;
     const action = { label: "Go to Reviews", run: () => store.set({ tab: "reviews" }) };
     if (text) notices.post({ text, action, isLasting: true }, "unsettled");
     else notices.withdraw("unsettled");
@@ -79,13 +79,8 @@ function totals({ store }) {
     if (!overview) return;
     const { count, unit, steps, duration, cameras, taskCount, tasksArePartial } = overview.about;
     const tasks = taskCount && `${tasksArePartial ? "at least " : ""}${counted(taskCount, "task")}`;
-    const parts = [
-      counted(count, unit),
-      steps && counted(steps, "step"),
-      duration,
-      counted(cameras.length, "camera"),
-      tasks,
-    ];
+    const length = steps && counted(steps, "step");
+    const parts = [counted(count, unit), length, duration, counted(cameras.length, "camera"), tasks];
     fill(element, [parts.filter(Boolean).join(" · ")]);
   });
   return element;

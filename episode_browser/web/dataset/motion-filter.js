@@ -1,6 +1,7 @@
 /** Bounds on the insights, which the link holds as `motion=grasps:2..,smoothness:..-3.5`. */
 
 import { button, el, fill, icon } from "../shared/dom.js";
+import { numberField } from "./controls.js";
 
 const TYPING_MS = 400;
 
@@ -18,7 +19,7 @@ const writeBounds = (bounds) =>
   [...bounds].flatMap(([name, ends]) => (ends.some(Boolean) ? [`${name}:${ends.join("..")}`] : [])).join(",");
 
 /**
- * As a link spells it; undefined for what is no number.
+ * Returns the number as a link writes it, or undefined if the text is not a number.
  * @param {string} typed
  */
 function typedBound(typed) {
@@ -34,15 +35,7 @@ function typedBound(typed) {
 export function motionFilter({ given, store }, set) {
   const options = Object.entries(given.measures).map(([name, title]) => new Option(title, name));
   const [measure, others] = [el("select", { "aria-label": "Insight" }, ...options), el("span", "eb-tools")];
-  const fields = ["min", "max"].map((placeholder, side) =>
-    el("input", {
-      type: "text",
-      inputmode: "decimal",
-      class: "eb-number",
-      placeholder,
-      "aria-label": side ? "At most" : "At least",
-    }),
-  );
+  const fields = [numberField("At least", "min", "decimal"), numberField("At most", "max", "decimal")];
   const element = el("span", "eb-tools", measure, ...fields, others);
   /** @type {(name: string, ends: string[]) => void} */
   const bound = (name, ends) => set(writeBounds(readBounds(store.state.filter.motion).set(name, ends)));
@@ -65,12 +58,8 @@ export function motionFilter({ given, store }, set) {
     bounds.delete(measure.value);
     const chips = [...bounds].map(([name, [least, most]]) => {
       const words = [given.measures[name] ?? name, least && `from ${least}`, most && `to ${most}`].filter(Boolean);
-      return button(
-        { class: "eb-chip eb-selected", title: "Clear it" },
-        () => bound(name, []),
-        words.join(" "),
-        icon("close"),
-      );
+      const clear = () => bound(name, []);
+      return button({ class: "eb-chip eb-selected", title: "Clear it" }, clear, words.join(" "), icon("close"));
     });
     fill(others, chips);
   }

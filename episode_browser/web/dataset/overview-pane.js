@@ -1,11 +1,13 @@
 /** What was found, beside the charts that show every episode at a glance. */
 
 import { button, el, fill } from "../shared/dom.js";
+import { changeDetector } from "../shared/store.js";
+import { listEpisodes } from "./controls.js";
 import { dismissedFindings, findingGroup } from "./findings/group.js";
 import { heatMap } from "./heat-map.js";
 import { perEpisodeChart } from "./per-episode.js";
 import { partialMark } from "./scan-bar.js";
-import { verdict } from "./summary.js";
+import { datasetWide, summary } from "./summary.js";
 
 /** @import { Context, Overview, QuietCheck } from "./types.js" */
 
@@ -22,15 +24,14 @@ export function overviewPane(context) {
   /** @type {Set<string>} */
   const unfolded = new Set();
   const notChecked = el("details", "eb-quiet"); // kept, so that it stays open while the scan goes on
-  let shown = "";
+  const hasChanged = changeDetector();
   /** @param {Overview} overview */
   function show(overview) {
     const { checks, about } = overview;
     fill(figures, keyFigures(context, overview));
-    charts.hidden = about.count === 1; // each sets episodes against one another
-    const content = JSON.stringify([checks, about.notes, overview.scanned, overview.withoutFrames, [...unfolded]]);
-    if (content === shown) return; // or a click could miss
-    shown = content;
+    charts.hidden = about.count === 1; // every chart compares episodes
+    // A needless redraw could swallow a click.
+    if (!hasChanged(checks, about.notes, overview.scanned, overview.withoutFrames, [...unfolded])) return;
     /** @param {string} key */
     const unfold = (key) => unfolded.add(key) && show(context.store.state.overview ?? overview);
     const partial = () => overview.scanned < about.count && partialMark();
@@ -51,7 +52,7 @@ export function overviewPane(context) {
     ]);
   }
   context.store.watch(["overview"], ({ overview }) => overview && show(overview));
-  return el("div", "eb-overview", verdict(context), el("div", {}, figures, findings), charts);
+  return el("div", "eb-overview", summary(context), el("div", {}, figures, findings), charts);
 }
 
 /** @param {Overview} overview */
@@ -64,30 +65,19 @@ const framesMark = ({ scanned, withoutFrames }) => partialMark(withoutFrames < s
 function keyFigures({ store }, { checks, about: { success, count }, reviews, scanned, withoutFrames }) {
   /** @type {(label: string, value: string, filter: Record<string, string>, tone: string, isPartial: boolean) => HTMLElement} */
   const figure = (label, value, filter, tone, isPartial) => {
-    const list = button(tone, () => store.set({ filter, page: 1, tab: "episodes" }), value);
+    const list = button(tone, () => listEpisodes(store, filter), value);
     return el("div", {}, el("dt", {}, label), el("dd", {}, list, isPartial && partialMark()));
   };
   const isPartial = scanned < count || (withoutFrames > 0 && withoutFrames < scanned);
   const rate = success && `${Math.round((100 * success.yes) / success.of)}%`;
-  const whole = checks.groups
-    .flatMap(({ findings }) => findings)
-    .filter(({ episode, severity }) => episode === null && severity !== "note");
+  /** @type {(label: string, total: number, severity: string) => HTMLElement} */
+  const flagged = (label, total, severity) =>
+    figure(label, total.toLocaleString("en"), { finding: severity }, total ? `eb-is-${severity}` : "", isPartial);
+  const whole = datasetWide(checks.groups);
   const wholeValue = el("span", whole.length ? `eb-is-${whole[0].severity}` : "", String(whole.length));
   return [
-    figure(
-      "Broken episodes",
-      checks.broken.toLocaleString("en"),
-      { finding: "error" },
-      checks.broken ? "eb-is-error" : "",
-      isPartial,
-    ),
-    figure(
-      "Doubtful",
-      checks.doubtful.toLocaleString("en"),
-      { finding: "warning" },
-      checks.doubtful ? "eb-is-warning" : "",
-      isPartial,
-    ),
+    flagged("Broken episodes", checks.broken, "error"),
+    flagged("Doubtful", checks.doubtful, "warning"),
     el(
       "div",
       { title: "Errors and warnings that hold for the dataset as a whole" },

@@ -10,7 +10,7 @@ import { originOf } from "../space/transforms.js";
 import { Viewport } from "../space/viewport.js";
 
 /** @import { Line, Read, Scene } from "../space/types.js" */
-/** @typedef {{id: number, level: number, steps: number[], grasps: {step: number, side: string}[], values: Record<string, (number | null)[][]>}} Course */
+/** @typedef {{id: number, level: number, steps: number[], grasps: {step: number, side: string}[], values: Record<string, (number | null)[][]>}} Trajectory */
 
 const CLICK_SLOP = 4; // pixels
 const DOUBTFUL = 2;
@@ -19,18 +19,15 @@ const DOUBTFUL = 2;
 export function pathsPane({ given, store, feed, link, notices, closed }) {
   /** @type {Model | undefined} */
   let model;
-  /** @type {{episodes: Course[], points: number} | undefined} */
-  let courses;
+  /** @type {{episodes: Trajectory[], points: number} | undefined} */
+  let trajectories;
   /** @type {{lines: (Line & {level: number})[], grasps: number[][], pose?: Map<string, number[]>}} */
   let traced = { lines: [], grasps: [] };
   /** @type {number | undefined} */
   let hovered;
   const viewport = new Viewport(compose, closed);
-  const [summary, caveats, pointed] = [
-    el("span", { role: "status" }, "Waiting for the scan…"),
-    button("eb-caveats", openSettings),
-    el("output"),
-  ];
+  const summary = el("span", { role: "status" }, "Waiting for the scan…");
+  const [caveats, pointed] = [button("eb-caveats", openSettings), el("output")];
   const choose = button({ class: "eb-button", disabled: true }, openSettings, "Path and joints…");
 
   /** @returns {Scene} */
@@ -44,32 +41,29 @@ export function pathsPane({ given, store, feed, link, notices, closed }) {
     }));
     const [rig, links] = [model?.shownRig, traced.pose];
     const ghosts = rig && links ? [{ robot: rig.robot, shapes: model?.shapes ?? [], links, tint: null }] : [];
-    return {
-      lines,
-      marks: traced.grasps.map((at) => ({ at, colour: palette[3], isGrasp: true })),
-      frames: [],
-      bodies: [],
-      ghosts,
-    };
+    const marks = traced.grasps.map((at) => ({ at, colour: palette[3], isGrasp: true }));
+    return { lines, marks, frames: [], bodies: [], ghosts };
   }
 
   function show() {
     const { path, shownRig } = model ?? {};
-    const episodes = (courses?.episodes ?? []).filter(({ values }) => path?.signals.some((name) => name in values));
+    const episodes = (trajectories?.episodes ?? []).filter(({ values }) =>
+      path?.signals.some((name) => name in values),
+    );
     traced = { lines: [], grasps: [], pose: episodes[0] && shownRig?.pose(reader(episodes[0], 0)) };
-    for (const course of episodes) {
+    for (const trajectory of episodes) {
       if (!path) break;
-      const reads = course.steps.map((_, point) => reader(course, point));
-      for (const points of trace(path, reads.slice(0, courses?.points)))
-        traced.lines.push({ points, id: course.id, level: course.level, colour: "", opacity: 1, width: 1.25 });
-      for (const { step, side } of course.grasps) {
-        const at = course.steps.includes(step) && graspedAt(path, reads[course.steps.indexOf(step)], side);
+      const reads = trajectory.steps.map((_, point) => reader(trajectory, point));
+      for (const points of trace(path, reads.slice(0, trajectories?.points)))
+        traced.lines.push({ points, id: trajectory.id, level: trajectory.level, colour: "", opacity: 1, width: 1.25 });
+      for (const { step, side } of trajectory.grasps) {
+        const at = trajectory.steps.includes(step) && graspedAt(path, reads[trajectory.steps.indexOf(step)], side);
         if (at) traced.grasps.push(at);
       }
     }
     const all = store.state.overview?.about.count ?? 0;
     const whom = episodes.length < all ? `${episodes.length} of ${counted(all, "episode")}` : counted(all, "episode");
-    const key = `◆ ${counted(traced.grasps.length, "grasp")}. Orange paths have a warning or an error. A path opens its episode.`;
+    const key = `◆ ${counted(traced.grasps.length, "grasp")}. Orange paths have a warning or an error. Click a path to open its episode.`;
     if (model) setText(summary, path && episodes.length ? `The path of ${path.title}, in ${whom}. ${key}` : "");
     fill(caveats, [model?.caveats.join(" ")]);
     viewport.orbit.fit([
@@ -79,20 +73,20 @@ export function pathsPane({ given, store, feed, link, notices, closed }) {
     viewport.drawSoon();
   }
 
-  const fetchCourses = feed.follow(
+  const fetchTrajectories = feed.follow(
     ({ tab }) =>
       tab === "paths" &&
       Boolean(model?.path) &&
       `courses?${new URLSearchParams({ signals: model?.path?.signals.join("\n") ?? "" })}`,
     ["tab"],
     (answer) => {
-      courses = answer;
+      trajectories = answer;
       show();
     },
   );
   function rebuild() {
     model?.choose(store.state);
-    fetchCourses();
+    fetchTrajectories();
     show();
   }
   function openSettings() {
@@ -128,7 +122,9 @@ export function pathsPane({ given, store, feed, link, notices, closed }) {
   let pressed = [0, 0];
   viewport.canvas.addEventListener("pointerdown", ({ clientX, clientY }) => (pressed = [clientX, clientY]));
   viewport.canvas.addEventListener("pointermove", (event) => {
-    if (event.buttons || hovered === (hovered = viewport.lineAt(traced.lines, event)?.id)) return;
+    const id = event.buttons ? hovered : viewport.lineAt(traced.lines, event)?.id;
+    if (id === hovered) return;
+    hovered = id;
     setText(pointed, hovered === undefined ? "" : `Episode ${hovered}`);
     viewport.canvas.style.cursor = hovered === undefined ? "" : "pointer";
     viewport.drawSoon();
@@ -143,7 +139,7 @@ export function pathsPane({ given, store, feed, link, notices, closed }) {
   return el("div", "eb-paths", el("div", "eb-list-bar", summary, choose), view);
 }
 
-/** @type {(course: Course, point: number) => Read} */
+/** @type {(trajectory: Trajectory, point: number) => Read} */
 const reader =
   ({ values }, point) =>
   ([signal, column]) =>

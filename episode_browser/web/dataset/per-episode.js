@@ -2,7 +2,7 @@
 
 import { el, fill } from "../shared/dom.js";
 import { counted, formatNumber } from "../shared/format.js";
-import { chart, episodePoints } from "./chart.js";
+import { chart, episodePoints, gridAxis } from "./chart.js";
 import { partialMark } from "./scan-bar.js";
 
 /**
@@ -29,7 +29,7 @@ export function perEpisodeChart(context, key, title, unit) {
       marker: { color: colour("accent"), opacity: 0.55 },
       hovertemplate: "%{x} near %{y:.4~g}<extra></extra>",
     };
-    const axis = { gridcolor: colour("line"), zeroline: false, automargin: true };
+    const axis = gridAxis(colour);
     return {
       data: [{ ...episodePoints(levels, colour), x: ids, y: values, hovertemplate }, bars],
       layout: {
@@ -55,7 +55,7 @@ export function perEpisodeChart(context, key, title, unit) {
     element.hidden = !points;
     if (!overview || !points) return;
     const { known, median, ids } = points;
-    const drawn = ids.length < known ? `; ${ids.length.toLocaleString("en")} drawn, the extremes among them` : "";
+    const drawn = ids.length < known ? `; ${ids.length.toLocaleString("en")} drawn, including the extremes` : "";
     const text = `of ${counted(known, "episode")}; median ${Number(formatNumber(median, 6))}${drawn}`;
     const isPartial = known < overview.about.count && overview.scanned < overview.about.count;
     fill(caption, [el("b", {}, title), el("span", "eb-muted", text), isPartial && partialMark()]);

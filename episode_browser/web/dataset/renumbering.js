@@ -3,7 +3,7 @@
 import { post } from "../shared/request.js";
 
 /** @import { Context, Listing } from "./types.js" */
-/** @typedef {(episode: number) => number | undefined} Renumbering Undefined for one that was not found again. */
+/** @typedef {(episode: number) => number | undefined} Renumbering It returns undefined for an episode that was not found again. */
 
 /**
  * The old listing stays on screen meanwhile, so more may be chosen in it while the server is asked.

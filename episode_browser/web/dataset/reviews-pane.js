@@ -1,10 +1,11 @@
-/** The reviews, what they leave to train on, and the ways to hand them on. */
+/** The reviews, what they leave to train on, and the ways to export them. */
 
 import { nameButton } from "../shared/author.js";
 import { button, choice, el, fill, icon, onceButton, table } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
 import { download } from "../shared/request.js";
 import { verdictMark } from "../shared/review-marks.js";
+import { changeDetector } from "../shared/store.js";
 import { undo } from "./changes.js";
 import { reviewDetails } from "./episode-table.js";
 import { commandSection } from "./commands.js";
@@ -31,15 +32,11 @@ export function reviewsPane(context) {
   });
   /** @type {KeepList | undefined} */
   let latest;
-  let shownUnsettled = "";
+  let hasChanged = changeDetector();
   function showUnsettled() {
-    const wanted = JSON.stringify([
-      latest?.unsettled,
-      latest?.warning,
-      latest?.shown,
-      store.state.overview?.reviews.mayChange,
-    ]);
-    if (latest && shownUnsettled !== (shownUnsettled = wanted)) fill(unsettled, unsettledSections(context, latest));
+    const mayChange = store.state.overview?.reviews.mayChange;
+    if (latest && hasChanged(latest.unsettled, latest.warning, latest.shown, mayChange))
+      fill(unsettled, unsettledSections(context, latest));
   }
   store.watch(["overview"], showUnsettled);
   feed.follow(
@@ -53,7 +50,7 @@ export function reviewsPane(context) {
     },
     (message) => {
       for (const stale of [commands, unsettled]) fill(stale, []);
-      [latest, shownUnsettled] = [undefined, ""];
+      [latest, hasChanged] = [undefined, changeDetector()];
       fill(totals, [el("p", { class: "eb-caution", role: "alert" }, message)]);
     },
   );
@@ -84,12 +81,8 @@ function fileTools(context) {
     const save = () => download(url(), `${given.fileStem}-reviews.${kind}`, notices);
     return button("eb-button", save, icon("save"), `Export ${kind.toUpperCase()}`);
   };
-  const [changing, name] = [el("span", "eb-tools"), el("span")];
-  changing.append(
-    importButton(context),
-    onceButton("eb-button", () => undo(context), icon("undo"), "Undo"),
-    name,
-  );
+  const [undoButton, name] = [onceButton("eb-button", () => undo(context), icon("undo"), "Undo"), el("span")];
+  const changing = el("span", "eb-tools", importButton(context), undoButton, name);
   store.watch(["overview"], ({ overview }) => {
     changing.hidden = !overview?.reviews.mayChange;
     if (overview?.reviews.signing && !name.firstChild) name.append(nameButton(overview.reviews.signing, closed));
@@ -118,7 +111,7 @@ function reviewList({ store, link }, { rows, matching }) {
   if (!rows.length) {
     const isReadOnly = store.state.overview && !store.state.overview.reviews.mayChange;
     const hint = isReadOnly
-      ? "This server lets nobody change them."
+      ? "Reviewing is switched off on this server."
       : "In the gallery and in the player, K keeps an episode and D drops it.";
     return [el("p", "eb-muted", `There are no reviews yet. ${hint}`)];
   }
@@ -128,7 +121,7 @@ function reviewList({ store, link }, { rows, matching }) {
     reviewDetails(row),
     el("span", { class: "eb-muted", title: row.review.time }, row.review.author),
   ]);
-  const reviews = table(["Episode", "Verdict", "Edits and notes", "Last by"], lines);
+  const reviews = table(["Episode", "Verdict", "Edits and notes", "Last changed by"], lines);
   reviews.classList.add("eb-review-list");
   const showAll = () => store.set({ filter: { review: "any" }, page: 1, tab: "episodes", view: "table" });
   return [reviews, matching > rows.length && button("eb-chip", showAll, `List all ${matching.toLocaleString("en")}`)];
@@ -136,7 +129,7 @@ function reviewList({ store, link }, { rows, matching }) {
 
 /** @type {(context: Context, list: KeepList) => (HTMLElement | false)[]} */
 function commandSections(context, { commands, edited }) {
-  const caution = `These only choose episodes. They ignore the trims, tasks and segments of ${counted(edited, "episode")}, which an export applies.`;
+  const caution = `These commands only choose episodes. They ignore the trims, tasks and segments of ${counted(edited, "episode")}, which an export applies.`;
   const sections = commands.map((command) => commandSection(context, command, context.given.folder));
   const heading = el("p", edited ? "eb-caution" : "eb-muted", `Or use the source as it is. ${edited ? caution : ""}`);
   return [commands.length > 0 && heading, ...sections];

@@ -1,4 +1,4 @@
-/** How much of the dataset the figures rest on, and the buttons that stop and extend the scan. */
+/** Shows how much of the dataset has been scanned, with the buttons that stop and extend the scan. */
 
 import { el, onceButton, setText } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
@@ -12,20 +12,24 @@ export function scanBar({ given, store, notices, feed }) {
   let isOurs = false; // whether this page started the scan
   /** @type {(caption: string, title: string, action: () => string) => HTMLButtonElement} */
   const control = (caption, title, action) => {
-    const steer = async () => {
+    const send = async () => {
       const wanted = action();
       const failure = await post(`${given.urls.dataset}/scan`, { do: wanted, tab }).then(() => null, failureNotice);
-      if (failure) notices.post(failure, "steering");
+      if (failure) notices.post(failure, "scan-request");
       else isOurs = wanted !== "stop";
       feed.refresh();
     };
-    // Each takes the place of another, which the second click of a double click would press.
-    return onceButton({ class: "eb-button", title }, steer, caption);
+    // A click replaces the button with another, which the second click of a double click would press.
+    return onceButton({ class: "eb-button", title }, send, caption);
   };
   const stop = control("Stop", "What has been scanned is kept", () => "stop");
   const rows = control("Resume", "Read the rows of the remaining episodes", () => "rows");
-  const frames = control("Scan frames", "Decode every frame, to find faults of the cameras", () => "frames");
-  const again = control("Scan again", "Start afresh, as after mending a file", () => "again");
+  const frames = control("Scan frames", "Decode every frame, to find camera faults", () => "frames");
+  const again = control(
+    "Scan again",
+    "Discard the results and start over, for example after repairing a file",
+    () => "again",
+  );
   const [meter, status] = [el("progress", { "aria-label": "Scan" }), el("span", { role: "status" }, "Starting…")];
   const [partial, cost] = [partialMark(), el("span", "eb-muted")];
   for (const each of [stop, rows, frames, again, partial]) each.hidden = true;

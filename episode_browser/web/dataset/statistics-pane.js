@@ -36,15 +36,10 @@ function section(
 ) {
   const sampled =
     rankError && !counts
-      ? `; quantiles and histograms are from a sample, within ${(100 * rankError).toFixed(1)}% in rank`
+      ? `; quantiles and histograms are from a sample, accurate to ${(100 * rankError).toFixed(1)} percentiles`
       : "";
-  const heading = el(
-    "h3",
-    {},
-    name,
-    el("span", "eb-muted", `${role}, ${counted(steps, "step")}${sampled}`),
-    isPartial && partialMark(),
-  );
+  const extent = el("span", "eb-muted", `${role}, ${counted(steps, "step")}${sampled}`);
+  const heading = el("h3", {}, name, extent, isPartial && partialMark());
   if (counts) {
     const most = Math.max(...counts.map(([, count]) => count));
     const rows = counts.map(([value, count]) => [

@@ -1,28 +1,27 @@
 /** What the Dataset page opens with: one sentence on the state of the data, and pictures of it. */
 
-import { el, fill, icon, setText } from "../shared/dom.js";
+import { button, el, fill, icon, setText } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
 import { severityIcon } from "../shared/severity.js";
+import { changeDetector } from "../shared/store.js";
 import { Thumbnail, thumbnailUrl } from "../shared/thumbnail.js";
 import { exportButton } from "./export/dialog.js";
 
 /** @import { Context, Overview } from "./types.js" */
 
+/** @param {import("./types.js").Group[]} groups */
+export const datasetWide = (groups) =>
+  groups.flatMap(({ findings }) => findings).filter(({ episode, severity }) => episode === null && severity !== "note");
+
 /** @param {Pick<Overview, "checks" | "about" | "scanned" | "withoutFrames">} overview */
-function verdictSentence({
-  checks: { broken, doubtful, groups },
-  about: { count, unit, success },
-  scanned,
-  withoutFrames,
-}) {
+function summarySentence({ checks: { broken, doubtful, groups }, about, scanned, withoutFrames }) {
+  const { count, unit, success } = about;
   if (!scanned) return "No episode has been checked yet.";
   const number = (/** @type {number} */ value) => value.toLocaleString("en");
   const is = (/** @type {number} */ value) => `${number(value)} ${value === 1 ? "is" : "are"}`;
-  const whole = groups
-    .flatMap(({ findings }) => findings)
-    .filter(({ episode, severity }) => episode === null && severity !== "note").length;
+  const whole = datasetWide(groups).length;
   const failures = success ? success.of - success.yes : 0;
-  const among = `${number(scanned)} ${unit}${scanned === 1 ? "" : "s"}${scanned < count ? ` checked so far, of ${number(count)}` : ""}`;
+  const among = `${counted(scanned, unit)}${scanned < count ? ` checked so far, of ${number(count)}` : ""}`;
   const own = [
     broken && `${is(broken)} broken`,
     doubtful && `${is(doubtful)} doubtful`,
@@ -45,34 +44,25 @@ function framesSentence({ about: { unit }, scanned, withoutFrames }) {
 }
 
 /** @param {Context} context */
-export function verdict(context) {
+export function summary(context) {
   const { given, store, link } = context;
   const [sentence, pictures] = [el("h2", { role: "status" }), el("div", "eb-pictured")];
-  const toGallery = el("button", { type: "button", class: "eb-button" }, "Judge them in the gallery");
-  toGallery.addEventListener("click", () => store.set({ tab: "episodes", view: "gallery", filter: {}, page: 1 }));
-  let shown = "";
+  const showGallery = () => store.set({ tab: "episodes", view: "gallery", filter: {}, page: 1 });
+  const toGallery = button("eb-button", showGallery, "Review them in the gallery");
+  const hasChanged = changeDetector();
   store.watch(["overview"], ({ overview }) => {
     toGallery.hidden = !overview?.about.cameras.length;
     if (!overview) return;
-    setText(sentence, `${verdictSentence(overview)} ${framesSentence(overview)}`.trim());
+    setText(sentence, `${summarySentence(overview)} ${framesSentence(overview)}`.trim());
     const { pictured, edition } = overview;
-    if (shown === (shown = JSON.stringify([pictured, edition]))) return;
+    if (!hasChanged(pictured, edition)) return;
     const figures = pictured.map(({ id, step, severity, caption }) => {
       const still = new Thumbnail();
       still.show(thumbnailUrl(given.urls.dataset, id, { edition, step, at: 100 }));
-      const text = el(
-        "p",
-        {},
-        el("b", {}, String(id)),
-        severity && severityIcon(severity),
-        el("span", caption ? "" : "eb-muted", caption || "last frame"),
-      );
-      return link.anchor(
-        link.toEpisode(id, { step }),
-        { "aria-label": `Picture of episode ${id}`, title: caption },
-        still.element,
-        text,
-      );
+      const label = el("span", caption ? "" : "eb-muted", caption || "last frame");
+      const text = el("p", {}, el("b", {}, String(id)), severity && severityIcon(severity), label);
+      const attributes = { "aria-label": `Picture of episode ${id}`, title: caption };
+      return link.anchor(link.toEpisode(id, { step }), attributes, still.element, text);
     });
     fill(pictures, figures);
   });
@@ -80,12 +70,12 @@ export function verdict(context) {
 }
 
 /**
- * Whether LeRobot will load the source, and the remedy if not.
+ * Says whether LeRobot will load the source, and offers an export if not.
  * @param {Context} context
  */
 function trainerLine(context) {
   const text = el("p");
-  const remedy = exportButton(context, "Export a copy that it loads…");
+  const remedy = exportButton(context, "Export a copy that LeRobot can load…");
   const element = el("div", { class: "eb-trainer", hidden: true }, text, remedy);
   context.store.watch(["overview"], ({ overview }) => {
     const trainer = overview?.trainer;

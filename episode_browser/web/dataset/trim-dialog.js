@@ -1,4 +1,4 @@
-/** Trims the ends of many episodes. It shows the steps that would go, and the frames that would become the ends. */
+/** Trims the ends of many episodes, after showing the steps to be cut and the new first and last frames. */
 
 import { button, choice, dialog, el, fill, setText } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
@@ -7,6 +7,7 @@ import { post } from "../shared/request.js";
 import { queryOf } from "../shared/reviewing.js";
 import { Thumbnail, thumbnailUrl } from "../shared/thumbnail.js";
 import { changeInBulk } from "./changes.js";
+import { numberField } from "./controls.js";
 
 /** @import { Chosen, Context } from "./types.js" */
 /** @import { CutPreview, CutRow } from "../shared/review-types.js" */
@@ -25,7 +26,7 @@ export function trimDialog(context, { target, count, edition }, kind = "fixed") 
 
   function unscanned() {
     const { scanned = 0, count: all = 0 } = store.state.progress ?? {};
-    return kind === "idle" && scanned < all ? " Episodes that have not been scanned are left alone." : "";
+    return kind === "idle" && scanned < all ? " Episodes that have not been scanned are skipped." : "";
   }
 
   async function preview() {
@@ -43,41 +44,26 @@ export function trimDialog(context, { target, count, edition }, kind = "fixed") 
   /** @type {(edit: object, verb: string, done: string) => void} */
   function change(edit, verb, done) {
     changeInBulk(context, target, edit, { label: `${verb} ${counted(count, "episode")}`, done });
-    asking.close();
+    modal.close();
   }
-  const remove = button(
-    "eb-button",
-    () => change({ trim: null }, "remove the trims of", "Removed the trim of"),
-    "Remove their trims",
-  );
+  const removeTrims = () => change({ trim: null }, "remove the trims of", "Removed the trim of");
+  const remove = button("eb-button", removeTrims, "Remove their trims");
   const fields = el("div", "eb-tools", "Leave out the first", ...start.fields, "and the last", ...end.fields);
-  const idle = el(
-    "div",
-    "eb-tools",
-    "Leave out each episode's idle head and tail, but for a margin of",
-    marginField(),
-    "steps",
-  );
+  const idleText = "Leave out the idle steps at both ends, except for a margin of";
+  const idle = el("div", "eb-tools", idleText, marginField(), "steps");
   const kinds = choice("What to trim", { fixed: "The same steps", idle: "Idle ends" }, choose);
   /** @param {string} chosen */
   function choose(chosen) {
-    kinds.show((kind = chosen));
+    kind = chosen;
+    kinds.show(kind);
     [fields.hidden, idle.hidden, apply.disabled] = [kind === "idle", kind !== "idle", true];
     fill(list, []);
     const isAsked = kind === "idle" || start.read()[0] !== 0 || end.read()[0] !== 0;
     setText(outcome, isAsked ? "Working it out…" : "Type an amount to see what it would remove.");
     if (isAsked) preview();
   }
-  const form = el(
-    "form",
-    "eb-form",
-    el("div", {}, kinds.element),
-    fields,
-    idle,
-    outcome,
-    list,
-    el("footer", {}, remove, apply),
-  );
+  const footer = el("footer", {}, remove, apply);
+  const form = el("form", "eb-form", el("div", {}, kinds.element), fields, idle, outcome, list, footer);
   form.addEventListener("input", () => {
     apply.disabled = true;
     clearTimeout(timer);
@@ -88,21 +74,15 @@ export function trimDialog(context, { target, count, edition }, kind = "fixed") 
     change({ cut: cut() }, "trim", "Trimmed");
   });
   choose(kind);
-  const asking = dialog(`Trim ${counted(count, "episode")}`, form);
-  asking.classList.add("eb-wide");
-  return asking;
+  const modal = dialog(`Trim ${counted(count, "episode")}`, form);
+  modal.classList.add("eb-wide");
+  return modal;
 }
 
 /** @type {(end: string, hasRate: boolean) => {fields: HTMLElement[], read: () => [number | null, string]}} */
 function amount(end, hasRate) {
-  const attributes = {
-    type: "text",
-    inputmode: "decimal",
-    class: "eb-number",
-    placeholder: "0",
-    autofocus: end === "first",
-  };
-  const field = el("input", { ...attributes, "aria-label": `Leave out the ${end}` });
+  const field = numberField(`Leave out the ${end}`, "0", "decimal");
+  field.autofocus = end === "first";
   const units = ["steps", ...(hasRate ? ["seconds"] : [])].map((name) => new Option(name, name));
   const unit = el("select", { "aria-label": `Unit of the ${end}` }, ...units);
   const read = () => (/^\s*\d*([.,]\d{0,2})?\s*$/.test(field.value) ? Number(field.value.replace(",", ".")) : null);
@@ -114,7 +94,7 @@ function describe({ episodes, steps, tooShort, tooShortCount, rows }) {
   const named = tooShort.slice(0, 8).join(", ") + (tooShortCount > 8 ? ", …" : "");
   return [
     episodes ? `This removes ${counted(steps, "step")} from ${counted(episodes, "episode")}.` : "This removes nothing.",
-    tooShortCount && `It leaves alone ${counted(tooShortCount, "episode")} of which too little would remain: ${named}.`,
+    tooShortCount && `It skips ${counted(tooShortCount, "episode")} that would become too short: ${named}.`,
     rows.length < episodes && `The first ${rows.length} are listed.`,
   ]
     .filter(Boolean)
@@ -128,7 +108,7 @@ function cutLine({ given, store }, { id, length, before, after }, edition) {
     [after[1] + 1, before[1]],
   ].filter(([first, last]) => first <= last);
   /** @type {(name: string, span: number[]) => HTMLElement} */
-  const stretch = (name, [first, last]) => {
+  const barPart = (name, [first, last]) => {
     const part = el("i", name);
     Object.assign(part.style, { left: `${(100 * first) / length}%`, width: `${(100 * (last - first + 1)) / length}%` });
     return part;
@@ -140,7 +120,7 @@ function cutLine({ given, store }, { id, length, before, after }, edition) {
     still.show(thumbnailUrl(given.urls.dataset, id, { edition, step, height: 90, camera: store.state.camera }));
     return still.element;
   });
-  const bar = el("div", "eb-cut-bar", stretch("", after), ...removed.map((span) => stretch("eb-removed", span)));
+  const bar = el("div", "eb-cut-bar", barPart("", after), ...removed.map((span) => barPart("eb-removed", span)));
   const text = `Removes ${removed.map(([from, to]) => (from < to ? `${from}–${to}` : from)).join(" and ")}, keeps ${after.join("–")}`;
   return el("div", "eb-cut", el("b", {}, String(id)), first, el("div", {}, bar, el("span", "eb-muted", text)), last);
 }

@@ -1,5 +1,5 @@
 /**
- * The shapes that api/dataset/payloads.py declares, and that the Dataset page's parts share.
+ * The shapes that server/routes/dataset/payloads.py declares, and that the Dataset page's parts share.
  *
  * @typedef {import("../shared/types.js").Finding} Finding
  * @typedef {import("../shared/types.js").Row} Row
@@ -7,12 +7,12 @@
  *
  * @typedef {object} Given What the page is told up front.
  * @property {{main: string, plotly: string, dataset: string, lastReview: string}} urls
- * @property {string | null} folder Where it lies on this machine, which the page does not show.
+ * @property {string | null} folder The dataset's local folder, which the page does not show.
  * @property {string} name
- * @property {string} fileStem Begins the names of saved files.
+ * @property {string} fileStem The start of the names of saved files.
  * @property {number} count The episodes that the sidebar counts.
  * @property {Record<string, string>} address
- * @property {Record<string, string>} checks The title of each.
+ * @property {Record<string, string>} checks The title of each check.
  * @property {Record<string, string>} measures The title of each insight that every episode has.
  * @property {boolean} isRemote
  * @property {boolean} isShared
@@ -27,7 +27,7 @@
  * @property {string[]} cameras
  * @property {string[]} subsets
  * @property {string[]} splits
- * @property {[string, number][]} tasks The commonest, with their episodes.
+ * @property {[string, number][]} tasks The most common tasks, each with its number of episodes.
  * @property {number} taskCount
  * @property {boolean} tasksArePartial
  * @property {{yes: number, of: number} | null} success
@@ -48,9 +48,9 @@
  * @property {PerEpisode | null} returns
  * @property {HeatMap | null} heatMap
  * @property {number} scanned
- * @property {number} withoutFrames Those of the scanned episodes whose frames have not been decoded.
+ * @property {number} withoutFrames The number of scanned episodes whose frames have not been decoded.
  * @property {{loads: boolean | null, sentence: string, reasons: string[]} | null} trainer Whether LeRobot will load it.
- * @property {string} edition Changes with the dataset.
+ * @property {string} edition It changes with the dataset.
  * @property {{id: number, step: number | null, severity: Finding["severity"] | null, caption: string}[]} pictured
  *
  * @typedef {{rows: Row[], matching: number, page: number, pages: number, isPartial: boolean, isScanning: boolean, selection: string, shown: import("../shared/review-types.js").Shown, edition: string, pictureCost: string | null}} Listing
@@ -64,13 +64,13 @@
  * @property {number} rankError
  * @property {number} precision
  * @property {Record<string, (number | null)[]>} statistics
- * @property {number[][][]} extremes Lowest or highest, then episode or step, then dimension.
+ * @property {number[][][]} extremes Its axes are lowest or highest, episode or step, and dimension.
  * @property {[string, number][] | null} counts
  * @property {(Histogram | null)[]} histograms
  *
  * @typedef {{method: string, absent: string | null}} Part How an insight was computed, or why it was not.
  * @typedef {{action: string, state: string, kind: string, steps: number, quartiles: number[], episodes: number}} JointLag
- * @typedef {{actions: string[], shares: number[], transitions: number[][]}} Choices
+ * @typedef {{actions: string[], shares: number[], transitions: number[][]}} DiscreteActions
  *
  * @typedef {object} Insights
  * @property {number | null} fps
@@ -78,33 +78,33 @@
  * @property {Part & {steps: number | null, joints: JointLag[]}} lag
  * @property {Part & {values: number[], chunk_steps: number | null}} autocorrelation
  * @property {Record<string, Part & {title: string, median: number | null}>} measures
- * @property {Part & Choices} discrete_actions
- * @property {Record<string, string>} axes The title of each that the scatter plot can have.
+ * @property {Part & DiscreteActions} discrete_actions
+ * @property {Record<string, string>} axes The title of each axis that the scatter plot can have.
  * @property {string} x
  * @property {string} y
  * @property {{ids: number[], x: number[], y: number[], levels: number[], known: number}} points
- * @property {number} trimmable Episodes with a suggested trim.
+ * @property {number} trimmable The number of episodes with a suggested trim.
  * @property {number} idleSteps
- * @property {string} selection Stands for all episodes.
+ * @property {string} selection It stands for all episodes.
  *
- * @typedef {Partial<Choices> & {subset: string | null, episodes?: number, scanned?: number, returns?: Record<string, number | null> | null, isRunning: boolean, failure: string | null}} Subset
+ * @typedef {Partial<DiscreteActions> & {subset: string | null, episodes?: number, scanned?: number, returns?: Record<string, number | null> | null, isRunning: boolean, failure: string | null}} Subset
  *
  * @typedef {object} State
  * @property {Record<string, string>} filter The link's parameters that pick and order episodes.
  * @property {string} tab
  * @property {string} view
  * @property {number} page
- * @property {string} camera The gallery's; empty for the first that works.
- * @property {string} size Of its tiles.
- * @property {number} at The per cent of their episodes at which they stand.
- * @property {string} x Of the scatter plot, as is `y`; empty for the default.
+ * @property {string} camera The gallery's camera, or empty for the first that works.
+ * @property {string} size The size of the gallery's tiles.
+ * @property {number} at How far through its episode each tile is, in per cent.
+ * @property {string} x The scatter plot's horizontal axis, or empty for the default.
  * @property {string} y
  * @property {string} path
  * @property {string} turn
  * @property {number[]} selected
  * @property {string} only `kept`, or `all` for all but the dropped.
  * @property {Progress | null} progress
- * @property {string} version Changes whenever the server has something new.
+ * @property {string} version It changes whenever the server has something new.
  * @property {Overview | null} overview
  * @property {boolean} dark
  *

@@ -2,7 +2,8 @@
 
 import { el, onceButton } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
-import { report } from "./changes.js";
+import { reportChange } from "./changes.js";
+import { numberField } from "./controls.js";
 
 /** @import { Context } from "./types.js" */
 /** @import { KeepList, Unsettled } from "../shared/review-types.js" */
@@ -16,13 +17,13 @@ export function unsettledSections(context, { unsettled, unsettledCount, warning,
   const settle = (caption, choices) => {
     const [verb, done] = choices[0]?.[1] === null ? ["discard", "Discarded"] : ["apply", "Applied"];
     const sent = () => context.reviewing.settle(choices, shown, `${verb} ${counted(choices.length, "earlier review")}`);
-    const act = () => report(context, sent(), (changed) => `${done} ${counted(changed, "review")}.`);
+    const act = () => reportChange(context, sent(), (changed) => `${done} ${counted(changed, "review")}.`);
     return mayChange && choices.length > 0 && onceButton("eb-button", act, caption);
   };
   const [doubtful, gone] = [false, true].map((wanted) => unsettled.filter(({ isGone }) => isGone === wanted));
   const sameNumber = doubtful.filter(({ episode, candidates }) => candidates.includes(episode));
   const applyAll = settle(
-    `Apply ${sameNumber.length} by their numbers`,
+    `Apply ${sameNumber.length} to the same episode numbers`,
     sameNumber.map(({ recording, episode }) => [recording, episode]),
   );
   const discardAll = settle(
@@ -33,7 +34,7 @@ export function unsettledSections(context, { unsettled, unsettledCount, warning,
   const lines = (reviews) => [
     ...reviews.slice(0, LISTED).map((each) => line(context, each, settle, mayChange)),
     reviews.length > LISTED &&
-      el("p", "eb-muted", `More of the ${unsettledCount.toLocaleString("en")} follow as these are settled.`),
+      el("p", "eb-muted", `There are ${unsettledCount.toLocaleString("en")} in all. Settle these to see more.`),
   ];
   const goneTitle = `${counted(gone.length, "review")} of recordings that are no longer in the dataset`;
   return [
@@ -58,16 +59,10 @@ function line(context, { recording, episode, summary, reason, isGone, candidates
       "span",
       "eb-tools",
       settle(`It is episode ${id}`, [[recording, id]]),
-      link.anchor(link.toEpisode(id), { "aria-label": `Look at episode ${id}` }, "look"),
+      link.anchor(link.toEpisode(id), { "aria-label": `Look at episode ${id}` }, "view"),
     ),
   );
-  const other = el("input", {
-    type: "text",
-    inputmode: "numeric",
-    class: "eb-number",
-    placeholder: "other",
-    "aria-label": "Another episode",
-  });
+  const other = numberField("Another episode", "other", "numeric");
   const button = el("span");
   other.addEventListener("input", () => {
     const typed =

@@ -4,6 +4,7 @@ import { PALETTES } from "../player/plots/specs.js";
 import { button, el, fill, setText, showOnce } from "../shared/dom.js";
 import { formatNumber } from "../shared/format.js";
 import { fetchJson } from "../shared/request.js";
+import { changeDetector } from "../shared/store.js";
 import { Model } from "./model.js";
 import { graspedAt, trace } from "./paths.js";
 import { settingsDialog } from "./settings.js";
@@ -12,9 +13,9 @@ import { Viewport } from "./viewport.js";
 
 /** @import { Point, Read, Scene } from "./types.js" */
 /** @import { Actor } from "../player/types.js" */
-/** @typedef {Actor & {model: Model, steps: number[], lines: Point[][], isLoaded: boolean}} Cast */
+/** @typedef {Actor & {model: Model, steps: number[], lines: Point[][], isLoaded: boolean}} Episode */
 
-const MOST_POINTS = 1200;
+const MAX_POINTS = 1200;
 const POSES_FITTED = 8;
 
 /**
@@ -26,64 +27,57 @@ export async function episodesInSpace({ store, notices, playhead, closed }, acto
     actors.map(({ manifest }) => fetchJson(`${manifest.urls.episode}/space`, closed, notices)),
   );
   if (closed.aborted) return undefined;
-  /** @type {Cast[]} */
-  const cast = actors.map((actor, at) => {
-    const count = Math.min(actor.manifest.length, MOST_POINTS);
+  /** @type {Episode[]} */
+  const episodes = actors.map((actor, at) => {
+    const count = Math.min(actor.manifest.length, MAX_POINTS);
     const steps = Array.from({ length: count }, (_, point) =>
       Math.round((point * (actor.manifest.length - 1)) / (count - 1 || 1)),
     );
     return { ...actor, model: new Model(spaces[at]), steps, lines: [], isLoaded: false };
   });
-  const [caveats, place] = [
-    button("eb-caveats", openSettings),
-    el("output", { "aria-label": "Position", "aria-live": "off" }),
-  ];
+  const caveats = button("eb-caveats", openSettings);
+  const position = el("output", { "aria-label": "Position", "aria-live": "off" });
   const viewport = new Viewport(compose, closed);
-  const element = el("div", "eb-space-view", viewport.canvas, el("footer", {}, caveats, place));
+  const element = el("div", "eb-space-view", viewport.canvas, el("footer", {}, caveats, position));
 
   function compose() {
     const palette = PALETTES[store.state.dark ? "dark" : "light"];
     /** @type {Scene} */
     const scene = { lines: [], marks: [], frames: [], bodies: [], ghosts: [] };
-    const here = cast.map((one, at) => (one.isLoaded ? addTo(scene, one, palette, cast.length > 1 ? at : null) : []));
-    const [point] = cast.length === 1 ? here[0] : [];
-    setText(
-      place,
-      point?.map((value, axis) => `${"xyz"[axis]} ${formatNumber(Math.abs(value) < 1e-3 ? 0 : value, 3)}`).join("  ") ??
-        "",
-    );
-    element.dataset.steps = String(cast.map((one) => (one.isLoaded ? one.step() : "")));
+    const isAlone = episodes.length === 1;
+    const hands = episodes.map((each, at) => (each.isLoaded ? addTo(scene, each, palette, isAlone ? null : at) : []));
+    const [point = []] = isAlone ? hands[0] : [];
+    const texts = point.map((value, axis) => `${"xyz"[axis]} ${formatNumber(Math.abs(value) < 1e-3 ? 0 : value, 3)}`);
+    setText(position, texts.join("  "));
+    element.dataset.steps = String(episodes.map((episode) => (episode.isLoaded ? episode.step() : "")));
     return scene;
   }
 
   let round = 0;
   async function rebuild() {
     const own = ++round;
-    for (const one of cast) {
-      one.model.choose(store.state);
-      one.isLoaded = false;
+    for (const episode of episodes) {
+      episode.model.choose(store.state);
+      episode.isLoaded = false;
     }
     explain();
-    await Promise.all(
-      cast.map(({ signals, model }) =>
-        signals.load([...(model.path?.signals ?? []), ...(model.shownRig?.signals ?? [])]),
-      ),
-    );
+    const needed = (/** @type {Model} */ { path, shownRig }) => [path, shownRig].flatMap((each) => each?.signals ?? []);
+    await Promise.all(episodes.map(({ signals, model }) => signals.load(needed(model))));
     if (own !== round) return;
-    for (const one of cast) {
-      const reads = one.steps.map((step) => reader(one, step));
-      Object.assign(one, { lines: one.model.path ? trace(one.model.path, reads) : [], isLoaded: true });
+    for (const episode of episodes) {
+      const reads = episode.steps.map((step) => reader(episode, step));
+      Object.assign(episode, { lines: episode.model.path ? trace(episode.model.path, reads) : [], isLoaded: true });
     }
-    viewport.orbit.fit(cast.flatMap(extent));
+    viewport.orbit.fit(episodes.flatMap(extent));
     viewport.drawSoon();
   }
   function explain() {
-    fill(caveats, [[...new Set(cast.flatMap(({ model }) => model.caveats))].join(" ")]);
+    fill(caveats, [[...new Set(episodes.flatMap(({ model }) => model.caveats))].join(" ")]);
   }
   function openSettings() {
-    const [{ model, manifest }] = cast;
+    const [{ model, manifest }] = episodes;
     const onCorrected = () => {
-      for (const other of cast.filter((one) => one.manifest.urls.dataset === manifest.urls.dataset))
+      for (const other of episodes.filter((episode) => episode.manifest.urls.dataset === manifest.urls.dataset))
         other.model.space.corrections = model.space.corrections;
       rebuild();
     };
@@ -96,10 +90,10 @@ export async function episodesInSpace({ store, notices, playhead, closed }, acto
 
   store.watch(["path", "turn"], rebuild);
   store.watch(["dark", "status"], () => viewport.drawSoon());
-  let drawnAt = -1;
-  playhead.onFrames(() => drawnAt === (drawnAt = store.state.step) || viewport.drawSoon());
+  const hasChanged = changeDetector();
+  playhead.onFrames(() => hasChanged(store.state.step) && viewport.drawSoon());
   (async () => {
-    for (const { model, manifest } of cast) await model.loadShapes(manifest.urls.dataset, notices, closed);
+    for (const { model, manifest } of episodes) await model.loadShapes(manifest.urls.dataset, notices, closed);
     explain();
     viewport.drawSoon();
   })();
@@ -112,23 +106,23 @@ const reader =
   ([signal, column]) =>
     signals.values({ signal, column })?.[step] ?? NaN;
 
-/** @param {Cast} one */
-function extent(one) {
-  const sampled = one.steps.filter((_, at) => at % Math.ceil(one.steps.length / POSES_FITTED) === 0);
-  const links = sampled.flatMap((step) => [...(one.model.shownRig?.pose(reader(one, step)).values() ?? [])]);
-  return [...one.lines.flat(), ...links.map(originOf)];
+/** @param {Episode} episode */
+function extent(episode) {
+  const sampled = episode.steps.filter((_, at) => at % Math.ceil(episode.steps.length / POSES_FITTED) === 0);
+  const links = sampled.flatMap((step) => [...(episode.model.shownRig?.pose(reader(episode, step)).values() ?? [])]);
+  return [...episode.lines.flat(), ...links.map(originOf)];
 }
 
 /**
  * Returns where its hands are.
  * @param {Scene} scene
- * @param {Cast} one
+ * @param {Episode} episode
  * @param {string[]} palette
- * @param {number | null} rank Its place among compared episodes.
+ * @param {number | null} rank It is null unless several episodes are compared.
  */
-function addTo(scene, one, palette, rank) {
-  const [{ path, shownRig: rig, shapes = [] }, step] = [one.model, one.step()];
-  const [read, colour] = [reader(one, step), palette[rank ?? 0]];
+function addTo(scene, episode, palette, rank) {
+  const [{ path, shownRig: rig, shapes = [] }, step] = [episode.model, episode.step()];
+  const [read, colour] = [reader(episode, step), palette[rank ?? 0]];
   if (rig) {
     const body = { robot: rig.robot, shapes };
     scene.bodies.push({ ...body, links: rig.pose(read), tint: rank === null ? null : colour });
@@ -136,15 +130,15 @@ function addTo(scene, one, palette, rank) {
       scene.ghosts.push({ ...body, links: rig.commandedPose(read), tint: palette[1] });
   }
   const hands = path?.locate(read) ?? [];
-  const passed = one.steps.findLastIndex((other) => other <= step) + 1;
+  const passed = episode.steps.findLastIndex((other) => other <= step) + 1;
   hands.forEach(({ at, frame }, hand) => {
-    const points = one.lines[hand];
+    const points = episode.lines[hand];
     scene.lines.push({ points: [at, ...points.slice(passed)], colour, opacity: 0.35, width: 1.5 });
     scene.lines.push({ points: [...points.slice(0, passed), at], colour, opacity: 1, width: 2 });
     if (frame) scene.frames.push(frame);
   });
-  for (const grasp of one.grasps()) {
-    const at = path && graspedAt(path, reader(one, grasp.step), grasp.side);
+  for (const grasp of episode.grasps()) {
+    const at = path && graspedAt(path, reader(episode, grasp.step), grasp.side);
     if (at) scene.marks.push({ at, colour: rank === null ? palette[3] : colour, isGrasp: true });
   }
   scene.marks.push(...hands.map(({ at }) => ({ at, colour, isGrasp: false })));

@@ -11,7 +11,7 @@ const NO_HAND = /ankle|foot|knee|head|neck|waist|wheel/i;
 /**
  * A joint that has no position rests at zero, or as near to it as its limits allow.
  * @param {Robot} robot
- * @param {Map<string, number>} positions By joint.
+ * @param {Map<string, number>} positions Its keys are the joints' names.
  */
 export function linkFrames({ base, joints }, positions) {
   /** @type {Map<string, Transform>} */
@@ -19,7 +19,10 @@ export function linkFrames({ base, joints }, positions) {
   /** @type {(name: string, depth: number) => number} */
   function positionAt(name, depth) {
     const { mimic, limits } = joints.find((joint) => joint.name === name) ?? {};
-    if (mimic && depth < joints.length) return mimic[1] * positionAt(mimic[0], depth + 1) + mimic[2];
+    if (mimic && depth < joints.length) {
+      const [leader, factor, offset] = mimic;
+      return factor * positionAt(leader, depth + 1) + offset;
+    }
     return positions.get(name) ?? (limits ? Math.min(Math.max(0, limits[0]), limits[1]) : 0);
   }
   for (const { name, kind, parent, child, origin, axis } of joints) {
@@ -72,7 +75,7 @@ export class Rig {
     return this.pose((source) => read(this.#commands.get(String(source)) ?? source));
   }
 
-  /** The link at the end of each arm, or its tool's if it has one. */
+  /** Returns the link at the end of each arm, or its tool's link if it has one. */
   hands() {
     const { joints } = this.robot;
     const moving = joints.filter(({ name, isGripper }) => this.#drives.has(name) && !isGripper);

@@ -6,7 +6,7 @@ import { offeredPaths, pathNamed } from "./paths.js";
 
 /** @import { Path, Shape, Space } from "./types.js" */
 
-/** @type {Map<string, {shapes: Shape[], notes: string[]}>} By the URDF's version. Only the last few are kept. */
+/** @type {Map<string, {shapes: Shape[], notes: string[]}>} Its keys are URDF versions. Only the last few are kept. */
 const knownShapes = new Map();
 const ROBOTS_KEPT = 4;
 
@@ -17,7 +17,7 @@ export class Model {
   offered = [];
   /** @type {Path | undefined} */
   path;
-  /** @type {Shape[] | undefined} Undefined until they have arrived. */
+  /** @type {Shape[] | undefined} It is undefined until they have arrived. */
   shapes;
   #isPathUnknown = false;
 
@@ -40,7 +40,7 @@ export class Model {
     return this.rig?.driven.length && (this.path?.isOfRobot ?? true) ? this.rig : null;
   }
 
-  /** What is guessed or missing, in a few words each. */
+  /** Returns what is guessed or missing, in a few words each. */
   get caveats() {
     const { space, path, rig, shownRig, shapes } = this;
     const isGuess = shownRig?.driven.some((joint) => !Object.hasOwn(space.corrections, joint));
@@ -49,10 +49,10 @@ export class Model {
       path?.caveat,
       shownRig && !shapes && "Loading the meshes…",
       isGuess && "Joints and units are a guess.",
-      rig && !rig.driven.length && `No joint of ${rig.robot.name} matches.`,
+      rig && !rig.driven.length && `No joint of ${rig.robot.name} matches a signal.`,
       space.notes.length > 0 &&
         (!rig ? "The URDF cannot be read." : shapes?.length === 0 ? "No meshes." : "Parts are missing."),
-      !path && !rig && "Nothing is named as a position. Choose the dimensions.",
+      !path && !rig && "No signal is named like a position. Choose the dimensions to draw.",
     ].filter((text) => typeof text === "string");
   }
 

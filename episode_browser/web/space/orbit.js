@@ -1,4 +1,4 @@
-/** The eye that looks at a scene, and the pointer that moves it. z is up. */
+/** The viewpoint from which a scene is seen, and the pointer that moves it. z is up. */
 
 import { apply, compose, rotation, translation } from "./transforms.js";
 
@@ -9,20 +9,19 @@ const DISTANCE = 4; // in radii of the scene
 const TURN_PER_PIXEL = 0.01;
 
 /** It outlasts the tile, so that the next episode is seen from the same side. */
-let eye = START;
+let viewpoint = START;
 
 export class Orbit {
   centre = [0, 0, 0];
   radius = 1;
   floor = 0;
 
-  /** @param {Point[]} points Those that are to be in view. */
+  /** @param {Point[]} points All of these will be in view. */
   fit(points) {
     const [low, high] = [Infinity, -Infinity].map((end) => [end, end, end]);
     for (const point of points.filter((each) => each.every(Number.isFinite))) {
-      point.forEach(
-        (value, axis) => ([low[axis], high[axis]] = [Math.min(low[axis], value), Math.max(high[axis], value)]),
-      );
+      for (const [axis, value] of point.entries())
+        [low[axis], high[axis]] = [Math.min(low[axis], value), Math.max(high[axis], value)];
     }
     if (low[0] > high[0]) return;
     this.centre = low.map((value, axis) => (value + high[axis]) / 2);
@@ -37,14 +36,12 @@ export class Orbit {
    */
   lens(width, height) {
     const level = [0, 1, 0, 0, 0, 0, -1, 0, -1, 0, 0, 0]; // looks along -x
-    const turned = compose(rotation([0, 1, 0], eye.pitch), rotation([0, 0, 1], -eye.heading));
+    const turned = compose(rotation([0, 1, 0], viewpoint.pitch), rotation([0, 0, 1], -viewpoint.heading));
     const centred = compose(turned, translation(this.centre.map((value) => -value)));
     const view = compose(translation([0, 0, DISTANCE * this.radius]), compose(level, centred));
     const side = Math.min(width, height);
-    const [focal, middle] = [
-      0.5 * DISTANCE * side * eye.zoom,
-      [width, height].map((size, at) => size / 2 + side * eye.pan[at]),
-    ];
+    const focal = 0.5 * DISTANCE * side * viewpoint.zoom;
+    const middle = [width, height].map((size, at) => size / 2 + side * viewpoint.pan[at]);
     /** @param {Point} point */
     const project = (point) => {
       const [x, y, z] = apply(view, point);
@@ -60,26 +57,27 @@ export class Orbit {
   listen(element, onChange) {
     /** @param {Partial<typeof START>} change */
     const move = (change) => {
-      eye = { ...eye, ...change };
+      viewpoint = { ...viewpoint, ...change };
       onChange();
     };
     /** @type {(right: number, down: number) => void} */
     const turn = (right, down) =>
       move({
-        heading: eye.heading - right * TURN_PER_PIXEL,
-        pitch: Math.min(Math.max(eye.pitch + down * TURN_PER_PIXEL, -Math.PI / 2), Math.PI / 2),
+        heading: viewpoint.heading - right * TURN_PER_PIXEL,
+        pitch: Math.min(Math.max(viewpoint.pitch + down * TURN_PER_PIXEL, -Math.PI / 2), Math.PI / 2),
       });
     element.addEventListener("pointerdown", ({ pointerId }) => element.setPointerCapture(pointerId));
     element.addEventListener("pointermove", ({ pointerId, movementX, movementY, shiftKey, buttons }) => {
       if (!element.hasPointerCapture(pointerId)) return;
       const side = Math.min(element.clientWidth, element.clientHeight);
-      if (shiftKey || buttons > 1) move({ pan: [eye.pan[0] + movementX / side, eye.pan[1] + movementY / side] });
+      if (shiftKey || buttons > 1)
+        move({ pan: [viewpoint.pan[0] + movementX / side, viewpoint.pan[1] + movementY / side] });
       else turn(movementX, movementY);
     });
     element.addEventListener("wheel", (event) => {
       event.preventDefault();
-      const zoom = Math.min(Math.max(eye.zoom * Math.exp(-event.deltaY / 600), 0.3), 30);
-      move({ zoom, pan: eye.pan.map((shift) => (shift * zoom) / eye.zoom) });
+      const zoom = Math.min(Math.max(viewpoint.zoom * Math.exp(-event.deltaY / 600), 0.3), 30);
+      move({ zoom, pan: viewpoint.pan.map((shift) => (shift * zoom) / viewpoint.zoom) });
     });
     element.addEventListener("contextmenu", (event) => event.preventDefault());
     element.addEventListener("dblclick", () => move(START));

@@ -1,6 +1,6 @@
 /** The paths that can be drawn of an episode: its robot's hands, its stored poses, or any dimensions. */
 
-import { compose, originOf, translation, TURNS } from "./transforms.js";
+import { compose, originOf, translation, ORIENTATIONS } from "./transforms.js";
 
 /** @import { Dimension, Path, Point, Pose, Space } from "./types.js" */
 
@@ -16,12 +16,8 @@ const SIDE = /left|right|(?<=robot|arm)\d/gi;
  */
 export function offeredPaths({ poses }, rig, turn) {
   const sideless = (/** @type {Pose} */ { name }) => name.replace(SIDE, "");
-  const stored = [...new Set(poses.map(sideless))].map((name) =>
-    storedPath(
-      poses.filter((pose) => sideless(pose) === name),
-      turn,
-    ),
-  );
+  const bothSides = (/** @type {string} */ name) => poses.filter((pose) => sideless(pose) === name);
+  const stored = [...new Set(poses.map(sideless))].map((name) => storedPath(bothSides(name), turn));
   const hands = rig?.hands() ?? [];
   if (!rig || !hands.length) return stored;
   /** @type {Path["locate"]} */
@@ -39,7 +35,7 @@ export function offeredPaths({ poses }, rig, turn) {
 /** @type {(poses: Pose[], chosenTurn: string) => Path} */
 function storedPath(poses, chosenTurn) {
   const [{ name, turn }] = poses;
-  const isChosen = Object.hasOwn(TURNS, chosenTurn) && TURNS[chosenTurn].size === turn?.columns.length;
+  const isChosen = Object.hasOwn(ORIENTATIONS, chosenTurn) && ORIENTATIONS[chosenTurn].size === turn?.columns.length;
   const kind = isChosen ? chosenTurn : turn?.kind;
   return {
     name,
@@ -52,7 +48,7 @@ function storedPath(poses, chosenTurn) {
       poses.map(({ signal, columns, turn: own }) => {
         const at = inSpace(columns.map((column) => read([signal, column])));
         const values = own?.columns.map((column) => read([own.signal, column]));
-        const frame = own && values ? TURNS[isChosen ? chosenTurn : own.kind].read(values) : null;
+        const frame = own && values ? ORIENTATIONS[isChosen ? chosenTurn : own.kind].read(values) : null;
         return { at, frame: frame && compose(translation(at), frame) };
       }),
   };
@@ -65,7 +61,7 @@ const inSpace = ([x, y, z = 0]) => [x, y, z];
 export const nameOfDimensions = (dimensions) => dimensions.map(([signal, column]) => `${signal}:${column}`).join("|");
 
 /**
- * Undefined unless the name is of two or three dimensions that the episode has.
+ * Returns undefined unless the name is of two or three dimensions that the episode has.
  * @type {(space: Space, name: string) => Dimension[] | undefined}
  */
 export function dimensionsNamed({ labels }, name) {
@@ -84,7 +80,7 @@ export const dimensionTitle = ({ labels }, [signal, column]) =>
   labels[signal].length > 1 ? `${signal}[${labels[signal][column]}]` : signal;
 
 /**
- * With no name, the likeliest.
+ * Returns the likeliest path if the name is empty.
  * @type {(space: Space, offered: Path[], name: string) => Path | undefined}
  */
 export function pathNamed(space, offered, name) {
@@ -100,7 +96,7 @@ export function pathNamed(space, offered, name) {
 }
 
 /**
- * A line for each hand.
+ * Returns a line for each hand.
  * @param {Path} path
  * @param {import("./types.js").Read[]} steps
  */
@@ -110,7 +106,7 @@ export function trace(path, steps) {
 }
 
 /**
- * Where the hand of that side is. Undefined if there are several, and no name tells which it is.
+ * Returns where the hand of that side is, or undefined if there are several and no name tells which it is.
  * @type {(path: Path, read: import("./types.js").Read, side: string) => Point | undefined}
  */
 export function graspedAt({ hands, locate }, read, side) {

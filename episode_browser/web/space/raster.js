@@ -10,7 +10,7 @@ import { compose } from "./transforms.js";
 const GREY = [0.72, 0.75, 0.8];
 const LIGHT = [-0.35, -0.6, -0.72]; // from the upper left of the eye
 const AMBIENT = 0.42;
-const LEAST_BRIGHTNESS = 0.22; // so that a black part still shows its form
+const MIN_BRIGHTNESS = 0.22; // so that a black part still shows its form
 
 export class Raster {
   #canvas = document.createElement("canvas");
@@ -63,7 +63,7 @@ export class Raster {
   /** @type {(shape: Shape, colour: number[]) => void} */
   #shade = ({ triangles }, colour) => {
     const seen = this.#seen;
-    const [red, green, blue] = colour.map((part) => 255 * Math.min(Math.max(part, LEAST_BRIGHTNESS), 1));
+    const [red, green, blue] = colour.map((part) => 255 * Math.min(Math.max(part, MIN_BRIGHTNESS), 1));
     for (let at = 0; at < triangles.length; at += 3) {
       const a = 5 * triangles[at],
         b = 5 * triangles[at + 1],

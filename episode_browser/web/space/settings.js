@@ -4,7 +4,7 @@ import { button, dialog, el, fill, table } from "../shared/dom.js";
 import { post } from "../shared/request.js";
 import { driveOf } from "./kinematics.js";
 import { dimensionsNamed, dimensionTitle, nameOfDimensions } from "./paths.js";
-import { TURNS } from "./transforms.js";
+import { ORIENTATIONS } from "./transforms.js";
 import { unitsFor } from "./units.js";
 
 /** @import { Dimension, Drive, Joint, Path, Space } from "./types.js" */
@@ -62,9 +62,9 @@ function pathPart({ space, paths, choose }) {
   function show() {
     const { offered, path } = paths();
     const own = dimensionsNamed(space, path?.name ?? "");
-    const options = [...offered.map(({ name, title }) => [name, title]), [OWN_DIMENSIONS, "Dimensions that I choose"]];
+    const options = [...offered.map(({ name, title }) => [name, title]), [OWN_DIMENSIONS, "Choose dimensions…"]];
     const first = nameOfDimensions(dimensionsOf(space).slice(0, 3));
-    const turns = Object.entries(TURNS).filter(([, { size }]) => size === path?.turn?.columns.length);
+    const turns = Object.entries(ORIENTATIONS).filter(([, { size }]) => size === path?.turn?.columns.length);
     /** @param {number} axis */
     const axisMenu = (axis) =>
       dimensionMenu(space, "xyz"[axis], own?.[axis] ?? null, axis === 2 ? "none" : "", (chosen) => {
@@ -109,12 +109,12 @@ function jointsPart({ space, dataset, onCorrected }) {
     }
     onCorrected();
     /** @param {unknown} reason */
-    const warn = (reason) => fill(outcome, [el("span", "eb-caution", `Not remembered. ${reason}`)]);
+    const warn = (reason) => fill(outcome, [el("span", "eb-caution", `Not saved. ${reason}`)]);
     if (space.cannotRemember) return warn(space.cannotRemember);
     saving = saving // one at a time, so that the last change is the one that stays
       .then(() => post(`${dataset}/joints`, changes))
       .then(
-        () => fill(outcome, ["Corrections for this dataset."]),
+        () => fill(outcome, ["Saved for this dataset."]),
         (error) => warn(error.message),
       );
   }
@@ -124,15 +124,12 @@ function jointsPart({ space, dataset, onCorrected }) {
     const { name } = joint;
     const drive = () => driveOf(space, name) ?? { source: null, unit: unitsFor(joint)[0][0], sign: 1, offset: 0 };
     const match = space.drives.find((guess) => guess.joint === name)?.match;
-    const origin = el(
-      "span",
-      "eb-muted",
-      name in space.corrections ? "yours" : match ? `guess, by ${match}` : "at rest",
-    );
+    const guess = match ? `guess, by ${match}` : "at rest";
+    const origin = el("span", "eb-muted", name in space.corrections ? "set by you" : guess);
     /** @param {Partial<Drive>} change */
     const set = (change) => {
       correct({ [name]: { ...drive(), ...change } });
-      fill(origin, ["yours"]);
+      fill(origin, ["set by you"]);
     };
     const reversed = el("input", { type: "checkbox", "aria-label": `Reverse ${name}`, checked: drive().sign < 0 });
     reversed.addEventListener("change", () => set({ sign: reversed.checked ? -1 : 1 }));
@@ -163,8 +160,8 @@ function jointsPart({ space, dataset, onCorrected }) {
   const footer = el(
     "div",
     "eb-tools",
-    button("eb-button", () => setAll((joint) => driveOf(space, joint) ?? null), "These are right"),
-    button("eb-button", () => setAll(() => null), "Back to the guesses"),
+    button("eb-button", () => setAll((joint) => driveOf(space, joint) ?? null), "Confirm these"),
+    button("eb-button", () => setAll(() => null), "Reset to the guesses"),
     outcome,
   );
   return el("section", {}, el("h3", {}, `Joints of ${space.robot.name}`), ...notes, rows, footer);

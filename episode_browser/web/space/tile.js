@@ -1,4 +1,4 @@
-/** The place of the 3D view among the cameras. Its data is fetched only once it is shown. */
+/** The 3D view's tile among the cameras. Its data is fetched only once it is shown. */
 
 import { episodesInSpace } from "./episodes.js";
 import { el, fill, iconButton } from "../shared/dom.js";
@@ -31,7 +31,7 @@ export function spaceTile(context, actors) {
     isAsked = true;
     await playhead.whenShown();
     const view = await episodesInSpace(context, actors);
-    fill(body, [view?.element ?? el("p", "eb-muted", "The 3D view did not arrive. Reload the page.")]);
+    fill(body, [view?.element ?? el("p", "eb-muted", "The 3D view could not be loaded. Reload the page.")]);
     openSettings = view?.openSettings ?? openSettings;
   });
   return {

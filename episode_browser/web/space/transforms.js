@@ -44,7 +44,7 @@ export const rotation = (axis, angle) =>
  * The ways in which an orientation is stored. Roll, pitch and yaw turn about the fixed x, y and z, as in a URDF.
  * @type {Record<string, {title: string, size: number, read: (values: number[]) => Transform}>}
  */
-export const TURNS = {
+export const ORIENTATIONS = {
   rpy: {
     title: "roll, pitch and yaw",
     size: 3,
@@ -54,7 +54,7 @@ export const TURNS = {
   degrees: {
     title: "roll, pitch and yaw in degrees",
     size: 3,
-    read: (angles) => TURNS.rpy.read(angles.map((angle) => (angle * Math.PI) / 180)),
+    read: (angles) => ORIENTATIONS.rpy.read(angles.map((angle) => (angle * Math.PI) / 180)),
   },
   rotvec: {
     title: "a rotation vector",

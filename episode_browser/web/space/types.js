@@ -1,5 +1,5 @@
 /**
- * What api/space.py sends, and what the parts of the 3D view share.
+ * What the server sends, and what the parts of the 3D view share.
  *
  * @typedef {number[]} Point x, y and z.
  * @typedef {number[]} Transform Three rows of four: a rotation, and beside it a translation.
@@ -26,19 +26,19 @@
  *
  * @typedef {object} Space What can be drawn of an episode.
  * @property {Pose[]} poses
- * @property {Record<string, string[]>} labels By signal, those of the dimensions that can be chosen.
+ * @property {Record<string, string[]>} labels By signal, the labels of the dimensions that can be chosen.
  * @property {Robot | null} robot
  * @property {{joint: string, source: Dimension, match: string, unit: string, sign: number}[]} drives Our guesses.
- * @property {Record<string, Drive>} corrections The user's, by joint.
+ * @property {Record<string, Drive>} corrections The user's corrections, by joint.
  * @property {[Dimension, Dimension][]} commands A state, and the action that tells it where to go.
- * @property {string | null} cannotRemember Why not.
+ * @property {string | null} cannotRemember Why corrections cannot be saved, if so.
  * @property {string[]} notes
  *
  * @typedef {object} Path Something whose way can be drawn: one hand, or both.
- * @property {string} name As links spell it.
+ * @property {string} name Its name in links.
  * @property {string} title
  * @property {string[]} hands
- * @property {string[]} signals Those that it needs.
+ * @property {string[]} signals The signals that it needs.
  * @property {(read: Read) => {at: Point, frame: Transform | null}[]} locate
  * @property {string} [caveat]
  * @property {Turn | null} [turn]

@@ -6,13 +6,13 @@ const DEGREE = Math.PI / 180;
 const TICKS = 4096; // a turn of a hobby servo, whose middle is straight ahead
 
 /**
- * Those with a `span` stand for the joint's whole range.
+ * A unit with a `span` stands for the joint's whole range.
  * @type {Record<string, {title: string, kind?: "turning" | "sliding", scale?: number, zero?: number, span?: number[]}>}
  */
 const UNITS = {
   radians: { title: "radians", kind: "turning", scale: 1 },
   degrees: { title: "degrees", kind: "turning", scale: DEGREE },
-  ticks: { title: "4,096 a turn", kind: "turning", scale: (2 * Math.PI) / TICKS, zero: TICKS / 2 },
+  ticks: { title: "ticks, 4,096 a turn", kind: "turning", scale: (2 * Math.PI) / TICKS, zero: TICKS / 2 },
   metres: { title: "metres", kind: "sliding", scale: 1 },
   millimetres: { title: "millimetres", kind: "sliding", scale: 0.001 },
   share: { title: "range, 0 to 1", span: [0, 1] },

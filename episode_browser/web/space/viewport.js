@@ -21,10 +21,10 @@ const PICKING_PIXELS = 8;
 export class Viewport {
   canvas = el("canvas", {
     class: "eb-viewport",
-    title: "Drag to turn, with Shift to move. Scroll to zoom. Double-click to reset.",
+    title: "Drag to rotate, or with Shift to pan. Scroll to zoom. Double-click to reset.",
   });
   orbit = new Orbit();
-  #pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
+  #context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
   #lens = this.orbit.lens(1, 1);
   #raster = new Raster();
   #timer = 0;
@@ -34,7 +34,7 @@ export class Viewport {
   #closed;
 
   /**
-   * @param {() => Scene} compose Called for each drawing, so that steps which are not drawn cost nothing.
+   * @param {() => Scene} compose It is called for each drawing, so that steps which are not drawn cost nothing.
    * @param {AbortSignal} closed
    */
   constructor(compose, closed) {
@@ -57,7 +57,7 @@ export class Viewport {
   }
 
   /**
-   * The line that passes nearest to a place on the canvas, if one is near.
+   * Returns the line that passes nearest to a point of the canvas, if one is near.
    * @param {Line[]} lines
    * @param {{offsetX: number, offsetY: number}} place
    */
@@ -77,15 +77,15 @@ export class Viewport {
 
   /** @param {number} fineness The meshes' pixels for each of the page's. */
   #draw(fineness) {
-    const [{ clientWidth: width, clientHeight: height }, pen] = [this.canvas, this.#pen];
+    const [{ clientWidth: width, clientHeight: height }, context] = [this.canvas, this.#context];
     if (this.#closed.aborted || !width || !height) return;
     const { lines, marks, frames, bodies, ghosts } = this.#compose();
     const size = { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) };
     if (this.canvas.width !== size.width || this.canvas.height !== size.height) Object.assign(this.canvas, size);
-    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    pen.clearRect(0, 0, width, height);
+    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    context.clearRect(0, 0, width, height);
     const { color: ink, fontFamily, backgroundColor: paper } = getComputedStyle(this.canvas);
-    Object.assign(pen, {
+    Object.assign(context, {
       lineJoin: "round",
       lineCap: "round",
       font: `11px ${fontFamily}`,
@@ -99,16 +99,14 @@ export class Viewport {
       for (const body of group) this.#drawSkeleton(body, body.tint ?? ink, opacity);
       if (!group.some(({ shapes }) => shapes.length)) continue;
       const fine = { width: width * fineness, height: height * fineness };
-      pen.globalAlpha = opacity;
-      pen.drawImage(this.#raster.draw(group, this.orbit.lens(fine.width, fine.height), fine), 0, 0, width, height);
+      context.globalAlpha = opacity;
+      context.drawImage(this.#raster.draw(group, this.orbit.lens(fine.width, fine.height), fine), 0, 0, width, height);
     }
     for (const line of lines) this.#stroke(line);
     for (const frame of frames) {
       UNIT_VECTORS.forEach((vector, axis) => {
-        const tip = apply(
-          frame,
-          vector.map((part) => 0.16 * this.orbit.radius * part),
-        );
+        const scaled = vector.map((part) => 0.16 * this.orbit.radius * part);
+        const tip = apply(frame, scaled);
         this.#stroke({ points: [originOf(frame), tip], colour: AXES[axis], opacity: 1, width: 2 });
       });
     }
@@ -117,15 +115,15 @@ export class Viewport {
 
   /** @param {Line} line */
   #stroke({ points, colour, opacity, width }) {
-    const pen = Object.assign(this.#pen, { strokeStyle: colour, globalAlpha: opacity, lineWidth: width });
-    pen.beginPath();
+    const context = Object.assign(this.#context, { strokeStyle: colour, globalAlpha: opacity, lineWidth: width });
+    context.beginPath();
     let isDown = false;
     for (const point of points) {
       const [x, y] = this.#lens.project(point);
-      pen[isDown ? "lineTo" : "moveTo"](x, y);
+      context[isDown ? "lineTo" : "moveTo"](x, y);
       isDown = Number.isFinite(x + y); // a missing value leaves a gap
     }
-    pen.stroke();
+    context.stroke();
   }
 
   /**
@@ -134,8 +132,13 @@ export class Viewport {
    */
   #drawMark({ at, colour, isGrasp }, outline) {
     const [x, y] = this.#lens.project(at);
-    const pen = Object.assign(this.#pen, { fillStyle: colour, strokeStyle: outline, globalAlpha: 1, lineWidth: 1 });
-    pen.beginPath();
+    const context = Object.assign(this.#context, {
+      fillStyle: colour,
+      strokeStyle: outline,
+      globalAlpha: 1,
+      lineWidth: 1,
+    });
+    context.beginPath();
     if (isGrasp)
       for (const [dx, dy] of [
         [6, 0],
@@ -143,15 +146,15 @@ export class Viewport {
         [-6, 0],
         [0, -6],
       ])
-        pen.lineTo(x + dx, y + dy);
-    else pen.arc(x, y, 4, 0, 2 * Math.PI);
-    pen.closePath();
-    pen.fill();
-    pen.stroke();
+        context.lineTo(x + dx, y + dy);
+    else context.arc(x, y, 4, 0, 2 * Math.PI);
+    context.closePath();
+    context.fill();
+    context.stroke();
   }
 
   /**
-   * A bone from each link that has no shape to each of its joints.
+   * Draws a bone from each link that has no shape to each of its joints.
    * @param {Body} body
    * @param {string} colour
    * @param {number} opacity
@@ -162,17 +165,13 @@ export class Viewport {
       const isLeaf = kind === "fixed" && !robot.joints.some((other) => other.parent === child);
       if (shaped.has(parent) || (isLeaf && shapes.length)) continue;
       const points = [parent, child].map((link) => originOf(links.get(link) ?? []));
-      this.#stroke({
-        points,
-        colour,
-        opacity: opacity * (isLeaf ? 0.4 : 0.85),
-        width: isGripper || isLeaf ? 1.5 : 3.5,
-      });
+      const width = isGripper || isLeaf ? 1.5 : 3.5;
+      this.#stroke({ points, colour, opacity: opacity * (isLeaf ? 0.4 : 0.85), width });
     }
   }
 
   /**
-   * With the side of a square, and which way the axes point.
+   * Draws the grid, the size of its squares, and the directions of the axes.
    * @param {string} colour
    * @param {number} width
    */
@@ -186,16 +185,16 @@ export class Viewport {
       this.#stroke({ points: ends.map((end) => [x + line * gap, y + end, floor]), colour, opacity: 0.2, width: 1 });
       this.#stroke({ points: ends.map((end) => [x + end, y + line * gap, floor]), colour, opacity: 0.2, width: 1 });
     }
-    const pen = Object.assign(this.#pen, { globalAlpha: 1, lineWidth: 1.5, fillStyle: colour });
-    pen.fillText(`grid ${Number(gap.toPrecision(1))}`, width - 32, 62);
+    const context = Object.assign(this.#context, { globalAlpha: 1, lineWidth: 1.5, fillStyle: colour });
+    context.fillText(`grid ${Number(gap.toPrecision(1))}`, width - 32, 62);
     AXES.forEach((axisColour, axis) => {
       const [dx, dy] = [this.#lens.view[axis], this.#lens.view[4 + axis]];
-      pen.fillStyle = pen.strokeStyle = axisColour;
-      pen.beginPath();
-      pen.moveTo(width - 32, 32);
-      pen.lineTo(width - 32 + 16 * dx, 32 + 16 * dy);
-      pen.stroke();
-      pen.fillText("xyz"[axis], width - 32 + 23 * dx, 32 + 23 * dy);
+      context.fillStyle = context.strokeStyle = axisColour;
+      context.beginPath();
+      context.moveTo(width - 32, 32);
+      context.lineTo(width - 32 + 16 * dx, 32 + 16 * dy);
+      context.stroke();
+      context.fillText("xyz"[axis], width - 32 + 23 * dx, 32 + 23 * dy);
     });
   }
 }

@@ -2,7 +2,7 @@
 
 import { onceButton } from "../../shared/dom.js";
 import { counted } from "../../shared/format.js";
-import { report } from "../changes.js";
+import { reportChange } from "../changes.js";
 
 /** @import { Context, Finding, Group } from "../types.js" */
 /** @import { Fix } from "../../shared/types.js" */
@@ -11,7 +11,7 @@ import { report } from "../changes.js";
 /** @type {(context: Context, caption: string, target: Target, edit: object, label: string, done: string) => HTMLElement | false} */
 function change(context, caption, target, edit, label, done) {
   const describe = (/** @type {number} */ changed) => done.replace("#", counted(changed, "episode"));
-  const run = () => report(context, context.reviewing.edit(target, edit, label), describe);
+  const run = () => reportChange(context, context.reviewing.edit(target, edit, label), describe);
   return Boolean(context.store.state.overview?.reviews.mayChange) && onceButton("eb-button", run, caption);
 }
 
@@ -23,12 +23,12 @@ function fixButton(context, caption, target, { check, title }, { kind, label }) 
 }
 
 /** @type {(context: Context, finding: Finding) => Target | undefined} */
-const holdersOf = ({ store: { state } }, { holders }) =>
+const targetOf = ({ store: { state } }, { holders }) =>
   state.overview ? { episodes: holders, shown: state.overview.checks.shown } : undefined;
 
 /** @type {(context: Context, finding: Finding) => (HTMLElement | false)[]} */
 export function fixButtons(context, finding) {
-  const target = holdersOf(context, finding);
+  const target = targetOf(context, finding);
   const open = finding.handled ? [] : finding.fixes;
   return target ? open.map((fix) => fixButton(context, fix.label, target, finding, fix)) : [];
 }
@@ -48,7 +48,7 @@ export function fixAllButtons(context, { findings: [first], fixes, selection, fi
 
 /** @type {(context: Context, finding: Finding, dismisses: boolean) => HTMLElement | false} */
 export function dismissButton(context, finding, dismisses) {
-  const [target, { dismissal, title, severity }] = [holdersOf(context, finding), finding];
+  const [target, { dismissal, title, severity }] = [targetOf(context, finding), finding];
   const [verb, caption, done] = dismisses ? ["dismiss", "Dismiss", "Dismissed"] : ["restore", "Restore", "Restored"];
   if (!target || severity === "error") return false;
   return change(context, caption, target, { [verb]: dismissal }, `${verb} “${title}”`, `${done} “${title}”.`);
@@ -58,9 +58,7 @@ export function dismissButton(context, finding, dismisses) {
 export function dismissAllButton(context, { findings, selection, filter, episodes }) {
   const [{ check, title, severity }] = findings;
   if (severity === "error" || episodes < 2 || findings.some(({ episode }) => episode === null)) return false;
-  const [target, caption] = [
-    { selection, filter: { finding: filter } },
-    `Dismiss all ${episodes.toLocaleString("en")}`,
-  ];
+  const target = { selection, filter: { finding: filter } };
+  const caption = `Dismiss all ${episodes.toLocaleString("en")}`;
   return change(context, caption, target, { dismiss: check }, `dismiss “${title}”`, `Dismissed “${title}” in #.`);
 }

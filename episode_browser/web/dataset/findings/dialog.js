@@ -1,7 +1,9 @@
-/** One finding with its evidence and its remedies. It leads on to the others of its kind. */
+/** Shows one finding with its evidence and its remedies, and pages through the others of its kind. */
 
-import { dialog, el, fill, iconButton } from "../../shared/dom.js";
+import { dialog, el, fill } from "../../shared/dom.js";
 import { evidence } from "../../shared/evidence.js";
+import { changeDetector } from "../../shared/store.js";
+import { pager } from "../controls.js";
 import { dismissAllButton, dismissButton, fixAllButtons, fixButtons } from "./actions.js";
 
 /** @import { Context, Finding } from "../types.js" */
@@ -13,17 +15,14 @@ const isSame = (one, other) => one.episode === other.episode && one.message === 
 export function evidenceDialog(context, first) {
   const { given, store, link } = context;
   const [about, pictures, footer] = [el("div"), el("div"), el("footer", "eb-tools")];
-  const place = el("span", { class: "eb-muted", role: "status" });
-  const [back, on] = [
-    iconButton("back", "Previous finding", () => turn(-1)),
-    iconButton("forward", "Next finding", () => turn(1)),
-  ];
-  const pager = el("div", "eb-tools", place, el("div", "eb-pager", back, on));
+  const paging = pager("finding", turn);
+  paging.label.setAttribute("role", "status");
   const element = dialog(first.title, about, pictures, footer);
   element.classList.add("eb-widest");
-  element.querySelector("header h2")?.after(pager);
+  element.querySelector("header h2")?.after(paging.element);
   element.addEventListener("keydown", ({ key }) => turn({ ArrowLeft: -1, ArrowRight: 1 }[key] ?? 0));
-  let [current, at, drawn, pictured] = [first, 0, "", ""];
+  const [hasTextChanged, hasEvidenceChanged] = [changeDetector(), changeDetector()];
+  let [current, at, isDrawn] = [first, 0, false];
 
   const groupNow = () =>
     store.state.overview?.checks.groups.find(
@@ -39,14 +38,17 @@ export function evidenceDialog(context, first) {
   function show() {
     const [group, shown] = [groupNow(), store.state.overview?.checks.shown];
     if (!group || !shown) return element.close();
-    if (drawn === (drawn = JSON.stringify([group, current, shown]))) return;
+    if (!hasTextChanged(group, current, shown)) return;
+    isDrawn = true;
     const { findings, count } = group;
     // After one is dismissed, the next takes its place.
     const found = findings.findIndex((each) => isSame(each, current));
     at = found < 0 ? Math.min(at, findings.length - 1) : found;
-    const { episode, message, why, remedy, handled } = (current = findings[at]);
-    fill(place, [`${at + 1} of ${findings.length < count ? `the first ${findings.length}` : count}`]);
-    [back.disabled, on.disabled, pager.hidden] = [at === 0, at === findings.length - 1, count === 1];
+    current = findings[at];
+    const { episode, message, why, remedy, handled } = current;
+    const total = findings.length < count ? `the first ${findings.length}` : count;
+    paging.show(`${at + 1} of ${total}`, at + 1, findings.length);
+    paging.element.hidden = count === 1;
     const where = el("b", {}, episode === null ? "Dataset:" : `Episode ${episode}:`);
     fill(about, [el("p", {}, where, " ", message), el("p", "eb-muted", why)]);
     const forAll =
@@ -59,12 +61,12 @@ export function evidenceDialog(context, first) {
       el("div", "eb-tools", ...forAll),
     ]);
     if (element.open && !element.contains(document.activeElement)) element.focus();
-    if (pictured === (pictured = JSON.stringify([episode, message, shown.revision]))) return;
+    if (!hasEvidenceChanged(episode, message, shown.revision)) return;
     /** @type {import("../../shared/evidence.js").LinkTo} */
     const linkTo = (id, step, ...children) => link.anchor(link.toEpisode(id, { step }), {}, ...children);
     fill(pictures, [evidence(given.urls.dataset, shown, current, linkTo)]);
   }
   element.tabIndex = -1;
-  store.watch(["overview"], () => (element.isConnected || !drawn) && show());
+  store.watch(["overview"], () => (element.isConnected || !isDrawn) && show());
   return element;
 }

@@ -3,7 +3,8 @@
 import { button, el } from "../../shared/dom.js";
 import { counted } from "../../shared/format.js";
 import { severityIcon } from "../../shared/severity.js";
-import { ask } from "../changes.js";
+import { openDialog } from "../changes.js";
+import { listEpisodes } from "../controls.js";
 import { dismissButton, fixAllButtons } from "./actions.js";
 import { evidenceDialog } from "./dialog.js";
 
@@ -22,31 +23,21 @@ export function findingGroup(context, group, unfolded, unfold) {
   const { findings, count, episodes, filter } = group;
   const [{ severity, check, title, why, remedy }] = findings;
   const isUnfolded = unfolded.has(severity + check);
-  const folds = isUnfolded ? findings.map((finding) => [finding]) : alike(findings).slice(0, SHOWN_AT_FIRST);
+  const folds = isUnfolded ? findings.map((finding) => [finding]) : groupAlike(findings).slice(0, SHOWN_AT_FIRST);
   const shown = folds.flatMap((fold) => fold.slice(0, 1 + NAMED_IN_A_FOLD));
-  const list = () => context.store.set({ filter: { finding: filter }, page: 1, tab: "episodes" });
+  const list = () => listEpisodes(context.store, { finding: filter });
   const more = isUnfolded ? list : () => unfold(severity + check);
   /** @param {Finding} finding */
   function row(finding) {
-    const look = button("eb-chip", () => ask(context, evidenceDialog(context, finding)), "Evidence");
-    return el(
-      "div",
-      "eb-finding-row",
-      findingLine(context, finding),
-      finding.handled && el("span", "eb-handled", finding.handled),
-      look,
-    );
+    const evidence = button("eb-chip", () => openDialog(context, evidenceDialog(context, finding)), "Evidence");
+    const handled = finding.handled && el("span", "eb-handled", finding.handled);
+    return el("div", "eb-finding-row", findingLine(context, finding), handled, evidence);
   }
+  const listButton = button({ class: "eb-chip", title: "List them" }, list, counted(episodes, "episode"));
   return el(
     "section",
     {},
-    el(
-      "h3",
-      {},
-      severityIcon(severity),
-      title,
-      episodes > 0 && button({ class: "eb-chip", title: "List them" }, list, counted(episodes, "episode")),
-    ),
+    el("h3", {}, severityIcon(severity), title, episodes > 0 && listButton),
     el("p", "eb-muted", why),
     el("ul", {}, ...folds.map(([first, ...others]) => el("li", {}, row(first), likewise(context, others)))),
     shown.length < count && button("eb-chip", more, `${(count - shown.length).toLocaleString("en")} more`),
@@ -55,10 +46,10 @@ export function findingGroup(context, group, unfolded, unfold) {
 }
 
 /**
- * Those whose messages differ only in their numbers.
+ * Groups the findings whose messages differ only in their numbers.
  * @param {Finding[]} findings
  */
-function alike(findings) {
+function groupAlike(findings) {
   /** @type {Map<string, Finding[]>} */
   const folds = new Map();
   for (const finding of findings) {

@@ -2,16 +2,23 @@
 
 import { button, choice, el, fill, setText } from "../../shared/dom.js";
 import { keysDialog } from "../../shared/keyboard.js";
-import { ask } from "../changes.js";
+import { changeDetector } from "../../shared/store.js";
+import { openDialog } from "../changes.js";
 import { HELP } from "./keys.js";
-import { STOP } from "./tile.js";
+import { POSITION_STEP } from "./tile.js";
 
 /** @param {import("../types.js").Context} context */
 export function galleryControls(context) {
   const { store } = context;
-  const slider = el("input", { type: "range", "aria-label": "Place in the episodes", min: 0, max: 100, step: STOP });
+  const slider = el("input", {
+    type: "range",
+    "aria-label": "Position in the episodes",
+    min: 0,
+    max: 100,
+    step: POSITION_STEP,
+  });
   slider.addEventListener("input", () => store.set({ at: slider.valueAsNumber }));
-  const place = el("output");
+  const position = el("output");
   const camera = el("select", { "aria-label": "Camera" });
   camera.addEventListener("change", () => {
     store.set({ camera: camera.value });
@@ -20,16 +27,20 @@ export function galleryControls(context) {
   const size = choice("Tile size", { fit: "Fit", medium: "Medium", large: "Large" }, (value) =>
     store.set({ size: value, page: 1 }),
   );
-  const help = button({ class: "eb-chip" }, () => ask(context, keysDialog(HELP)), "K keeps · D drops · more keys");
-  const element = el("div", "eb-gallery-controls", slider, place, camera, size.element, help);
-  let cameras = "";
+  const help = button(
+    { class: "eb-chip" },
+    () => openDialog(context, keysDialog(HELP)),
+    "K keeps · D drops · more keys",
+  );
+  const element = el("div", "eb-gallery-controls", slider, position, camera, size.element, help);
+  const hasChanged = changeDetector();
   store.watch(["at", "camera", "size", "view", "overview"], (state) => {
     const names = state.overview?.about.cameras ?? [];
-    if (cameras !== (cameras = JSON.stringify(names)))
+    if (hasChanged(names))
       fill(camera, [new Option("First camera", ""), ...names.map((name) => new Option(name, name))]);
     Object.assign(camera, { value: state.camera, hidden: names.length < 2 && !state.camera });
     slider.valueAsNumber = state.at;
-    setText(place, state.at === 100 ? "Last frame" : state.at ? `${state.at}% through` : "First frame");
+    setText(position, state.at === 100 ? "Last frame" : state.at ? `${state.at}% through` : "First frame");
     size.show(state.size);
     element.hidden = state.view !== "gallery";
   });

@@ -1,9 +1,9 @@
-/** The episodes as pictures, all at the same share of their length, to be judged by eye and by key. */
+/** The episodes as pictures, each at the same percentage of its length, to be reviewed with the keys. */
 
 import { button, el, fill, onResize } from "../../shared/dom.js";
 import { counted } from "../../shared/format.js";
 import { lastChangeIn } from "../../shared/reviewing.js";
-import { report } from "../changes.js";
+import { reportChange } from "../changes.js";
 import { CAPTIONED, columnsFor, GAP } from "./fit.js";
 import { listenForKeys } from "./keys.js";
 import { Tile } from "./tile.js";
@@ -24,11 +24,11 @@ export class Gallery {
   /** @type {Tile[]} */
   tiles = [];
   columns = 1;
-  /** The place of the tile that the keys act on. */
+  /** This is the index of the tile that the keys act on. */
   cursor = 0;
-  /** Whether the recording under the cursor was not found again after an edit. No tile is current until one is chosen. */
+  /** It is set if an edit has removed the recording under the cursor. No tile is then current until one is chosen. */
   #isLost = false;
-  /** Where a selection with Shift begins. */
+  /** A selection with Shift begins at this index. */
   #anchor = 0;
   #aspect = 4 / 3;
   #hasShape = false;
@@ -39,7 +39,8 @@ export class Gallery {
 
   /** @param {Context} context */
   constructor(context) {
-    const { store, closed } = (this.#context = context);
+    this.#context = context;
+    const { store, closed } = context;
     store.watch(["camera"], () => (this.#hasShape = false));
     store.watch(["at", "camera", "size"], () => this.#arrange());
     store.watch(["selected"], () => this.#mark());
@@ -58,13 +59,13 @@ export class Gallery {
     return this.#grid.isConnected && this.#grid.clientWidth > 0 && this.tiles.length > 0;
   }
 
-  /** The tile that the keys act on. */
+  /** Returns the tile that the keys act on. */
   get current() {
     return this.#isLost ? undefined : this.tiles.at(this.cursor);
   }
 
   /**
-   * Before the listing of an edited dataset is shown: puts the cursor on that episode of it, or on none.
+   * Puts the cursor on this episode of an edited dataset's listing, or on none. Call it before `show`.
    * @type {(listing: Listing, episode: number | undefined) => void}
    */
   follow({ rows }, episode) {
@@ -76,7 +77,7 @@ export class Gallery {
   /** @param {Listing} listing */
   show(listing) {
     const { rows, edition, pictureCost } = listing;
-    if (pictureCost && !this.#mayFetch) return this.#offer(listing);
+    if (pictureCost && !this.#mayFetch) return this.#offerThumbnails(listing);
     const isSameDataset = this.#listing?.edition === edition;
     const known = new Map(isSameDataset ? this.tiles.map((tile) => [tile.id, tile]) : []);
     const underCursor = this.tiles[this.cursor];
@@ -97,10 +98,10 @@ export class Gallery {
     this.#mark();
   }
 
-  /** @type {(place: number, extendsSelection?: boolean) => void} */
-  moveTo(place, extendsSelection = false) {
+  /** @type {(index: number, extendsSelection?: boolean) => void} */
+  moveTo(index, extendsSelection = false) {
     this.#isLost = false;
-    this.cursor = Math.min(Math.max(place, 0), this.tiles.length - 1);
+    this.cursor = Math.min(Math.max(index, 0), this.tiles.length - 1);
     if (extendsSelection) {
       const [from, to] = [this.#anchor, this.cursor].sort((one, other) => one - other);
       this.#context.store.set({ selected: this.tiles.slice(from, to + 1).map(({ id }) => id) });
@@ -117,7 +118,7 @@ export class Gallery {
   }
 
   /**
-   * Of the selected tiles; or of the one under the cursor, which then moves on.
+   * Gives the verdict to the selected tiles, or else to the one under the cursor, which then moves on.
    * @param {string | null} verdict
    */
   decide(verdict) {
@@ -132,18 +133,18 @@ export class Gallery {
     const whom = episodes.length > 1 ? counted(episodes.length, "episode") : `episode ${episodes[0]}`;
     const label = `${verdict ?? "clear the verdict of"} ${whom}`;
     const { shown, rows } = this.#listing;
-    report(this.#context, reviewing.edit({ episodes, shown, since: lastChangeIn(rows) }, { verdict }, label));
+    reportChange(this.#context, reviewing.edit({ episodes, shown, since: lastChangeIn(rows) }, { verdict }, label));
     store.set({ selected: [] });
     if (!selected.length) this.moveTo(this.cursor + 1);
   }
 
   /** @param {Listing} listing */
-  #offer(listing) {
+  #offerThumbnails(listing) {
     const accept = () => {
       this.#mayFetch = true;
       this.show(listing);
     };
-    const text = `A thumbnail has to fetch its episode, which for this page is up to ${listing.pictureCost}. `;
+    const text = `The thumbnails of this page need a download of up to ${listing.pictureCost}. `;
     fill(this.element, [el("p", "eb-empty", text, button("eb-button", accept, "Fetch thumbnails"))]);
   }
 

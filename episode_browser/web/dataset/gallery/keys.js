@@ -2,16 +2,16 @@
 
 import { isForAField, isForThePage } from "../../shared/keyboard.js";
 import { undo } from "../changes.js";
-import { STOP } from "./tile.js";
+import { POSITION_STEP } from "./tile.js";
 
 export const HELP = [
   ["← → ↑ ↓", "Move among the tiles; with Shift, select"],
   ["Space", "Select this tile too"],
-  ["Ctrl+A Esc", "Select the whole page; none"],
+  ["Ctrl+A Esc", "Select the whole page, or nothing"],
   ["K D", "Keep or drop the selected tiles, or this one"],
   ["C", "Clear their verdicts"],
   ["U", "Undo your last change"],
-  [", .", "Move every tile back or on in its episode"],
+  [", .", "Show an earlier or a later frame in every tile"],
   ["Enter", "Open the episode"],
 ];
 const REPEATED = /^(arrow|[,.])/;
@@ -40,8 +40,8 @@ export function listenForKeys(context, gallery) {
     d: () => gallery.decide("drop"),
     c: () => gallery.decide(null),
     u: () => undo(context),
-    ",": () => slide(-STOP),
-    ".": () => slide(STOP),
+    ",": () => slide(-POSITION_STEP),
+    ".": () => slide(POSITION_STEP),
     enter: () => gallery.current && link.follow(gallery.current.href),
   };
   // Space and Enter press a control that was reached by Tab, but not one that was clicked a while ago.

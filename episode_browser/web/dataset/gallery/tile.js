@@ -7,7 +7,7 @@ import { Thumbnail, thumbnailUrl } from "../../shared/thumbnail.js";
 /** @import { Context, Row } from "../types.js" */
 
 /** Pictures are taken at every so many per cent of an episode, so that they can be cached. */
-export const STOP = 5;
+export const POSITION_STEP = 5;
 
 export class Tile {
   #step = el("span", "eb-tile-step");
@@ -48,7 +48,7 @@ export class Tile {
     picture.addEventListener("pointermove", ({ clientX, pointerType }) => {
       const { left, width } = picture.getBoundingClientRect();
       const share = Math.min(Math.max((clientX - left) / width, 0), 1);
-      if (pointerType === "mouse") this.#point(STOP * Math.round((100 * share) / STOP));
+      if (pointerType === "mouse") this.#point(POSITION_STEP * Math.round((100 * share) / POSITION_STEP));
     });
     picture.addEventListener("pointerleave", () => this.#point(undefined));
   }
@@ -68,22 +68,20 @@ export class Tile {
     setText(this.#task, row.task ?? "");
   }
 
-  /** @param {number} height Of the pictures to fetch. */
+  /** @param {number} height Pictures are fetched at this height. */
   showPicture(height = this.#height) {
     const { given, store } = this.#context;
     const { camera, at } = store.state;
     this.#height = height;
-    const url = thumbnailUrl(given.urls.dataset, this.id, {
-      edition: this.#edition,
-      camera,
-      at: this.#pointedAt ?? at,
-      height,
-    });
+    const wanted = { edition: this.#edition, camera, at: this.#pointedAt ?? at, height };
+    const url = thumbnailUrl(given.urls.dataset, this.id, wanted);
     this.#still.show(url, this.#pointedAt !== undefined);
   }
 
   /** @param {number | undefined} percent */
   #point(percent) {
-    if (this.#pointedAt !== (this.#pointedAt = percent)) this.showPicture();
+    if (this.#pointedAt === percent) return;
+    this.#pointedAt = percent;
+    this.showPicture();
   }
 }

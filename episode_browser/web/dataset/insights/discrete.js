@@ -3,11 +3,12 @@
 import { button, el, fill, table } from "../../shared/dom.js";
 import { asPlotlyText, counted } from "../../shared/format.js";
 import { failureNotice, fetchJson, post } from "../../shared/request.js";
+import { changeDetector } from "../../shared/store.js";
 import { chart } from "../chart.js";
 import { formatMeasure } from "../episode-table.js";
 import { part } from "./part.js";
 
-/** @import { Choices, Context, Insights, Subset } from "../types.js" */
+/** @import { DiscreteActions, Context, Insights, Subset } from "../types.js" */
 
 const WHILE_SCANNING_MS = 1000;
 const COMMONEST = 3;
@@ -16,8 +17,8 @@ const COMMONEST = 3;
 const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);
 
 /** @param {Context} context */
-export function choicesPart(context) {
-  /** @type {Choices | undefined} */
+export function discretePart(context) {
+  /** @type {DiscreteActions | undefined} */
   let found;
   /** @param {(name: string) => string} colour */
   function figure(colour) {
@@ -54,7 +55,7 @@ export function choicesPart(context) {
       },
     };
   }
-  const plot = chart(context, figure, () => undefined);
+  const plot = chart(context, figure);
   const { element, show } = part("Discrete actions", plot.element);
   /** @param {Insights} insights */
   function update({ discrete_actions: discrete }) {
@@ -68,28 +69,25 @@ export function choicesPart(context) {
 /** @param {Context} context */
 export function subsetsPart({ given, notices, closed, link }) {
   const element = el("section", { class: "eb-subsets", "aria-label": "By subset", hidden: true });
-  let [timer, asked, shown] = [0, 0, ""];
+  const hasChanged = changeDetector();
+  let [timer, requests] = [0, 0];
   async function update() {
     clearTimeout(timer);
-    const turn = ++asked;
+    const number = ++requests;
     /** @type {{rows: Subset[]} | undefined} */
     const answer = await fetchJson(`${given.urls.dataset}/subsets`, closed, notices);
-    if (!answer || turn !== asked) return;
+    if (!answer || number !== requests) return;
     const { rows } = answer;
     if (rows.some(({ isRunning }) => isRunning)) timer = window.setTimeout(update, WHILE_SCANNING_MS);
     element.hidden = !rows.some(({ returns, actions }) => returns || actions?.length);
-    if (shown === (shown = JSON.stringify(rows))) return;
-    const headings = ["Subset", "Scanned", "Mean return", "Range", "Commonest actions"];
+    if (!hasChanged(rows)) return;
+    const headings = ["Subset", "Scanned", "Mean return", "Range", "Most common actions"];
     const lines = rows.map(cells);
     /** @type {(cell: unknown, column: number) => boolean} */
     const isUsed = (_, column) => lines.some((line) => line[column]);
-    fill(element, [
-      el("h3", {}, rows.length > 1 ? "By subset" : "In all"),
-      table(
-        headings.filter(isUsed),
-        lines.map((line) => line.filter(isUsed)),
-      ),
-    ]);
+    const usedCells = lines.map((line) => line.filter(isUsed));
+    const title = rows.length > 1 ? "By subset" : "All episodes";
+    fill(element, [el("h3", {}, title), table(headings.filter(isUsed), usedCells)]);
   }
   /** @param {Subset} row */
   function cells({ subset, episodes, scanned, returns, actions = [], shares = [], isRunning, failure }) {

@@ -1,9 +1,10 @@
-/** What every episode measures: a scatter plot of any two numbers, and what each of them means. */
+/** The measures of each episode: a scatter plot of any two, and how each is computed. */
 
 import { button, el, fill, table } from "../../shared/dom.js";
 import { counted } from "../../shared/format.js";
-import { ask } from "../changes.js";
-import { chart, episodePoints } from "../chart.js";
+import { changeDetector } from "../../shared/store.js";
+import { openDialog } from "../changes.js";
+import { chart, episodePoints, gridAxis } from "../chart.js";
 import { formatMeasure } from "../episode-table.js";
 import { trimDialog } from "../trim-dialog.js";
 
@@ -17,7 +18,7 @@ export function scatterPart(context) {
   function figure(colour) {
     if (!found) return null;
     const { points, axes, x, y } = found;
-    const axis = { gridcolor: colour("line"), zeroline: false, automargin: true };
+    const axis = gridAxis(colour);
     const hovertemplate = `Episode %{customdata}<br>${axes[x]}: %{x:.4~g}<br>${axes[y]}: %{y:.4~g}%{text}<extra></extra>`;
     return {
       data: [
@@ -36,21 +37,19 @@ export function scatterPart(context) {
   const [y, x] = [el("select", { "aria-label": "Vertical axis" }), el("select", { "aria-label": "Horizontal axis" })];
   for (const menu of [x, y]) menu.addEventListener("change", () => context.store.set({ x: x.value, y: y.value }));
   const count = el("span", "eb-muted");
-  let offered = "";
+  const hasChanged = changeDetector();
   /** @param {Insights} insights */
   function update(insights) {
-    const { axes, points } = (found = insights);
-    if (offered !== (offered = JSON.stringify(axes))) {
-      for (const menu of [x, y])
-        fill(
-          menu,
-          Object.entries(axes).map(([name, title]) => new Option(title, name)),
-        );
-    }
+    found = insights;
+    const { axes, points } = insights;
+    const options = () => Object.entries(axes).map(([name, title]) => new Option(title, name));
+    if (hasChanged(axes)) for (const menu of [x, y]) fill(menu, options());
     [x.value, y.value] = [insights.x, insights.y];
     const drawn =
-      points.ids.length < points.known ? `, ${points.ids.length.toLocaleString("en")} drawn with the extremes` : "";
-    fill(count, [`${counted(points.known, "episode")}${drawn}. A point opens its episode.`]);
+      points.ids.length < points.known
+        ? `, ${points.ids.length.toLocaleString("en")} drawn, including the extremes`
+        : "";
+    fill(count, [`${counted(points.known, "episode")}${drawn}. Click a point to open its episode.`]);
     plot.draw();
   }
   const heading = el("div", "eb-tools", y, "against", x, count);
@@ -72,11 +71,11 @@ export function measuresPart(context) {
     function trim() {
       const { about, edition = "" } = store.state.overview ?? {};
       const all = { target: { selection, filter: {} }, count: about?.count ?? 0, edition, task: null };
-      ask(context, trimDialog(context, all, "idle"));
+      openDialog(context, trimDialog(context, all, "idle"));
     }
     const idle = trimmable
       ? `${counted(idleSteps, "idle step")} can be trimmed from ${counted(trimmable, "episode")}.`
-      : "No episode waits long enough at either end to be worth trimming.";
+      : "No episode is idle for long enough at either end to be worth trimming.";
     const mayTrim = trimmable > 0 && store.state.overview?.reviews.mayChange;
     fill(element, [
       !measures.idle_head.absent &&

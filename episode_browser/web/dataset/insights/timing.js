@@ -1,7 +1,7 @@
-/** How the state trails the action, and how long an action tells of the next. */
+/** How far the state lags behind the action, and for how long an action predicts the later ones. */
 
 import { el, fill, table } from "../../shared/dom.js";
-import { chart } from "../chart.js";
+import { chart, gridAxis } from "../chart.js";
 import { inSteps, part } from "./part.js";
 
 /** @import { Context, Insights } from "../types.js" */
@@ -16,19 +16,10 @@ export function lagPart() {
     const rows = lag.joints.map(({ action, state, kind, steps, quartiles: [low, high], episodes }) => {
       const bar = el("i", "eb-share");
       bar.style.width = `${(100 * Math.abs(steps)) / longest}%`;
-      const name = el(
-        "span",
-        { title: `Followed by ${state}` },
-        action,
-        kind === "rate" && el("span", "eb-muted", " as a rate"),
-      );
-      return [
-        name,
-        String(steps),
-        bar,
-        low === high ? String(low) : `${low} to ${high}`,
-        episodes.toLocaleString("en"),
-      ];
+      const asRate = kind === "rate" && el("span", "eb-muted", " as a rate");
+      const name = el("span", { title: `Followed by ${state}` }, action, asRate);
+      const middleHalf = low === high ? String(low) : `${low} to ${high}`;
+      return [name, String(steps), bar, middleHalf, episodes.toLocaleString("en")];
     });
     fill(joints, [table(["Action", "Steps", "", "Middle half", "Episodes"], rows)]);
   }
@@ -44,7 +35,7 @@ export function chunkPart(context) {
     if (!found?.values.length) return null;
     const { values, chunk_steps: chunk } = found;
     const y = values.slice(0, chunk ? Math.max(4 * chunk, 12) : undefined);
-    const axis = { gridcolor: colour("line"), zeroline: false, automargin: true, fixedrange: true };
+    const axis = { ...gridAxis(colour), fixedrange: true };
     const dotted = { type: "line", line: { color: colour("muted"), width: 1, dash: "dot" } };
     const half = { ...dotted, xref: "paper", x0: 0, x1: 1, y0: 0.5, y1: 0.5 };
     const hovertemplate = "After %{x} steps: %{y:.2f}<extra></extra>";
@@ -59,7 +50,7 @@ export function chunkPart(context) {
       },
     };
   }
-  const plot = chart(context, figure, () => undefined);
+  const plot = chart(context, figure);
   const { element, show } = part("Suggested chunk length", plot.element);
   /** @param {Insights} insights */
   function update({ autocorrelation, fps }) {
