@@ -2,10 +2,10 @@
 
 import { currentLink, readable, REOPEN_INTERVAL_MS } from "../shared/address.js";
 import { Player } from "../player/player.js";
-import { writeView } from "../player/view-link.js";
+import { followView, writeView } from "../player/view-link.js";
 import { el, fill } from "../shared/dom.js";
 import { EPISODE_FORGOTTEN, OWN_PAGE } from "../shared/request.js";
-import { followView, standaloneHost } from "./standalone.js";
+import { standaloneHost } from "./standalone.js";
 
 /** @import { Context, Manifest } from "../player/types.js" */
 

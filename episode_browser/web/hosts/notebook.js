@@ -1,12 +1,12 @@
 /** The entry of a notebook's cell. Requests travel over the notebook's own channel: see notebook/widget.py. */
 
 import { Player } from "../player/player.js";
-import { lastingParameters, writeView } from "../player/view-link.js";
+import { followView, lastingParameters, writeView } from "../player/view-link.js";
 import { el } from "../shared/dom.js";
 import { EPISODE_FORGOTTEN } from "../shared/request.js";
 import { randomId } from "../shared/session.js";
 import { intercept } from "../shared/transport.js";
-import { followView, standaloneHost } from "./standalone.js";
+import { standaloneHost } from "./standalone.js";
 
 /** @import { Context, Manifest } from "../player/types.js" */
 
@@ -38,9 +38,8 @@ export function initialize({ model }) {
 /** @param {{model: Model, el: HTMLElement}} widget */
 export function render({ model, el: cell }) {
   // The attribute keeps JupyterLab from taking the keys for its own commands.
-  const frame = cell.appendChild(
-    el("div", { class: "eb-notebook", tabindex: 0, "data-lm-suppress-shortcuts": "true" }),
-  );
+  const frame = el("div", { class: "eb-notebook", tabindex: 0, "data-lm-suppress-shortcuts": "true" });
+  cell.append(frame);
   frame.style.setProperty("--height", `${model.get("height")}px`);
   const closing = new AbortController();
   /** @type {Player | undefined} */
@@ -58,10 +57,10 @@ export function render({ model, el: cell }) {
   /** @param {Context} context */
   function host(context) {
     const { manifest, store } = context;
-    const write = () =>
-      model.get("episode") === manifest.id &&
-      model.get("step") !== store.state.target &&
-      tell({ step: store.state.target });
+    function write() {
+      const step = store.state.target;
+      if (model.get("episode") === manifest.id && model.get("step") !== step) tell({ step });
+    }
     followView(context, write);
     /** @param {number} offset */
     function goToNeighbour(offset) {
@@ -77,10 +76,8 @@ export function render({ model, el: cell }) {
     /** @type {Manifest} */
     const manifest = JSON.parse(model.get("_manifest"));
     if (player?.manifest.urls.episode === manifest.urls.episode) return;
-    const [hadFocus, carried] = [
-      frame.contains(document.activeElement),
-      player && lastingParameters(player.view, player.manifest),
-    ];
+    const hadFocus = frame.contains(document.activeElement);
+    const carried = player && lastingParameters(player.view, player.manifest);
     player?.close();
     player = new Player(manifest, new URLSearchParams({ step: model.get("step") }), frame, host, { carried });
     if (hadFocus) frame.focus({ preventScroll: true });

@@ -1,16 +1,8 @@
 /** The arrow that shows, over a camera, what a step does. */
 
-import { el, fill } from "../shared/dom.js";
+import { el, fill, svg } from "../shared/dom.js";
 
 /** @import { CameraSpec } from "./types.js" */
-
-/** @type {(tag: string, attributes: Record<string, string | number>, ...children: Node[]) => Element} */
-function drawn(tag, attributes, ...children) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
-  element.append(...children);
-  return element;
-}
 
 /** @type {(camera: CameraSpec, step: number, isFlipped: boolean) => Element | null} */
 export function arrowOf({ width, height, arrows }, step, isFlipped) {
@@ -29,7 +21,7 @@ export function arrowOf({ width, height, arrows }, step, isFlipped) {
     "aria-label": arrows.title,
     "data-ends": [x0, y0, x1, y1].join(),
   };
-  return drawn("svg", look, drawn("path", { d }), drawn("path", { d }));
+  return svg("svg", look, svg("path", { d }), svg("path", { d }));
 }
 
 /** @type {(context: import("./types.js").Context, camera: CameraSpec) => HTMLElement} */

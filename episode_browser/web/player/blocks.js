@@ -21,11 +21,8 @@ export function drawBlock(block, pictures) {
     const look = { class: "eb-message", "data-speaker": block.speaker };
     return el("div", look, el("b", {}, block.speaker), el("p", {}, ...block.parts.map(draw)));
   }
-  if ("rows" in block)
-    return table(
-      block.headings,
-      block.rows.map((row) => row.map(draw)),
-    );
+  const drawRow = (/** @type {Part[]} */ row) => row.map(draw);
+  if ("rows" in block) return table(block.headings, block.rows.map(drawRow));
   if ("picture" in block) return drawPicture(block, pictures[block.picture]);
   const swatch = el("i", "eb-swatch");
   swatch.style.background = `rgb(${block.swatch})`;
@@ -48,11 +45,8 @@ export function appearance(blocks, pictures) {
 function drawPicture({ caption, grid, width, height }, src) {
   const image = el("img", { src, width, height, alt: caption, title: caption, decoding: "sync" });
   if (!grid) return image;
-  const cells = el(
-    "div",
-    {},
-    ...Array.from({ length: grid[0] * grid[1] }, (_, index) => el("span", {}, String(index))),
-  );
+  const numbers = Array.from({ length: grid[0] * grid[1] }, (_, index) => el("span", {}, String(index)));
+  const cells = el("div", {}, ...numbers);
   cells.style.gridTemplate = `repeat(${grid[0]}, 1fr) / repeat(${grid[1]}, 1fr)`;
   return el("div", "eb-ruled", image, cells);
 }

@@ -5,6 +5,7 @@ import { formatNumber } from "../shared/format.js";
 import { download } from "../shared/request.js";
 import { followingArrow } from "./arrow.js";
 import { framePicture } from "./picture.js";
+import { CAMERA_KEYS } from "./state.js";
 import { chosenVariant, frameQuery, variantKeys } from "./view-link.js";
 
 /** @import { CameraSpec, Context } from "./types.js" */
@@ -17,28 +18,20 @@ export function cameraTile(context, camera) {
   const { store, playhead } = context;
   const { name, width, height } = camera;
   const { element: picture, paint, fetchFor } = framePicture(context, camera, name);
-  picture.append(
-    ...[camera.arrows && followingArrow(context, camera), camera.scale && depthScale(camera.scale)].filter(
-      (part) => !!part,
-    ),
-  );
+  if (camera.arrows) picture.append(followingArrow(context, camera));
+  if (camera.scale) picture.append(depthScale(camera.scale));
   const isInFile = Boolean(context.manifest.held); // whose frames are neither lossless nor to be had otherwise
   if (!isInFile) picture.append(switches(context, camera));
   const toggleSize = () => store.set({ enlarged: store.state.enlarged === name ? null : name });
   picture.addEventListener("dblclick", toggleSize);
-  const [enlarge, shrink] = [
-    iconButton("enlarge", `Enlarge ${name}`, toggleSize),
-    iconButton("shrink", `Shrink ${name}`, toggleSize, "Esc"),
-  ];
+  const enlarge = iconButton("enlarge", `Enlarge ${name}`, toggleSize);
+  const shrink = iconButton("shrink", `Shrink ${name}`, toggleSize, "Esc");
   const hide = () => store.set({ cameras: store.state.cameras.filter((other) => other !== name), enlarged: null });
+  const title = `${name}, ${width} × ${height}. ${context.manifest.descriptions[name] ?? ""}`;
   const caption = el(
     "figcaption",
     {},
-    el(
-      "span",
-      { class: "eb-camera-name", title: `${name}, ${width} × ${height}. ${context.manifest.descriptions[name] ?? ""}` },
-      el("bdi", {}, name),
-    ),
+    el("span", { class: "eb-camera-name", title }, el("bdi", {}, name)),
     camera.warnings.length > 0 &&
       el("span", { class: "eb-caution", title: camera.warnings.join("\n") }, icon("warning")),
     variantMenu(context, camera),
@@ -53,7 +46,7 @@ export function cameraTile(context, camera) {
   });
 
   playhead.onFrames(() => paint(element));
-  store.watch(["cameras", "enlarged", "variants", "flip", "swap"], () => paint(element));
+  store.watch([...CAMERA_KEYS], () => paint(element));
 
   return {
     camera,
@@ -100,12 +93,8 @@ function switches({ manifest, store }, { name, isColour }) {
     store.watch([key], (view) => (element.ariaPressed = String(view[key].includes(name))));
     return element;
   };
-  const element = el(
-    "div",
-    "eb-switches",
-    toggle("flip", `Flip ${name}`),
-    isColour && toggle("swap", `Swap red and blue of ${name}`),
-  );
+  const element = el("div", "eb-switches", toggle("flip", `Flip ${name}`));
+  if (isColour) element.append(toggle("swap", `Swap red and blue of ${name}`));
   element.addEventListener("dblclick", (event) => event.stopPropagation());
   return element;
 }

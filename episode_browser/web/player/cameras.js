@@ -3,6 +3,7 @@
 import { fitPictures, GAP } from "./camera-layout.js";
 import { cameraTile } from "./camera-tile.js";
 import { button, el, fill, icon, onResize } from "../shared/dom.js";
+import { CAMERA_KEYS } from "./state.js";
 
 const READOUT_WIDTH = 320;
 const NARROW_READOUT_WIDTH = 270;
@@ -34,10 +35,8 @@ export function cameraStage(context, readout, host) {
     const share = isEnlarged ? HEIGHT_SHARE.enlarged : isNarrow ? HEIGHT_SHARE.narrow : HEIGHT_SHARE.usual;
     space.element.hidden = !store.state.space || isEnlarged;
     const spaceAspect = shown.length ? 1 : SPACE_ALONE;
-    const aspects = [
-      ...shown.map(({ camera }) => camera.width / camera.height),
-      ...(space.element.hidden ? [] : [spaceAspect]),
-    ];
+    const aspects = shown.map(({ camera }) => camera.width / camera.height);
+    if (!space.element.hidden) aspects.push(spaceAspect);
     const box = fitPictures(
       aspects,
       stage.clientWidth - (isNarrow ? 0 : READOUT_WIDTH + 2 * GAP),
@@ -56,27 +55,23 @@ export function cameraStage(context, readout, host) {
     cameras.hidden = !manifest.cameras.length && !aspects.length;
   }
 
-  store.watch(["cameras", "enlarged", "variants", "flip", "swap", "space"], ({ cameras: chosen }) => {
-    fill(
-      absent,
-      manifest.cameras.map(({ name, error }) => {
-        if (error) {
-          const explain = () => store.set({ tab: "findings" });
-          return button(
-            { class: "eb-chip eb-caution", title: error.message },
-            explain,
-            icon("warning"),
-            `${name}: ${error.cause}`,
-          );
-        }
-        const all = manifest.cameras.map((camera) => camera.name);
-        const show = () =>
-          store.set({ cameras: all.filter((other) => other === name || chosen.includes(other)), enlarged: null });
-        return (
-          !chosen.includes(name) && button({ class: "eb-chip", "aria-label": `Show ${name}` }, show, icon("add"), name)
-        );
-      }),
-    );
+  /** @param {import("./types.js").CameraSpec} camera It gets a chip if it is hidden or has no frames. */
+  function absenceChip({ name, error }) {
+    if (error) {
+      const attributes = { class: "eb-chip eb-caution", title: error.message };
+      return button(attributes, () => store.set({ tab: "findings" }), icon("warning"), `${name}: ${error.cause}`);
+    }
+    const chosen = store.state.cameras;
+    if (chosen.includes(name)) return null;
+    const withIt = manifest.cameras
+      .map((each) => each.name)
+      .filter((other) => other === name || chosen.includes(other));
+    const show = () => store.set({ cameras: withIt, enlarged: null });
+    return button({ class: "eb-chip", "aria-label": `Show ${name}` }, show, icon("add"), name);
+  }
+
+  store.watch([...CAMERA_KEYS, "space"], () => {
+    fill(absent, manifest.cameras.map(absenceChip));
     arrange();
   });
   queueMicrotask(arrange); // once the stage is on the page, and before it is painted

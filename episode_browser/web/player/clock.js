@@ -50,8 +50,13 @@ export class Clock {
 
   /** @param {number} steps */
   stepBy(steps) {
+    this.goTo(this.#store.state.target + steps);
+  }
+
+  /** @param {number} step */
+  goTo(step) {
     this.pause();
-    this.#playhead.seek(this.#store.state.target + steps);
+    this.#playhead.seek(step);
   }
 
   /**

@@ -18,25 +18,19 @@ const WHILE_SCANNING_MS = 1000;
  */
 export function compareMenu({ manifest, notices, closed }, host) {
   const { address, id, name, count } = manifest;
-  const look = {
-    class: "eb-button eb-compare-button",
-    "aria-label": "Compare",
-    title: "Compare it with other episodes",
-  };
+  const look = { class: "eb-button eb-compare-button", "aria-label": "Compare", title: "Compare with other episodes" };
   const { element, menu, close } = popoverMenu("Compare", look, icon("compare"), el("span", {}, "Compare"));
   const own = { address, id, name };
   const other = (/** @type {number} */ number) => ({ address, id: number });
   /** @type {(caption: string, episodes: Parameters<NonNullable<typeof host.compare>>[0], first?: () => void) => HTMLElement} */
-  const item = (caption, episodes, first) =>
-    button(
-      "eb-menu-item",
-      () => {
-        close();
-        first?.();
-        if (host.isOurs) host.compare?.(episodes);
-      },
-      caption,
-    );
+  function item(caption, episodes, first) {
+    const choose = () => {
+      close();
+      first?.();
+      if (host.isOurs) host.compare?.(episodes);
+    };
+    return button("eb-menu-item", choose, caption);
+  }
   const [found, more] = [el("div"), el("div")];
   menu.append(more, found); // what is still to come must not move what can be clicked
 

@@ -5,6 +5,8 @@ import { copyButton } from "../shared/copy-link.js";
 import { button, el, fill, icon, iconButton, setText } from "../shared/dom.js";
 import { compareMenu } from "./compare-menu.js";
 
+const HELP = "Keyboard shortcuts";
+
 /**
  * @param {import("./types.js").Context} context
  * @param {import("./types.js").Host} host
@@ -60,11 +62,7 @@ export function header(context, host, showHelp, actions, review) {
     success !== null &&
       el("span", `eb-outcome eb-${success ? "success" : "failure"}`, success ? "✓ Success" : "✕ Failure"),
     el("div", "eb-task-line", task, edited),
-    button(
-      { class: "eb-icon-button", "aria-label": "Keyboard shortcuts", title: "Keyboard shortcuts (?)" },
-      showHelp,
-      "?",
-    ),
+    button({ class: "eb-icon-button", "aria-label": HELP, title: `${HELP} (?)` }, showHelp, "?"),
     manifest.isReadOnly ? el("span", "eb-muted eb-origin", manifest.name) : review,
     host.compare && manifest.length > 0 && compareMenu(context, host),
     manifest.isReadOnly

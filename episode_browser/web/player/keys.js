@@ -70,8 +70,8 @@ export function listenForKeys(context, host, root, review) {
     if (key !== "escape") event.preventDefault();
     if (!event.repeat || !NOT_REPEATED.includes(key)) typeahead.press(event);
   };
-  /** @type {GlobalEventHandlers} */ (host.keysWithin ?? document).addEventListener("keydown", onKey, {
-    signal: closed,
-  });
+  /** @type {GlobalEventHandlers} */
+  const scope = host.keysWithin ?? document;
+  scope.addEventListener("keydown", onKey, { signal: closed });
   return { showHelp, typeahead };
 }

@@ -20,6 +20,8 @@ import { messageOf, post } from "../shared/request.js";
 
 /** @type {Record<string, string>} */
 const RULES = { files: "A file each", groups: "A group each", rows: "A row each", "done flags": "By the done flags" };
+const EFFECT =
+  "Links carry your changes, and the files stay as they are. Each way of dividing the data into episodes or steps has its own reviews, so yours come back when you change back.";
 
 /**
  * Gives a maker of buttons that open it; nothing where the page cannot follow a change.
@@ -36,48 +38,35 @@ export function layoutButton(context, host) {
   };
 }
 
-/** @type {(label: string, options: string[][], value: string) => HTMLSelectElement} */
-const menu = (label, options, value) =>
-  Object.assign(el("select", { "aria-label": label }, ...options.map(([key, title]) => new Option(title, key))), {
-    value,
-  });
+/** @type {(label: string, options: string[], value: string, captionOf?: (option: string) => string) => HTMLSelectElement} */
+function menu(label, options, value, captionOf = String) {
+  const select = el("select", { "aria-label": label }, ...options.map((each) => new Option(captionOf(each), each)));
+  select.value = value;
+  return select;
+}
+
+/** @param {string} rule */
+const ruleCaption = (rule) => (rule ? (RULES[rule] ?? `By ${rule}`) : "As the format stores them");
 
 /** @type {(context: Context, host: Host, spec: LayoutSpec) => HTMLDialogElement} */
 function layoutDialog({ manifest }, host, spec) {
   const { given } = spec;
   const rules = [...new Set([spec.episodes ?? "", ...spec.episode_choices])];
-  const episodes = menu(
-    "Episodes",
-    rules.map((rule) => [rule, rule ? (RULES[rule] ?? `By ${rule}`) : "As the format has them"]),
-    rules[0],
-  );
+  const episodes = menu("Episodes", rules, rules[0], ruleCaption);
   episodes.disabled = rules.length < 2;
-  const clock = spec.clock
-    ? menu(
-        "Steps",
-        spec.clock_choices.map((topic) => [topic, topic]),
-        spec.clock,
-      )
-    : undefined;
-  const look = {
+  const clock = spec.clock ? menu("Steps", spec.clock_choices, spec.clock) : undefined;
+  const fps = el("input", {
     type: "number",
     "aria-label": "Steps a second",
     min: 0.001,
     step: "any",
     value: given.fps,
-    placeholder: manifest.fps ?? "unknown",
-  };
-  const fps = el("input", look);
+  });
+  fps.placeholder = String(manifest.fps ?? "unknown");
   const signals = manifest.signals.filter(({ name }) =>
     manifest.schema.some((row) => row.name === name && row.kind.startsWith("signal")),
   );
-  const roles = signals.map(({ name, role }) =>
-    menu(
-      `Role of ${name}`,
-      spec.roles.map((each) => [each, each]),
-      role,
-    ),
-  );
+  const roles = signals.map(({ name, role }) => menu(`Role of ${name}`, spec.roles, role));
   const refusal = el("p", { class: "eb-caution", role: "alert" });
 
   /** @returns {Layout} */
@@ -114,6 +103,8 @@ function layoutDialog({ manifest }, host, spec) {
     roles[at],
     given.roles?.[name] && el("span", "eb-muted", "yours"),
   ]);
+  const reset = button("eb-button", () => apply({}), "Back to what was inferred");
+  reset.disabled = !Object.keys(given).length;
   const form = el(
     "form",
     "eb-form eb-layout",
@@ -121,22 +112,9 @@ function layoutDialog({ manifest }, host, spec) {
     clock && el("label", {}, el("span", {}, "A step for each message of"), clock),
     el("label", {}, el("span", {}, "Steps a second"), fps),
     el("div", "eb-joints", table(["Signal", "Dimensions", "Role", ""], rows)),
-    el(
-      "p",
-      "eb-muted",
-      "Links carry your changes, and the files stay as they are. Other episodes or steps have reviews of their own, and yours come back when you change back.",
-    ),
+    el("p", "eb-muted", EFFECT),
     refusal,
-    el(
-      "footer",
-      {},
-      button(
-        { class: "eb-button", disabled: !Object.keys(given).length },
-        () => apply({}),
-        "Back to what was inferred",
-      ),
-      el("button", "eb-button eb-primary", "Apply"),
-    ),
+    el("footer", {}, reset, el("button", "eb-button eb-primary", "Apply")),
   );
   form.addEventListener("submit", (event) => {
     event.preventDefault();

@@ -131,7 +131,7 @@ export class Player {
 
   /** @param {number} step */
   seek(step) {
-    this.#context.clock.stepBy(step - this.view.target);
+    this.#context.clock.goTo(step);
   }
 
   play() {
@@ -184,10 +184,7 @@ export class Player {
     if (manifest.error) notices.post({ text: manifest.error, severity: "error" });
     const warnings = manifest.warnings.announced;
     if (!warnings.length) return;
-    const label = warnings.length > 1 ? `Show ${counted(warnings.length, "warning")}` : undefined;
-    notices.post({
-      text: warnings[0],
-      action: label ? { label, run: () => store.set({ tab: "findings" }) } : undefined,
-    });
+    const action = { label: `Show ${counted(warnings.length, "warning")}`, run: () => store.set({ tab: "findings" }) };
+    notices.post({ text: warnings[0], action: warnings.length > 1 ? action : undefined });
   }
 }

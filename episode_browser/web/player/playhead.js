@@ -4,6 +4,7 @@
  */
 
 import { playbackOrder, stepsWhilePaused, stepsWhilePlaying } from "./frames/order.js";
+import { CAMERA_KEYS } from "./state.js";
 
 /** @import { State } from "./types.js" */
 
@@ -32,9 +33,7 @@ export class Playhead {
     this.#frames = frames;
     this.#aim = store.state.step;
     frames.onArrival = () => this.#present();
-    store.watch(["cameras", "enlarged", "variants", "flip", "swap", "playing", "range", "loop", "speed", "rate"], () =>
-      this.#plan(),
-    );
+    store.watch([...CAMERA_KEYS, "playing", "range", "loop", "speed", "rate"], () => this.#plan());
     closed.addEventListener("abort", () => clearTimeout(this.#deadline));
   }
 

@@ -16,10 +16,6 @@ export function readingProgress({ manifest, notices, closed }) {
     setTimeout(follow, ASKING_MS);
   }
   follow();
-  return el(
-    "p",
-    "eb-note eb-being-read",
-    meter,
-    "Reading the rest of the log for its plots. The cameras play meanwhile.",
-  );
+  const text = "Reading the rest of the log for its plots. You can play the cameras meanwhile.";
+  return el("p", "eb-note eb-being-read", meter, text);
 }

@@ -54,11 +54,8 @@ export function readout(context, notes) {
     const values = cells.slice(-series.length).map(({ cell }) => cell);
     room.value = Math.max(room.value, ...ends.map((end) => (spec.categories ? 0 : end.room)));
     room.extent = Math.max(room.extent, extent.length);
-    const name = el(
-      "span",
-      { role: "rowheader", title: manifest.descriptions[spec.name] ?? label },
-      el("bdi", {}, label),
-    );
+    const title = manifest.descriptions[spec.name] ?? label;
+    const name = el("span", { role: "rowheader", title }, el("bdi", {}, label));
     return el("div", { role: "row" }, name, ...values, el("span", { role: "cell" }, extent));
   }
 
@@ -66,18 +63,12 @@ export function readout(context, notes) {
   function block(group) {
     const { series } = group.channels[0];
     const columns = series.length > 1 ? series.map(({ signal }) => signals.spec(signal).role) : ["now"];
-    const title = el(
-      "span",
-      { role: "columnheader", title: group.title },
-      el("bdi", {}, group.part || (series.length > 1 ? "Action and state" : group.title)),
-    );
+    const name = group.part || (series.length > 1 ? "Action and state" : group.title);
+    const title = el("span", { role: "columnheader", title: group.title }, el("bdi", {}, name));
     const captions = [...columns, "min … max"].map((text) => el("span", { role: "columnheader" }, text));
     const head = el("div", { role: "row", class: "eb-readout-head" }, title, ...captions);
-    const attributes = {
-      role: "table",
-      "aria-label": `${group.title} ${group.part}`.trim(),
-      "data-columns": columns.length,
-    };
+    const label = `${group.title} ${group.part}`.trim();
+    const attributes = { role: "table", "aria-label": label, "data-columns": columns.length };
     const room = { value: 0, extent: 0 };
     const element = el("div", attributes, head, ...group.channels.map((channel) => row(channel, room)));
     const nameLength = Math.min(Math.max(...group.channels.map(({ label }) => label.length)), LONGEST_NAME);
@@ -106,13 +97,8 @@ export function readout(context, notes) {
   });
   store.watch(["step"], update);
   const body = el("div", { class: "eb-readout-body", tabindex: 0 }, notes, texts.element, groups);
-  const panel = el(
-    "div",
-    "eb-readout-panel",
-    el("header", {}, heading, time, ...totals, manifest.space?.isOffered && spaceSwitch(context)),
-    joystick(context),
-    body,
-  );
+  const header = el("header", {}, heading, time, ...totals, manifest.space?.isOffered && spaceSwitch(context));
+  const panel = el("div", "eb-readout-panel", header, joystick(context), body);
   return el("section", { class: "eb-readout", "aria-label": "Values at this step" }, panel);
 }
 

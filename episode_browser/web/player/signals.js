@@ -51,6 +51,9 @@ export class Signals {
   #manifest;
   #store;
   #specs;
+  #fetch;
+  /** @type {Promise<void>[]} */
+  #requests = [];
 
   /**
    * @param {Manifest} manifest
@@ -64,19 +67,16 @@ export class Signals {
     this.#specs = new Map(manifest.signals.map((spec) => [spec.name, spec]));
     this.rewards = rewardsOf(manifest);
     this.#lacksTimes = manifest.hasTimes;
-    /** @type {Promise<void>[]} */
-    const requests = [];
-    /**
-     * Resolves once these have arrived, and the times.
-     * @param {string[]} names
-     */
-    this.load = async (names) => {
-      if (this.#lacksTimes || names.some((name) => !this.#columns.has(name)))
-        requests.push(this.#load(names, notices, closed));
-      await Promise.all(requests);
-    };
+    /** @param {string} url */
+    this.#fetch = (url) => fetchWithRetries(url, closed, (response) => response.arrayBuffer(), notices);
     const always = this.rewards.map((spec) => spec.name);
     store.watch(["signals"], (state) => this.load([...always, ...state.signals]));
+  }
+
+  /** @param {string[]} names The promise resolves once these signals and the times have arrived. */
+  async load(names) {
+    if (this.#lacksTimes || names.some((name) => !this.#columns.has(name))) this.#requests.push(this.#load(names));
+    await Promise.all(this.#requests);
   }
 
   /** @param {string} name */
@@ -109,12 +109,8 @@ export class Signals {
    */
   ends(series) {
     const [values, summary, [first, last]] = [this.values(series), this.summary(series), this.span()];
-    const exact =
-      values &&
-      this.#exact
-        .get(values)
-        ?.slice(first, last + 1)
-        .sort();
+    const wide = values && this.#exact.get(values);
+    const exact = wide?.slice(first, last + 1).sort();
     if (exact) return [exact[0], exact[exact.length - 1]];
     return summary && summary.min !== null && summary.max !== null ? [summary.min, summary.max] : [];
   }
@@ -188,12 +184,8 @@ export class Signals {
     return this.#streams.get(name);
   }
 
-  /**
-   * @param {string[]} names
-   * @param {import("../shared/notices.js").Notices} notices
-   * @param {AbortSignal} closed
-   */
-  async #load(names, notices, closed) {
+  /** @param {string[]} names */
+  async #load(names) {
     const { signals, length } = this.#manifest;
     const wanted = signals.filter(({ name }) => names.includes(name) && !this.#columns.has(name));
     const wantsTimes = this.#lacksTimes;
@@ -201,10 +193,7 @@ export class Signals {
     this.#lacksTimes = false;
     for (const { name } of wanted) this.#columns.set(name, undefined);
     const url = urlOf(this.#manifest, wanted, wantsTimes);
-    const buffer =
-      readAhead?.url === url
-        ? readAhead.buffer
-        : await fetchWithRetries(url, closed, (response) => response.arrayBuffer(), notices);
+    const buffer = readAhead?.url === url ? readAhead.buffer : await this.#fetch(url);
     if (!buffer) return;
     let taken = 0;
     const next = () => 8 * length * taken++;
@@ -222,31 +211,23 @@ export class Signals {
     if (wantsTimes) this.#times = new Float64Array(buffer, next(), length);
     this.#store.set({ loaded: this.#store.state.loaded + 1 });
     const streamed = wanted.filter(({ samples }) => samples);
-    if (streamed.length) this.#loadStreams(streamed, notices, closed);
+    if (streamed.length) this.#loadStreams(streamed);
   }
 
-  /**
-   * @param {SignalSpec[]} wanted
-   * @param {import("../shared/notices.js").Notices} notices
-   * @param {AbortSignal} closed
-   */
-  async #loadStreams(wanted, notices, closed) {
+  /** @param {SignalSpec[]} wanted */
+  async #loadStreams(wanted) {
     const { signals, urls } = this.#manifest;
     const url = `${urls.episode}/streams?signals=${wanted.map((spec) => signals.indexOf(spec))}`;
-    const [buffer] = await Promise.all([
-      fetchWithRetries(url, closed, (response) => response.arrayBuffer(), notices),
-      this.load([]),
-    ]);
+    const [buffer] = await Promise.all([this.#fetch(url), this.load([])]);
     if (!buffer) return;
-    let taken = 0;
+    let offset = 0;
     for (const { name, width, samples } of wanted) {
-      const next = () => new Float64Array(buffer, 8 * ((taken += samples ?? 0) - (samples ?? 0)), samples ?? 0);
-      const times = next();
-      this.#streams.set(name, {
-        times,
-        steps: stepsAt(times, this.#times),
-        columns: Array.from({ length: width }, next),
+      const [times, ...columns] = Array.from({ length: 1 + width }, () => {
+        const values = new Float64Array(buffer, offset, samples ?? 0);
+        offset += values.byteLength;
+        return values;
       });
+      this.#streams.set(name, { times, steps: stepsAt(times, this.#times), columns });
     }
     this.#store.set({ loaded: this.#store.state.loaded + 1 });
   }

@@ -2,6 +2,9 @@
 
 /** @import { Manifest, Span, State, View } from "./types.js" */
 
+/** The parts of the state that decide which pictures are on screen. */
+export const CAMERA_KEYS = /** @type {const} */ (["cameras", "enlarged", "variants", "flip", "swap"]);
+
 /**
  * The steps that can be shown: all, unless a file holds only some.
  * @type {(manifest: Pick<Manifest, "held" | "length">) => Span}

@@ -30,5 +30,8 @@ export function summarise(values, [first, last]) {
  */
 export function runningSum(values) {
   let sum = 0;
-  return values.map((value) => (sum += value));
+  return values.map((value) => {
+    sum += value;
+    return sum;
+  });
 }

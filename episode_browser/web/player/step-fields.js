@@ -12,20 +12,12 @@ export function stepFields({ manifest, store, notices, closed }, place) {
   const fields = manifest.fields.filter(({ places }) => places.includes(place));
   const rows = fields.map(({ name }) => ({ name, value: el("dd", { role: "group", "aria-label": name }), drawn: "" }));
   const title = (/** @type {string} */ name) => el("dt", { title: manifest.descriptions[name] }, name);
-  const element = el(
-    "dl",
-    `eb-fields eb-fields-${place}`,
-    ...rows.map(({ name, value }) => el("div", {}, title(name), value)),
-  );
+  const entries = rows.map(({ name, value }) => el("div", {}, title(name), value));
+  const element = el("dl", `eb-fields eb-fields-${place}`, ...entries);
   element.hidden = !rows.length;
   const numbers = fields.map((field) => manifest.fields.indexOf(field));
-  const details = new Details(
-    `${manifest.urls.episode}/details?fields=${numbers}`,
-    manifest.length,
-    notices,
-    closed,
-    update,
-  );
+  const url = `${manifest.urls.episode}/details?fields=${numbers}`;
+  const details = new Details(url, manifest.length, notices, closed, update);
 
   let isVisible = false;
   function update() {

@@ -1,5 +1,6 @@
 /** Turns the view of an episode into link parameters and back. ../../links.py does so for the episode itself. */
 
+import { WRITE_INTERVAL_MS } from "../shared/address.js";
 import { extentOf } from "./state.js";
 import { nearestName } from "../shared/format.js";
 
@@ -38,12 +39,10 @@ export const chosenVariant = (camera, chosen) => variantKeys(camera).findIndex((
  */
 export function frameQuery(camera, { variants, flip, swap }) {
   const variant = chosenVariant(camera, variants);
-  const parts = [
-    variant >= 0 && `variant=${variant}`,
-    flip.includes(camera.name) && "flip=1",
-    swap.includes(camera.name) && "swap=1",
-  ];
-  return `?${parts.map((part) => (part ? `${part}&` : "")).join("")}`;
+  let query = variant >= 0 ? `?variant=${variant}&` : "?";
+  if (flip.includes(camera.name)) query += "flip=1&";
+  if (swap.includes(camera.name)) query += "swap=1&";
+  return query;
 }
 
 /**
@@ -223,4 +222,19 @@ function readNames(link, key, known, problems) {
  */
 export function lastingParameters(view, manifest) {
   return writeView(view, manifest).filter(([name]) => name !== "step" && name !== "range");
+}
+
+/**
+ * Calls `write` soon after the view has changed, but no more often than browsers let a page write its link.
+ * @type {(context: Pick<import("./types.js").Context, "store" | "closed">, write: () => void) => void}
+ */
+export function followView({ store, closed }, write) {
+  let [timer, lastWrite] = [0, -Infinity];
+  function writeNow() {
+    [timer, lastWrite] = [0, performance.now()];
+    if (!closed.aborted) write();
+  }
+  store.watch(/** @type {any} */ (Object.keys(store.state)), () => {
+    timer ||= window.setTimeout(writeNow, lastWrite + WRITE_INTERVAL_MS - performance.now());
+  });
 }

@@ -1,6 +1,6 @@
 /** The name that signs this browser's changes. It is typed once. */
 
-import { button, dialog, el, icon, setText } from "./dom.js";
+import { button, dialog, el, icon, setText, showOnce } from "./dom.js";
 
 /** @import { Signing } from "./review-types.js" */
 
@@ -30,8 +30,7 @@ function askForName(beside) {
     dispatchEvent(new Event(NAMED));
     asking.close();
   });
-  asking.addEventListener("close", () => asking.remove());
-  beside.closest(".eb")?.appendChild(asking).showModal();
+  showOnce(asking, beside);
 }
 
 /**

@@ -72,12 +72,10 @@ export function setText(element, text) {
 }
 
 /** @param {keyof typeof ICONS} name */
-export const icon = (name) =>
-  svg(
-    "svg",
-    { viewBox: "0 0 24 24", "aria-hidden": "true", class: `eb-icon eb-icon-${name}` },
-    svg("path", { d: ICONS[name] }),
-  );
+export function icon(name) {
+  const attributes = { viewBox: "0 0 24 24", "aria-hidden": "true", class: `eb-icon eb-icon-${name}` };
+  return svg("svg", attributes, svg("path", { d: ICONS[name] }));
+}
 
 /** @type {(tag: string, attributes: Record<string, string | number>, ...children: (Node | string)[]) => SVGElement} */
 export function svg(tag, attributes, ...children) {
@@ -168,10 +166,7 @@ export function table(headings, rows) {
   const body = el("tbody");
   const cells = (/** @type {Child[]} */ row) =>
     row.map((cell, column) => (column ? el("td", {}, cell) : el("th", { scope: "row" }, cell)));
-  fill(
-    body,
-    rows.map((row) => el("tr", {}, ...cells(row))),
-  );
+  for (const row of rows) body.append(el("tr", {}, ...cells(row)));
   const head = headings.length > 0 && el("thead", {}, el("tr", {}, ...headings.map((text) => el("th", {}, text))));
   return el("table", "eb-table", head, body);
 }

@@ -16,16 +16,11 @@ import { el, fill } from "./dom.js";
  */
 export function evidence(dataset, { revision }, { check, episode, field, step }, linkTo) {
   const given = Object.entries({ revision, check, episode, field, step }).filter(([, value]) => value !== null);
-  const element = el(
-    "div",
-    { class: "eb-evidence", "aria-busy": "true" },
-    el("p", "eb-muted", "Reading the episodes…"),
-  );
+  const query = new URLSearchParams(given.map((pair) => pair.map(String)));
+  const element = el("div", "eb-evidence", el("p", "eb-muted", "Reading the episodes…"));
+  element.ariaBusy = "true";
   async function load() {
-    const response = await request(
-      `${dataset}/evidence?${new URLSearchParams(given.map((pair) => pair.map(String)))}`,
-      {},
-    );
+    const response = await request(`${dataset}/evidence?${query}`, {});
     if (!response.ok) return [el("p", { class: "eb-caution", role: "alert" }, (await response.text()).slice(0, 500))];
     /** @type {{exhibits: Exhibit[]}} */
     const { exhibits } = await response.json();
@@ -48,12 +43,8 @@ function exhibit({ episode, role, task, plot, frames }, linkTo) {
   const figures = frames.map(({ source, caption, step, isMarked }) => {
     const alt = `Episode ${episode}, ${caption}`;
     const picture = source ? el("img", { src: source, alt }) : el("span", "eb-no-frame", "No frame");
-    return el(
-      "figure",
-      isMarked ? "eb-marked" : "",
-      linkTo(episode, step, picture),
-      el("figcaption", "eb-muted", caption),
-    );
+    const label = el("figcaption", "eb-muted", caption);
+    return el("figure", isMarked ? "eb-marked" : "", linkTo(episode, step, picture), label);
   });
   const heading = [el("b", {}, role), linkTo(episode, null, `Episode ${episode}`), el("span", "eb-muted", task)];
   const drawing = plot && el("img", { class: "eb-sketch", src: plot, alt: `Plot of episode ${episode}` });

@@ -1,8 +1,10 @@
 /** Says so when a copied link can work only on this machine, and how to get one that works elsewhere. */
 
-import { dialog, el } from "./dom.js";
+import { dialog, el, showOnce } from "./dom.js";
 
 const THIS_MACHINE = /^(localhost|.*\.localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])$/;
+const ALREADY_SHARED =
+  "This server is shared already. Open it by the name or address that your colleagues use, and copy the link there.";
 
 /**
  * @param {{isShared: boolean, isRemote: boolean}} server
@@ -10,12 +12,7 @@ const THIS_MACHINE = /^(localhost|.*\.localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])
  */
 export function explainIfLocal(server, notices) {
   if (!THIS_MACHINE.test(location.hostname)) return;
-  const show = () => {
-    const help = dialog("How to share", ...advice(server));
-    help.addEventListener("close", () => help.remove());
-    notices.element.after(help);
-    help.showModal();
-  };
+  const show = () => showOnce(dialog("How to share", ...advice(server)), notices.element);
   const elsewhere = server.isRemote ? ", or pasted into the Open page of another episode-browser" : "";
   const text = `This link works only on this machine${elsewhere}.`;
   notices.post({ text, action: { label: "How to share", run: show } }, "copy");
@@ -23,32 +20,13 @@ export function explainIfLocal(server, notices) {
 
 /** @param {{isShared: boolean, isRemote: boolean}} server */
 function advice({ isShared, isRemote }) {
-  if (isShared) {
-    return [
-      el(
-        "p",
-        {},
-        "This server is shared already. Open it by the name or address that your colleagues use, and copy the link there.",
-      ),
-    ];
-  }
+  if (isShared) return [el("p", {}, ALREADY_SHARED)];
   return [
-    el(
-      "p",
-      {},
-      "Share makes a clip, a picture or one HTML file, for which a colleague needs neither the data nor the app.",
-    ),
+    el("p", {}, "Use Share to make a clip, a picture or an HTML file. A colleague needs no data or app to open it."),
     isRemote && el("p", {}, "A colleague who runs episode-browser can paste this link into its Open page."),
-    el(
-      "p",
-      {},
-      "To serve your network, start the app like this, open it by this machine's name, and copy the link there:",
-    ),
+    el("p", {}, "To serve your network, start the app like this, open it by this machine's name, and copy that link:"),
     el("pre", {}, "episode-browser SOURCE --host 0.0.0.0"),
-    el(
-      "p",
-      {},
-      "Visitors can then open that source, public Hub datasets, and what you add with --root and --allow. There is no login; for one, put the app behind a proxy with --shared.",
-    ),
+    el("p", {}, "Visitors can then open that source, public Hub datasets, and what you add with --root and --allow."),
+    el("p", {}, "There is no login. For one, put the app behind a proxy with --shared."),
   ];
 }

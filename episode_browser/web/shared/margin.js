@@ -3,13 +3,9 @@
 import { el } from "./dom.js";
 import { SessionValue } from "./session.js";
 
-const AT_FIRST = 3;
+const margin = new SessionValue("idle margin", 3);
 
-/** @type {SessionValue<number> | undefined} */
-let kept;
-const margin = () => (kept ??= new SessionValue("idle margin", AT_FIRST));
-
-export const idleMargin = () => margin().value;
+export const idleMargin = () => margin.value;
 
 /**
  * @param {[number, number]} trim As suggested.
@@ -25,7 +21,9 @@ export const withMargin = ([first, last], length) => [
 export function marginField() {
   const attributes = { type: "text", inputmode: "numeric", class: "eb-number", "aria-label": "Margin, in steps" };
   const field = el("input", { ...attributes, value: idleMargin() });
-  field.addEventListener("input", () => /^\s*\d{0,6}\s*$/.test(field.value) && (margin().value = Number(field.value)));
+  field.addEventListener("input", () => {
+    if (/^\s*\d{0,6}\s*$/.test(field.value)) margin.value = Number(field.value);
+  });
   field.addEventListener("change", () => (field.value = String(idleMargin())));
   return field;
 }

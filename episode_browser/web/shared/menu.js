@@ -23,7 +23,8 @@ export function popoverMenu(label, look, ...caption) {
     menu.style.maxHeight = `${(opensUp ? top : innerHeight - bottom) - 16}px`;
     const leftEdge = element.closest(".eb")?.getBoundingClientRect().left ?? 0;
     menu.style.right = `${Math.min(right - menu.offsetWidth - leftEdge, 0)}px`;
-    const options = { capture: true, signal: (whileOpen = new AbortController()).signal };
+    whileOpen = new AbortController();
+    const options = { capture: true, signal: whileOpen.signal };
     document.addEventListener("pointerdown", (event) => event.composedPath().includes(element) || show(false), options);
     document.addEventListener("keydown", ({ key }) => key === "Escape" && show(false), options);
   }

@@ -74,7 +74,8 @@ function enqueue(letter, file) {
       for (const type of [OUTBOX_CHANGED, REVIEWS_CHANGED]) dispatchEvent(new Event(type));
     }
   });
-  return (queue = receipt);
+  queue = receipt;
+  return receipt;
 }
 
 /** @type {(letter: Letter, file?: Blob) => Promise<Receipt>} */
@@ -137,10 +138,8 @@ export function showOutbox(notices, closed, reopen) {
       const action = wayOn(refusal, reopen);
       const onGone = () => (refused.value = refused.value.filter((other) => other !== refusal));
       shown.add(refusal);
-      notices.post(
-        { text: `Not saved: ${letter.label}. ${reason}`, severity: "error", action, onGone },
-        letter.body.request,
-      );
+      const text = `Not saved: ${letter.label}. ${reason}`;
+      notices.post({ text, severity: "error", action, onGone }, letter.body.request);
     }
   }
   addEventListener(OUTBOX_CHANGED, show, { signal: closed });

@@ -83,9 +83,7 @@ export const outlivesPage = (body) => typeof body === "string" && body.length < 
 export async function post(url, body) {
   const sent = body instanceof Blob ? body : JSON.stringify(body);
   const content = { body: sent, keepalive: outlivesPage(sent) };
-  const response = await request(url, { method: "POST", headers: OWN_PAGE, ...content }).catch(() => {
-    throw new OutageError();
-  });
+  const response = await fetchOnce(url, { method: "POST", headers: OWN_PAGE, ...content });
   if (response.status === 404) dispatchEvent(new Event(EPISODE_FORGOTTEN));
   if (PROXY_OUTAGES.includes(response.status)) throw new OutageError();
   const text = await response.text().catch(() => Promise.reject(new OutageError()));
@@ -115,8 +113,8 @@ export async function download(url, name, notices) {
   }
 }
 
-/** @param {string} url */
-const fetchOnce = (url) => request(url, {}).catch(() => Promise.reject(new OutageError()));
+/** @type {(url: string, init?: RequestInit) => Promise<Response>} */
+const fetchOnce = (url, init = {}) => request(url, init).catch(() => Promise.reject(new OutageError()));
 
 /**
  * For a failure that loses nothing, so that its message may go when the outage ends.

@@ -42,13 +42,8 @@ export class Reviewing {
   edit(target, edit, label, draft) {
     const { url, dataset } = this.place;
     const since = target.since ?? JSON.parse(lastSeen ?? "null");
-    return send({
-      url: `${url}/review?${queryOf(target)}`,
-      body: { ...signed(), ...target, since, edit },
-      label,
-      dataset,
-      draft,
-    });
+    const body = { ...signed(), ...target, since, edit };
+    return send({ url: `${url}/review?${queryOf(target)}`, body, label, dataset, draft });
   }
 
   /**
@@ -100,7 +95,10 @@ export function watchReviews(url, closed, react) {
   async function ask() {
     const answer = document.hidden || !watchers ? undefined : await fetch(url).catch(() => undefined);
     const last = answer?.ok ? await answer.text().catch(() => lastSeen) : lastSeen;
-    if (lastSeen !== (lastSeen = last)) dispatchEvent(new Event(REVIEWS_CHANGED));
+    if (last !== lastSeen) {
+      lastSeen = last;
+      dispatchEvent(new Event(REVIEWS_CHANGED));
+    }
     timer = window.setTimeout(ask, ASKING_MS);
   }
   addEventListener(REVIEWS_CHANGED, react, { signal: closed });

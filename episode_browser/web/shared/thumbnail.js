@@ -20,10 +20,8 @@ const observer = new IntersectionObserver((entries) => {
  * @param {Record<string, string | number | null | undefined>} parameters See api/dataset/thumbnails.py.
  */
 export function thumbnailUrl(dataset, id, parameters) {
-  const given = Object.entries(parameters).flatMap(([name, value]) =>
-    value || value === 0 ? [[name, String(value)]] : [],
-  );
-  return `${dataset}/thumbnails/${id}?${new URLSearchParams(given)}`;
+  const given = Object.entries(parameters).filter(([, value]) => value || value === 0);
+  return `${dataset}/thumbnails/${id}?${new URLSearchParams(given.map((pair) => pair.map(String)))}`;
 }
 
 function fetchMore() {

@@ -44,25 +44,16 @@ export function showComparison(manifests, { setup, clock, members: tables }, par
       place: (/** @type {number} */ step) => places[step - first] ?? (step > last ? clock.length : -1),
     };
   });
-  const parts = {
-    members,
-    notices,
-    setup: new Store(setup),
-    views: cameraViews(manifests.map(({ cameras }) => cameras)),
-  };
+  const views = cameraViews(manifests.map(({ cameras }) => cameras));
+  const parts = { members, notices, setup: new Store(setup), views };
   const stage = new Stage(parts, { ...clock, placings, anchors: null, caveat: "" }, parameters(), isDark(root));
   const { context } = stage;
   for (const { store } of members)
     store.watch(["loaded"], () => context.store.set({ loaded: context.store.state.loaded + 1 }));
   const cards = members.map((member) => {
     const about = [member.manifest.name, member.manifest.tasks[0]?.text].filter(Boolean).join(" · ");
-    return el(
-      "div",
-      "eb-member",
-      swatch(member),
-      el("b", {}, `E${member.name.slice(1)}`),
-      el("span", "eb-muted", about),
-    );
+    const name = el("b", {}, `E${member.name.slice(1)}`);
+    return el("div", "eb-member", swatch(member), name, el("span", "eb-muted", about));
   });
   const title = [el("h1", {}, "Compare"), el("p", "eb-task-line eb-muted", `Aligned ${METHODS[setup.align]}`)];
   const header = el("header", "eb-header", ...title, copyButton("Copy link", keepLink(context), notices));

@@ -1,11 +1,11 @@
 /** The entry of a shared HTML file. What follows the # of its address says which moment to show. */
 
 import { Player } from "../../player/player.js";
-import { writeView } from "../../player/view-link.js";
+import { followView, writeView } from "../../player/view-link.js";
 import { intercept } from "../../shared/transport.js";
 import { showComparison } from "./comparison.js";
 import { answering } from "./responses.js";
-import { followView, standaloneHost } from "../standalone.js";
+import { standaloneHost } from "../standalone.js";
 
 /**
  * @typedef {object} Contents
@@ -42,9 +42,8 @@ export function start() {
   }
   document.getElementById("loading")?.remove();
   const manifests = episodes.map(({ manifest }) => manifest);
-  if (comparison) showComparison(manifests, comparison, parameters, keepLink);
-  else
-    new Player(manifests[0], parameters(), document.body, (context) =>
-      standaloneHost({ parameters, link: keepLink(context) }),
-    );
+  if (comparison) return showComparison(manifests, comparison, parameters, keepLink);
+  new Player(manifests[0], parameters(), document.body, (context) =>
+    standaloneHost({ parameters, link: keepLink(context) }),
+  );
 }

@@ -8,7 +8,6 @@ import {
   FILTER_KEYS,
   readable,
   REOPEN_INTERVAL_MS,
-  WRITE_INTERVAL_MS,
 } from "../../shared/address.js";
 import { isConnected, navigate, onReconnect, runPage } from "./connection.js";
 import { EPISODE_FORGOTTEN } from "../../shared/request.js";
@@ -18,19 +17,16 @@ import { readFramesAhead } from "../../player/frames/source.js";
 import { forgetManifests, manifestOf } from "./manifests.js";
 import { isStarting, onceStarted } from "./starting.js";
 import { readSignalsAhead } from "../../player/signals.js";
-import { lastingParameters, readView, writeView } from "../../player/view-link.js";
+import { followView, lastingParameters, readView, writeView } from "../../player/view-link.js";
 
-/** @import { Manifest, State } from "../../player/types.js" */
+/** @import { Manifest } from "../../player/types.js" */
 
 /** A window event, whose detail is a number: the player is to open that episode, and keep its view. */
 export const OPEN_EPISODE = "episode-browser:open";
 const EPISODE_KEYS = [...DATASET_KEYS, "episode"];
 const READING_AHEAD_MS = 350;
 
-/**
- * @param {Manifest} one
- * @param {Manifest} other
- */
+/** @type {(one: Manifest, other: Manifest) => boolean} */
 export const sameDataset = (one, other) => sameParameters(one.address, other.address, DATASET_KEYS);
 
 /**
@@ -46,11 +42,11 @@ export function isInAddressBar(manifest) {
 }
 
 export class AddressBar {
+  parameters = currentLink;
   spaceTile = spaceTile;
   isStarting = isStarting;
   isOwnEvent = isCatchingUp;
   #path = location.pathname;
-  #timer = 0;
   #manifest;
   #store;
   #notices;
@@ -67,30 +63,21 @@ export class AddressBar {
     this.#notices = notices;
     this.#manifest = manifest;
     this.#store = store;
-    const keys = /** @type {(keyof State)[]} */ (Object.keys(store.state));
-    let lastWrite = -Infinity;
-    store.watch(keys, () => {
-      const write = () => {
-        [this.#timer, lastWrite] = [0, performance.now()];
-        this.write();
-      };
-      this.#timer ||= window.setTimeout(write, lastWrite + WRITE_INTERVAL_MS - performance.now());
-    });
+    followView({ store, closed }, () => this.write());
     // A click may be about to leave this view, and Back must find it as it was.
     document.addEventListener("pointerdown", () => this.write(), { capture: true, signal: closed });
+    const runAgain = () => {
+      this.write();
+      runPage();
+    };
     let lastReopening = -Infinity;
     const reopen = () => {
       if (!this.isOurs || performance.now() - lastReopening < REOPEN_INTERVAL_MS) return;
       lastReopening = performance.now();
       forgetManifests();
-      this.write();
-      runPage();
+      runAgain();
     };
     addEventListener(EPISODE_FORGOTTEN, reopen, { signal: closed });
-    const runAgain = () => {
-      this.write();
-      runPage();
-    };
     onceStarted(() => closed.aborted || onReconnect(closed, runAgain));
     /** @param {Event} event */
     const open = (event) => {
@@ -99,17 +86,12 @@ export class AddressBar {
       if (id !== (this.comingEpisode ?? manifest.id)) this.goToEpisode(id);
     };
     addEventListener(OPEN_EPISODE, open, { signal: closed });
-    closed.addEventListener("abort", () => clearTimeout(this.#timer));
     playhead.whenShown().then(() => setTimeout(() => this.#readAhead(), READING_AHEAD_MS));
   }
 
   /** The full link to what is on screen. */
   link() {
     return this.#url(this.#manifest.id, writeView(this.#store.state, this.#manifest));
-  }
-
-  parameters() {
-    return currentLink();
   }
 
   /** Whether the address bar still names this episode. */
@@ -152,10 +134,7 @@ export class AddressBar {
     this.write();
     const link = this.#url(id, [["step", "0"], ...lastingParameters(this.#store.state, this.#manifest)]);
     history[this.isOurs || isConnected() ? "pushState" : "replaceState"]({}, "", link);
-    if (isConnected() && !this.#manifest.isRemote) {
-      this.#showAtOnce(id);
-      return;
-    }
+    if (isConnected() && !this.#manifest.isRemote) return void this.#showAtOnce(id);
     runPage();
     if (isConnected()) return;
     const text = `The server cannot be reached. Episode ${id} will open when it is back.`;
@@ -195,10 +174,8 @@ export class AddressBar {
   compare(episodes) {
     this.write();
     const isOursLast = sameParameters(episodes[episodes.length - 1].address, this.#manifest.address, DATASET_KEYS);
-    const query = new URLSearchParams([
-      ...namesOf(episodes),
-      ...Object.entries(isOursLast ? this.#manifest.filter : {}),
-    ]);
+    const filter = isOursLast ? this.#manifest.filter : {};
+    const query = new URLSearchParams([...namesOf(episodes), ...Object.entries(filter)]);
     this.#leaveFor(`${this.#path.replace(/episode\/?$/, "compare")}?${readable(query)}`);
   }
 

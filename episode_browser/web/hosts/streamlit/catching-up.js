@@ -11,7 +11,8 @@ export const isCatchingUp = ({ state }) => state === CATCHING_UP;
 
 export function catchUpSoon() {
   pending.abort();
-  const [{ signal }, path] = [(pending = new AbortController()), location.pathname];
+  pending = new AbortController();
+  const [{ signal }, path] = [pending, location.pathname];
   function catchUp() {
     if (signal.aborted) return;
     pending.abort();

@@ -2,6 +2,7 @@
 
 import { anySignal } from "../../shared/aborting.js";
 import { readable } from "../../shared/address.js";
+import { changeDetector } from "../../shared/store.js";
 import { OPEN_EPISODE } from "./address-bar.js";
 import { navigate } from "./connection.js";
 import { EPISODE_SHOWN } from "./player.js";
@@ -38,7 +39,8 @@ export function mount({ data, parentElement }) {
   let list = lists.get(parentElement);
   if (!list || list.closed.aborted || list.given.urls.dataset !== data.urls.dataset) {
     list?.close();
-    lists.set(parentElement, (list = new EpisodeList(data, parentElement)));
+    list = new EpisodeList(data, parentElement);
+    lists.set(parentElement, list);
   }
   list.follow(data);
   return () => lists.get(parentElement)?.close();
@@ -49,7 +51,7 @@ class EpisodeList {
   closed = this.#closing.signal;
   #count = el("span", "eb-muted");
   #list = el("div", "eb-side-list");
-  /** @type {Map<number, {element: HTMLElement, still: Thumbnail, text: HTMLElement, drawn?: string}>} */
+  /** @type {Map<number, {element: HTMLElement, still: Thumbnail, text: HTMLElement, hasChanged: (...values: unknown[]) => boolean}>} */
   #items = new Map();
   #edition = "";
   #timer = 0;
@@ -116,7 +118,8 @@ class EpisodeList {
   #show({ rows, matching, edition }) {
     const { urls, hasCameras, isRemote, filter } = this.given;
     const hasPictures = hasCameras && (!isRemote || fetchesPictures.has(urls.dataset));
-    if (this.#edition !== (this.#edition = edition)) this.#items.clear();
+    if (this.#edition !== edition) this.#items.clear();
+    this.#edition = edition;
     const isFiltered = Object.keys(filter).some((name) => name !== "sort");
     const all = isFiltered ? `${matching.toLocaleString("en")} matching` : counted(matching, "episode");
     setText(this.#count, matching > rows.length ? `Nearest of ${matching.toLocaleString("en")}` : all);
@@ -143,28 +146,24 @@ class EpisodeList {
       const isUnanswered = dispatchEvent(new CustomEvent(OPEN_EPISODE, { detail: id, cancelable: true }));
       if (isUnanswered) navigate(element.href);
     });
-    return { element, still, text };
+    return { element, still, text, hasChanged: changeDetector() };
   }
 
   /** @type {(row: Row, hasPictures: boolean) => void} */
   #update(row, hasPictures) {
     const { urls, address, filter } = this.given;
     const item = this.#items.get(row.id);
-    if (!item || item.drawn === (item.drawn = JSON.stringify([row, filter, hasPictures]))) return;
-    item.element.setAttribute(
-      "href",
-      `?${readable(new URLSearchParams({ ...address, episode: String(row.id), ...filter }))}`,
-    );
+    if (!item?.hasChanged(row, filter, hasPictures)) return;
+    const query = new URLSearchParams({ ...address, episode: String(row.id), ...filter });
+    item.element.setAttribute("href", `?${readable(query)}`);
     item.element.title = row.task ?? "";
     item.element.dataset.verdict = row.review.verdict ?? "";
     item.still.element.hidden = !hasPictures;
     if (hasPictures)
       item.still.show(thumbnailUrl(urls.dataset, row.id, { edition: this.#edition, at: 100, height: 90 }));
     const length = row.length !== null && el("span", "eb-muted", counted(row.length, "step"));
-    fill(item.text, [
-      el("div", {}, el("b", {}, String(row.id)), worstMark(row), ...editMarks(row)),
-      verdictMark(row) || length,
-    ]);
+    const heading = el("div", {}, el("b", {}, String(row.id)), worstMark(row), ...editMarks(row));
+    fill(item.text, [heading, verdictMark(row) || length]);
   }
 
   #markCurrent() {

@@ -130,12 +130,9 @@ export class Decoding {
     // Time stamps only ever rise, since some decoders hand them out again in their order.
     this.#clock += stretch.packets.length * FRAME_US;
     if (this.#decoder) return;
-    const decoder = (this.#decoder = new VideoDecoder({
-      output: (frame) => this.#receive(frame),
-      error: this.#events.onError,
-    }));
-    decoder.configure(this.#config);
-    decoder.ondequeue = this.#events.onProgress;
+    this.#decoder = new VideoDecoder({ output: (frame) => this.#receive(frame), error: this.#events.onError });
+    this.#decoder.configure(this.#config);
+    this.#decoder.ondequeue = this.#events.onProgress;
   }
 
   #feed() {

@@ -27,12 +27,8 @@ export async function readRecords(body, onRecord) {
       pending = pending.subarray(end);
       const kind = header.getUint8(4);
       if (kind === PICTURE) onRecord({ step, picture: new Blob([payload]) });
-      else
-        onRecord({
-          step,
-          failure: new TextDecoder().decode(payload),
-          ...(kind === PASSING_FAILURE && { mayPass: true }),
-        });
+      else if (kind === PASSING_FAILURE) onRecord({ step, failure: new TextDecoder().decode(payload), mayPass: true });
+      else onRecord({ step, failure: new TextDecoder().decode(payload) });
     }
   }
   if (pending.length) throw new Error("The frames were cut off.");

@@ -56,12 +56,10 @@ export class FrameSource {
         queries.set(camera.name, query);
         this.tracks.get(camera.name)?.follow(NOTHING);
         const [url, onChange] = [urlOf(manifest, index, query), () => this.onArrival()];
-        this.tracks.set(
-          camera.name,
-          isDecodedHere(camera, query)
-            ? new VideoTrack(camera, url, notices, onChange)
-            : new Track(url, notices, onChange),
-        );
+        const track = isDecodedHere(camera, query)
+          ? new VideoTrack(camera, url, notices, onChange)
+          : new Track(url, notices, onChange);
+        this.tracks.set(camera.name, track);
       });
     });
     closed.addEventListener("abort", () => {

@@ -18,12 +18,8 @@ export function readStretch(buffer) {
   const [view, packets] = [new DataView(buffer), /** @type {Packet[]} */ ([])];
   for (let at = 0; at < buffer.byteLength; at += HEADER_BYTES + packets[packets.length - 1].data.length) {
     const data = new Uint8Array(buffer, at + HEADER_BYTES, view.getUint32(at + 9, true));
-    packets.push({
-      step: view.getInt32(at, true),
-      place: view.getUint32(at + 4, true),
-      isKey: view.getUint8(at + 8) > 0,
-      data,
-    });
+    const [step, place] = [view.getInt32(at, true), view.getUint32(at + 4, true)];
+    packets.push({ step, place, isKey: view.getUint8(at + 8) > 0, data });
   }
   const steps = packets.map(({ step }) => step).filter((step) => step >= 0);
   return { first: Math.min(...steps), last: Math.max(...steps), bytes: buffer.byteLength, packets };
@@ -80,7 +76,8 @@ export class Stretches {
 
   /** @param {number} step */
   async #fetch(step) {
-    const { control } = (this.#request = { step, control: new AbortController() });
+    const control = new AbortController();
+    this.#request = { step, control };
     /** @param {Response} response */
     const read = async (response) => readStretch(response.ok ? await response.arrayBuffer() : new ArrayBuffer(0));
     const stretch = await fetchWithRetries(`${this.#url}packets=${step}`, control.signal, read, this.#notices, true);

@@ -110,7 +110,10 @@ export class Track {
     const { fetch, decode, budget } = this.#plan;
     const typical = this.#bytes / (this.#records.size || 1) || 1;
     let room = 0.9 * budget;
-    const beyond = fetch.findIndex((step) => (room -= this.#records.get(step)?.picture?.size ?? typical) < 0);
+    const beyond = fetch.findIndex((step) => {
+      room -= this.#records.get(step)?.picture?.size ?? typical;
+      return room < 0;
+    });
     return beyond < 0 ? fetch : fetch.slice(0, Math.max(beyond, decode.length));
   }
 
@@ -168,12 +171,8 @@ export class Track {
     };
     /** @param {Response} response */
     const read = (response) => readRecords(/** @type {ReadableStream<Uint8Array>} */ (response.body), receive);
-    await fetchWithRetries(
-      `${this.#url}height=${this.#height}&steps=${steps}`,
-      request.control.signal,
-      read,
-      this.#notices,
-    );
+    const url = `${this.#url}height=${this.#height}&steps=${steps}`;
+    await fetchWithRetries(url, request.control.signal, read, this.#notices);
     if (this.#request !== request) return;
     this.#request = undefined;
     this.#work();

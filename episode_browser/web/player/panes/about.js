@@ -9,12 +9,9 @@ import { counted } from "../../shared/format.js";
 /** @param {Context} context */
 export function metadataPane({ manifest }) {
   const { length, fps, tasks, metadata } = manifest;
-  const known = [
-    ...(length
-      ? [["length", counted(length, "step") + (fps ? `, ${(length / fps).toFixed(2)} s at ${fps} fps` : "")]]
-      : []),
-    ...tasks.flatMap(({ step, text }) => (text ? [[step ? `task from step ${step}` : "task", text]] : [])),
-  ];
+  const known = tasks.flatMap(({ step, text }) => (text ? [[step ? `task from step ${step}` : "task", text]] : []));
+  const duration = fps ? `, ${(length / fps).toFixed(2)} s at ${fps} fps` : "";
+  if (length) known.unshift(["length", counted(length, "step") + duration]);
   /** @param {import("../types.js").MetadataRow[]} rows */
   const drawn = (rows) => rows.map(([name, [block]]) => [name, drawBlock(block, metadata.pictures)]);
   const episode = [...known, ...drawn(metadata.episode.filter(([name]) => !length || name !== "length"))];

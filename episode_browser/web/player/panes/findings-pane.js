@@ -17,16 +17,13 @@ import { severityIcon } from "../../shared/severity.js";
  */
 export function findingsPane(context, refresh, review) {
   const { manifest, store, notices } = context;
-  const checkFrames = button(
-    "eb-button",
-    async () => {
-      Object.assign(checkFrames, { disabled: true, textContent: "Decoding every frame…" });
-      await post(`${manifest.urls.episode}/check-frames`, {}).catch((error) => notices.post(failureNotice(error)));
-      Object.assign(checkFrames, { disabled: false, textContent: "Check this episode's frames" });
-      refresh();
-    },
-    "Check this episode's frames",
-  );
+  const checkFrames = button("eb-button", decodeFrames, "Check this episode's frames");
+  async function decodeFrames() {
+    Object.assign(checkFrames, { disabled: true, textContent: "Decoding every frame…" });
+    await post(`${manifest.urls.episode}/check-frames`, {}).catch((error) => notices.post(failureNotice(error)));
+    Object.assign(checkFrames, { disabled: false, textContent: "Check this episode's frames" });
+    refresh();
+  }
   /** @type {(title: string, items: HTMLElement[]) => HTMLElement | false} */
   const section = (title, items) => items.length > 0 && el("section", {}, el("h3", {}, title), el("ul", {}, ...items));
   /** @param {string} text */
@@ -39,12 +36,11 @@ export function findingsPane(context, refresh, review) {
     suggestion.hidden = !trim || Boolean(status?.cannotReview);
     fill(idle, [trim && `The robot moves only from step ${trim[0]} to ${trim[1]}.`]);
     /** @type {(found: Finding) => (HTMLElement | false)[]} */
-    const fixes = (found) =>
-      found.handled
-        ? [el("span", "eb-handled", found.handled)]
-        : found.fixes.map(
-            (fix) => !status?.cannotReview && onceButton("eb-chip", () => review.fix(found, fix), fix.label),
-          );
+    function fixes(found) {
+      if (found.handled) return [el("span", "eb-handled", found.handled)];
+      if (status?.cannotReview) return [];
+      return found.fixes.map((fix) => onceButton("eb-chip", () => review.fix(found, fix), fix.label));
+    }
     /** @type {(found: Finding, dismisses: boolean) => HTMLElement | false} */
     const toggle = ({ check, title, severity, isCommon }, dismisses) =>
       severity !== "error" &&
@@ -57,16 +53,14 @@ export function findingsPane(context, refresh, review) {
         .filter((found) => found.isCommon === isCommon)
         .map((found) => item(context, found, [...fixes(found), toggle(found, true)]));
     const own = status?.isChecked ? items(false) : manifest.warnings.episode.map(warning);
+    const dismissed = (status?.dismissed ?? []).map((found) => item(context, found, [toggle(found, false)]));
     fill(list, [
       section("This episode", own),
       status?.isChecked &&
         !own.length &&
-        !status.dismissed.length &&
+        !dismissed.length &&
         el("p", {}, "Nothing was found that sets this episode apart."),
-      section(
-        "Dismissed",
-        (status?.dismissed ?? []).map((found) => item(context, found, [toggle(found, false)])),
-      ),
+      section("Dismissed", dismissed),
       section("The dataset, and so this episode too", [...items(true), ...manifest.warnings.dataset.map(warning)]),
       el("p", "eb-muted", status?.isChecked ? extent(status, manifest.cameras.length > 0) : "Not checked yet."),
       status && !manifest.isReadOnly && !status.hasFrames && manifest.cameras.length > 0 && checkFrames,
@@ -91,16 +85,12 @@ function extent({ progress: { scanned, count }, hasFrames }, hasCameras) {
  * @param {(HTMLElement | false)[]} actions
  */
 function item(context, finding, actions) {
-  const [{ store, clock }, { severity, title, message, why, remedy, step }] = [context, finding];
-  const go = step !== null && button("eb-chip", () => clock.stepBy(step - store.state.target), `step ${step}`);
+  const { severity, title, message, why, remedy, step } = finding;
+  const go = step !== null && button("eb-chip", () => context.clock.goTo(step), `step ${step}`);
   const look = !context.manifest.isReadOnly && button("eb-chip", () => showEvidence(context, finding), "Evidence");
   const chips = [go, look, ...actions].flatMap((chip) => (chip ? [" ", chip] : []));
-  return el(
-    "li",
-    {},
-    severityIcon(severity),
-    el("div", {}, el("b", {}, title), " ", message, ...chips, el("p", "eb-muted", `${why} ${remedy}`)),
-  );
+  const text = el("div", {}, el("b", {}, title), " ", message, ...chips, el("p", "eb-muted", `${why} ${remedy}`));
+  return el("li", {}, severityIcon(severity), text);
 }
 
 /** @type {(context: Context, finding: Finding) => void} */

@@ -16,15 +16,9 @@ export function signalPicker({ manifest, store }) {
   /** @type {(caption: string, signals: string[]) => HTMLElement} */
   const preset = (caption, signals) => button("eb-button", () => store.set({ signals }), caption);
   const everything = manifest.signals.filter((signal) => signal.plottable).map((signal) => signal.name);
-  const presets = el(
-    "div",
-    "eb-presets",
-    preset("Usual", defaultView(manifest).signals),
-    preset("All", everything),
-    preset("None", []),
-  );
+  const presets = [preset("Usual", defaultView(manifest).signals), preset("All", everything), preset("None", [])];
   const { element, opener, menu } = popoverMenu("Signals", "eb-button");
-  menu.append(presets, ...rows);
+  menu.append(el("div", "eb-presets", ...presets), ...rows);
   menu.addEventListener("change", () =>
     store.set({ signals: boxes.filter((box) => box.checked).map((box) => box.value) }),
   );

@@ -3,6 +3,7 @@
 import { request } from "../../shared/transport.js";
 import { button, el, fill } from "../../shared/dom.js";
 import { arrowOf } from "../arrow.js";
+import { CAMERA_KEYS } from "../state.js";
 import { frameQuery } from "../view-link.js";
 
 /** @param {import("../types.js").Context} context */
@@ -10,7 +11,7 @@ export function storyboardPane({ manifest, store, frames, clock }) {
   const element = el("div", "eb-storyboard");
   const mark = () =>
     [...element.children].forEach((cell, step) => (cell.ariaCurrent = String(step === store.state.step)));
-  store.watch(["cameras", "enlarged", "variants", "flip", "swap"], (view) => {
+  store.watch([...CAMERA_KEYS], (view) => {
     const index = manifest.cameras.findIndex(({ name }) => name === frames.shownCameras()[0]);
     const camera = manifest.cameras[index];
     if (!camera) return fill(element, [el("p", "eb-empty", "No camera is shown.")]);
@@ -19,7 +20,7 @@ export function storyboardPane({ manifest, store, frames, clock }) {
       const image = el("img", { alt: `Step ${step}`, width: camera.width, height: camera.height });
       showPicture(image, src).catch(() => (image.alt = `Step ${step} cannot be shown`));
       const picture = el("div", {}, image, arrowOf(camera, step, view.flip.includes(camera.name)));
-      return button({}, () => clock.stepBy(step - store.state.target), picture, `Step ${step}`);
+      return button({}, () => clock.goTo(step), picture, `Step ${step}`);
     });
     fill(element, cells);
     element.style.setProperty("--aspect", String(camera.width / camera.height));

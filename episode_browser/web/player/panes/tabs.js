@@ -32,6 +32,8 @@ export function tabs(context, refreshFindings, review, editLayout) {
   });
   const hasSignals = manifest.groups.length > 0;
   const hasStepData = manifest.length > 0 && manifest.fields.some(({ places }) => places.includes("data"));
+  const schema = () => ({ ...schemaPane(context), tools: editLayout?.("Change roles, rate or episodes…") });
+  const findings = () => findingsPane(context, refreshFindings, review);
   /** @type {{name: string, caption: string, offered: boolean, build: (context: Context) => Pane}[]} */
   const all = [
     { name: "plots", caption: "Plots", offered: hasSignals, build: episodePlots },
@@ -39,18 +41,8 @@ export function tabs(context, refreshFindings, review, editLayout) {
     { name: "statistics", caption: "Statistics", offered: hasSignals, build: statisticsPane },
     { name: "step", caption: "Texts and extras", offered: hasStepData, build: () => stepFields(context, "data") },
     { name: "metadata", caption: "Metadata", offered: true, build: metadataPane },
-    {
-      name: "schema",
-      caption: "Schema",
-      offered: true,
-      build: () => ({ ...schemaPane(context), tools: editLayout?.("Change roles, rate or episodes…") }),
-    },
-    {
-      name: "findings",
-      caption: "Findings",
-      offered: true,
-      build: () => findingsPane(context, refreshFindings, review),
-    },
+    { name: "schema", caption: "Schema", offered: true, build: schema },
+    { name: "findings", caption: "Findings", offered: true, build: findings },
   ];
   const offered = all.filter((tab) => tab.offered);
   const buttons = offered.map(({ name, caption }) => {
@@ -76,9 +68,8 @@ export function tabs(context, refreshFindings, review, editLayout) {
     const { name, caption, build } = offered.find((other) => other.name === tab) ?? offered[0];
     if (!built.has(name)) {
       const pane = build(context);
-      const element = body.appendChild(
-        el("div", { class: "eb-pane", role: "tabpanel", "aria-label": caption }, pane.element),
-      );
+      const element = el("div", { class: "eb-pane", role: "tabpanel", "aria-label": caption }, pane.element);
+      body.append(element);
       built.set(name, { ...pane, element });
       if (pane.tools) tools.prepend(pane.tools);
     }

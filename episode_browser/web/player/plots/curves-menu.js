@@ -27,11 +27,9 @@ export function curvesMenu(context, ...more) {
   menu.append(el("div", "eb-presets", kind.element), normalise.element, ...more);
   store.watch(["curves", "normalise", "lag"], (state) => {
     kind.show(state.curves);
-    const changes = [
-      state.curves !== "values" && state.curves,
-      state.normalise && "normalised",
-      state.lag && "shifted",
-    ].filter(Boolean);
+    const changes = state.curves === "values" ? [] : [state.curves];
+    if (state.normalise) changes.push("normalised");
+    if (state.lag) changes.push("shifted");
     setText(opener, changes.length ? `Curves: ${changes.join(", ")}` : "Curves");
     opener.classList.toggle("eb-selected", changes.length > 0);
   });

@@ -29,17 +29,9 @@ export function episodePlots(context) {
       return { low, high };
     }
     const place = (/** @type {number} */ step) => step - ((store.state.lag && usual()?.lag) || 0);
-    return {
-      ...curve,
-      band,
-      place: signal.role === "state" && signal.type === "real" ? place : undefined,
-    };
+    return { ...curve, band, place: signal.role === "state" && signal.type === "real" ? place : undefined };
   }
-  const specs = () =>
-    plotSpecs(context).map((spec) => ({
-      ...spec,
-      curves: spec.curves.map(amongOthers),
-    }));
+  const specs = () => plotSpecs(context).map((spec) => ({ ...spec, curves: spec.curves.map(amongOthers) }));
   const { sheet, key, redraw } = plotsPane(context, specs);
   sheet.append(el("div", "eb-over-plots", ...trimShades(context)));
 
@@ -51,10 +43,8 @@ export function episodePlots(context) {
     axis.show(state.axis);
     layout.show(state.plots);
   });
-  const [lag, band] = [
-    curveSwitch(context, "lag", "Shift states back by the lag"),
-    curveSwitch(context, "band", "The dataset's band"),
-  ];
+  const lag = curveSwitch(context, "lag", "Shift states back by the lag");
+  const band = curveSwitch(context, "band", "The dataset's band");
   const bandKey = el("span", "eb-key eb-band-key eb-muted", el("i"), "10–90%");
   function explain() {
     const { bands = {}, episodes = 0, fewest = 0, lag: steps = null } = usual() ?? {};
@@ -71,10 +61,8 @@ export function episodePlots(context) {
     if (needsDrawing) redraw();
   });
   const menu = curvesMenu(context, lag.element, band.element);
-  return {
-    element: sheet,
-    tools: el("div", "eb-tools", key, bandKey, menu, layout.element, manifest.hasTimes && axis.element),
-  };
+  const tools = el("div", "eb-tools", key, bandKey, menu, layout.element, manifest.hasTimes && axis.element);
+  return { element: sheet, tools };
 }
 
 /** @type {(context: Context, onChange: (needsDrawing: boolean) => void) => void} */

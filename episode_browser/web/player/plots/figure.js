@@ -52,10 +52,8 @@ export function figure(context, curves, { width, height, gutter }, rows) {
   /** @type {Set<number>} */
   const gaps = new Set();
   const drawn = curves.map((curve) => (rows ? track(context, curve, rows, width) : line(context, curve, width, gaps)));
-  const { axes, names } = axesFor(
-    curves,
-    drawn.map(({ y }) => y),
-  );
+  const values = drawn.map(({ y }) => y);
+  const { axes, names } = axesFor(curves, values);
   const traces = curves.map(({ name, dotted, colour }, at) => {
     return { ...drawn[at], name, dotted, colour: palette[colour], axis: axes[at] };
   });
@@ -75,6 +73,7 @@ export function figure(context, curves, { width, height, gutter }, rows) {
     const colour = axis && own.length === 1 ? own[0].colour : undefined;
     return { ...axisAround([...own.flatMap(({ y }) => y), ...edges, ...bounds], height), colour };
   }
+  const scaleNotes = names.slice(1).map((name, at) => `${name} on ${at ? "its own scale" : "the right axis"}`);
   return {
     box: { width, height, left: gutter, right: width - RIGHT_MARGIN },
     xRange: xRange(context),
@@ -84,10 +83,7 @@ export function figure(context, curves, { width, height, gutter }, rows) {
     bands,
     gaps: [...gaps].slice(0, MOST_GAP_MARKS).map((step) => xOf(context, step)),
     bounds,
-    note: names
-      .slice(1)
-      .map((name, at) => `${name} on ${at ? "its own scale" : "the right axis"}`)
-      .join(", "),
+    note: scaleNotes.join(", "),
   };
 }
 

@@ -1,5 +1,7 @@
 /** A curve's derivative, integral or normalised form. */
 
+import { summarise } from "../statistics.js";
+
 /** @import { Curve } from "./specs.js" */
 /** @typedef {(step: number) => number} Time In seconds; NaN if there is no clock. */
 
@@ -33,10 +35,8 @@ export function integral(values, time) {
  * @param {Float64Array} values
  */
 function normaliser(values) {
-  const finite = values.filter(Number.isFinite);
-  const mean = finite[0] + finite.reduce((sum, value) => sum + value - finite[0], 0) / finite.length;
-  const spread = Math.sqrt(finite.reduce((sum, value) => sum + (value - mean) ** 2, 0) / finite.length);
-  return (/** @type {number} */ value) => (value - mean) / (spread || 1);
+  const { mean, std } = summarise(values, [0, values.length - 1]);
+  return (/** @type {number} */ value) => (value - (mean ?? NaN)) / (std || 1);
 }
 
 /** @param {Curve} curve Counts, choices, flags and rewards stay as they are. */
@@ -53,7 +53,8 @@ export function shaped(curve, { curves, normalise }) {
     if (known || !stored) return known;
     const changed = curves === "values" ? stored : (curves === "integral" ? integral : derivative)(stored, curve.time);
     if (normalise) scale = normaliser(changed);
-    return (known = changed.map(scale));
+    known = changed.map(scale);
+    return known;
   }
   function band() {
     const stored = curves === "values" && values() ? curve.band?.() : undefined;

@@ -116,12 +116,8 @@ function single(context, group, { label, series }) {
   });
   const bounds = curves.length === 1 && curves[0].bounds ? "dashed: its bounds" : "";
   const title = /^[\d,]+$/.test(label) ? `${series[0].signal}[${label}]` : label;
-  const subtitle = joined(
-    group.part,
-    isPair || title.startsWith(group.title) ? "" : group.title,
-    caveat(group),
-    bounds,
-  );
+  const groupTitle = isPair || title.startsWith(group.title) ? "" : group.title;
+  const subtitle = joined(group.part, groupTitle, caveat(group), bounds);
   return { title, subtitle, curves, isOfOneJoint: true };
 }
 

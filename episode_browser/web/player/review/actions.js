@@ -27,7 +27,9 @@ export class ReviewActions {
    * @param {Host} host
    */
   constructor(context, host) {
-    const { manifest, store, notices, closed } = (latest = this.#context = context);
+    const { manifest, store, notices, closed } = context;
+    latest = context;
+    this.#context = context;
     this.#host = host;
     this.#reviewing = new Reviewing(placeOf(manifest.urls.dataset, manifest.address));
     store.watch(["status"], ({ status }) => (labels = status?.labels ?? labels));
@@ -188,10 +190,8 @@ export class ReviewActions {
 
   /** @type {(check: string, title: string, isDismissed: boolean) => void} */
   dismiss(check, title, isDismissed) {
-    this.#edit(
-      { [isDismissed ? "dismiss" : "restore"]: check },
-      `${isDismissed ? "dismiss" : "restore"} “${title}” of`,
-    );
+    const verb = isDismissed ? "dismiss" : "restore";
+    this.#edit({ [verb]: check }, `${verb} “${title}” of`);
   }
 
   /** @type {(recording: number, isThis: boolean) => void} */

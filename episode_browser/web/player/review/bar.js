@@ -1,6 +1,7 @@
 /** Keep, Drop, Note and Undo, and the warnings about the review of the episode on screen. */
 
 import { el, icon, iconButton, onceButton } from "../../shared/dom.js";
+import { changeDetector } from "../../shared/store.js";
 
 /** @import { Context } from "../types.js" */
 /** @import { ReviewActions } from "./actions.js" */
@@ -14,29 +15,23 @@ export function reviewBar(context, actions) {
   const current = () => store.state.status?.review.verdict;
   /** @type {(verdict: string, caption: string, key: string) => HTMLButtonElement} */
   const verdictButton = (verdict, caption, key) => {
-    const attributes = {
-      class: `eb-button eb-${verdict}`,
-      value: verdict,
-      "data-hint": `${caption} this episode (${key})`,
-    };
+    const hint = `${caption} this episode (${key})`;
+    const attributes = { class: `eb-button eb-${verdict}`, value: verdict, "data-hint": hint };
     return onceButton(attributes, () => actions.decide(current() === verdict ? null : verdict), caption);
   };
   const verdicts = [verdictButton("keep", "Keep", "K"), verdictButton("drop", "Drop", "D")];
   const note = iconButton("note", "Write a note", () => actions.addNote(), "N");
-  const back = onceButton(
-    { class: "eb-icon-button", "aria-label": "Undo", title: "Undo (U)" },
-    () => actions.undo(),
-    icon("undo"),
-  );
+  const undoAttributes = { class: "eb-icon-button", "aria-label": "Undo", title: "Undo (U)" };
+  const undo = onceButton(undoAttributes, () => actions.undo(), icon("undo"));
   store.watch(["status"], ({ status }) => {
     for (const each of verdicts) {
       each.ariaPressed = String(current() === each.value);
       each.title = status?.cannotReview ?? each.dataset.hint ?? "";
     }
-    for (const each of [...verdicts, note, back]) each.disabled = Boolean(status?.cannotReview);
+    for (const each of [...verdicts, note, undo]) each.disabled = Boolean(status?.cannotReview);
   });
   warnOfChanges(context, actions);
-  return el("div", "eb-review", ...verdicts, note, back);
+  return el("div", "eb-review", ...verdicts, note, undo);
 }
 
 /**
@@ -44,11 +39,11 @@ export function reviewBar(context, actions) {
  * @param {ReviewActions} actions
  */
 function warnOfChanges({ manifest, store, notices }, actions) {
-  let shown = "";
+  const hasChanged = changeDetector();
   /** @type {string[]} */
   let topics = [];
   store.watch(["status"], ({ status }) => {
-    if (!status || shown === (shown = JSON.stringify([status.isReplaced, status.unsettled]))) return;
+    if (!status || !hasChanged(status.isReplaced, status.unsettled)) return;
     topics.forEach((topic) => notices.withdraw(topic));
     topics = ["replaced", ...status.unsettled.map(({ recording }) => `unsettled ${recording}`)];
     if (status.isReplaced) {

@@ -49,7 +49,8 @@ export function placeEditor(parent) {
  */
 export function openEditor(given) {
   save();
-  show((draft.value = given));
+  draft.value = given;
+  show(given);
   field.focus();
   if (given.kind !== "note") field.select();
 }

@@ -1,6 +1,7 @@
 /** The episode's notes, each with its step and author. */
 
 import { button, el, fill, iconButton } from "../../shared/dom.js";
+import { changeDetector } from "../../shared/store.js";
 
 /**
  * @param {import("../types.js").Context} context
@@ -8,9 +9,9 @@ import { button, el, fill, iconButton } from "../../shared/dom.js";
  */
 export function noteList({ store, clock }, actions) {
   const element = el("ul", { class: "eb-notes", "aria-label": "Notes" });
-  let shown = "";
+  const hasChanged = changeDetector();
   store.watch(["status"], ({ status }) => {
-    if (!status || shown === (shown = JSON.stringify([status.review.notes, status.cannotReview]))) return;
+    if (!status || !hasChanged(status.review.notes, status.cannotReview)) return;
     const inOrder = status.review.notes.toSorted((one, other) => (one.step ?? -1) - (other.step ?? -1));
     const items = inOrder.map((note) => {
       const { step, text, author, time } = note;
@@ -19,7 +20,7 @@ export function noteList({ store, clock }, actions) {
       return el(
         "li",
         {},
-        step !== null && button("eb-chip", () => clock.stepBy(step - store.state.target), `step ${step}`),
+        step !== null && button("eb-chip", () => clock.goTo(step), `step ${step}`),
         el("p", {}, el("span", {}, text), " ", el("span", { class: "eb-muted", title }, author && `— ${author}`)),
         !status.cannotReview &&
           actions.mayEdit(note) &&

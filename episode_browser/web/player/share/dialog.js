@@ -28,21 +28,14 @@ export function shareDialog(api, link, firstKind) {
     plan();
   });
   const sizes = Object.entries(SCALES).sort(([one], [other]) => Number(other) - Number(one));
-  const scale = el(
-    "select",
-    { "aria-label": "Size of the pictures" },
-    ...sizes.map(([value, title]) => new Option(title, value)),
-  );
+  const options = sizes.map(([value, title]) => new Option(title, value));
+  const scale = el("select", { "aria-label": "Size of the pictures" }, ...options);
   const bare = el("input", { type: "checkbox" });
   const storyboard = el("input", { type: "checkbox", checked: new URL(link).searchParams.has("range") });
-  const labels = [el("label", {}, bare, "Only the cameras"), el("label", {}, storyboard, "Storyboard")];
-  const settings = el(
-    "fieldset",
-    { class: "eb-tools", style: "border: 0; margin: 0; padding: 0" },
-    kinds.element,
-    scale,
-    ...labels,
-  );
+  const bareLabel = el("label", {}, bare, "Only the cameras");
+  const storyboardLabel = el("label", {}, storyboard, "Storyboard");
+  const settings = el("fieldset", "eb-tools", kinds.element, scale, bareLabel, storyboardLabel);
+  settings.style.cssText = "border: 0; margin: 0; padding: 0";
   const [preview, about] = [el("div", "eb-preview"), el("div", { class: "eb-share-about", role: "status" })];
   const meter = el("progress", { hidden: true, "aria-label": "Frames that are done" });
   const cancel = button({ class: "eb-button", hidden: true }, () => making?.abort(), "Cancel");
@@ -63,12 +56,10 @@ export function shareDialog(api, link, firstKind) {
   function plan() {
     const own = ++plans;
     kinds.show(kind);
-    [labels[0].hidden, labels[1].hidden, save.disabled, preview.ariaBusy] = [
-      kind === "html",
-      kind !== "png",
-      true,
-      "true",
-    ];
+    bareLabel.hidden = kind === "html";
+    storyboardLabel.hidden = kind !== "png";
+    save.disabled = true;
+    preview.ariaBusy = "true";
     setText(save, `Save ${Reflect.get(KINDS, kind)}`);
     say("Looking at the episode…", [], "eb-muted");
     planning = planning.then(async () => {
@@ -116,7 +107,8 @@ export function shareDialog(api, link, firstKind) {
     if (making) return;
     showBusy(true);
     meter.removeAttribute("value");
-    await make((making = new AbortController()).signal).catch(complain);
+    making = new AbortController();
+    await make(making.signal).catch(complain);
     making = undefined;
     showBusy(false);
   });

@@ -35,11 +35,8 @@ export function playControls(context) {
 /** @param {Context} context */
 export function rateMenu(context) {
   const title = "This dataset stores no rate, so the playback rate is your choice.";
-  return el(
-    "span",
-    { title },
-    menu(context, "rate", "Playback rate", RATES, (rate) => `${rate} fps (chosen)`),
-  );
+  const select = menu(context, "rate", "Playback rate", RATES, (rate) => `${rate} fps (chosen)`);
+  return el("span", { title }, select);
 }
 
 /** @param {Context} context */
@@ -113,11 +110,8 @@ export function whileDragging({ playhead, closed }, onMove, onRelease) {
  * @param {(value: number) => string} caption
  */
 function menu({ store }, key, label, values, caption) {
-  const select = el(
-    "select",
-    { "aria-label": label },
-    ...values.map((value) => el("option", { value }, caption(value))),
-  );
+  const options = values.map((value) => el("option", { value }, caption(value)));
+  const select = el("select", { "aria-label": label }, ...options);
   select.addEventListener("change", () => {
     store.set({ [key]: Number(select.value) });
     select.blur(); // or the arrow keys would go on changing it

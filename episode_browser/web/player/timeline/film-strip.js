@@ -1,9 +1,11 @@
 /** Small frames of the first camera on screen, each from the middle of its stretch of the axis. */
 
+import { changeDetector } from "../../shared/store.js";
 import { request } from "../../shared/transport.js";
 import { anySignal } from "../../shared/aborting.js";
 import { el, fill, onResize } from "../../shared/dom.js";
 import { readRecords } from "../frames/records.js";
+import { CAMERA_KEYS } from "../state.js";
 import { frameQuery } from "../view-link.js";
 import { AXIS_KEYS, stepAtFraction } from "./axis.js";
 
@@ -15,7 +17,8 @@ const SETTLE_MS = 350; // an episode that is only passed through costs nothing
 export function filmStrip(context) {
   const { manifest, store, frames, playhead, closed } = context;
   const element = el("div", { class: "eb-strip", "aria-hidden": "true" });
-  let [timer, shown, fetching] = [0, "", new AbortController()];
+  const hasChanged = changeDetector();
+  let [timer, fetching] = [0, new AbortController()];
 
   function plan() {
     const index = manifest.cameras.findIndex(({ name }) => name === frames.shownCameras()[0]);
@@ -30,7 +33,7 @@ export function filmStrip(context) {
 
   function update() {
     const { url, steps } = plan();
-    if (closed.aborted || shown === (shown = url + steps.length)) return;
+    if (closed.aborted || !hasChanged(url, steps.length)) return;
     clearTimeout(timer);
     fetching.abort();
     fetching = new AbortController();
@@ -40,7 +43,7 @@ export function filmStrip(context) {
     if (url) timer = window.setTimeout(() => playhead.whenShown().then(() => load(url, cells, signal)), SETTLE_MS);
   }
 
-  store.watch([...AXIS_KEYS, "cameras", "enlarged", "variants", "flip", "swap"], update);
+  store.watch([...AXIS_KEYS, ...CAMERA_KEYS], update);
   onResize(element, closed, update);
   return element;
 }

@@ -2,6 +2,7 @@
 
 import { button, el, fill, icon, setText } from "../../shared/dom.js";
 import { fetchJson } from "../../shared/request.js";
+import { changeDetector } from "../../shared/store.js";
 import { AXIS_KEYS, fractionOf, placeOnAxis } from "./axis.js";
 
 /** @import { Context, Mark } from "../types.js" */
@@ -17,18 +18,19 @@ export function marksLane(context) {
   const element = el("div", "eb-lane eb-marks");
   /** @type {Marked[]} */
   const stored = [];
-  let [count, shown] = [0, ""];
+  const hasChanged = changeDetector();
+  let count = 0;
   /** @param {Mark} mark */
-  const add = ({ step, label, fault }) =>
-    ++count > MOST_MARKS || stored.push({ step, label, tone: fault ? "eb-fault" : "" });
+  function add({ step, label, fault }) {
+    count++;
+    if (count <= MOST_MARKS) stored.push({ step, label, tone: fault ? "eb-fault" : "" });
+  }
   function show() {
     const { status, range, axis, loaded } = store.state;
     const marks = [...stored, ...reported(status)];
-    if (shown === (shown = JSON.stringify([marks, range, axis, loaded]))) return;
-    fill(
-      element,
-      marks.map((mark) => draw(context, mark, marks)),
-    );
+    if (!hasChanged(marks, range, axis, loaded)) return;
+    const drawn = marks.map((mark) => draw(context, mark, marks));
+    fill(element, drawn);
   }
   manifest.marks.forEach(add);
   store.watch([...AXIS_KEYS, "status"], show);
@@ -77,18 +79,14 @@ function reported(status) {
 function draw(context, mark, all) {
   const { step, last, label, caption, tone } = mark;
   const title = `Step ${step}: ${label}`;
-  const goThere = () => context.clock.stepBy(step - context.store.state.target);
+  const goThere = () => context.clock.goTo(step);
   const here = fractionOf(context, step);
   /** @param {Marked} other */
   const isInTheWay = (other) =>
     other !== mark && other.step >= step && fractionOf(context, other.step) - here < ROOM_FOR_A_CAPTION;
   const hasRoom = Boolean(last) || (here < 1 - ROOM_FOR_A_CAPTION && !all.some(isInTheWay));
   const attributes = { class: `eb-mark ${tone} ${last ? "eb-span" : ""}`, title, "aria-label": title };
-  const element = button(
-    attributes,
-    goThere,
-    tone === "eb-noted" && icon("note"),
-    caption && hasRoom && el("span", {}, caption),
-  );
+  const text = caption && hasRoom && el("span", {}, caption);
+  const element = button(attributes, goThere, tone === "eb-noted" && icon("note"), text);
   return placeOnAxis(context, element, step, last ?? undefined);
 }

@@ -23,7 +23,7 @@ export function goToReward(context, direction) {
   const { store, clock } = context;
   const ahead = rewardsOf(context).filter(({ step }) => (step - store.state.target) * direction > 0);
   const next = ahead.at(direction > 0 ? 0 : -1);
-  if (next) clock.stepBy(next.step - store.state.target);
+  if (next) clock.goTo(next.step);
 }
 
 /** @param {Context} context */
@@ -38,7 +38,7 @@ export function rewardMarks(context) {
     const marks = [...byPlace.values()].map(({ step, value }) => {
       const title = `Step ${step}: reward ${withoutPadding(formatNumber(value))}. R goes to the next, and Shift+R back.`;
       const mark = el("button", { class: value > 0 ? "eb-gain" : "eb-loss", title, tabindex: -1 });
-      mark.addEventListener("click", () => context.clock.stepBy(step - context.store.state.target));
+      mark.addEventListener("click", () => context.clock.goTo(step));
       return placeOnAxis(context, mark, step);
     });
     fill(element, marks);

@@ -1,6 +1,7 @@
 /** The lane of labelled segments: the review's, and those that the dataset has itself. */
 
 import { button, el, fill, iconButton } from "../../shared/dom.js";
+import { changeDetector } from "../../shared/store.js";
 import { selectRange } from "../range.js";
 import { AXIS_KEYS, placeOnAxis } from "./axis.js";
 import { suggestedSegments } from "./suggestions.js";
@@ -19,37 +20,22 @@ export function segmentsLane(context, review) {
     const own = id && !store.state.status?.cannotReview ? { id, first, last, label } : undefined;
     const about = `${label}, steps ${first}–${last}${id ? "" : ", from the dataset"}`;
     const choose = () => (own ? review.editSegment(own) : selectRange(context, first, last));
-    const name = button(
-      { title: `${about}. Click to ${own ? "rename" : "select"} it.`, "aria-label": about },
-      choose,
-      label,
-    );
+    const title = `${about}. Click to ${own ? "rename" : "select"} it.`;
+    const name = button({ title, "aria-label": about }, choose, label);
     const remove = own && iconButton("close", `Remove the segment ${label}`, () => review.removeSegment(own));
     const item = el("div", { class: `eb-segment ${id ? "" : "eb-from-source"}`, role: "listitem" }, name, remove);
     return placeOnAxis(context, item, first, last);
   }
-  let shown = "";
+  const hasChanged = changeDetector();
   store.watch([...AXIS_KEYS, "status"], ({ range, axis, loaded, status }) => {
     const segments = [...manifest.segments, ...(status?.review.segments ?? [])];
-    if (
-      shown ===
-      (shown = JSON.stringify([
-        range,
-        axis,
-        loaded,
-        segments,
-        status?.cannotReview,
-        status?.suggestions,
-        status?.review.trim,
-      ]))
-    )
-      return;
+    const { cannotReview, suggestions, review: stored } = status ?? {};
+    if (!hasChanged(range, axis, loaded, segments, cannotReview, suggestions, stored?.trim)) return;
     const suggested = suggestedSegments(context, review, segments);
     const rows = inRows(segments.toSorted((one, other) => one.first - other.first));
-    fill(
-      element,
-      rows.map((row, at) => el("div", "eb-lane", ...row.map(draw), ...(at ? [] : suggested))),
-    );
+    const lanes = rows.map((row) => el("div", "eb-lane", ...row.map(draw)));
+    lanes[0].append(...suggested);
+    fill(element, lanes);
   });
   return element;
 }
@@ -63,8 +49,9 @@ function inRows(ordered) {
   /** @type {Stretch[][]} */
   const rows = [[]];
   for (const each of ordered) {
-    const row = rows.find((other) => (other.at(-1)?.last ?? -1) <= each.first) ?? rows[rows.push([]) - 1];
-    row.push(each);
+    const row = rows.find((other) => (other.at(-1)?.last ?? -1) <= each.first);
+    if (row) row.push(each);
+    else rows.push([each]);
   }
   return rows;
 }

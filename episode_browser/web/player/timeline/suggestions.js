@@ -2,6 +2,7 @@
 
 import { el, fill, icon, onceButton } from "../../shared/dom.js";
 import { withMargin } from "../../shared/margin.js";
+import { changeDetector } from "../../shared/store.js";
 import { AXIS_KEYS, placeOnAxis } from "./axis.js";
 
 /** @import { Context, EpisodeStatus, Span } from "../types.js" */
@@ -26,17 +27,14 @@ function idleEnds(status, length) {
  */
 export function idleShades(context, review) {
   const element = el("div");
-  let shown = "";
+  const hasChanged = changeDetector();
   context.store.watch([...AXIS_KEYS, "status"], ({ range, axis, loaded, status }) => {
     const ends = idleEnds(status, context.manifest.length);
-    if (shown === (shown = JSON.stringify([range, axis, loaded, ends, status?.cannotReview]))) return;
+    if (!hasChanged(range, axis, loaded, ends, status?.cannotReview)) return;
     const shades = ends.map(([first, last]) => {
       const about = `Idle, steps ${first}–${last}`;
-      const attributes = {
-        class: "eb-chip",
-        title: `${about}. Click to trim the idle ends (A).`,
-        "aria-label": `${about}: trim`,
-      };
+      const title = `${about}. Click to trim the idle ends (A).`;
+      const attributes = { class: "eb-chip", title, "aria-label": `${about}: trim` };
       const accept = !status?.cannotReview && onceButton(attributes, () => review.acceptTrim(), icon("trim"), "Idle");
       return placeOnAxis(context, el("div", "eb-idle", accept), first, last);
     });
@@ -59,16 +57,9 @@ export function suggestedSegments(context, review, taken) {
     .filter(({ first, last }) => first < last && !taken.some((other) => other.first < last && first < other.last))
     .map(({ first, last, label }) => {
       const about = `Suggested: ${label}, steps ${first}–${last}`;
-      const attributes = {
-        class: "eb-suggested",
-        title: `${about}, by the gripper. Click to add it.`,
-        "aria-label": about,
-      };
-      return placeOnAxis(
-        context,
-        onceButton(attributes, () => review.addSegment([first, last], label), label),
-        first,
-        last,
-      );
+      const title = `${about}, from the gripper's moves. Click to add it.`;
+      const add = () => review.addSegment([first, last], label);
+      const element = onceButton({ class: "eb-suggested", title, "aria-label": about }, add, label);
+      return placeOnAxis(context, element, first, last);
     });
 }

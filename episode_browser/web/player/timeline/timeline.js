@@ -22,21 +22,11 @@ export function timeline(context, review) {
   store.watch([...AXIS_KEYS, "step"], ({ step }) => placeOnAxis(context, cursor, step));
   const marks = marksLane(context);
   const lanes = el("div", "eb-lanes", filmStrip(context), segmentsLane(context, review), marks.element);
-  lanes.append(
-    idleShades(context, review),
-    rewardMarks(context),
-    ...trimShades(context),
-    cursor,
-    ...trimHandles(context, review, lanes),
-  );
+  lanes.append(idleShades(context, review), rewardMarks(context), ...trimShades(context));
+  lanes.append(cursor, ...trimHandles(context, review, lanes));
   seekOnDrag(context, lanes);
-  const gutter = el(
-    "div",
-    "eb-gutter",
-    rangeControls(context),
-    editControls(context, review),
-    el("span", "eb-muted", "Findings and notes"),
-  );
+  const caption = el("span", "eb-muted", "Findings and notes");
+  const gutter = el("div", "eb-gutter", rangeControls(context), editControls(context, review), caption);
   const extras =
     (!manifest.fps || manifest.scanFor) &&
     el("div", "eb-timeline-extras", !manifest.fps && rateMenu(context), marks.progress);

@@ -58,13 +58,8 @@ export function trimHandles(context, review, lanes) {
   }
 
   return ["start", "end"].map((name, end) => {
-    const title = `Drag to trim the ${name}`;
-    const handle = el("div", {
-      class: `eb-handle eb-handle-${name}`,
-      role: "separator",
-      "aria-label": `Trim ${name}`,
-      title,
-    });
+    const handle = el("div", { class: `eb-handle eb-handle-${name}`, role: "separator", "aria-label": `Trim ${name}` });
+    handle.title = `Drag to trim the ${name}`;
     handle.addEventListener("pointerdown", ({ button }) => button || drag(end));
     store.watch([...AXIS_KEYS, "trim", "status"], ({ trim, status }) => {
       placeOnAxis(context, handle, (trim ?? [0, last])[end]).hidden ||=
