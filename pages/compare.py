@@ -14,13 +14,13 @@ from episode_browser.server.streamlit.config import api_path
 from episode_browser.server.streamlit.navigation import query, workspace
 from episode_browser.server.streamlit.progress import wait_for
 from episode_browser.server.streamlit.sidebar import show_sidebar
-from episode_browser.server.streamlit.widgets import offer, open_linked_dataset, show_nothing_open
+from episode_browser.server.streamlit.widgets import offer_instead, open_linked_dataset, show_linked
 
 server = workspace()
 
 
 def first_pair(address: Address, dataset: Dataset) -> list[Compared]:
-    """For a link that lists none: the episode that it came from, and the next."""
+    """Returns the link's episode and the next one, for a link that lists no episodes to compare."""
     asked = query().get("episode", "")
     start = dataset.position_of(int(asked)) if asked.isdecimal() else 0
     ids = dataset.episode_ids
@@ -53,10 +53,12 @@ def show(address: Address) -> None:
         try:
             wanted, selection = compared_in(query()) or first_pair(address, dataset), Selection.from_query(query())
         except DatasetError as error:
-            offer(str(error), "Compare the first two episodes", address)
+            offer_instead(str(error), "Compare the first two episodes", address)
             return
-        problems = [f"The link lists {len(wanted)} episodes. The first {MOST_COMPARED} are shown."]
-        problems, wanted, members = problems[: len(wanted) > MOST_COMPARED], wanted[:MOST_COMPARED], []
+        problems, members = [], []
+        if len(wanted) > MOST_COMPARED:
+            problems.append(f"The link lists {len(wanted)} episodes. The first {MOST_COMPARED} are shown.")
+            wanted = wanted[:MOST_COMPARED]
         for compared in wanted:
             work = partial(read, compared, selection, is_last=compared is wanted[-1])
             try:
@@ -64,14 +66,10 @@ def show(address: Address) -> None:
             except DatasetError as error:
                 problems.append(f"Episode {compared.episode} is left out. {error}")
         if not members:
-            offer(" ".join(problems), "Compare the first two episodes", address)
+            offer_instead(" ".join(problems), "Compare the first two episodes", address)
             return
         st.set_page_config(f"Compare {', '.join(str(each.episode) for each in wanted)}")
-    about = {"members": members, "problems": problems, "requested": requested}
-    show_comparison(about)
+    show_comparison({"members": members, "problems": problems, "requested": requested})
 
 
-if linked := Address.from_query(query()):
-    show(linked)
-else:
-    show_nothing_open()
+show_linked(show)

@@ -8,10 +8,10 @@ from episode_browser.analysis.checks import CHECKS
 from episode_browser.analysis.insights import TITLES
 from episode_browser.links import Address
 from episode_browser.server.streamlit.components import show_overview
-from episode_browser.server.streamlit.navigation import query, workspace
+from episode_browser.server.streamlit.navigation import workspace
 from episode_browser.server.streamlit.progress import wait_for
 from episode_browser.server.streamlit.sidebar import show_sidebar
-from episode_browser.server.streamlit.widgets import open_linked_dataset, show_nothing_open
+from episode_browser.server.streamlit.widgets import open_linked_dataset, show_linked
 from episode_browser.summary import dataset_name, file_stem
 
 server = workspace()
@@ -27,10 +27,11 @@ def show(address: Address) -> None:
         show_sidebar(address, dataset)
         st.set_page_config(dataset_name(dataset))
         wait_for("Listing the episodes", lambda: server.scans.of(address, dataset).begin())
+    folder = dataset.files.name()
     about = {
         "name": dataset_name(dataset),
         "fileStem": file_stem(dataset),
-        "folder": folder if os.path.isabs(folder := dataset.files.name()) else None,
+        "folder": folder if os.path.isabs(folder) else None,
         "count": len(dataset),
         "address": address.query(),
         "checks": {check.name: check.title for check in CHECKS},
@@ -42,7 +43,4 @@ def show(address: Address) -> None:
     server.recent.remember(address.source)
 
 
-if linked := Address.from_query(query()):
-    show(linked)
-else:
-    show_nothing_open()
+show_linked(show)

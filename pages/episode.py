@@ -13,7 +13,7 @@ from episode_browser.server.streamlit.config import api_path
 from episode_browser.server.streamlit.navigation import query, workspace
 from episode_browser.server.streamlit.progress import wait_for
 from episode_browser.server.streamlit.sidebar import episode_picker, show_sidebar
-from episode_browser.server.streamlit.widgets import offer, open_linked_dataset, show_nothing_open
+from episode_browser.server.streamlit.widgets import offer_instead, open_linked_dataset, show_linked
 from episode_browser.summary import dataset_name
 
 server = workspace()
@@ -24,9 +24,11 @@ def episode_or_offer(address: Address, dataset: Dataset) -> int | None:
     try:
         return linked_episode(dataset, query())
     except UnknownEpisodeError as error:
-        offer(str(error), f"Open episode {error.nearest}", address, error.nearest)
+        offer_instead(str(error), f"Open episode {error.nearest}", address, error.nearest)
     except DatasetError:
-        offer(f"The link's episode, {query()['episode']!r}, is not a number.", f"Open episode {first}", address, first)
+        offer_instead(
+            f"The link's episode, {query()['episode']!r}, is not a number.", f"Open episode {first}", address, first
+        )
     return None
 
 
@@ -47,19 +49,19 @@ def show(address: Address) -> None:
         try:
             selection = Selection.from_query(query())
         except DatasetError as error:
-            offer(str(error), "Open it without the filter", address, episode_id)
+            offer_instead(str(error), "Open it without the filter", address, episode_id)
             return
         st.set_page_config(f"Episode {episode_id} · {dataset_name(dataset)}")
         dataset_token = server.datasets.token_for(address)
+        about = {
+            "id": episode_id,
+            "address": address.query(),
+            "filter": selection.query(),
+            "hasCameras": any(field.kind == "camera" for field in dataset.schema),
+            "isRemote": dataset.files.is_remote,
+        }
         with st.sidebar:
-            has_cameras = any(field.kind == "camera" for field in dataset.schema)
-            about = {
-                "id": episode_id,
-                "address": address.query(),
-                "filter": selection.query(),
-                "hasCameras": has_cameras,
-            }
-            show_episode_list(about | {"isRemote": dataset.files.is_remote}, dataset_token)
+            show_episode_list(about, dataset_token)
         described, _ = wait_for(
             f"Reading episode {episode_id}", lambda: describe(server, dataset, episode_id, selection, api_path())
         )
@@ -68,7 +70,4 @@ def show(address: Address) -> None:
     prefetch_next(server, dataset, described)
 
 
-if linked := Address.from_query(query()):
-    show(linked)
-else:
-    show_nothing_open()
+show_linked(show)

@@ -24,7 +24,7 @@ CHOOSE = "choose"
 
 
 def show_outcome(typed: str, waiting: str, *, is_asked_now: bool) -> None:
-    """Opens the location, or says what keeps it from opening. One that is only in the link is not opened unasked."""
+    """Opens the location, or says why it cannot. A location that only the link names is checked, but not opened."""
     pasted = PastedLink.parse(typed)
     address = pasted.address if pasted else Address(typed)
     open_at = server.datasets.as_remembered if is_asked_now and not pasted else server.datasets.at
@@ -74,16 +74,16 @@ def public_examples() -> None:
                 icon, parameters = ":material/public:", Address(source).query()
                 st.page_link(episode_page(), label=name, icon=icon, help=as_text(source), query_params=parameters)
             if not offered:
-                st.caption("Their bucket is not open on this server.")
+                st.caption("This server does not allow access to these datasets.")
 
 
 with st.container(horizontal_alignment="center"), st.container(width=720):
     st.title("Open a dataset", anchor=False)
     st.markdown("Play any episode frame by frame, and send a link to the exact step. Only what you look at is fetched.")
     with st.form("location", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        hint = "org/name, a pasted link, gs://bucket/folder" + (
-            "" if server.settings.is_shared else " or ~/data/my-dataset"
-        )
+        hint = "org/name, a pasted link, gs://bucket/folder"
+        if not server.settings.is_shared:
+            hint += " or ~/data/my-dataset"
         linked = query().get(CHOOSE) or query().get("source", "")
         typed = st.text_input("Location", linked, placeholder=hint, key="location_box")
         submitted = st.form_submit_button("Open", type="primary")
@@ -93,7 +93,7 @@ with st.container(horizontal_alignment="center"), st.container(width=720):
         "GIA-tokenized Atari, Atari VLM or JAT data, ROS or MCAP logs, or your own arrays and tables."
     )
     if submitted:
-        st.query_params.pop(FOLDER, None)  # or the folders would stand between the box and what came of it
+        st.query_params.pop(FOLDER, None)  # or the folders would come between the box and its result
     picked = browse_folders()
     start = server.settings.start if server.settings.holds_several else None
     asked = typed if submitted else picked

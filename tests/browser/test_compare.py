@@ -110,7 +110,7 @@ def test_the_ways_there_and_walking_past_a_reference(app, page, visit, takes):
     page.go_back()
     expect_frame(page, 1, 0, [FRONT])
     button(page, "Compare").click()
-    button(page, "Pin it, and walk the others past it").click()
+    button(page, "Compare other episodes with this one").click()
     expect_steps(page, {1: 0, 2: 0})
     press(page, "Shift+ArrowRight")
     expect_steps(page, {1: 10, 2: 10})

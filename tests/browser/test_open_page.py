@@ -31,7 +31,7 @@ def test_an_answer_opens_the_file_that_was_asked_about(app, page, tmp_path):
     page.goto(app)
     for mark, answer, last_step in (1, "session: 3 episodes", "3"), (2, "Nothing: one episode", "11"):
         submit(page, file := write_unclear(tmp_path / f"takes-{mark}.npz", mark))
-        expect(page.get_by_role("status").filter(has_text="What marks them?")).to_contain_text(file.name)
+        expect(page.get_by_role("status").filter(has_text="What separates the episodes?")).to_contain_text(file.name)
         button(page, answer).dblclick()
         expect_frame(page, mark, 0, ["image"])
         expect(slider(page)).to_have_attribute("max", last_step)

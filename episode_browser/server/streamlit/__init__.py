@@ -1,1 +1,1 @@
-"""The pieces of the Streamlit pages."""
+"""The parts of the Streamlit pages, and all Python that knows Streamlit's insides."""

@@ -51,5 +51,5 @@ def _mount(name: str, module: str, data: Mapping[str, object]) -> None:
     # Plotly styles its charts through the document, so they break in a shadow root.
     component = st.components.v2.component(name, css=style_sheet(), js=LOADER, isolate_styles=False)
     code = {"script": f"{api_path()}{web_path()}/app.js", "entry": module}
-    # With each run the component hears of it, and puts the view back into a link that Streamlit has written.
+    # `run` makes every run call `mount`, which puts the view back into a link that Streamlit has rewritten.
     component(key=name, data={**data, **code, "run": uuid4().hex})

@@ -9,7 +9,7 @@ EMPTY_SPAN = ":gray[]"
 
 
 def as_text(text: object) -> str:
-    """Markdown that shows `text` as it is: names and messages come from datasets and links."""
+    """Returns Markdown that shows `text` as it is, since names and messages come from datasets and links."""
     line = " ".join(str(text).encode(errors="replace").decode().splitlines())
     # A line that starts with spaces would be a block of code.
     return EMPTY_SPAN.join(PUNCTUATION.sub(r"\\\g<0>", piece) for piece in WITHIN_A_PATTERN.split(line.lstrip()))

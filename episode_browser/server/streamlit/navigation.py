@@ -18,7 +18,7 @@ from ..state import Workspace
 
 HERE = Path(__file__).parent
 LAST_COMPARISON = "last_comparison"
-# Chromium loads it again whenever the link changes, so all through playback. As an SVG it costs a document each time.
+# Chromium reloads the icon whenever the link changes, so all through playback. An SVG would cost a document each time.
 TAB_ICON = f"data:image/png;base64,{b64encode((HERE / 'tab-icon.png').read_bytes()).decode()}"
 
 
@@ -45,18 +45,18 @@ def workspace() -> Workspace:
 
 
 def query() -> dict[str, str]:
-    """The link's parameters, with the SOURCE of the command line if it names none."""
+    """Returns the link's parameters, with the SOURCE of the command line if it names none."""
     parameters, start = st.query_params.to_dict(), workspace().settings.start
     return parameters if parameters.get("source") or not start else start.query() | parameters
 
 
 def go_to(address: Address, episode: int | None = None, kept: Mapping[str, str] | None = None) -> None:
-    """From a callback on a page: show another dataset or episode, as one new entry in the browser's history."""
+    """Shows another dataset or episode, as one new entry in the browser's history. Call it from a callback."""
     st.query_params.from_dict(address.query(episode) | dict(kept or {}))
 
 
-def _places(link: Mapping[str, str]) -> tuple[dict[str, str], dict[str, str]]:
-    """Where the sidebar's links lead: to an episode, and to the last comparison if that episode is part of it."""
+def _sidebar_queries(link: Mapping[str, str]) -> tuple[dict[str, str], dict[str, str]]:
+    """Returns the sidebar's queries: for the episode, and for the last comparison if the episode is part of it."""
     place = identity(link)
     with suppress(DatasetError):  # the Compare page says what is wrong with its link
         if compared := compared_in(link):
@@ -73,13 +73,13 @@ def show_page(current_workspace: Workspace) -> None:
     st.set_page_config("episode-browser", TAB_ICON, layout="wide", initial_sidebar_state=210)
     st.html(WEB / "hosts/streamlit/frame.css")
     pages = [open_page(), dataset_page(), episode_page(), compare_page()]
-    # On the links alone: Streamlit may take a page's own icon for the tab, and fetches that from Google.
+    # Only the links get icons: Streamlit may take a page's own icon for the tab, and fetches that from Google.
     icons = [":material/folder_open:", ":material/dataset:", ":material/movie:", ":material/compare:"]
     # Streamlit's own menu would drop the parameters that say which episode is open.
     current = st.navigation(pages, position="hidden")
     st.logo(str(HERE / "icon.svg"), size="medium")
     with st.sidebar, st.container(gap="xxsmall"):
-        place, comparison = _places(query())
+        place, comparison = _sidebar_queries(query())
         for page, icon in zip(pages, icons, strict=True):
             kept = (comparison if page.url_path == "compare" else place) | Selection.in_query(query())
             st.page_link(page, icon=icon, query_params=kept, width="stretch")

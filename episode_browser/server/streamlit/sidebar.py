@@ -1,4 +1,4 @@
-"""The sidebar's account of the open dataset, and its pickers."""
+"""The sidebar's summary of the open dataset, and its pickers."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -42,7 +42,7 @@ def show_sidebar(address: Address, dataset: Dataset) -> None:
                 dataset.subset,
                 lambda name: go_to(replace(address, subset=name, split=None, version=None, layout=None), kept=kept),
             )
-        splits = [ALL_EPISODES] * dataset.splits_are_optional + dataset.splits
+        splits = [ALL_EPISODES, *dataset.splits] if dataset.splits_are_optional else dataset.splits
         if len(dataset.splits) > 1 or (dataset.splits_are_optional and dataset.split):
             _picker(
                 "Split",
@@ -64,7 +64,7 @@ def show_sidebar(address: Address, dataset: Dataset) -> None:
 
 
 def _following_link(label: str, linked: Value | None, on_pick: Callable[[Value], None]) -> dict[str, Any]:
-    """The key and the callback of a widget that shows a part of the link, which is the only state.
+    """Returns the key and the callback of a widget that shows a part of the link, which is the only state.
 
     A browser that has not had the last run's answer yet sends the value before it, as when R reruns the page. One
     widget for all values would take that for a choice, and change the link back. So each value has a widget of its own.
@@ -73,7 +73,8 @@ def _following_link(label: str, linked: Value | None, on_pick: Callable[[Value],
     st.session_state[key] = linked
 
     def on_change() -> None:
-        if (picked := st.session_state.get(key)) not in (None, linked):
+        picked = st.session_state.get(key)
+        if picked not in (None, linked):
             on_pick(picked)
 
     return {"key": key, "on_change": on_change}

@@ -1,5 +1,6 @@
 """Pieces of page that more than one page needs."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -18,7 +19,7 @@ CHOICES_SHOWN = 50
 
 
 def show_failure(error: DatasetError, address: Address) -> Address | None:
-    """Say why a location did not open, or ask what is missing. Returns the address that an answer has completed."""
+    """Says why a location did not open, or asks what is missing. Returns the address with the user's answer, if any."""
     if isinstance(error, UnclearEpisodesError):
         return _ask_for_episodes(error, address)
     if isinstance(error, SeveralDatasetsError):
@@ -42,12 +43,12 @@ def _list_datasets(error: SeveralDatasetsError) -> None:
             link = Address(error.choices[name]).query()
             st.page_link(episode_page(), label=as_text(name), icon=":material/dataset:", query_params=link)
     if len(names) > CHOICES_SHOWN:
-        st.caption(f"{len(names) - CHOICES_SHOWN:,} more match.")
+        st.caption(f"{len(names) - CHOICES_SHOWN:,} more. Filter by name to find them.")
 
 
 def _ask_for_episodes(error: UnclearEpisodesError, address: Address) -> Address | None:
     answer = None
-    st.info(as_text(f"{error.file}: {error.cause}. What marks them?"), icon=":material/help:")
+    st.info(as_text(f"{error.file}: {error.cause}. What separates the episodes?"), icon=":material/help:")
     for name, effect in error.candidates.items():
         if st.button(as_text(f"{'Nothing' if name == 'files' else name}: {effect}"), f"{error.identity} {name}"):
             answer = name
@@ -61,7 +62,7 @@ def _ask_for_episodes(error: UnclearEpisodesError, address: Address) -> Address 
     return replace(address, layout=layout.text)
 
 
-def offer(problem: str, label: str, address: Address, episode_id: int | None = None) -> None:
+def offer_instead(problem: str, label: str, address: Address, episode_id: int | None = None) -> None:
     st.warning(as_text(problem), icon=":material/link_off:")
     st.button(as_text(label), type="primary", on_click=go_to, args=(address, episode_id))
 
@@ -71,7 +72,7 @@ def open_linked_dataset(address: Address) -> Dataset | None:
         return wait_for("Reading the metadata", partial(workspace().datasets.as_linked, address, query()))
     except UnknownChoiceError as error:
         label = f"Open {error.option} {error.nearest}" if error.nearest else f"Open without the {error.option}"
-        offer(str(error), label, replace(address, **{error.option: error.nearest}))  # type: ignore[arg-type]
+        offer_instead(str(error), label, replace(address, **{error.option: error.nearest}))  # type: ignore[arg-type]
     except DatasetError as error:
         if answered := show_failure(error, address):
             st.query_params["layout"] = answered.layout or ""
@@ -91,6 +92,10 @@ def open_linked_dataset(address: Address) -> Dataset | None:
     return None
 
 
-def show_nothing_open() -> None:
+def show_linked(show: Callable[[Address], None]) -> None:
+    """Calls `show` with the link's dataset, or leads to the Open page if the link names none."""
+    if address := Address.from_query(query()):
+        show(address)
+        return
     st.info("No dataset is open yet.", icon=":material/info:")
     st.page_link(open_page(), label="Open a dataset, or the sample", icon=":material/folder_open:")

@@ -44,13 +44,13 @@ export function render({ model, el: cell }) {
   const closing = new AbortController();
   /** @type {Player | undefined} */
   let player;
-  let isTelling = false;
+  let isSending = false;
 
   /** @param {Record<string, number>} changes */
-  function tell(changes) {
-    isTelling = true;
+  function sendToKernel(changes) {
+    isSending = true;
     for (const [name, value] of Object.entries(changes)) model.set(name, value);
-    isTelling = false;
+    isSending = false;
     model.save_changes();
   }
 
@@ -59,13 +59,13 @@ export function render({ model, el: cell }) {
     const { manifest, store } = context;
     function write() {
       const step = store.state.target;
-      if (model.get("episode") === manifest.id && model.get("step") !== step) tell({ step });
+      if (model.get("episode") === manifest.id && model.get("step") !== step) sendToKernel({ step });
     }
     followView(context, write);
     /** @param {number} offset */
     function goToNeighbour(offset) {
       const episode = manifest.neighbours[manifest.neighbours.indexOf(model.get("episode")) + offset];
-      if (episode !== undefined) tell({ episode });
+      if (episode !== undefined) sendToKernel({ episode });
     }
     const parameters = () => new URLSearchParams(writeView(store.state, manifest));
     return standaloneHost({ parameters, link: () => "", hasNoLinks: true, keysWithin: frame, goToNeighbour, write });
@@ -87,7 +87,7 @@ export function render({ model, el: cell }) {
   const sizes = new ResizeObserver(() => requestAnimationFrame(show));
   sizes.observe(frame);
   model.on("change:_manifest", show);
-  model.on("change:step", () => isTelling || player?.seek(model.get("step")));
+  model.on("change:step", () => isSending || player?.seek(model.get("step")));
   addEventListener(EPISODE_FORGOTTEN, () => model.send({ reopen: true }), { signal: closing.signal });
   return () => {
     closing.abort();

@@ -4,16 +4,16 @@ import { spaceTile } from "../space/tile.js";
 
 /** @import { Host } from "../player/types.js" */
 
-const stay = () => {};
+const doNothing = () => {};
 
 /** @type {(own: Pick<Host, "parameters" | "link"> & Partial<Host>) => Host} */
 export const standaloneHost = (own) => ({
   spaceTile,
   isOurs: true,
   comingEpisode: undefined,
-  write: stay,
-  goToNeighbour: stay,
-  goToDataset: stay,
-  dropFilter: stay,
+  write: doNothing,
+  goToNeighbour: doNothing,
+  goToDataset: doNothing,
+  dropFilter: doNothing,
   ...own,
 });

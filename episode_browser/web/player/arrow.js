@@ -15,13 +15,13 @@ export function arrowOf({ width, height, arrows }, step, isFlipped) {
   );
   const ring = `M${x0 - size / 2} ${y0}a${size / 2} ${size / 2} 0 1 0 ${size} 0a${size / 2} ${size / 2} 0 1 0 ${-size} 0`;
   const d = `${ring}M${x0} ${y0}L${x1} ${y1}M${barbs[0]}L${x1} ${y1}L${barbs[1]}`;
-  const look = {
+  const attributes = {
     class: "eb-arrow",
     viewBox: `0 0 ${width} ${height}`,
     "aria-label": arrows.title,
     "data-ends": [x0, y0, x1, y1].join(),
   };
-  return svg("svg", look, svg("path", { d }), svg("path", { d }));
+  return svg("svg", attributes, svg("path", { d }), svg("path", { d }));
 }
 
 /** @type {(context: import("./types.js").Context, camera: CameraSpec) => HTMLElement} */

@@ -1,4 +1,4 @@
-/** Draws the texts, pictures and tables that ../blocks.py sends. */
+/** Draws the texts, pictures and tables that player/blocks.py sends. */
 
 import { el, table } from "../shared/dom.js";
 
@@ -18,8 +18,8 @@ export function drawBlock(block, pictures) {
   if (typeof block === "string") return el("p", block ? "" : "eb-muted", block || "–");
   if ("line" in block) return el("p", "eb-line", ...block.line.map(draw));
   if ("speaker" in block) {
-    const look = { class: "eb-message", "data-speaker": block.speaker };
-    return el("div", look, el("b", {}, block.speaker), el("p", {}, ...block.parts.map(draw)));
+    const attributes = { class: "eb-message", "data-speaker": block.speaker };
+    return el("div", attributes, el("b", {}, block.speaker), el("p", {}, ...block.parts.map(draw)));
   }
   const drawRow = (/** @type {Part[]} */ row) => row.map(draw);
   if ("rows" in block) return table(block.headings, block.rows.map(drawRow));

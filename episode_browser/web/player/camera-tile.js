@@ -20,7 +20,7 @@ export function cameraTile(context, camera) {
   const { element: picture, paint, fetchFor } = framePicture(context, camera, name);
   if (camera.arrows) picture.append(followingArrow(context, camera));
   if (camera.scale) picture.append(depthScale(camera.scale));
-  const isInFile = Boolean(context.manifest.held); // whose frames are neither lossless nor to be had otherwise
+  const isInFile = Boolean(context.manifest.held); // A file has no original frames to save or flip.
   if (!isInFile) picture.append(switches(context, camera));
   const toggleSize = () => store.set({ enlarged: store.state.enlarged === name ? null : name });
   picture.addEventListener("dblclick", toggleSize);
@@ -79,7 +79,7 @@ function variantMenu({ store }, camera) {
 }
 
 /**
- * For recorders that store frames upside down, or in another order of colours.
+ * Some recorders store frames upside down, or with red and blue swapped.
  * @param {Context} context
  * @param {CameraSpec} camera
  */
@@ -109,7 +109,7 @@ function depthScale({ low, high, unit, colours }) {
 }
 
 /**
- * Asks the server for it, because the picture on screen may be compressed, flipped or swapped.
+ * Asks the server for the frame, because the picture on screen may be compressed, flipped or swapped.
  * @param {Context} context
  * @param {CameraSpec} camera
  */

@@ -5,7 +5,7 @@ import { playbackOrder, stepAfter } from "./frames/order.js";
 /** @import { State } from "./types.js" */
 
 const CATCH_UP_S = 0.1; // further behind the clock than this, frames are dropped
-const MOST_OWED_S = 0.3; // further behind than this, the clock waits
+const MAX_OWED_S = 0.3; // further behind than this, the clock waits
 
 export class Clock {
   #animation = 0;
@@ -61,28 +61,28 @@ export class Clock {
 
   /**
    * @param {number} owed Seconds of playback that are due.
-   * @returns {number} Those still due afterwards.
+   * @returns {number} The seconds that are still due afterwards.
    */
   #advance(owed) {
     const { rate, speed, step: shown } = this.#store.state;
     if (!this.#playhead.isAtRest) return 0;
-    const route = playbackOrder(this.#store.state);
+    const order = playbackOrder(this.#store.state);
     let [step, waiting] = [shown, !this.#frames.isReady(shown)];
     while (!waiting && (step === shown || owed > CATCH_UP_S)) {
-      const next = stepAfter(route, step);
+      const next = stepAfter(order, step);
       if (next === undefined) break;
       const seconds = Math.max(next - step, 1) / (rate * speed);
       if (owed < seconds) break;
       if (!this.#frames.isReady(next)) {
         waiting = owed > seconds + CATCH_UP_S;
-        owed = Math.min(owed, seconds + MOST_OWED_S);
+        owed = Math.min(owed, seconds + MAX_OWED_S);
         break;
       }
       [step, owed] = [next, owed - seconds];
     }
     if (step !== shown) this.#playhead.seek(step);
     this.#store.set({ waiting });
-    if (stepAfter(route, step) === undefined) this.pause();
-    return this.#frames.isReady(step) ? Math.min(owed, route.stride / (rate * speed) + MOST_OWED_S) : 0;
+    if (stepAfter(order, step) === undefined) this.pause();
+    return this.#frames.isReady(step) ? Math.min(owed, order.stride / (rate * speed) + MAX_OWED_S) : 0;
   }
 }

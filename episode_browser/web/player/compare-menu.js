@@ -1,4 +1,4 @@
-/** The ways from an episode to a comparison. */
+/** The menu that opens a comparison with this episode. */
 
 import { sameParameters } from "../shared/address.js";
 import { button, el, fill, icon } from "../shared/dom.js";
@@ -18,8 +18,12 @@ const WHILE_SCANNING_MS = 1000;
  */
 export function compareMenu({ manifest, notices, closed }, host) {
   const { address, id, name, count } = manifest;
-  const look = { class: "eb-button eb-compare-button", "aria-label": "Compare", title: "Compare with other episodes" };
-  const { element, menu, close } = popoverMenu("Compare", look, icon("compare"), el("span", {}, "Compare"));
+  const attributes = {
+    class: "eb-button eb-compare-button",
+    "aria-label": "Compare",
+    title: "Compare with other episodes",
+  };
+  const { element, menu, close } = popoverMenu("Compare", attributes, icon("compare"), el("span", {}, "Compare"));
   const own = { address, id, name };
   const other = (/** @type {number} */ number) => ({ address, id: number });
   /** @type {(caption: string, episodes: Parameters<NonNullable<typeof host.compare>>[0], first?: () => void) => HTMLElement} */
@@ -32,7 +36,7 @@ export function compareMenu({ manifest, notices, closed }, host) {
     return button("eb-menu-item", choose, caption);
   }
   const [found, more] = [el("div"), el("div")];
-  menu.append(more, found); // what is still to come must not move what can be clicked
+  menu.append(more, found); // Items that arrive late go last, so that no item moves under the pointer.
 
   function offerPinning() {
     /** @type {Pinned | null} */
@@ -45,7 +49,7 @@ export function compareMenu({ manifest, notices, closed }, host) {
       pinned &&
         !(isHere && pinned.id === id) &&
         item(`With the pinned episode ${pinned.id}${isHere ? "" : ` of ${pinned.name}`}`, [pinned, own]),
-      item("Pin it, and walk the others past it", next === undefined ? [own] : [own, other(next)], pin),
+      item("Compare other episodes with this one", next === undefined ? [own] : [own, other(next)], pin),
     ]);
   }
 
@@ -56,7 +60,9 @@ export function compareMenu({ manifest, notices, closed }, host) {
     const relatives = await fetchJson(`${manifest.urls.episode}/relatives`, signal, notices);
     if (!relatives) return;
     const { usual, similar, scanned, isRunning } = relatives;
-    const lacking = isRunning ? "Looking for similar episodes…" : "No other scanned episode has a pose to compare.";
+    const lacking = isRunning
+      ? "Looking for similar episodes…"
+      : "No similar episode was found: no other scanned episode has robot poses to compare.";
     fill(found, [
       usual !== null && item(`With the usual episode of its task, ${usual}`, [other(usual), own]),
       similar.length > 0 && item(`With the most similar, ${similar[0]}`, [own, other(similar[0])]),

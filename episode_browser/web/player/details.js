@@ -30,10 +30,7 @@ export class Details {
     this.#fetch = (steps, signal) => fetchJson(`${url}&steps=${steps}`, anySignal(closed, signal), notices);
   }
 
-  /**
-   * Undefined until they have arrived.
-   * @param {number} step
-   */
+  /** @param {number} step Its fields are undefined until they have arrived. */
   at(step) {
     const here = Math.floor(step / WINDOW);
     for (const [index, { request }] of this.#windows) {

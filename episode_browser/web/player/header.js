@@ -1,4 +1,4 @@
-/** The episode's name, its task at the current step, and the ways to another episode or person. */
+/** The episode's name, its task at the current step, and the buttons to navigate, review and share. */
 
 import { shareButtons } from "./share/menu.js";
 import { copyButton } from "../shared/copy-link.js";

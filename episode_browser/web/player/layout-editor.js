@@ -8,7 +8,7 @@ import { messageOf, post } from "../shared/request.js";
 /**
  * @typedef {{episodes?: string, fps?: number, clock?: string, roles?: Record<string, string>}} Layout
  *
- * @typedef {object} LayoutSpec See api/dataset/layout.py.
+ * @typedef {object} LayoutSpec See server/routes/dataset/layout.py.
  * @property {Layout} given
  * @property {string | null} episodes What marks them; null where the format lists them.
  * @property {string[]} episode_choices
@@ -24,7 +24,7 @@ const EFFECT =
   "Links carry your changes, and the files stay as they are. Each way of dividing the data into episodes or steps has its own reviews, so yours come back when you change back.";
 
 /**
- * Gives a maker of buttons that open it; nothing where the page cannot follow a change.
+ * Returns a function that makes buttons which open the dialog, or undefined if the host cannot reopen the dataset.
  * @param {Context} context
  * @param {Host} host
  */

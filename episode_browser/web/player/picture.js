@@ -19,7 +19,7 @@ export function framePicture({ store, frames }, camera, label) {
   /** @type {ImageBitmap | undefined} */
   let painted;
 
-  /** @param {HTMLElement} tile Is told the picture's state. */
+  /** @param {HTMLElement} tile Gets the picture's state as `data-state`. */
   function paint(tile) {
     const { step } = store.state;
     const frame = frames.tracks.get(name)?.frame(step);

@@ -5,7 +5,7 @@ import { SPEEDS } from "./view-link.js";
 
 export const PLAYBACK_HELP = [
   ["Space", "Play or pause"],
-  ["← →", "One step back or on; ten with Shift"],
+  ["← →", "One step back or forward; ten with Shift"],
   ["Home End", "First or last step"],
   ["I O", "Start or end the range here; or drag across a plot"],
   ["X", "Clear the range"],

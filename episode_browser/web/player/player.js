@@ -39,7 +39,7 @@ export class Player {
    * @param {URLSearchParams} link
    * @param {HTMLElement} parent
    * @param {(context: Context) => Host} makeHost
-   * @param {{carried?: [string, string][], isContinued?: boolean, first?: Manifest["shown"]}} [before] What goes on from the last episode.
+   * @param {{carried?: [string, string][], isContinued?: boolean, first?: Manifest["shown"]}} [before] What carries over from the last episode.
    */
   constructor(manifest, link, parent, makeHost, { carried = [], isContinued = false, first = manifest.shown } = {}) {
     this.manifest = manifest;
@@ -79,7 +79,7 @@ export class Player {
     const remarks = manifest.notes.map((note) => el("p", "eb-note eb-muted", note));
     const editLayout = layoutButton(context, this.host);
     if (editLayout && manifest.layout?.isGuessed) {
-      if (!remarks.length) remarks.push(el("p", "eb-note eb-muted", "It is read as your layout says."));
+      if (!remarks.length) remarks.push(el("p", "eb-note eb-muted", "This dataset is read with your layout."));
       remarks.at(-1)?.append(" ", editLayout("Change…"));
     }
     this.#root.append(...remarks, ...(manifest.isBeingRead ? [readingProgress(context)] : []));

@@ -51,13 +51,13 @@ export class Playhead {
   whenShown() {
     return new Promise((resolve) => {
       let isShown = false;
-      const look = () => {
+      const check = () => {
         if (isShown || !this.#frames.isReady(this.#store.state.step)) return;
         isShown = true;
         requestAnimationFrame(resolve);
       };
-      this.onFrames(look);
-      look();
+      this.onFrames(check);
+      check();
       setTimeout(resolve, FIRST_FRAME_GRACE_MS);
     });
   }

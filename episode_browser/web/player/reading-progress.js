@@ -3,7 +3,7 @@
 import { el } from "../shared/dom.js";
 import { EPISODE_FORGOTTEN, fetchJson } from "../shared/request.js";
 
-const ASKING_MS = 700;
+const POLL_MS = 700;
 
 /** @param {import("./types.js").Context} context */
 export function readingProgress({ manifest, notices, closed }) {
@@ -13,7 +13,7 @@ export function readingProgress({ manifest, notices, closed }) {
     if (share === undefined) return;
     meter.value = share;
     if (share === 1) dispatchEvent(new Event(EPISODE_FORGOTTEN));
-    setTimeout(follow, ASKING_MS);
+    setTimeout(follow, POLL_MS);
   }
   follow();
   const text = "Reading the rest of the log for its plots. You can play the cameras meanwhile.";

@@ -7,7 +7,7 @@ import { runningSum, summarise } from "./statistics.js";
 
 /** @import { Group, Manifest, Series, SignalSpec, Span, State } from "./types.js" */
 
-const MOST_READ_AHEAD = 2_000_000; // values
+const MAX_READ_AHEAD = 2_000_000; // values
 
 /** @type {{url: string, buffer: ArrayBuffer} | undefined} */
 let readAhead;
@@ -26,7 +26,7 @@ const urlOf = ({ urls, signals }, wanted, withTimes) =>
  */
 export async function readSignalsAhead(manifest, shown) {
   const wanted = manifest.signals.filter((spec) => shown.includes(spec.name) || rewardsOf(manifest).includes(spec));
-  if (manifest.length * wanted.reduce((sum, { width }) => sum + width, 0) > MOST_READ_AHEAD) return;
+  if (manifest.length * wanted.reduce((sum, { width }) => sum + width, 0) > MAX_READ_AHEAD) return;
   const url = urlOf(manifest, wanted, manifest.hasTimes);
   const buffer = await request(url, { priority: "low" })
     .then((response) => (response.ok ? response.arrayBuffer() : undefined))
@@ -85,7 +85,7 @@ export class Signals {
   }
 
   /**
-   * Undefined until they have arrived.
+   * Returns undefined until the values have arrived.
    * @param {Series} series
    */
   values({ signal, column }) {
@@ -93,7 +93,7 @@ export class Signals {
   }
 
   /**
-   * As stored, to the last digit.
+   * Returns the value as stored, to the last digit.
    * @param {Series} series
    * @param {number} step
    */
@@ -103,7 +103,7 @@ export class Signals {
   }
 
   /**
-   * The least and greatest finite value of the range, as stored; empty if it has none.
+   * Returns the least and greatest finite value of the range, as stored, or an empty list if it has none.
    * @param {Series} series
    * @returns {(number | bigint)[]}
    */
@@ -139,7 +139,7 @@ export class Signals {
   }
 
   /**
-   * The selected range, else the whole episode.
+   * Returns the selected range, or else the whole episode.
    * @returns {Span}
    */
   span() {
@@ -168,7 +168,7 @@ export class Signals {
   }
 
   /**
-   * In seconds, also between two steps; NaN if that is not known (yet).
+   * Returns the time in seconds, also between two steps, or NaN if it is not known yet.
    * @param {number} step
    */
   time(step) {
@@ -177,7 +177,7 @@ export class Signals {
   }
 
   /**
-   * Its samples at its own rate: their times, where they lie among the steps, and their values.
+   * Returns a signal's samples at its own rate: their times, where they lie among the steps, and their values.
    * @param {string} name
    */
   stream(name) {

@@ -39,10 +39,10 @@ export class Typeahead {
     this.#run();
   }
 
-  /** Once another episode is on screen, or the link has changed. */
+  /** Call it once another episode is on screen, or the link has changed. */
   catchUp() {
     if (waiting.length && awaited !== this.#destination) {
-      const text = `${counted(waiting.length, "key")} did nothing: the episode that they were meant for was not opened.`;
+      const text = `${counted(waiting.length, "key")} had no effect, because the intended episode did not open.`;
       this.#context.notices.post({ text }, "typeahead");
       waiting = [];
     }

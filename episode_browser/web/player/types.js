@@ -1,5 +1,5 @@
 /**
- * The shapes that the server sends (see showing/payloads.py) and that the player's parts share.
+ * The shapes that the server sends (see player/payloads.py) and that the player's parts share.
  *
  * @typedef {object} CameraSpec
  * @property {string} name
@@ -10,7 +10,7 @@
  * @property {boolean} isColour
  * @property {string[]} warnings
  * @property {{codec: string, description: number[], matrix: VideoMatrixCoefficients, fullRange: boolean}} [video] Set if
- * its stored packets can be had.
+ * the server can send its stored packets.
  * @property {string[]} [variants] Other ways to look at it.
  * @property {{low: number, high: number, unit: string | null, colours: string[]}} [scale] For depth.
  * @property {{title: string, ends: (number | null)[][]}} [arrows] By step: from x, y to x, y, as shares of the picture.
@@ -27,7 +27,7 @@
  * @property {boolean} isSigned
  * @property {string[] | null} categories
  * @property {(number | null)[][] | null} bounds The lower ones, then the upper.
- * @property {number} firstStep Before it, its channel had not spoken.
+ * @property {number} firstStep Before this step, the signal has no value yet.
  * @property {number | null} samples Those of its stream, if it has a rate of its own.
  * @property {number} [sumBefore] Of a reward: its sum over the steps before those that a file holds.
  * @property {boolean} plottable
@@ -57,7 +57,7 @@
  * @property {string} delay Why it is waiting for a server, if it is.
  * @property {boolean} maySteer False for a visitor, who may stop only a scan of their own.
  *
- * @typedef {object} EpisodeStatus What api/dataset/routes.py says of one episode.
+ * @typedef {object} EpisodeStatus What server/routes/dataset/routes.py says of one episode.
  * @property {Finding[]} findings
  * @property {{trim: Span | null, segments: {first: number, last: number, label: string}[]}} suggestions
  * @property {Grasp[]} grasps
@@ -71,7 +71,7 @@
  * @property {string[]} labels Those that segments have been given.
  * @property {import("../shared/review-types.js").Signing} signing
  * @property {boolean} isReplaced Whether another recording had this number when it was opened.
- * @property {string | null} cannotReview Why not.
+ * @property {string | null} cannotReview The reason, if it cannot be reviewed.
  * @property {{neighbours: number[], rank: number | null, count: number, isPartial: boolean} | null} selection
  *
  * @typedef {object} Manifest
@@ -159,8 +159,8 @@
  * @typedef {object} Host The page around the player: it keeps the link, and opens other episodes.
  * @property {boolean} isOurs Whether its link still names this episode.
  * @property {number | undefined} comingEpisode The one that it names instead, while that is on its way.
- * @property {() => URLSearchParams} parameters Those of its link.
- * @property {() => string} link To what is on screen.
+ * @property {() => URLSearchParams} parameters Returns the parameters of its link.
+ * @property {() => string} link Returns the link to what is on screen.
  * @property {() => void} write Brings its link up to date.
  * @property {HTMLElement} [keysWithin] Where the focus must be for keys to count, if not anywhere in the page.
  * @property {boolean} [hasNoLinks]
@@ -170,8 +170,8 @@
  * @property {(offset: number) => void} goToNeighbour
  * @property {(filter: Record<string, string>) => void} goToDataset
  * @property {() => void} dropFilter
- * @property {(address: Record<string, string>, id: number | null, keepsView: boolean) => void} [reopen] Under another layout.
- * @property {(episodes: {address: Record<string, string>, id: number}[]) => void} [compare] Unless it has no such page.
+ * @property {(address: Record<string, string>, id: number | null, keepsView: boolean) => void} [reopen] Opens the dataset with another layout.
+ * @property {(episodes: {address: Record<string, string>, id: number}[]) => void} [compare] Missing if the host has no Compare page.
  *
  * @typedef {object} Frames What the clock and the playhead need of a source of frames.
  * @property {(step: number) => boolean} isReady

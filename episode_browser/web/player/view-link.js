@@ -1,4 +1,4 @@
-/** Turns the view of an episode into link parameters and back. ../../links.py does so for the episode itself. */
+/** Turns the view of an episode into link parameters and back. links.py does so for the episode itself. */
 
 import { WRITE_INTERVAL_MS } from "../shared/address.js";
 import { extentOf } from "./state.js";
@@ -11,29 +11,26 @@ export const SPEEDS = [0.25, 0.5, 1, 2, 4, 8];
 export const RATES = [1, 2, 3, 5, 10, 15, 20, 30, 50, 60];
 const TABS = ["plots", "storyboard", "statistics", "step", "metadata", "schema", "findings"];
 const CHOSEN_RATE = 10;
-const FEW_STEPS = 5; // at which a step is a whole move, and wants a second
+const FEW_STEPS = 5; // In so short an episode, each step is a whole move and is shown for a second.
 const LONGEST_STORYBOARD = 24; // steps
-const MOST_SPLIT_PLOTS = 9;
+const MAX_SPLIT_PLOTS = 9;
 
 /** @param {Manifest} manifest */
 export const hasStoryboard = ({ length, cameras, held }) =>
   !held && length > 0 && length <= LONGEST_STORYBOARD && cameras.some(({ error }) => !error);
 
-/**
- * As they appear in a view.
- * @param {import("./types.js").CameraSpec} camera
- */
+/** @param {import("./types.js").CameraSpec} camera */
 export const variantKeys = ({ name, variants }) => variants?.map((variant) => `${name}:${variant}`) ?? [];
 
 /**
- * The place of the camera's chosen variant among its own; -1 for the plain view.
+ * Returns the index of the camera's chosen variant, or -1 for the plain view.
  * @param {import("./types.js").CameraSpec} camera
  * @param {string[]} chosen
  */
 export const chosenVariant = (camera, chosen) => variantKeys(camera).findIndex((key) => chosen.includes(key));
 
 /**
- * What the frame routes are told of the way that a camera is viewed.
+ * Returns the query that tells the frame routes how a camera is viewed. It ends in `?` or `&`.
  * @param {import("./types.js").CameraSpec} camera
  * @param {View} view
  */
@@ -68,7 +65,7 @@ export function defaultView(manifest) {
     signals,
     solo: [],
     axis: "step",
-    plots: plotted.length <= MOST_SPLIT_PLOTS ? "split" : "grouped",
+    plots: plotted.length <= MAX_SPLIT_PLOTS ? "split" : "grouped",
     curves: "values",
     normalise: false,
     lag: false,
@@ -81,7 +78,7 @@ export function defaultView(manifest) {
 }
 
 /**
- * The step, and whatever else differs from the default.
+ * Returns the link's parameters for the step, and for whatever else differs from the default.
  * @param {View} view
  * @param {Manifest} manifest
  * @returns {[string, string][]}
@@ -103,7 +100,7 @@ export function writeView(view, manifest) {
 }
 
 /**
- * The nearest view that this episode can show, and how it differs from what the link asks for.
+ * Returns the nearest view that this episode can show, and how it differs from what the link asks for.
  * @param {URLSearchParams} link
  * @param {Manifest} manifest
  * @returns {{view: View, problems: Problem[]}}

@@ -1,7 +1,7 @@
 /** Combines the signals that abort requests and listeners. */
 
 /**
- * Aborted as soon as one of them is. Safari 16 lacks `AbortSignal.any`.
+ * Returns a signal that aborts as soon as one of these does. Safari 16 lacks `AbortSignal.any`.
  * @param {...AbortSignal} signals
  */
 export function anySignal(...signals) {

@@ -39,7 +39,9 @@ function askForName(beside) {
  */
 export function nameButton(signing, closed) {
   const caption = el("span");
-  const title = signing.isFixed ? "The server's proxy gives your name" : "Change the name that signs your changes";
+  const title = signing.isFixed
+    ? "Your name comes from this server's login"
+    : "Change the name that signs your changes";
   const element = button(
     { class: "eb-chip", title, disabled: signing.isFixed },
     () => askForName(element),
@@ -53,7 +55,7 @@ export function nameButton(signing, closed) {
 }
 
 /**
- * Once, after a change on a shared server, where no name can be guessed. A dialog would swallow the next keys.
+ * Asks once for a name on a shared server, which cannot guess one. It is a notice, since a dialog would swallow keys.
  * @param {Signing | undefined} signing
  * @param {boolean} isShared
  * @param {import("./notices.js").Notices} notices

@@ -39,7 +39,8 @@ export function copyButton(label, text, notices, onCopied) {
 /** @type {(text: string, notices: Notices) => Promise<boolean>} */
 export async function copyOrWarn(text, notices) {
   const isCopied = await copy(text);
-  if (!isCopied) notices.post({ text: `The browser would not copy this: ${text}` }, "copy");
+  if (!isCopied)
+    notices.post({ text: `The browser did not allow copying. Select this text and copy it yourself: ${text}` }, "copy");
   return isCopied;
 }
 

@@ -98,7 +98,7 @@ export function button(attributes, onClick, ...children) {
 }
 
 /**
- * One whose second click of a double click does nothing, since that would repeat or reverse a change.
+ * Returns a button that ignores the second click of a double click, which would repeat or reverse a change.
  * @type {typeof button}
  */
 export function onceButton(attributes, onClick, ...children) {

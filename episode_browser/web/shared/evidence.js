@@ -25,8 +25,10 @@ export function evidence(dataset, { revision }, { check, episode, field, step },
     /** @type {{exhibits: Exhibit[]}} */
     const { exhibits } = await response.json();
     if (!exhibits.some(({ plot, frames }) => plot || frames.length))
-      return [el("p", "eb-muted", "It rests on the files or their metadata alone, so there is nothing to picture.")];
-    const alone = exhibits.length === 1 && el("p", "eb-muted", "No scanned episode without it is there to compare.");
+      return [el("p", "eb-muted", "This finding is about files or metadata, so it has no plot or frames to show.")];
+    const alone =
+      exhibits.length === 1 &&
+      el("p", "eb-muted", "There is nothing to compare it with: no scanned episode is free of this finding.");
     return [...exhibits.map((each) => exhibit(each, linkTo)), alone];
   }
   load()

@@ -1,9 +1,9 @@
 /** Numbers and names as people read them. */
 
-const MOST_DECIMALS = 100; // that `toFixed` takes
+const MAX_DECIMALS = 100; // that `toFixed` takes
 
 /**
- * About `digits` significant digits, in a width that barely changes from step to step.
+ * Writes about `digits` significant digits, in a width that barely changes from step to step.
  * @param {number | null | undefined} value
  */
 export function formatNumber(value, digits = 4) {
@@ -16,7 +16,7 @@ export function formatNumber(value, digits = 4) {
 }
 
 /**
- * For values that lie between `low` and `high`. Where these share their first digits, as an encoder's or a clock's do,
+ * Returns a formatter for values between `low` and `high`. Where these share their first digits, as a clock's do,
  * it adds the digits that vary, as far as the stored type has any.
  * @param {{low?: number | null, high?: number | null, values?: Float64Array, precision?: number}} extent
  * `precision` is the bits of their significand.
@@ -32,7 +32,7 @@ export function numberFormat({ low, high, values, precision = 53 }, digits = 4) 
   let last = Math.max(wanted, stored); // the decimal place of the last digit
   /** @param {number} value */
   const endsSooner = (value) => !(Math.abs(value - Number(value.toFixed(-last - 1))) > 10 ** stored / 2);
-  while (last < Math.min(usual, 0) && last > -MOST_DECIMALS && values?.every(endsSooner)) last++;
+  while (last < Math.min(usual, 0) && last > -MAX_DECIMALS && values?.every(endsSooner)) last++;
   return (value) => {
     if (typeof value !== "number" || !Number.isFinite(value) || !value) return formatNumber(value);
     const significant = Math.max(place(Math.abs(value)) + 1 - last, 1);
@@ -67,7 +67,7 @@ export function counted(count, noun) {
 }
 
 /**
- * The candidate that shares most pairs of letters with `name`.
+ * Returns the candidate that shares most pairs of letters with `name`.
  * @param {string} name
  * @param {string[]} candidates
  * @returns {string | undefined}

@@ -6,7 +6,7 @@ const TAKES_KEYS =
   "input:not([type=range], [type=checkbox]), textarea, select, [contenteditable], [role=menu], dialog[open]";
 
 /**
- * Not those that go into a field, nor the browser's shortcuts. Many keyboards need AltGr or Option to type a bracket.
+ * Leaves out typing in a field and the browser's shortcuts. Many keyboards need AltGr or Option to type a bracket.
  * @param {KeyboardEvent} event
  */
 export function isForThePage(event) {

@@ -1,4 +1,4 @@
-/** Says so when a copied link can work only on this machine, and how to get one that works elsewhere. */
+/** Warns when a copied link works only on this machine, and says how to get one that works elsewhere. */
 
 import { dialog, el, showOnce } from "./dom.js";
 

@@ -1,4 +1,4 @@
-/** The steps of waiting that an accepted trim leaves at either end. The player and the Dataset page share it. */
+/** The number of idle steps that an accepted trim leaves at either end. The player and the Dataset page share it. */
 
 import { el } from "./dom.js";
 import { SessionValue } from "./session.js";
@@ -17,7 +17,7 @@ export const withMargin = ([first, last], length) => [
   Math.min(last + idleMargin(), length - 1),
 ];
 
-/** While it holds no whole number, the last one stays in force. */
+/** While the field holds no whole number, the last margin stays in force. */
 export function marginField() {
   const attributes = { type: "text", inputmode: "numeric", class: "eb-number", "aria-label": "Margin, in steps" };
   const field = el("input", { ...attributes, value: idleMargin() });

@@ -4,11 +4,11 @@ import { button, el } from "./dom.js";
 
 /**
  * The menu gets a "toggle" event when it opens and when it closes.
- * @param {string} label The menu's.
- * @param {Parameters<typeof el>[1]} look The button's attributes.
+ * @param {string} label Names the menu.
+ * @param {Parameters<typeof el>[1]} attributes Those of the button.
  * @param {...import("./dom.js").Child} caption
  */
-export function popoverMenu(label, look, ...caption) {
+export function popoverMenu(label, attributes, ...caption) {
   const menu = el("div", { class: "eb-menu", hidden: true, role: "group", "aria-label": label });
   let whileOpen = new AbortController();
   /** @param {boolean} isOpen */
@@ -28,7 +28,7 @@ export function popoverMenu(label, look, ...caption) {
     document.addEventListener("pointerdown", (event) => event.composedPath().includes(element) || show(false), options);
     document.addEventListener("keydown", ({ key }) => key === "Escape" && show(false), options);
   }
-  const opener = button(look, () => show(menu.hidden), ...caption);
+  const opener = button(attributes, () => show(menu.hidden), ...caption);
   const element = el("div", "eb-menu-place", opener, menu);
   return { element, opener, menu, close: () => show(false) };
 }

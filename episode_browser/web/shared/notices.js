@@ -51,7 +51,7 @@ export class Notices {
   }
 
   /**
-   * It keeps its place for a moment, unseen, or the rest of a double click would reach what lies beneath.
+   * The notice keeps its place for a moment, unseen, or the rest of a double click would reach what lies beneath.
    * @param {string} topic
    * @param {HTMLElement} element
    */

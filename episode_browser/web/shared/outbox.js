@@ -10,7 +10,7 @@ import { SessionValue } from "./session.js";
 /** @import { Changed } from "./review-types.js" */
 
 /**
- * @typedef {object} Letter
+ * @typedef {object} Change
  * @property {string} url
  * @property {{request: string} & Record<string, unknown>} body
  * @property {string} label What it does, for messages.
@@ -18,7 +18,7 @@ import { SessionValue } from "./session.js";
  * @property {boolean} [isUndo]
  * @property {any} [draft] The text's editor, to open again if it is refused.
  *
- * @typedef {{letter: Letter, reason: string, isConflict?: boolean}} Refusal
+ * @typedef {{letter: Change, reason: string, isConflict?: boolean}} Refusal Open tabs have stored these keys.
  * @typedef {Changed & {label: string}} Receipt
  */
 
@@ -27,14 +27,14 @@ export const REVIEWS_CHANGED = "episode-browser:reviews";
 const OUTBOX_CHANGED = "episode-browser:outbox";
 const RETRY_MS = 700;
 const REOPENING_TRIES = 30;
-const UNDOABLE = 500;
+const MAX_UNDOABLE = 500;
 /** The status of a refusal to replace what someone else has set meanwhile. */
 const CONFLICT = 412;
 
-const waiting = new SessionValue("outbox", /** @type {Letter[]} */ ([]));
+const waiting = new SessionValue("outbox", /** @type {Change[]} */ ([]));
 const refused = new SessionValue("refused", /** @type {Refusal[]} */ ([]));
 const undoable = new SessionValue("undoable", /** @type {{request: string, label: string, dataset: string}[]} */ ([]));
-/** @type {string[]} What is to be said of changes that replaced someone else's verdict. */
+/** @type {string[]} Messages about changes that replaced someone else's verdict. */
 const remarks = [];
 let isStuck = false;
 let unsentFiles = 0;
@@ -42,33 +42,33 @@ let unsentFiles = 0;
 let queue = Promise.resolve();
 
 /**
- * @param {Letter} letter
+ * @param {Change} change
  * @param {Blob} [file] Sent in place of the body, and not kept over a reload.
  * @returns {Promise<Receipt | undefined>} Undefined if it was refused.
  */
-export function send(letter, file) {
+export function send(change, file) {
   if (file) unsentFiles++;
-  else waiting.value = [...waiting.value, letter];
-  return enqueue(letter, file);
+  else waiting.value = [...waiting.value, change];
+  return enqueue(change, file);
 }
 
 /** @param {string} dataset */
 export const lastUndoable = (dataset) => undoable.value.findLast((each) => each.dataset === dataset);
 
-/** @type {(letter: Letter, file?: Blob) => Promise<Receipt | undefined>} */
-function enqueue(letter, file) {
+/** @type {(change: Change, file?: Blob) => Promise<Receipt | undefined>} */
+function enqueue(change, file) {
   const receipt = queue.then(async () => {
     try {
-      return await (letter.isUndo ? takeBack(letter) : deliver(letter, file));
+      return await (change.isUndo ? deliverUndo(change) : deliver(change, file));
     } catch (error) {
       const reason = messageOf(error);
       const isConflict = error instanceof RefusalError && error.status === CONFLICT;
-      refused.value = [...refused.value, { letter, reason, isConflict }];
+      refused.value = [...refused.value, { letter: change, reason, isConflict }];
       // An undo that was pressed meanwhile is meant for this change, and must not take back an earlier one.
-      if (!letter.isUndo && waiting.value.some(({ isUndo }) => isUndo)) makeUndoable(letter);
+      if (!change.isUndo && waiting.value.some(({ isUndo }) => isUndo)) makeUndoable(change);
       return undefined;
     } finally {
-      waiting.value = waiting.value.filter((other) => other !== letter);
+      waiting.value = waiting.value.filter((other) => other !== change);
       if (file) unsentFiles--;
       isStuck = false;
       for (const type of [OUTBOX_CHANGED, REVIEWS_CHANGED]) dispatchEvent(new Event(type));
@@ -78,26 +78,26 @@ function enqueue(letter, file) {
   return receipt;
 }
 
-/** @type {(letter: Letter, file?: Blob) => Promise<Receipt>} */
-async function deliver(letter, file) {
-  const { url, body, label } = letter;
-  const answer = await postPatiently(url, file ?? body);
-  if (answer.changed || answer.agreed) makeUndoable(letter);
+/** @type {(change: Change, file?: Blob) => Promise<Receipt>} */
+async function deliver(change, file) {
+  const { url, body, label } = change;
+  const answer = await postWithRetries(url, file ?? body);
+  if (answer.changed || answer.agreed) makeUndoable(change);
   const others = answer.overrides?.join(" and ");
   if (others) remarks.push(`Saved: ${label}. That replaces another verdict, which ${others} gave meanwhile.`);
   return { ...answer, label };
 }
 
-/** @param {Letter} letter */
+/** @param {Change} change */
 function makeUndoable({ body, label, dataset }) {
-  undoable.value = [...undoable.value, { request: body.request, label, dataset }].slice(-UNDOABLE);
+  undoable.value = [...undoable.value, { request: body.request, label, dataset }].slice(-MAX_UNDOABLE);
 }
 
-/** @type {(letter: Letter) => Promise<Receipt>} */
-async function takeBack({ url, body, dataset }) {
+/** @type {(change: Change) => Promise<Receipt>} */
+async function deliverUndo({ url, body, dataset }) {
   const last = lastUndoable(dataset);
   if (!last) return { changed: 0, label: "" };
-  const answer = await postPatiently(url, { ...body, undo: last.request });
+  const answer = await postWithRetries(url, { ...body, undo: last.request });
   undoable.value = undoable.value.filter((other) => other !== last);
   return { ...answer, label: last.label };
 }
@@ -106,7 +106,7 @@ async function takeBack({ url, body, dataset }) {
  * The server knows a request by its id, so sending it twice does no harm.
  * @type {(url: string, body: object | Blob) => Promise<Changed>}
  */
-async function postPatiently(url, body) {
+async function postWithRetries(url, body) {
   for (let forgotten = 0; ;) {
     try {
       return await post(url, body);
@@ -129,17 +129,17 @@ export function showOutbox(notices, closed, reopen) {
   /** @type {WeakSet<object>} */
   const shown = new WeakSet();
   function show() {
-    const text = `${counted(waiting.value.length || 1, "change")} not saved yet. Keep this tab open: it goes on trying to reach the server.`;
+    const text = `${counted(waiting.value.length || 1, "change")} not saved yet. Keep this tab open: it keeps trying to reach the server.`;
     if (isStuck) notices.post({ text, isLasting: true }, "outbox");
     else notices.withdraw("outbox");
     for (const remark of remarks.splice(0)) notices.post({ text: remark });
     for (const refusal of refused.value.filter((each) => !shown.has(each))) {
-      const { letter, reason } = refusal;
-      const action = wayOn(refusal, reopen);
+      const { letter: change, reason } = refusal;
+      const action = recoveryAction(refusal, reopen);
       const onGone = () => (refused.value = refused.value.filter((other) => other !== refusal));
       shown.add(refusal);
-      const text = `Not saved: ${letter.label}. ${reason}`;
-      notices.post({ text, severity: "error", action, onGone }, letter.body.request);
+      const text = `Not saved: ${change.label}. ${reason}`;
+      notices.post({ text, severity: "error", action, onGone }, change.body.request);
     }
   }
   addEventListener(OUTBOX_CHANGED, show, { signal: closed });
@@ -147,14 +147,14 @@ export function showOutbox(notices, closed, reopen) {
 }
 
 /** @type {(refusal: Refusal, reopen?: (draft: any) => void) => {label: string, run: () => void} | undefined} */
-function wayOn({ letter, isConflict }, reopen) {
-  if (letter.draft && reopen) return { label: "Edit", run: () => reopen(letter.draft) };
-  if (letter.url.includes("/import?")) return undefined; // Its file was not kept.
-  if (isConflict) return { label: "Replace it", run: () => send({ ...letter, body: { ...letter.body, since: null } }) };
-  return { label: "Try again", run: () => send(letter) };
+function recoveryAction({ letter: change, isConflict }, reopen) {
+  if (change.draft && reopen) return { label: "Edit", run: () => reopen(change.draft) };
+  if (change.url.includes("/import?")) return undefined; // Its file was not kept.
+  if (isConflict) return { label: "Replace it", run: () => send({ ...change, body: { ...change.body, since: null } }) };
+  return { label: "Try again", run: () => send(change) };
 }
 
-for (const letter of waiting.value) enqueue(letter);
+for (const change of waiting.value) enqueue(change);
 addEventListener("beforeunload", (event) => {
   // After the tab has closed, the browser finishes only a small request that is already on its way.
   const [sending, ...queued] = waiting.value;

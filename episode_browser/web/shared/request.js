@@ -117,7 +117,7 @@ export async function download(url, name, notices) {
 const fetchOnce = (url, init = {}) => request(url, init).catch(() => Promise.reject(new OutageError()));
 
 /**
- * For a failure that loses nothing, so that its message may go when the outage ends.
+ * Returns the notice for a failure that loses nothing. If an outage caused it, it goes when the outage ends.
  * @param {unknown} error
  * @returns {Notice}
  */

@@ -8,16 +8,14 @@ import { severityIcon } from "./severity.js";
 
 /** @param {Row} row */
 export function verdictMark({ review: { verdict, author }, isInDoubt }) {
-  const title = "The dataset has changed, and an earlier review may be of this episode. Settle it under Reviews.";
+  const title =
+    "The dataset has changed, and an earlier review may belong to this episode. Decide on the Dataset page, under Reviews.";
   if (!verdict) return isInDoubt && el("span", { class: "eb-chip eb-caution", title }, "To settle");
   const attributes = { class: `eb-chip eb-${verdict} eb-is-chosen`, title: author && `Last changed by ${author}` };
   return el("span", attributes, verdict === "keep" ? "Kept" : "Dropped");
 }
 
-/**
- * An icon for each kind of edit.
- * @param {Row} row
- */
+/** @param {Row} row */
 export function editMarks({ review: { trim, segments, notes } }) {
   /** @type {(name: Parameters<typeof icon>[0], title: string) => HTMLElement} */
   const mark = (name, title) => el("span", { class: "eb-edit-mark", title }, icon(name));

@@ -1,5 +1,5 @@
 /**
- * The shapes that api/reviews/payloads.py declares.
+ * The shapes that server/routes/reviews/payloads.py declares.
  *
  * @typedef {{revision: string, listing: string, content: string | null, distinct?: Record<string, string>}} Shown The dataset and recordings on screen.
  * @typedef {{id: string, text: string, step: number | null, author: string, time: string}} Note

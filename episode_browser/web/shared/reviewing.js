@@ -10,7 +10,7 @@ import { randomId, TAB } from "./session.js";
 /** @typedef {Listed | {selection: string, filter: Record<string, string>, since?: number}} Target */
 /** @typedef {{url: string, dataset: string}} Place Where a dataset's changes go. */
 
-const ASKING_MS = 2000;
+const POLL_MS = 2000;
 
 /** @type {(url: string, address: Record<string, string>) => Place} */
 export const placeOf = (url, { source, subset, split }) => ({ url, dataset: JSON.stringify([source, subset, split]) });
@@ -35,7 +35,7 @@ export class Reviewing {
 
   /**
    * @param {Target} target
-   * @param {object} edit One field, as api/reviews/edits.py takes it.
+   * @param {object} edit One field, as server/routes/reviews/edits.py takes it.
    * @param {string} label
    * @param {object} [draft]
    */
@@ -66,7 +66,7 @@ export class Reviewing {
     return send({ url: `${url}/import?${query}`, body, label: `import of ${file.name}`, dataset }, file);
   }
 
-  /** @returns {Promise<string | undefined>} What has come of it, unless it was refused. */
+  /** @returns {Promise<string | undefined>} A message with the outcome, or undefined if the undo was refused. */
   async undo() {
     const { url, dataset } = this.place;
     const receipt = await send({ url: `${url}/undo`, body: signed(), label: "undo", dataset, isUndo: true });
@@ -99,10 +99,10 @@ export function watchReviews(url, closed, react) {
       lastSeen = last;
       dispatchEvent(new Event(REVIEWS_CHANGED));
     }
-    timer = window.setTimeout(ask, ASKING_MS);
+    timer = window.setTimeout(ask, POLL_MS);
   }
   addEventListener(REVIEWS_CHANGED, react, { signal: closed });
   watchers++;
   closed.addEventListener("abort", () => watchers--);
-  timer ||= window.setTimeout(ask, ASKING_MS);
+  timer ||= window.setTimeout(ask, POLL_MS);
 }

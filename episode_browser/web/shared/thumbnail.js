@@ -5,19 +5,19 @@ import { el } from "./dom.js";
 const AT_ONCE = 3;
 const RETRY_MS = 3000;
 
-/** @type {Set<Thumbnail>} Those that do not show what they should, the most urgent first. */
-let wanting = new Set();
+/** @type {Set<Thumbnail>} The thumbnails that need a new picture, the most urgent first. */
+let queued = new Set();
 let fetching = 0;
 /** @type {WeakMap<Element, Thumbnail>} */
-const stills = new WeakMap();
+const thumbnails = new WeakMap();
 const observer = new IntersectionObserver((entries) => {
-  for (const { target, isIntersecting } of entries) stills.get(target)?.setVisible(isIntersecting);
+  for (const { target, isIntersecting } of entries) thumbnails.get(target)?.setVisible(isIntersecting);
 });
 
 /**
  * @param {string} dataset The address of its routes.
  * @param {number} id
- * @param {Record<string, string | number | null | undefined>} parameters See api/dataset/thumbnails.py.
+ * @param {Record<string, string | number | null | undefined>} parameters See server/routes/dataset/thumbnails.py.
  */
 export function thumbnailUrl(dataset, id, parameters) {
   const given = Object.entries(parameters).filter(([, value]) => value || value === 0);
@@ -25,12 +25,12 @@ export function thumbnailUrl(dataset, id, parameters) {
 }
 
 function fetchMore() {
-  for (const still of wanting) {
+  for (const thumbnail of queued) {
     if (fetching >= AT_ONCE) return;
-    if (still.isBusy) continue;
-    wanting.delete(still);
+    if (thumbnail.isBusy) continue;
+    queued.delete(thumbnail);
     fetching++;
-    still.load().finally(() => {
+    thumbnail.load().finally(() => {
       fetching--;
       fetchMore();
     });
@@ -49,7 +49,7 @@ export class Thumbnail {
   /** @param {(step: number | null, image: HTMLImageElement) => void} [onShown] The step is null if it has no picture. */
   constructor(onShown) {
     this.#onShown = onShown;
-    stills.set(this.element, this);
+    thumbnails.set(this.element, this);
     observer.observe(this.element);
   }
 
@@ -69,8 +69,8 @@ export class Thumbnail {
 
   /** @param {boolean} isUrgent */
   #queue(isUrgent) {
-    if (!this.#isVisible || this.#wanted === this.#shown) return void wanting.delete(this);
-    wanting = isUrgent ? new Set([this, ...wanting]) : wanting.add(this);
+    if (!this.#isVisible || this.#wanted === this.#shown) return void queued.delete(this);
+    queued = isUrgent ? new Set([this, ...queued]) : queued.add(this);
     fetchMore();
   }
 

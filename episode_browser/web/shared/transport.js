@@ -6,7 +6,7 @@
 const handlers = new Map();
 
 /**
- * From now on, it answers every address that begins with the prefix, and is given the rest.
+ * From now on, `answer` handles every URL that begins with the prefix, and is given the rest of the URL.
  * @param {string} prefix
  * @param {Handler} answer
  */

@@ -4,12 +4,12 @@ import { Player } from "../../player/player.js";
 import { followView, writeView } from "../../player/view-link.js";
 import { intercept } from "../../shared/transport.js";
 import { showComparison } from "./comparison.js";
-import { answering } from "./responses.js";
+import { fileHandler } from "./responses.js";
 import { standaloneHost } from "../standalone.js";
 
 /**
  * @typedef {object} Contents
- * @property {import("./responses.js").Held[]} episodes
+ * @property {import("./responses.js").EmbeddedEpisode[]} episodes
  * @property {string} view The parameters of the link that it was made from.
  * @property {import("./comparison.js").Compared | null} comparison
  */
@@ -24,7 +24,7 @@ export function start() {
       const stored = document.getElementById(`frame-${rank}-${camera}-${step}`);
       return { picture: stored?.textContent ?? undefined, failure: stored?.dataset.failure };
     }
-    intercept(held.manifest.urls.episode, answering(held, frameAt));
+    intercept(held.manifest.urls.episode, fileHandler(held, frameAt));
   });
   function parameters() {
     const asked = new URLSearchParams(location.hash.slice(1));

@@ -1,7 +1,7 @@
-/** Answers the player's requests from what a shared HTML file holds. See share/page.py. */
+/** Answers the player's requests from what a shared HTML file holds. See export/html/page.py. */
 
 /**
- * @typedef {object} Held One episode.
+ * @typedef {object} EmbeddedEpisode
  * @property {import("../../player/types.js").Manifest} manifest
  * @property {object} status
  * @property {string[]} signals For each, its dimensions over the held steps, in base64.
@@ -21,15 +21,15 @@ function bytesOf(text) {
 }
 
 /**
- * @param {Held} held
+ * @param {EmbeddedEpisode} held
  * @param {(camera: number, step: number) => {picture?: string, failure?: string}} frameAt
  * @returns {import("../../shared/transport.js").Handler}
  */
-export function answering({ manifest, status, signals, streams, times, details }, frameAt) {
+export function fileHandler({ manifest, status, signals, streams, times, details }, frameAt) {
   const [first, last] = manifest.held ?? [0, 0];
 
   /**
-   * As long as the episode, with no value outside the held steps.
+   * Returns columns as long as the episode, with no value outside the steps that the file holds.
    * @type {(text: string, isWide?: boolean) => Uint8Array<ArrayBuffer>}
    */
   function spread(text, isWide) {

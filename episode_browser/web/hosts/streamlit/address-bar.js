@@ -99,7 +99,7 @@ export class AddressBar {
     return location.pathname === this.#path && isInAddressBar(this.#manifest);
   }
 
-  /** The other episode of this dataset that the address bar names, if it does. */
+  /** The episode that the address bar names, if that is another one of this dataset. */
   get comingEpisode() {
     const link = Object.fromEntries(currentLink());
     const isHere = location.pathname === this.#path && sameParameters(link, this.#manifest.address, DATASET_KEYS);
@@ -112,7 +112,7 @@ export class AddressBar {
   }
 
   /**
-   * Counts from the episode in the address bar, so that quick presses add up; but not those that nobody answers.
+   * Counts from the episode in the address bar, so that quick presses add up. During an outage they do not.
    * @param {number} offset
    * @returns {number | undefined}
    */
@@ -141,7 +141,7 @@ export class AddressBar {
     this.#notices.post({ text, isAboutOutage: true }, "next episode");
   }
 
-  /** The server does so itself for a remote dataset, behind the requests that someone waits for. */
+  /** A remote dataset is left to the server, which reads ahead after the requests that someone waits for. */
   async #readAhead() {
     const next = this.#closed.aborted || this.#manifest.isRemote ? undefined : this.neighbour(1);
     const coming = next === undefined ? undefined : await manifestOf(this.#manifest, next);

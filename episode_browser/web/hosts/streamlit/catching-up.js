@@ -1,6 +1,6 @@
 /** Tells Streamlit, a little later, of an episode that the player has turned to by itself. */
 
-/** The state of that `popstate`, which the player need not follow. */
+/** Marks the `popstate` raised here, which the player need not follow. */
 const CATCHING_UP = "episode-browser:catching-up";
 const PAUSE_MS = 350;
 
@@ -19,7 +19,7 @@ export function catchUpSoon() {
     if (location.pathname === path) dispatchEvent(new PopStateEvent("popstate", { state: CATCHING_UP }));
   }
   setTimeout(catchUp, PAUSE_MS);
-  // Coming after a click on one of Streamlit's own controls, it would undo that.
+  // A late run would undo a click on one of Streamlit's own controls, so it starts before the click.
   for (const type of ["pointerdown", "focusin"]) {
     /** @param {Event} event */
     const beforeStreamlit = ({ target }) => (target instanceof Element && target.closest(".eb")) || catchUp();

@@ -31,7 +31,7 @@ export function mount({ data: given, parentElement }) {
 }
 
 /**
- * The sidebar's link knows only the episodes, so the last view of them goes on.
+ * The sidebar's link names only the episodes, so their last view carries over.
  * @param {Given} given
  */
 function viewFor(given) {

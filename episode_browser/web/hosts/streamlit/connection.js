@@ -14,7 +14,7 @@ export function navigate(url) {
   runPage();
 }
 
-/** While it is not, a request to run the page is lost. */
+/** While Streamlit is disconnected, a request to run the page is lost. */
 export const isConnected = () => (app()?.getAttribute(STATE) ?? "CONNECTED") === "CONNECTED";
 
 /**

@@ -51,7 +51,7 @@ class EpisodeList {
   closed = this.#closing.signal;
   #count = el("span", "eb-muted");
   #list = el("div", "eb-side-list");
-  /** @type {Map<number, {element: HTMLElement, still: Thumbnail, text: HTMLElement, hasChanged: (...values: unknown[]) => boolean}>} */
+  /** @type {Map<number, {element: HTMLElement, thumbnail: Thumbnail, text: HTMLElement, hasChanged: (...values: unknown[]) => boolean}>} */
   #items = new Map();
   #edition = "";
   #timer = 0;
@@ -67,7 +67,7 @@ class EpisodeList {
   constructor(given, parent) {
     this.given = given;
     const fetchPictures = () => fetchesPictures.add(given.urls.dataset) && this.#refreshIn(0);
-    const title = "Each one fetches a part of its episode from the server";
+    const title = "Show thumbnails. Each one downloads a part of its episode.";
     this.#offer = button({ class: "eb-chip", title, hidden: true }, fetchPictures, "Thumbnails");
     const header = el("header", {}, this.#count, this.#offer);
     this.#root = parent.appendChild(el("nav", { class: "eb eb-side", "aria-label": "Episodes" }, header, this.#list));
@@ -122,7 +122,7 @@ class EpisodeList {
     this.#edition = edition;
     const isFiltered = Object.keys(filter).some((name) => name !== "sort");
     const all = isFiltered ? `${matching.toLocaleString("en")} matching` : counted(matching, "episode");
-    setText(this.#count, matching > rows.length ? `Nearest of ${matching.toLocaleString("en")}` : all);
+    setText(this.#count, matching > rows.length ? `Nearest ${rows.length} of ${matching.toLocaleString("en")}` : all);
     this.#offer.hidden = !hasCameras || hasPictures;
     this.#items = new Map(rows.map((row) => [row.id, this.#items.get(row.id) ?? this.#item(row.id)]));
     for (const row of rows) this.#update(row, hasPictures);
@@ -137,8 +137,8 @@ class EpisodeList {
 
   /** @param {number} id */
   #item(id) {
-    const [still, text] = [new Thumbnail(), el("div")];
-    const element = el("a", { "data-id": id }, still.element, text);
+    const [thumbnail, text] = [new Thumbnail(), el("div")];
+    const element = el("a", { "data-id": id }, thumbnail.element, text);
     element.addEventListener("click", (event) => {
       if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
       event.preventDefault();
@@ -146,7 +146,7 @@ class EpisodeList {
       const isUnanswered = dispatchEvent(new CustomEvent(OPEN_EPISODE, { detail: id, cancelable: true }));
       if (isUnanswered) navigate(element.href);
     });
-    return { element, still, text, hasChanged: changeDetector() };
+    return { element, thumbnail, text, hasChanged: changeDetector() };
   }
 
   /** @type {(row: Row, hasPictures: boolean) => void} */
@@ -158,9 +158,9 @@ class EpisodeList {
     item.element.setAttribute("href", `?${readable(query)}`);
     item.element.title = row.task ?? "";
     item.element.dataset.verdict = row.review.verdict ?? "";
-    item.still.element.hidden = !hasPictures;
+    item.thumbnail.element.hidden = !hasPictures;
     if (hasPictures)
-      item.still.show(thumbnailUrl(urls.dataset, row.id, { edition: this.#edition, at: 100, height: 90 }));
+      item.thumbnail.show(thumbnailUrl(urls.dataset, row.id, { edition: this.#edition, at: 100, height: 90 }));
     const length = row.length !== null && el("span", "eb-muted", counted(row.length, "step"));
     const heading = el("div", {}, el("b", {}, String(row.id)), worstMark(row), ...editMarks(row));
     fill(item.text, [heading, verdictMark(row) || length]);
@@ -177,7 +177,7 @@ class EpisodeList {
     if (!isInView) this.#list.scrollTop = current.offsetTop - clientHeight / 3;
   }
 
-  /** It takes the rest of the sidebar's height. */
+  /** The list takes the rest of the sidebar's height. */
   #fit() {
     this.#list.style.maxHeight = `${Math.max(innerHeight - this.#list.getBoundingClientRect().top - 12, 200)}px`;
   }

@@ -2,7 +2,7 @@
 
 const NARROW = matchMedia("(width < 1000px)");
 const FOLDED_BY_US = "episode-browser folded"; // Streamlit remembers the state too, for all of this browser's tabs
-let hasLooked = false;
+let hasChecked = false;
 
 /** @param {string} selector */
 const press = (selector) => /** @type {HTMLElement | null} */ (document.querySelector(selector))?.click();
@@ -19,11 +19,11 @@ function follow() {
 }
 
 /**
- * Whoever opens it again on a narrow window keeps it.
+ * A sidebar that the user opens again on a narrow window stays open.
  * @param {AbortSignal} closed
  */
 export function foldWhenNarrow(closed) {
-  if (!hasLooked) follow();
-  hasLooked = true;
+  if (!hasChecked) follow();
+  hasChecked = true;
   NARROW.addEventListener("change", follow, { signal: closed });
 }

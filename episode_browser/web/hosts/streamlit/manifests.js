@@ -10,7 +10,7 @@ const FRESH_MS = 30_000; // the run that follows corrects one whose files have c
 let known;
 
 /**
- * Undefined after any failure, which the page's own run will explain.
+ * Resolves to undefined after any failure, which the page's own run will explain.
  * @type {(beside: Manifest, id: number) => Promise<Manifest | undefined>}
  */
 export function manifestOf({ urls, address, filter }, id) {

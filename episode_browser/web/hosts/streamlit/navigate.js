@@ -1,4 +1,4 @@
-/** Streamlit's entry for going to another page. Its own way leaves two entries in the browser's history. */
+/** Goes to another page for Python. Streamlit's own way leaves two entries in the browser's history. */
 import { navigate } from "./connection.js";
 
 /** @type {string | undefined} */

@@ -8,7 +8,7 @@ export function leavePicker() {
 }
 
 /**
- * Also a choice of what was chosen already, which runs no page.
+ * This also covers choosing the current value again, which runs no page.
  * @param {AbortSignal} closed
  */
 export function leavePickersAfterChoice(closed) {

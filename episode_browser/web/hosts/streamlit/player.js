@@ -10,7 +10,7 @@ import { lastingParameters, writeView } from "../../player/view-link.js";
 
 /** A window event, whose detail is the number of the episode that the player has turned to. */
 export const EPISODE_SHOWN = "episode-browser:shown";
-const HOLDING_MS = 100;
+const POLL_MS = 100;
 
 /** @type {Player | undefined} What this tab showed last, also on an earlier page. */
 let latest;
@@ -32,8 +32,8 @@ export function mount({ data: manifest, parentElement }) {
 }
 
 /**
- * Whether it is from a run that was begun for an earlier link. That must not take the player back, not even while the
- * player is itself waiting for a further episode.
+ * Whether the manifest comes from a run for an earlier link. Such a run must not take the player back, even while
+ * the player is waiting for a further episode.
  * @param {Manifest} manifest
  */
 function isLate(manifest) {
@@ -49,7 +49,7 @@ function isLate(manifest) {
  */
 function takeOver(player, holder) {
   if (player.isClosed || !parent) return;
-  if (holder.matches(":active")) setTimeout(takeOver, HOLDING_MS, player, holder);
+  if (holder.matches(":active")) setTimeout(takeOver, POLL_MS, player, holder);
   else player.moveTo(parent);
 }
 
@@ -85,13 +85,13 @@ function show(manifest) {
   const link = isInAddressBar(manifest) ? currentLink() : new URLSearchParams();
   const carried = link.has("step") ? [] : carriedParameters(manifest).filter(([name]) => !link.has(name));
   const isContinued = Boolean(latest && sameDataset(latest.manifest, manifest));
-  const goesOnPlaying = isSame && before.manifest.isBeingRead && before.view.playing;
+  const keepsPlaying = isSame && before.manifest.isBeingRead && before.view.playing;
   before?.close();
   leavePicker();
-  const going = { carried, isContinued, first: isSame ? before.first : undefined };
-  latest = new Player(manifest, link, parent ?? document.body, streamlitHost, going);
+  const continuation = { carried, isContinued, first: isSame ? before.first : undefined };
+  latest = new Player(manifest, link, parent ?? document.body, streamlitHost, continuation);
   dispatchEvent(new CustomEvent(EPISODE_SHOWN, { detail: manifest.id }));
-  if (goesOnPlaying) latest.play();
+  if (keepsPlaying) latest.play();
 }
 
 /** @param {import("../../player/types.js").Context} context */
@@ -104,7 +104,7 @@ function streamlitHost(context) {
 const isSameEpisode = (one, other) => sameDataset(one, other) && one.id === other.id;
 
 /**
- * Links that Python makes, as in the sidebar, know nothing of the view, so the last one goes on.
+ * Links that Python makes, as in the sidebar, hold no view, so the last view carries over.
  * @param {Manifest} manifest
  */
 function carriedParameters(manifest) {

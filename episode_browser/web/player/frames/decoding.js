@@ -4,7 +4,7 @@
 
 const FRAME_US = 33_333;
 const NUDGE_MS = 30;
-const MOST_SLACK = 20; // packets; no codec holds back more
+const MAX_SLACK = 20; // packets; no codec holds back more
 
 /**
  * @param {import("../types.js").CameraSpec} camera
@@ -73,7 +73,7 @@ export class Decoding {
    * Call it again after each event, until the frame has come.
    * @param {number} step
    * @param {Stretch} stretch
-   * @param {Stretch | undefined} following The one that will be needed next, if it is at hand.
+   * @param {Stretch | undefined} following The stretch that will be needed next, if it has arrived.
    */
   advanceTo(step, stretch, following) {
     clearTimeout(this.#nudge);
@@ -81,10 +81,10 @@ export class Decoding {
     if (!this.#isPending(step)) {
       if (this.#run?.stretch !== stretch || !this.leadsTo(step, stretch))
         this.#begin(stretch, keyframeBefore(stretch, step));
-      // A few at a time, so that a change of mind wastes little.
+      // Packets go in a few at a time, so that a seek wastes little.
       while (!this.#isPending(step) && (this.#decoder?.decodeQueueSize ?? 0) < 4) this.#feed();
     }
-    if (this.#isPending(step)) this.#coax(step, stretch, following);
+    if (this.#isPending(step)) this.#feedUntilOutput(step, stretch, following);
     if (this.#isFlushing) return;
     this.#nudge = window.setTimeout(() => {
       if (!this.#decoder?.decodeQueueSize && this.#isPending(step)) this.#slack++;
@@ -112,16 +112,16 @@ export class Decoding {
    * A frame comes out only once all that are shown before it are in, and with some decoders a few more.
    * @type {(step: number, stretch: Stretch, following?: Stretch) => void}
    */
-  #coax(step, stretch, following) {
+  #feedUntilOutput(step, stretch, following) {
     const { place } = stretch.packets[indexOf(stretch, step)];
     const needed = stretch.packets.findLastIndex((each) => each.place <= place) + 1 + this.#slack;
     const fed = () => (this.#run?.stretch === stretch ? 0 : stretch.packets.length) + (this.#run?.next ?? 0);
-    while (this.#run && fed() < needed && this.#slack <= MOST_SLACK) {
+    while (this.#run && fed() < needed && this.#slack <= MAX_SLACK) {
       if (this.#run.next < this.#run.stretch.packets.length) this.#feed();
       else if (following && this.#run.stretch === stretch) this.#begin(following, 0);
       else break;
     }
-    if (fed() < needed || this.#slack > MOST_SLACK) this.#flush();
+    if (fed() < needed || this.#slack > MAX_SLACK) this.#flush();
   }
 
   /** @type {(stretch: Stretch, start: number) => void} */
@@ -146,7 +146,7 @@ export class Decoding {
   /** @param {VideoFrame} frame */
   #receive(frame) {
     const step = this.#pending.get(frame.timestamp);
-    // One that was passed over is lost, and those after it were built on it.
+    // A frame that the decoder skipped is lost, and the later frames depend on it.
     const hasLost = [...this.#pending.keys()].some(
       (other) => other < frame.timestamp && other >= (this.#run?.base ?? 0),
     );
@@ -159,7 +159,7 @@ export class Decoding {
   /** Afterwards, the decoder needs a keyframe. */
   async #flush() {
     const decoder = this.#decoder;
-    [this.#isFlushing, this.#slack] = [true, Math.min(this.#slack, MOST_SLACK)];
+    [this.#isFlushing, this.#slack] = [true, Math.min(this.#slack, MAX_SLACK)];
     const isDone = await decoder?.flush().then(
       () => true,
       () => false,

@@ -5,13 +5,13 @@ import { configOf, Decoding } from "./decoding.js";
 import { readStretch } from "./stretches.js";
 
 /** @import { Stretch } from "./stretches.js" */
-/** @typedef {{stretch?: Stretch, bitmap?: ImageBitmap, decoding?: Decoding}} Beginning */
+/** @typedef {{stretch?: Stretch, bitmap?: ImageBitmap, decoding?: Decoding}} FirstFrame */
 
-/** @type {Map<string, Beginning>} By the address of a camera's frames, which names one version of one episode. */
+/** @type {Map<string, FirstFrame>} By the address of a camera's frames, which names one version of one episode. */
 const prepared = new Map();
 
 /**
- * Drops those of any other episode. A failure only leaves the work for later.
+ * Drops the frames prepared for any other episode. A failure only leaves the work for later.
  * @param {{camera: import("../types.js").CameraSpec, url: string}[]} wanted
  */
 export function prepareFirstFrames(wanted) {
@@ -20,42 +20,42 @@ export function prepareFirstFrames(wanted) {
 }
 
 /**
- * As much as is ready. Whoever takes the bitmap closes it.
+ * Returns whatever is ready. The caller closes the bitmap.
  * @param {string} url
- * @returns {Beginning}
+ * @returns {FirstFrame}
  */
 export function takeFirstFrame(url) {
-  const beginning = prepared.get(url) ?? {};
+  const firstFrame = prepared.get(url) ?? {};
   prepared.delete(url);
-  beginning.decoding?.close();
-  beginning.decoding = undefined;
-  return beginning;
+  firstFrame.decoding?.close();
+  firstFrame.decoding = undefined;
+  return firstFrame;
 }
 
 /** @type {(camera: import("../types.js").CameraSpec, url: string) => Promise<void>} */
 async function prepare(camera, url) {
-  /** @type {Beginning} */
-  const beginning = {};
-  const isWanted = () => prepared.get(url) === beginning;
-  prepared.set(url, beginning);
+  /** @type {FirstFrame} */
+  const firstFrame = {};
+  const isWanted = () => prepared.get(url) === firstFrame;
+  prepared.set(url, firstFrame);
   const response = await request(`${url}packets=0`, { priority: "low" });
   const stretch = response.ok && readStretch(await response.arrayBuffer());
   if (!stretch || stretch.first !== 0 || !isWanted()) return;
   const decoding = new Decoding(configOf(camera), {
-    onProgress: () => beginning.decoding?.advanceTo(0, stretch, undefined),
+    onProgress: () => firstFrame.decoding?.advanceTo(0, stretch, undefined),
     onError: finish,
     async onFrame(step, frame) {
       if (step === 0) finish();
       const bitmap = step === 0 ? await createImageBitmap(frame).catch(() => undefined) : undefined;
       frame.close();
-      if (isWanted()) beginning.bitmap ??= bitmap;
+      if (isWanted()) firstFrame.bitmap ??= bitmap;
       else bitmap?.close();
     },
   });
   function finish() {
-    beginning.decoding = undefined;
+    firstFrame.decoding = undefined;
     decoding.close();
   }
-  Object.assign(beginning, { stretch, decoding });
+  Object.assign(firstFrame, { stretch, decoding });
   decoding.advanceTo(0, stretch, undefined);
 }

@@ -1,9 +1,9 @@
 /** The order in which playback visits steps, and so the order in which to fetch them. */
 
-/** @typedef {{first: number, last: number, stride: number, loop: boolean}} Route */
+/** @typedef {{first: number, last: number, stride: number, loop: boolean}} Order */
 
-const MOST_FPS = 60;
-const MOST_FPS_WHEN_FAST = 30;
+const MAX_FPS = 60;
+const MAX_FPS_WHEN_FAST = 30;
 const NEAR_AHEAD = 32;
 const NEAR_BEHIND = 16;
 // Decoding further ahead would take the processor from the browser, which is often on the same machine.
@@ -14,16 +14,16 @@ const FAR_BEHIND = 300;
 /**
  * Fast playback keeps true speed by showing every second, fourth... step.
  * @param {Pick<import("../types.js").State, "range" | "extent" | "loop" | "rate" | "speed">} state
- * @returns {Route}
+ * @returns {Order}
  */
 export function playbackOrder({ range, extent, loop, rate, speed }) {
   const [first, last] = range ?? extent;
-  const stride = Math.max(1, Math.round((rate * speed) / (speed > 1 ? MOST_FPS_WHEN_FAST : MOST_FPS)));
+  const stride = Math.max(1, Math.round((rate * speed) / (speed > 1 ? MAX_FPS_WHEN_FAST : MAX_FPS)));
   return { first, last, stride, loop };
 }
 
 /**
- * @param {Route} route
+ * @param {Order} order
  * @param {number} step
  * @returns {number | undefined} Undefined at the end.
  */
@@ -33,15 +33,15 @@ export function stepAfter({ first, last, stride, loop }, step) {
 }
 
 /**
- * @param {Route} route
+ * @param {Order} order
  * @param {number} start
  */
-export function stepsWhilePlaying(route, start) {
+export function stepsWhilePlaying(order, start) {
   const steps = new Set([start]);
-  let step = stepAfter(route, start);
+  let step = stepAfter(order, start);
   while (step !== undefined && !steps.has(step) && steps.size < AHEAD_WHILE_PLAYING) {
     steps.add(step);
-    step = stepAfter(route, step);
+    step = stepAfter(order, step);
   }
   return [...steps];
 }

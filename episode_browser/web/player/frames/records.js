@@ -1,4 +1,4 @@
-/** Reads the frame route's answer as it arrives (see api/player.py). */
+/** Reads the frame route's answer as it arrives (see server/routes/player.py). */
 
 /** @typedef {{step: number, picture?: Blob, failure?: string, mayPass?: boolean}} FrameRecord */
 

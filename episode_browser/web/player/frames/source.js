@@ -100,7 +100,7 @@ export class FrameSource {
   }
 
   /**
-   * Whether they have all arrived, though some may still have to be decoded.
+   * Whether the step's frames have all arrived, though some may still have to be decoded.
    * @param {number} step
    */
   holds(step) {

@@ -3,12 +3,12 @@
 import { fetchWithRetries } from "../../shared/request.js";
 
 /**
- * @typedef {{step: number, place: number, isKey: boolean, data: Uint8Array}} Packet See api/player.py.
+ * @typedef {{step: number, place: number, isKey: boolean, data: Uint8Array}} Packet See server/routes/player.py.
  * @typedef {{first: number, last: number, bytes: number, packets: Packet[]}} Stretch
  */
 
 const HEADER_BYTES = 13;
-const NEAR = 60; // steps; an answer for one so near may hold the urgent one too
+const NEAR = 60; // steps; the stretch for a step this near may hold the urgent step too
 
 /**
  * @param {ArrayBuffer} buffer

@@ -178,7 +178,7 @@ export class Track {
     this.#work();
   }
 
-  /** @param {number} step One that the dataset's server failed to deliver. */
+  /** @param {number} step A step that the dataset's server failed to deliver. */
   #retryLater(step) {
     this.#restingUntil = performance.now() + RETRY_MS;
     setTimeout(() => {

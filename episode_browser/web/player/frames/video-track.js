@@ -9,7 +9,7 @@ import { Track } from "./track.js";
 /** @import { Frame, Plan } from "./track.js" */
 
 const FETCHED = 64; // of the plan's steps
-const MOST_KEPT = 47; // decoded frames: the plan's nearest, which while paused include fifteen behind
+const MAX_KEPT = 47; // decoded frames: the plan's nearest, which while paused include fifteen behind
 const KEPT_BEHIND = 15;
 
 /** @param {import("../types.js").CameraSpec} camera */
@@ -25,7 +25,7 @@ export class VideoTrack {
   /** @type {Track | undefined} */
   #pictures;
   #height = 0;
-  /** While a first frame that was ready is being painted, which fetching and decoding others would delay. */
+  /** True while a prepared first frame is being painted, which fetching and decoding others would delay. */
   #isHeldBack = false;
   #frameBytes;
   #stretches;
@@ -85,7 +85,7 @@ export class VideoTrack {
   follow(plan) {
     this.#plan = plan;
     if (this.#pictures) return this.#pictures.follow(plan);
-    const [aim, near] = [plan.fetch[0], plan.fetch.slice(0, MOST_KEPT)];
+    const [aim, near] = [plan.fetch[0], plan.fetch.slice(0, MAX_KEPT)];
     const behind = Math.min(Math.floor(plan.budget / 2 / this.#frameBytes), KEPT_BEHIND);
     // What comes out early must be kept, since a decoder cannot give it again.
     this.#kept = new Set([...plan.decode, ...near.filter((step, at) => step >= aim - behind || at < 2 * KEPT_BEHIND)]);

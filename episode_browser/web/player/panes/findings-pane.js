@@ -61,7 +61,7 @@ export function findingsPane(context, refresh, review) {
         !dismissed.length &&
         el("p", {}, "Nothing was found that sets this episode apart."),
       section("Dismissed", dismissed),
-      section("The dataset, and so this episode too", [...items(true), ...manifest.warnings.dataset.map(warning)]),
+      section("The whole dataset", [...items(true), ...manifest.warnings.dataset.map(warning)]),
       el("p", "eb-muted", status?.isChecked ? extent(status, manifest.cameras.length > 0) : "Not checked yet."),
       status && !manifest.isReadOnly && !status.hasFrames && manifest.cameras.length > 0 && checkFrames,
     ]);
@@ -75,7 +75,7 @@ export function findingsPane(context, refresh, review) {
  */
 function extent({ progress: { scanned, count }, hasFrames }, hasCameras) {
   const among = `${scanned.toLocaleString("en")} of ${counted(count, "episode")}`;
-  const rows = scanned < count ? `Partial: judged against the ${among} scanned so far.` : `Judged against ${among}.`;
+  const rows = scanned < count ? `Partial: compared with the ${among} scanned so far.` : `Compared with ${among}.`;
   return hasCameras ? `${rows} Its frames have ${hasFrames ? "been checked too" : "not been checked"}.` : rows;
 }
 
@@ -87,8 +87,9 @@ function extent({ progress: { scanned, count }, hasFrames }, hasCameras) {
 function item(context, finding, actions) {
   const { severity, title, message, why, remedy, step } = finding;
   const go = step !== null && button("eb-chip", () => context.clock.goTo(step), `step ${step}`);
-  const look = !context.manifest.isReadOnly && button("eb-chip", () => showEvidence(context, finding), "Evidence");
-  const chips = [go, look, ...actions].flatMap((chip) => (chip ? [" ", chip] : []));
+  const evidenceChip =
+    !context.manifest.isReadOnly && button("eb-chip", () => showEvidence(context, finding), "Evidence");
+  const chips = [go, evidenceChip, ...actions].flatMap((chip) => (chip ? [" ", chip] : []));
   const text = el("div", {}, el("b", {}, title), " ", message, ...chips, el("p", "eb-muted", `${why} ${remedy}`));
   return el("li", {}, severityIcon(severity), text);
 }

@@ -52,8 +52,12 @@ export function tabs(context, refreshFindings, review, editLayout) {
   if (hasSignals) {
     const name = `${manifest.fileStem}-episode-${manifest.id}-signals.csv`;
     const file = { href: `${manifest.urls.episode}/signals.csv`, download: name };
-    const look = { class: "eb-button", title: "Download every signal of this episode", "aria-label": "Download CSV" };
-    const link = el("a", { ...look, ...file }, icon("save"), "CSV");
+    const attributes = {
+      class: "eb-button",
+      title: "Download every signal of this episode",
+      "aria-label": "Download CSV",
+    };
+    const link = el("a", { ...attributes, ...file }, icon("save"), "CSV");
     link.addEventListener("click", (event) => {
       event.preventDefault(); // the browser would give no reason if it failed
       download(file.href, name, context.notices);

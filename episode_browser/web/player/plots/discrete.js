@@ -5,7 +5,7 @@ import { formatValue } from "../../shared/format.js";
 
 /** @import { SignalSpec, Span } from "../types.js" */
 
-const MOST_ROWS = 40;
+const MAX_ROWS = 40;
 
 /** @param {SignalSpec} signal */
 export const isDiscrete = ({ width, type, role, categories }) =>
@@ -17,7 +17,7 @@ export const isDiscrete = ({ width, type, role, categories }) =>
  */
 export function trackRows(values) {
   const rows = [...new Set(values)].sort((a, b) => a - b);
-  return rows.length <= MOST_ROWS ? rows : undefined;
+  return rows.length <= MAX_ROWS ? rows : undefined;
 }
 
 /**

@@ -11,7 +11,7 @@ import { plotSpecs } from "./specs.js";
 /** @import { Context } from "../types.js" */
 /** @typedef {{bands: Record<string, (number | null)[][][]>, episodes: number, fewest: number, lag: number | null}} Usual */
 
-/** @type {{key: string, dataset: string, usual: Usual} | undefined} So that the next episode is drawn only once. */
+/** @type {{key: string, dataset: string, usual: Usual} | undefined} Kept, so that the next episode is drawn only once. */
 let latest;
 
 /** @param {Context} context */

@@ -37,8 +37,8 @@ import { axisAround, axisOfRows, FLAG_AXIS } from "./value-axis.js";
 
 const LONGEST_NAME = 18;
 const RIGHT_MARGIN = 10; // as in styles/timeline.css
-const MOST_MARKERS = 40;
-const MOST_GAP_MARKS = 50;
+const MAX_MARKERS = 40;
+const MAX_GAP_MARKS = 50;
 
 /**
  * @param {Context} context
@@ -81,7 +81,7 @@ export function figure(context, curves, { width, height, gutter }, rows) {
     axes: names.map((_, axis) => valueAxis(axis)),
     traces,
     bands,
-    gaps: [...gaps].slice(0, MOST_GAP_MARKS).map((step) => xOf(context, step)),
+    gaps: [...gaps].slice(0, MAX_GAP_MARKS).map((step) => xOf(context, step)),
     bounds,
     note: scaleNotes.join(", "),
   };
@@ -113,7 +113,7 @@ function line(context, { signal, exact, values, place: shift, stepOf }, width, g
       return `step ${stepOf ? Number(stepOf(step).toFixed(2)) : step}: ${value}`;
     },
     line: signal.type === "real" && !isSparse ? "straight" : "held",
-    markSize: steps.length <= MOST_MARKERS ? 5 : 0,
+    markSize: steps.length <= MAX_MARKERS ? 5 : 0,
   };
 }
 
@@ -134,7 +134,7 @@ function track(context, { signal, values }, rows, width) {
 const placed = (step, place) => (place && Number.isFinite(step) ? place(step) : step);
 
 /**
- * Those of a shifted or aligned curve that lie on the axis.
+ * Returns the steps of a shifted or aligned curve that lie on the axis.
  * @type {(span: number[], place: (step: number) => number, length: number) => import("../types.js").Span}
  */
 function stepsPlacedIn([from, to], place, length) {

@@ -6,7 +6,7 @@ import { Plot } from "./plot.js";
 import { isShapeable, shapeCaption, shaped } from "./shaping.js";
 import { joined } from "./specs.js";
 
-const MOST_AT_ONCE = 4;
+const MAX_AT_ONCE = 4;
 const TURN_MS = 8; // so that a frame is never kept waiting
 
 /**
@@ -39,7 +39,7 @@ export function plotsPane(context, specsNow) {
       const { top, bottom } = plot.element.getBoundingClientRect();
       return view && plot.hasValues && top < Math.min(view.bottom, innerHeight) && bottom > view.top;
     });
-    for (const plot of inView.slice(0, MOST_AT_ONCE)) plot.draw();
+    for (const plot of inView.slice(0, MAX_AT_ONCE)) plot.draw();
   }
   function redraw() {
     for (const plot of plots) plot.isStale = true;

@@ -10,7 +10,7 @@ import { joined, PALETTES } from "./specs.js";
 
 /** @import { Timed as Context } from "../types.js" */
 
-const LEAST_TICK_ROOM = 46;
+const MIN_TICK_ROOM = 46;
 const ROW_HEIGHT = 14;
 const CLICK_SLOP = 5; // pixels
 
@@ -80,9 +80,9 @@ export class Plot {
     const made = figure(this.#context, curves, size, rows);
     this.#chart.draw(made);
     setText(this.#note, made.note);
-    const tickRoom = Math.max(LEAST_TICK_ROOM, ...made.axes[0].ticks.map(({ text }) => 12 + 6.8 * text.length));
+    const tickRoom = Math.max(MIN_TICK_ROOM, ...made.axes[0].ticks.map(({ text }) => 12 + 6.8 * text.length));
     // Left unset where it can be, since a change restyles the whole plot.
-    this.element.style.setProperty("--tick-room", tickRoom > LEAST_TICK_ROOM ? `${tickRoom}px` : "");
+    this.element.style.setProperty("--tick-room", tickRoom > MIN_TICK_ROOM ? `${tickRoom}px` : "");
     this.element.toggleAttribute("data-plot-drawn", true);
     this.#size = `${size.width} ${size.height}`;
     const [[from, to], { left, right }] = [made.xRange, made.box];

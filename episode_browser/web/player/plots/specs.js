@@ -22,7 +22,7 @@
  * @typedef {{title: string, subtitle: string, about?: string, isOfOneJoint?: boolean, hasLegend?: boolean, curves: Curve[]}} PlotSpec
  */
 
-const FEWEST_SAMPLES = 3;
+const MIN_SAMPLES = 3;
 
 /** Okabe and Ito's colours for colour-blind readers, adjusted to show on each background. */
 export const PALETTES = {
@@ -88,7 +88,7 @@ export function source({ signals }, series) {
     exact: signal.isWide ? (step) => signals.valueAt(series, step) : undefined,
     time: (step) => signals.time(step),
     // Too few samples would make no line, so those are drawn as the steps hold them.
-    ...((signal.samples ?? 0) >= FEWEST_SAMPLES && {
+    ...((signal.samples ?? 0) >= MIN_SAMPLES && {
       values: () => signals.stream(signal.name)?.columns[series.column],
       time: (sample) => signals.stream(signal.name)?.times[sample] ?? NaN,
       stepOf: (sample) => signals.stream(signal.name)?.steps[sample] ?? NaN,

@@ -4,10 +4,10 @@
 
 const PADDING = 0.06; // of the values' span
 const PIXELS_PER_TICK = 20;
-const MOST_TICKS = 6;
+const MAX_TICKS = 6;
 
 /**
- * The least of 1, 2, 5, 10, 20… that is at least so large.
+ * Returns the smallest of 1, 2, 5, 10, 20… that is at least `least`.
  * @param {number} least
  */
 export function roundGap(least) {
@@ -35,7 +35,7 @@ export function axisAround(values, height) {
   // Each end is scaled before they are subtracted, since the largest numbers would overflow.
   const padding = Math.max(PADDING * high - PADDING * low, size * 1e-14, low === high ? 1 : 0);
   const range = [Math.max(low - padding, -Number.MAX_VALUE), Math.min(high + padding, Number.MAX_VALUE)];
-  const count = Math.min(Math.max(height / PIXELS_PER_TICK, 3), MOST_TICKS);
+  const count = Math.min(Math.max(height / PIXELS_PER_TICK, 3), MAX_TICKS);
   let gap = roundGap(range[1] / count - range[0] / count);
   if (multiplesBetween(range[0], range[1], gap).length < 2) gap = roundGap(gap / 2.6);
   const ticks = multiplesBetween(range[0], range[1], gap).map((value) => ({ value, text: tickText(value, gap, size) }));
@@ -43,7 +43,7 @@ export function axisAround(values, height) {
 }
 
 /**
- * In full where the values share their first digits, as a clock's do.
+ * Writes the value in full where the values share their first digits, as a clock's do.
  * @type {(value: number, gap: number, size: number) => string}
  */
 function tickText(value, gap, size) {
@@ -52,7 +52,7 @@ function tickText(value, gap, size) {
 }
 
 /**
- * A row for each, from the top down.
+ * Returns an axis with a row for each name, from the top down.
  * @type {(names: string[]) => ValueAxis}
  */
 export const axisOfRows = (names) => ({

@@ -14,7 +14,7 @@ const NO_RANGE = "First choose a range: press I at its start and O at its end, o
 
 /** @type {Context} The player that is on screen now. An answer may come after its own has gone. */
 let latest;
-/** @type {string[]} From the last answer, for a player that has not had its own yet. */
+/** @type {string[]} The labels of the last status, for a player that has no status yet. */
 let labels = [];
 
 export class ReviewActions {
@@ -49,7 +49,7 @@ export class ReviewActions {
       : { episodes: [coming], shown: { ...this.#onScreen.shown, content: null } };
   }
 
-  /** Says why not, if not. */
+  /** Posts the reason if this episode cannot be reviewed. */
   #isAllowed() {
     const { store, notices } = this.#context;
     const objection = store.state.status?.cannotReview;
@@ -106,11 +106,14 @@ export class ReviewActions {
     if (range) this.trim(range);
   }
 
-  /** Within any trim that it has. */
+  /** The suggested trim is applied within any trim that the episode has. */
   acceptTrim() {
     const { store, notices } = this.#context;
     if (store.state.status && !store.state.status.suggestions.trim) {
-      notices.post({ text: "No trim is suggested: this episode hardly waits at either end.", severity: "info" });
+      notices.post({
+        text: "No trim is suggested: this episode has too little idle time at its start and end.",
+        severity: "info",
+      });
     } else this.#edit({ cut: { margin: idleMargin() } }, "trim the idle ends of");
   }
 
@@ -148,14 +151,13 @@ export class ReviewActions {
     return range;
   }
 
-  /** Always a further one. */
   addNote() {
     const { manifest, store } = this.#context;
     this.#writeNote({ id: randomId(), step: manifest.length ? store.state.target : null, before: null });
   }
 
   /**
-   * Nobody puts words in another's mouth.
+   * Only its author may edit a signed note.
    * @param {Note} note
    */
   mayEdit({ author }) {

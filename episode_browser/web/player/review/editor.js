@@ -23,7 +23,7 @@ const KINDS = {
   segment: { label: "Label", longest: 200 },
   task: { label: "Task", longest: 2000 },
 };
-const MOST_OFFERED = 10;
+const MAX_OFFERED = 10;
 
 const draft = new SessionValue("draft", /** @type {Draft | null} */ (null));
 const field = el("input", { type: "text", autocomplete: "off" });
@@ -44,7 +44,7 @@ export function placeEditor(parent) {
 }
 
 /**
- * One that is open is saved first.
+ * A draft that is still open is saved first.
  * @param {Draft} given
  */
 export function openEditor(given) {
@@ -67,7 +67,7 @@ export function reopenEditor(refused, onScreen) {
 }
 
 /**
- * For a key that was pressed before the editor had opened, or while it had lost the focus.
+ * Handles a key that was pressed before the editor had opened, or while it had lost the focus.
  * @param {string} key
  */
 export function typeIntoEditor(key) {
@@ -83,7 +83,7 @@ export function typeIntoEditor(key) {
 function show({ kind, caption: text, text: typed }) {
   setText(caption, text);
   Object.assign(field, { value: typed, ariaLabel: KINDS[kind].label, maxLength: KINDS[kind].longest });
-  field.placeholder = kind === "task" ? "Empty restores the dataset's own" : "Enter saves, Esc cancels";
+  field.placeholder = kind === "task" ? "Leave empty to restore the dataset's task" : "Enter saves, Esc cancels";
   element.hidden = false;
   offer("");
 }
@@ -91,14 +91,14 @@ function show({ kind, caption: text, text: typed }) {
 /** @param {string} typed */
 function offer(typed) {
   const all = draft.value?.offered ?? [];
-  matching = all.filter((text) => text.toLowerCase().includes(typed.toLowerCase())).slice(0, MOST_OFFERED);
+  matching = all.filter((text) => text.toLowerCase().includes(typed.toLowerCase())).slice(0, MAX_OFFERED);
   /** @param {string} text */
   const choose = (text) => {
     field.value = text;
     save();
   };
   const chips = matching.map((text) => button("eb-chip", () => choose(text), text));
-  fill(offers, chips.length ? [...chips, el("span", "eb-muted", "↓ takes the next")] : []);
+  fill(offers, chips.length ? [...chips, el("span", "eb-muted", "↓ selects the next label")] : []);
 }
 
 function onInput() {
@@ -108,7 +108,7 @@ function onInput() {
 
 /**
  * @param {string} key
- * @returns {boolean} Whether it was one.
+ * @returns {boolean} Whether the key was a command.
  */
 function command(key) {
   if (key === "Enter") save();

@@ -4,11 +4,11 @@ import { button, choice, dialog, el, fill, saveFile, setText } from "../../share
 import { messageOf, post, sleep } from "../../shared/request.js";
 
 /**
- * @typedef {{name: string, summary: string, notes: string[], preview: string | null}} Plan See api/shares.py.
+ * @typedef {{name: string, summary: string, notes: string[], preview: string | null}} Plan See server/routes/shares.py.
  * @typedef {{id: string, done: number, total: number, isReady: boolean, failure: string | null, notes: string[]}} Job
  */
 
-const ASKING_MS = 300;
+const POLL_MS = 300;
 const KINDS = { mp4: "MP4", gif: "GIF", png: "PNG", html: "HTML" };
 const SCALES = { 1: "Full size", 0.5: "Half size", 0.25: "Quarter size" };
 
@@ -19,7 +19,7 @@ const SCALES = { 1: "Full size", 0.5: "Half size", 0.25: "Quarter size" };
  */
 export function shareDialog(api, link, firstKind) {
   let [kind, plans, name] = [firstKind, 0, ""];
-  /** @type {Promise<unknown>} One at a time, since the server limits them. */
+  /** @type {Promise<unknown>} Plans are asked for one at a time, since the server limits them. */
   let planning = Promise.resolve();
   /** @type {AbortController | undefined} */
   let making;
@@ -48,10 +48,10 @@ export function shareDialog(api, link, firstKind) {
     storyboard: storyboard.checked,
   });
 
-  /** @type {(first: string, notes?: string[], look?: string) => void} */
-  const say = (first, notes = [], look = "") =>
-    fill(about, [el("p", look, first), ...notes.map((note) => el("p", "eb-muted", note))]);
-  const complain = (/** @type {unknown} */ error) => say(messageOf(error), [], "eb-caution");
+  /** @type {(first: string, notes?: string[], className?: string) => void} */
+  const showMessage = (first, notes = [], className = "") =>
+    fill(about, [el("p", className, first), ...notes.map((note) => el("p", "eb-muted", note))]);
+  const showError = (/** @type {unknown} */ error) => showMessage(messageOf(error), [], "eb-caution");
 
   function plan() {
     const own = ++plans;
@@ -61,17 +61,17 @@ export function shareDialog(api, link, firstKind) {
     save.disabled = true;
     preview.ariaBusy = "true";
     setText(save, `Save ${Reflect.get(KINDS, kind)}`);
-    say("Looking at the episode…", [], "eb-muted");
+    showMessage("Looking at the episode…", [], "eb-muted");
     planning = planning.then(async () => {
       if (own !== plans) return;
       /** @type {Plan | void} */
       const planned = await post(`${api}/shares/plan`, asked()).catch((error) =>
-        own === plans ? complain(error) : undefined,
+        own === plans ? showError(error) : undefined,
       );
       if (own !== plans) return;
       fill(preview, [planned?.preview && el("img", { src: planned.preview, alt: "Preview" })]);
       [save.disabled, preview.ariaBusy, name] = [!planned, "false", planned?.name ?? ""];
-      if (planned) say(planned.summary, planned.notes);
+      if (planned) showMessage(planned.summary, planned.notes);
     });
   }
 
@@ -81,17 +81,17 @@ export function shareDialog(api, link, firstKind) {
     let job = await post(`${api}/shares`, asked());
     while (!job.isReady && !job.failure && !cancelled.aborted) {
       Object.assign(meter, { max: job.total || 1, value: job.done });
-      await sleep(ASKING_MS);
+      await sleep(POLL_MS);
       job = await post(`${api}/shares/${job.id}/state`, {});
     }
     try {
-      if (cancelled.aborted) return say("Cancelled. Nothing was saved.");
+      if (cancelled.aborted) return showMessage("Cancelled. Nothing was saved.");
       if (job.failure) throw new Error(job.failure);
       const response = await fetch(`${api}/shares/${job.id}/file`);
       if (!response.ok) throw new Error(await response.text());
       const file = await response.blob();
       saveFile(file, name);
-      say(`Made ${name}, ${(file.size / 1e6).toFixed(file.size < 1e5 ? 2 : 1)} MB.`, job.notes);
+      showMessage(`Made ${name}, ${(file.size / 1e6).toFixed(file.size < 1e5 ? 2 : 1)} MB.`, job.notes);
     } finally {
       await post(`${api}/shares/${job.id}/end`, {}).catch(() => {}); // else the server soon forgets it by itself
     }
@@ -108,7 +108,7 @@ export function shareDialog(api, link, firstKind) {
     showBusy(true);
     meter.removeAttribute("value");
     making = new AbortController();
-    await make(making.signal).catch(complain);
+    await make(making.signal).catch(showError);
     making = undefined;
     showBusy(false);
   });

@@ -5,7 +5,7 @@ import { button, el, icon, showOnce } from "../../shared/dom.js";
 import { popoverMenu } from "../../shared/menu.js";
 import { shareDialog } from "./dialog.js";
 
-/** @param {string} link In double quotes, which every shell knows, so without what any of them expands there. */
+/** @param {string} link It goes in double quotes, so every character that a shell expands there is escaped. */
 const commandFor = (link) =>
   `episode-browser "${link.replace(/["$`!\\]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`)}"`;
 
@@ -25,8 +25,8 @@ function iframeFor(link) {
  */
 export function shareButtons(link, manifests, notices) {
   const [first] = manifests;
-  const look = { class: "eb-button eb-primary", "aria-label": "Share" };
-  const { element, menu, close } = popoverMenu("Ways to share", look, el("span", {}, "Share"), icon("down"));
+  const attributes = { class: "eb-button eb-primary", "aria-label": "Share" };
+  const { element, menu, close } = popoverMenu("Ways to share", attributes, el("span", {}, "Share"), icon("down"));
   /** @type {(title: string, about: string, run: () => void) => HTMLElement} */
   function item(title, about, run) {
     const choose = () => {

@@ -15,10 +15,7 @@ const PIXELS_PER_TICK = 90;
  */
 export const xOf = ({ store, signals }, step) => (store.state.axis === "time" ? signals.time(step) : step);
 
-/**
- * The ends of the axis.
- * @param {Context} context
- */
+/** @param {Context} context */
 export function xRange(context) {
   const [from, to] = context.signals.span().map((step) => xOf(context, step));
   return from < to ? [from, to] : [from - 1, to + 1];
@@ -40,7 +37,7 @@ export function stepAt(context, x) {
 }
 
 /**
- * From 0 to 1 along the axis; beyond them for a step outside the range.
+ * Returns the step's place on the axis from 0 to 1, or beyond those for a step outside the range.
  * @param {Context} context
  * @param {number} step
  */
@@ -68,7 +65,7 @@ export function placeOnAxis(context, element, first, last) {
 }
 
 /**
- * Round values along an axis of that many pixels.
+ * Returns round values along an axis of that many pixels.
  * @param {Context} context
  * @param {number} width
  */

@@ -57,7 +57,7 @@ export function rangeControls(context) {
 }
 
 /**
- * The range and what can be made of it; with no range, the trim.
+ * Shows the range with its buttons to trim and label, or the trim if there is no range.
  * @param {Context} context
  * @param {import("../review/actions.js").ReviewActions} review
  */
@@ -83,7 +83,7 @@ export function editControls({ manifest, store }, review) {
 }
 
 /**
- * Until the pointer is released, the playhead puts some picture before the exact one.
+ * Until the pointer is released, the playhead prefers a picture soon to the exact step.
  * @param {Context} context
  * @param {(event: PointerEvent) => void} [onMove]
  * @param {(event: Event) => void} [onRelease]

@@ -10,7 +10,7 @@ import { frameQuery } from "../view-link.js";
 import { AXIS_KEYS, stepAtFraction } from "./axis.js";
 
 const HEIGHT = 48;
-const MOST_FRAMES = 32;
+const MAX_FRAMES = 32;
 const SETTLE_MS = 350; // an episode that is only passed through costs nothing
 
 /** @param {import("../types.js").Context} context */
@@ -25,7 +25,7 @@ export function filmStrip(context) {
     const camera = manifest.cameras[index];
     if (!camera || !element.clientWidth) return { url: "", steps: [] };
     const fitting = Math.round(element.clientWidth / ((HEIGHT * camera.width) / camera.height));
-    const count = Math.min(Math.max(fitting, 1), MOST_FRAMES);
+    const count = Math.min(Math.max(fitting, 1), MAX_FRAMES);
     const steps = Array.from({ length: count }, (_, at) => stepAtFraction(context, (at + 0.5) / count));
     const query = `${frameQuery(camera, store.state)}height=${Math.ceil(HEIGHT * devicePixelRatio)}`;
     return { url: `${manifest.urls.episode}/frames/${index}${query}&steps=${[...new Set(steps)]}`, steps };

@@ -8,7 +8,7 @@ import { AXIS_KEYS, fractionOf, placeOnAxis } from "./axis.js";
 /** @import { Context, Mark } from "../types.js" */
 /** @typedef {{step: number, last?: number | null, label: string, caption?: string, tone: string}} Marked */
 
-const MOST_MARKS = 300;
+const MAX_MARKS = 300;
 const TONES = { error: "eb-fault", warning: "eb-doubt", note: "" };
 const ROOM_FOR_A_CAPTION = 0.14; // of the axis
 
@@ -23,7 +23,7 @@ export function marksLane(context) {
   /** @param {Mark} mark */
   function add({ step, label, fault }) {
     count++;
-    if (count <= MOST_MARKS) stored.push({ step, label, tone: fault ? "eb-fault" : "" });
+    if (count <= MAX_MARKS) stored.push({ step, label, tone: fault ? "eb-fault" : "" });
   }
   function show() {
     const { status, range, axis, loaded } = store.state;
@@ -49,7 +49,7 @@ export function marksLane(context) {
       unread += found.marks.filter((mark) => mark.fault).length;
       start = found.next;
     }
-    const caveat = (unread ? ", not all read" : "") + (count > MOST_MARKS ? `, first ${MOST_MARKS} marked` : "");
+    const caveat = (unread ? ", not all read" : "") + (count > MAX_MARKS ? `, first ${MAX_MARKS} marked` : "");
     setText(progress, `${manifest.scanFor}: ${count - manifest.marks.length - unread || "none"}${caveat}`);
   }
   if (manifest.scanFor) scan();
@@ -57,7 +57,7 @@ export function marksLane(context) {
 }
 
 /**
- * The worst come last, and so lie on top.
+ * The worst findings come last, and so lie on top.
  * @param {import("../types.js").EpisodeStatus | null} status
  * @returns {Marked[]}
  */

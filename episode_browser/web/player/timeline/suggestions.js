@@ -44,7 +44,7 @@ export function idleShades(context, review) {
 }
 
 /**
- * Those for stretches that have no segment yet.
+ * Returns buttons for the suggested segments that overlap no existing one.
  * @param {Context} context
  * @param {import("../review/actions.js").ReviewActions} review
  * @param {{first: number, last: number}[]} taken

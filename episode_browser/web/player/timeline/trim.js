@@ -7,7 +7,7 @@ import { whileDragging } from "./controls.js";
 /** @import { Context, Span } from "../types.js" */
 
 /**
- * Two elements to put in one that spans the axis.
+ * Returns the shades before and after the trim, for a parent that spans the axis.
  * @param {Context} context
  */
 export function trimShades(context) {
