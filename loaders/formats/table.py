@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from ..errors import error_summary
 from ..model.dataset import Dataset
-from ..readers.tables import TEXT_SUFFIXES
+from ..readers.tables.opening import TEXT_SUFFIXES
 from ..sources import Source
 from . import generic, hdf5, hub_tables, lerobot, logs, minari, rlds
 from .atari.gia import GIA

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from ..errors import DatasetError, ReadWarning, as_warning, counted
-from ..readers.frames import Camera, CameraInfo
+from ..readers import Camera, CameraInfo
 from ..readers.steps import Array
 from ..sources import Pinned
 from .cards import card

@@ -8,7 +8,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..readers.frames import MIN_PICTURE_SIDE, Camera, MaskCamera, PictureKind
+from ..readers import MIN_PICTURE_SIDE, Camera, PictureKind
+from ..readers.frames.masks import MaskCamera
 from ..readers.names import name_words
 from ..readers.steps import Array
 from .signals import MAX_SIGNAL_VALUES, Role

@@ -1,29 +1,21 @@
 """Readers of file types, which know nothing of datasets: video, images, arrays, tables, HDF5, logs, URDF and text."""
 
 from .csv_files import read_csv, sniff_csv
-from .frames import (
-    MIN_PICTURE_SIDE,
-    ArrayCamera,
-    BrokenCamera,
-    Camera,
-    CameraInfo,
-    Clip,
-    EncodedCamera,
-    PictureKind,
-    StoredVideo,
-    SwitchedCamera,
-    VideoCamera,
-    is_upright,
-    shrunk,
-)
+from .frames.camera import MIN_PICTURE_SIDE, BrokenCamera, Camera, CameraInfo, PictureKind, shrunk
 from .frames.masks import coloured_mask
-from .frames.stills import IMAGE_FORMATS
-from .hdf5 import HdfFile, declare_threads_idle
+from .frames.packets import StoredVideo
+from .frames.stills import IMAGE_FORMATS, ArrayCamera, EncodedCamera, is_upright
+from .frames.switched import SwitchedCamera
+from .frames.timeline import Clip
+from .frames.video import VideoCamera
+from .hdf5.file import HdfFile
+from .hdf5.workers import declare_threads_idle
 from .json_files import parse_object, read_object
 from .names import name_words
-from .robots import Joint, Robot, Shape, Urdf, read_shapes, read_urdf
+from .robots.meshes import Shape, read_shapes
+from .robots.urdf import Joint, Robot, Urdf, read_urdf
 from .steps import Array, LazySteps
-from .tables import ParquetFile
+from .tables.parquet import ParquetFile
 from .text_files import decode_text
 
 __all__ = [

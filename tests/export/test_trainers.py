@@ -12,7 +12,7 @@ from episode_browser.export.dataset import choices_of, on_threads
 from episode_browser.export.lerobot import Options, commands_for, plan_export
 from episode_browser.jobs import Job
 from loaders.model.signals import Role, Signal
-from loaders.readers.frames import ArrayCamera, EncodedCamera
+from loaders.readers import ArrayCamera, EncodedCamera
 
 from ..support import lerobot as make
 from ..support.exports import Exported, reviews_file, wave

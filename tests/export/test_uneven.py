@@ -12,7 +12,7 @@ import pytest
 from episode_browser import DatasetError, export_dataset, open_dataset
 from episode_browser.export.lerobot import layout
 from loaders.model.signals import Role, Signal
-from loaders.readers.frames import ArrayCamera
+from loaders.readers import ArrayCamera
 
 from ..support import lerobot as make
 from ..support import logs

@@ -17,7 +17,7 @@ from loaders.formats.rlds.meaning import as_field
 from loaders.formats.rlds.records import read_record
 from loaders.formats.rlds.schema import parse_schema
 from loaders.readers.json_files import parse_object
-from loaders.readers.tables import ArrowStream
+from loaders.readers.tables.arrow_stream import ArrowStream
 from loaders.sources import Folder, linked_moment
 from loaders.sources.addresses import hub_name, parse_remote
 

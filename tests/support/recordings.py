@@ -9,7 +9,7 @@ from episode_browser.analysis.scan import ScanResults
 from loaders.model.dataset import Dataset
 from loaders.model.episode import Episode
 from loaders.model.signals import Role, Signal
-from loaders.readers.frames import ArrayCamera
+from loaders.readers import ArrayCamera
 from loaders.sources import Folder
 
 from . import lerobot

@@ -10,9 +10,10 @@ from ...errors import NO_STEPS, DatasetError, ReadWarning, counted
 from ...model.dataset import Field, FieldKind
 from ...model.episode import Episode, task_changes
 from ...model.signals import Role, Signal
-from ...readers.frames import BrokenCamera, Camera, EncodedCamera, stack_camera
+from ...readers import BrokenCamera, Camera, EncodedCamera
+from ...readers.frames.stacks import stack_camera
 from ...readers.steps import Array, LazySteps
-from ...readers.tables import cells, flattened, is_list, numbers, strings
+from ...readers.tables.columns import cells, flattened, is_list, numbers, strings
 from ...sources import Pinned
 from ..hub_tables import Table, TableDataset, TableFormat
 from .actions import action_names, minimal_actions

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from PIL import Image
 
-from ...readers.frames import Camera, SwitchedCamera
+from ...readers import Camera, SwitchedCamera
 from ..inference.assembly import Stored
 
 SWAPPED = "Red and blue are swapped back, since the fields are those of RoboTwin's recorder; each camera has a switch."

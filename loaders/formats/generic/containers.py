@@ -8,8 +8,12 @@ from typing import Any, Literal
 
 from ...errors import DatasetError, ReadWarning
 from ...model.dataset import Field
-from ...readers.arrays import NPY, ZARR_MARKS, Archive, PathTree, StoredArray, ZarrTree, count_npy_names, npy_array
-from ...readers.hdf5 import SUFFIXES, HdfFile
+from ...readers.arrays.archive import Archive
+from ...readers.arrays.npz import NPY, count_npy_names, npy_array
+from ...readers.arrays.path_tree import PathTree
+from ...readers.arrays.stored_array import StoredArray
+from ...readers.arrays.zarr import ZARR_MARKS, ZarrTree
+from ...readers.hdf5.file import SUFFIXES, HdfFile
 from ...readers.hdf5.nodes import IMAGE_STARTS, plain_value
 from ...sources import Source, natural_order
 from ..hdf5.groups import stored_array, with_json_read

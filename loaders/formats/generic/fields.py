@@ -15,7 +15,7 @@ from ...model.dataset import Field
 from ...model.episode import Episode
 from ...model.naming import guess_role, is_clock, is_task, split_words
 from ...model.signals import Role
-from ...readers.frames import BrokenCamera, Camera, Clip, VideoCamera
+from ...readers import BrokenCamera, Camera, Clip, VideoCamera
 from ...readers.json_files import step_rate
 from ...readers.names import as_text
 from ...sources import Source

@@ -7,9 +7,9 @@ from functools import partial
 
 from ...errors import DatasetError, ReadWarning
 from ...model.dataset import Dataset
-from ...readers import hdf5
-from ...readers.arrays import ZARR_MARKS
-from ...readers.tables import TEXT_SUFFIXES, may_be_a_table, open_table_file
+from ...readers.arrays.zarr import ZARR_MARKS
+from ...readers.hdf5.file import SUFFIXES
+from ...readers.tables.opening import TEXT_SUFFIXES, may_be_a_table, open_table_file
 from ...sources import Pinned, Source, natural_order
 from ..choice import Choice
 from ..hub_tables import Table, TableFormat
@@ -87,7 +87,7 @@ def _open(find: Callable[[Source], list[str]], open_file: Opener, source: Source
 
 open_arrays = partial(_open, array_files, open_arrays_file)
 open_hdf5 = partial(
-    _open, lambda source: files_in(source, lambda path: path.lower().endswith(hdf5.SUFFIXES)), open_arrays_file
+    _open, lambda source: files_in(source, lambda path: path.lower().endswith(SUFFIXES)), open_arrays_file
 )
 open_tables = partial(_open, table_files, _open_table)
 

@@ -10,9 +10,10 @@ from PIL import Image
 
 from ...errors import DatasetError
 from ...model.dataset import Dataset
-from ...readers.arrays import PathTree, StoredArray
+from ...readers.arrays.path_tree import PathTree
+from ...readers.arrays.stored_array import StoredArray
 from ...readers.steps import Array
-from ...readers.tables import TableFile
+from ...readers.tables.files import TableFile
 from ...sources import Pinned, Source
 from ...sources.in_memory import InMemoryFiles
 from ..choice import Choice, choose

@@ -16,7 +16,9 @@ from ...model.signals import Role
 from ...readers.hdf5.nodes import IMAGE_STARTS
 from ...readers.json_files import as_object
 from ...readers.steps import Array
-from ...readers.tables import TableFile, WindowedColumn, flattened, is_image, is_list, list_lengths, numbers, plain
+from ...readers.tables.columns import flattened, is_image, is_list, list_lengths, numbers, plain
+from ...readers.tables.files import TableFile
+from ...readers.tables.windows import WindowedColumn
 from ...sources import Source
 from ...sources.in_memory import InMemoryFiles
 from ..inference.assembly import Stored

@@ -8,7 +8,7 @@ from functools import partial
 from ...errors import DatasetError, short_list
 from ...model.dataset import Dataset
 from ...model.episode import Episode
-from ...readers.frames import SwitchedCamera
+from ...readers import SwitchedCamera
 from ...readers.hdf5.file import HdfFile
 from ...readers.hdf5.nodes import Node
 from ...readers.json_files import step_rate

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 
 from ...errors import DatasetError, ReadWarning
 from ...readers.json_files import MEND, as_object, read_object
-from ...readers.tables import TEXT_SUFFIXES
+from ...readers.tables.opening import TEXT_SUFFIXES
 from ...sources import Source, natural_order
 from . import card
 

@@ -11,7 +11,9 @@ from ... import limits
 from ...errors import DatasetError, MissingFileError, short_list
 from ...limits import MB
 from ...readers.steps import Array
-from ...readers.tables import TableFile, WindowedColumn, open_table_file
+from ...readers.tables.files import TableFile
+from ...readers.tables.opening import open_table_file
+from ...readers.tables.windows import WindowedColumn
 from ...sources import Source
 
 SHARD_NAME = re.compile(r"(.*)-([0-9]{5})-of-([0-9]{5})(-[0-9a-f]+)?\.\w+")

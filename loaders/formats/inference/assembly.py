@@ -16,7 +16,8 @@ from ...model.digest import DigestScope, covers_array_picture
 from ...model.episode import Episode, task_changes
 from ...model.naming import PictureShape, as_kind, is_index_finger, is_task, picture_kind, picture_shape, role_of
 from ...model.signals import MAX_SIGNAL_VALUES, Role, Signal
-from ...readers.frames import ArrayCamera, BrokenCamera, Camera, CameraInfo, EncodedCamera, stack_camera
+from ...readers import ArrayCamera, BrokenCamera, Camera, CameraInfo, EncodedCamera
+from ...readers.frames.stacks import stack_camera
 from ...readers.names import as_text
 from ...readers.steps import Array, LazySteps
 

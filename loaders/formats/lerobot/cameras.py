@@ -9,9 +9,11 @@ import numpy as np
 
 from ...errors import DatasetError, ReadWarning
 from ...model.naming import as_kind, picture_kind
-from ...readers.frames import ArrayCamera, BrokenCamera, Camera, CameraInfo, EncodedCamera, VideoCamera
+from ...readers import ArrayCamera, BrokenCamera, Camera, CameraInfo, EncodedCamera, VideoCamera
 from ...readers.steps import Array, LazySteps
-from ...readers.tables import ParquetFile, WindowedColumn, numbers
+from ...readers.tables.columns import numbers
+from ...readers.tables.parquet import ParquetFile
+from ...readers.tables.windows import WindowedColumn
 from ...sources import Source
 from .features import Feature
 from .info import INFO

@@ -14,9 +14,10 @@ from ...model.dataset import PartialEpisodeError
 from ...model.digest import LEROBOT_COUNTERS, DigestScope
 from ...model.episode import Episode, task_changes
 from ...model.signals import Signal
-from ...readers.frames import BrokenCamera, Camera
+from ...readers import BrokenCamera, Camera
 from ...readers.steps import Array
-from ...readers.tables import cells, is_image, numbers, strings, take_among_others
+from ...readers.tables.columns import cells, is_image, numbers, strings
+from ...readers.tables.passed_rows import take_among_others
 from ...sources import Pinned
 from .cameras import column_camera, column_values, video_camera
 from .features import signal_role

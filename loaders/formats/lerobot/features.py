@@ -11,7 +11,7 @@ from ...model.dataset import Field, FieldKind
 from ...model.digest import covers_lerobot_picture
 from ...model.naming import PictureShape, picture_kind, picture_shape, role_of
 from ...model.signals import Role
-from ...readers.frames import PictureKind
+from ...readers import PictureKind
 from ...readers.json_files import as_object, whole_number
 from .modality import Modality
 

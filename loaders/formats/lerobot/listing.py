@@ -16,7 +16,8 @@ from ... import limits
 from ...errors import DatasetError, ReadWarning, counted, short_list
 from ...readers.json_files import MEND, parse_object, read_lines, whole_number
 from ...readers.steps import Array
-from ...readers.tables import ParquetFile, numbers, unwrapped
+from ...readers.tables.columns import numbers, unwrapped
+from ...readers.tables.parquet import ParquetFile
 from ...sources import Source, natural_order
 from .info import INFO, Info
 

@@ -10,7 +10,7 @@ from ... import limits
 from ...errors import DatasetError, ReadWarning, short_list
 from ...readers.json_files import whole_number
 from ...readers.steps import Array
-from ...readers.tables import ParquetFile
+from ...readers.tables.parquet import ParquetFile
 from ...sources import Source
 from .info import Info
 from .listing import Entry

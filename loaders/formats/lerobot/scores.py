@@ -5,7 +5,9 @@ import numpy as np
 from ...errors import DatasetError, ReadWarning
 from ...model.signals import Signal
 from ...readers.steps import Array
-from ...readers.tables import ParquetFile, numbers, take_among_others
+from ...readers.tables.columns import numbers
+from ...readers.tables.parquet import ParquetFile
+from ...readers.tables.passed_rows import take_among_others
 from ...sources import Source
 
 KEYS = ("index", "episode_index", "frame_index")

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from ...errors import DatasetError, ReadWarning, counted
 from ...readers.json_files import MEND, parse_object, read_lines, whole_number
 from ...readers.steps import Array
-from ...readers.tables import ParquetFile, strings
+from ...readers.tables.columns import strings
+from ...readers.tables.parquet import ParquetFile
 from ...sources import Source
 
 

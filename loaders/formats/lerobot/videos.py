@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ...errors import DatasetError, ReadWarning, short_list
-from ...readers.frames import Clip
+from ...readers import Clip
 from ...readers.steps import Array
 from ...sources import Source
 from .info import Info

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import ReadWarning
-from ...readers.logs import Log
+from ...readers.logs.log import Log
 from ...sources import PIECE_BYTES, Pieces, Source
 from ...sources.memory_cache import ByteCache, OnePerKey
 from ...sources.places import cache_folder, disk_cache_limit

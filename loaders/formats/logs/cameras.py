@@ -8,9 +8,10 @@ from PIL import Image
 
 from ...errors import DatasetError, UnavailableError, malformed_as_error, suppress_damage
 from ...model.naming import picture_kind
-from ...readers.frames import Camera, CameraInfo, PictureKind, decode_image
-from ...readers.frames.stills import first_readable
-from ...readers.logs import Log, Message, UndecodableError, decoder_for, needs_preprocessing
+from ...readers import Camera, CameraInfo, PictureKind
+from ...readers.frames.stills import decode_image, first_readable
+from ...readers.logs.decoding import Message, UndecodableError, decoder_for, needs_preprocessing
+from ...readers.logs.log import Log
 from ...readers.steps import Array, checked_step
 from .pictures import DEPTH_UNITS, as_raw, encoding_of, format_of, holds_image_file, payload, pixels_of, stored_file
 from .timing import Timing

@@ -3,7 +3,7 @@
 import re
 
 from ...model.naming import COMMAND_WORDS, split_words
-from ...readers.logs import Channel
+from ...readers.logs.index import Channel
 
 PICTURE_TYPE = re.compile(r"(sensor_msgs|foxglove\w*)[./](msg/)?(Image|RawImage|CompressedImage|CompressedVideo)")
 MOTION_TYPES = ("JointState", "JointStates", "Odometry", "PoseStamped", "Pose", "PoseInFrame", "Twist", "TwistStamped")

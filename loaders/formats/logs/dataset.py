@@ -12,8 +12,9 @@ from ...model.episode import Episode
 from ...model.layout import Layout
 from ...model.naming import is_task
 from ...model.streams import LazyFields
-from ...readers.logs import Log, UndecodableError, decoder_for, needs_preprocessing
+from ...readers.logs.decoding import UndecodableError, decoder_for, needs_preprocessing
 from ...readers.logs.index import Record
+from ...readers.logs.log import Log
 from ...sources import Pinned
 from ..generic.groups import own_numbers
 from .cache import share_read, tracks_of

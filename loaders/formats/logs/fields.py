@@ -10,7 +10,9 @@ from ...errors import ReadWarning, short_list
 from ...model.naming import guess_role, is_task, split_words
 from ...model.signals import Role, Signal
 from ...model.streams import Stream, latest_rows
-from ...readers.logs import Channel, Log, needs_preprocessing
+from ...readers.logs.decoding import needs_preprocessing
+from ...readers.logs.index import Channel
+from ...readers.logs.log import Log
 from ...readers.steps import Array
 from .channels import MOTION_TYPES, is_camera, is_command, is_state, type_name
 from .timing import FEWEST_SAMPLES, NO_STAMP, Timing

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from ...errors import suppress_damage
 from ...model.dataset import Dataset
-from ...readers.logs import LOG_SUFFIXES, Log
+from ...readers.logs.log import LOG_SUFFIXES, Log
 from ...readers.text_files import read_text
 from ...sources import Pinned, Source, natural_order
 from ..choice import Choice, choose

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...model.signals import MAX_SIGNAL_VALUES
-from ...readers.logs import Message
+from ...readers.logs.decoding import Message
 
 TIME_FIELDS = ({"sec", "nanosec"}, {"secs", "nsecs"}, {"sec", "nsec"}, {"seconds", "nanos"})
 NAME_LISTS = ("name", "names", "joint_names")

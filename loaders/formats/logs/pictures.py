@@ -11,8 +11,8 @@ from av.video.reformatter import VideoReformatter
 
 from ... import limits
 from ...errors import DatasetError
-from ...readers.frames import decode_image
-from ...readers.logs import Message
+from ...readers.frames.stills import decode_image
+from ...readers.logs.decoding import Message
 from ...readers.logs.index import unpacked
 from ...readers.steps import Array
 from .rvl import decode_rvl

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...model.clock import measured_rate
 from ...model.naming import COMMAND_WORDS, DEPTH_WORDS, MASK_WORDS, split_words
-from ...readers.logs import Log
+from ...readers.logs.log import Log
 from .channels import is_camera
 
 AS_GOOD = 0.9  # of the most messages

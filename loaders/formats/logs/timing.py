@@ -8,7 +8,9 @@ from statistics import median_low
 import numpy as np
 
 from ...errors import suppress_damage
-from ...readers.logs import Channel, Log, Message, UndecodableError, decoder_for
+from ...readers.logs.decoding import Message, UndecodableError, decoder_for
+from ...readers.logs.index import Channel
+from ...readers.logs.log import Log
 from ...readers.steps import Array
 from .channels import is_camera, is_state
 from .flattening import nanoseconds_of

@@ -9,8 +9,9 @@ import numpy as np
 
 from ... import limits
 from ...errors import DatasetError, ReadWarning, UnavailableError
-from ...readers.logs import Log, UndecodableError, decoder_for
+from ...readers.logs.decoding import UndecodableError, decoder_for
 from ...readers.logs.index import Record
+from ...readers.logs.log import Log
 from ...readers.steps import Array
 from .channels import is_camera
 from .flattening import in_first_order, leaves

@@ -9,9 +9,10 @@ from ... import limits
 from ...errors import DatasetError, ReadWarning, counted
 from ...model.dataset import Dataset
 from ...model.episode import Episode
-from ...readers.hdf5 import HdfFile
+from ...readers.hdf5.file import HdfFile
 from ...readers.json_files import MEND, as_object, read_object, whole_number
-from ...readers.tables import ArrowStream, ParquetFile
+from ...readers.tables.arrow_stream import ArrowStream
+from ...readers.tables.parquet import ParquetFile
 from ...sources import Pinned, Source
 from ..atari import all_actions, minimal_actions
 from ..choice import Choice, choose

@@ -10,7 +10,9 @@ import pyarrow as pa
 from ...errors import DatasetError
 from ...readers.json_files import whole_number
 from ...readers.steps import Array
-from ...readers.tables import TableFile, WindowedColumn, is_list, numbers, plain
+from ...readers.tables.columns import is_list, numbers, plain
+from ...readers.tables.files import TableFile
+from ...readers.tables.windows import WindowedColumn
 from ..inference.assembly import Stored
 from .spaces import Space, shape_of
 

@@ -13,7 +13,7 @@ from ...model.episode import Episode, task_changes
 from ...model.naming import as_kind
 from ...model.poses import stated_order
 from ...model.signals import Role, Signal
-from ...readers.frames import ArrayCamera, BrokenCamera, Camera, EncodedCamera, PictureKind
+from ...readers import ArrayCamera, BrokenCamera, Camera, EncodedCamera, PictureKind
 from ...readers.steps import Array, LazySteps
 from ..atari import action_names
 from .items import Column

@@ -10,7 +10,7 @@ import numpy as np
 
 from ... import limits
 from ...errors import DatasetError, counted
-from ...readers.frames import decode_image
+from ...readers.frames.stills import decode_image
 from ...readers.steps import Array, LazySteps
 from .schema import Leaf, Shape
 from .wire import MalformedError, Values

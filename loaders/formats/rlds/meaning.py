@@ -5,7 +5,7 @@ import math
 from ...model import naming
 from ...model.dataset import Field, FieldKind
 from ...model.signals import MAX_SIGNAL_VALUES, Role
-from ...readers.frames import PictureKind
+from ...readers import PictureKind
 from .schema import Leaf
 
 

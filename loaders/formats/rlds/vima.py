@@ -11,8 +11,7 @@ import numpy as np
 from ...errors import DatasetError
 from ...model.episode import Episode
 from ...model.panels import Arrows, Block, Line, Panel, Picture, Swatch, Table
-from ...readers.frames import MaskCamera
-from ...readers.frames.masks import OBJECT_COLOURS
+from ...readers.frames.masks import OBJECT_COLOURS, MaskCamera
 from ...readers.steps import Array, LazySteps
 
 PROMPT, ASSETS = "multimodal_instruction", "multimodal_instruction_assets"

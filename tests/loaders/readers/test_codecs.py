@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from episode_browser import DatasetError, open_dataset
-from loaders.readers.frames import EncodedCamera
+from loaders.readers import EncodedCamera
 
 from ...support.lerobot import cut
 from ...support.stamps import write_video

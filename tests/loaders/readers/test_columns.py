@@ -8,7 +8,7 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loaders.readers.tables import flattened, is_present, list_lengths, numbers, unwrapped
+from loaders.readers.tables.columns import flattened, is_present, list_lengths, numbers, unwrapped
 
 from ...support import atari
 from ...support.server import PROJECT

@@ -13,7 +13,8 @@ import numpy as np
 import pytest
 
 from episode_browser import DatasetError, open_dataset
-from loaders.readers.hdf5 import HdfFile, workers
+from loaders.readers.hdf5 import workers
+from loaders.readers.hdf5.file import HdfFile
 from loaders.sources import Folder
 
 from ...support import hdf5 as make

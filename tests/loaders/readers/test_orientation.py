@@ -11,7 +11,7 @@ from PIL import Image, PngImagePlugin
 from episode_browser import open_dataset
 from episode_browser.curation.reviews.pictures import picture_hash
 from episode_browser.player.pictures import frame_file
-from loaders.readers.frames import Clip, EncodedCamera, PictureKind, VideoCamera
+from loaders.readers import Clip, EncodedCamera, PictureKind, VideoCamera
 from loaders.sources import Folder
 
 from ...support import lerobot as make

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from loaders.errors import DatasetError
-from loaders.readers.robots import Urdf, read_shapes, read_urdf
+from loaders.readers import Urdf, read_shapes, read_urdf
 from loaders.sources import Folder
 
 from ...support.robots import chain, joint, mesh, stl

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from episode_browser import DatasetError
-from loaders.readers.frames import Clip, VideoCamera
+from loaders.readers import Clip, VideoCamera
 from loaders.sources import Folder
 
 from ...support.checks import said

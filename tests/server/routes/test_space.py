@@ -8,7 +8,7 @@ from episode_browser.analysis.meaning.drives import guess_drives
 from episode_browser.links import compared_in
 from episode_browser.server.launch import given_urdf
 from loaders.model.signals import Role, Signal
-from loaders.readers.robots import Urdf, read_shapes, read_urdf
+from loaders.readers import Urdf, read_shapes, read_urdf
 from loaders.sources import Folder
 
 from ...support.overview import CLIENT, Page

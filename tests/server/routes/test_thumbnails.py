@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from loaders.readers.frames import VideoCamera
+from loaders.readers import VideoCamera
 
 from ...support import lerobot as make
 from ...support.overview import CLIENT, Page

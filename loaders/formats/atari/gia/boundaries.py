@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from ....readers.steps import Array
-from ....readers.tables import flattened, list_lengths, numbers
+from ....readers.tables.columns import flattened, list_lengths, numbers
 from ...hub_tables import Gap, Shards
 
 

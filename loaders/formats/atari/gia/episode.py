@@ -11,9 +11,10 @@ from ....errors import DatasetError, ReadWarning
 from ....model.episode import Episode, Mark, Scan
 from ....model.panels import Block, Panel, Picture, Table
 from ....model.signals import Signal
-from ....readers.frames import CameraInfo, stack_camera
+from ....readers import CameraInfo
+from ....readers.frames.stacks import stack_camera
 from ....readers.steps import Array, LazySteps
-from ....readers.tables import flattened, list_lengths
+from ....readers.tables.columns import flattened, list_lengths
 from ...hub_tables import Shards
 from .boundaries import Stretch
 from .patches import PATCH_SHAPE, PATCHES

@@ -8,7 +8,9 @@ import pyarrow as pa
 
 from ....errors import DatasetError
 from ....readers.steps import Array
-from ....readers.tables import Streams, TableFile, flattened, is_present, numbers
+from ....readers.tables.columns import flattened, is_present, numbers
+from ....readers.tables.files import TableFile
+from ....readers.tables.streams import Streams
 from ....sources.memory_cache import ByteCache, OnePerKey
 
 PATCH_SHAPE = (4, 16, 16)

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from ....errors import DatasetError
 from ....readers.steps import Array
-from ....readers.tables import flattened, numbers
+from ....readers.tables.columns import flattened, numbers
 
 PATCH = 1  # in input_types
 BINS = 1024  # the ids of actions come just before the separator's

@@ -6,7 +6,7 @@ from ....errors import ReadWarning, counted
 from ....model.dataset import Field
 from ....model.episode import Episode
 from ....model.signals import Role
-from ....readers.tables import strings
+from ....readers.tables.columns import strings
 from ....sources import Pinned
 from ...hub_tables import Gap, Table, TableDataset
 from ..actions import all_actions, minimal_actions

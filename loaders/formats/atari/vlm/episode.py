@@ -9,9 +9,10 @@ import numpy as np
 from ....model.episode import Episode
 from ....model.panels import Block, Line, Message, Panel, Picture
 from ....model.signals import Role, Signal
-from ....readers.frames import EncodedCamera, decode_image
+from ....readers import EncodedCamera
+from ....readers.frames.stills import decode_image
 from ....readers.steps import Array, LazySteps
-from ....readers.tables import cells, strings
+from ....readers.tables.columns import cells, strings
 from ...hub_tables import Shards
 
 SPOKEN = ("system", "problem", "answers", "action")

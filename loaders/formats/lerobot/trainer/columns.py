@@ -4,7 +4,9 @@ import numpy as np
 import pyarrow as pa
 
 from ....model.episode import Episode
-from ....readers.tables import WindowedColumn, flattened, is_list, list_lengths, plain, take_among_others
+from ....readers.tables.columns import flattened, is_list, list_lengths, plain
+from ....readers.tables.passed_rows import take_among_others
+from ....readers.tables.windows import WindowedColumn
 from ..features import Feature
 from ..rows import Rows
 

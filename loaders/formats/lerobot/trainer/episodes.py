@@ -4,9 +4,10 @@ import numpy as np
 
 from ....errors import DatasetError, short_list
 from ....model.episode import Episode
-from ....readers.frames import VideoCamera
+from ....readers import VideoCamera
 from ....readers.steps import Array
-from ....readers.tables import numbers, take_among_others
+from ....readers.tables.columns import numbers
+from ....readers.tables.passed_rows import take_among_others
 from ....sources import Source
 from ..listing import Listing
 from ..metadata import Metadata

@@ -11,7 +11,8 @@ import pyarrow as pa
 
 from ....errors import DatasetError, UnavailableError, short_list
 from ....readers.json_files import as_object
-from ....readers.tables import ParquetFile, numbers, strings
+from ....readers.tables.columns import numbers, strings
+from ....readers.tables.parquet import ParquetFile
 from ....sources import Source
 from .. import declared
 from ..info import INFO, Info
