@@ -58,7 +58,7 @@ class Clock:
         return np.arange(self.steps) / self.fps if self.fps else None
 
 
-def telling_clock(clocks: Iterable[Clock]) -> Clock | None:
+def representative_clock(clocks: Iterable[Clock]) -> Clock | None:
     """The first that is long enough to give a dataset its rate, else the longest that has a rate."""
     short = []
     for clock in clocks:

@@ -14,7 +14,7 @@ from ..readers.steps import Array
 from ..sources import Pinned, Source, noting_failures
 from ..sources.in_memory import MEMORY_SCHEME
 from .cards import card
-from .clock import ENOUGH_PERIODS, Clock, telling_clock
+from .clock import ENOUGH_PERIODS, Clock, representative_clock
 from .episode import Episode
 from .iterable import iterable_steps
 from .layout import Layout
@@ -160,8 +160,8 @@ class Dataset(ABC):
             replace(each, role=layout.roles.get(each.name, each.role)) if each.role else each for each in self.schema
         ]
         if layout.time_signal and not self.fps and not self.inference.clock:
-            first = (self.salvage(position)[0] for position in range(min(len(self), EPISODES_TIMED)))
-            if clock := telling_clock(episode.clock for episode in first):
+            first = (self.try_read(position)[0] for position in range(min(len(self), EPISODES_TIMED)))
+            if clock := representative_clock(episode.clock for episode in first):
                 self.fps = self.inference.fps = clock.measured_fps
 
     def _as_laid_out(self, episode: Episode) -> None:
@@ -278,7 +278,7 @@ class Dataset(ABC):
         widths = (signal.width for signal in episode.signals.values())
         limits.DIMENSIONS.check(sum(width for width in widths if width <= MAX_SIGNAL_VALUES), self.location, subject)
 
-    def salvage(self, position: int) -> tuple[Episode, DatasetError | None]:
+    def try_read(self, position: int) -> tuple[Episode, DatasetError | None]:
         """Returns the episode, or whatever is left of it and the reason."""
         files = Pinned(self.files)
         try:
@@ -289,7 +289,7 @@ class Dataset(ABC):
             )
             episode.files = files
             if isinstance(error.__cause__, MemoryError):
-                files.note_passing_fault()
+                files.note_transient_error()
             return episode, error
 
     def __iter__(self) -> Iterator[Episode]:

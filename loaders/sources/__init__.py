@@ -8,7 +8,7 @@ from .memory_cache import ByteCache, OnePerKey, memory_budget, set_memory_budget
 from .pinned import Pinned
 from .places import cache_folder, data_folder, disk_cache_limit
 from .policy import Policy, Root
-from .remote.disk import PIECE_BYTES, Pieces, cached_files
+from .remote.disk import PIECE_BYTES, RangeCache, cached_files
 
 __all__ = [
     "PIECE_BYTES",
@@ -16,9 +16,9 @@ __all__ = [
     "ByteCache",
     "Folder",
     "OnePerKey",
-    "Pieces",
     "Pinned",
     "Policy",
+    "RangeCache",
     "Root",
     "Source",
     "cache_folder",

@@ -164,7 +164,7 @@ class Source(ABC):
                     size = min(info.size, limits.METADATA.most)  # a larger file may be refused unread
                     self._expect(path, info, [range(size)], size)
 
-    def note_passing_fault(self) -> None:  # noqa: B027
+    def note_transient_error(self) -> None:  # noqa: B027
         """A read has failed for a reason that can end without any file changing, such as a lock."""
 
     def discard(self, path: str) -> None:
@@ -187,7 +187,7 @@ class Source(ABC):
         return MissingFileError(self.name(path), "the file is missing")
 
     def _unreadable(self, path: str, error: OSError) -> DatasetError:
-        self.note_passing_fault()
+        self.note_transient_error()
         cause = f"it cannot be read ({error_summary(error)})"
         return DatasetError(self.name(path), cause, "Check its permissions and disk.")
 

@@ -74,7 +74,7 @@ class Pinned(Source):
         """Raise if the file is no longer the one that was read, asking even a server afresh."""
         self._compare(path, self._source._stat_anew(path))
 
-    def note_passing_fault(self) -> None:
+    def note_transient_error(self) -> None:
         self._is_repeatable = False
 
     def versions(self) -> dict[str, str | None] | None:
@@ -106,10 +106,10 @@ class Pinned(Source):
         try:
             info = self._source.stat(path)
         except DatasetError:
-            self.note_passing_fault()
+            self.note_transient_error()
             raise
         if info is None and self._source.refusal(path):
-            self.note_passing_fault()
+            self.note_transient_error()
         return self._compare(path, info)
 
     def _compare(self, path: str, info: FileInfo | None) -> FileInfo | None:

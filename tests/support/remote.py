@@ -38,8 +38,8 @@ def python(code, *arguments, **options):
 def cold(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("cache")
     monkeypatch.setenv("EPISODE_BROWSER_CACHE", str(folder))
-    monkeypatch.setattr(retries.PATIENCE, "first_pause_s", 0.001)
-    monkeypatch.setattr(retries.PATIENCE, "rest_s", 0)
+    monkeypatch.setattr(retries.RETRY_SETTINGS, "first_pause_s", 0.001)
+    monkeypatch.setattr(retries.RETRY_SETTINGS, "rest_s", 0)
     restart()
     yield folder
     restart()

@@ -46,7 +46,7 @@ def check_episode(
     measured, data = EpisodeMeasurements(frames, by_check={UNCHECKED.name: []}), None
     with noting_failures() as failures, np.errstate(all="ignore"):
         try:
-            episode, error = dataset.salvage(position) if read is None else (read, None)
+            episode, error = dataset.try_read(position) if read is None else (read, None)
             if isinstance(error, UnavailableError):
                 raise error
             data = EpisodeData(dataset, episode.without_late_starts(), error, frames, cutoff, recorded=episode)

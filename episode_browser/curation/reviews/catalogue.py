@@ -113,7 +113,7 @@ class Catalogue:
 
     def pictures(self, episode: int) -> str:
         if episode not in self._pictures:
-            self._pictures[episode] = pictures.picture_hash(self.dataset.salvage(self.dataset.position_of(episode))[0])
+            self._pictures[episode] = pictures.picture_hash(self.dataset.try_read(self.dataset.position_of(episode))[0])
         return self._pictures[episode]
 
     def twins(self, content: int, picture_hash: str) -> list[list[int]]:

@@ -65,7 +65,7 @@ class Outline:
 
 
 def outline_of(dataset: Dataset, piece: Piece) -> Outline:
-    episode, error = dataset.salvage(dataset.position_of(piece.episode))
+    episode, error = dataset.try_read(dataset.position_of(piece.episode))
     if isinstance(error, UnavailableError):
         raise error
     if error:

@@ -43,7 +43,7 @@ def report_page(dataset: Dataset, snapshot: Snapshot, app: str) -> str:
 
     @lru_cache(3)
     def read(episode: int) -> Episode:
-        return dataset.salvage(dataset.position_of(episode))[0]
+        return dataset.try_read(dataset.position_of(episode))[0]
 
     def article(finding: Finding, *, is_pictured: bool) -> str:
         where = "<b>Dataset:</b>" if finding.episode is None else f"<b>Episode {finding.episode}:</b>"

@@ -114,10 +114,10 @@ class OpenDatasets:
         if known and known.episode.files and not known.episode.files.changed():
             self._origins.put(known.token, (address, episode_id))
             return known
-        episode, error = dataset.salvage(position)
+        episode, error = dataset.try_read(position)
         if episode.share_read and wait:
             len(episode.signals)
-            episode, error = dataset.salvage(position)
+            episode, error = dataset.try_read(position)
         if episode.share_read and not wait:
             episode = episode.cameras_only()
         token = _token(key, episode.files and episode.files.fingerprint(), str(error), episode.is_complete)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ...analysis.scan.records import dataset_identity, file_version
 from ...loaders.model import Dataset
-from ...loaders.sources import PIECE_BYTES, Pieces, Pinned, cache_folder, disk_cache_limit
+from ...loaders.sources import PIECE_BYTES, Pinned, RangeCache, cache_folder, disk_cache_limit
 
 SHARE_OF_DISK_CACHE = 0.05
 
@@ -45,10 +45,10 @@ def save(key: str, thumbnail: Thumbnail, files: Pinned | None) -> None:
             pieces().put(key, "thumbnails", [(0, data)], replace=True)
 
 
-def pieces() -> Pieces:
+def pieces() -> RangeCache:
     return _pieces_at(cache_folder(), int(SHARE_OF_DISK_CACHE * disk_cache_limit()))
 
 
 @lru_cache(1)
-def _pieces_at(folder: Path, limit: int) -> Pieces:
-    return Pieces(folder / "thumbnails" / "pieces-1.sqlite", limit)
+def _pieces_at(folder: Path, limit: int) -> RangeCache:
+    return RangeCache(folder / "thumbnails" / "pieces-1.sqlite", limit)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...model.clock import ENOUGH_PERIODS, Clock, telling_clock
+from ...model.clock import ENOUGH_PERIODS, Clock, representative_clock
 from ...model.episode import Episode
 from ...model.naming import is_clock, seconds_in_unit
 from ...model.signals import Role, Signal
@@ -28,7 +28,7 @@ class TimeColumn:
             self._usual = self._usual or self._unit_among(episode.signals)
             if self._usual and len(episode) > ENOUGH_PERIODS:
                 break
-        self.clock = telling_clock(Clock.of(self.marked(each.signals), len(each), None) for each in seen)
+        self.clock = representative_clock(Clock.of(self.marked(each.signals), len(each), None) for each in seen)
         """That of an episode which can give the dataset its rate."""
 
     def marked(self, signals: Mapping[str, Signal]) -> dict[str, Signal]:

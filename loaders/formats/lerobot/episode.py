@@ -16,8 +16,8 @@ from ...model.episode import Episode, task_changes
 from ...model.signals import Signal
 from ...readers import BrokenCamera, Camera
 from ...readers.steps import Array
+from ...readers.tables.cached_rows import take_cached
 from ...readers.tables.columns import cells, is_image, numbers, strings
-from ...readers.tables.passed_rows import take_among_others
 from ...sources import Pinned
 from .cameras import column_camera, column_values, video_camera
 from .features import signal_role
@@ -52,7 +52,7 @@ class EpisodeReader:
             rows = find_rows(self.source, self.info, self.id, self.entry, self.warnings)
             pictures = [column.name for column in rows.file.schema if self._holds_pictures(column)]
             columns = [name for name in rows.file.schema.names if name not in pictures]
-            table = take_among_others(rows.file, rows.numbers, columns)
+            table = take_cached(rows.file, rows.numbers, columns)
         except DatasetError as error:
             raise PartialEpisodeError(error, self._without_rows()) from error
         table, row_of_step, frame_numbers = self._in_frame_order(table, rows)

@@ -5,9 +5,9 @@ import numpy as np
 from ...errors import DatasetError, ReadWarning
 from ...model.signals import Signal
 from ...readers.steps import Array
+from ...readers.tables.cached_rows import take_cached
 from ...readers.tables.columns import numbers
 from ...readers.tables.parquet import ParquetFile
-from ...readers.tables.passed_rows import take_among_others
 from ...sources import Source
 
 KEYS = ("index", "episode_index", "frame_index")
@@ -23,7 +23,7 @@ def read_scores(
             raise DatasetError(file.name, "the scores lack episode_index or frame_index", "Write them again.")
         if not len(scored := file.rows_where("episode_index", episode_id)):
             return {}
-        table = take_among_others(file, scored, file.schema.names)
+        table = take_cached(file, scored, file.schema.names)
     except DatasetError as error:
         warnings.append(ReadWarning(str(error)))
         return {}

@@ -15,7 +15,7 @@ import numpy as np
 
 from ...errors import ReadWarning
 from ...readers.logs.log import Log
-from ...sources import PIECE_BYTES, Pieces, Source
+from ...sources import PIECE_BYTES, RangeCache, Source
 from ...sources.memory_cache import ByteCache, OnePerKey
 from ...sources.places import cache_folder, disk_cache_limit
 from .tracks import Track, Tracks, read_tracks
@@ -45,13 +45,13 @@ def tracks_of(log: Log, source: Source, *, is_large: bool) -> Tracks:
         return _TRACKS.put(log.identity, tracks)
 
 
-def decoded_logs() -> Pieces:
+def decoded_logs() -> RangeCache:
     return _pieces_at(cache_folder(), int(SHARE_OF_DISK_CACHE * disk_cache_limit()))
 
 
 @lru_cache(1)
-def _pieces_at(folder: Path, limit: int) -> Pieces:
-    return Pieces(folder / "logs" / "pieces-1.sqlite", limit)
+def _pieces_at(folder: Path, limit: int) -> RangeCache:
+    return RangeCache(folder / "logs" / "pieces-1.sqlite", limit)
 
 
 def _key(log: Log) -> str:

@@ -57,7 +57,7 @@ class HdfFile:
         def attempt() -> Any:
             with self._source.open(self.path) as raw:
                 if is_locked(raw) or is_marked_open(raw):
-                    self._source.note_passing_fault()
+                    self._source.note_transient_error()
                     raise DatasetError(self.name, STILL_OPEN, "Wait for it; after a crash, run `h5clear -s` on a copy.")
                 on_disk = None if self._source.is_remote else _place_on_disk(raw)
                 return self._ask(Request(function, arguments, self._identity, self._size, on_disk, unpacked_bytes), raw)
@@ -73,7 +73,7 @@ class HdfFile:
                 self.name, f"{error} is a link to another file, which is not followed", nodes.NOT_FOLLOWED
             ) from None
         except MemoryError:
-            self._source.note_passing_fault()
+            self._source.note_transient_error()
             raise DatasetError(self.name, TOO_LARGE, FREE_MEMORY) from None
         except (OSError, RuntimeError, LookupError, ValueError, TypeError, OverflowError, AttributeError) as error:
             raise self._diagnose(error) from error
@@ -136,7 +136,7 @@ class HdfFile:
         """A group's attributes, and the arrays under it by their paths from it."""
         found, arrays = self.run_in_worker(nodes.contents, group)
         if any(node.problem for node in arrays):  # a missing filter can be installed
-            self._source.note_passing_fault()
+            self._source.note_transient_error()
         return found, {node.path.removeprefix(group).lstrip("/"): node for node in arrays}
 
     def value(self, node: Node) -> Any:

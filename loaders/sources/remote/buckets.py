@@ -10,7 +10,7 @@ from ...errors import RemoteError
 from ..base import FileInfo
 from ..policy import Policy
 from .google import endpoint, requester_pays
-from .retries import PATIENCE, PassingError
+from .retries import RETRY_SETTINGS, TransientError
 from .store import MOST_LISTED, ChangedError, Listing, RefusedError, Store
 
 DRIVERS = {"s3": "s3fs", "gs": "gcsfs"}
@@ -82,7 +82,7 @@ class Bucket(Store):
         else:
             from s3fs import S3FileSystem
 
-            limits = {"connect_timeout": PATIENCE.connect_s, "read_timeout": PATIENCE.silence_s}
+            limits = {"connect_timeout": RETRY_SETTINGS.connect_s, "read_timeout": RETRY_SETTINGS.silence_s}
             files = S3FileSystem(
                 use_listings_cache=False,
                 skip_instance_cache=True,
@@ -104,7 +104,7 @@ class Bucket(Store):
             no_login, refusals, silences = _error_classes(self._scheme)
             if isinstance(error, no_login) and not self._anonymous:
                 self._files, self._anonymous = None, True
-                raise PassingError("no credentials were found") from None
+                raise TransientError("no credentials were found") from None
             if self._scheme == "gs" and "requester pays" in str(error):  # gcsfs has no class for it
                 raise requester_pays(self.base) from None
             if isinstance(error, refusals) or getattr(error, "code", None) in (401, 403) or _is_forbidden(error):
@@ -112,7 +112,7 @@ class Bucket(Store):
                 remedy = LOG_IN[self._scheme] if self.policy.cloud_credentials else shared
                 raise RefusedError(self.name(path), "the bucket refuses access", remedy) from None
             reason = f"the bucket cannot be read ({type(error).__name__})"
-            raise PassingError(reason, is_silence=isinstance(error, silences)) from None
+            raise TransientError(reason, is_silence=isinstance(error, silences)) from None
 
     def is_listable(self, path: str) -> bool:
         try:
@@ -149,7 +149,7 @@ class Bucket(Store):
                 data = files.cat_file(f"{self._bucket}/{path}", start=span.start, end=span.stop)
         except FileNotFoundError:
             data = b""
-        except PassingError:
+        except TransientError:
             if self.stat(path) == info:
                 raise
             data = b""  # the range lies beyond the end of a shorter file

@@ -42,7 +42,7 @@ class Catalogue:
             return known[1]
         stored = None if lasting else self._stored(kind, path)
         try:
-            value = self.store.line.persist(self.store.name(path if kind != "revision" else ""), ask, once=bool(stored))
+            value = self.store.retrier.run(self.store.name(path if kind != "revision" else ""), ask, once=bool(stored))
         except NoAnswerError as error:
             if not stored:
                 raise
@@ -91,7 +91,7 @@ class Catalogue:
         if len(unknown := self._unknown(paths)) >= WORTH_ONE_REQUEST:
             store = self.store
             if store.revision:
-                for path, info in store.line.persist(store.base, lambda: store.stat_together(unknown)).items():
+                for path, info in store.retrier.run(store.base, lambda: store.stat_together(unknown)).items():
                     self.note("file", path, info and astuple(info))
             elif store.can_list:
                 counts = Counter(path.rpartition("/")[0] for path in unknown)

@@ -29,7 +29,7 @@ CREATE INDEX IF NOT EXISTS by_use ON pieces (used);
 """
 
 
-class Pieces:
+class RangeCache:
     """One database. The least recently used pieces go first. Raises sqlite3.Error and OSError."""
 
     def __init__(self, path: Path | None, limit: int) -> None:
@@ -146,7 +146,10 @@ class DiskCache:
     """Never fails a read: what the disk will not take is held in memory, and `problem` says why."""
 
     def __init__(self, path: Path, limit: int) -> None:
-        self.disk, self._spare = Pieces(path, limit), Pieces(None, share_of("remote data that the disk would not take"))
+        self.disk, self._spare = (
+            RangeCache(path, limit),
+            RangeCache(None, share_of("remote data that the disk would not take")),
+        )
         self.problem: str | None = None
 
     @property

@@ -11,7 +11,7 @@ from ..base import FileInfo
 from .catalogue import Catalogue, cache_key
 from .disk import disk_cache
 from .downloads import Download, Fetchers, give_way
-from .retries import PassingError
+from .retries import TransientError
 from .store import ChangedError, RangeIgnoredError
 
 SMALL_FILE = 96 * 1024  # fetched whole
@@ -142,12 +142,12 @@ class RemoteFile:
                 try:
                     for chunk in self._chunks(span[before:]):
                         data.extend(chunk)
-                except PassingError:
+                except TransientError:
                     if len(data) - before < FIRST_WINDOW:  # real progress costs no attempt
                         raise
             return bytes(data)
 
-        return self._store.line.persist(self.name, attempt)
+        return self._store.retrier.run(self.name, attempt)
 
     def _chunks(self, span: range) -> Iterable[bytes]:
         """Makes one attempt, which yields exactly the span or fails."""
@@ -159,7 +159,7 @@ class RemoteFile:
                 if (left := left - len(chunk)) < 0:
                     return
         if left:
-            raise PassingError("the server's answer ended early")
+            raise TransientError("the server's answer ended early")
 
     def _fetch_whole(self, span: range) -> bytes:
         cache = disk_cache()
@@ -183,4 +183,4 @@ class RemoteFile:
             data = bytearray()
             while len(data) < len(span) and (piece := cache.at(self._key, at := span.start + len(data))):
                 data += piece[1][at - piece[0] : span.stop - piece[0]]
-            return bytes(data) if len(data) == len(span) else self._store.line.persist(self.name, attempt)
+            return bytes(data) if len(data) == len(span) else self._store.retrier.run(self.name, attempt)

@@ -21,12 +21,12 @@ from socksio import SOCKSError
 from ...errors import RemoteError, error_summary
 from ...limits import MB
 from ..policy import ASK, origin_of
-from .retries import PATIENCE, PassingError
+from .retries import RETRY_SETTINGS, TransientError
 
 MOST_REDIRECTS = 8
 MOST_JSON_BYTES = 32 * MB
 DRAINED_BYTES = 16_384  # reading a short answer to its end keeps the connection
-PASSING = (408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524)
+TRANSIENT_STATUSES = (408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524)
 PROXY_VARIABLES = ("ALL_PROXY", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
 _CREATING = threading.Lock()
 
@@ -79,7 +79,7 @@ class Http:
     ) -> Iterator[httpx2.Response]:
         """The last answer, unread. With `stay_home`, a redirect to another host is that answer."""
         client = _client_for(name)
-        timeout = httpx2.Timeout(PATIENCE.silence_s, connect=PATIENCE.connect_s)
+        timeout = httpx2.Timeout(RETRY_SETTINGS.silence_s, connect=RETRY_SETTINGS.connect_s)
         host = "the server"
         try:
             for _ in range(MOST_REDIRECTS + 1):
@@ -88,7 +88,7 @@ class Http:
                 with client.stream(method, url, headers=sent, data=form, timeout=timeout) as response:
                     following = urljoin(url, response.headers.get("location", "")) if response.is_redirect else None
                     if following is None or (stay_home and not self.is_home(following)):
-                        _raise_if_passing(host, response)
+                        _raise_if_transient(host, response)
                         yield response
                         _drain(response)
                         return
@@ -96,18 +96,20 @@ class Http:
                 url = following
         # The library's own words may quote a signed address or a header, so they are not passed on.
         except httpx2.TimeoutException:
-            raise PassingError(f"{host} did not answer in time", is_silence=True) from None
+            raise TransientError(f"{host} did not answer in time", is_silence=True) from None
         except (httpx2.ConnectError, httpx2.ProxyError) as error:
             if _is_about_a_certificate(error):
                 remedy = "If you trust its issuer, name that issuer's certificate in SSL_CERT_FILE."
                 cause = f"the certificate of {host} is not trusted ({error_summary(error)})"
                 raise RemoteError(name, cause, remedy) from None
             through = " through the proxy" if isinstance(error, httpx2.ProxyError) or _has_proxy(url) else ""
-            raise PassingError(f"{host} cannot be reached{through}", is_silence=True) from None
+            raise TransientError(f"{host} cannot be reached{through}", is_silence=True) from None
         except SOCKSError:
-            raise PassingError(f"the proxy on the way to {host} does not answer as SOCKS 5", is_silence=True) from None
+            raise TransientError(
+                f"the proxy on the way to {host} does not answer as SOCKS 5", is_silence=True
+            ) from None
         except (httpx2.NetworkError, httpx2.RemoteProtocolError, httpx2.DecodingError):
-            raise PassingError(f"the connection to {host} was dropped") from None
+            raise TransientError(f"the connection to {host} was dropped") from None
         except (httpx2.HTTPError, httpx2.InvalidURL, ValueError):
             raise RemoteError(name, "the address, or one that it redirects to, is malformed", "Check it.") from None
         raise RemoteError(name, f"{host} redirects in a circle", "Check the address.")
@@ -141,11 +143,11 @@ def _drain(response: httpx2.Response) -> None:
             response.read()
 
 
-def _raise_if_passing(host: str, response: httpx2.Response) -> None:
-    if response.status_code in PASSING:
+def _raise_if_transient(host: str, response: httpx2.Response) -> None:
+    if response.status_code in TRANSIENT_STATUSES:
         _drain(response)
         did = "is limiting requests" if response.status_code == 429 else "is failing"
-        raise PassingError(f"{host} {did} ({status_of(response)})", wait_s=_asked_wait(response.headers))
+        raise TransientError(f"{host} {did} ({status_of(response)})", wait_s=_asked_wait(response.headers))
 
 
 def _asked_wait(headers: httpx2.Headers) -> float | None:
@@ -183,4 +185,4 @@ def json_of(response: httpx2.Response) -> Any:
     try:
         return json.loads(body)
     except (RecursionError, ValueError):
-        raise PassingError(f"{response.url.host} answered with something other than JSON") from None
+        raise TransientError(f"{response.url.host} answered with something other than JSON") from None

@@ -16,7 +16,7 @@ WORTH_SAYING_S = 5
 
 
 @dataclass
-class Patience:
+class RetrySettings:
     attempts: int = 4
     first_pause_s: float = 0.4
     most_waiting_s: float = 10
@@ -29,12 +29,12 @@ class Patience:
     """How long a server that did not answer is left alone."""
 
 
-PATIENCE = Patience()
+RETRY_SETTINGS = RetrySettings()
 
 _log = logging.getLogger("episode_browser.remote")
 
 
-class PassingError(Exception):
+class TransientError(Exception):
     """One attempt failed in a way that the next may not."""
 
     def __init__(self, reason: str, *, wait_s: float | None = None, is_silence: bool = False) -> None:
@@ -46,37 +46,37 @@ class NoAnswerError(RemoteError):
     """The server gave no verdict, so what is remembered of it may stand in."""
 
 
-class Line:
+class Retrier:
     """The state of the way to one server, shared by all who read from it."""
 
     def __init__(self) -> None:
-        self._last_failure = PassingError("")
+        self._last_failure = TransientError("")
         self._resting_until = self._limited_until = self._announced_until = 0.0
 
-    def persist(self, name: str, attempt: Callable[[], Result], *, once: bool = False) -> Result:
+    def run(self, name: str, attempt: Callable[[], Result], *, once: bool = False) -> Result:
         now = time.monotonic()
         if now < self._resting_until:
             raise _give_up(name, self._last_failure)
         failure, tries = None, 0
         if now < self._limited_until:  # asking sooner than the server said would prolong the limit
-            failure = PassingError(self._last_failure.reason, wait_s=self._limited_until - now)
+            failure = TransientError(self._last_failure.reason, wait_s=self._limited_until - now)
         while True:
             if failure:
-                if once or tries >= PATIENCE.attempts or (failure.wait_s or 0) > _longest_wait():
+                if once or tries >= RETRY_SETTINGS.attempts or (failure.wait_s or 0) > _longest_wait():
                     if failure.is_silence:
-                        self._resting_until = time.monotonic() + PATIENCE.rest_s
+                        self._resting_until = time.monotonic() + RETRY_SETTINGS.rest_s
                     raise _give_up(name, failure) from None
-                self._pause(failure, PATIENCE.first_pause_s * 2 ** (tries - 1) * random.uniform(1, 1.3))
+                self._pause(failure, RETRY_SETTINGS.first_pause_s * 2 ** (tries - 1) * random.uniform(1, 1.3))
             _log.debug("Requesting %s", name)
             try:
                 return attempt()
-            except PassingError as error:
+            except TransientError as error:
                 failure = self._last_failure = error
                 tries += 1
                 if error.wait_s:
-                    self._limited_until = time.monotonic() + min(error.wait_s, 2 * PATIENCE.longest_window_s)
+                    self._limited_until = time.monotonic() + min(error.wait_s, 2 * RETRY_SETTINGS.longest_window_s)
 
-    def _pause(self, failure: PassingError, least_s: float) -> None:
+    def _pause(self, failure: TransientError, least_s: float) -> None:
         pause, activity = max(failure.wait_s or 0, least_s), current_activity()
         activity.note_wait(failure.reason, pause)
         if pause > WORTH_SAYING_S and time.monotonic() > self._announced_until:
@@ -86,10 +86,10 @@ class Line:
 
 
 def _longest_wait() -> float:
-    return PATIENCE.longest_window_s if current_activity().is_patient else PATIENCE.most_waiting_s
+    return RETRY_SETTINGS.longest_window_s if current_activity().is_patient else RETRY_SETTINGS.most_waiting_s
 
 
-def _give_up(name: str, failure: PassingError) -> NoAnswerError:
+def _give_up(name: str, failure: TransientError) -> NoAnswerError:
     if failure.wait_s:
         return NoAnswerError(name, failure.reason, f"Reload in {failure.wait_s:,.0f} s, as it asks.")
     remedy = "Check the address and your connection, then reload." if failure.is_silence else "Reload in a while."

@@ -6,7 +6,7 @@ from collections.abc import Generator
 from ...errors import RemoteError
 from ..base import FileInfo
 from ..policy import Policy
-from .retries import Line
+from .retries import Retrier
 
 MOST_LISTED = 50_000
 
@@ -40,7 +40,7 @@ class Store(ABC):
         self.base, self.policy = base, policy
         self.scope = f"{base} {'signed in' if signed_in else 'anonymous'}"
         """Keeps what was fetched with credentials from those who have none."""
-        self.line = Line()
+        self.retrier = Retrier()
         self.remarks: dict[str, str] = {}
 
     def name(self, path: str) -> str:

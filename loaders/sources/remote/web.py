@@ -14,7 +14,7 @@ from ...errors import RemoteError
 from ..base import FileInfo
 from ..policy import Policy
 from .http import Http, status_of, whole
-from .retries import PassingError
+from .retries import TransientError
 from .store import ChangedError, Listing, RangeIgnoredError, RefusedError, Store
 
 EXPIRED = (400, 401, 403, 404, 410, 416)
@@ -92,7 +92,7 @@ class WebStore(Store):
             if response.status_code not in (200, 206):
                 raise self._refusal(path, response)
             if _is_page(response, path):
-                raise PassingError("the server sent a web page, such as a login, in place of the file")
+                raise TransientError("the server sent a web page, such as a login, in place of the file")
             if response.headers.get("content-encoding", "identity") != "identity":
                 cause = "the server compresses the file, so a part of it cannot be read"
                 raise RemoteError(self.name(path), cause, "Serve it as it is stored, or download the dataset.")
@@ -102,7 +102,7 @@ class WebStore(Store):
                 raise RangeIgnoredError
             start = re.match(r"bytes ([0-9]+)-", response.headers.get("content-range", ""))
             if response.status_code == 206 and (start is None or int(start[1]) != span.start):
-                raise PassingError("the server sent another part of the file than was asked for")
+                raise TransientError("the server sent another part of the file than was asked for")
             yield from response.iter_raw()
 
     @contextmanager
@@ -126,7 +126,9 @@ class WebStore(Store):
             if not self._http.is_home(response.url):
                 self._redirects_away = True
                 if response.status_code in (400, 403, 410):
-                    raise PassingError(f"{response.url.host} refused the address it was given ({status_of(response)})")
+                    raise TransientError(
+                        f"{response.url.host} refused the address it was given ({status_of(response)})"
+                    )
             yield response
 
     def _find_redirect(self, path: str) -> str:

@@ -163,7 +163,7 @@ def test_other_tables_in_the_folder_are_other_subsets_and_a_broken_file_hides_no
         save(tmp_path / "takes" / f"take{at}", "npz", episode_arrays(at))
     (tmp_path / "takes/take0.npz").write_bytes(b"")
     takes = open_dataset(tmp_path / "takes")
-    assert [bool(takes.salvage(at)[1]) for at in range(3)] == [True, False, False]
+    assert [bool(takes.try_read(at)[1]) for at in range(3)] == [True, False, False]
 
 
 def test_lists_of_dicts_and_what_cannot_be_opened():

@@ -116,7 +116,7 @@ def test_takes_are_episodes_in_natural_order_and_a_split_bag_is_one(tmp_path):
     dataset = open_dataset(tmp_path / "takes")
     assert dataset.episode_ids == [2, 9, 10, 11]
     assert_in_step(dataset.episode(10), 10)
-    assert "neither MCAP nor a bag" in str(dataset.salvage(3)[1])
+    assert "neither MCAP nor a bag" in str(dataset.try_read(3)[1])
 
     for part, (start, stop) in enumerate([(0, 0.7), (0.7, 1.3), (1.3, 9)]):
         write_log(

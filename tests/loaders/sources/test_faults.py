@@ -58,7 +58,7 @@ def noise(web, tmp_path):
 def test_a_passing_fault_is_outlasted_and_a_lasting_one_named(web, v3, kind, monkeypatch):
     fault, message = FAULTS[kind]
     if fault is silence:  # On a busy machine, any other fault could be taken for a time-out.
-        monkeypatch.setattr(retries.PATIENCE, "silence_s", 0.4)
+        monkeypatch.setattr(retries.RETRY_SETTINGS, "silence_s", 0.4)
     web.fail("GET .*/data/", fault, times=2)
     dataset = open_dataset(f"{web.url}/v3")
     assert_is_itself(dataset[0], 0)

@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 
 from ....model.episode import Episode
+from ....readers.tables.cached_rows import take_cached
 from ....readers.tables.columns import flattened, is_list, list_lengths, plain
-from ....readers.tables.passed_rows import take_among_others
 from ....readers.tables.windows import WindowedColumn
 from ..features import Feature
 from ..rows import Rows
@@ -34,7 +34,7 @@ def column_fault(feature: Feature, episode: Episode, rows: Rows) -> str | None:
     if _is_plainly_sound(feature, sides, episode, rows.file.schema.field(name).type):
         return None
     # Pictures are too large to read whole here, so the first stands for all.
-    cells = plain(take_among_others(rows.file, rows.numbers[:1] if feature.picture else rows.numbers, [name])[name])
+    cells = plain(take_cached(rows.file, rows.numbers[:1] if feature.picture else rows.numbers, [name])[name])
     for side in sides:
         if cells.null_count:
             break

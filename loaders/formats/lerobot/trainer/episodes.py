@@ -6,8 +6,8 @@ from ....errors import DatasetError, short_list
 from ....model.episode import Episode
 from ....readers import VideoCamera
 from ....readers.steps import Array
+from ....readers.tables.cached_rows import take_cached
 from ....readers.tables.columns import numbers
-from ....readers.tables.passed_rows import take_among_others
 from ....sources import Source
 from ..listing import Listing
 from ..metadata import Metadata
@@ -68,7 +68,7 @@ def _place_fault(listing: Listing, episode: Episode, rows: Rows) -> str | None:
         return None  # That is said once, for the dataset.
     if stop - start != len(episode):
         return f"has {len(episode):,} rows, where meta/episodes gives it {stop - start:,}"
-    stored = numbers(take_among_others(rows.file, rows.numbers, ["index"])["index"])
+    stored = numbers(take_cached(rows.file, rows.numbers, ["index"])["index"])
     if stored is None or not np.array_equal(stored.ravel() - np.arange(len(episode)), np.full(len(episode), start)):
         return f"has an index that does not count from {start:,} to {stop - 1:,}, as meta/episodes says it does"
 

@@ -22,7 +22,7 @@ _BATCHES: ByteCache[pa.RecordBatch] = ByteCache(
 _STREAMS = Streams(4)
 
 
-def take_among_others(file: TableFile, rows: Array, columns: Sequence[str]) -> pa.Table:
+def take_cached(file: TableFile, rows: Array, columns: Sequence[str]) -> pa.Table:
     """Returns the same as `file.take`."""
     group = int(file.group_of(rows[0]))
     start, stop = file.group_starts[group : group + 2].tolist()
