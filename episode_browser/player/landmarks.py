@@ -15,25 +15,25 @@ from .payloads import Grasp
 MOST_GRASPS = 200
 
 
-def grasp_marks(holds: dict[str, list[range]]) -> list[Grasp]:
-    starts = sorted((hold.start, naming.side_of(gripper)) for gripper, own in holds.items() for hold in own)
+def grasp_marks(grasps: dict[str, list[range]]) -> list[Grasp]:
+    starts = sorted((grasp.start, naming.side_of(gripper)) for gripper, own in grasps.items() for grasp in own)
     return [{"step": step, "side": side} for step, side in starts[:MOST_GRASPS]]
 
 
-def holds_in(reviewed: ReviewedDataset, snapshot: Snapshot, episode: Episode) -> dict[str, list[range]]:
+def grasps_in(reviewed: ReviewedDataset, snapshot: Snapshot, episode: Episode) -> dict[str, list[range]]:
     if not (grasp_rules := snapshot.statistics.insights.grasp_rules()):
         return {}
     with np.errstate(all="ignore"):
-        grips = reviewed.cached(
-            "grips", (episode.id, episode.digest), lambda: gripper_traces(Motion.of(episode.without_late_starts()))
+        traces = reviewed.cached(
+            "traces", (episode.id, episode.digest), lambda: gripper_traces(Motion.of(episode.without_late_starts()))
         )
-    return grasps_by_gripper(grips, grasp_rules, len(episode))
+    return grasps_by_gripper(traces, grasp_rules, len(episode))
 
 
 def landmarks(reviewed: ReviewedDataset, snapshot: Snapshot, episode: Episode) -> dict[str, Any]:
-    """The step of each event that it has, and the signal that best tells its pose."""
-    by_gripper = holds_in(reviewed, snapshot, episode)
-    holds = [hold for own in by_gripper.values() for hold in own]
+    """Returns the step of each event that the episode has, and the signal that best tells its pose."""
+    by_gripper = grasps_in(reviewed, snapshot, episode)
+    grasps = [grasp for own in by_gripper.values() for grasp in own]
     with np.errstate(all="ignore"):
         motion = Motion.of(episode.without_late_starts())
         idle = idle_ends(motion)
@@ -41,8 +41,8 @@ def landmarks(reviewed: ReviewedDataset, snapshot: Snapshot, episode: Episode) -
     rewarded = np.flatnonzero(np.nan_to_num(rewards[0].rows))[:1].tolist() if rewards else []
     events = {
         "motion": [idle[0]] if idle else [],
-        "grasp": sorted(hold.start for hold in holds),
-        "release": sorted(hold.stop for hold in holds if hold.stop < len(episode)),
+        "grasp": sorted(grasp.start for grasp in grasps),
+        "release": sorted(grasp.stop for grasp in grasps if grasp.stop < len(episode)),
         "reward": rewarded,
     }
     return {

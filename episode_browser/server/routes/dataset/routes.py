@@ -10,7 +10,7 @@ from ....curation.reviews import Reviews
 from ....curation.reviews.matching import match
 from ....curation.selection import Selection, neighbourhood
 from ....loaders.errors import DatasetError
-from ....player.landmarks import grasp_marks, holds_in
+from ....player.landmarks import grasp_marks, grasps_in
 from ....player.manifest import NEIGHBOURS
 from ...state import Workspace
 from ..endpoint import Call, Handler, routes_for
@@ -105,11 +105,11 @@ def episode_status(call: Call) -> EpisodeStatus:
     unsettled = [each for each in reviews.unsettled if opened.episode.id in each.candidates]
     progress = state.progress(scan)  # first, or the scan could end unnoticed after the findings were taken
     snapshot = scan.snapshot(position)
-    holds = holds_in(scan, snapshot, opened.episode)
+    grasps = grasps_in(scan, snapshot, opened.episode)
     return {
         "findings": findings.episode_findings(snapshot, position, reviews),
-        "suggestions": insights.suggestions(snapshot, position, holds, len(opened.episode)),
-        "grasps": grasp_marks(holds),
+        "suggestions": insights.suggestions(snapshot, position, grasps, len(opened.episode)),
+        "grasps": grasp_marks(grasps),
         "broken": int(snapshot.assessment.whose_worst_is("error").sum()),
         "isChecked": bool(snapshot.depths[position]),
         "hasFrames": bool(snapshot.depths[position] == Depth.FRAMES),
