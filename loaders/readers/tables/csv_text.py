@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 import numpy as np
@@ -64,9 +64,22 @@ def _find_header(sample: list[CsvRow]) -> tuple[list[str], int, int]:
     first = next(row for row in sample if _filled(row.cells) >= usual)
     below = [row.cells for row in sample if row.line > first.line]
     width = max(map(len, [first.cells, *below]))
-    if not _is_header(first.cells, below):
+    is_header = _is_header(first.cells, below)
+    has_names = is_header and any(_is_name(cell.strip()) for cell in first.cells)
+    above = [row for row in reversed(sample) if row.line < first.line]
+    short_steps = list(takewhile(lambda row: _is_step_like(row.cells, first.cells), above))
+    if short_steps and not has_names:
+        return [], short_steps[-1].line, width
+    if not is_header:
         return [], first.line, width
     return [cell.strip().lstrip("#").strip() for cell in first.cells], first.line + 1, width
+
+
+def _is_step_like(row: list[str], step: list[str]) -> bool:
+    """Returns whether the row has numbers where `step` has, and so is no title even if its last cells are empty."""
+    cells = [cell for cell, other in zip(row, step, strict=False) if NUMBER.fullmatch(other)]
+    given = [cell for cell in cells if cell.strip().lower() not in MISSING]
+    return bool(given) and all(map(NUMBER.fullmatch, given))
 
 
 def _text_frame(rows: Iterator[CsvRow], width: int) -> Any:

@@ -193,6 +193,24 @@ def test_columns_that_are_named_by_numbers(tmp_path, text, first):
     assert any("is taken for the header" in each for each in episode.warnings) == all(map(str.isdecimal, first))
 
 
+@pytest.mark.parametrize(
+    ("start", "first_values"),
+    [
+        ("0.5,0.6,\n", [0.5]),
+        ("0.5,0.6\n", [0.5]),
+        ("0.5,,\n0.7,nan,\n", [0.5, 0.7]),
+        ("0.5,0.6,\n0,1,2\n", [0.5, 0]),
+        ("Run 3\n0.5,0.6,\n", [0.5]),
+        ("Run 3\nfps,30.5\n", []),
+        ("2024\na,b,c\n", []),
+    ],
+)
+def test_a_step_whose_last_cells_are_empty_is_no_title(tmp_path, start, first_values):
+    (tmp_path / "a.csv").write_text(start + "1.5,0.2,0.3\n" * 6)
+    signal = next(iter(open_dataset(tmp_path / "a.csv")[0].signals.values()))
+    assert signal.rows[:, 0].tolist() == first_values + [1.5] * 6
+
+
 def test_the_order_of_a_files_columns_changes_nothing(tmp_path):
     columns = {"q_0": [0.5, 1], "q_1": [2.5, 3], "grip": [4.5, 5], "action": [6.5, 7]}
     pd.DataFrame(columns).to_csv(tmp_path / "ep_0.csv", index=False)
