@@ -184,8 +184,8 @@ def _find(folder: Source, file: str | None) -> Found:
     below = Below(folder) if file else _search_below(folder)
     if below.datasets:
         return _only_dataset(below)
-    if around := _find_above(folder, file):
-        return Found(*around)
+    if above := _find_above(folder, file):
+        return above
     for bare in BARE_FILES if below.is_complete or _holds_episode_folders(folder) else ():
         if bare.fits(folder, file):
             return Found(folder, bare, file or "", None if file else below)
@@ -211,7 +211,7 @@ def _only_dataset(below: Below) -> Found:
     return Found(root, known, "", _search_below(root) if known.open is hdf5.open_files else None)
 
 
-def _find_above(folder: Source, file: str | None) -> tuple[Source, Format, str] | None:
+def _find_above(folder: Source, file: str | None) -> Found | None:
     above = folder.parent()
     for _ in range(LEVELS_ABOVE):
         if above is None:
@@ -219,7 +219,7 @@ def _find_above(folder: Source, file: str | None) -> tuple[Source, Format, str] 
         # HDF5 files have no folders of their own, so nothing below them is a part of them.
         inside = folder.name(file or "").removeprefix(above.location).replace(os.sep, "/").strip("/")
         if (found := _format_if_readable(above, inside)) and found.open is not hdf5.open_files:
-            return above, found, inside
+            return Found(above, found, inside)
         above = above.parent()
     return None
 
@@ -247,13 +247,9 @@ def _first_fitting(formats: list[Format], folder: Source, inside: str) -> Format
 
 def may_be_a_dataset(folder: Source, file: str | None = None) -> bool:
     """Judges quickly by the folder's listing, or by the name of a file in it. Opening it may still fail."""
-    if file is None:
-        return (
-            _format_if_readable(folder, "") is not None
-            or folder.location.endswith(".zarr")
-            or folder.exists("metadata.yaml")
-        )
-    return file.lower().endswith(BARE_SUFFIXES)
+    if file is not None:
+        return file.lower().endswith(BARE_SUFFIXES)
+    return bool(_format_if_readable(folder, "")) or folder.location.endswith(".zarr") or folder.exists("metadata.yaml")
 
 
 def _format_if_readable(folder: Source, inside: str) -> Format | None:
@@ -308,9 +304,9 @@ def _unrecognised(folder: Source, file: str | None) -> DatasetError:
         remedy = "Give the folder that holds meta/info.json or dataset_info.json, or the address of a data file."
         return DatasetError(folder.location, cause, remedy)
     names = [f"{entry.name}/" if entry.is_folder else entry.name for entry in folder.entries()]
-    if not names and folder.is_remote:
+    if names:
+        cause = f"no dataset in a known format is here (it holds {short_list(names, 6)})"
+        return DatasetError(folder.location, cause, remedy)
+    if folder.is_remote:
         return DatasetError(folder.location, "there is no such folder or file, or it is empty", "Check the path.")
-    cause = (
-        f"no dataset in a known format is here (it holds {short_list(names, 6)})" if names else "the folder is empty"
-    )
-    return DatasetError(folder.location, cause, remedy)
+    return DatasetError(folder.location, "the folder is empty", remedy)

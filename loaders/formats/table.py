@@ -9,9 +9,9 @@ from ..model.dataset import Dataset
 from ..readers.tables.opening import TEXT_SUFFIXES
 from ..sources import Source
 from . import generic, hdf5, hub_tables, lerobot, logs, minari, rlds
-from .atari.gia import GIA
-from .atari.jat import JAT
-from .atari.vlm import ATARI_VLM
+from .atari.gia import dataset as gia
+from .atari.jat import JatDataset
+from .atari.vlm.dataset import AtariVlmDataset
 from .choice import Choice
 
 ENTRY_POINT = "episode_browser.formats"
@@ -58,24 +58,18 @@ class Format:
 @dataclass(frozen=True)
 class BareFiles:
     kinds: str
-    fits: Callable[[Source, str | None], bool]
-    """A folder, or the file that was asked for in it."""
     open: Callable[[Source, Choice], Dataset]
     suffixes: tuple[str, ...]
     files: Callable[[Source], list[str]]
-    """All that opening a folder would offer, in any of its subsets."""
+    """Lists all that opening a folder would offer, in any of its subsets."""
+    own_test: Callable[[Source, str | None], bool] | None = None
+    """Replaces the test that `fits` makes by `suffixes` and `files`."""
 
-
-def _by_suffix(
-    kinds: str,
-    opener: Callable[[Source, Choice], Dataset],
-    suffixes: tuple[str, ...],
-    files: Callable[[Source], list[str]],
-) -> BareFiles:
-    def fits(folder: Source, file: str | None) -> bool:
-        return (not file or file.lower().endswith(suffixes)) and bool(files(folder))
-
-    return BareFiles(kinds, fits, opener, suffixes, files)
+    def fits(self, folder: Source, file: str | None) -> bool:
+        """Returns whether the folder, or the file that was asked for in it, can be opened as this kind."""
+        if self.own_test:
+            return self.own_test(folder, file)
+        return (not file or file.lower().endswith(self.suffixes)) and bool(self.files(folder))
 
 
 def _has_suffix(*suffixes: str) -> Callable[[Source, str], bool]:
@@ -83,8 +77,19 @@ def _has_suffix(*suffixes: str) -> Callable[[Source, str], bool]:
     return lambda folder, inside: inside.lower().endswith(suffixes) or not folder.exists(inside)
 
 
-TABLE_FORMATS = [GIA, ATARI_VLM, JAT, generic.GENERIC_TABLE]
-_open_table = partial(hub_tables.open_table, formats=TABLE_FORMATS)
+def _table_dataset(table: hub_tables.Table) -> Dataset:
+    """Opens a table as the format that its columns show."""
+    columns = set(table.shards.schema.names)
+    if columns >= set(gia.COLUMNS):
+        return gia.GiaDataset(table)
+    if columns >= {"images", "problem", "answers", "action", "last_action", "reward"}:
+        return AtariVlmDataset(table)
+    if "rewards" in columns and columns & {"discrete_actions", "continuous_actions"}:
+        return JatDataset(table)
+    return generic.open_hub_table(table)
+
+
+_open_table = partial(hub_tables.open_table, as_dataset=_table_dataset)
 FORMATS = [
     Format(
         "LeRobot (meta/info.json)", lerobot.recognises, lerobot.LeRobotDataset, lerobot.MARKS, has_part=lerobot.has_part
@@ -119,24 +124,18 @@ FORMATS = [
         has_part=_has_suffix(*hub_tables.SUFFIXES),
     ),
 ]
-PARQUET = _by_suffix("parquet or Arrow files", _open_table, hub_tables.SUFFIXES, hub_tables.table_files)
-HDF5 = _by_suffix("other HDF5 files", hdf5.open_files, hdf5.SUFFIXES, hdf5.hdf5_files)
-LOGS = BareFiles(
-    "MCAP files and ROS bags", logs.has_logs, logs.open_logs, logs.LOG_SUFFIXES + logs.PACKED, logs.log_files
-)
+PARQUET = BareFiles("parquet or Arrow files", _open_table, hub_tables.SUFFIXES, hub_tables.table_files)
+HDF5 = BareFiles("other HDF5 files", hdf5.open_files, hdf5.SUFFIXES, hdf5.hdf5_files)
+LOGS = BareFiles("MCAP files and ROS bags", logs.open_logs, logs.SUFFIXES, logs.log_files, logs.has_logs)
 ARRAYS = BareFiles(
-    "Zarr and .npz",
-    generic.has_arrays,
-    generic.open_arrays,
-    (*generic.ARRAY_SUFFIXES[:2], ".zarr"),
-    generic.array_files,
+    "Zarr and .npz", generic.open_arrays, (*generic.ARRAY_SUFFIXES, ".zarr"), generic.array_files, generic.has_arrays
 )
 TABLES = BareFiles(
-    "CSV and JSON Lines", generic.has_tables, generic.open_tables, generic.TABLE_SUFFIXES, generic.table_files
+    "CSV and JSON Lines", generic.open_tables, generic.TABLE_SUFFIXES, generic.table_files, generic.has_tables
 )
 # Such files alone prove little, since other formats have them too, so they are considered last.
 BARE_FILES = [PARQUET, HDF5, LOGS, ARRAYS, TABLES]
-BARE_SUFFIXES = (*hub_tables.SUFFIXES, *hdf5.SUFFIXES, *logs.LOG_SUFFIXES, *generic.ARRAY_SUFFIXES[:2], *TEXT_SUFFIXES)
+BARE_SUFFIXES = (*hub_tables.SUFFIXES, *hdf5.SUFFIXES, *logs.LOG_SUFFIXES, *generic.ARRAY_SUFFIXES, *TEXT_SUFFIXES)
 
 
 def kind_of(name: str) -> BareFiles | None:

@@ -1,21 +1,20 @@
 """JAT's raw datasets: one row an episode, each column a list with an entry for every step."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 import pyarrow as pa
 
-from ...errors import NO_STEPS, DatasetError, ReadWarning, counted
+from ...errors import NO_STEPS, DatasetError, counted
 from ...model.dataset import Field, FieldKind
-from ...model.episode import Episode, task_changes
+from ...model.digest import DigestScope
+from ...model.episode import Episode
 from ...model.signals import Role, Signal
 from ...readers import BrokenCamera, Camera, EncodedCamera
 from ...readers.frames.stacks import stack_camera
 from ...readers.steps import Array, LazySteps
 from ...readers.tables.columns import cells, flattened, is_list, numbers, strings
 from ...sources import Pinned
-from ..hub_tables import Table, TableDataset, TableFormat
+from ..builder import EpisodeBuilder
+from ..hub_tables import Table, TableDataset
 from .actions import action_names, minimal_actions
 
 IMAGES, MISSION = "image_observations", "text_observations"
@@ -53,57 +52,42 @@ class JatDataset(TableDataset):
     def _read(self, position: int, files: Pinned) -> Episode:
         row = self.shards.take(np.array([position]), [name for name in self.shards.schema.names if name != IMAGES])
         steps = len(flattened(row["rewards"]))
-        warnings = self._renumbering(position)
+        parts = EpisodeBuilder(DigestScope())
+        parts.warnings += self._renumbering(position)
         if not steps:
-            warnings.append(NO_STEPS)
-        signals: dict[str, Signal] = {}
-        texts: dict[str, Sequence[str]] = {}
-        extras: dict[str, Sequence[Any]] = {}
-        metadata: dict[str, Any] = {}
+            parts.warnings.append(NO_STEPS)
         for column in row.column_names:
             name = self._names.get(column, column)
             items = flattened(row[column]) if is_list(row[column].type) else None
             if items is None or len(items) != steps:
-                metadata[column] = row[column][0].as_py()
+                parts.metadata[column] = row[column][0].as_py()
                 if items and (column in SIGNALS or column == MISSION):
                     entries = counted(len(items), "entry", "entries")
                     text = f"{column} has {entries} for {counted(steps, 'reward')}, so it is under Metadata."
-                    warnings.append(ReadWarning(text, "length-mismatch"))
+                    parts.warn(text, "length-mismatch")
             elif not steps:
                 continue
             elif (values := numbers(items)) is not None:
-                signals[name] = self._signal(column, values)
+                parts.signals[name] = self._signal(column, values)
             elif (lines := strings(items)) is not None:
-                texts[name] = lines
+                parts.texts[name] = lines
             else:
-                extras[name] = cells(items)
-        tasks = texts.get(MISSION, [])
-        return Episode(
-            id=position,
-            length=steps,
-            task=tasks[0] or None if tasks else None,
-            signals=signals,
-            cameras=self._cameras(position, steps, has_discrete_actions="discrete_actions" in row.column_names),
-            texts=texts,
-            extras=extras,
-            metadata=metadata,
-            task_text=MISSION if tasks else None,
-            marks=task_changes(tasks),
-            read_warnings=warnings,
-        )
+                parts.extras[name] = cells(items)
+        parts.cameras = self._cameras(position, steps)
+        return parts.build(position, steps, MISSION if MISSION in parts.texts else None)
 
     def _signal(self, column: str, values: Array) -> Signal:
         role = SIGNALS[column][1] if column in SIGNALS else Role.OTHER
         is_numbered = column == "discrete_actions" and values.ndim == 1 and values.dtype.kind in "iu"
         return Signal(values, role, categories=action_names(self.names, int(values.max())) if is_numbered else None)
 
-    def _cameras(self, position: int, steps: int, *, has_discrete_actions: bool) -> dict[str, Camera]:
+    def _cameras(self, position: int, steps: int) -> dict[str, Camera]:
         if IMAGES not in self.shards.schema.names or not steps:
             return {}
-        column, file = self.shards.column(IMAGES), self.shards.locate(position)[0].name
+        cell, file = self.shards.column(IMAGES), self.shards.locate(position)[0].name
 
         def image_at(step: int) -> bytes | None:
-            images = column.cell(position)[0].values or ()
+            images = cell(position)[0].values or ()
             if len(images) < steps:
                 cause = f"row {position} has {counted(len(images), 'image')} for {counted(steps, 'step')}"
                 raise DatasetError(file, cause)
@@ -111,7 +95,7 @@ class JatDataset(TableDataset):
             return stored.get("bytes") if isinstance(stored, dict) else stored
 
         images = EncodedCamera(LazySteps(steps, image_at), file, IMAGES)
-        if not has_discrete_actions:
+        if "discrete_actions" not in self.shards.schema.names:
             return {"observation": images}
 
         def stack_at(step: int) -> Array:
@@ -126,10 +110,3 @@ class JatDataset(TableDataset):
             return {"observation": BrokenCamera(steps, error)}
         # Atari's four channels are the last four screens, so the newest is what a viewer takes for alpha.
         return {"observation": stack_camera(LazySteps(steps, stack_at)) if is_stack else images}
-
-
-def _recognises(columns: set[str]) -> bool:
-    return "rewards" in columns and bool({"discrete_actions", "continuous_actions"} & columns)
-
-
-JAT = TableFormat(_recognises, JatDataset)

@@ -5,7 +5,6 @@ Each kind of file becomes a `Container`. `groups.py` and `boundaries.py` find it
 
 from .files import (
     ARRAY_SUFFIXES,
-    GENERIC_TABLE,
     TABLE_SUFFIXES,
     array_files,
     has_arrays,
@@ -13,6 +12,7 @@ from .files import (
     is_zarr,
     open_arrays,
     open_hdf5,
+    open_hub_table,
     open_tables,
     table_files,
 )
@@ -20,7 +20,6 @@ from .memory import open_in_memory
 
 __all__ = [
     "ARRAY_SUFFIXES",
-    "GENERIC_TABLE",
     "TABLE_SUFFIXES",
     "array_files",
     "has_arrays",
@@ -28,6 +27,7 @@ __all__ = [
     "is_zarr",
     "open_arrays",
     "open_hdf5",
+    "open_hub_table",
     "open_in_memory",
     "open_tables",
     "table_files",

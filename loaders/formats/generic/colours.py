@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from PIL import Image
 
-from ...readers import Camera, SwitchedCamera
+from ...readers import SwitchedCamera
 from ..inference.assembly import Stored
 
 SWAPPED = "Red and blue are swapped back, since the fields are those of RoboTwin's recorder; each camera has a switch."
@@ -18,8 +18,7 @@ def swapped_cameras(arrays: Mapping[str, Stored]) -> list[str]:
 
 
 class SwappedBack(SwitchedCamera):
-    def __init__(self, camera: Camera) -> None:
-        super().__init__(camera, swap=True)
+    """Stored reviews know the recording by its picture before the swap."""
 
     def fingerprint_picture(self, step: int) -> Image.Image:
         return self._camera.fingerprint_picture(step)

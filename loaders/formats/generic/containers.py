@@ -100,12 +100,14 @@ class ZarrContainer(Container):
 
     def groups_in(self, group: str = "") -> list[str]:
         names = self._tree.names_in(group)
+
+        def is_group(name: str) -> bool:
+            return self._tree.is_group(f"{group}/{name}".lstrip("/"))
+
         # Among many, a few stand for all: each costs a request.
-        if len(names) > MANY_NODES and all(
-            self._tree.is_group(f"{group}/{name}".lstrip("/")) for name in names[:: -len(names) // 4]
-        ):
+        if len(names) > MANY_NODES and all(map(is_group, names[:: -len(names) // 4])):
             return names
-        return [name for name in names if self._tree.is_group(f"{group}/{name}".lstrip("/"))]
+        return list(filter(is_group, names))
 
     def names_in(self, group: str = "") -> list[str]:
         return self._tree.names_in(group)

@@ -6,21 +6,14 @@ from itertools import chain
 from typing import Any
 
 from ... import limits
-from ...errors import (
-    DatasetError,
-    FaultKind,
-    ReadWarning,
-    UnavailableError,
-    UnclearEpisodesError,
-    short_list,
-    suppress_damage,
-)
+from ...errors import DatasetError, FaultKind, ReadWarning, UnclearEpisodesError, short_list, suppress_damage
 from ...model.dataset import EPISODES_TIMED, Dataset, Field, Inference
 from ...model.episode import Episode
 from ...model.layout import Layout
 from ...model.signals import MOTION_ROLES
 from ...readers.json_files import whole_number
 from ...sources import Pinned, Source
+from ..damage import result_or_damage
 from ..inference.other_clocks import add_streams
 from . import boundaries, continuation
 from .colours import SWAPPED, swapped_cameras
@@ -67,13 +60,12 @@ class GenericDataset(Dataset):
         if len(paths) == 1 and example.rule == FILES and not layout.episodes:
             self._ask_if_unclear(first)
         self._rule = example.rule
-        if len(example.parts) == 1 and len(paths) > 1:
+        self._is_one_a_file = len(example.parts) == 1 and len(paths) > 1
+        if self._is_one_a_file:
             self._episodes = [[Part(at)] for at in range(len(paths))]
-            self._is_one_a_file = True
             self.episode_ids = file_numbers(paths, added_paths)
             self._note_passed_over(example)
         else:
-            self._is_one_a_file = False
             self._list_all(example.rule)
         rule = FILES if len(example.parts) == 1 and not layout.episodes else example.rule
         self.inference = Inference(rule, example.choices)
@@ -87,12 +79,7 @@ class GenericDataset(Dataset):
 
     def _listings(self, files: Sequence[int], rule: str | None) -> dict[int, Listing | DatasetError]:
         def listing(at: int) -> Listing | DatasetError:
-            try:
-                return list_episodes(self._open_file(self.files, self._paths[at]), at, rule)
-            except UnavailableError:
-                raise
-            except DatasetError as error:
-                return error
+            return result_or_damage(lambda: list_episodes(self._open_file(self.files, self._paths[at]), at, rule))
 
         return dict(zip(files, self.files.each(listing, files), strict=True))
 
@@ -165,8 +152,10 @@ class GenericDataset(Dataset):
             pieces.append(contents)
         if len(pieces) > 1:
             contents = continuation.join(pieces, [self._paths[part.file] for part in parts])
-        contents.attributes |= {"file": self._paths[parts[0].file]} if len(self._paths) > 1 else {}
-        contents.attributes |= {"label": parts[0].label} if isinstance(parts[0].label, str) else {}
+        if len(self._paths) > 1:
+            contents.attributes |= {"file": self._paths[parts[0].file]}
+        if isinstance(parts[0].label, str):
+            contents.attributes |= {"label": parts[0].label}
         episode = episode_of(contents, self.episode_ids[position], container.name)
         places = {each.name: at for at, each in enumerate(self.schema)}
         in_order = sorted(episode.signals, key=lambda name: places.get(name, len(places)))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ... import limits
-from ...errors import DatasetError, UnavailableError
+from ...errors import DatasetError
 from ...model.dataset import Field
 from ...model.episode import Episode
 from ...model.naming import guess_role, is_clock, is_task, split_words
@@ -19,6 +19,7 @@ from ...readers import BrokenCamera, Camera, Clip, VideoCamera
 from ...readers.json_files import step_rate
 from ...readers.names import as_text
 from ...sources import Source
+from ..damage import result_or_damage
 from ..hdf5.groups import outcome_in
 from ..inference.assembly import Assembly, Stored, repeats_observations
 from ..inference.lengths import NEARLY
@@ -97,7 +98,7 @@ def episode_of(contents: Contents, episode_id: int, file: str) -> Episode:
         name: replace(each, role=role_for(arrays[name], arrays)) for name, each in assembly.signals.items()
     }
     for name in assembly.cameras.keys() & swapped_cameras(arrays):
-        assembly.cameras[name] = SwappedBack(assembly.cameras[name])
+        assembly.cameras[name] = SwappedBack(assembly.cameras[name], swap=True)
     assembly.extras |= {name: [NOT_READ] * steps for name, each in contents.unread.items() if each.kind == "extra"}
     assembly.cameras |= {name: _video(*place, steps) for name, place in contents.videos.items() if steps}
     return assembly.episode(episode_id, stated_task(assembly.metadata), success=outcome_in(assembly.metadata))
@@ -106,12 +107,9 @@ def episode_of(contents: Contents, episode_id: int, file: str) -> Episode:
 def _value_of(array: Stored) -> Any:
     if array.is_picture or math.prod(array.shape) * array.dtype.itemsize > LARGEST_METADATA:
         return f"(not read: a {array.dtype} array of shape {array.shape})"
-    try:
-        values = array.rows(range(array.shape[0]))
-    except UnavailableError:
-        raise
-    except DatasetError as error:
-        return f"(not read: {error.cause})"
+    values = result_or_damage(lambda: array.rows(range(array.shape[0])))
+    if isinstance(values, DatasetError):
+        return f"(not read: {values.cause})"
     if array.holds != "text":
         return values
     texts = [as_text(value) for value in values.ravel()]
@@ -119,13 +117,9 @@ def _value_of(array: Stored) -> Any:
 
 
 def _video(source: Source, path: str, steps: int) -> Camera:
-    try:
-        source.require(path)
-        return VideoCamera(source, Clip(path, steps, None))
-    except UnavailableError:
-        raise
-    except DatasetError as error:
-        return BrokenCamera(steps, error)
+    if isinstance(missing := result_or_damage(lambda: source.require(path)), DatasetError):
+        return BrokenCamera(steps, missing)
+    return VideoCamera(source, Clip(path, steps, None))
 
 
 def stated_task(attributes: Mapping[str, Any]) -> str | None:

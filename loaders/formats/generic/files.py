@@ -12,7 +12,7 @@ from ...readers.hdf5.file import SUFFIXES
 from ...readers.tables.opening import TEXT_SUFFIXES, may_be_a_table, open_table_file
 from ...sources import Pinned, Source, natural_order
 from ..choice import Choice
-from ..hub_tables import Table, TableFormat
+from ..hub_tables import Table
 from .containers import Container, open_arrays_file
 from .dataset import GenericDataset, Opener
 from .groups import episode_groups
@@ -20,7 +20,7 @@ from .named_files import NamedFiles
 from .subsets import choose_subset, files_in
 from .tables import TableContainer
 
-ARRAY_SUFFIXES = (".npz", ".zarr.zip", ".zip")
+ARRAY_SUFFIXES = (".npz", ".zarr.zip")
 TABLE_SUFFIXES = (*TEXT_SUFFIXES, ".feather", ".pq")
 NO_TABLES = (
     *(".json", ".md", ".yaml", ".yml", ".py", ".ipynb", ".html", ".js", ".xml", ".urdf", ".toml", ".lock", ".log"),
@@ -38,13 +38,11 @@ def is_zarr(source: Source, folder: str = "") -> bool:
 def array_files(source: Source) -> list[str]:
     if is_zarr(source):
         return [""]
-    return files_in(
-        source, lambda path: path.lower().endswith(ARRAY_SUFFIXES[:2]), lambda path: path.lower().endswith(".zarr")
-    )
+    return files_in(source, ARRAY_SUFFIXES, folder_suffixes=(".zarr",))
 
 
 def table_files(source: Source) -> list[str]:
-    if named := files_in(source, lambda path: path.lower().endswith(TABLE_SUFFIXES)):
+    if named := files_in(source, TABLE_SUFFIXES):
         return named
     others = [
         entry.name for entry in source.entries() if not (entry.is_folder or entry.name.lower().endswith(NO_TABLES))
@@ -54,15 +52,15 @@ def table_files(source: Source) -> list[str]:
     return sorted((name for name in others if name.endswith(suffixes)), key=natural_order)
 
 
-def has_arrays(source: Source, file: str | None = None) -> bool:
-    return file.lower().endswith(ARRAY_SUFFIXES) if file else bool(array_files(source))
+def has_arrays(source: Source, file: str | None) -> bool:
+    return file.lower().endswith((*ARRAY_SUFFIXES, ".zip")) if file else bool(array_files(source))
 
 
 def has_tables(source: Source, file: str | None = None) -> bool:
     with suppress(DatasetError):
-        return (
-            file.lower().endswith(TABLE_SUFFIXES) or may_be_a_table(source, file) if file else bool(table_files(source))
-        )
+        if file:
+            return file.lower().endswith(TABLE_SUFFIXES) or may_be_a_table(source, file)
+        return bool(table_files(source))
     return False
 
 
@@ -86,18 +84,13 @@ def _open(find: Callable[[Source], list[str]], open_file: Opener, source: Source
 
 
 open_arrays = partial(_open, array_files, open_arrays_file)
-open_hdf5 = partial(
-    _open, lambda source: files_in(source, lambda path: path.lower().endswith(SUFFIXES)), open_arrays_file
-)
+open_hdf5 = partial(_open, partial(files_in, suffixes=SUFFIXES), open_arrays_file)
 open_tables = partial(_open, table_files, _open_table)
 
 
-def _open_hub_table(table: Table) -> Dataset:
+def open_hub_table(table: Table) -> Dataset:
     paths = [file.path for file in table.shards.files]
     dataset = GenericDataset(table.files, paths, _open_table, table.choice.layout, table.subset)
     table.describe(dataset)
     dataset.read_warnings += [ReadWarning(gap.problem, "unreadable") for gap in table.shards.gaps]
     return dataset
-
-
-GENERIC_TABLE = TableFormat(lambda _: True, _open_hub_table)

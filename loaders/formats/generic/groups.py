@@ -79,10 +79,10 @@ def own_numbers(names: Sequence[str]) -> list[int] | None:
     found = [NUMBER.findall(name) for name in names]
     if len({NUMBER.sub("#", name) for name in names}) != 1 or not found[0]:
         return None
-    columns = [column for column in zip(*found, strict=True) if len(set(column)) > 1] or [
-        tuple(each[-1] for each in found)
-    ]
-    if len({tuple(column) for column in columns}) > 1 or max(map(len, columns[0])) > LONGEST_NUMBER:
+    places = list(zip(*found, strict=True))
+    varying = {place for place in places if len(set(place)) > 1} or {places[-1]}
+    texts = varying.pop()
+    if varying or max(map(len, texts)) > LONGEST_NUMBER:
         return None
-    numbers = list(map(int, columns[0]))
+    numbers = list(map(int, texts))
     return numbers if len(set(numbers)) == len(names) else None

@@ -95,11 +95,8 @@ def _require_steps(container: Container, contents: Contents, rows: int) -> None:
     if any(each.shape[0] == rows > 0 and each.kind in ("signal", "camera") for each in contents.arrays.values()):
         return
     if contents.warnings:
-        raise DatasetError(
-            container.name,
-            "nothing in it can be read as steps",
-            str(contents.warnings[0]).removeprefix(f"{container.name}: "),
-        )
+        reason = str(contents.warnings[0]).removeprefix(f"{container.name}: ")
+        raise DatasetError(container.name, "nothing in it can be read as steps", reason)
     names = short_list([*contents.arrays, *contents.attributes], 40) or "nothing"
     cause = f"it holds no numbers or pictures with a row for each step, only {names}"
     raise DatasetError(container.name, cause, "Choose the file that holds the recording.")

@@ -18,15 +18,16 @@ MOST_COMPARED = 24
 DEPTH = 2
 
 
-def files_in(
-    source: Source, is_wanted: Callable[[str], bool], is_file: Callable[[str], bool] = lambda _: False
-) -> list[str]:
-    """Returns the folder's wanted files, else those below it. `is_file` accepts folders such as Zarr stores."""
+def files_in(source: Source, suffixes: tuple[str, ...], folder_suffixes: tuple[str, ...] = ()) -> list[str]:
+    """Returns the folder's files with these suffixes, else those below it. A folder such as a Zarr store may count."""
     level = [""]
     for _ in range(DEPTH + 1):
         listed = zip(level, source.each(lambda folder: source.entries(folder.rstrip("/")), level), strict=True)
         entries = [(folder + entry.name, entry.is_folder) for folder, own in listed for entry in own]
-        if found := [path for path, is_folder in entries if (is_file(path) if is_folder else is_wanted(path))]:
+        found = [
+            path for path, is_folder in entries if path.lower().endswith(folder_suffixes if is_folder else suffixes)
+        ]
+        if found:
             return sorted(found, key=natural_order)
         level = [f"{path}/" for path, is_folder in entries if is_folder]
     return []

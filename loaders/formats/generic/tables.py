@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any, Literal
@@ -57,12 +57,11 @@ class TableContainer(Container):
         return len(self._table) if self._lists() else None
 
     def _lists(self) -> dict[str, pa.Array]:
-        leaves = (leaf for name, column in self._sample.items() for leaf in _leaves(name, column))
-        return {name: column for name, column in leaves if is_list(column.type)}
+        return {name: column for name, column in _leaves(self._sample) if is_list(column.type)}
 
     def has_episode_rows(self) -> bool:
         """A step's reward is one number, and its action one list. An episode's have one more level."""
-        columns = dict(leaf for name, column in self._sample.items() for leaf in _leaves(name, column))
+        columns = dict(_leaves(self._sample))
         roles = {name: role_of(name, "float", 1) for name in columns}
         lengths = {name: list_lengths(column) for name, column in self._lists().items()}
         if rewards := [name for name in columns if roles[name] in (Role.REWARD, Role.FLAG) and name in lengths]:
@@ -87,24 +86,23 @@ class TableContainer(Container):
         found = Contents()
         for column, sample in self._sample.items():
             windows = WindowedColumn(self._table, column)
-            for name, leaf in _leaves(column, sample):
+            for name, leaf in _leaves({column: sample}):
                 fetch = partial(self._fetch, column, name, windows)
                 found.arrays[name] = self._stored(name, len(self._table), leaf, fetch)
         return found
 
     def _fetch(self, column: str, name: str, windows: WindowedColumn, rows: range) -> pa.Array:
-        stored = (
-            windows.cell(rows.start)
-            if len(rows) == 1
-            else self._table.take(np.arange(rows.start, rows.stop), [column])[column]
-        )
-        return dict(_leaves(column, plain(stored)))[name]
+        if len(rows) == 1:
+            stored = windows.cell(rows.start)
+        else:
+            stored = self._table.take(np.arange(rows.start, rows.stop), [column])[column]
+        return dict(_leaves({column: stored}))[name]
 
     def _of_row(self, number: int) -> Contents:
         found, row = Contents(), self._table.take(np.array([number]), self._table.schema.names, 1)
-        for name, cell in (leaf for column in row.column_names for leaf in _leaves(column, plain(row[column]))):
+        for name, cell in _leaves({column: row[column] for column in row.column_names}):
             if is_list(cell.type):
-                for inner, items in _leaves(name, flattened(cell)):
+                for inner, items in _leaves({name: flattened(cell)}):
                     short = inner.removeprefix("steps/")
                     found.arrays[short] = self._stored(
                         inner, len(items), items[:SAMPLED_ROWS], partial(_slice, items), short
@@ -147,14 +145,10 @@ class TableContainer(Container):
             read = partial(self._read_numbers, column, values.shape[1:], fetch)
             return made((count, *values.shape[1:]), values.dtype, read, categories=self._class_names(column))
         first = next((value for value in sample.to_pylist() if value), None)
-        content = (
-            first.get("bytes") or first.get("path") if isinstance(first, dict) and is_image(sample.type) else first
-        )
-        is_picture = self._feature(column).get("_type") == "Image" or (
-            content.startswith(IMAGE_STARTS)
-            if isinstance(content, bytes)
-            else isinstance(content, str) and IMAGE_NAME.fullmatch(content)
-        )
+        content = _content(first) if is_image(sample.type) else first
+        is_image_file = isinstance(content, bytes) and content.startswith(IMAGE_STARTS)
+        is_image_name = isinstance(content, str) and IMAGE_NAME.fullmatch(content)
+        is_picture = self._feature(column).get("_type") == "Image" or is_image_file or is_image_name
         convert: Callable[[Any], Any] = self._image if is_picture else lambda value: value
         holds: Literal["text", "image files", "other"] = "image files" if is_picture else "other"
         if not is_picture and (pa.types.is_string(sample.type) or pa.types.is_large_string(sample.type)):
@@ -172,16 +166,23 @@ class TableContainer(Container):
         return values
 
     def _image(self, value: Any) -> bytes:
-        content = value.get("bytes") or value.get("path") if isinstance(value, dict) else value
+        content = _content(value)
         return self._named.read(content) if content and isinstance(content, str) else content or b""
 
 
-def _leaves(name: str, column: pa.Array) -> Iterator[tuple[str, pa.Array]]:
-    if not pa.types.is_struct(column.type) or is_image(column.type):
-        yield name, column
-        return
-    for member, values in zip(column.type, column.flatten(), strict=True):
-        yield from _leaves(f"{name}/{member.name}", plain(values))
+def _leaves(columns: Mapping[str, Any]) -> Iterator[tuple[str, pa.Array]]:
+    """Yields each column by its name, and the members of a struct by their paths."""
+    for name, stored in columns.items():
+        column = plain(stored)
+        if pa.types.is_struct(column.type) and not is_image(column.type):
+            for member, values in zip(column.type, column.flatten(), strict=True):
+                yield from _leaves({f"{name}/{member.name}": values})
+        else:
+            yield name, column
+
+
+def _content(cell: Any) -> Any:
+    return cell.get("bytes") or cell.get("path") if isinstance(cell, dict) else cell
 
 
 def _slice(items: pa.Array, rows: range) -> pa.Array:

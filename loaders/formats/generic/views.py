@@ -27,27 +27,16 @@ def picked(array: Stored, rows: Rows) -> Stored:
 
 def inner(array: Stored, row: int) -> Stored:
     """Returns a view of one row, whose own first axis is time."""
-
-    @cache
-    def whole() -> Array:
-        values: Array = array.rows(range(row, row + 1))[0]
-        return values
-
-    def read(span: range) -> Array:
-        return whole()[span.start : span.stop]
-
-    return replace(array, shape=array.shape[1:], read=read)
+    whole = cache(lambda: array.rows(range(row, row + 1))[0])
+    return replace(array, shape=array.shape[1:], read=lambda span: whole()[span.start : span.stop])
 
 
 def joined(pieces: Sequence[Stored]) -> Stored:
     """Returns a view of the pieces, one after another."""
     first, starts = pieces[0], np.cumsum([0, *(piece.shape[0] for piece in pieces)]).tolist()
     if other := next((piece for piece in pieces if piece.shape[1:] != first.shape[1:]), None):
-        raise DatasetError(
-            other.file,
-            f"{first.name} has another shape than in {first.file}",
-            "Move one of the two files out of this folder.",
-        )
+        cause = f"{first.name} has another shape than in {first.file}"
+        raise DatasetError(other.file, cause, "Move one of the two files out of this folder.")
 
     def read(span: range) -> Array:
         spans = (

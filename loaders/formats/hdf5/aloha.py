@@ -13,7 +13,7 @@ from ...readers.hdf5.file import HdfFile
 from ...readers.hdf5.nodes import Node
 from ...readers.json_files import step_rate
 from ...sources import Pinned
-from .groups import assemble_group, count_steps, outcome_in, schema_of_group
+from .groups import assemble_group, outcome_in, schema_of_group
 
 EPISODE_FILE = re.compile(r"episode_([0-9]{1,18})\.(hdf5|h5|hdf)", re.IGNORECASE)
 NO_RATE = "ALOHA's recorder runs at 50 steps a second, but the files do not say so."
@@ -57,20 +57,15 @@ class AlohaDataset(Dataset):
     def _read(self, position: int, files: Pinned) -> Episode:
         file = HdfFile(files, self._paths[position])
         found, arrays = file.contents()
-        steps = count_steps(file, arrays, "action")
-        assembly = assemble_group(file, arrays, steps, _is_per_step, partial(self._another_episode, position, files))
+        assembly = assemble_group(file, arrays, "action", _is_per_step, partial(self._another_episode, position, files))
         assembly.metadata |= found | {"file": file.path}
         for name, camera in assembly.cameras.items():
             # The recorder hands RGB to OpenCV's encoder, which takes it for BGR.
             if found.get("compress") == 1 and arrays[name].holds == "image files":
                 assembly.cameras[name] = SwitchedCamera(camera, swap=True)
-        if not assembly.signals and steps:
+        if not assembly.signals and assembly.span:
             raise DatasetError(file.name, "none of its signals can be read", " ".join(map(str, assembly.warnings[:1])))
         return assembly.episode(self.episode_ids[position], fps=step_rate(found.get("fps")), success=outcome_in(found))
 
-    def _another_episode(self, position: int, files: Pinned) -> tuple[dict[str, Node], int] | None:
-        if len(self._paths) == 1:
-            return None
-        file = HdfFile(files, self._paths[1 if position == 0 else 0])
-        arrays = file.contents()[1]
-        return arrays, count_steps(file, arrays, "action")
+    def _another_episode(self, position: int, files: Pinned) -> dict[str, Node]:
+        return HdfFile(files, self._paths[1 if position == 0 else 0]).contents()[1] if self._paths[1:] else {}

@@ -3,13 +3,14 @@
 import numpy as np
 
 from ... import limits
-from ...errors import DatasetError, ReadWarning, UnknownChoiceError
+from ...errors import DatasetError, ReadWarning
 from ...model.dataset import Dataset
 from ...model.episode import Episode
 from ...readers.hdf5.file import HdfFile
 from ...readers.hdf5.nodes import Node
 from ...readers.steps import Array
 from ...sources import Pinned
+from ..choice import choose
 from ..inference.lengths import should_be_per_step
 from .groups import assemble, count_steps, schema_of, stored_array
 
@@ -27,8 +28,7 @@ class D4rlDataset(Dataset):
     def __init__(self, files: Pinned, path: str, split: str | None) -> None:
         super().__init__(files)
         self.files, self._path, file = files, path, HdfFile(files, path)
-        if split is not None:
-            raise UnknownChoiceError(file.name, "split", split, [])
+        choose(file.name, "split", split, [])
         self.metadata, arrays = file.contents()
         self.total_steps = self._rows = count_steps(file, arrays, "actions")
         if not self._rows:
@@ -49,12 +49,13 @@ class D4rlDataset(Dataset):
         for name, node in arrays.items():
             if name not in self._arrays:
                 self.metadata[name] = file.value(node)
-                if not name.startswith("metadata/") and (node.problem or (node.shape and should_be_per_step(name))):
-                    unequal = f"{name} does not have the {self._rows:,} rows of actions", "See the metadata."
-                    error = DatasetError(file.name, *(node.problem or unequal))
-                    self.read_warnings.append(
-                        ReadWarning(str(error), "unreadable" if node.problem else "length-mismatch")
-                    )
+                if name.startswith("metadata/"):
+                    continue
+                if node.problem:
+                    self.read_warnings.append(DatasetError(file.name, *node.problem).as_warning())
+                elif node.shape and should_be_per_step(name):
+                    text = f"{file.name}: {name} does not have the {self._rows:,} rows of actions. See the metadata."
+                    self.read_warnings.append(ReadWarning(text, "length-mismatch"))
 
     def _is_per_step(self, name: str, node: Node) -> bool:
         return node.shape[:1] == (self._rows,) and not name.startswith("metadata/")

@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import Any
 
 from ... import limits
-from ...errors import DatasetError, ReadWarning, counted, suppress_damage
+from ...errors import DatasetError, counted, suppress_damage
 from ...model.dataset import Field
 from ...readers.hdf5.file import HdfFile
 from ...readers.hdf5.nodes import Node
@@ -17,7 +17,7 @@ from ..inference.lengths import Fit, fits
 OUTCOMES = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False}
 
 NodeTest = Callable[[str, Node], bool]
-OtherEpisode = Callable[[], tuple[Mapping[str, Node], int] | None]
+Nodes = Mapping[str, Node]
 
 
 def stored_array(file: HdfFile, name: str, node: Node) -> Stored:
@@ -25,12 +25,12 @@ def stored_array(file: HdfFile, name: str, node: Node) -> Stored:
     return Stored(name, file.name, node.shape, node.dtype, partial(file.rows, node), node.holds, problem)
 
 
-def _stored_arrays(file: HdfFile, arrays: Mapping[str, Node], is_wanted: NodeTest) -> dict[str, Stored]:
+def _stored_arrays(file: HdfFile, arrays: Nodes, is_wanted: NodeTest) -> dict[str, Stored]:
     wanted = {name: node for name, node in arrays.items() if node.shape and is_wanted(name, node)}
     return {name: stored_array(file, name, node) for name, node in wanted.items()}
 
 
-def count_steps(file: HdfFile, arrays: Mapping[str, Node], name: str) -> int:
+def count_steps(file: HdfFile, arrays: Nodes, name: str) -> int:
     """Returns the rows of the array `name`, or of the first array in the group of that name."""
     node = next((node for path, node in arrays.items() if f"{path}/".startswith(f"{name}/")), None)
     if node and node.problem and not node.shape:
@@ -42,7 +42,7 @@ def count_steps(file: HdfFile, arrays: Mapping[str, Node], name: str) -> int:
 
 def assemble(
     file: HdfFile,
-    arrays: Mapping[str, Node],
+    arrays: Nodes,
     span: range,
     is_per_step: NodeTest,
     expected_rows: Callable[[str], int | None] = lambda _: None,
@@ -63,11 +63,20 @@ def assemble(
 
 
 def assemble_group(
-    file: HdfFile, arrays: Mapping[str, Node], steps: int, is_array: NodeTest, other_episode: OtherEpisode
+    file: HdfFile, arrays: Nodes, actions: str, is_array: NodeTest, other_episode: Callable[[], Nodes]
 ) -> Assembly:
-    """Assembles an episode that has its arrays to itself. `other_episode` gives another one's arrays and steps."""
-    stored = _stored_arrays(file, arrays, is_array)
-    fit = fits(stored, steps, _per_step_in(other_episode))
+    """Assembles an episode that has its arrays to itself, and whose array `actions` counts its steps."""
+    steps, stored = count_steps(file, arrays, actions), _stored_arrays(file, arrays, is_array)
+
+    @cache
+    def is_per_step_in_other() -> dict[str, bool]:
+        with suppress_damage():  # reported when that episode is opened
+            others = other_episode()
+            rows = count_steps(file, others, actions)
+            return {name: node.shape[:1] == (rows,) for name, node in others.items()}
+        return {}
+
+    fit = fits(stored, steps, lambda name: is_per_step_in_other().get(name))
     aside = {name for name in fit if fit[name] in (Fit.APART, Fit.DOUBTFUL, Fit.UNALIGNED)}
     assembly = assemble(
         file,
@@ -83,29 +92,15 @@ def assemble_group(
         if fit[name] is Fit.FINAL and not repeats_observations(name):
             assembly.add_final(array)
         elif fit[name] is Fit.UNALIGNED:
-            text = f"{found}. Its rows cannot be matched to the steps, so it is under Metadata."
-            assembly.warnings.append(ReadWarning(text, "length-mismatch"))
+            assembly.warn(
+                f"{found}. Its rows cannot be matched to the steps, so it is under Metadata.", "length-mismatch"
+            )
         elif fit[name] is Fit.DOUBTFUL:
-            message = f"{found}, so it is under Metadata. It has its own clock, or has lost rows."
-            assembly.warnings.append(ReadWarning(message))
+            assembly.warn(f"{found}, so it is under Metadata. It has its own clock, or has lost rows.")
     return assembly
 
 
-def _per_step_in(episode: OtherEpisode) -> Callable[[str], bool | None]:
-    @cache
-    def read() -> tuple[Mapping[str, Node], int] | None:
-        with suppress_damage():  # reported when that episode is opened
-            return episode()
-        return None
-
-    def is_per_step(name: str) -> bool | None:
-        arrays, steps = read() or ({}, 0)
-        return arrays[name].shape[:1] == (steps,) if name in arrays else None
-
-    return is_per_step
-
-
-def schema_of_group(file: HdfFile, arrays: Mapping[str, Node], actions: str, is_array: NodeTest) -> list[Field]:
+def schema_of_group(file: HdfFile, arrays: Nodes, actions: str, is_array: NodeTest) -> list[Field]:
     """Returns the fields of one episode, whose array `actions` counts its steps."""
     stored = _stored_arrays(file, arrays, is_array)
     fit: dict[str, Fit] = {}
@@ -120,7 +115,7 @@ def outcome_in(attributes: Mapping[str, Any]) -> bool | None:
     return OUTCOMES.get(str(stored).strip("[]").lower())
 
 
-def schema_of(file: HdfFile, arrays: Mapping[str, Node], is_per_step: NodeTest) -> list[Field]:
+def schema_of(file: HdfFile, arrays: Nodes, is_per_step: NodeTest) -> list[Field]:
     return [
         stored_array(file, name, node).as_field(is_extra=repeats_observations(name))
         if node.shape and is_per_step(name, node)

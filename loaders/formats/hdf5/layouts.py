@@ -1,7 +1,5 @@
 """Tells the layouts apart, and decides which files of a folder make one dataset."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from itertools import takewhile

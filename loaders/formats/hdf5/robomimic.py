@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from ...errors import DatasetError, ReadWarning, UnknownChoiceError, short_list
+from ...errors import DatasetError, ReadWarning, short_list
 from ...model.dataset import Dataset
 from ...model.episode import Episode
 from ...readers.hdf5.file import HdfFile
@@ -15,8 +15,9 @@ from ...readers.hdf5.nodes import Node
 from ...readers.json_files import as_object, step_rate, whole_number
 from ...readers.names import as_text
 from ...sources import Pinned, natural_order
+from ..choice import choose
 from ..inference.other_clocks import add_streams
-from .groups import assemble_group, count_steps, outcome_in, schema_of_group, stored_array, with_json_read
+from .groups import assemble_group, outcome_in, schema_of_group, stored_array, with_json_read
 
 DEMO = re.compile(r"demo_(0|[1-9][0-9]{0,17})")
 ISAAC_SCENES = ("states/articulation/", "initial_state/articulation/")
@@ -61,8 +62,7 @@ class RobomimicDataset(Dataset):
             self.schema = schema_of_group(file, arrays, "actions", _is_filled)
 
     def _keep_split(self, file: HdfFile, split: str) -> None:
-        if split not in self.splits:
-            raise UnknownChoiceError(file.name, "split", split, self.splits)
+        choose(file.name, "split", split, self.splits)
         node = file.contents("mask")[1].get(split) or Node(split)
         if node.problem:
             raise DatasetError(file.name, *node.problem)
@@ -83,12 +83,12 @@ class RobomimicDataset(Dataset):
         self.files.confirm(self._path)
         file, number = HdfFile(files, self._path), self.episode_ids[position]
         found, arrays = file.contents(f"data/demo_{number}")
-        steps = count_steps(file, arrays, "actions")
-        assembly = assemble_group(file, arrays, steps, _is_filled, partial(self._another_demo, file, number))
+        assembly = assemble_group(file, arrays, "actions", _is_filled, partial(self._another_demo, file, number))
+        steps = len(assembly.span)
         assembly.metadata |= found
         if (listed := whole_number(found.get("num_samples"))) not in (None, steps):
             text = f"{file.name}: demo_{number} has {steps:,} actions, but its num_samples is {listed:,}."
-            assembly.warnings.append(ReadWarning(text, "length-mismatch"))
+            assembly.warn(text, "length-mismatch")
         if self._is_isaac_labs(arrays):
             # Its files have had a format version since it moved w to the end.
             has_w_last = bool(whole_number(self.metadata.get("format_version")))
@@ -105,9 +105,6 @@ class RobomimicDataset(Dataset):
         environment = str(as_object(self.metadata.get("env_args")).get("env_name"))
         return environment.startswith("Isaac-") or any(name.startswith(ISAAC_SCENES) for name in arrays)
 
-    def _another_demo(self, file: HdfFile, number: int) -> tuple[dict[str, Node], int] | None:
-        for other in self._first_demos:
-            if other != number:
-                arrays = file.contents(f"data/demo_{other}")[1]
-                return arrays, count_steps(file, arrays, "actions")
-        return None
+    def _another_demo(self, file: HdfFile, number: int) -> dict[str, Node]:
+        others = [other for other in self._first_demos if other != number]
+        return file.contents(f"data/demo_{others[0]}")[1] if others else {}

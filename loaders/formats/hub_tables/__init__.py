@@ -3,19 +3,8 @@
 It does not know what the rows mean: `atari` or `generic` makes episodes of them.
 """
 
-from .dataset import Table, TableDataset, TableFormat, open_table
+from .dataset import Table, TableDataset, open_table
 from .layout import MARKS, SUFFIXES, has_layout, table_files
 from .shards import Gap, Shards
 
-__all__ = [
-    "MARKS",
-    "SUFFIXES",
-    "Gap",
-    "Shards",
-    "Table",
-    "TableDataset",
-    "TableFormat",
-    "has_layout",
-    "open_table",
-    "table_files",
-]
+__all__ = ["MARKS", "SUFFIXES", "Gap", "Shards", "Table", "TableDataset", "has_layout", "open_table", "table_files"]

@@ -1,6 +1,6 @@
 """Opens one subset and split of a table, and hands it to the format that its columns name."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from ... import limits
@@ -9,7 +9,7 @@ from ...model.dataset import UNNAMED, Dataset, named_part
 from ...sources import Pinned, Source, natural_order
 from ..choice import Choice, choose
 from .layout import SUFFIXES, Layout, read_layout, splits_holding
-from .shards import Gap, Shards
+from .shards import Shards
 
 DEFAULTS_TRIED = 8
 GAPS_NAMED = 3
@@ -70,19 +70,12 @@ class TableDataset(Dataset):
 
     def _renumbering(self, row: int) -> list[ReadWarning]:
         """Warns, for an episode that starts at `row`, if rows before it are lost."""
-        lost: list[Gap] = [gap for gap in self.gaps if gap.row <= row]
+        lost = [gap for gap in self.gaps if gap.row <= row]
         text = "Rows before this episode are lost, so the whole dataset may number it differently."
         return [ReadWarning(f"{text} {gap.problem}") for gap in lost[:1]]
 
 
-@dataclass(frozen=True)
-class TableFormat:
-    recognises: Callable[[set[str]], bool]
-    open: Callable[[Table], Dataset]
-
-
-def open_table(source: Source, choice: Choice, formats: Sequence[TableFormat]) -> Dataset:
-    """The last of the `formats` must take any table."""
+def open_table(source: Source, choice: Choice, as_dataset: Callable[[Table], Dataset]) -> Dataset:
     source = Pinned(source)
     layout = read_layout(source)
     if not layout.subsets:
@@ -92,20 +85,20 @@ def open_table(source: Source, choice: Choice, formats: Sequence[TableFormat]) -
         raise DatasetError(source.location, cause, problem)
     if choice.subset is not None:
         subset = choose(source.location, "subset", choice.subset, _offered(layout.subsets))
-        return _open_subset(source, layout, named_part(subset) or "", choice, formats)
+        return _open_subset(source, layout, named_part(subset) or "", choice, as_dataset)
     hinted = [name for name in layout.subsets if choice.inside and layout.holds(name, choice.inside)]
     if choice.inside and not hinted and (choice.inside.endswith(SUFFIXES) or not source.exists(choice.inside)):
         remedy = f"Open {source.location} to choose one."
         raise DatasetError(source.name(choice.inside), "no subset of the dataset has data here", remedy)
     if len(hinted) == 1:
-        return _open_subset(source, layout, hinted[0], choice, formats)
+        return _open_subset(source, layout, hinted[0], choice, as_dataset)
     # The default is the first subset that is here and holds episodes.
     errors: list[DatasetError] = []
     for name in sorted(hinted or layout.subsets, key=lambda name: name != (layout.default or "")):
         files = layout.files(name) if len(errors) < DEFAULTS_TRIED else {}
         if files and (choice.split is None or choice.split in _offered(files)):
             try:
-                return _open_subset(source, layout, name, choice, formats)
+                return _open_subset(source, layout, name, choice, as_dataset)
             except DatasetError as error:
                 errors.append(error)
     if errors:
@@ -115,7 +108,7 @@ def open_table(source: Source, choice: Choice, formats: Sequence[TableFormat]) -
 
 
 def _open_subset(
-    source: Pinned, layout: Layout, subset: str, choice: Choice, formats: Sequence[TableFormat]
+    source: Pinned, layout: Layout, subset: str, choice: Choice, as_dataset: Callable[[Table], Dataset]
 ) -> Dataset:
     files = layout.files(subset) or layout.guess_files(subset)
     if not files and not source.can_list:
@@ -128,9 +121,7 @@ def _open_subset(
     hinted = [name or UNNAMED for name in splits_holding(files, choice.inside)]
     preferred = [*hinted, "train", UNNAMED] if len(hinted) == 1 else ["train", UNNAMED]
     split = named_part(choose(source.location, "split", choice.split, _offered(files), *preferred)) or ""
-    shards = Shards(source, files[split])
-    known = next(each for each in formats if each.recognises(set(shards.schema.names)))
-    return known.open(Table(source, shards, layout, subset, split, list(files), choice))
+    return as_dataset(Table(source, Shards(source, files[split]), layout, subset, split, list(files), choice))
 
 
 def _offered(names: Collection[str]) -> list[str]:

@@ -1,8 +1,10 @@
 """The files of one split, as one table."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -80,35 +82,30 @@ class Shards:
         table = pa.concat_tables(parts, promote_options="permissive")
         return table if np.array_equal(ascending, rows) else table.take(np.argsort(order))
 
-    def scan(self, columns: Sequence[str]) -> Iterator[pa.RecordBatch | Gap]:
-        """Yields all rows in batches. A group that cannot be read ends in a Gap, whose row is the next one scanned."""
+    def scan(self, columns: Sequence[str], gaps: list[Gap]) -> Iterator[tuple[int, pa.RecordBatch]]:
+        """Yields all rows in batches, each with its first row's number. Adds unreadable groups to `gaps`."""
         for index, (file, start) in enumerate(zip(self.files, self.starts.tolist(), strict=False)):
             first_new = index + SHARDS_AHEAD if index else 0
             for upcoming in self.files[first_new : index + SHARDS_AHEAD + 1]:
                 upcoming.expect(range(len(upcoming.group_starts) - 1), columns)
-            for group, end in enumerate(file.group_starts[1:].tolist()):
+            for group, (row, end) in enumerate(pairwise((start + file.group_starts).tolist())):
                 try:
-                    yield from file.batches(group, columns, _batch_rows(file, group, columns))
+                    for batch in file.batches(group, columns, _batch_rows(file, group, columns)):
+                        yield row, batch
+                        row += len(batch)
                 except DatasetError as error:
-                    yield Gap(start + end, str(error))
+                    if (gap := Gap(end, str(error))) not in gaps:
+                        gaps.append(gap)
 
-    def column(self, name: str) -> "ShardedColumn":
-        return ShardedColumn(self, name)
+    def column(self, name: str) -> Callable[[int], pa.Array]:
+        """Returns a function that reads one row, as an array of one, of a column that is too large to hold."""
+        windows = cache(lambda file: WindowedColumn(file, name))
 
+        def cell(row: int) -> pa.Array:
+            file, own_row = self.locate(row)
+            return windows(file).cell(own_row)
 
-class ShardedColumn:
-    """A column that is too large to hold."""
-
-    def __init__(self, shards: Shards, name: str) -> None:
-        self._shards, self._name = shards, name
-        self._windows: dict[str, WindowedColumn] = {}
-
-    def cell(self, row: int) -> pa.Array:
-        """The row's value, as an array of one."""
-        file, own_row = self._shards.locate(row)
-        if file.path not in self._windows:
-            self._windows[file.path] = WindowedColumn(file, self._name)
-        return self._windows[file.path].cell(own_row)
+        return cell
 
 
 def _batch_rows(file: TableFile, group: int, columns: Sequence[str]) -> int:

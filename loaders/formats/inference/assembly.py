@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
@@ -10,16 +10,18 @@ from typing import Any, Literal
 import numpy as np
 
 from ... import limits
-from ...errors import NO_STEPS, DatasetError, ReadWarning, UnavailableError
+from ...errors import NO_STEPS, DatasetError, ReadWarning
 from ...model.dataset import Field
 from ...model.digest import DigestScope, covers_array_picture
-from ...model.episode import Episode, task_changes
+from ...model.episode import Episode
 from ...model.naming import PictureShape, as_kind, is_index_finger, is_task, picture_kind, picture_shape, role_of
 from ...model.signals import MAX_SIGNAL_VALUES, Role, Signal
 from ...readers import ArrayCamera, BrokenCamera, Camera, CameraInfo, EncodedCamera
 from ...readers.frames.stacks import stack_camera
 from ...readers.names import as_text
 from ...readers.steps import Array, LazySteps
+from ..builder import EpisodeBuilder
+from ..damage import result_or_damage
 
 
 def repeats_observations(name: str) -> bool:
@@ -108,18 +110,12 @@ class Stored:
         return as_kind(ArrayCamera(frames, info), picture_kind(self.name, self.dtype.name, shape.channels))
 
 
-class Assembly:
+class Assembly(EpisodeBuilder):
     """The fields of one episode, which lies at `span` in each array. One that fails costs only itself."""
 
     def __init__(self, span: range) -> None:
+        super().__init__(DigestScope(left_out=set()))
         self.span = span
-        self.signals: dict[str, Signal] = {}
-        self.cameras: dict[str, Camera] = {}
-        self.texts: dict[str, Sequence[str]] = {}
-        self.extras: dict[str, Sequence[Any]] = {}
-        self.metadata: dict[str, Any] = {}
-        self.warnings: list[ReadWarning] = []
-        self._digest_scope = DigestScope(left_out=set())
         self._task: str | None = None
 
     def add(self, array: Stored, expected_rows: int | None = None, *, as_extra: bool = False) -> None:
@@ -144,35 +140,31 @@ class Assembly:
         """Adds an array that is not a signal or text to the episode's digest, if stored reviews' digests cover it."""
         if not 0 < len(self.span) <= array.shape[0] or repeats_observations(array.name):
             return
-        try:
-            if array.is_in_digest:
-                self._digest_scope.also[array.name] = partial(list, [array.rows(self.span)])
-            elif array.kind == "text" and is_task(array.name):
-                self._task = self._task or as_text(array.rows(range(1)).ravel()[0])
-        except UnavailableError:
-            raise
-        except DatasetError as error:
-            self.warnings.append(ReadWarning(str(error), "unreadable"))
+        if array.is_in_digest:
+            if (values := self._rows(array, self.span)) is not None:
+                self._digest_scope.also[array.name] = partial(list, [values])
+        elif array.kind == "text" and is_task(array.name) and not self._task:
+            first = self._rows(array, range(1))
+            self._task = None if first is None else as_text(first.ravel()[0])
 
     def add_final(self, array: Stored) -> None:
         """Adds the observation that follows the last action to the metadata."""
         last = range(len(self.span), len(self.span) + 1)
-        value: Any
-        try:
-            value = array.camera(last)[0] if array.kind == "camera" else array.rows(last)[0]
-        except UnavailableError:
-            raise
-        except DatasetError as error:
-            value = f"(not read: {error.cause})"
+        value: Any = result_or_damage(lambda: array.camera(last)[0] if array.kind == "camera" else array.rows(last)[0])
+        if isinstance(value, DatasetError):
+            value = f"(not read: {value.cause})"
         self.metadata[f"final/{array.name}"] = as_text(value) if array.kind == "text" else value
 
+    def _rows(self, array: Stored, span: range) -> Array | None:
+        """Returns the rows, or warns and returns None if they are damaged."""
+        values = result_or_damage(lambda: array.rows(span))
+        if isinstance(values, DatasetError):
+            self.warn(str(values), "unreadable")
+            return None
+        return values
+
     def _read(self, array: Stored) -> None:
-        try:
-            values = array.rows(self.span)
-        except UnavailableError:
-            raise
-        except DatasetError as error:
-            self.warnings.append(ReadWarning(str(error), "unreadable"))
+        if (values := self._rows(array, self.span)) is None:
             return
         if array.kind == "text":
             self.texts[array.name] = [as_text(value) for value in values.ravel()]
@@ -184,21 +176,9 @@ class Assembly:
     def episode(
         self, episode_id: int, task: str | None = None, fps: float | None = None, *, success: bool | None = None
     ) -> Episode:
-        task_text = next(filter(is_task, self.texts), None)
-        tasks = self.texts[task_text] if task_text else []
-        return Episode(
-            id=episode_id,
-            length=len(self.span),
-            task=(tasks[0] if tasks else self._task) or task,
-            fps=fps,
-            signals=self.signals,
-            cameras=self.cameras,
-            texts=self.texts,
-            extras=self.extras,
-            metadata=self.metadata,
-            task_text=task_text,
-            success=success,
-            digest_scope=self._digest_scope,
-            marks=task_changes(tasks),
-            read_warnings=list(self.warnings) if self.span else [*self.warnings, NO_STEPS],
-        )
+        episode = self.build(episode_id, len(self.span), next(filter(is_task, self.texts), None))
+        episode.task = (episode.task if episode.task_text else self._task) or task
+        episode.fps, episode.success = fps, success
+        if not self.span:
+            episode.read_warnings = [*self.warnings, NO_STEPS]
+        return episode

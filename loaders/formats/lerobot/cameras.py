@@ -47,7 +47,7 @@ def video_camera(feature: Feature, finder: ClipFinder) -> Camera:
         camera = VideoCamera(finder.source, finder.find(feature.name))
         if feature.is_declared_depth:
             return camera.as_depth("m", _codes_to_metres(feature, finder.source.name(INFO)))
-        return camera.as_depth() if feature.is_named_depth else camera
+        return camera.as_depth() if feature.is_depth else camera
     except DatasetError as error:
         return BrokenCamera(finder.steps, error)
 
@@ -75,9 +75,9 @@ def column_camera(source: Source, file: ParquetFile, rows: Array, name: str, fea
         camera: Camera = _ImageCamera(LazySteps(len(rows), image_at), file.name, name)
     else:
         camera = ArrayCamera(LazySteps(len(rows), array_at))
-        if feature.picture and not (feature.is_declared_depth or feature.is_named_depth):
+        if not feature.is_depth:
             return as_kind(camera, picture_kind(name, feature.dtype, feature.picture.channels))
-    if feature is None or not (feature.is_declared_depth or feature.is_named_depth):
+    if feature is None or not feature.is_depth:
         return camera
     if (scale := METRES_PER_UNIT.get(str(feature.details.get("depth_unit")))) is None:
         return camera.as_depth()

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from ...errors import DatasetError, ReadWarning, UnknownChoiceError
+from ...errors import DatasetError, ReadWarning
 from ...model.dataset import Command, Dataset, DeclaredStatistics
 from ...model.episode import Episode
 from ...sources import Pinned, Source
-from ..choice import Choice
+from ..choice import Choice, choose
 from . import declared, trainer
 from .commands import local_copy, training_commands
 from .episode import EpisodeReader
@@ -30,12 +30,10 @@ class LeRobotDataset(Dataset):
 
     def __init__(self, source: Source, choice: Choice) -> None:
         super().__init__(source)
-        subset, split = choice.subset, choice.split
-        files, warnings = self.files, self.read_warnings
+        files, warnings, split = self.files, self.read_warnings, choice.split
         files.fetch_whole(READ_AT_ONCE)
         info = read_info(files, warnings)
-        if subset is not None:
-            raise UnknownChoiceError(self.location, "subset", subset, [])
+        choose(self.location, "subset", choice.subset, [])
         listing = Listing(files, info, warnings)
         if not listing.ids:
             remedy = " ".join(map(str, warnings)) or "Record or download at least one."
@@ -51,8 +49,7 @@ class LeRobotDataset(Dataset):
 
         spans = parse_splits(info, files.name(INFO), warnings)
         self.splits = [name for name, span in spans.items() if any(number in span for number in listing.ids)]
-        if split is not None and split not in self.splits:
-            raise UnknownChoiceError(self.location, "split", split, self.splits)
+        choose(self.location, "split", split, self.splits)
         # Declared splits go stale, so the default is every episode.
         self.split, self.splits_are_optional = split, True
         self.episode_ids = [number for number in listing.ids if split is None or number in spans[split]]

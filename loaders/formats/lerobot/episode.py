@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,15 +13,16 @@ from ...model.dataset import PartialEpisodeError
 from ...model.digest import LEROBOT_COUNTERS, DigestScope
 from ...model.episode import Episode, task_changes
 from ...model.signals import Signal
-from ...readers import BrokenCamera, Camera
+from ...readers import BrokenCamera
 from ...readers.steps import Array
 from ...readers.tables.cached_rows import take_cached
 from ...readers.tables.columns import cells, is_image, numbers, strings
 from ...sources import Pinned
+from ..builder import EpisodeBuilder
 from .cameras import column_camera, column_values, video_camera
 from .features import signal_role
 from .language import is_language, language_texts, subtask_labels
-from .listing import tasks_in
+from .listing import listed_tasks
 from .metadata import Metadata
 from .modality import MODALITY
 from .rows import CHECK_LISTING, Rows, find_rows
@@ -34,18 +34,13 @@ RATE_TOLERANCE = 0.05
 TASK_TABLES = "meta/tasks.jsonl", "meta/tasks.parquet"
 
 
-class EpisodeReader:
+class EpisodeReader(EpisodeBuilder):
     def __init__(self, source: Pinned, metadata: Metadata, episode_id: int) -> None:
-        self.source, self.metadata, self.info, self.id = source, metadata, metadata.info, episode_id
+        self.source, self.meta, self.info, self.id = source, metadata, metadata.info, episode_id
         self.entry = metadata.listing.entry(episode_id)
-        self.warnings: list[ReadWarning] = []
-        self.signals: dict[str, Signal] = {}
-        self.texts: dict[str, Sequence[str]] = {}
-        self.extras: dict[str, Sequence[Any]] = {}
-        self.cameras: dict[str, Camera] = {}
         self.subtasks: Sequence[str | None] = ()
         self._counters = LEROBOT_COUNTERS - metadata.modality.roles.keys()
-        self._digest_scope = DigestScope(left_out=self._counters)
+        super().__init__(DigestScope(left_out=self._counters))
 
     def read(self) -> Episode:
         try:
@@ -58,11 +53,11 @@ class EpisodeReader:
         table, row_of_step, frame_numbers = self._in_frame_order(table, rows)
         steps = len(row_of_step)
         self._read_columns(table)
-        for path in self.metadata.score_files:
+        for path in self.meta.score_files:
             frames = np.arange(steps) if frame_numbers is None else frame_numbers
             self.signals |= read_scores(self.source, path, self.id, frames, self.warnings)
         self._add_videos(
-            ClipFinder(self.source, self.info, self.metadata.listing, self.id, self.entry, steps, rows, frame_numbers)
+            ClipFinder(self.source, self.info, self.meta.listing, self.id, self.entry, steps, rows, frame_numbers)
         )
         for name in pictures:
             self.cameras[name] = column_camera(self.source, rows.file, row_of_step, name, self.info.features.get(name))
@@ -72,32 +67,21 @@ class EpisodeReader:
         return self._episode(steps)
 
     def _without_rows(self) -> Episode:
-        steps = self.metadata.listing.length(self.id) or 0
+        steps = self.meta.listing.length(self.id) or 0
         if not 0 < steps <= limits.STEPS.most:
             return self._episode(0)
-        self._add_videos(ClipFinder(self.source, self.info, self.metadata.listing, self.id, self.entry, steps))
+        self._add_videos(ClipFinder(self.source, self.info, self.meta.listing, self.id, self.entry, steps))
         return self._episode(steps)
 
     def _episode(self, steps: int) -> Episode:
         tasks = self._tasks(steps)
         order = {name: position for position, name in enumerate(self.info.features)}
-        return Episode(
-            id=self.id,
-            length=steps,
-            task=tasks[0] if tasks and tasks[0].replace("|", "").strip() else None,  # DROID joins blanks with bars
-            fps=self.info.fps,
-            signals=self.signals,
-            cameras=dict(sorted(self.cameras.items(), key=lambda item: order.get(item[0], len(order)))),
-            texts=self.texts,
-            extras=self.extras,
-            metadata=self.entry,
-            task_text="task" if tasks and self.texts.get("task") == tasks else None,
-            marks=task_changes(tasks),
-            read_warnings=self.warnings,
-            files=self.source,
-            digest_scope=self._digest_scope,
-            subtasks=self.subtasks or self.texts.get("subtask", ()),
-        )
+        self.cameras = dict(sorted(self.cameras.items(), key=lambda item: order.get(item[0], len(order))))
+        episode = self.build(self.id, steps, "task" if tasks and self.texts.get("task") == tasks else None)
+        episode.task = tasks[0] if tasks and tasks[0].replace("|", "").strip() else None  # DROID joins blanks with bars
+        episode.marks, episode.subtasks = task_changes(tasks), self.subtasks or self.texts.get("subtask", ())
+        episode.fps, episode.metadata, episode.files = self.info.fps, self.entry, self.source
+        return episode
 
     def _holds_pictures(self, column: pa.Field) -> bool:
         feature = self.info.features.get(column.name)
@@ -112,21 +96,15 @@ class EpisodeReader:
             return table, rows.numbers, None
         frames = stored.ravel()
         if not (frames >= 0).all() or len(np.unique(frames)) < len(frames):
-            text = f"{rows.file.name}: frame_index repeats or is missing; rows are shown as stored."
-            self.warnings.append(ReadWarning(text))
+            self.warn(f"{rows.file.name}: frame_index repeats or is missing; rows are shown as stored.")
             return table, rows.numbers, None
         order = np.argsort(frames)
         if (np.diff(order) < 0).any():
-            text = f"{rows.file.name}: the rows are out of order, so they are shown by frame_index."
-            self.warnings.append(ReadWarning(text))
+            self.warn(f"{rows.file.name}: the rows are out of order, so they are shown by frame_index.")
             table = table.take(order)
         if frames.max() >= len(frames):
-            self.warnings.append(
-                ReadWarning(
-                    f"{rows.file.name}: frame_index runs from {frames.min():g} to {frames.max():g} "
-                    f"over {counted(len(frames), 'row')}. Steps are counted from 0 without gaps."
-                )
-            )
+            found = f"runs from {frames.min():g} to {frames.max():g} over {counted(len(frames), 'row')}"
+            self.warn(f"{rows.file.name}: frame_index {found}. Steps are counted from 0 without gaps.")
         return table, rows.numbers[order], frames[order].astype(np.int64)
 
     def _read_columns(self, table: pa.Table) -> None:
@@ -138,8 +116,7 @@ class EpisodeReader:
             else:
                 self.extras[name] = cells(column)
                 if name in self.info.features and self.info.features[name].kind == "signal":
-                    text = f"{name} is not the same number of values at every step, so it is not plotted."
-                    self.warnings.append(ReadWarning(text))
+                    self.warn(f"{name} is not the same number of values at every step, so it is not plotted.")
         for column in filter(lambda column: is_language(column.type), table.schema):
             clock = self._clock(len(table))
             now = clock.times if clock.stamps is None else clock.stamps  # the entries are stamped as the rows are
@@ -147,11 +124,11 @@ class EpisodeReader:
             if now is not None and not self.subtasks:
                 self.subtasks = subtask_labels(self.extras[column.name], now, self.texts)
         for name, signal in self.signals.items():
-            indexes_tasks = self.metadata.modality.indexes_tasks(name, signal.values.dtype.name)
-            if indexes_tasks and (texts := look_up(signal.values, self.metadata.tasks)):
+            indexes_tasks = self.meta.modality.indexes_tasks(name, signal.values.dtype.name)
+            if indexes_tasks and (texts := look_up(signal.values, self.meta.tasks)):
                 self.texts[name] = texts
         subtasks = self.signals.get("subtask_index")
-        if subtasks is not None and (texts := look_up(subtasks.values, self.metadata.subtasks)):
+        if subtasks is not None and (texts := look_up(subtasks.values, self.meta.subtasks)):
             self.texts.setdefault("subtask", texts)
 
     def _signal(self, name: str, values: Array) -> Signal:
@@ -160,16 +137,15 @@ class EpisodeReader:
         if names and len(names) != width:
             if len(names) != values.ndim - 1:  # one name for each axis, as in ["state"], is common and harmless
                 found = f"{counted(len(names), 'name')} for {counted(width, 'value')}"
-                self.warnings.append(ReadWarning(f"{name} has {found}, so positions are shown."))
+                self.warn(f"{name} has {found}, so positions are shown.")
             names, groups = None, {}
-        if parts := self.metadata.modality.groups.get(name):
+        if parts := self.meta.modality.groups.get(name):
             groups = {part: span for part, span in parts.items() if span.stop <= width}
             if outside := [part for part in parts if part not in groups]:
-                text = f"{MODALITY} places {short_list(outside)} beyond the {counted(width, 'value')} of {name}."
-                self.warnings.append(ReadWarning(text))
-        if width == 1 and self.metadata.modality.indexes_tasks(name, values.dtype.name):
+                self.warn(f"{MODALITY} places {short_list(outside)} beyond the {counted(width, 'value')} of {name}.")
+        if width == 1 and self.meta.modality.indexes_tasks(name, values.dtype.name):
             self._counters.add(name)
-        role = signal_role(name, values.dtype.name, width, self.metadata.modality)
+        role = signal_role(name, values.dtype.name, width, self.meta.modality)
         return Signal(values, role, names, groups=groups)
 
     def _clock(self, steps: int) -> Clock:
@@ -177,16 +153,15 @@ class EpisodeReader:
 
     def _tasks(self, steps: int) -> Sequence[str]:
         """The task of each step, from the rows if they say, else from the list of episodes."""
-        listed = tasks_in(self.entry.get("tasks", self.entry.get("task")))
+        listed = listed_tasks(self.entry)
         indexes = self.signals.get("task_index")
-        tasks: Sequence[str] | None = None if indexes is None else look_up(indexes.values, self.metadata.tasks)
-        if indexes is not None and self.metadata.tasks:
+        tasks: Sequence[str] | None = None if indexes is None else look_up(indexes.values, self.meta.tasks)
+        if indexes is not None and self.meta.tasks:
             used = set(indexes.values.ravel().tolist())
-            if not used <= set(self.metadata.listed_task_numbers(self.entry)):
-                self.source.each(
-                    self.source.stat, TASK_TABLES
-                )  # so that a change to any row counts as one to this episode
-            unknown = sorted(used.difference(self.metadata.tasks))
+            if not used <= set(self.meta.listed_task_numbers(self.entry)):
+                # Looking at the tables makes a change to any of their rows count as a change to this episode.
+                self.source.each(self.source.stat, TASK_TABLES)
+            unknown = sorted(used.difference(self.meta.tasks))
             if unknown:
                 text = f"The rows name task_index {short_list(unknown)}, which the table of tasks lacks."
                 self.warnings.append(ReadWarning(text, "unknown-task", alternative=next(iter(listed), None)))
@@ -196,25 +171,24 @@ class EpisodeReader:
         tasks = tasks or self.texts.get("task")
         if not tasks and listed:
             if len(listed) > 1:
-                text = "Several tasks are listed and nothing says when each applies; all are shown."
-                self.warnings.append(ReadWarning(text))
+                self.warn("Several tasks are listed and nothing says when each applies; all are shown.")
             tasks = ["; ".join(listed)] * max(steps, 1)
         if tasks and steps:
             self.texts.setdefault("task", tasks)
         return tasks or []
 
     def _add_videos(self, finder: ClipFinder) -> None:
-        videos = {name: feature for name, feature in self.info.features.items() if feature.dtype == "video"}
+        videos = self.info.videos
         self.cameras |= zip(
             videos, self.source.each(partial(video_camera, finder=finder), videos.values()), strict=True
         )
 
     def _compare_with_metadata(self, rows: Rows, steps: int) -> None:
         file = rows.file.name
-        if (listed := self.metadata.listing.length(self.id)) not in (None, steps):
+        if (listed := self.meta.listing.length(self.id)) not in (None, steps):
             verb = "is" if listed == 1 else "are"
             text = f"{file} has {counted(steps, 'row')} of this episode, but {listed:,} {verb} listed. {CHECK_LISTING}"
-            self.warnings.append(ReadWarning(text, "length-mismatch"))
+            self.warn(text, "length-mismatch")
         absent = []
         for name, feature in self.info.features.items():
             if name in self.cameras or name in rows.file.schema.names:
@@ -224,9 +198,9 @@ class EpisodeReader:
             else:
                 absent.append(name)
         if absent:
-            self.warnings.append(ReadWarning(f"{file} lacks columns that info.json declares: {short_list(absent)}."))
+            self.warn(f"{file} lacks columns that info.json declares: {short_list(absent)}.")
         period = self._clock(steps).usual_period
         if self.info.fps and steps > 2 and period and period > 0 and abs(period * self.info.fps - 1) > RATE_TOLERANCE:
             found, verb = counted(float(f"{1 / period:.3g}"), "step"), "is" if self.info.fps == 1 else "are"
             text = f"The timestamps suggest {found} a second, but {self.info.fps:g} {verb} declared."
-            self.warnings.append(ReadWarning(f"{text} Playback uses the declared rate.", "rate"))
+            self.warn(f"{text} Playback uses the declared rate.", "rate")

@@ -32,8 +32,8 @@ class Feature:
         return any(self.details.get(key) is True for key in ("is_depth_map", "video.is_depth_map"))
 
     @property
-    def is_named_depth(self) -> bool:
-        return picture_kind(self.name) is PictureKind.DEPTH
+    def is_depth(self) -> bool:
+        return self.is_declared_depth or picture_kind(self.name) is PictureKind.DEPTH
 
     @cached_property
     def picture(self) -> PictureShape | None:
@@ -42,8 +42,8 @@ class Feature:
 
     @property
     def is_picture_in_digest(self) -> bool:
-        is_depth = self.is_declared_depth or self.is_named_depth
-        return self.picture is not None and covers_lerobot_picture(self.dtype, self.picture.channels, is_depth=is_depth)
+        picture = self.picture
+        return picture is not None and covers_lerobot_picture(self.dtype, picture.channels, is_depth=self.is_depth)
 
     @property
     def kind(self) -> FieldKind:

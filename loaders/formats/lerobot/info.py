@@ -56,6 +56,10 @@ class Info:
     data_path: Template
     video_path: Template
 
+    @property
+    def videos(self) -> dict[str, Feature]:
+        return {name: feature for name, feature in self.features.items() if feature.dtype == "video"}
+
 
 def recognises(source: Source) -> bool:
     """Also accepts datasets that will be refused, so that the refusal can name the reason."""
@@ -72,13 +76,7 @@ def has_part(source: Source, path: str) -> bool:
         info = read_info(source, [])
     except DatasetError:  # opening it says why
         return True
-    starts = [template.text.replace("\\", "/").removeprefix("./") for template in (info.data_path, info.video_path)]
-    return any(re.fullmatch(_as_pattern(start.partition("/")[0]), top) for start in starts)
-
-
-def _as_pattern(template: str) -> str:
-    fixed, placeholder, _ = template.partition("{")
-    return re.escape(fixed) + ".*" if placeholder else re.escape(fixed)
+    return info.data_path.may_begin_with(top) or info.video_path.may_begin_with(top)
 
 
 def read_info(source: Source, warnings: list[ReadWarning]) -> Info:

@@ -1,6 +1,7 @@
 """The language columns: annotations that hold until replaced, and events that belong to one row."""
 
 from collections.abc import Mapping, Sequence
+from operator import itemgetter
 from typing import Any
 
 import pyarrow as pa
@@ -41,11 +42,8 @@ def subtask_labels(rows: Sequence[Any], times: Array, texts: Mapping[str, Sequen
         if not latest.get("content"):
             return None
         is_later = any(entry["timestamp"] < latest["timestamp"] for entry in entries)
-        return (
-            None
-            if is_later and "task" in texts and latest["content"] == texts["task"][step]
-            else str(latest["content"])
-        )
+        is_end_marker = is_later and "task" in texts and latest["content"] == texts["task"][step]
+        return None if is_end_marker else str(latest["content"])
 
     return LazySteps(len(rows) if len(rows) and entries_at(0) else 0, label_at)
 
@@ -57,10 +55,8 @@ def _in_force(entries: list[dict[str, Any]], now: float) -> list[dict[str, Any]]
     # An entry's time is stored as float32, and may have been rounded up past its own step.
     now += abs(now) * FLOAT32_PRECISION
     begun = [entry for entry in entries if entry.get("timestamp") is None or entry["timestamp"] <= now]
-    latest: dict[tuple[object, ...], float] = {}
-    for entry in begun:
-        if entry.get("timestamp") is not None:
-            latest[channel(entry)] = max(entry["timestamp"], latest.get(channel(entry), entry["timestamp"]))
+    timed = sorted((entry for entry in begun if entry.get("timestamp") is not None), key=itemgetter("timestamp"))
+    latest = {channel(entry): entry["timestamp"] for entry in timed}
     return [entry for entry in begun if entry.get("timestamp") in (None, latest.get(channel(entry)))]
 
 

@@ -50,7 +50,7 @@ class Listing:
         self._places: dict[int, tuple[Part, int]] = {}
         problems: list[str] = []
         self._parts = self._read_parts(problems)
-        self._enter(self._parts, warnings)
+        self._enter(warnings)
         warnings += (ReadWarning(problem, "unreadable") for problem in problems)
         if problems or len(self._places) < (info.total_episodes or 0) or not self._places:
             self._add_unlisted(warnings)
@@ -84,8 +84,9 @@ class Listing:
             pieces = [np.empty(0)]
             for table in (part.table for part in self._parts if part.table is not None):
                 values = numbers(table[name]) if name in table.column_names else None
-                usable = values is not None and values.size == len(table)
-                pieces.append(np.ravel(values) if values is not None and usable else np.full(len(table), np.nan))
+                if values is None or values.size != len(table):
+                    values = np.full(len(table), np.nan)
+                pieces.append(values.ravel())
             self._columns[name] = np.concatenate(pieces)
         return self._columns[name]
 
@@ -130,13 +131,13 @@ class Listing:
                 break
         return paths
 
-    def _enter(self, parts: list[Part], warnings: list[ReadWarning]) -> None:
-        for part in parts:
+    def _enter(self, warnings: list[ReadWarning]) -> None:
+        for part in self._parts:
             for row, episode_id in enumerate(part.ids):
                 if episode_id is not None:
                     self._places.setdefault(episode_id, (part, row))
-        if sum(len(part.ids) for part in parts) > len(self._places):
-            counts = Counter(episode_id for part in parts for episode_id in part.ids)
+        if sum(len(part.ids) for part in self._parts) > len(self._places):
+            counts = Counter(episode_id for part in self._parts for episode_id in part.ids)
             if unnumbered := counts.pop(None, 0):
                 entries = counted(unnumbered, "entry", "entries")
                 warnings.append(ReadWarning(f"The list of episodes has {entries} with no usable episode_index."))
@@ -168,17 +169,21 @@ class Listing:
                     yield from file.distinct("episode_index")
 
 
-def tasks_in(stored: object) -> list[str]:
+def listed_tasks(entry: Entry) -> list[str]:
+    return _tasks_in(entry.get("tasks", entry.get("task")))
+
+
+def _tasks_in(stored: object) -> list[str]:
     return [task for task in (stored if isinstance(stored, list) else [stored]) if isinstance(task, str)]
 
 
 def _first_tasks(part: Part) -> list[str | None]:
     if part.table is None:
-        return [next(iter(tasks_in(part.entry_at(row).get("tasks"))), None) for row in range(len(part.ids))]
+        return [next(iter(_tasks_in(part.entry_at(row).get("tasks"))), None) for row in range(len(part.ids))]
     if "tasks" not in part.table.column_names:
         return [None] * len(part.ids)
     column = unwrapped(part.table["tasks"])  # a list for each row is slow
-    return [task if isinstance(task, str) else next(iter(tasks_in(task)), None) for task in column.to_pylist()]
+    return [task if isinstance(task, str) else next(iter(_tasks_in(task)), None) for task in column.to_pylist()]
 
 
 def _json_part(source: Source, problems: list[str]) -> Part:

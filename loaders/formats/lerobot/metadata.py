@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from .info import Info
-from .listing import Entry, Listing, tasks_in
+from .listing import Entry, Listing, listed_tasks
 from .modality import Modality
 from .rows import listed_file
 
@@ -23,14 +23,12 @@ class Metadata:
 
     def listed_task_numbers(self, entry: Entry) -> dict[int, str]:
         """The rows of the table of tasks that an episode's entry names."""
-        listed = tasks_in(entry.get("tasks", entry.get("task")))
-        return {number: task for task in listed for number in self._numbers_of_tasks.get(task, ())}
+        return {number: task for task in listed_tasks(entry) for number in self._numbers_of_tasks.get(task, ())}
 
     def about_episode(self, episode_id: int) -> str:
         """All of it that bears on one episode, and nothing that changes merely because others are added."""
         entry = self.listing.entry(episode_id)
-        cameras = [name for name, feature in self.info.features.items() if feature.dtype == "video"]
-        sharing = [self._stretches_in_video(camera, entry) for camera in cameras]
+        sharing = [self._stretches_in_video(camera, entry) for camera in self.info.videos]
         return ascii((self._lasting, entry, self.listed_task_numbers(entry), sharing))
 
     def _stretches_in_video(self, camera: str, entry: Entry) -> int | None:

@@ -1,6 +1,5 @@
 """Finds an episode's rows, by `episode_index` and never by a stored offset."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -45,14 +44,14 @@ def find_rows(source: Source, info: Info, episode_id: int, entry: Entry, warning
         raise DatasetError(source.name(template.folder), f"no readable data file holds episode {episode_id}")
     chunk, number = listed or own_file(info, episode_id)
     path = template.fill(episode=episode_id, chunk=chunk, file=number)
-    if template.per_episode or listed is None:
-        return _rows_of_own_file(ParquetFile(source, path), episode_id, entry, warnings)
     file = ParquetFile(source, path)
+    if template.per_episode or listed is None:
+        return _rows_of_own_file(file, episode_id, entry, warnings)
     try:
         return _rows_in(file, episode_id)
     except DatasetError:
         # Converters have left pointers one file behind. Rows name their episode, so looking next door is safe.
-        for other in list(_files_nearest_first(source, info, listed))[:3]:
+        for other in _files_nearest_first(source, info, listed)[:3]:
             with suppress(DatasetError):
                 rows = _rows_in(ParquetFile(source, other), episode_id)
                 text = f"The metadata places this episode in {path}, but its rows were found in {other}."
@@ -61,7 +60,7 @@ def find_rows(source: Source, info: Info, episode_id: int, entry: Entry, warning
         raise
 
 
-def _files_nearest_first(source: Source, info: Info, place: tuple[int, int]) -> Iterator[str]:
+def _files_nearest_first(source: Source, info: Info, place: tuple[int, int]) -> list[str]:
     files, paths = [], source.files_under(info.data_path.folder, ".parquet")
     if not source.can_list and not info.data_path.per_episode:
         chunk, file = place
@@ -72,7 +71,7 @@ def _files_nearest_first(source: Source, info: Info, place: tuple[int, int]) -> 
             files.append(((found.get("chunk", 0), found.get("file", 0)), path))
     files.sort()
     start = sum(other < place for other, _ in files)
-    return (files[index][1] for index in sorted(range(len(files)), key=lambda index: abs(index - start)))
+    return [files[index][1] for index in sorted(range(len(files)), key=lambda index: abs(index - start))]
 
 
 def _rows_in(file: ParquetFile, episode_id: int) -> Rows:

@@ -36,11 +36,8 @@ def _from_lines(source: Source, path: str, kind: str, warnings: list[ReadWarning
         except DatasetError as error:
             broken.append(str(error))
     if broken:
-        warnings.append(
-            ReadWarning(
-                broken[0] + (f" (It has {counted(len(broken) - 1, 'more broken line')}.)" if broken[1:] else "")
-            )
-        )
+        more = f" (It has {counted(len(broken) - 1, 'more broken line')}.)" if broken[1:] else ""
+        warnings.append(ReadWarning(broken[0] + more))
     return texts
 
 

@@ -42,6 +42,10 @@ class Template:
     def _posix(self) -> str:
         return self.text.replace("\\", "/").removeprefix("./")
 
+    def may_begin_with(self, folder: str) -> bool:
+        fixed, placeholder, _ = self._posix.partition("/")[0].partition("{")
+        return folder.startswith(fixed) if placeholder else folder == fixed
+
     def fill(self, *, episode: int, chunk: int, file: int, camera: str = "") -> str:
         numbers = {"episode": episode, "chunk": chunk, "file": file}
         limits.PATH.check(len(camera), self.file, "a camera's name")

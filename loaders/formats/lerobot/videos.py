@@ -85,14 +85,12 @@ class ClipFinder:
             or self.rows.numbers[-1] - first >= self.steps
         ):
             raise self._unplaced(camera)
-        inferred = f"The place of this episode in the video of {camera} is not listed; it is inferred from the rows."
-        start, end = first / self.info.fps, (first + self.steps) / self.info.fps
+        path, fps = self._path(camera, place), self.info.fps
         if total == self.steps:
-            return Clip(self._path(camera, place), self.steps, self.info.fps, frames_in_file=total)
-        path = self._path(camera, place)
-        return Clip(
-            path, self.steps, self.info.fps, start, end, frames_in_file=total, doubts=lambda: (ReadWarning(inferred),)
-        )
+            return Clip(path, self.steps, fps, frames_in_file=total)
+        inferred = f"The place of this episode in the video of {camera} is not listed; it is inferred from the rows."
+        start, end = first / fps, (first + self.steps) / fps
+        return Clip(path, self.steps, fps, start, end, frames_in_file=total, doubts=lambda: (ReadWarning(inferred),))
 
     def _overlap(self, camera: str, place: tuple[int, int], start: float, end: float) -> tuple[ReadWarning, ...]:
         """A stale pointer shows up as two episodes that claim the same stretch of one file.
@@ -111,7 +109,8 @@ class ClipFinder:
 
         def is_in_sequence(row: int) -> bool:  # writers append each episode where the last one ended
             gaps = [starts[row] - (ends[row - 1] if row - 1 in here else 0)]
-            gaps += [starts[row + 1] - ends[row]] if row + 1 in here else []
+            if row + 1 in here:
+                gaps.append(starts[row + 1] - ends[row])
             return any(-slack <= gap <= 3 * slack for gap in gaps)  # an end may be listed one frame early
 
         ours = any(map(is_in_sequence, claims[ids[claims] == self.episode_id].tolist()))

@@ -37,7 +37,7 @@ def tracks_of(log: Log, source: Source, *, is_large: bool) -> Tracks:
         if known := _known(log) if is_large else _TRACKS.get(log.identity):
             return known
         try:
-            tracks = read_tracks(log, source.each, lambda share: _SHARES_READ.__setitem__(log.identity, share))
+            tracks = read_tracks(log, source, lambda share: _SHARES_READ.__setitem__(log.identity, share))
         finally:
             _SHARES_READ.pop(log.identity, None)
         if is_large and tracks.as_listed is None:  # which is too rare to have a place in the file

@@ -73,11 +73,9 @@ class LogCamera(Camera):
 
     def stored(self, step: int) -> bytes | None:
         with malformed_as_error(self._log.name, f"{self._topic} at step {step}"):
-            return (
-                None
-                if self._video
-                else stored_file(_message(self._log, self._topic, self._sent_at(checked_step(step, len(self)))))
-            )
+            if self._video:
+                return None
+            return stored_file(_message(self._log, self._topic, self._sent_at(checked_step(step, len(self)))))
 
     def _pixels(self, step: int) -> Array:
         return self._of_message(self._sent_at(step))
@@ -99,11 +97,9 @@ class LogCamera(Camera):
     def _of_message(self, number: int) -> Array:
         what = f"message {number} of {self._topic}"
         with malformed_as_error(self._log.name, what):
-            return (
-                self._video.pixels(number)
-                if self._video
-                else pixels_of(_message(self._log, self._topic, number), self._log.name, what)
-            )
+            if self._video:
+                return self._video.pixels(number)
+            return pixels_of(_message(self._log, self._topic, number), self._log.name, what)
 
     def _inspect(self) -> CameraInfo:
         return first_readable(self._log.count(self._topic), self._inspect_message)

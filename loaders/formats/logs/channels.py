@@ -4,6 +4,7 @@ import re
 
 from ...model.naming import COMMAND_WORDS, split_words
 from ...readers.logs.index import Channel
+from ...readers.logs.log import Log
 
 PICTURE_TYPE = re.compile(r"(sensor_msgs|foxglove\w*)[./](msg/)?(Image|RawImage|CompressedImage|CompressedVideo)")
 MOTION_TYPES = ("JointState", "JointStates", "Odometry", "PoseStamped", "Pose", "PoseInFrame", "Twist", "TwistStamped")
@@ -17,6 +18,10 @@ def type_name(channel: Channel) -> str:
 
 def is_camera(channel: Channel) -> bool:
     return bool(PICTURE_TYPE.fullmatch(channel.kind))
+
+
+def camera_topics(log: Log) -> list[str]:
+    return [topic for topic, channel in log.channels.items() if is_camera(channel)]
 
 
 def is_command(channel: Channel) -> bool:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from ... import limits
-from ...errors import DatasetError, ReadWarning, UnavailableError, short_list
+from ...errors import DatasetError, ReadWarning, short_list
 from ...model.dataset import Dataset, Field, Inference
 from ...model.digest import DigestScope
 from ...model.episode import Episode
@@ -16,10 +16,11 @@ from ...readers.logs.decoding import UndecodableError, decoder_for, needs_prepro
 from ...readers.logs.index import Record
 from ...readers.logs.log import Log
 from ...sources import Pinned
+from ..damage import result_or_damage
 from ..generic.groups import own_numbers
 from .cache import share_read, tracks_of
 from .cameras import LogCamera
-from .channels import is_camera
+from .channels import camera_topics
 from .fields import Fields, fields_of
 from .steps import main_channel, rate_of
 from .timing import Timing
@@ -48,7 +49,7 @@ class LogDataset(Dataset):
         with suppress(DatasetError):
             self.fps = rate_of(log, clock, may_read=not self._is_large(log))
         self.title, self.inference = log.title, Inference(clock=clock, clock_choices=list(log.channels), fps=self.fps)
-        self.schema = [Field(topic, "camera", each.kind) for topic, each in log.channels.items() if is_camera(each)]
+        self.schema = [Field(topic, "camera", log.channels[topic].kind) for topic in camera_topics(log)]
         self.metadata = {"channels of the first log": _channel_list(log)}
         rate = f", about {self.fps:g} a second" if self.fps else ""
         self.notes.append(
@@ -59,12 +60,10 @@ class LogDataset(Dataset):
     def _first_readable(self) -> Log:
         errors = []
         for parts in self._recordings[:LOGS_TRIED]:
-            try:
-                return _open(self.files, parts)
-            except UnavailableError:
-                raise
-            except DatasetError as error:
-                errors.append(error)
+            log = result_or_damage(partial(_open, self.files, parts))
+            if isinstance(log, Log):
+                return log
+            errors.append(log)
         raise errors[0]
 
     def _is_large(self, log: Log) -> bool:
@@ -93,9 +92,7 @@ class LogDataset(Dataset):
                 scope.also = {name: partial(list, [each.values]) for name, each in made.as_logged.items()}
             return known[0]
 
-        topics = sorted(
-            (topic for topic, each in log.channels.items() if is_camera(each)), key=lambda each: each != clock
-        )
+        topics = sorted(camera_topics(log), key=lambda topic: topic != clock)
         episode = Episode(
             self.episode_ids[position],
             log.count(clock),

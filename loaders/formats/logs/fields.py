@@ -149,12 +149,10 @@ def _stamps_note(tracks: Tracks, timing: Timing) -> dict[str, str]:
         for each in stamps.values()
         if each.values.dtype.kind == "f" and each.values.ndim == 1
     }
-    topic = max(delays, key=lambda name: abs(delays[name]), default=None)
-    return (
-        {"header stamps": f"The stamps of {topic} are {delays[topic]:,.3f} s earlier than its log times."}
-        if topic
-        else {}
-    )
+    if not delays:
+        return {}
+    topic = max(delays, key=lambda name: abs(delays[name]))
+    return {"header stamps": f"The stamps of {topic} are {delays[topic]:,.3f} s earlier than its log times."}
 
 
 def _role_of(path: str, track: Track, channel: Channel) -> Role:

@@ -18,27 +18,23 @@ METADATA = "metadata.yaml"
 PART = re.compile(r"(.*)_([0-9]{1,6})\.\w+")
 LISTED_FILE = re.compile(r"^\s*-\s+(?:path:\s*)?[\"']?(?:\S*/)?([^/\s\"']+\.(?:mcap|db3))", re.MULTILINE)
 LONGEST_PAUSE_NS = 10**9
-PACKED = (".mcap.zstd", ".db3.zstd")
+SUFFIXES = (*LOG_SUFFIXES, ".mcap.zstd", ".db3.zstd")
 
 
 def log_files(source: Source) -> list[str]:
     if not source.can_list and source.exists(METADATA):
         return sorted(set(LISTED_FILE.findall(read_text(source, METADATA))), key=natural_order)
-
-    def is_log(path: str) -> bool:
-        return path.lower().endswith(LOG_SUFFIXES + PACKED)
-
-    found = files_in(source, is_log)
+    found = files_in(source, SUFFIXES)
     if found and "/" not in found[0]:  # ROS 2's folders may stand among single files
         bags = [
             entry.name for entry in source.entries() if entry.is_folder and source.exists(f"{entry.name}/{METADATA}")
         ]
-        found += [path for bag in bags for path in source.files_under(bag, "", 0) if is_log(path)]
+        found += [path for bag in bags for path in source.files_under(bag, "", 0) if path.lower().endswith(SUFFIXES)]
     return sorted(found, key=natural_order)
 
 
-def has_logs(source: Source, file: str | None = None) -> bool:
-    return file.lower().endswith(LOG_SUFFIXES + PACKED) if file else bool(log_files(source))
+def has_logs(source: Source, file: str | None) -> bool:
+    return file.lower().endswith(SUFFIXES) if file else bool(log_files(source))
 
 
 def open_logs(source: Source, choice: Choice) -> Dataset:

@@ -5,7 +5,7 @@ import numpy as np
 from ...model.clock import measured_rate
 from ...model.naming import COMMAND_WORDS, DEPTH_WORDS, MASK_WORDS, split_words
 from ...readers.logs.log import Log
-from .channels import is_camera
+from .channels import camera_topics
 
 AS_GOOD = 0.9  # of the most messages
 SIDE_VIEWS = {"wrist", "hand", "gripper"}
@@ -16,7 +16,7 @@ MESSAGES_TIMED = 300
 def main_channel(log: Log) -> str:
     """Returns the main camera, else the joints' states, else the busiest channel that is about the robot."""
     words = {topic: set(split_words(topic)) for topic in log.channels}
-    cameras = [topic for topic, channel in log.channels.items() if is_camera(channel)]
+    cameras = camera_topics(log)
     moving = [topic for topic in cameras if log.count(topic) > 1]
     if cameras and not moving and max(map(log.count, log.channels)) == 1:
         return max(cameras, key=lambda topic: log.message(topic, 0).time)  # by then, the others have spoken

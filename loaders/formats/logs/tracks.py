@@ -3,16 +3,19 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ... import limits
-from ...errors import DatasetError, ReadWarning, UnavailableError
+from ...errors import DatasetError, ReadWarning
 from ...readers.logs.decoding import UndecodableError, decoder_for
 from ...readers.logs.index import Record
 from ...readers.logs.log import Log
 from ...readers.steps import Array
+from ...sources import Source
+from ..damage import result_or_damage
 from .channels import is_camera
 from .flattening import in_first_order, leaves
 from .timing import NO_STAMP, stamp_of
@@ -116,31 +119,21 @@ class _Reader:
         return found
 
 
-def read_tracks(log: Log, each: Callable[..., list[Any]], on_progress: Callable[[float], None]) -> Tracks:
-    """`each` is its source's `map`."""
+def read_tracks(log: Log, source: Source, on_progress: Callable[[float], None]) -> Tracks:
     reader = _Reader(log, reorders=True)
-    found = _read_all(reader, each, on_progress)
+    found = _read_all(reader, source, on_progress)
     if reader.has_reordered:
-        found.as_listed = _read_all(_Reader(log, reorders=False), each, lambda _: None).by_path
+        found.as_listed = _read_all(_Reader(log, reorders=False), source, lambda _: None).by_path
     return found
 
 
-def _read_all(reader: _Reader, each: Callable[..., list[Any]], on_progress: Callable[[float], None]) -> Tracks:
+def _read_all(reader: _Reader, source: Source, on_progress: Callable[[float], None]) -> Tracks:
     log, done, errors = reader.log, 0, list[DatasetError]()
-
-    def read(place: int) -> dict[str, list[Record]] | DatasetError:
-        file, chunk = log.chunks[place]
-        try:
-            return file.read(chunk)
-        except UnavailableError:
-            raise
-        except DatasetError as error:
-            return error
-
     for start in range(0, len(log.chunks), CHUNKS_AT_ONCE):
-        places = range(len(log.chunks))[start : start + CHUNKS_AT_ONCE]
-        for place, records in zip(places, each(read, places), strict=True):
-            for topic, count in log.chunks[place][1].counts.items():
+        chunks = log.chunks[start : start + CHUNKS_AT_ONCE]
+        results = source.each(result_or_damage, [partial(file.read, chunk) for file, chunk in chunks])
+        for (_, chunk), records in zip(chunks, results, strict=True):
+            for topic, count in chunk.counts.items():
                 if isinstance(records, DatasetError):
                     reader.times[topic] += [-1] * count
                     reader.stamps[topic] += [NO_STAMP] * count
@@ -148,7 +141,7 @@ def _read_all(reader: _Reader, each: Callable[..., list[Any]], on_progress: Call
                     reader.add(topic, records[topic])
             if isinstance(records, DatasetError):
                 errors.append(records)
-            done += log.chunks[place][1].size
+            done += chunk.size
             on_progress(done / (log.size + 1))
     found = reader.finish()
     if errors:
@@ -165,12 +158,10 @@ def _track(topic: str, samples: list[Sample]) -> Track:
     layouts = dict.fromkeys((names, np.shape(value)) for _, names, value in samples)
     if len(layouts) == 1:
         stacked = np.array(values)
-        return Track(
-            topic,
-            times,
-            stacked.astype(float) if stacked.dtype == object else stacked,
-            list(samples[0][1] or ()) or None,
-        )
+        if stacked.dtype == object:
+            stacked = stacked.astype(float)
+        ((names, _),) = layouts
+        return Track(topic, times, stacked, list(names) if names else None)
     # Joints are matched by name in each message. Without names, a shorter list lacks its end.
     labelled = {layout: layout[0] or tuple(map(str, range(int(np.prod(layout[1]))))) for layout in layouts}
     columns = {name: at for at, name in enumerate(dict.fromkeys(name for names in labelled.values() for name in names))}

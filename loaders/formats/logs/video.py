@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import av
 
@@ -13,6 +13,8 @@ from .pictures import rgb_of
 CODECS = {"h264": "h264", "h265": "hevc", "hevc": "hevc"}
 CODEC_NAME = re.compile(r"\b(h\.?26[456]|hevc|av1|vp[89])\b")
 UNIT_START = re.compile(rb"\x00\x00\x01(.)", re.DOTALL)
+KEYFRAME_UNITS = {"h264": {5}, "hevc": {19, 20, 21}}
+SETTINGS_UNITS = {"h264": {7}, "hevc": {33}}
 LONGEST_GROUP = 3000  # frames
 HELD_BACK = 16
 
@@ -35,12 +37,12 @@ class MessageVideo:
         self._sent = -1
         self._frames: dict[int, av.VideoFrame] = {}
 
-    def _kinds(self, number: int) -> set[int]:
+    def _has_unit(self, number: int, kinds: Collection[int]) -> bool:
         heads = (head[0] for head in UNIT_START.findall(self._packet_at(number)))
-        return {head & 31 if self._codec == "h264" else head >> 1 & 63 for head in heads}
+        return any((head & 31 if self._codec == "h264" else head >> 1 & 63) in kinds for head in heads)
 
     def is_keyframe(self, number: int) -> bool:
-        return bool(self._kinds(number) & ({5} if self._codec == "h264" else {19, 20, 21}))
+        return self._has_unit(number, KEYFRAME_UNITS[self._codec])
 
     def first_keyframe(self) -> int | None:
         return next(filter(self.is_keyframe, range(min(self._count, LONGEST_GROUP))), None)
@@ -81,6 +83,6 @@ class MessageVideo:
         decoder = av.CodecContext.create(self._codec, "r")
         assert isinstance(decoder, av.VideoCodecContext)
         decoder.thread_count = 1
-        if not self._kinds(keyframe) & ({7} if self._codec == "h264" else {33}):  # some send their settings only once
+        if not self._has_unit(keyframe, SETTINGS_UNITS[self._codec]):  # some send their settings only once
             decoder.extradata = self._packet_at(0)
         self._decoder, self._sent, self._frames = decoder, keyframe - 1, {}

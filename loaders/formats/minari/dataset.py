@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from ... import limits
 from ...errors import DatasetError, ReadWarning, counted
@@ -19,7 +18,7 @@ from ..choice import Choice, choose
 from ..hdf5.groups import assemble, count_steps, stored_array, with_json_read
 from ..inference.assembly import Assembly, Stored
 from . import spaces
-from .tables import arrays_of, field_name
+from .tables import arrays_in, field_name
 
 METADATA, MAIN = "metadata.json", "main_data.hdf5"
 MARKS = (f"data/{METADATA}", f"data/{MAIN}", METADATA, MAIN)
@@ -61,11 +60,10 @@ class MinariDataset(Dataset):
             choose(self.location, option, asked, [])
         # Older releases kept the metadata in the attributes of the HDF5 file.
         self._about = self._folder + (METADATA if self.files.exists(self._folder + METADATA) else MAIN)
-        stored = (
-            HdfFile(self.files, self._about).attributes()
-            if self._about.endswith(MAIN)
-            else read_object(self.files, self._about)
-        )
+        if self._about.endswith(MAIN):
+            stored = HdfFile(self.files, self._about).attributes()
+        else:
+            stored = read_object(self.files, self._about)
         about, file = with_json_read(stored), self.files.name(self._about)
         self._storage = about.get("data_format") or "hdf5"
         if self._storage not in ("hdf5", "arrow", "parquet"):
@@ -102,8 +100,11 @@ class MinariDataset(Dataset):
         else:
             path = f"{self._folder}{number}/part-0.{self._storage}"
             table = ArrowStream(files, path) if self._storage == "arrow" else ParquetFile(files, path)
-            problems: list[ReadWarning] = []
-            found, arrays = self._episode_metadata(files, number, problems), list(arrays_of(table, self._spaces))
+            try:
+                found, problems = read_object(files, f"{self._folder}{number}/{METADATA}"), []
+            except DatasetError as error:
+                found, problems = {}, [ReadWarning(str(error), "unreadable")]
+            arrays = [array for column in table.schema for array in arrays_in(table, column, self._spaces)]
             # Every column has a row for the last observation, which in the others is padding; unless that was lost.
             steps = len(table) if found.get("total_steps") == len(table) else max(len(table) - 1, 0)
             limits.STEPS.check(steps, table.name, "the episode")
@@ -114,20 +115,13 @@ class MinariDataset(Dataset):
         assembly.metadata |= found
         return assembly, arrays
 
-    def _episode_metadata(self, files: Pinned, number: int, warnings: list[ReadWarning]) -> dict[str, Any]:
-        try:
-            return read_object(files, f"{self._folder}{number}/{METADATA}")
-        except DatasetError as error:
-            warnings.append(ReadWarning(str(error), "unreadable"))
-            return {}
-
     def _read(self, position: int, files: Pinned) -> Episode:
         self.files.confirm(self._about)
         assembly, arrays = self._assemble(position, files)
         steps = len(assembly.span)
         if (listed := whole_number(assembly.metadata.get("total_steps"))) not in (None, steps):
             text = f"The episode holds {counted(steps, 'step')}, but its total_steps is {listed:,}."
-            assembly.warnings.append(ReadWarning(text, "length-mismatch"))
+            assembly.warn(text, "length-mismatch")
         for array in arrays:
             if _has_extra_row(array.name) and array.shape[0] > steps:
                 assembly.add_final(array)

@@ -24,11 +24,6 @@ def field_name(path: str) -> str:
     return "/".join([NAMES.get(top, top), *(part.removeprefix("_index_") for part in inner)])
 
 
-def arrays_of(file: TableFile, spaces: Mapping[str, Space]) -> Iterator[Stored]:
-    for column in file.schema:
-        yield from _arrays_in(file, column, spaces)
-
-
 def _leaves(kind: pa.DataType, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], pa.DataType]]:
     if pa.types.is_struct(kind):
         for member in kind:
@@ -37,7 +32,7 @@ def _leaves(kind: pa.DataType, path: tuple[str, ...] = ()) -> Iterator[tuple[tup
         yield path, kind
 
 
-def _arrays_in(file: TableFile, column: pa.Field, spaces: Mapping[str, Space]) -> Iterator[Stored]:
+def arrays_in(file: TableFile, column: pa.Field, spaces: Mapping[str, Space]) -> Iterator[Stored]:
     windows = WindowedColumn(file, column.name)
 
     @cache

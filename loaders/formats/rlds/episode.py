@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import NO_STEPS, DatasetError, ReadWarning, short_list
+from ...errors import NO_STEPS, DatasetError, short_list
 from ...model.digest import DigestScope, covers_rlds_picture, skips_rlds_signal
-from ...model.episode import Episode, task_changes
+from ...model.episode import Episode
 from ...model.naming import as_kind
 from ...model.poses import stated_order
 from ...model.signals import Role, Signal
 from ...readers import ArrayCamera, BrokenCamera, Camera, EncodedCamera, PictureKind
 from ...readers.steps import Array, LazySteps
 from ..atari import action_names
+from ..builder import EpisodeBuilder
 from .items import Column
 from .meaning import field_kind, picture_kind, role_of, width_of
 from .schema import Leaf
@@ -24,21 +25,15 @@ from .wire import MalformedError, parse_example
 TASK_NAMES = ("language_instruction", "observation/natural_language_instruction", "multimodal_instruction")
 
 
-class EpisodeReader:
+class EpisodeReader(EpisodeBuilder):
     def __init__(self, record: bytes, file: str, leaves: Sequence[Leaf], game: str | None) -> None:
         self._file, self._leaves, self._game, self._size = file, leaves, game, len(record)
         try:
             self._example = parse_example(record)
         except MalformedError as error:
             raise DatasetError(file, f"the record is not a tf.train.Example ({error})") from error
-        self.warnings: list[ReadWarning] = []
-        self.signals: dict[str, Signal] = {}
-        self.cameras: dict[str, Camera] = {}
-        self.texts: dict[str, Sequence[str]] = {}
-        self.extras: dict[str, Sequence[Any]] = {}
-        self.metadata: dict[str, Any] = {}
         self._counters: set[str] = set()
-        self._digest_scope = DigestScope(self._counters)
+        super().__init__(DigestScope(self._counters))
 
     def read(self, episode_id: int) -> Episode:
         columns, problems = self._columns()
@@ -56,35 +51,21 @@ class EpisodeReader:
         flags = {name.rpartition("/")[2]: value for name, value in self.metadata.items()}
         for name, camera in self.cameras.items():
             camera.is_placeholder = flags.get(f"has_{name.rpartition('/')[2]}") is False
-        task_text = self._task_text()
-        tasks = self.texts[task_text] if task_text else []
-        return Episode(
-            id=episode_id,
-            length=steps,
-            task=(tasks[0] if tasks else None) or self._task_in_metadata(),
-            signals=self.signals,
-            cameras=dict(
-                sorted(
-                    self.cameras.items(),
-                    key=lambda item: (item[1].kind is not PictureKind.COLOUR, len(item[0]), item[0]),
-                )
-            ),
-            texts=self.texts,
-            extras=self.extras,
-            metadata=self.metadata,
-            task_text=task_text,
-            marks=task_changes(tasks),
-            success=self._success(),
-            read_warnings=self.warnings,
-            digest_scope=self._digest_scope,
-            held_bytes=2 * self._size,  # the record, and its raw pictures once decoded
+        names = sorted(
+            self.cameras, key=lambda name: (self.cameras[name].kind is not PictureKind.COLOUR, len(name), name)
         )
+        self.cameras = {name: self.cameras[name] for name in names}
+        episode = self.build(episode_id, steps, self._task_text())
+        episode.task, episode.success = episode.task or self._task_in_metadata(), self._success()
+        episode.held_bytes = 2 * self._size  # the record, and its raw pictures once decoded
+        return episode
 
     def _columns(self) -> tuple[list[Column], dict[str, str]]:
         columns, problems = [], {}
         for leaf in self._leaves:
             if leaf.optional and self._is_absent(leaf):
-                self.metadata |= {} if leaf.is_per_step else {leaf.name: None}
+                if not leaf.is_per_step:
+                    self.metadata[leaf.name] = None
                 continue
             try:
                 columns.append(Column(self._example, leaf, self._file))
@@ -92,8 +73,7 @@ class EpisodeReader:
                 problems[leaf.name] = str(error)
         described = tuple(f"{leaf.key}/" for leaf in self._leaves)
         if unknown := [key for key in self._example if not f"{key}/".startswith(described)]:
-            text = f"The record holds fields that features.json lacks: {short_list(unknown)}. See Metadata."
-            self.warnings.append(ReadWarning(text))
+            self.warn(f"The record holds fields that features.json lacks: {short_list(unknown)}. See Metadata.")
             self.metadata |= {key: bytes(self._example[key].body) for key in unknown}
         return columns, problems
 
@@ -150,7 +130,7 @@ class EpisodeReader:
             if name in cameras and steps:
                 self.cameras[name] = BrokenCamera(steps, error)
             else:
-                self.warnings.append(ReadWarning(str(error), "unreadable"))
+                self.warn(str(error), "unreadable")
         if not steps:
             self.warnings.append(NO_STEPS)
 

@@ -14,18 +14,6 @@ STEPS = "steps"
 DTYPES = {"string", "bool", "float16", "bfloat16", "float32", "float64"} | {
     f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)
 }
-CURRENT_KINDS = (
-    "featuresDict",
-    "sequence",
-    "tensor",
-    "image",
-    "text",
-    "classLabel",
-    "video",
-    "audio",
-    "boundingBox",
-    "translation",
-)
 LEGACY_KINDS = {
     "FeaturesDict": "featuresDict",
     "Sequence": "sequence",
@@ -42,6 +30,7 @@ LEGACY_KINDS = {
     "Translation": "translation",
     "TranslationVariableLanguages": "translation",
 }
+CURRENT_KINDS = tuple(dict.fromkeys(LEGACY_KINDS.values()))
 
 Shape = tuple[int | None, ...]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -30,7 +30,7 @@ def add_vima_views(episode: Episode) -> None:
     """Each part is added where its fields exist, so other datasets pass through unchanged."""
     panels: list[Panel] = []
 
-    def add(title: str, place: Any, block_at: Callable[[Episode, int], Block]) -> None:
+    def add(title: str, place: Literal["above", "beside"], block_at: Callable[[Episode, int], Block]) -> None:
         fields = replace(episode)  # the episode itself would tie a cycle, which keeps its record in memory
         steps = LazySteps(len(episode), lambda step: [block_at(fields, step)])
         panels.append(Panel(title, place, steps, repeats_cameras=False))
@@ -122,9 +122,7 @@ def _poses(episode: Episode, step: int) -> Table:
         rotation = episode.signals[f"{pose}_rotation"].rows[step]
         rows.append([verb, f"{numbers(here)} (out of bounds)" if outside else numbers(here), numbers(rotation)])
     if bounds := _bounds(episode):
-        rows += [
-            [name, numbers(values), ""] for name, values in zip(("lower bound", "upper bound"), bounds, strict=True)
-        ]
+        rows += [["lower bound", numbers(bounds[0]), ""], ["upper bound", numbers(bounds[1]), ""]]
     return Table(["", "position", "rotation"], rows)
 
 

@@ -27,16 +27,12 @@ class Stretch:
 def find_stretches(shards: Shards, gaps: list[Gap]) -> list[Stretch]:
     """An episode starts on a new row and pads its last one. Adds to `gaps` the row groups that cannot be read."""
     used, is_padded = np.zeros(len(shards), np.int64), np.zeros(len(shards), bool)
-    row, breaks = 0, {gap.row for gap in gaps}
-    for batch in shards.scan(["attention_mask"]):
-        if isinstance(batch, Gap):
-            gaps.append(batch)
-            breaks |= {row, batch.row}
-            row = batch.row
-            continue
+    is_lost = np.ones(len(shards), bool)
+    for row, batch in shards.scan(["attention_mask"], gaps):
         here = slice(row, row + len(batch))
-        row = here.stop
         used[here], is_padded[here] = _count_tokens(batch.column(0))
+        is_lost[here] = False
+    breaks = {gap.row for gap in gaps}.union(np.flatnonzero(is_lost).tolist())
 
     stretches, first = [], 0
     for last in range(len(shards)):

@@ -27,21 +27,12 @@ class GiaDataset(TableDataset):
         self._stretches = find_stretches(self.shards, self.gaps)
         self._number_episodes(len(self._stretches))
         self.notes.append(NOTE)
+        frame, action = "The newest of the four planes in patches.", "The input id after the separator, less the shift."
+        tokens = "The entries of the step's tokens."
         self.schema = [
-            Field(
-                "observation", "camera", "uint8", (None, None), description="The newest of the four planes in patches."
-            ),
-            Field(
-                "action",
-                "signal",
-                "int64",
-                description="The input id after the separator, less the shift.",
-                role=Role.ACTION,
-            ),
-            *(
-                Field(name, "extra", "list", (None,), description="The entries of the step's tokens.")
-                for name in COLUMNS
-            ),
+            Field("observation", "camera", "uint8", (None, None), description=frame),
+            Field("action", "signal", "int64", description=action, role=Role.ACTION),
+            *(Field(name, "extra", "list", (None,), description=tokens) for name in COLUMNS),
         ]
         self._lengths: list[int] | None = None
         with suppress(DatasetError):  # reported when that episode is opened
@@ -67,9 +58,6 @@ class GiaDataset(TableDataset):
         actions = stream.steps.actions
         names = action_names(self.names, int(actions.max()))
         if names is None:
-            warnings.append(
-                ReadWarning(
-                    f"Actions are shown as numbers: {self.names[0]} is not an Atari game with action {actions.max()}."
-                )
-            )
+            text = f"Actions are shown as numbers: {self.names[0]} is not an Atari game with action {actions.max()}."
+            warnings.append(ReadWarning(text))
         return stream.as_episode(position, Signal(actions, Role.ACTION, categories=names), warnings)

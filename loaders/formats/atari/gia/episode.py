@@ -59,7 +59,7 @@ class TokenStream:
     def entries(self, column: str, step: int) -> list[Any]:
         """A column's stored entries for the tokens of one step."""
         pieces = self._pieces(self.steps.tokens_of(step))
-        return [entry for row, part in pieces for entry in flattened(self._columns[column].cell(row))[part].to_pylist()]
+        return [entry for row, part in pieces for entry in flattened(self._columns[column](row))[part].to_pylist()]
 
     def patches(self, step: int) -> Array:
         pieces = self._pieces(self.steps.tokens_of(step)[: self.steps.patches])

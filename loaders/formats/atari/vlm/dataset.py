@@ -8,7 +8,7 @@ from ....model.episode import Episode
 from ....model.signals import Role
 from ....readers.tables.columns import strings
 from ....sources import Pinned
-from ...hub_tables import Gap, Table, TableDataset
+from ...hub_tables import Table, TableDataset
 from ..actions import all_actions, minimal_actions
 from .episode import Rows
 from .linking import EXPLANATIONS, Rule, link_rows
@@ -29,20 +29,12 @@ class AtariVlmDataset(TableDataset):
             self.read_warnings.append(ReadWarning(text))
         self._actions = self._action_names()
         self._reward_role = Role.OTHER if linked.rule is Rule.NONE else Role.REWARD
+        frame = "images[-1], taken to be the newest."
+        action = "The row's action, numbered as in the game's own set."
         reward = "It may belong to this action or to the one before."
         self.schema = [
-            Field(
-                "observation", "camera", "image", (None, None, None), description="images[-1], taken to be the newest."
-            ),
-            Field(
-                "action",
-                "signal",
-                "int64",
-                (),
-                self._actions,
-                "The row's action, numbered as in the game's own set.",
-                Role.ACTION,
-            ),
+            Field("observation", "camera", "image", (None, None, None), description=frame),
+            Field("action", "signal", "int64", labels=self._actions, description=action, role=Role.ACTION),
             Field("reward", "signal", "float32", description=reward, role=self._reward_role),
             *(
                 Field(column.name, "text", "string")
@@ -60,9 +52,7 @@ class AtariVlmDataset(TableDataset):
         """The game's own actions, then any other string that occurs, so that every episode numbers them alike."""
         columns = [name for name in ("action", "game_name") if name in self.shards.schema.names]
         seen: dict[str, set[str]] = {name: set() for name in ("action", "game_name")}
-        for batch in self.shards.scan(columns):
-            if isinstance(batch, Gap):
-                continue
+        for _, batch in self.shards.scan(columns, gaps=[]):
             for name in columns:
                 seen[name] |= set(strings(batch[name].cast("string")) or ())
         games = sorted(seen["game_name"])

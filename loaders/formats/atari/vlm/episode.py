@@ -66,7 +66,7 @@ class Rows:
         return self._shards.locate(int(self._numbers[step]))[0].name
 
     def _stored(self, column: str, step: int) -> Any:
-        return self._large[column].cell(int(self._numbers[step]))[0].as_py()
+        return self._large[column](int(self._numbers[step]))[0].as_py()
 
     def _newest_image(self, step: int) -> bytes | None:
         images = _as_list(self._stored("images", step))
@@ -114,11 +114,8 @@ class Rows:
     def _examples(self, step: int) -> list[Block]:
         blocks: list[Block] = []
         for example in _as_list(self._decoded("examples", step)):
-            for value in (
-                sorted(example.values(), key=lambda value: isinstance(value, str))
-                if isinstance(example, dict)
-                else [example]
-            ):
+            values = list(example.values()) if isinstance(example, dict) else [example]
+            for value in sorted(values, key=lambda value: isinstance(value, str)):
                 blocks.append(_strip(value) if isinstance(value, list) else str(value))
         return blocks
 
@@ -128,5 +125,4 @@ def _as_list(value: Any) -> list[Any]:
 
 
 def _strip(images: Any) -> Line:
-    items = _as_list(images)
-    return Line([Picture(item) if isinstance(item, np.ndarray) else "(no image)" for item in items])
+    return Line([Picture(item) if isinstance(item, np.ndarray) else "(no image)" for item in _as_list(images)])

@@ -70,16 +70,9 @@ def link_rows(shards: Shards, gaps: list[Gap]) -> Linked:
 
 
 def _scan(shards: Shards, columns: list[str], digest: Callable[..., Any], gaps: list[Gap]) -> Iterator[tuple[int, Any]]:
-    row = 0
-    for batch in shards.scan(columns):
-        if isinstance(batch, Gap):
-            if batch not in gaps:
-                gaps.append(batch)
-            row = batch.row
-            continue
-        for values in zip(*(batch[name].to_pylist() for name in columns), strict=True):
+    for first, batch in shards.scan(columns, gaps):
+        for row, values in enumerate(zip(*(batch[name].to_pylist() for name in columns), strict=True), first):
             yield row, digest(*values)
-            row += 1
 
 
 def _hash(value: object) -> Hash:

@@ -68,7 +68,7 @@ def _info_faults(source: Source, info: Info) -> Iterator[str]:
     if lacking := [key for key in wanted if not (isinstance(stored.get(key), int | float) and stored[key] > 0)]:
         yield f"{INFO} gives no number above 0 for {short_list(lacking)}."
     templates = [info.data_path.text]
-    if _videos(info):
+    if info.videos:
         templates.append(info.video_path.text)
         if not stored.get("video_path", True) or "\\" in info.video_path.text:
             yield f"{INFO} needs a video_path, with forward slashes."
@@ -133,7 +133,7 @@ def _task_faults(source: Source) -> Iterator[str]:
 
 def _listing_faults(source: Source, info: Info, listing: Listing) -> Iterator[str]:
     count = len(listing.ids)
-    wanted = [*LISTED_COLUMNS, *(f"videos/{name}/{column}" for name in _videos(info) for column in LISTED_FOR_A_VIDEO)]
+    wanted = [*LISTED_COLUMNS, *(f"videos/{name}/{column}" for name in info.videos for column in LISTED_FOR_A_VIDEO)]
     if lacking := [name for name in wanted if np.isfinite(listing.column(name)).sum() < count]:
         yield f"{PARQUET_LISTING} does not give {short_list(lacking, 3)} for every episode."
         return
@@ -177,10 +177,6 @@ def _data_faults(source: Source, info: Info, listing: Listing) -> Iterator[str]:
         rows = sum(source.each(lambda path: len(ParquetFile(source, path)), found))
         if rows != listing.column("dataset_to_index")[-1]:
             yield f"LeRobot would read {rows:,} rows, with those of {short_list(unnamed, 3)}, which no episode names."
-
-
-def _videos(info: Info) -> list[str]:
-    return [name for name, feature in info.features.items() if feature.dtype == "video"]
 
 
 def _globbed(source: Source, top: str) -> list[str]:
