@@ -12,7 +12,7 @@ class Choice:
     subset: str | None = None
     split: str | None = None
     inside: str = ""
-    """The file or folder within the dataset that was asked for, which may imply a subset and split."""
+    """This file or folder within the dataset was asked for, and may imply a subset and split."""
     version: str | None = None
     layout: Layout = field(default_factory=Layout)
 

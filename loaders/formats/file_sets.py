@@ -16,7 +16,7 @@ from .table import LOGS, BareFiles
 @dataclass(frozen=True)
 class FileSet:
     name: str
-    """The path of its own folder or its one file; else a pattern such as `runs/*.csv`."""
+    """The name is the path of its own folder or its one file, or else a pattern such as `runs/*.csv`."""
     kind: BareFiles
     paths: list[str]
 

@@ -51,9 +51,9 @@ class Below:
     folder: Source
     datasets: dict[str, tuple[Source, Format]] = field(default_factory=dict)
     files: dict[str, BareFiles] = field(default_factory=dict)
-    """The logs, arrays and tables that are no part of those."""
+    """These logs, arrays and tables are no part of `datasets`."""
     is_complete: bool = True
-    """Whether the search saw every folder."""
+    """This is False if the search stopped before it had seen every folder."""
 
     def sets(self, without: BareFiles | None = None) -> list[FileSet]:
         """`without` leaves out the files which the folder gives when it is opened as that kind."""
@@ -87,9 +87,9 @@ class Found:
     root: Source
     format: Format | BareFiles
     inside: str = ""
-    """The path within the dataset's folder that was asked for."""
+    """This path within the dataset's folder was asked for."""
     below: Below | None = None
-    """Set where the folder's own files are the dataset, so that it may hold others too."""
+    """This is set where the folder's own files are the dataset, since the folder may hold other datasets too."""
 
 
 def open_dataset(
@@ -101,7 +101,7 @@ def open_dataset(
     version: str | None = None,
     layout: Layout = NO_LAYOUT,
 ) -> Dataset:
-    """Open a location or data in memory, reading its metadata only. None picks the default subset and split."""
+    """Opens a location or data in memory, reading its metadata only. None picks the default subset and split."""
     if not isinstance(source, str | os.PathLike | Source):
         with malformed_as_error("The data in memory", "it"):
             dataset = generic.open_in_memory(source, Choice(subset, split, layout=layout))
@@ -141,7 +141,7 @@ def _open(found: Found, choice: Choice) -> Dataset:
 
 
 def _open_among_others(found: Found, below: Below, choice: Choice) -> Dataset:
-    """A dataset that links and reviews know by this folder opens, and names the others. Any other is one of a list."""
+    """Opens the folder's own dataset and names its neighbours, or raises with a list if it is one of several."""
     folder, kind = found.root, found.format if isinstance(found.format, BareFiles) else HDF5
     sets = below.sets(without=kind)
     datasets = _folders_in(folder) if kind is HDF5 and folder.is_remote and not below.is_complete else [*below.datasets]
@@ -230,7 +230,7 @@ def _is_zarr(folder: Source) -> bool:
 
 
 def _holds_episode_folders(folder: Source) -> bool:
-    """Whether they are too many to search only because each is a take: their names differ in nothing but numbers."""
+    """Returns whether each subfolder is a take, as names that differ in nothing but their numbers suggest."""
     names = _folders_in(folder)
     return bool(names) and (len({re.sub("[0-9]+", "", name) for name in names}) == 1 or generic.is_zarr(folder))
 

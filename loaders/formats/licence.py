@@ -15,7 +15,7 @@ FILES = ("LICENSE", "LICENSE.txt", "LICENSE.md", "LICENCE")
 @dataclass(frozen=True)
 class Licence:
     name: str | None = None
-    """As the Hub's cards give it, such as apache-2.0."""
+    """The name is spelt as in the Hub's cards, such as apache-2.0."""
     text: str | None = None
 
 

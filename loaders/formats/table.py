@@ -34,16 +34,16 @@ RECORDINGS = (
 @dataclass(frozen=True)
 class Format:
     layout: str | None
-    """How a message describes it to someone whose folder was not recognised."""
+    """A message describes the format in these words to someone whose folder was not recognised."""
     recognises: Callable[[Source], bool]
     open: Callable[[Source, Choice], Dataset]
     marks: tuple[str, ...] = ()
-    """The files that `recognises` looks for, so that a server can be asked about them all at once."""
+    """`recognises` looks for these files, so a server can be asked about them all at once."""
     suffixes: tuple[str, ...] = ()
-    """Of the files that could also be a dataset by themselves, those that can be a part of this format."""
+    """Files with these suffixes can be a part of this format, although they could also be a dataset by themselves."""
 
     has_part: Callable[[Source, str], bool] | None = None
-    """Whether a path within a dataset's folder belongs to it. Without this, `suffixes` decides."""
+    """This tells whether a path within a dataset's folder belongs to the dataset. Without it, `suffixes` decides."""
 
     def may_hold(self, folder: Source, inside: str) -> bool:
         """Asking for a recording must not open another dataset that happens to lie beside or above it."""

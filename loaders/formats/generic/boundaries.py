@@ -38,9 +38,9 @@ MOST_CANDIDATES = 40
 class Cut:
     rows: list[Rows]
     labels: list[Any] | None = None
-    """Each episode's own number or name."""
+    """A label is an episode's own number or name."""
     is_finished: bool = True
-    """False if the last one lacks the flag that ends the others."""
+    """This is False if the last episode lacks the flag that ends the others."""
 
 
 def count_rows(arrays: Mapping[str, Stored]) -> int:
@@ -91,7 +91,7 @@ def _flag_rules(arrays: Mapping[str, Stored], rows: int) -> list[str]:
 
 
 def flags_in_row(arrays: Mapping[str, Stored], row: int) -> tuple[bool, bool]:
-    """Whether a flag calls this row the start of an episode, and whether one calls it the end."""
+    """Returns whether a flag calls this row the start of an episode, and whether one calls it the end."""
     rows = count_rows(arrays)
     marks = list(filter(marks_boundaries, _number_columns(arrays, rows)))
 
@@ -104,11 +104,8 @@ def flags_in_row(arrays: Mapping[str, Stored], row: int) -> tuple[bool, bool]:
 
 def progress_columns(arrays: Mapping[str, Stored]) -> dict[str, Array]:
     """Returns the step counters and the clocks."""
-    return {
-        name: _column(array).astype(np.float64)
-        for name, array in arrays.items()
-        if (counts_steps(name) or is_clock(name)) and _is_column(array) and array.holds == "numbers"
-    }
+    names = [name for name, array in arrays.items() if _is_column(array) and array.holds == "numbers"]
+    return {name: _column(arrays[name]).astype(np.float64) for name in names if counts_steps(name) or is_clock(name)}
 
 
 def _is_column(array: Stored) -> bool:
@@ -128,11 +125,10 @@ def named_rule(arrays: Mapping[str, Stored], rows: int) -> str | None:
     indexes = sorted(
         filter(_is_index, of_steps), key=lambda name: not any(word.startswith("ep") for word in _subject(name))
     )
-    lists, flagged = [name for name in marks if name not in of_steps], [name for name in marks if name in of_steps]
+    lists = [name for name in marks if name not in of_steps]
+    flagged = [name for name in marks if name in of_steps and not _subject(name) & LENGTHS]
     counters = [name for name in of_steps if counts_steps(name) and columns[name].holds == "numbers"]
     for rule in (*lists, *indexes, *flagged, *_flag_rules(arrays, rows), *counters):
-        if rule in flagged and _subject(rule) & LENGTHS:
-            continue
         if rule == FLAGS or _subject(rule) & EPISODE_WORDS or _gives_several(arrays, rows, rule):
             return rule
     return None
@@ -177,7 +173,7 @@ def _column(array: Stored) -> Array:
 
 
 def cut_by(arrays: Mapping[str, Stored], rows: int, rule: str) -> Cut:
-    """How a field marks episodes follows from its name and its values."""
+    """Cuts the rows into episodes. How the field marks them follows from its name and its values."""
     if rule == FLAGS and rule not in arrays:
         flags = [np.nan_to_num(_column(arrays[name])) != 0 for name in _flags(arrays, rows)]
         return _at_ends(np.logical_or.reduce(flags))

@@ -25,19 +25,19 @@ MANY_NODES = 64
 @dataclass
 class Contents:
     arrays: dict[str, Stored] = field(default_factory=dict)
-    """Those that have rows, by their paths."""
+    """Only arrays that have rows are here, by their paths."""
     attributes: dict[str, Any] = field(default_factory=dict)
     videos: dict[str, tuple[Source, str]] = field(default_factory=dict)
-    """Files that hold a frame for each step."""
+    """Each of these files holds a frame for each step."""
     warnings: list[ReadWarning] = field(default_factory=list)
     unread: dict[str, Field] = field(default_factory=dict)
-    """What it has besides `arrays`: pickles, which are extras, and arrays that have no rows of this episode."""
+    """These are declared but not read: pickles, and arrays that have no rows of this episode."""
 
 
 class Container(ABC):
     name: str
     title: str
-    """Its kind, for people."""
+    """This names the kind of file for people."""
 
     @abstractmethod
     def contents(self, group: str = "") -> Contents: ...

@@ -146,9 +146,10 @@ class GenericDataset(Dataset):
             if not self._is_one_a_file and files.exists(path):
                 self.files.confirm(path)
             container = self._open_file(files, path)
-            own, contents = (
-                self._whole_file(container, part) if self._is_one_a_file else (part, contents_of(container, part))
-            )
+            if self._is_one_a_file:
+                own, contents = self._whole_file(container, part)
+            else:
+                own, contents = part, contents_of(container, part)
             pieces.append(contents)
         if len(pieces) > 1:
             contents = continuation.join(pieces, [self._paths[part.file] for part in parts])

@@ -58,7 +58,7 @@ def _says_episode(pattern: str) -> bool:
 
 
 def _acts(container: Container, group: str, *, is_direct: bool = False) -> bool:
-    """Whether it holds actions; if `is_direct`, other than in episodes of its own."""
+    """Returns whether the group holds actions. If `is_direct`, those in episodes below it do not count."""
     if is_direct and any(_says_episode(NUMBER.sub("#", name)) for name in container.groups_in(group)):
         return False
     return any(guess_role(name, "float", 1) is Role.ACTION for name in container.contents(group).arrays)

@@ -25,12 +25,12 @@ class Part:
     file: int
     group: str = ""
     rows: Rows | None = None
-    """Of arrays that hold all steps."""
+    """These are the episode's rows, where the arrays hold all steps one after another."""
     place: tuple[int, int] = (0, 1)
-    """Which of how many episodes in its file."""
+    """This is the episode's position in its file, and the number of episodes there."""
     label: Any = None
     is_row: bool = False
-    """Whether it is one row of arrays whose second axis is time."""
+    """This is True if the episode is one row of arrays whose second axis is time."""
     is_finished: bool = True
 
     @property
@@ -43,9 +43,9 @@ class Listing:
     rule: str
     parts: list[Part]
     choices: list[str] = field(default_factory=list)
-    """The rules that a layout could name."""
+    """A layout could name any of these rules."""
     passed_over: list[str] = field(default_factory=list)
-    """The groups and arrays that lie beside those groups which are episodes."""
+    """These groups and arrays lie beside the groups that are episodes."""
     warnings: list[ReadWarning] = field(default_factory=list)
 
 
@@ -59,7 +59,9 @@ def flat_contents(container: Container) -> Contents:
 
 def list_episodes(container: Container, file: int, asked: str | None) -> Listing:
     groups = episode_groups(container) if asked in (None, GROUPS) else []
-    if groups := groups or (container.groups_in() if asked == GROUPS else []):
+    if asked == GROUPS and not groups:
+        groups = container.groups_in()
+    if groups:
         others, takes = beside_episodes(container, groups)
         text = f"{container.name}: these groups are named unlike the episodes, and are left out: {short_list(takes)}."
         parts = [Part(file, group, label=group) for group in groups]
@@ -103,7 +105,7 @@ def _require_steps(container: Container, contents: Contents, rows: int) -> None:
 
 
 def _is_batch(contents: Contents, rows: int) -> bool:
-    """Whether the first axis counts episodes: rewards or flags, one a step, then have two axes."""
+    """Returns whether the first axis counts episodes, in which case rewards or flags have two axes."""
     arrays = {name: each for name, each in contents.arrays.items() if each.shape[0] == rows}
     roles = {name: guess_role(name, "float", 1) for name in arrays}
     lengths = {each.shape[1] if each.shape[1:] else 1 for name, each in arrays.items() if roles[name] is Role.ACTION}

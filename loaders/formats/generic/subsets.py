@@ -38,9 +38,9 @@ class Subset:
     name: str
     paths: list[str]
     others: list[str] = field(default_factory=list)
-    """The names of all in its folder; empty if it was asked for by its file."""
+    """This names all subsets of its folder, and is empty if the subset was asked for by its file."""
     added_paths: list[str] = field(default_factory=list)
-    """The last of its paths, whose names seem to be another split's but are not."""
+    """These come last in `paths`. Their names seem to be another split's, but are not."""
 
     @property
     def is_one_file(self) -> bool:

@@ -190,7 +190,7 @@ def _slice(items: pa.Array, rows: range) -> pa.Array:
 
 
 def _numbers(column: pa.Array) -> Array | None:
-    """Dates and durations are seconds."""
+    """Returns the column's numbers, with dates and durations in seconds."""
     if pa.types.is_timestamp(column.type) or pa.types.is_duration(column.type):
         ticks = numbers(column.view(pa.int64()))
         return (

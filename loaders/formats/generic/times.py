@@ -29,7 +29,7 @@ class TimeColumn:
             if self._usual and len(episode) > ENOUGH_PERIODS:
                 break
         self.clock = representative_clock(Clock.of(self.marked(each.signals), len(each), None) for each in seen)
-        """That of an episode which can give the dataset its rate."""
+        """This clock, of one of the examples, can give the dataset its rate."""
 
     def marked(self, signals: Mapping[str, Signal]) -> dict[str, Signal]:
         """Returns the signals, with the role of time given to the one that is the clock."""

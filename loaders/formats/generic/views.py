@@ -45,7 +45,7 @@ def joined(pieces: Sequence[Stored]) -> Stored:
         )
         return np.concatenate([piece.rows(own) for piece, own in zip(pieces, spans, strict=True) if own])
 
-    return replace(first, shape=(starts[-1], *first.shape[1:]), read=read) if pieces[1:] else first
+    return replace(first, shape=(starts[-1], *first.shape[1:]), read=read)
 
 
 def side_by_side(name: str, columns: Sequence[Stored], labels: list[str]) -> Stored:

@@ -15,7 +15,7 @@ from .robomimic import DEMO, RobomimicDataset
 
 MARKS = ("episode_0.hdf5",)
 EPISODES = "episode files"
-"""The subset of ALOHA's files, where there are others beside them."""
+"""This names the subset of ALOHA's files, where there are others beside them."""
 FILES_TRIED = 3
 MOST_TOLD_APART = 200
 MOST_GUESSED = 10_000
@@ -136,6 +136,6 @@ def _stem(name: str) -> str:
 
 
 def _subset_names(names: list[str]) -> dict[str, str]:
-    """Each file by its stem, or by its whole name where that is needed to tell it from another."""
+    """Names each file by its stem, or by its whole name where that is needed to tell it from another."""
     stems = Counter(map(_stem, names))
     return {_stem(name) if stems[_stem(name)] == 1 else name: name for name in names}

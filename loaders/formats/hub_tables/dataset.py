@@ -27,7 +27,7 @@ class Table:
     choice: Choice
 
     def describe(self, dataset: Dataset) -> None:
-        """Tells a dataset where it stands among the subsets and splits."""
+        """Sets the dataset's subsets and splits, and which of them it is."""
         dataset.subsets, dataset.splits = _offered(self.layout.subsets), _offered(self.splits)
         if not self.layout.has_own_order:
             dataset.subsets.sort(key=natural_order)
@@ -115,9 +115,8 @@ def _open_subset(
         cause = f"the files of the subset {subset} cannot be found by their names, and the server lists no folders"
         raise DatasetError(source.location, cause, "Give the address of one of its files.")
     if not files:
-        raise DatasetError(
-            source.location, f"no file of the subset {subset} is here", "Download them, or choose another."
-        )
+        cause = f"no file of the subset {subset} is here"
+        raise DatasetError(source.location, cause, "Download them, or choose another.")
     hinted = [name or UNNAMED for name in splits_holding(files, choice.inside)]
     preferred = [*hinted, "train", UNNAMED] if len(hinted) == 1 else ["train", UNNAMED]
     split = named_part(choose(source.location, "split", choice.split, _offered(files), *preferred)) or ""

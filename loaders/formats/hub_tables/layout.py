@@ -22,7 +22,7 @@ FOLDER_DEPTH = 2
 MOST_SHARDS_GUESSED, GUESSED_AT_ONCE = 128, 8
 
 Files = dict[str, list[str]]
-"""Split -> its files. A table with no splits has the one split ""."""
+"""Maps a split to its files. A table with no splits has the one split ""."""
 
 
 @dataclass
@@ -32,7 +32,7 @@ class Layout:
     source: Source
     found: dict[str, Files] = field(default_factory=dict)
     declared: dict[str, dict[str, list[str]]] = field(default_factory=dict)
-    """Patterns from the card, which are matched only for the subset that is opened."""
+    """The card gives these patterns. They are matched only for the subset that is opened."""
     default: str | None = None
     warnings: list[ReadWarning] = field(default_factory=list)
 
@@ -45,7 +45,7 @@ class Layout:
         return bool(self.declared) or self.source.exists(INFOS)
 
     def holds(self, subset: str, inside: str) -> bool:
-        """Whether the subset has a file at or under the path `inside`. Lists no folder that could not hold one."""
+        """Returns whether the subset has a file at or under `inside`. Lists no folder that could not hold one."""
         patterns = [pattern for listed in self.declared.get(subset, {}).values() for pattern in listed]
         fixed = [re.split(r"[*?[]", pattern.removeprefix("./"))[0] for pattern in patterns]
         if fixed and not any(start.startswith(inside) or inside.startswith(start) for start in fixed):

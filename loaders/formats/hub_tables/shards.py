@@ -28,7 +28,7 @@ class Gap:
     """A place where rows are lost."""
 
     row: int
-    """The first row after it."""
+    """This is the first row after the gap."""
     problem: str
 
 
@@ -41,7 +41,8 @@ class Shards:
         self.gaps: list[Gap] = []
         errors = []
         for file in source.each(self._open, _with_missing(source, paths)):
-            if error := file if isinstance(file, DatasetError) else self._mismatch(file):
+            error = file if isinstance(file, DatasetError) else self._mismatch(file)
+            if error:
                 errors.append(error)
                 self.gaps.append(Gap(sum(map(len, self.files)), str(error)))
             elif isinstance(file, TableFile):
@@ -116,7 +117,7 @@ def _batch_rows(file: TableFile, group: int, columns: Sequence[str]) -> int:
 
 
 def _with_missing(source: Source, paths: Sequence[str]) -> list[str]:
-    """The paths in order, with a stand-in for each shard that their numbering says should be there."""
+    """Returns the paths in order, with a stand-in for each shard that their numbering says should be there."""
     shards = [SHARD_NAME.fullmatch(path) for path in paths]
     series = {(shard[1], shard[3]) if shard else None for shard in shards}
     if None in series or len({stem for stem, _ in filter(None, series)}) > 1:

@@ -37,10 +37,10 @@ class Stored:
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
     read: Callable[[range], Array]
-    """Gives those rows, or raises DatasetError."""
+    """This returns the given rows, or raises DatasetError."""
     holds: Literal["numbers", "text", "image files", "other"] = "numbers"
     problem: DatasetError | None = None
-    """Why it cannot be read, if that is known beforehand."""
+    """This says why the array cannot be read, if that is known beforehand."""
     labels: list[str] | None = None
     categories: list[str] | None = None
 

@@ -17,15 +17,15 @@ class Fit(Enum):
     STEPS = auto()
     """Row i is step i."""
     FINAL = auto()
-    """The same, with one more observation after the last action."""
+    """Row i is step i, and one more observation follows the last action."""
     FAULTY = auto()
-    """It should have a row a step. Those that it has are shown."""
+    """It should have a row for each step but does not. The rows that it has are shown."""
     UNALIGNED = auto()
-    """It should have a row a step, and has so many more that nothing says which is whose."""
+    """It should have a row for each step, but has so many more that they cannot be matched to the steps."""
     APART = auto()
     """It has a length of its own: a constant, a first state, or a stream on another clock."""
     DOUBTFUL = auto()
-    """An observation that may be either."""
+    """It is an observation that either has a clock of its own or has lost rows."""
 
 
 def should_be_per_step(name: str) -> bool:

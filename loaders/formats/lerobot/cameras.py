@@ -27,7 +27,7 @@ GIVEN_TO_A_POLICY = {
     "LA": "a second channel of alpha",
     "CMYK": "four channels of inks",
 }
-"""By Pillow's mode. LeRobot makes a tensor of an image without converting it."""
+"""The keys are Pillow's modes. LeRobot makes a tensor of an image without converting it."""
 
 
 class _ImageCamera(EncodedCamera):
@@ -53,7 +53,7 @@ def video_camera(feature: Feature, finder: ClipFinder) -> Camera:
 
 
 def column_camera(source: Source, file: ParquetFile, rows: Array, name: str, feature: Feature | None) -> Camera:
-    """A camera whose frames are cells of `file`; `rows` gives the row of each step."""
+    """Returns a camera whose frames are cells of `file`; `rows` gives the row of each step."""
     column = WindowedColumn(file, name)
 
     def image_at(step: int) -> bytes | None:
@@ -85,14 +85,14 @@ def column_camera(source: Source, file: ParquetFile, rows: Array, name: str, fea
 
 
 def column_values(file: ParquetFile, rows: Array, name: str) -> Iterator[Array]:
-    """Each step's numbers as they are stored; none from the first that cannot be read."""
+    """Yields each step's numbers as they are stored, and stops at the first that cannot be read."""
     column = WindowedColumn(file, name)
     with suppress(DatasetError):  # the camera reports it
         yield from (values for row in rows.tolist() if (values := numbers(column.cell(row))) is not None)
 
 
 def _codes_to_metres(feature: Feature, file: str) -> Callable[[Array], Array]:
-    """Undo LeRobot's 12-bit quantisation, whose parameters are in metres whatever `depth_unit` says."""
+    """Undoes LeRobot's 12-bit quantisation, whose parameters are in metres whatever `depth_unit` says."""
     details = feature.details
     try:
         near, far = float(details.get("video.depth_min", 0.01)), float(details.get("video.depth_max", 10.0))

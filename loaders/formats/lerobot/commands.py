@@ -23,7 +23,7 @@ class LocalCopy:
     download: Command | None = None
     caution: str = ""
     revision: str | None = None
-    """From which LeRobot is to fetch any file that the folder lacks."""
+    """LeRobot fetches from this revision any file that the folder lacks."""
 
     @property
     def options(self) -> dict[str, str]:
@@ -33,7 +33,7 @@ class LocalCopy:
 def training_commands(
     copy: LocalCopy, major: int, keep: Sequence[int], drop: Sequence[int], statistics: str | None
 ) -> list[Command]:
-    """`statistics` is the file of the whole dataset's, if it has one."""
+    """`statistics` is the path of the whole dataset's statistics, if it has them."""
     if not keep:  # its tools refuse to delete every episode, and may take an empty list for all
         return []
     commands = [copy.download] if copy.download else []

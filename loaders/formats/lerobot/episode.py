@@ -56,9 +56,7 @@ class EpisodeReader(EpisodeBuilder):
         for path in self.meta.score_files:
             frames = np.arange(steps) if frame_numbers is None else frame_numbers
             self.signals |= read_scores(self.source, path, self.id, frames, self.warnings)
-        self._add_videos(
-            ClipFinder(self.source, self.info, self.meta.listing, self.id, self.entry, steps, rows, frame_numbers)
-        )
+        self._add_videos(steps, rows, frame_numbers)
         for name in pictures:
             self.cameras[name] = column_camera(self.source, rows.file, row_of_step, name, self.info.features.get(name))
             if name in self.info.features and self.info.features[name].is_picture_in_digest:
@@ -70,7 +68,7 @@ class EpisodeReader(EpisodeBuilder):
         steps = self.meta.listing.length(self.id) or 0
         if not 0 < steps <= limits.STEPS.most:
             return self._episode(0)
-        self._add_videos(ClipFinder(self.source, self.info, self.meta.listing, self.id, self.entry, steps))
+        self._add_videos(steps)
         return self._episode(steps)
 
     def _episode(self, steps: int) -> Episode:
@@ -90,7 +88,7 @@ class EpisodeReader(EpisodeBuilder):
         return feature.kind == "camera"
 
     def _in_frame_order(self, table: pa.Table, rows: Rows) -> tuple[pa.Table, Array, Array | None]:
-        """The table by step, the file's row for each step, and the frame numbers if they are not 0, 1, 2..."""
+        """Returns the table by step, the file's row for each step, and the frame numbers if they are not 0, 1, 2..."""
         stored = numbers(table["frame_index"]) if "frame_index" in table.column_names else None
         if stored is None or stored.size != len(table) or np.array_equal(stored.ravel(), np.arange(len(table))):
             return table, rows.numbers, None
@@ -152,7 +150,7 @@ class EpisodeReader(EpisodeBuilder):
         return Clock.of(self.signals, steps, self.info.fps)
 
     def _tasks(self, steps: int) -> Sequence[str]:
-        """The task of each step, from the rows if they say, else from the list of episodes."""
+        """Returns the task of each step, from the rows if they say, else from the list of episodes."""
         listed = listed_tasks(self.entry)
         indexes = self.signals.get("task_index")
         tasks: Sequence[str] | None = None if indexes is None else look_up(indexes.values, self.meta.tasks)
@@ -177,11 +175,10 @@ class EpisodeReader(EpisodeBuilder):
             self.texts.setdefault("task", tasks)
         return tasks or []
 
-    def _add_videos(self, finder: ClipFinder) -> None:
-        videos = self.info.videos
-        self.cameras |= zip(
-            videos, self.source.each(partial(video_camera, finder=finder), videos.values()), strict=True
-        )
+    def _add_videos(self, steps: int, rows: Rows | None = None, frame_numbers: Array | None = None) -> None:
+        finder = ClipFinder(self.source, self.info, self.meta.listing, self.id, self.entry, steps, rows, frame_numbers)
+        cameras = self.source.each(partial(video_camera, finder=finder), self.info.videos.values())
+        self.cameras |= zip(self.info.videos, cameras, strict=True)
 
     def _compare_with_metadata(self, rows: Rows, steps: int) -> None:
         file = rows.file.name

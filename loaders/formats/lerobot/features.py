@@ -23,7 +23,7 @@ class Feature:
     shape: tuple[int | None, ...]
     names: list[str] | None
     groups: dict[str, range]
-    """From `names` that are spelt {"left": [...], "right": [...]}."""
+    """Groups come from `names` that are spelt {"left": [...], "right": [...]}."""
     details: dict[str, Any]
     description: str
 

@@ -133,7 +133,7 @@ def _major_version(stored: dict[str, Any], file: str, warnings: list[ReadWarning
 
 
 def parse_splits(info: Info, file: str, warnings: list[ReadWarning]) -> dict[str, range]:
-    """Each split's range of episode numbers. They often reach past the last episode."""
+    """Returns each split's range of episode numbers. They often reach past the last episode."""
     splits = {}
     for name, text in as_object(info.stored.get("splits")).items():
         if match := SPLIT_RANGE.fullmatch("".join(str(text).split())):

@@ -27,7 +27,7 @@ def language_texts(rows: Sequence[Any], times: Array | None) -> LazySteps[str]:
 
 
 def subtask_labels(rows: Sequence[Any], times: Array, texts: Mapping[str, Sequence[str]]) -> LazySteps[str | None]:
-    """For each step, the subtask in force by its own row's list, as LeRobot reads it.
+    """Returns for each step the subtask in force by its own row's list, as LeRobot reads it.
 
     LeRobot has no end marker, so a later entry that only repeats the task in `texts` is taken for one.
     """

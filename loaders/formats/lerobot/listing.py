@@ -79,7 +79,7 @@ class Listing:
         return part.file, row
 
     def column(self, name: str) -> Array:
-        """A numeric column over all v3 files, with NaN where a file lacks it."""
+        """Returns a numeric column over all v3 files, with NaN where a file lacks it."""
         if name not in self._columns:
             pieces = [np.empty(0)]
             for table in (part.table for part in self._parts if part.table is not None):
@@ -91,7 +91,7 @@ class Listing:
         return self._columns[name]
 
     def rows_in_video(self, camera: str, place: tuple[int, int]) -> Array:
-        """The rows of `column` whose episodes lie in the video with that chunk and file number."""
+        """Returns the rows of `column` whose episodes lie in the video with that chunk and file number."""
         if (camera, place) not in self._rows_in_videos:
             chunks, files = (self.column(f"videos/{camera}/{part}_index") for part in ("chunk", "file"))
             self._rows_in_videos[camera, place] = np.flatnonzero((chunks == place[0]) & (files == place[1]))
@@ -146,7 +146,7 @@ class Listing:
                 warnings.append(ReadWarning(text))
 
     def _add_unlisted(self, warnings: list[ReadWarning]) -> None:
-        """Find in the data files the episodes that a damaged list has lost."""
+        """Finds in the data files the episodes that a damaged list has lost."""
         unlisted = sorted(set(self._stored_ids()) - set(self._places))
         if unlisted:
             part = Part(list(unlisted), [None] * len(unlisted), lambda _: {})

@@ -1,4 +1,4 @@
-"""All that opening a dataset reads."""
+"""Holds all that opening a dataset reads from meta/."""
 
 import zlib
 from dataclasses import dataclass
@@ -22,17 +22,17 @@ class Metadata:
     score_files: list[str]
 
     def listed_task_numbers(self, entry: Entry) -> dict[int, str]:
-        """The rows of the table of tasks that an episode's entry names."""
+        """Returns the rows of the table of tasks that an episode's entry names."""
         return {number: task for task in listed_tasks(entry) for number in self._numbers_of_tasks.get(task, ())}
 
     def about_episode(self, episode_id: int) -> str:
-        """All of it that bears on one episode, and nothing that changes merely because others are added."""
+        """Returns the metadata that bears on one episode, without what changes merely because others are added."""
         entry = self.listing.entry(episode_id)
         sharing = [self._stretches_in_video(camera, entry) for camera in self.info.videos]
         return ascii((self._lasting, entry, self.listed_task_numbers(entry), sharing))
 
     def _stretches_in_video(self, camera: str, entry: Entry) -> int | None:
-        """A checksum of what all episodes claim of the same video file."""
+        """Returns a checksum of what all episodes claim of the same video file."""
         if (place := listed_file(entry, f"videos/{camera}")) is None:
             return None
         rows = self.listing.rows_in_video(camera, place)

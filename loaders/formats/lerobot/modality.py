@@ -14,7 +14,7 @@ DEFAULT_COLUMNS = {Role.STATE: "observation.state", Role.ACTION: "action"}
 @dataclass
 class Modality:
     groups: dict[str, dict[str, range]] = field(default_factory=dict)
-    """Column -> part -> its dimensions."""
+    """Maps a column to its named parts, and each part to its dimensions."""
     roles: dict[str, Role] = field(default_factory=dict)
     stored: dict[str, object] = field(default_factory=dict)
 

@@ -21,17 +21,17 @@ CHECK_LISTING = "Check the episode's entry in the metadata, or convert the datas
 class Rows:
     file: ParquetFile
     numbers: Array
-    """The episode's row numbers in the file, ascending."""
+    """These are the episode's row numbers in the file, ascending."""
 
 
 def listed_file(entry: Entry, prefix: str) -> tuple[int, int] | None:
-    """The chunk and file number that a v3 entry gives for its data or for one camera."""
+    """Returns the chunk and file number that a v3 entry gives for its data or for one camera."""
     chunk, file = whole_number(entry.get(f"{prefix}/chunk_index")), whole_number(entry.get(f"{prefix}/file_index"))
     return None if chunk is None or file is None else (chunk, file)
 
 
 def own_file(info: Info, episode_id: int) -> tuple[int, int]:
-    """The chunk and file number of an episode that has its files to itself."""
+    """Returns the chunk and file number of an episode that has its files to itself."""
     return episode_id // info.chunk_size, episode_id
 
 

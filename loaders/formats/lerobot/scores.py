@@ -16,7 +16,7 @@ KEYS = ("index", "episode_index", "frame_index")
 def read_scores(
     source: Source, path: str, episode_id: int, frames: Array, warnings: list[ReadWarning]
 ) -> dict[str, Signal]:
-    """Signals named `scores/<name>/<column>`, with NaN at steps that were not scored."""
+    """Returns signals named `scores/<name>/<column>`, with NaN at steps that were not scored."""
     try:
         file = ParquetFile(source, path)
         if not set(KEYS[1:]) <= set(file.schema.names):

@@ -11,7 +11,7 @@ from ...sources import Source
 
 
 def read_texts(source: Source, kind: str, major: int, warnings: list[ReadWarning]) -> dict[int, str] | None:
-    """The table of `kind` ("task" or "subtask"); None if the dataset has no such file."""
+    """Returns the table of `kind` ("task" or "subtask"), or None if the dataset has no such file."""
     paths = [f"meta/{kind}s.jsonl", f"meta/{kind}s.parquet"]
     path = next(filter(source.exists, paths if major == 2 else reversed(paths)), None)
     if path is None:
@@ -54,7 +54,7 @@ def _from_table(source: Source, path: str, kind: str) -> dict[int, str]:
 
 
 def look_up(indexes: Array, texts: Mapping[int, str]) -> list[str] | None:
-    """The text of each step, empty where the table lacks it; None if it has none of them."""
+    """Returns each step's text, which is empty where the table lacks it, or None if the table lacks them all."""
     found = [texts.get(index) for index in indexes.ravel().tolist()]
     if len(found) != len(indexes) or all(text is None for text in found):
         return None

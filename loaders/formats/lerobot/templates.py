@@ -35,7 +35,7 @@ class Template:
 
     @property
     def folder(self) -> str:
-        """The folder that holds every file of this template."""
+        """Returns the folder that holds every file of this template."""
         return self._posix.partition("{")[0].rpartition("/")[0]
 
     @property
@@ -62,7 +62,7 @@ class Template:
         return PLACEHOLDER.sub(value, self._posix)
 
     def parse(self, path: str) -> dict[str, int] | None:
-        """The episode, chunk and file numbers in a data file's `path`; None if this template does not tell them."""
+        """Returns the episode, chunk and file numbers in a data file's path, or None if the path does not fit."""
         pieces = PLACEHOLDER.split(self._posix)
         meanings = [MEANINGS.get(name, "camera") for name in pieces[1::3]]
         groups = ["()" if meaning == "camera" else NUMBER for meaning in meanings]  # a data file has no camera

@@ -71,7 +71,7 @@ class ClipFinder:
         return self.info.video_path.fill(episode=self.episode_id, chunk=place[0], file=place[1], camera=camera)
 
     def _mirroring_rows(self, camera: str, listed: tuple[int, int] | None) -> Clip:
-        """With no place listed, assume that the video has the layout of the data file; its frame count must agree."""
+        """Assumes the video is laid out like the data file, as no place is listed. Its frame count must agree."""
         numbers = self.info.data_path.parse(self.rows.file.path) if self.rows else None
         if self.rows is None or numbers is None or self.info.fps is None or "episode" in numbers:
             raise self._unplaced(camera)

@@ -18,7 +18,7 @@ from .timing import Timing
 from .video import MessageVideo, video_codec
 
 READ_SINCE = re.compile(r"rvl|zstd|^(rgb|bgr|bayer)\w*16$")
-"""The formats that release 0.2.0 did not read."""
+"""Release 0.2.0 did not read these formats."""
 
 
 class LogCamera(Camera):
@@ -81,7 +81,7 @@ class LogCamera(Camera):
         return self._of_message(self._sent_at(step))
 
     def fingerprint_picture(self, step: int) -> Image.Image:
-        """It went by log times and stored order, ignored the format's text, and read fewer encodings."""
+        """Returns the picture of release 0.2.0, which went by log times and stored order, and read fewer formats."""
         log, topic, what = self._log, self._topic, f"{self._topic} at step {step}"
         time = log.stored_message(self._clock, step).time
         number = step if topic == self._clock and log.message(topic, step).time == time else log.latest(topic, time)

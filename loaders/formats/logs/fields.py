@@ -33,7 +33,7 @@ class Fields:
     metadata: dict[str, Any] = field(default_factory=dict)
     warnings: list[ReadWarning] = field(default_factory=list)
     as_logged: dict[str, Signal] = field(default_factory=dict)
-    """The signals without any correction: in stored order, paired by log times, and with unmeasured joints."""
+    """These signals are uncorrected: they are in stored order, paired by log times, and keep unmeasured joints."""
 
 
 def fields_of(log: Log, tracks: Tracks, clock: str, timing: Timing) -> Fields:
@@ -64,7 +64,7 @@ def _first(steps: Array) -> int:
 
 
 def _at_steps(log: Log, tracks: dict[str, Track], steps: Array) -> Fields:
-    """`steps` has each one's time in nanoseconds. One whose message is lost has -1, and no values."""
+    """`steps` holds each step's time in nanoseconds. A step whose message is lost has -1, and gets no values."""
     found, zero = Fields(), _first(steps)
     times = np.where(steps >= 0, (steps - zero) / 1e9, -np.inf)
     found.signals[TIME] = Signal(np.where(steps >= 0, times, np.nan), Role.TIME)

@@ -58,7 +58,7 @@ def _recordings(source: Source, paths: list[str]) -> list[list[str]]:
 
 
 def _joined(source: Source, stem: str, paths: list[str]) -> list[list[str]]:
-    """A recorder numbers its parts as people number their takes. Parts lie in a bag's folder, or leave no pause."""
+    """Joins the numbered files that are parts of one log: they lie in a bag's folder, or leave no pause."""
     if len(paths) == 1 or source.exists(posixpath.join(posixpath.dirname(stem), METADATA)):
         return [paths]
     with suppress_damage():  # reported when that episode is opened

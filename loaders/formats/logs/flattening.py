@@ -15,7 +15,7 @@ MOST_ITEMS = 32
 NUMBER = bool | int | float | np.number | np.bool_
 
 Leaf = tuple[str, tuple[str, ...] | None, Any]
-"""Its path, the names of its dimensions if it has any, and a number, numbers or a text. None if it is too large."""
+"""A leaf is a path, the names of its dimensions if any, and its numbers or text, which are None if too large."""
 
 
 def leaves(path: str, message: Message, names: tuple[str, ...] | None = None, *, is_top: bool = True) -> Iterator[Leaf]:
@@ -39,7 +39,7 @@ def _listing(message: Message) -> str | None:
 
 
 def in_first_order(message: Message, orders: dict[frozenset[str], list[str]]) -> Message:
-    """For a message that has an inner one for each name, as DynamicJointState, since those go by their places.
+    """Reorders a message that has an inner one for each name, as DynamicJointState, since those go by position.
 
     `orders` remembers how its channel first listed each set of names. One in that order is returned itself.
     """
@@ -90,7 +90,7 @@ def _leaves_of(path: str, value: Any, names: tuple[str, ...] | None) -> Iterator
 
 
 def _items(path: str, items: Sequence[Any], names: tuple[str, ...] | None) -> Iterator[Leaf]:
-    """Each goes by its own name if it has one, as a transform by its frame, since their order may change."""
+    """Names each item by its own name if it has one, as a transform by its frame, since their order may change."""
     for at, item in enumerate(items):
         key = next(
             (key for key in ITEM_NAMES if isinstance(item, dict) and isinstance(item.get(key), str) and item[key]), None

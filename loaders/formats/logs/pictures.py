@@ -19,7 +19,7 @@ from .rvl import decode_rvl
 
 BAYER_ORDERS = ("rggb", "bggr", "gbrg", "grbg")
 YUV = {**dict.fromkeys(("yuv422", "uyvy"), "uyvy422"), **dict.fromkeys(("yuv422_yuy2", "yuyv"), "yuyv422")}
-"""FFmpeg's name for each."""
+"""Maps each encoding to FFmpeg's name for it."""
 RAW = {
     **dict.fromkeys(("rgb8", "bgr8", "8uc3"), ("u1", 3)),
     **dict.fromkeys(("rgba8", "bgra8", "8uc4"), ("u1", 4)),
@@ -31,7 +31,7 @@ RAW = {
     "32fc1": ("f4", 1),
     "64fc1": ("f8", 1),
 }
-"""Each encoding's type and channels."""
+"""Maps each encoding to its dtype and its number of channels."""
 BLUE_FIRST = ("bgr", "8uc")  # the second is OpenCV's, and so is its order
 DEPTH_UNITS = {"16uc1": "mm", "32fc1": "m"}  # as ROS's REP 118 has them
 DEPTH_HEADER = struct.Struct("<4xff")
@@ -58,7 +58,7 @@ def holds_image_file(message: Message) -> bool:
 
 
 def stored_file(message: Message) -> bytes | None:
-    """The image file that it holds, if that has the true values."""
+    """Returns the image file in the message, unless its pixels need correcting."""
     if not holds_image_file(message) or _is_exchanged(message) or encoding_of(message).startswith("bayer"):
         return None
     return payload(message)

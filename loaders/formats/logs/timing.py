@@ -100,7 +100,7 @@ class Timing:
         return int(self.times(topic, np.array(logged), np.array(self._stamp(topic, number))))
 
     def latest(self, topic: str, time: int) -> int | None:
-        """The number of its last message at or before that time."""
+        """Returns the number of the topic's last message at or before that time."""
         if topic not in self.delays:
             return self._log.latest(topic, time)
         number = self._log.latest(topic, time + self.delays[topic]) or 0

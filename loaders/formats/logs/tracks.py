@@ -27,9 +27,9 @@ CHUNKS_AT_ONCE = 4
 class Track:
     topic: str
     times: Array
-    """In nanoseconds, ascending."""
+    """The times are in nanoseconds, and ascend."""
     values: Array
-    """A row for each time: numbers, or a text."""
+    """There is one row of numbers, or one text, for each time."""
     names: list[str] | None = None
     is_present: Array | None = None
 
@@ -37,15 +37,15 @@ class Track:
 @dataclass(eq=False)
 class Tracks:
     times: dict[str, Array] = field(default_factory=dict)
-    """When each topic's messages were logged, chunk after chunk. -1 for those in a chunk that cannot be read."""
+    """These are each topic's log times, chunk after chunk. Messages in a chunk that cannot be read have -1."""
     stamps: dict[str, Array] = field(default_factory=dict)
-    """What the headers of the same messages say, or NO_STAMP."""
+    """These are the header stamps of the same messages, or NO_STAMP."""
     by_path: dict[str, Track] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
-    """By topic or path, the reason."""
+    """Maps a topic or path to the reason why it is not shown."""
     warnings: list[ReadWarning] = field(default_factory=list)
     as_listed: dict[str, Track] | None = None
-    """`by_path` as release 0.2.0 read it, if some messages had to be put into their channel's first order."""
+    """This is `by_path` as release 0.2.0 read it, if some messages had to be put into their channel's first order."""
 
     @property
     def nbytes(self) -> int:

@@ -20,7 +20,7 @@ HELD_BACK = 16
 
 
 def video_codec(text: str) -> str | None:
-    """The one that a message's format names. Encoders such as Isaac ROS's send video as CompressedImage."""
+    """Returns the codec that a message's format names. Encoders such as Isaac ROS's send video as CompressedImage."""
     match = CODEC_NAME.search(text)
     return match[1].replace(".", "") if match else None
 

@@ -14,7 +14,7 @@ Space = dict[str, Any]
 
 
 def leaves(space: object, name: str, depth: int = 0) -> Iterator[tuple[str, Space]]:
-    """Each simple space by its path. A tuple's members go by their number."""
+    """Yields each simple space with its path. A tuple's members go by their number."""
     members = as_object(space).get("subspaces")
     if isinstance(members, dict | list) and depth < DEEPEST:
         for key, member in members.items() if isinstance(members, dict) else enumerate(members):

@@ -76,7 +76,7 @@ def _discrete_shape(space: Space) -> tuple[int, ...] | None:
 
 
 def _shape_of(kind: pa.DataType, space: Space) -> tuple[tuple[int, ...] | None, pa.DataType]:
-    """The shape of a row, or None if it varies, and the type of its items. Boxes are stored flat."""
+    """Returns the shape of a row, or None if it varies, and the type of its items. Boxes are stored flat."""
     sides: tuple[int, ...] = ()
     while is_list(kind):
         if not pa.types.is_fixed_size_list(kind):

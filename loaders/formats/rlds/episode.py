@@ -135,10 +135,8 @@ class EpisodeReader(EpisodeBuilder):
             self.warnings.append(NO_STEPS)
 
     def _task_text(self) -> str | None:
-        names = [
-            *(name for name in TASK_NAMES if name in self.texts),
-            *(name for name in self.texts if "instruction" in name),
-        ]
+        names = [name for name in TASK_NAMES if name in self.texts]
+        names += [name for name in self.texts if "instruction" in name]
         return next((name for name in names if any(self.texts[name])), next(iter(names), None))
 
     def _task_in_metadata(self) -> str | None:

@@ -25,12 +25,12 @@ class Column:
         self._whole: Callable[[], Array] | None = None
         self._suffix = "/ragged_flat_values" if leaf.depth > 1 else ""
         self.values: Sequence[Any] = self._items()
-        """Nested as the sequences are; outside any sequence, a list of one."""
+        """The items are nested as the sequences are. Outside any sequence, this is a list of one."""
         for level in reversed(range(leaf.depth - 1)):
             self.values = self._grouped(self.values, level)
 
     def stacked(self) -> Array:
-        """All items of a fixed shape as one array."""
+        """Returns all items of a fixed shape as one array."""
         if self._whole:
             return self._whole()
         item_bytes = np.asarray(self.values[0]).nbytes if len(self.values) else 0
@@ -86,7 +86,7 @@ class Column:
         return self._lazy(shape[0], lambda index: np.array(whole()[index]) if shape[1:] else whole()[index])
 
     def _shape_of_all(self, count: int) -> tuple[int, ...]:
-        """The number of items, then the shape of each, for a flat list of `count` values."""
+        """Returns the number of items, then the shape of each, for a flat list of `count` values."""
         if self.leaf.depth == 0:
             return 1, *_resolved(self.leaf.shape, count)
         if None in self.leaf.shape:
@@ -135,7 +135,7 @@ def _image(images: Sequence[memoryview], leaf: Leaf, file: str, index: int) -> A
 
 
 def _resolved(shape: Shape, count: int) -> tuple[int, ...]:
-    """`shape` with its one unknown side chosen to hold `count` values."""
+    """Returns `shape` with its one unknown side chosen to hold `count` values."""
     size = math.prod(_known(shape))
     resolved = tuple((count // size if size else 0) if side is None else side for side in shape)
     if shape.count(None) > 1 or math.prod(resolved) != count or min(resolved, default=0) < 0:

@@ -28,7 +28,7 @@ def masked_checksum(data: bytes) -> int:
 
 
 def read_record(source: Source, path: str, rank: int) -> bytes:
-    """The payload of the shard's record number `rank`, having read only the headers of those before it."""
+    """Returns the payload of the shard's record number `rank`. Of the records before it, only headers are read."""
     name, info = source.name(path), source.require(path)
     offsets = list(_OFFSETS.get((name, info.version)) or (0,))
     fetched = 0

@@ -40,7 +40,7 @@ class Leaf:
     path: tuple[str, ...] = ()
     """Its names may themselves contain "/", so a key is never split."""
     depth: int = 0
-    """How many sequences enclose it, `steps` included."""
+    """This many sequences enclose the leaf, `steps` included."""
     kind: Literal["tensor", "image", "label", "unknown"] = "unknown"
     dtype: str = "unknown"
     shape: Shape = ()

@@ -28,10 +28,11 @@ def _varint(data: memoryview, at: int) -> tuple[int, int]:
 
 
 def _fields(data: memoryview) -> Iterator[tuple[int, int, memoryview]]:
-    """Each field's number, wire type and bytes."""
+    """Yields each field's number, wire type and bytes."""
     at = count = 0
     while at < len(data):
-        if (count := count + 1) > limits.RECORD_ENTRIES.most:
+        count += 1
+        if count > limits.RECORD_ENTRIES.most:
             raise MalformedError(limits.RECORD_ENTRIES.exceeded("a list")[0])
         tag, start = _varint(data, at)
         kind = tag & 7
@@ -58,7 +59,7 @@ class Values:
     """One feature's list, still encoded."""
 
     kind: int | None
-    """None for a feature that holds no list at all."""
+    """The kind is None for a feature that holds no list at all."""
     body: memoryview
 
     def strings(self) -> list[memoryview]:

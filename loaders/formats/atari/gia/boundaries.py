@@ -1,6 +1,6 @@
 """Finds where episodes begin and end from attention_mask alone, a few kilobytes of each shard."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -18,10 +18,6 @@ class Stretch:
     tokens: int
     starts_at_gap: bool
     ends_at_gap: bool
-
-    def opening(self) -> "Stretch":
-        """Returns the first two rows, which are enough to learn the layout of a step."""
-        return replace(self, rows=self.rows[:2])
 
 
 def find_stretches(shards: Shards, gaps: list[Gap]) -> list[Stretch]:

@@ -1,6 +1,7 @@
 """A GIA-tokenized split, opened by finding its episodes' boundaries."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from ....errors import DatasetError, ReadWarning, counted
 from ....model.dataset import Field
@@ -36,7 +37,8 @@ class GiaDataset(TableDataset):
         ]
         self._lengths: list[int] | None = None
         with suppress(DatasetError):  # reported when that episode is opened
-            size = TokenStream(self.shards, self._stretches[0].opening()).steps.size
+            first = self._stretches[0]  # two rows are enough to learn the layout of a step
+            size = TokenStream(self.shards, replace(first, rows=first.rows[:2])).steps.size
             self._lengths = [stretch.tokens // size for stretch in self._stretches]
             self.total_steps = sum(self._lengths)
 

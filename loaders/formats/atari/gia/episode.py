@@ -51,13 +51,13 @@ class TokenStream:
         return rows, columns
 
     def _pieces(self, tokens: range) -> Iterator[tuple[int, slice]]:
-        """The rows that the tokens lie in, and their place in each: a step may straddle two."""
+        """Yields the rows that the tokens lie in, and their place in each: a step may straddle two."""
         for row in range(tokens.start // self._row_length, (tokens.stop - 1) // self._row_length + 1):
             start = row * self._row_length
             yield self._first_row + row, slice(max(tokens.start - start, 0), min(tokens.stop - start, self._row_length))
 
     def entries(self, column: str, step: int) -> list[Any]:
-        """A column's stored entries for the tokens of one step."""
+        """Returns a column's stored entries for the tokens of one step."""
         pieces = self._pieces(self.steps.tokens_of(step))
         return [entry for row, part in pieces for entry in flattened(self._columns[column](row))[part].to_pylist()]
 
@@ -66,13 +66,13 @@ class TokenStream:
         return np.concatenate([PATCHES.row(*self._shards.locate(row))[part] for row, part in pieces])
 
     def stack(self, step: int) -> Array:
-        """The step's four screens, oldest first."""
+        """Returns the step's four screens, oldest first."""
         (rows, columns), (planes, height, width) = self._grid, PATCH_SHAPE
         tiles = self.patches(step).reshape(rows, columns, planes, height, width)
         return tiles.transpose(2, 0, 3, 1, 4).reshape(planes, rows * height, columns * width)
 
     def joins(self, steps: range) -> list[Mark]:
-        """Within a game, each stack is the last one moved on by a screen."""
+        """Marks where games are joined. Within a game, each stack is the last one moved on by a screen."""
         stacks = ((step, self.patches(step)) for step in range(max(steps.start - 1, 0), steps.stop))
         marks = []
         for (_, before), (step, stack) in pairwise(stacks):

@@ -38,7 +38,7 @@ class PatchReader:
         self._remote_locks = OnePerKey(threading.Lock)
 
     def row(self, file: TableFile, row: int) -> Array:
-        """A patch for each token of the row; zeros for the tokens that are not patches."""
+        """Returns a patch for each token of the row, with zeros for the tokens that are not patches."""
         return _UNPACKED.fetch((file.identity, row), lambda: _unpack(self._packed(file, row)))
 
     def _packed(self, file: TableFile, row: int) -> _Packed:

@@ -16,7 +16,7 @@ ABSENT = -1
 
 
 def token_column(table: pa.Table, name: str) -> Array:
-    """A column's entries over all rows, with ABSENT for nulls."""
+    """Returns a column's entries over all rows, with ABSENT for nulls."""
     pieces = []
     for chunk in table[name].chunks:
         if (values := numbers(flattened(chunk))) is None or values.ndim != 1:
@@ -28,9 +28,9 @@ def token_column(table: pa.Table, name: str) -> Array:
 @dataclass(frozen=True, eq=False)
 class Steps:
     first: int
-    """The token that step 0 starts on: 0, unless the episode's beginning is lost."""
+    """Step 0 starts on this token, which is 0 unless the episode's beginning is lost."""
     patches: int
-    """In each step."""
+    """Each step has this many patches."""
     actions: Array
     shift: int
 
@@ -43,7 +43,7 @@ class Steps:
 
 
 def find_steps(types: Array, positions: Array, ids: Array, file: str) -> Steps:
-    """The whole steps among the tokens, which must all have one layout."""
+    """Returns the whole steps among the tokens, which must all have one layout."""
     is_patch = types == PATCH
     starts = np.flatnonzero(is_patch & (positions == 0))
     if not len(starts) or is_patch[starts[0] :].all():

@@ -49,7 +49,7 @@ class AtariVlmDataset(TableDataset):
         return list(map(len, self._linked.episodes))
 
     def _action_names(self) -> list[str]:
-        """The game's own actions, then any other string that occurs, so that every episode numbers them alike."""
+        """Returns the game's own actions, then any others that occur, so that every episode numbers them alike."""
         columns = [name for name in ("action", "game_name") if name in self.shards.schema.names]
         seen: dict[str, set[str]] = {name: set() for name in ("action", "game_name")}
         for _, batch in self.shards.scan(columns, gaps=[]):

@@ -74,7 +74,7 @@ class Rows:
         return newest.get("bytes") if isinstance(newest, dict) else newest
 
     def _decoded(self, column: str, step: int) -> Any:
-        """The stored value, with every image in it as pixels."""
+        """Returns the stored value, with every image in it as pixels."""
 
         def decode(value: Any) -> Any:
             if isinstance(value, list):

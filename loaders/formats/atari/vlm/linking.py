@@ -15,7 +15,7 @@ IN_ORDER = 0.9  # the share of links that must be between neighbours for the row
 
 Hash = bytes
 Links = dict[int, int]
-"""A row -> the row that follows it."""
+"""Maps a row to the row that follows it."""
 
 
 class Rule(StrEnum):
@@ -38,14 +38,14 @@ class Linked:
     rule: Rule
     episodes: list[list[int]]
     ambiguous: int = 0
-    """Rows at which a chain was stopped because several rows could follow."""
+    """This many chains were stopped because several rows could follow."""
 
 
 @dataclass(frozen=True, slots=True)
 class _Row:
     state: Hash | None
     earlier: tuple[Hash, ...]
-    """Its prev_state without repeats of its own state, so empty at an episode's start."""
+    """This is prev_state without repeats of the row's own state, so it is empty at an episode's start."""
     action: object
     last_action: object
 
@@ -129,7 +129,7 @@ def _windows(images: list[Any] | None, actions: list[str] | None) -> tuple[list[
 
 
 def _overlap(before: tuple[list[Hash], list[str]], after: tuple[list[Hash], list[str]]) -> bool:
-    """Whether both windows moved on by one. They may still be growing, early in an episode."""
+    """Returns whether both windows moved on by one. They may still be growing, early in an episode."""
 
     def moved_on(old: Sequence[object], new: Sequence[object]) -> bool:
         kept = new[:-1]

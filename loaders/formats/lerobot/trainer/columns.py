@@ -11,7 +11,7 @@ from ..features import Feature
 from ..rows import Rows
 
 LANGUAGE_COLUMNS = ("language_persistent", "language_events")
-"""They have a type of their own, whatever is declared."""
+"""LeRobot gives these columns a type of their own, whatever is declared."""
 TYPES = {
     name: pa.type_for_alias(name)
     for name in (
@@ -22,7 +22,7 @@ TYPES = {
 
 
 def column_fault(feature: Feature, episode: Episode, rows: Rows) -> str | None:
-    """It completes the words "Episode 3"."""
+    """Returns why LeRobot would refuse the column, in words that follow "Episode 3"."""
     name = feature.name
     if feature.dtype == "image":
         cell = WindowedColumn(rows.file, name).cell(int(rows.numbers[0]))[0].as_py()

@@ -19,7 +19,7 @@ ROW_COLUMNS = ("timestamp", "frame_index", "episode_index", "index", "task_index
 
 
 def episode_fault(source: Source, metadata: Metadata, episode: Episode) -> str | None:
-    """The first that is found. It completes the words "Episode 3"."""
+    """Returns the first reason why LeRobot would not load the episode, in words that follow "Episode 3"."""
     if lacking := [name for name in ROW_COLUMNS if name not in episode.signals]:
         return f"has no column {short_list(lacking)}"
     if fault := _camera_fault(metadata, episode):

@@ -4,16 +4,18 @@ import json
 import math
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from ....errors import DatasetError, UnavailableError, short_list
+from ....errors import short_list
 from ....readers.json_files import as_object
 from ....readers.tables.columns import numbers, strings
 from ....readers.tables.parquet import ParquetFile
 from ....sources import Source
+from ...damage import result_or_damage
 from .. import declared
 from ..info import INFO, Info
 from ..listing import PARQUET_LISTING, Listing
@@ -42,11 +44,7 @@ def dataset_faults(source: Source, metadata: Metadata) -> list[str]:
         PARQUET_LISTING: _listing_faults(source, info, listing),
         "data": _data_faults(source, info, listing),
     }.items():
-        try:
-            faults.extend(search)
-        except UnavailableError:
-            raise
-        except DatasetError as error:
+        if error := result_or_damage(partial(faults.extend, search)):
             inner = error.file.removeprefix(source.name()).lstrip("/\\")
             faults.append(f"{inner or path} cannot be read: {error.cause}.")
     return faults
