@@ -5,7 +5,7 @@ import click
 from ..analysis.scan.store import store_path, stored_bytes
 from ..diagnostics import log_file
 from ..loaders.formats import decoded_logs
-from ..loaders.sources import cached_files
+from ..loaders.sources import disk_cache
 from ..summary import printable, size_text
 from .common import errors_as_failure
 
@@ -17,12 +17,13 @@ def cache(*, clear: bool) -> None:
     from ..server.state import thumbnails
 
     with errors_as_failure():
-        path, limit, sizes = cached_files(clear=clear)
+        remote = disk_cache().disk
+        sizes = remote.usage(clear=clear)
         scans = stored_bytes(clear=clear)
-        pictures, logs = (each.stored_bytes(clear=clear) for each in (thumbnails.pieces(), decoded_logs()))
+        pictures, logs = (sum(each.usage(clear=clear).values()) for each in (thumbnails.pieces(), decoded_logs()))
     for origin, size in sizes.items():
         print(f"{size_text(size):>8}  {printable(origin)}")
-    print(f"{size_text(sum(sizes.values()))} of at most {size_text(limit)} in {path}")
+    print(f"{size_text(sum(sizes.values()))} of at most {size_text(remote.limit)} in {remote.path}")
     if scans:
         print(f"{size_text(scans)} of measurements from scans in {store_path()}")
     if pictures:

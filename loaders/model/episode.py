@@ -1,6 +1,6 @@
 """One recording, whatever its format."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
@@ -35,16 +35,6 @@ class Segment:
     first: int
     last: int
     label: str
-
-
-def segments_of(labels: Iterable[str | None]) -> list[Segment]:
-    """Makes segments of the steps' labels."""
-    segments, step = [], 0
-    for label, run in groupby(labels):
-        count = sum(1 for _ in run)
-        segments += [Segment(step, step + count - 1, label)] if label else []
-        step += count
-    return segments
 
 
 @dataclass(frozen=True)
@@ -115,7 +105,13 @@ class Episode:
 
     @cached_property
     def segments(self) -> list[Segment]:
-        return segments_of(self.subtasks)
+        segments, step = [], 0
+        for label, run in groupby(self.subtasks):
+            count = sum(1 for _ in run)
+            if label:
+                segments.append(Segment(step, step + count - 1, label))
+            step += count
+        return segments
 
     @cached_property
     def digest(self) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import TypeVar
 
 import numpy as np
@@ -58,20 +59,13 @@ class LazyFields(Mapping[str, Value]):
     """Fields that take long to read, and so are read when they are first looked at."""
 
     def __init__(self, read: Callable[[], Mapping[str, Value]]) -> None:
-        self._read = read
-        self._fields: Mapping[str, Value] | None = None
-
-    @property
-    def _known(self) -> Mapping[str, Value]:
-        if self._fields is None:
-            self._fields = self._read()
-        return self._fields
+        self._read = cache(read)
 
     def __getitem__(self, name: str) -> Value:
-        return self._known[name]
+        return self._read()[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._known)
+        return iter(self._read())
 
     def __len__(self) -> int:
-        return len(self._known)
+        return len(self._read())

@@ -8,7 +8,7 @@ from .memory_cache import ByteCache, OnePerKey, memory_budget, set_memory_budget
 from .pinned import Pinned
 from .places import cache_folder, data_folder, disk_cache_limit
 from .policy import Policy, Root
-from .remote.disk import PIECE_BYTES, RangeCache, cached_files
+from .remote.disk import PIECE_BYTES, RangeCache, disk_cache
 
 __all__ = [
     "PIECE_BYTES",
@@ -22,8 +22,8 @@ __all__ = [
     "Root",
     "Source",
     "cache_folder",
-    "cached_files",
     "data_folder",
+    "disk_cache",
     "disk_cache_limit",
     "linked_moment",
     "locate",

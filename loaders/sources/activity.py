@@ -108,7 +108,7 @@ def may_wait() -> bool:
     return _MAY_WAIT.get()
 
 
-def fetching_between(attempt: Callable[[], Result], nearby: int) -> Result:
+def retry_until_cached(attempt: Callable[[], Result], nearby: int) -> Result:
     """Runs `attempt` again and again until all that it reads is in the cache, and waits only between the runs."""
     missed = set()
     while True:

@@ -61,8 +61,8 @@ class Source(ABC):
     @abstractmethod
     def child(self, path: str) -> "Source": ...
 
-    @abstractmethod
-    def parent(self) -> "Source | None": ...
+    def parent(self) -> "Source | None":
+        return None
 
     def name(self, path: str = "") -> str:
         """The file as messages name it."""

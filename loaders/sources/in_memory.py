@@ -26,6 +26,3 @@ class InMemoryFiles(Source):
 
     def child(self, path: str) -> Source:
         return self
-
-    def parent(self) -> None:
-        return None

@@ -125,11 +125,7 @@ def _readings(text: str) -> list[str]:
         bare = _path_of_file_url(bare)
     bare = os.path.expanduser(bare.replace("\0", ""))
     dragged_from_terminal = re.sub(r"\\(.)", r"\1", bare)
-    return [text, bare, bare.rstrip("/"), dragged_from_terminal, HOME.sub(_home, bare)]
-
-
-def _home(_: re.Match[str]) -> str:
-    return os.path.expanduser("~")
+    return [text, bare, bare.rstrip("/"), dragged_from_terminal, HOME.sub(lambda _: os.path.expanduser("~"), bare)]
 
 
 def _path_of_file_url(url: str) -> str:

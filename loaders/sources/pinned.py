@@ -79,11 +79,9 @@ class Pinned(Source):
 
     def versions(self) -> dict[str, str | None] | None:
         """Returns each touched file's version (None if missing), or None if reading the files again may give more."""
-        return (
-            {path: info.version if info else None for path, info in self._seen.copy().items()}
-            if self._is_repeatable
-            else None
-        )
+        if not self._is_repeatable:
+            return None
+        return {path: info.version if info else None for path, info in self._seen.copy().items()}
 
     def fingerprint(self) -> str:
         """Stands for the versions of all files touched so far."""

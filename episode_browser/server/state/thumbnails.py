@@ -42,7 +42,7 @@ def save(key: str, thumbnail: Thumbnail, files: Pinned | None) -> None:
     data = json.dumps([thumbnail.step, versions]).encode() + b"\n" + thumbnail.file
     if versions is not None and len(data) <= min(PIECE_BYTES, pieces().limit):
         with suppress(sqlite3.Error, OSError):
-            pieces().put(key, "thumbnails", [(0, data)], replace=True)
+            pieces().put(key, "thumbnails", 0, data, replace=True)
 
 
 def pieces() -> RangeCache:

@@ -15,7 +15,7 @@ import numpy as np
 
 from ...errors import ReadWarning
 from ...readers.logs.log import Log
-from ...sources import PIECE_BYTES, RangeCache, Source
+from ...sources import RangeCache, Source
 from ...sources.memory_cache import ByteCache, OnePerKey
 from ...sources.places import cache_folder, disk_cache_limit
 from .tracks import Track, Tracks, read_tracks
@@ -74,12 +74,7 @@ def _save(log: Log, tracks: Tracks) -> None:
     data, pieces = file.getvalue(), decoded_logs()
     if len(data) < pieces.limit / 2:
         with suppress(sqlite3.Error, OSError):
-            pieces.put(
-                _key(log),
-                "logs",
-                [(at, data[at : at + PIECE_BYTES]) for at in range(0, len(data), PIECE_BYTES)],
-                replace=True,
-            )
+            pieces.put(_key(log), "logs", 0, data, replace=True)
 
 
 def _known(log: Log) -> Tracks | None:

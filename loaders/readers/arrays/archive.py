@@ -87,6 +87,3 @@ class Archive(Source):
 
     def child(self, path: str) -> Source:
         raise NotImplementedError("nothing looks for datasets inside an archive")
-
-    def parent(self) -> None:
-        return None

@@ -10,8 +10,6 @@ from ...errors import DatasetError
 from ...sources.memory_cache import ByteCache
 from ..steps import Array
 
-NEVER_UNPICKLED = "Save it as plain numbers or text, with one array for each field."
-
 UNPACKED_ARRAYS: ByteCache[Array] = ByteCache("unpacked arrays", lambda array: array.nbytes)
 
 
@@ -34,4 +32,5 @@ def unreadable(error: DatasetError, shape: tuple[int, ...] = ()) -> StoredArray:
 def pickled(file: str, name: str, shape: tuple[int, ...]) -> StoredArray:
     """Nothing is wrong with such a file, so it is noted rather than called damaged."""
     cause = f"{name} holds pickled Python objects, which are never loaded"
-    return unreadable(DatasetError(file, cause, NEVER_UNPICKLED, kind="oddity"), shape)
+    remedy = "Save it as plain numbers or text, with one array for each field."
+    return unreadable(DatasetError(file, cause, remedy, kind="oddity"), shape)

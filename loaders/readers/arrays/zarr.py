@@ -59,8 +59,9 @@ class ZarrTree:
         return sorted({name for name, slash, _ in inner if slash} | set(listed), key=natural_order)
 
     def _array_metadata(self, node: str) -> Json | None:
-        newer = self._json(node, "zarr.json")
-        return newer if newer and newer.get("node_type") == "array" else None if newer else self._json(node, ".zarray")
+        if newer := self._json(node, "zarr.json"):
+            return newer if newer.get("node_type") == "array" else None
+        return self._json(node, ".zarray")
 
     def is_group(self, node: str) -> bool:
         return self._array_metadata(node) is None
@@ -80,7 +81,10 @@ class ZarrTree:
     def _walk(self, group: str, depth: int) -> Iterator[tuple[str, Json]]:
         nodes = [f"{group}/{name}".lstrip("/") for name in self.names_in(group)]
         for node, metadata in zip(nodes, self._source.each(self._array_metadata, nodes), strict=True):
-            yield from [(node, metadata)] if metadata else self._walk(node, depth - 1) if depth else ()
+            if metadata:
+                yield node, metadata
+            elif depth:
+                yield from self._walk(node, depth - 1)
 
     def _describe(self, node: str, metadata: Json) -> StoredArray:
         shape = tuple(map(int, metadata["shape"]))
@@ -117,18 +121,11 @@ class ZarrTree:
             window = UNPACKED_ARRAYS.fetch((self._opening, node, first), lambda: decode(range(first, first + size)))
             return window[rows.start - first : rows.stop - first].copy()
 
+        if is_text:
+            kind = "object" if "vlen-bytes" in codecs else "str"
         try:
-            dtype = np.dtype(
-                object
-                if "vlen-bytes" in codecs
-                else str
-                if is_text
-                else kind
-                if isinstance(kind, str)
-                else opened().dtype
-            )
+            dtype = np.dtype(kind if isinstance(kind, str) else opened().dtype)
         except (LookupError, TypeError, ValueError) as error:
-            return unreadable(
-                DatasetError(self.name, f"{node} is of a type that cannot be read ({error_summary(error)})"), shape
-            )
+            cause = f"{node} is of a type that cannot be read ({error_summary(error)})"
+            return unreadable(DatasetError(self.name, cause), shape)
         return StoredArray(shape, dtype, read)

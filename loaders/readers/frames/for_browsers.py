@@ -55,7 +55,8 @@ def labelled(stored: StoredVideo, first_step: int) -> list[LabelledPacket] | Non
     with stored.packets(stored.end) as (_, packets):
         for packet in packets:
             found.append((packet.pts, packet.is_keyframe, bytes(packet)))
-            if (size := size + packet.size) > MOST_BYTES or len(found) > MOST_PACKETS or packet.pts is None:
+            size += packet.size
+            if size > MOST_BYTES or len(found) > MOST_PACKETS or packet.pts is None:
                 return None
     steps = {pts: step for step, pts in enumerate(stored.pts.tolist(), first_step)}
     places = {pts: place for place, pts in enumerate(np.unique([pts or 0 for pts, _, _ in found]).tolist())}

@@ -67,9 +67,8 @@ class StoredVideo:
 def find_stored(decoder: Decoder, source: Source, path: str, pts: Array, stored_at: range) -> StoredVideo | None:
     """Returns None where a copy of the packets might not decode to the same frames."""
     codec = decoder.stream.codec_context
-    if codec.codec.canonical_name not in COPIED_CODECS or not {"mp4", "webm"} & set(
-        decoder.container.format.name.split(",")
-    ):
+    name, containers = codec.codec.canonical_name, decoder.container.format.name.split(",")
+    if name not in COPIED_CODECS or not {"mp4", "webm"} & set(containers):
         return None
     packets = decoder.packets_from(int(pts[0]))
     first = next(packets, None)
@@ -78,9 +77,9 @@ def find_stored(decoder: Decoder, source: Source, path: str, pts: Array, stored_
     found = _closed_groups(first.pts, packets, int(pts[-1])) if codec.has_b_frames else (int(pts[-1]), 0)
     if found is None:
         return None
-    name, setup = codec.codec.canonical_name, bytes(codec.extradata or b"")
-    encoding = Encoding(name, codec.pix_fmt or "", codec.width, codec.height, setup, found[1])
-    return StoredVideo(source, path, encoding, pts, first.pts, found[0], stored_at)
+    end, delay = found
+    encoding = Encoding(name, codec.pix_fmt or "", codec.width, codec.height, bytes(codec.extradata or b""), delay)
+    return StoredVideo(source, path, encoding, pts, first.pts, end, stored_at)
 
 
 def _closed_groups(start: int, packets: Iterator["av.Packet[av.VideoStream]"], last: int) -> tuple[int, int] | None:

@@ -50,6 +50,9 @@ class Timeline:
     tick: float
     """The seconds in one unit of `pts`."""
 
+    def keyframe_steps(self) -> Array:
+        return np.flatnonzero(np.isin(self.pts, self.keyframes))
+
 
 @dataclass(frozen=True, eq=False)
 class _Frames:
@@ -87,10 +90,10 @@ def build_timeline(decoder: Decoder, clip: Clip, expect: Callable[[range], None]
             decoder.name, cause, "Check the episode's video file and times in the metadata.", kind="pointer"
         )
     chosen, oddity = _choose(clip, (frames.pts - frames.pts[0]) * tick, rate)
-    first_without = int((chosen < 0).argmax()) if (chosen < 0).any() else None
-    warnings: list[ReadWarning] = (
-        [ReadWarning(f"{decoder.name}: {oddity}", "length-mismatch", first_without)] if oddity else []
-    )
+    warnings = []
+    if oddity:
+        first_without = int((chosen < 0).argmax()) if (chosen < 0).any() else None
+        warnings.append(ReadWarning(f"{decoder.name}: {oddity}", "length-mismatch", first_without))
     lost = (chosen >= 0) & frames.cut_off[chosen]
     if lost.all():
         raise DatasetError(decoder.name, "the file is truncated before this episode's first frame")

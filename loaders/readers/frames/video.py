@@ -52,8 +52,7 @@ class VideoCamera(Camera):
 
     def keyframe_near(self, step: int) -> int:
         """The nearest step that decodes without any other frame; this one, if the episode has none."""
-        timeline = self._known_timeline
-        steps = np.flatnonzero(np.isin(timeline.pts, timeline.keyframes))
+        steps = self._known_timeline.keyframe_steps()
         return int(steps[np.abs(steps - step).argmin()]) if len(steps) else step
 
     def stored_video(self, steps: range) -> StoredVideo | None:
@@ -67,8 +66,7 @@ class VideoCamera(Camera):
     @cached_property
     def _stretch_starts(self) -> Array:
         """The last keyframe at or before every so many steps; then the end."""
-        timeline = self._known_timeline
-        keyframes = np.union1d([0], np.flatnonzero(np.isin(timeline.pts, timeline.keyframes)))
+        keyframes = np.union1d([0], self._known_timeline.keyframe_steps())
         before = np.searchsorted(keyframes, np.arange(0, len(self) + STRETCH, STRETCH), "right") - 1
         return np.union1d(keyframes[before], [len(self)])
 
@@ -151,18 +149,15 @@ class VideoCamera(Camera):
 
     @contextmanager
     def _frame(self, step: int) -> Iterator[tuple[av.VideoFrame, Decoder]]:
-        self.info()
-        assert self._timeline is not None
-        name, pts = self._source.name(self._clip.path), int(self._timeline.pts[step])
+        timeline = self._known_timeline
+        name, pts = self._source.name(self._clip.path), int(timeline.pts[step])
         if pts == NO_FRAME:
             cause = f"the video has no frame for step {step}"
             raise DatasetError(name, cause, "Check the recording, or copy it again.")
-        keyframes = self._timeline.keyframes[: np.searchsorted(self._timeline.keyframes, pts, "right")]
-        nearby = int(self._timeline.pts[max(step - CHEAPER_THAN_SEEK, 0)])
-        on_the_way = range(
-            min(int(keyframes[-1]) - 1 if len(keyframes) else int(self._timeline.pts[0]), nearby), pts + 1
-        )
-        self._expect(self._timeline.stored_at)
+        keyframes = timeline.keyframes[: np.searchsorted(timeline.keyframes, pts, "right")]
+        nearby = int(timeline.pts[max(step - CHEAPER_THAN_SEEK, 0)])
+        on_the_way = range(min(int(keyframes[-1]) - 1 if len(keyframes) else int(timeline.pts[0]), nearby), pts + 1)
+        self._expect(timeline.stored_at)
         with self._decoder(on_the_way) as decoder:
             position = decoder.position
             frame = decoder.advance(pts) if position is not None and position in on_the_way else None

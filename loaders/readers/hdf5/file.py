@@ -14,7 +14,7 @@ import numpy as np
 from ...errors import FREE_MEMORY, DatasetError, UnavailableError, error_summary
 from ...limits import MB
 from ...sources import Source
-from ...sources.activity import fetching_between
+from ...sources.activity import retry_until_cached
 from ...sources.memory_cache import ByteCache
 from ...sources.spans import merged
 from ..steps import Array
@@ -65,13 +65,11 @@ class HdfFile:
         if cause := _FATAL.get(key):
             raise DatasetError(self.name, cause)
         try:
-            result: Result = fetching_between(attempt, nearby)
+            result: Result = retry_until_cached(attempt, nearby)
         except WorkerEndedError as ended:
             raise self._ended(key, ended) from None
         except LinkError as error:
-            raise DatasetError(
-                self.name, f"{error} is a link to another file, which is not followed", nodes.NOT_FOLLOWED
-            ) from None
+            raise DatasetError(self.name, *nodes.link_problem(str(error))) from None
         except MemoryError:
             self._source.note_transient_error()
             raise DatasetError(self.name, TOO_LARGE, FREE_MEMORY) from None
@@ -104,9 +102,8 @@ class HdfFile:
         if not ended.had_started:
             return UnavailableError(self.name, NO_WORKER, "Check that `python -c 'import h5py'` works.")
         if ended.status == -getattr(signal, "SIGKILL", 9):
-            return UnavailableError(
-                self.name, "the process that read it was killed, perhaps for its memory", FREE_MEMORY
-            )
+            cause = "the process that read it was killed, perhaps for its memory"
+            return UnavailableError(self.name, cause, FREE_MEMORY)
         is_stuck = ended.status == -getattr(signal, "SIGPROF", 27)
         cause = f"the HDF5 file is damaged: the HDF5 library {'hung' if is_stuck else 'crashed'} while reading it"
         self._source.discard(self.path)
@@ -197,9 +194,8 @@ class HdfFile:
     def rows(self, node: Node, rows: range) -> Array:
         if (ready := self._read_ahead.pop((node.path, rows), None)) is not None:
             return ready
-        row_bytes = max(math.prod(node.shape[1:]) * node.dtype.itemsize, 1)
         # A chunk is decompressed whole, so the frames that share one are kept for the next steps.
-        size = min(node.chunk_rows, WINDOW_BYTES // row_bytes)
+        size = min(node.chunk_rows, WINDOW_BYTES // max(node.row_bytes, 1))
         if len(rows) > 1 or size < 2 or node.dtype.hasobject:
             return self._read(node, rows)
         first = rows.start // size * size
@@ -208,7 +204,7 @@ class HdfFile:
         return values[rows.start - first : rows.stop - first].copy()
 
     def _read(self, node: Node, rows: range) -> Array:
-        ahead = WINDOW_BYTES // max(math.prod(node.shape[1:]) * node.dtype.itemsize, 1) if len(rows) == 1 else 0
+        ahead = WINDOW_BYTES // max(node.row_bytes, 1) if len(rows) == 1 else 0
         self.expect(node, rows, at_once=READ_AT_ONCE)
         if ahead and (node.holds == "image files" or len(node.shape) > 2) and not rows.start % max(ahead // 2, 1):
             self.expect(node, range(rows.stop, rows.stop + ahead), at_once=WINDOW_BYTES)
@@ -222,7 +218,7 @@ class HdfFile:
 
 def _unpacked_bytes(node: Node, rows: range) -> int:
     """Chunks are unpacked whole, also where the rows only touch them."""
-    return (len(rows) + 2 * node.chunk_rows) * math.prod(node.shape[1:]) * node.dtype.itemsize
+    return (len(rows) + 2 * node.chunk_rows) * node.row_bytes
 
 
 def _place_on_disk(file: BinaryIO) -> tuple[str, int] | None:

@@ -24,8 +24,6 @@ IMAGE_WORDS = {"image", "images", "rgb", "cam", "camera"}
 LEAST_IMAGE_BYTES = 100
 MOST_PLACED_ROWS = 20_000  # listing the chunks of more would delay the first frame
 PLACE = np.dtype([(name, np.int64) for name in ("first_row", "stop_row", "first_byte", "size")])
-NOT_FOLLOWED = "Copy its data into this file, as `h5repack --merge` does for links."
-SELF_CONTAINED = "Write its data into this file."
 
 
 class LinkError(Exception):
@@ -45,6 +43,15 @@ class Node:
     """A cause and a remedy."""
     is_plain_bytes: bool = False
     """Whether each row lies in the file as one run of bytes, which can be read without the library."""
+
+    @property
+    def row_bytes(self) -> int:
+        return math.prod(self.shape[1:]) * self.dtype.itemsize
+
+
+def link_problem(path: str) -> tuple[str, str]:
+    remedy = "Copy its data into this file, as `h5repack --merge` does for links."
+    return f"{path} is a link to another file, which is not followed", remedy
 
 
 def find(group: h5py.Group, path: str, links_left: int = MOST_SOFT_LINKS) -> Any:
@@ -122,7 +129,7 @@ def walk(file: h5py.File, top: str) -> list[Node]:
         try:
             item = find(file, path)
         except LinkError:
-            nodes.append(Node(path, problem=(f"{path} is a link to another file, which is not followed", NOT_FOLLOWED)))
+            nodes.append(Node(path, problem=link_problem(path)))
             continue
         if isinstance(item, h5py.Dataset):
             nodes.append(_describe(path, item))
@@ -137,7 +144,7 @@ def _describe(path: str, array: h5py.Dataset) -> Node:
     # Even asking a virtual array for its shape can open the files that it names.
     if array.is_virtual or array.external:
         what = "a virtual dataset" if array.is_virtual else "stored in another file"
-        return Node(path, problem=(f"{path} is {what}, which is not followed", SELF_CONTAINED))
+        return Node(path, problem=(f"{path} is {what}, which is not followed", "Write its data into this file."))
     shape: tuple[int, ...] = array.shape or ()
     dtype, problem = array.dtype, _missing_filter(path, array)
     if math.prod(array.chunks or (0,)) * dtype.itemsize > limits.UNPACKED.most:  # a chunk is unpacked whole

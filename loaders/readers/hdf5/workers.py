@@ -170,15 +170,15 @@ class Pool:
 
     def ask(self, request: Request, read: Callable[[Read], bytes | None]) -> Answer:
         """Raises WorkerEndedError, or OSError if no process can be started."""
-        for _ in range(MOST_WORKERS):  # each may have ended long ago, idle or killed
+        retries = MOST_WORKERS  # each may have ended long ago, idle or killed
+        while True:
             try:
                 with self._borrowed() as lent:
                     return lent.ask(request, read)
             except WorkerEndedError as ended:
-                if ended.status not in (0, -signal.SIGTERM):
+                if not retries or ended.status not in (0, -signal.SIGTERM):
                     raise
-        with self._borrowed() as lent:
-            return lent.ask(request, read)
+                retries -= 1
 
     @contextmanager
     def _borrowed(self) -> Iterator[Worker]:

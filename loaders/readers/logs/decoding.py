@@ -65,11 +65,9 @@ def _of_protobuf(value: Any) -> Any:
         return {each.name: _of_protobuf(getattr(value, each.name)) for each in sent}
     if isinstance(value, int | float | str | bytes):
         return value
-    return (
-        {str(key): _of_protobuf(value[key]) for key in value}
-        if hasattr(value, "keys")
-        else list(map(_of_protobuf, value))
-    )
+    if hasattr(value, "keys"):
+        return {str(key): _of_protobuf(value[key]) for key in value}
+    return list(map(_of_protobuf, value))
 
 
 def _ros(channel: Channel) -> Callable[[memoryview], Any]:

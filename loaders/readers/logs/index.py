@@ -5,11 +5,12 @@ import gzip
 import io
 import zlib
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ... import limits
-from ...errors import DatasetError, ReadWarning, error_summary
+from ...errors import DatasetError, ReadWarning, UnavailableError, error_summary
 
 PIECE = 65_536
 
@@ -42,12 +43,6 @@ class Chunk:
     place: Any
     """What its file's reader needs to find it."""
 
-    @classmethod
-    def holding(cls, records: list[Record], size: int, place: Any) -> list["Chunk"]:
-        """Returns one chunk for these records, or none if there are no records."""
-        times = [record.time for record in records]
-        return [cls(min(times), max(times), Counter(record.topic for record in records), size, place)] if times else []
-
 
 @dataclass(eq=False)
 class Index:
@@ -55,6 +50,18 @@ class Index:
     """By the file's own numbers. Several may have one topic."""
     chunks: list[Chunk] = field(default_factory=list)
     warnings: list[ReadWarning] = field(default_factory=list)
+
+    def add_chunk(self, records: Iterable[Record], size: int, place: int) -> None:
+        """Adds a chunk if there are any records, which are read here. Damage costs only a warning and the chunk."""
+        try:
+            found = list(records)
+        except UnavailableError:
+            raise
+        except DatasetError as error:
+            self.warnings.append(error.as_warning())
+            return
+        if times := [record.time for record in found]:
+            self.chunks.append(Chunk(min(times), max(times), Counter(record.topic for record in found), size, place))
 
     def note_cut_off(self, file: str) -> None:
         count = sum(chunk.counts.total() for chunk in self.chunks)

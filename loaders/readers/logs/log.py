@@ -43,12 +43,14 @@ class LogFile:
 
     def _read_index(self) -> tuple[Any, str, Index]:
         head = self._source.read(self._path, 0, 16)
-        if not (known := next((each for magic, each in READERS.items() if head.startswith(magic)), None)):
+        known = next((each for magic, each in READERS.items() if head.startswith(magic)), None)
+        if known is None:
             cause = "it is neither MCAP nor a bag of ROS 1 or ROS 2" if head else "the file is empty"
             raise DatasetError(self.name, cause, "If it is compressed as a whole, unpack it.")
-        reader = import_module(f".{known[0]}", __package__)  # each needs a library of its own
+        module, title = known
+        reader = import_module(f".{module}", __package__)  # each needs a library of its own
         try:
-            return reader, known[1], reader.read_index(self._source, self._path)
+            return reader, title, reader.read_index(self._source, self._path)
         except MALFORMED as error:
             raise DatasetError(self.name, f"the log's index is damaged ({error_summary(error)})") from error
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any, cast
 
 from ... import limits
-from ...errors import DatasetError, UnavailableError
+from ...errors import DatasetError
 from ...sources import Source
 from .index import Channel, Chunk, Index, Record, unpacked
 
@@ -89,13 +89,8 @@ def _by_reading(source: Source, path: str, size: int) -> Index:
             if kind == CHUNK or stop == size or stop - start > LOOSE_BYTES:
                 limits.UNPACKED.check(stop - start, name, "one record")
                 file.seek(start)
-                try:
-                    records = list(_messages(memoryview(file.read(stop - start)), index, name, schemas))
-                    index.chunks += Chunk.holding(records, stop - start, start)
-                except DatasetError as error:
-                    if isinstance(error, UnavailableError):
-                        raise
-                    index.warnings.append(error.as_warning())
+                data = memoryview(file.read(stop - start))
+                index.add_chunk(_messages(data, index, name, schemas), stop - start, start)
                 start = stop
     return index
 

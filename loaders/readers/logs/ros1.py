@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ... import limits
-from ...errors import DatasetError, UnavailableError
+from ...errors import DatasetError
 from ...sources import Source
 from .index import Channel, Chunk, Index, Record, unpacked
 
@@ -95,33 +95,27 @@ def _by_reading(source: Source, path: str, span: range) -> Index:
             header, start, end = _head(memoryview(source.read(path, at, HEAD_BYTES)))
             if header.get(b"op") == CHUNK:
                 end = span.stop - at if end == start else end  # its length is written only once it is full
-                try:
-                    records = _read(source, path, index, range(at, min(at + end, span.stop)), notes_connections=True)
-                    index.chunks += Chunk.holding(records, min(end, span.stop - at), at)
-                except UnavailableError:
-                    raise
-                except DatasetError as error:
-                    index.warnings.append(error.as_warning())
+                stored = range(at, min(at + end, span.stop))
+                index.add_chunk(_messages(source, path, index, stored, notes_connections=True), len(stored), at)
             at = at + end if header else span.stop
     index.note_cut_off(source.name(path))
     return index
 
 
 def read_chunk(source: Source, path: str, index: Index, chunk: Chunk) -> list[Record]:
-    return _read(source, path, index, range(chunk.place, chunk.place + chunk.size))
+    return list(_messages(source, path, index, range(chunk.place, chunk.place + chunk.size)))
 
 
-def _read(source: Source, path: str, index: Index, span: range, *, notes_connections: bool = False) -> list[Record]:
+def _messages(
+    source: Source, path: str, index: Index, span: range, *, notes_connections: bool = False
+) -> Iterator[Record]:
     limits.UNPACKED.check(len(span), source.name(path), "one chunk")
     data = memoryview(source.read_span(path, span.start, len(span)))
     header, start, end = _head(data)
     compression, is_cut = header.get(b"compression", b"").decode(errors="replace"), not start < end <= len(data)
-    records = []
-    for own, body in _records(
-        unpacked(data[start : None if is_cut else end], compression, source.name(path), may_be_cut=is_cut)
-    ):
+    content = unpacked(data[start : None if is_cut else end], compression, source.name(path), may_be_cut=is_cut)
+    for own, body in _records(content):
         if own.get(b"op") == MESSAGE and (channel := index.channels.get(_number(own[b"conn"]))):
-            records.append(Record(channel.topic, _time(own[b"time"]), body))
+            yield Record(channel.topic, _time(own[b"time"]), body)
         elif own.get(b"op") == CONNECTION and notes_connections:
             _note_connection(index, own, body)
-    return records

@@ -37,10 +37,10 @@ class ArrowStream(TableFile):
             return pa.concat_batches([batch.select(columns).slice(start, size)])
 
         self._source.require(self.path)
-        yield from map(copied, range(0, self.group_starts[group + 1] - self.group_starts[group], size))
+        yield from map(copied, range(0, self.rows_in(group), size))
 
     def bytes_per_row(self, group: int, columns: Sequence[str]) -> float:
-        return self._spans[group][1] / max(int(self.group_starts[group + 1] - self.group_starts[group]), 1)
+        return self._spans[group][1] / max(self.rows_in(group), 1)
 
     def _index(self, file: BinaryIO, size: int) -> None:
         # Arrow's file format is a stream between a magic word and a footer.
@@ -55,20 +55,16 @@ class ArrowStream(TableFile):
                 raise ValueError(f"no message starts at byte {offset:,}")
             limits.METADATA.check(length, self.name, f"the header at byte {offset:,}")
             header = MessageHeader(file.read(length))
-            kind, body, rows = header.kind, header.body_bytes, header.rows
-            end = offset + 8 + length + body
-            if (
-                not 0 <= body <= size - offset - 8 - length
-                or kind != (RECORD_BATCH if offset > first else SCHEMA)
-                or rows < 0
-            ):
+            end = offset + 8 + length + header.body_bytes
+            expected = RECORD_BATCH if offset > first else SCHEMA
+            if header.kind != expected or header.body_bytes < 0 or header.rows < 0 or end > size:
                 raise ValueError(f"the message at byte {offset:,} is cut short or of an unsupported kind")
-            if kind == SCHEMA:
+            if header.kind == SCHEMA:
                 file.seek(first)
                 self.schema = self._checked(pa.ipc.read_schema(pa.py_buffer(file.read(8 + length))))
             else:
                 self._spans.append((offset, end - offset))
-                counts.append(rows)
+                counts.append(header.rows)
             offset = end
         limits.TABLE_ROWS.check(sum(counts), self.name, "the file")
         self.group_starts = np.cumsum(counts)

@@ -13,7 +13,7 @@ from ...sources import Source
 from ..steps import Array
 
 BATCH_ROWS = 2048
-TELLING_BYTES = 128 * MB  # from so many, the size of all the rows is estimated
+SAMPLE_BYTES = 128 * MB  # once so many are read, the size of all the rows is estimated
 UNPACKED_ROWS = "the unpacked size of the rows"
 
 
@@ -59,6 +59,9 @@ class TableFile(ABC):
     def __len__(self) -> int:
         return int(self.group_starts[-1])
 
+    def rows_in(self, group: int) -> int:
+        return int(self.group_starts[group + 1] - self.group_starts[group])
+
     def group_of(self, rows: Array | int) -> Array:
         return np.asarray(np.searchsorted(self.group_starts, rows, "right") - 1)
 
@@ -74,7 +77,8 @@ class TableFile(ABC):
                 first, stop = np.searchsorted(rows, [start, start + len(batch)])
                 if stop > first:
                     parts.append(select_rows(batch, rows[first:stop] - start))
-                    if (held := held + parts[-1].get_total_buffer_size()) > TELLING_BYTES:
+                    held += parts[-1].get_total_buffer_size()
+                    if held > SAMPLE_BYTES:
                         limits.UNPACKED.check(held / stop * len(rows), self.name, UNPACKED_ROWS)
                 start += len(batch)
                 if stop == len(rows):

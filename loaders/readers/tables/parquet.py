@@ -72,7 +72,7 @@ class ParquetFile(TableFile):
         """The values of an integer column, in order of first appearance."""
         values: list[int] = []
         for group, (low, high) in enumerate(self._bounds(column)):
-            if self.group_starts[group + 1] > self.group_starts[group]:
+            if self.rows_in(group) > 0:
                 stored = np.array([low]) if low == high else self._runs(group, column)[0]
                 values += stored[np.isfinite(stored)].astype(np.int64).tolist()
         return list(dict.fromkeys(values))
@@ -101,7 +101,7 @@ class ParquetFile(TableFile):
     def _bytes_per_row(self, group: int, chunks: list[pq.ColumnChunkMetaData]) -> float:
         # Repeated values shrink to almost nothing on disk, so the count of values is a floor.
         total = sum(max(chunk.total_uncompressed_size, 4 * chunk.num_values) for chunk in chunks)
-        return float(total / max(self.group_starts[group + 1] - self.group_starts[group], 1))
+        return float(total / max(self.rows_in(group), 1))
 
     def safe_batch(self, group: int, columns: Sequence[str], wanted: int, size: int = BATCH_ROWS) -> int:
         chunks = self._chunks(group, columns)

@@ -39,7 +39,7 @@ class Streams:
         if (batch := next(stream.batches, None)) is None:
             raise DatasetError(file.name, f"{short_list(columns, 3)} holds fewer rows than the file lists")
         number, stream.upcoming = stream.upcoming, stream.upcoming + 1
-        if stream.upcoming * size < file.group_starts[group + 1] - file.group_starts[group]:
+        if stream.upcoming * size < file.rows_in(group):
             with self._lock:
                 self._idle = [*self._idle, stream][-self._most :]
         return number, batch

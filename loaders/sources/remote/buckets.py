@@ -9,7 +9,7 @@ from typing import Any
 from ...errors import RemoteError
 from ..base import FileInfo
 from ..policy import Policy
-from .google import endpoint, requester_pays
+from .google import PUBLIC_ONLY, endpoint, requester_pays
 from .retries import RETRY_SETTINGS, TransientError
 from .store import MOST_LISTED, ChangedError, Listing, RefusedError, Store
 
@@ -108,8 +108,7 @@ class Bucket(Store):
             if self._scheme == "gs" and "requester pays" in str(error):  # gcsfs has no class for it
                 raise requester_pays(self.base) from None
             if isinstance(error, refusals) or getattr(error, "code", None) in (401, 403) or _is_forbidden(error):
-                shared = "This server reads public buckets only, unless it is started with --use-cloud-credentials."
-                remedy = LOG_IN[self._scheme] if self.policy.cloud_credentials else shared
+                remedy = LOG_IN[self._scheme] if self.policy.cloud_credentials else PUBLIC_ONLY
                 raise RefusedError(self.name(path), "the bucket refuses access", remedy) from None
             reason = f"the bucket cannot be read ({type(error).__name__})"
             raise TransientError(reason, is_silence=isinstance(error, silences)) from None

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import astuple
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..activity import side_by_side
 from ..base import FileInfo
@@ -18,9 +18,14 @@ from .store import Listing, RefusedError, Store
 FRESH_S = 5
 WORTH_ONE_REQUEST = 3  # files
 
-Fact = tuple[float, Any, int]
-"""When it was learnt, its value as JSON holds it, and its size."""
-_FACTS: ByteCache[Fact] = ByteCache("listings of remote files", lambda fact: 400 + 6 * fact[2])
+
+class Fact(NamedTuple):
+    learnt_at: float
+    value: Any
+    json_bytes: int
+
+
+_FACTS: ByteCache[Fact] = ByteCache("listings of remote files", lambda fact: 400 + 6 * fact.json_bytes)
 
 
 def cache_key(*parts: object) -> str:
@@ -39,7 +44,7 @@ class Catalogue:
     def fact(self, kind: str, path: str, ask: Callable[[], Any], *, lasting: bool = False, anew: bool = False) -> Any:
         lasting = lasting or self.store.revision is not None
         if (known := self._known(kind, path, lasting=lasting)) and (lasting or not anew):
-            return known[1]
+            return known.value
         stored = None if lasting else self._stored(kind, path)
         try:
             value = self.store.retrier.run(self.store.name(path if kind != "revision" else ""), ask, once=bool(stored))
@@ -47,7 +52,7 @@ class Catalogue:
             if not stored:
                 raise
             self.store.remarks["offline"] = f"Shown from the cache, which may be out of date: {error.cause}."
-            return _FACTS.put(self._key(kind, path), stored)[1]
+            return _FACTS.put(self._key(kind, path), stored).value
         self.store.remarks.pop("offline", None)
         return self._learn(kind, path, value, stored)
 
@@ -65,7 +70,7 @@ class Catalogue:
     def refusal(self, path: str) -> dict[str, str] | None:
         """The cause and remedy of a 403 that was taken for a missing file."""
         known = _FACTS.get(self._key("file", path))
-        return known[1] if known and isinstance(known[1], dict) else None
+        return known.value if known and isinstance(known.value, dict) else None
 
     def _ask_about(self, path: str) -> object:
         try:
@@ -99,16 +104,15 @@ class Catalogue:
         side_by_side(self.stat, self._unknown(paths))
 
     def _unknown(self, paths: Sequence[str]) -> list[str]:
-        lasting = self.store.revision is not None
         unlisted = (path for path in dict.fromkeys(paths) if self._listed(path) is False)
-        return [path for path in unlisted if not self._known("file", path, lasting=lasting)]
+        return [path for path in unlisted if not self._known("file", path)]
 
     def _listed(self, path: str, *, folder: bool = False) -> FileInfo | bool | None:
         """Answers from the listings at hand: None if the file is surely absent, False if the server must be asked."""
         parts = path.split("/")
         for depth in range(len(parts) - 1, -1, -1):
-            if known := self._known("folder", "/".join(parts[:depth]), lasting=self.store.revision is not None):
-                kind = _as_listed(known[1].get(parts[depth]))
+            if known := self._known("folder", "/".join(parts[:depth])):
+                kind = _as_listed(known.value.get(parts[depth]))
                 if folder or depth < len(parts) - 1:
                     return False if kind is True else None
                 return None if kind is True else kind
@@ -117,10 +121,10 @@ class Catalogue:
     def _key(self, kind: str, path: str) -> str:
         return cache_key(self.store.scope, self.store.revision, kind, path)
 
-    def _known(self, kind: str, path: str, *, lasting: bool) -> Fact | None:
+    def _known(self, kind: str, path: str, *, lasting: bool = False) -> Fact | None:
         known = _FACTS.get(self._key(kind, path))
-        if not lasting:
-            return known if known and known[0] > max(time.monotonic() - FRESH_S, self._trusted_from) else None
+        if not lasting and self.store.revision is None:
+            return known if known and known.learnt_at > max(time.monotonic() - FRESH_S, self._trusted_from) else None
         if known is None and (stored := self._stored(kind, path)):
             return _FACTS.put(self._key(kind, path), stored)
         return known
@@ -130,16 +134,16 @@ class Catalogue:
         while piece := disk_cache().at(self._key(kind, path), len(text)):
             text += piece[1]
         try:
-            return time.monotonic(), json.loads(text)["is"], len(text)
+            return Fact(time.monotonic(), json.loads(text)["is"], len(text))
         except ValueError:  # never stored, or partly evicted
             return None
 
     def _learn(self, kind: str, path: str, value: Any, stored: Fact | None) -> Any:
         text = json.dumps({"is": value}).encode()
         value = json.loads(text)["is"]
-        if stored is None or stored[1] != value:
+        if stored is None or stored.value != value:
             disk_cache().put(self._key(kind, path), self.store.base, 0, text, replace=True)
-        return _FACTS.put(self._key(kind, path), (time.monotonic(), value, len(text)))[1]
+        return _FACTS.put(self._key(kind, path), Fact(time.monotonic(), value, len(text))).value
 
 
 def _as_listed(kind: Any) -> Any:

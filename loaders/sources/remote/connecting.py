@@ -59,7 +59,8 @@ def _other(address: RemoteAddress, policy: Policy) -> Connection:
     scheme, place = address.scheme, address.place
     key = scheme, place, policy
     if scheme in ("http", "https"):
-        return _connect(key, lambda: WebStore(f"{scheme}://{place}", policy))
+        origin = f"{scheme}://{place}"
+        return _connect(key, lambda: WebStore(origin, policy, [origin]))
     if scheme == "gs":
         public = _connect((*key, google.endpoint()), lambda: google.PublicBucket(place, policy))
         if _is_listable(public, address.path) or not (policy.cloud_credentials and buckets.has_driver("gs")):

@@ -90,9 +90,10 @@ class RangeCache:
             rows = database.execute(query, (file, wanted.start - PIECE_BYTES, wanted.stop)).fetchall()
         return [range(*row) for row in rows]
 
-    def put(self, file: str, origin: str, pieces: list[tuple[int, bytes]], *, replace: bool) -> None:
+    def put(self, file: str, origin: str, start: int, data: bytes, *, replace: bool) -> None:
         now = int(time.time())
-        rows = [(file, at, at + len(data), origin, now, _checksum(file, at, data), data) for at, data in pieces]
+        pieces = [(start + at, data[at : at + PIECE_BYTES]) for at in range(0, len(data), PIECE_BYTES)]
+        rows = [(file, at, at + len(piece), origin, now, _checksum(file, at, piece), piece) for at, piece in pieces]
         with self._database() as database:
             if replace:
                 database.execute("DELETE FROM pieces WHERE file = ?", (file,))
@@ -107,21 +108,18 @@ class RangeCache:
         with self._database() as database:
             database.execute("DELETE FROM pieces WHERE file = ?", (file,))
 
-    def usage(self) -> dict[str, int]:
-        """Bytes by repository, bucket or host, largest first."""
-        with self._database() as database:
-            return dict(database.execute("SELECT origin, SUM(stop - start) FROM pieces GROUP BY 1 ORDER BY 2 DESC"))
-
-    def stored_bytes(self, *, clear: bool = False) -> int:
-        """Raises DatasetError if the cache cannot be read, since the user has asked for this figure."""
+    def usage(self, *, clear: bool = False) -> dict[str, int]:
+        """Returns the bytes held of each origin, largest first. Raises DatasetError, since a user has asked."""
         if not (self.path and self.path.exists()):
-            return 0
+            return {}
         try:
             if clear:
                 self.clear()
-            return sum(self.usage().values())
+            with self._database() as database:
+                query = "SELECT origin, SUM(stop - start) FROM pieces GROUP BY 1 ORDER BY 2 DESC"
+                return dict(database.execute(query))
         except (sqlite3.Error, OSError) as error:
-            cause = f"it cannot be used ({error_summary(error)})"
+            cause = f"the cache cannot be used ({error_summary(error)})"
             raise DatasetError(str(self.path), cause, "Delete the file.") from error
 
     def clear(self) -> None:
@@ -146,19 +144,14 @@ class DiskCache:
     """Never fails a read: what the disk will not take is held in memory, and `problem` says why."""
 
     def __init__(self, path: Path, limit: int) -> None:
-        self.disk, self._spare = (
-            RangeCache(path, limit),
-            RangeCache(None, share_of("remote data that the disk would not take")),
-        )
+        self.disk = RangeCache(path, limit)
+        self._spare = RangeCache(None, share_of("remote data that the disk would not take"))
+        self._uses_disk = limit >= MB
         self.problem: str | None = None
 
     @property
     def room(self) -> int:
         return self.disk.limit if self._uses_disk and not self.problem else self._spare.limit
-
-    @property
-    def _uses_disk(self) -> bool:
-        return self.disk.limit >= MB
 
     def at(self, file: str, offset: int) -> tuple[int, bytes] | None:
         found = self._spare.at(file, offset)
@@ -173,12 +166,11 @@ class DiskCache:
         return found
 
     def put(self, file: str, origin: str, start: int, data: bytes, *, replace: bool = False) -> None:
-        pieces = [(start + at, data[at : at + PIECE_BYTES]) for at in range(0, len(data), PIECE_BYTES)]
         if replace:
             self._spare.discard(file)
         try:
             if self._uses_disk:
-                self.disk.put(file, origin, pieces, replace=replace)
+                self.disk.put(file, origin, start, data, replace=replace)
                 self.problem = None
                 return
         except (sqlite3.Error, OSError) as error:
@@ -186,25 +178,12 @@ class DiskCache:
                 f"The disk cache cannot be written ({error_summary(error)}), so a second visit will fetch this again. "
                 "Free some space, or set EPISODE_BROWSER_CACHE to another folder."
             )
-        self._spare.put(file, origin, pieces, replace=replace)
+        self._spare.put(file, origin, start, data, replace=replace)
 
     def discard(self, file: str) -> None:
         self._spare.discard(file)
         with suppress(sqlite3.Error, OSError):
             self.disk.discard(file)
-
-
-def cached_files(*, clear: bool = False) -> tuple[Path, int, dict[str, int]]:
-    """The cache's file, its limit, and the bytes that it holds of each repository, bucket or host."""
-    disk = disk_cache().disk
-    assert disk.path is not None
-    try:
-        if clear and disk.path.exists():
-            disk.clear()
-        return disk.path, disk.limit, disk.usage() if disk.path.exists() else {}
-    except (sqlite3.Error, OSError) as error:
-        cause = f"the cache cannot be used ({error_summary(error)})"
-        raise DatasetError(str(disk.path), cause, "Delete the file.") from error
 
 
 def disk_cache() -> DiskCache:

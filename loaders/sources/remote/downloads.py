@@ -2,13 +2,16 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
 
 from ...errors import DatasetError
 from ..activity import AT_ONCE, current_activity
 
 GIVE_WAY_S = 10
+
+_URGENT: set["Download"] = set()
+"""The urgent downloads that are running."""
+_URGENT_ENDED = threading.Condition()
 
 
 class Download:
@@ -25,11 +28,15 @@ class Download:
         if not self._claim.acquire(blocking=False):
             return
         try:
-            with _URGENT.counted() if current_activity().is_urgent else nullcontext():
-                self._data = self._fetch(self.span)
+            if current_activity().is_urgent:
+                _URGENT.add(self)
+            self._data = self._fetch(self.span)
         except DatasetError as error:
             self._error = error
         finally:
+            with _URGENT_ENDED:
+                _URGENT.discard(self)
+                _URGENT_ENDED.notify_all()
             self._on_end(self)
             self._ended.set()
 
@@ -42,36 +49,11 @@ class Download:
         return self._data
 
 
-class _Urgent:
-    """The urgent downloads that are running."""
-
-    def __init__(self) -> None:
-        self._count = 0
-        self._changed = threading.Condition()
-
-    @contextmanager
-    def counted(self) -> Iterator[None]:
-        with self._changed:
-            self._count += 1
-        try:
-            yield
-        finally:
-            with self._changed:
-                self._count -= 1
-                self._changed.notify_all()
-
-    def wait(self) -> None:
-        with self._changed:
-            self._changed.wait_for(lambda: not self._count, GIVE_WAY_S)
-
-
-_URGENT = _Urgent()
-
-
 def give_way() -> None:
     """Work that is not urgent waits here, before it claims a range that a viewer might need."""
     if not current_activity().is_urgent:
-        _URGENT.wait()
+        with _URGENT_ENDED:
+            _URGENT_ENDED.wait_for(lambda: not _URGENT, GIVE_WAY_S)
 
 
 class Fetchers:

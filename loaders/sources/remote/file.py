@@ -123,9 +123,8 @@ class RemoteFile:
                 try:
                     data = self._fetch_range(span)
                 except RangeIgnoredError:
-                    self._comes_whole = (
-                        True  # of this file only: a host may send small files whole and large ones in parts
-                    )
+                    # This is noted for each file, since a host may send small files whole and large ones in parts.
+                    self._comes_whole = True
                 else:
                     disk_cache().put(self._key, self._store.base, span.start, data)
                     return data
@@ -156,7 +155,8 @@ class RemoteFile:
             for chunk in chunks:
                 activity.count(received=min(len(chunk), left))
                 yield chunk[:left]
-                if (left := left - len(chunk)) < 0:
+                left -= len(chunk)
+                if left < 0:
                     return
         if left:
             raise TransientError("the server's answer ended early")

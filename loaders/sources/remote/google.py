@@ -11,6 +11,8 @@ from .http import json_of, start_of_body, status_of
 from .store import MOST_LISTED, Listing, RefusedError
 from .web import WebStore
 
+PUBLIC_ONLY = "This server reads public buckets only, unless it is started with --use-cloud-credentials."
+
 
 def endpoint() -> str:
     """STORAGE_EMULATOR_HOST is the variable that Google's own clients and gcsfs read."""
@@ -29,7 +31,7 @@ def _is_requester_pays(response: httpx2.Response) -> bool:
 
 class PublicBucket(WebStore):
     def __init__(self, bucket: str, policy: Policy) -> None:
-        super().__init__(f"gs://{bucket}", policy, f"{endpoint()}/{bucket}")
+        super().__init__(f"gs://{bucket}", policy, [f"{endpoint()}/{bucket}"])
         self._objects = f"{endpoint()}/storage/v1/b/{quote(bucket)}/o"
 
     def _may_reach(self, url: str) -> bool:
@@ -71,6 +73,6 @@ class PublicBucket(WebStore):
             "Check the path. For a private bucket, install the gcs extra (`pip install gcsfs`) and log in with "
             "`gcloud auth application-default login`."
             if self.policy.cloud_credentials
-            else "This server reads public buckets only, unless it is started with --use-cloud-credentials."
+            else PUBLIC_ONLY
         )
         return RefusedError(self.name(path), f"the bucket refuses anonymous access ({status_of(response)})", remedy)

@@ -26,10 +26,6 @@ HUB_ORIGINS = ("https://huggingface.co", "https://hf.co")
 STORAGE_DOMAINS = (".hf.co", ".huggingface.co")
 
 
-class NoRepositoryError(RemoteError):
-    pass
-
-
 def credentials(policy: Policy) -> dict[str, str]:
     token = get_token() if policy.hub_token and not constants.HF_HUB_DISABLE_IMPLICIT_TOKEN else None
     if token and not (token.isascii() and token.isprintable()):
@@ -44,14 +40,12 @@ class HubStore(WebStore):
 
     def __init__(self, repository: str, commit: str | None, policy: Policy, login: Mapping[str, str]) -> None:
         """Without a commit it can only resolve a revision."""
-        super().__init__(f"hf://datasets/{repository}", policy, constants.ENDPOINT, login)
+        # A mirror may send its callers on to the Hub itself.
+        super().__init__(f"hf://datasets/{repository}", policy, [constants.ENDPOINT, *HUB_ORIGINS], login)
         self.revision, self.scope = commit, f"{self.scope} {self._home}"
         self._repository, self._has_token = repository, bool(login)
         self._api = f"{self._home}/api/datasets/{repository}"
         self._redirects_away = True
-
-    def _other_homes(self) -> tuple[str, ...]:
-        return HUB_ORIGINS  # a mirror may send its callers on to the Hub itself
 
     def may_read(self, path: str) -> bool:
         return True
@@ -154,7 +148,7 @@ class HubStore(WebStore):
             return RefusedError(self.base, "the Hub has disabled this dataset", "Ask its owner for another copy.")
         if code == "RepoNotFound" or response.status_code in (401, 404):
             cause = "the Hub has no such dataset, or it is private"
-            return NoRepositoryError(self.base, cause, f"Check the name. {log_in}")
+            return RemoteError(self.base, cause, f"Check the name. {log_in}")
         if response.status_code == 403:
             return RefusedError(self.name(path), f"the Hub refuses access ({status_of(response)})", log_in)
         return super()._refusal(path, response)

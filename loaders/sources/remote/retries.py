@@ -19,9 +19,9 @@ WORTH_SAYING_S = 5
 class RetrySettings:
     attempts: int = 4
     first_pause_s: float = 0.4
-    most_waiting_s: float = 10
+    impatient_wait_s: float = 10
     """For work that is not patient."""
-    longest_window_s: float = 330
+    patient_wait_s: float = 330
     """Of a rate limit that is sat out. The Hub's last five minutes."""
     connect_s: float = 8
     silence_s: float = 20
@@ -58,11 +58,14 @@ class Retrier:
         if now < self._resting_until:
             raise _give_up(name, self._last_failure)
         failure, tries = None, 0
+        longest_wait = (
+            RETRY_SETTINGS.patient_wait_s if current_activity().is_patient else RETRY_SETTINGS.impatient_wait_s
+        )
         if now < self._limited_until:  # asking sooner than the server said would prolong the limit
             failure = TransientError(self._last_failure.reason, wait_s=self._limited_until - now)
         while True:
             if failure:
-                if once or tries >= RETRY_SETTINGS.attempts or (failure.wait_s or 0) > _longest_wait():
+                if once or tries >= RETRY_SETTINGS.attempts or (failure.wait_s or 0) > longest_wait:
                     if failure.is_silence:
                         self._resting_until = time.monotonic() + RETRY_SETTINGS.rest_s
                     raise _give_up(name, failure) from None
@@ -74,7 +77,7 @@ class Retrier:
                 failure = self._last_failure = error
                 tries += 1
                 if error.wait_s:
-                    self._limited_until = time.monotonic() + min(error.wait_s, 2 * RETRY_SETTINGS.longest_window_s)
+                    self._limited_until = time.monotonic() + min(error.wait_s, 2 * RETRY_SETTINGS.patient_wait_s)
 
     def _pause(self, failure: TransientError, least_s: float) -> None:
         pause, activity = max(failure.wait_s or 0, least_s), current_activity()
@@ -83,10 +86,6 @@ class Retrier:
             self._announced_until = time.monotonic() + pause - 1
             _log.warning(activity.delay)  # on standard error, unless logging is set up
         time.sleep(pause)
-
-
-def _longest_wait() -> float:
-    return RETRY_SETTINGS.longest_window_s if current_activity().is_patient else RETRY_SETTINGS.most_waiting_s
 
 
 def _give_up(name: str, failure: TransientError) -> NoAnswerError:

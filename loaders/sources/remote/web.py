@@ -3,7 +3,7 @@
 import re
 import secrets
 import threading
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from urllib.parse import quote, urljoin
 
@@ -28,17 +28,16 @@ class WebStore(Store):
     signs_for = "GET"
     """The method whose redirect gives an address for downloading."""
 
-    def __init__(self, base: str, policy: Policy, home: str = "", credentials: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, base: str, policy: Policy, homes: Sequence[str], credentials: Mapping[str, str] | None = None
+    ) -> None:
+        """Files are requested from the first of `homes`. All of them are trusted with the `credentials`."""
         super().__init__(base, policy, signed_in=bool(credentials))
-        self._home = home or base
-        self._http = Http([self._home, *self._other_homes()], self._may_reach, credentials or {})
+        self._home = homes[0]
+        self._http = Http(homes, self._may_reach, credentials or {})
         self._redirects: TTLCache[str, str] = TTLCache(2048, REDIRECT_KEPT_S)
         self._redirects_away = False
         self._lock = threading.Lock()
-
-    def _other_homes(self) -> tuple[str, ...]:
-        """Origins that are trusted with the same credentials."""
-        return ()
 
     def _may_reach(self, url: str) -> bool:
         return self.policy.allows_address(url)
@@ -62,16 +61,14 @@ class WebStore(Store):
                     return None
                 if (response.is_success or response.status_code == 416) and (size := _size(response)) is not None:
                     return FileInfo(size, self._version(response.headers))
-                if method == "GET" or response.status_code == 401 or self._is_hidden(response):
+                # Only an address that was signed for GET refuses HEAD and yet gives the file.
+                is_refused = response.status_code == 401 or (response.status_code == 403 and not response.url.query)
+                if method == "GET" or is_refused:
                     break
         if response.is_success:
             remedy = "Serve the folder with a static file server, such as nginx."
             raise RemoteError(self.name(path), "the server does not say how large the file is", remedy)
         raise self._refusal(path, response)
-
-    def _is_hidden(self, response: httpx2.Response) -> bool:
-        """Only an address that was signed for GET refuses HEAD and yet gives the file."""
-        return response.status_code == 403 and not response.url.query
 
     def _version(self, headers: httpx2.Headers) -> str:
         if stamp := headers.get("etag", "").removeprefix("W/") or headers.get("last-modified"):
