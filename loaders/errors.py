@@ -14,7 +14,7 @@ REPORT = "Check how it was written; if its own tools read it, report a bug."
 FaultKind = Literal[
     "unreadable", "checksum", "pointer", "length-mismatch", "short", "rate", "task-conflict", "unknown-task", "oddity"
 ]
-"""The check that reports it."""
+"""A fault's kind is the name of the check that reports it."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class ReadWarning:
     text: str
     kind: FaultKind = "oddity"
     step: int | None = None
-    """The first that it affects."""
+    """The first step that it affects."""
     alternative: str | None = None
     """What the metadata gives, where that is not what is shown."""
 
@@ -33,7 +33,7 @@ class ReadWarning:
 
 
 def as_warning(given: ReadWarning | str) -> ReadWarning:
-    """Other packages' formats may give plain text."""
+    """Wraps plain text, which other packages' formats may give."""
     return ReadWarning(given) if isinstance(given, str) else given
 
 
@@ -55,7 +55,7 @@ class DatasetError(Exception):
         return f"{self.file}: {self.cause}. {self.remedy}"
 
     def as_warning(self) -> ReadWarning:
-        """For a fault that costs only a part of what is being read."""
+        """Returns the error as a warning, for a fault that spoils only a part of what is being read."""
         return ReadWarning(str(self), self.kind)
 
 
@@ -64,7 +64,7 @@ class MissingFileError(DatasetError):
 
 
 class UnavailableError(DatasetError):
-    """The data could not be looked at. That says nothing about it, and may pass."""
+    """The data could not be reached. That says nothing about the data, and a later attempt may succeed."""
 
 
 class RemoteError(UnavailableError):
@@ -88,7 +88,7 @@ class UnclearEpisodesError(DatasetError):
     """Nothing is named as marking the episodes, but each of the `candidates` could."""
 
     def __init__(self, file: str, candidates: dict[str, str], identity: str) -> None:
-        """`candidates` has what each would give. `identity` is the dataset's."""
+        """`candidates` maps each field to the episodes that it would give. `identity` identifies the dataset."""
         offered = "; ".join(f'"{name}" ({effect})' for name, effect in candidates.items())
         remedy = f'Say which in a layout, as {{"episodes": NAME}}: {offered}.'
         super().__init__(file, "nothing says for certain where its episodes begin", remedy)
@@ -137,7 +137,7 @@ def suppress_damage() -> Iterator[None]:
 def malformed_as_error(
     file: str, what: str, kind: type[DatasetError] = DatasetError, remedy: str = REPORT
 ) -> Iterator[None]:
-    """Report values of a shape or type that no specific check foresaw as a fault of `file`."""
+    """Reports values of a shape or type that no specific check foresaw as a fault of `file`."""
     try:
         yield
     except MemoryError as error:

@@ -18,7 +18,7 @@ class Limit:
     remedy: str = "Check how the file was written."
 
     def exceeded(self, subject: str) -> tuple[str, str]:
-        """A cause and a remedy."""
+        """Returns the cause and the remedy for a DatasetError."""
         most = f"{self.most // MB:,} MB" if self.unit == "bytes" else f"{self.most:,} {self.unit}"
         return f"{subject} is over the limit of {most}", f"{self.remedy} {ASK_FOR_MORE}"
 

@@ -7,7 +7,7 @@ MOST_ROWS = 40
 
 
 def card(title: str, about: Sequence[str | None], headings: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    """A cell under the heading "link" becomes one."""
+    """Returns a titled table. A cell under the heading "link" is shown as a link."""
 
     def cell(heading: str, value: object) -> str:
         text = "" if value is None else escape(str(value))

@@ -20,7 +20,7 @@ class Clock:
     steps: int
     fps: float | None
     name: str | None = None
-    """Of the signal that stores each step's time."""
+    """The name of the signal that stores each step's time."""
     stamps: Array | None = None
     """Those times in seconds, as stored, faults included."""
 
@@ -33,7 +33,7 @@ class Clock:
 
     @cached_property
     def periods(self) -> Array | None:
-        """The stored time from each step to the next; None unless every step has a stamp."""
+        """Returns the stored time from each step to the next; None unless every step has a stamp."""
         if self.stamps is None or len(self.stamps) < 2 or not np.isfinite(self.stamps).all():
             return None
         with np.errstate(over="ignore"):
@@ -41,7 +41,7 @@ class Clock:
 
     @cached_property
     def usual_period(self) -> float | None:
-        """The lower median of the periods."""
+        """Returns the lower median of the periods."""
         return None if self.periods is None else float(np.sort(self.periods)[(len(self.periods) - 1) // 2])
 
     @cached_property
@@ -50,7 +50,7 @@ class Clock:
 
     @cached_property
     def times(self) -> Array | None:
-        """Seconds from the start: by the stamps if they always advance, else by the rate, else None."""
+        """Returns seconds from the start: by the stamps if they always advance, else by the rate, else None."""
         if self.stamps is not None and self.periods is not None and self.usual_period is not None:
             fits_rate = self.fps is None or 1 / WILDLY_OFF < self.usual_period * self.fps < WILDLY_OFF
             if fits_rate and ((self.periods > 0) & (self.periods < np.inf)).all():
@@ -59,7 +59,7 @@ class Clock:
 
 
 def representative_clock(clocks: Iterable[Clock]) -> Clock | None:
-    """The first that is long enough to give a dataset its rate, else the longest that has a rate."""
+    """Returns the first clock that is long enough to give a dataset its rate, else the longest that has a rate."""
     short = []
     for clock in clocks:
         if clock.measured_fps and clock.steps > ENOUGH_PERIODS:
@@ -70,7 +70,7 @@ def representative_clock(clocks: Iterable[Clock]) -> Clock | None:
 
 
 def measured_rate(periods: Array) -> float | None:
-    """Steps a second, leaving out gaps. A recorder's rate is usually whole, so one that nearly is gets rounded."""
+    """Returns the steps a second, leaving out gaps. A nearly whole rate is rounded, since most recorders' are whole."""
     if not len(periods) or not (usual := np.median(periods)) > 0:
         return None
     rate = 1 / float(periods[(periods >= 0) & (periods < 1.6 * max(usual, np.quantile(periods, 0.75)))].mean())

@@ -41,9 +41,9 @@ class Field:
     labels: list[str] | None = None
     description: str = ""
     role: Role | None = None
-    """Of a signal."""
+    """Only a signal has a role."""
     details: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
-    """Of a camera: what LeRobot must be told to read its stored frames, such as a depth scale."""
+    """For a camera, this is what LeRobot needs to read the stored frames, such as a depth scale."""
 
 
 @dataclass(frozen=True)
@@ -58,10 +58,10 @@ class Inference:
     """What was worked out where the files do not say, and what a layout could say instead."""
 
     episodes: str | None = None
-    """What marks them. None where the format lists them."""
+    """The field or rule that marks the episodes. It is None where the format lists them."""
     episode_choices: list[str] = field(default_factory=list)
     clock: str | None = None
-    """The channel whose messages are the steps. None unless it is a log."""
+    """The channel whose messages are the steps. Only a log has one."""
     clock_choices: list[str] = field(default_factory=list)
     fps: float | None = None
 
@@ -84,7 +84,7 @@ class UnknownEpisodeError(DatasetError, LookupError):
 
 
 def named_part(part: str | None) -> str | None:
-    """A subset or split as reviews and layouts are stored under it, which must not change when others arrive."""
+    """Returns the name that a subset's or split's reviews and layouts are stored under. Adding others keeps it."""
     return None if part == UNNAMED else part
 
 
@@ -104,7 +104,7 @@ class Dataset(ABC):
         self.revision = source.revision
         """The commit that is read, for a dataset on the Hub."""
         self.name: str | None = None
-        """What it calls itself, where the format says."""
+        """The dataset's own name, where the format stores one."""
         self.version: str | None = None
         self.fps: float | None = None
         self.total_steps: int | None = None
@@ -113,13 +113,13 @@ class Dataset(ABC):
         self.subset: str | None = None
         self.split: str | None = None
         self.reviews_subset: str | None = None
-        """The name that its reviews are kept under, if not `subset`, which may change as files arrive. "" is none."""
+        """The subset that reviews are stored under, if not `subset`, which may change. "" means no subset."""
         self.file_patterns: list[str] = []
-        """If it was picked from a folder by its files' names: those names, sorted, with # for each number."""
+        """The sorted file names, with # for each number, if they picked the dataset out of a folder."""
         self.neighbours: dict[str, str] = {}
         """The locations of other datasets within its folder, by their short names."""
         self.stored_bytes: int | None = None
-        """Of all its episodes, where the metadata says."""
+        """The size of all episodes, where the metadata states it."""
         self.is_one_file = False
         """Whether `location` is a file that holds all of it."""
         self.splits_are_optional = False
@@ -131,7 +131,7 @@ class Dataset(ABC):
         self.notes: list[str] = []
         """What a viewer must know to read any episode rightly: what is inferred, and what the format cannot tell."""
         self.unit = "episode"
-        """What to call one item, which is no episode where steps cannot be linked."""
+        """The word for one item. It is not "episode" where steps cannot be linked into episodes."""
         self.layout = Layout()
         self.inference = Inference()
 
@@ -192,7 +192,7 @@ class Dataset(ABC):
 
     @cached_property
     def warnings(self) -> list[str]:
-        """What was odd about the metadata."""
+        """Returns what was odd about the metadata."""
         return list(map(str, self.read_warnings))
 
     def adopt_warnings(self) -> None:
@@ -226,14 +226,14 @@ class Dataset(ABC):
         return self.metadata_version()
 
     def listed_lengths(self) -> Sequence[int | None] | None:
-        """The steps of each episode, by position, where the metadata tells."""
+        """Returns the length of each episode, by position, if the metadata states it."""
         return None
 
     def listed_tasks(self) -> Sequence[str | None] | None:
         return None
 
     def training_commands(self, keep: Sequence[int], drop: Sequence[int]) -> list[Command]:
-        """Ways to hand a choice of episodes to the format's own tools."""
+        """Returns ways to hand a choice of episodes to the format's own tools."""
         return []
 
     def trainer_faults(self) -> list[str] | None:

@@ -70,26 +70,26 @@ class Episode:
     success: bool | None = None
     """The outcome, where the dataset records one."""
     held_bytes: int = 0
-    """Stored data that it keeps in memory besides its signals."""
+    """The bytes of stored data that the episode keeps in memory besides its signals."""
     read_warnings: Sequence[ReadWarning] = ()
     """What the loader noticed without opening a camera."""
     files: Pinned | None = None
     """The files that it was read from, at the versions that were read."""
     is_complete: bool = True
-    """False if a server failed to deliver a part of it, which reading it again may bring."""
+    """This is False if a server failed to deliver a part of the episode. Reading it again may bring that part."""
     digest_scope: DigestScope = field(default_factory=DigestScope)
     subtasks: Sequence[str | None] = ()
     """The label of each step, where the dataset divides its episodes."""
     arrows: Mapping[str, Arrows] = field(default_factory=dict)
-    """By camera."""
+    """The arrows to draw over each camera, by the camera's name."""
     streams: Mapping[str, Stream] = field(default_factory=dict)
     """Numeric channels at their own rates. A signal of the same name has the latest value at each step."""
     channels: Mapping[str, Array] = field(default_factory=dict)
-    """Of a log: the times of each channel's messages, in seconds from the first step."""
+    """A log gives the times of each channel's messages here, in seconds from the first step."""
     share_read: Callable[[], float] | None = None
-    """Set if looking at its signals would start a long read. Tells how far that has come."""
+    """This is set if looking at the signals would start a long read. It returns the share that has been read."""
     dataset: object = None
-    """The one that a program took it from."""
+    """The dataset, if the episode was taken from it by indexing."""
 
     def __post_init__(self) -> None:
         self.read_warnings = list(map(as_warning, self.read_warnings))
@@ -100,7 +100,7 @@ class Episode:
 
     @property
     def times(self) -> Array | None:
-        """Seconds from the start, one a step; None where there is no clock."""
+        """Returns each step's seconds from the start, or None if there is no clock."""
         return self.clock.times
 
     @cached_property
@@ -115,7 +115,7 @@ class Episode:
 
     @cached_property
     def digest(self) -> int:
-        """Stands for what was recorded."""
+        """Returns a hash of what was recorded."""
         return content_digest(self.length, self.task, self.signals, self.digest_scope)
 
     @cached_property
@@ -141,7 +141,7 @@ class Episode:
 
     @property
     def warnings(self) -> list[str]:
-        """What was odd but did not stop the read. Looks into each camera's file on first use."""
+        """Returns what was odd but did not stop the read. The first use opens each camera's file."""
         gaps = [non_finite_warning(name, signal) for name, signal in self.signals.items()]  # may add to the others
         found = [*map(str, self.read_warnings), *filter(None, gaps)]
         for name, info in self.inspect_cameras().items():

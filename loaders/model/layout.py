@@ -16,7 +16,7 @@ EXAMPLE = 'Write it as {"episodes": COLUMN, "fps": N, "clock": CHANNEL, "roles":
 @dataclass(frozen=True)
 class Layout:
     episodes: str | None = None
-    """The field that marks them; or "files", "groups" or "rows"."""
+    """The field that marks the episodes; or "files", "groups" or "rows"."""
     fps: float | None = None
     clock: str | None = None
     """The channel of a log whose messages are the steps. Elsewhere, the signal that holds each step's time."""
@@ -52,7 +52,7 @@ class Layout:
 
     @property
     def time_signal(self) -> str | None:
-        """The one that it names as the clock, by either key. In a log, `clock` is a channel instead."""
+        """Returns the signal that `clock` or `roles` names as the clock. In a log, `clock` is a channel instead."""
         return self.clock or next((name for name, role in self.roles.items() if role is Role.TIME), None)
 
     @property

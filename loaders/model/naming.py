@@ -108,12 +108,12 @@ def seconds_in_unit(name: str, stamps: Array) -> float | None:
 
 
 def unit_of_date(stamp: float) -> float | None:
-    """The unit, in seconds, in which this is a date from 1998 to 2096, counted from 1970. None if there is none."""
+    """Returns the unit, in seconds, that makes the stamp a Unix time from 1998 to 2096, or None if no unit does."""
     return next((unit for unit in (1, 1e-3, 1e-6, 1e-9) if 9e8 < stamp * unit < 4e9), None)
 
 
 def is_index_finger(name: str, dtype: str, others: Iterable[str]) -> bool:
-    """Whether the `index` in its name is a finger. Counters are whole numbers, and have no thumb beside them."""
+    """Returns whether `index` in the name means a finger. Counters are integers, and have no thumb beside them."""
     words = _words(name)
     if "index" not in words or words & COUNTED_WORDS:
         return False
@@ -180,7 +180,7 @@ def may_change_abruptly(name: str) -> bool:
 
 
 def is_pose(name: str, label: str) -> bool:
-    """Whether this dimension of that signal is a part of a hand's pose, rather than a joint."""
+    """Returns whether the dimension `label` of the signal `name` is a part of a hand's pose, rather than a joint."""
     label_words = set(name_words(label))
     return bool({*name_words(name), *label_words} & POSE_WORDS) or (bool(label_words) and label_words <= POSE_LABELS)
 
@@ -197,12 +197,12 @@ def split_words(name: str) -> list[str]:
 
 
 def is_rate(name: str) -> bool:
-    """Whether it tells how something changes or pushes, rather than where it is."""
+    """Returns whether the name is that of a velocity or a force, rather than a position."""
     return bool((RATE_WORDS | FORCE_WORDS) & _words(name))
 
 
 def is_gripper(name: str) -> bool:
-    """Whether it tells how far a gripper, or a hand's finger, is closed."""
+    """Returns whether the name is that of a gripper's or a finger's opening."""
     words = _words(name)
     is_place = words & (POSE_WORDS - HAND_WORDS | POSE_LABELS | {"x", "y", "z", "quat"})
     is_hands_place = words & {"pos", "position"} and not words & (GRIPPER_WORDS | FINGER_WORDS - {"hand"})
@@ -210,7 +210,7 @@ def is_gripper(name: str) -> bool:
 
 
 def closes_upward(name: str, other_labels: Sequence[str]) -> bool | None:
-    """Whether a gripper's value rises as it closes; None where no name tells."""
+    """Returns whether a gripper's value rises as it closes, or None if no name tells."""
     words = _words(name)
     if words & {"close", "closed", "closedness"}:
         return True
@@ -219,7 +219,7 @@ def closes_upward(name: str, other_labels: Sequence[str]) -> bool | None:
 
 
 def side_of(name: str) -> str:
-    """`left`, `right`, or nothing."""
+    """Returns "left", "right" or ""."""
     return min(_words(name) & {"left", "right"}, default="")
 
 
@@ -233,5 +233,5 @@ def starts_with_hand_position(name: str, width: int) -> bool:
 
 
 def names_the_robot(name: str) -> bool:
-    """Whether it is named as a part of the robot, rather than as something in the scene."""
+    """Returns whether the name is that of a part of the robot, rather than of something in the scene."""
     return bool((ROBOT_WORDS | JOINT_WORDS | HAND_WORDS | GRIPPER_WORDS) & _words(name))

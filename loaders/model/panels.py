@@ -48,12 +48,12 @@ Block = str | Picture | Table | Line | Message
 class Panel:
     title: str
     place: Literal["above", "beside"]
-    """Relative to the cameras."""
+    """Where the panel stands, relative to the cameras."""
     steps: Sequence[Sequence[Block]]
     covers: Sequence[str] = ()
-    """The texts that it shows, and that need not stand beside it again."""
+    """The texts that the panel shows, which therefore need not be repeated beside it."""
     repeats_cameras: bool = True
-    """Whether it may show a camera's pictures, so that a file which leaves a camera out must leave it out too."""
+    """Whether the panel may show a camera's pictures. If so, a file that omits the camera must omit the panel too."""
 
 
 @dataclass(frozen=True, eq=False)

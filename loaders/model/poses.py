@@ -1,4 +1,4 @@
-"""Which dimensions are a place in space, and which tell how a thing there is turned."""
+"""Finds the dimensions that hold a position in space, and the rotation that belongs to it."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -20,7 +20,7 @@ KNOWN_LABELS = {
     r"extra[/.]tcp_pose": "x y z qw qx qy qz",  # ManiSkill
     r"tcp_pose": "x y z quat0 quat1 quat2 quat3",  # HIL-SERL has w last, and others have it first
 }
-"""By the last parts of a field's name."""
+"""The keys are patterns for the last parts of a field's name."""
 PLACE_WORDS = {"pos", "position", "pose", "xyz", "xpos", "translation"}
 TURN_WORDS = {"rot", "rotation", "euler", "rpy", "ori", "orientation", "quat", "quaternion", "angular", "angle"}
 NOT_PLACES = TURN_WORDS | {"linear", "accel", "acceleration", "gyro", "twist", "magnetic"}
@@ -48,12 +48,12 @@ class Pose:
     name: str
     signal: str
     columns: list[int]
-    """x and y, and z unless it moves in a plane."""
+    """The columns of x and y, and of z unless the pose moves in a plane."""
     turn: Turn | None
 
 
 def known_labels(name: str, signal: Signal) -> list[str] | None:
-    """The dataset's own names for the dimensions, else those that its makers' convention gives them."""
+    """Returns the dataset's own names for the dimensions, else those that its makers' convention gives them."""
     fitting = (labels for pattern, labels in KNOWN_LABELS.items() if re.search(rf"(^|[/.])({pattern})$", name))
     known = next(fitting, "").split()
     if signal.quaternion_order and {"qw", "quat0"} & set(known):
@@ -89,7 +89,7 @@ def find_poses(signals: Mapping[str, Signal]) -> list[Pose]:
 
 
 def _labelled(name: str, signals: Mapping[str, Signal]) -> Iterator[Pose]:
-    """Runs of dimensions whose names differ only in x, y and z."""
+    """Yields a pose for each run of dimensions whose names differ only in x, y and z."""
     signal = signals[name]
     labels = [[word for word in split_words(label) if word != "pos"] for label in known_labels(name, signal) or ()]
     last, after_turn = [words[-1] if words else "" for words in labels], 0
@@ -132,7 +132,7 @@ def _unnamed_turn(name: str, signal: Signal, columns: list[int]) -> Turn | None:
 
 
 def _turn_beside(name: str, part: str, signals: Mapping[str, Signal]) -> Turn | None:
-    """A field, or a group of dimensions, that is named as this one but for a word, as `eef_quat` to `eef_pos`."""
+    """Returns the rotation whose name differs from this position's in one word, as `eef_quat` does from `eef_pos`."""
     stem = [word for word in split_words(f"{name} {part}") if word not in PLACE_WORDS]
     turns = []
     for other, signal in signals.items():

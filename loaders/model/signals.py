@@ -29,7 +29,7 @@ class Role(StrEnum):
 
 MOTION_ROLES = (Role.ACTION, Role.STATE)
 MEASURED_ROLES = (*MOTION_ROLES, Role.REWARD, Role.FLAG, Role.OTHER)
-"""Those that are worth plotting and summarising, in the order in which they are shown."""
+"""The roles that are worth plotting and summarising, in the order in which they are shown."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class NonFinite:
 
     step: int
     column: int
-    """With `step`, the first such value."""
+    """`step` and `column` locate the first such value."""
     steps_in_column: int
     other_columns: int
     steps_in_all: int
@@ -69,11 +69,11 @@ class Signal:
     bounds: tuple[Array, Array] | None = None
     """The least and greatest value that the dataset allows in each dimension."""
     first_step: int = 0
-    """Before it, its channel had not sent every dimension yet. Those values are NaN, and no fault."""
+    """Before this step, the channel had not sent every dimension. Those values are NaN, which is not a fault."""
     seconds: float = 1.0
-    """In one unit of a clock."""
+    """For a clock, this is the number of seconds in one unit."""
     quaternion_order: Literal["xyzw", "wxyz"] | None = None
-    """Of any quaternion among its dimensions, where the format has only one order."""
+    """The order of any quaternion among the dimensions, if the format allows only one."""
 
     @property
     def width(self) -> int:
@@ -81,12 +81,12 @@ class Signal:
 
     @property
     def rows(self) -> Array:
-        """The values as (T, width)."""
+        """Returns the values as (T, width)."""
         return self.values if self.values.ndim == 2 else self.values.reshape(len(self.values), self.width)
 
     @property
     def labels(self) -> list[str]:
-        """A label for each column of `rows`: its name, else its position."""
+        """Returns a label for each column of `rows`: its name, else its position."""
         return self.names or [",".join(map(str, index)) for index in np.ndindex(self.values.shape[1:] or (1,))]
 
     def non_finite(self) -> "NonFinite | None":

@@ -25,14 +25,14 @@ class Stream:
 
     @property
     def held(self) -> Array:
-        """The values, each lacking one replaced by the last that was sent."""
+        """Returns the values, with each missing one replaced by the last that was sent."""
         if self.is_present is None:
             return self.values
         rows = np.where(self.is_present, np.arange(len(self.values))[:, None], 0)
         return np.take_along_axis(self.values, np.maximum.accumulate(rows), axis=0)
 
     def at(self, times: Array, role: Role = Role.OTHER) -> Signal:
-        """The latest value at or before each time, and NaN before the first. Nothing is interpolated."""
+        """Returns the latest value at or before each time, and NaN before the first. Nothing is interpolated."""
         rows = latest_rows(self.times, times)
         values = self.held[rows.clip(0)].astype(np.promote_types(self.values.dtype, np.float32))
         values[rows < 0] = np.nan

@@ -18,7 +18,7 @@ def read_object(source: Source, path: str) -> dict[str, Any]:
 
 
 def read_lines(source: Source, path: str) -> Iterator[tuple[int, str]]:
-    """Each line that is not blank, with its number."""
+    """Yields each line that is not blank, with its number."""
     # Not splitlines(): JSON strings may hold U+2028 and its kin unescaped.
     text = read_text(source, path, limits.METADATA_LINES).replace("\r\n", "\n").replace("\r", "\n")
     for number, line in enumerate(text.split("\n"), 1):
@@ -54,7 +54,7 @@ def _members(value: Any) -> Iterable[Any]:
 
 
 def whole_number(value: object) -> int | None:
-    """`value` as a count or an index, also where a converter wrote it as 3.0 or "3"."""
+    """Returns `value` as a count or an index, also where a converter wrote it as 3.0 or "3"."""
     if isinstance(value, str) and value.isascii() and value.isdigit() and len(value) < 19:
         return int(value)
     if isinstance(value, bool) or not isinstance(value, int | float):
@@ -63,7 +63,7 @@ def whole_number(value: object) -> int | None:
 
 
 def step_rate(value: Any) -> float | None:
-    """`value` as steps a second, if a recording could have that many."""
+    """Returns `value` as steps a second, if a recording could have that many."""
     try:
         number = float(value)
     except (OverflowError, TypeError, ValueError):
@@ -72,5 +72,5 @@ def step_rate(value: Any) -> float | None:
 
 
 def as_object(value: object) -> dict[str, Any]:
-    """An optional JSON object; anything else counts as an empty one."""
+    """Returns the value if it is a JSON object, else an empty one."""
     return value if isinstance(value, dict) else {}

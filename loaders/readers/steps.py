@@ -13,7 +13,7 @@ Value = TypeVar("Value")
 
 
 def checked_step(step: int, length: int) -> int:
-    """`step` counted from the start, with Python's rules for negative indexes."""
+    """Returns `step` counted from the start, with Python's rules for negative indexes."""
     if not -length <= operator.index(step) < length:
         raise IndexError(f"step {step} is outside an episode of {counted(length, 'step')}")
     return operator.index(step) % length

@@ -23,17 +23,17 @@ class Activity:
     """Other work gives way to urgent downloads."""
     asked: int = 0
     received: int = 0
-    """Bytes, of the `asked` so far."""
+    """`asked` counts the bytes that have been requested, and `received` those that have arrived."""
     used: int = 0
     """Bytes of remote files that were read, from the cache or not."""
     is_patient: bool = True
-    """Whether it sits out a rate limit. A request that a page will repeat had better say why it failed."""
+    """Whether to wait until a rate limit ends. A request that a page will repeat should fail at once and say why."""
     _waiting: tuple[str, float] = "", 0.0
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     @property
     def delay(self) -> str:
-        """Why it is waiting to try again, and how long, if it is."""
+        """Returns a message about the wait before the next attempt, or "" if there is no wait."""
         reason, until = self._waiting
         left = until - time.monotonic()
         return f"{reason[0].upper()}{reason[1:]}. Trying again in {math.ceil(left):,} s." if left > 0 else ""
@@ -127,7 +127,7 @@ def retry_until_cached(attempt: Callable[[], Result], nearby: int) -> Result:
 
 
 def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """`map` for work that mostly waits for a server."""
+    """Maps `work` over the items in parallel threads, for work that mostly waits for a server."""
     items = list(items)
     if len(items) < 2:
         return list(map(work, items))

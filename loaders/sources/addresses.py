@@ -39,7 +39,7 @@ class RemoteAddress:
 
 
 def hub_name(text: str) -> RemoteAddress | None:
-    """`org/name` or `org/name@revision`, which could also be a relative path."""
+    """Parses `org/name` or `org/name@revision`, which could also be a relative path."""
     match = re.fullmatch(rf"({REPOSITORY})(?:@({REVISION}))?/?", text)
     return match and RemoteAddress("hf", match[1], revision=match[2] and unquote(match[2]))
 

@@ -22,9 +22,9 @@ LFS_POINTER_MAX_BYTES = 1024
 class FileInfo:
     size: int
     version: str
-    """Differs whenever the content does."""
+    """The version differs whenever the content does."""
     lasting_version: str | None = field(default=None, repr=False)
-    """Where `version` can also differ while the content stays: one that does not, but may miss a change."""
+    """This is set if `version` can change while the content stays. It does not, but may miss an edit."""
 
 
 @dataclass(frozen=True, order=True)
@@ -34,7 +34,7 @@ class Entry:
 
 
 def natural_order(path: str) -> list[str | int]:
-    """A sort key that puts part-2 before part-10."""
+    """Returns a sort key that puts part-2 before part-10."""
     return [int(piece) if index % 2 else piece for index, piece in enumerate(DIGITS.split(path))]
 
 
@@ -42,7 +42,7 @@ class Source(ABC):
     """A read-only tree of files. Paths are relative, use `/`, and cannot leave the tree."""
 
     location: str
-    """Reopens this tree from any working directory."""
+    """The location reopens this tree from any working directory."""
     revision: str | None = None
     """The commit, where the tree has one and so cannot change."""
     is_remote = False
@@ -56,7 +56,7 @@ class Source(ABC):
 
     @abstractmethod
     def _open(self, path: str, info: FileInfo) -> BinaryIO:
-        """A seekable file that fetches only the ranges that are read."""
+        """Returns a seekable file that fetches only the ranges that are read."""
 
     @abstractmethod
     def child(self, path: str) -> "Source": ...
@@ -65,21 +65,21 @@ class Source(ABC):
         return None
 
     def name(self, path: str = "") -> str:
-        """The file as messages name it."""
+        """Returns the file's name for messages."""
         return f"{self.location.rstrip('/')}/{path}" if path else self.location
 
     @property
     def exact_location(self) -> str:
-        """The location, with its revision if it has one."""
+        """Returns the location, with its revision if it has one."""
         return self.location
 
     @property
     def identity(self) -> str:
-        """The same for every way to name this tree, and for all its revisions."""
+        """Returns a key that is the same for every way to name this tree, and for all its revisions."""
         return self.location
 
     def remarks(self) -> list[str]:
-        """What a viewer should know about the way the bytes arrive."""
+        """Returns what a viewer should know about the way the bytes arrive."""
         return []
 
     def refusal(self, path: str) -> DatasetError | None:
@@ -115,7 +115,7 @@ class Source(ABC):
         return found
 
     def open(self, path: str) -> BinaryIO:
-        """Open for range reads, refusing a Git LFS pointer that stands in for the file."""
+        """Opens a file for range reads. Raises DatasetError if a Git LFS pointer stands in for it."""
         info = self.require(path)
         try:
             file = self._open(self._inside(path), info)
@@ -144,19 +144,19 @@ class Source(ABC):
         return self.read(path, start, length)
 
     def each(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-        """`map` for work that reads from this tree: side by side where that means waiting for a server."""
+        """Maps work that reads from this tree over the items, in parallel if the tree is remote."""
         return side_by_side(work, items) if self.is_remote else list(map(work, items))
 
     def look_up(self, paths: Sequence[str]) -> None:  # noqa: B027 (only servers gain by it)
-        """A hint that `stat` will be asked about all of these."""
+        """Hints that `stat` will be called for all of these paths."""
 
     def expect(self, path: str, spans: Sequence[range], at_once: int = 0) -> None:
-        """A hint that these spans will be read through. The first `at_once` bytes of each are sent for now."""
+        """Hints that these spans will be read through. The first `at_once` bytes of each are requested now."""
         if self.is_remote and (info := self.stat(path)):
             self._expect(path, info, spans, at_once)
 
     def fetch_whole(self, paths: Sequence[str]) -> None:
-        """A hint that those of these files that exist will be read in full."""
+        """Hints that these files, where they exist, will be read in full."""
         if self.is_remote:
             self.look_up(paths)
             for path in paths:
@@ -165,10 +165,10 @@ class Source(ABC):
                     self._expect(path, info, [range(size)], size)
 
     def note_transient_error(self) -> None:  # noqa: B027
-        """A read has failed for a reason that can end without any file changing, such as a lock."""
+        """Records that a read failed for a reason that can end without any file changing, such as a lock."""
 
     def discard(self, path: str) -> None:
-        """The file's bytes have proved bad, so no copy of them is to be kept."""
+        """Drops any cached copy of a file whose bytes have proved bad."""
         if self.is_remote and (info := self.stat(path)):
             self._discard(path, info)
 
@@ -177,7 +177,7 @@ class Source(ABC):
     def _discard(self, path: str, info: FileInfo) -> None: ...  # noqa: B027
 
     def _folder_version(self, path: str) -> object:
-        """Differs whenever the folder's entries do. None where that cannot be told without listing it."""
+        """Returns a value that changes with the folder's entries, or None if only a listing can tell."""
         return None
 
     def _stat_anew(self, path: str) -> FileInfo | None:

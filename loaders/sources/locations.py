@@ -25,7 +25,7 @@ class Located:
     """The name of the file in the folder, if that is what was given."""
     subset: str | None = None
     split: str | None = None
-    """With `subset`, what a pasted page was showing."""
+    """`subset` and `split` are those that a pasted page was showing."""
 
 
 def locate(typed: str | os.PathLike[str], revision: str | None, policy: Policy) -> Located:
@@ -55,7 +55,7 @@ def locate(typed: str | os.PathLike[str], revision: str | None, policy: Policy) 
 
 
 def linked_moment(typed: str) -> tuple[int | None, float | None]:
-    """The episode, and the seconds into it, that a pasted link or the name of an episode's own file points to."""
+    """Returns the episode, and the seconds into it, that a pasted link or an episode file's name points to."""
     bare = _readings(typed)[1]
     with suppress(DatasetError):
         if (remote := parse_remote(bare)) and remote.episode is not None:

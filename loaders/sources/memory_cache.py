@@ -46,7 +46,7 @@ SHARES = {
     "tokens of episodes": 2,
     "requests that broke an HDF5 worker": 2,
 }
-"""Thousandths of the budget. Fixed shares keep a stream of frames from pushing out an open dataset."""
+"""Each share is in thousandths of the budget. Fixed shares keep a stream of frames from evicting an open dataset."""
 
 _CACHES: "WeakSet[ByteCache[object]]" = WeakSet()
 
@@ -115,7 +115,7 @@ class ByteCache(Generic[Value]):
         return value
 
     def fetch(self, key: Hashable, make: Callable[[], Value]) -> Value:
-        """The cached value, else `make()`, which runs outside the lock so that slow work holds up nobody."""
+        """Returns the cached value, else `make()`, which runs outside the lock so that slow work holds up nobody."""
         value = self.get(key)
         return self.put(key, make()) if value is None else value
 

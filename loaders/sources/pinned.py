@@ -71,7 +71,7 @@ class Pinned(Source):
         return False
 
     def confirm(self, path: str) -> None:
-        """Raise if the file is no longer the one that was read, asking even a server afresh."""
+        """Raises if the file is no longer the one that was read, asking even a server afresh."""
         self._compare(path, self._source._stat_anew(path))
 
     def note_transient_error(self) -> None:
@@ -84,7 +84,7 @@ class Pinned(Source):
         return {path: info.version if info else None for path, info in self._seen.copy().items()}
 
     def fingerprint(self) -> str:
-        """Stands for the versions of all files touched so far."""
+        """Returns a hash of the versions of all files touched so far."""
         if self._fingerprint[0] != len(self._seen):  # entries are only ever added
             seen = sorted(self._seen.copy().items())
             self._fingerprint = len(seen), hashlib.sha256(ascii(seen).encode()).hexdigest()

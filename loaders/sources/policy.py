@@ -11,7 +11,7 @@ ASK = "Ask whoever runs it, or run episode-browser on your own machine."
 
 
 class NotAllowedError(DatasetError):
-    """Says nothing of whether the place exists."""
+    """The policy refuses a place. The message does not reveal whether the place exists."""
 
     def __init__(self, place: str, flag: str) -> None:
         super().__init__(place, f"this server is shared, and it was not started with {flag} for this place", ASK)
@@ -26,7 +26,7 @@ class Root:
     link_targets: tuple[str, ...] = ()
     """Other folders into which its symbolic links may lead."""
     only_file: str | None = None
-    """If set, the rest of the folder is not there."""
+    """If this is set, the folder seems to hold only this file."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Policy:
     """If set, only `roots`, `allowed` and the Hub may be read."""
     roots: tuple[Root, ...] = ()
     allowed: tuple[str, ...] = ()
-    """Each a host, a host and port, or an address with all that is under it."""
+    """Each rule is a host, a host and port, or an address with all that is under it."""
     hub_token: bool = True
     cloud_credentials: bool = True
 
@@ -56,7 +56,7 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def origin_of(address: str) -> tuple[str, str, int | None]:
-    """Raises ValueError if it is malformed."""
+    """Returns the scheme, host and port. Raises ValueError if the address is malformed."""
     parts = urlsplit(address)
     return parts.scheme, parts.hostname or "", parts.port or DEFAULT_PORTS.get(parts.scheme)
 

@@ -24,7 +24,7 @@ class Directory:
         self.members = members
         self.tree = PathTree(members)
         self.by_last_name = defaultdict[str, list[str]](list)
-        """The paths that end in each name, from the shallowest on."""
+        """The paths that end in each name, shallowest first."""
         for path in sorted(members, key=lambda path: path.count("/")):
             self.by_last_name[path.rpartition("/")[2]].append(path)
 
@@ -50,7 +50,7 @@ class Archive(Source):
         return Directory({each.filename: each for each in files})
 
     def is_packed(self, path: str) -> bool:
-        """If so, a part of it can be reached only through all that comes before."""
+        """Returns whether a member is compressed, so that reading a part means unpacking all that comes before."""
         return self.members[path].compress_type != zipfile.ZIP_STORED
 
     def read(self, path: str, start: int = 0, length: int = -1) -> bytes:

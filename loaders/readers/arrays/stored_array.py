@@ -18,7 +18,7 @@ class StoredArray:
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
     read: Callable[[range], Array]
-    """Those rows. An array without axes gives its value for any."""
+    """This reads a range of rows. An array without axes gives its value for any range."""
     problem: DatasetError | None = None
 
 

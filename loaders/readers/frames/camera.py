@@ -35,11 +35,11 @@ class CameraInfo:
     warnings: tuple[ReadWarning, ...] = ()
     for_browsers: VideoSetup | None = None
     mode: str | None = None
-    """Of image files, in Pillow's words."""
+    """For image files, this is Pillow's mode."""
 
 
 def fitted(size: tuple[int, int], height: int | None) -> tuple[int, int]:
-    """A width and height in proportion, no taller than `height`."""
+    """Returns a width and height in proportion, no taller than `height`."""
     return size if not height or height >= size[1] else (max(round(size[0] * height / size[1]), 1), height)
 
 
@@ -57,7 +57,7 @@ class Camera(ABC):
         self._convert: Callable[[Array], Array] | None = None
         self.kind = PictureKind.COLOUR
         self.unit: str | None = None
-        """Of a depth value; None where the dataset does not say."""
+        """The unit of a depth value, or None if the dataset does not say."""
         self.is_placeholder = False
         """Whether the dataset says that these frames only fill the place of a camera that was not there."""
         self.variants: dict[str, Camera] = {}
@@ -70,7 +70,7 @@ class Camera(ABC):
     def _inspect(self) -> CameraInfo: ...
 
     def as_depth(self, unit: str | None = None, convert: Callable[[Array], Array] | None = None) -> "Camera":
-        """Declare the pixels to be distances, which `convert` brings into `unit`."""
+        """Declares the pixels to be distances, which `convert` brings into `unit`."""
         self.kind, self.unit, self._convert = PictureKind.DEPTH, unit, convert
         return self
 
@@ -85,11 +85,11 @@ class Camera(ABC):
         return self._info
 
     def stored(self, step: int) -> bytes | None:
-        """The frame's own image file, where it has one with the true colours. It may carry an orientation tag."""
+        """Returns the frame's own image file, if it has one in true colours. It may carry an orientation tag."""
         return None
 
     def stored_video(self, steps: range) -> StoredVideo | None:
-        """The packets of these steps, where they are video that can be copied."""
+        """Returns the packets of these steps, where they are video that can be copied."""
         return None
 
     def packets_around(self, step: int) -> list[LabelledPacket] | None:
@@ -97,7 +97,7 @@ class Camera(ABC):
         return None
 
     def unconverted(self, step: int) -> Array:
-        """The frame's numbers as they are stored, such as the codes of a depth video."""
+        """Returns the frame's numbers as they are stored, such as the codes of a depth video."""
         return self._pixels(checked_step(step, self._length))
 
     def has_frames(self) -> Array:
@@ -105,15 +105,15 @@ class Camera(ABC):
         return np.ones(self._length, bool)
 
     def prefetch(self) -> None:
-        """Bring the start of a remote camera into the cache."""
+        """Brings the start of a remote camera into the cache."""
         self.info()
 
     def picture(self, step: int, height: int | None = None) -> Image.Image:
-        """A colour frame in eight bits and without alpha, no taller than `height`."""
+        """Returns a colour frame in eight bits and without alpha, no taller than `height`."""
         return shrunk(self._in_eight_bits(self[step]), height)
 
     def fingerprint_picture(self, step: int) -> Image.Image:
-        """The picture as release 0.2.0 showed it, mistakes included, since stored reviews know a recording by it."""
+        """Returns the picture as release 0.2.0 showed it, mistakes included: stored reviews know a recording by it."""
         return self.picture(step)
 
     def _in_eight_bits(self, pixels: Array) -> Image.Image:

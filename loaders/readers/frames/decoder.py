@@ -100,7 +100,7 @@ class Decoder:
 
     @cached_property
     def quarter_turns(self) -> int:
-        """How often its rotation tag turns each frame anticlockwise, from 0 to 3, as torchcodec rounds it.
+        """Returns the anticlockwise quarter turns of the rotation tag, from 0 to 3, as torchcodec rounds them.
 
         PyAV shows the tag only on a decoded frame. The file's first was fetched when it was opened.
         """
@@ -117,7 +117,7 @@ class Decoder:
         return 0
 
     def packets_from(self, pts: int) -> Iterator["av.Packet[av.VideoStream]"]:
-        """Packets from the keyframe at or before `pts`, up to the end of the file or the place where it is cut."""
+        """Yields packets from the keyframe at or before `pts`, until the file ends or is cut off."""
         self._last = None
         self.container.seek(pts, stream=self.stream, backward=True)
         for packet in self.container.demux(self.stream):
@@ -132,7 +132,7 @@ class Decoder:
         self._frames = takewhile(lambda frame: not frame.is_corrupt, decode(self.packets_from(pts)))
 
     def advance(self, pts: int) -> av.VideoFrame | None:
-        """Decode forwards to exactly `pts`. None if the stream goes past it or ends."""
+        """Decodes forwards to exactly `pts`. Returns None if the stream goes past it or ends."""
         try:
             while self._last is None or self._last.pts is None or self._last.pts < pts:
                 self._last = next(self._frames)
@@ -185,7 +185,7 @@ class DecoderPool:
 
     @contextmanager
     def borrow(self, source: Source, path: str, wanted: range = range(0)) -> Iterator[Decoder]:
-        """A decoder for the file's present version; if possible, one whose position lies in `wanted`."""
+        """Lends a decoder for the file's present version; if possible, one whose position lies in `wanted`."""
         key = source.name(path), source.require(path).version
         decoder = self._take(key, wanted) or Decoder(source, path)
         try:

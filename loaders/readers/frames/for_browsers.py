@@ -24,9 +24,9 @@ class VideoSetup:
 @dataclass(frozen=True)
 class LabelledPacket:
     step: int
-    """Negative for a frame of another episode, which is only needed to decode this one's."""
+    """The step is negative for a frame of another episode, which is only needed to decode this episode's."""
     place: int
-    """Among these packets, in the order in which they are shown."""
+    """The packet's position among these packets, in the order in which they are shown."""
     is_keyframe: bool
     data: bytes
 

@@ -48,7 +48,7 @@ class MaskCamera(Camera):
         return shrunk(Image.fromarray(palette[places.reshape(mask.shape[:2])]), height, Image.Resampling.NEAREST)
 
     def offer_over(self, name: str, view: Camera) -> None:
-        """Add a variant that lays the colours over the view that they segment."""
+        """Adds a variant that lays the colours over the view that they segment."""
         twin = MaskCamera(self._ids, self._colours)  # `self` would tie a cycle, which keeps the frames in memory
 
         def blended(step: int) -> Array:

@@ -16,7 +16,7 @@ COPIED_CODECS = ("av1", "h264", "hevc", "mpeg4", "vp9")  # those that an mp4 can
 
 @dataclass(frozen=True)
 class Encoding:
-    """Stretches with equal ones can follow each other in one file."""
+    """Stretches of video with equal encodings can follow each other in one file."""
 
     codec: str
     pixel_format: str
@@ -33,25 +33,25 @@ class StoredVideo:
     path: str
     encoding: Encoding
     pts: Array
-    """Of the frames that are wanted, which follow each other."""
+    """The time stamps of the wanted frames, which are consecutive."""
     start: int
-    """The keyframe that they need. From here to `end`, both included, the video decodes by itself."""
+    """The keyframe that those frames need. From here to `end`, both included, the video decodes by itself."""
     end: int
     stored_at: range
 
     @property
     def is_exact(self) -> bool:
-        """Whether no other frame has to come along."""
+        """Returns whether the wanted frames can be copied without any other."""
         return bool(self.start == self.pts[0] and self.end == self.pts[-1])
 
     def reaches(self, later: "StoredVideo") -> bool:
-        """Whether that one needs frames of this, so that the two are best copied as one."""
+        """Returns whether `later` needs frames of this stretch, so that the two are best copied as one."""
         is_same_file = self.source.name(self.path) == later.source.name(later.path) and self.encoding == later.encoding
         return is_same_file and self.start <= later.start <= self.end <= later.end
 
     @contextmanager
     def packets(self, end: int) -> Iterator[tuple[av.VideoStream, Iterator["av.Packet[av.VideoStream]"]]]:
-        """The stream, and its packets from `start` to `end` in stored order."""
+        """Yields the stream, and its packets from `start` to `end` in stored order."""
 
         def read(decoder: Decoder) -> Iterator["av.Packet[av.VideoStream]"]:
             try:
@@ -83,9 +83,9 @@ def find_stored(decoder: Decoder, source: Source, path: str, pts: Array, stored_
 
 
 def _closed_groups(start: int, packets: Iterator["av.Packet[av.VideoStream]"], last: int) -> tuple[int, int] | None:
-    """Where frames are stored out of order: the end of the group that holds `last`, and the delay.
+    """Returns the end of the group that holds `last`, and the delay, for frames that are stored out of order.
 
-    None if a frame is stored after a keyframe but shown before it, since it then needs both groups.
+    Returns None if a frame is stored after a keyframe but shown before it, since it then needs both groups.
     """
     shown, keyframe = [start], start
     for packet in packets:

@@ -12,7 +12,7 @@ PLANES = 4
 
 
 def stack_camera(stacks: Sequence[Array], info: CameraInfo | None = None) -> Camera:
-    """The newest plane of stacks shaped (4, H, W), oldest first; the others are its variants."""
+    """Returns a camera of the newest plane of stacks shaped (4, H, W), oldest first. The others are its variants."""
 
     def camera(view: Callable[[Array], Array], known: CameraInfo | None) -> Camera:
         return ArrayCamera(LazySteps(len(stacks), lambda step: np.array(view(stacks[step]))), known)

@@ -37,7 +37,7 @@ def open_image(data: bytes, file: str, what: str) -> Iterator[Image.Image]:
 
 
 def is_upright(image: Image.Image, data: bytes) -> bool:
-    """Whether no tag of its file, `data`, asks for it to be turned or mirrored. A tag that cannot be read does not."""
+    """Returns False if a tag in the image's file, `data`, asks to turn or mirror it. Unreadable tags are ignored."""
     # Pillow would decode a whole PNG to look for tags behind its pixels.
     if image.format == "PNG" and not any(name in data for name in PNG_ORIENTATION_CHUNKS):
         return True
@@ -63,7 +63,7 @@ def decode_image(data: bytes, file: str, what: str, *, upright: bool = True) -> 
 
 
 def first_readable(length: int, inspect: Callable[[int], CameraInfo]) -> CameraInfo:
-    """A broken first frame must not hide the others."""
+    """Inspects steps across the episode until one can be read, so that a broken first frame does not hide the rest."""
     errors = []
     for step in np.unique(np.linspace(0, length - 1, STEPS_TRIED).astype(int)).tolist():
         try:

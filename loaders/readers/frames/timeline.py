@@ -26,13 +26,13 @@ class Clip:
     fps: float | None
     start: float = 0.0
     end: float | None = None
-    """Exclusive. None for the end of the file."""
+    """The end is exclusive. None means the end of the file."""
     frame_numbers: Array | None = None
     """The frame that each row names, where that is not simply 0, 1, 2..."""
     frames_in_file: int | None = None
-    """Set where the place is inferred: the file must have just this many frames for the inference to hold."""
+    """This is set if the clip's place is inferred, which holds only if the file has exactly this many frames."""
     doubts: Callable[[], tuple[ReadWarning, ...]] = tuple
-    """Asked before any frame is shown. Gives warnings about this place, and raises if it is plainly wrong."""
+    """This is called before any frame is shown. It returns warnings about the place, or raises if that is wrong."""
     end_of_file: float | None = None
     """If the video ends just at this time, the clip reaches there instead of to `end`."""
 
@@ -135,7 +135,7 @@ def _choose(clip: Clip, times: Array, rate: float) -> tuple[Array, str | None]:
 
 
 def _from_index(decoder: Decoder, low: float, high: float) -> _Frames | None:
-    """Frame times from the container's index alone, if it lists every frame at one constant rate."""
+    """Returns the frames from the container's index alone, if that lists every frame at one constant rate."""
     entries, origin = decoder.stream.index_entries, decoder.stream.start_time or 0
     total = len(entries)
     if (
@@ -159,7 +159,7 @@ def _from_index(decoder: Decoder, low: float, high: float) -> _Frames | None:
 
 
 def _from_packets(decoder: Decoder, low: float, high: float) -> _Frames:
-    """Frame times from reading the episode's packets, for variable rates and containers with a sparse index."""
+    """Finds the frames by reading the episode's packets, for variable rates and containers with a sparse index."""
     shown, keyframes, beyond = [], [], 0
     for packet in decoder.packets_from(max(int(low), decoder.stream.start_time or 0)):
         if packet.pts is None or packet.is_discard:

@@ -51,7 +51,7 @@ class VideoCamera(Camera):
         return np.where(self.has_frames(), timeline.pts * timeline.tick - self._clip.start, np.nan)
 
     def keyframe_near(self, step: int) -> int:
-        """The nearest step that decodes without any other frame; this one, if the episode has none."""
+        """Returns the nearest step that decodes without any other frame, or `step` if the episode has none."""
         steps = self._known_timeline.keyframe_steps()
         return int(steps[np.abs(steps - step).argmin()]) if len(steps) else step
 
@@ -65,7 +65,7 @@ class VideoCamera(Camera):
 
     @cached_property
     def _stretch_starts(self) -> Array:
-        """The last keyframe at or before every so many steps; then the end."""
+        """Returns the last keyframe at or before every STRETCH steps, and then the end."""
         keyframes = np.union1d([0], self._known_timeline.keyframe_steps())
         before = np.searchsorted(keyframes, np.arange(0, len(self) + STRETCH, STRETCH), "right") - 1
         return np.union1d(keyframes[before], [len(self)])

@@ -24,7 +24,7 @@ class VideoFile:
         self.buffer_size = REMOTE_BUFFER if source.is_remote else LOCAL_BUFFER
         self._failure: DatasetError | None = None
         self.is_first_track_upright = False
-        """True only for an mp4 whose headers plainly say so."""
+        """This is True only for an mp4 whose headers plainly say so."""
         with suppress(struct.error):
             self._look_at_index(source, path)
         self.seek(0)

@@ -37,7 +37,7 @@ STILL_OPEN = "the file is still open in the program that records it, or that pro
 _WINDOWS: ByteCache[Array] = ByteCache("HDF5 chunks", lambda window: window.nbytes)
 _PLACES: ByteCache[Array] = ByteCache("places of HDF5 chunks", lambda places: places.nbytes + 400)
 _FATAL: ByteCache[str] = ByteCache("requests that broke an HDF5 worker", lambda _: 1000)
-"""What requests have done to their workers, so that asking again costs no other."""
+"""Requests that crashed or hung a worker are remembered, so that repeating one does not end another worker."""
 
 
 class HdfFile:
@@ -130,14 +130,14 @@ class HdfFile:
         return self.run_in_worker(nodes.attributes_at, path)
 
     def contents(self, group: str = "") -> tuple[dict[str, Any], dict[str, Node]]:
-        """A group's attributes, and the arrays under it by their paths from it."""
+        """Returns a group's attributes, and the arrays under it by their paths from it."""
         found, arrays = self.run_in_worker(nodes.contents, group)
         if any(node.problem for node in arrays):  # a missing filter can be installed
             self._source.note_transient_error()
         return found, {node.path.removeprefix(group).lstrip("/"): node for node in arrays}
 
     def value(self, node: Node) -> Any:
-        """An array that is not per-step, for the metadata."""
+        """Reads a whole array as metadata, or returns a text that says why it was not read."""
         if node.problem:
             return f"(not read: {node.problem[0]})"
         if math.prod(node.shape) * node.dtype.itemsize > LARGEST_METADATA:
@@ -145,7 +145,7 @@ class HdfFile:
         return self.run_in_worker(nodes.value_at, node.path)
 
     def expect(self, node: Node, rows: range, at_once: int = 0) -> None:
-        """Tell a remote source where these rows are stored."""
+        """Tells a remote source where these rows are stored."""
         if not self._source.is_remote or node.problem or not node.shape:
             return
         places = self._places(node, rows)

@@ -27,7 +27,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Read:
-    """Answered with the bytes, or with None to abandon the request."""
+    """A worker asks for a range of the file. The reply is the bytes, or None to abandon the request."""
 
     start: int
     length: int

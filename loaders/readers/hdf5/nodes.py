@@ -40,7 +40,7 @@ class Node:
     holds: Literal["numbers", "text", "image files", "other"] = "other"
     chunk_rows: int = 1
     problem: tuple[str, str] | None = None
-    """A cause and a remedy."""
+    """The cause and the remedy, if the array cannot be read."""
     is_plain_bytes: bool = False
     """Whether each row lies in the file as one run of bytes, which can be read without the library."""
 
@@ -55,7 +55,7 @@ def link_problem(path: str) -> tuple[str, str]:
 
 
 def find(group: h5py.Group, path: str, links_left: int = MOST_SOFT_LINKS) -> Any:
-    """The group or array at `path`, or None. Raises LinkError where the way leads out of the file."""
+    """Returns the group or array at `path`, or None. Raises LinkError where the way leads out of the file."""
     item = group.file if path.startswith("/") else group
     for name in (name for name in path.split("/") if name not in ("", ".")):
         link = item.get(name, getlink=True) if isinstance(item, h5py.Group) else None
@@ -119,7 +119,7 @@ def plain_value(value: Any) -> Any:
 
 
 def walk(file: h5py.File, top: str) -> list[Node]:
-    """Every array at or under `top`."""
+    """Returns every array at or under `top`."""
     nodes: list[Node] = []
     waiting = [(top, 0)]
     for _ in range(MOST_NODES):

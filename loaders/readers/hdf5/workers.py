@@ -70,7 +70,7 @@ class Worker:
             os.close(its_output)
 
     def ask(self, request: Request, read: Callable[[Read], bytes | None]) -> Answer:
-        """Whatever this raises, the worker has ended."""
+        """If this raises any exception, the worker has ended."""
         try:
             if not self._has_started:
                 self._connection.receive()

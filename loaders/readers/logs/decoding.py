@@ -115,7 +115,7 @@ def _with_included(types: dict[str, Any]) -> dict[str, Any]:
 
 @lru_cache(256)
 def needs_preprocessing(channel: Channel) -> bool:
-    """Whether its definition is IDL that the library refuses as it stands. Release 0.2.0 lost such a channel."""
+    """Returns whether the definition is IDL that the library refuses as it stands. Release 0.2.0 lost such channels."""
     text = channel.definition.decode(errors="replace")
     if not (channel.definition_encoding.endswith("idl") and IDL_DIRECTIVE.search(text)):
         return False

@@ -36,18 +36,18 @@ class Record(NamedTuple):
 class Chunk:
     start: int
     end: int
-    """The times of its first and last message."""
+    """`start` and `end` are the times of the first and the last message."""
     counts: Counter[str]
-    """Its messages, by topic."""
+    """The number of messages of each topic."""
     size: int
     place: Any
-    """What its file's reader needs to find it."""
+    """What the file's reader needs to find the chunk."""
 
 
 @dataclass(eq=False)
 class Index:
     channels: dict[int, Channel] = field(default_factory=dict)
-    """By the file's own numbers. Several may have one topic."""
+    """The keys are the file's own channel numbers. Several channels may share a topic."""
     chunks: list[Chunk] = field(default_factory=list)
     warnings: list[ReadWarning] = field(default_factory=list)
 

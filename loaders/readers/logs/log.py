@@ -24,7 +24,7 @@ READERS = {
 MALFORMED = (AttributeError, LookupError, OverflowError, TypeError, ValueError, struct.error)
 
 Records = dict[str, list[Record]]
-"""By topic, in the order of their times."""
+"""Each topic's records, in the order of their times."""
 
 _INDEXES: ByteCache[tuple[Any, str, Index]] = ByteCache(
     "indexes of logs and archives",
@@ -75,7 +75,7 @@ class _Places:
         self.counts = np.array([chunk.counts[topic] for _, chunk in chunks])
         self.bounds = np.array([(chunk.start, chunk.end) for _, chunk in chunks], np.uint64)
         self.times: dict[int, Array] = {}
-        """Of the messages in those that have been read."""
+        """The times of the messages in each chunk that has been read."""
         # Equal times go by stored order, so chunks that only touch do not overlap in these ranks.
         ranks = np.argsort(np.argsort(self.bounds.ravel(), kind="stable"))
         self._starts, self._ends = ranks.reshape(-1, 2).T
@@ -83,7 +83,7 @@ class _Places:
         """The starts in order, with how many messages may have come by each; and the ends, with how many must have."""
 
     def around(self, number: int) -> tuple[list[int], int]:
-        """The chunks that may hold the message with this number, and how many messages lie in wholly earlier ones."""
+        """Returns the chunks that may hold message `number`, and how many messages lie in wholly earlier chunks."""
         earliest, latest = (ranks[np.searchsorted(counts, number, "right")] for ranks, counts in self._reached)
         is_earlier, is_later = self._ends < earliest, self._starts > latest
         return np.flatnonzero(~is_earlier & ~is_later).tolist(), int(self.counts[is_earlier].sum())
@@ -111,13 +111,13 @@ class Log:
         self._places = {topic: _Places(topic, own) for topic, own in holders.items()}
         described = {each.topic: each for file in reversed(self.files) for each in file.index.channels.values()}
         self.channels: dict[str, Channel] = {topic: described[topic] for topic in sorted(holders)}
-        """Those that have messages."""
+        """Only the channels that have messages are listed."""
 
     def count(self, topic: str) -> int:
         return int(self._places[topic].counts.sum())
 
     def span(self, topic: str | None = None) -> tuple[int, int]:
-        """The times between which the chunks of a topic, or all, lie."""
+        """Returns the times between which a topic's chunks lie, or all chunks if no topic is given."""
         chunks = self._places[topic].chunks if topic else self.chunks
         return min(chunk.start for _, chunk in chunks), max(chunk.end for _, chunk in chunks)
 
@@ -137,7 +137,7 @@ class Log:
         return self._places[topic].supposed_times(place)
 
     def message(self, topic: str, number: int) -> Record:
-        """Reads its chunk, and those that overlap it."""
+        """Returns a topic's message by its number in time. This reads its chunk, and those that overlap it."""
         places, earlier = self._places[topic].around(number)
         at = number - earlier
         if len(places) > 1:
@@ -161,7 +161,7 @@ class Log:
         return np.argsort(np.where(times < 0, supposed, times.astype(np.uint64)), kind="stable")
 
     def latest(self, topic: str, time: int) -> int | None:
-        """The number of its last message at or before that time."""
+        """Returns the number of the topic's last message at or before `time`, or None if there is none."""
         places = self._places[topic]
         has_begun, has_ended = (places.bounds <= time).T
         count = int(places.counts[has_ended].sum())

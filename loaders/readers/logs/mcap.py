@@ -103,7 +103,7 @@ def read_chunk(source: Source, path: str, index: Index, chunk: Chunk) -> list[Re
 def _messages(
     data: memoryview, index: Index, file: str, schemas: dict[int, Any] | None = None, *, is_inner: bool = False
 ) -> Iterator[Record]:
-    """With `schemas`, it also notes the channels that it passes. A record that is cut off ends it."""
+    """Yields the messages up to any record that is cut off. Given `schemas`, it also adds channels to the index."""
     at = 0
     while at + RECORD_HEAD.size <= len(data):
         kind, length = RECORD_HEAD.unpack_from(data, at)

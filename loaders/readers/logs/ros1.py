@@ -29,14 +29,14 @@ def _header(data: memoryview) -> Header:
 
 
 def _head(data: memoryview, at: int = 0) -> tuple[Header, int, int]:
-    """A record's header, and where its body starts and ends. Raises struct.error if it is cut off before."""
+    """Returns a record's header, and where its body starts and ends. Raises struct.error if the header is cut off."""
     start = at + 2 * LENGTH.size + LENGTH.unpack_from(data, at)[0]
     (length,) = LENGTH.unpack_from(data, start - LENGTH.size)
     return _header(data[at + LENGTH.size : start - LENGTH.size]), start, start + length
 
 
 def _records(data: memoryview) -> Iterator[tuple[Header, memoryview]]:
-    """The whole ones."""
+    """Yields the header and body of each record, up to any that is cut off."""
     end = 0
     with suppress(struct.error):
         while True:

@@ -23,7 +23,7 @@ PACKAGE = "package://"
 class Shape:
     link: str
     vertices: Array
-    """In the link's frame."""
+    """The vertices are in the link's frame."""
     triangles: Array
     colour: list[float] | None
 

@@ -21,7 +21,7 @@ SIZES = {"box": {"size": 3}, "cylinder": {"radius": 1, "length": 1}, "sphere": {
 class Joint:
     name: str
     kind: str
-    """One of MOVING_KINDS, or "fixed", as which floating and planar joints are held."""
+    """The kind is one of MOVING_KINDS, or "fixed". Floating and planar joints count as fixed."""
     parent: str
     child: str
     origin: Array
@@ -29,7 +29,7 @@ class Joint:
     axis: list[float]
     limits: tuple[float, float] | None
     mimic: tuple[str, float, float] | None
-    """The joint that it follows, with a factor and an offset."""
+    """The joint that this one follows, with a factor and an offset."""
 
     @property
     def is_driven(self) -> bool:
@@ -41,7 +41,7 @@ class Visual:
     link: str
     origin: Array
     kind: str
-    """A mesh, or one of SIZES."""
+    """The kind is "mesh", or a key of SIZES."""
     sizes: list[float]
     """For a mesh, its scale along each axis."""
     file: str
@@ -64,7 +64,7 @@ class Robot:
     urdf: Urdf
     base: str
     joints: list[Joint]
-    """From the base outwards, a limb at a time."""
+    """The joints are ordered from the base outwards, a limb at a time."""
     visuals: list[Visual]
 
 

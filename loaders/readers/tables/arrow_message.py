@@ -6,7 +6,7 @@ SCHEMA, RECORD_BATCH = 1, 3
 
 
 class MessageHeader:
-    """Raises struct.error where an offset leads outside it."""
+    """Parsing raises struct.error if an offset leads outside the header."""
 
     def __init__(self, data: bytes) -> None:
         self._data = data

@@ -18,7 +18,7 @@ def is_list(kind: pa.DataType) -> bool:
 
 
 def is_image(kind: pa.DataType) -> bool:
-    """Whether this is how the `datasets` library stores a file such as an image."""
+    """Returns whether this is how the `datasets` library stores a file such as an image."""
     return bool(pa.types.is_struct(kind)) and {child.name for child in kind} == {"bytes", "path"}
 
 
@@ -32,7 +32,7 @@ def plain(column: Column) -> pa.Array:
 
 
 def numbers(column: Column) -> Array | None:
-    """The column as one array of shape (rows, ...) with NaN for nulls; None if it is ragged or not numeric."""
+    """Returns one array of shape (rows, ...) with NaN for nulls, or None if the column is ragged or not numeric."""
     column = plain(column)
     if is_list(column.type):
         return _nested_numbers(column)
@@ -61,7 +61,7 @@ def is_present(column: pa.Array) -> Array:
 
 
 def _offsets(lists: pa.Array) -> Array:
-    """Where each list starts among `lists.values`, and where the last one ends."""
+    """Returns where each list starts among `lists.values`, and where the last one ends."""
     if pa.types.is_fixed_size_list(lists.type) or not len(lists):
         return np.arange(lists.offset, lists.offset + len(lists) + 1) * int(getattr(lists.type, "list_size", 0))
     kind = np.int64 if pa.types.is_large_list(lists.type) else np.int32
@@ -77,7 +77,7 @@ def list_lengths(column: Column) -> Array:
 
 
 def flattened(column: Column) -> pa.Array:
-    """The items of all lists in a column, one after another, nulls included."""
+    """Returns the items of all lists in a column, one after another, nulls included."""
     column = plain(column)
     count, offsets = int(list_lengths(column).sum()), _offsets(column)
     # A null may stand for items too, which only Arrow's own function leaves out.
@@ -104,13 +104,13 @@ def _nested_numbers(column: pa.Array) -> Array | None:
 
 
 def unwrapped(column: Column) -> pa.Array:
-    """The items of a column whose every row is a list of one; any other column as it is."""
+    """Returns the items of a column whose every row is a list of one, and any other column as it is."""
     column = plain(column)
     return flattened(column) if is_list(column.type) and (list_lengths(column) == 1).all() else column
 
 
 def strings(column: Column) -> list[str] | None:
-    """The column as one string a row, also from one-item lists; None if it holds anything else."""
+    """Returns one string a row, also from one-item lists, or None if the column holds anything else."""
     column = plain(column)
     kind = column.type.value_type if is_list(column.type) else column.type
     if not (pa.types.is_string(kind) or pa.types.is_large_string(kind)):
@@ -124,5 +124,5 @@ def strings(column: Column) -> list[str] | None:
 
 
 def cells(column: Column) -> LazySteps[Any]:
-    """Each row as plain Python, converted when it is asked for. Bytes stay bytes."""
+    """Returns each row as plain Python, converted when it is asked for. Bytes stay bytes."""
     return LazySteps(len(column), lambda row: column[row].as_py(), column.nbytes)

@@ -18,7 +18,7 @@ UNPACKED_ROWS = "the unpacked size of the rows"
 
 
 class TableFile(ABC):
-    """Holds no open file between calls."""
+    """A table holds no open file between calls."""
 
     schema: pa.Schema
     warnings: Sequence[ReadWarning] = ()
@@ -37,7 +37,7 @@ class TableFile(ABC):
     def bytes_per_row(self, group: int, columns: Sequence[str]) -> float: ...
 
     def expect(self, groups: Sequence[int], columns: Sequence[str]) -> None:  # noqa: B027 (parquet alone can)
-        """Send for the start of these columns now, if the file is remote."""
+        """Requests the start of these columns now, if the file is remote."""
 
     def safe_batch(self, group: int, columns: Sequence[str], wanted: int, size: int = BATCH_ROWS) -> int:
         """Returns a batch size up to `size`. Raises if the file says that `wanted` rows of this group are too big."""
@@ -66,7 +66,7 @@ class TableFile(ABC):
         return np.asarray(np.searchsorted(self.group_starts, rows, "right") - 1)
 
     def take(self, rows: Array, columns: Sequence[str], batch_rows: int = BATCH_ROWS) -> pa.Table:
-        """The given rows, which must ascend. A large group is streamed, and only as far as the last of them."""
+        """Returns the given rows, which must ascend. A large group is streamed, and only as far as the last of them."""
         parts, groups = [], sorted(set(self.group_of(rows).tolist()))  # np.unique imports numpy.ma, in 20 ms
         self.expect(groups, columns)
         held = 0

@@ -47,12 +47,12 @@ class ParquetFile(TableFile):
         self.group_starts = self._footer.group_starts
 
     def read(self, columns: Sequence[str] | None = None) -> pa.Table:
-        """A whole list of episodes or of tasks."""
+        """Reads the whole file, which is a list of episodes or of tasks."""
         limits.EPISODES.check(len(self), self.name, "the list")
         return self.take(np.arange(len(self)), columns or self.schema.names, WHOLE_BATCH_ROWS)
 
     def rows_where(self, column: str, value: int) -> Array:
-        """The numbers of the rows whose integer `column` holds `value`, skipping groups by their statistics."""
+        """Returns the numbers of the rows whose integer `column` holds `value`, skipping groups by their statistics."""
         low, high = self._bounds(column).T
         found, count = [np.empty(0, np.int64)], 0
         for group in np.flatnonzero((low <= value) & (value <= high)).tolist():
@@ -69,7 +69,7 @@ class ParquetFile(TableFile):
         return np.concatenate(found)
 
     def distinct(self, column: str) -> list[int]:
-        """The values of an integer column, in order of first appearance."""
+        """Returns the values of an integer column, in order of first appearance."""
         values: list[int] = []
         for group, (low, high) in enumerate(self._bounds(column)):
             if self.rows_in(group) > 0:
@@ -118,7 +118,7 @@ class ParquetFile(TableFile):
         return [chunk for chunk in chunks if f"{chunk.path_in_schema}.".startswith(prefixes)]
 
     def _runs(self, group: int, column: str) -> tuple[Array, Array]:
-        """The value of each run of equal values; and the row where each starts, then the number of rows."""
+        """Returns the value of each run of equal values, and the row where each starts, followed by the row count."""
 
         def find() -> tuple[Array, Array]:
             values = self._integers(group, column)
@@ -134,7 +134,7 @@ class ParquetFile(TableFile):
         return values.ravel()
 
     def _bounds(self, column: str) -> Array:
-        """The least and greatest value in each row group; infinite where the writer kept no statistics."""
+        """Returns the least and greatest value in each row group; infinite where the writer kept no statistics."""
         if column not in self._footer.bounds:
             metadata, kind = self._footer.metadata, self.schema.field(column).type
             bounds = [(-np.inf, np.inf)] * metadata.num_row_groups

@@ -28,7 +28,7 @@ class Streams:
     def towards(
         self, file: TableFile, columns: tuple[str, ...], group: int, size: int, wanted: int
     ) -> tuple[int, pa.RecordBatch]:
-        """Read one batch of `size` rows on the way to the group's batch number `wanted`; return its number too."""
+        """Reads the next batch of `size` rows on the way to batch number `wanted`, and returns it after its number."""
         key = file.identity, columns, group, size
         with self._lock:
             behind = [stream for stream in self._idle if stream.key == key and stream.upcoming <= wanted]

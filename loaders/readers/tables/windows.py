@@ -26,7 +26,7 @@ class WindowedColumn:
         self._lock = threading.Lock()
 
     def cell(self, row: int) -> pa.Array:
-        """The row's value, as an array of one."""
+        """Returns the row's value, as an array of one."""
         group = int(self._file.group_of(row))
         if group not in self._window_rows:
             row_bytes = self._file.bytes_per_row(group, [self._column])

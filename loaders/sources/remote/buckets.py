@@ -37,7 +37,7 @@ Kinds = tuple[type[BaseException], ...]
 
 
 def _error_classes(scheme: str) -> tuple[Kinds, Kinds, Kinds]:
-    """A driver's errors for having no credentials, for being refused, and for getting no answer."""
+    """Returns a driver's errors for having no credentials, for being refused, and for getting no answer."""
     from aiohttp import ClientConnectionError
 
     silences = ClientConnectionError, ConnectionError, TimeoutError

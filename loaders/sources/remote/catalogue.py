@@ -1,4 +1,4 @@
-"""What a store has said about its files: reused briefly, for good at a commit, and whenever it cannot be reached."""
+"""Caches a store's metadata: briefly as a rule, for good at a commit, and while the store cannot be reached."""
 
 import hashlib
 import json
@@ -38,7 +38,7 @@ class Catalogue:
         self._trusted_from = 0.0
 
     def distrust(self) -> None:
-        """One file has changed, so others may have."""
+        """Expires the recent answers, since one file has changed and others may have."""
         self._trusted_from = time.monotonic()
 
     def fact(self, kind: str, path: str, ask: Callable[[], Any], *, lasting: bool = False, anew: bool = False) -> Any:
@@ -68,7 +68,7 @@ class Catalogue:
         return FileInfo(*found) if isinstance(found, list | tuple) else None
 
     def refusal(self, path: str) -> dict[str, str] | None:
-        """The cause and remedy of a 403 that was taken for a missing file."""
+        """Returns the cause and remedy of a 403 that was taken for a missing file."""
         known = _FACTS.get(self._key("file", path))
         return known.value if known and isinstance(known.value, dict) else None
 
@@ -92,7 +92,7 @@ class Catalogue:
         return {name: _as_listed(kind) for name, kind in self.fact("folder", path, ask).items()}
 
     def look_up(self, paths: Sequence[str]) -> None:
-        """Learn of all the files in as few round trips as the server allows."""
+        """Caches the metadata of these files, in as few round trips as the server allows."""
         if len(unknown := self._unknown(paths)) >= WORTH_ONE_REQUEST:
             store = self.store
             if store.revision:

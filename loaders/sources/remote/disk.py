@@ -30,7 +30,7 @@ CREATE INDEX IF NOT EXISTS by_use ON pieces (used);
 
 
 class RangeCache:
-    """One database. The least recently used pieces go first. Raises sqlite3.Error and OSError."""
+    """Keeps ranges of files in one database, and evicts the least recently used. Raises sqlite3.Error and OSError."""
 
     def __init__(self, path: Path | None, limit: int) -> None:
         self.path, self.limit = path, limit
@@ -68,7 +68,7 @@ class RangeCache:
             Path(f"{self.path}{suffix}").unlink(missing_ok=True)
 
     def at(self, file: str, offset: int) -> tuple[int, bytes] | None:
-        """The piece that holds `offset`, and where it starts."""
+        """Returns the start and the bytes of the piece that holds `offset`."""
         query = "SELECT rowid, start, used, checksum, data FROM pieces WHERE file = ? AND start BETWEEN ? AND ?"
         with self._database() as database:
             found = database.execute(f"{query} AND stop > ?3", (file, offset - PIECE_BYTES, offset)).fetchone()

@@ -15,7 +15,7 @@ _URGENT_ENDED = threading.Condition()
 
 
 class Download:
-    """Run by whoever gets to it first, so a reader never queues behind other people's reading ahead."""
+    """The first thread to reach a download runs it, so a reader never queues behind another's read-ahead."""
 
     def __init__(self, span: range, fetch: Callable[[range], bytes], on_end: Callable[["Download"], None]) -> None:
         self.span, self._fetch, self._on_end = span, fetch, on_end
@@ -57,7 +57,7 @@ def give_way() -> None:
 
 
 class Fetchers:
-    """Daemon threads, so that reading ahead never delays the end of the program."""
+    """Runs downloads in daemon threads, so that reading ahead never delays the end of the program."""
 
     def __init__(self) -> None:
         self._waiting: deque[Download] = deque()

@@ -44,7 +44,7 @@ class RemoteFile:
             return next((span for span in reversed(self._expected) if offset in span), None)
 
     def start(self, spans: Iterable[range]) -> None:
-        """Begin to fetch whatever is missing of the spans, without waiting."""
+        """Begins to fetch whatever is missing of the spans, without waiting."""
         for span in spans:
             with self._lock:
                 downloads = [
@@ -99,7 +99,7 @@ class RemoteFile:
         self.start([range(gaps[0].start, min(gaps[0].start + window, span.stop))])
 
     def _gaps(self, wanted: range) -> list[range]:
-        """The parts that are neither cached nor on their way."""
+        """Returns the parts that are neither cached nor on their way."""
         at, stop, gaps = max(wanted.start, 0), min(wanted.stop, self.size), []
         held = [*(download.span for download in self._running), *disk_cache().spans(self._key, wanted)]
         for span in [*sorted(held, key=lambda span: span.start), range(stop, stop)]:

@@ -38,7 +38,7 @@ class PublicBucket(WebStore):
         return self._http.is_home(url) or super()._may_reach(url)
 
     def is_listable(self, path: str) -> bool:
-        """If it is not, it is private, or public only file by file."""
+        """Returns False if the bucket is private, or public only file by file."""
         url = f"{self._objects}?{urlencode({'prefix': path, 'maxResults': 1, 'fields': 'kind'})}"
         with self._http.request(self.base, "GET", url) as response:
             if _is_requester_pays(response):

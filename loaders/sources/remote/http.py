@@ -77,7 +77,7 @@ class Http:
         *,
         stay_home: bool = False,
     ) -> Iterator[httpx2.Response]:
-        """The last answer, unread. With `stay_home`, a redirect to another host is that answer."""
+        """Yields the final response, unread. With `stay_home`, a redirect to another host is final."""
         client = _client_for(name)
         timeout = httpx2.Timeout(RETRY_SETTINGS.silence_s, connect=RETRY_SETTINGS.connect_s)
         host = "the server"

@@ -39,7 +39,7 @@ class HubStore(WebStore):
     signs_for = "HEAD"
 
     def __init__(self, repository: str, commit: str | None, policy: Policy, login: Mapping[str, str]) -> None:
-        """Without a commit it can only resolve a revision."""
+        """Without a commit, the store can only resolve a revision."""
         # A mirror may send its callers on to the Hub itself.
         super().__init__(f"hf://datasets/{repository}", policy, [constants.ENDPOINT, *HUB_ORIGINS], login)
         self.revision, self.scope = commit, f"{self.scope} {self._home}"
@@ -61,7 +61,7 @@ class HubStore(WebStore):
         return f"{self._home}/datasets/{self._repository}/resolve/{self.revision}/{quote(path)}"
 
     def resolve(self, revision: str) -> str:
-        """The commit of a branch, tag or abbreviated commit."""
+        """Returns the commit of a branch, tag or abbreviated commit."""
         url = f"{self._api}/revision/{quote(revision, safe='')}?expand=sha"  # or the answer names every file
         with self._http.request(self.base, "GET", url) as response:
             if response.headers.get("x-error-code") == "RevisionNotFound":

@@ -1,4 +1,4 @@
-"""Tries again, within bounds, after failures that may pass."""
+"""Retries requests after transient failures, within limits."""
 
 import logging
 import random
@@ -20,9 +20,9 @@ class RetrySettings:
     attempts: int = 4
     first_pause_s: float = 0.4
     impatient_wait_s: float = 10
-    """For work that is not patient."""
+    """The longest wait for a rate limit, if the activity is not patient."""
     patient_wait_s: float = 330
-    """Of a rate limit that is sat out. The Hub's last five minutes."""
+    """The longest wait for a rate limit otherwise. The Hub's limits last five minutes."""
     connect_s: float = 8
     silence_s: float = 20
     rest_s: float = 5
@@ -43,11 +43,11 @@ class TransientError(Exception):
 
 
 class NoAnswerError(RemoteError):
-    """The server gave no verdict, so what is remembered of it may stand in."""
+    """The server gave no usable answer, so cached metadata may be used instead."""
 
 
 class Retrier:
-    """The state of the way to one server, shared by all who read from it."""
+    """Retries the requests to one server. All readers share it, so that all respect its outages and rate limits."""
 
     def __init__(self) -> None:
         self._last_failure = TransientError("")

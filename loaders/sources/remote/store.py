@@ -11,11 +11,11 @@ from .retries import Retrier
 MOST_LISTED = 50_000
 
 Listing = dict[str, FileInfo | bool]
-"""Name -> True for a folder; for a file, its size and version where the listing tells them, else False."""
+"""A listing maps a folder's name to True, and a file's to its FileInfo if that is known, else to False."""
 
 
 class RefusedError(RemoteError):
-    """401 or 403."""
+    """The server answered 401 or 403."""
 
 
 class ChangedError(RemoteError):
@@ -32,14 +32,14 @@ class Store(ABC):
 
     can_list = True
     revision: str | None = None
-    """Set if nothing in it can ever change."""
+    """This is set if nothing in the store can ever change."""
     hides_missing_files = False
     """Whether 403 may also mean that there is no such file."""
 
     def __init__(self, base: str, policy: Policy, *, signed_in: bool = False) -> None:
         self.base, self.policy = base, policy
         self.scope = f"{base} {'signed in' if signed_in else 'anonymous'}"
-        """Keeps what was fetched with credentials from those who have none."""
+        """The scope is part of each cache key, and keeps what was fetched with credentials from those without."""
         self.retrier = Retrier()
         self.remarks: dict[str, str] = {}
 
@@ -61,7 +61,7 @@ class Store(ABC):
 
     @abstractmethod
     def read(self, path: str, info: FileInfo, span: range) -> Generator[bytes, None, None]:
-        """The bytes of `span` as they arrive. Raises ChangedError rather than give any of another version."""
+        """Yields the bytes of `span` as they arrive. Raises ChangedError rather than yield any of another version."""
 
     def too_many_files(self, path: str) -> RemoteError:
         cause = f"the folder holds more than {MOST_LISTED:,} entries"

@@ -158,6 +158,6 @@ def _size(response: httpx2.Response) -> int | None:
 
 
 def _is_page(response: httpx2.Response, path: str) -> bool:
-    """A folder's index, a login, or a site's answer to any address."""
+    """Returns whether a web page came in place of the file: a folder's index, a login, or a site's fallback."""
     is_html = response.headers.get("content-type", "").startswith("text/html")
     return is_html and not path.endswith((".html", ".htm"))
