@@ -284,9 +284,9 @@ class Dataset(ABC):
         try:
             return self._read_from(position, files), None
         except DatasetError as error:
-            episode = (
-                error.episode if isinstance(error, PartialEpisodeError) else Episode(self.episode_ids[position], 0)
-            )
+            episode = Episode(self.episode_ids[position], 0)
+            if isinstance(error, PartialEpisodeError):
+                episode = error.episode
             episode.files = files
             if isinstance(error.__cause__, MemoryError):
                 files.note_transient_error()
@@ -319,6 +319,5 @@ class Dataset(ABC):
     def _repr_html_(self) -> str:
         about = [f"{len(self):,} × {self.unit}", f"{self.fps:g} fps" if self.fps else None, self.subset, self.split]
         rows = [(each.name, each.role or each.kind, each.dtype, each.shape or "") for each in self.schema]
-        return card(
-            self.title, [None if self.is_in_memory else self.location, *about], ["field", "kind", "type", "shape"], rows
-        )
+        location = None if self.is_in_memory else self.location
+        return card(self.title, [location, *about], ["field", "kind", "type", "shape"], rows)

@@ -41,9 +41,8 @@ class Layout:
         try:
             chosen = {str(key): Role(str(role).strip().lower()) for key, role in roles.items()}
         except ValueError as error:
-            raise DatasetError(
-                name, str(error).replace("valid Role", "role"), f"Choose from: {short_list(list(Role))}."
-            ) from None
+            cause = str(error).replace("valid Role", "role")
+            raise DatasetError(name, cause, f"Choose from: {short_list(list(Role))}.") from None
         return cls(values.get("episodes") or None, step_rate(values.get("fps")), values.get("clock") or None, chosen)
 
     @property

@@ -101,24 +101,20 @@ class NotFetchedError(Exception):
         self.place, self.fetch = place, fetch
 
 
-_MAY_WAIT: ContextVar[bool] = ContextVar("may wait", default=True)
-
-
-def may_wait() -> bool:
-    return _MAY_WAIT.get()
+MAY_WAIT: ContextVar[bool] = ContextVar("may wait", default=True)
 
 
 def retry_until_cached(attempt: Callable[[], Result], nearby: int) -> Result:
     """Runs `attempt` again and again until all that it reads is in the cache, and waits only between the runs."""
     missed = set()
     while True:
-        token = _MAY_WAIT.set(False)
+        token = MAY_WAIT.set(False)
         try:
             return attempt()
         except NotFetchedError as error:
             miss = error
         finally:
-            _MAY_WAIT.reset(token)
+            MAY_WAIT.reset(token)
         if miss.place in missed:  # it reads more than the cache holds
             return attempt()
         missed.add(miss.place)

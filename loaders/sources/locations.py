@@ -35,12 +35,15 @@ def locate(typed: str | os.PathLike[str], revision: str | None, policy: Policy) 
     readings = _readings(text)
     bare = readings[1]
     if bare.startswith(ROOT_SCHEME):
-        return _without_revision(_in_root(bare, policy), revision)
+        in_root = _in_root(bare, policy)
+        _refuse_revision(in_root.folder.location, revision)
+        return in_root
     if remote := parse_remote(bare):
         return _remote(remote, revision, policy)
     for path in readings:
         if found := _on_this_machine(path, policy):
-            return _without_revision(found, revision)
+            _refuse_revision(found.folder.location, revision)
+            return found
     # Named as it was typed, since `~` would come back as the server's home folder.
     missing = NotAllowedError(text.strip(), "a --root") if policy.restricted else _missing(os.path.abspath(bare))
     if isinstance(typed, os.PathLike) or not (remote := hub_name(bare)):
@@ -67,8 +70,8 @@ def linked_moment(typed: str) -> tuple[int | None, float | None]:
 def _remote(address: RemoteAddress, revision: str | None, policy: Policy) -> Located:
     from .remote.connecting import locate_remote  # the HTTP client is slow to import
 
-    if revision is not None and address.scheme != "hf":
-        raise _no_revision(address.url, revision)
+    if address.scheme != "hf":
+        _refuse_revision(address.url, revision)
     if revision is not None and address.revision not in (None, revision):
         cause = f"the address names the revision {address.revision!r}, but {revision!r} was asked for"
         raise DatasetError(f"hf://datasets/{address.place}", cause, "Leave one of them out.")
@@ -76,14 +79,9 @@ def _remote(address: RemoteAddress, revision: str | None, policy: Policy) -> Loc
     return Located(folder, file, address.subset, address.split)
 
 
-def _without_revision(found: Located, revision: str | None) -> Located:
+def _refuse_revision(location: str, revision: str | None) -> None:
     if revision is not None:
-        raise _no_revision(found.folder.location, revision)
-    return found
-
-
-def _no_revision(location: str, revision: str) -> DatasetError:
-    return DatasetError(location, f"a folder has no revision {revision!r}", "Leave the revision out.")
+        raise DatasetError(location, f"a folder has no revision {revision!r}", "Leave the revision out.")
 
 
 def _on_this_machine(path: str, policy: Policy) -> Located | None:

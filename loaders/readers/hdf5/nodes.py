@@ -83,10 +83,6 @@ def groups_in(file: h5py.File, path: str) -> list[str]:
     return list(filter(is_group, names_in(file, path)))
 
 
-def contents(file: h5py.File, group: str) -> tuple[dict[str, Any], list[Node]]:
-    return attributes_at(file, group), walk(file, group)
-
-
 def value_at(file: h5py.File, path: str) -> Any:
     return plain_value(find(file, path)[()])
 
@@ -118,13 +114,14 @@ def plain_value(value: Any) -> Any:
     return value if isinstance(value, np.ndarray | int | float | tuple) else str(value)
 
 
-def walk(file: h5py.File, top: str) -> list[Node]:
-    """Returns every array at or under `top`."""
+def contents(file: h5py.File, top: str) -> tuple[dict[str, Any], list[Node]]:
+    """Returns the attributes of `top`, and every array at or under it."""
+    attributes = attributes_at(file, top)
     nodes: list[Node] = []
     waiting = [(top, 0)]
     for _ in range(MOST_NODES):
         if not waiting:
-            return nodes
+            return attributes, nodes
         path, depth = waiting.pop()
         try:
             item = find(file, path)

@@ -47,9 +47,6 @@ class Bytes(io.RawIOBase):
                 raise FileNotFoundError("it was replaced while it was being read")
             yield
 
-    def tell(self) -> int:
-        return self._position
-
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         self._position = offset + (0, self._position, self._size)[whence]
         return self._position

@@ -6,7 +6,7 @@ from contextlib import closing
 
 from ...errors import RemoteError
 from ...limits import MB
-from ..activity import NotFetchedError, current_activity, may_wait
+from ..activity import MAY_WAIT, NotFetchedError, current_activity
 from ..base import FileInfo
 from .catalogue import Catalogue, cache_key
 from .disk import disk_cache
@@ -61,7 +61,7 @@ class RemoteFile:
         if length > LARGEST_WINDOW:
             self.start([range(offset, offset + min(length, 8 * LARGEST_WINDOW))])
         while (piece := disk_cache().at(self._key, offset)) is None:
-            if not may_wait():
+            if not MAY_WAIT.get():
                 raise NotFetchedError((self.name, offset), lambda least: self.piece_at(offset, max(length, least)))
             give_way()
             with self._lock:

@@ -25,9 +25,6 @@ class Handle(io.RawIOBase):
     def seekable(self) -> bool:
         return True
 
-    def tell(self) -> int:
-        return self._position
-
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         self._position = max(offset + (0, self._position, self._file.size)[whence], 0)
         return self._position
