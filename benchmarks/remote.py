@@ -11,7 +11,7 @@ from functools import partial
 from unittest.mock import patch
 
 from episode_browser import Episode, open_dataset
-from episode_browser.summary import counted
+from episode_browser.loaders.errors import counted
 from tests.support.hub import Hub
 from tests.support.remote import restart, settle
 

@@ -3,33 +3,13 @@
 import re
 from typing import Any
 
-from .loaders.errors import DatasetError
+from .formatting import duration, shape_text
+from .loaders.errors import DatasetError, counted
 from .loaders.model import Dataset, Field
 from .settings import SAMPLE_SOURCE
 
 FILLER_FOLDERS = re.compile(r"datasets?|data|snapshots|[0-9a-f]{40}|\d+(\.\d+)+|")
 FIELD_KEYS = ("name", "kind", "dtype", "shape", "labels", "description", "role")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def duration(seconds: float) -> str:
-    if seconds < 120:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:,.1f} h"
-
-
-def size_text(size: float) -> str:
-    for unit in ("kB", "MB", "GB", "TB"):
-        if (size := size / 1000) < 999.5 or unit == "TB":
-            break
-    return f"{size:.{int(0 < size < 9.95)}f} {unit}"
-
-
-def shape_text(shape: tuple[int | None, ...]) -> str:
-    return " × ".join("?" if side is None else str(side) for side in shape) or "scalar"
 
 
 def declared_as(field: Field) -> tuple[str, str]:
@@ -99,8 +79,3 @@ def summarise(dataset: Dataset) -> dict[str, Any]:
         "notes": dataset.notes,
         "warnings": warnings,
     }
-
-
-def printable(text: object) -> str:
-    """Replaces the control characters by which a dataset's text could drive a terminal."""
-    return "".join(char if char.isprintable() or char == "\n" else "?" for char in str(text))

@@ -1,10 +1,12 @@
 """The one kind of error that data or its location can cause."""
 
 import difflib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeVar
+
+Result = TypeVar("Result")
 
 RESTORE = "Download or copy the file again."
 FREE_MEMORY = "Free some memory, or use a larger machine."
@@ -121,6 +123,16 @@ def error_summary(error: BaseException) -> str:
     """Returns a library's own words for a failure, on one line."""
     text = getattr(error, "strerror", None) or str(error) or type(error).__name__
     return " ".join(text.split())[:200].rstrip(".")
+
+
+def result_or_damage(read: Callable[[], Result]) -> Result | DatasetError:
+    """Returns a fault of the data instead of raising it. A failure to reach the data is still raised."""
+    try:
+        return read()
+    except UnavailableError:
+        raise
+    except DatasetError as error:
+        return error
 
 
 @contextmanager

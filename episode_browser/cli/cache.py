@@ -4,9 +4,9 @@ import click
 
 from ..analysis.scan.store import store_path, stored_bytes
 from ..diagnostics import log_file
+from ..formatting import printable, size_text
 from ..loaders.formats import decoded_logs
 from ..loaders.sources import disk_cache
-from ..summary import printable, size_text
 from .common import errors_as_failure
 
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
+from ..formatting import printable, size_text
 from ..jobs import Job
-from ..summary import printable, size_text
 from .common import exit_cancelled, fail, memory_option, opening, saving, showing_progress
 
 

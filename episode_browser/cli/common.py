@@ -10,11 +10,11 @@ import click
 
 from ..atomic import drafting
 from ..diagnostics import report_failure
+from ..formatting import printable
 from ..jobs import Job
 from ..loaders.errors import DatasetError, error_summary, short_list
 from ..loaders.model import Dataset
 from ..loaders.sources import memory_budget, set_memory_budget
-from ..summary import printable
 
 CANNOT_OPEN, CANCELLED = 2, 130  # exit statuses
 LOOPBACK = "127.0.0.1"

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..analysis.scan import workers
+from ..formatting import printable
 from ..jobs import CancelledError, Job
 from ..opening import open_dataset
-from ..summary import printable
 from .common import (
     SOURCE_HELP,
     dataset_options,

@@ -6,7 +6,8 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 
-from ..summary import counted, printable
+from ..formatting import printable
+from ..loaders.errors import counted
 from .terminal import plain_console
 
 Json = dict[str, Any]

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..formatting import printable
+from ..loaders.errors import counted
 from ..opening import open_dataset
-from ..summary import counted, printable
 from .common import SOURCE_HELP, errors_as_failure, opening, reads_a_dataset
 
 if TYPE_CHECKING:

@@ -5,8 +5,7 @@ from functools import partial
 from ..analysis.scan import Scanner, workers
 from ..diagnostics import report_failure
 from ..jobs import Job
-from ..loaders.errors import DatasetError
-from ..summary import counted
+from ..loaders.errors import DatasetError, counted
 from .common import showing_progress
 
 REMOTE_PROCESSES = 4  # more would only meet a server's rate limit

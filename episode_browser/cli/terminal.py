@@ -12,10 +12,11 @@ from rich.text import Text
 from ..analysis.checks import checks_by_name
 from ..analysis.scan import Snapshot
 from ..export.report.page import quiet_checks, totals
+from ..formatting import printable, shape_text
 from ..jobs import Job
 from ..links import Address
 from ..loaders.model import Dataset
-from ..summary import format_name, printable, shape_text, summarise
+from ..summary import format_name, summarise
 
 TASKS_PRINTED = PRINTED_OF_A_KIND = 10
 STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold"}

@@ -7,11 +7,11 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image
 
+from ..formatting import size_text
 from ..jobs import Job
-from ..loaders.errors import DatasetError
+from ..loaders.errors import DatasetError, counted
 from ..loaders.limits import MB
 from ..loaders.readers import Array, CameraInfo
-from ..summary import counted, size_text
 from .clips.frames import MOMENTS, FrameRenderer
 from .clips.movies import FASTEST_GIF, write_gif, write_mp4
 from .html.page import HtmlFile

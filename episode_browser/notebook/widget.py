@@ -10,11 +10,10 @@ import traitlets
 
 from ..curation.selection import Selection
 from ..links import Address
-from ..loaders.errors import DatasetError
+from ..loaders.errors import DatasetError, counted
 from ..loaders.model import Dataset
 from ..player.bundle import bundle, style_sheet
 from ..server.routes.opening import describe
-from ..summary import counted
 from .kernel import kernel_server
 
 ENTRY = "hosts/notebook.js"

@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..loaders.errors import DatasetError
+from ..loaders.errors import DatasetError, counted
 from ..loaders.model import panels
 from ..loaders.readers import MIN_PICTURE_SIDE, LazySteps, coloured_mask
-from ..summary import counted
 
 MAX_CHARACTERS = 20_000
 MAX_ITEMS = 64

@@ -6,11 +6,12 @@ from functools import partial
 from operator import call
 from typing import Any
 
+from ..formatting import shape_text
 from ..links import Address
-from ..loaders.errors import DatasetError
+from ..loaders.errors import DatasetError, counted
 from ..loaders.model import AGES, Dataset, Episode, Role, Signal, known_labels
 from ..loaders.readers import Camera, CameraInfo, PictureKind
-from ..summary import counted, declared_as, file_stem, format_name, shape_text
+from ..summary import declared_as, file_stem, format_name
 from .blocks import BlockWriter, step_fields
 from .details import metadata_rows
 from .groups import MAX_PLOTTED_WIDTH, is_plottable, is_shown_at_first, plot_groups

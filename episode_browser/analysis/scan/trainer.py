@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ...summary import counted
+from ...loaders.errors import counted
 
 KINDS_NAMED = 3
 

@@ -3,9 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from ...loaders.errors import DatasetError, short_list
+from ...loaders.errors import DatasetError, counted, short_list
 from ...loaders.model import short_digest
-from ...summary import counted
 from . import values
 from .catalogue import Catalogue
 from .files.reading import CORRECT, read_file

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...summary import counted
+from ...loaders.errors import counted
 from .state import Reviews
 from .store import ReviewStore
 

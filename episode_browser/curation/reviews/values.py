@@ -2,7 +2,7 @@
 
 import re
 
-from ...summary import counted
+from ...loaders.errors import counted
 from .review import VERDICTS, Span
 
 LONGEST = {"note": 10_000, "task": 2000, "label": 200, "author": 100}

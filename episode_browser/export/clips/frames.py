@@ -9,9 +9,9 @@ from functools import partial
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ...loaders.errors import DatasetError
+from ...loaders.errors import DatasetError, counted
 from ...loaders.readers import Array
-from ...summary import counted, dataset_name
+from ...summary import dataset_name
 from ..charts.layout import RULER_HEIGHT, Plot, lay_out, x_of
 from ..charts.rendering import paint
 from ..charts.style import ACCENT, MUTED, PAGE, PALETTE, TEXT, Box, fitted, font, write

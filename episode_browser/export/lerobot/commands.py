@@ -4,8 +4,8 @@ import re
 import shlex
 from pathlib import Path
 
+from ...formatting import shape_text
 from ...loaders.model import Command
-from ...summary import shape_text
 from .layout import Layout
 from .plan import Plan
 

@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ...formatting import shape_text
 from ...loaders.errors import short_list
 from ...loaders.model import Dataset, Role
 from ...loaders.readers import PictureKind
-from ...summary import shape_text
 from .choices import Options
 from .outline import CameraForm
 from .schema import CameraField, Mismatch, Schema, SignalField

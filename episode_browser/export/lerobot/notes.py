@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
-from ...loaders.errors import short_list
+from ...loaders.errors import counted, short_list
 from ...loaders.model import Dataset
-from ...summary import counted, dataset_name
+from ...summary import dataset_name
 from .choices import Choice
 from .layout import Layout
 from .rates import NEAR, Rate, ratio

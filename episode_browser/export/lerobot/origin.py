@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit, urlunsplit
 
+from ...loaders.errors import counted
 from ...loaders.formats import Licence, licence_of
 from ...loaders.model import Dataset
 from ...settings import SAMPLE_SOURCE
-from ...summary import counted, dataset_name, format_name
+from ...summary import dataset_name, format_name
 from .metadata import write_json
 from .notes import omissions
 from .plan import Plan

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ...loaders.errors import DatasetError
-from ...summary import counted, duration, size_text
+from ...formatting import duration, size_text
+from ...loaders.errors import DatasetError, counted
 from .choices import Choice, Options
 from .layout import Layout, group_by_reason
 from .notes import name_episodes, of_source, omissions

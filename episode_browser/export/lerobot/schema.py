@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
-from ...loaders.errors import short_list
+from ...formatting import shape_text
+from ...loaders.errors import counted, short_list
 from ...loaders.model import Role
-from ...summary import counted, shape_text
 from .outline import CameraForm, Outline, SignalForm
 from .relations import Relations
 

@@ -8,10 +8,9 @@ import numpy as np
 from ...analysis.checks import CHECKS, Finding
 from ...analysis.checks.episode_data import EpisodeData
 from ...analysis.checks.rules.timing import Gap
-from ...loaders.errors import DatasetError, UnavailableError
+from ...loaders.errors import DatasetError, UnavailableError, counted
 from ...loaders.model import Dataset, Episode
 from ...loaders.readers import Array
-from ...summary import counted
 from .choices import Options, Piece
 from .codecs import VideoSpan, copyable_span
 from .flags import lost_outcomes

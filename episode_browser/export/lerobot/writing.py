@@ -10,10 +10,10 @@ from pathlib import Path
 import av
 
 from ...atomic import scratch_folder
+from ...formatting import size_text
 from ...loaders.errors import DatasetError, error_summary
 from ...loaders.limits import MB
 from ...loaders.model import Dataset
-from ...summary import size_text
 from .metadata import MetadataWriter
 from .origin import write_origin
 from .plan import Plan

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from ...analysis.checks import Finding, checks_by_name
 from ...analysis.scan import Snapshot
+from ...formatting import printable
 from ...links import Address
-from ...loaders.errors import DatasetError
+from ...loaders.errors import DatasetError, counted
 from ...loaders.model import Dataset, Episode
-from ...summary import counted, dataset_name, printable
+from ...summary import dataset_name
 from ..privacy import is_on_this_machine, without_paths
 from .evidence import Exhibit, Picture, evidence_for
 

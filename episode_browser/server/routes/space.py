@@ -34,7 +34,7 @@ def space_routes(workspace: Workspace) -> list[BaseRoute]:
         "episodes/{token}/space": lambda call: _space(call, call.opened.episode),
         "datasets/{token}/space": dataset_space,
         "datasets/{token}/shapes": shapes,
-        "datasets/{token}/courses": courses,
+        "datasets/{token}/trajectories": trajectories,
     }
     return routes_for(workspace, reading, {"datasets/{token}/joints": correct_joints})
 
@@ -151,7 +151,7 @@ def shapes(call: Call) -> Json:
     return {"shapes": [], "notes": ["The URDF has changed. Reload the page."]}
 
 
-def courses(call: Call) -> Json:
+def trajectories(call: Call) -> Json:
     """Returns samples of each episode's signals. `?signals=` names them, one on each line."""
     statistics, names = call.scan.snapshot().statistics, call.query.get("signals", "").split("\n")
     grasp_rules, worst = statistics.insights.grasp_rules(), call.scan.snapshot().assessment.worst

@@ -7,9 +7,9 @@ from typing import TypeVar
 
 import streamlit as st
 
+from ...formatting import size_text
 from ...jobs import Job
 from ...loaders.sources import Activity
-from ...summary import size_text
 from .markdown import as_text
 
 Result = TypeVar("Result")

@@ -77,7 +77,7 @@ export function pathsPane({ given, store, feed, link, notices, closed }) {
     ({ tab }) =>
       tab === "paths" &&
       Boolean(model?.path) &&
-      `courses?${new URLSearchParams({ signals: model?.path?.signals.join("\n") ?? "" })}`,
+      `trajectories?${new URLSearchParams({ signals: model?.path?.signals.join("\n") ?? "" })}`,
     ["tab"],
     (answer) => {
       trajectories = answer;

@@ -6,14 +6,21 @@ from itertools import chain
 from typing import Any
 
 from ... import limits
-from ...errors import DatasetError, FaultKind, ReadWarning, UnclearEpisodesError, short_list, suppress_damage
+from ...errors import (
+    DatasetError,
+    FaultKind,
+    ReadWarning,
+    UnclearEpisodesError,
+    result_or_damage,
+    short_list,
+    suppress_damage,
+)
 from ...model.dataset import EPISODES_TIMED, Dataset, Field, Inference
 from ...model.episode import Episode
 from ...model.layout import Layout
 from ...model.signals import MOTION_ROLES
 from ...readers.json_files import whole_number
 from ...sources import Pinned, Source
-from ..damage import result_or_damage
 from ..inference.other_clocks import add_streams
 from . import boundaries, continuation
 from .colours import SWAPPED, swapped_cameras

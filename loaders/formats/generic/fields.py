@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ... import limits
-from ...errors import DatasetError
+from ...errors import DatasetError, result_or_damage
 from ...model.dataset import Field
 from ...model.episode import Episode
 from ...model.naming import guess_role, is_clock, is_task, split_words
@@ -19,7 +19,6 @@ from ...readers import BrokenCamera, Camera, Clip, VideoCamera
 from ...readers.json_files import step_rate
 from ...readers.names import as_text
 from ...sources import Source
-from ..damage import result_or_damage
 from ..hdf5.groups import outcome_in
 from ..inference.assembly import Assembly, Stored, repeats_observations
 from ..inference.lengths import NEARLY

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ... import limits
-from ...errors import NO_STEPS, DatasetError, ReadWarning
+from ...errors import NO_STEPS, DatasetError, ReadWarning, result_or_damage
 from ...model.dataset import Field
 from ...model.digest import DigestScope, covers_array_picture
 from ...model.episode import Episode
@@ -21,7 +21,6 @@ from ...readers.frames.stacks import stack_camera
 from ...readers.names import as_text
 from ...readers.steps import Array, LazySteps
 from ..builder import EpisodeBuilder
-from ..damage import result_or_damage
 
 
 def repeats_observations(name: str) -> bool:

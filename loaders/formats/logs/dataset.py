@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from ... import limits
-from ...errors import DatasetError, ReadWarning, short_list
+from ...errors import DatasetError, ReadWarning, result_or_damage, short_list
 from ...model.dataset import Dataset, Field, Inference
 from ...model.digest import DigestScope
 from ...model.episode import Episode
@@ -16,7 +16,6 @@ from ...readers.logs.decoding import UndecodableError, decoder_for, needs_prepro
 from ...readers.logs.index import Record
 from ...readers.logs.log import Log
 from ...sources import Pinned
-from ..damage import result_or_damage
 from ..generic.groups import own_numbers
 from .cache import share_read, tracks_of
 from .cameras import LogCamera

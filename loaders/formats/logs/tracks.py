@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 
 from ... import limits
-from ...errors import DatasetError, ReadWarning
+from ...errors import DatasetError, ReadWarning, result_or_damage
 from ...readers.logs.decoding import UndecodableError, decoder_for
 from ...readers.logs.index import Record
 from ...readers.logs.log import Log
 from ...readers.steps import Array
 from ...sources import Source
-from ..damage import result_or_damage
 from .channels import is_camera
 from .flattening import in_first_order, leaves
 from .timing import NO_STAMP, stamp_of

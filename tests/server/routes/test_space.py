@@ -93,10 +93,10 @@ def test_the_band_the_lag_and_the_courses_are_those_of_the_episodes(arms):
     assert (answer["episodes"], answer["lag"]) == (7, 2)
     expected = np.quantile(states, [0.1, 0.9], axis=0).swapaxes(1, 2)
     assert np.allclose(answer["bands"]["observation.state"], expected, atol=1e-4)
-    course = page.get("courses", signals="observation.state")["episodes"][4]
-    assert np.allclose(course["values"]["observation.state"], states[4][course["steps"]].T, atol=1e-4)
-    assert course["grasps"] == [{"step": 22, "side": ""}]  # a third of the way
-    assert 22 in course["steps"][64:]
+    trajectory = page.get("trajectories", signals="observation.state")["episodes"][4]
+    assert np.allclose(trajectory["values"]["observation.state"], states[4][trajectory["steps"]].T, atol=1e-4)
+    assert trajectory["grasps"] == [{"step": 22, "side": ""}]  # a third of the way
+    assert 22 in trajectory["steps"][64:]
 
 
 def test_the_most_similar_and_the_usual_episode(tmp_path):

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ....loaders.errors import counted
 from ....loaders.readers import Array
-from ....summary import counted
 from ...meaning import dimension_name, reference_span, seconds_to_steps
 from .. import thresholds
 from ..check import Check, Evidence

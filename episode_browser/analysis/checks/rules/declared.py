@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from ....loaders.errors import counted
 from ....loaders.readers import Array
-from ....summary import counted
 from ..check import Check, Evidence
 from ..colours import Colours, bounds_of_all, bounds_of_any_sample
 from ..episode_data import EpisodeData

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
+from ....loaders.errors import counted
 from ....loaders.readers import Array
-from ....summary import counted
 from ..check import Check
 from ..finding import Finding
 from ..statistics import DatasetStatistics

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from ....loaders.errors import counted
 from ....loaders.readers import Array
-from ....summary import counted
 from .. import thresholds
 from ..check import EpisodeCheck, Evidence
 from ..episode_data import EpisodeData

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
 
+from ....loaders.errors import counted
 from ....loaders.model import Field
 from ....loaders.readers import CameraInfo
-from ....summary import counted
 from ..check import ComparingCheck, EpisodeCheck
 from ..episode_data import EpisodeData
 from ..finding import Finding

@@ -3,9 +3,9 @@
 from ....analysis.insights_json import measures_at
 from ....analysis.scan import Snapshot
 from ....curation.selection import Selection
+from ....formatting import size_text
 from ....loaders.limits import MB
 from ....player.values import number
-from ....summary import size_text
 from ...state import DatasetScan
 from ..endpoint import Call
 from ..reviews.serialisers import review_spec, shown

@@ -5,7 +5,8 @@ import numpy as np
 from ....analysis.checks import checks_by_name, evenly_spaced
 from ....analysis.scan import Depth, Snapshot
 from ....curation.selection import Selection
-from ....summary import declared_as, duration, format_name, size_text
+from ....formatting import duration, size_text
+from ....summary import declared_as, format_name
 from ...state import DatasetScan
 from .payloads import About, Pictured, Progress
 

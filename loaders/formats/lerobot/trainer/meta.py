@@ -10,12 +10,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ....errors import short_list
+from ....errors import result_or_damage, short_list
 from ....readers.json_files import as_object
 from ....readers.tables.columns import numbers, strings
 from ....readers.tables.parquet import ParquetFile
 from ....sources import Source
-from ...damage import result_or_damage
 from .. import declared
 from ..info import INFO, Info
 from ..listing import PARQUET_LISTING, Listing
