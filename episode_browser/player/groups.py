@@ -28,7 +28,7 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Channel:
+class Dimension:
     """One joint or other dimension: a single series, or an action and its state."""
 
     label: str
@@ -42,7 +42,7 @@ class Group:
     """It names the signals that the group draws on."""
     part: str
     """It says which of their dimensions, if not all."""
-    channels: list[Channel]
+    dimensions: list[Dimension]
     inferred: bool = False
 
 
@@ -60,25 +60,25 @@ def plot_groups(signals: Mapping[str, Signal]) -> list[Group]:
     taken: set[Series] = set()
     groups = []
     for pairing in find_pairings(signals):
-        channels = _paired_channels(pairing, signals)
-        taken |= {series for channel in channels.values() for series in channel.series}
+        dimensions = _paired_dimensions(pairing, signals)
+        taken |= {series for dimension in dimensions.values() for series in dimension.series}
         parts = signals[pairing.action].groups or _translated(signals[pairing.state].groups, pairing)
-        groups += _divide(Group(f"{pairing.action} · {pairing.state}", "", [], pairing.inferred), channels, parts)
+        groups += _divide(Group(f"{pairing.action} · {pairing.state}", "", [], pairing.inferred), dimensions, parts)
     velocities = _velocities(signals, taken)
-    taken |= {channel.series[0] for channel in velocities.values()}
+    taken |= {dimension.series[0] for dimension in velocities.values()}
     for name, signal in sorted(signals.items(), key=lambda item: _rank(item[1])):
         labels = _labels(name, signal)
         alone = {column: Series(name, column) for column in range(signal.width)}
-        channels = {
-            column: Channel(labels[column], (series,)) for column, series in alone.items() if series not in taken
+        dimensions = {
+            column: Dimension(labels[column], (series,)) for column, series in alone.items() if series not in taken
         }
-        groups += _divide(Group(name, "", []), channels, signal.groups)
+        groups += _divide(Group(name, "", []), dimensions, signal.groups)
     return [each for group in groups for each in (group, *_velocities_of(group, velocities))]
 
 
-def _velocities(signals: Mapping[str, Signal], paired: set[Series]) -> dict[Series, Channel]:
+def _velocities(signals: Mapping[str, Signal], paired: set[Series]) -> dict[Series, Dimension]:
     """Maps positions to velocities with the same name but for a word, as `joint_0` to `joint_0_vel`."""
-    alike = defaultdict[object, tuple[list[Series], list[Channel]]](lambda: ([], []))
+    alike = defaultdict[object, tuple[list[Series], list[Dimension]]](lambda: ([], []))
     for name, signal in signals.items():
         is_numbered = signal.width > 1 and not known_labels(name, signal)
         for column, label in enumerate(_labels(name, signal) if signal.role in (Role.STATE, Role.OTHER) else ()):
@@ -90,22 +90,22 @@ def _velocities(signals: Mapping[str, Signal], paired: set[Series]) -> dict[Seri
             if not VELOCITY_WORDS & set(words):
                 positions.append(Series(name, column))
             elif Series(name, column) not in paired:
-                rates.append(Channel(label, (Series(name, column),)))
+                rates.append(Dimension(label, (Series(name, column),)))
     pairs = ((positions[0], rates[0]) for positions, rates in alike.values() if len(positions) == len(rates) == 1)
     return {position: replace(rate, velocity_of=position) for position, rate in pairs}
 
 
-def _velocities_of(group: Group, velocities: Mapping[Series, Channel]) -> list[Group]:
-    found = [velocities[series] for channel in group.channels for series in channel.series if series in velocities]
+def _velocities_of(group: Group, velocities: Mapping[Series, Dimension]) -> list[Group]:
+    found = [velocities[series] for each in group.dimensions for series in each.series if series in velocities]
     groups = []
-    for name, run in groupby(found, lambda channel: channel.series[0].signal):
-        channels = list(run)
+    for name, run in groupby(found, lambda dimension: dimension.series[0].signal):
+        dimensions = list(run)
         is_own_field = bool(VELOCITY_WORDS & set(naming.split_words(name)))
-        if group.part and channels[0].label.isdigit():
-            part = f"{name} {channels[0].label} – {channels[-1].label}"
+        if group.part and dimensions[0].label.isdigit():
+            part = f"{name} {dimensions[0].label} – {dimensions[-1].label}"
         else:
             part = "" if is_own_field and not group.part else f"{group.part} velocities".strip()
-        groups.append(Group(name, part, channels))
+        groups.append(Group(name, part, dimensions))
     return groups
 
 
@@ -117,13 +117,13 @@ def _labels(name: str, signal: Signal) -> list[str]:
     return [name] if signal.width == 1 and not signal.names else known_labels(name, signal) or signal.labels
 
 
-def _paired_channels(pairing: Pairing, signals: Mapping[str, Signal]) -> dict[int, Channel]:
+def _paired_dimensions(pairing: Pairing, signals: Mapping[str, Signal]) -> dict[int, Dimension]:
     action, state = signals[pairing.action], signals[pairing.state]
     ours, theirs = _labels(pairing.action, action), _labels(pairing.state, state)
     if ours == [pairing.action]:
         ours = ["_".join(word for word in name_words(pairing.action) if word not in ROLE_WORDS) or pairing.action]
     return {
-        column: Channel(
+        column: Dimension(
             theirs[other]
             if known_labels(pairing.state, state) and not known_labels(pairing.action, action)
             else ours[column],
@@ -138,8 +138,8 @@ def _translated(parts: Mapping[str, range], pairing: Pairing) -> Mapping[str, ra
     return parts if all(ours == theirs for ours, theirs in pairing.columns.items()) else {}
 
 
-def _divide(whole: Group, channels: dict[int, Channel], parts: Mapping[str, range]) -> list[Group]:
-    left, pieces = dict(channels), []
+def _divide(whole: Group, dimensions: dict[int, Dimension], parts: Mapping[str, range]) -> list[Group]:
+    left, pieces = dict(dimensions), []
     for name, span in parts.items():
         if members := [left.pop(column) for column in span if column in left]:
             pieces += _small_pieces(members, name)
@@ -149,38 +149,38 @@ def _divide(whole: Group, channels: dict[int, Channel], parts: Mapping[str, rang
     titled = (
         (f"{name} {part}" if part[:1].isdigit() or part.startswith("(") else part, members) for part, members in pieces
     )
-    return [replace(whole, part=part, channels=members) for part, members in titled]
+    return [replace(whole, part=part, dimensions=members) for part, members in titled]
 
 
-def _small_pieces(channels: list[Channel], part: str) -> list[tuple[str, list[Channel]]]:
-    if len(channels) <= GROUP_SIZE:
-        return [(part, channels)] if channels else []
-    if runs := _runs_by_name(channels):
+def _small_pieces(dimensions: list[Dimension], part: str) -> list[tuple[str, list[Dimension]]]:
+    if len(dimensions) <= GROUP_SIZE:
+        return [(part, dimensions)] if dimensions else []
+    if runs := _runs_by_name(dimensions):
         return [piece for run in runs for piece in _small_pieces(run, f"{part} {_common_start(run)}".strip())]
-    size = math.ceil(len(channels) / math.ceil(len(channels) / GROUP_SIZE))
-    chunks = [channels[start : start + size] for start in range(0, len(channels), size)]
-    if all(channel.label[:1].isdigit() for channel in channels):
+    size = math.ceil(len(dimensions) / math.ceil(len(dimensions) / GROUP_SIZE))
+    chunks = [dimensions[start : start + size] for start in range(0, len(dimensions), size)]
+    if all(dimension.label[:1].isdigit() for dimension in dimensions):
         return [(f"{part} {chunk[0].label} – {chunk[-1].label}".strip(), chunk) for chunk in chunks]
     return [(f"{part} ({at} of {len(chunks)})".strip(), chunk) for at, chunk in enumerate(chunks, 1)]
 
 
-def _runs_by_name(channels: list[Channel]) -> list[list[Channel]] | None:
+def _runs_by_name(dimensions: list[Dimension]) -> list[list[Dimension]] | None:
     """Splits where the first word that differs changes, as from `left_wrist` to `right_shoulder`."""
-    words = {channel.label: WORD.findall(channel.label) for channel in channels}
-    shared = _shared_words(channels)
-    runs = [list(run) for _, run in groupby(channels, lambda channel: words[channel.label][shared : shared + 1])]
+    words = {dimension.label: WORD.findall(dimension.label) for dimension in dimensions}
+    shared = _shared_words(dimensions)
+    runs = [list(run) for _, run in groupby(dimensions, lambda dimension: words[dimension.label][shared : shared + 1])]
     return runs if len(runs) > 1 and min(map(len, runs)) >= MIN_NAMED_RUN else None
 
 
-def _shared_words(channels: list[Channel]) -> int:
+def _shared_words(dimensions: list[Dimension]) -> int:
     """Counts the words that all labels start with."""
-    positions = zip(*(WORD.findall(channel.label) for channel in channels), strict=False)
+    positions = zip(*(WORD.findall(dimension.label) for dimension in dimensions), strict=False)
     return len(list(takewhile(lambda words: len(set(words)) == 1, positions)))
 
 
-def _common_start(channels: list[Channel]) -> str:
+def _common_start(dimensions: list[Dimension]) -> str:
     """Returns plain words: `kLeftHandThumb` and `kLeftHandIndex` give "left hand"."""
-    words = WORD.findall(channels[0].label)[: _shared_words(channels)]
+    words = WORD.findall(dimensions[0].label)[: _shared_words(dimensions)]
     if words and words[0].isdigit():  # of a matrix
         return f"(row {words[0]})"
     has_prefix = len(words) > 1 and len(words[0]) == 1 and words[1][0].isupper()

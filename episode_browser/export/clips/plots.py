@@ -6,7 +6,7 @@ import numpy as np
 
 from ...loaders.model import Role
 from ...loaders.readers import Array
-from ...player.groups import Channel, Group, Series
+from ...player.groups import Dimension, Group, Series
 from ..charts.layout import Curve, Plot
 from ..charts.style import PALETTE
 from ..scene.episodes import Member
@@ -19,35 +19,35 @@ def plots_of(scene: Scene, fitting: int) -> tuple[list[Plot], int]:
     """Returns as many plots as fit, or up to eight if the link names its signals, and the number left out."""
     first, is_chosen = scene.members[0], bool(scene.view.text("signals"))
     signals = [name for name in scene.signals if is_chosen or first.episode.shown_signals[name].role is not Role.FLAG]
-    groups = [(group, channels) for group in first.groups if (channels := _chosen(group, signals))]
+    groups = [(group, dimensions) for group in first.groups if (dimensions := _chosen(group, signals))]
     most = MOST_PLOTS if is_chosen else min(fitting, MOST_PLOTS)
-    usual = "split" if sum(len(channels) for _, channels in groups) <= most else "grouped"
+    usual = "split" if sum(len(dimensions) for _, dimensions in groups) <= most else "grouped"
     is_split = scene.is_comparison or scene.view.one_of("plots", ["grouped", "split"], usual) == "split"
     parts = [(group, part) for group, own in groups for part in ([[each] for each in own] if is_split else [own])]
     return [_plot(scene, *part) for part in parts[:most]], max(len(parts) - most, 0)
 
 
-def _chosen(group: Group, signals: list[str]) -> list[Channel]:
-    channels = (
-        Channel(each.label, tuple(one for one in each.series if one.signal in signals)) for each in group.channels
+def _chosen(group: Group, signals: list[str]) -> list[Dimension]:
+    dimensions = (
+        Dimension(each.label, tuple(one for one in each.series if one.signal in signals)) for each in group.dimensions
     )
-    return [channel for channel in channels if channel.series]
+    return [dimension for dimension in dimensions if dimension.series]
 
 
-def _plot(scene: Scene, group: Group, channels: list[Channel]) -> Plot:
-    first, is_single = scene.members[0], len(channels) == 1
-    label, signals = channels[0].label, [series.signal for series in channels[0].series]
+def _plot(scene: Scene, group: Group, dimensions: list[Dimension]) -> Plot:
+    first, is_single = scene.members[0], len(dimensions) == 1
+    label, signals = dimensions[0].label, [series.signal for series in dimensions[0].series]
     title = f"{signals[0]}[{label}]" if re.fullmatch(r"[\d,]+", label) else label
     title = title if is_single else group.part or " · ".join(signals)
     curves = []
-    for place, channel in enumerate(channels):
-        for series in channel.series:
-            is_action = len(channel.series) > 1 and series is channel.series[0]
+    for place, dimension in enumerate(dimensions):
+        for series in dimension.series:
+            is_action = len(dimension.series) > 1 and series is dimension.series[0]
             for rank, member in enumerate(scene.members):
                 if scene.is_comparison:
                     label, colour = member.name, rank
                 else:
-                    label, colour = (series.signal, int(is_action)) if is_single else (channel.label, place)
+                    label, colour = (series.signal, int(is_action)) if is_single else (dimension.label, place)
                 if own := member.counterpart(first, series):
                     curves.append(
                         _curve(scene, member, own, label, PALETTE[colour % len(PALETTE)], is_dashed=is_action)

@@ -58,7 +58,7 @@ class Member:
 
     @cached_property
     def labels(self) -> dict[Series, str]:
-        return {each: channel.label for group in self.groups for channel in group.channels for each in channel.series}
+        return {series: each.label for group in self.groups for each in group.dimensions for series in each.series}
 
     def signal(self, series: Series) -> Signal:
         return self.episode.shown_signals[series.signal]

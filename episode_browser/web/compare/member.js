@@ -85,8 +85,8 @@ export class Member {
   #known;
 
   get #labelled() {
-    const channels = this.manifest.groups.flatMap((group) => group.channels);
-    this.#known ??= channels.flatMap(({ label, series }) => series.map((each) => ({ ...each, label })));
+    const dimensions = this.manifest.groups.flatMap((group) => group.dimensions);
+    this.#known ??= dimensions.flatMap(({ label, series }) => series.map((each) => ({ ...each, label })));
     return this.#known;
   }
 

@@ -6,7 +6,7 @@ import { joystick } from "./joystick.js";
 import { spaceSwitch } from "./space-switch.js";
 import { stepFields } from "./step-fields.js";
 
-/** @import { Channel, Context, Group, Series } from "./types.js" */
+/** @import { Context, Dimension, Group, Series } from "./types.js" */
 /** @typedef {(value: number | bigint | undefined) => string} Write */
 
 const END_DIGITS = 3;
@@ -32,7 +32,7 @@ export function readout(context, notes) {
   let cells = [];
 
   /**
-   * @param {Channel} channel
+   * @param {Dimension} dimension
    * @param {{value: number, extent: number}} room The characters that its block's columns need, which it may raise.
    */
   function row({ label, series }, room) {
@@ -61,7 +61,7 @@ export function readout(context, notes) {
 
   /** @param {Group} group */
   function block(group) {
-    const { series } = group.channels[0];
+    const { series } = group.dimensions[0];
     const columns = series.length > 1 ? series.map(({ signal }) => signals.spec(signal).role) : ["now"];
     const name = group.part || (series.length > 1 ? "Action and state" : group.title);
     const title = el("span", { role: "columnheader", title: group.title }, el("bdi", {}, name));
@@ -70,8 +70,8 @@ export function readout(context, notes) {
     const label = `${group.title} ${group.part}`.trim();
     const attributes = { role: "table", "aria-label": label, "data-columns": columns.length };
     const room = { value: 0, extent: 0 };
-    const element = el("div", attributes, head, ...group.channels.map((channel) => row(channel, room)));
-    const nameLength = Math.min(Math.max(...group.channels.map(({ label }) => label.length)), LONGEST_NAME);
+    const element = el("div", attributes, head, ...group.dimensions.map((dimension) => row(dimension, room)));
+    const nameLength = Math.min(Math.max(...group.dimensions.map(({ label }) => label.length)), LONGEST_NAME);
     element.style.setProperty("--name-length", String(nameLength));
     element.style.setProperty("--value-digits", String(room.value));
     element.style.setProperty("--extent-digits", String(room.extent));
@@ -109,11 +109,11 @@ export function readout(context, notes) {
  * @returns {Group[]}
  */
 function gatherScalars({ signals }, groups) {
-  const lone = groups.filter(({ channels }) => signals.spec(channels[0].series[0].signal).width === 1);
+  const lone = groups.filter(({ dimensions }) => signals.spec(dimensions[0].series[0].signal).width === 1);
   /** @type {(title: string, size: number) => Group[]} */
   const gathered = (title, size) => {
-    const channels = lone.map((group) => group.channels[0]).filter(({ series }) => series.length === size);
-    return channels.length ? [{ title, part: "", inferred: false, channels }] : [];
+    const dimensions = lone.map((group) => group.dimensions[0]).filter(({ series }) => series.length === size);
+    return dimensions.length ? [{ title, part: "", inferred: false, dimensions }] : [];
   };
   return [
     ...gathered("Action and state", 2),

@@ -130,11 +130,11 @@ export class Signals {
   shownGroups() {
     const shown = new Set(this.#store.state.signals);
     return this.#manifest.groups.flatMap((group) => {
-      const channels = group.channels
-        .map((channel) => ({ ...channel, series: channel.series.filter(({ signal }) => shown.has(signal)) }))
+      const dimensions = group.dimensions
+        .map((dimension) => ({ ...dimension, series: dimension.series.filter(({ signal }) => shown.has(signal)) }))
         .filter(({ series }) => series.length);
-      const title = [...new Set(channels[0]?.series.map(({ signal }) => signal))].join(" · ");
-      return channels.length ? [/** @type {Group} */ ({ ...group, title, channels })] : [];
+      const title = [...new Set(dimensions[0]?.series.map(({ signal }) => signal))].join(" · ");
+      return dimensions.length ? [/** @type {Group} */ ({ ...group, title, dimensions })] : [];
     });
   }
 

@@ -48,8 +48,8 @@ export function frameQuery(camera, { variants, flip, swap }) {
  */
 export function defaultView(manifest) {
   const signals = manifest.signals.filter((signal) => signal.shown).map((signal) => signal.name);
-  const channels = manifest.groups.flatMap((group) => group.channels);
-  const plotted = channels.filter(({ series }) => signals.includes(series[0].signal));
+  const dimensions = manifest.groups.flatMap((group) => group.dimensions);
+  const plotted = dimensions.filter(({ series }) => signals.includes(series[0].signal));
   const isStory = manifest.length > 1 && hasStoryboard(manifest) && manifest.cameras.some(({ arrows }) => arrows);
   return {
     step: extentOf(manifest)[0],

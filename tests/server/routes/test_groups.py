@@ -18,10 +18,10 @@ def state(width, names=None, offset=0.01, **more):
 
 
 def pairs(signals):
-    channels = [channel for group in plot_groups(signals) for channel in group.channels]
-    drawn = [(series.signal, series.column) for channel in channels for series in channel.series]
+    dimensions = [dimension for group in plot_groups(signals) for dimension in group.dimensions]
+    drawn = [(series.signal, series.column) for dimension in dimensions for series in dimension.series]
     assert sorted(drawn) == sorted((name, i) for name, signal in signals.items() for i in range(signal.width))
-    return {c.label: tuple(series.column for series in c.series) for c in channels if len(c.series) == 2}
+    return {c.label: tuple(series.column for series in c.series) for c in dimensions if len(c.series) == 2}
 
 
 def test_joints_pair_by_name_not_by_position():
@@ -54,8 +54,8 @@ def test_44_dimensions_are_split_by_their_groups_or_evenly():
     parts = {"arm": range(7), "hand": range(7, 13)}
     signals = {"action": action(44, groups=parts), "observation.state": state(44, groups=parts)}
     groups = plot_groups(signals)
-    assert [(group.part, len(group.channels)) for group in groups[:2]] == [("arm", 7), ("hand", 6)]
-    assert max(len(group.channels) for group in groups) <= 8
+    assert [(group.part, len(group.dimensions)) for group in groups[:2]] == [("arm", 7), ("hand", 6)]
+    assert max(len(group.dimensions) for group in groups) <= 8
     assert len(pairs(signals)) == 13
 
 
@@ -69,14 +69,18 @@ def test_long_lists_of_names_split_where_the_names_do():
 
 
 def layout(signals):
-    return [(group.part or group.title, [c.label for c in group.channels]) for group in plot_groups(signals)]
+    return [(group.part or group.title, [c.label for c in group.dimensions]) for group in plot_groups(signals)]
 
 
 def test_velocities_follow_their_positions():
     names = [f"joint_{joint}{kind}" for joint in range(6) for kind in ("", "_vel")]
     groups = plot_groups({"state": state(12, names), "other": Signal(WAVES[:, 0])})
-    assert [[channel.label for channel in group.channels] for group in groups] == [names[::2], names[1::2], ["other"]]
-    assert [channel.velocity_of.column for channel in groups[1].channels] == [0, 2, 4, 6, 8, 10]
+    assert [[dimension.label for dimension in group.dimensions] for group in groups] == [
+        names[::2],
+        names[1::2],
+        ["other"],
+    ]
+    assert [dimension.velocity_of.column for dimension in groups[1].dimensions] == [0, 2, 4, 6, 8, 10]
 
     aloha = {"action": action(14), "observations/qpos": state(14), "effort": state(14), "observations/qvel": state(14)}
     titles = [title for title, _ in layout(aloha)]

@@ -75,9 +75,14 @@ export function statisticsPane({ manifest, store, signals }) {
   function build() {
     if (store.state.tab !== "statistics") return;
     live = [];
-    const bodies = signals.shownGroups().map(({ part, channels }) => {
+    const bodies = signals.shownGroups().map(({ part, dimensions }) => {
       const heading = part && el("tr", "eb-part", el("th", { colspan: scope ? 11 : 7, scope: "rowgroup" }, part));
-      return el("tbody", {}, heading, ...channels.flatMap(({ label, series }) => series.map((one) => row(label, one))));
+      return el(
+        "tbody",
+        {},
+        heading,
+        ...dimensions.flatMap(({ label, series }) => series.map((one) => row(label, one))),
+      );
     });
     fill(element, [head(), ...bodies]);
     picker.show(scope ?? "");

@@ -1,6 +1,6 @@
 /** Decides which plots to draw, and how each curve in them looks. */
 
-/** @import { Channel, Context, Group, Series } from "../types.js" */
+/** @import { Context, Dimension, Group, Series } from "../types.js" */
 
 /**
  * @typedef {object} Curve
@@ -38,9 +38,11 @@ export function plotSpecs(context, { mergesVelocities = true } = {}) {
   const { signals, store } = context;
   const groups = signals.shownGroups();
   const plots = groups.flatMap((group) => {
-    const isSplit = store.state.plots === "split" || group.channels.length === 1;
-    const own = isSplit ? group.channels.map((channel) => single(context, group, channel)) : [grouped(context, group)];
-    const about = group.channels[0].series.map(({ signal }) => context.manifest.descriptions[signal]).filter(Boolean);
+    const isSplit = store.state.plots === "split" || group.dimensions.length === 1;
+    const own = isSplit
+      ? group.dimensions.map((dimension) => single(context, group, dimension))
+      : [grouped(context, group)];
+    const about = group.dimensions[0].series.map(({ signal }) => context.manifest.descriptions[signal]).filter(Boolean);
     for (const plot of own) plot.about = about.join(" ");
     const reward = signals.rewards.find(({ name }) => name === group.title);
     if (!reward) return own;
@@ -60,7 +62,7 @@ function withVelocitiesInPlace(plots, groups) {
   const drawn = new Map(
     plots.flatMap((plot) => plot.curves.map((curve) => [JSON.stringify(curve.series), { plot, curve }])),
   );
-  for (const { label, series, velocity_of } of groups.flatMap(({ channels }) => channels)) {
+  for (const { label, series, velocity_of } of groups.flatMap(({ dimensions }) => dimensions)) {
     const [own, position] = [series[0], velocity_of].map((each) => drawn.get(JSON.stringify(each ?? null)));
     if (!own || !position) continue;
     if (!position.plot.isOfOneJoint) own.curve.colour = own.plot.isOfOneJoint ? 0 : position.curve.colour;
@@ -97,7 +99,7 @@ export function source({ signals }, series) {
 }
 
 /** @param {Group} group */
-const caveat = (group) => (group.inferred && group.channels[0].series.length > 1 ? "paired by position" : "");
+const caveat = (group) => (group.inferred && group.dimensions[0].series.length > 1 ? "paired by position" : "");
 
 /** @param {string[]} parts */
 export const joined = (...parts) => parts.filter(Boolean).join(" · ");
@@ -105,7 +107,7 @@ export const joined = (...parts) => parts.filter(Boolean).join(" · ");
 /**
  * @param {Pick<Context, "signals">} context
  * @param {Group} group
- * @param {Channel} channel
+ * @param {Dimension} dimension
  * @returns {PlotSpec}
  */
 function single(context, group, { label, series }) {
@@ -127,7 +129,7 @@ function single(context, group, { label, series }) {
  * @returns {PlotSpec}
  */
 function grouped(context, group) {
-  const curves = group.channels.flatMap(({ label, series }, colour) =>
+  const curves = group.dimensions.flatMap(({ label, series }, colour) =>
     series.map((one, index) => ({
       name: `${label} (${one.signal})`,
       key: label,
