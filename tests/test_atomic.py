@@ -12,7 +12,7 @@ from .support.remote import python
 WRITER = """
 import sys
 from pathlib import Path
-from episode_browser.drafts import drafting
+from episode_browser.atomic import drafting
 with drafting(Path(sys.argv[1])) as draft:
     draft.write_text("theirs")
     print(flush=True)

@@ -118,7 +118,7 @@ def test_a_comparison(originals, tmp_path, view, steps):
         ({"cameras": "observation.images.frnt"}, "a.gif", f"Choose from: {FRONT}."),
         ({"signals": "nothing"}, "a.html", "the episode has no 'nothing'"),
         ({"speed": "0"}, "a.mp4", "'0' is not one of"),
-        ({}, "a.avi", "End it in .mp4"),
+        ({}, "a.avi", "End the name in .mp4"),
         ({}, "no/folder/a.mp4", "cannot be written"),
     ],
 )
