@@ -118,7 +118,7 @@ class Selection:
         return np.asarray(by_name[self.finding])
 
     def ordered(self, snapshot: Snapshot, chosen: Array) -> Array:
-        """The positions of the chosen episodes. Unknown values come last, either way."""
+        """Returns the positions of the chosen episodes. Unknown values come last, either way."""
         positions, statistics, name = np.flatnonzero(chosen), snapshot.statistics, self.sort.lstrip("-")
         if not name:
             return positions
@@ -139,7 +139,7 @@ def _ranks(texts: list[str]) -> Array:
 
 
 def with_review(reviewed: ReviewedDataset, kind: str) -> Array:
-    """By position. `changed` are the episodes that an unsettled review may be of, and `none` have no verdict."""
+    """Returns a mask. `changed` picks the candidates of unsettled reviews, and `none` those with no verdict."""
     reviews, dataset = reviewed.review_store.current(), reviewed.dataset
 
     def compute() -> Array:
@@ -159,13 +159,13 @@ def with_review(reviewed: ReviewedDataset, kind: str) -> Array:
 class Neighbourhood(TypedDict):
     neighbours: list[int]
     rank: int | None
-    """None if the episode itself does not match."""
+    """It is None if the episode itself does not match."""
     count: int
     isPartial: bool
 
 
 def neighbourhood(reviewed: ReviewedDataset, selection: Selection, position: int, reach: int) -> Neighbourhood:
-    """The episodes before and after one. It keeps its place even if it no longer matches, as after a review."""
+    """Returns the episodes around one, which keeps its place even if it no longer matches, as after a review."""
     snapshot = reviewed.snapshot(position)
     chosen = selection.matches(reviewed, snapshot)
     count, is_match = int(chosen.sum()), bool(chosen[position])

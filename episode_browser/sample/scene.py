@@ -26,7 +26,7 @@ class Solid:
 
     @property
     def casts_shadow(self) -> bool:
-        """Only boxes do: the round parts have most of the faces and add little to the outline."""
+        """Only boxes cast shadows: the round parts have most of the faces and add little to the outline."""
         return bool(self.corners.shape[1] == 8)
 
     @property

@@ -24,7 +24,7 @@ from .streamlit.navigation import show_page
 
 
 def entry(workspace: Workspace) -> Callable[[], None]:
-    """What Streamlit runs for every page."""
+    """Returns the function that Streamlit runs for every page."""
 
     def main() -> None:
         show_page(workspace)

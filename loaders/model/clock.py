@@ -22,7 +22,7 @@ class Clock:
     name: str | None = None
     """The name of the signal that stores each step's time."""
     stamps: Array | None = None
-    """Those times in seconds, as stored, faults included."""
+    """These are the times in seconds, as stored, faults included."""
 
     @classmethod
     def of(cls, signals: Mapping[str, Signal], steps: int, fps: float | None) -> "Clock":

@@ -9,7 +9,7 @@ from ..errors import DatasetError, error_summary
 from ..sources import Source
 from .text_files import read_text
 
-MEND = "Mend the file, or download it again."
+REPAIR = "Repair the file, or download it again."
 SLOWEST_RATE, FASTEST_RATE = 1e-6, 1e6
 
 
@@ -36,14 +36,14 @@ def parse_object(text: str, file: str, first_line: int = 1) -> dict[str, Any]:
         value = json.loads(text)
     except json.JSONDecodeError as error:
         place = f"line {first_line + error.lineno - 1}, column {error.colno}"
-        raise DatasetError(file, f"the JSON is broken at {place} ({error.msg})", MEND) from error
+        raise DatasetError(file, f"the JSON is broken at {place} ({error.msg})", REPAIR) from error
     except RecursionError:
         raise DatasetError(file, *limits.METADATA_NESTING.exceeded(subject)) from None
     except ValueError as error:
         cause = f"the JSON from line {first_line} cannot be read ({error_summary(error)})"
-        raise DatasetError(file, cause, MEND) from error
+        raise DatasetError(file, cause, REPAIR) from error
     if not isinstance(value, dict):
-        raise DatasetError(file, f"the JSON from line {first_line} is not an object", MEND)
+        raise DatasetError(file, f"the JSON from line {first_line} is not an object", REPAIR)
     if text.count("[") + text.count("{") > limits.METADATA_NESTING.most:
         limits.METADATA_NESTING.check_depth(value, _members, file, subject)
     return value

@@ -112,7 +112,7 @@ class Pinned(Source):
 
     def _compare(self, path: str, info: FileInfo | None) -> FileInfo | None:
         if self._seen.setdefault(path, info) != info:
-            raise EditedError(self.name(path), "the file changed after it was opened", "Reload to read it anew.")
+            raise EditedError(self.name(path), "the file changed after it was opened", "Reload to read it again.")
         return info
 
     def _missing(self, path: str) -> DatasetError:

@@ -171,7 +171,7 @@ def test_a_loaders_remarks_are_notes_without_the_folder(v2, tmp_path):
         make.edit_table(make.v2_rows(v2, episode), lambda table: table.take(list(range(len(table)))[::-1]))
     (note,) = Exported(export_dataset(open_dataset(v2), tmp_path / "out")).origin["notes"]
     assert note.startswith("In episode 1: data/chunk-000/episode_000001.parquet: the rows are out of order")
-    assert note.endswith("Likewise in episodes 2–3.")
+    assert note.endswith("Also in episodes 2–3.")
 
 
 def test_folders_whose_names_are_not_utf8(tmp_path):

@@ -78,5 +78,5 @@ def _dataclass_named(name: str) -> Any:
     module, _, attribute = name.partition(":")
     found = getattr(sys.modules.get(module), attribute, None)
     if not (module.startswith(PACKAGES) and is_dataclass(found) and found.__module__ == module):
-        raise TypeError(f"{name} is no dataclass of the checks")
+        raise TypeError(f"{name} is not a dataclass of the checks")
     return found

@@ -41,7 +41,7 @@ class WorkerSetup:
     policy: Policy
     episodes: int
     version: str | None
-    """Of the metadata. None on a cluster, whose machines number their files differently."""
+    """It is the metadata's version, or None on a cluster, whose machines number their files differently."""
     run: str
     """A cluster's workers outlive a scan, and the next must not use the dataset as it was."""
 

@@ -152,7 +152,7 @@ class Notes:
             _, text = group[0]
             same = [episode for episode, own in group if own == text]
             others = [episode for episode, own in group if own != text]
-            likewise = f" Likewise in {self._named(others)}." if others else ""
+            likewise = f" Also in {self._named(others)}." if others else ""
             yield f"In {self._named(same)}: {text}{likewise}"
         if rest := [episode for group in commonest[MAX_WARNINGS:] for episode, _ in group]:
             yield f"There are more warnings about {self._named(rest)}. `episode-browser check` lists them."

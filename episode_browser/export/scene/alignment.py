@@ -15,11 +15,11 @@ MOST_SAMPLES = 1200  # of each episode in a warp, since the work grows with thei
 @dataclass(frozen=True, eq=False)
 class Alignment:
     steps: list[Array]
-    """For each episode, its step at each tick: below 0 before it has begun, its length or more once it has ended."""
+    """Each array has an episode's step at each tick. It is negative before the start, and too large after the end."""
     places: list[Array]
-    """For each episode, where each step lies among the ticks."""
+    """Each array says where an episode's steps lie among the ticks."""
     rate: float | None = None
-    """The ticks a second, if they follow time."""
+    """It is the number of ticks a second, if they follow time."""
     zero: int = 0
 
     @property
@@ -73,7 +73,7 @@ def by_share(lengths: Sequence[int]) -> Alignment:
 
 
 def by_matches(matches: list[Array]) -> Alignment:
-    """Each is an episode's step at each step of the first."""
+    """Each array has an episode's step at each step of the first."""
     places = []
     for steps in matches:
         shown, firsts, counts = np.unique(steps, return_index=True, return_counts=True)
@@ -82,7 +82,7 @@ def by_matches(matches: list[Array]) -> Alignment:
 
 
 def warp(reference: Array, other: Array) -> Array:
-    """For each row of the reference, the row of the other under which their poses are most alike."""
+    """Matches each row of the reference with a row of the other, by dynamic time warping."""
     ours, theirs = (_samples(len(rows)) for rows in (reference, other))
     costs = np.zeros((len(ours), len(theirs)))
     with np.errstate(all="ignore"):
@@ -106,7 +106,7 @@ def _spreads(rows: Array) -> list[float]:
 
 
 def _cheapest_matches(grid: Array) -> list[int]:
-    """For each row, the cheapest column on the cheapest way from the first cell to the last."""
+    """Returns each row's cheapest column on the cheapest path from the first cell to the last."""
     width, costs, totals = grid.shape[1], grid.ravel().tolist(), grid.ravel().tolist()
 
     def before(cell: int) -> int:

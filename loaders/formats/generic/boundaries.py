@@ -214,7 +214,7 @@ def _from_list(array: Stored, values: Array, rows: int) -> Cut:
             has_rest = bool(subject & ENDS) and starts[-1] < rows
             return Cut(_at_starts(starts, rows).rows, is_finished=not has_rest)
     cause = f"{array.name} does not give the ends, starts or lengths of episodes in {rows:,} rows"
-    raise DatasetError(array.file, cause, "Mend it, or name another field in a layout.")
+    raise DatasetError(array.file, cause, "Correct it, or name another field in a layout.")
 
 
 def _by_index(array: Stored, values: Array) -> Cut:

@@ -49,7 +49,7 @@ class NamedFiles:
 
 
 class OwnFiles(NamedFiles):
-    """For a table that the user's own program hands over, whose paths are this machine's."""
+    """Serves a table that the user's own program hands over, whose paths are this machine's."""
 
     def place(self, name: str) -> tuple[Source, str]:
         folder, file = os.path.split(os.path.abspath(name))

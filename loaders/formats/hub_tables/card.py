@@ -8,7 +8,7 @@ from typing import Any
 
 from ... import limits
 from ...errors import DatasetError, error_summary
-from ...readers.json_files import MEND, as_object
+from ...readers.json_files import REPAIR, as_object
 from ...readers.text_files import read_text
 from ...sources import Source
 
@@ -40,7 +40,7 @@ def read_card(source: Source) -> dict[str, Any]:
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         problem = f"at line {mark.line + 2} ({getattr(error, 'problem', '')})" if mark else f"({error_summary(error)})"
-        raise DatasetError(source.name(CARD), f"the YAML front matter is broken {problem}", MEND) from error
+        raise DatasetError(source.name(CARD), f"the YAML front matter is broken {problem}", REPAIR) from error
 
 
 def read_configs(source: Source) -> tuple[dict[str, dict[str, list[str]]], str | None]:

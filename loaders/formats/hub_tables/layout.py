@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from ...errors import DatasetError, ReadWarning
-from ...readers.json_files import MEND, as_object, read_object
+from ...readers.json_files import REPAIR, as_object, read_object
 from ...readers.tables.opening import TEXT_SUFFIXES
 from ...sources import Source, natural_order
 from . import card
@@ -140,7 +140,7 @@ def _saved_files(source: Source, folder: str, warnings: list[ReadWarning]) -> li
         listed = read_object(source, prefix + STATE).get("_data_files")
         names = [as_object(entry).get("filename") for entry in listed] if isinstance(listed, list) else []
         if not names or not all(isinstance(name, str) and name.endswith(SUFFIXES) for name in names):
-            raise DatasetError(source.name(prefix + STATE), "its _data_files do not list the table's files", MEND)
+            raise DatasetError(source.name(prefix + STATE), "its _data_files do not list the table's files", REPAIR)
     except DatasetError as error:
         warnings.append(ReadWarning(f"{error} The files named data-* are used instead."))
         return card.matching_files(source, f"{prefix}data-*.arrow")

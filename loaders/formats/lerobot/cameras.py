@@ -102,7 +102,7 @@ def _codes_to_metres(feature: Feature, file: str) -> Callable[[Array], Array]:
         else:
             metres = np.linspace(near, far, DEPTH_CODES + 1)
     except (TypeError, ValueError) as error:
-        remedy = "Mend its video.depth_min, video.depth_max and video.shift."
+        remedy = "Correct its video.depth_min, video.depth_max and video.shift."
         raise DatasetError(file, f"the depth scale of {feature.name} is not usable", remedy) from error
     table = metres.astype(np.float32)
     return lambda codes: table.take(codes, mode="clip")

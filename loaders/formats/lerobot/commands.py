@@ -82,7 +82,7 @@ def _delete(copy: LocalCopy, drop: Sequence[int]) -> Command:
     words = ["lerobot-edit-dataset", "--repo_id", copy.repository, "--new_repo_id", f"{copy.repository}_filtered"]
     words += ["--root", copy.root, "--new_root", f"{copy.root}_filtered"]
     words += ["--operation.type", "delete_episodes", "--operation.episode_indices", _list(drop)]
-    caution = _joined(copy.caution, "The copy's episodes are numbered anew, so links and lists do not carry over.")
+    caution = _joined(copy.caution, "The copy's episodes are renumbered, so links and lists do not carry over.")
     return Command("Write a copy without the others", shlex.join(words), caution)
 
 

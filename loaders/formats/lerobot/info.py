@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...errors import DatasetError, ReadWarning
-from ...readers.json_files import MEND, as_object, read_object, step_rate, whole_number
+from ...readers.json_files import REPAIR, as_object, read_object, step_rate, whole_number
 from ...sources import Source
 from .features import Feature, parse_features
 from .templates import Template
@@ -88,7 +88,7 @@ def read_info(source: Source, warnings: list[ReadWarning]) -> Info:
         remedy = "Open the parquet and mp4 copy of the dataset."
         raise DatasetError(file, "this LeRobot dataset uses Lance storage, which is not supported", remedy)
     if not isinstance(stored.get("features"), dict) and "codebase_version" not in stored:
-        raise DatasetError(file, "this is not LeRobot metadata: it has no codebase_version and no features", MEND)
+        raise DatasetError(file, "this is not LeRobot metadata: it has no codebase_version and no features", REPAIR)
     major = _major_version(stored, file, warnings)
     features = parse_features(stored.get("features"), file, warnings)
 

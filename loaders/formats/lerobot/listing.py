@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from ... import limits
 from ...errors import DatasetError, ReadWarning, counted, short_list
-from ...readers.json_files import MEND, parse_object, read_lines, whole_number
+from ...readers.json_files import REPAIR, parse_object, read_lines, whole_number
 from ...readers.steps import Array
 from ...readers.tables.columns import numbers, unwrapped
 from ...readers.tables.parquet import ParquetFile
@@ -194,7 +194,7 @@ def _json_part(source: Source, problems: list[str]) -> Part:
         try:
             entry = parse_object(line, file, number)
             if (episode_id := whole_number(entry.get("episode_index"))) is None:
-                raise DatasetError(file, f"line {number} has no usable episode_index", MEND)
+                raise DatasetError(file, f"line {number} has no usable episode_index", REPAIR)
         except DatasetError as error:
             broken.append(str(error))
             continue

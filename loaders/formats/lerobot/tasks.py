@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ...errors import DatasetError, ReadWarning, counted
-from ...readers.json_files import MEND, parse_object, read_lines, whole_number
+from ...readers.json_files import REPAIR, parse_object, read_lines, whole_number
 from ...readers.steps import Array
 from ...readers.tables.columns import strings
 from ...readers.tables.parquet import ParquetFile
@@ -30,9 +30,9 @@ def _from_lines(source: Source, path: str, kind: str, warnings: list[ReadWarning
             entry = parse_object(line, file, number)
             index, text = whole_number(entry.get(f"{kind}_index")), entry.get(kind)
             if index is None or not isinstance(text, str):
-                raise DatasetError(file, f"line {number} lacks a {kind}_index or the {kind}'s text", MEND)
+                raise DatasetError(file, f"line {number} lacks a {kind}_index or the {kind}'s text", REPAIR)
             if texts.setdefault(index, text) != text:
-                raise DatasetError(file, f"line {number} gives {kind} {index} a second text; the first is used", MEND)
+                raise DatasetError(file, f"line {number} gives {kind} {index} a second text; the first is used", REPAIR)
         except DatasetError as error:
             broken.append(str(error))
     if broken:

@@ -9,7 +9,7 @@ from ...errors import DatasetError, ReadWarning, counted
 from ...model.dataset import Dataset
 from ...model.episode import Episode
 from ...readers.hdf5.file import HdfFile
-from ...readers.json_files import MEND, as_object, read_object, whole_number
+from ...readers.json_files import REPAIR, as_object, read_object, whole_number
 from ...readers.tables.arrow_stream import ArrowStream
 from ...readers.tables.parquet import ParquetFile
 from ...sources import Pinned, Source
@@ -67,10 +67,10 @@ class MinariDataset(Dataset):
         about, file = with_json_read(stored), self.files.name(self._about)
         self._storage = about.get("data_format") or "hdf5"
         if self._storage not in ("hdf5", "arrow", "parquet"):
-            raise DatasetError(file, f"its data_format, {self._storage!r}, is not hdf5, arrow or parquet", MEND)
+            raise DatasetError(file, f"its data_format, {self._storage!r}, is not hdf5, arrow or parquet", REPAIR)
         count = whole_number(about.get("total_episodes"))
         if not count:
-            raise DatasetError(file, "its total_episodes is not a count above zero", MEND)
+            raise DatasetError(file, "its total_episodes is not a count above zero", REPAIR)
         limits.EPISODES.check(count, file, "its total_episodes")
         self.episode_ids, self.total_steps = list(range(count)), whole_number(about.get("total_steps"))
         self.name = about["dataset_id"] if isinstance(about.get("dataset_id"), str) else None

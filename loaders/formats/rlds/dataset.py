@@ -10,7 +10,7 @@ from ... import limits
 from ...errors import DatasetError, ReadWarning, short_list
 from ...model.dataset import Dataset
 from ...model.episode import Episode
-from ...readers.json_files import MEND, as_object, read_object, whole_number
+from ...readers.json_files import REPAIR, as_object, read_object, whole_number
 from ...readers.text_files import read_text
 from ...sources import Pinned, Source, natural_order
 from ..choice import Choice, choose
@@ -90,7 +90,7 @@ class RldsDataset(Dataset):
         stored = self._stored_split.get("shardLengths", [])
         lengths = [whole_number(length) for length in stored] if isinstance(stored, list) else [None]
         if None in lengths:
-            raise DatasetError(file, f"the shardLengths of {self.split} are not counts", MEND)
+            raise DatasetError(file, f"the shardLengths of {self.split} are not counts", REPAIR)
         total = sum(filter(None, lengths))
         limits.EPISODES.check(total, file, f"the sum of the shardLengths of {self.split}")
         if not total:
@@ -124,7 +124,8 @@ class RldsDataset(Dataset):
 
         def value(match: re.Match[str]) -> str:
             if values.get(match[1]) is None:
-                raise DatasetError(self.files.name(INFO), f"nothing fills {match[0]} in the names of the shards", MEND)
+                cause = f"nothing fills {match[0]} in the names of the shards"
+                raise DatasetError(self.files.name(INFO), cause, REPAIR)
             return str(values[match[1]])
 
         template = str(self._stored_split.get("filepathTemplate") or DEFAULT_TEMPLATE)

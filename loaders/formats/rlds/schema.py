@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from ... import limits
 from ...errors import DatasetError
-from ...readers.json_files import MEND, as_object
+from ...readers.json_files import REPAIR, as_object
 
 STEPS = "steps"
 DTYPES = {"string", "bool", "float16", "bfloat16", "float32", "float64"} | {
@@ -70,7 +70,7 @@ def parse_schema(stored: dict[str, Any], file: str) -> list[Leaf]:
     try:
         leaves = list(islice((leaf for leaf in _walk(stored, Leaf(), 0) if leaf.path), limits.FIELDS.most + 1))
     except (RecursionError, TypeError, ValueError) as error:
-        raise DatasetError(file, f"the features are not described as TFDS does ({error})", MEND) from error
+        raise DatasetError(file, f"the features are not described as TFDS does ({error})", REPAIR) from error
     limits.FIELDS.check(len(leaves), file, "the list of features")
     if not any(leaf.is_per_step for leaf in leaves):
         names = ", ".join(dict.fromkeys(leaf.path[0] for leaf in leaves)) or "none"

@@ -35,7 +35,7 @@ def csv_table(text: str, file: str) -> tuple[pa.Table, list[ReadWarning]]:
     try:
         cells = _text_frame(read_csv(text, separator, first_line, width, strict=False), width)
     except ValueError as error:
-        raise DatasetError(file, str(error), "Mend that line.") from error
+        raise DatasetError(file, str(error), "Correct that line.") from error
     names += [""] * (width - len(names))
     cells = cells[(cells != names).any(axis=1)]  # Files that were joined repeat their header.
     if twice := [name for name, count in Counter(filter(None, names)).items() if count > 1]:

@@ -143,7 +143,7 @@ class HubStore(WebStore):
             remedy = f"Ask for access at {self._home}/datasets/{self._repository}. {log_in}"
             return RefusedError(self.base, "the dataset is gated", remedy)
         if message == "Invalid credentials in Authorization header":
-            return RefusedError(self.base, "the Hub rejects your token", "Run `hf auth login`, or mend HF_TOKEN.")
+            return RefusedError(self.base, "the Hub rejects your token", "Run `hf auth login`, or correct HF_TOKEN.")
         if message == "Access to this resource is disabled.":
             return RefusedError(self.base, "the Hub has disabled this dataset", "Ask its owner for another copy.")
         if code == "RepoNotFound" or response.status_code in (401, 404):

@@ -20,7 +20,7 @@ class RefusedError(RemoteError):
 
 class ChangedError(RemoteError):
     def __init__(self, file: str) -> None:
-        super().__init__(file, "the file changed on the server while it was being read", "Reload to read it anew.")
+        super().__init__(file, "the file changed on the server while it was being read", "Reload to read it again.")
 
 
 class RangeIgnoredError(Exception):

@@ -28,7 +28,7 @@ NOT_SHARED = (
 
 
 def state(call: Call) -> ExportState:
-    """Of the export that the query names. A tab that names none is told of the last that was begun."""
+    """Describes the export that the query names, or else the last that was begun."""
     exports, address = call.workspace.exports, call.scan.address
     export = exports.named(address, call.query["name"]) if "name" in call.query else exports.last_begun(address)
     return _state(call, export)

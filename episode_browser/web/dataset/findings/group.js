@@ -66,7 +66,7 @@ function likewise({ link }, findings) {
     const href = link.toEpisode(episode ?? 0, { finding: check, step });
     return link.anchor(href, { title: message, "aria-label": `Episode ${episode} ${message}` }, String(episode));
   });
-  return links.length > 0 && el("p", "eb-likewise eb-muted", "Likewise in", ...links);
+  return links.length > 0 && el("p", "eb-likewise eb-muted", "Also in", ...links);
 }
 
 /**
