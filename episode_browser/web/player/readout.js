@@ -63,7 +63,7 @@ export function readout(context, notes) {
   function block(group) {
     const { series } = group.dimensions[0];
     const columns = series.length > 1 ? series.map(({ signal }) => signals.spec(signal).role) : ["now"];
-    const name = group.part || (series.length > 1 ? "Action and state" : group.title);
+    const name = group.part || (series.length > 1 ? "Dimension" : group.title);
     const title = el("span", { role: "columnheader", title: group.title }, el("bdi", {}, name));
     const captions = [...columns, "min … max"].map((text) => el("span", { role: "columnheader" }, text));
     const head = el("div", { role: "row", class: "eb-readout-head" }, title, ...captions);
