@@ -74,7 +74,7 @@ def export(
     job = Job("export")
     with errors_as_failure(), ExitStack() as stack:
         pool = stack.enter_context(workers.cluster(scheduler) if scheduler else workers.forked())
-        runner = lerobot.Runner(pool.executor, pool.count, job=job) if pool else stack.enter_context(on_threads(job))
+        runner = lerobot.Runner(pool.executor, pool.count, job) if pool else stack.enter_context(on_threads(job))
         with opening():
             datasets = [open_dataset(source, subset, split, revision, layout) for source in sources]
             lerobot.check_destination(folder := as_folder(out), datasets)

@@ -60,7 +60,7 @@ def _choice(dataset: Dataset, reviews: Mapping[int, Review], doubt: str | None, 
 def on_threads(job: Job) -> Iterator[Runner]:
     """Encoding releases Python's global lock, so threads use every core for it."""
     with ThreadPoolExecutor(workers.core_count(), "export") as pool:
-        yield Runner(pool, workers.core_count(), job=job)
+        yield Runner(pool, workers.core_count(), job)
 
 
 def as_folder(out: PathName) -> Path:

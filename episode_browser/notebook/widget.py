@@ -30,11 +30,8 @@ class EpisodePlayer(anywidget.AnyWidget):
 
     def __init__(self, dataset: Dataset, episode: int, step: int, height: int, *, has_neighbours: bool) -> None:
         # The workspace holds data in memory only for as long as a widget does.
-        self._dataset, self._has_neighbours, self._length = (
-            kernel_server().workspace.datasets.add(dataset),
-            has_neighbours,
-            0,
-        )
+        self._dataset = kernel_server().workspace.datasets.add(dataset)
+        self._has_neighbours, self._length = has_neighbours, 0
         super().__init__(_base=f"kernel:{uuid4().hex}", height=height)
         self.episode = episode
         self.step = step

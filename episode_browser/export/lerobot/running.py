@@ -44,8 +44,8 @@ def _opened(address: Address, policy: Policy, _export: str) -> Dataset:
 class Runner:
     executor: Executor
     workers: int
+    job: Job
     policy: Policy = field(default_factory=Policy)
-    job: Job = field(default_factory=lambda: Job("export"))
 
     def map(
         self, work: Callable[[Item], Result], items: Iterable[Item], on_failure: Callable[[], object] = tuple

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...analysis.checks import CHECKS, Finding
 from ...analysis.checks.episode_data import EpisodeData
-from ...analysis.checks.rules.timing import Gap
+from ...analysis.checks.rules.timing import usual_and_longest_period
 from ...loaders.errors import DatasetError, UnavailableError, counted
 from ...loaders.model import Dataset, Episode
 from ...loaders.readers import Array
@@ -190,8 +190,8 @@ def _longest_gap(periods: Array | None, steps: range) -> float:
     if periods is None or not len(periods):
         return 0
     longest = float(periods[steps.start : steps.stop - 1].max(initial=0))
-    median, upper_quartile = np.quantile(periods, [0.5, 0.75])
-    return longest if longest > max(Gap.GAP_PERIODS * median, 2 * upper_quartile) > 0 else 0
+    _, allowed = usual_and_longest_period(periods)
+    return longest if longest > allowed > 0 else 0
 
 
 def _measure_cameras(surveyed: Surveyed, episode: Episode, layout: Layout, options: Options) -> Iterator[Problem]:

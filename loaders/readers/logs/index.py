@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ... import limits
-from ...errors import DatasetError, ReadWarning, UnavailableError, error_summary
+from ...errors import DatasetError, ReadWarning, error_summary, result_or_damage
 
 PIECE = 65_536
 
@@ -53,14 +53,10 @@ class Index:
 
     def add_chunk(self, records: Iterable[Record], size: int, place: int) -> None:
         """Adds a chunk if there are any records, which are read here. Damage costs only a warning and the chunk."""
-        try:
-            found = list(records)
-        except UnavailableError:
-            raise
-        except DatasetError as error:
-            self.warnings.append(error.as_warning())
-            return
-        if times := [record.time for record in found]:
+        found = result_or_damage(lambda: list(records))
+        if isinstance(found, DatasetError):
+            self.warnings.append(found.as_warning())
+        elif times := [record.time for record in found]:
             self.chunks.append(Chunk(min(times), max(times), Counter(record.topic for record in found), size, place))
 
     def note_cut_off(self, file: str) -> None:

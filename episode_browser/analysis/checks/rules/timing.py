@@ -77,8 +77,11 @@ def _periods(data: EpisodeData) -> Array | None:
 
 
 def _gaps(data: EpisodeData) -> tuple[float, float]:
-    """Returns the usual period, and the longest that is no gap."""
-    periods = np.asarray(_periods(data))
+    return usual_and_longest_period(np.asarray(_periods(data)))
+
+
+def usual_and_longest_period(periods: Array) -> tuple[float, float]:
+    """Returns the usual period, and the longest that is not a gap."""
     usual, longer = quantiles([np.sort(periods)], [0.5, 0.75]).ravel().tolist()
     # A clock that jitters all the time has long periods without losing a step.
     return usual, max(Gap.GAP_PERIODS * usual, 2 * longer)
