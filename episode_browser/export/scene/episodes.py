@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from ...analysis.meaning import Motion
 from ...analysis.scan import Snapshot
 from ...curation.dataset import ReviewedDataset
 from ...curation.reviews import Review
-from ...loaders.errors import DatasetError
+from ...loaders.errors import DatasetError, RemoteError
 from ...loaders.model import Dataset, Episode, Signal, known_labels
 from ...loaders.readers import Array
 from ...player.groups import Group, Series, plot_groups
@@ -45,7 +47,8 @@ class Member:
         """Judges the episode against what earlier scans stored of the others."""
         position = self.dataset.position_of(self.episode.id)
         self.reviewed.restore()
-        self.reviewed.scanner.scan_one(position)
+        with suppress(RemoteError):  # The episode then counts as not checked.
+            self.reviewed.scanner.scan_one(position)
         return self.reviewed.snapshot(position)
 
     @cached_property
@@ -145,7 +148,8 @@ def _anchors(members: Sequence[Member], event: str, linked: str) -> list[int]:
 
 
 def _warped(reference: Member, other: Member) -> Array:
-    pose = landmarks(reference.reviewed, reference.snapshot(), reference.episode)["pose"]
+    with np.errstate(all="ignore"):
+        pose = Motion.of(reference.episode.without_late_starts()).pose
     ours = [Series(pose, column) for column in range(reference.episode.signals[pose].width)] if pose else []
     pairs = [(reference.values(own), other.values(like)) for own in ours if (like := other.counterpart(reference, own))]
     if not pairs:

@@ -22,6 +22,7 @@ from episode_browser.jobs import CancelledError, Job
 from ...support import lerobot as make
 from ...support.clips import bare_stamps, clip, frames_of, link_to, run_clip
 from ...support.lerobot import FRONT, LENGTHS, WRIST
+from ...support.recordings import teleoperated, write_teleoperated
 from ...support.stamps import SIZE, read_stamp, stamp, write_video
 
 
@@ -107,6 +108,14 @@ def test_a_comparison(originals, tmp_path, view, steps):
     expected = [list(zip((2, 1), steps(tick), strict=True)) for tick in range(LENGTHS[2])]
     assert list(map(bare_stamps, frames_of(clip(link, tmp_path / "a.mp4", "--bare")))) == expected
     assert len(frames_of(clip(f"{link}&arrange=over", tmp_path / "b.mp4"))) == LENGTHS[2]
+
+
+def test_a_warped_comparison_skips_the_wait_of_the_later_episode(tmp_path):
+    wait = 25
+    recordings = [teleoperated(0, steps=90, lag=0), teleoperated(0, steps=90, head=wait, lag=0)]
+    link = link_to(write_teleoperated(tmp_path / "set", recordings, [FRONT]), "compare", episodes="0,1", align="warp")
+    stamps = list(map(bare_stamps, frames_of(clip(link, tmp_path / "a.mp4", "--bare"))))
+    assert stamps[10:80] == [[(0, step), (1, step + wait)] for step in range(10, 80)]
 
 
 @pytest.mark.parametrize(

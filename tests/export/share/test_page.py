@@ -6,8 +6,10 @@ import re
 
 import numpy as np
 
+from episode_browser.analysis.scan.engine import Scanner
 from episode_browser.export.html.page import ENTRY
 from episode_browser.player.bundle import bundle, style_sheet
+from loaders.errors import RemoteError
 
 from ...support import lerobot as make
 from ...support.clips import clip, link_to, run_clip
@@ -25,6 +27,15 @@ def test_it_holds_only_its_view_and_no_path(v2, tmp_path):
     assert "observation.state" not in contents
     (values,) = json.loads(contents)["episodes"][0]["signals"]
     np.testing.assert_array_equal(np.frombuffer(base64.b64decode(values)), make.action_of(2, 31)[5:10].T.ravel())
+
+
+def test_an_episode_whose_server_fails_during_the_checks_is_shared_as_unchecked(v2, tmp_path, monkeypatch):
+    def fail(*_, **__):
+        raise RemoteError("episode_000002.parquet", "the server answered 503")
+
+    monkeypatch.setattr(Scanner, "scan_one", fail)
+    text = clip(link_to(v2, episode=2), tmp_path / "a.html").read_text()
+    assert re.findall(r'"isChecked": ?(true|false)', text) == ["false"]
 
 
 def test_our_own_code_cannot_end_its_element():
