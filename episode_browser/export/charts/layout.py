@@ -127,9 +127,10 @@ def _round_values(value_range: Range, most: float, least_gap: float) -> list[flo
 
 
 def _value_labels(curves: list[Curve], value_range: Range, height: int) -> list[tuple[float, str]]:
-    taken = [value for value in np.unique(curves[0].values).tolist() if math.isfinite(value)]
-    if (names := curves[0].categories) and len(taken) <= max(2, height // 12):
-        return [(value, names[int(value)]) for value in taken if 0 <= value < len(names)]
+    if names := curves[0].categories:
+        taken = [value for value in np.unique(curves[0].values).tolist() if math.isfinite(value)]
+        if len(taken) <= max(2, height // 12):
+            return [(value, names[int(value)]) for value in taken if 0 <= value < len(names)]
     least_gap = 1 if all(curve.is_discrete for curve in curves) else 0
     attempts = (_round_values(value_range, most, least_gap) for most in (3, 5, 8))
     values = next((attempt for attempt in attempts if len(attempt) > 1), [])
