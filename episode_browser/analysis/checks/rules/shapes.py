@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
 
+from ....formatting import shape_text
 from ....loaders.errors import counted
 from ....loaders.model import Field
 from ....loaders.readers import CameraInfo
@@ -31,7 +32,7 @@ class WrongShape(EpisodeCheck):
         findings = []
         for field, (text, fits) in compared:
             if not fits:
-                shape = " × ".join(map(str, field.shape))
+                shape = shape_text(field.shape)
                 findings.append(self.finding(f"{field.name} {text}, but its declared shape is {shape}.", field.name))
         return findings if compared else None
 
@@ -77,5 +78,5 @@ class OtherResolution(ComparingCheck[Sizes]):
         for episode, sizes in measurements.items():
             for name, width, height in sizes:
                 if (width, height) != usual[name] and counts[name][usual[name]] > 1:
-                    others = " × ".join(map(str, usual[name]))
+                    others = shape_text(usual[name])
                     yield self.finding(f"{name} is {width} × {height}, where {others} is usual.", name, episode=episode)

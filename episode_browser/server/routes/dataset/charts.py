@@ -6,6 +6,7 @@ import numpy as np
 
 from ....analysis.checks import PROFILED_EPISODES, DatasetStatistics, evenly_spaced
 from ....analysis.checks.moments import Distribution, quantiles
+from ....analysis.insights.discrete import MOST_ACTIONS
 from ....analysis.scan import Snapshot
 from ....loaders.errors import DatasetError
 from ....loaders.model import MEASURED_ROLES, MOTION_ROLES, Dataset, Role
@@ -17,7 +18,6 @@ POINTS = 2000
 BINS = 30
 MAPPED_DIMENSIONS = 128
 REMOTE_DECLARED_EPISODES = 24
-MAX_DISCRETE_ACTIONS = 64
 QUANTILES = {"q01": 0.01, "q50": 0.5, "q99": 0.99}
 
 
@@ -105,7 +105,7 @@ def _signal(name: str, distribution: Distribution) -> SignalStatistics:
 
 def _is_discrete_action(role: Role | None, highest: Array) -> bool:
     """Says whether integers name actions, which have no mean or spread, rather than count an encoder's ticks."""
-    return role is Role.ACTION and (len(highest) == 1 or bool((highest < MAX_DISCRETE_ACTIONS).all()))
+    return role is Role.ACTION and (len(highest) == 1 or bool((highest < MOST_ACTIONS).all()))
 
 
 def heat_map(statistics: DatasetStatistics) -> HeatMap | None:

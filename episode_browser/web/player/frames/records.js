@@ -1,10 +1,10 @@
 /** Reads the frame route's answer as it arrives (see server/routes/player.py). */
 
-/** @typedef {{step: number, picture?: Blob, failure?: string, mayPass?: boolean}} FrameRecord */
+/** @typedef {{step: number, picture?: Blob, failure?: string, isTemporary?: boolean}} FrameRecord */
 
 const HEADER_BYTES = 9;
 const PICTURE = 0;
-const PASSING_FAILURE = 2;
+const TEMPORARY_FAILURE = 2;
 
 /**
  * Throws if the stream ends in the middle of a record.
@@ -27,7 +27,8 @@ export async function readRecords(body, onRecord) {
       pending = pending.subarray(end);
       const kind = header.getUint8(4);
       if (kind === PICTURE) onRecord({ step, picture: new Blob([payload]) });
-      else if (kind === PASSING_FAILURE) onRecord({ step, failure: new TextDecoder().decode(payload), mayPass: true });
+      else if (kind === TEMPORARY_FAILURE)
+        onRecord({ step, failure: new TextDecoder().decode(payload), isTemporary: true });
       else onRecord({ step, failure: new TextDecoder().decode(payload) });
     }
   }

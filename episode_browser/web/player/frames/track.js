@@ -166,7 +166,7 @@ export class Track {
       request.pending = request.pending.filter((step) => step !== record.step);
       if (!this.holds(record.step)) this.#bytes += record.picture?.size ?? 0;
       this.#records.set(record.step, record);
-      if (record.mayPass) this.#retryLater(record.step);
+      if (record.isTemporary) this.#retryLater(record.step);
       this.#work();
     };
     /** @param {Response} response */
