@@ -50,6 +50,11 @@ class Check(Generic[Measurement]):
     explains: ClassVar[tuple[str, ...]] = ()  # These checks would report the same fault less well.
     evidence: ClassVar[Evidence] = Evidence()
     is_mended_by_dropping: ClassVar[bool] = True
+    is_mended_by_trimming_all: ClassVar[bool] = False
+    """Where most episodes share the fault, each one's trim is still its true mend, as for stale first steps.
+
+    Otherwise nothing is offered that drops or cuts episodes for a fault that most of them share.
+    """
     is_mended_by_any_task: ClassVar[bool] = False
     is_mended_by_omitting_field: ClassVar[bool] = True
     can_be_allowed: ClassVar[bool] = True  # An export may be told to go ahead despite its errors.
