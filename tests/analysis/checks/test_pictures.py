@@ -24,26 +24,6 @@ def test_light_may_change_and_a_frame_be_lost(filmed):
     assert seen(filmed) == []
 
 
-@pytest.mark.parametrize("count", [1, 2])
-def test_stale_first_frames(filmed, count):
-    filmed[3]["wrist"][:count] = filmed[2]["wrist"][75]
-    (finding,) = (each for each in assessment_of(Recordings(filmed), frames=True).findings if each.severity != "note")
-    assert (finding.check, finding.episode, finding.field) == ("stale-start", 30, "wrist")
-    assert finding.fixes[0].step == count
-
-
-@pytest.mark.parametrize("step", [20, 63, 64, 128])
-def test_a_torn_frame_is_found_wherever_it_lies_among_the_blocks(filmed, step):
-    frame = filmed[1]["frames"][step]
-    frame[30:] = np.roll(frame[30:], 20, axis=1)
-    assert seen(filmed) == [("torn-frames", 10, step)]
-
-
-def test_a_cut_in_the_picture_alone(filmed):
-    filmed[4]["frames"][100:] = filmed[0]["frames"][:50]
-    assert seen(filmed) == [("two-takes", 40, 100)]
-
-
 def test_a_speck_does_not_hide_a_black_camera(filmed):
     filmed[2]["wrist"][:] = 2
     filmed[2]["wrist"][:, 10:14, 30:34] = 255

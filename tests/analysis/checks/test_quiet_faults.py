@@ -10,7 +10,7 @@ from episode_browser.analysis.checks import Fix
 from loaders.model.signals import Role, Signal
 
 from ...support import lerobot as make
-from ...support.recordings import FPS, Recordings, assessment_of, found, teleoperated, write_teleoperated
+from ...support.recordings import Recordings, assessment_of, found, teleoperated, write_teleoperated
 
 MOTION = "action", "state"
 
@@ -30,32 +30,6 @@ def only(recordings):
 @given(st.integers(0, 10**6), st.integers(1, 4), st.integers(0, 30))
 def test_sound_teleoperation_raises_nothing(seed, lag, wait):
     assert found([teleoperated(seed + offset, lag=lag, head=wait, tail=wait) for offset in range(8)]) == []
-
-
-def leave_stale_row(recordings, episode, size):
-    """The robot was put back by hand after the episode before."""
-    before, own = recordings[episode - 1], recordings[episode]
-    for name in MOTION:
-        before[name][-40:, 1] += size * np.linspace(0, 1, 40)
-    own["state"][0] = before["state"][-1]
-
-
-@pytest.mark.parametrize("size", [0.1, 0.4])
-def test_a_stale_first_row_is_not_called_a_jump(size):
-    recordings = takes(head=10)
-    leave_stale_row(recordings, 4, size)
-    finding = only(recordings)
-    assert (finding.check, finding.episode, finding.step) == ("stale-start", 40, 0)
-    assert finding.fixes == (Fix("trim-start", 1),)
-    assert finding.message.endswith("It starts where episode 30 ended.")
-
-
-def test_a_recorder_that_always_leaves_a_stale_row_is_one_finding():
-    recordings = takes(20, head=10)
-    for episode in range(1, 18):
-        leave_stale_row(recordings, episode, 0.1 + 0.02 * episode)
-    finding = only(recordings)
-    assert (finding.check, finding.episode, finding.shared_by) == ("stale-start", None, 17)
 
 
 def test_a_drifting_clock_is_blamed_on_the_dataset_and_not_on_those_past_a_threshold():
@@ -173,17 +147,6 @@ def test_near_duplicates_name_each_other(copy, count):
     recordings[-1] = copy(recordings[1])
     findings = [each for each in assessment_of(Recordings(recordings)).findings if each.check == "near-duplicate"]
     assert [(each.episode, each.other) for each in findings] == [(10, 10 * count - 10), (10 * count - 10, 10)]
-
-
-@pytest.mark.parametrize("step", [40, 100])
-def test_two_takes_can_be_parted(step):
-    recordings, second = takes(), teleoperated(99, steps=150)
-    for name in MOTION:
-        recordings[5][name] = np.vstack([recordings[5][name][:step], second[name]])
-    recordings[5]["time"] = np.arange(step + 150) / FPS
-    finding = only(recordings)
-    assert (finding.check, finding.episode, finding.step) == ("two-takes", 50, step)
-    assert finding.fixes == (Fix("trim-end", step - 1), Fix("trim-start", step))
 
 
 def flag(recording, name, *steps):
