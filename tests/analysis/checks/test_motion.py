@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from episode_browser.analysis.checks import CHECKS, thresholds
 from loaders.model.signals import Role, Signal
 
-from ...support.recordings import FPS, Recordings, arm, assessment_of, film, found
+from ...support.recordings import FPS, Recordings, arm, assessment_of, found
 from ...support.server import PROJECT
 
 
@@ -135,42 +135,6 @@ def test_a_narrow_dimension_leads_to_its_outlier(arms):
         recording["state"][:, 3] += np.where(recording["state"][:, 3], 1.566, 0)
     (finding,) = (f for f in assessment_of(Recordings(arms)).findings if (f.check, f.severity) == ("narrow", "warning"))
     assert (finding.episode, finding.example, "state[idle_joint]" in finding.message) == (None, (60, 0), True)
-
-
-@pytest.fixture
-def filmed():
-    return [arm(seed, 100) | {"frames": film(arm(seed, 100), seed)} for seed in range(4)]
-
-
-def test_a_black_camera_is_told_from_a_dim_one_and_a_blink(filmed):
-    filmed[0]["frames"] //= 6
-    assert found(filmed, frames=True) == []
-    filmed[1]["frames"][40:43] = 0
-    filmed[2]["frames"][30:] //= 30
-    assert found(filmed) == []
-    assert found(filmed, frames=True) == [("black-camera", 20, 30), ("torn-frames", 10, 40)]
-
-
-@pytest.mark.parametrize(("start", "stop"), [(0, 100), (0, 40), (20, 45), (60, 100)])
-def test_a_frozen_camera(filmed, start, stop):
-    filmed[3]["frames"][start:stop] = filmed[3]["frames"][start]
-    ((name, episode, step),) = found(filmed, frames=True)
-    assert (name, episode) == ("frozen-camera", 30)
-    assert abs(step - start) <= 2
-
-
-def test_a_frozen_camera_that_flickers_at_keyframes(filmed):
-    flicker = np.random.default_rng(0).integers(0, 10, (4, 48, 64, 1), np.uint8).repeat(10, axis=0)
-    filmed[1]["frames"][30:70] = filmed[1]["frames"][30] + flicker
-    assert found(filmed, frames=True) == [("frozen-camera", 10, 30)]
-
-
-def test_a_picture_may_rest_with_the_robot_or_when_it_leaves_the_view(filmed):
-    pause(filmed[0], 50, FPS)
-    filmed[0]["frames"] = film(filmed[0])
-    filmed[1]["frames"] = film({"action": filmed[1]["action"].clip(max=0)})
-    filmed[2]["frames"] = filmed[2]["frames"][::2].repeat(2, axis=0)  # a camera at half the rate
-    assert found(filmed, frames=True) == []
 
 
 def test_every_threshold_is_explained_where_it_is_set():

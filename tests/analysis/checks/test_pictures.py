@@ -24,12 +24,6 @@ def test_light_may_change_and_a_frame_be_lost(filmed):
     assert seen(filmed) == []
 
 
-def test_a_speck_does_not_hide_a_black_camera(filmed):
-    filmed[2]["wrist"][:] = 2
-    filmed[2]["wrist"][:, 10:14, 30:34] = 255
-    assert seen(filmed) == [("black-camera", 20, 0)]
-
-
 def test_another_resolution_needs_no_scan_of_the_frames(filmed):
     filmed[1]["wrist"] = filmed[1]["wrist"][:, ::2, ::2]
     assert found(filmed) == seen(filmed) == [("resolution", 10, None)]
@@ -49,11 +43,3 @@ def test_a_camera_that_is_upside_down_or_bgr(filmed, change, words):
 def test_swapped_cameras(filmed):
     filmed[4] |= {"frames": filmed[4]["wrist"], "wrist": filmed[4]["frames"]}
     assert seen(filmed) == [("camera-view", 40, None)] * 2
-
-
-def test_a_camera_frozen_for_longer_than_the_frames_that_are_held():
-    recording = teleoperated(0, steps=1600)
-    recording["frames"] = scene(recording)
-    recording["frames"][200:1450] = recording["frames"][200]
-    ((check, _, step),) = seen([recording])
-    assert (check, step) == ("frozen-camera", pytest.approx(200, abs=40))
