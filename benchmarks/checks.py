@@ -17,7 +17,6 @@ from pathlib import Path
 from episode_browser import open_dataset
 from episode_browser.analysis.checks import check_episode
 from episode_browser.analysis.insights_json import insights_of
-from episode_browser.analysis.scan import ScanResults
 from tests.support import lerobot, recordings
 
 from .figures import COMPARISON, Comparison, Row
@@ -59,15 +58,13 @@ def _write_long(folder: Path, *, steps: int) -> None:
 
 def _peak(folder: Path, with_frames: bool) -> float:  # noqa: FBT001
     dataset, peak = open_dataset(folder), peak_from_now(os.getpid())
-    assert check_episode(dataset, 0, frames=with_frames)[0].is_complete
+    assert check_episode(dataset, 0, recordings.meanings_of(dataset), frames=with_frames)[0].is_complete
     return peak()
 
 
 def _comparing(count: int) -> float:
     dataset = recordings.Recordings([recordings.teleoperated(seed, steps=60) for seed in range(count)])
-    results = ScanResults(dataset)
-    for position in range(count):
-        results.add(position, check_episode(dataset, position, cutoff=results.cutoff)[0])
+    results = recordings.check(dataset)
     started = time.perf_counter()
     assert insights_of(dataset, results.snapshot())["scanned"] == count
     return time.perf_counter() - started

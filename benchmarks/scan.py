@@ -23,7 +23,7 @@ from episode_browser.links import Address
 from episode_browser.server.routes.dataset import listing
 from episode_browser.server.state import Workspace
 from episode_browser.settings import Settings
-from tests.support import hdf5, lerobot
+from tests.support import hdf5, lerobot, recordings
 
 from .figures import COMPARISON, Comparison, Row, duration, size
 from .processes import in_new_process, peak_from_now
@@ -46,9 +46,7 @@ def scan(shop: Workshop) -> Iterator[Row]:
 
 
 def _scanned(dataset: Dataset) -> ScanResults:
-    results = ScanResults(dataset)
-    for position in range(len(dataset)):
-        results.add(position, check_episode(dataset, position, cutoff=results.cutoff)[0])
+    results = recordings.check(dataset)
     results.snapshot()
     return results
 
@@ -65,7 +63,8 @@ def _kept(folder: Path) -> float:
 
 
 def _cost(folder: Path) -> tuple[float, float]:
-    check_episode(dataset := open_dataset(folder), 0)
+    dataset = open_dataset(folder)
+    check_episode(dataset, 0, recordings.meanings_of(dataset))
     peak, started = peak_from_now(os.getpid()), time.perf_counter()
     _scanned(dataset)
     return peak(), time.perf_counter() - started

@@ -87,18 +87,18 @@ def _median(values: Array) -> float | None:
 
 def _lag(statistics: DatasetStatistics) -> Json:
     votes = statistics.insights.lag_votes
-    joints = lag.joint_lags(votes)
+    joints = lag.joint_lags(votes, statistics.meanings)
     absent = (
         "No state follows an action clearly, and in the same way, in most episodes."
         if votes
-        else f"It needs a continuous action that moves, and a position, over {lag.FEWEST_STEPS} steps or more."
+        else f"It needs an action that moves, and a state that responds to it, over {lag.FEWEST_STEPS} steps or more."
     )
     return {
         "steps": lag.overall_lag(joints),
         "joints": [
             {
-                "action": statistics.dimension_name(*joint.action),
-                "state": statistics.dimension_name(*joint.state),
+                "action": statistics.dimension_name(*joint.link.action),
+                "state": statistics.dimension_name(*joint.link.state),
                 "kind": "rate" if joint.is_rate else "target",
                 "steps": joint.steps,
                 "quartiles": joint.quartiles,
@@ -107,9 +107,9 @@ def _lag(statistics: DatasetStatistics) -> Json:
             for joint in joints
         ],
         "method": "In each episode, the shift at which the state's changes correlate best with the action's, up to "
-        f"{lag.LONGEST_S} s; then the median over episodes, and over the joints other than grippers. A velocity or "
-        "delta is summed into a target first, so one that shows in the very next state has a lag of 1. Where no name "
-        "pairs an action with a state, the best-fitting dimension is taken.",
+        f"{lag.LONGEST_S} s; then the median over episodes, and over the joints other than grippers and fingers. A "
+        "velocity or a change per step is summed first, so one that shows in the very next state has a lag of 1. Where "
+        "no name pairs an action with a state, the best-fitting dimension is taken.",
         "absent": None if joints else absent,
     }
 

@@ -23,9 +23,12 @@ def grasp_marks(grasps: dict[str, list[range]]) -> list[Grasp]:
 def grasps_in(reviewed: ReviewedDataset, snapshot: Snapshot, episode: Episode) -> dict[str, list[range]]:
     if not (grasp_rules := snapshot.statistics.insights.grasp_rules()):
         return {}
+    meanings = snapshot.statistics.meanings
     with np.errstate(all="ignore"):
         traces = reviewed.cached(
-            "traces", (episode.id, episode.digest), lambda: gripper_traces(Motion.of(episode.without_late_starts()))
+            "traces",
+            (episode.id, episode.digest, meanings.digest),
+            lambda: gripper_traces(Motion.of(episode.without_late_starts(), meanings)),
         )
     return grasps_by_gripper(traces, grasp_rules, len(episode))
 
@@ -35,7 +38,7 @@ def landmarks(reviewed: ReviewedDataset, snapshot: Snapshot, episode: Episode) -
     by_gripper = grasps_in(reviewed, snapshot, episode)
     grasps = [grasp for own in by_gripper.values() for grasp in own]
     with np.errstate(all="ignore"):
-        motion = Motion.of(episode.without_late_starts())
+        motion = Motion.of(episode.without_late_starts(), snapshot.statistics.meanings)
         idle = idle_ends(motion)
     rewards = [each for each in episode.signals.values() if each.role is Role.REWARD and each.width == 1]
     rewarded = np.flatnonzero(np.nan_to_num(rewards[0].rows))[:1].tolist() if rewards else []

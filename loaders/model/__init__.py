@@ -6,19 +6,24 @@ from .clock import measured_rate
 from .dataset import Command, Dataset, DeclaredStatistics, Field, UnknownEpisodeError, named_part
 from .digest import short_digest
 from .episode import AGES, Episode, Segment
+from .kinds import CLOSING_KINDS, MEANINGS, ClosedSide, Kind, spell_meaning
 from .layout import Layout
 from .poses import find_poses, known_labels
 from .signals import MEASURED_ROLES, MOTION_ROLES, Role, Signal
 
 __all__ = [
     "AGES",
+    "CLOSING_KINDS",
+    "MEANINGS",
     "MEASURED_ROLES",
     "MOTION_ROLES",
+    "ClosedSide",
     "Command",
     "Dataset",
     "DeclaredStatistics",
     "Episode",
     "Field",
+    "Kind",
     "Layout",
     "Role",
     "Segment",
@@ -32,4 +37,5 @@ __all__ = [
     "naming",
     "panels",
     "short_digest",
+    "spell_meaning",
 ]

@@ -7,10 +7,14 @@ from typing import Self
 
 from ..errors import DatasetError, ReadWarning, short_list
 from ..readers.json_files import step_rate
+from .kinds import MEANINGS, standard_spelling
 from .naming import seconds_in_unit
 from .signals import Role, Signal
 
-EXAMPLE = 'Write it as {"episodes": COLUMN, "fps": N, "clock": CHANNEL, "roles": {FIELD: ROLE}}; each key is optional.'
+EXAMPLE = (
+    'Write it as {"episodes": COLUMN, "fps": N, "clock": CHANNEL, "roles": {FIELD: ROLE}, '
+    '"meanings": {DIMENSION: MEANING}}; each key is optional.'
+)
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,8 @@ class Layout:
     clock: str | None = None
     """The channel of a log whose messages are the steps. Elsewhere, the signal that holds each step's time."""
     roles: Mapping[str, Role] = field(default_factory=dict)
+    meanings: Mapping[str, str] = field(default_factory=dict)
+    """A key is a field, or one dimension of it, as `action[gripper]`. A value is a key of MEANINGS."""
 
     @classmethod
     def of(cls, given: object, name: str = "The layout") -> Self:
@@ -30,11 +36,11 @@ class Layout:
         values = {str(key).strip().lower(): value for key, value in given.items() if value is not None}
         if unknown := sorted(values.keys() - asdict(cls()).keys()):
             raise DatasetError(name, f"a layout has no {unknown[0]!r}", EXAMPLE)
-        roles = values.get("roles", {})
-        if not isinstance(roles, Mapping) or not all(
-            isinstance(values.get(key, ""), str) for key in ("episodes", "clock")
-        ):
-            raise DatasetError(name, "its episodes and clock must be names, and its roles an object", EXAMPLE)
+        roles, meanings = values.get("roles", {}), values.get("meanings", {})
+        are_names = all(isinstance(values.get(key, ""), str) for key in ("episodes", "clock"))
+        if not (are_names and isinstance(roles, Mapping) and isinstance(meanings, Mapping)):
+            cause = "its episodes and clock must be names, and its roles and meanings objects"
+            raise DatasetError(name, cause, EXAMPLE)
         if "fps" in values and not step_rate(values["fps"]):
             cause = f"its fps, {values['fps']!r}, is not a usable rate"
             raise DatasetError(name, cause, "Give the steps a second, such as 29.97.")
@@ -43,7 +49,9 @@ class Layout:
         except ValueError as error:
             cause = str(error).replace("valid Role", "role")
             raise DatasetError(name, cause, f"Choose from: {short_list(list(Role))}.") from None
-        return cls(values.get("episodes") or None, step_rate(values.get("fps")), values.get("clock") or None, chosen)
+        episodes, clock = values.get("episodes") or None, values.get("clock") or None
+        meant = {str(key).strip(): _meaning(typed, name) for key, typed in meanings.items()}
+        return cls(episodes, step_rate(values.get("fps")), clock, chosen, meant)
 
     @property
     def as_json(self) -> dict[str, object]:
@@ -72,3 +80,9 @@ class Layout:
             return replace(signal, role=role)
 
         return {name: with_role(name, signal) for name, signal in signals.items()}
+
+
+def _meaning(typed: object, layout_name: str) -> str:
+    if (meaning := standard_spelling(str(typed))) is None:
+        raise DatasetError(layout_name, f"{typed!r} is not a meaning", f"Choose from: {'; '.join(MEANINGS)}.")
+    return meaning

@@ -12,6 +12,7 @@ from ..readers import MIN_PICTURE_SIDE, Camera, PictureKind
 from ..readers.frames.masks import MaskCamera
 from ..readers.names import name_words
 from ..readers.steps import Array
+from .kinds import Kind
 from .signals import MAX_SIGNAL_VALUES, Role
 
 ACTION_WORDS = {"action", "actions"}
@@ -32,8 +33,15 @@ TELLING_WORDS = {
 DEPTH_WORDS = {"depth", "depths"}
 MASK_WORDS = {"segmentation", "segmentations", "seg", "segm", "mask", "masks"}
 GRIPPER_WORDS = {"gripper", "grip", "finger", "claw", "suction"}
-RATE_WORDS = {"vel", "qvel", "velocity", "velocities", "acc", "delta"}
+VELOCITY_WORDS = {"vel", "qvel", "velocity", "velocities"}
+RATE_WORDS = VELOCITY_WORDS | {"acc", "delta"}
 FORCE_WORDS = {"effort", "force", "torque", "wrench", "current"}
+WORDS_OF_KINDS: dict[Kind, set[str]] = {
+    "force": FORCE_WORDS | {"efforts", "forces", "torques", "load", "acc", "accel", "acceleration"},
+    "velocity": VELOCITY_WORDS | {"speed", "twist", "gyro", "vx", "vy", "vz", "linvel", "angvel"},
+    "change per step": {"delta", "deltas", "dx", "dy", "dz", "droll", "dpitch", "dyaw"},
+}
+POSITION_WORDS = {"pos", "position", "positions", "qpos", "pose", "angle", "angles", "quat", "quaternion"}
 POSE_WORDS = {"cartesian", "pose", "eef", "ee", "tcp", "rotation", "rot", "orientation", "ori", "euler", "rpy"}
 POSE_LABELS = {"roll", "pitch", "yaw", "rx", "ry", "rz"}
 HAND_WORDS = {"cartesian", "eef", "ee", "tcp"}
@@ -52,6 +60,8 @@ SECONDS_IN = {
     **dict.fromkeys(("ns", "nsec", "nsecs", "nanos", "nanoseconds"), 1e-9),
 }
 OTHER_FINGERS = {"thumb", "middle", "ring", "pinky", "little"}
+DIGIT_WORDS = {"thumb", "pinky", "proximal", "distal"}
+SIDES = {"left": "left", "right": "right", "l": "left", "r": "right"}
 PICTURE_WORDS = {"image", "images", "img", "imgs", "rgb", "pixels", "frame", "frames", "camera", "cam"}
 WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z0-9])")
 ZERO_IS_SHUT = ("wrist_flex", "forearm_roll")  # joints that tell SO-100, Koch and ALOHA arms
@@ -201,26 +211,47 @@ def is_rate(name: str) -> bool:
     return bool((RATE_WORDS | FORCE_WORDS) & _words(name))
 
 
+def rate_kind(name: str) -> Kind | None:
+    """Returns the kind that the name states, if that is a force, a velocity or a change per step."""
+    return next((kind for kind, words in WORDS_OF_KINDS.items() if words & _words(name)), None)
+
+
+def is_position(name: str) -> bool:
+    return bool(POSITION_WORDS & _words(name))
+
+
 def is_gripper(name: str) -> bool:
     """Returns whether the name is that of a gripper's or a finger's opening."""
     words = _words(name)
     is_place = words & (POSE_WORDS - HAND_WORDS | POSE_LABELS | {"x", "y", "z", "quat"})
-    is_hands_place = words & {"pos", "position"} and not words & (GRIPPER_WORDS | FINGER_WORDS - {"hand"})
-    return bool(words & (GRIPPER_WORDS | FINGER_WORDS)) and not (is_place or is_hands_place or is_rate(name))
+    is_digit = words & DIGIT_WORDS  # A thumb's rotation or roll is no part of the hand's pose.
+    is_hands_place = words & {"pos", "position"} and not words & (GRIPPER_WORDS | JOINT_WORDS | FINGER_WORDS - {"hand"})
+    is_opening = words & (GRIPPER_WORDS | FINGER_WORDS) and not (is_place or is_hands_place)
+    return bool(is_digit or is_opening) and not is_rate(name)
 
 
-def closes_upward(name: str, other_labels: Sequence[str]) -> bool | None:
-    """Returns whether a gripper's value rises as it closes, or None if no name tells."""
+def is_finger(name: str) -> bool:
+    """Returns whether a gripper's name could be that of a part of a hand."""
+    return bool(_words(name) & (DIGIT_WORDS | {"hand", "finger", "fingers"}))
+
+
+def closes_upward(name: str) -> bool | None:
+    """Returns whether a gripper's value rises as it closes, or None if its name does not tell."""
     words = _words(name)
     if words & {"close", "closed", "closedness"}:
         return True
-    is_known_arm = any(joint in label for label in other_labels for joint in ZERO_IS_SHUT)
-    return False if words & {"open", "opening", "openness", "width"} or is_known_arm else None
+    return False if words & {"open", "opening", "openness", "width"} else None
+
+
+def is_closed_at_zero(labels: Sequence[str]) -> bool:
+    """Returns whether these are the joints of an arm whose gripper is known to close towards zero."""
+    return any(joint in label for label in labels for joint in ZERO_IS_SHUT)
 
 
 def side_of(name: str) -> str:
     """Returns "left", "right" or ""."""
-    return min(_words(name) & {"left", "right"}, default="")
+    sides = (SIDES.get(word) for word in split_words(name))
+    return next(filter(None, sides), "")
 
 
 def is_joints(name: str) -> bool:

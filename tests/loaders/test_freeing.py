@@ -9,13 +9,14 @@ from episode_browser.analysis.checks import check_episode
 
 from ..support import rlds
 from ..support.formats import CASES
+from ..support.recordings import meanings_of
 from ..support.remote import restart
 
 
 def left_in_cycles(source):
     def use():
         dataset = open_dataset(source)
-        check_episode(dataset, 0, frames=True)
+        check_episode(dataset, 0, meanings_of(dataset), frames=True)
         restart()
 
     use()  # imports leave cycles of their own

@@ -6,6 +6,7 @@ import numpy as np
 
 from episode_browser.analysis.checks import check_episode
 from episode_browser.analysis.scan import ScanResults
+from episode_browser.analysis.scan.sampling import Sampling
 from loaders.model.dataset import Dataset
 from loaders.model.episode import Episode
 from loaders.model.signals import Role, Signal
@@ -87,10 +88,23 @@ class Recordings(Dataset):
         return self.declared.get(episode_id, {})
 
 
+def settled(dataset):
+    """Results that have the dataset's meanings, and no episode yet."""
+    sampling, results = Sampling(dataset), ScanResults(dataset)
+    list(sampling.read())
+    results.adopt(sampling.result("")[0])
+    return results
+
+
+def meanings_of(dataset):
+    return settled(Recordings(dataset) if isinstance(dataset, list) else dataset).meanings
+
+
 def check(dataset, frames=False):
-    results = ScanResults(dataset)
+    results = settled(dataset)
     for position in range(len(dataset)):
-        results.add(position, check_episode(dataset, position, frames=frames, cutoff=results.cutoff)[0])
+        measured, _ = check_episode(dataset, position, results.meanings, frames=frames, cutoff=results.cutoff)
+        results.add(position, measured)
     return results
 
 

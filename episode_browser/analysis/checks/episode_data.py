@@ -9,7 +9,7 @@ import numpy as np
 from ...loaders.errors import DatasetError, UnavailableError
 from ...loaders.model import MEASURED_ROLES, Dataset, DeclaredStatistics, Episode, Signal
 from ...loaders.readers import Array, CameraInfo
-from ..meaning import Motion, is_continuous, motion_signals, step_sizes
+from ..meaning import Meanings, Motion, is_continuous, motion_signals, step_sizes
 from . import thresholds
 from .moments import Distribution
 
@@ -31,6 +31,7 @@ class ComputedOnce(Generic[Value]):
 @dataclass(eq=False)
 class EpisodeData:
     dataset: Dataset
+    meanings: Meanings
     episode: Episode
     error: DatasetError | None  # It says why the rows cannot be read.
     with_frames: bool  # Every frame is to be decoded.
@@ -53,7 +54,7 @@ class EpisodeData:
 
     @ComputedOnce
     def motion(self) -> Motion:
-        return Motion.of(self.episode)
+        return Motion.of(self.episode, self.meanings)
 
     @ComputedOnce
     def changed_values(self) -> int:

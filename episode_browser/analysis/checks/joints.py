@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...loaders.readers import Array
-from ..meaning import gripper_columns, subsample
+from ..meaning import subsample
 from .episode_data import EpisodeData
 
 SAMPLED_STEPS = 256
@@ -32,7 +32,8 @@ def paired_joints(data: EpisodeData) -> list[Joints]:
         action, state = (data.episode.signals[name] for name in (pairing.action, pairing.state))
         columns = list(pairing.columns.values())
         commanded, reached = action.rows[:, list(pairing.columns)], state.rows[:, columns]
-        spans, is_gripper = np.ptp(commanded, axis=0), np.isin(columns, gripper_columns(pairing.state, state))
+        spans = np.ptp(commanded, axis=0)
+        is_gripper = np.array([data.motion.by_column[pairing.state][column].is_gripper for column in columns])
         fit = _fit(commanded, reached)
         found.append(Joints(pairing.action, pairing.state, columns, commanded, reached, spans, is_gripper, *fit))
     return found

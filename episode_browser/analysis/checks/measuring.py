@@ -10,6 +10,7 @@ from ...loaders.errors import UnavailableError
 from ...loaders.model import Dataset, Episode, Role, naming
 from ...loaders.sources import noting_failures
 from ..insights import measure_insights
+from ..meaning import Meanings
 from .episode_data import EpisodeData
 from .frames import decoded_cameras
 from .rules import CHECKS
@@ -23,6 +24,7 @@ UNCHECKED = Unchecked()
 @dataclass(eq=False)
 class EpisodeMeasurements:
     with_frames: bool
+    meanings_digest: str  # Most measurements hold only under the meanings that they were taken with.
     digest: int = 0  # It is zero if it could not be computed.
     statistics: EpisodeStatistics | None = None
     by_check: dict[str, Any] = field(default_factory=dict)  # Only the checks that could be run are in it.
@@ -37,19 +39,27 @@ class EpisodeMeasurements:
 
 
 def check_episode(
-    dataset: Dataset, position: int, *, frames: bool = False, cutoff: float = 1.0, read: Episode | None = None
+    dataset: Dataset,
+    position: int,
+    meanings: Meanings,
+    *,
+    frames: bool = False,
+    cutoff: float = 1.0,
+    read: Episode | None = None,
 ) -> tuple[EpisodeMeasurements, EpisodeData | None]:
     """Measures one episode, which is passed as `read` if it is already open. A bug in a check becomes a finding.
 
     Raises UnavailableError if the episode's files could not be reached, which says nothing about their contents.
     """
-    measured, data = EpisodeMeasurements(frames, by_check={UNCHECKED.name: []}), None
+    measured, data = EpisodeMeasurements(frames, meanings.digest, by_check={UNCHECKED.name: []}), None
     with noting_failures() as failures, np.errstate(all="ignore"):
         try:
             episode, error = dataset.try_read(position) if read is None else (read, None)
             if isinstance(error, UnavailableError):
                 raise error
-            data = EpisodeData(dataset, episode.without_late_starts(), error, frames, cutoff, recorded=episode)
+            data = EpisodeData(
+                dataset, meanings, episode.without_late_starts(), error, frames, cutoff, recorded=episode
+            )
             measured.digest, measured.length = episode.digest, len(episode)
             measured.moves = data.changed_values >= Duplicate.DUPLICATE_VALUES
             measured.trainer_fault = f"cannot be read: {error.cause}" if error else dataset.trainer_fault(episode)

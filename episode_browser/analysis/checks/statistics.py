@@ -10,6 +10,7 @@ from ...loaders.errors import ReadWarning
 from ...loaders.model import Dataset, DeclaredStatistics
 from ...loaders.readers import Array
 from ..insights import EpisodeInsights, InsightTable, Trajectory
+from ..meaning import Meanings
 from .moments import Distribution
 
 PROFILED_EPISODES = 400
@@ -49,8 +50,9 @@ class EpisodeStatistics:
 class DatasetStatistics:
     """Its arrays are indexed by position. They have what the metadata lists until the episode is read."""
 
-    def __init__(self, dataset: Dataset) -> None:
+    def __init__(self, dataset: Dataset, meanings: Meanings) -> None:
         count = len(dataset)
+        self.meanings = meanings
         self.unit = dataset.unit
         self.ids = np.array(dataset.episode_ids, np.int64)
         self.is_scanned = np.zeros(count, bool)
@@ -66,7 +68,7 @@ class DatasetStatistics:
         self.profiles: dict[int, dict[str, Profile]] = {}
         """Only evenly spaced episodes of a large dataset have them. They give the usual scale, and the heat map."""
         self.trajectories: dict[int, Trajectory] = {}  # The same episodes have these.
-        self.insights = InsightTable(count)
+        self.insights = InsightTable(count, meanings)
         self.warnings: list[ReadWarning] = list(dataset.read_warnings)
         self.declared: DeclaredStatistics = {}  # It stays empty until every episode has been read.
         self._profiled = set(evenly_spaced(count, PROFILED_EPISODES))

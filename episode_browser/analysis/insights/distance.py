@@ -15,10 +15,10 @@ LEAST_SPREAD = 0.25  # No dimension is scaled by less than this share of the ref
 
 def phase_poses(motion: Motion, active: slice) -> Array | None:
     """Returns the mean pose in each phase of the episode."""
-    if motion.pose is None:
+    if (places := motion.arm_rows()) is None:
         return None
-    rows = motion.episode.signals[motion.pose].rows[active, :MOST_DIMENSIONS]
-    return phase_means(rows, PHASES).astype(np.float32) if len(rows) >= PHASES else None
+    rows = places[active, :MOST_DIMENSIONS]
+    return phase_means(rows, PHASES).astype(np.float32) if len(rows) >= PHASES and rows.size else None
 
 
 def distances(poses: Mapping[int, Array], groups: Array) -> Array:

@@ -9,7 +9,7 @@ from .discrete import Transitions, count_transitions
 from .distance import phase_poses
 from .grasps import GripperTrace, gripper_traces
 from .idle import WORTH_TRIMMING_S, idle_ends
-from .lag import Votes, lag_votes
+from .lag import lag_votes
 from .path import spectral_arc_length, speeds_of
 from .trajectory import Trajectory, sample_trajectory
 
@@ -23,7 +23,7 @@ class EpisodeInsights:
     smoothness: float | None
     poses: Array | None
     traces: list[GripperTrace]
-    lags: list[Votes]
+    lags: Array
     autocorrelation: Array | None
     transitions: Transitions | None
     trajectory: Trajectory

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...loaders.readers import Array
-from . import distance, grasps, idle, path
+from ..meaning import Meanings, swings
+from . import distance, idle, path
 from .table import InsightTable
 
 TITLES = {
@@ -35,11 +36,11 @@ def measures_of(table: InsightTable, tasks: Array) -> dict[str, Measure]:
     band = f"{idle.CLEAR_MOVE:.0%} of its range or its noise"
     no_motion = "No continuous action or position moves by more than its noise."
     path_of = min(table.paths_of, key=lambda name: (-table.paths_of[name], name), default="a position")
-    no_path = "No continuous state tells where the robot is, or the episodes are too short."
+    no_path = "No dimension is known to give a position or its changes, or the episodes are too short."
     return {
         "idle_head": Measure(table.idle_heads, f"Steps until any action or position moves by over {band}.", no_motion),
         "idle_tail": Measure(table.idle_tails, "The same, counted back from the last step.", no_motion),
-        "grasps": Measure(table.grasps(), _grasp_method(table), "No gripper was found that opens and closes."),
+        "grasps": Measure(table.grasps(), _grasp_method(table), _why_no_grasps(table.meanings)),
         "path_length": Measure(
             table.path_lengths,
             f"The sum of the steps of {path_of}, in its own unit. Single leaps, such as wraps, are left out.",
@@ -61,13 +62,20 @@ def measures_of(table: InsightTable, tasks: Array) -> dict[str, Measure]:
 
 
 def _grasp_method(table: InsightTable) -> str:
-    rules = table.grasp_rules()
-    sentences = [f"Closings of {' and '.join(rules) or 'a gripper'} by {grasps.SWING:.0%} of its range or more."]
-    sentences.append(f"Those undone within {grasps.FLICKER_S} s do not count.")
-    if any(table.grippers[name].example.is_inferred for name in rules):
-        sentences.append("That it is a gripper is inferred from its place and its two levels.")
-    if any(rule.is_assumed for rule in rules.values()):
-        sentences.append("Nothing says which way is closed, so most episodes are assumed to start open.")
-    if any(rule.rests_closed for rule in rules.values()):
-        sentences.append("It rests closed, so its last closing is not counted.")
+    rules, meanings = table.grasp_rules(), table.meanings
+    sentences = [f"Closings of {' and '.join(rules) or 'a gripper'} by {swings.SWING:.0%} of its range or more."]
+    sentences.append(f"Those undone within {swings.FLICKER_S} s do not count.")
+    if any(rule.usually_releases for rule in rules.values()):
+        sentences.append("Most episodes end empty-handed, so a further closing that lasts to the end does not count.")
+    used = [meanings.at((each.field, at)) for each in meanings.grippers if each.name in rules for at in each.columns]
+    if any(meaning.basis == "guessed" for meaning in used):
+        sentences.append("That it is a gripper is a guess.")
+    if any(meaning.closed_basis == "guessed" for meaning in used):
+        sentences.append("Which way it closes is a guess.")
     return " ".join(sentences)
+
+
+def _why_no_grasps(meanings: Meanings) -> str:
+    if unknown := [gripper.name for gripper in meanings.without_closed_side]:
+        return f"It is not known which way {' and '.join(unknown)} closes. Give that in the layout."
+    return "No gripper was found that opens and closes."

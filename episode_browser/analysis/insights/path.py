@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...loaders.model import naming
+from ...loaders.model import Role, Signal, naming
 from ...loaders.readers import Array
-from ..meaning import Motion, column_blocks, gripper_columns
+from ..meaning import Motion, column_blocks
 
 CUTOFF_HZ, LEAST_AMPLITUDE = 10, 0.05
 PADDING, LONGEST_PADDED = 16, 1 << 18
@@ -14,18 +14,23 @@ LEAP_OF_RANGE, LEAP_OVER_MEAN = 0.5, 10
 
 def speeds_of(motion: Motion) -> tuple[str, Array] | None:
     """Returns what moves, in words, and how far in each step. That is the hand if it is stored, else the joints."""
-    hands = [name for name, signal in motion.positions.items() if naming.starts_with_hand_position(name, signal.width)]
-    name = next(iter(hands or motion.positions), None)
-    if name is None:
+    states = [*([motion.pose] if motion.pose else []), *motion.positions]
+    states = [name for name in states if motion.episode.signals[name].role is Role.STATE]
+    hands = [name for name in states if _starts_with_hand_position(name, motion.episode.signals[name])]
+    if (name := next(iter(hands or states), None)) is None:
         return None
-    signal = motion.positions[name]
-    grippers = gripper_columns(name, signal)
-    columns = [column for column in range(3 if hands else signal.width) if column not in grippers]
-    if not columns:
+    signal, meanings = motion.episode.signals[name], motion.by_column[name]
+    rows = motion.meanings.arm_rows(signal.rows, meanings[:3] if hands else meanings)
+    if not rows.size:
         return None
-    squares = sum(map(_squared_moves, column_blocks(signal.rows[:, columns])), np.zeros(len(signal) - 1))
-    part = " (its position)" if hands and signal.width > 3 else " (without grippers)" if grippers else ""
+    squares = sum(map(_squared_moves, column_blocks(rows)), np.zeros(len(signal) - 1))
+    has_grippers = any(meaning.is_gripper for meaning in meanings)
+    part = " (its position)" if hands and signal.width > 3 else " (without grippers)" if has_grippers else ""
     return name + part, np.sqrt(squares)
+
+
+def _starts_with_hand_position(name: str, signal: Signal) -> bool:
+    return naming.starts_with_hand_position(name, signal.width) or (signal.names or [])[:3] == ["x", "y", "z"]
 
 
 def _squared_moves(stored: Array) -> Array:

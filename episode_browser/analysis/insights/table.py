@@ -2,56 +2,38 @@
 
 import copy
 from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...loaders.readers import Array
+from ..meaning import Meanings
 from .autocorrelation import LONGEST_LAG
 from .episode import EpisodeInsights
-from .grasps import GraspRule, GripperTrace
-from .lag import Vote
-
-
-@dataclass(frozen=True, eq=False)
-class GripperUse:
-    """One gripper over the dataset."""
-
-    example: GripperTrace
-    rows: Array
-    """By position: the trace's number of swings, `rises_first`, `span` and `upward`, or NaN if they are unknown."""
-
-    def known(self) -> Array:
-        return np.asarray(self.rows[~np.isnan(self.rows).all(axis=1)])
-
-    def full_span(self) -> float:
-        _, _, spans, _ = self.known().T
-        return float(np.quantile(spans, 0.9, method="higher"))
-
-    def counts(self, rule: GraspRule) -> Array:
-        swings, rises_first, spans, _ = self.rows.T
-        return np.where(np.isnan(swings), np.nan, rule.count(swings, rises_first, spans))
+from .grasps import GraspRule
+from .lag import NOT_MOVED
 
 
 class InsightTable:
     """Its arrays are indexed by position, and are NaN where nothing is known."""
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, meanings: Meanings) -> None:
+        self.meanings = meanings
         self.idle_heads, self.idle_tails = np.full((2, count), np.nan, np.float32)
         self.trims = np.full((count, 2), np.nan, np.float32)
         self.path_lengths, self.smoothness = np.full((2, count), np.nan)
         self.paths_of = Counter[str]()
         self.poses: dict[int, Array] = {}
-        self.grippers: dict[str, GripperUse] = {}
-        self.lag_votes = Counter[Vote]()
+        self.grippers: dict[str, Array] = {}
+        """Each has three rows: the traces' numbers of swings, `closes_first`, and `span`."""
+        self.lag_votes = Counter[tuple[int, int]]()
         self.autocorrelation_sums, self.autocorrelation_counts = np.zeros((2, LONGEST_LAG + 1), np.int64)
         self.transitions: dict[str, Counter[tuple[int, int]]] = {}
 
     def __copy__(self) -> "InsightTable":
         """Returns a copy that does not change when more episodes are added."""
-        made = InsightTable(0)
+        made = InsightTable(0, self.meanings)
         vars(made).update({name: copy.copy(value) for name, value in vars(self).items()})
-        made.grippers = {name: replace(use, rows=use.rows.copy()) for name, use in self.grippers.items()}
+        made.meanings, made.grippers = self.meanings, {name: rows.copy() for name, rows in self.grippers.items()}
         made.transitions = {name: counts.copy() for name, counts in self.transitions.items()}
         return made
 
@@ -65,10 +47,9 @@ class InsightTable:
             self.poses[position] = episode.poses
         for trace in episode.traces:
             if trace.gripper not in self.grippers:
-                self.grippers[trace.gripper] = GripperUse(trace, np.full((len(self.trims), 4), np.nan, np.float32))
-            self.grippers[trace.gripper].rows[position] = len(trace.swings), trace.rises_first, trace.span, trace.upward
-        for votes in episode.lags:
-            self.lag_votes.update(votes.unpacked())
+                self.grippers[trace.gripper] = np.full((3, len(self.trims)), np.nan, np.float32)
+            self.grippers[trace.gripper][:, position] = len(trace.swings), trace.closes_first, trace.span
+        self.lag_votes.update((index, vote) for index, vote in enumerate(episode.lags.tolist()) if vote != NOT_MOVED)
         if (curve := episode.autocorrelation) is not None:
             self.autocorrelation_sums[: len(curve)] += curve
             self.autocorrelation_counts[: len(curve)] += 1
@@ -76,23 +57,33 @@ class InsightTable:
             self.transitions.setdefault(episode.transitions.field, Counter()).update(episode.transitions.counts())
 
     def grasp_rules(self) -> dict[str, GraspRule]:
-        """Returns a rule for each gripper that is used. An unnamed one must look like a gripper in most episodes."""
-        measured = np.count_nonzero(~np.isnan(self.idle_heads))
+        """Returns a rule for each gripper that is used and whose closed side is known."""
+        grippers = [gripper for gripper in self.meanings.grippers if gripper.name in self.grippers]
+        known = {name: rows[:, ~np.isnan(rows[0])] for name, rows in self.grippers.items()}
         full_spans = defaultdict[str, float](float)  # A hand that is never used is judged by the other.
-        for use in self.grippers.values():
-            full_spans[use.example.field] = max(full_spans[use.example.field], use.full_span())
+        for gripper in grippers:
+            own = float(np.quantile(known[gripper.name][2], 0.9, method="higher"))
+            full_spans[gripper.field] = max(full_spans[gripper.field], own)
         rules = {}
-        for name, use in sorted(self.grippers.items()):
-            swings, rises_first, spans, upward = use.known().T
-            is_likely = not use.example.is_inferred or 2 * len(swings) > measured
-            if is_likely and (rule := GraspRule.of(swings, rises_first, spans, upward, full_spans[use.example.field])):
-                rules[name] = rule
+        for gripper in grippers:
+            swings, closes_first, spans = known[gripper.name]
+            if rule := GraspRule.of(swings, closes_first, spans, full_spans[gripper.field]):
+                rules[gripper.name] = rule
         return rules
 
+    def grasps_by_gripper(self) -> dict[str, Array]:
+        counts = {}
+        for name, rule in self.grasp_rules().items():
+            swings, closes_first, spans = self.grippers[name]
+            counts[name] = np.where(np.isnan(swings), np.nan, rule.count(swings, closes_first, spans))
+        return counts
+
     def grasps(self) -> Array:
-        """Counts each episode's grasps, of all grippers together."""
-        counts = [self.grippers[name].counts(rule) for name, rule in self.grasp_rules().items()]
-        return np.asarray(np.sum(counts, axis=0)) if counts else np.full(len(self.trims), np.nan)
+        """Counts each episode's grasps, of all grippers together. A count of only some grippers would mislead."""
+        counts = list(self.grasps_by_gripper().values())
+        if not counts or self.meanings.without_closed_side:
+            return np.full(len(self.trims), np.nan)
+        return np.asarray(np.sum(counts, axis=0))
 
     def suggested_trim(self, position: int) -> tuple[int, int] | None:
         first, last = self.trims[position].tolist()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...loaders.model import MOTION_ROLES, Episode, Role, Signal, naming
+from ...loaders.model import MOTION_ROLES, Episode, Role, Signal
 from ...loaders.readers import Array
 
 FEWEST_STEPS = 5  # It takes this many steps to judge motion or timing.
@@ -15,13 +15,13 @@ VALUES_AT_ONCE = 4_000_000
 
 @dataclass(frozen=True, eq=False)
 class Movement:
-    """The dimensions that move by more than their noise."""
+    """The dimensions that move by more than their noise. Changes per step have been summed."""
 
     rows: Array
     spans: Array
     noise: Array
     reference_spans: Array  # Each dimension has the `reference_span` of its signal.
-    is_position: Array  # It is False for what is named as a velocity, a force or a delta.
+    is_position: Array  # It is False for forces and measured velocities, which change even at rest.
 
 
 def column_blocks(rows: Array) -> list[Array]:
@@ -80,21 +80,31 @@ def step_sizes(signal: Signal) -> Array:
     return np.asarray(np.abs(sizes, out=sizes))
 
 
-def movement_of(episode: Episode) -> Movement | None:
-    signals = {name: signal for name, signal in motion_signals(episode).items() if is_continuous(signal)}
-    if not signals or len(episode) < FEWEST_STEPS:
+def summed(rows: Array, is_change: Array) -> Array:
+    """Returns the rows with the marked columns summed from the first step on, and the same array if there are none."""
+    if not is_change.any():
+        return rows
+    places = rows.astype(np.float64)
+    places[:, is_change] = np.cumsum(places[:, is_change], axis=0)
+    return places
+
+
+def movement_of(signals: list[tuple[Array, Array]]) -> Movement | None:
+    """Takes each signal's rows, and for each of its columns `Movement.is_position`."""
+    parts = []
+    for stored, is_position in signals:
+        for block, flags in zip(
+            column_blocks(stored), column_blocks(np.broadcast_to(is_position, stored.shape)), strict=True
+        ):
+            parts.append(_moving(block, flags[0]))
+    if not any(len(spans) for _, spans, *_ in parts):
         return None
-    parts = [
-        (rows, spans, noise, np.full(len(spans), reference_span(spans)), np.full(len(spans), not naming.is_rate(name)))
-        for name, signal in signals.items()
-        for rows, spans, noise in map(_moving, column_blocks(signal.rows))
-    ]
-    movement = Movement(*(np.concatenate(each, axis=-1) for each in zip(*parts, strict=True)))
-    return movement if len(movement.spans) else None
+    return Movement(*(np.concatenate(each, axis=-1) for each in zip(*parts, strict=True)))
 
 
-def _moving(stored: Array) -> tuple[Array, Array, Array]:
-    stored = stored[:, np.isfinite(stored).all(axis=0)]
+def _moving(stored: Array, is_position: Array) -> tuple[Array, Array, Array, Array, Array]:
+    is_finite = np.isfinite(stored).all(axis=0)
+    stored, is_position = stored[:, is_finite], is_position[is_finite]
     rows = stored.astype(np.float64)
     # Second differences remove steady motion. For white noise, their median size is 1.65 standard deviations.
     bends = np.sort(np.abs(np.diff(rows, 2, axis=0)), axis=0)  # several times faster than np.median
@@ -102,4 +112,5 @@ def _moving(stored: Array) -> tuple[Array, Array, Array]:
     spans, noise = np.ptp(rows, axis=0), NOISE_BAND * median_bend / 1.65
     is_moving = spans > 3 * noise
     kept = stored[:, is_moving].astype(np.promote_types(stored.dtype, np.float32), copy=False)
-    return kept, spans[is_moving], noise[is_moving]
+    reference_spans = np.full(kept.shape[1], reference_span(spans[is_moving]))
+    return kept, spans[is_moving], noise[is_moving], reference_spans, is_position[is_moving]

@@ -87,11 +87,12 @@ def _by_group(action: Signal, state: Signal) -> dict[int, int]:
 
 
 def _tracks(action: Signal, state: Signal) -> bool:
-    """Tells whether most dimensions of the state stay close to the action's."""
+    """Tells whether most dimensions of the state stay close to the action's. Padding says nothing either way."""
     ours, theirs = (
         np.nan_to_num(subsample(signal.rows, MOST_STEPS_TRACKED), posinf=0, neginf=0).astype(np.float64)
         for signal in (action, state)
     )
     with np.errstate(all="ignore"):
         close = np.median(np.abs(ours - theirs), axis=0) <= TRACKING_ERROR * np.ptp(ours, axis=0)
-    return bool(close.mean() > 0.5)
+    is_used = np.ptp(ours, axis=0) > 0
+    return bool(2 * close[is_used].sum() > is_used.sum())

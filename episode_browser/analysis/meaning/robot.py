@@ -1,65 +1,89 @@
-"""One episode's motion, which both the checks and the insights start from."""
+"""One episode's motion in the light of the dataset's meanings, which both the checks and the insights start from."""
 
 from dataclasses import dataclass
 from typing import Self
 
-from ...loaders.model import (
-    Episode,
-    Role,
-    Signal,
-    naming,
-)
-from .grippers import Gripper, find_grippers
-from .movement import FEWEST_STEPS, Movement, is_continuous, motion_signals, movement_of
-from .pairing import Pairing, find_pairings, subject
+import numpy as np
 
-WIDEST = 128  # A wider signal is not a robot's joints.
+from ...loaders.model import Episode, Kind, Role, Signal
+from ...loaders.readers import Array
+from .meanings import POSE_KINDS, Gripper, Meaning, Meanings
+from .movement import FEWEST_STEPS, Movement, is_continuous, motion_signals, movement_of, summed
+from .pairing import Pairing
 
 
 @dataclass(frozen=True, eq=False)
 class Motion:
     episode: Episode
+    meanings: Meanings
+    by_column: dict[str, list[Meaning]]
+    """It has the fields that have meanings and no missing value, unless the episode is too short to judge."""
     movement: Movement | None
-    actions: dict[str, Signal]  # Only continuous signals with no missing value are in it.
+    actions: dict[str, Signal]  # These are the continuous actions among them.
     positions: dict[str, Signal]
-    """The same goes for these states, which exclude velocities and forces. The best one for the pose comes first."""
-    pairings: list[Pairing]
-    grippers: list[Gripper]
-    object_states: set[str]  # Objects may be knocked about. They are known only where the robot's states are named.
+    """These are the robot's continuous states that hold a position, a gripper or a finger. The pose comes first."""
+    pairings: list[Pairing]  # Each state in them holds the same quantity as its action.
 
     @classmethod
-    def of(cls, episode: Episode) -> Self:
+    def of(cls, episode: Episode, meanings: Meanings) -> Self:
         if len(episode) < FEWEST_STEPS:
-            return cls(episode, None, {}, {}, [], [], set())
+            return cls(episode, meanings, {}, None, {}, {}, [])
         sound = {
             name: signal
-            for name, signal in motion_signals(episode, Role.ACTION, Role.STATE, Role.FLAG).items()
-            if signal.width <= WIDEST and not signal.non_finite()
+            for name, signal in episode.signals.items()
+            if name in meanings.fields and not signal.non_finite()
         }
+        by_column = {name: meanings.of(name, signal) for name, signal in sound.items()}
         smooth = {name: signal for name, signal in sound.items() if is_continuous(signal)}
         actions = {name: signal for name, signal in smooth.items() if signal.role is Role.ACTION}
-        states = {
-            name: signal for name, signal in smooth.items() if signal.role is Role.STATE and not naming.is_rate(name)
+        states = [name for name, each in smooth.items() if each.role is Role.STATE and name not in meanings.objects]
+        positions = {
+            name: smooth[name]
+            for name in sorted(states, key=lambda name: (name != meanings.pose, by_column[name][0].is_gripper))
+            if any(meaning.kind in POSE_KINDS for meaning in by_column[name])
         }
-        pairings = find_pairings(actions | states)
-        paired = {pairing.state for pairing in pairings}
-        observed = motion_signals(episode, Role.STATE)
-        is_spelt_out = any(naming.is_joints(name) for name in observed)
-        object_states = {
-            name
-            for name in observed
-            if is_spelt_out and name not in paired and not naming.names_the_robot(name) and subject(name)
-        }
+        moving = [
+            _as_places(name, each, meanings) for name, each in motion_signals(episode).items() if is_continuous(each)
+        ]
+        return cls(episode, meanings, by_column, movement_of(moving), actions, positions, meanings.pairings(smooth))
 
-        def rank(name: str) -> tuple[bool, ...]:
-            width = states[name].width
-            is_hand = naming.starts_with_hand_position(name, width)
-            return naming.is_gripper(name), width == 1, name not in paired, not naming.is_joints(name), not is_hand
+    def is_kind(self, field: str, *kinds: Kind) -> Array:
+        """Tells for each of the field's columns whether it is of one of these kinds."""
+        return self.meanings.is_kind(field, self.episode.signals[field], *kinds)
 
-        positions = {name: states[name] for name in sorted(states, key=rank) if name not in object_states}
-        return cls(episode, movement_of(episode), actions, positions, pairings, find_grippers(sound), object_states)
+    @property
+    def object_states(self) -> tuple[str, ...]:
+        return self.meanings.objects
 
     @property
     def pose(self) -> str | None:
-        """Names the signal that best tells where the robot is."""
-        return next(iter([*self.positions, *(name for name in self.actions if not naming.is_rate(name))]), None)
+        """Names the signal that best tells where the robot is. It may hold changes per step."""
+        return self.meanings.pose if self.meanings.pose in self.by_column else None
+
+    def arm_rows(self) -> Array | None:
+        """Returns the pose without grippers and padding. Changes per step are summed, and so start from zero."""
+        if self.pose is None:
+            return None
+        return self.meanings.arm_rows(self.episode.signals[self.pose].rows, self.by_column[self.pose])
+
+    def closure(self, gripper: Gripper) -> Array | None:
+        """Returns values that rise as the gripper closes, or None if its closed side or its values are not known."""
+        if gripper.field not in self.by_column:
+            return None
+        signal = self.episode.signals[gripper.field]
+        columns = self.meanings.fields[gripper.field].columns_in(signal)
+        own = {columns[at]: self.meanings.at((gripper.field, at)) for at in gripper.columns if at in columns}
+        closing = {column: meaning for column, meaning in own.items() if meaning.closed}
+        if not closing:
+            return None
+        is_change = np.array([meaning.kind == "change per step" for meaning in closing.values()])
+        signs = np.array([1 if meaning.closed == "high" else -1 for meaning in closing.values()])
+        return np.asarray(summed(signal.rows[:, list(closing)].astype(np.float64), is_change) @ signs / len(signs))
+
+
+def _as_places(name: str, signal: Signal, meanings: Meanings) -> tuple[Array, Array]:
+    """Returns rows that stand still when the robot does, and which of the columns are sure to."""
+    is_noisy = meanings.is_kind(name, signal, "force")
+    if signal.role is Role.STATE:
+        is_noisy |= meanings.is_kind(name, signal, "velocity")
+    return summed(signal.rows, meanings.is_kind(name, signal, "change per step")), ~is_noisy

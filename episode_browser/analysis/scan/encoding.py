@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from ...loaders.model import Role
-from .. import checks, insights
+from .. import checks, insights, meaning
 
 LENGTH = struct.Struct("<I")
 PLAIN = {str, int, float, bool, type(None)}
-PACKAGES = f"{checks.__name__}.", f"{insights.__name__}."
+PACKAGES = f"{checks.__name__}.", f"{insights.__name__}.", f"{meaning.__name__}."
 
 
 def encode(value: object) -> bytes:

@@ -1,11 +1,12 @@
 """The one scan, for the app, the command and Dask: first what is stored, then the rest, here or on workers."""
 
 import logging
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from uuid import uuid4
@@ -15,9 +16,11 @@ from ...loaders.errors import DatasetError, EditedError
 from ...loaders.model import Dataset, Episode
 from ...loaders.sources import Policy
 from ...opening import open_under
+from ..meaning import Excerpt, Meanings
 from .encoding import decode
 from .records import Record, measure, metadata_version, unchanged_records
 from .results import Depth, ScanResults
+from .sampling import Sampling, meanings_of
 from .store import MeasurementStore
 from .workers import Workers, has_died
 
@@ -52,18 +55,22 @@ def _opened(setup: WorkerSetup) -> tuple[Dataset, str]:
     return dataset, metadata_version(dataset)
 
 
-def _measure_elsewhere(setup: WorkerSetup, episodes: dict[int, int], cutoff: float, *, frames: bool) -> Batch:
+def _measure_elsewhere(
+    setup: WorkerSetup, episodes: dict[int, int], meanings: Meanings, cutoff: float, *, frames: bool
+) -> Batch:
     """`episodes` maps positions to numbers."""
     dataset, version = _opened(setup)
     is_same = len(dataset) == setup.episodes and setup.version in (None, version)
     if not is_same or any(dataset.episode_ids[position] != number for position, number in episodes.items()):
         raise EditedError(dataset.location, "a worker finds other episodes here", "Check it again once it is complete.")
-    return _measure_batch(dataset, version, episodes, cutoff, frames=frames)
+    return _measure_batch(dataset, version, episodes, meanings, cutoff, frames=frames)
 
 
-def _measure_batch(dataset: Dataset, version: str, positions: Iterable[int], cutoff: float, *, frames: bool) -> Batch:
+def _measure_batch(
+    dataset: Dataset, version: str, positions: Iterable[int], meanings: Meanings, cutoff: float, *, frames: bool
+) -> Batch:
     started = time.perf_counter()
-    records = [measure(dataset, position, version, frames=frames, cutoff=cutoff)[1] for position in positions]
+    records = [measure(dataset, position, version, meanings, frames=frames, cutoff=cutoff)[1] for position in positions]
     return records, time.perf_counter() - started
 
 
@@ -75,14 +82,48 @@ class Scanner:
         self.results, self.store = ScanResults(dataset), MeasurementStore(dataset)
         self.episodes_read = 0
         self._version: str | None = None
+        self.has_settled_meanings = False
+        """Until then, the meanings are an earlier scan's, or rest on the first episode that was looked at."""
+        self._adopting = threading.Lock()
 
     @property
     def version(self) -> str:
         self._version = self._version or metadata_version(self.dataset)
         return self._version
 
+    def meanings_for(self, episode: Episode) -> Meanings:
+        """Returns the best meanings that are known. It reads no other episode, so showing one never waits for them."""
+        self._recall_meanings()
+        if not self.results.meanings.episodes and episode.signals:
+            self._adopt(meanings_of(self.dataset, [Excerpt.of(episode)]))
+        return self.results.meanings
+
+    def _recall_meanings(self) -> None:
+        if not self.results.meanings.episodes and (record := self.store.meanings()):
+            self._adopt(decode(record.payload))
+
+    def _adopt(self, meanings: Meanings, *, is_settled: bool = False) -> None:
+        with self._adopting:
+            if not self.has_settled_meanings and (is_settled or meanings.episodes > self.results.meanings.episodes):
+                self.results.adopt(meanings)
+                self.has_settled_meanings = is_settled
+
+    def settle_meanings(self) -> Iterator[None]:
+        """Infers them from a sample of the episodes, unless those are unchanged since an earlier scan did."""
+        if self.has_settled_meanings:
+            return
+        if (record := self.store.meanings()) and list(unchanged_records(self.dataset, self.version, [record])):
+            self._adopt(decode(record.payload), is_settled=True)
+            return
+        sampling = Sampling(self.dataset)
+        yield from sampling.read()
+        meanings, record = sampling.result(self.version)
+        self._adopt(meanings, is_settled=True)
+        self.store.save([record])
+
     def restore(self, *, frames: bool) -> Iterator[None]:
         """Takes in what an earlier scan to this depth measured of the episodes that are unchanged."""
+        self._recall_meanings()
         for page in self.store.pages(frames=frames):
             holding = list(unchanged_records(self.dataset, self.version, page))
             for record in holding:
@@ -97,13 +138,26 @@ class Scanner:
 
     def scan_one(self, position: int, *, frames: bool = False, read: Episode | None = None) -> None:
         """Now, unless that has been done."""
-        if self.pending([position], frames=frames):
+        if not self.results.meanings.episodes and self.pending([position], frames=frames):
+            self._recall_meanings()
+            read = read if self.results.meanings.episodes else self._adopt_own(position, read)
+        while self.pending([position], frames=frames):  # A scan may settle the meanings meanwhile.
             self.store.save([self._measure_here(position, frames=frames, read=read)])
+
+    def _adopt_own(self, position: int, read: Episode | None) -> Episode | None:
+        """Infers meanings from this one episode, and returns it. Its faults are left for the checks to report."""
+        with suppress(Exception):
+            episode, error = self.dataset.try_read(position) if read is None else (read, None)
+            if not error:
+                self.meanings_for(episode)
+                return episode
+        return read
 
     def scan_all(
         self, *, frames: bool, workers: Workers | None = None, start: StartWorkers | None = None
     ) -> Iterator[None]:
         """Restores what is stored, and then scans the rest."""
+        yield from self.settle_meanings()
         yield from self.restore(frames=frames)
         waiting = self.pending(range(len(self.dataset)), frames=frames)
         yield from self.scan(waiting, frames=frames, workers=workers, start=start)
@@ -142,8 +196,10 @@ class Scanner:
                         start = None
 
     def _measure_here(self, position: int, *, frames: bool, read: Episode | None = None) -> Record:
-        cutoff = self.results.cutoff
-        measured, record = measure(self.dataset, position, self.version, frames=frames, cutoff=cutoff, read=read)
+        meanings, cutoff = self.results.meanings, self.results.cutoff
+        measured, record = measure(
+            self.dataset, position, self.version, meanings, frames=frames, cutoff=cutoff, read=read
+        )
         self.results.add(position, measured)
         self.episodes_read += 1
         return record
@@ -179,11 +235,11 @@ class Scanner:
                 yield records
 
     def _submit(self, workers: Workers, setup: WorkerSetup, batch: list[int], *, frames: bool) -> Future[Batch]:
-        cutoff = self.results.cutoff
+        known = self.results.meanings, self.results.cutoff
         if workers.kind == "threads":
-            return workers.executor.submit(_measure_batch, self.dataset, self.version, batch, cutoff, frames=frames)
+            return workers.executor.submit(_measure_batch, self.dataset, self.version, batch, *known, frames=frames)
         episodes = {position: self.dataset.episode_ids[position] for position in batch}
-        return workers.executor.submit(_measure_elsewhere, setup, episodes, cutoff, frames=frames)
+        return workers.executor.submit(_measure_elsewhere, setup, episodes, *known, frames=frames)
 
     def _add(self, record: Record) -> None:
         self.results.add(self.dataset.position_of(record.episode), decode(record.payload))

@@ -18,7 +18,11 @@ from .. import checks, insights, meaning
 from ..checks import CHECKS, EpisodeMeasurements, check_episode
 from ..checks.episode_data import declared_for
 from ..checks.measuring import UNCHECKED
+from ..meaning import Meanings
 from .encoding import encode
+
+MEANINGS = -1
+"""The record of a dataset's meanings has this in place of an episode's number."""
 
 
 @dataclass(frozen=True)
@@ -33,15 +37,22 @@ class Record:
 
 
 def measure(
-    dataset: Dataset, position: int, version: str, *, frames: bool, cutoff: float, read: Episode | None = None
+    dataset: Dataset,
+    position: int,
+    version: str,
+    meanings: Meanings,
+    *,
+    frames: bool,
+    cutoff: float,
+    read: Episode | None = None,
 ) -> tuple[EpisodeMeasurements, Record]:
     """`version` is the dataset's `metadata_version`."""
-    measured, data = check_episode(dataset, position, frames=frames, cutoff=cutoff, read=read)
+    measured, data = check_episode(dataset, position, meanings, frames=frames, cutoff=cutoff, read=read)
     try:
         payload = encode(measured)
     except TypeError as error:
         failure = UNCHECKED.because("Storing its measurements", error)
-        measured = EpisodeMeasurements(frames, measured.digest, by_check={UNCHECKED.name: [failure]})
+        measured = EpisodeMeasurements(frames, meanings.digest, measured.digest, by_check={UNCHECKED.name: [failure]})
         payload = encode(measured)
     own_version, files = "", None
     if data and data.episode.files and measured.is_complete:
@@ -83,7 +94,7 @@ def unchanged_records(dataset: Dataset, version: str, records: list[Record]) -> 
 
 def _has_same_metadata(dataset: Dataset, version: str, record: Record) -> bool:
     if not dataset.has_episode(record.episode):
-        return False
+        return record.episode == MEANINGS and record.metadata_version == version
     if record.metadata_version == version:
         return True
     declared = declared_for(dataset, record.episode)

@@ -14,6 +14,7 @@ from ...loaders.model import Dataset
 from ...loaders.readers import Array
 from ..checks import Assessment, DatasetStatistics, EpisodeMeasurements, assess_dataset
 from ..insights import Measure, measures_of
+from ..meaning import Meanings
 from .trainer import TrainerAnswer, TrainerFaults, answer
 
 
@@ -57,16 +58,30 @@ class ScanResults:
 
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
-        self.depths = np.full(len(dataset), Depth.NONE, np.int8)
+        self.is_read = np.zeros(len(dataset), bool)
+        """It and the next three stay when the meanings change, since reviews are matched to episodes by them."""
         self.digests = np.zeros(len(dataset), np.int64)  # An episode that has not been read has zero.
         self.lengths, self.moves = np.zeros(len(dataset), np.int64), np.zeros(len(dataset), bool)
         self.version = 0
-        self._statistics = DatasetStatistics(dataset)
-        self._measurements: dict[str, dict[int, Any]] = defaultdict(dict)
-        self._was_run: dict[str, Array] = defaultdict(lambda: np.zeros(len(dataset), bool))
         self._trainer_faults = TrainerFaults()
         self._dataset_faults = cache(dataset.trainer_faults)
         self._lock = threading.Lock()
+        self._begin_with(Meanings())
+
+    def _begin_with(self, meanings: Meanings) -> None:
+        self.meanings, count = meanings, len(self.dataset)
+        self.depths = np.full(count, Depth.NONE, np.int8)
+        self._statistics = DatasetStatistics(self.dataset, meanings)
+        self._measurements: dict[str, dict[int, Any]] = defaultdict(dict)
+        self._was_run: dict[str, Array] = defaultdict(lambda: np.zeros(count, bool))
+
+    def adopt(self, meanings: Meanings) -> None:
+        """Forgets what was measured under other meanings."""
+        with self._lock:
+            if meanings.digest != self.meanings.digest:
+                self._begin_with(meanings)
+            self.meanings = self._statistics.meanings = self._statistics.insights.meanings = meanings
+            self.version += 1
 
     @property
     def scanned(self) -> int:
@@ -79,15 +94,18 @@ class ScanResults:
             return max((each.cutoff for each in self._statistics.distributions.values()), default=1.0)
 
     def add(self, position: int, measured: EpisodeMeasurements) -> None:
-        """An episode's rows count once, however often it is measured."""
+        """An episode's rows count once, however often it is measured, and only under the current meanings."""
         depth, episode = Depth.FRAMES if measured.with_frames else Depth.ROWS, self.dataset.episode_ids[position]
         with self._lock:
-            if depth <= self.depths[position]:
-                return
-            if not self.depths[position]:
+            if not self.is_read[position]:
                 self.digests[position] = measured.digest
                 self.lengths[position], self.moves[position] = measured.length, measured.moves
                 self._trainer_faults.add(episode, measured.trainer_fault)
+                self.is_read[position] = True
+                self.version += 1
+            if depth <= self.depths[position] or measured.meanings_digest != self.meanings.digest:
+                return
+            if not self.depths[position]:
                 self._statistics.add(position, measured.statistics)
             for name, measurement in measured.by_check.items():
                 self._was_run[name][position] = True
@@ -110,6 +128,7 @@ class ScanResults:
                 statistics.declared = self.dataset.declared_statistics()
             except DatasetError as error:
                 statistics.warnings.append(ReadWarning(str(error)))
+        statistics.warnings += map(ReadWarning, statistics.meanings.warnings)
         assessment = assess_dataset(statistics, measurements, measured, self.dataset.position_of)
         trainer = answer(self._metadata_faults(), episode_faults, is_all_read=bool(depths.all()))
         has_cameras = any(field.kind == "camera" for field in self.dataset.schema)

@@ -7,11 +7,12 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from ...loaders.errors import DatasetError, error_summary
 from ...loaders.model import Dataset
 from ...loaders.sources import cache_folder, disk_cache_limit
-from .records import Record, scan_key
+from .records import MEANINGS, Record, scan_key
 
 SHARE_OF_DISK_CACHE = 0.1
 BUSY_S = 5
@@ -54,23 +55,32 @@ class MeasurementStore:
         self._limit = 0 if dataset.is_in_memory else SHARE_OF_DISK_CACHE * disk_cache_limit()
 
     def pages(self, *, frames: bool) -> Iterator[list[Record]]:
-        """Yields a few records at a time, and closes the database in between."""
+        """Yields a few episodes' records at a time, and closes the database in between."""
+        after = MEANINGS
+        while rows := self._rows_after(after, PAGE, frames=frames):
+            after = rows[-1][0]
+            yield self._intact(rows, frames=frames)
+
+    def meanings(self) -> Record | None:
+        records = self._intact(self._rows_after(MEANINGS - 1, 1, frames=False), frames=False)
+        return next((record for record in records if record.episode == MEANINGS), None)
+
+    def _rows_after(self, episode: int, most: int, *, frames: bool) -> list[Any]:
         query = """SELECT episode, metadata, own, files, checksum, payload FROM records
                    WHERE scan = ? AND frames = ? AND episode > ? ORDER BY episode LIMIT ?"""
-        after = -1
-        while self._limit and self._path.exists():
-            rows = []
+        rows = []
+        if self._limit and self._path.exists():
             with self._ignoring_faults(), self._database() as database:
-                rows = database.execute(query, (self._key, frames, after, PAGE)).fetchall()
+                rows = database.execute(query, (self._key, frames, episode, most)).fetchall()
                 database.execute("UPDATE scans SET used = ? WHERE key = ?", (time.time(), self._key))
-            if not rows:
-                return
-            after = rows[-1][0]
-            yield [
-                Record(episode, frames, metadata, own, json.loads(files), payload)
-                for episode, metadata, own, files, checksum, payload in rows
-                if isinstance(payload, bytes) and checksum == self._checksum(episode, files, payload)
-            ]
+        return rows
+
+    def _intact(self, rows: list[Any], *, frames: bool) -> list[Record]:
+        return [
+            Record(episode, frames, metadata, own, json.loads(files), payload)
+            for episode, metadata, own, files, checksum, payload in rows
+            if isinstance(payload, bytes) and checksum == self._checksum(episode, files, payload)
+        ]
 
     def save(self, records: Sequence[Record]) -> None:
         rows = [self._row(record) for record in records if record.files is not None]

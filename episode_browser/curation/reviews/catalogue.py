@@ -77,7 +77,7 @@ class Catalogue:
         self._read(self.dataset.position_of(episode))
 
     def is_read(self, episode: int) -> bool:
-        return bool(self.measured.depths[self.dataset.position_of(episode)])
+        return bool(self.measured.is_read[self.dataset.position_of(episode)])
 
     def content(self, episode: int) -> int:
         return int(self.measured.digests[self.dataset.position_of(episode)])
@@ -88,7 +88,7 @@ class Catalogue:
 
     def length(self, episode: int) -> int | None:
         position = self.dataset.position_of(episode)
-        if self.measured.depths[position]:
+        if self.measured.is_read[position]:
             return int(self.measured.lengths[position])
         return self._listed_lengths[position] if self._listed_lengths else None
 
@@ -105,7 +105,7 @@ class Catalogue:
     def _index(self) -> _Index:
         with self._lock:
             if self._indexed.version != (version := self.measured.version):
-                read, groups = self.measured.depths.nonzero()[0], defaultdict(list)
+                read, groups = self.measured.is_read.nonzero()[0], defaultdict(list)
                 for position, digest in zip(read.tolist(), self.measured.digests[read].tolist(), strict=True):
                     groups[digest].append(self.dataset.episode_ids[position])
                 self._indexed = _Index(version, len(read), dict(groups))

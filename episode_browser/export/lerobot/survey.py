@@ -8,6 +8,7 @@ import numpy as np
 from ...analysis.checks import CHECKS, Finding
 from ...analysis.checks.episode_data import EpisodeData
 from ...analysis.checks.rules.timing import usual_and_longest_period
+from ...analysis.meaning import Meanings
 from ...loaders.errors import DatasetError, UnavailableError, counted
 from ...loaders.model import Dataset, Episode
 from ...loaders.readers import Array
@@ -126,7 +127,8 @@ def _as_exported(dataset: Dataset, episode: Episode, layout: Layout, steps: rang
     }
     cameras = {name: camera for name, camera in episode.cameras.items() if name in used}
     exported = replace(episode, length=len(steps), signals=signals, cameras=cameras)
-    return EpisodeData(dataset, exported, None, with_frames=False, cutoff=0)
+    # An error is certain, so no check that finds one rests on a meaning.
+    return EpisodeData(dataset, Meanings(), exported, None, with_frames=False, cutoff=0)
 
 
 def _errors(data: EpisodeData, steps: range) -> Iterator[Problem]:

@@ -9,7 +9,7 @@ from typing import TypedDict
 import numpy as np
 
 from ...analysis.checks import Evidence, Finding, checks_by_name
-from ...analysis.meaning import Motion, dimension_name, find_pairings, motion_signals
+from ...analysis.meaning import dimension_name, find_pairings, motion_signals
 from ...analysis.scan import Snapshot
 from ...loaders.errors import DatasetError, UnavailableError, malformed_as_error
 from ...loaders.model import Episode, Role
@@ -117,7 +117,7 @@ def _dimensions(finding: Finding, evidence: Evidence, episode: Episode) -> list[
     """Returns the finding's dimension with its paired action or state, or else the dimensions that move most."""
     if finding.field in episode.cameras or not len(episode):
         return []
-    name = finding.field if finding.field in episode.signals else Motion.of(episode).pose
+    name = finding.field if finding.field in episode.signals else None
     name = name or next(iter(motion_signals(episode)), None)
     if name is None:
         return []

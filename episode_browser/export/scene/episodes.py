@@ -149,7 +149,7 @@ def _anchors(members: Sequence[Member], event: str, linked: str) -> list[int]:
 
 def _warped(reference: Member, other: Member) -> Array:
     with np.errstate(all="ignore"):
-        pose = Motion.of(reference.episode.without_late_starts()).pose
+        pose = Motion.of(reference.episode.without_late_starts(), reference.snapshot().statistics.meanings).pose
     ours = [Series(pose, column) for column in range(reference.episode.signals[pose].width)] if pose else []
     pairs = [(reference.values(own), other.values(like)) for own in ours if (like := other.counterpart(reference, own))]
     if not pairs:

@@ -104,6 +104,9 @@ class DatasetScan(ReviewedDataset):
 
     def _work(self, job: ScanJob) -> None:
         try:
+            for _ in self.scanner.settle_meanings():
+                if self._is_over(job):
+                    return
             self.restore(job.cancelled)
             self._scan(job)
         except EditedError:

@@ -169,7 +169,7 @@ def test_the_app_scans_on_other_processes(tmp_path, monkeypatch, reads):
     monkeypatch.setattr(scans, "MOST_PROCESSES", 2)
     page = Page(write_arms(tmp_path / "arms", 20, (), spoil=spoil))
     assert (page.scan()["scanned"], page.ids(finding="any")) == (20, [3, 5])
-    assert len(reads) == 2
+    assert len(reads) == 16 + 2  # Sixteen give the meanings, and two show that workers are worth starting.
 
 
 @pytest.mark.parametrize(("cores", "processes"), [(1, None), (2, 1), (4, 3), (64, 8)])

@@ -9,7 +9,7 @@ import numpy as np
 from ....loaders.errors import short_list
 from ....loaders.model import Role, naming
 from ....loaders.readers import Array
-from ...meaning import dimension_name, gripper_columns, reference_span
+from ...meaning import dimension_name, reference_span
 from .. import thresholds
 from ..breaks import Breaks, breaks_in
 from ..check import Check, EpisodeCheck, Evidence
@@ -94,7 +94,7 @@ class StaleStart(Check[Ends]):
                 continue
             # A gripper or a switch may well flip at once.
             is_steady = np.count_nonzero(sizes, axis=0) > thresholds.SWITCH_VALUES
-            is_steady[gripper_columns(name, signal)] = False
+            is_steady[data.motion.is_kind(name, "gripper", "finger")] = False
             strengths = np.where((strengths >= 0.5) & (is_steady | (steps == 1)), strengths, 0)
             strengths = np.where(is_steady, strengths, strengths.clip(max=0.5))
             columns = np.flatnonzero(strengths)

@@ -45,7 +45,11 @@ class DeadJoint(Check[Stillness]):
         if not (motion.actions or motion.positions):
             return None
         if len(data.episode) >= seconds_to_steps(data.episode, self.DEAD_S):
-            names = {*motion.actions, *list(motion.positions)[:1], *(gripper.field for gripper in motion.grippers)}
+            names = {
+                *motion.actions,
+                *list(motion.positions)[:1],
+                *(gripper.field for gripper in motion.meanings.grippers),
+            }
             for name in sorted(names & data.distributions.keys()):
                 moments = data.distributions[name].moments
                 if (moments.low == moments.high).any():

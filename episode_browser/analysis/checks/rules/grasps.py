@@ -24,15 +24,18 @@ class OddGrasps(Check[None]):
         return sum(len(positions) for positions, _, _ in self._agreeing(dataset))
 
     def assess(self, measurements: Mapping[int, None], dataset: DatasetStatistics) -> Iterable[Finding]:
-        grippers, rules = dataset.insights.grippers, dataset.insights.grasp_rules()
-        by_gripper = np.array([grippers[name].counts(rule) for name, rule in rules.items()])
+        counted_by = dataset.insights.grasps_by_gripper()
+        grippers = [gripper for gripper in dataset.meanings.grippers if gripper.name in counted_by]
+        by_gripper = np.array([counted_by[gripper.name] for gripper in grippers])
         for positions, counts, usual in self._agreeing(dataset):
             own, others = by_gripper[:, positions], int((counts == usual).sum())
             for at in np.flatnonzero(counts != usual).tolist():
                 oddest = np.abs(own[:, at] - own[:, (counts == usual).argmax()]).argmax()
-                trace, count = grippers[list(rules)[oddest]].example, counted(int(counts[at]), "grasp")
+                gripper, count = grippers[oddest], counted(int(counts[at]), "grasp")
                 message = f"It has {count}, where {others:,} episodes of its task have {usual}."
-                yield self.finding(message, trace.field, column=trace.column, episode=int(dataset.ids[positions[at]]))
+                yield self.finding(
+                    message, gripper.field, column=gripper.columns[0], episode=int(dataset.ids[positions[at]])
+                )
 
     def _agreeing(self, dataset: DatasetStatistics) -> Iterator[tuple[Array, Array, int]]:
         """For each task whose episodes nearly all agree, yields their positions, their grasps and the usual number."""

@@ -28,10 +28,10 @@ def bands(call: Call) -> dict[str, Any]:
             },
             "episodes": len(trajectories),
             "fewest": FEWEST_FOR_A_BAND,
-            "lag": lag.overall_lag(lag.joint_lags(statistics.insights.lag_votes)),
+            "lag": lag.overall_lag(lag.joint_lags(statistics.insights.lag_votes, statistics.meanings)),
         }
 
-    return call.scan.cached("bands", statistics.scanned, compute)
+    return call.scan.cached("bands", (statistics.scanned, statistics.meanings.digest), compute)
 
 
 def relatives(call: Call) -> dict[str, Any]:

@@ -1,0 +1,69 @@
+"""Reads the episodes from which a dataset's meanings are inferred, and keeps the result with the measurements."""
+
+from collections.abc import Iterator, Sequence
+
+from ...diagnostics import report_failure
+from ...loaders.errors import UnavailableError
+from ...loaders.limits import MB
+from ...loaders.model import Dataset, Episode
+from ...loaders.sources import noting_failures
+from ..checks import evenly_spaced
+from ..meaning import Excerpt, Meanings, infer_meanings
+from .encoding import encode
+from .records import MEANINGS, Record
+
+SAMPLED_EPISODES, FEWEST_SAMPLED = 16, 3
+SAMPLED_BYTES = 100 * MB  # Of large episodes, only as many are read as come to this size.
+
+
+def meanings_of(dataset: Dataset, excerpts: Sequence[Excerpt]) -> Meanings:
+    """A bug in the inference leaves every meaning unknown, so that the checks which need none still run."""
+    try:
+        return infer_meanings(excerpts, dataset.layout.meanings)
+    except Exception as error:  # noqa: BLE001
+        return Meanings(episodes=len(excerpts), warnings=(report_failure("Inferring what the numbers mean", error),))
+
+
+class Sampling:
+    """The episodes are evenly spaced, and are those that a scan begins with."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self._dataset, self._excerpts = dataset, list[Excerpt]()
+        self._files: dict[str, str | None] | None = {}
+
+    def read(self) -> Iterator[None]:
+        """Yields after each few episodes. Raises UnavailableError if one cannot be reached."""
+        dataset, bytes_read = self._dataset, 0.0
+        positions = evenly_spaced(len(dataset), SAMPLED_EPISODES)
+        for start in range(0, len(positions), FEWEST_SAMPLED):
+            if bytes_read >= SAMPLED_BYTES:
+                return
+            for excerpt, files, size in dataset.files.each(self._read_one, positions[start : start + FEWEST_SAMPLED]):
+                self._excerpts += [excerpt] if excerpt else []
+                self._files = None if self._files is None or files is None else self._files | files
+                bytes_read += max(size, (dataset.stored_bytes or 0) / len(dataset))
+            yield
+
+    def _read_one(self, position: int) -> tuple[Excerpt | None, dict[str, str | None] | None, int]:
+        with noting_failures() as failures:
+            try:
+                episode, error = self._dataset.try_read(position)
+                excerpt = None if error else Excerpt.of(episode)
+            except UnavailableError:
+                raise
+            except Exception:  # noqa: BLE001 (the scan reports it when it comes to this episode)
+                return None, None, 0
+        if failures:
+            raise failures[0]
+        if isinstance(error, UnavailableError):
+            raise error
+        return excerpt, episode.files.versions() if episode.files else None, _size(episode) if excerpt else 0
+
+    def result(self, version: str) -> tuple[Meanings, Record]:
+        """`version` is the dataset's `metadata_version`."""
+        meanings = meanings_of(self._dataset, self._excerpts)
+        return meanings, Record(MEANINGS, False, version, "", self._files, encode(meanings))  # noqa: FBT003
+
+
+def _size(episode: Episode) -> int:
+    return episode.held_bytes + sum(signal.values.nbytes for signal in episode.signals.values())
