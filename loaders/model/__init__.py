@@ -5,6 +5,7 @@ from .cards import card
 from .clock import measured_rate
 from .dataset import Command, Dataset, DeclaredStatistics, Field, UnknownEpisodeError, named_part
 from .digest import short_digest
+from .dimension_keys import keyed, keys_naming
 from .episode import AGES, Episode, Segment
 from .kinds import CLOSING_KINDS, MEANINGS, ClosedSide, Kind, spell_meaning
 from .layout import Layout
@@ -31,6 +32,8 @@ __all__ = [
     "UnknownEpisodeError",
     "card",
     "find_poses",
+    "keyed",
+    "keys_naming",
     "known_labels",
     "measured_rate",
     "named_part",

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...loaders.readers import Array
-from ..meaning import Motion, is_continuous, motion_signals
+from ..meaning import Motion, is_continuous, motion_signals, summed
 from .grasps import GripperTrace
 
 POINTS, MOST_SWINGS = 64, 16
@@ -21,17 +21,20 @@ class Trajectory:
     steps: Array  # POINTS evenly spaced steps come first, and then those at which a gripper opens or closes.
     rows: dict[str, Array]
     traces: list[GripperTrace]
+    sums: dict[str, Array]  # It has the signals with changes per step once more, with those summed over all steps.
 
 
 def sample_trajectory(motion: Motion, traces: list[GripperTrace]) -> Trajectory:
     length = len(motion.episode)
     evenly = (np.arange(POINTS) * (length - 1) + POINTS // 2 - 1) // (POINTS - 1)
     steps = np.concatenate([evenly, *(trace.swings[:MOST_SWINGS] for trace in traces)]).astype(np.int32)
-    rows, room = {}, MOST_DIMENSIONS
+    rows, sums, room = {}, {}, MOST_DIMENSIONS
     for name, signal in (motion.positions | motion.actions | motion_signals(motion.episode)).items():
         if is_continuous(signal) and signal.width <= min(WIDEST, room):
             rows[name], room = signal.rows[steps].astype(np.float32), room - signal.width
-    return Trajectory(length, steps, rows, traces)
+            if (is_change := motion.is_kind(name, "change per step")).any():
+                sums[name] = summed(np.nan_to_num(signal.rows), is_change)[steps].astype(np.float32)
+    return Trajectory(length, steps, rows, traces, sums)
 
 
 def band_of(trajectories: Iterable[Trajectory], signal: str) -> Array | None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...loaders.errors import short_list
-from ...loaders.model import CLOSING_KINDS, MEANINGS, Role, naming
+from ...loaders.model import CLOSING_KINDS, MEANINGS, Role, keys_naming, naming
 from .closing import Hand, closed_side
 from .grippers import clearest, hands_in, named_grippers, unnamed_grippers
 from .kinds import declared_kinds, measured_kinds
@@ -43,7 +43,10 @@ def infer_meanings(excerpts: Sequence[Excerpt], corrections: Mapping[str, str]) 
 
 
 def _as_fields(sample: Sample, kinds: Kinds) -> dict[str, FieldMeanings]:
-    return {name: FieldMeanings(tuple(each.names or ()), tuple(kinds[name])) for name, each in sample.signals.items()}
+    return {
+        name: FieldMeanings(tuple(each.names or ()), tuple(kinds[name]), sample.always_zero(name))
+        for name, each in sample.signals.items()
+    }
 
 
 def _given(corrections: Mapping[str, str], sample: Sample) -> tuple[dict[Dimension, Meaning], tuple[str, ...]]:
@@ -51,15 +54,12 @@ def _given(corrections: Mapping[str, str], sample: Sample) -> tuple[dict[Dimensi
     given, unused = {}, dict.fromkeys(corrections)
     for name, signal in sample.signals.items():
         for column, label in enumerate(signal.labels):
-            for key in name, f"{name}[{column}]", f"{name}[{label}]":
-                if key in corrections:
-                    kind, closed = MEANINGS[corrections[key]]
-                    is_gripper = kind in CLOSING_KINDS or closed is not None
-                    meaning = Meaning(kind, "set by the user", "The layout says so.", is_gripper)
-                    given[name, column] = (
-                        replace(meaning, closed=closed, closed_basis=meaning.basis) if closed else meaning
-                    )
-                    unused.pop(key, None)
+            for key in keys_naming(corrections, name, column, label):
+                kind, closed = MEANINGS[corrections[key]]
+                is_gripper = kind in CLOSING_KINDS or closed is not None
+                meaning = Meaning(kind, "set by the user", "The layout says so.", is_gripper)
+                given[name, column] = replace(meaning, closed=closed, closed_basis=meaning.basis) if closed else meaning
+                unused.pop(key, None)
     warning = f"The layout gives a meaning to {short_list(list(unused))}, but no action or state has such a dimension."
     return given, (warning,) if unused else ()
 

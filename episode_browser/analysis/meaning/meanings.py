@@ -47,6 +47,11 @@ NOT_SEEN = Meaning("unknown", "guessed", "The episodes that were examined do not
 class FieldMeanings:
     names: tuple[str, ...]  # It is empty if the dataset does not name the dimensions.
     meanings: tuple[Meaning, ...]
+    zeros: tuple[int, ...] = ()  # These columns are zero in all the episodes that were examined, as padding is.
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.names or tuple(map(str, range(len(self.meanings))))
 
     def columns_in(self, signal: Signal) -> dict[int, int]:
         return matching_columns(self.names, len(self.meanings), signal)

@@ -88,6 +88,10 @@ class Sample:
             for name, signal in self.signals.items()
         }
 
+    def always_zero(self, name: str) -> tuple[int, ...]:
+        is_used = [rows.any(axis=0) for rows in self.rows(name)]
+        return tuple(np.flatnonzero(~np.any(is_used, axis=0)).tolist()) if is_used else ()
+
     def used_among(self, name: str, columns: Sequence[int]) -> list[int]:
         """Returns those of the columns that move, beside the others among them."""
         spans = self.spans[name][list(columns)]
