@@ -1,7 +1,7 @@
 """A dataset together with what has been measured of it, and what people have decided about it."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import chain
 from typing import TypeVar, cast
@@ -10,7 +10,7 @@ from ..analysis.scan import Scanner, Snapshot
 from ..loaders.errors import DatasetError
 from ..loaders.model import Dataset
 from ..loaders.sources import Policy
-from .reviews import Catalogue, Reviews, ReviewStore
+from .reviews import Catalogue, Review, Reviews, ReviewStore
 from .reviews.fixes import is_mended
 
 Value = TypeVar("Value")
@@ -43,26 +43,12 @@ class ReviewedDataset:
     def snapshot(self, including: int | None = None) -> Snapshot:
         """Returns the scan's results with the reviews applied. It is up to date for the position `including`."""
         measured, reviews = self._measured(including), self.readable_reviews()
-        return self.cached("reviewed", (measured, reviews), lambda: self._as_reviewed(measured, reviews))
+        return self.cached(
+            "reviewed", (measured, reviews), lambda: as_reviewed(self.dataset, measured, reviews.by_episode)
+        )
 
     def _measured(self, including: int | None) -> Snapshot:
         return self.cached("measured", self.results.version, self.results.snapshot)
-
-    def _as_reviewed(self, snapshot: Snapshot, reviews: Reviews) -> Snapshot:
-        """Edited tasks replace the stored ones, and dismissed or fixed findings are left out."""
-        edited = {
-            self.dataset.position_of(episode): review
-            for episode, review in reviews.by_episode.items()
-            if review.task or review.dismissed or review.trim
-        }
-        if not edited:
-            return snapshot
-        statistics = snapshot.statistics.with_tasks({at: review.task for at, review in edited.items() if review.task})
-        assessment = snapshot.assessment.reviewed(
-            {at: review.dismissed for at, review in edited.items()},
-            lambda finding: is_mended(finding, reviews.of(finding.episode or 0)),
-        )
-        return replace(snapshot, statistics=statistics, assessment=assessment)
 
     def cached(self, name: str, version: object, compute: Callable[[], Value]) -> Value:
         """Returns the last result of that name, and computes it again if `version` has changed."""
@@ -71,3 +57,21 @@ class ReviewedDataset:
             known = version, compute()
             self._cache[name] = known
         return cast(Value, known[1])
+
+
+def as_reviewed(dataset: Dataset, snapshot: Snapshot, reviews: Mapping[int, Review]) -> Snapshot:
+    """Edited tasks replace the stored ones, and findings that are dismissed, fixed or dropped are no longer open."""
+    edited = {
+        dataset.position_of(episode): review
+        for episode, review in reviews.items()
+        if review.task or review.dismissed or review.trim or not review.is_kept()
+    }
+    if not edited:
+        return snapshot
+    statistics = snapshot.statistics.with_tasks({at: review.task for at, review in edited.items() if review.task})
+    assessment = snapshot.assessment.reviewed(
+        {at: review.dismissed for at, review in edited.items()},
+        {at for at, review in edited.items() if not review.is_kept()},
+        lambda finding: is_mended(finding, reviews[finding.episode or 0]),
+    )
+    return replace(snapshot, statistics=statistics, assessment=assessment)

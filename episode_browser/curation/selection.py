@@ -113,7 +113,7 @@ class Selection:
         if check in checks_by_name():
             return np.isin(np.arange(len(snapshot.depths)), assessment.positions_with(check, severity or None))
         is_doubtful, is_broken = assessment.whose_worst_is("warning"), assessment.whose_worst_is("error")
-        is_sound = ~is_doubtful & ~is_broken & snapshot.statistics.is_scanned
+        is_sound = ~assessment.is_faulty & snapshot.statistics.is_scanned
         by_name = {"any": is_doubtful | is_broken, "error": is_broken, "warning": is_doubtful, "none": is_sound}
         return np.asarray(by_name[self.finding])
 
@@ -125,7 +125,7 @@ class Selection:
         if name == "task":
             keys = np.append(_ranks(list(statistics.task_numbers)), np.nan)[statistics.tasks]
         elif name == "findings":
-            keys = np.where(statistics.is_scanned, snapshot.assessment.worst, np.nan)
+            keys = np.where(statistics.is_scanned, snapshot.assessment.worst_if_kept, np.nan)
         elif name in TITLES:
             keys = snapshot.measures[name].values
         else:

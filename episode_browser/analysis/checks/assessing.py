@@ -1,23 +1,23 @@
 """Turns the measurements of many episodes into findings."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from itertools import product
-from statistics import median
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from . import thresholds
-from .assessment import Assessment
-from .finding import SEVERITIES, Finding, Severity
+from .assessment import Assessment, in_order
+from .explaining import sort_out
+from .finding import Finding, Severity
 from .measuring import UNCHECKED
 from .rules import CHECKS, checks_by_name
 from .statistics import DatasetStatistics
 
 COMMON_SHARE = 0.5  # A warning that more of the checked episodes have is reported once.
-FAR_STRONGER = 3  # An episode that has a common fault this many times as strongly keeps its own finding.
+FAR_STRONGER = 3  # An episode keeps its own finding if it has a common fault this many times as strongly as the rest.
 
 
 def assess_dataset(
@@ -27,7 +27,7 @@ def assess_dataset(
     position_of: Callable[[int], int],
 ) -> Assessment:
     """For each check's name, `measurements` has its measurements by episode, and `measured` the number of episodes."""
-    assessment = Assessment(np.zeros(len(statistics.ids), np.int8))
+    assessment = Assessment(*np.zeros((2, len(statistics.ids)), np.int8))
     found: dict[str, list[Finding]] = {}
     for check in CHECKS:
         try:
@@ -36,83 +36,107 @@ def assess_dataset(
                 checked = check.count_checked(measured.get(check.name, 0), statistics)
         except Exception as error:  # noqa: BLE001 (the other checks go on)
             findings, checked = [UNCHECKED.because(f"Assessing {check.name}", error)], 0
-        found[check.name], assessment.checked[check.name] = findings, checked
-    is_explained = _explaining(found)
-    for check in CHECKS:
-        groups: dict[tuple[str | None, Severity], list[Finding]] = defaultdict(list)
-        for finding in found[check.name]:
-            if finding.episode is None:
-                assessment.findings.append(finding)
-            elif not is_explained(finding):
-                groups[finding.field, finding.severity].append(finding)
-        for unordered in groups.values():
-            group = sorted(unordered, key=lambda finding: position_of(finding.episode or 0))
-            # A fault of the whole dataset does not account for an episode that has it far more strongly.
-            limit = max(FAR_STRONGER * median(finding.strength for finding in group), 1)
-            alike = [each for each in group if each.strength <= limit]
-            if check.joins_common_findings and (joined := _join(alike, assessment.checked[check.name], statistics)):
-                _record(assessment, alike, joined, position_of)
-                group = [each for each in group if each.strength > limit]
-            _record(assessment, [each for each in group if each.strength >= 1], None, position_of)
-    order = {check.name: place for place, check in enumerate(CHECKS)}
-    assessment.findings.sort(
-        key=lambda each: (
-            -SEVERITIES.index(each.severity),
-            order[each.check],
-            -1 if each.episode is None else each.episode,
-        )
-    )
+        assessment.findings += [each for each in findings if each.episode is None]
+        own = [each for each in findings if each.episode is not None]
+        found[check.name] = sorted(own, key=lambda each: position_of(each.episode or 0))
+        assessment.checked[check.name] = checked
+    common = {name for name, findings in found.items() if _is_most(findings, assessment.checked[name])}
+    reported, held_back = sort_out(found, common)
+    for finding, causes in held_back.items():
+        assessment.held_back.setdefault(position_of(finding.episode or 0), {})[finding] = causes
+    for name, findings in reported.items():
+        for joined, group in _grouped(findings, assessment.checked[name], statistics):
+            assessment.findings += [joined] if joined else group
+            if joined:
+                assessment.members[joined] = group
+            for finding in group:
+                by_position = assessment.shared if joined else assessment.own
+                by_position.setdefault(position_of(finding.episode or 0), []).append(finding)
+    for position in assessment.own.keys() | assessment.shared.keys():
+        assessment.worst[position] = assessment.worst_if_kept[position] = assessment.level_of(position)
+    assessment.findings = in_order(assessment.findings)
     return assessment
 
 
-def _explaining(found: Mapping[str, list[Finding]]) -> Callable[[Finding], bool]:
-    """Returns a function that tells whether another check reports the same fault better."""
-    checks, better = checks_by_name(), defaultdict[tuple[int | None, str], list[Finding]](list)
-    for check in CHECKS:
-        for name, finding in product(check.explains, found[check.name]):
-            if finding.strength >= 1 and finding.severity != "note":
-                better[finding.episode, name].append(finding)
-    return lambda finding: any(
-        checks[each.check].covers(each, finding) for each in better.get((finding.episode, finding.check), ())
-    )
+def _episodes_in(findings: list[Finding]) -> int:
+    return len({finding.episode for finding in findings})
 
 
-def _record(
-    assessment: Assessment, group: list[Finding], joined: Finding | None, position_of: Callable[[int], int]
-) -> None:
-    assessment.findings += [joined] if joined else group
-    for finding in group:
-        position, severity = position_of(finding.episode or 0), (joined or finding).severity
-        by_position = assessment.shared if joined else assessment.own
-        by_position.setdefault(position, []).append(replace(finding, severity=severity) if joined else finding)
-        if not joined or severity == "error":
-            assessment.worst[position] = max(assessment.worst[position], 1 + SEVERITIES.index(severity))
+def _is_most(findings: list[Finding], checked: int) -> bool:
+    return _episodes_in(findings) > max(COMMON_SHARE * checked, 1)
+
+
+def _grouped(
+    findings: list[Finding], checked: int, statistics: DatasetStatistics
+) -> Iterator[tuple[Finding | None, list[Finding]]]:
+    """Yields one check's findings in groups, each with the finding that stands for it if it is the dataset's fault."""
+    if findings and not checks_by_name()[findings[0].check].joins_common_findings:
+        yield None, _firm(findings)
+        return
+    by_field = defaultdict[tuple[str | None, Severity], list[Finding]](list)
+    for finding in findings:
+        by_field[finding.field, finding.severity].append(finding)
+    scattered = []
+    for (_, severity), group in by_field.items():
+        if parts := _as_common(group, checked, statistics):
+            yield from parts
+        elif severity == "warning":
+            scattered += group
+        else:
+            yield None, _firm(group)
+    # No one field has these in most episodes, but all fields together may.
+    if parts := _as_common(scattered, checked, statistics):
+        yield from parts
+    elif _is_most(firm := _firm(scattered), checked):  # Too few episodes are checked to join them.
+        yield None, [replace(each, shared_by=_episodes_in(firm)) for each in firm]
+    else:
+        yield None, firm
+
+
+def _firm(findings: list[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.strength >= 1]
+
+
+def _as_common(
+    group: list[Finding], checked: int, statistics: DatasetStatistics
+) -> list[tuple[Finding | None, list[Finding]]]:
+    """Divides the group into the dataset's fault and those that stand far out from it. It is empty if there is none."""
+    upper_half = sorted(finding.strength for finding in group)[len(group) // 2 :]
+    # A long tail is still the same fault, so only a clear break in the strengths sets episodes apart.
+    limit = next((less for less, more in pairwise(upper_half) if more > max(FAR_STRONGER * less, 1)), np.inf)
+    alike = [each for each in group if each.strength <= limit]
+    if (joined := _join(alike, checked, statistics)) is None:
+        return []
+    members = [replace(each, severity=joined.severity, shared_by=joined.shared_by) for each in alike]
+    return [(joined, members), (None, [each for each in group if each.strength > limit])]
 
 
 def _join(group: list[Finding], checked: int, statistics: DatasetStatistics) -> Finding | None:
     """Returns one finding for the whole dataset if every episode has the error, or most have the warning or note."""
-    if (first := next((finding for finding in group if finding.strength >= 1), None)) is None:
+    if not _firm(group):
         return None
-    count = len({finding.episode for finding in group})
-    severity, among = first.severity, max(checked, 1)
+    worst, count = max(group, key=lambda finding: finding.strength), _episodes_in(group)
+    severity, among = worst.severity, max(checked, 1)
     if severity == "error":
-        among = statistics.readable if first.field else statistics.scanned
-    is_most = count > COMMON_SHARE * among and count >= thresholds.FEWEST_TO_COMPARE
+        among = statistics.readable if worst.field else statistics.scanned
+    is_most = _is_most(group, among) and count >= thresholds.FEWEST_TO_COMPARE
     if count < max(among, 2) and (severity == "error" or not is_most):
         return None
-    distribution = statistics.distributions.get(first.field or "")
-    if distribution and distribution.role in checks_by_name()[first.check].placeholder_roles:
+    distribution = statistics.distributions.get(worst.field or "")
+    if distribution and distribution.role in checks_by_name()[worst.check].placeholder_roles:
         severity = "warning"
     extent = f"all {count:,}" if count >= among else f"{count:,} of the {among:,}"
-    message = f"In {extent} episodes checked. Episode {first.episode}: {first.message}"
+    fields = len({finding.field for finding in group})
+    where = f", in one or another of {fields} fields" if fields > 1 else ""
+    example = "At worst, in episode" if worst.strength > 1 else "Episode"
     return Finding(
-        first.check,
+        worst.check,
         severity,
-        message,
-        first.field,
-        example=first.place,
-        last_step=first.last_step,
-        column=first.column,
-        other=first.other,
+        f"In {extent} episodes checked{where}. {example} {worst.episode}: {worst.message}",
+        worst.field,
+        example=worst.place,
+        last_step=worst.last_step,
+        column=worst.column,
+        other=worst.other,
         shared_by=count,
     )

@@ -1,10 +1,11 @@
 """All the findings of a dataset, and what reviews have made of them."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from itertools import chain
+from typing import Any, Literal
 
 import numpy as np
 
@@ -13,14 +14,18 @@ from .check import Check
 from .finding import SEVERITIES, Finding, Severity
 from .rules import CHECKS
 
+Handling = Literal["dropped", "fixed"]
+
 
 @dataclass(eq=False)
 class Assessment:
     worst: Array
-    """By position: 1 more than the index in SEVERITIES of the episode's worst finding, or 0 if it has none.
+    """By position: 1 more than the index in SEVERITIES of the episode's worst open finding, or 0 if it has none.
 
     A warning that most episodes share does not count here, but a shared error does.
     """
+    worst_if_kept: Array
+    """The same, as if no episode had been dropped."""
     findings: list[Finding] = field(default_factory=list)
     """The worst come first. A finding that most episodes share is listed once."""
     checked: dict[str, int] = field(default_factory=dict)
@@ -29,36 +34,88 @@ class Assessment:
     """By position: the findings that set the episode apart."""
     shared: dict[int, list[Finding]] = field(default_factory=dict)
     """By position: the findings that the episode has in common with most others."""
+    members: dict[Finding, list[Finding]] = field(default_factory=dict)
+    """By a finding that most episodes share: each episode's, for which it stands."""
+    held_back: dict[int, dict[Finding, list[Finding]]] = field(default_factory=dict)
+    """By position: the findings that may only follow from others, with those. They show once those are dismissed."""
     dismissed: dict[int, list[Finding]] = field(default_factory=dict)
     """By position: the episode's own findings that a review has dismissed. They count nowhere else."""
     dismissed_for_all: list[Finding] = field(default_factory=list)
+    handled: dict[Finding, Handling] = field(default_factory=dict)
+    """The findings that an export would be free of. They are still listed, but are no longer open."""
 
-    def reviewed(self, dismissed: Mapping[int, Collection[str]], is_mended: Callable[[Finding], bool]) -> "Assessment":
+    def reviewed(
+        self, dismissed: Mapping[int, Collection[str]], dropped: Collection[int], is_mended: Callable[[Finding], bool]
+    ) -> "Assessment":
         """Returns a copy with the reviews applied. `dismissed` must have every position whose review matters.
 
-        Errors cannot be dismissed. A mended finding is still listed, but no longer counts against its episode.
+        Errors cannot be dismissed.
         """
-        names = {name for each in dismissed.values() for name in each}
-        made = replace(self, worst=self.worst.copy(), own=dict(self.own), dismissed={})
+        made = self._without(dismissed)
+        for position in dismissed:
+            findings = made.of_episode(position)
+            made.handled |= {each: "fixed" for each in findings if is_mended(each)}
+            made.worst_if_kept[position] = made.level_of(position)
+            if position in dropped:
+                made.handled |= dict.fromkeys(findings, "dropped")
+            made.worst[position] = made.level_of(position)
+        for joined, members in self.members.items():
+            if all(each in made.handled for each in members):
+                made.handled[joined] = "fixed" if any(made.handled[each] == "fixed" for each in members) else "dropped"
+        return made
+
+    def _without(self, dismissed: Mapping[int, Collection[str]]) -> "Assessment":
+        made = replace(self, worst=self.worst.copy(), worst_if_kept=self.worst_if_kept.copy(), own=dict(self.own))
+        made.dismissed, made.handled = {}, {}
+        findings = list(self.findings)
         for position in dismissed.keys() & self.own.keys():
-            own = self.own[position]
-            made.dismissed[position] = [each for each in own if _is_among(each, dismissed[position])]
-            made.own[position] = [each for each in own if each not in made.dismissed[position]]
-            if made.worst[position] < len(SEVERITIES):
-                levels = (1 + SEVERITIES.index(each.severity) for each in made.own[position] if not is_mended(each))
-                made.worst[position] = max(levels, default=0)
+            names, held_back = dismissed[position], self.held_back.get(position, {})
+            freed = [each for each, causes in held_back.items() if all(_is_among(cause, names) for cause in causes)]
+            own = self.own[position] + freed
+            made.dismissed[position] = [each for each in own if _is_among(each, names)]
+            made.own[position] = [each for each in own if not _is_among(each, names)]
+            findings += freed
+        names = set(chain(*dismissed.values()))
         made.dismissed_for_all = [each for each in self.findings if each.episode is None and _is_among(each, names)]
         if kinds := {(each.check, each.severity) for each in made.dismissed_for_all}:
             made.shared = {
-                position: [each for each in findings if (each.check, each.severity) not in kinds]
-                for position, findings in self.shared.items()
+                position: [each for each in shared if (each.check, each.severity) not in kinds]
+                for position, shared in self.shared.items()
             }
-        gone = {finding for findings in (made.dismissed_for_all, *made.dismissed.values()) for finding in findings}
-        made.findings = [finding for finding in self.findings if finding not in gone]
+        gone = set(made.all_dismissed)
+        made.findings = in_order(finding for finding in findings if finding not in gone)
         return made
+
+    @property
+    def is_faulty(self) -> Array:
+        """By position: whether it is broken or doubtful. Dropping an episode does not make it sound."""
+        return np.asarray(self.worst_if_kept > 1)
+
+    @property
+    def all_dismissed(self) -> list[Finding]:
+        return [*self.dismissed_for_all, *chain(*self.dismissed.values())]
+
+    @property
+    def open_findings(self) -> list[Finding]:
+        """The findings that no review has dealt with, the worst first."""
+        return [finding for finding in self.findings if finding not in self.handled]
+
+    def left_out(self) -> dict[str, int]:
+        """Counts the findings that are not open, by the reason."""
+        counts = Counter(self.handled.get(finding) for finding in self.findings)
+        return {"dropped": counts["dropped"], "fixed": counts["fixed"], "dismissed": len(self.all_dismissed)}
 
     def of_episode(self, position: int) -> list[Finding]:
         return self.own.get(position, []) + self.shared.get(position, [])
+
+    def against(self, position: int) -> list[Finding]:
+        """Returns the findings that count against an episode while they are open."""
+        shared_errors = [finding for finding in self.shared.get(position, []) if finding.severity == "error"]
+        return shared_errors + self.own.get(position, [])
+
+    def level_of(self, position: int) -> int:
+        levels = (1 + SEVERITIES.index(each.severity) for each in self.against(position) if each not in self.handled)
+        return max(levels, default=0)
 
     def whose_worst_is(self, severity: Severity) -> Array:
         return np.asarray(self.worst == 1 + SEVERITIES.index(severity))
@@ -78,12 +135,21 @@ class Assessment:
 
     def quiet_checks(self) -> list[Check[Any]]:
         """Returns the checks that found nothing, whether or not they could be run."""
-        found = {
-            finding.check
-            for findings in (self.findings, self.dismissed_for_all, *self.dismissed.values())
-            for finding in findings
-        }
+        found = {finding.check for finding in (*self.findings, *self.all_dismissed)}
         return [check for check in CHECKS if check.is_listed_when_quiet and check.name not in found]
+
+
+def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    """The worst come first, and within a check those of the whole dataset."""
+    order = {check.name: place for place, check in enumerate(CHECKS)}
+    return sorted(
+        findings,
+        key=lambda each: (
+            -SEVERITIES.index(each.severity),
+            order[each.check],
+            -1 if each.episode is None else each.episode,
+        ),
+    )
 
 
 def _is_among(finding: Finding, dismissals: Collection[str]) -> bool:

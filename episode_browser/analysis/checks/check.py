@@ -26,6 +26,7 @@ class Evidence:
     plots_largest_leaps: bool = False  # Otherwise the dimensions with the widest range are plotted.
     plots_clock_drift: bool = False  # Otherwise a clock is plotted as the time from each step to the next.
     allows_separate_scales: bool = False
+    plots_motion: bool = True  # A finding that names no signal is shown by how the robot moves.
     shows_every_camera: bool = False
     shows_end_of_other: bool = False  # `Finding.other` is then the previous episode, and not a copy.
 
@@ -48,6 +49,7 @@ class Check(Generic[Measurement]):
     """It replaces `remedy` where most episodes share the fault, unless it is empty."""
     needs: ClassVar[str] = "an episode that can be read"
     explains: ClassVar[tuple[str, ...]] = ()  # These checks would report the same fault less well.
+    is_symptom: ClassVar[bool] = False  # A fault anywhere in the episode can cause it, and so may explain it.
     evidence: ClassVar[Evidence] = Evidence()
     is_mended_by_dropping: ClassVar[bool] = True
     is_mended_by_trimming_all: ClassVar[bool] = False
@@ -78,17 +80,19 @@ class Check(Generic[Measurement]):
         return measured
 
     def covers(self, own: Finding, other: Finding) -> bool:
-        """Tells whether `other`, found in the same episode by a check that this one `explains`, is the same fault."""
-        if own.step is None or other.step is None:
-            return True
-        last = own.step if own.last_step is None else own.last_step
-        return own.step - thresholds.SAME_FAULT_STEPS <= other.step <= last + thresholds.SAME_FAULT_STEPS
+        """Tells whether `other`, found in the same episode by a check that this one `explains`, can be its doing.
+
+        It can only narrow what explaining.py allows a warning to hide.
+        """
+        return own.step is None or other.step is None or own.meets(other)
 
     def remedy_for(self, finding: Finding) -> str:
         return self.common_remedy if finding.shared_by and self.common_remedy else self.remedy
 
     def fixes_for(self, finding: Finding) -> tuple[Fix, ...]:
         """Returns the fixes for one episode's finding, the best first."""
+        if finding.shared_by:
+            return tuple(fix for fix in finding.fixes if self.is_mended_by_trimming_all or not fix.is_trim)
         if self.is_mended_by_dropping and finding.severity != "note":
             return *finding.fixes, Fix("drop")
         return finding.fixes

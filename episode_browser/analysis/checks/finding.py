@@ -5,6 +5,8 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+from . import thresholds
+
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("note", "warning", "error")
 WHOLE_DATASET = ":dataset"
@@ -18,6 +20,10 @@ class Fix:
     kind: FixKind
     step: int = 0  # This is the first or the last step that a trim keeps.
     task: str = ""
+
+    @property
+    def is_trim(self) -> bool:
+        return self.kind in ("trim-start", "trim-end")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +43,7 @@ class Finding:
     fixes: tuple[Fix, ...] = ()  # Dropping the episode is not listed here.
     strength: float = 1
     """It is relative to the check's threshold. Below 1, it only counts towards a fault of the whole dataset."""
-    shared_by: int = 0  # A finding about the whole dataset stands for this many episodes' findings.
+    shared_by: int = 0  # If most episodes have the finding, this many do.
     link: str | None = dataclasses.field(default=None, compare=False)  # Only `check_dataset` sets it.
 
     @property
@@ -48,6 +54,13 @@ class Finding:
     @property
     def place(self) -> tuple[int, int | None] | None:
         return self.example if self.episode is None else (self.episode, self.step)
+
+    def meets(self, other: "Finding") -> bool:
+        """Tells whether `other` begins during this finding's steps, or just beside them."""
+        if self.step is None or other.step is None:
+            return False
+        last = self.step if self.last_step is None else self.last_step
+        return self.step - thresholds.SAME_FAULT_STEPS <= other.step <= last + thresholds.SAME_FAULT_STEPS
 
 
 def format_distinctly(*values: float) -> list[str]:

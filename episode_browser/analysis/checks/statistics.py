@@ -54,6 +54,7 @@ class DatasetStatistics:
         count = len(dataset)
         self.meanings = meanings
         self.unit = dataset.unit
+        self.cameras = [each.name for each in dataset.schema if each.kind == "camera"]
         self.ids = np.array(dataset.episode_ids, np.int64)
         self.is_scanned = np.zeros(count, bool)
         self.is_readable = np.zeros(count, bool)

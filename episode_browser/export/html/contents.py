@@ -134,6 +134,7 @@ class Excerpt:
             {name: getattr(each, name) for name in ("check", "severity", "step", "field", "message")}
             | {"title": checks[each.check].title, "why": checks[each.check].reason, "lastStep": each.last_step}
             | {"remedy": checks[each.check].remedy_for(each), "fixes": [], "isCommon": False}
+            | {"handled": snapshot.assessment.handled.get(each)}
             for each in snapshot.assessment.findings
             if each.episode == self.episode.id
             and self._within(each.step, each.last_step)

@@ -82,7 +82,10 @@ def evidence_for(finding: Finding, snapshot: Snapshot, read: Callable[[int], Epi
 
 
 def usual_episode(finding: Finding, snapshot: Snapshot) -> int | None:
-    """Picks an episode without this finding: if possible one with no warning, of the same task, and typical of it."""
+    """Picks an episode without this finding: if possible one with no warning, of the same task, and typical of it.
+
+    It is a recorded failure only if all others are too.
+    """
     statistics, assessment = snapshot.statistics, snapshot.assessment
     is_own = statistics.ids == (finding.place or (-1,))[0]
     is_candidate = statistics.is_readable & (statistics.lengths > 0) & ~is_own & (statistics.ids != finding.other)
@@ -91,8 +94,8 @@ def usual_episode(finding: Finding, snapshot: Snapshot) -> int | None:
         return None
     lengths, distances = statistics.lengths[is_candidate], snapshot.measures["distance"].values[is_candidate]
     is_other_task = statistics.tasks[is_candidate] != statistics.tasks[is_own.argmax()]
-    has_warning = assessment.worst[is_candidate] > 1
-    order = np.lexsort((np.abs(lengths - np.median(lengths)), distances, is_other_task, has_warning))
+    has_warning, has_failed = assessment.is_faulty[is_candidate], statistics.successes[is_candidate] == 0
+    order = np.lexsort((np.abs(lengths - np.median(lengths)), distances, is_other_task, has_warning, has_failed))
     return int(statistics.ids[is_candidate][order[0]])
 
 
@@ -116,6 +119,8 @@ def _plots(finding: Finding, evidence: Evidence, subjects: list[Subject]) -> lis
 def _dimensions(finding: Finding, evidence: Evidence, episode: Episode) -> list[tuple[str, int]]:
     """Returns the finding's dimension with its paired action or state, or else the dimensions that move most."""
     if finding.field in episode.cameras or not len(episode):
+        return []
+    if finding.field not in episode.signals and not evidence.plots_motion:
         return []
     name = finding.field if finding.field in episode.signals else None
     name = name or next(iter(motion_signals(episode)), None)

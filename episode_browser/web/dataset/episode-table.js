@@ -3,7 +3,7 @@
 import { button, el } from "../shared/dom.js";
 import { counted, formatNumber } from "../shared/format.js";
 import { verdictMark } from "../shared/review-marks.js";
-import { severityIcon } from "../shared/severity.js";
+import { findingIcon } from "../shared/severity.js";
 
 /** @import { Context, Listing, Row } from "./types.js" */
 
@@ -50,11 +50,11 @@ export function episodeTable({ given, store, link }, { rows }) {
     const kinds = row.findings.filter(
       (found, at) => row.findings.findIndex(({ check }) => check === found.check) === at,
     );
-    const findings = kinds.map(({ severity, title, message, step }) =>
+    const findings = kinds.map(({ severity, handled, title, message, step }) =>
       link.anchor(
         link.toEpisode(row.id, { ...filter, step }),
         { class: "eb-chip", title: message },
-        severityIcon(severity),
+        findingIcon({ severity, handled }),
         title,
       ),
     );

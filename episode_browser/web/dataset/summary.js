@@ -11,10 +11,12 @@ import { exportButton } from "./export/dialog.js";
 
 /** @param {import("./types.js").Group[]} groups */
 export const datasetWide = (groups) =>
-  groups.flatMap(({ findings }) => findings).filter(({ episode, severity }) => episode === null && severity !== "note");
+  groups
+    .flatMap(({ findings }) => findings)
+    .filter(({ episode, handled, severity }) => episode === null && !handled && severity !== "note");
 
 /** @param {Pick<Overview, "checks" | "about" | "scanned" | "withoutFrames">} overview */
-function summarySentence({ checks: { broken, doubtful, groups }, about, scanned, withoutFrames }) {
+function summarySentence({ checks: { broken, doubtful, groups, hasHandled }, about, scanned, withoutFrames }) {
   const { count, unit, success } = about;
   if (!scanned) return "No episode has been checked yet.";
   const number = (/** @type {number} */ value) => value.toLocaleString("en");
@@ -30,7 +32,7 @@ function summarySentence({ checks: { broken, doubtful, groups }, about, scanned,
   const clean = withoutFrames ? "in the rows of the" : `with ${scanned === 1 ? "the" : "any one of the"}`;
   const first = own.length
     ? `Of ${among}, ${new Intl.ListFormat("en-GB").format(own.map(String))}`
-    : `The checks find nothing wrong ${clean} ${among}`;
+    : `The checks find nothing ${hasHandled ? "else " : ""}wrong ${clean} ${among}`;
   if (broken === count && count > 1) return `All ${among} are broken.`;
   const shared = `${number(whole)} ${whole === 1 ? "problem concerns" : "problems concern"} the whole dataset`;
   return whole ? `${first}${own.length ? ";" : ", but"} ${shared}.` : `${first}.`;

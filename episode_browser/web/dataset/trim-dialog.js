@@ -1,5 +1,6 @@
 /** Trims the ends of many episodes, after showing the steps to be cut and the new first and last frames. */
 
+import { cutBar, removedSpans, spanText } from "../shared/cut-bar.js";
 import { button, choice, dialog, el, fill, setText } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
 import { idleMargin, marginField } from "../shared/margin.js";
@@ -102,17 +103,8 @@ function describe({ episodes, steps, tooShort, tooShortCount, rows }) {
 }
 
 /** @type {(context: Context, row: CutRow, edition: string) => HTMLElement} */
-function cutLine({ given, store }, { id, length, before, after }, edition) {
-  const removed = [
-    [before[0], after[0] - 1],
-    [after[1] + 1, before[1]],
-  ].filter(([first, last]) => first <= last);
-  /** @type {(name: string, span: number[]) => HTMLElement} */
-  const barPart = (name, [first, last]) => {
-    const part = el("i", name);
-    Object.assign(part.style, { left: `${(100 * first) / length}%`, width: `${(100 * (last - first + 1)) / length}%` });
-    return part;
-  };
+function cutLine({ given, store }, row, edition) {
+  const { id, after } = row;
   const hasPictures = Boolean(store.state.overview?.about.cameras.length) && !given.isRemote;
   const [first, last] = after.map((step) => {
     if (!hasPictures) return el("span");
@@ -120,7 +112,13 @@ function cutLine({ given, store }, { id, length, before, after }, edition) {
     still.show(thumbnailUrl(given.urls.dataset, id, { edition, step, height: 90, camera: store.state.camera }));
     return still.element;
   });
-  const bar = el("div", "eb-cut-bar", barPart("", after), ...removed.map((span) => barPart("eb-removed", span)));
-  const text = `Removes ${removed.map(([from, to]) => (from < to ? `${from}–${to}` : from)).join(" and ")}, keeps ${after.join("–")}`;
-  return el("div", "eb-cut", el("b", {}, String(id)), first, el("div", {}, bar, el("span", "eb-muted", text)), last);
+  const text = `Removes ${removedSpans(row).map(spanText).join(" and ")}, keeps ${spanText(after)}`;
+  return el(
+    "div",
+    "eb-cut",
+    el("b", {}, String(id)),
+    first,
+    el("div", {}, cutBar(row), el("span", "eb-muted", text)),
+    last,
+  );
 }

@@ -37,12 +37,12 @@
  * @typedef {{start: number, width: number, counts: number[]}} Histogram
  * @typedef {{ids: number[], values: number[], levels: number[], known: number, median: number, histogram: Histogram}} PerEpisode
  * @typedef {{ids: number[], rows: string[], dimensions: number, mean: (number | null)[][], std: (number | null)[][]}} HeatMap
- * @typedef {{findings: Finding[], count: number, episodes: number, filter: string, selection: string, fixes: import("../shared/types.js").Fix[]}} Group
+ * @typedef {{findings: Finding[], count: number, episodes: number, filter: string, selection: string, isOpen: boolean, fixes: import("../shared/types.js").Fix[]}} Group
  * @typedef {{title: string, why: string, needs: string, checked: number}} QuietCheck
  *
  * @typedef {object} Overview
  * @property {About} about
- * @property {{groups: Group[], quiet: QuietCheck[], dismissed: Finding[], shown: import("../shared/review-types.js").Shown, broken: number, doubtful: number}} checks
+ * @property {{groups: Group[], quiet: QuietCheck[], dismissed: Finding[], shown: import("../shared/review-types.js").Shown, hasHandled: boolean, broken: number, doubtful: number}} checks
  * @property {{keep?: number, drop?: number, none?: number, warning?: string | null, signing?: import("../shared/review-types.js").Signing, mayChange: boolean, failure?: string}} reviews
  * @property {PerEpisode | null} lengths
  * @property {PerEpisode | null} returns

@@ -98,13 +98,30 @@ export function button(attributes, onClick, ...children) {
 }
 
 /**
- * Returns a button that ignores the second click of a double click, which would repeat or reverse a change.
+ * Returns a button for which a double click is one click. The second would repeat or reverse a change, or reach
+ * whatever has come under the pointer meanwhile.
  * @type {typeof button}
  */
 export function onceButton(attributes, onClick, ...children) {
   const element = button(attributes, () => {}, ...children);
-  element.addEventListener("click", ({ detail }) => detail > 1 || onClick());
+  element.addEventListener("click", ({ detail }) => {
+    if (detail > 1) return;
+    if (detail === 1) ignoreRepeatedClicks();
+    onClick();
+  });
   return element;
+}
+
+function ignoreRepeatedClicks() {
+  const ended = new AbortController();
+  /** @param {MouseEvent} event */
+  function ignore(event) {
+    if (event.detail <= 1) return ended.abort();
+    event.preventDefault();
+    event.stopPropagation();
+  }
+  for (const type of /** @type {const} */ (["mousedown", "click", "dblclick"]))
+    addEventListener(type, ignore, { capture: true, signal: ended.signal });
 }
 
 /**

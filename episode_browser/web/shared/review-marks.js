@@ -28,7 +28,8 @@ export function editMarks({ review: { trim, segments, notes } }) {
 
 /** @param {Row} row */
 export function worstMark({ findings }) {
+  const open = findings.filter(({ handled }) => !handled);
   const worst =
-    findings.find(({ severity }) => severity === "error") ?? findings.find(({ severity }) => severity === "warning");
+    open.find(({ severity }) => severity === "error") ?? open.find(({ severity }) => severity === "warning");
   return worst && Object.assign(severityIcon(worst.severity), { title: worst.title });
 }

@@ -33,6 +33,21 @@
  *
  * @typedef {{id: number, length: number, before: [number, number], after: [number, number]}} CutRow
  * @typedef {{episodes: number, steps: number, tooShort: number[], tooShortCount: number, rows: CutRow[]}} CutPreview
+ *
+ * @typedef {object} FixRow What a finding's fix would do to one episode.
+ * @property {number} id
+ * @property {number} length
+ * @property {[number, number]} before
+ * @property {[number, number] | null} after It is null if the episode would be dropped.
+ * @property {string | null} task
+ * @property {string} message
+ * @property {number | null} step
+ * @property {string | null} camera
+ * @property {[number, number][]} grasps
+ * @property {string[]} cautions
+ * @property {boolean} isPossible
+ *
+ * @typedef {{rows: FixRow[], count: number, stamp: string, edition: string, hasCameras: boolean}} FixPreview
  */
 
 export {};

@@ -1,7 +1,7 @@
 /**
  * The shapes of findings, and of episodes in a list, as the server sends them.
  *
- * @typedef {{kind: string, label: string, count: number}} Fix `count` is the episodes that it would still change.
+ * @typedef {{kind: string, label: string, isOpen: boolean}} Fix It is open while it has a finding to mend.
  *
  * @typedef {object} Finding
  * @property {string} check
@@ -15,7 +15,7 @@
  * @property {string} why
  * @property {string} remedy
  * @property {Fix[]} fixes
- * @property {string | null} handled What a review has done about it.
+ * @property {"dropped" | "fixed" | null} handled What a review has done about it.
  * @property {string} dismissal What a review stores to dismiss it.
  * @property {number[]} holders The episodes whose reviews store that.
  * @property {[number, number | null] | null} place The episode and step that show it.

@@ -3,9 +3,10 @@
 import numpy as np
 
 from ....loaders.readers import Array
-from ..check import EpisodeCheck
+from ..check import EpisodeCheck, Evidence
 from ..episode_data import EpisodeData
 from ..finding import Finding
+from .timing import Gap
 
 FEWEST_MESSAGES = 30
 STEADY, STEADY_SHARE = 0.35, 0.8  # A steady channel has 80% of its periods within 35% of their median.
@@ -18,17 +19,17 @@ class DroppedMessages(EpisodeCheck):
     remedy = "Trim the stretch away, or drop the episode."
     needs = "a log with a channel that sends steadily"
     common_remedy = "Record with larger queues, a faster disk or fewer topics."
-    DROPPED_PERIODS = 2.5  # A silence exceeds the channel's median period by this factor.
+    evidence = Evidence(plots_motion=False)
     CATCHING_UP = 10  # A channel that was only held up makes good its delay within this many messages.
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:
         findings, channels = [], data.once(_steady_channels)
         for topic, (times, period) in channels.items():
-            gaps = np.flatnonzero(np.diff(times) > self.DROPPED_PERIODS * period)
+            gaps = np.flatnonzero(np.diff(times) > Gap.GAP_PERIODS * period)
             # Messages that were only held up arrive in a burst afterwards.
             after = np.minimum(gaps + 1 + self.CATCHING_UP, len(times) - 1)
             lost = np.round((times[after] - times[gaps]) / period - (after - gaps))
-            is_lost, is_clock = lost >= self.DROPPED_PERIODS - 1, topic == data.dataset.inference.clock
+            is_lost, is_clock = lost >= Gap.GAP_PERIODS - 1, topic == data.dataset.inference.clock
             if is_clock or not is_lost.any():
                 continue
             worst = gaps[lost.argmax()]
@@ -46,6 +47,7 @@ class RateDrift(EpisodeCheck):
     reason = "Late in the episode, the same motion takes a different number of steps, or is paired with older values."
     remedy = "Look for what slowed the recorder, or drop the episode."
     needs = "a log with a channel that sends steadily"
+    evidence = Evidence(plots_motion=False)
     DRIFT = 0.05  # The period must change by this share, and by more than its jitter explains.
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:

@@ -55,6 +55,7 @@ class StaleStart(Check[Ends]):
     remedy = "Trim the stale steps."
     common_remedy = "Trim the stale steps in every episode, and have the recorder read its sensors before it starts."
     is_mended_by_dropping = False
+    is_mended_by_trimming_all = True
     needs = "positions, or cameras and a scan of their frames"
     evidence = Evidence(shows_end_of_other=True)
     explains = ("jump", "two-takes")

@@ -13,6 +13,7 @@ from ..statistics import DatasetStatistics
 
 class OddGrasps(Check[None]):
     name = "grasps"
+    is_symptom = True
     title = "Unusual number of grasps"
     reason = "An extra grasp is often a retry, and a missing one an unfinished attempt. The policy imitates both."
     remedy = "Watch it. Drop it, unless the policy is to learn to recover."

@@ -76,6 +76,7 @@ class Short(OddLength):
 
 class Long(OddLength):
     name = "long"
+    is_symptom = True
     title = "Unusually long"
     reason = "It often has retries, or the recorder was left running. Training samples it more than the others."
     remedy = "Watch it, and drop it if it has retries."

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....diagnostics import report_failure
 from ....loaders.errors import FREE_MEMORY, DatasetError, ReadWarning
-from ..check import EpisodeCheck
+from ..check import EpisodeCheck, Evidence
 from ..episode_data import EpisodeData
 from ..finding import Finding
 from ..frames import decoded_cameras
@@ -18,6 +18,7 @@ class ReadingCheck(EpisodeCheck):
 
     common_remedy = ""
     measures_broken_episodes = True
+    evidence = Evidence(plots_motion=False)
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:
         faults = [(field, fault) for field, fault in data.once(_faults) if fault.kind == self.name]
@@ -109,6 +110,7 @@ class Unchecked(EpisodeCheck):
     severity = "error"
     reason = "Nothing is known of this episode, so it may have any of the other faults."
     remedy = "Check it again with more memory; if it fails for another reason, report a bug."
+    evidence = Evidence(plots_motion=False)
     can_be_allowed = False
     is_listed_when_quiet = False
 

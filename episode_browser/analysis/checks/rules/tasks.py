@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from ....loaders.model import naming
 from ....loaders.readers import name_words
-from ..check import Check, EpisodeCheck
+from ..check import Check, EpisodeCheck, Evidence
 from ..episode_data import EpisodeData
 from ..finding import Finding, Fix
 from ..statistics import DatasetStatistics
@@ -25,6 +25,7 @@ class ListedTaskCheck(EpisodeCheck):
     is_mended_by_dropping = False
     is_mended_by_any_task = True
     needs = "tasks that are numbered in the rows"
+    evidence = Evidence(plots_motion=False)
     explains = ("blank-task",)
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:
@@ -62,6 +63,7 @@ class BlankTask(Check[list[str]]):
     remedy = "Write its task in the player, or drop the episode."
     common_remedy = "List the episodes and set their task, unless the policy is to use no language."
     needs = "a field for tasks"
+    evidence = Evidence(plots_motion=False)
     is_mended_by_any_task = True
 
     def measure(self, data: EpisodeData) -> list[str] | None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ....loaders.errors import counted
 from ....loaders.readers import Array
 from .. import thresholds
 from ..check import EpisodeCheck, Evidence
@@ -33,7 +34,7 @@ class Gap(EpisodeCheck):
             return []
         step, others = int(periods.argmax()) + 1, max(int((periods > least).sum()) - 1, 0)
         message = f"{periods.max():.3g} s pass before step {step}, where {usual:.3g} s is usual"
-        message += f"; there are {others:,} more gaps." if others else "."
+        message += f"; it has {counted(others, 'more gap')}." if others else "."
         return [self.finding(message, name, step, strength=strength)]
 
 
@@ -41,13 +42,12 @@ class Rate(EpisodeCheck):
     name = "rate"
     title = "Rate is not the declared one"
     reason = "The policy runs at the wrong speed, and loaders that seek by time fetch the wrong frames."
-    remedy = "Declare the true rate, or resample the steps."
+    remedy = "Resample the steps, or drop the episode."
     needs = "timestamps and a declared rate"
     evidence = Evidence(plots_clock_drift=True)
     common_remedy = "Declare the true rate, or resample the steps. Dropping some episodes will not help."
     RATE_TOLERANCE = 0.015  # The rate may be off by this share. The drift must also reach one frame.
     MEASURED_RATE_TOLERANCE = 0.1  # A rate that was only measured, on the first episode, may be off by this share.
-    RATE_FAINT = 0.15  # From this share of the tolerance, an error counts towards a fault of the whole dataset.
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:
         fps, name = data.episode.fps, data.episode.clock.name
@@ -65,7 +65,9 @@ class Rate(EpisodeCheck):
         if is_measured and error < self.MEASURED_RATE_TOLERANCE:
             return []
         strength = float(min(error / self.RATE_TOLERANCE, np.inf if drift >= 1 else drift))
-        if strength >= self.RATE_FAINT:
+        if (
+            drift >= 0.5
+        ):  # From here on the nearest frame is the wrong one, which counts towards a fault of the dataset.
             claim = "were measured in the first episode" if is_measured else "are declared"
             message = f"{name} gives {1 / steady.mean():.4g} steps a second on average, but {fps:g} {claim}."
             return [self.finding(message, name, strength=strength)]

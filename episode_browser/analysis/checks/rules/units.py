@@ -53,7 +53,8 @@ class OtherUnit(ComparingCheck[Sizes]):
                 which = name if count > 1 else dataset.dimension_name(name, column)
                 size = f"{factor:,.0f} times as large as" if factor > 1 else f"{1 / factor:,.0f} times smaller than"
                 message = f"The values of {which} are about {size} usual{_units(factor)}."
-                found.setdefault(episodes[row], self.finding(message, name, column=column, episode=episodes[row]))
+                only = column if count == 1 else None
+                found.setdefault(episodes[row], self.finding(message, name, column=only, episode=episodes[row]))
         return found.values()
 
     def _odd_episodes(self, sizes: Array, *, is_position: bool) -> Iterator[tuple[int, int, int, float]]:

@@ -44,7 +44,7 @@ def relatives(call: Call) -> dict[str, Any]:
     is_peer = (statistics.tasks == statistics.tasks[position]) & np.isfinite(distances)
     is_peer[position] = False
     peers = np.flatnonzero(is_peer)
-    usual = peers[np.lexsort((distances[peers], snapshot.assessment.worst[peers] > 1))][:1]
+    usual = peers[np.lexsort((distances[peers], snapshot.assessment.is_faulty[peers]))][:1]
     return {
         "usual": next(iter(statistics.ids[usual].tolist()), None),
         "similar": statistics.ids[most_similar(statistics.insights.poses, position)[:SIMILAR]].tolist(),

@@ -1,17 +1,18 @@
 """What the pages are told of findings: what each is, what can be done about it, and what shows it."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import chain, groupby
+from itertools import groupby
 
 from starlette.exceptions import HTTPException
 
-from ....analysis.checks import Finding, Fix, checks_by_name
+from ....analysis.checks import Assessment, Finding, checks_by_name
 from ....analysis.scan import Snapshot
 from ....curation.reviews import Reviews
-from ....curation.reviews.fixes import fixes_in, fixes_of, is_applied, is_mended
+from ....curation.reviews.fixes import fixes_of
 from ....export.report.evidence import Exhibit, evidence_for
+from ....loaders.errors import counted
 from ....loaders.model import Episode
 from ...state import DatasetScan
 from ..endpoint import Call
@@ -21,12 +22,13 @@ from .payloads import Checks, FindingSpec, FixSpec, Group
 
 FINDINGS_OF_A_KIND = 30
 LABELS = {
-    "drop": "Drop",
-    "trim-start": "Trim the start",
-    "trim-end": "Trim the end",
-    "rows-task": "Use the task stored with the steps",
-    "listed-task": "Use the task in the list of episodes",
+    "drop": ("Drop", "Drop {}"),
+    "trim-start": ("Trim the start", "Trim the start of {}"),
+    "trim-end": ("Trim the end", "Trim the end of {}"),
+    "rows-task": ("Use the task stored with the steps", "Use the task stored with the steps in {}"),
+    "listed-task": ("Use the task in the list of episodes", "Use the listed task in {}"),
 }
+"""By the kind of fix: its words beside one episode's finding, and for episodes that it names."""
 
 
 def whole_number(query: Mapping[str, str], name: str) -> int | None:
@@ -34,17 +36,8 @@ def whole_number(query: Mapping[str, str], name: str) -> int | None:
     return int(text) if text.isascii() and text.isdecimal() and len(text) < 19 else None
 
 
-def _label(fix: Fix) -> str:
-    if fix.kind == "trim-start":
-        return "Trim the first step" if fix.step == 1 else f"Trim the first {fix.step:,} steps"
-    return f"Trim after step {fix.step:,}" if fix.kind == "trim-end" else LABELS[fix.kind]
-
-
-def described(finding: Finding, snapshot: Snapshot, reviews: Reviews, *, is_shared: bool = False) -> FindingSpec:
-    check, number = checks_by_name()[finding.check], finding.episode
-    review = reviews.of(-1 if number is None else number)
-    fixes = () if number is None else fixes_of(finding, is_shared=is_shared)
-    handled = "Dropped" if review.verdict == "drop" else "Fixed" if is_mended(finding, review) else None
+def described(finding: Finding, snapshot: Snapshot, reviews: Reviews) -> FindingSpec:
+    check, number, handled = checks_by_name()[finding.check], finding.episode, snapshot.assessment.handled.get(finding)
     return {
         "check": finding.check,
         "severity": finding.severity,
@@ -55,8 +48,8 @@ def described(finding: Finding, snapshot: Snapshot, reviews: Reviews, *, is_shar
         "message": finding.message,
         "title": check.title,
         "why": check.reason,
-        "remedy": check.remedy_for(replace(finding, shared_by=1) if is_shared else finding),
-        "fixes": [{"kind": fix.kind, "label": _label(fix), "count": int(not is_applied(fix, review))} for fix in fixes],
+        "remedy": check.remedy_for(finding),
+        "fixes": [{"kind": fix.kind, "label": LABELS[fix.kind][0], "isOpen": not handled} for fix in fixes_of(finding)],
         "handled": handled,
         "dismissal": finding.dismissal,
         "holders": _holders(finding, snapshot, reviews) if number is None else [number],
@@ -73,39 +66,55 @@ def _holders(finding: Finding, snapshot: Snapshot, reviews: Reviews) -> list[int
 def checks(scan: DatasetScan, snapshot: Snapshot) -> Checks:
     assessment, reviews = snapshot.assessment, scan.readable_reviews()
     kinds = groupby(assessment.findings, lambda finding: (finding.severity, finding.check))
-    dismissed = [*assessment.dismissed_for_all, *chain(*assessment.dismissed.values())]
     return {
         "groups": [_group(scan, snapshot, reviews, list(findings)) for _, findings in kinds],
         "quiet": [
             {"title": check.title, "why": check.reason, "needs": check.needs, "checked": assessment.checked[check.name]}
             for check in assessment.quiet_checks()
         ],
-        "dismissed": [described(finding, snapshot, reviews) for finding in dismissed[:FINDINGS_OF_A_KIND]],
+        "dismissed": [
+            described(finding, snapshot, reviews) for finding in assessment.all_dismissed[:FINDINGS_OF_A_KIND]
+        ],
         "shown": shown(scan.review_store.catalogue),
         "broken": int(assessment.whose_worst_is("error").sum()),
         "doubtful": int(assessment.whose_worst_is("warning").sum()),
+        "hasHandled": bool(assessment.handled),
     }
 
 
 def _group(scan: DatasetScan, snapshot: Snapshot, reviews: Reviews, findings: list[Finding]) -> Group:
     assessment, check, severity = snapshot.assessment, findings[0].check, findings[0].severity
     positions = assessment.positions_with(check, severity)
-    ids, waiting, labels = snapshot.statistics.ids[positions], Counter[str](), dict[str, str]()
-    for position, number in zip(positions, ids.tolist(), strict=True):
-        review = reviews.of(number)
-        for kind, fix in fixes_in(assessment, position, check).items():
-            if not is_applied(fix, review):
-                waiting[kind] += 1
-            labels[kind] = _label(fix) if labels.get(kind) in (None, _label(fix)) else LABELS[kind]
-    fixes: list[FixSpec] = [{"kind": kind, "label": label, "count": waiting[kind]} for kind, label in labels.items()]
+    ids = snapshot.statistics.ids[positions]
     return {
         "findings": [described(finding, snapshot, reviews) for finding in findings[:FINDINGS_OF_A_KIND]],
         "count": len(findings),
         "episodes": len(positions),
         "filter": check if len(positions) == len(assessment.positions_with(check)) else f"{check}:{severity}",
         "selection": selection_stamp(scan, ids),
-        "fixes": sorted(fixes, key=lambda fix: fix["kind"] == "drop"),
+        "fixes": _fixes_for_all(assessment, findings),
+        "isOpen": any(finding not in assessment.handled for finding in findings),
     }
+
+
+def _fixes_for_all(assessment: Assessment, findings: list[Finding]) -> list[FixSpec]:
+    """Their labels stay the same whatever has been fixed, so that no button moves.
+
+    A group that opens with a fault of most episodes shows that fault's remedy, so it offers only that fault's fixes.
+    """
+    if findings[0].shared_by:
+        findings = [member for each in findings if each.shared_by for member in assessment.members.get(each, [each])]
+    episodes, still_open = defaultdict[str, set[int | None]](set), set[str]()
+    for finding in findings:
+        for fix in fixes_of(finding):
+            episodes[fix.kind].add(finding.episode)
+            if finding not in assessment.handled:
+                still_open.add(fix.kind)
+    fixes: list[FixSpec] = []
+    for kind in sorted(episodes, key=lambda kind: kind == "drop"):
+        whom = counted(len(episodes[kind]), "episode") if len(episodes[kind]) > 1 else f"episode {episodes[kind].pop()}"
+        fixes.append({"kind": kind, "label": LABELS[kind][1].format(whom), "isOpen": kind in still_open})
+    return fixes
 
 
 def episode_findings(snapshot: Snapshot, position: int, reviews: Reviews) -> list[FindingSpec]:
@@ -118,8 +127,7 @@ def episode_findings(snapshot: Snapshot, position: int, reviews: Reviews) -> lis
     ]
     own, common = assessment.own.get(position, []), assessment.shared.get(position, []) + examples
     return [
-        {**described(finding, snapshot, reviews, is_shared=at >= len(own)), "isCommon": at >= len(own)}
-        for at, finding in enumerate(own + common)
+        {**described(finding, snapshot, reviews), "isCommon": at >= len(own)} for at, finding in enumerate(own + common)
     ]
 
 

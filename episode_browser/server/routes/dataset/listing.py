@@ -70,8 +70,7 @@ def _rows(scan: DatasetScan, snapshot: Snapshot, positions: list[int], *, with_m
 
     def row(at: int) -> Row:
         episode = int(statistics.ids[at])
-        shared_errors = [finding for finding in assessment.shared.get(at, []) if finding.severity == "error"]
-        findings = [*shared_errors, *assessment.own.get(at, [])]
+        findings = sorted(assessment.against(at), key=lambda finding: finding in assessment.handled)
         return {
             "id": episode,
             "length": number(statistics.lengths[at]),

@@ -49,8 +49,8 @@ class About(TypedDict):
 class FixSpec(TypedDict):
     kind: str
     label: str
-    count: int
-    """It counts the episodes that the fix would still change."""
+    isOpen: bool
+    """Whether it still has a finding to mend."""
 
 
 class FindingSpec(TypedDict):
@@ -81,6 +81,8 @@ class Group(TypedDict):
     filter: str
     selection: str
     fixes: list[FixSpec]
+    isOpen: bool
+    """Whether any of its findings is neither fixed nor dropped."""
 
 
 class QuietCheck(TypedDict):
@@ -97,6 +99,8 @@ class Checks(TypedDict):
     shown: Shown
     broken: int
     doubtful: int
+    hasHandled: bool
+    """Whether any finding has been fixed, or its episode dropped."""
 
 
 Row = TypedDict(

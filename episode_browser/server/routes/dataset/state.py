@@ -72,7 +72,7 @@ def pictured(scan: DatasetScan, snapshot: Snapshot) -> list[Pictured]:
     def add(episode: int, step: int | None = None, severity: str | None = None, caption: str = "") -> None:
         pictures.setdefault(episode, {"id": episode, "step": step, "severity": severity, "caption": caption})
 
-    for finding in assessment.findings:
+    for finding in assessment.open_findings:
         if finding.episode is not None and finding.severity != "note" and len(pictures) < PICTURED // 2:
             add(finding.episode, finding.step, finding.severity, checks_by_name()[finding.check].title)
     for episode in statistics.ids[statistics.successes == 0][: PICTURED // 2 - len(pictures)].tolist():

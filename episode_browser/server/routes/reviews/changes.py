@@ -12,8 +12,8 @@ from ....curation.reviews.conflicts import ConflictError
 from ....curation.reviews.importing import Import, plan_import
 from ....curation.reviews.on_demand import read_limit
 from ..endpoint import Call
-from .edits import cuts_of, edits_for
-from .payloads import Changed, CutPreview, CutRow, Located, Undone
+from .edits import cuts_of, edits_for, remedy_of
+from .payloads import Changed, CutPreview, CutRow, FixPreview, Located, Undone
 from .serialisers import signing, why_not_review
 from .targets import CHANGED, episodes_now, targets
 
@@ -88,6 +88,13 @@ def preview_cut(call: Call) -> CutPreview:
         "tooShortCount": len(too_short),
         "rows": rows[:CUTS_LISTED],
     }
+
+
+@_permitted
+def preview_fix(call: Call) -> FixPreview:
+    given = call.json()
+    call, episodes = targets(call, given)
+    return remedy_of(given.get("fix"), call.scan, episodes).preview(values.whole_number(given.get("start"), "start"))
 
 
 def locate(call: Call) -> Located:

@@ -10,12 +10,12 @@ from starlette.exceptions import HTTPException
 from ....analysis.checks import WHOLE_DATASET, checks_by_name
 from ....analysis.scan import Snapshot
 from ....curation.reviews import Edit, LabelledSegment, Note, Review, values
-from ....curation.reviews.fixes import edits_of, fixes_in
 from ....curation.reviews.history import now
 from ....curation.reviews.on_demand import read_limit
 from ....curation.reviews.review import FEWEST_STEPS, PartialTrim, note_edit, segment_edit
 from ....curation.reviews.store import EditsFor
 from ...state import DatasetScan
+from .remedies import Remedy
 
 Asked = Mapping[str, Any]
 
@@ -34,8 +34,8 @@ def edits_for(asked: object, scan: DatasetScan, episodes: list[int], author: str
     if kind == "cut":
         cuts = cuts_of(value, scan, episodes)
         return lambda review: cuts[review.episode].edits(review) if review.episode in cuts else []
-    if kind == "fix" and isinstance(value, Mapping):
-        return _fix(str(value.get("check")), str(value.get("kind")), scan, episodes)
+    if kind == "fix":
+        return remedy_of(value, scan, episodes).edits()
     if kind in ("dismiss", "restore") and str(value).removesuffix(WHOLE_DATASET) in checks_by_name():
         return _always(Edit("dismissed", kind == "dismiss" or None, value))
     if len(episodes) == 1 and kind in ("trim", "trim_start", "trim_end"):
@@ -50,18 +50,8 @@ def _always(edit: Edit) -> EditsFor:
     return lambda _: [edit]
 
 
-def _fix(check: str, kind: str, scan: DatasetScan, episodes: list[int]) -> EditsFor:
-    """Each episode gets its own step or task. One that has no such fix, as the first of two copies, is left alone."""
-    snapshot, position_of = _snapshot_for(scan, episodes), scan.dataset.position_of
-    fixes = {episode: fixes_in(snapshot.assessment, position_of(episode), check).get(kind) for episode in episodes}
-    if not any(fixes.values()):
-        raise HTTPException(409, "The scan no longer has this finding, so nothing was changed.")
-
-    def edits(review: Review) -> list[Edit]:
-        fix, length = fixes[review.episode], scan.results.lengths[position_of(review.episode)]
-        return edits_of(fix, review, int(length)) if fix else []
-
-    return edits
+def remedy_of(asked: object, scan: DatasetScan, episodes: list[int]) -> Remedy:
+    return Remedy(asked, scan, _snapshot_for(scan, episodes), episodes)
 
 
 def _snapshot_for(scan: DatasetScan, episodes: list[int]) -> Snapshot:

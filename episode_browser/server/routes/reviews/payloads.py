@@ -83,6 +83,33 @@ class CutPreview(TypedDict):
     rows: list[CutRow]
 
 
+class FixRow(TypedDict):
+    id: int
+    length: int
+    before: tuple[int, int]
+    after: tuple[int, int] | None
+    """It is None if the episode would be dropped."""
+    task: str | None
+    """The task that it would be given."""
+    message: str
+    step: int | None
+    camera: str | None
+    """The message, the step and the camera are the finding's."""
+    grasps: list[tuple[int, int]]
+    cautions: list[str]
+    """Among several episodes, one that has any is left alone unless the user chooses it."""
+    isPossible: bool
+
+
+class FixPreview(TypedDict):
+    rows: list[FixRow]
+    count: int
+    """The number of rows in all answers together."""
+    stamp: str
+    edition: str
+    hasCameras: bool
+
+
 class Totals(TypedDict):
     episodes: int
     steps: int | None

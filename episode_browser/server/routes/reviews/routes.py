@@ -25,6 +25,7 @@ def review_routes(workspace: Workspace) -> list[BaseRoute]:
         "datasets/{token}/undo": changes.undo,
         "datasets/{token}/settle": changes.settle,
         "datasets/{token}/preview-cut": changes.preview_cut,
+        "datasets/{token}/preview-fix": changes.preview_fix,
         "datasets/{token}/preview-import": changes.preview_import,
         "datasets/{token}/import": changes.import_reviews,
     }

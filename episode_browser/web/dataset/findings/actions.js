@@ -1,64 +1,70 @@
 /** The buttons by which a review answers a finding, or all of its kind. */
 
 import { onceButton } from "../../shared/dom.js";
+import { fixButton, nameOf } from "../../shared/finding-buttons.js";
+import { fixDialog } from "../../shared/fix-dialog.js";
 import { counted } from "../../shared/format.js";
-import { reportChange } from "../changes.js";
+import { openDialog, reportChange } from "../changes.js";
 
 /** @import { Context, Finding, Group } from "../types.js" */
 /** @import { Fix } from "../../shared/types.js" */
 /** @import { Target } from "../../shared/reviewing.js" */
 
-/** @type {(context: Context, caption: string, target: Target, edit: object, label: string, done: string) => HTMLElement | false} */
-function change(context, caption, target, edit, label, done) {
-  const describe = (/** @type {number} */ changed) => done.replace("#", counted(changed, "episode"));
-  const run = () => reportChange(context, context.reviewing.edit(target, edit, label), describe);
-  return Boolean(context.store.state.overview?.reviews.mayChange) && onceButton("eb-button", run, caption);
-}
+/** @type {Record<string, string>} */
+const DONE = { drop: "Dropped", "trim-start": "Trimmed", "trim-end": "Trimmed" };
 
-/** @type {(context: Context, caption: string, target: Target, finding: Finding, fix: Fix) => HTMLElement | false} */
-function fixButton(context, caption, target, { check, title }, { kind, label }) {
-  const done =
-    { drop: "Dropped #.", "trim-start": "Trimmed #.", "trim-end": "Trimmed #." }[kind] ?? "Set the task of #.";
-  return change(context, caption, target, { fix: { check, kind } }, `${label.toLowerCase()}, for “${title}”`, done);
-}
+/** @type {(context: Context) => boolean} */
+const mayChange = ({ store }) => Boolean(store.state.overview?.reviews.mayChange);
 
 /** @type {(context: Context, finding: Finding) => Target | undefined} */
 const targetOf = ({ store: { state } }, { holders }) =>
   state.overview ? { episodes: holders, shown: state.overview.checks.shown } : undefined;
 
-/** @type {(context: Context, finding: Finding) => (HTMLElement | false)[]} */
-export function fixButtons(context, finding) {
-  const target = targetOf(context, finding);
-  const open = finding.handled ? [] : finding.fixes;
-  return target ? open.map((fix) => fixButton(context, fix.label, target, finding, fix)) : [];
+/** @type {(group: Group) => Target} */
+const targetOfAll = ({ selection, filter }) => ({ selection, filter: { finding: filter } });
+
+/** @type {(context: Context, target: Target | undefined, finding: Finding, fixes: Fix[]) => HTMLElement[]} */
+function previewButtons(context, target, finding, fixes) {
+  if (!target || !mayChange(context)) return [];
+  return fixes.map((fix) => {
+    /** @type {(changed: number) => string} */
+    const describe = (changed) =>
+      `${DONE[fix.kind] ?? "Set the task of"} ${counted(changed, "episode")} for “${finding.title}”.`;
+    const label = `${fix.kind === "drop" ? "drop" : "fix"} for “${finding.title}”`;
+    /** @param {object} edit */
+    const apply = (edit) => reportChange(context, context.reviewing.edit(target, edit, label), describe);
+    const asked = { dataset: context.given.urls.dataset, target, finding, fix };
+    return fixButton("eb-button", finding, fix, () => openDialog(context, fixDialog(asked, apply)));
+  });
 }
 
-/** @type {(context: Context, group: Group) => (HTMLElement | false)[]} */
-export function fixAllButtons(context, { findings: [first], fixes, selection, filter, episodes }) {
-  const target = { selection, filter: { finding: filter } };
-  return fixes
-    .filter(({ count }) => count > 0)
-    .map((fix) => {
-      const all = episodes === 2 ? "both" : `all ${episodes.toLocaleString("en")}`;
-      const whom = fix.count === episodes ? all : counted(fix.count, "episode");
-      const caption = episodes === 1 ? fix.label : `${fix.label}${fix.kind === "drop" ? "" : " in"} ${whom}`;
-      return fixButton(context, caption, target, first, fix);
-    });
-}
+/** @type {(context: Context, finding: Finding) => HTMLElement[]} */
+export const fixButtons = (context, finding) =>
+  previewButtons(context, targetOf(context, finding), finding, finding.fixes);
+
+/** @type {(context: Context, group: Group) => HTMLElement[]} */
+export const fixAllButtons = (context, group) =>
+  previewButtons(context, targetOfAll(group), group.findings[0], group.fixes);
 
 /** @type {(context: Context, finding: Finding, dismisses: boolean) => HTMLElement | false} */
 export function dismissButton(context, finding, dismisses) {
   const [target, { dismissal, title, severity }] = [targetOf(context, finding), finding];
   const [verb, caption, done] = dismisses ? ["dismiss", "Dismiss", "Dismissed"] : ["restore", "Restore", "Restored"];
-  if (!target || severity === "error") return false;
-  return change(context, caption, target, { [verb]: dismissal }, `${verb} “${title}”`, `${done} “${title}”.`);
+  if (!target || severity === "error" || !mayChange(context)) return false;
+  const send = () => context.reviewing.edit(target, { [verb]: dismissal }, `${verb} “${title}”`);
+  const attributes = { class: "eb-button", "aria-label": `${caption} ${nameOf(finding)}` };
+  return onceButton(attributes, () => reportChange(context, send(), () => `${done} “${title}”.`), caption);
 }
 
 /** @type {(context: Context, group: Group) => HTMLElement | false} */
-export function dismissAllButton(context, { findings, selection, filter, episodes }) {
+export function dismissAllButton(context, group) {
+  const { findings, episodes } = group;
   const [{ check, title, severity }] = findings;
-  if (severity === "error" || episodes < 2 || findings.some(({ episode }) => episode === null)) return false;
-  const target = { selection, filter: { finding: filter } };
-  const caption = `Dismiss all ${episodes.toLocaleString("en")}`;
-  return change(context, caption, target, { dismiss: check }, `dismiss “${title}”`, `Dismissed “${title}” in #.`);
+  const isOfDataset = findings.some(({ episode }) => episode === null);
+  if (severity === "error" || episodes < 2 || isOfDataset || !mayChange(context)) return false;
+  const send = () => context.reviewing.edit(targetOfAll(group), { dismiss: check }, `dismiss “${title}”`);
+  /** @type {(changed: number) => string} */
+  const describe = (changed) => `Dismissed “${title}” in ${counted(changed, "episode")}.`;
+  const caption = `Dismiss “${title}” in ${counted(episodes, "episode")}`;
+  return onceButton("eb-button", () => reportChange(context, send(), describe), caption);
 }

@@ -2,6 +2,7 @@
 
 import { dialog, el, fill } from "../../shared/dom.js";
 import { evidence } from "../../shared/evidence.js";
+import { handledMark } from "../../shared/finding-buttons.js";
 import { changeDetector } from "../../shared/store.js";
 import { pager } from "../controls.js";
 import { dismissAllButton, dismissButton, fixAllButtons, fixButtons } from "./actions.js";
@@ -14,11 +15,11 @@ const isSame = (one, other) => one.episode === other.episode && one.message === 
 /** @type {(context: Context, first: Finding) => HTMLDialogElement} */
 export function evidenceDialog(context, first) {
   const { given, store, link } = context;
-  const [about, pictures, footer] = [el("div"), el("div"), el("footer", "eb-tools")];
+  const [about, pictures, footer] = [el("div"), el("div", "eb-scrolling"), el("footer", "eb-tools")];
   const paging = pager("finding", turn);
   paging.label.setAttribute("role", "status");
   const element = dialog(first.title, about, pictures, footer);
-  element.classList.add("eb-widest");
+  element.classList.add("eb-widest", "eb-steady");
   element.querySelector("header h2")?.after(paging.element);
   element.addEventListener("keydown", ({ key }) => turn({ ArrowLeft: -1, ArrowRight: 1 }[key] ?? 0));
   const [hasTextChanged, hasEvidenceChanged] = [changeDetector(), changeDetector()];
@@ -45,7 +46,7 @@ export function evidenceDialog(context, first) {
     const found = findings.findIndex((each) => isSame(each, current));
     at = found < 0 ? Math.min(at, findings.length - 1) : found;
     current = findings[at];
-    const { episode, message, why, remedy, handled } = current;
+    const { episode, message, why, remedy } = current;
     const total = findings.length < count ? `the first ${findings.length}` : count;
     paging.show(`${at + 1} of ${total}`, at + 1, findings.length);
     paging.element.hidden = count === 1;
@@ -55,9 +56,9 @@ export function evidenceDialog(context, first) {
       episode === null || count > 1 ? [...fixAllButtons(context, group), dismissAllButton(context, group)] : [];
     fill(footer, [
       el("p", {}, el("b", {}, "What to do"), " ", remedy),
-      handled && el("span", "eb-handled", handled),
       ...fixButtons(context, current),
       dismissButton(context, current, true),
+      handledMark(current),
       el("div", "eb-tools", ...forAll),
     ]);
     if (element.open && !element.contains(document.activeElement)) element.focus();

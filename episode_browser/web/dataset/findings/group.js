@@ -1,8 +1,9 @@
 /** The findings of one kind, with what can be done about all of them. */
 
 import { button, el } from "../../shared/dom.js";
+import { evidenceButton, handledMark } from "../../shared/finding-buttons.js";
 import { counted } from "../../shared/format.js";
-import { severityIcon } from "../../shared/severity.js";
+import { findingIcon } from "../../shared/severity.js";
 import { openDialog } from "../changes.js";
 import { listEpisodes } from "../controls.js";
 import { dismissButton, fixAllButtons } from "./actions.js";
@@ -20,8 +21,8 @@ const NAMED_IN_A_FOLD = 12;
  * @param {(key: string) => void} unfold
  */
 export function findingGroup(context, group, unfolded, unfold) {
-  const { findings, count, episodes, filter } = group;
-  const [{ severity, check, title, why, remedy }] = findings;
+  const { findings, count, episodes, filter, isOpen } = group;
+  const [{ severity, check, title, why, remedy, handled }] = findings;
   const isUnfolded = unfolded.has(severity + check);
   const folds = isUnfolded ? findings.map((finding) => [finding]) : groupAlike(findings).slice(0, SHOWN_AT_FIRST);
   const shown = folds.flatMap((fold) => fold.slice(0, 1 + NAMED_IN_A_FOLD));
@@ -29,15 +30,19 @@ export function findingGroup(context, group, unfolded, unfold) {
   const more = isUnfolded ? list : () => unfold(severity + check);
   /** @param {Finding} finding */
   function row(finding) {
-    const evidence = button("eb-chip", () => openDialog(context, evidenceDialog(context, finding)), "Evidence");
-    const handled = finding.handled && el("span", "eb-handled", finding.handled);
-    return el("div", "eb-finding-row", findingLine(context, finding), handled, evidence);
+    const evidence = evidenceButton(finding, () => openDialog(context, evidenceDialog(context, finding)));
+    return el("div", "eb-finding-row", findingLine(context, finding), handledMark(finding), evidence);
   }
-  const listButton = button({ class: "eb-chip", title: "List them" }, list, counted(episodes, "episode"));
+  const among = counted(episodes, "episode");
+  const listButton = button(
+    { class: "eb-chip", title: "List them", "aria-label": `${among} with “${title}”` },
+    list,
+    among,
+  );
   return el(
     "section",
     {},
-    el("h3", {}, severityIcon(severity), title, episodes > 0 && listButton),
+    el("h3", {}, findingIcon({ severity, handled: isOpen ? null : handled }), title, episodes > 0 && listButton),
     el("p", "eb-muted", why),
     el("ul", {}, ...folds.map(([first, ...others]) => el("li", {}, row(first), likewise(context, others)))),
     shown.length < count && button("eb-chip", more, `${(count - shown.length).toLocaleString("en")} more`),
@@ -54,17 +59,18 @@ function groupAlike(findings) {
   const folds = new Map();
   for (const finding of findings) {
     const pattern = finding.episode === null ? finding.message : finding.message.replace(/-?\d[\d.,e+-]*/g, "#");
-    const key = `${finding.handled} ${pattern}`;
-    folds.set(key, [...(folds.get(key) ?? []), finding]);
+    folds.set(pattern, [...(folds.get(pattern) ?? []), finding]);
   }
   return [...folds.values()];
 }
 
 /** @type {(context: Context, findings: Finding[]) => HTMLElement | false} */
 function likewise({ link }, findings) {
-  const links = findings.slice(0, NAMED_IN_A_FOLD).map(({ episode, step, check, message }) => {
+  const links = findings.slice(0, NAMED_IN_A_FOLD).map(({ episode, step, check, message, handled }) => {
     const href = link.toEpisode(episode ?? 0, { finding: check, step });
-    return link.anchor(href, { title: message, "aria-label": `Episode ${episode} ${message}` }, String(episode));
+    const title = handled ? `${message} It is ${handled}.` : message;
+    const attributes = { class: handled && "eb-is-handled", title, "aria-label": `Episode ${episode} ${title}` };
+    return link.anchor(href, attributes, String(episode));
   });
   return links.length > 0 && el("p", "eb-likewise eb-muted", "Also in", ...links);
 }

@@ -2,10 +2,11 @@
 
 import { button, dialog, el, fill, onceButton, showOnce } from "../../shared/dom.js";
 import { evidence } from "../../shared/evidence.js";
+import { evidenceButton, fixButton, handledMark } from "../../shared/finding-buttons.js";
 import { counted } from "../../shared/format.js";
 import { marginField } from "../../shared/margin.js";
 import { failureNotice, post } from "../../shared/request.js";
-import { severityIcon } from "../../shared/severity.js";
+import { findingIcon, severityIcon } from "../../shared/severity.js";
 
 /** @import { Context, EpisodeStatus } from "../types.js" */
 /** @import { Finding } from "../../shared/types.js" */
@@ -35,18 +36,18 @@ export function findingsPane(context, refresh, review) {
     const trim = status?.suggestions.trim;
     suggestion.hidden = !trim || Boolean(status?.cannotReview);
     fill(idle, [trim && `The robot moves only from step ${trim[0]} to ${trim[1]}.`]);
-    /** @type {(found: Finding) => (HTMLElement | false)[]} */
-    function fixes(found) {
-      if (found.handled) return [el("span", "eb-handled", found.handled)];
-      if (status?.cannotReview) return [];
-      return found.fixes.map((fix) => onceButton("eb-chip", () => review.fix(found, fix), fix.label));
-    }
+    /** @type {(found: Finding) => HTMLElement[]} */
+    const fixes = (found) =>
+      status?.cannotReview
+        ? []
+        : found.fixes.map((fix) => fixButton("eb-chip", found, fix, () => review.fix(found, fix)));
     /** @type {(found: Finding, dismisses: boolean) => HTMLElement | false} */
-    const toggle = ({ check, title, severity, isCommon }, dismisses) =>
-      severity !== "error" &&
-      !isCommon &&
-      !status?.cannotReview &&
-      onceButton("eb-chip", () => review.dismiss(check, title, dismisses), dismisses ? "Dismiss" : "Restore");
+    function toggle({ check, title, severity, isCommon }, dismisses) {
+      if (severity === "error" || isCommon || status?.cannotReview) return false;
+      const caption = dismisses ? "Dismiss" : "Restore";
+      const attributes = { class: "eb-chip", "aria-label": `${caption} “${title}”` };
+      return onceButton(attributes, () => review.dismiss(check, title, dismisses), caption);
+    }
     /** @param {boolean} isCommon */
     const items = (isCommon) =>
       (status?.findings ?? [])
@@ -85,13 +86,12 @@ function extent({ progress: { scanned, count }, hasFrames }, hasCameras) {
  * @param {(HTMLElement | false)[]} actions
  */
 function item(context, finding, actions) {
-  const { severity, title, message, why, remedy, step } = finding;
+  const { title, message, why, remedy, step } = finding;
   const go = step !== null && button("eb-chip", () => context.clock.goTo(step), `step ${step}`);
-  const evidenceChip =
-    !context.manifest.isReadOnly && button("eb-chip", () => showEvidence(context, finding), "Evidence");
-  const chips = [go, evidenceChip, ...actions].flatMap((chip) => (chip ? [" ", chip] : []));
-  const text = el("div", {}, el("b", {}, title), " ", message, ...chips, el("p", "eb-muted", `${why} ${remedy}`));
-  return el("li", {}, severityIcon(severity), text);
+  const evidenceChip = !context.manifest.isReadOnly && evidenceButton(finding, () => showEvidence(context, finding));
+  const chips = el("div", "eb-tools", go, evidenceChip, ...actions, handledMark(finding));
+  const text = el("div", {}, el("b", {}, title), " ", message, el("p", "eb-muted", `${why} ${remedy}`), chips);
+  return el("li", {}, findingIcon(finding), text);
 }
 
 /** @type {(context: Context, finding: Finding) => void} */

@@ -26,7 +26,9 @@ export function tabs(context, refreshFindings, review, editLayout) {
   const { manifest, store } = context;
   const badge = el("span", "eb-badge");
   store.watch(["status"], ({ status }) => {
-    const own = status?.findings.filter(({ isCommon, severity }) => !isCommon && severity !== "note");
+    const own = status?.findings.filter(
+      ({ isCommon, handled, severity }) => !isCommon && !handled && severity !== "note",
+    );
     badge.textContent = String(own?.length);
     badge.hidden = !own?.length;
   });

@@ -1,6 +1,8 @@
 /** All that the player can do to a review. */
 
 import { authorName, inviteToSign } from "../../shared/author.js";
+import { showOnce } from "../../shared/dom.js";
+import { fixDialog } from "../../shared/fix-dialog.js";
 import { idleMargin } from "../../shared/margin.js";
 import { showOutbox } from "../../shared/outbox.js";
 import { placeOf, Reviewing } from "../../shared/reviewing.js";
@@ -118,8 +120,13 @@ export class ReviewActions {
   }
 
   /** @type {(finding: import("../../shared/types.js").Finding, fix: import("../../shared/types.js").Fix) => void} */
-  fix({ check, title }, { kind, label }) {
-    this.#edit({ fix: { check, kind } }, `${label.toLowerCase()}, for “${title}” in`);
+  fix(finding, fix) {
+    const { manifest, notices, clock } = this.#context;
+    const target = this.#onScreen;
+    /** @param {object} edit */
+    const apply = (edit) => this.#edit(edit, `${fix.label.toLowerCase()}, for “${finding.title}” in`, target);
+    clock.pause();
+    showOnce(fixDialog({ dataset: manifest.urls.dataset, target, finding, fix }, apply), notices.element);
   }
 
   addSegment(range = this.#takeRange(), text = "") {

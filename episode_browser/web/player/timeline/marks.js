@@ -63,7 +63,9 @@ export function marksLane(context) {
  */
 function reported(status) {
   // What holds for a whole episode is marked at its start, unless it holds for the others too.
-  const findings = (status?.findings ?? []).filter(({ step, isCommon }) => step !== null || !isCommon).toReversed();
+  const findings = (status?.findings ?? [])
+    .filter(({ step, isCommon, handled }) => !handled && (step !== null || !isCommon))
+    .toReversed();
   const notes = (status?.review.notes ?? []).flatMap(({ step, text }) =>
     step === null ? [] : [{ step, label: `Note: ${text}`, caption: text, tone: "eb-noted" }],
   );

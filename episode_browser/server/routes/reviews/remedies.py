@@ -1,0 +1,119 @@
+"""Shows what a finding's fix would do to each episode, and makes the edits only as they were shown."""
+
+import hashlib
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from starlette.exceptions import HTTPException
+
+from ....analysis.checks import Finding, Fix
+from ....analysis.insights.path import speeds_of
+from ....analysis.meaning import Motion
+from ....analysis.scan import Snapshot
+from ....curation.reviews import Review, values
+from ....curation.reviews.fixes import edits_of, fixes_in
+from ....curation.reviews.losses import cautions_for
+from ....curation.reviews.store import EditsFor
+from ....loaders.errors import DatasetError, UnavailableError
+from ....loaders.readers import Array
+from ....player.landmarks import MOST_GRASPS, grasps_in
+from ...state import DatasetScan
+from .payloads import FixPreview, FixRow
+
+SECONDS_A_REQUEST = 1.0  # A preview reads every episode, so that of many comes in several answers.
+CHANGED = "The findings or reviews have changed since the preview, so nothing was changed. Look at it again."
+
+
+@dataclass(frozen=True)
+class Planned:
+    finding: Finding
+    fix: Fix
+    review: Review
+    length: int
+
+
+class Remedy:
+    """One kind of fix for one check's open findings, in which each episode has its own step or task."""
+
+    def __init__(self, asked: object, scan: DatasetScan, snapshot: Snapshot, episodes: list[int]) -> None:
+        if not isinstance(asked, Mapping):
+            raise ValueError("the request names no fix")
+        self._asked: Mapping[str, Any] = asked
+        self._scan, self._snapshot = scan, snapshot
+        self._planned: dict[int, Planned] = {}
+        reviews, check, kind = scan.review_store.current(), str(asked.get("check")), str(asked.get("kind"))
+        for episode in episodes:
+            position = scan.dataset.position_of(episode)
+            if offered := fixes_in(snapshot.assessment, position, check).get(kind):
+                self._planned[episode] = Planned(*offered, reviews.of(episode), int(scan.results.lengths[position]))
+        if not self._planned:
+            raise HTTPException(409, "This finding is gone or has been dealt with, so nothing was changed.")
+
+    @property
+    def _stamp(self) -> str:
+        shown = [(at, each.fix, each.review.verdict, each.review.trim) for at, each in self._planned.items()]
+        return hashlib.sha256(repr(shown).encode()).hexdigest()[:16]
+
+    def preview(self, start: int) -> FixPreview:
+        """Returns as many rows from `start` on as can be read in a moment, and at least one."""
+        rows, deadline = [], time.monotonic() + SECONDS_A_REQUEST
+        for planned in list(self._planned.values())[start:]:
+            rows.append(self._row(planned))
+            if time.monotonic() > deadline:
+                break
+        return {
+            "rows": rows,
+            "count": len(self._planned),
+            "stamp": self._stamp,
+            "edition": self._scan.name,
+            "hasCameras": self._snapshot.has_cameras,
+        }
+
+    def edits(self) -> EditsFor:
+        """The request has the preview's `stamp`, and the episodes to leave alone as `except`."""
+        if self._asked.get("stamp") != self._stamp:
+            raise HTTPException(409, CHANGED)
+        if not isinstance(spared := self._asked.get("except", []), list):
+            raise ValueError("the episodes to leave alone are not a list")
+        chosen = self._planned.keys() - {values.whole_number(each, "episode") for each in spared}
+        fixes = {episode: self._planned[episode] for episode in chosen}
+        return lambda review: edits_of(each.fix, review, each.length) if (each := fixes.get(review.episode)) else []
+
+    def _row(self, planned: Planned) -> FixRow:
+        review, fix, whole = planned.review, planned.fix, (0, planned.length - 1)
+        edits = edits_of(fix, review, planned.length)
+        grasps, speeds = self._motion(review.episode)
+        before, after = review.trim or whole, review.edited(edits).trim or whole
+        cautions = cautions_for(before, after, planned.length, grasps, speeds)
+        if fix.kind == "drop" and review.verdict == "keep":
+            cautions.append("It is marked Keep.")
+        return {
+            "id": review.episode,
+            "length": planned.length,
+            "before": before,
+            "after": None if fix.kind == "drop" else after,
+            "task": fix.task or None,
+            "message": planned.finding.message,
+            "step": planned.finding.step,
+            "camera": planned.finding.field if planned.finding.field in self._snapshot.statistics.cameras else None,
+            "grasps": [(grasp.start, grasp.stop - 1) for grasp in grasps[:MOST_GRASPS]],
+            "cautions": cautions if edits else ["Too few steps would be left, so it cannot be trimmed."],
+            "isPossible": bool(edits),
+        }
+
+    def _motion(self, number: int) -> tuple[list[range], Array | None]:
+        """Returns an episode's grasps, and how far the robot moves in each step. A broken episode has neither."""
+        try:
+            episode = self._scan.dataset.episode(number)
+        except UnavailableError:
+            raise
+        except DatasetError:
+            return [], None
+        grasps = [grasp for own in grasps_in(self._scan, self._snapshot, episode).values() for grasp in own]
+        with np.errstate(all="ignore"):
+            motion = Motion.of(episode.without_late_starts(), self._snapshot.statistics.meanings)
+            _, speeds = speeds_of(motion) or (None, None)
+        return sorted(grasps, key=lambda grasp: grasp.start), speeds

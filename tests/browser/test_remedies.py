@@ -1,0 +1,68 @@
+"""A remedy shows what it will do before it does it."""
+
+import shutil
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from ..support.browser import button, episode_url, eventually, stamp_of, stored
+from ..support.lerobot import FRONT
+from ..support.recordings import teleoperated, write_teleoperated
+
+TITLE = "“Two takes in one episode”"
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    """Episode 1 begins again before its grasp. Episodes 2 and 3 do so after it, and grasp no more."""
+    recordings = [teleoperated(seed, steps=120) for seed in range(8)]
+    for episode, (first, second) in {1: (30, 120), 2: (110, 25), 3: (110, 25)}.items():
+        again = teleoperated(90 + episode, steps=120)
+        for name in "action", "state":
+            again[name][:, :5] += 4
+            recordings[episode][name] = np.vstack([recordings[episode][name][:first], again[name][:second]])
+    return write_teleoperated(tmp_path_factory.mktemp("takes") / "takes", recordings, [FRONT])
+
+
+@pytest.fixture
+def takes(original, tmp_path):
+    return shutil.copytree(original, tmp_path / "takes")
+
+
+def test_a_trim_for_all_spares_an_episode_that_would_lose_its_grasp(app, page, takes):
+    page.goto(f"{app}/dataset?source={takes}")
+    expect(page.get_by_text("Of 8 episodes, 3 are doubtful")).to_be_visible()
+    trim = button(page, f"Trim the end of 3 episodes for {TITLE}…")
+    place = trim.bounding_box()
+    trim.dblclick()
+    dialog = page.get_by_role("dialog")
+    expect(dialog.get_by_role("listitem").first).to_contain_text("It would lose its only grasp.")
+    expect(dialog.get_by_role("checkbox", name="Episode 1")).not_to_be_checked()
+    for caption, step in ("29 stays", 29), ("30 goes", 30):
+        picture = dialog.get_by_role("figure", name=f"Episode 1, {caption}").locator("img")
+        eventually(page, lambda picture=picture: stamp_of(picture), [1, step])
+    expect(dialog.get_by_role("status")).to_contain_text("This removes 50 steps of 2 episodes.")
+    dialog.get_by_role("checkbox", name="Episode 3").uncheck()
+    assert stored(takes, "trim") == {}
+    button(dialog, "Trim 1 episode").dblclick()
+    expect(page.get_by_text("Of 8 episodes, 2 are doubtful")).to_be_visible()
+    assert (stored(takes, "trim"), trim.bounding_box()) == ({2: (0, 109)}, place)
+    button(page, "Undo").click()
+    eventually(page, lambda: stored(takes, "trim"), {})
+
+
+def test_the_player_previews_a_drop_and_then_shows_no_triangle(app, page, takes):
+    page.goto(episode_url(app, takes, episode=1, tab="findings"))
+    drop = button(page, f"Drop for {TITLE}…")
+    drop.click()
+    expect(page.get_by_role("dialog")).to_contain_text("Removes all 150 steps.")
+    button(page, "Cancel").click()
+    assert stored(takes, "verdict") == {}
+    expect(page.locator(".eb-is-warning:visible")).to_have_count(4)  # three in the list of episodes, and the finding's
+    drop.click()
+    button(page, "Drop 1 episode").click()
+    expect(drop).to_be_disabled()
+    expect(page.locator(".eb-is-warning:visible")).to_have_count(2)
+    expect(page.locator(".eb-doubt, .eb-badge:visible")).to_have_count(0)
+    assert stored(takes, "verdict") == {1: "drop"}
