@@ -30,6 +30,11 @@ def bounds_of_all(episodes: Sequence[Colours]) -> Bounds:
     return reduce(Moments.merged, (each.moments for each in episodes)).bounds()
 
 
+def least_deviation(episodes: Sequence[Colours], steps: float) -> Array:
+    """Returns a lower bound for a dataset of so many steps, whatever its other episodes show."""
+    return np.asarray(np.sqrt(sum(each.moments.squares for each in episodes) / steps))
+
+
 def bounds_of_any_sample(frames: Sequence[Array]) -> Bounds:
     """A writer may have looked at a single frame of the episode, or at all of them."""
     samples = [*frames, np.concatenate(frames)]
