@@ -26,17 +26,17 @@ _MODULES = {
     "Finding": ".analysis.checks",
     "Review": ".curation.reviews",
     "Signal": ".loaders.model",
-    "check_dataset": ".analysis.checking",
+    "check_dataset": ".curation.checking",
     "export_dataset": ".export.dataset",
-    "measure_dataset": ".analysis.checking",
+    "measure_dataset": ".curation.checking",
     "open_dataset": ".opening",
     "read_reviews": ".curation.stored",
     "show": ".notebook",
 }
 
 if TYPE_CHECKING:
-    from .analysis.checking import check_dataset, measure_dataset
     from .analysis.checks import Finding
+    from .curation.checking import check_dataset, measure_dataset
     from .curation.reviews import Review
     from .curation.stored import read_reviews
     from .export.dataset import export_dataset

@@ -2,14 +2,17 @@
 
 import json
 import sys
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
 import click
 
-from ..analysis.scan import Scanner, workers
+from ..analysis.scan import Scanner, Snapshot, workers
+from ..formatting import printable
 from ..links import USUAL_APP, Address
 from ..loaders.errors import DatasetError
+from ..loaders.model import Dataset
 from ..opening import open_dataset
 from . import findings
 from .common import (
@@ -28,6 +31,8 @@ from .scanning import scan_all
 @click.command(epilog=SOURCE_HELP)
 @reads_a_dataset
 @click.option("--frames", is_flag=True, help="Decode every frame too.")
+@click.option("--reviewed", is_flag=True, help="Leave out the findings that the stored reviews drop, fix or dismiss.")
+@click.option("--reviews", "reviews_file", metavar="FILE", help="Do so for this file of reviews instead.")
 @click.option("--report", metavar="FILE", help="Also write the findings and their pictures as one HTML file.")
 @click.option("--again", is_flag=True, help="Ignore the results of earlier scans, and read every episode.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
@@ -38,6 +43,8 @@ def check(
     source: str,
     as_json: bool,
     frames: bool,
+    reviewed: bool,
+    reviews_file: str | None,
     report: str | None,
     again: bool,
     scheduler: str | None,
@@ -52,6 +59,7 @@ def check(
         with opening():
             scanner = Scanner(dataset := open_dataset(source, **choice))
         name_neighbours(dataset)
+        follow = _following(dataset, reviews_file) if reviewed or reviews_file is not None else None
         if again:
             scanner.store.forget()
         # A remote dataset gets its own number of processes, which mostly wait for the server.
@@ -59,6 +67,8 @@ def check(
     if stopped and not scanner.results.scanned:
         fail(stopped)
     snapshot = scanner.results.snapshot()
+    if follow:
+        snapshot = follow(snapshot)
     if as_json:
         print(json.dumps(findings.as_json(dataset, snapshot, app), indent=2))
     else:
@@ -72,7 +82,19 @@ def check(
             file.write(report_page(dataset, snapshot, app).encode(errors="replace"))
     if stopped:
         fail(stopped)
-    sys.exit(int(any(finding.severity == "error" for finding in snapshot.assessment.findings)))
+    sys.exit(int(any(finding.severity == "error" for finding in snapshot.assessment.open_findings)))
+
+
+def _following(dataset: Dataset, file: str | None) -> Callable[[Snapshot], Snapshot]:
+    """Reads the reviews before the scan, so that a bad file is refused at once."""
+    from ..curation.dataset import as_reviewed  # a plain check starts sooner without
+    from ..curation.stored import reviews_to_follow
+
+    with errors_as_failure():
+        reviews, doubt = reviews_to_follow(dataset, file)
+    if doubt:
+        print(f"Warning: {printable(doubt)}", file=sys.stderr)
+    return lambda snapshot: as_reviewed(dataset, snapshot, reviews)
 
 
 def _writable(path: Path) -> Path:

@@ -20,6 +20,7 @@ def as_json(dataset: Dataset, snapshot: Snapshot, app: str) -> dict[str, Any]:
         "episodes": len(dataset),
         "scanned": snapshot.statistics.scanned,
         "checked": snapshot.assessment.checked,
+        "left_out": snapshot.assessment.left_out(),
         "lerobot": asdict(snapshot.trainer) if snapshot.trainer else None,
         "findings": [
             {name: getattr(finding, name) for name in ("check", "severity", "episode", "step", "field", "message")}
@@ -28,6 +29,6 @@ def as_json(dataset: Dataset, snapshot: Snapshot, app: str) -> dict[str, Any]:
                 "remedy": checks[finding.check].remedy_for(finding),
                 "link": address.full_link(app, *finding.place or ()),
             }
-            for finding in snapshot.assessment.findings
+            for finding in snapshot.assessment.open_findings
         ],
     }

@@ -80,7 +80,7 @@ def _choices(names: list[str], chosen: str | None) -> str:
 def print_findings(address: Address, snapshot: Snapshot, app: str) -> None:
     console, checks = plain_console(), checks_by_name()
     assessment = snapshot.assessment
-    for (severity, check), group in groupby(assessment.findings, lambda finding: (finding.severity, finding.check)):
+    for (severity, check), group in groupby(assessment.open_findings, lambda each: (each.severity, each.check)):
         findings = list(group)
         console.print(Text.assemble((f"{severity}: {checks[check].title}", STYLES[severity]), f" [{check}]"))
         console.print(Padding(checks[check].reason, (0, 2), style="dim", expand=False))

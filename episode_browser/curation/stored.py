@@ -1,15 +1,22 @@
 """A dataset's reviews outside a running server: for the command, and for programs."""
 
+import os
 import warnings
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from ..links import USUAL_APP
+from ..loaders.errors import short_list
 from ..loaders.model import Dataset
 from ..results import ResultTable, link_to
 from .dataset import ReviewedDataset
 from .reviews import Review, ReviewStore, keep_list
+from .reviews.files.reading import read_bytes
+from .reviews.importing import plan_import
 from .reviews.on_demand import match_reviews
+
+PathName = str | os.PathLike[str]
 
 SETTLE = "Settle that on the Reviews tab of the Dataset page."
 
@@ -36,6 +43,18 @@ def open_review_store(dataset: Dataset) -> ReviewStore:
     reviewed.restore()
     match_reviews(reviewed.review_store, len(dataset))
     return reviewed.review_store
+
+
+def reviews_to_follow(dataset: Dataset, file: PathName | None) -> tuple[Mapping[int, Review], str | None]:
+    """Returns the file's reviews or else the stored ones, and a warning if some cannot be matched to an episode."""
+    if file is None:
+        chosen = keep_list(open_review_store(dataset))
+        return chosen.reviews.by_episode, chosen.warning
+    name = os.fspath(file)
+    found = plan_import(name, read_bytes(name), ReviewedDataset(dataset).review_store.catalogue, len(dataset))
+    left_out = short_list(found.left_out)
+    doubt = f"Some of the file's reviews are of episodes that are missing or different here: {left_out}."
+    return found.given, doubt if found.left_out else None
 
 
 def read_reviews(dataset: Dataset, *, app: str = USUAL_APP) -> ReviewsByEpisode:

@@ -5,21 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 
 from ..analysis.scan import workers
 from ..analysis.scan.decoded import decoded_by_scans
-from ..curation.dataset import ReviewedDataset
 from ..curation.reviews import Review, ReviewStore, keep_list
-from ..curation.reviews.files.reading import read_bytes
-from ..curation.reviews.importing import plan_import
-from ..curation.stored import open_review_store
+from ..curation.stored import PathName, reviews_to_follow
 from ..jobs import Job
-from ..loaders.errors import DatasetError, short_list
+from ..loaders.errors import DatasetError
 from ..loaders.model import Dataset, Segment
 from .lerobot import Choice, Options, Piece, Runner, check_destination, plan_export, write_export
-
-PathName = str | os.PathLike[str]
 
 
 def stored_choice(review_store: ReviewStore, *, only_kept: bool) -> Choice:
@@ -29,21 +25,16 @@ def stored_choice(review_store: ReviewStore, *, only_kept: bool) -> Choice:
 
 def choices_of(datasets: Sequence[Dataset], files: Sequence[PathName], *, only_kept: bool) -> list[Choice]:
     """Chooses each dataset's episodes by its file of reviews, or by its stored reviews if there are no files."""
-    if not files:
-        return [stored_choice(open_review_store(dataset), only_kept=only_kept) for dataset in datasets]
-    if len(files) != len(datasets):
+    if files and len(files) != len(datasets):
         raise DatasetError(
             "--reviews",
             "the number of files differs from the number of sources",
             "Give one for each, in the same order.",
         )
-    choices = []
-    for dataset, file in zip(datasets, [os.fspath(each) for each in files], strict=True):
-        found = plan_import(file, read_bytes(file), ReviewedDataset(dataset).review_store.catalogue, len(dataset))
-        left_out = short_list(found.left_out)
-        doubt = f"Some of the file's reviews are of episodes that are missing or different here: {left_out}."
-        choices.append(_choice(dataset, found.given, doubt if found.left_out else None, only_kept=only_kept))
-    return choices
+    return [
+        _choice(dataset, *reviews_to_follow(dataset, file), only_kept=only_kept)
+        for dataset, file in zip_longest(datasets, files)
+    ]
 
 
 def _choice(dataset: Dataset, reviews: Mapping[int, Review], doubt: str | None, *, only_kept: bool) -> Choice:

@@ -7,7 +7,7 @@ from html import escape
 from itertools import groupby
 from pathlib import Path
 
-from ...analysis.checks import Finding, checks_by_name
+from ...analysis.checks import Assessment, Finding, checks_by_name
 from ...analysis.scan import Snapshot
 from ...formatting import printable
 from ...links import Address
@@ -22,10 +22,19 @@ POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
 def totals(snapshot: Snapshot) -> str:
-    counts, statistics = Counter(finding.severity for finding in snapshot.assessment.findings), snapshot.statistics
+    assessment, statistics = snapshot.assessment, snapshot.statistics
+    counts = Counter(finding.severity for finding in assessment.open_findings)
     found = ", ".join(counted(counts[severity], severity) for severity in ("error", "warning", "note"))
     unseen = " Frames were not scanned; --frames does that." if snapshot.without_frames.any() else ""
-    return f"{found} in {statistics.scanned:,} of {counted(len(statistics.ids), 'episode')}.{unseen}"
+    among = f"{statistics.scanned:,} of {counted(len(statistics.ids), 'episode')}"
+    return f"{found} in {among}.{_left_out(assessment)}{unseen}"
+
+
+def _left_out(assessment: Assessment) -> str:
+    counts = assessment.left_out()
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in counts.items() if count)
+    total = counted(sum(counts.values()), "finding")
+    return f" The reviews leave out {total}: {reasons}." if reasons else ""
 
 
 def quiet_checks(snapshot: Snapshot) -> Iterator[str]:
@@ -58,7 +67,7 @@ def report_page(dataset: Dataset, snapshot: Snapshot, app: str) -> str:
         return f"<article>{line}{exhibits}</article>" if exhibits else line
 
     name, sections, contents = _text(dataset_name(dataset)), [], []
-    for (severity, kind), group in groupby(snapshot.assessment.findings, lambda each: (each.severity, each.check)):
+    for (severity, kind), group in groupby(snapshot.assessment.open_findings, lambda each: (each.severity, each.check)):
         findings, check = list(group), checks_by_name()[kind]
         pictured = PICTURED_OF_A_KIND if severity != "note" else 1
         articles = [article(each, is_pictured=at < pictured) for at, each in enumerate(findings[:LISTED_OF_A_KIND])]

@@ -1,14 +1,17 @@
 """Checks and measures a dataset for a program."""
 
+import warnings
 from dataclasses import replace
 from typing import Any
 
+from ..analysis.checks import Finding
+from ..analysis.insights_json import episodes_of, insights_of
+from ..analysis.scan import Scanner, Snapshot
 from ..links import USUAL_APP
 from ..loaders.model import Dataset
 from ..results import ResultTable, link_to
-from .checks import Finding
-from .insights_json import episodes_of, insights_of
-from .scan import Scanner, Snapshot
+from .dataset import as_reviewed
+from .stored import PathName, reviews_to_follow
 
 
 class Findings(list[Finding], ResultTable):
@@ -41,9 +44,25 @@ def _scanned(dataset: Dataset, *, frames: bool) -> Snapshot:
     return scanner.results.snapshot()
 
 
-def check_dataset(dataset: Dataset, frames: bool = False, *, app: str = USUAL_APP) -> Findings:  # noqa: FBT001, FBT002
-    """Returns the findings, the worst first, with links to `app`. `frames` decodes all frames. Raises DatasetError."""
-    findings = _scanned(dataset, frames=frames).assessment.findings
+def check_dataset(
+    dataset: Dataset,
+    frames: bool = False,  # noqa: FBT001, FBT002
+    *,
+    reviewed: bool = False,
+    reviews: PathName | None = None,
+    app: str = USUAL_APP,
+) -> Findings:
+    """Returns the findings, the worst first, with links to `app`. `frames` decodes all frames. Raises DatasetError.
+
+    `reviewed` leaves out what the stored reviews drop, fix or dismiss, and `reviews` does so for a file of reviews.
+    """
+    snapshot = _scanned(dataset, frames=frames)
+    if reviewed or reviews is not None:
+        followed, doubt = reviews_to_follow(dataset, reviews)
+        if doubt:
+            warnings.warn(doubt, stacklevel=2)
+        snapshot = as_reviewed(dataset, snapshot, followed)
+    findings = snapshot.assessment.open_findings
     return Findings(replace(each, link=link_to(dataset, app, *each.place or ())) for each in findings)
 
 
