@@ -212,8 +212,21 @@ def is_rate(name: str) -> bool:
 
 
 def rate_kind(name: str) -> Kind | None:
-    """Returns the kind that the name states, if that is a force, a velocity or a change per step."""
-    return next((kind for kind, words in WORDS_OF_KINDS.items() if words & _words(name)), None)
+    """Returns the kind that the name states, if that is a force, a velocity or a change per step.
+
+    The last part that tells decides, since `/velocity_controller/odom/position` is a position.
+    """
+    for words in map(_words, reversed(name.split("/"))):
+        telling = words - {"current"} if words & POSITION_WORDS else words
+        if kind := next((kind for kind, own in WORDS_OF_KINDS.items() if own & telling), None):
+            return kind
+        if words & POSITION_WORDS:
+            return None
+    return None
+
+
+def is_drive(name: str) -> bool:
+    return bool({"wheel", "wheels", "throttle", "brake"} & _words(name)) and not is_position(name)
 
 
 def is_position(name: str) -> bool:
@@ -223,7 +236,7 @@ def is_position(name: str) -> bool:
 def is_gripper(name: str) -> bool:
     """Returns whether the name is that of a gripper's or a finger's opening."""
     words = _words(name)
-    is_place = words & (POSE_WORDS - HAND_WORDS | POSE_LABELS | {"x", "y", "z", "quat"})
+    is_place = words & (POSE_WORDS - HAND_WORDS | POSE_LABELS | {"x", "y", "z", "quat", "translation"})
     is_digit = words & DIGIT_WORDS  # A thumb's rotation or roll is no part of the hand's pose.
     is_hands_place = words & {"pos", "position"} and not words & (GRIPPER_WORDS | JOINT_WORDS | FINGER_WORDS - {"hand"})
     is_opening = words & (GRIPPER_WORDS | FINGER_WORDS) and not (is_place or is_hands_place)

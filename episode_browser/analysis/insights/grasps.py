@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...loaders.model import Segment
+from ...loaders.model import Role, Segment
 from ...loaders.readers import Array
 from ..meaning import Motion, swings_of
 
@@ -20,6 +20,11 @@ class GripperTrace:
     swings: Array  # At these steps it is half way from one side to the other.
     closes_first: bool
     span: float
+    middle: float  # This value lies half way between its extremes.
+
+    @property
+    def summary(self) -> Array:
+        return np.array([len(self.swings), self.closes_first, self.span, self.middle])
 
 
 def gripper_traces(motion: Motion) -> list[GripperTrace]:
@@ -27,9 +32,11 @@ def gripper_traces(motion: Motion) -> list[GripperTrace]:
     traces = []
     for gripper in motion.meanings.grippers:
         if (closure := motion.closure(gripper)) is not None:
-            closure[0] = closure[1]  # The first row is often stale.
+            if motion.episode.signals[gripper.field].role is Role.STATE:
+                closure[0] = closure[1]  # A sensor's first row is often stale.
             steps, closes_first = swings_of(closure, motion.episode.fps)
-            traces.append(GripperTrace(gripper.name, np.array(steps, np.int32), closes_first, float(np.ptp(closure))))
+            span, middle = float(np.ptp(closure)), float(closure.max() + closure.min()) / 2
+            traces.append(GripperTrace(gripper.name, np.array(steps, np.int32), closes_first, span, middle))
     return traces
 
 
@@ -39,25 +46,31 @@ class GraspRule:
 
     least_span: float
     usually_releases: bool  # Episodes end empty-handed, so a further closing that lasts to the end is only a rest.
+    closed_above: float
+    """Where episodes start open, a gripper that stays above this may hold something throughout. Else it is infinite."""
 
     @classmethod
-    def of(cls, swings: Array, closes_first: Array, spans: Array, full_span: float) -> "GraspRule | None":
-        """Each array has one value for each episode. Returns None for a gripper that is never used."""
+    def of(cls, traces: Array, full_span: float) -> "GraspRule | None":
+        """`traces` has a `GripperTrace.summary` for each episode as its columns. A gripper that is never used has no rule."""
         least_span = LEAST_RANGE * full_span
+        swings, closes_first, spans, middles = traces
         is_used = (spans > least_span) & (swings > 0)
         if not is_used.any():
             return None
         has_released = swings[is_used] + closes_first[is_used] >= 3
-        return cls(least_span, bool(has_released.mean() > 0.5))
+        closed_above = np.median(middles[is_used]) if closes_first[is_used].mean() > 0.5 else np.inf
+        return cls(least_span, bool(has_released.mean() > 0.5), float(closed_above))
 
-    def count(self, swings: Array, closes_first: Array, spans: Array) -> Array:
+    def count(self, traces: Array) -> Array:
+        """Returns NaN where the number is not known."""
+        swings, closes_first, spans, middles = traces
         closings, ends_closed = (swings + closes_first) // 2, (swings + closes_first) % 2 == 0
         rests = self.usually_releases & ends_closed & (closings > 1)
-        return np.where(spans > self.least_span, closings - rests, 0)
+        return np.where(spans <= self.least_span, np.where(middles > self.closed_above, np.nan, 0), closings - rests)
 
     def grasps(self, trace: GripperTrace, length: int) -> list[range]:
         """Returns the steps of each grasp."""
-        count = int(self.count(np.array(len(trace.swings)), np.array(trace.closes_first), np.array(trace.span)))
+        count = int(np.nan_to_num(self.count(trace.summary)))
         edges = [*trace.swings.tolist()[0 if trace.closes_first else 1 :], length]
         return list(map(range, edges[::2], edges[1::2]))[:count]
 

@@ -24,7 +24,7 @@ class InsightTable:
         self.paths_of = Counter[str]()
         self.poses: dict[int, Array] = {}
         self.grippers: dict[str, Array] = {}
-        """Each has three rows: the traces' numbers of swings, `closes_first`, and `span`."""
+        """Each has the episodes' `GripperTrace.summary` as its columns."""
         self.lag_votes = Counter[tuple[int, int]]()
         self.autocorrelation_sums, self.autocorrelation_counts = np.zeros((2, LONGEST_LAG + 1), np.int64)
         self.transitions: dict[str, Counter[tuple[int, int]]] = {}
@@ -47,8 +47,8 @@ class InsightTable:
             self.poses[position] = episode.poses
         for trace in episode.traces:
             if trace.gripper not in self.grippers:
-                self.grippers[trace.gripper] = np.full((3, len(self.trims)), np.nan, np.float32)
-            self.grippers[trace.gripper][:, position] = len(trace.swings), trace.closes_first, trace.span
+                self.grippers[trace.gripper] = np.full((4, len(self.trims)), np.nan, np.float32)
+            self.grippers[trace.gripper][:, position] = trace.summary
         self.lag_votes.update((index, vote) for index, vote in enumerate(episode.lags.tolist()) if vote != NOT_MOVED)
         if (curve := episode.autocorrelation) is not None:
             self.autocorrelation_sums[: len(curve)] += curve
@@ -64,19 +64,11 @@ class InsightTable:
         for gripper in grippers:
             own = float(np.quantile(known[gripper.name][2], 0.9, method="higher"))
             full_spans[gripper.field] = max(full_spans[gripper.field], own)
-        rules = {}
-        for gripper in grippers:
-            swings, closes_first, spans = known[gripper.name]
-            if rule := GraspRule.of(swings, closes_first, spans, full_spans[gripper.field]):
-                rules[gripper.name] = rule
-        return rules
+        rules = {each.name: GraspRule.of(known[each.name], full_spans[each.field]) for each in grippers}
+        return {name: rule for name, rule in rules.items() if rule}
 
     def grasps_by_gripper(self) -> dict[str, Array]:
-        counts = {}
-        for name, rule in self.grasp_rules().items():
-            swings, closes_first, spans = self.grippers[name]
-            counts[name] = np.where(np.isnan(swings), np.nan, rule.count(swings, closes_first, spans))
-        return counts
+        return {name: rule.count(self.grippers[name]) for name, rule in self.grasp_rules().items()}
 
     def grasps(self) -> Array:
         """Counts each episode's grasps, of all grippers together. A count of only some grippers would mislead."""

@@ -4,22 +4,26 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
-from ...loaders.model import Role, Signal, naming
+from ...loaders.model import Signal, naming
+from ...loaders.readers import Array
 from .kinds import behaviour_of, full_names, measured_basis
 from .meanings import Dimension, Gripper, Meaning
 from .movement import dimension_name
 from .sample import Sample
 
 FEWEST_FINGERS = 3  # A gripper may have a dimension for each of its two jaws.
-LAST_OF_AN_ARM = {4: [3], 5: [4], 6: [5], 7: [6], 8: [7], 12: [5, 11], 14: [6, 13], 16: [7, 15]}
-"""For each width of a vector without its padding, these columns would be its grippers."""
-AT_REST, SHARE_AT_REST = (
+ARMS_BY_WIDTH = {4: 1, 5: 1, 6: 1, 7: 1, 8: 1, 12: 2, 14: 2, 16: 2}
+"""A vector of this width, without its padding, may hold so many arms."""
+END_STOP = 0.025  # One end of a gripper's range is the same in most episodes, within this share of the range.
+AT_AN_END, SHARE_AT_THE_ENDS = (
     0.1,
     0.6,
-)  # A gripper lies within a tenth of its range of one level or two, this much of the time.
+)  # It lies this near an end for this share of the time, and for longer than its arm.
+BRIEFER = 0.5  # Or it does its moving in this share of the time that its arm takes.
 
 
 def named_grippers(name: str, signal: Signal, sample: Sample) -> dict[int, Meaning]:
@@ -38,10 +42,10 @@ def named_grippers(name: str, signal: Signal, sample: Sample) -> dict[int, Meani
         is_hand = len(own) >= FEWEST_FINGERS and any(naming.is_finger(names[column]) for column in own)
         meaning = Meaning("finger" if is_hand else "gripper", "declared", "Its name says so.", is_gripper=True)
         used = sample.used_among(name, own)
-        changes = sum(behaviour_of((name, column), sample) == "change per step" for column in used)
+        behaviours = [behaviour_of((name, column), sample) for column in used]
         if naming.rate_kind(names[own[0]]):
             meaning = replace(meaning, kind="change per step")
-        elif 2 * changes > len(used):
+        elif behaviours.count("change per step") > behaviours.count("position"):
             reason = f"Its name says that it is a {meaning.kind}, but its values swing about zero, as changes do."
             meaning = replace(meaning, kind="change per step", basis=measured_basis(sample), reason=reason)
         found |= dict.fromkeys(own, meaning)
@@ -49,36 +53,61 @@ def named_grippers(name: str, signal: Signal, sample: Sample) -> dict[int, Meani
 
 
 def unnamed_grippers(name: str, signal: Signal, sample: Sample) -> dict[int, Meaning]:
-    """Takes the last dimension of an arm for a gripper if it behaves like one, and the arm's first does not."""
-    if not sample.rows(name) or naming.rate_kind(name) in ("velocity", "force") or _switches((name, 0), sample):
+    """Takes the last dimension of an arm for a gripper if it behaves like one."""
+    is_rotation = naming.is_pose(name, "") and signal.width <= 4
+    if not sample.rows(name) or is_rotation or naming.rate_kind(name) in ("velocity", "force"):
         return {}
-    reason = "It is the last dimension of an arm, and switches between levels at which it rests."
+    reason = "It is the last dimension of an arm, and moves only now and then, to and from one end stop."
     meaning = Meaning("gripper", "guessed", reason, is_gripper=True)
-    return {column: meaning for column in _last_of_arms(name, signal, sample) if _switches((name, column), sample)}
+    return {arm[-1]: meaning for arm in _arms(signal, sample.rows(name)) if _ends_in_a_gripper(name, arm, sample)}
 
 
-def _last_of_arms(name: str, signal: Signal, sample: Sample) -> list[int]:
+def _arms(signal: Signal, rows: list[Array]) -> list[range]:
     if signal.groups or (signal.names and not all(re.search(r"\d\D*$", label) for label in signal.names)):
         return []  # Its makers have named the parts, and none as a gripper.
-    if signal.names:
-        stems = [re.sub(r"\d+(\D*)$", r"\1", label) for label in signal.names]
-        arms = [list(run) for _, run in groupby(range(signal.width), stems.__getitem__)]
-        if len(arms) > 1:
-            return [arm[-1] for arm in arms if len(arm) >= min(LAST_OF_AN_ARM)]
-    in_use = np.flatnonzero(np.any([rows.any(axis=0) for rows in sample.rows(name)], axis=0))
-    return LAST_OF_AN_ARM.get(signal.width) or LAST_OF_AN_ARM.get(int(in_use.max(initial=0)) + 1, [])
+    stems = [re.sub(r"\d+(\D*)$", r"\1", label) for label in signal.names or ()]
+    runs = [list(run) for _, run in groupby(range(len(stems)), stems.__getitem__)]
+    if len(runs) > 1:
+        joints = [run for run in runs if not (naming.is_pose("", stems[run[0]]) or naming.rate_kind(stems[run[0]]))]
+        return [range(run[0], run[-1] + 1) for run in joints if ARMS_BY_WIDTH.get(len(run)) == 1]
+    unpadded = int(np.flatnonzero(np.any([each.any(axis=0) for each in rows], axis=0)).max(initial=0)) + 1
+    width = signal.width if signal.width in ARMS_BY_WIDTH and 2 * unpadded > signal.width else unpadded
+    count = ARMS_BY_WIDTH.get(width, 0)
+    return [range(arm * width // count, (arm + 1) * width // count) for arm in range(count)]
 
 
-def _switches(dimension: Dimension, sample: Sample) -> bool:
-    """Tells whether it mostly rests at the ends of its range, one of which is the same in most episodes."""
-    span = sample.spans[dimension[0]][dimension[1]]
-    episodes = [values for values in sample.values(dimension) if np.ptp(values) > span / 4]
-    if not episodes:
+def _ends_in_a_gripper(name: str, arm: range, sample: Sample) -> bool:
+    *joints, last = (_habits((name, column), sample) for column in arm)
+    if last is None or last.end_spread > END_STOP or behaviour_of((name, arm[-1]), sample) == "change per step":
         return False
+    # Keys that steer an arm also switch, but about zero, where a game's buttons are all like a gripper.
+    is_steered = behaviour_of((name, arm[0]), sample) == "change per step"
+    others = [] if is_steered else [each for each in joints if each]
+    at_ends = np.median([each.at_ends for each in others] or [0])
+    is_briefer = last.moving <= BRIEFER * np.median([each.moving for each in others] or [0])
+    return bool(last.at_ends >= max(SHARE_AT_THE_ENDS, at_ends + AT_AN_END) or is_briefer)
+
+
+class Habits(NamedTuple):
+    end_spread: float  # The steadier end of its range differs between episodes by this share of the range.
+    at_ends: float  # It lies near an end for this share of the steps.
+    moving: float  # Nine tenths of its travel take this share of the steps.
+
+
+def _habits(dimension: Dimension, sample: Sample) -> Habits | None:
+    """Returns the medians over the episodes that use the dimension, if any do."""
+    span = sample.spans[dimension[0]][dimension[1]]
+    episodes = [values for values in sample.values(dimension) if np.ptp(values) > span / 4 > 0]
+    if not episodes:
+        return None
     ends = np.array([(values.min(), values.max()) for values in episodes])
-    has_stop = (np.median(np.abs(ends - np.median(ends, axis=0)), axis=0) <= AT_REST * span / 4).any()
     from_ends = [np.minimum(values - values.min(), values.max() - values) / np.ptp(values) for values in episodes]
-    return bool(has_stop and np.median([(each <= AT_REST).mean() for each in from_ends]) >= SHARE_AT_REST)
+    travelled = [np.cumsum(np.sort(np.abs(np.diff(values)))[::-1]) for values in episodes]
+    return Habits(
+        float(np.median(np.abs(ends - np.median(ends, axis=0)), axis=0).min() / span),
+        float(np.median([(each <= AT_AN_END).mean() for each in from_ends])),
+        float(np.median([(each < 0.9 * each[-1]).mean() for each in travelled])),
+    )
 
 
 def by_side(name: str, signal: Signal, columns: list[int]) -> dict[str, list[int]]:
@@ -100,29 +129,3 @@ def hands_in(name: str, signal: Signal, meanings: list[Meaning]) -> list[Gripper
             title = dimension_name(name, signal, int(run[0])) if len(run) == 1 else f"{name}[{label}]"
             hands.append(Gripper(name if len(run) == signal.width else title, name, tuple(run.tolist()), side))
     return hands
-
-
-def clearest(hands: list[Gripper], meanings: dict[str, list[Meaning]], sample: Sample) -> list[Gripper]:
-    """Returns those of one field for each side. A command is clearer than a reading, and a level than its changes."""
-
-    def rank(hand: Gripper) -> tuple[bool, bool, bool, int]:
-        signal, meaning = sample.signals[hand.field], meanings[hand.field][hand.columns[0]]
-        # One flag that says when to close and another that says when to open are changes too.
-        flags = [each for each in hands if each.side == hand.side and sample.signals[each.field].values.dtype == bool]
-        is_pulsed = signal.role is Role.ACTION and hand in flags and sum(_is_action(each, sample) for each in flags) > 1
-        is_unused = not sample.spans[hand.field][list(hand.columns)].any()
-        return (
-            is_unused,
-            is_pulsed or meaning.kind == "change per step",
-            signal.role is not Role.ACTION,
-            len(hand.columns),
-        )
-
-    best = {hand.side: hand.field for hand in sorted(hands, key=rank, reverse=True)}
-    if len(best) > 1 and "" in best:  # A field that joins both arms repeats them.
-        del best[""]
-    return [hand for hand in hands if best.get(hand.side) == hand.field]
-
-
-def _is_action(hand: Gripper, sample: Sample) -> bool:
-    return sample.signals[hand.field].role is Role.ACTION

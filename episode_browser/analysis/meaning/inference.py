@@ -7,17 +7,14 @@ import numpy as np
 
 from ...loaders.errors import short_list
 from ...loaders.model import CLOSING_KINDS, MEANINGS, Role, keys_naming, naming
-from .closing import Hand, closed_side
-from .grippers import clearest, hands_in, named_grippers, unnamed_grippers
+from .closing import MIRRORED, Hand, closed_sides, is_unused
+from .grippers import hands_in, named_grippers, unnamed_grippers
 from .kinds import declared_kinds, measured_kinds
 from .links import Kinds, find_links
-from .meanings import Dimension, FieldMeanings, Link, Meaning, Meanings
+from .meanings import Dimension, FieldMeanings, Gripper, Link, Meaning, Meanings
 from .pairing import subject
 from .relations import Relations
 from .sample import Excerpt, Sample
-
-NO_SIDE = "Nothing shows clearly at which end it is closed."
-TAKES_NO_PART = "It takes little part in closing the hand."
 
 
 def infer_meanings(excerpts: Sequence[Excerpt], corrections: Mapping[str, str]) -> Meanings:
@@ -34,12 +31,12 @@ def infer_meanings(excerpts: Sequence[Excerpt], corrections: Mapping[str, str]) 
         objects = _object_states(sample, links)
         pose = _best_pose(sample, kinds, links, objects)
         open_sided = Meanings(_as_fields(sample, kinds), tuple(links), (), pose, objects, sample.count, warnings)
-        hands = [hand for name, signal in sample.signals.items() for hand in hands_in(name, signal, kinds[name])]
-        # The commands come first, since their states close on the same side.
-        for hand in sorted(hands, key=lambda hand: sample.signals[hand.field].role is not Role.ACTION):
-            _add_closed_side(Hand(hand, open_sided, sample), kinds)
-            _share_sides(links, kinds)
-        return replace(open_sided, fields=_as_fields(sample, kinds), grippers=tuple(clearest(hands, kinds, sample)))
+        found = [each for name, signal in sample.signals.items() for each in hands_in(name, signal, kinds[name])]
+        hands = [Hand(gripper, open_sided, sample) for gripper in found]
+        for hand, side in closed_sides(hands).items():
+            for column, meaning in zip(hand.gripper.columns, hand.with_side(side), strict=True):
+                kinds[hand.gripper.field][column] = meaning
+        return replace(open_sided, fields=_as_fields(sample, kinds), grippers=_clearest(hands, kinds))
 
 
 def _as_fields(sample: Sample, kinds: Kinds) -> dict[str, FieldMeanings]:
@@ -73,8 +70,13 @@ def _used_dimensions(sample: Sample) -> list[Dimension]:
 def _kinds(sample: Sample, relations: Relations, given: dict[Dimension, Meaning]) -> Kinds:
     signals = sample.signals
     grippers = {name: named_grippers(name, signal, sample) for name, signal in signals.items()}
-    if not any(grippers.values()):
-        grippers = {name: unnamed_grippers(name, signal, sample) for name, signal in signals.items()}
+    for role in Role.ACTION, Role.STATE:
+        own = [name for name, signal in signals.items() if signal.role is role]
+        actions = [name for name, signal in signals.items() if signal.role is Role.ACTION]
+        # A state that switches is no gripper if nothing commands one.
+        is_possible = role is Role.ACTION or not actions or any(grippers[name] for name in actions)
+        if is_possible and not any(grippers[name] for name in own):
+            grippers |= {name: unnamed_grippers(name, signals[name], sample) for name in own}
     kinds = {}
     for name, signal in signals.items():
         known = declared_kinds(name, signal) | grippers[name]
@@ -88,12 +90,12 @@ def _share_along(links: list[Link], kinds: Kinds, given: dict[Dimension, Meaning
     for link in (link for link in links if link.is_target):
         for (name, column), (other, other_column) in (link.action, link.state), (link.state, link.action):
             own, known = kinds[name][column], kinds[other][other_column]
-            is_better = own.kind == "unknown" != known.kind or (known.is_gripper and own.kind == "position")
-            if (name, column) not in given and (is_better or (other, other_column) in given):
+            is_better = own.kind == "unknown" or (other, other_column) in given
+            is_better |= known.is_gripper and own.kind == "position"
+            if is_better and (name, column) not in given and known.kind not in (own.kind, "unknown"):
                 basis = "measured" if known.basis == "declared" and link.is_inferred else known.basis
-                kinds[name][column] = replace(
-                    known, basis=basis, reason=f"It goes with a dimension of {other} that is."
-                )
+                reason = f"It goes with a dimension of {other} that is one."
+                kinds[name][column] = Meaning(known.kind, basis, reason, known.is_gripper)
 
 
 def _object_states(sample: Sample, links: list[Link]) -> tuple[str, ...]:
@@ -120,22 +122,30 @@ def _best_pose(sample: Sample, kinds: Kinds, links: list[Link], objects: tuple[s
     return max(usable, key=rank, default=None)
 
 
-def _add_closed_side(hand: Hand, kinds: Kinds) -> None:
-    own, columns = kinds[hand.gripper.field], hand.gripper.columns
-    if any(own[column].closed for column in columns):
-        return
-    side = closed_side(hand)
-    for column, closed in zip(columns, hand.closed_ends(side) if side else [None] * len(columns), strict=True):
-        if side and closed:
-            own[column] = replace(own[column], closed=closed, closed_basis=side.basis, closed_reason=side.reason)
-        else:
-            own[column] = replace(own[column], closed_reason=TAKES_NO_PART if side else NO_SIDE)
+def _clearest(hands: list[Hand], kinds: Kinds) -> tuple[Gripper, ...]:
+    """Returns each hand once. A command is clearer than a reading, and a level than its changes."""
 
+    def is_command(hand: Hand) -> bool:
+        return hand.sample.signals[hand.gripper.field].role is Role.ACTION
 
-def _share_sides(links: list[Link], kinds: Kinds) -> None:
-    for link in (link for link in links if link.is_target):
-        action, state = kinds[link.action[0]][link.action[1]], kinds[link.state[0]][link.state[1]]
-        if action.closed and state.is_gripper and not state.closed:
-            kinds[link.state[0]][link.state[1]] = replace(
-                state, closed=action.closed, closed_basis=action.closed_basis, closed_reason=action.closed_reason
-            )
+    def rank(hand: Hand) -> tuple[bool, bool, bool, int]:
+        # One flag that says when to close and another that says when to open are changes too.
+        flags = [
+            each for each in hands if is_command(each) and each.sample.signals[each.gripper.field].values.dtype == bool
+        ]
+        is_pulsed = hand in flags and sum(each.gripper.side == hand.gripper.side for each in flags) > 1
+        is_still = not any(each.span for each in hands if each.gripper.field == hand.gripper.field)
+        is_change = is_pulsed or hand.own[0].kind == "change per step"
+        # Commanded changes go on while an object stops the fingers, so only measured ones add up to a level.
+        return is_still, is_change, is_command(hand) == is_change, len(hand.own)
+
+    best = {hand.gripper.side: hand.gripper.field for hand in sorted(hands, key=rank, reverse=True)}
+    if len(best) > 1:
+        best.pop("", None)  # A field that joins both arms repeats them.
+    chosen: list[Hand] = []
+    for hand in (hand for hand in hands if best.get(hand.gripper.side) == hand.gripper.field):
+        has_side = any(kinds[hand.gripper.field][column].closed for column in hand.gripper.columns)
+        is_other_jaw = any(abs(hand.correlation(each)) >= MIRRORED for each in chosen)
+        if (has_side or not is_unused(hand, hands)) and not is_other_jaw:
+            chosen.append(hand)
+    return tuple(hand.gripper for hand in chosen)

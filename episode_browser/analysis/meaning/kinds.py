@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from ...loaders.model import Kind, Role, Signal, naming
+from ...loaders.readers import Array
 from .meanings import Basis, Dimension, Meaning
-from .movement import dimension_name, is_continuous
+from .movement import dimension_name, is_continuous, reference_span
 from .pairing import has_real_names
 from .relations import Relations
 from .sample import Sample
@@ -16,11 +17,14 @@ FEWEST_TO_MEASURE = 3  # What fewer episodes show is only a guess.
 CENTRED, OFF_CENTRE = 0.25, 0.6  # These are shares of a dimension's mean square that its mean accounts for.
 ROUGH = 0.025  # A position's steps have less than this share of its variance, at 10 to 60 steps a second.
 NEAR_ZERO = 0.8  # A rate is often near zero, so its median size is below this share of its root mean square.
+MOSTLY_ZERO = 0.3  # Below this share, it is a rate even if it is smooth.
+STOPPED = 0.3  # Or it is exactly zero for this share of the time between its first and last move, as keys give it.
+LEAP = 0.8  # A step of this share of the range, to the opposite value, is a wrap.
 SURE_ALONE = 0.9  # With this correlation, an unnamed dimension is a rate even if its neighbours are not.
 
 BEHAVIOURS: dict[Kind, str] = {
     "position": "Its values change smoothly, or stay away from zero, as positions do.",
-    "change per step": "Its values swing quickly about zero and rest there, as changes do.",
+    "change per step": "Its values swing quickly about zero and rest there, as changes and velocities do.",
 }
 
 
@@ -28,7 +32,7 @@ def full_names(name: str, signal: Signal) -> list[str]:
     """Returns all that is said of each dimension: the names of its field, of its group, and of itself."""
     groups = {column: group for group, columns in signal.groups.items() for column in columns}
     labels = signal.names or [""] * signal.width
-    return [f"{name} {groups.get(column, '')} {label}" for column, label in enumerate(labels)]
+    return [f"{name}/{groups.get(column, '')}/{label}" for column, label in enumerate(labels)]
 
 
 def measured_basis(sample: Sample) -> Basis:
@@ -37,8 +41,13 @@ def measured_basis(sample: Sample) -> Basis:
 
 def declared_kinds(name: str, signal: Signal) -> dict[int, Meaning]:
     """A name that states a rate or a force is believed. One that states a position is often only inherited."""
-    kinds = {column: naming.rate_kind(words) for column, words in enumerate(full_names(name, signal))}
-    return {column: Meaning(kind, "declared", "Its name says so.") for column, kind in kinds.items() if kind}
+    found = {}
+    for column, words in enumerate(full_names(name, signal)):
+        if kind := naming.rate_kind(words):
+            found[column] = Meaning(kind, "declared", "Its name says so.")
+        elif naming.is_drive(words):
+            found[column] = Meaning("velocity", "guessed", "Wheels and throttles are usually given as speeds.")
+    return found
 
 
 def measured_kinds(name: str, columns: list[int], sample: Sample, relations: Relations) -> dict[int, Meaning]:
@@ -47,20 +56,23 @@ def measured_kinds(name: str, columns: list[int], sample: Sample, relations: Rel
     if not is_continuous(signal):
         return dict.fromkeys(columns, Meaning("unknown", "guessed", "Its values are whole numbers or flags."))
     own = {column: _own_kind((name, column), sample, relations) for column in sample.used_among(name, columns)}
-    if is_unnamed := not has_real_names(signal):
-        # An unnamed vector may well join positions and their velocities.
-        matches = {column: relations.rate_of((name, column)) for column in own}
-        sure = {column for column, match in matches.items() if match and match.correlation >= SURE_ALONE}
-    else:
-        sure = set()
-    usual = _usual_kind([each for column, each in own.items() if column not in sure] or list(own.values()))
+    # An unnamed vector may well join positions and their velocities.
+    matches = {} if has_real_names(signal) else {column: relations.rate_of((name, column)) for column in own}
+    sure = {column for column, match in matches.items() if own[column] and match and match.correlation >= SURE_ALONE}
+    # A dimension that rests far from zero, as a quaternion's w does, shows that its neighbours are positions.
+    rows, names = sample.rows(name), full_names(name, signal)
+    sizes = np.median([np.abs(each).mean(axis=0) for each in rows], axis=0) if rows else np.zeros(signal.width)
+    resting = [at for at in columns if at not in own and sizes[at] > reference_span(sample.spans[name][columns])]
+    votes = [meaning for column, meaning in own.items() if column not in sure] or list(own.values())
+    usual = _usual_kind(votes + [Meaning("position", measured_basis(sample), BEHAVIOURS["position"])] * len(resting))
+    is_padding = ~np.any([each.any(axis=0) for each in rows], axis=0) if rows else np.zeros(signal.width, bool)
     found = {}
     for column in columns:
-        meaning, words = own.get(column), full_names(name, signal)[column]
-        if is_unnamed and sample.rows(name) and not any(values.any() for values in sample.values((name, column))):
+        meaning = own.get(column)
+        if is_padding[column]:
             meaning = Meaning("unknown", measured_basis(sample), "It is always zero, as padding is.")
         elif meaning is None or column not in sure:
-            meaning = _among_neighbours(meaning, usual, words, signal)
+            meaning = _among_neighbours(meaning, usual, names[column], signal)
         found[column] = meaning
     return found
 
@@ -120,18 +132,24 @@ def behaviour_of(dimension: Dimension, sample: Sample) -> Kind | None:
     episodes = [values for values in sample.values(dimension) if np.ptp(values) > span / 10]
     if not episodes:
         return None
-    offset, roughness, typical_size, has_both_signs = np.median(
-        [
-            (
-                values.mean() ** 2 / np.square(values).mean(),
-                np.square(np.diff(values)).mean() / values.var(),
-                np.median(np.abs(values)) / np.sqrt(np.square(values).mean()),
-                min(values.max(), -values.min()) > np.ptp(values) / 20,
-            )
-            for values in episodes
-        ],
-        axis=0,
-    )
-    if offset < CENTRED and roughness > ROUGH and typical_size < NEAR_ZERO and has_both_signs:
+    offset, roughness, typical_size, at_zero = np.median([_shape_of(values) for values in episodes], axis=0)
+    has_both_signs = min(max(each.max() for each in episodes), -min(each.min() for each in episodes)) > span / 20
+    swings_about_zero = offset < CENTRED and typical_size < (NEAR_ZERO if roughness > ROUGH else MOSTLY_ZERO)
+    if has_both_signs and (swings_about_zero or at_zero > STOPPED):
         return "change per step"
     return "position" if roughness < ROUGH or offset > OFF_CENTRE else None
+
+
+def _shape_of(stored: Array) -> tuple[float, float, float, float]:
+    # The waits at the ends are left out, since an arm's home may well be at zero.
+    start, from_end = (int((np.abs(each - each[0]) > np.ptp(each) / 20).argmax()) for each in (stored, stored[::-1]))
+    values = stored[start - 1 : len(stored) - from_end + 1]
+    mean_square, moves, moving = np.square(values).mean(), np.diff(values), np.flatnonzero(values)
+    # An angle that wraps, or a quaternion that changes sign, leaps across most of its range without being rough.
+    is_leap = (np.abs(moves) > LEAP * np.ptp(values)) & (np.abs(values[1:] + values[:-1]) < np.abs(moves) / 5)
+    return (
+        values.mean() ** 2 / mean_square,
+        np.square(moves[~is_leap]).sum() / len(moves) / values.var(),
+        np.median(np.abs(values)) / np.sqrt(mean_square),
+        1 - len(moving) / (moving[-1] - moving[0] + 1),
+    )
