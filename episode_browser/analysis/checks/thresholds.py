@@ -5,6 +5,5 @@ from ..meaning import movement
 FEWEST_TO_COMPARE = 3  # It takes this many episodes to say what is usual.
 FEWEST_STEPS = movement.FEWEST_STEPS  # A smaller difference in length does not count either.
 SWITCH_VALUES = 3  # A dimension with no more distinct values is a switch.
-JUMP_OVER_OWN_PACE = 8  # A jump or a wrap exceeds the episode's 90th-percentile step by this factor.
 SAME_FAULT_STEPS = 3  # Findings at most this many steps apart can be one fault.
 STALE_STEPS = 3  # A stale start is at most this long.

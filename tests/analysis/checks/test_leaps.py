@@ -111,3 +111,28 @@ def test_a_message_shows_the_digits_that_differ(arms):
     message = next(finding.message for finding in assessment_of(Recordings(arms)).findings if finding.check == "jump")
     before, after = map(float, re.search(r"from (\S+) to (\S+) at", message).groups())
     assert (before, after) == pytest.approx(tuple(arms[3]["state"][69:71, 0]), abs=0.005)
+
+
+def test_the_unit_comes_from_the_whole_dataset(arms):
+    """One episode of a joint in degrees stays near zero, and takes a step that would be a turn in radians."""
+    for number, recording in enumerate(arms):
+        steps = np.arange(len(recording["state"]))
+        lift = 40 * np.sin(steps / 40) if number else np.where(steps < 90, 6.4, 0.1) + 0.2 * np.sin(steps / 9)
+        recording["more"] = {"lift_joint_position": Signal(lift, Role.STATE)}
+    assert [hit for hit in found(arms) if hit[0] == "wrap"] == []
+
+
+@pytest.mark.parametrize(("name", "severity"), [("yaw", "note"), ("wrist_joint", "warning")])
+def test_a_heading_wraps_by_design_and_a_joint_does_not(arms, name, severity):
+    for number, recording in enumerate(arms):
+        angle = np.linspace(100, 220 if number == 4 else 170, len(recording["state"]))
+        recording["more"] = {name: Signal((angle + 180) % 360 - 180, Role.STATE)}
+    findings = [each for each in assessment_of(Recordings(arms)).findings if each.check in ("wrap", "jump")]
+    assert [(each.check, each.episode, each.severity) for each in findings] == [("wrap", 40, severity)]
+
+
+def test_a_wrap_does_not_hide_another_joints_calibration(arms):
+    arms[3]["state"][-8:, 0] -= 2 * np.pi
+    arms[3]["state"][:, 1] += 1
+    findings = [each for each in assessment_of(Recordings(arms)).findings if each.check in ("wrap", "calibration")]
+    assert [(each.check, each.column) for each in findings] == [("calibration", 1), ("wrap", 0)]

@@ -32,6 +32,8 @@ def scan(source, frames=False):
     """As a new process would."""
     restart()
     scanner = Scanner(open_dataset(source))
+    if not scanner.store.meanings():
+        list(scanner.settle_meanings())
     list(scanner.restore(frames=frames))
     list(scanner.scan(scanner.pending(range(len(scanner.dataset)), frames=frames), frames=frames))
     return scanner

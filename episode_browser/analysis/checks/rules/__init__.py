@@ -40,6 +40,7 @@ CHECKS: list[Check[Any]] = [
     flags.EndFlags(),
     continuity.StaleStart(),
     continuity.TwoTakes(),
+    continuity.ResetAtEnd(),
     dead_joints.DeadJoint(),
     units.OtherUnit(),
     calibration.Calibration(),

@@ -1,0 +1,126 @@
+"""First rows or frames that are left over from before the episode."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from .....loaders.model import Role
+from .....loaders.readers import Array
+from ....meaning import dimension_name
+from ... import thresholds
+from ...check import Check, Evidence
+from ...episode_data import EpisodeData
+from ...finding import Finding, Fix, format_distinctly
+from ...frames import DecodedCamera, decoded_cameras
+from ...statistics import DatasetStatistics
+from .agreement import is_much_less
+from .arm import AROUND, is_sudden, ranges
+from .pictures import camera_breaks
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Suspect:
+    """A signal or a camera whose first steps do not go with those that follow."""
+
+    finding: Finding
+    first: Array  # These are its positions or its thumbnail at step 0, and `sound` the same after the leap.
+    sound: Array
+    is_unmistakable: bool
+
+    def starts_at(self, end: Array | None) -> bool:
+        if end is None or end.shape != self.first.shape:
+            return False
+        first = self.first.astype(np.float64)
+        return is_much_less(float(np.linalg.norm(end - first)), float(np.linalg.norm(self.sound - first)))
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Ends:
+    last: dict[str, Array]  # It has the last positions of each signal, and the last thumbnail of each camera.
+    suspects: list[Suspect]
+
+
+class StaleStart(Check[Ends]):
+    """No robot goes from rest to speed and back within a step. The previous episode's end is the second side."""
+
+    name = "stale-start"
+    title = "Stale first step"
+    reason = "The step is old data from a buffer, so the policy sees the wrong scene just when it has to start."
+    remedy = "Trim the stale steps."
+    common_remedy = "Trim the stale steps in every episode, and have the recorder read its sensors before it starts."
+    is_mended_by_dropping = False
+    is_mended_by_trimming_all = True
+    needs = "positions, or cameras and a scan of their frames"
+    evidence = Evidence(shows_end_of_other=True)
+    explains = ("jump",)
+    STALE_OF_RANGE = 0.02  # A stale row lies this share of the range from the next row.
+    STALE_FOR_SURE = 0.15  # A pose that leaps by this share of its range needs no second side.
+
+    def measure(self, data: EpisodeData) -> Ends | None:
+        ends = Ends({}, [])
+        for name in data.step_sizes:
+            columns = np.flatnonzero(data.motion.is_kind(name, "position"))
+            # One value may well equal the previous episode's last by chance.
+            if len(columns) > 1 and name not in data.motion.object_states:
+                ends.last[name] = data.episode.signals[name].rows[-1, columns]
+                ends.suspects.extend(self._in_rows(data, name, columns))
+        for name, breaks in data.once(camera_breaks).items():
+            camera = data.once(decoded_cameras)[name]
+            ends.last[name] = _thumbnail(camera, len(camera.changed) - 1)
+            if breaks.lone and (steps := breaks.lone[0]) <= thresholds.STALE_STEPS:
+                which = f"frame of {name} does" if steps == 1 else f"{steps} frames of {name} do"
+                finding = self._about(steps, f"The first {which} not go with those that follow.", name)
+                thumbnails = _thumbnail(camera, 0), _thumbnail(camera, steps)
+                ends.suspects.append(Suspect(finding, *thumbnails, steps in breaks.cuts))
+        return ends if ends.last else None
+
+    def _about(self, steps: int, message: str, field: str, column: int | None = None) -> Finding:
+        return self.finding_over(range(steps), message, field, column=column, fixes=(Fix("trim-start", steps),))
+
+    def _in_rows(self, data: EpisodeData, name: str, columns: Array) -> Iterator[Suspect]:
+        signal, sizes = data.episode.signals[name], data.step_sizes[name][: thresholds.STALE_STEPS + AROUND, columns]
+        if len(sizes) < thresholds.STALE_STEPS + AROUND:
+            return
+        moments = data.distributions[name].moments
+        shares = np.where(is_sudden(sizes), sizes / ranges((moments.high - moments.low)[columns]), 0)
+        largest = shares[: thresholds.STALE_STEPS].max(axis=1)
+        if largest.max() >= self.STALE_OF_RANGE:
+            steps = 1 + int(largest.argmax())
+            column = int(columns[shares[steps - 1].argmax()])
+            before, after = format_distinctly(*signal.rows[steps - 1 : steps + 1, column].tolist())
+            message = f"{dimension_name(name, signal, column)} leaps from {before} to {after} at step {steps}."
+            # A command may be given at once, and so only the measured pose tells by itself.
+            is_measured = name == data.motion.pose and signal.role is Role.STATE
+            is_unmistakable = is_measured and bool(largest.max() >= self.STALE_FOR_SURE)
+            rows = signal.rows[0, columns], signal.rows[steps, columns]
+            yield Suspect(self._about(steps, message, name, column), *rows, is_unmistakable)
+
+    def assess(self, measurements: Mapping[int, Ends], dataset: DatasetStatistics) -> Iterable[Finding]:
+        previous = {after: before for before, after in pairwise(dataset.ids.tolist())} if measurements else {}
+        suspects = [(episode, suspect) for episode, ends in measurements.items() for suspect in ends.suspects]
+        left_over = {
+            suspect
+            for episode, suspect in suspects
+            if (before := measurements.get(previous.get(episode, -1)))
+            and suspect.starts_at(before.last.get(suspect.finding.field or ""))
+        }
+        # Once the recorder is known to do this, the other leaps follow a take that was thrown away.
+        is_habit = len(left_over) >= max(thresholds.FEWEST_TO_COMPARE, len(suspects) / 2)
+        found: dict[int, Finding] = {}
+        # Each episode keeps its longest trim.
+        for episode, suspect in sorted(suspects, key=lambda each: (each[1].finding.last_step, each[1] in left_over)):
+            finding = replace(suspect.finding, episode=episode, other=previous.get(episode))
+            if suspect in left_over:
+                found[episode] = replace(
+                    finding, message=f"{finding.message} It starts where episode {finding.other} ended."
+                )
+            elif suspect.is_unmistakable or is_habit:
+                found[episode] = finding
+        return found.values()
+
+
+def _thumbnail(camera: DecodedCamera, step: int) -> Array:
+    """It is stored for every episode, so it has a sixteenth of the shrunk frame's pixels."""
+    return camera.grey(step)[2::4, 2::4].copy()

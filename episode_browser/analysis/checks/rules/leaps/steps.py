@@ -1,0 +1,92 @@
+"""Finds the positions whose largest step is far beyond their own pace, and reports each such movement once."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .....loaders.errors import short_list
+from .....loaders.model import Role, Signal
+from .....loaders.readers import Array
+from ....meaning import dimension_name
+from ...check import Check
+from ...episode_data import EpisodeData
+from ...finding import SEVERITIES, Finding, format_distinctly
+
+OVER_OWN_PACE = 8  # A jump or a wrap exceeds the episode's 90th-percentile step by this factor.
+SAME_MOVE = 0.1  # Leaps in two signals are one movement if their values agree within this share of its size.
+SAME_MOVE_STEPS = 10  # They must also be at most this many steps apart.
+
+
+@dataclass(frozen=True, slots=True)
+class Leap:
+    finding: Finding
+    field: str
+    column: int
+    before: float
+    after: float
+
+    @property
+    def size(self) -> float:
+        return abs(self.after - self.before)
+
+    def reported(self, **changes: Any) -> "Leap":
+        return replace(self, finding=replace(self.finding, **changes))
+
+
+@dataclass(frozen=True, eq=False)
+class LeapingDimension:
+    name: str
+    signal: Signal
+    column: int
+    sizes: Array
+    pace: float
+
+    @property
+    def values(self) -> Array:
+        return self.signal.rows[:, self.column]
+
+    def leap(self, check: Check[Any], step: int, ending: str) -> Leap:
+        ends = float(self.values[step - 1]), float(self.values[step])
+        before, after = format_distinctly(*ends)
+        message = f"{dimension_name(self.name, self.signal, self.column)} goes from {before} to {after} at step {step}"
+        return Leap(check.finding(message + ending, self.name, step, column=self.column), self.name, self.column, *ends)
+
+
+def has_positions(data: EpisodeData) -> bool:
+    return any(data.motion.is_kind(name, "position").any() for name in data.step_sizes)
+
+
+def leaping_dimensions(data: EpisodeData) -> list[LeapingDimension]:
+    found = []
+    for name, sizes in data.step_sizes.items():
+        # A finger's sensor may wrap around like a joint's, where its command may well go from end to end.
+        signal = data.episode.signals[name]
+        is_finger = data.motion.is_kind(name, "finger") & (signal.role is Role.STATE)
+        columns = np.flatnonzero(data.motion.is_kind(name, "position") | is_finger)
+        ordered = np.sort(sizes[:, columns], axis=0)
+        paces = ordered[min(int(0.9 * len(sizes)), len(sizes) - 3)]
+        is_leaping = ordered[-1] > OVER_OWN_PACE * paces
+        for column, pace in zip(columns[is_leaping].tolist(), paces[is_leaping].tolist(), strict=True):
+            found.append(LeapingDimension(name, signal, column, sizes[:, column], pace))
+    return found
+
+
+def without_copies(episode: int, leaps: Iterable[Leap]) -> Iterator[Finding]:
+    """Yields one finding for a movement that several signals store, such as an action and the state that follows it."""
+    groups: list[list[Leap]] = []
+    for leap in sorted(leaps, key=lambda leap: (-SEVERITIES.index(leap.finding.severity), leap.finding.step or 0)):
+        if group := next((group for group in groups if _is_same_move(group[0], leap)), None):
+            group.append(leap)
+        else:
+            groups.append([leap])
+    for first, *copies in groups:
+        others = f" The same is in {short_list([copy.field for copy in copies], 4)}." if copies else ""
+        yield replace(first.finding, episode=episode, message=first.finding.message + others)
+
+
+def _is_same_move(one: Leap, other: Leap) -> bool:
+    is_alike = max(abs(one.before - other.before), abs(one.after - other.after)) <= SAME_MOVE * one.size
+    is_near = abs((one.finding.step or 0) - (other.finding.step or 0)) <= SAME_MOVE_STEPS
+    return is_alike and is_near and one.field != other.field
