@@ -12,7 +12,8 @@ from ...loaders.readers import Array, Camera, PictureKind
 from .episode_data import EpisodeData, declared_for
 
 SIZE = (64, 48)  # Shrinking averages away most of the noise of sensors and codecs.
-BLACK_LEVEL = 12  # No channel of a black pixel is brighter, out of 255.
+BRIGHTEST_BLACK = 32  # Limited-range video puts black at 16 of 255, and a capped lens at full gain is brighter still.
+BLACK_NOISE = 12  # No channel of a black pixel exceeds its frame's black by more.
 CLEAR_CHANGE = 24  # A pixel has clearly changed if a channel differs by more.
 BLOCK, BLOCKS_HELD = 64, 16
 SAMPLED_FRAMES = 32
@@ -25,8 +26,8 @@ class DecodedCamera:
     def __init__(self, camera: Camera, *, keeps_pixels: bool) -> None:
         self._camera, steps = camera, len(camera)
         self._blocks = LRUCache[int, tuple[Array, Array]](BLOCKS_HELD)
-        self.shows_the_scene = camera.kind is PictureKind.COLOUR and not camera.is_placeholder
-        """It is False for depth, masks and placeholders, whose pixels are not examined."""
+        self.shows_the_scene = camera.kind is PictureKind.COLOUR
+        """It is False for depth and masks, whose pixels are not examined."""
         self.first_failure: tuple[int, DatasetError] | None = None
         self.lit = np.zeros(steps, np.float32)
         """The share of the pixels that are not black; NaN where the frame cannot be decoded."""
@@ -45,7 +46,7 @@ class DecodedCamera:
         if not self.shows_the_scene:
             return
         steps, stride = slice(start, start + len(greys)), -(-len(self._camera) // SAMPLED_FRAMES)
-        self.lit[steps] += _shares(colours, BLACK_LEVEL)
+        self.lit[steps] += lit_share(colours)
         self.sample += list(colours[-start % stride :: stride].copy())
         before = max(start - 1, 0)
         grey_changes = difference(greys, np.concatenate([self.grey(before)[None], greys[:-1]])).reshape(len(greys), -1)
@@ -78,7 +79,7 @@ class DecodedCamera:
                     picked = self._camera.picture(step).resize(PIXELS_FOR_COLOURS, Image.Resampling.NEAREST)
                     self.pixels[step] = np.asarray(picked.convert("RGB")).reshape(-1, 3) / 255
                 if self._camera.kind is PictureKind.COLOUR:
-                    return self._camera.picture(step, SIZE[1]).convert("RGB").resize(SIZE, Image.Resampling.BOX)
+                    return shrunk_picture(self._camera, step)
                 self._camera[step]  # This only tests that it decodes.
         except UnavailableError:
             raise
@@ -89,17 +90,27 @@ class DecodedCamera:
         return None
 
 
+def shrunk_picture(camera: Camera, step: int) -> Image.Image:
+    return camera.picture(step, SIZE[1]).convert("RGB").resize(SIZE, Image.Resampling.BOX)
+
+
 def difference(one: Array, other: Array) -> Array:
     return np.asarray(np.maximum(one, other) - np.minimum(one, other))
 
 
-def _shares(colours: Array, level: int) -> Array:
-    """Returns the share of each frame's pixels that exceed the level in any channel."""
-    return np.asarray((colours.max(axis=-3) > level).sum(axis=(-2, -1), dtype=np.uint16) / (SIZE[0] * SIZE[1]))
+def _shares(is_counted: Array) -> Array:
+    return np.asarray(is_counted.sum(axis=(-2, -1), dtype=np.uint16) / (SIZE[0] * SIZE[1]))
+
+
+def lit_share(colours: Array) -> Array:
+    """Returns the share of each frame's pixels that are not black. In a dim scene, some stand out from the rest."""
+    brightest = colours.max(axis=-3)
+    black = brightest[..., ::4, ::4].mean(axis=(-2, -1), keepdims=True).clip(max=BRIGHTEST_BLACK)
+    return _shares(brightest > black.astype(np.uint8) + BLACK_NOISE)
 
 
 def changed_share(one: Array, other: Array) -> Array:
-    return _shares(difference(one, other), CLEAR_CHANGE)
+    return _shares(difference(one, other).max(axis=-3) > CLEAR_CHANGE)
 
 
 def decoded_cameras(data: EpisodeData) -> dict[str, DecodedCamera]:

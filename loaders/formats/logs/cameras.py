@@ -62,6 +62,10 @@ class LogCamera(Camera):
             return self._first_step
         return 0
 
+    @property
+    def logging_delay(self) -> float:
+        return self._timing.delays.get(self._topic, 0) / 1e9
+
     def has_frames(self) -> Array:
         return np.arange(len(self)) >= self.first_step
 

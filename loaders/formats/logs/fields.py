@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import ReadWarning, short_list
+from ...errors import ReadWarning, counted, short_list
 from ...model.naming import guess_role, is_task, split_words
 from ...model.signals import Role, Signal
 from ...model.streams import Stream, latest_rows
@@ -133,9 +133,11 @@ def _late_cameras(log: Log, tracks: Tracks, timing: Timing) -> Iterator[ReadWarn
             ages = (state_stamps[latest_rows(state_logged, logged)] - stamps)[meanwhile]
             delay = float(np.median(ages)) / 1e9 if len(ages) else 0
             if SHORTEST_DELAY_S < delay < LONGEST_DELAY_S:
+                frames = counted(round(delay * (len(logged) - 1) / max(np.ptp(logged) / 1e9, delay)), "frame")
                 yield ReadWarning(
                     f"By their header stamps, the pictures of {topic} are {delay:.3g} s older than the values of "
-                    f"{state} that they are paired with. The stamps are not used, as they may be on different clocks."
+                    f"{state} that they are paired with, or about {frames} late. The stamps are not used, as they may "
+                    "be on different clocks."
                 )
 
 

@@ -141,6 +141,14 @@ class Camera(ABC):
         """Before this step the camera's channel had sent nothing, which is not a fault."""
         return 0
 
+    @property
+    def logging_delay(self) -> float:
+        """Returns how many seconds after their stamps its pictures were logged, beyond the promptest channel's delay.
+
+        It is zero unless they are paired by those stamps.
+        """
+        return 0
+
     def __len__(self) -> int:
         return self._length
 

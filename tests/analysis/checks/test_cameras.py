@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
-from ...support.recordings import FPS, arm, film, found, scene, teleoperated
+from loaders.readers import ArrayCamera
+
+from ...support.recordings import FPS, Recordings, arm, assessment_of, film, found, scene, teleoperated
 
 
 @pytest.fixture
@@ -20,6 +22,51 @@ def test_a_black_camera_is_told_from_a_dim_one_and_a_blink(filmed):
     assert found(filmed, frames=True) == [("black-camera", 20, 30), ("torn-frames", 10, 40)]
 
 
+@pytest.mark.parametrize("frames", [False, True])
+@pytest.mark.parametrize(("level", "noise"), [(0, 0), (16, 0), (8, 4), (28, 3)])
+def test_a_camera_that_is_black_throughout_in_one_episode_or_all(filmed, level, noise, frames):
+    black = np.random.default_rng(0).normal(level, noise, filmed[0]["frames"].shape).clip(0).astype(np.uint8)
+    filmed[2]["frames"] = black
+    assert found(filmed, frames=frames) == [("black-camera", 20, 0)]
+    assert found([each | {"frames": black} for each in filmed], frames=frames) == [("black-camera", None, None)]
+
+
+@pytest.mark.parametrize("frames", [False, True])
+def test_a_speck_does_not_hide_a_black_camera(filmed, frames):
+    filmed[2]["frames"][:] = 2
+    filmed[2]["frames"][:, 10:14, 30:34] = 255
+    assert found(filmed, frames=frames) == [("black-camera", 20, 0)]
+
+
+def test_a_camera_that_only_starts_black_is_not_black_throughout(filmed):
+    filmed[1]["frames"][:10] = 0
+    assert found(filmed) == []
+
+
+@pytest.mark.parametrize(("is_remote", "steps", "checked"), [(False, [0] * 4, 4), (True, [], 0)])
+def test_a_glance_costs_one_frame_and_downloads_nothing(filmed, monkeypatch, is_remote, steps, checked):
+    dataset, decoded, picture = Recordings(filmed), [], ArrayCamera.picture
+    monkeypatch.setattr(dataset.files, "is_remote", is_remote)
+    monkeypatch.setattr(ArrayCamera, "picture", lambda *given: decoded.append(given[1]) or picture(*given))
+    assert assessment_of(dataset).checked["black-camera"] == checked
+    assert decoded == steps
+
+
+def test_a_camera_that_is_marked_as_absent_is_one_note_if_black_and_checked_if_it_films(filmed):
+    class Padded(Recordings):
+        def _read(self, position, files):
+            episode = super()._read(position, files)
+            episode.cameras["camera"].is_placeholder = True
+            return episode
+
+    filmed[0]["frames"][:] = filmed[1]["frames"][:] = 0
+    filmed[3]["frames"][20:45] = filmed[3]["frames"][20]
+    assert found(Padded(filmed), frames=True) == [("frozen-camera", 30, 20)]
+    (note,) = (each for each in assessment_of(Padded(filmed), frames=True).findings if each.check == "black-camera")
+    assert (note.severity, note.episode) == ("note", None)
+    assert note.message == "In 2 episodes, camera is black, and marked as absent."
+
+
 @pytest.mark.parametrize(("start", "stop"), [(0, 100), (0, 40), (20, 45), (60, 100)])
 def test_a_frozen_camera(filmed, start, stop):
     filmed[3]["frames"][start:stop] = filmed[3]["frames"][start]
@@ -28,10 +75,25 @@ def test_a_frozen_camera(filmed, start, stop):
     assert abs(step - start) <= 2
 
 
-def test_a_frozen_camera_that_flickers_at_keyframes(filmed):
-    flicker = np.random.default_rng(0).integers(0, 10, (4, 48, 64, 1), np.uint8).repeat(10, axis=0)
+@pytest.mark.parametrize("every", [2, 10])
+def test_a_frozen_camera_that_flickers_at_keyframes(filmed, every):
+    flicker = np.random.default_rng(0).integers(0, 10, (40 // every, 48, 64, 1), np.uint8).repeat(every, axis=0)
     filmed[1]["frames"][30:70] = filmed[1]["frames"][30] + flicker
     assert found(filmed, frames=True) == [("frozen-camera", 10, 30)]
+
+
+@pytest.mark.parametrize("count", [3, 4])
+def test_a_camera_that_is_frozen_in_most_episodes_or_all(filmed, count):
+    for recording in filmed[:count]:
+        recording["frames"][:] = recording["frames"][0]
+    assert found(filmed, frames=True) == [("frozen-camera", None, None)]
+
+
+def test_a_camera_that_sends_a_picture_a_second_is_one_finding(filmed):
+    filmed[1]["frames"] = filmed[1]["frames"][::FPS].repeat(FPS, axis=0)
+    (finding,) = (each for each in assessment_of(Recordings(filmed), frames=True).findings if each.severity != "note")
+    assert (finding.check, finding.episode) == ("frozen-camera", 10)
+    assert finding.message.endswith("It stalls 5 times in this episode.")
 
 
 def test_a_picture_may_rest_with_the_robot_or_when_it_leaves_the_view(filmed):
@@ -43,10 +105,31 @@ def test_a_picture_may_rest_with_the_robot_or_when_it_leaves_the_view(filmed):
     assert found(filmed, frames=True) == []
 
 
-def test_a_speck_does_not_hide_a_black_camera(filmed):
-    filmed[2]["frames"][:] = 2
-    filmed[2]["frames"][:, 10:14, 30:34] = 255
-    assert found(filmed, frames=True) == [("black-camera", 20, 0)]
+def frozen_in(recordings):
+    return [episode for check, episode, _ in found(recordings, frames=True) if check == "frozen-camera"]
+
+
+def test_a_picture_may_rest_while_only_the_commands_move(filmed):
+    for name in "state", "frames":
+        filmed[1][name][60:] = filmed[1][name][60]
+    assert frozen_in(filmed) == []
+
+
+def test_a_picture_may_rest_while_joints_move_that_the_camera_never_sees(filmed):
+    """The first joint carries the camera, and stops while the others go on."""
+    for recording, stop in zip(filmed, (50, 60, 70, 40), strict=True):
+        for rows in recording["action"][:, 0], recording["state"][:, 0], recording["frames"]:
+            rows[stop:] = rows[stop]
+    assert frozen_in(filmed) == []
+    filmed[2]["frames"][20:] = filmed[2]["frames"][20]
+    assert frozen_in(filmed) == [20]
+
+
+def test_a_thing_that_shows_only_at_full_size_is_motion(filmed):
+    for recording in filmed:
+        recording["frames"] = np.full((100, 240, 320, 3), 100, np.uint8)
+        recording["frames"][np.arange(100), 120, 50 + 2 * np.arange(100)] = 130
+    assert frozen_in(filmed) == []
 
 
 def test_a_camera_frozen_for_longer_than_the_frames_that_are_held():

@@ -30,8 +30,8 @@ def test_sound_recordings_raise_nothing_and_every_check_of_them_ran(seed):
     assert [finding for finding in assessment.findings if finding.severity != "note"] == []
     not_run = {name for name, count in assessment.checked.items() if not count}
     of_files = {"checksum", "pointer", "statistics", "shape", "bounds", "end-flags", "grasps"}
-    of_cameras = {"black-camera", "frozen-camera", "torn-frames", "camera-view", "resolution"}
-    of_logs = {"dropped-messages", "rate-drift"}
+    of_cameras = {"black-camera", "frozen-camera", "torn-frames", "camera-view", "resolution", "camera-lag"}
+    of_logs = {"dropped-messages", "rate-drift", "logged-late"}
     assert not_run == of_files | of_cameras | of_logs | {"task-conflict", "unknown-task", "blank-task"}
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from ..check import Check
 from . import (
     calibration,
+    camera_lag,
     cameras,
     channels,
     continuity,
@@ -12,6 +13,7 @@ from . import (
     declared,
     duplicates,
     flags,
+    frozen,
     grasps,
     idle,
     leaps,
@@ -63,7 +65,9 @@ CHECKS: list[Check[Any]] = [
     shapes.OtherResolution(),
     normalisation.Narrow(),
     cameras.BlackCamera(),
-    cameras.FrozenCamera(),
+    frozen.FrozenCamera(),
+    camera_lag.CameraLag(),
+    camera_lag.LoggedLate(),
     continuity.TornFrames(),
     views.OtherView(),
     reading.Oddity(),
