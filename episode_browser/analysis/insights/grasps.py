@@ -51,7 +51,7 @@ class GraspRule:
 
     @classmethod
     def of(cls, traces: Array, full_span: float) -> "GraspRule | None":
-        """`traces` has a `GripperTrace.summary` for each episode as its columns. A gripper that is never used has no rule."""
+        """Each column of `traces` is an episode's `GripperTrace.summary`. A gripper that is never used has no rule."""
         least_span = LEAST_RANGE * full_span
         swings, closes_first, spans, middles = traces
         is_used = (spans > least_span) & (swings > 0)
