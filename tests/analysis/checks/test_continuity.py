@@ -169,6 +169,14 @@ def test_a_leap_that_no_other_side_shows_is_only_a_jump(is_filmed):
     assert {(check, episode) for check, episode, _ in places(recordings)} == {("jump", 50)}
 
 
+def test_a_second_take_may_begin_anywhere_but_lost_steps_are_none():
+    recordings, whole = takes(), teleoperated(5, steps=900)
+    elsewhere = teleoperated(99, steps=190)
+    recordings[2] = joined(recordings[2], 150, elsewhere | {name: elsewhere[name] - 1 for name in MOTION})
+    recordings[5] = joined(whole, 10, {name: values[45:] for name, values in whole.items()})
+    assert [place for place in places(recordings) if place[0] != "jump"] == [("two-takes", 20, 150)]
+
+
 def test_fingers_and_changes_per_step_may_leap():
     recordings = takes()
     for number, recording in enumerate(recordings):

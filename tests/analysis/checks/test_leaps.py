@@ -113,6 +113,17 @@ def test_a_message_shows_the_digits_that_differ(arms):
     assert (before, after) == pytest.approx(tuple(arms[3]["state"][69:71, 0]), abs=0.005)
 
 
+def test_a_force_may_spike_and_does_not_dwarf_the_jump_of_a_joint_beside_it(arms):
+    for number, recording in enumerate(arms):
+        forces = np.random.default_rng(number).normal(0, 20, (len(recording["state"]), 3))
+        forces[60] += 2000 * (number == 2)
+        joints = recording.pop("state")[:, :3]
+        joints[70:, 0] += 1.2 * (number == 5)
+        names = ["joint_1", "joint_2", "joint_3", "force_x", "force_y", "force_z"]
+        recording["more"] = {"robot": Signal(np.hstack([joints, forces]), Role.STATE, names=names)}
+    assert [hit for hit in found(arms) if hit[0] == "jump"] == [("jump", 50, 70)]
+
+
 def test_the_unit_comes_from_the_whole_dataset(arms):
     """One episode of a joint in degrees stays near zero, and takes a step that would be a turn in radians."""
     for number, recording in enumerate(arms):

@@ -12,7 +12,7 @@ from .agreement import is_much_less
 
 AROUND = 5  # A move is compared with this many on either side, among which a slow sensor reports again.
 SUDDEN = 5  # No joint goes from a speed to this many times as much, and back, within a step.
-FAR = 0.25  # Two poses are far apart if two dimensions differ by this share of their range.
+FAR = 0.25  # A dimension is far from where it was if it differs by this share of its range.
 FAST = 7  # An operator does not reach this many times the pace of the task.
 
 
@@ -32,6 +32,11 @@ class ArmPath:
     def leads_home(self, start: int, stop: int) -> bool:
         """Tells whether the arm goes from one step to the other most of the way back to its first pose."""
         return is_much_less(*distance(self.poses[[stop, start]]))
+
+    def goes_onward(self, step: int) -> bool:
+        """Tells whether the leap to this step lies along the arm's motion before and after it."""
+        before, leap, after = np.diff(self.poses[np.arange(step - 2, step + 2).clip(0, len(self.speeds))], axis=0)
+        return all(each @ leap > np.linalg.norm(each) * np.linalg.norm(leap) / 2 for each in (before, after))
 
 
 def distance(differences: Array) -> Array:

@@ -21,12 +21,9 @@ BOTH_WAYS = 0.15  # Where things have moved, this share of the changed pixels ge
 
 @dataclass(eq=False)
 class Breaks:
-    """Each list is a part of the one before it, and `torn` of none."""
-
     sudden: list[int] = field(default_factory=list)  # The picture changes far more than in most steps nearby.
-    lone: list[int] = field(default_factory=list)  # No step nearby comes close, as one would in a slow camera.
-    cuts: list[int] = field(default_factory=list)  # Another scene follows.
-    torn: list[range] = field(default_factory=list)
+    cuts: list[int] = field(default_factory=list)  # At these of the sudden steps, another scene follows.
+    torn: list[range] = field(default_factory=list)  # The picture goes on afterwards, so these are not sudden.
 
 
 def camera_breaks(data: EpisodeData) -> dict[str, Breaks]:
@@ -55,11 +52,8 @@ def _breaks_in(camera: DecodedCamera) -> Breaks:
             waiting = [each for each in waiting if each > end]
             continue
         breaks.sudden.append(step)
-        nearby = np.concatenate([changed[max(step - 2 * AROUND, 0) : step], changed[step + 1 : step + 2 * AROUND + 1]])
-        if changed[step] >= BREAK_OVER_AROUND * nearby.max():
-            breaks.lone.append(step)
-            if _is_cut(camera, step):
-                breaks.cuts.append(step)
+        if _is_cut(camera, step):
+            breaks.cuts.append(step)
     return breaks
 
 
@@ -81,20 +75,26 @@ def _resumes(camera: DecodedCamera, start: int, stop: int) -> bool:
 
 
 def _is_torn(camera: DecodedCamera, step: int) -> bool:
-    """A lamp that blinks is no tear, but a frame that is mostly blank is."""
-    return bool(camera.changed[step] > 0.5) or (_is_far(camera, step) and _have_things_moved(camera, step))
+    """A camera that wobbles or a lamp that blinks is no tear, but a frame that is mostly blank is."""
+    size = float(camera.changed[step])
+    return size > 0.5 or (_have_things_moved(camera, step) and not is_much_less(size, _unrelated_change(camera)))
 
 
 def _is_cut(camera: DecodedCamera, step: int) -> bool:
     """A gripper that closes in view, or a few lost frames, change less than a cut and do not lead back to the start."""
+    changed, reach = camera.changed, 2 * AROUND
+    # A slow camera makes more such steps nearby.
+    nearby = np.concatenate([changed[max(step - reach, 0) : step], changed[step + 1 : step + reach + 1]])
+    if changed[step] < BREAK_OVER_AROUND * nearby.max() or not _have_things_moved(camera, step):
+        return False
     before, after = (float(changed_share(camera.colour(0), camera.colour(each))) for each in (step - 1, step))
-    return (_is_far(camera, step) or is_much_less(after, before)) and _have_things_moved(camera, step)
+    return is_much_less(after, before) or bool(changed[step] >= _unrelated_change(camera))
 
 
-def _is_far(camera: DecodedCamera, step: int) -> bool:
-    """Tells whether the picture changes as much as between two unrelated moments of the episode."""
+def _unrelated_change(camera: DecodedCamera) -> float:
+    """Returns the share of the pixels in which two unrelated moments of this episode differ."""
     frames = np.array(camera.sample)
-    return bool(camera.changed[step] >= np.median(changed_share(frames, np.roll(frames, len(frames) // 4, axis=0))))
+    return float(np.median(changed_share(frames, np.roll(frames, len(frames) // 4, axis=0))))
 
 
 def _have_things_moved(camera: DecodedCamera, step: int) -> bool:

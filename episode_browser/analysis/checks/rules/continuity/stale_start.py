@@ -16,8 +16,10 @@ from ...finding import Finding, Fix, format_distinctly
 from ...frames import DecodedCamera, decoded_cameras
 from ...statistics import DatasetStatistics
 from .agreement import is_much_less
-from .arm import AROUND, is_sudden, ranges
-from .pictures import camera_breaks
+from .arm import AROUND, FAR, is_sudden, ranges
+from .pictures import BREAK_SHARE, camera_breaks
+
+EXAMINED = thresholds.STALE_STEPS + AROUND
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -56,7 +58,6 @@ class StaleStart(Check[Ends]):
     evidence = Evidence(shows_end_of_other=True)
     explains = ("jump",)
     STALE_OF_RANGE = 0.02  # A stale row lies this share of the range from the next row.
-    STALE_FOR_SURE = 0.15  # A pose that leaps by this share of its range needs no second side.
 
     def measure(self, data: EpisodeData) -> Ends | None:
         ends = Ends({}, [])
@@ -69,19 +70,15 @@ class StaleStart(Check[Ends]):
         for name, breaks in data.once(camera_breaks).items():
             camera = data.once(decoded_cameras)[name]
             ends.last[name] = _thumbnail(camera, len(camera.changed) - 1)
-            if breaks.lone and (steps := breaks.lone[0]) <= thresholds.STALE_STEPS:
-                which = f"frame of {name} does" if steps == 1 else f"{steps} frames of {name} do"
-                finding = self._about(steps, f"The first {which} not go with those that follow.", name)
-                thumbnails = _thumbnail(camera, 0), _thumbnail(camera, steps)
-                ends.suspects.append(Suspect(finding, *thumbnails, steps in breaks.cuts))
+            ends.suspects.extend(self._in_frames(name, camera, breaks.cuts))
         return ends if ends.last else None
 
     def _about(self, steps: int, message: str, field: str, column: int | None = None) -> Finding:
         return self.finding_over(range(steps), message, field, column=column, fixes=(Fix("trim-start", steps),))
 
     def _in_rows(self, data: EpisodeData, name: str, columns: Array) -> Iterator[Suspect]:
-        signal, sizes = data.episode.signals[name], data.step_sizes[name][: thresholds.STALE_STEPS + AROUND, columns]
-        if len(sizes) < thresholds.STALE_STEPS + AROUND:
+        signal, sizes = data.episode.signals[name], data.step_sizes[name][:EXAMINED, columns]
+        if len(sizes) < EXAMINED:
             return
         moments = data.distributions[name].moments
         shares = np.where(is_sudden(sizes), sizes / ranges((moments.high - moments.low)[columns]), 0)
@@ -93,9 +90,17 @@ class StaleStart(Check[Ends]):
             message = f"{dimension_name(name, signal, column)} leaps from {before} to {after} at step {steps}."
             # A command may be given at once, and so only the measured pose tells by itself.
             is_measured = name == data.motion.pose and signal.role is Role.STATE
-            is_unmistakable = is_measured and bool(largest.max() >= self.STALE_FOR_SURE)
+            is_unmistakable = is_measured and bool(largest.max() >= FAR)
             rows = signal.rows[0, columns], signal.rows[steps, columns]
             yield Suspect(self._about(steps, message, name, column), *rows, is_unmistakable)
+
+    def _in_frames(self, name: str, camera: DecodedCamera, cuts: list[int]) -> Iterator[Suspect]:
+        sizes = camera.changed[1 : 1 + EXAMINED]
+        steps = 1 + int(sizes[: thresholds.STALE_STEPS].argmax()) if len(sizes) == EXAMINED else 0
+        if steps and (steps in cuts or (sizes[steps - 1] >= BREAK_SHARE and is_sudden(sizes)[steps - 1])):
+            which = f"frame of {name} does" if steps == 1 else f"{steps} frames of {name} do"
+            finding = self._about(steps, f"The first {which} not go with those that follow.", name)
+            yield Suspect(finding, _thumbnail(camera, 0), _thumbnail(camera, steps), steps in cuts)
 
     def assess(self, measurements: Mapping[int, Ends], dataset: DatasetStatistics) -> Iterable[Finding]:
         previous = {after: before for before, after in pairwise(dataset.ids.tolist())} if measurements else {}

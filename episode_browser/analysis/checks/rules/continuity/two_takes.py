@@ -58,15 +58,14 @@ class TwoTakes(Check[list[Finding]]):
 
 
 def _confirmed_leaps(data: EpisodeData) -> Iterator[Break]:
-    """The pictures must confirm a leap of the state. Without them the action must, if it holds positions."""
+    """The pictures must confirm a leap of the state, or else the action's positions, or else the way back home."""
     if not (path := data.once(measured_path)):
         return
     cameras = data.once(camera_breaks).values()
+    witnesses = [each.sudden for each in cameras] or [each.leaps for each in data.once(commanded_paths)]
     for step in path.leaps:
-        witnesses = [each.sudden for each in cameras] or [each.leaps for each in data.once(commanded_paths)]
-        is_confirmed = not witnesses or any(is_near_any(step, steps) for steps in witnesses)
-        # A recorder that stalls also makes everything leap, but onward.
-        if is_confirmed and path.leads_home(step - 1, step):
-            yield Break(step, path.field, f"{path.field} leaps back towards its first pose")
-        elif any(is_near_any(step, each.cuts) for each in cameras):
-            yield Break(step, path.field, f"{path.field} leaps to another pose, and the picture cuts,")
+        is_seen = any(is_near_any(step, steps) for steps in witnesses)
+        is_confirmed = is_seen if witnesses else path.leads_home(step - 1, step)
+        # A recorder that loses some steps also makes everything leap, but onward.
+        if is_confirmed and not path.goes_onward(step):
+            yield Break(step, path.field, f"{path.field} leaps to another pose")

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from .....loaders.readers import Array
+from ....meaning import reference_span
 from ... import thresholds
 from ...check import Check
 from ...episode_data import EpisodeData
@@ -61,8 +62,9 @@ class Jump(Check[list[Leap]]):
             # Waypoints that only some episodes use are as normal as those that all do.
             usual = np.quantile(np.array([profile.largest_step for profile in profiles]), 0.8, axis=0, method="lower")
             spans = np.median(np.nan_to_num([profile.span for profile in profiles]), axis=0)
-            # A joint that hardly moves is measured against the signal's others.
-            least = self.JUMP_OF_RANGE * np.maximum(spans, np.quantile(spans, 0.75))
+            # A joint that hardly moves is measured against the signal's other positions.
+            is_position = [dataset.meanings.at((name, column)).kind == "position" for column in range(len(spans))]
+            least = self.JUMP_OF_RANGE * np.maximum(spans, reference_span(spans[is_position]))
             scales[name] = usual, np.maximum(self.JUMP_OVER_OTHERS * usual, least)
         return scales
 
