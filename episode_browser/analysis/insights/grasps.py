@@ -10,6 +10,8 @@ from ...loaders.readers import Array
 from ..meaning import Motion, swings_of
 
 LEAST_RANGE = 0.25  # A gripper is used in an episode if it covers this share of its range in those that use it most.
+LEAST_CLOSED = 0.4  # A grasp takes it to this share of its range in the episode, counted from the open end.
+LEAST_REACH = 0.15  # The arm has reached out at this share of its greatest distance from its start.
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +37,24 @@ def gripper_traces(motion: Motion) -> list[GripperTrace]:
             if motion.episode.signals[gripper.field].role is Role.STATE:
                 closure[0] = closure[1]  # A sensor's first row is often stale.
             steps, closes_first = swings_of(closure, motion.episode.fps)
+            steps = _without_gestures(steps, closure, motion.arm_rows(), closes_first=closes_first)
             span, middle = float(np.ptp(closure)), float(closure.max() + closure.min()) / 2
             traces.append(GripperTrace(gripper.name, np.array(steps, np.int32), closes_first, span, middle))
     return traces
+
+
+def _without_gestures(steps: list[int], closure: Array, places: Array | None, *, closes_first: bool) -> list[int]:
+    """Leaves out a closing that only goes a little way, and the first of several if the arm has not yet reached out."""
+    start = 0 if closes_first else 1
+    edges = [*steps[start:], len(closure)]
+    closings = list(map(range, edges[::2], edges[1::2]))
+    least = closure.min() + LEAST_CLOSED * np.ptp(closure)
+    kept = [each for each in closings if closure[each.start : each.stop].max() >= least]
+    if places is not None and kept[1:]:
+        distances = np.linalg.norm(places - places[1], axis=1)
+        has_reached = distances[kept[0].start] >= LEAST_REACH * distances.max()
+        kept = kept if has_reached else kept[1:]
+    return [*steps[:start], *(edge for each in kept for edge in (each.start, each.stop) if edge < len(closure))]
 
 
 @dataclass(frozen=True)

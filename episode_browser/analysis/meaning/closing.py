@@ -20,6 +20,7 @@ LEAST_LOADING = (
 CLEAR_STALL = 0.05  # An object stops a gripper this share of its range short of its command.
 AGREEMENT = 0.75  # This share of the episodes that show a side must show the same one.
 SAME_HAND, MIRRORED = 0.6, 0.99  # These correlations show one hand in two fields, and two jaws of one gripper.
+LEAST_CARRIED = 0.01  # A smaller share of the arm's travel, so weighted, shows no side. A hand may only point.
 PACE_S = 0.25  # The arm's speed is taken over this long on either side of a step.
 
 Rows = dict[str, Array]
@@ -193,4 +194,4 @@ def _carried(hand: Hand, episode: Rows) -> float:
     for index, (start, stop) in enumerate(pairwise([*swings.steps, len(places) - 1])):
         weight = slowness[[start, stop]].min() * distances[[start, stop]].min()
         carried += weight * speeds[start:stop].sum() * (1 if swings.rises(index) else -1)
-    return carried
+    return carried if abs(carried) >= LEAST_CARRIED * distances.max() * speeds.sum() else 0

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....loaders.errors import counted
 from ....loaders.readers import Array
-from ..check import Check
+from ..check import Check, Evidence
 from ..finding import Finding
 from ..statistics import DatasetStatistics
 
@@ -17,7 +17,8 @@ class OddGrasps(Check[None]):
     title = "Unusual number of grasps"
     reason = "An extra grasp is often a retry, and a missing one an unfinished attempt. The policy imitates both."
     remedy = "Watch it. Drop it, unless the policy is to learn to recover."
-    needs = "a gripper, in five episodes or more of a task that has a usual number of grasps"
+    needs = "a gripper whose closed side is known, in five episodes or more of a task that has a usual number of grasps"
+    evidence = Evidence(plots_whole_episode=True)
     GRASP_GROUP = 5  # A task needs this many episodes to have a usual number of grasps.
     GRASP_AGREEMENT = 0.8  # This share of them must have that number.
 
