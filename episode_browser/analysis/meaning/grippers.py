@@ -23,6 +23,7 @@ AT_AN_END, SHARE_AT_THE_ENDS = (
     0.1,
     0.6,
 )  # It lies this near an end for this share of the time, and for longer than its arm.
+WITH_THE_ARM = 0.4  # The speed of a joint, unlike a gripper's, correlates this much with that of the rest.
 BRIEFER = 0.5  # Or it does its moving in this share of the time that its arm takes.
 
 
@@ -59,10 +60,12 @@ def unnamed_grippers(name: str, signal: Signal, sample: Sample) -> dict[int, Mea
         return {}
     reason = "It is the last dimension of an arm, and moves only now and then, to and from one end stop."
     meaning = Meaning("gripper", "guessed", reason, is_gripper=True)
-    return {arm[-1]: meaning for arm in _arms(signal, sample.rows(name)) if _ends_in_a_gripper(name, arm, sample)}
+    return {
+        arm[-1]: meaning for arm in _arms(signal, sample.always_zero(name)) if _ends_in_a_gripper(name, arm, sample)
+    }
 
 
-def _arms(signal: Signal, rows: list[Array]) -> list[range]:
+def _arms(signal: Signal, padding: tuple[int, ...]) -> list[range]:
     if signal.groups or (signal.names and not all(re.search(r"\d\D*$", label) for label in signal.names)):
         return []  # Its makers have named the parts, and none as a gripper.
     stems = [re.sub(r"\d+(\D*)$", r"\1", label) for label in signal.names or ()]
@@ -70,7 +73,7 @@ def _arms(signal: Signal, rows: list[Array]) -> list[range]:
     if len(runs) > 1:
         joints = [run for run in runs if not (naming.is_pose("", stems[run[0]]) or naming.rate_kind(stems[run[0]]))]
         return [range(run[0], run[-1] + 1) for run in joints if ARMS_BY_WIDTH.get(len(run)) == 1]
-    unpadded = int(np.flatnonzero(np.any([each.any(axis=0) for each in rows], axis=0)).max(initial=0)) + 1
+    unpadded = max(set(range(signal.width)) - set(padding), default=0) + 1
     width = signal.width if signal.width in ARMS_BY_WIDTH and 2 * unpadded > signal.width else unpadded
     count = ARMS_BY_WIDTH.get(width, 0)
     return [range(arm * width // count, (arm + 1) * width // count) for arm in range(count)]
@@ -82,10 +85,22 @@ def _ends_in_a_gripper(name: str, arm: range, sample: Sample) -> bool:
         return False
     # Keys that steer an arm also switch, but about zero, where a game's buttons are all like a gripper.
     is_steered = behaviour_of((name, arm[0]), sample) == "change per step"
+    if _moves_with_arm(sample.rows(name), arm, is_steered=is_steered):
+        return False
     others = [] if is_steered else [each for each in joints if each]
     at_ends = np.median([each.at_ends for each in others] or [0])
     is_briefer = last.moving <= BRIEFER * np.median([each.moving for each in others] or [0])
     return bool(last.at_ends >= max(SHARE_AT_THE_ENDS, at_ends + AT_AN_END) or is_briefer)
+
+
+def _moves_with_arm(episodes: list[Array], arm: range, *, is_steered: bool) -> bool:
+    """A wrist turns while the arm moves, where a gripper mostly waits for the arm to stop."""
+    correlations = []
+    for rows in episodes:
+        moves = np.abs(np.diff(rows[:, arm], axis=0))
+        speeds = np.linalg.norm(rows[1:, arm[:-1]] if is_steered else moves[:, :-1], axis=1)
+        correlations.append(np.corrcoef(speeds, moves[:, -1])[0, 1])
+    return bool(np.median(np.nan_to_num(correlations)) > WITH_THE_ARM)
 
 
 class Habits(NamedTuple):

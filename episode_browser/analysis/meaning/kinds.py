@@ -65,11 +65,11 @@ def measured_kinds(name: str, columns: list[int], sample: Sample, relations: Rel
     resting = [at for at in columns if at not in own and sizes[at] > reference_span(sample.spans[name][columns])]
     votes = [meaning for column, meaning in own.items() if column not in sure] or list(own.values())
     usual = _usual_kind(votes + [Meaning("position", measured_basis(sample), BEHAVIOURS["position"])] * len(resting))
-    is_padding = ~np.any([each.any(axis=0) for each in rows], axis=0) if rows else np.zeros(signal.width, bool)
+    padding = sample.always_zero(name)
     found = {}
     for column in columns:
         meaning = own.get(column)
-        if is_padding[column]:
+        if column in padding:
             meaning = Meaning("unknown", measured_basis(sample), "It is always zero, as padding is.")
         elif meaning is None or column not in sure:
             meaning = _among_neighbours(meaning, usual, names[column], signal)

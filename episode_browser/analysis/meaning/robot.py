@@ -31,7 +31,7 @@ class Motion:
         sound = {
             name: signal
             for name, signal in episode.signals.items()
-            if name in meanings.fields and not signal.non_finite()
+            if name in meanings.fields and signal.width and not signal.non_finite()
         }
         by_column = {name: meanings.of(name, signal) for name, signal in sound.items()}
         smooth = {name: signal for name, signal in sound.items() if is_continuous(signal)}

@@ -15,6 +15,7 @@ from .movement import FEWEST_STEPS, reference_span
 WIDEST = 512  # A wider signal is an embedding or a scan, even if a robot's joints were padded.
 MOST_VALUES, LEAST_STEPS_KEPT, MOST_STEPS_KEPT = 500_000, 100, 5000  # These bound what is kept of each episode.
 USUAL_FPS = 30  # Faster recordings are thinned to about this rate, at which positions and rates look most unlike.
+GARBAGE = 1e30  # A value this large, like a missing one, would spoil every sum.
 LEAST_SPAN = 0.02  # A dimension is used if it moves by this share of its field's reference span.
 
 
@@ -40,7 +41,7 @@ class Excerpt:
 
 def _may_be_motion(name: str, signal: Signal) -> bool:
     is_motion = signal.role in MOTION_ROLES or (signal.role is Role.FLAG and naming.is_gripper(name))
-    return is_motion and 0 < signal.width <= WIDEST and not signal.categories
+    return is_motion and signal.values.size > 0 and signal.width <= WIDEST and not signal.categories
 
 
 class Sample:
@@ -61,7 +62,7 @@ class Sample:
         for name, signal in excerpt.signals.items():
             names, width = _shape(self.signals[name])
             columns = matching_columns(names, width, signal)
-            if len(columns) == width and len(signal) > FEWEST_STEPS and np.isfinite(signal.rows).all():
+            if len(columns) == width and len(signal) > FEWEST_STEPS and (np.abs(signal.rows) < GARBAGE).all():
                 # The first row is often stale.
                 found[name] = signal.rows[1:, list(columns.values())].astype(np.float64)
         return found

@@ -166,6 +166,7 @@ class Scanner:
         self, waiting: deque[int], *, frames: bool, workers: Workers | None = None, start: StartWorkers | None = None
     ) -> Iterator[None]:
         """Emptying `waiting` ends it. Without `workers`, it calls `start` once the work proves worth them."""
+        assert self.has_settled_meanings, "what is pending depends on the meanings"
         unsaved: list[Record] = []
         saved_at = time.monotonic()
         batches = (

@@ -36,7 +36,8 @@ class Sampling:
         dataset, bytes_read = self._dataset, 0.0
         positions = evenly_spaced(len(dataset), SAMPLED_EPISODES)
         for start in range(0, len(positions), FEWEST_SAMPLED):
-            if bytes_read >= SAMPLED_BYTES:
+            is_a_game = self._excerpts and not any(excerpt.signals for excerpt in self._excerpts)
+            if bytes_read >= SAMPLED_BYTES or is_a_game:
                 return
             for excerpt, files, size in dataset.files.each(self._read_one, positions[start : start + FEWEST_SAMPLED]):
                 self._excerpts += [excerpt] if excerpt else []

@@ -30,7 +30,7 @@ def test_a_state_that_keeps_up_or_trails_is_not_reported(lag):
 
 
 def filmed(seed, delay):
-    """The arm stops twice, and the fingers, which no state reports, cross the picture `delay` steps before their command."""
+    """The arm stops twice, and fingers that no state reports cross the picture `delay` steps before their command."""
     random = np.random.default_rng(seed)
     closes, opens = int(random.integers(65, 75)), int(random.integers(165, 175))
     steps = np.arange(240)
