@@ -9,6 +9,7 @@ from ..loaders.model import Dataset
 from ..loaders.readers import Array
 from .checks import DatasetStatistics
 from .insights import COUNTS, TITLES, InsightTable, autocorrelation, discrete, lag
+from .meanings_json import meaning_rows
 from .scan import Snapshot
 
 Json = dict[str, Any]
@@ -36,6 +37,8 @@ def insights_of(dataset: Dataset, snapshot: Snapshot) -> Json:
         "scanned": statistics.scanned,
         "lag_steps": lags["steps"],
         "chunk_steps": correlation["chunk_steps"],
+        "meanings": meaning_rows(statistics.meanings),
+        "meanings_episodes": statistics.meanings.episodes,
         "lag": lags,
         "autocorrelation": correlation,
         "measures": measures,

@@ -6,6 +6,7 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 
+from ..analysis.meanings_json import dimensions_text, meaning_text
 from ..formatting import printable
 from ..loaders.errors import counted
 from .terminal import plain_console
@@ -22,6 +23,7 @@ def print_insights(found: Json) -> None:
         seconds = f" ({count / found['fps']:.2g} s)" if count and found["fps"] else ""
         return "" if count is None else counted(count, "step") + seconds
 
+    _print_meanings(console, found)
     _part(console, "Lag from action to state", steps(lag["steps"]), lag)
     rows = [
         [each["action"], _state_name(each), each["kind"], each["steps"], each["episodes"]] for each in lag["joints"]
@@ -38,6 +40,21 @@ def print_insights(found: Json) -> None:
             console, ["Subset", "Episodes", "Mean return", "Commonest actions"], list(map(_subset, found["subsets"]))
         )
     console.print(f"From {counted(found['scanned'], 'episode')}.", style="bold")
+
+
+def _print_meanings(console: Console, found: Json) -> None:
+    rows = [[each["field"], dimensions_text(each), meaning_text(each), _basis(each)] for each in found["meanings"]]
+    if rows:
+        sample = counted(found["meanings_episodes"], "episode")
+        method = f"From {sample}. --json gives the reasons, and --layout corrects them."
+        console.print("What the numbers mean", style="bold")
+        console.print(Padding(method, (0, 2), style="dim", expand=False))
+        _table(console, ["Field", "Dimensions", "Meaning", "Known how"], rows)
+
+
+def _basis(row: Json) -> str:
+    basis, of_side = row["basis"], row["closed_basis"]
+    return str(basis) if of_side in (None, basis) else f"{basis}; its side is {of_side}"
 
 
 def _state_name(joint: Json) -> str:

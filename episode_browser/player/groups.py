@@ -7,8 +7,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
 
-from ..analysis.meaning import ROLE_WORDS, Pairing, find_pairings
-from ..loaders.model import MEASURED_ROLES, Role, Signal, known_labels, naming
+from ..analysis.meaning import ROLE_WORDS, Meanings, Pairing, dimension_name, subject
+from ..analysis.meanings_json import label_stem
+from ..loaders.errors import short_list
+from ..loaders.model import MEASURED_ROLES, Kind, Role, Signal, known_labels, naming
 from ..loaders.readers import name_words
 
 GROUP_SIZE = 8  # the palette's colours
@@ -18,6 +20,7 @@ MAX_DEFAULT_WIDTH = 128
 HIDDEN_AT_FIRST = {Role.TIME, Role.COUNTER, Role.EMBEDDING, Role.CALIBRATION, Role.ENCODED_TEXT}
 VELOCITY_WORDS = {"vel", "qvel", "velocity", "velocities"}
 POSITION_WORDS = {"pos", "position", "positions"}
+RATE_PLURALS = {"change per step": "changes per step", "velocity": "velocities"}
 WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 
 
@@ -34,6 +37,8 @@ class Dimension:
     label: str
     series: tuple[Series, ...]
     velocity_of: Series | None = None
+    rate: str = ""
+    """It is "change per step" or "velocity", if the values are that."""
 
 
 @dataclass(frozen=True)
@@ -44,53 +49,110 @@ class Group:
     """It says which of their dimensions, if not all."""
     dimensions: list[Dimension]
     inferred: bool = False
+    rates: str = ""
+    """It says which of the dimensions are changes per step or velocities, if any are."""
+    is_padding: bool = False
+    """If set, the dimensions are always zero, and are not drawn."""
 
 
 def is_plottable(signal: Signal) -> bool:
     return 0 < signal.width <= MAX_PLOTTED_WIDTH
 
 
-def is_shown_at_first(signal: Signal) -> bool:
-    return signal.role not in HIDDEN_AT_FIRST and signal.width <= MAX_DEFAULT_WIDTH
+def is_shown_at_first(name: str, signal: Signal, meanings: Meanings) -> bool:
+    used = signal.width - len(_padding(name, signal, meanings))
+    return signal.role not in HIDDEN_AT_FIRST and used <= MAX_DEFAULT_WIDTH
 
 
-def plot_groups(signals: Mapping[str, Signal]) -> list[Group]:
+def _padding(name: str, signal: Signal, meanings: Meanings) -> set[Series]:
+    """Returns the columns that are zero here and in the dataset's sample, if they would fill more than one plot."""
+    known = meanings.fields.get(name)
+    # A signal that is zero in every dimension is a fault to be seen.
+    if known is None or not GROUP_SIZE < len(known.zeros) < len(known.meanings):
+        return set()
+    columns = known.columns_in(signal)
+    own = [columns[at] for at in known.zeros if at in columns]
+    return {Series(name, column) for column in own if not signal.rows[:, column].any()}
+
+
+def plot_groups(signals: Mapping[str, Signal], meanings: Meanings) -> list[Group]:
     """Lists each plottable dimension once: pairs first, then by role. Velocities follow their positions."""
     signals = {name: signal for name, signal in signals.items() if is_plottable(signal)}
     taken: set[Series] = set()
+    padding = {series for name, signal in signals.items() for series in _padding(name, signal, meanings)}
+    kinds = {
+        Series(name, column): meaning.kind
+        for name, signal in signals.items()
+        if name in meanings.fields
+        for column, meaning in enumerate(meanings.of(name, signal))
+    }
     groups = []
-    for pairing in find_pairings(signals):
-        dimensions = _paired_dimensions(pairing, signals)
+    for pairing in meanings.pairings(signals):
+        paired = _paired_dimensions(pairing, signals)
+        dimensions = {column: each for column, each in paired.items() if not padding.issuperset(each.series)}
         taken |= {series for dimension in dimensions.values() for series in dimension.series}
-        parts = signals[pairing.action].groups or _translated(signals[pairing.state].groups, pairing)
+        parts = _parts(signals[pairing.action]) or _translated(signals[pairing.state].groups, pairing)
         groups += _divide(Group(f"{pairing.action} · {pairing.state}", "", [], pairing.inferred), dimensions, parts)
-    velocities = _velocities(signals, taken)
+    padding -= taken
+    taken |= padding
+    velocities = _velocities(signals, taken, kinds)
     taken |= {dimension.series[0] for dimension in velocities.values()}
     for name, signal in sorted(signals.items(), key=lambda item: _rank(item[1])):
-        labels = _labels(name, signal)
-        alone = {column: Series(name, column) for column in range(signal.width)}
-        dimensions = {
-            column: Dimension(labels[column], (series,)) for column, series in alone.items() if series not in taken
-        }
-        groups += _divide(Group(name, "", []), dimensions, signal.groups)
-    return [each for group in groups for each in (group, *_velocities_of(group, velocities))]
+        alone = [Dimension(label, (Series(name, column),)) for column, label in enumerate(_labels(name, signal))]
+        dimensions = {column: each for column, each in enumerate(alone) if each.series[0] not in taken}
+        groups += _divide(Group(name, "", []), dimensions, _parts(signal))
+        if zeros := [each for each in alone if each.series[0] in padding]:
+            groups.append(Group(name, "always zero", zeros, is_padding=True))
+    return [_with_rates(each, kinds) for group in groups for each in (group, *_velocities_of(group, velocities))]
 
 
-def _velocities(signals: Mapping[str, Signal], paired: set[Series]) -> dict[Series, Dimension]:
+def _with_rates(group: Group, kinds: Mapping[Series, Kind]) -> Group:
+    def rate_of(dimension: Dimension) -> str:
+        return next((kinds[series] for series in dimension.series if kinds.get(series) in RATE_PLURALS), "")
+
+    dimensions = [replace(each, rate=rate_of(each)) for each in group.dimensions]
+    phrases = []
+    for kind, plural in RATE_PLURALS.items():
+        own = [each.label for each in dimensions if each.rate == kind]
+        others = [each.label for each in dimensions if each.rate != kind]
+        if not others:
+            phrases.append(plural)
+        elif len(others) < len(own):
+            phrases.append(f"{plural}, except {short_list(others)}")
+        elif own:
+            phrases.append(f"{plural}: {short_list(own)}")
+    return replace(group, dimensions=dimensions, rates="; ".join(phrases))
+
+
+def _parts(signal: Signal) -> Mapping[str, range]:
+    """Returns the signal's named parts, or else the runs of a wide one whose labels differ only in an index."""
+    if signal.groups or signal.width <= GROUP_SIZE:
+        return signal.groups
+    stems = list(map(label_stem, signal.labels))
+    runs = [(stem, list(run)) for stem, run in groupby(range(signal.width), stems.__getitem__)]
+    return {stem: range(run[0], run[-1] + 1) for stem, run in runs if stem and len(run) >= MIN_NAMED_RUN}
+
+
+def _velocities(
+    signals: Mapping[str, Signal], taken: set[Series], kinds: Mapping[Series, Kind]
+) -> dict[Series, Dimension]:
     """Maps positions to velocities with the same name but for a word, as `joint_0` to `joint_0_vel`."""
     alike = defaultdict[object, tuple[list[Series], list[Dimension]]](lambda: ([], []))
     for name, signal in signals.items():
         is_numbered = signal.width > 1 and not known_labels(name, signal)
         for column, label in enumerate(_labels(name, signal) if signal.role in (Role.STATE, Role.OTHER) else ()):
             words = naming.split_words(name if label == name else f"{name} {label}")
-            subject = [
+            stem = [
                 word.removesuffix("s") for word in words if word not in ROLE_WORDS | VELOCITY_WORDS | POSITION_WORDS
             ]
-            positions, rates = alike[*subject, signal.width if is_numbered else None]
-            if not VELOCITY_WORDS & set(words):
-                positions.append(Series(name, column))
-            elif Series(name, column) not in paired:
-                rates.append(Dimension(label, (Series(name, column),)))
+            positions, rates = alike[*stem, signal.width if is_numbered else None]
+            series = Series(name, column)
+            # Only actions and states have meanings, so for the others the name decides.
+            is_velocity = kinds[series] == "velocity" if series in kinds else bool(VELOCITY_WORDS & set(words))
+            if not is_velocity:
+                positions.append(series)
+            elif series not in taken:
+                rates.append(Dimension(label, (series,)))
     pairs = ((positions[0], rates[0]) for positions, rates in alike.values() if len(positions) == len(rates) == 1)
     return {position: replace(rate, velocity_of=position) for position, rate in pairs}
 
@@ -122,13 +184,20 @@ def _paired_dimensions(pairing: Pairing, signals: Mapping[str, Signal]) -> dict[
     ours, theirs = _labels(pairing.action, action), _labels(pairing.state, state)
     if ours == [pairing.action]:
         ours = ["_".join(word for word in name_words(pairing.action) if word not in ROLE_WORDS) or pairing.action]
+    is_action_named, is_state_named = known_labels(pairing.action, action), known_labels(pairing.state, state)
+
+    def label(column: int, other: int) -> str:
+        """Where only their values pair two dimensions that are named differently, it gives both names."""
+        if is_state_named and not is_action_named:
+            return theirs[other]
+        if pairing.inferred and is_state_named and subject(ours[column]) != subject(theirs[other]):
+            return f"{ours[column]} → {theirs[other]}"
+        if pairing.inferred and not is_state_named and column != other:
+            return f"{dimension_name(pairing.action, action, column)} → {dimension_name(pairing.state, state, other)}"
+        return ours[column]
+
     return {
-        column: Dimension(
-            theirs[other]
-            if known_labels(pairing.state, state) and not known_labels(pairing.action, action)
-            else ours[column],
-            (Series(pairing.action, column), Series(pairing.state, other)),
-        )
+        column: Dimension(label(column, other), (Series(pairing.action, column), Series(pairing.state, other)))
         for column, other in sorted(pairing.columns.items())
     }
 

@@ -6,6 +6,7 @@ from functools import partial
 from operator import call
 from typing import Any
 
+from ..analysis.meaning import Meanings
 from ..formatting import shape_text
 from ..links import Address
 from ..loaders.errors import DatasetError, counted
@@ -15,6 +16,7 @@ from ..summary import declared_as, file_stem, format_name
 from .blocks import BlockWriter, step_fields
 from .details import metadata_rows
 from .groups import MAX_PLOTTED_WIDTH, is_plottable, is_shown_at_first, plot_groups
+from .meanings import meanings_spec
 from .payloads import (
     BrokenCameraSpec,
     CameraSpec,
@@ -35,7 +37,7 @@ MAX_MARKS = 200
 DECLARED_STATISTICS = ("min", "max", "mean", "std")
 
 
-def manifest(dataset: Dataset, episode: Episode, error: DatasetError | None = None) -> Manifest:
+def manifest(dataset: Dataset, episode: Episode, meanings: Meanings, error: DatasetError | None = None) -> Manifest:
     """`error` says why the episode's rows are missing, if they are. A server adds its addresses to the result."""
     position = dataset.position_of(episode.id)
     dataset_warnings = list(dataset.warnings)
@@ -59,10 +61,11 @@ def manifest(dataset: Dataset, episode: Episode, error: DatasetError | None = No
         "error": str(error) if error else None,
         "tasks": _task_runs(episode),
         "cameras": cameras,
-        "signals": [_signal(name, signal, episode) for name, signal in episode.shown_signals.items()],
+        "signals": [_signal(name, signal, episode, meanings) for name, signal in episode.shown_signals.items()],
         "isBeingRead": episode.share_read is not None and not episode.is_complete,
         "hasTimes": episode.times is not None,
-        "groups": [asdict(group) for group in plot_groups(episode.shown_signals)],
+        "groups": [asdict(group) for group in plot_groups(episode.shown_signals, meanings)],
+        "meanings": meanings_spec(meanings, dataset),
         "fields": [{"name": field.name, "places": field.places} for field in step_fields(episode)],
         "descriptions": {field.name: field.description for field in dataset.schema if field.description},
         "unit": dataset.unit,
@@ -129,7 +132,7 @@ def _camera(
     return described
 
 
-def _signal(name: str, signal: Signal, episode: Episode) -> SignalSpec:
+def _signal(name: str, signal: Signal, episode: Episode, meanings: Meanings) -> SignalSpec:
     plottable = is_plottable(signal)
     samples = len(episode.streams[name].times) if name in episode.streams else None
     return {
@@ -143,7 +146,7 @@ def _signal(name: str, signal: Signal, episode: Episode) -> SignalSpec:
         "categories": signal.categories,
         "bounds": [list(map(number, side)) for side in signal.bounds] if signal.bounds else None,
         "plottable": plottable,
-        "shown": plottable and is_shown_at_first(signal) and (name in episode.signals or name == AGES),
+        "shown": plottable and is_shown_at_first(name, signal, meanings) and (name in episode.signals or name == AGES),
         "firstStep": signal.first_step,
         "samples": samples,
         "isSparse": samples is not None and samples < len(episode),

@@ -113,6 +113,15 @@ class SourceSegment(TypedDict):
     label: str
 
 
+class MeaningsSpec(TypedDict):
+    version: str
+    episodes: int
+    isFromOne: bool
+    """It is set while they rest on a single one of several episodes, as they do before a scan."""
+    rows: list[dict[str, Any]]
+    warnings: list[str]
+
+
 class Manifest(TypedDict):
     address: dict[str, str]
     filter: dict[str, str]
@@ -129,6 +138,7 @@ class Manifest(TypedDict):
     cameras: list[CameraSpec | BrokenCameraSpec]
     signals: list[SignalSpec]
     groups: list[dict[str, Any]]
+    meanings: MeaningsSpec
     fields: list[FieldSpec]
     descriptions: dict[str, str]
     unit: str

@@ -9,7 +9,7 @@ from .dimension_keys import keyed, keys_naming
 from .episode import AGES, Episode, Segment
 from .kinds import CLOSING_KINDS, MEANINGS, ClosedSide, Kind, spell_meaning
 from .layout import Layout
-from .poses import find_poses, known_labels
+from .poses import Pose, find_poses, known_labels
 from .signals import MEASURED_ROLES, MOTION_ROLES, Role, Signal
 
 __all__ = [
@@ -26,6 +26,7 @@ __all__ = [
     "Field",
     "Kind",
     "Layout",
+    "Pose",
     "Role",
     "Segment",
     "Signal",

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from .naming import HAND_WORDS, is_gripper, is_joints, is_rate, split_words
+from .naming import HAND_WORDS, is_gripper, is_joints, split_words
 from .signals import MOTION_ROLES, Role, Signal
 
 TurnKind = Literal["rpy", "rotvec", "xyzw", "wxyz"]
@@ -71,7 +71,10 @@ def stated_order(description: str) -> Literal["xyzw", "wxyz"] | None:
 
 
 def find_poses(signals: Mapping[str, Signal]) -> list[Pose]:
-    """Returns the measured poses of the robot's hand first, and the commanded ones last."""
+    """Returns the measured poses of the robot's hand first, and the commanded ones last.
+
+    It goes by names alone, which do not tell whether the values are places, or their changes or velocities.
+    """
     real = {
         name: signal
         for name, signal in signals.items()
@@ -79,8 +82,7 @@ def find_poses(signals: Mapping[str, Signal]) -> list[Pose]:
     }
     poses = []
     for name, signal in real.items():
-        if not is_rate(name):
-            poses += list(_labelled(name, real)) or list(_named(name, real, signal.groups or {"": range(signal.width)}))
+        poses += list(_labelled(name, real)) or list(_named(name, real, signal.groups or {"": range(signal.width)}))
 
     def rank(pose: Pose) -> tuple[bool, bool]:
         return signals[pose.signal].role is Role.ACTION, not HAND_WORDS & set(split_words(pose.name))
@@ -96,7 +98,7 @@ def _labelled(name: str, signals: Mapping[str, Signal]) -> Iterator[Pose]:
     for start, words in enumerate(labels):
         stem = words[:-1]
         width = next((n for n in (3, 2) if labels[start : start + n] == [[*stem, axis] for axis in "xyz"[:n]]), 0)
-        if not width or start < after_turn or is_rate(" ".join(stem)) or NOT_PLACES & {*stem, *split_words(name)}:
+        if not width or start < after_turn or NOT_PLACES & {*stem, *split_words(name)}:
             continue
         turn, stop = None, start + width
         for ending, kind in LABELLED_TURNS.items():
@@ -117,7 +119,7 @@ def _named(name: str, signals: Mapping[str, Signal], parts: Mapping[str, range])
         words, columns = set(split_words(title)), list(span)
         is_hands = bool(words & HAND_WORDS)
         is_place = words & PLACE_WORDS or (is_hands and len(span) > 3)
-        if not is_place or words & NOT_PLACES or is_joints(title) or is_rate(title) or is_gripper(title):
+        if not is_place or words & NOT_PLACES or is_joints(title) or is_gripper(title):
             continue
         if len(span) in (2, 3):
             yield Pose(title, name, columns, _turn_beside(name, "" if title == name else part, signals))

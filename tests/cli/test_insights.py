@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from episode_browser import check_dataset, open_dataset
+from episode_browser import check_dataset, measure_dataset, open_dataset
 
 from ..support import atari
 from ..support import lerobot as make
@@ -33,6 +33,14 @@ def test_insights_as_json_and_for_people(root):
     printed = run("insights", root).stdout
     assert "Lag from action to state: 3 steps (0.15 s)" in printed
     assert "Discrete actions: not available" in printed
+
+
+def test_the_meanings_are_given_to_programs_and_to_people(root):
+    rows = json.loads(run("insights", root, "--json").stdout)["meanings"]
+    of_action = [(row["columns"], row["kind"], row["closed"]) for row in rows if row["field"] == "action"]
+    assert of_action == [([0, 1, 2, 3, 4], "position", None), ([5], "gripper", "low")]
+    assert measure_dataset(open_dataset(root)).overall["meanings"] == rows
+    assert "What the numbers mean" in run("insights", root).stdout
 
 
 def test_subsets_are_compared_and_a_broken_one_hides_no_other(tmp_path):

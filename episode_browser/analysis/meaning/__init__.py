@@ -1,7 +1,7 @@
 """What a dataset's actions and states mean: `infer_meanings` decides, and `Motion` applies that to an episode."""
 
 from .inference import infer_meanings
-from .meanings import POSE_KINDS, RATE_KINDS, Dimension, Gripper, Link, Meaning, Meanings
+from .meanings import NOT_SEEN, POSE_KINDS, RATE_KINDS, Dimension, FieldMeanings, Gripper, Link, Meaning, Meanings
 from .movement import (
     Movement,
     column_blocks,
@@ -16,17 +16,19 @@ from .movement import (
     subsample,
     summed,
 )
-from .pairing import ROLE_WORDS, Pairing, find_pairings
+from .pairing import ROLE_WORDS, Pairing, subject
 from .robot import Motion
 from .sample import Excerpt
 from .swings import swings_of
 
 __all__ = [
+    "NOT_SEEN",
     "POSE_KINDS",
     "RATE_KINDS",
     "ROLE_WORDS",
     "Dimension",
     "Excerpt",
+    "FieldMeanings",
     "Gripper",
     "Link",
     "Meaning",
@@ -36,7 +38,6 @@ __all__ = [
     "Pairing",
     "column_blocks",
     "dimension_name",
-    "find_pairings",
     "infer_meanings",
     "is_continuous",
     "motion_signals",
@@ -45,6 +46,7 @@ __all__ = [
     "runs",
     "seconds_to_steps",
     "step_sizes",
+    "subject",
     "subsample",
     "summed",
     "swings_of",

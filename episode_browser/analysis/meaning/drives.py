@@ -10,10 +10,11 @@ import numpy as np
 
 from ...loaders.model import Role, Signal, naming
 from ...loaders.readers import Array, Joint
-from .pairing import ROLE_WORDS, TRACKING_ERROR, find_pairings, has_real_names
+from .meanings import POSE_KINDS, Dimension, Meaning, Meanings
+from .pairing import ROLE_WORDS, TRACKING_ERROR, has_real_names
 
-Dimension = tuple[str, int]
 Words = frozenset[str]
+Matches = dict[Joint, tuple[Dimension, str]]
 
 UNITS = ("radians", "degrees", "ticks", "metres", "millimetres", "share", "percent", "signed percent")
 """web/space/units.js converts them."""
@@ -32,55 +33,63 @@ class Drive:
     sign: int = 1
 
 
-def joint_signals(signals: Mapping[str, Signal]) -> dict[str, Signal]:
-    """Returns the signals that could tell where the joints are: the states, or the actions if there are none."""
-    usable = {
-        name: signal
+def _joint_dimensions(signals: Mapping[str, Signal], meanings: Meanings) -> dict[Dimension, Meaning]:
+    """Returns the dimensions that could tell where the joints are: the states', or the actions' if there are none."""
+    by_role: dict[Role, dict[Dimension, Meaning]] = {Role.STATE: {}, Role.ACTION: {}}
+    for name, signal in signals.items():
+        if signal.role in by_role and len(signal) and signal.width <= WIDEST and not signal.categories:
+            # A joint that rests in every episode has no known kind, and its name may still match.
+            own = {(name, column): each for column, each in enumerate(meanings.of(name, signal))}
+            by_role[signal.role] |= {at: each for at, each in own.items() if each.kind in (*POSE_KINDS, "unknown")}
+    return by_role[Role.STATE] or by_role[Role.ACTION]
+
+
+def why_undriven(signals: Mapping[str, Signal], meanings: Meanings) -> list[str]:
+    """Names the states that cannot place a robot's joints, since they do not say where those started."""
+    return [
+        f"{name} holds changes per step, which cannot place the joints."
         for name, signal in signals.items()
-        if len(signal) and 0 < signal.width <= WIDEST and not (naming.is_rate(name) or signal.categories)
-    }
-    states = {name: signal for name, signal in usable.items() if signal.role is Role.STATE}
-    return states or {name: signal for name, signal in usable.items() if signal.role is Role.ACTION}
+        if signal.role is Role.STATE and meanings.is_kind(name, signal, "change per step").any()
+    ]
 
 
-def guess_drives(joints: list[Joint], signals: Mapping[str, Signal], declared: Mapping[str, Array]) -> list[Drive]:
+def guess_drives(
+    joints: list[Joint], signals: Mapping[str, Signal], meanings: Meanings, declared: Mapping[str, Array]
+) -> list[Drive]:
     """`declared` has the least and greatest values of the whole dataset, so that its episodes get the same guess."""
-    driven, sources = [joint for joint in joints if joint.is_driven], joint_signals(signals)
-    matches = _by_name(driven, sources) or _by_order(driven, sources)
+    driven, usable = [joint for joint in joints if joint.is_driven], _joint_dimensions(signals, meanings)
+    matches = _by_name(driven, signals, usable) or _by_order(driven, signals, usable)
     values = {}
     for joint, ((name, column), _) in matches.items():
-        stored = np.concatenate([sources[name].rows[:, column], declared[name][:, column] if name in declared else []])
+        stored = np.concatenate([signals[name].rows[:, column], declared[name][:, column] if name in declared else []])
         values[joint] = np.nan_to_num(stored, posinf=0, neginf=0)
-    grippers = {
-        joint
-        for joint, ((name, at), _) in matches.items()
-        if naming.is_gripper(f"{joint.name} {_label(sources, name, at)}")
-    }
+    grippers = {joint for joint, (at, _) in matches.items() if usable[at].is_gripper or naming.is_gripper(joint.name)}
     angles = [each for joint, each in values.items() if joint not in grippers and joint.kind != "prismatic"]
     largest = max((np.abs(each).max() for each in angles), default=0)
     angle_unit = "radians" if largest <= MOST_RADIANS else "degrees" if largest <= MOST_DEGREES else "ticks"
     fingers = {joint: values[joint] for joint in grippers if joint.limits}
     is_hand = len(fingers) >= FEWEST_FINGERS and all(map(_is_a_share, fingers.values()))
-    # A hand starts open, and a finger is straight at the low end of its range.
-    opens_upward = is_hand and np.median([each[0] for each in fingers.values()]) > 0.5
+    # A finger is straight at the low end of its joint's range. If its closed side is unknown, the hand starts open.
+    usual_side = "low" if is_hand and np.median([each[0] for each in fingers.values()]) > 0.5 else "high"
     drives = []
     for joint, (source, match) in matches.items():
         unit = angle_unit if joint.kind != "prismatic" else "metres" if values[joint].max() < 5 else "millimetres"
         if joint in fingers:
             unit = "share" if is_hand else _gripper_unit(joint, values[joint], unit)
-        drives.append(Drive(joint.name, source, match, unit, -1 if opens_upward and joint in fingers else 1))
+        is_reversed = is_hand and joint in fingers and (usable[source].closed or usual_side) == "low"
+        drives.append(Drive(joint.name, source, match, unit, -1 if is_reversed else 1))
     return drives
 
 
-def commands(signals: Mapping[str, Signal]) -> list[tuple[Dimension, Dimension]]:
-    """Pairs each state dimension with the action that is its target. A velocity or a delta is not a target."""
+def commands(signals: Mapping[str, Signal], meanings: Meanings) -> list[tuple[Dimension, Dimension]]:
+    """Pairs each state dimension with the action that is its target, in the same unit."""
     found = []
-    for pairing in find_pairings(signals):
+    for pairing in meanings.pairings(signals):
         commanded = signals[pairing.action].rows[:, list(pairing.columns)].astype(np.float64)
         reached = signals[pairing.state].rows[:, list(pairing.columns.values())]
         with np.errstate(all="ignore"):
             is_close = np.median(np.abs(commanded - reached), axis=0) <= TRACKING_ERROR * np.ptp(reached, axis=0)
-        if not naming.is_rate(pairing.action) and is_close.mean() >= 1 / 3:  # Noise decides for joints that rest.
+        if is_close.mean() >= 1 / 3:  # Noise decides for joints that rest.
             found += [
                 ((pairing.state, reached), (pairing.action, commanded))
                 for commanded, reached in pairing.columns.items()
@@ -102,10 +111,6 @@ def _gripper_unit(joint: Joint, values: Array, arm_unit: str) -> str:
     return "percent" if low >= -5 and high <= 105 and not fits else arm_unit
 
 
-def _label(signals: Mapping[str, Signal], name: str, column: int) -> str:
-    return signals[name].labels[column] if has_real_names(signals[name]) else name
-
-
 def _words(name: str, shift: int = 0) -> Words:
     words = (OTHER_SPELLINGS.get(word, word) for word in naming.split_words(re.sub(r"(?<=\d)(?=\D)", " ", name)))
     return (
@@ -114,13 +119,12 @@ def _words(name: str, shift: int = 0) -> Words:
     )
 
 
-def _by_name(joints: list[Joint], signals: Mapping[str, Signal]) -> dict[Joint, tuple[Dimension, str]]:
+def _by_name(joints: list[Joint], signals: Mapping[str, Signal], usable: Mapping[Dimension, Meaning]) -> Matches:
+    named = {name: signal.labels for name, signal in signals.items() if has_real_names(signal)}
     labels = {
-        (name, column): _label(signals, name, column)
-        for name, signal in signals.items()
-        if has_real_names(signal) or signal.width == 1
-        for column in range(signal.width)
-        if not naming.is_rate(_label(signals, name, column))
+        (name, column): named[name][column] if name in named else name
+        for name, column in usable
+        if name in named or signals[name].width == 1
     }
     wanted = {joint: _words(joint.name) for joint in joints}
     # Datasets count from 0 where most URDFs count from 1.
@@ -146,10 +150,12 @@ def _are_alike(one: Words, other: Words) -> bool:
     return bool(one & other - {"left", "right"}) and (one <= other or other <= one)
 
 
-def _by_order(joints: list[Joint], signals: Mapping[str, Signal]) -> dict[Joint, tuple[Dimension, str]]:
+def _by_order(joints: list[Joint], signals: Mapping[str, Signal], usable: Mapping[Dimension, Meaning]) -> Matches:
     """Matches unnamed dimensions if there are as many as there are joints, with or without the fingers."""
     counts = len(joints), sum(not naming.is_gripper(joint.name) for joint in joints)
-    fitting = [name for name, signal in signals.items() if signal.width in counts and not has_real_names(signal)]
+    widths = Counter(name for name, _ in usable)
+    whole = [name for name, width in widths.items() if width == signals[name].width]
+    fitting = [name for name in whole if widths[name] in counts and not has_real_names(signals[name])]
     name = next((name for name in fitting if naming.is_joints(name) or not _words(name)), None)
     if name is None:
         return {}

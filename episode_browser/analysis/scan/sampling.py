@@ -27,14 +27,16 @@ def meanings_of(dataset: Dataset, excerpts: Sequence[Excerpt]) -> Meanings:
 class Sampling:
     """The episodes are evenly spaced, and are those that a scan begins with."""
 
-    def __init__(self, dataset: Dataset) -> None:
+    def __init__(self, dataset: Dataset, among: Sequence[int] | None = None) -> None:
+        """With `among`, it takes only episodes at those positions."""
+        self._among = range(len(dataset)) if among is None else among
         self._dataset, self._excerpts = dataset, list[Excerpt]()
         self._files: dict[str, str | None] | None = {}
 
     def read(self) -> Iterator[None]:
         """Yields after each few episodes. Raises UnavailableError if one cannot be reached."""
         dataset, bytes_read = self._dataset, 0.0
-        positions = evenly_spaced(len(dataset), SAMPLED_EPISODES)
+        positions = [self._among[at] for at in evenly_spaced(len(self._among), SAMPLED_EPISODES)]
         for start in range(0, len(positions), FEWEST_SAMPLED):
             is_a_game = self._excerpts and not any(excerpt.signals for excerpt in self._excerpts)
             if bytes_read >= SAMPLED_BYTES or is_a_game:
@@ -60,9 +62,12 @@ class Sampling:
             raise error
         return excerpt, episode.files.versions() if episode.files else None, _size(episode) if excerpt else 0
 
+    def meanings(self) -> Meanings:
+        return meanings_of(self._dataset, self._excerpts)
+
     def result(self, version: str) -> tuple[Meanings, Record]:
         """`version` is the dataset's `metadata_version`."""
-        meanings = meanings_of(self._dataset, self._excerpts)
+        meanings = self.meanings()
         return meanings, Record(MEANINGS, False, version, "", self._files, encode(meanings))  # noqa: FBT003
 
 

@@ -1,6 +1,7 @@
 """Chooses the plots of a clip or picture, and works out their curves."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,7 +20,8 @@ def plots_of(scene: Scene, fitting: int) -> tuple[list[Plot], int]:
     """Returns as many plots as fit, or up to eight if the link names its signals, and the number left out."""
     first, is_chosen = scene.members[0], bool(scene.view.text("signals"))
     signals = [name for name in scene.signals if is_chosen or first.episode.shown_signals[name].role is not Role.FLAG]
-    groups = [(group, dimensions) for group in first.groups if (dimensions := _chosen(group, signals))]
+    drawn = [group for group in first.groups if not group.is_padding]
+    groups = [(group, dimensions) for group in drawn if (dimensions := _chosen(group, signals))]
     most = MOST_PLOTS if is_chosen else min(fitting, MOST_PLOTS)
     usual = "split" if sum(len(dimensions) for _, dimensions in groups) <= most else "grouped"
     is_split = scene.is_comparison or scene.view.one_of("plots", ["grouped", "split"], usual) == "split"
@@ -29,7 +31,7 @@ def plots_of(scene: Scene, fitting: int) -> tuple[list[Plot], int]:
 
 def _chosen(group: Group, signals: list[str]) -> list[Dimension]:
     dimensions = (
-        Dimension(each.label, tuple(one for one in each.series if one.signal in signals)) for each in group.dimensions
+        replace(each, series=tuple(one for one in each.series if one.signal in signals)) for each in group.dimensions
     )
     return [dimension for dimension in dimensions if dimension.series]
 
@@ -53,7 +55,8 @@ def _plot(scene: Scene, group: Group, dimensions: list[Dimension]) -> Plot:
                         _curve(scene, member, own, label, PALETTE[colour % len(PALETTE)], is_dashed=is_action)
                     )
     solo = [curve for curve in curves if ("solo", f"{title}:{curve.label}") in scene.view.parameters]
-    return Plot(title, solo or curves)
+    rates = dimensions[0].rate if is_single else group.rates
+    return Plot(title if rates in title else f"{title} ({rates})", solo or curves)
 
 
 def _curve(scene: Scene, member: Member, series: Series, label: str, colour: str, *, is_dashed: bool) -> Curve:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...analysis.checks import checks_by_name
+from ...analysis.meaning import Meaning, Meanings
 from ...analysis.scan import Depth
 from ...loaders.model import Episode, Role
 from ...loaders.readers import Array
@@ -89,9 +90,26 @@ class Excerpt:
     def _within(self, first: int | None, last: int | None = None) -> bool:
         return first is None or (first <= self.steps[-1] and (first if last is None else last) >= self.steps[0])
 
+    def _meanings(self) -> Meanings:
+        """Keeps those of the signals that the file holds, without the reasons that name any other."""
+
+        def discreet(meaning: Meaning) -> Meaning:
+            reason, closed_reason = (
+                "" if any(name in text for name in self._hidden) else text
+                for text in (meaning.reason, meaning.closed_reason)
+            )
+            return replace(meaning, reason=reason, closed_reason=closed_reason)
+
+        fields = {
+            name: replace(known, meanings=tuple(map(discreet, known.meanings)))
+            for name, known in self.member.meanings.fields.items()
+            if name in self.episode.signals
+        }
+        return replace(self.member.meanings, fields=fields, warnings=())
+
     def _manifest(self) -> Json:
         dataset, first = self.member.dataset, self.steps[0]
-        whole: Json = dict(manifest(dataset, self.episode, self.member.error))
+        whole: Json = dict(manifest(dataset, self.episode, self._meanings(), self.member.error))
         for camera in whole["cameras"]:
             camera["variants"] = []
             camera.pop("video", None)

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ...analysis.meaning import Meanings
 from ...formatting import shape_text
 from ...loaders.errors import short_list
 from ...loaders.model import Dataset, Role
@@ -130,10 +131,15 @@ class LayoutBuilder:
     """
 
     def __init__(
-        self, schema: Schema, datasets: Sequence[Dataset], options: Options, name_episodes: Callable[[list[int]], str]
+        self,
+        schema: Schema,
+        datasets: Sequence[Dataset],
+        meanings: Meanings,
+        options: Options,
+        name_episodes: Callable[[list[int]], str],
     ) -> None:
         self._schema, self._datasets, self._options, self._name_episodes = schema, datasets, options, name_episodes
-        self._relations = schema.relations()
+        self._relations, self._meanings = schema.relations(), meanings
         self._features: list[Feature] = []
         self._left_out = dict.fromkeys(options.leave_out, "You left it out.")
         self.mismatches: list[Mismatch] = []
@@ -188,6 +194,7 @@ class LayoutBuilder:
         hints = Hints(
             self._relations,
             datasets[0].layout.roles,
+            {own for own, known in self._meanings.fields.items() if all(each.is_gripper for each in known.meanings)},
             is_simulated=any(SIMULATOR_SETTINGS & each.metadata.keys() for each in datasets),
             has_lerobot_state=VECTORS[Role.STATE] in self._schema.signals,
         )

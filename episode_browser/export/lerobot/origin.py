@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit, urlunsplit
 
+from ...analysis.meanings_json import meaning_rows
 from ...loaders.errors import counted
 from ...loaders.formats import Licence, licence_of
 from ...loaders.model import Dataset
 from ...settings import SAMPLE_SOURCE
 from ...summary import dataset_name, format_name
+from .meanings import corrections_in
 from .metadata import write_json
 from .notes import omissions
 from .plan import Plan
@@ -49,6 +51,8 @@ def write_origin(root: Path, plan: Plan, totals: dict[str, Summary]) -> None:
         "format_version": 1,
         "sources": sources,
         "fields": {each.name: each.field if len(each.parts) == 1 else each.fields for each in plan.layout.features},
+        "meanings": meaning_rows(plan.meanings),
+        "layout": {"meanings": corrections_in(plan.meanings)},
         "left_out": {
             "fields": plan.layout.left_out,
             "episodes": dropped,

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from ...analysis.meaning import Meanings
 from ...formatting import duration, size_text
 from ...loaders.errors import DatasetError, counted
 from .choices import Choice, Options
@@ -29,6 +30,8 @@ class Plan:
     """They are in the order of their new numbers."""
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    meanings: Meanings = field(default_factory=Meanings)
+    """They go by the names of the export's features and dimensions."""
 
     @property
     def steps(self) -> int:

@@ -14,6 +14,7 @@ from ...loaders.sources import noting_failures
 from .choices import FORMATS, Choice, Options, Piece
 from .codecs import choose_codec
 from .layout import Layout, LayoutBuilder
+from .meanings import exported_meanings, settled_meanings
 from .notes import Notes, name_episodes
 from .outline import outline_of
 from .plan import Plan
@@ -92,8 +93,10 @@ def _lay_out(plan: Plan, runner: Runner) -> list[Rate]:
     constants = [each.name for dataset in datasets for each in dataset.schema if each.kind == "metadata"]
     schema.unusable = dict.fromkeys(constants, "It is not stored step by step.") | schema.unusable
     _require_known(plan.options.leave_out, schema.names)
-    builder = LayoutBuilder(schema, datasets, plan.options, partial(_named, plan))
+    meanings = [settled_meanings(choice, runner.job) for choice in plan.choices if choice.pieces]
+    builder = LayoutBuilder(schema, datasets, meanings[0], plan.options, partial(_named, plan))
     plan.layout = builder.build(_export_rate(plan, schema.readable, rates))
+    plan.meanings = exported_meanings(plan.layout, meanings)
     plan.notes += dict.fromkeys(builder.notes)
     for name, indices, message in builder.mismatches:
         culprit = None if name in VECTORS.values() else name

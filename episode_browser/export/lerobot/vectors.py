@@ -1,7 +1,7 @@
 """Chooses the signals that make up `action` and `observation.state`, the two vectors that a policy trains on."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from ...loaders.model import Role, naming
@@ -37,6 +37,8 @@ class Hints:
     relations: Relations
     chosen_roles: Mapping[str, Role]
     """These come from the user's layout, and overrule every guess."""
+    grippers: Collection[str]
+    """These signals hold nothing but a gripper or fingers, by the dataset's meanings."""
     is_simulated: bool
     """It is set if the source carries a simulator's model or settings."""
     has_lerobot_state: bool
@@ -88,7 +90,7 @@ def _not_the_robot(role: Role, widths: Mapping[str, int], hints: Hints) -> dict[
     return found
 
 
-def _second_versions(role: Role, widths: Mapping[str, int], _: Hints) -> dict[str, str]:
+def _second_versions(role: Role, widths: Mapping[str, int], hints: Hints) -> dict[str, str]:
     """Finds the signals whose names say that they give the same motion again, in other terms."""
 
     def stem(name: str) -> tuple[str, ...]:
@@ -102,11 +104,11 @@ def _second_versions(role: Role, widths: Mapping[str, int], _: Hints) -> dict[st
         plainest = first.setdefault(stem(name), name)
         if plainest != name and VERSION_WORDS & {*naming.split_words(name), *naming.split_words(plainest)}:
             found[name] = f"another version of {plainest}"
-    joints = [name for name in widths if naming.is_joints(name) and not naming.is_gripper(name) and name not in found]
+    joints = [name for name in widths if naming.is_joints(name) and name not in {*hints.grippers, *found}]
     joints = [name for name in joints if not SENSED & set(_sections(name))]
     for name, width in widths.items():
         others = [other for other in joints if other != name and naming.side_of(other) == naming.side_of(name)]
-        is_hand_pose = role is Role.ACTION and HAND_POSE & set(naming.split_words(name)) and not naming.is_gripper(name)
+        is_hand_pose = role is Role.ACTION and HAND_POSE & set(naming.split_words(name)) and name not in hints.grippers
         is_feedback = SENSED & set(_sections(name)[1:]) and any(widths[other] >= width for other in others)
         if others and (is_hand_pose or is_feedback):
             found[name] = f"the motion of {others[0]} in other terms"

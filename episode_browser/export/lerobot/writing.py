@@ -4,7 +4,7 @@ import math
 import os
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import av
@@ -14,6 +14,7 @@ from ...formatting import size_text
 from ...loaders.errors import DatasetError, error_summary
 from ...loaders.limits import MB
 from ...loaders.model import Dataset
+from .meanings import remember_corrections
 from .metadata import MetadataWriter
 from .origin import write_origin
 from .plan import Plan
@@ -59,6 +60,8 @@ def write_export(plan: Plan, out: Path, runner: Runner) -> None:
     except (OSError, av.FFmpegError) as error:
         cause = f"it cannot be written ({error.strerror or error_summary(error)})"
         raise DatasetError(str(out), cause, "Check the folder and its free space. Nothing has been written.") from error
+    with suppress(DatasetError):  # The export is complete, and its origin.json has them too.
+        remember_corrections(out, plan.meanings)
 
 
 def _write(plan: Plan, root: Path, scratch: Path, runner: Runner) -> None:

@@ -9,7 +9,7 @@ from typing import TypedDict
 import numpy as np
 
 from ...analysis.checks import Evidence, Finding, checks_by_name
-from ...analysis.meaning import dimension_name, find_pairings, motion_signals
+from ...analysis.meaning import Meanings, dimension_name, motion_signals
 from ...analysis.scan import Snapshot
 from ...loaders.errors import DatasetError, UnavailableError, malformed_as_error
 from ...loaders.model import Episode, Role
@@ -68,7 +68,7 @@ def evidence_for(finding: Finding, snapshot: Snapshot, read: Callable[[int], Epi
         moment = None if marked is None or marked.start >= len(other) else marked
         subjects.append(Subject(other, "A usual one", range(len(other) - 1, len(other)) if is_at_end else moment))
     with np.errstate(all="ignore"):
-        plots = _plots(finding, evidence, subjects)
+        plots = _plots(finding, evidence, subjects, snapshot.statistics.meanings)
     return [
         {
             "episode": subject.episode.id,
@@ -99,8 +99,8 @@ def usual_episode(finding: Finding, snapshot: Snapshot) -> int | None:
     return int(statistics.ids[is_candidate][order[0]])
 
 
-def _plots(finding: Finding, evidence: Evidence, subjects: list[Subject]) -> list[str | None]:
-    dimensions = _dimensions(finding, evidence, subjects[0].episode)
+def _plots(finding: Finding, evidence: Evidence, subjects: list[Subject], meanings: Meanings) -> list[str | None]:
+    dimensions = _dimensions(finding, evidence, subjects[0].episode, meanings)
     curves = [_curves(evidence, subject, dimensions) for subject in subjects]
     extents, shared = list(map(extent, curves)), extent([curve for each in curves for curve in each])
     plots: list[str | None] = []
@@ -116,7 +116,7 @@ def _plots(finding: Finding, evidence: Evidence, subjects: list[Subject]) -> lis
     return plots
 
 
-def _dimensions(finding: Finding, evidence: Evidence, episode: Episode) -> list[tuple[str, int]]:
+def _dimensions(finding: Finding, evidence: Evidence, episode: Episode, meanings: Meanings) -> list[tuple[str, int]]:
     """Returns the finding's dimension with its paired action or state, or else the dimensions that move most."""
     if finding.field in episode.cameras or not len(episode):
         return []
@@ -134,7 +134,7 @@ def _dimensions(finding: Finding, evidence: Evidence, episode: Episode) -> list[
         return [(name, column) for column in np.argsort(-sizes, kind="stable")[:MOST_CURVES].tolist()]
     pairs = [
         ((pairing.action, action), (pairing.state, state))
-        for pairing in find_pairings(episode.signals)
+        for pairing in meanings.pairings(episode.signals)
         for action, state in pairing.columns.items()
     ]
     own = name, finding.column

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...analysis.meaning import Motion
+from ...analysis.meaning import Meanings, Motion
 from ...analysis.scan import Snapshot
 from ...curation.dataset import ReviewedDataset
 from ...curation.reviews import Review
@@ -56,8 +56,12 @@ class Member:
         return self.reviewed.review_store.current().of(self.episode.id)
 
     @cached_property
+    def meanings(self) -> Meanings:
+        return self.reviewed.scanner.meanings_for(self.episode)
+
+    @cached_property
     def groups(self) -> list[Group]:
-        return plot_groups(self.episode.shown_signals)
+        return plot_groups(self.episode.shown_signals, self.meanings)
 
     @cached_property
     def labels(self) -> dict[Series, str]:
@@ -149,7 +153,7 @@ def _anchors(members: Sequence[Member], event: str, linked: str) -> list[int]:
 
 def _warped(reference: Member, other: Member) -> Array:
     with np.errstate(all="ignore"):
-        pose = Motion.of(reference.episode.without_late_starts(), reference.snapshot().statistics.meanings).pose
+        pose = Motion.of(reference.episode.without_late_starts(), reference.meanings).pose
     ours = [Series(pose, column) for column in range(reference.episode.signals[pose].width)] if pose else []
     pairs = [(reference.values(own), other.values(like)) for own in ours if (like := other.counterpart(reference, own))]
     if not pairs:

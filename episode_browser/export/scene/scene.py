@@ -110,12 +110,12 @@ class Scene:
     @cached_property
     def signals(self) -> list[str]:
         """They are named as in the first episode."""
-        episode = self.members[0].episode
+        episode, meanings = self.members[0].episode, self.members[0].meanings
         plottable = {name: signal for name, signal in episode.shown_signals.items() if is_plottable(signal)}
         if (named := self.view.names("signals", plottable)) is not None:
             return named
         return [
             name
             for name, each in plottable.items()
-            if is_shown_at_first(each) and (name in episode.signals or name == AGES)
+            if is_shown_at_first(name, each, meanings) and (name in episode.signals or name == AGES)
         ]

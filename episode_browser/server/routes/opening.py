@@ -44,12 +44,13 @@ def describe(
 ) -> tuple[Manifest, OpenEpisode]:
     """`base` is the address of the routes."""
     address = Address.of(dataset)
+    scan = workspace.scans.of(address, dataset)
     with noting_failures():  # so that a file which does not arrive is waited for once
         opened = workspace.datasets.open_episode(address, dataset, episode_id, wait=wait)
-        described = manifest(dataset, opened.episode, opened.error)
-        described["space"] = tile_offer(workspace, dataset, opened.episode)
-    scan = workspace.scans.of(address, dataset)
-    described["layout"], described["shown"] = layout_spec(dataset), shown(scan.review_store.catalogue, opened)
+        meanings = scan.scanner.meanings_for(opened.episode)
+        described = manifest(dataset, opened.episode, meanings, opened.error)
+        described["space"] = tile_offer(workspace, dataset, opened.episode, meanings)
+    described["layout"], described["shown"] = layout_spec(dataset, meanings), shown(scan.review_store.catalogue, opened)
     described["isShared"] = workspace.settings.is_shared
     described["filter"], described["name"] = selection.query(), dataset_name(dataset)
     described["urls"] = dataset_urls(base, workspace.datasets.token_for(address))

@@ -11,11 +11,12 @@ from starlette.routing import BaseRoute
 
 from ...analysis.insights.grasps import grasps_by_gripper
 from ...analysis.insights.trajectory import POINTS
-from ...analysis.meaning import is_continuous, motion_signals
-from ...analysis.meaning.drives import UNITS, Drive, commands, guess_drives
+from ...analysis.meaning import Meanings, is_continuous, motion_signals
+from ...analysis.meaning.drives import UNITS, Drive, commands, guess_drives, why_undriven
+from ...analysis.meaning.paths import change_columns, drawable_poses
 from ...corrections import Corrections
 from ...loaders.errors import DatasetError
-from ...loaders.model import MEASURED_ROLES, Dataset, Episode, Role, find_poses, known_labels, naming
+from ...loaders.model import MEASURED_ROLES, Dataset, Episode, Role, known_labels, naming
 from ...loaders.readers import Array, Robot, Urdf, read_urdf
 from ...player.landmarks import grasp_marks
 from ...player.values import numbers
@@ -39,14 +40,15 @@ def space_routes(workspace: Workspace) -> list[BaseRoute]:
     return routes_for(workspace, reading, {"datasets/{token}/joints": correct_joints})
 
 
-def tile_offer(workspace: Workspace, dataset: Dataset, episode: Episode) -> Json:
+def tile_offer(workspace: Workspace, dataset: Dataset, episode: Episode, meanings: Meanings) -> Json:
     """Tells the player whether to offer the 3D tile. It asks no server, which would delay the first frame."""
     widths = [signal.width for signal in motion_signals(episode).values() if is_continuous(signal)]
     if len(episode) < 2 or sum(widths) < 2:
         return {"isOffered": False, "isShown": False}
     urdfs = _urdfs(workspace, None if dataset.files.is_remote else dataset)
-    has_robot = bool(urdfs and _best_robot(urdfs, dataset, episode, [])[1])
-    return {"isOffered": True, "isShown": has_robot or (not episode.cameras and bool(find_poses(episode.signals)))}
+    has_robot = bool(urdfs and _best_robot(urdfs, dataset, episode, meanings, [])[1])
+    has_path = not episode.cameras and bool(drawable_poses(episode.signals, meanings)[0])
+    return {"isOffered": True, "isShown": has_robot or has_path}
 
 
 def _urdfs(workspace: Workspace, dataset: Dataset | None) -> list[Urdf]:
@@ -55,7 +57,7 @@ def _urdfs(workspace: Workspace, dataset: Dataset | None) -> list[Urdf]:
 
 
 def _best_robot(
-    urdfs: list[Urdf], dataset: Dataset, episode: Episode, notes: list[str]
+    urdfs: list[Urdf], dataset: Dataset, episode: Episode, meanings: Meanings, notes: list[str]
 ) -> tuple[Robot | None, list[Drive]]:
     """Returns the first robot of those that match the most joints. It is None only if no URDF can be read."""
     declared: dict[str, Array] = {}
@@ -68,7 +70,7 @@ def _best_robot(
     for urdf in urdfs:
         try:
             robot = read_urdf(urdf)
-            found.append((robot, guess_drives(robot.joints, episode.signals, declared)))
+            found.append((robot, guess_drives(robot.joints, episode.signals, meanings, declared)))
         except DatasetError as error:
             notes.append(str(error))
     return max(found, key=lambda each: len(each[1]), default=(None, []))
@@ -76,7 +78,9 @@ def _best_robot(
 
 def _space(call: Call, episode: Episode) -> Json:
     dataset, notes = call.scan.dataset, list[str]()
-    robot, drives = _best_robot(_urdfs(call.workspace, dataset), dataset, episode, notes)
+    meanings = call.scan.scanner.meanings_for(episode)
+    robot, drives = _best_robot(_urdfs(call.workspace, dataset), dataset, episode, meanings, notes)
+    poses, why_no_path = drawable_poses(episode.signals, meanings)
     corrections = {}
     try:
         corrections = {
@@ -87,7 +91,10 @@ def _space(call: Call, episode: Episode) -> Json:
     except DatasetError as error:
         notes.append(str(error))
     return {
-        "poses": list(map(asdict, find_poses(episode.signals))),
+        "poses": list(map(asdict, poses)),
+        "summed": change_columns(episode.signals, meanings),
+        "whyNoPath": why_no_path,
+        "whyUndriven": why_undriven(episode.signals, meanings),
         "labels": {
             name: known_labels(name, signal) or signal.labels
             for name, signal in sorted(episode.signals.items(), key=lambda item: item[1].role is not Role.STATE)
@@ -96,7 +103,7 @@ def _space(call: Call, episode: Episode) -> Json:
         "robot": robot and _robot_spec(robot),
         "drives": list(map(asdict, drives)),
         "corrections": corrections,
-        "commands": commands(episode.signals) if robot else [],
+        "commands": commands(episode.signals, meanings) if robot else [],
         "cannotRemember": why_not_review(call),
         "notes": notes,
     }
@@ -152,7 +159,7 @@ def shapes(call: Call) -> Json:
 
 
 def trajectories(call: Call) -> Json:
-    """Returns samples of each episode's signals. `?signals=` names them, one on each line."""
+    """Returns samples of each episode's signals. `?signals=` names them, one on each line. Changes are summed."""
     statistics, names = call.scan.snapshot().statistics, call.query.get("signals", "").split("\n")
     grasp_rules, worst = statistics.insights.grasp_rules(), call.scan.snapshot().assessment.worst
     episodes = [
@@ -162,7 +169,7 @@ def trajectories(call: Call) -> Json:
             "steps": trajectory.steps.tolist(),
             "grasps": grasp_marks(grasps_by_gripper(trajectory.traces, grasp_rules, trajectory.length)),
             "values": {
-                name: [numbers(column) for column in trajectory.rows[name].T]
+                name: [numbers(column) for column in trajectory.sums.get(name, trajectory.rows[name]).T]
                 for name in names
                 if name in trajectory.rows
             },

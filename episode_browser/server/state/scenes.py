@@ -31,5 +31,7 @@ def open_scene(workspace: Workspace, text: str) -> Scene:
                 dataset.location, f"episode {each.episode} has no steps", "Choose another."
             )
         scan = workspace.scans.showing(Address.of(dataset), dataset, opened)
+        if not scan.dataset.files.is_remote:  # There it would download other episodes.
+            list(scan.scanner.settle_meanings())
         members.append(Member(scan, opened.episode, opened.error, ("", *"bcd")[addresses.index(each.address)]))
     return Scene(members, View(link.view), is_comparison=is_comparison)

@@ -1,13 +1,15 @@
-/** The dataset's tasks, parts and fields. */
+/** The dataset's meanings, tasks, parts and fields. */
 
 import { button, el, fill, table } from "../shared/dom.js";
 import { changeDetector } from "../shared/store.js";
 import { listEpisodes } from "./controls.js";
+import { meaningsPart } from "./meanings.js";
 import { partialMark } from "./scan-bar.js";
 
 /** @param {import("./types.js").Context} context */
-export function aboutPane({ given, store, feed }) {
-  const element = el("div", "eb-about");
+export function aboutPane(context) {
+  const { given, store, feed } = context;
+  const [element, meanings] = [el("div", "eb-about"), meaningsPart(context)];
   const hasChanged = changeDetector();
   store.watch(["overview"], ({ overview }) => {
     if (!overview || !hasChanged(overview.about)) return;
@@ -30,6 +32,7 @@ export function aboutPane({ given, store, feed }) {
     const fields = table(["Field", "Kind", "As declared", "Names and description"], schema);
     fields.classList.add("eb-schema");
     fill(element, [
+      meanings,
       el("section", {}, el("h3", {}, "Dataset"), table([], facts)),
       rows.length > 0 &&
         el(

@@ -1,6 +1,6 @@
 /** Keeps the Dataset page's view in the address bar, and leads from it to episodes. */
 
-import { currentLink, DATASET_KEYS, FILTER_KEYS, readable } from "../shared/address.js";
+import { currentLink, DATASET_KEYS, FILTER_KEYS, readable, sameParameters } from "../shared/address.js";
 import { el } from "../shared/dom.js";
 import { EPISODE_FORGOTTEN } from "../shared/request.js";
 import { changeDetector } from "../shared/store.js";
@@ -140,6 +140,15 @@ export class Link {
   /** @param {string} link Relative to the app's root. */
   fromRoot(link) {
     return this.#path.replace(/dataset\/?$/, "") + link;
+  }
+
+  /**
+   * Opens this tab of the page for the dataset under another layout.
+   * @param {Record<string, string>} address
+   */
+  reopen(address) {
+    const query = new URLSearchParams({ ...address, tab: this.#store.state.tab });
+    if (!sameParameters(address, this.#given.address)) this.follow(`${this.#path}?${readable(query)}`);
   }
 
   /** @param {string} href */

@@ -6,6 +6,7 @@ import { severityIcon } from "../shared/severity.js";
 import { changeDetector } from "../shared/store.js";
 import { Thumbnail, thumbnailUrl } from "../shared/thumbnail.js";
 import { exportButton } from "./export/dialog.js";
+import { meaningsLine } from "./meanings.js";
 
 /** @import { Context, Overview } from "./types.js" */
 
@@ -68,7 +69,14 @@ export function summary(context) {
     });
     fill(pictures, figures);
   });
-  return el("section", "eb-verdict", el("header", {}, sentence, toGallery), pictures, trainerLine(context));
+  return el(
+    "section",
+    "eb-verdict",
+    el("header", {}, sentence, toGallery),
+    pictures,
+    trainerLine(context),
+    meaningsLine(context),
+  );
 }
 
 /**

@@ -50,6 +50,8 @@
  * @property {number} scanned
  * @property {number} withoutFrames The number of scanned episodes whose frames have not been decoded.
  * @property {{loads: boolean | null, sentence: string, reasons: string[]} | null} trainer Whether LeRobot will load it.
+ * @property {import("../shared/meanings.js").Meanings} meanings
+ * @property {import("../player/layout-editor.js").LayoutSpec} layout
  * @property {string} edition It changes with the dataset.
  * @property {{id: number, step: number | null, severity: Finding["severity"] | null, caption: string}[]} pictured
  *

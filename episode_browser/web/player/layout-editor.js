@@ -2,11 +2,14 @@
 
 import { button, dialog, el, fill, showOnce, table } from "../shared/dom.js";
 import { messageOf, post } from "../shared/request.js";
+import { meaningsEditor } from "./meanings-editor.js";
 
 /** @import { Context, Host } from "./types.js" */
 
 /**
- * @typedef {{episodes?: string, fps?: number, clock?: string, roles?: Record<string, string>}} Layout
+ * @typedef {{episodes?: string, fps?: number, clock?: string, roles?: Record<string, string>, meanings?: Record<string, string>}} Layout
+ * @typedef {{name: string, role: string, width: number}} SignalRole
+ * @typedef {{address: Record<string, string>, keepsSteps: boolean, first: number | null}} Applied
  *
  * @typedef {object} LayoutSpec See server/routes/dataset/layout.py.
  * @property {Layout} given
@@ -15,25 +18,45 @@ import { messageOf, post } from "../shared/request.js";
  * @property {string | null} clock The channel of a log that gives the steps.
  * @property {string[]} clock_choices
  * @property {string[]} roles
+ * @property {SignalRole[]} signals Those that the dataset declares.
+ * @property {string[]} spellings The meanings that a layout can give.
+ * @property {import("./meanings-editor.js").ByDimension} givenMeanings
  * @property {boolean} isGuessed
+ *
+ * @typedef {object} Subject What the dialog is about.
+ * @property {string} dataset The address of its routes.
+ * @property {LayoutSpec} spec
+ * @property {SignalRole[]} signals
+ * @property {number | null} fps
+ * @property {import("../shared/meanings.js").Meanings} meanings
  */
 
 /** @type {Record<string, string>} */
 const RULES = { files: "A file each", groups: "A group each", rows: "A row each", "done flags": "By the done flags" };
 const EFFECT =
-  "Links carry your changes, and the files stay as they are. Each way of dividing the data into episodes or steps has its own reviews, so yours come back when you change back.";
+  "Links carry your changes, and the files stay as they are. Meanings and roles leave the reviews as they are. Each way of dividing the data into episodes or steps has its own reviews, so yours come back when you change back.";
 
 /**
  * Returns a function that makes buttons which open the dialog, or undefined if the host cannot reopen the dataset.
  * @param {Context} context
  * @param {Host} host
  */
-export function layoutButton(context, host) {
-  const { layout } = context.manifest;
-  if (!layout || !host.reopen) return undefined;
+export function layoutButton({ manifest, store }, host) {
+  if (!manifest.layout || !host.reopen) return undefined;
+  const signals = manifest.signals.filter(({ name }) =>
+    manifest.schema.some((row) => row.name === name && row.kind.startsWith("signal")),
+  );
+  /** @param {Applied} applied */
+  const reopen = ({ address, keepsSteps, first }) =>
+    host.reopen?.(address, keepsSteps ? manifest.id : first, keepsSteps);
+  /** @param {Element} opener */
+  function open(opener) {
+    const [{ urls, layout: spec, fps }, { meanings }] = [manifest, store.state];
+    if (spec) showOnce(layoutDialog({ dataset: urls.dataset, spec, signals, fps, meanings }, reopen), opener);
+  }
   return (/** @type {string} */ caption) => {
     /** @type {HTMLButtonElement} */
-    const opener = button("eb-link", () => showOnce(layoutDialog(context, host, layout), opener), caption);
+    const opener = button("eb-link", () => open(opener), caption);
     return opener;
   };
 }
@@ -48,8 +71,8 @@ function menu(label, options, value, captionOf = String) {
 /** @param {string} rule */
 const ruleCaption = (rule) => (rule ? (RULES[rule] ?? `By ${rule}`) : "As the format stores them");
 
-/** @type {(context: Context, host: Host, spec: LayoutSpec) => HTMLDialogElement} */
-function layoutDialog({ manifest }, host, spec) {
+/** @type {(subject: Subject, reopen: (applied: Applied) => void) => HTMLDialogElement} */
+export function layoutDialog({ dataset, spec, signals, fps: usualFps, meanings }, reopen) {
   const { given } = spec;
   const rules = [...new Set([spec.episodes ?? "", ...spec.episode_choices])];
   const episodes = menu("Episodes", rules, rules[0], ruleCaption);
@@ -62,19 +85,18 @@ function layoutDialog({ manifest }, host, spec) {
     step: "any",
     value: given.fps,
   });
-  fps.placeholder = String(manifest.fps ?? "unknown");
-  const signals = manifest.signals.filter(({ name }) =>
-    manifest.schema.some((row) => row.name === name && row.kind.startsWith("signal")),
-  );
+  fps.placeholder = String(usualFps ?? "unknown");
+  const meaningMenus = meaningsEditor(meanings.rows, spec);
   const roles = signals.map(({ name, role }) => menu(`Role of ${name}`, spec.roles, role));
   const refusal = el("p", { class: "eb-caution", role: "alert" });
 
-  /** @returns {Layout} */
   function chosen() {
     const changed = signals.flatMap(({ name, role }, at) =>
       roles[at].value === role ? [] : [[name, roles[at].value]],
     );
     return {
+      ...given,
+      corrected: meaningMenus.corrected(),
       episodes: episodes.value === rules[0] ? given.episodes : episodes.value,
       clock: clock && clock.value !== spec.clock ? clock.value : given.clock,
       fps: fps.valueAsNumber || undefined,
@@ -88,9 +110,9 @@ function layoutDialog({ manifest }, host, spec) {
     if (isSending) return;
     isSending = true;
     try {
-      const { address, keepsSteps, first } = await post(`${manifest.urls.dataset}/layout`, layout);
+      const applied = await post(`${dataset}/layout`, layout);
       asking.close();
-      host.reopen?.(address, keepsSteps ? manifest.id : first, keepsSteps);
+      reopen(applied);
     } catch (error) {
       fill(refusal, [messageOf(error)]);
       isSending = false;
@@ -111,7 +133,12 @@ function layoutDialog({ manifest }, host, spec) {
     el("label", {}, el("span", {}, "Episodes"), episodes),
     clock && el("label", {}, el("span", {}, "A step for each message of"), clock),
     el("label", {}, el("span", {}, "Steps a second"), fps),
-    el("div", "eb-joints", table(["Signal", "Dimensions", "Role", ""], rows)),
+    el(
+      "div",
+      "eb-layout-tables",
+      meaningMenus.element,
+      el("div", "eb-joints", table(["Signal", "Dimensions", "Role", ""], rows)),
+    ),
     el("p", "eb-muted", EFFECT),
     refusal,
     el("footer", {}, reset, el("button", "eb-button eb-primary", "Apply")),

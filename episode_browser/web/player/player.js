@@ -10,6 +10,7 @@ import { followFindings } from "./findings.js";
 import { FrameSource } from "./frames/source.js";
 import { listenForKeys } from "./keys.js";
 import { layoutButton } from "./layout-editor.js";
+import { followMeanings } from "./meanings.js";
 import { Notices } from "../shared/notices.js";
 import { tabs } from "./panes/tabs.js";
 import { Playhead } from "./playhead.js";
@@ -72,6 +73,7 @@ export class Player {
     const context = this.#context;
     const { manifest, store, notices, closed } = context;
     const refresh = followFindings(context, this.first);
+    followMeanings(context);
     const review = new ReviewActions(context, this.host);
     const { showHelp, typeahead } = listenForKeys(context, this.host, this.#root, review);
     const notes = noteList(context, review);

@@ -88,7 +88,7 @@ export function readout(context, notes) {
     for (const { series, cell, write } of cells) setText(cell, write(signals.valueAt(series, step)));
   }
 
-  store.watch(["signals", "loaded", "range"], () => {
+  store.watch(["signals", "groups", "loaded", "range"], () => {
     cells = [];
     fill(groups, gatherScalars(context, signals.shownGroups()).map(block));
     if (!cells.length)

@@ -126,10 +126,11 @@ export class Signals {
     return numberFormat({ low, high, values: this.values(series)?.subarray(first, last + 1), precision }, digits);
   }
 
-  /** The groups, cut down to the signals that are switched on. */
-  shownGroups() {
+  /** The groups, cut down to the signals that are switched on. Padding is left out unless it is asked for. */
+  shownGroups({ withPadding = false } = {}) {
     const shown = new Set(this.#store.state.signals);
-    return this.#manifest.groups.flatMap((group) => {
+    const groups = this.#store.state.groups.filter((group) => withPadding || !group.is_padding);
+    return groups.flatMap((group) => {
       const dimensions = group.dimensions
         .map((dimension) => ({ ...dimension, series: dimension.series.filter(({ signal }) => shown.has(signal)) }))
         .filter(({ series }) => series.length);

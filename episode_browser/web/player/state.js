@@ -20,6 +20,8 @@ export const firstState = (view, manifest, dark) => ({
   waiting: false,
   loaded: 0,
   status: null,
+  meanings: manifest.meanings,
+  groups: manifest.groups,
   trim: null,
   dark,
 });

@@ -34,8 +34,8 @@
  * @property {boolean} shown Whether it is plotted when the link does not say.
  *
  * @typedef {{signal: string, column: number}} Series
- * @typedef {{label: string, series: Series[], velocity_of?: Series | null}} Dimension
- * @typedef {{title: string, part: string, dimensions: Dimension[], inferred: boolean}} Group
+ * @typedef {{label: string, series: Series[], velocity_of?: Series | null, rate?: string}} Dimension
+ * @typedef {{title: string, part: string, dimensions: Dimension[], inferred: boolean, rates?: string, is_padding?: boolean}} Group
  * @typedef {Record<string, Record<string, (number | null)[]>>} Declared Signal, then statistic, then dimension.
  * @typedef {{step: number, label: string, fault: boolean}} Mark
  * @typedef {[string, import("./blocks.js").Block[]]} MetadataRow
@@ -71,6 +71,7 @@
  * @property {string[]} labels Those that segments have been given.
  * @property {import("../shared/review-types.js").Signing} signing
  * @property {boolean} isReplaced Whether another recording had this number when it was opened.
+ * @property {string} [meaningsVersion] A file has none, since its meanings cannot change.
  * @property {string | null} cannotReview The reason, if it cannot be reviewed.
  * @property {{neighbours: number[], rank: number | null, count: number, isPartial: boolean} | null} selection
  *
@@ -98,7 +99,8 @@
  * @property {CameraSpec[]} cameras
  * @property {SignalSpec[]} signals
  * @property {boolean} hasTimes Whether each step has a time in seconds.
- * @property {Group[]} groups
+ * @property {Group[]} groups As they were when the episode was opened. So are the meanings.
+ * @property {import("../shared/meanings.js").Meanings} meanings
  * @property {{name: string, places: string[]}[]} fields Texts, extras and panels.
  * @property {Record<string, string>} descriptions
  * @property {string} unit What to call an episode.
@@ -145,6 +147,8 @@
  * @property {boolean} waiting Whether frames are holding up the playhead.
  * @property {number} loaded Counts the arrivals of signal values.
  * @property {EpisodeStatus | null} status
+ * @property {import("../shared/meanings.js").Meanings} meanings
+ * @property {Group[]} groups
  * @property {Span | null} trim The review's, or the one that is being dragged.
  * @property {boolean} dark
  *

@@ -48,7 +48,7 @@ export function frameQuery(camera, { variants, flip, swap }) {
  */
 export function defaultView(manifest) {
   const signals = manifest.signals.filter((signal) => signal.shown).map((signal) => signal.name);
-  const dimensions = manifest.groups.flatMap((group) => group.dimensions);
+  const dimensions = manifest.groups.flatMap((group) => (group.is_padding ? [] : group.dimensions));
   const plotted = dimensions.filter(({ series }) => signals.includes(series[0].signal));
   const isStory = manifest.length > 1 && hasStoryboard(manifest) && manifest.cameras.some(({ arrows }) => arrows);
   return {

@@ -1,12 +1,13 @@
 /** The 3D view of one episode or of several. It follows the playhead. */
 
 import { PALETTES } from "../player/plots/specs.js";
+import { runningSum } from "../player/statistics.js";
 import { button, el, fill, setText, showOnce } from "../shared/dom.js";
 import { formatNumber } from "../shared/format.js";
 import { fetchJson } from "../shared/request.js";
 import { changeDetector } from "../shared/store.js";
 import { Model } from "./model.js";
-import { graspedAt, trace } from "./paths.js";
+import { graspedAt, isSummed, trace } from "./paths.js";
 import { settingsDialog } from "./settings.js";
 import { originOf } from "./transforms.js";
 import { Viewport } from "./viewport.js";
@@ -18,14 +19,18 @@ import { Viewport } from "./viewport.js";
 const MAX_POINTS = 1200;
 const POSES_FITTED = 8;
 
+/** @type {WeakMap<Float64Array, Float64Array>} */
+const sums = new WeakMap();
+
 /**
  * @param {import("../player/types.js").Timed} context
  * @param {Actor[]} actors
  */
 export async function episodesInSpace({ store, notices, playhead, closed }, actors) {
-  const spaces = await Promise.all(
-    actors.map(({ manifest }) => fetchJson(`${manifest.urls.episode}/space`, closed, notices)),
-  );
+  const fetchSpaces = () =>
+    Promise.all(actors.map(({ manifest }) => fetchJson(`${manifest.urls.episode}/space`, closed, notices)));
+  let { version } = store.state.meanings;
+  const spaces = await fetchSpaces();
   if (closed.aborted) return undefined;
   /** @type {Episode[]} */
   const episodes = actors.map((actor, at) => {
@@ -92,19 +97,30 @@ export async function episodesInSpace({ store, notices, playhead, closed }, acto
   store.watch(["dark", "status"], () => viewport.drawSoon());
   const hasChanged = changeDetector();
   playhead.onFrames(() => hasChanged(store.state.step) && viewport.drawSoon());
-  (async () => {
+  store.watch(["meanings"], async ({ meanings }) => {
+    if (meanings.version !== version) {
+      version = meanings.version;
+      const fresh = await fetchSpaces();
+      if (closed.aborted || meanings.version !== version) return;
+      episodes.forEach((episode, at) => (episode.model = new Model(fresh[at])));
+      rebuild();
+    }
     for (const { model, manifest } of episodes) await model.loadShapes(manifest.urls.dataset, notices, closed);
     explain();
     viewport.drawSoon();
-  })();
+  });
   return { element, openSettings };
 }
 
-/** @type {(actor: Actor, step: number) => Read} */
+/** @type {(episode: Episode, step: number) => Read} */
 const reader =
-  ({ signals }, step) =>
-  ([signal, column]) =>
-    signals.values({ signal, column })?.[step] ?? NaN;
+  ({ signals, model }, step) =>
+  ([signal, column]) => {
+    const values = signals.values({ signal, column });
+    if (!values || !isSummed(model.space, [signal, column])) return values?.[step] ?? NaN;
+    if (!sums.has(values)) sums.set(values, runningSum(values.map((each) => (Number.isFinite(each) ? each : 0))));
+    return sums.get(values)?.[step] ?? NaN;
+  };
 
 /** @param {Episode} episode */
 function extent(episode) {

@@ -49,10 +49,10 @@ export class Model {
       path?.caveat,
       shownRig && !shapes && "Loading the meshes…",
       isGuess && "Joints and units are a guess.",
-      rig && !rig.driven.length && `No joint of ${rig.robot.name} matches a signal.`,
+      rig && !rig.driven.length && (space.whyUndriven[0] ?? `No joint of ${rig.robot.name} matches a signal.`),
       space.notes.length > 0 &&
         (!rig ? "The URDF cannot be read." : shapes?.length === 0 ? "No meshes." : "Parts are missing."),
-      !path && !rig && "No signal is named like a position. Choose the dimensions to draw.",
+      !path && !rig && `${space.whyNoPath[0] ?? "No signal is named like a position."} Choose the dimensions to draw.`,
     ].filter((text) => typeof text === "string");
   }
 

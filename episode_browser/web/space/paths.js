@@ -5,6 +5,7 @@ import { compose, originOf, translation, ORIENTATIONS } from "./transforms.js";
 /** @import { Dimension, Path, Point, Pose, Space } from "./types.js" */
 
 const OF_ROBOT = "robot";
+const SUMMED = "Summed from changes per step, so it starts at the origin and may drift.";
 const SIDE = /left|right|(?<=robot|arm)\d/gi;
 
 /**
@@ -14,10 +15,11 @@ const SIDE = /left|right|(?<=robot|arm)\d/gi;
  * @param {string} turn How orientations are to be read, if the user has said.
  * @returns {Path[]}
  */
-export function offeredPaths({ poses }, rig, turn) {
+export function offeredPaths(space, rig, turn) {
+  const { poses } = space;
   const sideless = (/** @type {Pose} */ { name }) => name.replace(SIDE, "");
   const bothSides = (/** @type {string} */ name) => poses.filter((pose) => sideless(pose) === name);
-  const stored = [...new Set(poses.map(sideless))].map((name) => storedPath(bothSides(name), turn));
+  const stored = [...new Set(poses.map(sideless))].map((name) => storedPath(space, bothSides(name), turn));
   const hands = rig?.hands() ?? [];
   if (!rig || !hands.length) return stored;
   /** @type {Path["locate"]} */
@@ -32,18 +34,24 @@ export function offeredPaths({ poses }, rig, turn) {
   return [{ name: OF_ROBOT, title, hands, signals: rig.signals, locate, isOfRobot: true }, ...stored];
 }
 
-/** @type {(poses: Pose[], chosenTurn: string) => Path} */
-function storedPath(poses, chosenTurn) {
+/** @type {(space: Space, dimension: Dimension) => boolean} */
+export const isSummed = ({ summed }, [signal, column]) =>
+  Object.hasOwn(summed, signal) && summed[signal].includes(column);
+
+/** @type {(space: Space, poses: Pose[], chosenTurn: string) => Path} */
+function storedPath(space, poses, chosenTurn) {
+  const hasSums = poses.some(({ signal, columns }) => columns.some((column) => isSummed(space, [signal, column])));
   const [{ name, turn }] = poses;
   const isChosen = Object.hasOwn(ORIENTATIONS, chosenTurn) && ORIENTATIONS[chosenTurn].size === turn?.columns.length;
   const kind = isChosen ? chosenTurn : turn?.kind;
+  const turnCaveat = turn?.is_guess && !isChosen ? "The orientation is a guess." : undefined;
   return {
     name,
     title: poses.map((pose) => pose.name).join(" and "),
     hands: poses.map((pose) => pose.name),
     signals: poses.flatMap((pose) => [pose.signal, pose.turn?.signal ?? pose.signal]),
     turn: turn && kind ? { ...turn, kind } : null,
-    caveat: turn?.is_guess && !isChosen ? "The orientation is a guess." : undefined,
+    caveat: hasSums ? SUMMED : turnCaveat,
     locate: (read) =>
       poses.map(({ signal, columns, turn: own }) => {
         const at = inSpace(columns.map((column) => read([signal, column])));
@@ -91,6 +99,7 @@ export function pathNamed(space, offered, name) {
     title: dimensions.map((dimension) => dimensionTitle(space, dimension)).join(", "),
     hands: [name],
     signals: dimensions.map(([signal]) => signal),
+    caveat: dimensions.some((dimension) => isSummed(space, dimension)) ? SUMMED : undefined,
     locate: (read) => [{ at: inSpace(dimensions.map(read)), frame: null }],
   };
 }

@@ -26,6 +26,9 @@
  *
  * @typedef {object} Space What can be drawn of an episode.
  * @property {Pose[]} poses
+ * @property {Record<string, number[]>} summed By signal, the columns of changes per step, which are read as their sums.
+ * @property {string[]} whyNoPath Why dimensions that are named like a place are not among the poses.
+ * @property {string[]} whyUndriven Why states cannot move the robot.
  * @property {Record<string, string[]>} labels By signal, the labels of the dimensions that can be chosen.
  * @property {Robot | null} robot
  * @property {{joint: string, source: Dimension, match: string, unit: string, sign: number}[]} drives Our guesses.

@@ -49,9 +49,7 @@ def test_poses_are_found_by_the_names_of_dimensions_or_of_fields():
         {"joint_pos": 3},
         {"gripper_qpos": 2},
         {"state": 7},
-        {"ee_vel": "x y z"},
         {"state": "rot_x rot_y rot_z"},
-        {"delta_eef_pos": 3},
     ],
 )
 def test_other_numbers_are_no_place(fields):

@@ -3,8 +3,11 @@
 import numpy as np
 import pytest
 
-from episode_browser.player.groups import plot_groups
+from episode_browser.analysis.meaning import Excerpt, infer_meanings
+from episode_browser.player import groups as grouping
 from loaders.model.signals import Role, Signal
+
+from ...support.recordings import teleoperated
 
 WAVES = np.sin(np.arange(50)[:, None] / 7 + np.arange(44))
 
@@ -15,6 +18,10 @@ def action(width, names=None, **more):
 
 def state(width, names=None, offset=0.01, **more):
     return Signal(WAVES[:, :width] + offset, Role.STATE, names, **more)
+
+
+def plot_groups(signals, corrections=None):
+    return grouping.plot_groups(signals, infer_meanings([Excerpt(signals, 30, 1)], corrections or {}))
 
 
 def pairs(signals):
@@ -95,3 +102,29 @@ def test_titles_are_whole_words_and_known_dimensions_have_names():
     assert [title for title, _ in layout({"state": state(10, mixed)})] == ["state (1 of 2)", "state (2 of 2)"]
     assert layout({"observation/cartesian_position": state(6)})[0][1] == mixed[:6]
     assert layout({"observation/cartesian_position": state(5)})[0][1] == list("01234")
+
+
+def test_joints_with_different_names_pair_by_their_values_and_show_both_names():
+    rows = teleoperated(0)
+    signals = {
+        "action": Signal(rows["action"][:, :2], Role.ACTION, ["pan.pos", "lift.pos"]),
+        "state": Signal(rows["state"][:, [2, 1, 0]], Role.STATE, ["j1.pos", "j2.pos", "j3.pos"]),
+    }
+    assert pairs(signals) == {"pan.pos → j3.pos": (0, 2), "lift.pos → j2.pos": (1, 1)}
+
+
+def test_changes_are_kept_from_their_positions_and_said_to_be_changes():
+    names = ["x", "y", "z", "w"]
+    signals = {"action": action(4, names), "state": state(4, names)}
+    groups = plot_groups(signals, {"action[0:3]": "change per step", "action[w]": "position", "state": "position"})
+    assert [(group.title, len(group.dimensions), group.rates) for group in groups] == [
+        ("action · state", 1, ""),
+        ("action", 3, "changes per step"),
+        ("state", 3, ""),
+    ]
+    (alone,) = plot_groups({"action": signals["action"]}, {"action": "velocity", "action[w]": "position"})
+    assert alone.rates == "velocities, except w"
+
+
+def test_a_state_that_is_zero_throughout_is_no_padding():
+    assert not any(group.is_padding for group in plot_groups({"state": Signal(np.zeros((50, 20)), Role.STATE)}))

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from episode_browser import DatasetError
+from episode_browser.analysis.meaning import Excerpt, infer_meanings
 from episode_browser.analysis.meaning.drives import guess_drives
 from episode_browser.links import compared_in
 from episode_browser.server.launch import given_urdf
@@ -22,7 +23,8 @@ pytestmark = pytest.mark.usefixtures("data")
 def guessed(tmp_path, joints, labels, values, name="observation.state"):
     (tmp_path / "arm.urdf").write_text(chain(joints).replace("prismatic", "revolute"))
     signal = Signal(np.array([values], float), Role.STATE, labels)
-    drives = guess_drives(read_urdf(Urdf(Folder(tmp_path), "arm.urdf")).joints, {name: signal}, {})
+    meanings = infer_meanings([Excerpt({name: signal}, 30, 1)], {})
+    drives = guess_drives(read_urdf(Urdf(Folder(tmp_path), "arm.urdf")).joints, {name: signal}, meanings, {})
     return {drive.joint: (drive.source[1], drive.match, drive.unit) for drive in drives}
 
 

@@ -1,9 +1,9 @@
 """What the pages are told of a dataset. The types.js files under web/ describe the same shapes."""
 
-from typing import NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from ....curation.selection import Neighbourhood
-from ....player.payloads import Grasp
+from ....player.payloads import Grasp, MeaningsSpec
 from ..reviews.payloads import ReviewCounts, ReviewSpec, Shown, Signing, UnsettledSpec
 
 
@@ -202,6 +202,8 @@ class Overview(TypedDict):
     edition: str
     pictured: list[Pictured]
     trainer: Trainer | None
+    meanings: MeaningsSpec
+    layout: dict[str, Any]
 
 
 class Suggestions(TypedDict):
@@ -232,6 +234,7 @@ class EpisodeStatus(TypedDict):
     cannotReview: str | None
     signing: Signing
     isReplaced: bool
+    meaningsVersion: str
     selection: Neighbourhood | None
 
 

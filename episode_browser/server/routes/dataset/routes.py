@@ -1,6 +1,7 @@
 """The Dataset page's requests, and the player's for findings and reviews."""
 
 import json
+from dataclasses import asdict
 
 from starlette.exceptions import HTTPException
 from starlette.routing import BaseRoute
@@ -10,8 +11,10 @@ from ....curation.reviews import Reviews
 from ....curation.reviews.matching import match
 from ....curation.selection import Selection, neighbourhood
 from ....loaders.errors import DatasetError
+from ....player.groups import plot_groups
 from ....player.landmarks import grasp_marks, grasps_in
 from ....player.manifest import NEIGHBOURS
+from ....player.meanings import meanings_spec, meanings_version
 from ...state import Workspace
 from ..endpoint import Call, Handler, routes_for
 from ..reviews import serialisers, targets
@@ -35,6 +38,7 @@ def dataset_routes(workspace: Workspace) -> list[BaseRoute]:
         "datasets/{token}/bands": comparing.bands,
         "episodes/{token}/relatives": comparing.relatives,
         "episodes/{token}/findings": episode_status,
+        "episodes/{token}/meanings": episode_meanings,
     }
     posted: dict[str, Handler] = {
         "datasets/{token}/layout": layout.change,
@@ -63,6 +67,8 @@ def overview(call: Call) -> Overview:
         "edition": call.scan.name,
         "trainer": {"loads": answer.loads, "sentence": answer.sentence, "reasons": answer.reasons} if answer else None,
         "pictured": state.pictured(call.scan, snapshot),
+        "meanings": meanings_spec(statistics.meanings, call.scan.dataset),
+        "layout": layout.layout_spec(call.scan.dataset, statistics.meanings),
     }
 
 
@@ -123,7 +129,19 @@ def episode_status(call: Call) -> EpisodeStatus:
         "cannotReview": objection,
         "signing": serialisers.signing(call.workspace.settings, call.headers),
         "isReplaced": _is_replaced(call),
+        "meaningsVersion": meanings_version(scan.results.meanings),
         "selection": neighbourhood(scan, selection, position, NEIGHBOURS) if selection.query() else None,
+    }
+
+
+def episode_meanings(call: Call) -> dict[str, object]:
+    """Returns the parts of the manifest that change when a scan settles the meanings."""
+    dataset, episode = call.scan.dataset, call.opened.episode
+    meanings = call.scan.scanner.meanings_for(episode)
+    return {
+        "meanings": meanings_spec(meanings, dataset),
+        "groups": [asdict(group) for group in plot_groups(episode.shown_signals, meanings)],
+        "layout": layout.layout_spec(dataset, meanings),
     }
 
 

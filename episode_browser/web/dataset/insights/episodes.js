@@ -6,9 +6,12 @@ import { changeDetector } from "../../shared/store.js";
 import { openDialog } from "../changes.js";
 import { chart, episodePoints, gridAxis } from "../chart.js";
 import { formatMeasure } from "../episode-table.js";
+import { toMeanings } from "../meanings.js";
 import { trimDialog } from "../trim-dialog.js";
 
 /** @import { Context, Insights } from "../types.js" */
+
+const NEED_MEANINGS = ["grasps", "path_length", "smoothness", "distance"];
 
 /** @param {Context} context */
 export function scatterPart(context) {
@@ -66,7 +69,8 @@ export function measuresPart(context) {
       const sort = name === "smoothness" ? name : `-${name}`;
       const list = () => store.set({ tab: "episodes", view: "motion", filter: { sort }, page: 1 });
       const label = absent ? title : button({ class: "eb-link", title: "List the episodes by it" }, list, title);
-      return [label, formatMeasure(median), el("span", "eb-muted", absent ?? method)];
+      const way = absent && NEED_MEANINGS.includes(name) && toMeanings(context);
+      return [label, formatMeasure(median), el("span", "eb-muted", absent ?? method, way && " ", way)];
     });
     function trim() {
       const { about, edition = "" } = store.state.overview ?? {};

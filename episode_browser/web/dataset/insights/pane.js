@@ -8,7 +8,12 @@ import { chunkPart, lagPart } from "./timing.js";
 /** @param {import("../types.js").Context} context */
 export function insightsPane(context) {
   const [scatter, measures] = [scatterPart(context), measuresPart(context)];
-  const [lag, chunk, discrete, subsets] = [lagPart(), chunkPart(context), discretePart(context), subsetsPart(context)];
+  const [lag, chunk, discrete, subsets] = [
+    lagPart(context),
+    chunkPart(context),
+    discretePart(context),
+    subsetsPart(context),
+  ];
   const [left, right] = [el("div", "eb-stack", scatter.element, measures.element), el("div", "eb-stack")];
   const element = el("div", "eb-insights eb-halves", el("p", "eb-empty", "Waiting for the scan…"));
   /** @type {import("../types.js").Insights | undefined} */

@@ -1,8 +1,9 @@
 /** The panes that do not move with the playhead: metadata and schema. */
 
 import { drawBlock } from "../blocks.js";
-import { el, table } from "../../shared/dom.js";
+import { el, fill, table } from "../../shared/dom.js";
 import { counted } from "../../shared/format.js";
+import { meaningsSection } from "../../shared/meanings.js";
 
 /** @import { Context } from "../types.js" */
 
@@ -22,9 +23,14 @@ export function metadataPane({ manifest }) {
 }
 
 /** @param {Context} context */
-export function schemaPane({ manifest }) {
+export function schemaPane({ manifest, store }) {
   const rows = manifest.schema.map(({ name, kind, stored, declared, about }) => [name, kind, stored, declared, about]);
-  const element = table(["Field", "Kind", "As stored", "As declared", "Names and description"], rows);
-  element.classList.add("eb-schema");
+  const fields = table(["Field", "Kind", "As stored", "As declared", "Names and description"], rows);
+  fields.classList.add("eb-schema");
+  const element = el("div");
+  store.watch(["meanings"], ({ meanings }) => {
+    const section = meaningsSection(meanings);
+    fill(element, [section, section && el("h3", {}, "Fields"), fields]);
+  });
   return { element };
 }

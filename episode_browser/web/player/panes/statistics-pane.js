@@ -75,7 +75,7 @@ export function statisticsPane({ manifest, store, signals }) {
   function build() {
     if (store.state.tab !== "statistics") return;
     live = [];
-    const bodies = signals.shownGroups().map(({ part, dimensions }) => {
+    const bodies = signals.shownGroups({ withPadding: true }).map(({ part, dimensions }) => {
       const heading = part && el("tr", "eb-part", el("th", { colspan: scope ? 11 : 7, scope: "rowgroup" }, part));
       return el(
         "tbody",
@@ -93,7 +93,7 @@ export function statisticsPane({ manifest, store, signals }) {
     scope = scopes.find((key) => key === value);
     build();
   });
-  store.watch(["tab", "signals", "loaded", "range"], build);
+  store.watch(["tab", "signals", "groups", "loaded", "range"], build);
   store.watch(["step"], update);
   const tools =
     scopes.length > 1 ? el("div", "eb-tools", el("span", "eb-muted", "Declared for"), picker.element) : undefined;

@@ -34,7 +34,7 @@ export function tabs(context, refreshFindings, review, editLayout) {
   });
   const hasSignals = manifest.groups.length > 0;
   const hasStepData = manifest.length > 0 && manifest.fields.some(({ places }) => places.includes("data"));
-  const schema = () => ({ ...schemaPane(context), tools: editLayout?.("Change roles, rate or episodes…") });
+  const schema = () => ({ ...schemaPane(context), tools: editLayout?.("Change meanings, roles, rate or episodes…") });
   const findings = () => findingsPane(context, refreshFindings, review);
   /** @type {{name: string, caption: string, offered: boolean, build: (context: Context) => Pane}[]} */
   const all = [

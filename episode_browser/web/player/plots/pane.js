@@ -1,6 +1,7 @@
 /** The plots, one below another on the time axis. Only those in view are drawn, a few at a time. */
 
 import { el, fill, onResize, visibilityObserver } from "../../shared/dom.js";
+import { counted } from "../../shared/format.js";
 import { AXIS_KEYS, ticks, xRange } from "../timeline/axis.js";
 import { Plot } from "./plot.js";
 import { isShapeable, shapeCaption, shaped } from "./shaping.js";
@@ -56,7 +57,7 @@ export function plotsPane(context, specsNow) {
   });
 
   const key = el("span", "eb-key eb-muted", el("i", "eb-dotted"), "action", el("i"), "state");
-  store.watch(["signals", "plots", "curves", "normalise"], (state) => {
+  store.watch(["signals", "groups", "plots", "curves", "normalise"], (state) => {
     observer.disconnect();
     const caption = shapeCaption(state, manifest.hasTimes);
     const specs = specsNow().map((spec) => ({
@@ -72,6 +73,13 @@ export function plotsPane(context, specsNow) {
     const needKey = specs.filter(({ isOfOneJoint, hasLegend = true }) => !isOfOneJoint || !hasLegend);
     key.hidden = !needKey.some(({ curves }) => curves.some((curve) => curve.dotted));
   });
+  const padding = el("p", "eb-muted eb-padding-note");
+  store.watch(["signals", "groups"], ({ signals, groups }) => {
+    const zeros = groups.filter(({ is_padding, title }) => is_padding && signals.includes(title));
+    const named = zeros.map(({ title, dimensions }) => `${counted(dimensions.length, "dimension")} of ${title}`);
+    padding.hidden = !zeros.length;
+    fill(padding, [`Always zero, and not drawn: ${named.join(", ")}.`]);
+  });
   store.watch(["range", "axis", "dark", "band", "lag"], redraw);
   store.watch(["solo"], () => {
     for (const plot of plots) plot.followSolo();
@@ -82,7 +90,7 @@ export function plotsPane(context, specsNow) {
   queueMicrotask(drawAtOnce);
   closed.addEventListener("abort", () => sizes.disconnect());
 
-  return { sheet: el("div", "eb-sheet", ruler(context), element), key, redraw };
+  return { sheet: el("div", "eb-sheet", ruler(context), element, padding), key, redraw };
 }
 
 /**

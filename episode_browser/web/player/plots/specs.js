@@ -99,7 +99,10 @@ export function source({ signals }, series) {
 }
 
 /** @param {Group} group */
-const caveat = (group) => (group.inferred && group.dimensions[0].series.length > 1 ? "paired by position" : "");
+const caveat = (group) => (group.inferred && group.dimensions[0].series.length > 1 ? "paired by their values" : "");
+
+/** @type {(words: string, title: string) => string} */
+const unlessSaid = (words, title) => (title.includes(words) ? "" : words);
 
 /** @param {string[]} parts */
 export const joined = (...parts) => parts.filter(Boolean).join(" · ");
@@ -110,7 +113,7 @@ export const joined = (...parts) => parts.filter(Boolean).join(" · ");
  * @param {Dimension} dimension
  * @returns {PlotSpec}
  */
-function single(context, group, { label, series }) {
+function single(context, group, { label, series, rate = "" }) {
   const isPair = series.length > 1;
   const curves = series.map((one, index) => {
     const isAction = isPair && index === 0;
@@ -119,7 +122,7 @@ function single(context, group, { label, series }) {
   const bounds = curves.length === 1 && curves[0].bounds ? "dashed: its bounds" : "";
   const title = /^[\d,]+$/.test(label) ? `${series[0].signal}[${label}]` : label;
   const groupTitle = isPair || title.startsWith(group.title) ? "" : group.title;
-  const subtitle = joined(group.part, groupTitle, caveat(group), bounds);
+  const subtitle = joined(unlessSaid(rate, title), group.part, groupTitle, caveat(group), bounds);
   return { title, subtitle, curves, isOfOneJoint: true };
 }
 
@@ -138,9 +141,7 @@ function grouped(context, group) {
       ...source(context, one),
     })),
   );
-  return {
-    title: group.part || group.title,
-    subtitle: joined(!group.part || group.part.startsWith(group.title) ? "" : group.title, caveat(group)),
-    curves,
-  };
+  const title = group.part || group.title;
+  const signals = title.startsWith(group.title) ? "" : group.title;
+  return { title, subtitle: joined(unlessSaid(group.rates ?? "", title), signals, caveat(group)), curves };
 }

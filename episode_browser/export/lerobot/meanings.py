@@ -1,0 +1,72 @@
+"""Carries what the sources' dimensions mean over to the export's features."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ...analysis.meaning import NOT_SEEN, FieldMeanings, Meaning, Meanings
+from ...analysis.scan import Scanner
+from ...analysis.scan.sampling import Sampling
+from ...corrections import Corrections
+from ...jobs import Job
+from ...loaders.formats import open_dataset
+from ...loaders.model import keyed, spell_meaning
+from .choices import Choice
+from .layout import Layout, Part
+
+
+def settled_meanings(choice: Choice, job: Job) -> Meanings:
+    """Returns the meanings that a scan has. Of a remote source, it samples only the episodes that are exported."""
+    dataset = choice.dataset
+    if dataset.files.is_remote:
+        sampling = Sampling(dataset, sorted({dataset.position_of(piece.episode) for piece in choice.pieces}))
+        for _ in sampling.read():
+            job.raise_if_cancelled()
+        return sampling.meanings()
+    scanner = Scanner(dataset)
+    for _ in scanner.settle_meanings():
+        job.raise_if_cancelled()
+    return scanner.results.meanings
+
+
+def exported_meanings(layout: Layout, sources: Sequence[Meanings]) -> Meanings:
+    """Returns the meanings under the export's names. A user's word for any source counts, and else the first source."""
+    fields = {}
+    for feature in layout.of_kind("numbers"):
+        if any(name in source.fields for name in feature.fields for source in sources):
+            by_source = ([each for part in feature.parts for each in _of_part(part, source)] for source in sources)
+            best = (min(offered, key=_rank) for offered in zip(*by_source, strict=True))
+            fields[feature.name] = FieldMeanings(feature.names or (), tuple(best))
+    return Meanings(fields)
+
+
+def _of_part(part: Part, source: Meanings) -> list[Meaning]:
+    known = source.fields.get(part.field)
+    if known and part.dimensions:
+        by_label = dict(zip(known.labels, known.meanings, strict=True))
+        return [by_label.get(label, NOT_SEEN) for label in part.dimensions]
+    return list(known.meanings) if known and len(known.meanings) == part.width else [NOT_SEEN] * part.width
+
+
+def _rank(meaning: Meaning) -> tuple[bool, bool]:
+    return meaning.basis != "set by the user", meaning is NOT_SEEN
+
+
+def corrections_in(meanings: Meanings) -> dict[str, str]:
+    """Returns the meanings that a user has set, as a layout gives them."""
+    found: dict[str, str] = {}
+    for name, known in meanings.fields.items():
+        found |= keyed(name, known.labels, list(map(_as_set, known.meanings)))
+    return found
+
+
+def _as_set(meaning: Meaning) -> str | None:
+    if meaning.basis != "set by the user":
+        return None
+    return spell_meaning(meaning.kind, meaning.closed if meaning.closed_basis == meaning.basis else None)
+
+
+def remember_corrections(out: Path, meanings: Meanings) -> None:
+    """Makes them the written dataset's layout on this machine, in place of those of any earlier export there."""
+    stored, corrections = Corrections("layouts", open_dataset(out).identity), corrections_in(meanings)
+    if corrections or stored.read().get("meanings"):
+        stored.update({"meanings": corrections or None})

@@ -1,0 +1,64 @@
+/** The Dataset page's table of meanings, and the ways that lead to it. */
+
+import { layoutDialog } from "../player/layout-editor.js";
+import { button, el, fill, showOnce } from "../shared/dom.js";
+import { counted } from "../shared/format.js";
+import { MEANINGS_TITLE, meaningsSection } from "../shared/meanings.js";
+import { severityIcon } from "../shared/severity.js";
+import { changeDetector } from "../shared/store.js";
+
+/** @import { Context } from "./types.js" */
+
+/** @param {Context} context */
+export function meaningsPart({ given, store, link }) {
+  const element = el("div");
+  function edit() {
+    if (!store.state.overview) return;
+    const { layout, meanings, about } = store.state.overview;
+    const subject = { dataset: given.urls.dataset, spec: layout, signals: layout.signals, fps: about.fps, meanings };
+    showOnce(
+      layoutDialog(subject, ({ address }) => link.reopen(address)),
+      element,
+    );
+  }
+  const opener = button("eb-link", edit, "Change meanings, roles, rate or episodes…");
+  const hasChanged = changeDetector();
+  store.watch(["overview"], ({ overview }) => {
+    if (overview && hasChanged(overview.meanings))
+      fill(element, [meaningsSection(overview.meanings, opener) ?? opener]);
+  });
+  return element;
+}
+
+/**
+ * Returns a button that leads to the table, or nothing if there is no table.
+ * @param {Pick<Context, "store">} context
+ */
+export function toMeanings({ store }) {
+  const caption = `See ${MEANINGS_TITLE.toLowerCase()}`;
+  return (
+    Boolean(store.state.overview?.meanings.rows.length) && button("eb-link", () => store.set({ tab: "about" }), caption)
+  );
+}
+
+/**
+ * Says in one line how much is known, since the findings below it rest on that.
+ * @param {Context} context
+ */
+export function meaningsLine(context) {
+  const element = el("p", { class: "eb-meanings-line", hidden: true });
+  const hasChanged = changeDetector();
+  context.store.watch(["overview"], ({ overview }) => {
+    if (!overview || !hasChanged(overview.meanings)) return;
+    const { rows, episodes, isFromOne } = overview.meanings;
+    const doubts = ["unknown", "guessed"].flatMap((doubt) => {
+      const count = rows.filter((row) => row.doubt === doubt).flatMap((row) => row.columns).length;
+      return count ? [`${doubt} for ${counted(count, "dimension")}`] : [];
+    });
+    const sample = `What the actions and states mean was inferred from ${counted(episodes, "episode")}${isFromOne ? " only" : ""}.`;
+    const open = doubts.length > 0 && el("span", "eb-caution", `It is ${doubts.join(", and ")}. `);
+    element.hidden = !rows.length;
+    fill(element, [severityIcon("note"), ` ${sample} `, open, toMeanings(context)]);
+  });
+  return element;
+}
