@@ -22,12 +22,7 @@ class ArmPath:
     poses: Array  # They are measured from the first pose, in shares of each dimension's range.
     speeds: Array  # Each is the distance from a step to the next.
     leaps: list[int]  # At these steps, the arm is suddenly far from where it was.
-
-    @property
-    def arrival(self) -> int:
-        """From this step on the arm stays near its last pose. It is 0 unless it lies in the second half."""
-        away = np.flatnonzero(distance(self.poses - self.poses[-1]) >= FAR)
-        return int(away[-1]) + 1 if len(away) and away[-1] >= len(self.speeds) / 2 else 0
+    arrival: int  # From this step on, the arm stays near its last pose. It is 0 unless it lies in the second half.
 
     def leads_home(self, start: int, stop: int) -> bool:
         """Tells whether the arm goes from one step to the other most of the way back to its first pose."""
@@ -82,12 +77,14 @@ def _path(data: EpisodeData, name: str) -> ArmPath | None:
     if not spans.any():
         return None
     moves /= ranges(spans)
+    speeds, leaps = distance(moves), distance(moves * is_leap)
     # The noise of a parked arm crosses its own range in a few steps, and so does an arm in a very short episode.
-    if FAST * pace(distance(np.where(is_leap, 0, moves))) > 1:
+    if FAST * pace(speeds[leaps == 0]) > 1:
         return None
-    leaps = 1 + np.flatnonzero(distance(np.where(is_leap, moves, 0)) >= FAR)
-    poses = np.pad(moves, ((1, 0), (0, 0))).cumsum(axis=0)
-    return ArmPath(name, poses, distance(moves), leaps.tolist())
+    poses = np.vstack([np.zeros_like(moves[0]), moves]).cumsum(axis=0)
+    away = np.flatnonzero(distance(poses - poses[-1]) >= FAR)
+    arrival = int(away[-1]) + 1 if len(away) and away[-1] >= len(speeds) / 2 else 0
+    return ArmPath(name, poses, speeds, (1 + np.flatnonzero(leaps >= FAR)).tolist(), arrival)
 
 
 def _moves(data: EpisodeData, name: str) -> Array:
