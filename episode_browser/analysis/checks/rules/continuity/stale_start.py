@@ -26,6 +26,7 @@ EXAMINED = thresholds.STALE_STEPS + AROUND
 class Suspect:
     """A signal or a camera whose first steps do not go with those that follow."""
 
+    field: str
     finding: Finding
     first: Array  # These are its positions or its thumbnail at step 0, and `sound` the same after the leap.
     sound: Array
@@ -92,7 +93,7 @@ class StaleStart(Check[Ends]):
             is_measured = name == data.motion.pose and signal.role is Role.STATE
             is_unmistakable = is_measured and bool(largest.max() >= FAR)
             rows = signal.rows[0, columns], signal.rows[steps, columns]
-            yield Suspect(self._about(steps, message, name, column), *rows, is_unmistakable)
+            yield Suspect(name, self._about(steps, message, name, column), *rows, is_unmistakable)
 
     def _in_frames(self, name: str, camera: DecodedCamera, cuts: list[int]) -> Iterator[Suspect]:
         sizes = camera.changed[1 : 1 + EXAMINED]
@@ -100,7 +101,7 @@ class StaleStart(Check[Ends]):
         if steps and (steps in cuts or (sizes[steps - 1] >= BREAK_SHARE and is_sudden(sizes)[steps - 1])):
             which = f"frame of {name} does" if steps == 1 else f"{steps} frames of {name} do"
             finding = self._about(steps, f"The first {which} not go with those that follow.", name)
-            yield Suspect(finding, _thumbnail(camera, 0), _thumbnail(camera, steps), steps in cuts)
+            yield Suspect(name, finding, _thumbnail(camera, 0), _thumbnail(camera, steps), steps in cuts)
 
     def assess(self, measurements: Mapping[int, Ends], dataset: DatasetStatistics) -> Iterable[Finding]:
         previous = {after: before for before, after in pairwise(dataset.ids.tolist())} if measurements else {}
@@ -109,21 +110,18 @@ class StaleStart(Check[Ends]):
             suspect
             for episode, suspect in suspects
             if (before := measurements.get(previous.get(episode, -1)))
-            and suspect.starts_at(before.last.get(suspect.finding.field or ""))
+            and suspect.starts_at(before.last.get(suspect.field))
         }
         # Once the recorder is known to do this, the other leaps follow a take that was thrown away.
         is_habit = len(left_over) >= max(thresholds.FEWEST_TO_COMPARE, len(suspects) / 2)
-        found: dict[int, Finding] = {}
-        # Each episode keeps its longest trim.
-        for episode, suspect in sorted(suspects, key=lambda each: (each[1].finding.last_step, each[1] in left_over)):
-            finding = replace(suspect.finding, episode=episode, other=previous.get(episode))
-            if suspect in left_over:
-                found[episode] = replace(
-                    finding, message=f"{finding.message} It starts where episode {finding.other} ended."
-                )
-            elif suspect.is_unmistakable or is_habit:
-                found[episode] = finding
-        return found.values()
+        for episode, ends in measurements.items():
+            if stale := [each for each in ends.suspects if each in left_over or each.is_unmistakable or is_habit]:
+                # The longest trim mends them all.
+                worst = max(stale, key=lambda each: (each.finding.last_step, each.field == dataset.meanings.pose))
+                message, other = worst.finding.message, previous.get(episode)
+                if worst in left_over:
+                    message += f" It starts where episode {other} ended."
+                yield replace(worst.finding, episode=episode, other=other, message=message)
 
 
 def _thumbnail(camera: DecodedCamera, step: int) -> Array:
