@@ -128,7 +128,8 @@ def _join(group: list[Finding], checked: int, statistics: DatasetStatistics) -> 
     extent = f"all {count:,}" if count >= among else f"{count:,} of the {among:,}"
     fields = len({finding.field for finding in group})
     where = f", in one or another of {fields} fields" if fields > 1 else ""
-    example = "At worst, in episode" if worst.strength > 1 else "Episode"
+    is_uneven = worst.strength > 1 and any(finding.message != worst.message for finding in group)
+    example = "At worst, in episode" if is_uneven else "Episode"
     return Finding(
         worst.check,
         severity,

@@ -24,7 +24,7 @@ def test_wrong_statistics_of_many_episodes_and_fields_make_one_finding():
     assert message.startswith("In 3 episodes. At worst, in episode 20: The max of state[shoulder] is")
     declared[None] = {"state": {"min": np.full(5, -7.0)}, "action": {"max": np.full(5, 3.0)}}
     ((_, message),) = said()
-    assert " disagree too. Those declared for 3 single episodes are wrong as well." in message
+    assert " are wrong too. 3 episodes also declare wrong values of their own." in message
 
 
 def test_an_episodes_statistic_is_judged_by_the_range_of_all():

@@ -240,9 +240,9 @@ def _folded(findings: list[Finding], dataset: DatasetStatistics) -> Iterator[Fin
     if of_dataset:
         message = of_dataset.message
         if others := sorted({each.field or "" for each in findings if each.episode is None} - {of_dataset.field}):
-            message += f" Those of {short_list(others, 4)} disagree too."
+            message += f" Declared values of {short_list(others, 4)} are wrong too."
         if by_episode:
-            message += f" Those declared for {len(by_episode):,} single episodes are wrong as well."
+            message += f" {len(by_episode):,} episodes also declare wrong values of their own."
         signal = dataset.distributions.get(of_dataset.field or "")
         example = signal.place_of_extreme(of_dataset.column or 0, is_highest=True) if signal else None
         yield replace(of_dataset, message=message, example=example)
