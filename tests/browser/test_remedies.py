@@ -66,3 +66,20 @@ def test_the_player_previews_a_drop_and_then_shows_no_triangle(app, page, takes)
     expect(page.locator(".eb-is-warning:visible")).to_have_count(2)
     expect(page.locator(".eb-doubt, .eb-badge:visible")).to_have_count(0)
     assert stored(takes, "verdict") == {1: "drop"}
+
+
+def test_a_preview_that_another_tab_has_made_stale_changes_nothing(app, page, takes):
+    page.goto(f"{app}/dataset?source={takes}")
+    button(page, f"Drop 3 episodes for {TITLE}…").click()
+    expect(button(page, "Drop 3 episodes")).to_be_enabled()
+    other = page.context.new_page()
+    other.goto(episode_url(app, takes, episode=2))
+    button(other, "Keep").click()
+    eventually(other, lambda: stored(takes, "verdict"), {2: "keep"})
+    other.close()
+    button(page, "Drop 3 episodes").click()
+    expect(page.get_by_role("alert")).to_contain_text("changed since the preview")
+    assert stored(takes, "verdict") == {2: "keep"}
+    button(page, f"Drop 3 episodes for {TITLE}…").click()
+    expect(page.get_by_role("dialog").get_by_role("listitem").first).to_contain_text("It is marked Keep.")
+    expect(button(page, "Drop 2 episodes")).to_be_enabled()

@@ -188,5 +188,9 @@ export class Player {
     if (!warnings.length) return;
     const action = { label: `Show ${counted(warnings.length, "warning")}`, run: () => store.set({ tab: "findings" }) };
     notices.post({ text: warnings[0], action: warnings.length > 1 ? action : undefined });
+    store.watch(["status"], ({ status }) => {
+      const settled = status ? [...status.dismissed, ...status.findings.filter(({ handled }) => handled)] : [];
+      if (warnings.every((text) => settled.some(({ message }) => message === text))) notices.withdraw(warnings[0]);
+    });
   }
 }

@@ -10,9 +10,18 @@ const HANDLED = { dropped: "Dropped", fixed: "Fixed" };
 export const nameOf = ({ title, episode }) =>
   `“${title}” in ${episode === null ? "the dataset" : `episode ${episode}`}`;
 
-/** @type {(look: string, finding: Finding, fix: Fix, preview: () => void) => HTMLElement} */
-export const fixButton = (look, { title }, { label, isOpen }, preview) =>
-  onceButton({ class: `${look} eb-fix`, disabled: !isOpen }, preview, `${label} for “${title}”…`);
+/**
+ * @param {string} look
+ * @param {Finding} finding
+ * @param {Fix} fix
+ * @param {() => void} preview
+ * @param {boolean} [isBrief] In a dialog whose title is the finding's, only its accessible name repeats that.
+ */
+export function fixButton(look, { title }, { label, isOpen }, preview, isBrief = false) {
+  const name = `${label} for “${title}”…`;
+  const attributes = { class: `${look} eb-fix`, disabled: !isOpen, "aria-label": isBrief && name };
+  return onceButton(attributes, preview, isBrief ? `${label}…` : name);
+}
 
 /** @type {(finding: Finding, show: () => void) => HTMLElement} */
 export const evidenceButton = (finding, show) =>

@@ -23,8 +23,8 @@ const targetOf = ({ store: { state } }, { holders }) =>
 /** @type {(group: Group) => Target} */
 const targetOfAll = ({ selection, filter }) => ({ selection, filter: { finding: filter } });
 
-/** @type {(context: Context, target: Target | undefined, finding: Finding, fixes: Fix[]) => HTMLElement[]} */
-function previewButtons(context, target, finding, fixes) {
+/** @type {(context: Context, target: Target | undefined, finding: Finding, fixes: Fix[], isBrief: boolean) => HTMLElement[]} */
+function previewButtons(context, target, finding, fixes, isBrief) {
   if (!target || !mayChange(context)) return [];
   return fixes.map((fix) => {
     /** @type {(changed: number) => string} */
@@ -34,17 +34,17 @@ function previewButtons(context, target, finding, fixes) {
     /** @param {object} edit */
     const apply = (edit) => reportChange(context, context.reviewing.edit(target, edit, label), describe);
     const asked = { dataset: context.given.urls.dataset, target, finding, fix };
-    return fixButton("eb-button", finding, fix, () => openDialog(context, fixDialog(asked, apply)));
+    return fixButton("eb-button", finding, fix, () => openDialog(context, fixDialog(asked, apply)), isBrief);
   });
 }
 
 /** @type {(context: Context, finding: Finding) => HTMLElement[]} */
 export const fixButtons = (context, finding) =>
-  previewButtons(context, targetOf(context, finding), finding, finding.fixes);
+  previewButtons(context, targetOf(context, finding), finding, finding.fixes, true);
 
-/** @type {(context: Context, group: Group) => HTMLElement[]} */
-export const fixAllButtons = (context, group) =>
-  previewButtons(context, targetOfAll(group), group.findings[0], group.fixes);
+/** @type {(context: Context, group: Group, isBrief?: boolean) => HTMLElement[]} */
+export const fixAllButtons = (context, group, isBrief = false) =>
+  previewButtons(context, targetOfAll(group), group.findings[0], group.fixes, isBrief);
 
 /** @type {(context: Context, finding: Finding, dismisses: boolean) => HTMLElement | false} */
 export function dismissButton(context, finding, dismisses) {
@@ -65,6 +65,7 @@ export function dismissAllButton(context, group) {
   const send = () => context.reviewing.edit(targetOfAll(group), { dismiss: check }, `dismiss “${title}”`);
   /** @type {(changed: number) => string} */
   const describe = (changed) => `Dismissed “${title}” in ${counted(changed, "episode")}.`;
-  const caption = `Dismiss “${title}” in ${counted(episodes, "episode")}`;
-  return onceButton("eb-button", () => reportChange(context, send(), describe), caption);
+  const caption = `Dismiss in ${counted(episodes, "episode")}`;
+  const attributes = { class: "eb-button", "aria-label": `${caption}: “${title}”` };
+  return onceButton(attributes, () => reportChange(context, send(), describe), caption);
 }

@@ -53,12 +53,16 @@ export function evidenceDialog(context, first) {
     const where = el("b", {}, episode === null ? "Dataset:" : `Episode ${episode}:`);
     fill(about, [el("p", {}, where, " ", message), el("p", "eb-muted", why)]);
     const forAll =
-      episode === null || count > 1 ? [...fixAllButtons(context, group), dismissAllButton(context, group)] : [];
+      episode === null || count > 1 ? [...fixAllButtons(context, group, true), dismissAllButton(context, group)] : [];
     fill(footer, [
       el("p", {}, el("b", {}, "What to do"), " ", remedy),
-      ...fixButtons(context, current),
-      dismissButton(context, current, true),
-      handledMark(current),
+      el(
+        "div",
+        "eb-tools",
+        ...fixButtons(context, current),
+        dismissButton(context, current, true),
+        handledMark(current),
+      ),
       el("div", "eb-tools", ...forAll),
     ]);
     if (element.open && !element.contains(document.activeElement)) element.focus();

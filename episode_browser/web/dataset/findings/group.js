@@ -46,7 +46,7 @@ export function findingGroup(context, group, unfolded, unfold) {
     el("p", "eb-muted", why),
     el("ul", {}, ...folds.map(([first, ...others]) => el("li", {}, row(first), likewise(context, others)))),
     shown.length < count && button("eb-chip", more, `${(count - shown.length).toLocaleString("en")} more`),
-    el("div", "eb-remedy", el("p", {}, remedy), ...fixAllButtons(context, group)),
+    el("div", "eb-remedy", el("p", {}, remedy), el("div", "eb-tools", ...fixAllButtons(context, group))),
   );
 }
 
