@@ -15,9 +15,10 @@ TITLE = "“Two takes in one episode”"
 
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
-    """Episode 1 begins again before its grasp. Episodes 2 and 3 do so after it, and grasp no more."""
+    """Episode 1 grasps only in its second take. Episodes 2 and 3 begin again after their grasp, and grasp no more."""
     recordings = [teleoperated(seed, steps=120) for seed in range(8)]
-    for episode, (first, second) in {1: (30, 120), 2: (110, 25), 3: (110, 25)}.items():
+    recordings[1] = teleoperated(1, steps=120, grasps=0)
+    for episode, (first, second) in {1: (110, 120), 2: (110, 25), 3: (110, 25)}.items():
         again = teleoperated(90 + episode, steps=120)
         for name in "action", "state":
             again[name][:, :5] += 4
@@ -39,7 +40,7 @@ def test_a_trim_for_all_spares_an_episode_that_would_lose_its_grasp(app, page, t
     dialog = page.get_by_role("dialog")
     expect(dialog.get_by_role("listitem").first).to_contain_text("It would lose its only grasp.")
     expect(dialog.get_by_role("checkbox", name="Episode 1")).not_to_be_checked()
-    for caption, step in ("29 stays", 29), ("30 goes", 30):
+    for caption, step in ("109 stays", 109), ("110 goes", 110):
         picture = dialog.get_by_role("figure", name=f"Episode 1, {caption}").locator("img")
         eventually(page, lambda picture=picture: stamp_of(picture), [1, step])
     expect(dialog.get_by_role("status")).to_contain_text("This removes 50 steps of 2 episodes.")
@@ -56,7 +57,7 @@ def test_the_player_previews_a_drop_and_then_shows_no_triangle(app, page, takes)
     page.goto(episode_url(app, takes, episode=1, tab="findings"))
     drop = button(page, f"Drop for {TITLE}…")
     drop.click()
-    expect(page.get_by_role("dialog")).to_contain_text("Removes all 150 steps.")
+    expect(page.get_by_role("dialog")).to_contain_text("Removes all 230 steps.")
     button(page, "Cancel").click()
     assert stored(takes, "verdict") == {}
     expect(page.locator(".eb-is-warning:visible")).to_have_count(4)  # three in the list of episodes, and the finding's
