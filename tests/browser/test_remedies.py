@@ -23,6 +23,8 @@ def original(tmp_path_factory):
         for name in "action", "state":
             again[name][:, :5] += 4
             recordings[episode][name] = np.vstack([recordings[episode][name][:first], again[name][:second]])
+    for recording in recordings:  # The object stops the gripper, which shows its closed side.
+        recording["state"][:, 5] = recording["state"][:, 5].clip(0.3)
     return write_teleoperated(tmp_path_factory.mktemp("takes") / "takes", recordings, [FRONT])
 
 

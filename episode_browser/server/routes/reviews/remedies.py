@@ -10,15 +10,13 @@ import numpy as np
 from starlette.exceptions import HTTPException
 
 from ....analysis.checks import Finding, Fix
-from ....analysis.insights.path import speeds_of
 from ....analysis.meaning import Motion
 from ....analysis.scan import Snapshot
 from ....curation.reviews import Review, values
 from ....curation.reviews.fixes import edits_of, fixes_in
-from ....curation.reviews.losses import cautions_for
+from ....curation.reviews.losses import Activity
 from ....curation.reviews.store import EditsFor
 from ....loaders.errors import DatasetError, UnavailableError
-from ....loaders.readers import Array
 from ....player.landmarks import MOST_GRASPS, grasps_in
 from ...state import DatasetScan
 from .payloads import FixPreview, FixRow
@@ -85,9 +83,9 @@ class Remedy:
     def _row(self, planned: Planned) -> FixRow:
         review, fix, whole = planned.review, planned.fix, (0, planned.length - 1)
         edits = edits_of(fix, review, planned.length)
-        grasps, speeds = self._motion(review.episode)
+        activity = self._activity(planned)
         before, after = review.trim or whole, review.edited(edits).trim or whole
-        cautions = cautions_for(before, after, planned.length, grasps, speeds)
+        cautions = activity.cautions_for(before, after)
         if fix.kind == "drop" and review.verdict == "keep":
             cautions.append("It is marked Keep.")
         return {
@@ -99,21 +97,19 @@ class Remedy:
             "message": planned.finding.message,
             "step": planned.finding.step,
             "camera": planned.finding.field if planned.finding.field in self._snapshot.statistics.cameras else None,
-            "grasps": [(grasp.start, grasp.stop - 1) for grasp in grasps[:MOST_GRASPS]],
+            "grasps": [(grasp.start, grasp.stop - 1) for grasp in activity.grasps[:MOST_GRASPS]],
             "cautions": cautions if edits else ["Too few steps would be left, so it cannot be trimmed."],
             "isPossible": bool(edits),
         }
 
-    def _motion(self, number: int) -> tuple[list[range], Array | None]:
-        """Returns an episode's grasps, and how far the robot moves in each step. A broken episode has neither."""
+    def _activity(self, planned: Planned) -> Activity:
+        """Nothing is known of a broken episode but its length."""
         try:
-            episode = self._scan.dataset.episode(number)
+            episode = self._scan.dataset.episode(planned.review.episode)
         except UnavailableError:
             raise
         except DatasetError:
-            return [], None
+            return Activity(planned.length)
         grasps = [grasp for own in grasps_in(self._scan, self._snapshot, episode).values() for grasp in own]
         with np.errstate(all="ignore"):
-            motion = Motion.of(episode.without_late_starts(), self._snapshot.statistics.meanings)
-            _, speeds = speeds_of(motion) or (None, None)
-        return sorted(grasps, key=lambda grasp: grasp.start), speeds
+            return Activity.of(Motion.of(episode.without_late_starts(), self._snapshot.statistics.meanings), grasps)
