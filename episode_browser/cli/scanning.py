@@ -19,7 +19,7 @@ def scan_all(scanner: Scanner, pool: workers.Workers | None, *, frames: bool) ->
     try:
         with showing_progress(job):
             for _ in scanner.scan_all(frames=frames, workers=pool, start=start):
-                job.advance(scanner.results.version - job.done)
+                job.advance(scanner.results.scanned - job.done)
     except DatasetError as error:
         reached = f"{scanner.results.scanned:,} of {counted(len(dataset), 'episode')}"
         return f"The scan stopped after {reached}. {report_failure('The scan', error)}"

@@ -128,9 +128,8 @@ def test_a_server_that_fails_condemns_no_episode(web, v2):
 
 def scanned(root, scheduler=None):
     scanner = Scanner(open_dataset(root))
-    waiting = scanner.pending(range(len(scanner.dataset)), frames=False)
     with workers.cluster(scheduler) if scheduler else nullcontext() as pool:
-        list(scanner.scan(waiting, frames=False, workers=pool, start=workers.forked))
+        list(scanner.scan_all(frames=False, workers=pool, start=workers.forked))
     return scanner.results
 
 

@@ -43,7 +43,7 @@ def _squared_moves(stored: Array) -> Array:
 
 def spectral_arc_length(speeds: Array, fps: float | None) -> float | None:
     """Returns SPARC (Balasubramanian and others, 2015), which is about -1.4 for a smooth reach and lower for jerks."""
-    if len(speeds) < FEWEST_STEPS or not speeds.any():
+    if len(speeds) < FEWEST_STEPS or not 0 < speeds.sum() < np.inf:
         return None
     least = 1 << (len(speeds) - 1).bit_length()
     size = max(min(PADDING * least, LONGEST_PADDED), least)

@@ -12,6 +12,7 @@ from .sample import Sample
 MOST_DIMENSIONS, MOST_STEPS = 160, 8000  # Every two are compared, over so many steps of all episodes together.
 FEWEST_STEPS = 60  # Over fewer steps in all, unrelated dimensions correlate by chance.
 DELAYS = (0, 1, 2, 3, 5, 8, 12, 18, 27, 40)  # Smooth motion still correlates between these, in steps.
+AS_GOOD = 0.02  # Correlations that differ by less are a tie.
 CLEAR = 0.7  # A correlation must reach this, as a mean over the episodes that move the dimension.
 
 
@@ -78,8 +79,9 @@ class Relations:
         return self._best(np.where([each in states for each in self.dimensions], scores, 0))
 
     def _best(self, scores: Array) -> Match | None:
-        best = int(scores.argmax())
-        return Match(self.dimensions[best], float(scores[best])) if scores[best] >= CLEAR else None
+        # Several fields may hold the same joint, and which is taken should not change with the sample.
+        best = int((scores >= scores.max() - AS_GOOD).argmax())
+        return Match(self.dimensions[best], float(scores.max())) if scores.max() >= CLEAR else None
 
 
 def _side_by_side(episode: dict[str, Array], dimensions: list[Dimension], most_steps: int) -> Array:

@@ -118,8 +118,9 @@ class Scanner:
         sampling = Sampling(self.dataset)
         yield from sampling.read()
         meanings, record = sampling.result(self.version)
-        self._adopt(meanings, is_settled=True)
-        self.store.save([record])
+        self._adopt(meanings, is_settled=sampling.is_complete)
+        if sampling.is_complete:
+            self.store.save([record])
 
     def restore(self, *, frames: bool) -> Iterator[None]:
         """Takes in what an earlier scan to this depth measured of the episodes that are unchanged."""
@@ -165,8 +166,10 @@ class Scanner:
     def scan(
         self, waiting: deque[int], *, frames: bool, workers: Workers | None = None, start: StartWorkers | None = None
     ) -> Iterator[None]:
-        """Emptying `waiting` ends it. Without `workers`, it calls `start` once the work proves worth them."""
-        assert self.has_settled_meanings, "what is pending depends on the meanings"
+        """Settle the meanings before asking what is pending. Emptying `waiting` ends the scan.
+
+        Without `workers`, it calls `start` once the work proves worth them.
+        """
         unsaved: list[Record] = []
         saved_at = time.monotonic()
         batches = (

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ...diagnostics import report_failure
-from ...loaders.errors import UnavailableError
+from ...loaders.errors import DatasetError, UnavailableError
 from ...loaders.limits import MB
 from ...loaders.model import Dataset, Episode
 from ...loaders.sources import noting_failures
@@ -32,34 +32,40 @@ class Sampling:
         self._among = range(len(dataset)) if among is None else among
         self._dataset, self._excerpts = dataset, list[Excerpt]()
         self._files: dict[str, str | None] | None = {}
+        self.is_complete = True
+        """It is False if an episode could not be reached. The scan says so when it comes to that episode."""
 
     def read(self) -> Iterator[None]:
-        """Yields after each few episodes. Raises UnavailableError if one cannot be reached."""
+        """Yields after each few episodes. Raises UnavailableError if none can be reached."""
         dataset, bytes_read = self._dataset, 0.0
-        positions = [self._among[at] for at in evenly_spaced(len(self._among), SAMPLED_EPISODES)]
+        positions = evenly_spaced(len(dataset), SAMPLED_EPISODES)
         for start in range(0, len(positions), FEWEST_SAMPLED):
-            is_a_game = self._excerpts and not any(excerpt.signals for excerpt in self._excerpts)
-            if bytes_read >= SAMPLED_BYTES or is_a_game:
-                return
-            for excerpt, files, size in dataset.files.each(self._read_one, positions[start : start + FEWEST_SAMPLED]):
+            for read in dataset.files.each(self._read_one, positions[start : start + FEWEST_SAMPLED]):
+                if isinstance(read, DatasetError):
+                    failure, self.is_complete = read, False
+                    continue
+                excerpt, files, size = read
                 self._excerpts += [excerpt] if excerpt else []
                 self._files = None if self._files is None or files is None else self._files | files
                 bytes_read += max(size, (dataset.stored_bytes or 0) / len(dataset))
+            if not (self.is_complete or self._excerpts):
+                raise failure
             yield
+            is_a_game = self._excerpts and not any(excerpt.signals for excerpt in self._excerpts)
+            if bytes_read >= SAMPLED_BYTES or is_a_game or not self.is_complete:
+                return
 
-    def _read_one(self, position: int) -> tuple[Excerpt | None, dict[str, str | None] | None, int]:
+    def _read_one(self, position: int) -> tuple[Excerpt | None, dict[str, str | None] | None, int] | DatasetError:
         with noting_failures() as failures:
             try:
                 episode, error = self._dataset.try_read(position)
                 excerpt = None if error else Excerpt.of(episode)
-            except UnavailableError:
-                raise
+            except UnavailableError as failure:
+                return failure
             except Exception:  # noqa: BLE001 (the scan reports it when it comes to this episode)
                 return None, None, 0
-        if failures:
-            raise failures[0]
-        if isinstance(error, UnavailableError):
-            raise error
+        if failures or isinstance(error, UnavailableError):
+            return next(filter(None, [*failures, error]))
         return excerpt, episode.files.versions() if episode.files else None, _size(episode) if excerpt else 0
 
     def meanings(self) -> Meanings:

@@ -16,14 +16,22 @@ from ...support.recordings import write_arms
 pytestmark = pytest.mark.usefixtures("data")
 
 
+def write_joints(root, count):
+    """They have no gripper, whose closed side could change with one more episode and so start the scan again."""
+    write_arms(root, count, (make.FRONT,))
+    for column in "action", "observation.state":
+        make.edit_feature(root, column, names=["shoulder", "elbow", "wrist"])
+    return root
+
+
 @pytest.fixture
 def live(tmp_path):
-    return write_arms(tmp_path / "live", 3, (make.FRONT,))
+    return write_joints(tmp_path / "live", 3)
 
 
 def add_episode(root):
     """As a recorder does: the episode's files, then the metadata."""
-    later = write_arms(root.with_name("later"), 4, (make.FRONT,))
+    later = write_joints(root.with_name("later"), 4)
     shutil.copytree(make.v2_rows(later, 3).parent, make.v2_rows(root, 3).parent)
     shutil.copytree(make.v2_video(later, 3).parent, make.v2_video(root, 3).parent)
     shutil.copytree(later / "meta", root / "meta", dirs_exist_ok=True)
