@@ -119,11 +119,20 @@ def test_exit_codes_json_and_links(spoilt, tmp_path):
 
 
 def test_a_server_that_fails_condemns_no_episode(web, v2):
+    write_arms(v2.with_name("many"), 20, ())
+    web.fail("000019.parquet", Reply(503, {"Retry-After": 500}))  # The meanings are inferred from others.
+    done = run("check", f"{web.url}/many", "--json")
+    assert done.returncode == 2
+    assert "The scan stopped after" in done.stderr
+    assert [finding for finding in json.loads(done.stdout)["findings"] if finding["severity"] == "error"] == []
+
+
+def test_a_server_that_fails_while_the_meanings_are_inferred_is_named(web, v2):
     web.fail("000002.parquet", Reply(503, {"Retry-After": 500}))
     done = run("check", f"{web.url}/v2", "--json")
     assert done.returncode == 2
     assert "The scan stopped after" in done.stderr
-    assert [finding for finding in json.loads(done.stdout)["findings"] if finding["severity"] == "error"] == []
+    assert '"severity": "error"' not in done.stdout
 
 
 def scanned(root, scheduler=None):
