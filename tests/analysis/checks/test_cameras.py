@@ -96,6 +96,11 @@ def test_a_camera_that_sends_a_picture_a_second_is_one_finding(filmed):
     assert finding.message.endswith("It stalls 5 times in this episode.")
 
 
+def test_a_lone_episode_whose_camera_never_resumes(filmed):
+    filmed[3]["frames"][60:] = filmed[3]["frames"][60]
+    assert found(filmed[3:], frames=True) == [("frozen-camera", 0, 60)]
+
+
 def test_a_picture_may_rest_with_the_robot_or_when_it_leaves_the_view(filmed):
     paused = np.insert(np.arange(100), 50, np.full(FPS, 50))
     filmed[0] = {name: filmed[0][name][paused] for name in ("action", "state")}

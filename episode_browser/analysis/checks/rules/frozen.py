@@ -70,7 +70,8 @@ class FrozenCamera(Check[dict[str, Stillness]]):
             for name, stillness in cameras.items():
                 by_camera[name][episode] = stillness
         for name, episodes in by_camera.items():
-            unseen = [each.unseen for each in episodes.values() if each.unseen is not None]
+            # A lone episode has been compared with itself already.
+            unseen = [each.unseen for each in episodes.values() if each.unseen is not None and len(episodes) > 1]
             widths = {len(hold.travel) for each in episodes.values() for hold in each.holds}
             least = {width: self._least_travel(unseen, width) for width in widths}
             for episode, stillness in episodes.items():
