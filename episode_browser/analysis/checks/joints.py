@@ -1,46 +1,57 @@
-"""Each action beside the state that follows it."""
+"""Each action beside the state that responds to it."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...loaders.readers import Array
-from ..meaning import subsample
+from ..meaning import POSE_KINDS, RATE_KINDS, subsample, summed
 from .episode_data import EpisodeData
 
 SAMPLED_STEPS = 256
+LIMIT_BAND = 0.1  # Within this share of its range from either end, a joint may be stopped by a limit or an obstacle.
 
 
 @dataclass(frozen=True, eq=False)
 class Joints:
-    """An action and its state, with the columns that go together side by side."""
+    """An action and a state that says where something is, with the columns that go together side by side."""
 
     action: str
     state: str
-    state_columns: list[int]
-    commanded: Array
+    state_columns: Array
+    commanded: Array  # Velocities and changes per step have been summed.
     reached: Array
-    action_spans: Array
-    is_gripper: Array
-    slopes: Array  # The state is fitted to the action. Slope and correlation are zero where either is constant.
-    correlations: Array
+    is_target: Array  # The action says where the state should be, in the same terms.
+    is_arm: Array  # It is no gripper and no finger, which stop wherever they meet an object.
 
 
 def paired_joints(data: EpisodeData) -> list[Joints]:
-    found = []
-    for pairing in data.motion.pairings:
-        action, state = (data.episode.signals[name] for name in (pairing.action, pairing.state))
-        columns = list(pairing.columns.values())
-        commanded, reached = action.rows[:, list(pairing.columns)], state.rows[:, columns]
-        spans = np.ptp(commanded, axis=0)
-        is_gripper = np.array([data.motion.by_column[pairing.state][column].is_gripper for column in columns])
-        fit = _fit(commanded, reached)
-        found.append(Joints(pairing.action, pairing.state, columns, commanded, reached, spans, is_gripper, *fit))
+    """Leaves out each pair of which either meaning is unknown."""
+    motion, found = data.motion, []
+    meanings, signals = motion.meanings, motion.actions | motion.positions
+    columns, by_fields = meanings.columns_in(signals), defaultdict(list)
+    for link in meanings.links:
+        are_known = (
+            meanings.at(link.action).kind in POSE_KINDS + RATE_KINDS and meanings.at(link.state).kind in POSE_KINDS
+        )
+        if are_known and link.action in columns and link.state in columns:
+            by_fields[link.action[0], link.state[0]].append(link)
+    for (action, state), links in by_fields.items():
+        ours, theirs = np.array([(columns[link.action], columns[link.state]) for link in links]).T
+        is_rate, is_arm = motion.is_kind(action, *RATE_KINDS)[ours], motion.is_kind(state, "position")[theirs]
+        commanded, reached = summed(signals[action].rows[:, ours], is_rate), signals[state].rows[:, theirs]
+        is_target = np.array([link.is_target for link in links])
+        found.append(Joints(action, state, theirs, commanded, reached, is_target, is_arm))
     return found
 
 
-def _fit(commanded: Array, reached: Array) -> tuple[Array, Array]:
+def fit_lines(commanded: Array, reached: Array, *, without_limits: bool = False) -> tuple[Array, Array]:
+    """Returns each state's slope over its action, and their correlation. Both are zero where either is constant."""
     x, y = (subsample(each, SAMPLED_STEPS).astype(np.float64) for each in (commanded, reached))
-    x, y = (each - each[0] - (each - each[0]).mean(axis=0) for each in (x, y))
+    band = LIMIT_BAND * np.ptp(y, axis=0) if without_limits else 0
+    is_counted = (y >= y.min(axis=0) + band) & (y <= y.max(axis=0) - band)
+    x, y = (is_counted * (each - each[0]) for each in (x, y))
+    x, y = (is_counted * (each - each.sum(axis=0) / np.maximum(is_counted.sum(axis=0), 1)) for each in (x, y))
     xy, xx, yy = (np.einsum("ij,ij->j", *pair) for pair in ((x, y), (x, x), (y, y)))
     return xy / np.where(xx, xx, 1), xy / np.sqrt(np.where(xx * yy, xx * yy, 1))

@@ -8,12 +8,12 @@ import numpy as np
 
 from ....loaders.errors import counted
 from ....loaders.readers import Array
-from ...meaning import dimension_name, reference_span, seconds_to_steps
+from ...meaning import dimension_name, reference_span, runs, seconds_to_steps
 from .. import thresholds
 from ..check import Check, Evidence
 from ..episode_data import EpisodeData
 from ..finding import Finding
-from ..joints import Joints, paired_joints
+from ..joints import LIMIT_BAND, Joints, fit_lines, paired_joints
 from ..statistics import DatasetStatistics
 
 ALL_TASKS = -2
@@ -30,65 +30,63 @@ class DeadJoint(Check[Stillness]):
     title = "Dead joint or gripper"
     reason = "The policy is taught that this command does nothing, or that the task needs no such move."
     remedy = "Drop the episode, and check that motor and its cable."
-    needs = "continuous actions or states"
+    needs = "an action or a state that is known to be a position, a gripper or a finger"
     evidence = Evidence(plots_whole_episode=True)
     explains = ("calibration", "grasps", "jump")
-    DEAD_COMMAND = 0.05  # A dead joint's action moves by this share of the signal's reference span.
-    DEAD_RESPONSE = 0.02  # Its state moves by less than this share of that.
-    DEAD_S = 1.5  # A state that is dead for only a part of the episode is exactly constant for this long.
-    DEAD_STRETCH_COMMAND = 0.25  # Its action moves by this share of the reference span meanwhile.
-    DEAD_OTHERS = 0.9  # A constant dimension is dead if this share of the other episodes use it.
-    DEAD_USUAL_RANGE = 0.1  # They use it if they move it by this share of the reference span.
+    DEAD_MOVE = 0.05  # A dimension is used if it moves by this share of its signal's reference span.
+    DEAD_RESPONSE = 0.02  # A dead joint's state moves by less than this share of what its action does.
+    DEAD_S = 1.5  # A command must last this long to count, since a state trails its action and ignores a blip.
+    DEAD_STRETCH_MOVE = 0.25  # If it is dead for only a while, its action moves by this share of the reference span.
+    DEAD_OTHERS = 0.9  # A constant dimension gets a note if this share of the other episodes use it.
 
     def measure(self, data: EpisodeData) -> Stillness | None:
-        motion, constant = data.motion, {}
-        if not (motion.actions or motion.positions):
+        motion, patience = data.motion, seconds_to_steps(data.episode, self.DEAD_S)
+        # A finger, or a rate, may well go unused in one episode.
+        names = [*motion.actions, *list(motion.positions)[:1]]
+        places = {name: motion.is_kind(name, "position", "gripper") for name in names if name in data.distributions}
+        pairs = data.once(paired_joints)
+        if not (pairs or any(map(np.any, places.values()))):
             return None
-        if len(data.episode) >= seconds_to_steps(data.episode, self.DEAD_S):
-            names = {
-                *motion.actions,
-                *list(motion.positions)[:1],
-                *(gripper.field for gripper in motion.meanings.grippers),
-            }
-            for name in sorted(names & data.distributions.keys()):
-                moments = data.distributions[name].moments
-                if (moments.low == moments.high).any():
-                    constant[name] = np.flatnonzero(moments.low == moments.high).astype(np.int16)
-        return Stillness(
-            [each for joints in data.once(paired_joints) for each in self._unresponsive(data, joints)], constant
-        )
+        if len(data.episode) <= 2 * patience:
+            return Stillness([], {})
+        constant = {}
+        for name, is_place in places.items():
+            moments = data.distributions[name].moments
+            if (is_constant := is_place & (moments.low == moments.high)).any():
+                constant[name] = np.flatnonzero(is_constant).astype(np.int16)
+        return Stillness([each for joints in pairs for each in self._unresponsive(data, joints, patience)], constant)
 
-    def _unresponsive(self, data: EpisodeData, joints: Joints) -> list[Finding]:
-        spans, steps = joints.action_spans, len(joints.reached)
-        is_still = (np.ptp(joints.reached, axis=0) <= self.DEAD_RESPONSE * spans) & (np.abs(joints.correlations) < 0.3)
-        is_dead = is_still & (spans > self.DEAD_COMMAND * reference_span(spans))
-        dead = dict.fromkeys(np.flatnonzero(is_dead).tolist(), range(steps))
-        dead = dead or dict(self._stuck(joints, seconds_to_steps(data.episode, self.DEAD_S)))
+    def _unresponsive(self, data: EpisodeData, joints: Joints, patience: int) -> list[Finding]:
+        spans, steps = _lasting_spans(joints.commanded, patience), len(joints.reached)
+        # Where the two are in different terms, only a state that does not change at all is surely still.
+        is_dead = np.ptp(joints.reached, axis=0) <= self.DEAD_RESPONSE * spans * joints.is_target
+        is_dead &= spans > self.DEAD_MOVE * reference_span(np.ptp(joints.commanded, axis=0))
+        if is_dead.any():  # A state in a smaller unit moves little, but moves with its action.
+            is_dead &= np.abs(fit_lines(joints.commanded, joints.reached)[1]) < 0.3
+        dead = dict.fromkeys(np.flatnonzero(is_dead).tolist(), range(steps)) or dict(self._stuck(joints, patience))
         if not dead:
             return []
         at = max(dead, key=lambda at: spans[at])
-        stretch, column = dead[at], joints.state_columns[at]
+        stretch, column = dead[at], int(joints.state_columns[at])
         name = dimension_name(joints.state, data.episode.signals[joints.state], column)
         extent = "throughout" if len(stretch) == steps else f"from step {stretch[0]} to {stretch[-1]}"
         value, moved = joints.reached[stretch[0], at], np.ptp(joints.commanded[stretch.start : stretch.stop, at])
-        message = f"{name} stays at {value:.4g} {extent}, while its action moves by {moved:.3g}.{_and_more(len(dead))}"
+        command = f"moves by {moved:.3g}" if joints.is_target[at] else "tells it to move"
+        message = f"{name} stays at {value:.4g} {extent}, while its action {command}.{_and_more(len(dead))}"
         return [self.finding_over(stretch, message, joints.state, column=column)]
 
-    def _stuck(self, joints: Joints, fewest: int) -> Iterator[tuple[int, range]]:
-        """Yields the joints that stick for a while. Fingers may stop at an object, and a joint at its limit."""
-        least_move = self.DEAD_STRETCH_COMMAND * reference_span(joints.action_spans)
+    def _stuck(self, joints: Joints, patience: int) -> Iterator[tuple[int, range]]:
+        """Yields the joints whose state is exactly constant for a while, though it is told to move and has room to."""
+        least_move = self.DEAD_STRETCH_MOVE * reference_span(np.ptp(joints.commanded[:, joints.is_arm], axis=0))
         is_held = joints.reached[1:] == joints.reached[:-1]
-        may_stick = (is_held.sum(axis=0) >= fewest) & (joints.action_spans > least_move) & ~joints.is_gripper
-        for at in np.flatnonzero(may_stick).tolist():
-            changes = np.flatnonzero(np.concatenate([[True], ~is_held[:, at], [True]]))
-            for run in np.flatnonzero(np.diff(changes) > fewest).tolist():
-                start, stop = changes[run : run + 2].tolist()
-                values, value = joints.reached[:, at], joints.reached[start, at]
-                lowest = value if value == values.min() and value != values.max() else -np.inf
-                highest = value if value == values.max() and value != values.min() else np.inf
-                may_be_gripper = at == len(joints.state_columns) - 1 and stop < len(values)
-                if np.ptp(joints.commanded[start:stop, at].clip(lowest, highest)) > least_move and not may_be_gripper:
-                    yield at, range(start, stop)
+        for at in np.flatnonzero((is_held.sum(axis=0) > 2 * patience) & joints.is_arm & joints.is_target).tolist():
+            values = joints.reached[:, at]
+            low, high, band = values.min(), values.max(), LIMIT_BAND * np.ptp(values)
+            for run in (run for run in runs(is_held[:, at]) if len(run) > 2 * patience):
+                value = values[run.start]
+                room = value if value < low + band else -np.inf, value if value > high - band else np.inf
+                if _lasting_spans(joints.commanded[run.start : run.stop, at].clip(*room), patience) > least_move:
+                    yield at, range(run.start, run.stop + 1)
                     break
 
     def assess(self, measurements: Mapping[int, Stillness], dataset: DatasetStatistics) -> Iterable[Finding]:
@@ -105,7 +103,8 @@ class DeadJoint(Check[Stillness]):
                 if dead := [column for column in columns.tolist() if column < len(ranges) and ranges[column]]:
                     which, usual = dataset.dimension_name(name, dead[0]), ranges[dead[0]]
                     message = f"{which} never changes, where it usually moves by {usual:.3g}.{_and_more(len(dead))}"
-                    yield self.finding(message, name, column=dead[0], episode=episode)
+                    # With no command to go by, it may as well be that this take had no need of the joint.
+                    yield self.finding(message, name, severity="note", column=dead[0], episode=episode)
                     break
 
     def _usual_ranges(self, name: str, dataset: DatasetStatistics) -> dict[tuple[str, int], Array]:
@@ -119,9 +118,15 @@ class DeadJoint(Check[Stillness]):
         for task, spans in by_task.items():
             if len(spans) > thresholds.FEWEST_TO_COMPARE:
                 usual = np.median(spans, axis=0)
-                moving = (np.array(spans) > self.DEAD_USUAL_RANGE * reference_span(usual)).sum(axis=0)
+                moving = (np.array(spans) > self.DEAD_MOVE * reference_span(usual)).sum(axis=0)
                 ranges[name, task] = np.where(moving >= self.DEAD_OTHERS * (len(spans) - 1), usual, 0)
         return ranges
+
+
+def _lasting_spans(rows: Array, steps: int) -> Array:
+    """Returns each column's range without its so many lowest and highest values."""
+    ordered = np.sort(rows, axis=0)
+    return np.asarray(ordered[-1 - steps] - ordered[steps])
 
 
 def _and_more(count: int) -> str:

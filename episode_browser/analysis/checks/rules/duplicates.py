@@ -9,9 +9,9 @@ from typing import TypeVar
 import numpy as np
 
 from ....loaders.errors import short_list
-from ....loaders.model import short_digest
+from ....loaders.model import Role, short_digest
 from ....loaders.readers import Array
-from ...meaning import motion_signals, phase_means
+from ...meaning import is_continuous, motion_signals, phase_means
 from ..check import Check
 from ..episode_data import EpisodeData
 from ..finding import Finding, Fix
@@ -82,7 +82,13 @@ class NearDuplicate(Copy[Fingerprint]):
 
     def measure(self, data: EpisodeData) -> Fingerprint | None:
         motion = data.motion
-        signals = [*list(motion.positions.values())[:1], *list(motion.actions.values())[:1]]
+        # A copy is one whatever its numbers mean, and keyboard commands alone are too much alike to tell.
+        states = [*motion.positions.values()] or [
+            signal
+            for name, signal in motion_signals(data.episode, Role.STATE).items()
+            if name in motion.by_column and is_continuous(signal)
+        ]
+        signals = states[:1] + [*motion.actions.values()][:1]
         if not signals or len(data.episode) < PHASES or data.changed_values < self.DUPLICATE_VALUES:
             return None
         rows = np.hstack([signal.rows for signal in signals])

@@ -5,7 +5,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...meaning import Movement, column_blocks, runs, seconds_to_steps
+from ....loaders.readers import Array
+from ...meaning import (
+    POSE_KINDS,
+    RATE_KINDS,
+    Motion,
+    Movement,
+    column_blocks,
+    reference_span,
+    runs,
+    seconds_to_steps,
+    summed,
+)
 from .. import thresholds
 from ..check import Check, Evidence
 from ..episode_data import EpisodeData
@@ -25,7 +36,7 @@ class Idle(Check[Pauses]):
     reason = "A policy that imitates waiting gets stuck in that pose."
     remedy = "Cut the pause out, or drop the episode."
     common_remedy = "If the pauses are at the start or the end, accept the suggested trims on the Insights tab."
-    needs = "continuous actions or states"
+    needs = "an action or a state that is known to be a position or a rate, and that moves"
     evidence = Evidence(plots_whole_episode=True)
     IDLE_BAND = 0.01  # Motion within this share of the episode's range, or within the noise, is stillness.
     IDLE_PAUSE_S = 1.5  # A shorter pause does not count.
@@ -34,10 +45,13 @@ class Idle(Check[Pauses]):
     IDLE_OVER_USUAL = 0.15  # That share must exceed the median episode's by this much.
 
     def measure(self, data: EpisodeData) -> Pauses | None:
-        episode = data.episode
-        if data.motion.movement is None:
+        episode, motion = data.episode, data.motion
+        # A steady value of an unknown kind may be a velocity, and so says nothing.
+        is_known = any(motion.is_kind(name, *POSE_KINDS, *RATE_KINDS).any() for name in motion.by_column)
+        if motion.movement is None or not is_known:
             return None
-        pauses = self._pauses(data.motion.movement, window=seconds_to_steps(episode, self.IDLE_PAUSE_S / 3))
+        pauses = self._pauses(motion.movement, window=seconds_to_steps(episode, self.IDLE_PAUSE_S / 3))
+        pauses = self._uncommanded(pauses, motion)
         is_paused = np.zeros(len(episode), bool)
         for pause in pauses:
             is_paused[pause.start : pause.stop] = True
@@ -71,4 +85,19 @@ class Idle(Check[Pauses]):
             is_still &= (np.abs(block[window:] - block[:-window]) <= bands[0]).all(axis=1)
         pauses = [range(run.start, run.stop + window) for run in runs(is_still) if len(run) >= 2 * window]
         # Slow, steady motion passes for stillness in any one window.
-        return [pause for pause in pauses if (np.ptp(rows[pause.start : pause.stop], axis=0) <= 3 * band).all()]
+        return _within(pauses, rows, band)
+
+    def _uncommanded(self, pauses: list[range], motion: Motion) -> list[range]:
+        """Keeps the pauses in which the actions rest too. An arm that is shaken to and fro would pass for noise."""
+        if not (pauses and motion.actions):
+            return pauses
+        rows = np.hstack(
+            [summed(each.rows, motion.is_kind(name, *RATE_KINDS)) for name, each in motion.actions.items()]
+        )
+        spans = np.ptp(rows, axis=0)
+        return _within(pauses, rows, self.IDLE_BAND * np.maximum(spans, reference_span(spans)))
+
+
+def _within(pauses: list[range], rows: Array, band: Array) -> list[range]:
+    """Keeps the pauses over which no column strays by more than three of its bands."""
+    return [pause for pause in pauses if (np.ptp(rows[pause.start : pause.stop], axis=0) <= 3 * band).all()]

@@ -45,7 +45,10 @@ class OddLength(EpisodeCheck):
         for at in np.flatnonzero(is_odd).tolist():
             length, among = int(lengths[at]), " for its task" if has_several_tasks and has_peers[at] else ""
             message = f"It has {counted(length, 'step')}, where {usual[at]:,.0f} is usual{among}."
-            yield self.finding(message, step=length - 1 if length else None, episode=int(dataset.ids[known[at]]))
+            # An episode that is recorded as a success was not aborted, however quick it was.
+            is_finished = self.is_shorter and length >= thresholds.FEWEST_STEPS and dataset.successes[known[at]] == 1
+            step, episode = length - 1 if length else None, int(dataset.ids[known[at]])
+            yield self.finding(message, None, step, "note" if is_finished else None, episode=episode)
 
     def _compare(self, lengths: Array, tasks: Array, has_peers: Array) -> tuple[Array, Array]:
         """Returns, for each episode, the usual length and whether its own is odd."""
@@ -67,7 +70,7 @@ class Short(OddLength):
     remedy = "Watch it, and drop it if it is unfinished."
     needs = "three episodes or more"
     evidence = Evidence(plots_whole_episode=True)
-    explains = ("dead-joint", "grasps", "end-flags")
+    explains = ("grasps", "end-flags")
     is_shorter = True
 
     def covers(self, own: Finding, other: Finding) -> bool:

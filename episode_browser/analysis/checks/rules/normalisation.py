@@ -13,6 +13,7 @@ from ..moments import Distribution, quantiles
 from ..statistics import DatasetStatistics
 
 FEWEST_FOR_QUANTILES = 200
+MOST_NAMED = 4
 
 
 class Narrow(Check[None]):
@@ -28,18 +29,14 @@ class Narrow(Check[None]):
         return dataset.readable if any(map(_is_normalised, dataset.distributions.values())) else 0
 
     def assess(self, measurements: Mapping[int, None], dataset: DatasetStatistics) -> Iterable[Finding]:
-        for name, distribution in dataset.distributions.items():
-            if _is_normalised(distribution):
-                yield from self._constant(name, distribution)
-                yield from self._far_reaching(name, distribution)
-
-    def _constant(self, name: str, distribution: Distribution) -> Iterator[Finding]:
-        labels = distribution.labels
-        if constant := np.flatnonzero(distribution.moments.low == distribution.moments.high).tolist():
-            listed = short_list([labels[at] for at in constant], 6)
-            which = name if len(constant) == len(labels) else f"{name}[{listed}]"
-            effect = "normalising it divides by zero unless the training code guards against that"
-            yield self.finding(f"{which} never changes, so {effect}.", name, severity="note")
+        normalised = {name: each for name, each in dataset.distributions.items() if _is_normalised(each)}
+        for name, distribution in normalised.items():
+            yield from self._far_reaching(name, distribution)
+        constant = {name: part for name, each in normalised.items() if (part := _constant_part(name, each))}
+        if constant:
+            effect = "Normalising by a spread of zero fails, unless the training code guards against it."
+            message = f"Some dimensions never change: {short_list(list(constant.values()), MOST_NAMED)}. {effect}"
+            yield self.finding(message, next(iter(constant)), severity="note")
 
     def _far_reaching(self, name: str, distribution: Distribution) -> Iterator[Finding]:
         columns, ends = distribution.columns(), (distribution.moments.low, distribution.moments.high)
@@ -61,6 +58,17 @@ class Narrow(Check[None]):
             message += f" So do {narrow - 1} more of its dimensions."
         example = distribution.place_of_extreme(column, is_highest=side == 1)
         yield self.finding(message, name, example=example, column=column)
+
+
+def _constant_part(name: str, distribution: Distribution) -> str:
+    """Names the dimensions that never change, or only counts them if they are many, as padding is."""
+    labels = distribution.labels
+    constant = [labels[at] for at in np.flatnonzero(distribution.moments.low == distribution.moments.high)]
+    if len(constant) == len(labels):
+        return name
+    if len(constant) > MOST_NAMED:
+        return f"{len(constant):,} of the {len(labels):,} in {name}"
+    return f"{name}[{', '.join(constant)}]" if constant else ""
 
 
 def _is_normalised(distribution: Distribution) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 
 from ....loaders.readers import Array
-from ...meaning import reference_span, subsample
+from ...meaning import POSE_KINDS, RATE_KINDS, is_continuous, reference_span, subsample
 from .. import thresholds
 from ..check import ComparingCheck, Evidence, stacked_by_name
 from ..episode_data import EpisodeData
@@ -21,8 +21,8 @@ UNITS = {
 }
 UNIT_TOLERANCE = 1.6  # A unit is named if the measured factor is within this factor of it.
 
-Sizes = dict[tuple[str, bool], Array]
-"""By a signal's name and whether it is a position: a row of the dimensions' magnitudes, and a row of their ranges."""
+Sizes = dict[str, Array]
+"""By a signal's name: a row each of its dimensions' magnitudes, their ranges, and whether they are positions."""
 
 
 class OtherUnit(ComparingCheck[Sizes]):
@@ -30,26 +30,30 @@ class OtherUnit(ComparingCheck[Sizes]):
     title = "Another unit"
     reason = "One such episode sets the range for normalisation, and squeezes all the others into a small part of it."
     remedy = "Drop the episode, or convert its numbers."
-    needs = "continuous actions or states, in three episodes or more"
+    needs = "actions or states that are known to be positions or rates, in three episodes or more"
     evidence = Evidence(allows_separate_scales=True)
     explains = ("calibration", "jump", "wrap", "bounds", "grasps")
     UNIT_FACTOR = 15  # Values in another unit are this many times larger or smaller than the median episode's.
 
     def measure(self, data: EpisodeData) -> Sizes | None:
         motion, sizes = data.motion, {}
-        positions = {*motion.positions, *(pairing.action for pairing in motion.pairings)}
-        for name, signal in [*motion.positions.items()][:MOST_SIGNALS] + [*motion.actions.items()][:MOST_SIGNALS]:
+        pose = [motion.pose] if motion.pose else []
+        for name in dict.fromkeys([*pose, *motion.positions][:MOST_SIGNALS] + [*motion.actions][:MOST_SIGNALS]):
+            signal, is_known = data.episode.signals[name], motion.is_kind(name, *POSE_KINDS, *RATE_KINDS)
+            if not (is_known.any() and is_continuous(signal)):
+                continue
             ordered = np.sort(subsample(signal.rows, SAMPLED_STEPS), axis=0)
             low, high = ordered[len(ordered) // 10], ordered[-1 - len(ordered) // 10]  # This ignores a single glitch.
-            sizes[name, name in positions] = np.array([np.maximum(-low, high), high - low], np.float32)
+            rows = np.maximum(-low, high), high - low, motion.is_kind(name, *POSE_KINDS)
+            sizes[name] = np.where(is_known, rows, 0).astype(np.float32)
         return sizes or None
 
     def assess(self, measurements: Mapping[int, Sizes], dataset: DatasetStatistics) -> Iterable[Finding]:
         found: dict[int, Finding] = {}
-        for (name, is_position), episodes, sizes in stacked_by_name(measurements):
+        for name, episodes, sizes in stacked_by_name(measurements):
             if len(episodes) < thresholds.FEWEST_TO_COMPARE:
                 continue
-            for row, column, count, factor in self._odd_episodes(sizes, is_position=is_position):
+            for row, column, count, factor in self._odd_episodes(sizes):
                 which = name if count > 1 else dataset.dimension_name(name, column)
                 size = f"{factor:,.0f} times as large as" if factor > 1 else f"{1 / factor:,.0f} times smaller than"
                 message = f"The values of {which} are about {size} usual{_units(factor)}."
@@ -57,19 +61,19 @@ class OtherUnit(ComparingCheck[Sizes]):
                 found.setdefault(episodes[row], self.finding(message, name, column=only, episode=episodes[row]))
         return found.values()
 
-    def _odd_episodes(self, sizes: Array, *, is_position: bool) -> Iterator[tuple[int, int, int, float]]:
+    def _odd_episodes(self, sizes: Array) -> Iterator[tuple[int, int, int, float]]:
         """Yields each one's row, its widest odd column, the number of its odd columns, and their factor."""
-        magnitudes, spans = sizes.swapaxes(0, 1)
-        usual_magnitudes, usual_spans = np.quantile(subsample(sizes, 1000), 0.5, axis=0, method="lower")
-        is_used = usual_spans > reference_span(usual_spans) / 100
+        magnitudes, spans, _ = sizes.swapaxes(0, 1)
+        usual_magnitudes, usual_spans, positions = np.quantile(subsample(sizes, 1000), 0.5, axis=0, method="lower")
+        is_used, is_position = usual_spans > reference_span(usual_spans) / 100, positions > 0
         factors, span_factors = magnitudes / usual_magnitudes, spans / usual_spans
         is_larger = is_used & (factors > self.UNIT_FACTOR) & (span_factors > self.UNIT_FACTOR / 3)
         is_smaller = is_used & (factors < 1 / self.UNIT_FACTOR) & (span_factors < 3 / self.UNIT_FACTOR)
         is_smaller &= is_position & (spans > 0)  # Small deltas only say that the robot hardly moved.
         half = max(is_used.sum(), 1) / 2
         is_smaller &= is_smaller.sum(axis=1, keepdims=True) >= half
-        # A joint that seldom moves may move far, but not far beyond all the others.
-        is_beyond_all = magnitudes > self.UNIT_FACTOR / 3 * usual_magnitudes.max()
+        # A joint that seldom moves may move far, but not far beyond all the others. One rate may, in a flick.
+        is_beyond_all = is_position & (magnitudes > self.UNIT_FACTOR / 3 * usual_magnitudes.max())
         is_larger &= (is_larger.sum(axis=1, keepdims=True) >= half) | is_beyond_all
         is_odd = is_larger | is_smaller
         for row in np.flatnonzero(is_odd.any(axis=1)).tolist():

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....loaders.model import MOTION_ROLES, Episode, Role, Signal
-from ...meaning import dimension_name, is_continuous, motion_signals, seconds_to_steps
+from ...meaning import RATE_KINDS, dimension_name, is_continuous, motion_signals, seconds_to_steps
 from ..check import EpisodeCheck
 from ..episode_data import EpisodeData
 from ..finding import Finding, Severity, format_distinctly
@@ -48,45 +48,23 @@ class NoMotion(EpisodeCheck):
         dead = (actions if _are_constant(actions) else {}) | (states if _are_constant(states) else {})
         if dead:
             is_zero = not any(signal.values.any() for signal in dead.values())
-            may_be_meant = not is_zero and states and not _are_constant(states)  # It may be a steady velocity.
-            return [self._about(list(dead), "zero" if is_zero else "the same", "warning" if may_be_meant else None)]
+            if is_zero or not states or _are_constant(states):
+                return [self._about(list(dead), "zero" if is_zero else "the same", None)]
+            # The robot moves under one command throughout, as it should if that is a velocity.
+            is_rate = all(data.meanings.is_kind(name, signal, *RATE_KINDS).any() for name, signal in dead.items())
+            return [self._about(list(dead), "the same", "note" if is_rate else "warning")]
         choices = motion_signals(data.episode, Role.ACTION)
         if _are_constant(choices) and len(data.episode) >= seconds_to_steps(data.episode, self.ONE_CHOICE_S):
             return [self._about(list(choices), "the same", "warning")]
         return []
 
     def covers(self, own: Finding, other: Finding) -> bool:
-        return True
+        return own.severity == "error"
 
     def _about(self, names: list[str], state: str, severity: Severity | None) -> Finding:
         subject = " and ".join(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1} more"
         verb = "is" if len(names) == 1 else "are"
         return self.finding(f"{subject} {verb} {state} at every step.", names[0], 0, severity)
-
-
-class ActionIsState(EpisodeCheck):
-    name = "action-is-state"
-    title = "Action equals state"
-    reason = "The policy learns to copy its input: the loss falls, and the robot stays where it is."
-    remedy = "Record the commands that were sent, not the pose that was reached."
-    needs = "an action and a state of the same size"
-    common_remedy = ""
-    SAME_STEPS_SHARE = 0.99  # The action must equal the state at this share of the steps.
-
-    def measure(self, data: EpisodeData) -> list[Finding] | None:
-        states = motion_signals(data.episode, Role.STATE) if data.actions_and_states else {}
-        pairs = [
-            (name, other, (action.rows == state.rows).all(axis=1))
-            for name, action in _continuous(data.episode, Role.ACTION).items()
-            for other, state in states.items()
-            if action.width == state.width > 1 and not _are_constant({name: action})
-        ]
-        findings = [
-            self.finding(f"{action} is identical to {state}, step for step.", action, int(is_same.argmax()))
-            for action, state, is_same in pairs
-            if is_same.mean() >= self.SAME_STEPS_SHARE
-        ]
-        return findings if pairs else None
 
 
 class OutOfBounds(EpisodeCheck):
