@@ -64,7 +64,7 @@ def _commonest(reasons: Sequence[str], labels: Sequence[str]) -> str:
     """A reason that does not hold for all the dimensions says for which one it does."""
     counts = Counter(filter(None, reasons))
     reason = max(counts, key=counts.__getitem__, default="")
-    return reason if len(counts) < 2 else f"{reason.removesuffix('.')} (for example, {labels[reasons.index(reason)]})."
+    return reason if len(counts) < 2 else f"{reason} (That is for dimension {labels[reasons.index(reason)]}.)"
 
 
 def dimensions_text(row: MeaningRow) -> str:

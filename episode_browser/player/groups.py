@@ -37,6 +37,8 @@ class Dimension:
     label: str
     series: tuple[Series, ...]
     velocity_of: Series | None = None
+    inferred: bool = False
+    """If set, only their values say that the action and the state belong together."""
     rate: str = ""
     """It is "change per step" or "velocity", if the values are that."""
 
@@ -48,7 +50,6 @@ class Group:
     part: str
     """It says which of their dimensions, if not all."""
     dimensions: list[Dimension]
-    inferred: bool = False
     rates: str = ""
     """It says which of the dimensions are changes per step or velocities, if any are."""
     is_padding: bool = False
@@ -88,11 +89,11 @@ def plot_groups(signals: Mapping[str, Signal], meanings: Meanings) -> list[Group
     }
     groups = []
     for pairing in meanings.pairings(signals):
-        paired = _paired_dimensions(pairing, signals)
+        paired = _paired_dimensions(pairing, signals, meanings)
         dimensions = {column: each for column, each in paired.items() if not padding.issuperset(each.series)}
         taken |= {series for dimension in dimensions.values() for series in dimension.series}
         parts = _parts(signals[pairing.action]) or _translated(signals[pairing.state].groups, pairing)
-        groups += _divide(Group(f"{pairing.action} · {pairing.state}", "", [], pairing.inferred), dimensions, parts)
+        groups += _divide(Group(f"{pairing.action} · {pairing.state}", "", []), dimensions, parts)
     padding -= taken
     taken |= padding
     velocities = _velocities(signals, taken, kinds)
@@ -179,25 +180,32 @@ def _labels(name: str, signal: Signal) -> list[str]:
     return [name] if signal.width == 1 and not signal.names else known_labels(name, signal) or signal.labels
 
 
-def _paired_dimensions(pairing: Pairing, signals: Mapping[str, Signal]) -> dict[int, Dimension]:
+def _paired_dimensions(pairing: Pairing, signals: Mapping[str, Signal], meanings: Meanings) -> dict[int, Dimension]:
     action, state = signals[pairing.action], signals[pairing.state]
     ours, theirs = _labels(pairing.action, action), _labels(pairing.state, state)
     if ours == [pairing.action]:
         ours = ["_".join(word for word in name_words(pairing.action) if word not in ROLE_WORDS) or pairing.action]
     is_action_named, is_state_named = known_labels(pairing.action, action), known_labels(pairing.state, state)
+    columns = meanings.fields[pairing.action].columns_in(action)
+    actions = (link.action for link in meanings.links if link.is_inferred)
+    inferred = {columns.get(column) for name, column in actions if name == pairing.action}
 
     def label(column: int, other: int) -> str:
         """Where only their values pair two dimensions that are named differently, it gives both names."""
         if is_state_named and not is_action_named:
             return theirs[other]
-        if pairing.inferred and is_state_named and subject(ours[column]) != subject(theirs[other]):
+        if column in inferred and is_state_named and subject(ours[column]) != subject(theirs[other]):
             return f"{ours[column]} → {theirs[other]}"
-        if pairing.inferred and not is_state_named and column != other:
+        if column in inferred and not is_state_named and column != other:
             return f"{dimension_name(pairing.action, action, column)} → {dimension_name(pairing.state, state, other)}"
         return ours[column]
 
     return {
-        column: Dimension(label(column, other), (Series(pairing.action, column), Series(pairing.state, other)))
+        column: Dimension(
+            label(column, other),
+            (Series(pairing.action, column), Series(pairing.state, other)),
+            inferred=column in inferred,
+        )
         for column, other in sorted(pairing.columns.items())
     }
 

@@ -1,6 +1,7 @@
 """Seeing and correcting what the numbers mean."""
 
 import json
+from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
@@ -66,6 +67,16 @@ def test_a_player_says_that_one_episode_is_little_and_follows_the_scan(app, page
         page.bring_to_front()
         expect(meanings(page)).to_contain_text("from 6 episodes", timeout=60_000)
         expect(slider(page)).to_have_value("7")
+
+
+def test_an_insight_that_abstains_leads_to_the_meaning_that_it_lacks(app, page, tmp_path):
+    layout = json.dumps({"meanings": {"action[gripper]": "unknown", "observation.state[gripper]": "unknown"}})
+    page.goto(f"{app}/dataset?{urlencode({'source': write_arms(tmp_path), 'layout': layout, 'tab': 'insights'})}")
+    page.get_by_role("row").filter(has_text="Grasps").get_by_role("button", name="See what the numbers mean").click()
+    expect(meanings(page).get_by_role("row").filter(has_text="gripper").first).to_contain_text("unknown")
+    button(page, CHANGE).dblclick()
+    button(page, "Back to what was inferred").click()
+    expect(meanings(page)).to_contain_text("gripper, closed low")
 
 
 def test_changes_per_step_are_drawn_as_their_sum(page, visit, tmp_path):

@@ -56,7 +56,7 @@ def _plot(scene: Scene, group: Group, dimensions: list[Dimension]) -> Plot:
                     )
     solo = [curve for curve in curves if ("solo", f"{title}:{curve.label}") in scene.view.parameters]
     rates = dimensions[0].rate if is_single else group.rates
-    return Plot(title if rates in title else f"{title} ({rates})", solo or curves)
+    return Plot(title if rates in title else f"{title} · {rates}", solo or curves)
 
 
 def _curve(scene: Scene, member: Member, series: Series, label: str, colour: str, *, is_dashed: bool) -> Curve:

@@ -55,7 +55,8 @@ export function meaningsLine(context) {
       const count = rows.filter((row) => row.doubt === doubt).flatMap((row) => row.columns).length;
       return count ? [`${doubt} for ${counted(count, "dimension")}`] : [];
     });
-    const sample = `What the actions and states mean was inferred from ${counted(episodes, "episode")}${isFromOne ? " only" : ""}.`;
+    const from = isFromOne ? "one episode only" : counted(episodes, "episode");
+    const sample = `What the actions and states mean was inferred from ${from}.`;
     const open = doubts.length > 0 && el("span", "eb-caution", `It is ${doubts.join(", and ")}. `);
     element.hidden = !rows.length;
     fill(element, [severityIcon("note"), ` ${sample} `, open, toMeanings(context)]);

@@ -5,7 +5,7 @@ import { fetchJson } from "../shared/request.js";
 /** @param {import("./types.js").Context} context */
 export function followMeanings({ manifest, store, notices, closed }) {
   let isAsking = false;
-  store.watch(["status"], async ({ status, meanings }) => {
+  store.watch(["status", "meanings"], async ({ status, meanings }) => {
     if (isAsking || !status?.meaningsVersion || status.meaningsVersion === meanings.version) return;
     isAsking = true;
     const answer = await fetchJson(`${manifest.urls.episode}/meanings`, closed, notices);

@@ -113,7 +113,7 @@ function gatherScalars({ signals }, groups) {
   /** @type {(title: string, size: number) => Group[]} */
   const gathered = (title, size) => {
     const dimensions = lone.map((group) => group.dimensions[0]).filter(({ series }) => series.length === size);
-    return dimensions.length ? [{ title, part: "", inferred: false, dimensions }] : [];
+    return dimensions.length ? [{ title, part: "", dimensions }] : [];
   };
   return [
     ...gathered("Action and state", 2),

@@ -34,8 +34,8 @@
  * @property {boolean} shown Whether it is plotted when the link does not say.
  *
  * @typedef {{signal: string, column: number}} Series
- * @typedef {{label: string, series: Series[], velocity_of?: Series | null, rate?: string}} Dimension
- * @typedef {{title: string, part: string, dimensions: Dimension[], inferred: boolean, rates?: string, is_padding?: boolean}} Group
+ * @typedef {{label: string, series: Series[], velocity_of?: Series | null, inferred?: boolean, rate?: string}} Dimension
+ * @typedef {{title: string, part: string, dimensions: Dimension[], rates?: string, is_padding?: boolean}} Group
  * @typedef {Record<string, Record<string, (number | null)[]>>} Declared Signal, then statistic, then dimension.
  * @typedef {{step: number, label: string, fault: boolean}} Mark
  * @typedef {[string, import("./blocks.js").Block[]]} MetadataRow

@@ -144,7 +144,8 @@ export function dialog(title, ...children) {
   const header = el("header", {}, el("h2", {}, title), close);
   /** @type {HTMLDialogElement} */
   const element = el("dialog", { class: "eb-help", "aria-label": title }, header, ...children);
-  element.addEventListener("click", (event) => event.target === element && element.close());
+  // The second click of a double click on its opener may land beside it.
+  element.addEventListener("click", ({ target, detail }) => target === element && detail < 2 && element.close());
   return element;
 }
 

@@ -44,7 +44,7 @@ def test_different_names_do_not_pair():
 def test_unnamed_dimensions_pair_only_if_the_state_follows_the_action(names):
     following = {"action": action(2, names), "state": state(2, names)}
     assert list(pairs(following).values()) == [(0, 0), (1, 1)]
-    assert plot_groups(following)[0].inferred
+    assert plot_groups(following)[0].dimensions[0].inferred
     assert pairs({"action": action(2, names), "state": state(2, names, offset=5)}) == {}
 
 

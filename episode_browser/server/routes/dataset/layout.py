@@ -46,7 +46,7 @@ def _given_to(name: str, labels: Sequence[str], given: Mapping[str, str]) -> lis
 
 
 def _asked_for(call: Call) -> Layout:
-    """The request is a layout. Its `corrected` has, for the fields that were edited, a meaning or null a dimension."""
+    """The request is a layout, and `corrected`: for each edited field, every dimension's meaning or null."""
     asked = call.json()
     corrected, fields = asked.pop("corrected", {}), call.scan.results.meanings.fields
     given = dict(Layout.of(asked).meanings)

@@ -98,8 +98,12 @@ export function source({ signals }, series) {
   };
 }
 
-/** @param {Group} group */
-const caveat = (group) => (group.inferred && group.dimensions[0].series.length > 1 ? "paired by their values" : "");
+/** @param {Dimension[]} dimensions */
+function caveat(dimensions) {
+  const count = dimensions.filter(({ inferred, series }) => inferred && series.length > 1).length;
+  if (!count) return "";
+  return count === dimensions.length ? "paired by their values" : "partly paired by their values";
+}
 
 /** @type {(words: string, title: string) => string} */
 const unlessSaid = (words, title) => (title.includes(words) ? "" : words);
@@ -113,7 +117,8 @@ export const joined = (...parts) => parts.filter(Boolean).join(" · ");
  * @param {Dimension} dimension
  * @returns {PlotSpec}
  */
-function single(context, group, { label, series, rate = "" }) {
+function single(context, group, dimension) {
+  const { label, series, rate = "" } = dimension;
   const isPair = series.length > 1;
   const curves = series.map((one, index) => {
     const isAction = isPair && index === 0;
@@ -122,7 +127,7 @@ function single(context, group, { label, series, rate = "" }) {
   const bounds = curves.length === 1 && curves[0].bounds ? "dashed: its bounds" : "";
   const title = /^[\d,]+$/.test(label) ? `${series[0].signal}[${label}]` : label;
   const groupTitle = isPair || title.startsWith(group.title) ? "" : group.title;
-  const subtitle = joined(unlessSaid(rate, title), group.part, groupTitle, caveat(group), bounds);
+  const subtitle = joined(unlessSaid(rate, title), group.part, groupTitle, caveat([dimension]), bounds);
   return { title, subtitle, curves, isOfOneJoint: true };
 }
 
@@ -143,5 +148,5 @@ function grouped(context, group) {
   );
   const title = group.part || group.title;
   const signals = title.startsWith(group.title) ? "" : group.title;
-  return { title, subtitle: joined(unlessSaid(group.rates ?? "", title), signals, caveat(group)), curves };
+  return { title, subtitle: joined(unlessSaid(group.rates ?? "", title), signals, caveat(group.dimensions)), curves };
 }
