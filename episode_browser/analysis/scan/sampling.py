@@ -38,7 +38,7 @@ class Sampling:
     def read(self) -> Iterator[None]:
         """Yields after each few episodes. Raises UnavailableError if none can be reached."""
         dataset, bytes_read = self._dataset, 0.0
-        positions = evenly_spaced(len(dataset), SAMPLED_EPISODES)
+        positions = [self._among[at] for at in evenly_spaced(len(self._among), SAMPLED_EPISODES)]
         for start in range(0, len(positions), FEWEST_SAMPLED):
             for read in dataset.files.each(self._read_one, positions[start : start + FEWEST_SAMPLED]):
                 if isinstance(read, DatasetError):
