@@ -112,8 +112,9 @@ class Selection:
         check, _, severity = self.finding.partition(":")
         if check in checks_by_name():
             return np.isin(np.arange(len(snapshot.depths)), assessment.positions_with(check, severity or None))
-        is_doubtful, is_broken = assessment.whose_worst_is("warning"), assessment.whose_worst_is("error")
-        is_sound = ~assessment.is_faulty & snapshot.statistics.is_scanned
+        # An episode stays in the list when it is dropped, so that the next does not slip under the pointer.
+        is_doubtful, is_broken = (assessment.whose_worst_is(each, if_kept=True) for each in SEVERITIES[1:])
+        is_sound = ~is_doubtful & ~is_broken & snapshot.statistics.is_scanned
         by_name = {"any": is_doubtful | is_broken, "error": is_broken, "warning": is_doubtful, "none": is_sound}
         return np.asarray(by_name[self.finding])
 

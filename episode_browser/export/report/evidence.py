@@ -64,9 +64,10 @@ def evidence_for(finding: Finding, snapshot: Snapshot, read: Callable[[int], Epi
         subjects.append(Subject(read(finding.other), "Its twin", None))
     if (usual := usual_episode(finding, snapshot)) is not None:
         other = read(usual)
-        is_at_end = marked is not None and marked.start == len(own) - 1
         moment = None if marked is None or marked.start >= len(other) else marked
-        subjects.append(Subject(other, "A usual one", range(len(other) - 1, len(other)) if is_at_end else moment))
+        if marked and marked.start > 0 and marked.stop == len(own):  # A fault at the end is set beside the other's end.
+            moment = range(max(len(other) - len(marked), 0), len(other))
+        subjects.append(Subject(other, "A usual one", moment))
     with np.errstate(all="ignore"):
         plots = _plots(finding, evidence, subjects, snapshot.statistics.meanings)
     return [

@@ -27,7 +27,7 @@ export function fixDialog(asked, apply) {
   );
   const cancel = onceButton("eb-button", () => element.close(), "Cancel");
   const element = dialog(
-    `${fix.label} for “${finding.title}”`,
+    `${fix.action} for “${finding.title}”`,
     outcome,
     list,
     el("footer", {}, every, cancel, confirm),

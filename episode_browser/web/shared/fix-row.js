@@ -41,7 +41,7 @@ function effectText(row) {
   if (!after) return removed ? `Removes all ${all}.` : "Removes the episode.";
   if (!removed) return `Keeps all ${all}.`;
   const spans = removedSpans(row).map(spanText).join(" and ");
-  return `Removes ${removed.toLocaleString("en")} of ${all} (${spans}), keeps ${spanText(after)}.`;
+  return `Removes ${removed.toLocaleString("en")} of ${all} (${removed > 1 ? "steps" : "step"} ${spans}), keeps ${spanText(after)}.`;
 }
 
 /** @param {number[][]} grasps */

@@ -1,7 +1,7 @@
 /**
  * The shapes of findings, and of episodes in a list, as the server sends them.
  *
- * @typedef {{kind: string, label: string, isOpen: boolean}} Fix It is open while it has a finding to mend.
+ * @typedef {{kind: string, action: string, label: string, isOpen: boolean}} Fix It is open while it has a finding to mend.
  *
  * @typedef {object} Finding
  * @property {string} check

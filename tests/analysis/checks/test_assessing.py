@@ -83,7 +83,8 @@ def test_no_remedy_speaks_against_its_own_button(check):
 @pytest.mark.parametrize(("last", "own"), [(6, []), (20, [("rate", 9)])])
 def test_the_long_tail_of_a_common_fault_is_not_reported_again(assess, last, own):
     strengths = [0.5, 0.6, 0.7, 0.7, 0.8, 0.9, 1.2, 2.5, 4, last]
-    assessment = assess([warning("rate", episode, strength=each) for episode, each in enumerate(strengths)])
+    rates = [warning("rate", episode, strength=each) for episode, each in enumerate(strengths)]
+    assessment = assess([replace(each, message=f"It is off by {each.strength}.") for each in rates])
     assert listed(assessment) == [("rate", None), *own]
     assert f"At worst, in episode {9 - len(own)}:" in assessment.findings[0].message
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from episode_browser.export.report.evidence import usual_episode
 from episode_browser.server.routes.reviews import remedies
 
 from ...support import lerobot as make
@@ -54,7 +55,7 @@ def fix_all(page, check, kind, **more):
 
 def test_all_stale_rows_are_trimmed_as_previewed_and_one_click_undoes_it(page):
     page.review(3, trim=[0, 100])
-    fix = {"kind": "trim-start", "label": "Trim the start of 2 episodes", "isOpen": True}
+    fix = {"kind": "trim-start", "action": "Trim the start", "label": "Trim the start of 2 episodes", "isOpen": True}
     assert groups(page)["stale-start"]["fixes"] == [fix]
     rows = preview(page, "stale-start", "trim-start").json()["rows"]
     assert [(row["id"], row["before"], row["after"], row["cautions"]) for row in rows] == [
@@ -75,6 +76,7 @@ def test_all_stale_rows_are_trimmed_as_previewed_and_one_click_undoes_it(page):
 def test_episodes_can_be_left_out_of_a_fix(page):
     fix_all(page, "stale-start", "trim-start", **{"except": [1]})
     assert page.exported("trim") == {3: [1, 144]}
+    assert (groups(page)["stale-start"]["isOpen"], groups(page)["stale-start"]["handled"]) == (True, 1)
     assert [row["id"] for row in preview(page, "stale-start", "trim-start").json()["rows"]] == [1]
 
 
@@ -105,13 +107,13 @@ def test_dropping_an_episode_that_is_marked_keep_has_a_caution(page):
     assert (row["id"], row["after"], row["cautions"]) == (7, None, ["It is marked Keep."])
 
 
-def test_a_dropped_episode_is_no_longer_doubtful_but_not_sound_either(page):
+def test_a_dropped_episode_no_longer_counts_as_doubtful_but_keeps_its_place_in_lists(page):
     order = page.ids(sort="-findings")
     page.review(1, verdict="drop")
     overview = page.get("overview")
     assert (overview["checks"]["doubtful"], overview["lengths"]["levels"][1]) == (4, 0)
     assert [finding["handled"] for finding in page.status(1)["findings"]] == ["dropped"]
-    assert (page.ids(finding="warning"), page.ids(finding="none")) == ([2, 3, 5, 7], [0, 4, 6])
+    assert (page.ids(finding="warning"), page.ids(finding="none")) == ([1, 2, 3, 5, 7], [0, 4, 6])
     assert page.ids(sort="-findings") == order
 
 
@@ -207,3 +209,11 @@ def test_evidence_shows_the_frames_that_it_names(tmp_path):
             picture = Image.open(io.BytesIO(base64.b64decode(frame["source"].partition(",")[2])))
             assert tuple(read_stamp(np.asarray(picture))) == (exhibit["episode"], frame["step"])
     assert CLIENT.get(f"{page.url}/evidence", params=asked | {"revision": "an older one"}).status_code == 409
+
+
+def test_the_usual_episode_is_no_recorded_failure(page):
+    snapshot = page.dataset_scan.snapshot()
+    finding = next(each for each in snapshot.assessment.findings if each.check == "stale-start")
+    best = usual_episode(finding, snapshot)
+    snapshot.statistics.successes[best] = 0
+    assert usual_episode(finding, snapshot) in {0, 4, 6} - {best}

@@ -36,6 +36,11 @@ def whole_number(query: Mapping[str, str], name: str) -> int | None:
     return int(text) if text.isascii() and text.isdecimal() and len(text) < 19 else None
 
 
+def _fix(kind: str, whom: str | None = None, *, is_open: bool) -> FixSpec:
+    action, for_some = LABELS[kind]
+    return {"kind": kind, "action": action, "label": for_some.format(whom) if whom else action, "isOpen": is_open}
+
+
 def described(finding: Finding, snapshot: Snapshot, reviews: Reviews) -> FindingSpec:
     check, number, handled = checks_by_name()[finding.check], finding.episode, snapshot.assessment.handled.get(finding)
     return {
@@ -49,7 +54,7 @@ def described(finding: Finding, snapshot: Snapshot, reviews: Reviews) -> Finding
         "title": check.title,
         "why": check.reason,
         "remedy": check.remedy_for(finding),
-        "fixes": [{"kind": fix.kind, "label": LABELS[fix.kind][0], "isOpen": not handled} for fix in fixes_of(finding)],
+        "fixes": [_fix(fix.kind, is_open=not handled) for fix in fixes_of(finding)],
         "handled": handled,
         "dismissal": finding.dismissal,
         "holders": _holders(finding, snapshot, reviews) if number is None else [number],
@@ -94,7 +99,12 @@ def _group(scan: DatasetScan, snapshot: Snapshot, reviews: Reviews, findings: li
         "selection": selection_stamp(scan, ids),
         "fixes": _fixes_for_all(assessment, findings),
         "isOpen": any(finding not in assessment.handled for finding in findings),
+        "handled": sum(_is_handled(assessment, position, check) for position in positions),
     }
+
+
+def _is_handled(assessment: Assessment, position: int, check: str) -> bool:
+    return all(finding in assessment.handled for finding in assessment.of_episode(position) if finding.check == check)
 
 
 def _fixes_for_all(assessment: Assessment, findings: list[Finding]) -> list[FixSpec]:
@@ -113,7 +123,7 @@ def _fixes_for_all(assessment: Assessment, findings: list[Finding]) -> list[FixS
     fixes: list[FixSpec] = []
     for kind in sorted(episodes, key=lambda kind: kind == "drop"):
         whom = counted(len(episodes[kind]), "episode") if len(episodes[kind]) > 1 else f"episode {episodes[kind].pop()}"
-        fixes.append({"kind": kind, "label": LABELS[kind][1].format(whom), "isOpen": kind in still_open})
+        fixes.append(_fix(kind, whom, is_open=kind in still_open))
     return fixes
 
 

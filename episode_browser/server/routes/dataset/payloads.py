@@ -48,7 +48,9 @@ class About(TypedDict):
 
 class FixSpec(TypedDict):
     kind: str
+    action: str
     label: str
+    """It is the action, with the episodes that it is for if they are a group's."""
     isOpen: bool
     """Whether it still has a finding to mend."""
 
@@ -83,6 +85,8 @@ class Group(TypedDict):
     fixes: list[FixSpec]
     isOpen: bool
     """Whether any of its findings is neither fixed nor dropped."""
+    handled: int
+    """In this many of its episodes, all of them are."""
 
 
 class QuietCheck(TypedDict):

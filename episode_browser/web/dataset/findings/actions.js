@@ -30,7 +30,7 @@ function previewButtons(context, target, finding, fixes, isBrief) {
     /** @type {(changed: number) => string} */
     const describe = (changed) =>
       `${DONE[fix.kind] ?? "Set the task of"} ${counted(changed, "episode")} for “${finding.title}”.`;
-    const label = `${fix.kind === "drop" ? "drop" : "fix"} for “${finding.title}”`;
+    const label = `${fix.action.toLowerCase()}, for “${finding.title}”`;
     /** @param {object} edit */
     const apply = (edit) => reportChange(context, context.reviewing.edit(target, edit, label), describe);
     const asked = { dataset: context.given.urls.dataset, target, finding, fix };

@@ -39,10 +39,19 @@ export function findingGroup(context, group, unfolded, unfold) {
     list,
     among,
   );
+  const progress =
+    isOpen && group.handled > 0 && el("span", "eb-handled", `${group.handled.toLocaleString("en")} done`);
   return el(
     "section",
     {},
-    el("h3", {}, findingIcon({ severity, handled: isOpen ? null : handled }), title, episodes > 0 && listButton),
+    el(
+      "h3",
+      {},
+      findingIcon({ severity, handled: isOpen ? null : handled }),
+      title,
+      episodes > 0 && listButton,
+      progress,
+    ),
     el("p", "eb-muted", why),
     el("ul", {}, ...folds.map(([first, ...others]) => el("li", {}, row(first), likewise(context, others)))),
     shown.length < count && button("eb-chip", more, `${(count - shown.length).toLocaleString("en")} more`),

@@ -124,7 +124,7 @@ export class ReviewActions {
     const { manifest, notices, clock } = this.#context;
     const target = this.#onScreen;
     /** @param {object} edit */
-    const apply = (edit) => this.#edit(edit, `${fix.label.toLowerCase()}, for “${finding.title}” in`, target);
+    const apply = (edit) => this.#edit(edit, `${fix.action.toLowerCase()}, for “${finding.title}” in`, target);
     clock.pause();
     showOnce(fixDialog({ dataset: manifest.urls.dataset, target, finding, fix }, apply), notices.element);
   }
