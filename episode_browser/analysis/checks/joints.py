@@ -32,10 +32,12 @@ def paired_joints(data: EpisodeData) -> list[Joints]:
     meanings, signals = motion.meanings, motion.actions | motion.positions
     columns, by_fields = meanings.columns_in(signals), defaultdict(list)
     for link in meanings.links:
-        are_known = (
-            meanings.at(link.action).kind in POSE_KINDS + RATE_KINDS and meanings.at(link.state).kind in POSE_KINDS
+        command, reading = meanings.at(link.action).kind, meanings.at(link.state).kind
+        # A gripper is often driven on against its stop, so a rate is no sign that it should move.
+        should_follow = (
+            reading in POSE_KINDS if command in POSE_KINDS else command in RATE_KINDS and reading == "position"
         )
-        if are_known and link.action in columns and link.state in columns:
+        if should_follow and link.action in columns and link.state in columns:
             by_fields[link.action[0], link.state[0]].append(link)
     for (action, state), links in by_fields.items():
         ours, theirs = np.array([(columns[link.action], columns[link.state]) for link in links]).T

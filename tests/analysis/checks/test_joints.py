@@ -91,6 +91,14 @@ def test_a_joint_that_ignores_its_velocity_command():
     assert finding.message == "state[lift] stays at 0.5 throughout, while its action tells it to move."
 
 
+def test_a_gripper_that_is_driven_against_its_stop_is_not_dead():
+    recordings = as_rates(takes(20), "action", FPS)
+    for recording in recordings:
+        recording["action"][:, 5] = FPS * np.diff(recording["action"][:, 5], append=1)
+    recordings[3]["action"][:, 5], recordings[3]["state"][:, 5] = 0.5, 1
+    assert ("warning", 30) not in verdicts("dead-joint", Named(recordings, action=[*VELOCITIES[:5], "gripper_vel"]))
+
+
 def test_a_joint_that_one_take_does_not_use_is_only_a_note():
     recordings = takes()
     for name in "action", "state":
@@ -213,7 +221,7 @@ def test_an_action_that_is_a_state_is_said_once_with_its_shift(shift, words):
     (finding,) = findings_of("action-is-state", recordings)
     assert (finding.severity, finding.episode, finding.shared_by) == ("warning", None, 8)
     assert f"action equals state {words}." in finding.message
-    assert ("reaches each command exactly" in finding.message) == (shift > 0)
+    assert ("takes on each command exactly" in finding.message) == (shift > 0)
 
 
 @pytest.mark.parametrize(("names", "gain", "word"), [(CHANGES, 1, "change"), (VELOCITIES, FPS, "velocity")])
@@ -223,7 +231,10 @@ def test_an_action_that_is_the_rate_of_the_state(names, gain, word):
         recording["action"][:, :5] = recording["state"][:, :5]
     (finding,) = findings_of("action-is-state", Named(as_rates(recordings, "action", gain), action=names))
     assert finding.severity == "warning"
-    assert f"action equals the {word} that brings state to its value at the next step." in finding.message
+    assert (
+        f"In 5 of its 6 dimensions, action equals the {word} that brings state to its value at the next step."
+        in finding.message
+    )
 
 
 def test_an_action_that_is_a_part_of_a_wider_state_in_another_order():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....loaders.errors import counted, short_list
+from ....loaders.errors import counted
 from ....loaders.model import Role, Signal
 from ....loaders.readers import Array
 from ...meaning import POSE_KINDS, RATE_KINDS, is_continuous
@@ -16,6 +16,7 @@ from ..episode_data import WIDEST_SUMMARISED, EpisodeData
 from ..finding import Finding
 
 MOST_SHIFT = 16  # Converters take the action from a state at most so many steps away.
+MOST_NAMED = 4
 ROUNDING = 4 * np.finfo(np.float32).eps
 
 
@@ -88,16 +89,23 @@ class ActionIsState(EpisodeCheck):
     def _about(self, data: EpisodeData, name: str, source: Source, copied: list[int], moving: list[int]) -> Finding:
         signal = data.episode.signals[name]
         meanings = data.meanings.of(name, signal)
-        which = name if copied == moving else f"{name}[{short_list([signal.labels[at] for at in copied], 4)}]"
-        message = f"{which} equals {source.describe()}."
+        message = f"{_which(name, signal, copied)} equals {source.describe()}."
         if source.shift > 0:
-            message += " Either one was computed from the other, or the robot reaches each command exactly."
+            message += " Either it was computed from the state, or the state takes on each command exactly."
         # Hands without sensors report their last command as their state, and many simulators report the last velocity.
         kinds = POSE_KINDS if source.gain is None else RATE_KINDS
         arm = [at for at in moving if not meanings[at].is_gripper]
         telling = [at for at in arm if at in copied and (source.shift <= 0 or meanings[at].kind in kinds)]
         is_most = telling and 2 * len(telling) >= len(arm)
         return self.finding(message, name, 0, None if is_most else "note", column=(telling or copied)[0])
+
+
+def _which(name: str, signal: Signal, columns: list[int]) -> str:
+    if len(columns) == signal.width:
+        return name
+    if len(columns) > MOST_NAMED:
+        return f"In {len(columns)} of its {signal.width} dimensions, {name}"
+    return f"{name}[{', '.join(signal.labels[at] for at in columns)}]"
 
 
 def _moving_columns(signal: Signal) -> list[int]:

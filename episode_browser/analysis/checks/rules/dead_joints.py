@@ -8,7 +8,7 @@ import numpy as np
 
 from ....loaders.errors import counted
 from ....loaders.readers import Array
-from ...meaning import dimension_name, reference_span, runs, seconds_to_steps
+from ...meaning import RATE_KINDS, dimension_name, reference_span, runs, seconds_to_steps
 from .. import thresholds
 from ..check import Check, Evidence
 from ..episode_data import EpisodeData
@@ -30,7 +30,7 @@ class DeadJoint(Check[Stillness]):
     title = "Dead joint or gripper"
     reason = "The policy is taught that this command does nothing, or that the task needs no such move."
     remedy = "Drop the episode, and check that motor and its cable."
-    needs = "an action or a state that is known to be a position, a gripper or a finger"
+    needs = "an action or a state that is known to be a position, a rate, a gripper or a finger"
     evidence = Evidence(plots_whole_episode=True)
     explains = ("calibration", "grasps", "jump")
     DEAD_MOVE = 0.05  # A dimension is used if it moves by this share of its signal's reference span.
@@ -41,18 +41,22 @@ class DeadJoint(Check[Stillness]):
 
     def measure(self, data: EpisodeData) -> Stillness | None:
         motion, patience = data.motion, seconds_to_steps(data.episode, self.DEAD_S)
-        # A finger, or a rate, may well go unused in one episode.
+        # A finger often goes unused, so it counts only if it ignores its command.
         names = [*motion.actions, *list(motion.positions)[:1]]
-        places = {name: motion.is_kind(name, "position", "gripper") for name in names if name in data.distributions}
+        judged = {
+            name: motion.is_kind(name, "position", "gripper", *RATE_KINDS)
+            for name in names
+            if name in data.distributions
+        }
         pairs = data.once(paired_joints)
-        if not (pairs or any(map(np.any, places.values()))):
+        if not (pairs or any(map(np.any, judged.values()))):
             return None
         if len(data.episode) <= 2 * patience:
             return Stillness([], {})
         constant = {}
-        for name, is_place in places.items():
+        for name, is_judged in judged.items():
             moments = data.distributions[name].moments
-            if (is_constant := is_place & (moments.low == moments.high)).any():
+            if (is_constant := is_judged & (moments.low == moments.high)).any():
                 constant[name] = np.flatnonzero(is_constant).astype(np.int16)
         return Stillness([each for joints in pairs for each in self._unresponsive(data, joints, patience)], constant)
 

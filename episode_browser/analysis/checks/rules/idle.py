@@ -39,9 +39,8 @@ class Idle(Check[Pauses]):
     needs = "an action or a state that is known to be a position or a rate, and that moves"
     evidence = Evidence(plots_whole_episode=True)
     IDLE_BAND = 0.01  # Motion within this share of the episode's range, or within the noise, is stillness.
-    IDLE_PAUSE_S = 1.5  # A shorter pause does not count.
-    IDLE_TOTAL_S = 3  # The pauses must add up to this long.
-    IDLE_SHARE = 0.25  # They must also fill this share of the episode.
+    IDLE_PAUSE_S = 3  # A shorter pause does not count.
+    IDLE_SHARE = 0.25  # The pauses must fill this share of the episode.
     IDLE_OVER_USUAL = 0.15  # That share must exceed the median episode's by this much.
 
     def measure(self, data: EpisodeData) -> Pauses | None:
@@ -56,10 +55,10 @@ class Idle(Check[Pauses]):
         for pause in pauses:
             is_paused[pause.start : pause.stop] = True
         share = float(is_paused.mean())
-        if is_paused.sum() < max(seconds_to_steps(episode, self.IDLE_TOTAL_S), self.IDLE_SHARE * len(episode)):
+        if share < self.IDLE_SHARE:
             return Pauses(share, None)
         longest = max(pauses, key=len)
-        message = f"Nothing moves for {share:.0%} of the episode, longest from step {longest[0]} to {longest[-1]}."
+        message = f"Pauses fill {share:.0%} of the episode. The longest is from step {longest[0]} to {longest[-1]}."
         fixes = []
         if longest.start == 0:
             fixes.append(Fix("trim-start", longest[-1]))
