@@ -240,7 +240,8 @@ def is_gripper(name: str) -> bool:
     is_digit = words & DIGIT_WORDS  # A thumb's rotation or roll is no part of the hand's pose.
     is_hands_place = words & {"pos", "position"} and not words & (GRIPPER_WORDS | JOINT_WORDS | FINGER_WORDS - {"hand"})
     is_opening = words & (GRIPPER_WORDS | FINGER_WORDS) and not (is_place or is_hands_place)
-    return bool(is_digit or is_opening) and not is_rate(name)
+    is_effector = "effector" in words and "end" not in words and side_of(name) and not is_place  # as AgiBot has it
+    return bool(is_digit or is_opening or is_effector) and not is_rate(name)
 
 
 def is_finger(name: str) -> bool:

@@ -6,7 +6,6 @@ from ...loaders.readers import Array
 from ..meaning import Motion, seconds_to_steps
 
 CLEAR_MOVE, FIRST_SIGN = 0.02, 0.005  # These are shares of a dimension's range.
-LEAST_RANGE = 0.25  # That range counts as at least this share of its signal's reference span.
 SETTLING_S = 0.5
 WORTH_TRIMMING_S = 0.5
 STEPS_AT_ONCE = 64
@@ -15,10 +14,9 @@ STEPS_AT_ONCE = 64
 def idle_ends(motion: Motion) -> tuple[int, int] | None:
     """Returns how many steps can go at each end so that one still step stays, or None if no position moves."""
     movement = motion.movement
-    if movement is None or not movement.is_position.any():
+    if movement is None:
         return None
-    ranges = np.maximum(movement.spans, LEAST_RANGE * movement.reference_spans)
-    ranges = np.where(movement.is_position, ranges, np.inf)
+    ranges = movement.ranges
     bands = np.maximum(CLEAR_MOVE * ranges, movement.noise), np.maximum(FIRST_SIGN * ranges, movement.noise)
     rows, settling = movement.rows, seconds_to_steps(motion.episode, SETTLING_S)
     head, tail = _still_steps(rows, *bands, settling), _still_steps(rows[::-1], *bands, settling)

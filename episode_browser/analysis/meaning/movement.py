@@ -10,18 +10,18 @@ from ...loaders.readers import Array
 FEWEST_STEPS = 5  # It takes this many steps to judge motion or timing.
 ASSUMED_FPS = 10  # It turns seconds into steps where no rate is stored.
 NOISE_BAND = 6  # The noise is this many standard deviations wide.
+LEAST_RANGE = 0.25  # A dimension's range counts as at least this share of its signal's reference span.
 VALUES_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Movement:
-    """The dimensions that move by more than their noise. Changes per step have been summed."""
+    """The values that stand still when the robot does, of the dimensions that move by more than their noise."""
 
     rows: Array
     spans: Array
     noise: Array
-    reference_spans: Array  # Each dimension has the `reference_span` of its signal.
-    is_position: Array  # It is False for forces and measured velocities, which change even at rest.
+    ranges: Array  # These are the spans, except that a joint that hardly moves is measured against its neighbours.
 
 
 def column_blocks(rows: Array) -> list[Array]:
@@ -89,28 +89,30 @@ def summed(rows: Array, is_change: Array) -> Array:
     return places
 
 
-def movement_of(signals: list[tuple[Array, Array]]) -> Movement | None:
-    """Takes each signal's rows, and for each of its columns `Movement.is_position`."""
-    parts = []
-    for stored, is_position in signals:
-        for block, flags in zip(
-            column_blocks(stored), column_blocks(np.broadcast_to(is_position, stored.shape)), strict=True
-        ):
-            parts.append(_moving(block, flags[0]))
+def movement_of(measured: list[Array], exact: list[Array]) -> Movement | None:
+    """Takes the rows of each signal. Those that are `exact` have no noise, however they shake."""
+    parts = [
+        _moving(block, is_exact=is_exact)
+        for signals, is_exact in ((measured, False), (exact, True))
+        for rows in signals
+        for block in column_blocks(rows)
+    ]
     if not any(len(spans) for _, spans, *_ in parts):
         return None
     return Movement(*(np.concatenate(each, axis=-1) for each in zip(*parts, strict=True)))
 
 
-def _moving(stored: Array, is_position: Array) -> tuple[Array, Array, Array, Array, Array]:
-    is_finite = np.isfinite(stored).all(axis=0)
-    stored, is_position = stored[:, is_finite], is_position[is_finite]
+def _moving(stored: Array, *, is_exact: bool) -> tuple[Array, Array, Array, Array]:
+    stored = stored[:, np.isfinite(stored).all(axis=0)]
     rows = stored.astype(np.float64)
-    # Second differences remove steady motion. For white noise, their median size is 1.65 standard deviations.
-    bends = np.sort(np.abs(np.diff(rows, 2, axis=0)), axis=0)  # several times faster than np.median
-    median_bend = (bends[(len(bends) - 1) // 2] + bends[len(bends) // 2]) / 2
-    spans, noise = np.ptp(rows, axis=0), NOISE_BAND * median_bend / 1.65
+    spans, noise = np.ptp(rows, axis=0), np.zeros(rows.shape[1]) if is_exact else _noise(rows)
     is_moving = spans > 3 * noise
     kept = stored[:, is_moving].astype(np.promote_types(stored.dtype, np.float32), copy=False)
-    reference_spans = np.full(kept.shape[1], reference_span(spans[is_moving]))
-    return kept, spans[is_moving], noise[is_moving], reference_spans, is_position[is_moving]
+    ranges = np.maximum(spans[is_moving], LEAST_RANGE * reference_span(spans[is_moving]))
+    return kept, spans[is_moving], noise[is_moving], ranges
+
+
+def _noise(rows: Array) -> Array:
+    """Second differences remove steady motion. For white noise, their median size is 1.65 standard deviations."""
+    bends = np.sort(np.abs(np.diff(rows, 2, axis=0)), axis=0)  # several times faster than np.median
+    return np.asarray(NOISE_BAND * (bends[(len(bends) - 1) // 2] + bends[len(bends) // 2]) / 2 / 1.65)

@@ -1,13 +1,14 @@
 """One episode's motion in the light of the dataset's meanings, which both the checks and the insights start from."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 
 from ...loaders.model import Episode, Kind, Role, Signal
 from ...loaders.readers import Array
-from .meanings import POSE_KINDS, Gripper, Meaning, Meanings
+from .meanings import POSE_KINDS, RATE_KINDS, Gripper, Meaning, Meanings
 from .movement import FEWEST_STEPS, Movement, is_continuous, motion_signals, movement_of, summed
 from .pairing import Pairing
 
@@ -42,10 +43,9 @@ class Motion:
             for name in sorted(states, key=lambda name: (name != meanings.pose, by_column[name][0].is_gripper))
             if any(meaning.kind in POSE_KINDS for meaning in by_column[name])
         }
-        moving = [
-            _as_places(name, each, meanings) for name, each in motion_signals(episode).items() if is_continuous(each)
-        ]
-        return cls(episode, meanings, by_column, movement_of(moving), actions, positions, meanings.pairings(smooth))
+        return cls(
+            episode, meanings, by_column, _movement(episode, meanings), actions, positions, meanings.pairings(smooth)
+        )
 
     def is_kind(self, field: str, *kinds: Kind) -> Array:
         """Tells for each of the field's columns whether it is of one of these kinds."""
@@ -81,9 +81,17 @@ class Motion:
         return np.asarray(summed(signal.rows[:, list(closing)].astype(np.float64), is_change) @ signs / len(signs))
 
 
-def _as_places(name: str, signal: Signal, meanings: Meanings) -> tuple[Array, Array]:
-    """Returns rows that stand still when the robot does, and which of the columns are sure to."""
-    is_noisy = meanings.is_kind(name, signal, "force")
-    if signal.role is Role.STATE:
-        is_noisy |= meanings.is_kind(name, signal, "velocity")
-    return summed(signal.rows, meanings.is_kind(name, signal, "change per step")), ~is_noisy
+def _movement(episode: Episode, meanings: Meanings) -> Movement | None:
+    """Forces and measured velocities are left out, since they change even at rest."""
+    measured, commanded = [], []
+    for name, signal in motion_signals(episode).items():
+        if not is_continuous(signal):
+            continue
+        is_kind = partial(meanings.is_kind, name, signal)
+        if signal.role is Role.STATE:
+            measured.append(summed(signal.rows, is_kind("change per step"))[:, ~is_kind("force", "velocity")])
+        else:
+            measured.append(signal.rows[:, ~is_kind("force")])
+            # A rate that is steady, or that shakes to and fro, is still a command to move.
+            commanded.append(np.cumsum(signal.rows[:, is_kind(*RATE_KINDS)], axis=0, dtype=np.float64))
+    return movement_of(measured, commanded)

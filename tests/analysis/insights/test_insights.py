@@ -82,6 +82,17 @@ def test_no_trim_is_suggested_for_a_brief_wait_or_a_robot_that_never_moves():
     assert column([teleoperated(0, head=3, tail=4), dead], "suggested_trim") == [None, None]
 
 
+@pytest.mark.parametrize("ending", [np.full(60, 0.02), np.tile([0.03, -0.03], 30)], ids=["steady", "shaking"])
+def test_no_trim_is_suggested_while_a_rate_commands_a_move(ending):
+    recordings = []
+    for seed in range(4):
+        moves = np.diff(teleoperated(seed)["action"][:, :3], axis=0)
+        moves = np.vstack([np.zeros((40, 3)), moves, np.tile(ending[:, None], 3)])
+        recordings.append({"action": moves, "more": {"action": Signal(moves, Role.ACTION, ["dx", "dy", "dz"])}})
+    found = measured(recordings)["episodes"]
+    assert [(each["idle_head"], each["idle_tail"]) for each in found] == [(39, 0)] * 4
+
+
 @pytest.mark.parametrize("as_stored", [lambda v: v, lambda v: 1 - v, lambda v: 0.08 * v, lambda v: 100 - 200 * v])
 def test_grasps_in_any_unit_and_direction(as_stored):
     planted = [1, 0, 2, 1, 3, 1]

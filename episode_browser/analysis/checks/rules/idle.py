@@ -5,17 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ....loaders.readers import Array
 from ...meaning import (
     POSE_KINDS,
     RATE_KINDS,
-    Motion,
     Movement,
     column_blocks,
-    reference_span,
     runs,
     seconds_to_steps,
-    summed,
 )
 from .. import thresholds
 from ..check import Check, Evidence
@@ -50,7 +46,6 @@ class Idle(Check[Pauses]):
         if motion.movement is None or not is_known:
             return None
         pauses = self._pauses(motion.movement, window=seconds_to_steps(episode, self.IDLE_PAUSE_S / 3))
-        pauses = self._uncommanded(pauses, motion)
         is_paused = np.zeros(len(episode), bool)
         for pause in pauses:
             is_paused[pause.start : pause.stop] = True
@@ -78,25 +73,10 @@ class Idle(Check[Pauses]):
                 yield replace(pauses.finding, episode=episode)
 
     def _pauses(self, movement: Movement, window: int) -> list[range]:
-        rows, band = movement.rows, np.maximum(self.IDLE_BAND * movement.spans, movement.noise)
+        rows, band = movement.rows, np.maximum(self.IDLE_BAND * movement.ranges, movement.noise)
         is_still = np.ones(max(len(rows) - window, 0), bool)
         for block, bands in zip(column_blocks(rows), column_blocks(np.broadcast_to(band, rows.shape)), strict=True):
             is_still &= (np.abs(block[window:] - block[:-window]) <= bands[0]).all(axis=1)
         pauses = [range(run.start, run.stop + window) for run in runs(is_still) if len(run) >= 2 * window]
         # Slow, steady motion passes for stillness in any one window.
-        return _within(pauses, rows, band)
-
-    def _uncommanded(self, pauses: list[range], motion: Motion) -> list[range]:
-        """Keeps the pauses in which the actions rest too. An arm that is shaken to and fro would pass for noise."""
-        if not (pauses and motion.actions):
-            return pauses
-        rows = np.hstack(
-            [summed(each.rows, motion.is_kind(name, *RATE_KINDS)) for name, each in motion.actions.items()]
-        )
-        spans = np.ptp(rows, axis=0)
-        return _within(pauses, rows, self.IDLE_BAND * np.maximum(spans, reference_span(spans)))
-
-
-def _within(pauses: list[range], rows: Array, band: Array) -> list[range]:
-    """Keeps the pauses over which no column strays by more than three of its bands."""
-    return [pause for pause in pauses if (np.ptp(rows[pause.start : pause.stop], axis=0) <= 3 * band).all()]
+        return [pause for pause in pauses if (np.ptp(rows[pause.start : pause.stop], axis=0) <= 3 * band).all()]
