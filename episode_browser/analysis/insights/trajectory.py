@@ -11,7 +11,7 @@ from ..meaning import Motion, is_continuous, motion_signals, summed
 from .grasps import GripperTrace
 
 POINTS, MOST_SWINGS = 64, 16
-WIDEST, MOST_DIMENSIONS = 64, 160
+WIDEST, MOST_DIMENSIONS = 64, 160  # Padding does not count.
 BAND, FEWEST_FOR_A_BAND = (0.1, 0.9), 5
 
 
@@ -30,8 +30,10 @@ def sample_trajectory(motion: Motion, traces: list[GripperTrace]) -> Trajectory:
     steps = np.concatenate([evenly, *(trace.swings[:MOST_SWINGS] for trace in traces)]).astype(np.int32)
     rows, sums, room = {}, {}, MOST_DIMENSIONS
     for name, signal in (motion.positions | motion.actions | motion_signals(motion.episode)).items():
-        if is_continuous(signal) and signal.width <= min(WIDEST, room):
-            rows[name], room = signal.rows[steps].astype(np.float32), room - signal.width
+        known = motion.meanings.fields.get(name)
+        used = signal.width - len(known.zeros if known else ())
+        if is_continuous(signal) and used <= min(WIDEST, room):
+            rows[name], room = signal.rows[steps].astype(np.float32), room - used
             if (is_change := motion.is_kind(name, "change per step")).any():
                 sums[name] = summed(np.nan_to_num(signal.rows), is_change)[steps].astype(np.float32)
     return Trajectory(length, steps, rows, traces, sums)

@@ -131,7 +131,8 @@ class Meanings:
     def arm_rows(rows: Array, meanings: Sequence[Meaning]) -> Array:
         """Returns the columns that place the arm, with changes per step summed."""
         columns = [column for column, meaning in enumerate(meanings) if meaning.is_arm]
-        return summed(rows[:, columns], np.array([meanings[at].kind == "change per step" for at in columns], bool))
+        own = rows if len(columns) == rows.shape[1] else rows[:, columns]
+        return summed(own, np.array([meanings[at].kind == "change per step" for at in columns], bool))
 
     def columns_in(self, signals: Mapping[str, Signal]) -> dict[Dimension, int]:
         """Returns the column that each dimension has in these signals, if they have it."""

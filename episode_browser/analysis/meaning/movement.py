@@ -10,6 +10,7 @@ from ...loaders.readers import Array
 FEWEST_STEPS = 5  # It takes this many steps to judge motion or timing.
 ASSUMED_FPS = 10  # It turns seconds into steps where no rate is stored.
 NOISE_BAND = 6  # The noise is this many standard deviations wide.
+COMMANDED_NOISE = 0.02  # A command that shakes by more than this share of its range really shakes the arm.
 LEAST_RANGE = 0.25  # A dimension's range counts as at least this share of its signal's reference span.
 VALUES_AT_ONCE = 4_000_000
 
@@ -89,23 +90,20 @@ def summed(rows: Array, is_change: Array) -> Array:
     return places
 
 
-def movement_of(measured: list[Array], exact: list[Array]) -> Movement | None:
-    """Takes the rows of each signal. Those that are `exact` have no noise, however they shake."""
-    parts = [
-        _moving(block, is_exact=is_exact)
-        for signals, is_exact in ((measured, False), (exact, True))
-        for rows in signals
-        for block in column_blocks(rows)
-    ]
+def movement_of(measured: list[Array], commanded: Array | None) -> Movement | None:
+    """Takes the rows of each signal, and the places that are commanded side by side."""
+    parts = [_moving(block, np.inf) for rows in measured for block in column_blocks(rows)]
+    parts += [] if commanded is None else [_moving(block, COMMANDED_NOISE) for block in column_blocks(commanded)]
     if not any(len(spans) for _, spans, *_ in parts):
         return None
     return Movement(*(np.concatenate(each, axis=-1) for each in zip(*parts, strict=True)))
 
 
-def _moving(stored: Array, *, is_exact: bool) -> tuple[Array, Array, Array, Array]:
+def _moving(stored: Array, most_noise: float) -> tuple[Array, Array, Array, Array]:
     stored = stored[:, np.isfinite(stored).all(axis=0)]
     rows = stored.astype(np.float64)
-    spans, noise = np.ptp(rows, axis=0), np.zeros(rows.shape[1]) if is_exact else _noise(rows)
+    spans = np.ptp(rows, axis=0)
+    noise = np.fmin(_noise(rows), most_noise * np.maximum(spans, reference_span(spans)))
     is_moving = spans > 3 * noise
     kept = stored[:, is_moving].astype(np.promote_types(stored.dtype, np.float32), copy=False)
     ranges = np.maximum(spans[is_moving], LEAST_RANGE * reference_span(spans[is_moving]))

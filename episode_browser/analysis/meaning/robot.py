@@ -89,9 +89,15 @@ def _movement(episode: Episode, meanings: Meanings) -> Movement | None:
             continue
         is_kind = partial(meanings.is_kind, name, signal)
         if signal.role is Role.STATE:
-            measured.append(summed(signal.rows, is_kind("change per step"))[:, ~is_kind("force", "velocity")])
+            measured.append(_without(summed(signal.rows, is_kind("change per step")), is_kind("force", "velocity")))
         else:
-            measured.append(signal.rows[:, ~is_kind("force")])
-            # A rate that is steady, or that shakes to and fro, is still a command to move.
-            commanded.append(np.cumsum(signal.rows[:, is_kind(*RATE_KINDS)], axis=0, dtype=np.float64))
-    return movement_of(measured, commanded)
+            # A steady rate is a command to move, and a rate that begins gently shows sooner than its sum.
+            is_rate = is_kind(*RATE_KINDS)
+            measured.append(signal.rows[:, is_rate])
+            commanded.append(_without(summed(signal.rows, is_rate), is_kind("force")))
+    return movement_of(measured, np.hstack(commanded) if commanded[1:] else next(iter(commanded), None))
+
+
+def _without(rows: Array, is_left_out: Array) -> Array:
+    """A very long episode is copied only if it has to be."""
+    return rows[:, ~is_left_out] if is_left_out.any() else rows

@@ -171,6 +171,7 @@ def test_a_wide_state_that_is_mostly_padding_still_has_its_joints():
     assert kinds(dataset, "state") == ["unknown"] * 150 + ["position"] * 5 + ["gripper"] + ["unknown"] * 44
     found = insights(dataset)
     assert found["lag_steps"] == 3
+    assert "state" in check(dataset).snapshot().statistics.trajectories[0].rows
     assert all(found["episodes"][0][name] for name in ("grasps", "path_length", "distance"))
 
 

@@ -36,7 +36,9 @@ class ArmPath:
 
 def distance(differences: Array) -> Array:
     """Returns the second largest difference of each row, since one joint alone may wrap around or glitch."""
-    return np.asarray(np.sort(np.abs(differences), axis=1)[:, -2])
+    sizes = np.abs(differences)
+    sizes.sort(axis=1)
+    return np.array(sizes[:, -2])  # A view would keep all the columns in memory.
 
 
 def pace(speeds: Array) -> float:
@@ -81,7 +83,9 @@ def _path(data: EpisodeData, name: str) -> ArmPath | None:
     # The noise of a parked arm crosses its own range in a few steps, and so does an arm in a very short episode.
     if FAST * pace(speeds[leaps == 0]) > 1:
         return None
-    poses = np.vstack([np.zeros_like(moves[0]), moves]).cumsum(axis=0)
+    poses = np.zeros((len(moves) + 1, moves.shape[1]), moves.dtype)
+    moves.cumsum(axis=0, out=poses[1:])
+    del moves, is_leap  # An episode may have millions of steps.
     away = np.flatnonzero(distance(poses - poses[-1]) >= FAR)
     arrival = int(away[-1]) + 1 if len(away) and away[-1] >= len(speeds) / 2 else 0
     return ArmPath(name, poses, speeds, (1 + np.flatnonzero(leaps >= FAR)).tolist(), arrival)
@@ -92,7 +96,7 @@ def _moves(data: EpisodeData, name: str) -> Array:
     rows = data.motion.arm_rows() if name == data.motion.pose else None
     if rows is None:
         rows = data.episode.signals[name].rows[:, data.motion.is_kind(name, "position")]
-    moves = np.diff(rows, axis=0).astype(np.float32)
+    moves = np.diff(rows, axis=0).astype(np.float32, copy=False)
     # A quaternion that changes its sign, or an angle that goes from 180° to -180°, has not moved.
     moves[~np.isfinite(moves) | (np.abs(rows[1:] + rows[:-1]) < np.abs(moves) / 20)] = 0
     return moves
