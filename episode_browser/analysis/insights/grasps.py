@@ -11,7 +11,7 @@ from ..meaning import Motion, swings_of
 
 LEAST_RANGE = 0.25  # A gripper is used in an episode if it covers this share of its range in those that use it most.
 LEAST_CLOSED = 0.4  # A grasp takes it to this share of its range in the episode, counted from the open end.
-LEAST_REACH = 0.15  # The arm has reached out at this share of its greatest distance from its start.
+LEAST_REACH = 0.15  # The arm has left home at this share of its greatest distance from its start.
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,7 @@ def gripper_traces(motion: Motion) -> list[GripperTrace]:
 
 
 def _without_gestures(steps: list[int], closure: Array, places: Array | None, *, closes_first: bool) -> list[int]:
-    """Leaves out a closing that only goes a little way, and the first of several if the arm has not yet reached out."""
+    """Leaves out a closing that goes only a little way, and of several, a first or last one at the arm's start."""
     start = 0 if closes_first else 1
     edges = [*steps[start:], len(closure)]
     closings = list(map(range, edges[::2], edges[1::2]))
@@ -52,8 +52,10 @@ def _without_gestures(steps: list[int], closure: Array, places: Array | None, *,
     kept = [each for each in closings if closure[each.start : each.stop].max() >= least]
     if places is not None and kept[1:]:
         distances = np.linalg.norm(places - places[1], axis=1)
-        has_reached = distances[kept[0].start] >= LEAST_REACH * distances.max()
-        kept = kept if has_reached else kept[1:]
+        is_home = distances < LEAST_REACH * distances.max()
+        kept = kept[1:] if is_home[kept[0].start] else kept
+        if kept[1:] and kept[-1].stop < len(closure) and is_home[kept[-1].stop]:
+            kept.pop()
     return [*steps[:start], *(edge for each in kept for edge in (each.start, each.stop) if edge < len(closure))]
 
 

@@ -81,6 +81,11 @@ def step_sizes(signal: Signal) -> Array:
     return np.asarray(np.abs(sizes, out=sizes))
 
 
+def smallest_step(sizes: Array) -> float:
+    """Returns the smallest of a signal's `step_sizes`, by which the sensors of a parked robot flicker."""
+    return float(sizes.min(where=sizes > 0, initial=np.inf))
+
+
 def summed(rows: Array, is_change: Array) -> Array:
     """Returns the rows with the marked columns summed from the first step on, and the same array if there are none."""
     if not is_change.any():

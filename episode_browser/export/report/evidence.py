@@ -91,7 +91,8 @@ def usual_episode(finding: Finding, snapshot: Snapshot) -> int | None:
     is_own = statistics.ids == (finding.place or (-1,))[0]
     is_candidate = statistics.is_readable & (statistics.lengths > 0) & ~is_own & (statistics.ids != finding.other)
     is_candidate[assessment.positions_with(finding.check)] = False
-    if not is_candidate.any():
+    is_in_every_episode = finding.shared_by and finding.episode is None and finding not in assessment.members
+    if is_in_every_episode or not is_candidate.any():
         return None
     lengths, distances = statistics.lengths[is_candidate], snapshot.measures["distance"].values[is_candidate]
     is_other_task = statistics.tasks[is_candidate] != statistics.tasks[is_own.argmax()]

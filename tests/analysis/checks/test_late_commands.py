@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
-from ...support.recordings import Recordings, assessment_of, teleoperated
+from episode_browser.export.report.evidence import usual_episode
+
+from ...support.recordings import Recordings, assessment_of, check, teleoperated
 
 
 def late(recordings, frames=False):
@@ -50,6 +52,7 @@ def test_a_gripper_that_is_only_in_the_action_is_watched_in_the_pictures():
     (finding,) = late(recordings, frames=True)
     assert "10 steps before closing and 10 steps before opening" in finding.message
     assert "A shift of 11" in finding.message
+    assert usual_episode(finding, check(Recordings(recordings), frames=True).snapshot()) is None
     episode, step = finding.example
     assert recordings[episode // 10]["action"][step + 9 : step + 11, 5].tolist() == [0, 1]
 

@@ -147,3 +147,15 @@ def test_a_wrap_does_not_hide_another_joints_calibration(arms):
     arms[3]["state"][:, 1] += 1
     findings = [each for each in assessment_of(Recordings(arms)).findings if each.check in ("wrap", "calibration")]
     assert [(each.check, each.column) for each in findings] == [("calibration", 1), ("wrap", 0)]
+
+
+def test_the_flicker_of_a_parked_robots_encoders_is_no_leap():
+    recordings = []
+    for seed in range(8):
+        ticks = np.zeros((47, 6))
+        ticks[1:, :3] += seed % 2  # It settles on the next count at once in some episodes, and later in one.
+        ticks[20:, 4] += 4 * (seed == 2)
+        ticks[40:, 5] += 1
+        rows = (np.linspace(-1, 1, 6) + 0.00038 * ticks).astype(np.float32)
+        recordings.append({"action": rows + 0.01, "state": rows})
+    assert [each for each in found(recordings) if each[0] in ("jump", "stale-start")] == []

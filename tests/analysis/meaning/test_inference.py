@@ -97,6 +97,16 @@ def test_a_grasp_is_the_hold_however_the_gripper_is_stored(starts_closed, closed
     assert holds(dataset) == pytest.approx([CLOSES, OPENS], abs=1)
 
 
+@pytest.mark.parametrize(("gesture", "level"), [(slice(2, 14), 1), (slice(286, 296), 1), (slice(40, 60), 0.3)])
+def test_a_closing_at_home_or_a_slight_one_is_no_grasp(gesture, level):
+    def make(seed):
+        rows = np.column_stack([np.pad(arm_path(seed), ((0, 20), (0, 0)), "edge"), np.pad(closure(), (0, 20))])
+        rows[gesture, 5] = level if seed == 0 else 0
+        return rows, trailing(rows, 1)
+
+    assert holds(dataset_of(make)) == pytest.approx([CLOSES, OPENS], abs=1)
+
+
 def test_a_stall_at_the_object_measures_the_closed_side():
     def make(seed):
         action = np.column_stack([arm_path(seed), 1 - closure()])

@@ -51,6 +51,7 @@ class CameraLag(Check[dict[Pair, Array]]):
         "Shift the late field when you convert or load the data, unless it will be just as late when the policy runs. "
         "With a shift of n, row t takes that field's value of step t + n."
     )
+    common_remedy = ""
     needs = "cameras and measured positions, and a scan of the frames"
     LAG_S = 0.1  # A lag matters if it is longer than this, and than one step. Most cameras take about as long.
     LAG_LEAD = 1.5  # The match must be this many times as good as at no lag, and as at any other peak.
@@ -85,7 +86,8 @@ class CameraLag(Check[dict[Pair, Array]]):
             elif abs(usual) > near and self._is_clear(pooled, 0):
                 clearest = episodes[int(matches[:, reach + usual].argmax())]
                 extent = f"{agrees.sum():,} of the {len(episodes):,} episodes compared agree."
-                yield self.finding(f"{_describe(pair, usual)} {extent}", pair[0], example=(clearest, None))
+                message = f"{_describe(pair, usual)} {extent}"
+                yield self.finding(message, pair[0], example=(clearest, None), shared_by=len(episodes))
             # In a short episode, any one move matches any one change.
             is_long = np.isin(episodes, dataset.ids[dataset.lengths >= 2 * matches.shape[1]])
             for row in np.flatnonzero(is_long & (np.abs(lags - usual) > near) & (np.abs(lags) > near)).tolist():

@@ -96,7 +96,9 @@ class LateCommand(ComparingCheck[list[LeadUp]]):
                     f"{action} changes {counted(-joint.steps, 'step')} after {state} does.{more} {_shift(-joint.steps)}"
                 )
                 example = int(dataset.ids[dataset.is_readable.argmax()]), None
-                yield self.finding(message, field, column=joint.link.action[1], example=example)
+                yield self.finding(
+                    message, field, column=joint.link.action[1], example=example, shared_by=joint.episodes
+                )
 
     def _by_pictures(self, seen: dict[bool, dict[int, LeadUp]], dataset: DatasetStatistics) -> Finding | None:
         """Closing and opening must both show it, wherever the episodes have both."""
@@ -117,7 +119,14 @@ class LateCommand(ComparingCheck[list[LeadUp]]):
             f"movement {extent} is commanded. {_shift(leads[way])}"
         )
         example = episode, lead_up.step - leads[way]
-        return self.finding(message, gripper.field, column=gripper.columns[0], example=example, last_step=lead_up.step)
+        return self.finding(
+            message,
+            gripper.field,
+            column=gripper.columns[0],
+            example=example,
+            last_step=lead_up.step,
+            shared_by=len(seen[way]),
+        )
 
     def _lead(self, lead_ups: list[LeadUp]) -> int | None:
         """Returns by how many steps a brief movement precedes the command in most episodes, if one does."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from .....loaders.model import Role
 from .....loaders.readers import Array
-from ....meaning import dimension_name
+from ....meaning import dimension_name, smallest_step
 from ... import thresholds
 from ...check import Check, Evidence
 from ...episode_data import EpisodeData
@@ -16,7 +16,7 @@ from ...finding import Finding, Fix, format_distinctly
 from ...frames import DecodedCamera, decoded_cameras
 from ...statistics import DatasetStatistics
 from .agreement import is_much_less
-from .arm import AROUND, FAR, is_sudden, ranges
+from .arm import AROUND, FAR, SUDDEN, is_sudden, ranges
 from .pictures import BREAK_SHARE, camera_breaks
 
 EXAMINED = thresholds.STALE_STEPS + AROUND
@@ -82,7 +82,8 @@ class StaleStart(Check[Ends]):
         if len(sizes) < EXAMINED:
             return
         moments = data.distributions[name].moments
-        shares = np.where(is_sudden(sizes), sizes / ranges((moments.high - moments.low)[columns]), 0)
+        is_leap = is_sudden(sizes) & (sizes > SUDDEN * smallest_step(data.step_sizes[name]))
+        shares = np.where(is_leap, sizes / ranges((moments.high - moments.low)[columns]), 0)
         largest = shares[: thresholds.STALE_STEPS].max(axis=1)
         if largest.max() >= self.STALE_OF_RANGE:
             steps = 1 + int(largest.argmax())

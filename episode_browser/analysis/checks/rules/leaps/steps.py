@@ -9,12 +9,12 @@ import numpy as np
 from .....loaders.errors import short_list
 from .....loaders.model import Role, Signal
 from .....loaders.readers import Array
-from ....meaning import dimension_name
+from ....meaning import dimension_name, smallest_step
 from ...check import Check
 from ...episode_data import EpisodeData
 from ...finding import SEVERITIES, Finding, format_distinctly
 
-OVER_OWN_PACE = 8  # A jump or a wrap exceeds the episode's 90th-percentile step by this factor.
+OVER_OWN_PACE = 8  # A jump or a wrap exceeds the episode's 90th-percentile step, and its smallest, by this factor.
 SAME_MOVE = 0.1  # Leaps in two signals are one movement if their values agree within this share of its size.
 SAME_MOVE_STEPS = 10  # They must also be at most this many steps apart.
 
@@ -67,7 +67,7 @@ def leaping_dimensions(data: EpisodeData) -> list[LeapingDimension]:
         columns = np.flatnonzero(data.motion.is_kind(name, "position") | is_finger)
         ordered = np.sort(sizes[:, columns], axis=0)
         paces = ordered[min(int(0.9 * len(sizes)), len(sizes) - 3)]
-        is_leaping = ordered[-1] > OVER_OWN_PACE * paces
+        is_leaping = ordered[-1] > OVER_OWN_PACE * paces.clip(smallest_step(sizes))
         for column, pace in zip(columns[is_leaping].tolist(), paces[is_leaping].tolist(), strict=True):
             found.append(LeapingDimension(name, signal, column, sizes[:, column], pace))
     return found
