@@ -184,11 +184,6 @@ def is_outcome(name: str) -> bool:
     return name_words(name)[-1:] == ["success"]
 
 
-def may_change_abruptly(name: str) -> bool:
-    """Grippers switch, and velocities and forces spike."""
-    return bool((GRIPPER_WORDS | RATE_WORDS | FORCE_WORDS) & set(name_words(name)))
-
-
 def is_pose(name: str, label: str) -> bool:
     """Returns whether the dimension `label` of the signal `name` is a part of a hand's pose, rather than a joint."""
     label_words = set(name_words(label))

@@ -21,14 +21,11 @@ def find_links(sample: Sample, kinds: Kinds, relations: Relations) -> list[Link]
             links.append(Link(action, state, is_target, pairing.inferred))
     linked = {end for link in links for end in (link.action, link.state)}
     free = [dimension for dimension in relations.dimensions if dimension not in linked]
-    states = {(name, column) for name, column in free if sample.signals[name].role is not Role.ACTION}
-    # An action's rate may well be stored as a state, but it is the position that shows the delay.
-    states = {(name, column) for name, column in states if kinds[name][column].kind != "force"}
-    matches = [
-        (match, action) for action in free if action not in states and (match := relations.follower_of(action, states))
-    ]
+    actions = [(name, column) for name, column in free if sample.signals[name].role is Role.ACTION]
+    states = {(name, column) for name, column in set(free) - set(actions) if kinds[name][column].kind != "force"}
+    matches = [(match, action) for action in actions if (match := relations.follower_of(action, states))]
     for match, action in sorted(matches, key=lambda each: -each[0].correlation):
-        if match.other in states and sample.signals[action[0]].role is Role.ACTION:
+        if match.other in states:
             states.remove(match.other)
             command, reading = (kinds[name][column] for name, column in (action, match.other))
             is_target = _may_be_alike(command, reading) and _are_close(action, match.other, sample)

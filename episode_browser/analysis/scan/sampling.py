@@ -13,7 +13,10 @@ from .encoding import encode
 from .records import MEANINGS, Record
 
 SAMPLED_EPISODES, FEWEST_SAMPLED = 16, 3
+MOST_TRIED = 64  # Others stand in for episodes that cannot be read, as in a partial download.
 SAMPLED_BYTES = 100 * MB  # Of large episodes, only as many are read as come to this size.
+
+Versions = dict[str, str | None]
 
 
 def meanings_of(dataset: Dataset, excerpts: Sequence[Excerpt]) -> Meanings:
@@ -31,16 +34,17 @@ class Sampling:
         """With `among`, it takes only episodes at those positions."""
         self._among = range(len(dataset)) if among is None else among
         self._dataset, self._excerpts = dataset, list[Excerpt]()
-        self._files: dict[str, str | None] | None = {}
+        self._files: Versions | None = {}
         self.is_complete = True
         """It is False if an episode could not be reached. The scan says so when it comes to that episode."""
 
     def read(self) -> Iterator[None]:
         """Yields after each few episodes. Raises UnavailableError if none can be reached."""
         dataset, bytes_read = self._dataset, 0.0
-        positions = [self._among[at] for at in evenly_spaced(len(self._among), SAMPLED_EPISODES)]
-        for start in range(0, len(positions), FEWEST_SAMPLED):
-            for read in dataset.files.each(self._read_one, positions[start : start + FEWEST_SAMPLED]):
+        positions = [self._among[at] for at in evenly_spaced(len(self._among), MOST_TRIED)]
+        while positions and (count := min(SAMPLED_EPISODES - len(self._excerpts), FEWEST_SAMPLED)):
+            batch, positions = positions[:count], positions[count:]
+            for read in dataset.files.each(self._read_one, batch):
                 if isinstance(read, DatasetError):
                     failure, self.is_complete = read, False
                     continue
@@ -55,7 +59,8 @@ class Sampling:
             if bytes_read >= SAMPLED_BYTES or is_a_game or not self.is_complete:
                 return
 
-    def _read_one(self, position: int) -> tuple[Excerpt | None, dict[str, str | None] | None, int] | DatasetError:
+    def _read_one(self, position: int) -> tuple[Excerpt | None, Versions | None, int] | DatasetError:
+        """Returns the excerpt, its files and its size; or the error, if the episode could not be reached."""
         with noting_failures() as failures:
             try:
                 episode, error = self._dataset.try_read(position)

@@ -104,11 +104,13 @@ def _second_versions(role: Role, widths: Mapping[str, int], hints: Hints) -> dic
         plainest = first.setdefault(stem(name), name)
         if plainest != name and VERSION_WORDS & {*naming.split_words(name), *naming.split_words(plainest)}:
             found[name] = f"another version of {plainest}"
-    joints = [name for name in widths if naming.is_joints(name) and name not in {*hints.grippers, *found}]
+    # A gripper that is left out cannot be learnt, so its name counts even where it has no meaning.
+    grippers = {*hints.grippers, *filter(naming.is_gripper, widths)}
+    joints = [name for name in widths if naming.is_joints(name) and name not in {*grippers, *found}]
     joints = [name for name in joints if not SENSED & set(_sections(name))]
     for name, width in widths.items():
         others = [other for other in joints if other != name and naming.side_of(other) == naming.side_of(name)]
-        is_hand_pose = role is Role.ACTION and HAND_POSE & set(naming.split_words(name)) and name not in hints.grippers
+        is_hand_pose = role is Role.ACTION and HAND_POSE & set(naming.split_words(name)) and name not in grippers
         is_feedback = SENSED & set(_sections(name)[1:]) and any(widths[other] >= width for other in others)
         if others and (is_hand_pose or is_feedback):
             found[name] = f"the motion of {others[0]} in other terms"

@@ -7,6 +7,7 @@ from episode_browser import open_dataset
 from episode_browser.analysis.scan import Scanner, sampling
 from episode_browser.curation.dataset import ReviewedDataset
 
+from ...support.lerobot import v2_rows
 from ...support.picking import arm_path, closure, dataset_of, trailing
 from ...support.recordings import teleoperated, write_teleoperated
 from ...support.remote import restart
@@ -38,6 +39,15 @@ def test_a_later_start_shows_an_episode_under_the_stored_meanings(tmp_path):
     restart()
     dataset = open_dataset(root)
     assert Scanner(dataset).meanings_for(dataset[0]).episodes == 5
+
+
+def test_other_episodes_stand_in_for_those_that_are_missing(tmp_path):
+    root = write_teleoperated(tmp_path / "set", [teleoperated(seed, steps=30) for seed in range(40)])
+    for episode in range(20, 40):
+        v2_rows(root, episode).unlink()
+    scanner = Scanner(open_dataset(root))
+    list(scanner.settle_meanings())
+    assert scanner.results.meanings.episodes == 16
 
 
 def test_only_a_few_large_episodes_are_read(monkeypatch):
