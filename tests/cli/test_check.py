@@ -137,6 +137,7 @@ def test_a_server_that_fails_while_the_meanings_are_inferred_is_named(web, v2):
 
 def scanned(root, scheduler=None):
     scanner = Scanner(open_dataset(root))
+    scanner.store.forget()  # Another test may have scanned the same files.
     with workers.cluster(scheduler) if scheduler else nullcontext() as pool:
         list(scanner.scan_all(frames=False, workers=pool, start=workers.forked))
     return scanner.results

@@ -144,6 +144,12 @@ def test_every_threshold_is_explained_where_it_is_set():
     assert (shared | {name for check in CHECKS for name in check.thresholds}) - explained == set()
 
 
+def test_the_manual_says_how_often_each_warning_is_true():
+    manual = (PROJECT / "docs/checks.md").read_text(encoding="utf-8")
+    section = manual.partition("## How often a warning is true")[2].partition("##")[0]
+    assert [check.name for check in CHECKS if check.severity == "warning" and f"`{check.name}`" not in section] == []
+
+
 def test_every_check_is_documented():
     manual = (PROJECT / "docs/checks.md").read_text(encoding="utf-8")
     assert re.findall(r"^\| `([a-z-]+)` \| (error|warning|note) \|", manual, re.M) == [
