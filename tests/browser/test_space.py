@@ -94,6 +94,18 @@ def test_the_samples_urdf_is_its_arm():
     assert np.allclose(tip[:, [3, 0, 1]].T, [pose.tip[0], pose.along_hand[0], pose.across_fingers[0]])
 
 
+def test_open_settings_still_work_once_the_scan_has_settled_the_meanings(page, visit, tmp_path):
+    held = []
+    page.route("**/meanings", lambda route: held.append(route))
+    visit(write_arms(tmp_path), episode=1, step=30, space=1)
+    button(page, "No signal is named like a position. Choose the dimensions to draw.").click()
+    eventually(page, lambda: len(held), 1)
+    with page.expect_request_finished(lambda request: request.url.endswith("/space")):
+        held[0].continue_()
+    page.get_by_label("Path", exact=True).select_option(label="Choose dimensions…")
+    expect(page.get_by_label("z", exact=True)).to_be_visible()
+
+
 def test_the_tile_loads_when_shown_and_any_dimensions_make_a_path(app, page, visit, tmp_path):
     asked = []
     page.on("request", lambda request: asked.append(request.url))

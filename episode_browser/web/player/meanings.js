@@ -12,6 +12,8 @@ export function followMeanings({ manifest, store, notices, closed }) {
     isAsking = false;
     if (!answer) return;
     manifest.layout = answer.layout;
-    store.set({ meanings: answer.meanings, groups: answer.groups });
+    // Plots that stay the same are not drawn anew under the pointer.
+    const isSame = JSON.stringify(answer.groups) === JSON.stringify(store.state.groups);
+    store.set({ meanings: answer.meanings, groups: isSame ? store.state.groups : answer.groups });
   });
 }

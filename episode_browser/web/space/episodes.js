@@ -102,7 +102,10 @@ export async function episodesInSpace({ store, notices, playhead, closed }, acto
       version = meanings.version;
       const fresh = await fetchSpaces();
       if (closed.aborted || meanings.version !== version) return;
-      episodes.forEach((episode, at) => (episode.model = new Model(fresh[at])));
+      // The settings may be open, and they hold these objects.
+      episodes.forEach(({ model: { space } }, at) =>
+        Object.assign(space, fresh[at], { corrections: space.corrections }),
+      );
       rebuild();
     }
     for (const { model, manifest } of episodes) await model.loadShapes(manifest.urls.dataset, notices, closed);
