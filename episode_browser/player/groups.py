@@ -18,7 +18,6 @@ MIN_NAMED_RUN = 3
 MAX_PLOTTED_WIDTH = 1024
 MAX_DEFAULT_WIDTH = 128
 HIDDEN_AT_FIRST = {Role.TIME, Role.COUNTER, Role.EMBEDDING, Role.CALIBRATION, Role.ENCODED_TEXT}
-VELOCITY_WORDS = {"vel", "qvel", "velocity", "velocities"}
 POSITION_WORDS = {"pos", "position", "positions"}
 RATE_PLURALS = {"change per step": "changes per step", "velocity": "velocities"}
 WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
@@ -144,12 +143,14 @@ def _velocities(
         for column, label in enumerate(_labels(name, signal) if signal.role in (Role.STATE, Role.OTHER) else ()):
             words = naming.split_words(name if label == name else f"{name} {label}")
             stem = [
-                word.removesuffix("s") for word in words if word not in ROLE_WORDS | VELOCITY_WORDS | POSITION_WORDS
+                word.removesuffix("s")
+                for word in words
+                if word not in ROLE_WORDS | naming.VELOCITY_WORDS | POSITION_WORDS
             ]
             positions, rates = alike[*stem, signal.width if is_numbered else None]
             series = Series(name, column)
             # Only actions and states have meanings, so for the others the name decides.
-            is_velocity = kinds[series] == "velocity" if series in kinds else bool(VELOCITY_WORDS & set(words))
+            is_velocity = kinds[series] == "velocity" if series in kinds else bool(naming.VELOCITY_WORDS & set(words))
             if not is_velocity:
                 positions.append(series)
             elif series not in taken:
@@ -163,7 +164,7 @@ def _velocities_of(group: Group, velocities: Mapping[Series, Dimension]) -> list
     groups = []
     for name, run in groupby(found, lambda dimension: dimension.series[0].signal):
         dimensions = list(run)
-        is_own_field = bool(VELOCITY_WORDS & set(naming.split_words(name)))
+        is_own_field = bool(naming.VELOCITY_WORDS & set(naming.split_words(name)))
         if group.part and dimensions[0].label.isdigit():
             part = f"{name} {dimensions[0].label} – {dimensions[-1].label}"
         else:

@@ -52,10 +52,6 @@ class Motion:
         return self.meanings.is_kind(field, self.episode.signals[field], *kinds)
 
     @property
-    def object_states(self) -> tuple[str, ...]:
-        return self.meanings.objects
-
-    @property
     def pose(self) -> str | None:
         """Names the signal that best tells where the robot is. It may hold changes per step."""
         return self.meanings.pose if self.meanings.pose in self.by_column else None
@@ -66,19 +62,21 @@ class Motion:
             return None
         return self.meanings.arm_rows(self.episode.signals[self.pose].rows, self.by_column[self.pose])
 
-    def closure(self, gripper: Gripper) -> Array | None:
-        """Returns values that rise as the gripper closes, or None if its closed side or its values are not known."""
+    def gripper_columns(self, gripper: Gripper) -> list[tuple[Array, Meaning]]:
+        """Returns the values and meaning of each of its dimensions that this episode has, with changes summed."""
         if gripper.field not in self.by_column:
-            return None
+            return []
         signal = self.episode.signals[gripper.field]
         columns = self.meanings.fields[gripper.field].columns_in(signal)
-        own = {columns[at]: self.meanings.at((gripper.field, at)) for at in gripper.columns if at in columns}
-        closing = {column: meaning for column, meaning in own.items() if meaning.closed}
-        if not closing:
-            return None
-        is_change = np.array([meaning.kind == "change per step" for meaning in closing.values()])
-        signs = np.array([1 if meaning.closed == "high" else -1 for meaning in closing.values()])
-        return np.asarray(summed(signal.rows[:, list(closing)].astype(np.float64), is_change) @ signs / len(signs))
+        own = [columns[at] for at in gripper.columns if at in columns]
+        rows = summed(signal.rows[:, own].astype(np.float64), self.is_kind(gripper.field, "change per step")[own])
+        return [(values, self.by_column[gripper.field][at]) for values, at in zip(rows.T, own, strict=True)]
+
+    def closure(self, gripper: Gripper) -> Array | None:
+        """Returns values that rise as the gripper closes, or None if its closed side or its values are not known."""
+        columns = self.gripper_columns(gripper)
+        closing = [values if meaning.closed == "high" else -values for values, meaning in columns if meaning.closed]
+        return np.asarray(np.mean(closing, axis=0)) if closing else None
 
 
 def _movement(episode: Episode, meanings: Meanings) -> Movement | None:

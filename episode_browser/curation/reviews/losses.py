@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from ...analysis.insights.path import speeds_of
-from ...analysis.meaning import Motion, summed, swings_of
+from ...analysis.meaning import Motion, swings_of
 from ...loaders.readers import Array
 from .review import Span
 
@@ -50,10 +50,6 @@ class Activity:
 
 def _swings_without_side(motion: Motion) -> Iterator[int]:
     """Such a gripper has no grasps to show, but a trim can cut them off all the same."""
-    columns = motion.meanings.columns_in(motion.episode.signals)
     for gripper in motion.meanings.without_closed_side:
-        own = [columns[gripper.field, at] for at in gripper.columns if (gripper.field, at) in columns]
-        if own and gripper.field in motion.by_column:
-            is_change = motion.is_kind(gripper.field, "change per step")[own]
-            rows = summed(motion.episode.signals[gripper.field].rows[:, own].astype(np.float64), is_change)
-            yield from swings_of(rows[:, np.ptp(rows, axis=0).argmax()], motion.episode.fps).steps
+        if columns := [values for values, _ in motion.gripper_columns(gripper)]:
+            yield from swings_of(max(columns, key=lambda values: float(np.ptp(values))), motion.episode.fps).steps

@@ -14,7 +14,7 @@ from ..check import Check, EpisodeCheck, stacked_by_name
 from ..episode_data import EpisodeData
 from ..finding import Finding
 from ..statistics import DatasetStatistics
-from .cameras import filming_cameras, measured_path
+from .cameras import filming_cameras, scaled_positions
 
 FARTHEST_S = 2.5  # Lags are sought this far either way.
 FASTEST_S, SLOWEST_S = 0.07, 0.5  # Faster changes are repeated frames and keyframes. Slower ones do not fix a moment.
@@ -60,7 +60,7 @@ class CameraLag(Check[dict[Pair, Array]]):
     def measure(self, data: EpisodeData) -> dict[Pair, Array] | None:
         """Returns for each lag the correlation of the two, times the root of the episode's seconds."""
         cameras, episode = filming_cameras(data), data.episode
-        if not cameras or (path := data.once(measured_path)) is None or data.motion.pose is None:
+        if not cameras or (path := data.once(scaled_positions)) is None or data.motion.pose is None:
             return None
         reach, fastest, slowest = (seconds_to_steps(episode, each) for each in (FARTHEST_S, FASTEST_S, SLOWEST_S))
         speed = _rises_and_falls(np.linalg.norm(np.diff(path, axis=0), axis=1), fastest, slowest)

@@ -114,7 +114,7 @@ def filming_cameras(data: EpisodeData) -> dict[str, DecodedCamera]:
     return data.once(working_cameras) if data.with_frames and is_filmed(data) else {}
 
 
-def measured_path(data: EpisodeData) -> Array | None:
+def scaled_positions(data: EpisodeData) -> Array | None:
     """Returns the arm's measured positions as shares of their ranges, or None if they are unknown or never change.
 
     Commands will not do, since the robot may follow them late or not at all. A joint that hardly moves is measured

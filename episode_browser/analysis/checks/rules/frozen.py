@@ -15,7 +15,7 @@ from ..episode_data import EpisodeData
 from ..finding import Finding
 from ..frames import DecodedCamera, difference
 from ..statistics import DatasetStatistics
-from .cameras import filming_cameras, measured_path
+from .cameras import filming_cameras, scaled_positions
 
 NEIGHBOURING_STEPS = 5
 MOST_EXAMINED = 3  # Each stretch that is examined costs a seek.
@@ -27,7 +27,7 @@ class Hold:
 
     first: int
     last: int
-    travel: Array  # Each dimension of `measured_path` covers this much meanwhile.
+    travel: Array  # Each dimension of `scaled_positions` covers this much meanwhile.
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -60,7 +60,7 @@ class FrozenCamera(Check[dict[str, Stillness]]):
 
     def measure(self, data: EpisodeData) -> dict[str, Stillness] | None:
         cameras = filming_cameras(data)
-        if not cameras or (path := data.once(measured_path)) is None:
+        if not cameras or (path := data.once(scaled_positions)) is None:
             return None
         return {name: self._stillness(data, name, camera, path) for name, camera in cameras.items()}
 

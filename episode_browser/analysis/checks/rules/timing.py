@@ -65,9 +65,8 @@ class Rate(EpisodeCheck):
         if is_measured and error < self.MEASURED_RATE_TOLERANCE:
             return []
         strength = float(min(error / self.RATE_TOLERANCE, np.inf if drift >= 1 else drift))
-        if (
-            drift >= 0.5
-        ):  # From here on the nearest frame is the wrong one, which counts towards a fault of the dataset.
+        # From half a frame on, the nearest one is wrong, which counts towards a fault of the dataset.
+        if drift >= 0.5:
             claim = "were measured in the first episode" if is_measured else "are declared"
             message = f"{name} gives {1 / steady.mean():.4g} steps a second on average, but {fps:g} {claim}."
             return [self.finding(message, name, strength=strength)]

@@ -65,7 +65,7 @@ class StaleStart(Check[Ends]):
         for name in data.step_sizes:
             columns = np.flatnonzero(data.motion.is_kind(name, "position"))
             # One value may well equal the previous episode's last by chance.
-            if len(columns) > 1 and name not in data.motion.object_states:
+            if len(columns) > 1 and name not in data.meanings.objects:
                 ends.last[name] = data.episode.signals[name].rows[-1, columns]
                 ends.suspects.extend(self._in_rows(data, name, columns))
         for name, breaks in data.once(camera_breaks).items():

@@ -37,7 +37,7 @@ class Jump(Check[list[Leap]]):
         for dimension in data.once(leaping_dimensions):
             if data.motion.is_kind(dimension.name, "position")[dimension.column] and not Wrap.turns(dimension):
                 leap = dimension.leap(self, int(dimension.sizes.argmax()) + 1, ".")
-                leaps.append(leap.reported(severity="note") if leap.field in data.motion.object_states else leap)
+                leaps.append(leap.reported(severity="note") if leap.field in data.meanings.objects else leap)
         return leaps if has_positions(data) else None
 
     def assess(self, measurements: Mapping[int, list[Leap]], dataset: DatasetStatistics) -> Iterable[Finding]:
