@@ -1,7 +1,7 @@
 /** One page of episodes, as a table. */
 
 import { button, el } from "../shared/dom.js";
-import { counted, formatNumber } from "../shared/format.js";
+import { counted, formatMeasure, formatNumber } from "../shared/format.js";
 import { verdictMark } from "../shared/review-marks.js";
 import { findingIcon } from "../shared/severity.js";
 
@@ -97,10 +97,6 @@ function selectionBox(store, id) {
   label.addEventListener("click", (event) => event.stopPropagation());
   return label;
 }
-
-/** @param {number | null} value */
-export const formatMeasure = (value) =>
-  value !== null && Number.isInteger(value) ? value.toLocaleString("en") : formatNumber(value, 3);
 
 /**
  * Describes all of a review except its verdict.

@@ -5,7 +5,8 @@ import { asPlotlyText } from "../shared/format.js";
 import { chart } from "./chart.js";
 import { partialMark } from "./scan-bar.js";
 
-/** @import { Context, HeatMap } from "./types.js" */
+/** @import { Context } from "./types.js" */
+/** @import { HeatMap } from "./overview/types.js" */
 
 const MAX_LABEL = 30;
 
@@ -27,16 +28,16 @@ function scaled(row, statistic) {
 /** @param {Context} context */
 export function heatMap(context) {
   const { store, feed } = context;
-  /** @type {{statistic: "std" | "mean", source?: string, declared: HeatMap | null}} */
-  const chosen = { statistic: "std", declared: null };
+  /** @type {{statistic: "std" | "mean", source?: string, declared: HeatMap | null, scanned: HeatMap | null}} */
+  const chosen = { statistic: "std", declared: null, scanned: null };
   const isScanned = () => store.state.overview?.scanned === store.state.overview?.about.count;
   /** The declared statistics are the default while they cover more episodes than the scan. */
   function isDeclared() {
     if (!chosen.declared) return false;
     if (chosen.source) return chosen.source === "declared";
-    return (store.state.overview?.heatMap?.ids.length ?? 0) < chosen.declared.ids.length && !isScanned();
+    return (chosen.scanned?.ids.length ?? 0) < chosen.declared.ids.length && !isScanned();
   }
-  const current = () => (isDeclared() ? chosen.declared : store.state.overview?.heatMap);
+  const current = () => (isDeclared() ? chosen.declared : chosen.scanned);
 
   /** @param {(name: string) => string} colour */
   function figure(colour) {
@@ -126,6 +127,11 @@ export function heatMap(context) {
     plot.draw();
   }
   store.watch(["overview"], update);
+  feed.follow(
+    () => "heat-map",
+    [],
+    (scanned) => choose({ scanned }),
+  );
   feed.follow(
     ({ version }) => `declared?of=${version.split(" ")[0]}`,
     [],

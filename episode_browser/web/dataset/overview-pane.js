@@ -9,7 +9,8 @@ import { perEpisodeChart } from "./per-episode.js";
 import { partialMark } from "./scan-bar.js";
 import { datasetWide, summary } from "./summary.js";
 
-/** @import { Context, Overview, QuietCheck } from "./types.js" */
+/** @import { Context } from "./types.js" */
+/** @import { Overview, QuietCheck } from "./overview/types.js" */
 
 /** @param {Context} context */
 export function overviewPane(context) {

@@ -4,7 +4,8 @@ import { el, fill, table } from "../shared/dom.js";
 import { counted, formatNumber, numberFormat } from "../shared/format.js";
 import { partialMark } from "./scan-bar.js";
 
-/** @import { Context, Histogram, SignalStatistics } from "./types.js" */
+/** @import { Context } from "./types.js" */
+/** @import { Histogram, SignalStatistics } from "./statistics/types.js" */
 
 const STATISTICS = { min: "min", q01: "1%", q50: "median", q99: "99%", max: "max", mean: "mean", std: "std" };
 

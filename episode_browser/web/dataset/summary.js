@@ -8,9 +8,10 @@ import { Thumbnail, thumbnailUrl } from "../shared/thumbnail.js";
 import { exportButton } from "./export/dialog.js";
 import { meaningsLine } from "./meanings.js";
 
-/** @import { Context, Overview } from "./types.js" */
+/** @import { Context } from "./types.js" */
+/** @import { Overview } from "./overview/types.js" */
 
-/** @param {import("./types.js").Group[]} groups */
+/** @param {import("./overview/types.js").Group[]} groups */
 export const datasetWide = (groups) =>
   groups
     .flatMap(({ findings }) => findings)

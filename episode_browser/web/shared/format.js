@@ -15,6 +15,10 @@ export function formatNumber(value, digits = 4) {
   return value.toFixed(size < 1 ? digits : Math.max(0, digits - 1 - Math.floor(Math.log10(size))));
 }
 
+/** @param {number | null} value */
+export const formatMeasure = (value) =>
+  value !== null && Number.isInteger(value) ? value.toLocaleString("en") : formatNumber(value, 3);
+
 /**
  * Returns a formatter for values between `low` and `high`. Where these share their first digits, as a clock's do,
  * it adds the digits that vary, as far as the stored type has any.

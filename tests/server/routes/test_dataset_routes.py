@@ -150,4 +150,4 @@ def test_an_error_that_all_episodes_share_breaks_them_all(v2):
 def test_action_ids_have_no_heat_map(tmp_path):
     (page := Page(atari.write_shards(tmp_path / "pong", atari.jat_table([20, 30, 40]), count=1))).scan()
     assert page.dataset_scan.snapshot().statistics.distributions["action"].moments.squares > 0
-    assert page.get("overview")["heatMap"] is None
+    assert page.get("heat-map") is None

@@ -1,10 +1,10 @@
 """What the pages are told of a dataset. The types.js files under web/ describe the same shapes."""
 
-from typing import Any, NotRequired, TypedDict
+from typing import NotRequired, TypedDict
 
 from ....curation.selection import Neighbourhood
-from ....player.payloads import Grasp, MeaningsSpec
-from ..reviews.payloads import ReviewCounts, ReviewSpec, Shown, Signing, UnsettledSpec
+from ....player.payloads import Grasp
+from ..reviews.payloads import ReviewSpec, Shown, Signing, UnsettledSpec
 
 
 class Progress(TypedDict):
@@ -153,14 +153,6 @@ class PerEpisode(TypedDict):
     histogram: Histogram
 
 
-class HeatMap(TypedDict):
-    ids: list[int]
-    rows: list[str]
-    dimensions: int
-    mean: list[list[float | None]]
-    std: list[list[float | None]]
-
-
 class SignalStatistics(TypedDict):
     name: str
     role: str
@@ -178,36 +170,6 @@ class Dimensions(TypedDict):
     signals: list[SignalStatistics]
     scanned: int
     count: int
-
-
-class Pictured(TypedDict):
-    id: int
-    step: int | None
-    """None stands for the last step."""
-    severity: str | None
-    caption: str
-
-
-class Trainer(TypedDict):
-    loads: bool | None
-    sentence: str
-    reasons: list[str]
-
-
-class Overview(TypedDict):
-    about: About
-    checks: Checks
-    reviews: ReviewCounts
-    lengths: PerEpisode | None
-    returns: PerEpisode | None
-    heatMap: HeatMap | None
-    scanned: int
-    withoutFrames: int
-    edition: str
-    pictured: list[Pictured]
-    trainer: Trainer | None
-    meanings: MeaningsSpec
-    layout: dict[str, Any]
 
 
 class Suggestions(TypedDict):

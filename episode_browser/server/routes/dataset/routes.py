@@ -18,16 +18,17 @@ from ....player.meanings import meanings_spec, meanings_version
 from ...state import Workspace
 from ..endpoint import Call, Handler, routes_for
 from ..reviews import serialisers, targets
-from . import charts, comparing, exporting, findings, insights, layout, listing, state
-from .payloads import Dimensions, EpisodeStatus, HeatMap, Overview, Progress
+from . import charts, comparing, exporting, findings, heat_maps, insights, layout, listing, overview, state
+from .payloads import Dimensions, EpisodeStatus, Progress
 from .thumbnails import thumbnail
 
 
 def dataset_routes(workspace: Workspace) -> list[BaseRoute]:
     reading: dict[str, Handler] = {
         "datasets/{token}/progress": lambda call: state.progress(call.scan),
-        "datasets/{token}/overview": overview,
-        "datasets/{token}/declared": declared,
+        "datasets/{token}/overview": overview.overview,
+        "datasets/{token}/heat-map": heat_maps.scanned,
+        "datasets/{token}/declared": heat_maps.declared,
         "datasets/{token}/dimensions": dimensions,
         "datasets/{token}/episodes": listing.episodes,
         "datasets/{token}/evidence": findings.evidence,
@@ -48,32 +49,6 @@ def dataset_routes(workspace: Workspace) -> list[BaseRoute]:
         "episodes/{token}/check-frames": check_frames,
     }
     return routes_for(workspace, reading, posted)
-
-
-def overview(call: Call) -> Overview:
-    snapshot = call.scan.snapshot()
-    statistics, answer = snapshot.statistics, snapshot.trainer
-    return {
-        "about": state.about(call.scan, snapshot),
-        "checks": call.scan.cached(
-            "checks", (snapshot, call.scan.readable_reviews()), lambda: findings.checks(call.scan, snapshot)
-        ),
-        "reviews": serialisers.review_counts(call),
-        "lengths": charts.per_episode(snapshot, statistics.lengths),
-        "returns": charts.per_episode(snapshot, statistics.returns),
-        "heatMap": charts.heat_map(statistics),
-        "scanned": statistics.scanned,
-        "withoutFrames": int(snapshot.without_frames.sum()),
-        "edition": call.scan.name,
-        "trainer": {"loads": answer.loads, "sentence": answer.sentence, "reasons": answer.reasons} if answer else None,
-        "pictured": state.pictured(call.scan, snapshot),
-        "meanings": meanings_spec(statistics.meanings, call.scan.dataset),
-        "layout": layout.layout_spec(call.scan.dataset, statistics.meanings),
-    }
-
-
-def declared(call: Call) -> HeatMap | None:
-    return call.scan.cached("declared", None, lambda: charts.declared_heat_map(call.scan.dataset))
 
 
 def dimensions(call: Call) -> Dimensions:

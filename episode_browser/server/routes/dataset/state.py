@@ -2,16 +2,14 @@
 
 import numpy as np
 
-from ....analysis.checks import checks_by_name, evenly_spaced
 from ....analysis.scan import Depth, Snapshot
 from ....curation.selection import Selection
 from ....formatting import duration, size_text
 from ....summary import declared_as, format_name
 from ...state import DatasetScan
-from .payloads import About, Pictured, Progress
+from .payloads import About, Progress
 
 TASKS_LISTED = 200
-PICTURED = 8
 
 
 def progress(scan: DatasetScan) -> Progress:
@@ -60,28 +58,3 @@ def about(scan: DatasetScan, snapshot: Snapshot) -> About:
         "notes": dataset.notes + dataset.files.remarks(),
         "schema": [[field.name, field.role or field.kind, *declared_as(field)] for field in dataset.schema],
     }
-
-
-def pictured(scan: DatasetScan, snapshot: Snapshot) -> list[Pictured]:
-    """Returns the worst episodes, each at its finding, and then others, spread evenly, at their last step."""
-    if not snapshot.has_cameras:
-        return []
-    statistics, assessment = snapshot.statistics, snapshot.assessment
-    pictures: dict[int, Pictured] = {}
-
-    def add(episode: int, step: int | None = None, severity: str | None = None, caption: str = "") -> None:
-        pictures.setdefault(episode, {"id": episode, "step": step, "severity": severity, "caption": caption})
-
-    for finding in assessment.open_findings:
-        if finding.episode is not None and finding.severity != "note" and len(pictures) < PICTURED // 2:
-            add(finding.episode, finding.step, finding.severity, checks_by_name()[finding.check].title)
-    for episode in statistics.ids[statistics.successes == 0][: PICTURED // 2 - len(pictures)].tolist():
-        add(episode, caption="Failure")
-    # A remote episode that has been scanned is in the cache already.
-    others = statistics.ids[statistics.is_scanned] if scan.dataset.files.is_remote else statistics.ids
-    if scan.is_running and scan.dataset.files.is_remote:
-        others = others[:0]
-    others = others[~np.isin(others, list(pictures))]
-    for episode in others[sorted(evenly_spaced(len(others), PICTURED - len(pictures)))].tolist() if len(others) else ():
-        add(episode)
-    return list(pictures.values())

@@ -6,7 +6,8 @@ import { fixDialog } from "../../shared/fix-dialog.js";
 import { counted } from "../../shared/format.js";
 import { openDialog, reportChange } from "../changes.js";
 
-/** @import { Context, Finding, Group } from "../types.js" */
+/** @import { Context, Finding } from "../types.js" */
+/** @import { Group } from "../overview/types.js" */
 /** @import { Fix } from "../../shared/types.js" */
 /** @import { Target } from "../../shared/reviewing.js" */
 

@@ -9,7 +9,8 @@ import { listEpisodes } from "../controls.js";
 import { dismissButton, fixAllButtons } from "./actions.js";
 import { evidenceDialog } from "./dialog.js";
 
-/** @import { Context, Finding, Group } from "../types.js" */
+/** @import { Context, Finding } from "../types.js" */
+/** @import { Group } from "../overview/types.js" */
 
 const SHOWN_AT_FIRST = 3;
 const NAMED_IN_A_FOLD = 12;

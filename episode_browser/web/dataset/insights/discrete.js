@@ -1,14 +1,14 @@
 /** Discrete actions: their shares and transitions, and these beside the returns for every subset. */
 
 import { button, el, fill, table } from "../../shared/dom.js";
-import { asPlotlyText, counted } from "../../shared/format.js";
+import { asPlotlyText, counted, formatMeasure } from "../../shared/format.js";
 import { failureNotice, fetchJson, post } from "../../shared/request.js";
 import { changeDetector } from "../../shared/store.js";
 import { chart } from "../chart.js";
-import { formatMeasure } from "../episode-table.js";
 import { part } from "./part.js";
 
-/** @import { DiscreteActions, Context, Insights, Subset } from "../types.js" */
+/** @import { Context } from "../types.js" */
+/** @import { DiscreteActions, Insights, Subset } from "../statistics/types.js" */
 
 const WHILE_SCANNING_MS = 1000;
 const COMMONEST = 3;

@@ -1,15 +1,15 @@
 /** The measures of each episode: a scatter plot of any two, and how each is computed. */
 
 import { button, el, fill, table } from "../../shared/dom.js";
-import { counted } from "../../shared/format.js";
+import { counted, formatMeasure } from "../../shared/format.js";
 import { changeDetector } from "../../shared/store.js";
 import { openDialog } from "../changes.js";
 import { chart, episodePoints, gridAxis } from "../chart.js";
-import { formatMeasure } from "../episode-table.js";
 import { toMeanings } from "../meanings.js";
 import { trimDialog } from "../trim-dialog.js";
 
-/** @import { Context, Insights } from "../types.js" */
+/** @import { Context } from "../types.js" */
+/** @import { Insights } from "../statistics/types.js" */
 
 const NEED_MEANINGS = ["grasps", "path_length", "smoothness", "distance"];
 

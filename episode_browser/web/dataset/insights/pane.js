@@ -16,7 +16,7 @@ export function insightsPane(context) {
   ];
   const [left, right] = [el("div", "eb-stack", scatter.element, measures.element), el("div", "eb-stack")];
   const element = el("div", "eb-insights eb-halves", el("p", "eb-empty", "Waiting for the scan…"));
-  /** @type {import("../types.js").Insights | undefined} */
+  /** @type {import("../statistics/types.js").Insights | undefined} */
   let found;
   let isDiscrete = false;
   function show() {

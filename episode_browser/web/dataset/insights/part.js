@@ -17,7 +17,7 @@ export function part(title, ...children) {
   return {
     element,
     /**
-     * @param {import("../types.js").Part} found
+     * @param {import("../statistics/types.js").Part} found
      * @param {string} text
      */
     show({ method, absent }, text, hasBody = !absent) {

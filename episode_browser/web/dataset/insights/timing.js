@@ -5,7 +5,8 @@ import { chart, gridAxis } from "../chart.js";
 import { toMeanings } from "../meanings.js";
 import { inSteps, part } from "./part.js";
 
-/** @import { Context, Insights } from "../types.js" */
+/** @import { Context } from "../types.js" */
+/** @import { Insights } from "../statistics/types.js" */
 
 /** @param {Context} context */
 export function lagPart(context) {
