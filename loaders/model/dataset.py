@@ -19,6 +19,7 @@ from .episode import Episode
 from .iterable import iterable_steps
 from .layout import Layout
 from .signals import MAX_SIGNAL_VALUES, Role
+from .steps import StepBlock
 from .streams import LazyFields
 
 UNNAMED = "(unnamed)"  # the subset or split of files that name none, beside others that do
@@ -231,6 +232,10 @@ class Dataset(ABC):
 
     def listed_tasks(self) -> Sequence[str | None] | None:
         return None
+
+    def read_steps(self, positions: Sequence[int], fields: Sequence[str]) -> Iterator[StepBlock]:
+        """Yields these signals of whichever episodes the format can read in bulk. The caller reads the others."""
+        return iter(())
 
     def training_commands(self, keep: Sequence[int], drop: Sequence[int]) -> list[Command]:
         """Returns ways to hand a choice of episodes to the format's own tools."""

@@ -16,7 +16,7 @@ Value = TypeVar("Value")
 MEMORY_VARIABLE = "EPISODE_BROWSER_MEMORY"
 DEFAULT_BUDGET, LEAST_BUDGET = "3GB", 100_000_000
 SHARES = {
-    "open datasets": 120,
+    "open datasets": 105,
     "scans": 130,
     "open episodes": 100,
     "rows of large row groups": 85,
@@ -33,6 +33,8 @@ SHARES = {
     "decoded logs": 20,
     "indexes of logs and archives": 10,
     "thumbnails": 20,
+    "answers to questions": 10,
+    "searches of steps": 5,
     "HDF5 chunks": 20,
     "parquet footers": 20,
     "listings of remote files": 20,

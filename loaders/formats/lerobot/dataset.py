@@ -1,10 +1,11 @@
 """A LeRobot dataset, opened from its meta/ folder alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ...errors import DatasetError, ReadWarning
 from ...model.dataset import Command, Dataset, DeclaredStatistics
 from ...model.episode import Episode
+from ...model.steps import StepBlock
 from ...sources import Pinned, Source
 from ..choice import Choice, choose
 from . import declared, trainer
@@ -14,6 +15,7 @@ from .info import INFO, parse_splits, read_info
 from .listing import JSON_LISTING, Listing
 from .metadata import Metadata
 from .modality import MODALITY, read_modality
+from .steps import read_steps
 from .tasks import read_texts
 
 READ_AT_ONCE = [
@@ -66,6 +68,10 @@ class LeRobotDataset(Dataset):
     def _read(self, position: int, files: Pinned) -> Episode:
         self.files.confirm(INFO)  # an edited dataset has new files, which the list in memory would misread
         return EpisodeReader(files, self._metadata, self.episode_ids[position]).read()
+
+    def read_steps(self, positions: Sequence[int], fields: Sequence[str]) -> Iterator[StepBlock]:
+        self.files.confirm(INFO)
+        return read_steps(Pinned(self.files), self._metadata, {self.episode_ids[at]: at for at in positions}, fields)
 
     def metadata_version(self) -> str:
         statistics = Pinned(self.files).stat(declared.EPISODE_STATISTICS)

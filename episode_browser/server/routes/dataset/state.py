@@ -3,7 +3,6 @@
 import numpy as np
 
 from ....analysis.scan import Depth, Snapshot
-from ....curation.selection import Selection
 from ....formatting import duration, size_text
 from ....summary import declared_as, format_name
 from ...state import DatasetScan
@@ -53,7 +52,7 @@ def about(scan: DatasetScan, snapshot: Snapshot) -> About:
         "splits": dataset.splits,
         "tasks": [(tasks[at], int(counts[at])) for at in most_common if counts[at]],
         "taskCount": int(np.count_nonzero(counts)),
-        "tasksArePartial": Selection(sort="task").depends_on_scan(statistics),
+        "tasksArePartial": bool(((statistics.tasks < 0) & ~statistics.is_scanned).any()),
         "success": {"yes": int(outcomes.sum()), "of": len(outcomes)} if len(outcomes) else None,
         "notes": dataset.notes + dataset.files.remarks(),
         "schema": [[field.name, field.role or field.kind, *declared_as(field)] for field in dataset.schema],

@@ -13,6 +13,7 @@ from ....curation.reviews import Catalogue, Fingerprint, values
 from ....curation.reviews.files.rows import LISTING
 from ....curation.reviews.matching import match
 from ....curation.reviews.on_demand import read_limit, read_until_matched
+from ....curation.reviews.review import Span
 from ....curation.selection import Selection
 from ....loaders.readers import Array
 from ...state import DatasetScan
@@ -81,3 +82,17 @@ def targets(call: Call, given: Mapping[str, Any]) -> tuple[Call, list[int]]:
     if None in found:
         raise HTTPException(409, CHANGED)
     return call, list(dict.fromkeys(episode for episode in found if episode is not None))
+
+
+def stretch_targets(call: Call, given: Mapping[str, Any]) -> tuple[Call, dict[int, list[Span]]]:
+    """Returns, by episode, the stretches that a page has picked. Each is given as its episode, first and last step."""
+    picked = given["stretches"]
+    if not isinstance(picked, list) or not all(isinstance(each, list) and len(each) == 3 for each in picked):
+        raise ValueError("a stretch is not an episode with a first and a last step")
+    call, found = episodes_now(call, [episode for episode, _, _ in picked], given.get("shown"))
+    stretches: dict[int, list[Span]] = {}
+    for episode, (_, *steps) in zip(found, picked, strict=True):
+        if episode is None:
+            raise HTTPException(409, CHANGED)
+        stretches.setdefault(episode, []).append(values.span(steps, "stretch"))
+    return call, stretches
