@@ -1,10 +1,11 @@
-"""What people decide about episodes: verdicts, trims, tasks, segments and notes."""
+"""What people decide about episodes: verdicts, outcomes, tags, trims, cuts, tasks, segments and notes."""
 
 from .catalogue import Catalogue, Fingerprint
 from .files.writing import as_csv, as_json
 from .history import ChangeRequest, ChangeResult, login_name
 from .keep_list import KeepList, keep_list
 from .review import Edit, LabelledSegment, Note, Review
+from .spans import Span
 from .state import Reviews, Unsettled
 from .store import ReviewStore
 
@@ -20,6 +21,7 @@ __all__ = [
     "Review",
     "ReviewStore",
     "Reviews",
+    "Span",
     "Unsettled",
     "as_csv",
     "as_json",

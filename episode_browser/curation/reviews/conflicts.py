@@ -8,7 +8,7 @@ from .review import Edit, Review
 
 
 class ConflictError(Exception):
-    """Someone else has set a task or a trim that the change would replace unseen. The text is for the user."""
+    """Someone else has set a task, outcome or trim that the change would replace unseen. The text is for the user."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Overlap:
         return not all(is_own for is_own, _ in earlier) and earlier[-1] != (True, edit)
 
     def overridden(self, edits: Iterable[Edit]) -> set[str]:
-        """Returns whose verdict the edits replace unseen. Raises ConflictError for a task or a trim."""
+        """Returns whose verdict the edits replace unseen. Raises ConflictError for a task, outcome or trim."""
         since, authors = self.request.since, set[str]()
         if since is None or since >= self.review.change:
             return authors
@@ -55,4 +55,6 @@ def _describe(review: Review, edit: Edit) -> str:
     whose = f"the {edit.part} of episode {review.episode}"
     if edit.part == "task":
         return f"set {whose} to “{review.task[:200]}”" if review.task else f"restored {whose}"
+    if edit.part == "outcome":
+        return f"set {whose} to {review.outcome}" if review.outcome else f"removed {whose}"
     return f"set {whose} to steps {review.trim[0]}–{review.trim[1]}" if review.trim else f"removed {whose}"

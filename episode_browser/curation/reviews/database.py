@@ -30,7 +30,7 @@ def reading() -> Iterator[sqlite3.Connection | None]:
             return
         with closing(_connect(path)) as database:
             database.execute("BEGIN")
-            if _version(database) == schema.STORE_VERSION:
+            if _version(database) >= schema.TABLES_VERSION:
                 yield database
                 return
             database.execute("ROLLBACK")

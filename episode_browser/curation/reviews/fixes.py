@@ -25,9 +25,9 @@ def edits_of(fix: Fix, review: Review, length: int) -> list[Edit]:
     if fix.kind == "drop":
         return [Edit("verdict", "drop")]
     if fix.kind == "trim-start":
-        return PartialTrim.cut(fix.step, 0, length).edits(review)
+        return PartialTrim.off_the_ends(fix.step, 0, length).edits(review)
     if fix.kind == "trim-end":
-        return PartialTrim.cut(0, length - 1 - fix.step, length).edits(review)
+        return PartialTrim.off_the_ends(0, length - 1 - fix.step, length).edits(review)
     return [Edit("task", fix.task)]
 
 

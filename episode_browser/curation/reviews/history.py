@@ -11,6 +11,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 from uuid import uuid4
 
+from . import schema
 from .catalogue import Fingerprint, Place
 from .review import Edit, Review
 
@@ -168,6 +169,7 @@ class History:
             "INSERT INTO sightings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             ((number, recording, change.settles, *_columns(seen)) for recording, seen in change.fingerprints),
         )
+        schema.declare_parts(database, (edit.part for _, edit in change.edits))
         database.executemany(
             "INSERT INTO edits VALUES (?, ?, ?, ?, ?)",
             ((number, recording, edit.part, edit.item, json.dumps(edit.value)) for recording, edit in change.edits),

@@ -9,7 +9,7 @@ import numpy as np
 from ...analysis.insights.path import speeds_of
 from ...analysis.meaning import Motion, swings_of
 from ...loaders.readers import Array
-from .review import Span
+from .spans import Span
 
 
 @dataclass(frozen=True, eq=False)

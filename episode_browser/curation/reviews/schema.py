@@ -1,8 +1,12 @@
 """The tables of the store."""
 
 import sqlite3
+from collections.abc import Iterable
 
-STORE_VERSION = 2
+STORE_VERSION = 3
+TABLES_VERSION = 2
+"""Format 3 has the tables of format 2, and further parts in `edits`."""
+PARTS_OF_FORMAT_3 = ("cut", "outcome", "tag")
 TABLES = [
     """CREATE TABLE history (
         id INTEGER PRIMARY KEY, dataset TEXT NOT NULL, request TEXT NOT NULL UNIQUE, author TEXT NOT NULL,
@@ -24,5 +28,15 @@ TABLES = [
 
 
 def create(database: sqlite3.Connection) -> None:
-    for statement in [*TABLES, f"PRAGMA user_version = {STORE_VERSION}"]:
+    for statement in [*TABLES, f"PRAGMA user_version = {TABLES_VERSION}"]:
         database.execute(statement)
+
+
+def declare_parts(database: sqlite3.Connection, parts: Iterable[str]) -> None:
+    """Raises the store's version in the transaction that stores the first part of format 3.
+
+    Release 0.2.0 would take such a part for a task. It reads the version in every transaction, so even a server that
+    is running refuses the store from then on. Until then, the two releases can share it.
+    """
+    if any(part in PARTS_OF_FORMAT_3 for part in parts):
+        database.execute(f"PRAGMA user_version = {STORE_VERSION}")

@@ -12,7 +12,7 @@ from .catalogue import Catalogue, Fingerprint
 from .compatibility import dataset_key, earlier_keys
 from .conflicts import Overlap
 from .history import Change, ChangeRequest, ChangeResult, History, stored_result
-from .review import Edit, Review, note_edit
+from .review import Edit, Review, note_edit, put_back
 from .state import Assignment, Reviews, Unsettled
 
 EditsFor = Callable[[Review], Iterable[Edit]]
@@ -205,5 +205,6 @@ def _without_lost_steps(unsettled: Unsettled, length: int | None) -> list[Edit]:
     lost_notes = [note for note in review.notes if note.step is not None and length is not None and note.step >= length]
     edits = [note_edit(replace(note, step=None)) for note in lost_notes]
     if None not in (before, length) and before != length:
-        edits += [Edit("trim", None), *(Edit("segment", None, segment.id) for segment in review.segments)]
+        edits += [Edit("trim", None), put_back(review.cuts)]
+        edits += [Edit("segment", None, segment.id) for segment in review.segments]
     return edits

@@ -3,9 +3,10 @@
 import re
 
 from ...loaders.errors import counted
-from .review import VERDICTS, Span
+from .review import OUTCOMES, VERDICTS
+from .spans import Span
 
-LONGEST = {"note": 10_000, "task": 2000, "label": 200, "author": 100}
+LONGEST = {"note": 10_000, "task": 2000, "label": 200, "author": 100, "tag": 100}
 
 
 def whole_number(value: object, name: str) -> int:
@@ -26,10 +27,25 @@ def text(value: object, name: str) -> str:
 
 
 def verdict(value: object) -> str | None:
-    word = text(value, "verdict").lower() or None
-    if word not in (None, *VERDICTS):
-        raise ValueError(f"the verdict {_quoted(value)} is neither keep nor drop")
+    return _either(value, "verdict", VERDICTS)
+
+
+def outcome(value: object) -> str | None:
+    return _either(value, "outcome", OUTCOMES)
+
+
+def _either(value: object, name: str, words: tuple[str, str]) -> str | None:
+    word = text(value, name).lower() or None
+    if word not in (None, *words):
+        raise ValueError(f"the {name} {_quoted(value)} is neither {' nor '.join(words)}")
     return word
+
+
+def tag(value: object) -> str:
+    """Tags that look alike on a page are one tag, so each run of white space becomes one space."""
+    if not (words := text(value, "tag").split()):
+        raise ValueError("the tag is empty")
+    return " ".join(words)
 
 
 def span(value: object, name: str) -> Span:

@@ -1,4 +1,4 @@
-/** Trims the ends of many episodes, after showing the steps to be cut and the new first and last frames. */
+/** Trims the ends of many episodes, after showing the steps that would go and the new first and last frames. */
 
 import { cutBar, removedSpans, spanText } from "../shared/cut-bar.js";
 import { button, choice, dialog, el, fill, setText } from "../shared/dom.js";
@@ -11,7 +11,7 @@ import { changeInBulk } from "./changes.js";
 import { numberField } from "./controls.js";
 
 /** @import { Chosen, Context } from "./types.js" */
-/** @import { CutPreview, CutRow } from "../shared/review-types.js" */
+/** @import { TrimPreview, TrimRow } from "../shared/review-types.js" */
 
 const TYPING_MS = 200;
 
@@ -22,7 +22,7 @@ export function trimDialog(context, { target, count, edition }, kind = "fixed") 
   const [start, end] = [amount("first", hasRate), amount("last", hasRate)];
   const [outcome, list] = [el("p", { role: "status" }), el("div", "eb-cuts")];
   const apply = el("button", { class: "eb-button eb-primary", disabled: true }, "Trim");
-  const cut = () => (kind === "idle" ? { margin: idleMargin() } : { start: start.read(), end: end.read() });
+  const ends = () => (kind === "idle" ? { margin: idleMargin() } : { start: start.read(), end: end.read() });
   let timer = 0;
 
   function unscanned() {
@@ -31,15 +31,15 @@ export function trimDialog(context, { target, count, edition }, kind = "fixed") 
   }
 
   async function preview() {
-    const asked = cut();
-    /** @type {CutPreview | Error} */
-    const answer = await post(`${given.urls.dataset}/preview-cut?${queryOf(target)}`, { ...target, cut: asked }).catch(
+    const asked = ends();
+    /** @type {TrimPreview | Error} */
+    const answer = await post(`${given.urls.dataset}/preview-trim?${queryOf(target)}`, { ...target, ends: asked }).catch(
       (error) => error,
     );
-    if (JSON.stringify(asked) !== JSON.stringify(cut())) return;
+    if (JSON.stringify(asked) !== JSON.stringify(ends())) return;
     outcome.classList.toggle("eb-caution", answer instanceof Error);
     setText(outcome, answer instanceof Error ? answer.message : describe(answer) + unscanned());
-    fill(list, answer instanceof Error ? [] : answer.rows.map((row) => cutLine(context, row, edition)));
+    fill(list, answer instanceof Error ? [] : answer.rows.map((row) => trimLine(context, row, edition)));
     apply.disabled = answer instanceof Error || !answer.episodes;
   }
   /** @type {(edit: object, verb: string, done: string) => void} */
@@ -72,7 +72,7 @@ export function trimDialog(context, { target, count, edition }, kind = "fixed") 
   });
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    change({ cut: cut() }, "trim", "Trimmed");
+    change({ trim_ends: ends() }, "trim", "Trimmed");
   });
   choose(kind);
   const modal = dialog(`Trim ${counted(count, "episode")}`, form);
@@ -90,7 +90,7 @@ function amount(end, hasRate) {
   return { fields: [field, unit], read: () => [read(), unit.value] };
 }
 
-/** @param {CutPreview} preview */
+/** @param {TrimPreview} preview */
 function describe({ episodes, steps, tooShort, tooShortCount, rows }) {
   const named = tooShort.slice(0, 8).join(", ") + (tooShortCount > 8 ? ", …" : "");
   return [
@@ -102,8 +102,8 @@ function describe({ episodes, steps, tooShort, tooShortCount, rows }) {
     .join(" ");
 }
 
-/** @type {(context: Context, row: CutRow, edition: string) => HTMLElement} */
-function cutLine({ given, store }, row, edition) {
+/** @type {(context: Context, row: TrimRow, edition: string) => HTMLElement} */
+function trimLine({ given, store }, row, edition) {
   const { id, after } = row;
   const hasPictures = Boolean(store.state.overview?.about.cameras.length) && !given.isRemote;
   const [first, last] = after.map((step) => {

@@ -28,13 +28,14 @@ const OUTBOX_CHANGED = "episode-browser:outbox";
 const RETRY_MS = 700;
 const REOPENING_TRIES = 30;
 const MAX_UNDOABLE = 500;
+const MOST_NAMED = 8;
 /** The status of a refusal to replace what someone else has set meanwhile. */
 const CONFLICT = 412;
 
 const waiting = new SessionValue("outbox", /** @type {Change[]} */ ([]));
 const refused = new SessionValue("refused", /** @type {Refusal[]} */ ([]));
 const undoable = new SessionValue("undoable", /** @type {{request: string, label: string, dataset: string}[]} */ ([]));
-/** @type {string[]} Messages about changes that replaced someone else's verdict. */
+/** @type {string[]} Messages about changes that replaced someone else's verdict, or left episodes alone. */
 const remarks = [];
 let isStuck = false;
 let unsentFiles = 0;
@@ -85,6 +86,11 @@ async function deliver(change, file) {
   if (answer.changed || answer.agreed) makeUndoable(change);
   const others = answer.overrides?.join(" and ");
   if (others) remarks.push(`Saved: ${label}. That replaces another verdict, which ${others} gave meanwhile.`);
+  if (answer.tooShort) {
+    const { length } = answer.tooShort;
+    const named = answer.tooShort.slice(0, MOST_NAMED).join(", ") + (length > MOST_NAMED ? ", …" : "");
+    remarks.push(`Left ${counted(length, "episode")} alone, since too few steps would remain: ${named}.`);
+  }
   return { ...answer, label };
 }
 

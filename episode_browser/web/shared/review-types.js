@@ -12,13 +12,16 @@
  * @property {Segment[]} segments
  * @property {Note[]} notes
  * @property {string[]} dismissed
+ * @property {[number, number][]} cuts
+ * @property {"success" | "failure" | null} outcome
+ * @property {string[]} tags
  * @property {string} author Of the last change.
  * @property {string} time
  * @property {number} change Its number, by which a page says what it has shown.
  *
  * @typedef {{recording: number, episode: number, summary: string, reason: string, isGone: boolean, candidates: number[]}} Unsettled
  * @typedef {{name: string, isFixed: boolean}} Signing
- * @typedef {{changed: number, agreed?: number, overrides?: string[], overriddenBy?: string[]}} Changed By a change or an undo.
+ * @typedef {{changed: number, agreed?: number, overrides?: string[], overriddenBy?: string[], tooShort?: number[]}} Changed By a change or an undo.
  * @typedef {{episodes: number, steps: number | null, seconds: number | null}} Totals
  *
  * @typedef {object} KeepList
@@ -31,8 +34,8 @@
  * @property {Shown} shown
  * @property {{title: string, text: string, caution: string}[]} commands
  *
- * @typedef {{id: number, length: number, before: [number, number], after: [number, number]}} CutRow
- * @typedef {{episodes: number, steps: number, tooShort: number[], tooShortCount: number, rows: CutRow[]}} CutPreview
+ * @typedef {{id: number, length: number, before: [number, number], after: [number, number]}} TrimRow
+ * @typedef {{episodes: number, steps: number, tooShort: number[], tooShortCount: number, rows: TrimRow[]}} TrimPreview
  *
  * @typedef {object} FixRow What a finding's fix would do to one episode.
  * @property {number} id

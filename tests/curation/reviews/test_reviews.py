@@ -77,7 +77,7 @@ def test_notes_never_replace_each_other_and_a_mended_one_stays_at_its_step(arms)
         ({"segment": {"id": "a", "first": 0, "last": True, "label": "x"}}, "not a whole number"),
         ({"task": ["x"]}, "not text"),
         ({"dismiss": "odd"}, "is not an edit"),
-        ({"cut": {"start": [1.5, "steps"], "end": [0, "steps"]}}, "not a whole number of steps"),
+        ({"trim_ends": {"start": [1.5, "steps"], "end": [0, "steps"]}}, "not a whole number of steps"),
     ],
 )
 def test_a_bad_edit_changes_nothing(arms, edit, message):
@@ -102,11 +102,11 @@ def test_a_bulk_trim_shows_what_it_would_remove_and_stays_within_earlier_trims(a
     page.review(1, trim=[10, 118])
     page.review(2, trim=[110, 121])
     cut, chosen = {"start": [3, "steps"], "end": [1.5, "seconds"]}, {"length": "120-122"}
-    preview = page.post("preview-cut", chosen, selection=page.get("episodes", **chosen)["selection"], cut=cut).json()
+    preview = page.post("preview-trim", chosen, selection=page.get("episodes", **chosen)["selection"], ends=cut).json()
     assert [(row["id"], row["after"]) for row in preview["rows"]] == [(0, [3, 89]), (1, [10, 90])]
     assert (preview["steps"], preview["tooShort"], page.ids(review="trimmed")) == (33 + 28, [2], [1, 2])
-    first = page.edit_all({"cut": cut}, **chosen)
-    assert page.edit_all({"cut": cut}, **chosen).json()["changed"] == 0
+    first = page.edit_all({"trim_ends": cut}, **chosen)
+    assert page.edit_all({"trim_ends": cut}, **chosen).json()["changed"] == 0
     assert page.exported("trim") == {0: [3, 89], 1: [10, 90], 2: [110, 121]}
     page.review(7, verdict="drop")
     totals = page.get("keep-list")
@@ -154,7 +154,7 @@ def test_only_the_apps_own_pages_and_permitted_visitors_change_reviews(originals
     forbid_reviews(monkeypatch)
     page = Page(originals / "v2")
     attempts = [page.edit(1, verdict="drop"), page.review_all("drop"), page.take_in(b"episode,verdict\n1,drop")]
-    attempts += [page.post(route) for route in ("undo", "settle", "import", "preview-cut")]
+    attempts += [page.post(route) for route in ("undo", "settle", "import", "preview-trim")]
     assert [(attempt.status_code, "--allow-reviews" in attempt.text) for attempt in attempts] == [(403, True)] * 7
     assert page.ids(review="drop") == []
 

@@ -67,7 +67,7 @@ def test_a_newer_damaged_or_empty_store_is_left_alone_and_hides_nothing_else(ori
     page, path = Page(originals / "v2"), data / "reviews.sqlite"
     page.review(1, verdict="drop")
     with closing(sqlite3.connect(path)) as database:
-        database.execute("PRAGMA user_version = 3")
+        database.execute("PRAGMA user_version = 4")
     for message, content in {
         "from a newer": path.read_bytes(),
         "cannot be": json.dumps(["junk"] * 99).encode(),

@@ -41,7 +41,7 @@ def tabs(arms):
         ({"task": "Lift"}, "task", "Lift"),
         ({"trim": [5, 90]}, "trim", [5, 90]),
         ({"trim_end": [0, 90]}, "trim", [0, 90]),
-        ({"cut": {"start": [5, "steps"], "end": [0, "steps"]}}, "trim", [5, LAST]),
+        ({"trim_ends": {"start": [5, "steps"], "end": [0, "steps"]}}, "trim", [5, LAST]),
         ({"dismiss": "jump"}, "dismissed", ["jump"]),
     ],
 )

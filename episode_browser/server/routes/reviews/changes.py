@@ -1,25 +1,25 @@
 """The requests that change reviews, and those that show a change before it is made."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict
 from functools import wraps
 from typing import Any, TypeVar
 
 from starlette.exceptions import HTTPException
 
-from ....curation.reviews import ChangeRequest, ChangeResult, values
+from ....curation.reviews import ChangeRequest, ChangeResult, Edit, Review, values
 from ....curation.reviews.conflicts import ConflictError
 from ....curation.reviews.importing import Import, plan_import
 from ....curation.reviews.on_demand import read_limit
 from ..endpoint import Call
-from .edits import cuts_of, edits_for, remedy_of
-from .payloads import Changed, CutPreview, CutRow, FixPreview, Located, Undone
+from .edits import TooShortError, edits_for, remedy_of, stretch_edits, trims_of
+from .payloads import Changed, TrimPreview, TrimRow, FixPreview, Located, Undone
 from .serialisers import signing, why_not_review
-from .targets import CHANGED, episodes_now, targets
+from .targets import CHANGED, episodes_now, stretch_targets, targets
 
 Answer = TypeVar("Answer")
 
-CUTS_LISTED = 200
+TRIMS_LISTED = 200
 
 
 def _permitted(handler: Callable[[Call], Answer]) -> Callable[[Call], Answer]:
@@ -56,37 +56,55 @@ def review(call: Call) -> Changed:
     request = _request(call, given)
     if earlier := call.scan.review_store.result_of(request):  # its filter may no longer match what it changed
         return _answer(earlier)
-    call, episodes = targets(call, given)
-    store = call.scan.review_store
-    edits = edits_for(given.get("edit"), call.scan, episodes, request.author)
+    if "stretches" in given:
+        call, found = stretch_targets(call, given)
+        episodes, edits = list(found), stretch_edits(given.get("edit"), call.scan, found)
+    else:
+        call, episodes = targets(call, given)
+        edits = edits_for(given.get("edit"), call.scan, episodes, request.author)
+    store, too_short = call.scan.review_store, list[int]()
+
+    def possible_edits(review: Review) -> Iterable[Edit]:
+        """Among several episodes, one that would become too short is left alone, and the answer names it."""
+        try:
+            return edits(review)
+        except TooShortError:
+            if len(episodes) == 1:
+                raise
+            too_short.append(review.episode)
+            return []
+
     following = [] if call.scan.dataset.files.is_remote else map(store.next_episode, episodes)
     call.scan.read_for_review(episodes)
     call.scan.read_for_review([episode for episode in following if episode is not None])
-    result = store.change(request, episodes, edits)
+    result = store.change(request, episodes, possible_edits)
     if len(episodes) > 1:  # A scan may have read some of them while the change was saved.
         store.remember_recordings()
-    return _answer(result)
+    answer = _answer(result)
+    if too_short:
+        answer["tooShort"] = too_short
+    return answer
 
 
 @_permitted
-def preview_cut(call: Call) -> CutPreview:
+def preview_trim(call: Call) -> TrimPreview:
     given = call.json()
     call, episodes = targets(call, given)
-    reviews, rows, too_short = call.scan.review_store.current(), list[CutRow](), []
-    for episode, cut in cuts_of(given.get("cut"), call.scan, episodes).items():
-        before = reviews.of(episode).trim or (0, cut.length - 1)
-        after = cut.applied_to(before)
+    reviews, rows, too_short = call.scan.review_store.current(), list[TrimRow](), []
+    for episode, trim in trims_of(given.get("ends"), call.scan, episodes).items():
+        before = reviews.of(episode).trim or (0, trim.length - 1)
+        after = trim.applied_to(before, reviews.of(episode).cuts)
         if after is None:
             too_short.append(episode)
         elif after != before:
-            rows.append({"id": episode, "length": cut.length, "before": before, "after": after})
+            rows.append({"id": episode, "length": trim.length, "before": before, "after": after})
     steps = sum(row["after"][0] - row["before"][0] + row["before"][1] - row["after"][1] for row in rows)
     return {
         "episodes": len(rows),
         "steps": steps,
-        "tooShort": too_short[:CUTS_LISTED],
+        "tooShort": too_short[:TRIMS_LISTED],
         "tooShortCount": len(too_short),
-        "rows": rows[:CUTS_LISTED],
+        "rows": rows[:TRIMS_LISTED],
     }
 
 

@@ -1,6 +1,6 @@
 """What the pages are told of reviews. web/shared/review-types.js describes the same shapes."""
 
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 
 class Shown(TypedDict):
@@ -21,6 +21,9 @@ class ReviewSpec(TypedDict):
     notes: list[dict[str, Any]]
     """Each has the fields of a `Note`, as each segment has those of a `LabelledSegment`."""
     dismissed: list[str]
+    cuts: list[tuple[int, int]]
+    outcome: str | None
+    tags: list[str]
     author: str
     time: str
     change: int
@@ -56,6 +59,8 @@ class Changed(TypedDict):
     changed: int
     agreed: int
     overrides: list[str]
+    tooShort: NotRequired[list[int]]
+    """The episodes that were left alone, since too few of their steps would remain."""
 
 
 class Located(TypedDict):
@@ -68,19 +73,19 @@ class Undone(TypedDict):
     overriddenBy: list[str]
 
 
-class CutRow(TypedDict):
+class TrimRow(TypedDict):
     id: int
     length: int
     before: tuple[int, int]
     after: tuple[int, int]
 
 
-class CutPreview(TypedDict):
+class TrimPreview(TypedDict):
     episodes: int
     steps: int
     tooShort: list[int]
     tooShortCount: int
-    rows: list[CutRow]
+    rows: list[TrimRow]
 
 
 class FixRow(TypedDict):
@@ -120,7 +125,7 @@ class KeepListSpec(TypedDict):
     before: Totals
     after: Totals
     edited: int
-    """The number of kept episodes with a trim, a task or segments, which a keep list cannot carry."""
+    """The number of kept episodes with a trim, cuts, a task or segments, which a keep list cannot carry."""
     warning: str | None
     unsettled: list[UnsettledSpec]
     unsettledCount: int

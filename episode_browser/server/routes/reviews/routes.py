@@ -24,7 +24,7 @@ def review_routes(workspace: Workspace) -> list[BaseRoute]:
         "datasets/{token}/locate": changes.locate,
         "datasets/{token}/undo": changes.undo,
         "datasets/{token}/settle": changes.settle,
-        "datasets/{token}/preview-cut": changes.preview_cut,
+        "datasets/{token}/preview-trim": changes.preview_trim,
         "datasets/{token}/preview-fix": changes.preview_fix,
         "datasets/{token}/preview-import": changes.preview_import,
         "datasets/{token}/import": changes.import_reviews,

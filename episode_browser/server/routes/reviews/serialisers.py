@@ -12,7 +12,7 @@ from ...state import DatasetScan, OpenEpisode
 from ..endpoint import Call
 from .payloads import ReviewCounts, ReviewSpec, Shown, Signing, UnsettledSpec
 
-LABELS_OFFERED = 30
+TEXTS_OFFERED = 100
 
 
 def shown(catalogue: Catalogue, opened: OpenEpisode | None = None, listed: Iterable[int] = ()) -> Shown:
@@ -34,6 +34,9 @@ def review_spec(review: Review) -> ReviewSpec:
         "segments": list(map(asdict, review.segments)),
         "notes": list(map(asdict, review.notes)),
         "dismissed": list(review.dismissed),
+        "cuts": list(review.cuts),
+        "outcome": review.outcome,
+        "tags": list(review.tags),
         "author": review.author,
         "time": review.time,
         "change": review.change,
@@ -53,12 +56,18 @@ def unsettled_spec(each: Unsettled) -> UnsettledSpec:
 
 def used_labels(scan: DatasetScan, reviews: Reviews) -> list[str]:
     """Returns the segments' labels, the commonest first."""
+    labels = (segment.label for review in reviews.by_episode.values() for segment in review.segments)
+    return scan.cached("labels", reviews, lambda: _commonest(labels))
 
-    def count() -> list[str]:
-        labels = Counter(segment.label for review in reviews.by_episode.values() for segment in review.segments)
-        return [label for label, _ in labels.most_common(LABELS_OFFERED)]
 
-    return scan.cached("labels", reviews, count)
+def used_tags(scan: DatasetScan, reviews: Reviews) -> list[str]:
+    """Returns the commonest first."""
+    tags = (tag for review in reviews.by_episode.values() for tag in review.tags)
+    return scan.cached("used tags", reviews, lambda: _commonest(tags))
+
+
+def _commonest(texts: Iterable[str]) -> list[str]:
+    return [text for text, _ in Counter(texts).most_common(TEXTS_OFFERED)]
 
 
 def signing(settings: Settings, headers: Mapping[str, str]) -> Signing:

@@ -116,7 +116,7 @@ export class ReviewActions {
         text: "No trim is suggested: this episode has too little idle time at its start and end.",
         severity: "info",
       });
-    } else this.#edit({ cut: { margin: idleMargin() } }, "trim the idle ends of");
+    } else this.#edit({ trim_ends: { margin: idleMargin() } }, "trim the idle ends of");
   }
 
   /** @type {(finding: import("../../shared/types.js").Finding, fix: import("../../shared/types.js").Fix) => void} */
