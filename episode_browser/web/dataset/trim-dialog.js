@@ -33,9 +33,10 @@ export function trimDialog(context, { target, count, edition }, kind = "fixed") 
   async function preview() {
     const asked = ends();
     /** @type {TrimPreview | Error} */
-    const answer = await post(`${given.urls.dataset}/preview-trim?${queryOf(target)}`, { ...target, ends: asked }).catch(
-      (error) => error,
-    );
+    const answer = await post(`${given.urls.dataset}/preview-trim?${queryOf(target)}`, {
+      ...target,
+      ends: asked,
+    }).catch((error) => error);
     if (JSON.stringify(asked) !== JSON.stringify(ends())) return;
     outcome.classList.toggle("eb-caution", answer instanceof Error);
     setText(outcome, answer instanceof Error ? answer.message : describe(answer) + unscanned());

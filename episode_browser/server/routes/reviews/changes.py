@@ -13,7 +13,7 @@ from ....curation.reviews.importing import Import, plan_import
 from ....curation.reviews.on_demand import read_limit
 from ..endpoint import Call
 from .edits import TooShortError, edits_for, remedy_of, stretch_edits, trims_of
-from .payloads import Changed, TrimPreview, TrimRow, FixPreview, Located, Undone
+from .payloads import Changed, FixPreview, Located, TrimPreview, TrimRow, Undone
 from .serialisers import signing, why_not_review
 from .targets import CHANGED, episodes_now, stretch_targets, targets
 
