@@ -9,6 +9,7 @@ from .dimension_keys import keyed, keys_naming
 from .episode import AGES, Episode, Segment
 from .kinds import CLOSING_KINDS, MEANINGS, ClosedSide, Kind, spell_meaning
 from .layout import Layout
+from .metadata import MOST_KEYS, Brief, brief_metadata
 from .poses import Pose, find_poses, known_labels
 from .signals import MEASURED_ROLES, MOTION_ROLES, Role, Signal
 
@@ -17,7 +18,9 @@ __all__ = [
     "CLOSING_KINDS",
     "MEANINGS",
     "MEASURED_ROLES",
+    "MOST_KEYS",
     "MOTION_ROLES",
+    "Brief",
     "ClosedSide",
     "Command",
     "Dataset",
@@ -31,6 +34,7 @@ __all__ = [
     "Segment",
     "Signal",
     "UnknownEpisodeError",
+    "brief_metadata",
     "card",
     "find_poses",
     "keyed",

@@ -2,6 +2,7 @@
 
 import bisect
 import operator
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -98,6 +99,8 @@ class Dataset(ABC):
     episode_ids: list[int]
     verifies: tuple[FaultKind, ...] = ("unreadable", "length-mismatch")
     """The faults that reading an episode of this format would reveal."""
+    bookkeeping = re.compile("")
+    """It matches the keys of `Episode.metadata` that the loader adds, or that are mere counts and statistics."""
 
     def __init__(self, source: Source) -> None:
         self.files = Pinned(source)
@@ -236,6 +239,18 @@ class Dataset(ABC):
     def read_steps(self, positions: Sequence[int], fields: Sequence[str]) -> Iterator[StepBlock]:
         """Yields these signals of whichever episodes the format can read in bulk. The caller reads the others."""
         return iter(())
+
+    def listed_files(self) -> Sequence[str | None] | None:
+        """Returns the path of each episode's main data file within `files`, by position, without reading any."""
+        return None
+
+    def listed_metadata(self) -> Mapping[str, Sequence[Any]]:
+        """Returns what `brief_metadata` keeps of each episode, as columns by position, if the metadata lists it."""
+        return {}
+
+    def stated_metadata(self, episode: Episode) -> Mapping[str, Any]:
+        """Returns what the dataset itself says of an episode, beyond `listed_metadata` and the episode's length."""
+        return {key: value for key, value in episode.metadata.items() if not self.bookkeeping.fullmatch(key)}
 
     def training_commands(self, keep: Sequence[int], drop: Sequence[int]) -> list[Command]:
         """Returns ways to hand a choice of episodes to the format's own tools."""

@@ -10,17 +10,20 @@ from .frames.timeline import Clip
 from .frames.video import VideoCamera
 from .hdf5.file import HdfFile
 from .hdf5.workers import declare_threads_idle
-from .json_files import parse_object, read_object
+from .json_files import parse_object, read_lines, read_object
 from .names import name_words
 from .robots.meshes import Shape, read_shapes
 from .robots.urdf import Joint, Robot, Urdf, read_urdf
 from .steps import Array, LazySteps
+from .tables.csv_text import MISSING, MOSTLY
 from .tables.parquet import ParquetFile
 from .text_files import decode_text
 
 __all__ = [
     "IMAGE_FORMATS",
     "MIN_PICTURE_SIDE",
+    "MISSING",
+    "MOSTLY",
     "Array",
     "ArrayCamera",
     "BrokenCamera",
@@ -46,6 +49,7 @@ __all__ = [
     "name_words",
     "parse_object",
     "read_csv",
+    "read_lines",
     "read_object",
     "read_shapes",
     "read_urdf",

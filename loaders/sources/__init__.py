@@ -3,6 +3,7 @@
 from .activity import Activity, noting_failures
 from .base import Source, natural_order
 from .folder import Folder
+from .in_memory import InMemoryFiles
 from .locations import linked_moment, locate
 from .memory_cache import ByteCache, OnePerKey, memory_budget, set_memory_budget
 from .pinned import Pinned
@@ -15,6 +16,7 @@ __all__ = [
     "Activity",
     "ByteCache",
     "Folder",
+    "InMemoryFiles",
     "OnePerKey",
     "Pinned",
     "Policy",

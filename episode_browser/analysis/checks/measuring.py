@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...loaders.errors import UnavailableError
-from ...loaders.model import Dataset, Episode, Role, naming
+from ...loaders.model import Dataset, Episode, Role, brief_metadata, naming
 from ...loaders.sources import noting_failures
 from ..insights import measure_insights
 from ..meaning import Meanings
@@ -114,6 +114,7 @@ def _statistics(data: EpisodeData) -> EpisodeStatistics:
         measure_insights(data.motion),
         data.distributions,
         largest_steps,
+        brief_metadata(data.dataset.stated_metadata(episode), episode.task),
     )
 
 

@@ -1,13 +1,14 @@
 """What is known of a dataset as a whole. It grows by a few hundred bytes an episode."""
 
 import copy
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from ...loaders.errors import ReadWarning
-from ...loaders.model import Dataset, DeclaredStatistics
+from ...loaders.model import MOST_KEYS, Brief, Dataset, DeclaredStatistics
 from ...loaders.readers import Array
 from ..insights import EpisodeInsights, InsightTable, Trajectory
 from ..meaning import Meanings
@@ -45,6 +46,7 @@ class EpisodeStatistics:
     insights: EpisodeInsights
     distributions: dict[str, Distribution] = field(default_factory=dict)
     largest_steps: dict[str, Array] = field(default_factory=dict)
+    metadata: dict[str, Brief] = field(default_factory=dict)
 
 
 class DatasetStatistics:
@@ -65,6 +67,8 @@ class DatasetStatistics:
             self.tasks[:] = list(map(self._task_number, listed))
         self.returns = np.full(count, np.nan)
         self.successes = np.full(count, UNKNOWN, np.int8)
+        self.metadata: dict[str, Array] = {}
+        """Copies share these arrays, since each item is written once. An item counts only where `is_readable`."""
         self.distributions: dict[str, Distribution] = {}
         self.profiles: dict[int, dict[str, Profile]] = {}
         """Only evenly spaced episodes of a large dataset have them. They give the usual scale, and the heat map."""
@@ -106,6 +110,11 @@ class DatasetStatistics:
         self.tasks[position] = self._task_number(episode.task)
         self.returns[position] = episode.total_reward
         self.successes[position] = UNKNOWN if episode.success is None else episode.success
+        for name, value in episode.metadata.items():
+            if name not in self.metadata and len(self.metadata) < MOST_KEYS:
+                self.metadata[name] = np.full(len(self.ids), None)
+            if name in self.metadata:
+                self.metadata[name][position] = sys.intern(value) if isinstance(value, str) else value
         if position in self._profiled and episode.insights.trajectory.rows:
             self.trajectories[position] = episode.insights.trajectory
         with np.errstate(all="ignore"):  # garbage values overflow, and show as infinite

@@ -1,5 +1,6 @@
 """Gathers what a scan measures."""
 
+import copy
 import threading
 from collections import defaultdict
 from dataclasses import dataclass
@@ -115,6 +116,14 @@ class ScanResults:
                     self._measurements[name][episode] = measurement
             self.depths[position] = depth
             self.version += 1
+
+    def frozen(self) -> "ScanResults":
+        """Returns a copy in which `is_read`, and all else by which recordings are matched, no longer changes."""
+        with self._lock:
+            made = copy.copy(self)
+            made.is_read, made.digests = self.is_read.copy(), self.digests.copy()
+            made.lengths, made.moves = self.lengths.copy(), self.moves.copy()
+        return made
 
     def snapshot(self) -> Snapshot:
         with self._lock:

@@ -49,6 +49,9 @@ class JatDataset(TableDataset):
         dtype, about = "image" if kind == "camera" else str(item), f"The column {column.name}."
         return Field(self._names.get(column.name, column.name), kind, dtype, (None,) * (sides - 1), None, about, role)
 
+    def listed_files(self) -> list[str]:
+        return self._files_at(range(len(self)))
+
     def _read(self, position: int, files: Pinned) -> Episode:
         row = self.shards.take(np.array([position]), [name for name in self.shards.schema.names if name != IMAGES])
         steps = len(flattened(row["rewards"]))

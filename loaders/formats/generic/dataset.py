@@ -1,5 +1,6 @@
 """A dataset of plain arrays or tables, in one file or in many."""
 
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
@@ -39,6 +40,7 @@ RULES = {FILES: "a file each", GROUPS: "a group each", ROWS: "a row each"}
 
 class GenericDataset(Dataset):
     format = "plain"
+    bookkeeping = re.compile("file|final/.*|meta/episode_ends|length|num_samples|num_steps")
 
     def __init__(
         self,
@@ -145,6 +147,9 @@ class GenericDataset(Dataset):
         if self._episodes[0][0].rows is None:
             return None
         return [sum(len(part.rows) for part in run if part.rows is not None) for run in self._episodes]
+
+    def listed_files(self) -> list[str]:
+        return [self._paths[parts[0].file] for parts in self._episodes]
 
     def _read(self, position: int, files: Pinned) -> Episode:
         pieces, parts = [], self._episodes[position]

@@ -26,6 +26,7 @@ def _is_per_step(name: str, _: Node) -> bool:
 
 class AlohaDataset(Dataset):
     format, title = "aloha", "ALOHA"
+    bookkeeping = re.compile("file|compress|compress_len|fps")
 
     def __init__(self, files: Pinned, paths: list[str], readable: str, foreign: Collection[str] = ()) -> None:
         """The `foreign` paths are of other layouts. They keep their numbers, so that links keep their episodes."""
@@ -53,6 +54,9 @@ class AlohaDataset(Dataset):
 
     def episode_version(self, position: int) -> str:
         return ascii((self._paths[position], self._paths[:2]))
+
+    def listed_files(self) -> list[str]:
+        return self._paths
 
     def _read(self, position: int, files: Pinned) -> Episode:
         file = HdfFile(files, self._paths[position])

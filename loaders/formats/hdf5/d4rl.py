@@ -1,5 +1,7 @@
 """D4RL and d3rlpy 1: flat arrays of all steps, cut into episodes wherever a flag is set."""
 
+import re
+
 import numpy as np
 
 from ... import limits
@@ -24,6 +26,7 @@ UNFINISHED = (
 
 class D4rlDataset(Dataset):
     format, title = "d4rl", "D4RL"
+    bookkeeping = re.compile("first_row|finished")
 
     def __init__(self, files: Pinned, path: str, split: str | None) -> None:
         super().__init__(files)
@@ -70,6 +73,9 @@ class D4rlDataset(Dataset):
 
     def listed_lengths(self) -> list[int]:
         return list(np.diff(self._starts).tolist())
+
+    def listed_files(self) -> list[str]:
+        return [self._path] * len(self)
 
     def _read(self, position: int, files: Pinned) -> Episode:
         self.files.confirm(self._path)

@@ -32,6 +32,7 @@ def _is_filled(_: str, node: Node) -> bool:
 
 class RobomimicDataset(Dataset):
     format, title = "robomimic", "robomimic"
+    bookkeeping = re.compile("num_samples|model_file")
 
     def __init__(self, files: Pinned, path: str, split: str | None) -> None:
         super().__init__(files)
@@ -78,6 +79,9 @@ class RobomimicDataset(Dataset):
 
     def listed_tasks(self) -> list[str | None] | None:
         return [self._task] * len(self) if self._task else None
+
+    def listed_files(self) -> list[str]:
+        return [self._path] * len(self)
 
     def _read(self, position: int, files: Pinned) -> Episode:
         self.files.confirm(self._path)

@@ -1,6 +1,6 @@
 """Opens one subset and split of a table, and hands it to the format that its columns name."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from ... import limits
@@ -67,6 +67,9 @@ class TableDataset(Dataset):
         if self.gaps[GAPS_NAMED:]:
             text = f"Also missing or unreadable: {counted(len(self.gaps) - GAPS_NAMED, 'more file')}."
             self.read_warnings.append(ReadWarning(text))
+
+    def _files_at(self, rows: Sequence[int]) -> list[str]:
+        return [self.shards.locate(row)[0].path for row in rows]
 
     def _renumbering(self, row: int) -> list[ReadWarning]:
         """Warns, for an episode that starts at `row`, if rows before it are lost."""

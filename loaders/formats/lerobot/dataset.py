@@ -1,6 +1,7 @@
 """A LeRobot dataset, opened from its meta/ folder alone."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from ...errors import DatasetError, ReadWarning
 from ...model.dataset import Command, Dataset, DeclaredStatistics
@@ -8,7 +9,7 @@ from ...model.episode import Episode
 from ...model.steps import StepBlock
 from ...sources import Pinned, Source
 from ..choice import Choice, choose
-from . import declared, trainer
+from . import declared, described, trainer
 from .commands import local_copy, training_commands
 from .episode import EpisodeReader
 from .info import INFO, parse_splits, read_info
@@ -85,6 +86,15 @@ class LeRobotDataset(Dataset):
 
     def listed_tasks(self) -> list[str | None]:
         return self._metadata.listing.first_tasks(self.episode_ids)
+
+    def listed_files(self) -> list[str | None]:
+        return described.data_files(self._metadata.info, self._metadata.listing, self.episode_ids)
+
+    def listed_metadata(self) -> dict[str, Any]:
+        return described.own_metadata(self._metadata.listing, self.episode_ids)
+
+    def stated_metadata(self, episode: Episode) -> dict[str, Any]:
+        return {}
 
     def training_commands(self, keep: Sequence[int], drop: Sequence[int]) -> list[Command]:
         statistics = declared.DATASET_STATISTICS if Pinned(self.files).exists(declared.DATASET_STATISTICS) else None

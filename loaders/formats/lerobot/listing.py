@@ -65,6 +65,19 @@ class Listing:
         part, row = self._places[episode_id]
         return part.entry_at(row)
 
+    def entries(self, episode_ids: Sequence[int], is_wanted: Callable[[str], bool]) -> Iterator[Entry]:
+        """Yields some keys of many entries, far faster than `entry` would."""
+        tables = {
+            part: {name: part.table[name].to_pylist() for name in filter(is_wanted, part.table.column_names)}
+            for part in self._parts
+            if part.table is not None
+        }
+        for part, row in map(self._places.__getitem__, episode_ids):
+            if part in tables:
+                yield {name: values[row] for name, values in tables[part].items()}
+            else:
+                yield {key: value for key, value in part.entry_at(row).items() if is_wanted(key)}
+
     def length(self, episode_id: int) -> int | None:
         part, row = self._places[episode_id]
         return part.lengths[row]

@@ -1,5 +1,6 @@
 """A dataset of logs."""
 
+import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
@@ -31,6 +32,7 @@ LARGE_HERE, LARGE_REMOTE = 64 * limits.MB, 16 * limits.MB
 class LogDataset(Dataset):
     format = "log"
     verifies = ("unreadable", "checksum")
+    bookkeeping = re.compile("files|channels|log time of step 0|header stamps|not measured|not decoded")
 
     def __init__(self, files: Pinned, recordings: list[list[str]], layout: Layout) -> None:
         super().__init__(files)
@@ -70,6 +72,9 @@ class LogDataset(Dataset):
 
     def episode_version(self, position: int) -> str:
         return ascii((self._recordings[position], self._clock, self.fps))
+
+    def listed_files(self) -> list[str]:
+        return [parts[0] for parts in self._recordings]
 
     def _read(self, position: int, files: Pinned) -> Episode:
         log = _open(files, self._recordings[position])

@@ -50,6 +50,7 @@ def _has_extra_row(name: str) -> bool:
 
 class MinariDataset(Dataset):
     format, title = "minari", "Minari"
+    bookkeeping = re.compile("id|total_steps|rewards_(sum|mean|std|min|max)|final/.*")
 
     def __init__(self, source: Source, choice: Choice) -> None:
         if _holds_data(source, "") and source.location.endswith(("/data", "\\data")):
@@ -86,8 +87,9 @@ class MinariDataset(Dataset):
             self.schema = [array.as_field() for array in self._assemble(0, Pinned(self.files), read=False)[1]]
 
     def _assemble(self, number: int, files: Pinned, *, read: bool = True) -> tuple[Assembly, list[Stored]]:
+        path = self._file_of(number)
         if self._storage == "hdf5":
-            file = HdfFile(files, self._folder + MAIN)
+            file = HdfFile(files, path)
             found, nodes = file.contents(f"episode_{number}")
             if not nodes:
                 raise DatasetError(file.name, f"it holds no episode_{number}, which the metadata counts")
@@ -98,7 +100,6 @@ class MinariDataset(Dataset):
             )
             arrays = [stored_array(file, name, node) for name, node in nodes.items() if node.shape]
         else:
-            path = f"{self._folder}{number}/part-0.{self._storage}"
             table = ArrowStream(files, path) if self._storage == "arrow" else ParquetFile(files, path)
             try:
                 found, problems = read_object(files, f"{self._folder}{number}/{METADATA}"), []
@@ -114,6 +115,12 @@ class MinariDataset(Dataset):
                 assembly.add(array, steps + 1 if _has_extra_row(array.name) else None)
         assembly.metadata |= found
         return assembly, arrays
+
+    def listed_files(self) -> list[str]:
+        return list(map(self._file_of, self.episode_ids))
+
+    def _file_of(self, number: int) -> str:
+        return self._folder + (MAIN if self._storage == "hdf5" else f"{number}/part-0.{self._storage}")
 
     def _read(self, position: int, files: Pinned) -> Episode:
         self.files.confirm(self._about)

@@ -133,6 +133,16 @@ class RldsDataset(Dataset):
         limits.PATH.check(longest, self.files.name(INFO), "the name of a shard")
         return re.sub(r"\{([^{}]*)\}", value, template)
 
+    def listed_files(self) -> list[str] | None:
+        counts = np.diff(self._ends, prepend=0).tolist()
+        try:
+            return [path for shard, count in enumerate(counts) for path in [self._shard_path(shard)] * count]
+        except DatasetError:  # It is reported when an episode is opened.
+            return None
+
+    def stated_metadata(self, episode: Episode) -> dict[str, Any]:
+        return {key.removeprefix("episode_metadata/"): value for key, value in episode.metadata.items()}
+
     def _read(self, position: int, files: Pinned) -> Episode:
         self.files.confirm(INFO)  # a rebuilt dataset has other episodes in each shard
         shard = int(np.searchsorted(self._ends, position, "right"))

@@ -1,5 +1,6 @@
 """A GIA-tokenized split, opened by finding its episodes' boundaries."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -22,6 +23,7 @@ NOTE = (
 
 class GiaDataset(TableDataset):
     format, title = "gia", "GIA-tokenized Atari"
+    bookkeeping = re.compile("first_row|tokens_per_step|action_id_shift")
 
     def __init__(self, table: Table) -> None:
         super().__init__(table)
@@ -44,6 +46,9 @@ class GiaDataset(TableDataset):
 
     def listed_lengths(self) -> list[int] | None:
         return self._lengths
+
+    def listed_files(self) -> list[str]:
+        return self._files_at([stretch.rows.start for stretch in self._stretches])
 
     def _read(self, position: int, files: Pinned) -> Episode:
         stretch = self._stretches[position]

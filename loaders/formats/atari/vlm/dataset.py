@@ -1,5 +1,7 @@
 """An Atari VLM split. What its columns mean is assumed, since the code that wrote them is not published."""
 
+import re
+
 import numpy as np
 
 from ....errors import ReadWarning, counted
@@ -16,6 +18,7 @@ from .linking import EXPLANATIONS, Rule, link_rows
 
 class AtariVlmDataset(TableDataset):
     format, title = "atari-vlm", "Atari VLM"
+    bookkeeping = re.compile("episode_rule|first_row|last_row")
 
     def __init__(self, table: Table) -> None:
         super().__init__(table)
@@ -59,6 +62,9 @@ class AtariVlmDataset(TableDataset):
         own = next(filter(None, map(minimal_actions, games + self.names)), None) if len(games) < 2 else None
         known = own or [name for name in all_actions() if name in seen["action"]]
         return known + sorted(seen["action"] - set(known))
+
+    def listed_files(self) -> list[str]:
+        return self._files_at([rows[0] for rows in self._linked.episodes])
 
     def _read(self, position: int, files: Pinned) -> Episode:
         numbers = self._linked.episodes[position]

@@ -1,0 +1,61 @@
+"""The columns that the dataset itself gives: each episode's file and folder, and its own metadata."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pyarrow as pa
+
+from ...analysis.scan import Snapshot
+from ...loaders.model import Dataset
+from .cells import Cells, as_dates
+from .values import as_texts, of_one_type
+
+TOP = "."
+PLACES = ("file", "folder")
+
+_LISTED = WeakKeyDictionary[Dataset, dict[str, pa.Array]]()
+
+
+def described_columns(dataset: Dataset, snapshot: Snapshot) -> dict[str, pa.Array]:
+    """Returns columns by position. Metadata that the format does not list is null until its episode is scanned."""
+    if dataset not in _LISTED:
+        _LISTED[dataset] = _with_metadata(_places(dataset), dataset.listed_metadata())
+    statistics = snapshot.statistics
+    scanned = {
+        name: np.where(statistics.is_readable, values, np.array(None)) for name, values in statistics.metadata.items()
+    }
+    return _with_metadata(_LISTED[dataset], scanned)
+
+
+def _places(dataset: Dataset) -> dict[str, pa.Array]:
+    files = None if dataset.is_in_memory else dataset.listed_files()
+    if not files or not any(files):
+        return {}
+    folders = [file.rpartition("/")[0] or TOP if file else None for file in files]
+    # A folder that holds one episode, as a ROS 2 bag does, is that episode. It came from the folder above.
+    if len(set(folders)) == len(folders) > 1 and all(folder and "/" in folder for folder in folders):
+        folders = [folder and folder.rpartition("/")[0] for folder in folders]
+    return {"file": as_texts([file or None for file in files]), "folder": as_texts(folders)}
+
+
+def _with_metadata(known: dict[str, pa.Array], metadata: Mapping[str, Sequence[Any]]) -> dict[str, pa.Array]:
+    columns = dict(known)
+    for key, values in metadata.items():
+        name = f"metadata.{key}" if key.lower() in PLACES else key
+        if name and name.lower() not in map(str.lower, columns):
+            columns[name] = _typed(list(values))
+    return columns
+
+
+def _typed(values: list[Any]) -> pa.Array:
+    """Values of several types become text, except that a text among lists of text is a list of one."""
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds == {str, list}:
+        values = [[value] if isinstance(value, str) else value for value in values]
+    column = of_one_type(values)
+    if column is None:
+        return as_texts(values)
+    dates = as_dates(Cells("", column, str), []) if kinds == {str} else None
+    return column if dates is None else dates

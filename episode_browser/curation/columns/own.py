@@ -1,0 +1,217 @@
+"""One dataset's files of columns, and every way to change them."""
+
+import copy
+import hashlib
+import threading
+import time
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+from pathlib import PureWindowsPath
+from uuid import uuid4
+
+import numpy as np
+
+from ...loaders.errors import DatasetError, short_list
+from ...loaders.limits import Limit
+from ..dataset import ReviewedDataset
+from ..reviews.catalogue import Catalogue
+from ..reviews.compatibility import dataset_key, earlier_keys
+from ..reviews.matching import Status
+from ..reviews.on_demand import read_until_matched
+from . import store
+from .following import FollowedFile, recordings_by_number
+from .joining import Joined, join, version_of
+from .keys import NONE, keyed_rows
+from .reading import LONGEST_NAME, read_sheet
+from .report import FileReport, report_of
+
+FILES = Limit(50, "files", "Remove one first.")
+PICTURES_WHILE_WAITING_S, PICTURES_S = 1, 20
+_MAKING = threading.Lock()
+
+
+class OwnColumns:
+    """It is safe across threads and processes."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue, self._dataset = catalogue, catalogue.dataset
+        # Matching many rows must not see a scan move on, or the catalogue would index its digests for each row.
+        self._now = copy.copy(catalogue)
+        self._now.measured = catalogue.measured.frozen()
+        self._keys = [] if self._dataset.is_in_memory else [dataset_key(self._dataset), *earlier_keys(self._dataset)]
+        self._files: list[FollowedFile] = []
+        self._joined, self._state = Joined(), object()
+        self._learnt_from_all: set[str] = set()
+        self._lock = threading.RLock()
+
+    def current(self) -> Joined:
+        """Returns the same object for as long as nothing has changed. A store that cannot be read is its `problem`."""
+        with self._lock:
+            problem = None
+            try:
+                self._catch_up()
+            except DatasetError as error:
+                problem = str(error)
+            files = self._files
+            state = [(file.about.id, file.edition) for file in files], self._catalogue.measured.version, problem
+            if state != self._state:
+                self._match()
+                if self._now.measured.is_read.all():
+                    self._learn([file for file in files if file.about.id not in self._learnt_from_all])
+                if (version_of(files), problem) != (self._joined.version, self._joined.problem):
+                    self._joined = join(files, len(self._dataset), problem)
+                self._state = state
+            return self._joined
+
+    def add(self, name: str, data: bytes, *, remember: bool = True) -> FileReport:
+        """Adds a file whose episode numbers are those of the dataset as it is now. Raises DatasetError.
+
+        It takes the place of an earlier file with the same name, unless the two have no column or no episode in common.
+        """
+        name = "".join(filter(str.isprintable, PureWindowsPath(name).name))[:LONGEST_NAME] or "columns"
+        rows = keyed_rows(name, read_sheet(name, data), self._dataset)
+        checksum, is_per_step = hashlib.sha256(data).hexdigest(), rows.is_per_step
+        about = store.About(
+            uuid4().hex, name, name, checksum, is_per_step, rows.keyless, rows.keyless_names, rows.remarks, []
+        )
+        with self._lock:
+            self.current()
+            recordings = recordings_by_number(np.unique(rows.table["episode"].to_numpy()), self._now)
+            new = FollowedFile(about, rows.table, recordings, 0 if remember and self._keys else None)
+            same = [old for old in self._files if (old.about.given_name, old.about.checksum) == (name, checksum)]
+            remarks = self._as_before(new, same[0]) if same else []
+            new.update(self._now)
+            if not same:
+                _require_a_match(new, self._dataset.episode_ids)
+            replaced = same or [old for old in self._files if _is_new_version(new, old)]
+            if not same:
+                remarks += map(_replacement, replaced, [new] * len(replaced))
+            self._enter(new, replaced)
+            report = next(each for each in self.current().files if each.name == new.about.name)
+        return replace(report, remarks=(*report.remarks, *remarks))
+
+    def remove(self, name: str) -> None:
+        """Raises DatasetError."""
+        with self._lock:
+            self._catch_up()
+            if not (chosen := [file for file in self._files if file.about.name == name]):
+                raise DatasetError(
+                    name, "this dataset has no such file of columns", "It may have been removed already."
+                )
+            if remembered := [file.about.id for file in chosen if file.edition is not None]:
+                store.remove(remembered)
+            self._files = [file for file in self._files if file not in chosen]
+
+    def find_recordings(self, most: int) -> None:
+        """Reads up to `most` episodes to find the rows' recordings, where the dataset has changed and no scan runs."""
+        with self._lock:
+            self.current()
+            numbers = [number for file in self._files for number in file.awaited_numbers]
+
+        def statuses() -> list[Status]:
+            return ["unread"] if any(file.awaits_scan for file in self.current().files) else []
+
+        if numbers:
+            read_until_matched(self._catalogue, numbers, statuses, most)
+
+    def remember_recordings(self) -> None:
+        """Stores what has become known of the rows' episodes, so that the rows outlive an edit of the dataset."""
+        with self._lock:
+            self.current()
+            self._learn(self._files, PICTURES_S)
+
+    def take_over(self, earlier: "OwnColumns") -> None:
+        """Keeps the files that are not remembered, when the dataset has been opened again."""
+        with earlier._lock:
+            held = [file for file in earlier._files if file.edition is None]
+        with self._lock:
+            self._files += [FollowedFile(file.about, file.table, file.recordings, None) for file in held]
+
+    def _catch_up(self) -> None:
+        known, files = {(file.about.id, file.edition): file for file in self._files}, []
+        editions = store.editions(self._keys) if self._keys else {}
+        for file_id, edition in editions.items():
+            if file := known.get((file_id, edition)):
+                files.append(file)
+            elif stored := store.load(file_id):
+                files.append(FollowedFile(*stored, edition))
+        held = [file for file in self._files if file.edition is None]
+        hidden = {file.about.name for file in held}
+        self._files = [file for file in files if file.about.name not in hidden] + held
+
+    def _match(self) -> None:
+        if self._now.measured.version != self._catalogue.measured.version:
+            self._now.measured = self._catalogue.measured.frozen()
+        for file in self._files:
+            file.update(self._now)
+
+    def _learn(self, files: list[FollowedFile], seconds: float = PICTURES_WHILE_WAITING_S) -> None:
+        deadline = time.monotonic() + seconds
+        for file in files:
+            if self._now.measured.is_read.all():
+                self._learnt_from_all.add(file.about.id)
+            with suppress(DatasetError):  # The rows then rest on what was known before.
+                if (better := file.better_recordings(self._now, deadline)) is None:
+                    continue
+                file.adopt(better, is_matched=True)
+                if file.edition is not None and store.update_recordings(file.about.id, file.edition, better):
+                    file.edition += 1
+
+    def _as_before(self, new: FollowedFile, old: FollowedFile) -> list[str]:
+        """The very same file still has the numbers of the time when it was first added, as a command's history does."""
+        if not np.array_equal(new.numbers, old.numbers):  # It names files, which have other numbers now.
+            return []
+        if old.is_where_it_was(self._now):
+            new.adopt([before or now for before, now in zip(old.recordings, new.recordings, strict=True)])
+            return []
+        new.adopt(old.recordings)
+        remedy = "If its numbers are those of today, remove it first, or give it another name."
+        return [f"It was added before the dataset changed, so its rows stay with the recordings of then. {remedy}"]
+
+    def _enter(self, new: FollowedFile, replaced: list[FollowedFile]) -> None:
+        others = [file for file in self._files if file not in replaced]
+        FILES.check(len(others) + 1, new.about.name, "the number of files of columns")
+        path, taken = PureWindowsPath(new.about.name), {file.about.name for file in others}
+        names = (f"{path.stem} ({number}){path.suffix}" if number > 1 else path.name for number in count(1))
+        name = replaced[0].about.name if replaced else next(each for each in names if each not in taken)
+        continues = [file.about.id for file in others if not _share_episodes(new, file)]
+        new.about = replace(new.about, name=name, continues=continues)
+        if better := new.better_recordings(self._now, time.monotonic() + PICTURES_WHILE_WAITING_S):
+            new.adopt(better, is_matched=True)
+        if new.edition is not None:
+            store.add(self._keys[0], new.about, new.table, new.recordings, [file.about.id for file in replaced])
+        self._files = [*others, new]
+
+
+def own_columns_of(reviewed: ReviewedDataset) -> OwnColumns:
+    with _MAKING:
+        return reviewed.cached("own columns", None, lambda: OwnColumns(reviewed.review_store.catalogue))
+
+
+def _share_episodes(new: FollowedFile, old: FollowedFile) -> bool:
+    """While some recordings of the earlier file are still sought, they may be the same."""
+    return bool(np.isin(new.positions[new.positions != NONE], old.positions).any() or old.awaited_numbers)
+
+
+def _is_new_version(new: FollowedFile, old: FollowedFile) -> bool:
+    """Files from different folders are often named alike, such as the scores.csv of two runs."""
+    if (new.about.given_name, new.about.is_per_step) != (old.about.given_name, old.about.is_per_step):
+        return False
+    shares_columns = not set(map(str.lower, new.names)).isdisjoint(map(str.lower, old.names))
+    return shares_columns and (_share_episodes(new, old) or bool(old.is_lost.any()))
+
+
+def _replacement(old: FollowedFile, new: FollowedFile) -> str:
+    gone = [name for name in old.names if name.lower() not in map(str.lower, new.names)]
+    return f"It replaces the earlier {old.about.name}" + (f", which also had {short_list(gone)}." if gone else ".")
+
+
+def _require_a_match(file: FollowedFile, episodes: list[int]) -> None:
+    """A file for another dataset must not replace a good one."""
+    report = report_of(file, [])
+    if report.unmatched == report.rows:
+        remedy = f"The episodes run from {min(episodes)} to {max(episodes)}."
+        if file.about.is_per_step:
+            remedy += f" If {file.table.column_names[1]} is not the step within an episode, rename that column."
+        raise DatasetError(report.name, f"none of its rows matches: {', '.join(report.unmatched_names)}", remedy)
