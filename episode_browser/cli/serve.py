@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..formatting import printable
 from ..loaders.sources import Policy
 from ..settings import Settings
 from .common import LOOPBACK, SOURCE_HELP, Command, fail, layout_option, memory_option, opening
@@ -45,6 +46,7 @@ def _setting(flag: str, text: str, metavar: str | None = None, **more: Any) -> C
     help="Sign reviews with the name that your proxy puts in this header.",
 )
 @click.option("--urdf", metavar="FILE", envvar="EPISODE_BROWSER_URDF", help="The robot to draw in the 3D tile.")
+@click.option("--columns", metavar="FILE", multiple=True, help="Add and remember your own columns for SOURCE.")
 @layout_option
 @memory_option
 @click.pass_context
@@ -66,6 +68,7 @@ def serve(
     allow_reviews: bool,
     author_header: str | None,
     urdf: str | None,
+    columns: tuple[str, ...],
     layout: str | None,
 ) -> "Workspace":
     """Start the app, on SOURCE if one is given. That may be a link from anyone's app, in quotes."""
@@ -94,6 +97,9 @@ def serve(
             urdf=launch.given_urdf(urdf, is_shared=shared) if urdf else None,
         )
         workspace = launch.prepare(source, settings, layout)
+        reports = launch.add_columns(workspace, columns)
+    for sentence in (sentence for report in reports for sentence in report.sentences):
+        print(printable(sentence), file=sys.stderr)
     if under_streamlit:
         return workspace
     try:

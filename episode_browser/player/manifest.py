@@ -93,10 +93,7 @@ def _task_runs(episode: Episode) -> list[TaskRun]:
 
 def _metadata(dataset: Dataset, episode: Episode) -> Metadata:
     named = dict(episode.metadata)
-    for field in dataset.schema:
-        value = named.get(field.name)
-        if field.kind == "metadata" and field.labels and isinstance(value, int) and 0 <= value < len(field.labels):
-            named[field.name] = f"{field.labels[value]} ({value})"
+    named |= {name: f"{label} ({named[name]})" for name, label in dataset.class_names(episode).items()}
     about_dataset = {"location": dataset.location, "format": format_name(dataset)}
     about_dataset |= ({"commit": dataset.revision} if dataset.revision else {}) | dataset.metadata
     writer = BlockWriter()
@@ -134,6 +131,7 @@ def _camera(
 
 def _signal(name: str, signal: Signal, episode: Episode, meanings: Meanings) -> SignalSpec:
     plottable = is_plottable(signal)
+    is_usual = name in episode.signals or name in episode.curves or name == AGES
     samples = len(episode.streams[name].times) if name in episode.streams else None
     return {
         "name": name,
@@ -146,10 +144,11 @@ def _signal(name: str, signal: Signal, episode: Episode, meanings: Meanings) -> 
         "categories": signal.categories,
         "bounds": [list(map(number, side)) for side in signal.bounds] if signal.bounds else None,
         "plottable": plottable,
-        "shown": plottable and is_shown_at_first(name, signal, meanings) and (name in episode.signals or name == AGES),
+        "shown": plottable and is_shown_at_first(name, signal, meanings) and is_usual,
         "firstStep": signal.first_step,
         "samples": samples,
         "isSparse": samples is not None and samples < len(episode),
+        "isOwn": name in episode.curves,
         "hasNames": bool(known_labels(name, signal)),
     }
 

@@ -58,6 +58,8 @@ class SignalSpec(TypedDict):
     firstStep: int
     samples: int | None
     isSparse: bool
+    isOwn: bool
+    """Whether it comes from the user's file of columns."""
     hasNames: bool
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ..curation.columns import FileReport, read_columns_file
 from ..layouts import as_remembered, given_layout
 from ..links import Address, PastedLink
 from ..loaders.errors import DatasetError, SeveralDatasetsError, UnclearEpisodesError
@@ -55,6 +56,17 @@ def prepare(source: str | None, settings: Settings, layout_file: str | None = No
     workspace = Workspace(replace(settings, policy=policy, start=Address.of(dataset), start_episode=episode))
     workspace.datasets.add(dataset)
     return workspace
+
+
+def add_columns(workspace: Workspace, paths: Sequence[str]) -> list[FileReport]:
+    """Adds files of columns to the dataset that the server starts on. Raises DatasetError."""
+    if not paths:
+        return []
+    if (start := workspace.settings.start) is None:
+        raise DatasetError("--columns", "its rows describe a dataset, but none was given", "Add the SOURCE.")
+    files = list(map(read_columns_file, paths))
+    scan = workspace.scans.of(start, workspace.datasets.at(start))
+    return [scan.add_columns(name, data) for name, data in files]
 
 
 def given_urdf(option: str, *, is_shared: bool) -> Urdf:

@@ -250,7 +250,17 @@ class Dataset(ABC):
 
     def stated_metadata(self, episode: Episode) -> Mapping[str, Any]:
         """Returns what the dataset itself says of an episode, beyond `listed_metadata` and the episode's length."""
-        return {key: value for key, value in episode.metadata.items() if not self.bookkeeping.fullmatch(key)}
+        stated = {key: value for key, value in episode.metadata.items() if not self.bookkeeping.fullmatch(key)}
+        return stated | {key: label for key, label in self.class_names(episode).items() if key in stated}
+
+    def class_names(self, episode: Episode) -> dict[str, str]:
+        """Returns the name of the class for each of the episode's metadata that is the number of one."""
+        numbers = ((each, episode.metadata.get(each.name)) for each in self.schema if each.kind == "metadata")
+        return {
+            each.name: each.labels[number]
+            for each, number in numbers
+            if each.labels and isinstance(number, int) and 0 <= number < len(each.labels)
+        }
 
     def training_commands(self, keep: Sequence[int], drop: Sequence[int]) -> list[Command]:
         """Returns ways to hand a choice of episodes to the format's own tools."""

@@ -1,5 +1,6 @@
 """One recording, whatever its format."""
 
+import copy
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -90,6 +91,8 @@ class Episode:
     """This is set if looking at the signals would start a long read. It returns the share that has been read."""
     dataset: object = None
     """The dataset, if the episode was taken from it by indexing."""
+    curves: Mapping[str, Signal] = field(default_factory=dict)
+    """Values from outside the dataset. They are plotted beside the signals, but are no part of the recording."""
 
     def __post_init__(self) -> None:
         self.read_warnings = list(map(as_warning, self.read_warnings))
@@ -120,11 +123,20 @@ class Episode:
 
     @cached_property
     def shown_signals(self) -> Mapping[str, Signal]:
-        """Returns the signals to plot: also the other streams, and the age of each channel's value."""
+        """Returns the signals to plot: also the other streams, the age of each channel's value, and the curves."""
         if (times := self.times) is None:
-            return self.signals
+            return {**self.signals, **self.curves} if self.curves else self.signals
         others = {name: stream.at(times) for name, stream in self.streams.items() if name not in self.signals}
-        return {**self.signals, **others, **({AGES: ages(self.channels, times)} if len(self.channels) > 1 else {})}
+        if len(self.channels) > 1:
+            others[AGES] = ages(self.channels, times)
+        return {**self.signals, **others, **self.curves}
+
+    def with_curves(self, curves: Mapping[str, Signal]) -> "Episode":
+        """Returns a copy, which keeps the digest and the clock if they have been worked out."""
+        made = copy.copy(self)
+        made.curves = curves
+        vars(made).pop("shown_signals", None)
+        return made
 
     def without_late_starts(self) -> "Episode":
         if not any(signal.first_step for signal in self.signals.values()):

@@ -19,7 +19,8 @@ def brief_metadata(metadata: Mapping[str, Any], task: str | None = None) -> dict
     """Returns the single values, short texts and lists of text, except the `task`. Nested keys are joined by dots."""
     brief: dict[str, Brief] = {}
     room = MOST_CHARACTERS
-    for name, stored in _leaves(metadata, "", DEEPEST):
+    # Where there is too much, what is deeply nested gives way: it is mostly the settings of cameras and simulators.
+    for name, stored in sorted(_leaves(metadata, "", DEEPEST), key=lambda leaf: leaf[0].count(".")):
         if len(name) > LONGEST_NAME or (value := _brief(stored)) is None or value in (task, [task]):
             continue
         size = len(name) + len(str(value))

@@ -1,6 +1,6 @@
 """The columns that the dataset itself gives: each episode's file and folder, and its own metadata."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -40,7 +40,7 @@ def _places(dataset: Dataset) -> dict[str, pa.Array]:
     return {"file": as_texts([file or None for file in files]), "folder": as_texts(folders)}
 
 
-def _with_metadata(known: dict[str, pa.Array], metadata: Mapping[str, Sequence[Any]]) -> dict[str, pa.Array]:
+def _with_metadata(known: dict[str, pa.Array], metadata: Mapping[str, Iterable[Any]]) -> dict[str, pa.Array]:
     columns = dict(known)
     for key, values in metadata.items():
         name = f"metadata.{key}" if key.lower() in PLACES else key

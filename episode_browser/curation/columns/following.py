@@ -105,6 +105,10 @@ class FollowedFile:
             return np.zeros(len(self.numbers), bool)
         return np.asarray((self.lengths != NONE) & (self.steps[self.edges[1:] - 1] >= self.lengths))
 
+    def unread_positions(self, now: Catalogue) -> list[int]:
+        is_unread = (self.positions != NONE) & (self._contents == 0) & ~now.measured.is_read[self.positions]
+        return list(self.positions[is_unread].tolist())
+
     def is_where_it_was(self, now: Catalogue) -> bool:
         """Whether each episode that the file names is still the recording that had that number when it was added."""
         numbers = np.array(now.dataset.episode_ids)[self.positions]

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...loaders.errors import short_list
+from ...loaders.model import Episode
 from ...loaders.readers import Array
 from .following import FollowedFile
 from .keys import NONE
@@ -48,19 +49,22 @@ class Joined:
     def step_names(self) -> list[str]:
         return list(self._curves)
 
-    def step_values(self, position: int, length: int, frames: Array | None = None) -> dict[str, Array]:
+    @property
+    def step_origins(self) -> dict[str, str]:
+        return {name: _origin(parts) for name, parts in self._curves.items()}
+
+    def step_values(self, position: int, length: int, episode: Episode | None = None) -> dict[str, Array]:
         """Returns each per-step column for one episode, with NaN where it has no value.
 
-        `frames` is the episode's own frame_index, which may have gaps. A file with that column is matched by it.
+        Given the `episode`, a file's frame_index is matched with the episode's own, which may have gaps.
         """
+        numbers = {"step": np.arange(length), "frame_index": _frame_numbers(episode, length)}
         curves = {name: np.full(length, np.nan) for name in self._curves}
         for name, parts in self._curves.items():
             for part in parts:
                 for at in np.flatnonzero(part.positions == position):
                     start, stop = part.file.edges[at : at + 2]
-                    is_by_frame = frames is not None and part.file.table.column_names[1] == "frame_index"
-                    wanted = frames if frames is not None and is_by_frame else np.arange(length)
-                    steps = part.file.steps[start:stop]
+                    steps, wanted = part.file.steps[start:stop], numbers[part.file.table.column_names[1]]
                     rows = np.minimum(np.searchsorted(steps, wanted), len(steps) - 1)
                     values = part.values.slice(start, stop - start).to_numpy()
                     curves[name] = np.where(steps[rows] == wanted, values[rows], np.nan)
@@ -95,7 +99,7 @@ def join(files: Sequence[FollowedFile], count: int, problem: str | None) -> Join
     return Joined(
         version_of(files),
         {name: _by_position(parts, count) for name, parts in tables.items()},
-        {name: ", ".join(part.file.about.name for part in parts) for name, parts in tables.items()},
+        {name: _origin(parts) for name, parts in tables.items()},
         [
             report_of(file, [text.replace("{}", short_list(names), 1) for text, names in remarks[file].items()])
             for file in files
@@ -103,6 +107,17 @@ def join(files: Sequence[FollowedFile], count: int, problem: str | None) -> Join
         problem,
         {parts[0].name: parts for (is_per_step, _), parts in by_name.items() if is_per_step},
     )
+
+
+def _frame_numbers(episode: Episode | None, length: int) -> Array:
+    stored = episode.signals.get("frame_index") if episode else None
+    if stored is not None and stored.values.size == length and (np.diff(stored.values.ravel().astype(float)) > 0).all():
+        return stored.values.ravel()
+    return np.arange(length)
+
+
+def _origin(parts: list[_Part]) -> str:
+    return ", ".join(part.file.about.name for part in parts)
 
 
 def _common_type(parts: list[_Part]) -> pa.DataType | None:

@@ -18,7 +18,7 @@ from ..dataset import ReviewedDataset
 from ..reviews.catalogue import Catalogue
 from ..reviews.compatibility import dataset_key, earlier_keys
 from ..reviews.matching import Status
-from ..reviews.on_demand import read_until_matched
+from ..reviews.on_demand import read_limit, read_until_matched
 from . import store
 from .following import FollowedFile, recordings_by_number
 from .joining import Joined, join, version_of
@@ -42,7 +42,6 @@ class OwnColumns:
         self._keys = [] if self._dataset.is_in_memory else [dataset_key(self._dataset), *earlier_keys(self._dataset)]
         self._files: list[FollowedFile] = []
         self._joined, self._state = Joined(), object()
-        self._learnt_from_all: set[str] = set()
         self._lock = threading.RLock()
 
     def current(self) -> Joined:
@@ -57,8 +56,6 @@ class OwnColumns:
             state = [(file.about.id, file.edition) for file in files], self._catalogue.measured.version, problem
             if state != self._state:
                 self._match()
-                if self._now.measured.is_read.all():
-                    self._learn([file for file in files if file.about.id not in self._learnt_from_all])
                 if (version_of(files), problem) != (self._joined.version, self._joined.problem):
                     self._joined = join(files, len(self._dataset), problem)
                 self._state = state
@@ -68,6 +65,7 @@ class OwnColumns:
         """Adds a file whose episode numbers are those of the dataset as it is now. Raises DatasetError.
 
         It takes the place of an earlier file with the same name, unless the two have no column or no episode in common.
+        If the data folder cannot be written, the file is used all the same, and its report says so.
         """
         name = "".join(filter(str.isprintable, PureWindowsPath(name).name))[:LONGEST_NAME] or "columns"
         rows = keyed_rows(name, read_sheet(name, data), self._dataset)
@@ -75,6 +73,7 @@ class OwnColumns:
         about = store.About(
             uuid4().hex, name, name, checksum, is_per_step, rows.keyless, rows.keyless_names, rows.remarks, []
         )
+        self._find_recordings()
         with self._lock:
             self.current()
             recordings = recordings_by_number(np.unique(rows.table["episode"].to_numpy()), self._now)
@@ -103,23 +102,28 @@ class OwnColumns:
                 store.remove(remembered)
             self._files = [file for file in self._files if file not in chosen]
 
-    def find_recordings(self, most: int) -> None:
-        """Reads up to `most` episodes to find the rows' recordings, where the dataset has changed and no scan runs."""
+    def unread_episodes(self) -> list[int]:
+        """Returns the episodes that have rows, but are known only by their number until they have been read."""
         with self._lock:
             self.current()
-            numbers = [number for file in self._files for number in file.awaited_numbers]
-
-        def statuses() -> list[Status]:
-            return ["unread"] if any(file.awaits_scan for file in self.current().files) else []
-
-        if numbers:
-            read_until_matched(self._catalogue, numbers, statuses, most)
+            positions = {position for file in self._files for position in file.unread_positions(self._now)}
+        return [self._dataset.episode_ids[position] for position in sorted(positions)]
 
     def remember_recordings(self) -> None:
         """Stores what has become known of the rows' episodes, so that the rows outlive an edit of the dataset."""
         with self._lock:
             self.current()
-            self._learn(self._files, PICTURES_S)
+            now, files = copy.copy(self._now), [(file, copy.copy(file)) for file in self._files]
+        deadline = time.monotonic() + PICTURES_S
+        for file, then in files:
+            with suppress(DatasetError):  # The rows then rest on what was known before.
+                better = then.better_recordings(now, deadline)  # It may decode pictures, so polls must not wait for it.
+                with self._lock:
+                    if better is None or file.recordings is not then.recordings:
+                        continue
+                    file.adopt(better, is_matched=True)
+                    if file.edition is not None and store.update_recordings(file.about.id, file.edition, better):
+                        file.edition += 1
 
     def take_over(self, earlier: "OwnColumns") -> None:
         """Keeps the files that are not remembered, when the dataset has been opened again."""
@@ -146,17 +150,17 @@ class OwnColumns:
         for file in self._files:
             file.update(self._now)
 
-    def _learn(self, files: list[FollowedFile], seconds: float = PICTURES_WHILE_WAITING_S) -> None:
-        deadline = time.monotonic() + seconds
-        for file in files:
-            if self._now.measured.is_read.all():
-                self._learnt_from_all.add(file.about.id)
-            with suppress(DatasetError):  # The rows then rest on what was known before.
-                if (better := file.better_recordings(self._now, deadline)) is None:
-                    continue
-                file.adopt(better, is_matched=True)
-                if file.edition is not None and store.update_recordings(file.about.id, file.edition, better):
-                    file.edition += 1
+    def _find_recordings(self) -> None:
+        """After a change of the dataset, it reads as many episodes as a review would, to find the rows' recordings."""
+
+        def statuses() -> list[Status]:
+            return ["unread" for file in self.current().files if file.awaits_scan]
+
+        with self._lock:
+            self.current()
+            numbers = [number for file in self._files for number in file.awaited_numbers]
+        if numbers:
+            read_until_matched(self._catalogue, numbers, statuses, read_limit(self._catalogue))
 
     def _as_before(self, new: FollowedFile, old: FollowedFile) -> list[str]:
         """The very same file still has the numbers of the time when it was first added, as a command's history does."""
@@ -180,7 +184,11 @@ class OwnColumns:
         if better := new.better_recordings(self._now, time.monotonic() + PICTURES_WHILE_WAITING_S):
             new.adopt(better, is_matched=True)
         if new.edition is not None:
-            store.add(self._keys[0], new.about, new.table, new.recordings, [file.about.id for file in replaced])
+            try:
+                store.add(self._keys[0], new.about, new.table, new.recordings, [file.about.id for file in replaced])
+            except store.UnsavedError as error:
+                remark = f"It is used, but will not be remembered: {error.cause}. {error.remedy}"
+                new.about, new.edition = replace(new.about, remarks=[*new.about.remarks, remark]), None
         self._files = [*others, new]
 
 

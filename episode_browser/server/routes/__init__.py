@@ -7,6 +7,7 @@ from starlette.responses import PlainTextResponse, Response
 from ...diagnostics import report_failure
 from ..state import Workspace
 from .assets import asset_routes
+from .columns import column_routes
 from .dataset import dataset_routes
 from .opening import opening_routes
 from .player import player_routes
@@ -24,6 +25,7 @@ def api_app(workspace: Workspace) -> Starlette:
         *player_routes(workspace),
         *dataset_routes(workspace),
         *review_routes(workspace),
+        *column_routes(workspace),
         *space_routes(workspace),
     ]
     return Starlette(routes=routes, exception_handlers={Exception: _report})

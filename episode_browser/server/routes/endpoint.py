@@ -12,12 +12,14 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
+from ...curation import columns
 from ...curation.reviews.files.reading import LARGEST_FILE
 from ...loaders.sources import OnePerKey
 from ..state import DatasetScan, OpenEpisode, Workspace
 from .serving import NO_STORE, answer_in_thread, unknown_token
 
 SMALL_BODY = 200_000
+UPLOADS = {"import": LARGEST_FILE, "preview-import": LARGEST_FILE, "add-columns": columns.LARGEST_FILE}
 OWN_PAGE = "x-episode-browser"  # another site's page cannot set a header on a request to this server
 THREADS = 4
 
@@ -71,14 +73,14 @@ def routes_for(workspace: Workspace, reading: Mapping[str, Handler], posted: Map
     routes: list[BaseRoute] = []
     for method, handlers in ("GET", reading), ("POST", posted):
         for path, handler in handlers.items():
-            for_episode, takes_file = path.startswith("episodes"), path.endswith("import")
-            endpoint = _endpoint_for(workspace, handler, for_episode=for_episode, takes_file=takes_file)
+            largest = UPLOADS.get(path.rpartition("/")[2], SMALL_BODY) if workspace.settings.may_review else SMALL_BODY
+            endpoint = _endpoint_for(workspace, handler, largest, for_episode=path.startswith("episodes"))
             routes.append(Route(f"/{path}", endpoint, methods=[method]))
     return routes
 
 
 def _endpoint_for(
-    workspace: Workspace, handler: Handler, *, for_episode: bool, takes_file: bool
+    workspace: Workspace, handler: Handler, largest_body: int, *, for_episode: bool
 ) -> Callable[[Request], Awaitable[Response]]:
     def respond(request: Request, body: bytes) -> Response:
         if (call := _call_for(workspace, request, body, for_episode=for_episode)) is None:
@@ -89,7 +91,7 @@ def _endpoint_for(
         )
 
     async def endpoint(request: Request) -> Response:
-        body = await body_of(request, LARGEST_FILE if takes_file and workspace.settings.may_review else SMALL_BODY)
+        body = await body_of(request, largest_body)
         # A gallery that waits for a server must not hold up the rest of its page, or other datasets.
         threads = _THREADS[request.path_params["token"], handler]
         return await answer_in_thread(partial(respond, request, body), threads)
@@ -103,13 +105,13 @@ def _call_for(workspace: Workspace, request: Request, body: bytes, *, for_episod
     address, episode_id = datasets.origin_of(token) or (None, None)
     if address is None or for_episode != (episode_id is not None):
         return None
-    dataset, opened = datasets.at(address), None
+    dataset, opened, named = datasets.at(address), None, None
     if episode_id is not None:
         if not dataset.has_episode(episode_id):
             return None
         opened = datasets.open_episode(address, dataset, episode_id)
-        if opened.token != token:
+        if (named := datasets.as_named(opened, token)) is None:
             return None
     scans = workspace.scans
     scan = scans.showing(address, dataset, opened) if opened else scans.of(address, dataset)
-    return Call(workspace, scan, request.path_params, request.query_params, request.headers, body, opened)
+    return Call(workspace, scan, request.path_params, request.query_params, request.headers, body, named)

@@ -9,11 +9,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
+from ...curation.columns import own_columns_of
 from ...curation.selection import Selection, neighbourhood
 from ...links import Address
 from ...loaders.errors import DatasetError
 from ...loaders.model import Dataset
 from ...loaders.sources import noting_failures
+from ...player.curves import own_curves
 from ...player.manifest import NEIGHBOURS, manifest
 from ...player.payloads import Manifest
 from ...summary import dataset_name
@@ -48,13 +50,18 @@ def describe(
     with noting_failures():  # so that a file which does not arrive is waited for once
         opened = workspace.datasets.open_episode(address, dataset, episode_id, wait=wait)
         meanings = scan.scanner.meanings_for(opened.episode)
-        described = manifest(dataset, opened.episode, meanings, opened.error)
+        if own_columns_of(scan).current().step_names and opened.has_arrived:
+            scan = workspace.scans.showing(address, dataset, opened)  # Its digest proves which rows are its own.
+        curves, descriptions = own_curves(dataset, opened.episode, own_columns_of(scan).current())
+        plotted = workspace.datasets.with_curves(opened, curves)
+        described = manifest(dataset, plotted.episode, meanings, opened.error)
+        described["descriptions"] |= descriptions
         described["space"] = tile_offer(workspace, dataset, opened.episode, meanings)
     described["layout"], described["shown"] = layout_spec(dataset, meanings), shown(scan.review_store.catalogue, opened)
     described["isShared"] = workspace.settings.is_shared
     described["filter"], described["name"] = selection.query(), dataset_name(dataset)
     described["urls"] = dataset_urls(base, workspace.datasets.token_for(address))
-    described["urls"]["episode"] = f"{base}/episodes/{opened.token}"
+    described["urls"]["episode"] = f"{base}/episodes/{plotted.token}"
     if selection.query():
         near = neighbourhood(scan, selection, dataset.position_of(episode_id), NEIGHBOURS)
         described["neighbours"] = near["neighbours"]

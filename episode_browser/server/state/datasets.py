@@ -11,11 +11,13 @@ from ...layouts import as_remembered
 from ...links import Address, episode_in
 from ...loaders.errors import DatasetError, UnavailableError
 from ...loaders.limits import MB
-from ...loaders.model import Dataset, Episode
+from ...loaders.model import Dataset, Episode, Signal
 from ...loaders.sources import ByteCache, OnePerKey, Policy, linked_moment
 from ...opening import open_under
 
 BYTES_PER_LISTED_EPISODE = 600
+WITH_CURVES = "-"
+"""In a token, this is followed by a hash of the user's curves, so that a player gets those that it was told of."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +70,9 @@ class OpenDatasets:
             "what tokens name", lambda origin: 400 + sys.getsizeof(origin[0].source)
         )
         self._last_tokens = ByteCache[str]("tokens of episodes", lambda _: 600)
+        self._curves = ByteCache[Mapping[str, Signal]](
+            "curves of open episodes", lambda curves: sum(600 + each.values.nbytes for each in curves.values())
+        )
         self._opening = OnePerKey(threading.Lock)
         self._in_memory = WeakValueDictionary[Address, Dataset]()
 
@@ -126,6 +131,22 @@ class OpenDatasets:
             self._last_tokens.put(key, token)
         return self._episodes.put(token, OpenEpisode(token, episode, error))
 
+    def with_curves(self, opened: OpenEpisode, curves: Mapping[str, Signal]) -> OpenEpisode:
+        """Returns the episode with the user's curves, under a token of its own."""
+        if not curves:
+            return opened
+        name = _token([(name, hashlib.sha256(each.values.tobytes()).hexdigest()) for name, each in curves.items()])
+        self._curves.put(name, curves)
+        return replace(opened, token=opened.token + WITH_CURVES + name, episode=opened.episode.with_curves(curves))
+
+    def as_named(self, opened: OpenEpisode, token: str) -> OpenEpisode | None:
+        """Returns the episode with any curves that the token names, or None if the token names something else."""
+        if token == opened.token:
+            return opened
+        plain, _, name = token.partition(WITH_CURVES)
+        curves = self._curves.get(name) if plain == opened.token else None
+        return replace(opened, token=token, episode=opened.episode.with_curves(curves)) if curves else None
+
     def token_for(self, address: Address) -> str:
         """Returns the name by which a page's requests refer to the dataset."""
         token = _token(address)
@@ -134,12 +155,13 @@ class OpenDatasets:
 
     def origin_of(self, token: str) -> tuple[Address, int | None] | None:
         """Returns the dataset that a token names, and its episode if it names one."""
-        return self._origins.get(token)
+        return self._origins.get(token.partition(WITH_CURVES)[0])
 
     def episode_for(self, token: str) -> Episode | None:
         """Returns None if no page has opened an episode under `token`, or if its files have changed since."""
-        opened = self._episodes.get(token)
+        opened = self._episodes.get(token.partition(WITH_CURVES)[0])
         address, episode_id = self.origin_of(token) or (None, None)
         if opened is None and address and episode_id is not None:
             opened = self.open_episode(address, self.at(address), episode_id)
-        return opened.episode if opened and opened.token == token else None
+        named = opened and self.as_named(opened, token)
+        return named.episode if named else None

@@ -6,15 +6,16 @@ import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from uuid import uuid4
 
 from ...analysis.checks import PROFILED_EPISODES, evenly_spaced
 from ...analysis.scan import Snapshot, workers
+from ...curation.columns import FileReport, OwnColumns, own_columns_of
 from ...curation.dataset import ReviewedDataset
-from ...curation.reviews.on_demand import read_limit
+from ...curation.reviews.on_demand import read_all, read_limit
 from ...jobs import Job
 from ...links import Address
 from ...loaders.errors import DatasetError, EditedError, RemoteError
@@ -114,6 +115,7 @@ class DatasetScan(ReviewedDataset):
                 raise
         finally:
             self.review_store.remember_recordings()
+            own_columns_of(self).remember_recordings()
 
     def _scan(self, job: ScanJob) -> None:
         is_remote, count = self.dataset.files.is_remote, len(self.dataset)
@@ -153,6 +155,29 @@ class DatasetScan(ReviewedDataset):
             if unread:
                 Job("reading of reviewed episodes", self._traffic).start(finish)
 
+    def add_columns(self, name: str, data: bytes) -> FileReport:
+        """Adds the file, and reads its episodes in the background, so that its rows can follow them."""
+        own, most = own_columns_of(self), read_limit(self.review_store.catalogue)
+        report = own.add(name, data)
+        if not report.is_remembered:
+            self._scans.hold_columns(self)
+        unread = own.unread_episodes()
+        is_being_read = self.is_running and not (self.job and self.job.is_sample)
+        if is_being_read or not unread:
+            return report
+        if len(unread) > most:
+            advice = "Scan all episodes, so that its rows can follow them if some are deleted or renumbered."
+            return replace(report, remarks=(*report.remarks, advice))
+
+        def read() -> None:
+            with suppress(DatasetError):  # The rows then rest on the metadata alone.
+                self.restore()
+                read_all(self.review_store.catalogue, unread, most)
+            own.remember_recordings()
+
+        Job("reading of episodes with columns", self._traffic).start(read)
+        return report
+
     def _measured(self, including: int | None) -> Snapshot:
         """During a scan the snapshot may lag a little, so as not to slow it, but never for `including`."""
         known, started = self._snapshot, time.monotonic()
@@ -187,6 +212,7 @@ class Scans:
         self._scans = ByteCache[DatasetScan]("scans", lambda scan: 24 * MB + 6000 * len(scan.dataset))
         self._subsets = ByteCache[Address]("scanned subsets", lambda address: 600 + len(address.source))
         self._making = OnePerKey(threading.Lock)
+        self._held_columns: dict[Address, OwnColumns] = {}
         self._has_processes = threading.Lock()
         self._watched_at = -WATCHING_S
 
@@ -198,9 +224,16 @@ class Scans:
                 return before
             scan = self._scans.put(address, DatasetScan(address, dataset, self))
             self._subsets.put((address.source, address.revision, dataset.subset), address)
+            if address in self._held_columns:
+                own_columns_of(scan).take_over(self._held_columns[address])
+                self.hold_columns(scan)
             if before:
                 scan.take_over(before)
         return scan
+
+    def hold_columns(self, scan: DatasetScan) -> None:
+        """Files of columns that could not be saved last as long as the server, and not only as long as the scan."""
+        self._held_columns[scan.address] = own_columns_of(scan)
 
     def renew(self, scan: DatasetScan) -> bool:
         """Replaces a scan that has met an edit, even with no page open. Returns whether another took over."""

@@ -32,7 +32,7 @@ LARGE_HERE, LARGE_REMOTE = 64 * limits.MB, 16 * limits.MB
 class LogDataset(Dataset):
     format = "log"
     verifies = ("unreadable", "checksum")
-    bookkeeping = re.compile("files|channels|log time of step 0|header stamps|not measured|not decoded")
+    bookkeeping = re.compile("files|channels|log time of step 0|header stamps|not measured|not decoded|.*frame_id")
 
     def __init__(self, files: Pinned, recordings: list[list[str]], layout: Layout) -> None:
         super().__init__(files)

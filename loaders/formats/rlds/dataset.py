@@ -29,6 +29,7 @@ DEFAULT_TEMPLATE = "{DATASET}-{SPLIT}.{FILEFORMAT}-{SHARD_X_OF_Y}"
 class RldsDataset(Dataset):
     format, title = "rlds", "RLDS"
     verifies = (*Dataset.verifies, "checksum")
+    bookkeeping = re.compile("episode_metadata/num_steps")
 
     def __init__(self, source: Source, choice: Choice) -> None:
         is_version = folders.holds_shards(source)
@@ -141,7 +142,8 @@ class RldsDataset(Dataset):
             return None
 
     def stated_metadata(self, episode: Episode) -> dict[str, Any]:
-        return {key.removeprefix("episode_metadata/"): value for key, value in episode.metadata.items()}
+        stated = super().stated_metadata(episode)
+        return {key.removeprefix("episode_metadata/"): value for key, value in stated.items()}
 
     def _read(self, position: int, files: Pinned) -> Episode:
         self.files.confirm(INFO)  # a rebuilt dataset has other episodes in each shard
