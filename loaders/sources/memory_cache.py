@@ -18,7 +18,8 @@ DEFAULT_BUDGET, LEAST_BUDGET = "3GB", 100_000_000
 SHARES = {
     "open datasets": 105,
     "scans": 130,
-    "open episodes": 100,
+    "open episodes": 95,
+    "curves of open episodes": 5,
     "rows of large row groups": 85,
     "remote data that the disk would not take": 60,
     "idle video decoders": 65,
