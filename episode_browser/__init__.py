@@ -13,6 +13,7 @@ __all__ = [
     "Signal",
     "check_dataset",
     "export_dataset",
+    "find_episodes",
     "measure_dataset",
     "open_dataset",
     "read_reviews",
@@ -28,6 +29,7 @@ _MODULES = {
     "Signal": ".loaders.model",
     "check_dataset": ".curation.checking",
     "export_dataset": ".export.dataset",
+    "find_episodes": ".curation.find",
     "measure_dataset": ".curation.checking",
     "open_dataset": ".opening",
     "read_reviews": ".curation.stored",
@@ -37,6 +39,7 @@ _MODULES = {
 if TYPE_CHECKING:
     from .analysis.checks import Finding
     from .curation.checking import check_dataset, measure_dataset
+    from .curation.find import find_episodes
     from .curation.reviews import Review
     from .curation.stored import read_reviews
     from .export.dataset import export_dataset

@@ -13,6 +13,7 @@ from .check import check
 from .clip import clip
 from .common import SOURCE_HELP
 from .export import export
+from .find import find
 from .info import info
 from .insights import insights
 from .reviews import reviews
@@ -21,7 +22,7 @@ from .streams import guarded_streams
 
 
 @click.group(
-    commands=[serve, check, insights, info, reviews, export, clip, cache],
+    commands=[serve, check, find, insights, info, reviews, export, clip, cache],
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog=SOURCE_HELP,
 )

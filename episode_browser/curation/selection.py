@@ -1,35 +1,40 @@
-"""Which episodes a link picks, and in what order."""
+"""Which episodes a link picks, and in what order. Every parameter is turned into SQL."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, fields
-from typing import Self, TypedDict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Self
 
-import numpy as np
-
-from ..analysis.checks import SEVERITIES, DatasetStatistics, checks_by_name
+from ..analysis.checks import checks_by_name
 from ..analysis.insights import TITLES
-from ..analysis.scan import Snapshot
 from ..loaders.errors import DatasetError
-from ..loaders.readers import Array
-from ..loaders.sources import natural_order
-from .dataset import ReviewedDataset
-from .reviews import Review
+from .query import quoted_value
 
-SUCCESSES = {"yes": 1, "no": 0, "unknown": -1}
-REVIEWS: dict[str, Callable[[Review], object]] = {
-    "keep": lambda review: review.verdict == "keep",
-    "drop": lambda review: review.verdict == "drop",
-    "any": lambda review: True,
-    "trimmed": lambda review: review.trim,
-    "noted": lambda review: review.notes,
+SHORTHANDS = ("task", "exact_task", "length", "motion", "success", "finding", "review")
+PARAMETERS = ("where", "when", "sort", "group", *SHORTHANDS)
+
+SUCCESSES = {
+    "yes": "recorded_outcome = 'success'",
+    "no": "recorded_outcome = 'failure'",
+    "unknown": "recorded_outcome is null",
 }
-SORTS = ("episode", "length", "return", "task", "findings", *TITLES)
-CHOICES = {
-    "success": list(SUCCESSES),
-    "review": [*REVIEWS, "none", "changed"],
-    "sort": [sign + name for name in SORTS for sign in ("", "-")],
+FINDINGS = {
+    "any": "severity in ('error', 'warning')",
+    "error": "severity = 'error'",
+    "warning": "severity = 'warning'",
+    "none": "severity in ('none', 'note')",
 }
+FINDING_LISTS = {"": "findings", ":error": "errors", ":warning": "warnings", ":note": "remarks"}
+REVIEWS = {
+    "keep": "verdict = 'keep'",
+    "drop": "verdict = 'drop'",
+    "none": "verdict = 'none'",
+    "any": "reviewed",
+    "trimmed": "trimmed",
+    "noted": "notes is not null",
+    "changed": "unsettled",
+}
+SORTS = {"length": "steps", "findings": "severity"} | {name: name for name in ("episode", "return", "task", *TITLES)}
 LENGTHS = re.compile(r"([0-9]{0,12})-([0-9]{0,12})")
 NUMBER = r"-?[0-9]{1,15}(?:\.[0-9]{1,15})?"
 BOUNDS = re.compile(rf"({'|'.join(TITLES)}):({NUMBER})?\.\.({NUMBER})?")
@@ -37,145 +42,68 @@ BOUNDS = re.compile(rf"({'|'.join(TITLES)}):({NUMBER})?\.\.({NUMBER})?")
 
 @dataclass(frozen=True)
 class Selection:
-    """Its fields are link parameters."""
-
-    task: str = ""
-    length: str = ""
-    success: str = ""
-    finding: str = ""
-    review: str = ""
+    where: str = ""
+    """A condition. Any part of it that names a dimension is about steps, and makes the rows moments."""
+    when: str = ""
+    """A further condition, which must be about steps."""
     sort: str = ""
-    exact_task: str = ""
-    motion: str = ""
-    """Bounds on insights, as in `grasps:2..,smoothness:..-3.5`."""
+    group: str = ""
+    """The name of a column."""
+    parameters: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """They are as the link spelt them."""
 
     @classmethod
     def from_query(cls, query: Mapping[str, str]) -> Self:
         """Raises DatasetError for a value that means nothing, rather than show more episodes than were meant."""
-        chosen = cls(**cls.in_query(query))
-        checks = list(checks_by_name())
-        choices = CHOICES | {"finding": ["any", "error", "warning", "none", *checks]}
-        with_severity = [f"{check}:{severity}" for check in checks for severity in SEVERITIES]
-        for name, value in chosen.query().items():
-            if value not in choices.get(name, [value]) and not (name == "finding" and value in with_severity):
-                raise DatasetError("The link", f"its {name} is {value!r}", f"Use one of: {', '.join(choices[name])}.")
-        if chosen.length and not LENGTHS.fullmatch(chosen.length):
-            raise DatasetError("The link", f"its length is {chosen.length!r}", "Write it as 10-200, 10- or -200.")
-        if chosen.motion and not all(map(BOUNDS.fullmatch, chosen.motion.split(","))):
-            remedy = f"Write it as grasps:2..3, with any of {', '.join(TITLES)}. Either bound may be left out."
-            raise DatasetError("The link", f"its motion is {chosen.motion!r}", remedy)
-        return chosen
+        given = cls.in_query(query)
+        parts = [part for name in SHORTHANDS if name in given for part in _spelt_out(name, given[name])]
+        if where := given.get("where", "").strip():
+            parts.append(f"({where})" if parts else where)
+        sort = given.get("sort", "")
+        if column := SORTS.get(sort.removeprefix("-")):
+            sort = f"{column} {'desc' if sort.startswith('-') else 'asc'}"
+        return cls(" and ".join(parts), given.get("when", ""), sort, given.get("group", ""), given)
 
     @classmethod
     def in_query(cls, query: Mapping[str, str]) -> dict[str, str]:
-        return {field.name: query[field.name] for field in fields(cls) if query.get(field.name)}
+        return {name: query[name] for name in PARAMETERS if query.get(name)}
 
     def query(self) -> dict[str, str]:
-        return {name: value for name, value in asdict(self).items() if value}
-
-    def depends_on_scan(self, statistics: DatasetStatistics) -> bool:
-        """Whether episodes that have not been scanned could change the outcome."""
-        unseen, sort = ~statistics.is_scanned, self.sort.lstrip("-")
-        by_length = bool(self.length or sort == "length") and np.isnan(statistics.lengths[unseen]).any()
-        by_task = bool(self.task or self.exact_task or sort == "task") and (statistics.tasks[unseen] < 0).any()
-        by_rows = self.success or self.finding or self.motion or sort in ("return", "findings", *TITLES)
-        return bool(unseen.any() and (by_rows or by_length or by_task))
-
-    def is_partial(self, snapshot: Snapshot) -> bool:
-        """Whether episodes or frames that have not been scanned could change the outcome."""
-        by_findings = bool(self.finding) or self.sort.lstrip("-") == "findings"
-        return self.depends_on_scan(snapshot.statistics) or (by_findings and snapshot.has_only_some_frames)
-
-    def matches(self, reviewed: ReviewedDataset, snapshot: Snapshot) -> Array:
-        statistics = snapshot.statistics
-        tasks, chosen = statistics.task_numbers, np.ones(len(statistics.ids), bool)
-        if words := self.task.casefold().split():
-            numbers = [number for task, number in tasks.items() if all(word in task.casefold() for word in words)]
-            chosen &= np.isin(statistics.tasks, numbers)
-        if self.exact_task:
-            chosen &= statistics.tasks == tasks.get(self.exact_task, len(tasks))
-        if bounds := LENGTHS.fullmatch(self.length):
-            chosen &= (statistics.lengths >= int(bounds[1] or 0)) & (statistics.lengths <= float(bounds[2] or "inf"))
-        for name, least, most in BOUNDS.findall(self.motion):
-            values = snapshot.measures[name].values
-            chosen &= (values >= float(least or "-inf")) & (values <= float(most or "inf"))
-        if self.success:
-            chosen &= statistics.successes == SUCCESSES[self.success]
-        if self.review:
-            chosen &= with_review(reviewed, self.review)
-        if self.finding:
-            chosen &= self._with_finding(snapshot)
-        return chosen
-
-    def _with_finding(self, snapshot: Snapshot) -> Array:
-        assessment = snapshot.assessment
-        check, _, severity = self.finding.partition(":")
-        if check in checks_by_name():
-            return np.isin(np.arange(len(snapshot.depths)), assessment.positions_with(check, severity or None))
-        # An episode stays in the list when it is dropped, so that the next does not slip under the pointer.
-        is_doubtful, is_broken = (assessment.whose_worst_is(each, if_kept=True) for each in SEVERITIES[1:])
-        is_sound = ~is_doubtful & ~is_broken & snapshot.statistics.is_scanned
-        by_name = {"any": is_doubtful | is_broken, "error": is_broken, "warning": is_doubtful, "none": is_sound}
-        return np.asarray(by_name[self.finding])
-
-    def ordered(self, snapshot: Snapshot, chosen: Array) -> Array:
-        """Returns the positions of the chosen episodes. Unknown values come last, either way."""
-        positions, statistics, name = np.flatnonzero(chosen), snapshot.statistics, self.sort.lstrip("-")
-        if not name:
-            return positions
-        if name == "task":
-            keys = np.append(_ranks(list(statistics.task_numbers)), np.nan)[statistics.tasks]
-        elif name == "findings":
-            keys = np.where(statistics.is_scanned, snapshot.assessment.worst_if_kept, np.nan)
-        elif name in TITLES:
-            keys = snapshot.measures[name].values
-        else:
-            keys = {"episode": statistics.ids, "length": statistics.lengths, "return": statistics.returns}[name]
-        return positions[np.argsort(-keys[positions] if self.sort.startswith("-") else keys[positions], kind="stable")]
+        return dict(self.parameters)
 
 
-def _ranks(texts: list[str]) -> Array:
-    order = sorted(range(len(texts)), key=lambda index: natural_order(texts[index].casefold()))
-    return np.argsort(np.array(order, np.int64))
+def _spelt_out(name: str, value: str) -> Iterator[str]:
+    """Yields the conditions that one shorthand stands for."""
+    if name == "task":
+        yield from (f"mentions(task, {quoted_value(word)})" for word in value.split())
+    elif name == "exact_task":
+        yield f"task = {quoted_value(value)}"
+    elif name == "length":
+        if not (bounds := LENGTHS.fullmatch(value)):
+            raise DatasetError("The link", f"its length is {value!r}", "Write it as 10-200, 10- or -200.")
+        yield from _between("steps", bounds[1], bounds[2])
+    elif name == "motion":
+        if not all(map(BOUNDS.fullmatch, value.split(","))):
+            remedy = f"Write it as grasps:2..3, with any of {', '.join(TITLES)}. Either bound may be left out."
+            raise DatasetError("The link", f"its motion is {value!r}", remedy)
+        yield from (part for measure in BOUNDS.findall(value) for part in _between(*measure))
+    else:
+        yield _chosen(name, value)
 
 
-def with_review(reviewed: ReviewedDataset, kind: str) -> Array:
-    """Returns a mask. `changed` picks the candidates of unsettled reviews, and `none` those with no verdict."""
-    reviews, dataset = reviewed.review_store.current(), reviewed.dataset
-
-    def compute() -> Array:
-        if kind == "none":
-            return np.asarray(~(with_review(reviewed, "keep") | with_review(reviewed, "drop")))
-        if kind == "changed":
-            episodes = [episode for each in reviews.unsettled for episode in each.candidates]
-        else:
-            episodes = [episode for episode, review in reviews.by_episode.items() if REVIEWS[kind](review)]
-        chosen = np.zeros(len(dataset), bool)
-        chosen[list(map(dataset.position_of, episodes))] = True
-        return chosen
-
-    return reviewed.cached(f"review {kind}", reviews, compute)
+def _between(column: str, least: str, most: str) -> list[str]:
+    bounds = [f"{column} {sign} {bound}" for sign, bound in ((">=", least), ("<=", most)) if bound]
+    return bounds or [f"{column} is not null"]
 
 
-class Neighbourhood(TypedDict):
-    neighbours: list[int]
-    rank: int | None
-    """It is None if the episode itself does not match."""
-    count: int
-    isPartial: bool
-
-
-def neighbourhood(reviewed: ReviewedDataset, selection: Selection, position: int, reach: int) -> Neighbourhood:
-    """Returns the episodes around one, which keeps its place even if it no longer matches, as after a review."""
-    snapshot = reviewed.snapshot(position)
-    chosen = selection.matches(reviewed, snapshot)
-    count, is_match = int(chosen.sum()), bool(chosen[position])
-    chosen[position] = True
-    order = selection.ordered(snapshot, chosen)
-    here = int((order == position).argmax())
-    return {
-        "neighbours": snapshot.statistics.ids[order[max(here - reach, 0) : here + reach + 1]].tolist(),
-        "rank": here if is_match else None,
-        "count": count,
-        "isPartial": selection.is_partial(snapshot),
+def _chosen(name: str, value: str) -> str:
+    of_checks = {
+        f"{check}{ending}": f"{quoted_value(check)} in {column}"
+        for check in checks_by_name()
+        for ending, column in FINDING_LISTS.items()
     }
+    choices = {"success": SUCCESSES, "review": REVIEWS, "finding": FINDINGS | of_checks}[name]
+    if value not in choices:
+        offered = ", ".join(choice for choice in choices if ":" not in choice)
+        raise DatasetError("The link", f"its {name} is {value!r}", f"Use one of: {offered}.")
+    return choices[value]

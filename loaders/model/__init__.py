@@ -11,11 +11,13 @@ from .kinds import CLOSING_KINDS, MEANINGS, ClosedSide, Kind, spell_meaning
 from .layout import Layout
 from .metadata import MOST_KEYS, Brief, brief_metadata
 from .poses import Pose, find_poses, known_labels
-from .signals import MEASURED_ROLES, MOTION_ROLES, Role, Signal
+from .signals import MAX_SIGNAL_VALUES, MEASURED_ROLES, MOTION_ROLES, Role, Signal
+from .steps import StepBlock
 
 __all__ = [
     "AGES",
     "CLOSING_KINDS",
+    "MAX_SIGNAL_VALUES",
     "MEANINGS",
     "MEASURED_ROLES",
     "MOST_KEYS",
@@ -33,6 +35,7 @@ __all__ = [
     "Role",
     "Segment",
     "Signal",
+    "StepBlock",
     "UnknownEpisodeError",
     "brief_metadata",
     "card",

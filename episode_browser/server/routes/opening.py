@@ -10,7 +10,8 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from ...curation.columns import own_columns_of
-from ...curation.selection import Selection, neighbourhood
+from ...curation.selection import Selection
+from ...curation.table import neighbourhood
 from ...links import Address
 from ...loaders.errors import DatasetError
 from ...loaders.model import Dataset

@@ -2,8 +2,9 @@
 
 import { el, iconButton, setText } from "../shared/dom.js";
 
-/** @type {(store: import("./types.js").Context["store"], filter: Record<string, string>) => void} */
-export const listEpisodes = (store, filter) => store.set({ filter, page: 1, tab: "episodes" });
+/** @type {(store: import("./types.js").Context["store"], filter: Record<string, string>, view?: string) => void} */
+export const listEpisodes = (store, filter, view = store.state.view) =>
+  store.set({ filter, from: 0, view, tab: "episodes" });
 
 /** @type {(label: string, placeholder: string, inputmode: "numeric" | "decimal") => HTMLInputElement} */
 export const numberField = (label, placeholder, inputmode) =>

@@ -1,110 +1,200 @@
-/** The episodes that match the filter, a page at a time, as a table or a gallery. */
+/** The episodes or moments that the filter picks: as a gallery, a table or a plot. */
 
-import { choice, el, fill } from "../shared/dom.js";
+import { button, choice, el, fill } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
+import { keysDialog } from "../shared/keyboard.js";
+import { request } from "../shared/transport.js";
 import { changeDetector } from "../shared/store.js";
-import { bulkButtons } from "./bulk.js";
-import { pager } from "./controls.js";
-import { episodeTable } from "./episode-table.js";
-import { filters } from "./filters.js";
-import { renumbering } from "./renumbering.js";
-import { galleryControls } from "./gallery/controls.js";
-import { Gallery } from "./gallery/gallery.js";
+import { openDialog } from "./changes.js";
+import { columnsDialog } from "./columns-dialog.js";
+import { bulkButtons } from "./episodes/bulk.js";
+import { FilterBox } from "./episodes/filter-box.js";
+import { galleryControls } from "./episodes/gallery-controls.js";
+import { HELP, listenForKeys } from "./episodes/keys.js";
+import { arrangingMenus, shownColumnsMenu } from "./episodes/menus.js";
+import { MOST_SELECTED, Picking } from "./episodes/picking.js";
+import { plotView } from "./episodes/plot.js";
+import { colourOf, keyOf, narrow } from "./episodes/question.js";
+import { Scroller } from "./episodes/scroller.js";
 import { partialMark } from "./scan-bar.js";
 
-/** @import { Context, Listing, State } from "./types.js" */
+/** @import { Context, State } from "./types.js" */
+/** @import { Listing } from "./episodes/types.js" */
 
-const FITTED_PAGE = 120;
-
-/** @param {State} state */
-function route({ filter, page, view, size }) {
-  const query = new URLSearchParams({ ...filter, page: String(page) });
-  if (view === "gallery" && size === "fit") query.set("size", String(FITTED_PAGE));
-  if (view === "motion") query.set("measures", "1");
-  return `episodes?${query}`;
-}
+const FEWEST_FETCHED = 150;
 
 /** @param {Context} context */
 export function episodesPane(context) {
-  const { store, feed } = context;
-  /** @type {Listing | undefined} */
+  const { given, store, feed } = context;
+  /** @type {Listing | undefined} It is always of the present filter. */
   let listing;
   /** @type {Listing | undefined} This is the latest answer, which may not be on screen yet. */
   let newest;
-  let listedRoute = "";
-  let hasTableChanged = changeDetector();
-  const current = () => (listedRoute === route(store.state) ? listing : undefined);
-  const [count, list] = [el("span", { role: "status" }), el("div")];
-  const view = choice("View", { table: "Table", motion: "Motion", gallery: "Gallery" }, (value) =>
-    store.set({ view: value, page: 1 }),
-  );
-  const paging = pager("page", (by) => store.set({ page: (listing?.page ?? 1) + by }));
-  const [bulk, gallery] = [bulkButtons(context, current), new Gallery(context)];
-
-  function show() {
-    const { overview, filter } = store.state;
-    view.show(store.state.view);
-    view.element.lastElementChild?.toggleAttribute("hidden", !overview?.about.cameras.length);
-    bulk.update();
-    if (!listing || !current() || !overview) return;
-    const { matching, page, pages, rows, isPartial, edition } = listing;
-    const all = overview.about.count;
-    const text =
-      matching < all ? `${matching.toLocaleString("en")} of ${counted(all, "episode")}` : counted(all, "episode");
-    fill(count, [text, isPartial && partialMark()]);
-    paging.show(`Page ${page.toLocaleString("en")} of ${pages.toLocaleString("en")}`, page, pages);
-    paging.element.hidden = pages === 1;
-    if (rows.length && store.state.view === "gallery") {
-      if (list.firstChild !== gallery.element) fill(list, [gallery.element]);
-      hasTableChanged = changeDetector();
-      return gallery.show(listing);
-    }
-    store.set({ selected: store.state.selected.filter((id) => rows.some((row) => row.id === id)) });
-    const columns = [overview.returns, overview.about.success, overview.about.taskCount].map(Boolean);
-    if (!hasTableChanged(rows, edition, filter, columns, store.state.view)) return;
-    fill(list, [rows.length ? episodeTable(context, listing) : el("p", "eb-empty", "No episode matches.")]);
+  let [wanted, searches, failure, mayFetchPictures] = [{ start: 0, size: FEWEST_FETCHED }, 0, "", false];
+  /** @type {(state: State, rows: {start: number, size: number}) => string} */
+  function route({ filter, colour, columns }, { start, size }) {
+    const shown = columns.length ? JSON.stringify(columns) : "";
+    return `episodes?${new URLSearchParams({ ...filter, colour, columns: shown, start: String(start), size: String(size), round: String(searches) })}`;
   }
+  /** @type {(start: number, size: number) => Promise<Listing | undefined>} */
+  const fetchRows = (start, size) =>
+    request(`${given.urls.dataset}/${route(store.state, { start, size })}`, {})
+      .then((response) => (response.ok ? response.json() : undefined))
+      .catch(() => undefined);
+
+  store.watch(["filter"], ({ filter, from }) => {
+    [listing, newest, failure] = [undefined, undefined, ""];
+    wanted = { start: Math.max(from - FEWEST_FETCHED / 3, 0), size: FEWEST_FETCHED };
+    store.set({ question: { where: filter.where ?? "", sort: filter.sort ?? "", group: filter.group ?? "" } });
+  });
+  const [box, picking] = [new FilterBox(context), new Picking(context, fetchRows)];
+  const scroller = new Scroller(context, {
+    onShow: fetchAround,
+    onPick(index, withShift) {
+      picking.moveTo(index, withShift);
+      if (!withShift) picking.toggle();
+    },
+    stateOf: (index, row) => ({
+      isSelected: store.state.selected.some((each) => keyOf(each) === keyOf(row)),
+      isCurrent: index === picking.cursor && Boolean(picking.current),
+    }),
+  });
+  listenForKeys(context, scroller, picking, () => box.element.querySelector("input")?.focus());
+  const [bulk, plot] = [bulkButtons(context, picking, () => listing), plotView(context, () => listing)];
+  const views = choice("View", { gallery: "Gallery", table: "Table", plot: "Plot" }, (view) => store.set({ view }));
+  const controls = {
+    gallery: galleryControls(context),
+    table: shownColumnsMenu(context, () => listing),
+    plot: plot.controls,
+  };
+  const [count, remarks] = [el("span", { role: "status", class: "eb-count" }), el("p", "eb-muted")];
+  const [legend, message] = [el("div", "eb-tools eb-legend"), el("p", "eb-empty")];
+  const help = button("eb-chip", () => openDialog(context, keysDialog(HELP)), "K keeps · D drops · more keys");
+  const body = el("div", "eb-list-body", message, scroller.element, plot.element);
 
   /**
-   * The selection and the gallery's cursor stay with their recordings when an edit of the dataset renumbers those.
-   * @param {Listing} answer
+   * Keeps a screenful of rows at hand on either side of those that are shown.
+   * @type {(first: number, stop: number) => void}
    */
+  function fetchAround(first, stop) {
+    const margin = Math.ceil((stop - first) / 3);
+    const isCovered =
+      wanted.start <= Math.max(first - margin, 0) &&
+      wanted.start + wanted.size >= Math.min(stop + margin, listing?.total ?? 0);
+    if (!listing || isCovered) return;
+    const size = Math.min(Math.max(9 * margin, FEWEST_FETCHED), MOST_SELECTED);
+    wanted = { start: Math.max(Math.round((first + stop - size) / 2), 0), size };
+    update();
+  }
+
+  const haveColoursChanged = changeDetector();
+  function show() {
+    const { overview, dark } = store.state;
+    const hasCameras = Boolean(overview?.about.cameras.length);
+    const view = store.state.view === "gallery" && overview && !hasCameras ? "table" : store.state.view;
+    views.show(view);
+    views.element.firstElementChild?.toggleAttribute("hidden", !hasCameras);
+    views.element.lastElementChild?.toggleAttribute("hidden", overview?.about.count === 1);
+    for (const [name, element] of Object.entries(controls)) element.hidden = name !== view;
+    help.hidden = view === "plot" || !overview?.reviews.mayChange;
+    box.mark(Boolean(failure));
+    bulk.update();
+    // The last list stays, dimmed and out of reach, until the next is there.
+    body.inert = !listing && !failure;
+    if (!overview || body.inert) return;
+    fill(count, listing ? [counts(listing, overview.about), listing.isPartial && partialMark()] : []);
+    fill(remarks, [listing && remarksOn(listing, given.isRemote)]);
+    if (haveColoursChanged(listing?.legend, dark)) fill(legend, listing ? legendOf(context, listing) : []);
+    const cost = view === "gallery" && !mayFetchPictures && listing?.pictureCost;
+    const accept = () => {
+      mayFetchPictures = true;
+      show();
+    };
+    const empty =
+      listing &&
+      !listing.total &&
+      (listing.isSearching ? "Searching…" : `No ${listing.areMoments ? "moment" : "episode"} matches.`);
+    const offer = cost && [
+      `A screenful of thumbnails needs a download of up to ${cost}. `,
+      button("eb-button", accept, "Fetch thumbnails"),
+    ];
+    fill(message, offer && !empty ? offer : [failure || empty]);
+    Object.assign(message, { hidden: !(failure || empty || offer), role: failure ? "alert" : null });
+    message.classList.toggle("eb-caution", Boolean(failure));
+    scroller.element.hidden = !message.hidden || view === "plot";
+    plot.element.hidden = !message.hidden || view !== "plot";
+    scroller.show(listing, view === "gallery");
+    if (!plot.element.hidden) plot.draw();
+  }
+
+  /** @param {Listing} answer */
   async function receive(answer) {
-    const [before, asked] = [listing, route(store.state)];
     newest = answer;
-    if (before && before.edition !== answer.edition) {
-      const chosen = () => [...store.state.selected, ...(gallery.current ? [gallery.current.id] : [])];
-      const numberOf = await renumbering(context, before, answer, chosen);
-      if (newest !== answer) return;
-      const selected = store.state.selected.flatMap((episode) => numberOf(episode) ?? []);
-      const lost = store.state.selected.length - selected.length;
-      gallery.follow(answer, gallery.current && !lost ? numberOf(gallery.current.id) : undefined);
-      store.set({ selected });
-      const text = `The dataset has been edited. The selection has lost ${counted(lost, "episode")} that this page no longer lists.`;
-      if (lost) context.notices.post({ text }, "selection");
-    }
-    [listing, listedRoute] = [answer, asked];
+    if (!(await picking.follow(answer, () => newest === answer))) return;
+    [listing, failure] = [answer, ""];
+    store.set({ question: answer.question });
+    show();
+    if (!answer.isSearching) return;
+    searches++;
+    update();
+  }
+  /** @param {string} text */
+  function fail(text) {
+    [listing, newest, failure] = [undefined, undefined, text];
+    picking.follow(undefined);
     show();
   }
-  feed.follow(
-    (state) => state.tab === "episodes" && route(state),
-    ["tab", "filter", "page", "view", "size"],
+  /** @type {() => void} */
+  const update = feed.follow(
+    (state) => state.tab === "episodes" && route(state, wanted),
+    ["tab", "filter", "colour", "columns"],
     receive,
-    (message) => {
-      if (listing) gallery.follow(listing, undefined);
-      [listing, newest, hasTableChanged] = [undefined, undefined, changeDetector()];
-      store.set({ selected: [] });
-      fill(count, []);
-      fill(list, [el("p", { class: "eb-empty eb-caution", role: "alert" }, message)]);
-      show();
-    },
+    fail,
   );
-  store.watch(["overview", "view", "filter", "page", "size"], show);
-  const bar = el(
+  feed.follow(
+    (state) => state.tab === "episodes" && "names",
+    ["tab"],
+    (names) => store.set({ names }),
+  );
+  store.watch(["overview", "view", "filter", "dark", "tab"], show);
+
+  const addColumns = button("eb-button", () => openDialog(context, columnsDialog(context)), "Your columns…");
+  return el(
     "div",
-    "eb-list-bar",
-    el("div", "eb-tools", count, ...bulk.buttons),
-    el("div", "eb-tools", view.element, paging.element),
+    "eb-episodes-pane",
+    el("div", "eb-tools eb-question", box.element, ...arrangingMenus(context)),
+    el("div", "eb-tools", count, bulk.element, el("span", "eb-tools eb-last", addColumns, views.element)),
+    el("div", "eb-tools eb-view-controls", ...Object.values(controls), help),
+    remarks,
+    legend,
+    body,
   );
-  return el("div", "eb-episodes-pane", filters(context), bar, galleryControls(context), list);
+}
+
+/** @type {(listing: Listing, about: {count: number}) => string} */
+function counts({ total, matching, areMoments }, { count }) {
+  if (areMoments) return `${counted(total, "moment")} in ${counted(matching, "episode")}`;
+  return matching < count
+    ? `${matching.toLocaleString("en")} of ${counted(count, "episode")}`
+    : counted(count, "episode");
+}
+
+/** @type {(listing: Listing, isRemote: boolean) => string} */
+function remarksOn({ remarks, areMoments, isPartial, isScanning }, isRemote) {
+  const waitsForScan = areMoments && isPartial && isRemote && !isScanning;
+  return [...remarks, waitsForScan ? "The rest is searched as the scan fetches it." : ""].join(" ").trim();
+}
+
+/** @type {(context: Context, listing: Listing) => import("../shared/dom.js").Child[]} */
+function legendOf({ store }, { legend }) {
+  if (!legend) return [];
+  const chips = legend.classes.map(({ label, condition, count }, index) => {
+    const swatch = el("i", { class: "eb-swatch", style: `background: ${colourOf(legend, index, store.state.dark)}` });
+    const parts = [swatch, el("span", {}, label), el("span", "eb-muted", count.toLocaleString("en"))];
+    if (!count) return undefined;
+    return condition
+      ? button({ class: "eb-chip", title: `List only these: ${condition}` }, () => narrow(store, condition), ...parts)
+      : el("span", "eb-chip", ...parts);
+  });
+  return [el("span", "eb-muted", legend.name), ...chips];
 }

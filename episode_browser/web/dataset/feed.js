@@ -8,6 +8,7 @@ import { watchReviews } from "../shared/reviewing.js";
 
 const WHILE_SCANNING_MS = 700;
 const WHILE_IDLE_MS = { local: 2500, remote: 15000 };
+const VERBATIM = ["text", "task", "where", "sort", "condition"];
 
 export class Feed {
   #timer = 0;
@@ -39,11 +40,10 @@ export class Feed {
   }
 
   /**
-   * Paths are shown relative to the dataset's folder, except in commands, which need them whole.
+   * Paths are shown relative to the dataset's folder, except in commands and expressions, which need them whole.
    * @type {(key: string, value: unknown) => unknown}
    */
-  #shorten = (key, value) =>
-    typeof value === "string" && key !== "text" && key !== "task" ? this.withoutFolder(value) : value;
+  #shorten = (key, value) => (typeof value === "string" && !VERBATIM.includes(key) ? this.withoutFolder(value) : value);
 
   /** @param {string} text */
   withoutFolder(text) {

@@ -4,16 +4,19 @@ import { currentLink, DATASET_KEYS, FILTER_KEYS, readable, sameParameters } from
 import { el } from "../shared/dom.js";
 import { EPISODE_FORGOTTEN } from "../shared/request.js";
 import { changeDetector } from "../shared/store.js";
-import { POSITION_STEP } from "./gallery/tile.js";
+import { POSITION_STEP } from "./episodes/tile.js";
 
 /** @import { Given, State } from "./types.js" */
 
 const SETTLE_MS = 400;
 
-const DEFAULTS = { view: "table", camera: "", size: "fit", at: 100, only: "all", x: "", y: "", path: "", turn: "" };
-const LASTING = /** @type {(keyof typeof DEFAULTS)[]} */ (Object.keys(DEFAULTS));
+const DEFAULTS = { camera: "", size: "fit", at: 100, only: "all", colour: "", path: "", turn: "" };
+const PLAIN = /** @type {(keyof typeof DEFAULTS)[]} */ (Object.keys(DEFAULTS));
+/** These outlast a change of dataset or filter. */
+const LASTING = /** @type {const} */ ([...PLAIN, "view", "columns", "x", "y"]);
+const PAGE_SIZES = { fit: 120, other: 48 };
 
-/** @type {{source: string, tab: string, page: number, of: string, lasting: object} | undefined} This tab's last view. */
+/** @type {{source: string, tab: string, from: number, of: string, lasting: object} | undefined} This tab's last view. */
 let latest;
 /** The parameters of the link that was followed last. They outlast this page, in case it is built once more. */
 let followed = "";
@@ -22,34 +25,56 @@ let followed = "";
  * Returns the link's view. Links that Python makes, as in the sidebar, have none, and then the last view is kept.
  * @param {Given} given
  */
-export function firstView({ address }) {
-  const view = readLink();
-  const isOurs = history.state?.hasView || ["tab", "page", ...LASTING].some((name) => currentLink().has(name));
+export function firstView(given) {
+  const [view, { address }] = [
+    { ...readLink(given), question: { where: "", sort: "", group: "" }, names: null },
+    given,
+  ];
+  const isOurs =
+    history.state?.hasView || ["tab", "page", "from", "column", ...LASTING].some((name) => currentLink().has(name));
   if (isOurs || latest?.source !== address.source) return view;
   const isSameList = latest.of === JSON.stringify([address, view.filter]);
   const isOtherFilter = Object.keys(view.filter).length > 0 && !latest.of.endsWith(`${JSON.stringify(view.filter)}]`);
-  return { ...view, ...latest.lasting, tab: isOtherFilter ? view.tab : latest.tab, page: isSameList ? latest.page : 1 };
+  return { ...view, ...latest.lasting, tab: isOtherFilter ? view.tab : latest.tab, from: isSameList ? latest.from : 0 };
 }
 
-function readLink() {
+/**
+ * A link to the list opens the table unless it says otherwise. Whoever comes from another tab sees the pictures first.
+ * @type {(given: Given, tab: string) => string}
+ */
+const usualView = ({ isRemote }, tab) => (tab === "episodes" || isRemote ? "table" : "gallery");
+
+/** @param {Given} given */
+function readLink(given) {
   const link = currentLink();
-  const filter = Object.fromEntries([...link].filter(([name, value]) => value && FILTER_KEYS.includes(name)).sort());
-  const page = Math.max(Math.floor(Number(link.get("page"))) || 1, 1);
-  const [size, at] = [link.get("size") ?? "", Number(link.get("at") ?? DEFAULTS.at)];
+  const text = (/** @type {string} */ name) => link.get(name) ?? "";
+  const count = (/** @type {string} */ name) => Math.min(Math.max(Math.floor(Number(text(name))) || 0, 0), 1e9);
+  // The Insights tab of release 0.2.0 had the plot, which showed every episode and called `steps` `length`.
+  const isInsightsPlot = text("tab") === "insights" && text("view") !== "plot" && Boolean(text("x") || text("y"));
+  const axis = (/** @type {string} */ name) => (isInsightsPlot && text(name) === "length" ? "steps" : text(name));
+  const filter = Object.fromEntries(
+    [...link].filter(([name, value]) => value && FILTER_KEYS.includes(name) && !isInsightsPlot).sort(),
+  );
+  const tab = isInsightsPlot ? "episodes" : (link.get("tab") ?? (Object.keys(filter).length ? "episodes" : "overview"));
+  const view = isInsightsPlot ? "plot" : text("view").replace("motion", "table");
+  const [page, at] = [count("page"), Number(link.get("at") ?? DEFAULTS.at)];
+  const size =
+    ["fit", "medium", "large"].find((name) => name === text("size")) ?? (page > 1 && view ? "medium" : "fit");
   return {
     filter,
-    tab: link.get("tab") ?? (Object.keys(filter).length ? "episodes" : "overview"),
-    view: ["gallery", "motion"].find((name) => name === link.get("view")) ?? "table",
-    x: link.get("x") ?? "",
-    y: link.get("y") ?? "",
-    path: link.get("path") ?? "",
-    turn: link.get("turn") ?? "",
-    page,
-    camera: link.get("camera") ?? "",
-    // A link that names a page but no size counts in pages of 48.
-    size: ["fit", "medium", "large"].includes(size) ? size : page > 1 && link.has("view") ? "medium" : "fit",
+    tab,
+    view: ["gallery", "table", "plot"].includes(view) ? view : usualView(given, tab),
+    columns: text("view") === "motion" ? ["steps", ...Object.keys(given.measures)] : link.getAll("column"),
+    colour: text("colour"),
+    x: axis("x"),
+    y: axis("y"),
+    path: text("path"),
+    turn: text("turn"),
+    from: page > 1 ? (page - 1) * PAGE_SIZES[view === "gallery" && size === "fit" ? "fit" : "other"] : count("from"),
+    camera: text("camera"),
+    size,
     at: at >= 0 && at <= 100 ? POSITION_STEP * Math.round(at / POSITION_STEP) : DEFAULTS.at,
-    only: link.get("only") === "kept" ? "kept" : "all",
+    only: text("only") === "kept" ? "kept" : "all",
   };
 }
 
@@ -73,7 +98,7 @@ export class Link {
     this.#navigate = navigate;
     this.#given = given;
     this.#store = store;
-    store.watch(["filter", "tab", "page", ...LASTING], () => this.write());
+    store.watch(["filter", "tab", "from", ...LASTING], () => this.write());
     // Python has to see the filter too, for the sidebar's links.
     let timer = 0;
     const hasChanged = changeDetector();
@@ -89,7 +114,7 @@ export class Link {
     store.watch(["overview"], ({ overview }) => overview && overview.about.count !== given.count && runSoon());
     const followLink = () => {
       this.#isLeaving = false;
-      if (this.#isOurs) store.set(readLink());
+      if (this.#isOurs) store.set(readLink(given));
     };
     addEventListener("popstate", followLink, { signal: closed });
   }
@@ -101,24 +126,26 @@ export class Link {
 
   write() {
     if (!this.#isOurs) return;
-    const { filter, tab, page } = this.#store.state;
+    const { filter, tab, from } = this.#store.state;
     const lasting = Object.fromEntries(LASTING.map((name) => [name, this.#store.state[name]]));
     const of = JSON.stringify([this.#given.address, Object.fromEntries(Object.entries(filter).sort())]);
-    latest = { source: this.#given.address.source, tab, page, of, lasting };
+    latest = { source: this.#given.address.source, tab, from, of, lasting };
     const episode = currentLink().get("episode"); // so that the sidebar leads back to it
     history.replaceState({ hasView: true }, "", this.toThisPage() + (episode ? `&episode=${Number(episode)}` : ""));
     this.#dataset = linkedDataset();
   }
 
   toThisPage() {
-    const { filter, tab, view, page } = this.#store.state;
+    const { state } = this.#store;
+    const { filter, tab, view, from } = state;
     const query = new URLSearchParams({ ...this.#given.address, ...filter });
     if (tab !== (Object.keys(filter).length ? "episodes" : "overview")) query.set("tab", tab);
-    for (const name of LASTING) {
-      const isNeeded = name === "size" && view === "gallery" && page > 1;
-      if (isNeeded || this.#store.state[name] !== DEFAULTS[name]) query.set(name, String(this.#store.state[name]));
-    }
-    if (page > 1) query.set("page", String(page));
+    if (view !== usualView(this.#given, tab)) query.set("view", view);
+    for (const name of PLAIN) if (state[name] !== DEFAULTS[name]) query.set(name, String(state[name]));
+    for (const name of /** @type {const} */ (["x", "y"]))
+      if (view === "plot" && state[name]) query.set(name, state[name]);
+    for (const name of state.columns) query.append("column", name);
+    if (from) query.set("from", String(from));
     return `${location.origin}${this.#path}?${readable(query)}`;
   }
 

@@ -2,7 +2,6 @@
  * The shapes that server/routes/dataset/payloads.py declares, and that the Dataset page's parts share.
  *
  * @typedef {import("../shared/types.js").Finding} Finding
- * @typedef {import("../shared/types.js").Row} Row
  * @typedef {import("../player/types.js").Progress} Progress
  * @typedef {import("./overview/types.js").Overview} Overview
  *
@@ -18,14 +17,17 @@
  * @property {boolean} isRemote
  * @property {boolean} isShared
  *
- * @typedef {{rows: Row[], matching: number, page: number, pages: number, isPartial: boolean, isScanning: boolean, selection: string, shown: import("../shared/review-types.js").Shown, edition: string, pictureCost: string | null}} Listing
  * @typedef {{target: import("../shared/reviewing.js").Target, count: number, edition: string, task: string | null}} Chosen The episodes of a bulk change, and the task that those in view share.
  *
  * @typedef {object} State
  * @property {Record<string, string>} filter The link's parameters that pick and order episodes.
  * @property {string} tab
  * @property {string} view
- * @property {number} page
+ * @property {import("./episodes/types.js").Question} question The filter in SQL.
+ * @property {import("./episodes/types.js").Names | null} names
+ * @property {number} from The index of the row at the top of the list.
+ * @property {string[]} columns Those that the table shows, or none for the usual ones.
+ * @property {string} colour The column that colours the episodes, if any.
  * @property {string} camera The gallery's camera, or empty for the first that works.
  * @property {string} size The size of the gallery's tiles.
  * @property {number} at How far through its episode each tile is, in per cent.
@@ -33,7 +35,7 @@
  * @property {string} y
  * @property {string} path
  * @property {string} turn
- * @property {number[]} selected
+ * @property {import("./episodes/types.js").Picked[]} selected
  * @property {string} only `kept`, or `all` for all but the dropped.
  * @property {Progress | null} progress
  * @property {string} version It changes whenever the server has something new.

@@ -1,7 +1,19 @@
-/** Reads and writes the parameters of links. links.py has the same keys. */
+/** Reads and writes the parameters of links. links.py and curation/selection.py have the same keys. */
 
 export const DATASET_KEYS = ["source", "subset", "split", "revision", "version", "layout"];
-export const FILTER_KEYS = ["task", "length", "success", "finding", "review", "sort", "exact_task", "motion"];
+export const FILTER_KEYS = [
+  "where",
+  "when",
+  "sort",
+  "group",
+  "task",
+  "exact_task",
+  "length",
+  "motion",
+  "success",
+  "finding",
+  "review",
+];
 /** Safari allows 100 writes to the address bar in 30 seconds. */
 export const WRITE_INTERVAL_MS = 350;
 /** The shortest time between two requests to open the link's episode again. */

@@ -25,13 +25,14 @@
  * @property {number} id
  * @property {number | null} length
  * @property {string | null} task
- * @property {number | null} return
- * @property {boolean | null} success
+ * @property {"success" | "failure" | null} outcome
  * @property {boolean} isScanned
  * @property {boolean} isWithoutFrames Whether it was scanned without decoding its frames.
  * @property {Finding[]} findings
  * @property {import("./review-types.js").Review} review
- * @property {Record<string, number | null>} measures Only where they were asked for.
+ * @property {Record<string, number | string | boolean | null>} values Those of the listing's columns.
+ * @property {[number, number] | null} span The first and the last step, if the row is a moment.
+ * @property {number | null} colour Its class in the legend.
  * @property {boolean} isInDoubt Whether an unsettled review may be of this episode.
  */
 

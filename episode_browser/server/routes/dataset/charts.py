@@ -10,7 +10,7 @@ from ....analysis.scan import Snapshot
 from ....loaders.model import MEASURED_ROLES
 from ....loaders.readers import Array
 from ....player.values import number, precision_of
-from .payloads import Histogram, PerEpisode, Scatter, SignalStatistics
+from .payloads import Histogram, PerEpisode, SignalStatistics
 
 POINTS = 2000
 BINS = 30
@@ -26,7 +26,7 @@ def _histogram(values: Array) -> Histogram:
     return {"start": low, "width": width, "counts": np.bincount(bins).tolist()}
 
 
-def _drawable(known: Array, levels: Array, axes: list[Array]) -> Array:
+def drawable(known: Array, levels: Array, axes: list[Array]) -> Array:
     """Returns as many of these positions as can be drawn: flagged ones, each axis's extremes, and the rest evenly."""
     if len(known) <= POINTS:
         return known
@@ -38,25 +38,13 @@ def _drawable(known: Array, levels: Array, axes: list[Array]) -> Array:
     return np.unique(np.concatenate(parts))
 
 
-def scatter(snapshot: Snapshot, x: Array, y: Array) -> Scatter:
-    known, levels = np.flatnonzero(np.isfinite(x) & np.isfinite(y)), snapshot.assessment.worst
-    shown = _drawable(known, levels, [x, y])
-    return {
-        "ids": snapshot.statistics.ids[shown].tolist(),
-        "x": x[shown].tolist(),
-        "y": y[shown].tolist(),
-        "levels": levels[shown].tolist(),
-        "known": len(known),
-    }
-
-
 def per_episode(snapshot: Snapshot, values: Array) -> PerEpisode | None:
     """Returns a histogram of all known values, and a point for as many episodes as can be drawn."""
     known = np.flatnonzero(np.isfinite(values))
     if not len(known):
         return None
     levels = snapshot.assessment.worst
-    shown = _drawable(known, levels, [values])
+    shown = drawable(known, levels, [values])
     return {
         "ids": snapshot.statistics.ids[shown].tolist(),
         "values": values[shown].tolist(),

@@ -6,38 +6,23 @@ from typing import Any
 import numpy as np
 from starlette.exceptions import HTTPException
 
-from ....analysis.insights import TITLES
 from ....analysis.insights.grasps import segments_around
 from ....analysis.insights_json import insights_of, subset_of
 from ....analysis.scan import Snapshot
 from ....links import Address
 from ..endpoint import Call
 from ..reviews.targets import selection_stamp
-from . import charts
 from .payloads import Suggestions
 
 MAX_SUBSETS, MAX_GRASPS = 200, 8
-PREFERRED_AXES = ("path_length", "smoothness", "episode", "return", "length")
 
 
 def insights(call: Call) -> dict[str, Any]:
-    """`x` and `y` choose the axes of the scatter plot. One that the data lacks is replaced."""
     scan, snapshot = call.scan, call.scan.snapshot()
     statistics = snapshot.statistics
-    columns = {name: measure.values for name, measure in snapshot.measures.items()}
-    columns |= {"length": statistics.lengths, "return": statistics.returns, "episode": statistics.ids}
-    titles = TITLES | {"length": "Steps", "return": "Return", "episode": "Episode"}
-    axes = {name: titles[name] for name, values in columns.items() if np.isfinite(values).any()}
-    preferred = [name for name in PREFERRED_AXES if name in axes]
-    x = call.query["x"] if call.query.get("x") in axes else preferred[0]
-    y = call.query["y"] if call.query.get("y") in axes else next((name for name in preferred if name != x), x)
     first, last = statistics.insights.trims.T
     has_trim = ~np.isnan(first)
     return scan.cached("insights", snapshot, lambda: insights_of(scan.dataset, snapshot)) | {
-        "axes": axes,
-        "x": x,
-        "y": y,
-        "points": charts.scatter(snapshot, columns[x], columns[y]),
         "trimmable": int(has_trim.sum()),
         "idleSteps": int((statistics.lengths - 1 - last + first)[has_trim].sum()),
         "selection": selection_stamp(scan, statistics.ids),

@@ -1,88 +1,159 @@
-"""The episodes that a filter picks, a page at a time."""
+"""A stretch of the episodes or moments that a selection picks."""
 
-from ....analysis.insights_json import measures_at
-from ....analysis.scan import Snapshot
+import json
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from starlette.exceptions import HTTPException
+
+from ....curation.query import QueryError
 from ....curation.selection import Selection
+from ....curation.table import Answer, EpisodeTable, ask, table_of
+from ....curation.table.classes import Classes, classes_of
 from ....formatting import size_text
 from ....loaders.limits import MB
 from ....player.values import number
-from ...state import DatasetScan
 from ..endpoint import Call
 from ..reviews.serialisers import review_spec, shown
 from ..reviews.targets import selection_stamp
 from .findings import described, whole_number
-from .payloads import Listing, Row
+from .payloads import Legend, Listing, Row, RowGroup
 
 FINDINGS_OF_A_ROW = 8
-PAGE_SIZE, MAX_PAGE_SIZE = 48, 120
-COSTLY_GALLERY = 50 * MB
+USUAL_SIZE, MOST_ROWS, MOST_COLUMNS = 48, 1000, 40
+COLOURS = 7
+LONGEST_CELL = 500
+COSTLY_GALLERY, TILES_ON_SCREEN = 50 * MB, 120
+SEARCH_S = 0.7
+"""A search of steps answers after this long with what it has, and the page asks for more."""
 
 
 def episodes(call: Call) -> Listing:
-    """`?around=` asks for the page that has an episode in its middle, whether or not that matches."""
-    size = min(whole_number(call.query, "size") or PAGE_SIZE, MAX_PAGE_SIZE)
-    selection = Selection.from_query(call.query)
-    page, around = whole_number(call.query, "page") or 1, whole_number(call.query, "around")
-    return page_of_episodes(call.scan, selection, page, size, around, with_motion="measures" in call.query)
-
-
-def page_of_episodes(
-    scan: DatasetScan,
-    selection: Selection,
-    page: int,
-    size: int = PAGE_SIZE,
-    around: int | None = None,
-    *,
-    with_motion: bool = False,
-) -> Listing:
-    snapshot = scan.snapshot()
-    chosen = selection.matches(scan, snapshot)
-    stamp, matching = selection_stamp(scan, snapshot.statistics.ids[chosen]), int(chosen.sum())
-    centre = scan.dataset.position_of(around) if around is not None and scan.dataset.has_episode(around) else None
-    if centre is not None:
-        chosen[centre] = True
-    order = selection.ordered(snapshot, chosen)
-    pages = max(-(-len(order) // size), 1)
-    page = min(page, pages)
-    start = (page - 1) * size
-    if centre is not None:
-        start = max(min(int((order == centre).argmax()) - size // 2, len(order) - size), 0)
-    rows = _rows(scan, snapshot, order[start : start + size].tolist(), with_motion=with_motion)
-    cost = scan.bytes_to_read(len(rows)) or 0
+    """`start` and `size` choose the rows. `around` asks for episodes, with that one in their middle, match or not."""
+    scan, query, selection = call.scan, call.query, Selection.from_query(call.query)
+    size, start = min(whole_number(query, "size") or USUAL_SIZE, MOST_ROWS), whole_number(query, "start") or 0
+    table = table_of(scan)
+    answer = ask(scan, table, selection, SEARCH_S)
+    positions, spans, around = answer.positions, answer.spans, whole_number(query, "around")
+    if around is not None and scan.dataset.has_episode(around):
+        centre = scan.dataset.position_of(around)
+        positions, spans = ask(scan, table, selection, 0, None if centre in positions else centre).episodes, None
+        start = int((positions == centre).argmax()) - size // 2
+    start = max(min(start, len(positions) - size), 0)
+    window = slice(start, start + size)
+    remarks = answer.reach.sentences if answer.reach else []
+    colours = colours_of(table, query.get("colour", ""), remarks)
+    names = _shown_columns(table, query.get("columns"), [*answer.names, *([colours[0]] if colours else [])])
+    rows = _rows(table, positions[window].tolist(), names)
+    for at, row in enumerate(rows, start):
+        row["span"] = None if spans is None else spans[at].tolist()
+        row["colour"] = int(colours[1].indexes[positions[at]]) if colours else None
+    cost = scan.bytes_to_read(min(len(answer.episodes), TILES_ON_SCREEN)) or 0
     return {
         "rows": rows,
+        "start": start,
+        "total": len(positions),
+        "matching": len(answer.episodes),
+        "areMoments": spans is not None,
+        "question": {"where": _as_one(selection), "sort": selection.sort, "group": selection.group},
+        "columns": [{"name": name, "kind": table.columns[name].kind} for name in names],
+        "named": [name for name in names if name in answer.names or (colours and name == colours[0])],
+        "groups": _groups(answer),
+        "legend": _legend(table, colours, answer),
+        "remarks": remarks,
         "pictureCost": size_text(cost) if cost > COSTLY_GALLERY else None,
-        "matching": matching,
         "isScanning": scan.is_running,
-        "page": page,
-        "pages": pages,
-        "isPartial": selection.is_partial(snapshot),
-        "selection": stamp,
+        "isSearching": bool(answer.reach and answer.reach.is_searching),
+        "isPartial": answer.is_partial,
+        "selection": selection_stamp(scan, answer.ids, answer.spans),
         "shown": shown(scan.review_store.catalogue, listed=[row["id"] for row in rows]),
         "edition": scan.name,
     }
 
 
-def _rows(scan: DatasetScan, snapshot: Snapshot, positions: list[int], *, with_motion: bool) -> list[Row]:
-    statistics, assessment, reviews = snapshot.statistics, snapshot.assessment, scan.readable_reviews()
-    tasks, without_frames = list(statistics.task_numbers), snapshot.without_frames
-    in_doubt = {episode for each in reviews.unsettled for episode in each.candidates}
+def _as_one(selection: Selection) -> str:
+    """The page has one box for both kinds of condition."""
+    if selection.where and selection.when:
+        return f"({selection.where}) and ({selection.when})"
+    return selection.where or selection.when
 
-    def row(at: int) -> Row:
+
+def colours_of(table: EpisodeTable, name: str, remarks: list[str]) -> tuple[str, Classes] | None:
+    """A colour does not change which episodes are listed, so an unknown one only earns a remark."""
+    try:
+        column = table.column_named(name) if name else None
+    except QueryError as error:
+        remarks.append(f"Nothing is coloured, since {error.cause}. {error.remedy}")
+        return None
+    return (column.name, classes_of(column, COLOURS)) if column else None
+
+
+def _legend(table: EpisodeTable, colours: tuple[str, Classes] | None, answer: Answer) -> Legend | None:
+    if colours is None:
+        return None
+    name, classes = colours
+    is_ordered = table.columns[name].kind in ("number", "date")
+    return {"name": name, "isOrdered": is_ordered, "named": classes.named, "classes": _counted(classes, answer)}
+
+
+def _groups(answer: Answer) -> list[RowGroup]:
+    return [group for group in _counted(answer.groups, answer) if group["count"]] if answer.groups else []
+
+
+def _counted(classes: Classes, answer: Answer) -> list[RowGroup]:
+    counts = np.bincount(classes.indexes[answer.positions], minlength=len(classes.labels)).tolist()
+    return [
+        {"label": label, "condition": condition, "count": count}
+        for label, condition, count in zip(classes.labels, classes.conditions, counts, strict=True)
+    ]
+
+
+def _shown_columns(table: EpisodeTable, asked: str | None, named: Sequence[str]) -> list[str]:
+    """`asked` is a JSON list. The findings and the review have cells of their own."""
+    named = [name for name in named if table.columns[name].family not in ("Findings", "Review")]
+    if not asked:
+        return table.usual_columns(named)
+    try:
+        names = [name for name in (*json.loads(asked), *named) if name in table.columns and name != "episode"]
+    except (RecursionError, TypeError, ValueError):
+        raise HTTPException(400, "`columns` must be a list of names.") from None
+    return list(dict.fromkeys(names))[:MOST_COLUMNS]
+
+
+def _cell(value: Any) -> Any:
+    if value is None or isinstance(value, bool) or (isinstance(value, int) and abs(value) < 2**53):
+        return value
+    if isinstance(value, float) and math.isfinite(value):
+        return value
+    return (", ".join(map(str, value)) if isinstance(value, list) else str(value))[:LONGEST_CELL]
+
+
+def _rows(table: EpisodeTable, positions: list[int], names: list[str]) -> list[Row]:
+    snapshot, reviews, assessment = table.snapshot, table.reviews, table.snapshot.assessment
+    statistics, taken = snapshot.statistics, np.array(positions, np.int64)
+    cells = {
+        name: table.columns[name].values.take(taken).to_pylist() for name in ("task", "outcome", "unsettled", *names)
+    }
+    without_frames = snapshot.without_frames
+
+    def row(index: int, at: int) -> Row:
         episode = int(statistics.ids[at])
         findings = sorted(assessment.against(at), key=lambda finding: finding in assessment.handled)
         return {
             "id": episode,
             "length": number(statistics.lengths[at]),
-            "task": tasks[statistics.tasks[at]] if statistics.tasks[at] >= 0 else None,
-            "return": number(statistics.returns[at]),
-            "success": bool(statistics.successes[at]) if statistics.successes[at] >= 0 else None,
+            "task": cells["task"][index],
+            "outcome": cells["outcome"][index],
             "isScanned": bool(statistics.is_scanned[at]),
             "isWithoutFrames": bool(without_frames[at]),
             "findings": [described(finding, snapshot, reviews) for finding in findings[:FINDINGS_OF_A_ROW]],
             "review": review_spec(reviews.of(episode)),
-            "isInDoubt": episode in in_doubt,
-            "measures": measures_at(snapshot, at) if with_motion else {},
+            "isInDoubt": cells["unsettled"][index],
+            "values": {name: _cell(cells[name][index]) for name in names},
+            "span": None,
+            "colour": None,
         }
 
-    return list(map(row, positions))
+    return [row(index, at) for index, at in enumerate(positions)]

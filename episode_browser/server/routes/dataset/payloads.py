@@ -2,7 +2,7 @@
 
 from typing import NotRequired, TypedDict
 
-from ....curation.selection import Neighbourhood
+from ....curation.table import Neighbourhood
 from ....player.payloads import Grasp
 from ..reviews.payloads import ReviewSpec, Shown, Signing, UnsettledSpec
 
@@ -107,35 +107,86 @@ class Checks(TypedDict):
     """Whether any finding has been fixed, or its episode dropped."""
 
 
-Row = TypedDict(
-    "Row",
-    {
-        "id": int,
-        "length": float | None,
-        "task": str | None,
-        "return": float | None,
-        "success": bool | None,
-        "isScanned": bool,
-        "isWithoutFrames": bool,
-        "findings": list[FindingSpec],
-        "review": ReviewSpec,
-        "isInDoubt": bool,
-        "measures": dict[str, float | None],
-    },
-)
+class Row(TypedDict):
+    id: int
+    length: float | None
+    task: str | None
+    outcome: str | None
+    isScanned: bool
+    isWithoutFrames: bool
+    findings: list[FindingSpec]
+    review: ReviewSpec
+    isInDoubt: bool
+    values: dict[str, object]
+    span: list[int] | None
+    """The first and the last step, if the row is a moment."""
+    colour: int | None
+    """Its class in the legend."""
+
+
+class RowGroup(TypedDict):
+    label: str
+    condition: str | None
+    count: int
+
+
+class Legend(TypedDict):
+    name: str
+    isOrdered: bool
+    named: int
+    """So many classes stand for values, and have a colour."""
+    classes: list[RowGroup]
 
 
 class Listing(TypedDict):
     rows: list[Row]
-    pictureCost: str | None
+    start: int
+    total: int
     matching: int
+    """The number of episodes, which is less than the total if the rows are moments."""
+    areMoments: bool
+    question: dict[str, str]
+    """The selection in SQL, however the link spelt it."""
+    columns: list[dict[str, str]]
+    named: list[str]
+    """Those of the columns that the question or the colour names."""
+    groups: list[RowGroup]
+    legend: Legend | None
+    remarks: list[str]
+    pictureCost: str | None
     isScanning: bool
-    page: int
-    pages: int
+    isSearching: bool
     isPartial: bool
     selection: str
     shown: Shown
     edition: str
+
+
+class Names(TypedDict):
+    columns: list[dict[str, str]]
+    dimensions: list[dict[str, str]]
+    used: dict[str, list[str]]
+    """The commonest tags, and labels of segments."""
+
+
+class Offers(TypedDict):
+    conditions: list[tuple[str, int | None]]
+
+
+class Axis(TypedDict):
+    name: str
+    ticks: list[str] | None
+    values: list[float]
+
+
+class Plot(TypedDict):
+    ids: list[int]
+    x: Axis
+    y: Axis
+    levels: list[int]
+    colours: list[int] | None
+    known: int
+    remarks: list[str]
 
 
 class Histogram(TypedDict):
@@ -175,14 +226,6 @@ class Dimensions(TypedDict):
 class Suggestions(TypedDict):
     trim: tuple[int, int] | None
     segments: list[dict[str, object]]
-
-
-class Scatter(TypedDict):
-    ids: list[int]
-    x: list[float]
-    y: list[float]
-    levels: list[int]
-    known: int
 
 
 class EpisodeStatus(TypedDict):

@@ -1,15 +1,18 @@
 """The Dataset page's requests, and the player's for findings and reviews."""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict
 
 from starlette.exceptions import HTTPException
 from starlette.routing import BaseRoute
 
 from ....analysis.scan import Depth
+from ....curation.query import QueryError
 from ....curation.reviews import Reviews
 from ....curation.reviews.matching import match
-from ....curation.selection import Selection, neighbourhood
+from ....curation.selection import Selection
+from ....curation.table import neighbourhood
 from ....loaders.errors import DatasetError
 from ....player.groups import plot_groups
 from ....player.landmarks import grasp_marks, grasps_in
@@ -18,7 +21,7 @@ from ....player.meanings import meanings_spec, meanings_version
 from ...state import Workspace
 from ..endpoint import Call, Handler, routes_for
 from ..reviews import serialisers, targets
-from . import charts, comparing, exporting, findings, heat_maps, insights, layout, listing, overview, state
+from . import charts, comparing, exporting, findings, heat_maps, insights, layout, listing, overview, state, table
 from .payloads import Dimensions, EpisodeStatus, Progress
 from .thumbnails import thumbnail
 
@@ -31,6 +34,9 @@ def dataset_routes(workspace: Workspace) -> list[BaseRoute]:
         "datasets/{token}/declared": heat_maps.declared,
         "datasets/{token}/dimensions": dimensions,
         "datasets/{token}/episodes": listing.episodes,
+        "datasets/{token}/names": table.names,
+        "datasets/{token}/offers": table.offers,
+        "datasets/{token}/plot": table.plot,
         "datasets/{token}/evidence": findings.evidence,
         "datasets/{token}/insights": insights.insights,
         "datasets/{token}/subsets": insights.subsets,
@@ -77,7 +83,10 @@ def control_scan(call: Call) -> Progress:
 def episode_status(call: Call) -> EpisodeStatus:
     scan, opened, selection = call.scan, call.opened, Selection.from_query(call.query)
     position = scan.dataset.position_of(opened.episode.id)
-    if not scan.starts_with_sample or selection.depends_on_scan(scan.snapshot().statistics):
+    near = None
+    with suppress(QueryError):  # The page says so when it opens. Findings and reviews must come all the same.
+        near = neighbourhood(scan, selection, position, NEIGHBOURS) if selection.query() else None
+    if not scan.starts_with_sample or (near and near["isPartial"]):
         scan.begin()
     try:
         reviews, objection = scan.review_store.current(), serialisers.why_not_review(call)
@@ -105,7 +114,7 @@ def episode_status(call: Call) -> EpisodeStatus:
         "signing": serialisers.signing(call.workspace.settings, call.headers),
         "isReplaced": _is_replaced(call),
         "meaningsVersion": meanings_version(scan.results.meanings),
-        "selection": neighbourhood(scan, selection, position, NEIGHBOURS) if selection.query() else None,
+        "selection": near,
     }
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ....analysis.scan import Depth, Snapshot
+from ....curation.columns import own_columns_of
 from ....formatting import duration, size_text
 from ....summary import declared_as, format_name
 from ...state import DatasetScan
@@ -15,9 +16,10 @@ def progress(scan: DatasetScan) -> Progress:
     """The answer is small, since it is polled. `version` changes when anything else does."""
     is_running, job = scan.is_running, scan.job
     snapshot, scanned = scan.snapshot(), scan.results.scanned
+    own_columns = own_columns_of(scan).current()
     to_go = scan.bytes_to_read(len(scan.dataset) - scanned)
     return {
-        "version": f"{scan.name} {snapshot.version} {scan.readable_reviews().version}",
+        "version": f"{scan.name} {snapshot.version} {scan.readable_reviews().version} {own_columns.version}",
         "isRunning": is_running,
         "isSample": bool(job and job.is_sample and not job.cancelled.is_set() and not job.failure),
         "withFrames": bool(job and job.with_frames),

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -13,19 +14,22 @@ from ....curation.reviews import Catalogue, Fingerprint, values
 from ....curation.reviews.files.rows import LISTING
 from ....curation.reviews.matching import match
 from ....curation.reviews.on_demand import read_limit, read_until_matched
-from ....curation.reviews.review import Span
+from ....curation.reviews.spans import Span
 from ....curation.selection import Selection
+from ....curation.table import Answer, ask, table_of
 from ....loaders.readers import Array
 from ...state import DatasetScan
 from ..endpoint import Call
 
+SEARCH_S = 20  # The search that the page has shown is repeated if the server has restarted since.
 CHANGED = "The dataset has changed since this page showed it, so nothing was saved. Check the episode, and try again."
 OTHER_MATCHES = "The filter now matches other episodes, so nothing was changed. Try again, or stop the scan first."
 
 
-def selection_stamp(scan: DatasetScan, ids: Array) -> str:
-    """Returns the hash that a bulk review sends back, to prove that it is of the episodes that were shown."""
-    return f"{scan.review_store.catalogue.revision} {hashlib.sha256(np.sort(ids).tobytes()).hexdigest()[:16]}"
+def selection_stamp(scan: DatasetScan, ids: Array, spans: Array | None = None) -> str:
+    """Returns the hash that a bulk review sends back, to prove that it is of the rows that were shown."""
+    rows = np.sort(ids) if spans is None else np.column_stack([ids, spans])[np.lexsort((spans[:, 0], ids))]
+    return f"{scan.review_store.catalogue.revision} {hashlib.sha256(rows.tobytes()).hexdigest()[:16]}"
 
 
 def fingerprint(shown: object, episode: int) -> Fingerprint:
@@ -69,15 +73,17 @@ def _number_of(seen: Fingerprint, catalogue: Catalogue, *, is_distinct: bool) ->
     return found if is_distinct or is_unmoved else None
 
 
+def _listed(call: Call, given: Mapping[str, Any]) -> Answer:
+    answer = ask(call.scan, table_of(call.scan), Selection.from_query(call.query), SEARCH_S)
+    if given["selection"] != selection_stamp(call.scan, answer.ids, answer.spans):
+        raise HTTPException(409, OTHER_MATCHES)
+    return answer
+
+
 def targets(call: Call, given: Mapping[str, Any]) -> tuple[Call, list[int]]:
     """Also returns the call, whose scan is renewed if an episode's file has been replaced."""
-    scan = call.scan
     if "selection" in given:
-        snapshot = scan.snapshot()
-        ids = snapshot.statistics.ids[Selection.from_query(call.query).matches(scan, snapshot)]
-        if given["selection"] != selection_stamp(scan, ids):
-            raise HTTPException(409, OTHER_MATCHES)
-        return call, ids.tolist()
+        return call, np.unique(_listed(call, given).ids).tolist()
     call, found = episodes_now(call, given.get("episodes"), given.get("shown"))
     if None in found:
         raise HTTPException(409, CHANGED)
@@ -86,13 +92,18 @@ def targets(call: Call, given: Mapping[str, Any]) -> tuple[Call, list[int]]:
 
 def stretch_targets(call: Call, given: Mapping[str, Any]) -> tuple[Call, dict[int, list[Span]]]:
     """Returns, by episode, the stretches that a page has picked. Each is given as its episode, first and last step."""
-    picked = given["stretches"]
+    picked, stretches = given["stretches"], defaultdict[int, list[Span]](list)
+    if "selection" in given:
+        if (answer := _listed(call, given)).spans is None:
+            raise ValueError("the filter lists episodes, and not moments")
+        for number, (first, last) in zip(answer.ids.tolist(), answer.spans.tolist(), strict=True):
+            stretches[number].append((first, last))
+        return call, dict(stretches)
     if not isinstance(picked, list) or not all(isinstance(each, list) and len(each) == 3 for each in picked):
         raise ValueError("a stretch is not an episode with a first and a last step")
     call, found = episodes_now(call, [episode for episode, _, _ in picked], given.get("shown"))
-    stretches: dict[int, list[Span]] = {}
     for episode, (_, *steps) in zip(found, picked, strict=True):
         if episode is None:
             raise HTTPException(409, CHANGED)
-        stretches.setdefault(episode, []).append(values.span(steps, "stretch"))
-    return call, stretches
+        stretches[episode].append(values.span(steps, "stretch"))
+    return call, dict(stretches)

@@ -13,7 +13,7 @@ import { watchReviews } from "../../shared/reviewing.js";
 import { Thumbnail, thumbnailUrl } from "../../shared/thumbnail.js";
 import { foldWhenNarrow } from "./folding.js";
 
-/** @import { Listing, Row } from "../../dataset/types.js" */
+/** @import { Listing, Row } from "../../dataset/episodes/types.js" */
 
 /**
  * @typedef {object} Given
@@ -120,7 +120,7 @@ class EpisodeList {
     const hasPictures = hasCameras && (!isRemote || fetchesPictures.has(urls.dataset));
     if (this.#edition !== edition) this.#items.clear();
     this.#edition = edition;
-    const isFiltered = Object.keys(filter).some((name) => name !== "sort");
+    const isFiltered = Object.keys(filter).some((name) => !["sort", "group"].includes(name));
     const all = isFiltered ? `${matching.toLocaleString("en")} matching` : counted(matching, "episode");
     setText(this.#count, matching > rows.length ? `Nearest ${rows.length} of ${matching.toLocaleString("en")}` : all);
     this.#offer.hidden = !hasCameras || hasPictures;

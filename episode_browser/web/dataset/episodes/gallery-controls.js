@@ -1,15 +1,11 @@
 /** The slider that moves every tile, and the choices of camera and size. */
 
-import { button, choice, el, fill, setText } from "../../shared/dom.js";
-import { keysDialog } from "../../shared/keyboard.js";
+import { choice, el, fill, setText } from "../../shared/dom.js";
 import { changeDetector } from "../../shared/store.js";
-import { openDialog } from "../changes.js";
-import { HELP } from "./keys.js";
 import { POSITION_STEP } from "./tile.js";
 
 /** @param {import("../types.js").Context} context */
-export function galleryControls(context) {
-  const { store } = context;
+export function galleryControls({ store }) {
   const slider = el("input", {
     type: "range",
     "aria-label": "Position in the episodes",
@@ -22,19 +18,13 @@ export function galleryControls(context) {
   const camera = el("select", { "aria-label": "Camera" });
   camera.addEventListener("change", () => {
     store.set({ camera: camera.value });
-    camera.blur(); // or the arrow keys would go on changing it
+    camera.blur(); // The arrow keys would go on changing it.
   });
   const size = choice("Tile size", { fit: "Fit", medium: "Medium", large: "Large" }, (value) =>
-    store.set({ size: value, page: 1 }),
+    store.set({ size: value }),
   );
-  const help = button(
-    { class: "eb-chip" },
-    () => openDialog(context, keysDialog(HELP)),
-    "K keeps · D drops · more keys",
-  );
-  const element = el("div", "eb-gallery-controls", slider, position, camera, size.element, help);
   const hasChanged = changeDetector();
-  store.watch(["at", "camera", "size", "view", "overview"], (state) => {
+  store.watch(["at", "camera", "size", "overview"], (state) => {
     const names = state.overview?.about.cameras ?? [];
     if (hasChanged(names))
       fill(camera, [new Option("First camera", ""), ...names.map((name) => new Option(name, name))]);
@@ -42,7 +32,6 @@ export function galleryControls(context) {
     slider.valueAsNumber = state.at;
     setText(position, state.at === 100 ? "Last frame" : state.at ? `${state.at}% through` : "First frame");
     size.show(state.size);
-    element.hidden = state.view !== "gallery";
   });
-  return element;
+  return el("div", "eb-gallery-controls", slider, position, camera, size.element);
 }

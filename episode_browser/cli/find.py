@@ -1,0 +1,115 @@
+"""`episode-browser find`."""
+
+import csv
+import io
+import json
+import math
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..analysis.scan import workers
+from ..formatting import printable
+from ..links import USUAL_APP
+from ..loaders.errors import counted
+from ..opening import open_dataset
+from ..spreadsheet import as_cell
+from .common import SOURCE_HELP, errors_as_failure, fail, memory_option, name_neighbours, opening, reads_a_dataset
+from .scanning import scan_all
+
+if TYPE_CHECKING:
+    from ..curation.dataset import ReviewedDataset
+    from ..curation.find import Found
+
+PRINTED_ROWS = 50
+
+
+@click.command(epilog=SOURCE_HELP)
+@reads_a_dataset
+@click.option("--where", metavar="EXPR", default="", help="SQL over the columns, such as: loss > 0.3 and steps > 74")
+@click.option("--when", metavar="EXPR", default="", help='SQL over steps, such as: "action[gripper]" > 0.5')
+@click.option("--sort", metavar="EXPR", default="", help="Such as: loss desc. Default: what needs a look first.")
+@click.option("--columns", "files", metavar="FILE", multiple=True, help="Add and remember a file of your own columns.")
+@click.option("--frames", is_flag=True, help="Decode every frame too, for the findings of cameras.")
+@click.option("--csv", "as_table", is_flag=True, help="Print CSV.")
+@click.option("--app", default=USUAL_APP, metavar="URL", help="The address of the app, for the rows' links.")
+@memory_option
+def find(
+    *,
+    source: str,
+    as_json: bool,
+    as_table: bool,
+    where: str,
+    when: str,
+    sort: str,
+    files: tuple[str, ...],
+    frames: bool,
+    app: str,
+    **choice: str | None,
+) -> None:
+    """List the episodes that meet a condition, or with --when the moments."""
+    if as_json and as_table:
+        raise click.UsageError("Choose one of --json and --csv.")
+    with workers.forked() as pool:
+        from ..curation import find as finding  # The other commands start sooner without.
+        from ..curation.selection import Selection
+
+        def scan(reviewed: "ReviewedDataset") -> None:
+            if stopped := scan_all(reviewed.scanner, None if dataset.files.is_remote else pool, frames=frames):
+                fail(stopped)
+
+        with opening():
+            dataset = open_dataset(source, **choice)
+        name_neighbours(dataset)
+        with errors_as_failure():
+            found = finding.find(dataset, Selection(where, when, sort), files, scan, app)
+    for note in found.notes:
+        print(f"Note: {printable(note)}", file=sys.stderr)
+    if as_json:
+        rows = [{name: _finite(value) for name, value in row.items()} for row in found]
+        print(json.dumps({"episodes": rows, "notes": found.notes}, indent=2, default=str))
+    elif as_table:
+        sys.stdout.buffer.write(_as_csv(found).encode())
+    else:
+        _print(found)
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no infinite number."""
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _as_csv(found: "Found") -> str:
+    def cell(value: Any) -> Any:
+        if isinstance(value, bool | list):
+            return json.dumps(value, ensure_ascii=False)
+        return as_cell(value) if isinstance(value, str) else value
+
+    text = io.StringIO()
+    csv.writer(text).writerows([map(cell, found.columns), *(map(cell, row.values()) for row in found)])
+    return text.getvalue()
+
+
+def _print(found: "Found") -> None:
+    from rich.table import Table
+
+    from .terminal import plain_console
+
+    def cell(value: Any) -> str:
+        if isinstance(value, list):
+            return printable(", ".join(map(str, value)))
+        return "" if value is None else f"{value:.4g}" if isinstance(value, float) else printable(value)
+
+    rows, console = found[:PRINTED_ROWS], plain_console()
+    names = [name for name in found.main_columns if any(row[name] is not None for row in rows)]
+    if rows:
+        table = Table(*map(printable, names), box=None, pad_edge=False)
+        for row in rows:
+            table.add_row(*(cell(row[name]) for name in names))
+        console.print(table)
+    count = counted(len({row["episode"] for row in found}), "episode")
+    if "first" in found.columns:
+        count = f"{counted(len(found), 'moment')} in {count}"
+    rest = f", of which these are the first {PRINTED_ROWS}" if len(found) > PRINTED_ROWS else ""
+    console.print(f"{count}{rest}. --json and --csv give every row and column.")

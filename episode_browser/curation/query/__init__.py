@@ -1,0 +1,20 @@
+"""SQL expressions over Arrow columns. They may come from a stranger's link, so they are checked and then confined."""
+
+from .engine import QueryError, warm_up
+from .evaluation import holds, ordered
+from .expression import Term, Vocabulary, conditions, nearest, orderings
+from .quoting import quoted_name, quoted_value
+
+__all__ = [
+    "QueryError",
+    "Term",
+    "Vocabulary",
+    "conditions",
+    "holds",
+    "nearest",
+    "ordered",
+    "orderings",
+    "quoted_name",
+    "quoted_value",
+    "warm_up",
+]

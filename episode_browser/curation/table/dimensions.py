@@ -1,0 +1,94 @@
+"""The names that a condition over steps can use, and their values in a block of episodes."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from ...analysis.checks import DatasetStatistics
+from ...loaders.model import MAX_SIGNAL_VALUES, Dataset, Role, Signal, StepBlock
+from ...loaders.readers import Array
+from ..columns import Joined
+
+STEP = "step"
+
+
+class Dimension(NamedTuple):
+    field: str
+    label: str
+    """Episodes may order their dimensions differently, so each is searched for this label."""
+
+
+class Dimensions:
+    def __init__(self, dataset: Dataset, statistics: DatasetStatistics, own: Joined, taken: Iterable[str]) -> None:
+        self._own, self._distributions = own, statistics.distributions
+        self.names = [STEP]
+        """Each dimension is here once. `action[0]` also names the first, whatever its label."""
+        self._own_names: dict[str, str] = {}
+        self._stored: dict[str, Dimension] = {}
+        used = {STEP, *map(str.casefold, taken)}
+        for field, labels in _labels(dataset, statistics).items():
+            spellings = [f"{field}[{label}]" for label in labels]
+            if len(labels) == 1 and field.casefold() not in used:
+                spellings = [field]
+            self.names += spellings
+            for at, label in enumerate(labels):
+                self._stored.setdefault(f"{field}[{at}]", Dimension(field, label))
+                self._stored[f"{field}[{label}]"] = self._stored[spellings[at]] = Dimension(field, label)
+        for given in own.step_names:
+            name = given
+            while name.casefold() in used or name in self._stored:
+                name = f"step_{name}"
+            self._own_names[name] = given
+        self.names[1:1] = self._own_names
+        self._spellings = {name.casefold(): name for name in (STEP, *self._stored, *self._own_names)}
+
+    def resolve(self, name: str) -> str | None:
+        return name if name in self._stored else self._spellings.get(name.casefold())
+
+    def fields(self, names: Iterable[str]) -> list[str]:
+        return sorted({self._stored[name].field for name in names if name in self._stored})
+
+    def are_own(self, names: Iterable[str]) -> bool:
+        return any(name in self._own_names for name in names)
+
+    def sample(self, name: str) -> Array:
+        """Returns values that the scan has seen in the dimension, if any."""
+        field, label = self._stored.get(name, ("", ""))
+        known = self._distributions.get(field)
+        return known.columns()[known.labels.index(label)] if known and label in known.labels else np.empty(0)
+
+    def values(self, name: str, block: StepBlock) -> Array | None:
+        """Returns a value for each step of the block, or None if its episodes lack the dimension."""
+        if name == STEP:
+            return np.arange(block.lengths.sum()) - np.repeat(np.cumsum(block.lengths) - block.lengths, block.lengths)
+        if given := self._own_names.get(name):
+            episodes = zip(block.positions.tolist(), block.lengths.tolist(), strict=True)
+            parts = [self._own.step_values(at, steps).get(given, np.full(steps, np.nan)) for at, steps in episodes]
+            return np.concatenate(parts)
+        return _column(block.signals, self._stored[name])
+
+
+def _column(signals: Mapping[str, Signal], dimension: Dimension) -> Array | None:
+    if (signal := signals.get(dimension.field)) is None:
+        return None
+    labels = signal.labels
+    if dimension.label in labels:
+        return signal.rows[:, labels.index(dimension.label)]
+    if dimension.label.isdecimal() and int(dimension.label) < signal.width:
+        return signal.rows[:, int(dimension.label)]
+    return None
+
+
+def _labels(dataset: Dataset, statistics: DatasetStatistics) -> dict[str, list[str]]:
+    """The rows that have been read are believed before the metadata. A label that repeats gives way to numbers."""
+    labels = {name: list(each.labels) for name, each in statistics.distributions.items()}
+    for field in dataset.schema:
+        width = math.prod(side or 1 for side in field.shape)
+        if field.kind == "signal" and field.role is not Role.EMBEDDING and 0 < width <= MAX_SIGNAL_VALUES:
+            given = field.labels if len(field.labels or ()) == width else None
+            labels.setdefault(
+                field.name, Signal(np.empty((0, *(side or 1 for side in field.shape))), names=given).labels
+            )
+    return {name: own if len(set(own)) == len(own) else list(map(str, range(len(own)))) for name, own in labels.items()}

@@ -1,0 +1,126 @@
+"""Joins the scan's results, the reviews, the metadata and the user's files into one table."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property, partial
+from itertools import count
+
+import numpy as np
+import pyarrow as pa
+
+from ...analysis.scan import Snapshot
+from ...loaders.model import Dataset
+from ..columns import Joined, described_columns, own_columns_of
+from ..dataset import ReviewedDataset
+from ..query import QueryError, nearest
+from ..reviews import Reviews
+from . import built_in
+from .column import Column, Family
+from .dimensions import Dimensions
+
+RESERVED = ("step", "first", "last", "why", "link")
+"""These name a step in a condition, or are added to the rows that `find` gives."""
+PLACES = {"file": "The file that holds it", "folder": "The folder that holds that file"}
+USUAL_OWN_COLUMNS = 4
+
+_versions = count()
+
+
+class EpisodeTable:
+    """It never changes. A column is computed when it is first used, and indexed by the episodes' positions."""
+
+    def __init__(self, dataset: Dataset, snapshot: Snapshot, reviews: Reviews, own: Joined) -> None:
+        self.dataset, self.snapshot, self.reviews, self.own = dataset, snapshot, reviews, own
+        self.version = next(_versions)
+
+    def __len__(self) -> int:
+        return len(self.snapshot.statistics.ids)
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        dataset, snapshot, own = self.dataset, self.snapshot, self.own
+        described = dict(described_columns(dataset, snapshot))
+        places = {name: described.pop(name, pa.nulls(len(self), pa.string())) for name in PLACES}
+        success = next((values for name, values in own.columns.items() if name.casefold() == "success"), None)
+        first = [
+            *built_in.episode_columns(
+                dataset, snapshot, partial(built_in.outcomes_of, dataset, snapshot, self.reviews, success)
+            ),
+            *(_given(name, "Episode", PLACES[name], values) for name, values in places.items()),
+        ]
+        last = [
+            *built_in.motion_columns(snapshot),
+            *built_in.finding_columns(snapshot),
+            *built_in.review_columns(dataset, self.reviews),
+        ]
+        taken = {*RESERVED, *(column.name for column in first + last)}
+        yours = [
+            _given(name, "Yours", f"From {own.origins[given]}", own.columns[given])
+            for given, name in _free_names(own.columns, "my_", taken)
+        ]
+        metadata = [
+            _given(name, "Metadata", f"The dataset's own {given}", described[given])
+            for given, name in _free_names(described, "meta_", taken)
+        ]
+        return {column.name: column for column in first + yours + last + metadata}
+
+    @cached_property
+    def dimensions(self) -> Dimensions:
+        return Dimensions(self.dataset, self.snapshot.statistics, self.own, self.columns)
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {name.casefold(): name for name in self.columns}
+
+    def resolve(self, name: str) -> str | None:
+        return self._spellings.get(name.casefold()) or self.dimensions.resolve(name)
+
+    def names(self) -> list[str]:
+        return [*self.columns, *self.dimensions.names]
+
+    def choices(self, name: str) -> list[str]:
+        return list(self.columns[name].choices) if name in self.columns else []
+
+    def column_named(self, name: str) -> Column:
+        """Raises QueryError, which gives the nearest name."""
+        if name.casefold() not in self._spellings:
+            raise QueryError(f"there is no column {name[:100]!r}", nearest(name, self.columns, str))
+        return self.columns[self._spellings[name.casefold()]]
+
+    def usual_columns(self, named: Iterable[str]) -> list[str]:
+        """Returns the columns to show beside `episode` when nobody has chosen: the `named`, and others that tell."""
+        yours = [name for name, column in self.columns.items() if column.family == "Yours"][:USUAL_OWN_COLUMNS]
+        others = [name for name in ("outcome", "return", *yours) if not self.columns[name].is_blank]
+        has_folders = 1 < len(self.columns["folder"].words[0]) < len(self)
+        texts = ["folder"] if has_folders else []
+        if not self.columns["task"].is_blank:
+            texts.append("task")
+        return [name for name in dict.fromkeys(["steps", *named, *others, *texts]) if name != "episode"]
+
+    def is_partial(self, name: str) -> bool:
+        """Whether scanning more episodes, or their frames, could change the column."""
+        column, is_unscanned = self.columns[name], ~self.snapshot.statistics.is_scanned
+        if column.family == "Findings" and self.snapshot.has_only_some_frames:
+            return True
+        if column.family in ("Yours", "Review") or not is_unscanned.any():
+            return False
+        return bool((np.asarray(column.values.is_null()) & is_unscanned).any())
+
+
+def _given(name: str, family: Family, about: str, values: pa.Array) -> Column:
+    return Column(name, family, about, lambda: values)
+
+
+def _free_names(names: Iterable[str], prefix: str, taken: set[str]) -> Iterator[tuple[str, str]]:
+    """Pairs each name with one that no other column has, whatever its letter case, and adds that to `taken`."""
+    for given in names:
+        name = given
+        while name.casefold() in taken:
+            name = prefix + name
+        taken.add(name.casefold())
+        yield given, name
+
+
+def table_of(reviewed: ReviewedDataset, including: int | None = None) -> EpisodeTable:
+    """Returns the table as it is now. It is up to date for the position `including`."""
+    parts = reviewed.snapshot(including), reviewed.readable_reviews(), own_columns_of(reviewed).current()
+    return reviewed.cached("table", parts, lambda: EpisodeTable(reviewed.dataset, *parts))

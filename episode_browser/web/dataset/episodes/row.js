@@ -1,0 +1,130 @@
+/** One episode or moment as a line of the table, and the table's headings. */
+
+import { button, el, fill } from "../../shared/dom.js";
+import { counted } from "../../shared/format.js";
+import { verdictMark } from "../../shared/review-marks.js";
+import { findingIcon } from "../../shared/severity.js";
+import { sortBy, sortedBy } from "./menus.js";
+import { cellText, hrefOf } from "./question.js";
+
+/** @import { Context } from "../types.js" */
+/** @import { Listing, Row } from "./types.js" */
+
+export const ROW_HEIGHT = 30;
+
+/**
+ * Returns the columns' widths for a CSS grid, and the least width of them all.
+ * @param {Listing} listing
+ */
+export function tableWidths({ columns, areMoments }) {
+  const own = columns.map(({ name, kind }) => {
+    if (name === "task") return [220, 4];
+    return kind === "number" || kind === "boolean" || name === "outcome"
+      ? [Math.min(Math.max(8 * name.length + 34, 84), 190), 0]
+      : [130, 1];
+  });
+  const all = [[96, 0], ...(areMoments ? [[110, 0]] : []), ...own, [130, 2], [110, 2]];
+  return {
+    template: all.map(([least, share]) => (share ? `minmax(${least}px, ${share}fr)` : `${least}px`)).join(" "),
+    least: all.reduce((sum, [least]) => sum + least, 0),
+  };
+}
+
+/** @type {(context: Context, listing: Listing) => HTMLElement[]} */
+export function tableHeadings(context, { columns, areMoments }) {
+  const order = sortedBy(context);
+  /** @type {(caption: string, name: string, kind?: string) => HTMLElement} */
+  function heading(caption, name, kind) {
+    const column = context.store.state.names?.columns.find((each) => each.name === name);
+    const sorted = order?.column.name === name && (order.isDescending ? "descending" : "ascending");
+    const label = column
+      ? button({ title: `${name}: ${column.about}. Click to sort.` }, () => sortBy(context, name), caption)
+      : caption;
+    return el("div", { role: "columnheader", "aria-sort": sorted, "data-kind": kind }, label);
+  }
+  return [
+    heading("episode", "episode"),
+    ...(areMoments ? [heading("moment", "")] : []),
+    ...columns.map(({ name, kind }) => heading(name, name, kind)),
+    heading("findings", "severity"),
+    heading("review", "verdict"),
+  ];
+}
+
+export class TableRow {
+  element = el("div", { class: "eb-row", role: "row" });
+  href = "";
+  #box;
+  #context;
+
+  /**
+   * @param {Context} context
+   * @param {Row} row
+   * @param {(event: MouseEvent) => void} onPick
+   */
+  constructor(context, { id }, onPick) {
+    this.#context = context;
+    this.#box = el(
+      "button",
+      { type: "button", class: "eb-tile-box", "aria-label": `Select episode ${id}`, tabindex: -1 },
+      "✓",
+    );
+    this.#box.addEventListener("click", onPick);
+    this.element.addEventListener("click", (event) => event.shiftKey && onPick(event), { capture: true });
+    this.element.addEventListener("click", () => getSelection()?.isCollapsed && context.link.follow(this.href));
+  }
+
+  /** @type {(row: Row, listing: Listing) => void} */
+  describe(row, { columns }) {
+    const { link, store } = this.#context;
+    this.href = hrefOf(this.#context, row);
+    const kinds = row.findings.filter(
+      (found, at) => row.findings.findIndex(({ check }) => check === found.check) === at,
+    );
+    const findings = kinds.map(({ severity, handled, title, message, step }) => {
+      const href = link.toEpisode(row.id, { ...store.state.filter, step });
+      return link.anchor(href, { class: "eb-chip", title: message }, findingIcon({ severity, handled }), title);
+    });
+    const cell = (/** @type {import("../../shared/dom.js").Child[]} */ ...children) =>
+      el("div", { role: "cell" }, ...children);
+    const values = columns.map(({ name, kind }) => {
+      const text = cellText(row.values[name]);
+      return el("div", { role: "cell", "data-kind": kind, title: String(row.values[name] ?? "") }, text);
+    });
+    const details = reviewDetails(row);
+    fill(this.element, [
+      cell(this.#box, link.anchor(this.href, { "aria-label": `Episode ${row.id}` }, String(row.id))),
+      row.span && cell(row.span.join("–")),
+      ...values,
+      cell(...findings, el("span", "eb-muted", notScanned(row))),
+      cell(verdictMark(row), el("span", { title: details }, details)),
+    ]);
+  }
+}
+
+/**
+ * Without this note, an empty cell would suggest that the episode has passed the checks.
+ * @param {Row} row
+ */
+function notScanned({ isScanned, isWithoutFrames, findings }) {
+  if (!isScanned) return "not scanned";
+  return isWithoutFrames && !findings.length ? "frames not scanned" : "";
+}
+
+/**
+ * Describes all of a review except its verdict.
+ * @param {Row} row
+ */
+function reviewDetails({ review: { trim, cuts, tags, outcome, task, segments, notes, dismissed } }) {
+  const parts = [
+    ...tags.map((tag) => `#${tag}`),
+    outcome,
+    trim && `steps ${trim.join("–")}`,
+    cuts.length > 0 && counted(cuts.length, "cut"),
+    task && "task edited",
+    segments.length > 0 && counted(segments.length, "segment"),
+    dismissed.length > 0 && `${counted(dismissed.length, "finding")} dismissed`,
+    ...notes.map(({ text }) => `“${text}”`),
+  ];
+  return parts.filter(Boolean).join(" · ");
+}
