@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
@@ -55,17 +56,19 @@ def test_from_a_finding_to_its_frame_to_an_export_without_it(visit, page, arms):
     expect(page.get_by_role("list", name="Notes")).to_contain_text("step 70=encoder kaputt [d]")
 
     page.go_back()
-    tab(page, "Reviews").click()
+    button(page, "Export 4 episodes").click()
+    for fold in "Train without an export", "Save, import or sign the reviews":
+        page.get_by_text(fold).click()
     expect(page.get_by_text("episodes=[0,1,2,4]")).to_be_visible()
     with page.expect_download() as download:
-        button(page, "Export JSON").click()
+        button(page, "Save as JSON").click()
     exported = json.loads(Path(download.value.path()).read_text())
     assert (exported["keep"], exported["drop"]) == ([0, 1, 2, 4], [3])
     assert [(review["note"], review["step"]) for review in exported["reviews"]] == [("=encoder kaputt [d]", 70)]
 
     for _ in range(2):
         button(page, "Undo").last.click()
-    expect(page.get_by_text("0 kept · 0 dropped · 5 with no verdict")).to_be_visible()
+    expect(page.get_by_text("No episode has a verdict yet.")).to_be_visible()
     page.get_by_label("File of reviews").set_input_files(download.value.path())
     expect(page.get_by_role("dialog")).to_contain_text("Drops 1 episode.Adds 1 note.")
     button(page, "Import").click()
@@ -106,6 +109,8 @@ def test_chart_points_open_their_episode(app, page, spoilt):
     for figure, shape, across, episode in ("Length", ".point >> nth=4", 0.5, 4), ("Heat map", ".hm image", 0.3, 1):
         page.goto(f"{app}/dataset?source={spoilt}")
         expect(page.get_by_text("Scanned 5 of 5 episodes")).to_be_visible()
+        page.get_by_text("Heat map of each dimension").click()
+        expect(page.locator(".hm image")).to_be_visible()
         box = page.get_by_role("figure", name=figure).locator(shape).bounding_box()
         page.mouse.click(box["x"] + across * box["width"], box["y"] + 0.45 * box["height"], delay=100)
         expect_frame(page, episode, 0)
@@ -121,6 +126,7 @@ def test_new_episodes_appear_and_a_datasets_words_stay_text(app, page, tmp_path)
     make.write_lines(later / "meta/tasks.jsonl", [{"task_index": n, "task": markup} for n in (0, 1)])
     shutil.copytree(later, root, dirs_exist_ok=True)
     expect(page.get_by_text("Scanned 4 of 4 episodes")).to_be_visible()
+    page.get_by_text("Heat map of each dimension").click()
     expect(page.get_by_role("figure", name="Heat map").get_by_text("action[<i>a</i>]")).to_be_visible()
     tab(page, "Statistics").click()
     expect(page.get_by_role("rowheader", name="<i>a</i>")).to_be_visible()
@@ -136,13 +142,9 @@ def test_it_opens_with_a_verdict_folds_findings_and_shows_no_folder(app, page, t
     expect(page.get_by_text("Of 9 episodes, 3 are broken.")).to_be_visible()
     expect(page.locator(".eb-pictured [data-state=shown]")).to_have_count(8)
     expect(page.locator(".eb-likewise a")).to_have_text(["4", "6"])
-    for name, last in (
-        ("Episodes", "Unreadable file"),
-        ("Reviews", "LeRobotDataset("),
-        ("Tasks and schema", "location"),
-    ):
+    for name, last in ("Episodes", "Unreadable file"), ("Export", "LeRobotDataset("), ("Statistics", "location"):
         tab(page, name).click()
-        expect(page.get_by_role("tabpanel", name=name).get_by_text(last).last).to_be_visible()
+        expect(page.get_by_role("tabpanel", name=name)).to_contain_text(last)
     titles = page.locator(".eb-dataset [title]").evaluate_all("all => all.map(each => each.title)")
     assert "private" not in page.locator(".eb-dataset").text_content() + "".join(titles)
 
@@ -150,12 +152,32 @@ def test_it_opens_with_a_verdict_folds_findings_and_shows_no_folder(app, page, t
 def test_a_lone_episode_is_not_charted_and_what_was_not_checked_is_folded(app, page, tmp_path):
     page.goto(f"{app}/dataset?source={write_arms(tmp_path / 'one', 1)}")
     expect(page.get_by_text("Scanned 1 of 1 episode")).to_be_visible()
-    expect(page.get_by_role("heading", name="Passed")).to_be_visible()
+    expect(page.get_by_text("checks passed")).to_be_visible()
     expect(page.get_by_role("figure")).to_have_count(0)
     lacking = page.get_by_role("listitem").filter(has_text="Unusually long")
     expect(lacking).to_have_count(0)
-    page.get_by_text("Not checked").click()
+    page.get_by_text("checks could not run").click()
     expect(lacking).to_contain_text("needs")
+
+
+def test_old_links_lead_to_their_sections_and_only_what_is_shown_is_fetched(app, page, spoilt):
+    routes = set()
+    page.on("request", lambda request: routes.add(urlsplit(request.url).path.rpartition("/")[2]))
+    page.goto(f"{app}/dataset?source={spoilt}")
+    expect(page.get_by_role("figure", name="Length").locator(".point").first).to_be_visible()
+    expect(page.get_by_role("tab")).to_have_text(["Overview", "Episodes", "Statistics", "Export"])
+    tab(page, "Statistics").click()
+    expect(page.get_by_text("No path in space was found.")).to_be_visible()
+    expect(button(page, "Paths")).to_have_count(0)
+    assert not routes & {"heat-map", "declared", "insights", "trajectories", "keep-list", "export"}
+    for value, name, text in (
+        ("insights", "Statistics", "Lag from action to state"),
+        ("about", "Statistics", "What the numbers mean"),
+        ("reviews", "Export", "Save as JSON"),
+    ):
+        page.goto(f"{app}/dataset?source={spoilt}&tab={value}")
+        expect(tab(page, name)).to_have_attribute("aria-selected", "true")
+        expect(page.get_by_text(text).first).to_be_in_viewport()
 
 
 def test_the_open_page_browses_folders(app, page, tmp_path):

@@ -6,12 +6,12 @@ from playwright.sync_api import expect
 
 from ..support.browser import button
 from ..support.recordings import write_arms
+from .test_export import plan_of
 
 
 def plan(page, app, root):
-    page.goto(f"{app}/dataset?source={root}&tab=reviews")
-    button(page, "Export dataset…").click()
-    expect(page.get_by_role("dialog")).to_contain_text("as LeRobot v3.0")
+    page.goto(f"{app}/dataset?source={root}&tab=export")
+    expect(plan_of(page)).to_contain_text("as LeRobot v3.0")
     return page
 
 
@@ -27,7 +27,7 @@ def test_each_tab_exports_by_its_own_plan(app, page, tmp_path):
     plan(page, app, root)
     other = plan(page.context.new_page(), app, root)
     button(other, "v2.1, for openpi and GR00T").click()
-    expect(other.get_by_role("dialog")).to_contain_text("as LeRobot v2.1")
+    expect(plan_of(other)).to_contain_text("as LeRobot v2.1")
     assert (write(page, tmp_path / "first"), write(other, tmp_path / "second")) == ("v3.0", "v2.1")
 
 
@@ -40,6 +40,5 @@ def test_a_finished_export_stays_and_says_that_the_reviews_have_changed(app, pag
     button(other, "Drop these").click()
     expect(page.get_by_text("have changed since this export was planned")).to_be_visible()
     expect(page.get_by_text("out is written")).to_be_visible()
-    other.get_by_role("tab", name="Reviews").click()
-    button(other, "Export dataset…").click()
+    other.get_by_role("tab", name="Export").click()
     expect(other.get_by_text("have changed since this export was planned")).to_be_visible()

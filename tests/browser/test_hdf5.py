@@ -40,7 +40,7 @@ def test_checks_and_reviews_need_nothing_more(app, page, tmp_path):
     page.keyboard.press("d")
     expect(button(page, "Drop")).to_have_attribute("aria-pressed", "true")
     page.go_back()
-    page.get_by_role("tab", name="Reviews").click()
+    page.get_by_role("tab", name="Export").click()
     expect(page.get_by_text("0 kept · 1 dropped · 2 with no verdict")).to_be_visible()
 
 

@@ -72,7 +72,9 @@ def test_a_player_says_that_one_episode_is_little_and_follows_the_scan(app, page
 def test_an_insight_that_abstains_leads_to_the_meaning_that_it_lacks(app, page, tmp_path):
     layout = json.dumps({"meanings": {"action[gripper]": "unknown", "observation.state[gripper]": "unknown"}})
     page.goto(f"{app}/dataset?{urlencode({'source': write_arms(tmp_path), 'layout': layout, 'tab': 'insights'})}")
-    page.get_by_role("row").filter(has_text="Grasps").get_by_role("button", name="See what the numbers mean").click()
+    page.get_by_role("paragraph").filter(has_text="Grasps").get_by_role(
+        "button", name="See what the numbers mean"
+    ).click()
     expect(meanings(page).get_by_role("row").filter(has_text="gripper").first).to_contain_text("unknown")
     button(page, CHANGE).dblclick()
     button(page, "Back to what was inferred").click()

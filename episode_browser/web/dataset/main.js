@@ -1,22 +1,20 @@
 /** Builds the Dataset page. */
 
 import { copyLinkButton } from "../shared/copy-link.js";
-import { button, el, fill, isDark } from "../shared/dom.js";
+import { button, el, isDark, onceButton, setText } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
 import { Notices } from "../shared/notices.js";
 import { showOutbox } from "../shared/outbox.js";
 import { placeOf, Reviewing } from "../shared/reviewing.js";
 import { changeDetector, Store } from "../shared/store.js";
-import { aboutPane } from "./about-pane.js";
 import { episodesPane } from "./episodes-pane.js";
+import { exportPane } from "./export/pane.js";
 import { Feed } from "./feed.js";
-import { insightsPane } from "./insights/pane.js";
 import { firstView, Link } from "./link.js";
-import { pathsPane } from "./paths-pane.js";
-import { overviewPane } from "./overview-pane.js";
-import { reviewsPane } from "./reviews-pane.js";
+import { overviewPane } from "./overview/pane.js";
 import { scanBar } from "./scan-bar.js";
-import { statisticsPane } from "./statistics-pane.js";
+import { statisticsPane } from "./statistics/pane.js";
+import { shownTab } from "./tabs.js";
 
 /** @import { Context, Given, State } from "./types.js" */
 
@@ -24,11 +22,8 @@ import { statisticsPane } from "./statistics-pane.js";
 const PANES = {
   overview: ["Overview", overviewPane],
   episodes: ["Episodes", episodesPane],
-  insights: ["Insights", insightsPane],
-  paths: ["Paths", pathsPane],
   statistics: ["Statistics", statisticsPane],
-  reviews: ["Reviews", reviewsPane],
-  about: ["Tasks and schema", aboutPane],
+  export: ["Export", exportPane],
 };
 
 /**
@@ -49,8 +44,10 @@ export function datasetPage(given, parent, router) {
   const context = { given, store, notices, link, feed, reviewing, closed };
   store.watch(["dark"], ({ dark }) => root.classList.toggle("eb-dark", dark));
   const copy = copyLinkButton(() => link.toThisPage(), given, notices);
-  const header = el("header", "eb-header", el("h1", { title: given.name }, given.name), totals(context), copy);
-  root.append(header, notices.element, scanBar(context), tabs(context));
+  copy.classList.remove("eb-primary");
+  const name = el("h1", { title: given.name }, given.name);
+  const header = el("header", "eb-header", name, totals(context), copy, exportButton(context));
+  root.append(header, notices.element, tabs(context));
   showOutbox(notices, closed);
   warnOfUnsettled(context);
   const close = () => {
@@ -64,9 +61,9 @@ export function datasetPage(given, parent, router) {
 function warnOfUnsettled({ store, notices }) {
   const hasChanged = changeDetector();
   store.watch(["overview", "tab"], ({ overview, tab }) => {
-    const text = (tab !== "reviews" && (overview?.reviews.warning ?? overview?.reviews.failure)) || "";
+    const text = (shownTab({ tab }) !== "export" && (overview?.reviews.warning ?? overview?.reviews.failure)) || "";
     if (!hasChanged(text)) return;
-    const action = { label: "Go to Reviews", run: () => store.set({ tab: "reviews" }) };
+    const action = { label: "Go to Export", run: () => store.set({ tab: "export" }) };
     if (text) notices.post({ text, action, isLasting: true }, "unsettled");
     else notices.withdraw("unsettled");
   });
@@ -77,11 +74,31 @@ function totals({ store }) {
   const element = el("p", "eb-task eb-muted");
   store.watch(["overview"], ({ overview }) => {
     if (!overview) return;
-    const { count, unit, steps, duration, cameras, taskCount, tasksArePartial } = overview.about;
-    const tasks = taskCount && `${tasksArePartial ? "at least " : ""}${counted(taskCount, "task")}`;
-    const length = steps && counted(steps, "step");
-    const parts = [counted(count, unit), length, duration, counted(cameras.length, "camera"), tasks];
-    fill(element, [parts.filter(Boolean).join(" · ")]);
+    const { count, unit, steps, duration, cameras, taskCount, tasksArePartial, success } = overview.about;
+    const parts = [
+      counted(count, unit),
+      steps && counted(steps, "step"),
+      duration,
+      cameras.length ? counted(cameras.length, "camera") : "no camera",
+      taskCount && `${tasksArePartial ? "at least " : ""}${counted(taskCount, "task")}`,
+      success && `${success.yes.toLocaleString("en")} of ${success.of.toLocaleString("en")} succeeded`,
+    ];
+    setText(element, parts.filter(Boolean).join(" · "));
+  });
+  return element;
+}
+
+/**
+ * Returns the page's main button. On the Export tab it gives way to the one that writes the export.
+ * @param {Context} context
+ */
+function exportButton({ store }) {
+  const element = onceButton("eb-button eb-primary", () => store.set({ tab: "export" }));
+  store.watch(["overview", "only", "tab"], (state) => {
+    const { keep = 0, none = 0 } = state.overview?.reviews ?? {};
+    const count = state.only === "kept" ? keep : keep + none;
+    setText(element, count ? `Export ${counted(count, state.overview?.about.unit ?? "episode")}` : "Export…");
+    element.hidden = shownTab(state) === "export";
   });
   return element;
 }
@@ -95,7 +112,8 @@ function tabs(context) {
   const body = el("div", "eb-panes");
   /** @type {Map<string, HTMLElement>} */
   const built = new Map();
-  store.watch(["tab"], ({ tab }) => {
+  store.watch(["tab"], (state) => {
+    const tab = shownTab(state);
     if (!Object.hasOwn(PANES, tab)) return store.set({ tab: "overview" });
     if (!built.has(tab)) {
       built.set(tab, body.appendChild(el("div", { class: "eb-pane", role: "tabpanel", "aria-label": PANES[tab][0] })));
@@ -104,5 +122,6 @@ function tabs(context) {
     for (const [name, pane] of built) pane.hidden = name !== tab;
     for (const each of buttons) each.ariaSelected = String(each.value === tab);
   });
-  return el("div", "eb-lower", el("div", "eb-tab-bar", el("div", { role: "tablist" }, ...buttons)), body);
+  const bar = el("div", "eb-tab-bar", el("div", { role: "tablist" }, ...buttons), scanBar(context));
+  return el("div", "eb-lower", bar, body);
 }

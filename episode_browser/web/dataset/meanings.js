@@ -46,7 +46,7 @@ export function toMeanings({ store }) {
  * @param {Context} context
  */
 export function meaningsLine(context) {
-  const element = el("p", { class: "eb-meanings-line", hidden: true });
+  const element = el("p", { hidden: true });
   const hasChanged = changeDetector();
   context.store.watch(["overview"], ({ overview }) => {
     if (!overview || !hasChanged(overview.meanings)) return;

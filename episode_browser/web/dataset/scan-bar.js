@@ -41,6 +41,7 @@ export function scanBar({ given, store, notices, feed }) {
     setText(cost, scanned < count ? remaining(progress) : "");
     setText(rows, isSample ? "Scan all" : "Resume");
     partial.hidden = scanned === count;
+    meter.hidden = !isRunning;
     stop.hidden = !isRunning || !(progress.maySteer || isOurs);
     rows.hidden = isRunning || scanned === count;
     frames.hidden = isRunning || !hasCameras || framesScanned === count;

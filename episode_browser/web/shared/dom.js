@@ -176,6 +176,9 @@ export function choice(label, options, onChoose) {
   };
 }
 
+/** @type {(summary: Child, ...children: Child[]) => HTMLDetailsElement} */
+export const fold = (summary, ...children) => el("details", "eb-fold", el("summary", {}, summary), ...children);
+
 /**
  * @param {string[]} headings
  * @param {Child[][]} rows

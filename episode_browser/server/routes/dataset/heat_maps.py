@@ -41,14 +41,19 @@ def _is_discrete_action(role: Role | None, highest: Array) -> bool:
     return role is Role.ACTION and (len(highest) == 1 or bool((highest < MOST_ACTIONS).all()))
 
 
-def heat_map(statistics: DatasetStatistics) -> HeatMap | None:
-    """Returns the mean and spread of each action and state dimension in each profiled episode."""
+def mapped_labels(statistics: DatasetStatistics) -> dict[str, list[str]]:
+    """Returns, by field, the labels of the action and state dimensions that have a mean and a spread."""
     motion = {name: each for name, each in statistics.distributions.items() if each.role in MOTION_ROLES}
-    labels = {
+    return {
         name: each.labels
         for name, each in motion.items()
         if not each.categories and (each.is_continuous or not _is_discrete_action(each.role, each.moments.high))
     }
+
+
+def heat_map(statistics: DatasetStatistics) -> HeatMap | None:
+    """Returns the mean and spread of each action and state dimension in each profiled episode."""
+    labels = mapped_labels(statistics)
     labels = dict(sorted(labels.items(), key=lambda item: MEASURED_ROLES.index(statistics.distributions[item[0]].role)))
     episodes = {
         position: {name: {"mean": profile.mean, "std": profile.std} for name, profile in profiles.items()}

@@ -1,5 +1,6 @@
 """What the Dataset page's header and Overview show."""
 
+from collections import defaultdict
 from typing import Any, TypedDict
 
 import numpy as np
@@ -12,7 +13,7 @@ from ...state import DatasetScan
 from ..endpoint import Call
 from ..reviews import serialisers
 from ..reviews.payloads import ReviewCounts
-from . import charts, findings, layout, state
+from . import charts, findings, heat_maps, layout, state
 from .payloads import About, Checks, PerEpisode
 
 PICTURED = 8
@@ -38,6 +39,9 @@ class Overview(TypedDict):
     reviews: ReviewCounts
     lengths: PerEpisode | None
     returns: PerEpisode | None
+    hasHeatMap: bool
+    hasSignals: bool
+    isCostlyToRead: bool
     scanned: int
     withoutFrames: int
     edition: str
@@ -58,6 +62,9 @@ def overview(call: Call) -> Overview:
         "reviews": serialisers.review_counts(call),
         "lengths": charts.per_episode(snapshot, statistics.lengths),
         "returns": charts.per_episode(snapshot, statistics.returns),
+        "hasHeatMap": bool(heat_maps.mapped_labels(statistics)),
+        "hasSignals": bool(statistics.distributions),
+        "isCostlyToRead": call.scan.starts_with_sample,
         "scanned": statistics.scanned,
         "withoutFrames": int(snapshot.without_frames.sum()),
         "edition": call.scan.name,
@@ -69,25 +76,47 @@ def overview(call: Call) -> Overview:
 
 
 def pictured(scan: DatasetScan, snapshot: Snapshot) -> list[Pictured]:
-    """Returns the worst episodes, each at its finding, and then others, spread evenly, at their last step."""
+    """Returns a picture of each kind of problem, then second ones, and then other episodes, spread evenly."""
     if not snapshot.has_cameras:
         return []
-    statistics, assessment = snapshot.statistics, snapshot.assessment
-    pictures: dict[int, Pictured] = {}
+    statistics, pictures = snapshot.statistics, list[Pictured]()
+    dropped = [episode for episode, review in scan.readable_reviews().by_episode.items() if not review.is_kept()]
+    is_kept, has_failed = ~np.isin(statistics.ids, dropped), statistics.successes == 0
+    kinds = _problems_by_kind(snapshot)
+    if failures := statistics.ids[is_kept & has_failed][:PICTURED].tolist():
+        kinds.append([_at_the_end(episode, "Failure") for episode in failures])
 
-    def add(episode: int, step: int | None = None, severity: str | None = None, caption: str = "") -> None:
-        pictures.setdefault(episode, {"id": episode, "step": step, "severity": severity, "caption": caption})
+    def not_yet_shown(kind: list[Pictured]) -> list[Pictured]:
+        return [each for each in kind if all(each["id"] != other["id"] for other in pictures)]
 
-    for finding in assessment.open_findings:
-        if finding.episode is not None and finding.severity != "note" and len(pictures) < PICTURED // 2:
-            add(finding.episode, finding.step, finding.severity, checks_by_name()[finding.check].title)
-    for episode in statistics.ids[statistics.successes == 0][: PICTURED // 2 - len(pictures)].tolist():
-        add(episode, caption="Failure")
-    # A remote episode that has been scanned is in the cache already.
-    others = statistics.ids[statistics.is_scanned] if scan.dataset.files.is_remote else statistics.ids
-    if scan.is_running and scan.dataset.files.is_remote:
-        others = others[:0]
-    others = others[~np.isin(others, list(pictures))]
-    for episode in others[sorted(evenly_spaced(len(others), PICTURED - len(pictures)))].tolist() if len(others) else ():
-        add(episode)
-    return list(pictures.values())
+    for kind in kinds[:PICTURED]:
+        pictures.append((not_yet_shown(kind) or kind)[0])
+    for kind in kinds * PICTURED:
+        if len(pictures) < PICTURED // 2:
+            pictures += not_yet_shown(kind)[:1]
+    is_offered = is_kept & ~np.isin(statistics.ids, [each["id"] for each in pictures])
+    if scan.dataset.files.is_remote:
+        # An episode that has been scanned is in the cache already.
+        is_offered &= statistics.is_scanned & (not scan.is_running)
+    # A picture with no badge suggests a usual episode, so one with a problem is taken only for want of those.
+    is_usual = is_offered & ~snapshot.assessment.is_faulty & ~has_failed
+    others, room = statistics.ids[is_usual if is_usual.any() else is_offered], PICTURED - len(pictures)
+    chosen = others[sorted(evenly_spaced(len(others), room))].tolist() if len(others) and room else []
+    return pictures + list(map(_at_the_end, chosen))
+
+
+def _at_the_end(episode: int, caption: str = "") -> Pictured:
+    return {"id": episode, "step": None, "severity": None, "caption": caption}
+
+
+def _problems_by_kind(snapshot: Snapshot) -> list[list[Pictured]]:
+    """Returns a few episodes for each check that has open errors or warnings, the worst checks first."""
+    kinds = defaultdict[str, dict[int, Pictured]](dict)
+    for finding in snapshot.assessment.open_findings:
+        check = checks_by_name()[finding.check]
+        is_visible = finding.episode is not None or finding.shared_by or check.marks_example
+        if finding.severity != "note" and is_visible and finding.place and len(kinds[check.name]) < PICTURED:
+            episode, step = finding.place
+            picture: Pictured = {"id": episode, "step": step, "severity": finding.severity, "caption": check.title}
+            kinds[check.name].setdefault(episode, picture)
+    return [list(kind.values()) for kind in kinds.values()]

@@ -32,6 +32,9 @@
  * @property {{keep?: number, drop?: number, none?: number, warning?: string | null, signing?: import("../../shared/review-types.js").Signing, mayChange: boolean, failure?: string}} reviews
  * @property {PerEpisode | null} lengths
  * @property {PerEpisode | null} returns
+ * @property {boolean} hasHeatMap
+ * @property {boolean} hasSignals
+ * @property {boolean} isCostlyToRead Whether it is remote or huge.
  * @property {number} scanned
  * @property {number} withoutFrames The number of scanned episodes whose frames have not been decoded.
  * @property {{loads: boolean | null, sentence: string, reasons: string[]} | null} trainer Whether LeRobot will load it.

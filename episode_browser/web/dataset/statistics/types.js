@@ -26,10 +26,6 @@
  * @property {Part & {values: number[], chunk_steps: number | null}} autocorrelation
  * @property {Record<string, Part & {title: string, median: number | null}>} measures
  * @property {Part & DiscreteActions} discrete_actions
- * @property {Record<string, string>} axes The title of each axis that the scatter plot can have.
- * @property {string} x
- * @property {string} y
- * @property {{ids: number[], x: number[], y: number[], levels: number[], known: number}} points
  * @property {number} trimmable The number of episodes with a suggested trim.
  * @property {number} idleSteps
  * @property {string} selection It stands for all episodes.

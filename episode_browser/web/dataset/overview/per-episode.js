@@ -1,12 +1,12 @@
 /** One number for each episode: a point each, and their distribution beside them. */
 
-import { el, fill } from "../shared/dom.js";
-import { counted, formatNumber } from "../shared/format.js";
-import { chart, episodePoints, gridAxis } from "./chart.js";
-import { partialMark } from "./scan-bar.js";
+import { el, fill } from "../../shared/dom.js";
+import { counted, formatNumber } from "../../shared/format.js";
+import { chart, episodePoints, gridAxis } from "../chart.js";
+import { partialMark } from "../scan-bar.js";
 
 /**
- * @param {import("./types.js").Context} context
+ * @param {import("../types.js").Context} context
  * @param {"lengths" | "returns"} key
  * @param {string} title
  * @param {string} unit
@@ -56,7 +56,9 @@ export function perEpisodeChart(context, key, title, unit) {
     if (!overview || !points) return;
     const { known, median, ids } = points;
     const drawn = ids.length < known ? `; ${ids.length.toLocaleString("en")} drawn, including the extremes` : "";
-    const text = `of ${counted(known, "episode")}; median ${Number(formatNumber(median, 6))}${drawn}`;
+    const [among, middle] = [counted(known, "episode"), Number(formatNumber(median, 6))];
+    plot.element.hidden = points.values.every((value) => value === median);
+    const text = plot.element.hidden ? `is ${middle} in each of ${among}` : `of ${among}; median ${middle}${drawn}`;
     const isPartial = known < overview.about.count && overview.scanned < overview.about.count;
     fill(caption, [el("b", {}, title), el("span", "eb-muted", text), isPartial && partialMark()]);
     plot.draw();

@@ -1,12 +1,12 @@
 /** The reviews whose recordings were not found for certain after the dataset changed, and the ways to settle them. */
 
-import { el, onceButton } from "../shared/dom.js";
-import { counted } from "../shared/format.js";
-import { reportChange } from "./changes.js";
-import { numberField } from "./controls.js";
+import { el, onceButton } from "../../shared/dom.js";
+import { counted } from "../../shared/format.js";
+import { reportChange } from "../changes.js";
+import { numberField } from "../controls.js";
 
-/** @import { Context } from "./types.js" */
-/** @import { KeepList, Unsettled } from "../shared/review-types.js" */
+/** @import { Context } from "../types.js" */
+/** @import { KeepList, Unsettled } from "../../shared/review-types.js" */
 
 const LISTED = 100;
 

@@ -1,24 +1,30 @@
 /** The paths of many episodes in one scene, with the places of their grasps. A path leads to its episode. */
 
-import { PALETTES } from "../player/plots/specs.js";
-import { button, el, fill, setText, showOnce } from "../shared/dom.js";
-import { counted } from "../shared/format.js";
-import { Model } from "../space/model.js";
-import { graspedAt, trace } from "../space/paths.js";
-import { settingsDialog } from "../space/settings.js";
-import { originOf } from "../space/transforms.js";
-import { Viewport } from "../space/viewport.js";
+import { PALETTES } from "../../player/plots/specs.js";
+import { button, el, fill, setText, showOnce } from "../../shared/dom.js";
+import { counted } from "../../shared/format.js";
+import { Model } from "../../space/model.js";
+import { graspedAt, trace } from "../../space/paths.js";
+import { settingsDialog } from "../../space/settings.js";
+import { originOf } from "../../space/transforms.js";
+import { Viewport } from "../../space/viewport.js";
+import { shownTab } from "../tabs.js";
 
-/** @import { Line, Read, Scene } from "../space/types.js" */
+/** @import { Line, Read, Scene } from "../../space/types.js" */
 /** @typedef {{id: number, level: number, steps: number[], grasps: {step: number, side: string}[], values: Record<string, (number | null)[][]>}} Trajectory */
 
 const CLICK_SLOP = 4; // pixels
 const DOUBTFUL = 2;
 
-/** @param {import("./types.js").Context} context */
-export function pathsPane({ given, store, feed, link, notices, closed }) {
+/**
+ * @param {import("../types.js").Context} context
+ * @param {(hasPath: boolean) => void} onKnown It is told whether there is a path to draw.
+ */
+export function pathsSection({ given, store, feed, link, notices, closed }, onKnown) {
   /** @type {Model | undefined} */
   let model;
+  /** @type {Model | undefined} The shapes of this one have been asked for. */
+  let withShapes;
   /** @type {{episodes: Trajectory[], points: number} | undefined} */
   let trajectories;
   /** @type {{lines: (Line & {level: number})[], grasps: number[][], pose?: Map<string, number[]>}} */
@@ -63,7 +69,9 @@ export function pathsPane({ given, store, feed, link, notices, closed }) {
     }
     const all = store.state.overview?.about.count ?? 0;
     const whom = episodes.length < all ? `${episodes.length} of ${counted(all, "episode")}` : counted(all, "episode");
-    const key = `◆ ${counted(traced.grasps.length, "grasp")}. Orange paths have a warning or an error. Click a path to open its episode.`;
+    const grasps = traced.grasps.length ? `◆ ${counted(traced.grasps.length, "grasp")}. ` : "";
+    const orange = episodes.some(({ level }) => level >= DOUBTFUL) ? "Orange paths have a warning or an error. " : "";
+    const key = `${grasps}${orange}Click a path to open its episode.`;
     if (model) setText(summary, path && episodes.length ? `The path of ${path.title}, in ${whom}. ${key}` : "");
     fill(caveats, [model?.caveats.join(" ")]);
     viewport.orbit.fit([
@@ -84,9 +92,16 @@ export function pathsPane({ given, store, feed, link, notices, closed }) {
       show();
     },
   );
-  function rebuild() {
-    model?.choose(store.state);
+  async function rebuild() {
+    if (!model) return;
+    model.choose(store.state);
+    onKnown(Boolean(model.path));
+    if (store.state.tab !== "paths") return;
     fetchTrajectories();
+    show();
+    if (model === withShapes) return;
+    withShapes = model;
+    await model.loadShapes(given.urls.dataset, notices, closed);
     show();
   }
   function openSettings() {
@@ -101,18 +116,16 @@ export function pathsPane({ given, store, feed, link, notices, closed }) {
     showOnce(settingsDialog({ ...subject, choose: (choice) => store.set(choice) }), viewport.canvas);
   }
   feed.follow(
-    ({ tab }) => tab === "paths" && "space",
+    (state) => shownTab(state) === "statistics" && "space",
     ["tab"],
-    async (space) => {
+    (space) => {
       if (!space) return;
       [model, choose.disabled] = [new Model(space), false];
       rebuild();
-      await model.loadShapes(given.urls.dataset, notices, closed);
-      show();
     },
   );
-  store.watch(["path", "turn"], rebuild);
-  store.watch(["dark", "overview"], show);
+  store.watch(["path", "turn", "tab"], rebuild);
+  store.watch(["dark", "overview"], ({ tab }) => tab === "paths" && show());
   store.watch(["progress"], ({ progress }) => {
     const isOver = progress && !progress.isRunning && progress.scanned > 0;
     if (!model)
@@ -136,7 +149,7 @@ export function pathsPane({ given, store, feed, link, notices, closed }) {
       link.follow(link.toEpisode(id, { space: 1, path: path || null, turn: turn || null }));
   });
   const view = el("div", "eb-space-view", viewport.canvas, el("footer", {}, caveats, pointed));
-  return el("div", "eb-paths", el("div", "eb-list-bar", summary, choose), view);
+  return { element: el("div", "eb-paths", el("header", {}, summary, choose), view), openSettings };
 }
 
 /** @type {(trajectory: Trajectory, point: number) => Read} */

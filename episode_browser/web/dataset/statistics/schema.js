@@ -1,13 +1,13 @@
 /** The dataset's meanings, tasks, parts and fields. */
 
-import { button, el, fill, table } from "../shared/dom.js";
-import { changeDetector } from "../shared/store.js";
-import { listEpisodes } from "./controls.js";
-import { meaningsPart } from "./meanings.js";
-import { partialMark } from "./scan-bar.js";
+import { button, el, fill, table } from "../../shared/dom.js";
+import { changeDetector } from "../../shared/store.js";
+import { listEpisodes } from "../controls.js";
+import { meaningsPart } from "../meanings.js";
+import { partialMark } from "../scan-bar.js";
 
-/** @param {import("./types.js").Context} context */
-export function aboutPane(context) {
+/** @param {import("../types.js").Context} context */
+export function schemaSection(context) {
   const { given, store, feed } = context;
   const [element, meanings] = [el("div", "eb-about"), meaningsPart(context)];
   const hasChanged = changeDetector();

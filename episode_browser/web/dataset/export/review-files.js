@@ -1,11 +1,18 @@
-/** Imports a file of reviews, after saying what it would change. */
+/** Saves the reviews as a file, and imports one after saying what it would change. */
 
-import { button, dialog, el, onceButton } from "../shared/dom.js";
-import { counted } from "../shared/format.js";
-import { messageOf, post } from "../shared/request.js";
-import { openDialog, reportChange } from "./changes.js";
+import { button, dialog, el, icon, onceButton } from "../../shared/dom.js";
+import { counted } from "../../shared/format.js";
+import { download, messageOf, post } from "../../shared/request.js";
+import { openDialog, reportChange } from "../changes.js";
 
-/** @import { Context } from "./types.js" */
+/** @import { Context } from "../types.js" */
+
+/** @type {(context: Context, kind: "json" | "csv") => HTMLElement} */
+export function saveButton({ given, store, notices }, kind) {
+  const url = () => `${given.urls.dataset}/reviews.${kind}?only=${store.state.only}`;
+  const save = () => download(url(), `${given.fileStem}-reviews.${kind}`, notices);
+  return button("eb-button", save, icon("save"), `Save as ${kind.toUpperCase()}`);
+}
 
 /** @param {Context} context */
 export function importButton(context) {

@@ -2,21 +2,17 @@
 
 import { el, fill, table } from "../../shared/dom.js";
 import { chart, gridAxis } from "../chart.js";
-import { toMeanings } from "../meanings.js";
 import { inSteps, part } from "./part.js";
 
 /** @import { Context } from "../types.js" */
-/** @import { Insights } from "../statistics/types.js" */
+/** @import { Insights } from "./types.js" */
 
-/** @param {Context} context */
-export function lagPart(context) {
+export function lagPart() {
   const joints = el("div", "eb-joints");
   const { element, show } = part("Lag from action to state", joints);
-  const way = element.appendChild(el("p"));
   /** @param {Insights} insights */
   function update({ lag, fps }) {
     show(lag, inSteps(lag.steps ?? 0, fps));
-    fill(way, [lag.absent && toMeanings(context)]);
     const longest = Math.max(...lag.joints.map(({ steps }) => Math.abs(steps)), 1);
     const rows = lag.joints.map(({ action, state, kind, steps, quartiles: [low, high], episodes }) => {
       const bar = el("i", "eb-share");

@@ -1,12 +1,12 @@
 /** A heat map with a column for each episode and a row for each dimension, in which a dead joint or episode is a stripe. */
 
-import { choice, el, fill } from "../shared/dom.js";
-import { asPlotlyText } from "../shared/format.js";
-import { chart } from "./chart.js";
-import { partialMark } from "./scan-bar.js";
+import { choice, el, fill, fold } from "../../shared/dom.js";
+import { asPlotlyText } from "../../shared/format.js";
+import { chart } from "../chart.js";
+import { partialMark } from "../scan-bar.js";
 
-/** @import { Context } from "./types.js" */
-/** @import { HeatMap } from "./overview/types.js" */
+/** @import { Context } from "../types.js" */
+/** @import { HeatMap } from "./types.js" */
 
 const MAX_LABEL = 30;
 
@@ -28,8 +28,8 @@ function scaled(row, statistic) {
 /** @param {Context} context */
 export function heatMap(context) {
   const { store, feed } = context;
-  /** @type {{statistic: "std" | "mean", source?: string, declared: HeatMap | null, scanned: HeatMap | null}} */
-  const chosen = { statistic: "std", declared: null, scanned: null };
+  /** @type {{statistic: "std" | "mean", source?: string, declared: HeatMap | null, scanned?: HeatMap | null}} */
+  const chosen = { statistic: "std", declared: null };
   const isScanned = () => store.state.overview?.scanned === store.state.overview?.about.count;
   /** The declared statistics are the default while they cover more episodes than the scan. */
   function isDeclared() {
@@ -111,10 +111,15 @@ export function heatMap(context) {
   const source = choice("Heat map from", sources, (value) => choose({ source: value }));
   const text = el("span");
   const caption = el("figcaption", {}, text, el("div", "eb-tools", statistic.element, source.element));
-  const element = el("figure", { "aria-label": "Heat map", class: "eb-heat-map", hidden: true }, caption, plot.element);
+  const element = fold(
+    "Heat map of each dimension, by episode",
+    el("figure", { "aria-label": "Heat map", class: "eb-heat-map" }, caption, plot.element),
+  );
   function update() {
     const [map, count] = [current(), store.state.overview?.about.count ?? 0];
-    element.hidden = !map && !chosen.declared;
+    element.hidden = !store.state.overview?.hasHeatMap;
+    if (!element.open) return;
+    statistic.element.hidden = !map;
     source.element.hidden = !chosen.declared;
     statistic.show(chosen.statistic);
     source.show(isDeclared() ? "declared" : "rows");
@@ -123,19 +128,27 @@ export function heatMap(context) {
       map && map.ids.length < count && partialMark(`${map.ids.length} of ${count.toLocaleString("en")} episodes`);
     const cut =
       map && map.rows.length < map.dimensions && partialMark(`${map.rows.length} of ${map.dimensions} dimensions`);
-    fill(text, [el("b", {}, "Dimensions"), el("span", "eb-muted", "that vary, by episode"), some, cut]);
+    const nothing = chosen.scanned === undefined ? "Loading…" : "No dimension varies.";
+    fill(text, [el("span", "eb-muted", map ? "Dimensions that vary" : nothing), some, cut]);
     plot.draw();
   }
   store.watch(["overview"], update);
-  feed.follow(
-    () => "heat-map",
-    [],
-    (scanned) => choose({ scanned }),
-  );
-  feed.follow(
-    ({ version }) => `declared?of=${version.split(" ")[0]}`,
-    [],
-    (declared) => choose({ declared }),
-  );
+  const isShown = () => element.open && store.state.tab === "overview";
+  const fetchers = [
+    feed.follow(
+      () => isShown() && "heat-map",
+      ["tab"],
+      (scanned) => choose({ scanned }),
+    ),
+    feed.follow(
+      ({ version }) => isShown() && `declared?of=${version.split(" ")[0]}`,
+      ["tab"],
+      (declared) => choose({ declared }),
+    ),
+  ];
+  element.addEventListener("toggle", () => {
+    update();
+    for (const fetchNow of fetchers) fetchNow();
+  });
   return element;
 }

@@ -1,16 +1,16 @@
 /** The range, quantiles and histogram of every dimension, over all steps that have been scanned. */
 
-import { el, fill, table } from "../shared/dom.js";
-import { counted, formatNumber, numberFormat } from "../shared/format.js";
-import { partialMark } from "./scan-bar.js";
+import { el, fill, table } from "../../shared/dom.js";
+import { counted, formatNumber, numberFormat } from "../../shared/format.js";
+import { partialMark } from "../scan-bar.js";
 
-/** @import { Context } from "./types.js" */
-/** @import { Histogram, SignalStatistics } from "./statistics/types.js" */
+/** @import { Context } from "../types.js" */
+/** @import { Histogram, SignalStatistics } from "./types.js" */
 
 const STATISTICS = { min: "min", q01: "1%", q50: "median", q99: "99%", max: "max", mean: "mean", std: "std" };
 
 /** @param {Context} context */
-export function statisticsPane(context) {
+export function rangesSection(context) {
   const element = el("div", "eb-dimensions", el("p", "eb-empty", "Loading…"));
   context.feed.follow(
     ({ tab }) => tab === "statistics" && "dimensions",
@@ -19,7 +19,7 @@ export function statisticsPane(context) {
       const sections = signals.map((/** @type {SignalStatistics} */ signal) =>
         section(context, signal, scanned < count),
       );
-      fill(element, sections.length ? sections : [el("p", "eb-empty", "No signals have been read.")]);
+      fill(element, sections.length ? sections : [el("p", "eb-empty", "Waiting for the scan…")]);
     },
   );
   return element;

@@ -8,7 +8,7 @@ import { chart } from "../chart.js";
 import { part } from "./part.js";
 
 /** @import { Context } from "../types.js" */
-/** @import { DiscreteActions, Insights, Subset } from "../statistics/types.js" */
+/** @import { DiscreteActions, Insights, Subset } from "./types.js" */
 
 const WHILE_SCANNING_MS = 1000;
 const COMMONEST = 3;

@@ -1,0 +1,23 @@
+"""Which episodes the Overview pictures."""
+
+import numpy as np
+
+from ...support.overview import Page
+from ...support.recordings import write_arms
+
+
+def test_each_kind_of_problem_is_pictured_before_a_second_of_any(tmp_path, data):
+    def spoil(episode, state):
+        state[50, 1] = np.nan if episode < 5 else state[50, 1]
+        state[70:, 0] -= 2 * np.pi * (episode == 9)
+
+    page = Page(write_arms(tmp_path / "arms", 14, spoil=spoil))
+    page.scan()
+
+    def pictures():
+        return [(each["id"], each["step"], each["severity"]) for each in page.get("overview")["pictured"]]
+
+    assert pictures()[:4] == [(0, 50, "error"), (9, 70, "warning"), (1, 50, "error"), (2, 50, "error")]
+    assert [(episode in range(5), step) for episode, step, _ in pictures()[4:]] == [(False, None)] * 4
+    page.review(9, verdict="drop")
+    assert 9 not in [episode for episode, _, _ in pictures()]
