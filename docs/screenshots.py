@@ -37,7 +37,7 @@ def follow_tutorial(page: Page, app: str) -> None:
         expect(button(page, "Drop")).to_have_attribute("aria-pressed", "true")
 
     page.get_by_role("link", name="Dataset").click()
-    button(page, "Review them in the gallery").click()
+    button(page, "See all episodes").click()
     expect(page.locator(".eb-tile [data-state=shown]")).to_have_count(12)
     press(page, "ArrowRight " * 6)
     save(page, "gallery")
@@ -46,8 +46,7 @@ def follow_tutorial(page: Page, app: str) -> None:
     button(page, "Trim…").click()
     page.get_by_label("Leave out the last").fill("5")
     button(page, "Trim").click()
-    page.get_by_role("tab", name="Reviews").click()
-    button(page, "Export dataset…").click()
+    button(page, "Export 9 episodes").click()
     expect(page.get_by_text("9 of 12 episodes")).to_be_visible()
     page.get_by_label("New folder").fill("~/pick-and-place-curated")
     save(page, "export")

@@ -44,8 +44,8 @@ export function overviewPane(context) {
     const frames = withoutFrames > 0 && partialMark(withoutFrames < scanned ? "partial" : "without frames");
     const quiet = scanned ? checks.quiet : [];
     const [run, lacking] = [quiet.filter(({ checked }) => checked), quiet.filter(({ checked }) => !checked)];
-    passed.show(run, scanned, `${counted(run.length, "check")} passed`, partial() || frames);
-    notChecked.show(lacking, scanned, `${counted(lacking.length, "check")} could not run`, partial());
+    passed.show(run, scanned, `Passed (${counted(run.length, "check")})`, partial() || frames);
+    notChecked.show(lacking, scanned, `Not checked (${lacking.length})`, partial());
   }
   context.store.watch(["overview"], ({ overview }) => overview && show(overview));
   return el(
