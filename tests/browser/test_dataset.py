@@ -110,7 +110,7 @@ def test_chart_points_open_their_episode(app, page, spoilt):
         page.goto(f"{app}/dataset?source={spoilt}")
         expect(page.get_by_text("Scanned 5 of 5 episodes")).to_be_visible()
         page.get_by_text("Heat map of each dimension").click()
-        expect(page.locator(".hm image")).to_be_visible()
+        page.locator(".hm image").scroll_into_view_if_needed()
         box = page.get_by_role("figure", name=figure).locator(shape).bounding_box()
         page.mouse.click(box["x"] + across * box["width"], box["y"] + 0.45 * box["height"], delay=100)
         expect_frame(page, episode, 0)

@@ -20,4 +20,7 @@ def test_each_kind_of_problem_is_pictured_before_a_second_of_any(tmp_path, data)
     assert pictures()[:4] == [(0, 50, "error"), (9, 70, "warning"), (1, 50, "error"), (2, 50, "error")]
     assert [(episode in range(5), step) for episode, step, _ in pictures()[4:]] == [(False, None)] * 4
     page.review(9, verdict="drop")
+    page.review(12, outcome="failure")
+    assert pictures()[:2] == [(0, 50, "error"), (12, None, None)]
+    assert page.get("overview")["about"]["success"] == {"yes": 0, "of": 1}
     assert 9 not in [episode for episode, _, _ in pictures()]

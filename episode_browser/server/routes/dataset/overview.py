@@ -81,7 +81,7 @@ def pictured(scan: DatasetScan, snapshot: Snapshot) -> list[Pictured]:
         return []
     statistics, pictures = snapshot.statistics, list[Pictured]()
     dropped = [episode for episode, review in scan.readable_reviews().by_episode.items() if not review.is_kept()]
-    is_kept, has_failed = ~np.isin(statistics.ids, dropped), statistics.successes == 0
+    is_kept, has_failed = ~np.isin(statistics.ids, dropped), state.has_outcome(scan, "failure")
     kinds = _problems_by_kind(snapshot)
     if failures := statistics.ids[is_kept & has_failed][:PICTURED].tolist():
         kinds.append([_at_the_end(episode, "Failure") for episode in failures])

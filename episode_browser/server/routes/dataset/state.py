@@ -1,10 +1,13 @@
 """What the pages are told of a dataset's scan."""
 
 import numpy as np
+import pyarrow.compute as pc
 
 from ....analysis.scan import Depth, Snapshot
 from ....curation.columns import own_columns_of
+from ....curation.table import table_of
 from ....formatting import duration, size_text
+from ....loaders.readers import Array
 from ....summary import declared_as, format_name
 from ...state import DatasetScan
 from .payloads import About, Progress
@@ -35,13 +38,18 @@ def progress(scan: DatasetScan) -> Progress:
     }
 
 
+def has_outcome(scan: DatasetScan, outcome: str) -> Array:
+    """Returns a mask by position. It follows the table of episodes, where a review overrules what was recorded."""
+    return np.asarray(pc.equal(table_of(scan).columns["outcome"].values, outcome).fill_null(fill_value=False))
+
+
 def about(scan: DatasetScan, snapshot: Snapshot) -> About:
     dataset, statistics = scan.dataset, snapshot.statistics
     steps = int(statistics.lengths.sum()) if np.isfinite(statistics.lengths).all() else dataset.total_steps
     tasks = list(statistics.task_numbers)
     counts = np.bincount(statistics.tasks[statistics.tasks >= 0], minlength=len(tasks))
     most_common = np.argsort(-counts, kind="stable")[:TASKS_LISTED]
-    outcomes = statistics.successes[statistics.successes >= 0]
+    successes, failures = (int(has_outcome(scan, outcome).sum()) for outcome in ("success", "failure"))
     return {
         "format": format_name(dataset),
         "unit": dataset.unit,
@@ -55,7 +63,7 @@ def about(scan: DatasetScan, snapshot: Snapshot) -> About:
         "tasks": [(tasks[at], int(counts[at])) for at in most_common if counts[at]],
         "taskCount": int(np.count_nonzero(counts)),
         "tasksArePartial": bool(((statistics.tasks < 0) & ~statistics.is_scanned).any()),
-        "success": {"yes": int(outcomes.sum()), "of": len(outcomes)} if len(outcomes) else None,
+        "success": {"yes": successes, "of": successes + failures} if successes or failures else None,
         "notes": dataset.notes + dataset.files.remarks(),
         "schema": [[field.name, field.role or field.kind, *declared_as(field)] for field in dataset.schema],
     }

@@ -28,7 +28,7 @@ function summarySentence({ checks: { broken, doubtful, groups, hasHandled }, abo
   const own = [
     broken && `${is(broken)} broken`,
     doubtful && `${is(doubtful)} doubtful`,
-    failures && `${is(failures)} recorded as failed`,
+    failures && `${number(failures)} failed`,
   ].filter(Boolean);
   const clean = withoutFrames ? "in the rows of the" : `with ${scanned === 1 ? "the" : "any one of the"}`;
   const first = own.length
