@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import TypeVar, cast
 
+from ..analysis.checks import Finding
 from ..analysis.scan import Scanner, Snapshot
 from ..loaders.errors import DatasetError
 from ..loaders.model import Dataset
@@ -64,14 +65,19 @@ def as_reviewed(dataset: Dataset, snapshot: Snapshot, reviews: Mapping[int, Revi
     edited = {
         dataset.position_of(episode): review
         for episode, review in reviews.items()
-        if review.task or review.dismissed or review.trim or not review.is_kept()
+        if review.task or review.dismissed or review.trim or review.cuts or not review.is_kept()
     }
     if not edited:
         return snapshot
     statistics = snapshot.statistics.with_tasks({at: review.task for at, review in edited.items() if review.task})
+
+    def is_fixed(finding: Finding) -> bool:
+        episode = finding.episode or 0
+        return is_mended(finding, reviews[episode], int(statistics.lengths[dataset.position_of(episode)]))
+
     assessment = snapshot.assessment.reviewed(
         {at: review.dismissed for at, review in edited.items()},
         {at for at, review in edited.items() if not review.is_kept()},
-        lambda finding: is_mended(finding, reviews[finding.episode or 0]),
+        is_fixed,
     )
     return replace(snapshot, statistics=statistics, assessment=assessment)

@@ -18,7 +18,7 @@ from .reviews.on_demand import match_reviews
 
 PathName = str | os.PathLike[str]
 
-SETTLE = "Settle that on the Reviews tab of the Dataset page."
+SETTLE = "Settle that on the Export tab of the Dataset page."
 
 
 class ReviewsByEpisode(dict[int, Review], ResultTable):
@@ -26,7 +26,8 @@ class ReviewsByEpisode(dict[int, Review], ResultTable):
 
     @property
     def columns(self) -> list[str]:
-        return ["episode", "verdict", "trim", "task", "segments", "notes", "author", "time", "link"]
+        decided = "verdict", "outcome", "tags", "trim", "cuts", "task", "segments", "notes"
+        return ["episode", *decided, "author", "time", "link"]
 
     def _rows(self) -> list[list[Any]]:
         def row(review: Review) -> list[Any]:

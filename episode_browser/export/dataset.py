@@ -43,7 +43,7 @@ def _choice(dataset: Dataset, reviews: Mapping[int, Review], doubt: str | None, 
         review = reviews.get(episode) or Review(episode)
         if review.is_kept(only_kept=only_kept):
             segments = tuple(Segment(each.first, each.last, each.label) for each in review.segments)
-            pieces.append(Piece(episode, review.trim, review.task, segments))
+            pieces.append(Piece(episode, review.trim, review.task, segments, review.cuts, review.outcome, review.tags))
     return Choice(dataset, pieces, doubt, partial(decoded_by_scans, dataset))
 
 

@@ -24,7 +24,7 @@ def test_it_imports_prints_and_warns(run, tmp_path):
     assert json.loads(run().stdout)["reviews"] == []
     assert run("--import", file, "--author", "Ann").stderr.endswith("Changed the reviews of 2 episodes.\n")
     printed = json.loads(run().stdout)
-    assert (printed["format_version"], printed["keep"], printed["reviews"][1]["author"]) == (2, [0, 2], "Ann")
+    assert (printed["format_version"], printed["keep"], printed["reviews"][1]["author"]) == (3, [0, 2], "Ann")
     assert json.loads(run("--only-kept").stdout)["keep"] == [0]
     assert run("--csv").stdout.splitlines()[2].startswith("1,drop,müde,")
     write_takes(tmp_path / "set", [Take(0), Take(None)])

@@ -31,16 +31,17 @@ def edits_of(fix: Fix, review: Review, length: int) -> list[Edit]:
     return [Edit("task", fix.task)]
 
 
-def _is_applied(fix: Fix, review: Review) -> bool:
+def _is_applied(fix: Fix, review: Review, length: int) -> bool:
+    """Cuts can remove the same steps as a trim would."""
     if fix.kind == "trim-start":
-        return review.trim is not None and review.trim[0] >= fix.step
+        return all(first >= fix.step for first, _ in review.kept_spans(length))
     if fix.kind == "trim-end":
-        return review.trim is not None and review.trim[1] <= fix.step
+        return all(last <= fix.step for _, last in review.kept_spans(length))
     return review.task == fix.task
 
 
-def is_mended(finding: Finding, review: Review) -> bool:
+def is_mended(finding: Finding, review: Review, length: int) -> bool:
     """Whether an export of the episode would be free of the finding."""
     if review.task and checks_by_name()[finding.check].is_mended_by_any_task:
         return True
-    return any(_is_applied(fix, review) for fix in finding.fixes)
+    return any(_is_applied(fix, review, length) for fix in finding.fixes)

@@ -12,7 +12,7 @@ from .files.rewriting import is_rewriting
 from .files.rows import Row
 from .matching import Match, match
 from .on_demand import read_until_matched
-from .review import Edit, Note, Review, note_edit, segment_edit
+from .review import FEWEST_STEPS, Edit, Note, Review, cut_out, note_edit, segment_edit
 from .state import Reviews
 
 NAMED = 8
@@ -20,12 +20,16 @@ EFFECTS = {
     "keep": ("Keeps", "episode"),
     "drop": ("Drops", "episode"),
     "trim": ("Trims", "episode"),
+    "cut": ("Cuts steps out of", "episode"),
+    "outcome": ("Sets the outcome of", "episode"),
+    "tag": ("Adds", "tag"),
     "task": ("Sets the task of", "episode"),
     "segment": ("Adds", "segment"),
     "note": ("Adds", "note"),
     "dismissed": ("Dismisses", "finding"),
 }
 BY_NUMBER = "The file does not show whether these are the same recordings, so they are matched by number"
+TOO_SHORT = "The file's trim and cuts are skipped, because with the stored ones they would leave too few steps"
 REWRITTEN = "A spreadsheet seems to have rewritten a note or a task as a number or a date, so the earlier text stays"
 
 
@@ -56,6 +60,14 @@ class Import:
     is_from_cells: bool = False
     rewritten: set[int] = field(default_factory=set)
     """The episodes, by this dataset's numbers, whose rows visibly were rewritten by a spreadsheet."""
+    lengths: dict[int, int] = field(default_factory=dict)
+    """It has the episodes to which the file gives a trim or cuts."""
+
+    def _leaves_too_few(self, review: Review) -> bool:
+        if (length := self.lengths.get(review.episode)) is None:
+            return False
+        after = review.edited(_merging_edits(review, self.given[review.episode]))
+        return bool(after.cuts) and after.kept_steps(length) < FEWEST_STEPS
 
     def _without_rewritten_texts(self, review: Review) -> Review:
         """Returns the file's review, less any text that is a spreadsheet's rewriting of the stored review's."""
@@ -74,24 +86,26 @@ class Import:
         )
 
     def edits_for(self, review: Review) -> list[Edit]:
-        return _merging_edits(review, self._without_rewritten_texts(review))
+        given = self._without_rewritten_texts(review)
+        return _merging_edits(review, replace(given, trim=None, cuts=()) if self._leaves_too_few(review) else given)
 
     def preview(self, reviews: Reviews) -> Preview:
         counts, replaced, rewritten, changes = Counter[str](), list[int](), set(self.rewritten), list[object]()
         for episode in sorted(self.given):
             review = reviews.of(episode)
-            given = self._without_rewritten_texts(review)
-            edits = review.effective(_merging_edits(review, given))
+            edits = review.effective(self.edits_for(review))
             counts.update(edit.value if edit.part == "verdict" else edit.part for edit in edits)
             lost = [edit.replaces(review) for edit in edits]
             if any(lost):
                 replaced.append(episode)
             if edits:
                 changes.append((episode, edits, lost))
-            if given != self.given[episode]:
+            if self._without_rewritten_texts(review) != self.given[episode]:
                 rewritten.add(episode)
+        too_short = [episode for episode in sorted(self.lengths) if self._leaves_too_few(reviews.of(episode))]
         cautions = [
-            replaced and f"It replaces a stored verdict, trim or task in {_named(replaced)}.",
+            replaced and f"It replaces a stored verdict, outcome, trim or task in {_named(replaced)}.",
+            too_short and f"{TOO_SHORT}: {_named(too_short)}.",
             self.by_number and f"{BY_NUMBER}: {_named(self.by_number)}.",
             rewritten and f"{REWRITTEN}: {_named(sorted(rewritten))}.",
             self.ignored and f"These unknown columns or keys are ignored: {short_list(self.ignored, NAMED)}.",
@@ -126,6 +140,8 @@ def plan_import(name: str, data: bytes, catalogue: Catalogue, most_read: int) ->
             plan.given[episode] = _checked_against(row.review, episode, catalogue)
         except ValueError as error:
             raise DatasetError(name, f"in {row.where}, {error}", CORRECT) from error
+        if row.review.trim or row.review.cuts:
+            plan.lengths[episode] = catalogue.true_length(episode)
     if rows and not plan.given:
         cause = "none of its reviews is of an episode in this dataset"
         raise DatasetError(name, cause, "Open the dataset, or the revision, that it was made for.")
@@ -133,7 +149,8 @@ def plan_import(name: str, data: bytes, catalogue: Catalogue, most_read: int) ->
 
 
 def _merging_edits(review: Review, given: Review) -> list[Edit]:
-    single = Edit("verdict", given.verdict), Edit("trim", given.trim), Edit("task", given.task)
+    single = [Edit("verdict", given.verdict), Edit("trim", given.trim), Edit("task", given.task)]
+    single += [Edit("outcome", given.outcome), cut_out(given.cuts)]
     notes = {(note.step, note.text): note for note in review.notes}
     segments = {(each.first, each.last, each.label): each for each in review.segments}
     return [
@@ -141,6 +158,7 @@ def _merging_edits(review: Review, given: Review) -> list[Edit]:
         *(segment_edit(segments.get((each.first, each.last, each.label), each)) for each in given.segments),
         *(note_edit(notes.get((note.step, note.text)) or _with_free_id(note, review)) for note in given.notes),
         *(Edit("dismissed", value=True, item=check) for check in given.dismissed),
+        *(Edit("tag", value=True, item=tag) for tag in given.tags),
     ]
 
 
@@ -176,8 +194,11 @@ def _checked_against(review: Review, episode: int, catalogue: Catalogue) -> Revi
     steps = [(note.step, "note") for note in review.notes if note.step is not None]
     steps += [(segment.last, "segment") for segment in review.segments]
     steps += [(review.trim[1], "trim")] if review.trim else []
+    steps += [(last, "cut") for _, last in review.cuts]
     for step, name in steps:
         values.require_step(step, catalogue.true_length(episode), name)
+    if review.cuts and review.kept_steps(catalogue.true_length(episode)) < FEWEST_STEPS:
+        raise ValueError(f"the trim and the cuts leave fewer than {FEWEST_STEPS} steps, so drop the episode instead")
     is_whole = review.trim and review.trim == (0, catalogue.true_length(episode) - 1)
     return replace(review, episode=episode, trim=None if is_whole else review.trim)
 

@@ -166,6 +166,9 @@ class Excerpt:
             "review": {
                 "verdict": review.verdict,
                 "trim": review.trim,
+                "cuts": [cut for cut in review.cuts if self._within(*cut)],
+                "outcome": review.outcome,
+                "tags": review.tags,
                 "task": review.task,
                 "notes": notes,
                 "segments": segments,

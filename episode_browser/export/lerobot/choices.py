@@ -2,9 +2,11 @@
 
 import sys
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from ...curation.reviews.spans import Span, without
 from ...loaders.model import Dataset, Episode, Segment
+from .steps import Steps
 
 FORMATS = ("lerobot-v3.0", "lerobot-v2.1")
 
@@ -14,23 +16,26 @@ class Piece:
     """An episode to export, with the edits of its review."""
 
     episode: int
-    trim: tuple[int, int] | None = None
+    trim: Span | None = None
     task: str | None = None
     segments: tuple[Segment, ...] = ()
+    cuts: tuple[Span, ...] = ()
+    outcome: str | None = None
+    tags: tuple[str, ...] = ()
     whole_task: str | None = None
-    """If this piece was cut from a segment, this is the task that the review gave the whole episode."""
+    """If this piece is a segment, this is the task that the review gave the whole episode."""
 
-    def steps_of(self, episode: Episode) -> range:
-        return range(self.trim[0], self.trim[1] + 1) if self.trim else range(len(episode))
+    def steps_of(self, episode: Episode) -> Steps:
+        return Steps.of(without([self.trim or (0, len(episode) - 1)], self.cuts))
 
-    def cut_at_segments(self) -> list["Piece"]:
-        """Returns a piece for each segment, limited to the trim, with the segment's label as its task."""
+    def by_segment(self) -> list["Piece"]:
+        """Returns a piece for each segment of which the trim and the cuts leave a step, with its label as the task."""
         first, last = self.trim or (0, sys.maxsize)
         spans = sorted((max(each.first, first), min(each.last, last), each.label) for each in self.segments)
         return [
-            Piece(self.episode, (start, end), label or self.task, whole_task=self.task)
+            replace(self, trim=(start, end), task=label or self.task, segments=(), whole_task=self.task)
             for start, end, label in spans
-            if start <= end
+            if without([(start, end)], self.cuts)
         ]
 
 

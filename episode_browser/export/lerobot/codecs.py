@@ -26,9 +26,11 @@ class VideoSpan:
     size: int
 
 
-def copyable_span(camera: Camera, feature: Feature, steps: range, options: Options) -> VideoSpan | None:
-    """Returns None if the frames must be encoded."""
-    stored = None if options.reencode and not feature.depth else camera.stored_video(steps)
+def copyable_span(camera: Camera, feature: Feature, steps: range | None, options: Options) -> VideoSpan | None:
+    """Returns None if the frames must be encoded, as they must if they are not one range of `steps`."""
+    if steps is None or (options.reencode and not feature.depth):
+        return None
+    stored = camera.stored_video(steps)
     # In v2.1 an episode begins where its file does.
     if stored is None or (options.is_v2 and not stored.is_exact):
         return None

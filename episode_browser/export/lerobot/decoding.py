@@ -6,13 +6,14 @@ from ...loaders.errors import DatasetError, UnavailableError, malformed_as_error
 from ...loaders.model import Episode
 from ...loaders.readers import PictureKind
 from .problems import UNREADABLE, Problem
+from .steps import Steps
 from .videos import FRAMES_PER_CANCEL_CHECK
 
 THUMBNAIL_HEIGHT = 16  # the pixels are not needed, and a small picture is quicker to convert
 
 
 def damage_in(
-    episode: Episode, cameras: Iterable[str], steps: range, check_cancelled: Callable[[], None]
+    episode: Episode, cameras: Iterable[str], steps: Steps, check_cancelled: Callable[[], None]
 ) -> Iterator[Problem]:
     """Yields a problem at the first damaged frame of each camera."""
     for name in cameras:

@@ -1,14 +1,13 @@
-"""Moves the flags of an episode's start and end to a trim's ends, and finds the outcomes that a trim cuts off."""
+"""Moves the flags of an episode's start and end to the exported ends, and finds the outcomes that are left out."""
 
 import numpy as np
 
 from ...loaders.model import Episode, Role, Signal, naming
 from ...loaders.readers import Array
+from .steps import Steps
 
-END_WORDS = {
-    *("done", "dones", "terminal", "terminals", "terminated", "termination", "terminations"),
-    *("truncated", "truncation", "truncations", "timeout", "timeouts", "last"),
-}
+TERMINAL_WORDS = {"terminal", "terminals", "terminated", "termination", "terminations"}
+END_WORDS = {*TERMINAL_WORDS, "done", "dones", "truncated", "truncation", "truncations", "timeout", "timeouts", "last"}
 # Any other word makes it a flag of something else, such as `grasp_done`.
 EPISODE_WORDS = {"is", "next", "episode", "step", "env", "info", "infos", "time", "limit", "flag", "flags"}
 
@@ -27,17 +26,27 @@ def marked_end(name: str, signal: Signal) -> int | None:
     return end if np.isin(signal.rows[signal.first_step :], (0, 1)).all() else None
 
 
-def kept_rows(name: str, signal: Signal, steps: range) -> Array:
-    """Returns the rows of these steps, with a flag of the episode's start or end moved to the first or last."""
-    rows = signal.rows[steps.start : steps.stop]
+def moved_end(name: str, signal: Signal, steps: Steps) -> int | None:
+    """Returns 0 or -1 if the flag is set at that end of the source's episode, and so must be at that of these steps.
+
+    The step before a cut may be the last of an exported episode, but the task has not reached a terminal state there.
+    """
     end = marked_end(name, signal) if len(steps) < len(signal) else None
-    if end is not None and signal.rows[end, 0] == 1:
+    if end is None or (steps.is_interrupted and not TERMINAL_WORDS.isdisjoint(naming.split_words(name))):
+        return None
+    return end if signal.rows[end, 0] == 1 else None
+
+
+def kept_rows(name: str, signal: Signal, steps: Steps) -> Array:
+    """Returns the rows of these steps, with a flag of the episode's start or end moved to the first or last."""
+    rows = steps.take(signal.rows)
+    if (end := moved_end(name, signal, steps)) is not None:
         rows = rows.copy()
         rows[end] = signal.rows[end]
     return rows
 
 
-def lost_outcomes(episode: Episode, steps: range) -> list[str]:
+def lost_outcomes(episode: Episode, steps: Steps) -> list[str]:
     """Returns the successes, rewards and other final flags that reach their highest value only outside these steps."""
     lost = []
     for name, signal in episode.signals.items():
@@ -46,6 +55,6 @@ def lost_outcomes(episode: Episode, steps: range) -> list[str]:
         values = np.nan_to_num(signal.rows[:, 0].astype(np.float64), nan=-np.inf)
         is_final_flag = signal.role is Role.FLAG and values[-1] > 0
         is_result = signal.role is Role.REWARD or naming.is_outcome(name) or is_final_flag
-        if is_result and values.max() > values[steps.start : steps.stop].max():
+        if is_result and values.max() > steps.take(values).max():
             lost.append(name)
     return lost

@@ -75,7 +75,8 @@ class Notes:
 
     def all(self, rates: Sequence[Rate]) -> list[str]:
         """`rates` has the rate of each episode."""
-        return [*self._about_time(rates), *self._about_edits(), *self._about_merging(), *self._loader_warnings()]
+        edits = *self._about_cuts(), *self._about_edits()
+        return [*self._about_time(rates), *edits, *self._about_merging(), *self._loader_warnings()]
 
     def _named(self, episodes: Iterable[Surveyed]) -> str:
         return name_episodes(self._choices, (each.key for each in episodes))
@@ -103,16 +104,29 @@ class Notes:
                 "Trim or drop such an episode to avoid that."
             )
 
+    def _about_cuts(self) -> Iterator[str]:
+        if joined := [each for each in self._episodes for _ in each.steps.runs[1:]]:
+            cuts = counted(len(joined), "cut")
+            yield f"The two sides of {cuts} are joined, since nothing moved meanwhile: in {self._named(joined)}."
+        if split := [each for each in self._episodes if each.follows_a_cut]:
+            cuts = counted(len(split), "cut")
+            yield (
+                f"The two sides of {cuts} become separate episodes, since something moved meanwhile, or may have: "
+                f"in {self._named(split)}."
+            )
+        if lone := [each for each in self._episodes if each.lost_single_steps]:
+            yield f"A single step beside a cut is too short to be an episode, and is left out of {self._named(lone)}."
+
     def _about_edits(self) -> Iterator[str]:
         episodes = self._episodes
         if untitled := sum(not each.has_task for each in episodes):
             yield f"There is no task for {counted(untitled, 'episode')}, so the exported task is empty."
         for name, lost in self._grouped(lambda each: each.lost_outcomes).items():
             yield f"{name} reaches its highest value only in steps that are cut off, in {self._named(lost)}."
-        if late := sum(each.starts_late for each in episodes):
+        if late := sum(each.starts_late and not each.follows_a_cut for each in episodes):
             count = counted(late, "episode")
             yield f"The first steps, where a camera, action or state has no value yet, are cut from {count}."
-        if cut := sum(each.lacked_frames for each in episodes):
+        if cut := sum(each.lacked_frames and not each.follows_a_cut for each in episodes):
             yield f"Rows with no frame are cut from {counted(cut, 'episode')}."
         if retitled := [each for each in episodes if each.piece.whole_task]:
             yield f"The segments' labels replace the edited task of {self._named(retitled)}."

@@ -40,8 +40,10 @@ def write_origin(root: Path, plan: Plan, totals: dict[str, Summary]) -> None:
             "source_episode": each.piece.episode,
             "first": each.steps[0],
             "last": each.steps[-1],
+            "spans": each.steps.spans,
         }
         | {"task_edited": bool(each.piece.task), "reencoded": list(each.encoded), "success": each.success}
+        | {"outcome": each.piece.outcome, "tags": each.piece.tags}
         | ({"whole_task": each.piece.whole_task} if each.piece.whole_task else {})
         for number, each in enumerate(plan.episodes)
     ]
@@ -108,8 +110,7 @@ def _card(plan: Plan, sources: list[dict[str, Any]]) -> str:
         for number, source in enumerate(sources)
     ]
     listed: list[list[object]] = [
-        [number, each.source, each.piece.episode, f"{each.steps[0]}–{each.steps[-1]}"]
-        for number, each in enumerate(plan.episodes)
+        [number, each.source, each.piece.episode, each.steps] for number, each in enumerate(plan.episodes)
     ]
     parts = [
         "---\n" + "\n".join(front_matter) + "\n---",

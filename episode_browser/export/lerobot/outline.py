@@ -12,6 +12,7 @@ from ...loaders.readers import Camera, PictureKind, VideoCamera
 from .choices import Piece
 from .rates import Rate, rate_of
 from .relations import Relations, relations_in
+from .steps import Steps
 
 DEPTH_MARKS = ("is_depth_map", "video.is_depth_map")
 DEPTH_SCALE = ("depth_unit", "video.depth_min", "video.depth_max", "video.shift", "video.use_log")
@@ -71,7 +72,9 @@ def outline_of(dataset: Dataset, piece: Piece) -> Outline:
     if error:
         return Outline(str(error))
     steps = piece.steps_of(episode)
-    if not steps or steps.stop > len(episode):
+    if not steps:
+        return Outline("Its trim and its cuts leave no steps." if len(episode) else "It has no steps.")
+    if steps[-1] >= len(episode):
         return Outline(f"Its trim goes beyond its {len(episode):,} steps." if len(episode) else "It has no steps.")
     declared = {each.name: each.details for each in dataset.schema}
     carried_otherwise = {episode.task_text, "subtask", *episode.signals, *episode.extras}
@@ -99,14 +102,14 @@ def _signal_form(episode: Episode, name: str, signal: Signal) -> SignalForm:
     )
 
 
-def _camera_form(camera: Camera, steps: range, declared: Mapping[str, Any]) -> CameraForm | str:
+def _camera_form(camera: Camera, steps: Steps, declared: Mapping[str, Any]) -> CameraForm | str:
     storage: Literal["video", "image files", "arrays"] = "video"
     channels, dtype = 3, "uint8"
     try:
         info = camera.info()
         if not isinstance(camera, VideoCamera):
             has_frames = camera.has_frames()
-            kept = has_frames[steps.start : steps.stop]
+            kept = steps.take(has_frames)
             step = steps[int(kept.argmax())] if kept.any() else int(has_frames.argmax())
             pixels, storage = camera[step], "arrays" if camera.stored(step) is None else "image files"
             channels, dtype = (*pixels.shape, 1)[2], pixels.dtype.name

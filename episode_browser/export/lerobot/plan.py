@@ -44,10 +44,12 @@ class Plan:
     @property
     def headline(self) -> str:
         total = sum(len(choice.dataset) for choice in self.choices)
-        extent = f"{len(self.episodes):,} of {counted(total, 'episode')}"
+        sources = len({each.key for each in self.episodes})
+        extent = f"{sources:,} of {counted(total, 'episode')}"
         if self.options.by_segment:
-            sources = len({each.key for each in self.episodes})
             extent = f"{counted(len(self.episodes), 'episode')}, from the segments of {sources:,}"
+        elif sources < len(self.episodes):
+            extent += f", split into {len(self.episodes):,}"
         if self.problems:
             return f"{extent}, as LeRobot {self.options.version}"
         steps = f"{counted(self.steps, 'step')} ({duration(self.steps / self.layout.fps)} at {self.layout.fps:g} fps)"

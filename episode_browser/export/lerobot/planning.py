@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from ...analysis.meaning import Meanings
 from ...loaders.errors import DatasetError, short_list
 from ...loaders.model import Dataset
 from ...loaders.sources import noting_failures
@@ -26,6 +27,7 @@ from .survey import ERRORS, Surveyed, encoded_size, survey
 from .vectors import VECTORS
 
 Result = TypeVar("Result")
+Work = Callable[[Dataset, Piece], Result]
 
 MAX_BATCH = 16
 MAX_FPS = 1000
@@ -36,40 +38,47 @@ def plan_export(choices: Sequence[Choice], options: Options, runner: Runner) -> 
     """Raises DatasetError if no layout can be made. The faults of single episodes go into `Plan.problems`."""
     if options.by_segment:
         choices = [
-            replace(each, pieces=[cut for piece in each.pieces for cut in piece.cut_at_segments()]) for each in choices
+            replace(each, pieces=[own for piece in each.pieces for own in piece.by_segment()]) for each in choices
         ]
     _check_options(choices, options)
     handles = [DatasetHandle(choice.dataset, runner.policy) for choice in choices]
     episodes = [Surveyed(piece, source=source) for source, choice in enumerate(choices) for piece in choice.pieces]
     plan = Plan(choices, handles, options, Layout(0), episodes)
-    rates = _lay_out(plan, runner)
-    fitting = [index for index, each in enumerate(episodes) if not each.problems]
-    work = partial(survey, layout=plan.layout, options=options)
-    for index, surveyed in zip(fitting, _for_each(plan, fitting, work, runner, "Checking"), strict=True):
-        episodes[index] = replace(surveyed, source=episodes[index].source)
+    rates = _survey(plan, *_lay_out(plan, runner), runner)
     _compare_rates(plan, rates)
     _choose_codecs(plan)
     _gather_problems(plan)
-    plan.notes += Notes(choices, episodes, plan.layout).all(rates)
+    plan.notes += Notes(choices, plan.episodes, plan.layout).all(rates)
     return plan
 
 
+def _survey(plan: Plan, rates: list[Rate], meanings: list[Meanings], runner: Runner) -> list[Rate]:
+    """Replaces each episode that fits the layout with those that its cuts make of it. Returns each one's rate."""
+    fitting = [index for index, each in enumerate(plan.episodes) if not each.problems]
+    works = [partial(survey, layout=plan.layout, options=plan.options, meanings=own) for own in meanings]
+    parts = [[each] for each in plan.episodes]
+    for index, surveyed in zip(fitting, _for_each(plan, fitting, works, runner, "Checking"), strict=True):
+        parts[index] = [replace(each, source=plan.episodes[index].source) for each in surveyed]
+    plan.episodes = [each for own in parts for each in own]
+    return [rate for rate, own in zip(rates, parts, strict=True) for _ in own]
+
+
 def _for_each(
-    plan: Plan, indices: Sequence[int], work: Callable[[Dataset, Piece], Result], runner: Runner, title: str
+    plan: Plan, indices: Sequence[int], works: Sequence[Work[Result]], runner: Runner, title: str
 ) -> Iterator[Result]:
-    """Yields the result of `work` for each of these episodes of the plan, in order."""
+    """Yields, in order, the result of its source's work for each of these episodes of the plan."""
     size, batches = min(max(len(indices) // (4 * runner.workers), 1), MAX_BATCH), []
     for source, handle in enumerate(plan.handles):
         pieces = [plan.episodes[index].piece for index in indices if plan.episodes[index].source == source]
-        batches += [(handle, pieces[start : start + size]) for start in range(0, len(pieces), size)]
+        batches += [(works[source], handle, pieces[start : start + size]) for start in range(0, len(pieces), size)]
     runner.job.begin(title, len(indices))
-    for results in runner.map(partial(_on_batch, work), batches):
+    for results in runner.map(_on_batch, batches):
         runner.job.advance(len(results))
         yield from results
 
 
-def _on_batch(work: Callable[[Dataset, Piece], Result], batch: tuple[DatasetHandle, list[Piece]]) -> list[Result]:
-    handle, pieces = batch
+def _on_batch(batch: tuple[Work[Result], DatasetHandle, list[Piece]]) -> list[Result]:
+    work, handle, pieces = batch
     with noting_failures() as failures, np.errstate(all="ignore"):
         results = [work(handle.open(), piece) for piece in pieces]
     if failures:  # a server's fault says nothing of the episode
@@ -77,10 +86,14 @@ def _on_batch(work: Callable[[Dataset, Piece], Result], batch: tuple[DatasetHand
     return results
 
 
-def _lay_out(plan: Plan, runner: Runner) -> list[Rate]:
-    """Gives the plan its layout, and the episodes that do not fit it their problems. Returns each one's rate."""
+def _lay_out(plan: Plan, runner: Runner) -> tuple[list[Rate], list[Meanings]]:
+    """Gives the plan its layout, and the episodes that do not fit it their problems.
+
+    Returns each episode's rate, and each source's meanings.
+    """
     schema, rates, episodes = Schema(), list[Rate](), plan.episodes
-    for index, outline in enumerate(_for_each(plan, range(len(episodes)), outline_of, runner, "Reading")):
+    outlines = _for_each(plan, range(len(episodes)), [outline_of] * len(plan.choices), runner, "Reading")
+    for index, outline in enumerate(outlines):
         rates.append(outline.rate)
         if outline.failure:
             episodes[index].add_problem(UNREADABLE, outline.failure)
@@ -93,7 +106,8 @@ def _lay_out(plan: Plan, runner: Runner) -> list[Rate]:
     constants = [each.name for dataset in datasets for each in dataset.schema if each.kind == "metadata"]
     schema.unusable = dict.fromkeys(constants, "It is not stored step by step.") | schema.unusable
     _require_known(plan.options.leave_out, schema.names)
-    meanings = [settled_meanings(choice, runner.job) for choice in plan.choices if choice.pieces]
+    by_source = [settled_meanings(choice, runner.job) if choice.pieces else Meanings() for choice in plan.choices]
+    meanings = [own for own, choice in zip(by_source, plan.choices, strict=True) if choice.pieces]
     builder = LayoutBuilder(schema, datasets, meanings[0], plan.options, partial(_named, plan))
     plan.layout = builder.build(_export_rate(plan, schema.readable, rates))
     plan.meanings = exported_meanings(plan.layout, meanings)
@@ -102,7 +116,7 @@ def _lay_out(plan: Plan, runner: Runner) -> list[Rate]:
         culprit = None if name in VECTORS.values() else name
         for index in indices:
             episodes[index].add_problem(MISMATCH, message, culprit)
-    return rates
+    return rates, by_source
 
 
 def _named(plan: Plan, indices: Sequence[int]) -> str:

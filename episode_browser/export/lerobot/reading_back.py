@@ -17,9 +17,10 @@ from ...loaders.formats import open_dataset
 from ...loaders.model import Episode
 from ...loaders.readers import Array, Camera, Clip, VideoCamera
 from ...loaders.sources import Folder
-from .flags import marked_end
+from .flags import moved_end
 from .layout import Feature, Layout, dimension_name
 from .rows import MODES
+from .steps import Steps
 from .videos import TOLERANCE_S
 
 LOSSY_LEVELS = 12  # the mean by which encoding may change a picture that is shrunk to 8 by 8
@@ -34,7 +35,7 @@ def _read_back_error(cause: str) -> DatasetError:
     return ReadBackError("The export", f"the written data differs from the source: {cause}", remedy)
 
 
-def check_rows(table: pa.Table, layout: Layout, episode: Episode, steps: range, kept: range) -> None:
+def check_rows(table: pa.Table, layout: Layout, episode: Episode, steps: Steps, kept: Steps) -> None:
     """`table` should hold these `steps` of the episode, which are some of the `kept` ones."""
     if len(table) != len(steps):
         raise _read_back_error(f"episode {episode.id} has the wrong number of rows")
@@ -70,12 +71,11 @@ def _as_rows(column: pa.ChunkedArray) -> Array:
     return np.from_dlpack(values).reshape(len(column), -1)
 
 
-def _has_the_numbers(written: Array, feature: Feature, episode: Episode, steps: range, kept: range) -> bool:
+def _has_the_numbers(written: Array, feature: Feature, episode: Episode, steps: Steps, kept: Steps) -> bool:
     columns: list[Array] = []
     for part in feature.parts:
-        signal, at = episode.signals[part.field], np.array(steps)
-        end = marked_end(part.field, signal)
-        if end is not None and signal.rows[end, 0] == 1:
+        signal, at = episode.signals[part.field], np.fromiter(steps, int)
+        if (end := moved_end(part.field, signal, kept)) is not None:
             at[at == kept[end]] = end
         stored = list(signal.rows[at].T)
         if feature.names and (part.dimensions or len(set(signal.names or ())) == signal.width > 1):
@@ -112,8 +112,10 @@ def open_written_video(path: Path, first_frame: int, steps: int, fps: float) -> 
     return camera
 
 
-def compare_frames(copy: Camera, source: Camera, steps: range, *, at_both_ends: bool, is_encoded: bool) -> None:
-    for at in (0, len(steps) - 1) if at_both_ends else (0,):
+def compare_frames(copy: Camera, source: Camera, steps: Steps, *, at_both_ends: bool, is_encoded: bool) -> None:
+    """Compares the first frame of each run of steps, and perhaps the very last."""
+    rows = [steps.count_before(run.start) for run in steps.runs]
+    for at in (*rows, len(steps) - 1) if at_both_ends else rows:
         pictures = [copy.picture(at).convert("RGB"), source.picture(steps[at]).convert("RGB")]
         if is_encoded:
             pictures = [picture.resize((8, 8), Image.Resampling.BOX) for picture in pictures]

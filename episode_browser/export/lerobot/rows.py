@@ -13,6 +13,7 @@ from ...loaders.model import Episode
 from ...loaders.readers import IMAGE_FORMATS, Array, Camera
 from .flags import kept_rows
 from .layout import Feature
+from .steps import Steps
 
 MODES = {1: "L", 3: "RGB"}
 IMAGE = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
@@ -26,7 +27,7 @@ LANGUAGE_ENTRY = pa.struct(
 )
 
 
-def parts_of(episode: Episode, feature: Feature, steps: range) -> list[Array]:
+def parts_of(episode: Episode, feature: Feature, steps: Steps) -> list[Array]:
     """Returns the rows of each part, in their stored type and with their dimensions in the export's order."""
     parts = []
     for part in feature.parts:
@@ -39,7 +40,7 @@ def parts_of(episode: Episode, feature: Feature, steps: range) -> list[Array]:
     return parts
 
 
-def numbers_of(episode: Episode, feature: Feature, steps: range) -> Array:
+def numbers_of(episode: Episode, feature: Feature, steps: Steps) -> Array:
     """Returns an array of shape (steps, width)."""
     return np.hstack([rows.astype(feature.dtype) for rows in parts_of(episode, feature, steps)])
 
@@ -92,7 +93,7 @@ def language_column(subtasks: Sequence[str | None], tasks: Sequence[str], times:
     return pa.concat_arrays([pa.repeat(pa.scalar(own, kind), n) for own, (_, n) in zip(lists, runs, strict=True)])
 
 
-def image_column(camera: Camera, feature: Feature, steps: range) -> pa.Array:
+def image_column(camera: Camera, feature: Feature, steps: Steps) -> pa.Array:
     return pa.array([{"bytes": _image_file(camera, feature, step), "path": None} for step in steps], IMAGE)
 
 

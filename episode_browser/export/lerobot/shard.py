@@ -22,6 +22,7 @@ from .reading_back import ReadBackError, check_counters, check_rows, compare_fra
 from .rows import as_column, exported_picture, image_column, language_column, mark_images, numbers_of, text_column
 from .running import DatasetHandle
 from .statistics import PIXELS_SAMPLED, Statistics, Summary, add_all, sample_size, sampled_pixels, sampled_steps
+from .steps import Steps
 from .survey import Surveyed
 from .texts import numbered_texts, subtasks_of, tasks_of
 from .videos import VideoWriter
@@ -75,14 +76,14 @@ class _VideoPart:
     written: Written
     source_episode: int
     camera: Camera
-    steps: range
+    steps: Steps
     stored: StoredVideo | None
 
 
 @dataclass(frozen=True)
 class _RowGroup:
     surveyed: Surveyed
-    steps: range
+    steps: Steps
     counters: Counters
 
 
@@ -169,7 +170,8 @@ class _ShardWriter:
             camera = episode.cameras[feature.field]
             with self._frame_errors(episode.id, feature):
                 if feature.kind == "video":
-                    stored = None if feature.name in surveyed.encoded else camera.stored_video(steps)
+                    copied = None if feature.name in surveyed.encoded else steps.unbroken
+                    stored = camera.stored_video(copied) if copied else None
                     self._add_video(feature, _VideoPart(written, episode.id, camera, steps, stored))
                 if feature.kind == "image" or feature.depth:
                     frames = [_in_stored_units(camera, feature, steps[at]) for at in self._sampled(written)]
@@ -223,11 +225,11 @@ class _ShardWriter:
         at_once = IMAGE_ROWS_AT_ONCE if images else written.length
         for start in range(0, written.length, at_once):
             self._check_cancelled()
-            rows = slice(start, start + at_once)
+            rows, steps = slice(start, start + at_once), surveyed.steps.at_rows(start, start + at_once)
             part = {name: column[rows] for name, column in columns.items()}
             for feature in images:
                 with self._frame_errors(episode.id, feature):
-                    part[feature.name] = image_column(episode.cameras[feature.field], feature, surveyed.steps[rows])
+                    part[feature.name] = image_column(episode.cameras[feature.field], feature, steps)
             table = mark_images(pa.Table.from_arrays(list(part.values()), list(part)), images)
             if written.file not in self._tables:
                 writer = pq.ParquetWriter(
@@ -238,13 +240,13 @@ class _ShardWriter:
             writer, groups = self._tables[written.file]
             writer.write_table(table, row_group_size=len(table))
             own_counters = {name: values[rows] for name, values in counters.items()}
-            groups.append(_RowGroup(surveyed, surveyed.steps[rows], own_counters))
+            groups.append(_RowGroup(surveyed, steps, own_counters))
 
     def _check_rows(self, path: Path, groups: list[_RowGroup]) -> None:
         with pq.ParquetFile(path) as file:
             for number, group in enumerate(groups):
                 self._check_cancelled()
-                if group.steps.start == group.surveyed.steps.start:
+                if group.steps[0] == group.surveyed.steps[0]:
                     episode = self._source_of(group.surveyed)
                 table = file.read_row_group(number, use_threads=False)
                 check_rows(table, self.shard.layout, episode, group.steps, group.surveyed.steps)
@@ -290,7 +292,7 @@ class _ShardWriter:
                 camera = open_written_video(placed.file, placed.first_frame, each.written.length, self.shard.layout.fps)
                 # Where frames are stored out of order, any joint between two spans could go wrong.
                 is_reordered = bool(each.stored and each.stored.encoding.delay)
-                if is_reordered or placed.file not in compared:
+                if is_reordered or not each.steps.unbroken or placed.file not in compared:
                     is_encoded = not each.stored
                     compare_frames(camera, each.camera, each.steps, at_both_ends=is_reordered, is_encoded=is_encoded)
                     compared.add(placed.file)

@@ -3,9 +3,10 @@
 from ...loaders.model import Episode
 from .choices import Options, Piece
 from .layout import Feature
+from .steps import Steps
 
 
-def tasks_of(episode: Episode, piece: Piece, steps: range, options: Options) -> list[str]:
+def tasks_of(episode: Episode, piece: Piece, steps: Steps, options: Options) -> list[str]:
     """A step with no task gets an empty text, since LeRobot needs one."""
     if piece.task or (episode.task is None and options.task) or not episode.task_text:
         return [piece.task or episode.task or options.task or ""] * len(steps)
@@ -13,16 +14,16 @@ def tasks_of(episode: Episode, piece: Piece, steps: range, options: Options) -> 
     return [stored[step] or options.task or "" for step in steps]
 
 
-def numbered_texts(episode: Episode, feature: Feature, piece: Piece, steps: range) -> list[str]:
+def numbered_texts(episode: Episode, feature: Feature, piece: Piece, steps: Steps) -> list[str]:
     """Returns the texts of another column of task indices. Where it repeats the task, an edit applies to it too."""
     stored = episode.texts[feature.field]
     return [piece.task if piece.task and stored[step] == episode.task else stored[step] for step in steps]
 
 
-def subtasks_of(episode: Episode, piece: Piece, steps: range) -> list[str | None]:
+def subtasks_of(episode: Episode, piece: Piece, steps: Steps) -> list[str | None]:
     """The review's segments lie over the dataset's own, and each over those that begin before it."""
     labels: list[str | None] = [None] * len(episode)
     for segment in (*episode.segments, *sorted(piece.segments, key=lambda each: (each.first, -each.last))):
         covered = range(len(episode))[segment.first : segment.last + 1]
         labels[covered.start : covered.stop] = [segment.label] * len(covered)
-    return labels[steps.start : steps.stop]
+    return [labels[step] for step in steps]

@@ -85,7 +85,7 @@ class VideoWriter:
         self._stream: av.VideoStream | None = None
         self._encodes = False
 
-    def encode(self, camera: Camera, steps: range, check_cancelled: Callable[[], None]) -> int:
+    def encode(self, camera: Camera, steps: Iterable[int], check_cancelled: Callable[[], None]) -> int:
         """Returns the number of the first frame."""
         first, reformatter, info = self.frames, VideoReformatter(), camera.info()
         is_depth = camera.kind is PictureKind.DEPTH

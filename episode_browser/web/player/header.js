@@ -4,6 +4,8 @@ import { shareButtons } from "./share/menu.js";
 import { copyButton } from "../shared/copy-link.js";
 import { button, el, fill, icon, iconButton, setText } from "../shared/dom.js";
 import { compareMenu } from "./compare-menu.js";
+import { outcomeOf } from "./review/menus.js";
+import { OUTCOMES } from "../shared/review-marks.js";
 
 const HELP = "Keyboard shortcuts";
 
@@ -16,7 +18,7 @@ const HELP = "Keyboard shortcuts";
  */
 export function header(context, host, showHelp, actions, review) {
   const { manifest, store, notices } = context;
-  const { id, position, count, tasks, unit, success } = manifest;
+  const { id, position, count, tasks, unit } = manifest;
   const previous = iconButton("back", "Previous episode", () => host.goToNeighbour(-1), "[");
   const next = iconButton("forward", "Next episode", () => host.goToNeighbour(1), "]");
   const filter = button({ class: "eb-chip eb-selected", "aria-label": "Clear the filter" }, () => host.dropFilter());
@@ -59,8 +61,7 @@ export function header(context, host, showHelp, actions, review) {
     el("h1", {}, `${unit[0].toUpperCase()}${unit.slice(1)} ${id}`, el("span", "eb-muted", place)),
     filter,
     broken,
-    success !== null &&
-      el("span", `eb-outcome eb-${success ? "success" : "failure"}`, success ? "✓ Success" : "✕ Failure"),
+    outcomeLabel(context),
     el("div", "eb-task-line", task, edited),
     button({ class: "eb-icon-button", "aria-label": HELP, title: `${HELP} (?)` }, showHelp, "?"),
     manifest.isReadOnly ? el("span", "eb-muted eb-origin", manifest.name) : review,
@@ -69,4 +70,16 @@ export function header(context, host, showHelp, actions, review) {
       ? !host.hasNoLinks && copyButton("Copy link", () => host.link(), notices)
       : shareButtons(() => host.link(), [manifest], notices),
   );
+}
+
+/** @param {import("./types.js").Context} context */
+function outcomeLabel(context) {
+  const element = el("span");
+  context.store.watch(["status"], ({ status }) => {
+    const outcome = outcomeOf(context);
+    const title = status?.review.outcome ? "As marked in the review" : "As the dataset says";
+    Object.assign(element, { hidden: !outcome, className: `eb-outcome eb-${outcome}`, title });
+    if (outcome) setText(element, OUTCOMES[outcome]);
+  });
+  return element;
 }

@@ -15,13 +15,16 @@ const HELP = [
 ];
 const REVIEW_HELP = [
   ["K D", "Keep or drop this episode"],
+  ["Y F", "Mark it as a success or a failure"],
+  ["G", "Give it a tag"],
   ["T", "Trim to the range; with Shift, remove the trim"],
+  ["C", "Cut out the range; with Shift, remove the cut at this step"],
   ["A", "Accept the suggested trim"],
   ["S", "Label the range as a segment"],
   ["N E", "Write a note at this step; edit the task"],
   ["U", "Undo your last change"],
 ];
-const NOT_REPEATED = [" ", "k", "d", "t", "a", "s", "n", "e", "u", "v"];
+const NOT_REPEATED = [" ", "k", "d", "y", "f", "g", "t", "c", "a", "s", "n", "e", "u", "v"];
 
 /**
  * @param {import("./types.js").Context} context
@@ -46,6 +49,10 @@ export function listenForKeys(context, host, root, review) {
     k: () => review.decide("keep"),
     d: () => review.decide("drop"),
     t: (withShift) => (withShift ? review.trim(null) : review.trimToRange()),
+    c: (withShift) => (withShift ? review.removeCutHere() : review.cutOutRange()),
+    y: () => review.judge("success"),
+    f: () => review.judge("failure"),
+    g: () => review.addTag(),
     a: () => review.acceptTrim(),
     s: () => review.addSegment(),
     n: () => review.addNote(),

@@ -23,5 +23,6 @@ export const firstState = (view, manifest, dark) => ({
   meanings: manifest.meanings,
   groups: manifest.groups,
   trim: null,
+  cuts: [],
   dark,
 });

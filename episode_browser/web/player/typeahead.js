@@ -5,7 +5,7 @@ import { isEditing, typeIntoEditor } from "./review/editor.js";
 
 /** @typedef {{key: string, shiftKey: boolean}} Press */
 
-const NEED_NO_EPISODE = ["[", "]", "k", "d", "u"];
+const NEED_NO_EPISODE = ["[", "]", "k", "d", "y", "f", "u"];
 
 /** @type {Press[]} */
 let waiting = [];

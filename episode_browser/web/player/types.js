@@ -150,6 +150,7 @@
  * @property {import("../shared/meanings.js").Meanings} meanings
  * @property {Group[]} groups
  * @property {Span | null} trim The review's, or the one that is being dragged.
+ * @property {Span[]} cuts The review's, of which one may be being dragged.
  * @property {boolean} dark
  *
  * @typedef {View & Activity} State

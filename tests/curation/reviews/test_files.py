@@ -77,7 +77,7 @@ def test_an_import_says_what_it_will_change_and_erases_nothing(arms):
     content = b"episode,verdict,note\n1,drop,\n2,,theirs\n3,drop,\n"
     preview = page.preview(content).json()
     assert (preview["changed"], preview["lines"]) == (3, ["Drops 2 episodes.", "Adds 1 note."])
-    assert preview["cautions"] == ["It replaces a stored verdict, trim or task in episode 1."]
+    assert preview["cautions"] == ["It replaces a stored verdict, outcome, trim or task in episode 1."]
     before = page.exported("verdict", "note")
     assert before == {1: ("keep", "mine"), 2: ("keep", "")}
     imported = page.take_in(content)
@@ -165,7 +165,7 @@ def test_any_text_survives_a_spreadsheet_cell(text):
         (b'{"reviews": [{"episode": 1, "trim": [0, 14]}]}', "in review 1, the trim reaches step 14"),
         (b'{"reviews": [{"episode": 1, "segments": [{"first": 0, "last": 3}]}]}', "has no label"),
         (b'{"keep": [0, 1, 2, 3, 4], "reviews": [{"episode": 1, "verdict": "drop"}]}', "the lists keep and drop say"),
-        (b'{"format_version": 3, "reviews": []}', "Upgrade"),
+        (b'{"format_version": 4, "reviews": []}', "Upgrade"),
         (
             "episode,verdict,note\n1,drop,müde".encode("cp1252"),
             "line 2 is not UTF-8 text. Save the file as UTF-8. In a",

@@ -1,4 +1,4 @@
-"""Reads a file of reviews, in format 1 or 2."""
+"""Reads a file of reviews, in format 1, 2 or 3."""
 
 import json
 import re

@@ -9,14 +9,17 @@ from ....loaders.model import short_digest
 from .. import values
 from ..catalogue import Fingerprint, Place
 from ..review import LabelledSegment, Note, Review
+from ..spans import merged
 
-FILE_VERSION = 2
+FILE_VERSION = 3
 FORMAT_1_COLUMNS = ("episode", "verdict", "note", "step", "time", "applies", "revision", "content")
 COLUMNS = (
     *FORMAT_1_COLUMNS,
     *("kept", "trim_first", "trim_last", "task", "segments", "notes", "dismissed", "author", "length", "recording"),
+    *("outcome", "tags", "cuts"),
 )
 KEYS = {*COLUMNS, "trim"}
+ITEMS: dict[type, str] = {str: "names", Mapping: "objects", list: "pairs of a first and a last step"}
 LISTING = r"[0-9]{1,9}-[0-9a-f]{12}"
 RECORDING = re.compile(
     rf"r(?P<state>[kdu])~(?P<listing>{LISTING})?~"
@@ -67,6 +70,9 @@ def written(review: Review, seen: Fingerprint, *, is_kept: bool | None) -> dict[
         "segments": [{"first": each.first, "last": each.last, "label": each.label} for each in review.segments],
         "notes": [{"step": n.step, "text": n.text, "author": n.author, "time": n.time} for n in review.notes],
         "dismissed": list(review.dismissed),
+        "outcome": review.outcome,
+        "tags": list(review.tags),
+        "cuts": [list(cut) for cut in review.cuts],
     }
     recording = {"recording": f"r{state}~{seen.listing}~{places}~{seen.pictures}"}
     return row | {name: value for name, value in edits.items() if value} | recording
@@ -87,6 +93,9 @@ def parsed(row: object, where: str) -> Row:
         tuple(map(_segment, _listed(given, "segments", Mapping))),
         _notes(given),
         tuple(values.text(name, "label") for name in _listed(given, "dismissed", str)),
+        merged(values.span(cut, "cut") for cut in _listed(given, "cuts", list)),
+        values.outcome(given.get("outcome")),
+        tuple(sorted(set(map(values.tag, _listed(given, "tags", str))))),
     )
     content = values.text(given.get("content"), "content").lower()
     recording = RECORDING.fullmatch(values.text(given.get("recording", "ru~~~"), "recording"))
@@ -120,7 +129,7 @@ def parsed(row: object, where: str) -> Row:
 def _listed(given: Mapping[str, Any], name: str, kind: type) -> list[Any]:
     items = given.get(name, [])
     if not isinstance(items, list) or not all(isinstance(item, kind) for item in items):
-        raise ValueError(f"{name} is not a list of {'names' if kind is str else 'objects'}")
+        raise ValueError(f"{name} is not a list of {ITEMS[kind]}")
     return items
 
 

@@ -11,7 +11,8 @@ from ....spreadsheet import from_cell
 from .rewriting import is_rewriting, is_value
 from .rows import Row, parsed
 
-DECISIONS = {"verdict", "kept", "note", "notes", "trim_first", "trim_last", "task", "segments", "dismissed"}
+LISTS = ("segments", "notes", "dismissed", "tags", "cuts")
+DECISIONS = {"verdict", "kept", "note", "trim_first", "trim_last", "task", "outcome", *LISTS}
 KEPT = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
 
 
@@ -46,7 +47,7 @@ def _is_header(cells: list[str]) -> bool:
 
 def _row(header: list[str], cells: list[str], where: str) -> Row:
     given: dict[str, Any] = {name: from_cell(cell).strip() for name, cell in zip(header, cells, strict=False)}
-    for name in "segments", "notes", "dismissed":
+    for name in LISTS:
         if given.get(name, "").startswith("["):
             try:
                 given[name] = json.loads(given[name])
@@ -54,6 +55,10 @@ def _row(header: list[str], cells: list[str], where: str) -> Row:
                 raise ValueError(f"the cell under {name} is not the JSON list that was exported") from None
     if isinstance(given.get("notes"), str) and given["notes"]:  # someone's own column of that name
         given["notes"] = [{"text": given["notes"]}]
+    if isinstance(given.get("tags"), str):
+        given["tags"] = _typed_items(given["tags"]) or ""
+    if isinstance(given.get("cuts"), str):
+        given["cuts"] = list(map(_typed_cut, _typed_items(given["cuts"]))) or ""
     if given.get("trim_first") or given.get("trim_last"):
         given["trim"] = [given.get("trim_first"), given.get("trim_last")]
     given["task"] = from_cell(given.get("task", ""), is_value)
@@ -64,6 +69,16 @@ def _row(header: list[str], cells: list[str], where: str) -> Row:
         given["note"] = ""
     row = replace(parsed(given, where), is_from_cells=True, is_rewritten=is_rewritten)
     return _with_kept(row, given.get("kept", ""))
+
+
+def _typed_items(cell: str) -> list[str]:
+    return [item.strip() for item in re.split(r"[,;\n]", cell) if item.strip()]
+
+
+def _typed_cut(item: str) -> list[str]:
+    if not (steps := re.fullmatch(r"([0-9]+)\s*[-–]\s*([0-9]+)", item)):
+        raise ValueError(f"the cut {item[:60]!r} is not a first and a last step, as in 20-34 or [[20, 34]]")
+    return list(steps.groups())
 
 
 def _with_kept(row: Row, cell: str) -> Row:

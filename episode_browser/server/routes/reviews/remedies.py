@@ -52,7 +52,10 @@ class Remedy:
 
     @property
     def _stamp(self) -> str:
-        shown = [(at, each.fix, each.review.verdict, each.review.trim) for at, each in self._planned.items()]
+        shown = [
+            (at, each.fix, each.review.verdict, each.review.kept_spans(each.length))
+            for at, each in self._planned.items()
+        ]
         return hashlib.sha256(repr(shown).encode()).hexdigest()[:16]
 
     def preview(self, start: int) -> FixPreview:

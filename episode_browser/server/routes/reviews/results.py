@@ -1,4 +1,4 @@
-"""Serves the keep list as totals, commands and files."""
+"""Serves the keep list as totals, commands and files, and the tags that are in use."""
 
 from dataclasses import asdict
 
@@ -12,7 +12,7 @@ from ...state import DatasetScan
 from ..endpoint import Call
 from ..serving import NO_STORE
 from .payloads import KeepListSpec, Totals
-from .serialisers import shown, unsettled_spec
+from .serialisers import shown, unsettled_spec, used_tags
 
 UNSETTLED_LISTED = 2000
 
@@ -29,14 +29,15 @@ def summary(call: Call) -> KeepListSpec:
     lengths = call.scan.snapshot().statistics.lengths.copy()
     before = _totals(call.scan, len(dataset), float(lengths.sum()), dataset.total_steps)
     for review in kept:
-        if review.trim:
-            lengths[dataset.position_of(review.episode)] = review.trim[1] - review.trim[0] + 1
+        position = dataset.position_of(review.episode)
+        if review.trim or not np.isnan(lengths[position]):  # With a trim, the source's length does not matter.
+            lengths[position] = review.kept_steps(int(np.nan_to_num(lengths[position])))
     pending_first = sorted(chosen.reviews.unsettled, key=lambda each: each.status == "gone")
     kept_steps = float(lengths[list(map(dataset.position_of, chosen.keep))].sum())
     return {
         "before": before,
         "after": _totals(call.scan, len(chosen.keep), kept_steps),
-        "edited": sum(bool(review.trim or review.task or review.segments) for review in kept),
+        "edited": sum(bool(review.trim or review.cuts or review.task or review.segments) for review in kept),
         "warning": chosen.warning,
         "unsettled": list(map(unsettled_spec, pending_first[:UNSETTLED_LISTED])),
         "unsettledCount": len(pending_first),
@@ -49,6 +50,10 @@ def _totals(scan: DatasetScan, episodes: int, counted: float, declared: int | No
     steps = declared if np.isnan(counted) else int(counted)
     seconds = steps / scan.dataset.fps if steps is not None and scan.dataset.fps else None
     return {"episodes": episodes, "steps": steps, "seconds": seconds}
+
+
+def tags(call: Call) -> dict[str, list[str]]:
+    return {"tags": used_tags(call.scan, call.scan.readable_reviews())}
 
 
 def file(call: Call) -> Response:

@@ -18,6 +18,7 @@ def review_routes(workspace: Workspace) -> list[BaseRoute]:
     reading: dict[str, Handler] = {
         "datasets/{token}/keep-list": results.summary,
         "datasets/{token}/reviews.{kind}": results.file,
+        "datasets/{token}/tags": results.tags,
     }
     posted: dict[str, Handler] = {
         "datasets/{token}/review": changes.review,

@@ -5,9 +5,10 @@ import { showOnce } from "../../shared/dom.js";
 import { fixDialog } from "../../shared/fix-dialog.js";
 import { idleMargin } from "../../shared/margin.js";
 import { showOutbox } from "../../shared/outbox.js";
+import { fetchJson } from "../../shared/request.js";
 import { placeOf, Reviewing } from "../../shared/reviewing.js";
 import { randomId } from "../../shared/session.js";
-import { openEditor, reopenEditor } from "./editor.js";
+import { offerInEditor, openEditor, reopenEditor } from "./editor.js";
 
 /** @import { Context, Host, Span } from "../types.js" */
 /** @import { Note, Segment } from "../../shared/review-types.js" */
@@ -80,6 +81,32 @@ export class ReviewActions {
     this.#edit({ verdict }, verdict ?? "clear the verdict of", this.#target);
   }
 
+  /** @param {string | null} outcome */
+  judge(outcome) {
+    this.#edit({ outcome }, outcome ? `${outcome} of` : "clear the outcome of", this.#target);
+  }
+
+  /** @type {(tag: string, isGiven: boolean) => Promise<boolean>} */
+  tag(tag, isGiven) {
+    return this.#edit({ [isGiven ? "tag" : "untag"]: tag }, `${isGiven ? "" : "remove "}tag “${tag}” of`);
+  }
+
+  async addTag() {
+    const { manifest, store } = this.#context;
+    this.#write({ kind: "tag", caption: `Tag for episode ${manifest.id}`, text: "", fields: {} });
+    const own = store.state.status?.review.tags ?? [];
+    offerInEditor(
+      "tag",
+      (await this.usedTags()).filter((tag) => !own.includes(tag)),
+    );
+  }
+
+  /** @returns {Promise<string[]>} The dataset's tags, the commonest first. */
+  async usedTags() {
+    const { manifest, notices, closed } = this.#context;
+    return (await fetchJson(`${manifest.urls.dataset}/tags`, closed, notices))?.tags ?? [];
+  }
+
   async undo() {
     const text = this.#isAllowed() && (await this.#reviewing.undo());
     if (text) latest.notices.post({ text, severity: "info" }, "undo");
@@ -106,6 +133,39 @@ export class ReviewActions {
   trimToRange() {
     const range = this.#takeRange();
     if (range) this.trim(range);
+  }
+
+  cutOutRange() {
+    const range = this.#takeRange();
+    if (range) this.#cutOut(range);
+  }
+
+  /** @param {Span} steps */
+  #cutOut(steps) {
+    return this.#edit({ cut_out: steps }, `cut steps ${steps.join("–")} out of`);
+  }
+
+  /** @param {Span} steps */
+  putBack(steps) {
+    return this.#edit({ put_back: steps }, `put steps ${steps.join("–")} back into`);
+  }
+
+  /**
+   * One of the two ends has moved. Only steps are cut or put back, so whatever others have cut elsewhere stays.
+   * @type {(before: Span, after: Span) => Promise<boolean>}
+   */
+  moveCut(before, after) {
+    if (after[0] > before[0]) return this.putBack([before[0], after[0] - 1]);
+    return after[1] < before[1] ? this.putBack([after[1] + 1, before[1]]) : this.#cutOut(after);
+  }
+
+  removeCutHere() {
+    const { store, notices } = this.#context;
+    const { cuts, target } = store.state;
+    const cut = cuts.find(([first, last]) => first <= target && target <= last);
+    if (cut) this.putBack(cut);
+    else
+      notices.post({ text: "This step is not cut out. Go to one that is, or press the ✕ on a cut.", severity: "info" });
   }
 
   /** The suggested trim is applied within any trim that the episode has. */

@@ -1,7 +1,8 @@
-/** Keep, Drop, Note and Undo, and the warnings about the review of the episode on screen. */
+/** The verdict, the outcome, the tags, Note and Undo, and the warnings about the review of the episode on screen. */
 
 import { el, icon, iconButton, onceButton } from "../../shared/dom.js";
 import { changeDetector } from "../../shared/store.js";
+import { outcomeMenu, tagMenu } from "./menus.js";
 
 /** @import { Context } from "../types.js" */
 /** @import { ReviewActions } from "./actions.js" */
@@ -31,7 +32,7 @@ export function reviewBar(context, actions) {
     for (const each of [...verdicts, note, undo]) each.disabled = Boolean(status?.cannotReview);
   });
   warnOfChanges(context, actions);
-  return el("div", "eb-review", ...verdicts, note, undo);
+  return el("div", "eb-review", ...verdicts, outcomeMenu(context, actions), tagMenu(context, actions), note, undo);
 }
 
 /**

@@ -1,5 +1,5 @@
 /**
- * The line in which a note, a label or a task is typed. It belongs to the tab, not to one episode's player, and only
+ * The line in which a note, a label, a tag or a task is typed. It belongs to the tab, not to one episode's player, and only
  * Enter or Esc closes it: otherwise the rest of the typing would be taken for shortcuts.
  */
 
@@ -9,7 +9,7 @@ import { SessionValue, randomId } from "../../shared/session.js";
 
 /**
  * @typedef {object} Draft
- * @property {"note" | "segment" | "task"} kind
+ * @property {"note" | "segment" | "tag" | "task"} kind
  * @property {string} caption
  * @property {string} text
  * @property {import("../../shared/reviewing.js").Place} place
@@ -21,6 +21,7 @@ import { SessionValue, randomId } from "../../shared/session.js";
 const KINDS = {
   note: { label: "Note", longest: 10000 },
   segment: { label: "Label", longest: 200 },
+  tag: { label: "Tag", longest: 100 },
   task: { label: "Task", longest: 2000 },
 };
 const MAX_OFFERED = 10;
@@ -53,6 +54,16 @@ export function openEditor(given) {
   show(given);
   field.focus();
   if (given.kind !== "note") field.select();
+}
+
+/**
+ * Gives the texts to choose from, once they have come. By then another kind of draft may be open.
+ * @type {(kind: Draft["kind"], offered: string[]) => void}
+ */
+export function offerInEditor(kind, offered) {
+  if (draft.value?.kind !== kind) return;
+  draft.value = { ...draft.value, offered };
+  offer(field.value);
 }
 
 /**
@@ -98,7 +109,7 @@ function offer(typed) {
     save();
   };
   const chips = matching.map((text) => button("eb-chip", () => choose(text), text));
-  fill(offers, chips.length ? [...chips, el("span", "eb-muted", "↓ selects the next label")] : []);
+  fill(offers, chips.length ? [...chips, el("span", "eb-muted", "↓ selects the next one")] : []);
 }
 
 function onInput() {
@@ -129,6 +140,7 @@ function save() {
   const edits = {
     note: { ...fields, text },
     segment: { ...fields, label: text },
+    tag: text,
     task: text === fields.stored ? null : text,
   };
   const what = text ? `${kind} “${text}” of` : `removing the ${kind} of`;

@@ -1,4 +1,4 @@
-/** The episode's notes, each with its step and author. */
+/** The episode's tags, and its notes, each with its step and author. */
 
 import { button, el, fill, iconButton } from "../../shared/dom.js";
 import { changeDetector } from "../../shared/store.js";
@@ -11,7 +11,7 @@ export function noteList({ store, clock }, actions) {
   const element = el("ul", { class: "eb-notes", "aria-label": "Notes" });
   const hasChanged = changeDetector();
   store.watch(["status"], ({ status }) => {
-    if (!status || !hasChanged(status.review.notes, status.cannotReview)) return;
+    if (!status || !hasChanged(status.review.notes, status.review.tags, status.cannotReview)) return;
     const inOrder = status.review.notes.toSorted((one, other) => (one.step ?? -1) - (other.step ?? -1));
     const items = inOrder.map((note) => {
       const { step, text, author, time } = note;
@@ -28,7 +28,8 @@ export function noteList({ store, clock }, actions) {
         !status.cannotReview && iconButton("close", "Remove the note", () => actions.removeNote(note)),
       );
     });
-    fill(element, items);
+    const tags = status.review.tags.map((tag) => el("span", "eb-chip", `# ${tag}`));
+    fill(element, [tags.length > 0 && el("li", { class: "eb-tag-list", "aria-label": "Its tags" }, ...tags), ...items]);
   });
   return element;
 }

@@ -2,10 +2,13 @@
 
 import { anySignal } from "../../shared/aborting.js";
 import { button, el, fill, icon, iconButton, setText } from "../../shared/dom.js";
+import { reviewIcon } from "../../shared/review-marks.js";
 import { endRangeHere, startRangeHere } from "../range.js";
 import { RATES, SPEEDS } from "../view-link.js";
 
 /** @import { Timed as Context } from "../types.js" */
+
+const CUT = "Cut out the range";
 
 /** @param {Context} context */
 export function playControls(context) {
@@ -57,7 +60,7 @@ export function rangeControls(context) {
 }
 
 /**
- * Shows the range with its buttons to trim and label, or the trim if there is no range.
+ * Shows the range with its buttons to trim, cut and label, or the trim if there is no range.
  * @param {Context} context
  * @param {import("../review/actions.js").ReviewActions} review
  */
@@ -67,9 +70,14 @@ export function editControls({ manifest, store }, review) {
   const range = button(clear, () => store.set({ range: null }), selected, icon("close"));
   const remove = { class: "eb-chip", "aria-label": "Remove the trim", title: "Remove the trim (Shift+T)" };
   const trim = button(remove, () => review.trim(null), kept, icon("close"));
-  const hint = el("span", "eb-muted", "Trim and segments");
+  const hint = el("span", "eb-muted", "Trim, cut, label");
   const tools = [
     iconButton("trim", "Trim to the range", () => review.trimToRange(), "T"),
+    button(
+      { class: "eb-icon-button", "aria-label": CUT, title: `${CUT} (C)` },
+      () => review.cutOutRange(),
+      reviewIcon("cut"),
+    ),
     iconButton("segment", "Label the range", () => review.addSegment(), "S"),
   ];
   store.watch(["range", "trim", "status"], (state) => {

@@ -2,6 +2,7 @@
 
 import { el } from "../../shared/dom.js";
 import { AXIS_KEYS, placeOnAxis, stepAtFraction } from "./axis.js";
+import { cutHandles } from "./cuts.js";
 import { filmStrip } from "./film-strip.js";
 import { marksLane } from "./marks.js";
 import { rewardMarks } from "./rewards.js";
@@ -23,7 +24,7 @@ export function timeline(context, review) {
   const marks = marksLane(context);
   const lanes = el("div", "eb-lanes", filmStrip(context), segmentsLane(context, review), marks.element);
   lanes.append(idleShades(context, review), rewardMarks(context), ...trimShades(context));
-  lanes.append(cursor, ...trimHandles(context, review, lanes));
+  lanes.append(cursor, cutHandles(context, review, lanes), ...trimHandles(context, review, lanes));
   seekOnDrag(context, lanes);
   const caption = el("span", "eb-muted", "Findings and notes");
   const gutter = el("div", "eb-gutter", rangeControls(context), editControls(context, review), caption);
