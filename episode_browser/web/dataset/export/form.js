@@ -174,16 +174,17 @@ export class ExportForm {
     [this.#isPlanPending, this.#start.disabled] = [true, true];
     this.#requests++;
     clearTimeout(this.#typing);
-    const typed = () => ({
-      fps: Number(this.#rate.value.replace(",", ".")) || null,
-      task: this.#task.value.trim() || null,
-    });
-    this.#typing = window.setTimeout(() => this.#change(typed()), TYPING_MS);
+    this.#typing = window.setTimeout(() => this.#change({}), TYPING_MS);
   }
 
-  /** @param {Partial<Options>} changes */
+  /**
+   * It also takes what has been typed, so that no plan is made from less than the form shows.
+   * @param {Partial<Options>} changes
+   */
   #change(changes) {
-    this.#options = { ...this.#options, ...changes };
+    clearTimeout(this.#typing);
+    const [fps, task] = [Number(this.#rate.value.replace(",", ".")) || null, this.#task.value.trim() || null];
+    this.#options = { ...this.#options, fps, task, ...changes };
     this.#format.show(this.#options.format);
     const hasAsked = this.#asked && this.#state?.stage !== "cancelled";
     if (this.#canPlan && (hasAsked || !this.#isCostly)) return this.#plan();
