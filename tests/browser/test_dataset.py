@@ -152,7 +152,7 @@ def test_it_opens_with_a_verdict_folds_findings_and_shows_no_folder(app, page, t
 def test_a_lone_episode_is_not_charted_and_what_was_not_checked_is_folded(app, page, tmp_path):
     page.goto(f"{app}/dataset?source={write_arms(tmp_path / 'one', 1)}")
     expect(page.get_by_text("Scanned 1 of 1 episode")).to_be_visible()
-    expect(page.get_by_text("Passed (")).to_be_visible()
+    expect(page.get_by_text("Checks passed")).to_be_visible()
     expect(page.get_by_role("figure")).to_have_count(0)
     lacking = page.get_by_role("listitem").filter(has_text="Unusually long")
     expect(lacking).to_have_count(0)

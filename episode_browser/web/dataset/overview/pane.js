@@ -1,7 +1,6 @@
 /** What was found, beside the charts that show every episode at a glance. */
 
 import { el, fill, fold } from "../../shared/dom.js";
-import { counted } from "../../shared/format.js";
 import { changeDetector } from "../../shared/store.js";
 import { dismissedFindings, findingGroup } from "../findings/group.js";
 import { meaningsLine } from "../meanings.js";
@@ -44,7 +43,7 @@ export function overviewPane(context) {
     const frames = withoutFrames > 0 && partialMark(withoutFrames < scanned ? "partial" : "without frames");
     const quiet = scanned ? checks.quiet : [];
     const [run, lacking] = [quiet.filter(({ checked }) => checked), quiet.filter(({ checked }) => !checked)];
-    passed.show(run, scanned, `Passed (${counted(run.length, "check")})`, partial() || frames);
+    passed.show(run, scanned, `Checks passed (${run.length})`, partial() || frames);
     notChecked.show(lacking, scanned, `Not checked (${lacking.length})`, partial());
   }
   context.store.watch(["overview"], ({ overview }) => overview && show(overview));

@@ -15,7 +15,7 @@ const NEED_MEANINGS = ["lag", "grasps", "path_length", "smoothness", "distance"]
 /** @param {Context} context */
 export function insightsSection(context) {
   const parts = [discretePart, measuresPart, lagPart, chunkPart, subsetsPart].map((make) => make(context));
-  const [waiting, absent] = [el("p", "eb-empty", "Waiting for the scan…"), el("section", "eb-absent")];
+  const [waiting, absent] = [el("p", "eb-empty", "Waiting for the scan…"), el("section")];
   context.feed.follow(
     ({ tab, overview }) => tab === "insights" && Boolean(overview?.scanned) && "insights",
     ["tab", "overview"],
