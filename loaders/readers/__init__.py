@@ -15,7 +15,7 @@ from .names import name_words
 from .robots.meshes import Shape, read_shapes
 from .robots.urdf import Joint, Robot, Urdf, read_urdf
 from .steps import Array, LazySteps
-from .tables.csv_text import MISSING, MOSTLY
+from .tables.csv_text import MISSING
 from .tables.parquet import ParquetFile
 from .text_files import decode_text
 
@@ -23,7 +23,6 @@ __all__ = [
     "IMAGE_FORMATS",
     "MIN_PICTURE_SIDE",
     "MISSING",
-    "MOSTLY",
     "Array",
     "ArrayCamera",
     "BrokenCamera",

@@ -2,21 +2,28 @@
 
 import ast
 import json
+import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
 from typing import Any
+from unicodedata import normalize
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...loaders.readers import MISSING, MOSTLY
+from ...loaders.readers import MISSING
 from ...spreadsheet import from_cell
 
 NO_VALUE = (*MISSING, "<na>", "nat", "–", "—", "#div/0!", "#value!", "#ref!", "#num!", "#nv")
 TRUE = ("true", "yes", "y", "wahr", "vrai", "verdadero")
 FALSE = ("false", "no", "n", "falsch", "faux", "falso")
-SPACING = r"['’ \x{a0}\x{202f}]"
+PLAIN = str.maketrans("０１２３４５６７８９．－\u00a0\u202f", "0123456789.-  ")
+SPACING = "['’ ]"
+ACCOUNTING_NEGATIVE = r"^(?:\(([\d.]+)\)|([\d.,]+)-)$"
+MONTH_BY_NAME = ("%d %b %Y", "%d-%b-%y", "%d-%b-%Y", "%b %d, %Y")
 LONGEST_LIST = 10_000  # characters
 DAY_AND_MONTH = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})"
 
@@ -39,16 +46,25 @@ class Cells:
     where: Callable[[int], str]
     """Names a row in messages, as in "line 7"."""
 
-    @property
+    @cached_property
     def values(self) -> pa.Array:
         """Returns the cells in lower case, and null for each word that stands for no value."""
         lower = pc.utf8_lower(self.texts)
         plain = pc.replace_substring_regex(pc.replace_substring(lower, "−", "-"), r"^\+", "")
+        plain = pc.replace_substring_regex(plain, ACCOUNTING_NEGATIVE, r"-\1\2")
         return pc.if_else(pc.is_in(lower, pa.array(NO_VALUE)), None, plain)
 
     def first(self, chosen: pa.Array) -> str:
         row = pc.index(chosen, pa.scalar(value=True)).as_py()
         return f"in {self.where(row)}, {self.name} is {self.texts[row].as_py()[:40]!r}"
+
+
+def tidied(texts: pa.Array) -> pa.Array:
+    """Gives one spelling to texts that look the same, so that they sort and group as one. An empty text is null."""
+    if not pc.all(pc.string_is_ascii(texts)).as_py():
+        texts = pa.array([text and normalize("NFC", text).translate(PLAIN) for text in texts.to_pylist()], pa.string())
+    texts = pc.utf8_trim_whitespace(texts)
+    return pc.if_else(pc.equal(texts, ""), None, texts)
 
 
 def decimal_marks(columns: Iterable[Cells]) -> set[str]:
@@ -116,7 +132,7 @@ def _remark_on_strays(cells: Cells, remarks: list[str]) -> None:
         return
     matches = (pc.match_substring_regex(values, pattern) for pattern in NUMBER.values())
     is_number = max(matches, key=lambda each: each.true_count)
-    if is_number.true_count < MOSTLY * (len(values) - values.null_count):
+    if 2 * is_number.true_count <= len(values) - values.null_count:
         return
     stray = f"{cells.first(pc.invert(is_number))}, among numbers"
     if pc.any(pc.match_substring_regex(values.filter(is_number), "[.,]")).as_py():
@@ -129,6 +145,8 @@ def as_dates(cells: Cells, remarks: list[str]) -> pa.Array | None:
     texts = pc.if_else(cells.values.is_valid(), cells.texts, None)
     if _all_match(texts, r"^\d{4}[-/]\d\d?[-/]\d\d?($|[ T])"):
         return _iso_dates(pc.replace_substring(texts, "/", "-"))
+    if _all_match(texts, r"^(\d\d?[ -]\pL+[ -]\d\d|\pL+ \d\d?, \d\d)(\d\d)?$"):
+        return _named_dates(texts)
     if not _all_match(texts, rf"{DAY_AND_MONTH}($| )"):
         return None
     orders = [r"\3-\2-\1"] if _all_match(texts, r"^\d+\.") else [r"\3-\2-\1", r"\3-\1-\2"]
@@ -139,6 +157,13 @@ def as_dates(cells: Cells, remarks: list[str]) -> pa.Array | None:
         remarks.append(f"{cells.name} is read as text: {doubt}. Write dates as 2026-12-31.")
         return None
     return possible[0] if possible else None
+
+
+def _named_dates(texts: pa.Array) -> pa.Array | None:
+    for form in MONTH_BY_NAME:
+        with suppress(ValueError):
+            return pa.array([text and date(*time.strptime(text, form)[:3]) for text in texts.to_pylist()], pa.date32())
+    return None
 
 
 def _iso_dates(texts: pa.Array) -> pa.Array | None:

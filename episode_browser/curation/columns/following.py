@@ -24,7 +24,8 @@ class FollowedFile:
         self.edges = np.append(starts, len(table))
         """The rows of an episode run from its edge to the next."""
         self.steps: Array = table.column(1).to_numpy() if about.is_per_step else np.empty(0, np.int64)
-        self.positions = np.full(len(self.numbers), NONE)
+        self.last_steps = self.steps[self.edges[1:] - 1] if about.is_per_step else np.full(len(self.numbers), NONE)
+        self.positions: Array = np.full(len(self.numbers), NONE)
         """Where each recording is now. The array is replaced and never changed, so others may keep it."""
         self.lengths = np.full(len(self.numbers), NONE)
         self.is_awaited = np.zeros(len(self.numbers), bool)
@@ -38,7 +39,7 @@ class FollowedFile:
     def adopt(self, recordings: Recordings, *, is_matched: bool = False) -> None:
         """`is_matched` says that they were taken from the episodes at which the rows are now."""
         self.recordings = recordings
-        self.had_episode = np.array([seen is not None for seen in recordings], bool)
+        self._had_episode = np.array([bool(seen and seen.listing) for seen in recordings], bool)
         self._last_numbers = np.array([seen.episode if seen else NONE for seen in recordings], np.int64)
         self._contents = np.array([seen.content if seen else 0 for seen in recordings], np.int64)
         if not is_matched:
@@ -48,11 +49,11 @@ class FollowedFile:
         """Matches again only the recordings on which the newly read episodes bear. `now` must not change meanwhile."""
         dataset, measured = now.dataset, now.measured
         if self._was_read is None:
-            stale = self.had_episode
+            stale = self._last_numbers != NONE
         elif len(newly := np.flatnonzero(measured.is_read & ~self._was_read)):
             numbers = [dataset.episode_ids[position] for position in newly.tolist()]
             stale = np.isin(self._last_numbers, numbers) | np.isin(self._contents, measured.digests[newly])
-            stale = self.had_episode & (stale | (self.is_awaited & measured.is_read.all()))
+            stale = (self._last_numbers != NONE) & (stale | (self.is_awaited & measured.is_read.all()))
         else:
             return
         for at in np.flatnonzero(stale).tolist():
@@ -90,8 +91,12 @@ class FollowedFile:
         return None if recordings == self.recordings else recordings
 
     @property
+    def is_unmatched(self) -> Array:
+        return np.asarray(~self._had_episode & (self.positions == NONE))
+
+    @property
     def is_lost(self) -> Array:
-        return np.asarray(self.had_episode & (self.positions == NONE) & ~self.is_elsewhere)
+        return np.asarray(self._had_episode & (self.positions == NONE) & ~self.is_elsewhere)
 
     @property
     def awaited_numbers(self) -> list[int]:
@@ -101,9 +106,7 @@ class FollowedFile:
     @property
     def is_too_long(self) -> Array:
         """Tells which episodes have rows beyond their last step."""
-        if not self.about.is_per_step:
-            return np.zeros(len(self.numbers), bool)
-        return np.asarray((self.lengths != NONE) & (self.steps[self.edges[1:] - 1] >= self.lengths))
+        return np.asarray((self.lengths != NONE) & (self.last_steps >= self.lengths))
 
     def unread_positions(self, now: Catalogue) -> list[int]:
         is_unread = (self.positions != NONE) & (self._contents == 0) & ~now.measured.is_read[self.positions]
@@ -121,7 +124,8 @@ def recordings_by_number(numbers: Array, now: Catalogue) -> list[Fingerprint | N
     def recording(episode: int) -> Fingerprint | None:
         if now.dataset.has_episode(episode):
             return Fingerprint(episode, now.revision, listing, length=now.length(episode))
-        return None
+        # It may be in another split. Without a listing, it is found only while the dataset stays as it is.
+        return Fingerprint(episode, now.revision) if now.is_part else None
 
     listing = now.listing
     return list(map(recording, numbers.tolist()))

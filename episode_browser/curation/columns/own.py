@@ -81,13 +81,13 @@ class OwnColumns:
             same = [old for old in self._files if (old.about.given_name, old.about.checksum) == (name, checksum)]
             remarks = self._as_before(new, same[0]) if same else []
             new.update(self._now)
-            if not same:
-                _require_a_match(new, self._dataset.episode_ids)
             replaced = same or [old for old in self._files if _is_new_version(new, old)]
             if not same:
-                remarks += map(_replacement, replaced, [new] * len(replaced))
+                _require_a_match(new, self._dataset.episode_ids)
+                remarks += (_replacement(old, new) for old in replaced)
             self._enter(new, replaced)
-            report = next(each for each in self.current().files if each.name == new.about.name)
+            reports = {each.name: each for each in self.current().files}
+            report = reports.get(new.about.name) or report_of(new, [])  # Another process may have removed it already.
         return replace(report, remarks=(*report.remarks, *remarks))
 
     def remove(self, name: str) -> None:
@@ -167,7 +167,8 @@ class OwnColumns:
         if not np.array_equal(new.numbers, old.numbers):  # It names files, which have other numbers now.
             return []
         if old.is_where_it_was(self._now):
-            new.adopt([before or now for before, now in zip(old.recordings, new.recordings, strict=True)])
+            pairs = zip(old.recordings, new.recordings, strict=True)
+            new.adopt([before if before and before.listing else now for before, now in pairs])
             return []
         new.adopt(old.recordings)
         remedy = "If its numbers are those of today, remove it first, or give it another name."
@@ -207,7 +208,7 @@ def _is_new_version(new: FollowedFile, old: FollowedFile) -> bool:
     if (new.about.given_name, new.about.is_per_step) != (old.about.given_name, old.about.is_per_step):
         return False
     shares_columns = not set(map(str.lower, new.names)).isdisjoint(map(str.lower, old.names))
-    return shares_columns and (_share_episodes(new, old) or bool(old.is_lost.any()))
+    return shares_columns and (_share_episodes(new, old) or bool(np.isin(new.numbers, old.numbers[old.is_lost]).any()))
 
 
 def _replacement(old: FollowedFile, new: FollowedFile) -> str:

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -17,8 +17,8 @@ from ...loaders.errors import DatasetError, malformed_as_error, short_list
 from ...loaders.limits import MB, Limit
 from ...loaders.readers import ParquetFile, decode_text, parse_object, read_csv, read_lines, sniff_csv
 from ...loaders.sources import InMemoryFiles
-from .cells import Cells, as_dates, decimal_marks, typed
-from .values import as_texts, of_one_type, plain_columns
+from .cells import Cells, as_dates, decimal_marks, tidied, typed
+from .values import as_texts, is_text, of_one_type, plain_columns
 
 LARGEST_FILE = 128 * MB
 FILE_SIZE = Limit(LARGEST_FILE, "bytes", "Save it as parquet, or split it by episodes.")
@@ -29,6 +29,8 @@ BATCH_ROWS = 20_000
 
 EPISODE_KEYS, STEP_KEYS = ("episode_index", "episode"), ("frame_index", "step")
 PANDAS_INDEX = re.compile(r"Unnamed: \d+(\.\d+)?|__index_level_\d+__")
+QUOTED_NUMBER = r"^(-?(0|[1-9]\d*)(\.0|\.\d*[1-9])?)?$"
+"""A converter from CSV writes every number as text. One with a spelling of its own, such as 1.10, is a name."""
 CORRECT = "Correct the file, and add it again."
 AS_CSV = "In a spreadsheet, save it as “CSV UTF-8”."
 
@@ -61,8 +63,11 @@ class Sheet:
 
     def add_stored(self, name: str, column: pa.Array) -> None:
         """JSON and parquet have types, so their text stays text. Only dates are usually written as text there."""
-        dates = as_dates(Cells(name, column, self.where), []) if column.type == pa.string() else None
-        self.add(name, column if dates is None else dates)
+        if is_text(column.type):
+            column = tidied(column.cast(pa.string()))
+            dates = as_dates(Cells(name, column, self.where), [])
+            column = column if dates is None else dates
+        self.add(name, column)
 
 
 def read_columns_file(path: str | os.PathLike[str]) -> tuple[str, bytes]:
@@ -148,15 +153,27 @@ def _csv_sheet(text: str) -> Sheet:
             parts.append(pa.array([row.cells[at] if at < len(row.cells) else "" for row in batch], pa.string()))
     sheet, columns = Sheet(lambda row: f"line {lines[row]}"), []
     for at, (name, parts) in enumerate(zip(names, batches, strict=True)):
-        texts = pc.utf8_trim_whitespace(pa.chunked_array(parts, pa.string()).combine_chunks())
-        texts = pc.if_else(pc.equal(texts, ""), None, texts)
+        texts = tidied(pa.chunked_array(parts, pa.string()).combine_chunks())
         is_index = PANDAS_INDEX.fullmatch(name) or (at == 0 and not name)
         if not is_index and (name or texts.null_count < len(texts)):
             columns.append(Cells(name or f"column {at + 1}", texts, sheet.where))
+    columns = _without_remarks(columns)
     marks = decimal_marks(columns)
     for cells in columns:
         sheet.add_cells(cells, marks)
     return sheet
+
+
+def _without_remarks(columns: list[Cells]) -> list[Cells]:
+    """Blanks the values in a row of units or totals, which is of no episode and must not decide a column's type."""
+    keys = next(cells.texts for cells in columns if cells.name in EPISODE_KEYS)
+    is_numbered = pc.match_substring_regex(keys, r"\d").fill_null(fill_value=False)
+    if not pc.all(pc.match_substring_regex(keys.filter(is_numbered), r"^-?[\d.,]+$")).as_py():  # They may name files.
+        return columns
+    return [
+        cells if _is_key(cells.name) else replace(cells, texts=pc.if_else(is_numbered, cells.texts, None))
+        for cells in columns
+    ]
 
 
 def _json_rows(text: str, data: bytes) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -199,8 +216,9 @@ def _json_sheet(text: str, data: bytes) -> Sheet:
         values += [None] * (len(places) - len(values))
         if not name or PANDAS_INDEX.fullmatch(name):
             continue
-        if (column := of_one_type(values)) is None:
-            sheet.add_cells(Cells(name, as_texts(values), sheet.where), set())
+        column = of_one_type(values)
+        if column is None or (is_text(column.type) and pc.all(pc.match_substring_regex(column, QUOTED_NUMBER)).as_py()):
+            sheet.add_cells(Cells(name, tidied(as_texts(values)), sheet.where), set())
         else:
             sheet.add_stored(name, column)
     return sheet

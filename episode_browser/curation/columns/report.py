@@ -59,7 +59,7 @@ class FileReport:
 
 def report_of(file: FollowedFile, remarks: list[str]) -> FileReport:
     about, counts = file.about, np.diff(file.edges)
-    strangers, too_long = np.flatnonzero(~file.had_episode), np.flatnonzero(file.is_too_long)
+    strangers, too_long = np.flatnonzero(file.is_unmatched), np.flatnonzero(file.is_too_long)
     names = [f"episode {number}" for number in file.numbers[strangers[:NAMED]]] + about.keyless_names
     unmatched = about.keyless + int(counts[strangers].sum())
     if len(too_long):
@@ -77,9 +77,23 @@ def report_of(file: FollowedFile, remarks: list[str]) -> FileReport:
         tuple(names),
         int(counts[file.is_lost].sum()),
         bool((file.is_awaited & file.is_lost).any()),
-        (*about.remarks, *remarks),
+        (*_counting_from_one(file), *about.remarks, *remarks),
         file.edition is not None,
     )
+
+
+def _counting_from_one(file: FollowedFile) -> list[str]:
+    """A file that counts from 1 shows only in having no 0, and one number too many. All its values would be off."""
+    doubts, is_too_long = [], file.is_too_long
+    last = len(file.numbers) - 1
+    is_one_to_n = last > 0 and file.numbers[[0, last]].tolist() == [1, last + 1]
+    if is_one_to_n and file.positions[0] == 1 and np.flatnonzero(file.is_unmatched).tolist() == [last]:
+        doubts.append("episode")
+    if is_too_long.any() and file.steps.min() == 1 and (file.last_steps == file.lengths)[is_too_long].all():
+        doubts.append("step")
+    return [
+        f"It seems to count {noun}s from 1, but here the first is 0. If so, subtract 1 from each." for noun in doubts
+    ]
 
 
 def _ends(file: FollowedFile) -> Array:
