@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 
 from ...loaders.readers import MISSING
 from ...spreadsheet import from_cell
+from .values import within_calendar
 
 NO_VALUE = (*MISSING, "<na>", "nat", "–", "—", "#div/0!", "#value!", "#ref!", "#num!", "#nv")
 TRUE = ("true", "yes", "y", "wahr", "vrai", "verdadero")
@@ -24,6 +25,7 @@ PLAIN = str.maketrans("０１２３４５６７８９．－\u00a0\u202f", "01234
 SPACING = "['’ ]"
 ACCOUNTING_NEGATIVE = r"^(?:\(([\d.]+)\)|([\d.,]+)-)$"
 MONTH_BY_NAME = ("%d %b %Y", "%d-%b-%y", "%d-%b-%Y", "%b %d, %Y")
+LOOKED_AT = 1000  # cells, which show that most columns hold no dates
 LONGEST_LIST = 10_000  # characters
 DAY_AND_MONTH = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})"
 
@@ -116,13 +118,14 @@ def _decimal_mark(cells: Cells, fitting: list[str], marks: set[str]) -> str:
 
 
 def _numbers(values: pa.Array, mark: str) -> pa.Array | None:
-    """Returns None for what a number cannot hold, such as long serial numbers."""
+    """Returns None for what a number cannot hold, such as a long serial number or the commit 12e456."""
     plain = pc.replace_substring_regex(values, SPACING + ("|," if mark == "." else r"|\."), "")
     plain = pc.replace_substring(pc.replace_substring(plain, ",", "."), "%", "e-2")
     try:
-        return plain.cast(pa.int64() if _all_match(plain, r"^-?\d+$") else pa.float64())
+        numbers = plain.cast(pa.int64() if _all_match(plain, r"^-?\d+$") else pa.float64())
     except pa.ArrowInvalid:
         return None
+    return numbers if pc.is_inf(numbers).true_count == pc.match_substring(plain, "inf").true_count else None
 
 
 def _remark_on_strays(cells: Cells, remarks: list[str]) -> None:
@@ -142,6 +145,8 @@ def _remark_on_strays(cells: Cells, remarks: list[str]) -> None:
 
 def as_dates(cells: Cells, remarks: list[str]) -> pa.Array | None:
     """Returns None unless every cell is a date, with or without a time. Times that name their zone become UTC."""
+    if not pc.any(pc.match_substring_regex(cells.texts.drop_null()[:LOOKED_AT], r"\d[-/., ]")).as_py():
+        return None
     texts = pc.if_else(cells.values.is_valid(), cells.texts, None)
     if _all_match(texts, r"^\d{4}[-/]\d\d?[-/]\d\d?($|[ T])"):
         return _iso_dates(pc.replace_substring(texts, "/", "-"))
@@ -172,7 +177,7 @@ def _iso_dates(texts: pa.Array) -> pa.Array | None:
     for kind in pa.date32(), pa.timestamp("us"), pa.timestamp("us", "UTC"):
         with suppress(pa.ArrowInvalid):
             dates = texts.cast(kind)
-            return dates if kind == pa.date32() else dates.cast(pa.timestamp("us"))
+            return within_calendar(dates if kind == pa.date32() else dates.cast(pa.timestamp("us")))
     return None
 
 

@@ -16,17 +16,20 @@ TOP = "."
 PLACES = ("file", "folder")
 
 _LISTED = WeakKeyDictionary[Dataset, dict[str, pa.Array]]()
+_SCANNED = WeakKeyDictionary[Dataset, tuple[bytes, dict[str, pa.Array]]]()
+"""A review or new meanings bring a new snapshot too, but the metadata changes only with the episodes that are read."""
 
 
 def described_columns(dataset: Dataset, snapshot: Snapshot) -> dict[str, pa.Array]:
     """Returns columns by position. Metadata that the format does not list is null until its episode is scanned."""
     if dataset not in _LISTED:
         _LISTED[dataset] = _with_metadata(_places(dataset), dataset.listed_metadata())
-    statistics = snapshot.statistics
-    scanned = {
-        name: np.where(statistics.is_readable, values, np.array(None)) for name, values in statistics.metadata.items()
-    }
-    return _with_metadata(_LISTED[dataset], scanned)
+    metadata, is_read = snapshot.statistics.metadata, snapshot.statistics.is_readable
+    known = _SCANNED.get(dataset)
+    if known is None or known[0] != is_read.tobytes():
+        scanned = {name: np.where(is_read, values, np.array(None)) for name, values in metadata.items()}
+        _SCANNED[dataset] = known = is_read.tobytes(), _with_metadata(_LISTED[dataset], scanned)
+    return dict(known[1])
 
 
 def _places(dataset: Dataset) -> dict[str, pa.Array]:
@@ -51,11 +54,10 @@ def _with_metadata(known: dict[str, pa.Array], metadata: Mapping[str, Iterable[A
 
 def _typed(values: list[Any]) -> pa.Array:
     """Values of several types become text, except that a text among lists of text is a list of one."""
-    kinds = set(map(type, values)) - {type(None)}
-    if kinds == {str, list}:
-        values = [[value] if isinstance(value, str) else value for value in values]
     column = of_one_type(values)
+    if column is None and set(map(type, values)) <= {str, list, type(None)}:
+        column = of_one_type([[value] if isinstance(value, str) else value for value in values])
     if column is None:
         return as_texts(values)
-    dates = as_dates(Cells("", column, str), []) if kinds == {str} else None
+    dates = as_dates(Cells("", column, str), []) if column.type == pa.string() else None
     return column if dates is None else dates

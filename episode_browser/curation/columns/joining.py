@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -24,6 +25,11 @@ class _Part:
     file: FollowedFile
     name: str
     positions: Array
+
+    @cached_property
+    def by_position(self) -> dict[int, int]:
+        """Tells which of the file's episodes is at each position of the dataset."""
+        return {position: at for at, position in enumerate(self.positions.tolist())}
 
     @property
     def values(self) -> pa.ChunkedArray:
@@ -62,7 +68,7 @@ class Joined:
         curves = {name: np.full(length, np.nan) for name in self._curves}
         for name, parts in self._curves.items():
             for part in parts:
-                for at in np.flatnonzero(part.positions == position):
+                if (at := part.by_position.get(position)) is not None:
                     start, stop = part.file.edges[at : at + 2]
                     steps, wanted = part.file.steps[start:stop], numbers[part.file.table.column_names[1]]
                     rows = np.minimum(np.searchsorted(steps, wanted), len(steps) - 1)

@@ -51,7 +51,9 @@ class Sheet:
             if own_name.lower() in map(str.lower, self.columns):
                 raise ValueError(f"two of its columns are named {own_name!r}")
             if values is None:
-                self.remarks.append(f"{own_name} is left out, since it holds neither single values nor short lists.")
+                self.remarks.append(
+                    f"{own_name} is left out, since it holds no plain numbers, texts, dates or short lists."
+                )
             else:
                 self.columns[own_name] = values
                 COLUMNS.check(len(self.columns), "", "the file")

@@ -16,6 +16,8 @@ types = pa.types
 def of_one_type(values: Sequence[Any]) -> pa.Array | None:
     """Returns None if the values are of several types. NaN is null, since pandas writes it for any missing value."""
     kinds = set(map(type, values))
+    if {str, list} <= kinds:  # Arrow would make a list of the text's characters.
+        return None
     if bool in kinds and not kinds.isdisjoint((int, float)):  # Arrow would make numbers of the truths.
         values = [None if value != value else value for value in values]
         if not set(map(type, values)) <= {bool, type(None)}:
@@ -84,5 +86,14 @@ def _of_scalars(column: pa.Array) -> pa.Array | None:
     if types.is_duration(kind):
         return pc.divide(column.cast(pa.duration("us"), safe=False).cast(pa.int64()), 1e6)
     if types.is_timestamp(kind):
-        return column.cast(pa.timestamp("us"), safe=False)
-    return column.cast(pa.date32(), safe=False) if types.is_date(kind) else None
+        return within_calendar(column.cast(pa.timestamp("us"), safe=False))
+    return within_calendar(column.cast(pa.date32(), safe=False)) if types.is_date(kind) else None
+
+
+def within_calendar(dates: pa.Array) -> pa.Array | None:
+    """Returns None if a date lies outside the years 1 to 9999, since Python could not show it."""
+    try:
+        pc.min_max(dates).as_py()
+    except OverflowError:
+        return None
+    return dates

@@ -2,7 +2,6 @@
 
 import json
 
-import h5py
 import numpy as np
 
 from episode_browser.curation.columns import described_columns
@@ -40,12 +39,11 @@ def test_lerobot_lists_files_and_extra_keys_without_a_scan(v2, v3):
 
 
 def test_folders_are_known_at_once_and_attributes_once_scanned(tmp_path):
-    files = ["ckpt_10k/run_0.h5", "ckpt_10k/run_1.h5", "ckpt_20k/run_0.h5"]
+    files = ["ckpt_10k/run_0.npz", "ckpt_10k/run_1.npz", "ckpt_20k/run_0.npz"]
     for number, name in enumerate(files):
         (tmp_path / name).parent.mkdir(exist_ok=True)
-        with h5py.File(tmp_path / name, "w") as file:
-            file["action"] = make.action_of(number, 20)
-            file.attrs.update(seed=number, task="Pour", setup='{"light": "dim"}', matrix=np.eye(3))
+        about = {"seed": number, "task": "Pour", "setup": '{"light": "dim"}', "matrix": np.eye(3)}
+        np.savez(tmp_path / name, action=make.action_of(number, 20), **about)
     reviewed = opened(tmp_path)
     places = {"file": files, "folder": ["ckpt_10k", "ckpt_10k", "ckpt_20k"]}
     assert described(reviewed) == places
