@@ -8,7 +8,7 @@ from ..support.browser import button, episode_url
 def test_a_file_is_added_plotted_and_removed(app, page, v2):
     def open_dialog():
         page.goto(f"{app}/dataset?source={v2}&tab=episodes")
-        button(page, "Add columns…").click()
+        button(page, "Your columns…").click()
         return page.get_by_role("dialog", name="Your columns")
 
     dialog = open_dialog()
