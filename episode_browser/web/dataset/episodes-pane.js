@@ -68,7 +68,7 @@ export function episodesPane(context) {
     plot: plot.controls,
   };
   const [count, remarks] = [el("span", { role: "status", class: "eb-count" }), el("p", "eb-muted")];
-  const [legend, message] = [el("div", "eb-tools eb-legend"), el("p", "eb-empty")];
+  const [legend, message] = [el("div", "eb-tools eb-colours"), el("p", "eb-empty")];
   const help = button("eb-chip", () => openDialog(context, keysDialog(HELP)), "K keeps · D drops · more keys");
   const body = el("div", "eb-list-body", message, scroller.element, plot.element);
 
@@ -162,8 +162,8 @@ export function episodesPane(context) {
   return el(
     "div",
     "eb-episodes-pane",
-    el("div", "eb-tools eb-question", box.element, ...arrangingMenus(context)),
-    el("div", "eb-tools", count, bulk.element, el("span", "eb-tools eb-last", addColumns, views.element)),
+    el("div", "eb-tools eb-question", box.element, el("span", "eb-tools", ...arrangingMenus(context), addColumns)),
+    el("div", "eb-tools", count, bulk.element, el("span", "eb-last", views.element)),
     el("div", "eb-tools eb-view-controls", ...Object.values(controls), help),
     remarks,
     legend,
@@ -190,7 +190,7 @@ function legendOf({ store }, { legend }) {
   if (!legend) return [];
   const chips = legend.classes.map(({ label, condition, count }, index) => {
     const swatch = el("i", { class: "eb-swatch", style: `background: ${colourOf(legend, index, store.state.dark)}` });
-    const parts = [swatch, el("span", {}, label), el("span", "eb-muted", count.toLocaleString("en"))];
+    const parts = [swatch, el("span", {}, label), el("span", "eb-muted", `(${count.toLocaleString("en")})`)];
     if (!count) return undefined;
     return condition
       ? button({ class: "eb-chip", title: `List only these: ${condition}` }, () => narrow(store, condition), ...parts)

@@ -18,7 +18,7 @@ export class FilterBox {
     "aria-label": "Filter",
     "aria-autocomplete": "list",
     "aria-controls": "eb-offers",
-    placeholder: "Filter: click to choose, or type steps > 100",
+    placeholder: "Filter episodes or steps: click to choose, or type steps > 100",
     autocomplete: "off",
     autocapitalize: "off",
     spellcheck: "false",

@@ -18,12 +18,12 @@ export const ROW_HEIGHT = 30;
  */
 export function tableWidths({ columns, areMoments }) {
   const own = columns.map(({ name, kind }) => {
-    if (name === "task") return [220, 4];
+    if (name === "task") return [180, 4];
     return kind === "number" || kind === "boolean" || name === "outcome"
       ? [Math.min(Math.max(8 * name.length + 34, 84), 190), 0]
       : [130, 1];
   });
-  const all = [[96, 0], ...(areMoments ? [[110, 0]] : []), ...own, [130, 2], [110, 2]];
+  const all = [[96, 0], ...(areMoments ? [[110, 0]] : []), ...own, [190, 4], [110, 2]];
   return {
     template: all.map(([least, share]) => (share ? `minmax(${least}px, ${share}fr)` : `${least}px`)).join(" "),
     least: all.reduce((sum, [least]) => sum + least, 0),

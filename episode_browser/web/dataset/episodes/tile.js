@@ -77,7 +77,8 @@ export class Tile {
     const failure = row.outcome === "failure" && el("span", { class: "eb-failure", title: "It failed" }, "✕");
     fill(this.#marks, [failure, worstMark(row), ...editMarks(row), verdictMark(row)]);
     setText(this.#caption, caption.join(" · "));
-    setText(this.#value, row.span?.join("–") ?? (telling.length ? cellText(row.values[telling[0]]) : ""));
+    const value = row.values[telling[0]] ?? null;
+    setText(this.#value, row.span?.join("–") ?? (value === null ? "" : cellText(value)));
   }
 
   /** @param {number} height Pictures are fetched at this height. */
