@@ -10,7 +10,22 @@ from pathlib import Path
 
 from tests.support.isolation import isolate
 
-from . import checks, export, hdf5, load, logs, memory, opening, player, reading, remote, scale, scan, sharing
+from . import (
+    checks,
+    export,
+    hdf5,
+    load,
+    logs,
+    memory,
+    opening,
+    player,
+    questions,
+    reading,
+    remote,
+    scale,
+    scan,
+    sharing,
+)
 from .figures import markdown
 from .peers import PROJECT
 from .workshop import Workshop
@@ -42,7 +57,8 @@ BENCHMARKS = {
         load.viewers,
         load.distant_viewers,
         scan.scan,
-        scan.table,
+        questions.filters,
+        questions.conditions,
         scan.layouts,
         memory.memory,
         remote.remote,

@@ -1,4 +1,4 @@
-"""The scan's memory as a dataset grows, and the table of episodes at 600,000 rows."""
+"""The scan's memory as a dataset grows, and ways of storing one that must not slow it."""
 
 import gc
 import os
@@ -18,9 +18,7 @@ import pyarrow.parquet as pq
 from episode_browser import Dataset, open_dataset
 from episode_browser.analysis.checks import check_episode
 from episode_browser.analysis.scan import ScanResults
-from episode_browser.curation.selection import Selection
 from episode_browser.links import Address
-from episode_browser.server.routes.dataset import listing
 from episode_browser.server.state import Workspace
 from episode_browser.settings import Settings
 from tests.support import hdf5, lerobot, recordings
@@ -28,13 +26,6 @@ from tests.support import hdf5, lerobot, recordings
 from .figures import COMPARISON, Comparison, Row, duration, size
 from .processes import in_new_process, peak_from_now
 from .workshop import Workshop
-
-TABLE_ROWS, TASKS = 600_000, 20_000
-SELECTIONS = {
-    "The first page of its table": Selection(),
-    "Sorted by length": Selection(sort="-length"),
-    "Filtered by task, length and review": Selection("object 77", "100-500", review="none", sort="task"),
-}
 
 
 def scan(shop: Workshop) -> Iterator[Row]:
@@ -68,32 +59,6 @@ def _cost(folder: Path) -> tuple[float, float]:
     peak, started = peak_from_now(os.getpid()), time.perf_counter()
     _scanned(dataset)
     return peak(), time.perf_counter() - started
-
-
-def table(shop: Workshop) -> Iterator[Row]:
-    yield "Work", "Time"
-    yield from in_new_process(_time_the_table, shop.made("long-list", _write_long_list))
-
-
-def _write_long_list(folder: Path) -> None:
-    lerobot.write_v3(folder, [5], cameras=())
-    random = np.random.default_rng(0)
-    tasks = [[f"Put object {number} in the bowl"] for number in random.integers(0, TASKS, TABLE_ROWS)]
-    listing = {"episode_index": np.arange(TABLE_ROWS), "length": random.integers(20, 900, TABLE_ROWS), "tasks": tasks}
-    lerobot.write_table(lerobot.v3_listing(folder), [pa.table(listing)])
-    lerobot.edit_info(folder, total_episodes=TABLE_ROWS)
-
-
-def _time_the_table(folder: Path) -> list[Row]:
-    started = time.perf_counter()
-    workspace, address = Workspace(Settings()), Address(str(folder))
-    opened = workspace.scans.of(address, workspace.datasets.at(address))
-    rows: list[Row] = [(f"Open {TABLE_ROWS:,} episodes with {TASKS:,} tasks", duration(time.perf_counter() - started))]
-    for name, selection in SELECTIONS.items():
-        started = time.perf_counter()
-        assert listing.page_of_episodes(opened, selection, 1)["matching"]
-        rows.append((name, duration(time.perf_counter() - started)))
-    return rows
 
 
 def layouts(shop: Workshop) -> Iterator[Row]:

@@ -23,7 +23,7 @@ NEEDS_A_LOOK = "severity = 'error' desc, severity = 'warning' desc, outcome is n
 
 
 class Found(list[dict[str, Any]], ResultTable):
-    """A row for each episode or moment. Polars and DuckDB take it as they take an Arrow table."""
+    """A row for each episode or moment."""
 
     title = "Episodes"
 
@@ -44,9 +44,6 @@ class Found(list[dict[str, Any]], ResultTable):
 
     def to_arrow(self) -> pa.Table:
         return self._table
-
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self._table.__arrow_c_stream__(requested_schema)
 
 
 def find_episodes(

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ..support import lerobot as make
-from ..support.browser import button, eventually, expect_frame, link_of, press, stamp_of, stored
+from ..support.browser import button, eventually, expect_frame, filter_box, link_of, press, stamp_of, stored
 from ..support.editing import Take, write_takes
 from ..support.recordings import write_arms
 
@@ -70,7 +70,8 @@ def test_a_hundred_last_frames_fit_one_screen(app, page, tmp_path):
 
 
 def test_a_bulk_trim_is_shown_first_and_tasks_are_set_for_a_filter(page, arms):
-    page.get_by_label("Search tasks").fill("Tür")
+    filter_box(page).fill("Tür")
+    press(page, "Enter")
     expect(page.get_by_text("3 of 6 episodes")).to_be_visible()
     button(page, "Trim…").click()
     page.get_by_label("Leave out the first").fill("4")
@@ -107,15 +108,21 @@ def test_an_uncertain_drop_is_announced_and_settled(app, page, tmp_path):
     expect(page.get_by_text("episodes=[0,2]")).to_be_visible()
 
 
+def choose(page, name):
+    if name.startswith("Clear"):
+        button(page, "More").click()
+    button(page, name).click()
+
+
 @pytest.mark.parametrize(("first", "second"), [("Drop 2 selected", "Drop these"), ("Clear verdicts", "Clear verdicts")])
 def test_a_second_click_asks_before_it_reaches_every_listed_episode(page, arms, first, second):
     press(page, "k Shift+ArrowRight")
-    button(page, first).click()
+    choose(page, first)
     expect(button(page, "Drop these")).to_be_enabled()
     dropped = {1: "drop", 2: "drop"} if first.startswith("Drop") else {}
     eventually(page, lambda: stored(arms, "verdict"), {0: "keep"} | dropped)
     for _ in range(2):
-        button(page, second).click()
+        choose(page, second)
         expect(page.get_by_role("dialog", name="Change all listed episodes?")).to_be_visible()
         page.keyboard.press("Enter")  # on Cancel
         expect(page.get_by_role("dialog")).to_have_count(0)

@@ -48,6 +48,10 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
+def filter_box(page):
+    return page.get_by_role("combobox", name="Filter")
+
+
 def slider(page):
     return page.get_by_role("slider", name="Step", exact=True)
 

@@ -47,6 +47,12 @@ class Page:
     def ids(self, **parameters):
         return [row["id"] for row in self.get("episodes", **parameters)["rows"]]
 
+    def settled(self, **parameters):
+        """Returns the listing once its search of steps has ended."""
+        while (listing := self.get("episodes", **parameters))["isSearching"]:
+            pass
+        return listing
+
     def player(self, episode):
         return f"/episodes/{WORKSPACE.datasets.open_episode(self.address, self.dataset_scan.dataset, episode).token}"
 

@@ -159,7 +159,8 @@ def nearest(word: str, known: Iterable[str], quote: Callable[[str], str]) -> str
     folded, by_folded = word.casefold()[:200], {each.casefold(): each for each in known}
 
     def likeness(other: str) -> float:
-        return max(SequenceMatcher(None, folded, other).ratio(), CONTAINED if folded in other else 0)
+        shared = sum(block.size for block in SequenceMatcher(None, folded, other).get_matching_blocks())
+        return max(shared / max(len(folded), len(other), 1), CONTAINED if folded in other else 0)
 
     near = set(get_close_matches(folded, by_folded, 5, cutoff=0))
     best = max((other for other in by_folded if other in near or folded in other), key=likeness)

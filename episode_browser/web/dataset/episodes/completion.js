@@ -47,7 +47,7 @@ export function subjectOf(clause, { columns, dimensions }) {
 export function taskSearch(text, { columns, dimensions }) {
   const words = text.trim().split(/\s+/);
   const known = [...columns, ...dimensions].map(({ name }) => name.toLowerCase());
-  const isSql = /[<>=()"[\]]|\bis (not )?null\b|^not\s|^(true|false)$|(^|\s)'/i.test(text.trim());
+  const isSql = /[<>=()"[\]]|\bis (not )?null\b|\bbetween [-\d]|^not\s|^(true|false)$|(^|\s)'/i.test(text.trim());
   if (!text.trim() || isSql || known.includes(words[0].toLowerCase()) || !known.includes("task")) return undefined;
   return words.map((word) => `mentions(task, '${word.replaceAll("'", "''")}')`).join(" and ");
 }

@@ -1,0 +1,1 @@
+from ...support.overview import arms, data  # noqa: F401 (fixtures)
