@@ -99,7 +99,8 @@ def test_the_ways_there_and_walking_past_a_reference(app, page, visit, takes):
     page.goto(f"{app}/dataset?source={takes}")
     tab(page, "Episodes").click()
     for episode in 4, 2:
-        page.get_by_label(f"Select episode {episode}").check()
+        page.locator(f'.eb-tile[data-id="{episode}"]').hover()
+        button(page, f"Select episode {episode}").click()
     button(page, "Compare").dblclick()
     expect_steps(page, {4: 0, 2: 0})
 

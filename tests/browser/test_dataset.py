@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from ..support import lerobot as make
 from ..support.browser import button, eventually, expect_frame, link_of
 from ..support.recordings import write_arms
+from .test_episodes import listed
 
 
 def spoil(episode, state):
@@ -33,16 +34,12 @@ def tab(page, name):
     return page.get_by_role("tab", name=name)
 
 
-def listed(page):
-    return page.locator(".eb-episodes tbody .eb-episode-column").all_inner_texts()
-
-
 def test_from_a_finding_to_its_frame_to_an_export_without_it(visit, page, arms):
     visit(arms)
     button(page, "1 broken").click()
     expect(page.get_by_text("Scanned 5 of 5 episodes")).to_be_visible()
-    eventually(page, lambda: listed(page), ["1"])
-    button(page, "Clear").click()
+    eventually(page, lambda: listed(page), [1])
+    button(page, "Clear the filter").click()
     expect(page.locator('[data-testid="stSidebar"] a[href*="finding="]')).to_have_count(0)  # the page has run again
     tab(page, "Overview").click()
     page.get_by_role("link", name="Episode 3 observation.state[shoulder] goes from").click()
@@ -75,13 +72,15 @@ def test_from_a_finding_to_its_frame_to_an_export_without_it(visit, page, arms):
     expect(page.get_by_text("0 kept · 1 dropped · 4 with no verdict")).to_be_visible()
 
 
-def test_the_filter_is_in_the_link_and_next_follows_it(app, page, arms):
-    page.goto(f"{app}/dataset?source={arms}&tab=episodes")
-    page.get_by_label("Finding").select_option("any")
-    eventually(page, lambda: listed(page), ["1", "3"])
-    button(page, "Episode").click()
-    eventually(page, lambda: listed(page), ["3", "1"])
-    assert link_of(page) == {"source": str(arms), "finding": "any", "sort": "-episode"}
+def test_the_problems_are_listed_in_a_link_and_next_follows_it(app, page, arms):
+    page.goto(f"{app}/dataset?source={arms}")
+    expect(page.get_by_text("Of 5 episodes, 1 is broken and 1 is doubtful")).to_be_visible()
+    button(page, "Judge them").dblclick()
+    eventually(page, lambda: listed(page), [1, 3])
+    button(page, "Table").click()
+    button(page, "episode").click()
+    eventually(page, lambda: listed(page), [3, 1])
+    assert link_of(page)["sort"] == "episode desc"
     page.reload()
     page.get_by_role("link", name="Episode 3").click()
     expect_frame(page, 3, 0)

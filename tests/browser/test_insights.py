@@ -6,9 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 from ..server.routes.test_findings import write_flawed
-from ..support.browser import button, eventually, expect_frame, link_of, press, stamp_of, stored
+from ..support.browser import button, eventually, expect_frame, filter_box, link_of, press, stamp_of, stored
 from ..support.lerobot import FRONT
-from .test_dataset import listed, tab
+from .test_dataset import tab
+from .test_episodes import listed
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +40,7 @@ def test_evidence_leads_to_the_next_finding_and_to_one_remedy_for_all(app, page,
 
 def test_a_point_opens_its_episode_whose_suggestions_are_accepted(app, page, flawed):
     page.goto(f"{app}/dataset?source={flawed}&tab=insights&y=idle_head")
-    expect(page.get_by_text("8 episodes. Click a point to open its episode.")).to_be_visible()
+    expect(page.get_by_text("Scanned 8 of 8 episodes")).to_be_visible()
     points = page.get_by_label("Scatter plot").locator(".point")
     expect(points).to_have_count(8)
     highest = min((point.bounding_box() for point in points.all()), key=lambda box: box["y"])
@@ -60,9 +61,10 @@ def test_a_point_opens_its_episode_whose_suggestions_are_accepted(app, page, fla
 def test_episodes_are_filtered_by_motion_and_trimmed_together(app, page, flawed):
     page.goto(f"{app}/dataset?source={flawed}&tab=insights")
     button(page, "Idle head").click()
-    page.get_by_label("At least").fill("10")
-    eventually(page, lambda: listed(page), ["1", "3"])
-    eventually(page, lambda: link_of(page).get("motion"), "idle_head:10..")
+    eventually(page, lambda: link_of(page).get("sort"), "idle_head desc")
+    filter_box(page).fill("idle_head >= 10")
+    press(page, "Enter")
+    eventually(page, lambda: listed(page), [1, 3])
     tab(page, "Statistics").click()
     button(page, "Insights").click()
     button(page, "Trim idle ends…").click()

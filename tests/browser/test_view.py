@@ -12,6 +12,7 @@ from ..support.browser import button, episode_url, eventually, expect_frame, lin
 from ..support.lerobot import FRONT, WRIST
 from ..support.recordings import write_arms
 from ..support.stamps import read_stamp
+from .test_episodes import listed
 
 
 def sidebar_link(page, name):
@@ -155,4 +156,4 @@ def test_counts_lead_to_their_episodes_and_follow_a_new_one(page, app, tmp_path)
     )
     page.goto(f"{app}/dataset?source={arms}&tab=about")
     button(page, "Lift").click()
-    expect(page.locator(".eb-episodes tbody .eb-episode-column")).to_have_text(["0", "2", "4"])
+    eventually(page, lambda: listed(page), [0, 2, 4])
