@@ -30,14 +30,17 @@ export function outcomeMenu(context, actions) {
     return onceButton("eb-review-entry", choose, text, key && el("kbd", {}, key));
   };
   const stored = storedOutcome(context.manifest);
-  const clear = entry(null, stored ? `As the dataset says: ${stored}` : "No outcome");
-  menu.append(entry("success", OUTCOMES.success, "Y"), entry("failure", OUTCOMES.failure, "F"), clear);
+  const isJudged = () => Boolean(context.store.state.status?.review.outcome);
+  const entries = () => [
+    entry("success", OUTCOMES.success, "Y"),
+    entry("failure", OUTCOMES.failure, "F"),
+    isJudged() && entry(null, stored ? `As the dataset says: ${stored}` : "No outcome"),
+  ];
+  menu.addEventListener("toggle", () => fill(menu, menu.hidden ? [] : entries()));
   context.store.watch(["status"], ({ status }) => {
-    const isJudged = Boolean(status?.review.outcome);
-    opener.classList.toggle("eb-is-set", isJudged);
+    opener.classList.toggle("eb-is-set", isJudged());
     opener.title = status?.cannotReview ?? "Mark this episode as a success (Y) or a failure (F)";
     opener.disabled = Boolean(status?.cannotReview);
-    clear.hidden = !isJudged;
   });
   return element;
 }
