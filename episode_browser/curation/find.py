@@ -12,7 +12,7 @@ from ..loaders.model import Dataset
 from ..results import ResultTable
 from .columns import own_columns_of, read_columns_file
 from .dataset import ReviewedDataset
-from .query import warm_up
+from .query import parsed_conditions
 from .reviews import keep_list
 from .reviews.on_demand import match_reviews
 from .selection import Selection
@@ -76,7 +76,8 @@ def find(
     scan: Callable[[ReviewedDataset], object],
     app: str,
 ) -> Found:
-    warm_up()
+    for text in selection.where, selection.when:
+        parsed_conditions(text)  # The scan may take hours.
     reviewed, contents = ReviewedDataset(dataset), list(map(read_columns_file, files))
     own = own_columns_of(reviewed)
     added = [own.add(name, data) for name, data in contents]

@@ -57,7 +57,9 @@ def test_a_question_is_clicked_together_or_typed_and_travels_in_the_link(app, pa
     eventually(page, lambda: listed(page), [5, 1, 4])
 
     press(page, "/ End")
-    page.keyboard.type(" and los\t> 0.2\n")
+    page.keyboard.type(" and los")
+    press(page, "Tab")
+    page.keyboard.type("> 0.2\n")
     eventually(page, lambda: listed(page), [5, 1])
     page.get_by_label("Colour by").select_option("loss")
     page.get_by_label("Group by").select_option("task")

@@ -87,10 +87,9 @@ def test_a_bulk_trim_is_shown_first_and_tasks_are_set_for_a_filter(page, arms):
     press(page, "Enter")
     expected = {at: ((4, 109 + at), "Shut it") for at in (1, 3, 5)}
     eventually(page, lambda: stored(arms, "trim", "task"), expected)
-    page.get_by_role("tab", name="Reviews").click()
+    page.get_by_role("tab", name="Export").click()
     expect(page.get_by_role("row", name="After review").get_by_role("cell")).to_have_text(["6", "693", "0.6"])
-    button(page, "Only the kept").click()
-    page.reload()
+    page.goto(f"{page.url}&only=kept")
     expect(page.get_by_role("row", name="After review").get_by_role("cell")).to_have_text(["0", "0", "0.0"])
 
 
@@ -103,8 +102,9 @@ def test_an_uncertain_drop_is_announced_and_settled(app, page, tmp_path):
     write_takes(root, [Take(1), Take(None), Take(None)])
     page.goto(f"{app}/dataset?source={root}")
     expect(page.get_by_text("The keep list may hold 1 episode that you dropped")).to_be_visible()
-    button(page, "Go to Reviews").click()
+    button(page, "Go to Export").click()
     button(page, "It is episode 1").click()
+    page.get_by_text("Train without an export").click()
     expect(page.get_by_text("episodes=[0,2]")).to_be_visible()
 
 

@@ -2,7 +2,7 @@
 
 from .engine import QueryError, warm_up
 from .evaluation import holds, ordered
-from .expression import Term, Vocabulary, conditions, nearest, orderings
+from .expression import Term, Vocabulary, conditions, nearest, orderings, parsed_conditions
 from .quoting import quoted_name, quoted_value
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "nearest",
     "ordered",
     "orderings",
+    "parsed_conditions",
     "quoted_name",
     "quoted_value",
     "warm_up",

@@ -70,12 +70,17 @@ def without_aliases(text: str) -> str:
 
 def conditions(text: str, vocabulary: Vocabulary) -> list[Term]:
     """Returns the conditions that must all hold. Raises QueryError."""
+    return [_Binder(vocabulary).term(node) for node in parsed_conditions(text)]
+
+
+def parsed_conditions(text: str) -> list[Node]:
+    """It checks the syntax alone, which needs no table."""
     if not text.strip():
         return []
     statement = _parse("SELECT ", text)
     if len(statement["select_list"]) != 1 or statement["modifiers"]:
         raise QueryError("it is not one condition", "Join conditions with `and` or `or`.")
-    return [_Binder(vocabulary).term(node) for node in _conjuncts(statement["select_list"][0])]
+    return _conjuncts(statement["select_list"][0])
 
 
 def orderings(text: str, vocabulary: Vocabulary) -> list[Term]:

@@ -82,7 +82,7 @@ def ask(
     whether or not it matches.
     """
     key = table.version, selection.where, selection.when, selection.sort, selection.group, including
-    if (known := _ANSWERS.get(key)) is not None and not (seconds and known.reach and known.reach.is_searching):
+    if (known := _ANSWERS.get(key)) is not None and not (known.reach and known.reach.is_searching):
         return known
     where, when = conditions(selection.where, table), conditions(selection.when, table)
     order = orderings(selection.sort, _Sortable(table))

@@ -5,12 +5,13 @@ import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from uuid import uuid4
 
 import numpy as np
 import pyarrow as pa
 
-from ...loaders.errors import UnavailableError
+from ...loaders.errors import result_or_damage
 from ...loaders.model import Dataset, StepBlock
 from ...loaders.readers import Array
 from ...loaders.sources import ByteCache
@@ -56,8 +57,6 @@ def search(
     names = sorted({name for term in terms for name in term.names})
     key = reviewed.cached("search", None, uuid4), tuple(terms), _version_of(table, names)
     state, deadline = _SEARCHES.fetch(key, lambda: _Search(len(table))), time.monotonic() + seconds
-    if not seconds:
-        return state.found
     with state.lock:
         waiting = np.flatnonzero(wanted & ~state.found.is_searched).tolist()
         if waiting:
@@ -101,15 +100,14 @@ def _blocks(dataset: Dataset, positions: list[int], fields: Sequence[str]) -> It
         if len(block.positions):
             yield block
     for position in waiting:
-        episode, error = dataset.try_read(position)
-        if isinstance(error, UnavailableError):
-            raise error
-        if error:
-            yield position
-        else:
-            shown = episode.shown_signals
-            signals = {name: shown[name] for name in fields if name in shown}
-            yield StepBlock(np.array([position]), np.array([len(episode)]), signals)
+        read = result_or_damage(partial(_block_of_one, dataset, position, fields))
+        yield read if isinstance(read, StepBlock) else position
+
+
+def _block_of_one(dataset: Dataset, position: int, fields: Sequence[str]) -> StepBlock:
+    episode = dataset[position]
+    signals = {name: episode.shown_signals[name] for name in fields if name in episode.shown_signals}
+    return StepBlock(np.array([position]), np.array([len(episode)]), signals)
 
 
 def _with_batch(found: Moments, table: EpisodeTable, terms: Sequence[Term], batch: list[StepBlock | int]) -> Moments:

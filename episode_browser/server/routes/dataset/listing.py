@@ -39,7 +39,8 @@ def episodes(call: Call) -> Listing:
     positions, spans, around = answer.positions, answer.spans, whole_number(query, "around")
     if around is not None and scan.dataset.has_episode(around):
         centre = scan.dataset.position_of(around)
-        positions, spans = ask(scan, table, selection, 0, None if centre in positions else centre).episodes, None
+        positions = (answer if centre in positions else ask(scan, table, selection, SEARCH_S, centre)).episodes
+        spans = None
         start = int((positions == centre).argmax()) - size // 2
     start = max(min(start, len(positions) - size), 0)
     window = slice(start, start + size)

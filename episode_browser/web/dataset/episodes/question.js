@@ -10,6 +10,10 @@ import { joined } from "./completion.js";
 // These are steps of viridis, which colour-blind people see in the same order.
 const RAMP = ["#482878", "#3e4a89", "#31688e", "#26828e", "#1f9e89", "#35b779", "#6ece58", "#b5de2b", "#fde725"];
 const UNNAMED = "#8a93a0";
+/** These words have their own place in the palette, so that a success is never red. */
+const TELLING = new Map(
+  Object.entries({ success: 0, keep: 0, note: 0, failure: 1, drop: 1, error: 1, warning: 4, none: 7 }),
+);
 
 /** @type {(store: Context["store"], change: Partial<Question>) => void} */
 export function askAbout(store, change) {
@@ -34,9 +38,11 @@ export const cellText = (value) =>
   typeof value === "number" ? formatMeasure(value) : value === null ? "–" : String(value);
 
 /** @type {(legend: Legend, index: number, isDark: boolean) => string} */
-export function colourOf({ named, isOrdered }, index, isDark) {
+export function colourOf({ named, isOrdered, classes }, index, isDark) {
   if (index >= named) return UNNAMED;
-  if (!isOrdered) return PALETTES[isDark ? "dark" : "light"][index];
+  const areTelling = classes.slice(0, named).every(({ label }) => TELLING.has(label));
+  if (!isOrdered)
+    return PALETTES[isDark ? "dark" : "light"][(areTelling ? TELLING.get(classes[index].label) : index) ?? 0];
   const ramp = isDark ? RAMP.slice(2) : RAMP.slice(0, -1); // Either end would vanish on one of the backgrounds.
   return ramp[Math.round((index * (ramp.length - 1)) / Math.max(named - 1, 1))];
 }
