@@ -1,6 +1,6 @@
 """The user's per-step columns, as signals for the player to plot."""
 
-from ..curation.columns import Joined
+from ..curation.columns import FRAMES, Joined
 from ..loaders.model import Dataset, Episode, Signal
 
 
@@ -10,7 +10,8 @@ def own_curves(dataset: Dataset, episode: Episode, own: Joined) -> tuple[dict[st
         return {}, {}
     taken = {*episode.shown_signals, *(field.name for field in dataset.schema)}
     curves, descriptions = {}, {}
-    for column, values in own.step_values(dataset.position_of(episode.id), len(episode), episode).items():
+    frames = episode.signals.get(FRAMES) if own.step_names else None
+    for column, values in own.step_values(dataset.position_of(episode.id), len(episode), frames).items():
         name = column
         while name in taken or (name != column and name in own.step_names):
             name = f"my_{name}"

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..readers.steps import Array
 from .signals import Signal
 
@@ -14,3 +16,7 @@ class StepBlock:
     positions: Array
     lengths: Array
     signals: Mapping[str, Signal]
+
+    @property
+    def starts(self) -> Array:
+        return np.asarray(self.lengths.cumsum() - self.lengths)

@@ -86,6 +86,9 @@ def test_a_mistake_lists_nothing_to_act_on(app, page, arms):
     press(page, "Enter")
     eventually(page, lambda: listed(page), [5, 3, 1])
     assert stored(arms, "verdict") == {}
+    page.goto(f"{app}/episode?source={arms}&episode=2&step=7&where=loss>1")
+    expect_frame(page, 2, 7)
+    expect(page.get_by_text("The link's filter is not applied")).to_be_visible()
 
 
 def test_moments_show_their_frames_open_there_and_are_cut_in_bulk(app, page, arms):

@@ -1,12 +1,13 @@
 """The columns of the table of episodes that come from the user's own files, and from the dataset's metadata."""
 
 from .described import described_columns
-from .joining import Joined
+from .joining import FRAMES, Joined
 from .own import OwnColumns, own_columns_of
 from .reading import LARGEST_FILE, read_columns_file
 from .report import FileReport
 
 __all__ = [
+    "FRAMES",
     "LARGEST_FILE",
     "FileReport",
     "Joined",

@@ -10,12 +10,14 @@ import numpy as np
 import pyarrow as pa
 
 from ...loaders.errors import short_list
-from ...loaders.model import Episode
+from ...loaders.model import Signal
 from ...loaders.readers import Array
 from .following import FollowedFile
 from .keys import NONE
 from .report import FileReport, report_of
 from .values import is_number
+
+FRAMES = "frame_index"
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,12 +61,12 @@ class Joined:
     def step_origins(self) -> dict[str, str]:
         return {name: _origin(parts) for name, parts in self._curves.items()}
 
-    def step_values(self, position: int, length: int, episode: Episode | None = None) -> dict[str, Array]:
+    def step_values(self, position: int, length: int, frames: Signal | None = None) -> dict[str, Array]:
         """Returns each per-step column for one episode, with NaN where it has no value.
 
-        Given the `episode`, a file's frame_index is matched with the episode's own, which may have gaps.
+        `frames` is the episode's own frame_index, with which a file's is matched. It may have gaps.
         """
-        numbers = {"step": np.arange(length), "frame_index": _frame_numbers(episode, length)}
+        numbers = {"step": np.arange(length), FRAMES: _frame_numbers(frames, length)}
         curves = {name: np.full(length, np.nan) for name in self._curves}
         for name, parts in self._curves.items():
             for part in parts:
@@ -115,8 +117,7 @@ def join(files: Sequence[FollowedFile], count: int, problem: str | None) -> Join
     )
 
 
-def _frame_numbers(episode: Episode | None, length: int) -> Array:
-    stored = episode.signals.get("frame_index") if episode else None
+def _frame_numbers(stored: Signal | None, length: int) -> Array:
     if stored is not None and stored.values.size == length and (np.diff(stored.values.ravel().astype(float)) > 0).all():
         return stored.values.ravel()
     return np.arange(length)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypedDict
 
 import numpy as np
 import pyarrow as pa
@@ -15,11 +14,10 @@ from ..query import QueryError, Term, conditions, holds, ordered, orderings
 from ..selection import Selection
 from .classes import Classes, classes_of
 from .moments import Moments, search
-from .table import EpisodeTable, table_of
+from .table import EpisodeTable
 
 MOST_GROUPS = 200
 SPAN = ("first", "last")
-PLAYER_SEARCH_S = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,26 +139,3 @@ def _in_order(
 
     rows = ordered(order, lambda name: column(name, "values"), lambda name: column(name, "ranks"), len(positions))
     return rows[np.argsort(groups.indexes[positions[rows]], kind="stable")] if groups else rows
-
-
-class Neighbourhood(TypedDict):
-    neighbours: list[int]
-    rank: int | None
-    """It is None if the episode itself does not match."""
-    count: int
-    isPartial: bool
-
-
-def neighbourhood(reviewed: ReviewedDataset, selection: Selection, position: int, reach: int) -> Neighbourhood:
-    """Returns the episodes around one, which keeps its place even if it no longer matches, as after a review."""
-    table = table_of(reviewed, position)
-    answer = ask(reviewed, table, selection, PLAYER_SEARCH_S)
-    is_match = position in answer.positions
-    order = (answer if is_match else ask(reviewed, table, selection, PLAYER_SEARCH_S, position)).episodes
-    here = int((order == position).argmax())
-    return {
-        "neighbours": table.snapshot.statistics.ids[order[max(here - reach, 0) : here + reach + 1]].tolist(),
-        "rank": here if is_match else None,
-        "count": len(answer.episodes),
-        "isPartial": answer.is_partial,
-    }

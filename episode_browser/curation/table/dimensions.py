@@ -1,7 +1,7 @@
 """The names that a condition over steps can use, and their values in a block of episodes."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from ...analysis.checks import DatasetStatistics
 from ...loaders.model import MAX_SIGNAL_VALUES, Dataset, Role, Signal, StepBlock
 from ...loaders.readers import Array
-from ..columns import Joined
+from ..columns import FRAMES, Joined
 
 STEP = "step"
 
@@ -47,8 +47,10 @@ class Dimensions:
     def resolve(self, name: str) -> str | None:
         return name if name in self._stored else self._spellings.get(name.casefold())
 
-    def fields(self, names: Iterable[str]) -> list[str]:
-        return sorted({self._stored[name].field for name in names if name in self._stored})
+    def fields(self, names: Sequence[str]) -> list[str]:
+        """Returns the signals that must be read for these names."""
+        stored = {self._stored[name].field for name in names if name in self._stored}
+        return sorted(stored | {FRAMES} if self.are_own(names) else stored)
 
     def are_own(self, names: Iterable[str]) -> bool:
         return any(name in self._own_names for name in names)
@@ -62,12 +64,16 @@ class Dimensions:
     def values(self, name: str, block: StepBlock) -> Array | None:
         """Returns a value for each step of the block, or None if its episodes lack the dimension."""
         if name == STEP:
-            return np.arange(block.lengths.sum()) - np.repeat(np.cumsum(block.lengths) - block.lengths, block.lengths)
-        if given := self._own_names.get(name):
-            episodes = zip(block.positions.tolist(), block.lengths.tolist(), strict=True)
-            parts = [self._own.step_values(at, steps).get(given, np.full(steps, np.nan)) for at, steps in episodes]
-            return np.concatenate(parts)
+            return np.asarray(np.arange(block.lengths.sum()) - np.repeat(block.starts, block.lengths))
+        if name in self._own_names:
+            return np.concatenate(list(self._own_values(self._own_names[name], block)))
         return _column(block.signals, self._stored[name])
+
+    def _own_values(self, name: str, block: StepBlock) -> Iterator[Array]:
+        frames = block.signals.get(FRAMES)
+        for position, start, steps in zip(block.positions, block.starts, block.lengths, strict=True):
+            own_frames = None if frames is None else Signal(frames.values[start : start + steps])
+            yield self._own.step_values(int(position), int(steps), own_frames)[name]
 
 
 def _column(signals: Mapping[str, Signal], dimension: Dimension) -> Array | None:

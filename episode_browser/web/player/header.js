@@ -24,14 +24,17 @@ export function header(context, host, showHelp, actions, review) {
   const filter = button({ class: "eb-chip eb-selected", "aria-label": "Clear the filter" }, () => host.dropFilter());
   const terms = Object.entries(manifest.filter).map(([name, value]) => `${name.replace("_", " ")}: ${value}`);
   filter.title = `Previous and next follow this filter (${terms.join(", ")}). Click to clear it.`;
+  let hasWarned = false;
   store.watch(["status"], ({ status }) => {
     const { neighbours } = manifest;
     [previous.disabled, next.disabled] = [neighbours[0] === id, neighbours.at(-1) === id];
     filter.hidden = !status?.selection;
     if (!status?.selection) return;
-    const { rank, count, isPartial } = status.selection;
+    const { rank, count, isPartial, problem } = status.selection;
+    if (problem && !hasWarned) notices.post({ text: `The link's filter is not applied. ${problem}` }, "filter");
+    hasWarned ||= Boolean(problem);
     const text = `${rank === null ? "not one" : rank + 1} of ${count.toLocaleString("en")} matching${isPartial ? " so far" : ""}`;
-    fill(filter, [text, icon("close")]);
+    fill(filter, [problem ? "filter not applied" : text, icon("close")]);
   });
   const total = count.toLocaleString("en");
   const place = id === position ? ` of ${total}` : ` (${position + 1} of ${total})`;

@@ -22,6 +22,7 @@
  * @property {"boolean" | "integer" | "real"} type
  * @property {number} precision The bits of a stored real number's significand.
  * @property {boolean} hasNames Whether its dimensions have names of their own, and not just those of its pair.
+ * @property {boolean} isOwn Whether it comes from the user's file of columns.
  * @property {boolean} isSparse Whether it has fewer samples than the episode has steps.
  * @property {boolean} isWide Whether it has whole numbers that a float64 cannot hold.
  * @property {boolean} isSigned
@@ -73,7 +74,7 @@
  * @property {boolean} isReplaced Whether another recording had this number when it was opened.
  * @property {string} [meaningsVersion] A file has none, since its meanings cannot change.
  * @property {string | null} cannotReview The reason, if it cannot be reviewed.
- * @property {{neighbours: number[], rank: number | null, count: number, isPartial: boolean} | null} selection
+ * @property {{neighbours: number[], rank: number | null, count: number, isPartial: boolean, problem: string | null} | null} selection
  *
  * @typedef {object} Manifest
  * @property {{api: string, episode: string, dataset: string, lastReview: string}} urls A file has only its episode's.

@@ -78,6 +78,12 @@ def test_the_users_curves_are_searched_and_searched_again_when_replaced(v2, tmp_
         assert found(v2, "progress > 0.5 and action[0] > 0", columns=file) == [(2, step, step)]
 
 
+def test_a_curve_by_frame_index_follows_frames_that_have_gaps(v2, tmp_path):
+    make.put_column(make.v2_rows(v2, 3), "frame_index", [0, 1, 4, 5, 6, 7, 8, 9, 10])
+    (file := tmp_path / "scores.csv").write_text("episode,frame_index,progress\n2,5,1\n3,5,1\n")
+    assert found(v2, "progress = 1", columns=file) == [(2, 5, 5), (3, 3, 3)]
+
+
 def test_too_many_moments_are_refused(v2, monkeypatch):
     monkeypatch.setattr(moments, "MOST_MOMENTS", 20)
     with pytest.raises(DatasetError, match="over 20 stretches"):
@@ -111,7 +117,7 @@ def test_moments_become_cuts_and_segments_in_bulk(v2):
     question = {"where": "step in (3, 4, 15) and episode < 2"}
     listing = page.settled(**question)
     assert [(row["id"], row["span"]) for row in listing["rows"]] == [(0, [3, 4]), (0, [15, 15]), (1, [3, 4])]
-    assert page.status(1, **question)["selection"] == {"neighbours": [0, 1], "rank": 1, "count": 2, "isPartial": False}
+    assert page.status(1, **question)["selection"]["neighbours"] == [0, 1]
     change = {"selection": listing["selection"], "stretches": True, "edit": {"cut_out": True}}
     assert page.post("review", {"where": "step in (3, 4, 16) and episode < 2"}, **change).status_code == 409
     assert page.post("review", question, **change).json()["changed"] == 2

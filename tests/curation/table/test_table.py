@@ -105,7 +105,8 @@ def test_a_stretch_of_the_list_has_the_columns_that_are_asked_for_or_named(page)
     assert page.ids(where="episode % 10 = 0", around=15, size=3) == [10, 15, 20]
     assert "The nearest is loss" in page.get("episodes", colour="los")["remarks"][0]
     assert CLIENT.get(f"{page.url}/episodes", params={"where": "los > 1"}).status_code == 422
-    assert page.status(3, where="los > 1")["selection"] is None
+    near = page.status(3, where="los > 1")["selection"]
+    assert (near["rank"], near["count"], "The nearest is loss" in near["problem"]) == (3, COUNT, True)
 
 
 def test_shorthands_and_an_expression_must_all_hold(v2):

@@ -8,12 +8,13 @@ from episode_browser import open_dataset
 from episode_browser.cli.serve import serve
 from episode_browser.curation.columns import own_columns_of
 from episode_browser.server import launch
+from episode_browser.server.state.scenes import open_scene
 from episode_browser.settings import Settings
 
 from ...support import lerobot as make
 from ...support.columns import own_of, values
 from ...support.editing import Take, write_takes
-from ...support.overview import CLIENT, Page, forbid_reviews
+from ...support.overview import CLIENT, WORKSPACE, Page, forbid_reviews
 
 pytestmark = pytest.mark.usefixtures("data")
 
@@ -58,6 +59,8 @@ def test_curves_are_plotted_step_for_step_and_are_no_part_of_the_recording(v2):
     assert CLIENT.get(f"{url}/meanings").json()["groups"] == manifest["groups"]
     assert "loss" not in CLIENT.get(f"{url}/signals.csv").text
     assert page.dataset_scan.results.digests[3] == open_dataset(v2).episode(3).digest
+    link = f"http://localhost/episode?source={v2}&episode=3&signals=action,loss"
+    assert open_scene(WORKSPACE, link).signals == ["action"]
 
     add(page, b"episode,step,loss\n3,2,5\n")
     assert (curve(player(v2, 3), "loss")[2], curve(manifest, "loss")[2]) == (5, 0.2)

@@ -41,7 +41,7 @@ def test_filters_sorting_and_neighbours(arms):
     assert page.ids(sort="-task") == [1, 3, 5, 7, 0, 2, 4, 6]
     assert page.ids(success="yes") == []
     near = CLIENT.get(f"{page.player(4)}/findings?finding=any&sort=-episode").json()["selection"]
-    assert near == {"neighbours": [5, 4, 3], "rank": None, "count": 2, "isPartial": False}
+    assert near == {"neighbours": [5, 4, 3], "rank": None, "count": 2, "isPartial": False, "problem": None}
     assert "its finding is 'odd'" in CLIENT.get(f"{page.url}/episodes?finding=odd").text
 
 

@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 
 from ....curation.query import QueryError
 from ....curation.selection import Selection
-from ....curation.table import Answer, EpisodeTable, ask, table_of
+from ....curation.table import Answer, EpisodeTable, around, ask, table_of
 from ....curation.table.classes import Classes, classes_of
 from ....formatting import size_text
 from ....loaders.limits import MB
@@ -34,14 +34,13 @@ def episodes(call: Call) -> Listing:
     """`start` and `size` choose the rows. `around` asks for episodes, with that one in their middle, match or not."""
     scan, query, selection = call.scan, call.query, Selection.from_query(call.query)
     size, start = min(whole_number(query, "size") or USUAL_SIZE, MOST_ROWS), whole_number(query, "start") or 0
-    table = table_of(scan)
-    answer = ask(scan, table, selection, SEARCH_S)
-    positions, spans, around = answer.positions, answer.spans, whole_number(query, "around")
-    if around is not None and scan.dataset.has_episode(around):
-        centre = scan.dataset.position_of(around)
-        positions = (answer if centre in positions else ask(scan, table, selection, SEARCH_S, centre)).episodes
-        spans = None
-        start = int((positions == centre).argmax()) - size // 2
+    table, centre = table_of(scan), whole_number(query, "around")
+    if centre is not None and scan.dataset.has_episode(centre):
+        answer, positions, index, problem = around(scan, table, selection, scan.dataset.position_of(centre))
+        spans, start, selection = None, index - size // 2, Selection() if problem else selection
+    else:
+        answer = ask(scan, table, selection, SEARCH_S)
+        positions, spans = answer.positions, answer.spans
     start = max(min(start, len(positions) - size), 0)
     window = slice(start, start + size)
     remarks = answer.reach.sentences if answer.reach else []

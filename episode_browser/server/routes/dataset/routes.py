@@ -1,14 +1,12 @@
 """The Dataset page's requests, and the player's for findings and reviews."""
 
 import json
-from contextlib import suppress
 from dataclasses import asdict
 
 from starlette.exceptions import HTTPException
 from starlette.routing import BaseRoute
 
 from ....analysis.scan import Depth
-from ....curation.query import QueryError
 from ....curation.reviews import Reviews
 from ....curation.reviews.matching import match
 from ....curation.selection import Selection
@@ -83,9 +81,7 @@ def control_scan(call: Call) -> Progress:
 def episode_status(call: Call) -> EpisodeStatus:
     scan, opened, selection = call.scan, call.opened, Selection.from_query(call.query)
     position = scan.dataset.position_of(opened.episode.id)
-    near = None
-    with suppress(QueryError):  # The page says so when it opens. Findings and reviews must come all the same.
-        near = neighbourhood(scan, selection, position, NEIGHBOURS) if selection.query() else None
+    near = neighbourhood(scan, selection, position, NEIGHBOURS) if selection.query() else None
     if not scan.starts_with_sample or (near and near["isPartial"]):
         scan.begin()
     try:

@@ -115,13 +115,12 @@ class EpisodeList {
   }
 
   /** @param {Listing} listing */
-  #show({ rows, matching, edition }) {
-    const { urls, hasCameras, isRemote, filter } = this.given;
+  #show({ rows, matching, edition, question }) {
+    const { urls, hasCameras, isRemote } = this.given;
     const hasPictures = hasCameras && (!isRemote || fetchesPictures.has(urls.dataset));
     if (this.#edition !== edition) this.#items.clear();
     this.#edition = edition;
-    const isFiltered = Object.keys(filter).some((name) => !["sort", "group"].includes(name));
-    const all = isFiltered ? `${matching.toLocaleString("en")} matching` : counted(matching, "episode");
+    const all = question.where ? `${matching.toLocaleString("en")} matching` : counted(matching, "episode");
     setText(this.#count, matching > rows.length ? `Nearest ${rows.length} of ${matching.toLocaleString("en")}` : all);
     this.#offer.hidden = !hasCameras || hasPictures;
     this.#items = new Map(rows.map((row) => [row.id, this.#items.get(row.id) ?? this.#item(row.id)]));

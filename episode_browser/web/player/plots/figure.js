@@ -98,10 +98,9 @@ function line(context, { signal, exact, values, place: shift, stepOf }, width, g
   const [all, span] = [values() ?? new Float64Array(), context.signals.span()];
   const steps = thin(all, place ? stepsPlacedIn(span, place, all.length) : span, Math.max(Math.round(width), 1));
   const places = place ? steps.map(place) : steps;
-  // A gap in the user's own column is no fault of the recording, so it gets no mark.
-  const mayHaveGaps = "isOwn" in signal && signal.isOwn;
   steps.forEach((step, index) => {
-    if (mayHaveGaps || (stepOf?.(step) ?? step) < signal.firstStep) return;
+    // A gap in the user's own column is no fault of the recording, so it gets no mark.
+    if (signal.isOwn || (stepOf?.(step) ?? step) < signal.firstStep) return;
     if (!Number.isFinite(all[step]) && (!index || Number.isFinite(all[steps[index - 1]]))) gaps.add(places[index]);
   });
   // A message holds until the next, and a slope between two that are steps apart would be invented.
