@@ -41,6 +41,7 @@ class Finding:
     column: int | None = None  # This is a dimension of `field`.
     other: int | None = None  # This is another episode that the message names.
     fixes: tuple[Fix, ...] = ()  # Dropping the episode is not listed here.
+    is_confined: bool = False  # The episode has this fault at no other steps, so leaving these out mends it.
     strength: float = 1
     """It is relative to the check's threshold. Below 1, it only counts towards a fault of the whole dataset."""
     shared_by: int = 0  # If most episodes have the finding, this many do.

@@ -40,8 +40,17 @@ def _is_applied(fix: Fix, review: Review, length: int) -> bool:
     return review.task == fix.task
 
 
+def _is_left_out(finding: Finding, review: Review, length: int) -> bool:
+    """Many findings name only the first or worst of several places, so the check must say that there is no other."""
+    if not finding.is_confined or finding.step is None or finding.last_step is None:
+        return False
+    return not any(first <= finding.last_step and finding.step <= last for first, last in review.kept_spans(length))
+
+
 def is_mended(finding: Finding, review: Review, length: int) -> bool:
     """Whether an export of the episode would be free of the finding."""
     if review.task and checks_by_name()[finding.check].is_mended_by_any_task:
+        return True
+    if _is_left_out(finding, review, length):
         return True
     return any(_is_applied(fix, review, length) for fix in finding.fixes)

@@ -6,15 +6,18 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from episode_browser import open_dataset, read_reviews
+from episode_browser import check_dataset, open_dataset, read_reviews
 from episode_browser.analysis.checks import Finding, Fix
 from episode_browser.curation.reviews import Review
 from episode_browser.curation.reviews.fixes import is_mended
 
 from ...support.editing import Take, write_takes
+from ...support.exports import reviews_file
 from ...support.overview import CLIENT, Page
+from ...support.recordings import teleoperated, write_teleoperated
 from .test_together import Tab
 
 pytestmark = pytest.mark.usefixtures("data")
@@ -102,6 +105,16 @@ def test_a_cut_of_the_steps_that_a_fix_would_trim_mends_the_finding():
     finding = Finding("stale-start", "warning", "", step=0, last_step=2, fixes=(Fix("trim-start", 3),))
     reviews = [Review(0, cuts=((0, 2),)), Review(0, trim=(1, 9), cuts=((1, 2),)), Review(0, cuts=((1, 2),))]
     assert [is_mended(finding, review, 10) for review in reviews] == [True, True, False]
+
+
+@pytest.mark.parametrize(("second_pause", "is_open"), [(0, False), (100, True)])
+def test_cutting_out_a_pause_mends_its_finding_unless_another_is_left(tmp_path, second_pause, is_open):
+    steps = np.r_[0:60, np.full(200, 60), 60:120, np.full(second_pause, 120), 120:180]
+    paused = {name: rows[steps] for name, rows in teleoperated(0, steps=180).items()}
+    dataset = open_dataset(write_teleoperated(tmp_path / "set", [paused, *map(teleoperated, range(1, 6))]))
+    (pause,) = (each for each in check_dataset(dataset) if each.check == "idle")
+    reviews = reviews_file(tmp_path, {"episode": 0, "cuts": [[pause.step, pause.last_step]]})
+    assert (pause in check_dataset(dataset, reviews=reviews)) == is_open
 
 
 @pytest.mark.parametrize("kind", ["json", "csv"])

@@ -37,7 +37,7 @@ class DroppedMessages(EpisodeCheck):
             silence = f"is silent for {times[worst + 1] - times[worst]:.3g} s after step {first}"
             missing = f"About {int(lost[is_lost].sum()):,} of its messages are missing."
             message = f"{topic} {silence}, where {period:.3g} s is usual. {missing}"
-            findings.append(self.finding(message, topic, first, last_step=last))
+            findings.append(self.finding(message, topic, first, last_step=last, is_confined=int(is_lost.sum()) == 1))
         return findings if channels else None
 
 

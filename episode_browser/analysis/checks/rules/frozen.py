@@ -80,7 +80,8 @@ class FrozenCamera(Check[dict[str, Stillness]]):
                     message = f"{name} shows one picture from step {first} to {last}, while the robot moves."
                     if stillness.stalls > 1:
                         message += f" It stalls {stillness.stalls:,} times in this episode."
-                    yield self.finding_over(range(first, last + 1), message, name, episode=episode)
+                    steps, is_confined = range(first, last + 1), stillness.stalls == 1
+                    yield self.finding_over(steps, message, name, episode=episode, is_confined=is_confined)
 
     def covers(self, own: Finding, other: Finding) -> bool:
         return own.field == other.field and super().covers(own, other)

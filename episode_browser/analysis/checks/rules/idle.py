@@ -59,9 +59,9 @@ class Idle(Check[Pauses]):
             fixes.append(Fix("trim-start", longest[-1]))
         if longest.stop == len(episode):
             fixes.append(Fix("trim-end", longest[0]))
-        return Pauses(
-            share, self.finding_over(longest, message, next(iter(data.actions_and_states)), fixes=tuple(fixes))
-        )
+        is_confined = bool(is_paused.sum() - len(longest) < self.IDLE_SHARE * (len(episode) - len(longest)))
+        field = next(iter(data.actions_and_states))
+        return Pauses(share, self.finding_over(longest, message, field, fixes=tuple(fixes), is_confined=is_confined))
 
     def assess(self, measurements: Mapping[int, Pauses], dataset: DatasetStatistics) -> Iterable[Finding]:
         shares = [pauses.share for pauses in measurements.values()]

@@ -21,5 +21,5 @@ class TornFrames(EpisodeCheck):
         for name, breaks in data.once(camera_breaks).items():
             if steps := [step for stretch in breaks.torn for step in stretch]:
                 message = f"{name} shows something else for a moment, at step {short_list(steps, 6)}."
-                findings.append(self.finding_over(breaks.torn[0], message, name))
+                findings.append(self.finding_over(breaks.torn[0], message, name, is_confined=len(breaks.torn) == 1))
         return findings if data.once(decoded_cameras) and is_filmed(data) else None
