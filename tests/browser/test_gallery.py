@@ -82,7 +82,7 @@ def test_a_bulk_trim_is_shown_first_and_tasks_are_set_for_a_filter(page, arms):
     eventually(page, lambda: stamp_of(page.locator(".eb-cut img").nth(1)), [1, 110])
     assert stored(arms, "trim") == {}
     button(page, "Trim").click()
-    button(page, "Set task…").click()
+    choose(page, "Set task…")
     page.get_by_label("Task", exact=True).fill("Shut it")
     press(page, "Enter")
     expected = {at: ((4, 109 + at), "Shut it") for at in (1, 3, 5)}
@@ -109,7 +109,7 @@ def test_an_uncertain_drop_is_announced_and_settled(app, page, tmp_path):
 
 
 def choose(page, name):
-    if name.startswith("Clear"):
+    if name.startswith(("Clear", "Set")):
         button(page, "More").click()
     button(page, name).click()
 

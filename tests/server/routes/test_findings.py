@@ -178,7 +178,7 @@ def test_a_finding_of_the_whole_dataset_is_dismissed_and_restored(tmp_path):
 
 def test_idle_ends_are_trimmed_with_their_margin(page):
     assert page.status(1)["suggestions"]["trim"] == pytest.approx([40, 159], abs=1)
-    page.edit_all({"cut": {"margin": 10}})
+    page.edit_all({"trim_ends": {"margin": 10}})
     assert page.exported("trim") == {1: pytest.approx([30, 159], abs=1), 3: pytest.approx([15, 144], abs=1)}
 
 
@@ -191,9 +191,9 @@ def test_insights_sort_filter_and_plot(page):
     assert page.ids(sort="-idle_head")[:2] == [1, 3]
     assert page.ids(motion="idle_head:10..30,grasps:1..1") == [3]
     assert "its motion is 'grasps>1'" in CLIENT.get(f"{page.url}/episodes?motion=grasps>1").text
-    points = page.get("insights", x="idle_head", y="length")["points"]
-    assert (points["ids"], points["y"]) == (list(range(8)), [120 + head for head in HEADS])
-    assert points["x"] == pytest.approx(HEADS, abs=1)
+    points = page.get("plot", x="idle_head", y="steps")
+    assert (points["ids"], points["y"]["values"]) == (list(range(8)), [120 + head for head in HEADS])
+    assert points["x"]["values"] == pytest.approx(HEADS, abs=1)
 
 
 def test_evidence_shows_the_frames_that_it_names(tmp_path):

@@ -75,7 +75,8 @@ export class Tile {
     this.#link.href = hrefOf(this.#context, row);
     this.#link.title = [...caption, ...row.findings.map(({ message }) => message)].join("\n");
     const failure = row.outcome === "failure" && el("span", { class: "eb-failure", title: "It failed" }, "✕");
-    fill(this.#marks, [failure, worstMark(row), ...editMarks(row), verdictMark(row)]);
+    const review = failure ? { ...row.review, outcome: null } : row.review; // One cross is enough.
+    fill(this.#marks, [failure, worstMark(row), ...editMarks({ ...row, review }), verdictMark(row)]);
     setText(this.#caption, caption.join(" · "));
     const value = row.values[telling[0]] ?? null;
     setText(this.#value, row.span?.join("–") ?? (value === null ? "" : cellText(value)));
