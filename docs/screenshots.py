@@ -37,7 +37,7 @@ def follow_tutorial(page: Page, app: str) -> None:
         expect(button(page, "Drop")).to_have_attribute("aria-pressed", "true")
 
     page.get_by_role("link", name="Dataset").click()
-    button(page, "See all episodes").click()
+    page.get_by_role("tab", name="Episodes").click()
     expect(page.locator(".eb-tile [data-state=shown]")).to_have_count(12)
     press(page, "ArrowRight " * 6)
     save(page, "gallery")

@@ -141,6 +141,8 @@ def test_it_opens_with_a_verdict_folds_findings_and_shows_no_folder(app, page, t
     expect(page.get_by_text("Of 9 episodes, 3 are broken.")).to_be_visible()
     expect(page.locator(".eb-pictured [data-state=shown]")).to_have_count(8)
     expect(page.locator(".eb-likewise a")).to_have_text(["4", "6"])
+    tab(page, "Episodes").click()
+    button(page, "Table").click()
     for name, last in ("Episodes", "Unreadable file"), ("Export", "LeRobotDataset("), ("Statistics", "location"):
         tab(page, name).click()
         expect(page.get_by_role("tabpanel", name=name)).to_contain_text(last)

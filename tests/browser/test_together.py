@@ -54,7 +54,7 @@ def test_d_drops_nothing_once_the_ticked_recording_has_been_deleted(app, page, t
     let_hear(page)
     expect(page.get_by_text("The selection has lost 1 episode")).to_be_visible()
     press(page, "d")
-    expect(page.get_by_text("choose the tile again")).to_be_visible()
+    expect(page.get_by_text("Choose the episode again")).to_be_visible()
     press(page, "Home k")
     eventually(page, lambda: stored(root, "verdict"), {0: "keep"})
 

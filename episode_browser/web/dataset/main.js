@@ -83,7 +83,9 @@ function totals({ store }) {
       taskCount && `${tasksArePartial ? "at least " : ""}${counted(taskCount, "task")}`,
       success && `${success.yes.toLocaleString("en")} of ${success.of.toLocaleString("en")} succeeded`,
     ];
-    setText(element, parts.filter(Boolean).join(" · "));
+    // A line may break between the parts, but not between a number and its noun.
+    const unbroken = parts.flatMap((part) => (part ? part.replaceAll(" ", "\u00a0") : []));
+    setText(element, unbroken.join(" · "));
   });
   return element;
 }
