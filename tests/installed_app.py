@@ -1,5 +1,6 @@
 """Checks an installed `episode-browser` command in Chromium: python -m tests.installed_app PATH_OF_THE_COMMAND"""
 
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -17,6 +18,9 @@ def main(command):
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         plugin.assert_is_read_by([command], Path(folder), cwd=folder)
         write_v3(Path(folder, "data"))
+        question = [command, "find", "data", "--where", "steps > 30"]
+        found = subprocess.run(question, cwd=folder, capture_output=True, text=True, check=True)
+        assert "1 episode." in found.stdout
         start = [command, "--no-browser", "--port"]
         with running("data", command=start, cwd=folder, env={"EPISODE_BROWSER_CACHE": folder}) as app:
             page = launch_chromium(playwright).new_page()
@@ -29,7 +33,7 @@ def main(command):
             page.get_by_role("link", name="Open").click()
             button(page, "Open the sample").click()
             expect(page.locator(".eb-task")).to_contain_text("(simulated)")
-    print("the installed app plays, and reads a format from another package")
+    print("the installed app plays, answers a question, and reads a format from another package")
 
 
 if __name__ == "__main__":

@@ -70,6 +70,7 @@ export function episodesPane(context) {
   const [count, remarks] = [el("span", { role: "status", class: "eb-count" }), el("p", "eb-muted")];
   const [legend, message] = [el("div", "eb-tools eb-colours"), el("p", "eb-empty")];
   const help = button("eb-chip", () => openDialog(context, keysDialog(HELP)), "K keeps · D drops · more keys");
+  const showAll = button("eb-button", () => store.set({ filter: {}, from: 0 }), "Show all episodes");
   const body = el("div", "eb-list-body", message, scroller.element, plot.element);
 
   /**
@@ -118,7 +119,7 @@ export function episodesPane(context) {
       `A screenful of thumbnails needs a download of up to ${cost}. `,
       button("eb-button", accept, "Fetch thumbnails"),
     ];
-    fill(message, offer && !empty ? offer : [failure || empty]);
+    fill(message, offer && !empty ? offer : [failure || empty, " ", !listing?.isSearching && showAll]);
     Object.assign(message, { hidden: !(failure || empty || offer), role: failure ? "alert" : null });
     message.classList.toggle("eb-caution", Boolean(failure));
     scroller.element.hidden = !message.hidden || view === "plot";

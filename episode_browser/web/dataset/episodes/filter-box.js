@@ -86,8 +86,8 @@ export class FilterBox {
   /** @param {KeyboardEvent} event */
   #onKey(event) {
     const [{ key }, count] = [event, this.#offers.length];
-    const toComplete = key === "Tab" && !event.shiftKey && this.#typed.word ? this.#offers[0] : undefined;
-    const chosen = this.#offers[this.#active] ?? toComplete;
+    const isCompleting = key === "Tab" && !event.shiftKey && this.#typed.word && !this.#typed.isApplied;
+    const chosen = this.#offers[this.#active] ?? (isCompleting ? this.#offers[0] : undefined);
     if (event.isComposing) return;
     if (key === "ArrowDown" || key === "ArrowUp") {
       if (count)
@@ -104,12 +104,13 @@ export class FilterBox {
   get #typed() {
     const { value, selectionStart } = this.#input;
     const caret = selectionStart ?? value.length;
-    return { ...beingTyped(value.slice(0, caret)), head: value.slice(0, caret), tail: value.slice(caret) };
+    const [head, tail] = [value.slice(0, caret), value.slice(caret)];
+    const isApplied = head !== "" && !tail && head === this.#context.store.state.question.where;
+    return { ...beingTyped(head), head, tail, isApplied };
   }
 
   async #offer() {
-    const { before, clause, word, head, tail } = this.#typed;
-    const isApplied = head !== "" && !tail && head === this.#context.store.state.question.where;
+    const { before, clause, word, head, tail, isApplied } = this.#typed;
     const subject = isApplied || tail ? undefined : subjectOf(clause, this.#names);
     const search = tail || isApplied ? undefined : taskSearch(head, this.#names);
     /** @type {Offer[]} */
