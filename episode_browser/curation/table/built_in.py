@@ -34,6 +34,7 @@ REVIEW_PARTS: dict[str, tuple[str, Callable[[Review], Any], pa.DataType]] = {
     "cuts": ("How many stretches are cut out of it", lambda review: len(review.cuts), pa.int64()),
     "segments": ("The labels of its segments", lambda review: [each.label for each in review.segments], TEXTS),
     "notes": ("Its notes", lambda review: "\n".join(note.text for note in review.notes) or None, pa.string()),
+    "reviewer": ("Who changed its review last", lambda review: review.author or None, pa.string()),
     "reviewed": ("Whether it has a review of any kind", lambda review: not review.is_blank, pa.bool_()),
 }
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...analysis.checks import DatasetStatistics
-from ...loaders.model import MAX_SIGNAL_VALUES, Dataset, Role, Signal, StepBlock
+from ...analysis.meaning import Meaning
+from ...loaders.model import MAX_SIGNAL_VALUES, MEASURED_ROLES, Dataset, Role, Signal, StepBlock
 from ...loaders.readers import Array
 from ..columns import FRAMES, Joined
 
@@ -22,17 +23,19 @@ class Dimension(NamedTuple):
 
 class Dimensions:
     def __init__(self, dataset: Dataset, statistics: DatasetStatistics, own: Joined, taken: Iterable[str]) -> None:
-        self._own, self._distributions = own, statistics.distributions
+        self._own, self._distributions, self._meanings = own, statistics.distributions, statistics.meanings
         self.names = [STEP]
-        """Each dimension is here once. `action[0]` also names the first, whatever its label."""
+        """These are the names to offer. `action[0]` also names the first dimension, whatever its label."""
         self._own_names: dict[str, str] = {}
         self._stored: dict[str, Dimension] = {}
         used = {STEP, *map(str.casefold, taken)}
+        absent = _only_declared(dataset, statistics)
         for field, labels in _labels(dataset, statistics).items():
             spellings = [f"{field}[{label}]" for label in labels]
             if len(labels) == 1 and field.casefold() not in used:
                 spellings = [field]
-            self.names += spellings
+            if field not in absent:
+                self.names += spellings
             for at, label in enumerate(labels):
                 self._stored.setdefault(f"{field}[{at}]", Dimension(field, label))
                 self._stored[f"{field}[{label}]"] = self._stored[spellings[at]] = Dimension(field, label)
@@ -54,6 +57,11 @@ class Dimensions:
 
     def are_own(self, names: Iterable[str]) -> bool:
         return any(name in self._own_names for name in names)
+
+    def meaning(self, name: str) -> Meaning | None:
+        field, label = self._stored.get(name, ("", ""))
+        known = self._meanings.fields.get(field)
+        return known.meanings[known.labels.index(label)] if known and label in known.labels else None
 
     def sample(self, name: str) -> Array:
         """Returns values that the scan has seen in the dimension, if any."""
@@ -87,9 +95,21 @@ def _column(signals: Mapping[str, Signal], dimension: Dimension) -> Array | None
     return None
 
 
+def _only_declared(dataset: Dataset, statistics: DatasetStatistics) -> set[str]:
+    """Returns the fields that the metadata lists, and that a scan of every episode has not met."""
+    if not statistics.is_scanned.all():
+        return set()
+    return {each.name for each in dataset.schema if each.role in MEASURED_ROLES} - statistics.distributions.keys()
+
+
 def _labels(dataset: Dataset, statistics: DatasetStatistics) -> dict[str, list[str]]:
     """The rows that have been read are believed before the metadata. A label that repeats gives way to numbers."""
-    labels = {name: list(each.labels) for name, each in statistics.distributions.items()}
+    labels: dict[str, list[str]] = {}
+    for key, seen in statistics.distributions.items():
+        # The statistics keep the episodes in which a field has another width under a key of their own.
+        name = key.removesuffix(f" ({len(seen.labels)})")
+        known = labels.setdefault(name if name in statistics.distributions else key, [])
+        known += [label for label in seen.labels if label not in known]
     for field in dataset.schema:
         width = math.prod(side or 1 for side in field.shape)
         if field.kind == "signal" and field.role is not Role.EMBEDDING and 0 < width <= MAX_SIGNAL_VALUES:

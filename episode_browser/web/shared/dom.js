@@ -31,6 +31,9 @@ const ICONS = {
   compare: "M4 5h6v14H4zM14 5h6v14h-6z",
   space: "M12 3l8 4.5v9L12 21l-8-4.5v-9zM4 7.5l8 4.5 8-4.5M12 12v9",
   settings: "M4 8h9M17 8h3M4 16h3M11 16h9M15 6v4M9 14v4",
+  outcome: "M6 21V4M6 5h12l-3 4 3 4H6",
+  cut: "M3 7h5v10H3M21 7h-5v10h5M12 4v3M12 10.5v3M12 17v3",
+  tag: "M10 4L8 20M16 4l-2 16M5 9h15M4 15h15",
   rangeStart: "M11 5H7v14h4M12 12h6",
   rangeEnd: "M13 5h4v14h-4M6 12h6",
 };

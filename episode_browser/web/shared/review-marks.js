@@ -1,21 +1,12 @@
 /** How a review, and an episode's worst finding, show in a list. */
 
-import { el, icon, svg } from "./dom.js";
+import { el, icon } from "./dom.js";
 import { counted } from "./format.js";
 import { severityIcon } from "./severity.js";
 
 /** @import { Row } from "./types.js" */
 
 export const OUTCOMES = { success: "✓ Success", failure: "✕ Failure" };
-const ICONS = {
-  outcome: "M6 21V4M6 5h12l-3 4 3 4H6",
-  cut: "M3 7h5v10H3M21 7h-5v10h5M12 4v3M12 10.5v3M12 17v3",
-  tag: "M10 4L8 20M16 4l-2 16M5 9h15M4 15h15",
-};
-
-/** @param {keyof typeof ICONS} name */
-export const reviewIcon = (name) =>
-  svg("svg", { viewBox: "0 0 24 24", "aria-hidden": "true", class: "eb-icon" }, svg("path", { d: ICONS[name] }));
 
 /** @param {Row} row */
 export function verdictMark({ review: { verdict, author }, isInDoubt }) {
@@ -32,9 +23,9 @@ export function editMarks({ review: { outcome, tags, trim, cuts, segments, notes
   const mark = (picture, title, tone = "") => el("span", { class: `eb-edit-mark ${tone}`, title }, picture);
   return [
     outcome && mark(icon(outcome === "success" ? "check" : "close"), `Marked as a ${outcome}`, `eb-${outcome}`),
-    tags.length > 0 && mark(reviewIcon("tag"), `Tagged ${tags.join(", ")}`),
+    tags.length > 0 && mark(icon("tag"), `Tagged ${tags.join(", ")}`),
     trim && mark(icon("trim"), `Trimmed to steps ${trim.join("–")}`),
-    cuts.length > 0 && mark(reviewIcon("cut"), `Cut out: steps ${cuts.map((cut) => cut.join("–")).join(", ")}`),
+    cuts.length > 0 && mark(icon("cut"), `Cut out: steps ${cuts.map((cut) => cut.join("–")).join(", ")}`),
     segments.length > 0 && mark(icon("segment"), counted(segments.length, "segment")),
     notes.length > 0 && mark(icon("note"), notes.map(({ text }) => text).join("\n")),
   ];

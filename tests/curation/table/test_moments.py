@@ -10,7 +10,7 @@ from loaders.model.signals import Role, Signal
 
 from ...support import lerobot as make
 from ...support.overview import Page
-from ...support.recordings import write_arms
+from ...support.recordings import teleoperated, write_arms, write_teleoperated
 from ...support.uneven import Given
 
 pytestmark = pytest.mark.usefixtures("data")
@@ -65,8 +65,10 @@ def test_values_compare_as_they_are_shown(tmp_path):
 
 
 def test_a_dimension_is_found_by_its_name_in_each_episode():
-    values = np.array([[0.0, 5], [1, 0], [5, 0]])
-    dataset = Given([{"action": Signal(values, Role.ACTION, names)} for names in (["x", "z"], ["z", "x"])])
+    values = np.array([[0.0, 5, 7], [1, 0, 8], [5, 0, 7]])
+    dataset = Given([{"action": Signal(values[:, : len(own)], Role.ACTION, list(own))} for own in ("xz", "zxw")])
+    (row,) = find_episodes(dataset, "episode = 1", when="action[w] = 8")
+    assert (row["episode"], row["first"], row["last"]) == (1, 1, 1)
     rows = find_episodes(dataset, when="action[z] = 5", sort="episode")
     assert [(row["episode"], row["first"], row["last"]) for row in rows] == [(0, 0, 0), (1, 2, 2)]
 
@@ -82,6 +84,15 @@ def test_a_curve_by_frame_index_follows_frames_that_have_gaps(v2, tmp_path):
     make.put_column(make.v2_rows(v2, 3), "frame_index", [0, 1, 4, 5, 6, 7, 8, 9, 10])
     (file := tmp_path / "scores.csv").write_text("episode,frame_index,progress\n2,5,1\n3,5,1\n")
     assert found(v2, "progress = 1", columns=file) == [(2, 5, 5), (3, 3, 3)]
+
+
+def test_a_gripper_is_offered_by_its_meaning(tmp_path):
+    page = Page(write_teleoperated(tmp_path / "set", [teleoperated(seed, steps=90) for seed in range(4)]))
+    page.scan()
+    assert {each["name"]: each["about"] for each in page.get("names")["dimensions"]}["action[gripper]"] == "gripper"
+    condition, hint = page.get("offers", name="action[gripper]")["conditions"][0]
+    assert hint.startswith("over half closed")
+    assert [row["span"] for row in page.settled(where=condition)["rows"]] == [[30, 59]] * 4
 
 
 def test_too_many_moments_are_refused(v2, monkeypatch):

@@ -31,7 +31,7 @@ class Idle(Check[Pauses]):
     title = "Long idle stretch"
     reason = "A policy that imitates waiting gets stuck in that pose."
     remedy = "Cut the pause out, or drop the episode."
-    common_remedy = "If the pauses are at the start or the end, accept the suggested trims on the Insights tab."
+    common_remedy = "If the pauses are at the ends, accept the suggested trims, under Insights on the Statistics tab."
     needs = "an action or a state that is known to be a position or a rate, and that moves"
     evidence = Evidence(plots_whole_episode=True)
     IDLE_BAND = 0.01  # Motion within this share of the episode's range, or within the noise, is stillness.

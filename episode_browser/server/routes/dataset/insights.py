@@ -1,4 +1,4 @@
-"""The Insights tab's requests, and the trims and segments that the player suggests."""
+"""The requests for a dataset's insights, and the trims and segments that the player suggests."""
 
 from dataclasses import asdict, replace
 from typing import Any

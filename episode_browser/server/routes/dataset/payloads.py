@@ -170,7 +170,8 @@ class Names(TypedDict):
 
 
 class Offers(TypedDict):
-    conditions: list[tuple[str, int | None]]
+    conditions: list[tuple[str, int | str]]
+    """Each comes with the number of episodes that meet it, or with a few words."""
 
 
 class Axis(TypedDict):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ....analysis.meaning import Meaning
 from ....curation.query import quoted_name, quoted_value, warm_up
 from ....curation.selection import Selection
 from ....curation.table import Column, ask, table_of
@@ -13,6 +14,7 @@ from .listing import SEARCH_S, colours_of
 from .payloads import Axis, Names, Offers, Plot
 
 MOST_DIMENSIONS, MOST_OFFERS, MOST_TICKS, MOST_USED = 2000, 200, 24, 12
+FEW_VALUES = 20
 PREFERRED_AXES = ("path_length", "smoothness", "episode", "return", "steps")
 
 
@@ -26,24 +28,46 @@ def names(call: Call) -> Names:
             for name, each in table.columns.items()
             if not each.is_blank
         ],
-        "dimensions": [{"name": name, "sql": quoted_name(name)} for name in table.dimensions.names[:MOST_DIMENSIONS]],
+        "dimensions": [
+            {"name": name, "sql": quoted_name(name), "about": _about(table.dimensions.meaning(name))}
+            for name in table.dimensions.names[:MOST_DIMENSIONS]
+        ],
         "used": {name: list(table.columns[name].commonest_items(MOST_USED)) for name in ("tags", "segments")},
     }
 
 
+def _about(meaning: Meaning | None) -> str:
+    if meaning is None or meaning.kind == "unknown":
+        return ""
+    kind = f"gripper's {meaning.kind}" if meaning.is_gripper and meaning.kind != "gripper" else meaning.kind
+    return kind + (", by a guess" if meaning.basis == "guessed" else "")
+
+
 def offers(call: Call) -> Offers:
-    """Returns conditions on the column or dimension `name`. Those on a dimension have no count."""
+    """Returns conditions on the column or dimension `name`."""
     table, name = table_of(call.scan), call.query.get("name", "")
     if name in table.columns:
         return {"conditions": [*offered_conditions(table.columns[name], MOST_OFFERS)]}
-    sample = table.dimensions.sample(name)
-    if len(distinct := np.unique(sample)) <= 4:
+    tests = _tests_of_steps(table.dimensions.sample(name), table.dimensions.meaning(name))
+    return {"conditions": [(f"{quoted_name(name)} {test}", hint) for test, hint in tests]}
+
+
+def _tests_of_steps(sample: Array, meaning: Meaning | None) -> list[tuple[str, str]]:
+    distinct = np.unique(sample)
+    if len(distinct) > 1 and meaning and meaning.closed and meaning.kind in ("gripper", "finger"):
+        low, high = np.quantile(sample, [0.01, 0.99])
+        low, high = (low, high) if low < high else (distinct[0], distinct[-1])
+        middle = quoted_value(round(float(low + high) / 2, 1 - int(np.floor(np.log10(high - low)))))
+        closed, opened = "<>" if meaning.closed == "low" else "><"
+        doubt = ", by a guess" if meaning.closed_basis == "guessed" else ""
+        return [(f"{closed} {middle}", f"over half closed{doubt}"), (f"{opened} {middle}", f"over half open{doubt}")]
+    if len(distinct) <= FEW_VALUES:
         shortest = (str(np.float32(value) if np.float32(value) == value else value) for value in distinct)
-        tests = [f"= {word.removesuffix('.0')}" for word in shortest]
-    else:
-        edges = round_edges(sample)
-        tests = [f"< {quoted_value(edge)}" for edge in edges[:2]] + [f"> {quoted_value(edge)}" for edge in edges[-2:]]
-    return {"conditions": [(f"{quoted_name(name)} {test}", None) for test in tests]}
+        return [(f"= {word.removesuffix('.0')}", "") for word in shortest]
+    edges = round_edges(sample)
+    below = [(f"< {quoted_value(edge)}", float((sample < edge).mean())) for edge in edges[:2]]
+    above = [(f"> {quoted_value(edge)}", float((sample > edge).mean())) for edge in edges[-2:]]
+    return [(test, f"about {share:.0%} of steps") for test, share in below + above if share]
 
 
 def plot(call: Call) -> Plot:

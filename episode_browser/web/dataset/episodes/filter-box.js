@@ -38,7 +38,7 @@ export class FilterBox {
   #turn = 0;
   /** This is the text before a name was clicked. It comes back if no condition on that name is chosen. */
   #unfinished = { before: "", after: "" };
-  /** @type {{key: string, answer: Promise<{conditions: [string, number | null][]} | undefined>} | undefined} */
+  /** @type {{key: string, answer: Promise<{conditions: [string, number | string][]} | undefined>} | undefined} */
   #fetched;
   #context;
 
@@ -131,9 +131,9 @@ export class FilterBox {
       .toLowerCase();
     const offers = conditions
       .filter(([text]) => text.toLowerCase().includes(typed))
-      .map(([text, count]) => ({
+      .map(([text, hint]) => ({
         text,
-        hint: count?.toLocaleString("en") ?? "",
+        hint: hint.toLocaleString("en"),
         heading: "",
         choose: () => this.#apply(before + text),
       }));
@@ -143,14 +143,16 @@ export class FilterBox {
   /** @type {(word: string, withName: (sql: string) => string, tail: string) => Offer[]} */
   #nameOffers(word, withName, tail) {
     const [{ columns, dimensions }, wanted] = [this.#names, word.replaceAll('"', "").toLowerCase()];
-    const all = [...columns, ...dimensions.map((each) => ({ ...each, family: STEPS, about: "" }))];
+    const all = [...columns, ...dimensions.map((each) => ({ ...each, family: STEPS }))];
     const begins = (/** @type {{name: string}} */ { name }) => Number(name.toLowerCase().startsWith(wanted));
     return all
-      .filter(({ name }) => name.toLowerCase().includes(wanted))
+      .filter(({ name, family, about }) =>
+        (family === STEPS ? `${name} ${about}` : name).toLowerCase().includes(wanted),
+      )
       .sort((one, other) => begins(other) - begins(one))
       .map(({ name, sql, family, about }) => ({
         text: name,
-        hint: wanted && family === STEPS ? STEPS : about,
+        hint: wanted && family === STEPS ? `${about} at each step`.trim() : about,
         heading: wanted ? "" : family,
         choose: () => this.#insert(withName(sql), tail, !word),
       }));

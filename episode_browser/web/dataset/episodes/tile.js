@@ -71,12 +71,13 @@ export class Tile {
       row.span && `steps ${row.span.join("–")}`,
       ...telling.map((name) => `${name} ${cellText(row.values[name])}`),
     ];
-    const caption = [...facts, row.task].filter(Boolean);
+    const worst = worstMark(row);
+    const caption = [...facts, worst?.title, row.task].filter(Boolean);
     this.#link.href = hrefOf(this.#context, row);
     this.#link.title = [...caption, ...row.findings.map(({ message }) => message)].join("\n");
     const failure = row.outcome === "failure" && el("span", { class: "eb-failure", title: "It failed" }, "✕");
     const review = failure ? { ...row.review, outcome: null } : row.review; // One cross is enough.
-    fill(this.#marks, [failure, worstMark(row), ...editMarks({ ...row, review }), verdictMark(row)]);
+    fill(this.#marks, [failure, worst, ...editMarks({ ...row, review }), verdictMark(row)]);
     setText(this.#caption, caption.join(" · "));
     const value = row.values[telling[0]] ?? null;
     setText(this.#value, row.span?.join("–") ?? (value === null ? "" : cellText(value)));

@@ -27,7 +27,7 @@
  * @property {string} edition
  *
  * @typedef {{name: string, sql: string, family: string, kind: string, about: string}} Column
- * @typedef {{columns: Column[], dimensions: {name: string, sql: string}[], used: Record<string, string[]>}} Names `used` has the commonest tags and segments.
+ * @typedef {{columns: Column[], dimensions: {name: string, sql: string, about: string}[], used: Record<string, string[]>}} Names `used` has the commonest tags and segments.
  * @typedef {{name: string, ticks: string[] | null, values: number[]}} Axis
  * @typedef {{ids: number[], x: Axis, y: Axis, levels: number[], colours: number[] | null, known: number, remarks: string[]}} Plot
  *

@@ -1,8 +1,8 @@
 /** The review bar's menus for the outcome and the tags. Their buttons have one size, so Keep and Drop stay in place. */
 
-import { button, el, fill, onceButton } from "../../shared/dom.js";
+import { button, el, fill, icon, onceButton } from "../../shared/dom.js";
 import { popoverMenu } from "../../shared/menu.js";
-import { OUTCOMES, reviewIcon } from "../../shared/review-marks.js";
+import { OUTCOMES } from "../../shared/review-marks.js";
 import { changeDetector } from "../../shared/store.js";
 
 /** @import { Context } from "../types.js" */
@@ -20,7 +20,7 @@ const storedOutcome = ({ success }) => (success === null ? null : success ? "suc
  */
 export function outcomeMenu(context, actions) {
   const attributes = { class: "eb-icon-button", "aria-label": "Outcome" };
-  const { element, opener, menu, close } = popoverMenu("Outcomes", attributes, reviewIcon("outcome"));
+  const { element, opener, menu, close } = popoverMenu("Outcomes", attributes, icon("outcome"));
   /** @type {(outcome: string | null, text: string, key?: string) => HTMLButtonElement} */
   const entry = (outcome, text, key) => {
     const choose = () => {
@@ -52,7 +52,7 @@ export function outcomeMenu(context, actions) {
 export function tagMenu({ store }, actions) {
   const list = el("div");
   const attributes = { class: "eb-icon-button", "aria-label": "Tags" };
-  const { element, opener, menu, close } = popoverMenu("Tags in use", attributes, reviewIcon("tag"));
+  const { element, opener, menu, close } = popoverMenu("Tags in use", attributes, icon("tag"));
   const addNew = () => {
     close();
     actions.addTag();

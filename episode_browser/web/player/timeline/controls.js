@@ -2,7 +2,6 @@
 
 import { anySignal } from "../../shared/aborting.js";
 import { button, el, fill, icon, iconButton, setText } from "../../shared/dom.js";
-import { reviewIcon } from "../../shared/review-marks.js";
 import { endRangeHere, startRangeHere } from "../range.js";
 import { RATES, SPEEDS } from "../view-link.js";
 
@@ -76,7 +75,7 @@ export function editControls({ manifest, store }, review) {
     button(
       { class: "eb-icon-button", "aria-label": CUT, title: `${CUT} (C)` },
       () => review.cutOutRange(),
-      reviewIcon("cut"),
+      icon("cut"),
     ),
     iconButton("segment", "Label the range", () => review.addSegment(), "S"),
   ];
