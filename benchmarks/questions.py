@@ -1,5 +1,6 @@
 """Questions to the table of episodes: a filter or an order on the page, and a condition over steps."""
 
+import re
 import statistics
 import sys
 import time
@@ -17,6 +18,7 @@ from episode_browser.curation.dataset import ReviewedDataset
 from episode_browser.curation.selection import Selection
 from episode_browser.curation.table import ask, table_of
 from loaders.readers.steps import Array
+from loaders.sources.memory_cache import clear_caches
 from tests.support import lerobot
 from tests.support.browser import button, filter_box
 
@@ -27,6 +29,7 @@ from .viewing import App, new_app
 from .workshop import Workshop
 
 TRIALS = 15
+SCAN_MS = 1_800_000
 FIELDS = ["action", "observation.state"]
 TOP_ROW = "document.querySelector('.eb-list-body:not([inert]) .eb-canvas .eb-row a')?.textContent"
 
@@ -50,7 +53,10 @@ def _scanned_list(shop: Workshop, app: App, count: int) -> tuple[Page, Array]:
     shop.peers.run([sys.executable, "-m", "episode_browser", "find", source, "--columns", file, "--where", "false"])
     shown = "".join(f"&column=score{at}" for at in range(TRIALS))
     page = app.page(f"{app.url}/dataset?source={source}&tab=episodes{shown}")
-    page.get_by_text(f"Scanned {count:,} of").wait_for()
+    page.get_by_text(re.compile("^Scanned")).wait_for()
+    if button(page, "Scan all").is_visible():  # The cache holds the measurements of fewer episodes.
+        button(page, "Scan all").click()
+    page.get_by_text(f"Scanned {count:,} of").wait_for(timeout=SCAN_MS)
     page.wait_for_function(f"{TOP_ROW} === '0'")
     return page, columns
 
@@ -78,7 +84,7 @@ def _time_an_order(page: Page, columns: Array, turn: int) -> float:
 
 
 def conditions(shop: Workshop) -> Iterator[Row]:
-    """A condition on one dimension of the action and one of the state, in a process that has answered another."""
+    """A condition on one dimension of the action and one of the state, with empty caches and DuckDB running."""
     yield COMPARISON
     for layout, source in ("v3.0", shop.lerobot(2000)), ("v2.1", shop.made("v2-2000", _write_own_files)):
         ours, theirs = in_new_process(_time_a_condition, source)
@@ -104,8 +110,9 @@ def _time_a_condition(source: Path) -> tuple[float, float]:
         table = pq.read_table(files, columns=FIELDS)
         theirs.append(time.perf_counter() - started)
         action, state = (np.asarray(table[name].combine_chunks().flatten()).reshape(len(table), -1) for name in FIELDS)
-        low, high = np.quantile(action[:, 0], 0.3 + turn / 100).round(4), np.median(state[:, 2]).round(4)
+        low, high = (round(float(np.median(each)) + turn / 10**4, 4) for each in (action[:, 0], state[:, 2]))
         when = f'"action[0]" > {low:.4f} and "observation.state[2]" < {high:.4f}'
+        clear_caches()
         started = time.perf_counter()
         answer = ask(reviewed, table_of(reviewed), Selection(when=when), float("inf"))
         ours.append(time.perf_counter() - started)

@@ -85,6 +85,8 @@ def test_a_mistake_lists_nothing_to_act_on(app, page, arms):
     filter_box(page).fill("TÜR")
     press(page, "Enter")
     eventually(page, lambda: listed(page), [5, 3, 1])
+    button(page, "Reverse the order").evaluate("button => { button.click(); button.click(); }")
+    expect(button(page, "Drop these")).to_be_enabled()
     assert stored(arms, "verdict") == {}
     page.goto(f"{app}/episode?source={arms}&episode=2&step=7&where=loss>1")
     expect_frame(page, 2, 7)

@@ -1,6 +1,6 @@
 """The columns of the table of episodes that come from the user's own files, and from the dataset's metadata."""
 
-from .described import described_columns
+from .described import metadata_columns, place_columns
 from .joining import FRAMES, Joined
 from .own import OwnColumns, own_columns_of
 from .reading import LARGEST_FILE, read_columns_file
@@ -12,7 +12,8 @@ __all__ = [
     "FileReport",
     "Joined",
     "OwnColumns",
-    "described_columns",
+    "metadata_columns",
     "own_columns_of",
+    "place_columns",
     "read_columns_file",
 ]

@@ -13,17 +13,17 @@ from .cells import Cells, as_dates
 from .values import as_texts, of_one_type
 
 TOP = "."
-PLACES = ("file", "folder")
 
+_PLACES = WeakKeyDictionary[Dataset, dict[str, pa.Array]]()
 _LISTED = WeakKeyDictionary[Dataset, dict[str, pa.Array]]()
 _SCANNED = WeakKeyDictionary[Dataset, tuple[bytes, dict[str, pa.Array]]]()
 """A review or new meanings bring a new snapshot too, but the metadata changes only with the episodes that are read."""
 
 
-def described_columns(dataset: Dataset, snapshot: Snapshot) -> dict[str, pa.Array]:
+def metadata_columns(dataset: Dataset, snapshot: Snapshot) -> dict[str, pa.Array]:
     """Returns columns by position. Metadata that the format does not list is null until its episode is scanned."""
     if dataset not in _LISTED:
-        _LISTED[dataset] = _with_metadata(_places(dataset), dataset.listed_metadata())
+        _LISTED[dataset] = _with_metadata({}, dataset.listed_metadata())
     metadata, is_read = snapshot.statistics.metadata, snapshot.statistics.is_readable
     known = _SCANNED.get(dataset)
     if known is None or known[0] != is_read.tobytes():
@@ -32,10 +32,17 @@ def described_columns(dataset: Dataset, snapshot: Snapshot) -> dict[str, pa.Arra
     return dict(known[1])
 
 
+def place_columns(dataset: Dataset) -> dict[str, pa.Array]:
+    """Returns `file` and `folder`. They take seconds for a million episodes, so ask only where they are used."""
+    if dataset not in _PLACES:
+        _PLACES[dataset] = _places(dataset)
+    return _PLACES[dataset]
+
+
 def _places(dataset: Dataset) -> dict[str, pa.Array]:
     files = None if dataset.is_in_memory else dataset.listed_files()
     if not files or not any(files):
-        return {}
+        return dict.fromkeys(("file", "folder"), pa.nulls(len(dataset), pa.string()))
     folders = [file.rpartition("/")[0] or TOP if file else None for file in files]
     # A folder that holds one episode, as a ROS 2 bag does, is that episode. It came from the folder above.
     if len(set(folders)) == len(folders) > 1 and all(folder and "/" in folder for folder in folders):
@@ -45,8 +52,7 @@ def _places(dataset: Dataset) -> dict[str, pa.Array]:
 
 def _with_metadata(known: dict[str, pa.Array], metadata: Mapping[str, Iterable[Any]]) -> dict[str, pa.Array]:
     columns = dict(known)
-    for key, values in metadata.items():
-        name = f"metadata.{key}" if key.lower() in PLACES else key
+    for name, values in metadata.items():
         if name and name.lower() not in map(str.lower, columns):
             columns[name] = _typed(list(values))
     return columns

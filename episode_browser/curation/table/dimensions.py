@@ -24,6 +24,7 @@ class Dimension(NamedTuple):
 class Dimensions:
     def __init__(self, dataset: Dataset, statistics: DatasetStatistics, own: Joined, taken: Iterable[str]) -> None:
         self._own, self._distributions, self._meanings = own, statistics.distributions, statistics.meanings
+        self._float32_fields = {each.name for each in dataset.schema if each.dtype == "float32"}
         self.names = [STEP]
         """These are the names to offer. `action[0]` also names the first dimension, whatever its label."""
         self._own_names: dict[str, str] = {}
@@ -75,7 +76,13 @@ class Dimensions:
             return np.asarray(np.arange(block.lengths.sum()) - np.repeat(block.starts, block.lengths))
         if name in self._own_names:
             return np.concatenate(list(self._own_values(self._own_names[name], block)))
-        return _column(block.signals, self._stored[name])
+        values = _column(block.signals, dimension := self._stored[name])
+        # One missing value makes a reader widen all the others, after which a stored 0.1 would not equal 0.1.
+        if values is not None and values.dtype == np.float64 and dimension.field in self._float32_fields:
+            with np.errstate(over="ignore"):
+                narrow = values.astype(np.float32)
+            return narrow if np.array_equal(narrow, values, equal_nan=True) else values
+        return values
 
     def _own_values(self, name: str, block: StepBlock) -> Iterator[Array]:
         frames = block.signals.get(FRAMES)

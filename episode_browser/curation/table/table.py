@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ...analysis.scan import Snapshot
 from ...loaders.model import Dataset
-from ..columns import Joined, described_columns, own_columns_of
+from ..columns import Joined, metadata_columns, own_columns_of, place_columns
 from ..dataset import ReviewedDataset
 from ..query import QueryError, nearest
 from ..reviews import Reviews
@@ -38,14 +38,13 @@ class EpisodeTable:
     @cached_property
     def columns(self) -> dict[str, Column]:
         dataset, snapshot, own = self.dataset, self.snapshot, self.own
-        described = dict(described_columns(dataset, snapshot))
-        places = {name: described.pop(name, pa.nulls(len(self), pa.string())) for name in PLACES}
+        described = metadata_columns(dataset, snapshot)
         success = next((values for name, values in own.columns.items() if name.casefold() == "success"), None)
         first = [
             *built_in.episode_columns(
                 dataset, snapshot, partial(built_in.outcomes_of, dataset, snapshot, self.reviews, success)
             ),
-            *(_given(name, "Episode", PLACES[name], values) for name, values in places.items()),
+            *(Column(name, "Episode", about, partial(_place, dataset, name)) for name, about in PLACES.items()),
         ]
         last = [
             *built_in.motion_columns(snapshot),
@@ -104,6 +103,10 @@ class EpisodeTable:
         if column.family in ("Yours", "Review") or not is_unscanned.any():
             return False
         return bool((np.asarray(column.values.is_null()) & is_unscanned).any())
+
+
+def _place(dataset: Dataset, name: str) -> pa.Array:
+    return place_columns(dataset)[name]
 
 
 def _given(name: str, family: Family, about: str, values: pa.Array) -> Column:

@@ -30,11 +30,14 @@ export function episodesPane(context) {
   let listing;
   /** @type {Listing | undefined} This is the latest answer, which may not be on screen yet. */
   let newest;
-  let [wanted, searches, failure, mayFetchPictures] = [{ start: 0, size: FEWEST_FETCHED }, 0, "", false];
+  let [wanted, failure, mayFetchPictures] = [{ start: 0, size: FEWEST_FETCHED }, "", false];
+  /** The feed does not ask the same again, which a search that goes on needs, and so does a filter that comes back. */
+  let round = 0;
+  let selectedKeys = new Set();
   /** @type {(state: State, rows: {start: number, size: number}) => string} */
   function route({ filter, colour, columns }, { start, size }) {
     const shown = columns.length ? JSON.stringify(columns) : "";
-    return `episodes?${new URLSearchParams({ ...filter, colour, columns: shown, start: String(start), size: String(size), round: String(searches) })}`;
+    return `episodes?${new URLSearchParams({ ...filter, colour, columns: shown })}&start=${start}&size=${size}&round=${round}`;
   }
   /** @type {(start: number, size: number) => Promise<Listing | undefined>} */
   const fetchRows = (start, size) =>
@@ -44,9 +47,11 @@ export function episodesPane(context) {
 
   store.watch(["filter"], ({ filter, from }) => {
     [listing, newest, failure] = [undefined, undefined, ""];
+    round++;
     wanted = { start: Math.max(from - FEWEST_FETCHED / 3, 0), size: FEWEST_FETCHED };
     store.set({ question: { where: filter.where ?? "", sort: filter.sort ?? "", group: filter.group ?? "" } });
   });
+  store.watch(["selected"], ({ selected }) => (selectedKeys = new Set(selected.map(keyOf))));
   const [box, picking] = [new FilterBox(context), new Picking(context, fetchRows)];
   const scroller = new Scroller(context, {
     onShow: fetchAround,
@@ -55,7 +60,7 @@ export function episodesPane(context) {
       if (!withShift) picking.toggle();
     },
     stateOf: (index, row) => ({
-      isSelected: store.state.selected.some((each) => keyOf(each) === keyOf(row)),
+      isSelected: selectedKeys.has(keyOf(row)),
       isCurrent: index === picking.cursor && Boolean(picking.current),
     }),
   });
@@ -74,7 +79,7 @@ export function episodesPane(context) {
   const body = el("div", "eb-list-body", message, scroller.element, plot.element);
 
   /**
-   * Keeps a screenful of rows at hand on either side of those that are shown.
+   * Fetches the rows on screen and a screenful on either side, before the scrolling reaches the end of those at hand.
    * @type {(first: number, stop: number) => void}
    */
   function fetchAround(first, stop) {
@@ -136,7 +141,7 @@ export function episodesPane(context) {
     store.set({ question: answer.question });
     show();
     if (!answer.isSearching) return;
-    searches++;
+    round++;
     update();
   }
   /** @param {string} text */

@@ -1,35 +1,58 @@
 """Reads a few columns of many episodes, a data file at a time."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
-from ...errors import suppress_damage
 from ...limits import MB
 from ...model.signals import Signal
 from ...model.steps import StepBlock
 from ...readers.steps import Array
 from ...readers.tables.columns import numbers
-from ...readers.tables.parquet import ParquetFile
+from ...readers.tables.whole_columns import read_whole_columns
 from ...sources import Source
 from .metadata import Metadata
 from .rows import own_file
 
 KEYS = ("episode_index", "frame_index")
 LARGEST_READ = 512 * MB
+BLOCK_FILES, BLOCK_BYTES = 128, 16 * MB
+
+
+class _Read(NamedTuple):
+    table: pa.Table
+    episodes: list[int]
+    """The wanted episodes that the metadata places in this file."""
 
 
 def read_steps(
     source: Source, metadata: Metadata, positions: Mapping[int, int], fields: Sequence[str]
 ) -> Iterator[StepBlock]:
     """`positions` maps episode numbers to positions. Whatever is irregular is left to the reader of one episode."""
-    for path, episodes in _by_file(metadata, positions).items():
-        block = None
-        with suppress_damage():
-            block = _block(ParquetFile(source, path), metadata, {each: positions[each] for each in episodes}, fields)
-        if block:
+    for reads in _in_batches(source, _by_file(metadata, positions), list(dict.fromkeys([*KEYS, *fields]))):
+        if block := _block(reads, metadata, positions, fields):
             yield block
+
+
+def _in_batches(source: Source, files: Mapping[str, list[int]], names: list[str]) -> Iterator[list[_Read]]:
+    """Small files with the same types are taken together, since the work on one would cost more than reading it."""
+    batch, size = list[_Read](), 0
+    for path, episodes in files.items():
+        if (table := read_whole_columns(source, path, names, LARGEST_READ)) is None:
+            continue
+        if batch and not table.schema.equals(batch[0].table.schema):
+            yield batch
+            batch, size = [], 0
+        batch.append(_Read(table, episodes))
+        size += table.get_total_buffer_size()
+        if len(batch) == BLOCK_FILES or size > BLOCK_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def _by_file(metadata: Metadata, wanted: Mapping[int, int]) -> dict[str, list[int]]:
@@ -50,32 +73,32 @@ def _by_file(metadata: Metadata, wanted: Mapping[int, int]) -> dict[str, list[in
 
 
 def _block(
-    file: ParquetFile, metadata: Metadata, positions: Mapping[int, int], fields: Sequence[str]
+    reads: list[_Read], metadata: Metadata, positions: Mapping[int, int], fields: Sequence[str]
 ) -> StepBlock | None:
-    names = list(dict.fromkeys([*KEYS, *fields]))
-    table = file.read_whole(names, LARGEST_READ) if len(file) and set(names) <= set(file.schema.names) else None
-    if table is None:
+    table = pa.concat_tables([read.table for read in reads])
+    columns = {name: values for name in table.column_names if (values := numbers(table[name])) is not None}
+    if len(columns) < table.num_columns or any(columns[name].size != len(table) for name in KEYS):
         return None
-    columns = {name: values for name in names if (values := numbers(table[name])) is not None}
-    if len(columns) < len(names) or any(columns[name].size != len(table) for name in KEYS):
-        return None
-    episodes, lengths, is_taken = _runs(columns["episode_index"].ravel(), columns["frame_index"].ravel())
-    is_taken &= np.array([episode in positions for episode in episodes.tolist()])
+    files = np.repeat(np.arange(len(reads)), [len(read.table) for read in reads])
+    episodes = columns["episode_index"].ravel()
+    starts, is_in_order = _runs(files, episodes, columns["frame_index"].ravel())
+    runs = list(zip(files[starts].tolist(), episodes[starts].tolist(), strict=True))
+    lengths = np.diff(starts, append=len(table))
+    counts, listed = Counter(runs), {(at, episode) for at, read in enumerate(reads) for episode in read.episodes}
+    is_taken = is_in_order & [run in listed and counts[run] == 1 for run in runs]
     rows = slice(None) if is_taken.all() else np.repeat(is_taken, lengths)
     signals = {}
     for name in fields:
         feature = metadata.info.features.get(name)
         labels = feature.names if feature and len(feature.names or ()) == columns[name][0].size else None
         signals[name] = Signal(columns[name][rows], names=labels)
-    taken = np.array([positions[episode] for episode in episodes[is_taken].tolist()], np.int64)
+    taken = np.array([positions[episode] for episode in episodes[starts[is_taken]].tolist()], np.int64)
     return StepBlock(taken, lengths[is_taken], signals)
 
 
-def _runs(episodes: Array, frames: Array) -> tuple[Array, Array, Array]:
-    """Returns each run's episode and length, and whether it is the episode's only run, with its frames in order."""
-    starts = np.flatnonzero(np.concatenate([[True], episodes[1:] != episodes[:-1]]))
+def _runs(files: Array, episodes: Array, frames: Array) -> tuple[Array, Array]:
+    """Returns the first row of each run of one episode in one file, and whether its frames count up from 0."""
+    starts = np.flatnonzero(np.concatenate([[True], (episodes[1:] != episodes[:-1]) | (files[1:] != files[:-1])]))
     follows = np.concatenate([[True], frames[1:] == frames[:-1] + 1])
     follows[starts] = frames[starts] == 0
-    _, which, counts = np.unique(episodes[starts], return_inverse=True, return_counts=True)
-    is_regular = np.logical_and.reduceat(follows, starts) & (counts[which] == 1)
-    return episodes[starts], np.diff(starts, append=len(episodes)), is_regular
+    return starts, np.logical_and.reduceat(follows, starts)

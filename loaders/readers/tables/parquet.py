@@ -51,18 +51,6 @@ class ParquetFile(TableFile):
         limits.EPISODES.check(len(self), self.name, "the list")
         return self.take(np.arange(len(self)), columns or self.schema.names, WHOLE_BATCH_ROWS)
 
-    def read_whole(self, columns: Sequence[str], most_bytes: int) -> pa.Table | None:
-        """Reads all rows of numeric columns on several threads. Returns None for text, or for more than that size."""
-        metadata, wanted = self._footer.metadata, set(columns)
-        with self._reader(metadata) as reader:
-            leaves = [leaf for leaf, path in enumerate(reader.reader.column_paths) if path[0] in wanted]
-            groups = map(metadata.row_group, range(metadata.num_row_groups))
-            chunks = [group.column(leaf) for group in groups for leaf in leaves]
-            has_text = any("BYTE_ARRAY" in chunk.physical_type for chunk in chunks[: len(leaves)])
-            if has_text or 8 * sum(chunk.num_values for chunk in chunks) > most_bytes:
-                return None
-            return reader.reader.read_all(column_indices=leaves)
-
     def rows_where(self, column: str, value: int) -> Array:
         """Returns the numbers of the rows whose integer `column` holds `value`, skipping groups by their statistics."""
         low, high = self._bounds(column).T

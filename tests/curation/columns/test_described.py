@@ -4,14 +4,14 @@ import json
 
 import numpy as np
 
-from episode_browser.curation.columns import described_columns
+from episode_browser.curation.columns import metadata_columns, place_columns
 
 from ...support import lerobot as make
 from ...support.columns import opened
 
 
 def described(reviewed, snapshot=None):
-    columns = described_columns(reviewed.dataset, snapshot or reviewed.snapshot())
+    columns = place_columns(reviewed.dataset) | metadata_columns(reviewed.dataset, snapshot or reviewed.snapshot())
     return {name: column.to_pylist() for name, column in columns.items()}
 
 
@@ -28,7 +28,7 @@ def test_lerobot_lists_files_and_extra_keys_without_a_scan(v2, v3):
         "rig.arm": [2, None, *rest],
         "labels": [["a", "b"], ["c"], *rest],
         "mixed": ["1", "one", *rest],
-        "metadata.File": ["f", None, *rest],
+        "File": ["f", None, *rest],
     }
     make.put_column(make.v3_listing(v3), "operator", list("abcde"))
     assert described(opened(v3)) == {

@@ -56,7 +56,7 @@ def test_what_cannot_be_searched_is_named_and_the_rest_is_found(v2):
 
 def test_values_compare_as_they_are_shown(tmp_path):
     source = make.write_v2(tmp_path / "set", [4], cameras=())
-    make.put_column(make.v2_rows(source, 0), "next.reward", [0, 0.1, 0.1, 0.2], pa.float32())
+    make.put_column(make.v2_rows(source, 0), "next.reward", [None, 0.1, 0.1, 0.2], pa.float32())
     make.put_column(make.v2_rows(source, 0), "count", [0, 3, 1, 200], pa.uint8())
     make.put_column(make.v2_rows(source, 0), "next.done", [False, False, False, True])
     assert found(source, "next.reward = 0.1") == [(0, 1, 2)]
@@ -118,6 +118,7 @@ def test_a_remote_dataset_is_searched_as_far_as_it_has_been_fetched(hub, tmp_pat
 
 def test_a_slow_search_answers_in_parts(v2, monkeypatch):
     monkeypatch.setattr("episode_browser.server.routes.dataset.listing.SEARCH_S", 1e-9)
+    monkeypatch.setattr("loaders.formats.lerobot.steps.BLOCK_FILES", 1)
     page = Page(v2)
     parts = [page.get("episodes", where="step = 1") for _ in range(5)]
     assert [(each["total"], each["isSearching"]) for each in parts] == [(n, n < 5) for n in range(1, 6)]

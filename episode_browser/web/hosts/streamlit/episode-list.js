@@ -104,7 +104,7 @@ class EpisodeList {
     this.#asking.abort();
     this.#asking = new AbortController();
     const signal = anySignal(this.closed, this.#asking.signal);
-    const query = new URLSearchParams({ ...filter, around: String(id), size: String(LISTED) });
+    const query = new URLSearchParams({ ...filter, around: String(id), size: String(LISTED), columns: "[]" });
     /** @type {Listing | undefined} The player says what is wrong, and runs the page again when it is mended. */
     const listing = await fetch(`${urls.dataset}/episodes?${query}`, { signal })
       .then((response) => (response.ok ? response.json() : undefined))
