@@ -2,7 +2,6 @@
 
 import re
 import statistics
-import sys
 import time
 from collections.abc import Iterator
 from functools import partial
@@ -50,13 +49,16 @@ def _scanned_list(shop: Workshop, app: App, count: int) -> tuple[Page, Array]:
     columns = np.random.default_rng(0).random((TRIALS, count))
     file = source.with_name(f"scores-{count}.parquet")
     pq.write_table(pa.table({"episode": range(count)} | {f"score{at}": each for at, each in enumerate(columns)}), file)
-    shop.peers.run([sys.executable, "-m", "episode_browser", "find", source, "--columns", file, "--where", "false"])
     shown = "".join(f"&column=score{at}" for at in range(TRIALS))
     page = app.page(f"{app.url}/dataset?source={source}&tab=episodes{shown}")
     page.get_by_text(re.compile("^Scanned")).wait_for()
-    if button(page, "Scan all").is_visible():  # The cache holds the measurements of fewer episodes.
+    if button(page, "Scan all").is_visible():
         button(page, "Scan all").click()
     page.get_by_text(f"Scanned {count:,} of").wait_for(timeout=SCAN_MS)
+    button(page, "Your columns…").click()
+    page.locator("dialog input[type=file]").set_input_files(file)
+    page.get_by_role("columnheader", name="score0").wait_for(state="attached")
+    page.keyboard.press("Escape")
     page.wait_for_function(f"{TOP_ROW} === '0'")
     return page, columns
 

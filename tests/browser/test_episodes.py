@@ -139,6 +139,17 @@ def test_fifty_thousand_episodes_scroll_without_pages(app, page, tmp_path):
     expect(page.get_by_text("Nothing was changed. Choose the episode again")).to_be_visible()
 
 
+def test_the_current_episode_stays_in_sight_while_judged_ones_leave_the_list(app, page, tmp_path):
+    root = make.write_v3(tmp_path / "set", [5] * 90, cameras=(), per_file={"data": 90})
+    page.goto(f"{app}/dataset?source={root}&review=none")
+    expect(page.get_by_text("Scanned 90 of 90")).to_be_visible()
+    expect(button(page, "Drop these")).to_be_enabled()
+    press(page, "d k " * 20)
+    expect(page.get_by_text("50 of 90 episodes")).to_be_visible()
+    expect(page.locator(".eb-current").get_by_role("link", name="Episode 40")).to_be_in_viewport()
+    assert stored(root, "verdict") == {at: "keep" if at % 2 else "drop" for at in range(40)}
+
+
 def test_the_plot_of_an_earlier_link_leads_to_episodes(app, page, arms):
     page.goto(f"{app}/dataset?source={arms}&tab=insights&x=length&y=episode")
     expect(page.get_by_label("Horizontal axis")).to_have_value("steps")

@@ -136,10 +136,13 @@ export function episodesPane(context) {
   /** @param {Listing} answer */
   async function receive(answer) {
     newest = answer;
+    const [cursor, wasInSight] = [picking.cursor, picking.current && scroller.itemOf(picking.current)];
     if (!(await picking.follow(answer, () => newest === answer))) return;
     [listing, failure] = [answer, ""];
     store.set({ question: answer.question });
     show();
+    // Judged episodes may leave the list, and the one that the keys act on must not go off the screen with them.
+    if (wasInSight && picking.cursor !== cursor && scroller.isShown) scroller.reveal(picking.cursor);
     if (!answer.isSearching) return;
     round++;
     update();
