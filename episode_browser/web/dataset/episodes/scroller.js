@@ -134,10 +134,10 @@ export class Scroller {
     const { total, groups } = listing;
     const height = this.#height - 2 * MARGIN - groups.length * HEADING_HEIGHT;
     const room = { count: total, aspect: this.#aspect, width: this.element.clientWidth - 2 * MARGIN, height };
-    // Groups seldom fit one screen, and are not worth the smallest tiles.
-    const size =
-      this.#context.store.state.size === "fit" && height < this.#height / 2 ? "medium" : this.#context.store.state.size;
-    const columns = this.#isGallery ? columnsFor(size, room) : 1;
+    // Many groups cannot fit one screen, so the smallest tiles would gain nothing.
+    const { size } = this.#context.store.state;
+    const hasManyGroups = height < this.#height / 2;
+    const columns = this.#isGallery ? columnsFor(size === "fit" && hasManyGroups ? "medium" : size, room) : 1;
     const { width, lineHeight } = this.#isGallery ? tileSize(columns, room) : { width: 0, lineHeight: ROW_HEIGHT };
     const { template, least } = tableWidths(listing);
     this.#tileWidth = width;
@@ -150,8 +150,7 @@ export class Scroller {
     this.#canvas.style.height = `${Math.min(this.layout.height + 2 * MARGIN, TALLEST)}px`;
     this.element.style.cssText = `--aspect: ${this.#aspect}; --tile: ${width}px; --columns: ${template}; --least: ${this.#isGallery ? 0 : least}px`;
     this.element.classList.toggle("eb-small-tiles", width < CAPTIONED);
-    // A pane that was hidden has lost its place.
-    if (this.#hasLayoutChanged(columns, lineHeight, listing.question) || (this.#restingAt && !this.element.scrollTop)) {
+    if (this.#hasLayoutChanged(columns, lineHeight, listing.question)) {
       const first = Math.min(this.#first, total - 1);
       this.element.scrollTop = first > 0 ? this.layout.placeOf(first).top / this.#speed : 0;
       this.#restingAt = this.element.scrollTop;
@@ -160,7 +159,10 @@ export class Scroller {
 
   draw() {
     const listing = this.#listing;
-    if (!listing || !this.isShown) return;
+    if (!listing || !this.isShown) {
+      this.#hasLayoutChanged = changeDetector(); // A list that is hidden loses its place.
+      return;
+    }
     const { store } = this.#context;
     if (this.#haveHeadingsChanged(listing.columns, listing.areMoments, store.state.question.sort, store.state.names))
       fill(this.#headings, tableHeadings(this.#context, listing));

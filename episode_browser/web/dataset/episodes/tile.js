@@ -69,7 +69,9 @@ export class Tile {
     const telling = named.filter((name) => name !== "task");
     const facts = [
       row.span && `steps ${row.span.join("–")}`,
-      ...telling.map((name) => `${name} ${cellText(row.values[name])}`),
+      ...telling.map((name) =>
+        name === "steps" ? `${cellText(row.length)} steps` : `${name} ${cellText(row.values[name])}`,
+      ),
     ];
     const worst = worstMark(row);
     const caption = [...facts, worst?.title, row.task].filter(Boolean);
