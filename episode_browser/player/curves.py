@@ -10,7 +10,7 @@ def own_curves(dataset: Dataset, episode: Episode, own: Joined) -> tuple[dict[st
         return {}, {}
     taken = {*episode.shown_signals, *(field.name for field in dataset.schema)}
     curves, descriptions = {}, {}
-    frames = episode.signals.get(FRAMES) if own.step_names else None
+    frames = episode.signals.get(FRAMES)
     for column, values in own.step_values(dataset.position_of(episode.id), len(episode), frames).items():
         name = column
         while name in taken or (name != column and name in own.step_names):

@@ -62,21 +62,23 @@ class Joined:
         return {name: _origin(parts) for name, parts in self._curves.items()}
 
     def step_values(self, position: int, length: int, frames: Signal | None = None) -> dict[str, Array]:
-        """Returns each per-step column for one episode, with NaN where it has no value.
+        return {name: self.curve(name, position, length, frames) for name in self._curves}
+
+    def curve(self, name: str, position: int, length: int, frames: Signal | None) -> Array:
+        """Returns a per-step column for one episode, with NaN where it has no value.
 
         `frames` is the episode's own frame_index, with which a file's is matched. It may have gaps.
         """
-        numbers = {"step": np.arange(length), FRAMES: _frame_numbers(frames, length)}
-        curves = {name: np.full(length, np.nan) for name in self._curves}
-        for name, parts in self._curves.items():
-            for part in parts:
-                if (at := part.by_position.get(position)) is not None:
-                    start, stop = part.file.edges[at : at + 2]
-                    steps, wanted = part.file.steps[start:stop], numbers[part.file.table.column_names[1]]
-                    rows = np.minimum(np.searchsorted(steps, wanted), len(steps) - 1)
-                    values = part.values.slice(start, stop - start).to_numpy()
-                    curves[name] = np.where(steps[rows] == wanted, values[rows], np.nan)
-        return curves
+        curve = np.full(length, np.nan)
+        for part in self._curves[name]:
+            if (at := part.by_position.get(position)) is not None:
+                start, stop = part.file.edges[at : at + 2]
+                steps, is_by_frame = part.file.steps[start:stop], part.file.table.column_names[1] == FRAMES
+                wanted = _frame_numbers(frames, length) if is_by_frame else np.arange(length)
+                rows = np.minimum(np.searchsorted(steps, wanted), len(steps) - 1)
+                values = part.values.slice(start, stop - start).to_numpy()
+                curve = np.where(steps[rows] == wanted, values[rows], np.nan)
+        return curve
 
 
 def version_of(files: Sequence[FollowedFile]) -> str:

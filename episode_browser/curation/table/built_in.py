@@ -11,13 +11,13 @@ from ...analysis.checks import SEVERITIES, checks_by_name
 from ...analysis.insights.measures import COUNTS, TITLES
 from ...analysis.scan import Snapshot
 from ...loaders.model import Dataset
+from ..columns.values import TEXTS
 from ..reviews import Review, Reviews
 from .column import Column, coded, numbers
 
 OUTCOMES = ("failure", "success")
 VERDICTS = ("none", "keep", "drop")
 LEVELS = ("none", *SEVERITIES)
-TEXTS = pa.list_(pa.string())
 
 MEASURES = {
     "idle_head": "The steps before anything moves",

@@ -88,7 +88,7 @@ class Dimensions:
         frames = block.signals.get(FRAMES)
         for position, start, steps in zip(block.positions, block.starts, block.lengths, strict=True):
             own_frames = None if frames is None else Signal(frames.values[start : start + steps])
-            yield self._own.step_values(int(position), int(steps), own_frames)[name]
+            yield self._own.curve(name, int(position), int(steps), own_frames)
 
 
 def _column(signals: Mapping[str, Signal], dimension: Dimension) -> Array | None:

@@ -71,11 +71,13 @@ def outline_of(dataset: Dataset, piece: Piece) -> Outline:
         raise error
     if error:
         return Outline(str(error))
+    if not len(episode):
+        return Outline("It has no steps.")
     steps = piece.steps_of(episode)
     if not steps:
-        return Outline("Its trim and its cuts leave no steps." if len(episode) else "It has no steps.")
+        return Outline("Its trim and its cuts leave no steps.")
     if steps[-1] >= len(episode):
-        return Outline(f"Its trim goes beyond its {len(episode):,} steps." if len(episode) else "It has no steps.")
+        return Outline(f"Its trim goes beyond its {len(episode):,} steps.")
     declared = {each.name: each.details for each in dataset.schema}
     carried_otherwise = {episode.task_text, "subtask", *episode.signals, *episode.extras}
     return Outline(

@@ -2,7 +2,7 @@
 
 import { cutBar, removedSpans, spanText } from "../shared/cut-bar.js";
 import { button, choice, dialog, el, fill, setText } from "../shared/dom.js";
-import { counted } from "../shared/format.js";
+import { counted, shortList } from "../shared/format.js";
 import { idleMargin, marginField } from "../shared/margin.js";
 import { post } from "../shared/request.js";
 import { queryOf } from "../shared/reviewing.js";
@@ -93,7 +93,7 @@ function amount(end, hasRate) {
 
 /** @param {TrimPreview} preview */
 function describe({ episodes, steps, tooShort, tooShortCount, rows }) {
-  const named = tooShort.slice(0, 8).join(", ") + (tooShortCount > 8 ? ", …" : "");
+  const named = shortList(tooShort, tooShortCount);
   return [
     episodes ? `This removes ${counted(steps, "step")} from ${counted(episodes, "episode")}.` : "This removes nothing.",
     tooShortCount && `It skips ${counted(tooShortCount, "episode")} that would become too short: ${named}.`,

@@ -1,5 +1,6 @@
 /** Numbers and names as people read them. */
 
+const MOST_NAMED = 8;
 const MAX_DECIMALS = 100; // that `toFixed` takes
 
 /**
@@ -14,6 +15,10 @@ export function formatNumber(value, digits = 4) {
   if (size < 0.001 || size >= 1e7) return value.toExponential(digits - 2);
   return value.toFixed(size < 1 ? digits : Math.max(0, digits - 1 - Math.floor(Math.log10(size))));
 }
+
+/** @type {(items: (number | string)[], total?: number) => string} `total` counts those that were not sent too. */
+export const shortList = (items, total = items.length) =>
+  items.slice(0, MOST_NAMED).join(", ") + (total > MOST_NAMED ? ", …" : "");
 
 /** @param {number | null} value */
 export const formatMeasure = (value) =>

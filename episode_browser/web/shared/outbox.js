@@ -3,7 +3,7 @@
  * is refused is shown until the user has dealt with it, on whatever page they are by then.
  */
 
-import { counted } from "./format.js";
+import { counted, shortList } from "./format.js";
 import { messageOf, OutageError, outlivesPage, post, RefusalError, sleep } from "./request.js";
 import { SessionValue } from "./session.js";
 
@@ -28,7 +28,6 @@ const OUTBOX_CHANGED = "episode-browser:outbox";
 const RETRY_MS = 700;
 const REOPENING_TRIES = 30;
 const MAX_UNDOABLE = 500;
-const MOST_NAMED = 8;
 /** The status of a refusal to replace what someone else has set meanwhile. */
 const CONFLICT = 412;
 
@@ -87,9 +86,8 @@ async function deliver(change, file) {
   const others = answer.overrides?.join(" and ");
   if (others) remarks.push(`Saved: ${label}. That replaces another verdict, which ${others} gave meanwhile.`);
   if (answer.tooShort) {
-    const { length } = answer.tooShort;
-    const named = answer.tooShort.slice(0, MOST_NAMED).join(", ") + (length > MOST_NAMED ? ", …" : "");
-    remarks.push(`Left ${counted(length, "episode")} alone, since too few steps would remain: ${named}.`);
+    const whom = counted(answer.tooShort.length, "episode");
+    remarks.push(`Left ${whom} alone, since too few steps would remain: ${shortList(answer.tooShort)}.`);
   }
   return { ...answer, label };
 }

@@ -6,6 +6,7 @@ import { verdictMark } from "../../shared/review-marks.js";
 import { findingIcon } from "../../shared/severity.js";
 import { sortBy, sortedBy } from "./menus.js";
 import { cellText, hrefOf } from "./question.js";
+import { selectBox } from "./select-box.js";
 
 /** @import { Context } from "../types.js" */
 /** @import { Listing, Row } from "./types.js" */
@@ -64,13 +65,7 @@ export class TableRow {
    */
   constructor(context, { id }, onPick) {
     this.#context = context;
-    this.#box = el(
-      "button",
-      { type: "button", class: "eb-tile-box", "aria-label": `Select episode ${id}`, tabindex: -1 },
-      "✓",
-    );
-    this.#box.addEventListener("click", onPick);
-    this.element.addEventListener("click", (event) => event.shiftKey && onPick(event), { capture: true });
+    this.#box = selectBox(this.element, id, onPick);
     this.element.addEventListener("click", () => getSelection()?.isCollapsed && context.link.follow(this.href));
   }
 

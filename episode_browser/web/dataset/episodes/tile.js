@@ -4,6 +4,7 @@ import { el, fill, setText } from "../../shared/dom.js";
 import { editMarks, verdictMark, worstMark } from "../../shared/review-marks.js";
 import { Thumbnail, thumbnailUrl } from "../../shared/thumbnail.js";
 import { cellText, hrefOf } from "./question.js";
+import { selectBox } from "./select-box.js";
 
 /** @import { Context } from "../types.js" */
 /** @import { Listing, Row } from "./types.js" */
@@ -43,14 +44,8 @@ export class Tile {
     const picture = el("div", "eb-tile-picture", this.#still.element, number, this.#marks, this.#value, this.#step);
     const name = span ? `${id}, steps ${span.join("–")}` : id;
     this.#link = context.link.anchor("", { "aria-label": `Episode ${name}`, tabindex: -1 }, picture, this.#caption);
-    const box = el(
-      "button",
-      { type: "button", class: "eb-tile-box", "aria-label": `Select episode ${name}`, tabindex: -1 },
-      "✓",
-    );
-    box.addEventListener("click", onPick);
-    this.element = el("div", { class: "eb-tile", role: "option", "data-id": id }, this.#link, box);
-    this.element.addEventListener("click", (event) => event.shiftKey && onPick(event), { capture: true });
+    this.element = el("div", { class: "eb-tile", role: "option", "data-id": id }, this.#link);
+    this.element.append(selectBox(this.element, name, onPick));
     picture.addEventListener("pointermove", ({ clientX, pointerType }) => {
       const { left, width } = picture.getBoundingClientRect();
       const share = Math.min(Math.max((clientX - left) / width, 0), 1);

@@ -7,8 +7,6 @@ import { RATES, SPEEDS } from "../view-link.js";
 
 /** @import { Timed as Context } from "../types.js" */
 
-const CUT = "Cut out the range";
-
 /** @param {Context} context */
 export function playControls(context) {
   const { manifest, store, clock } = context;
@@ -72,11 +70,7 @@ export function editControls({ manifest, store }, review) {
   const hint = el("span", "eb-muted", "Trim, cut, label");
   const tools = [
     iconButton("trim", "Trim to the range", () => review.trimToRange(), "T"),
-    button(
-      { class: "eb-icon-button", "aria-label": CUT, title: `${CUT} (C)` },
-      () => review.cutOutRange(),
-      icon("cut"),
-    ),
+    iconButton("cut", "Cut out the range", () => review.cutOutRange(), "C"),
     iconButton("segment", "Label the range", () => review.addSegment(), "S"),
   ];
   store.watch(["range", "trim", "status"], (state) => {
