@@ -29,6 +29,7 @@ class Evidence:
     plots_motion: bool = True  # A finding that names no signal is shown by how the robot moves.
     shows_every_camera: bool = False
     shows_end_of_other: bool = False  # `Finding.other` is then the previous episode, and not a copy.
+    shows_start_of_other: bool = False  # `Finding.other` is then the last episode before a change.
 
 
 class Check(Generic[Measurement]):
