@@ -106,8 +106,10 @@ def test_the_ways_there_and_walking_past_a_reference(app, page, visit, takes):
 
     visit(takes, episode=1)
     button(page, "Compare").click()
-    button(page, "With the most similar, 0").click()
-    expect_steps(page, {1: 0, 0: 0})
+    usual = page.get_by_role("button", name="With the usual episode of its task")
+    number = int(usual.inner_text().split()[-1])
+    usual.click()
+    expect_steps(page, {number: 0, 1: 0})
     page.go_back()
     expect_frame(page, 1, 0, [FRONT])
     button(page, "Compare").click()

@@ -7,10 +7,11 @@ import { popoverMenu } from "../shared/menu.js";
 import { fetchJson } from "../shared/request.js";
 
 /** @typedef {{address: Record<string, string>, id: number, name: string}} Pinned */
-/** @typedef {{usual: number | null, similar: number[], scanned: number, isRunning: boolean}} Relatives */
+/** @typedef {{usual: number | null, scanned: number, isRunning: boolean}} Relatives */
 
 const PINNED = "episode-browser pinned"; // for all of this browser's tabs, since the other dataset may be in another
 const WHILE_SCANNING_MS = 1000;
+const LOOKING = "Looking for the usual episode…";
 
 /**
  * @param {import("./types.js").Context} context
@@ -59,16 +60,13 @@ export function compareMenu({ manifest, notices, closed }, host) {
     /** @type {Relatives | undefined} */
     const relatives = await fetchJson(`${manifest.urls.episode}/relatives`, signal, notices);
     if (!relatives) return;
-    const { usual, similar, scanned, isRunning } = relatives;
-    const lacking = isRunning
-      ? "Looking for similar episodes…"
-      : "No similar episode was found: no other scanned episode has robot poses to compare.";
+    const { usual, scanned, isRunning } = relatives;
+    const lacking = isRunning ? LOOKING : "No other scanned episode of its task can serve as the usual one.";
     fill(found, [
-      usual !== null && item(`With the usual episode of its task, ${usual}`, [other(usual), own]),
-      similar.length > 0 && item(`With the most similar, ${similar[0]}`, [own, other(similar[0])]),
-      similar.length > 1 && item(`With the ${similar.length} most similar`, [own, ...similar.map(other)]),
-      !similar.length && el("p", "eb-muted", lacking),
-      similar.length > 0 &&
+      usual === null
+        ? el("p", "eb-muted", lacking)
+        : item(`With the usual episode of its task, ${usual}`, [other(usual), own]),
+      usual !== null &&
         scanned < count &&
         el("p", "eb-muted", `Among the ${counted(scanned, "episode")} scanned so far.`),
     ]);
@@ -79,7 +77,7 @@ export function compareMenu({ manifest, notices, closed }, host) {
     asking.abort();
     if (menu.hidden) return;
     asking = new AbortController();
-    if (!found.firstChild) fill(found, [el("p", "eb-muted", "Looking for similar episodes…")]);
+    if (!found.firstChild) fill(found, [el("p", "eb-muted", LOOKING)]);
     offerPinning();
     offerRelatives(asking.signal);
   });

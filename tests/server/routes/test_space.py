@@ -101,14 +101,13 @@ def test_the_band_the_lag_and_the_courses_are_those_of_the_episodes(arms):
     assert 22 in trajectory["steps"][64:]
 
 
-def test_the_most_similar_and_the_usual_episode(tmp_path):
+def test_the_usual_episode(tmp_path):
     base = teleoperated(0, steps=80)
     shifts = [0, 0.5, 0.21, 0.2, 0.1, 0.9, 0.02, 0.3, 0.7]  # the even ones share a task, and their median is 0.1
     shifted = [{name: (rows + shift).astype(np.float32) for name, rows in base.items()} for shift in shifts]
     page = Page(write_teleoperated(tmp_path / "arms", shifted))
     page.scan()
     relatives = CLIENT.get(f"{page.player(0)}/relatives").json()
-    assert relatives["similar"] == [6, 4, 3]
     assert relatives["usual"] == 4
 
 

@@ -1,16 +1,13 @@
-"""What an episode is compared with: the dataset's band and lag, and the usual and the most similar episodes."""
+"""What an episode is compared with: the dataset's band and lag, and the usual episode."""
 
 from typing import Any
 
 import numpy as np
 
 from ....analysis.insights import lag
-from ....analysis.insights.distance import most_similar
 from ....analysis.insights.trajectory import FEWEST_FOR_A_BAND, band_of
 from ....player.values import numbers
 from ..endpoint import Call
-
-SIMILAR = 3
 
 
 def bands(call: Call) -> dict[str, Any]:
@@ -47,7 +44,6 @@ def relatives(call: Call) -> dict[str, Any]:
     usual = peers[np.lexsort((distances[peers], snapshot.assessment.is_faulty[peers]))][:1]
     return {
         "usual": next(iter(statistics.ids[usual].tolist()), None),
-        "similar": statistics.ids[most_similar(statistics.insights.poses, position)[:SIMILAR]].tolist(),
         "scanned": statistics.scanned,
         "isRunning": is_running,
     }
