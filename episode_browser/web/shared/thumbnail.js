@@ -1,6 +1,8 @@
 /** Small pictures of episodes. Only those in view are fetched, a few at a time, so that the player's frames come first. */
 
-import { el } from "./dom.js";
+import { el, svg } from "./dom.js";
+
+/** @import { Box } from "./types.js" */
 
 const AT_ONCE = 3;
 const RETRY_MS = 3000;
@@ -37,12 +39,26 @@ function fetchMore() {
   }
 }
 
+/**
+ * The drawing has the picture's shape, so that the two are fitted into a tile alike.
+ * @type {(box: Box, image: HTMLImageElement) => SVGElement}
+ */
+function outline([left, top, right, bottom], { naturalWidth: width, naturalHeight: height }) {
+  const place = { x: left * width, y: top * height, width: (right - left) * width, height: (bottom - top) * height };
+  const attributes = { class: "eb-box", viewBox: `0 0 ${width} ${height}`, "aria-hidden": "true" };
+  return svg("svg", attributes, svg("rect", place), svg("rect", place));
+}
+
 export class Thumbnail {
   isBusy = false;
   #image = el("img", { alt: "", draggable: "false" });
   element = el("div", { class: "eb-still", "data-state": "loading" }, this.#image);
   #wanted = "";
   #shown = "";
+  /** @type {Box | null} It belongs to the wanted picture. */
+  #box = null;
+  /** @type {{box: Box, element: SVGElement} | undefined} */
+  #outlined;
   #isVisible = false;
   #onShown;
 
@@ -53,12 +69,23 @@ export class Thumbnail {
     observer.observe(this.element);
   }
 
-  /** @param {string} url */
-  show(url, isUrgent = false) {
-    this.#wanted = url;
+  /**
+   * @param {string} url
+   * @param {{isUrgent?: boolean, box?: Box | null}} [options] The box is drawn only while this very picture is shown.
+   */
+  show(url, { isUrgent = false, box = null } = {}) {
+    [this.#wanted, this.#box] = [url, box];
+    this.#drawBox(url === this.#shown && this.element.dataset.state === "shown" ? box : null);
     // The last picture stays, dimmed, until this one is there.
     this.element.classList.toggle("eb-stale", url !== this.#shown);
     this.#queue(isUrgent);
+  }
+
+  /** @param {Box | null} box */
+  #drawBox(box) {
+    if (box === (this.#outlined?.box ?? null)) return;
+    this.#outlined?.element.remove();
+    this.#outlined = box ? { box, element: this.element.appendChild(outline(box, this.#image)) } : undefined;
   }
 
   /** @param {boolean} isVisible */
@@ -84,7 +111,7 @@ export class Thumbnail {
       this.element.title = response.ok ? "" : (await response.text()).slice(0, 300);
       this.#shown = url;
       this.#onShown?.(response.ok ? Number(response.headers.get("X-Step")) : null, this.#image);
-      this.show(this.#wanted);
+      this.show(this.#wanted, { box: this.#box });
     } catch {
       setTimeout(() => this.#queue(false), RETRY_MS);
     } finally {
@@ -96,6 +123,7 @@ export class Thumbnail {
   async #draw(picture) {
     const image = el("img", { alt: "", draggable: "false", src: URL.createObjectURL(picture) });
     await image.decode().finally(() => URL.revokeObjectURL(image.src));
+    this.#drawBox(null);
     this.#image.replaceWith(image);
     this.#image = image;
   }

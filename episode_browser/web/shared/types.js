@@ -21,6 +21,17 @@
  * @property {[number, number | null] | null} place The episode and step that show it.
  * @property {boolean} [isCommon] Whether it holds for most episodes.
  *
+ * @typedef {[number, number, number, number]} Box Left, top, right and bottom, as shares of a picture.
+ *
+ * @typedef {object} Reason Why an episode needs a look.
+ * @property {string} kind
+ * @property {string} text
+ * @property {number | null} step
+ * @property {[number, number] | null} span
+ * @property {string | null} camera
+ * @property {Box | null} box It is about the frame of that step and camera, and no other.
+ * @property {[number, number] | null} usual A usual episode, and its step at the like moment.
+ *
  * @typedef {object} Row
  * @property {number} id
  * @property {number | null} length

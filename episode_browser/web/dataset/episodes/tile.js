@@ -92,7 +92,7 @@ export class Tile {
       ...place,
       height,
     });
-    this.#still.show(url, this.#pointedAt !== undefined);
+    this.#still.show(url, { isUrgent: this.#pointedAt !== undefined });
   }
 
   /** @param {number | undefined} percent */
