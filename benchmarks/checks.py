@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 
 from episode_browser import open_dataset
-from episode_browser.analysis.checks import check_episode
+from episode_browser.analysis.checks import Depth, check_episode
 from episode_browser.analysis.insights_json import insights_of
 from tests.support import lerobot, recordings
 
@@ -58,7 +58,9 @@ def _write_long(folder: Path, *, steps: int) -> None:
 
 def _peak(folder: Path, with_frames: bool) -> float:  # noqa: FBT001
     dataset, peak = open_dataset(folder), peak_from_now(os.getpid())
-    assert check_episode(dataset, 0, recordings.meanings_of(dataset), frames=with_frames)[0].is_complete
+    assert check_episode(
+        dataset, 0, recordings.meanings_of(dataset), depth=Depth.FRAMES if with_frames else Depth.ROWS
+    )[0].is_complete
     return peak()
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from ..analysis.scan import Scanner, Snapshot, workers
+from ..analysis.scan import Depth, Scanner, Snapshot, workers
 from ..formatting import printable
 from ..links import USUAL_APP, Address
 from ..loaders.errors import DatasetError
@@ -60,10 +60,11 @@ def check(
             scanner = Scanner(dataset := open_dataset(source, **choice))
         name_neighbours(dataset)
         follow = _following(dataset, reviews_file) if reviewed or reviews_file is not None else None
+        depth = Depth.FRAMES if frames else Depth.ROWS
         if again:
             scanner.store.forget()
         # A remote dataset gets its own number of processes, which mostly wait for the server.
-        stopped = scan_all(scanner, pool if scheduler or not dataset.files.is_remote else None, frames=frames)
+        stopped = scan_all(scanner, pool if scheduler or not dataset.files.is_remote else None, depth)
     if stopped and not scanner.results.scanned:
         fail(stopped)
     snapshot = scanner.results.snapshot()

@@ -5,6 +5,7 @@ import io
 import json
 import math
 import sys
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -30,8 +31,16 @@ PRINTED_ROWS = 50
 @click.option("--where", metavar="EXPR", default="", help="SQL over the columns, such as: loss > 0.3 and steps > 74")
 @click.option("--when", metavar="EXPR", default="", help='SQL over steps, such as: "action[gripper]" > 0.5')
 @click.option("--sort", metavar="EXPR", default="", help="Such as: loss desc. Default: what needs a look first.")
+@click.option("--like", metavar="EPISODE[:FIRST-LAST]", default="", help="List what is most like it, such as: 6:26-37")
+@click.option("--by", type=click.Choice(["both", "pictures", "motion"]), default="both", help="What --like compares.")
 @click.option("--columns", "files", metavar="FILE", multiple=True, help="Add and remember a file of your own columns.")
 @click.option("--frames", is_flag=True, help="Decode every frame too, for the findings of cameras.")
+@click.option(
+    "--pictures/--no-pictures",
+    default=None,
+    help="Sample the pictures. Default: if the dataset is local, and the question needs them.",
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option("--csv", "as_table", is_flag=True, help="Print CSV.")
 @click.option("--app", default=USUAL_APP, metavar="URL", help="The address of the app, for the rows' links.")
 @memory_option
@@ -43,27 +52,36 @@ def find(
     where: str,
     when: str,
     sort: str,
+    like: str,
+    by: str,
     files: tuple[str, ...],
     frames: bool,
+    pictures: bool | None,
+    scheduler: str | None,
     app: str,
     **choice: str | None,
 ) -> None:
-    """List the episodes that meet a condition, or with --when the moments."""
+    """List the episodes that need a look, meet a condition, or are like an example."""
     if as_json and as_table:
         raise click.UsageError("Choose one of --json and --csv.")
-    with workers.forked() as pool:
+    with ExitStack() as stack:
+        with errors_as_failure():
+            pool = stack.enter_context(workers.cluster(scheduler) if scheduler else workers.forked())
         from ..curation import find as finding  # The other commands start sooner without.
         from ..curation.selection import Selection
 
+        selection = Selection(where, when, sort, like=like, by=by)
+
         def scan(reviewed: "ReviewedDataset") -> None:
-            if stopped := scan_all(reviewed.scanner, None if dataset.files.is_remote else pool, frames=frames):
+            depth = finding.depth_for(dataset, selection, frames=frames, pictures=pictures)
+            if stopped := scan_all(reviewed.scanner, pool if scheduler or not dataset.files.is_remote else None, depth):
                 fail(stopped)
 
         with opening():
             dataset = open_dataset(source, **choice)
         name_neighbours(dataset)
         with errors_as_failure():
-            found = finding.find(dataset, Selection(where, when, sort), files, scan, app)
+            found = finding.find(dataset, selection, files, scan, app)
     for note in found.notes:
         print(f"Note: {printable(note)}", file=sys.stderr)
     if as_json:
@@ -109,7 +127,7 @@ def _print(found: "Found") -> None:
             table.add_row(*(cell(row[name]) for name in names))
         console.print(table)
     count = counted(len({row["episode"] for row in found}), "episode")
-    if "first" in found.columns:
+    if found.are_moments:
         count = f"{counted(len(found), 'moment')} in {count}"
     rest = f", of which these are the first {PRINTED_ROWS}" if len(found) > PRINTED_ROWS else ""
     console.print(f"{count}{rest}. --json and --csv give every row and column.")

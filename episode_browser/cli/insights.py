@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ..analysis.insights_json import episodes_of, insights_of, subset_of
-from ..analysis.scan import Scanner, workers
+from ..analysis.scan import Depth, Scanner, workers
 from ..loaders.errors import DatasetError
 from ..loaders.model import Dataset
 from ..opening import open_dataset
@@ -47,7 +47,7 @@ def insights(*, source: str, as_json: bool, all_subsets: bool, **choice: str | N
 
 def _scanned(dataset: Dataset, pool: workers.Workers | None) -> tuple[Scanner, str | None]:
     scanner = Scanner(dataset)
-    return scanner, scan_all(scanner, None if dataset.files.is_remote else pool, frames=False)
+    return scanner, scan_all(scanner, None if dataset.files.is_remote else pool, Depth.ROWS)
 
 
 def _other(

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..analysis.checks import Finding
 from ..analysis.insights_json import episodes_of, insights_of
-from ..analysis.scan import Scanner, Snapshot
+from ..analysis.scan import Depth, Scanner, Snapshot
 from ..links import USUAL_APP
 from ..loaders.model import Dataset
 from ..results import ResultTable, link_to
@@ -40,7 +40,7 @@ class Insights(list[dict[str, Any]], ResultTable):
 
 def _scanned(dataset: Dataset, *, frames: bool) -> Snapshot:
     scanner = Scanner(dataset)
-    list(scanner.scan_all(frames=frames))
+    list(scanner.scan_all(Depth.FRAMES if frames else Depth.ROWS))
     return scanner.results.snapshot()
 
 

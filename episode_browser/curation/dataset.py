@@ -7,12 +7,14 @@ from itertools import chain
 from typing import TypeVar, cast
 
 from ..analysis.checks import Finding
-from ..analysis.scan import Scanner, Snapshot
+from ..analysis.scan import Depth, Scanner, Snapshot
 from ..loaders.errors import DatasetError
 from ..loaders.model import Dataset
-from ..loaders.sources import Policy
+from ..loaders.sources import ByteCache, Policy
+from .ranking import Ranking
 from .reviews import Catalogue, Review, Reviews, ReviewStore
 from .reviews.fixes import is_mended
+from .surveys import Surveys
 
 Value = TypeVar("Value")
 
@@ -22,6 +24,9 @@ class ReviewedDataset:
         self.dataset, self.scanner = dataset, Scanner(dataset, policy)
         self.results = self.scanner.results
         self.review_store = ReviewStore(Catalogue(dataset, self.results, self.scanner.scan_one))
+        self.surveys = Surveys(len(dataset))
+        self.rankings = ByteCache[Ranking]("rankings", lambda ranking: ranking.nbytes)
+        """It has those that were used last, by their names."""
         self._cache: dict[str, tuple[object, object]] = {}
         self._has_restored = False
 
@@ -29,7 +34,7 @@ class ReviewedDataset:
         """Loads the measurements that earlier scans stored, unless that has been done."""
         if self._has_restored:
             return
-        for _ in chain(self.scanner.restore(frames=True), self.scanner.restore(frames=False)):
+        for _ in chain(*map(self.scanner.restore, (Depth.FRAMES, Depth.SAMPLES, Depth.ROWS))):
             if cancelled and cancelled.is_set():
                 return
         self._has_restored = True
@@ -47,6 +52,14 @@ class ReviewedDataset:
         return self.cached(
             "reviewed", (measured, reviews), lambda: as_reviewed(self.dataset, measured, reviews.by_episode)
         )
+
+    def bytes_to_sample(self) -> float | None:
+        """Estimates what looking at the remaining pictures would fetch. It is None if that is not known, or local."""
+        dataset, statistics = self.dataset, self.snapshot().statistics
+        if not dataset.files.is_remote:
+            return None
+        share = 1 - statistics.pictures.is_sampled.mean()
+        return (share * dataset.stored_bytes if dataset.stored_bytes else statistics.bytes_to_sample) or None
 
     def _measured(self, including: int | None) -> Snapshot:
         return self.cached("measured", self.results.version, self.results.snapshot)

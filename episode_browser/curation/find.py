@@ -1,25 +1,33 @@
 """Answers a question about a dataset's episodes, for a program or the command."""
 
+import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
 
-from ..analysis.checks import checks_by_name
+from ..analysis.checks import Depth
+from ..formatting import size_text
 from ..links import USUAL_APP, Address
 from ..loaders.model import Dataset
 from ..results import ResultTable
 from .columns import own_columns_of, read_columns_file
 from .dataset import ReviewedDataset
 from .query import parsed_conditions
+from .ranking import NEEDS_A_LOOK, Reason
 from .reviews import keep_list
 from .reviews.on_demand import match_reviews
 from .selection import Selection
 from .stored import SETTLE, PathName
 from .table import Answer, EpisodeTable, ask, table_of
+from .table.built_in import LOOKS
+from .table.like import parsed_example
 
-NEEDS_A_LOOK = "severity = 'error' desc, severity = 'warning' desc, outcome is not distinct from 'failure' desc"
+NOTHING = "Nothing stands out"
+Moment = tuple[int, int, int]
+"""The step to show, and the first and the last one."""
 
 
 class Found(list[dict[str, Any]], ResultTable):
@@ -27,9 +35,9 @@ class Found(list[dict[str, Any]], ResultTable):
 
     title = "Episodes"
 
-    def __init__(self, table: pa.Table, main_columns: list[str], notes: list[str]) -> None:
+    def __init__(self, table: pa.Table, main_columns: list[str], notes: list[str], *, are_moments: bool) -> None:
         super().__init__(table.to_pylist())
-        self._table = table
+        self._table, self.are_moments = table, are_moments
         self.main_columns = main_columns
         """These are the few to show where there is no room for all."""
         self.notes = notes
@@ -52,21 +60,41 @@ def find_episodes(
     *,
     when: str | None = None,
     sort: str | None = None,
+    like: int | str | None = None,
+    by: str = "both",
     columns: PathName | Iterable[PathName] = (),
     frames: bool = False,
+    pictures: bool | None = None,
     app: str = USUAL_APP,
 ) -> Found:
     """Returns the table of episodes, with links to `app`. Warns of what it leaves out. Raises DatasetError.
 
     `where` and `sort` are SQL over the table's columns. `when` is SQL over steps, and gives a row for each stretch
-    in which it holds. The files of `columns` are added to the table, and remembered.
+    in which it holds. `like` is an episode, or a moment such as "6:26-37", and gives those most like it `by`
+    "pictures", "motion" or "both". The files of `columns` are added to the table, and remembered.
+    Unless `pictures` says otherwise, they are sampled if the question needs them and the dataset is local.
     """
     files = list(columns) if isinstance(columns, Iterable) and not isinstance(columns, str) else [columns]
-    selection = Selection(where or "", when or "", sort or "")
-    found = find(dataset, selection, files, lambda each: list(each.scanner.scan_all(frames=frames)), app)
+    selection = Selection(where or "", when or "", sort or "", like="" if like is None else str(like), by=by)
+    depth = depth_for(dataset, selection, frames=frames, pictures=pictures)
+    found = find(dataset, selection, files, lambda each: list(each.scanner.scan_all(depth)), app)
     for note in found.notes:
         warnings.warn(note, stacklevel=2)
     return found
+
+
+def _needs_pictures(selection: Selection) -> bool:
+    words = re.findall(r"\w+", f"{selection.where} {selection.when} {selection.sort}".lower())
+    is_by_pictures = selection.by != "motion" if selection.like else not selection.sort
+    return is_by_pictures or not LOOKS.keys().isdisjoint(words)
+
+
+def depth_for(dataset: Dataset, selection: Selection, *, frames: bool, pictures: bool | None) -> Depth:
+    """Nothing is downloaded for its pictures unless the user asks."""
+    if pictures is None:
+        pictures = _needs_pictures(selection) and not dataset.files.is_remote
+    has_cameras = any(field.kind == "camera" for field in dataset.schema)
+    return Depth.FRAMES if frames else Depth.SAMPLES if pictures and has_cameras else Depth.ROWS
 
 
 def find(
@@ -78,11 +106,13 @@ def find(
 ) -> Found:
     for text in selection.where, selection.when:
         parsed_conditions(text)  # The scan may take hours.
+    if selection.like:
+        parsed_example(dataset, selection.like, selection.by)
     reviewed, contents = ReviewedDataset(dataset), list(map(read_columns_file, files))
     own = own_columns_of(reviewed)
     added = [own.add(name, data) for name, data in contents]
+    reviewed.restore()  # An earlier scan may have seen more than this one asks for.
     scan(reviewed)
-    reviewed.restore()  # An earlier scan may have seen the frames.
     match_reviews(reviewed.review_store, len(dataset))
     own.remember_recordings()
     joined = own.current()
@@ -92,42 +122,55 @@ def find(
     if doubt := keep_list(reviewed.review_store).warning:
         notes.append(f"{doubt} {SETTLE}")
     table = table_of(reviewed)
-    answer = ask(
-        reviewed, table, Selection(selection.where, selection.when, selection.sort or NEEDS_A_LOOK), float("inf")
-    )
-    notes += answer.reach.sentences if answer.reach else []
-    named = [name for name in answer.names if selection.sort or name not in ("severity", "outcome")]
-    main = ["episode", *(() if answer.spans is None else ("first", "last")), *table.usual_columns(named), "why"]
-    return Found(_as_arrow(table, answer, app), main, notes)
+    is_ranked = not (selection.sort or selection.like)
+    answer = ask(reviewed, table, replace(selection, sort=NEEDS_A_LOOK) if is_ranked else selection, float("inf"))
+    notes += answer.remarks
+    if dataset.files.is_remote and _needs_pictures(selection) and table.is_partial("needs_look"):
+        size = reviewed.bytes_to_sample()
+        cost = f"downloads about {size_text(size)}" if size else "may download all of them"
+        notes.append(f"The pictures were not looked at, as that {cost}. Add --pictures, or pictures=True, to do so.")
+    named = [name for name in answer.names if not (is_ranked and name == "needs_look")]
+    reasons = list(map(table.ranking.reasons, answer.positions.tolist()))
+    rows = _as_arrow(table, answer, reasons, app, is_ranked=is_ranked)
+    leading = [name for name in ("episode", "first", "last", "likeness") if name in rows.column_names]
+    main = [*leading, *table.usual_columns(named), "why"]
+    return Found(rows, main, notes, are_moments=answer.spans is not None)
 
 
-def _as_arrow(table: EpisodeTable, answer: Answer, app: str) -> pa.Table:
+def _as_arrow(
+    table: EpisodeTable, answer: Answer, reasons: list[list[Reason]], app: str, *, is_ranked: bool
+) -> pa.Table:
     values = {name: column.values.take(answer.positions) for name, column in table.columns.items()}
-    spans = {} if answer.spans is None else {"first": answer.spans[:, 0], "last": answer.spans[:, 1]}
-    reasons = [
-        _why(table, at, outcome) for at, outcome in zip(answer.positions, values["outcome"].to_pylist(), strict=True)
-    ]
-    added = {"why": pa.array(reasons, pa.string()), "link": pa.array(_links(table, answer, app), pa.string())}
-    return pa.table({"episode": values["episode"]} | spans | values | added)
+    if answer.spans is not None:
+        moments: list[Moment | None] = [(first, first, last) for first, last in answer.spans.tolist()]
+    else:
+        moments = [_moment_of(each) if is_ranked else None for each in reasons]
+    leading = {"episode": values["episode"]}
+    if answer.spans is not None or is_ranked:
+        leading["first"] = pa.array([moment and moment[1] for moment in moments], pa.int64())
+        leading["last"] = pa.array([moment and moment[2] for moment in moments], pa.int64())
+    if answer.likeness is not None:
+        leading["likeness"] = pa.array(answer.likeness, pa.float64())
+    why = ["; ".join(reason.text for reason in each) or (NOTHING if is_ranked else None) for each in reasons]
+    added = {"why": pa.array(why, pa.string()), "link": pa.array(_links(table, answer, moments, app), pa.string())}
+    return pa.table(leading | values | added)
 
 
-def _why(table: EpisodeTable, position: int, outcome: str | None) -> str | None:
-    assessment = table.snapshot.assessment
-    findings = [each for each in assessment.against(position) if each.severity != "note"]
-    worst_first = sorted(findings, key=lambda each: each.severity != "error")
-    titles = [checks_by_name()[each.check].title for each in worst_first if assessment.handled.get(each) != "fixed"]
-    if outcome == "failure":
-        titles.append("Failed")
-    return "; ".join(dict.fromkeys(titles)) or None
+def _moment_of(reasons: list[Reason]) -> Moment | None:
+    """Returns that of the strongest reason which has one."""
+    for reason in reasons:
+        if reason.step is not None:
+            return reason.step, *(reason.span or (reason.step, reason.step))
+    return None
 
 
-def _links(table: EpisodeTable, answer: Answer, app: str) -> Iterator[str | None]:
+def _links(table: EpisodeTable, answer: Answer, moments: list[Moment | None], app: str) -> Iterator[str | None]:
     address = Address.of(table.dataset)
-    for row, episode in enumerate(answer.ids.tolist()):
+    for episode, moment in zip(answer.ids.tolist(), moments, strict=True):
         if table.dataset.is_in_memory:
             yield None
-        elif answer.spans is None:
+        elif moment is None:
             yield address.full_link(app, episode)
         else:
-            first, last = answer.spans[row].tolist()
-            yield address.full_link(app, episode, first) + (f"&range={first}-{last}" if last > first else "")
+            step, first, last = moment
+            yield address.full_link(app, episode, step) + (f"&range={first}-{last}" if last > first else "")

@@ -11,7 +11,7 @@ from ..loaders.errors import DatasetError
 from .query import quoted_value
 
 SHORTHANDS = ("task", "exact_task", "length", "motion", "success", "finding", "review")
-PARAMETERS = ("where", "when", "sort", "group", *SHORTHANDS)
+PARAMETERS = ("where", "when", "sort", "group", "like", "by", "ranking", *SHORTHANDS)
 
 SUCCESSES = {
     "yes": "recorded_outcome = 'success'",
@@ -49,6 +49,12 @@ class Selection:
     sort: str = ""
     group: str = ""
     """The name of a column."""
+    like: str = ""
+    """An episode, such as `6`, or a moment, such as `6:26-37`. The rows are then those most like it."""
+    by: str = ""
+    """What is compared with the example: `pictures`, `motion`, or by default `both`."""
+    ranking: str = ""
+    """The name of the ranking that a page has shown, so that its order stands still."""
     parameters: Mapping[str, str] = field(default_factory=dict, compare=False)
     """They are as the link spelt them."""
 
@@ -62,7 +68,8 @@ class Selection:
         sort = given.get("sort", "")
         if column := SORTS.get(sort.removeprefix("-")):
             sort = f"{column} {'desc' if sort.startswith('-') else 'asc'}"
-        return cls(" and ".join(parts), given.get("when", ""), sort, given.get("group", ""), given)
+        as_given = {name: given.get(name, "") for name in ("when", "group", "like", "by", "ranking")}
+        return cls(" and ".join(parts), sort=sort, parameters=given, **as_given)
 
     @classmethod
     def in_query(cls, query: Mapping[str, str]) -> dict[str, str]:

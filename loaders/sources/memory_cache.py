@@ -16,8 +16,10 @@ Value = TypeVar("Value")
 MEMORY_VARIABLE = "EPISODE_BROWSER_MEMORY"
 DEFAULT_BUDGET, LEAST_BUDGET = "3GB", 100_000_000
 SHARES = {
-    "open datasets": 105,
-    "scans": 130,
+    "open datasets": 90,
+    "scans": 120,
+    "rankings": 10,
+    "indexes of like moments": 15,
     "open episodes": 95,
     "curves of open episodes": 5,
     "rows of large row groups": 85,

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 from episode_browser import DatasetError, open_dataset
+from episode_browser.analysis.checks import Depth
 from episode_browser.analysis.scan import Scanner, engine, workers
 
 from ..support import lerobot as make
@@ -139,7 +140,7 @@ def scanned(root, scheduler=None):
     scanner = Scanner(open_dataset(root))
     scanner.store.forget()  # Another test may have scanned the same files.
     with workers.cluster(scheduler) if scheduler else nullcontext() as pool:
-        list(scanner.scan_all(frames=False, workers=pool, start=workers.forked))
+        list(scanner.scan_all(Depth.ROWS, workers=pool, start=workers.forked))
     return scanner.results
 
 

@@ -5,7 +5,7 @@ import gc
 import pytest
 
 from episode_browser import open_dataset
-from episode_browser.analysis.checks import check_episode
+from episode_browser.analysis.checks import Depth, check_episode
 
 from ..support import rlds
 from ..support.formats import CASES
@@ -16,7 +16,7 @@ from ..support.remote import restart
 def left_in_cycles(source):
     def use():
         dataset = open_dataset(source)
-        check_episode(dataset, 0, meanings_of(dataset), frames=True)
+        check_episode(dataset, 0, meanings_of(dataset), depth=Depth.FRAMES)
         restart()
 
     use()  # imports leave cycles of their own

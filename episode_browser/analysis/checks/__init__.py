@@ -3,6 +3,7 @@
 from .assessing import assess_dataset
 from .assessment import Assessment
 from .check import Evidence
+from .depth import Depth
 from .finding import SEVERITIES, WHOLE_DATASET, Finding, Fix, Severity
 from .measuring import EpisodeMeasurements, check_episode
 from .rules import CHECKS, checks_by_name
@@ -15,6 +16,7 @@ __all__ = [
     "WHOLE_DATASET",
     "Assessment",
     "DatasetStatistics",
+    "Depth",
     "EpisodeMeasurements",
     "Evidence",
     "Finding",

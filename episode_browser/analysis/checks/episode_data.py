@@ -11,6 +11,7 @@ from ...loaders.model import MEASURED_ROLES, Dataset, DeclaredStatistics, Episod
 from ...loaders.readers import Array, CameraInfo
 from ..meaning import Meanings, Motion, is_continuous, motion_signals, step_sizes
 from . import thresholds
+from .depth import Depth
 from .moments import Distribution
 
 Value = TypeVar("Value")
@@ -34,7 +35,7 @@ class EpisodeData:
     meanings: Meanings
     episode: Episode
     error: DatasetError | None  # It says why the rows cannot be read.
-    with_frames: bool  # Every frame is to be decoded.
+    depth: Depth
     cutoff: float  # See `Distribution`.
     recorded: Episode | None = None
     """The episode as it is stored. In `episode`, the steps before a channel's first message have been filled."""
@@ -46,6 +47,11 @@ class EpisodeData:
             self._known[compute] = compute(self)
         known: Value = self._known[compute]
         return known
+
+    @property
+    def with_frames(self) -> bool:
+        """Whether every frame is to be decoded."""
+        return self.depth is Depth.FRAMES
 
     @property
     def actions_and_states(self) -> dict[str, Signal]:

@@ -9,7 +9,9 @@ from PIL import Image
 
 from ...loaders.errors import DatasetError, UnavailableError, malformed_as_error
 from ...loaders.readers import Array, Camera, PictureKind
+from ..pictures import Sampler
 from .episode_data import EpisodeData, declared_for
+from .sampling import samplers
 
 SIZE = (64, 48)  # Shrinking averages away most of the noise of sensors and codecs.
 BRIGHTEST_BLACK = 32  # Limited-range video puts black at 16 of 255, and a capped lens at full gain is brighter still.
@@ -23,8 +25,8 @@ FRAMES_FOR_COLOURS, PIXELS_FOR_COLOURS = 8, (41, 31)
 class DecodedCamera:
     """Its arrays have a value for each step. A change is measured from the frame before."""
 
-    def __init__(self, camera: Camera, *, keeps_pixels: bool) -> None:
-        self._camera, steps = camera, len(camera)
+    def __init__(self, camera: Camera, sampler: Sampler | None, *, keeps_pixels: bool) -> None:
+        self._camera, self._sampler, steps = camera, sampler, len(camera)
         self._blocks = LRUCache[int, tuple[Array, Array]](BLOCKS_HELD)
         self.shows_the_scene = camera.kind is PictureKind.COLOUR
         """It is False for depth and masks, whose pixels are not examined."""
@@ -78,6 +80,8 @@ class DecodedCamera:
                 if step in self._steps_for_pixels and step not in self.pixels:
                     picked = self._camera.picture(step).resize(PIXELS_FOR_COLOURS, Image.Resampling.NEAREST)
                     self.pixels[step] = np.asarray(picked.convert("RGB")).reshape(-1, 3) / 255
+                if self._sampler:
+                    self._sampler.offer(step)
                 if self._camera.kind is PictureKind.COLOUR:
                     return shrunk_picture(self._camera, step)
                 self._camera[step]  # This only tests that it decodes.
@@ -118,4 +122,5 @@ def decoded_cameras(data: EpisodeData) -> dict[str, DecodedCamera]:
     working = [name for name, info in data.cameras.items() if data.with_frames and not isinstance(info, DatasetError)]
     # Picking pixels takes frames at their full size, and only serves to check declared statistics.
     keeps_pixels = bool(working and (data.declared or declared_for(data.dataset, None)))
-    return {name: DecodedCamera(data.episode.cameras[name], keeps_pixels=keeps_pixels) for name in working}
+    cameras, sampling = data.episode.cameras, data.once(samplers)
+    return {name: DecodedCamera(cameras[name], sampling.get(name), keeps_pixels=keeps_pixels) for name in working}

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...loaders.model import Role
 from ...loaders.readers import Array
-from ..meaning import POSE_KINDS, RATE_KINDS, subsample, summed
+from ..meaning import POSE_KINDS, RATE_KINDS, reference_span, subsample, summed
 from .episode_data import EpisodeData
 
 SAMPLED_STEPS = 256
@@ -57,3 +58,17 @@ def fit_lines(commanded: Array, reached: Array, *, without_limits: bool = False)
     x, y = (is_counted * (each - each.sum(axis=0) / np.maximum(is_counted.sum(axis=0), 1)) for each in (x, y))
     xy, xx, yy = (np.einsum("ij,ij->j", *pair) for pair in ((x, y), (x, x), (y, y)))
     return xy / np.where(xx, xx, 1), xy / np.sqrt(np.where(xx * yy, xx * yy, 1))
+
+
+def scaled_positions(data: EpisodeData) -> Array | None:
+    """Returns the arm's measured positions as shares of their ranges, or None if they are unknown or never change.
+
+    Commands will not do, since the robot may follow them late or not at all. A joint that hardly moves is measured
+    against the others, so that its noise stays small.
+    """
+    pose, rows = data.motion.pose, data.motion.arm_rows()
+    if pose is None or rows is None or data.episode.signals[pose].role is not Role.STATE:
+        return None
+    rows = rows.astype(np.float64)
+    spans = np.ptp(rows, axis=0)
+    return rows / np.maximum(spans, reference_span(spans)) if spans.any() else None

@@ -11,11 +11,14 @@ from ...loaders.model import Dataset, Episode, Role, brief_metadata, naming
 from ...loaders.sources import noting_failures
 from ..insights import measure_insights
 from ..meaning import Meanings
+from ..pictures import CameraSamples
+from .depth import Depth
 from .episode_data import EpisodeData
 from .frames import decoded_cameras
 from .rules import CHECKS
 from .rules.duplicates import Duplicate
 from .rules.reading import Unchecked
+from .sampling import bytes_to_sample, samplers
 from .statistics import EpisodeStatistics
 
 UNCHECKED = Unchecked()
@@ -23,7 +26,7 @@ UNCHECKED = Unchecked()
 
 @dataclass(eq=False)
 class EpisodeMeasurements:
-    with_frames: bool
+    depth: Depth
     meanings_digest: str  # Most measurements hold only under the meanings that they were taken with.
     digest: int = 0  # It is zero if it could not be computed.
     statistics: EpisodeStatistics | None = None
@@ -32,6 +35,7 @@ class EpisodeMeasurements:
     moves: bool = False  # Its actions and states vary enough to tell it from any other recording.
     trainer_fault: str | None = None  # See `Dataset.trainer_fault`.
     decoded_cameras: tuple[str, ...] = ()  # Every frame of these cameras was decoded without a fault.
+    samples: dict[str, CameraSamples] = field(default_factory=dict)
 
     @property
     def is_complete(self) -> bool:
@@ -43,7 +47,7 @@ def check_episode(
     position: int,
     meanings: Meanings,
     *,
-    frames: bool = False,
+    depth: Depth = Depth.ROWS,
     cutoff: float = 1.0,
     read: Episode | None = None,
 ) -> tuple[EpisodeMeasurements, EpisodeData | None]:
@@ -51,15 +55,13 @@ def check_episode(
 
     Raises UnavailableError if the episode's files could not be reached, which says nothing about their contents.
     """
-    measured, data = EpisodeMeasurements(frames, meanings.digest, by_check={UNCHECKED.name: []}), None
+    measured, data = EpisodeMeasurements(depth, meanings.digest, by_check={UNCHECKED.name: []}), None
     with noting_failures() as failures, np.errstate(all="ignore"):
         try:
             episode, error = dataset.try_read(position) if read is None else (read, None)
             if isinstance(error, UnavailableError):
                 raise error
-            data = EpisodeData(
-                dataset, meanings, episode.without_late_starts(), error, frames, cutoff, recorded=episode
-            )
+            data = EpisodeData(dataset, meanings, episode.without_late_starts(), error, depth, cutoff, recorded=episode)
             measured.digest, measured.length = episode.digest, len(episode)
             measured.moves = data.changed_values >= Duplicate.DUPLICATE_VALUES
             measured.trainer_fault = f"cannot be read: {error.cause}" if error else dataset.trainer_fault(episode)
@@ -70,7 +72,8 @@ def check_episode(
             measured.by_check[UNCHECKED.name].append(UNCHECKED.because("Reading it", error))
         else:
             _run_checks(data, measured)
-            if frames and measured.is_complete and not data.error:
+            _take_samples(data, measured)
+            if data.with_frames and measured.is_complete and not data.error:
                 cameras = data.once(decoded_cameras).items()
                 measured.decoded_cameras = tuple(name for name, each in cameras if not each.first_failure)
     if failures:
@@ -99,6 +102,16 @@ def _run_checks(data: EpisodeData, measured: EpisodeMeasurements) -> None:
         failed.clear()  # The tracebacks lead back to this frame, and the cycle would keep the episode in memory.
 
 
+def _take_samples(data: EpisodeData, measured: EpisodeMeasurements) -> None:
+    try:
+        taken = {name: sampler.samples() for name, sampler in ({} if data.error else data.once(samplers)).items()}
+        measured.samples = {name: samples for name, samples in taken.items() if samples}
+    except UnavailableError:
+        raise
+    except Exception as error:  # noqa: BLE001 (the checks' measurements still count)
+        measured.by_check[UNCHECKED.name].append(UNCHECKED.because("Sampling its pictures", error))
+
+
 def _statistics(data: EpisodeData) -> EpisodeStatistics:
     episode = data.episode
     rewards = [name for name, signal in episode.signals.items() if signal.role is Role.REWARD and signal.width == 1]
@@ -115,6 +128,7 @@ def _statistics(data: EpisodeData) -> EpisodeStatistics:
         data.distributions,
         largest_steps,
         brief_metadata(data.dataset.stated_metadata(episode), episode.task),
+        bytes_to_sample(data) if data.dataset.files.is_remote else 0,
     )
 
 

@@ -12,6 +12,7 @@ from ...loaders.model import MOST_KEYS, Brief, Dataset, DeclaredStatistics
 from ...loaders.readers import Array
 from ..insights import EpisodeInsights, InsightTable, Trajectory
 from ..meaning import Meanings
+from ..pictures import PictureTable
 from .moments import Distribution
 
 PROFILED_EPISODES = 400
@@ -47,6 +48,7 @@ class EpisodeStatistics:
     distributions: dict[str, Distribution] = field(default_factory=dict)
     largest_steps: dict[str, Array] = field(default_factory=dict)
     metadata: dict[str, Brief] = field(default_factory=dict)
+    bytes_to_sample: int = 0  # It is known only for a remote dataset.
 
 
 class DatasetStatistics:
@@ -74,6 +76,8 @@ class DatasetStatistics:
         """Only evenly spaced episodes of a large dataset have them. They give the usual scale, and the heat map."""
         self.trajectories: dict[int, Trajectory] = {}  # The same episodes have these.
         self.insights = InsightTable(count, meanings)
+        self.pictures = PictureTable(count)
+        self._bytes_to_sample = 0
         self.warnings: list[ReadWarning] = list(dataset.read_warnings)
         self.declared: DeclaredStatistics = {}  # It stays empty until every episode has been read.
         self._profiled = set(evenly_spaced(count, PROFILED_EPISODES))
@@ -85,6 +89,11 @@ class DatasetStatistics:
     @property
     def readable(self) -> int:
         return int(np.count_nonzero(self.is_readable))
+
+    @property
+    def bytes_to_sample(self) -> float:
+        """Estimates from the episodes that have been read what sampling the remaining pictures would fetch."""
+        return self._bytes_to_sample / max(self.readable, 1) * int(np.count_nonzero(~self.pictures.is_sampled))
 
     def copy(self) -> "DatasetStatistics":
         """Returns a copy that does not change when more episodes are added."""
@@ -107,6 +116,7 @@ class DatasetStatistics:
             return
         self.is_readable[position] = True
         self.lengths[position] = episode.length
+        self._bytes_to_sample += episode.bytes_to_sample
         self.tasks[position] = self._task_number(episode.task)
         self.returns[position] = episode.total_reward
         self.successes[position] = UNKNOWN if episode.success is None else episode.success

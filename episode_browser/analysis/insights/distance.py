@@ -32,16 +32,6 @@ def distances(poses: Mapping[int, Array], groups: Array) -> Array:
     return found
 
 
-def most_similar(poses: Mapping[int, Array], position: int) -> list[int]:
-    """Returns the positions of the other episodes, nearest first."""
-    positions, scaled = _on_one_scale(poses)
-    is_own = positions == position
-    if not is_own.any():
-        return []
-    apart = np.linalg.norm(scaled[~is_own] - scaled[is_own], axis=1)
-    return list(positions[~is_own][np.argsort(apart, kind="stable")].tolist())
-
-
 def _on_one_scale(poses: Mapping[int, Array]) -> tuple[Array, Array]:
     """Returns the comparable episodes' positions, and a row for each. The rows' distances are root mean squares."""
     nothing = np.empty(0, int), np.empty((0, 0))

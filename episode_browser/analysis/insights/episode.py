@@ -11,6 +11,7 @@ from .grasps import GripperTrace, gripper_traces
 from .idle import WORTH_TRIMMING_S, idle_ends
 from .lag import lag_votes
 from .path import spectral_arc_length, speeds_of
+from .track import Track, track_of
 from .trajectory import Trajectory, sample_trajectory
 
 
@@ -22,6 +23,7 @@ class EpisodeInsights:
     path_length: float | None
     smoothness: float | None
     poses: Array | None
+    track: Track | None
     traces: list[GripperTrace]
     lags: Array
     autocorrelation: Array | None
@@ -44,6 +46,7 @@ def measure_insights(motion: Motion) -> EpisodeInsights:
         None if speeds is None else float(speeds.sum()),
         None if speeds is None else spectral_arc_length(speeds[head : len(speeds) - tail], episode.fps),
         phase_poses(motion, slice(head, len(episode) - tail)),
+        track_of(motion),
         traces,
         lag_votes(motion),
         autocorrelation(motion),

@@ -11,6 +11,7 @@ from .autocorrelation import LONGEST_LAG
 from .episode import EpisodeInsights
 from .grasps import GraspRule
 from .lag import NOT_MOVED
+from .track import Track
 
 
 class InsightTable:
@@ -23,6 +24,7 @@ class InsightTable:
         self.path_lengths, self.smoothness = np.full((2, count), np.nan)
         self.paths_of = Counter[str]()
         self.poses: dict[int, Array] = {}
+        self.tracks: dict[int, Track] = {}
         self.grippers: dict[str, Array] = {}
         """Each has the episodes' `GripperTrace.summary` as its columns."""
         self.lag_votes = Counter[tuple[int, int]]()
@@ -45,6 +47,8 @@ class InsightTable:
             self.paths_of[episode.path_of] += 1
         if episode.poses is not None:
             self.poses[position] = episode.poses
+        if episode.track:
+            self.tracks[position] = episode.track
         for trace in episode.traces:
             if trace.gripper not in self.grippers:
                 self.grippers[trace.gripper] = np.full((4, len(self.trims)), np.nan, np.float32)

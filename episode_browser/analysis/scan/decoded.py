@@ -1,6 +1,7 @@
 """Which frames an export need not decode again."""
 
 from ...loaders.model import Dataset
+from ..checks import Depth
 from .encoding import decode
 from .records import metadata_version, unchanged_records
 from .store import MeasurementStore
@@ -10,6 +11,6 @@ def decoded_by_scans(dataset: Dataset) -> dict[int, tuple[str, ...]]:
     """Returns, by episode, the cameras that a stored scan decoded in full, if no file has changed since."""
     return {
         record.episode: decode(record.payload).decoded_cameras
-        for page in MeasurementStore(dataset).pages(frames=True)
+        for page in MeasurementStore(dataset).pages(Depth.FRAMES)
         for record in unchanged_records(dataset, metadata_version(dataset), page)
     }

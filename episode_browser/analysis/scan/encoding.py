@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 
 from ...loaders.model import Role
-from .. import checks, insights, meaning
+from .. import checks, insights, meaning, pictures
+from ..checks import Depth
 
 LENGTH = struct.Struct("<I")
 PLAIN = {str, int, float, bool, type(None)}
-PACKAGES = f"{checks.__name__}.", f"{insights.__name__}.", f"{meaning.__name__}."
+PACKAGES = tuple(f"{package.__name__}." for package in (checks, insights, meaning, pictures))
 
 
 def encode(value: object) -> bytes:
@@ -35,8 +36,8 @@ def encode(value: object) -> bytes:
             return {"tuple": list(map(written, item))}
         if kind in (dict, Counter):
             return {kind.__name__: [[written(key), written(each)] for key, each in item.items()]}
-        if kind is Role:
-            return {"role": item.value}
+        if kind in (Role, Depth):
+            return {kind.__name__: item.value}
         if isinstance(item, np.generic):
             return item.item()
         name, members = _described(kind)
@@ -63,7 +64,7 @@ def decode(data: bytes) -> Any:
     return json.loads(data[LENGTH.size : start], object_hook=read)
 
 
-BUILT_IN: dict[str, Any] = {"tuple": tuple, "dict": dict, "role": Role}
+BUILT_IN: dict[str, Any] = {"tuple": tuple, "dict": dict, "Role": Role, "Depth": Depth}
 
 
 @cache

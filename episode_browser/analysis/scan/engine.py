@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from uuid import uuid4
 
@@ -16,10 +16,11 @@ from ...loaders.errors import DatasetError, EditedError
 from ...loaders.model import Dataset, Episode
 from ...loaders.sources import Policy
 from ...opening import open_under
+from ..checks import Depth
 from ..meaning import Excerpt, Meanings
 from .encoding import decode
 from .records import Record, measure, metadata_version, unchanged_records
-from .results import Depth, ScanResults
+from .results import ScanResults
 from .sampling import Sampling, meanings_of
 from .store import MeasurementStore
 from .workers import Workers, has_died
@@ -56,21 +57,21 @@ def _opened(setup: WorkerSetup) -> tuple[Dataset, str]:
 
 
 def _measure_elsewhere(
-    setup: WorkerSetup, episodes: dict[int, int], meanings: Meanings, cutoff: float, *, frames: bool
+    setup: WorkerSetup, episodes: dict[int, int], meanings: Meanings, cutoff: float, depth: Depth
 ) -> Batch:
     """`episodes` maps positions to numbers."""
     dataset, version = _opened(setup)
     is_same = len(dataset) == setup.episodes and setup.version in (None, version)
     if not is_same or any(dataset.episode_ids[position] != number for position, number in episodes.items()):
         raise EditedError(dataset.location, "a worker finds other episodes here", "Check it again once it is complete.")
-    return _measure_batch(dataset, version, episodes, meanings, cutoff, frames=frames)
+    return _measure_batch(dataset, version, episodes, meanings, cutoff, depth)
 
 
 def _measure_batch(
-    dataset: Dataset, version: str, positions: Iterable[int], meanings: Meanings, cutoff: float, *, frames: bool
+    dataset: Dataset, version: str, positions: Iterable[int], meanings: Meanings, cutoff: float, depth: Depth
 ) -> Batch:
     started = time.perf_counter()
-    records = [measure(dataset, position, version, meanings, frames=frames, cutoff=cutoff)[1] for position in positions]
+    records = [measure(dataset, position, version, meanings, depth=depth, cutoff=cutoff)[1] for position in positions]
     return records, time.perf_counter() - started
 
 
@@ -122,28 +123,33 @@ class Scanner:
         if sampling.is_complete:
             self.store.save([record])
 
-    def restore(self, *, frames: bool) -> Iterator[None]:
+    def restore(self, depth: Depth) -> Iterator[None]:
         """Takes in what an earlier scan to this depth measured of the episodes that are unchanged."""
         self._recall_meanings()
-        for page in self.store.pages(frames=frames):
-            holding = list(unchanged_records(self.dataset, self.version, page))
-            for record in holding:
-                self._add(record)
-            _log.info("Restored the measurements of %d episodes", len(holding))
-            self.store.confirm(holding, self.version)
-            yield
+        for stored in (Depth.ROWS, Depth.SAMPLES) if depth is Depth.ROWS else (depth,):
+            for page in self.store.pages(stored):
+                wanted = [record for record in page if self._lacks(record.episode, depth)]
+                holding = list(unchanged_records(self.dataset, self.version, wanted))
+                for record in holding:
+                    self._add(record, depth)
+                _log.info("Restored the measurements of %d episodes", len(holding))
+                self.store.confirm(holding, self.version)
+                yield
 
-    def pending(self, positions: Iterable[int], *, frames: bool) -> deque[int]:
-        depth, depths = Depth.FRAMES if frames else Depth.ROWS, self.results.depths
+    def _lacks(self, episode: int, depth: Depth) -> bool:
+        return self.dataset.has_episode(episode) and self.results.depths[self.dataset.position_of(episode)] < depth
+
+    def pending(self, positions: Iterable[int], depth: Depth) -> deque[int]:
+        depths = self.results.depths
         return deque(position for position in dict.fromkeys(positions) if depths[position] < depth)
 
-    def scan_one(self, position: int, *, frames: bool = False, read: Episode | None = None) -> None:
+    def scan_one(self, position: int, depth: Depth = Depth.ROWS, *, read: Episode | None = None) -> None:
         """Now, unless that has been done."""
-        if not self.results.meanings.episodes and self.pending([position], frames=frames):
+        if not self.results.meanings.episodes and self.pending([position], depth):
             self._recall_meanings()
             read = read if self.results.meanings.episodes else self._adopt_own(position, read)
-        while self.pending([position], frames=frames):  # A scan may settle the meanings meanwhile.
-            self.store.save([self._measure_here(position, frames=frames, read=read)])
+        while self.pending([position], depth):  # A scan may settle the meanings meanwhile.
+            self.store.save([self._measure_here(position, depth, read=read)])
 
     def _adopt_own(self, position: int, read: Episode | None) -> Episode | None:
         """Infers meanings from this one episode, and returns it. Its faults are left for the checks to report."""
@@ -155,16 +161,16 @@ class Scanner:
         return read
 
     def scan_all(
-        self, *, frames: bool, workers: Workers | None = None, start: StartWorkers | None = None
+        self, depth: Depth, *, workers: Workers | None = None, start: StartWorkers | None = None
     ) -> Iterator[None]:
         """Restores what is stored, and then scans the rest."""
         yield from self.settle_meanings()
-        yield from self.restore(frames=frames)
-        waiting = self.pending(range(len(self.dataset)), frames=frames)
-        yield from self.scan(waiting, frames=frames, workers=workers, start=start)
+        yield from self.restore(depth)
+        waiting = self.pending(range(len(self.dataset)), depth)
+        yield from self.scan(waiting, depth, workers=workers, start=start)
 
     def scan(
-        self, waiting: deque[int], *, frames: bool, workers: Workers | None = None, start: StartWorkers | None = None
+        self, waiting: deque[int], depth: Depth, *, workers: Workers | None = None, start: StartWorkers | None = None
     ) -> Iterator[None]:
         """Settle the meanings before asking what is pending. Emptying `waiting` ends the scan.
 
@@ -172,9 +178,7 @@ class Scanner:
         """
         unsaved: list[Record] = []
         saved_at = time.monotonic()
-        batches = (
-            self._on(workers, waiting, frames=frames) if workers else self._from_here(waiting, start, frames=frames)
-        )
+        batches = self._on(workers, waiting, depth) if workers else self._from_here(waiting, start, depth)
         try:
             for records in batches:
                 unsaved += records
@@ -185,31 +189,31 @@ class Scanner:
         finally:
             self.store.save(unsaved)
 
-    def _from_here(self, waiting: deque[int], start: StartWorkers | None, *, frames: bool) -> Iterator[list[Record]]:
+    def _from_here(self, waiting: deque[int], start: StartWorkers | None, depth: Depth) -> Iterator[list[Record]]:
         measured = 0
         while waiting:
             started = time.perf_counter()
-            record = self._measure_here(waiting.popleft(), frames=frames)
+            record = self._measure_here(waiting.popleft(), depth)
             seconds, measured = time.perf_counter() - started, measured + 1
             yield [record]
             # The first episode also pays for warming up.
             if start and measured > 1 and seconds * len(waiting) >= WORTH_SPAWNING_S and not self.dataset.is_in_memory:
                 with start() as workers:
                     if workers:
-                        yield from self._on(workers, waiting, frames=frames, may_fall_back=True)
+                        yield from self._on(workers, waiting, depth, may_fall_back=True)
                         start = None
 
-    def _measure_here(self, position: int, *, frames: bool, read: Episode | None = None) -> Record:
+    def _measure_here(self, position: int, depth: Depth, *, read: Episode | None = None) -> Record:
         meanings, cutoff = self.results.meanings, self.results.cutoff
         measured, record = measure(
-            self.dataset, position, self.version, meanings, frames=frames, cutoff=cutoff, read=read
+            self.dataset, position, self.version, meanings, depth=depth, cutoff=cutoff, read=read
         )
         self.results.add(position, measured)
         self.episodes_read += 1
         return record
 
     def _on(
-        self, workers: Workers, waiting: deque[int], *, frames: bool, may_fall_back: bool = False
+        self, workers: Workers, waiting: deque[int], depth: Depth, *, may_fall_back: bool = False
     ) -> Iterator[list[Record]]:
         """With `may_fall_back`, what workers cannot read is left waiting: they lack formats that a program adds."""
         version = None if workers.kind == "cluster" else self.version
@@ -220,7 +224,7 @@ class Scanner:
             while waiting and not has_given_up and len(running) < workers.most_running:
                 count = max(min(size, len(waiting) // workers.most_running), 1)
                 batch = [waiting.popleft() for _ in range(count)]
-                running[self._submit(workers, setup, batch, frames=frames)] = batch
+                running[self._submit(workers, setup, batch, depth)] = batch
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 batch, error = running.pop(future), future.exception()
                 if may_fall_back and isinstance(error, DatasetError):
@@ -234,16 +238,17 @@ class Scanner:
                 if workers.kind != "threads":  # those wait for a server, and each episode should show at once
                     size = min(round(BATCH_S * len(records) / seconds), LARGEST_BATCH)
                 for record in records:
-                    self._add(record)
+                    self._add(record, depth)
                 self.episodes_read += len(records)
                 yield records
 
-    def _submit(self, workers: Workers, setup: WorkerSetup, batch: list[int], *, frames: bool) -> Future[Batch]:
+    def _submit(self, workers: Workers, setup: WorkerSetup, batch: list[int], depth: Depth) -> Future[Batch]:
         known = self.results.meanings, self.results.cutoff
         if workers.kind == "threads":
-            return workers.executor.submit(_measure_batch, self.dataset, self.version, batch, *known, frames=frames)
+            return workers.executor.submit(_measure_batch, self.dataset, self.version, batch, *known, depth)
         episodes = {position: self.dataset.episode_ids[position] for position in batch}
-        return workers.executor.submit(_measure_elsewhere, setup, episodes, *known, frames=frames)
+        return workers.executor.submit(_measure_elsewhere, setup, episodes, *known, depth)
 
-    def _add(self, record: Record) -> None:
-        self.results.add(self.dataset.position_of(record.episode), decode(record.payload))
+    def _add(self, record: Record, depth: Depth) -> None:
+        """A scan of the rows leaves a record's samples aside, so that its findings never depend on the cache."""
+        self.results.add(self.dataset.position_of(record.episode), replace(decode(record.payload), depth=depth))

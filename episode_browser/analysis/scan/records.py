@@ -14,8 +14,8 @@ import pyarrow as pa
 from ...loaders.errors import DatasetError, UnavailableError
 from ...loaders.model import Dataset, DeclaredStatistics, Episode
 from ...loaders.sources import Pinned
-from .. import checks, insights, meaning
-from ..checks import CHECKS, EpisodeMeasurements, check_episode
+from .. import checks, insights, meaning, pictures
+from ..checks import CHECKS, Depth, EpisodeMeasurements, check_episode
 from ..checks.episode_data import declared_for
 from ..checks.measuring import UNCHECKED
 from ..meaning import Meanings
@@ -28,7 +28,7 @@ MEANINGS = -1
 @dataclass(frozen=True)
 class Record:
     episode: int
-    with_frames: bool
+    depth: Depth
     metadata_version: str
     episode_version: str
     files: dict[str, str | None] | None
@@ -42,22 +42,22 @@ def measure(
     version: str,
     meanings: Meanings,
     *,
-    frames: bool,
+    depth: Depth,
     cutoff: float,
     read: Episode | None = None,
 ) -> tuple[EpisodeMeasurements, Record]:
     """`version` is the dataset's `metadata_version`."""
-    measured, data = check_episode(dataset, position, meanings, frames=frames, cutoff=cutoff, read=read)
+    measured, data = check_episode(dataset, position, meanings, depth=depth, cutoff=cutoff, read=read)
     try:
         payload = encode(measured)
     except TypeError as error:
         failure = UNCHECKED.because("Storing its measurements", error)
-        measured = EpisodeMeasurements(frames, meanings.digest, measured.digest, by_check={UNCHECKED.name: [failure]})
+        measured = EpisodeMeasurements(depth, meanings.digest, measured.digest, by_check={UNCHECKED.name: [failure]})
         payload = encode(measured)
     own_version, files = "", None
     if data and data.episode.files and measured.is_complete:
         own_version, files = _episode_version(dataset, position, data.declared), data.episode.files.versions()
-    return measured, Record(dataset.episode_ids[position], frames, version, own_version, files, payload)
+    return measured, Record(dataset.episode_ids[position], depth, version, own_version, files, payload)
 
 
 def dataset_identity(dataset: Dataset) -> tuple[object, ...]:
@@ -120,7 +120,7 @@ def _episode_version(dataset: Dataset, position: int, declared: DeclaredStatisti
 @cache
 def _code_version(format_module: str) -> str:
     """Any edit or upgrade of the checks, the loaders or the format changes it, so no version is kept by hand."""
-    folders = [Path(inspect.getfile(each)).parent for each in (checks, insights, meaning, encode)] + [
+    folders = [Path(inspect.getfile(each)).parent for each in (checks, insights, meaning, pictures, encode)] + [
         Path(inspect.getfile(Pinned)).parents[1]
     ]
     paths = [path for folder in folders for path in sorted(folder.rglob("*.py"))]

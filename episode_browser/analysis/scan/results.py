@@ -4,7 +4,6 @@ import copy
 import threading
 from collections import defaultdict
 from dataclasses import dataclass
-from enum import IntEnum
 from functools import cache, cached_property
 from typing import Any
 
@@ -13,18 +12,10 @@ import numpy as np
 from ...loaders.errors import DatasetError, ReadWarning
 from ...loaders.model import Dataset
 from ...loaders.readers import Array
-from ..checks import Assessment, DatasetStatistics, EpisodeMeasurements, assess_dataset
+from ..checks import Assessment, DatasetStatistics, Depth, EpisodeMeasurements, assess_dataset
 from ..insights import Measure, measures_of
 from ..meaning import Meanings
 from .trainer import TrainerAnswer, TrainerFaults, answer
-
-
-class Depth(IntEnum):
-    """How much of an episode has been scanned."""
-
-    NONE = 0
-    ROWS = 1
-    FRAMES = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +32,7 @@ class Snapshot:
     @property
     def without_frames(self) -> Array:
         """Tells, by position, which episodes have had their rows checked but not their frames."""
-        return np.asarray((self.depths == Depth.ROWS) & self.has_cameras)
+        return np.asarray((self.depths > Depth.NONE) & (self.depths < Depth.FRAMES) & self.has_cameras)
 
     @property
     def has_only_some_frames(self) -> bool:
@@ -64,6 +55,7 @@ class ScanResults:
         self.digests = np.zeros(len(dataset), np.int64)  # An episode that has not been read has zero.
         self.lengths, self.moves = np.zeros(len(dataset), np.int64), np.zeros(len(dataset), bool)
         self.version = 0
+        self.has_cameras = any(field.kind == "camera" for field in dataset.schema)
         self._trainer_faults = TrainerFaults()
         self._dataset_faults = cache(dataset.trainer_faults)
         self._lock = threading.Lock()
@@ -88,6 +80,9 @@ class ScanResults:
     def scanned(self) -> int:
         return int(np.count_nonzero(self.depths))
 
+    def scanned_to(self, depth: Depth) -> int:
+        return int(np.count_nonzero(self.depths >= depth))
+
     @property
     def cutoff(self) -> float:
         """See `Distribution`."""
@@ -96,7 +91,7 @@ class ScanResults:
 
     def add(self, position: int, measured: EpisodeMeasurements) -> None:
         """An episode's rows count once, however often it is measured, and only under the current meanings."""
-        depth, episode = Depth.FRAMES if measured.with_frames else Depth.ROWS, self.dataset.episode_ids[position]
+        depth, episode = measured.depth, self.dataset.episode_ids[position]
         with self._lock:
             if not self.is_read[position]:
                 self.digests[position] = measured.digest
@@ -106,6 +101,8 @@ class ScanResults:
                 self.version += 1
             if depth <= self.depths[position] or measured.meanings_digest != self.meanings.digest:
                 return
+            if depth >= Depth.SAMPLES:
+                self._statistics.pictures.add(position, measured.samples)
             if not self.depths[position]:
                 self._statistics.add(position, measured.statistics)
             for name, measurement in measured.by_check.items():
@@ -140,8 +137,7 @@ class ScanResults:
         statistics.warnings += map(ReadWarning, statistics.meanings.warnings)
         assessment = assess_dataset(statistics, measurements, measured, self.dataset.position_of)
         trainer = answer(self._metadata_faults(), episode_faults, is_all_read=bool(depths.all()))
-        has_cameras = any(field.kind == "camera" for field in self.dataset.schema)
-        return Snapshot(version, depths, statistics, assessment, trainer, has_cameras)
+        return Snapshot(version, depths, statistics, assessment, trainer, self.has_cameras)
 
     def _metadata_faults(self) -> list[str] | None:
         try:

@@ -7,7 +7,7 @@ from ...loaders.errors import DatasetError, UnavailableError
 from ...loaders.limits import MB
 from ...loaders.model import Dataset, Episode
 from ...loaders.sources import noting_failures
-from ..checks import evenly_spaced
+from ..checks import Depth, evenly_spaced
 from ..meaning import Excerpt, Meanings, infer_meanings
 from .encoding import encode
 from .records import MEANINGS, Record
@@ -79,7 +79,7 @@ class Sampling:
     def result(self, version: str) -> tuple[Meanings, Record]:
         """`version` is the dataset's `metadata_version`."""
         meanings = self.meanings()
-        return meanings, Record(MEANINGS, False, version, "", self._files, encode(meanings))  # noqa: FBT003
+        return meanings, Record(MEANINGS, Depth.ROWS, version, "", self._files, encode(meanings))
 
 
 def _size(episode: Episode) -> int:

@@ -12,11 +12,13 @@ from typing import Any
 from ...loaders.errors import DatasetError, error_summary
 from ...loaders.model import Dataset
 from ...loaders.sources import cache_folder, disk_cache_limit
+from ..checks import Depth
 from .records import MEANINGS, Record, scan_key
 
 SHARE_OF_DISK_CACHE = 0.1
 BUSY_S = 5
 PAGE = 256  # records
+# The column `frames` has the depth.
 SCHEMA = """
 PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS scans (key TEXT PRIMARY KEY, used REAL);
@@ -54,30 +56,30 @@ class MeasurementStore:
         self._path, self._key = store_path(), scan_key(dataset)
         self._limit = 0 if dataset.is_in_memory else SHARE_OF_DISK_CACHE * disk_cache_limit()
 
-    def pages(self, *, frames: bool) -> Iterator[list[Record]]:
+    def pages(self, depth: Depth) -> Iterator[list[Record]]:
         """Yields a few episodes' records at a time, and closes the database in between."""
         after = MEANINGS
-        while rows := self._rows_after(after, PAGE, frames=frames):
+        while rows := self._rows_after(after, PAGE, depth):
             after = rows[-1][0]
-            yield self._intact(rows, frames=frames)
+            yield self._intact(rows, depth)
 
     def meanings(self) -> Record | None:
-        records = self._intact(self._rows_after(MEANINGS - 1, 1, frames=False), frames=False)
+        records = self._intact(self._rows_after(MEANINGS - 1, 1, Depth.ROWS), Depth.ROWS)
         return next((record for record in records if record.episode == MEANINGS), None)
 
-    def _rows_after(self, episode: int, most: int, *, frames: bool) -> list[Any]:
+    def _rows_after(self, episode: int, most: int, depth: Depth) -> list[Any]:
         query = """SELECT episode, metadata, own, files, checksum, payload FROM records
                    WHERE scan = ? AND frames = ? AND episode > ? ORDER BY episode LIMIT ?"""
         rows = []
         if self._limit and self._path.exists():
             with self._ignoring_faults(), self._database() as database:
-                rows = database.execute(query, (self._key, frames, episode, most)).fetchall()
+                rows = database.execute(query, (self._key, depth, episode, most)).fetchall()
                 database.execute("UPDATE scans SET used = ? WHERE key = ?", (time.time(), self._key))
         return rows
 
-    def _intact(self, rows: list[Any], *, frames: bool) -> list[Record]:
+    def _intact(self, rows: list[Any], depth: Depth) -> list[Record]:
         return [
-            Record(episode, frames, metadata, own, json.loads(files), payload)
+            Record(episode, depth, metadata, own, json.loads(files), payload)
             for episode, metadata, own, files, checksum, payload in rows
             if isinstance(payload, bytes) and checksum == self._checksum(episode, files, payload)
         ]
@@ -89,10 +91,15 @@ class MeasurementStore:
                 database.execute("INSERT OR REPLACE INTO scans VALUES (?, ?)", (self._key, time.time()))
                 if self._make_room(database):
                     database.executemany("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+                    # A record with samples serves a scan of the rows too.
+                    replaced = [
+                        (key, Depth.ROWS, episode) for key, episode, depth, *_ in rows if depth is Depth.SAMPLES
+                    ]
+                    database.executemany("DELETE FROM records WHERE scan = ? AND frames = ? AND episode = ?", replaced)
 
     def confirm(self, records: Sequence[Record], version: str) -> None:
         """Marks them as valid for this version of the metadata too, which spares the next start the comparison."""
-        rows = [(version, self._key, r.with_frames, r.episode) for r in records if r.metadata_version != version]
+        rows = [(version, self._key, r.depth, r.episode) for r in records if r.metadata_version != version]
         if rows:
             with self._ignoring_faults(), self._database() as database:
                 database.executemany(
@@ -108,7 +115,7 @@ class MeasurementStore:
         files = json.dumps(record.files)
         versions = record.metadata_version, record.episode_version, files
         checksum = self._checksum(record.episode, files, record.payload)
-        return self._key, record.episode, record.with_frames, *versions, checksum, record.payload
+        return self._key, record.episode, record.depth, *versions, checksum, record.payload
 
     def _checksum(self, episode: int, files: str, payload: bytes) -> int:
         return zlib.crc32(payload, zlib.crc32(f"{self._key} {episode} {files}".encode()))

@@ -13,6 +13,7 @@ from ..dataset import ReviewedDataset
 from ..query import QueryError, Term, conditions, holds, ordered, orderings
 from ..selection import Selection
 from .classes import Classes, classes_of
+from .like import alike
 from .moments import Moments, search
 from .table import EpisodeTable
 
@@ -56,6 +57,10 @@ class Answer:
     """Whether what has not been scanned or searched could change it."""
     groups: Classes | None
     reach: Reach | None
+    likeness: Array | None
+    """If the rows are like an example: how much, where 1 is the same."""
+    remarks: list[str]
+    """They say what the answer rests on, and what it leaves out."""
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -79,7 +84,7 @@ def ask(
     Of a remote dataset, only the episodes that a scan has fetched are searched. The position `including` is listed
     whether or not it matches.
     """
-    key = table.version, selection.where, selection.when, selection.sort, selection.group, including
+    key = table.version, selection, including
     if (known := _ANSWERS.get(key)) is not None and not (known.reach and known.reach.is_searching):
         return known
     where, when = conditions(selection.where, table), conditions(selection.when, table)
@@ -90,23 +95,32 @@ def ask(
     if when and not of_steps:
         raise QueryError("it names nothing that changes from step to step", 'Name a dimension, such as "action[0]".')
     chosen = holds(of_episodes, lambda name: table.columns[name].values, len(table))
-    positions, spans, reach = np.flatnonzero(chosen), None, None
-    if of_steps:
+    positions, spans, reach, likeness, remarks = np.flatnonzero(chosen), None, None, None, []
+    if selection.like:
+        if of_steps:
+            raise QueryError("a condition over steps cannot be joined with an example", "Leave out one of the two.")
+        similar = alike(table, selection.like, selection.by, chosen)
+        positions, spans, likeness, remarks = similar.positions, similar.spans, similar.likeness, similar.remarks
+    elif of_steps:
         is_at_hand = table.snapshot.statistics.is_scanned if table.dataset.files.is_remote else True
         found = search(reviewed, table, of_steps, chosen & is_at_hand, seconds)
         stretches = found.stretches[chosen[found.stretches[:, 0]]]
         positions, spans, reach = stretches[:, 0], stretches[:, 1:], _reach(table, found, chosen, chosen & is_at_hand)
     if including is not None and including not in positions:
-        at = np.searchsorted(positions, including)
+        at = 0 if selection.like else np.searchsorted(positions, including)
+        likeness = None if likeness is None else np.insert(likeness, at, np.nan)
         positions, spans = np.insert(positions, at, including), None if spans is None else np.insert(spans, at, 0, 0)
     named = [name for term in (*where, *when, *order) for name in sorted(term.names) if name in table.columns]
     names = tuple(dict.fromkeys([*named, group.name] if group else named))
     is_partial = any(map(table.is_partial, names)) or bool(reach and reach.searched < reach.wanted)
+    is_partial |= bool(selection.like) and table.is_partial("needs_look")
+    remarks += reach.sentences if reach else []
+    remarks += [table.ranking.labels.sentence] if "like_rejected" in names else []
     groups = classes_of(group, MOST_GROUPS) if group else None
     rows = _in_order(table, positions, spans, order, groups)
     positions, spans = positions[rows], None if spans is None else spans[rows]
-    ids = table.snapshot.statistics.ids[positions]
-    return _ANSWERS.put(key, Answer(positions, ids, spans, names, is_partial, groups, reach))
+    ids, likeness = table.snapshot.statistics.ids[positions], None if likeness is None else likeness[rows]
+    return _ANSWERS.put(key, Answer(positions, ids, spans, names, is_partial, groups, reach, likeness, remarks))
 
 
 class _Sortable:

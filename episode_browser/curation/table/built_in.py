@@ -11,7 +11,11 @@ from ...analysis.checks import SEVERITIES, checks_by_name
 from ...analysis.insights.measures import COUNTS, TITLES
 from ...analysis.scan import Snapshot
 from ...loaders.model import Dataset
+from ...loaders.readers import Array
+from ..columns import Joined
 from ..columns.values import TEXTS
+from ..labels import Labels
+from ..ranking import Ranking
 from ..reviews import Review, Reviews
 from .column import Column, coded, numbers
 
@@ -26,6 +30,16 @@ MEASURES = {
     "path_length": "How far the robot moves",
     "smoothness": "The spectral arc length; jerky episodes have less",
     "distance": "How far its poses are from the usual ones of its task",
+}
+LOOKS = {
+    "needs_look": "How much it needs a look, by its findings, outcome, pictures and motion",
+    "odd_ending": "How unlike its peers it ends; 1 is usual",
+    "odd_moment": "How unusual its oddest sampled picture is; 1 is usual",
+    "other_task": "How much its pictures look like another task's, from 0 to 6",
+    "blur": "How much less sharp its pictures are than its peers'; 1 is usual",
+    "odd_motion": "How far its poses are from its task's; 1 is usual",
+    "scene": "The number of its scene, which changes when a camera moves",
+    "like_rejected": "How much more it is like the failed and dropped episodes than like the others",
 }
 REVIEW_PARTS: dict[str, tuple[str, Callable[[Review], Any], pa.DataType]] = {
     "verdict": ("Whether it is kept or dropped", lambda review: review.verdict or "none", pa.string()),
@@ -50,7 +64,7 @@ def _sparse(count: int, values: Mapping[int, object], default: object, kind: pa.
     return pa.array([default, *values.values()], kind).take(pa.array(indexes))
 
 
-def episode_columns(dataset: Dataset, snapshot: Snapshot, outcomes: Callable[[], pa.Array]) -> Iterator[Column]:
+def episode_columns(dataset: Dataset, snapshot: Snapshot, outcomes: Callable[[], Array]) -> Iterator[Column]:
     statistics = snapshot.statistics
     column = partial(Column, family="Episode")
     yield column("episode", about="Its number", load=lambda: pa.array(statistics.ids))
@@ -66,7 +80,10 @@ def episode_columns(dataset: Dataset, snapshot: Snapshot, outcomes: Callable[[],
         load=lambda: coded(list(map(_valid, statistics.task_numbers)), statistics.tasks),
     )
     yield column(
-        "outcome", about="From its review, else your `success`, else the dataset", load=outcomes, choices=OUTCOMES
+        "outcome",
+        about="From its review, else your `success`, else the dataset",
+        load=lambda: coded(OUTCOMES, outcomes()),
+        choices=OUTCOMES,
     )
     yield column(
         "recorded_outcome",
@@ -77,8 +94,9 @@ def episode_columns(dataset: Dataset, snapshot: Snapshot, outcomes: Callable[[],
     yield column("return", about="The sum of its rewards", load=lambda: numbers(statistics.returns))
 
 
-def outcomes_of(dataset: Dataset, snapshot: Snapshot, reviews: Reviews, success: pa.Array | None) -> pa.Array:
-    """`success` is a column of that name. It counts where it says yes or no."""
+def outcomes_of(dataset: Dataset, snapshot: Snapshot, reviews: Reviews, own: Joined) -> Array:
+    """Returns indexes in OUTCOMES, or -1. The user's column `success` counts where it says yes or no."""
+    success = next((values for name, values in own.columns.items() if name.casefold() == "success"), None)
     known = snapshot.statistics.successes.copy()
     if success is not None and not pa.types.is_nested(success.type):
         said = success.cast(pa.string()).dictionary_encode()
@@ -89,7 +107,21 @@ def outcomes_of(dataset: Dataset, snapshot: Snapshot, reviews: Reviews, success:
     for episode, review in reviews.by_episode.items():
         if review.outcome:
             known[dataset.position_of(episode)] = OUTCOMES.index(review.outcome)
-    return coded(OUTCOMES, known)
+    return known
+
+
+def labels_of(dataset: Dataset, reviews: Reviews, outcomes: Array) -> Labels:
+    verdicts = np.zeros(len(outcomes), np.int8)
+    for episode, review in reviews.by_episode.items():
+        verdicts[dataset.position_of(episode)] = VERDICTS.index(review.verdict or "none")
+    return Labels.of(outcomes, verdicts == VERDICTS.index("drop"), verdicts == VERDICTS.index("keep"))
+
+
+def look_columns(ranking: Callable[[], Ranking]) -> Iterator[Column]:
+    def load(name: str) -> pa.Array:
+        return numbers(ranking().column(name), are_whole=name == "scene")
+
+    return (Column(name, "Look", about, partial(load, name)) for name, about in LOOKS.items())
 
 
 def motion_columns(snapshot: Snapshot) -> Iterator[Column]:

@@ -42,7 +42,7 @@ def around(reviewed: ReviewedDataset, table: EpisodeTable, selection: Selection,
 
 
 def neighbourhood(reviewed: ReviewedDataset, selection: Selection, position: int, reach: int) -> Neighbourhood:
-    table = table_of(reviewed, position)
+    table = table_of(reviewed, position, selection.ranking)
     answer, positions, here, problem = around(reviewed, table, selection, position)
     return {
         "neighbours": table.snapshot.statistics.ids[positions[max(here - reach, 0) : here + reach + 1]].tolist(),

@@ -1,7 +1,7 @@
 """Joins the scan's results, the reviews, the metadata and the user's files into one table."""
 
-from collections.abc import Iterable, Iterator
-from functools import cached_property, partial
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property, partial
 from itertools import count
 
 import numpy as np
@@ -12,12 +12,13 @@ from ...loaders.model import Dataset
 from ..columns import Joined, metadata_columns, own_columns_of, place_columns
 from ..dataset import ReviewedDataset
 from ..query import QueryError, nearest
+from ..ranking import Ranking
 from ..reviews import Reviews
 from . import built_in
 from .column import Column, Family
 from .dimensions import Dimensions
 
-RESERVED = ("step", "first", "last", "why", "link")
+RESERVED = ("step", "first", "last", "why", "link", "likeness")
 """These name a step in a condition, or are added to the rows that `find` gives."""
 PLACES = {"file": "The file that holds it", "folder": "The folder that holds that file"}
 USUAL_OWN_COLUMNS = 4
@@ -28,9 +29,15 @@ _versions = count()
 class EpisodeTable:
     """It never changes. A column is computed when it is first used, and indexed by the episodes' positions."""
 
-    def __init__(self, dataset: Dataset, snapshot: Snapshot, reviews: Reviews, own: Joined) -> None:
+    def __init__(
+        self, dataset: Dataset, snapshot: Snapshot, reviews: Reviews, own: Joined, ranking: Callable[[], Ranking]
+    ) -> None:
         self.dataset, self.snapshot, self.reviews, self.own = dataset, snapshot, reviews, own
-        self.version = next(_versions)
+        self.version, self._ranking = next(_versions), cache(ranking)
+
+    @property
+    def ranking(self) -> Ranking:
+        return self._ranking()
 
     def __len__(self) -> int:
         return len(self.snapshot.statistics.ids)
@@ -39,14 +46,14 @@ class EpisodeTable:
     def columns(self) -> dict[str, Column]:
         dataset, snapshot, own = self.dataset, self.snapshot, self.own
         described = metadata_columns(dataset, snapshot)
-        success = next((values for name, values in own.columns.items() if name.casefold() == "success"), None)
         first = [
             *built_in.episode_columns(
-                dataset, snapshot, partial(built_in.outcomes_of, dataset, snapshot, self.reviews, success)
+                dataset, snapshot, partial(built_in.outcomes_of, dataset, snapshot, self.reviews, own)
             ),
             *(Column(name, "Episode", about, partial(_place, dataset, name)) for name, about in PLACES.items()),
         ]
         last = [
+            *built_in.look_columns(self._ranking),
             *built_in.motion_columns(snapshot),
             *built_in.finding_columns(snapshot),
             *built_in.review_columns(dataset, self.reviews),
@@ -100,6 +107,9 @@ class EpisodeTable:
         column, is_unscanned = self.columns[name], ~self.snapshot.statistics.is_scanned
         if column.family == "Findings" and self.snapshot.has_only_some_frames:
             return True
+        if column.family == "Look":
+            survey = self.ranking.survey
+            return not (survey.is_sampled if self.snapshot.has_cameras else survey.is_scanned).all()
         if column.family in ("Yours", "Review") or not is_unscanned.any():
             return False
         return bool((np.asarray(column.values.is_null()) & is_unscanned).any())
@@ -123,7 +133,28 @@ def _free_names(names: Iterable[str], prefix: str, taken: set[str]) -> Iterator[
         yield given, name
 
 
-def table_of(reviewed: ReviewedDataset, including: int | None = None) -> EpisodeTable:
-    """Returns the table as it is now. It is up to date for the position `including`."""
-    parts = reviewed.snapshot(including), reviewed.readable_reviews(), own_columns_of(reviewed).current()
-    return reviewed.cached("table", parts, lambda: EpisodeTable(reviewed.dataset, *parts))
+def table_of(reviewed: ReviewedDataset, including: int | None = None, ranking: str | None = None) -> EpisodeTable:
+    """Returns the table as it is now. It is up to date for the position `including`.
+
+    The columns of the family Look come from the `ranking` of that name, for as long as it is remembered.
+    """
+    dataset = reviewed.dataset
+    parts = snapshot, reviews, own = (
+        reviewed.snapshot(including),
+        reviewed.readable_reviews(),
+        own_columns_of(reviewed).current(),
+    )
+    if ranking and (pinned := reviewed.rankings.get(ranking)):
+        return reviewed.cached("pinned table", (parts, pinned), lambda: EpisodeTable(dataset, *parts, lambda: pinned))
+
+    def rank() -> Ranking:
+        labels = built_in.labels_of(dataset, reviews, built_in.outcomes_of(dataset, snapshot, reviews, own))
+        survey = reviewed.surveys.of(snapshot.statistics)
+        made = Ranking(
+            snapshot.statistics, snapshot.assessment, survey, partial(reviewed.surveys.indexes, survey), labels
+        )
+        return reviewed.rankings.put(made.name, made)
+
+    return reviewed.cached(
+        "table", (parts, reviewed.surveys.version(snapshot.statistics)), lambda: EpisodeTable(dataset, *parts, rank)
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ...analysis.checks import CHECKS, Finding
+from ...analysis.checks import CHECKS, Depth, Finding
 from ...analysis.checks.episode_data import EpisodeData
 from ...analysis.checks.rules.timing import usual_and_longest_period
 from ...analysis.meaning import Meanings
@@ -156,7 +156,7 @@ def _as_exported(dataset: Dataset, episode: Episode, layout: Layout, steps: Step
     cameras = {name: camera for name, camera in episode.cameras.items() if name in used}
     exported = replace(episode, length=len(steps), signals=signals, cameras=cameras)
     # An error is certain, so no check that finds one rests on a meaning.
-    return EpisodeData(dataset, Meanings(), exported, None, with_frames=False, cutoff=0)
+    return EpisodeData(dataset, Meanings(), exported, None, Depth.ROWS, cutoff=0)
 
 
 def _errors(data: EpisodeData, surveyed: Surveyed) -> Iterator[Problem]:

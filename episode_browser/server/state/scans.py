@@ -12,11 +12,13 @@ from itertools import chain
 from uuid import uuid4
 
 from ...analysis.checks import PROFILED_EPISODES, evenly_spaced
-from ...analysis.scan import Snapshot, workers
+from ...analysis.scan import Depth, Snapshot, workers
 from ...curation.columns import FileReport, OwnColumns, own_columns_of
 from ...curation.dataset import ReviewedDataset
+from ...curation.ranking import Ranking
 from ...curation.reviews.on_demand import read_all, read_limit
-from ...jobs import Job
+from ...curation.table import table_of
+from ...jobs import CancelledError, Job
 from ...links import Address
 from ...loaders.errors import DatasetError, EditedError, RemoteError
 from ...loaders.limits import MB
@@ -24,6 +26,7 @@ from ...loaders.model import Dataset
 from ...loaders.sources import Activity, ByteCache, OnePerKey
 from ...settings import Settings
 from .datasets import OpenDatasets, OpenEpisode
+from .surveys import BackgroundSurveys
 
 HUGE_EPISODES, HUGE_STEPS, HUGE_BYTES = 5000, 5_000_000, 10_000 * MB
 REMOTE_SAMPLE, REMOTE_SAMPLE_BYTES, LEAST_SAMPLE = 24, 100 * MB, 3
@@ -36,7 +39,9 @@ REST_PER_WORK = 4  # while someone watches frames, and between two snapshots
 class ScanJob(Job):
     """One stretch of scanning, from a start to a stop."""
 
-    with_frames: bool
+    depth: Depth
+    stage: Depth
+    """The rows of all episodes come before any pictures, since they are quick."""
     is_sample: bool
     starter: str | None
     """It names the browser tab that asked for the scan, if one did."""
@@ -49,6 +54,7 @@ class DatasetScan(ReviewedDataset):
         self.address, self.name = address, uuid4().hex
         self.may_review = scans.settings.may_review
         self.job: ScanJob | None = None
+        self.surveys: BackgroundSurveys = BackgroundSurveys(len(dataset), lambda: self.is_running)
         self._scans, self._traffic = scans, Activity(is_urgent=False)
         self._snapshot: Snapshot | None = None
         self._snapshot_fresh_until = 0.0
@@ -59,6 +65,14 @@ class DatasetScan(ReviewedDataset):
     def is_running(self) -> bool:
         job = self.job
         return bool(job and not job.cancelled.is_set() and not job.ended.is_set())
+
+    @property
+    def is_ranking(self) -> bool:
+        return self.surveys.is_running
+
+    def ranking(self, name: str | None = None) -> Ranking:
+        """Returns the newest if there is none of that name. It never waits for a survey."""
+        return table_of(self, ranking=name).ranking
 
     @property
     def failure(self) -> str | None:
@@ -81,11 +95,18 @@ class DatasetScan(ReviewedDataset):
             if self.job is None:
                 self.start(sample=self.starts_with_sample)
 
-    def start(self, *, sample: bool = False, frames: bool = False, starter: str | None = None) -> None:
-        """Starts or resumes the scan. Episodes that have been scanned are skipped."""
+    def start(self, *, sample: bool = False, depth: Depth = Depth.ROWS, starter: str | None = None) -> None:
+        """Starts or resumes the scan. Episodes that have been scanned are skipped.
+
+        It samples the pictures unasked only where that costs neither a download nor hours.
+        """
+        if self.results.has_cameras and not self.starts_with_sample:
+            depth = max(depth, Depth.SAMPLES)
         with self._starting:
             self.stop()
-            self.job = job = ScanJob("scan", self._traffic, with_frames=frames, is_sample=sample, starter=starter)
+            self.job = job = ScanJob(
+                "scan", self._traffic, depth=depth, stage=Depth.ROWS, is_sample=sample, starter=starter
+            )
         job.start(partial(self._work, job))
 
     def stop(self) -> None:
@@ -98,10 +119,10 @@ class DatasetScan(ReviewedDataset):
         if (job := earlier.job) is None:
             return
         job.cancelled.set()
-        if job.was_stopped_by_user or not (job.with_frames or job.starter):
+        if job.was_stopped_by_user or not (job.depth is Depth.FRAMES or job.starter):
             self.begin()
         else:
-            self.start(frames=job.with_frames, starter=job.starter)
+            self.start(depth=job.depth, starter=job.starter)
 
     def _work(self, job: ScanJob) -> None:
         try:
@@ -109,7 +130,13 @@ class DatasetScan(ReviewedDataset):
                 if self._is_over(job):
                     return
             self.restore(job.cancelled)
-            self._scan(job)
+            # A remote episode is opened only once.
+            has_two_stages = job.depth is Depth.SAMPLES and not self.dataset.files.is_remote
+            for stage in (Depth.ROWS, Depth.SAMPLES) if has_two_stages else (job.depth,):
+                job.stage = stage
+                self._scan(job)
+            with suppress(CancelledError):
+                self.surveys.update(self._final_snapshot().statistics, job.raise_if_cancelled)
         except EditedError:
             if not self._scans.renew(self):
                 raise
@@ -120,17 +147,21 @@ class DatasetScan(ReviewedDataset):
     def _scan(self, job: ScanJob) -> None:
         is_remote, count = self.dataset.files.is_remote, len(self.dataset)
         first = evenly_spaced(count, REMOTE_SAMPLE if job.is_sample and is_remote else PROFILED_EPISODES)
-        waiting = self.scanner.pending(chain(first, range(0 if job.is_sample else count)), frames=job.with_frames)
+        waiting = self.scanner.pending(chain(first, range(0 if job.is_sample else count)), job.stage)
         if job.cancelled.is_set():
             return
         threads = workers.threads(REMOTE_THREADS) if is_remote else None
         processor_time = time.thread_time()
-        for _ in self.scanner.scan(waiting, frames=job.with_frames, workers=threads, start=self._scans.processes):
+        for _ in self.scanner.scan(waiting, job.stage, workers=threads, start=self._scans.processes):
             if self._scans.is_being_watched() and not is_remote:
                 job.cancelled.wait(min(REST_PER_WORK * (time.thread_time() - processor_time), 5))
             processor_time = time.thread_time()
             if self._is_over(job):
                 waiting.clear()
+
+    def _final_snapshot(self) -> Snapshot:
+        self._snapshot_fresh_until = 0
+        return self.snapshot()
 
     def _is_over(self, job: ScanJob) -> bool:
         has_cost_enough = self._traffic.received > REMOTE_SAMPLE_BYTES and self.results.scanned >= LEAST_SAMPLE
@@ -199,7 +230,7 @@ class DatasetScan(ReviewedDataset):
             return None
         if self.dataset.stored_bytes:
             return self.dataset.stored_bytes * episodes / len(self.dataset)
-        if self.scanner.episodes_read and not (self.job and self.job.with_frames):
+        if self.scanner.episodes_read and not (self.job and self.job.depth > Depth.ROWS):
             self._bytes_each = (self._traffic.received or self._traffic.used) / self.scanner.episodes_read
         return self._bytes_each * episodes or None
 

@@ -104,6 +104,15 @@ class Camera(ABC):
         """Returns for each step whether it has a frame, as far as that shows without decoding."""
         return np.ones(self._length, bool)
 
+    def keyframe_near(self, step: int) -> int:
+        """Returns the nearest step that decodes without any other frame, or `step` if none is known."""
+        return step
+
+    @property
+    def video_bytes(self) -> int:
+        """Returns the size of its stretch of a video file, or 0 if it has none."""
+        return 0
+
     def prefetch(self) -> None:
         """Brings the start of a remote camera into the cache."""
         self.info()

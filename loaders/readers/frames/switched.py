@@ -18,6 +18,16 @@ class SwitchedCamera(Camera):
     def fingerprint_picture(self, step: int) -> Image.Image:
         return self._switched(self._camera.fingerprint_picture(step))
 
+    def has_frames(self) -> Array:
+        return self._camera.has_frames()
+
+    def keyframe_near(self, step: int) -> int:
+        return self._camera.keyframe_near(step)
+
+    @property
+    def video_bytes(self) -> int:
+        return self._camera.video_bytes
+
     def _switched(self, picture: Image.Image) -> Image.Image:
         if self._swap and self.kind is PictureKind.COLOUR and len(bands := picture.split()) > 2:
             picture = Image.merge("RGB", bands[2::-1])

@@ -51,9 +51,16 @@ class VideoCamera(Camera):
         return np.where(self.has_frames(), timeline.pts * timeline.tick - self._clip.start, np.nan)
 
     def keyframe_near(self, step: int) -> int:
-        """Returns the nearest step that decodes without any other frame, or `step` if the episode has none."""
-        steps = self._known_timeline.keyframe_steps()
+        steps = self._keyframe_steps
         return int(steps[np.abs(steps - step).argmin()]) if len(steps) else step
+
+    @cached_property
+    def _keyframe_steps(self) -> Array:
+        return self._known_timeline.keyframe_steps()
+
+    @property
+    def video_bytes(self) -> int:
+        return len(self._known_timeline.stored_at)
 
     def stored_video(self, steps: range) -> StoredVideo | None:
         timeline = self._known_timeline
@@ -66,7 +73,7 @@ class VideoCamera(Camera):
     @cached_property
     def _stretch_starts(self) -> Array:
         """Returns the last keyframe at or before every STRETCH steps, and then the end."""
-        keyframes = np.union1d([0], self._known_timeline.keyframe_steps())
+        keyframes = np.union1d([0], self._keyframe_steps)
         before = np.searchsorted(keyframes, np.arange(0, len(self) + STRETCH, STRETCH), "right") - 1
         return np.union1d(keyframes[before], [len(self)])
 

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from episode_browser import DatasetError, find_episodes, open_dataset
+from episode_browser.analysis.checks import Depth
 from episode_browser.curation.dataset import ReviewedDataset
 from episode_browser.curation.query import engine, quoted_name, quoted_value
 from episode_browser.curation.query.quoting import KEYWORDS
@@ -18,7 +19,7 @@ from episode_browser.curation.table import ask, table_of
 def numbers(originals):
     """Returns the numbers of the episodes, of 20, 14, 31, 9 and 25 steps, that a question picks."""
     reviewed = ReviewedDataset(open_dataset(originals / "v3"))
-    list(reviewed.scanner.scan_all(frames=False))
+    list(reviewed.scanner.scan_all(Depth.ROWS))
     return lambda where="", **more: ask(reviewed, table_of(reviewed), Selection(where, **more), 60).ids.tolist()
 
 

@@ -22,6 +22,7 @@ from . import (
     lengths,
     normalisation,
     reading,
+    scenes,
     shapes,
     tasks,
     timing,
@@ -73,6 +74,7 @@ CHECKS: list[Check[Any]] = [
     camera_lag.LoggedLate(),
     continuity.TornFrames(),
     views.OtherView(),
+    scenes.SceneChange(),
     reading.Oddity(),
 ]
 """In the order in which findings of one severity are shown."""

@@ -13,8 +13,9 @@ from .. import thresholds
 from ..check import Check, EpisodeCheck, stacked_by_name
 from ..episode_data import EpisodeData
 from ..finding import Finding
+from ..joints import scaled_positions
 from ..statistics import DatasetStatistics
-from .cameras import filming_cameras, scaled_positions
+from .cameras import filming_cameras
 
 FARTHEST_S = 2.5  # Lags are sought this far either way.
 FASTEST_S, SLOWEST_S = 0.07, 0.5  # Faster changes are repeated frames and keyframes. Slower ones do not fix a moment.

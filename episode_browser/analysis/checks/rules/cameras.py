@@ -7,9 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from ....loaders.errors import DatasetError, UnavailableError, counted, malformed_as_error
-from ....loaders.model import Role
-from ....loaders.readers import Array, Camera, CameraInfo, PictureKind
-from ...meaning import is_continuous, motion_signals, reference_span, runs, seconds_to_steps
+from ....loaders.readers import Camera, CameraInfo, PictureKind
+from ...meaning import is_continuous, motion_signals, runs, seconds_to_steps
 from ..check import EpisodeCheck
 from ..episode_data import EpisodeData
 from ..finding import Finding
@@ -112,17 +111,3 @@ def working_cameras(data: EpisodeData) -> dict[str, DecodedCamera]:
 def filming_cameras(data: EpisodeData) -> dict[str, DecodedCamera]:
     """Returns the working cameras, but none of a game, whose screen flashes and changes by design."""
     return data.once(working_cameras) if data.with_frames and is_filmed(data) else {}
-
-
-def scaled_positions(data: EpisodeData) -> Array | None:
-    """Returns the arm's measured positions as shares of their ranges, or None if they are unknown or never change.
-
-    Commands will not do, since the robot may follow them late or not at all. A joint that hardly moves is measured
-    against the others, so that its noise stays small.
-    """
-    pose, rows = data.motion.pose, data.motion.arm_rows()
-    if pose is None or rows is None or data.episode.signals[pose].role is not Role.STATE:
-        return None
-    rows = rows.astype(np.float64)
-    spans = np.ptp(rows, axis=0)
-    return rows / np.maximum(spans, reference_span(spans)) if spans.any() else None

@@ -14,8 +14,9 @@ from ..check import Check
 from ..episode_data import EpisodeData
 from ..finding import Finding
 from ..frames import DecodedCamera, difference
+from ..joints import scaled_positions
 from ..statistics import DatasetStatistics
-from .cameras import filming_cameras, scaled_positions
+from .cameras import filming_cameras
 
 NEIGHBOURING_STEPS = 5
 MOST_EXAMINED = 3  # Each stretch that is examined costs a seek.

@@ -74,7 +74,7 @@ def control_scan(call: Call) -> Progress:
         scan.scanner.store.forget()
         scan = call.workspace.scans.of(scan.address, scan.dataset, anew=True)
     else:
-        scan.start(frames=action == "frames", starter=tab)
+        scan.start(depth=Depth.FRAMES if action == "frames" else Depth.ROWS, starter=tab)
     return state.progress(scan)
 
 
@@ -137,4 +137,4 @@ def _is_replaced(call: Call) -> bool:
 
 def check_frames(call: Call) -> None:
     position = call.scan.dataset.position_of(call.opened.episode.id)
-    call.scan.scanner.scan_one(position, frames=True, read=call.opened.as_read)
+    call.scan.scanner.scan_one(position, Depth.FRAMES, read=call.opened.as_read)

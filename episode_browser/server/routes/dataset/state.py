@@ -25,7 +25,7 @@ def progress(scan: DatasetScan) -> Progress:
         "version": f"{scan.name} {snapshot.version} {scan.readable_reviews().version} {own_columns.version}",
         "isRunning": is_running,
         "isSample": bool(job and job.is_sample and not job.cancelled.is_set() and not job.failure),
-        "withFrames": bool(job and job.with_frames),
+        "withFrames": bool(job and job.depth is Depth.FRAMES),
         "scanned": scanned,
         "framesScanned": int(np.count_nonzero(scan.results.depths == Depth.FRAMES)),
         "count": len(scan.dataset),

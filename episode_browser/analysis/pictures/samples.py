@@ -1,0 +1,125 @@
+"""Takes about one small picture a second from a camera. This is all that is stored of an episode's pictures."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from ...loaders.errors import DatasetError, UnavailableError, malformed_as_error
+from ...loaders.readers import Array, Camera
+from .cells import COLUMNS, ROWS, gain_towards, signed
+
+INTERVAL_S = 1
+FEWEST_SAMPLES, MOST_SAMPLES, MOST_EVENTS = 6, 32, 4
+SHARPNESS_SIZE, SHARPNESS_SAMPLES = (160, 120), 4
+JPEG_TABLES = [[3] * 64] * 2  # Every cell then keeps its colour to about one level in 255.
+STILL_LEVELS = 2  # A picture stands still if no cell changes by more.
+CLEAR_MOVE = 0.3  # A joint that covers this share of its range in the episode must show in a camera that sees the arm.
+
+
+@dataclass(frozen=True, eq=False)
+class CameraSamples:
+    steps: Array
+    strip: Array
+    """The bytes of a JPEG file. From the top down it has the cells of each step, and then their median."""
+    sharpness: float
+    still: int | None
+    """From this sample to the next, the picture stands still although the arm moves."""
+
+    def cells(self) -> tuple[Array, Array]:
+        """Returns the steps' pictures, and their median, which shows the scene without what moves through it."""
+        with Image.open(io.BytesIO(self.strip.tobytes()), formats=["JPEG"]) as strip:
+            strip.draft("YCbCr", strip.size)
+            cells = signed(_as_cells(strip))
+        return cells[:-1], cells[-1]
+
+
+def steps_to_sample(camera: Camera, interval: int, events: Sequence[int]) -> list[int]:
+    """Returns the two ends, a step in every `interval`, and a few `events`. Keyframes are preferred, as they are cheap.
+
+    The interval is stretched or shortened where it would give too many or too few.
+    """
+    shown = np.flatnonzero(camera.has_frames())
+    if not len(shown):
+        return []
+    first, last = int(shown[0]), int(shown[-1])
+    interval = max(min(interval, (last - first) // (FEWEST_SAMPLES - 1)), -(-(last - first) // (MOST_SAMPLES - 1)), 1)
+    steps = {first, last}
+    for wanted in (*range(first + interval, last, interval), *events[:MOST_EVENTS]):
+        keyframe = camera.keyframe_near(wanted)
+        step = keyframe if abs(keyframe - wanted) <= interval // 2 else wanted
+        if all(abs(step - taken) > interval // 4 for taken in steps):
+            steps.add(step)
+    return np.intersect1d(list(steps), shown).tolist()  # type: ignore[no-any-return]
+
+
+class Sampler:
+    """Whoever decodes the camera's frames anyway offers each step, so that none is decoded twice."""
+
+    def __init__(self, camera: Camera, interval: int, events: Sequence[int], arm: Array | None) -> None:
+        """`arm` has the joints at each step as shares of their ranges."""
+        self._camera, self._arm = camera, arm
+        self._steps = steps_to_sample(camera, interval, events)
+        self._for_sharpness = self._steps[:: -(-len(self._steps) // SHARPNESS_SAMPLES) or 1]
+        self._cells: dict[int, Array] = {}
+        self._sharpness: list[float] = []
+
+    def offer(self, step: int) -> None:
+        """Raises DatasetError if the step is wanted and cannot be decoded."""
+        if step in self._steps and step not in self._cells:
+            picture = self._camera.picture(step, SHARPNESS_SIZE[1]).convert("RGB")
+            self._cells[step] = _as_cells(picture.resize((COLUMNS, ROWS), Image.Resampling.BOX).convert("YCbCr"))[0]
+            if step in self._for_sharpness:
+                self._sharpness.append(_sharpness(picture))
+
+    def samples(self) -> CameraSamples | None:
+        """Returns None if a frame cannot be decoded, since what was left would pass for a whole episode."""
+        try:
+            with malformed_as_error("This camera", "a frame"):
+                for step in self._steps:
+                    self.offer(step)
+        except UnavailableError:
+            raise
+        except DatasetError:  # A scan of the frames reports it.
+            return None
+        if not self._steps:
+            return None
+        stored = np.array([self._cells[step] for step in self._steps])
+        sharpness = float(np.median(self._sharpness))
+        return CameraSamples(np.array(self._steps, np.int32), _strip(stored), sharpness, self._still(stored))
+
+    def _still(self, stored: Array) -> int | None:
+        if self._arm is None or len(stored) < 2:
+            return None
+        changes = np.abs(np.diff(stored.astype(np.int16), axis=0)).max(axis=(1, 2, 3))
+        moves = np.abs(np.diff(self._arm[self._steps], axis=0)).max(axis=1)
+        is_still = (changes <= STILL_LEVELS) & (moves >= CLEAR_MOVE)
+        return int(is_still.argmax()) if is_still.any() else None
+
+
+def _as_cells(strip: Image.Image) -> Array:
+    return np.ascontiguousarray(np.asarray(strip).reshape(-1, ROWS, COLUMNS, 3).transpose(0, 3, 1, 2))
+
+
+def _strip(stored: Array) -> Array:
+    """Evens out the exposure within the episode, as a camera that sets its own changes it when the arm comes near."""
+    grey = np.array([0, 128, 128], np.float32)[:, None, None]
+    cells = stored - grey
+    cells *= gain_towards(_median(cells), cells)
+    evened = (np.concatenate([cells, _median(cells)[None]]) + grey).round().clip(0, 255).astype(np.uint8)
+    strip = Image.frombytes("YCbCr", (COLUMNS, ROWS * len(evened)), evened.transpose(0, 2, 3, 1).tobytes())
+    strip.save(file := io.BytesIO(), "JPEG", qtables=JPEG_TABLES, subsampling=0)
+    return np.frombuffer(file.getvalue(), np.uint8)
+
+
+def _median(cells: Array) -> Array:
+    return np.asarray(np.sort(cells, axis=0)[len(cells) // 2])  # This is several times faster than np.median.
+
+
+def _sharpness(picture: Image.Image) -> float:
+    """Returns the size of the finest detail, relative to the picture's contrast."""
+    grey = np.asarray(picture.convert("L").resize(SHARPNESS_SIZE, Image.Resampling.BOX), np.float32)
+    detail = 4 * grey[1:-1, 1:-1] - grey[:-2, 1:-1] - grey[2:, 1:-1] - grey[1:-1, :-2] - grey[1:-1, 2:]
+    return float(detail.std() / (grey.std() + 1))

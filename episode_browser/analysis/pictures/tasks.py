@@ -1,0 +1,62 @@
+"""Finds episodes whose pictures fit another task better than their own."""
+
+import numpy as np
+
+from ...loaders.readers import Array
+from .cells import pooled
+from .colours import blending, histogram
+from .cues import groups_of
+
+HUES = 1, 9, 9  # Brightness is left out.
+FEWEST_EPISODES, MOST_TASKS = 4, 64
+LEAST_SPREAD = 0.1
+TELLING = 2  # A feature tells two tasks apart if their medians lie this many standard deviations from each other.
+MOST_CONFUSED = 0.25  # If more of a task's episodes fit another, then the pictures do not tell the two apart.
+CHANGE_UNIT = 30  # levels
+
+
+def task_features(pictures: Array, classes: Array, moving: Array) -> Array:
+    """Returns the most that it ever shows of each colour, the same of what moves, and where the scene has changed."""
+    shown = [histogram(classes, weights, HUES).max(axis=0) for weights in (np.ones_like(moving), moving**2)]
+    change = pooled(pictures[-1] - pictures[0], 4).ravel() / CHANGE_UNIT
+    return np.concatenate([np.log(0.1 + np.concatenate(shown)), change])
+
+
+class TaskFit:
+    """The tasks of one scene. Its arrays have a row for each episode."""
+
+    def __init__(self, features: Array, tasks: Array) -> None:
+        groups = [each for each in groups_of(tasks) if len(each) >= FEWEST_EPISODES and tasks[each[0]] >= 0]
+        groups = sorted(groups, key=len, reverse=True)[:MOST_TASKS]
+        self.shares = np.full(len(tasks), np.nan)
+        """How far it lies from its own task (0) towards another (1), or NaN if no other can be told from its own."""
+        self.others = np.zeros(len(tasks), np.int32)
+        self._tasks, self._medians = tasks, {tasks[each[0]]: np.median(features[each], axis=0) for each in groups}
+        self._deviations = {
+            tasks[each[0]]: np.median(np.abs(features[each] - self._medians[tasks[each[0]]]), axis=0) for each in groups
+        }
+        for members in groups if len(groups) > 1 else ():
+            offsets = features[members] - self._medians[tasks[members[0]]]
+            for other in self._medians:
+                self._compare(members, offsets, other)
+
+    def _compare(self, members: Array, offsets: Array, other: int) -> None:
+        own = self._tasks[members[0]]
+        apart = self._medians[other] - self._medians[own]
+        # A standard deviation is about 1.5 times the median deviation.
+        spread = 1.5 * (self._deviations[own] + self._deviations[other]) / 2 + LEAST_SPREAD
+        weights = np.where(np.abs(apart) > TELLING * spread, apart / spread**2, 0)
+        # It must lack what its own task shows, and show what the other does. A hidden object does only the first.
+        sides = [side for side in (weights.clip(min=0), weights.clip(max=0)) if side.any()]
+        if not sides:
+            return
+        shares = np.min([offsets @ side / (apart @ side) for side in sides], axis=0)
+        if np.mean(shares > 0.5) <= MOST_CONFUSED:
+            is_nearer = ~(shares <= self.shares[members])
+            self.shares[members[is_nearer]], self.others[members[is_nearer]] = shares[is_nearer], other
+
+    def telling_cells(self, row: int, classes: Array, moving: Array) -> Array:
+        """Returns a map for each of an episode's pictures, of the colours that belong to the other task."""
+        hues = int(np.prod(HUES))
+        more = (self._medians[self.others[row]] - self._medians[self._tasks[row]])[hues : 2 * hues]
+        return np.asarray((blending(HUES) @ np.where(more > 1, more, 0))[classes] * moving)

@@ -1,0 +1,148 @@
+"""Finds the moments, or the episodes, that are most like an example, among vectors that describe them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..loaders.readers import Array
+
+SCALE = 127  # A vector's components, which lie between -1 and 1, are stored as bytes.
+SHORTLIST, SHORTLIST_COMPONENTS = 2000, 16
+CANDIDATES = 400  # from each index
+BACKGROUND = 256  # So many vectors tell how alike two moments are by chance.
+LEAST_VARIANCE = 0.002
+
+
+def unit(vectors: Array, noise: float = 1e-6) -> Array:
+    """Scales each vector to a length of 1, or to less if it is hardly longer than `noise`."""
+    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + noise))
+
+
+def likeness(vectors: Array, examples: Array) -> Array:
+    """Returns a row for each vector and a column for each example: 1 if they are the same, and 0 if unrelated."""
+    vectors, examples = vectors.astype(np.float32), examples.astype(np.float32)
+    sizes = (vectors**2).sum(axis=1)[:, None] + (examples**2).sum(axis=1)
+    return np.asarray(2 * (vectors @ examples.T) / np.maximum(sizes, 1))
+
+
+def _keys(positions: Array | int, steps: Array | int) -> Array:
+    return np.asarray((np.asarray(positions, np.int64) << 32) + steps)
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    """Its rows are ordered by position, and then by step."""
+
+    keys: Array
+    vectors: Array
+    """They are stored by column, so that a search can read a few components of all rows."""
+    rarities: Array
+    """How much of each row is unusual."""
+
+    @property
+    def nbytes(self) -> int:
+        return self.keys.nbytes + self.vectors.nbytes + self.rarities.nbytes
+
+    @cached_property
+    def positions(self) -> Array:
+        return (self.keys >> 32).astype(np.int32)
+
+    def steps(self, rows: Array) -> Array:
+        return np.asarray(self.keys[rows] & 0xFFFFFFFF)
+
+    def rows_at(self, positions: Array, steps: Array) -> Array:
+        """Returns each episode's row that is nearest to its step, or -1 if it has none."""
+        wanted = _keys(positions, steps.clip(0))
+        after = np.searchsorted(self.keys, wanted).clip(max=len(self.keys) - 1)
+        before = (after - 1).clip(0)
+        rows = np.where(np.abs(self.keys[before] - wanted) <= np.abs(self.keys[after] - wanted), before, after)
+        return np.where(self.positions[rows] == positions, rows, -1)
+
+    def rows_of(self, position: int, first: int, last: int) -> Array:
+        """Returns the rows within these steps, or else the nearest. It is empty if the episode has none."""
+        rows = np.arange(*np.searchsorted(self.keys, [_keys(position, first), _keys(position, last + 1)]))
+        if len(rows) or not len(self.keys):
+            return rows
+        nearest = self.rows_at(np.array([position]), np.array([(first + last) // 2]))
+        return nearest[nearest >= 0]
+
+    def weight_of(self, rows: Array) -> float:
+        """A match counts for more the less often it comes about by chance. One camera may be all that shows a hand."""
+        others = self.vectors[:: -(-len(self.keys) // BACKGROUND)]
+        alike = np.sort(likeness(others, self.vectors[rows]), axis=0)
+        return float(1 / (alike[: max(len(alike) * 9 // 10, 1)].var(axis=0).mean() + LEAST_VARIANCE))
+
+    def nearest(self, row: int, is_wanted: Array) -> Array:
+        """Returns the rows most like this one. A shortlist, by its largest components alone, keeps that quick."""
+        example = self.vectors[row]
+        rows = np.arange(len(self.keys)) if is_wanted.all() else np.flatnonzero(is_wanted[self.positions])
+        if len(rows) > SHORTLIST:
+            distances = np.zeros(len(self.keys), np.int16)
+            for component in np.argsort(-np.abs(example.astype(np.int16)))[:SHORTLIST_COMPONENTS]:
+                distances += np.abs(np.subtract(self.vectors[:, component], example[component], dtype=np.int16))
+            rows = rows[np.argpartition(distances[rows], SHORTLIST)[:SHORTLIST]]
+        return np.asarray(
+            rows[np.argsort(-likeness(self.vectors[rows], example[None])[:, 0], kind="stable")[:CANDIDATES]]
+        )
+
+
+class IndexBuilder:
+    def __init__(self) -> None:
+        self._episodes: dict[int, tuple[Array, Array, Array]] = {}
+
+    def add(self, position: int, steps: Array, vectors: Array, rarities: Array | None = None) -> None:
+        stored = (np.nan_to_num(vectors).clip(-1, 1) * SCALE).round().astype(np.int8)
+        rarities = np.zeros(len(steps)) if rarities is None else rarities
+        self._episodes[position] = _keys(position, steps), stored, rarities.astype(np.float16)
+
+    def index(self) -> Index:
+        parts = [self._episodes[position] for position in sorted(self._episodes)]
+        if not parts:
+            return Index(np.empty(0, np.int64), np.empty((0, 0), np.int8), np.empty(0))
+        keys, vectors, rarities = zip(*parts, strict=True)
+        by_column = np.empty((sum(map(len, keys)), vectors[0].shape[1]), np.int8, order="F")
+        return Index(np.concatenate(keys), np.concatenate(vectors, out=by_column), np.concatenate(rarities))
+
+
+@dataclass(frozen=True, eq=False)
+class Matches:
+    """The best come first."""
+
+    positions: Array
+    starts: Array
+    """The step of each that answers to the example's first. It may lie before the episode's start."""
+    likeness: Array
+
+
+def matches(indexes: Sequence[Index], position: int, first: int, last: int, is_wanted: Array) -> Matches:
+    """Slides the example's steps over the wanted episodes. Each index must have rows of the example's episode."""
+    examples = [index.rows_of(position, first, last) for index in indexes]
+    anchors = [_anchor(index, rows) for index, rows in zip(indexes, examples, strict=True)]
+    found = []
+    for index, anchor in zip(indexes, anchors, strict=True):
+        rows = index.nearest(anchor, is_wanted)
+        found.append(
+            np.column_stack([index.positions[rows], index.steps(rows) - index.steps(np.array(anchor)) + first])
+        )
+    positions, starts = np.unique(np.concatenate(found), axis=0).T
+    total, weights = np.zeros(len(positions)), 0.0
+    for index, rows, anchor in zip(indexes, examples, anchors, strict=True):
+        scores = {row: _likeness_at(index, row, positions, starts - first) for row in rows.tolist()}
+        weight = index.weight_of(np.array([anchor]))
+        total += weight * (scores[anchor] + np.mean(list(scores.values()), axis=0)) / 2
+        weights += weight
+    order = np.argsort(-total, kind="stable")
+    return Matches(positions[order], starts[order], total[order] / weights)
+
+
+def _anchor(index: Index, rows: Array) -> int:
+    """Returns the row that a match must have above all: one that shows something unusual, or else the middle one."""
+    rarities = index.rarities[rows]
+    return int(rows[rarities.argmax() if rarities.max() >= 1 else len(rows) // 2])
+
+
+def _likeness_at(index: Index, row: int, positions: Array, shifts: Array) -> Array:
+    rows = index.rows_at(positions, index.steps(np.array(row)) + shifts)
+    return np.where(rows >= 0, likeness(index.vectors[rows], index.vectors[row][None])[:, 0], 0)
