@@ -1,5 +1,6 @@
 """Turns a camera's frame into an image file that any browser shows."""
 
+import base64
 import io
 from contextlib import suppress
 from functools import cache
@@ -55,6 +56,12 @@ def thumbnail(pixels: Array) -> tuple[str, bytes]:
     file, kind = io.BytesIO(), "png" if picture.width * picture.height <= LOSSLESS_PIXELS else "jpeg"
     picture.save(file, kind, compress_level=1, quality=JPEG_QUALITY)
     return kind, file.getvalue()
+
+
+def data_url(picture: Image.Image) -> str:
+    file = io.BytesIO()
+    picture.convert("RGB").save(file, "JPEG", quality=JPEG_QUALITY)
+    return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
 def display_picture(camera: Camera, step: int, height: int | None = None) -> Image.Image:

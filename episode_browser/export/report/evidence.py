@@ -1,7 +1,6 @@
 """The plot and the frames that show a finding, beside those of a usual episode."""
 
 import base64
-import io
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypedDict
@@ -14,6 +13,7 @@ from ...analysis.scan import Snapshot
 from ...loaders.errors import DatasetError, UnavailableError, malformed_as_error
 from ...loaders.model import Episode, Role
 from ...loaders.readers import Camera, PictureKind
+from ...player.pictures import data_url
 from ..charts.layout import RULER_HEIGHT, Curve, Plot, extent, lay_out
 from ..charts.rendering import as_svg
 from ..charts.style import PALETTE, Box
@@ -37,6 +37,7 @@ class Exhibit(TypedDict):
     task: str | None
     plot: str | None
     frames: list[Picture]
+    isHalf: bool  # It is one large frame, to be shown beside the other exhibit's.
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,8 @@ def evidence_for(finding: Finding, snapshot: Snapshot, read: Callable[[int], Epi
         return []
     number, step = finding.place
     own, evidence = read(number), checks_by_name()[finding.check].evidence
+    if finding.other is not None and evidence.shows_start_of_other:
+        return [_start("Before", read(finding.other), finding.field), _start("After", own, finding.field)]
     marked = None if step is None else range(step, max(finding.last_step or step, step) + 1)
     subjects = [Subject(own, "With the finding", marked, is_at_fault=True)]
     if finding.other is not None and evidence.shows_end_of_other:
@@ -77,9 +80,24 @@ def evidence_for(finding: Finding, snapshot: Snapshot, read: Callable[[int], Epi
             "task": subject.episode.task,
             "plot": plot,
             "frames": _frames(finding, evidence, subject, 2 if plot else MOST_FRAMES),
+            "isHalf": False,
         }
         for subject, plot in zip(subjects, plots, strict=True)
     ]
+
+
+def grouping_for(finding: Finding) -> str | None:
+    """Returns the column whose groups are the episodes before and after the finding, if it is about a change."""
+    return "scene" if checks_by_name()[finding.check].evidence.shows_start_of_other else None
+
+
+def _start(role: str, episode: Episode, camera_name: str | None) -> Exhibit:
+    frames = [
+        _frame(camera, camera.first_step, f"first frame of {name}", is_marked=False, height=2 * FRAME_HEIGHT)
+        for name, camera in episode.cameras.items()
+        if name == camera_name and len(camera)
+    ]
+    return {"episode": episode.id, "role": role, "task": episode.task, "plot": None, "frames": frames, "isHalf": True}
 
 
 def usual_episode(finding: Finding, snapshot: Snapshot) -> int | None:
@@ -114,7 +132,8 @@ def _plots(finding: Finding, evidence: Evidence, subjects: list[Subject], meanin
         plot = Plot("", own, bounds if is_dwarfed else shared, subject.marked if subject.is_at_fault else None)
         steps = range(int(own[0].steps[0]), int(own[0].steps[-1]) + 1)
         chart = lay_out(plot, Box(0, 0, PLOT_WIDTH - 14, PLOT_HEIGHT - RULER_HEIGHT), steps, label_width=68)
-        plots.append(_data_address("image/svg+xml", as_svg(chart, PLOT_WIDTH, PLOT_HEIGHT).encode(errors="replace")))
+        drawing = as_svg(chart, PLOT_WIDTH, PLOT_HEIGHT).encode(errors="replace")
+        plots.append(f"data:image/svg+xml;base64,{base64.b64encode(drawing).decode()}")
     return plots
 
 
@@ -187,18 +206,12 @@ def _frames(finding: Finding, evidence: Evidence, subject: Subject, most: int) -
     return [_frame(camera, step, f"step {step:,}", is_marked=step in at_fault) for step in sorted(steps)]
 
 
-def _frame(camera: Camera, step: int, caption: str, *, is_marked: bool) -> Picture:
-    file = io.BytesIO()
+def _frame(camera: Camera, step: int, caption: str, *, is_marked: bool, height: int = FRAME_HEIGHT) -> Picture:
     try:
         with malformed_as_error("This camera", f"the frame of step {step}"):
-            camera.picture(step, FRAME_HEIGHT).convert("RGB").save(file, "JPEG", quality=80)
-        source = _data_address("image/jpeg", file.getvalue())
+            source = data_url(camera.picture(step, height))
     except UnavailableError:
         raise
     except DatasetError:
         source = None
     return {"source": source, "caption": caption, "step": step, "isMarked": is_marked}
-
-
-def _data_address(kind: str, content: bytes) -> str:
-    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

@@ -15,7 +15,7 @@ from ...loaders.errors import DatasetError, counted
 from ...loaders.model import Dataset, Episode
 from ...summary import dataset_name
 from ..privacy import is_on_this_machine, without_paths
-from .evidence import Exhibit, Picture, evidence_for
+from .evidence import Exhibit, Picture, evidence_for, grouping_for
 
 PICTURED_OF_A_KIND, LISTED_OF_A_KIND = 5, 500
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -57,9 +57,14 @@ def report_page(dataset: Dataset, snapshot: Snapshot, app: str) -> str:
 
     def article(finding: Finding, *, is_pictured: bool) -> str:
         where = "<b>Dataset:</b>" if finding.episode is None else f"<b>Episode {finding.episode}:</b>"
+        message = _text(private(finding.message))
         if not is_on_this_machine(dataset):
-            where = f'<a href="{escape(Address.of(dataset).full_link(app, *finding.place or ()))}">{where}</a>'
-        line = f"<p>{where} {_text(private(finding.message))}</p>"
+            address = Address.of(dataset)
+            where = f'<a href="{escape(address.full_link(app, *finding.place or ()))}">{where}</a>'
+            if group := grouping_for(finding):
+                grouped = f"{address.full_link(app)}&group={group}"
+                message += f' <a href="{escape(grouped)}">See the episodes by {group}</a>'
+        line = f"<p>{where} {message}</p>"
         try:
             exhibits = "".join(map(_exhibit, evidence_for(finding, snapshot, read))) if is_pictured else ""
         except DatasetError as error:
@@ -69,7 +74,7 @@ def report_page(dataset: Dataset, snapshot: Snapshot, app: str) -> str:
     name, sections, contents = _text(dataset_name(dataset)), [], []
     for (severity, kind), group in groupby(snapshot.assessment.open_findings, lambda each: (each.severity, each.check)):
         findings, check = list(group), checks_by_name()[kind]
-        pictured = PICTURED_OF_A_KIND if severity != "note" else 1
+        pictured = PICTURED_OF_A_KIND if severity != "note" or check.evidence.shows_start_of_other else 1
         articles = [article(each, is_pictured=at < pictured) for at, each in enumerate(findings[:LISTED_OF_A_KIND])]
         rest = len(findings) - LISTED_OF_A_KIND
         heading = f'<span class="{severity}">{severity.title()}:</span> {check.title}'
@@ -105,7 +110,8 @@ def _exhibit(exhibit: Exhibit) -> str:
     plot = f'<img src="{exhibit["plot"]}" alt="Plot of episode {exhibit["episode"]}">' if exhibit["plot"] else ""
     caption = _muted(f"{exhibit['role']}: episode {exhibit['episode']}{task}")
     frames = "".join(map(_figure, exhibit["frames"]))
-    return f'<div class="exhibit">{caption}<div class="pictures">{plot}{frames}</div></div>'
+    look = "exhibit half" if exhibit["isHalf"] else "exhibit"
+    return f'<div class="{look}">{caption}<div class="pictures">{plot}{frames}</div></div>'
 
 
 def _figure(frame: Picture) -> str:

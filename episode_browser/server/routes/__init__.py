@@ -9,6 +9,7 @@ from ..state import Workspace
 from .assets import asset_routes
 from .columns import column_routes
 from .dataset import dataset_routes
+from .looking import looking_routes
 from .opening import opening_routes
 from .player import player_routes
 from .reviews.routes import review_routes
@@ -24,6 +25,7 @@ def api_app(workspace: Workspace) -> Starlette:
         *share_routes(workspace),
         *player_routes(workspace),
         *dataset_routes(workspace),
+        *looking_routes(workspace),
         *review_routes(workspace),
         *column_routes(workspace),
         *space_routes(workspace),

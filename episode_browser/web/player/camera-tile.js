@@ -5,6 +5,7 @@ import { formatNumber } from "../shared/format.js";
 import { download } from "../shared/request.js";
 import { followingArrow } from "./arrow.js";
 import { framePicture } from "./picture.js";
+import { reasonsInPicture } from "./reasons.js";
 import { CAMERA_KEYS } from "./state.js";
 import { chosenVariant, frameQuery, variantKeys } from "./view-link.js";
 
@@ -19,6 +20,7 @@ export function cameraTile(context, camera) {
   const { name, width, height } = camera;
   const { element: picture, paint, fetchFor } = framePicture(context, camera, name);
   if (camera.arrows) picture.append(followingArrow(context, camera));
+  picture.append(reasonsInPicture(context, camera));
   if (camera.scale) picture.append(depthScale(camera.scale));
   const isInFile = Boolean(context.manifest.held); // A file has no original frames to save or flip.
   if (!isInFile) picture.append(switches(context, camera));

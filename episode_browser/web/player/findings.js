@@ -1,4 +1,4 @@
-/** Keeps the episode's findings, review and place in the filter up to date. */
+/** Keeps the episode's findings, reasons, review and place in the filter up to date. */
 
 import { anySignal } from "../shared/aborting.js";
 import { fetchJson } from "../shared/request.js";
@@ -25,6 +25,15 @@ export function followFindings({ manifest, store, notices, closed }, first) {
     if (status.selection) manifest.neighbours = status.selection.neighbours;
     store.set({ status: manifest.isReadOnly ? { ...status, cannotReview: "Reviews are made in the app." } : status });
     if (manifest.isReadOnly && !status.progress.isRunning) return;
+    if (!manifest.isReadOnly) {
+      const look = await fetchJson(
+        `${manifest.urls.episode}/reasons?${new URLSearchParams(manifest.filter)}`,
+        signal,
+        notices,
+      );
+      if (!look) return;
+      store.set({ look });
+    }
     const pause = PAUSE_MS[status.progress.isRunning ? "scanning" : manifest.isRemote ? "remote" : "local"];
     timer = window.setTimeout(() => document.hidden || refresh(), pause);
   }

@@ -4,6 +4,7 @@ import { shareButtons } from "./share/menu.js";
 import { copyButton } from "../shared/copy-link.js";
 import { button, el, fill, icon, iconButton, setText } from "../shared/dom.js";
 import { compareMenu } from "./compare-menu.js";
+import { likenessMenu } from "./more-like-this.js";
 import { outcomeOf } from "./review/menus.js";
 import { OUTCOMES } from "../shared/review-marks.js";
 
@@ -68,6 +69,7 @@ export function header(context, host, showHelp, actions, review) {
     el("div", "eb-task-line", task, edited),
     button({ class: "eb-icon-button", "aria-label": HELP, title: `${HELP} (?)` }, showHelp, "?"),
     manifest.isReadOnly ? el("span", "eb-muted eb-origin", manifest.name) : review,
+    !manifest.isReadOnly && manifest.length > 0 && likenessMenu(context, host),
     host.compare && manifest.length > 0 && compareMenu(context, host),
     manifest.isReadOnly
       ? !host.hasNoLinks && copyButton("Copy link", () => host.link(), notices)

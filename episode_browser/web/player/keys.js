@@ -1,6 +1,7 @@
 /** Keyboard shortcuts, which work without a click first, and their help. */
 
 import { isForThePage, keysDialog } from "../shared/keyboard.js";
+import { findAlike } from "./more-like-this.js";
 import { PLAYBACK_HELP, playbackActions } from "./playback-keys.js";
 import { isEditing } from "./review/editor.js";
 import { goToReward } from "./timeline/rewards.js";
@@ -13,7 +14,8 @@ const HELP = [
   ["Esc", "Shrink an enlarged camera"],
   ["?", "This help"],
 ];
-const REVIEW_HELP = [
+const APP_HELP = [
+  ["M", "More like this episode, or the range; with Shift, like this frame"],
   ["K D", "Keep or drop this episode"],
   ["Y F", "Mark it as a success or a failure"],
   ["G", "Give it a tag"],
@@ -24,7 +26,7 @@ const REVIEW_HELP = [
   ["N E", "Write a note at this step; edit the task"],
   ["U", "Undo your last change"],
 ];
-const NOT_REPEATED = [" ", "k", "d", "y", "f", "g", "t", "c", "a", "s", "n", "e", "u", "v"];
+const NOT_REPEATED = [" ", "k", "d", "y", "f", "g", "t", "c", "a", "s", "n", "e", "u", "v", "m"];
 
 /**
  * @param {import("./types.js").Context} context
@@ -37,7 +39,7 @@ export function listenForKeys(context, host, root, review) {
   /** @type {HTMLDialogElement | undefined} */
   let help;
   function showHelp() {
-    help ??= root.appendChild(keysDialog(manifest.isReadOnly ? HELP : [...HELP, ...REVIEW_HELP]));
+    help ??= root.appendChild(keysDialog(manifest.isReadOnly ? HELP : [...HELP, ...APP_HELP]));
     help.showModal();
   }
   /** @type {Record<string, (withShift: boolean) => void>} */
@@ -58,6 +60,7 @@ export function listenForKeys(context, host, root, review) {
     n: () => review.addNote(),
     e: () => review.editTask(),
     u: () => review.undo(),
+    m: (withShift) => findAlike(context, host, withShift ? [store.state.step, store.state.step] : store.state.range),
     escape: () => store.set({ enlarged: null }),
     "?": showHelp,
   };
@@ -68,7 +71,7 @@ export function listenForKeys(context, host, root, review) {
   document.addEventListener("pointerdown", () => (tabbed = false), { capture: true, signal: closed });
   /** @param {KeyboardEvent} event */
   const onKey = (event) => {
-    if (!isForThePage(event)) return;
+    if (!isForThePage(event) || host.hasLeft) return;
     const [target, key] = [/** @type {Element} */ (event.composedPath()[0]), event.key.toLowerCase()];
     tabbed ||= key === "tab";
     const mayBeText = (isEditing() || typeahead.isWaiting) && key !== "tab" && !/^f\d/.test(key);

@@ -20,6 +20,7 @@ export const firstState = (view, manifest, dark) => ({
   waiting: false,
   loaded: 0,
   status: null,
+  look: { edition: "", reasons: [] },
   meanings: manifest.meanings,
   groups: manifest.groups,
   trim: null,

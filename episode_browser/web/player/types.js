@@ -148,6 +148,7 @@
  * @property {boolean} waiting Whether frames are holding up the playhead.
  * @property {number} loaded Counts the arrivals of signal values.
  * @property {EpisodeStatus | null} status
+ * @property {{edition: string, reasons: import("../shared/types.js").Reason[]}} look Why the episode needs a look, and the name of the scan that says so.
  * @property {import("../shared/meanings.js").Meanings} meanings
  * @property {Group[]} groups
  * @property {Span | null} trim The review's, or the one that is being dragged.
@@ -164,6 +165,7 @@
  *
  * @typedef {object} Host The page around the player: it keeps the link, and opens other episodes.
  * @property {boolean} isOurs Whether its link still names this episode.
+ * @property {boolean} [hasLeft] Whether its link leads to another page, which is on its way.
  * @property {number | undefined} comingEpisode The one that it names instead, while that is on its way.
  * @property {() => URLSearchParams} parameters Returns the parameters of its link.
  * @property {() => string} link Returns the link to what is on screen.

@@ -29,6 +29,7 @@ const ICONS = {
   person: "M12 4a4 4 0 1 0 0 8 4 4 0 0 0 0-8M5 20a7 6 0 0 1 14 0",
   check: "M5 12.5l4.5 4.5L19 7",
   compare: "M4 5h6v14H4zM14 5h6v14h-6z",
+  alike: "M10.5 4a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13M15.5 15.5L20 20",
   space: "M12 3l8 4.5v9L12 21l-8-4.5v-9zM4 7.5l8 4.5 8-4.5M12 12v9",
   settings: "M4 8h9M17 8h3M4 16h3M11 16h9M15 6v4M9 14v4",
   outcome: "M6 21V4M6 5h12l-3 4 3 4H6",

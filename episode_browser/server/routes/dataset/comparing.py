@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from ....analysis.insights import lag
 from ....analysis.insights.trajectory import FEWEST_FOR_A_BAND, band_of
 from ....player.values import numbers
@@ -35,15 +33,6 @@ def relatives(call: Call) -> dict[str, Any]:
     """Chooses among the episodes scanned so far, and starts the scan that a visit to the Dataset page would."""
     scan = call.scan
     scan.begin()
-    is_running, position = scan.is_running, scan.dataset.position_of(call.opened.episode.id)
-    snapshot = scan.snapshot(position)
-    statistics, distances = snapshot.statistics, snapshot.measures["distance"].values
-    is_peer = (statistics.tasks == statistics.tasks[position]) & np.isfinite(distances)
-    is_peer[position] = False
-    peers = np.flatnonzero(is_peer)
-    usual = peers[np.lexsort((distances[peers], snapshot.assessment.is_faulty[peers]))][:1]
-    return {
-        "usual": next(iter(statistics.ids[usual].tolist()), None),
-        "scanned": statistics.scanned,
-        "isRunning": is_running,
-    }
+    is_running = scan.is_running  # It is taken first, or the scan could end unnoticed after the ranking was taken.
+    usual = scan.ranking().usual(scan.dataset.position_of(call.opened.episode.id))
+    return {"usual": usual, "scanned": scan.results.scanned, "isRunning": is_running or scan.is_ranking}

@@ -11,7 +11,7 @@ from ....analysis.checks import Assessment, Finding, checks_by_name
 from ....analysis.scan import Snapshot
 from ....curation.reviews import Reviews
 from ....curation.reviews.fixes import fixes_of
-from ....export.report.evidence import Exhibit, evidence_for
+from ....export.report.evidence import evidence_for, grouping_for
 from ....loaders.errors import counted
 from ....loaders.model import Episode
 from ...state import DatasetScan
@@ -141,7 +141,7 @@ def episode_findings(snapshot: Snapshot, position: int, reviews: Reviews) -> lis
     ]
 
 
-def evidence(call: Call) -> dict[str, list[Exhibit]]:
+def evidence(call: Call) -> dict[str, object]:
     """Returns the evidence of the finding with this `check` and `field`, in this `episode` or the whole dataset."""
     scan, query = call.scan, call.query
     if query.get("revision") != scan.review_store.catalogue.revision:
@@ -158,7 +158,8 @@ def evidence(call: Call) -> dict[str, list[Exhibit]]:
     if not alike:
         raise HTTPException(409, "The scan no longer has this finding.")
     finding = min(alike, key=lambda each: str(each.step) != query.get("step", "None"))
-    return {"exhibits": evidence_for(finding, snapshot, lambda episode: _read(call, episode))}
+    exhibits = evidence_for(finding, snapshot, lambda episode: _read(call, episode))
+    return {"exhibits": exhibits, "group": grouping_for(finding)}
 
 
 def _read(call: Call, number: int) -> Episode:

@@ -1,10 +1,10 @@
 /** Shows one finding with its evidence and its remedies, and pages through the others of its kind. */
 
-import { dialog, el, fill } from "../../shared/dom.js";
+import { button, dialog, el, fill } from "../../shared/dom.js";
 import { evidence } from "../../shared/evidence.js";
 import { handledMark } from "../../shared/finding-buttons.js";
 import { changeDetector } from "../../shared/store.js";
-import { pager } from "../controls.js";
+import { listEpisodes, pager } from "../controls.js";
 import { dismissAllButton, dismissButton, fixAllButtons, fixButtons } from "./actions.js";
 
 /** @import { Context, Finding } from "../types.js" */
@@ -34,6 +34,15 @@ export function evidenceDialog(context, first) {
   function turn(by) {
     current = groupNow()?.findings[at + by] ?? current;
     show();
+  }
+
+  /** @type {(group: string, caption: string) => HTMLElement} */
+  function linkToGroups(group, caption) {
+    const list = () => {
+      element.close();
+      listEpisodes(store, { group }, "gallery");
+    };
+    return button("eb-button", list, caption);
   }
 
   function show() {
@@ -69,7 +78,7 @@ export function evidenceDialog(context, first) {
     if (!hasEvidenceChanged(episode, message, shown.revision)) return;
     /** @type {import("../../shared/evidence.js").LinkTo} */
     const linkTo = (id, step, ...children) => link.anchor(link.toEpisode(id, { step }), {}, ...children);
-    fill(pictures, [evidence(given.urls.dataset, shown, current, linkTo)]);
+    fill(pictures, [evidence(given.urls.dataset, shown, current, linkTo, linkToGroups)]);
   }
   element.tabIndex = -1;
   store.watch(["overview"], () => (element.isConnected || !isDrawn) && show());

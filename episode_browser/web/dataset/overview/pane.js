@@ -5,6 +5,7 @@ import { changeDetector } from "../../shared/store.js";
 import { dismissedFindings, findingGroup } from "../findings/group.js";
 import { meaningsLine } from "../meanings.js";
 import { partialMark } from "../scan-bar.js";
+import { firstFrames } from "./first-frames.js";
 import { heatMap } from "./heat-map.js";
 import { perEpisodeChart } from "./per-episode.js";
 import { summary, trainerLine } from "./summary.js";
@@ -19,6 +20,7 @@ export function overviewPane(context) {
   const charts = el(
     "div",
     "eb-stack",
+    firstFrames(context),
     perEpisodeChart(context, "lengths", "Length", "steps"),
     perEpisodeChart(context, "returns", "Return", "return"),
     heatMap(context),

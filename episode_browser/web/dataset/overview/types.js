@@ -26,6 +26,22 @@
  * @typedef {{findings: Finding[], count: number, episodes: number, filter: string, selection: string, isOpen: boolean, handled: number, fixes: import("../../shared/types.js").Fix[]}} Group
  * @typedef {{title: string, why: string, needs: string, checked: number}} QuietCheck
  *
+ * @typedef {{stacked: string, blended: string, counts: number[][], episodes: number[][], held: number, usualShare: number}} DrawnFrames
+ * @typedef {object} FirstFrames What server/routes/looking.py says of the overlay.
+ * @property {"waiting" | "offered" | "running" | "cancelled" | "done" | "failed"} state
+ * @property {string[]} cameras
+ * @property {string | null} camera It is null until the steadiest is known.
+ * @property {[number, number][]} scenes Each with its number of episodes.
+ * @property {number} scene
+ * @property {number} count The episodes of the scene.
+ * @property {number} total Those of them that are to be read.
+ * @property {number} done
+ * @property {string} cost
+ * @property {string | null} failure
+ * @property {number[]} unlike
+ * @property {number[]} unreadable
+ * @property {DrawnFrames | null} drawn
+ *
  * @typedef {object} Overview
  * @property {About} about
  * @property {{groups: Group[], quiet: QuietCheck[], dismissed: Finding[], shown: import("../../shared/review-types.js").Shown, hasHandled: boolean, broken: number, doubtful: number}} checks

@@ -99,6 +99,10 @@ export class AddressBar {
     return location.pathname === this.#path && isInAddressBar(this.#manifest);
   }
 
+  get hasLeft() {
+    return location.pathname !== this.#path;
+  }
+
   /** The episode that the address bar names, if that is another one of this dataset. */
   get comingEpisode() {
     const link = Object.fromEntries(currentLink());

@@ -7,6 +7,8 @@ import { counted } from "../../shared/format.js";
 import { marginField } from "../../shared/margin.js";
 import { failureNotice, post } from "../../shared/request.js";
 import { findingIcon, severityIcon } from "../../shared/severity.js";
+import { groupsInNewTab, linksInNewTab } from "../new-tab.js";
+import { reasonItem } from "../reasons.js";
 
 /** @import { Context, EpisodeStatus } from "../types.js" */
 /** @import { Finding } from "../../shared/types.js" */
@@ -32,7 +34,7 @@ export function findingsPane(context, refresh, review) {
   const [idle, list] = [el("span"), el("div", "eb-findings")];
   const accept = onceButton("eb-chip", () => review.acceptTrim(), "Trim it");
   const suggestion = el("div", "eb-tools eb-suggestion", idle, accept, "with a margin of", marginField(), "steps");
-  store.watch(["status"], ({ status }) => {
+  store.watch(["status", "look"], ({ status, look }) => {
     const trim = status?.suggestions.trim;
     suggestion.hidden = !trim || Boolean(status?.cannotReview);
     fill(idle, [trim && `The robot moves only from step ${trim[0]} to ${trim[1]}.`]);
@@ -60,7 +62,12 @@ export function findingsPane(context, refresh, review) {
       status?.isChecked &&
         !own.length &&
         !dismissed.length &&
+        !look.reasons.length &&
         el("p", {}, "Nothing was found that sets this episode apart."),
+      section(
+        "Why it needs a look",
+        look.reasons.map((reason) => reasonItem(context, reason)),
+      ),
       section("Dismissed", dismissed),
       section("The whole dataset", [...items(true), ...manifest.warnings.dataset.map(warning)]),
       el("p", "eb-muted", status?.isChecked ? extent(status, manifest.cameras.length > 0) : "Not checked yet."),
@@ -96,12 +103,13 @@ function item(context, finding, actions) {
 
 /** @type {(context: Context, finding: Finding) => void} */
 function showEvidence({ manifest, notices }, finding) {
-  /** @type {import("../../shared/evidence.js").LinkTo} */
-  function linkTo(episode, step, ...children) {
-    const query = new URLSearchParams({ ...manifest.address, episode: String(episode), step: String(step ?? 0) });
-    return el("a", { href: `${location.pathname}?${query}`, target: "_blank" }, ...children);
-  }
-  const pictures = evidence(manifest.urls.dataset, manifest.shown, finding, linkTo);
+  const pictures = evidence(
+    manifest.urls.dataset,
+    manifest.shown,
+    finding,
+    linksInNewTab(manifest),
+    groupsInNewTab(manifest),
+  );
   const element = dialog(finding.title, el("p", {}, finding.message), pictures);
   element.classList.add("eb-widest");
   showOnce(element, notices.element);

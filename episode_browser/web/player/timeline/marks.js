@@ -1,4 +1,4 @@
-/** The lane of findings, notes and the dataset's own marks, including those that the server finds in the pixels. */
+/** The lane of findings, reasons, notes and the dataset's own marks, including those that the server finds in the pixels. */
 
 import { button, el, fill, icon, setText } from "../../shared/dom.js";
 import { fetchJson } from "../../shared/request.js";
@@ -26,14 +26,14 @@ export function marksLane(context) {
     if (count <= MAX_MARKS) stored.push({ step, label, tone: fault ? "eb-fault" : "" });
   }
   function show() {
-    const { status, range, axis, loaded } = store.state;
-    const marks = [...stored, ...reported(status)];
+    const { status, look, range, axis, loaded } = store.state;
+    const marks = [...stored, ...look.reasons.flatMap(reasonMark), ...reported(status)];
     if (!hasChanged(marks, range, axis, loaded)) return;
     const drawn = marks.map((mark) => draw(context, mark, marks));
     fill(element, drawn);
   }
   manifest.marks.forEach(add);
-  store.watch([...AXIS_KEYS, "status"], show);
+  store.watch([...AXIS_KEYS, "status", "look"], show);
 
   const progress = el("span", { class: "eb-muted eb-scan", hidden: !manifest.scanFor });
   async function scan() {
@@ -55,6 +55,9 @@ export function marksLane(context) {
   if (manifest.scanFor) scan();
   return { element, progress };
 }
+
+/** @type {(reason: import("../../shared/types.js").Reason) => Marked[]} */
+const reasonMark = ({ step, text }) => (step === null ? [] : [{ step, label: text, caption: text, tone: "" }]);
 
 /**
  * The worst findings come last, and so lie on top.

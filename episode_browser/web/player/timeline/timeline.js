@@ -1,6 +1,7 @@
 /** The lanes on the time axis, each with its controls at the left. */
 
 import { el } from "../../shared/dom.js";
+import { marksCaption } from "../reasons.js";
 import { AXIS_KEYS, placeOnAxis, stepAtFraction } from "./axis.js";
 import { cutHandles } from "./cuts.js";
 import { filmStrip } from "./film-strip.js";
@@ -26,8 +27,7 @@ export function timeline(context, review) {
   lanes.append(idleShades(context, review), rewardMarks(context), ...trimShades(context));
   lanes.append(cursor, cutHandles(context, review, lanes), ...trimHandles(context, review, lanes));
   seekOnDrag(context, lanes);
-  const caption = el("span", "eb-muted", "Findings and notes");
-  const gutter = el("div", "eb-gutter", rangeControls(context), editControls(context, review), caption);
+  const gutter = el("div", "eb-gutter", rangeControls(context), editControls(context, review), marksCaption(context));
   const extras =
     (!manifest.fps || manifest.scanFor) &&
     el("div", "eb-timeline-extras", !manifest.fps && rateMenu(context), marks.progress);
