@@ -27,7 +27,7 @@ STILL_TEXT = "Picture stands still while the arm moves"
 LONGEST_TASK = 60
 # These are on the scale of the cues, whose strengths level off below STRONGEST_CUE.
 ERROR, WARNING, FAILURE, STRONGEST_CUE = 30, 12, 10, 8
-COMMON, COMMON_STRENGTH = 0.15, 3  # A warning that a larger share of the episodes have says less about each of them.
+COMMON, COMMON_STRENGTH = 0.15, 2  # A warning that a larger share of the episodes have says less about each of them.
 FURTHER_CUES = 0.15  # This share of every other cue is added to the strongest.
 
 
@@ -135,19 +135,20 @@ class Ranking:
         """Returns why it needs a look, the strongest reason first. A usual episode has none."""
         found = [self._of_finding(position, finding) for finding in self._findings.get(position, ())]
         if self.labels.has_failed[position]:
-            length = self._lengths[position]
-            found.append(
-                self._reason(position, "failed", "Failed", Place(step=int(length) - 1 if length > 0 else None))
-            )
+            length, ending = self._lengths[position], self.survey.cues["odd_ending"].places.get(position)
+            last_step = Place(step=int(length) - 1 if length > 0 else None)
+            found.append(self._reason(position, "failed", "Failed", ending or last_step))
         cues = list(self._cues(position))
-        if cues and self._certain[position] < self.survey.cues[cues[0].kind].strengths[position] / 2:
-            return cues + found
-        return found + cues
+        return found + cues if self._certain[position] > COMMON_STRENGTH else cues + found
 
     def _cues(self, position: int) -> Iterator[Reason]:
-        standing_out = [(cue.strengths[position], kind) for kind, cue in self.survey.cues.items()]
-        for _, kind in sorted((each for each in standing_out if each[0] >= STANDS_OUT), reverse=True):
-            place, text = self.survey.cues[kind].places.get(position, Place()), TEXTS[kind]
+        """Another task, or blur, comes first whatever its strength, since it makes the rest look odd too."""
+        cues = self.survey.cues
+        kinds = [kind for kind, cue in cues.items() if cue.strengths[position] >= STANDS_OUT]
+        for kind in sorted(
+            kinds, key=lambda kind: (kind not in ("other_task", "blur"), -cues[kind].strengths[position])
+        ):
+            place, text = cues[kind].places.get(position, Place()), TEXTS[kind]
             if place.other_task is not None:
                 text = f"Looks like the task “{_shortened(self.survey.tasks[place.other_task])}”"
             yield self._reason(position, kind, STILL_TEXT if place.is_still else text, place)

@@ -9,6 +9,7 @@ from ...loaders.readers import Array
 from .cells import COLUMNS, ROWS, dilated
 
 CLASSES = 12, 13, 13  # by channel
+PALETTE_CLASSES = 4, 5, 5
 RADIUS = 2  # A colour counts as seen this many cells around where it was.
 RARE = 0.2  # A colour is rare at a place if a smaller share of the episodes ever have it there.
 MOST_PEERS = 64  # Each has a bit of one integer.
@@ -42,12 +43,23 @@ def blending(counts: tuple[int, int, int]) -> Array:
     return np.kron(np.kron(luma, blue), red).astype(np.float32)
 
 
-def histogram(classes: Array, weights: Array, counts: tuple[int, int, int]) -> Array:
-    """Sums the weights of each picture's cells by their colour."""
-    pictures, *_ = places = np.nonzero(weights)
-    used, indexes = np.unique(classes[places], return_inverse=True)
-    sums = np.bincount(pictures * len(used) + indexes, weights[places], len(classes) * len(used))
-    return np.asarray(sums.reshape(len(classes), len(used)).astype(np.float32) @ blending(counts)[used])
+def histograms(classes: Array, weights: Array | None = None) -> Array:
+    """Sums the weights of each picture's cells by their class."""
+    count = int(np.prod(CLASSES))
+    indexes = classes + count * np.arange(len(classes))[:, None, None]
+    sums = np.bincount(indexes.ravel(), None if weights is None else weights.ravel(), count * len(classes))
+    return sums.reshape(len(classes), count).astype(np.float32)
+
+
+def blended(sums: Array, counts: tuple[int, int, int]) -> Array:
+    """Turns `histograms` into those of fewer classes."""
+    used = np.flatnonzero(sums.any(axis=0))
+    return np.asarray(sums[:, used] @ blending(counts)[used])
+
+
+def palettes_of(counts: Array) -> Array:
+    """Takes `histograms`. The root lets a small object count beside a large table."""
+    return np.asarray(np.sqrt(blended(counts, PALETTE_CLASSES)))
 
 
 class RareColours:

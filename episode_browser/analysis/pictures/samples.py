@@ -13,8 +13,9 @@ from .cells import COLUMNS, ROWS, gain_towards, signed
 
 INTERVAL_S = 1
 FEWEST_SAMPLES, MOST_SAMPLES, MOST_EVENTS = 6, 32, 4
-SHARPNESS_SIZE, SHARPNESS_SAMPLES = (160, 120), 4
+SHARPNESS_SIZE, SHARPNESS_SAMPLES = (160, 120), 6
 JPEG_TABLES = [[3] * 64] * 2  # Every cell then keeps its colour to about one level in 255.
+BLANK_LEVELS = 4  # A camera shows nothing if no two cells of any picture differ by more.
 STILL_LEVELS = 2  # A picture stands still if no cell changes by more.
 CLEAR_MOVE = 0.3  # A joint that covers this share of its range in the episode must show in a camera that sees the arm.
 
@@ -75,7 +76,7 @@ class Sampler:
                 self._sharpness.append(_sharpness(picture))
 
     def samples(self) -> CameraSamples | None:
-        """Returns None if a frame cannot be decoded, since what was left would pass for a whole episode."""
+        """Returns None if it is blank, or if a frame cannot be decoded: what was left would pass for all of it."""
         try:
             with malformed_as_error("This camera", "a frame"):
                 for step in self._steps:
@@ -87,7 +88,9 @@ class Sampler:
         if not self._steps:
             return None
         stored = np.array([self._cells[step] for step in self._steps])
-        sharpness = float(np.median(self._sharpness))
+        if np.ptp(stored, axis=(2, 3)).max() <= BLANK_LEVELS:
+            return None
+        sharpness = float(np.quantile(self._sharpness, 0.75))  # A wrist camera is out of focus whenever it is close up.
         return CameraSamples(np.array(self._steps, np.int32), _strip(stored), sharpness, self._still(stored))
 
     def _still(self, stored: Array) -> int | None:
@@ -119,7 +122,11 @@ def _median(cells: Array) -> Array:
 
 
 def _sharpness(picture: Image.Image) -> float:
-    """Returns the size of the finest detail, relative to the picture's contrast."""
-    grey = np.asarray(picture.convert("L").resize(SHARPNESS_SIZE, Image.Resampling.BOX), np.float32)
-    detail = 4 * grey[1:-1, 1:-1] - grey[:-2, 1:-1] - grey[2:, 1:-1] - grey[1:-1, :-2] - grey[1:-1, 2:]
-    return float(detail.std() / (grey.std() + 1))
+    """Returns the finest detail relative to that of twice its size, which depends little on what is in view."""
+    fine = picture.convert("L").resize(SHARPNESS_SIZE, Image.Resampling.BOX)
+    return _detail(fine) / (_detail(fine.reduce(2)) + 0.5)
+
+
+def _detail(picture: Image.Image) -> float:
+    grey = np.asarray(picture, np.float32)
+    return float((4 * grey[1:-1, 1:-1] - grey[:-2, 1:-1] - grey[2:, 1:-1] - grey[1:-1, :-2] - grey[1:-1, 2:]).std())

@@ -14,9 +14,10 @@ from .samples import CameraSamples
 BACKDROP_SHAPE = 3, ROWS // 2, COLUMNS // 2
 SHORTEST_SCENE = 4  # episodes
 REACH = 8  # So many episodes on either side of a change are compared.
-LEAST_CONTRAST = 2  # The two sides' means must lie this much farther apart, in squares, than episodes from their own.
-LEAST_SHARE = 0.25  # This share of the picture must change. Objects that start somewhere else cover less.
-CLEAR_CHANGE, SPREADS = 10, 4  # A cell has changed if it differs by so many levels, and by so many usual differences.
+LEAST_CONTRAST = 1.4  # The two sides' means must lie this much farther apart, in squares, than episodes from their own.
+LEAST_SHARE = 0.22  # This share of the picture must change. Objects that start somewhere else cover less.
+STARK_CONTRAST = 5  # Half of that share will do if the episodes on each side are otherwise so alike.
+CLEAR_CHANGE, SPREADS = 6, 3  # A cell has changed if it differs by so many levels, and by so many usual differences.
 EARLIER_SCENES = 16  # A new scene may be a return to one of so many before it.
 AT_ONCE = 2000
 
@@ -82,12 +83,14 @@ def _changes(positions: Array, backdrops: Array) -> Iterator[tuple[float, int, i
     for at in np.argsort(-contrasts, kind="stable")[: np.count_nonzero(contrasts >= LEAST_CONTRAST)].tolist():
         if is_free[at]:
             is_free[max(at - SHORTEST_SCENE + 1, 0) : at + SHORTEST_SCENE] = False
+            if min(at, count - at) < SHORTEST_SCENE:
+                continue
             # The change must show at once, and last. A few odd episodes in a row do only the first.
             share = min(
                 _changed_share(backdrops[positions[max(at - reach, 0) : at]], backdrops[positions[at : at + reach]])
                 for reach in (SHORTEST_SCENE + 1, REACH + 1)
             )
-            if share >= LEAST_SHARE:
+            if share >= LEAST_SHARE / (2 if contrasts[at] >= STARK_CONTRAST else 1):
                 yield share, int(positions[at - 1]), int(positions[at])
 
 
@@ -96,7 +99,7 @@ def _contrasts(backdrops: Array) -> Array:
     rows = backdrops.reshape(len(backdrops), -1).astype(np.float64)
     sums = np.concatenate([np.zeros((1, rows.shape[1])), rows.cumsum(axis=0)])
     squares = np.concatenate([[0], np.einsum("ij,ij->i", rows, rows).cumsum()])
-    at = np.arange(SHORTEST_SCENE, len(rows) - SHORTEST_SCENE + 1)
+    at = np.arange(2, len(rows) - 1)
     first, stop = np.maximum(at - REACH, 0), np.minimum(at + REACH, len(rows))
     before, after = (sums[at] - sums[first]) / (at - first)[:, None], (sums[stop] - sums[at]) / (stop - at)[:, None]
     within = (

@@ -4,21 +4,25 @@ import numpy as np
 
 from ...loaders.readers import Array
 from .cells import pooled
-from .colours import blending, histogram
+from .colours import blended, blending, histograms
 from .cues import groups_of
+from .peers import Pictures
 
 HUES = 1, 9, 9  # Brightness is left out.
 FEWEST_EPISODES, MOST_TASKS = 4, 64
 LEAST_SPREAD = 0.1
 TELLING = 2  # A feature tells two tasks apart if their medians lie this many standard deviations from each other.
+LEAST_APART = 8  # All such features together must put them this far apart, or ordinary episodes would cross over.
+CLEARLY = 4  # standard deviations
 MOST_CONFUSED = 0.25  # If more of a task's episodes fit another, then the pictures do not tell the two apart.
 CHANGE_UNIT = 30  # levels
 
 
-def task_features(pictures: Array, classes: Array, moving: Array) -> Array:
+def task_features(pictures: Pictures) -> Array:
     """Returns the most that it ever shows of each colour, the same of what moves, and where the scene has changed."""
-    shown = [histogram(classes, weights, HUES).max(axis=0) for weights in (np.ones_like(moving), moving**2)]
-    change = pooled(pictures[-1] - pictures[0], 4).ravel() / CHANGE_UNIT
+    moving = histograms(pictures.classes, pictures.moving**2)
+    shown = [blended(counts, HUES).max(axis=0) for counts in (pictures.counts, moving)]
+    change = pooled(pictures.cells[-1] - pictures.cells[0], 4).ravel() / CHANGE_UNIT
     return np.concatenate([np.log(0.1 + np.concatenate(shown)), change])
 
 
@@ -45,12 +49,15 @@ class TaskFit:
         apart = self._medians[other] - self._medians[own]
         # A standard deviation is about 1.5 times the median deviation.
         spread = 1.5 * (self._deviations[own] + self._deviations[other]) / 2 + LEAST_SPREAD
-        weights = np.where(np.abs(apart) > TELLING * spread, apart / spread**2, 0)
-        # It must lack what its own task shows, and show what the other does. A hidden object does only the first.
-        sides = [side for side in (weights.clip(min=0), weights.clip(max=0)) if side.any()]
-        if not sides:
+        is_telling = np.abs(apart) > TELLING * spread
+        if np.linalg.norm((apart / spread)[is_telling]) < LEAST_APART:
             return
-        shares = np.min([offsets @ side / (apart @ side) for side in sides], axis=0)
+        # An object that is half hidden still counts in full, once it lies clearly outside its own task.
+        clearly = np.copysign(np.minimum(np.abs(apart), CLEARLY * (1.5 * self._deviations[own] + LEAST_SPREAD)), apart)
+        votes, weights = (offsets[:, is_telling] / clearly[is_telling]).clip(-1, 1), (apart / spread)[is_telling]
+        # It must lack what its own task shows, and show what the other does. A hidden object does only the first.
+        sides = [side for side in (weights.clip(min=0) ** 2, weights.clip(max=0) ** 2) if side.any()]
+        shares = np.min([votes @ side / side.sum() for side in sides], axis=0)
         if np.mean(shares > 0.5) <= MOST_CONFUSED:
             is_nearer = ~(shares <= self.shares[members])
             self.shares[members[is_nearer]], self.others[members[is_nearer]] = shares[is_nearer], other

@@ -1,0 +1,37 @@
+"""Describes pictures as vectors that are near each other where a person would call the pictures alike.
+
+Each has a usual part of length 1, and a part that grows with what is unusual in the picture. A hand that reaches in is
+therefore matched with other hands, and not with the pose that the arm happened to have.
+"""
+
+import numpy as np
+
+from ...loaders.readers import Array
+from ..search import unit
+from .cells import pooled, window_sums
+from .colours import blended, histograms, palettes_of
+from .peers import Peers, Pictures
+
+RARE_CLASSES = 3, 5, 5
+LAYOUT_NOISE, PALETTE_NOISE = 20, 1  # Smaller differences from the usual are not scaled up to full length.
+ODD_ENDING_UNIT = 20
+
+
+def picture_vectors(pictures: Pictures, peers: Peers, rare_cells: Array) -> tuple[Array, Array]:
+    """Returns the usual and the unusual part, each with a row for every picture.
+
+    The layout says where things are. The palette serves a camera that moves, and shows them in ever other places.
+    """
+    layouts = pooled(pictures.cells - (pictures.median + peers.backdrop) / 2, 4).reshape(len(pictures.cells), -1)
+    palettes = palettes_of(pictures.counts) - peers.palette
+    usual = np.hstack([unit(layouts, LAYOUT_NOISE), unit(palettes, PALETTE_NOISE)]) / np.sqrt(2)
+    rare = blended(histograms(pictures.classes, rare_cells), RARE_CLASSES)
+    return usual, rare / np.sqrt(np.linalg.norm(rare, axis=1, keepdims=True) + 1)
+
+
+def episode_vector(pictures: Pictures, peers: Peers, usual: Array, unusual: Array, odd_ending: Array) -> Array:
+    """It joins the start, the middle and the ending with where that is odd, and with the most unusual colours."""
+    ending = unit(pooled(pictures.cells[-1] - peers.last_picture, 4).ravel(), LAYOUT_NOISE)
+    course = np.concatenate([usual[0], usual[len(usual) // 2], ending]) / np.sqrt(3)
+    odd_places = pooled(window_sums(odd_ending[-1, :, 0], 2), 8).ravel() / ODD_ENDING_UNIT
+    return unit(np.concatenate([course, odd_places, unusual.max(axis=0) / 2]))
