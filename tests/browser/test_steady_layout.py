@@ -46,7 +46,7 @@ def test_notices_move_neither_the_player_nor_one_another(page, visit, v3):
 def test_a_double_click_on_the_scan_bar_acts_once(app, page, tmp_path):
     page.goto(f"{app}/dataset?source={write_arms(tmp_path / 'arms', 2, steps=20)}")
     verdict = page.locator(".eb-verdict h2")
-    expect(verdict).to_contain_text("No frames have been scanned.")
+    expect(verdict).to_contain_text("Not every frame has been checked.")
     posted = []
     page.on("request", lambda request: request.method == "POST" and posted.append(request.post_data_json["do"]))
     button(page, "Scan frames").dblclick()

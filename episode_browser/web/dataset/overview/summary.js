@@ -42,8 +42,8 @@ function summarySentence({ checks: { broken, doubtful, groups, hasHandled }, abo
 /** @param {Pick<Overview, "about" | "scanned" | "withoutFrames">} overview */
 function framesSentence({ about: { unit }, scanned, withoutFrames }) {
   if (!withoutFrames) return "";
-  if (withoutFrames === scanned) return "No frames have been scanned.";
-  return `The frames of ${counted(withoutFrames, unit)} have not been scanned.`;
+  if (withoutFrames === scanned) return "Not every frame has been checked.";
+  return `In ${counted(withoutFrames, unit)}, not every frame has been checked.`;
 }
 
 /**
