@@ -1,4 +1,4 @@
-"""Writes LeRobot v3.0 datasets of any size, whose 640x480 frames spell out their episode and step."""
+"""Writes LeRobot v3.0 datasets of any size, whose frames spell out their episode and step."""
 
 import json
 import os
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+from PIL import Image
 
 from loaders.readers.steps import Array
 from tests.support.lerobot import v3_listing, v3_rows, v3_video, write_table
@@ -34,6 +35,7 @@ class Recording:
     codec: str = "av1"
     per_video: int = 1
     """Every video is a link to one file, so the pictures give the episode modulo this, and the step modulo a clip."""
+    size: tuple[int, int] = SIZE
 
     @property
     def camera_names(self) -> list[str]:
@@ -77,7 +79,7 @@ class Recording:
         joints = {"dtype": "float32", "shape": [JOINTS], "names": [f"joint_{number}" for number in range(JOINTS)]}
         features |= {"action": joints, "observation.state": joints}
         features["timestamp"] = {"dtype": "float32", "shape": [1], "names": None}
-        video = {"dtype": "video", "shape": [*SIZE[::-1], 3], "names": ["height", "width", "channels"]}
+        video = {"dtype": "video", "shape": [*self.size[::-1], 3], "names": ["height", "width", "channels"]}
         features |= dict.fromkeys(self.camera_names, video | {"info": {"video.codec": self.codec, "video.fps": FPS}})
         return {
             "codebase_version": "v3.0",
@@ -98,9 +100,9 @@ class Recording:
         clip, length = path.with_name("clip.mp4"), min(self.steps, LONGEST_CLIP)
         with av.open(path, "w", options={"movflags": "faststart"}) as output:
             for episode in range(self.per_video):
-                frames = [scenes[step % len(scenes)].copy() for step in range(length)]
+                frames = [np.array(Image.fromarray(scenes[at % len(scenes)]).resize(self.size)) for at in range(length)]
                 for step, frame in enumerate(frames):
-                    frame[:STAMP_ROWS] = stamp(episode, step, (SIZE[0], STAMP_ROWS))
+                    frame[:STAMP_ROWS] = stamp(episode, step, (self.size[0], STAMP_ROWS))
                 write_video(clip, frames, FPS, *CODECS[self.codec])
                 for start in range(0, self.steps, length):
                     _append(output, clip, episode * self.steps + start, min(length, self.steps - start))

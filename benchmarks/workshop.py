@@ -48,7 +48,7 @@ class Workshop:
         return self.made(f"commit-{FIRST_RELEASE}", check_out)
 
     def stamped(self, recording: Recording) -> Path:
-        name = "-".join(f"{value}-{key}" for key, value in vars(recording).items())
+        name = "-".join(f"{value}-{key}" for key, value in vars(recording).items() if value != SIZE)
         return self.made(name, lambda root: recording.write(root, self._scenes))
 
     def lerobot(self, episodes: int) -> Path:
