@@ -60,7 +60,7 @@ def _decode(source: Path) -> tuple[float, float]:
 
 
 def growth(shop: Workshop) -> Iterator[Row]:
-    """The two cameras are 160 × 120, so that decoding, which grows evenly, does not hide what does not."""
+    """The two cameras are 160x120, so that decoding, which grows evenly, does not hide what does not."""
     yield COMPARISON
     sources = [shop.stamped(Recording(count, per_video=20, size=(160, 120))) for count in (20_000, 2000)]
     many, few = (in_new_process(_rank_and_search, source) for source in sources)

@@ -52,21 +52,28 @@ class Index:
     def steps(self, rows: Array) -> Array:
         return np.asarray(self.keys[rows] & 0xFFFFFFFF)
 
-    def rows_at(self, positions: Array, steps: Array) -> Array:
-        """Returns each episode's row that is nearest to its step, or -1 if it has none."""
+    def rows_around(self, positions: Array, steps: Array) -> tuple[Array, Array, Array]:
+        """Returns each episode's rows before and after its step, and how far from the first to the second that lies.
+
+        Beyond an episode's ends both are the same row. They are -1 if it has none.
+        """
         wanted = _keys(positions, steps.clip(0))
         after = np.searchsorted(self.keys, wanted).clip(max=len(self.keys) - 1)
-        before = (after - 1).clip(0)
-        rows = np.where(np.abs(self.keys[before] - wanted) <= np.abs(self.keys[after] - wanted), before, after)
-        return np.where(self.positions[rows] == positions, rows, -1)
+        before, after = (np.where(self.positions[rows] == positions, rows, -1) for rows in ((after - 1).clip(0), after))
+        before, after = np.where(before < 0, after, before), np.where(after < 0, before, after)
+        return (
+            before,
+            after,
+            ((wanted - self.keys[before]) / np.maximum(self.keys[after] - self.keys[before], 1)).clip(0, 1),
+        )
 
     def rows_of(self, position: int, first: int, last: int) -> Array:
         """Returns the rows within these steps, or else the nearest. It is empty if the episode has none."""
         rows = np.arange(*np.searchsorted(self.keys, [_keys(position, first), _keys(position, last + 1)]))
         if len(rows) or not len(self.keys):
             return rows
-        nearest = self.rows_at(np.array([position]), np.array([(first + last) // 2]))
-        return nearest[nearest >= 0]
+        before, after, share = self.rows_around(np.array([position]), np.array([(first + last) // 2]))
+        return np.asarray(np.where(share < 0.5, before, after)[before >= 0])
 
     def weight_of(self, rows: Array) -> float:
         """A match counts for more the less often it comes about by chance. One camera may be all that shows a hand."""
@@ -144,5 +151,7 @@ def _anchor(index: Index, rows: Array) -> int:
 
 
 def _likeness_at(index: Index, row: int, positions: Array, shifts: Array) -> Array:
-    rows = index.rows_at(positions, index.steps(np.array(row)) + shifts)
-    return np.where(rows >= 0, likeness(index.vectors[rows], index.vectors[row][None])[:, 0], 0)
+    """Between two rows it is interpolated, so that a match is best where it lines up."""
+    *rows, share = index.rows_around(positions, index.steps(np.array(row)) + shifts)
+    before, after = (likeness(index.vectors[each], index.vectors[row][None])[:, 0] for each in rows)
+    return np.where(rows[0] >= 0, before + share * (after - before), 0)

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..analysis.meaning import subsample
+from ..analysis.pictures.cues import STANDS_OUT
 from ..analysis.search import Index, likeness
-from ..analysis.survey import Indexes
+from ..analysis.survey import Indexes, Survey
 from ..loaders.errors import counted
 from ..loaders.readers import Array
 
 MOST_LABELS = 200  # of each kind
 USUAL_EPISODES, USUAL_NEIGHBOURS = 64, 8  # Most episodes are sound, so a few stand in for labels that were never given.
 ROWS_AT_ONCE = 4000
+CUE_WEIGHT, USUAL_STRENGTH = 1, 1.2
 MOTION_WEIGHT = 0.5  # A failure shows in the pictures more often than in the motion.
 
 
@@ -43,7 +45,7 @@ class Labels:
         )
 
 
-def like_rejected(indexes: Indexes, labels: Labels) -> Array:
+def like_rejected(survey: Survey, indexes: Indexes, labels: Labels) -> Array:
     """Returns how much nearer each episode is to a rejected one than to sound ones, or NaN if it has a label itself."""
     total, weights = np.zeros((2, len(labels.is_rejected)))
     weighted = [(1.0, whole) for _, whole in indexes.cameras] + [(MOTION_WEIGHT, whole) for _, whole in indexes.motion]
@@ -52,7 +54,18 @@ def like_rejected(indexes: Indexes, labels: Labels) -> Array:
             total[index.positions] += weight * _margins(index, labels)
             weights[index.positions] += weight
     is_known = (weights > 0) & ~labels.is_rejected & ~labels.is_accepted
-    return np.where(is_known, (total / np.maximum(weights, MOTION_WEIGHT)).round(3), np.nan)
+    margins = total / np.maximum(weights, MOTION_WEIGHT) + CUE_WEIGHT * _alike_in_cues(survey, labels)
+    return np.where(is_known, margins.round(3), np.nan)
+
+
+def _alike_in_cues(survey: Survey, labels: Labels) -> Array:
+    """Two failures may end in different places, and have in common only that they end oddly."""
+    strengths = np.nan_to_num([cue.strengths for cue in survey.cues.values()])
+    stands_out = np.interp(strengths, [USUAL_STRENGTH, 2 * STANDS_OUT], [0, 1])
+    rejected, accepted = (
+        stands_out[:, each].sum(axis=1) / max(each.sum(), 1) for each in (labels.is_rejected, labels.is_accepted)
+    )
+    return np.asarray((rejected - accepted) @ stands_out)
 
 
 def _margins(index: Index, labels: Labels) -> Array:

@@ -88,7 +88,7 @@ class Ranking:
 
     @cached_property
     def like_rejected(self) -> Array:
-        return like_rejected(self.indexes(), self.labels)
+        return like_rejected(self.survey, self.indexes(), self.labels)
 
     def column(self, name: str) -> Array:
         """NaN stands for a value that is not known."""

@@ -32,7 +32,7 @@ def test_sound_recordings_raise_nothing_and_every_check_of_them_ran(seed):
     of_files = {"checksum", "pointer", "statistics", "shape", "bounds", "end-flags", "grasps"}
     of_cameras = {"black-camera", "frozen-camera", "torn-frames", "camera-view", "resolution", "camera-lag"}
     of_logs = {"dropped-messages", "rate-drift", "logged-late"}
-    assert not_run == of_files | of_cameras | of_logs | {"task-conflict", "unknown-task", "blank-task"}
+    assert not_run == of_files | of_cameras | of_logs | {"scene-change", "task-conflict", "unknown-task", "blank-task"}
 
 
 @pytest.mark.parametrize("value", [np.nan, np.inf])

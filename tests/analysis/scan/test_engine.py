@@ -11,7 +11,7 @@ from episode_browser.analysis.checks import CHECKS
 from episode_browser.analysis.checks.check import EpisodeCheck
 from episode_browser.analysis.checks.episode_data import EpisodeData
 from episode_browser.analysis.checks.rules.leaps import Jump
-from episode_browser.analysis.scan import Scanner, engine, workers
+from episode_browser.analysis.scan import Depth, Scanner, engine, workers
 from episode_browser.analysis.scan.store import store_path
 from episode_browser.server.state import scans
 from episode_browser.settings import Settings
@@ -28,13 +28,13 @@ pytestmark = pytest.mark.usefixtures("cold", "data")
 SPOILT = [("non-finite", 3, 50), ("wrap", 5, 70)]
 
 
-def scan(source, frames=False):
+def scan(source, depth=Depth.ROWS):
     """As a new process would."""
     restart()
     scanner = Scanner(open_dataset(source))
     if not scanner.store.meanings():
         list(scanner.settle_meanings())
-    list(scanner.scan_all(frames=frames))
+    list(scanner.scan_all(depth))
     return scanner
 
 
@@ -69,9 +69,9 @@ def test_a_second_start_on_2000_episodes_shows_their_findings_and_reads_none(tmp
 
 
 @pytest.mark.parametrize("name", CASES)
-@pytest.mark.parametrize("frames", [False, True])
-def test_every_format_is_restored_as_it_was_measured(formats, name, frames):
-    first, second = (scan(formats / name, frames) for _ in range(2))
+@pytest.mark.parametrize("depth", [Depth.ROWS, Depth.FRAMES])
+def test_every_format_is_restored_as_it_was_measured(formats, name, depth):
+    first, second = (scan(formats / name, depth) for _ in range(2))
     assert (first.episodes_read, second.episodes_read) == (len(first.dataset), 0)
     measured, restored = (scanner.results.snapshot() for scanner in (first, second))
     assert restored.assessment.findings == measured.assessment.findings

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from episode_browser import open_dataset
-from episode_browser.analysis.scan import Scanner, sampling
+from episode_browser.analysis.scan import Depth, Scanner, sampling
 from episode_browser.curation.dataset import ReviewedDataset
 
 from ...support.lerobot import v2_rows
@@ -29,7 +29,7 @@ def test_what_was_measured_under_one_episodes_meanings_is_measured_again():
     list(scanner.settle_meanings())
     assert scanner.results.scanned == 0
     assert (catalogue.is_read(0), catalogue.content(0), catalogue.length(0)) == (True, content, 300)
-    list(scanner.scan_all(frames=False))
+    list(scanner.scan_all(Depth.ROWS))
     assert reviewed.snapshot().measures["grasps"].values.tolist() == [0, 1, 1, 1, 1, 1]
 
 
@@ -62,7 +62,7 @@ def test_a_bug_in_the_inference_is_reported_and_the_other_checks_run(monkeypatch
     dataset = dataset_of(unused_in_the_first)
     dataset.recordings[3]["more"]["state"].values[7, 0] = np.nan
     scanner = Scanner(dataset)
-    list(scanner.scan_all(frames=False))
+    list(scanner.scan_all(Depth.ROWS))
     findings = scanner.results.snapshot().assessment.findings
     assert [(each.check, each.episode) for each in findings if each.severity == "error"] == [("non-finite", 30)]
     assert any("Inferring what the numbers mean failed" in each.message for each in findings)

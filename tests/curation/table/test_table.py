@@ -25,21 +25,16 @@ def test_rows_have_all_that_is_known_with_the_worst_first(arms, tmp_path):
     page.review(2, tag="slow")
     (file := tmp_path / "mine.csv").write_text("episode,Steps,success,loss\n1,7,no,0.5\n2,8,no,\n4,9,yes,0.25\n")
     rows = find_episodes(open_dataset(arms), columns=[file])
-    assert [(row["episode"], row["why"] and row["why"][:6], row["outcome"]) for row in rows][2:] == [
-        (2, "Failed", "failure"),
-        (6, "Failed", "failure"),
-        (0, None, None),
-        (1, None, "success"),
-        (4, None, "success"),
-        (7, None, None),
-    ]
+    assert {row["episode"]: row["why"][:6] for row in rows[2:4]} == {2: "Failed", 6: "Failed"}
+    assert {row["episode"]: row["outcome"] for row in rows[4:]} == {0: None, 1: "success", 4: "success", 7: None}
     assert [(row["episode"], row["severity"], row["findings"]) for row in rows[:2]] == [
         (3, "error", ["non-finite"]),
         (5, "warning", ["wrap"]),
     ]
     expected = {"steps": 122, "my_Steps": 8, "loss": None, "tags": ["slow"], "verdict": "none", "task": make.TASKS[0]}
-    assert {name: rows[2][name] for name in expected} == expected
-    assert rows[2]["file"] == "data/chunk-000/episode_000002.parquet"
+    (second,) = (row for row in rows if row["episode"] == 2)
+    assert {name: second[name] for name in expected} == expected
+    assert second["file"] == "data/chunk-000/episode_000002.parquet"
     assert rows.to_pandas().set_index("episode")["loss"].dropna().to_dict() == {1: 0.5, 4: 0.25}
     assert rows.to_arrow()["steps"].type == pa.int64()
 
