@@ -42,10 +42,10 @@ def looking_routes(workspace: Workspace) -> list[BaseRoute]:
 
 
 def reasons(call: Call) -> dict[str, Any]:
-    """Findings and a failure are left out, since the player shows those already."""
+    """Findings are left out, since the player shows those already. The newest ranking follows a changed outcome."""
     scan = call.scan
-    found = scan.ranking(call.query.get("ranking")).reasons(scan.dataset.position_of(call.opened.episode.id))
-    return {"edition": scan.name, "reasons": [asdict(each) for each in found if each.kind not in ("finding", "failed")]}
+    found = scan.ranking().reasons(scan.dataset.position_of(call.opened.episode.id))
+    return {"edition": scan.name, "reasons": [asdict(each) for each in found if each.kind != "finding"]}
 
 
 def first_frames(overlays: Overlays, call: Call, *, is_asked_for: bool) -> FirstFrames:

@@ -26,11 +26,7 @@ export function followFindings({ manifest, store, notices, closed }, first) {
     store.set({ status: manifest.isReadOnly ? { ...status, cannotReview: "Reviews are made in the app." } : status });
     if (manifest.isReadOnly && !status.progress.isRunning) return;
     if (!manifest.isReadOnly) {
-      const look = await fetchJson(
-        `${manifest.urls.episode}/reasons?${new URLSearchParams(manifest.filter)}`,
-        signal,
-        notices,
-      );
+      const look = await fetchJson(`${manifest.urls.episode}/reasons`, signal, notices);
       if (!look) return;
       store.set({ look });
     }
