@@ -61,7 +61,7 @@ function besideButton({ manifest, store, notices }, reasons, caption = BESIDE) {
   const pictured = reasons.filter(({ usual }) => usual && manifest.cameras.some(({ error }) => !error));
   function show() {
     const source = { dataset: manifest.urls.dataset, edition: store.state.look.edition };
-    const sections = pictured.map((reason) =>
+    const sections = joinedByPlace(pictured).map((reason) =>
       el("section", {}, el("h3", {}, reason.text), reasonFigures(source, manifest.id, reason, linksInNewTab(manifest))),
     );
     const element = dialog(BESIDE, el("div", "eb-evidence", ...sections));
@@ -70,6 +70,21 @@ function besideButton({ manifest, store, notices }, reasons, caption = BESIDE) {
   }
   const attributes = { class: "eb-chip", "aria-label": BESIDE, title: BESIDE };
   return pictured.length > 0 && onceButton(attributes, show, icon("compare"), caption);
+}
+
+/**
+ * Joins the reasons that would show the same pictures, as a failure and its odd ending do.
+ * @param {Reason[]} reasons
+ */
+function joinedByPlace(reasons) {
+  /** @type {Map<string, Reason>} */
+  const joined = new Map();
+  for (const reason of reasons) {
+    const place = JSON.stringify([reason.step, reason.camera, reason.box]);
+    const known = joined.get(place);
+    joined.set(place, known ? { ...known, text: `${known.text}, ${reason.text}` } : reason);
+  }
+  return [...joined.values()];
 }
 
 /**
