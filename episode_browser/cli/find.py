@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..analysis.scan import workers
-from ..formatting import printable
+from ..analysis.scan import Depth, workers
+from ..formatting import printable, size_text
 from ..links import USUAL_APP
 from ..loaders.errors import counted
 from ..opening import open_dataset
@@ -74,6 +74,10 @@ def find(
 
         def scan(reviewed: "ReviewedDataset") -> None:
             depth = finding.depth_for(dataset, selection, frames=frames, pictures=pictures)
+            if depth > Depth.ROWS and dataset.files.is_remote and len(dataset):
+                reviewed.scanner.scan_one(0)
+                if size := reviewed.bytes_to_sample():
+                    print(f"Looking at the pictures downloads about {size_text(size)}.", file=sys.stderr)
             if stopped := scan_all(reviewed.scanner, pool if scheduler or not dataset.files.is_remote else None, depth):
                 fail(stopped)
 

@@ -27,7 +27,7 @@ STILL_TEXT = "Picture stands still while the arm moves"
 LONGEST_TASK = 60
 # These are on the scale of the cues, whose strengths level off below STRONGEST_CUE.
 ERROR, WARNING, FAILURE, STRONGEST_CUE = 30, 12, 10, 8
-COMMON, COMMON_STRENGTH = 0.15, 2  # A warning that a larger share of the episodes have says less about each of them.
+COMMON, WEAK_WARNING = 0.15, 2  # A warning that a larger share of the episodes have says less about each of them.
 FURTHER_CUES = 0.15  # This share of every other cue is added to the strongest.
 
 
@@ -72,8 +72,9 @@ class Ranking:
             for finding in findings:
                 by_check.setdefault((finding.check, finding.severity), []).append(position)
         strengths, most = np.zeros(len(self._ids)), max(COMMON * np.count_nonzero(self._is_scanned), 3)
-        for (_, severity), positions in by_check.items():
-            strength = ERROR if severity == "error" else WARNING if len(positions) <= most else COMMON_STRENGTH
+        for (check, severity), positions in by_check.items():
+            is_telling = len(positions) <= most and not checks_by_name()[check].goes_by_length_alone
+            strength = ERROR if severity == "error" else WARNING if is_telling else WEAK_WARNING
             strengths[positions] = np.maximum(strengths[positions], strength)
         return np.asarray(np.maximum(strengths, FAILURE * self.labels.has_failed))
 
@@ -139,7 +140,7 @@ class Ranking:
             last_step = Place(step=int(length) - 1 if length > 0 else None)
             found.append(self._reason(position, "failed", "Failed", ending or last_step))
         cues = list(self._cues(position))
-        return found + cues if self._certain[position] > COMMON_STRENGTH else cues + found
+        return found + cues if self._certain[position] > WEAK_WARNING else cues + found
 
     def _cues(self, position: int) -> Iterator[Reason]:
         """Another task, or blur, comes first whatever its strength, since it makes the rest look odd too."""

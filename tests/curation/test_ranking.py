@@ -29,7 +29,7 @@ FAULTS = {
     9: {"says": "green"},
     17: {"blur": 1.5},
     38: {"frozen": range(20, 60)},
-    14: {"steps": 130},  # It is only slow.
+    14: {"steps": 400},  # It is only slow.
 }
 
 
@@ -57,7 +57,8 @@ def test_the_faulty_come_first_with_their_reason_and_neither_a_moved_camera_nor_
         17: "Blurred",
         38: "Picture stands still while the arm moves",
     }
-    assert [at for at in range(44) if at not in first and ranking.reasons(at)] == []
+    others = {at: [each.text for each in ranking.reasons(at)] for at in range(44) if at not in first}
+    assert {at: texts for at, texts in others.items() if texts} == {14: ["Unusually long"]}
 
 
 def test_a_reason_shows_the_moment_and_the_place_beside_a_sound_episode_of_its_task_and_scene(reviewed):
@@ -71,6 +72,17 @@ def test_a_reason_shows_the_moment_and_the_place_beside_a_sound_episode_of_its_t
     assert visit.box == pytest.approx(np.divide(GUEST, [WIDTH, HEIGHT] * 2), abs=0.06)
     for episode, (usual, _) in (3, ending.usual), (6, visit.usual), (30, late.usual):
         assert (usual % 2, usual < MOVED, usual in FAULTS.keys() - {14}) == (episode % 2, episode < MOVED, False)
+
+
+def test_a_camera_that_moves_shows_an_ending_that_is_odd_only_as_a_whole():
+    """Episodes end at four places on a row of tiles. One ends on tiles of the same colours that run the other way."""
+    dataset = blocks(24, {at: {"steps": 20} for at in range(24)})
+    tiles = np.array([(200, 40, 40), (60, 60, 60)], np.uint8)[np.arange(3 * WIDTH) // 8 % 2]
+    for position, recording in enumerate(dataset.recordings):
+        recording["frames"] = np.array([[tiles[4 * (position % 4) :][:WIDTH]] * HEIGHT] * 20)
+    dataset.recordings[7]["frames"][-1] = tiles[:HEIGHT, None]
+    first, second, *_ = find_episodes(dataset, sort="odd_ending desc")
+    assert (first["episode"], first["odd_ending"] > 2.5 > second["odd_ending"]) == (7, True)
 
 
 def like(reviewed, example, **more):
@@ -151,9 +163,9 @@ def test_samples_are_stored_and_serve_a_scan_of_the_rows_without_adding_to_its_f
 def test_remote_pictures_are_fetched_only_when_asked_for_and_their_size_is_said_first(web, tmp_path):
     root = tabletop.write_tabletop(tmp_path / "table", 8)
     size = sum(path.stat().st_size for path in root.rglob("*.mp4"))
-    unasked, asked = (
-        json.loads(run("find", f"{web.url}/table", "--json", *more).stdout) for more in ([], ["--pictures"])
-    )
+    done = [run("find", f"{web.url}/table", "--json", *more) for more in ([], ["--pictures"])]
+    unasked, asked = (json.loads(each.stdout) for each in done)
+    assert f"downloads about {size / 1000:.0f} kB" in done[1].stderr
     assert {row["odd_moment"] for row in unasked["episodes"]} == {None}
     assert f"downloads about {size / 1000:.0f} kB" in unasked["notes"][0]
     (row,) = (row for row in asked["episodes"] if row["episode"] == tabletop.INTRUDED)

@@ -51,6 +51,7 @@ class Check(Generic[Measurement]):
     needs: ClassVar[str] = "an episode that can be read"
     explains: ClassVar[tuple[str, ...]] = ()  # These checks would report the same fault less well.
     is_symptom: ClassVar[bool] = False  # A fault anywhere in the episode can cause it, and so may explain it.
+    goes_by_length_alone: ClassVar[bool] = False  # Such a warning does not put an episode among the first.
     evidence: ClassVar[Evidence] = Evidence()
     is_mended_by_dropping: ClassVar[bool] = True
     is_mended_by_trimming_all: ClassVar[bool] = False

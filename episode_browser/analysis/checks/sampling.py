@@ -5,10 +5,13 @@ from ...loaders.readers import Camera, PictureKind
 from ..insights.grasps import gripper_traces
 from ..meaning import seconds_to_steps
 from ..pictures import Sampler
-from ..pictures.samples import INTERVAL_S, MOST_SAMPLES
+from ..pictures.samples import MOST_SAMPLES, steps_to_sample
 from .depth import Depth
 from .episode_data import EpisodeData
 from .joints import scaled_positions
+
+INTERVAL_S = 1
+SHARED_INTERVAL_S = 1.5  # Several cameras take turns, so together they miss less than one does, and each costs less.
 
 
 def _colour_cameras(data: EpisodeData) -> dict[str, Camera]:
@@ -23,8 +26,12 @@ def samplers(data: EpisodeData) -> dict[str, Sampler]:
     if data.depth < Depth.SAMPLES:
         return {}
     events = sorted(step for trace in gripper_traces(data.motion) for step in trace.swings.tolist())
-    interval, arm = seconds_to_steps(data.episode, INTERVAL_S), scaled_positions(data)
-    return {name: Sampler(camera, interval, events, arm) for name, camera in _colour_cameras(data).items()}
+    cameras, arm = _colour_cameras(data), scaled_positions(data)
+    interval = seconds_to_steps(data.episode, INTERVAL_S if len(cameras) == 1 else SHARED_INTERVAL_S)
+    return {
+        name: Sampler(camera, steps_to_sample(camera, interval, events, turn / len(cameras)), arm)
+        for turn, (name, camera) in enumerate(cameras.items())
+    }
 
 
 def bytes_to_sample(data: EpisodeData) -> int:

@@ -11,7 +11,6 @@ from ...loaders.errors import DatasetError, UnavailableError, malformed_as_error
 from ...loaders.readers import Array, Camera
 from .cells import COLUMNS, ROWS, gain_towards, signed
 
-INTERVAL_S = 1
 FEWEST_SAMPLES, MOST_SAMPLES, MOST_EVENTS = 6, 32, 4
 SHARPNESS_SIZE, SHARPNESS_SAMPLES = (160, 120), 6
 JPEG_TABLES = [[3] * 64] * 2  # Every cell then keeps its colour to about one level in 255.
@@ -37,10 +36,11 @@ class CameraSamples:
         return cells[:-1], cells[-1]
 
 
-def steps_to_sample(camera: Camera, interval: int, events: Sequence[int]) -> list[int]:
-    """Returns the two ends, a step in every `interval`, and a few `events`. Keyframes are preferred, as they are cheap.
+def steps_to_sample(camera: Camera, interval: int, events: Sequence[int] = (), offset: float = 0) -> list[int]:
+    """Returns the two ends, a few `events`, and a step in every `interval`. Keyframes are preferred, as they are cheap.
 
-    The interval is stretched or shortened where it would give too many or too few.
+    The interval is stretched or shortened where it would give too many or too few. The steps come earlier by the
+    share `offset` of it.
     """
     shown = np.flatnonzero(camera.has_frames())
     if not len(shown):
@@ -48,21 +48,20 @@ def steps_to_sample(camera: Camera, interval: int, events: Sequence[int]) -> lis
     first, last = int(shown[0]), int(shown[-1])
     interval = max(min(interval, (last - first) // (FEWEST_SAMPLES - 1)), -(-(last - first) // (MOST_SAMPLES - 1)), 1)
     steps = {first, last}
-    for wanted in (*range(first + interval, last, interval), *events[:MOST_EVENTS]):
+    for wanted in (*range(first + interval - int(offset * interval), last, interval), *events[:MOST_EVENTS]):
         keyframe = camera.keyframe_near(wanted)
         step = keyframe if abs(keyframe - wanted) <= interval // 2 else wanted
-        if all(abs(step - taken) > interval // 4 for taken in steps):
+        if all(abs(step - taken) > interval // 3 for taken in steps):
             steps.add(step)
-    return np.intersect1d(list(steps), shown).tolist()  # type: ignore[no-any-return]
+    return list(np.intersect1d(list(steps), shown).tolist())
 
 
 class Sampler:
     """Whoever decodes the camera's frames anyway offers each step, so that none is decoded twice."""
 
-    def __init__(self, camera: Camera, interval: int, events: Sequence[int], arm: Array | None) -> None:
+    def __init__(self, camera: Camera, steps: list[int], arm: Array | None) -> None:
         """`arm` has the joints at each step as shares of their ranges."""
-        self._camera, self._arm = camera, arm
-        self._steps = steps_to_sample(camera, interval, events)
+        self._camera, self._steps, self._arm = camera, steps, arm
         self._for_sharpness = self._steps[:: -(-len(self._steps) // SHARPNESS_SAMPLES) or 1]
         self._cells: dict[int, Array] = {}
         self._sharpness: list[float] = []
@@ -70,8 +69,9 @@ class Sampler:
     def offer(self, step: int) -> None:
         """Raises DatasetError if the step is wanted and cannot be decoded."""
         if step in self._steps and step not in self._cells:
-            picture = self._camera.picture(step, SHARPNESS_SIZE[1]).convert("RGB")
-            self._cells[step] = _as_cells(picture.resize((COLUMNS, ROWS), Image.Resampling.BOX).convert("YCbCr"))[0]
+            picture = self._camera.picture(step, SHARPNESS_SIZE[1])
+            cells = picture.resize((COLUMNS, ROWS), Image.Resampling.BOX).convert("RGB").convert("YCbCr")
+            self._cells[step] = _as_cells(cells)[0]
             if step in self._for_sharpness:
                 self._sharpness.append(_sharpness(picture))
 
@@ -128,5 +128,6 @@ def _sharpness(picture: Image.Image) -> float:
 
 
 def _detail(picture: Image.Image) -> float:
-    grey = np.asarray(picture, np.float32)
-    return float((4 * grey[1:-1, 1:-1] - grey[:-2, 1:-1] - grey[2:, 1:-1] - grey[1:-1, :-2] - grey[1:-1, 2:]).std())
+    grey = np.asarray(picture, np.int16)
+    detail = 4 * grey[1:-1, 1:-1] - grey[:-2, 1:-1] - grey[2:, 1:-1] - grey[1:-1, :-2] - grey[1:-1, 2:]
+    return float(np.linalg.norm(detail.astype(np.float32)) / np.sqrt(detail.size))

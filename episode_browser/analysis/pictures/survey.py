@@ -13,11 +13,11 @@ from .endings import NOISE, worst_cells
 from .peers import Peers
 from .table import PictureTable
 from .tasks import TaskFit, task_features
-from .vectors import episode_vector, picture_vectors
+from .vectors import distance_to_nearest, episode_vector, picture_vectors
 
 KINDS = "odd_ending", "odd_moment", "other_task", "blur"
 # A score of this size means nothing, even where the peers' scores are all zero.
-ENDING_NOISE, MOMENT_NOISE, BLUR_NOISE = 0.8, 2.5, 0.035
+ENDING_NOISE, WHOLE_NOISE, MOMENT_NOISE, BLUR_NOISE = 0.8, 0.05, 2.5, 0.035
 FULL_STRENGTH = 6  # A cue that either holds or does not has this strength.
 OWN_TASK, OTHER_TASK = 0.25, 0.85  # Between these shares of the way to another task, its strength rises from 0 to full.
 # A camera whose picture usually changes by fewer levels, or stands still in more episodes, hardly sees the arm.
@@ -34,6 +34,7 @@ class CameraSurvey:
 @dataclass(frozen=True, eq=False, slots=True)
 class _Scores:
     endings: Array  # The axes are scene or task, the way of looking, and the radius.
+    last_vector: Array
     moment: float
     task_features: Array
     sharpness: float
@@ -63,6 +64,7 @@ def _measure(peers: Peers, position: int, moments: IndexBuilder, episodes: Index
     episodes.add(position, np.zeros(1, np.int32), episode_vector(pictures, peers, usual, unusual, odd_ending)[None])
     return _Scores(
         worst_cells(odd_ending),
+        usual[-1].astype(np.float16),
         float(places.moment_scores(rare_cells).max()),
         task_features(pictures),
         samples.sharpness,
@@ -75,7 +77,10 @@ def _judge(peers: Peers, positions: Array, tasks: Array, scores: list[_Scores], 
     against_scene = relative(endings[:, 0], np.zeros_like(tasks), NOISE)
     against_task = relative(endings[:, 1], tasks, NOISE)
     by_way = (against_scene.max(axis=2) + against_task.max(axis=2)) / 2
-    cues["odd_ending"].strengths[positions] = relative(np.linalg.norm(by_way, 1.5, axis=1), tasks, ENDING_NOISE)
+    by_cell = relative(np.linalg.norm(by_way, 1.5, axis=1), tasks, ENDING_NOISE)
+    apart = distance_to_nearest(np.array([each.last_vector for each in scores]), tasks)
+    as_whole = relative(apart, tasks, WHOLE_NOISE)
+    cues["odd_ending"].strengths[positions] = np.maximum(by_cell, as_whole)
 
     is_still = np.array([each.is_still for each in scores])
     is_still &= peers.change >= LIVELY_CHANGE and bool(is_still.sum() <= max(MOST_STILL * len(scores), 1))

@@ -26,6 +26,12 @@ def task_features(pictures: Pictures) -> Array:
     return np.concatenate([np.log(0.1 + np.concatenate(shown)), change])
 
 
+def _deviation(features: Array) -> Array:
+    """Estimates the standard deviation from the median deviation, and errs on the high side if there are few rows."""
+    typical = np.median(np.abs(features - np.median(features, axis=0)), axis=0)
+    return np.asarray((1.5 * typical + LEAST_SPREAD) * (1 + FEWEST_EPISODES / len(features)))
+
+
 class TaskFit:
     """The tasks of one scene. Its arrays have a row for each episode."""
 
@@ -36,9 +42,7 @@ class TaskFit:
         """How far it lies from its own task (0) towards another (1), or NaN if no other can be told from its own."""
         self.others = np.zeros(len(tasks), np.int32)
         self._tasks, self._medians = tasks, {tasks[each[0]]: np.median(features[each], axis=0) for each in groups}
-        self._deviations = {
-            tasks[each[0]]: np.median(np.abs(features[each] - self._medians[tasks[each[0]]]), axis=0) for each in groups
-        }
+        self._deviations = {tasks[each[0]]: _deviation(features[each]) for each in groups}
         for members in groups if len(groups) > 1 else ():
             offsets = features[members] - self._medians[tasks[members[0]]]
             for other in self._medians:
@@ -47,17 +51,19 @@ class TaskFit:
     def _compare(self, members: Array, offsets: Array, other: int) -> None:
         own = self._tasks[members[0]]
         apart = self._medians[other] - self._medians[own]
-        # A standard deviation is about 1.5 times the median deviation.
-        spread = 1.5 * (self._deviations[own] + self._deviations[other]) / 2 + LEAST_SPREAD
+        spread = (self._deviations[own] + self._deviations[other]) / 2
         is_telling = np.abs(apart) > TELLING * spread
         if np.linalg.norm((apart / spread)[is_telling]) < LEAST_APART:
             return
         # An object that is half hidden still counts in full, once it lies clearly outside its own task.
-        clearly = np.copysign(np.minimum(np.abs(apart), CLEARLY * (1.5 * self._deviations[own] + LEAST_SPREAD)), apart)
+        clearly = np.copysign(np.minimum(np.abs(apart), CLEARLY * self._deviations[own]), apart)
         votes, weights = (offsets[:, is_telling] / clearly[is_telling]).clip(-1, 1), (apart / spread)[is_telling]
         # It must lack what its own task shows, and show what the other does. A hidden object does only the first.
         sides = [side for side in (weights.clip(min=0) ** 2, weights.clip(max=0) ** 2) if side.any()]
         shares = np.min([votes @ side / side.sum() for side in sides], axis=0)
+        # An episode that is unlike both tasks is only odd.
+        to_own, to_other = (np.abs(each / spread).sum(axis=1) for each in (offsets, offsets - apart))
+        shares[to_other > to_own] = 0
         if np.mean(shares > 0.5) <= MOST_CONFUSED:
             is_nearer = ~(shares <= self.shares[members])
             self.shares[members[is_nearer]], self.others[members[is_nearer]] = shares[is_nearer], other

@@ -7,14 +7,17 @@ therefore matched with other hands, and not with the pose that the arm happened 
 import numpy as np
 
 from ...loaders.readers import Array
+from ..meaning import subsample
 from ..search import unit
 from .cells import pooled, window_sums
-from .colours import blended, histograms, palettes_of
+from .colours import MOST_PEERS, blended, histograms, palettes_of
+from .cues import FEWEST_PEERS, groups_of
 from .peers import Peers, Pictures
 
 RARE_CLASSES = 3, 5, 5
 LAYOUT_NOISE, PALETTE_NOISE = 20, 1  # Smaller differences from the usual are not scaled up to full length.
 ODD_ENDING_UNIT = 20
+NEAREST = 3
 
 
 def picture_vectors(pictures: Pictures, peers: Peers, rare_cells: Array) -> tuple[Array, Array]:
@@ -35,3 +38,18 @@ def episode_vector(pictures: Pictures, peers: Peers, usual: Array, unusual: Arra
     course = np.concatenate([usual[0], usual[len(usual) // 2], ending]) / np.sqrt(3)
     odd_places = pooled(window_sums(odd_ending[-1, :, 0], 2), 8).ravel() / ODD_ENDING_UNIT
     return unit(np.concatenate([course, odd_places, unusual.max(axis=0) / 2]))
+
+
+def distance_to_nearest(vectors: Array, tasks: Array) -> Array:
+    """Returns each vector's mean distance to the nearest others of its task, or of all if that task is small.
+
+    This judges the ending of a camera that moves, whose cells take nearly every colour in some episode.
+    """
+    vectors, distances = vectors.astype(np.float32), np.zeros(len(vectors))
+    sizes, of_all = (vectors**2).sum(axis=1), subsample(np.arange(len(vectors)), MOST_PEERS)
+    for members in groups_of(tasks):
+        others = subsample(members, MOST_PEERS) if len(members) >= FEWEST_PEERS else of_all
+        squares = sizes[members, None] + sizes[others] - 2 * vectors[members] @ vectors[others].T
+        squares[members[:, None] == others] = np.inf
+        distances[members] = np.sqrt(np.sort(squares.clip(0), axis=1)[:, :NEAREST]).mean(axis=1)
+    return distances

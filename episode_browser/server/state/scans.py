@@ -54,7 +54,9 @@ class DatasetScan(ReviewedDataset):
         self.address, self.name = address, uuid4().hex
         self.may_review = scans.settings.may_review
         self.job: ScanJob | None = None
-        self.surveys: BackgroundSurveys = BackgroundSurveys(len(dataset), lambda: self.is_running)
+        self.surveys: BackgroundSurveys = BackgroundSurveys(
+            len(dataset), lambda: self.is_running, scans.is_being_watched
+        )
         self._scans, self._traffic = scans, Activity(is_urgent=False)
         self._snapshot: Snapshot | None = None
         self._snapshot_fresh_until = 0.0
@@ -135,8 +137,7 @@ class DatasetScan(ReviewedDataset):
             for stage in (Depth.ROWS, Depth.SAMPLES) if has_two_stages else (job.depth,):
                 job.stage = stage
                 self._scan(job)
-            with suppress(CancelledError):
-                self.surveys.update(self._final_snapshot().statistics, job.raise_if_cancelled)
+            self._survey(job)
         except EditedError:
             if not self._scans.renew(self):
                 raise
@@ -159,9 +160,16 @@ class DatasetScan(ReviewedDataset):
             if self._is_over(job):
                 waiting.clear()
 
-    def _final_snapshot(self) -> Snapshot:
+    def _survey(self, job: ScanJob) -> None:
+        """The scan ends only after this, so that a page whose scan is over has the final ranking."""
+
+        def pause() -> None:
+            job.raise_if_cancelled()
+            self.surveys.give_way()
+
         self._snapshot_fresh_until = 0
-        return self.snapshot()
+        with suppress(CancelledError):
+            self.surveys.update(self.snapshot().statistics, pause)
 
     def _is_over(self, job: ScanJob) -> bool:
         has_cost_enough = self._traffic.received > REMOTE_SAMPLE_BYTES and self.results.scanned >= LEAST_SAMPLE

@@ -9,14 +9,15 @@ from ...curation.surveys import Surveys
 from ...jobs import Job
 
 REST_PER_WORK, LEAST_REST_S = 4, 3  # between two surveys, while a scan is running
+GIVING_WAY_S = 0.005  # after each episode
 
 
 class BackgroundSurveys(Surveys):
     """It gives the latest survey that is ready, and starts a newer one if that is out of date."""
 
-    def __init__(self, count: int, is_scanning: Callable[[], bool]) -> None:
+    def __init__(self, count: int, is_scanning: Callable[[], bool], is_being_watched: Callable[[], bool]) -> None:
         super().__init__(count)
-        self._is_scanning = is_scanning
+        self._is_scanning, self._is_being_watched = is_scanning, is_being_watched
         self._job: Job | None = None
         self._started_for: object = None
         self._rests_until = time.monotonic() + LEAST_REST_S
@@ -39,8 +40,13 @@ class BackgroundSurveys(Surveys):
             self._job.start(lambda: self._update_and_rest(statistics))
         return self._latest[0]
 
+    def give_way(self) -> None:
+        """A survey holds Python's lock for most of its time, which would delay the frames of whoever is watching."""
+        if self._is_being_watched():
+            time.sleep(GIVING_WAY_S)
+
     def _update_and_rest(self, statistics: DatasetStatistics) -> None:
         started = time.monotonic()
-        self.update(statistics)
+        self.update(statistics, self.give_way)
         self._started_for = None
         self._rests_until = time.monotonic() + max(REST_PER_WORK * (time.monotonic() - started), LEAST_REST_S)

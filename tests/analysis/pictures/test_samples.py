@@ -13,7 +13,7 @@ from ...support.stamps import stamp, write_video
 
 
 def sampled(frames, interval=10):
-    return Sampler(ArrayCamera(frames), interval, (), None).samples()
+    return Sampler(ArrayCamera(frames), list(range(0, len(frames), interval)), None).samples()
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ def sampled(frames, interval=10):
     [
         (8, (), [0, 8, 16, 32, 40, 48, 56, 63]),
         (8, (25,), [0, 8, 16, 24, 32, 40, 48, 56, 63]),
-        (250, (), [0, 10, 20, 30, 40, 50, 60, 63]),
+        (250, (), [0, 10, 20, 30, 40, 50, 63]),
     ],
 )
 def test_it_takes_the_ends_and_the_keyframes_that_are_near_enough(tmp_path, keyframes, events, steps):
@@ -33,8 +33,12 @@ def test_it_takes_the_ends_and_the_keyframes_that_are_near_enough(tmp_path, keyf
 
 @pytest.mark.parametrize(("length", "count"), [(1, 1), (2, 2), (11, 6), (100_000, 32)])
 def test_short_and_long_episodes_get_a_useful_number(length, count):
-    steps = steps_to_sample(ArrayCamera(range(length)), 30, ())
+    steps = steps_to_sample(ArrayCamera(range(length)), 30)
     assert (steps[0], steps[-1], len(steps)) == (0, length - 1, count)
+
+
+def test_a_second_camera_looks_between_the_steps_of_the_first():
+    assert steps_to_sample(ArrayCamera(range(61)), 10, offset=0.5) == [0, 5, 15, 25, 35, 45, 55, 60]
 
 
 def test_the_colours_of_each_step_survive_and_a_change_of_exposure_does_not():

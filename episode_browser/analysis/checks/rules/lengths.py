@@ -79,6 +79,7 @@ class Short(OddLength):
 
 class Long(OddLength):
     name = "long"
+    goes_by_length_alone = True
     is_symptom = True
     title = "Unusually long"
     reason = "It often has retries, or the recorder was left running. Training samples it more than the others."
