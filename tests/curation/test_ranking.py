@@ -74,13 +74,14 @@ def test_a_reason_shows_the_moment_and_the_place_beside_a_sound_episode_of_its_t
         assert (usual % 2, usual < MOVED, usual in FAULTS.keys() - {14}) == (episode % 2, episode < MOVED, False)
 
 
-def test_a_camera_that_moves_shows_an_ending_that_is_odd_only_as_a_whole():
-    """Episodes end at four places on a row of tiles. One ends on tiles of the same colours that run the other way."""
+def test_an_ending_is_odd_as_a_whole_though_each_of_its_parts_is_usual():
+    """A camera that moves ends with the plate at one of four places. One episode ends with no plate in view."""
     dataset = blocks(24, {at: {"steps": 20} for at in range(24)})
-    tiles = np.array([(200, 40, 40), (60, 60, 60)], np.uint8)[np.arange(3 * WIDTH) // 8 % 2]
     for position, recording in enumerate(dataset.recordings):
-        recording["frames"] = np.array([[tiles[4 * (position % 4) :][:WIDTH]] * HEIGHT] * 20)
-    dataset.recordings[7]["frames"][-1] = tiles[:HEIGHT, None]
+        recording["frames"][:] = 60
+        recording["frames"][:, :8] = 120
+        if position != 7:
+            recording["frames"][-1, 32:64, 32 * (position % 4) :][:, :32] = 240
     first, second, *_ = find_episodes(dataset, sort="odd_ending desc")
     assert (first["episode"], first["odd_ending"] > 2.5 > second["odd_ending"]) == (7, True)
 

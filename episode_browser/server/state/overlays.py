@@ -142,7 +142,7 @@ class Overlays:
     """The jobs of all viewers, with their pictures."""
 
     def __init__(self) -> None:
-        self._jobs = ByteCache[OverlayJob]("thumbnails", lambda _: MB)
+        self._jobs = ByteCache[OverlayJob]("overlays of first frames", lambda _: MB)
         self._lock = threading.Lock()
 
     def of(
