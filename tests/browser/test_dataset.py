@@ -83,7 +83,7 @@ def test_the_problems_are_listed_in_a_link_and_next_follows_it(app, page, arms):
     assert link_of(page)["sort"] == "episode desc"
     page.reload()
     page.get_by_role("link", name="Episode 3").click()
-    expect_frame(page, 3, 0)
+    expect_frame(page, 3, 70)
     expect(button(page, "Clear the filter")).to_have_text("1 of 2 matching")
     page.keyboard.press("k")
     page.keyboard.press("]")

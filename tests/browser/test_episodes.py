@@ -94,7 +94,8 @@ def test_a_mistake_lists_nothing_to_act_on(app, page, arms):
 
 
 def test_moments_show_their_frames_open_there_and_are_cut_in_bulk(app, page, arms):
-    page.goto(f"{app}/dataset?{urlencode({'source': arms, 'view': 'gallery', 'when': 'step % 100 in (10, 11, 12)'})}")
+    link = {"source": arms, "view": "gallery", "sort": "episode", "when": "step % 100 in (10, 11, 12)"}
+    page.goto(f"{app}/dataset?{urlencode(link)}")
     expect(page.get_by_text("12 moments in 6 episodes")).to_be_visible()
     tile = page.get_by_role("link", name="Episode 2, steps 110–112", exact=True)
     eventually(page, lambda: stamp_of(tile.locator("img")), [2, 112])

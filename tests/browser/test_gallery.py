@@ -19,7 +19,7 @@ def original(tmp_path_factory):
 @pytest.fixture
 def arms(app, page, original, tmp_path):
     root = shutil.copytree(original, tmp_path / "arms")
-    page.goto(f"{app}/dataset?source={root}&tab=episodes&view=gallery")
+    page.goto(f"{app}/dataset?source={root}&view=gallery&sort=episode")
     expect(page.get_by_role("option").and_(page.locator(".eb-tile"))).to_have_count(6)
     return root
 
@@ -64,7 +64,7 @@ def test_tiles_are_judged_by_key_and_by_selection(page, arms):
 
 def test_a_hundred_last_frames_fit_one_screen(app, page, tmp_path):
     root = write_takes(tmp_path / "set", [Take(episode, episode, 6) for episode in range(100)], 28)
-    page.goto(f"{app}/dataset?source={root}&tab=episodes&view=gallery")
+    page.goto(f"{app}/dataset?source={root}&view=gallery&sort=episode")
     expect(page.locator(".eb-tile [data-state=shown]")).to_have_count(100)
     expect(tile(page, 99)).to_be_in_viewport(ratio=1)
 

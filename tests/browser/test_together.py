@@ -15,7 +15,7 @@ def open_list(app, page, root, view="gallery"):
     with page.expect_response(
         lambda answer: "/episodes?" in answer.url and len(answer.json()["shown"]["distinct"]) == 5
     ):
-        page.goto(f"{app}/dataset?source={root}&tab=episodes&view={view}")
+        page.goto(f"{app}/dataset?source={root}&view={view}&sort=episode")
     expect(page.get_by_text("Scanned 5 of 5 episodes")).to_be_visible()
     return root
 

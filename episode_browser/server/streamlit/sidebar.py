@@ -18,6 +18,7 @@ Value = TypeVar("Value")
 LISTED_EPISODES = 500  # a longer menu slows every change of episode, so a number is typed instead
 LISTED_NEIGHBOURS = 12
 ALL_EPISODES = "all episodes"
+OF_THESE_EPISODES = ("like", "by", "ranking")
 
 
 def show_sidebar(address: Address, dataset: Dataset) -> None:
@@ -34,7 +35,8 @@ def show_sidebar(address: Address, dataset: Dataset) -> None:
                     on_click=go_to,
                     args=(replace(address, revision=None),),
                 )
-        kept = Selection.in_query(query())
+        # An example is an episode's number, which would be another recording's in another subset or split.
+        kept = {name: value for name, value in Selection.in_query(query()).items() if name not in OF_THESE_EPISODES}
         if len(dataset.subsets) > 1:
             _picker(
                 "Subset",

@@ -2,7 +2,6 @@
 
 import { button, choice, el, fill } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
-import { keysDialog } from "../shared/keyboard.js";
 import { request } from "../shared/transport.js";
 import { changeDetector } from "../shared/store.js";
 import { openDialog } from "./changes.js";
@@ -10,12 +9,16 @@ import { columnsDialog } from "./columns-dialog.js";
 import { bulkButtons } from "./episodes/bulk.js";
 import { FilterBox } from "./episodes/filter-box.js";
 import { galleryControls } from "./episodes/gallery-controls.js";
-import { HELP, listenForKeys } from "./episodes/keys.js";
+import { listenForKeys } from "./episodes/keys.js";
+import { likeBar } from "./episodes/like.js";
 import { arrangingMenus, shownColumnsMenu } from "./episodes/menus.js";
+import { listedBy, shownView, usualSort } from "./episodes/order.js";
 import { MOST_SELECTED, Picking } from "./episodes/picking.js";
 import { plotView } from "./episodes/plot.js";
 import { colourOf, keyOf, narrow } from "./episodes/question.js";
 import { Scroller } from "./episodes/scroller.js";
+import { statusLine } from "./episodes/status-line.js";
+import { WhyDialog } from "./episodes/why.js";
 import { partialMark } from "./scan-bar.js";
 
 /** @import { Context, State } from "./types.js" */
@@ -33,11 +36,14 @@ export function episodesPane(context) {
   let [wanted, failure, mayFetchPictures] = [{ start: 0, size: FEWEST_FETCHED }, "", false];
   /** The feed does not ask the same again, which a search that goes on needs, and so does a filter that comes back. */
   let round = 0;
+  /** It is set from when the tab is opened until its first answer, which is the only one that may move rows unasked. */
+  let isOpening = false;
   let selectedKeys = new Set();
   /** @type {(state: State, rows: {start: number, size: number}) => string} */
-  function route({ filter, colour, columns }, { start, size }) {
+  function route(state, { start, size }) {
+    const { colour, columns } = state;
     const shown = columns.length ? JSON.stringify(columns) : "";
-    return `episodes?${new URLSearchParams({ ...filter, colour, columns: shown })}&start=${start}&size=${size}&round=${round}`;
+    return `episodes?${new URLSearchParams({ ...listedBy(state), colour, columns: shown })}&start=${start}&size=${size}&round=${round}`;
   }
   /** @type {(start: number, size: number) => Promise<Listing | undefined>} */
   const fetchRows = (start, size) =>
@@ -45,10 +51,19 @@ export function episodesPane(context) {
       .then((response) => (response.ok ? response.json() : undefined))
       .catch(() => undefined);
 
-  store.watch(["filter"], ({ filter, from }) => {
+  /** @param {string} ranking */
+  function startOver(ranking) {
     [listing, newest, failure] = [undefined, undefined, ""];
     round++;
-    wanted = { start: Math.max(from - FEWEST_FETCHED / 3, 0), size: FEWEST_FETCHED };
+    wanted = { start: Math.max(store.state.from - FEWEST_FETCHED / 3, 0), size: FEWEST_FETCHED };
+    store.set({ ranking });
+  }
+  // Whoever comes back from the player finds the list as it was left.
+  startOver(store.state.ranking);
+  const hasFilterChanged = changeDetector();
+  hasFilterChanged(store.state.filter);
+  store.watch(["filter"], ({ filter }) => {
+    if (hasFilterChanged(filter)) startOver("");
     store.set({ question: { where: filter.where ?? "", sort: filter.sort ?? "", group: filter.group ?? "" } });
   });
   store.watch(["selected"], ({ selected }) => (selectedKeys = new Set(selected.map(keyOf))));
@@ -59,12 +74,26 @@ export function episodesPane(context) {
       picking.moveTo(index, withShift);
       if (!withShift) picking.toggle();
     },
+    onButton(index, key) {
+      picking.moveTo(index);
+      scroller.draw();
+      act(key);
+    },
     stateOf: (index, row) => ({
       isSelected: selectedKeys.has(keyOf(row)),
       isCurrent: index === picking.cursor && Boolean(picking.current),
     }),
   });
-  listenForKeys(context, scroller, picking, () => box.element.querySelector("input")?.focus());
+  const why = new WhyDialog(
+    context,
+    () => ({ row: picking.current, listing }),
+    (key) => act(key),
+  );
+  const focusFilter = () => box.element.querySelector("input")?.focus();
+  const takeOffer = () => listing?.hasNewOrder && reorder();
+  /** @type {(key: string) => void} */
+  const act = listenForKeys(context, { scroller, picking, why, focusFilter, reorder: takeOffer });
+  const [status, like] = [statusLine(context, () => listing, takeOffer), likeBar(context)];
   const [bulk, plot] = [bulkButtons(context, picking, () => listing), plotView(context, () => listing)];
   const views = choice("View", { gallery: "Gallery", table: "Table", plot: "Plot" }, (view) => store.set({ view }));
   const controls = {
@@ -72,9 +101,8 @@ export function episodesPane(context) {
     table: shownColumnsMenu(context, () => listing),
     plot: plot.controls,
   };
-  const [count, remarks] = [el("span", { role: "status", class: "eb-count" }), el("p", "eb-muted")];
+  const count = el("span", { role: "status", class: "eb-count" });
   const [legend, message] = [el("div", "eb-tools eb-colours"), el("p", "eb-empty")];
-  const help = button("eb-chip", () => openDialog(context, keysDialog(HELP)), "K keeps · D drops · more keys");
   const showAll = button("eb-button", () => store.set({ filter: {}, from: 0 }), "Show all episodes");
   const body = el("div", "eb-list-body", message, scroller.element, plot.element);
 
@@ -93,23 +121,32 @@ export function episodesPane(context) {
     update();
   }
 
+  /** Lists the same question by the newest ranking, from the top. */
+  function reorder() {
+    scroller.rewind();
+    picking.startAt(0);
+    startOver("");
+    show();
+    update();
+  }
+
   const haveColoursChanged = changeDetector();
   function show() {
     const { overview, dark } = store.state;
     const hasCameras = Boolean(overview?.about.cameras.length);
-    const view = store.state.view === "gallery" && overview && !hasCameras ? "table" : store.state.view;
+    const view = shownView(store.state);
     views.show(view);
     views.element.firstElementChild?.toggleAttribute("hidden", !hasCameras);
     views.element.lastElementChild?.toggleAttribute("hidden", overview?.about.count === 1);
     for (const [name, element] of Object.entries(controls)) element.hidden = name !== view;
-    help.hidden = view === "plot" || !overview?.reviews.mayChange;
+    status.update();
     box.mark(Boolean(failure));
     bulk.update();
     // The last list stays, dimmed and out of reach, until the next is there.
-    body.inert = !listing && !failure;
-    if (!overview || body.inert) return;
+    body.inert = (!listing || isOpening) && !failure;
+    if (!overview || !(listing || failure)) return;
     fill(count, listing ? [counts(listing, overview.about), listing.isPartial && partialMark()] : []);
-    fill(remarks, [listing && remarksOn(listing, given.isRemote)]);
+    like.showPicture(listing?.pictureCost && !mayFetchPictures ? undefined : listing?.edition);
     if (haveColoursChanged(listing?.legend, dark)) fill(legend, listing ? legendOf(context, listing) : []);
     const cost = view === "gallery" && !mayFetchPictures && listing?.pictureCost;
     const accept = () => {
@@ -131,15 +168,21 @@ export function episodesPane(context) {
     plot.element.hidden = !message.hidden || view !== "plot";
     scroller.show(listing, view === "gallery");
     if (!plot.element.hidden) plot.draw();
+    why.update();
   }
 
   /** @param {Listing} answer */
   async function receive(answer) {
+    const isDue = isOpening && answer.hasNewOrder;
+    isOpening = false;
+    if (isDue) return reorder();
     newest = answer;
+    store.set({ ranking: answer.ranking });
     const [cursor, wasInSight] = [picking.cursor, picking.current && scroller.itemOf(picking.current)];
     if (!(await picking.follow(answer, () => newest === answer))) return;
     [listing, failure] = [answer, ""];
-    store.set({ question: answer.question });
+    // The view's usual order is no part of the question, or it would stay when the view changes.
+    store.set({ question: { ...answer.question, sort: store.state.filter.sort ? answer.question.sort : "" } });
     show();
     // Judged episodes may leave the list, and the one that the keys act on must not go off the screen with them.
     if (wasInSight && picking.cursor !== cursor && scroller.isShown) scroller.reveal(picking.cursor);
@@ -149,10 +192,17 @@ export function episodesPane(context) {
   }
   /** @param {string} text */
   function fail(text) {
-    [listing, newest, failure] = [undefined, undefined, text];
+    [listing, newest, failure, isOpening] = [undefined, undefined, text, false];
     picking.follow(undefined);
     show();
   }
+  let [sort, tab] = [usualSort(store.state), store.state.tab];
+  store.watch(["filter"], (state) => (sort = usualSort(state)));
+  store.watch(["tab"], (state) => {
+    isOpening = state.tab !== tab && Boolean(listing?.ranking);
+    tab = state.tab;
+    if (isOpening) round++;
+  });
   /** @type {() => void} */
   const update = feed.follow(
     (state) => state.tab === "episodes" && route(state, wanted),
@@ -165,6 +215,13 @@ export function episodesPane(context) {
     ["tab"],
     (names) => store.set({ names }),
   );
+  store.watch(["view", "overview"], (state) => {
+    if (usualSort(state) === sort) return;
+    sort = usualSort(state);
+    if (state.filter.sort) return;
+    if (listing) reorder();
+    else update();
+  });
   store.watch(["overview", "view", "filter", "dark", "tab"], show);
 
   const addColumns = button("eb-button", () => openDialog(context, columnsDialog(context)), "Your columns…");
@@ -172,9 +229,9 @@ export function episodesPane(context) {
     "div",
     "eb-episodes-pane",
     el("div", "eb-tools eb-question", box.element, el("span", "eb-tools", ...arrangingMenus(context), addColumns)),
+    like.element,
     el("div", "eb-tools", count, bulk.element, el("span", "eb-last", views.element)),
-    el("div", "eb-tools eb-view-controls", ...Object.values(controls), help),
-    remarks,
+    el("div", "eb-tools eb-view-controls", ...Object.values(controls), status.element),
     legend,
     body,
   );
@@ -186,12 +243,6 @@ function counts({ total, matching, areMoments }, { count }) {
   return matching < count
     ? `${matching.toLocaleString("en")} of ${counted(count, "episode")}`
     : counted(count, "episode");
-}
-
-/** @type {(listing: Listing, isRemote: boolean) => string} */
-function remarksOn({ remarks, areMoments, isPartial, isScanning }, isRemote) {
-  const waitsForScan = areMoments && isPartial && isRemote && !isScanning;
-  return [...remarks, waitsForScan ? "The rest is searched as the scan fetches it." : ""].join(" ").trim();
 }
 
 /** @type {(context: Context, listing: Listing) => import("../shared/dom.js").Child[]} */

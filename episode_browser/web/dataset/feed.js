@@ -60,7 +60,10 @@ export class Feed {
     const progress = await fetchJson(`${this.#given.urls.dataset}/progress`, signal, this.#notices);
     if (!progress) return;
     this.#store.set({ progress, version: progress.version });
-    const pause = progress.isRunning ? WHILE_SCANNING_MS : WHILE_IDLE_MS[this.#given.isRemote ? "remote" : "local"];
+    const pause =
+      progress.isRunning || progress.isRanking
+        ? WHILE_SCANNING_MS
+        : WHILE_IDLE_MS[this.#given.isRemote ? "remote" : "local"];
     this.#timer = window.setTimeout(() => document.hidden || this.refresh(), pause);
   }
 

@@ -4,19 +4,22 @@ import { currentLink, DATASET_KEYS, FILTER_KEYS, readable, sameParameters } from
 import { el } from "../shared/dom.js";
 import { EPISODE_FORGOTTEN } from "../shared/request.js";
 import { changeDetector } from "../shared/store.js";
+import { listedBy } from "./episodes/order.js";
 import { POSITION_STEP } from "./episodes/tile.js";
 
 /** @import { Given, State } from "./types.js" */
 
 const SETTLE_MS = 400;
 
-const DEFAULTS = { camera: "", size: "fit", at: 100, only: "all", colour: "", path: "", turn: "" };
+const DEFAULTS = { camera: "", size: "fit", at: null, only: "all", colour: "", path: "", turn: "" };
 const PLAIN = /** @type {(keyof typeof DEFAULTS)[]} */ (Object.keys(DEFAULTS));
 /** These outlast a change of dataset or filter. */
 const LASTING = /** @type {const} */ ([...PLAIN, "view", "columns", "x", "y"]);
+/** A ranking lasts only as long as a server, so this page keeps its name out of the link. */
+const ASKED = FILTER_KEYS.filter((name) => name !== "ranking");
 const PAGE_SIZES = { fit: 120, other: 48 };
 
-/** @type {{source: string, tab: string, from: number, of: string, lasting: object} | undefined} This tab's last view. */
+/** @type {{address: Given["address"], state: State} | undefined} This tab's last view. */
 let latest;
 /** The parameters of the link that was followed last. They outlast this page, in case it is built once more. */
 let followed = "";
@@ -26,16 +29,20 @@ let followed = "";
  * @param {Given} given
  */
 export function firstView(given) {
-  const [view, { address }] = [
-    { ...readLink(given), question: { where: "", sort: "", group: "" }, names: null },
-    given,
-  ];
+  const view = { ...readLink(given), question: { where: "", sort: "", group: "" }, names: null, ranking: "" };
+  if (latest?.address.source !== given.address.source) return view;
+  const { address, state } = latest;
+  // The player's link spells out the order that this page's may leave unsaid.
+  const isSameFilter = [state.filter, listedBy(state)].some((each) => sameParameters(each, view.filter, ASKED));
+  const isSameList = isSameFilter && sameParameters(address, given.address);
+  const ranking = isSameList && state.tab === "episodes" ? state.ranking : "";
   const isOurs =
     history.state?.hasView || ["tab", "page", "from", "column", ...LASTING].some((name) => currentLink().has(name));
-  if (isOurs || latest?.source !== address.source) return view;
-  const isSameList = latest.of === JSON.stringify([address, view.filter]);
-  const isOtherFilter = Object.keys(view.filter).length > 0 && !latest.of.endsWith(`${JSON.stringify(view.filter)}]`);
-  return { ...view, ...latest.lasting, tab: isOtherFilter ? view.tab : latest.tab, from: isSameList ? latest.from : 0 };
+  if (isOurs) return { ...view, ranking };
+  const lasting = Object.fromEntries(LASTING.map((name) => [name, state[name]]));
+  const tab = Object.keys(view.filter).length && !isSameFilter ? view.tab : state.tab;
+  const filter = isSameFilter ? state.filter : view.filter;
+  return { ...view, ...lasting, tab, filter, ranking, from: isSameList ? state.from : 0 };
 }
 
 /**
@@ -53,11 +60,11 @@ function readLink(given) {
   const isInsightsPlot = text("tab") === "insights" && text("view") !== "plot" && Boolean(text("x") || text("y"));
   const axis = (/** @type {string} */ name) => (isInsightsPlot && text(name) === "length" ? "steps" : text(name));
   const filter = Object.fromEntries(
-    [...link].filter(([name, value]) => value && FILTER_KEYS.includes(name) && !isInsightsPlot).sort(),
+    [...link].filter(([name, value]) => value && ASKED.includes(name) && !isInsightsPlot).sort(),
   );
   const tab = isInsightsPlot ? "episodes" : (link.get("tab") ?? (Object.keys(filter).length ? "episodes" : "overview"));
   const view = isInsightsPlot ? "plot" : text("view").replace("motion", "table");
-  const [page, at] = [count("page"), Number(link.get("at") ?? DEFAULTS.at)];
+  const [page, at] = [count("page"), Number(link.get("at") || NaN)];
   const size =
     ["fit", "medium", "large"].find((name) => name === text("size")) ?? (page > 1 && view ? "medium" : "fit");
   return {
@@ -98,7 +105,7 @@ export class Link {
     this.#navigate = navigate;
     this.#given = given;
     this.#store = store;
-    store.watch(["filter", "tab", "from", ...LASTING], () => this.write());
+    store.watch(["filter", "tab", "from", "ranking", ...LASTING], () => this.write());
     // Python has to see the filter too, for the sidebar's links.
     let timer = 0;
     const hasChanged = changeDetector();
@@ -126,10 +133,7 @@ export class Link {
 
   write() {
     if (!this.#isOurs) return;
-    const { filter, tab, from } = this.#store.state;
-    const lasting = Object.fromEntries(LASTING.map((name) => [name, this.#store.state[name]]));
-    const of = JSON.stringify([this.#given.address, Object.fromEntries(Object.entries(filter).sort())]);
-    latest = { source: this.#given.address.source, tab, from, of, lasting };
+    latest = { address: this.#given.address, state: this.#store.state };
     const episode = currentLink().get("episode"); // so that the sidebar leads back to it
     history.replaceState({ hasView: true }, "", this.toThisPage() + (episode ? `&episode=${Number(episode)}` : ""));
     this.#dataset = linkedDataset();

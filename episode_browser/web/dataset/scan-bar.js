@@ -3,40 +3,52 @@
 import { el, onceButton, setText } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
 import { failureNotice, post } from "../shared/request.js";
+import { openDialog } from "./changes.js";
+import { confirming } from "./confirm.js";
 
 /** @import { Context, Progress } from "./types.js" */
 
+const STAGES = { rows: "Scanning", samples: "Looking at pictures", frames: "Scanning frames" };
+
 /** @param {Context} context */
-export function scanBar({ given, store, notices, feed }) {
+export function scanBar(context) {
+  const { given, store, notices, feed } = context;
   const tab = String(Math.random());
   let isOurs = false; // whether this page started the scan
-  /** @type {(caption: string, title: string, action: () => string) => HTMLButtonElement} */
-  const control = (caption, title, action) => {
-    const send = async () => {
-      const wanted = action();
-      const failure = await post(`${given.urls.dataset}/scan`, { do: wanted, tab }).then(() => null, failureNotice);
-      if (failure) notices.post(failure, "scan-request");
-      else isOurs = wanted !== "stop";
-      feed.refresh();
-    };
-    // A click replaces the button with another, which the second click of a double click would press.
-    return onceButton({ class: "eb-button", title }, send, caption);
-  };
-  const stop = control("Stop", "What has been scanned is kept", () => "stop");
-  const rows = control("Resume", "Read the rows of the remaining episodes", () => "rows");
-  const frames = control("Scan frames", "Decode every frame, to find camera faults", () => "frames");
-  const again = control(
-    "Scan again",
-    "Discard the results and start over, for example after repairing a file",
-    () => "again",
+  /** @param {string} action */
+  async function send(action) {
+    const failure = await post(`${given.urls.dataset}/scan`, { do: action, tab }).then(() => null, failureNotice);
+    if (failure) notices.post(failure, "scan-request");
+    else isOurs = action !== "stop";
+    feed.refresh();
+  }
+  /**
+   * A click replaces the button with another, which the second click of a double click would press.
+   * @type {(caption: string, title: string, act: () => void) => HTMLButtonElement}
+   */
+  const control = (caption, title, act) => onceButton({ class: "eb-button", title }, act, caption);
+  function look() {
+    const { progress } = store.state;
+    if (!progress?.isCostly) return void send("samples");
+    openDialog(
+      context,
+      confirming("Look at the pictures?", costOfLooking(progress), "Look at them", () => send("samples")),
+    );
+  }
+  const stop = control("Stop", "What has been scanned is kept", () => send("stop"));
+  const rows = control("Resume", "Scan the remaining episodes", () => send("rows"));
+  const samples = control("Look at the pictures", "Find the episodes that look odd, and those that look alike", look);
+  const frames = control("Scan frames", "Decode every frame, to find camera faults", () => send("frames"));
+  const again = control("Scan again", "Discard the results and start over, for example after repairing a file", () =>
+    send("again"),
   );
   const [meter, status] = [el("progress", { "aria-label": "Scan" }), el("span", { role: "status" }, "Starting…")];
   const [partial, cost] = [partialMark(), el("span", "eb-muted")];
-  for (const each of [stop, rows, frames, again, partial]) each.hidden = true;
+  for (const each of [stop, rows, samples, frames, again, partial]) each.hidden = true;
   store.watch(["progress"], ({ progress }) => {
     if (!progress) return;
-    const { isRunning, isSample, withFrames, scanned, framesScanned, count, hasCameras, failure } = progress;
-    Object.assign(meter, { max: count, value: withFrames && isRunning ? framesScanned : scanned });
+    const { isRunning, isSample, isCostly, scanned, sampled, framesScanned, count, hasCameras, failure } = progress;
+    Object.assign(meter, { max: count, value: doneInStage(progress) });
     setText(status, describe(progress));
     setText(cost, scanned < count ? remaining(progress) : "");
     setText(rows, isSample ? "Scan all" : "Resume");
@@ -44,6 +56,7 @@ export function scanBar({ given, store, notices, feed }) {
     meter.hidden = !isRunning;
     stop.hidden = !isRunning || !(progress.maySteer || isOurs);
     rows.hidden = isRunning || scanned === count;
+    samples.hidden = isRunning || !hasCameras || sampled === count || (!isCostly && scanned < count);
     frames.hidden = isRunning || !hasCameras || framesScanned === count;
     again.hidden = isRunning || scanned < count || !progress.maySteer;
     if (progress.delay) notices.post({ text: `The scan is waiting. ${progress.delay}`, severity: "info" }, "scan");
@@ -51,7 +64,15 @@ export function scanBar({ given, store, notices, feed }) {
       notices.post({ text: `The scan stopped. ${feed.withoutFolder(failure)}`, severity: "error" }, "scan");
     else notices.withdraw("scan");
   });
-  return el("div", "eb-scan-bar", meter, status, partial, cost, el("div", "eb-tools", stop, rows, frames, again));
+  return el(
+    "div",
+    "eb-scan-bar",
+    meter,
+    status,
+    partial,
+    cost,
+    el("div", "eb-tools", stop, rows, samples, frames, again),
+  );
 }
 
 /** @param {string} [text] */
@@ -59,13 +80,27 @@ export const partialMark = (text = "partial") =>
   el("span", { class: "eb-badge", title: "Not everything has been scanned, so this may change." }, text);
 
 /** @param {Progress} progress */
-function describe({ isRunning, isSample, withFrames, scanned, framesScanned, count }) {
+const doneInStage = ({ stage, scanned, sampled, framesScanned }) =>
+  ({ rows: scanned, samples: sampled, frames: framesScanned })[stage ?? "rows"];
+
+/** @param {Progress} progress */
+function describe(progress) {
+  const { stage, isSample, scanned, framesScanned, count } = progress;
   /** @param {number} done */
   const of = (done) => `${done.toLocaleString("en")} of ${counted(count, "episode")}`;
-  if (isRunning) return withFrames ? `Scanning frames: ${of(framesScanned)}` : `Scanning: ${of(scanned)}`;
+  if (stage) return `${STAGES[stage]}: ${of(doneInStage(progress))}`;
   const frames =
     framesScanned === count ? ", with their frames" : framesScanned ? `, ${framesScanned} with frames` : "";
   return `Scanned ${of(scanned)}${isSample && scanned < count ? ", spread evenly" : ""}${frames}`;
+}
+
+/** @param {Progress} progress */
+function costOfLooking({ isRemote, toSample, sampled, count }) {
+  const work = `This reads ${counted(count - sampled, "episode")}, and decodes about one picture a second from each camera.`;
+  const size = toSample
+    ? `It downloads up to ${toSample}.`
+    : "The download's size is not known, and may be that of the whole dataset.";
+  return `${work} ${isRemote ? size : "Nothing is downloaded."} You can stop at any time, and what has been seen is kept.`;
 }
 
 /** @param {Progress} progress */

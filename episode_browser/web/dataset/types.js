@@ -2,7 +2,8 @@
  * The shapes that server/routes/dataset/payloads.py declares, and that the Dataset page's parts share.
  *
  * @typedef {import("../shared/types.js").Finding} Finding
- * @typedef {import("../player/types.js").Progress} Progress
+ * @typedef {{stage: "rows" | "samples" | "frames" | null, sampled: number, toSample: string | null, isCostly: boolean, isRanking: boolean}} Looking
+ * @typedef {import("../player/types.js").Progress & Looking} Progress
  * @typedef {import("./overview/types.js").Overview} Overview
  *
  * @typedef {object} Given What the page is told up front.
@@ -21,6 +22,7 @@
  *
  * @typedef {object} State
  * @property {Record<string, string>} filter The link's parameters that pick and order episodes.
+ * @property {string} ranking The name of the ranking that the list is pinned to, or empty to take the newest.
  * @property {string} tab
  * @property {string} view
  * @property {import("./episodes/types.js").Question} question The filter in SQL.
@@ -30,7 +32,7 @@
  * @property {string} colour The column that colours the episodes, if any.
  * @property {string} camera The gallery's camera, or empty for the first that works.
  * @property {string} size The size of the gallery's tiles.
- * @property {number} at How far through its episode each tile is, in per cent.
+ * @property {number | null} at How far through its episode each tile is, in per cent. It is null until the slider is moved.
  * @property {string} x The scatter plot's horizontal axis, or empty for the default.
  * @property {string} y
  * @property {string} path

@@ -35,6 +35,12 @@ export const currentLink = () => new URLSearchParams(location.search);
 export const readable = (query) => String(query).replace(/%2F|%3A|%2C/g, decodeURIComponent);
 
 /**
+ * A ranking's name lasts only as long as its server runs, so a link that is handed on has none.
+ * @param {string} link
+ */
+export const withoutRanking = (link) => link.replace(/&ranking=[^&#]*/, "");
+
+/**
  * @param {Record<string, string>} one
  * @param {Record<string, string>} other
  * @param {string[]} keys

@@ -1,5 +1,6 @@
 /** Buttons that copy a link or a command. */
 
+import { withoutRanking } from "./address.js";
 import { button, el, icon, setText } from "./dom.js";
 import { explainIfLocal } from "./local-link.js";
 
@@ -13,7 +14,12 @@ const COPIED_MS = 1800;
  * @param {Notices} notices
  */
 export function copyLinkButton(link, server, notices) {
-  const element = copyButton("Copy link", link, notices, () => explainIfLocal(server, notices));
+  const element = copyButton(
+    "Copy link",
+    () => withoutRanking(link()),
+    notices,
+    () => explainIfLocal(server, notices),
+  );
   element.classList.add("eb-primary", "eb-copy");
   element.prepend(icon("link"));
   return element;

@@ -43,6 +43,8 @@
  * @property {import("./review-types.js").Review} review
  * @property {Record<string, number | string | boolean | null>} values Those of the listing's columns.
  * @property {[number, number] | null} span The first and the last step, if the row is a moment.
+ * @property {Reason[]} reasons The strongest first.
+ * @property {number | null} likeness It is 1 for the same, if the row is a match.
  * @property {number | null} colour Its class in the legend.
  * @property {boolean} isInDoubt Whether an unsettled review may be of this episode.
  */

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from ....curation.table.classes import Classes, classes_of
 from ....formatting import size_text
 from ....loaders.limits import MB
 from ....player.values import number
+from ...state import DatasetScan
 from ..endpoint import Call
 from ..reviews.serialisers import review_spec, shown
 from ..reviews.targets import selection_stamp
@@ -26,6 +28,7 @@ USUAL_SIZE, MOST_ROWS, MOST_COLUMNS = 48, 1000, 40
 COLOURS = 7
 LONGEST_CELL = 500
 COSTLY_GALLERY, TILES_ON_SCREEN = 50 * MB, 120
+FIRST_RANKING_S = 1
 SEARCH_S = 0.7
 """A search of steps answers after this long with what it has, and the page asks for more."""
 
@@ -34,21 +37,23 @@ def episodes(call: Call) -> Listing:
     """`start` and `size` choose the rows. `around` asks for episodes, with that one in their middle, match or not."""
     scan, query, selection = call.scan, call.query, Selection.from_query(call.query)
     size, start = min(whole_number(query, "size") or USUAL_SIZE, MOST_ROWS), whole_number(query, "start") or 0
-    table, centre = table_of(scan), whole_number(query, "around")
+    centre, has_new_order = whole_number(query, "around"), False
     if centre is not None and scan.dataset.has_episode(centre):
+        table = table_of(scan, ranking=selection.ranking)
         answer, positions, index, problem = around(scan, table, selection, scan.dataset.position_of(centre))
-        spans, start, selection = None, index - size // 2, Selection() if problem else selection
+        spans, likeness, start, selection = None, None, index - size // 2, Selection() if problem else selection
     else:
-        answer = ask(scan, table, selection, SEARCH_S)
-        positions, spans = answer.positions, answer.spans
+        table, answer, has_new_order = _steady_answer(scan, selection)
+        positions, spans, likeness = answer.positions, answer.spans, answer.likeness
     start = max(min(start, len(positions) - size), 0)
     window = slice(start, start + size)
-    remarks = answer.reach.sentences if answer.reach else []
+    remarks = list(answer.remarks)
     colours = colours_of(table, query.get("colour", ""), remarks)
     names = _shown_columns(table, query.get("columns"), [*answer.names, *([colours[0]] if colours else [])])
     rows = _rows(table, positions[window].tolist(), names)
     for at, row in enumerate(rows, start):
         row["span"] = None if spans is None else spans[at].tolist()
+        row["likeness"] = None if likeness is None else float(likeness[at])
         row["colour"] = int(colours[1].indexes[positions[at]]) if colours else None
     cost = scan.bytes_to_read(min(len(answer.episodes), TILES_ON_SCREEN)) or 0
     return {
@@ -70,7 +75,39 @@ def episodes(call: Call) -> Listing:
         "selection": selection_stamp(scan, answer.ids, answer.spans),
         "shown": shown(scan.review_store.catalogue, listed=[row["id"] for row in rows]),
         "edition": scan.name,
+        "ranking": table.ranking.name if _is_ranked(table, selection, answer) else "",
+        "hasNewOrder": has_new_order,
+        "leastLikeness": float(likeness.min()) if likeness is not None and len(likeness) else None,
     }
+
+
+def _steady_answer(scan: DatasetScan, selection: Selection) -> tuple[EpisodeTable, Answer, bool]:
+    """Keeps to the ranking that the page names for as long as the newest would move a row, and says whether it would.
+
+    Otherwise the newest is taken, since its reasons are the better ones.
+    """
+    table = table_of(scan, ranking=selection.ranking)
+    answer = ask(scan, table, selection, SEARCH_S)
+    if not _is_ranked(table, selection, answer) or (answer.reach and answer.reach.is_searching):
+        return table, answer, False
+    # A scan that only has to load what is stored ends in a moment, and a page would otherwise keep a blank ranking.
+    is_pinned = table.ranking.name == selection.ranking
+    if not is_pinned and scan.job and not table.ranking.survey.is_scanned.any():
+        scan.job.ended.wait(FIRST_RANKING_S)
+    newest = table_of(scan)
+    newer = ask(scan, newest, selection, SEARCH_S)
+    if is_pinned and _rows_in_order(newer) != _rows_in_order(answer):
+        return table, answer, True
+    return newest, newer, False
+
+
+def _rows_in_order(answer: Answer) -> tuple[object, ...]:
+    """The headings of groups take room too."""
+    return answer.ids.tobytes(), None if answer.spans is None else answer.spans.tobytes(), _groups(answer)
+
+
+def _is_ranked(table: EpisodeTable, selection: Selection, answer: Answer) -> bool:
+    return bool(selection.like) or any(table.columns[name].family == "Look" for name in answer.names)
 
 
 def _as_one(selection: Selection) -> str:
@@ -153,6 +190,8 @@ def _rows(table: EpisodeTable, positions: list[int], names: list[str]) -> list[R
             "isInDoubt": cells["unsettled"][index],
             "values": {name: _cell(cells[name][index]) for name in names},
             "span": None,
+            "reasons": [asdict(reason) for reason in table.ranking.reasons(at)],
+            "likeness": None,
             "colour": None,
         }
 

@@ -11,11 +11,17 @@ class Progress(TypedDict):
     version: str
     isRunning: bool
     isSample: bool
-    withFrames: bool
+    isCostly: bool
+    """Whether the dataset is remote or huge, so that its pictures are looked at only when the user asks."""
+    isRanking: bool
+    stage: str | None
+    """A running scan is at the `rows`, the `samples` or the `frames`."""
     scanned: int
+    sampled: int
     framesScanned: int
     count: int
     toTransfer: str | None
+    toSample: str | None
     isRemote: bool
     hasCameras: bool
     failure: str | None
@@ -120,6 +126,9 @@ class Row(TypedDict):
     values: dict[str, object]
     span: list[int] | None
     """The first and the last step, if the row is a moment."""
+    reasons: list[dict[str, object]]
+    """Each has the fields of a `Reason`."""
+    likeness: float | None
     colour: int | None
     """Its class in the legend."""
 
@@ -160,6 +169,10 @@ class Listing(TypedDict):
     selection: str
     shown: Shown
     edition: str
+    ranking: str
+    """The rows' order rests on the ranking of this name, or on none if it is empty."""
+    hasNewOrder: bool
+    leastLikeness: float | None
 
 
 class Names(TypedDict):

@@ -63,8 +63,8 @@ def dimensions(call: Call) -> Dimensions:
 def control_scan(call: Call) -> Progress:
     given, scan = call.json(), call.scan
     action, tab = given.get("do"), str(given.get("tab") or "")[:64] or None
-    if action not in ("stop", "again", "rows", "frames"):
-        raise HTTPException(400, "`do` must be stop, again, rows or frames.")
+    if action not in ("stop", "again", "rows", "samples", "frames"):
+        raise HTTPException(400, "`do` must be stop, again, rows, samples or frames.")
     is_someone_elses = scan.is_running and (tab is None or not scan.job or scan.job.starter != tab)
     if not scan.may_review and (is_someone_elses or action == "again"):
         raise HTTPException(403, "All visitors share this scan, so you can only stop one that you started.")
@@ -74,7 +74,7 @@ def control_scan(call: Call) -> Progress:
         scan.scanner.store.forget()
         scan = call.workspace.scans.of(scan.address, scan.dataset, anew=True)
     else:
-        scan.start(depth=Depth.FRAMES if action == "frames" else Depth.ROWS, starter=tab)
+        scan.start(depth=Depth[action.upper()], starter=tab)
     return state.progress(scan)
 
 

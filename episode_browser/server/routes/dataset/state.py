@@ -21,15 +21,20 @@ def progress(scan: DatasetScan) -> Progress:
     snapshot, scanned = scan.snapshot(), scan.results.scanned
     own_columns = own_columns_of(scan).current()
     to_go = scan.bytes_to_read(len(scan.dataset) - scanned)
+    to_sample, survey = scan.bytes_to_sample(), scan.surveys.version(snapshot.statistics)
     return {
-        "version": f"{scan.name} {snapshot.version} {scan.readable_reviews().version} {own_columns.version}",
+        "version": f"{scan.name} {snapshot.version} {scan.readable_reviews().version} {own_columns.version} {survey}",
         "isRunning": is_running,
         "isSample": bool(job and job.is_sample and not job.cancelled.is_set() and not job.failure),
-        "withFrames": bool(job and job.depth is Depth.FRAMES),
+        "isCostly": scan.starts_with_sample,
+        "isRanking": scan.is_ranking,
+        "stage": job.stage.name.lower() if job and is_running else None,
         "scanned": scanned,
+        "sampled": int(np.count_nonzero(scan.results.depths >= Depth.SAMPLES)),
         "framesScanned": int(np.count_nonzero(scan.results.depths == Depth.FRAMES)),
         "count": len(scan.dataset),
         "toTransfer": size_text(to_go) if to_go else None,
+        "toSample": size_text(to_sample) if to_sample else None,
         "isRemote": scan.dataset.files.is_remote,
         "hasCameras": snapshot.has_cameras,
         "failure": scan.failure,

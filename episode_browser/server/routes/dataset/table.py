@@ -72,8 +72,9 @@ def _tests_of_steps(sample: Array, meaning: Meaning | None) -> list[tuple[str, s
 
 def plot(call: Call) -> Plot:
     """`x` and `y` name the axes. One that is left out, or that the data lacks, is replaced."""
-    table, remarks = table_of(call.scan), list[str]()
-    answer = ask(call.scan, table, Selection.from_query(call.query), SEARCH_S)
+    selection, remarks = Selection.from_query(call.query), list[str]()
+    table = table_of(call.scan, ranking=selection.ranking)
+    answer = ask(call.scan, table, selection, SEARCH_S)
     usable = [name for name in PREFERRED_AXES if not table.columns[name].is_blank]
     chosen: list[str] = []
     for asked in call.query.get("x", ""), call.query.get("y", ""):

@@ -74,7 +74,8 @@ def _number_of(seen: Fingerprint, catalogue: Catalogue, *, is_distinct: bool) ->
 
 
 def _listed(call: Call, given: Mapping[str, Any]) -> Answer:
-    answer = ask(call.scan, table_of(call.scan), Selection.from_query(call.query), SEARCH_S)
+    selection = Selection.from_query(call.query)
+    answer = ask(call.scan, table_of(call.scan, ranking=selection.ranking), selection, SEARCH_S)
     if given["selection"] != selection_stamp(call.scan, answer.ids, answer.spans):
         raise HTTPException(409, OTHER_MATCHES)
     return answer

@@ -3,33 +3,10 @@
 import { button, dialog, el, fill, onceButton } from "../../shared/dom.js";
 import { counted } from "../../shared/format.js";
 import { changeInBulk } from "../changes.js";
+import { confirming } from "../confirm.js";
 
 /** @import { Context } from "../types.js" */
 /** @typedef {(context: Context, chosen: import("./types.js").Chosen) => HTMLDialogElement} BulkDialog */
-
-/** @type {(title: string, text: string, caption: string, apply: () => void) => HTMLDialogElement} */
-function confirming(title, text, caption, apply) {
-  const confirm = () => {
-    apply();
-    modal.close();
-  };
-  const cancel = button({ class: "eb-button", autofocus: true }, () => modal.close(), "Cancel");
-  const modal = dialog(
-    title,
-    el("p", {}, text),
-    el("footer", {}, cancel, onceButton("eb-button eb-primary", confirm, caption)),
-  );
-  return modal;
-}
-
-/** @type {(label: string, apply: () => void) => HTMLDialogElement} */
-export const confirmDialog = (label, apply) =>
-  confirming(
-    "Change all listed episodes?",
-    "Nothing is selected any more, so this applies to every episode that is listed.",
-    `Yes, ${label}`,
-    apply,
-  );
 
 /**
  * Asks for one line of text.
@@ -88,11 +65,11 @@ function withUsedWords({ store }, name, { modal, offer }) {
 }
 
 /** @type {BulkDialog} */
-export function taskDialog(context, { target, count, task }) {
+export function taskDialog(context, { target, count, task, scope }) {
   const whom = counted(count, "episode");
   const words = {
     title: `Set the task of ${whom}`,
-    about: "The new text is kept in the reviews. The dataset is not changed.",
+    about: `The new text is kept in the reviews. The dataset is not changed. ${scope}`,
     label: "Task",
   };
   const set = (/** @type {string} */ text) =>
@@ -112,11 +89,11 @@ export function taskDialog(context, { target, count, task }) {
 }
 
 /** @type {BulkDialog} */
-export function tagDialog(context, { target, count }) {
+export function tagDialog(context, { target, count, scope }) {
   const whom = counted(count, "episode");
   const words = {
     title: `Tag ${whom}`,
-    about: "A tag is a word of your own, by which you can filter and group.",
+    about: `A tag is a word of your own, by which you can filter and group. ${scope}`,
     label: "Tag",
     longest: 100,
   };
@@ -133,9 +110,9 @@ export function tagDialog(context, { target, count }) {
 }
 
 /** @type {BulkDialog} */
-export function segmentDialog(context, { count, moments }) {
+export function segmentDialog(context, { count, moments, scope }) {
   const what = counted(moments.count, "moment");
-  const about = `Each becomes a labelled segment in the review of its episode, in ${counted(count, "episode")}.`;
+  const about = `Each becomes a labelled segment in the review of its episode, in ${counted(count, "episode")}. ${scope}`;
   const add = (/** @type {string} */ label) =>
     changeInBulk(
       context,
@@ -151,9 +128,9 @@ export function segmentDialog(context, { count, moments }) {
 }
 
 /** @type {BulkDialog} */
-export function cutDialog(context, { count, moments }) {
+export function cutDialog(context, { count, moments, scope }) {
   const what = counted(moments.count, "moment");
-  const text = `An export leaves these steps out of ${counted(count, "episode")}. It joins the two sides of a cut if nothing moved during it, and otherwise makes an episode of each.`;
+  const text = `An export leaves these steps out of ${counted(count, "episode")}. It joins the two sides of a cut if nothing moved during it, and otherwise makes an episode of each. ${scope}`;
   const cut = () =>
     changeInBulk(context, moments.target, { cut_out: true }, { label: `cut out ${what}`, done: "Made cuts in" });
   return confirming(`Cut out ${what}?`, text, "Cut them out", cut);

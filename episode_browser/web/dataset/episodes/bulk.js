@@ -8,10 +8,27 @@ import { lastChangeIn } from "../../shared/reviewing.js";
 import { changeDetector } from "../../shared/store.js";
 import { changeInBulk, openDialog } from "../changes.js";
 import { trimDialog } from "../trim-dialog.js";
-import { confirmDialog, cutDialog, segmentDialog, tagDialog, taskDialog } from "./bulk-dialogs.js";
+import { confirming } from "../confirm.js";
+import { cutDialog, segmentDialog, tagDialog, taskDialog } from "./bulk-dialogs.js";
+import { exampleIn, exampleName } from "./like.js";
+import { listedBy } from "./order.js";
 
 /** @import { Context } from "../types.js" */
 /** @import { Chosen, Listing } from "./types.js" */
+
+const NO_SELECTION = "Nothing is selected any more, so this applies to every episode that is listed.";
+const WHOLE_EPISODES = "This changes whole episodes, and not only these moments of them.";
+
+/**
+ * No likeness divides true matches from false ones, so a change to a whole list of them says what it covers.
+ * @type {(listing: Listing, state: import("../types.js").State) => string}
+ */
+function scopeOfMatches({ total, areMoments, leastLikeness }, state) {
+  const example = exampleIn(state);
+  if (!example || leastLikeness === null) return "";
+  const rows = counted(total, `listed ${areMoments ? "moment" : "episode"}`);
+  return `It covers the ${rows} most like ${exampleName(example)}, down to a likeness of ${leastLikeness.toFixed(2)}, and not the example itself. The weakest may not be alike at all: select the true matches to change only those.`;
+}
 
 /**
  * @param {Context} context
@@ -22,13 +39,13 @@ export function bulkButtons(context, picking, current) {
   const { store, link } = context;
   /** @returns {Chosen | undefined} */
   function chosen() {
-    const [listing, { selected, filter }] = [current(), store.state];
+    const [listing, { selected }] = [current(), store.state];
     if (!listing?.total || (listing.isSearching && !selected.length)) return undefined;
     const { selection, matching, total, edition, rows } = listing;
     const listed = picking.targetOf(selected);
     if (!listed) return undefined;
     const since = rows.length === total ? lastChangeIn(rows) : undefined;
-    const target = selected.length ? listed : { selection, filter, since };
+    const target = selected.length ? listed : { selection, filter: listedBy(store.state), since };
     const tasks = new Set(
       rows.filter(({ id }) => !selected.length || listed.episodes.includes(id)).map(({ task }) => task),
     );
@@ -40,6 +57,7 @@ export function bulkButtons(context, picking, current) {
       edition,
       task: tasks.size === 1 ? [...tasks][0] : null,
       moments,
+      scope: selected.length ? "" : scopeOfMatches(listing, store.state),
     };
   }
   const more = popoverMenu("More changes", "eb-button", "More", icon("down"));
@@ -59,13 +77,16 @@ export function bulkButtons(context, picking, current) {
   store.watch(["filter"], () => (lastWasSelection = false));
   /** @type {(caption: string, edit: object, verb: string, done: string) => HTMLButtonElement} */
   const setting = (caption, edit, verb, done) =>
-    action(caption, ({ target, count }) => {
+    action(caption, ({ target, count, scope }) => {
       const [label, isSelection] = [`${verb} ${counted(count, "episode")}`, store.state.selected.length > 0];
       const apply = () => {
         lastWasSelection = isSelection;
         changeInBulk(context, target, edit, { label, done });
       };
-      if (lastWasSelection && !isSelection) openDialog(context, confirmDialog(label, apply));
+      const doubt = scope
+        ? `${areMoments ? WHOLE_EPISODES : ""} ${scope}`
+        : lastWasSelection && !isSelection && NO_SELECTION;
+      if (doubt) openDialog(context, confirming("Change all listed episodes?", doubt.trim(), `Yes, ${label}`, apply));
       else apply();
     });
   const [keep, drop] = [
@@ -93,7 +114,8 @@ export function bulkButtons(context, picking, current) {
       fill(changes, [...(areMoments ? forMoments : [keep, drop, trim]), tag, more.element]);
       fill(more.menu, areMoments ? [keep, drop, trim, ...rare] : rare);
     }
-    const whom = areMoments ? "their episodes" : selected.length ? `${selected.length} selected` : "these";
+    const all = now?.scope ? `all ${now.count}` : "these";
+    const whom = areMoments ? "their episodes" : selected.length ? `${selected.length} selected` : all;
     setText(keep, `Keep ${whom}`);
     setText(drop, `Drop ${whom}`);
     changes.hidden = !overview?.reviews.mayChange;

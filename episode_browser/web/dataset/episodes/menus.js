@@ -3,6 +3,7 @@
 import { button, el, fill, icon } from "../../shared/dom.js";
 import { popoverMenu } from "../../shared/menu.js";
 import { changeDetector } from "../../shared/store.js";
+import { EPISODE_ORDER, LIKE_REJECTED, NEEDS_A_LOOK, usualSort } from "./order.js";
 import { askAbout } from "./question.js";
 
 /** @import { Context } from "../types.js" */
@@ -21,10 +22,10 @@ function byFamily(columns) {
  * The closed menu shows its label only while nothing is chosen, so a caption stands before it otherwise.
  * @param {Context} context
  * @param {string} label
- * @param {string} none The entry for no column, or empty if there is none.
+ * @param {() => Record<string, string>} leading The entries before the columns: value, then caption.
  * @param {(name: string) => void} onChoose
  */
-export function columnMenu({ store }, label, none, onChoose) {
+export function columnMenu({ store }, label, leading, onChoose) {
   const select = el("select", { "aria-label": label });
   select.addEventListener("change", () => {
     onChoose(select.value);
@@ -34,7 +35,9 @@ export function columnMenu({ store }, label, none, onChoose) {
   const hasChanged = changeDetector();
   function draw() {
     const columns = store.state.names?.columns ?? [];
-    const other = chosen && !columns.some(({ name }) => name === chosen) && new Option(chosen, chosen);
+    const entries = Object.entries(leading()).map(([value, caption]) => new Option(caption, value));
+    const isOffered = Object.hasOwn(leading(), chosen) || columns.some(({ name }) => name === chosen);
+    const other = chosen && !isOffered && new Option(chosen, chosen);
     const groups = byFamily(columns).map(([family, own]) =>
       el(
         "optgroup",
@@ -43,7 +46,7 @@ export function columnMenu({ store }, label, none, onChoose) {
       ),
     );
     // Redrawing it would close it under the pointer.
-    if (hasChanged(columns, other && chosen)) fill(select, [none && new Option(none, ""), other, ...groups]);
+    if (hasChanged(columns, leading(), other && chosen)) fill(select, [...entries, other, ...groups]);
     select.value = chosen;
   }
   store.watch(["names"], draw);
@@ -57,7 +60,8 @@ export function columnMenu({ store }, label, none, onChoose) {
 
 /** @type {(context: Context) => {column: Column, isDescending: boolean} | undefined} Unless the order is more than one column. */
 export function sortedBy({ store }) {
-  const [, sql, direction] = /^(.*?)(?:\s+(asc|desc))?$/is.exec(store.state.question.sort.trim()) ?? [];
+  const [, sql, direction] =
+    /^(.*?)(?:\s+(asc|desc))?$/is.exec((store.state.question.sort || usualSort(store.state)).trim()) ?? [];
   const column = store.state.names?.columns.find((each) => each.sql === sql);
   return column && { column, isDescending: direction?.toLowerCase() === "desc" };
 }
@@ -78,14 +82,28 @@ export function sortBy(context, name) {
 /** @param {Context} context */
 export function arrangingMenus(context) {
   const { store } = context;
-  const sort = columnMenu(context, "Sort by", "episode order", (name) => sortBy(context, name));
-  const group = columnMenu(context, "Group by", "none", (name) => askAbout(store, { group: name }));
-  const colour = columnMenu(context, "Colour by", "none", (name) => store.set({ colour: name }));
+  /** Returns the order that the list has when the link gives none. */
+  const unsorted = () => usualSort(store.state) || (store.state.filter.like ? "" : EPISODE_ORDER);
+  /** @type {() => Record<string, string>} */
+  const orders = () => ({
+    ...(store.state.filter.like && { "": "Best match first" }),
+    [NEEDS_A_LOOK]: "Needs a look first",
+    [EPISODE_ORDER]: "Episode order",
+    [LIKE_REJECTED]: "Like the failed and dropped",
+  });
+  const sort = columnMenu(context, "Sort by", orders, (chosen) => {
+    if (Object.hasOwn(orders(), chosen)) askAbout(store, { sort: chosen === unsorted() ? "" : chosen });
+    else sortBy(context, chosen);
+  });
+  const none = () => ({ "": "none" });
+  const group = columnMenu(context, "Group by", none, (name) => askAbout(store, { group: name }));
+  const colour = columnMenu(context, "Colour by", none, (name) => store.set({ colour: name }));
   const reverse = () => sortBy(context, sortedBy(context)?.column.name ?? "");
   const direction = button({ class: "eb-icon-button", "aria-label": "Reverse the order" }, reverse);
-  store.watch(["question", "names", "colour"], (state) => {
+  store.watch(["question", "names", "colour", "filter", "view", "overview"], (state) => {
     const order = sortedBy(context);
-    sort.show(order?.column.name ?? state.question.sort);
+    const text = state.question.sort || unsorted();
+    sort.show(Object.hasOwn(orders(), text) ? text : (order?.column.name ?? text));
     group.show(state.question.group);
     colour.show(state.colour);
     Object.assign(direction, { disabled: !order, textContent: order?.isDescending ? "↓" : "↑" });

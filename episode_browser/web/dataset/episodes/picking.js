@@ -35,9 +35,17 @@ export class Picking {
     this.#fetchRows = fetchRows;
     context.store.watch(["filter"], ({ from }) => {
       context.store.set({ selected: [] });
-      this.cursor = this.#anchor = from;
-      [this.#listing, this.#awaited, this.#isLost] = [undefined, undefined, false];
+      this.startAt(from);
     });
+  }
+
+  /**
+   * Forgets the list, whose successor is in another order. The selection stays.
+   * @param {number} index
+   */
+  startAt(index) {
+    this.cursor = this.#anchor = index;
+    [this.#listing, this.#awaited, this.#isLost] = [undefined, undefined, false];
   }
 
   /** Returns the row that the keys act on, unless it has not arrived. */
@@ -47,9 +55,14 @@ export class Picking {
 
   /** Returns the selected rows, or else the current one. It is empty while that is not certain. */
   get acted() {
-    const [{ selected }, listing, row] = [this.#context.store.state, this.#listing, this.current];
-    if (this.#awaited || !listing) return [];
-    return selected.length || !row ? selected : [picked(row, listing)];
+    const { selected } = this.#context.store.state;
+    if (this.#awaited || !this.#listing) return [];
+    return selected.length ? selected : this.currentAlone;
+  }
+
+  /** Returns the current row, whatever is selected. */
+  get currentAlone() {
+    return this.current && this.#listing ? [picked(this.current, this.#listing)] : [];
   }
 
   /**
@@ -149,10 +162,7 @@ export class Picking {
     const { given, store } = this.#context;
     /** @type {Map<number, number | undefined>} */
     const found = new Map();
-    const unasked = () => {
-      const current = this.current && this.#listing ? [picked(this.current, this.#listing)] : [];
-      return [...store.state.selected, ...current].filter(({ id }) => !found.has(id));
-    };
+    const unasked = () => [...store.state.selected, ...this.currentAlone].filter(({ id }) => !found.has(id));
     this.#awaited = undefined;
     for (let rows = unasked(); rows.length; rows = unasked()) {
       const target = this.targetOf(rows);

@@ -4,6 +4,7 @@ import { el, fill } from "../../shared/dom.js";
 import { asPlotlyText, counted } from "../../shared/format.js";
 import { chart, episodePoints, gridAxis } from "../chart.js";
 import { columnMenu } from "./menus.js";
+import { listedBy } from "./order.js";
 import { colourOf } from "./question.js";
 
 /** @import { Context } from "../types.js" */
@@ -54,8 +55,18 @@ export function plotView(context, listing) {
   const plot = chart(context, figure, (point) => point.customdata);
   /** @type {HTMLElement} */
   const element = el("section", { class: "eb-episode-plot", "aria-label": "Scatter plot" }, plot.element);
-  const x = columnMenu(context, "Horizontal axis", "", (name) => store.set({ x: name, y: found?.y.name ?? "" }));
-  const y = columnMenu(context, "Vertical axis", "", (name) => store.set({ x: found?.x.name ?? "", y: name }));
+  const x = columnMenu(
+    context,
+    "Horizontal axis",
+    () => ({}),
+    (name) => store.set({ x: name, y: found?.y.name ?? "" }),
+  );
+  const y = columnMenu(
+    context,
+    "Vertical axis",
+    () => ({}),
+    (name) => store.set({ x: found?.x.name ?? "", y: name }),
+  );
   const note = el("span", "eb-muted");
   /** @param {Plot} answer */
   function show(answer) {
@@ -71,8 +82,15 @@ export function plotView(context, listing) {
     plot.draw();
   }
   /** @param {import("../types.js").State} state */
-  function route({ tab, view, filter, colour, ...axes }) {
-    const query = new URLSearchParams({ ...filter, colour, x: axes.x, y: axes.y, rows: listing()?.selection ?? "" });
+  function route(state) {
+    const { tab, view, colour } = state;
+    const query = new URLSearchParams({
+      ...listedBy(state),
+      colour,
+      x: state.x,
+      y: state.y,
+      rows: listing()?.selection ?? "",
+    });
     return tab === "episodes" && view === "plot" && Boolean(listing()) && `plot?${query}`;
   }
   // The list says what is wrong with a filter.

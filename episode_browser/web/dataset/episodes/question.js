@@ -1,10 +1,14 @@
-/** Changes the filter, the order and the grouping, and says how rows are told apart and written. */
+/** Changes the filter, the order and the grouping, and says how rows are told apart, opened, pictured and written. */
 
 import { formatMeasure } from "../../shared/format.js";
 import { PALETTES } from "../../player/plots/specs.js";
+import { momentInLink } from "../../shared/reason.js";
+import { thumbnailUrl } from "../../shared/thumbnail.js";
 import { joined } from "./completion.js";
+import { listedBy } from "./order.js";
 
-/** @import { Context } from "../types.js" */
+/** @import { Context, State } from "../types.js" */
+/** @import { Reason } from "../../shared/types.js" */
 /** @import { Legend, Question, Row } from "./types.js" */
 
 // These are steps of viridis, which colour-blind people see in the same order.
@@ -15,9 +19,10 @@ const TELLING = new Map(
   Object.entries({ success: 0, keep: 0, note: 0, failure: 1, drop: 1, error: 1, warning: 4, none: 7 }),
 );
 
-/** @type {(store: Context["store"], change: Partial<Question>) => void} */
+/** @type {(store: Context["store"], change: Partial<Question & {like: string, by: string}>) => void} */
 export function askAbout(store, change) {
-  const parts = Object.entries({ ...store.state.question, ...change }).filter(([, text]) => text);
+  const { like, by } = store.state.filter;
+  const parts = Object.entries({ like, by, ...store.state.question, ...change }).filter(([, text]) => text);
   store.set({ filter: Object.fromEntries(parts), from: 0 });
 }
 
@@ -27,10 +32,37 @@ export const narrow = (store, condition) => askAbout(store, { where: joined(stor
 /** @param {Pick<Row, "id" | "span">} row */
 export const keyOf = ({ id, span }) => (span ? `${id}:${span[0]}` : String(id));
 
+/**
+ * A moment or a match is listed for another cause, which its episode's reason must not displace.
+ * @type {(state: State, row: Row) => Reason | undefined}
+ */
+export const toldReason = ({ filter }, { span, reasons }) => (span || filter.like ? undefined : reasons[0]);
+
+/** @type {(context: Context, id: number, moment: Pick<Reason, "step" | "span">) => string} */
+export const hrefAt = ({ link, store }, id, moment) =>
+  link.toEpisode(id, { ...listedBy(store.state), ...momentInLink(moment) });
+
 /** @type {(context: Context, row: Row) => string} */
-export function hrefOf({ link, store }, { id, span }) {
-  const moment = span && { step: span[0], range: span[1] > span[0] ? span.join("-") : null };
-  return link.toEpisode(id, { ...store.state.filter, ...moment });
+export const hrefOf = (context, row) =>
+  hrefAt(context, row.id, toldReason(context.store.state, row) ?? { step: null, span: row.span });
+
+/**
+ * Where the slider rests until it is moved. A match is about its middle, and anything else shows best at its end.
+ * @param {State} state
+ */
+export const usualPosition = ({ filter }) => (filter.like?.includes(":") ? 50 : 100);
+
+/**
+ * Returns the address of the frame that is `at` per cent through the episode or the moment.
+ * @param {Context} context
+ * @param {Pick<Row, "id" | "span">} row
+ * @param {{edition: string, camera: string | null, at: number | null, height: number}} wanted
+ */
+export function pictureOf({ given, store }, { id, span }, wanted) {
+  const { at: asked, ...rest } = wanted;
+  const at = asked ?? usualPosition(store.state);
+  const place = span ? { step: span[0] + Math.round(((span[1] - span[0]) * at) / 100) } : { at };
+  return thumbnailUrl(given.urls.dataset, id, { ...rest, ...place });
 }
 
 /** @param {Row["values"][string]} value */

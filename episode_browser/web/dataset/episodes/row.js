@@ -5,11 +5,11 @@ import { counted } from "../../shared/format.js";
 import { verdictMark } from "../../shared/review-marks.js";
 import { findingIcon } from "../../shared/severity.js";
 import { sortBy, sortedBy } from "./menus.js";
-import { cellText, hrefOf } from "./question.js";
-import { selectBox } from "./select-box.js";
+import { cellText, hrefAt, hrefOf } from "./question.js";
+import { likeButton, selectBox, whyButton } from "./row-buttons.js";
 
 /** @import { Context } from "../types.js" */
-/** @import { Listing, Row } from "./types.js" */
+/** @import { Listing, Row, RowActions } from "./types.js" */
 
 export const ROW_HEIGHT = 30;
 
@@ -17,14 +17,22 @@ export const ROW_HEIGHT = 30;
  * Returns the columns' widths for a CSS grid, and the least width of them all.
  * @param {Listing} listing
  */
-export function tableWidths({ columns, areMoments }) {
+export function tableWidths({ columns, areMoments, leastLikeness }) {
   const own = columns.map(({ name, kind }) => {
     if (name === "task") return [180, 4];
     return kind === "number" || kind === "boolean" || name === "outcome"
       ? [Math.min(Math.max(8 * name.length + 34, 84), 190), 0]
       : [130, 1];
   });
-  const all = [[96, 0], ...(areMoments ? [[110, 0]] : []), ...own, [190, 4], [110, 2]];
+  const all = [
+    [116, 0],
+    ...(areMoments ? [[110, 0]] : []),
+    ...(leastLikeness === null ? [] : [[84, 0]]),
+    ...own,
+    [170, 3],
+    [150, 3],
+    [110, 2],
+  ];
   return {
     template: all.map(([least, share]) => (share ? `minmax(${least}px, ${share}fr)` : `${least}px`)).join(" "),
     least: all.reduce((sum, [least]) => sum + least, 0),
@@ -32,7 +40,7 @@ export function tableWidths({ columns, areMoments }) {
 }
 
 /** @type {(context: Context, listing: Listing) => HTMLElement[]} */
-export function tableHeadings(context, { columns, areMoments }) {
+export function tableHeadings(context, { columns, areMoments, leastLikeness }) {
   const order = sortedBy(context);
   /** @type {(caption: string, name: string, kind?: string) => HTMLElement} */
   function heading(caption, name, kind) {
@@ -46,7 +54,9 @@ export function tableHeadings(context, { columns, areMoments }) {
   return [
     heading("episode", "episode"),
     ...(areMoments ? [heading("moment", "")] : []),
+    ...(leastLikeness === null ? [] : [heading("likeness", "", "number")]),
     ...columns.map(({ name, kind }) => heading(name, name, kind)),
+    heading("why look", "needs_look"),
     heading("findings", "severity"),
     heading("review", "verdict"),
   ];
@@ -55,29 +65,33 @@ export function tableHeadings(context, { columns, areMoments }) {
 export class TableRow {
   element = el("div", { class: "eb-row", role: "row" });
   href = "";
-  #box;
+  #buttons;
   #context;
 
   /**
    * @param {Context} context
    * @param {Row} row
-   * @param {(event: MouseEvent) => void} onPick
+   * @param {RowActions} actions
    */
-  constructor(context, { id }, onPick) {
+  constructor(context, { id }, { onPick, onWhy, onLike }) {
     this.#context = context;
-    this.#box = selectBox(this.element, id, onPick);
+    this.#buttons = {
+      box: selectBox(this.element, id, onPick),
+      why: whyButton(id, onWhy),
+      like: likeButton(id, onLike),
+    };
     this.element.addEventListener("click", () => getSelection()?.isCollapsed && context.link.follow(this.href));
   }
 
   /** @type {(row: Row, listing: Listing) => void} */
   describe(row, { columns }) {
-    const { link, store } = this.#context;
+    const [{ link }, { box, why, like }] = [this.#context, this.#buttons];
     this.href = hrefOf(this.#context, row);
     const kinds = row.findings.filter(
       (found, at) => row.findings.findIndex(({ check }) => check === found.check) === at,
     );
     const findings = kinds.map(({ severity, handled, title, message, step }) => {
-      const href = link.toEpisode(row.id, { ...store.state.filter, step });
+      const href = hrefAt(this.#context, row.id, { step, span: null });
       return link.anchor(href, { class: "eb-chip", title: message }, findingIcon({ severity, handled }), title);
     });
     const cell = (/** @type {import("../../shared/dom.js").Child[]} */ ...children) =>
@@ -86,11 +100,14 @@ export class TableRow {
       const text = cellText(row.values[name]);
       return el("div", { role: "cell", "data-kind": kind, title: String(row.values[name] ?? "") }, text);
     });
+    const reasons = row.reasons.map(({ text }) => text).join(" · ");
     const details = reviewDetails(row);
     fill(this.element, [
-      cell(this.#box, link.anchor(this.href, { "aria-label": `Episode ${row.id}` }, String(row.id))),
+      cell(box, like, link.anchor(this.href, { "aria-label": `Episode ${row.id}` }, String(row.id))),
       row.span && cell(row.span.join("–")),
+      row.likeness !== null && el("div", { role: "cell", "data-kind": "number" }, row.likeness.toFixed(2)),
       ...values,
+      cell(reasons && why, el("span", { title: reasons }, reasons)),
       cell(...findings, el("span", "eb-muted", notScanned(row))),
       cell(verdictMark(row), el("span", { title: details }, details)),
     ]);

@@ -4,6 +4,7 @@ import { button, el, fill, onResize } from "../../shared/dom.js";
 import { changeDetector } from "../../shared/store.js";
 import { CAPTIONED, columnsFor, GAP, tileSize } from "./fit.js";
 import { HEADING_HEIGHT, Layout } from "./layout.js";
+import { listedBy } from "./order.js";
 import { colourOf, keyOf, narrow } from "./question.js";
 import { ROW_HEIGHT, tableHeadings, TableRow, tableWidths } from "./row.js";
 import { Tile } from "./tile.js";
@@ -15,6 +16,7 @@ import { Tile } from "./tile.js";
  * @typedef {object} Listeners
  * @property {(first: number, stop: number) => void} onShow These rows are on screen.
  * @property {(index: number, withShift: boolean) => void} onPick
+ * @property {(index: number, key: string) => void} onButton A button of that row stands for this key.
  * @property {(index: number, row: Row) => {isSelected: boolean, isCurrent: boolean}} stateOf
  */
 
@@ -96,6 +98,13 @@ export class Scroller {
     this.draw();
   }
 
+  /** Goes to the top, even if the link has not yet been told of the last scrolling. */
+  rewind() {
+    clearTimeout(this.#timer);
+    [this.#first, this.#hasLayoutChanged] = [0, changeDetector()];
+    this.#context.store.set({ from: 0 });
+  }
+
   /** @param {number} index */
   reveal(index) {
     const { top } = this.layout.placeOf(index);
@@ -164,7 +173,17 @@ export class Scroller {
       return;
     }
     const { store } = this.#context;
-    if (this.#haveHeadingsChanged(listing.columns, listing.areMoments, store.state.question.sort, store.state.names))
+    const asked = listedBy(store.state);
+    const hasLikeness = listing.leastLikeness !== null;
+    if (
+      this.#haveHeadingsChanged(
+        listing.columns,
+        listing.areMoments,
+        hasLikeness,
+        store.state.question.sort,
+        store.state.names,
+      )
+    )
       fill(this.#headings, tableHeadings(this.#context, listing));
     this.#arrange(listing);
     const [layout, offset] = [this.layout, this.#offset];
@@ -181,7 +200,7 @@ export class Scroller {
       const row = listing.rows[index - listing.start];
       const entry = before.get(keyOf(row)) ?? { item: this.#item(row), index, hasChanged: changeDetector() };
       this.#items.set(keyOf(row), Object.assign(entry, { index }));
-      if (entry.hasChanged(row, listing.columns, listing.named, store.state.filter)) entry.item.describe(row, listing);
+      if (entry.hasChanged(row, listing.columns, listing.named, asked)) entry.item.describe(row, listing);
       this.#place(entry.item, row, index, shift);
     }
     for (const [key, { item }] of before) if (!this.#items.has(key)) item.element.remove();
@@ -248,12 +267,19 @@ export class Scroller {
       if (entry) this.#listeners.onPick(entry.index, event.shiftKey);
       this.element.focus({ preventScroll: true });
     };
+    /** @param {string} key */
+    const press = (key) => {
+      const entry = this.#items.get(keyOf(row));
+      this.element.focus({ preventScroll: true });
+      if (entry) this.#listeners.onButton(entry.index, key);
+    };
+    const actions = { onPick, onWhy: () => press("w"), onLike: () => press("m") };
     /** @param {number} aspect */
     const onShape = (aspect) => {
       if (this.#hasShape) return;
       [this.#hasShape, this.#aspect] = [true, Math.min(Math.max(aspect, 0.6), 2.4)];
       this.draw();
     };
-    return this.#isGallery ? new Tile(this.#context, row, onPick, onShape) : new TableRow(this.#context, row, onPick);
+    return this.#isGallery ? new Tile(this.#context, row, actions, onShape) : new TableRow(this.#context, row, actions);
   }
 }

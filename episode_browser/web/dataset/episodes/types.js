@@ -25,13 +25,17 @@
  * @property {string} selection It stands for all the rows.
  * @property {import("../../shared/review-types.js").Shown} shown
  * @property {string} edition
+ * @property {string} ranking The name of the ranking that the rows' order rests on, or empty if it rests on none.
+ * @property {boolean} hasNewOrder Whether the newest ranking would list other rows, or in another order.
+ * @property {number | null} leastLikeness That of the weakest row, if the rows are matches.
  *
  * @typedef {{name: string, sql: string, family: string, kind: string, about: string}} Column
  * @typedef {{columns: Column[], dimensions: {name: string, sql: string, about: string}[], used: Record<string, string[]>}} Names `used` has the commonest tags and segments.
  * @typedef {{name: string, ticks: string[] | null, values: number[]}} Axis
  * @typedef {{ids: number[], x: Axis, y: Axis, levels: number[], colours: number[] | null, known: number, remarks: string[]}} Plot
  *
- * @typedef {import("../types.js").Chosen & {moments: {target: import("../../shared/reviewing.js").Target, count: number}}} Chosen
+ * @typedef {import("../types.js").Chosen & {moments: {target: import("../../shared/reviewing.js").Target, count: number}, scope: string}} Chosen `scope` says what a change to all of a list of matches covers.
+ * @typedef {{onPick: (event: MouseEvent) => void, onWhy: () => void, onLike: () => void}} RowActions
  * @typedef {{id: number, span: Row["span"], digest: string | undefined, change: number}} Picked A selected row, which may be far off screen.
  * @typedef {{element: HTMLElement, href: string, describe: (row: Row, listing: Listing) => void, showPicture?: (height: number) => void}} Item A tile, or a line of the table.
  */

@@ -1,0 +1,44 @@
+/** The line above the list, which says what its order rests on. Its height is fixed, so that no tile moves. */
+
+import { button, el, onceButton, setText } from "../../shared/dom.js";
+import { keysDialog } from "../../shared/keyboard.js";
+import { openDialog } from "../changes.js";
+import { HELP } from "./keys.js";
+import { shownView } from "./order.js";
+
+/** @import { Context, State } from "../types.js" */
+/** @import { Listing } from "./types.js" */
+
+/**
+ * @param {Context} context
+ * @param {() => Listing | undefined} current
+ * @param {() => void} reorder
+ */
+export function statusLine(context, current, reorder) {
+  const { given, store } = context;
+  const text = el("p", "eb-muted");
+  const title = "The episodes keep their places until you press this (N)";
+  const offer = onceButton({ class: "eb-button eb-primary", title }, reorder, "Show the new order");
+  const help = button("eb-chip", () => openDialog(context, keysDialog(HELP)));
+  function update() {
+    const [listing, { state }] = [current(), store];
+    text.title = listing ? sentences(listing, state, given.isRemote).filter(Boolean).join(" ") : "";
+    setText(text, text.title);
+    offer.hidden = !listing?.hasNewOrder;
+    help.hidden = shownView(state) === "plot" || !offer.hidden;
+    setText(help, `${state.overview?.reviews.mayChange ? "K keeps · D drops · " : ""}W shows why · more keys`);
+  }
+  store.watch(["progress"], update);
+  return { element: el("div", "eb-status-line", offer, text, help), update };
+}
+
+/** @type {(listing: Listing, state: State, isRemote: boolean) => (string | false | undefined)[]} */
+function sentences({ remarks, areMoments, isPartial, isScanning, ranking, hasNewOrder }, { progress }, isRemote) {
+  const work = progress?.stage === "samples" ? "The pictures are still being looked at" : "The scan is still running";
+  return [
+    ranking && progress?.isRunning && `${work}, and the order stays until you ask for a new one.`,
+    hasNewOrder && !progress?.isRunning && "More is known than when this list was ordered.",
+    ...remarks,
+    areMoments && isPartial && isRemote && !isScanning && !ranking && "The rest is searched as the scan fetches it.",
+  ];
+}
