@@ -18,6 +18,7 @@ from episode_browser import open_dataset
 from episode_browser.analysis.pictures import CameraSamples, CameraSurvey, PictureTable, Sampler, survey_camera
 from episode_browser.analysis.pictures.cells import pooled
 from episode_browser.analysis.pictures.colours import blended, classes_of, histograms, levels_of
+from episode_browser.analysis.pictures.samples import steps_to_sample
 from episode_browser.analysis.search import Index, IndexBuilder, matches, unit
 from loaders.model import Episode
 
@@ -47,9 +48,8 @@ def seen(episode: Episode, name: str, gripper: np.ndarray, folder: Path) -> Seen
     swings = (np.flatnonzero(np.diff(gripper > (gripper.min() + gripper.max()) / 2)) + 1).tolist()
 
     def sampled(replaced: dict[int, int]) -> CameraSamples | None:
-        edited = SimpleNamespace(has_frames=camera.has_frames, keyframe_near=camera.keyframe_near)
-        edited.picture = lambda step, height: picture(replaced.get(step, step), height)
-        return Sampler(edited, round(episode.fps), swings, None).samples()
+        edited = SimpleNamespace(picture=lambda step, height: picture(replaced.get(step, step), height))
+        return Sampler(edited, steps_to_sample(camera, round(episode.fps), swings), None).samples()
 
     if (sound := sampled({})) is None:
         return None
@@ -141,7 +141,7 @@ def scene_changes(episodes: list[Seen], kind: str) -> str:
 
 def costs(episode: Episode, name: str) -> str:
     camera, _, started = episode.cameras[name], dinov2.session(), time.process_time()
-    steps = Sampler(camera, round(episode.fps), [], None).samples().steps
+    steps = Sampler(camera, steps_to_sample(camera, round(episode.fps)), None).samples().steps
     picture, sampled = camera.picture(0, dinov2.ROWS * dinov2.PATCH), time.process_time()
     for _ in steps:
         dinov2.tokens_of(picture)
