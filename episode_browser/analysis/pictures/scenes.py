@@ -14,12 +14,13 @@ from .samples import CameraSamples
 BACKDROP_SHAPE = 3, ROWS // 2, COLUMNS // 2
 SHORTEST_SCENE = 4  # episodes
 REACH = 8  # So many episodes on either side of a change are compared.
-LEAST_CONTRAST = 1.4  # The two sides' means must lie this much farther apart, in squares, than episodes from their own.
+LEAST_CONTRAST = 4.5  # See `_contrasts`.
+MOST_CONTRAST, LEAST_VARIANCE = 25, 4  # These bound the say of any one cell.
 LEAST_SHARE = 0.22  # This share of the picture must change. Objects that start somewhere else cover less.
-STARK_CONTRAST = 5  # Half of that share will do if the episodes on each side are otherwise so alike.
+STARK = 6  # Half of that share will do if the contrast is this many times the camera's usual one.
 CLEAR_CHANGE, SPREADS = 6, 3  # A cell has changed if it differs by so many levels, and by so many usual differences.
 EARLIER_SCENES = 16  # A new scene may be a return to one of so many before it.
-AT_ONCE = 2000
+AT_ONCE = 250
 
 View = tuple[Array, Array]
 """One camera: the positions that have it, and the backdrops by position."""
@@ -80,6 +81,7 @@ def _changes(positions: Array, backdrops: Array) -> Iterator[tuple[float, int, i
         first = max(start - REACH, 0)
         part = _contrasts(backdrops[positions[first : start + AT_ONCE + REACH]])
         contrasts[start : start + AT_ONCE] = part[start - first :][:AT_ONCE]
+    stark = STARK * np.median(contrasts) if count else 0
     for at in np.argsort(-contrasts, kind="stable")[: np.count_nonzero(contrasts >= LEAST_CONTRAST)].tolist():
         if is_free[at]:
             is_free[max(at - SHORTEST_SCENE + 1, 0) : at + SHORTEST_SCENE] = False
@@ -90,23 +92,26 @@ def _changes(positions: Array, backdrops: Array) -> Iterator[tuple[float, int, i
                 _changed_share(backdrops[positions[max(at - reach, 0) : at]], backdrops[positions[at : at + reach]])
                 for reach in (SHORTEST_SCENE + 1, REACH + 1)
             )
-            if share >= LEAST_SHARE / (2 if contrasts[at] >= STARK_CONTRAST else 1):
+            if share >= LEAST_SHARE / (2 if contrasts[at] >= stark else 1):
                 yield share, int(positions[at - 1]), int(positions[at])
 
 
 def _contrasts(backdrops: Array) -> Array:
-    """Returns for each episode how well those from it on are told from those before it, as a ratio of variances."""
-    rows = backdrops.reshape(len(backdrops), -1).astype(np.float64)
-    sums = np.concatenate([np.zeros((1, rows.shape[1])), rows.cumsum(axis=0)])
-    squares = np.concatenate([[0], np.einsum("ij,ij->i", rows, rows).cumsum()])
+    """Returns for each episode how well those from it on are told from those before it.
+
+    It is the mean over the cells of the squared change in units of their own variance. A large object that is put
+    somewhere else for every episode thus silences only the cells that it reaches.
+    """
+    rows = backdrops.astype(np.float64)
+    sums, squares = (np.concatenate([np.zeros((1, *BACKDROP_SHAPE)), each.cumsum(axis=0)]) for each in (rows, rows**2))
     at = np.arange(2, len(rows) - 1)
     first, stop = np.maximum(at - REACH, 0), np.minimum(at + REACH, len(rows))
-    before, after = (sums[at] - sums[first]) / (at - first)[:, None], (sums[stop] - sums[at]) / (stop - at)[:, None]
-    within = (
-        squares[stop] - squares[first] - (before**2).sum(axis=1) * (at - first) - (after**2).sum(axis=1) * (stop - at)
-    )
+    earlier, later = (at - first)[:, None, None, None], (stop - at)[:, None, None, None]
+    before, after = (sums[at] - sums[first]) / earlier, (sums[stop] - sums[at]) / later
+    variance = (squares[stop] - squares[first] - earlier * before**2 - later * after**2) / (earlier + later - 2)
+    by_cell = ((before - after) ** 2 / (variance + LEAST_VARIANCE)).max(axis=1)
     contrasts = np.zeros(len(rows))
-    contrasts[at] = ((before - after) ** 2).sum(axis=1) / (within / (stop - first - 2) + rows.shape[1])
+    contrasts[at] = np.minimum(by_cell, MOST_CONTRAST).mean(axis=(1, 2))
     return contrasts
 
 
