@@ -21,6 +21,12 @@ def save(page: Page, name: str) -> None:
     page.screenshot(path=PICTURES / f"{name}.png")
 
 
+def drop(page: Page) -> None:
+    expect(button(page, "Drop")).to_be_visible()
+    page.keyboard.press("d")
+    expect(button(page, "Drop")).to_have_attribute("aria-pressed", "true")
+
+
 def follow_tutorial(page: Page, app: str) -> None:
     page.goto(f"{app}/episode?{SOURCE}&episode=0&step=45")
     expect(page.locator(".eb-side img").first).to_be_visible()
@@ -30,19 +36,19 @@ def follow_tutorial(page: Page, app: str) -> None:
     expect(page.get_by_text("Scanned 12 of 12 episodes")).to_be_visible()
     save(page, "findings")
 
-    for episode in 9, 3:
-        page.goto(f"{app}/episode?{SOURCE}&episode={episode}")
-        expect(button(page, "Drop")).to_be_visible()
-        page.keyboard.press("d")
-        expect(button(page, "Drop")).to_have_attribute("aria-pressed", "true")
+    page.goto(f"{app}/episode?{SOURCE}&episode=9")
+    drop(page)
 
     page.get_by_role("link", name="Dataset").click()
     page.get_by_role("tab", name="Episodes").click()
     expect(page.locator(".eb-tile [data-state=shown]")).to_have_count(12)
-    press(page, "ArrowRight " * 6)
+    press(page, "ArrowRight")
     save(page, "gallery")
-    press(page, "d")
+    press(page, "w d Enter")
+    expect(page.get_by_role("heading", name="Episode 3 of 12")).to_be_visible()
+    drop(page)
 
+    page.get_by_role("link", name="Dataset").click()
     button(page, "Trim…").click()
     page.get_by_label("Leave out the last").fill("5")
     button(page, "Trim").click()

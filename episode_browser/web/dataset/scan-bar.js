@@ -45,9 +45,12 @@ export function scanBar(context) {
   const [meter, status] = [el("progress", { "aria-label": "Scan" }), el("span", { role: "status" }, "Starting…")];
   const [partial, cost] = [partialMark(), el("span", "eb-muted")];
   for (const each of [stop, rows, samples, frames, again, partial]) each.hidden = true;
+  const buttons = el("div", "eb-tools", stop, rows, samples, frames, again);
+  const element = el("div", "eb-scan-bar", meter, status, partial, cost, buttons);
   store.watch(["progress"], ({ progress }) => {
     if (!progress) return;
     const { isRunning, isSample, isCostly, scanned, sampled, framesScanned, count, hasCameras, failure } = progress;
+    element.classList.toggle("eb-long", isCostly);
     Object.assign(meter, { max: count, value: doneInStage(progress) });
     setText(status, describe(progress));
     setText(cost, scanned < count ? remaining(progress) : "");
@@ -64,15 +67,7 @@ export function scanBar(context) {
       notices.post({ text: `The scan stopped. ${feed.withoutFolder(failure)}`, severity: "error" }, "scan");
     else notices.withdraw("scan");
   });
-  return el(
-    "div",
-    "eb-scan-bar",
-    meter,
-    status,
-    partial,
-    cost,
-    el("div", "eb-tools", stop, rows, samples, frames, again),
-  );
+  return element;
 }
 
 /** @param {string} [text] */

@@ -1,6 +1,7 @@
 /** The line above the list, which says what its order rests on. Its height is fixed, so that no tile moves. */
 
 import { button, el, onceButton, setText } from "../../shared/dom.js";
+import { counted } from "../../shared/format.js";
 import { keysDialog } from "../../shared/keyboard.js";
 import { openDialog } from "../changes.js";
 import { HELP } from "./keys.js";
@@ -32,13 +33,18 @@ export function statusLine(context, current, reorder) {
   return { element: el("div", "eb-status-line", offer, text, help), update };
 }
 
-/** @type {(listing: Listing, state: State, isRemote: boolean) => (string | false | undefined)[]} */
-function sentences({ remarks, areMoments, isPartial, isScanning, ranking, hasNewOrder }, { progress }, isRemote) {
-  const work = progress?.stage === "samples" ? "The pictures are still being looked at" : "The scan is still running";
+/** @type {(listing: Listing, state: State, isRemote: boolean) => (string | false | null | undefined)[]} */
+function sentences({ remarks, areMoments, isPartial, isScanning, ranking, hasNewOrder }, state, isRemote) {
+  const { stage, hasCameras, sampled = 0, count = 0 } = state.progress ?? {};
+  const work = stage === "samples" ? "The pictures are still being looked at" : "The scan is still running";
+  // The server says this itself of a list of matches.
+  const lacksPictures = ranking && !stage && hasCameras && sampled < count && !state.filter.like;
+  const waitsForScan = areMoments && isPartial && isRemote && !isScanning && !state.filter.like;
   return [
-    ranking && progress?.isRunning && `${work}, and the order stays until you ask for a new one.`,
-    hasNewOrder && !progress?.isRunning && "More is known than when this list was ordered.",
+    ranking && stage && `${work}, and the order stays until you ask for a new one.`,
+    hasNewOrder && !stage && "More is known than when this list was ordered.",
     ...remarks,
-    areMoments && isPartial && isRemote && !isScanning && !ranking && "The rest is searched as the scan fetches it.",
+    lacksPictures && `The pictures of ${counted(count - sampled, "episode")} have not been looked at.`,
+    waitsForScan && "The rest is searched as the scan fetches it.",
   ];
 }

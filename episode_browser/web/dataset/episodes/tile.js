@@ -94,7 +94,7 @@ export class Tile {
   describe(row, { edition, named }) {
     [this.#row, this.#edition] = [row, edition];
     // The place in the list says all that the score of an order would.
-    const telling = named.filter((name) => !["task", "needs_look"].includes(name));
+    const telling = named.filter((name) => !["task", "needs_look", "like_rejected"].includes(name));
     const reason = toldReason(this.#context.store.state, row);
     const facts = [
       row.span && `steps ${row.span.join("–")}`,
