@@ -105,7 +105,8 @@ class IndexBuilder:
         self._episodes[position] = _keys(position, steps), stored, rarities.astype(np.float16)
 
     def index(self) -> Index:
-        parts = [self._episodes[position] for position in sorted(self._episodes)]
+        """Empties the builder, so that the vectors are not held twice."""
+        parts = [self._episodes.pop(position) for position in sorted(self._episodes)]
         if not parts:
             return Index(np.empty(0, np.int64), np.empty((0, 0), np.int8), np.empty(0))
         keys, vectors, rarities = zip(*parts, strict=True)

@@ -91,6 +91,11 @@ class Ranking:
     def like_rejected(self) -> Array:
         return like_rejected(self.survey, self.indexes(), self.labels)
 
+    @cached_property
+    def stands_out(self) -> Array:
+        """Tells which episodes have a reason in their pictures or their motion."""
+        return np.asarray(np.any([cue.strengths >= STANDS_OUT for cue in self.survey.cues.values()], axis=0))
+
     def column(self, name: str) -> Array:
         """NaN stands for a value that is not known."""
         if name == "scene":

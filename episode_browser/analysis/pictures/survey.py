@@ -13,7 +13,7 @@ from .endings import NOISE, worst_cells
 from .peers import Peers
 from .table import PictureTable
 from .tasks import TaskFit, task_features
-from .vectors import distance_to_nearest, episode_vector, picture_vectors
+from .vectors import distance_to_nearest, ending_vector, episode_vector, picture_vectors
 
 KINDS = "odd_ending", "odd_moment", "other_task", "blur"
 # A score of this size means nothing, even where the peers' scores are all zero.
@@ -64,7 +64,7 @@ def _measure(peers: Peers, position: int, moments: IndexBuilder, episodes: Index
     episodes.add(position, np.zeros(1, np.int32), episode_vector(pictures, peers, usual, unusual, odd_ending)[None])
     return _Scores(
         worst_cells(odd_ending),
-        usual[-1].astype(np.float16),
+        ending_vector(pictures, peers).astype(np.float16),
         float(places.moment_scores(rare_cells).max()),
         task_features(pictures),
         samples.sharpness,
@@ -87,7 +87,7 @@ def _judge(peers: Peers, positions: Array, tasks: Array, scores: list[_Scores], 
     moments = relative(np.array([each.moment for each in scores]), tasks, MOMENT_NOISE)
     cues["odd_moment"].strengths[positions] = np.maximum(moments, FULL_STRENGTH * is_still)
 
-    fit = TaskFit(np.array([each.task_features for each in scores]), tasks)
+    fit = TaskFit([each.task_features for each in scores], tasks)
     cues["other_task"].strengths[positions] = np.interp(fit.shares, [OWN_TASK, OTHER_TASK], [0, FULL_STRENGTH])
 
     sharpness = np.log([each.sharpness + 0.01 for each in scores])

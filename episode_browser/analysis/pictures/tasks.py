@@ -1,5 +1,7 @@
 """Finds episodes whose pictures fit another task better than their own."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...loaders.readers import Array
@@ -23,7 +25,7 @@ def task_features(pictures: Pictures) -> Array:
     moving = histograms(pictures.classes, pictures.moving**2)
     shown = [blended(counts, HUES).max(axis=0) for counts in (pictures.counts, moving)]
     change = pooled(pictures.cells[-1] - pictures.cells[0], 4).ravel() / CHANGE_UNIT
-    return np.concatenate([np.log(0.1 + np.concatenate(shown)), change])
+    return np.concatenate([np.log(0.1 + np.concatenate(shown)), change]).astype(np.float16)
 
 
 def _deviation(features: Array) -> Array:
@@ -35,17 +37,21 @@ def _deviation(features: Array) -> Array:
 class TaskFit:
     """The tasks of one scene. Its arrays have a row for each episode."""
 
-    def __init__(self, features: Array, tasks: Array) -> None:
+    def __init__(self, features: Sequence[Array], tasks: Array) -> None:
         groups = [each for each in groups_of(tasks) if len(each) >= FEWEST_EPISODES and tasks[each[0]] >= 0]
         groups = sorted(groups, key=len, reverse=True)[:MOST_TASKS]
         self.shares = np.full(len(tasks), np.nan)
         """How far it lies from its own task (0) towards another (1), or NaN if no other can be told from its own."""
         self.others = np.zeros(len(tasks), np.int32)
-        self._tasks, self._medians = tasks, {tasks[each[0]]: np.median(features[each], axis=0) for each in groups}
-        self._deviations = {tasks[each[0]]: _deviation(features[each]) for each in groups}
-        for members in groups if len(groups) > 1 else ():
-            offsets = features[members] - self._medians[tasks[members[0]]]
-            for other in self._medians:
+        self._tasks, self._medians, self._deviations = tasks, dict[int, Array](), dict[int, Array]()
+        if len(groups) < 2:
+            return
+        rows = {tasks[each[0]]: np.array([features[at] for at in each], np.float32) for each in groups}
+        self._medians = {task: np.median(each, axis=0) for task, each in rows.items()}
+        self._deviations = {task: _deviation(each) for task, each in rows.items()}
+        for members in groups:
+            offsets = rows[tasks[members[0]]] - self._medians[tasks[members[0]]]
+            for other in rows:
                 self._compare(members, offsets, other)
 
     def _compare(self, members: Array, offsets: Array, other: int) -> None:

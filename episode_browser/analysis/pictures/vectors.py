@@ -20,14 +20,20 @@ ODD_ENDING_UNIT = 20
 NEAREST = 3
 
 
-def picture_vectors(pictures: Pictures, peers: Peers, rare_cells: Array) -> tuple[Array, Array]:
-    """Returns the usual and the unusual part, each with a row for every picture.
+def _layout_and_palette(foreground: Array, counts: Array, peers: Peers) -> Array:
+    """The layout says where things are. The palette serves a camera that moves, and shows them in ever other places."""
+    layouts, palettes = pooled(foreground, 4).reshape(len(foreground), -1), palettes_of(counts) - peers.palette
+    return np.asarray(np.hstack([unit(layouts, LAYOUT_NOISE), unit(palettes, PALETTE_NOISE)]) / np.sqrt(2))
 
-    The layout says where things are. The palette serves a camera that moves, and shows them in ever other places.
-    """
-    layouts = pooled(pictures.cells - (pictures.median + peers.backdrop) / 2, 4).reshape(len(pictures.cells), -1)
-    palettes = palettes_of(pictures.counts) - peers.palette
-    usual = np.hstack([unit(layouts, LAYOUT_NOISE), unit(palettes, PALETTE_NOISE)]) / np.sqrt(2)
+
+def ending_vector(pictures: Pictures, peers: Peers) -> Array:
+    """It rests on the last picture alone, so that nothing earlier makes an ending look odd."""
+    return np.asarray(_layout_and_palette(pictures.cells[-1:] - peers.backdrop, pictures.counts[-1:], peers)[0])
+
+
+def picture_vectors(pictures: Pictures, peers: Peers, rare_cells: Array) -> tuple[Array, Array]:
+    """Returns the usual and the unusual part, each with a row for every picture."""
+    usual = _layout_and_palette(pictures.cells - (pictures.median + peers.backdrop) / 2, pictures.counts, peers)
     rare = blended(histograms(pictures.classes, rare_cells), RARE_CLASSES)
     return usual, rare / np.sqrt(np.linalg.norm(rare, axis=1, keepdims=True) + 1)
 

@@ -47,7 +47,6 @@
  * @property {string} version
  * @property {boolean} isRunning
  * @property {boolean} isSample
- * @property {boolean} withFrames
  * @property {number} scanned
  * @property {number} framesScanned
  * @property {number} count

@@ -7,6 +7,8 @@ import numpy as np
 
 from ....analysis.checks import checks_by_name, evenly_spaced
 from ....analysis.scan import Snapshot
+from ....curation.table import table_of
+from ....loaders.readers import Array
 from ....player.meanings import meanings_spec
 from ....player.payloads import MeaningsSpec
 from ...state import DatasetScan
@@ -23,6 +25,7 @@ class Pictured(TypedDict):
     id: int
     step: int | None
     """None stands for the last step."""
+    camera: str | None
     severity: str | None
     caption: str
 
@@ -44,6 +47,8 @@ class Overview(TypedDict):
     isCostlyToRead: bool
     scanned: int
     withoutFrames: int
+    standingOut: int
+    """So many episodes stand out, though they have no problem and no verdict."""
     edition: str
     pictured: list[Pictured]
     trainer: Trainer | None
@@ -54,6 +59,7 @@ class Overview(TypedDict):
 def overview(call: Call) -> Overview:
     snapshot = call.scan.snapshot()
     statistics, answer = snapshot.statistics, snapshot.trainer
+    standing_out = _standing_out(call.scan, snapshot)
     return {
         "about": state.about(call.scan, snapshot),
         "checks": call.scan.cached(
@@ -67,15 +73,25 @@ def overview(call: Call) -> Overview:
         "isCostlyToRead": call.scan.starts_with_sample,
         "scanned": statistics.scanned,
         "withoutFrames": int(snapshot.without_frames.sum()),
+        "standingOut": len(standing_out),
         "edition": call.scan.name,
         "trainer": {"loads": answer.loads, "sentence": answer.sentence, "reasons": answer.reasons} if answer else None,
-        "pictured": pictured(call.scan, snapshot),
+        "pictured": pictured(call.scan, snapshot, standing_out),
         "meanings": meanings_spec(statistics.meanings, call.scan.dataset),
         "layout": layout.layout_spec(call.scan.dataset, statistics.meanings),
     }
 
 
-def pictured(scan: DatasetScan, snapshot: Snapshot) -> list[Pictured]:
+def _standing_out(scan: DatasetScan, snapshot: Snapshot) -> Array:
+    """Returns their positions, in the order in which they need a look."""
+    table = table_of(scan)
+    ranking, has_no_verdict = table.ranking, np.asarray(table.columns["verdict"].values) == "none"
+    is_new = ranking.stands_out & has_no_verdict & ~snapshot.assessment.is_faulty & ~ranking.labels.has_failed
+    positions = np.flatnonzero(is_new)
+    return positions[np.argsort(-ranking.needs_look[positions], kind="stable")]
+
+
+def pictured(scan: DatasetScan, snapshot: Snapshot, standing_out: Array) -> list[Pictured]:
     """Returns a picture of each kind of problem, then second ones, and then other episodes, spread evenly."""
     if not snapshot.has_cameras:
         return []
@@ -85,6 +101,7 @@ def pictured(scan: DatasetScan, snapshot: Snapshot) -> list[Pictured]:
     kinds = _problems_by_kind(snapshot)
     if failures := statistics.ids[is_kept & has_failed][:PICTURED].tolist():
         kinds.append([_at_the_end(episode, "Failure") for episode in failures])
+    kinds += _reasons_by_kind(scan, snapshot, standing_out)
 
     def not_yet_shown(kind: list[Pictured]) -> list[Pictured]:
         return [each for each in kind if all(each["id"] != other["id"] for other in pictures)]
@@ -99,14 +116,22 @@ def pictured(scan: DatasetScan, snapshot: Snapshot) -> list[Pictured]:
         # An episode that has been scanned is in the cache already.
         is_offered &= statistics.is_scanned & (not scan.is_running)
     # A picture with no badge suggests a usual episode, so one with a problem is taken only for want of those.
-    is_usual = is_offered & ~snapshot.assessment.is_faulty & ~has_failed
+    is_usual = is_offered & ~snapshot.assessment.is_faulty & ~has_failed & ~scan.ranking().stands_out
     others, room = statistics.ids[is_usual if is_usual.any() else is_offered], PICTURED - len(pictures)
     chosen = others[sorted(evenly_spaced(len(others), room))].tolist() if len(others) and room else []
     return pictures + list(map(_at_the_end, chosen))
 
 
 def _at_the_end(episode: int, caption: str = "") -> Pictured:
-    return {"id": episode, "step": None, "severity": None, "caption": caption}
+    return {"id": episode, "step": None, "camera": None, "severity": None, "caption": caption}
+
+
+def _reasons_by_kind(scan: DatasetScan, snapshot: Snapshot, standing_out: Array) -> list[list[Pictured]]:
+    ranking, kinds = scan.ranking(), defaultdict[str, list[Pictured]](list)
+    for position in standing_out[: PICTURED**2].tolist():
+        reason, episode = ranking.reasons(position)[0], int(snapshot.statistics.ids[position])
+        kinds[reason.kind].append(_at_the_end(episode, reason.text) | {"step": reason.step, "camera": reason.camera})
+    return list(kinds.values())
 
 
 def _problems_by_kind(snapshot: Snapshot) -> list[list[Pictured]]:
@@ -117,6 +142,12 @@ def _problems_by_kind(snapshot: Snapshot) -> list[list[Pictured]]:
         is_visible = finding.episode is not None or finding.shared_by or check.marks_example
         if finding.severity != "note" and is_visible and finding.place and len(kinds[check.name]) < PICTURED:
             episode, step = finding.place
-            picture: Pictured = {"id": episode, "step": step, "severity": finding.severity, "caption": check.title}
+            picture: Pictured = {
+                "id": episode,
+                "step": step,
+                "camera": None,
+                "severity": finding.severity,
+                "caption": check.title,
+            }
             kinds[check.name].setdefault(episode, picture)
     return [list(kind.values()) for kind in kinds.values()]

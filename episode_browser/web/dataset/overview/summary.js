@@ -76,7 +76,27 @@ export function summary(context) {
     setText(toEpisodes, problemCondition(overview) ? "Judge them" : "See all episodes");
     toEpisodes.hidden = overview.about.count === 1;
   });
-  return el("section", "eb-verdict", el("header", {}, sentence, toEpisodes), pictures(context));
+  return el("section", "eb-verdict", el("header", {}, sentence, toEpisodes), standingOut(context), pictures(context));
+}
+
+/**
+ * What is only unusual is no problem, so it has a quieter line of its own.
+ * @param {Context} context
+ */
+function standingOut({ store }) {
+  const text = el("span");
+  const seeThem = () =>
+    listEpisodes(store, { sort: "needs_look desc" }, store.state.overview?.about.cameras.length ? "gallery" : "table");
+  const element = el("p", { hidden: true }, text, " ", button("eb-link", seeThem, "See what needs a look"));
+  store.watch(["overview"], ({ overview }) => {
+    element.hidden = !overview?.standingOut;
+    if (!overview) return;
+    const { standingOut: count, about } = overview;
+    const subject = counted(count, problemCondition(overview) ? `other ${about.unit}` : about.unit);
+    const how = about.cameras.length ? "pictures or motion" : "motion";
+    setText(text, `${subject} ${count === 1 ? "stands out by its" : "stand out by their"} ${how}.`);
+  });
+  return element;
 }
 
 /** @param {Context} context */
@@ -90,9 +110,9 @@ function pictures({ given, store, link }) {
   const hasChanged = changeDetector();
   store.watch(["overview"], ({ overview }) => {
     if (!overview || !hasChanged(overview.pictured, overview.edition)) return;
-    const figures = overview.pictured.map(({ id, step, severity, caption }) => {
+    const figures = overview.pictured.map(({ id, step, camera, severity, caption }) => {
       const still = new Thumbnail(hideIfAllFailed);
-      still.show(thumbnailUrl(given.urls.dataset, id, { edition: overview.edition, step, at: 100 }));
+      still.show(thumbnailUrl(given.urls.dataset, id, { edition: overview.edition, camera, step, at: 100 }));
       const label = el("span", caption ? "eb-clamped" : "eb-muted", caption || "last frame");
       const text = el("p", {}, el("b", {}, String(id)), severity && severityIcon(severity), label);
       const attributes = { "aria-label": `Picture of episode ${id}`, title: caption };

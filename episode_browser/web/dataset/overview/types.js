@@ -53,11 +53,12 @@
  * @property {boolean} isCostlyToRead Whether it is remote or huge.
  * @property {number} scanned
  * @property {number} withoutFrames The number of scanned episodes whose frames have not been decoded.
+ * @property {number} standingOut So many episodes stand out, though they have no problem and no verdict.
  * @property {{loads: boolean | null, sentence: string, reasons: string[]} | null} trainer Whether LeRobot will load it.
  * @property {import("../../shared/meanings.js").Meanings} meanings
  * @property {import("../../player/layout-editor.js").LayoutSpec} layout
  * @property {string} edition It changes with the dataset.
- * @property {{id: number, step: number | null, severity: Finding["severity"] | null, caption: string}[]} pictured
+ * @property {{id: number, step: number | null, camera: string | null, severity: Finding["severity"] | null, caption: string}[]} pictured
  */
 
 export {};
