@@ -18,7 +18,7 @@ def test_each_kind_of_problem_is_pictured_before_a_second_of_any(tmp_path, data)
         return [(each["id"], each["step"], each["severity"]) for each in page.get("overview")["pictured"]]
 
     assert pictures()[:4] == [(0, 50, "error"), (9, 70, "warning"), (1, 50, "error"), (2, 50, "error")]
-    assert [(episode in range(5), step) for episode, step, _ in pictures()[4:]] == [(False, None)] * 4
+    assert [(episode in range(5), severity) for episode, _, severity in pictures()[4:]] == [(False, None)] * 4
     page.review(9, verdict="drop")
     page.review(12, outcome="failure")
     assert pictures()[:2] == [(0, 50, "error"), (12, None, None)]

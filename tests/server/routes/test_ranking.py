@@ -2,6 +2,7 @@
 
 import pytest
 
+from ...support import tabletop
 from ...support.overview import Page
 from ...support.recordings import write_arms
 
@@ -35,3 +36,13 @@ def test_remote_pictures_are_fetched_only_when_asked_for(hub, tmp_path):
     after = page.scan("samples")
     assert (after["sampled"], after["framesScanned"], after["toSample"]) == (3, 0, None)
     assert before["toSample"].endswith("kB")
+
+
+def test_the_overview_pictures_what_stands_out_until_it_has_a_verdict(tmp_path):
+    page = Page(tabletop.write_tabletop(tmp_path / "table"))
+    page.scan()
+    overview = page.get("overview")
+    (shown,) = (each for each in overview["pictured"] if each["id"] == tabletop.INTRUDED)
+    assert (overview["standingOut"], shown["camera"], shown["step"] in tabletop.INTRUSION) == (1, tabletop.FRONT, True)
+    page.review(tabletop.INTRUDED, verdict="keep")
+    assert page.get("overview")["standingOut"] == 0

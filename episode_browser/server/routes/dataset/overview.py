@@ -18,7 +18,7 @@ from ..reviews.payloads import ReviewCounts
 from . import charts, findings, heat_maps, layout, state
 from .payloads import About, Checks, PerEpisode
 
-PICTURED = 8
+PICTURED, USUAL_PICTURED = 8, 2
 
 
 class Pictured(TypedDict):
@@ -92,7 +92,7 @@ def _standing_out(scan: DatasetScan, snapshot: Snapshot) -> Array:
 
 
 def pictured(scan: DatasetScan, snapshot: Snapshot, standing_out: Array) -> list[Pictured]:
-    """Returns a picture of each kind of problem, then second ones, and then other episodes, spread evenly."""
+    """Returns a picture of each kind of problem, then second ones, then what stands out, and then usual episodes."""
     if not snapshot.has_cameras:
         return []
     statistics, pictures = snapshot.statistics, list[Pictured]()
@@ -101,7 +101,6 @@ def pictured(scan: DatasetScan, snapshot: Snapshot, standing_out: Array) -> list
     kinds = _problems_by_kind(snapshot)
     if failures := statistics.ids[is_kept & has_failed][:PICTURED].tolist():
         kinds.append([_at_the_end(episode, "Failure") for episode in failures])
-    kinds += _reasons_by_kind(scan, snapshot, standing_out)
 
     def not_yet_shown(kind: list[Pictured]) -> list[Pictured]:
         return [each for each in kind if all(each["id"] != other["id"] for other in pictures)]
@@ -110,6 +109,10 @@ def pictured(scan: DatasetScan, snapshot: Snapshot, standing_out: Array) -> list
         pictures.append((not_yet_shown(kind) or kind)[0])
     for kind in kinds * PICTURED:
         if len(pictures) < PICTURED // 2:
+            pictures += not_yet_shown(kind)[:1]
+    # A few places are left for usual episodes, beside which the others can be judged.
+    for kind in _reasons_by_kind(scan, snapshot, standing_out) * PICTURED:
+        if len(pictures) < PICTURED - USUAL_PICTURED:
             pictures += not_yet_shown(kind)[:1]
     is_offered = is_kept & ~np.isin(statistics.ids, [each["id"] for each in pictures])
     if scan.dataset.files.is_remote:
