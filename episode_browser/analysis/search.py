@@ -9,7 +9,8 @@ import numpy as np
 from ..loaders.readers import Array
 
 SCALE = 127  # A vector's components, which lie between -1 and 1, are stored as bytes.
-SHORTLIST, SHORTLIST_COMPONENTS = 2000, 16
+CLUSTERS, SHORTLIST = 512, 4000  # A search reads about so many rows, however many there are.
+RARE = 1  # From this rarity on, a row shows something unusual.
 CANDIDATES = 400  # from each index
 BACKGROUND = 256  # So many vectors tell how alike two moments are by chance.
 LEAST_VARIANCE = 0.002
@@ -37,9 +38,10 @@ class Index:
 
     keys: Array
     vectors: Array
-    """They are stored by column, so that a search can read a few components of all rows."""
     rarities: Array
     """How much of each row is unusual."""
+    centres: Array
+    clusters: list[Array]
 
     @property
     def nbytes(self) -> int:
@@ -82,17 +84,31 @@ class Index:
         return float(1 / (alike[: max(len(alike) * 9 // 10, 1)].var(axis=0).mean() + LEAST_VARIANCE))
 
     def nearest(self, row: int, is_wanted: Array) -> Array:
-        """Returns the rows most like this one. A shortlist, by its largest components alone, keeps that quick."""
-        example = self.vectors[row]
-        rows = np.arange(len(self.keys)) if is_wanted.all() else np.flatnonzero(is_wanted[self.positions])
-        if len(rows) > SHORTLIST:
-            distances = np.zeros(len(self.keys), np.int16)
-            for component in np.argsort(-np.abs(example.astype(np.int16)))[:SHORTLIST_COMPONENTS]:
-                distances += np.abs(np.subtract(self.vectors[:, component], example[component], dtype=np.int16))
-            rows = rows[np.argpartition(distances[rows], SHORTLIST)[:SHORTLIST]]
-        return np.asarray(
-            rows[np.argsort(-likeness(self.vectors[rows], example[None])[:, 0], kind="stable")[:CANDIDATES]]
-        )
+        """Returns the wanted episodes' rows that are most like this one, from the clusters that are nearest to it."""
+        example, parts, room = self.vectors[row][None], [], SHORTLIST
+        for cluster in np.argsort(-likeness(self.centres, example)[:, 0], kind="stable").tolist():
+            members = self.clusters[cluster]
+            parts.append(members[is_wanted[self.positions[members]]])
+            if (room := room - len(parts[-1])) <= 0:
+                break
+        rows = np.concatenate(parts)
+        return np.asarray(rows[np.argsort(-likeness(self.vectors[rows], example)[:, 0], kind="stable")[:CANDIDATES]])
+
+
+def _clustered(vectors: Array, rarities: Array) -> tuple[Array, list[Array]]:
+    """Returns some of the vectors as centres, and the rows that are nearest to each.
+
+    Half of the centres are rare pictures, which would otherwise be scattered by the pose that the arm had in them.
+    """
+    if len(vectors) <= SHORTLIST:
+        return vectors[:1], [np.arange(len(vectors))]
+    random, rarest = np.random.default_rng(0), np.flatnonzero(rarities >= RARE)
+    chosen = random.permutation(rarest)[: CLUSTERS // 2]
+    centres = vectors[np.union1d(chosen, random.choice(len(vectors), CLUSTERS - len(chosen), replace=False))]
+    parts = np.array_split(vectors, len(vectors) // SHORTLIST)
+    labels = np.concatenate([likeness(part, centres).argmax(axis=1) for part in parts])
+    ends = np.bincount(labels, minlength=len(centres)).cumsum()
+    return centres, np.split(np.argsort(labels, kind="stable").astype(np.int32), ends[:-1])
 
 
 class IndexBuilder:
@@ -107,11 +123,9 @@ class IndexBuilder:
     def index(self) -> Index:
         """Empties the builder, so that the vectors are not held twice."""
         parts = [self._episodes.pop(position) for position in sorted(self._episodes)]
-        if not parts:
-            return Index(np.empty(0, np.int64), np.empty((0, 0), np.int8), np.empty(0))
-        keys, vectors, rarities = zip(*parts, strict=True)
-        by_column = np.empty((sum(map(len, keys)), vectors[0].shape[1]), np.int8, order="F")
-        return Index(np.concatenate(keys), np.concatenate(vectors, out=by_column), np.concatenate(rarities))
+        nothing = np.empty(0, np.int64), np.empty((0, 0), np.int8), np.empty(0)
+        keys, vectors, rarities = map(np.concatenate, zip(*parts, strict=True)) if parts else nothing
+        return Index(keys, vectors, rarities, *_clustered(vectors, rarities))
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,9 +151,9 @@ def matches(indexes: Sequence[Index], position: int, first: int, last: int, is_w
     positions, starts = np.unique(np.concatenate(found), axis=0).T
     total, weights = np.zeros(len(positions)), 0.0
     for index, rows, anchor in zip(indexes, examples, anchors, strict=True):
-        scores = {row: _likeness_at(index, row, positions, starts - first) for row in rows.tolist()}
+        scores = _likeness_at(index, rows, positions, starts - first)
         weight = index.weight_of(np.array([anchor]))
-        total += weight * (scores[anchor] + np.mean(list(scores.values()), axis=0)) / 2
+        total += weight * (scores[:, anchor - rows[0]] + scores.mean(axis=1)) / 2
         weights += weight
     order = np.argsort(-total, kind="stable")
     return Matches(positions[order], starts[order], total[order] / weights)
@@ -148,11 +162,15 @@ def matches(indexes: Sequence[Index], position: int, first: int, last: int, is_w
 def _anchor(index: Index, rows: Array) -> int:
     """Returns the row that a match must have above all: one that shows something unusual, or else the middle one."""
     rarities = index.rarities[rows]
-    return int(rows[rarities.argmax() if rarities.max() >= 1 else len(rows) // 2])
+    return int(rows[rarities.argmax() if rarities.max() >= RARE else len(rows) // 2])
 
 
-def _likeness_at(index: Index, row: int, positions: Array, shifts: Array) -> Array:
-    """Between two rows it is interpolated, so that a match is best where it lines up."""
-    *rows, share = index.rows_around(positions, index.steps(np.array(row)) + shifts)
-    before, after = (likeness(index.vectors[each], index.vectors[row][None])[:, 0] for each in rows)
-    return np.where(rows[0] >= 0, before + share * (after - before), 0)
+def _likeness_at(index: Index, examples: Array, positions: Array, shifts: Array) -> Array:
+    """Returns a row for each candidate, and a column for each of the example's rows.
+
+    Between two rows of an episode it is interpolated, so that a match is best where it lines up.
+    """
+    *around, share = index.rows_around(positions[:, None], shifts[:, None] + index.steps(examples))
+    rows, places = np.unique(around, return_inverse=True)
+    before, after = likeness(index.vectors[rows], index.vectors[examples])[places, np.arange(len(examples))]
+    return np.where(around[0] >= 0, before + share * (after - before), 0)

@@ -57,15 +57,16 @@ def survey_of(statistics: DatasetStatistics, pause: Callable[[], object] = lambd
     pictures, tasks = statistics.pictures, statistics.tasks
     cues, cameras = {kind: Cue.unknown(len(tasks)) for kind in KINDS}, []
     with np.errstate(all="ignore"):
+        # Motion needs much memory for a moment, so it comes before the cameras' indexes, which stay.
+        apart = distances(statistics.insights.poses, tasks)
+        if len(known := np.flatnonzero(np.isfinite(apart))):
+            cues["odd_motion"].strengths[known] = relative(apart[known], tasks[known], MOTION_NOISE)
+        motion = [motion_indexes(statistics.insights.tracks)]
         for camera in pictures.cameras:
             found = survey_camera(pictures, camera, tasks, pause)
             cameras.append((found.moments, found.episodes))
             for kind, cue in found.cues.items():
                 cues[kind].raise_to(cue)
-        apart = distances(statistics.insights.poses, tasks)
-        if len(known := np.flatnonzero(np.isfinite(apart))):
-            cues["odd_motion"].strengths[known] = relative(apart[known], tasks[known], MOTION_NOISE)
-        motion = [motion_indexes(statistics.insights.tracks)]
     return Survey(
         cues, pictures.scenes.numbers, statistics.is_scanned, pictures.is_sampled, list(statistics.task_numbers)
     ), Indexes(cameras, motion)
