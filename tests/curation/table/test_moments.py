@@ -64,7 +64,8 @@ def test_values_compare_as_they_are_shown(tmp_path):
     assert found(source, "next.done = 1") == found(source, "next.done = true") == [(0, 3, 3)]
 
 
-def test_a_dimension_is_found_by_its_name_in_each_episode():
+def test_a_dimension_is_found_by_its_name_in_each_episode(cold):
+    """It needs an empty cache, since all `Given` datasets look alike to the store of scans."""
     values = np.array([[0.0, 5, 7], [1, 0, 8], [5, 0, 7]])
     dataset = Given([{"action": Signal(values[:, : len(own)], Role.ACTION, list(own))} for own in ("xz", "zxw")])
     (row,) = find_episodes(dataset, "episode = 1", when="action[w] = 8")

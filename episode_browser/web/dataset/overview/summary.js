@@ -87,9 +87,16 @@ function standingOut({ store }) {
   const text = el("span");
   const seeThem = () =>
     listEpisodes(store, { sort: "needs_look desc" }, store.state.overview?.about.cameras.length ? "gallery" : "table");
-  const element = el("p", { hidden: true }, text, " ", button("eb-link", seeThem, "See what needs a look"));
+  const element = el(
+    "p",
+    { style: "visibility: hidden" },
+    text,
+    " ",
+    button("eb-link", seeThem, "See what needs a look"),
+  );
   store.watch(["overview"], ({ overview }) => {
-    element.hidden = !overview?.standingOut;
+    // It keeps its place while it has nothing to say, or a review would move the buttons below it.
+    element.style.visibility = overview?.standingOut ? "" : "hidden";
     if (!overview) return;
     const { standingOut: count, about } = overview;
     const subject = counted(count, problemCondition(overview) ? `other ${about.unit}` : about.unit);
