@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 from ..loaders.readers import Array
+from .pictures.cells import dilated
 
 CLEAR_DIFFERENCE, FAINT_DIFFERENCE = 32, 24  # A cut-out begins at the first of these levels, and ends at the second.
 SHAKE = 0.01  # A camera may be off by this share of the picture's height, and its edges are still not cut out.
@@ -100,13 +101,7 @@ def _in_any_colour(flags: Array) -> Array:
 
 def _nearby(extreme: np.ufunc, values: Array, reach: int) -> Array:
     """Returns for each pixel the minimum or maximum in the square that reaches so far around it."""
-    for _ in range(2):
-        result = values.copy()
-        for shift in range(1, reach + 1):
-            extreme(result[shift:], values[:-shift], out=result[shift:])
-            extreme(result[:-shift], values[shift:], out=result[:-shift])
-        values = result.swapaxes(0, 1)
-    return values
+    return dilated(values, reach, extreme, axes=(0, 1))
 
 
 def _centres(pixels: int, cells: int) -> Array:

@@ -12,9 +12,10 @@ from .insights.distance import distances
 from .insights.track import motion_indexes
 from .pictures import Cue, survey_camera
 from .pictures.cues import relative
+from .pictures.survey import KINDS as PICTURE_KINDS
 from .search import Index
 
-KINDS = "odd_ending", "odd_moment", "other_task", "blur", "odd_motion"
+KINDS = *PICTURE_KINDS, "odd_motion"
 MOTION_NOISE = 0.2  # standard deviations
 
 

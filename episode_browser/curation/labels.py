@@ -14,7 +14,7 @@ from ..loaders.readers import Array
 MOST_LABELS = 200  # of each kind
 USUAL_EPISODES, USUAL_NEIGHBOURS = 64, 8  # Most episodes are sound, so a few stand in for labels that were never given.
 ROWS_AT_ONCE = 4000
-CUE_WEIGHT, USUAL_STRENGTH = 1, 1.2
+USUAL_STRENGTH = 1.2
 MOTION_WEIGHT = 0.5  # A failure shows in the pictures more often than in the motion.
 
 
@@ -54,7 +54,7 @@ def like_rejected(survey: Survey, indexes: Indexes, labels: Labels) -> Array:
             total[index.positions] += weight * _margins(index, labels)
             weights[index.positions] += weight
     is_known = (weights > 0) & ~labels.is_rejected & ~labels.is_accepted
-    margins = total / np.maximum(weights, MOTION_WEIGHT) + CUE_WEIGHT * _alike_in_cues(survey, labels)
+    margins = total / np.maximum(weights, MOTION_WEIGHT) + _alike_in_cues(survey, labels)
     return np.where(is_known, margins.round(3), np.nan)
 
 

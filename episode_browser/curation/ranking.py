@@ -8,9 +8,10 @@ from uuid import uuid4
 import numpy as np
 
 from ..analysis.checks import Assessment, DatasetStatistics, Finding, checks_by_name
+from ..analysis.meaning import groups_of
 from ..analysis.pictures import Place
 from ..analysis.pictures.cells import Box
-from ..analysis.pictures.cues import STANDS_OUT, groups_of
+from ..analysis.pictures.cues import STANDS_OUT
 from ..analysis.survey import Indexes, Survey
 from ..loaders.readers import Array
 from .labels import Labels, like_rejected
@@ -104,19 +105,11 @@ class Ranking:
             return self.survey.cues[name].strengths.astype(np.float64).round(3)
         return self.like_rejected if name == "like_rejected" else self.needs_look
 
-    def has_same_order(self, other: "Ranking", column: str) -> bool:
-        if other is self:
-            return True
-        own, others = (np.argsort(-ranking.column(column), kind="stable") for ranking in (self, other))
-        return np.array_equal(own, others)
-
     @cached_property
     def _usual(self) -> Array:
         """Has, in two columns, the two episodes of each one's task and scene that least need a look, or -1."""
-        usual, candidates = (
-            np.full((len(self._ids), 2), -1),
-            np.flatnonzero(np.isfinite(self._lengths) & self._is_scanned),
-        )
+        usual = np.full((len(self._ids), 2), -1)
+        candidates = np.flatnonzero(np.isfinite(self._lengths) & self._is_scanned)
         oddness = np.where(self.labels.is_rejected, ERROR, self.needs_look)
         if self.sampled:
             oddness = oddness + ERROR * (self.scenes == 0)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...loaders.readers import Array
-from ..meaning import Motion, phase_means, reference_span
+from ..meaning import Motion, groups_of, phase_means, reference_span
 
 PHASES, MOST_DIMENSIONS = 8, 64
 FEWEST_EPISODES = 3
@@ -25,8 +25,7 @@ def distances(poses: Mapping[int, Array], groups: Array) -> Array:
     """Returns each episode's distance from its group's median in standard deviations, or NaN in too small a group."""
     found = np.full(len(groups), np.nan)
     positions, scaled = _on_one_scale(poses)
-    order = np.argsort(groups[positions], kind="stable")
-    for members in np.split(order, np.flatnonzero(np.diff(groups[positions][order])) + 1):
+    for members in groups_of(groups[positions]):
         if len(members) >= FEWEST_EPISODES:
             found[positions[members]] = np.linalg.norm(scaled[members] - np.median(scaled[members], axis=0), axis=1)
     return found

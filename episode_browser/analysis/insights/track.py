@@ -9,10 +9,10 @@ import numpy as np
 from ...loaders.readers import Array
 from ..meaning import Motion, reference_span, seconds_to_steps, subsample
 from ..search import Index, IndexBuilder
+from .distance import LEAST_SPREAD
 
 INTERVAL_S, FEWEST_POINTS, MOST_POINTS = 0.5, 8, 64
 MOST_DIMENSIONS = 32
-LEAST_SPREAD = 0.25  # No dimension is scaled by less than this share of the reference span.
 WIDEST = 4  # Values are stored up to this many standard deviations.
 PHASES = 8
 

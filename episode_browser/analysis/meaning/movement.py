@@ -1,5 +1,6 @@
 """Which of an episode's actions and states move, and by how much."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,6 +40,12 @@ def reference_span(spans: Array) -> float:
 
 def subsample(rows: Array, most: int) -> Array:
     return rows[:: -(-len(rows) // most) or 1]
+
+
+def groups_of(labels: Array) -> Iterator[Array]:
+    """Yields the indexes of each label's members, in their order."""
+    order = np.argsort(labels, kind="stable")
+    yield from filter(len, np.split(order, np.flatnonzero(np.diff(labels[order])) + 1))
 
 
 def phase_means(rows: Array, phases: int) -> Array:

@@ -35,9 +35,9 @@ def difference(one: Array, other: Array) -> Array:
     return np.asarray(np.abs(one - other).max(axis=-3))
 
 
-def dilated(maps: Array, radius: int, join: np.ufunc = np.maximum) -> Array:
+def dilated(maps: Array, radius: int, join: np.ufunc = np.maximum, axes: tuple[int, int] = (-2, -1)) -> Array:
     """Joins each cell with those within `radius` rows and columns of it."""
-    for axis in -2, -1:
+    for axis in axes:
         source = np.moveaxis(maps, axis, 0)
         joined = source.copy(order="K")
         for shift in range(1, radius + 1):

@@ -1,11 +1,11 @@
 """How much an episode stands out in one respect, and where."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from ...loaders.readers import Array
+from ..meaning import groups_of
 from .cells import Box
 
 FEWEST_PEERS = 6  # Fewer episodes do not tell what is usual.
@@ -42,12 +42,6 @@ class Cue:
         for position in [at for at in self.places if is_stronger[at]]:
             del self.places[position]
         self.places.update((at, place) for at, place in other.places.items() if is_stronger[at])
-
-
-def groups_of(labels: Array) -> Iterator[Array]:
-    """Yields the indexes of each label's members, in their order."""
-    order = np.argsort(labels, kind="stable")
-    yield from filter(len, np.split(order, np.flatnonzero(np.diff(labels[order])) + 1))
 
 
 def relative(scores: Array, tasks: Array, noise: float | Array) -> Array:

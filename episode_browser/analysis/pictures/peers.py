@@ -8,9 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...loaders.readers import Array
+from ..meaning import groups_of
 from .cells import difference, gain_towards, window_sums
 from .colours import MOST_PEERS, RareColours, classes_of, histograms, levels_of, palettes_of
-from .cues import FEWEST_PEERS, groups_of
+from .cues import FEWEST_PEERS
 from .endings import UsualEndings, ending_of
 from .samples import CameraSamples
 from .table import PictureTable

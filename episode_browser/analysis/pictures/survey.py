@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...loaders.readers import Array
+from ..meaning import groups_of
 from ..search import Index, IndexBuilder, unit
 from . import places
-from .cues import FEWEST_PEERS, STANDS_OUT, Cue, groups_of, relative
+from .cues import FEWEST_PEERS, STANDS_OUT, Cue, relative
 from .endings import NOISE, worst_cells
 from .peers import Peers
 from .table import PictureTable

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...loaders.readers import Array
+from ..meaning import groups_of
 from .cells import pooled
 from .colours import blended, blending, histograms
-from .cues import groups_of
 from .peers import Pictures
 
 HUES = 1, 9, 9  # Brightness is left out.

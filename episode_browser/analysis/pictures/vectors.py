@@ -7,11 +7,11 @@ therefore matched with other hands, and not with the pose that the arm happened 
 import numpy as np
 
 from ...loaders.readers import Array
-from ..meaning import subsample
+from ..meaning import groups_of, subsample
 from ..search import unit
 from .cells import pooled, window_sums
 from .colours import MOST_PEERS, blended, histograms, palettes_of
-from .cues import FEWEST_PEERS, groups_of
+from .cues import FEWEST_PEERS
 from .peers import Peers, Pictures
 
 RARE_CLASSES = 3, 5, 5

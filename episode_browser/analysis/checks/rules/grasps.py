@@ -6,6 +6,7 @@ import numpy as np
 
 from ....loaders.errors import counted
 from ....loaders.readers import Array
+from ...meaning import groups_of
 from ..check import Check, Evidence
 from ..finding import Finding
 from ..statistics import DatasetStatistics
@@ -45,9 +46,9 @@ class OddGrasps(Check[None]):
         known = np.flatnonzero(np.isfinite(grasps))
         tasks = dataset.tasks[known] + 1
         known = known[np.bincount(tasks)[tasks] >= self.GRASP_GROUP]
-        known = known[np.argsort(dataset.tasks[known], kind="stable")]
-        for positions in np.split(known, np.flatnonzero(np.diff(dataset.tasks[known])) + 1):
+        for members in groups_of(dataset.tasks[known]):
+            positions = known[members]
             counts = grasps[positions].astype(int)
             tally = np.bincount(counts)
-            if len(counts) and tally.max() >= self.GRASP_AGREEMENT * len(counts):
+            if tally.max() >= self.GRASP_AGREEMENT * len(counts):
                 yield positions, counts, int(tally.argmax())
