@@ -9,6 +9,8 @@ from ..analysis.insights.idle import idle_ends
 from ..analysis.meaning import Motion
 from ..analysis.scan import Snapshot
 from ..curation.dataset import ReviewedDataset
+from ..curation.reviews import Span
+from ..curation.reviews.losses import Activity
 from ..loaders.model import Episode, Role, naming
 from .payloads import Grasp
 
@@ -31,6 +33,16 @@ def grasps_in(reviewed: ReviewedDataset, snapshot: Snapshot, episode: Episode) -
             lambda: gripper_traces(Motion.of(episode.without_late_starts(), meanings)),
         )
     return grasps_by_gripper(traces, grasp_rules, len(episode))
+
+
+def activity_in(reviewed: ReviewedDataset, snapshot: Snapshot, episode: Episode) -> Activity:
+    grasps = [grasp for own in grasps_in(reviewed, snapshot, episode).values() for grasp in own]
+    with np.errstate(all="ignore"):
+        return Activity.of(Motion.of(episode.without_late_starts(), snapshot.statistics.meanings), grasps)
+
+
+def grasp_spans(activity: Activity) -> list[Span]:
+    return [(grasp.start, grasp.stop - 1) for grasp in activity.grasps[:MOST_GRASPS]]
 
 
 def landmarks(reviewed: ReviewedDataset, snapshot: Snapshot, episode: Episode) -> dict[str, Any]:

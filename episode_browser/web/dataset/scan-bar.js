@@ -93,7 +93,7 @@ function describe(progress) {
 function costOfLooking({ isRemote, toSample, sampled, count }) {
   const work = `This reads ${counted(count - sampled, "episode")}, and decodes about one picture a second from each camera.`;
   const size = toSample
-    ? `It downloads up to ${toSample}.`
+    ? `It downloads about ${toSample}.`
     : "The download's size is not known, and may be that of the whole dataset.";
   return `${work} ${isRemote ? size : "Nothing is downloaded."} You can stop at any time, and what has been seen is kept.`;
 }

@@ -1,6 +1,6 @@
 /** Trims the ends of many episodes, after showing the steps that would go and the new first and last frames. */
 
-import { cutBar, removedSpans, spanText } from "../shared/cut-bar.js";
+import { cutBar, spansText } from "../shared/cut-bar.js";
 import { button, choice, dialog, el, fill, setText } from "../shared/dom.js";
 import { counted, shortList } from "../shared/format.js";
 import { idleMargin, marginField } from "../shared/margin.js";
@@ -11,7 +11,7 @@ import { changeInBulk } from "./changes.js";
 import { numberField } from "./controls.js";
 
 /** @import { Chosen, Context } from "./types.js" */
-/** @import { TrimPreview, TrimRow } from "../shared/review-types.js" */
+/** @import { Effect, TrimPreview } from "../shared/review-types.js" */
 
 const TYPING_MS = 200;
 
@@ -103,17 +103,17 @@ function describe({ episodes, steps, tooShort, tooShortCount, rows }) {
     .join(" ");
 }
 
-/** @type {(context: Context, row: TrimRow, edition: string) => HTMLElement} */
+/** @type {(context: Context, row: Effect, edition: string) => HTMLElement} */
 function trimLine({ given, store }, row, edition) {
-  const { id, after } = row;
+  const { id, kept, removed } = row;
   const hasPictures = Boolean(store.state.overview?.about.cameras.length) && !given.isRemote;
-  const [first, last] = after.map((step) => {
+  const [first, last] = [kept[0][0], kept[kept.length - 1][1]].map((step) => {
     if (!hasPictures) return el("span");
     const still = new Thumbnail();
     still.show(thumbnailUrl(given.urls.dataset, id, { edition, step, height: 90, camera: store.state.camera }));
     return still.element;
   });
-  const text = `Removes ${removedSpans(row).map(spanText).join(" and ")}, keeps ${spanText(after)}`;
+  const text = `Removes ${spansText(removed)}, keeps ${spansText(kept)}`;
   return el(
     "div",
     "eb-cut",

@@ -2,25 +2,22 @@
 
 import { el } from "./dom.js";
 
-/** @typedef {{length: number, before: number[], after: number[] | null}} Cut `after` is null if nothing stays. */
+/** @import { Effect } from "./review-types.js" */
 
-/** @type {(cut: Cut) => number[][]} The first and the last step of each stretch that goes. */
-export function removedSpans({ before, after }) {
-  const spans = after
-    ? [
-        [before[0], after[0] - 1],
-        [after[1] + 1, before[1]],
-      ]
-    : [before];
-  return spans.filter(([first, last]) => first <= last);
+const MOST_NAMED = 4;
+
+/** @type {(spans: number[][]) => number} */
+export const stepsIn = (spans) => spans.reduce((sum, [first, last]) => sum + last - first + 1, 0);
+
+/** @type {(spans: number[][]) => string} */
+export function spansText(spans) {
+  const named = spans.slice(0, MOST_NAMED).map(([first, last]) => (first < last ? `${first}–${last}` : String(first)));
+  const more = spans.length > MOST_NAMED ? [`${spans.length - MOST_NAMED} more`] : [];
+  return new Intl.ListFormat("en-GB").format([...named, ...more]);
 }
 
-/** @type {(span: number[]) => string} */
-export const spanText = ([first, last]) => (first < last ? `${first}–${last}` : String(first));
-
-/** @type {(cut: Cut, grasps?: number[][]) => HTMLElement} */
-export function cutBar(cut, grasps = []) {
-  const { length, after } = cut;
+/** @type {(effect: Effect, grasps?: number[][]) => HTMLElement} */
+export function cutBar({ length, kept, removed }, grasps = []) {
   /** @type {(name: string, span: number[]) => HTMLElement} */
   const part = (name, [first, last]) => {
     const element = el("i", name);
@@ -30,6 +27,7 @@ export function cutBar(cut, grasps = []) {
     });
     return element;
   };
-  const removed = removedSpans(cut).map((span) => part("eb-removed", span));
-  return el("div", "eb-cut-bar", after && part("", after), ...removed, ...grasps.map((span) => part("eb-held", span)));
+  /** @type {(name: string, spans: number[][]) => HTMLElement[]} */
+  const parts = (name, spans) => spans.map((span) => part(name, span));
+  return el("div", "eb-cut-bar", ...parts("", kept), ...parts("eb-removed", removed), ...parts("eb-held", grasps));
 }

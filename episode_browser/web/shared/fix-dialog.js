@@ -1,7 +1,8 @@
 /** Shows what a finding's fix would do to each episode, and applies it to those that the user chooses. */
 
+import { cautionLines, changeFrames, effectLines, isHarmless, showTickOfAll } from "./change-row.js";
+import { stepsIn } from "./cut-bar.js";
 import { button, dialog, el, fill, onceButton, setText } from "./dom.js";
-import { fixRow, stepsRemoved } from "./fix-row.js";
 import { counted } from "./format.js";
 import { messageOf, post } from "./request.js";
 import { queryOf } from "./reviewing.js";
@@ -54,9 +55,7 @@ export function fixDialog(asked, apply) {
     }
     for (const [row, box] of boxes) box.checked = chosen.has(row);
     const all = preview?.rows ?? [];
-    const harmless = all.filter(isHarmless);
-    everyBox.checked = harmless.every((row) => chosen.has(row));
-    everyBox.indeterminate = !everyBox.checked && chosen.size > 0;
+    showTickOfAll(everyBox, all, chosen);
     const isRisky = [...chosen].some((row) => !isHarmless(row));
     setText(confirm, `${verb} ${counted(chosen.size, "episode")}${isRisky ? " anyway" : ""}`);
     confirm.disabled = !chosen.size;
@@ -106,8 +105,22 @@ export function fixDialog(asked, apply) {
   return element;
 }
 
-/** @param {FixRow} row */
-const isHarmless = ({ cautions }) => !cautions.length;
+/**
+ * @param {FixRow} row
+ * @param {HTMLElement | false} box It chooses the episode.
+ * @param {((step: number) => string) | false} pictureAt It gives the address of a frame.
+ */
+function fixRow(row, box, pictureAt) {
+  const about = el(
+    "div",
+    {},
+    el("label", {}, box, el("b", {}, `Episode ${row.id}`)),
+    ...cautionLines(row),
+    ...(row.task ? [el("p", {}, `Its task becomes “${row.task}”.`)] : effectLines(row)),
+    el("p", "eb-muted", row.message),
+  );
+  return el("li", "eb-fix-row", about, pictureAt && changeFrames(row, pictureAt));
+}
 
 /** @type {(asked: Asked, closed: AbortSignal, report: (text: string) => void) => Promise<FixPreview>} */
 async function readPreview({ dataset, target, finding: { check }, fix: { kind } }, closed, report) {
@@ -127,7 +140,7 @@ async function readPreview({ dataset, target, finding: { check }, fix: { kind } 
 
 /** @type {(rows: FixRow[], chosen: Set<FixRow>) => string} */
 function outcomeText(rows, chosen) {
-  const steps = [...chosen].reduce((sum, row) => sum + stepsRemoved(row), 0);
+  const steps = [...chosen].reduce((sum, row) => sum + stepsIn(row.removed), 0);
   const held = rows.filter((row) => !isHarmless(row) && !chosen.has(row)).length;
   const episodes = counted(chosen.size, "episode");
   const effect = steps ? `This removes ${counted(steps, "step")} of ${episodes}.` : `This changes ${episodes}.`;

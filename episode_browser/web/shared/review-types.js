@@ -34,22 +34,11 @@
  * @property {Shown} shown
  * @property {{title: string, text: string, caution: string}[]} commands
  *
- * @typedef {{id: number, length: number, before: [number, number], after: [number, number]}} TrimRow
- * @typedef {{episodes: number, steps: number, tooShort: number[], tooShortCount: number, rows: TrimRow[]}} TrimPreview
+ * @typedef {{id: number, length: number, kept: number[][], removed: number[][]}} Effect What a change would do to one episode's steps.
+ * @typedef {{episodes: number, steps: number, tooShort: number[], tooShortCount: number, rows: Effect[]}} TrimPreview
  *
- * @typedef {object} FixRow What a finding's fix would do to one episode.
- * @property {number} id
- * @property {number} length
- * @property {[number, number]} before
- * @property {[number, number] | null} after It is null if the episode would be dropped.
- * @property {string | null} task
- * @property {string} message
- * @property {number | null} step
- * @property {string | null} camera
- * @property {[number, number][]} grasps
- * @property {string[]} cautions
- * @property {boolean} isPossible
- *
+ * @typedef {Effect & {message: string, step: number | null, camera: string | null, grasps: number[][], cautions: string[]}} ChangeRow
+ * @typedef {ChangeRow & {task: string | null, isPossible: boolean}} FixRow What a finding's fix would do to one episode.
  * @typedef {{rows: FixRow[], count: number, stamp: string, edition: string, hasCameras: boolean}} FixPreview
  */
 

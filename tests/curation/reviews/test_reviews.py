@@ -103,7 +103,7 @@ def test_a_bulk_trim_shows_what_it_would_remove_and_stays_within_earlier_trims(a
     page.review(2, trim=[110, 121])
     cut, chosen = {"start": [3, "steps"], "end": [1.5, "seconds"]}, {"length": "120-122"}
     preview = page.post("preview-trim", chosen, selection=page.get("episodes", **chosen)["selection"], ends=cut).json()
-    assert [(row["id"], row["after"]) for row in preview["rows"]] == [(0, [3, 89]), (1, [10, 90])]
+    assert [(row["id"], row["kept"]) for row in preview["rows"]] == [(0, [[3, 89]]), (1, [[10, 90]])]
     assert (preview["steps"], preview["tooShort"], page.ids(review="trimmed")) == (33 + 28, [2], [1, 2])
     first = page.edit_all({"trim_ends": cut}, **chosen)
     assert page.edit_all({"trim_ends": cut}, **chosen).json()["changed"] == 0

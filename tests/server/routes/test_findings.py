@@ -58,9 +58,9 @@ def test_all_stale_rows_are_trimmed_as_previewed_and_one_click_undoes_it(page):
     fix = {"kind": "trim-start", "action": "Trim the start", "label": "Trim the start of 2 episodes", "isOpen": True}
     assert groups(page)["stale-start"]["fixes"] == [fix]
     rows = preview(page, "stale-start", "trim-start").json()["rows"]
-    assert [(row["id"], row["before"], row["after"], row["cautions"]) for row in rows] == [
-        (1, [0, 159], [1, 159], []),
-        (3, [0, 100], [1, 100], []),
+    assert [(row["id"], row["removed"], row["kept"], row["cautions"]) for row in rows] == [
+        (1, [[0, 0]], [[1, 159]], []),
+        (3, [[0, 0]], [[1, 100]], []),
     ]
     assert rows[0]["grasps"] == [pytest.approx([80, 119], abs=3)]
     assert page.exported("trim") == {3: [0, 100]}
@@ -104,7 +104,7 @@ def test_dropping_all_copies_leaves_the_first(page):
 def test_dropping_an_episode_that_is_marked_keep_has_a_caution(page):
     page.review(7, verdict="keep")
     (row,) = preview(page, "duplicate", "drop").json()["rows"]
-    assert (row["id"], row["after"], row["cautions"]) == (7, None, ["It is marked Keep."])
+    assert (row["id"], row["kept"], row["cautions"]) == (7, [], ["It is marked Keep."])
 
 
 def test_a_dropped_episode_no_longer_counts_as_doubtful_but_keeps_its_place_in_lists(page):

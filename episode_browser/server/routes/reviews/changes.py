@@ -11,9 +11,11 @@ from ....curation.reviews import ChangeRequest, ChangeResult, Edit, Review, valu
 from ....curation.reviews.conflicts import ConflictError
 from ....curation.reviews.importing import Import, plan_import
 from ....curation.reviews.on_demand import read_limit
+from ....curation.reviews.spans import step_count
 from ..endpoint import Call
 from .edits import TooShortError, edits_for, remedy_of, stretch_edits, trims_of
-from .payloads import Changed, FixPreview, Located, TrimPreview, TrimRow, Undone
+from .effects import effect_of
+from .payloads import Changed, Effect, FixPreview, Located, TrimPreview, Undone
 from .serialisers import signing, why_not_review
 from .targets import CHANGED, episodes_now, stretch_targets, targets
 
@@ -90,18 +92,17 @@ def review(call: Call) -> Changed:
 def preview_trim(call: Call) -> TrimPreview:
     given = call.json()
     call, episodes = targets(call, given)
-    reviews, rows, too_short = call.scan.review_store.current(), list[TrimRow](), []
+    reviews, rows, too_short = call.scan.review_store.current(), list[Effect](), []
     for episode, trim in trims_of(given.get("ends"), call.scan, episodes).items():
-        before = reviews.of(episode).trim or (0, trim.length - 1)
-        after = trim.applied_to(before, reviews.of(episode).cuts)
-        if after is None:
+        before = reviews.of(episode)
+        effect = effect_of(before, before.edited(trim.edits(before)), trim.length)
+        if trim.applied_to(before.trim, before.cuts) is None:
             too_short.append(episode)
-        elif after != before:
-            rows.append({"id": episode, "length": trim.length, "before": before, "after": after})
-    steps = sum(row["after"][0] - row["before"][0] + row["before"][1] - row["after"][1] for row in rows)
+        elif effect["removed"]:
+            rows.append(effect)
     return {
         "episodes": len(rows),
-        "steps": steps,
+        "steps": sum(step_count(row["removed"]) for row in rows),
         "tooShort": too_short[:TRIMS_LISTED],
         "tooShortCount": len(too_short),
         "rows": rows[:TRIMS_LISTED],

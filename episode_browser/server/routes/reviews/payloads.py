@@ -2,6 +2,8 @@
 
 from typing import Any, NotRequired, TypedDict
 
+from ....curation.reviews import Span
+
 
 class Shown(TypedDict):
     """The dataset, and perhaps the recording, that a page shows. A change is only made to that."""
@@ -73,11 +75,14 @@ class Undone(TypedDict):
     overriddenBy: list[str]
 
 
-class TrimRow(TypedDict):
+class Effect(TypedDict):
+    """What a change would do to one episode's steps."""
+
     id: int
     length: int
-    before: tuple[int, int]
-    after: tuple[int, int]
+    kept: tuple[Span, ...]
+    """It is empty if the episode would be dropped."""
+    removed: tuple[Span, ...]
 
 
 class TrimPreview(TypedDict):
@@ -85,24 +90,23 @@ class TrimPreview(TypedDict):
     steps: int
     tooShort: list[int]
     tooShortCount: int
-    rows: list[TrimRow]
+    rows: list[Effect]
 
 
-class FixRow(TypedDict):
-    id: int
-    length: int
-    before: tuple[int, int]
-    after: tuple[int, int] | None
-    """It is None if the episode would be dropped."""
-    task: str | None
-    """The task that it would be given."""
+class ChangeRow(Effect):
+    """A change that is offered for one episode, with the reason for it."""
+
     message: str
     step: int | None
     camera: str | None
-    """The message, the step and the camera are the finding's."""
     grasps: list[tuple[int, int]]
     cautions: list[str]
     """Among several episodes, one that has any is left alone unless the user chooses it."""
+
+
+class FixRow(ChangeRow):
+    task: str | None
+    """The task that it would be given."""
     isPossible: bool
 
 

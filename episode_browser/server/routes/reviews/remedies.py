@@ -6,19 +6,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from starlette.exceptions import HTTPException
 
 from ....analysis.checks import Finding, Fix
-from ....analysis.meaning import Motion
 from ....analysis.scan import Snapshot
 from ....curation.reviews import Review, values
 from ....curation.reviews.fixes import edits_of, fixes_in
 from ....curation.reviews.losses import Activity
 from ....curation.reviews.store import EditsFor
 from ....loaders.errors import DatasetError, UnavailableError
-from ....player.landmarks import MOST_GRASPS, grasps_in
+from ....player.landmarks import activity_in, grasp_spans
 from ...state import DatasetScan
+from .effects import effect_of
 from .payloads import FixPreview, FixRow
 
 SECONDS_A_REQUEST = 1.0  # A preview reads every episode, so that of many comes in several answers.
@@ -87,20 +86,17 @@ class Remedy:
         review, fix, whole = planned.review, planned.fix, (0, planned.length - 1)
         edits = edits_of(fix, review, planned.length)
         activity = self._activity(planned)
-        before, after = review.trim or whole, review.edited(edits).trim or whole
-        cautions = activity.cautions_for(before, after)
+        after = review.edited(edits)
+        cautions = activity.cautions_for(review.trim or whole, after.trim or whole)
         if fix.kind == "drop" and review.verdict == "keep":
             cautions.append("It is marked Keep.")
         return {
-            "id": review.episode,
-            "length": planned.length,
-            "before": before,
-            "after": None if fix.kind == "drop" else after,
+            **effect_of(review, after, planned.length),
             "task": fix.task or None,
             "message": planned.finding.message,
             "step": planned.finding.step,
             "camera": planned.finding.field if planned.finding.field in self._snapshot.statistics.cameras else None,
-            "grasps": [(grasp.start, grasp.stop - 1) for grasp in activity.grasps[:MOST_GRASPS]],
+            "grasps": grasp_spans(activity),
             "cautions": cautions if edits else ["Too few steps would be left, so it cannot be trimmed."],
             "isPossible": bool(edits),
         }
@@ -113,6 +109,4 @@ class Remedy:
             raise
         except DatasetError:
             return Activity(planned.length)
-        grasps = [grasp for own in grasps_in(self._scan, self._snapshot, episode).values() for grasp in own]
-        with np.errstate(all="ignore"):
-            return Activity.of(Motion.of(episode.without_late_starts(), self._snapshot.statistics.meanings), grasps)
+        return activity_in(self._scan, self._snapshot, episode)
