@@ -11,6 +11,7 @@ from .grasps import GripperTrace, gripper_traces
 from .idle import WORTH_TRIMMING_S, idle_ends
 from .lag import lag_votes
 from .path import spectral_arc_length, speeds_of
+from .pauses import Pause, pauses_of
 from .track import Track, track_of
 from .trajectory import Trajectory, sample_trajectory
 
@@ -19,6 +20,7 @@ from .trajectory import Trajectory, sample_trajectory
 class EpisodeInsights:
     idle: tuple[int, int] | None
     trim: tuple[int, int] | None
+    pauses: list[Pause]
     path_of: str | None
     path_length: float | None
     smoothness: float | None
@@ -38,10 +40,11 @@ def measure_insights(motion: Motion) -> EpisodeInsights:
         steps if steps >= seconds_to_steps(episode, WORTH_TRIMMING_S) else 0 for steps in (head, tail)
     )
     path_of, speeds = speeds_of(motion) or (None, None)
-    traces = gripper_traces(motion)
+    traces, active = gripper_traces(motion), range(head, len(episode) - tail)
     return EpisodeInsights(
         idle,
         (cut_head, len(episode) - 1 - cut_tail) if cut_head or cut_tail else None,
+        pauses_of(motion, active, [step for trace in traces for step in trace.swings.tolist()]),
         path_of,
         None if speeds is None else float(speeds.sum()),
         None if speeds is None else spectral_arc_length(speeds[head : len(speeds) - tail], episode.fps),

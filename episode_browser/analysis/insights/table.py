@@ -11,6 +11,7 @@ from .autocorrelation import LONGEST_LAG
 from .episode import EpisodeInsights
 from .grasps import GraspRule
 from .lag import NOT_MOVED
+from .pauses import Pause
 from .track import Track
 
 
@@ -21,6 +22,7 @@ class InsightTable:
         self.meanings = meanings
         self.idle_heads, self.idle_tails = np.full((2, count), np.nan, np.float32)
         self.trims = np.full((count, 2), np.nan, np.float32)
+        self.pauses: dict[int, list[Pause]] = {}
         self.path_lengths, self.smoothness = np.full((2, count), np.nan)
         self.paths_of = Counter[str]()
         self.poses: dict[int, Array] = {}
@@ -42,6 +44,8 @@ class InsightTable:
     def add(self, position: int, episode: EpisodeInsights) -> None:
         self.idle_heads[position], self.idle_tails[position] = episode.idle or (np.nan, np.nan)
         self.trims[position] = episode.trim
+        if episode.pauses:
+            self.pauses[position] = episode.pauses
         self.path_lengths[position], self.smoothness[position] = episode.path_length, episode.smoothness
         if episode.path_of:
             self.paths_of[episode.path_of] += 1

@@ -87,6 +87,9 @@ class PictureTable:
         """Returns the episodes that have samples of this camera."""
         return np.flatnonzero(self._columns[camera].has_samples & self.is_sampled)
 
+    def has_samples(self, camera: str, position: int) -> bool:
+        return bool(self._columns[camera].has_samples[position] and self.is_sampled[position])
+
     def samples(self, camera: str, position: int) -> CameraSamples:
         samples, span = self._columns[camera].stored[position]
         return replace(samples, strip=np.frombuffer(self._spool.read(span), np.uint8))

@@ -1,0 +1,108 @@
+"""Where everything stands still within an episode, and which of those steps can go without leaving a leap."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...loaders.model import Role
+from ...loaders.readers import Array
+from ..meaning import POSE_KINDS, RATE_KINDS, Motion, Movement, column_blocks, is_continuous, motion_signals, runs
+from ..meaning.movement import ASSUMED_FPS, seconds_to_steps
+
+# These are shares of a dimension's range in the episode. A cut may hide about as much as passes for a pause.
+STILL_BAND, DRIFT_A_SECOND, MOST_DRIFT = 0.01, 0.01, 0.03
+NOISE_BANDS = 2  # Over a long rest, noise strays beyond its usual band.
+WINDOW_S, SHORTEST_PAUSE_S = 0.25, 0.75
+GRIP_S = 1  # A gripper that reports no position may take this long to follow its command.
+
+
+@dataclass(frozen=True, slots=True)
+class Pause:
+    first: int
+    last: int
+    """Nothing moves from the first step to the last, so the steps between them can be cut out."""
+    progress: float  # This share of the episode's motion comes before it.
+
+
+def can_tell_rest(motion: Motion) -> bool:
+    """A steady value of an unknown kind may be a velocity, and so says nothing."""
+    return any(motion.is_kind(name, *POSE_KINDS, *RATE_KINDS).any() for name in motion.by_column)
+
+
+def still_stretches(movement: Movement, window: int) -> list[range]:
+    """Returns the stretches of three windows or more in which nothing moves by more than its band."""
+    rows, band = movement.rows, np.maximum(STILL_BAND * movement.ranges, movement.noise)
+    is_still = np.ones(max(len(rows) - window, 0), bool)
+    for block, bands in zip(column_blocks(rows), column_blocks(np.broadcast_to(band, rows.shape)), strict=True):
+        is_still &= (np.abs(block[window:] - block[:-window]) <= bands[0]).all(axis=1)
+    stretches = [range(run.start, run.stop + window) for run in runs(is_still) if len(run) >= 2 * window]
+    # Slow, steady motion passes for stillness in any one window.
+    return [each for each in stretches if (np.ptp(rows[each.start : each.stop], axis=0) <= 3 * band).all()]
+
+
+def stands_still(motion: Motion, steps: slice) -> bool:
+    """Tells whether it is known that nothing moves during these steps, so that the first can lead to the last."""
+    signals = motion_signals(motion.episode).values()
+    # A dimension with a missing value is not in `movement`.
+    if motion.movement is None or not can_tell_rest(motion) or any(signal.non_finite() for signal in signals):
+        return False
+    return bool(_is_still_so_far(motion, motion.movement, steps)[-1])
+
+
+def _is_still_so_far(motion: Motion, movement: Movement, steps: slice) -> Array:
+    """Tells for each of the steps, which may run backwards, whether nothing has moved since the first."""
+    rows = movement.rows[steps]
+    seconds = np.arange(len(rows))[:, None] / (motion.episode.fps or ASSUMED_FPS)
+    allowed = np.maximum(DRIFT_A_SECOND * seconds * movement.ranges, NOISE_BANDS * movement.noise)
+    strayed = np.maximum.accumulate(rows) - np.minimum.accumulate(rows)
+    is_still = (strayed <= np.minimum(allowed, MOST_DRIFT * movement.ranges)).all(axis=1)
+    for signal in motion_signals(motion.episode).values():
+        if not is_continuous(signal):
+            is_still &= np.logical_and.accumulate((signal.rows[steps] == signal.rows[steps][0]).all(axis=1))
+    return np.asarray(is_still)
+
+
+def pauses_of(motion: Motion, active: range, swings: list[int]) -> list[Pause]:
+    """Returns the pauses within the `active` steps. At the steps of `swings`, a gripper opens or closes."""
+    episode, movement = motion.episode, motion.movement
+    if movement is None or not stands_still(motion, slice(1)):
+        return []
+    window, shortest = (seconds_to_steps(episode, seconds) for seconds in (WINDOW_S, SHORTEST_PAUSE_S))
+    gripping = 0 if _has_gripper_reading(motion) else seconds_to_steps(episode, GRIP_S)
+    spans: list[tuple[int, int]] = []
+    for stretch in still_stretches(movement, max(window - 1, 1)):
+        gripped = max((step + gripping for step in swings if step <= stretch.start + window), default=0)
+        start = max(stretch.start, gripped, spans[-1][1] + 1 if spans else 0)
+        if active.start < stretch.start and stretch.stop < active.stop and stretch.stop - start >= shortest:
+            first, last = _longest_rest(motion, movement, range(start, stretch.stop), window)
+            if last - first + 1 >= shortest:
+                spans.append((first, last))
+    if not spans:
+        return []
+    travelled = np.cumsum(_moves(movement, window))
+    return [Pause(first, last, float(travelled[first] / travelled[-1])) for first, last in spans]
+
+
+def _longest_rest(motion: Motion, movement: Movement, steps: range, window: int) -> tuple[int, int]:
+    """The arm is still settling when a stretch begins, so its first few steps are each tried as the start."""
+    starts = np.unique(np.linspace(steps.start, min(steps.start + 2 * window, steps[-1]), 11).astype(int)).tolist()
+    best = steps.start, steps.start
+    for first in starts:
+        if steps[-1] - first > best[1] - best[0]:
+            last = first + int(np.flatnonzero(_is_still_so_far(motion, movement, slice(first, steps.stop)))[-1])
+            best = max(best, (first, last), key=lambda span: span[1] - span[0])
+    return best
+
+
+def _moves(movement: Movement, window: int) -> Array:
+    """Returns for each step how far the dimension that moves most goes in the next window, or 0 for mere noise."""
+    rows, moves = movement.rows, np.zeros(len(movement.rows))
+    beyond_noise = np.abs(rows[window:] - rows[:-window]) - movement.noise.astype(rows.dtype)
+    moves[:-window] = (beyond_noise / movement.ranges.astype(rows.dtype)).max(axis=1).clip(np.finfo(np.float32).tiny)
+    return moves
+
+
+def _has_gripper_reading(motion: Motion) -> bool:
+    signals = motion.episode.signals
+    states = (name for name in motion.by_column if signals[name].role is Role.STATE and is_continuous(signals[name]))
+    return any(meaning.is_gripper for name in states for meaning in motion.by_column[name])
