@@ -29,15 +29,13 @@ layout_option = click.option(
     metavar="FILE",
     help="A JSON file that gives what the data lacks, such as its rate or its fields' roles.",
 )
+revision_option = click.option("--revision", help="A branch, tag or commit on the Hub.")
+subset_option = click.option("--subset", help="A subset other than the default.")
 
 
 def dataset_options(command: Command) -> Command:
-    for option in (
-        layout_option,
-        click.option("--revision", help="A branch, tag or commit on the Hub."),
-        click.option("--split", help="A split other than the default."),
-        click.option("--subset", help="A subset other than the default."),
-    ):
+    split_option = click.option("--split", help="A split other than the default.")
+    for option in layout_option, revision_option, split_option, subset_option:
         command = option(command)
     return command
 

@@ -1,8 +1,10 @@
 """`episode-browser export`."""
 
+import json
 import shlex
 import signal
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -13,12 +15,14 @@ from ..jobs import CancelledError, Job
 from ..opening import open_dataset
 from .common import (
     SOURCE_HELP,
-    dataset_options,
     errors_as_failure,
     exit_cancelled,
+    layout_option,
     memory_option,
     opening,
+    revision_option,
     showing_progress,
+    subset_option,
 )
 
 if TYPE_CHECKING:
@@ -29,6 +33,13 @@ if TYPE_CHECKING:
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.argument("out")
 @click.option(
+    "--recipe",
+    "recipes",
+    metavar="FILE",
+    multiple=True,
+    help="A JSON file that chooses, renames, shifts, resamples and resizes. Give one, or one for each SOURCE.",
+)
+@click.option(
     "--reviews",
     "files",
     metavar="FILE",
@@ -36,9 +47,7 @@ if TYPE_CHECKING:
     help="Use this file of reviews instead of the stored ones. Give one for each SOURCE.",
 )
 @click.option("--only-kept", is_flag=True, help="Export only the episodes that are marked Keep.")
-@click.option(
-    "--format", type=click.Choice(["lerobot-v3.0", "lerobot-v2.1"]), default="lerobot-v3.0", show_default=True
-)
+@click.option("--format", type=click.Choice(["lerobot-v3.0", "lerobot-v2.1"]), help="Default: lerobot-v3.0.")
 @click.option("--fps", type=float, metavar="N", help="The frame rate, for a source that stores none.")
 @click.option("--task", metavar="TEXT", help="The task of episodes that have none.")
 @click.option("--leave-out", metavar="FIELD", multiple=True, help="Do not export this camera, signal or text.")
@@ -50,48 +59,63 @@ if TYPE_CHECKING:
 @click.option("--reencode", is_flag=True, help="Encode every colour camera as H.264, including stored images.")
 @click.option("--skip-decoding", is_flag=True, help="Copy frames without making sure that they decode.")
 @click.option("--dry-run", is_flag=True, help="Only show the plan.")
+@click.option("--json", "as_json", is_flag=True, help="Print only the whole recipe, as JSON.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-@dataset_options
+@subset_option
+@click.option("--split", "splits", multiple=True, help="A split other than the default. Repeat it to merge several.")
+@revision_option
+@layout_option
 @memory_option
 def export(
     *,
     sources: tuple[str, ...],
     out: str,
     files: tuple[str, ...],
-    only_kept: bool,
+    recipes: tuple[str, ...],
+    skip_decoding: bool,
     dry_run: bool,
+    as_json: bool,
     scheduler: str | None,
     subset: str | None,
-    split: str | None,
+    splits: tuple[str, ...],
     revision: str | None,
     layout: str | None,
     **options: Any,
 ) -> None:
     """Write the reviewed episodes to the new folder OUT, as a dataset that LeRobot trains on."""
     from ..export import lerobot  # the other commands start sooner without
-    from ..export.dataset import as_folder, choices_of, on_threads
+    from ..export.dataset import as_folder, choices_of, given_recipe, on_threads, sides_by_name
 
     job = Job("export")
     with errors_as_failure(), ExitStack() as stack:
         pool = stack.enter_context(workers.cluster(scheduler) if scheduler else workers.forked())
         runner = lerobot.Runner(pool.executor, pool.count, job) if pool else stack.enter_context(on_threads(job))
         with opening():
+            recipe = given_recipe(recipes).with_options(**options)
+            if len(splits) > 1:
+                recipe = replace(recipe, splits=sides_by_name(splits))
+            split = splits[0] if splits else None
             datasets = [open_dataset(source, subset, split, revision, layout) for source in sources]
             lerobot.check_destination(folder := as_folder(out), datasets)
-            choices = choices_of(datasets, files, only_kept=only_kept)
+            choices = choices_of(datasets, files, recipe)
         for number in signal.SIGINT, signal.SIGTERM:
             signal.signal(number, lambda *_: job.cancelled.set())
         try:
             with showing_progress(job):
-                plan = lerobot.plan_export(choices, lerobot.Options(**options), runner)
-            _print_plan(plan)
+                plan = lerobot.plan_export(choices, recipe, runner)
+            if as_json:
+                print(json.dumps(plan.recipe.as_json(whole=True), indent=2), flush=True)
+            else:
+                _print_plan(plan)
             plan.require_no_problems()
             if dry_run:
                 return
             with showing_progress(job):
-                lerobot.write_export(plan, folder, runner)
+                lerobot.write_export(plan, folder, runner, skip_decoding=skip_decoding)
         except CancelledError:
             exit_cancelled()
+    if as_json:
+        return
     print(
         printable(
             f"\nWrote {folder}, and read it back. To look at it:\n  {shlex.join(['episode-browser', str(folder)])}"

@@ -1,11 +1,12 @@
 """Exports datasets as their reviews leave them."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
-from itertools import zip_longest
 from pathlib import Path
 
 from ..analysis.scan import workers
@@ -13,28 +14,86 @@ from ..analysis.scan.decoded import decoded_by_scans
 from ..curation.reviews import Review, ReviewStore, keep_list
 from ..curation.stored import PathName, reviews_to_follow
 from ..jobs import Job
-from ..loaders.errors import DatasetError
+from ..links import Address
+from ..loaders.errors import DatasetError, counted
 from ..loaders.model import Dataset, Segment
-from .lerobot import Choice, Options, Piece, Runner, check_destination, plan_export, write_export
+from ..loaders.sources import Policy
+from ..opening import open_under
+from .lerobot import Choice, Piece, Runner, check_destination, plan_export, write_export
+from .lerobot.recipe import TRAIN, VALIDATION, Recipe, one_for_all, read_recipe
+from .lerobot.recipe_values import suggestion
+
+GivenRecipe = Mapping[str, object] | PathName
+Reviewed = tuple[Mapping[int, Review], str | None]
+"""A dataset's reviews by episode, and a warning if they may be incomplete."""
+
+HELD_OUT_WORDS = {"val", "valid", "validation", "test", "testing", "eval", "evaluation", "dev", "holdout", "heldout"}
 
 
-def stored_choice(review_store: ReviewStore, *, only_kept: bool) -> Choice:
-    chosen = keep_list(review_store, only_kept=only_kept)
-    return _choice(review_store.catalogue.dataset, chosen.reviews.by_episode, chosen.warning, only_kept=only_kept)
+def stored_choices(review_store: ReviewStore, recipe: Recipe, policy: Policy) -> list[Choice]:
+    """Chooses the episodes of a dataset that a server has open."""
+    dataset = review_store.catalogue.dataset
+
+    def reviews_of(split: Dataset) -> Reviewed:
+        if split is not dataset:
+            return reviews_to_follow(split, None)
+        chosen = keep_list(review_store, only_kept=recipe.only_kept)
+        return chosen.reviews.by_episode, chosen.warning
+
+    return _choices([dataset], recipe, reviews_of, policy)
 
 
-def choices_of(datasets: Sequence[Dataset], files: Sequence[PathName], *, only_kept: bool) -> list[Choice]:
+def choices_of(datasets: Sequence[Dataset], files: Sequence[PathName], recipe: Recipe) -> list[Choice]:
     """Chooses each dataset's episodes by its file of reviews, or by its stored reviews if there are no files."""
-    if files and len(files) != len(datasets):
-        raise DatasetError(
-            "--reviews",
-            "the number of files differs from the number of sources",
-            "Give one for each, in the same order.",
-        )
-    return [
-        _choice(dataset, *reviews_to_follow(dataset, file), only_kept=only_kept)
-        for dataset, file in zip_longest(datasets, files)
-    ]
+    remedy = "Give one for each, in the same order. Splits that are numbered apart count as sources."
+    error = DatasetError("--reviews", "the number of files differs from the number of sources", remedy)
+    unused = list(files)
+
+    def reviews_of(dataset: Dataset) -> Reviewed:
+        if files and not unused:
+            raise error
+        return reviews_to_follow(dataset, unused.pop(0) if files else None)
+
+    choices = _choices(datasets, recipe, reviews_of, Policy())
+    if unused:
+        raise error
+    return choices
+
+
+def _choices(
+    datasets: Sequence[Dataset], recipe: Recipe, reviews_of: Callable[[Dataset], Reviewed], policy: Policy
+) -> list[Choice]:
+    if recipe.sources and len(recipe.sources) != len(datasets):
+        cause = f"it is for {counted(len(recipe.sources), 'source')}, and the export has {len(datasets)}"
+        raise DatasetError("The recipe", cause, "Give one recipe for all sources, or one for each in their order.")
+    choices = []
+    for entry, dataset in enumerate(datasets):
+        sides = recipe.of_source(entry).splits
+        by_name = sides_by_name([each.split or "" for each in datasets if each.identity == dataset.identity])
+        # Where the splits are ranges of one list of episodes, they share their numbers and their reviews.
+        is_whole = dataset.split is None and (dataset.splits_are_optional or not sides)
+        reviewed = reviews_of(dataset) if is_whole else None
+        for name, side in sides.items() or [(dataset.split or "", by_name[dataset.split or ""])]:
+            split = dataset if not sides or name == dataset.split else _open_split(dataset, name, policy)
+            choice = _choice(split, *(reviewed or reviews_of(split)), only_kept=recipe.only_kept)
+            is_other_split = split is not dataset and not dataset.splits_are_optional
+            choices.append(replace(choice, entry=entry, side=side, is_other_split=is_other_split))
+    return choices
+
+
+def sides_by_name(splits: Sequence[str]) -> dict[str, str]:
+    """Holds out the splits that are named for validation or testing, unless none would be left to train on."""
+    held = {name for name in splits if HELD_OUT_WORDS.intersection(re.findall("[a-z]+", name.lower()))}
+    return {name: VALIDATION if name in held and held != set(splits) else TRAIN for name in splits}
+
+
+def _open_split(dataset: Dataset, name: str, policy: Policy) -> Dataset:
+    if name not in dataset.splits:
+        raise DatasetError("The recipe", f"the source has no split {name!r}", suggestion(name, dataset.splits))
+    if dataset.is_in_memory:
+        remedy = "Open each split, and give them all in a list."
+        raise DatasetError(dataset.location, "the other splits of data in memory cannot be opened", remedy)
+    return open_under(policy, replace(Address.of(dataset), split=name))
 
 
 def _choice(dataset: Dataset, reviews: Mapping[int, Review], doubt: str | None, *, only_kept: bool) -> Choice:
@@ -60,13 +119,22 @@ def as_folder(out: PathName) -> Path:
     return Path(os.path.abspath(os.path.expanduser(out)))
 
 
+def given_recipe(given: GivenRecipe | Sequence[GivenRecipe] | None) -> Recipe:
+    """Takes a recipe's keys or the JSON file that holds them, or a list with one of these for each source."""
+    listed = [given] if isinstance(given, Mapping | str | os.PathLike) else given or ()
+    return one_for_all(
+        [read_recipe(each) if isinstance(each, str | os.PathLike) else Recipe.from_json(each) for each in listed]
+    )
+
+
 def export_dataset(
     dataset: Dataset | Sequence[Dataset],
     out: PathName,
     *,
+    recipe: GivenRecipe | Sequence[GivenRecipe] | None = None,
     reviews: PathName | Sequence[PathName] = (),
     only_kept: bool = False,
-    format: str = "lerobot-v3.0",  # noqa: A002 (as the command's option)
+    format: str | None = None,  # noqa: A002 (as the command's option)
     fps: float | None = None,
     task: str | None = None,
     leave_out: Sequence[str] = (),
@@ -80,11 +148,20 @@ def export_dataset(
     datasets, folder = [dataset] if isinstance(dataset, Dataset) else list(dataset), as_folder(out)
     check_destination(folder, datasets)
     files = [reviews] if isinstance(reviews, str | os.PathLike) else reviews
-    options = Options(
-        format, fps, task, _names(leave_out), reencode, cut_missing, _names(allow), by_segment, skip_decoding
+    whole = given_recipe(recipe).with_options(
+        only_kept=bool(only_kept),
+        format=format,
+        fps=fps,
+        task=task,
+        leave_out=_names(leave_out),
+        reencode=bool(reencode),
+        cut_missing=bool(cut_missing),
+        allow=_names(allow),
+        by_segment=bool(by_segment),
     )
     with on_threads(Job("export")) as runner:
-        write_export(plan_export(choices_of(datasets, files, only_kept=only_kept), options, runner), folder, runner)
+        plan = plan_export(choices_of(datasets, files, whole), whole, runner)
+        write_export(plan, folder, runner, skip_decoding=skip_decoding)
     return folder
 
 

@@ -17,7 +17,7 @@ from .robots.urdf import Joint, Robot, Urdf, read_urdf
 from .steps import Array, LazySteps
 from .tables.csv_text import MISSING
 from .tables.parquet import ParquetFile
-from .text_files import decode_text
+from .text_files import decode_text, read_text
 
 __all__ = [
     "IMAGE_FORMATS",
@@ -51,6 +51,7 @@ __all__ = [
     "read_lines",
     "read_object",
     "read_shapes",
+    "read_text",
     "read_urdf",
     "shrunk",
     "sniff_csv",

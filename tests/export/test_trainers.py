@@ -9,7 +9,7 @@ from PIL import Image, ImageOps
 
 from episode_browser import DatasetError, export_dataset, open_dataset
 from episode_browser.export.dataset import choices_of, on_threads
-from episode_browser.export.lerobot import Options, commands_for, plan_export
+from episode_browser.export.lerobot import Recipe, commands_for, plan_export
 from episode_browser.jobs import Job
 from loaders.model.signals import Role, Signal
 from loaders.readers import ArrayCamera, EncodedCamera
@@ -109,7 +109,7 @@ def training(signals, channels=3):
     cameras = {"top": ArrayCamera(np.zeros((12, 32, 32, channels), np.uint8))} if channels else {}
     source = Given([{"signals": {name: each for name, each in signals.items() if each}, "cameras": cameras}])
     with on_threads(Job("export")) as runner:
-        plan = plan_export(choices_of([source], [], only_kept=False), Options(), runner)
+        plan = plan_export(choices_of([source], [], Recipe()), Recipe(), runner)
     return commands_for(Path("/data/out"), plan)[0]
 
 

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from episode_browser import DatasetError, export_dataset, open_dataset
-from episode_browser.export.lerobot import layout
+from episode_browser.export.lerobot import features, layout
 from loaders.model.signals import Role, Signal
 from loaders.readers import ArrayCamera
 
@@ -80,9 +80,9 @@ def test_reading_back_catches_a_layout_that_would_swap_or_round(tmp_path, monkey
         for at, (dtype, names) in enumerate([("f4", JOINTS), ("f8", JOINTS[::-1])])
     ]
     if fault == "type":
-        monkeypatch.setattr(layout, "_common_dtype", lambda _: "float32")
+        monkeypatch.setattr(features, "_common_dtype", lambda _: "float32")
     else:
-        monkeypatch.setattr(layout.LayoutBuilder, "_part", lambda _, column, **__: layout.Part(column.name, 5))
+        monkeypatch.setattr(features, "Dimension", lambda column, _: layout.Dimension(column))
     with pytest.raises(DatasetError, match="action differs from action of episode 1"):
         export_dataset(Given(episodes), tmp_path / "out")
 
@@ -126,7 +126,7 @@ def test_a_rate_far_from_the_sources_own_is_refused(tmp_path):
         export_dataset(log, tmp_path / "slow", fps=log.fps / 3)
     assert Exported(export_dataset(log, tmp_path / "allowed", fps=2, allow="rate")).info["fps"] == 2
     stated = [{"signals": moving(at), "fps": fps} for at, fps in enumerate([25, 30, 30])]
-    with pytest.raises(DatasetError, match=r"Episode 0: It was recorded at 25 steps a second\. At the export's 30,"):
+    with pytest.raises(DatasetError, match=r"Episode 0: It was recorded at 25 steps a second\. Taken as 30 with"):
         export_dataset(Given(stated, 25), tmp_path / "stated")
     with pytest.raises(DatasetError, match=r"Episode 2: It was recorded at 5 steps"):
         export_dataset(Given([timed(0, [0.1] * 11), timed(1, [0.1] * 11), timed(2, [0.2] * 11)]), tmp_path / "timed")
@@ -162,7 +162,7 @@ def test_files_subsets_and_columns_that_are_left_out_are_listed_without_their_fo
     left_out = Exported(export_dataset(dataset, tmp_path / "out", fps=10)).origin["left_out"]
     parts = " ".join(left_out["parts"])
     assert all(name in parts for name in ("part_1.parquet", "The subset night", "logs"))
-    assert [name.partition("/")[0].partition(".")[0] for name in left_out["fields"]] == ["frame_index", "blob"]
+    assert [name.partition("/")[0].partition(".")[0] for name in left_out["fields"]] == ["blob", "frame_index"]
     assert str(tmp_path) not in json.dumps(left_out)
 
 

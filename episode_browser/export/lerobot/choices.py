@@ -8,8 +8,6 @@ from ...curation.reviews.spans import Span, without
 from ...loaders.model import Dataset, Episode, Segment
 from .steps import Steps
 
-FORMATS = ("lerobot-v3.0", "lerobot-v2.1")
-
 
 @dataclass(frozen=True)
 class Piece:
@@ -49,30 +47,9 @@ class Choice:
     """It says why the source's reviews may be incomplete."""
     decoded: Callable[[], Mapping[int, Collection[str]]] = dict
     """It returns, by episode, the cameras that a scan has fully decoded since their files last changed."""
-
-
-@dataclass(frozen=True)
-class Options:
-    format: str = FORMATS[0]
-    fps: float | None = None
-    task: str | None = None
-    """Only episodes that have no task get this one."""
-    leave_out: tuple[str, ...] = ()
-    """These fields are named as in the source."""
-    reencode: bool = False
-    cut_missing: bool = False
-    """If set, rows with no frame are cut from the start and the end of each episode."""
-    allow: tuple[str, ...] = ()
-    """The errors of these checks do not stop the export."""
-    by_segment: bool = False
-    """If set, each segment becomes an episode."""
-    skip_decoding: bool = False
-    """If set, frames are copied without first checking that they decode."""
-
-    @property
-    def is_v2(self) -> bool:
-        return self.format == FORMATS[1]
-
-    @property
-    def version(self) -> str:
-        return self.format.removeprefix("lerobot-")
+    entry: int = 0
+    """It is the number of the source as it was given. The splits of one source share it."""
+    side: str | None = None
+    """If set, all its episodes are for training, or all for validation."""
+    is_other_split: bool = False
+    """If set, the numbers by which a recipe names episodes are those of another split."""

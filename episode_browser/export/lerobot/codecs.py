@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from ...loaders.readers import Camera, StoredVideo
-from .choices import Options
 from .layout import Feature
+from .recipe import Recipe
 from .videos import DEPTH_CODEC, Codec, can_encode, default_codec
 
 
@@ -26,13 +26,13 @@ class VideoSpan:
     size: int
 
 
-def copyable_span(camera: Camera, feature: Feature, steps: range | None, options: Options) -> VideoSpan | None:
+def copyable_span(camera: Camera, feature: Feature, steps: range | None, recipe: Recipe) -> VideoSpan | None:
     """Returns None if the frames must be encoded, as they must if they are not one range of `steps`."""
-    if steps is None or (options.reencode and not feature.depth):
+    if steps is None or (recipe.reencode and not feature.depth):
         return None
     stored = camera.stored_video(steps)
     # In v2.1 an episode begins where its file does.
-    if stored is None or (options.is_v2 and not stored.is_exact):
+    if stored is None or (recipe.is_v2 and not stored.is_exact):
         return None
     first, last = int(stored.pts[0]), int(stored.pts[-1])
     before, after = _frames_around(stored, first, last)

@@ -8,6 +8,7 @@ from ...formatting import shape_text
 from ...loaders.model import Command
 from .layout import Layout
 from .plan import Plan
+from .recipe import TRAIN, VALIDATION
 
 ENVIRONMENT_STATE = "observation.environment_state"
 NEEDS_OLDER_LEROBOT = "v2.1 needs a LeRobot that reads it, such as 0.3.3."
@@ -23,12 +24,17 @@ def commands_for(folder: Path, plan: Plan) -> list[Command]:
         "--policy.type=act",
         "--policy.push_to_hub=false",
     ]
-    caution = f"ACT is one of several policies. {NEEDS_OLDER_LEROBOT if plan.options.is_v2 else ''}".strip()
+    if VALIDATION in plan.splits:
+        episodes = ",".join(map(str, plan.splits.get(TRAIN, ())))
+        train.append(
+            f"--dataset.eval_split={plan.eval_split}" if plan.eval_split else f"--dataset.episodes=[{episodes}]"
+        )
+    caution = f"ACT is one of several policies. {NEEDS_OLDER_LEROBOT if plan.recipe.is_v2 else ''}".strip()
     training = Command("Train on it", shlex.join(train), caution)
     if obstacle := _why_act_cannot_train(plan.layout):
         training = Command("No training command", "", f"LeRobot's ACT policy cannot train on it: {obstacle}.")
     upload = ["hf", "upload", f"YOUR_NAME/{name}", str(folder), "--repo-type", "dataset", "--private"]
-    tag = ["hf", "repos", "tag", "create", f"YOUR_NAME/{name}", plan.options.version, "--repo-type", "dataset"]
+    tag = ["hf", "repos", "tag", "create", f"YOUR_NAME/{name}", plan.recipe.version, "--repo-type", "dataset"]
     return [
         training,
         Command(

@@ -1,25 +1,24 @@
 """Decodes the frames that an export copies, since a damaged one would stop training hours later."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from ...loaders.errors import DatasetError, UnavailableError, malformed_as_error
 from ...loaders.model import Episode
 from ...loaders.readers import PictureKind
 from .problems import UNREADABLE, Problem
-from .steps import Steps
 from .videos import FRAMES_PER_CANCEL_CHECK
 
 THUMBNAIL_HEIGHT = 16  # the pixels are not needed, and a small picture is quicker to convert
 
 
 def damage_in(
-    episode: Episode, cameras: Iterable[str], steps: Steps, check_cancelled: Callable[[], None]
+    episode: Episode, cameras: Mapping[str, Sequence[int]], check_cancelled: Callable[[], None]
 ) -> Iterator[Problem]:
-    """Yields a problem at the first damaged frame of each camera."""
-    for name in cameras:
+    """Yields a problem at the first damaged frame among each camera's steps."""
+    for name, steps in cameras.items():
         camera = episode.cameras[name]
-        for step in steps:
-            if step % FRAMES_PER_CANCEL_CHECK == 0:
+        for count, step in enumerate(steps):
+            if count % FRAMES_PER_CANCEL_CHECK == 0:
                 check_cancelled()
             try:
                 with malformed_as_error(name, f"the frame of step {step}"):

@@ -5,6 +5,7 @@ import numpy as np
 from ...loaders.model import Episode, Role, Signal, naming
 from ...loaders.readers import Array
 from .steps import Steps
+from .timeline import Timeline
 
 TERMINAL_WORDS = {"terminal", "terminals", "terminated", "termination", "terminations"}
 END_WORDS = {*TERMINAL_WORDS, "done", "dones", "truncated", "truncation", "truncations", "timeout", "timeouts", "last"}
@@ -37,11 +38,18 @@ def moved_end(name: str, signal: Signal, steps: Steps) -> int | None:
     return end if signal.rows[end, 0] == 1 else None
 
 
-def kept_rows(name: str, signal: Signal, steps: Steps) -> Array:
-    """Returns the rows of these steps, with a flag of the episode's start or end moved to the first or last."""
-    rows = steps.take(signal.rows)
-    if (end := moved_end(name, signal, steps)) is not None:
-        rows = rows.copy()
+def is_flag(name: str, signal: Signal) -> bool:
+    return signal.role is Role.FLAG or marked_end(name, signal) is not None
+
+
+def flag_rows(name: str, signal: Signal, timeline: Timeline, shift: int) -> Array:
+    """Sets a flag in each row that stands for a step that has it. One of the episode's start or end stays there."""
+    rows, end = timeline.reduce(np.maximum, signal.rows, shift), marked_end(name, signal)
+    if end is not None:
+        # Of the rows that repeat a step, only the first can begin the episode, and only the last can end it.
+        repeated = np.flatnonzero(timeline.counts == 0)
+        rows[repeated + 1 if end == 0 else repeated] = 0
+    if (end := moved_end(name, signal, timeline.covered(shift))) is not None:
         rows[end] = signal.rows[end]
     return rows
 

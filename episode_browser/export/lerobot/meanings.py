@@ -11,7 +11,7 @@ from ...jobs import Job
 from ...loaders.formats import open_dataset
 from ...loaders.model import keyed, spell_meaning
 from .choices import Choice
-from .layout import Layout, Part
+from .layout import Feature, Layout
 
 
 def settled_meanings(choice: Choice, job: Job) -> Meanings:
@@ -28,23 +28,28 @@ def settled_meanings(choice: Choice, job: Job) -> Meanings:
     return scanner.results.meanings
 
 
-def exported_meanings(layout: Layout, sources: Sequence[Meanings]) -> Meanings:
+def exported_meanings(layouts: Sequence[Layout], sources: Sequence[Meanings]) -> Meanings:
     """Returns the meanings under the export's names. A user's word for any source counts, and else the first source."""
     fields = {}
-    for feature in layout.of_kind("numbers"):
-        if any(name in source.fields for name in feature.fields for source in sources):
-            by_source = ([each for part in feature.parts for each in _of_part(part, source)] for source in sources)
+    for features in zip(*(layout.features for layout in layouts), strict=True):
+        pairs = list(zip(features, sources, strict=True))
+        if features[0].kind == "numbers" and any(set(own.fields) & source.fields.keys() for own, source in pairs):
+            by_source = (meanings_of(own, source) for own, source in pairs)
             best = (min(offered, key=_rank) for offered in zip(*by_source, strict=True))
-            fields[feature.name] = FieldMeanings(feature.names or (), tuple(best))
+            fields[features[0].name] = FieldMeanings(features[0].names or (), tuple(best))
     return Meanings(fields)
 
 
-def _of_part(part: Part, source: Meanings) -> list[Meaning]:
-    known = source.fields.get(part.field)
-    if known and part.dimensions:
-        by_label = dict(zip(known.labels, known.meanings, strict=True))
-        return [by_label.get(label, NOT_SEEN) for label in part.dimensions]
-    return list(known.meanings) if known and len(known.meanings) == part.width else [NOT_SEEN] * part.width
+def meanings_of(feature: Feature, source: Meanings) -> list[Meaning]:
+    found = []
+    for part in feature.parts:
+        known = source.fields.get(part.field, FieldMeanings((), ()))
+        by_name = dict(zip(known.labels, known.meanings, strict=True))
+        is_comparable = not part.is_whole or len(known.meanings) == part.width
+        for each in part.dimensions:
+            by_place = source.at((part.field, each.column)) if is_comparable else NOT_SEEN
+            found.append(by_place if each.name is None else by_name.get(each.name, NOT_SEEN))
+    return found
 
 
 def _rank(meaning: Meaning) -> tuple[bool, bool]:

@@ -51,7 +51,7 @@ class MetadataWriter:
 
     def __init__(self, root: Path, plan: Plan) -> None:
         self._root, self._plan, self._meta = root, plan, root / "meta"
-        self._is_v2, self._version = plan.options.is_v2, plan.options.version
+        self._is_v2, self._version = plan.recipe.is_v2, plan.recipe.version
         self._files = Counter[str]()
         self._listing: pq.ParquetWriter | None = None
         self._meta.mkdir()
@@ -152,7 +152,7 @@ class MetadataWriter:
         if self._is_v2:
             by_version = {"total_videos": count * len(plan.layout.codecs), "total_chunks": -(-count // CHUNK_SIZE)}
         return {
-            "codebase_version": plan.options.version,
+            "codebase_version": plan.recipe.version,
             "robot_type": (robots.pop() or None) if len(robots) == 1 else None,
             "total_episodes": count,
             "total_frames": plan.steps,
@@ -160,7 +160,7 @@ class MetadataWriter:
             "chunks_size": CHUNK_SIZE,
             **by_version,
             "fps": fps,
-            "splits": {"train": f"0:{count}"},
+            "splits": {name: f"{span.start}:{span.stop}" for name, span in plan.splits.items()},
             "data_path": DATA_PATHS[self._version],
             "video_path": VIDEO_PATHS[self._version] if plan.layout.codecs else None,
             "features": features,

@@ -12,7 +12,7 @@ def modality_of(plan: Plan) -> dict[str, Any] | None:
     """Returns the source's own modality, with the export's names. For v2.1, what it lacks is generated."""
     given = (choice.dataset.metadata.get("modality") for choice in plan.choices if choice.pieces)
     stored = next((each for each in given if isinstance(each, dict)), None)
-    generated = _generated(plan.layout) if plan.options.is_v2 else {}
+    generated = _generated(plan.layout) if plan.recipe.is_v2 else {}
     return generated | _carried_over(stored or {}, plan.layout) or None
 
 
@@ -42,7 +42,7 @@ def _key(name: str) -> str:
 
 def _carried_over(stored: dict[str, Any], layout: Layout) -> dict[str, Any]:
     """Renames the columns, and drops the entries whose column is not exported."""
-    renamed = {each.field: each.name for each in layout.features if len(each.parts) == 1}
+    renamed = {each.field: each.name for each in layout.features if len(each.parts) == 1 and each.parts[0].is_whole}
     renamed |= {name: name for name in INDEX_COLUMNS}
     defaults = {str(role): name for role, name in VECTORS.items()}
     defaults |= {"video": CAMERA_PREFIX + "{}", "annotation": "annotation.{}"}

@@ -11,8 +11,8 @@ from ...loaders.errors import counted, short_list
 from ...loaders.model import Dataset
 from ...summary import dataset_name
 from .choices import Choice
-from .layout import Layout
 from .rates import NEAR, Rate, ratio
+from .recipe import Recipe
 from .survey import Surveyed
 
 MAX_WARNINGS = 8
@@ -35,7 +35,11 @@ def name_episodes(choices: Sequence[Choice], episodes: Iterable[tuple[int, int]]
 
 def source_name(choices: Sequence[Choice], source: int) -> str:
     names = [dataset_name(choice.dataset) for choice in choices]
-    return names[source] if names.count(names[source]) == 1 else f"{names[source]} (source {source})"
+    if names.count(names[source]) == 1:
+        return names[source]
+    splits = [choice.dataset.split for choice in choices]
+    is_told_by_split = splits[source] and splits.count(splits[source]) == 1
+    return f"{names[source]} ({splits[source] if is_told_by_split else f'source {source}'})"
 
 
 def of_source(choices: Sequence[Choice], source: int) -> str:
@@ -59,24 +63,29 @@ def omissions(choices: Sequence[Choice]) -> Iterator[tuple[str, str]]:
         for warning in dataset.read_warnings:
             if warning.kind == "unreadable":
                 yield f"What cannot be read{suffix}", without_folder(dataset, warning.text)
-        parts = ("subset", dataset.subset, dataset.subsets), ("split", dataset.split, dataset.splits)
-        for kind, chosen, names in parts:
-            others = [name for name in names if name != chosen]
-            if chosen is not None and others:
+        siblings = [each.dataset for each in choices if each.dataset.identity == dataset.identity]
+        if dataset is not siblings[0]:
+            continue
+        splits = [each.split for each in siblings]
+        for kind, chosen, names in ("subset", [dataset.subset], dataset.subsets), ("split", splits, dataset.splits):
+            others = [name for name in names if name not in chosen]
+            if None not in chosen and others:
                 title = f"The {kind}{'s' if len(others) > 1 else ''} {short_list(others)}{suffix}"
-                yield title, f"Only {chosen} is exported. Choose another with --{kind}."
+                verb = "is" if len(chosen) == 1 else "are"
+                yield title, f"Only {short_list(chosen)} {verb} exported. Choose another with --{kind}."
         if dataset.neighbours:
             yield short_list(list(dataset.neighbours)) + suffix, "Each is a separate dataset. Export it by itself."
 
 
 class Notes:
-    def __init__(self, choices: Sequence[Choice], episodes: Sequence[Surveyed], layout: Layout) -> None:
-        self._choices, self._episodes, self._layout = choices, episodes, layout
+    def __init__(self, choices: Sequence[Choice], episodes: Sequence[Surveyed], recipe: Recipe, fps: float) -> None:
+        self._choices, self._episodes, self._recipe, self._fps = choices, episodes, recipe, fps
 
     def all(self, rates: Sequence[Rate]) -> list[str]:
         """`rates` has the rate of each episode."""
         edits = *self._about_cuts(), *self._about_edits()
-        return [*self._about_time(rates), *edits, *self._about_merging(), *self._loader_warnings()]
+        timing = self._about_resampling() if self._recipe.rate else self._about_time(rates)
+        return [*timing, *edits, *self._about_merging(), *self._loader_warnings()]
 
     def _named(self, episodes: Iterable[Surveyed]) -> str:
         return name_episodes(self._choices, (each.key for each in episodes))
@@ -89,7 +98,7 @@ class Notes:
         return groups
 
     def _about_time(self, rates: Sequence[Rate]) -> Iterator[str]:
-        fps, pairs = self._layout.fps, list(zip(self._episodes, rates, strict=True))
+        fps, pairs = self._fps, list(zip(self._episodes, rates, strict=True))
         stated = [(each, rate.stated) for each, rate in pairs if rate.stated and rate.stated != fps]
         measured = [(each, rate.measured) for each, rate in pairs if rate.measured and ratio(rate.measured, fps) > NEAR]
         for claim, found in ("The stated rate is", stated), ("The timestamps give", measured):
@@ -101,7 +110,21 @@ class Notes:
             longest = max(each.longest_gap for each in gapped)
             yield (
                 f"Gaps of up to {longest:.3g} s in {self._named(gapped)} shrink to one step, so motion jumps there. "
-                "Trim or drop such an episode to avoid that."
+                "Cut the gap out, or give the recipe a rate."
+            )
+
+    def _about_resampling(self) -> Iterator[str]:
+        if repeating := [each for each in self._episodes if each.repeated_rows]:
+            rows = sum(each.repeated_rows for each in repeating)
+            share = rows / sum(each.length for each in self._episodes)
+            yield (
+                f"The step before is repeated in {counted(rows, 'row')} ({share:.1%}), since the source has fewer "
+                f"than {self._fps:g} steps a second there: in {self._named(repeating)}. A policy sees those as stops."
+            )
+        if unclocked := [each for each in self._episodes if each.ignores_stamps]:
+            yield (
+                f"The timestamps of {self._named(unclocked)} do not always advance, or do not fit the stated rate. "
+                "So the steps are taken to be evenly spaced at that rate."
             )
 
     def _about_cuts(self) -> Iterator[str]:
@@ -135,6 +158,9 @@ class Notes:
         sources = {int(source): own for source, own in self._grouped(lambda each: [str(each.source)]).items()}
         datasets = [self._choices[source].dataset for source in sources]
         robots = list(dict.fromkeys(str(robot) for each in datasets if (robot := each.metadata.get("robot_type"))))
+        for each in datasets:
+            if each.split is None and len(each.splits) > 1:
+                yield f"The splits {short_list(each.splits)} are exported as one. The recipe's splits keep them apart."
         if len(robots) > 1:
             yield f"The sources are of different robots ({short_list(robots)}), so the export has no robot type."
         parts = [each.metadata["modality"] for each in datasets if "modality" in each.metadata]

@@ -38,9 +38,10 @@ def write_origin(root: Path, plan: Plan, totals: dict[str, Summary]) -> None:
             "episode": number,
             "source": each.source,
             "source_episode": each.piece.episode,
-            "first": each.steps[0],
-            "last": each.steps[-1],
-            "spans": each.steps.spans,
+            "first": each.covered[0],
+            "last": each.covered[-1],
+            "spans": each.covered.spans,
+            "split": each.split,
         }
         | {"task_edited": bool(each.piece.task), "reencoded": list(each.encoded), "success": each.success}
         | {"outcome": each.piece.outcome, "tags": each.piece.tags}
@@ -53,10 +54,11 @@ def write_origin(root: Path, plan: Plan, totals: dict[str, Summary]) -> None:
         "format_version": 1,
         "sources": sources,
         "fields": {each.name: each.field if len(each.parts) == 1 else each.fields for each in plan.layout.features},
+        "recipe": plan.recipe.as_json(whole=True),
         "meanings": meaning_rows(plan.meanings),
         "layout": {"meanings": corrections_in(plan.meanings)},
         "left_out": {
-            "fields": plan.layout.left_out,
+            "fields": plan.left_out_fields,
             "episodes": dropped,
             "parts": [f"{name}. {reason}" for name, reason in omissions(plan.choices)],
         },
@@ -110,12 +112,12 @@ def _card(plan: Plan, sources: list[dict[str, Any]]) -> str:
         for number, source in enumerate(sources)
     ]
     listed: list[list[object]] = [
-        [number, each.source, each.piece.episode, each.steps] for number, each in enumerate(plan.episodes)
+        [number, each.source, each.piece.episode, each.covered] for number, each in enumerate(plan.episodes)
     ]
     parts = [
         "---\n" + "\n".join(front_matter) + "\n---",
         f"{counted(len(listed), 'episode')} and {counted(plan.steps, 'step')} at {plan.layout.fps:g} fps, "
-        f"in LeRobot's format {plan.options.version}. Exported with episode-browser. "
+        f"in LeRobot's format {plan.recipe.version}. Exported with episode-browser. "
         "`meta/origin.json` has the details, and says what was left out.",
         *map(_escape_markdown, plan.notes),
         "## Sources",

@@ -35,6 +35,10 @@ class SignalForm:
         return int(np.prod(self.shape))
 
     @property
+    def labels(self) -> tuple[str, ...]:
+        return self.names or tuple(",".join(map(str, index)) for index in np.ndindex(self.shape))
+
+    @property
     def has_unique_names(self) -> bool:
         return self.names is not None and len(set(self.names)) == len(self.names) > 1
 

@@ -4,17 +4,21 @@ import re
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ...analysis.meaning import Meanings
 from ...formatting import duration, size_text
 from ...loaders.errors import DatasetError, counted
-from .choices import Choice, Options
+from ...loaders.readers import Array
+from .choices import Choice
 from .layout import Layout, group_by_reason
 from .notes import name_episodes, of_source, omissions
 from .problems import RATE, UNSETTLED, Problem
+from .recipe import TRAIN, VALIDATION, Recipe
 from .running import DatasetHandle
+from .sources import Sources
 from .survey import Surveyed
+from .timeline import timeline_of
 from .videos import CODEC_TITLES
 
 PROBLEMS_NAMED = 20
@@ -22,20 +26,65 @@ PROBLEMS_NAMED = 20
 
 @dataclass
 class Plan:
-    choices: Sequence[Choice]
-    handles: list[DatasetHandle]
-    options: Options
-    layout: Layout
+    sources: Sources
+    recipe: Recipe
+    """This is the whole recipe, with the proposed fields and all that a trainer's preset sets."""
+    layouts: list[Layout]
+    """There is one for each choice."""
     episodes: list[Surveyed]
     """They are in the order of their new numbers."""
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     meanings: Meanings = field(default_factory=Meanings)
     """They go by the names of the export's features and dimensions."""
+    eval_split: float | None = None
+    """With this value of its option, LeRobot holds out just the validation episodes. There may be no such value."""
+    is_preview: bool = False
+
+    @property
+    def choices(self) -> Sequence[Choice]:
+        return self.sources.choices
+
+    @property
+    def handles(self) -> list[DatasetHandle]:
+        return self.sources.handles
+
+    @property
+    def layout(self) -> Layout:
+        """Returns the first source's, which describes the export's features as well as any."""
+        return self.layouts[0]
+
+    def recipe_of(self, source: int) -> Recipe:
+        return self.recipe.of_source(self.choices[source].entry)
+
+    @property
+    def splits(self) -> dict[str, range]:
+        """Returns the episode numbers of each side that has any."""
+        count = sum(each.split == TRAIN for each in self.episodes)
+        spans = {TRAIN: range(count), VALIDATION: range(count, len(self.episodes))}
+        return {name: span for name, span in spans.items() if span}
+
+    def source_steps(self, surveyed: Surveyed) -> Array:
+        """Reads the episode, and returns the source's step for each of its rows."""
+        episode = self.choices[surveyed.source].dataset.episode(surveyed.piece.episode)
+        layout = self.layouts[surveyed.source].of_episode(episode.id)
+        return timeline_of(episode, surveyed.steps, layout, self.recipe_of(surveyed.source)).steps()
+
+    def only(self, source: int, episode: int) -> "Plan":
+        """Returns a plan for a preview of what the export makes of one episode."""
+        episodes = [each for each in self.episodes if each.key == (source, episode)]
+        if not episodes:
+            raise DatasetError("The preview", f"episode {episode} is not exported", "Choose another.")
+        problems = [each for each in self.problems if (each.source, each.episode) == (source, episode)]
+        return replace(self, episodes=episodes, problems=problems, eval_split=None, is_preview=True)
+
+    @property
+    def left_out_fields(self) -> dict[str, str]:
+        return {name: reason for layout in reversed(self.layouts) for name, reason in layout.left_out.items()}
 
     @property
     def steps(self) -> int:
-        return sum(len(each.steps) for each in self.episodes)
+        return sum(each.length for each in self.episodes)
 
     @property
     def estimated_bytes(self) -> int:
@@ -46,19 +95,22 @@ class Plan:
         total = sum(len(choice.dataset) for choice in self.choices)
         sources = len({each.key for each in self.episodes})
         extent = f"{sources:,} of {counted(total, 'episode')}"
-        if self.options.by_segment:
+        if self.recipe.by_segment:
             extent = f"{counted(len(self.episodes), 'episode')}, from the segments of {sources:,}"
         elif sources < len(self.episodes):
             extent += f", split into {len(self.episodes):,}"
+        if held := self.splits.get(VALIDATION):
+            extent += f", {len(held):,} of them held out"
         if self.problems:
-            return f"{extent}, as LeRobot {self.options.version}"
+            return f"{extent}, as LeRobot {self.recipe.version}"
         steps = f"{counted(self.steps, 'step')} ({duration(self.steps / self.layout.fps)} at {self.layout.fps:g} fps)"
         size = size_text(self.estimated_bytes)
-        return f"{extent}, {steps}, about {size} as LeRobot {self.options.version}"
+        return f"{extent}, {steps}, about {size} as LeRobot {self.recipe.version}"
 
     def fields(self) -> list[tuple[str, str, str]]:
         """Returns each feature's name, the fields that it comes from, and how it is written."""
         encoded, rows = Counter(name for each in self.episodes for name in each.encoded), []
+        selectors = self.recipe_of(0).fields or {}
         for feature in self.layout.features:
             how = feature.describe()
             if feature.kind == "video" and not self.problems:
@@ -66,18 +118,18 @@ class Plan:
                 done = "encoded without loss" if feature.depth else f"encoded as {CODEC_TITLES.get(codec, codec)}"
                 partly = f", copied, but {done} in {counted(count, 'episode')}" if count else ", copied"
                 how += f", {done}" if count == len(self.episodes) else partly
-            rows.append((feature.name, " + ".join(feature.fields), how))
+            rows.append((feature.name, " + ".join(selectors.get(feature.name, feature.fields)), how))
         return rows
 
     def left_out(self) -> list[tuple[str, str]]:
         """Returns each file, subset, split and field that is not exported, with the reason."""
-        reasons, asked = self.layout.left_out, self.options.leave_out
+        reasons, asked = self.left_out_fields, self.recipe.leave_out
         others = group_by_reason({name: reason for name, reason in reasons.items() if name not in asked})
         fields = [
             (", ".join(names), re.sub(r"^It\b", "Each", reason) if len(names) > 1 else reason)
             for reason, names in others.items()
         ]
-        return [*omissions(self.choices), *((name, reasons[name]) for name in asked), *fields]
+        return [*omissions(self.choices), *((name, reasons[name]) for name in asked if name in reasons), *fields]
 
     def require_no_problems(self, outcome: str = "it has not begun") -> None:
         if not self.problems:
@@ -91,7 +143,7 @@ class Plan:
 
     def _remedies(self) -> Iterator[str]:
         if any(each.check == RATE for each in self.problems):
-            yield "give the recorded rate, or no --fps" if self.options.fps else "export each rate separately"
+            yield "give the recorded rate, or no --fps" if self.recipe.fps else "give the recipe a rate"
         episodes = {(each.source, each.episode) for each in self.problems if each.episode is not None}
         if 0 < len(episodes) < len({each.key for each in self.episodes}):
             yield f"drop {'that episode' if len(episodes) == 1 else 'those episodes'} in the app"

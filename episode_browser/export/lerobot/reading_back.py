@@ -6,6 +6,7 @@ writer cannot repeat itself here.
 
 import io
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -14,13 +15,14 @@ from PIL import ExifTags, Image
 
 from ...loaders.errors import DatasetError
 from ...loaders.formats import open_dataset
-from ...loaders.model import Episode
+from ...loaders.model import Episode, Signal
 from ...loaders.readers import Array, Camera, Clip, VideoCamera
 from ...loaders.sources import Folder
-from .flags import moved_end
-from .layout import Feature, Layout, dimension_name
+from .flags import flag_rows, is_flag
+from .layout import Feature, Layout, Part, dimension_name
+from .pictures import exported_camera
 from .rows import MODES
-from .steps import Steps
+from .timeline import Timeline
 from .videos import TOLERANCE_S
 
 LOSSY_LEVELS = 12  # the mean by which encoding may change a picture that is shrunk to 8 by 8
@@ -35,19 +37,20 @@ def _read_back_error(cause: str) -> DatasetError:
     return ReadBackError("The export", f"the written data differs from the source: {cause}", remedy)
 
 
-def check_rows(table: pa.Table, layout: Layout, episode: Episode, steps: Steps, kept: Steps) -> None:
-    """`table` should hold these `steps` of the episode, which are some of the `kept` ones."""
-    if len(table) != len(steps):
+def check_rows(table: pa.Table, layout: Layout, episode: Episode, timeline: Timeline, rows: range) -> None:
+    """`table` should hold these rows of the timeline."""
+    if len(table) != len(rows):
         raise _read_back_error(f"episode {episode.id} has the wrong number of rows")
     for feature in layout.features:
+        steps = timeline.steps(feature.shift)[rows].tolist()
         if feature.kind == "numbers":
-            is_right = _has_the_numbers(_as_rows(table[feature.name]), feature, episode, steps, kept)
+            is_right = _has_the_numbers(_as_rows(table[feature.name]), feature, episode, timeline, rows)
         elif feature.kind == "text":
             texts = [episode.texts[feature.field][step].encode(errors="replace").decode() for step in steps]
             is_right = table[feature.name].to_pylist() == texts
         elif feature.kind == "image":
             cells = zip(table[feature.name].to_pylist(), steps, strict=True)
-            camera = episode.cameras[feature.field]
+            camera = exported_camera(episode.cameras[feature.field], feature)
             is_right = all(_is_the_frame(cell["bytes"], feature, camera, step) for cell, step in cells)
         else:
             continue
@@ -71,22 +74,44 @@ def _as_rows(column: pa.ChunkedArray) -> Array:
     return np.from_dlpack(values).reshape(len(column), -1)
 
 
-def _has_the_numbers(written: Array, feature: Feature, episode: Episode, steps: Steps, kept: Steps) -> bool:
-    columns: list[Array] = []
+def _has_the_numbers(written: Array, feature: Feature, episode: Episode, timeline: Timeline, rows: range) -> bool:
+    if written.shape[1] != len(feature.dimensions):
+        return False
+    start, steps = 0, cache(lambda shift: timeline.steps(shift)[rows])
     for part in feature.parts:
-        signal, at = episode.signals[part.field], np.fromiter(steps, int)
-        if (end := moved_end(part.field, signal, kept)) is not None:
-            at[at == kept[end]] = end
-        stored = list(signal.rows[at].T)
-        if feature.names and (part.dimensions or len(set(signal.names or ())) == signal.width > 1):
-            labels = [dimension_name(part.field, each) if len(feature.parts) > 1 else each for each in signal.labels]
-            by_name, declared = dict(zip(labels, stored, strict=True)), feature.names[len(columns) :][: part.width]
-            stored = [by_name[name] for name in declared if name in by_name]
-        columns += stored
-    return len(columns) == written.shape[1] and all(
-        np.array_equal(own.astype(column.dtype), column, equal_nan=column.dtype.kind == "f")
-        for own, column in zip(written.T, columns, strict=True)
-    )
+        signal = episode.signals[part.field]
+        columns, is_a_flag = _declared_columns(feature, part, signal, start), is_flag(part.field, signal)
+        for own, column, dimension in zip(written.T[start:], columns, part.dimensions, strict=False):
+            stored = signal.rows[:, column]
+            if dimension.is_summed:
+                is_right = _are_the_sums(own, timeline.kept.take(stored), timeline.bounds + dimension.shift, rows)
+            else:
+                wanted = stored[steps(dimension.shift)]
+                if is_a_flag:
+                    wanted = flag_rows(part.field, signal, timeline, dimension.shift)[rows, column]
+                is_right = np.array_equal(own.astype(stored.dtype), wanted, equal_nan=stored.dtype.kind == "f")
+            if not is_right:
+                return False
+        start += part.width
+    return True
+
+
+def _declared_columns(feature: Feature, part: Part, signal: Signal, start: int) -> list[int]:
+    """Returns the signal's columns that have the names which the export declares, if it has kept the source's."""
+    labels = [dimension_name(part.field, each) if len(feature.parts) > 1 else each for each in signal.names or ()]
+    by_name, declared = {name: at for at, name in enumerate(labels)}, (feature.names or ())[start:][: part.width]
+    if declared and not feature.is_renamed and len(by_name) == len(labels) and by_name.keys() >= set(declared):
+        return [by_name[name] for name in declared]
+    return part.columns_in(signal)
+
+
+def _are_the_sums(written: Array, kept: Array, bounds: Array, rows: range) -> bool:
+    """Compares them with the rises of the running total, which is another way to the same sums."""
+    values = np.nan_to_num(kept.astype(np.float64), posinf=0, neginf=0)
+    wanted = np.diff(np.concatenate([[0], np.cumsum(values)])[bounds])[rows]
+    has_gaps = np.diff(np.concatenate([[0], np.cumsum(~np.isfinite(kept))])[bounds])[rows] > 0
+    is_near = np.isclose(written, wanted, rtol=1e-6, atol=1e-12 * np.abs(values).sum())
+    return bool(np.where(has_gaps, ~np.isfinite(written), is_near).all())
 
 
 def _is_the_frame(file: bytes, feature: Feature, camera: Camera, step: int) -> bool:
@@ -112,10 +137,9 @@ def open_written_video(path: Path, first_frame: int, steps: int, fps: float) -> 
     return camera
 
 
-def compare_frames(copy: Camera, source: Camera, steps: Steps, *, at_both_ends: bool, is_encoded: bool) -> None:
-    """Compares the first frame of each run of steps, and perhaps the very last."""
-    rows = [steps.count_before(run.start) for run in steps.runs]
-    for at in (*rows, len(steps) - 1) if at_both_ends else rows:
+def compare_frames(copy: Camera, source: Camera, steps: Mapping[int, int], *, is_encoded: bool) -> None:
+    """`steps` gives the source's step for each row of the copy that is to be compared."""
+    for at in steps:
         pictures = [copy.picture(at).convert("RGB"), source.picture(steps[at]).convert("RGB")]
         if is_encoded:
             pictures = [picture.resize((8, 8), Image.Resampling.BOX) for picture in pictures]

@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 from PIL import ExifTags, Image
 
-from ...loaders.model import Episode
+from ...loaders.model import Episode, Signal
 from ...loaders.readers import IMAGE_FORMATS, Array, Camera
-from .flags import kept_rows
-from .layout import Feature
-from .steps import Steps
+from .flags import flag_rows, is_flag
+from .layout import Feature, Part
+from .timeline import Timeline
 
 MODES = {1: "L", 3: "RGB"}
 IMAGE = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
@@ -27,22 +27,36 @@ LANGUAGE_ENTRY = pa.struct(
 )
 
 
-def parts_of(episode: Episode, feature: Feature, steps: Steps) -> list[Array]:
-    """Returns the rows of each part, in their stored type and with their dimensions in the export's order."""
-    parts = []
-    for part in feature.parts:
-        signal = episode.signals[part.field]
-        rows = kept_rows(part.field, signal, steps)
-        if part.dimensions:
-            columns = {label: at for at, label in enumerate(signal.labels)}
-            rows = rows[:, [columns[label] for label in part.dimensions]]
-        parts.append(rows)
-    return parts
+def parts_of(episode: Episode, feature: Feature, timeline: Timeline) -> list[Array]:
+    """Returns the rows of each part, with their dimensions in the export's order. Only sums change their type."""
+    return [_rows_of(part, episode.signals[part.field], timeline) for part in feature.parts]
 
 
-def numbers_of(episode: Episode, feature: Feature, steps: Steps) -> Array:
-    """Returns an array of shape (steps, width)."""
-    return np.hstack([rows.astype(feature.dtype) for rows in parts_of(episode, feature, steps)])
+def _rows_of(part: Part, signal: Signal, timeline: Timeline) -> Array:
+    columns, blocks, start = part.columns_in(signal), [], 0
+    for (shift, is_summed), run in groupby(part.dimensions, lambda each: (each.shift, each.is_summed)):
+        own = columns[start : start + len(list(run))]
+        start += len(own)
+        if is_summed:
+            wide = signal.rows[:, own].astype(np.float64 if signal.values.dtype.kind == "f" else np.int64)
+            blocks.append(np.where(timeline.counts[:, None] > 0, timeline.reduce(np.add, wide, shift), 0))
+        elif is_flag(part.field, signal):
+            blocks.append(flag_rows(part.field, signal, timeline, shift)[:, own])
+        else:
+            blocks.append(signal.rows[timeline.steps(shift)][:, own])
+    return np.hstack(blocks)
+
+
+def numbers_of(episode: Episode, feature: Feature, timeline: Timeline) -> Array:
+    """Returns an array of shape (rows, width)."""
+    return np.hstack([rows.astype(feature.dtype) for rows in parts_of(episode, feature, timeline)])
+
+
+def chosen_columns(episode: Episode, feature: Feature) -> Array:
+    """Returns the feature's dimensions at every step of the source, with no shift."""
+    signals = (episode.signals[name] for name in feature.fields)
+    blocks = (signal.rows[:, part.columns_in(signal)] for part, signal in zip(feature.parts, signals, strict=True))
+    return np.hstack([block.astype(feature.dtype) for block in blocks])
 
 
 def as_column(rows: Array, shape: tuple[int, ...] = (1,)) -> pa.Array:
@@ -93,7 +107,7 @@ def language_column(subtasks: Sequence[str | None], tasks: Sequence[str], times:
     return pa.concat_arrays([pa.repeat(pa.scalar(own, kind), n) for own, (_, n) in zip(lists, runs, strict=True)])
 
 
-def image_column(camera: Camera, feature: Feature, steps: Steps) -> pa.Array:
+def image_column(camera: Camera, feature: Feature, steps: Sequence[int]) -> pa.Array:
     return pa.array([{"bytes": _image_file(camera, feature, step), "path": None} for step in steps], IMAGE)
 
 

@@ -1,13 +1,15 @@
 """One schema for all chosen episodes: the form that most give each field, and the episodes that differ from it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
 from ...formatting import shape_text
 from ...loaders.errors import counted, short_list
 from ...loaders.model import Role
+from ...loaders.readers import PictureKind
+from .layout import MAX_AXES
 from .outline import CameraForm, Outline, SignalForm
 from .relations import Relations
 
@@ -57,12 +59,19 @@ class SignalField(SourceField[SignalForm]):
     def role(self) -> Role:
         return self.grouped(lambda form: form.role)[0][0].role
 
-    def mismatches(self) -> Iterator[Mismatch]:
+    def forms_with(self, names: set[str]) -> list[SignalForm]:
+        """Returns the forms in which these named dimensions can be found."""
+        comparable = (form for form in self.episodes if form.categories == self.form.categories)
+        return [form for form in comparable if form.has_unique_names and names.issubset(form.names or ())]
+
+    def mismatches(self, fitting: Collection[SignalForm] = ()) -> Iterator[Mismatch]:
+        """Yields the episodes whose form is neither the usual one nor among the `fitting`."""
         usual, *others = self.grouped(_signal_key)
-        for forms in others:
-            own, wanted = _difference(forms[0], usual[0])
-            message = f"Its {self.name} has {own}, but {wanted} in {_others(self.episodes_with(usual))}."
-            yield Mismatch(self.name, self.episodes_with(forms), message)
+        for group in others:
+            if forms := [form for form in group if form not in fitting]:
+                own, wanted = _difference(forms[0], usual[0])
+                message = f"Its {self.name} has {own}, but {wanted} in {_others(self.episodes_with(usual))}."
+                yield Mismatch(self.name, self.episodes_with(forms), message)
 
 
 class CameraField(SourceField[CameraForm | str]):
@@ -71,8 +80,15 @@ class CameraField(SourceField[CameraForm | str]):
         groups = ([form for form in forms if isinstance(form, CameraForm)] for forms in self.grouped(_camera_key))
         return next(filter(None, groups), [])
 
-    def mismatches(self) -> Iterator[Mismatch]:
+    @property
+    def of_any_size(self) -> list[CameraForm]:
+        """Returns the usual forms, and then those that differ from them only in size."""
         usual = self.usual
+        others = (form for form in self.episodes if isinstance(form, CameraForm) and form not in usual)
+        return [*usual, *(form for form in others if form.kind is usual[0].kind)]
+
+    def mismatches(self, fitting: Sequence[CameraForm] = ()) -> Iterator[Mismatch]:
+        usual = fitting or self.usual
         for form, indices in self.episodes.items():
             if isinstance(form, str):
                 yield Mismatch(self.name, indices, form)
@@ -114,6 +130,23 @@ class Schema:
     def names(self) -> list[str]:
         return list(dict.fromkeys([*self.cameras, *self.signals, *self.texts, *self.unusable]))
 
+    @property
+    def labels(self) -> dict[str, tuple[str, ...]]:
+        """Returns the labels of each field's dimensions. Only signals have any."""
+        return {name: self.signals[name].form.labels if name in self.signals else () for name in self.names}
+
+    def obstacles(self, *, is_v2: bool) -> dict[str, str]:
+        """Returns the fields that no recipe can export, each with the reason."""
+        readable = {*self.signals, *self.cameras, *self.texts}
+        found = {name: reason for name, reason in self.unusable.items() if name not in readable}
+        for name, signal in self.signals.items():
+            if not signal.form.width or len(signal.form.shape) > MAX_AXES:
+                found[name] = "LeRobot has no column of its shape."
+        for name, camera in self.cameras.items():
+            if camera.usual and (reason := _why_unsupported(camera.usual[0], is_v2=is_v2)):
+                found[name] = reason
+        return found
+
     def relations(self) -> Relations:
         """Returns the relations that hold in every episode that has the signal. A signal moves if it does in any."""
         counts = {name: len(signal.present) for name, signal in self.signals.items()}
@@ -129,11 +162,25 @@ class Schema:
 
     def absences(self, name: str, present: set[int]) -> Iterator[Mismatch]:
         """Blames the episodes with the field or those without it, whichever are fewer and so the ones to drop."""
-        lacking = [index for index in self.readable if index not in present]
         if self.is_rare(present):
+            lacking = [index for index in self.readable if index not in present]
             yield Mismatch(name, sorted(present), f"It has {name}, which is missing from {_others(lacking)}.")
-        elif lacking:
+        else:
+            yield from self.lacks(name, present)
+
+    def lacks(self, name: str, present: set[int]) -> Iterator[Mismatch]:
+        if lacking := [index for index in self.readable if index not in present]:
             yield Mismatch(name, lacking, f"It lacks {name}, which is in {_others(list(present))}.")
+
+
+def _why_unsupported(form: CameraForm, *, is_v2: bool) -> str | None:
+    if form.kind is PictureKind.MASK:
+        return "It is a mask, and LeRobot would take its numbers for colours."
+    if form.kind is PictureKind.DEPTH and is_v2:
+        return "It is depth, which v2.1 cannot hold."
+    if form.kind is PictureKind.DEPTH and form.depth_scale is None:
+        return "It is depth, which can be exported only if the source stores it as LeRobot does."
+    return None
 
 
 def _others(indices: list[int]) -> str:

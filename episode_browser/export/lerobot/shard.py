@@ -1,5 +1,6 @@
 """Writes a few consecutive episodes into files of their own, and reads them back. One worker does each shard."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -14,17 +15,19 @@ from ...jobs import CancelledError
 from ...loaders.errors import DatasetError, EditedError, UnavailableError, error_summary
 from ...loaders.model import Episode
 from ...loaders.readers import Array, Camera, StoredVideo
-from .choices import Options
+from .choices import Piece
 from .decoding import damage_in
 from .layout import INDEX_COLUMNS, LANGUAGE, SUBTASK_INDEX, Feature, Layout
+from .pictures import exported_camera
 from .problems import Problem
 from .reading_back import ReadBackError, check_counters, check_rows, compare_frames, open_written_video
+from .recipe import Recipe
 from .rows import as_column, exported_picture, image_column, language_column, mark_images, numbers_of, text_column
 from .running import DatasetHandle
 from .statistics import PIXELS_SAMPLED, Statistics, Summary, add_all, sample_size, sampled_pixels, sampled_steps
-from .steps import Steps
 from .survey import Surveyed
 from .texts import numbered_texts, subtasks_of, tasks_of
+from .timeline import Timeline, timeline_of
 from .videos import VideoWriter
 
 RUNNING = "running"
@@ -38,7 +41,7 @@ Counters = dict[str, Array]
 class Shard:
     dataset: DatasetHandle
     layout: Layout
-    options: Options
+    recipe: Recipe
     folder: Path
     episodes: list[Surveyed]
     first_episode: int
@@ -50,6 +53,7 @@ class Shard:
     total_rows: int
     decoded: Mapping[int, Collection[str]]
     """It names, by episode, the cameras whose frames are known to decode."""
+    skip_decoding: bool
     is_abandoned: bool
     """It is set once another shard has found damage. This one then only looks for more, and writes nothing."""
 
@@ -72,18 +76,37 @@ class Written:
 
 
 @dataclass(frozen=True)
+class _Source:
+    """An episode as it is read for writing."""
+
+    episode: Episode
+    piece: Piece
+    layout: Layout
+    timeline: Timeline
+
+    def steps(self, feature: Feature | None = None) -> list[int]:
+        """Returns each row's step, with the shift of this camera or text."""
+        return list(self.timeline.steps(feature.shift if feature else 0).tolist())
+
+    def camera(self, feature: Feature) -> Camera:
+        return exported_camera(self.episode.cameras[feature.field], feature)
+
+
+@dataclass(frozen=True)
 class _VideoPart:
     written: Written
     source_episode: int
     camera: Camera
-    steps: Steps
+    steps: list[int]
+    joints: list[int]
+    """These rows follow a joined cut."""
     stored: StoredVideo | None
 
 
 @dataclass(frozen=True)
 class _RowGroup:
     surveyed: Surveyed
-    steps: Steps
+    rows: range
     counters: Counters
 
 
@@ -117,11 +140,13 @@ class _ShardWriter:
     def damage(self) -> Iterator[Problem]:
         """Checks the frames that would be copied. Those that are encoded get decoded anyway."""
         shard = self.shard
-        for surveyed in () if shard.options.skip_decoding else shard.episodes:
+        for surveyed in () if shard.skip_decoding else shard.episodes:
             known = shard.decoded.get(surveyed.piece.episode, ())
-            copied = [each.field for each in shard.layout.cameras if each.name not in surveyed.encoded]
-            if cameras := [name for name in copied if name not in known]:
-                for problem in damage_in(self._source_of(surveyed), cameras, surveyed.steps, self._check_cancelled):
+            cameras = shard.layout.of_episode(surveyed.piece.episode).cameras
+            if copied := [each for each in cameras if each.name not in surveyed.encoded and each.field not in known]:
+                source = self._source_of(surveyed)
+                steps = {each.field: source.steps(each) for each in copied}
+                for problem in damage_in(source.episode, steps, self._check_cancelled):
                     yield replace(problem, source=surveyed.source)
 
     def write(self) -> ShardResult:
@@ -129,7 +154,7 @@ class _ShardWriter:
         for number, surveyed in enumerate(shard.episodes, shard.first_episode):
             self._check_cancelled()
             written.append(self._write_episode(surveyed, number, row))
-            row += len(surveyed.steps)
+            row += surveyed.length
         for name, parts in self._video_parts.items():
             self._copy(name, [each for each in parts if each.stored])
         for writer in self._videos.values():
@@ -150,86 +175,86 @@ class _ShardWriter:
 
     def _file_for(self, number: int, name: str) -> Path:
         """In v2.1 each episode has files of its own."""
-        return self.shard.folder / f"{number if self.shard.options.is_v2 else self.shard.first_episode}-{name}"
+        return self.shard.folder / f"{number if self.shard.recipe.is_v2 else self.shard.first_episode}-{name}"
 
-    def _source_of(self, surveyed: Surveyed) -> Episode:
+    def _source_of(self, surveyed: Surveyed) -> _Source:
         dataset = self.shard.dataset.open()
         episode = dataset.episode(surveyed.piece.episode)
         if episode.digest != surveyed.digest:
             raise EditedError(dataset.location, f"episode {episode.id} changed during the export", "Export it again.")
-        return episode
+        layout = self.shard.layout.of_episode(episode.id)
+        return _Source(episode, surveyed.piece, layout, timeline_of(episode, surveyed.steps, layout, self.shard.recipe))
 
     def _write_episode(self, surveyed: Surveyed, number: int, row: int) -> Written:
-        shard, steps, episode = self.shard, surveyed.steps, self._source_of(surveyed)
-        tasks = tasks_of(episode, surveyed.piece, steps, shard.options)
-        written = Written(number, row, len(steps), list(dict.fromkeys(tasks)), self._file_for(number, "rows.parquet"))
-        counters = self._counters(written, episode, surveyed, tasks)
-        columns = self._columns(written, episode, surveyed, tasks, counters)
-        self._write_rows(written, episode, surveyed, columns, counters)
-        for feature in shard.layout.cameras:
-            camera = episode.cameras[feature.field]
-            with self._frame_errors(episode.id, feature):
+        source = self._source_of(surveyed)
+        tasks = tasks_of(source.episode, source.piece, source.steps(), self.shard.recipe)
+        written = Written(number, row, len(tasks), list(dict.fromkeys(tasks)), self._file_for(number, "rows.parquet"))
+        counters = self._counters(written, source, tasks)
+        self._write_rows(written, source, surveyed, self._columns(written, source, tasks, counters), counters)
+        for feature in source.layout.cameras:
+            with self._frame_errors(source.episode.id, feature):
+                camera, steps = source.camera(feature), source.steps(feature)
                 if feature.kind == "video":
-                    copied = None if feature.name in surveyed.encoded else steps.unbroken
+                    copied = None if feature.name in surveyed.encoded else source.timeline.unbroken(feature.shift)
                     stored = camera.stored_video(copied) if copied else None
-                    self._add_video(feature, _VideoPart(written, episode.id, camera, steps, stored))
+                    joints = [bisect_left(steps, run.start) for run in source.timeline.covered(feature.shift).runs[1:]]
+                    self._add_video(feature, _VideoPart(written, source.episode.id, camera, steps, joints, stored))
                 if feature.kind == "image" or feature.depth:
                     frames = [_in_stored_units(camera, feature, steps[at]) for at in self._sampled(written)]
                     self._add_frame_statistics(written, feature, frames)
         return written
 
-    def _counters(self, written: Written, episode: Episode, surveyed: Surveyed, tasks: list[str]) -> Counters:
+    def _counters(self, written: Written, source: _Source, tasks: list[str]) -> Counters:
         """Returns the columns that the export numbers itself."""
-        shard, steps, counts = self.shard, surveyed.steps, np.arange(len(surveyed.steps))
+        shard, counts = self.shard, np.arange(written.length)
         numbers = {
             "timestamp": counts / shard.layout.fps,
             "frame_index": counts,
-            "episode_index": np.full(len(steps), written.number),
+            "episode_index": np.full(written.length, written.number),
             "index": written.first_row + counts,
             "task_index": np.array([shard.tasks[task] for task in tasks]),
         }
-        for feature in shard.layout.of_kind("task number"):
-            texts = numbered_texts(episode, feature, surveyed.piece, steps)
+        for feature in source.layout.of_kind("task number"):
+            texts = numbered_texts(source.episode, feature, source.piece, source.steps(feature))
             numbers[feature.name] = np.array([shard.tasks[text] for text in texts])
-        if shard.subtasks is not None and shard.options.is_v2:
-            labels = subtasks_of(episode, surveyed.piece, steps)
+        if shard.subtasks is not None and shard.recipe.is_v2:
+            labels = subtasks_of(source.episode, source.piece, source.steps())
             numbers[SUBTASK_INDEX] = np.array([shard.subtasks[label] if label else -1 for label in labels])
         return {name: values.astype(INDEX_COLUMNS.get(name, "int64")) for name, values in numbers.items()}
 
-    def _columns(
-        self, written: Written, episode: Episode, surveyed: Surveyed, tasks: list[str], counters: Counters
-    ) -> dict[str, pa.Array]:
-        shard, steps, columns = self.shard, surveyed.steps, dict[str, pa.Array]()
+    def _columns(self, written: Written, source: _Source, tasks: list[str], counters: Counters) -> dict[str, pa.Array]:
+        shard, columns = self.shard, dict[str, pa.Array]()
 
         def add(name: str, rows: Array, shape: tuple[int, ...] = (1,)) -> None:
             columns[name] = as_column(rows, shape)
-            summary = Summary.of(rows.reshape(len(steps), -1), len(steps))
+            summary = Summary.of(rows.reshape(written.length, -1), written.length)
             self._add_statistics(written, name, summary, shape, sample_size(summary.mean.size) / shard.total_rows)
 
-        for feature in shard.layout.features:
+        for feature in source.layout.features:
             if feature.kind == "numbers":
-                add(feature.name, numbers_of(episode, feature, steps), feature.shape)
+                add(feature.name, numbers_of(source.episode, feature, source.timeline), feature.shape)
             elif feature.kind == "text":
-                columns[feature.name] = text_column([episode.texts[feature.field][step] for step in steps])
+                texts = source.episode.texts[feature.field]
+                columns[feature.name] = text_column([texts[step] for step in source.steps(feature)])
         for name, values in counters.items():
             add(name, values)
-        if shard.subtasks is not None and not shard.options.is_v2:
-            subtasks = subtasks_of(episode, surveyed.piece, steps)
+        if shard.subtasks is not None and not shard.recipe.is_v2:
+            subtasks = subtasks_of(source.episode, source.piece, source.steps())
             columns[LANGUAGE] = language_column(subtasks, tasks, counters["timestamp"])
         return columns
 
     def _write_rows(
-        self, written: Written, episode: Episode, surveyed: Surveyed, columns: dict[str, pa.Array], counters: Counters
+        self, written: Written, source: _Source, surveyed: Surveyed, columns: dict[str, pa.Array], counters: Counters
     ) -> None:
-        images = self.shard.layout.of_kind("image")
+        images = source.layout.of_kind("image")
         at_once = IMAGE_ROWS_AT_ONCE if images else written.length
         for start in range(0, written.length, at_once):
             self._check_cancelled()
-            rows, steps = slice(start, start + at_once), surveyed.steps.at_rows(start, start + at_once)
+            rows = slice(start, start + at_once)
             part = {name: column[rows] for name, column in columns.items()}
             for feature in images:
-                with self._frame_errors(episode.id, feature):
-                    part[feature.name] = image_column(episode.cameras[feature.field], feature, steps)
+                with self._frame_errors(source.episode.id, feature):
+                    part[feature.name] = image_column(source.camera(feature), feature, source.steps(feature)[rows])
             table = mark_images(pa.Table.from_arrays(list(part.values()), list(part)), images)
             if written.file not in self._tables:
                 writer = pq.ParquetWriter(
@@ -240,16 +265,16 @@ class _ShardWriter:
             writer, groups = self._tables[written.file]
             writer.write_table(table, row_group_size=len(table))
             own_counters = {name: values[rows] for name, values in counters.items()}
-            groups.append(_RowGroup(surveyed, steps, own_counters))
+            groups.append(_RowGroup(surveyed, range(written.length)[rows], own_counters))
 
     def _check_rows(self, path: Path, groups: list[_RowGroup]) -> None:
         with pq.ParquetFile(path) as file:
             for number, group in enumerate(groups):
                 self._check_cancelled()
-                if group.steps[0] == group.surveyed.steps[0]:
-                    episode = self._source_of(group.surveyed)
+                if group.rows.start == 0:
+                    source = self._source_of(group.surveyed)
                 table = file.read_row_group(number, use_threads=False)
-                check_rows(table, self.shard.layout, episode, group.steps, group.surveyed.steps)
+                check_rows(table, source.layout, source.episode, source.timeline, group.rows)
                 check_counters(table, group.counters)
 
     def _video_for(self, name: str, part: _VideoPart) -> VideoWriter:
@@ -272,7 +297,7 @@ class _ShardWriter:
         """Consecutive episodes that share a group of pictures get one copy of it."""
         runs: list[list[_VideoPart]] = []
         for each in parts:
-            before = runs[-1][-1].stored if runs and not self.shard.options.is_v2 else None
+            before = runs[-1][-1].stored if runs and not self.shard.recipe.is_v2 else None
             if before and each.stored and before.reaches(each.stored):
                 runs[-1].append(each)
             else:
@@ -292,9 +317,10 @@ class _ShardWriter:
                 camera = open_written_video(placed.file, placed.first_frame, each.written.length, self.shard.layout.fps)
                 # Where frames are stored out of order, any joint between two spans could go wrong.
                 is_reordered = bool(each.stored and each.stored.encoding.delay)
-                if is_reordered or not each.steps.unbroken or placed.file not in compared:
-                    is_encoded = not each.stored
-                    compare_frames(camera, each.camera, each.steps, at_both_ends=is_reordered, is_encoded=is_encoded)
+                if is_reordered or each.joints or placed.file not in compared:
+                    last = len(each.steps) - 1
+                    rows = [0, *(min(row, last) for row in each.joints), *([last] if is_reordered else [])]
+                    compare_frames(camera, each.camera, {at: each.steps[at] for at in rows}, is_encoded=not each.stored)
                     compared.add(placed.file)
                 if len(sampled) == 1:  # with very many episodes, decoding would take longer than copying
                     sampled = [camera.keyframe_near(sampled[0])]

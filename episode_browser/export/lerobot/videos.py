@@ -88,22 +88,27 @@ class VideoWriter:
     def encode(self, camera: Camera, steps: Iterable[int], check_cancelled: Callable[[], None]) -> int:
         """Returns the number of the first frame."""
         first, reformatter, info = self.frames, VideoReformatter(), camera.info()
-        is_depth = camera.kind is PictureKind.DEPTH
         if self._stream is None:
             self._stream = _open_encoder(self._container, self._codec, (info.width, info.height), self._rate)
             self._encodes = True
         for step in steps:
             if self.frames % FRAMES_PER_CANCEL_CHECK == 0:
                 check_cancelled()
-            pixels = camera.unconverted(step) if is_depth else np.asarray(camera.picture(step).convert("RGB"))
-            if pixels.shape[:2] != (info.height, info.width):
-                raise ValueError(f"step {step} is {pixels.shape[1]} × {pixels.shape[0]}, unlike the first")
-            frame = av.VideoFrame.from_ndarray(pixels, DEPTH_CODEC.pixel_format if is_depth else "rgb24")
-            frame = reformatter.reformat(frame, format=self._codec.pixel_format, threads=1)
+            frame = reformatter.reformat(self._frame(camera, step), format=self._codec.pixel_format, threads=1)
             frame.pts, frame.time_base = self.frames, 1 / self._rate
             self._container.mux(self._stream.encode(frame))
             self.frames += 1
         return first
+
+    def _frame(self, camera: Camera, step: int) -> av.VideoFrame:
+        info, is_depth = camera.info(), camera.kind is PictureKind.DEPTH
+        if self._codec.pixel_format == "yuv420p" and (planes := camera.yuv_planes(step, (info.width, info.height))):
+            stacked = np.concatenate([plane.ravel() for plane in planes]).reshape(-1, info.width)
+            return av.VideoFrame.from_ndarray(stacked, "yuv420p")
+        pixels = camera.unconverted(step) if is_depth else np.asarray(camera.picture(step).convert("RGB"))
+        if pixels.shape[:2] != (info.height, info.width):
+            raise ValueError(f"step {step} is {pixels.shape[1]} × {pixels.shape[0]}, unlike the first")
+        return av.VideoFrame.from_ndarray(pixels, DEPTH_CODEC.pixel_format if is_depth else "rgb24")
 
     def copy(self, run: Sequence[StoredVideo]) -> list[int]:
         """Copies spans of which each reaches the next. Returns the number of each one's first wanted frame."""

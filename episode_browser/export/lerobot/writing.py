@@ -20,6 +20,7 @@ from .origin import write_origin
 from .plan import Plan
 from .reading_back import check_dataset
 from .running import Runner
+from .scores import write_scores
 from .shard import RUNNING, Shard, write_shard
 from .statistics import Summary, add_all
 from .survey import Surveyed
@@ -42,7 +43,7 @@ def check_destination(out: Path, datasets: Sequence[Dataset]) -> None:
             raise DatasetError(str(out), cause, "Give a folder outside it.")
 
 
-def write_export(plan: Plan, out: Path, runner: Runner) -> None:
+def write_export(plan: Plan, out: Path, runner: Runner, *, skip_decoding: bool = False) -> None:
     """If it raises DatasetError or CancelledError, nothing is left behind. Damage is added to the plan's problems."""
     plan.require_no_problems()
     check_destination(out, [choice.dataset for choice in plan.choices])
@@ -53,24 +54,27 @@ def write_export(plan: Plan, out: Path, runner: Runner) -> None:
             if free < needed:
                 cause = f"the export takes about {size_text(needed)}, and {size_text(free)} are free there"
                 raise DatasetError(str(out), cause, "Free some space, or choose another disk.")
-            _write(plan, draft / "dataset", draft / "shards", runner)
+            _write(plan, draft / "dataset", draft / "shards", runner, skip_decoding=skip_decoding)
             runner.job.raise_if_cancelled()
             check_destination(out, [])
             (draft / "dataset").rename(out)
     except (OSError, av.FFmpegError) as error:
         cause = f"it cannot be written ({error.strerror or error_summary(error)})"
         raise DatasetError(str(out), cause, "Check the folder and its free space. Nothing has been written.") from error
+    if plan.is_preview:
+        return
     with suppress(DatasetError):  # The export is complete, and its origin.json has them too.
         remember_corrections(out, plan.meanings)
 
 
-def _write(plan: Plan, root: Path, scratch: Path, runner: Runner) -> None:
+def _write(plan: Plan, root: Path, scratch: Path, runner: Runner, *, skip_decoding: bool) -> None:
     root.mkdir()
     scratch.mkdir()
     (scratch / RUNNING).touch()
     tasks = list(dict.fromkeys(task for each in plan.episodes for task in each.tasks))
     subtasks = list(dict.fromkeys(label for each in plan.episodes for label in each.subtasks))
-    shards, totals = _shards(plan, scratch, tasks, subtasks, runner.workers), dict[str, Summary]()
+    shards = _shards(plan, scratch, tasks, subtasks, runner.workers, skip_decoding=skip_decoding)
+    totals: dict[str, Summary] = {}
     runner.job.begin("Writing", len(plan.episodes))
     results = runner.map(write_shard, shards, on_failure=lambda: (scratch / RUNNING).unlink(missing_ok=True))
     with closing(MetadataWriter(root, plan)) as metadata, closing(results):
@@ -83,19 +87,22 @@ def _write(plan: Plan, root: Path, scratch: Path, runner: Runner) -> None:
         plan.require_no_problems("it has stopped and left nothing behind")
         write_origin(root, plan, totals)
         metadata.finish(totals, tasks, subtasks)
-    check_dataset(root, [len(each.steps) for each in plan.episodes])
+    write_scores(root, plan)
+    check_dataset(root, [each.length for each in plan.episodes])
 
 
-def _shards(plan: Plan, folder: Path, tasks: list[str], subtasks: list[str], workers: int) -> Iterator[Shard]:
+def _shards(
+    plan: Plan, folder: Path, tasks: list[str], subtasks: list[str], workers: int, *, skip_decoding: bool
+) -> Iterator[Shard]:
     numbers, labels = ({text: at for at, text in enumerate(texts)} for texts in (tasks, subtasks))
     episode, row, total_rows = 0, 0, plan.steps
-    decoded = [{} if plan.options.skip_decoding else choice.decoded() for choice in plan.choices]
+    decoded = [{} if skip_decoding else choice.decoded() for choice in plan.choices]
     for group in _split(plan, workers):
         source = group[0].source
         yield Shard(
             dataset=plan.handles[source],
-            layout=plan.layout,
-            options=plan.options,
+            layout=plan.layouts[source],
+            recipe=plan.recipe_of(source),
             folder=folder,
             episodes=group,
             first_episode=episode,
@@ -105,9 +112,10 @@ def _shards(plan: Plan, folder: Path, tasks: list[str], subtasks: list[str], wor
             tasks={task: numbers[task] for each in group for task in each.tasks},
             subtasks={label: labels[label] for each in group for label in each.subtasks} if labels else None,
             decoded={each.piece.episode: decoded[source].get(each.piece.episode, ()) for each in group},
+            skip_decoding=skip_decoding,
             is_abandoned=bool(plan.problems),
         )
-        episode, row = episode + len(group), row + sum(len(each.steps) for each in group)
+        episode, row = episode + len(group), row + sum(each.length for each in group)
 
 
 def _split(plan: Plan, workers: int) -> Iterator[list[Surveyed]]:
@@ -118,11 +126,11 @@ def _split(plan: Plan, workers: int) -> Iterator[list[Surveyed]]:
     has_video = bool(plan.layout.of_kind("video"))
     shard, weight, steps = list[Surveyed](), 0, 0
     for each, own in zip(plan.episodes, weights, strict=True):
-        is_too_long = has_video and (steps + len(each.steps)) / plan.layout.fps > MAX_SHARD_S
-        is_full = weight >= heaviest or is_too_long or len(shard) == MAX_EPISODES[plan.options.version]
+        is_too_long = has_video and (steps + each.length) / plan.layout.fps > MAX_SHARD_S
+        is_full = weight >= heaviest or is_too_long or len(shard) == MAX_EPISODES[plan.recipe.version]
         if shard and (is_full or each.source != shard[0].source):
             yield shard
             shard, weight, steps = [], 0, 0
         shard.append(each)
-        weight, steps = weight + own, steps + len(each.steps)
+        weight, steps = weight + own, steps + each.length
     yield shard

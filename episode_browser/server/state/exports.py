@@ -1,15 +1,15 @@
 """The exports that a server plans and writes in the background. They outlive the page that asked for them."""
 
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 from uuid import uuid4
 
 from ...curation.reviews import Reviews
 from ...curation.reviews.on_demand import match_reviews
-from ...export.dataset import on_threads, stored_choice
-from ...export.lerobot import Options, Plan, check_destination, plan_export, write_export
+from ...export.dataset import on_threads, stored_choices
+from ...export.lerobot import Plan, Recipe, check_destination, plan_export, write_export
 from ...jobs import Job
 from ...links import Address
 from ...loaders.errors import DatasetError
@@ -22,7 +22,7 @@ MOST_IDLE = 16
 @dataclass(eq=False)
 class Export:
     scan: DatasetScan
-    options: Options
+    options: Recipe
     only_kept: bool
     tab: str
     """It names the browser tab that asked for the plan."""
@@ -78,7 +78,7 @@ class Exports:
     def is_writing_to(self, folder: Path) -> bool:
         return any(each.folder == folder and each.stage == "writing" for each in self._exports)
 
-    def plan(self, scan: DatasetScan, options: Options, *, only_kept: bool, tab: str) -> Export:
+    def plan(self, scan: DatasetScan, options: Recipe, *, only_kept: bool, tab: str) -> Export:
         """Replaces that tab's earlier plan for the dataset, unless its writing has begun."""
         export = Export(scan, options, only_kept, tab)
         with self._lock:
@@ -99,7 +99,8 @@ class Exports:
             match_reviews(scan.review_store, len(scan.dataset))
             export.reviews = scan.review_store.current()
             with on_threads(export.planning) as runner:
-                export.plan = plan_export([stored_choice(scan.review_store, only_kept=only_kept)], options, runner)
+                recipe = replace(options, only_kept=only_kept)
+                export.plan = plan_export(stored_choices(scan.review_store, recipe, runner.policy), recipe, runner)
 
         export.planning.start(make_plan)
         return export

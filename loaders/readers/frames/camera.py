@@ -121,6 +121,13 @@ class Camera(ABC):
         """Returns a colour frame in eight bits and without alpha, no taller than `height`."""
         return shrunk(self._in_eight_bits(self[step]), height)
 
+    def yuv_planes(self, step: int, size: tuple[int, int]) -> list[Array] | None:
+        """Returns the frame scaled to this even width and height, if it can be had without a detour through RGB.
+
+        The planes are those of yuv420p with BT.601's colours in the limited range, as readers take untagged video.
+        """
+        return None
+
     def fingerprint_picture(self, step: int) -> Image.Image:
         """Returns the picture as release 0.2.0 showed it, mistakes included: stored reviews know a recording by it."""
         return self.picture(step)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import av
 import numpy as np
+from av.video.reformatter import ColorRange
 from PIL import Image
 
 from ...errors import DatasetError
@@ -21,6 +22,7 @@ from .timeline import NO_FRAME, Clip, Timeline, build_timeline
 CHEAPER_THAN_SEEK = 4  # frames; decoding through so few beats flushing the codec
 STRETCH = 60  # steps; a longer one takes fewer requests, but its first frame comes later
 FETCHED_AHEAD = 8 * MB
+BT601 = (2, 5, 6)  # FFmpeg's numbers for an unspecified colour space, and for the two names of BT.601
 GREY_FORMATS = ("gray", "gray10le", "gray12le", "gray16le", "gray16be", "grayf32le")
 
 
@@ -105,6 +107,19 @@ class VideoCamera(Camera):
     def picture(self, step: int, height: int | None = None) -> Image.Image:
         picture = self._unturned_picture(step, height)
         return picture.rotate(90 * self._quarter_turns, expand=True) if self._quarter_turns else picture
+
+    def yuv_planes(self, step: int, size: tuple[int, int]) -> list[Array] | None:
+        with self._frame(checked_step(step, len(self))) as (frame, decoder):
+            is_plain = frame.colorspace in BT601 and frame.color_range != ColorRange.JPEG and not self._quarter_turns
+            is_as_declared = (frame.width, frame.height) == (self.info().width, self.info().height)
+            if frame.format.name != "yuv420p" or not is_plain or not is_as_declared:
+                return None
+            planes = decoder.reformatter.reformat(frame, *size, threads=1).planes
+            # They are copied, since the decoder keeps its last frame.
+            return [
+                np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[: plane.height, : plane.width].copy()  # type: ignore[call-overload]
+                for plane in planes
+            ]
 
     def fingerprint_picture(self, step: int) -> Image.Image:
         return self._unturned_picture(step, None)

@@ -98,16 +98,18 @@ class NearDuplicate(Copy[Fingerprint]):
 
     def assess(self, measurements: Mapping[int, Fingerprint], dataset: DatasetStatistics) -> Iterable[Finding]:
         episodes = sorted(measurements)
-        if len(episodes) < 2:
-            return
         prints = [measurements[episode] for episode in episodes]
         earliest: dict[int, tuple[int, str]] = {}
-        for one, other, words in (*self._close(prints), *self._overlapping(prints)):
+        for one, other, words in self.pairs(prints):
             for own, twin in (one, other), (other, one):
                 if twin < earliest.get(own, (len(prints),))[0]:
                     earliest[own] = twin, words
         for own, (twin, words) in earliest.items():
             yield self.finding(f"{words} episode {episodes[twin]}.", episode=episodes[own], other=episodes[twin])
+
+    def pairs(self, prints: list[Fingerprint]) -> list[tuple[int, int, str]]:
+        """Returns the places of each two that are near-copies, with the words that say how."""
+        return [*self._close(prints), *self._overlapping(prints)] if len(prints) > 1 else []
 
     def _close(self, prints: list[Fingerprint]) -> Iterator[tuple[int, int, str]]:
         sketches, spreads = np.array([each.sketch for each in prints]), np.array([each.spread for each in prints])

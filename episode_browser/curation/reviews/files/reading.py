@@ -36,14 +36,16 @@ def read_file(name: str, data: bytes, episodes: Sequence[int]) -> list[Row]:
         text = decode_text(data, name)
     except DatasetError as error:
         raise DatasetError(name, error.cause, f"Save the file as UTF-8. {AS_CSV}") from error
+    is_json = text.lstrip()[:1] in ("{", "[")
     try:
-        rows = _json_rows(name, text, episodes) if text.lstrip()[:1] in ("{", "[") else list(csv_rows(text))
+        rows = _json_rows(name, text, episodes) if is_json else list(csv_rows(text))
         _refuse_repeats(rows)
     except (json.JSONDecodeError, RecursionError) as error:
         raise DatasetError(name, f"the file is broken ({error})", CORRECT) from error
     except ValueError as error:
         raise DatasetError(name, str(error), CORRECT) from error
-    if not rows:
+    # An empty list in JSON says that there are none, as `suggest` does of sound data.
+    if not rows and not is_json:
         raise DatasetError(name, "the file holds no reviews", "Choose one that episode-browser exported.")
     return rows
 

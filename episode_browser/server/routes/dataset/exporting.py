@@ -9,9 +9,8 @@ from typing import Any
 
 from starlette.exceptions import HTTPException
 
-from ....curation.reviews import values
 from ....export.dataset import as_folder
-from ....export.lerobot import Options, Plan, commands_for
+from ....export.lerobot import Plan, Recipe, commands_for
 from ....links import Address
 from ....loaders.model import Dataset
 from ....summary import file_stem
@@ -76,17 +75,8 @@ def steer(call: Call) -> ExportState:
     return _state(call, export)
 
 
-def _options(given: Any) -> Options:
-    try:
-        fps = None if given.get("fps") is None else float(given["fps"])
-        leave_out, allow = (tuple(map(str, given.get(name, ()))) for name in ("leave_out", "allow"))
-        task = values.text(given.get("task"), "task") or None
-        reencode, cut_missing = bool(given.get("reencode")), bool(given.get("cut_missing"))
-        return Options(
-            str(given.get("format")), fps, task, leave_out, reencode, cut_missing, allow, bool(given.get("by_segment"))
-        )
-    except (AttributeError, TypeError, ValueError) as error:
-        raise HTTPException(400, f"The options of the export are malformed: {error}.") from error
+def _options(given: Any) -> Recipe:
+    return Recipe.from_json(given)
 
 
 def _described(plan: Plan, dataset: Shown) -> PlanSpec:
@@ -102,7 +92,7 @@ def _described(plan: Plan, dataset: Shown) -> PlanSpec:
         "culprits": plan.culprits,
         "allowable": plan.allowable,
         "canCut": any(each.can_be_cut for each in plan.problems),
-        "hasSegments": plan.options.by_segment or any(each.piece.segments for each in plan.episodes),
+        "hasSegments": plan.recipe.by_segment or any(each.piece.segments for each in plan.episodes),
         "lacksTasks": not all(each.has_task for each in plan.episodes),
     }
 

@@ -1,0 +1,122 @@
+"""The first pass of an export: what its sources hold. It does not depend on how a recipe shapes them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple, TypeVar
+
+import numpy as np
+
+from ...analysis.meaning import Meanings
+from ...loaders.errors import DatasetError
+from ...loaders.model import Dataset
+from ...loaders.sources import noting_failures
+from .choices import Choice, Piece
+from .meanings import settled_meanings
+from .outline import outline_of
+from .problems import UNREADABLE
+from .rates import Rate
+from .recipe import Recipe
+from .running import DatasetHandle, Runner
+from .schema import Schema
+from .selectors import spell_one
+from .survey import Surveyed
+
+Result = TypeVar("Result")
+Work = Callable[[Dataset, Piece], Result]
+
+MAX_BATCH = 16
+
+
+class Offered(NamedTuple):
+    """A field of the sources, as a recipe can choose from it."""
+
+    name: str
+    kind: Literal["numbers", "text", "camera", "unusable"]
+    selectors: list[str]
+    """There is one for each dimension."""
+    labels: tuple[str, ...]
+    shape: tuple[int, ...]
+    why_not: str | None
+
+
+@dataclass
+class Sources:
+    choices: Sequence[Choice]
+    handles: list[DatasetHandle]
+    episodes: list[Surveyed]
+    """So far they have only their pieces, and a problem if they cannot be read."""
+    rates: list[Rate] = field(default_factory=list)
+    """There is one for each episode."""
+    meanings: list[Meanings] = field(default_factory=list)
+    """There is one for each choice."""
+    schema: Schema = field(default_factory=Schema)
+    by_entry: dict[int, Schema] = field(default_factory=dict)
+    """If several sources were given, each also has a schema of its own."""
+
+    def offered(self) -> list[Offered]:
+        schema, obstacles, found = self.schema, self.schema.obstacles(is_v2=False), []
+        for name, labels in schema.labels.items():
+            offer = Offered(name, "text" if name in schema.texts else "unusable", [], labels, (), obstacles.get(name))
+            if name in schema.signals:
+                selectors = [spell_one(name, labels, column) for column in range(len(labels))]
+                offer = offer._replace(kind="numbers", selectors=selectors, shape=schema.signals[name].form.shape)
+            elif name in schema.cameras:
+                sizes = ((form.height, form.width, form.channels) for form in schema.cameras[name].usual)
+                offer = offer._replace(kind="camera", shape=next(sizes, ()))
+            found.append(offer)
+        return found
+
+    def for_each(
+        self, indices: Sequence[int], works: Sequence[Work[Result]], runner: Runner, title: str
+    ) -> Iterator[Result]:
+        """Yields, in order, the result of its choice's work for each of these episodes."""
+        size, batches = min(max(len(indices) // (4 * runner.workers), 1), MAX_BATCH), []
+        for source, handle in enumerate(self.handles):
+            pieces = [self.episodes[index].piece for index in indices if self.episodes[index].source == source]
+            batches += [(works[source], handle, pieces[start : start + size]) for start in range(0, len(pieces), size)]
+        runner.job.begin(title, len(indices))
+        for results in runner.map(_on_batch, batches):
+            runner.job.advance(len(results))
+            yield from results
+
+
+def read_sources(choices: Sequence[Choice], recipe: Recipe, runner: Runner) -> Sources:
+    """Outlines every chosen episode. Of the recipe, only `by_segment` counts."""
+    if recipe.by_segment:
+        choices = [
+            replace(each, pieces=[own for piece in each.pieces for own in piece.by_segment()]) for each in choices
+        ]
+    if recipe.by_segment and not any(choice.pieces for choice in choices):
+        raise DatasetError("The export", "no kept episode has a segment", "Select a range in the player, and press S.")
+    if not any(choice.pieces for choice in choices):
+        raise DatasetError("The export", "the reviews leave no episode to export", "Keep at least one.")
+    handles = [DatasetHandle(choice.dataset, runner.policy) for choice in choices]
+    episodes = [Surveyed(piece, source=source) for source, choice in enumerate(choices) for piece in choice.pieces]
+    sources = Sources(choices, handles, episodes)
+    if len(entries := {choice.entry for choice in choices}) > 1:
+        sources.by_entry = {entry: Schema() for entry in entries}
+    outlines = sources.for_each(range(len(episodes)), [outline_of] * len(choices), runner, "Reading")
+    for index, outline in enumerate(outlines):
+        sources.rates.append(outline.rate)
+        if outline.failure:
+            episodes[index].add_problem(UNREADABLE, outline.failure)
+            continue
+        sources.schema.add(index, outline)
+        if sources.by_entry:
+            sources.by_entry[choices[episodes[index].source].entry].add(index, outline)
+    readable = {episodes[index].source for index in sources.schema.readable}
+    for source, choice in enumerate(choices):
+        sources.meanings.append(settled_meanings(choice, runner.job) if source in readable else Meanings())
+        constants = [each.name for each in choice.dataset.schema if each.kind == "metadata" and source in readable]
+        for schema in sources.schema, sources.by_entry.get(choice.entry, sources.schema):
+            schema.unusable = dict.fromkeys(constants, "It is not stored step by step.") | schema.unusable
+    return sources
+
+
+def _on_batch(batch: tuple[Work[Result], DatasetHandle, list[Piece]]) -> list[Result]:
+    work, handle, pieces = batch
+    with noting_failures() as failures, np.errstate(all="ignore"):
+        results = [work(handle.open(), piece) for piece in pieces]
+    if failures:  # a server's fault says nothing of the episode
+        raise failures[0]
+    return results
