@@ -55,6 +55,16 @@ class Command:
     caution: str = ""
 
 
+@dataclass(frozen=True)
+class StoredScores:
+    """A file of per-step scores beside the rows. Each column is an episode's signal `name/column`."""
+
+    name: str
+    columns: Mapping[str, Mapping[str, Any]]
+    """Each has what the file declares of it, such as `greater_is_better`."""
+    provenance: object = None
+
+
 @dataclass
 class Inference:
     """What was worked out where the files do not say, and what a layout could say instead."""
@@ -264,6 +274,9 @@ class Dataset(ABC):
 
     def training_commands(self, keep: Sequence[int], drop: Sequence[int]) -> list[Command]:
         """Returns ways to hand a choice of episodes to the format's own tools."""
+        return []
+
+    def stored_scores(self) -> list[StoredScores]:
         return []
 
     def trainer_faults(self) -> list[str] | None:

@@ -39,6 +39,8 @@ def copyable_span(camera: Camera, feature: Feature, steps: range | None, recipe:
     if steps.start and camera.has_frames()[steps.start - 1]:
         before = before[:-1]
     codec = Codec(stored.encoding.codec, stored.encoding.pixel_format)
+    if recipe.trainer == "gr00t" and codec.name != "h264":  # It promises to decode no other.
+        return None
     size = len(stored.stored_at) * len(steps) // len(camera)
     return VideoSpan(stored.source.name(stored.path), codec, first, last, (*before, *after), size)
 

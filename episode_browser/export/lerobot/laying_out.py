@@ -28,8 +28,11 @@ from .vectors import VECTORS
 def lay_out(sources: Sources, recipe: Recipe) -> Plan:
     """Raises DatasetError if the recipe does not fit. An episode that differs from the rest only gets a problem."""
     plan = _Planner(sources, recipe).plan
-    if recipe.trainer and (with_needs := with_preset(recipe, plan.layout)) != recipe:
+    if recipe.trainer and (with_needs := with_preset(recipe, plan)) != recipe:
+        # Fields that the preset has spelled out are not proposed again, which would lose what was said of them.
+        notes = plan.notes if with_needs.fields != recipe.fields else []
         plan = _Planner(sources, with_needs).plan
+        plan.notes = list(dict.fromkeys(notes + plan.notes))
     require_suitable(plan)
     return plan
 

@@ -16,6 +16,7 @@ from .notes import name_episodes, of_source, omissions
 from .problems import RATE, UNSETTLED, Problem
 from .recipe import TRAIN, VALIDATION, Recipe
 from .running import DatasetHandle
+from .score import Score
 from .sources import Sources
 from .survey import Surveyed
 from .timeline import timeline_of
@@ -39,6 +40,7 @@ class Plan:
     """They go by the names of the export's features and dimensions."""
     eval_split: float | None = None
     """With this value of its option, LeRobot holds out just the validation episodes. There may be no such value."""
+    scores: list[Score] = field(default_factory=list)
     is_preview: bool = False
 
     @property

@@ -20,6 +20,7 @@ from .running import Runner
 from .scores import check_scores
 from .sources import read_sources
 from .survey import encoded_size, survey
+from .trainers import require_suitable_episodes
 
 AV1_IN_GROOT = "The video is AV1, which GR00T N1.5 reads only with its torchvision_av backend. --reencode gives H.264."
 
@@ -41,7 +42,8 @@ def check_episodes(plan: Plan, runner: Runner) -> None:
     plan.notes += Notes(plan.choices, plan.episodes, plan.recipe, plan.layout.fps).all(rates)
     if holds_out and not plan.problems:
         _hold_out(plan)
-    check_scores(plan)
+    require_suitable_episodes(plan)
+    check_scores(plan, runner)
 
 
 def _survey(plan: Plan, runner: Runner, *, finds_copies: bool) -> list[Rate]:

@@ -24,6 +24,7 @@ from .scores import write_scores
 from .shard import RUNNING, Shard, write_shard
 from .statistics import Summary, add_all
 from .survey import Surveyed
+from .trainers import write_training_files
 
 MAX_SHARD, MIN_SHARD = 100 * MB, 8 * MB
 MAX_SHARD_S = 900  # LeRobot compares times in float32, which is too coarse for its tolerance from 1,024 s on
@@ -87,7 +88,8 @@ def _write(plan: Plan, root: Path, scratch: Path, runner: Runner, *, skip_decodi
         plan.require_no_problems("it has stopped and left nothing behind")
         write_origin(root, plan, totals)
         metadata.finish(totals, tasks, subtasks)
-    write_scores(root, plan)
+    write_scores(root, plan, runner)
+    write_training_files(root, plan)
     check_dataset(root, [each.length for each in plan.episodes])
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...errors import DatasetError, ReadWarning
-from ...model.dataset import Command, Dataset, DeclaredStatistics
+from ...model.dataset import Command, Dataset, DeclaredStatistics, StoredScores
 from ...model.episode import Episode
 from ...model.steps import StepBlock
 from ...sources import Pinned, Source
@@ -16,6 +16,7 @@ from .info import INFO, parse_splits, read_info
 from .listing import JSON_LISTING, Listing
 from .metadata import Metadata
 from .modality import MODALITY, read_modality
+from .scores import describe_scores
 from .steps import read_steps
 from .tasks import read_texts
 
@@ -102,6 +103,10 @@ class LeRobotDataset(Dataset):
             drop = sorted(set(self._metadata.listing.ids) - set(keep))
         copy = local_copy(self.location, self.revision)
         return training_commands(copy, self._metadata.info.major, keep, drop, statistics)
+
+    def stored_scores(self) -> list[StoredScores]:
+        files = Pinned(self.files)
+        return list(filter(None, (describe_scores(files, path) for path in self._metadata.score_files)))
 
     def trainer_faults(self) -> list[str]:
         faults = [str(warning) for warning in self.read_warnings if warning.kind in self.verifies]

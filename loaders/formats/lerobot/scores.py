@@ -1,9 +1,14 @@
 """scores/<name>.parquet: extra columns that are joined to the rows by episode and frame."""
 
+from contextlib import suppress
+
 import numpy as np
+import pyarrow as pa
 
 from ...errors import DatasetError, ReadWarning
+from ...model.dataset import StoredScores
 from ...model.signals import Signal
+from ...readers.json_files import as_object, parse_object
 from ...readers.steps import Array
 from ...readers.tables.cached_rows import take_cached
 from ...readers.tables.columns import numbers
@@ -11,6 +16,21 @@ from ...readers.tables.parquet import ParquetFile
 from ...sources import Source
 
 KEYS = ("index", "episode_index", "frame_index")
+
+
+def describe_scores(source: Source, path: str) -> StoredScores | None:
+    """Returns None if the file cannot be read, of which its episodes warn, or if it has no column of numbers."""
+    try:
+        file = ParquetFile(source, path)
+    except DatasetError:
+        return None
+    info = {}
+    with suppress(DatasetError):  # Its columns then declare nothing.
+        stored = (file.schema.metadata or {}).get(b"lerobot.scores.info", b"")
+        info = parse_object(stored.decode(errors="replace"), file.name)
+    names = [each.name for each in file.schema if each.name not in KEYS and pa.types.is_primitive(each.type)]
+    columns = {name: as_object(as_object(info.get("signals")).get(name)) for name in names}
+    return StoredScores(path.removesuffix(".parquet"), columns, info.get("provenance")) if columns else None
 
 
 def read_scores(
