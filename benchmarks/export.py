@@ -43,7 +43,7 @@ def _reviews(folder: Path, source: Path | str, *, trims: bool) -> Path:
     return file
 
 
-def _seconds(shop: Workshop, command: Sequence[object], out: Path) -> float:
+def seconds_to_write(shop: Workshop, command: Sequence[object], out: Path) -> float:
     os.sync()  # or the last trial's writing would count in this one
     started, _ = shop.peers.run(command)
     seconds = time.monotonic() - started
@@ -71,7 +71,7 @@ def export(shop: Workshop) -> Iterator[Row]:
             [*scanned, *dropping],
             [*scanned, *trimming],
         ]
-        rounds = [[_seconds(shop, command, out) for command in commands] for _ in range(ROUNDS)]
+        rounds = [[seconds_to_write(shop, command, out) for command in commands] for _ in range(ROUNDS)]
     tool, copying, decoding, unchecked, known, trimmed = map(statistics.median, zip(*rounds, strict=True))
     work = "Export 200 episodes without every tenth, after a scan of their frames"
     yield Comparison(work, known, "`lerobot-edit-dataset`", tool).gain(3)
@@ -88,19 +88,24 @@ def export_memory(shop: Workshop) -> Iterator[Row]:
     for episodes, options in (200, ["--skip-decoding"]), (2000, ["--skip-decoding"]), (200, []):
         source = shop.lerobot(episodes)
         with tempfile.TemporaryDirectory(dir=source.parent) as scratch:
-            started, peak = time.monotonic(), 0.0
+            started = time.monotonic()
             command = [*EXPORT, source, Path(scratch, "out"), "--reviews", _reviews(Path(scratch), source, trims=True)]
-            command += options
-            with subprocess.Popen(list(map(str, command)), cwd=PROJECT, stdout=subprocess.DEVNULL) as process:
-                while process.poll() is None:
-                    peak = max(peak, _megabytes(process.pid))
-                    time.sleep(0.05)
+            peak = peak_megabytes(command + options)
             seconds, first = time.monotonic() - started, first or peak
-        if process.returncode:
-            raise RuntimeError("The export failed.")
         target = verdict(f"under {MOST_MEGABYTES} MB", is_met=peak < MOST_MEGABYTES)
         work = f"{episodes:,}" if options else f"{episodes:,}, decoding every frame"
         yield work, duration(seconds), size(peak), times(peak / first), target
+
+
+def peak_megabytes(command: Sequence[object]) -> float:
+    peak = 0.0
+    with subprocess.Popen(list(map(str, command)), cwd=PROJECT, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, _megabytes(process.pid))
+            time.sleep(0.05)
+    if process.returncode:
+        raise RuntimeError("The export failed.")
+    return peak
 
 
 def _megabytes(pid: int) -> float:

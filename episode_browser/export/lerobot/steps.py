@@ -1,8 +1,7 @@
 """The steps of a source's episode that one exported episode holds."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -26,8 +25,8 @@ class Steps:
     def __len__(self) -> int:
         return sum(map(len, self.runs))
 
-    def __iter__(self) -> Iterator[int]:
-        return chain.from_iterable(self.runs)
+    def as_array(self) -> Array:
+        return np.concatenate([np.arange(run.start, run.stop) for run in self.runs])
 
     def __getitem__(self, row: int) -> int:
         return self.at_rows(row, row + 1 or None).runs[0].start

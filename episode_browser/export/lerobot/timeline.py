@@ -36,7 +36,7 @@ class Timeline:
 
     @cached_property
     def _numbers(self) -> Array:
-        return np.fromiter(self.kept, np.int64)
+        return self.kept.as_array()
 
     def steps(self, shift: int = 0) -> Array:
         """Returns the source's step for each row."""
@@ -71,7 +71,7 @@ def timeline_of(episode: Episode, kept: Steps, layout: Layout, recipe: Recipe) -
     if times is None:
         raise NoTimelineError("It has no clock and no rate, so it cannot be resampled. Give its rate with --fps.")
     # Across a joined cut, the clock goes on by the period that followed the last step before it.
-    periods = np.diff(times)[np.fromiter(kept, np.int64)[start : stop - 1]]
+    periods = np.diff(times)[kept.as_array()[start : stop - 1]]
     return Timeline(kept, np.append(start + _nearest_steps(periods, recipe.rate), stop))
 
 
