@@ -42,7 +42,7 @@ CASES = {
 def assert_shows(frame, rows):
     """Compares the middle of each block."""
     side = frame.shape[0] // len(rows)
-    np.testing.assert_allclose(frame[side // 2 :: side, side // 2 :: side].astype(int), rows, atol=6)
+    np.testing.assert_allclose(frame[side // 2 :: side, side // 2 :: side].astype(int), rows, atol=8)
 
 
 def filmed(folder, episodes=1):

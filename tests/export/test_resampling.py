@@ -29,7 +29,7 @@ def recorded(folder, times, layout=LAYOUT, **more):
 
 def nearest(times, rate):
     """Exact, and with no search: a row exists while its time is within half a usual period of the last step."""
-    usual, steps = np.median([after - before for before, after in zip(times, times[1:], strict=False)]), []
+    usual, steps = np.median(np.diff(times)), []
     while (time := times[0] + Fraction(len(steps), rate)) < times[-1] + usual / 2:
         steps.append(min(range(len(times)), key=lambda step: abs(times[step] - time)))
     return steps
