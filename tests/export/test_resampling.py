@@ -97,6 +97,19 @@ def test_quaternions_are_never_summed(tmp_path):
         export_dataset(source, tmp_path / "out", recipe={"rate": 10})
 
 
+def test_what_only_looks_like_a_change_is_not_summed_if_it_is_a_state_or_named_as_a_position(tmp_path):
+    swings = [np.random.default_rng(seed).normal(0, 1, (60, 2)).astype("f4") for seed in range(4)]
+    for episode in range(3):
+        save(tmp_path / f"set/episode_{episode}", "npz", {"action": wave(60, 2, episode), "state": swings[episode]})
+    recipe = {"fps": 30, "rate": 10}
+    exported = Exported(export_dataset(open_dataset(tmp_path / "set"), tmp_path / "out", recipe=recipe))
+    assert {row["kind"] for row in exported.origin["meanings"] if row["field"] == STATE} == {"change per step"}
+    assert exported.column(STATE, 1) == swings[1][::3].tolist()
+    save(tmp_path / "lone/episode_0", "npz", {"action_position": swings[3]})
+    with pytest.raises(DatasetError, match="named like a position, but looks like a change"):
+        export_dataset(open_dataset(tmp_path / "lone"), tmp_path / "refused", recipe=recipe)
+
+
 def test_reading_back_catches_a_wrong_sum(tmp_path, monkeypatch):
     source, _ = recorded(tmp_path, CLOCKS["even"])
     monkeypatch.setattr(rows.Timeline, "reduce", lambda timeline, _, values, shift: values[timeline.steps(shift)])

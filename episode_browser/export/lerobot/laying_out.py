@@ -60,7 +60,7 @@ class _Planner:
         plan.layouts = [replace(layouts[entry], codecs=codecs, by_episode={}) for entry in self._entries]
         plan.meanings = exported_meanings(plan.layouts, sources.meanings)
         if recipe.rate:
-            plan.notes += sum_changes(plan, [schemas[entry] for entry in self._entries])
+            plan.notes += sum_changes(plan, schemas[self._entries[0]])
         for source, entry in enumerate(self._entries):
             self._mend(source, schemas[entry])
         plan.notes = list(dict.fromkeys(plan.notes))

@@ -29,7 +29,7 @@ def settled_meanings(choice: Choice, job: Job) -> Meanings:
 
 
 def exported_meanings(layouts: Sequence[Layout], sources: Sequence[Meanings]) -> Meanings:
-    """Returns the meanings under the export's names. A user's word for any source counts, and else the first source."""
+    """Returns the meanings under the export's names. A user's word counts, or else the first source that knows."""
     fields = {}
     for features in zip(*(layout.features for layout in layouts), strict=True):
         pairs = list(zip(features, sources, strict=True))
@@ -52,8 +52,13 @@ def meanings_of(feature: Feature, source: Meanings) -> list[Meaning]:
     return found
 
 
-def _rank(meaning: Meaning) -> tuple[bool, bool]:
-    return meaning.basis != "set by the user", meaning is NOT_SEEN
+def _rank(meaning: Meaning) -> tuple[bool, ...]:
+    return (
+        meaning.basis != "set by the user",
+        meaning is NOT_SEEN,
+        meaning.kind == "unknown",
+        meaning.basis == "guessed",
+    )
 
 
 def corrections_in(meanings: Meanings) -> dict[str, str]:

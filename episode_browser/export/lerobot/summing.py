@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ...analysis.meaning import NOT_SEEN, Meaning
 from ...loaders.errors import DatasetError, short_list
-from ...loaders.model import Role
+from ...loaders.model import Role, naming
 from .layout import Feature
 from .meanings import meanings_of
 from .notes import source_name
@@ -16,28 +17,49 @@ from .schema import Schema
 from .selectors import spell
 
 CHANGE = "change per step"
-TO_CORRECT = "If that is wrong, correct its meaning in the layout."
+SAY_WHICH = "Only changes per step are summed for a new rate, so set its meaning in the layout."
 
 
-def sum_changes(plan: Plan, schemas: Sequence[Schema]) -> list[str]:
-    """Changes the plan's layouts, and returns notes. `schemas` has one for each of them."""
+class _Column(NamedTuple):
+    """A dimension of an exported feature."""
+
+    meaning: Meaning
+    role: Role
+    source_name: str
+
+    @property
+    def is_change(self) -> bool:
+        """Values alone do not make a state one: a pendulum's sine also swings about zero, and must not be summed."""
+        is_stated = self.meaning.basis in ("declared", "set by the user")
+        return self.meaning.kind == CHANGE and (self.role is Role.ACTION or is_stated)
+
+
+def sum_changes(plan: Plan, schema: Schema) -> list[str]:
+    """Changes the plan's layouts, and returns notes. `schema` is that of the first layout."""
     notes, changed = list[str](), [list(layout.features) for layout in plan.layouts]
     for number, feature in enumerate(plan.layout.features):
         if feature.kind != "numbers":
             continue
-        known = plan.meanings.fields.get(feature.name)
-        meanings = known.meanings if known else (NOT_SEEN,) * len(feature.dimensions)
-        _require_agreement(plan, number, meanings)
-        is_summed = [each.kind == CHANGE for each in meanings]
-        for features, schema in zip(changed, schemas, strict=True):
-            roles = (schema.signals[part.field].role for part in features[number].parts for _ in part.dimensions)
-            is_summed = [was or role is Role.REWARD for was, role in zip(is_summed, roles, strict=True)]
+        columns = _columns_of(feature, plan, schema)
+        _require_certainty(plan, number, columns)
+        is_summed = [each.is_change or each.role is Role.REWARD for each in columns]
         for features in changed:
             features[number] = _with_sums(features[number], is_summed)
-        notes += _notes(feature, meanings)
+        notes += _notes(feature, columns)
     for layout, features in zip(plan.layouts, changed, strict=True):
         layout.features = features
     return notes
+
+
+def _columns_of(feature: Feature, plan: Plan, schema: Schema) -> list[_Column]:
+    known, columns = plan.meanings.fields.get(feature.name), list[_Column]()
+    for part in feature.parts:
+        signal = schema.signals[part.field]
+        role, labels = Role.ACTION if feature.name == "action" else signal.role, signal.form.labels
+        for each in part.dimensions:
+            meaning = known.meanings[len(columns)] if known else NOT_SEEN
+            columns.append(_Column(meaning, role, f"{part.field}[{labels[each.column]}]"))
+    return columns
 
 
 def _with_sums(feature: Feature, is_summed: Sequence[bool]) -> Feature:
@@ -47,29 +69,44 @@ def _with_sums(feature: Feature, is_summed: Sequence[bool]) -> Feature:
     return replace(feature, dtype="int64") if any(is_summed) and np.dtype(feature.dtype).kind != "f" else feature
 
 
-def _require_agreement(plan: Plan, number: int, meanings: Sequence[Meaning]) -> None:
+def _require_certainty(plan: Plan, number: int, columns: Sequence[_Column]) -> None:
+    """Refuses where the evidence is at odds, since a summed position is as wrong as a change that is not summed."""
+    for each in columns:
+        if each.is_change and each.meaning.basis == "guessed" and naming.is_position(each.source_name):
+            cause = (
+                f"{each.source_name} is named like a position, but looks like a change in the few episodes there are"
+            )
+            raise DatasetError("The export", cause, SAY_WHICH)
     for source, (layout, own) in enumerate(zip(plan.layouts, plan.sources.meanings, strict=True)):
-        for theirs, used in zip(meanings_of(layout.features[number], own), meanings, strict=True):
-            is_known = theirs.basis != "guessed" and theirs.kind != "unknown" and used.basis != "set by the user"
-            if is_known and (theirs.kind == CHANGE) != (used.kind == CHANGE):
-                name, title = layout.features[number].name, source_name(plan.choices, source)
-                cause = f"a dimension of {name} is a {theirs.kind} in {title}, but not in the first source"
-                remedy = "Only changes per step are summed for a new rate, so set its meaning in the layout."
-                raise DatasetError("The export", cause, remedy)
+        for meaning, used in zip(meanings_of(layout.features[number], own), columns, strict=True):
+            is_known = meaning.basis != "guessed" and meaning.kind != "unknown"
+            differs = used._replace(meaning=meaning).is_change != used.is_change and meaning.kind != used.meaning.kind
+            if is_known and differs and used.meaning.basis != "set by the user":
+                title = source_name(plan.choices, source)
+                cause = f"{used.source_name} means {used.meaning.kind!r}, but its match in {title} {meaning.kind!r}"
+                raise DatasetError("The export", cause, SAY_WHICH)
 
 
-def _notes(feature: Feature, meanings: Sequence[Meaning]) -> Iterator[str]:
-    labels = feature.names or [str(at) for at in range(len(meanings))]
+def _notes(feature: Feature, columns: Sequence[_Column]) -> Iterator[str]:
+    labels = feature.names or [str(at) for at in range(len(columns))]
 
-    def named(columns: list[int]) -> str:
-        return short_list(spell(feature.name, labels, columns), 6)
+    def named(places: list[int]) -> str:
+        return short_list(spell(feature.name, labels, places), 6)
 
-    changes = [at for at, each in enumerate(meanings) if each.kind == CHANGE]
-    if changes:
-        basis = " or ".join(dict.fromkeys(meanings[at].basis for at in changes))
-        yield f"Each row has the sum of its steps in {named(changes)}, as a change per step ({basis}). {TO_CORRECT}"
-    if feature.name == "action" and (unknown := [at for at, each in enumerate(meanings) if each.kind == "unknown"]):
+    if changes := [at for at, each in enumerate(columns) if each.is_change]:
+        basis = " or ".join(dict.fromkeys(columns[at].meaning.basis for at in changes))
         yield (
-            f"What {named(unknown)} means is not known, so each row has its nearest step's value. "
+            f"Each row has the sum of its steps in {named(changes)}, as a change per step ({basis}). "
+            "If it is a velocity or a position, say so in the layout."
+        )
+    doubtful = [
+        at
+        for at, each in enumerate(columns)
+        if (each.meaning.kind == CHANGE and not each.is_change)
+        or (each.meaning.kind, each.role) == ("unknown", Role.ACTION)
+    ]
+    if doubtful:
+        yield (
+            f"Each row has its nearest step's value in {named(doubtful)}, whose meaning is not certain. "
             "If it is a change per step, say so in the layout, and it will be summed."
         )
