@@ -18,6 +18,7 @@ __all__ = [
     "open_dataset",
     "read_reviews",
     "show",
+    "suggest_reviews",
 ]
 _MODULES = {
     "Camera": ".loaders.readers",
@@ -34,6 +35,7 @@ _MODULES = {
     "open_dataset": ".opening",
     "read_reviews": ".curation.stored",
     "show": ".notebook",
+    "suggest_reviews": ".curation.suggestions.listing",
 }
 
 if TYPE_CHECKING:
@@ -42,6 +44,7 @@ if TYPE_CHECKING:
     from .curation.find import find_episodes
     from .curation.reviews import Review
     from .curation.stored import read_reviews
+    from .curation.suggestions.listing import suggest_reviews
     from .export.dataset import export_dataset
     from .loaders.errors import DatasetError
     from .loaders.model import Dataset, Episode, Signal

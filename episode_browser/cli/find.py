@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..analysis.scan import Depth, workers
-from ..formatting import printable, size_text
+from ..analysis.scan import workers
+from ..formatting import printable
 from ..links import USUAL_APP
 from ..loaders.errors import counted
 from ..opening import open_dataset
 from ..spreadsheet import as_cell
-from .common import SOURCE_HELP, errors_as_failure, fail, memory_option, name_neighbours, opening, reads_a_dataset
-from .scanning import scan_all
+from .common import SOURCE_HELP, errors_as_failure, memory_option, name_neighbours, opening, reads_a_dataset
+from .scanning import scan_reviewed
 
 if TYPE_CHECKING:
     from ..curation.dataset import ReviewedDataset
@@ -74,12 +74,7 @@ def find(
 
         def scan(reviewed: "ReviewedDataset") -> None:
             depth = finding.depth_for(dataset, selection, frames=frames, pictures=pictures)
-            if depth > Depth.ROWS and dataset.files.is_remote and len(dataset):
-                reviewed.scanner.scan_one(0)
-                if size := reviewed.bytes_to_sample():
-                    print(f"Looking at the pictures downloads about {size_text(size)}.", file=sys.stderr)
-            if stopped := scan_all(reviewed.scanner, pool if scheduler or not dataset.files.is_remote else None, depth):
-                fail(stopped)
+            scan_reviewed(pool if scheduler or not dataset.files.is_remote else None, reviewed, depth)
 
         with opening():
             dataset = open_dataset(source, **choice)

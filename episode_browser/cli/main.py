@@ -19,10 +19,11 @@ from .insights import insights
 from .reviews import reviews
 from .serve import serve
 from .streams import guarded_streams
+from .suggest import suggest
 
 
 @click.group(
-    commands=[serve, check, find, insights, info, reviews, export, clip, cache],
+    commands=[serve, check, find, suggest, insights, info, reviews, export, clip, cache],
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog=SOURCE_HELP,
 )

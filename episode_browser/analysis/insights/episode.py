@@ -12,6 +12,7 @@ from .idle import WORTH_TRIMMING_S, idle_ends
 from .lag import lag_votes
 from .path import spectral_arc_length, speeds_of
 from .pauses import Pause, pauses_of
+from .scene import SceneStates, scene_states
 from .track import Track, track_of
 from .trajectory import Trajectory, sample_trajectory
 
@@ -26,6 +27,7 @@ class EpisodeInsights:
     smoothness: float | None
     poses: Array | None
     track: Track | None
+    scene: SceneStates | None
     traces: list[GripperTrace]
     lags: Array
     autocorrelation: Array | None
@@ -50,6 +52,7 @@ def measure_insights(motion: Motion) -> EpisodeInsights:
         None if speeds is None else spectral_arc_length(speeds[head : len(speeds) - tail], episode.fps),
         phase_poses(motion, slice(head, len(episode) - tail)),
         track_of(motion),
+        scene_states(motion),
         traces,
         lag_votes(motion),
         autocorrelation(motion),

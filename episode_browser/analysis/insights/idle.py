@@ -4,6 +4,7 @@ import numpy as np
 
 from ...loaders.readers import Array
 from ..meaning import Motion, seconds_to_steps
+from .coasting import Stops
 
 CLEAR_MOVE, FIRST_SIGN = 0.02, 0.005  # These are shares of a dimension's range.
 SETTLING_S = 0.5
@@ -25,6 +26,8 @@ def idle_ends(motion: Motion) -> tuple[int, int] | None:
         later = _still_steps(rows[settling:], *bands, settling)
         if later >= settling:
             head = settling + later
+    # An arm may sag for longer than that, while its commands show that the operator has not begun.
+    head = max([head, *(stop[-1] for stop in Stops(motion, settling).stretches if not stop.start)])
     return (head, tail) if head + tail < len(rows) - 1 else None
 
 

@@ -29,6 +29,12 @@ def speeds_of(motion: Motion) -> tuple[str, Array] | None:
     return name + part, np.sqrt(squares)
 
 
+def hand_rows(motion: Motion) -> Array | None:
+    """Returns the hand's position, if a state holds it."""
+    signals = (each for name, each in motion.positions.items() if _starts_with_hand_position(name, each))
+    return next((signal.rows[:, :3] for signal in signals), None)
+
+
 def _starts_with_hand_position(name: str, signal: Signal) -> bool:
     return naming.starts_with_hand_position(name, signal.width) or (signal.names or [])[:3] == ["x", "y", "z"]
 

@@ -1,5 +1,6 @@
 """Where everything stands still within an episode, and which of those steps can go without leaving a leap."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,11 +9,12 @@ from ...loaders.model import Role
 from ...loaders.readers import Array
 from ..meaning import POSE_KINDS, RATE_KINDS, Motion, Movement, column_blocks, is_continuous, motion_signals, runs
 from ..meaning.movement import ASSUMED_FPS, seconds_to_steps
+from .coasting import Stops
 
 # These are shares of a dimension's range in the episode. A cut may hide about as much as passes for a pause.
 STILL_BAND, DRIFT_A_SECOND, MOST_DRIFT = 0.01, 0.01, 0.03
 NOISE_BANDS = 2  # Over a long rest, noise strays beyond its usual band.
-WINDOW_S, SHORTEST_PAUSE_S = 0.25, 0.75
+WINDOW_S, SHORTEST_PAUSE_S = 0.2, 0.75
 GRIP_S = 1  # A gripper that reports no position may take this long to follow its command.
 
 
@@ -20,7 +22,7 @@ GRIP_S = 1  # A gripper that reports no position may take this long to follow it
 class Pause:
     first: int
     last: int
-    """Nothing moves from the first step to the last, so the steps between them can be cut out."""
+    """The steps between these two can be cut out: see `can_join`."""
     progress: float  # This share of the episode's motion comes before it.
 
 
@@ -40,17 +42,22 @@ def still_stretches(movement: Movement, window: int) -> list[range]:
     return [each for each in stretches if (np.ptp(rows[each.start : each.stop], axis=0) <= 3 * band).all()]
 
 
-def stands_still(motion: Motion, steps: slice) -> bool:
-    """Tells whether it is known that nothing moves during these steps, so that the first can lead to the last."""
-    signals = motion_signals(motion.episode).values()
-    # A dimension with a missing value is not in `movement`.
-    if motion.movement is None or not can_tell_rest(motion) or any(signal.non_finite() for signal in signals):
+def _judged_movement(motion: Motion) -> Movement | None:
+    """Returns None unless it shows all that moves. A dimension with a missing value is not in it."""
+    has_gaps = any(signal.non_finite() for signal in motion_signals(motion.episode).values())
+    return motion.movement if can_tell_rest(motion) and not has_gaps else None
+
+
+def can_join(motion: Motion, first: int, last: int) -> bool:
+    """Tells whether it is known that nothing moves between these two steps, but an arm that coasts to a stop."""
+    if (movement := _judged_movement(motion)) is None:
         return False
-    return bool(_is_still_so_far(motion, motion.movement, steps)[-1])
+    is_still = _is_still_so_far(motion, movement, slice(first, last + 1))[-1]
+    return bool(is_still) or Stops(motion, 0).only_coasts(range(first + 1, last))
 
 
 def _is_still_so_far(motion: Motion, movement: Movement, steps: slice) -> Array:
-    """Tells for each of the steps, which may run backwards, whether nothing has moved since the first."""
+    """Tells for each of the steps whether nothing has moved since the first."""
     rows = movement.rows[steps]
     seconds = np.arange(len(rows))[:, None] / (motion.episode.fps or ASSUMED_FPS)
     allowed = np.maximum(DRIFT_A_SECOND * seconds * movement.ranges, NOISE_BANDS * movement.noise)
@@ -64,23 +71,34 @@ def _is_still_so_far(motion: Motion, movement: Movement, steps: slice) -> Array:
 
 def pauses_of(motion: Motion, active: range, swings: list[int]) -> list[Pause]:
     """Returns the pauses within the `active` steps. At the steps of `swings`, a gripper opens or closes."""
-    episode, movement = motion.episode, motion.movement
-    if movement is None or not stands_still(motion, slice(1)):
+    if (movement := _judged_movement(motion)) is None:
         return []
-    window, shortest = (seconds_to_steps(episode, seconds) for seconds in (WINDOW_S, SHORTEST_PAUSE_S))
-    gripping = 0 if _has_gripper_reading(motion) else seconds_to_steps(episode, GRIP_S)
+    window, shortest = (seconds_to_steps(motion.episode, seconds) for seconds in (WINDOW_S, SHORTEST_PAUSE_S))
+    gripping = 0 if _has_gripper_reading(motion) else seconds_to_steps(motion.episode, GRIP_S)
+
+    def usable(stretches: Iterable[range]) -> Iterator[range]:
+        for stretch in stretches:
+            gripped = max((step + gripping for step in swings if step <= stretch.start + window), default=0)
+            steps = range(max(stretch.start, gripped), stretch.stop)
+            if active.start < stretch.start and stretch.stop < active.stop and len(steps) >= shortest:
+                yield steps
+
+    stops = Stops(motion, shortest)
+    found = [_longest_coast(stops, steps, window) for steps in usable(stops.stretches)]
+    found += [_longest_rest(motion, movement, steps, window) for steps in usable(still_stretches(movement, window))]
     spans: list[tuple[int, int]] = []
-    for stretch in still_stretches(movement, max(window - 1, 1)):
-        gripped = max((step + gripping for step in swings if step <= stretch.start + window), default=0)
-        start = max(stretch.start, gripped, spans[-1][1] + 1 if spans else 0)
-        if active.start < stretch.start and stretch.stop < active.stop and stretch.stop - start >= shortest:
-            first, last = _longest_rest(motion, movement, range(start, stretch.stop), window)
-            if last - first + 1 >= shortest:
-                spans.append((first, last))
+    for first, last in found:
+        if last - first + 1 >= shortest and all(last < start or end < first for start, end in spans):
+            spans.append((first, last))
     if not spans:
         return []
     travelled = np.cumsum(_moves(movement, window))
-    return [Pause(first, last, float(travelled[first] / travelled[-1])) for first, last in spans]
+    return [Pause(first, last, float(travelled[first] / travelled[-1])) for first, last in sorted(spans)]
+
+
+def _longest_coast(stops: Stops, stop: range, window: int) -> tuple[int, int]:
+    starts = (start for start in stop[: 4 * window] if stops.only_coasts(range(start, stop.stop)))
+    return next(starts, stop.stop) - 1, stop.stop
 
 
 def _longest_rest(motion: Motion, movement: Movement, steps: range, window: int) -> tuple[int, int]:

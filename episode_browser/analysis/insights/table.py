@@ -12,6 +12,7 @@ from .episode import EpisodeInsights
 from .grasps import GraspRule
 from .lag import NOT_MOVED
 from .pauses import Pause
+from .scene import SceneStates
 from .track import Track
 
 
@@ -27,6 +28,7 @@ class InsightTable:
         self.paths_of = Counter[str]()
         self.poses: dict[int, Array] = {}
         self.tracks: dict[int, Track] = {}
+        self.scenes: dict[int, SceneStates] = {}
         self.grippers: dict[str, Array] = {}
         """Each has the episodes' `GripperTrace.summary` as its columns."""
         self.lag_votes = Counter[tuple[int, int]]()
@@ -53,6 +55,8 @@ class InsightTable:
             self.poses[position] = episode.poses
         if episode.track:
             self.tracks[position] = episode.track
+        if episode.scene:
+            self.scenes[position] = episode.scene
         for trace in episode.traces:
             if trace.gripper not in self.grippers:
                 self.grippers[trace.gripper] = np.full((4, len(self.trims)), np.nan, np.float32)

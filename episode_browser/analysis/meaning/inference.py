@@ -15,6 +15,7 @@ from .meanings import Dimension, FieldMeanings, Gripper, Link, Meaning, Meanings
 from .pairing import subject
 from .relations import Relations
 from .sample import Excerpt, Sample
+from .scene import scene_dimensions
 
 
 def infer_meanings(excerpts: Sequence[Excerpt], corrections: Mapping[str, str]) -> Meanings:
@@ -36,7 +37,8 @@ def infer_meanings(excerpts: Sequence[Excerpt], corrections: Mapping[str, str]) 
         for hand, side in closed_sides(hands).items():
             for column, meaning in zip(hand.gripper.columns, hand.with_side(side), strict=True):
                 kinds[hand.gripper.field][column] = meaning
-        return replace(open_sided, fields=_as_fields(sample, kinds), grippers=_clearest(hands, kinds))
+        scene = scene_dimensions(sample, kinds, links, objects)
+        return replace(open_sided, fields=_as_fields(sample, kinds), grippers=_clearest(hands, kinds), scene=scene)
 
 
 def _as_fields(sample: Sample, kinds: Kinds) -> dict[str, FieldMeanings]:

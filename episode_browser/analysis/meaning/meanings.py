@@ -94,6 +94,7 @@ class Meanings:
     objects: tuple[str, ...] = ()  # These states are of things in the scene, which may be knocked about.
     episodes: int = 0  # So many were examined.
     warnings: tuple[str, ...] = ()
+    scene: tuple[Dimension, ...] = ()  # These say where things and their goals are, even within a state of the robot.
 
     @cached_property
     def digest(self) -> str:
@@ -102,7 +103,7 @@ class Meanings:
             (name, known.names, [(each.kind, each.is_gripper, each.closed) for each in known.meanings])
             for name, known in self.fields.items()
         ]
-        text = ascii((kinds, self.links, self.grippers, self.pose, self.objects))
+        text = ascii((kinds, self.links, self.grippers, self.pose, self.objects, self.scene))
         return hashlib.sha256(text.encode()).hexdigest()[:16]
 
     def at(self, dimension: Dimension) -> Meaning:

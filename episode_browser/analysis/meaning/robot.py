@@ -56,6 +56,10 @@ class Motion:
         """Names the signal that best tells where the robot is. It may hold changes per step."""
         return self.meanings.pose if self.meanings.pose in self.by_column else None
 
+    def movement_without_grip(self) -> Movement | None:
+        """Leaves out the readings of grippers and fingers, which slip and chatter around what they hold."""
+        return _movement(self.episode, self.meanings, "gripper", "finger")
+
     def arm_rows(self) -> Array | None:
         """Returns the pose without grippers and padding. Changes per step are summed, and so start from zero."""
         if self.pose is None:
@@ -79,7 +83,7 @@ class Motion:
         return np.asarray(np.mean(closing, axis=0)) if closing else None
 
 
-def _movement(episode: Episode, meanings: Meanings) -> Movement | None:
+def _movement(episode: Episode, meanings: Meanings, *ignored: Kind) -> Movement | None:
     """Forces and measured velocities are left out, since they change even at rest."""
     measured, commanded = [], []
     for name, signal in motion_signals(episode).items():
@@ -87,7 +91,8 @@ def _movement(episode: Episode, meanings: Meanings) -> Movement | None:
             continue
         is_kind = partial(meanings.is_kind, name, signal)
         if signal.role is Role.STATE:
-            measured.append(_without(summed(signal.rows, is_kind("change per step")), is_kind("force", "velocity")))
+            places = summed(signal.rows, is_kind("change per step"))
+            measured.append(_without(places, is_kind("force", "velocity", *ignored)))
         else:
             # A steady rate is a command to move, and a rate that begins gently shows sooner than its sum.
             is_rate = is_kind(*RATE_KINDS)

@@ -1,15 +1,17 @@
 """What every kind of suggestion asks about the episodes."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ...analysis.checks import Finding
+from ...analysis.checks import Finding, Fix, checks_by_name
 from ...analysis.meaning import groups_of
 from ...analysis.meaning.movement import ASSUMED_FPS
 from ...loaders.readers import Array
 from ..reviews import Review
+from ..reviews.fixes import fixes_of
 from ..table import EpisodeTable
 from .suggestion import Suggestion
 
@@ -43,6 +45,22 @@ class Episodes:
         assessment = self.table.snapshot.assessment
         for position in sorted(assessment.own.keys() | assessment.shared.keys()):
             yield from ((position, finding) for finding in assessment.of_episode(position))
+
+    def stray_ends(self) -> Iterator[tuple[int, Finding, Fix]]:
+        """Yields the trims of what was never a part of the attempt, such as a reset."""
+        checks = checks_by_name()
+        for position, finding in self.findings():
+            if checks[finding.check].is_mended_by_trimming_all:
+                yield from ((position, finding, fix) for fix in fixes_of(finding) if fix.is_trim)
+
+    @cached_property
+    def attempt_ends(self) -> Array:
+        """Has each episode's last step before any reset."""
+        last_steps = np.nan_to_num(self.statistics.lengths).astype(np.int64) - 1
+        for position, _, fix in self.stray_ends():
+            if fix.kind == "trim-end":
+                last_steps[position] = min(last_steps[position], fix.step)
+        return last_steps
 
     def duration(self, steps: int) -> str:
         """It is in steps if the dataset stores no rate."""

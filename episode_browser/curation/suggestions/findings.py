@@ -62,12 +62,9 @@ def _claim_to_stay(episodes: Episodes, position: int) -> tuple[bool, bool, int, 
 
 
 def trims(episodes: Episodes) -> Iterator[Suggestion]:
-    checks = checks_by_name()
-    for position, finding in episodes.findings():
-        if not checks[finding.check].is_mended_by_trimming_all:
-            continue
+    """What would take over half of an episode is more likely a second take, which someone must look at."""
+    for position, finding, fix in episodes.stray_ends():
         last = episodes.last_step(position)
-        for fix in fixes_of(finding):
-            kind, trim = ("reset", (0, fix.step)) if fix.kind == "trim-end" else ("stale-start", (fix.step, last))
-            if fix.is_trim and trim[1] - trim[0] >= last / 2:
-                yield episodes.suggestion(position, kind, finding.message, fix.step, trim=trim)
+        kind, trim = ("reset", (0, fix.step)) if fix.kind == "trim-end" else ("stale-start", (fix.step, last))
+        if trim[1] - trim[0] >= last / 2:
+            yield episodes.suggestion(position, kind, finding.message, fix.step, trim=trim)

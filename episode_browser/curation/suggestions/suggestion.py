@@ -9,6 +9,7 @@ from ..reviews.review import FEWEST_STEPS, PartialTrim, cut_out
 TITLES = {
     "failed": "Drop what failed",
     "odd-ending": "Drop what looks failed",
+    "detour": "Drop retries and swings",
     "broken": "Drop what is broken",
     "copy": "Drop copies",
     "reset": "Trim resets",

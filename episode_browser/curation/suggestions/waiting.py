@@ -28,10 +28,10 @@ def idle_ends(episodes: Episodes) -> Iterator[Suggestion]:
         if Idle.name in review.dismissed:
             continue
         if first >= shortest and not own_first:
-            reason = f"Nothing moves for the first {episodes.duration(first)}."
+            reason = f"The robot waits for the first {episodes.duration(first)}."
             yield episodes.suggestion(position, "idle-start", reason, first, trim=(first, end))
         if end - last >= shortest and own_last == end:
-            reason = f"Nothing moves for the last {episodes.duration(end - last)}."
+            reason = f"The robot rests for the last {episodes.duration(end - last)}."
             rested = last + round(LAST_REST_S * episodes.fps)
             yield episodes.suggestion(position, "idle-end", reason, rested, trim=(0, rested))
 
@@ -70,7 +70,7 @@ def _waiting_at(by_episode: list[list[Pause]]) -> Array:
 def _cutting(episodes: Episodes, position: int, idle: list[Pause]) -> Suggestion:
     cuts = tuple((pause.first + 1, pause.last - 1) for pause in idle)
     first, last = max(cuts, key=lambda cut: cut[1] - cut[0])
-    reason = f"Nothing moves for {episodes.duration(last - first + 1)} from step {first}."
+    reason = f"The robot waits for {episodes.duration(last - first + 1)} from step {first}."
     if len(cuts) > 1:
-        reason = f"It pauses {len(cuts)} times, for {episodes.duration(step_count(cuts))} in all."
+        reason = f"The robot waits {len(cuts)} times, for {episodes.duration(step_count(cuts))} in all."
     return episodes.suggestion(position, "pause", reason, first, cuts=cuts)

@@ -94,10 +94,13 @@ def episode_columns(dataset: Dataset, snapshot: Snapshot, outcomes: Callable[[],
     yield column("return", about="The sum of its rewards", load=lambda: numbers(statistics.returns))
 
 
-def outcomes_of(dataset: Dataset, snapshot: Snapshot, reviews: Reviews, own: Joined) -> Array:
-    """Returns indexes in OUTCOMES, or -1. The user's column `success` counts where it says yes or no."""
+def outcomes_of(dataset: Dataset, snapshot: Snapshot, reviews: Reviews, own: Joined, *, recorded: bool = True) -> Array:
+    """Returns indexes in OUTCOMES, or -1. The user's column `success` counts where it says yes or no.
+
+    Without `recorded`, the dataset's own outcomes are left out.
+    """
     success = next((values for name, values in own.columns.items() if name.casefold() == "success"), None)
-    known = snapshot.statistics.successes.copy()
+    known = snapshot.statistics.successes.copy() if recorded else np.full(len(dataset), -1, np.int8)
     if success is not None and not pa.types.is_nested(success.type):
         said = success.cast(pa.string()).dictionary_encode()
         meanings = {"false": 0, "0": 0, "failure": 0, "true": 1, "1": 1, "success": 1}
