@@ -1,22 +1,19 @@
 """What LeRobot, openpi and GR00T make of an export. The rules are those of their own source code."""
 
 import io
-from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
 from episode_browser import DatasetError, export_dataset, open_dataset
-from episode_browser.export.dataset import choices_of, on_threads
-from episode_browser.export.lerobot import Recipe, commands_for, plan_export
-from episode_browser.jobs import Job
 from loaders.model.signals import Role, Signal
 from loaders.readers import ArrayCamera, EncodedCamera
 
 from ..support import lerobot as make
 from ..support.exports import Exported, reviews_file, wave
 from ..support.stamps import stamp, write_video
+from ..support.training import printed_command
 from ..support.uneven import Given, moving
 
 TOP = "observation.images.top"
@@ -108,9 +105,7 @@ def test_an_episode_whose_timestamps_openpi_would_refuse(tmp_path):
 def training(signals, channels=3):
     cameras = {"top": ArrayCamera(np.zeros((12, 32, 32, channels), np.uint8))} if channels else {}
     source = Given([{"signals": {name: each for name, each in signals.items() if each}, "cameras": cameras}])
-    with on_threads(Job("export")) as runner:
-        plan = plan_export(choices_of([source], [], Recipe()), Recipe(), runner)
-    return commands_for(Path("/data/out"), plan)[0]
+    return printed_command(source, {})
 
 
 def test_a_training_command_is_printed_only_if_it_runs():

@@ -18,13 +18,7 @@ TASK = "human.task_description"
 
 def modality_of(plan: Plan) -> dict[str, Any] | None:
     """Returns the source's own modality, as it holds for the exported features. For v2.1, what it lacks is added."""
-    given = (
-        (choice.dataset.metadata.get("modality"), layout)
-        for choice, layout in zip(plan.choices, plan.layouts, strict=True)
-        if choice.pieces
-    )
-    stored, layout = next((each for each in given if isinstance(each[0], dict)), ({}, plan.layout))
-    modality: dict[str, Any] = dict(stored or {})
+    modality, layout = _first_stored(plan)
     for name in COLUMNS:
         if isinstance(modality.get(name), dict):
             modality[name] = dict(_carried_parts(_entries(modality, name), COLUMNS[name], layout))
@@ -36,8 +30,16 @@ def modality_of(plan: Plan) -> dict[str, Any] | None:
     return modality or None
 
 
+def _first_stored(plan: Plan) -> tuple[dict[str, Any], Layout]:
+    """Returns a copy of the first source's modality that there is, with that source's layout."""
+    for choice, layout in zip(plan.choices, plan.layouts, strict=True):
+        if choice.pieces and isinstance(stored := choice.dataset.metadata.get("modality"), dict):
+            return dict(stored), layout
+    return {}, plan.layout
+
+
 def covering_parts(section: Section, feature: Feature) -> list[str]:
-    """Returns the keys of parts that hold each of the vector's dimensions once, in order, or as many as there are."""
+    """Returns the keys of parts that hold each of the vector's dimensions once, in order."""
     return [key for key, _ in _without_overlaps(section, feature)]
 
 

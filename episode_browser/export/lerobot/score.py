@@ -19,6 +19,7 @@ class Values:
     read: Callable[[Piece], Array]
     """It returns a value for each step of the source's episode, or a single one for all. NaN is no value."""
     greater_is_better: bool = True
+    is_the_users: bool = False
     descriptor: Mapping[str, Any] = field(default_factory=dict)
     """A column of a source's own file has this."""
 

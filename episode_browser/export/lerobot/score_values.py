@@ -1,6 +1,7 @@
 """What a source offers as a score, and the value of each at every step."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -13,7 +14,7 @@ from ...curation.reviews import Reviews
 from ...curation.table import Column, EpisodeTable, table_of
 from ...curation.table.built_in import OUTCOMES, outcomes_of
 from ...loaders.errors import DatasetError
-from ...loaders.model import Dataset, Role
+from ...loaders.model import MEASURED_ROLES, Dataset
 from ...loaders.readers import Array
 from .choices import Choice, Piece
 from .running import Runner
@@ -21,21 +22,39 @@ from .score import SCORE, WRITER, Offer, Values
 
 OUTCOME = "outcome"
 MEASURES = ("steps", "seconds", "return")
+MORE_IS_NO_FAULT = ("smoothness", "grasps")
 
 
-def known_offers(dataset: Dataset) -> dict[str, Offer]:
-    return _offers(table_of(ReviewedDataset(dataset)))
+def likely_scores(dataset: Dataset) -> Iterator[str]:
+    """A user's column may be a loss or a grade, so it is offered both ways."""
+    table = table_of(ReviewedDataset(dataset))
+    signals = [
+        each.name
+        for each in dataset.schema
+        if each.kind == "signal" and each.role in MEASURED_ROLES and math.prod(side or 1 for side in each.shape) == 1
+    ]
+    for name, offer in _offers(table, signals).items():
+        family = table.columns[name].family if name in table.columns else None
+        is_a_fault = family in ("Look", "Motion") and name not in MORE_IS_NO_FAULT
+        if not is_a_fault:
+            yield name
+        if is_a_fault or (isinstance(offer, Values) and offer.is_the_users):
+            yield f"-{name}"
 
 
-def offers_for(choice: Choice, wanted: list[str], runner: Runner) -> dict[str, Offer]:
-    """Returns all that the source offers, after scanning it if that could change one of the `wanted`."""
+def offers_for(choice: Choice, wanted: list[str], signals: list[str], runner: Runner) -> dict[str, Offer]:
+    """Returns all that the source offers, after scanning it if that could change one of the `wanted`.
+
+    `signals` are those of one value.
+    """
     dataset, reviewed = choice.dataset, ReviewedDataset(choice.dataset, runner.policy)
     reviewed.restore(runner.job.cancelled)
     table = table_of(reviewed)
     if table.own.problem:
         raise DatasetError("The scores", table.own.problem.rstrip("."))
-    offers = _offers(table)
-    partial_columns = [table.columns[name] for name in wanted if name in table.columns and table.is_partial(name)]
+    offers = _offers(table, signals)
+    names = ("recorded_outcome" if name == OUTCOME else name for name in wanted)
+    partial_columns = [table.columns[name] for name in names if name in table.columns and table.is_partial(name)]
     # Some formats tell their episodes' metadata only as they are read.
     may_be_metadata = not offers.keys() >= set(wanted) and not dataset.files.is_remote
     if partial_columns or may_be_metadata or any(file.warnings for file in table.own.files):
@@ -43,11 +62,11 @@ def offers_for(choice: Choice, wanted: list[str], runner: Runner) -> dict[str, O
         runner.job.begin("Scanning for the scores", 0)
         for _ in reviewed.scanner.scan_all(depth):
             runner.job.raise_if_cancelled()
-        offers = _offers(table_of(reviewed))
+        offers = _offers(table_of(reviewed), signals)
     return offers
 
 
-def _offers(table: EpisodeTable) -> dict[str, Offer]:
+def _offers(table: EpisodeTable, signals: list[str]) -> dict[str, Offer]:
     """Of two with one name, the first keeps it, except that a user's per-step column is renamed as in the player."""
     dataset, own = table.dataset, table.own
     columns = {name: each for name, each in table.columns.items() if _is_score(each)}
@@ -58,19 +77,23 @@ def _offers(table: EpisodeTable) -> dict[str, Offer]:
         name = column
         while name in taken or (name != column and name in own.step_names):
             name = f"my_{name}"
-        offers[name] = Values(f"{column} of {origin}, at each step", partial(_curve, dataset, own, column))
+        offers[name] = Values(
+            f"{column} of {origin}, at each step", partial(_curve, dataset, own, column), is_the_users=True
+        )
     # An export may follow a file of reviews, so the stored ones must have no say here.
     outcomes = outcomes_of(dataset, table.snapshot, Reviews(-1), own)
     offers[OUTCOME] = Values("the outcome, 1 for a success and 0 for a failure", partial(_outcome, dataset, outcomes))
-    for name, offer in (*_stored(dataset).items(), *by_episode.items(), *_signals(dataset).items()):
+    for name, offer in (*_stored(dataset).items(), *by_episode.items()):
         offers.setdefault(name, offer)
+    for name in signals:
+        offers.setdefault(name, Values(f"the signal {name}", partial(_signal, dataset, name)))
     return offers
 
 
 def _is_score(column: Column) -> bool:
     if column.family in ("Yours", "Metadata"):
         return column.kind in ("number", "boolean")
-    return column.family in ("Motion", "Look") or column.name in MEASURES
+    return column.name in MEASURES or (column.family in ("Motion", "Look") and column.name != "scene")
 
 
 def _of_column(dataset: Dataset, column: Column) -> Values:
@@ -78,7 +101,7 @@ def _of_column(dataset: Dataset, column: Column) -> Values:
         value = column.values[dataset.position_of(piece.episode)].as_py()
         return np.array(np.nan if value is None else value, np.float64)
 
-    return Values(f"the episode's {column.name}", read)
+    return Values(f"the episode's {column.name}", read, is_the_users=column.family == "Yours")
 
 
 def _outcome(dataset: Dataset, outcomes: Array, piece: Piece) -> Array:
@@ -97,16 +120,6 @@ def _signal(dataset: Dataset, name: str, piece: Piece) -> Array:
     if signal is None or signal.values.size != len(episode):
         return np.array(np.nan)
     return signal.values.ravel().astype(np.float64)
-
-
-def _signals(dataset: Dataset) -> dict[str, Offer]:
-    return {
-        each.name: Values(f"the signal {each.name}", partial(_signal, dataset, each.name))
-        for each in dataset.schema
-        if each.kind == "signal"
-        and each.role not in (Role.COUNTER, Role.TIME)
-        and math.prod(side or 1 for side in each.shape) == 1
-    }
 
 
 def _stored(dataset: Dataset) -> dict[str, Offer]:

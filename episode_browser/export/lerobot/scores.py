@@ -31,9 +31,9 @@ ROWS_PER_GROUP = 65_536
 
 def offered(dataset: Dataset) -> list[str]:
     """Returns the names that a recipe's `scores` can take, the likeliest first. It reads no episode."""
-    from .score_values import known_offers  # An export with no scores starts sooner without the table of episodes.
+    from .score_values import likely_scores  # An export with no scores starts sooner without the table of episodes.
 
-    return list(known_offers(dataset))
+    return list(likely_scores(dataset))
 
 
 def require_weighable(recipe: Recipe) -> None:
@@ -56,13 +56,15 @@ def check_scores(plan: Plan, runner: Runner) -> None:
 
     wanted = [each.removeprefix("-") for each in plan.recipe.scores.values()]
     sources = sorted({each.source for each in plan.episodes})
-    offers = {source: offers_for(plan.choices[source], wanted, runner) for source in sources}
+    signals = [name for name, each in plan.sources.schema.signals.items() if each.form.width == 1]
+    offers = {source: offers_for(plan.choices[source], wanted, signals, runner) for source in sources}
     plan.scores = [_find(name, asked, offers) for name, asked in plan.recipe.scores.items()]
     for score in plan.scores:
         runner.job.begin("Reading the scores", len(plan.episodes))
         lacking, rows = [], 0
+        main = score.signal if score.signal in score.columns else next(iter(score.columns))
         for episode in plan.episodes:
-            values = _rows(plan, score, episode)[score.signal or next(iter(score.columns)) if score.is_copy else SCORE]
+            values = _rows(plan, score, episode)[main]
             score.scale.add(values)
             if missing := int((~np.isfinite(values)).sum()):
                 lacking.append(episode.key)
