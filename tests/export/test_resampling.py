@@ -23,7 +23,8 @@ def recorded(folder, times, layout=LAYOUT, **more):
     steps = np.arange(len(times))
     arrays = {"action": wave(len(times), 3), "state": np.c_[steps, wave(len(times), 1, 1)].astype("f4")}
     arrays |= {"reward": np.full(len(times), 100, np.int8), "timestamp": np.array(times, float)}
-    arrays |= {"is_first": steps == 0, "done": steps == steps[-1], "is_touching": steps % 7 == 4} | more
+    arrays |= {"is_first": steps == 0, "done": steps == steps[-1], "is_touching": steps % 7 == 4}
+    arrays |= {"is_holding": steps >= 17} | more
     return open_dataset(save(folder / "set/episode_0", "npz", arrays).parent, layout=layout), arrays
 
 
@@ -56,6 +57,7 @@ def test_rows_follow_the_clock(tmp_path, clock, rate):
     np.testing.assert_array_equal(action[:, 2], arrays["action"][steps, 2])
     assert exported.column("next.reward") == [100 * (stop - first) for first, stop in spans]
     assert exported.column("is_touching") == [any(arrays["is_touching"][a : max(b, a + 1)]) for a, b in spans]
+    assert exported.column("is_holding") == [step >= 17 for step in steps]
     assert [np.flatnonzero(exported.column(name)).tolist() for name in ("is_first", "done")] == [[0], [len(steps) - 1]]
     notes = " ".join(exported.origin["notes"])
     assert ("The step before is repeated" in notes) == (len(set(steps)) < len(steps))

@@ -39,17 +39,22 @@ def moved_end(name: str, signal: Signal, steps: Steps) -> int | None:
 
 
 def is_flag(name: str, signal: Signal) -> bool:
-    return signal.role is Role.FLAG or marked_end(name, signal) is not None
+    return signal.role is Role.FLAG or signal.values.dtype == np.bool_ or marked_end(name, signal) is not None
 
 
 def flag_rows(name: str, signal: Signal, timeline: Timeline, shift: int) -> Array:
-    """Sets a flag in each row that stands for a step that has it. One of the episode's start or end stays there."""
-    rows, end = timeline.reduce(np.maximum, signal.rows, shift), marked_end(name, signal)
-    if end is not None:
+    """A flag that is set only between two rows goes to the first of them. One of the episode's ends stays there."""
+    rows, covered = signal.rows[timeline.steps(shift)], timeline.covered(shift)
+    # A flag that stays set shows in the next row, and must not be seen before its time.
+    before_a_fall = signal.rows.copy()
+    before_a_fall[:-1][signal.rows[1:] != 0] = 0
+    before_a_fall[covered[-1]] = signal.rows[covered[-1]]
+    rows = np.where(rows != 0, rows, timeline.reduce(np.maximum, before_a_fall, shift))
+    if (end := marked_end(name, signal)) is not None:
         # Of the rows that repeat a step, only the first can begin the episode, and only the last can end it.
         repeated = np.flatnonzero(timeline.counts == 0)
         rows[repeated + 1 if end == 0 else repeated] = 0
-    if (end := moved_end(name, signal, timeline.covered(shift))) is not None:
+    if (end := moved_end(name, signal, covered)) is not None:
         rows[end] = signal.rows[end]
     return rows
 

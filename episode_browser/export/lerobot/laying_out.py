@@ -10,6 +10,7 @@ from .meanings import exported_meanings
 from .mends import Mender, described_mends
 from .merging import agree
 from .notes import name_episodes, source_name
+from .obstacles import ERRORS
 from .plan import Plan
 from .problems import MISMATCH, RATE, UNSETTLED
 from .proposal import Proposal
@@ -20,7 +21,6 @@ from .schema import Mismatch, Schema
 from .selectors import spell
 from .sources import Sources
 from .summing import sum_changes
-from .survey import ERRORS
 from .trainers import require_suitable, with_preset
 from .vectors import VECTORS
 

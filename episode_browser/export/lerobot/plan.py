@@ -17,9 +17,9 @@ from .problems import RATE, UNSETTLED, Problem
 from .recipe import TRAIN, VALIDATION, Recipe
 from .running import DatasetHandle
 from .score import Score
+from .shaped import Shaped
 from .sources import Sources
 from .survey import Surveyed
-from .timeline import timeline_of
 from .videos import CODEC_TITLES
 
 PROBLEMS_NAMED = 20
@@ -69,8 +69,8 @@ class Plan:
     def source_steps(self, surveyed: Surveyed) -> Array:
         """Reads the episode, and returns the source's step for each of its rows."""
         episode = self.choices[surveyed.source].dataset.episode(surveyed.piece.episode)
-        layout = self.layouts[surveyed.source].of_episode(episode.id)
-        return timeline_of(episode, surveyed.steps, layout, self.recipe_of(surveyed.source)).steps()
+        layout, recipe = self.layouts[surveyed.source], self.recipe_of(surveyed.source)
+        return Shaped.of(episode, surveyed.piece, surveyed.steps, layout, recipe).timeline.steps()
 
     def only(self, source: int, episode: int) -> "Plan":
         """Returns a plan for a preview of what the export makes of one episode."""

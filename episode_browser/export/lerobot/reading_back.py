@@ -19,9 +19,9 @@ from ...loaders.model import Episode, Signal
 from ...loaders.readers import Array, Camera, Clip, VideoCamera
 from ...loaders.sources import Folder
 from .flags import flag_rows, is_flag
-from .layout import Feature, Layout, Part, dimension_name
-from .pictures import exported_camera
+from .layout import Feature, Part, dimension_name
 from .rows import MODES
+from .shaped import Shaped
 from .timeline import Timeline
 from .videos import TOLERANCE_S
 
@@ -37,11 +37,12 @@ def _read_back_error(cause: str) -> DatasetError:
     return ReadBackError("The export", f"the written data differs from the source: {cause}", remedy)
 
 
-def check_rows(table: pa.Table, layout: Layout, episode: Episode, timeline: Timeline, rows: range) -> None:
-    """`table` should hold these rows of the timeline."""
+def check_rows(table: pa.Table, shaped: Shaped, rows: range) -> None:
+    """`table` should hold these rows of the episode."""
+    episode, timeline = shaped.episode, shaped.timeline
     if len(table) != len(rows):
         raise _read_back_error(f"episode {episode.id} has the wrong number of rows")
-    for feature in layout.features:
+    for feature in shaped.layout.features:
         steps = timeline.steps(feature.shift)[rows].tolist()
         if feature.kind == "numbers":
             is_right = _has_the_numbers(_as_rows(table[feature.name]), feature, episode, timeline, rows)
@@ -50,7 +51,7 @@ def check_rows(table: pa.Table, layout: Layout, episode: Episode, timeline: Time
             is_right = table[feature.name].to_pylist() == texts
         elif feature.kind == "image":
             cells = zip(table[feature.name].to_pylist(), steps, strict=True)
-            camera = exported_camera(episode.cameras[feature.field], feature)
+            camera = shaped.camera(feature)
             is_right = all(_is_the_frame(cell["bytes"], feature, camera, step) for cell, step in cells)
         else:
             continue

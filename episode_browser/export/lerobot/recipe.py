@@ -139,7 +139,7 @@ SOURCE_READERS = MEND_READERS | {
     "for_episodes": values.list_of(_for_episodes),
     "splits": values.by_name(values.one_of(TRAIN, VALIDATION)),
     "fps": values.rate,
-    "task": values.text,
+    "task": lambda value: values.text(value).strip() or None,
 }
 """Each source of a merge may have these keys for itself."""
 READERS = SOURCE_READERS | {

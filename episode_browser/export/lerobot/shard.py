@@ -13,21 +13,18 @@ from PIL import UnidentifiedImageError
 
 from ...jobs import CancelledError
 from ...loaders.errors import DatasetError, EditedError, UnavailableError, error_summary
-from ...loaders.model import Episode
 from ...loaders.readers import Array, Camera, StoredVideo
-from .choices import Piece
 from .decoding import damage_in
 from .layout import INDEX_COLUMNS, LANGUAGE, SUBTASK_INDEX, Feature, Layout
-from .pictures import exported_camera
 from .problems import Problem
 from .reading_back import ReadBackError, check_counters, check_rows, compare_frames, open_written_video
 from .recipe import Recipe
 from .rows import as_column, exported_picture, image_column, language_column, mark_images, numbers_of, text_column
 from .running import DatasetHandle
+from .shaped import Shaped
 from .statistics import PIXELS_SAMPLED, Statistics, Summary, add_all, sample_size, sampled_pixels, sampled_steps
 from .survey import Surveyed
 from .texts import numbered_texts, subtasks_of, tasks_of
-from .timeline import Timeline, timeline_of
 from .videos import VideoWriter
 
 RUNNING = "running"
@@ -73,23 +70,6 @@ class Written:
     file: Path
     videos: dict[str, VideoPosition] = field(default_factory=dict)
     statistics: dict[str, Statistics] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class _Source:
-    """An episode as it is read for writing."""
-
-    episode: Episode
-    piece: Piece
-    layout: Layout
-    timeline: Timeline
-
-    def steps(self, feature: Feature | None = None) -> list[int]:
-        """Returns each row's step, with the shift of this camera or text."""
-        return list(self.timeline.steps(feature.shift if feature else 0).tolist())
-
-    def camera(self, feature: Feature) -> Camera:
-        return exported_camera(self.episode.cameras[feature.field], feature)
 
 
 @dataclass(frozen=True)
@@ -177,17 +157,16 @@ class _ShardWriter:
         """In v2.1 each episode has files of its own."""
         return self.shard.folder / f"{number if self.shard.recipe.is_v2 else self.shard.first_episode}-{name}"
 
-    def _source_of(self, surveyed: Surveyed) -> _Source:
+    def _source_of(self, surveyed: Surveyed) -> Shaped:
         dataset = self.shard.dataset.open()
         episode = dataset.episode(surveyed.piece.episode)
         if episode.digest != surveyed.digest:
             raise EditedError(dataset.location, f"episode {episode.id} changed during the export", "Export it again.")
-        layout = self.shard.layout.of_episode(episode.id)
-        return _Source(episode, surveyed.piece, layout, timeline_of(episode, surveyed.steps, layout, self.shard.recipe))
+        return Shaped.of(episode, surveyed.piece, surveyed.steps, self.shard.layout, self.shard.recipe)
 
     def _write_episode(self, surveyed: Surveyed, number: int, row: int) -> Written:
         source = self._source_of(surveyed)
-        tasks = tasks_of(source.episode, source.piece, source.steps(), self.shard.recipe)
+        tasks = tasks_of(source)
         written = Written(number, row, len(tasks), list(dict.fromkeys(tasks)), self._file_for(number, "rows.parquet"))
         counters = self._counters(written, source, tasks)
         self._write_rows(written, source, surveyed, self._columns(written, source, tasks, counters), counters)
@@ -204,7 +183,7 @@ class _ShardWriter:
                     self._add_frame_statistics(written, feature, frames)
         return written
 
-    def _counters(self, written: Written, source: _Source, tasks: list[str]) -> Counters:
+    def _counters(self, written: Written, source: Shaped, tasks: list[str]) -> Counters:
         """Returns the columns that the export numbers itself."""
         shard, counts = self.shard, np.arange(written.length)
         numbers = {
@@ -215,14 +194,14 @@ class _ShardWriter:
             "task_index": np.array([shard.tasks[task] for task in tasks]),
         }
         for feature in source.layout.of_kind("task number"):
-            texts = numbered_texts(source.episode, feature, source.piece, source.steps(feature))
+            texts = numbered_texts(source, feature)
             numbers[feature.name] = np.array([shard.tasks[text] for text in texts])
         if shard.subtasks is not None and shard.recipe.is_v2:
-            labels = subtasks_of(source.episode, source.piece, source.steps())
+            labels = subtasks_of(source)
             numbers[SUBTASK_INDEX] = np.array([shard.subtasks[label] if label else -1 for label in labels])
         return {name: values.astype(INDEX_COLUMNS.get(name, "int64")) for name, values in numbers.items()}
 
-    def _columns(self, written: Written, source: _Source, tasks: list[str], counters: Counters) -> dict[str, pa.Array]:
+    def _columns(self, written: Written, source: Shaped, tasks: list[str], counters: Counters) -> dict[str, pa.Array]:
         shard, columns = self.shard, dict[str, pa.Array]()
 
         def add(name: str, rows: Array, shape: tuple[int, ...] = (1,)) -> None:
@@ -239,12 +218,12 @@ class _ShardWriter:
         for name, values in counters.items():
             add(name, values)
         if shard.subtasks is not None and not shard.recipe.is_v2:
-            subtasks = subtasks_of(source.episode, source.piece, source.steps())
+            subtasks = subtasks_of(source)
             columns[LANGUAGE] = language_column(subtasks, tasks, counters["timestamp"])
         return columns
 
     def _write_rows(
-        self, written: Written, source: _Source, surveyed: Surveyed, columns: dict[str, pa.Array], counters: Counters
+        self, written: Written, source: Shaped, surveyed: Surveyed, columns: dict[str, pa.Array], counters: Counters
     ) -> None:
         images = source.layout.of_kind("image")
         at_once = IMAGE_ROWS_AT_ONCE if images else written.length
@@ -274,7 +253,7 @@ class _ShardWriter:
                 if group.rows.start == 0:
                     source = self._source_of(group.surveyed)
                 table = file.read_row_group(number, use_threads=False)
-                check_rows(table, source.layout, source.episode, source.timeline, group.rows)
+                check_rows(table, source, group.rows)
                 check_counters(table, group.counters)
 
     def _video_for(self, name: str, part: _VideoPart) -> VideoWriter:

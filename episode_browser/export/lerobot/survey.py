@@ -4,15 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from ...analysis.checks import CHECKS, Depth, Finding
-from ...analysis.checks.episode_data import EpisodeData
 from ...analysis.checks.rules.timing import usual_and_longest_period
 from ...analysis.meaning import Meanings
 from ...curation.reviews.review import FEWEST_STEPS
 from ...loaders.errors import DatasetError, UnavailableError, counted
-from ...loaders.model import Dataset, Episode, Signal
+from ...loaders.model import Dataset, Episode
 from ...loaders.readers import Array
 from .choices import Piece
 from .codecs import VideoSpan, copyable_span
@@ -20,20 +17,17 @@ from .copies import Likeness, likenesses_of
 from .flags import lost_outcomes
 from .joining import split_where_moving
 from .layout import Layout
-from .pictures import exported_camera
+from .obstacles import ERRORS, errors_in, what_cannot_be_held
 from .problems import MISMATCH, RATE, UNREADABLE, Problem
 from .recipe import TRAIN, Recipe
-from .rows import chosen_columns, numbers_of, parts_of
+from .rows import numbers_of
+from .shaped import Shaped
 from .steps import Steps
 from .texts import numbered_texts, subtasks_of, tasks_of
-from .timeline import NoTimelineError, Timeline, ignores_stamps, timeline_of
-from .vectors import VECTORS
-from .videos import DEPTH_CODEC, TOLERANCE_S
+from .timeline import NoTimelineError, ignores_stamps
+from .videos import DEPTH_CODEC
 
-MAX_VIDEO_S = 2048  # beyond it, float32 timestamps are coarser than LeRobot's tolerance
 BYTES_PER_PIXEL = {"video": 0.05, "image": 0.3}  # a guess, for what has to be encoded
-QUATERNION, UNIT_NORM = 4, 0.002
-ERRORS = [check for check in CHECKS if check.severity == "error"]
 
 
 @dataclass
@@ -94,34 +88,29 @@ def survey(
 
     If the `exported` meanings are given, what tells copies apart is measured too.
     """
-    episode, layout = dataset.episode(piece.episode), layout.of_episode(piece.episode)
+    episode = dataset.episode(piece.episode)
     whole = _with_all_fields(episode, piece, layout, recipe)
     if whole.problems:
         return [whole]
     try:
-        parts = [
-            timeline_of(episode, each, layout, recipe) for each in split_where_moving(episode, meanings, whole.steps)
-        ]
+        runs = split_where_moving(episode, meanings, whole.steps)
+        parts = [Shaped.of(episode, piece, steps, layout, recipe) for steps in runs]
     except NoTimelineError as error:
         whole.add_problem(MISMATCH, str(error))
         return [whole]
-    kept = [timeline for timeline in parts if len(timeline) >= (FEWEST_STEPS if len(parts) > 1 else 1)]
+    kept = [shaped for shaped in parts if len(shaped) >= (FEWEST_STEPS if len(parts) > 1 else 1)]
     if not kept:
         cause = "Its cuts leave only single steps." if len(parts) > 1 else "The recipe's shifts leave it no row."
         whole.add_problem(MISMATCH, cause)
         return [whole]
-    lost = lost_outcomes(episode, Steps(tuple(run for timeline in kept for run in timeline.covered().runs)))
+    lost = lost_outcomes(episode, Steps(tuple(run for shaped in kept for run in shaped.timeline.covered().runs)))
     whole.lost_outcomes = tuple(name for name in lost if name in layout.used_fields)
     whole.lost_single_steps = len(kept) < len(parts)
     whole.ignores_stamps = bool(recipe.rate and not recipe.fps) and ignores_stamps(episode)
     whole.likenesses = likenesses_of(dataset, episode, layout, meanings, exported) if exported else ()
-    surveyed = []
-    for at, timeline in enumerate(kept):
-        each = replace(whole, steps=timeline.kept, follows_a_cut=bool(at), spans={}, largest={})
-        each.covered, each.length = timeline.covered(), len(timeline)
-        each.repeated_rows = int((timeline.counts == 0).sum())
-        _examine(each, dataset, episode, timeline, layout, recipe)
-        surveyed.append(each)
+    surveyed = [replace(whole, follows_a_cut=bool(at), spans={}, largest={}) for at in range(len(kept))]
+    for each, shaped in zip(surveyed, kept, strict=True):
+        _examine(each, dataset, shaped)
     return surveyed
 
 
@@ -139,16 +128,14 @@ def _with_all_fields(episode: Episode, piece: Piece, layout: Layout, recipe: Rec
     return surveyed
 
 
-def _examine(
-    surveyed: Surveyed, dataset: Dataset, episode: Episode, timeline: Timeline, layout: Layout, recipe: Recipe
-) -> None:
-    errors = _errors(_as_exported(dataset, episode, layout, surveyed.steps), surveyed)
-    problems = [each for each in errors if each.check not in recipe.allow or not each.can_be_allowed]
+def _examine(surveyed: Surveyed, dataset: Dataset, shaped: Shaped) -> None:
+    timeline = shaped.timeline
+    surveyed.steps, surveyed.covered, surveyed.length = timeline.kept, timeline.covered(), len(timeline)
+    surveyed.repeated_rows = int((timeline.counts == 0).sum())
+    problems = errors_in(dataset, shaped)
     if all(problem.is_still_state for problem in problems):  # the plan may yet let those pass
-        problems += [*_inexact(episode, layout, timeline), *_summed_turns(episode, layout)]
-        problems += _too_long(layout, len(timeline), recipe)
-        problems += _measure_cameras(surveyed, episode, timeline, layout, recipe)
-        _measure_rows(surveyed, episode, timeline, layout, recipe)
+        problems += [*what_cannot_be_held(shaped), *_measure_cameras(surveyed, shaped)]
+        _measure_rows(surveyed, shaped)
     surveyed.problems = [replace(problem, episode=surveyed.piece.episode) for problem in problems]
 
 
@@ -174,97 +161,14 @@ def _with_frames(episode: Episode, layout: Layout, steps: Steps, recipe: Recipe)
     return steps, []
 
 
-def _as_exported(dataset: Dataset, episode: Episode, layout: Layout, steps: Steps) -> EpisodeData:
-    """Keeps only the exported fields, dimensions and steps. A signal in a vector takes that vector's role."""
-    used = layout.used_fields
-    roles = {own: role for role, name in VECTORS.items() if (vector := layout.feature(name)) for own in vector.fields}
-    signals = {
-        name: replace(
-            (each := _with_exported_dimensions(name, signal, layout)),
-            values=steps.take(each.values),
-            first_step=steps.count_before(each.first_step),
-            role=roles.get(name, each.role),
-        )
-        for name, signal in episode.signals.items()
-        if name in used
-    }
-    cameras = {name: camera for name, camera in episode.cameras.items() if name in used}
-    exported = replace(episode, length=len(steps), signals=signals, cameras=cameras)
-    # An error is certain, so no check that finds one rests on a meaning.
-    return EpisodeData(dataset, Meanings(), exported, None, Depth.ROWS, cutoff=0)
-
-
-def _with_exported_dimensions(name: str, signal: Signal, layout: Layout) -> Signal:
-    parts = (part for feature in layout.features for part in feature.parts if part.field == name)
-    columns = sorted({column for part in parts for column in part.columns_in(signal)})
-    if len(columns) == signal.width:
-        return signal
-    labels = signal.labels
-    return replace(signal, values=signal.rows[:, columns], names=[labels[at] for at in columns], groups={}, bounds=None)
-
-
-def _errors(data: EpisodeData, surveyed: Surveyed) -> Iterator[Problem]:
-    for check in ERRORS:
-        findings: list[Finding] = check.measure(data) or []
-        for finding in (finding for finding in findings if finding.severity == "error"):
-            if finding.field in data.episode.cameras and finding.step is not None:
-                continue  # rows with no frame, which are known to lie outside the steps
-            signal = data.episode.signals.get(finding.field or "")
-            is_still_state = signal is not None and signal.role in check.placeholder_roles
-            message = finding.message
-            if finding.step is not None and surveyed.piece.cuts:
-                message += f" That is in its steps {surveyed.steps}, which its cuts leave, when numbered from 0."
-            elif finding.step is not None and surveyed.steps[0]:
-                message += f" Steps count from {surveyed.steps[0]}, where its trim begins."
-            can_omit = check.is_mended_by_omitting_field and finding.field not in VECTORS.values()
-            culprit = finding.field if can_omit else None
-            yield Problem(finding.check, message, culprit=culprit, is_still_state=is_still_state)
-
-
-def _inexact(episode: Episode, layout: Layout, timeline: Timeline) -> Iterator[Problem]:
-    """No type holds both fractions and every 64-bit integer."""
+def _measure_rows(surveyed: Surveyed, shaped: Shaped) -> None:
+    episode, layout, timeline = shaped.episode, shaped.layout, shaped.timeline
+    others = [text for feature in layout.of_kind("task number") for text in numbered_texts(shaped, feature)]
+    surveyed.tasks = tuple(dict.fromkeys(tasks_of(shaped) + others))
+    surveyed.has_task = bool(shaped.piece.task or episode.task or shaped.recipe.task)
+    surveyed.subtasks = tuple(filter(None, dict.fromkeys(subtasks_of(shaped))))
     for feature in layout.of_kind("numbers"):
-        for name, rows in zip(feature.fields, parts_of(episode, feature, timeline), strict=True):
-            if rows.dtype.kind in "iu" and not np.array_equal(rows.astype(feature.dtype).astype(rows.dtype), rows):
-                message = f"Its {name} has whole numbers too large for {feature.dtype}, which {feature.name} needs."
-                yield Problem(MISMATCH, message, culprit=name)
-
-
-def _summed_turns(episode: Episode, layout: Layout) -> Iterator[Problem]:
-    """Two turns given as quaternions are joined by their product, and nothing says in which order to multiply."""
-    for feature in (each for each in layout.of_kind("numbers") if len(each.dimensions) >= QUATERNION):
-        if (is_summed := np.array([each.is_summed for each in feature.dimensions])).any():
-            squares = np.where(is_summed, chosen_columns(episode, feature).astype(np.float64) ** 2, np.nan)
-            norms = sliding_window_view(squares, QUATERNION, axis=1).sum(axis=2)
-            if (np.abs(norms - 1) < UNIT_NORM).all(axis=0).any():
-                message = (
-                    f"Its {feature.name} has changes per step that look like a quaternion, which cannot be summed "
-                    "for a new rate. Leave those dimensions out, or correct their meaning in the layout."
-                )
-                yield Problem(MISMATCH, message)
-
-
-def _too_long(layout: Layout, rows: int, recipe: Recipe) -> Iterator[Problem]:
-    periods = np.diff((np.arange(rows) / layout.fps).astype(np.float32))
-    is_uneven = np.abs(periods - 1 / layout.fps) > TOLERANCE_S
-    if recipe.is_v2 and is_uneven.any():
-        seconds = f"{is_uneven.argmax() / layout.fps:,.0f} s"
-        message = f"It lasts over {seconds}, after which openpi's LeRobot refuses the timestamps. Trim it, or use v3.0."
-        yield Problem(MISMATCH, message)
-    elif rows / layout.fps > MAX_VIDEO_S and layout.of_kind("video"):
-        yield Problem(MISMATCH, f"It lasts over {MAX_VIDEO_S} s, after which LeRobot cannot find its frames. Trim it.")
-
-
-def _measure_rows(surveyed: Surveyed, episode: Episode, timeline: Timeline, layout: Layout, recipe: Recipe) -> None:
-    steps, piece = timeline.steps().tolist(), surveyed.piece
-    tasks, others = tasks_of(episode, piece, steps, recipe), list[str]()
-    for feature in layout.of_kind("task number"):
-        others += numbered_texts(episode, feature, piece, timeline.steps(feature.shift).tolist())
-    surveyed.tasks = tuple(dict.fromkeys(tasks + others))
-    surveyed.has_task = bool(piece.task or episode.task or recipe.task)
-    surveyed.subtasks = tuple(filter(None, dict.fromkeys(subtasks_of(episode, piece, steps))))
-    for feature in layout.of_kind("numbers"):
-        surveyed.size += len(steps) * int(np.prod(feature.shape)) * np.dtype(feature.dtype).itemsize
+        surveyed.size += len(shaped) * int(np.prod(feature.shape)) * np.dtype(feature.dtype).itemsize
         if feature.is_vector:
             surveyed.largest[feature.name] = float(np.abs(numbers_of(episode, feature, timeline).astype(float)).max())
     surveyed.longest_gap = _longest_gap(episode.clock.periods, surveyed.steps)
@@ -283,18 +187,17 @@ def _longest_gap(periods: Array | None, steps: Steps) -> float:
     return longest if longest > allowed > 0 else 0
 
 
-def _measure_cameras(
-    surveyed: Surveyed, episode: Episode, timeline: Timeline, layout: Layout, recipe: Recipe
-) -> Iterator[Problem]:
-    for feature in layout.cameras:
-        name, steps = feature.field, timeline.steps(feature.shift).tolist()
+def _measure_cameras(surveyed: Surveyed, shaped: Shaped) -> Iterator[Problem]:
+    for feature in shaped.layout.cameras:
+        name, steps = feature.field, shaped.steps(feature)
         try:
-            camera = exported_camera(episode.cameras[name], feature)
+            camera = shaped.camera(feature)
             if feature.kind == "image":
                 stored = len(camera.stored(steps[len(steps) // 2]) or b"")
                 surveyed.size += len(steps) * stored or encoded_size("image", feature.shape, len(steps))
                 continue
-            surveyed.spans[feature.name] = copyable_span(camera, feature, timeline.unbroken(feature.shift), recipe)
+            unbroken = shaped.timeline.unbroken(feature.shift)
+            surveyed.spans[feature.name] = copyable_span(camera, feature, unbroken, shaped.recipe)
             if feature.depth and not camera.info().encoding.endswith(DEPTH_CODEC.pixel_format):
                 surveyed.unencodable += (feature.name,)
         except UnavailableError:
