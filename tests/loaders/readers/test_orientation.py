@@ -107,7 +107,9 @@ def test_a_camera_that_is_declared_no_depth_map_is_none(tmp_path, place, key):
 
 def video_camera(path, degrees, codec="libx264", first=0):
     with keeping_priority(), av.open(path, "w") as container:
-        stream = container.add_stream(codec, 30, {"g": "3"})
+        # With AVX-512, x264's macroblock tree depends on what was in its memory, so two encodings could differ.
+        repeatable = {"mbtree": "0"} if codec == "libx264" else {}
+        stream = container.add_stream(codec, 30, {"g": "3"} | repeatable)
         stream.height, stream.width = CORNERS.shape[:2]
         stream.set_display_rotation(degrees)
         for pts in range(first, 6):
