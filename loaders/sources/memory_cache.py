@@ -16,9 +16,10 @@ Value = TypeVar("Value")
 MEMORY_VARIABLE = "EPISODE_BROWSER_MEMORY"
 DEFAULT_BUDGET, LEAST_BUDGET = "3GB", 100_000_000
 SHARES = {
-    "open datasets": 90,
+    "open datasets": 80,
     "scans": 120,
     "rankings": 10,
+    "lists of suggestions": 10,
     "indexes of like moments": 15,
     "open episodes": 90,
     "curves of open episodes": 5,

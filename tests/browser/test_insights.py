@@ -58,7 +58,7 @@ def test_a_point_opens_its_episode_whose_suggestions_are_accepted(app, page, fla
     assert [(each.first, each.last, each.label) for each in stored(flawed, "segments")[1]] == [(80, 119, "hold")]
 
 
-def test_episodes_are_filtered_by_motion_and_trimmed_together(app, page, flawed):
+def test_episodes_are_filtered_by_motion_and_idle_ends_lead_to_the_suggestions(app, page, flawed):
     page.goto(f"{app}/dataset?source={flawed}&tab=insights")
     button(page, "Idle head").click()
     eventually(page, lambda: link_of(page).get("sort"), "idle_head desc")
@@ -67,8 +67,5 @@ def test_episodes_are_filtered_by_motion_and_trimmed_together(app, page, flawed)
     eventually(page, lambda: listed(page), [1, 3])
     tab(page, "Statistics").click()
     button(page, "Insights").click()
-    button(page, "Trim idle ends…").click()
-    page.get_by_label("Margin, in steps").fill("0")
-    expect(page.get_by_text("This removes 65 steps from 2 episodes.")).to_be_visible()
-    button(page, "Trim").click()
-    eventually(page, lambda: stored(flawed, "trim"), {1: (40, 159), 3: (25, 144)})
+    button(page, "Suggest reviews").click()
+    expect(page.get_by_role("region", name="Trim idle starts").get_by_role("listitem")).to_have_count(2)

@@ -36,6 +36,11 @@ class ReviewStore:
             self._assignment.update(edited)
             return self._assignment.reviews
 
+    @property
+    def latest(self) -> Reviews:
+        """It reads nothing. While `change` asks for edits, these are all reviews as they stand in its transaction."""
+        return self._assignment.reviews
+
     def change(self, request: ChangeRequest, episodes: Iterable[int], edits_for: EditsFor) -> ChangeResult:
         """Raises ConflictError. An edit that changes nothing is stored only where it agrees with someone else's."""
         chosen = list(episodes)

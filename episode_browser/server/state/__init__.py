@@ -6,6 +6,7 @@ from .exports import Exports
 from .recent import RecentSources
 from .robots import Robots
 from .scans import DatasetScan, Scans
+from .suggestions import SuggestionLists
 
 __all__ = ["DatasetScan", "OpenEpisode", "Workspace"]
 
@@ -17,6 +18,7 @@ class Workspace:
         self.settings = settings
         self.datasets = OpenDatasets(settings.policy)
         self.scans = Scans(settings, self.datasets)
+        self.suggestions = SuggestionLists(self.scans)
         self.exports = Exports()
         self.robots = Robots()
         self.recent = RecentSources(is_kept=not settings.is_shared)

@@ -1,10 +1,21 @@
 /** Small controls that several panes use. */
 
-import { el, iconButton, setText } from "../shared/dom.js";
+import { el, iconButton, onceButton, setText } from "../shared/dom.js";
 
 /** @type {(store: import("./types.js").Context["store"], filter: Record<string, string>, view?: string) => void} */
 export const listEpisodes = (store, filter, view = store.state.view) =>
   store.set({ filter, from: 0, view, tab: "episodes" });
+
+/** @param {import("./types.js").Context["store"]} store */
+export const suggestButton = (store) =>
+  onceButton(
+    {
+      class: "eb-button",
+      title: "List what to drop, trim and cut in the whole dataset. Nothing changes until you accept it",
+    },
+    () => store.set({ tab: "suggestions" }),
+    "Suggest reviews",
+  );
 
 /** @type {(label: string, placeholder: string, inputmode: "numeric" | "decimal") => HTMLInputElement} */
 export const numberField = (label, placeholder, inputmode) =>

@@ -14,6 +14,7 @@ import { firstView, Link } from "./link.js";
 import { overviewPane } from "./overview/pane.js";
 import { scanBar } from "./scan-bar.js";
 import { statisticsPane } from "./statistics/pane.js";
+import { suggestionsPane } from "./suggestions/pane.js";
 import { shownTab } from "./tabs.js";
 
 /** @import { Context, Given, State } from "./types.js" */
@@ -24,7 +25,10 @@ const PANES = {
   episodes: ["Episodes", episodesPane],
   statistics: ["Statistics", statisticsPane],
   export: ["Export", exportPane],
+  suggestions: ["Suggested reviews", suggestionsPane],
 };
+/** A section that has a pane of its own is no tab. */
+const TABS = Object.keys(PANES).filter((tab) => shownTab({ tab }) === tab);
 
 /**
  * @param {Given} given
@@ -108,21 +112,19 @@ function exportButton({ store }) {
 /** @param {Context} context */
 function tabs(context) {
   const { store } = context;
-  const buttons = Object.entries(PANES).map(([tab, [caption]]) =>
-    button({ role: "tab", value: tab }, () => store.set({ tab }), caption),
-  );
+  const buttons = TABS.map((tab) => button({ role: "tab", value: tab }, () => store.set({ tab }), PANES[tab][0]));
   const body = el("div", "eb-panes");
   /** @type {Map<string, HTMLElement>} */
   const built = new Map();
   store.watch(["tab"], (state) => {
-    const tab = shownTab(state);
+    const tab = Object.hasOwn(PANES, state.tab) ? state.tab : shownTab(state);
     if (!Object.hasOwn(PANES, tab)) return store.set({ tab: "overview" });
     if (!built.has(tab)) {
       built.set(tab, body.appendChild(el("div", { class: "eb-pane", role: "tabpanel", "aria-label": PANES[tab][0] })));
       built.get(tab)?.append(PANES[tab][1](context));
     }
     for (const [name, pane] of built) pane.hidden = name !== tab;
-    for (const each of buttons) each.ariaSelected = String(each.value === tab);
+    for (const each of buttons) each.ariaSelected = String(each.value === shownTab(state));
   });
   const bar = el("div", "eb-tab-bar", el("div", { role: "tablist" }, ...buttons), scanBar(context));
   return el("div", "eb-lower", bar, body);

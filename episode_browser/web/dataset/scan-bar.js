@@ -3,6 +3,7 @@
 import { el, onceButton, setText } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
 import { failureNotice, post } from "../shared/request.js";
+import { TAB } from "../shared/session.js";
 import { openDialog } from "./changes.js";
 import { confirming } from "./confirm.js";
 
@@ -10,31 +11,45 @@ import { confirming } from "./confirm.js";
 
 const STAGES = { rows: "Scanning", samples: "Looking at pictures", frames: "Scanning frames" };
 
+/** @type {WeakSet<Context>} The pages that have started their scan, and so may stop it. */
+const starters = new WeakSet();
+
+/**
+ * Resolves to whether the server has done it.
+ * @type {(context: Context, action: string) => Promise<boolean>}
+ */
+async function steerScan(context, action) {
+  const { given, notices, feed } = context;
+  const failure = await post(`${given.urls.dataset}/scan`, { do: action, tab: TAB }).then(() => null, failureNotice);
+  if (failure) notices.post(failure, "scan-request");
+  else if (action === "stop") starters.delete(context);
+  else starters.add(context);
+  feed.refresh();
+  return !failure;
+}
+
+/**
+ * Samples the pictures, and asks first if that is costly.
+ * @type {(context: Context, onStarted?: () => void) => void}
+ */
+export function lookAtPictures(context, onStarted) {
+  const { progress } = context.store.state;
+  const start = () => void steerScan(context, "samples").then((isStarted) => isStarted && onStarted?.());
+  if (!progress?.isCostly) return start();
+  openDialog(context, confirming("Look at the pictures?", costOfLooking(progress), "Look at them", start));
+}
+
 /** @param {Context} context */
 export function scanBar(context) {
-  const { given, store, notices, feed } = context;
-  const tab = String(Math.random());
-  let isOurs = false; // whether this page started the scan
+  const { store, notices, feed } = context;
   /** @param {string} action */
-  async function send(action) {
-    const failure = await post(`${given.urls.dataset}/scan`, { do: action, tab }).then(() => null, failureNotice);
-    if (failure) notices.post(failure, "scan-request");
-    else isOurs = action !== "stop";
-    feed.refresh();
-  }
+  const send = (action) => steerScan(context, action);
   /**
    * A click replaces the button with another, which the second click of a double click would press.
    * @type {(caption: string, title: string, act: () => void) => HTMLButtonElement}
    */
   const control = (caption, title, act) => onceButton({ class: "eb-button", title }, act, caption);
-  function look() {
-    const { progress } = store.state;
-    if (!progress?.isCostly) return void send("samples");
-    openDialog(
-      context,
-      confirming("Look at the pictures?", costOfLooking(progress), "Look at them", () => send("samples")),
-    );
-  }
+  const look = () => lookAtPictures(context);
   const stop = control("Stop", "What has been scanned is kept", () => send("stop"));
   const rows = control("Resume", "Scan the remaining episodes", () => send("rows"));
   const samples = control("Look at the pictures", "Find the episodes that look odd, and those that look alike", look);
@@ -57,7 +72,7 @@ export function scanBar(context) {
     setText(rows, isSample ? "Scan all" : "Resume");
     partial.hidden = scanned === count;
     meter.hidden = !isRunning;
-    stop.hidden = !isRunning || !(progress.maySteer || isOurs);
+    stop.hidden = !isRunning || !(progress.maySteer || starters.has(context));
     rows.hidden = isRunning || scanned === count;
     samples.hidden = isRunning || !hasCameras || sampled === count || (!isCostly && scanned < count);
     frames.hidden = isRunning || !hasCameras || framesScanned === count;

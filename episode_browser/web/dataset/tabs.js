@@ -2,6 +2,7 @@
 
 /** @type {Map<string, string>} These values name a section of a tab. Any other names a tab itself. */
 const SECTIONS = new Map([
+  ["suggestions", "episodes"],
   ["insights", "statistics"],
   ["about", "statistics"],
   ["paths", "statistics"],

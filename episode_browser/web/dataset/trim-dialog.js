@@ -1,9 +1,8 @@
 /** Trims the ends of many episodes, after showing the steps that would go and the new first and last frames. */
 
 import { cutBar, spansText } from "../shared/cut-bar.js";
-import { button, choice, dialog, el, fill, setText } from "../shared/dom.js";
+import { button, dialog, el, fill, setText } from "../shared/dom.js";
 import { counted, shortList } from "../shared/format.js";
-import { idleMargin, marginField } from "../shared/margin.js";
 import { post } from "../shared/request.js";
 import { queryOf } from "../shared/reviewing.js";
 import { Thumbnail, thumbnailUrl } from "../shared/thumbnail.js";
@@ -15,20 +14,18 @@ import { numberField } from "./controls.js";
 
 const TYPING_MS = 200;
 
-/** @type {(context: Context, chosen: Chosen, kind?: string) => HTMLDialogElement} */
-export function trimDialog(context, { target, count, edition }, kind = "fixed") {
+/** @type {(context: Context, chosen: Chosen) => HTMLDialogElement} */
+export function trimDialog(context, { target, count, edition }) {
   const { given, store } = context;
   const hasRate = Boolean(store.state.overview?.about.fps);
   const [start, end] = [amount("first", hasRate), amount("last", hasRate)];
-  const [outcome, list] = [el("p", { role: "status" }), el("div", "eb-cuts")];
+  const [outcome, list] = [
+    el("p", { role: "status" }, "Type an amount to see what it would remove."),
+    el("div", "eb-cuts"),
+  ];
   const apply = el("button", { class: "eb-button eb-primary", disabled: true }, "Trim");
-  const ends = () => (kind === "idle" ? { margin: idleMargin() } : { start: start.read(), end: end.read() });
+  const ends = () => ({ start: start.read(), end: end.read() });
   let timer = 0;
-
-  function unscanned() {
-    const { scanned = 0, count: all = 0 } = store.state.progress ?? {};
-    return kind === "idle" && scanned < all ? " Episodes that have not been scanned are skipped." : "";
-  }
 
   async function preview() {
     const asked = ends();
@@ -39,7 +36,7 @@ export function trimDialog(context, { target, count, edition }, kind = "fixed") 
     }).catch((error) => error);
     if (JSON.stringify(asked) !== JSON.stringify(ends())) return;
     outcome.classList.toggle("eb-caution", answer instanceof Error);
-    setText(outcome, answer instanceof Error ? answer.message : describe(answer) + unscanned());
+    setText(outcome, answer instanceof Error ? answer.message : describe(answer));
     fill(list, answer instanceof Error ? [] : answer.rows.map((row) => trimLine(context, row, edition)));
     apply.disabled = answer instanceof Error || !answer.episodes;
   }
@@ -51,21 +48,8 @@ export function trimDialog(context, { target, count, edition }, kind = "fixed") 
   const removeTrims = () => change({ trim: null }, "remove the trims of", "Removed the trim of");
   const remove = button("eb-button", removeTrims, "Remove their trims");
   const fields = el("div", "eb-tools", "Leave out the first", ...start.fields, "and the last", ...end.fields);
-  const idleText = "Leave out the idle steps at both ends, except for a margin of";
-  const idle = el("div", "eb-tools", idleText, marginField(), "steps");
-  const kinds = choice("What to trim", { fixed: "The same steps", idle: "Idle ends" }, choose);
-  /** @param {string} chosen */
-  function choose(chosen) {
-    kind = chosen;
-    kinds.show(kind);
-    [fields.hidden, idle.hidden, apply.disabled] = [kind === "idle", kind !== "idle", true];
-    fill(list, []);
-    const isAsked = kind === "idle" || start.read()[0] !== 0 || end.read()[0] !== 0;
-    setText(outcome, isAsked ? "Working it out…" : "Type an amount to see what it would remove.");
-    if (isAsked) preview();
-  }
   const footer = el("footer", {}, remove, apply);
-  const form = el("form", "eb-form", el("div", {}, kinds.element), fields, idle, outcome, list, footer);
+  const form = el("form", "eb-form", fields, outcome, list, footer);
   form.addEventListener("input", () => {
     apply.disabled = true;
     clearTimeout(timer);
@@ -75,7 +59,6 @@ export function trimDialog(context, { target, count, edition }, kind = "fixed") 
     event.preventDefault();
     change({ trim_ends: ends() }, "trim", "Trimmed");
   });
-  choose(kind);
   const modal = dialog(`Trim ${counted(count, "episode")}`, form);
   modal.classList.add("eb-wide");
   return modal;

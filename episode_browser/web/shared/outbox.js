@@ -89,6 +89,10 @@ async function deliver(change, file) {
     const whom = counted(answer.tooShort.length, "episode");
     remarks.push(`Left ${whom} alone, since too few steps would remain: ${shortList(answer.tooShort)}.`);
   }
+  if (answer.stale) {
+    const whom = counted(answer.stale.length, "episode");
+    remarks.push(`Left ${whom} alone, since reviews were made meanwhile: ${shortList(answer.stale)}.`);
+  }
   return { ...answer, label };
 }
 

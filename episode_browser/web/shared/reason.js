@@ -21,10 +21,17 @@ export const momentInLink = ({ step, span }) => ({
  * A reason that is about no step gets the last frame.
  * @param {{dataset: string, edition: string}} source The address of the dataset's routes, and the name of its scan.
  * @param {number} id
- * @param {Reason} reason
+ * @param {Pick<Reason, "step" | "camera" | "box" | "usual">} reason
  * @param {LinkTo} linkTo
+ * @param {string} [otherRole] It stands before the number of the episode that is shown beside it.
  */
-export function reasonFigures({ dataset, edition }, id, { step, camera, box, usual }, linkTo) {
+export function reasonFigures(
+  { dataset, edition },
+  id,
+  { step, camera, box, usual },
+  linkTo,
+  otherRole = "Usual: episode",
+) {
   /** @type {(role: string, episode: number, at: number | null, marked: Box | null) => HTMLElement} */
   function figure(role, episode, at, marked) {
     const place = el("span", "eb-muted");
@@ -38,5 +45,5 @@ export function reasonFigures({ dataset, edition }, id, { step, camera, box, usu
     return el("figure", {}, linkTo(episode, at, still.element, el("p", {}, `${role} ${episode}`, place)));
   }
   const own = figure("Episode", id, step, step === null ? null : box);
-  return el("div", "eb-reason", own, usual && figure("Usual: episode", usual[0], usual[1], null));
+  return el("div", "eb-reason", own, usual && figure(otherRole, usual[0], usual[1], null));
 }

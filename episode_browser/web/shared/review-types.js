@@ -21,7 +21,7 @@
  *
  * @typedef {{recording: number, episode: number, summary: string, reason: string, isGone: boolean, candidates: number[]}} Unsettled
  * @typedef {{name: string, isFixed: boolean}} Signing
- * @typedef {{changed: number, agreed?: number, overrides?: string[], overriddenBy?: string[], tooShort?: number[]}} Changed By a change or an undo.
+ * @typedef {{changed: number, agreed?: number, overrides?: string[], overriddenBy?: string[], tooShort?: number[], stale?: number[]}} Changed By a change or an undo.
  * @typedef {{episodes: number, steps: number | null, seconds: number | null}} Totals
  *
  * @typedef {object} KeepList

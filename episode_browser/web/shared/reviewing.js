@@ -7,7 +7,7 @@ import { randomId, TAB } from "./session.js";
 
 /** @import { Shown } from "./review-types.js" */
 /** @typedef {{episodes: number[], shown: Shown, since?: number}} Listed `since` is the last change of their reviews that was shown. */
-/** @typedef {Listed | {selection: string, filter: Record<string, string>, since?: number}} Target */
+/** @typedef {Listed | {selection: string, filter: Record<string, string>, since?: number} | {suggestions: string, since?: number}} Target */
 /** @typedef {{url: string, dataset: string}} Place Where a dataset's changes go. */
 
 const POLL_MS = 2000;

@@ -3,7 +3,6 @@
 from dataclasses import asdict, replace
 from typing import Any
 
-import numpy as np
 from starlette.exceptions import HTTPException
 
 from ....analysis.insights.grasps import segments_around
@@ -11,7 +10,6 @@ from ....analysis.insights_json import insights_of, subset_of
 from ....analysis.scan import Snapshot
 from ....links import Address
 from ..endpoint import Call
-from ..reviews.targets import selection_stamp
 from .payloads import Suggestions
 
 MAX_SUBSETS, MAX_GRASPS = 200, 8
@@ -19,14 +17,7 @@ MAX_SUBSETS, MAX_GRASPS = 200, 8
 
 def insights(call: Call) -> dict[str, Any]:
     scan, snapshot = call.scan, call.scan.snapshot()
-    statistics = snapshot.statistics
-    first, last = statistics.insights.trims.T
-    has_trim = ~np.isnan(first)
-    return scan.cached("insights", snapshot, lambda: insights_of(scan.dataset, snapshot)) | {
-        "trimmable": int(has_trim.sum()),
-        "idleSteps": int((statistics.lengths - 1 - last + first)[has_trim].sum()),
-        "selection": selection_stamp(scan, statistics.ids),
-    }
+    return scan.cached("insights", snapshot, lambda: insights_of(scan.dataset, snapshot))
 
 
 def subsets(call: Call) -> dict[str, Any]:

@@ -12,7 +12,9 @@ from ....curation.reviews.conflicts import ConflictError
 from ....curation.reviews.importing import Import, plan_import
 from ....curation.reviews.on_demand import read_limit
 from ....curation.reviews.spans import step_count
+from ....curation.reviews.store import EditsFor
 from ..endpoint import Call
+from .accepting import Acceptance
 from .edits import TooShortError, edits_for, remedy_of, stretch_edits, trims_of
 from .effects import effect_of
 from .payloads import Changed, Effect, FixPreview, Located, TrimPreview, Undone
@@ -58,7 +60,12 @@ def review(call: Call) -> Changed:
     request = _request(call, given)
     if earlier := call.scan.review_store.result_of(request):  # its filter may no longer match what it changed
         return _answer(earlier)
-    if "stretches" in given:
+    stale: list[int] = []
+    edits: EditsFor
+    if "suggestions" in given:
+        acceptance = Acceptance(call, given)
+        episodes, edits, stale = acceptance.episodes, acceptance.edits, acceptance.stale
+    elif "stretches" in given:
         call, found = stretch_targets(call, given)
         episodes, edits = list(found), stretch_edits(given.get("edit"), call.scan, found)
     else:
@@ -85,6 +92,8 @@ def review(call: Call) -> Changed:
     answer = _answer(result)
     if too_short:
         answer["tooShort"] = too_short
+    if stale:
+        answer["stale"] = stale
     return answer
 
 

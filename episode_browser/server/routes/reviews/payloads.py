@@ -1,7 +1,9 @@
 """What the pages are told of reviews. web/shared/review-types.js describes the same shapes."""
 
+from collections.abc import Sequence
 from typing import Any, NotRequired, TypedDict
 
+from ....analysis.pictures.cells import Box
 from ....curation.reviews import Span
 
 
@@ -63,6 +65,8 @@ class Changed(TypedDict):
     overrides: list[str]
     tooShort: NotRequired[list[int]]
     """The episodes that were left alone, since too few of their steps would remain."""
+    stale: NotRequired[list[int]]
+    """The episodes that were left alone, since someone has reviewed them after their suggestions were made."""
 
 
 class Located(TypedDict):
@@ -117,6 +121,38 @@ class FixPreview(TypedDict):
     stamp: str
     edition: str
     hasCameras: bool
+
+
+class SuggestionRow(ChangeRow):
+    kind: str
+    title: str
+    """It names the kind."""
+    box: Box | None
+    usual: tuple[int, int] | None
+    """An episode and its step to show beside it."""
+    recording: str | None
+    """It identifies the episode whatever its number becomes, if it has been read."""
+
+
+class SuggestionRows(TypedDict):
+    rows: list[SuggestionRow]
+    remarks: list[str]
+    lacksPictures: bool
+    edition: str
+
+
+class SuggestionStatus(TypedDict, total=False):
+    state: str
+    """It is "waiting" for the scan, "running", "failed" or "done", or "gone" if a new list must be asked for."""
+    list: str
+    done: int
+    total: int
+    failure: str | None
+    accepted: Sequence[int]
+    stale: Sequence[int]
+    """Both hold indexes of rows."""
+    isOutdated: bool
+    """Whether more has been scanned since, or the user's columns have changed."""
 
 
 class Totals(TypedDict):

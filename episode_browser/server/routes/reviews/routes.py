@@ -11,7 +11,7 @@ from ....loaders.errors import DatasetError
 from ...state import Workspace
 from ..endpoint import Handler, routes_for
 from ..serving import NO_STORE
-from . import changes, results
+from . import changes, results, suggestions
 
 
 def review_routes(workspace: Workspace) -> list[BaseRoute]:
@@ -19,6 +19,8 @@ def review_routes(workspace: Workspace) -> list[BaseRoute]:
         "datasets/{token}/keep-list": results.summary,
         "datasets/{token}/reviews.{kind}": results.file,
         "datasets/{token}/tags": results.tags,
+        "datasets/{token}/suggestions": suggestions.status,
+        "datasets/{token}/suggestion-rows": suggestions.rows,
     }
     posted: dict[str, Handler] = {
         "datasets/{token}/review": changes.review,
@@ -29,6 +31,7 @@ def review_routes(workspace: Workspace) -> list[BaseRoute]:
         "datasets/{token}/preview-fix": changes.preview_fix,
         "datasets/{token}/preview-import": changes.preview_import,
         "datasets/{token}/import": changes.import_reviews,
+        "datasets/{token}/suggestions": suggestions.start,
     }
     return [*routes_for(workspace, reading, posted), Route("/last-review", last_review)]
 

@@ -4,6 +4,7 @@ import { button, el, onceButton, setText } from "../../shared/dom.js";
 import { counted } from "../../shared/format.js";
 import { keysDialog } from "../../shared/keyboard.js";
 import { openDialog } from "../changes.js";
+import { suggestButton } from "../controls.js";
 import { HELP } from "./keys.js";
 import { shownView } from "./order.js";
 
@@ -30,7 +31,7 @@ export function statusLine(context, current, reorder) {
     setText(help, `${state.overview?.reviews.mayChange ? "K keeps · D drops · " : ""}W shows why · more keys`);
   }
   store.watch(["progress"], update);
-  return { element: el("div", "eb-status-line", offer, text, help), update };
+  return { element: el("div", "eb-status-line", offer, text, help, suggestButton(store)), update };
 }
 
 /** @type {(listing: Listing, state: State, isRemote: boolean) => (string | false | null | undefined)[]} */

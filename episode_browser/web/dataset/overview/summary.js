@@ -5,7 +5,7 @@ import { counted } from "../../shared/format.js";
 import { severityIcon } from "../../shared/severity.js";
 import { changeDetector } from "../../shared/store.js";
 import { Thumbnail, thumbnailUrl } from "../../shared/thumbnail.js";
-import { listEpisodes } from "../controls.js";
+import { listEpisodes, suggestButton } from "../controls.js";
 
 /** @import { Context } from "../types.js" */
 /** @import { Overview } from "./types.js" */
@@ -76,7 +76,8 @@ export function summary(context) {
     setText(toEpisodes, problemCondition(overview) ? "Judge them" : "See all episodes");
     toEpisodes.hidden = overview.about.count === 1;
   });
-  return el("section", "eb-verdict", el("header", {}, sentence, toEpisodes), standingOut(context), pictures(context));
+  const header = el("header", {}, sentence, toEpisodes, suggestButton(store));
+  return el("section", "eb-verdict", header, standingOut(context), pictures(context));
 }
 
 /**

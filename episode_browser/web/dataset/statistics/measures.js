@@ -1,20 +1,17 @@
 /** The measures that each episode has: their medians, and how each is computed. */
 
 import { button, el, fill, table } from "../../shared/dom.js";
-import { counted, formatMeasure } from "../../shared/format.js";
-import { openDialog } from "../changes.js";
-import { listEpisodes } from "../controls.js";
-import { trimDialog } from "../trim-dialog.js";
+import { formatMeasure } from "../../shared/format.js";
+import { listEpisodes, suggestButton } from "../controls.js";
 
 /** @import { Context } from "../types.js" */
 /** @import { Insights } from "./types.js" */
 
 /** @param {Context} context */
-export function measuresPart(context) {
-  const { store } = context;
+export function measuresPart({ store }) {
   const element = el("section", { class: "eb-measures", "aria-label": "For each episode", hidden: true });
   /** @param {Insights} insights */
-  function update({ measures, trimmable, idleSteps, selection }) {
+  function update({ measures }) {
     const known = Object.entries(measures).filter(([, { absent }]) => !absent);
     const rows = known.map(([name, { title, median, method }]) => {
       // The least smooth episodes have the lowest values.
@@ -23,18 +20,9 @@ export function measuresPart(context) {
       return [label, formatMeasure(median), el("span", "eb-muted", method)];
     });
     element.hidden = !rows.length;
-    function trim() {
-      const { about, edition = "" } = store.state.overview ?? {};
-      const all = { target: { selection, filter: {} }, count: about?.count ?? 0, edition, task: null };
-      openDialog(context, trimDialog(context, all, "idle"));
-    }
-    const idle = trimmable
-      ? `${counted(idleSteps, "idle step")} can be trimmed from ${counted(trimmable, "episode")}.`
-      : "No episode is idle for long enough at either end to be worth trimming.";
-    const mayTrim = trimmable > 0 && store.state.overview?.reviews.mayChange;
+    const idle = "Long idle ends and pauses are among the suggested reviews.";
     fill(element, [
-      !measures.idle_head.absent &&
-        el("div", "eb-remedy", el("p", {}, idle), mayTrim && button("eb-button", trim, "Trim idle ends…")),
+      !measures.idle_head.absent && el("div", "eb-remedy", el("p", {}, idle), suggestButton(store)),
       table(["For each episode", "Median", "How it is computed"], rows),
     ]);
   }

@@ -26,9 +26,6 @@
  * @property {Part & {values: number[], chunk_steps: number | null}} autocorrelation
  * @property {Record<string, Part & {title: string, median: number | null}>} measures
  * @property {Part & DiscreteActions} discrete_actions
- * @property {number} trimmable The number of episodes with a suggested trim.
- * @property {number} idleSteps
- * @property {string} selection It stands for all episodes.
  *
  * @typedef {Partial<DiscreteActions> & {subset: string | null, episodes?: number, scanned?: number, returns?: Record<string, number | null> | null, isRunning: boolean, failure: string | null}} Subset
  */
