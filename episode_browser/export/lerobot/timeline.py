@@ -13,7 +13,7 @@ from .recipe import Recipe
 from .steps import Steps
 
 MOST_ROWS_A_STEP = 20
-TIE = 1e-3  # A share of the time between two steps. Timestamps in single precision are exact to about this.
+NANOSECOND = 1e-9
 
 
 class NoTimelineError(Exception):
@@ -72,20 +72,30 @@ def timeline_of(episode: Episode, kept: Steps, layout: Layout, recipe: Recipe) -
         raise NoTimelineError("It has no clock and no rate, so it cannot be resampled. Give its rate with --fps.")
     # Across a joined cut, the clock goes on by the period that followed the last step before it.
     periods = np.diff(times)[kept.as_array()[start : stop - 1]]
-    return Timeline(kept, np.append(start + _nearest_steps(periods, recipe.rate), stop))
+    return Timeline(kept, np.append(start + _nearest_steps(periods, recipe.rate, _precision(episode)), stop))
 
 
-def _nearest_steps(periods: Array, rate: float) -> Array:
+def _precision(episode: Episode) -> float:
+    """Returns the seconds by which its stored times may be off, which must not decide between two steps."""
+    if episode.clock.name is None or ignores_stamps(episode):
+        return NANOSECOND
+    stamps = episode.signals[episode.clock.name]
+    largest = np.abs(stamps.values).max().astype(stamps.values.dtype if stamps.values.dtype.kind == "f" else float)
+    return max(2 * float(np.spacing(largest)) * stamps.seconds, NANOSECOND)
+
+
+def _nearest_steps(periods: Array, rate: float, precision: float) -> Array:
     """Returns the step nearest to the time of each row. Of two that are equally near, it takes the earlier."""
     times = np.concatenate([[0], np.cumsum(periods)])
+    tie = min(precision, periods.min() / 10)
     # The last step is the nearest for half a usual period after its time.
-    rows = np.ceil((times[-1] + (0.5 - TIE) * np.median(periods)) * rate)
+    rows = np.ceil((times[-1] + np.median(periods) / 2 - tie) * rate)
     if rows > MOST_ROWS_A_STEP * len(times):
         raise NoTimelineError(
             f"Its {counted(len(times), 'step')} last {times[-1]:,.1f} s, so at {rate:g} a second each would be "
             f"repeated over {MOST_ROWS_A_STEP} times. Lower the rate, or trim a gap in its clock away."
         )
-    return np.searchsorted(times[:-1] + (0.5 + TIE) * periods, np.arange(int(rows)) / rate)
+    return np.searchsorted(times[:-1] + periods / 2 + tie, np.arange(int(rows)) / rate)
 
 
 def ignores_stamps(episode: Episode) -> bool:
