@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import combinations
 from pathlib import Path
 
 from ..analysis.scan import workers
@@ -78,7 +79,16 @@ def _choices(
             choice = _choice(split, *(reviewed or reviews_of(split)), only_kept=recipe.only_kept)
             is_other_split = split is not dataset and not dataset.splits_are_optional
             choices.append(replace(choice, entry=entry, side=side, is_other_split=is_other_split))
+        if dataset.splits_are_optional:
+            _refuse_overlaps([each.dataset for each in choices if each.entry == entry])
     return choices
+
+
+def _refuse_overlaps(splits: Sequence[Dataset]) -> None:
+    for one, other in combinations(splits, 2):
+        if shared := set(one.episode_ids).intersection(other.episode_ids):
+            cause = f"the splits {one.split} and {other.split} share {counted(len(shared), 'episode')}"
+            raise DatasetError(one.location, cause, "Choose splits that do not overlap.")
 
 
 def sides_by_name(splits: Sequence[str]) -> dict[str, str]:

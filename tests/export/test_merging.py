@@ -140,6 +140,9 @@ def test_a_datasets_splits_stay_apart_but_for_copies_of_training_episodes(tmp_pa
     assert sides(Exported(tmp_path / "command")) == wanted | {5: {"train"}}
     with pytest.raises(DatasetError, match="a split is held out already"):
         export_dataset(open_dataset(root), tmp_path / "both", recipe=recipe | {"validation": 0.1})
+    make.edit_info(root, splits={"test": "0:6", "train": "4:8"})
+    with pytest.raises(DatasetError, match="the splits test and train share 2 episodes"):
+        export_dataset(open_dataset(root), tmp_path / "overlapping", recipe=recipe)
 
 
 @settings(max_examples=200, derandomize=True, deadline=None)

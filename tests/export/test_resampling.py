@@ -84,8 +84,8 @@ def test_the_clock_stops_during_a_joined_cut(tmp_path):
 def test_a_given_rate_overrules_the_stamps_and_stamps_that_run_backwards_are_not_used(tmp_path):
     times = np.arange(40) / 20
     times[10] = 0
-    source, _ = recorded(tmp_path, times, LAYOUT | {"fps": 20})
-    for name, options in ("stated", {}), ("given", {"fps": 20}):
+    source, _ = recorded(tmp_path, times, LAYOUT | {"fps": np.float32(20)})
+    for name, options in ("stated", {}), ("given", {"fps": np.float32(20)}):
         exported = Exported(export_dataset(source, tmp_path / name, recipe={"rate": 5}, **options))
         assert [row[0] for row in exported.column(STATE)] == list(range(0, 40, 4))
         assert ("do not always advance" in " ".join(exported.origin["notes"])) == (name == "stated")

@@ -115,9 +115,10 @@ class _Planner:
             recipe = replace(recipe, for_episodes=())
         mender = Mender(layout.features, schema.labels)
         mender.mend(layout, recipe)
+        chosen = {piece.episode for piece in self._choices[source].pieces}
         for line in recipe, *recipe.for_episodes:
             phrases = described_mends(line, mender.unused)
-            episodes = [(source, each) for each in line.episodes if each in self._choices[source].dataset.episode_ids]
+            episodes = [(source, each) for each in chosen.intersection(line.episodes)]
             if phrases and (episodes or line is recipe):
                 whole = f"In {source_name(self._choices, source)}" if self._recipe.sources else "In every episode"
                 place = whole if line is recipe else f"In {name_episodes(self._choices, episodes)}"

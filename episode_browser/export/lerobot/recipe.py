@@ -79,7 +79,7 @@ class Recipe:
         """Lays a command's options over it. One that is None, false or empty was not given."""
         recipe = self
         for key, value in options.items():
-            if value is None or value is False or value in ("", (), []):
+            if value is None or value is False or (isinstance(value, str | tuple) and not value):
                 continue
             try:
                 read: Any = READERS[key](value)
