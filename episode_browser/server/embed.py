@@ -19,6 +19,8 @@ PAGE = """<!doctype html>
 
 def embed_route(settings: Settings) -> BaseRoute:
     sites = " ".join(settings.embedders) or ("'none'" if settings.is_shared else "")
+    if sites and not settings.is_shared:
+        sites += " 'self'"  # The Export tab frames its preview.
     headers = NO_STORE | ({"Content-Security-Policy": f"frame-ancestors {sites}"} if sites else {})
 
     async def embed(_: Request) -> Response:

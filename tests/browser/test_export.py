@@ -39,9 +39,7 @@ def test_from_a_dataset_that_lerobot_refuses_to_an_export_that_is_open(app, page
     expect(page.get_by_text("it lies inside the source")).to_be_visible()
     page.get_by_label("New folder").fill(f"{tmp_path}/my set")
     button(page, "Export").dblclick()
-    expect(
-        page.get_by_text(f"lerobot-train --dataset.repo_id=local/my-set '--dataset.root={tmp_path}/my set'")
-    ).to_be_visible()
+    expect(page.get_by_text("lerobot-train --dataset.repo_id=local/my-set")).to_contain_text(f"{tmp_path}/my set")
     page.get_by_role("link", name="Open it").click()
     expect_frame(page, 0, 0)
     page.keyboard.type("]]]")
@@ -66,7 +64,7 @@ def test_a_damaged_frame_is_named_and_its_episode_can_be_dropped(app, page, tmp_
 
 def test_a_rate_is_asked_for(app, page, tmp_path):
     page.goto(f"{app}/dataset?source={hdf5.write_d4rl(tmp_path / 'hopper.hdf5')}&tab=export")
-    expect(page.get_by_text("Enter the rate to see the plan.")).to_be_visible()
+    expect(page.get_by_text("Enter the rate to see the plan")).to_be_visible()
     page.get_by_label("Steps a second").fill("12,5")
     expect(page.get_by_text("at 12.5 fps")).to_be_visible()
     page.get_by_label("Task for episodes that have none").fill("Hop")
@@ -85,7 +83,7 @@ def test_a_remote_dataset_is_planned_only_when_asked_and_never_by_an_old_choice(
         page.on("request", lambda sent: sent.url.endswith("/export") and sent.post_data and asked.append(sent))
         page.goto(f"{app}/dataset?source={web.url}/arms")
         button(page, "Export 3 episodes").dblclick()
-        button(page, "v2.1, for openpi and GR00T").click()
+        button(page, "v2.1").click()
         button(page, "Plan the export").click()
         expect(plan_of(page)).to_contain_text("3 of 3 episodes")
         button(page, "Only the kept").click()
@@ -108,7 +106,7 @@ def test_an_export_outlives_a_reload_and_can_be_cancelled(app, page, tmp_path):
     page.get_by_label("Leave out the first").fill("3")
     button(page, "Trim").click()
     button(page, "Export 40 episodes").click()
-    button(page, "v2.1, for openpi and GR00T").click()
+    button(page, "v2.1").click()
     expect(page.get_by_text("encoded as H.264")).to_be_visible()
     button(page, "Export").click()
     expect(button(page, "Cancel the export")).to_be_visible()
@@ -139,7 +137,5 @@ def test_a_shared_server_writes_nothing_and_gives_the_command(page, tmp_path):
         expect(
             page.get_by_text("episode-browser export DATASET_FOLDER arms-curated --reviews arms-reviews.json")
         ).to_be_visible()
-        refused = page.request.post(
-            asked.value.url, data={"do": "plan", "options": {}}, headers={"X-Episode-Browser": "1"}
-        )
+        refused = page.request.post(asked.value.url, data={"do": "plan"}, headers={"X-Episode-Browser": "1"})
         assert (refused.status, str(tmp_path) in page.request.get(asked.value.url).text()) == (403, False)

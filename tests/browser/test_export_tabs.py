@@ -22,13 +22,17 @@ def write(page, out):
     return json.loads((out / "meta/info.json").read_text())["codebase_version"]
 
 
-def test_each_tab_exports_by_its_own_plan(app, page, tmp_path):
+def test_two_tabs_share_the_recipe_and_each_writes_its_own_export(app, page, tmp_path):
     root = write_arms(tmp_path / "arms", 2, ())
     plan(page, app, root)
     other = plan(page.context.new_page(), app, root)
-    button(other, "v2.1, for openpi and GR00T").click()
-    expect(plan_of(other)).to_contain_text("as LeRobot v2.1")
-    assert (write(page, tmp_path / "first"), write(other, tmp_path / "second")) == ("v3.0", "v2.1")
+    button(other, "v2.1").click()
+    expect(plan_of(page)).to_contain_text("as LeRobot v2.1")
+    assert write(page, tmp_path / "first") == "v2.1"
+    button(other, "LeRobot v3.0").click()
+    expect(plan_of(other)).to_contain_text("as LeRobot v3.0")
+    assert write(other, tmp_path / "second") == "v3.0"
+    expect(page.get_by_text("first is written")).to_be_visible()
 
 
 def test_a_finished_export_stays_and_says_that_the_reviews_have_changed(app, page, tmp_path):

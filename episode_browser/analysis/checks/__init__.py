@@ -4,7 +4,7 @@ from .assessing import assess_dataset
 from .assessment import Assessment
 from .check import Evidence
 from .depth import Depth
-from .finding import SEVERITIES, WHOLE_DATASET, Finding, Fix, Severity
+from .finding import SEVERITIES, WHOLE_DATASET, Finding, Fix, Mend, Severity
 from .measuring import EpisodeMeasurements, check_episode
 from .rules import CHECKS, checks_by_name
 from .statistics import PROFILED_EPISODES, DatasetStatistics, evenly_spaced
@@ -21,6 +21,7 @@ __all__ = [
     "Evidence",
     "Finding",
     "Fix",
+    "Mend",
     "Severity",
     "assess_dataset",
     "check_episode",

@@ -27,6 +27,21 @@ class Fix:
 
 
 @dataclass(frozen=True, slots=True)
+class Mend:
+    """What a line of an export's recipe can do about a finding. `key` is the recipe's own."""
+
+    key: Literal["shift", "rate", "flip", "swap_red_blue", "leave_out"]
+    field: str = ""
+    value: float | str = 0  # This is the steps of a shift, the rate, or the direction of a flip.
+    columns: tuple[int, ...] = ()  # Only these dimensions are shifted, counted as most episodes have them.
+
+    @property
+    def is_for_all(self) -> bool:
+        """An export has one rate and one set of features, whichever episodes have the fault."""
+        return self.key in ("rate", "leave_out")
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
     check: str
     severity: Severity
@@ -41,6 +56,7 @@ class Finding:
     column: int | None = None  # This is a dimension of `field`.
     other: int | None = None  # This is another episode that the message names.
     fixes: tuple[Fix, ...] = ()  # Dropping the episode is not listed here.
+    mends: tuple[Mend, ...] = ()  # They are applied together.
     is_confined: bool = False  # The episode has this fault at no other steps, so leaving these out mends it.
     strength: float = 1
     """It is relative to the check's threshold. Below 1, it only counts towards a fault of the whole dataset."""

@@ -19,6 +19,6 @@ class Workspace:
         self.datasets = OpenDatasets(settings.policy)
         self.scans = Scans(settings, self.datasets)
         self.suggestions = SuggestionLists(self.scans)
-        self.exports = Exports()
+        self.exports = Exports(settings.policy)
         self.robots = Robots()
         self.recent = RecentSources(is_kept=not settings.is_shared)

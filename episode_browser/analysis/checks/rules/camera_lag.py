@@ -1,7 +1,7 @@
 """Pictures that show a motion later or earlier than the measured positions do."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -12,7 +12,7 @@ from ...meaning import seconds_to_steps
 from .. import thresholds
 from ..check import Check, EpisodeCheck, stacked_by_name
 from ..episode_data import EpisodeData
-from ..finding import Finding
+from ..finding import Finding, Mend
 from ..joints import scaled_positions
 from ..statistics import DatasetStatistics
 from .cameras import filming_cameras
@@ -49,7 +49,7 @@ class CameraLag(Check[dict[Pair, Array]]):
         "A row pairs a picture with the pose of another moment. The policy then fails on a robot with another delay."
     )
     remedy = (
-        "Shift the late field when you convert or load the data, unless it will be just as late when the policy runs. "
+        "Shift the late field in the export's recipe, unless it will be just as late when the policy runs. "
         "With a shift of n, row t takes that field's value of step t + n."
     )
     common_remedy = ""
@@ -81,19 +81,23 @@ class CameraLag(Check[dict[Pair, Array]]):
             lags = matches.argmax(axis=1) - reach
             pooled = matches.sum(axis=0) / np.sqrt(len(matches))  # Chance then has the same size as in one episode.
             usual = Peak.of(pooled).lag
-            agrees = np.abs(lags - usual) <= near
+            agrees, common = np.abs(lags - usual) <= near, None
             if len(episodes) < thresholds.FEWEST_TO_COMPARE or agrees.mean() <= 0.5:
                 usual = 0
             elif abs(usual) > near and self._is_clear(pooled, 0):
                 clearest = episodes[int(matches[:, reach + usual].argmax())]
                 extent = f"{agrees.sum():,} of the {len(episodes):,} episodes compared agree."
                 message = f"{_describe(pair, usual)} {extent}"
-                yield self.finding(message, pair[0], example=(clearest, None), shared_by=len(episodes))
+                common = _shift(pair, usual, dataset)
+                yield self.finding(message, pair[0], example=(clearest, None), mends=(common,), shared_by=len(episodes))
             # In a short episode, any one move matches any one change.
             is_long = np.isin(episodes, dataset.ids[dataset.lengths >= 2 * matches.shape[1]])
             for row in np.flatnonzero(is_long & (np.abs(lags - usual) > near) & (np.abs(lags) > near)).tolist():
                 if self._is_clear(matches[row], usual):
-                    yield self.finding(_describe(pair, int(lags[row])), pair[0], episode=episodes[row])
+                    own = _shift(pair, int(lags[row]), dataset)
+                    # The shift that the other episodes need must not be added to this one's.
+                    mends = (own, replace(common, value=0)) if common and common.field != own.field else (own,)
+                    yield self.finding(_describe(pair, int(lags[row])), pair[0], episode=episodes[row], mends=mends)
 
     def _is_clear(self, matches: Array, expected: int) -> bool:
         """Tells whether the best lag matches far better than the expected one, and than any other peak."""
@@ -131,6 +135,14 @@ def _describe(pair: Pair, lag: int) -> str:
     return (
         f"{camera} shows the arm's motion {extent} {order} {state} does. Shifting {late} by +{abs(lag)} lines them up."
     )
+
+
+def _shift(pair: Pair, lag: int, dataset: DatasetStatistics) -> Mend:
+    camera, state, _ = pair
+    if lag > 0:
+        return Mend("shift", camera, lag)
+    meanings = dataset.meanings.fields[state].meanings
+    return Mend("shift", state, -lag, tuple(column for column, meaning in enumerate(meanings) if meaning.is_arm))
 
 
 def _rises_and_falls(sizes: Array, fastest: int, slowest: int) -> Array:

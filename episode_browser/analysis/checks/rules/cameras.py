@@ -11,7 +11,7 @@ from ....loaders.readers import Camera, CameraInfo, PictureKind
 from ...meaning import is_continuous, motion_signals, runs, seconds_to_steps
 from ..check import EpisodeCheck
 from ..episode_data import EpisodeData
-from ..finding import Finding
+from ..finding import Finding, Mend
 from ..frames import DecodedCamera, decoded_cameras, lit_share, shrunk_picture
 from ..statistics import DatasetStatistics
 
@@ -24,8 +24,8 @@ class BlackCamera(EpisodeCheck):
     name = "black-camera"
     title = "Black camera"
     reason = "The policy has to act blind."
-    remedy = "Drop the episode, or train without that camera."
-    common_remedy = "Train without that camera."
+    remedy = "Drop the episode, or leave that camera out in the export's recipe."
+    common_remedy = "Leave that camera out in the export's recipe."
     needs = "cameras, and for a remote dataset a scan of their frames"
     BLACK_SPECK = 0.02  # This share of a black frame may be brighter, except in a game, which may draw little on black.
     BLACK_S = 1  # It must last this long, or half the episode. Games, which go black between lives, have no rate.
@@ -39,7 +39,7 @@ class BlackCamera(EpisodeCheck):
             if finding := self._in_every_frame(data, name) if data.with_frames else self._at_a_glance(data, name):
                 if data.episode.cameras[name].is_placeholder:
                     finding = self.finding(f"{name} is black, and marked as absent.", name, severity="note")
-                findings.append(finding)
+                findings.append(replace(finding, mends=(Mend("leave_out", name),)))
         return findings if names else None
 
     def assess(self, measurements: Mapping[int, list[Finding]], dataset: DatasetStatistics) -> Iterable[Finding]:

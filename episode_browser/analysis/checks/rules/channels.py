@@ -5,7 +5,7 @@ import numpy as np
 from ....loaders.readers import Array
 from ..check import EpisodeCheck, Evidence
 from ..episode_data import EpisodeData
-from ..finding import Finding
+from ..finding import Finding, Mend
 from .timing import Gap
 
 FEWEST_MESSAGES = 30
@@ -45,7 +45,10 @@ class RateDrift(EpisodeCheck):
     name = "rate-drift"
     title = "Drifting rate"
     reason = "Late in the episode, the same motion takes a different number of steps, or is paired with older values."
-    remedy = "Look for what slowed the recorder, or drop the episode."
+    remedy = (
+        "If that channel gives the steps, set the rate in the export's recipe, which resamples by the clock. "
+        "Otherwise look for what slowed the recorder, or drop the episode."
+    )
     needs = "a log with a channel that sends steadily"
     evidence = Evidence(plots_motion=False)
     DRIFT = 0.05  # The period must change by this share, and by more than its jitter explains.
@@ -58,7 +61,10 @@ class RateDrift(EpisodeCheck):
             noise = 3 * np.hypot(early.std(), late.std()) / np.sqrt(len(late))
             if abs(late.mean() - early.mean()) > max(self.DRIFT * period, noise):
                 rates = f"{1 / early.mean():.3g} messages a second in its first third, and {1 / late.mean():.3g}"
-                findings.append(self.finding(f"{topic} sends {rates} in its last.", topic))
+                # Even rows are no help to any other channel, whose values would be just as old.
+                fps = data.dataset.fps if topic == data.dataset.inference.clock else None
+                mends = (Mend("rate", value=fps),) if fps else ()
+                findings.append(self.finding(f"{topic} sends {rates} in its last.", topic, mends=mends))
         return findings if channels else None
 
 

@@ -24,7 +24,7 @@ class Idle(Check[Pauses]):
     name = "idle"
     title = "Long idle stretch"
     reason = "A policy that imitates waiting gets stuck in that pose."
-    remedy = "Cut the pause out, or drop the episode."
+    remedy = "Select the pause in the player and press C to cut it out of the export, or drop the episode."
     common_remedy = "If the pauses are at the ends, accept the suggested trims, under Insights on the Statistics tab."
     needs = "an action or a state that is known to be a position or a rate, and that moves"
     evidence = Evidence(plots_whole_episode=True)

@@ -16,7 +16,7 @@ from ...meaning import seconds_to_steps
 from .. import thresholds
 from ..check import ComparingCheck
 from ..episode_data import EpisodeData
-from ..finding import Finding
+from ..finding import Finding, Mend
 from ..statistics import DatasetStatistics
 from .cameras import filming_cameras
 
@@ -41,7 +41,7 @@ class LateCommand(ComparingCheck[list[LeadUp]]):
     name = "late-command"
     title = "Command logged after the movement"
     reason = "The policy learns to give the command only once it sees the movement, so on the robot it never starts."
-    remedy = "Shift those actions before training, and have the recorder log a command when it is sent."
+    remedy = "Shift those actions in the export's recipe, and have the recorder log a command when it is sent."
     common_remedy = ""
     needs = (
         "a state that follows an action, or a gripper's commands and a scan of the frames, in three episodes or more"
@@ -96,8 +96,14 @@ class LateCommand(ComparingCheck[list[LeadUp]]):
                     f"{action} changes {counted(-joint.steps, 'step')} after {state} does.{more} {_shift(-joint.steps)}"
                 )
                 example = int(dataset.ids[dataset.is_readable.argmax()]), None
+                mend = Mend("shift", field, 1 - joint.steps, tuple(sorted({each.link.action[1] for each in late})))
                 yield self.finding(
-                    message, field, column=joint.link.action[1], example=example, shared_by=joint.episodes
+                    message,
+                    field,
+                    column=joint.link.action[1],
+                    example=example,
+                    mends=(mend,),
+                    shared_by=joint.episodes,
                 )
 
     def _by_pictures(self, seen: dict[bool, dict[int, LeadUp]], dataset: DatasetStatistics) -> Finding | None:
@@ -125,6 +131,7 @@ class LateCommand(ComparingCheck[list[LeadUp]]):
             column=gripper.columns[0],
             example=example,
             last_step=lead_up.step,
+            mends=(Mend("shift", gripper.field, leads[way] + 1, gripper.columns),),
             shared_by=len(seen[way]),
         )
 

@@ -7,7 +7,7 @@ from ....loaders.readers import Array
 from .. import thresholds
 from ..check import EpisodeCheck, Evidence
 from ..episode_data import EpisodeData
-from ..finding import Finding
+from ..finding import Finding, Mend
 from ..moments import quantiles
 
 
@@ -15,7 +15,9 @@ class Gap(EpisodeCheck):
     name = "gap"
     title = "Timing gap"
     reason = "A chunk of actions that spans the gap moves faster than the robot did."
-    remedy = "Drop the episode, or split it at the gap."
+    remedy = (
+        "Drop the episode, or cut out a step at the gap with C in the player. An export splits it if the arm moved."
+    )
     needs = "timestamps"
     explains = ("two-takes",)
     GAP_PERIODS = 2.5  # A gap exceeds the median period by this factor.
@@ -42,10 +44,12 @@ class Rate(EpisodeCheck):
     name = "rate"
     title = "Rate is not the declared one"
     reason = "The policy runs at the wrong speed, and loaders that seek by time fetch the wrong frames."
-    remedy = "Resample the steps, or drop the episode."
+    remedy = "Set the rate in the export's recipe, which resamples by the clock, or drop the episode."
     needs = "timestamps and a declared rate"
     evidence = Evidence(plots_clock_drift=True)
-    common_remedy = "Declare the true rate, or resample the steps. Dropping some episodes will not help."
+    common_remedy = (
+        "Set the rate in the export's recipe, which resamples by the clock. Dropping episodes will not help."
+    )
     RATE_TOLERANCE = 0.015  # The rate may be off by this share. The drift must also reach one frame.
     MEASURED_RATE_TOLERANCE = 0.1  # A rate that was only measured, on the first episode, may be off by this share.
 
@@ -69,7 +73,7 @@ class Rate(EpisodeCheck):
         if drift >= 0.5:
             claim = "were measured in the first episode" if is_measured else "are declared"
             message = f"{name} gives {1 / steady.mean():.4g} steps a second on average, but {fps:g} {claim}."
-            return [self.finding(message, name, strength=strength)]
+            return [self.finding(message, name, strength=strength, mends=(Mend("rate", value=fps),))]
         return []
 
 

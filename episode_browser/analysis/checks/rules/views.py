@@ -9,12 +9,15 @@ from ...meaning import subsample
 from .. import thresholds
 from ..check import ComparingCheck, Evidence, stacked_by_name
 from ..episode_data import EpisodeData
-from ..finding import Finding
+from ..finding import Finding, Mend
 from ..statistics import DatasetStatistics
 from .cameras import filming_cameras
 
 CELL = 4
 LAYOUT, WARMTH = slice(0, 3), 3  # These index the maps of a descriptor.
+
+Fault = tuple[str, tuple[Mend, ...]]
+"""The words for what is wrong with a view, and its mends."""
 
 
 def _descriptor(sample: list[Array]) -> Array:
@@ -59,7 +62,7 @@ class OtherView(ComparingCheck[dict[str, Array]]):
     name = "camera-view"
     title = "Camera swapped, upside down or BGR"
     reason = "The policy gets another picture under the same name, and has to learn the task twice."
-    remedy = "Drop the episode, or convert it again with that camera corrected."
+    remedy = "Drop the episode. If the camera is only upside down or BGR, the export's recipe can mend it instead."
     needs = "cameras and continuous motion in three episodes or more, and a scan of the frames"
     evidence = Evidence(shows_every_camera=True)
     VIEW_ODD = 0.15  # An odd view is this much farther from the median view than most episodes are.
@@ -78,19 +81,19 @@ class OtherView(ComparingCheck[dict[str, Array]]):
             if len(episodes) >= thresholds.FEWEST_TO_COMPARE
         }
         for name, view in views.items():
-            found = dict(self._blue_for_red(view)) | dict(self._better_matches(name, views))
-            for row, words in found.items():
-                yield self.finding(f"{name} {words}.", name, episode=view.episodes[row])
+            found = dict(self._blue_for_red(name, view)) | dict(self._better_matches(name, views))
+            for row, (words, mends) in found.items():
+                yield self.finding(f"{name} {words}.", name, episode=view.episodes[row], mends=mends)
 
-    def _better_matches(self, name: str, views: dict[str, View]) -> Iterator[tuple[int, str]]:
+    def _better_matches(self, name: str, views: dict[str, View]) -> Iterator[tuple[int, Fault]]:
         view = views[name]
-        candidates = {
-            "is upside down, as if turned by 180°": view.usual[:, ::-1, ::-1],
-            "is upside down, as in a mirror": view.usual[:, ::-1],
+        candidates: dict[Fault, Array] = {
+            ("is upside down, as if turned by 180°", (Mend("flip", name, "both"),)): view.usual[:, ::-1, ::-1],
+            ("is upside down, as in a mirror", (Mend("flip", name, "vertical"),)): view.usual[:, ::-1],
         }
         for other in views:
             if other != name:
-                candidates[f"shows the usual view of {other}, so they may be swapped"] = views[other].usual
+                candidates[f"shows the usual view of {other}, so they may be swapped", ()] = views[other].usual
         odd = np.flatnonzero(view.distances > view.usual_distance + self.VIEW_ODD)
         if len(odd):
             matches = np.array([_distances(view.descriptors[odd], candidate) for candidate in candidates.values()])
@@ -98,7 +101,7 @@ class OtherView(ComparingCheck[dict[str, Array]]):
             for row, best in zip(odd[is_better].tolist(), matches.argmin(axis=0)[is_better].tolist(), strict=True):
                 yield row, list(candidates)[best]
 
-    def _blue_for_red(self, view: View) -> Iterator[tuple[int, str]]:
+    def _blue_for_red(self, name: str, view: View) -> Iterator[tuple[int, Fault]]:
         """Nearly all of the usual scene must have swapped colours, since a blue cloth changes only a part of it."""
         usual = view.usual[WARMTH].ravel()
         warmth = view.descriptors[:, WARMTH].reshape(len(view.episodes), -1).astype(np.float32)
@@ -110,5 +113,6 @@ class OtherView(ComparingCheck[dict[str, Array]]):
         if is_one_scene and usual_size >= least and (agreement > 0.5).mean() >= self.BGR_AGREEMENT:
             turned = (is_coloured & (warmth * usual < 0)).sum(axis=1) / is_coloured.sum(axis=1)
             is_bgr = (agreement < -0.5) & (turned > 0.8) & (sizes >= least) & (view.distances <= self.VIEW_SAME)
+            words = "is blue where the other episodes are red, and the reverse, as if it were BGR"
             for row in np.flatnonzero(is_bgr).tolist():
-                yield row, "is blue where the other episodes are red, and the reverse, as if it were BGR"
+                yield row, (words, (Mend("swap_red_blue", name),))

@@ -18,9 +18,10 @@ from ...state import DatasetScan
 from ..endpoint import Call
 from ..reviews.serialisers import shown
 from ..reviews.targets import CHANGED, selection_stamp
+from .mends import offers_of
 from .payloads import Checks, FindingSpec, FixSpec, Group
 
-FINDINGS_OF_A_KIND = 30
+FINDINGS_OF_A_KIND, MENDS_OF_A_KIND = 30, 4
 LABELS = {
     "drop": ("Drop", "Drop {}"),
     "trim-start": ("Trim the start", "Trim the start of {}"),
@@ -98,6 +99,7 @@ def _group(scan: DatasetScan, snapshot: Snapshot, reviews: Reviews, findings: li
         "filter": check if len(positions) == len(assessment.positions_with(check)) else f"{check}:{severity}",
         "selection": selection_stamp(scan, ids),
         "fixes": _fixes_for_all(assessment, findings),
+        "mends": [offer.spec for offer in offers_of(snapshot, findings)[:MENDS_OF_A_KIND]],
         "isOpen": any(finding not in assessment.handled for finding in findings),
         "handled": sum(_is_handled(assessment, position, check) for position in positions),
     }

@@ -61,6 +61,14 @@ class FixSpec(TypedDict):
     """Whether it still has a finding to mend."""
 
 
+class MendSpec(TypedDict):
+    id: str
+    label: str
+    title: str
+    """This is the title of the check that offers it."""
+    isApplied: NotRequired[bool]
+
+
 class FindingSpec(TypedDict):
     check: str
     severity: str
@@ -89,6 +97,7 @@ class Group(TypedDict):
     filter: str
     selection: str
     fixes: list[FixSpec]
+    mends: list[MendSpec]
     isOpen: bool
     """Whether any of its findings is neither fixed nor dropped."""
     handled: int
@@ -264,17 +273,76 @@ class EpisodeStatus(TypedDict):
 class PlanSpec(TypedDict):
     shown: Shown
     headline: str
-    fields: list[tuple[str, str, str]]
+    writtenAs: dict[str, str]
     leftOut: list[tuple[str, str]]
     notes: list[str]
     problems: list[tuple[int | None, str]]
+    """Only an episode of the split that is open is given by its number."""
     problemCount: int
     faulty: list[int]
     culprits: list[str]
     allowable: list[str]
     canCut: bool
-    hasSegments: bool
     lacksTasks: bool
+
+
+class DimensionSpec(TypedDict):
+    selector: str
+    name: str
+    isChosen: bool
+    shift: int
+
+
+class FeatureSpec(TypedDict):
+    key: str
+    section: str
+    name: str
+    kind: str
+    fields: list[str]
+    origin: str
+    chosen: int
+    width: int
+    dimensions: list[DimensionSpec]
+    mayJoin: bool
+    shift: int | None
+    """It is None if the dimensions differ in it."""
+    flip: str | None
+    swapsRedBlue: bool
+    remark: str
+    """It says how the feature is written, or why the field is not."""
+
+
+class TableSpec(TypedDict):
+    features: list[FeatureSpec]
+    signals: list[str]
+    scores: list[str]
+    used: dict[str, object]
+    """The whole recipe, with what the trainer's preset sets."""
+    fps: float | None
+    misfit: str | None
+
+
+class LineSpec(TypedDict):
+    id: str
+    text: str
+    caution: str
+
+
+class RecipeSpec(TypedDict):
+    changes: dict[str, object]
+    table: TableSpec | None
+    lines: list[LineSpec]
+    mends: list[MendSpec]
+    split: str | None
+    command: dict[str, str]
+
+
+class Preview(TypedDict):
+    link: str
+    at: int
+    count: int
+    episode: int
+    caption: str
 
 
 class ExportState(TypedDict, total=False):
@@ -283,7 +351,9 @@ class ExportState(TypedDict, total=False):
     command: str | None
     """A visitor of a shared server can run this instead."""
     name: str
-    options: dict[str, object]
+    recipe: RecipeSpec
+    isOfRecipe: bool
+    """Whether it was planned from the recipe as it is now."""
     work: str
     progress: tuple[int, int]
     failure: str | None

@@ -19,7 +19,20 @@ from ....player.meanings import meanings_spec, meanings_version
 from ...state import Workspace
 from ..endpoint import Call, Handler, routes_for
 from ..reviews import serialisers, targets
-from . import charts, comparing, exporting, findings, heat_maps, insights, layout, listing, overview, state, table
+from . import (
+    charts,
+    comparing,
+    exporting,
+    findings,
+    heat_maps,
+    insights,
+    layout,
+    listing,
+    overview,
+    recipes,
+    state,
+    table,
+)
 from .payloads import Dimensions, EpisodeStatus, Progress
 from .thumbnails import thumbnail
 
@@ -40,6 +53,7 @@ def dataset_routes(workspace: Workspace) -> list[BaseRoute]:
         "datasets/{token}/subsets": insights.subsets,
         "datasets/{token}/thumbnails/{id:int}": thumbnail,
         "datasets/{token}/export": exporting.state,
+        "datasets/{token}/recipe.json": recipes.saved,
         "datasets/{token}/bands": comparing.bands,
         "episodes/{token}/relatives": comparing.relatives,
         "episodes/{token}/findings": episode_status,
@@ -50,6 +64,9 @@ def dataset_routes(workspace: Workspace) -> list[BaseRoute]:
         "datasets/{token}/scan": control_scan,
         "datasets/{token}/scan-subset": insights.scan_subset,
         "datasets/{token}/export": exporting.steer,
+        "datasets/{token}/recipe": recipes.edit,
+        "datasets/{token}/load-recipe": recipes.load,
+        "datasets/{token}/preview-export": exporting.preview,
         "episodes/{token}/check-frames": check_frames,
     }
     return routes_for(workspace, reading, posted)

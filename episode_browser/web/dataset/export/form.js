@@ -1,60 +1,36 @@
-/** The export's options, plan, progress and result. The export continues if the page is closed. */
+/** The export's recipe, plan, progress and result. The export continues if the page is closed. */
 
 import { anySignal } from "../../shared/aborting.js";
-import { choice, el, fill, onceButton, setText } from "../../shared/dom.js";
+import { el, fill, onceButton, setText } from "../../shared/dom.js";
 import { counted } from "../../shared/format.js";
-import { fetchJson, post } from "../../shared/request.js";
-import { SessionValue, randomId } from "../../shared/session.js";
+import { download, fetchJson, post } from "../../shared/request.js";
+import { SessionValue, TAB } from "../../shared/session.js";
 import { changeDetector } from "../../shared/store.js";
-import { reportChange } from "../changes.js";
-import { numberField } from "../controls.js";
+import { openDialog, reportChange } from "../changes.js";
 import { shownTab } from "../tabs.js";
 import { commandSection } from "./commands.js";
 import { planView } from "./plan.js";
+import { previewDialog } from "./preview.js";
+import { RecipeEditor } from "./recipe.js";
 import { saveButton } from "./review-files.js";
 
 /** @import { Context } from "../types.js" */
-/** @import { ExportState, Options } from "./types.js" */
+/** @import { ExportState } from "./types.js" */
 
 const POLL_MS = { busy: 300, idle: 1500 };
-const TYPING_MS = 500;
 const OUTDATED =
   "The reviews or the dataset have changed since this export was planned. It does not include those changes.";
 
-/** This is not kept over a reload, since a duplicated tab would inherit it and replace this one's plans. */
-const TAB = randomId();
 /** It holds, by each dataset's route, the name of the export that this tab showed last. */
 const lastShown = new SessionValue("exports", /** @type {Record<string, string | undefined>} */ ({}));
 
-/** @type {(label: string, ...children: (Node | string)[]) => HTMLElement} */
-const optionalRow = (label, ...children) => el("label", { hidden: true }, el("span", {}, label), ...children);
-
 export class ExportForm {
-  /** @type {Options} */
-  #options = {
-    format: "lerobot-v3.0",
-    fps: null,
-    task: null,
-    leave_out: [],
-    allow: [],
-    cut_missing: false,
-    by_segment: false,
-  };
+  /** @type {string[]} The errors of these checks do not stop the export. */
+  #allow = [];
   /** @type {ExportState | undefined} */
   #state;
   #folder = el("input", { type: "text", "aria-label": "New folder", spellcheck: "false" });
-  #rate = numberField("Steps a second", "", "decimal");
-  #rateRow = optionalRow("Steps a second", this.#rate, el("span", "eb-muted", "The dataset stores no rate."));
-  #task = el("input", { type: "text", "aria-label": "Task for episodes that have none", maxlength: 2000 });
-  #taskRow = optionalRow("Missing tasks", this.#task);
-  #format = choice(
-    "Format",
-    { "lerobot-v3.0": "LeRobot v3.0", "lerobot-v2.1": "v2.1, for openpi and GR00T" },
-    (format) => this.#change({ format }),
-  );
-  #bySegment = el("input", { type: "checkbox" });
-  #segmentRow = optionalRow("Segments", this.#bySegment, "Make an episode of each, and leave out the rest");
-  #settings = el("div", { class: "eb-export-settings", hidden: true });
+  #settings = el("label", { class: "eb-export-folder", hidden: true }, el("span", {}, "New folder"), this.#folder);
   #body = el("div", "eb-stack", el("p", "eb-muted", "Loading…"));
   #meter = el("progress", { "aria-label": "Export", hidden: true });
   #status = el("span", { role: "status" });
@@ -65,6 +41,10 @@ export class ExportForm {
     () => this.#send({ do: "write", folder: this.#folder.value }),
     "Export",
   );
+  #preview = onceButton({ class: "eb-button", disabled: true }, () => this.#openPreview(), "Preview");
+  /** @type {HTMLDialogElement | undefined} */
+  #previewDialog;
+  #previewed = { at: 0 };
   #cancel = onceButton({ class: "eb-button", hidden: true }, () => this.#send({ do: "cancel" }));
   #again = onceButton({ class: "eb-button eb-primary", hidden: true }, () => this.#plan());
   controls = el(
@@ -72,7 +52,7 @@ export class ExportForm {
     "eb-stack",
     el("h2", {}, "Write a new dataset"),
     this.#settings,
-    el("div", "eb-tools", this.#again, this.#start, this.#cancel, this.#meter, this.#status),
+    el("div", "eb-tools", this.#again, this.#start, this.#preview, this.#cancel, this.#meter, this.#status),
     this.#refusal,
   );
   result = el("section", { class: "eb-stack eb-export-result", "aria-label": "Plan" }, this.#outdated, this.#body);
@@ -83,31 +63,33 @@ export class ExportForm {
   /** Counts requests, so that an older answer never replaces a newer. */
   #requests = 0;
   #isPlanPending = false;
-  #typing = 0;
+  /** @type {string | undefined} The server knows this tab's plan by it, even if its answer was not shown. */
+  #name;
   /** @type {Promise<unknown>} Requests go one at a time, so that the server gets the latest last. */
   #sent = Promise.resolve();
   #hasChanged = changeDetector();
   #context;
+  #editor;
 
   /** @param {Context} context */
   constructor(context) {
     this.#context = context;
-    fill(this.#settings, [
-      el("label", {}, el("span", {}, "New folder"), this.#folder),
-      el("div", {}, el("span", {}, "Format"), this.#format.element),
-      this.#rateRow,
-      this.#taskRow,
-      this.#segmentRow,
-    ]);
-    this.#bySegment.addEventListener("change", () => this.#change({ by_segment: this.#bySegment.checked }));
-    for (const field of [this.#rate, this.#task]) field.addEventListener("input", () => this.#onTyped());
-    this.#format.show(this.#options.format);
+    this.#editor = new RecipeEditor(
+      context,
+      { send: (edit) => this.#edit(edit), onTyping: () => this.#holdBack() },
+      {
+        save: () => this.#save(),
+        load: (file) => this.#load(file),
+        reset: () => this.#reset(),
+        onDismissed: () => this.#poll(),
+      },
+    );
+    this.recipe = this.#editor.element;
     const hasChanged = changeDetector();
     context.store.watch(["tab", "only", "overview"], (state) => {
       if (!hasChanged(shownTab(state), state.only, state.overview?.reviews)) return;
       // Whoever comes back may have forgotten which errors were allowed, so they must be allowed again.
-      if (shownTab(state) !== "export") this.#options = { ...this.#options, allow: [] };
-      this.#rateRow.hidden = Boolean(state.overview?.about.fps);
+      if (shownTab(state) !== "export") this.#allow = [];
       if (this.#state) this.#show(this.#state);
       this.#poll();
     });
@@ -118,7 +100,7 @@ export class ExportForm {
   }
 
   get #wanted() {
-    return { options: this.#options, only: this.#context.store.state.only };
+    return { allow: this.#allow, only: this.#context.store.state.only };
   }
 
   /** A plan reads every episode. If that is costly, it is made only when the user asks. */
@@ -127,12 +109,12 @@ export class ExportForm {
   }
 
   /**
-   * Says whether this page has no plan, made or under way, for its options and the present reviews.
+   * Says whether this page has no plan, made or under way, for the recipe and the present reviews.
    * @param {ExportState} state
    */
-  #lacksPlan({ stage, folderName, isCurrent, command }) {
-    if (command || folderName) return false;
-    return stage === "none" || !isCurrent || this.#asked !== JSON.stringify(this.#wanted);
+  #lacksPlan({ stage, folderName, isCurrent, isOfRecipe, command }) {
+    if (command || folderName || stage === "unreadable") return false;
+    return stage === "none" || !isCurrent || !isOfRecipe || this.#asked !== JSON.stringify(this.#wanted);
   }
 
   async #poll() {
@@ -148,64 +130,101 @@ export class ExportForm {
     const state = await fetchJson(url, anySignal(this.#polling.signal, closed), notices);
     if (!state) return;
     if (number === this.#requests && !this.#isPlanPending) {
-      if (isFirst && state.options) this.#resume(state.options);
+      this.#name = state.name;
       this.#show(state);
       // A tab that was closed or reloaded meanwhile must still learn that the writing has failed, but not of a Cancel.
       const isWanted = this.#lacksPlan(state) || (isFirst && state.stage === "cancelled");
-      if (isWanted && this.#canPlan && !this.#isCostly) this.#plan();
+      if (isWanted && !this.#isCostly) this.#plan();
     }
     const isBusy = this.#isPlanPending || ["planning", "writing"].includes(this.#state?.stage ?? "");
     this.#timer = window.setTimeout(() => this.#poll(), POLL_MS[isBusy ? "busy" : "idle"]);
   }
 
-  /** @param {Options} options These are the last export's. What was allowed then must be allowed again. */
-  #resume(options) {
-    this.#options = { ...options, allow: [] };
-    [this.#rate.value, this.#task.value] = [String(options.fps ?? ""), options.task ?? ""];
-    this.#format.show(options.format);
-    this.#bySegment.checked = options.by_segment;
+  /** No plan counts, and no answer that is under way, until the next request has been answered. */
+  #holdBack() {
+    this.#isPlanPending = this.#start.disabled = this.#preview.disabled = true;
+    return ++this.#requests;
   }
 
-  get #canPlan() {
-    return Boolean(this.#context.store.state.overview?.about.fps || this.#options.fps);
-  }
-
-  #onTyped() {
-    [this.#isPlanPending, this.#start.disabled] = [true, true];
-    this.#requests++;
-    clearTimeout(this.#typing);
-    this.#typing = window.setTimeout(() => this.#change({}), TYPING_MS);
+  /** @param {object} edit */
+  #edit(edit) {
+    return this.#change("recipe", () => ({ name: this.#name, ...edit }));
   }
 
   /**
-   * It also takes what has been typed, so that no plan is made from less than the form shows.
-   * @param {Partial<Options>} changes
+   * Changes the remembered recipe, and plans anew unless another change follows.
+   * @param {string} route
+   * @param {() => object} body
+   * @param {(answer: any) => void} [onChanged]
    */
-  #change(changes) {
-    clearTimeout(this.#typing);
-    const [fps, task] = [Number(this.#rate.value.replace(",", ".")) || null, this.#task.value.trim() || null];
-    this.#options = { ...this.#options, fps, task, ...changes };
-    this.#format.show(this.#options.format);
-    const hasAsked = this.#asked && this.#state?.stage !== "cancelled";
-    if (this.#canPlan && (hasAsked || !this.#isCostly)) return this.#plan();
+  async #change(route, body, onChanged) {
+    const number = this.#holdBack();
+    const answer = await this.#post(`${this.#context.given.urls.dataset}/${route}`, body);
+    this.#editor.refuse(answer instanceof Error ? answer.message : "");
+    if (!(answer instanceof Error)) onChanged?.(answer);
+    if (number !== this.#requests) return;
+    if (!this.#isCostly || (this.#asked && this.#state?.stage !== "cancelled")) return this.#plan();
     this.#isPlanPending = false;
-    if (this.#state) this.#show(this.#state);
+    this.#poll();
+  }
+
+  async #save() {
+    const { given, store, notices } = this.#context;
+    await this.#sent;
+    const query = new URLSearchParams({ name: this.#name ?? "", only: store.state.only });
+    download(`${given.urls.dataset}/recipe.json?${query}`, `${given.fileStem}-recipe.json`, notices);
+  }
+
+  /** @param {File} file */
+  #load(file) {
+    this.#change(
+      `load-recipe?${new URLSearchParams({ name: file.name })}`,
+      () => file,
+      ({ onlyKept, before }) => {
+        this.#context.store.set({ only: onlyKept ? "kept" : "all" });
+        this.#offerUndo(`The recipe is now that of ${file.name}.`, before);
+      },
+    );
+  }
+
+  #reset() {
+    /** @param {{before: string}} answer */
+    const onChanged = ({ before }) => this.#offerUndo("The recipe is back at the proposal.", before);
+    this.#change("recipe", () => ({ do: "reset" }), onChanged);
+  }
+
+  /** @type {(text: string, before: string) => void} */
+  #offerUndo(text, before) {
+    const undo = () => this.#edit({ do: "restore", before });
+    const action = before ? { label: "Undo", run: undo } : undefined;
+    this.#context.notices.post({ text, severity: "info", action }, "recipe");
+  }
+
+  #openPreview() {
+    this.#previewDialog = previewDialog(this.#context, this.#state?.name ?? "", this.#previewed);
+    openDialog(this.#context, this.#previewDialog);
   }
 
   #plan() {
-    // Without a rate there is no plan to show, but the field for one.
-    if (!this.#canPlan) return this.#show({ stage: "none", suggestedFolder: null, command: null });
-    [this.#isPlanPending, this.#start.disabled] = [true, true];
+    this.#holdBack();
     this.#send({ do: "plan", tab: TAB, ...this.#wanted }, JSON.stringify(this.#wanted));
+  }
+
+  /** @type {(url: string, body: () => object) => Promise<any>} It returns a failure as an Error. */
+  #post(url, body) {
+    this.#sent = this.#sent.then(async () => {
+      const answer = await post(url, body()).catch((error) => error);
+      if (answer?.stage) this.#name = answer.name;
+      return answer;
+    });
+    return this.#sent;
   }
 
   /** @param {object} request */
   async #send(request, asked = this.#asked) {
     const [number, body] = [++this.#requests, { name: this.#state?.name, ...request }];
-    /** @type {Promise<ExportState | Error>} */
-    const sent = this.#sent.then(() => post(this.#url, body).catch((error) => error));
-    this.#sent = sent;
-    const answer = await sent;
+    /** @type {ExportState | Error} */
+    const answer = await this.#post(this.#url, () => body);
     if (number !== this.#requests) return;
     this.#requests++;
     this.#isPlanPending = false;
@@ -213,6 +232,7 @@ export class ExportForm {
     if (answer instanceof Error) return setText(this.#refusal, answer.message);
     this.#asked = asked;
     this.#show(answer);
+    this.#poll();
   }
 
   /** @param {ExportState} state */
@@ -227,8 +247,10 @@ export class ExportForm {
     const isBusy = stage === "planning" || stage === "writing";
     this.#outdated.hidden = state.isCurrent || !["writing", "done"].includes(stage);
     this.#settings.hidden = Boolean(command) || stage === "writing" || stage === "done";
-    this.#taskRow.hidden &&= !plan?.lacksTasks && !this.#options.task;
-    this.#segmentRow.hidden &&= !plan?.hasSegments && !this.#options.by_segment;
+    this.recipe.hidden = this.#settings.hidden || !state.recipe;
+    const misfit = state.recipe?.table?.misfit ?? "";
+    if (state.recipe)
+      this.#editor.show(state.recipe, stage === "none" ? null : plan, this.#lacksRate(state) ? "" : misfit);
     Object.assign(this.#meter, { hidden: !isBusy, max: total || 1, value: done });
     setText(
       this.#status,
@@ -237,17 +259,33 @@ export class ExportForm {
     setText(this.#cancel, folderName ? "Cancel the export" : "Stop planning");
     this.#cancel.hidden = !isBusy || (stage === "planning" && !this.#isCostly);
     setText(this.#again, folderName ? "New export" : "Plan the export");
-    const awaitsRequest = stage === "none" && this.#isCostly && this.#canPlan && !command;
-    this.#again.hidden = !awaitsRequest && !["done", "failed", "cancelled"].includes(stage);
-    this.#start.hidden = this.#settings.hidden || !this.#again.hidden;
-    this.#start.disabled = stage !== "planned" || plan?.problemCount !== 0 || this.#isPlanPending;
+    const awaitsRequest = stage === "none" && this.#isCostly && !command;
+    this.#again.hidden =
+      !awaitsRequest && !["done", "cancelled"].includes(stage) && (stage !== "failed" || Boolean(misfit));
+    this.#start.hidden = this.#preview.hidden = this.#settings.hidden || !this.#again.hidden;
+    this.#preview.disabled = stage !== "planned" || this.#isPlanPending;
+    this.#start.disabled = this.#preview.disabled || plan?.problemCount !== 0 || this.#editor.isRefusing;
+    if (stage !== "planned") this.#previewDialog?.close();
     this.controls.hidden = Boolean(command);
-    if (this.#hasChanged(state.name, stage, this.#canPlan, command && this.#wanted))
-      fill(this.#body, this.#content({ ...state, stage }));
+    if (this.#hasChanged(state.name, stage, Boolean(state.recipe?.table), command && this.#wanted))
+      this.#fillBody({ ...state, stage });
   }
 
   /** @param {ExportState} state */
-  #content({ stage, plan, command, failure, commands = [], link = "", folderName }) {
+  #fillBody(state) {
+    // On a narrow page the recipe lies below it, and must not jump whenever the episodes are checked again.
+    this.#body.style.minHeight = state.stage === "planning" ? `${this.#body.offsetHeight}px` : "";
+    fill(this.#body, this.#content(state));
+  }
+
+  /** @param {ExportState} state */
+  #lacksRate({ recipe }) {
+    return Boolean(recipe?.table?.misfit && !recipe.changes.fps && !this.#context.store.state.overview?.about.fps);
+  }
+
+  /** @param {ExportState} state */
+  #content(state) {
+    const { stage, plan, command, failure, recipe, commands = [], link = "", folderName } = state;
     const context = this.#context;
     if (command) {
       const text = this.#wanted.only === "kept" ? `${command} --only-kept` : command;
@@ -266,23 +304,34 @@ export class ExportForm {
         ...sections,
       ];
     }
+    if (stage === "unreadable") {
+      const reset = onceButton("eb-button", () => this.#reset(), "Back to the proposal");
+      return [el("p", { class: "eb-caution", role: "alert" }, failure), el("div", {}, reset)];
+    }
+    if (this.#lacksRate(state))
+      return [el("p", "eb-muted", "Enter the rate to see the plan. The dataset stores none.")];
+    if (recipe?.table?.misfit && stage !== "writing")
+      return [el("p", "eb-caution", "The recipe does not fit the dataset.")];
     // Damaged frames show only while it is written. The plan then lists them, with their remedies.
     if (stage === "failed" && !plan?.problemCount)
       return [el("p", { class: "eb-caution", role: "alert" }, context.feed.withoutFolder(failure ?? ""))];
     if (stage === "cancelled") return [el("p", {}, "Cancelled. Nothing has been written.")];
     if (stage === "writing")
       return [el("h3", {}, plan?.headline), el("p", "eb-muted", "The export continues if you close this page.")];
-    if (!plan || stage === "none") return [el("p", "eb-muted", this.#whyNoPlan(stage))];
-    return planView(context, plan, this.#options, {
-      change: (changes) => this.#change(changes),
+    if (!plan || stage === "none") return [el("p", "eb-muted", this.#whyNoPlan(stage, Boolean(recipe?.table)))];
+    return planView(context, plan, {
+      edit: (edit) => this.#edit(edit),
+      allow: (check) => {
+        this.#allow = [...this.#allow, check];
+        this.#plan();
+      },
       drop: (episodes) => this.#drop(episodes, plan),
     });
   }
 
-  /** @param {ExportState["stage"]} stage */
-  #whyNoPlan(stage) {
-    if (!this.#canPlan) return "Enter the rate to see the plan.";
-    if (stage === "planning" || !this.#isCostly) return "Reading the episodes…";
+  /** @type {(stage: ExportState["stage"], hasTable: boolean) => string} */
+  #whyNoPlan(stage, hasTable) {
+    if (stage === "planning" || !this.#isCostly) return `${hasTable ? "Checking" : "Reading"} the episodes…`;
     const opening = this.#asked ? "The last plan is out of date. A new one" : "A plan says what would be written. It";
     const cost = this.#context.given.isRemote ? "fetches them from their server" : "takes a while for so many";
     return `${opening} reads every episode that is left, which ${cost}.`;

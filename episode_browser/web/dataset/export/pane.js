@@ -1,4 +1,4 @@
-/** The Export tab: the reviews to settle, what they leave to train on, the export, and the ways to do without one. */
+/** The Export tab: the reviews to settle, what they leave to train on, the recipe, and the ways to do without one. */
 
 import { nameButton } from "../../shared/author.js";
 import { button, choice, el, fill, fold, icon, onceButton, table } from "../../shared/dom.js";
@@ -53,7 +53,7 @@ export function exportPane(context) {
   });
   const form = new ExportForm(context);
   const choices = el("div", "eb-stack eb-export-choices", verdicts(context), totals, form.controls);
-  return el("div", "eb-export", unsettled, choices, form.result, el("div", "eb-stack", files, direct));
+  return el("div", "eb-export", unsettled, choices, form.result, form.recipe, el("div", "eb-stack", files, direct));
 }
 
 /**

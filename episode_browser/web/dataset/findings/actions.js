@@ -1,9 +1,10 @@
-/** The buttons by which a review answers a finding, or all of its kind. */
+/** The buttons by which a review or the export's recipe answers a finding, or all of its kind. */
 
 import { onceButton } from "../../shared/dom.js";
 import { fixButton, nameOf } from "../../shared/finding-buttons.js";
 import { fixDialog } from "../../shared/fix-dialog.js";
 import { counted } from "../../shared/format.js";
+import { failureNotice, post } from "../../shared/request.js";
 import { openDialog, reportChange } from "../changes.js";
 
 /** @import { Context, Finding } from "../types.js" */
@@ -44,8 +45,31 @@ export const fixButtons = (context, finding) =>
   previewButtons(context, targetOf(context, finding), finding, finding.fixes, true);
 
 /** @type {(context: Context, group: Group, isBrief?: boolean) => HTMLElement[]} */
-export const fixAllButtons = (context, group, isBrief = false) =>
-  previewButtons(context, targetOfAll(group), group.findings[0], group.fixes, isBrief);
+export const fixAllButtons = (context, group, isBrief = false) => [
+  ...(isBrief ? [] : mendButtons(context, group)),
+  ...previewButtons(context, targetOfAll(group), group.findings[0], group.fixes, isBrief),
+];
+
+/**
+ * Each adds a line to the export's recipe, which a shared server does not have.
+ * @type {(context: Context, group: Group) => HTMLElement[]}
+ */
+export function mendButtons({ given, store, notices }, { mends }) {
+  return (given.isShared ? [] : mends).map(({ id, label }) => {
+    const element = onceButton("eb-button eb-fix", add, `${label}, when exporting`);
+    async function add() {
+      try {
+        await post(`${given.urls.dataset}/recipe`, { do: "mend", id });
+        const action = { label: "Go to Export", run: () => store.set({ tab: "export" }) };
+        notices.post({ text: `Added to the export's recipe: ${label}.`, severity: "info", action }, "recipe");
+      } catch (error) {
+        notices.post(failureNotice(error), "recipe");
+      }
+      element.closest("dialog")?.close(); // It would hide the notice.
+    }
+    return element;
+  });
+}
 
 /** @type {(context: Context, finding: Finding, dismisses: boolean) => HTMLElement | false} */
 export function dismissButton(context, finding, dismisses) {

@@ -5,7 +5,7 @@ import { evidence } from "../../shared/evidence.js";
 import { handledMark } from "../../shared/finding-buttons.js";
 import { changeDetector } from "../../shared/store.js";
 import { listEpisodes, pager } from "../controls.js";
-import { dismissAllButton, dismissButton, fixAllButtons, fixButtons } from "./actions.js";
+import { dismissAllButton, dismissButton, fixAllButtons, fixButtons, mendButtons } from "./actions.js";
 
 /** @import { Context, Finding } from "../types.js" */
 
@@ -72,7 +72,7 @@ export function evidenceDialog(context, first) {
         dismissButton(context, current, true),
         handledMark(current),
       ),
-      el("div", "eb-tools", ...forAll),
+      el("div", "eb-tools", ...mendButtons(context, group), ...forAll),
     ]);
     if (element.open && !element.contains(document.activeElement)) element.focus();
     if (!hasEvidenceChanged(episode, message, shown.revision)) return;

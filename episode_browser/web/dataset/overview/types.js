@@ -23,7 +23,7 @@
  * @typedef {{start: number, width: number, counts: number[]}} Histogram
  * @typedef {{ids: number[], values: number[], levels: number[], known: number, median: number, histogram: Histogram}} PerEpisode
  * @typedef {{ids: number[], rows: string[], dimensions: number, mean: (number | null)[][], std: (number | null)[][]}} HeatMap
- * @typedef {{findings: Finding[], count: number, episodes: number, filter: string, selection: string, isOpen: boolean, handled: number, fixes: import("../../shared/types.js").Fix[]}} Group
+ * @typedef {{findings: Finding[], count: number, episodes: number, filter: string, selection: string, isOpen: boolean, handled: number, fixes: import("../../shared/types.js").Fix[], mends: import("../export/types.js").Mend[]}} Group
  * @typedef {{title: string, why: string, needs: string, checked: number}} QuietCheck
  *
  * @typedef {{stacked: string, blended: string, counts: number[][], episodes: number[][], held: number, usualShare: number}} DrawnFrames
