@@ -120,6 +120,9 @@ def _hold_out(plan: Plan) -> None:
     else:
         asked = {number for number, each in enumerate(episodes) if plan.choices[each.source].side == VALIDATION}
         held = {number for group in groups if asked.issuperset(group) for number in group}
+        if asked and not held:
+            cause = "every episode of the held-out splits is a copy of a training episode"
+            raise DatasetError("The export", cause, "Export the training split alone, and give it a validation share.")
         if moved := asked - held:
             named = name_episodes(plan.choices, (episodes[number].key for number in moved))
             plan.notes.append(f"Copies of training episodes are not held out, but trained on too: {named}.")
