@@ -20,6 +20,7 @@ from . import (
     memory,
     opening,
     player,
+    policy,
     questions,
     reading,
     remote,
@@ -68,6 +69,7 @@ BENCHMARKS = {
         scan.layouts,
         memory.memory,
         remote.remote,
+        policy.policy,
     )
 }
 

@@ -22,6 +22,7 @@ REQUIREMENTS = {
     "lerobot-v2": ["lerobot==0.3.3"],
     "tfds": ["tensorflow-datasets==4.9.10", "tensorflow-cpu==2.22.0", "pillow", "importlib-resources"],
     "datasets": ["datasets==5.2.0"],
+    "metaworld": ["metaworld==3.1.2", "scikit-learn==1.9.1"],
     "graders": ["deepen-grade==0.4.1", "robovet==0.2.2", "rdq==0.3.4"],
 }
 NEEDS_PYTHON_3_12 = {"lerobot"}
