@@ -11,7 +11,7 @@ from .sample import Sample
 
 SCENE_WORDS = {"environment", "env", "scene", "object", "objects", "obj", "goal", "target"}
 THING_WORDS = {"block", "cube", "box", "ball", "puck", "peg", "door", "drawer", "lid", "button"}
-MOST_DIMENSIONS = 64
+MOST_DIMENSIONS, MOST_OF_THE_ARM = 64, 0.7
 # A thing moves by less than this share of its range until the robot has gone this share of its farthest.
 AT_REST, UNDER_WAY = 0.02, 0.25
 
@@ -20,18 +20,13 @@ def scene_dimensions(
     sample: Sample, kinds: Kinds, links: list[Link], objects: tuple[str, ...]
 ) -> tuple[Dimension, ...]:
     """A name tells. Where there is none, a thing gives itself away by lying still until the robot gets to it."""
-    followers = [link.state for link in links if not kinds[link.state[0]][link.state[1]].is_gripper]
-    # A joint that no action is seen to move could be taken for a thing.
-    arm = {(name, at) for name, each in kinds.items() for at, meaning in enumerate(each) if not meaning.is_gripper}
-    is_robot_known = {each for each in arm if sample.signals[each[0]].role is Role.ACTION} <= {
-        each.action for each in links
-    }
+    followers = _robot_states(sample, kinds, links)
     found: list[Dimension] = []
     for name, signal in sample.signals.items():
         if signal.role is not Role.STATE or not is_continuous(signal) or naming.names_the_robot(name):
             continue
         is_named = np.array([_names_a_thing(f"{name} {label}") for label in signal.labels]) | (name in objects)
-        if not is_named.any() and is_robot_known and _says_nothing(signal.labels):
+        if not is_named.any() and followers and _says_nothing(signal.labels):
             is_named = _rests_at_first(sample, name, followers)
             is_named[[column for field, column in followers if field == name]] = False
         for column in np.flatnonzero(is_named).tolist():
@@ -39,6 +34,18 @@ def scene_dimensions(
             if meaning.kind in ("position", "unknown") and not meaning.is_gripper:
                 found.append((name, column))
     return tuple(found[:MOST_DIMENSIONS])
+
+
+def _robot_states(sample: Sample, kinds: Kinds, links: list[Link]) -> list[Dimension]:
+    """It is empty unless most of the arm is seen to follow its actions, since a joint could then pass for a thing."""
+    actions = [each for name in kinds if sample.signals[name].role is Role.ACTION for each in kinds[name]]
+    arm = [link.state for link in links if not kinds[link.action[0]][link.action[1]].is_gripper]
+    if not arm or len(arm) < MOST_OF_THE_ARM * sum(not each.is_gripper for each in actions):
+        return []
+    # A gripper also rests at first. Where its reading has not been found, that usually comes right after the arm.
+    name, last = max(arm)
+    is_unseen = len(arm) == len(links) < len(actions) and last + 1 < sample.signals[name].width
+    return [*arm, (name, last + 1)] if is_unseen else arm
 
 
 def _names_a_thing(name: str) -> bool:

@@ -19,7 +19,7 @@ USUAL_QUANTILE = 0.85  # The episodes that do the task are among those that move
 # These are shares of how far the things usually travel.
 STATIC, UNTOUCHED, LEAST_TOLERANCE = 0.03, 0.15, 0.15
 DEVIATIONS = 6  # A group reaches this many median deviations from its middle.
-TIGHT = 0.7  # In some dimension that matters, a group must reach less than this share of the way travelled.
+TIGHT = 0.7  # In the dimensions that make up most of it, a group must reach less than this share of the way travelled.
 GOAL_APPROACHED = 0.6  # A fixed place is a goal if a group leaves no more than this share of the way to it.
 AT_GOAL = 0.25  # Within this share of the way, an ending as near as the successes' is one, from whichever side.
 FAR_ENOUGH = 0.7  # Without a goal, this share of the usual travel may be another way to do the task.
@@ -145,7 +145,8 @@ class _Task:
         return _Group(anchors, middles[anchors, each], tolerances)
 
     def is_tight(self, group: _Group) -> bool:
-        return bool((group.tolerances < TIGHT * self.usual).any())
+        is_tight = group.tolerances < TIGHT * self.usual
+        return bool(np.linalg.norm(self.usual[is_tight]) >= CLEAR_MAJORITY * np.linalg.norm(self.usual))
 
     def way_left(self, groups: list[Array]) -> Array | None:
         """Returns the share of the way to its goal that each episode leaves, or None if the state holds no goal.
@@ -210,7 +211,8 @@ def _judged(task: _Task, outcomes: Array) -> Judgement | None:
     elif len(successes) < CLEAR_MAJORITY * (is_far := moved >= FAR_ENOUGH * np.median(moved[successes])).sum():
         is_sound |= is_far
     for others in members:
-        is_sound[others] |= _votes(outcomes[others]) > 0
+        if others is not successes and (votes := _votes(outcomes[others])):
+            is_sound[others] = votes > 0
     misses, failures = task.misses(group, rows), {}
     for row in np.flatnonzero(~is_sound).tolist():
         worst = int((misses[row] / group.tolerances).argmax() if is_touched[row] else task.usual.argmax())
