@@ -15,7 +15,7 @@ from .suggestion import Suggestion
 SHORTEST_IDLE_S = 1  # A shorter wait at either end is not worth a decision.
 LAST_REST_S = 0.5  # So much of an idle end stays. In it a gripper finishes opening, and a policy learns to stop.
 # The task needs a wait if this share of its episodes make one, at about the same share of their motion.
-SHARE_WAITING, FEWEST_WAITING, SAME_PROGRESS = 0.6, 3, 0.08
+SHARE_WAITING, FEWEST_WAITING, SAME_PROGRESS = 0.75, 3, 0.08
 
 
 def idle_ends(episodes: Episodes) -> Iterator[Suggestion]:
