@@ -1,5 +1,7 @@
 """Stops in commands that are rates. The arm coasts on for a moment, although the operator is already waiting."""
 
+from bisect import bisect_right
+
 import numpy as np
 
 from ...loaders.model import Role
@@ -35,9 +37,12 @@ class Stops:
     """
 
     def __init__(self, motion: Motion, shortest: int) -> None:
-        self._motion, self._coast = motion, seconds_to_steps(motion.episode, COAST_S)
+        self._coast = seconds_to_steps(motion.episode, COAST_S)
         long = [stop for stop in _stopped(motion) if len(stop) >= max(shortest, self._coast + 2)]
         self._movement = motion.movement_without_grip() if long else None
+        states = motion.positions.items() if long else ()
+        grips = (signal.rows[:, motion.is_kind(name, "gripper", "finger")] for name, signal in states)
+        self._grips = [(rows, np.ptp(rows, axis=0)) for rows in grips]
         self.stretches = [stop for stop in long if self._movement and self._dies_away(self._movement, stop)]
 
     def _dies_away(self, movement: Movement, stop: range) -> bool:
@@ -46,8 +51,8 @@ class Stops:
 
     def only_coasts(self, steps: range) -> bool:
         """Tells whether these steps lie in a stop, and nothing moves in them but what was under way, and not far."""
-        movement = self._movement
-        if movement is None or not any(steps.start in stop and steps[-1] in stop for stop in self.stretches):
+        movement, begun = self._movement, bisect_right(self.stretches, steps.start, key=lambda stop: stop.start)
+        if movement is None or not begun or steps[-1] not in self.stretches[begun - 1]:
             return False
         before = movement.rows[max(steps.start - self._coast, 0) : steps.start]
         reach = self._coast * np.abs(np.diff(before, axis=0)).max(axis=0, initial=0) / movement.ranges
@@ -56,9 +61,8 @@ class Stops:
 
     def _has_gripped(self, steps: range) -> bool:
         """A gripper that has got to where it stays may still chatter."""
-        for name, signal in self._motion.positions.items():
-            rows = signal.rows[:, self._motion.is_kind(name, "gripper", "finger")]
-            within, spans = rows[steps.start : steps.stop], np.ptp(rows, axis=0)
+        for rows, spans in self._grips:
+            within = rows[steps.start : steps.stop]
             is_there = np.abs(within[0] - np.median(within, axis=0)) <= MOST_CREPT * spans
             if not (is_there & (np.ptp(within, axis=0) <= MOST_COASTED * spans)).all():
                 return False

@@ -46,7 +46,7 @@ def measure_insights(motion: Motion) -> EpisodeInsights:
     return EpisodeInsights(
         idle,
         (cut_head, len(episode) - 1 - cut_tail) if cut_head or cut_tail else None,
-        pauses_of(motion, active, [step for trace in traces for step in trace.swings.tolist()]),
+        pauses_of(motion, active, sorted(step for trace in traces for step in trace.swings.tolist())),
         path_of,
         None if speeds is None else float(speeds.sum()),
         None if speeds is None else spectral_arc_length(speeds[head : len(speeds) - tail], episode.fps),

@@ -1,5 +1,6 @@
 """Where everything stands still within an episode, and which of those steps can go without leaving a leap."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -70,7 +71,7 @@ def _is_still_so_far(motion: Motion, movement: Movement, steps: slice) -> Array:
 
 
 def pauses_of(motion: Motion, active: range, swings: list[int]) -> list[Pause]:
-    """Returns the pauses within the `active` steps. At the steps of `swings`, a gripper opens or closes."""
+    """Returns the pauses within the `active` steps. At the sorted steps of `swings`, a gripper opens or closes."""
     if (movement := _judged_movement(motion)) is None:
         return []
     window, shortest = (seconds_to_steps(motion.episode, seconds) for seconds in (WINDOW_S, SHORTEST_PAUSE_S))
@@ -78,7 +79,8 @@ def pauses_of(motion: Motion, active: range, swings: list[int]) -> list[Pause]:
 
     def usable(stretches: Iterable[range]) -> Iterator[range]:
         for stretch in stretches:
-            gripped = max((step + gripping for step in swings if step <= stretch.start + window), default=0)
+            before = bisect_right(swings, stretch.start + window)
+            gripped = swings[before - 1] + gripping if before else 0
             steps = range(max(stretch.start, gripped), stretch.stop)
             if active.start < stretch.start and stretch.stop < active.stop and len(steps) >= shortest:
                 yield steps
@@ -86,9 +88,10 @@ def pauses_of(motion: Motion, active: range, swings: list[int]) -> list[Pause]:
     stops = Stops(motion, shortest)
     found = [_longest_coast(stops, steps, window) for steps in usable(stops.stretches)]
     found += [_longest_rest(motion, movement, steps, window) for steps in usable(still_stretches(movement, window))]
-    spans: list[tuple[int, int]] = []
+    spans, is_taken = [], np.zeros(len(motion.episode), bool)
     for first, last in found:
-        if last - first + 1 >= shortest and all(last < start or end < first for start, end in spans):
+        if last - first + 1 >= shortest and not is_taken[first : last + 1].any():
+            is_taken[first : last + 1] = True
             spans.append((first, last))
     if not spans:
         return []

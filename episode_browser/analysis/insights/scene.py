@@ -9,6 +9,7 @@ from ..meaning import Motion
 from .path import hand_rows
 
 SETTLED_STEP = 2  # The rows before it may be stale, or show things that still drop into place.
+NEARLY = 0.97  # A row from this share of the way on stands for an ending.
 BEFORE_THE_END = 0, 1, 2, 4, 8, 16, 32, 64  # A reset may have to be left out, so earlier endings are kept too.
 
 
@@ -22,8 +23,9 @@ class SceneStates:
     last_rows: Array
 
     def ending_by(self, step: int) -> Array | None:
-        """Returns the latest row that is kept of those up to this step."""
-        return next((row for at, row in zip(self.last_steps, self.last_rows, strict=True) if at <= step), None)
+        """Returns the row of this step or of one just before it, if any has been kept."""
+        rows = self.last_rows[(self.last_steps <= step) & (self.last_steps >= NEARLY * step)]
+        return next(iter(rows), None)
 
 
 def scene_states(motion: Motion) -> SceneStates | None:

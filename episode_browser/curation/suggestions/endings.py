@@ -17,7 +17,7 @@ SMALLEST_GROUP, FEWEST_SUCCESSES, MOST_GROUPS, ROUNDS = 4, 6, 5, 6
 LEAST_SUCCESSES = 0.2  # A smaller share of the episodes is not taken for the task, however alike they end.
 USUAL_QUANTILE = 0.85  # The episodes that do the task are among those that move things most.
 # These are shares of how far the things usually travel.
-STATIC, UNTOUCHED, LEAST_TOLERANCE = 0.03, 0.15, 0.15
+STATIC, UNTOUCHED, LEAST_TOLERANCE, SHORTEST_WAY = 0.03, 0.15, 0.15, 0.35
 DEVIATIONS = 6  # A group reaches this many median deviations from its middle.
 TIGHT = 0.7  # In the dimensions that make up most of it, a group must reach less than this share of the way travelled.
 GOAL_APPROACHED = 0.6  # A fixed place is a goal if a group leaves no more than this share of the way to it.
@@ -77,10 +77,11 @@ class _Task:
 
     def __init__(self, scene: Scene, may_move: Array) -> None:
         is_angle = _is_angle(scene)
-        usual = np.quantile(scene.spans, USUAL_QUANTILE, axis=0) * may_move
+        spans = np.quantile(scene.spans, USUAL_QUANTILE, axis=0)
+        usual = spans * may_move
         self.units = np.where(is_angle, np.pi, float(np.linalg.norm(usual[~is_angle])) or 1)
         self.moving = np.flatnonzero(usual / self.units > STATIC)
-        self.static = np.flatnonzero(np.quantile(scene.spans, USUAL_QUANTILE, axis=0) / self.units <= STATIC)
+        self.static = np.flatnonzero(spans / self.units <= STATIC)
         self.usual, self._is_angle = (usual / self.units)[self.moving], is_angle[self.moving]
         self.anchors = np.column_stack([scene.starts / self.units, np.zeros(len(scene))])
         self.ends = (scene.ends / self.units)[:, self.moving]
@@ -152,8 +153,9 @@ class _Task:
         """Returns the share of the way to its goal that each episode leaves, or None if the state holds no goal.
 
         A goal's dimensions never move, come in the same order as the thing's, and are approached by one of the groups.
+        If groups arrive at several, each episode goes by its nearest.
         """
-        best, least = None, GOAL_APPROACHED
+        found = []
         for shift in self.static - self.moving[self.usual.argmax()]:
             has_goal = np.isin(self.moving + shift, self.static) & ~self._is_angle
             if np.linalg.norm(self.usual[has_goal]) < 0.9 * np.linalg.norm(self.usual[~self._is_angle]):
@@ -162,9 +164,10 @@ class _Task:
             before, after = (np.linalg.norm(each - goals, axis=1) for each in (starts, self.ends[:, has_goal]))
             shares = after / max(float(np.median(before)), LEAST_TOLERANCE)
             nearest = min(float(np.median(shares[members])) for members in groups)
-            if nearest < least and np.median(before) > FAR_ENOUGH / 2:
-                best, least = shares, nearest
-        return best
+            if nearest < GOAL_APPROACHED and np.median(before) > SHORTEST_WAY:
+                found.append((nearest, shares))
+        bar = max(min((nearest for nearest, _ in found), default=0), AT_GOAL)
+        return np.min([shares for nearest, shares in found if nearest <= bar], axis=0) if found else None
 
 
 def judge(scene: Scene, things: int, outcomes: Array) -> Judgement | None:
@@ -191,13 +194,7 @@ def _judged(task: _Task, outcomes: Array) -> Judgement | None:
     rows, is_touched = np.arange(len(outcomes)), task.travels > UNTOUCHED
     if not len(task.moving):
         return None
-    groups, members, left = [], [], rows[is_touched]
-    for group in task.groups(subsample(left, MOST_FITTED)):
-        is_held = task.holds(group, left)
-        if is_held.sum() >= max(FEWEST_SUCCESSES, LEAST_SUCCESSES * len(rows)) and task.is_tight(group):
-            groups.append(group)
-            members.append(left[is_held])
-        left = left[~is_held]
+    groups, members = _large_groups(task, rows[is_touched])
     if not groups:
         return None
     way_left, moved = task.way_left(members), (task.displacements + task.travels) / 2
@@ -207,12 +204,18 @@ def _judged(task: _Task, outcomes: Array) -> Judgement | None:
     if np.median(task.displacements[successes]) <= 2 * LEAST_TOLERANCE:
         is_sound &= is_touched  # The things come back, as a button does, so the ending alone does not tell.
     if way_left is not None:
-        is_sound |= way_left <= min(np.quantile(way_left[successes], 0.9), AT_GOAL)
-    elif len(successes) < CLEAR_MAJORITY * (is_far := moved >= FAR_ENOUGH * np.median(moved[successes])).sum():
-        is_sound |= is_far
-    for others in members:
-        if others is not successes and (votes := _votes(outcomes[others])):
+        is_as_good = way_left <= min(np.quantile(way_left[successes], 0.9), AT_GOAL)
+        is_sound |= is_as_good
+    else:
+        is_as_good = moved >= FAR_ENOUGH * np.median(moved[successes])
+        if len(successes) < CLEAR_MAJORITY * is_as_good.sum():
+            is_sound |= is_as_good
+    # Another large group that achieves as much is another way to do the task, unless known outcomes say otherwise.
+    for others in (each for each in members if each is not successes):
+        if votes := _votes(outcomes[others]):
             is_sound[others] = votes > 0
+        elif is_as_good[others].mean() >= 0.5:
+            is_sound[others] = True
     misses, failures = task.misses(group, rows), {}
     for row in np.flatnonzero(~is_sound).tolist():
         worst = int((misses[row] / group.tolerances).argmax() if is_touched[row] else task.usual.argmax())
@@ -221,6 +224,18 @@ def _judged(task: _Task, outcomes: Array) -> Judgement | None:
         failures[row] = Failure(fault, column, misses[row, worst] * unit, group.tolerances[worst] * unit)
     typical = int(successes[misses[successes].sum(axis=1).argmin()])
     return Judgement(failures, typical, len(successes), way_left is not None)
+
+
+def _large_groups(task: _Task, rows: Array) -> tuple[list[_Group], list[Array]]:
+    """Returns the groups that could be the task's successes, and the members of each."""
+    groups, members = [], []
+    for group in task.groups(subsample(rows, MOST_FITTED)):
+        is_held = task.holds(group, rows)
+        if is_held.sum() >= max(FEWEST_SUCCESSES, LEAST_SUCCESSES * len(task.ends)) and task.is_tight(group):
+            groups.append(group)
+            members.append(rows[is_held])
+        rows = rows[~is_held]
+    return groups, members
 
 
 def _votes(outcomes: Array) -> int:

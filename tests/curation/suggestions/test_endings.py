@@ -59,6 +59,13 @@ def test_sound_endings_are_left_alone(task, seed):
     assert len(failures(starts, ends, goals if task in ("exact", "sloppy") else None) or []) <= 0.05 * len(starts)
 
 
+def test_either_of_two_stated_goals_will_do():
+    starts, goals, noise, _ = places(0)
+    others = goals * [1, 1, 0] + [0.4, -0.2, 0]
+    ends = np.vstack([goals[:35], others[35:55], starts[55:]]) + noise
+    assert failures(starts, ends, np.hstack([goals, others])) == list(range(55, 60))
+
+
 def test_a_button_that_springs_back_must_still_be_pressed():
     starts, *_ = places(0)
     pressed = np.repeat([0.02, 0], [50, 10])[:, None] * [0, 0, 1]
@@ -68,7 +75,7 @@ def test_a_button_that_springs_back_must_still_be_pressed():
 def test_known_outcomes_choose_between_two_endings():
     starts, _, noise, _ = places(0)
     ends = np.repeat([[0.3, 0.6, 0], [-0.3, 0.6, 0]], [15, 45], axis=0) + noise
-    assert failures(starts, ends) == list(range(15))
+    assert failures(starts, ends) == []
     assert failures(starts, ends, outcomes=[1] + [-1] * 14 + [0]) == list(range(15, 60))
 
 
