@@ -11,7 +11,7 @@ from ...analysis.scan import Snapshot
 from ...curation.columns import own_columns_of
 from ...curation.reviews import Review, Reviews, Span
 from ...curation.reviews.losses import Activity
-from ...curation.suggestions import Suggestion, Suggestions, suggest
+from ...curation.suggestions import Suggestion, suggest
 from ...jobs import CancelledError, Job
 from ...loaders.errors import UnavailableError
 from ...loaders.sources import ByteCache, Pinned
@@ -45,19 +45,29 @@ class SuggestionList(Job):
     reviews: Reviews
     """The reviews to which the suggestions add."""
     id: str = field(default_factory=lambda: uuid4().hex)
-    found: Suggestions = field(default_factory=lambda: Suggestions([], [], lacks_pictures=False))
+    remarks: list[str] = field(default_factory=list)
+    lacks_pictures: bool = False
     rows: list[Row] = field(default_factory=list)
+    """Within each kind, those with a caution come first."""
     by_episode: dict[int, list[int]] = field(default_factory=dict)
     """Each episode's rows, as indexes."""
-    files: dict[int, Pinned] = field(default_factory=dict)
-    """The local files that each episode was read from."""
+    files: dict[int, Pinned | None] = field(default_factory=dict)
+    """The files that each episode was read from. Remote ones are left out, since each would cost a request."""
 
     def before(self, episode: int) -> Review:
         return self.reviews.of(episode)
 
+    def rows_for(self, suggestions: list[Suggestion], before: Review) -> list[Row] | None:
+        """Returns its rows for these suggestions of one episode, if reading that again would give the same."""
+        episode = before.episode
+        known = {self.rows[index].suggestion: self.rows[index] for index in self.by_episode.get(episode, ())}
+        if known.keys() >= set(suggestions) and self.before(episode) == before and not self.has_edited_files([episode]):
+            return [known[each] for each in suggestions]
+        return None
+
     def has_edited_files(self, episodes: Iterable[int]) -> bool:
         """An episode's file may be replaced without the metadata, which the dataset as a whole does not notice."""
-        return any(self.files[episode].changed() for episode in episodes if episode in self.files)
+        return any(files.changed() for files in map(self.files.get, episodes) if files)
 
 
 class SuggestionLists:
@@ -84,28 +94,34 @@ class SuggestionLists:
                 return last
             made = SuggestionList("suggesting of reviews", edition=scan.name, basis=basis, reviews=reviews)
             names["last"] = self._lists.put(made.id, made).id
-        made.start(partial(self._make, made, scan))
+        made.start(partial(self._make, made, scan, last if last and last.basis == basis else None))
         return made
 
-    def _make(self, made: SuggestionList, scan: DatasetScan) -> None:
+    def _make(self, made: SuggestionList, scan: DatasetScan, earlier: SuggestionList | None) -> None:
         with _ONE_AT_A_TIME:
             snapshot = scan.snapshot()
             scan.surveys.update(snapshot.statistics, scan.surveys.give_way)
-            made.found, by_episode = suggest(scan), defaultdict[int, list[int]](list)
-            for index, each in enumerate(made.found.items):
-                by_episode[each.episode].append(index)
-            made.begin("Reading", len(by_episode))
+            found = suggest(scan)
+        by_episode, rows = defaultdict[int, list[Suggestion]](list), list[Row]()
+        for each in found.items:
+            by_episode[each.episode].append(each)
+        made.begin("Reading", len(by_episode))
         # A remote job mostly waits from here on, so it must not hold up the others.
         with threading.Lock() if scan.dataset.files.is_remote else _ONE_AT_A_TIME:
-            rows = {}
-            for episode, indexes in by_episode.items():
-                suggestions = [made.found.items[index] for index in indexes]
-                activity = self._read(made, scan, snapshot, suggestions)
-                for index, each in zip(indexes, suggestions, strict=True):
-                    rows[index] = _row(each, made.before(episode), activity)
-                scan.surveys.give_way()
+            for episode, own in by_episode.items():
+                if earlier and (known := earlier.rows_for(own, made.before(episode))):
+                    made.files[episode] = earlier.files.get(episode)
+                    rows += known
+                else:
+                    activity = self._read(made, scan, snapshot, own)
+                    rows += [_row(each, made.before(episode), activity) for each in own]
+                    scan.surveys.give_way()
                 made.advance()
-        made.rows, made.by_episode = [row for _, row in sorted(rows.items())], dict(by_episode)
+        kinds = list(dict.fromkeys(each.kind for each in found.items))
+        rows.sort(key=lambda row: (kinds.index(row.suggestion.kind), not row.cautions, row.suggestion.episode))
+        for index, row in enumerate(rows):
+            made.by_episode.setdefault(row.suggestion.episode, []).append(index)
+        made.rows, made.remarks, made.lacks_pictures = rows, found.remarks, found.lacks_pictures
         self._lists.put(made.id, made)
 
     def _read(self, made: SuggestionList, scan: DatasetScan, snapshot: Snapshot, own: list[Suggestion]) -> Activity:
@@ -113,19 +129,20 @@ class SuggestionLists:
         number, dataset = own[0].episode, scan.dataset
         if not self._scans.holds(scan):
             raise CancelledError
-        if dataset.files.is_remote and all(each.drop for each in own):
+        is_dropped = all(each.drop for each in own)
+        if is_dropped and dataset.files.is_remote:
             return Activity(own[0].length)
         episode, error = dataset.try_read(dataset.position_of(number))
         if isinstance(error, UnavailableError):
             raise error
-        if episode.files and not dataset.files.is_remote:
+        if not dataset.files.is_remote:
             made.files[number] = episode.files
         if error:
             return Activity(own[0].length)
         if scan.review_store.catalogue.content(number) not in (0, episode.digest):
             self._scans.of(scan.address, dataset, anew=True)
             raise CancelledError
-        return activity_in(scan, snapshot, episode)
+        return Activity(len(episode)) if is_dropped else activity_in(scan, snapshot, episode)
 
 
 def _row(suggestion: Suggestion, before: Review, activity: Activity) -> Row:

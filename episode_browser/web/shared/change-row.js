@@ -39,7 +39,7 @@ export function effectLines(row) {
 }
 
 /** @param {ChangeRow} row */
-function effectText({ kept, removed }) {
+export function effectText({ kept, removed }) {
   const [count, all] = [stepsIn(removed), counted(stepsIn([...kept, ...removed]), "step")];
   if (!kept.length) return count ? `Removes all ${all}.` : "Removes the episode.";
   if (!count) return `Keeps all ${all}.`;

@@ -158,6 +158,7 @@ export function showOutbox(notices, closed, reopen) {
 function recoveryAction({ letter: change, isConflict }, reopen) {
   if (change.draft && reopen) return { label: "Edit", run: () => reopen(change.draft) };
   if (change.url.includes("/import?")) return undefined; // Its file was not kept.
+  if ("suggestions" in change.body && !isConflict) return undefined; // The page shows the list that holds now.
   if (isConflict) return { label: "Replace it", run: () => send({ ...change, body: { ...change.body, since: null } }) };
   return { label: "Try again", run: () => send(change) };
 }

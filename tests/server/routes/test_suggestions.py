@@ -5,6 +5,7 @@ import threading
 import numpy as np
 import pytest
 
+from episode_browser.curation.suggestions import Suggestion, Suggestions
 from episode_browser.server.state import suggestions
 
 from ...support import lerobot as make
@@ -101,6 +102,15 @@ def test_what_was_reviewed_meanwhile_is_left_alone_and_the_rest_is_accepted(page
     assert page.exported("verdict", "trim") == {1: (None, [10, 150]), 3: (None, *about([30, 209])), 7: ("keep", None)}
 
 
+def test_a_trim_that_would_cut_into_a_grasp_has_a_caution(page, monkeypatch):
+    proposed = [Suggestion(0, "reset", "It begins again.", 120, 70, trim=(0, last)) for last in (100, 70)]
+    monkeypatch.setattr(suggestions, "suggest", lambda _: Suggestions(proposed, [], lacks_pictures=False))
+    assert [row["cautions"] for row in Listed(page).rows] == [
+        ["It would lose the moment at which the gripper lets go."],
+        [],
+    ]
+
+
 def test_a_copy_stays_once_its_twin_has_been_dropped(page):
     listed = Listed(page)
     page.review(5, verdict="drop")
@@ -123,9 +133,12 @@ def replace_rows(root, episode):
 
 
 def test_nothing_is_accepted_once_an_episodes_file_has_been_replaced(page, root):
-    listed = Listed(page)
+    Listed(page)
+    page.review(0, tag="slow")
+    listed = Listed(page)  # It takes its rows from the first.
     replace_rows(root, 1)
-    assert (listed.accept().status_code, listed.status(), page.exported("trim")) == (409, {"state": "gone"}, {})
+    assert (listed.accept().status_code, listed.status()) == (409, {"state": "gone"})
+    assert page.exported("tags") == {0: ["slow"]}
     page.wait()
     assert (1, "idle-start") not in Listed(page).keys
 

@@ -130,6 +130,8 @@ class SuggestionRow(ChangeRow):
     box: Box | None
     usual: tuple[int, int] | None
     """An episode and its step to show beside it."""
+    task: str | None
+    """It is None if all episodes have the same."""
     recording: str | None
     """It identifies the episode whatever its number becomes, if it has been read."""
 

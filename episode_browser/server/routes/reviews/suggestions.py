@@ -47,15 +47,22 @@ def rows(call: Call) -> SuggestionRows:
     made = call.workspace.suggestions.named(call.scan, call.query.get("list"))
     if made is None or made.state != "done":
         raise HTTPException(409, GONE)
+    statistics = call.scan.snapshot().statistics
+    texts = list(statistics.task_numbers)
+
+    def task_of(row: Row) -> str | None:
+        number = statistics.tasks[call.scan.dataset.position_of(row.suggestion.episode)]
+        return texts[number] if number >= 0 and len(texts) > 1 else None
+
     return {
-        "rows": [_row(made, row, call.scan.review_store.catalogue) for row in made.rows],
-        "remarks": made.found.remarks,
-        "lacksPictures": made.found.lacks_pictures,
+        "rows": [_row(made, row, task_of(row), call.scan.review_store.catalogue) for row in made.rows],
+        "remarks": made.remarks,
+        "lacksPictures": made.lacks_pictures,
         "edition": made.edition,
     }
 
 
-def _row(made: SuggestionList, row: Row, catalogue: Catalogue) -> SuggestionRow:
+def _row(made: SuggestionList, row: Row, task: str | None, catalogue: Catalogue) -> SuggestionRow:
     each = row.suggestion
     before = made.before(each.episode)
     return {
@@ -69,6 +76,7 @@ def _row(made: SuggestionList, row: Row, catalogue: Catalogue) -> SuggestionRow:
         "title": each.title,
         "box": each.box,
         "usual": each.usual,
+        "task": task,
         "recording": _recording(catalogue, each.episode),
     }
 

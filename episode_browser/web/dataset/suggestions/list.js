@@ -113,7 +113,8 @@ export class SuggestionList {
         showTickOfAll(box, open, ticked);
         Object.assign(box, { disabled: !own.length && !open.some(isHarmless), hidden: !mayChange });
         setText(count, `${own.length.toLocaleString("en")} of ${rows.length.toLocaleString("en")}`);
-        setText(time, own.length ? timeText(stepsRemovedBy(own), fps) : "");
+        const isDone = rows.every((row) => this.#standings.get(row) === "accepted");
+        setText(time, own.length ? timeText(stepsRemovedBy(own), fps) : isDone ? "✓ Accepted" : "");
       },
     };
   }
@@ -137,7 +138,9 @@ export class SuggestionList {
       const own = [...this.#onPage].flatMap(([row, { element }]) => (row.title === title ? element : []));
       return el("section", { "aria-label": title }, el("h3", {}, title), el("ul", {}, ...own));
     });
-    fill(this.#scroller, sections);
+    const rest = rows.length - start - shown.length;
+    const onward = onceButton("eb-button", () => this.#turnTo(page + 1), `${rest.toLocaleString("en")} more`);
+    fill(this.#scroller, [...sections, rest > 0 && el("div", {}, onward)]);
     Object.assign(this.#place, { page, top: 0 });
     this.#scroller.scrollTop = 0;
     const [first, last, all] = [start + 1, start + shown.length, rows.length].map((each) => each.toLocaleString("en"));

@@ -16,9 +16,6 @@ import { Ticks } from "./ticks.js";
 
 const POLL_MS = 300;
 
-/** Whoever comes back from the player finds the list as it was left. */
-const left = new SessionValue("suggestions", /** @type {Place | null} */ (null));
-
 /** @param {Context} context */
 export function suggestionsPane(context) {
   const { given, store, feed, notices, reviewing, closed } = context;
@@ -27,6 +24,8 @@ export function suggestionsPane(context) {
   /** @type {Place} */
   let place = { list: "", page: 0, top: 0, hasPictures: !given.isRemote };
   let [loading, waitsForScan] = [new AbortController(), true];
+  /** Whoever comes back from the player finds the list as it was left. */
+  const left = new SessionValue(`suggestions ${reviewing.place.dataset}`, /** @type {Place | null} */ (null));
   const ticks = new Ticks(reviewing.place.dataset, closed, () => list?.update());
 
   const [news, body] = [el("p", { class: "eb-caution", role: "status" }), el("div", "eb-suggestions-body")];
@@ -106,7 +105,7 @@ export function suggestionsPane(context) {
     );
     for (const row of answer.rows) row.message = feed.withoutFolder(row.message);
     list = answer.rows.length ? new SuggestionList(context, answer, ticks, place, remarks) : undefined;
-    fill(body, list ? [list.element] : [el("h3", {}, "There is nothing to drop, trim or cut."), remarks]);
+    fill(body, list ? [list.element] : [el("h3", {}, "Nothing was found to drop, trim or cut."), remarks]);
     list?.resume();
     follow(status);
     refresh();

@@ -1,6 +1,6 @@
 /** One suggestion: its reason, the steps that would go, and the pictures by which to judge it. */
 
-import { cautionLines, changeFrames, effectLines, longestRemoved } from "../../shared/change-row.js";
+import { cautionLines, changeFrames, effectLines, effectText, longestRemoved } from "../../shared/change-row.js";
 import { el, setText } from "../../shared/dom.js";
 import { momentInLink, reasonFigures } from "../../shared/reason.js";
 import { thumbnailUrl } from "../../shared/thumbnail.js";
@@ -19,7 +19,7 @@ const MARKS = { accepted: "✓ Accepted", stale: "Out of date: reviewed since" }
  */
 export function suggestionRow(context, row, edition, onTick) {
   const { link } = context;
-  const { id, step, usual, kept, removed } = row;
+  const { id, step, usual, kept, removed, task } = row;
   const stretch = kept.length && removed.length ? longestRemoved(row) : undefined;
   /** @type {import("../../shared/evidence.js").LinkTo} */
   function linkTo(episode, at, ...children) {
@@ -39,7 +39,15 @@ export function suggestionRow(context, row, edition, onTick) {
     usual && link.anchor(link.toComparison([id, usual[0]]), {}, `Compare with ${usual[0]}`),
     mark,
   );
-  const about = el("div", {}, heading, el("p", "eb-because", row.message), ...cautionLines(row), ...effectLines(row));
+  const about = el(
+    "div",
+    {},
+    heading,
+    el("p", "eb-because", row.message),
+    ...cautionLines(row),
+    ...(kept.length ? effectLines(row) : [el("p", {}, effectText(row))]),
+    task && el("p", { class: "eb-muted eb-own-task", title: task }, task),
+  );
   const element = el("li", "eb-fix-row", about, edition && pictures(context, row, edition, linkTo));
   /** @type {(standing: string, isTicked: boolean, mayChange: boolean) => void} */
   function show(standing, isTicked, mayChange) {

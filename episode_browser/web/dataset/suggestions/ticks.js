@@ -6,12 +6,15 @@ import { isHarmless } from "../../shared/change-row.js";
 
 /**
  * A choice follows its recording. It goes by the episode's number only if it was made before that had been read.
+ * A drop that was turned down stays so, though a later list may give another kind of reason for it.
  * @param {Row} row
  */
-const keysOf = ({ kind, recording, id }) => [...(recording ? [`${kind} ${recording}`] : []), `${kind} #${id}`];
+const keysOf = ({ kind, kept, recording, id }) =>
+  [recording, `#${id}`].filter(Boolean).map((name) => `${kept.length ? kind : "drop"} ${name}`);
 
 export class Ticks {
   #key;
+  #onChange;
   /** @type {Map<string, boolean>} Its keys name rows, or whole kinds. */
   #choices = new Map();
 
@@ -22,7 +25,7 @@ export class Ticks {
    */
   constructor(dataset, closed, onChange) {
     this.#key = `episode-browser ticks ${dataset}`;
-    this.onChange = onChange;
+    this.#onChange = onChange;
     this.#load();
     /** @param {StorageEvent} event */
     const follow = ({ key }) => {
@@ -72,6 +75,6 @@ export class Ticks {
     } catch {
       // A full storage must not keep a box from being ticked.
     }
-    this.onChange();
+    this.#onChange();
   }
 }

@@ -26,9 +26,8 @@ export function timeText(steps, fps) {
   const seconds = Math.round(steps / fps);
   if (seconds < 10) return `${(steps / fps).toFixed(1)} s`;
   if (seconds < 120) return `${seconds} s`;
-  if (seconds < 3600) return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
-  const minutes = Math.round(seconds / 60);
-  return `${Math.floor(minutes / 60).toLocaleString("en")} h ${minutes % 60} min`;
+  const [amount, large, small] = seconds < 3600 ? [seconds, "min", "s"] : [Math.round(seconds / 60), "h", "min"];
+  return `${Math.floor(amount / 60).toLocaleString("en")} ${large}${amount % 60 ? ` ${amount % 60} ${small}` : ""}`;
 }
 
 /**

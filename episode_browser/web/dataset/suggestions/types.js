@@ -2,7 +2,7 @@
  * The shapes that server/routes/reviews/payloads.py declares for suggestions.
  *
  * @typedef {import("../../shared/types.js").Reason} Reason
- * @typedef {import("../../shared/review-types.js").ChangeRow & Pick<Reason, "box" | "usual"> & {kind: string, title: string, recording: string | null}} Row
+ * @typedef {import("../../shared/review-types.js").ChangeRow & Pick<Reason, "box" | "usual"> & {kind: string, title: string, task: string | null, recording: string | null}} Row
  * @typedef {{rows: Row[], remarks: string[], lacksPictures: boolean, edition: string}} Rows
  *
  * @typedef {object} Status
