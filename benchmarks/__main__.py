@@ -28,6 +28,7 @@ from . import (
     scale,
     scan,
     sharing,
+    trainers,
 )
 from .figures import markdown
 from .peers import PROJECT
@@ -47,6 +48,7 @@ BENCHMARKS = {
         export.trains,
         reshaping.reshaping,
         reshaping.reshaping_memory,
+        trainers.presets,
         hdf5.hdf5,
         logs.mcap,
         sharing.clips,
