@@ -17,7 +17,7 @@ from tests.support.carrying import NAMES, write_rows
 from .figures import Row, verdict
 from .workshop import Workshop
 
-# The method was tuned on none of these tasks. The crews are those of trials/operators.py.
+# The crews are those of trials/operators.py.
 TRIALS = ("basketball", "mixed"), ("push-wall", "clumsy"), ("coffee-pull", "mostly failing")
 SEEDS = range(3)
 SELECTIONS = "All data", "Random", "Shortest", "Oracle", "Suggested"
