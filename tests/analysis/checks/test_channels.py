@@ -4,7 +4,7 @@ import numpy as np
 
 from episode_browser import check_dataset, open_dataset
 
-from ...support.logs import FRONT_TIMES, JOINTS, NAMES, events, joint_state, joints_at, latest, write_log
+from ...support.logs import FRONT_TIMES, JOINTS, NAMES, events, joint_state, joints_at, latest, raw, write_log
 
 
 def found(tmp_path, messages):
@@ -33,3 +33,11 @@ def test_a_drifting_rate(tmp_path):
     messages = sorted([each for each in events() if each[1] != JOINTS] + slowing, key=lambda each: each[0])
     (finding,) = [each for each in found(tmp_path, messages) if each.check == "rate-drift"]
     assert finding.message == f"{JOINTS} sends 107 messages a second in its first third, and 93.7 in its last."
+    assert finding.mends == ()
+
+
+def test_a_drifting_clock_offers_the_rate_of_the_log(tmp_path):
+    picture = raw(np.full((8, 8, 3), 99, np.uint8), "rgb8")
+    slowing = [(at, "/camera", *picture) for at in np.linspace(0.045, 0.055, 61).cumsum()]
+    (finding,) = [each for each in found(tmp_path, slowing) if each.check == "rate-drift"]
+    assert [(mend.key, round(mend.value)) for mend in finding.mends] == [("rate", 20)]

@@ -15,6 +15,7 @@ from ...support import lerobot as make
 from ...support.editing import Take, write_takes
 from ...support.exports import Exported
 from ...support.lerobot import FRONT, WRIST
+from ...support.logs import events, raw, write_log
 from ...support.overview import CLIENT, WORKSPACE, Page
 from ...support.recordings import FPS, arm, scene, teleoperated, write_arms, write_teleoperated
 from ...support.remote import restart
@@ -107,6 +108,22 @@ def test_a_recipe_that_does_not_fit_can_be_mended_in_the_table(tab):
     assert ("Did you mean gripper?" in tab.recipe["table"]["misfit"], tab.state["stage"]) == (True, "failed")
     changes = tab.do("tick", row="action", dimension="action[griper]", value=False)
     assert (changes, tab.state["stage"]) == ({"fields": {"action": "action[elbow]"}}, "planned")
+
+
+def test_a_camera_that_few_episodes_have_stays_left_out(tmp_path):
+    for episode in range(3):
+        write_log(
+            tmp_path / f"logs/{episode}.mcap", messages=events(episode) + (extra_camera() if episode == 1 else [])
+        )
+    tab = Tab(tmp_path / "logs")
+    assert tab.state["plan"]["culprits"] == ["/extra"]
+    tab.do("leave-out", field="/extra")
+    assert tab.do("shift", row="action", value=1)["leave_out"] == ["/extra"]
+    assert tab.state["plan"]["problemCount"] == 0
+
+
+def extra_camera():
+    return [(at, "/extra", *raw(np.full((8, 8, 3), 99, np.uint8), "rgb8")) for at in np.arange(0, 2, 0.5)]
 
 
 def test_a_bad_edit_or_file_changes_nothing(tab):

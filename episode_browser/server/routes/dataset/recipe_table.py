@@ -161,19 +161,12 @@ class Table:
             others = [Cell(pick, is_chosen=False) for name in fields for pick in self.picks(name)]
             row.cells = _merged(row.cells, others, lambda cell: cell.pick)
         listed = {cell.pick.field for row in rows for cell in row.cells}
-        unlisted = [
-            Row(_key_of(name), _first_name(name, each.kind), [Cell(pick, is_chosen=False) for pick in self.picks(name)])
-            for name, each in self.offered.items()
-            if name not in listed
-        ]
         order = {_key_of(name): at for at, name in enumerate(self.offered)}
-        for row in unlisted:
-            later = (
-                at
-                for at, other in enumerate(rows)
-                if self.section(other) == self.section(row) == "rest" and order.get(other.key, -1) > order[row.key]
-            )
-            rows.insert(next(later, len(rows)), row)
+        for name in (name for name in self.offered if name not in listed):
+            cells = [Cell(pick, is_chosen=False) for pick in self.picks(name)]
+            row = Row(_key_of(name), _first_name(name, self.offered[name].kind), cells)
+            alike = ((at, other) for at, other in enumerate(rows) if self.section(other) == self.section(row))
+            rows.insert(next((at for at, other in alike if order.get(other.key, -1) > order[row.key]), len(rows)), row)
         return sorted(rows, key=lambda row: SECTIONS.index(self.section(row)))
 
     def _mends(self) -> tuple[dict[Pick, int], dict[str, str], list[str]]:
@@ -201,7 +194,9 @@ class Table:
             cause = f"two features would be named {max(names, key=names.count)}"
             raise DatasetError("The recipe", cause, "Give one of them another name first.")
         used = {name for row in rows for name in row.fields}
-        omitted = tuple(dict.fromkeys(name for row in self._usual.values() for name in row.fields if name not in used))
+        # A field that only a few episodes have is not proposed, and yet stops the export until it is left out.
+        wanted = [*(name for row in self._usual.values() for name in row.fields), *self._known(self.recipe.leave_out)]
+        omitted = tuple(dict.fromkeys(name for name in wanted if name not in used))
         recipe = replace(self.recipe, fields=None, leave_out=omitted, names={}, shift={}, flip={}, swap_red_blue=())
         if self._outline(self.rows_of(_fields_of(self.proposal_without(omitted)))) != self._outline(rows):
             fields = {row.name: tuple(self.selectors(cell.pick for cell in row.chosen)) for row in rows}

@@ -1,11 +1,13 @@
 """What the page is told of a recipe's table, and the edits that it can ask for."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from starlette.exceptions import HTTPException
 
 from ....export.lerobot import recipe_values
+from ....export.lerobot.trainers import TRAINERS
 from ....export.lerobot.vectors import VECTORS
 from ....loaders.errors import DatasetError, counted, short_list
 from .payloads import DimensionSpec, FeatureSpec, TableSpec
@@ -19,12 +21,13 @@ GONE = "The recipe no longer has that row, as after a change in another tab. Loo
 
 
 def table_spec(table: Table, scores: list[str]) -> TableSpec:
-    plan = table.plan
+    plan, trainer = table.plan, table.recipe.trainer
+    preset = {"format": TRAINERS[trainer].format} if trainer else {}
     return {
         "features": [_feature_spec(table, row) for row in table.rows],
         "signals": [name for name, each in table.offered.items() if each.kind == "numbers" and not each.why_not],
         "scores": scores,
-        "used": (plan.recipe if plan else table.recipe).as_json(),
+        "used": preset | (plan.recipe if plan else table.recipe).as_json(),
         "fps": plan.layout.fps if plan else None,
         "misfit": table.misfit,
     }
@@ -129,8 +132,10 @@ def _join(table: Table, edit: Edit) -> None:
 
 
 def _leave_out(table: Table, edit: Edit) -> None:
+    name = str(edit.get("field"))
+    table.recipe = replace(table.recipe, leave_out=(*table.recipe.leave_out, name))
     for row in table.rows:
-        row.cells = [cell for cell in row.cells if cell.pick.field != edit.get("field")]
+        row.cells = [cell for cell in row.cells if cell.pick.field != name]
 
 
 def _shift(table: Table, edit: Edit) -> None:

@@ -159,9 +159,10 @@ export class ExportForm {
    */
   async #change(route, body, onChanged) {
     const number = this.#holdBack();
+    this.#editor.refuse(""); // Not later, or an edit that was already queued would hide why the one before it failed.
     const answer = await this.#post(`${this.#context.given.urls.dataset}/${route}`, body);
-    this.#editor.refuse(answer instanceof Error ? answer.message : "");
-    if (!(answer instanceof Error)) onChanged?.(answer);
+    if (answer instanceof Error) this.#editor.refuse(answer.message);
+    else onChanged?.(answer);
     if (number !== this.#requests) return;
     if (!this.#isCostly || (this.#asked && this.#state?.stage !== "cancelled")) return this.#plan();
     this.#isPlanPending = false;

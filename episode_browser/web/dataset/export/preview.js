@@ -33,7 +33,9 @@ export function previewDialog({ given, feed, link }, name, place) {
       number.show(String(answer.episode));
       setText(caption, answer.caption);
       paging.show(`${answer.at + 1} of ${answer.count}`, answer.at + 1, answer.count);
-      fill(stage, [el("iframe", { src: link.fromRoot(answer.link), title: "The episode as it is exported" })]);
+      const frame = el("iframe", { src: link.fromRoot(answer.link), title: "The episode as it is exported" });
+      frame.addEventListener("load", () => frame.contentDocument?.body.classList.add("eb-previewed"));
+      fill(stage, [frame]);
     } catch (error) {
       const failure = el("p", { class: "eb-caution", role: "alert" }, feed.withoutFolder(messageOf(error)));
       if (request === requests) fill(stage, [failure]);

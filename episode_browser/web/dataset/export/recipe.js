@@ -82,7 +82,8 @@ export class RecipeEditor {
     setText(this.#misfit, this.#context.feed.withoutFolder(misfit));
     this.#misfit.hidden = !misfit;
     if (this.#haveLinesChanged(lines, mends)) fill(this.#lines, this.#lineItems(recipe));
-    if (this.#hasCommandChanged(command)) fill(this.#command, [commandSection(this.#context, command, this.#context.given.folder)]);
+    if (this.#hasCommandChanged(command))
+      fill(this.#command, [commandSection(this.#context, command, this.#context.given.folder)]);
   }
 
   /** @param {Recipe} recipe */

@@ -105,7 +105,9 @@ export function recipeSettings({ store }, editing) {
       fpsSetting.hidden = Boolean(about?.fps) && !changes.fps;
       sizeSetting.hidden =
         !used.size && !about?.cameras.length && !table?.features.some((each) => each.kind === "camera");
-      taskSetting.hidden &&= !plan?.lacksTasks && !changes.task && !hasTrainer && about?.taskCount !== 0;
+      // These trainers refuse an episode with no task before there is a plan that could say so.
+      const needsTasks = hasTrainer && changes.trainer !== "act";
+      taskSetting.hidden &&= !plan?.lacksTasks && !changes.task && !needsTasks && about?.taskCount !== 0;
       for (const { key, box } of flags) box.checked = Boolean(used[key]);
       const names = [...new Set([...(about?.splits ?? []), ...Object.keys(changes.splits ?? {})])];
       splits.show(names, changes.splits ?? (split ? { [split]: "train" } : {}));

@@ -149,8 +149,9 @@ function editableRow(send, { opener, remark }) {
     shift.show(signed(shown.shift), shown.shift === null ? "mixed" : "0");
     Object.assign(shift.element, { hidden: !isChosen, ariaLabel: `Shift of ${label}` });
     // A long name breaks between its words.
-    const words = shown.origin.split(/(?=[/.[])/).flatMap((word) => [el("wbr"), word]);
-    if (origin.textContent !== shown.origin) fill(origin, words);
+    const words = shown.origin.split(/(?=[/.])/).flatMap((word) => [el("wbr"), word]);
+    if (origin.title !== shown.origin) fill(origin, words);
+    origin.title = shown.origin;
     [up.ariaLabel, down.ariaLabel] = [`Move ${label} up`, `Move ${label} down`];
     order.hidden = !isChosen || !shown.mayMove;
   }
