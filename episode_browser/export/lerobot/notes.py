@@ -72,7 +72,8 @@ def omissions(choices: Sequence[Choice]) -> Iterator[tuple[str, str]]:
             if None not in chosen and others:
                 title = f"The {kind}{'s' if len(others) > 1 else ''} {short_list(others)}{suffix}"
                 verb = "is" if len(chosen) == 1 else "are"
-                yield title, f"Only {short_list(chosen)} {verb} exported. Choose another with --{kind}."
+                remedy = "A recipe's splits can add more." if kind == "split" else "Open another to export it."
+                yield title, f"Only {short_list(chosen)} {verb} exported. {remedy}"
         if dataset.neighbours:
             yield short_list(list(dataset.neighbours)) + suffix, "Each is a separate dataset. Export it by itself."
 
