@@ -111,6 +111,12 @@ def test_a_trim_that_would_cut_into_a_grasp_has_a_caution(page, monkeypatch):
     ]
 
 
+def test_a_failure_is_shown_beside_the_ending_of_another_episode_of_its_task(page):
+    page.review(2, outcome="failure")
+    row = Listed(page).rows[0]
+    assert (row["id"], row["step"], row["usual"]) in [(2, 119, [other, 119]) for other in (0, 4, 6)]
+
+
 def test_a_copy_stays_once_its_twin_has_been_dropped(page):
     listed = Listed(page)
     page.review(5, verdict="drop")

@@ -47,37 +47,37 @@ def rows(call: Call) -> SuggestionRows:
     made = call.workspace.suggestions.named(call.scan, call.query.get("list"))
     if made is None or made.state != "done":
         raise HTTPException(409, GONE)
-    statistics = call.scan.snapshot().statistics
+    scan = call.scan
+    statistics, ranking = scan.snapshot().statistics, scan.ranking()
     texts = list(statistics.task_numbers)
 
-    def task_of(row: Row) -> str | None:
-        number = statistics.tasks[call.scan.dataset.position_of(row.suggestion.episode)]
-        return texts[number] if number >= 0 and len(texts) > 1 else None
+    def described(row: Row) -> SuggestionRow:
+        each, catalogue = row.suggestion, scan.review_store.catalogue
+        before, position = made.before(each.episode), scan.dataset.position_of(each.episode)
+        task, usual = statistics.tasks[position], each.usual
+        is_about_ending = each.drop and each.step == each.length - 1
+        if usual is None and is_about_ending and (other := ranking.usual(position)) is not None:
+            usual = other, max((catalogue.length(other) or 0) - 1, 0)
+        return {
+            **effect_of(before, each.applied_to(before), each.length),
+            "message": each.reason,
+            "step": each.step,
+            "camera": each.camera,
+            "grasps": row.grasps,
+            "cautions": row.cautions,
+            "kind": each.kind,
+            "title": each.title,
+            "box": each.box,
+            "usual": usual,
+            "task": texts[task] if task >= 0 and len(texts) > 1 else None,
+            "recording": _recording(catalogue, each.episode),
+        }
 
     return {
-        "rows": [_row(made, row, task_of(row), call.scan.review_store.catalogue) for row in made.rows],
+        "rows": list(map(described, made.rows)),
         "remarks": made.remarks,
         "lacksPictures": made.lacks_pictures,
         "edition": made.edition,
-    }
-
-
-def _row(made: SuggestionList, row: Row, task: str | None, catalogue: Catalogue) -> SuggestionRow:
-    each = row.suggestion
-    before = made.before(each.episode)
-    return {
-        **effect_of(before, each.applied_to(before), each.length),
-        "message": each.reason,
-        "step": each.step,
-        "camera": each.camera,
-        "grasps": row.grasps,
-        "cautions": row.cautions,
-        "kind": each.kind,
-        "title": each.title,
-        "box": each.box,
-        "usual": each.usual,
-        "task": task,
-        "recording": _recording(catalogue, each.episode),
     }
 
 
