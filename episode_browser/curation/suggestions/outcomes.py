@@ -14,7 +14,7 @@ from .endings import FEWEST_EPISODES, Failure, Judgement, Scene, judge
 from .episodes import Episodes
 from .suggestion import Suggestion
 
-ODD_ENDING = 4.5  # The oddest success in the real datasets of docs/suggest.md has 3.7.
+ODD_ENDING = 4.5  # Successes that real cameras filmed have reached 3.7, and their failures began at 4.6.
 ODD_QUANTILE, OVER_THE_ODD = 0.85, 2  # Where many episodes end oddly, a failure must be twice as odd as they are.
 
 
