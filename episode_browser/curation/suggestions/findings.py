@@ -65,6 +65,6 @@ def trims(episodes: Episodes) -> Iterator[Suggestion]:
     """What would take over half of an episode is more likely a second take, which someone must look at."""
     for position, finding, fix in episodes.stray_ends():
         last = episodes.last_step(position)
-        kind, trim = ("reset", (0, fix.step)) if fix.kind == "trim-end" else ("stale-start", (fix.step, last))
+        kind, trim = ("reset", (0, fix.step)) if fix.kind == "trim-end" else ("stale-steps", (fix.step, last))
         if trim[1] - trim[0] >= last / 2:
             yield episodes.suggestion(position, kind, finding.message, fix.step, trim=trim)

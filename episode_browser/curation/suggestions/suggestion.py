@@ -13,7 +13,7 @@ TITLES = {
     "broken": "Drop what is broken",
     "copy": "Drop copies",
     "reset": "Trim resets",
-    "stale-start": "Trim stale first steps",
+    "stale-steps": "Trim stale first steps",
     "idle-start": "Trim idle starts",
     "idle-end": "Trim idle ends",
     "pause": "Cut pauses",
