@@ -1,4 +1,4 @@
-"""Where everything stands still within an episode, and which of those steps can go without leaving a leap."""
+"""Where everything stands still within an episode, and which of those steps can go."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
@@ -23,7 +23,7 @@ GRIP_S = 1  # A gripper that reports no position may take this long to follow it
 class Pause:
     first: int
     last: int
-    """The steps between these two can be cut out: see `can_join`."""
+    """The steps between these two can be cut out. If the arm coasts in them, the two sides cannot be joined."""
     progress: float  # This share of the episode's motion comes before it.
 
 
@@ -50,11 +50,9 @@ def _judged_movement(motion: Motion) -> Movement | None:
 
 
 def can_join(motion: Motion, first: int, last: int) -> bool:
-    """Tells whether it is known that nothing moves between these two steps, but an arm that coasts to a stop."""
-    if (movement := _judged_movement(motion)) is None:
-        return False
-    is_still = _is_still_so_far(motion, movement, slice(first, last + 1))[-1]
-    return bool(is_still) or Stops(motion, 0).only_coasts(range(first + 1, last))
+    """Tells whether it is known that nothing moves between these two steps."""
+    movement = _judged_movement(motion)
+    return movement is not None and bool(_is_still_so_far(motion, movement, slice(first, last + 1))[-1])
 
 
 def _is_still_so_far(motion: Motion, movement: Movement, steps: slice) -> Array:

@@ -144,8 +144,12 @@ def test_a_wait_that_most_episodes_make_stays(tmp_path):
 
 def test_a_stop_is_cut_from_its_first_command_although_the_arm_coasts(tmp_path):
     waits = Arm(9, lag=0.6).pick().carry(0.5, steps=10).wait(40).carry(steps=10)
-    (found,) = suggest_reviews(open_dataset(write_rows(tmp_path / "lag", [*sound(5, lag=0.6), waits.rows()])))
-    assert found.cuts == ((36, 75),)
+    dataset = open_dataset(write_rows(tmp_path / "lag", [*sound(5, lag=0.6), waits.rows()]))
+    found = suggest_reviews(dataset)
+    assert [each.cuts for each in found] == [((36, 75),)]
+    (file := tmp_path / "cut.json").write_text(found.as_json())
+    exported = open_dataset(export_dataset(dataset, tmp_path / "out", reviews=file))
+    assert list(map(len, exported)) == [46] * 5 + [36, 10], "Joined, the two sides would teach a leap."
 
 
 def test_a_pause_in_positions_keeps_the_grasp_and_is_joined(tmp_path):
