@@ -36,6 +36,8 @@ def test_a_cut_is_made_dragged_removed_and_brought_back(app, page, tmp_path):
         expect_cut(*cut)
     button(page, "Remove the cut of steps 40–40").dblclick()
     eventually(page, lambda: stored(root, "cuts"), {})
+    # Otherwise the button of the removed cut could pass for that of the restored one.
+    expect(button(page, "Remove the cut of steps 40–40")).to_have_count(0)
     press(page, "u")
     expect_cut(40, 40)
     expect(slider(page)).to_have_value("40")

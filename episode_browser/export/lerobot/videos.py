@@ -26,7 +26,8 @@ CODEC_TITLES = {"h264": "H.264", "av1": "AV1", "hevc": "HEVC"}
 # A keyframe every other frame, as LeRobot's own writer has it, since training reads frames at random.
 X265 = "keyint=2:bframes=0:open-gop=0:pools=none:log-level=error"
 ENCODERS = {
-    "h264": ("libx264", {"preset": "veryfast", "crf": "19", "g": "2", "bf": "0"}),
+    # With its macroblock tree, x264 gives slightly different pixels from run to run on some processors.
+    "h264": ("libx264", {"preset": "veryfast", "crf": "19", "g": "2", "bf": "0", "mbtree": "0"}),
     "av1": ("libsvtav1", {"preset": "10", "crf": "24", "g": "2", "svtav1-params": "lp=1"}),
     "hevc": ("libx265", {"preset": "veryfast", "crf": "19", "x265-params": X265}),
 }
