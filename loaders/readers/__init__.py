@@ -2,6 +2,7 @@
 
 from .csv_files import read_csv, sniff_csv
 from .frames.camera import MIN_PICTURE_SIDE, BrokenCamera, Camera, CameraInfo, PictureKind, shrunk
+from .frames.decoder import DECODERS
 from .frames.masks import coloured_mask
 from .frames.packets import StoredVideo
 from .frames.stills import IMAGE_FORMATS, ArrayCamera, EncodedCamera, is_upright
@@ -20,6 +21,7 @@ from .tables.parquet import ParquetFile
 from .text_files import decode_text, read_text
 
 __all__ = [
+    "DECODERS",
     "IMAGE_FORMATS",
     "MIN_PICTURE_SIDE",
     "MISSING",

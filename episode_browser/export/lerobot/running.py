@@ -12,6 +12,7 @@ from ...jobs import CancelledError, Job
 from ...links import Address
 from ...loaders.errors import DatasetError
 from ...loaders.model import Dataset
+from ...loaders.readers import DECODERS
 from ...loaders.sources import Policy
 from ...opening import open_under
 
@@ -33,6 +34,11 @@ class DatasetHandle:
 
     def open(self) -> Dataset:
         return self._dataset or _opened(*self._opening)
+
+    def close_videos(self) -> None:
+        """An export goes through its episodes in order, so a worker process has no use for the videos behind it."""
+        if self._dataset is None:
+            DECODERS.clear()
 
 
 @lru_cache(1)

@@ -99,6 +99,7 @@ class ShardResult:
 
 def write_shard(shard: Shard) -> ShardResult:
     with ExitStack() as unfinished, np.errstate(all="ignore"):
+        unfinished.callback(shard.dataset.close_videos)
         writer = _ShardWriter(shard, unfinished)
         damage = list(writer.damage())
         return ShardResult(damage=damage) if damage or shard.is_abandoned else writer.write()

@@ -117,6 +117,7 @@ def _on_batch(batch: tuple[Work[Result], DatasetHandle, list[Piece]]) -> list[Re
     work, handle, pieces = batch
     with noting_failures() as failures, np.errstate(all="ignore"):
         results = [work(handle.open(), piece) for piece in pieces]
+    handle.close_videos()
     if failures:  # a server's fault says nothing of the episode
         raise failures[0]
     return results

@@ -98,7 +98,8 @@ def _shards(
 ) -> Iterator[Shard]:
     numbers, labels = ({text: at for at, text in enumerate(texts)} for texts in (tasks, subtasks))
     episode, row, total_rows = 0, 0, plan.steps
-    decoded = [{} if skip_decoding else choice.decoded() for choice in plan.choices]
+    copies_frames = any(len(each.encoded) < len(plan.layout.cameras) for each in plan.episodes)
+    decoded = [choice.decoded() if copies_frames and not skip_decoding else {} for choice in plan.choices]
     for group in _split(plan, workers):
         source = group[0].source
         yield Shard(
