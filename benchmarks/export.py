@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from episode_browser import open_dataset
@@ -43,9 +44,11 @@ def _reviews(folder: Path, source: Path | str, *, trims: bool) -> Path:
     return file
 
 
-def seconds_to_write(shop: Workshop, command: Sequence[object], out: Path) -> float:
+def seconds_to_write(shop: Workshop, commands: Sequence[Sequence[object]], out: Path) -> float:
+    """Runs as many of the commands at once as there are cores, and then deletes what they wrote."""
     os.sync()  # or the last trial's writing would count in this one
-    started, _ = shop.peers.run(command)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        started = min(started for started, _ in pool.map(shop.peers.run, commands))
     seconds = time.monotonic() - started
     shutil.rmtree(out)
     return seconds
@@ -71,7 +74,7 @@ def export(shop: Workshop) -> Iterator[Row]:
             [*scanned, *dropping],
             [*scanned, *trimming],
         ]
-        rounds = [[seconds_to_write(shop, command, out) for command in commands] for _ in range(ROUNDS)]
+        rounds = [[seconds_to_write(shop, [command], out) for command in commands] for _ in range(ROUNDS)]
     tool, copying, decoding, unchecked, known, trimmed = map(statistics.median, zip(*rounds, strict=True))
     work = "Export 200 episodes without every tenth, after a scan of their frames"
     yield Comparison(work, known, "`lerobot-edit-dataset`", tool).gain(3)

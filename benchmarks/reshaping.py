@@ -1,13 +1,10 @@
 """An export that resamples and resizes, beside FFmpeg doing the same to the videos alone. It needs `ffmpeg`."""
 
 import json
-import os
-import shutil
 import statistics
 import tempfile
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from episode_browser import open_dataset
@@ -27,7 +24,7 @@ def _export(source: Path, scratch: Path, side: int) -> list[object]:
 
 
 def _ffmpeg_seconds(shop: Workshop, source: Path, out: Path) -> float:
-    """It has our encoder's settings and scaler, and converts as many videos at once as there are cores."""
+    """It has our encoder's settings and scaler."""
     encoder, settings = ENCODERS["h264"]
     scale = f"scale={SIDE}:{SIDE}:force_original_aspect_ratio=decrease:flags=bilinear"
     options = ["-vf", f"fps={RATE},{scale},pad={SIDE}:{SIDE}:-1:-1", "-c:v", encoder]
@@ -35,13 +32,7 @@ def _ffmpeg_seconds(shop: Workshop, source: Path, out: Path) -> float:
     videos = sorted(source.rglob("*.mp4"), key=lambda path: -path.stat().st_size)
     commands = [["ffmpeg", "-v", "error", "-i", video, *options, out / f"{at}.mp4"] for at, video in enumerate(videos)]
     out.mkdir()
-    os.sync()
-    started = time.monotonic()
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        list(pool.map(shop.peers.run, commands))
-    seconds = time.monotonic() - started
-    shutil.rmtree(out)
-    return seconds
+    return seconds_to_write(shop, commands, out)
 
 
 def reshaping(shop: Workshop) -> Iterator[Row]:
@@ -49,7 +40,7 @@ def reshaping(shop: Workshop) -> Iterator[Row]:
     source = shop.lerobot(200)
     with tempfile.TemporaryDirectory(dir=source.parent) as scratch:
         command, out = _export(source, Path(scratch), SIDE), Path(scratch, "out")
-        rounds = [(seconds_to_write(shop, command, out), _ffmpeg_seconds(shop, source, out)) for _ in range(ROUNDS)]
+        rounds = [(seconds_to_write(shop, [command], out), _ffmpeg_seconds(shop, source, out)) for _ in range(ROUNDS)]
     ours, theirs = map(statistics.median, zip(*rounds, strict=True))
     work = f"Export 200 episodes at {RATE} fps and {SIDE} × {SIDE}"
     yield Comparison(work, ours, "`ffmpeg`, on their videos alone", theirs).share(1.3)

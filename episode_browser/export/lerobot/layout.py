@@ -89,6 +89,16 @@ class Feature:
         return [dimension for part in self.parts for dimension in part.dimensions]
 
     @property
+    def origins(self) -> list[tuple[str, int]]:
+        """Returns the source's field and column for each dimension."""
+        return [(part.field, each.column) for part in self.parts for each in part.dimensions]
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """Returns each dimension's name, or else its number. Only numbers have any."""
+        return self.names or tuple(map(str, range(len(self.dimensions) if self.kind == "numbers" else 0)))
+
+    @property
     def shift(self) -> int:
         """Returns that of a camera or a text."""
         return self.parts[0].dimensions[0].shift

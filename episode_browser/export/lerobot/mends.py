@@ -20,7 +20,7 @@ class Mender:
 
     def __init__(self, features: Sequence[Feature], labels: Labels) -> None:
         self._features, self._labels = features, labels
-        self._exported: Labels = {each.name: _labels_of(each) for each in features}
+        self._exported: Labels = {each.name: each.labels for each in features}
         self.unused: list[str] = []
         """These are named by a mend, but not exported."""
 
@@ -77,7 +77,7 @@ class Mender:
         places = [
             (number, at)
             for number, feature in enumerate(self._features)
-            for at, (own, column) in enumerate(_origins(feature))
+            for at, (own, column) in enumerate(feature.origins)
             if own == field and (columns is None or column in columns)
         ]
         if not places:
@@ -87,16 +87,6 @@ class Mender:
     def _in_feature(self, name: str, columns: tuple[int, ...] | None) -> Places:
         number = list(self._exported).index(name)
         return [(number, at) for at in columns or range(len(self._features[number].dimensions))]
-
-
-def _origins(feature: Feature) -> list[tuple[str, int]]:
-    return [(part.field, each.column) for part in feature.parts for each in part.dimensions]
-
-
-def _labels_of(feature: Feature) -> Sequence[str]:
-    if feature.kind != "numbers":
-        return ()
-    return feature.names or [str(at) for at in range(len(feature.dimensions))]
 
 
 def described_mends(recipe: Recipe, unused: Collection[str]) -> list[str]:

@@ -51,9 +51,7 @@ def _entries(modality: dict[str, Any], name: str) -> Section:
 def _carried_parts(section: Section, usual: str, layout: Layout) -> Iterator[tuple[str, dict[str, Any]]]:
     """Yields the entries whose dimensions are all exported, side by side and in their order, at their new places."""
     features = sorted(layout.of_kind("numbers"), key=lambda feature: feature.name != usual)
-    origins = [
-        [(part.field, each.column) for part in feature.parts for each in part.dimensions] for feature in features
-    ]
+    origins = [feature.origins for feature in features]
     for key, entry in section.items():
         field, start, end = entry.get("original_key") or usual, entry.get("start"), entry.get("end")
         if not (isinstance(start, int) and isinstance(end, int) and start < end):

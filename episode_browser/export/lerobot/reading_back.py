@@ -40,17 +40,20 @@ def _read_back_error(cause: str) -> DatasetError:
 def check_rows(table: pa.Table, shaped: Shaped, rows: range) -> None:
     """`table` should hold these rows of the episode."""
     episode, timeline = shaped.episode, shaped.timeline
+
+    def steps(feature: Feature) -> list[int]:
+        return shaped.steps(feature)[rows.start : rows.stop]
+
     if len(table) != len(rows):
         raise _read_back_error(f"episode {episode.id} has the wrong number of rows")
     for feature in shaped.layout.features:
-        steps = timeline.steps(feature.shift)[rows].tolist()
         if feature.kind == "numbers":
             is_right = _has_the_numbers(_as_rows(table[feature.name]), feature, episode, timeline, rows)
         elif feature.kind == "text":
-            texts = [episode.texts[feature.field][step].encode(errors="replace").decode() for step in steps]
+            texts = [episode.texts[feature.field][step].encode(errors="replace").decode() for step in steps(feature)]
             is_right = table[feature.name].to_pylist() == texts
         elif feature.kind == "image":
-            cells = zip(table[feature.name].to_pylist(), steps, strict=True)
+            cells = zip(table[feature.name].to_pylist(), steps(feature), strict=True)
             camera = shaped.camera(feature)
             is_right = all(_is_the_frame(cell["bytes"], feature, camera, step) for cell, step in cells)
         else:

@@ -88,10 +88,8 @@ def _require_certainty(plan: Plan, number: int, columns: Sequence[_Column]) -> N
 
 
 def _notes(feature: Feature, columns: Sequence[_Column]) -> Iterator[str]:
-    labels = feature.names or [str(at) for at in range(len(columns))]
-
     def named(places: list[int]) -> str:
-        return short_list(spell(feature.name, labels, places), 6)
+        return short_list(spell(feature.name, feature.labels, places), 6)
 
     if changes := [at for at, each in enumerate(columns) if each.is_change]:
         basis = " or ".join(dict.fromkeys(columns[at].meaning.basis for at in changes))
