@@ -8,8 +8,10 @@ from urllib.parse import parse_qsl, urlencode
 
 from .loaders.errors import DatasetError
 from .loaders.model import Dataset
+from .predictions import predictions_text
 
 MOST_COMPARED = 4
+OTHER_DATASETS = "bcdefgh"
 USUAL_APP = "http://127.0.0.1:8501"
 # A file's name may have bytes that are not UTF-8, which Python holds as surrogates. Browsers and Streamlit would
 # replace them, so a link spells each one out: the byte E9 is U+FFFD and "xE9".
@@ -38,6 +40,8 @@ class Address:
     """It names the version's folder in an RLDS dataset with several configs."""
     layout: str | None = None
     """It is JSON."""
+    predictions: str | None = None
+    """It has NAME=LOCATION for each policy, with a bar between two."""
 
     @classmethod
     def from_query(cls, query: Mapping[str, str]) -> Self | None:
@@ -53,7 +57,7 @@ class Address:
     def of(cls, dataset: Dataset) -> Self:
         """Returns the address that links carry. It does not depend on the working directory or the defaults."""
         parts = dataset.linked_subset, dataset.split, dataset.revision, dataset.linked_version
-        return cls(dataset.location, *parts, dataset.layout.text)
+        return cls(dataset.location, *parts, dataset.layout.text, predictions_text(dataset.predictions))
 
     def full_link(self, app: str, episode: int | None = None, step: int | None = None) -> str:
         """Links to the episode, or to the dataset if there is no episode."""
@@ -108,6 +112,16 @@ def episode_in(query: Mapping[str, str]) -> int | None:
     return int(query["episode"]) if query.get("episode") else None
 
 
+def _address_under(prefix: str, query: Mapping[str, str]) -> Address | None:
+    return Address.from_query({name.removeprefix(prefix): query[name] for name in query if name.startswith(prefix)})
+
+
+def other_datasets_in(query: Mapping[str, str]) -> list[Address]:
+    """Reads the datasets that `b.source`, `c.source` and so on name, such as the rollouts of other checkpoints."""
+    found = (_address_under(f"{letter}.", query) for letter in OTHER_DATASETS)
+    return list(dict.fromkeys(filter(None, found)))
+
+
 @dataclass(frozen=True)
 class Compared:
     address: Address
@@ -122,8 +136,7 @@ def compared_in(query: Mapping[str, str]) -> list[Compared]:
         if parts is None:
             raise DatasetError("The link's episodes", f"{item[:40]!r} is not a number", "Write them as episodes=2,4.")
         prefix = f"{parts[1]}." if parts[1] else ""
-        own = {name.removeprefix(prefix): value for name, value in query.items() if name.startswith(prefix)}
-        if (address := Address.from_query(own)) is None:
+        if (address := _address_under(prefix, query)) is None:
             raise DatasetError(
                 "The link's episodes",
                 f"the link does not say which dataset {item} is in",

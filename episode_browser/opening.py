@@ -12,6 +12,7 @@ from .loaders import formats
 from .loaders.errors import DatasetError
 from .loaders.model import Dataset, Layout
 from .loaders.sources import Policy
+from .predictions import GivenPredictions, linked_predictions, with_predictions
 from .settings import SAMPLE_SOURCE
 
 READ_ANEW = "If release 0.2.0 made this link, it meant another frame: these files are now divided into other steps."
@@ -25,19 +26,24 @@ def open_dataset(
     split: str | None = None,
     revision: str | None = None,
     layout: GivenLayout | None = None,
+    predictions: GivenPredictions | None = None,
 ) -> Dataset:
     """Open a dataset, reading its metadata only. Raises DatasetError.
 
     `source` is a location, a dict of arrays, a list of such dicts, or a `datasets.Dataset` or `DatasetDict`.
     None picks the default subset and split, and the layout that was last chosen in the app.
+    `predictions` is a folder or `{episode: array}`, or a dict with one of these for each policy's name.
     """
     open_with = partial(_open, source, Address("", subset, split, revision), Policy())
-    return as_remembered(open_with) if layout is None else open_with(given_layout(layout))
+    dataset = as_remembered(open_with) if layout is None else open_with(given_layout(layout))
+    return with_predictions(dataset, predictions)
 
 
 def open_under(policy: Policy, address: Address) -> Dataset:
     """Opens just what the address says, and reaches only what the policy allows."""
-    return _open(address.source, address, policy, linked_layout(address.layout))
+    dataset = _open(address.source, address, policy, linked_layout(address.layout))
+    dataset.predictions = linked_predictions(address.predictions, policy)
+    return dataset
 
 
 def earlier_address(dataset: Dataset, episode_id: int, open_at: Callable[[Address], Dataset]) -> Address | None:

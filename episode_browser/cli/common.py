@@ -33,6 +33,12 @@ layout_option = click.option(
     metavar="FILE",
     help="A JSON file that gives what the data lacks, such as its rate or its fields' roles.",
 )
+predictions_option = click.option(
+    "--predictions",
+    metavar="[NAME=]PATH",
+    multiple=True,
+    help="A folder of a policy's predicted actions, with episode_000003.npy and so on.",
+)
 revision_option = click.option("--revision", help="A branch, tag or commit on the Hub.")
 subset_option = click.option("--subset", help="A subset other than the default.")
 

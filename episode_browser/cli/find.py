@@ -16,7 +16,15 @@ from ..links import USUAL_APP
 from ..loaders.errors import counted
 from ..opening import open_dataset
 from ..spreadsheet import as_cell
-from .common import SOURCE_HELP, errors_as_failure, memory_option, name_neighbours, opening, reads_a_dataset
+from .common import (
+    SOURCE_HELP,
+    errors_as_failure,
+    memory_option,
+    name_neighbours,
+    opening,
+    predictions_option,
+    reads_a_dataset,
+)
 from .scanning import scan_reviewed
 
 if TYPE_CHECKING:
@@ -34,6 +42,7 @@ PRINTED_ROWS = 50
 @click.option("--like", metavar="EPISODE[:FIRST-LAST]", default="", help="List what is most like it, such as: 6:26-37")
 @click.option("--by", type=click.Choice(["both", "pictures", "motion"]), default="both", help="What --like compares.")
 @click.option("--columns", "files", metavar="FILE", multiple=True, help="Add and remember a file of your own columns.")
+@predictions_option
 @click.option("--frames", is_flag=True, help="Decode every frame too, for the findings of cameras.")
 @click.option(
     "--pictures/--no-pictures",
@@ -55,6 +64,7 @@ def find(
     like: str,
     by: str,
     files: tuple[str, ...],
+    predictions: tuple[str, ...],
     frames: bool,
     pictures: bool | None,
     scheduler: str | None,
@@ -77,7 +87,7 @@ def find(
             scan_reviewed(pool if scheduler or not dataset.files.is_remote else None, reviewed, depth)
 
         with opening():
-            dataset = open_dataset(source, **choice)
+            dataset = open_dataset(source, predictions=predictions, **choice)
         name_neighbours(dataset)
         with errors_as_failure():
             found = finding.find(dataset, selection, files, scan, app)

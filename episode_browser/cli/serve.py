@@ -12,7 +12,7 @@ import click
 from ..formatting import printable
 from ..loaders.sources import Policy
 from ..settings import Settings
-from .common import LOOPBACK, SOURCE_HELP, Command, fail, layout_option, memory_option, opening
+from .common import LOOPBACK, SOURCE_HELP, Command, fail, layout_option, memory_option, opening, predictions_option
 
 if TYPE_CHECKING:
     from ..server.state import Workspace
@@ -47,6 +47,7 @@ def _setting(flag: str, text: str, metavar: str | None = None, **more: Any) -> C
 )
 @click.option("--urdf", metavar="FILE", envvar="EPISODE_BROWSER_URDF", help="The robot to draw in the 3D tile.")
 @click.option("--columns", metavar="FILE", multiple=True, help="Add and remember your own columns for SOURCE.")
+@predictions_option
 @layout_option
 @memory_option
 @click.pass_context
@@ -69,6 +70,7 @@ def serve(
     author_header: str | None,
     urdf: str | None,
     columns: tuple[str, ...],
+    predictions: tuple[str, ...],
     layout: str | None,
 ) -> "Workspace":
     """Start the app, on SOURCE if one is given. That may be a link from anyone's app, in quotes."""
@@ -96,7 +98,7 @@ def serve(
             author_header=author_header,
             urdf=launch.given_urdf(urdf, is_shared=shared) if urdf else None,
         )
-        workspace = launch.prepare(source, settings, layout)
+        workspace = launch.prepare(source, settings, layout, predictions)
         reports = launch.add_columns(workspace, columns)
     for sentence in (sentence for report in reports for sentence in report.sentences):
         print(printable(sentence), file=sys.stderr)

@@ -11,6 +11,7 @@ from ..analysis.scan import Depth, Scanner, Snapshot
 from ..loaders.errors import DatasetError
 from ..loaders.model import Dataset
 from ..loaders.sources import ByteCache, Policy
+from .policies import Policies
 from .ranking import Ranking
 from .reviews import Catalogue, Review, Reviews, ReviewStore
 from .reviews.fixes import is_mended
@@ -25,6 +26,7 @@ class ReviewedDataset:
         self.results = self.scanner.results
         self.review_store = ReviewStore(Catalogue(dataset, self.results, self.scanner.scan_one))
         self.surveys = Surveys(len(dataset))
+        self.policies = Policies(dataset)
         self.rankings = ByteCache[Ranking]("rankings", lambda ranking: ranking.nbytes)
         """It has those that were used last, by their names."""
         self._cache: dict[str, tuple[object, object]] = {}

@@ -121,6 +121,7 @@ def find(
     notes += [joined.problem] if joined.problem else []
     if doubt := keep_list(reviewed.review_store).warning:
         notes.append(f"{doubt} {SETTLE}")
+    notes += reviewed.policies.current().problems
     table = table_of(reviewed)
     is_ranked = not (selection.sort or selection.like)
     answer = ask(reviewed, table, replace(selection, sort=NEEDS_A_LOOK) if is_ranked else selection, float("inf"))

@@ -65,6 +65,7 @@ def manifest(dataset: Dataset, episode: Episode, meanings: Meanings, error: Data
         "cameras": cameras,
         "signals": [_signal(name, signal, episode, meanings) for name, signal in episode.shown_signals.items()],
         "isBeingRead": episode.share_read is not None and not episode.is_complete,
+        "policies": [each.name for each in dataset.predictions],
         "hasTimes": episode.times is not None,
         "groups": [asdict(group) for group in plot_groups(episode.shown_signals, meanings)],
         "meanings": meanings_spec(meanings, dataset),

@@ -165,6 +165,8 @@ class Manifest(TypedDict):
     schema: list[SchemaRow]
     warnings: Warnings
     isBeingRead: bool
+    policies: list[str]
+    """These name the policies whose predictions are attached. The episode may have none of theirs."""
     layout: NotRequired[dict[str, Any]]
     name: NotRequired[str]
     space: NotRequired[dict[str, bool]]

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,9 +12,10 @@ from ..layouts import as_remembered, given_layout
 from ..links import Address, PastedLink
 from ..loaders.errors import DatasetError, SeveralDatasetsError, UnclearEpisodesError
 from ..loaders.model import Dataset, Layout
-from ..loaders.readers import Urdf, read_urdf
-from ..loaders.sources import Policy, Root, linked_moment, locate
+from ..loaders.readers import Predictions, Urdf, read_urdf
+from ..loaders.sources import Folder, Policy, Root, linked_moment, locate
 from ..opening import open_under
+from ..predictions import given_predictions, linked_predictions, predictions_text
 from ..settings import Settings
 from ..summary import FILLER_FOLDERS
 from .state import Workspace
@@ -23,7 +25,9 @@ SITE = re.compile(rf"\*|https?://(\*\.)?{HOST}/?")
 ALLOW_RULE = re.compile(rf"{HOST}|https?://{HOST}(/[^?#]*)?|(gs|s3)://[\w.-]+(/[^?#]*)?")
 
 
-def prepare(source: str | None, settings: Settings, layout_file: str | None = None) -> Workspace:
+def prepare(
+    source: str | None, settings: Settings, layout_file: str | None = None, predictions: Sequence[str] = ()
+) -> Workspace:
     """Raises DatasetError if the source cannot be opened."""
     for rule in settings.policy.allowed:
         if not ALLOW_RULE.fullmatch(rule):
@@ -34,13 +38,20 @@ def prepare(source: str | None, settings: Settings, layout_file: str | None = No
             f"--allow-embed {site}", "this is not the address of a site", "Write it as https://lab.example.org."
         )
     if source is None:
-        if layout_file:
-            raise DatasetError("--layout", "it describes a dataset, but none was given", "Add the SOURCE.")
+        if layout_file or predictions:
+            raise DatasetError(
+                "--layout" if layout_file else "--predictions",
+                "it describes a dataset, but none was given",
+                "Add the SOURCE.",
+            )
         return Workspace(settings)
     layout = given_layout(layout_file) if layout_file else None
     settings = replace(settings, start_link=(link := PastedLink.parse(source)))
     asked = link.address if link else Address(source)
     start, policy = _admit(asked, settings.policy) if settings.is_shared else (asked, settings.policy)
+    if predictions or asked.predictions:
+        given = given_predictions(predictions) if predictions else linked_predictions(asked.predictions, Policy())
+        start, policy = replace(start, predictions=predictions_text(given)), _admit_predictions(given, policy)
 
     def open_with(chosen: Layout) -> Dataset:
         return open_under(policy, replace(start, layout=chosen.text))
@@ -117,9 +128,25 @@ def _admit(asked: Address, policy: Policy) -> tuple[Address, Policy]:
         return start, replace(policy, allowed=(*policy.allowed, place))
     folder, file = os.path.split(place) if os.path.isfile(place) else (place, None)
     root = replace(_root(folder, _root_name(folder, own_name)), only_file=file)
+    return start, _with_root(policy, root)
+
+
+def _admit_predictions(given: Sequence[Predictions], policy: Policy) -> Policy:
+    """Lets the visitors of a shared server reach the places that its operator has named."""
+    for each in given if policy.restricted else ():
+        with suppress(DatasetError):  # The pages say that a link's predictions are missing.
+            located = each.locate()
+            if not isinstance(located.folder, Folder):
+                policy = replace(policy, allowed=(*policy.allowed, each.location))
+            elif not policy.allows_path(os.path.realpath(each.location)):
+                policy = _with_root(policy, replace(_root(located.folder.path, each.name), only_file=located.file))
+    return policy
+
+
+def _with_root(policy: Policy, root: Root) -> Policy:
     while any(other.name == root.name for other in policy.roots):
         root = replace(root, name=f"{root.name}_")
-    return start, replace(policy, roots=(*policy.roots, root))
+    return replace(policy, roots=(*policy.roots, root))
 
 
 def _root_name(folder: str, own_name: str | None) -> str:

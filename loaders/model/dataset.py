@@ -12,6 +12,7 @@ from typing import Any, Literal
 
 from .. import limits
 from ..errors import DatasetError, EditedError, FaultKind, ReadWarning, as_warning, malformed_as_error, short_list
+from ..readers import Predictions
 from ..readers.steps import Array
 from ..sources import Pinned, Source, noting_failures
 from ..sources.in_memory import MEMORY_SCHEME
@@ -161,6 +162,8 @@ class Dataset(ABC):
         """The word for one item. It is not "episode" where steps cannot be linked into episodes."""
         self.layout = Layout()
         self.inference = Inference()
+        self.predictions: Sequence[Predictions] = ()
+        """They come from outside, are shown beside the action, and are no part of the recording."""
 
     @property
     def identity(self) -> str:

@@ -13,6 +13,7 @@ from .hdf5.file import HdfFile
 from .hdf5.workers import declare_threads_idle
 from .json_files import parse_object, read_lines, read_object
 from .names import name_words
+from .predictions import PredictionFiles, Predictions, prediction_file_name
 from .robots.meshes import Shape, read_shapes
 from .robots.urdf import Joint, Robot, Urdf, read_urdf
 from .steps import Array, LazySteps
@@ -37,6 +38,8 @@ __all__ = [
     "LazySteps",
     "ParquetFile",
     "PictureKind",
+    "PredictionFiles",
+    "Predictions",
     "Robot",
     "Shape",
     "StoredVideo",
@@ -49,6 +52,7 @@ __all__ = [
     "is_upright",
     "name_words",
     "parse_object",
+    "prediction_file_name",
     "read_csv",
     "read_lines",
     "read_object",

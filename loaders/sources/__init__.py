@@ -3,8 +3,8 @@
 from .activity import Activity, noting_failures
 from .base import Source, natural_order
 from .folder import Folder
-from .in_memory import InMemoryFiles
-from .locations import linked_moment, locate
+from .in_memory import MEMORY_SCHEME, InMemoryFiles
+from .locations import Located, linked_moment, locate
 from .memory_cache import ByteCache, OnePerKey, memory_budget, set_memory_budget
 from .pinned import Pinned
 from .places import cache_folder, data_folder, disk_cache_limit
@@ -13,11 +13,13 @@ from .remote.disk import PIECE_BYTES, RangeCache, disk_cache
 from .writers import open_for_writing
 
 __all__ = [
+    "MEMORY_SCHEME",
     "PIECE_BYTES",
     "Activity",
     "ByteCache",
     "Folder",
     "InMemoryFiles",
+    "Located",
     "OnePerKey",
     "Pinned",
     "Policy",

@@ -19,7 +19,7 @@ class InMemoryFiles(Source):
         return FileInfo(len(self._files[path]), "held") if path in self._files else None
 
     def _list(self, path: str) -> list[Entry]:
-        return []
+        return [] if path else [Entry(name, is_folder=False) for name in self._files]
 
     def _open(self, path: str, info: FileInfo) -> BinaryIO:
         return io.BytesIO(self._files[path])

@@ -9,12 +9,15 @@ import pyarrow as pa
 
 from ...analysis.checks import SEVERITIES, checks_by_name
 from ...analysis.insights.measures import COUNTS, TITLES
+from ...analysis.predictions import Summary
 from ...analysis.scan import Snapshot
 from ...loaders.model import Dataset
 from ...loaders.readers import Array
+from ...predictions import column_name
 from ..columns import Joined
 from ..columns.values import TEXTS
 from ..labels import Labels
+from ..policies import PolicyErrors
 from ..ranking import Ranking
 from ..reviews import Review, Reviews
 from .column import Column, coded, numbers
@@ -118,6 +121,18 @@ def labels_of(dataset: Dataset, reviews: Reviews, outcomes: Array) -> Labels:
     for episode, review in reviews.by_episode.items():
         verdicts[dataset.position_of(episode)] = VERDICTS.index(review.verdict or "none")
     return Labels.of(outcomes, verdicts == VERDICTS.index("drop"), verdicts == VERDICTS.index("keep"))
+
+
+def prediction_columns(dataset: Dataset, errors: PolicyErrors) -> Iterator[Column]:
+    def load(name: str) -> pa.Array:
+        values, summary = np.full(len(dataset), np.nan), errors.by_name[name]
+        if isinstance(summary, Summary):
+            values[list(map(dataset.position_of, summary.by_episode))] = list(summary.by_episode.values())
+        return numbers(values)
+
+    for name in errors.by_name:
+        about = f"How far the predictions of {name} are from the action, in standard deviations"
+        yield Column(column_name(name), "Predictions", about, partial(load, name))
 
 
 def look_columns(ranking: Callable[[], Ranking]) -> Iterator[Column]:

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from ...loaders.readers import Array
 from ...loaders.sources import natural_order
 
-Family = Literal["Episode", "Yours", "Look", "Motion", "Findings", "Review", "Metadata"]
+Family = Literal["Episode", "Yours", "Predictions", "Look", "Motion", "Findings", "Review", "Metadata"]
 Kind = Literal["number", "boolean", "date", "text", "list"]
 
 

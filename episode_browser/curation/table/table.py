@@ -11,6 +11,7 @@ from ...analysis.scan import Snapshot
 from ...loaders.model import Dataset
 from ..columns import Joined, metadata_columns, own_columns_of, place_columns
 from ..dataset import ReviewedDataset
+from ..policies import PolicyErrors
 from ..query import QueryError, nearest
 from ..ranking import Ranking
 from ..reviews import Reviews
@@ -30,9 +31,16 @@ class EpisodeTable:
     """It never changes. A column is computed when it is first used, and indexed by the episodes' positions."""
 
     def __init__(
-        self, dataset: Dataset, snapshot: Snapshot, reviews: Reviews, own: Joined, ranking: Callable[[], Ranking]
+        self,
+        dataset: Dataset,
+        snapshot: Snapshot,
+        reviews: Reviews,
+        own: Joined,
+        errors: PolicyErrors,
+        ranking: Callable[[], Ranking],
     ) -> None:
         self.dataset, self.snapshot, self.reviews, self.own = dataset, snapshot, reviews, own
+        self._errors = errors
         self.version, self._ranking = next(_versions), cache(ranking)
 
     @property
@@ -53,6 +61,7 @@ class EpisodeTable:
             *(Column(name, "Episode", about, partial(_place, dataset, name)) for name, about in PLACES.items()),
         ]
         last = [
+            *built_in.prediction_columns(dataset, self._errors),
             *built_in.look_columns(self._ranking),
             *built_in.motion_columns(snapshot),
             *built_in.finding_columns(snapshot),
@@ -96,6 +105,7 @@ class EpisodeTable:
         """Returns the columns to show beside `episode` when nobody has chosen: the `named`, and others that tell."""
         yours = [name for name, column in self.columns.items() if column.family == "Yours"][:USUAL_OWN_COLUMNS]
         others = [name for name in ("outcome", "return", *yours) if not self.columns[name].is_blank]
+        others += [name for name, column in self.columns.items() if column.family == "Predictions"]
         has_folders = 1 < len(self.columns["folder"].words[0]) < len(self)
         texts = ["folder"] if has_folders else []
         if not self.columns["task"].is_blank:
@@ -107,6 +117,8 @@ class EpisodeTable:
         column, is_unscanned = self.columns[name], ~self.snapshot.statistics.is_scanned
         if column.family == "Findings" and self.snapshot.has_only_some_frames:
             return True
+        if column.family == "Predictions":
+            return None in self._errors.by_name.values()
         if column.family == "Look":
             survey = self.ranking.survey
             return not (survey.is_sampled if self.snapshot.has_cameras else survey.is_scanned).all()
@@ -139,10 +151,11 @@ def table_of(reviewed: ReviewedDataset, including: int | None = None, ranking: s
     The columns of the family Look come from the `ranking` of that name, for as long as it is remembered.
     """
     dataset = reviewed.dataset
-    parts = snapshot, reviews, own = (
+    parts = snapshot, reviews, own, _ = (
         reviewed.snapshot(including),
         reviewed.readable_reviews(),
         own_columns_of(reviewed).current(),
+        reviewed.policies.current(),
     )
     if ranking and (pinned := reviewed.rankings.get(ranking)):
         return reviewed.cached("pinned table", (parts, pinned), lambda: EpisodeTable(dataset, *parts, lambda: pinned))

@@ -13,6 +13,7 @@ from .following import following_routes
 from .looking import looking_routes
 from .opening import opening_routes
 from .player import player_routes
+from .predictions import prediction_routes
 from .reviews.routes import review_routes
 from .serving import NO_STORE
 from .shares import share_routes
@@ -30,6 +31,7 @@ def api_app(workspace: Workspace) -> Starlette:
         *looking_routes(workspace),
         *review_routes(workspace),
         *column_routes(workspace),
+        *prediction_routes(workspace),
         *space_routes(workspace),
     ]
     return Starlette(routes=routes, exception_handlers={Exception: _report})

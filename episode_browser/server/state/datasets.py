@@ -12,7 +12,7 @@ from ...links import Address, episode_in
 from ...loaders.errors import DatasetError, UnavailableError
 from ...loaders.limits import MB
 from ...loaders.model import Dataset, Episode, Signal
-from ...loaders.sources import ByteCache, OnePerKey, Policy, linked_moment
+from ...loaders.sources import MEMORY_SCHEME, ByteCache, OnePerKey, Policy, linked_moment
 from ...opening import open_under
 
 BYTES_PER_LISTED_EPISODE = 600
@@ -109,7 +109,8 @@ class OpenDatasets:
     def add(self, dataset: Dataset) -> Dataset:
         """Returns the one to use: it may be open already by another spelling, and perhaps being scanned."""
         address = Address.of(dataset)
-        if dataset.is_in_memory:  # it could not be opened again
+        has_arrays = any(each.location.startswith(MEMORY_SCHEME) for each in dataset.predictions)
+        if dataset.is_in_memory or has_arrays:  # it could not be opened again
             return self._in_memory.setdefault(address, dataset)
         known = self._datasets.get(address)
         return self._datasets.put(address, known if known and not known.files.changed() else dataset)

@@ -26,6 +26,7 @@ from ...loaders.model import Dataset
 from ...loaders.sources import Activity, ByteCache, OnePerKey
 from ...settings import Settings
 from .datasets import OpenDatasets, OpenEpisode
+from .policies import BackgroundPolicies
 from .surveys import BackgroundSurveys
 
 HUGE_EPISODES, HUGE_STEPS, HUGE_BYTES = 5000, 5_000_000, 10_000 * MB
@@ -56,6 +57,9 @@ class DatasetScan(ReviewedDataset):
         self.job: ScanJob | None = None
         self.surveys: BackgroundSurveys = BackgroundSurveys(
             len(dataset), lambda: self.is_running, scans.is_being_watched
+        )
+        self.policies: BackgroundPolicies = BackgroundPolicies(
+            dataset, scans.is_being_watched, lambda: scans.holds(self)
         )
         self._scans, self._traffic = scans, Activity(is_urgent=False)
         self._snapshot: Snapshot | None = None

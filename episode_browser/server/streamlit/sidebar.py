@@ -35,14 +35,15 @@ def show_sidebar(address: Address, dataset: Dataset) -> None:
                     on_click=go_to,
                     args=(replace(address, revision=None),),
                 )
-        # An example is an episode's number, which would be another recording's in another subset or split.
+        # An example and predictions go by episodes' numbers, which are other recordings' in another subset or split.
+        bare = replace(address, predictions=None)
         kept = {name: value for name, value in Selection.in_query(query()).items() if name not in OF_THESE_EPISODES}
         if len(dataset.subsets) > 1:
             _picker(
                 "Subset",
                 dataset.subsets,
                 dataset.subset,
-                lambda name: go_to(replace(address, subset=name, split=None, version=None, layout=None), kept=kept),
+                lambda name: go_to(replace(bare, subset=name, split=None, version=None, layout=None), kept=kept),
             )
         splits = [ALL_EPISODES, *dataset.splits] if dataset.splits_are_optional else dataset.splits
         if len(dataset.splits) > 1 or (dataset.splits_are_optional and dataset.split):
@@ -50,7 +51,7 @@ def show_sidebar(address: Address, dataset: Dataset) -> None:
                 "Split",
                 splits,
                 dataset.split or ALL_EPISODES,
-                lambda name: go_to(replace(address, split=name if name in dataset.splits else None), kept=kept),
+                lambda name: go_to(replace(bare, split=name if name in dataset.splits else None), kept=kept),
             )
         if dataset.neighbours:
             with st.container(gap="xxsmall"):

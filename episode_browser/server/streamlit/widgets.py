@@ -96,7 +96,7 @@ def open_linked_dataset(address: Address) -> Dataset | None:
             st.button(
                 "Open the default subset and split",
                 on_click=go_to,
-                args=(replace(address, subset=None, split=None, version=None),),
+                args=(replace(address, subset=None, split=None, version=None, predictions=None),),
             )
         typed = Address(address.source).query()
         st.page_link(open_page(), label="Open another location", icon=":material/folder_open:", query_params=typed)

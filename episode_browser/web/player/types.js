@@ -86,6 +86,7 @@
  * @property {string} name The dataset's.
  * @property {{isOffered: boolean, isShown: boolean}} [space] Whether there is a 3D tile, and whether from the start.
  * @property {boolean} isBeingRead Whether it has only its cameras so far.
+ * @property {string[]} policies The names of those whose predictions are attached. This episode may have none.
  * @property {import("./layout-editor.js").LayoutSpec} [layout]
  * @property {string} fileStem Begins the names of saved files.
  * @property {number} id

@@ -1,6 +1,6 @@
 /** Reads and writes the parameters of links. links.py and curation/selection.py have the same keys. */
 
-export const DATASET_KEYS = ["source", "subset", "split", "revision", "version", "layout"];
+export const DATASET_KEYS = ["source", "subset", "split", "revision", "version", "layout", "predictions"];
 export const FILTER_KEYS = [
   "where",
   "when",

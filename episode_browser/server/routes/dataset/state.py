@@ -19,11 +19,12 @@ def progress(scan: DatasetScan) -> Progress:
     """The answer is small, since it is polled. `version` changes when anything else does."""
     is_running, job = scan.is_running, scan.job
     snapshot, scanned = scan.snapshot(), scan.results.scanned
-    own_columns = own_columns_of(scan).current()
+    own_columns, errors = own_columns_of(scan).current(), scan.policies.current()
     to_go = scan.bytes_to_read(len(scan.dataset) - scanned)
     to_sample, survey = scan.bytes_to_sample(), scan.surveys.version(snapshot.statistics)
+    versions = snapshot.version, scan.readable_reviews().version, own_columns.version, survey, errors.version
     return {
-        "version": f"{scan.name} {snapshot.version} {scan.readable_reviews().version} {own_columns.version} {survey}",
+        "version": " ".join(map(str, [scan.name, *versions])),
         "isRunning": is_running,
         "isSample": bool(job and job.is_sample and not job.cancelled.is_set() and not job.failure),
         "isCostly": scan.starts_with_sample,
