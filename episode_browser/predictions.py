@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .loaders.errors import DatasetError, error_summary
-from .loaders.limits import Limit
+from .loaders.limits import POLICIES
 from .loaders.model import Dataset
 from .loaders.readers import PredictionFiles, Predictions, prediction_file_name
 from .loaders.sources import MEMORY_SCHEME, InMemoryFiles, Located, Policy, locate
@@ -22,7 +22,6 @@ Place: TypeAlias = str | os.PathLike[str]
 ByEpisode: TypeAlias = Mapping[int, ArrayLike]
 GivenPredictions: TypeAlias = Place | ByEpisode | Sequence[Place] | Mapping[str, Place | ByEpisode]
 
-POLICIES = Limit(6, "policies", "Compare fewer at a time.")
 SEPARATOR = "|"
 NAME = re.compile(r"[\w.+-]{1,40}")
 NAMED = re.compile(rf"({NAME.pattern})=(.+)", re.DOTALL)
