@@ -119,3 +119,12 @@ class Scene:
             for name, each in plottable.items()
             if is_shown_at_first(name, each, meanings) and (name in episode.signals or name == AGES)
         ]
+
+    @cached_property
+    def policies(self) -> list[str]:
+        """It names those whose predictions are shown, in the dataset's order. A comparison shows none."""
+        if self.is_comparison:
+            return []
+        attached = [each.name for each in self.members[0].dataset.predictions]
+        named = self.view.names("policies", attached)
+        return attached if named is None else named
