@@ -101,5 +101,5 @@ def errors_of(chunks: Chunks, signal: Signal, spread: Spread) -> EpisodeErrors:
     own, by_step = compared(is_repeating=False)
     repeating, repeating_by_step = compared(is_repeating=True)
     labels = [signal.labels[column] for column in chunks.columns]
-    form = suspected_form(chunks, padded, spread)
+    form = suspected_form(chunks, padded, spread, own.overall(spread.weights))
     return EpisodeErrors(chunks, spread, labels, is_choice, own, repeating, by_step, repeating_by_step, form)

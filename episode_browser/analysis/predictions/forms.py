@@ -9,23 +9,26 @@ from ...loaders.readers import Array
 from .chunks import Chunks
 from .spread import Spread
 
-Form = Literal["normalised", "changes"]
+Form = Literal["normalised", "changes", "far off"]
 SENTENCES: dict[Form, str] = {
     "normalised": "They look normalised: with the dataset's scale and offset put back, they fit far better. "
     "Save them after the policy's postprocessor.",
     "changes": "They look like changes from the last action, but the recorded action is not stored so. "
     "Add the position that they are relative to before you save them.",
+    "far off": "They are further from the action than its mean is, by far. "
+    "Check whether they are normalised, relative, in other units or in another order.",
 }
 SAMPLED_CHUNKS, SAMPLED_PLACES, LEAST_PAIRS = 200, 8, 8
 LEAST_ERROR = 0.25  # Predictions that are within this many standard deviations fit as they are.
 LEAST_CORRELATION = 0.5
+FAR_OFF = 2  # Always predicting the mean is off by at most one standard deviation.
 BETTER = 0.5  # Undoing the form must leave at most this share of the error.
 
 
-def suspected_form(chunks: Chunks, padded: Array, spread: Spread) -> Form | None:
+def suspected_form(chunks: Chunks, padded: Array, spread: Spread, error: float) -> Form | None:
     """Returns the form of at least half of the dimensions that move. A gripper often stays as it is.
 
-    Row t of `padded` is the action before step t.
+    Row t of `padded` is the action before step t, and `error` is the mean in standard deviations.
     """
     rows = np.unique(np.linspace(0, len(chunks.steps) - 1, SAMPLED_CHUNKS).astype(int))
     places = np.unique(np.linspace(0, chunks.horizon - 1, SAMPLED_PLACES).astype(int))
@@ -39,7 +42,9 @@ def suspected_form(chunks: Chunks, padded: Array, spread: Spread) -> Form | None
         if columns.shape[1] >= LEAST_PAIRS and np.ptp(columns[2]) > LEAST_ERROR * spread.std[at]:
             votes.append(_form_of(columns, spread, at))
     counts = Counter(form for form in votes if form).most_common(1)
-    return counts[0][0] if counts and 2 * counts[0][1] >= len(votes) else None
+    if counts and 2 * counts[0][1] >= len(votes):
+        return counts[0][0]
+    return "far off" if spread.moves.any() and error > FAR_OFF else None
 
 
 def _form_of(columns: Array, spread: Spread, at: int) -> Form | None:

@@ -59,8 +59,9 @@ class Summary:
     @property
     def warnings(self) -> list[str]:
         """They say why the figures may mean nothing."""
-        form, count = self.forms.most_common(1)[0]
-        return [SENTENCES[form]] if form and 2 * count >= len(self.by_episode) else []
+        found = [form for form, _ in self.forms.most_common() if form]
+        is_common = 2 * self.forms[None] <= len(self.by_episode)
+        return [SENTENCES[found[0]]] if is_common else []
 
     @property
     def notes(self) -> list[str]:

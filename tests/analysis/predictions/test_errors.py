@@ -130,6 +130,11 @@ def test_normalised_predictions_and_changes_are_called_so_and_poor_ones_are_not(
         assert said == (["like changes"] if name.startswith(("relative", "step")) else [])
 
 
+def test_predictions_that_are_far_off_for_no_known_reason_are_called_so():
+    (warning,) = figures([arm(0)], {0: true_chunks(arm(0), 10)[..., ::-1]})["warnings"]
+    assert "in another order" in warning
+
+
 def test_policies_that_were_tried_differently_are_not_simply_ranked():
     actions = [arm(0), arm(1)]
 
