@@ -1,4 +1,4 @@
-"""Opens any source: a location, the built-in sample, or data in memory."""
+"""Opens any source: a location, a built-in sample, or data in memory."""
 
 import logging
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from .loaders.errors import DatasetError
 from .loaders.model import Dataset, Layout
 from .loaders.sources import Policy
 from .predictions import GivenPredictions, linked_predictions, with_predictions
-from .settings import SAMPLE_SOURCE
+from .sample import is_sample, sample_folder
 
 READ_ANEW = "If release 0.2.0 made this link, it meant another frame: these files are now divided into other steps."
 
@@ -60,14 +60,13 @@ def earlier_address(dataset: Dataset, episode_id: int, open_at: Callable[[Addres
 
 
 def _open(source: object, address: Address, policy: Policy, layout: Layout) -> Dataset:
-    if is_sample := isinstance(source, str) and source == SAMPLE_SOURCE:
-        from .sample import sample_folder  # needs pandas, which is slow to import
-
-        source, policy = sample_folder(), Policy()
+    sample = source.strip() if isinstance(source, str) and is_sample(source) else None
+    if sample:
+        source, policy = sample_folder(sample), Policy()
     dataset = formats.open_dataset(
         source, address.subset, address.split, address.revision, policy, address.version, layout
     )
-    if is_sample:
-        dataset.location = SAMPLE_SOURCE
+    if sample:
+        dataset.location = sample
     _log.info("Opened %s as %s, with %d episodes", dataset.location, dataset.format, len(dataset))
     return dataset

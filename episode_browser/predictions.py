@@ -17,6 +17,7 @@ from .loaders.limits import POLICIES
 from .loaders.model import Dataset
 from .loaders.readers import PredictionFiles, Predictions, prediction_file_name
 from .loaders.sources import MEMORY_SCHEME, InMemoryFiles, Located, Policy, locate
+from .sample import is_sample, sample_predictions
 
 Place: TypeAlias = str | os.PathLike[str]
 ByEpisode: TypeAlias = Mapping[int, ArrayLike]
@@ -104,6 +105,8 @@ def _name_for(place: Any) -> str:
 
 
 def _at(name: str, place: Place, policy: Policy) -> Predictions:
+    if isinstance(place, str) and is_sample(place):  # The link's frame does not wait for the policy to be fitted.
+        return Predictions(name, place, lambda: Located(sample_predictions(place.strip())))
     find = partial(_locate, place, policy)
     try:
         located = find()

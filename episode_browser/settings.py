@@ -6,8 +6,7 @@ from pathlib import Path
 from .links import Address, PastedLink
 from .loaders.readers import Urdf
 from .loaders.sources import Policy
-
-SAMPLE_SOURCE = "sample://pick-and-place"
+from .sample import SAMPLE_SOURCE as SAMPLE_SOURCE
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 from .formatting import duration, shape_text
 from .loaders.errors import DatasetError, counted
 from .loaders.model import Dataset, Field
-from .settings import SAMPLE_SOURCE
+from .sample import SAMPLES
 from .unused import Listed, find_unused, unused_specs
 
 FILLER_FOLDERS = re.compile(r"datasets?|data|snapshots|[0-9a-f]{40}|\d+(\.\d+)+|")
@@ -24,8 +24,8 @@ def dataset_name(dataset: Dataset) -> str:
     location = dataset.location
     if dataset.name:
         return dataset.name
-    if location == SAMPLE_SOURCE:
-        return "Simulated sample"
+    if location in SAMPLES:
+        return SAMPLES[location].title
     parts = (part for part in reversed(re.split(r"[/\\]", location)) if not FILLER_FOLDERS.fullmatch(part))
     name = next(parts, location).encode(errors="replace").decode()  # A folder's name need not be UTF-8.
     return name.removeprefix("datasets--").replace("--", "/", 1) if "datasets--" in location else name

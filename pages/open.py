@@ -8,6 +8,8 @@ from episode_browser import DatasetError
 from episode_browser.links import Address, PastedLink
 from episode_browser.loaders.errors import SeveralDatasetsError, UnclearEpisodesError
 from episode_browser.loaders.sources import linked_moment
+from episode_browser.predictions import SEPARATOR
+from episode_browser.sample import ROLLOUTS_SOURCE, SAMPLE_PREDICTIONS, SAMPLE_SOURCE
 from episode_browser.server.streamlit.browsing import FOLDER, browse_folders
 from episode_browser.server.streamlit.components import follow_link
 from episode_browser.server.streamlit.examples import EXAMPLES
@@ -15,7 +17,6 @@ from episode_browser.server.streamlit.markdown import as_text
 from episode_browser.server.streamlit.navigation import episode_page, query, workspace
 from episode_browser.server.streamlit.progress import wait_for
 from episode_browser.server.streamlit.widgets import show_failure
-from episode_browser.settings import SAMPLE_SOURCE
 
 server = workspace()
 
@@ -23,10 +24,10 @@ CHOOSE = "choose"
 """The link's parameter for a location that needs a choice, so that Back and a reload find its list or its question."""
 
 
-def show_outcome(typed: str, waiting: str, *, is_asked_now: bool) -> None:
+def show_outcome(typed: str, waiting: str, *, is_asked_now: bool, predictions: str | None = None) -> None:
     """Opens the location, or says why it cannot. A location that only the link names is checked, but not opened."""
     pasted = PastedLink.parse(typed)
-    address = pasted.address if pasted else Address(typed)
+    address = pasted.address if pasted else Address(typed, predictions=predictions)
     open_at = server.datasets.as_remembered if is_asked_now and not pasted else server.datasets.at
     try:
         dataset = wait_for(waiting, partial(open_at, address))
@@ -110,7 +111,15 @@ with st.container(horizontal_alignment="center"), st.container(width=720):
         st.subheader("No data at hand?", anchor=False)
         st.markdown(
             "Twelve pick-and-place episodes of a **simulated** arm with two cameras, made on this machine in a few "
-            "seconds. Three of them went wrong: see whether you can spot how."
+            "seconds. Three of them went wrong: see whether you can spot how. A small policy was fitted to them."
         )
-        if st.button("Open the sample", icon=":material/play_arrow:"):
-            show_outcome(SAMPLE_SOURCE, "Simulating twelve episodes", is_asked_now=True)
+        with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+            is_plain = st.button("Open the sample", icon=":material/play_arrow:")
+            is_predicted = st.button("With the policy's predictions", icon=":material/timeline:", type="tertiary")
+            is_rolled_out = st.button("The policy's rollouts", icon=":material/smart_toy:", type="tertiary")
+        if is_plain or is_predicted:
+            first, *_, last = SAMPLE_PREDICTIONS
+            shown = SEPARATOR.join([first, last]) if is_predicted else None
+            show_outcome(SAMPLE_SOURCE, "Simulating twelve episodes", is_asked_now=True, predictions=shown)
+        if is_rolled_out:
+            show_outcome(ROLLOUTS_SOURCE, "Training the policy, and filming its trials", is_asked_now=True)

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from ..loaders.readers import Array
 from .arm import UP
 from .scene import Solid, X, Y, solids
-from .simulation import TRAY_HALF_WIDTH, Demonstration
+from .simulation import TRAY_HALF_WIDTH, Recording
 
 SIZES = {"front": (384, 288), "wrist": (256, 192)}
 OVERSAMPLING = 2  # Pillow does not smooth edges
@@ -40,8 +40,8 @@ class View:
         return np.asarray(pixels * OVERSAMPLING)
 
 
-def _view(demo: Demonstration, camera: str) -> View:
-    pose = demo.pose
+def _view(recording: Recording, camera: str) -> View:
+    pose = recording.pose
     if camera == "wrist":
         ahead = np.cross(pose.across_fingers, pose.along_hand)
         eye = pose.wrist + 0.01 * pose.along_hand - 0.028 * ahead
@@ -83,11 +83,11 @@ class _Drawing:
                 draw.polygon([points[corner] for corner in face], tuple(colour))
 
 
-def frames(demo: Demonstration, camera: str) -> Iterator[Image.Image]:
-    view, is_fixed = _view(demo, camera), camera == "front"
-    drawings = [_Drawing(solid, view) for solid in solids(demo) if is_fixed or solid.seen_from_wrist]
+def frames(recording: Recording, camera: str) -> Iterator[Image.Image]:
+    view, is_fixed = _view(recording, camera), camera == "front"
+    drawings = [_Drawing(solid, view) for solid in solids(recording) if is_fixed or solid.seen_from_wrist]
     table, grid = view.project(TABLE_CORNERS), view.project(GRID_LINES)
-    floor = view.project(demo.tray + TRAY_HALF_WIDTH * np.array([X + Y, X - Y, -X - Y, Y - X]))
+    floor = view.project(recording.tray + TRAY_HALF_WIDTH * np.array([X + Y, X - Y, -X - Y, Y - X]))
 
     image = Image.new("RGB", (view.size[0] * OVERSAMPLING, view.size[1] * OVERSAMPLING), WALL)
     draw = ImageDraw.Draw(image)
@@ -99,7 +99,7 @@ def frames(demo: Demonstration, camera: str) -> Iterator[Image.Image]:
     draw.polygon(table[0].ravel().tolist(), TABLE)
     draw_grid(0, OVERSAMPLING)
     still = image.copy() if is_fixed else Image.new("RGB", image.size, TABLE)
-    for step in range(len(demo.action)) if is_fixed else demo.wrist_frames.tolist():
+    for step in range(len(recording.action)) if is_fixed else recording.wrist_frames.tolist():
         image.paste(still)
         if not is_fixed:
             draw_grid(step, 1)

@@ -1,4 +1,4 @@
-"""The solids that make up a demonstration, with their place at every step."""
+"""The solids that make up a recording, with their place at every step."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from ..loaders.readers import Array
 from .arm import FINGER_TRAVEL, UP
-from .simulation import CUBE, TRAY_HALF_WIDTH, Demonstration
+from .simulation import CUBE, TRAY_HALF_WIDTH, Recording
 
 Colour = tuple[int, int, int]
 
@@ -46,11 +46,11 @@ def _prism(start: Array, end: Array, across: Array, half_widths: tuple[float, fl
     return np.concatenate([start[:, None] + outline, end[:, None] + outline], axis=1)
 
 
-def solids(demo: Demonstration) -> list[Solid]:
-    steps = len(demo.action)
+def solids(recording: Recording) -> list[Solid]:
+    steps = len(recording.action)
     return [
         Solid(np.broadcast_to(solid.corners, (steps, *solid.corners.shape[1:])), solid.colour, solid.seen_from_wrist)
-        for solid in (*_tray(demo.tray), *_cubes(demo), *_arm(demo))
+        for solid in (*_tray(recording.tray), *_cubes(recording), *_arm(recording))
     ]
 
 
@@ -62,9 +62,9 @@ def _tray(centre: Array) -> list[Solid]:
     return walls
 
 
-def _cubes(demo: Demonstration) -> list[Solid]:
+def _cubes(recording: Recording) -> list[Solid]:
     cubes = []
-    for colour, (centre, heading) in demo.cubes.items():
+    for colour, (centre, heading) in recording.cubes.items():
         across = np.stack([np.cos(heading), np.sin(heading), 0 * heading], axis=1)
         cubes.append(
             Solid(_prism(centre - CUBE / 2 * UP, centre + CUBE / 2 * UP, across, (CUBE / 2, CUBE / 2)), CUBES[colour])
@@ -72,8 +72,8 @@ def _cubes(demo: Demonstration) -> list[Solid]:
     return cubes
 
 
-def _arm(demo: Demonstration) -> list[Solid]:
-    pose = demo.pose
+def _arm(recording: Recording) -> list[Solid]:
+    pose = recording.pose
     along, across, hinge = pose.along_hand, pose.across_fingers, pose.hinge
     palm = pose.wrist + 0.055 * along
     body = [

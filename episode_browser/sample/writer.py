@@ -1,7 +1,8 @@
-"""Writes the demonstrations in LeRobot's v3.0 layout."""
+"""Writes recordings in LeRobot's v3.0 layout."""
 
 import json
 import os
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from av.video.reformatter import VideoReformatter
 from ..loaders.readers import Array
 from .arm import JOINTS
 from .render import SIZES, frames
-from .simulation import EPISODES, FPS, Demonstration, demonstrate
+from .simulation import FPS, Recording
 
 DATA_PATH = "data/chunk-{chunk_index:03d}/file-{file_index:03d}.parquet"
 VIDEO_PATH = "videos/{video_key}/chunk-{chunk_index:03d}/file-{file_index:03d}.mp4"
@@ -27,18 +28,23 @@ PIXEL_SAMPLE_STRIDE = 20
 Columns = dict[str, Array]
 
 
-def write_sample(root: Path) -> None:
-    demos = [demonstrate(episode) for episode in range(EPISODES)]
-    tasks = list(dict.fromkeys(demo.task for demo in demos))
-    starts = np.cumsum([0, *(len(demo.action) for demo in demos)]).tolist()
-    episodes = [_columns(demo, index, starts[index], tasks.index(demo.task)) for index, demo in enumerate(demos)]
+def write_dataset(root: Path, recordings: list[Recording], labels: Sequence[Mapping[str, object]] = ()) -> None:
+    """`labels` has further columns for each row of the list of episodes."""
+    tasks = list(dict.fromkeys(recording.task for recording in recordings))
+    starts = np.cumsum([0, *(len(recording.action) for recording in recordings)]).tolist()
+    episodes = [
+        _columns(recording, index, starts[index], tasks.index(recording.task))
+        for index, recording in enumerate(recordings)
+    ]
     tables = [pa.table({name: _arrow(values) for name, values in columns.items()}) for columns in episodes]
     with pq.ParquetWriter(_new(root, DATA_PATH.format(chunk_index=0, file_index=0)), tables[0].schema) as writer:
         for table in tables:
             writer.write_table(table)
-    pixels = _write_videos(root, demos)
+    pixels = _write_videos(root, recordings)
 
-    listing = [_entry(index, demos[index].task, starts, columns) for index, columns in enumerate(episodes)]
+    listing = [_entry(index, recordings[index].task, starts, columns) for index, columns in enumerate(episodes)]
+    for entry, more in zip(listing, labels, strict=False):
+        entry.update(more)
     pq.write_table(pa.Table.from_pylist(listing), _new(root, "meta/episodes/chunk-000/file-000.parquet"))
     pd.DataFrame({"task_index": range(len(tasks))}, pd.Index(tasks, name="task")).to_parquet(
         root / "meta/tasks.parquet"
@@ -46,7 +52,9 @@ def write_sample(root: Path) -> None:
     whole = {name: np.concatenate([columns[name] for columns in episodes]) for name in episodes[0]}
     statistics = {name: _statistics(values) for name, values in (whole | pixels).items()}
     (root / "meta/stats.json").write_text(json.dumps(statistics), encoding="utf-8")
-    (root / "meta/info.json").write_text(json.dumps(_info(whole, len(tasks)), indent=2), encoding="utf-8")
+    (root / "meta/info.json").write_text(
+        json.dumps(_info(whole, len(recordings), len(tasks)), indent=2), encoding="utf-8"
+    )
 
 
 def _new(root: Path, path: str) -> Path:
@@ -54,13 +62,13 @@ def _new(root: Path, path: str) -> Path:
     return root / path
 
 
-def _columns(demo: Demonstration, episode: int, start: int, task_index: int) -> Columns:
-    steps = np.arange(len(demo.action), dtype=np.int64)
+def _columns(recording: Recording, episode: int, start: int, task_index: int) -> Columns:
+    steps = np.arange(len(recording.action), dtype=np.int64)
     return {
-        "action": demo.action.astype(np.float32),
-        "observation.state": demo.state.astype(np.float32),
-        "next.reward": np.diff(demo.success.astype(np.int8), prepend=0).astype(np.float32),
-        "next.success": demo.success,
+        "action": recording.action.astype(np.float32),
+        "observation.state": recording.state.astype(np.float32),
+        "next.reward": np.diff(recording.success.astype(np.int8), prepend=0).astype(np.float32),
+        "next.success": recording.success,
         "timestamp": (steps / FPS).astype(np.float32),
         "frame_index": steps,
         "episode_index": np.full_like(steps, episode),
@@ -96,7 +104,7 @@ def _entry(episode: int, task: str, starts: list[int], columns: Columns) -> dict
     return entry | {"meta/episodes/chunk_index": 0, "meta/episodes/file_index": 0}
 
 
-def _write_videos(root: Path, demos: list[Demonstration]) -> Columns:
+def _write_videos(root: Path, recordings: list[Recording]) -> Columns:
     """Returns a sample of each camera's pixels, shaped as LeRobot's statistics want them."""
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         jobs = {
@@ -104,24 +112,24 @@ def _write_videos(root: Path, demos: list[Demonstration]) -> Columns:
                 pool.submit(
                     _write_video,
                     _new(root, VIDEO_PATH.format(video_key=key, chunk_index=0, file_index=file)),
-                    demos[first : first + EPISODES_PER_VIDEO],
+                    recordings[first : first + EPISODES_PER_VIDEO],
                     camera,
                 )
-                for file, first in enumerate(range(0, len(demos), EPISODES_PER_VIDEO))
+                for file, first in enumerate(range(0, len(recordings), EPISODES_PER_VIDEO))
             ]
             for camera, key in CAMERA_KEYS.items()
         }
     return {key: np.concatenate([job.result() for job in files])[..., None, None] / 255 for key, files in jobs.items()}
 
 
-def _write_video(path: Path, demos: list[Demonstration], camera: str) -> Array:
+def _write_video(path: Path, recordings: list[Recording], camera: str) -> Array:
     sampled, reformatter = [], VideoReformatter()
     with av.open(path, "w", options={"movflags": "faststart"}) as container:
         stream = container.add_stream("h264", FPS, {"preset": "ultrafast", "crf": "21", "g": "10"})
         codec = stream.codec_context
         codec.width, codec.height = SIZES[camera]
         codec.pix_fmt, codec.thread_count = "yuv420p", 1
-        for number, image in enumerate(image for demo in demos for image in frames(demo, camera)):
+        for number, image in enumerate(image for recording in recordings for image in frames(recording, camera)):
             pixels = np.asarray(image)
             if number % PIXEL_SAMPLE_STRIDE == 0:
                 sampled.append(pixels[::PIXEL_SAMPLE_STRIDE, ::PIXEL_SAMPLE_STRIDE].reshape(-1, 3))
@@ -136,7 +144,7 @@ def _write_video(path: Path, demos: list[Demonstration], camera: str) -> Array:
     return np.concatenate(sampled)
 
 
-def _info(columns: Columns, tasks: int) -> dict[str, Any]:
+def _info(columns: Columns, episodes: int, tasks: int) -> dict[str, Any]:
     features: dict[str, Any] = {
         name: {
             "dtype": values.dtype.name,
@@ -161,14 +169,14 @@ def _info(columns: Columns, tasks: int) -> dict[str, Any]:
     return {
         "codebase_version": "v3.0",
         "robot_type": "simulated_arm",
-        "total_episodes": EPISODES,
+        "total_episodes": episodes,
         "total_frames": len(columns["index"]),
         "total_tasks": tasks,
         "chunks_size": 1000,
         "data_files_size_in_mb": 100,
         "video_files_size_in_mb": 200,
         "fps": FPS,
-        "splits": {"train": f"0:{EPISODES}"},
+        "splits": {"train": f"0:{episodes}"},
         "data_path": DATA_PATH,
         "video_path": VIDEO_PATH,
         "features": features,

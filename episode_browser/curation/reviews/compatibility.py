@@ -19,7 +19,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ...loaders.model import Dataset, named_part
-from ...settings import SAMPLE_SOURCE
+from ...sample import SAMPLES
 from . import schema
 
 MOST_PATTERNS = 24
@@ -27,7 +27,7 @@ MOST_PATTERNS = 24
 
 def dataset_key(dataset: Dataset) -> str:
     """Returns the key under which the dataset's reviews are stored."""
-    folder = SAMPLE_SOURCE if dataset.location == SAMPLE_SOURCE else dataset.files.identity
+    folder = dataset.location if dataset.location in SAMPLES else dataset.files.identity
     return _key(dataset, folder, _subset(dataset))
 
 

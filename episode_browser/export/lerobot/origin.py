@@ -10,7 +10,7 @@ from ...analysis.meanings_json import meaning_rows
 from ...loaders.errors import counted
 from ...loaders.formats import Licence, licence_of
 from ...loaders.model import Dataset
-from ...settings import SAMPLE_SOURCE
+from ...sample import SAMPLES
 from ...summary import dataset_name, format_name
 from .meanings import corrections_in
 from .metadata import write_json
@@ -74,7 +74,7 @@ def write_origin(root: Path, plan: Plan, totals: dict[str, Summary]) -> None:
 
 def _source(dataset: Dataset, licence: Licence) -> dict[str, Any]:
     location = None
-    if dataset.files.is_remote or dataset.location == SAMPLE_SOURCE:
+    if dataset.files.is_remote or dataset.location in SAMPLES:
         parts = urlsplit(dataset.location)
         location = urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], parts.path, "", ""))
     return {

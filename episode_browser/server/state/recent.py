@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...atomic import drafting
 from ...loaders.sources import data_folder
-from ...settings import SAMPLE_SOURCE
+from ...sample import SAMPLES
 from .previews import previews_folder
 
 KEPT = 6
@@ -33,7 +33,7 @@ class RecentSources:
     def remember(self, source: str) -> None:
         with _WRITING, suppress(OSError):
             before, is_preview = self.read(), Path(source).is_relative_to(previews_folder())
-            if not self._is_kept or source in (SAMPLE_SOURCE, *before[:1]) or is_preview:
+            if not self._is_kept or source in (*SAMPLES, *before[:1]) or is_preview:
                 return
             _file().parent.mkdir(parents=True, exist_ok=True)
             with drafting(_file()) as draft:
