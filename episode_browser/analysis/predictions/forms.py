@@ -15,7 +15,7 @@ SENTENCES: dict[Form, str] = {
     "Save them after the policy's postprocessor.",
     "changes": "They look like changes from the last action, but the recorded action is not stored so. "
     "Add the position that they are relative to before you save them.",
-    "far off": "They are further from the action than its mean is, by far. "
+    "far off": "They are off by more than two standard deviations of the action. "
     "Check whether they are normalised, relative, in other units or in another order.",
 }
 SAMPLED_CHUNKS, SAMPLED_PLACES, LEAST_PAIRS = 200, 8, 8

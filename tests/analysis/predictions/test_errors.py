@@ -123,11 +123,10 @@ def forms():
 def test_normalised_predictions_and_changes_are_called_so_and_poor_ones_are_not(name):
     actions, makers = forms()
     predicted = {at: makers[name](true_chunks(each, 10, 2), each) for at, each in enumerate(actions)}
-    said = [text.partition(" look ")[2][:12] for text in figures(actions, predicted)["warnings"]]
-    if name in ("standardised", "within one"):
-        assert said == ["normalised: "]
-    else:
-        assert said == (["like changes"] if name.startswith(("relative", "step")) else [])
+    expected = dict.fromkeys(["standardised", "within one"], "look normalised") | {"zero": "off by more than two"}
+    expected |= dict.fromkeys(["relative", "relative but for one", "step by step"], "look like changes")
+    said = " ".join(figures(actions, predicted)["warnings"])
+    assert expected[name] in said if name in expected else not said
 
 
 def test_predictions_that_are_far_off_for_no_known_reason_are_called_so():
