@@ -79,7 +79,7 @@ def train() -> Iterator[Checkpoint]:
 def _chunks(actions: Array) -> Array:
     """Returns a row of the next actions for each step. The last action is held after the end."""
     ahead = np.minimum(np.arange(len(actions))[:, None] + np.arange(HORIZON), len(actions) - 1)
-    return actions[ahead].reshape(len(actions), -1)
+    return np.reshape(actions[ahead], (len(actions), -1))
 
 
 def _forward(layers: list[Array], inputs: Array) -> tuple[list[Array], Array]:
