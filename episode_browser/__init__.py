@@ -13,6 +13,7 @@ __all__ = [
     "Signal",
     "Verdict",
     "check_dataset",
+    "evaluate_dataset",
     "export_dataset",
     "find_episodes",
     "measure_dataset",
@@ -32,6 +33,7 @@ _MODULES = {
     "Signal": ".loaders.model",
     "Verdict": ".analysis.watch",
     "check_dataset": ".curation.checking",
+    "evaluate_dataset": ".curation.evaluation",
     "export_dataset": ".export.dataset",
     "find_episodes": ".curation.find",
     "measure_dataset": ".curation.checking",
@@ -46,6 +48,7 @@ if TYPE_CHECKING:
     from .analysis.checks import Finding
     from .analysis.watch import Verdict, watch_dataset
     from .curation.checking import check_dataset, measure_dataset
+    from .curation.evaluation import evaluate_dataset
     from .curation.find import find_episodes
     from .curation.reviews import Review
     from .curation.stored import read_reviews

@@ -12,6 +12,7 @@ from .cache import cache
 from .check import check
 from .clip import clip
 from .common import SOURCE_HELP
+from .evaluate import evaluate
 from .export import export
 from .find import find
 from .info import info
@@ -23,7 +24,7 @@ from .suggest import suggest
 
 
 @click.group(
-    commands=[serve, check, find, suggest, insights, info, reviews, export, clip, cache],
+    commands=[serve, check, find, suggest, evaluate, insights, info, reviews, export, clip, cache],
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog=SOURCE_HELP,
 )

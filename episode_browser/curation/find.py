@@ -74,13 +74,16 @@ def find_episodes(
     "pictures", "motion" or "both". The files of `columns` are added to the table, and remembered.
     Unless `pictures` says otherwise, they are sampled if the question needs them and the dataset is local.
     """
-    files = list(columns) if isinstance(columns, Iterable) and not isinstance(columns, str) else [columns]
     selection = Selection(where or "", when or "", sort or "", like="" if like is None else str(like), by=by)
     depth = depth_for(dataset, selection, frames=frames, pictures=pictures)
-    found = find(dataset, selection, files, lambda each: list(each.scanner.scan_all(depth)), app)
+    found = find(dataset, selection, as_files(columns), lambda each: list(each.scanner.scan_all(depth)), app)
     for note in found.notes:
         warnings.warn(note, stacklevel=2)
     return found
+
+
+def as_files(columns: PathName | Iterable[PathName]) -> list[PathName]:
+    return list(columns) if isinstance(columns, Iterable) and not isinstance(columns, str) else [columns]
 
 
 def _needs_pictures(selection: Selection) -> bool:
@@ -97,17 +100,10 @@ def depth_for(dataset: Dataset, selection: Selection, *, frames: bool, pictures:
     return Depth.FRAMES if frames else Depth.SAMPLES if pictures and has_cameras else Depth.ROWS
 
 
-def find(
-    dataset: Dataset,
-    selection: Selection,
-    files: Iterable[PathName],
-    scan: Callable[[ReviewedDataset], object],
-    app: str,
-) -> Found:
-    for text in selection.where, selection.when:
-        parsed_conditions(text)  # The scan may take hours.
-    if selection.like:
-        parsed_example(dataset, selection.like, selection.by)
+def scanned_with_columns(
+    dataset: Dataset, files: Iterable[PathName], scan: Callable[[ReviewedDataset], object]
+) -> tuple[ReviewedDataset, list[str]]:
+    """Adds the files of columns, scans, and matches the reviews. The notes say which rows and reviews are unused."""
     reviewed, contents = ReviewedDataset(dataset), list(map(read_columns_file, files))
     own = own_columns_of(reviewed)
     added = [own.add(name, data) for name, data in contents]
@@ -121,6 +117,21 @@ def find(
     notes += [joined.problem] if joined.problem else []
     if doubt := keep_list(reviewed.review_store).warning:
         notes.append(f"{doubt} {SETTLE}")
+    return reviewed, notes
+
+
+def find(
+    dataset: Dataset,
+    selection: Selection,
+    files: Iterable[PathName],
+    scan: Callable[[ReviewedDataset], object],
+    app: str,
+) -> Found:
+    for text in selection.where, selection.when:
+        parsed_conditions(text)  # The scan may take hours.
+    if selection.like:
+        parsed_example(dataset, selection.like, selection.by)
+    reviewed, notes = scanned_with_columns(dataset, files, scan)
     notes += reviewed.policies.current().problems
     table = table_of(reviewed)
     is_ranked = not (selection.sort or selection.like)

@@ -109,6 +109,7 @@ class Summary:
             "dimensions": self.labels,
             "episodes": len(self.by_episode),
             "horizon": self.horizon,
+            "unit": "shares of wrong choices" if self.is_choice else "standard deviations",
             **figures(self.own),
             "repeating": figures(self.repeating),
             "worst": [{"episode": episode, "step": step, "error": error} for error, episode, step in worst],

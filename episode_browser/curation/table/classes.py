@@ -25,11 +25,11 @@ class Classes:
     """So many classes stand for values. Any after them hold the rare values together, and the unknown."""
 
 
-def classes_of(column: Column, most: int) -> Classes:
-    """Returns classes for the `most` commonest values, in order. Numbers that are too many to list form ranges."""
+def classes_of(column: Column, most: int, most_numbers: int = FEW_NUMBERS) -> Classes:
+    """Returns classes for the `most` commonest values, in order. More than `most_numbers` numbers form ranges."""
     ranges: list[str] = []
     if column.kind == "number":
-        labels, ranges, indexes = _of_numbers(column, min(most, FEW_NUMBERS))
+        labels, ranges, indexes = _of_numbers(column, min(most, most_numbers))
     else:
         labels, indexes = column.words
     counts = np.bincount(indexes[indexes >= 0], minlength=len(labels))
@@ -61,7 +61,9 @@ def _of_numbers(column: Column, most: int) -> tuple[list[str], list[str], Array]
     if len(distinct := column.values.drop_null().unique().sort()) <= most:
         exact = distinct.to_pylist()
         indexes = np.where(np.isnan(values), -1, np.searchsorted(np.array(exact, np.float64), values))
-        labels = [f"{value:.6g}" if isinstance(value, float) else str(value) for value in exact]
+        labels = [f"{value:.6g}" if value % 1 else quoted_value(value) for value in exact]
+        if len(set(labels)) < len(labels):
+            labels = list(map(quoted_value, exact))
         return labels, [f"{name} = {quoted_value(value)}" for value in exact], indexes
     edges = round_edges(values)
     words = list(map(quoted_value, edges))
