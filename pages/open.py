@@ -22,6 +22,12 @@ server = workspace()
 
 CHOOSE = "choose"
 """The link's parameter for a location that needs a choice, so that Back and a reload find its list or its question."""
+ABOUT_POLICY = (
+    "An early and a late checkpoint. The policy is told where the cube and the tray are, and sees no pictures."
+)
+ABOUT_ROLLOUTS = (
+    "Three checkpoints try the task from the same 20 starts. The first opening films these, which takes a while."
+)
 
 
 def show_outcome(typed: str, waiting: str, *, is_asked_now: bool, predictions: str | None = None) -> None:
@@ -111,15 +117,20 @@ with st.container(horizontal_alignment="center"), st.container(width=720):
         st.subheader("No data at hand?", anchor=False)
         st.markdown(
             "Twelve pick-and-place episodes of a **simulated** arm with two cameras, made on this machine in a few "
-            "seconds. Three of them went wrong: see whether you can spot how. A small policy was fitted to them."
+            "seconds. Three of them went wrong: see whether you can spot how. "
+            "A small policy was fitted to the first nine."
         )
         with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
             is_plain = st.button("Open the sample", icon=":material/play_arrow:")
-            is_predicted = st.button("With the policy's predictions", icon=":material/timeline:", type="tertiary")
-            is_rolled_out = st.button("The policy's rollouts", icon=":material/smart_toy:", type="tertiary")
+            is_predicted = st.button(
+                "With the policy's predictions", icon=":material/timeline:", type="tertiary", help=ABOUT_POLICY
+            )
+            is_rolled_out = st.button(
+                "The policy's rollouts", icon=":material/smart_toy:", type="tertiary", help=ABOUT_ROLLOUTS
+            )
         if is_plain or is_predicted:
             first, *_, last = SAMPLE_PREDICTIONS
             shown = SEPARATOR.join([first, last]) if is_predicted else None
             show_outcome(SAMPLE_SOURCE, "Simulating twelve episodes", is_asked_now=True, predictions=shown)
         if is_rolled_out:
-            show_outcome(ROLLOUTS_SOURCE, "Training the policy, and filming its trials", is_asked_now=True)
+            show_outcome(ROLLOUTS_SOURCE, "Training the policy, and filming 60 trials", is_asked_now=True)

@@ -1,6 +1,7 @@
 """What the arm and the cubes do under any commands, one step at a time.
 
-It knows motors that lag, fingers that shove and grip cubes, falling, and the tray's rim. Cubes neither tip nor meet.
+It knows motors that lag, fingers that shove and grip cubes, falling, and the tray's rim. Cubes never tip,
+and they pass through each other.
 """
 
 import numpy as np

@@ -16,6 +16,7 @@ from ..loaders.readers import Predictions, Urdf, read_urdf
 from ..loaders.sources import Folder, Policy, Root, linked_moment, locate
 from ..opening import open_under
 from ..predictions import given_predictions, linked_predictions, predictions_text
+from ..sample import is_sample
 from ..settings import Settings
 from ..summary import FILLER_FOLDERS
 from .state import Workspace
@@ -124,7 +125,7 @@ def _admit(asked: Address, policy: Policy) -> tuple[Address, Policy]:
         start, place = Address(unclear.file), unclear.file
     except SeveralDatasetsError as several:
         start, place = Address(asked.source if several.file.startswith("hf://") else several.file), several.file
-    if not os.path.isabs(place) or start.source.startswith("sample://"):
+    if not os.path.isabs(place) or is_sample(start.source):
         return start, replace(policy, allowed=(*policy.allowed, place))
     folder, file = os.path.split(place) if os.path.isfile(place) else (place, None)
     root = replace(_root(folder, _root_name(folder, own_name)), only_file=file)
@@ -134,6 +135,8 @@ def _admit(asked: Address, policy: Policy) -> tuple[Address, Policy]:
 def _admit_predictions(given: Sequence[Predictions], policy: Policy) -> Policy:
     """Lets the visitors of a shared server reach the places that its operator has named."""
     for each in given if policy.restricted else ():
+        if is_sample(each.location):  # Anyone may read these, so their folder need not become a root.
+            continue
         with suppress(DatasetError):  # The pages say that a link's predictions are missing.
             located = each.locate()
             if not isinstance(located.folder, Folder):

@@ -7,9 +7,10 @@ from episode_browser import DatasetError, open_dataset
 from episode_browser.links import Address
 from episode_browser.loaders.readers import PredictionFiles
 from episode_browser.loaders.sources import Policy
-from episode_browser.opening import open_under
 from episode_browser.sample.policy import observe, train
 from episode_browser.sample.simulation import demonstrate
+from episode_browser.server import launch
+from episode_browser.settings import Settings
 
 from ..support.predictions import true_chunks
 
@@ -53,7 +54,9 @@ def test_the_predictions_are_what_the_checkpoints_make_of_the_recorded_state(dat
 def test_a_shared_server_reads_them_and_names_no_folder(dataset):
     address = Address.of(dataset)
     assert address.predictions == "early={}|middle={}|late={}".format(*PLACES)
-    shared = open_under(Policy(restricted=True), address)
+    server = launch.prepare(SAMPLE, Settings(policy=Policy(restricted=True)), predictions=PLACES)
+    assert server.settings.policy.roots == ()
+    shared = server.datasets.at(server.settings.start)
     assert Address.of(shared) == address
     assert chunks_of(shared.predictions[2], 4).shape == (84, 16, 6)
     assert PredictionFiles(shared.predictions[2]).label("episode_000004.npy") == f"{PLACES[2]}/episode_000004.npy"
