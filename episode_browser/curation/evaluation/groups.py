@@ -1,9 +1,9 @@
 """Counts the outcomes of one or more datasets, by dataset or by the values of a column."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -57,10 +57,15 @@ def distinct_names(datasets: Sequence[Dataset]) -> list[str]:
         [*re.split(r"[/\\]", each.location), *filter(None, [each.subset, each.split, (each.revision or "")[:7]])]
         for each in datasets
     ]
-    start = min(len(os.path.commonprefix(paths)), min(map(len, paths)) - 1)
-    end = min(len(os.path.commonprefix([path[::-1] for path in paths])), min(map(len, paths)) - start - 1)
+    start = min(_shared_length(paths), min(map(len, paths)) - 1)
+    end = min(_shared_length([path[::-1] for path in paths]), min(map(len, paths)) - start - 1)
     names = ["/".join(path[start : len(path) - end]).encode(errors="replace").decode() for path in paths]
     return [f"{name} ({at + 1})" if names.count(name) > 1 else name for at, name in enumerate(names)]
+
+
+def _shared_length(paths: list[list[str]]) -> int:
+    """Returns how many parts all the paths begin with."""
+    return len(list(takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False))))
 
 
 def tally(sources: Sequence[ReviewedDataset], by: str, where: str, seconds: float = float("inf")) -> Tally:
