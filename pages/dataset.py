@@ -7,6 +7,8 @@ import streamlit as st
 from episode_browser.analysis.checks import CHECKS
 from episode_browser.analysis.insights import TITLES
 from episode_browser.links import Address
+from episode_browser.predictions import SEPARATOR
+from episode_browser.sample import ROLLOUTS_SOURCE, SAMPLE_PREDICTIONS, SAMPLE_SOURCE
 from episode_browser.server.streamlit.components import show_overview
 from episode_browser.server.streamlit.navigation import workspace
 from episode_browser.server.streamlit.progress import wait_for
@@ -28,6 +30,7 @@ def show(address: Address) -> None:
         st.set_page_config(dataset_name(dataset))
         wait_for("Listing the episodes", lambda: server.scans.of(address, dataset).begin())
     folder = dataset.files.name()
+    samples = {"rollouts": ROLLOUTS_SOURCE, "predictions": SEPARATOR.join(SAMPLE_PREDICTIONS)}
     about = {
         "name": dataset_name(dataset),
         "fileStem": file_stem(dataset),
@@ -38,6 +41,7 @@ def show(address: Address) -> None:
         "measures": TITLES,
         "isRemote": dataset.files.is_remote,
         "isShared": server.settings.is_shared,
+        "samples": samples if address.source == SAMPLE_SOURCE else None,
     }
     show_overview(about, server.datasets.token_for(address))
     server.recent.remember(address.source)

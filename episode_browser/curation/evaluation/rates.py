@@ -11,9 +11,10 @@ from .intervals import FEWEST_TRIALS, Count, are_enough, newcombe, seem_apart, t
 
 LONGEST_NAME = 80
 RIVALS = 2  # Of many pairs, only the leader's with so many of the next groups are put into the summary.
+ALIKE_AMOUNTS = 0.8  # Two numbers of further trials that are this close are said as one.
 ASSUMPTION = (
-    "A number of further trials gives about a 4 in 5 chance of telling two apart, if their true rates are as observed. "
-    "If these are closer, it takes more."
+    "So many more trials give about a 4 in 5 chance of telling two apart, if their true rates are as observed. "
+    "If the true rates are closer, it takes more."
 )
 
 
@@ -98,10 +99,10 @@ class Rates:
         if not are_enough(*counts):
             return f"{both} cannot be told apart: each needs at least {FEWEST_TRIALS} trials to be compared."
         low, high = newcombe(*counts)
-        extent = f"{_points(abs(low))} {'better' if low > 0 else 'worse'} to {_points(high)} better"
         if difference.is_told_apart:
-            return f"{self._name(ahead)} succeeds more often than {self._name(behind)}. It is likely from {extent}."
-        doubt = f"{self._name(ahead)} may be anywhere from {extent}"
+            extent = f"{_points(low)} to {_points(high)} points"
+            return f"{self._name(ahead)} succeeds more often than {self._name(behind)}, likely by {extent}."
+        doubt = f"the first may be from {_points(high)} points better to {_points(abs(low))} worse"
         if seem_apart(*counts):
             doubt = f"alone they would be, but among {self.compared:,} pairs such a gap can arise by chance"
         return f"{both} cannot be told apart: {doubt}. {self._way_on(pair, difference.more_trials)}"
@@ -110,10 +111,10 @@ class Rates:
         if more_trials is None:
             alike = "the same" if pair[0].count.rate == pair[1].count.rate else "all but the same"
             return f"Their rates are {alike} so far, so there is no saying how many more trials that would take."
-        wanted = [(more, self._name(group)) for more, group in zip(more_trials, pair, strict=True) if more]
-        (most, name), *others = sorted(wanted, reverse=True)
-        amount = f"{most:,} more trials of {'each' if more_trials[0] == more_trials[1] else name}"
-        amount += "".join(f" and {more:,} of {other}" for more, other in others if more != most)
+        (fewer, other), (most, name) = sorted(zip(more_trials, map(self._name, pair), strict=True))
+        amount = f"{most:,} more trials of each"
+        if fewer < ALIKE_AMOUNTS * most:
+            amount = f"{most:,} more trials of {name}" + (f" and {fewer:,} of {other}" if fewer else "")
         is_extreme = any(each.count.rate in (0, 1) for each in pair)
         caveat = ", and probably more, since a true rate is seldom 0% or 100%" if is_extreme else ""
         return f"Telling them apart would take about {amount}{caveat}."
@@ -162,4 +163,4 @@ def percent(share: float) -> str:
 
 
 def _points(share: float) -> str:
-    return counted(float(percent(share).removesuffix("%")), "point")
+    return percent(share).removesuffix("%")

@@ -11,10 +11,11 @@ import { POSITION_STEP } from "./episodes/tile.js";
 
 const SETTLE_MS = 400;
 
-const DEFAULTS = { camera: "", size: "fit", at: null, only: "all", colour: "", path: "", turn: "" };
+const DEFAULTS = { camera: "", size: "fit", at: null, only: "all", colour: "", path: "", turn: "", per: "", among: "" };
 const PLAIN = /** @type {(keyof typeof DEFAULTS)[]} */ (Object.keys(DEFAULTS));
 /** These outlast a change of dataset or filter. */
-const LASTING = /** @type {const} */ ([...PLAIN, "view", "columns", "x", "y"]);
+const LASTING = /** @type {const} */ ([...PLAIN, "view", "columns", "x", "y", "others"]);
+const OF_OTHER_DATASET = new RegExp(`^[b-h]\\.(${DATASET_KEYS.join("|")})$`);
 /** A ranking lasts only as long as a server, so this page keeps its name out of the link. */
 const ASKED = FILTER_KEYS.filter((name) => name !== "ranking");
 const PAGE_SIZES = { fit: 120, other: 48 };
@@ -37,7 +38,8 @@ export function firstView(given) {
   const isSameList = isSameFilter && sameParameters(address, given.address);
   const ranking = isSameList && state.tab === "episodes" ? state.ranking : "";
   const isOurs =
-    history.state?.hasView || ["tab", "page", "from", "column", ...LASTING].some((name) => currentLink().has(name));
+    history.state?.hasView ||
+    ["tab", "page", "from", "column", "b.source", ...LASTING].some((name) => currentLink().has(name));
   if (isOurs) return { ...view, ranking };
   const lasting = Object.fromEntries(LASTING.map((name) => [name, state[name]]));
   const tab = Object.keys(view.filter).length && !isSameFilter ? view.tab : state.tab;
@@ -77,6 +79,9 @@ function readLink(given) {
     y: axis("y"),
     path: text("path"),
     turn: text("turn"),
+    per: text("per"),
+    among: text("among"),
+    others: Object.fromEntries([...link].filter(([name, value]) => value && OF_OTHER_DATASET.test(name))),
     from: page > 1 ? (page - 1) * PAGE_SIZES[view === "gallery" && size === "fit" ? "fit" : "other"] : count("from"),
     camera: text("camera"),
     size,
@@ -139,10 +144,14 @@ export class Link {
     this.#dataset = linkedDataset();
   }
 
-  toThisPage() {
-    const { state } = this.#store;
+  /**
+   * @param {Partial<State>} [changes] They lead to another view of the page.
+   * @param {Record<string, string>} [address]
+   */
+  toThisPage(changes = {}, address = this.#given.address) {
+    const state = { ...this.#store.state, ...changes };
     const { filter, tab, view, from } = state;
-    const query = new URLSearchParams({ ...this.#given.address, ...filter });
+    const query = new URLSearchParams({ ...address, ...state.others, ...filter });
     if (tab !== (Object.keys(filter).length ? "episodes" : "overview")) query.set("tab", tab);
     if (view !== usualView(this.#given, tab)) query.set("view", view);
     for (const name of PLAIN) if (state[name] !== DEFAULTS[name]) query.set(name, String(state[name]));
@@ -186,7 +195,8 @@ export class Link {
   follow(href) {
     followed = new URL(href, location.href).search;
     this.#navigate(href);
-    this.#isLeaving = true;
+    // A link to another view of this page has been followed in full by now.
+    this.#isLeaving = location.pathname !== this.#path || linkedDataset() !== this.#dataset;
   }
 
   /**

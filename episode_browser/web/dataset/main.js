@@ -8,6 +8,7 @@ import { showOutbox } from "../shared/outbox.js";
 import { placeOf, Reviewing } from "../shared/reviewing.js";
 import { changeDetector, Store } from "../shared/store.js";
 import { episodesPane } from "./episodes-pane.js";
+import { evaluatePane } from "./evaluate/pane.js";
 import { exportPane } from "./export/pane.js";
 import { Feed } from "./feed.js";
 import { firstView, Link } from "./link.js";
@@ -25,6 +26,7 @@ const PANES = {
   episodes: ["Episodes", episodesPane],
   statistics: ["Statistics", statisticsPane],
   export: ["Export", exportPane],
+  evaluate: ["Evaluate", evaluatePane],
   suggestions: ["Suggested reviews", suggestionsPane],
 };
 /** A section that has a pane of its own is no tab. */

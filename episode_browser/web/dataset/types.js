@@ -17,6 +17,7 @@
  * @property {Record<string, string>} measures The title of each insight that every episode has.
  * @property {boolean} isRemote
  * @property {boolean} isShared
+ * @property {{rollouts: string, predictions: string} | null} samples What goes with the sample, if this is the sample.
  *
  * @typedef {{target: import("../shared/reviewing.js").Target, count: number, edition: string, task: string | null}} Chosen The episodes of a bulk change, and the task that those in view share.
  *
@@ -37,6 +38,9 @@
  * @property {string} y
  * @property {string} path
  * @property {string} turn
+ * @property {string} per The column by which success rates are grouped, `-` for the dataset, or empty for the default.
+ * @property {string} among The condition that picks the trials. It is not the list's filter, which a click on a count sets.
+ * @property {Record<string, string>} others The link's parameters that name further datasets, such as `b.source`.
  * @property {import("./episodes/types.js").Picked[]} selected
  * @property {string} only `kept`, or `all` for all but the dropped.
  * @property {Progress | null} progress

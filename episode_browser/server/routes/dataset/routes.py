@@ -22,6 +22,7 @@ from ..reviews import serialisers, targets
 from . import (
     charts,
     comparing,
+    evaluating,
     exporting,
     files,
     findings,
@@ -65,6 +66,8 @@ def dataset_routes(workspace: Workspace) -> list[BaseRoute]:
     }
     posted: dict[str, Handler] = {
         "datasets/{token}/layout": layout.change,
+        "datasets/{token}/rates": evaluating.rates,
+        "datasets/{token}/with-predictions": evaluating.with_predictions,
         "datasets/{token}/scan": control_scan,
         "datasets/{token}/scan-subset": insights.scan_subset,
         "datasets/{token}/export": exporting.steer,
