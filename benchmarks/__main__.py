@@ -61,6 +61,7 @@ BENCHMARKS = {
         player.keys,
         player.playback,
         player.comparing,
+        player.predictions,
         player.next_episode,
         scale.episodes,
         scale.steps,

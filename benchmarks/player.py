@@ -8,21 +8,24 @@ import random
 import statistics
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import av
+import numpy as np
 from av.video.reformatter import VideoReformatter
 from PIL import Image
 from playwright.sync_api import Page
 
+from episode_browser import open_dataset
 from episode_browser.player.pictures import JPEG_QUALITY
 from tests.support.browser import button, slider
+from tests.support.predictions import save_predictions, true_chunks
 from tests.support.robots import chain
 from tests.support.server import running, streamlit_run
 
 from .figures import COMPARISON, Comparison, Row, verdict
-from .lerobot_data import FPS, LONGEST_CLIP, Recording
+from .lerobot_data import FPS, JOINTS, LONGEST_CLIP, Recording
 from .peers import PROJECT
 from .processes import processor_seconds
 from .viewing import new_app, seconds_to_jump, seconds_to_next_episode, seconds_to_next_step
@@ -31,6 +34,7 @@ from .workshop import Workshop
 SHORT, LONG = Recording(1, LONGEST_CLIP), Recording(2, 30_000)
 ROUNDS, PRESSES = 4, 15
 STARTED = "[data-testid=stMain] [data-plot-drawn]"
+PREDICTED, HORIZON = f"{STARTED} .eb-chunk[d]", 50
 BASELINE = "`st.slider` + `st.image` + `st.plotly_chart`"
 
 
@@ -68,16 +72,16 @@ def playback(shop: Workshop) -> Iterator[Row]:
         ("Three 640×480 AV1 cameras, from the first frame of a cold start", "canvas[role=img]"),
         ("The same, once Streamlit has started", STARTED),
     ):
-        shown, seconds = sorted(_watched(source, awaited, last) for _ in range(3))[1]
+        shown, seconds = sorted(_watched(source, awaited, last, {}) for _ in range(3))[1]
         yield _shown_row(work, shown, seconds, last)
     yield from _server_cost(shop, "av1", "AV1")
     yield from _server_cost(shop, "h264", "long-GOP H.264")
 
 
-def _watched(source: Path, awaited: str, last: int) -> tuple[int, float]:
+def _watched(source: Path, awaited: str, last: int, view: Mapping[str, str]) -> tuple[int, float]:
     """The frames that a new server and browser show, and the seconds from Space to the last."""
     with new_app() as app:
-        page = app.episode(source)
+        page = app.episode(source, 0, **view)
         page.wait_for_selector(awaited)
         return _watch(page, last)
 
@@ -107,6 +111,27 @@ def comparing(shop: Workshop) -> Iterator[Row]:
             ("Two cameras beside the 3D tile", f"episode?source={two}&space=1"),
         ):
             shown, seconds = sorted(_watched_at(link, urdf, last) for _ in range(3))[1]
+            yield _shown_row(work, shown, seconds, last)
+
+
+def predictions(shop: Workshop) -> Iterator[Row]:
+    yield COMPARISON
+    source, last = shop.stamped(Recording(1, LONGEST_CLIP, cameras=3)), LONGEST_CLIP - 1
+    chunks, random_numbers = (
+        true_chunks(open_dataset(source)[0].signals["action"].values, HORIZON),
+        np.random.default_rng(0),
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        for name in "ab":
+            drift = random_numbers.normal(0, 0.02, chunks.shape).cumsum(axis=1)
+            save_predictions(Path(folder, name), {0: np.float32(chunks + drift)})
+        attached = {"predictions": f"a={folder}/a|b={folder}/b"}
+        for work, awaited, view in (
+            (f"Three 640×480 cameras and {JOINTS} joints, with no predictions", STARTED, {}),
+            (f"Beside two policies' chunks of {HORIZON} steps, asked at every step", PREDICTED, attached),
+            ("The same, with a plot for each joint", PREDICTED, attached | {"plots": "split"}),
+        ):
+            shown, seconds = sorted(_watched(source, awaited, last, view) for _ in range(3))[1]
             yield _shown_row(work, shown, seconds, last)
 
 

@@ -1,6 +1,7 @@
 """The example notebook, in a real JupyterLab."""
 
 import json
+import re
 import sys
 
 import pytest
@@ -23,7 +24,7 @@ OFFLINE = ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly", "--L
 OFFLINE += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
 STAMPED = """from tests.support.stamps import stamp
 takes = [{"cam": np.stack([stamp(at, step) for step in range(40)]), "action": np.arange(40.0)} for at in range(3)]
-stamped = show(open_dataset(takes), step=7, height=500)
+stamped = show(open_dataset(takes), step=7, height=500, predictions={1: np.zeros((40, 5, 1))})
 stamped"""
 
 
@@ -84,5 +85,6 @@ def test_it_runs_and_python_and_the_player_follow_each_other(browser, lab):
     eventually(page, lambda: in_the_kernel(page, "print(stamped.episode, stamped.step)"), "2 10")
     in_the_kernel(page, "stamped.episode = 1; stamped.step = 33")
     expect_stamp(1, 33)
+    expect(stamped.locator(".eb-chunk")).to_have_attribute("d", re.compile(r"^M[^L]+(L[^L]+){4}$"))
     assert [url for url in asked if not url.startswith((lab, "blob:", "data:")) or "/frames/" in url] == []
     page.close()

@@ -14,7 +14,7 @@ const awkward = fc.string({ unit: fc.constantFrom(..."ab,: &=#%+-.é019"), maxLe
 function manifestOf(names) {
   const signals = names.map((name) => ({ name, plottable: true, shown: true }));
   const cameras = names.map((name) => ({ name, variants: ["near", "a,b"] }));
-  return { length: LENGTH, fps: null, hasTimes: true, cameras, signals, groups: [] };
+  return { length: LENGTH, fps: null, hasTimes: true, cameras, signals, policies: names, groups: [] };
 }
 
 const changesAmong = (names) =>
@@ -28,6 +28,7 @@ const changesAmong = (names) =>
     tab: fc.constantFrom("plots", "schema"),
     cameras: fc.subarray(names),
     signals: fc.subarray(names),
+    policies: fc.subarray(names),
     flip: fc.subarray(names),
     solo: fc.subarray(names.map((name) => `x[0,1]:${name}`)),
     variants: fc.subarray(names.map((name) => `${name}:a,b`)),

@@ -15,6 +15,7 @@ from ...loaders.model import Episode, Role
 from ...loaders.readers import Array
 from ...player.blocks import step_details, step_fields
 from ...player.manifest import manifest
+from ...player.predictions import Predicted, packed, predicted_in
 from ...player.values import in_eight_bytes, number
 from ...summary import dataset_name, format_name
 from ..privacy import without_paths
@@ -22,6 +23,8 @@ from ..scene.episodes import Member
 from ..scene.scene import Scene
 
 Json = dict[str, Any]
+# The true reason would name the policy's folder, and perhaps signals that were not chosen.
+REFUSED = "They could not be used when this file was made. The app says why."
 
 
 class Excerpt:
@@ -50,6 +53,15 @@ class Excerpt:
         self._hidden = (
             (whole.shown_signals.keys() | whole.cameras.keys() | whole.extras.keys()) - names - cameras.keys()
         )
+        self._predicted = self._chosen_predictions(scene.policies)
+
+    def _chosen_predictions(self, names: list[str]) -> list[Predicted]:
+        """Predictions tell of the action, so they are left out with it."""
+        if self.member.error or not any(signal.role is Role.ACTION for signal in self.episode.signals.values()):
+            return []
+        evaluators = [each for each in self.member.reviewed.policies.evaluators.current() if each.name in names]
+        found = predicted_in(self.member.episode, evaluators)
+        return [each for each in found if not each.errors or each.errors.chunks.signal in self.episode.signals]
 
     def _cleaned(self, value: Any) -> Any:
         if isinstance(value, dict):
@@ -77,6 +89,7 @@ class Excerpt:
             "signals": [_encoded(signal.rows[cut]) for signal in episode.signals.values()],
             "streams": [None if stream is None else _encoded(stream) for stream in streams],
             "times": None if episode.times is None else _encoded(episode.times[cut]),
+            "predictions": base64.b64encode(packed(self._predicted, self.steps, lambda _: REFUSED)).decode(),
         }
 
     def _stream(self, name: str) -> Array | None:
@@ -128,6 +141,8 @@ class Excerpt:
             "fileStem": "",
             "isReadOnly": True,
             "held": [first, self.steps[-1]],
+            "policies": [each.name for each in self._predicted],
+            "policyRanks": [whole["policies"].index(each.name) for each in self._predicted],
             "neighbours": [self.episode.id],
             "notes": [note for note in dataset.notes if not any(name in note for name in dataset.neighbours)],
             # The names of files would tell of cameras and signals that were not chosen.

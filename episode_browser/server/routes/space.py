@@ -99,7 +99,7 @@ def _space(call: Call, episode: Episode) -> Json:
         "robot": robot and _robot_spec(robot),
         "drives": list(map(asdict, drives)),
         "corrections": corrections,
-        "commands": commands(episode.signals, meanings) if robot else [],
+        "commands": commands(episode.signals, meanings) if robot or dataset.predictions else [],
         "cannotRemember": why_not_review(call),
         "notes": notes,
     }

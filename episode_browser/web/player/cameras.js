@@ -17,10 +17,10 @@ const HEIGHT_SHARE = { usual: 0.45, narrow: 0.33, enlarged: 0.72 };
  * @param {import("./types.js").Host} host
  */
 export function cameraStage(context, readout, host) {
-  const { manifest, store, frames, signals, closed } = context;
+  const { manifest, store, frames, signals, predictions, closed } = context;
   const tiles = manifest.cameras.filter(({ error }) => !error).map((camera) => cameraTile(context, camera));
   const grasps = () => store.state.status?.grasps ?? [];
-  const space = host.spaceTile(context, [{ manifest, signals, step: () => store.state.step, grasps }]);
+  const space = host.spaceTile(context, [{ manifest, signals, predictions, step: () => store.state.step, grasps }]);
   const wall = el("div", "eb-wall", ...tiles.map(({ element }) => element), space.element);
   const absent = el("div", "eb-absent");
   const cameras = el("div", "eb-cameras", wall, absent);

@@ -5,11 +5,13 @@ import { findAlike } from "./more-like-this.js";
 import { PLAYBACK_HELP, playbackActions } from "./playback-keys.js";
 import { isEditing } from "./review/editor.js";
 import { goToReward } from "./timeline/rewards.js";
+import { goToWorst } from "./timeline/worst.js";
 import { Typeahead } from "./typeahead.js";
 
 const HELP = [
   ...PLAYBACK_HELP,
   ["R", "To the next reward; with Shift, the one before"],
+  ["W", "To the predictions' next worst moment; with Shift, back"],
   ["[ ]", "Previous or next episode"],
   ["Esc", "Shrink an enlarged camera"],
   ["?", "This help"],
@@ -48,6 +50,7 @@ export function listenForKeys(context, host, root, review) {
     "[": () => host.goToNeighbour(-1),
     "]": () => host.goToNeighbour(1),
     r: (withShift) => goToReward(context, withShift ? -1 : 1),
+    w: (withShift) => goToWorst(context, withShift ? -1 : 1),
     k: () => review.decide("keep"),
     d: () => review.decide("drop"),
     t: (withShift) => (withShift ? review.trim(null) : review.trimToRange()),

@@ -15,6 +15,7 @@ import { Notices } from "../shared/notices.js";
 import { tellOfOtherReviews, warnOfEarlierLink } from "./other-readings.js";
 import { tabs } from "./panes/tabs.js";
 import { Playhead } from "./playhead.js";
+import { Predictions } from "./predictions.js";
 import { readout } from "./readout.js";
 import { ReviewActions } from "./review/actions.js";
 import { reviewBar } from "./review/bar.js";
@@ -58,8 +59,9 @@ export class Player {
     const playhead = new Playhead(store, frames, closed);
     const clock = new Clock(store, playhead, frames, closed);
     const signals = new Signals(manifest, store, notices, closed);
+    const predictions = new Predictions({ manifest, store, notices, playhead, closed });
     /** @type {Context} */
-    const context = { manifest, store, notices, frames, playhead, clock, signals, closed };
+    const context = { manifest, store, notices, frames, playhead, clock, signals, predictions, closed };
     this.#context = context;
     this.host = makeHost(context);
     try {

@@ -19,6 +19,8 @@ export const firstState = (view, manifest, dark) => ({
   playing: false,
   waiting: false,
   loaded: 0,
+  hasPredictions: false,
+  worstVisited: null,
   status: null,
   look: { edition: "", reasons: [] },
   meanings: manifest.meanings,

@@ -87,6 +87,7 @@
  * @property {{isOffered: boolean, isShown: boolean}} [space] Whether there is a 3D tile, and whether from the start.
  * @property {boolean} isBeingRead Whether it has only its cameras so far.
  * @property {string[]} policies The names of those whose predictions are attached. This episode may have none.
+ * @property {number[]} [policyRanks] Set in a file: the place that each had among all, which decides its colour.
  * @property {import("./layout-editor.js").LayoutSpec} [layout]
  * @property {string} fileStem Begins the names of saved files.
  * @property {number} id
@@ -131,6 +132,7 @@
  * @property {string[]} flip Cameras that are shown upside down.
  * @property {string[]} swap Cameras that are shown with red and blue exchanged.
  * @property {string[]} signals
+ * @property {string[]} policies Those whose predictions are shown.
  * @property {string[]} solo Curves that are shown alone: each a plot's title, a colon and an entry of its legend.
  * @property {string} axis
  * @property {string} plots
@@ -149,6 +151,8 @@
  * @property {boolean} playing
  * @property {boolean} waiting Whether frames are holding up the playhead.
  * @property {number} loaded Counts the arrivals of signal values.
+ * @property {boolean} hasPredictions Whether the policies' predictions have arrived.
+ * @property {number | null} worstVisited The last of their worst moments that the user went to.
  * @property {EpisodeStatus | null} status
  * @property {{edition: string, reasons: import("../shared/types.js").Reason[]}} look Why the episode needs a look, and the name of the scan that says so.
  * @property {import("../shared/meanings.js").Meanings} meanings
@@ -164,6 +168,7 @@
  * @property {import("./signals.js").Signals} signals
  * @property {() => number} step
  * @property {() => Grasp[]} grasps
+ * @property {import("./predictions.js").Predictions} [predictions] A comparison has none.
  *
  * @typedef {object} Host The page around the player: it keeps the link, and opens other episodes.
  * @property {boolean} isOurs Whether its link still names this episode.
@@ -190,13 +195,14 @@
  * @property {(fetch: number[], decode: number[]) => void} prepare
  * @property {() => void} onArrival
  *
- * @typedef {Omit<Context, "frames" | "signals"> & {signals: Pick<Context["signals"], "span" | "time">}} Timed
+ * @typedef {Omit<Context, "frames" | "signals" | "predictions"> & {signals: Pick<Context["signals"], "span" | "time">}} Timed
  * What the controls and plots need. A comparison has it too, with the ticks of its clock for steps.
  *
  * @typedef {object} Context What every part of one episode's player is given.
  * @property {Manifest} manifest
  * @property {import("../shared/store.js").Store<State>} store
  * @property {import("./signals.js").Signals} signals
+ * @property {import("./predictions.js").Predictions} predictions
  * @property {import("./frames/source.js").FrameSource} frames
  * @property {import("./playhead.js").Playhead} playhead
  * @property {import("./clock.js").Clock} clock

@@ -66,6 +66,7 @@ export function defaultView(manifest) {
     flip: [],
     swap: [],
     signals,
+    policies: manifest.policies,
     solo: [],
     axis: "step",
     plots: plotted.length <= MAX_SPLIT_PLOTS ? "split" : "grouped",
@@ -89,7 +90,10 @@ export function defaultView(manifest) {
 export function writeView(view, manifest) {
   /** @type {[string, string][]} */
   const parameters = [["step", String(view.step)]];
-  const names = [...manifest.cameras, ...manifest.signals].map(({ name }) => name).join("") + view.variants.join("");
+  const names = [...manifest.cameras, ...manifest.signals]
+    .map(({ name }) => name)
+    .concat(manifest.policies, view.variants)
+    .join("");
   for (const [name, usual] of Object.entries(defaultView(manifest))) {
     const value = view[/** @type {keyof View} */ (name)];
     if (name === "step" || JSON.stringify(value) === JSON.stringify(usual)) continue;
@@ -141,6 +145,7 @@ export function readView(link, manifest) {
     flip: readNames(link, "flip", usual.cameras, problems) ?? [],
     swap: readNames(link, "swap", usual.cameras, problems) ?? [],
     signals: readNames(link, "signals", plottable, problems) ?? usual.signals,
+    policies: readNames(link, "policies", usual.policies, problems) ?? usual.policies,
     solo: link.getAll("solo").filter(Boolean), // which plots there are depends on the rest of the view
     axis: oneOf("axis", manifest.hasTimes ? ["step", "time"] : ["step"]) ?? usual.axis,
     plots: oneOf("plots", ["grouped", "split"]) ?? usual.plots,
@@ -195,7 +200,7 @@ function readRange(text, [start, last], problems) {
 
 /**
  * @param {URLSearchParams} link
- * @param {"cameras" | "signals" | "variants" | "flip" | "swap"} key
+ * @param {"cameras" | "signals" | "policies" | "variants" | "flip" | "swap"} key
  * @param {string[]} known
  * @param {Problem[]} problems
  */

@@ -6,6 +6,7 @@ import { button, el, fill, setText, showOnce } from "../shared/dom.js";
 import { formatNumber } from "../shared/format.js";
 import { fetchJson } from "../shared/request.js";
 import { changeDetector } from "../shared/store.js";
+import { predictedHands, predictedLines } from "./forecasts.js";
 import { Model } from "./model.js";
 import { graspedAt, isSummed, trace } from "./paths.js";
 import { settingsDialog } from "./settings.js";
@@ -77,7 +78,7 @@ export async function episodesInSpace({ store, notices, playhead, closed }, acto
     viewport.drawSoon();
   }
   function explain() {
-    fill(caveats, [[...new Set(episodes.flatMap(({ model }) => model.caveats))].join(" ")]);
+    fill(caveats, [[...new Set(episodes.flatMap((each) => [...each.model.caveats, ...unpredicted(each)]))].join(" ")]);
   }
   function openSettings() {
     const [{ model, manifest }] = episodes;
@@ -95,6 +96,10 @@ export async function episodesInSpace({ store, notices, playhead, closed }, acto
 
   store.watch(["path", "turn"], rebuild);
   store.watch(["dark", "status"], () => viewport.drawSoon());
+  store.watch(["hasPredictions", "policies"], () => {
+    explain();
+    viewport.drawSoon();
+  });
   const hasChanged = changeDetector();
   playhead.onFrames(() => hasChanged(store.state.step) && viewport.drawSoon());
   store.watch(["meanings"], async ({ meanings }) => {
@@ -124,6 +129,15 @@ const reader =
     if (!sums.has(values)) sums.set(values, runningSum(values.map((each) => (Number.isFinite(each) ? each : 0))));
     return sums.get(values)?.[step] ?? NaN;
   };
+
+/**
+ * Says which of the shown policies give no line on this path.
+ * @param {Episode} episode
+ */
+function unpredicted({ predictions, model: { space, path } }) {
+  const lacking = predictions?.shown().filter(({ chunks }) => path && !predictedHands(space, path, chunks).length);
+  return lacking?.length ? [`No path for ${lacking.map(({ name }) => name).join(", ")}.`] : [];
+}
 
 /** @param {Episode} episode */
 function extent(episode) {
@@ -156,6 +170,15 @@ function addTo(scene, episode, palette, rank) {
     scene.lines.push({ points: [...points.slice(0, passed), at], colour, opacity: 1, width: 2 });
     if (frame) scene.frames.push(frame);
   });
+  for (const policy of episode.predictions?.shown() ?? []) {
+    const lines = path
+      ? predictedLines(episode.model.space, path, policy.chunks, step, (at) => reader(episode, at))
+      : [];
+    for (const points of lines) {
+      scene.lines.push({ points, colour: palette[policy.colour], opacity: 1, width: 3 });
+      if (points.length === 1) scene.marks.push({ at: points[0], colour: palette[policy.colour], isGrasp: false });
+    }
+  }
   for (const grasp of episode.grasps()) {
     const at = path && graspedAt(path, reader(episode, grasp.step), grasp.side);
     if (at) scene.marks.push({ at, colour: rank === null ? palette[3] : colour, isGrasp: true });

@@ -7,6 +7,7 @@
  * @property {string[]} signals For each, its dimensions over the held steps, in base64.
  * @property {(string | null)[]} streams
  * @property {string | null} times
+ * @property {string} predictions As the server sends them, in base64.
  * @property {{steps: {step: number, fields: unknown[]}[], pictures: string[]}} details
  */
 
@@ -25,7 +26,7 @@ function bytesOf(text) {
  * @param {(camera: number, step: number) => {picture?: string, failure?: string}} frameAt
  * @returns {import("../../shared/transport.js").Handler}
  */
-export function fileHandler({ manifest, status, signals, streams, times, details }, frameAt) {
+export function fileHandler({ manifest, status, signals, streams, times, predictions, details }, frameAt) {
   const [first, last] = manifest.held ?? [0, 0];
 
   /**
@@ -56,6 +57,7 @@ export function fileHandler({ manifest, status, signals, streams, times, details
   function content(route, query, camera) {
     const numbers = (/** @type {string} */ name) => query.get(name)?.split(",").filter(Boolean).map(Number) ?? [];
     if (route === "frames") return numbers("steps").flatMap((step) => record(camera, step));
+    if (route === "predictions") return [bytesOf(predictions)];
     if (route === "streams") return numbers("signals").map((at) => bytesOf(streams[at] ?? ""));
     if (route === "signals") {
       const columns = numbers("signals").map((at) => spread(signals[at], manifest.signals[at].isWide));

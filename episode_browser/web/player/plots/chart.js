@@ -75,7 +75,7 @@ export class Chart {
 }
 
 /** @param {Figure} figure */
-function pixelsOf({ box, xRange, axes }) {
+export function pixelsOf({ box, xRange, axes }) {
   /** @type {(value: number, range: number[], start: number, end: number) => number} */
   const scaled = (value, [from, to], start, end) =>
     Math.round(10 * (start + ((value / 2 - from / 2) / (to / 2 - from / 2)) * (end - start))) / 10;
@@ -86,18 +86,27 @@ function pixelsOf({ box, xRange, axes }) {
   };
 }
 
+/**
+ * Returns the path through the points, and the path of their marks. A point with no neighbour always has a mark.
+ * @param {Pick<Trace, "x" | "y" | "line" | "markSize">} points They are in pixels.
+ */
+export function outlineOf({ x, y, line: kind, markSize }) {
+  let [line, marks] = ["", ""];
+  y.forEach((down, point) => {
+    if (down === null) return;
+    const across = x[point];
+    const follows = typeof y[point - 1] === "number";
+    const isFollowed = typeof y[point + 1] === "number";
+    line += !follows ? `M${across},${down}` : kind === "held" ? `H${across}V${down}` : `L${across},${down}`;
+    if (markSize || !(follows || isFollowed)) marks += `M${across},${down}h0`;
+  });
+  return { line, marks };
+}
+
 /** @type {(trace: Trace, x: (place: number) => number, y: (value: number) => number) => SVGElement[]} */
 function pathsOf(trace, x, y) {
-  let [line, marks] = ["", ""];
-  trace.y.forEach((value, point) => {
-    if (value === null) return;
-    const across = x(trace.x[point]);
-    const down = y(value);
-    const follows = typeof trace.y[point - 1] === "number";
-    const isFollowed = typeof trace.y[point + 1] === "number";
-    line += !follows ? `M${across},${down}` : trace.line === "held" ? `H${across}V${down}` : `L${across},${down}`;
-    if (trace.markSize || !(follows || isFollowed)) marks += `M${across},${down}h0`;
-  });
+  const heights = trace.y.map((value) => (value === null ? null : y(value)));
+  const { line, marks } = outlineOf({ ...trace, x: trace.x.map(x), y: heights });
   const look = { stroke: trace.colour, fill: "none" };
   const markLook = {
     "stroke-width": trace.markSize || 3,

@@ -13,7 +13,7 @@ export const isDiscrete = ({ width, type, role, categories }) =>
 
 /**
  * The values that occur, ascending; undefined if they are too many to have a row each.
- * @param {Float64Array} values
+ * @param {Iterable<number>} values
  */
 export function trackRows(values) {
   const rows = [...new Set(values)].sort((a, b) => a - b);

@@ -16,7 +16,7 @@ let latest;
 
 /** @param {Context} context */
 export function episodePlots(context) {
-  const { manifest, store } = context;
+  const { manifest, store, signals, predictions } = context;
   const usual = () => (latest && latest.dataset === manifest.urls.dataset ? latest.usual : undefined);
 
   /** @param {import("./specs.js").Curve} curve */
@@ -31,7 +31,14 @@ export function episodePlots(context) {
     const place = (/** @type {number} */ step) => step - ((store.state.lag && usual()?.lag) || 0);
     return { ...curve, band, place: signal.role === "state" && signal.type === "real" ? place : undefined };
   }
-  const specs = () => plotSpecs(context).map((spec) => ({ ...spec, curves: spec.curves.map(amongOthers) }));
+  /** @type {(curve: import("./specs.js").Curve) => import("./specs.js").Curve} */
+  const withPolicies = (curve) => ({
+    ...curve,
+    policies: () => predictions.shown().filter(({ chunks }) => chunks.signal === curve.series?.signal),
+    timeOfStep: (step) => signals.time(step),
+  });
+  const specs = () =>
+    plotSpecs(context).map((spec) => ({ ...spec, curves: spec.curves.map(amongOthers).map(withPolicies) }));
   const { sheet, key, redraw } = plotsPane(context, specs);
   sheet.append(el("div", "eb-over-plots", ...trimShades(context)));
 

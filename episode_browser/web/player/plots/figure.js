@@ -1,6 +1,7 @@
 /** What a plot shows, in the units of its data. chart.js draws it. */
 
 import { formatValue } from "../../shared/format.js";
+import { summarise } from "../statistics.js";
 import { ticks, xOf, xRange } from "../timeline/axis.js";
 import { thinDiscrete } from "./discrete.js";
 import { axesFor } from "./scales.js";
@@ -39,15 +40,17 @@ const LONGEST_NAME = 18;
 const RIGHT_MARGIN = 10; // as in styles/timeline.css
 const MAX_MARKERS = 40;
 const MAX_GAP_MARKS = 50;
+const REACH = 0.5; // Predictions may add this share of the axis at either end.
 
 /**
  * @param {Context} context
  * @param {Curve[]} curves
  * @param {{width: number, height: number, gutter: number}} size The axis begins after the gutter.
  * @param {number[]} [rows] The values of a discrete track, from the top down.
+ * @param {number[][]} [predicted] For each curve, the values of its predictions.
  * @returns {Figure}
  */
-export function figure(context, curves, { width, height, gutter }, rows) {
+export function figure(context, curves, { width, height, gutter }, rows, predicted = []) {
   const palette = PALETTES[context.store.state.dark ? "dark" : "light"];
   /** @type {Set<number>} */
   const gaps = new Set();
@@ -71,7 +74,10 @@ export function figure(context, curves, { width, height, gutter }, rows) {
     const own = traces.filter((trace) => trace.axis === axis);
     const edges = bands.flatMap((band) => (band.axis === axis ? band.outline.map(([, y]) => y) : []));
     const colour = axis && own.length === 1 ? own[0].colour : undefined;
-    return { ...axisAround([...own.flatMap(({ y }) => y), ...edges, ...bounds], height), colour };
+    const recorded = [...own.flatMap(({ y }) => y), ...edges, ...bounds];
+    const usual = axisAround(recorded, height);
+    const near = predicted.flatMap((each, at) => (axes[at] === axis ? within(usual.range, curves[at], each) : []));
+    return { ...(near.length ? axisAround([...recorded, ...near], height) : usual), colour };
   }
   const scaleNotes = names.slice(1).map((name, at) => `${name} on ${at ? "its own scale" : "the right axis"}`);
   return {
@@ -85,6 +91,19 @@ export function figure(context, curves, { width, height, gutter }, rows) {
     bounds,
     note: values.some((each) => each.some((value) => value !== null)) ? scaleNotes.join(", ") : "no values",
   };
+}
+
+/**
+ * Returns the predictions for which the axis makes room. Wild ones would flatten the recording.
+ * @type {(range: number[], curve: Curve, predicted: number[]) => number[]}
+ */
+function within([low, high], curve, predicted) {
+  if (!predicted.length) return [];
+  // In a range where the action rests, its own values are no measure of what is wild.
+  const all = curve.values() ?? new Float64Array();
+  const { min, max } = summarise(all, [0, all.length - 1]);
+  const reach = REACH * Math.max(high - low, ((max ?? 0) - (min ?? 0)) / 2);
+  return predicted.filter((value) => value >= low - reach && value <= high + reach);
 }
 
 /** @typedef {Pick<Trace, "x" | "y" | "describe" | "line" | "markSize">} Points */

@@ -49,6 +49,7 @@ export function plotsPane(context, specsNow) {
   const observer = visibilityObserver(closed, (target, visible) => {
     const plot = plots.find((other) => other.element === target);
     if (plot) plot.isVisible = visible;
+    plot?.moveCursor();
     drawSoon();
   });
   const sizes = new ResizeObserver(() => {
@@ -80,7 +81,7 @@ export function plotsPane(context, specsNow) {
     padding.hidden = !zeros.length;
     fill(padding, [`Always zero, and not drawn: ${named.join(", ")}.`]);
   });
-  store.watch(["range", "axis", "dark", "band", "lag"], redraw);
+  store.watch(["range", "axis", "dark", "band", "lag", "policies", "hasPredictions"], redraw);
   store.watch(["solo"], () => {
     for (const plot of plots) plot.followSolo();
     drawSoon();

@@ -6,6 +6,8 @@ import { stepAt, xOf, xRange } from "../timeline/axis.js";
 import { Chart } from "./chart.js";
 import { Histogram, isDiscrete, trackRows } from "./discrete.js";
 import { figure } from "./figure.js";
+import { Forecast } from "./forecasts.js";
+import { Overlay } from "./overlay.js";
 import { joined, PALETTES } from "./specs.js";
 
 /** @import { Timed as Context } from "../types.js" */
@@ -21,10 +23,19 @@ export class Plot {
   isVisible = false;
   isStale = true;
   #chart = new Chart();
+  #overlay = new Overlay();
   #selection = el("div", { class: "eb-dragged", hidden: true });
   #note = el("div", "eb-scale-note eb-muted");
   #cursor = el("div", { class: "eb-cursor", hidden: true });
-  #area = el("div", "eb-plot-area", this.#chart.element, this.#selection, this.#note, this.#cursor);
+  #area = el(
+    "div",
+    "eb-plot-area",
+    this.#chart.element,
+    this.#overlay.element,
+    this.#selection,
+    this.#note,
+    this.#cursor,
+  );
   /** @type {string | undefined} The legend entry that is shown alone. */
   #solo;
   /** @type {{from: number, to: number, left: number, width: number, axis: string} | undefined} What was last drawn. */
@@ -73,13 +84,24 @@ export class Plot {
   }
 
   draw() {
-    const rows = this.#drawHistogram();
+    const curves = this.#curves.filter(({ key }) => this.#solo === undefined || key === this.#solo);
+    const forecasts = curves.map(
+      (curve) => curve.policies?.().map((policy) => new Forecast(this.#context, curve, policy, innerWidth)) ?? [],
+    );
+    const samples = forecasts.map((own) => own.map((forecast) => forecast.sample()));
+    const predicted = samples.map((own) => own.flat());
+    const rows = this.#drawHistogram(predicted[0]);
     const size = { width: this.#area.clientWidth, height: this.#area.clientHeight, gutter: gutterOf(this.element) };
     if (!size.width) return;
-    const curves = this.#curves.filter(({ key }) => this.#solo === undefined || key === this.#solo);
-    const made = figure(this.#context, curves, size, rows);
+    const made = figure(this.#context, curves, size, rows, predicted);
     this.#chart.draw(made);
-    setText(this.#note, made.note);
+    this.#overlay.draw(this.#context, made, forecasts, rows);
+    const { curves: shape } = this.#context.store.state;
+    const lacking = forecasts.flatMap((own, at) =>
+      own.filter((_, rank) => shape !== "values" && !samples[at][rank].length),
+    );
+    const names = [...new Set(lacking.map(({ policy }) => policy.name))].join(", ");
+    setText(this.#note, joined(made.note, names && `no ${shape} of the predictions of ${names}`));
     const tickRoom = Math.max(MIN_TICK_ROOM, ...made.axes[0].ticks.map(({ text }) => 12 + 6.8 * text.length));
     // Left unset where it can be, since a change restyles the whole plot.
     this.element.style.setProperty("--tick-room", tickRoom > MIN_TICK_ROOM ? `${tickRoom}px` : "");
@@ -99,15 +121,20 @@ export class Plot {
     const fraction = (xOf(this.#context, state.step) - from) / (to - from);
     this.#cursor.hidden = axis !== state.axis || !(fraction >= 0 && fraction <= 1);
     this.#cursor.style.transform = `translateX(${left + fraction * width}px)`;
+    if (this.isVisible && !this.isStale) this.#overlay.moveTo(state.step);
     this.#histogram?.highlight(this.#curves[0].values()?.[state.step]);
   }
 
-  /** Returns the rows of the track, if this is one. */
-  #drawHistogram() {
+  /**
+   * Returns the rows of the track, if this is one. A choice that is only predicted has a row too, if there is room.
+   * @param {number[]} predicted
+   */
+  #drawHistogram(predicted) {
     const [{ signal, values }] = this.#curves;
     const all = values();
-    const rows = this.#histogram && all && trackRows(all);
-    if (!rows) return undefined;
+    const recorded = this.#histogram && all && trackRows(all);
+    if (!recorded) return undefined;
+    const rows = trackRows([...recorded, ...predicted.map(Math.round)]) ?? recorded;
     const [first, last] = this.#context.signals.span();
     this.element.style.setProperty("--least-height", `${Math.max(ROW_HEIGHT * rows.length + 34, 84)}px`);
     this.#histogram?.draw(signal, rows, all.subarray(first, last + 1));

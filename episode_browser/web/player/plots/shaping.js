@@ -31,6 +31,19 @@ export function integral(values, time) {
 }
 
 /**
+ * A run of predictions carries on the recorded integral from its first step. A lone one would only repeat the recording.
+ * @type {(values: Float64Array, time: Time, recorded: Float64Array) => Float64Array}
+ */
+function integralFrom(values, time, recorded) {
+  let sum = NaN;
+  return values.map((value, step) => {
+    const follows = Number.isFinite(values[step - 1]);
+    sum = follows ? sum + values[step - 1] * periodBefore(time, step) : recorded[step];
+    return Number.isFinite(value) && (follows || Number.isFinite(values[step + 1])) ? sum : NaN;
+  });
+}
+
+/**
  * Turns a value into standard deviations from the mean of these.
  * @param {Float64Array} values
  */
@@ -47,11 +60,13 @@ export function shaped(curve, { curves, normalise }) {
   if (!isShapeable(curve) || (curves === "values" && !normalise)) return curve;
   /** @type {Float64Array | undefined} */
   let known;
+  /** @type {Float64Array} The values before they are normalised. */
+  let changed = new Float64Array();
   let scale = (/** @type {number} */ value) => value;
   function values() {
     const stored = curve.values();
     if (known || !stored) return known;
-    const changed = curves === "values" ? stored : (curves === "integral" ? integral : derivative)(stored, curve.time);
+    changed = curves === "values" ? stored : (curves === "integral" ? integral : derivative)(stored, curve.time);
     if (normalise) scale = normaliser(changed);
     known = changed.map(scale);
     return known;
@@ -60,7 +75,16 @@ export function shaped(curve, { curves, normalise }) {
     const stored = curves === "values" && values() ? curve.band?.() : undefined;
     return stored && { low: stored.low.map(scale), high: stored.high.map(scale) };
   }
-  return { ...curve, values, band, bounds: undefined };
+  /** @type {(predicted: Float64Array, first: number) => Float64Array} */
+  function shapePrediction(predicted, first) {
+    const time = (/** @type {number} */ ahead) => curve.timeOfStep?.(first + ahead) ?? NaN;
+    values();
+    if (curves === "values") return predicted.map(scale);
+    if (curves === "derivative") return derivative(predicted, time).map(scale);
+    // The integral of a signal with its own rate has no value at a step, from which a chunk could start.
+    return integralFrom(predicted, time, curve.stepOf ? new Float64Array() : changed.subarray(first)).map(scale);
+  }
+  return { ...curve, values, band, shapePrediction, bounds: undefined };
 }
 
 /** @type {(view: {curves: string, normalise: boolean}, hasTimes: boolean) => string} */

@@ -18,6 +18,10 @@
  * @property {(step: number) => number} [place] Where a step lies on the axis, if not at its own number.
  * @property {() => {low: number[], high: number[]} | undefined} [band] At even shares of the episode.
  * @property {number[]} [bounds] The limits that the dataset sets for it.
+ * @property {() => import("../predictions.js").Shown[]} [policies] Those that predict it.
+ * @property {(step: number) => number} [timeOfStep] It is set with `policies`, since `time` may count samples.
+ * @property {(values: Float64Array, first: number) => Float64Array} [shapePrediction] Changes the predictions for the steps
+ * from `first` on as its own values were changed.
  *
  * @typedef {{title: string, subtitle: string, about?: string, isOfOneJoint?: boolean, hasLegend?: boolean, curves: Curve[]}} PlotSpec
  */
@@ -50,15 +54,17 @@ export function plotSpecs(context, { mergesVelocities = true } = {}) {
     const curve = { ...look, signal: reward, values: () => signals.returns(reward.name), time: () => NaN };
     return [...own, { title: "Return so far", subtitle: `sum of ${reward.name}`, curves: [curve] }];
   });
-  return mergesVelocities ? withVelocitiesInPlace(plots, groups) : plots;
+  const velocityColour = context.manifest.policies.length ? 7 : 2; // The first policy has the usual one.
+  return mergesVelocities ? withVelocitiesInPlace(plots, groups, velocityColour) : plots;
 }
 
 /**
  * A velocity joins its position's plot if that is of one joint. Else it takes its position's colour.
  * @param {PlotSpec[]} plots
  * @param {Group[]} groups
+ * @param {number} colour
  */
-function withVelocitiesInPlace(plots, groups) {
+function withVelocitiesInPlace(plots, groups, colour) {
   const drawn = new Map(
     plots.flatMap((plot) => plot.curves.map((curve) => [JSON.stringify(curve.series), { plot, curve }])),
   );
@@ -68,7 +74,7 @@ function withVelocitiesInPlace(plots, groups) {
     if (!position.plot.isOfOneJoint) own.curve.colour = own.plot.isOfOneJoint ? 0 : position.curve.colour;
     else {
       const name = /^[\d,]+$/.test(label) ? series[0].signal : label;
-      position.plot.curves.push({ ...own.curve, name, key: name, colour: 2, isVelocity: true });
+      position.plot.curves.push({ ...own.curve, name, key: name, colour, isVelocity: true });
       own.plot.curves.splice(own.plot.curves.indexOf(own.curve), 1);
     }
   }

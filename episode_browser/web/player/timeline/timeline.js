@@ -4,6 +4,7 @@ import { el } from "../../shared/dom.js";
 import { marksCaption } from "../reasons.js";
 import { AXIS_KEYS, placeOnAxis, stepAtFraction } from "./axis.js";
 import { cutHandles } from "./cuts.js";
+import { errorsRow } from "./errors.js";
 import { filmStrip } from "./film-strip.js";
 import { marksLane } from "./marks.js";
 import { rewardMarks } from "./rewards.js";
@@ -31,7 +32,18 @@ export function timeline(context, review) {
   const extras =
     (!manifest.fps || manifest.scanFor) &&
     el("div", "eb-timeline-extras", !manifest.fps && rateMenu(context), marks.progress);
-  return el("div", "eb-time", playControls(context), scrubber(context), gutter, lanes, extras);
+  const errors = manifest.policies.length ? errorsRow(context) : undefined;
+  if (errors) seekOnDrag(context, errors.lane);
+  return el(
+    "div",
+    "eb-time",
+    playControls(context),
+    scrubber(context),
+    gutter,
+    lanes,
+    ...(errors?.cells ?? []),
+    extras,
+  );
 }
 
 /**
