@@ -29,6 +29,32 @@ class Curve:
     categories: list[str] | None = None
 
 
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """One policy's predictions of one dimension. `values[i, h]` is that for the step `steps[i] + h`."""
+
+    label: str
+    colour: str
+    steps: Array
+    values: Array
+    is_discrete: bool = False
+
+    @property
+    def has_chunks(self) -> bool:
+        return bool(self.values.shape[1] > 1)
+
+    def chunk(self, index: int, shown: range) -> Curve:
+        return self._curve(self.steps[index] + np.arange(self.values.shape[1]), self.values[index], shown)
+
+    def whole(self, shown: range) -> Curve:
+        """Returns every prediction for these steps, which with a horizon of one is a curve."""
+        return self._curve(self.steps[:, None] + np.arange(self.values.shape[1]), self.values, shown)
+
+    def _curve(self, steps: Array, values: Array, shown: range) -> Curve:
+        is_shown = (steps >= shown[0]) & (steps <= shown[-1])
+        return Curve(self.label, self.colour, steps[is_shown], values[is_shown], is_discrete=self.is_discrete)
+
+
 @dataclass(frozen=True)
 class Plot:
     title: str
@@ -36,6 +62,8 @@ class Plot:
     value_range: Range | None = None
     """Without it, the curves decide, and dashed ones get their own scale if theirs is very different."""
     highlighted: range | None = None
+    forecasts: Sequence[Forecast] = ()
+    """They are on the action's scale. Chunks only get their room, since they differ from frame to frame."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +87,7 @@ class Chart:
     box: Box
     area: Box = field(default_factory=lambda: Box(0, 0, 0, 0))
     """The part of the box that the curves fill."""
+    action_range: Range = (0, 1)
     rectangles: list[tuple[Box, str]] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
     texts: list[Text] = field(default_factory=list)
@@ -81,7 +110,9 @@ def lay_out(plot: Plot, box: Box, steps: range, *, has_ruler: bool = True, label
     top = _add_heading(chart, plot, left, width)
     area = chart.area = Box(left, top, width, max(box.bottom - top - 6, 10))
     solid, dashed = ([curve for curve in plot.curves if curve.is_dashed == side] for side in (False, True))
-    solid_range = dashed_range = _padded(plot.value_range or extent(plot.curves))
+    predicted = [each.whole(steps) for each in plot.forecasts]
+    solid_range = dashed_range = _padded(plot.value_range or extent([*plot.curves, *predicted]))
+    dashed += predicted if dashed else []
     is_flat = (0 < np.ptp(extent(side) or 0) < FLAT * np.ptp(solid_range) for side in (solid, dashed))
     if not plot.value_range and solid and dashed and any(is_flat):
         solid_range, dashed_range = _padded(extent(solid)), _padded(extent(dashed))
@@ -101,7 +132,11 @@ def lay_out(plot: Plot, box: Box, steps: range, *, has_ruler: bool = True, label
     if has_ruler:
         chart.texts.append(Text(left - 18, box.bottom + 10, "step", "right"))
     for curve in plot.curves:
-        chart.lines += _lines(curve, area, steps, dashed_range if curve.is_dashed else solid_range)
+        chart.lines += lines_of(curve, area, steps, dashed_range if curve.is_dashed else solid_range)
+    for forecast, curve in zip(plot.forecasts, predicted, strict=True):
+        if not forecast.has_chunks:
+            chart.lines += lines_of(curve, area, steps, dashed_range)
+    chart.action_range = dashed_range
     return chart
 
 
@@ -137,7 +172,7 @@ def _value_labels(curves: list[Curve], value_range: Range, height: int) -> list[
     return [(value, re.sub("^-", "−", f"{value:.12g}")) for value in values]
 
 
-def _lines(curve: Curve, area: Box, steps: range, value_range: Range) -> Iterator[Line]:
+def lines_of(curve: Curve, area: Box, steps: range, value_range: Range) -> Iterator[Line]:
     """Leaves a gap at each value that is not finite."""
     kept = _thinned(curve.values, area.width)
     points = np.stack([x_of(area, steps, curve.steps[kept]), _y_of(area, value_range, curve.values[kept])], 1)
@@ -164,20 +199,22 @@ def _add_heading(chart: Chart, plot: Plot, left: int, width: int) -> int:
     """Adds the title and the legend, and returns where they end."""
     x, baseline = float(left), chart.box.top + TITLE_HEIGHT - 6
     colours = {curve.label: curve.colour for curve in plot.curves}
+    policies = {each.label: each.colour for each in plot.forecasts}
     if plot.title:
         chart.texts.append(Text(x, baseline, fitted(plot.title, font(14, 600), width * 0.6), is_title=True))
         x += font(14, 600).getlength(chart.texts[-1].text) + 12
-        if len(colours) == 1:
+        if len(colours) == 1 and not policies:
             return baseline + 6
     # The title already has what the names of many joints all begin with.
     prefix = len(os.path.commonprefix(list(colours))) if len(colours) > 4 else 0  # noqa: RUF071 (not paths)
     while prefix and not all(WORD_START.match(label, prefix) for label in colours):
         prefix -= 1
-    for label, colour in colours.items():
-        text = fitted(label[prefix:], font(12), width / 3 if plot.title else width - 14, keep_end=True)
+    entries = [(label[prefix:], colour, 3) for label, colour in colours.items()]
+    for label, colour, thickness in [*entries, *((label, colour, 7) for label, colour in policies.items())]:
+        text = fitted(label, font(12), width / 3 if plot.title else width - 14, keep_end=True)
         if x > left and x + 14 + font(12).getlength(text) > left + width:
             x, baseline = left, baseline + LEGEND_LINE
-        chart.rectangles.append((Box(round(x), baseline - 5, 10, 3), colour))
+        chart.rectangles.append((Box(round(x), baseline - 4 - thickness // 2, 10, thickness), colour))
         chart.texts.append(Text(x + 13, baseline, text))
         x += 22 + font(12).getlength(text)
     return baseline + 6

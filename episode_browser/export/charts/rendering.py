@@ -1,16 +1,17 @@
 """Draws a chart on a picture, or as SVG that needs no script and follows the viewer's colour scheme."""
 
+from collections.abc import Sequence
 from html import escape
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageColor, ImageDraw
 
 from ...loaders.readers import Array
-from .layout import Chart
+from .layout import Chart, Line
 from .style import IN_THE_DARK, MUTED, PAGE, TEXT, font
 
 SUPERSAMPLING = 3  # Pillow does not smooth lines, so they are drawn larger and then shrunk.
-DASH, GAP = 4.2, 2.8
+DASH, GAP, DOT = 4.2, 2.8, 3
 SVG_STYLE = (
     f"text{{font:11px Arial,'Liberation Sans',sans-serif;color:{MUTED}}}text,rect{{fill:currentColor}}"
     "path{fill:none;stroke:currentColor;stroke-width:1.5;stroke-linejoin:round;stroke-linecap:round}"
@@ -38,6 +39,23 @@ def paint(chart: Chart, page: Image.Image) -> None:
         colour, face = (TEXT, font(14, 600)) if text.is_title else (MUTED, font(12))
         anchor = {"left": "ls", "centre": "ms", "right": "rs"}[text.align]
         ImageDraw.Draw(page).text((text.x, text.baseline), text.text, colour, face, anchor)
+
+
+def paint_over(lines: Sequence[tuple[Line, float]], frame: Image.Image) -> None:
+    """Draws lines of one colour, each with its opacity, on a finished frame. An opaque one begins with a dot."""
+    if not lines:
+        return
+    everywhere = np.concatenate([line.points for line, _ in lines])
+    origin = np.floor(everywhere.min(axis=0)).astype(int) - DOT - 1
+    width, height = (np.ceil(everywhere.max(axis=0)).astype(int) + DOT + 2 - origin) * SUPERSAMPLING
+    mask = Image.new("L", (width, height))
+    draw = ImageDraw.Draw(mask)
+    for line, opacity in lines:
+        points, level = (line.points - origin + 0.5) * SUPERSAMPLING, round(255 * opacity)
+        draw.line(points.ravel().tolist(), level, SUPERSAMPLING + (4 if opacity == 1 else 2))
+        if opacity == 1:
+            draw.circle(tuple(points[0]), DOT * SUPERSAMPLING, level)
+    frame.paste((*ImageColor.getrgb(lines[0][0].colour), 255), tuple(origin.tolist()), mask.reduce(SUPERSAMPLING))
 
 
 def _dashes(points: Array) -> list[Array]:

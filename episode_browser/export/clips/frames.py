@@ -12,13 +12,14 @@ from PIL import Image, ImageDraw
 from ...loaders.errors import DatasetError, counted
 from ...loaders.readers import Array
 from ...summary import dataset_name
-from ..charts.layout import RULER_HEIGHT, Plot, lay_out, x_of
-from ..charts.rendering import paint
+from ..charts.layout import RULER_HEIGHT, Chart, Forecast, Plot, lay_out, x_of
+from ..charts.rendering import paint, paint_over
 from ..charts.style import ACCENT, MUTED, PAGE, PALETTE, TEXT, Box, fitted, font, write
 from ..scene.options import Options, in_step
 from ..scene.scene import Scene
 from .cameras import Tile, bare_tiles, captioned_tiles, stacks_of, tile_picture
 from .plots import MOST_PLOTS, plots_of
+from .predictions import ClipPredictions, chunks_at
 
 MARGIN, HEADER_HEIGHT, NOTE_HEIGHT, COUNTER_WIDTH = 20, 64, 30, 170
 ROOM, ROOM_OF_A_GIF, ROOM_OF_A_STORYBOARD = (1560, 760), (860, 520), (1760, 1400)
@@ -33,10 +34,11 @@ class FrameRenderer:
         self._scene, self._is_bare, self._is_storyboard = scene, options.is_bare, options.is_storyboard
         self.notes: list[str] = []
         self._areas: list[Box] = []
+        self._chunked: list[tuple[Chart, Forecast]] = []
         self._note_box: Box | None = None
         spread = np.linspace(scene.ticks[0], scene.ticks[-1], min(MOMENTS, len(scene.ticks))).round()
         moments: list[int | None] = spread.astype(int).tolist() if options.is_storyboard else [None]
-        stacks = stacks_of(scene)
+        self._moments, stacks = moments, stacks_of(scene)
         if options.is_bare:
             if not stacks:
                 raise DatasetError("The link", "it shows no camera", "Show one, or keep the plots in the picture.")
@@ -60,7 +62,8 @@ class FrameRenderer:
         scene = self._scene
         right, bottom = _extent(self._tiles) if self._tiles else (MARGIN + TWO_COLUMNS, HEADER_HEIGHT)
         is_narrow, fitting = right - MARGIN < LEAST_WIDTH, (bottom - HEADER_HEIGHT) // PLOT_HEIGHT
-        plots, left_out = plots_of(scene, max(fitting, 3) if is_narrow else MOST_PLOTS if right > TWO_COLUMNS else 3)
+        fitting = max(fitting, 3) if is_narrow else MOST_PLOTS if right > TWO_COLUMNS else 3
+        plots, left_out = plots_of(scene, fitting, predictions := ClipPredictions(scene))
         is_beside = bool(plots) and is_narrow
         width = right + MARGIN + PLOTS_WIDTH if is_beside else max(right, LEAST_WIDTH + MARGIN)
         if is_beside:
@@ -77,13 +80,17 @@ class FrameRenderer:
             chart = lay_out(plot, box, scene.ticks, has_ruler=is_lowest)
             paint(chart, self._base)
             self._areas.append(chart.area)
+            self._chunked += [(chart, each) for each in plot.forecasts if each.has_chunks]
+        self.notes += predictions.notes
+        if predictions and not any(plot.forecasts for plot in plots):
+            self.notes.append("The predictions are left out, since no plot shows their action.")
         if left_out:
             self.notes.append(
                 f"There is no room for {counted(left_out, 'more plot')}. Choose the signals in the player."
             )
-        self._write_subtitle(plots, left_out)
+        self._write_subtitle(plots, left_out, predictions.doubts)
 
-    def _write_subtitle(self, plots: list[Plot], left_out: int) -> None:
+    def _write_subtitle(self, plots: list[Plot], left_out: int, doubts: dict[str, str]) -> None:
         scene, draw = self._scene, ImageDraw.Draw(self._base)
         names = dict.fromkeys(
             (f"{each.letter.upper()}: " if each.letter else "") + dataset_name(each.dataset) for each in scene.members
@@ -95,6 +102,9 @@ class FrameRenderer:
             about.append(f"{scene.view.speed:g}× speed")
         if any(curve.is_dashed for plot in plots for curve in plot.curves):
             about.append("dashed: action")
+        if policies := dict.fromkeys(each.label for plot in plots for each in plot.forecasts):
+            named = (f"{name} ({doubts[name]})" if name in doubts else name for name in policies)
+            about.append(f"predicted by {', '.join(named)}")
         if plots:
             about += scene.view.shaping
         if left_out:
@@ -118,6 +128,7 @@ class FrameRenderer:
             for tile, picture in zip(self._tiles, pictures, strict=True):
                 frame.paste(picture, (tile.box.left, tile.box.top))
             if not self._is_bare:
+                self._draw_chunks(frame, tick)
                 self._draw_position(ImageDraw.Draw(frame), tick)
             yield pixels
 
@@ -161,10 +172,18 @@ class FrameRenderer:
                 draw.text((left, top - 6), fitted(tile.shots[0].name, small, width, keep_end=True), MUTED, small, "ls")
         return page
 
+    def _marked(self, tick: int) -> list[int]:
+        """Returns the ticks that a frame shows, of which a storyboard has several."""
+        return [tick if each is None else each for each in self._moments]
+
+    def _draw_chunks(self, frame: Image.Image, tick: int) -> None:
+        steps, ticks, has_earlier = self._scene.ticks, set(self._marked(tick)), not self._is_storyboard
+        for chart, forecast in self._chunked:
+            paint_over(list(chunks_at(chart, forecast, steps, ticks, has_earlier=has_earlier)), frame)
+
     def _draw_position(self, draw: ImageDraw.ImageDraw, tick: int) -> None:
         """Draws what changes with every frame: the counter, the cursors and the captions."""
         scene, right = self._scene, self.size[0] - MARGIN
-        ticks = [each.tick for each in self._tiles if each.tick is not None] or [tick]
         counter = (
             f"steps {scene.ticks[0]}–{scene.ticks[-1]}"
             if self._is_storyboard
@@ -179,7 +198,7 @@ class FrameRenderer:
             draw.text((right, 56), f"{times[tick]:.2f} s", MUTED, font(14), "rs")
         colour, thickness = (MUTED, 1) if self._is_storyboard else (TEXT, 2)
         for area in self._areas:
-            for marked in {each for each in ticks if each in scene.ticks}:
+            for marked in {each for each in self._marked(tick) if each in scene.ticks}:
                 x = round(float(x_of(area, scene.ticks, marked)))
                 draw.line((x, area.top, x, area.bottom), colour, thickness)
         for tile in self._tiles if self._is_storyboard or scene.is_comparison else ():
