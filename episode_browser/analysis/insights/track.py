@@ -41,7 +41,7 @@ def motion_indexes(tracks: Mapping[int, Track]) -> tuple[Index, Index]:
     for (width, grippers), _ in Counter((each.rows.shape[1], each.grippers) for each in tracks.values()).most_common(1):
         alike = {at: each for at, each in tracks.items() if (each.rows.shape[1], each.grippers) == (width, grippers)}
         some = [alike[at].rows for at in subsample(np.array(sorted(alike)), 500).tolist()]
-        middle, spread = _scale_of(np.concatenate(some), grippers)
+        middle, spread = scale_of(np.concatenate(some), grippers)
         changes = np.concatenate([np.gradient(rows / spread, axis=0) for rows in some])
         speed = float(np.sqrt(np.mean(changes**2))) or 1
         phases = {at: _phases((each.rows - middle) / spread) for at, each in alike.items()}
@@ -53,7 +53,7 @@ def motion_indexes(tracks: Mapping[int, Track]) -> tuple[Index, Index]:
     return moments.index(), episodes.index()
 
 
-def _scale_of(rows: Array, grippers: int) -> tuple[Array, Array]:
+def scale_of(rows: Array, grippers: int) -> tuple[Array, Array]:
     """A joint that hardly moves is measured against the others. A gripper has a unit of its own."""
     low, middle, high = np.quantile(rows, [0.05, 0.5, 0.95], axis=0)
     spans, joints = high - low, slice(rows.shape[1] - grippers)

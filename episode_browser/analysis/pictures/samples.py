@@ -70,8 +70,7 @@ class Sampler:
         """Raises DatasetError if the step is wanted and cannot be decoded."""
         if step in self._steps and step not in self._cells:
             picture = self._camera.picture(step, SHARPNESS_SIZE[1])
-            cells = picture.resize((COLUMNS, ROWS), Image.Resampling.BOX).convert("RGB").convert("YCbCr")
-            self._cells[step] = _as_cells(cells)[0]
+            self._cells[step] = _cells_of(picture)
             if step in self._for_sharpness:
                 self._sharpness.append(_sharpness(picture))
 
@@ -100,6 +99,17 @@ class Sampler:
         moves = np.abs(np.diff(self._arm[self._steps], axis=0)).max(axis=1)
         is_still = (changes <= STILL_LEVELS) & (moves >= CLEAR_MOVE)
         return int(is_still.argmax()) if is_still.any() else None
+
+
+def cells_at(camera: Camera, step: int) -> Array:
+    """Returns any step's picture as a sample of it would be taken. Raises DatasetError."""
+    with malformed_as_error("This camera", f"the frame of step {step}"):
+        return _cells_of(camera.picture(step, SHARPNESS_SIZE[1]))
+
+
+def _cells_of(picture: Image.Image) -> Array:
+    cells = picture.resize((COLUMNS, ROWS), Image.Resampling.BOX).convert("RGB").convert("YCbCr")
+    return np.asarray(_as_cells(cells)[0])
 
 
 def _as_cells(strip: Image.Image) -> Array:

@@ -21,7 +21,8 @@ from . import alignment
 from .view import View
 
 EVENTS = ("motion", "grasp", "release", "reward")
-METHODS = ("step", "time", "share", *EVENTS, "warp")
+METHODS = ("step", "time", "share", *EVENTS, "warp", "moment")
+ANCHORED = (*EVENTS, "moment")
 
 
 @dataclass(eq=False)
@@ -127,11 +128,11 @@ def aligned(members: Sequence[Member], view: View) -> alignment.Alignment:
         return alignment.by_share(lengths)
     if method == "warp":
         return alignment.by_matches([np.arange(lengths[0]), *(_warped(members[0], each) for each in members[1:])])
-    anchors = _anchors(members, method, view.text("at")) if method in EVENTS else [0] * len(members)
+    anchors = _anchors(members, method, view.text("at")) if method in ANCHORED else [0] * len(members)
     if method == "time" and len(times) < len(members):
         raise _unusable(method, "an episode has no clock")
     rates_differ = len({member.episode.fps for member in members}) > 1 and len(times) == len(members)
-    is_timed = method == "time" or (method in EVENTS and rates_differ)
+    is_timed = method == "time" or (method in ANCHORED and rates_differ)
     return alignment.by_time(times, anchors) if is_timed else alignment.by_step(lengths, anchors)
 
 
@@ -145,6 +146,8 @@ def _anchors(members: Sequence[Member], event: str, linked: str) -> list[int]:
         if len(steps) != len(members) or any(at >= len(each.episode) for at, each in zip(steps, members, strict=True)):
             raise DatasetError("The link's at", f"{linked[:40]!r} does not fit these episodes", "Give a step of each.")
         return steps
+    if event not in EVENTS:
+        raise _unusable(event, "the link gives no step of each episode in at")
     found = [landmarks(each.reviewed, each.snapshot(), each.episode)["events"].get(event) for each in members]
     if None in found:
         raise _unusable(event, f"no such event was found in {members[found.index(None)].name}")

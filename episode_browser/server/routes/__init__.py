@@ -18,6 +18,7 @@ from .reviews.routes import review_routes
 from .serving import NO_STORE
 from .shares import share_routes
 from .space import space_routes
+from .training import training_routes
 
 
 def api_app(workspace: Workspace) -> Starlette:
@@ -33,6 +34,7 @@ def api_app(workspace: Workspace) -> Starlette:
         *column_routes(workspace),
         *prediction_routes(workspace),
         *space_routes(workspace),
+        *training_routes(workspace),
     ]
     return Starlette(routes=routes, exception_handlers={Exception: _report})
 

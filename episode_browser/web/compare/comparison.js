@@ -20,6 +20,7 @@ import { listenForPlaybackKeys } from "./keys.js";
 import { lettersOf, namesIn, namesOf } from "./link.js";
 import { Member } from "./member.js";
 import { align } from "./methods.js";
+import { nearness } from "./nearness.js";
 import { readSetup, writeSetup } from "./setup-link.js";
 import { Stage } from "./stage.js";
 import { cameraViews } from "./views.js";
@@ -72,10 +73,15 @@ export class Comparison {
     this.views = cameraViews(this.members.map(({ manifest }) => manifest.cameras));
     const { setup, anchors, problems } = readSetup(link, this.members);
     this.setup = new Store(setup);
+    /** These are the steps that the link chose, to which the alignment can return. */
+    this.moments = setup.align === "moment" ? anchors : null;
+    /** These steps of the first episode were searched for in the second's dataset. */
+    this.searched = this.moments?.length === 2 ? link.get("nearest") : null;
     const help = keysDialog(HELP);
     parent.append(this.#root);
     const showHelp = () => help.showModal();
     this.#root.append(header(this, showHelp), memberList(this), this.notices.element, help);
+    if (this.searched) this.#root.append(nearness(this, this.searched));
     const errors = this.members.flatMap(({ manifest }) => manifest.error ?? []);
     for (const text of [...given.problems, ...problems, ...errors]) this.notices.post({ text });
     const onLoaded = () => {
@@ -119,7 +125,19 @@ export class Comparison {
   /** Returns the full link to what is on screen. */
   link(names = this.#names()) {
     const setup = writeSetup(this.setup.state, this.#stage?.alignment.anchors);
-    return this.#url([...names, ...this.#filter(), ...setup, ...this.#view()]);
+    const searched = this.searched && this.setup.state.align === "moment" ? [["nearest", this.searched]] : [];
+    return this.#url([...names, ...this.#filter(), ...setup, ...searched, ...this.#view()]);
+  }
+
+  /** @type {(episodes: import("./link.js").Named[], view: string[][]) => void} */
+  goToMatch(episodes, view) {
+    this.#write();
+    const [names, link] = [namesOf(episodes), new URLSearchParams(view)];
+    if (String(names) !== String(this.#names())) return this.#router.navigate(this.#url([...names, ...view]));
+    // The page would not be built anew for the same episodes.
+    this.moments = readSetup(link, this.members).anchors;
+    this.setup.set({ align: "moment" });
+    this.#build(link, this.moments);
   }
 
   /**
@@ -207,8 +225,9 @@ export class Comparison {
   /** The first episode stays on its step. */
   #realign() {
     const view = this.#view().filter(([name]) => !["step", "range"].includes(name));
+    const anchors = this.setup.state.align === "moment" ? this.moments : null;
     this.#stage?.context.clock.pause();
-    this.#build(new URLSearchParams([...view, ["first_step", String(this.members[0].store.state.step)]]), null);
+    this.#build(new URLSearchParams([...view, ["first_step", String(this.members[0].store.state.step)]]), anchors);
   }
 
   /**

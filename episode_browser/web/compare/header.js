@@ -15,8 +15,9 @@ import { swatch } from "./wall.js";
  */
 export function header(comparison, showHelp) {
   const { members, setup, notices } = comparison;
-  const options = Object.entries(METHODS).map(([value, title]) => {
-    const objection = whyUnavailable(value, members);
+  const methods = Object.entries(METHODS).filter(([value]) => value !== "moment" || comparison.moments);
+  const options = methods.map(([value, title]) => {
+    const objection = value !== "moment" && whyUnavailable(value, members);
     return el("option", { value, disabled: Boolean(objection) }, `Aligned ${title}`, objection && ` (${objection})`);
   });
   const method = el("select", { class: "eb-method-menu", "aria-label": "Alignment" }, ...options);

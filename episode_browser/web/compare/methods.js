@@ -21,7 +21,11 @@ export const METHODS = {
   share: "by percent of the episode",
   ...Object.fromEntries(Object.entries(EVENTS).map(([name, event]) => [name, `at the ${event}`])),
   warp: "by dynamic time warping",
+  moment: "at the chosen steps",
 };
+
+/** @param {string} method */
+export const hasAnchors = (method) => method === "moment" || Object.hasOwn(EVENTS, method);
 
 /** @param {Member[]} members */
 const named = (members) => members.map(({ name }) => name).join(" and ");
@@ -38,6 +42,7 @@ export function whyUnavailable(method, members) {
   const [reference] = members;
   const clockless = members.filter(({ manifest }) => !manifest.hasTimes);
   if (method === "time" && clockless.length) return `no clock in ${named(clockless)}`;
+  if (method === "moment") return "the link gives no step of each episode";
   if (method in EVENTS && !(method in reference.events)) return `none found in ${reference.name}`;
   const unlike = members.filter((member) => !poseOf(reference).some((series) => member.counterpart(reference, series)));
   if (method === "warp" && unlike.length)
@@ -62,7 +67,7 @@ export async function align(method, members, linked) {
   if (method === "warp") return { ...byMatches(await warped(members)), ...plain };
   await Promise.all(members.map(({ signals }) => signals.load([])));
   if (method === "time") return { ...byTime(episodes, starts), ...plain };
-  const lacking = members.filter(({ events }) => !(method in events));
+  const lacking = members.filter(({ events }) => method in EVENTS && !(method in events));
   const found = members.map((member) => member.events[method] ?? member.within(members[0].events[method] ?? 0));
   const anchors = linked ?? found;
   const areAtOneRate = new Set(members.map(({ manifest }) => manifest.fps)).size === 1;

@@ -1,6 +1,6 @@
 /** Turns a comparison's alignment and layout into link parameters and back. */
 
-import { EVENTS, METHODS, whyUnavailable } from "./methods.js";
+import { hasAnchors, METHODS, whyUnavailable } from "./methods.js";
 
 /** @import { Setup } from "./stage.js" */
 
@@ -9,8 +9,10 @@ const DEFAULTS = { align: "step", arrange: "side", mix: 50 };
 
 /** @type {(setup: Setup, anchors: number[] | null | undefined) => string[][]} */
 export function writeSetup(setup, anchors) {
-  const changed = Object.entries(setup).filter(([name, value]) => value !== Reflect.get(DEFAULTS, name));
-  return [...changed, ...(anchors && setup.align in EVENTS ? [["at", anchors]] : [])].map((pair) => pair.map(String));
+  // Steps that were chosen say nothing about other episodes.
+  const kept = setup.align === "moment" && !anchors ? { ...setup, align: DEFAULTS.align } : setup;
+  const changed = Object.entries(kept).filter(([name, value]) => value !== Reflect.get(DEFAULTS, name));
+  return [...changed, ...(anchors && hasAnchors(setup.align) ? [["at", anchors]] : [])].map((pair) => pair.map(String));
 }
 
 /**
@@ -24,7 +26,7 @@ export function readSetup(link, members) {
   const fit =
     steps.length === members.length &&
     members.every((member, at) => member.within(Math.round(steps[at])) === steps[at]);
-  const anchors = fit && Object.hasOwn(EVENTS, align) ? steps : null;
+  const anchors = fit && hasAnchors(align) ? steps : null;
   let objection = "";
   if (!Object.hasOwn(METHODS, align)) objection = `it is not one of ${Object.keys(METHODS).join(", ")}`;
   else if (!anchors) objection = whyUnavailable(align, members);

@@ -1,7 +1,8 @@
 /** Leads to the episodes that are like this one, or to the moments that are like some of its steps. */
 
-import { button, el, fill, icon } from "../shared/dom.js";
+import { button, el, fill, icon, showOnce } from "../shared/dom.js";
 import { popoverMenu } from "../shared/menu.js";
+import { trainingDialog } from "./training-set.js";
 
 /** @import { Context, Host, Span } from "./types.js" */
 
@@ -35,6 +36,18 @@ export function likenessMenu(context, host) {
       el("span", { class: "eb-muted", "aria-hidden": "true" }, key),
     );
   }
+  /** @type {(caption: string, steps: Span, asks: boolean) => HTMLElement} */
+  function trainingItem(caption, steps, asks) {
+    /** @type {NonNullable<Host["compare"]>} */
+    const compare = (episodes, view) => (host.isOurs ? host.compare?.(episodes, view) : undefined);
+    const choose = () => {
+      close();
+      const modal = trainingDialog(context, steps.join("-"), compare, { asks });
+      context.closed.addEventListener("abort", () => modal.close());
+      showOnce(modal, element);
+    };
+    return button("eb-menu-item", choose, caption);
+  }
   menu.addEventListener("toggle", () => {
     if (menu.hidden) return;
     context.clock.pause(); // The menu names the step on view.
@@ -43,6 +56,14 @@ export function likenessMenu(context, host) {
       range && item(`Moments like steps ${range.join("–")}`, range, "M"),
       item("Episodes like this one", null, range ? "" : "M"),
       item(`Moments like step ${step}`, [step, step], "Shift+M"),
+      ...(host.compare
+        ? [
+            el("p", "eb-muted eb-menu-part", "In the training set"),
+            range && trainingItem(`Nearest demonstration to steps ${range.join("–")}`, range, false),
+            trainingItem(`Nearest demonstration to step ${step}`, [step, step], false),
+            trainingItem("Choose the training set…", range ?? [step, step], true),
+          ]
+        : []),
     ]);
   });
   return element;

@@ -187,7 +187,7 @@
  * @property {() => void} dropFilter
  * @property {() => void} [follow] Starts to follow the recording. Only the app can.
  * @property {(address: Record<string, string>, id: number | null, keepsView: boolean) => void} [reopen] Opens the dataset with another layout.
- * @property {(episodes: {address: Record<string, string>, id: number}[]) => void} [compare] Missing if the host has no Compare page.
+ * @property {(episodes: {address: Record<string, string>, id: number}[], view?: string[][]) => void} [compare] Missing if the host has no Compare page.
  *
  * @typedef {object} Frames What the clock and the playhead need of a source of frames.
  * @property {(step: number) => boolean} isReady

@@ -100,6 +100,7 @@ def test_a_frame_that_cannot_be_read_is_shown_as_missing(v2, tmp_path):
     [
         ({}, lambda tick: (tick, min(tick, LENGTHS[1] - 1))),
         ({"align": "grasp", "at": "10,4"}, lambda tick: (tick, min(max(tick - 6, 0), LENGTHS[1] - 1))),
+        ({"align": "moment", "at": "10,4"}, lambda tick: (tick, min(max(tick - 6, 0), LENGTHS[1] - 1))),
         ({"align": "share"}, lambda tick: (tick, int(tick * (LENGTHS[1] - 1) / (LENGTHS[2] - 1) + 0.5))),
     ],
 )

@@ -174,12 +174,12 @@ export class AddressBar {
     this.#leaveFor(`${this.#path.replace(/episode\/?$/, "dataset")}?${readable(query)}`);
   }
 
-  /** @param {{address: Record<string, string>, id: number}[]} episodes */
-  compare(episodes) {
+  /** @type {(episodes: {address: Record<string, string>, id: number}[], view?: string[][]) => void} */
+  compare(episodes, view = []) {
     this.write();
     const isOursLast = sameParameters(episodes[episodes.length - 1].address, this.#manifest.address, DATASET_KEYS);
     const filter = isOursLast ? this.#manifest.filter : {};
-    const query = new URLSearchParams([...namesOf(episodes), ...Object.entries(filter)]);
+    const query = new URLSearchParams([...namesOf(episodes), ...Object.entries(filter), ...view]);
     this.#leaveFor(`${this.#path.replace(/episode\/?$/, "compare")}?${readable(query)}`);
   }
 

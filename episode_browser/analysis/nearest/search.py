@@ -1,0 +1,112 @@
+"""Searches the aspects together, and measures each against how near the demonstrations are to each other."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ...loaders.errors import DatasetError
+from ...loaders.readers import Array
+from .aspects import Aspect
+
+PEERS, FEWEST_PEERS = 24, 4  # The yardstick rests on the demonstrations that are nearest to the example.
+OTHERS = 256  # Each of those looks for its own neighbour among so many.
+SOFTENING = 0.1  # Adding this share of the median distance keeps one exact aspect from overruling the rest.
+MOST = 0.9  # An example that is no further than this share of the peers is near.
+LEAST_RATIO, FAR_FROM_FEW = 1.5, 2  # So is one below the first ratio. Fewer than PEERS need the second to call it far.
+
+Curves = dict[int, tuple[Array, Array]]
+"""By position: the steps, and their distances from each of the example's."""
+Verdict = Literal["near", "edge", "far"]
+
+
+@dataclass(frozen=True, eq=False)
+class Closeness:
+    distance: float
+    """It is the example's from whichever demonstration is nearest in this aspect."""
+    yardstick: Array
+    """It has the same distance for each of some demonstrations, at such a moment, from the other demonstrations."""
+
+    @property
+    def ratio(self) -> float:
+        return self.distance / float(np.median(self.yardstick))
+
+    @property
+    def verdict(self) -> Verdict:
+        """One sound example in every few lies beyond all the others by chance, so "far" also needs a margin."""
+        if self.ratio < LEAST_RATIO or self.distance <= np.quantile(self.yardstick, MOST):
+            return "near"
+        is_clear = len(self.yardstick) == PEERS or self.ratio >= FAR_FROM_FEW
+        return "far" if is_clear and self.distance > self.yardstick.max() else "edge"
+
+
+@dataclass(frozen=True, eq=False)
+class Nearest:
+    position: int
+    step: int
+    closeness: list[Closeness | None]
+    """It has an item for each aspect, which is None if too few demonstrations have that."""
+
+
+def nearest(aspects: Sequence[Aspect], offsets: Array) -> Nearest:
+    """`offsets` says how many of the training set's steps each of the example's lies after the one that is matched."""
+    curves = list(map(_curves, aspects))
+    medians = [
+        max(float(np.median(np.concatenate([apart for _, apart in own.values()]))), aspect.noise)
+        for aspect, own in zip(aspects, curves, strict=True)
+    ]
+    found = []
+    for position in sorted(set().union(*curves)):
+        steps = np.unique(np.concatenate([own[position][0] for own in curves if position in own]).round())
+        # In logarithms the aspects need no common unit, and one that is far from everything has little say.
+        costs = np.zeros(len(steps))
+        for own, median in zip(curves, medians, strict=True):
+            costs += np.log(SOFTENING + (_along(*own[position], steps, offsets) / median if position in own else 1))
+        found.append((float(np.min(costs)), position, int(steps[np.argmin(costs)])))
+    ranked = [(position, step) for _, position, step in sorted(found)]
+    return Nearest(*ranked[0], [_closeness(*pair, ranked, offsets) for pair in zip(aspects, curves, strict=True)])
+
+
+def _distances(vectors: Array, examples: Array) -> Array:
+    """Returns root mean squares, with a row for each vector and a column for each example."""
+    vectors, examples = vectors - examples[0], examples - examples[0]  # Large squares would round small ones away.
+    squares = (vectors**2).sum(axis=1)[:, None] + (examples**2).sum(axis=1) - 2 * vectors @ examples.T
+    return np.asarray(np.sqrt(squares.clip(0) / vectors.shape[1]), np.float32)
+
+
+def _curves(aspect: Aspect) -> Curves:
+    described = zip(aspect.positions, map(aspect.describe, aspect.positions), strict=True)
+    return {position: (steps, _distances(vectors, aspect.example)) for position, (steps, vectors) in described}
+
+
+def _along(steps: Array, distances: Array, wanted: Array, offsets: Array) -> Array:
+    """Returns the example's mean distance if it is laid at each wanted step."""
+    pairs = zip(offsets, distances.T, strict=True)
+    return np.asarray(np.mean([np.interp(wanted + offset, steps, own) for offset, own in pairs], axis=0))
+
+
+def _closeness(aspect: Aspect, curves: Curves, ranked: list[tuple[int, int]], offsets: Array) -> Closeness | None:
+    ranked = [each for each in ranked if each[0] in curves]
+    if len(peers := ranked[:PEERS]) < FEWEST_PEERS:
+        return None
+    moments = []
+    for position, step in peers:
+        steps, vectors = (each[:: aspect.stride] for each in aspect.describe(position))
+        moments.append(vectors[np.abs(steps[:, None] - step - offsets).argmin(axis=0)])
+    examples, apart = np.concatenate(moments), np.full((len(peers), len(offsets)), np.inf)
+    for rank, (position, _) in enumerate(ranked[:OTHERS]):
+        least = _distances(aspect.describe(position)[1], examples).min(axis=0).reshape(apart.shape)
+        least[rank : rank + 1] = np.inf  # A demonstration is not its own neighbour.
+        apart = np.minimum(apart, least)
+    distances = np.min([own.min(axis=0) for _, own in curves.values()], axis=0)
+    position, step = peers[0]
+    if aspect.read:
+        # Demonstrations are often sampled at the same phases, but the example may lie between two. So the match's
+        # own frames count too. If they cannot be read, the page that shows them says so.
+        with suppress(DatasetError):
+            steps = curves[position][0]
+            frames = aspect.read(position, (step + offsets).round().astype(int).clip(steps[0], steps[-1]))
+            distances = np.minimum(distances, _distances(frames, aspect.example).min(axis=0))
+    return Closeness(float(distances.mean()), apart.mean(axis=1).clip(aspect.noise))
