@@ -124,6 +124,7 @@ export function trainingDialog({ manifest, notices }, steps, compare, { asks, ad
     if (!signal.aborted) fill(body, [status, meter, footer(cancel(), early)]);
     while (progress && !signal.aborted) {
       const { count, scanned, delay } = progress;
+      if (lookedAt(progress) === count || !progress.isRunning) started = null; // There is nothing left to stop.
       if (lookedAt(progress) === count) return search(training, signal);
       if (!progress.isRunning) return offer(training, progress);
       const [verb, done] = lookedAt(progress) ? ["Looking at", lookedAt(progress)] : ["Reading", scanned];
