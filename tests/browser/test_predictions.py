@@ -204,6 +204,8 @@ def test_the_lane_shows_the_errors_and_a_key_leads_to_the_worst(page, visit, arm
     across, down = np.array(re.findall(r"([\d.]+)[,V]([\d.]+)", line), float).T
     np.testing.assert_allclose(across, np.linspace(0, 1000, 60), atol=0.01)
     np.testing.assert_allclose(top * (1 - down / 100), errors, atol=0.01)
+    lane, above = (page.locator(each).bounding_box() for each in (".eb-error-lane svg", ".eb-lanes"))
+    assert (lane["x"], lane["width"]) == (above["x"], above["width"])
 
     button(page, "early").click()
     button(page, "Next worst moment").click()

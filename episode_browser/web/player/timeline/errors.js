@@ -43,7 +43,7 @@ export function errorsRow(context) {
   const legend = el("div", { class: "eb-legend", role: "group", "aria-label": "Policies" }, ...entries, repeating);
   const caption = el("div", { title: ABOUT }, el("b", {}, "Error"), scale);
   const label = el("div", "eb-error-label", caption, worstControls(context));
-  return { cells: [label, el("div", "eb-policies", legend, lane)], lane };
+  return { cells: [label, el("div", "eb-error-cell", legend, lane)], lane };
 }
 
 /**
