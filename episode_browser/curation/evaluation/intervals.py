@@ -73,7 +73,8 @@ def told_apart(pairs: Sequence[tuple[Count, Count]]) -> list[bool]:
     if compared == 1:
         return seeming
     found = [False] * len(pairs)
-    for passed, (p_value, at) in enumerate(sorted((mid_p(*pairs[at]), at) for at in np.flatnonzero(seeming))):
+    ranked = sorted((mid_p(*pair), at) for at, pair in enumerate(pairs) if seeming[at])
+    for passed, (p_value, at) in enumerate(ranked):
         if p_value > ALPHA / (compared - passed):
             break
         found[at] = True

@@ -59,21 +59,21 @@ class Rates:
         """They sum up all groups, however many there are."""
         tried = [each for each in self.tally.groups if each.count.trials]
         if not tried:
-            return ["No episode here has an outcome, so there is no success rate."]
+            return ["There is no trial to count, so there is no success rate."]
         if len(tried) == 1:
             count, (low, high) = tried[0].count, map(percent, wilson(tried[0].count))
             found = f"{self._name(tried[0])} succeeded in {count.successes:,} of {counted(count.trials, 'trial')}."
             return [f"{found} Its true rate is likely between {low} and {high}."]
         # A group with a lucky trial or two must not lead.
         ranked = sorted((each for each in tried if each.count.trials >= FEWEST_TRIALS), key=lambda g: -g.count.rate)
-        said, told = [], self.differences
-        if len(tried) > 2:
-            pairs = {frozenset([each.first, each.second]): each for each in self.differences}
-            leading = {each: pairs[frozenset([ranked[0], each])] for each in ranked[1:]}
-            said, told = list(self._overview(ranked, leading)), list(leading.values())[:RIVALS]
-            if few := [self._name(each) for each in tried if each not in ranked]:
-                said.append(f"Not compared, with fewer than {FEWEST_TRIALS} trials: {short_list(few, 4)}.")
-        said += map(self.sentence_of, told)
+        if len(ranked) < 2:
+            return [f"The groups cannot be told apart yet: each needs at least {FEWEST_TRIALS} trials to be compared."]
+        pairs = {frozenset([each.first, each.second]): each for each in self.differences}
+        leading = {each: pairs[frozenset([ranked[0], each])] for each in ranked[1:]}
+        told = list(leading.values())[:RIVALS]
+        said = [*self._overview(ranked, leading), *map(self.sentence_of, told)]
+        if few := [self._name(each) for each in tried if each not in ranked]:
+            said.append(f"Not compared, with fewer than {FEWEST_TRIALS} trials: {short_list(few, 4)}.")
         return [*said, ASSUMPTION] if any(each.more_trials for each in told) else said
 
     def _overview(self, ranked: list[Group], leading: dict[Group, Difference]) -> Iterator[str]:

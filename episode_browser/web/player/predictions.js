@@ -22,7 +22,7 @@ import { fetchWithRetries } from "../shared/request.js";
 /** These are places in the palette. The first two there are the state's and the action's. */
 const POLICY_COLOURS = [2, 3, 6, 4, 5, 7];
 
-/** @type {(manifest: import("./types.js").Manifest, name: string) => number} */
+/** @type {(manifest: Pick<import("./types.js").Manifest, "policies" | "policyRanks">, name: string) => number} */
 export function colourOfPolicy({ policies, policyRanks }, name) {
   const place = policies.indexOf(name);
   return POLICY_COLOURS[(policyRanks?.[place] ?? place) % POLICY_COLOURS.length];

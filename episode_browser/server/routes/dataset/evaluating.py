@@ -6,7 +6,7 @@ from typing import Any
 
 from starlette.exceptions import HTTPException
 
-from ....curation.evaluation import distinct_names, rates_of, tally
+from ....curation.evaluation import Group, distinct_names, rates_of, tally
 from ....curation.evaluation.evaluating import same_episodes
 from ....curation.evaluation.groups import MOST_GROUPS, OUTCOME_COLUMNS
 from ....curation.evaluation.rates import ASSUMPTION, group_as_json, percent
@@ -44,15 +44,9 @@ def rates(call: Call) -> dict[str, Any]:
         found = rates_of(tally(scans, "" if per == BY_DATASET else per, asked.get("among", "").strip(), SEARCH_S))
     except DatasetError as error:
         return answer | {"problem": str(error), "rates": None}
-    groups = [
-        group_as_json(each) | {"condition": each.condition, "outcomes": each.outcomes.tolist()}
-        for each in found.tally.groups
-    ]
-    for group in groups:
-        group["figures"] = list(map(percent, [group["rate"] or 0, *group["interval"]]))
     listed = sorted(found.differences, key=lambda each: not each.is_told_apart)[:LISTED_PAIRS]
     said = {
-        "groups": groups,
+        "groups": list(map(_described, found.tally.groups)),
         "sentences": [each for each in found.sentences() if each != ASSUMPTION],
         "pairs": list(map(found.sentence_of, listed)),
         "pairCount": len(found.differences),
@@ -61,6 +55,12 @@ def rates(call: Call) -> dict[str, Any]:
         "notes": found.tally.notes,
     }
     return answer | {"problem": None, "rates": said}
+
+
+def _described(group: Group) -> dict[str, Any]:
+    plain = group_as_json(group)
+    figures = list(map(percent, [plain["rate"] or 0, *plain["interval"]]))
+    return plain | {"figures": figures, "condition": group.condition, "outcomes": group.outcomes.tolist()}
 
 
 def _scans_for(call: Call, asked: dict[str, str]) -> tuple[list[DatasetScan], list[dict[str, Any]]]:

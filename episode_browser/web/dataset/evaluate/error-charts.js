@@ -1,6 +1,7 @@
 /** Plots the policies' errors by steps ahead, overall and for each dimension, beside that of repeating the last action. */
 
 import { PALETTES } from "../../player/plots/specs.js";
+import { colourOfPolicy } from "../../player/predictions.js";
 import { el, setText } from "../../shared/dom.js";
 import { asPlotlyText } from "../../shared/format.js";
 import { chart, gridAxis } from "../chart.js";
@@ -8,14 +9,16 @@ import { chart, gridAxis } from "../chart.js";
 /** @import { Errors, Figures, Policy } from "./types.js" */
 /** @typedef {{title: string, values: (errors: Errors, figures: Figures) => (number | null)[] | undefined}} Panel */
 
-const POLICY_COLOURS = [2, 3, 6, 4, 5, 7];
 const MOST_DIMENSIONS = 64;
 const SMALL = { width: 190, height: 130 };
 const MARGIN = { left: 46, right: 10, top: 22, bottom: 24 };
 const AXIS_TITLE = 18;
 
-/** @type {(place: number, isDark: boolean) => string} */
-export const policyColour = (place, isDark) => PALETTES[isDark ? "dark" : "light"][POLICY_COLOURS[place]];
+/** @type {(context: import("../types.js").Context, name: string) => string} */
+export function policyColour({ given, store }, name) {
+  const policies = given.address.predictions.split("|").map((each) => each.split("=")[0]);
+  return PALETTES[store.state.dark ? "dark" : "light"][colourOfPolicy({ policies }, name)];
+}
 
 /** @param {import("../types.js").Context} context */
 export function errorCharts(context) {
@@ -26,15 +29,16 @@ export function errorCharts(context) {
 
   /** @type {(panel: Panel, axis: string, grey: string) => object[]} */
   function traces({ values }, axis, grey) {
-    const drawn = policies.flatMap(({ name, figures }, place) => {
+    const drawn = policies.flatMap(({ name, figures }) => {
       const [own, repeating] = figures ? [values(figures, figures), values(figures.repeating, figures)] : [];
-      return own ? [{ name, own, repeating, color: policyColour(place, context.store.state.dark) }] : [];
+      return own ? [{ name, own, repeating, color: policyColour(context, name) }] : [];
     });
     /** @type {(name: string, y: unknown[] | undefined, color: string, dash: string) => object} */
     const trace = (name, y, color, dash) => ({
       type: "scatter",
       mode: (y?.length ?? 0) > 2 ? "lines" : "lines+markers",
       y,
+      cliponaxis: false,
       xaxis: `x${axis}`,
       yaxis: `y${axis}`,
       line: { color, dash, width: dash === "solid" ? 2 : 1.5 },

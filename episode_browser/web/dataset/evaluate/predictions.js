@@ -21,13 +21,13 @@ export function predictionsSection(context) {
   const [list, remarks, charts] = [el("div", "eb-policies"), el("div", "eb-lines"), errorCharts(context)];
   const caveat = noteLine("A low error does not mean that the robot succeeds. Only rollouts show that.");
   const legend = el("div", "eb-error-legend");
-  const header = el("header", {}, el("h2", {}, "Predictions"), legend);
+  const header = el("header", {}, el("h2", {}, "Predictions"));
   const section = el("section", { "aria-label": "Predictions" }, header);
   if (!given.address.predictions) {
     section.append(noteLine(ABOUT), adding(context));
     return section;
   }
-  section.append(charts.element, list, remarks, caveat, adding(context));
+  section.append(list, remarks, legend, charts.element, caveat, adding(context));
   remarks.append(noteLine("Reading the predictions…"));
   const hasChanged = changeDetector();
   /** @param {Policies | undefined} answer */
@@ -40,8 +40,8 @@ export function predictionsSection(context) {
         policies.map((policy, place) => described(context, policy, place)),
       );
       charts.show(policies);
-      const drawn = policies.flatMap(({ name, figures }, place) =>
-        figures ? el("span", {}, swatch(context, place), name) : [],
+      const drawn = policies.flatMap(({ name, figures }) =>
+        figures ? el("span", {}, swatch(context, name), name) : [],
       );
       fill(legend, [
         ...drawn,
@@ -69,10 +69,10 @@ function reopenWith({ given, link }, predictions) {
   );
 }
 
-/** @type {(context: Context, place: number) => HTMLElement} */
-function swatch({ store }, place) {
+/** @type {(context: Context, name: string) => HTMLElement} */
+function swatch(context, name) {
   const element = el("i", "eb-policy-line");
-  element.style.color = policyColour(place, store.state.dark);
+  element.style.color = policyColour(context, name);
   return element;
 }
 
@@ -83,7 +83,7 @@ function described(context, { name, location, column, problem, figures }, place)
   const attributes = { class: "eb-icon-button", "aria-label": `Remove ${name}`, title: "Remove it from the link" };
   const remove = onceButton(attributes, () => reopenWith(context, others.join("|")), icon("close"));
   const extent = figures && `${counted(figures.episodes, "episode")} · ${counted(figures.horizon, "step")} a chunk`;
-  const heading = el("h3", { title: location }, swatch(context, place), name, el("span", "eb-muted", extent), remove);
+  const heading = el("h3", { title: location }, swatch(context, name), name, el("span", "eb-muted", extent), remove);
   const element = el("article", { class: "eb-lines", "aria-label": name }, heading);
   if (!figures) {
     element.append(problem ? problemLine(problem) : noteLine("Comparing it with the actions…"));

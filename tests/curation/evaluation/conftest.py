@@ -1,0 +1,1 @@
+from ...support.overview import data  # noqa: F401 (a fixture)
