@@ -50,6 +50,7 @@ def manifest(dataset: Dataset, episode: Episode, meanings: Meanings, error: Data
     ]
     infos, of_episode, of_dataset = dataset.files.each(call, parts)
     cameras = [_camera(name, camera, infos[name], episode) for name, camera in episode.cameras.items()]
+    segments = episode.segments[:MAX_MARKS] + episode.interventions[:MAX_MARKS]
     return {
         "address": Address.of(dataset).query(episode.id),
         "filter": {},
@@ -80,7 +81,7 @@ def manifest(dataset: Dataset, episode: Episode, meanings: Meanings, error: Data
         "success": episode.success,
         "scanFor": episode.scan.looking_for if episode.scan else None,
         "marks": [{"step": mark.step, "label": mark.label, "fault": False} for mark in episode.marks[:MAX_MARKS]],
-        "segments": [{"first": s.first, "last": s.last, "label": s.label} for s in episode.segments[:MAX_MARKS]],
+        "segments": [{"first": s.first, "last": s.last, "label": s.label} for s in segments],
         "declared": {"episode": of_episode, "dataset": of_dataset},
         "metadata": _metadata(dataset, episode),
         "schema": _schema(dataset, episode, infos),

@@ -1,7 +1,8 @@
 """One recording, whatever its format."""
 
 import copy
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
@@ -45,6 +46,16 @@ class Scan:
 
     looking_for: str
     marks_in: Callable[[range], list[Mark]]
+
+
+def _runs(labels: Iterable[str | None]) -> list[Segment]:
+    segments, step = [], 0
+    for label, run in groupby(labels):
+        count = sum(1 for _ in run)
+        if label:
+            segments.append(Segment(step, step + count - 1, label))
+        step += count
+    return segments
 
 
 def task_changes(tasks: Sequence[str]) -> list[Mark]:
@@ -131,13 +142,17 @@ class Episode:
 
     @cached_property
     def segments(self) -> list[Segment]:
-        segments, step = [], 0
-        for label, run in groupby(self.subtasks):
-            count = sum(1 for _ in run)
-            if label:
-                segments.append(Segment(step, step + count - 1, label))
-            step += count
-        return segments
+        return _runs(self.subtasks)
+
+    @cached_property
+    def interventions(self) -> list[Segment]:
+        """Returns where a person took over from the policy. These are no subtasks, which an export turns into texts."""
+        for name, signal in self.signals.items():
+            is_named = name_words(re.split("[./]", name)[-1]) in (["intervention"], ["is", "intervention"])
+            values = signal.values
+            if is_named and signal.width == 1 and ((values == 0) | (values == 1) | (values != values)).all():
+                return _runs("intervention" if is_set else None for is_set in values.ravel() == 1)
+        return []
 
     @cached_property
     def digest(self) -> int:

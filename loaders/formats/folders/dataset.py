@@ -16,6 +16,7 @@ from ...model.layout import Layout
 from ...model.unused import UnusedFiles, merged_unused
 from ...readers import BrokenCamera
 from ...sources import Pinned
+from ..evaluations import INFO, EvaluatedVideos
 from ..generic.facts import Facts
 from ..generic.listing import FILES
 from ..generic.subsets import NUMBERS
@@ -43,7 +44,13 @@ class FolderDataset(Dataset):
         self._watched = members.companions.files
         self.files.also_watch(self._watched)
         left_out = {name for name, use in layout.files.items() if use == "unused"}
-        self._above = FilesAbove(self._companions.descriptions, self._owners, left_out)
+        are_videos = members.main and members.main.kind == "video"
+        is_evaluated = are_videos and INFO not in map(posixpath.basename, left_out)
+        self._evaluated = EvaluatedVideos(self.files, self.listed_files() if is_evaluated else [])
+        descriptions = [
+            path for path in self._companions.descriptions if path not in self._evaluated.paths or path in left_out
+        ]
+        self._above = FilesAbove(descriptions, self._owners, left_out)
         self._clock: str | None = None
         self._usual: set[str] = set()
         """The example has aligned the parts of these names."""
@@ -53,6 +60,7 @@ class FolderDataset(Dataset):
         self.uses_other_files = False
         self.part_names = list(self._companions.descriptions)
         self._learn_from_examples()
+        self.notes += self._evaluated.notes()
         self.earlier_places = self._earlier_places()
         self._version_of_main = main.metadata_version(), self._watched.fingerprint()
         idle = list(self._above.unused(self._watched, self._owners[:1]))
@@ -155,6 +163,7 @@ class FolderDataset(Dataset):
 
     def _read(self, position: int, files: Pinned) -> Episode:
         episode, reader = self._joined(position, files)
+        self._evaluated.describe(episode, self._main_file(position), files)
         is_measured = reader.rate_from and reader.rate_from.startswith("by ") and reader.steps.stamps is not None
         if is_measured and episode.fps and self.fps and abs(episode.fps / self.fps - 1) <= OTHER_RATE:
             episode.fps = self.fps
@@ -202,7 +211,7 @@ class FolderDataset(Dataset):
         return hashlib.sha256(listed.encode()).hexdigest()
 
     def metadata_version(self) -> str:
-        return ascii((self._version_of_main, self._listing_version, self._clock, self.fps))
+        return ascii((self._version_of_main, self._listing_version, self._clock, self.fps, self._evaluated.version))
 
     def episode_version(self, position: int) -> str:
         owner = self._owners[position]
@@ -211,6 +220,7 @@ class FolderDataset(Dataset):
             self._companions.shared.get(owner),
             self._above.paths(owner),
             self._members.given.get(owner[0]),
+            self._evaluated.version_of(self._main_file(position)),
         )
         return ascii(
             (owner, of_main, beside, self._clock, self.fps, sorted(self._usual), [each.name for each in self._expected])
@@ -224,11 +234,14 @@ class FolderDataset(Dataset):
         return None if self.inference.clock else self._main.listed_lengths()
 
     def listed_tasks(self) -> Sequence[str | None] | None:
-        return None if self.uses_other_files else self._main.listed_tasks()
+        return None if self.uses_other_files or self._evaluated.paths else self._main.listed_tasks()
 
     def listed_files(self) -> list[str]:
+        return list(map(self._main_file, range(len(self._owners))))
+
+    def _main_file(self, position: int) -> str:
         only = self._members.main.paths[0] if self._members.main else ""  # where the location is the episode's folder
-        return [path.rstrip("/") or only for path, _ in self._owners]
+        return self._owners[position][0].rstrip("/") or only
 
     def listed_metadata(self) -> Mapping[str, Sequence[Any]]:
         return folder_columns([path.rstrip("/") for path, _ in self._owners])

@@ -13,6 +13,7 @@ from ...model.naming import PICTURE_WORDS, guess_role
 from ...model.signals import Role
 from ...sources import Pinned, Source, natural_order
 from .. import hdf5, logs
+from ..evaluations import VIDEO
 from ..generic.subsets import DEVICE_WORDS, SPLIT, sides_in
 from .containers import holds_numbers
 from .glance import Glance, glance_at
@@ -65,6 +66,8 @@ class Series:
     def member(self) -> Member:
         """Returns the first file as a member. Its name leaves out numbered folders and splits."""
         folders = [each for each in self.folder.split("/") if not _names_a_group(each)]
+        if VIDEO.search(self.first):  # Such videos in two folders are two rollouts, and never two cameras of one.
+            folders = []
         return members_of({self.first: "/".join([*folders, self.pattern.replace("#", "")])})[0]
 
 

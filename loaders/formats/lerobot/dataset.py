@@ -1,14 +1,17 @@
 """A LeRobot dataset, opened from its meta/ folder alone."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 from ...errors import DatasetError, ReadWarning
 from ...model.dataset import Command, Dataset, DeclaredStatistics, StoredScores
 from ...model.episode import Episode
+from ...model.metadata import brief_metadata
 from ...model.steps import StepBlock
 from ...sources import Pinned, Source
 from ..choice import Choice, choose
+from ..evaluations import recorded_trial
 from . import declared, described, trainer
 from .commands import local_copy, training_commands
 from .episode import EpisodeReader
@@ -72,6 +75,11 @@ class LeRobotDataset(Dataset):
         if modality.stored:
             self.metadata["modality"] = modality.stored
 
+    @cached_property
+    def _trial(self) -> dict[str, Any]:
+        """Only the table of episodes asks for it, so a first frame does not wait for it."""
+        return recorded_trial(self.files, self._metadata.listing.ids)
+
     def _read(self, position: int, files: Pinned) -> Episode:
         self.files.confirm(INFO)  # an edited dataset has new files, which the list in memory would misread
         return EpisodeReader(files, self._metadata, self.episode_ids[position]).read()
@@ -97,7 +105,8 @@ class LeRobotDataset(Dataset):
         return described.data_files(self._metadata.info, self._metadata.listing, self.episode_ids)
 
     def listed_metadata(self) -> dict[str, Any]:
-        return described.own_metadata(self._metadata.listing, self.episode_ids)
+        of_trial = {name: [value] for name, value in brief_metadata(self._trial).items()}
+        return of_trial | described.own_metadata(self._metadata.listing, self.episode_ids)
 
     def stated_metadata(self, episode: Episode) -> dict[str, Any]:
         return {}
