@@ -12,6 +12,7 @@ from .predictions import predictions_text
 
 MOST_COMPARED = 4
 OTHER_DATASETS = "bcdefgh"
+PAGES = ("episode", "embed", "dataset", "compare", "judge")
 USUAL_APP = "http://127.0.0.1:8501"
 # A file's name may have bytes that are not UTF-8, which Python holds as surrogates. Browsers and Streamlit would
 # replace them, so a link spells each one out: the byte E9 is U+FFFD and "xE9".
@@ -87,9 +88,7 @@ class PastedLink:
         parameters = [(escape_bytes(name), escape_bytes(value)) for name, value in pairs]
         page = place.rstrip("/").rpartition("/")[2]
         address = Address.from_query(dict(parameters))
-        if not (
-            address and place.startswith(("http://", "https://")) and page in ("episode", "embed", "dataset", "compare")
-        ):
+        if not (address and place.startswith(("http://", "https://")) and page in PAGES):
             return None
         return cls(
             page.replace("embed", "episode"),

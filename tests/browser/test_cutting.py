@@ -47,7 +47,11 @@ def test_a_cut_is_made_dragged_removed_and_brought_back(app, page, tmp_path):
 
 def test_outcomes_and_tags_go_to_the_episodes_that_fast_keys_were_meant_for(app, page, tmp_path):
     root = open_player(app, page, tmp_path)
-    press(page, "y g o f f Enter ] f ]")
+    press(page, "g o f f Enter")
+    for episode, key in enumerate("yf"):
+        expect(page.get_by_role("heading", name=f"Episode {episode}")).to_be_visible()
+        page.wait_for_timeout(450)  # An outcome counts only for an episode that has been seen.
+        press(page, key)
     eventually(page, lambda: stored(root, "outcome", "tags"), {0: ("success", ("off",)), 1: ("failure", ())})
     expect(page.get_by_role("heading", name="Episode 2")).to_be_visible()
     button(page, "Tags").click()

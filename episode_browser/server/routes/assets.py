@@ -19,6 +19,7 @@ ENTRIES = (
     "hosts/streamlit/early.js",
     "hosts/streamlit/compare.js",
     "hosts/streamlit/dataset.js",
+    "hosts/streamlit/judge.js",
     "hosts/streamlit/episode-list.js",
     "hosts/streamlit/follow.js",
     "hosts/streamlit/navigate.js",

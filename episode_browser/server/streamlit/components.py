@@ -42,6 +42,12 @@ def show_overview(about: Mapping[str, object], token: str) -> None:
     _mount("overview", "hosts/streamlit/dataset.js", {**about, "urls": _urls(token)})
 
 
+def show_judging(about: Mapping[str, object], addresses: Mapping[str, Mapping[str, str]]) -> None:
+    """`addresses` are the datasets', by their tokens."""
+    datasets = [{"address": address, "urls": _urls(token)} for token, address in addresses.items()]
+    _mount("judging", "hosts/streamlit/judge.js", {**about, "datasets": datasets})
+
+
 def _urls(token: str) -> dict[str, str]:
     return dataset_urls(api_path(), token) | {"plotly": api_path() + PLOTLY_PATH}
 

@@ -38,6 +38,10 @@ def compare_page() -> Page:
     return st.Page(project_path("pages") / "compare.py", title="Compare", url_path="compare")
 
 
+def judge_page() -> Page:
+    return st.Page(project_path("pages") / "judge.py", title="Blind judging", url_path="judge")
+
+
 def workspace() -> Workspace:
     """Streamlit passes nothing to a page, so the entry leaves it in the session."""
     found: Workspace = st.session_state["workspace"]
@@ -76,7 +80,7 @@ def show_page(current_workspace: Workspace) -> None:
     # Only the links get icons: Streamlit may take a page's own icon for the tab, and fetches that from Google.
     icons = [":material/folder_open:", ":material/dataset:", ":material/movie:", ":material/compare:"]
     # Streamlit's own menu would drop the parameters that say which episode is open.
-    current = st.navigation(pages, position="hidden")
+    current = st.navigation([*pages, judge_page()], position="hidden")
     st.logo(str(HERE / "icon.svg"), size="medium")
     with st.sidebar, st.container(gap="xxsmall"):
         place, comparison = _sidebar_queries(query())

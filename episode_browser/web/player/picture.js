@@ -6,8 +6,9 @@ import { el, setText } from "../shared/dom.js";
  * @param {Pick<import("./types.js").Context, "store" | "frames">} context
  * @param {import("./types.js").CameraSpec} camera
  * @param {string} label
+ * @param {string} [excuse] Said in place of the reason why a frame is missing, which may name a file.
  */
-export function framePicture({ store, frames }, camera, label) {
+export function framePicture({ store, frames }, camera, label, excuse) {
   const { name, width, height } = camera;
   const canvas = el("canvas", { role: "img", "aria-label": label, width, height });
   canvas.classList.toggle("eb-pixelated", camera.pixelated);
@@ -36,7 +37,7 @@ export function framePicture({ store, frames }, camera, label) {
     }
     painted = frame?.bitmap;
     canvas.ariaBusy = String(!frame);
-    setText(status, frame ? (frame.failure ?? "") : `Loading step ${step}…`);
+    setText(status, frame ? (frame.failure ? (excuse ?? frame.failure) : "") : `Loading step ${step}…`);
   }
 
   /** @param {number} shownHeight Frames are fetched no larger than they are shown. */

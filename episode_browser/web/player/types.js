@@ -183,6 +183,7 @@
  * @property {(event: PopStateEvent) => boolean} [isOwnEvent] Whether the host raised it for a link that is on screen.
  * @property {(context: Timed, actors: Actor[]) => {element: HTMLElement, resize: (width: number, height: number) => void}} spaceTile
  * @property {(offset: number) => void} goToNeighbour
+ * @property {(id: number) => void} [goToEpisode]
  * @property {(filter: Record<string, string>) => void} goToDataset
  * @property {() => void} dropFilter
  * @property {() => void} [follow] Starts to follow the recording. Only the app can.

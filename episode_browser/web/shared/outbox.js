@@ -52,6 +52,9 @@ export function send(change, file) {
   return enqueue(change, file);
 }
 
+/** Resolves once every change made so far has been stored or refused. */
+export const whenSent = () => queue;
+
 /** @param {string} dataset */
 export const lastUndoable = (dataset) => undoable.value.findLast((each) => each.dataset === dataset);
 
@@ -132,8 +135,9 @@ async function postWithRetries(url, body) {
  * @param {import("./notices.js").Notices} notices
  * @param {AbortSignal} closed
  * @param {(draft: any) => void} [reopen] Opens the editor of a text that was refused.
+ * @param {(refusal: Refusal) => string} [explain]
  */
-export function showOutbox(notices, closed, reopen) {
+export function showOutbox(notices, closed, reopen, explain = ({ reason }) => reason) {
   /** @type {WeakSet<object>} */
   const shown = new WeakSet();
   function show() {
@@ -142,11 +146,11 @@ export function showOutbox(notices, closed, reopen) {
     else notices.withdraw("outbox");
     for (const remark of remarks.splice(0)) notices.post({ text: remark });
     for (const refusal of refused.value.filter((each) => !shown.has(each))) {
-      const { letter: change, reason } = refusal;
+      const { letter: change } = refusal;
       const action = recoveryAction(refusal, reopen);
       const onGone = () => (refused.value = refused.value.filter((other) => other !== refusal));
       shown.add(refusal);
-      const text = `Not saved: ${change.label}. ${reason}`;
+      const text = `Not saved: ${change.label}. ${explain(refusal)}`;
       notices.post({ text, severity: "error", action, onGone }, change.body.request);
     }
   }

@@ -10,7 +10,7 @@ export const EPISODE_FORGOTTEN = "episode-browser:forgotten";
 export const OWN_PAGE = { "X-Episode-Browser": "1" };
 const RETRY_MS = 1000;
 const REOPENING_TRIES = 20;
-const PROXY_OUTAGES = [502, 503, 504];
+export const PROXY_OUTAGES = [502, 503, 504];
 const LARGEST_KEPT_ALIVE = 15_000; // characters; browsers refuse over 64 kB
 
 export class OutageError extends Error {

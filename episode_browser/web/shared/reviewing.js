@@ -66,14 +66,18 @@ export class Reviewing {
     return send({ url: `${url}/import?${query}`, body, label: `import of ${file.name}`, dataset }, file);
   }
 
-  /** @returns {Promise<string | undefined>} A message with the outcome, or undefined if the undo was refused. */
-  async undo() {
+  /**
+   * @param {(label: string) => void} [onUndone] Is told which change it was.
+   * @returns {Promise<string | undefined>} A message with the outcome, or undefined if the undo was refused.
+   */
+  async undo(onUndone) {
     const { url, dataset } = this.place;
     const receipt = await send({ url: `${url}/undo`, body: signed(), label: "undo", dataset, isUndo: true });
     if (!receipt) return undefined;
     const { label, changed, overriddenBy = [] } = receipt;
     const others = overriddenBy.map((name) => name || "someone").join(" and ");
     if (!label) return "Nothing to undo.";
+    onUndone?.(label);
     if (!changed) return `Undoing “${label}” changed nothing${others ? `: what ${others} has set stays` : ""}.`;
     return others
       ? `Undone for ${counted(changed, "episode")}: ${label}. What ${others} changed since stays.`

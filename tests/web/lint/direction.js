@@ -3,7 +3,7 @@
 import path from "node:path";
 
 const WEB = path.join(import.meta.dirname, "../../../episode_browser/web");
-const ORDER = ["shared", "player", "space", "compare", "dataset", "hosts"];
+const ORDER = ["shared", "player", "space", "compare", "judge", "dataset", "hosts"];
 
 const folderOf = (file) => path.relative(WEB, file).split(path.sep)[0];
 

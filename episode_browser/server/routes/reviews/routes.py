@@ -11,13 +11,14 @@ from ....loaders.errors import DatasetError
 from ...state import Workspace
 from ..endpoint import Handler, routes_for
 from ..serving import NO_STORE
-from . import changes, results, suggestions
+from . import changes, judging, results, suggestions
 
 
 def review_routes(workspace: Workspace) -> list[BaseRoute]:
     reading: dict[str, Handler] = {
         "datasets/{token}/keep-list": results.summary,
         "datasets/{token}/reviews.{kind}": results.file,
+        "datasets/{token}/rollouts": judging.rollouts,
         "datasets/{token}/tags": results.tags,
         "datasets/{token}/suggestions": suggestions.status,
         "datasets/{token}/suggestion-rows": suggestions.rows,

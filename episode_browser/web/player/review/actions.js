@@ -9,6 +9,7 @@ import { fetchJson } from "../../shared/request.js";
 import { placeOf, Reviewing } from "../../shared/reviewing.js";
 import { randomId } from "../../shared/session.js";
 import { offerInEditor, openEditor, reopenEditor } from "./editor.js";
+import { watchSeen } from "./seen.js";
 
 /** @import { Context, Host, Span } from "../types.js" */
 /** @import { Note, Segment } from "../../shared/review-types.js" */
@@ -17,24 +18,36 @@ const NO_RANGE = "First choose a range: press I at its start and O at its end, o
 
 /** @type {Context} The player that is on screen now. An answer may come after its own has gone. */
 let latest;
+/** @type {Host} */
+let latestHost;
 /** @type {string[]} The labels of the last status, for a player that has no status yet. */
 let labels = [];
+/** @type {Map<string, number>} The episodes that a judgement has led away from, by the label of that change. */
+const judged = new Map();
+let undosUnderWay = 0;
+/** @type {{text: string, from: number} | undefined} What the next episode's player is to say of the move to it. */
+let lastMove;
 
 export class ReviewActions {
   #context;
   #host;
   #reviewing;
+  #isSeen;
+  #hasMovedOn = false;
 
   /**
    * @param {Context} context
    * @param {Host} host
    */
   constructor(context, host) {
-    const { manifest, store, notices, closed } = context;
-    latest = context;
+    const { manifest, store, notices, frames, playhead, closed } = context;
+    [latest, latestHost] = [context, host];
     this.#context = context;
     this.#host = host;
     this.#reviewing = new Reviewing(placeOf(manifest.urls.dataset, manifest.address));
+    this.#isSeen = watchSeen(playhead, () => frames.isReady(store.state.step));
+    if (lastMove && lastMove.from !== manifest.id) notices.post({ text: lastMove.text, severity: "info" }, "move");
+    lastMove = undefined;
     store.watch(["status"], ({ status }) => (labels = status?.labels ?? labels));
     if (!manifest.isReadOnly) showOutbox(notices, closed, (draft) => reopenEditor(draft, this.#onScreen));
   }
@@ -86,6 +99,31 @@ export class ReviewActions {
     this.#edit({ outcome }, outcome ? `${outcome} of` : "clear the outcome of", this.#target);
   }
 
+  /**
+   * Unlike a verdict, it is never given to an episode that is still on its way, or has only just appeared.
+   * @param {"success" | "failure"} outcome
+   */
+  judgeAndGoOn(outcome) {
+    const [{ manifest, notices }, host] = [this.#context, this.#host];
+    if (!this.#isAllowed()) return;
+    const isLeaving = !host.isOurs || undosUnderWay > 0 || (this.#hasMovedOn && host.isStarting?.());
+    if (isLeaving || !this.#isSeen()) {
+      const text = "One key came too soon, and marked nothing. Look at the episode first.";
+      if (lastMove && !lastMove.text.endsWith(text)) lastMove.text += ` ${text}`;
+      notices.post({ text, severity: "info" }, "too soon");
+      return;
+    }
+    this.judge(outcome);
+    judged.set(`${outcome} of episode ${manifest.id}`, manifest.id);
+    const text = `Episode ${manifest.id} is marked as a ${outcome}.`;
+    if (manifest.neighbours.at(-1) === manifest.id) {
+      notices.post({ text: `${text} It is the last one.`, severity: "info" }, "move");
+      return;
+    }
+    [lastMove, this.#hasMovedOn] = [{ text: `${text} U takes that back.`, from: manifest.id }, true];
+    host.goToNeighbour(1);
+  }
+
   /** @type {(tag: string, isGiven: boolean) => Promise<boolean>} */
   tag(tag, isGiven) {
     return this.#edit({ [isGiven ? "tag" : "untag"]: tag }, `${isGiven ? "" : "remove "}tag “${tag}” of`);
@@ -108,8 +146,21 @@ export class ReviewActions {
   }
 
   async undo() {
-    const text = this.#isAllowed() && (await this.#reviewing.undo());
-    if (text) latest.notices.post({ text, severity: "info" }, "undo");
+    if (!this.#isAllowed()) return;
+    /** @type {number | undefined} */
+    let from;
+    undosUnderWay++;
+    const text = await this.#reviewing.undo((label) => (from = judged.get(label)));
+    undosUnderWay--;
+    if (!text) return;
+    latest.notices.withdraw("move");
+    latest.notices.post({ text, severity: "info" }, "undo");
+    // The next Y or F is meant for the episode whose outcome was taken back.
+    const { manifest, closed } = latest;
+    const isSameDataset = manifest.urls.dataset === this.#context.manifest.urls.dataset;
+    if (from === undefined || !isSameDataset || closed.aborted || latestHost.hasLeft) return;
+    lastMove = from === manifest.id ? undefined : { text, from: manifest.id };
+    if (from !== (latestHost.comingEpisode ?? manifest.id)) latestHost.goToEpisode?.(from);
   }
 
   /** @param {Span | null} trim */
