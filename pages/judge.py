@@ -30,8 +30,8 @@ def show(address: Address) -> None:
             st.error(as_text(error), icon=":material/error:")
             return
     cameras = set.intersection(*({each.name for each in own.schema if each.kind == "camera"} for own in datasets))
-    addresses = dict.fromkeys(replace(Address.of(each), predictions=None) for each in datasets)
-    tokens = {server.datasets.token_for(each): each.query() for each in addresses}
+    distinct = {replace(each, predictions=None): each for each in map(Address.of, datasets)}
+    tokens = {server.datasets.token_for(each): each.query() for each in distinct.values()}
     show_judging({"link": link, "cameras": sorted(cameras)}, tokens)
 
 

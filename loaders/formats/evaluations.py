@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import DatasetError, ReadWarning, counted, result_or_damage, suppress_damage
 from ..model.episode import Episode
-from ..readers.json_files import REPAIR, as_object, read_object
+from ..readers.json_files import REPAIR, as_object, read_object, whole_number
 from ..sources import Pinned, Source
 
 INFO, INSTRUCTIONS = "eval_info.json", "task_descriptions.json"
@@ -47,6 +47,8 @@ def read_evaluation(source: Source, folder: str = "") -> Evaluation:
             as_object(task.get("metrics")),
             {key: task[key] for key in ("task_group", "task_id") if key in task},
         )
+        if (task_id := whole_number(about.get("task_id"))) is not None:
+            about["task_id"] = task_id
         name = "_".join(map(str, about.values()))
         if name in evaluation.by_task:
             raise DatasetError(file, f"it lists the task {name[:100]!r} twice", REPAIR)
@@ -55,7 +57,7 @@ def read_evaluation(source: Source, folder: str = "") -> Evaluation:
         # The last batch may leave videos of rollouts beyond the trials, which were not counted.
         for number, (video, trial) in enumerate(zip(_items(metrics.get("video_paths")), trials, strict=False)):
             own = posixpath.join("videos", name, f"eval_episode_{number}.mp4")
-            if f"/{video}".replace("\\", "/").endswith(f"/{own}"):
+            if trial.success is not None and f"/{_slashed(str(video))}".endswith(f"/{own}"):
                 evaluation.by_video[own] = trial
     if not any(evaluation.by_task.values()):
         raise DatasetError(file, "it lists no trials", "Use the file that lerobot-eval wrote.")
@@ -71,7 +73,7 @@ def _rows(metrics: dict[str, Any], file: str) -> list[dict[str, Any]]:
     rows = list(map(as_object, _items(metrics.get("per_episode"))))
     lists = {name: _items(metrics[key]) for key, name in LISTS.items() if key in metrics}
     lengths = {len(each) for each in lists.values()} | ({len(rows)} if rows else set())
-    if len(lengths) > 1 or any(row.get("episode_ix", at) != at for at, row in enumerate(rows)):
+    if len(lengths) > 1 or any(whole_number(row.get("episode_ix", at)) != at for at, row in enumerate(rows)):
         raise DatasetError(file, "some of its trials are missing or out of order", REPAIR)
     return rows or [dict(zip(lists, values, strict=True)) for values in zip(*lists.values(), strict=True)]
 
@@ -153,7 +155,7 @@ class EvaluatedVideos:
         folder, video = self._places[path]
         if not isinstance(evaluation := self._evaluation(folder), Evaluation):
             return evaluation and ReadWarning(f"{evaluation} {NO_OUTCOMES}")
-        text = f"{self._name(folder)} lists no trial for {video}, so that gets no outcome."
+        text = f"{self._name(folder)} has no outcome that is certain to be that of {video}."
         return evaluation.by_video.get(video) or ReadWarning(text)
 
     def _name(self, folder: str) -> str:

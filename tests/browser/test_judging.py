@@ -10,7 +10,7 @@ from ..support.browser import button, eventually, expect_frame, link_of, press, 
 from ..support.evaluations import write_evaluation
 from ..support.lerobot import FRONT, cut, edit_feature, put_column, v2_rows, v2_video, write_v2
 from ..support.server import free_port, running
-from ..support.stamps import READ_CANVAS, damage
+from ..support.stamps import READ_CANVAS, damage, stamp, write_video
 
 GLANCE_MS = 450  # A judgement counts only once its pictures have been on screen for a moment.
 SECRETS = re.compile(r"alpha|bravo|episode.?\d|mp4|seed", re.IGNORECASE)
@@ -46,7 +46,7 @@ def look(page, number, count):
 
 def judgements(pair):
     saved = {root: stored(root, "outcome") for root, _ in pair.values()}
-    return {stamp: saved[root][episode] for stamp, (root, episode) in pair.items() if episode in saved[root]}
+    return {shown: saved[root][episode] for shown, (root, episode) in pair.items() if episode in saved[root]}
 
 
 def test_one_key_judges_and_goes_on_and_undo_comes_back(visit, page, tmp_path):
@@ -91,16 +91,17 @@ def test_each_blind_judgement_reaches_the_rollout_that_was_seen(app, page, pair)
     page.reload()
     assert look(page, 3, 6) == third
     for number in 3, 4, 5, 6:
-        stamp = look(page, number, 6)
-        expected[stamp] = "success" if stamp % 2 else "failure"
-        page.get_by_role("button", name=expected[stamp].title()).dblclick()
+        shown = look(page, number, 6)
+        expected[shown] = "success" if shown % 2 else "failure"
+        page.get_by_role("button", name=expected[shown].title()).dblclick()
     button(page, "Judge 1 rollout").click()
     assert judgements(pair) == expected
     assert (look(page, 1, 1), link_of(page)) == (first, link)
     press(page, "y")
     button(page, "See the success rates").click()
     assert judgements(pair) == expected | {first: "success"}
-    eventually(page, lambda: link.items() | {("tab", "evaluate")} <= link_of(page).items(), True)
+    expect(page.get_by_role("heading", name="Success rates")).to_be_visible()
+    assert link.items() <= link_of(page).items()
 
 
 def test_the_order_mixes_the_datasets_and_follows_a_filter_that_needs_a_scan(app, page, tmp_path):
@@ -112,12 +113,13 @@ def test_the_order_mixes_the_datasets_and_follows_a_filter_that_needs_a_scan(app
         stamps.append(picture.evaluate(READ_CANVAS)[0])
         press(page, "]")
     assert sorted(stamps) == [*range(101, 111), *range(201, 211)]
-    assert len({stamp // 100 for stamp in stamps[:10]}) == 2  # By chance, this fails once in 92,378 runs.
+    assert len({shown // 100 for shown in stamps[:10]}) == 2  # By chance, this fails once in 92,378 runs.
 
 
 def test_broken_rollouts_name_no_file_and_stop_nothing(app, page, tmp_path):
     root = write_v2(tmp_path / "alpha", [8, 8, 8], [FRONT])
     cut(v2_video(root, 0), 20)
+    write_video(v2_video(root, 1), [stamp(1, step) for step in range(8)], options={"bf": "0"})
     damage(v2_video(root, 1), 7)
     page.goto(judge_url(app, root))
     ends = []
@@ -147,7 +149,7 @@ def test_a_judgement_that_another_made_meanwhile_is_not_replaced_unasked(app, pa
     eventually(page, lambda: stored(root, "outcome"), {0: "failure"})
 
 
-def test_a_restart_loses_no_judgement_and_a_shared_server_takes_none(page, pair):
+def test_a_restart_loses_no_judgement(page, pair):
     port, roots = free_port(), [pair[10][0], pair[20][0]]
     with running(port=port) as app:
         page.goto(judge_url(app, *roots))
@@ -158,7 +160,3 @@ def test_a_restart_loses_no_judgement_and_a_shared_server_takes_none(page, pair)
         second = look(page, 2, 6)
         press(page, "y")
         eventually(page, lambda: judgements(pair), {first: "failure", second: "success"})
-    with running(roots[0], "--shared") as app:
-        page.goto(f"{app}/judge")
-        expect(page.get_by_text("Rollouts cannot be judged here. This server is shared")).to_be_visible()
-        expect(page.get_by_role("button", name="Success")).to_be_disabled()

@@ -273,6 +273,9 @@ export class Judging {
     const kept = Object.entries(this.given.link).filter(([name]) =>
       DATASET_KEYS.includes(name.replace(/^[b-h]\./, "")),
     );
+    const { where } = this.given.link;
+    // A condition on what has just been judged would now pick other rollouts.
+    if (where && !/outcome|reviewed/i.test(where)) kept.push(["among", where]);
     const query = readable(new URLSearchParams([...kept, ["tab", "evaluate"]]));
     const toRates = () => this.#router.navigate(`${this.#path.replace(/judge\/?$/, "dataset")}?${query}`);
     await whenSent();
@@ -281,7 +284,8 @@ export class Judging {
     const done = round.count
       ? `You have been through ${counted(round.count, "rollout")}.`
       : "Nothing is left to judge.";
-    const rest = left && !this.given.link.again ? ` There is still no judgement of ${left.toLocaleString("en")}.` : "";
+    const rest =
+      left && !this.given.link.again ? ` ${counted(left, "rollout")} ${left === 1 ? "is" : "are"} not judged yet.` : "";
     this.#say(
       done + rest,
       onceButton("eb-button eb-primary", toRates, "See the success rates"),

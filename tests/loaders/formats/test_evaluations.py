@@ -62,7 +62,7 @@ def test_a_video_that_is_no_trial_gets_no_outcome_and_a_missing_one_shifts_none(
     (root / "videos/pusht_0/eval_episode_1.mp4").unlink()
     assert outcomes(root) == true_of(0, 2) | {3: None}
     assert open_dataset(root)[-1].warnings == [
-        "eval_info.json lists no trial for videos/pusht_0/eval_episode_3.mp4, so that gets no outcome."
+        "eval_info.json has no outcome that is certain to be that of videos/pusht_0/eval_episode_3.mp4."
     ]
 
 
@@ -71,7 +71,8 @@ def test_a_video_that_is_no_trial_gets_no_outcome_and_a_missing_one_shifts_none(
     [
         ("current", lambda metrics: metrics["per_episode"].reverse(), "missing or out of order"),
         ("lists", lambda metrics: metrics["successes"].pop(0), "missing or out of order"),
-        ("current", lambda metrics: metrics["video_paths"].reverse(), "lists no trial for"),
+        ("current", lambda metrics: metrics["video_paths"].reverse(), "has no outcome that is certain"),
+        ("lists", lambda metrics: metrics.update(successes=["no"] * 4), "has no outcome that is certain"),
         ("current", dict.clear, "it lists no trials"),
     ],
 )
@@ -99,6 +100,13 @@ def test_outcomes_follow_the_file_and_digests_do_not(tmp_path, inner):
     assert seen() == ("success", True, digest)
     edit_evaluation(tmp_path, lambda metrics: metrics["per_episode"][0].update(success=False))
     assert seen() == ("failure", False, digest)
+
+
+def test_an_evaluation_on_the_hub_costs_one_download_more(tmp_path, hub):
+    hub.push("lab/evaluation", write_evaluation(tmp_path / "output"))
+    assert outcomes("hf://datasets/lab/evaluation") == true_of(0, 1, 2, 3)
+    asked = [request.path for request in hub.everything() if request.path.endswith(".json")]
+    assert [path.rpartition("/")[2] for path in asked] == ["eval_info.json"]
 
 
 def test_a_recorded_trial_gets_its_seed_only_where_it_is_known_which_it_is(tmp_path):
