@@ -43,10 +43,8 @@ def read_evaluation(source: Source, folder: str = "") -> Evaluation:
     with suppress_damage():  # Few benchmarks write it, and a task still has its name.
         instructions = read_object(source, posixpath.join(folder, INSTRUCTIONS))
     for task in map(as_object, _items(stored.get("per_task")) or [{"metrics": stored}]):
-        metrics, about = (
-            as_object(task.get("metrics")),
-            {key: task[key] for key in ("task_group", "task_id") if key in task},
-        )
+        metrics = as_object(task.get("metrics"))
+        about: dict[str, Any] = {key: task[key] for key in ("task_group", "task_id") if key in task}
         if (task_id := whole_number(about.get("task_id"))) is not None:
             about["task_id"] = task_id
         name = "_".join(map(str, about.values()))
@@ -88,7 +86,7 @@ def _above(source: Source, levels: int) -> Pinned | None:
     found: Source | None = source
     for _ in range(levels):
         found = found and found.parent()
-    return found and Pinned(found)
+    return Pinned(found) if found else None
 
 
 def _slashed(location: str) -> str:
@@ -154,7 +152,7 @@ class EvaluatedVideos:
     def _trial(self, path: str) -> Trial | ReadWarning | None:
         folder, video = self._places[path]
         if not isinstance(evaluation := self._evaluation(folder), Evaluation):
-            return evaluation and ReadWarning(f"{evaluation} {NO_OUTCOMES}")
+            return ReadWarning(f"{evaluation} {NO_OUTCOMES}") if evaluation else None
         text = f"{self._name(folder)} has no outcome that is certain to be that of {video}."
         return evaluation.by_video.get(video) or ReadWarning(text)
 

@@ -150,7 +150,8 @@ class FrameRenderer:
             step, first, review = scene.step(member, tick), scene.steps(member)[0], member.review
             notes = [note for note in review.notes if note.step is None or first <= note.step <= step]
             latest = max((note.step or 0 for note in notes), default=0)
-            own = [each.label for each in review.segments or member.episode.segments if each.first <= step <= each.last]
+            segments = [*(review.segments or member.episode.segments), *member.episode.interventions]
+            own = [each.label for each in segments if each.first <= step <= each.last]
             own += [f"“{note.text}”" for note in notes if (note.step or 0) == latest]
             parts += [f"{member.name}: {text}" if scene.is_comparison else text for text in own]
         return tuple(parts)

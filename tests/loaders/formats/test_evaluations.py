@@ -102,11 +102,11 @@ def test_outcomes_follow_the_file_and_digests_do_not(tmp_path, inner):
     assert seen() == ("failure", False, digest)
 
 
-def test_an_evaluation_on_the_hub_costs_one_download_more(tmp_path, hub):
+def test_an_evaluation_on_the_hub_is_fetched_once(tmp_path, hub):
     hub.push("lab/evaluation", write_evaluation(tmp_path / "output"))
     assert outcomes("hf://datasets/lab/evaluation") == true_of(0, 1, 2, 3)
-    asked = [request.path for request in hub.everything() if request.path.endswith(".json")]
-    assert [path.rpartition("/")[2] for path in asked] == ["eval_info.json"]
+    asked = [request.path for request in hub.everything() if "/lab/evaluation/resolve/" in request.path]
+    assert [path.rpartition("/")[2] for path in asked if path.endswith(".json")] == ["eval_info.json"]
 
 
 def test_a_recorded_trial_gets_its_seed_only_where_it_is_known_which_it_is(tmp_path):
