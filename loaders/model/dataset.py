@@ -156,6 +156,8 @@ class Dataset(ABC):
         self.read_warnings: list[ReadWarning] = []
         self.notes: list[str] = []
         """What a viewer must know to read any episode rightly: what is inferred, and what the format cannot tell."""
+        self.notes_on_trials: list[str] = []
+        """These of its notes say which trials are no episodes, and so are missing from its success rates."""
         self.unused: list[UnusedFiles] = []
         """These files lie in its folder, but belong to no episode."""
         self.unit = "episode"

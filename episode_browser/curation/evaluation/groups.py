@@ -163,6 +163,7 @@ def _gaps(table: EpisodeTable, answer: Answer, by: str) -> Iterator[str]:
         yield f"Any outcome that is recorded in {counted(len(unreadable), 'unreadable episode')} is unknown: {listed}."
     if unsettled := sum(bool(each.review.outcome) for each in table.reviews.pending):
         yield f"Not counted: the outcome in {counted(unsettled, 'review')} from before the dataset changed."
+    yield from table.dataset.notes_on_trials
     yield from answer.remarks
 
 

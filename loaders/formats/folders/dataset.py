@@ -60,7 +60,8 @@ class FolderDataset(Dataset):
         self.uses_other_files = False
         self.part_names = list(self._companions.descriptions)
         self._learn_from_examples()
-        self.notes += self._evaluated.notes()
+        self.notes_on_trials = list(self._evaluated.notes())
+        self.notes += self.notes_on_trials
         self.earlier_places = self._earlier_places()
         self._version_of_main = main.metadata_version(), self._watched.fingerprint()
         idle = list(self._above.unused(self._watched, self._owners[:1]))

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from episode_browser import export_dataset, find_episodes, open_dataset
+from episode_browser import evaluate_dataset, export_dataset, find_episodes, open_dataset
 from episode_browser.links import Address
 from episode_browser.server.state.datasets import OpenDatasets
 from loaders.sources import Policy
@@ -107,6 +107,12 @@ def test_an_evaluation_on_the_hub_is_fetched_once(tmp_path, hub):
     assert outcomes("hf://datasets/lab/evaluation") == true_of(0, 1, 2, 3)
     asked = [request.path for request in hub.everything() if "/lab/evaluation/resolve/" in request.path]
     assert [path.rpartition("/")[2] for path in asked if path.endswith(".json")] == ["eval_info.json"]
+
+
+def test_success_rates_say_which_trials_they_lack(tmp_path):
+    found = evaluate_dataset(open_dataset(write_evaluation(tmp_path, trials=7, videos=4)))
+    assert (found["groups"][0]["successes"], found["groups"][0]["trials"]) == (2, 4)
+    assert "lists 7 trials, of which 3 succeeded" in found["notes"][0]
 
 
 def test_a_recorded_trial_gets_its_seed_only_where_it_is_known_which_it_is(tmp_path):
