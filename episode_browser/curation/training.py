@@ -87,7 +87,7 @@ def nearest_demonstration(episode: Episode, span: range, training: Dataset, stat
         headline += " Not all of it has been looked at."
     return {
         "episode": int(statistics.ids[found.position]),
-        "at": (middle, found.step),
+        "at": (middle, int(np.clip(found.step, 0, statistics.lengths[found.position] - 1))),
         "verdict": verdict,
         "headline": headline,
         "aspects": specs,

@@ -21,6 +21,8 @@ def test_a_moment_of_a_rollout_opens_beside_the_nearest_demonstration(page, visi
         press(page, "Enter")
         expect(page.get_by_role("dialog")).to_contain_text("0 of the 7 episodes")
         assert web.asked("mp4") == []
+        press(page, "ArrowRight")  # The player behind the dialog does not get it.
+        expect(page.locator("input[aria-label=Step]")).to_have_value("57")
         button(page, "Look at them").dblclick()
         expect(words).to_contain_text("Step 57 is further from the training set than any")
         eventually(page, lambda: link_of(page).get("step"), "57")

@@ -8,7 +8,7 @@ from .recordings import FPS, NAMES, scene, teleoperated, write_teleoperated
 from .stamps import write_video
 
 DEMONSTRATIONS, STEPS = 7, 80
-REPEATED, DELAY = 3, 17
+REPEATED, DELAY, REST = 3, 17, 30
 SAME, MOVED_CAMERA, OTHER_POSE = range(3)
 
 
@@ -26,8 +26,8 @@ def write_demonstrations(root):
 
 
 def write_rollouts(root, camera="cameras.Front", names=NAMES[6]):
-    """Each repeats one demonstration after a delay. Its dimensions are stored in the opposite order."""
-    same = teleoperated(REPEATED, head=DELAY, steps=STEPS)
+    """Each repeats one demonstration after a delay, and then rests. Its dimensions are stored in the opposite order."""
+    same = teleoperated(REPEATED, head=DELAY, tail=REST, steps=STEPS)
     films = scene(same, 1), scene(same, 1, view=1), scene(same, 1)
     offsets = 0, 0, np.array([0, 0, 3, 3, 0, 0])
     recordings = [{name: (same[name] + offset)[:, ::-1] for name in ("action", "state")} for offset in offsets]

@@ -34,7 +34,7 @@ class Aspect:
     positions: list[int]
     """These are the training episodes that have this aspect."""
     describe: Callable[[int], tuple[Array, Array]]
-    """It returns the steps of the episode at a position, and a vector for each."""
+    """It returns steps of the episode at a position, which may lie just beyond its ends, and a vector for each."""
     noise: float
     """A smaller distance means nothing."""
     stride: int = 1
@@ -100,15 +100,13 @@ def motion_aspect(
 
     def describe(position: int) -> tuple[Array, Array]:
         track = tracks[position]
-        between = _interpolated(np.arange(len(track.steps)), track.steps[:, None], _finer(len(track.steps)))[:, 0]
+        # A rollout often rests where demonstrations begin or end, so they count as resting there too.
+        padded = np.concatenate([[-reach], track.steps, [track.steps[-1] + reach]])
+        between = np.interp(np.arange(BETWEEN * (len(padded) - 1) + 1) / BETWEEN, np.arange(len(padded)), padded)
         poses = _poses(track.steps, (track.rows - middle) / spread, between, reach)
         return between, poses[..., is_used].reshape(len(between), -1)
 
     return Aspect(example[..., is_used].reshape(len(steps), -1), list(tracks), describe, MOTION_NOISE, BETWEEN), lacking
-
-
-def _finer(count: int) -> Array:
-    return np.arange(BETWEEN * (count - 1) + 1) / BETWEEN
 
 
 def _interpolated(steps: Array, rows: Array, wanted: Array) -> Array:

@@ -1,6 +1,6 @@
 /** Leads to the episodes that are like this one, or to the moments that are like some of its steps. */
 
-import { button, el, fill, icon, showOnce } from "../shared/dom.js";
+import { button, el, fill, icon, onceButton, showOnce } from "../shared/dom.js";
 import { popoverMenu } from "../shared/menu.js";
 import { trainingDialog } from "./training-set.js";
 
@@ -46,7 +46,7 @@ export function likenessMenu(context, host) {
       context.closed.addEventListener("abort", () => modal.close());
       showOnce(modal, element);
     };
-    return button("eb-menu-item", choose, caption);
+    return onceButton("eb-menu-item", choose, caption);
   }
   menu.addEventListener("toggle", () => {
     if (menu.hidden) return;

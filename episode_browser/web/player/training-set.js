@@ -39,13 +39,19 @@ export function trainingDialog({ manifest, notices }, steps, compare, { asks, ad
   const [body, problem] = [el("div"), el("p", { class: "eb-caution", role: "alert" })];
   const modal = dialog("Find the nearest demonstration", body, problem);
   modal.classList.add("eb-training-dialog");
+  modal.tabIndex = -1;
   let turn = new AbortController();
   /** @type {string | null} The address of the scan that this dialog started, and that nobody else waits for. */
   let started = null;
   const footer = (/** @type {import("../shared/dom.js").Child[]} */ ...buttons) => el("footer", {}, ...buttons);
   const cancel = () => button("eb-button", () => modal.close(), "Cancel");
+  /** @param {HTMLElement[]} parts */
+  function show(parts) {
+    fill(body, parts);
+    modal.focus(); // Otherwise the focus falls to the page, whose keys would review the episode behind the dialog.
+  }
   /** @param {string} text */
-  const showWaiting = (text) => fill(body, [el("p", { role: "status" }, text), el("progress"), footer(cancel())]);
+  const showWaiting = (text) => show([el("p", { role: "status" }, text), el("progress"), footer(cancel())]);
 
   /**
    * Abandons whatever was under way. After a failure, another training set can be named.
@@ -70,7 +76,7 @@ export function trainingDialog({ manifest, notices }, steps, compare, { asks, ad
       event.preventDefault();
       if (source.value.trim()) begin((signal) => open({ typed: source.value }, signal), source.value);
     });
-    fill(body, [form]);
+    show([form]);
     source.focus();
   }
 
@@ -95,7 +101,7 @@ export function trainingDialog({ manifest, notices }, steps, compare, { asks, ad
     const seen = `${lookedAt(progress).toLocaleString("en")} of the ${counted(count, "episode")} of ${training.name}`;
     const cost = `Looking at the rest ${isRemote ? download : "downloads nothing"}.`;
     const lookNow = () => begin((signal) => look(training, signal, true), training.address.source);
-    fill(body, [
+    show([
       el("p", {}, `${seen} have been looked at. ${cost} You can stop at any time, and what has been seen is kept.`),
       footer(cancel(), scanned > 0 && searchNow(training), onceButton("eb-button eb-primary", lookNow, "Look at them")),
     ]);
@@ -121,7 +127,7 @@ export function trainingDialog({ manifest, notices }, steps, compare, { asks, ad
       started = url;
       if (!modal.open) stopScan();
     }
-    if (!signal.aborted) fill(body, [status, meter, footer(cancel(), early)]);
+    if (!signal.aborted) show([status, meter, footer(cancel(), early)]);
     while (progress && !signal.aborted) {
       const { count, scanned, delay } = progress;
       if (lookedAt(progress) === count || !progress.isRunning) started = null; // There is nothing left to stop.

@@ -59,6 +59,13 @@ def test_the_match_is_the_repeated_moment_and_what_is_new_is_called_far(folder, 
         assert (found["episode"], found["at"]) == (known.REPEATED, [57, pytest.approx(57 - known.DELAY, abs=2)])
 
 
+def test_resting_where_a_demonstration_ends_is_near(folder):
+    Page(folder / "training").scan()
+    found = search(folder / "rollouts", folder / "training", steps="120-120").json()
+    assert (found["episode"], found["verdict"]) == (known.REPEATED, "near")
+    assert found["at"][1] in (0, known.STEPS - 1)  # It ends where it began.
+
+
 def test_only_what_is_named_alike_is_compared(folder, tmp_path):
     Page(folder / "training").scan()
     partly = known.write_rollouts(tmp_path / "partly", names=["pan", "lift", "elbow", "a", "b", "gripper"])
@@ -74,7 +81,7 @@ def test_a_bad_request_is_refused_in_words(folder):
     assert "this dataset itself" in choose(rollouts, typed=str(rollouts)).text
     assert "no such folder" in choose(rollouts, typed=str(folder / "missing")).text
     assert choose(rollouts, address={"source": 3}).status_code == 400
-    assert "does not fit steps 0 to 96" in search(rollouts, training, steps="90-97").text
+    assert "does not fit steps 0 to 126" in search(rollouts, training, steps="90-127").text
     assert choose(rollouts).json() is None
 
 
