@@ -18,7 +18,7 @@ import numpy as np
 PROJECT = Path(__file__).parents[1]
 REQUIREMENTS = {
     "rerun": ["rerun-sdk==0.47.0"],
-    "lerobot": ["lerobot[dataset,training]==0.7.1"],
+    "lerobot": ["lerobot[dataset,diffusion,training]==0.7.1"],
     "lerobot-v2": ["lerobot==0.3.3"],
     "tfds": ["tensorflow-datasets==4.9.10", "tensorflow-cpu==2.22.0", "pillow", "importlib-resources"],
     "datasets": ["datasets==5.2.0"],
