@@ -61,10 +61,17 @@ class Motion:
         return _movement(self.episode, self.meanings, "gripper", "finger")
 
     def arm_rows(self) -> Array | None:
-        """Returns the pose without grippers and padding. Changes per step are summed, and so start from zero."""
+        """Returns the pose without grippers and padding. Changes per step are summed, and so start from zero.
+
+        The columns are in the dataset's usual order, so that episodes can be compared.
+        """
         if self.pose is None:
             return None
-        return self.meanings.arm_rows(self.episode.signals[self.pose].rows, self.by_column[self.pose])
+        signal, meanings = self.episode.signals[self.pose], self.by_column[self.pose]
+        columns = list(self.meanings.fields[self.pose].columns_in(signal).values())
+        if columns == sorted(columns):  # A very long episode is copied only if it has to be.
+            return self.meanings.arm_rows(signal.rows, meanings)
+        return self.meanings.arm_rows(signal.rows[:, columns], [meanings[at] for at in columns])
 
     def gripper_columns(self, gripper: Gripper) -> list[tuple[Array, Meaning]]:
         """Returns the values and meaning of each of its dimensions that this episode has, with changes summed."""
