@@ -78,6 +78,8 @@ def _rows(metrics: dict[str, Any], file: str) -> list[dict[str, Any]]:
 
 def _trial(row: dict[str, Any], task: str, about: dict[str, Any]) -> Trial:
     values = {key: value for key, value in row.items() if key not in ("episode_ix", "success") and value is not None}
+    if (seed := whole_number(values.get("seed"))) is not None:
+        values["seed"] = seed
     return Trial(bool(row["success"]) if row.get("success") in (True, False) else None, task or None, about | values)
 
 
