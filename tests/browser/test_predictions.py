@@ -210,6 +210,8 @@ def test_the_lane_shows_the_errors_and_a_key_leads_to_the_worst(page, visit, arm
     button(page, "early").click()
     button(page, "Next worst moment").click()
     expect_frame(page, 0, 50)
+    press(page, "] [ w")
+    expect_frame(page, 0, 12)
 
 
 def test_a_refused_file_and_a_suspect_one_are_named_and_hide_no_other(page, visit, arm, tmp_path):

@@ -9,7 +9,7 @@ import { thin } from "./thin.js";
 /** @typedef {{steps: number[], values: number[]}} Run It has only the steps that are on the axis. NaN is a gap. */
 
 const EARLIER_CHUNKS = 3;
-const SAMPLED_VALUES = 20_000; // The axis makes room for about so many, so that a long episode is drawn as fast.
+const SAMPLED_VALUES = 5000; // The axis makes room for about so many, so that a long episode is drawn as fast.
 
 /** It is for one policy and one curve, and for the range that was chosen when it was made. */
 export class Forecast {
@@ -54,15 +54,15 @@ export class Forecast {
     return { steps, values: steps.map((step) => values[step - asked]) };
   }
 
-  /** Returns the values that it may come to draw, or those of evenly spaced chunks if there are very many. */
+  /** Returns the values that it may come to draw, or if there are very many, those of the worst chunks and of evenly spaced ones. */
   sample() {
     if (this.whole) return this.whole.values.filter(Number.isFinite);
     const { chunks } = this.policy;
     const [first, last] = this.#span.map((step) => rowAt(chunks, step));
     const stride = Math.ceil(((last + 1 - first) * chunks.horizon) / SAMPLED_VALUES);
-    const runs = [];
-    for (let row = first; row <= last; row += stride) runs.push(this.chunk(row).values);
-    return runs.flat().filter(Number.isFinite);
+    const rows = chunks.worst.map((step) => rowAt(chunks, step));
+    for (let row = first; row <= last; row += stride) rows.push(row);
+    return rows.flatMap((row) => this.chunk(row).values).filter(Number.isFinite);
   }
 }
 

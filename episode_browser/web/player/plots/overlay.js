@@ -28,6 +28,7 @@ export class Overlay {
     const { state } = context.store;
     const pixels = pixelsOf(figure);
     const isGrouped = forecasts.filter((own) => own.length).length > 1;
+    this.element.classList.toggle("eb-among-others", isGrouped);
     const layers = figure.traces.flatMap((trace, at) =>
       forecasts[at].map((forecast, rank) => {
         const offset = rows ? TRACK_OFFSETS[rank % TRACK_OFFSETS.length] : 0;
@@ -35,8 +36,7 @@ export class Overlay {
         const y = (value) => pixels.y(rows ? rows.indexOf(Math.round(value)) : value, trace.axis) + offset;
         const x = (/** @type {number} */ step) => pixels.x(xOf(context, step));
         const line = forecast.curve.signal.type === "real" ? "straight" : "held";
-        const { element, moveTo } = layer(forecast, { x, y, line, height: figure.box.height });
-        element.classList.toggle("eb-among-others", isGrouped);
+        const { element, moveTo } = layer(forecast, { x, y, line, height: figure.box.height }, isGrouped);
         element.dataset.curve = trace.name;
         element.style.color = PALETTES[state.dark ? "dark" : "light"][forecast.policy.colour];
         element.style.setProperty("--dimension", trace.colour);
@@ -60,8 +60,9 @@ export class Overlay {
 /**
  * @param {Forecast} forecast
  * @param {{x: (step: number) => number, y: (value: number) => number, line: "held" | "straight", height: number}} scale
+ * @param {boolean} isGrouped
  */
-function layer(forecast, { x, y, line, height }) {
+function layer(forecast, { x, y, line, height }, isGrouped) {
   const [earlier, current, core, dots, beyond] = ["earlier", "chunk", "core", "dots", "beyond"].map((name) =>
     svg("path", { class: `eb-${name}` }),
   );
@@ -80,7 +81,7 @@ function layer(forecast, { x, y, line, height }) {
     const outline = outlineOf(points);
     const start = run.steps[0] === asked && typeof points.y[0] === "number" ? `M${points.x[0]},${points.y[0]}h0` : "";
     current.setAttribute("d", outline.line);
-    if (element.classList.contains("eb-among-others")) core.setAttribute("d", outline.line);
+    if (isGrouped) core.setAttribute("d", outline.line);
     dots.setAttribute("d", start + outline.marks);
     beyond.setAttribute("d", arrows(points, height));
   }
