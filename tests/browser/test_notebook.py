@@ -80,11 +80,13 @@ def test_it_runs_and_python_and_the_player_follow_each_other(browser, lab):
     expect_stamp(2, 0)
     page.keyboard.press("Shift+ArrowRight")
     expect_stamp(2, 10)
+    stamped.locator(".eb-plot").scroll_into_view_if_needed()
     expect(stamped.locator("[data-plot-drawn]")).to_have_count(1)
     expect(rollout.get_by_label("Current step")).to_have_text("0 / 59")
     eventually(page, lambda: in_the_kernel(page, "print(stamped.episode, stamped.step)"), "2 10")
     in_the_kernel(page, "stamped.episode = 1; stamped.step = 33")
     expect_stamp(1, 33)
+    stamped.locator(".eb-plot").scroll_into_view_if_needed()
     expect(stamped.locator(".eb-chunk")).to_have_attribute("d", re.compile(r"^M[^L]+(L[^L]+){4}$"))
     assert [url for url in asked if not url.startswith((lab, "blob:", "data:")) or "/frames/" in url] == []
     page.close()

@@ -199,7 +199,7 @@ def test_the_lane_shows_the_errors_and_a_key_leads_to_the_worst(page, visit, arm
     spread = np.concatenate([action(episode) for episode in range(3)]).std(axis=0)
     errors = [(np.abs(LATE[0][at, : 60 - at] - action(0)[at : at + 5]) / spread).mean() for at in range(60)]
     expect(button(page, "late")).to_have_text(f"late{errors[12]:.2f}")
-    top = float(re.search(r"0–([\d.]+) standard", page.locator(".eb-error-label").inner_text())[1])
+    top = float(re.search(r"0–([\d.]+) std", page.locator(".eb-error-label").inner_text())[1])
     line = page.locator('.eb-error-lane [data-policy="late"]').get_attribute("d")
     across, down = np.array(re.findall(r"([\d.]+)[,V]([\d.]+)", line), float).T
     np.testing.assert_allclose(across, np.linspace(0, 1000, 60), atol=0.01)

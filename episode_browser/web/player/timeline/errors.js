@@ -34,7 +34,7 @@ export function errorsRow(context) {
   store.watch([...AXIS_KEYS, "step"], ({ step }) => placeOnAxis(context, cursor, step));
   store.watch([...AXIS_KEYS, ...KEYS, "dark"], () => {
     const top = draw(context, drawing);
-    const unit = predictions.shown()[0]?.chunks.isChoice ? "of the choices wrong" : "standard deviations";
+    const unit = predictions.shown()[0]?.chunks.isChoice ? "of the choices wrong" : "std. deviations";
     setText(scale, top === undefined ? "of the predictions" : `0–${errorText(top)} ${unit}`);
   });
   store.watch([...KEYS], () => announce(context));
