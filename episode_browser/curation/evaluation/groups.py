@@ -46,6 +46,8 @@ class Tally:
     """They say why the rates may mislead."""
     notes: list[str]
     """They say what the rates leave out."""
+    is_searching: bool = False
+    """Whether asking again will search more episodes for a condition over steps."""
 
 
 def distinct_names(datasets: Sequence[Dataset]) -> list[str]:
@@ -109,7 +111,7 @@ def tally(sources: Sequence[ReviewedDataset], by: str, where: str, seconds: floa
             "The groups were tried on different mixes of tasks, which can explain or even reverse a difference. "
             "Compare them on one task at a time."
         )
-    return Tally(column, groups, warnings, notes)
+    return Tally(column, groups, warnings, notes, any(each.reach and each.reach.is_searching for each in answers))
 
 
 def _pooled(name: str, tables: Sequence[EpisodeTable], picked: Sequence[Array]) -> Column:

@@ -6,6 +6,7 @@ from starlette.testclient import TestClient
 
 from episode_browser.server import launch
 from episode_browser.server.routes import api_app
+from episode_browser.server.routes.dataset import evaluating
 from episode_browser.server.routes.endpoint import OWN_PAGE
 from episode_browser.settings import Settings
 from loaders.sources import Policy
@@ -63,3 +64,11 @@ def test_a_shared_server_opens_nothing_that_it_was_not_given(tmp_path):
     refusal = client.post(f"{url}/with-predictions", json={"location": str(predictions)})
     assert (refusal.status_code, "not started with" in refusal.text) == (422, True)
     assert TestClient(api_app(workspace)).post(f"{url}/rates", json=asked).status_code == 403
+
+
+def test_a_search_of_steps_goes_on_until_every_episode_is_counted(tmp_path, monkeypatch):
+    monkeypatch.setattr(evaluating, "SEARCH_S", 0)
+    page = Page(write_rollouts(tmp_path / "run", "ssfsff"))
+    page.scan()
+    (group,) = rates(page, among='"action[0]" >= 200')["rates"]["groups"]
+    assert (group["successes"], group["trials"]) == (1, 4)

@@ -54,7 +54,7 @@ def rates(call: Call) -> dict[str, Any]:
         "warnings": found.tally.warnings,
         "notes": found.tally.notes,
     }
-    return answer | {"problem": None, "rates": said}
+    return answer | {"problem": None, "rates": said, "isRunning": is_running or found.tally.is_searching}
 
 
 def _described(group: Group) -> dict[str, Any]:
