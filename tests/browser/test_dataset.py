@@ -166,7 +166,7 @@ def test_old_links_lead_to_their_sections_and_only_what_is_shown_is_fetched(app,
     page.on("request", lambda request: routes.add(urlsplit(request.url).path.rpartition("/")[2]))
     page.goto(f"{app}/dataset?source={spoilt}")
     expect(page.get_by_role("figure", name="Length").locator(".point").first).to_be_visible()
-    expect(page.get_by_role("tab")).to_have_text(["Overview", "Episodes", "Statistics", "Export"])
+    expect(page.get_by_role("tab")).to_have_text(["Overview", "Episodes", "Statistics", "Export", "Evaluate"])
     tab(page, "Statistics").click()
     expect(page.get_by_text("No path in space was found.")).to_be_visible()
     expect(button(page, "Paths")).to_have_count(0)

@@ -70,5 +70,5 @@ def test_a_search_of_steps_goes_on_until_every_episode_is_counted(tmp_path, monk
     monkeypatch.setattr(evaluating, "SEARCH_S", 0)
     page = Page(write_rollouts(tmp_path / "run", "ssfsff"))
     page.scan()
-    (group,) = rates(page, among='"action[0]" >= 200')["rates"]["groups"]
+    (group,) = rates(page, per="-", among='"action[0]" >= 200')["rates"]["groups"]
     assert (group["successes"], group["trials"]) == (1, 4)
