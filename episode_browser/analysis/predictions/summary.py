@@ -24,6 +24,7 @@ class Summary:
     labels: list[str]
     weights: Array
     is_choice: bool
+    unit: str
     own: Totals
     repeating: Totals
     by_episode: dict[int, float] = field(default_factory=dict)
@@ -40,7 +41,11 @@ class Summary:
     @classmethod
     def like(cls, name: str, errors: EpisodeErrors) -> "Summary":
         nothing = Totals(*np.zeros((2, 0, len(errors.labels))))
-        return cls(name, errors.chunks.signal, errors.labels, errors.spread.weights, errors.is_choice, nothing, nothing)
+        unit = "standard deviations" if errors.spread.moves.any() else "the action's own units"
+        if errors.is_choice:
+            unit = "shares of wrong choices"
+        weights = errors.spread.weights
+        return cls(name, errors.chunks.signal, errors.labels, weights, errors.is_choice, unit, nothing, nothing)
 
     def add(self, episode_id: int, errors: EpisodeErrors) -> None:
         if (errors.chunks.signal, errors.labels) != (self.signal, self.labels):
@@ -109,7 +114,7 @@ class Summary:
             "dimensions": self.labels,
             "episodes": len(self.by_episode),
             "horizon": self.horizon,
-            "unit": "shares of wrong choices" if self.is_choice else "standard deviations",
+            "unit": self.unit,
             **figures(self.own),
             "repeating": figures(self.repeating),
             "worst": [{"episode": episode, "step": step, "error": error} for error, episode, step in worst],

@@ -69,7 +69,9 @@ def evaluate(
     _refuse_what_is_unclear(datasets, files)
     sources, notes = [], []
     for name, dataset in zip(distinct_names(datasets), datasets, strict=True):
-        reviewed, unused = scanned_with_columns(dataset, files, scan)
+        # Whoever asks only for the errors in a few episodes has not asked to download all the others.
+        skips_scan = dataset.files.is_remote and dataset.predictions and not (by or where or files)
+        reviewed, unused = scanned_with_columns(dataset, files, (lambda _: None) if skips_scan else scan)
         sources.append(reviewed)
         notes += [f"{name}: {text}" if len(datasets) > 1 else text for text in unused]
     rates = rates_of(tally(sources, by, where)).as_json()

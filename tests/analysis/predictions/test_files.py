@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from episode_browser import DatasetError, open_dataset, show
+from episode_browser import DatasetError, evaluate_dataset, open_dataset, show
 from episode_browser.analysis.predictions import Evaluators
 from episode_browser.analysis.predictions.chunks import fitted
 from episode_browser.links import Address
@@ -123,3 +123,11 @@ def test_show_takes_one_episodes_arrays_and_leaves_its_dataset_alone(v2):
     for given, names in (perfect(2), ["policy"]), ({"early": perfect(2), "late": {2: perfect(2)}}, ["early", "late"]):
         assert json.loads(show(dataset[2], predictions=given)._manifest)["policies"] == names
     assert json.loads(show(dataset[2])._manifest)["policies"] == []
+
+
+def test_evaluating_predictions_downloads_only_some_episodes_of_a_remote_dataset(tmp_path, web):  # noqa: F811
+    make.write_v2(tmp_path / "many", lengths=[6] * 40, cameras=())
+    chunks = {1: true_chunks(make.action_of(1, 6), 4) + 1}
+    found = evaluate_dataset(open_dataset(f"{web.url}/many"), predictions=chunks)
+    assert found["predictions"][0]["error_by_horizon"] == [[1] * 3] * 4
+    assert "40 episodes still to be scanned" in " ".join(found["notes"])
