@@ -1,6 +1,6 @@
 /** Draws the predictions over a chart. It is a layer of its own, so that a step never redraws the chart. */
 
-import { fill, svg } from "../../shared/dom.js";
+import { el, svg } from "../../shared/dom.js";
 import { rowAt } from "../predictions.js";
 import { xOf } from "../timeline/axis.js";
 import { outlineOf, pixelsOf } from "./chart.js";
@@ -14,7 +14,9 @@ const ARROW_GAP = 24; // pixels
 const TRACK_OFFSETS = [-2, 2, -4, 4, -6, 6]; // Policies that choose alike would hide each other, and the recording.
 
 export class Overlay {
-  element = svg("svg", { class: "eb-forecasts", "aria-hidden": "true" });
+  /** The earlier chunks change seldom, so they have a sheet of their own, which most steps do not paint again. */
+  #sheets = [svg("svg", {}), svg("svg", {})];
+  element = el("div", { class: "eb-forecasts", "aria-hidden": "true" }, ...this.#sheets);
   /** @type {((step: number) => void)[]} */
   #movers = [];
 
@@ -36,18 +38,17 @@ export class Overlay {
         const y = (value) => pixels.y(rows ? rows.indexOf(Math.round(value)) : value, trace.axis) + offset;
         const x = (/** @type {number} */ step) => pixels.x(xOf(context, step));
         const line = forecast.curve.signal.type === "real" ? "straight" : "held";
-        const { element, moveTo } = layer(forecast, { x, y, line, height: figure.box.height }, isGrouped);
-        element.dataset.curve = trace.name;
-        element.style.color = PALETTES[state.dark ? "dark" : "light"][forecast.policy.colour];
-        element.style.setProperty("--dimension", trace.colour);
-        return { element, moveTo };
+        const { groups, moveTo } = layer(forecast, { x, y, line, height: figure.box.height }, isGrouped);
+        for (const { dataset, style } of groups) {
+          Object.assign(dataset, { policy: forecast.policy.name, curve: trace.name });
+          style.color = PALETTES[state.dark ? "dark" : "light"][forecast.policy.colour];
+          style.setProperty("--dimension", trace.colour);
+        }
+        return { groups, moveTo };
       }),
     );
     this.#movers = layers.map(({ moveTo }) => moveTo);
-    fill(
-      this.element,
-      layers.map(({ element }) => element),
-    );
+    this.#sheets.forEach((sheet, at) => sheet.replaceChildren(...layers.map(({ groups }) => groups[at])));
     this.moveTo(state.step);
   }
 
@@ -66,7 +67,7 @@ function layer(forecast, { x, y, line, height }, isGrouped) {
   const [earlier, current, core, dots, beyond] = ["earlier", "chunk", "core", "dots", "beyond"].map((name) =>
     svg("path", { class: `eb-${name}` }),
   );
-  const element = svg("g", { "data-policy": forecast.policy.name }, earlier, current, core, dots, beyond);
+  const groups = [svg("g", {}, earlier), svg("g", {}, current, core, dots, beyond)];
   /** @param {Run} run */
   const placed = ({ steps, values }) => ({
     x: steps.map(x),
@@ -83,7 +84,8 @@ function layer(forecast, { x, y, line, height }, isGrouped) {
     current.setAttribute("d", outline.line);
     if (isGrouped) core.setAttribute("d", outline.line);
     dots.setAttribute("d", start + outline.marks);
-    beyond.setAttribute("d", arrows(points, height));
+    const heads = arrows(points, height);
+    if (heads !== beyond.getAttribute("d")) beyond.setAttribute("d", heads);
   }
   let [shownRow, shownEarlier] = [NaN, ""];
   /** @param {number} step */
@@ -99,7 +101,7 @@ function layer(forecast, { x, y, line, height }, isGrouped) {
     shownEarlier = String(rows);
     earlier.setAttribute("d", rows.map((each) => outlineOf(placed(forecast.chunk(each))).line).join(""));
   }
-  return { element, moveTo };
+  return { groups, moveTo };
 }
 
 /**
