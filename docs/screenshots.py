@@ -60,6 +60,28 @@ def follow_tutorial(page: Page, app: str) -> None:
     expect(page.get_by_role("link", name="Open it")).to_be_visible()
 
 
+def evaluate_policy(page: Page, app: str) -> None:
+    page.goto(app)
+    button(page, "With the policy's predictions").click()
+    expect(page.get_by_text("repeating the last action")).to_be_visible()
+    page.get_by_role("link", name="Dataset").click()
+    page.get_by_role("tab", name="Evaluate").click()
+    page.locator(".eb-policy").last.get_by_role("link", name="Episode 9, step").first.click()
+    expect(page.get_by_role("heading", name="Episode 9 of 12")).to_be_visible()
+    save(page, "predictions")
+
+    page.get_by_role("link", name="Open", exact=True).click()
+    button(page, "The policy's rollouts").click()
+    expect(page.get_by_text("Scanned 60 of 60 episodes")).to_be_visible()
+    expect(page.get_by_text("“late” succeeds more often than “early”").first).to_be_visible()
+    save(page, "rates")
+
+    page.goto(f"{app}/episode?source=sample://rollouts&episode=43&step=25")
+    button(page, "More like this").click()
+    page.get_by_text("Nearest demonstration to step 25").click()
+    expect(page.get_by_text("is further from the training set")).to_contain_text("wrist")
+
+
 def record_tour(page: Page, app: str) -> None:
     """The README's animation: it plays an episode, trims and keeps it, and shows the ways to share and the findings."""
     page.goto(f"{app}/episode?{SOURCE}&episode=4&step=12")
@@ -94,7 +116,9 @@ def main() -> None:
         folders = {"EPISODE_BROWSER_CACHE": f"{folder}/cache", "EPISODE_BROWSER_DATA": f"{folder}/data"}
         folders |= {"HOME": folder, "LOGNAME": "you"}
         with running(env=folders) as app:
-            follow_tutorial(launch_chromium(playwright).new_page(viewport={"width": 1440, "height": 900}), app)
+            page = launch_chromium(playwright).new_page(viewport={"width": 1440, "height": 900})
+            follow_tutorial(page, app)
+            evaluate_policy(page, app)
         with running(env=folders | {"EPISODE_BROWSER_DATA": f"{folder}/tour"}) as app:
             record_tour(launch_chromium(playwright).new_page(viewport={"width": 1280, "height": 800}), app)
 

@@ -5,6 +5,7 @@ import io
 import os
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from numbers import Integral
 from typing import Any, TypeAlias
@@ -56,6 +57,14 @@ def given_predictions(given: GivenPredictions) -> tuple[Predictions, ...]:
     for each in found:
         _ = PredictionFiles(each).listed
     return found
+
+
+def first_predicted(dataset: Dataset) -> int | None:
+    """Returns the first episode that has a file. Predictions are often saved only for the last, held-out ones."""
+    for each in dataset.predictions:
+        with suppress(DatasetError):  # The player says what is wrong with them.
+            return next(filter(dataset.has_episode, PredictionFiles(each).listed or ()), None)
+    return None
 
 
 def _pairs(given: Any) -> list[tuple[str | None, Any]]:

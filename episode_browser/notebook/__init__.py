@@ -6,7 +6,7 @@ from typing import Any, cast
 from numpy.typing import ArrayLike
 
 from ..loaders.model import Dataset, Episode
-from ..predictions import GivenPredictions, with_predictions
+from ..predictions import GivenPredictions, first_predicted, with_predictions
 from .widget import EpisodePlayer
 
 
@@ -21,12 +21,10 @@ def show(
     `predictions` are as in `open_dataset`. For one episode, an array may stand in the place of `{episode: array}`.
     """
     if isinstance(shown, Dataset):
+        dataset = with_predictions(shown, cast(GivenPredictions | None, predictions))
+        first = first_predicted(dataset)
         return EpisodePlayer(
-            with_predictions(shown, cast(GivenPredictions | None, predictions)),
-            shown.episode_ids[0],
-            step,
-            height,
-            has_neighbours=True,
+            dataset, dataset.episode_ids[0] if first is None else first, step, height, has_neighbours=True
         )
     if not isinstance(shown, Episode) or not isinstance(shown.dataset, Dataset):
         raise TypeError(

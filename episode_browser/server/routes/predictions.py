@@ -49,7 +49,9 @@ def errors(call: Call) -> PolicyRows:
     known, rows = policies.current().by_name, list[PolicyRow]()
     for each in call.scan.dataset.predictions:
         result = known[each.name]
-        problem = str(result) if isinstance(result, DatasetError) else None if result or not job else job.failure
+        problem = str(result) if isinstance(result, DatasetError) else None
+        if result is None and job:
+            problem = job.failure
         figures = result.as_json() if isinstance(result, Summary) else None
         column = column_name(each.name)
         rows.append(

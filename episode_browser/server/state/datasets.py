@@ -14,6 +14,7 @@ from ...loaders.limits import MB
 from ...loaders.model import Dataset, Episode, Signal
 from ...loaders.sources import MEMORY_SCHEME, ByteCache, OnePerKey, Policy, linked_moment
 from ...opening import open_under
+from ...predictions import first_predicted
 
 BYTES_PER_LISTED_EPISODE = 600
 WITH_CURVES = "-"
@@ -51,13 +52,14 @@ def _token(*parts: object) -> str:
 
 
 def linked_episode(dataset: Dataset, query: Mapping[str, str]) -> int:
-    """Returns the episode that a link names, or else the first. Raises DatasetError."""
+    """Returns the episode that a link names, or else the first, of those with predictions if any. Raises DatasetError."""
     try:
         asked = episode_in(query)
     except ValueError:
         cause = f"{query['episode'][:40]!r} is not a number"
         raise DatasetError("The link's episode", cause, f"The first is {dataset.episode_ids[0]}.") from None
     asked = linked_moment(query["source"])[0] if asked is None else asked
+    asked = first_predicted(dataset) if asked is None else asked
     return dataset.episode_ids[0 if asked is None else dataset.position_of(asked)]
 
 

@@ -46,12 +46,13 @@ def show_sidebar(address: Address, dataset: Dataset) -> None:
                 lambda name: go_to(replace(bare, subset=name, split=None, version=None, layout=None), kept=kept),
             )
         splits = [ALL_EPISODES, *dataset.splits] if dataset.splits_are_optional else dataset.splits
+        numbered_alike = address if dataset.splits_are_optional else bare  # Such splits only pick among the episodes.
         if len(dataset.splits) > 1 or (dataset.splits_are_optional and dataset.split):
             _picker(
                 "Split",
                 splits,
                 dataset.split or ALL_EPISODES,
-                lambda name: go_to(replace(bare, split=name if name in dataset.splits else None), kept=kept),
+                lambda name: go_to(replace(numbered_alike, split=name if name in dataset.splits else None), kept=kept),
             )
         if dataset.neighbours:
             with st.container(gap="xxsmall"):

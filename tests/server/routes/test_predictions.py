@@ -49,6 +49,11 @@ def test_the_player_gets_each_policys_chunks_or_the_reason_why_not(v2, tmp_path)
     np.testing.assert_array_equal(values, chunks_for(1, 0.5)[::2].ravel())
 
 
+def test_a_link_without_an_episode_opens_the_first_that_has_predictions(v2, tmp_path):
+    folder = save_predictions(tmp_path / "held-out", {3: chunks_for(3), 4: chunks_for(4)})
+    assert CLIENT.get("/open", params={"source": str(v2), "predictions": str(folder)}).json()["id"] == 3
+
+
 def test_a_folder_is_followed_while_a_script_writes_it(v2, tmp_path, monkeypatch):
     monkeypatch.setattr(policies, "RETRY_S", 0)
     page = Page(v2, predictions=f"mine={tmp_path}/later")
