@@ -129,7 +129,7 @@ def predictions(shop: Workshop) -> Iterator[Row]:
         for work, awaited, view in (
             (f"Three 640×480 cameras and {JOINTS} joints, with no predictions", STARTED, {}),
             (f"Beside two policies' chunks of {HORIZON} steps, asked at every step", PREDICTED, attached),
-            ("The same, with a plot for each joint", PREDICTED, attached | {"plots": "split"}),
+            ("The same, with the joints grouped", PREDICTED, attached | {"plots": "grouped"}),
         ):
             shown, seconds = sorted(_watched(source, awaited, last, view) for _ in range(3))[1]
             yield _shown_row(work, shown, seconds, last)

@@ -52,7 +52,7 @@ def _token(*parts: object) -> str:
 
 
 def linked_episode(dataset: Dataset, query: Mapping[str, str]) -> int:
-    """Returns the episode that a link names, or else the first, of those with predictions if any. Raises DatasetError."""
+    """Returns the episode that a link names, else the first with predictions, else the first. Raises DatasetError."""
     try:
         asked = episode_in(query)
     except ValueError:

@@ -69,7 +69,8 @@ export function defaultView(manifest) {
     policies: manifest.policies,
     solo: [],
     axis: "step",
-    plots: plotted.length <= MAX_SPLIT_PLOTS ? "split" : "grouped",
+    // In a grouped plot the colours are the dimensions', which leaves none for the policies.
+    plots: plotted.length <= MAX_SPLIT_PLOTS || manifest.policies.length ? "split" : "grouped",
     curves: "values",
     normalise: false,
     lag: false,

@@ -26,7 +26,7 @@ SMALL_POLICIES = {
 TRAINING_STEPS = {"act": 300, "diffusion": 2}
 
 
-def predictions(shop: Workshop, source: str | Path = SAMPLE_SOURCE, keep: Path | None = None) -> Iterator[Row]:
+def saving_predictions(shop: Workshop, source: str | Path = SAMPLE_SOURCE, keep: Path | None = None) -> Iterator[Row]:
     """Raises if the script fails, or if our errors are not those against the chunks of LeRobot's loader."""
     yield "Policy", "Steps of training", "Horizon", "Error on held-out episodes", "Of repeating the last action"
     with tempfile.TemporaryDirectory() as scratch:
