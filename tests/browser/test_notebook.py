@@ -24,7 +24,7 @@ OFFLINE = ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly", "--L
 OFFLINE += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
 STAMPED = """from tests.support.stamps import stamp
 takes = [{"cam": np.stack([stamp(at, step) for step in range(40)]), "action": np.arange(40.0)} for at in range(3)]
-stamped = show(open_dataset(takes), step=7, height=500, predictions={1: np.zeros((40, 5, 1))})
+stamped = show(open_dataset(takes), step=7, height=500, predictions=dict.fromkeys([0, 1], np.zeros((40, 5, 1))))
 stamped"""
 
 
