@@ -87,8 +87,17 @@ def open_dataset(
 
 
 def _open_located(located: Located, kind: BareFiles | None, choice: Choice) -> Dataset:
+    probed = located.folder if located.folder.is_remote or located.file else Pinned(located.folder)
+    known = None if kind else format_of(probed, located.file or "")
+    dataset = _open_recognised(located, kind, known, choice)
+    if isinstance(probed, Pinned) and not known and dataset.files.location == probed.location:
+        # A folder that is being copied may have gained its metadata since, and is then no folder of plain files.
+        dataset.files.also_watch(probed)
+    return dataset
+
+
+def _open_recognised(located: Located, kind: BareFiles | None, known: Format | None, choice: Choice) -> Dataset:
     folder, file = located.folder, located.file
-    known = None if kind else format_of(folder, file or "")
     if not (kind or known or file) and _may_join(folder, choice) and not _find_above(folder, None):
         with malformed_as_error(folder.location, "the folder"):
             if recordings := folders.open_recordings(_surveyor(folder), choice):

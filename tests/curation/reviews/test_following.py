@@ -8,11 +8,13 @@ import pytest
 from episode_browser import open_dataset, read_reviews
 from episode_browser.curation.dataset import ReviewedDataset
 from episode_browser.curation.reviews import on_demand
+from episode_browser.links import Address
+from loaders.formats import finding
 
 from ...support import atari
 from ...support import lerobot as make
 from ...support.editing import Take, write_takes
-from ...support.overview import Page
+from ...support.overview import WORKSPACE, Page
 from ...support.recordings import write_arms
 from ...support.remote import restart
 
@@ -60,6 +62,24 @@ def test_a_deleted_duplicate_does_not_pass_its_drop_to_the_original(tmp_path):
     assert page.exported("verdict") == {2: "drop"}
     write_takes(tmp_path / "set", MOVING[1:3], 18)
     assert (page.exported("verdict"), unsettled(page)) == ({}, [(2, False, [0])])
+
+
+def test_a_dataset_whose_metadata_arrives_while_it_is_opened_does_not_stay_plain_files(tmp_path, monkeypatch):
+    """Its reviews are stored for a LeRobot dataset, so they would seem lost until the server was restarted."""
+    root = write_takes(tmp_path / "set", MOVING[:3])
+    Page(root).review(1, verdict="drop")
+    (root / "meta").rename(tmp_path / "meta")
+    recognise = finding.format_of
+
+    def recognise_too_soon(*arguments):
+        found = recognise(*arguments)
+        if (tmp_path / "meta").exists():
+            (tmp_path / "meta").rename(root / "meta")
+        return found
+
+    monkeypatch.setattr(finding, "format_of", recognise_too_soon)
+    assert WORKSPACE.datasets.at(Address(str(root))).format == "plain"
+    assert Page(root).exported("verdict") == {1: "drop"}
 
 
 def test_what_is_read_after_an_edit_is_not_stored_as_of_the_dataset_before(tmp_path):
