@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from episode_browser.export.charts.layout import Curve, Plot, lay_out
+from episode_browser.export.charts.layout import Curve, Forecast, Plot, lay_out
 from episode_browser.export.charts.rendering import as_svg, paint
 from episode_browser.export.charts.style import Box
 
@@ -16,6 +16,14 @@ RED = "#ff0000"
 def chart_of(values, label="x", **plot):
     curve = Curve(label, RED, np.arange(len(values)), np.array(values, float))
     return lay_out(Plot("", [curve], **plot), Box(0, 0, 453, 130), range(len(values)))
+
+
+def test_wild_predictions_leave_an_action_and_its_state_on_one_scale():
+    steps = np.arange(10)
+    curves = [Curve(name, RED, steps, steps / 10, is_dashed=name == "action") for name in ("action", "state")]
+    wild = Forecast("policy", RED, steps, np.full((10, 3), 500.0))
+    action, state = lay_out(Plot("", curves, forecasts=[wild]), Box(0, 0, 453, 130), range(10)).lines
+    np.testing.assert_array_equal(action.points, state.points)
 
 
 def test_pixels_and_svg_show_a_spike_at_the_same_place_however_long_the_episode():

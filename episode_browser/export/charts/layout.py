@@ -112,10 +112,11 @@ def lay_out(plot: Plot, box: Box, steps: range, *, has_ruler: bool = True, label
     solid, dashed = ([curve for curve in plot.curves if curve.is_dashed == side] for side in (False, True))
     predicted = [each.whole(steps) for each in plot.forecasts]
     solid_range = dashed_range = _padded(plot.value_range or extent([*plot.curves, *predicted]))
-    dashed += predicted if dashed else []
-    is_flat = (0 < np.ptp(extent(side) or 0) < FLAT * np.ptp(solid_range) for side in (solid, dashed))
+    # Only the recording decides, or wild predictions would part an action from the state that follows it.
+    recorded = np.ptp(_padded(extent(plot.curves)))
+    is_flat = (0 < np.ptp(extent(side) or 0) < FLAT * recorded for side in (solid, dashed))
     if not plot.value_range and solid and dashed and any(is_flat):
-        solid_range, dashed_range = _padded(extent(solid)), _padded(extent(dashed))
+        solid_range, dashed_range = _padded(extent(solid)), _padded(extent([*dashed, *predicted]))
         chart.texts.append(Text(area.right - 2, top + 11, "action on its own scale", "right"))
     if plot.highlighted:
         start, stop = x_of(area, steps, np.clip([plot.highlighted[0], plot.highlighted[-1]], steps[0], steps[-1]))
