@@ -54,9 +54,14 @@ def with_predictions(dataset: Dataset, given: GivenPredictions | None) -> Datase
 def given_predictions(given: GivenPredictions) -> tuple[Predictions, ...]:
     """Raises DatasetError if a place is missing, or has no predictions."""
     found = _located(_pairs(given), Policy())
-    for each in found:
-        _ = PredictionFiles(each).listed
+    require_files(found)
     return found
+
+
+def require_files(predictions: Sequence[Predictions]) -> None:
+    """Raises DatasetError if a place cannot be reached, or lists no file that is named after an episode."""
+    for each in predictions:
+        _ = PredictionFiles(each).listed
 
 
 def first_predicted(dataset: Dataset) -> int | None:

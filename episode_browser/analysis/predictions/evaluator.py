@@ -27,8 +27,7 @@ class Evaluator:
     def of_episode(self, episode: Episode) -> EpisodeErrors | None:
         """Returns None if the episode has no file. Raises DatasetError if its file, or the whole folder, is refused."""
         chunks = self._chunks(episode)
-        if self._objection:
-            raise DatasetError(self._objection.file, self._objection.cause, self._objection.remedy)
+        self._refuse_other_data()
         if chunks is None:
             return None
         signal = episode.signals[chunks.signal]
@@ -37,8 +36,7 @@ class Evaluator:
     def summary(self, job: Job | None = None) -> Summary:
         """A file that is refused is listed in the result. Raises DatasetError if that leaves none."""
         job, episodes = job or Job("evaluation"), self._episodes
-        if self._objection:
-            raise DatasetError(self._objection.file, self._objection.cause, self._objection.remedy)
+        self._refuse_other_data()
         summary, refused = None, []
         job.begin(f"Comparing {self.name} with the actions", len(episodes))
 
@@ -67,6 +65,11 @@ class Evaluator:
     def _chunks(self, episode: Episode) -> Chunks | None:
         path = self.files.path_of(episode.id)
         return fitted(self.files.read(path), self.files.label(path), self._dataset, episode) if path else None
+
+    def _refuse_other_data(self) -> None:
+        """It raises a new error each time, since one that is kept would gather the frames of every traceback."""
+        if objection := self._objection:
+            raise DatasetError(objection.file, objection.cause, objection.remedy)
 
     @cached_property
     def _objection(self) -> DatasetError | None:

@@ -13,8 +13,7 @@ from ....curation.evaluation.rates import ASSUMPTION, group_as_json, percent
 from ....curation.table import Column, table_of
 from ....links import OTHER_DATASETS, Address, PastedLink, other_datasets_in
 from ....loaders.errors import DatasetError
-from ....loaders.readers import PredictionFiles
-from ....predictions import SEPARATOR, linked_predictions, predictions_text
+from ....predictions import SEPARATOR, linked_predictions, predictions_text, require_files
 from ...state import DatasetScan
 from ..endpoint import Call
 from .listing import SEARCH_S
@@ -105,6 +104,5 @@ def with_predictions(call: Call) -> dict[str, str | None]:
     earlier = call.scan.dataset.predictions
     text = SEPARATOR.join(filter(None, [predictions_text(earlier), added]))
     found = linked_predictions(text, call.workspace.settings.policy)
-    for each in found[len(earlier) :]:
-        _ = PredictionFiles(each).listed
+    require_files(found[len(earlier) :])
     return {"predictions": Address("", predictions=predictions_text(found)).query().get("predictions")}
