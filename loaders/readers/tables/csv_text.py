@@ -21,6 +21,7 @@ DATE = r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}[ T,]+[0-9]{1,2}:[0-9]{2}.*"
 THOUSANDS_OR_DECIMALS = r"-?[1-9][0-9]{0,2},[0-9]{3}"
 LIST = r"[\[(][^\[\]]*[\])]"
 ACCOUNTING_NEGATIVE = r"\([0-9.]+\)"
+RULE = re.compile(r"[-–—=_:+ ]*")
 MOSTLY = 0.8
 
 
@@ -30,6 +31,7 @@ def csv_table(text: str, file: str) -> tuple[pa.Table, list[ReadWarning]]:
     if all(len(row.cells) < 2 for row in sample):
         cause = "it is not a table, since no line has several cells"
         raise DatasetError(file, cause, "Separate the cells with commas, semicolons or tabs.")
+    sample = [row for row in sample if not _is_rule(row.cells)] or sample
     names, first_line, width = _find_header(sample)
     limits.FIELDS.check(width, file, "the header")
     try:
@@ -37,7 +39,7 @@ def csv_table(text: str, file: str) -> tuple[pa.Table, list[ReadWarning]]:
     except ValueError as error:
         raise DatasetError(file, str(error), "Correct that line.") from error
     names += [""] * (width - len(names))
-    cells = cells[(cells != names).any(axis=1)]  # Files that were joined repeat their header.
+    cells = _without_headers(cells, names)
     if twice := [name for name, count in Counter(filter(None, names)).items() if count > 1]:
         raise DatasetError(file, f"two of its columns are named {twice[0]!r}", "Rename one of them.")
     used = {name or f"column {at + 1}": cells[at] for at, name in enumerate(names) if name or (cells[at] != "").any()}
@@ -45,6 +47,10 @@ def csv_table(text: str, file: str) -> tuple[pa.Table, list[ReadWarning]]:
     warnings, last_lines = [], [line.rstrip(separator) for line in text.rsplit("\n", 2)[-2:]]
     if last_lines[-1].strip() and last_lines[-1].count(separator) < last_lines[0].count(separator):
         warnings.append(ReadWarning(f"{file}: its last line has no end, and lacks some cells.", is_cut_off=True))
+    above = [row for row in sample if row.line < first_line]
+    if not any(names) and above and (count := _count_names(above[-1].cells)) > 1:
+        doubt = f"{file}: line {above[-1].line} has {count} names for {len(used)} columns, so it is taken for a title."
+        warnings.append(ReadWarning(f"{doubt} If it is the header, give every column a name."))
     is_of_pandas = not names[0] and _counts_from(0, names[1:])  # Its index has no name.
     if is_of_pandas or not any(map(NUMBER.fullmatch, names)) or any(map(_is_name, names)):
         return table, warnings
@@ -71,12 +77,40 @@ def _find_header(sample: list[CsvRow]) -> tuple[list[str], int, int]:
     is_header = _is_header(first.cells, below)
     has_names = is_header and any(_is_name(cell.strip()) for cell in first.cells)
     above = [row for row in reversed(sample) if row.line < first.line]
+    if not is_header and above and _lacks_last_name(above[0].cells, [first.cells, *below], usual):
+        first, is_header, has_names = above[0], True, True
     short_steps = list(takewhile(lambda row: _is_step_like(row.cells, first.cells), above))
     if short_steps and not has_names:
         return [], short_steps[-1].line, width
     if not is_header:
         return [], first.line, width
     return [cell.strip().lstrip("#").strip() for cell in first.cells], first.line + 1, width
+
+
+def _is_rule(row: list[str]) -> bool:
+    return all(map(RULE.fullmatch, row))
+
+
+def _count_names(row: list[str]) -> int:
+    """Returns 0 if any filled cell is no name, as in a line such as `fps,30` above a table."""
+    filled = [cell for cell in (cell.strip().lstrip("#").strip() for cell in row) if cell]
+    return len(filled) if all(map(_is_name, filled)) else 0
+
+
+def _lacks_last_name(row: list[str], steps: list[list[str]], width: int) -> bool:
+    """A spreadsheet pads a title with empty cells too, so a single name counts only beside an index."""
+    if len(row) < width or _filled(row) != width - 1:
+        return False
+    is_index = _counts_from(0, [step[width - 1].strip() for step in steps if step[width - 1 :]])
+    return _count_names(row) > (0 if is_index else 1)
+
+
+def _without_headers(cells: Any, names: list[str]) -> Any:
+    """Files that were joined repeat their header, and a header may be underlined with dashes."""
+    is_header = (cells == names).all(axis=1)
+    below = cells[is_header.shift(fill_value=True)] if any(names) else cells[:0]
+    rules = [line for line, *row in below.itertuples() if _is_rule(row)]
+    return cells[~is_header].drop(rules, errors="ignore")
 
 
 def _is_step_like(row: list[str], step: list[str]) -> bool:

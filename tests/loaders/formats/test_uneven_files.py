@@ -211,6 +211,32 @@ def test_a_step_whose_last_cells_are_empty_is_no_title(tmp_path, start, first_va
     assert signal.rows[:, 0].tolist() == first_values + [1.5] * 6
 
 
+@pytest.mark.parametrize("rule", ["", "-,-,-\n", "----,:--:,\n", "===,===,===\n"])
+@pytest.mark.parametrize("header", ["lift,pan,n\n", "lift,pan,\n", "Run 3,,\n# lift,pan,\n"])
+def test_a_header_may_be_underlined_and_lack_its_last_name(tmp_path, header, rule):
+    (tmp_path / "a.csv").write_text(f"{header}{rule}0.5,1.5,0\n-,-,-\n2.5,3.5,2\n4.5,5.5,3\n")
+    signals = open_dataset(tmp_path / "a.csv")[0].signals
+    np.testing.assert_equal(
+        [signals["lift"].values, signals["pan"].values], [[0.5, np.nan, 2.5, 4.5], [1.5, np.nan, 3.5, 5.5]]
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "is_doubted"),
+    [
+        ("lift,\n0.5,0\n0.7,1\n", ["lift", "column 2"], False),
+        ("Run 3,\n0.5,0.1\n0.7,0.2\n", ["column"], False),
+        ("lift,pan\n0,0.5,0.1\n1,0.7,0.2\n", ["column"], True),
+        ("time,joints,,\n0.1,0.5,0.1,0.3\n0.2,0.7,0.2,0.4\n", ["column"], True),
+    ],
+)
+def test_names_that_do_not_fit_the_columns_are_not_dropped_silently(tmp_path, text, names, is_doubted):
+    (tmp_path / "a.csv").write_text(text)
+    episode = open_dataset(tmp_path / "a.csv")[0]
+    assert (list(episode.signals), len(episode)) == (names, 2)
+    assert any("line 1 has 2 names" in each for each in episode.warnings) == is_doubted
+
+
 def test_the_order_of_a_files_columns_changes_nothing(tmp_path):
     columns = {"q_0": [0.5, 1], "q_1": [2.5, 3], "grip": [4.5, 5], "action": [6.5, 7]}
     pd.DataFrame(columns).to_csv(tmp_path / "ep_0.csv", index=False)
