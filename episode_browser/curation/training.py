@@ -63,7 +63,7 @@ def _nothing_in_common(training: Dataset, remarks: list[str]) -> DatasetError:
 
 
 def nearest_demonstration(episode: Episode, span: range, training: Dataset, statistics: DatasetStatistics) -> Found:
-    """It searches what `statistics` has of the training set, and reads only the match. Raises DatasetError."""
+    """It searches what `statistics` has of the training set, and reads only the best matches. Raises DatasetError."""
     if not statistics.readable:
         raise DatasetError(dataset_name(training), "none of its episodes has been read yet", "Look at them first.")
     steps = np.unique(np.linspace(span[0], span[-1], EXAMPLE_STEPS).round().astype(int))
@@ -99,7 +99,7 @@ def _aspects(
     episode: Episode, steps: Array, training: Dataset, statistics: DatasetStatistics
 ) -> tuple[dict[str, Aspect], list[str]]:
     """Also returns a sentence on each thing that is left out."""
-    motion, lacking = motion_aspect(statistics, training.fps, episode, steps)
+    motion, lacking = motion_aspect(training, statistics, episode, steps)
     pictures, aspects, remarks = statistics.pictures, {}, []
     ours = [name for name, camera in episode.cameras.items() if camera.kind is PictureKind.COLOUR]
     theirs = [name for name in pictures.cameras if len(pictures.positions(name))]

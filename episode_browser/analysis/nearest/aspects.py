@@ -6,6 +6,7 @@ The vectors of More like this will not do. They leave out each episode's own bac
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -35,12 +36,12 @@ class Aspect:
     """These are the training episodes that have this aspect."""
     describe: Callable[[int], tuple[Array, Array]]
     """It returns steps of the episode at a position, which may lie just beyond its ends, and a vector for each."""
+    read: Callable[[int, Array], Array]
+    """It returns the vectors of any steps of the episode at a position, from its files. Raises DatasetError."""
     noise: float
     """A smaller distance means nothing."""
     stride: int = 1
     """Only every so many vectors were recorded, and those between are interpolated."""
-    read: Callable[[int, Array], Array] | None = None
-    """It returns the vectors of any steps of the episode at a position, from its files. Raises DatasetError."""
 
 
 def matched_cameras(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, str]:
@@ -69,28 +70,33 @@ def camera_aspect(training: Dataset, pictures: PictureTable, name: str, camera: 
     def decoded(own: Camera, wanted: Array) -> Array:
         return vectors(signed(np.array([cells_at(own, step) for step in wanted.tolist()])))
 
-    def read(position: int, wanted: Array) -> Array:
-        return decoded(training[position].cameras[name], wanted)
+    camera_of = cache(lambda position: training[position].cameras[name])
 
-    return Aspect(decoded(camera, steps), positions.tolist(), describe, PICTURE_NOISE, read=read)
+    def read(position: int, wanted: Array) -> Array:
+        return decoded(camera_of(position), wanted)
+
+    return Aspect(decoded(camera, steps), positions.tolist(), describe, read, PICTURE_NOISE)
 
 
 def motion_aspect(
-    statistics: DatasetStatistics, rate: float | None, episode: Episode, steps: Array
+    training: Dataset, statistics: DatasetStatistics, episode: Episode, steps: Array
 ) -> tuple[Aspect | None, list[str]]:
-    """Also returns the training set's dimensions that the episode lacks. `rate` is the training set's."""
+    """Also returns the training set's dimensions that the episode lacks."""
+    rate = training.fps
     meanings, columns = statistics.meanings, _track_columns(statistics.meanings)
     tracks = {at: each for at, each in statistics.insights.tracks.items() if each.rows.shape[1] == len(columns)}
     if not tracks:
         return None, []
-    own = np.column_stack(
-        [np.mean([sign * _values(episode, meanings, each) for each, sign in parts], axis=0) for parts in columns]
-    )
+
+    def rows_of(own: Episode) -> Array:
+        means = (np.mean([sign * _values(own, meanings, each) for each, sign in parts], axis=0) for parts in columns)
+        return np.asarray((np.column_stack(list(means)) - middle) / spread)
+
     some = [tracks[at] for at in subsample(np.array(sorted(tracks)), FOR_SCALES).tolist()]
     middle, spread = scale_of(np.concatenate([each.rows for each in some]), some[0].grippers)
     reach = INTERVAL_S * rate if rate else STEPS_WITHOUT_A_RATE
     own_reach = INTERVAL_S * episode.fps if rate and episode.fps else reach
-    example = _poses(np.arange(len(own)), (own - middle) / spread, steps, own_reach)
+    example = _poses(np.arange(len(episode)), rows_of(episode), steps, own_reach)
     is_known = np.asarray(np.isfinite(example).all(axis=(0, 1)))
     firsts = (parts[0][0] for parts, known in zip(columns, is_known, strict=True) if not known)
     lacking = [f"{name}[{meanings.fields[name].labels[column]}]" for name, column in firsts]
@@ -106,7 +112,14 @@ def motion_aspect(
         poses = _poses(track.steps, (track.rows - middle) / spread, between, reach)
         return between, poses[..., is_used].reshape(len(between), -1)
 
-    return Aspect(example[..., is_used].reshape(len(steps), -1), list(tracks), describe, MOTION_NOISE, BETWEEN), lacking
+    demonstration = cache(lambda position: rows_of(training[position]))
+
+    def read(position: int, wanted: Array) -> Array:
+        rows = demonstration(position)
+        return _poses(np.arange(len(rows)), rows, wanted, reach)[..., is_used].reshape(len(wanted), -1)
+
+    vectors = example[..., is_used].reshape(len(steps), -1)
+    return Aspect(vectors, list(tracks), describe, read, MOTION_NOISE, BETWEEN), lacking
 
 
 def _interpolated(steps: Array, rows: Array, wanted: Array) -> Array:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -13,6 +14,7 @@ from .aspects import Aspect
 
 PEERS, FEWEST_PEERS = 24, 4  # The yardstick rests on the demonstrations that are nearest to the example.
 OTHERS = 256  # Each of those looks for its own neighbour among so many.
+REFINED, GRID = 3, 3  # So many matches are read from their files, at so many steps to each side in each round.
 SOFTENING = 0.1  # Adding this share of the median distance keeps one exact aspect from overruling the rest.
 MOST = 0.9  # An example that is no further than this share of the peers is near.
 LEAST_RATIO, FAR_FROM_FEW = 1.5, 2  # So is one below the first ratio. Fewer than PEERS need the second to call it far.
@@ -65,8 +67,44 @@ def nearest(aspects: Sequence[Aspect], offsets: Array) -> Nearest:
         for own, median in zip(curves, medians, strict=True):
             costs += np.log(SOFTENING + (_along(*own[position], steps, offsets) / median if position in own else 1))
         found.append((float(np.min(costs)), position, int(steps[np.argmin(costs)])))
-    ranked = [(position, step) for _, position, step in sorted(found)]
+    ranked, refined = [(position, step) for _, position, step in sorted(found)], []
+    with suppress(DatasetError):  # The samples must do then. The page that shows the match says what is wrong.
+        for position, step in ranked[:REFINED]:
+            refined.append(_refined(list(zip(aspects, curves, medians, strict=True)), position, step, offsets))
+    if refined:
+        _, position, step = min(refined)
+        ranked = [(position, step), *(each for each in ranked if each[0] != position)]
     return Nearest(*ranked[0], [_closeness(*pair, ranked, offsets) for pair in zip(aspects, curves, strict=True)])
+
+
+def _refined(
+    aspects: Sequence[tuple[Aspect, Curves, float]], position: int, step: int, offsets: Array
+) -> tuple[float, int, int]:
+    """Looks between the samples around a match, in ever finer steps. Returns its cost, its position and its step."""
+
+    @cache
+    def cost(wanted: int) -> float:
+        total = 0.0
+        for aspect, own, median in aspects:
+            apart = _read_distances(aspect, own, position, wanted + offsets).mean() if position in own else median
+            total += np.log(SOFTENING + np.nan_to_num(apart / median, nan=1))
+        return total
+
+    gaps = [np.diff(own[position][0]).max(initial=1) * each.stride for each, own, _ in aspects if position in own]
+    stride = max(gaps) / 2
+    while stride > 0.5:
+        stride = np.ceil(stride / GRID)
+        # Of steps that are equally good, as while the robot rests, the nearest stays.
+        step = min((step + int(stride) * away for away in sorted(range(-GRID, GRID + 1), key=abs)), key=cost)
+        stride -= 1
+    return cost(step), position, step
+
+
+def _read_distances(aspect: Aspect, curves: Curves, position: int, wanted: Array) -> Array:
+    """Returns the distance of each of the example's steps from the wanted one. Raises DatasetError."""
+    steps = curves[position][0]
+    vectors = aspect.read(position, wanted.clip(steps[0], steps[-1]).round().astype(int))
+    return np.asarray(_distances(vectors, aspect.example).diagonal())
 
 
 def _distances(vectors: Array, examples: Array) -> Array:
@@ -102,11 +140,8 @@ def _closeness(aspect: Aspect, curves: Curves, ranked: list[tuple[int, int]], of
         apart = np.minimum(apart, least)
     distances = np.min([own.min(axis=0) for _, own in curves.values()], axis=0)
     position, step = peers[0]
-    if aspect.read:
-        # Demonstrations are often sampled at the same phases, but the example may lie between two. So the match's
-        # own frames count too. If they cannot be read, the page that shows them says so.
-        with suppress(DatasetError):
-            steps = curves[position][0]
-            frames = aspect.read(position, (step + offsets).round().astype(int).clip(steps[0], steps[-1]))
-            distances = np.minimum(distances, _distances(frames, aspect.example).min(axis=0))
+    # Demonstrations are often sampled at the same phases, but the example may lie between two. So the match's own
+    # steps count too. Only those do, since the least of many would be smaller than the yardstick's by chance.
+    with suppress(DatasetError):
+        distances = np.fmin(distances, _read_distances(aspect, curves, position, step + offsets))
     return Closeness(float(distances.mean()), apart.mean(axis=1).clip(aspect.noise))

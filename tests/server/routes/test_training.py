@@ -56,7 +56,15 @@ def test_the_match_is_the_repeated_moment_and_what_is_new_is_called_far(folder, 
     assert words in found["headline"]
     assert "from 7 of 7 episodes" in found["remarks"][0]
     if episode != known.OTHER_POSE:
-        assert (found["episode"], found["at"]) == (known.REPEATED, [57, pytest.approx(57 - known.DELAY, abs=2)])
+        assert (found["episode"], found["at"]) == (known.REPEATED, [57, 57 - known.DELAY])
+
+
+@pytest.mark.parametrize("step", [21, 33, 46, 62])
+def test_a_moment_between_two_samples_is_found_in_a_copy_of_its_episode(folder, step):
+    copy = shutil.copytree(folder / "training", folder / "copy", dirs_exist_ok=True)
+    Page(folder / "training").scan()
+    found = search(copy, folder / "training", 2, f"{step}-{step}").json()
+    assert (found["episode"], found["at"], found["verdict"]) == (2, [step, step], "near")
 
 
 def test_resting_where_a_demonstration_ends_is_near(folder):
