@@ -20,6 +20,8 @@ from .intervals import Count
 
 MOST_GROUPS = 100
 UNLIKE_TASKS = 0.1  # This share of a group's trials would have to change their task, to have the others' mix.
+FAR_UNLIKE_TASKS = 0.25  # Up to this share, the mix must also be worth `TELLING_GAIN` of the success rate.
+TELLING_GAIN = 0.05
 SUCCESS, FAILURE, UNJUDGED = range(3)
 OUTCOME_COLUMNS = {"outcome", "recorded_outcome", "success"}
 
@@ -106,7 +108,8 @@ def tally(sources: Sequence[ReviewedDataset], by: str, where: str, seconds: floa
     named = {name.casefold() for answer in answers for name in answer.names} | {by.casefold()}
     if named & OUTCOME_COLUMNS:
         warnings.append("The episodes are picked or grouped by their outcome, so these are no true success rates.")
-    if by.casefold() != "task" and _differ_in_tasks(classes.indexes[is_trial], pooled("task").words[1][is_trial]):
+    tasks = np.where(is_trial, pooled("task").words[1], -1)
+    if by.casefold() != "task" and _differ_in_tasks(classes.indexes, tasks, outcomes == SUCCESS):
         warnings.append(
             "The groups were tried on different mixes of tasks, which can explain or even reverse a difference. "
             "Compare them on one task at a time."
@@ -169,13 +172,16 @@ def _gaps(table: EpisodeTable, answer: Answer, by: str) -> Iterator[str]:
     yield from answer.remarks
 
 
-def _differ_in_tasks(groups: Array, tasks: Array) -> bool:
-    """Compares each group's mix of tasks with that of all other trials. Both arrays have an index for each trial."""
-    groups, tasks = groups[tasks >= 0], tasks[tasks >= 0]
+def _differ_in_tasks(groups: Array, tasks: Array, has_succeeded: Array) -> bool:
+    """Compares each group's mix of tasks with that of all other trials. An episode with a task below 0 is left out."""
+    groups, has_succeeded, tasks = (each[tasks >= 0] for each in (groups, has_succeeded, tasks))
     overall = np.bincount(tasks)
+    rates = np.bincount(tasks, has_succeeded) / overall.clip(1)
     for group in np.unique(groups):
         own = np.bincount(tasks[groups == group], minlength=len(overall))
-        others = overall - own
-        if others.any() and np.abs(own / own.sum() - others / others.sum()).sum() / 2 > UNLIKE_TASKS + 1e-9:
-            return True
+        if (others := overall - own).any():
+            surplus = own / own.sum() - others / others.sum()
+            most = UNLIKE_TASKS if abs(surplus @ rates) > TELLING_GAIN else FAR_UNLIKE_TASKS
+            if np.abs(surplus).sum() / 2 > most + 1e-9:
+                return True
     return False

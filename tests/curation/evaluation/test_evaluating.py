@@ -96,6 +96,14 @@ def test_rates_that_may_mislead_are_warned_of(tmp_path):
         evaluate_dataset(dataset, where="outcome = 'success'")
 
 
+@pytest.mark.filterwarnings("ignore:The groups were tried on different mixes")
+@pytest.mark.parametrize(("outcomes", "warnings"), [("sfsfsfsfs", 1), ("ssffssffs", 0)])
+def test_a_slightly_other_mix_is_warned_of_only_if_one_task_is_easier(tmp_path, outcomes, warnings):
+    """The first task makes up two of a's three trials, and three of b's six. It succeeds 100% or 60% of the time."""
+    file = write_columns(tmp_path / "mine.csv", policy="aaabbbbbb")
+    assert len(evaluate_dataset(opened(tmp_path / "run", outcomes), "policy", columns=file)["warnings"]) == warnings
+
+
 def test_arrays_are_evaluated(tmp_path):
     chunks = true_chunks(lerobot.action_of(1, STEPS), 2) + np.array([0.5, 0, 0])
     (policy,) = evaluate_dataset(opened(tmp_path / "run", "sf"), predictions={"mine": {1: chunks}})["predictions"]
