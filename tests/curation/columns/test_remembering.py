@@ -92,6 +92,16 @@ def test_recordings_with_the_same_signals_are_told_apart_by_their_pictures(tmp_p
     assert values(own_of(write_takes(tmp_path / "takes", takes[1:], quality=24), scan=True)) == {"loss": [11, 12, 13]}
 
 
+def test_pictures_that_are_read_after_an_edit_are_not_remembered_as_the_earlier_recordings(tmp_path):
+    takes = [Take(None, scene) for scene in range(4)]
+    root = write_takes(tmp_path / "takes", takes)
+    own_of(root).add("loss.csv", LOSS)
+    late = own_of(root, scan=True)
+    write_takes(root, takes[::-1])
+    late.remember_recordings()
+    assert values(own_of(root, scan=True)) == {"loss": [None] * 4}
+
+
 def test_a_file_that_is_added_to_one_split_serves_the_others(v2):
     make.edit_info(v2, splits={"train": "0:2", "test": "2:5"})
     assert own_of(v2, split="test").add("loss.csv", LOSS).unmatched == 2
