@@ -1,4 +1,4 @@
-"""Writes the datasets whose reviews are in `tests/curation/reviews/format-2/`. Their values must never change."""
+"""Writes the datasets whose reviews are in `tests/curation/reviews/format-*/`. Their values must never change."""
 
 import h5py
 import numpy as np
@@ -61,6 +61,15 @@ def write_logs(root):
             picture = logs.compressed(lerobot.png(stamp(255 * number, step)))
             messages.append((step / 20 + 0.11, logs.FRONT, *picture, taken))
         logs.write_log(root / f"run_{number}", messages=sorted(messages, key=lambda message: message[0]))
+
+
+def write_joined(root):
+    """Each episode is a folder with a table for each of two arms. One table has a rule and an unnamed index."""
+    for number in range(2):
+        (folder := root / f"episode_{number}").mkdir(parents=True)
+        rows = [f"{step / 4 + number},{step * step / 8}" for step in range(20)]
+        (folder / "left_arm.csv").write_text("action,state,\n-,-,-\n" + "".join(map("{},{}\n".format, rows, range(20))))
+        (folder / "right_arm.csv").write_text("\n".join(["action,state", *reversed(rows), ""]))
 
 
 WRITERS = {

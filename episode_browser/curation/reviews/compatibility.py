@@ -8,7 +8,7 @@ fingerprint come from the loaders, because only they have the stored values at h
   are in `Episode.digest_scope`, by the rules in `loaders/model/digest.py`.
 - `Camera.fingerprint_picture` is a frame as release 0.2.0 showed it, before any correction of its turn, colour or time.
 
-The stores in `tests/curation/reviews/format-1/` and `format-2/` guard all of this.
+The stores in `tests/curation/reviews/format-1/`, `format-2/` and `format-3/` guard all of this.
 """
 
 import ast
