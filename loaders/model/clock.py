@@ -71,7 +71,11 @@ def representative_clock(clocks: Iterable[Clock]) -> Clock | None:
 
 def measured_rate(periods: Array) -> float | None:
     """Returns the steps a second, leaving out gaps. A nearly whole rate is rounded, since most recorders' are whole."""
-    if not len(periods) or not (usual := np.median(periods)) > 0:
+    if not len(periods):
         return None
-    rate = 1 / float(periods[(periods >= 0) & (periods < 1.6 * max(usual, np.quantile(periods, 0.75)))].mean())
+    if not periods.max() < 1.6 * periods.min():  # A steady clock has no gap, which spares the slow quantiles.
+        if not (usual := np.median(periods)) > 0:
+            return None
+        periods = periods[(periods >= 0) & (periods < 1.6 * max(usual, np.quantile(periods, 0.75)))]
+    rate = 1 / float(periods.mean())
     return float(round(rate)) if abs(rate - round(rate)) < NEARLY_WHOLE * rate else float(f"{rate:.3g}")

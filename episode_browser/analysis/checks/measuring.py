@@ -19,6 +19,7 @@ from .rules import CHECKS
 from .rules.duplicates import Duplicate
 from .rules.reading import Unchecked
 from .sampling import bytes_to_sample, samplers
+from .sketch import sketch_of
 from .statistics import EpisodeStatistics
 
 UNCHECKED = Unchecked()
@@ -36,6 +37,7 @@ class EpisodeMeasurements:
     trainer_fault: str | None = None  # See `Dataset.trainer_fault`.
     decoded_cameras: tuple[str, ...] = ()  # Every frame of these cameras was decoded without a fault.
     samples: dict[str, CameraSamples] = field(default_factory=dict)
+    sketch: str = ""  # See `sketch_of`.
 
     @property
     def is_complete(self) -> bool:
@@ -66,6 +68,7 @@ def check_episode(
             measured.moves = data.changed_values >= Duplicate.DUPLICATE_VALUES
             measured.trainer_fault = f"cannot be read: {error.cause}" if error else dataset.trainer_fault(episode)
             measured.statistics = None if error else _statistics(data)
+            measured.sketch = "" if error else sketch_of(dataset, episode, with_frames=data.with_frames)
         except UnavailableError:
             raise
         except Exception as error:  # noqa: BLE001

@@ -54,6 +54,7 @@ class ScanResults:
         """It and the next three stay when the meanings change, since reviews are matched to episodes by them."""
         self.digests = np.zeros(len(dataset), np.int64)  # An episode that has not been read has zero.
         self.lengths, self.moves = np.zeros(len(dataset), np.int64), np.zeros(len(dataset), bool)
+        self.sketches = [""] * len(dataset)  # An export is planned from them.
         self.version = 0
         self.has_cameras = any(field.kind == "camera" for field in dataset.schema)
         self._trainer_faults = TrainerFaults()
@@ -97,6 +98,7 @@ class ScanResults:
                 self.digests[position] = measured.digest
                 self.lengths[position], self.moves[position] = measured.length, measured.moves
                 self._trainer_faults.add(episode, measured.trainer_fault)
+                self.sketches[position] = measured.sketch
                 self.is_read[position] = True
                 self.version += 1
             if depth <= self.depths[position] or measured.meanings_digest != self.meanings.digest:

@@ -5,9 +5,9 @@ from itertools import groupby
 
 import numpy as np
 
+from ...analysis.checks.outline import CameraForm, SignalForm
 from ...loaders.errors import DatasetError, short_list
 from .layout import RESERVED, Dimension, Feature, Kind, Part, dimension_name, safe_name
-from .outline import CameraForm, SignalForm
 from .proposal import TAKEN_FOR_NUMBERS
 from .recipe import Recipe
 from .schema import CameraField, Mismatch, Schema

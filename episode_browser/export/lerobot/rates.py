@@ -4,9 +4,8 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...loaders.model import Dataset, Episode, measured_rate
+from ...loaders.model import Dataset
 
-MIN_PERIODS = 4
 NEAR = 1.05  # a recorder's loop is often a little slow
 FAR = 1.15  # less than the step from 25 to 30
 
@@ -35,13 +34,12 @@ def ratio(one: float, other: float) -> float:
     return max(one / other, other / one)
 
 
-def rate_of(dataset: Dataset, episode: Episode) -> Rate:
-    periods = episode.clock.periods
-    measured = measured_rate(periods) if periods is not None and len(periods) >= MIN_PERIODS else None
+def rate_of(dataset: Dataset, fps: float | None, measured: float | None) -> Rate:
+    """Takes an episode's `own_rates`."""
     # Where the dataset's rate was measured, so were those of its episodes, or they were given the dataset's.
     is_inferred = dataset.inference.fps is not None and not dataset.layout.fps
-    is_stated = not is_inferred or (measured is None and episode.fps != dataset.inference.fps)
-    return Rate(episode.fps if is_stated else None, measured, episode.fps or dataset.fps)
+    is_stated = not is_inferred or (measured is None and fps != dataset.inference.fps)
+    return Rate(fps if is_stated else None, measured, fps or dataset.fps)
 
 
 def common_rate(rates: Sequence[Rate], shown: float | None) -> float:

@@ -5,13 +5,13 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
+from ...analysis.checks.outline import CameraForm, Outline, SignalForm
+from ...analysis.checks.relations import Relations
 from ...formatting import shape_text
 from ...loaders.errors import counted, short_list
 from ...loaders.model import Role
 from ...loaders.readers import PictureKind
 from .layout import MAX_AXES
-from .outline import CameraForm, Outline, SignalForm
-from .relations import Relations
 
 Form = TypeVar("Form", bound=Hashable)
 

@@ -6,15 +6,16 @@ from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 
+from ...analysis.checks.outline import Outline, outline_of
+from ...analysis.checks.sketch import own_rates
 from ...analysis.meaning import Meanings
-from ...loaders.errors import DatasetError
+from ...loaders.errors import DatasetError, UnavailableError
 from ...loaders.model import Dataset, UnusedFiles, merged_unused
 from ...loaders.sources import noting_failures
 from .choices import Choice, Piece
 from .meanings import settled_meanings
-from .outline import Outline, outline_of
 from .problems import UNREADABLE
-from .rates import Rate
+from .rates import Rate, rate_of
 from .recipe import Recipe
 from .running import DatasetHandle, Runner
 from .schema import Schema
@@ -105,11 +106,11 @@ def read_sources(choices: Sequence[Choice], recipe: Recipe, runner: Runner) -> S
     sources = Sources(choices, handles, episodes)
     if len(entries := {choice.entry for choice in choices}) > 1:
         sources.by_entry = {entry: Schema() for entry in entries}
-    outlines = sources.for_each(range(len(episodes)), [outline_of] * len(choices), runner, "Reading")
+    outlines = sources.for_each(range(len(episodes)), [_outlined] * len(choices), runner, "Reading")
     sources.unused = [list(choice.dataset.unused) for choice in choices]
-    for index, outline in enumerate(outlines):
+    for index, (outline, rate) in enumerate(outlines):
         sources.note_files(*episodes[index].key, outline)
-        sources.rates.append(outline.rate)
+        sources.rates.append(rate)
         if outline.failure:
             episodes[index].add_problem(UNREADABLE, outline.failure)
             continue
@@ -124,6 +125,22 @@ def read_sources(choices: Sequence[Choice], recipe: Recipe, runner: Runner) -> S
         for schema in sources.schema, sources.by_entry.get(choice.entry, sources.schema):
             schema.unusable = dict.fromkeys(constants, "It is not stored step by step.") | schema.unusable
     return sources
+
+
+def _outlined(dataset: Dataset, piece: Piece) -> tuple[Outline, Rate]:
+    episode, error = dataset.try_read(dataset.position_of(piece.episode))
+    if isinstance(error, UnavailableError):
+        raise error
+    if error:
+        return Outline(str(error)), Rate()
+    if not len(episode):
+        return Outline("It has no steps."), Rate()
+    steps = piece.steps_of(episode)
+    if not steps:
+        return Outline("Its trim and its cuts leave no steps."), Rate()
+    if steps[-1] >= len(episode):
+        return Outline(f"Its trim goes beyond its {len(episode):,} steps."), Rate()
+    return outline_of(dataset, episode, steps.as_array()), rate_of(dataset, *own_rates(episode))
 
 
 def _on_batch(batch: tuple[Work[Result], DatasetHandle, list[Piece]]) -> list[Result]:

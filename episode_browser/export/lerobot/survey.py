@@ -5,14 +5,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ...analysis.checks.rules.timing import usual_and_longest_period
+from ...analysis.checks.sketch import VideoSpan, longest_gap
 from ...analysis.meaning import Meanings
 from ...curation.reviews.review import FEWEST_STEPS
 from ...loaders.errors import DatasetError, UnavailableError, counted
 from ...loaders.model import Dataset, Episode
-from ...loaders.readers import Array
 from .choices import Piece
-from .codecs import VideoSpan, copyable_span
+from .codecs import copyable_span
 from .copies import Likeness, likenesses_of
 from .flags import lost_outcomes
 from .joining import split_where_moving
@@ -171,20 +170,12 @@ def _measure_rows(surveyed: Surveyed, shaped: Shaped) -> None:
         surveyed.size += len(shaped) * int(np.prod(feature.shape)) * np.dtype(feature.dtype).itemsize
         if feature.is_vector:
             surveyed.largest[feature.name] = float(np.abs(numbers_of(episode, feature, timeline).astype(float)).max())
-    surveyed.longest_gap = _longest_gap(episode.clock.periods, surveyed.steps)
+    surveyed.longest_gap = longest_gap(episode, surveyed.steps.runs)
     warnings = [*episode.read_warnings]
     warnings += [each for feature in layout.cameras for each in episode.cameras[feature.field].info().warnings]
     reported_elsewhere = {RATE, *(check.name for check in ERRORS)}
     texts = (each.text for each in warnings if each.kind not in reported_elsewhere)
     surveyed.loader_warnings = tuple(dict.fromkeys(texts))
-
-
-def _longest_gap(periods: Array | None, steps: Steps) -> float:
-    if periods is None or not len(periods):
-        return 0
-    longest = max(float(periods[run.start : run.stop - 1].max(initial=0)) for run in steps.runs)
-    _, allowed = usual_and_longest_period(periods)
-    return longest if longest > allowed > 0 else 0
 
 
 def _measure_cameras(surveyed: Surveyed, shaped: Shaped) -> Iterator[Problem]:

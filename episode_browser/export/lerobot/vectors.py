@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
+from ...analysis.checks.relations import Relations
 from ...loaders.model import Role, naming
-from .relations import Relations
 
 VECTORS = {Role.ACTION: "action", Role.STATE: "observation.state"}
 PLAIN_WORDS = {"action", "actions", "state", "states", "obs", "observation", "observations"}

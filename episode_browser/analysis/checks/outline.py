@@ -1,4 +1,4 @@
-"""The first pass over each chosen episode: which fields it has, in what form, and at what rate."""
+"""Which fields an episode has, and in what form."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,11 +8,8 @@ import numpy as np
 
 from ...loaders.errors import DatasetError, UnavailableError
 from ...loaders.model import Dataset, Episode, Role, Signal, UnusedFiles
-from ...loaders.readers import Camera, PictureKind, VideoCamera
-from .choices import Piece
-from .rates import Rate, rate_of
+from ...loaders.readers import Array, Camera, PictureKind, VideoCamera
 from .relations import Relations, relations_in
-from .steps import Steps
 
 DEPTH_MARKS = ("is_depth_map", "video.is_depth_map")
 DEPTH_SCALE = ("depth_unit", "video.depth_min", "video.depth_max", "video.shift", "video.use_log")
@@ -65,26 +62,14 @@ class Outline:
     texts: tuple[str, ...] = ()
     unusable: dict[str, str] = field(default_factory=dict)
     """No export can hold these fields. Each comes with the reason."""
-    rate: Rate = field(default_factory=Rate)
     relations: Relations = field(default_factory=Relations)
     unused: Sequence[UnusedFiles] = ()
     resampled: dict[str, str] = field(default_factory=dict)
     """It has a sentence for each of its files that does not go row by row."""
 
 
-def outline_of(dataset: Dataset, piece: Piece) -> Outline:
-    episode, error = dataset.try_read(dataset.position_of(piece.episode))
-    if isinstance(error, UnavailableError):
-        raise error
-    if error:
-        return Outline(str(error))
-    if not len(episode):
-        return Outline("It has no steps.")
-    steps = piece.steps_of(episode)
-    if not steps:
-        return Outline("Its trim and its cuts leave no steps.")
-    if steps[-1] >= len(episode):
-        return Outline(f"Its trim goes beyond its {len(episode):,} steps.")
+def outline_of(dataset: Dataset, episode: Episode, steps: Array) -> Outline:
+    """A camera that is not a video is judged by its first frame among the steps."""
     declared = {each.name: each.details for each in dataset.schema}
     carried_otherwise = {episode.task_text, "subtask", *episode.signals, *episode.extras}
     return Outline(
@@ -93,7 +78,6 @@ def outline_of(dataset: Dataset, piece: Piece) -> Outline:
         {name: _camera_form(camera, steps, declared.get(name, {})) for name, camera in episode.cameras.items()},
         tuple(sorted(episode.texts.keys() - carried_otherwise)),
         _unusable(episode),
-        rate_of(dataset, episode),
         relations_in(episode),
         episode.unused,
         {name: episode.parts[name] for name in episode.resampled},
@@ -113,15 +97,15 @@ def _signal_form(episode: Episode, name: str, signal: Signal) -> SignalForm:
     )
 
 
-def _camera_form(camera: Camera, steps: Steps, declared: Mapping[str, Any]) -> CameraForm | str:
+def _camera_form(camera: Camera, steps: Array, declared: Mapping[str, Any]) -> CameraForm | str:
     storage: Literal["video", "image files", "arrays"] = "video"
     channels, dtype = 3, "uint8"
     try:
         info = camera.info()
         if not isinstance(camera, VideoCamera):
             has_frames = camera.has_frames()
-            kept = steps.take(has_frames)
-            step = steps[int(kept.argmax())] if kept.any() else int(has_frames.argmax())
+            kept = has_frames[steps]
+            step = int(steps[kept.argmax()] if kept.any() else has_frames.argmax())
             pixels, storage = camera[step], "arrays" if camera.stored(step) is None else "image files"
             channels, dtype = (*pixels.shape, 1)[2], pixels.dtype.name
     except UnavailableError:

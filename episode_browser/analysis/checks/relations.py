@@ -23,22 +23,15 @@ class Relations:
 
 def relations_in(episode: Episode) -> Relations:
     signals = {name: each for name, each in episode.signals.items() if each.role in MOTION_ROLES and each.width}
-    columns = {name: _checksums(signal) for name, signal in signals.items()}
-    inside = (
-        (part, whole)
-        for part, whole in permutations(signals, 2)
-        if signals[part].role is signals[whole].role and columns[part] <= columns[whole]
-    )
+    pairs = [(part, whole) for part, whole in permutations(signals, 2) if signals[part].role is signals[whole].role]
+    columns = {name: _checksums(signals[name]) for name in dict(pairs)}
+    changes = {name: np.diff(each.rows[each.first_step :].astype(np.float64), axis=0) for name, each in signals.items()}
     return Relations(
-        frozenset(inside),
-        frozenset(name for name, signal in signals.items() if (np.diff(_recorded(signal), axis=0) != 0).any()),
-        frozenset((name, label) for name, signal in signals.items() for label in _clocks_in(signal)),
-        frozenset(name for name, signal in signals.items() if _begins_with_a_clock(_recorded(signal))),
+        frozenset((part, whole) for part, whole in pairs if columns[part] <= columns[whole]),
+        frozenset(name for name, own in changes.items() if own.any()),
+        frozenset((name, label) for name, own in changes.items() for label in _clocks_in(signals[name], own)),
+        frozenset(name for name, own in changes.items() if _begins_with_a_clock(own)),
     )
-
-
-def _recorded(signal: Signal) -> Array:
-    return signal.rows[signal.first_step :].astype(np.float64)
 
 
 def _checksums(signal: Signal) -> set[int]:
@@ -46,10 +39,10 @@ def _checksums(signal: Signal) -> set[int]:
     return {zlib.crc32(column) for column in np.ascontiguousarray(signal.rows.T, np.float32)}
 
 
-def _clocks_in(signal: Signal) -> list[str]:
-    rows = _recorded(signal)
-    labels, rising = signal.labels, np.flatnonzero((np.diff(rows, axis=0) >= 0).all(axis=0))
-    return [labels[at] for at in rising if naming.is_clock(labels[at]) or _is_a_date(rows[:, at])]
+def _clocks_in(signal: Signal, changes: Array) -> list[str]:
+    rows, labels = signal.rows[signal.first_step :], signal.labels
+    rising = np.flatnonzero((changes >= 0).all(axis=0))
+    return [labels[at] for at in rising if naming.is_clock(labels[at]) or _is_a_date(rows[:, at].astype(np.float64))]
 
 
 def _is_a_date(rising: Array) -> bool:
@@ -58,9 +51,10 @@ def _is_a_date(rising: Array) -> bool:
     return naming.unit_of_date(rising[0]) is not None
 
 
-def _begins_with_a_clock(rows: Array) -> bool:
-    if len(rows) < 4:  # too short to tell, so it must not contradict the other episodes
+def _begins_with_a_clock(changes: Array) -> bool:
+    if len(changes) < 3:  # too short to tell, so it must not contradict the other episodes
         return True
-    changes = np.diff(rows, axis=0)
+    if changes.shape[1] <= 2 or not changes[:, 0].min() > 0:
+        return False
     is_steady = (changes.min(axis=0) > 0) & (np.ptp(changes, axis=0) <= 0.01 * changes[0])
-    return bool(rows.shape[1] > 2 and is_steady[0] and not is_steady[1:].any())
+    return bool(is_steady[0] and not is_steady[1:].any())
