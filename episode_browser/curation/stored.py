@@ -38,21 +38,24 @@ class ReviewsByEpisode(dict[int, Review], ResultTable):
         return list(map(row, self.values()))
 
 
-def open_review_store(dataset: Dataset) -> ReviewStore:
+def open_review_store(dataset: Dataset, reviewed: ReviewedDataset | None = None) -> ReviewStore:
     """Matches every review to its episode first, however many episodes have to be read for that."""
-    reviewed = ReviewedDataset(dataset)
+    reviewed = reviewed or ReviewedDataset(dataset)
     reviewed.restore()
     match_reviews(reviewed.review_store, len(dataset))
     return reviewed.review_store
 
 
-def reviews_to_follow(dataset: Dataset, file: PathName | None) -> tuple[Mapping[int, Review], str | None]:
+def reviews_to_follow(
+    dataset: Dataset, file: PathName | None, reviewed: ReviewedDataset | None = None
+) -> tuple[Mapping[int, Review], str | None]:
     """Returns the file's reviews or else the stored ones, and a warning if some cannot be matched to an episode."""
     if file is None:
-        chosen = keep_list(open_review_store(dataset))
+        chosen = keep_list(open_review_store(dataset, reviewed))
         return chosen.reviews.by_episode, chosen.warning
     name = os.fspath(file)
-    found = plan_import(name, read_bytes(name), ReviewedDataset(dataset).review_store.catalogue, len(dataset))
+    catalogue = (reviewed or ReviewedDataset(dataset)).review_store.catalogue
+    found = plan_import(name, read_bytes(name), catalogue, len(dataset))
     left_out = short_list(found.left_out)
     doubt = f"Some of the file's reviews are of episodes that are missing or different here: {left_out}."
     return found.given, doubt if found.left_out else None

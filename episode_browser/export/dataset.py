@@ -2,16 +2,19 @@
 
 import os
 import re
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import combinations
 from pathlib import Path
 
+from ..analysis.checks.sketch import Sketch
 from ..analysis.scan import workers
 from ..analysis.scan.decoded import decoded_by_scans
+from ..curation.dataset import ReviewedDataset
 from ..curation.reviews import Review, ReviewStore, keep_list
 from ..curation.stored import PathName, reviews_to_follow
 from ..jobs import Job
@@ -21,6 +24,7 @@ from ..loaders.model import Dataset, Segment
 from ..loaders.sources import Policy
 from ..opening import open_under
 from .lerobot import Choice, Piece, Runner, check_destination, plan_export, write_export
+from .lerobot.choices import Scanned, ScannedEpisodes
 from .lerobot.recipe import TRAIN, VALIDATION, Recipe, one_for_all, read_recipe
 from .lerobot.recipe_values import suggestion
 
@@ -28,6 +32,7 @@ GivenRecipe = Mapping[str, object] | PathName
 Reviewed = tuple[Mapping[int, Review], str | None]
 """A dataset's reviews by episode, and a warning if they may be incomplete."""
 
+WORTH_RESTORING = 0.1  # A smaller share of a source's episodes is read sooner than its scan is restored.
 HELD_OUT_WORDS = {"val", "valid", "validation", "test", "testing", "eval", "evaluation", "dev", "holdout", "heldout"}
 
 
@@ -48,17 +53,23 @@ def choices_of(datasets: Sequence[Dataset], files: Sequence[PathName], recipe: R
     """Chooses each dataset's episodes by its file of reviews, or by its stored reviews if there are no files."""
     remedy = "Give one for each, in the same order. Splits that are numbered apart count as sources."
     error = DatasetError("--reviews", "the number of files differs from the number of sources", remedy)
-    unused = list(files)
+    unused, reviewed = list(files), cache(_restored)
 
     def reviews_of(dataset: Dataset) -> Reviewed:
         if files and not unused:
             raise error
-        return reviews_to_follow(dataset, unused.pop(0) if files else None)
+        return reviews_to_follow(dataset, unused.pop(0) if files else None, reviewed(dataset))
 
     choices = _choices(datasets, recipe, reviews_of, Policy())
     if unused:
         raise error
-    return choices
+
+    def with_its_scan(choice: Choice) -> Choice:
+        """The plan follows at once, so the scan that was restored to match the reviews still holds."""
+        scanned = _scanned(reviewed(choice.dataset))
+        return replace(choice, scanned=lambda _cancelled: scanned)
+
+    return list(map(with_its_scan, choices))
 
 
 def _choices(
@@ -113,7 +124,23 @@ def _choice(dataset: Dataset, reviews: Mapping[int, Review], doubt: str | None, 
         if review.is_kept(only_kept=only_kept):
             segments = tuple(Segment(each.first, each.last, each.label) for each in review.segments)
             pieces.append(Piece(episode, review.trim, review.task, segments, review.cuts, review.outcome, review.tags))
-    return Choice(dataset, pieces, doubt, partial(decoded_by_scans, dataset))
+
+    def scanned(cancelled: threading.Event) -> ScannedEpisodes:
+        return _scanned(_restored(dataset, cancelled)) if len(pieces) >= WORTH_RESTORING * len(dataset) else {}
+
+    return Choice(dataset, pieces, doubt, partial(decoded_by_scans, dataset), scanned)
+
+
+def _restored(dataset: Dataset, cancelled: threading.Event | None = None) -> ReviewedDataset:
+    reviewed = ReviewedDataset(dataset)
+    reviewed.restore(cancelled)
+    return reviewed
+
+
+def _scanned(reviewed: ReviewedDataset) -> ScannedEpisodes:
+    results, numbers = reviewed.results, reviewed.dataset.episode_ids
+    known = zip(numbers, results.sketches, results.lengths.tolist(), results.digests.tolist(), strict=True)
+    return {number: Scanned(Sketch.parse(text), length, digest) for number, text, length, digest in known if text}
 
 
 @contextmanager

@@ -29,6 +29,8 @@ class VideoSpan(NamedTuple):
     last: int
     """`first` and `last` are the presentation times of the wanted frames."""
     size: int
+    is_exact: bool
+    """Whether the wanted frames can be copied without any other."""
     extra_frames: tuple[int, ...]
     """A copy would also carry the frames at these times. The frame just before a trim is not counted."""
     codec: tuple[str, str]
@@ -121,7 +123,8 @@ def span_of(camera: Camera, stored: StoredVideo, steps: range) -> VideoSpan:
         before = before[:-1]
     size = len(stored.stored_at) * len(steps) // len(camera)
     codec = stored.encoding.codec, stored.encoding.pixel_format
-    return VideoSpan(_hashed(ascii(stored.source.name(stored.path))), first, last, size, (*before, *after), codec)
+    file = _hashed(ascii(stored.source.name(stored.path)))
+    return VideoSpan(file, first, last, size, stored.is_exact, (*before, *after), codec)
 
 
 def _frames_around(stored: StoredVideo, first: int, last: int) -> tuple[list[int], list[int]]:

@@ -1,11 +1,14 @@
 """What an export is asked to hold."""
 
 import sys
-from collections.abc import Callable, Collection, Mapping
+import threading
+from collections.abc import Callable, Collection, Mapping, Sized
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
+from ...analysis.checks.sketch import Sketch
 from ...curation.reviews.spans import Span, without
-from ...loaders.model import Dataset, Episode, Segment
+from ...loaders.model import Dataset, Segment
 from .steps import Steps
 
 
@@ -23,7 +26,7 @@ class Piece:
     whole_task: str | None = None
     """If this piece is a segment, this is the task that the review gave the whole episode."""
 
-    def steps_of(self, episode: Episode) -> Steps:
+    def steps_of(self, episode: Sized) -> Steps:
         return Steps.of(without([self.trim or (0, len(episode) - 1)], self.cuts))
 
     def by_segment(self) -> list["Piece"]:
@@ -37,6 +40,16 @@ class Piece:
         ]
 
 
+class Scanned(NamedTuple):
+    sketch: Sketch
+    length: int
+    digest: int
+
+
+ScannedEpisodes = Mapping[int, Scanned]
+"""It goes by the episodes' numbers."""
+
+
 @dataclass(frozen=True)
 class Choice:
     """The episodes to export from one source."""
@@ -47,6 +60,8 @@ class Choice:
     """It says why the source's reviews may be incomplete."""
     decoded: Callable[[], Mapping[int, Collection[str]]] = dict
     """It returns, by episode, the cameras that a scan has fully decoded since their files last changed."""
+    scanned: Callable[[threading.Event], ScannedEpisodes] = lambda _cancelled: {}
+    """It returns the episodes that a scan has sketched since their files last changed."""
     entry: int = 0
     """It is the number of the source as it was given. The splits of one source share it."""
     side: str | None = None

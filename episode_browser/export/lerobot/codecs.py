@@ -13,15 +13,19 @@ from .videos import DEPTH_CODEC, Codec, can_encode, default_codec
 
 def copyable_span(camera: Camera, feature: Feature, steps: range | None, recipe: Recipe) -> VideoSpan | None:
     """Returns None if the frames must be encoded, as they must if they are not one range of `steps`."""
-    if steps is None or (recipe.reencode and not feature.depth):
-        return None
-    stored = camera.stored_video(steps)
-    # In v2.1 an episode begins where its file does.
-    if stored is None or (recipe.is_v2 and not stored.is_exact):
-        return None
-    if recipe.trainer == "gr00t" and stored.encoding.codec != "h264":  # It promises to decode no other.
-        return None
-    return span_of(camera, stored, steps)
+    stored = camera.stored_video(steps) if steps and not _is_reencoded(feature, recipe) else None
+    return if_copyable(span_of(camera, stored, steps), feature, recipe) if stored and steps else None
+
+
+def if_copyable(span: VideoSpan, feature: Feature, recipe: Recipe) -> VideoSpan | None:
+    """Returns None if the recipe needs the span's frames encoded."""
+    # In v2.1 an episode begins where its file does, and GR00T promises to decode only H.264.
+    is_unfit = (recipe.is_v2 and not span.is_exact) or (recipe.trainer == "gr00t" and span.codec[0] != "h264")
+    return None if is_unfit or _is_reencoded(feature, recipe) else span
+
+
+def _is_reencoded(feature: Feature, recipe: Recipe) -> bool:
+    return recipe.reencode and not feature.depth
 
 
 def choose_codec(feature: Feature, spans: Sequence[VideoSpan | None]) -> tuple[Codec, list[bool]]:

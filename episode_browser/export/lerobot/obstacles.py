@@ -27,17 +27,17 @@ ERRORS = [check for check in CHECKS if check.severity == "error"]
 def errors_in(dataset: Dataset, shaped: Shaped) -> list[Problem]:
     """Returns the errors in the exported fields, dimensions and steps, but for those that the recipe allows."""
     # An error is certain, so no check that finds one rests on a meaning.
-    data = EpisodeData(dataset, Meanings(), _as_exported(shaped), None, Depth.ROWS, cutoff=0)
+    data = EpisodeData(dataset, Meanings(), as_exported(shaped), None, Depth.ROWS, cutoff=0)
     return [each for each in _errors(data, shaped) if each.check not in shaped.recipe.allow or not each.can_be_allowed]
 
 
 def what_cannot_be_held(shaped: Shaped) -> Iterator[Problem]:
     yield from _inexact(shaped.episode, shaped.layout, shaped.timeline)
     yield from _summed_turns(shaped.episode, shaped.layout)
-    yield from _too_long(shaped.layout, len(shaped), shaped.recipe)
+    yield from too_long(shaped.layout, len(shaped), shaped.recipe)
 
 
-def _as_exported(shaped: Shaped) -> Episode:
+def as_exported(shaped: Shaped) -> Episode:
     """A signal that goes into a vector takes that vector's role."""
     episode, layout, steps, used = shaped.episode, shaped.layout, shaped.timeline.kept, shaped.layout.used_fields
     roles = {own: role for role, name in VECTORS.items() if (vector := layout.feature(name)) for own in vector.fields}
@@ -101,7 +101,7 @@ def _summed_turns(episode: Episode, layout: Layout) -> Iterator[Problem]:
                 yield Problem(MISMATCH, message)
 
 
-def _too_long(layout: Layout, rows: int, recipe: Recipe) -> Iterator[Problem]:
+def too_long(layout: Layout, rows: int, recipe: Recipe) -> Iterator[Problem]:
     periods = np.diff((np.arange(rows) / layout.fps).astype(np.float32))
     is_uneven = np.abs(periods - 1 / layout.fps) > TOLERANCE_S
     if recipe.is_v2 and is_uneven.any():

@@ -18,8 +18,9 @@ from .rates import Rate
 from .recipe import TRAIN, VALIDATION, Recipe
 from .running import Runner
 from .scores import check_scores
-from .sources import read_sources
-from .survey import encoded_size, survey
+from .sketched import survey_plain
+from .sources import read_sources, reading
+from .survey import Surveyed, encoded_size, survey
 from .trainers import require_suitable_episodes
 
 AV1_IN_GROOT = "The video is AV1, which GR00T N1.5 reads only with its torchvision_av backend. --reencode gives H.264."
@@ -55,9 +56,18 @@ def _survey(plan: Plan, runner: Runner, *, finds_copies: bool) -> list[Rate]:
         partial(survey, layout=layout, recipe=plan.recipe_of(source), meanings=meanings, exported=exported)
         for source, (layout, meanings) in enumerate(zip(plan.layouts, sources.meanings, strict=True))
     ]
-    parts = [[each] for each in plan.episodes]
-    for index, surveyed in zip(fitting, sources.for_each(fitting, works, runner, "Checking"), strict=True):
-        parts[index] = [replace(each, source=plan.episodes[index].source) for each in surveyed]
+    surveyed: dict[int, list[Surveyed]] = {}
+    for source, choice in enumerate(() if finds_copies else plan.choices):
+        pieces, layout = sources.pieces_of(source, fitting), plan.layouts[source]
+        with reading():
+            for index, plain in survey_plain(choice, pieces, layout, plan.recipe_of(source), runner.job):
+                surveyed[index] = [plain]
+    others = [index for index in fitting if index not in surveyed]
+    surveyed.update(zip(others, sources.for_each(others, works, runner, "Checking"), strict=True))
+    parts = [surveyed.get(index, [each]) for index, each in enumerate(plan.episodes)]
+    for whole, own in zip(plan.episodes, parts, strict=True):
+        for each in own:
+            each.source = whole.source
     plan.episodes = [each for own in parts for each in own]
     return [rate for rate, own in zip(sources.rates, parts, strict=True) for _ in own]
 

@@ -1,6 +1,7 @@
 """The first pass of an export: what its sources hold. It does not depend on how a recipe shapes them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, TypeVar
 
@@ -12,7 +13,7 @@ from ...analysis.meaning import Meanings
 from ...loaders.errors import DatasetError, UnavailableError
 from ...loaders.model import Dataset, UnusedFiles, merged_unused
 from ...loaders.sources import noting_failures
-from .choices import Choice, Piece
+from .choices import Choice, Piece, ScannedEpisodes
 from .meanings import settled_meanings
 from .problems import UNREADABLE
 from .rates import Rate, rate_of
@@ -20,6 +21,7 @@ from .recipe import Recipe
 from .running import DatasetHandle, Runner
 from .schema import Schema
 from .selectors import spell_one
+from .sketched import by_form
 from .survey import Surveyed
 
 Result = TypeVar("Result")
@@ -77,13 +79,16 @@ class Sources:
             found.append(offer)
         return found
 
+    def pieces_of(self, source: int, indices: Iterable[int]) -> dict[int, Piece]:
+        return {index: self.episodes[index].piece for index in indices if self.episodes[index].source == source}
+
     def for_each(
         self, indices: Sequence[int], works: Sequence[Work[Result]], runner: Runner, title: str
     ) -> Iterator[Result]:
         """Yields, in order, the result of its choice's work for each of these episodes."""
         size, batches = min(max(len(indices) // (4 * runner.workers), 1), MAX_BATCH), []
         for source, handle in enumerate(self.handles):
-            pieces = [self.episodes[index].piece for index in indices if self.episodes[index].source == source]
+            pieces = list(self.pieces_of(source, indices).values())
             batches += [(works[source], handle, pieces[start : start + size]) for start in range(0, len(pieces), size)]
         runner.job.begin(title, len(indices))
         for results in runner.map(_on_batch, batches):
@@ -106,9 +111,8 @@ def read_sources(choices: Sequence[Choice], recipe: Recipe, runner: Runner) -> S
     sources = Sources(choices, handles, episodes)
     if len(entries := {choice.entry for choice in choices}) > 1:
         sources.by_entry = {entry: Schema() for entry in entries}
-    outlines = sources.for_each(range(len(episodes)), [_outlined] * len(choices), runner, "Reading")
     sources.unused = [list(choice.dataset.unused) for choice in choices]
-    for index, (outline, rate) in enumerate(outlines):
+    for index, (outline, rate) in enumerate(_outlines(sources, runner)):
         sources.note_files(*episodes[index].key, outline)
         sources.rates.append(rate)
         if outline.failure:
@@ -127,27 +131,59 @@ def read_sources(choices: Sequence[Choice], recipe: Recipe, runner: Runner) -> S
     return sources
 
 
+def _outlines(sources: Sources, runner: Runner) -> Iterator[tuple[Outline, Rate]]:
+    indices, known = range(len(sources.episodes)), dict[int, tuple[Outline, Rate]]()
+    for source, choice in enumerate(sources.choices):
+        scanned = choice.scanned(runner.job.cancelled)
+        with reading():
+            known.update(_outlined_by_form(choice.dataset, sources.pieces_of(source, indices), scanned))
+    others = [index for index in indices if index not in known]
+    read = sources.for_each(others, [_outlined] * len(sources.choices), runner, "Reading")
+    return (known.get(index) or next(read) for index in indices)
+
+
 def _outlined(dataset: Dataset, piece: Piece) -> tuple[Outline, Rate]:
     episode, error = dataset.try_read(dataset.position_of(piece.episode))
     if isinstance(error, UnavailableError):
         raise error
-    if error:
-        return Outline(str(error)), Rate()
-    if not len(episode):
-        return Outline("It has no steps."), Rate()
-    steps = piece.steps_of(episode)
-    if not steps:
-        return Outline("Its trim and its cuts leave no steps."), Rate()
-    if steps[-1] >= len(episode):
-        return Outline(f"Its trim goes beyond its {len(episode):,} steps."), Rate()
-    return outline_of(dataset, episode, steps.as_array()), rate_of(dataset, *own_rates(episode))
+    if failure := str(error) if error else _why_no_steps(piece, len(episode)):
+        return Outline(failure), Rate()
+    return outline_of(dataset, episode, piece.steps_of(episode).as_array()), rate_of(dataset, *own_rates(episode))
+
+
+def _why_no_steps(piece: Piece, length: int) -> str | None:
+    if not length:
+        return "It has no steps."
+    if not (piece.trim or piece.cuts):
+        return None
+    if not (steps := piece.steps_of(range(length))):
+        return "Its trim and its cuts leave no steps."
+    return f"Its trim goes beyond its {length:,} steps." if steps[-1] >= length else None
+
+
+def _outlined_by_form(
+    dataset: Dataset, pieces: Mapping[int, Piece], scanned: ScannedEpisodes
+) -> Iterator[tuple[int, tuple[Outline, Rate]]]:
+    for indices in by_form(pieces, scanned):
+        outline, _ = _outlined(dataset, Piece(pieces[indices[0]].episode))
+        for index in () if outline.failure else indices:
+            sketch, length, _digest = scanned[pieces[index].episode]
+            if not _why_no_steps(pieces[index], length):
+                yield index, (outline, rate_of(dataset, *sketch.rates))
+
+
+@contextmanager
+def reading() -> Iterator[None]:
+    """Raises a server's fault at its end, since that says nothing of the episodes that were read."""
+    with noting_failures() as failures, np.errstate(all="ignore"):
+        yield
+    if failures:
+        raise failures[0]
 
 
 def _on_batch(batch: tuple[Work[Result], DatasetHandle, list[Piece]]) -> list[Result]:
     work, handle, pieces = batch
-    with noting_failures() as failures, np.errstate(all="ignore"):
+    with reading():
         results = [work(handle.open(), piece) for piece in pieces]
-    handle.close_videos()
-    if failures:  # a server's fault says nothing of the episode
-        raise failures[0]
+        handle.close_videos()
     return results
