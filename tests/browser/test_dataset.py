@@ -105,14 +105,11 @@ def test_the_problems_are_listed_in_a_link_and_next_follows_it(app, page, arms):
 
 
 def test_chart_points_open_their_episode(app, page, spoilt):
-    for figure, shape, across, episode in ("Length", ".point >> nth=4", 0.5, 4), ("Heat map", ".hm image", 0.3, 1):
-        page.goto(f"{app}/dataset?source={spoilt}")
-        expect(page.get_by_text("Scanned 5 of 5 episodes")).to_be_visible()
-        page.get_by_text("Heat map of each dimension").click()
-        page.locator(".hm image").scroll_into_view_if_needed()
-        box = page.get_by_role("figure", name=figure).locator(shape).bounding_box()
-        page.mouse.click(box["x"] + across * box["width"], box["y"] + 0.45 * box["height"], delay=100)
-        expect_frame(page, episode, 0)
+    page.goto(f"{app}/dataset?source={spoilt}")
+    expect(page.get_by_text("Scanned 5 of 5 episodes")).to_be_visible()
+    point = page.get_by_role("figure", name="Length").locator(".point").nth(4)
+    point.click(force=True, delay=100)  # Plotly lays a pane over its points.
+    expect_frame(page, 4, 0)
 
 
 def test_new_episodes_appear_and_a_datasets_words_stay_text(app, page, tmp_path):
@@ -125,8 +122,6 @@ def test_new_episodes_appear_and_a_datasets_words_stay_text(app, page, tmp_path)
     make.write_lines(later / "meta/tasks.jsonl", [{"task_index": n, "task": markup} for n in (0, 1)])
     shutil.copytree(later, root, dirs_exist_ok=True)
     expect(page.get_by_text("Scanned 4 of 4 episodes")).to_be_visible()
-    page.get_by_text("Heat map of each dimension").click()
-    expect(page.get_by_role("figure", name="Heat map").get_by_text("action[<i>a</i>]")).to_be_visible()
     tab(page, "Statistics").click()
     expect(page.get_by_role("rowheader", name="<i>a</i>")).to_be_visible()
     tab(page, "Episodes").click()
@@ -170,7 +165,7 @@ def test_old_links_lead_to_their_sections_and_only_what_is_shown_is_fetched(app,
     tab(page, "Statistics").click()
     expect(page.get_by_text("No path in space was found.")).to_be_visible()
     expect(button(page, "Paths")).to_have_count(0)
-    assert not routes & {"heat-map", "declared", "insights", "trajectories", "keep-list", "export"}
+    assert not routes & {"insights", "trajectories", "keep-list", "export"}
     for value, name, text in (
         ("insights", "Statistics", "Lag from action to state"),
         ("about", "Statistics", "What the numbers mean"),

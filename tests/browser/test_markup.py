@@ -52,8 +52,8 @@ def test_names_of_fields(app, page, visit, tmp_path):
     expect(page.get_by_role("tabpanel", name="Findings")).to_contain_text(signal)
     expect_no_markup(page)
     page.goto(f"{app}/dataset?source={root}")
-    page.get_by_text("Heat map of each dimension").click()
-    expect(page.get_by_role("figure", name="Heat map").get_by_text(signal)).to_be_visible()
+    expect(page.locator(".eb-findings")).to_contain_text(signal)
+    expect_no_markup(page)
 
 
 def test_prompts(page, visit, tmp_path):

@@ -72,15 +72,6 @@ def test_a_remote_scan_samples_stops_and_resumes(hub, tmp_path):
     assert len(hub.storage.asked("000000")) == 1
 
 
-def test_declared_statistics_show_a_dead_episode_before_any_scan(arms):
-    statistics = [{"mean": [1, 2, 3], "std": [0, 0, 0] if episode == 6 else [4, 5, episode]} for episode in range(8)]
-    lines = [{"episode_index": episode, "stats": {"action": own}} for episode, own in enumerate(statistics)]
-    make.write_lines(arms / "meta/episodes_stats.jsonl", lines)
-    declared = Page(arms).get("declared")
-    assert (declared["rows"], declared["ids"]) == ([f"action[{joint}]" for joint in make.JOINTS], list(range(8)))
-    assert declared["std"][2] == [0, 1, 2, 3, 4, 5, 0, 7]
-
-
 def test_another_spelling_of_the_source_shares_the_scan(arms):
     Page(arms).scan("frames")
     WORKSPACE.datasets._datasets.clear()
@@ -145,9 +136,3 @@ def test_an_error_that_all_episodes_share_breaks_them_all(v2):
     assert (page.get("overview")["checks"]["broken"], page.ids(finding="error")) == (5, [0, 1, 2, 3, 4])
     assert page.ids(finding="none") == []
     assert {row["findings"][0]["check"] for row in page.get("episodes")["rows"]} == {"unreadable"}
-
-
-def test_action_ids_have_no_heat_map(tmp_path):
-    (page := Page(atari.write_shards(tmp_path / "pong", atari.jat_table([20, 30, 40]), count=1))).scan()
-    assert page.dataset_scan.snapshot().statistics.distributions["action"].moments.squares > 0
-    assert page.get("heat-map") is None

@@ -15,7 +15,7 @@ from ...state import DatasetScan
 from ..endpoint import Call
 from ..reviews import serialisers
 from ..reviews.payloads import ReviewCounts
-from . import charts, findings, heat_maps, layout, state
+from . import charts, findings, layout, state
 from .payloads import About, Checks, PerEpisode
 
 PICTURED, USUAL_PICTURED = 8, 2
@@ -42,7 +42,6 @@ class Overview(TypedDict):
     reviews: ReviewCounts
     lengths: PerEpisode | None
     returns: PerEpisode | None
-    hasHeatMap: bool
     hasSignals: bool
     isCostlyToRead: bool
     scanned: int
@@ -68,7 +67,6 @@ def overview(call: Call) -> Overview:
         "reviews": serialisers.review_counts(call),
         "lengths": charts.per_episode(snapshot, statistics.lengths),
         "returns": charts.per_episode(snapshot, statistics.returns),
-        "hasHeatMap": bool(heat_maps.mapped_labels(statistics)),
         "hasSignals": bool(statistics.distributions),
         "isCostlyToRead": call.scan.starts_with_sample,
         "scanned": statistics.scanned,

@@ -7,7 +7,6 @@ import { dismissedFindings, findingGroup } from "../findings/group.js";
 import { meaningsLine } from "../meanings.js";
 import { partialMark } from "../scan-bar.js";
 import { firstFrames } from "./first-frames.js";
-import { heatMap } from "./heat-map.js";
 import { perEpisodeChart } from "./per-episode.js";
 import { summary, trainerLine } from "./summary.js";
 
@@ -24,7 +23,6 @@ export function overviewPane(context) {
     firstFrames(context),
     perEpisodeChart(context, "lengths", "Length", "steps"),
     perEpisodeChart(context, "returns", "Return", "return"),
-    heatMap(context),
   );
   /** @type {Set<string>} */
   const unfolded = new Set();

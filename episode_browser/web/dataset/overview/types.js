@@ -22,7 +22,6 @@
  *
  * @typedef {{start: number, width: number, counts: number[]}} Histogram
  * @typedef {{ids: number[], values: number[], levels: number[], known: number, median: number, histogram: Histogram}} PerEpisode
- * @typedef {{ids: number[], rows: string[], dimensions: number, mean: (number | null)[][], std: (number | null)[][]}} HeatMap
  * @typedef {{findings: Finding[], count: number, episodes: number, filter: string, selection: string, isOpen: boolean, handled: number, fixes: import("../../shared/types.js").Fix[], mends: import("../export/types.js").Mend[]}} Group
  * @typedef {{title: string, why: string, needs: string, checked: number}} QuietCheck
  *
@@ -48,7 +47,6 @@
  * @property {{keep?: number, drop?: number, none?: number, warning?: string | null, signing?: import("../../shared/review-types.js").Signing, mayChange: boolean, failure?: string}} reviews
  * @property {PerEpisode | null} lengths
  * @property {PerEpisode | null} returns
- * @property {boolean} hasHeatMap
  * @property {boolean} hasSignals
  * @property {boolean} isCostlyToRead Whether it is remote or huge.
  * @property {number} scanned
