@@ -9,7 +9,7 @@ from .loaders.model import Dataset, Field
 from .sample import SAMPLES
 from .unused import Listed, find_unused, unused_specs
 
-FILLER_FOLDERS = re.compile(r"datasets?|data|snapshots|[0-9a-f]{40}|\d+(\.\d+)+|")
+FILLER_FOLDERS = re.compile(r"datasets?|data|snapshots|[0-9a-f]{40}|\d+(\.\d+)+")
 FIELD_KEYS = ("name", "kind", "dtype", "shape", "labels", "description", "role")
 
 
@@ -26,8 +26,9 @@ def dataset_name(dataset: Dataset) -> str:
         return dataset.name
     if location in SAMPLES:
         return SAMPLES[location].title
-    parts = (part for part in reversed(re.split(r"[/\\]", location)) if not FILLER_FOLDERS.fullmatch(part))
-    name = next(parts, location).encode(errors="replace").decode()  # A folder's name need not be UTF-8.
+    parts = list(filter(None, re.split(r"[/\\]", re.sub(r"^\w+://", "", location)))) or [location]
+    telling = (part for part in reversed(parts) if not FILLER_FOLDERS.fullmatch(part))
+    name = next(telling, parts[0]).encode(errors="replace").decode()  # A folder's name need not be UTF-8.
     return name.removeprefix("datasets--").replace("--", "/", 1) if "datasets--" in location else name
 
 
