@@ -71,6 +71,12 @@ def test_one_key_judges_and_goes_on_and_undo_comes_back(visit, page, tmp_path):
     eventually(page, lambda: stored(root, "outcome"), {0: "success", 1: "success", 2: "failure"})
 
 
+def test_a_dataset_that_is_given_twice_is_judged_once_whatever_its_layout(app, page, pair):
+    root = pair[10][0]
+    page.goto(judge_url(app, root, root, **{"b.layout": '{"roles":{"action":"state"}}'}))
+    expect(page.get_by_role("heading", name="Rollout 1 of 3")).to_be_visible()
+
+
 def test_each_blind_judgement_reaches_the_rollout_that_was_seen(app, page, pair):
     page.goto(judge_url(app, pair[10][0], pair[20][0]))
     expected, first = {}, look(page, 1, 6)
