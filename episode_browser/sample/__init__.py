@@ -33,7 +33,7 @@ class Sample:
 
 SAMPLES = {
     SAMPLE_SOURCE: Sample("Simulated sample", "simulated-pick-and-place-1", write_demonstrations),
-    ROLLOUTS_SOURCE: Sample("Simulated rollouts", "simulated-rollouts-1", write_rollouts),
+    ROLLOUTS_SOURCE: Sample("Simulated rollouts", "simulated-rollouts-2", write_rollouts),
 }
 SAMPLE_PREDICTIONS = {f"{SAMPLE_SOURCE}/predictions/{name}": name for name in CHECKPOINTS}
 
@@ -59,7 +59,7 @@ def sample_predictions(location: str) -> Folder:
     """Returns one checkpoint's folder of predictions, which is whole. Raises DatasetError."""
     _check(location, SAMPLE_PREDICTIONS, "sample of predictions")
     name = SAMPLE_PREDICTIONS[location]
-    with _writing(target := cache_folder() / "simulated-predictions-1"):
+    with _writing(target := cache_folder() / "simulated-predictions-2"):
         _write_once(target, write_predictions, f"{name}/{prediction_file_name(0)}")
     return _NamedFolder(target / name, location)
 

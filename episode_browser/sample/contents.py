@@ -10,8 +10,8 @@ from ..loaders.readers import prediction_file_name
 if TYPE_CHECKING:
     from .policy import Checkpoint
 
-CHECKPOINTS = {"early": 100, "middle": 200, "late": 4000}
-"""Each is the policy after so many updates of one training."""
+CHECKPOINTS = {"early": 100, "intermediate": 200, "late": 4000}
+"""Each is the policy after so many updates of one training. Pages list them by name, which is this order too."""
 
 
 def write_demonstrations(root: Path) -> None:

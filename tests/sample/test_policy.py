@@ -15,7 +15,7 @@ from episode_browser.settings import Settings
 from ..support.predictions import true_chunks
 
 SAMPLE = "sample://pick-and-place"
-PLACES = [f"{SAMPLE}/predictions/{name}" for name in ("early", "middle", "late")]
+PLACES = [f"{SAMPLE}/predictions/{name}" for name in ("early", "intermediate", "late")]
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +53,7 @@ def test_the_predictions_are_what_the_checkpoints_make_of_the_recorded_state(dat
 
 def test_a_shared_server_reads_them_and_names_no_folder(dataset):
     address = Address.of(dataset)
-    assert address.predictions == "early={}|middle={}|late={}".format(*PLACES)
+    assert address.predictions == "early={}|intermediate={}|late={}".format(*PLACES)
     server = launch.prepare(SAMPLE, Settings(policy=Policy(restricted=True)), predictions=PLACES)
     assert server.settings.policy.roots == ()
     shared = server.datasets.at(server.settings.start)

@@ -85,7 +85,7 @@ def test_the_dataset_is_like_the_sample_and_its_pictures_show_each_outcome(tmp_p
 
     rows = find_episodes(dataset, sort="episode")
     assert [(row["checkpoint"], row["trial"]) for row in rows] == [
-        (name, trial) for name in ("early", "middle", "late") for trial in (0, 1)
+        (name, trial) for name in ("early", "intermediate", "late") for trial in (0, 1)
     ]
     assert {row["outcome"] for row in rows} == {"success", "failure"}
     for row, episode in zip(rows, dataset, strict=True):
