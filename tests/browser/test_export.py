@@ -64,7 +64,7 @@ def test_a_damaged_frame_is_named_and_its_episode_can_be_dropped(app, page, tmp_
 
 def test_a_rate_is_asked_for(app, page, tmp_path):
     page.goto(f"{app}/dataset?source={hdf5.write_d4rl(tmp_path / 'hopper.hdf5')}&tab=export")
-    expect(page.get_by_text("Enter the rate to see the plan")).to_be_visible()
+    expect(page.get_by_text("The dataset stores no rate.")).to_be_visible()
     page.get_by_label("Steps a second").fill("12,5")
     expect(page.get_by_text("at 12.5 fps")).to_be_visible()
     page.get_by_label("Task for episodes that have none").fill("Hop")

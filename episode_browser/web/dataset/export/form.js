@@ -310,7 +310,7 @@ export class ExportForm {
       return [el("p", { class: "eb-caution", role: "alert" }, failure), el("div", {}, reset)];
     }
     if (this.#lacksRate(state))
-      return [el("p", "eb-muted", "Enter the rate to see the plan. The dataset stores none.")];
+      return [el("p", "eb-muted", "The dataset stores no rate. Enter it under “Recorded at” to see the plan.")];
     if (recipe?.table?.misfit && stage !== "writing")
       return [el("p", "eb-caution", "The recipe does not fit the dataset.")];
     // Damaged frames show only while it is written. The plan then lists them, with their remedies.

@@ -32,7 +32,11 @@ function problems({ given, feed, link }, plan, { edit, allow, drop }) {
   return el(
     "section",
     { class: "eb-unsettled eb-stack", role: "alert" },
-    el("b", "eb-caution", "These errors stop the export."),
+    el(
+      "b",
+      "eb-caution",
+      `${counted(plan.problemCount, "error")} ${plan.problemCount > 1 ? "stop" : "stops"} the export.`,
+    ),
     el("ul", "eb-effects eb-problems", ...lines, more > 0 && el("li", {}, `and ${more.toLocaleString("en")} more`)),
     el(
       "div",
