@@ -86,7 +86,7 @@ def public_examples() -> None:
 
 with st.container(horizontal_alignment="center"), st.container(width=720):
     st.title("Open a dataset", anchor=False)
-    st.markdown("Play any episode frame by frame, and send a link to the exact step. Only what you look at is fetched.")
+    st.markdown("Play its episodes, see first those that need a look, and export the rest for training.")
     with st.form("location", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         hint = "org/name, a pasted link, gs://bucket/folder"
         if not server.settings.is_shared:

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ..support import lerobot as make
-from ..support.browser import button, eventually, expect_frame, link_of
+from ..support.browser import button, eventually, expect_frame, filter_box, link_of, press
 from ..support.recordings import write_arms
 from .test_episodes import listed
 
@@ -75,7 +75,10 @@ def test_from_a_finding_to_its_frame_to_an_export_without_it(visit, page, arms):
 def test_the_problems_are_listed_in_a_link_and_next_follows_it(app, page, arms):
     page.goto(f"{app}/dataset?source={arms}")
     expect(page.get_by_text("Of 5 episodes, 1 is broken and 1 is doubtful")).to_be_visible()
-    button(page, "Judge them").dblclick()
+    button(page, "See what needs a look").dblclick()
+    eventually(page, lambda: listed(page)[:2], [1, 3])
+    filter_box(page).fill("severity in ('error', 'warning')")
+    press(page, "Enter")
     eventually(page, lambda: listed(page), [1, 3])
     button(page, "Table").click()
     button(page, "episode").click()
@@ -102,6 +105,19 @@ def test_the_problems_are_listed_in_a_link_and_next_follows_it(app, page, arms):
     expect(button(page, "Next episode")).to_be_enabled()
     page.keyboard.press("]")
     expect_frame(page, 2, 0)
+
+
+def test_an_episode_that_has_a_finding_and_failed_is_not_taken_for_two(app, page, arms):
+    page.goto(f"{app}/dataset?source={arms}&tab=episodes&sort=episode&where=episode in (2, 3)")
+    eventually(page, lambda: listed(page), [2, 3])
+    button(page, "More").click()
+    button(page, "Mark as failure").click()
+    tab(page, "Overview").click()
+    expect(page.get_by_text("1 is broken and 1 is doubtful, and 1 of these and 1 other failed")).to_be_visible()
+    tab(page, "Episodes").click()
+    button(page, "Drop these").click()
+    tab(page, "Overview").click()
+    expect(page.get_by_text("Of 5 episodes, 1 is broken.")).to_be_visible()
 
 
 def test_chart_points_open_their_episode(app, page, spoilt):

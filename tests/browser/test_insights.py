@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 from ..server.routes.test_findings import write_flawed
 from ..support.browser import button, eventually, expect_frame, filter_box, link_of, press, stamp_of, stored
 from ..support.lerobot import FRONT
-from .test_dataset import tab
 from .test_episodes import listed
 
 
@@ -65,7 +64,5 @@ def test_episodes_are_filtered_by_motion_and_idle_ends_lead_to_the_suggestions(a
     filter_box(page).fill("idle_head >= 10")
     press(page, "Enter")
     eventually(page, lambda: listed(page), [1, 3])
-    tab(page, "Statistics").click()
-    button(page, "Insights").click()
     button(page, "Suggest reviews").click()
     expect(page.get_by_role("region", name="Trim idle starts").get_by_role("listitem")).to_have_count(2)

@@ -3,6 +3,7 @@
 from .cues import Cue, Place
 from .samples import CameraSamples, Sampler
 from .scenes import SceneChange, Scenes
+from .steadiness import scene_camera
 from .survey import CameraSurvey, survey_camera
 from .table import PictureTable
 
@@ -15,5 +16,6 @@ __all__ = [
     "Sampler",
     "SceneChange",
     "Scenes",
+    "scene_camera",
     "survey_camera",
 ]

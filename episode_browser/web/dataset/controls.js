@@ -6,6 +6,12 @@ import { el, iconButton, onceButton, setText } from "../shared/dom.js";
 export const listEpisodes = (store, filter, view = store.state.view) =>
   store.set({ filter, from: 0, view, tab: "episodes" });
 
+/**
+ * Returns the camera of the page's small pictures. Null stands for the first that works.
+ * @param {import("./types.js").State} state
+ */
+export const shownCamera = ({ camera, overview }) => camera || (overview?.sceneCamera ?? null);
+
 /** @param {import("./types.js").Context["store"]} store */
 export const suggestButton = (store) =>
   onceButton(

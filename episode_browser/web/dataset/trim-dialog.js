@@ -7,7 +7,7 @@ import { post } from "../shared/request.js";
 import { queryOf } from "../shared/reviewing.js";
 import { Thumbnail, thumbnailUrl } from "../shared/thumbnail.js";
 import { changeInBulk } from "./changes.js";
-import { numberField } from "./controls.js";
+import { numberField, shownCamera } from "./controls.js";
 
 /** @import { Chosen, Context } from "./types.js" */
 /** @import { Effect, TrimPreview } from "../shared/review-types.js" */
@@ -93,7 +93,7 @@ function trimLine({ given, store }, row, edition) {
   const [first, last] = [kept[0][0], kept[kept.length - 1][1]].map((step) => {
     if (!hasPictures) return el("span");
     const still = new Thumbnail();
-    still.show(thumbnailUrl(given.urls.dataset, id, { edition, step, height: 90, camera: store.state.camera }));
+    still.show(thumbnailUrl(given.urls.dataset, id, { edition, step, height: 90, camera: shownCamera(store.state) }));
     return still.element;
   });
   const text = `Removes ${spansText(removed)}, keeps ${spansText(kept)}`;

@@ -24,3 +24,12 @@ def test_each_kind_of_problem_is_pictured_before_a_second_of_any(tmp_path, data)
     assert pictures()[:2] == [(0, 50, "error"), (12, None, None)]
     assert page.get("overview")["about"]["success"] == {"yes": 0, "of": 1}
     assert 9 not in [episode for episode, _, _ in pictures()]
+
+
+def test_episodes_whose_videos_are_missing_take_only_one_place(tmp_path, data):
+    root = write_arms(tmp_path / "arms", 12)
+    for episode in 2, 4, 6:
+        for video in root.glob(f"videos/**/episode_{episode:06d}.mp4"):
+            video.unlink()
+    (page := Page(root)).scan()
+    assert [each["id"] for each in page.get("overview")["pictured"] if each["id"] in (2, 4, 6)] == [2]

@@ -44,5 +44,6 @@ def test_the_overview_pictures_what_stands_out_until_it_has_a_verdict(tmp_path):
     overview = page.get("overview")
     (shown,) = (each for each in overview["pictured"] if each["id"] == tabletop.INTRUDED)
     assert (overview["standingOut"], shown["camera"], shown["step"] in tabletop.INTRUSION) == (1, tabletop.FRONT, True)
+    assert (overview["about"]["cameras"][0], overview["sceneCamera"]) == (tabletop.WRIST, tabletop.FRONT)
     page.review(tabletop.INTRUDED, verdict="keep")
     assert page.get("overview")["standingOut"] == 0

@@ -6,6 +6,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from ....analysis.checks import checks_by_name, evenly_spaced
+from ....analysis.pictures import scene_camera
 from ....analysis.scan import Snapshot
 from ....curation.table import table_of
 from ....loaders.readers import Array
@@ -46,9 +47,14 @@ class Overview(TypedDict):
     isCostlyToRead: bool
     scanned: int
     withoutFrames: int
+    failed: int
+    failedAndFaulty: int
+    """So many of the failures count as broken or doubtful too. Dropped episodes are in none of these counts."""
     standingOut: int
     """So many episodes stand out, though they have no problem and no verdict."""
     edition: str
+    sceneCamera: str | None
+    """Small pictures are taken from it, unless that is the first camera anyway."""
     pictured: list[Pictured]
     trainer: Trainer | None
     meanings: MeaningsSpec
@@ -59,8 +65,11 @@ def overview(call: Call) -> Overview:
     snapshot = call.scan.snapshot()
     statistics, answer = snapshot.statistics, snapshot.trainer
     standing_out = _standing_out(call.scan, snapshot)
+    about, has_failed = state.about(call.scan, snapshot), state.has_outcome(call.scan, "failure")
+    has_failed = has_failed & _is_kept(call.scan, snapshot)
+    camera = call.scan.cached("scene camera", statistics, lambda: _scene_camera(snapshot, about["cameras"]))
     return {
-        "about": state.about(call.scan, snapshot),
+        "about": about,
         "checks": call.scan.cached(
             "checks", (snapshot, call.scan.readable_reviews()), lambda: findings.checks(call.scan, snapshot)
         ),
@@ -71,13 +80,26 @@ def overview(call: Call) -> Overview:
         "isCostlyToRead": call.scan.starts_with_sample,
         "scanned": statistics.scanned,
         "withoutFrames": int(snapshot.without_frames.sum()),
+        "failed": int(has_failed.sum()),
+        "failedAndFaulty": int((has_failed & snapshot.assessment.is_faulty).sum()),
         "standingOut": len(standing_out),
         "edition": call.scan.name,
+        "sceneCamera": camera,
         "trainer": {"loads": answer.loads, "sentence": answer.sentence, "reasons": answer.reasons} if answer else None,
         "pictured": pictured(call.scan, snapshot, standing_out),
         "meanings": meanings_spec(statistics.meanings, call.scan.dataset),
         "layout": layout.layout_spec(call.scan.dataset, statistics.meanings),
     }
+
+
+def _scene_camera(snapshot: Snapshot, cameras: list[str]) -> str | None:
+    found = scene_camera(snapshot.statistics.pictures, cameras) if len(cameras) > 1 else None
+    return None if found in cameras[:1] else found
+
+
+def _is_kept(scan: DatasetScan, snapshot: Snapshot) -> Array:
+    dropped = [episode for episode, review in scan.readable_reviews().by_episode.items() if not review.is_kept()]
+    return ~np.isin(snapshot.statistics.ids, dropped)
 
 
 def _standing_out(scan: DatasetScan, snapshot: Snapshot) -> Array:
@@ -94,11 +116,10 @@ def pictured(scan: DatasetScan, snapshot: Snapshot, standing_out: Array) -> list
     if not snapshot.has_cameras:
         return []
     statistics, pictures = snapshot.statistics, list[Pictured]()
-    dropped = [episode for episode, review in scan.readable_reviews().by_episode.items() if not review.is_kept()]
-    is_kept, has_failed = ~np.isin(statistics.ids, dropped), state.has_outcome(scan, "failure")
+    is_kept, has_failed = _is_kept(scan, snapshot), state.has_outcome(scan, "failure")
     kinds = _problems_by_kind(snapshot)
     if failures := statistics.ids[is_kept & has_failed][:PICTURED].tolist():
-        kinds.append([_at_the_end(episode, "Failure") for episode in failures])
+        kinds.append([_at_the_end(episode, "Failed") for episode in failures])
 
     def not_yet_shown(kind: list[Pictured]) -> list[Pictured]:
         return [each for each in kind if all(each["id"] != other["id"] for other in pictures)]
@@ -107,7 +128,7 @@ def pictured(scan: DatasetScan, snapshot: Snapshot, standing_out: Array) -> list
         pictures.append((not_yet_shown(kind) or kind)[0])
     for kind in kinds * PICTURED:
         if len(pictures) < PICTURED // 2:
-            pictures += not_yet_shown(kind)[:1]
+            pictures += [each for each in not_yet_shown(kind) if _may_have_picture(scan, snapshot, each["id"])][:1]
     # A few places are left for usual episodes, beside which the others can be judged.
     for kind in _reasons_by_kind(scan, snapshot, standing_out) * PICTURED:
         if len(pictures) < PICTURED - USUAL_PICTURED:
@@ -121,6 +142,12 @@ def pictured(scan: DatasetScan, snapshot: Snapshot, standing_out: Array) -> list
     others, room = statistics.ids[is_usual if is_usual.any() else is_offered], PICTURED - len(pictures)
     chosen = others[sorted(evenly_spaced(len(others), room))].tolist() if len(others) and room else []
     return pictures + list(map(_at_the_end, chosen))
+
+
+def _may_have_picture(scan: DatasetScan, snapshot: Snapshot, episode: int) -> bool:
+    """It has none if the scan looked and found every camera missing, damaged or blank."""
+    pictures, position = snapshot.statistics.pictures, scan.dataset.position_of(episode)
+    return not pictures.is_sampled[position] or any(pictures.has_samples(name, position) for name in pictures.cameras)
 
 
 def _at_the_end(episode: int, caption: str = "") -> Pictured:

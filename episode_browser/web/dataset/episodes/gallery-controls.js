@@ -31,8 +31,8 @@ export function galleryControls({ store }) {
   const hasChanged = changeDetector();
   store.watch(["at", "camera", "size", "overview", "filter"], (state) => {
     const names = state.overview?.about.cameras ?? [];
-    if (hasChanged(names))
-      fill(camera, [new Option("First camera", ""), ...names.map((name) => new Option(name, name))]);
+    const usual = state.overview?.sceneCamera ? "Steady camera" : "First camera";
+    if (hasChanged(names, usual)) fill(camera, [new Option(usual, ""), ...names.map((name) => new Option(name, name))]);
     Object.assign(camera, { value: state.camera, hidden: names.length < 2 && !state.camera });
     const at = state.at ?? usualPosition(state);
     slider.valueAsNumber = at;

@@ -3,6 +3,7 @@
 import { el, fill, setText } from "../../shared/dom.js";
 import { editMarks, verdictMark, worstMark } from "../../shared/review-marks.js";
 import { Thumbnail, thumbnailUrl } from "../../shared/thumbnail.js";
+import { shownCamera } from "../controls.js";
 import { cellText, hrefOf, pictureOf, toldReason } from "./question.js";
 import { likeButton, selectBox, whyButton } from "./row-buttons.js";
 
@@ -49,9 +50,9 @@ export class Tile {
     this.#still = new Thumbnail((step, image) => {
       setText(this.#step, step === null ? "" : `step ${step}`);
       // A reason's camera may have another shape than that of most tiles.
-      const isUsualCamera = [undefined, null, context.store.state.overview?.about.cameras[0]].includes(
-        this.#pictured?.camera,
-      );
+      const { state } = context.store;
+      const usual = shownCamera(state) ?? state.overview?.about.cameras[0];
+      const isUsualCamera = (this.#pictured?.camera ?? usual) === usual;
       if (step !== null && isUsualCamera) onShape(image.naturalWidth / image.naturalHeight);
     });
     const number = el("b", {}, String(id));
@@ -130,7 +131,7 @@ export class Tile {
   /** @param {number} height Pictures are fetched at this height. */
   showPicture(height = this.#height) {
     const [{ given, store }, row, reason] = [this.#context, this.#row, this.#pictured];
-    const wanted = { edition: this.#edition, camera: reason?.camera ?? store.state.camera, height };
+    const wanted = { edition: this.#edition, camera: reason?.camera ?? shownCamera(store.state), height };
     const isPointedAt = this.#pointedAt !== undefined;
     this.#height = height;
     if (reason && reason.step !== null && !isPointedAt)

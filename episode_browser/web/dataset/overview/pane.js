@@ -36,7 +36,7 @@ export function overviewPane(context) {
     /** @param {string} key */
     const unfold = (key) => unfolded.add(key) && show(context.store.state.overview ?? overview);
     fill(findings, [
-      ...about.notes.map((note) => el("p", "eb-muted", note)),
+      about.notes.length > 0 && el("p", "eb-muted", about.notes.join(" ")),
       ...checks.groups.map((group) => findingGroup(context, group, unfolded, unfold)),
       dismissedFindings(context, checks.dismissed),
     ]);

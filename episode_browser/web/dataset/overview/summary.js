@@ -6,6 +6,7 @@ import { severityIcon } from "../../shared/severity.js";
 import { changeDetector } from "../../shared/store.js";
 import { Thumbnail, thumbnailUrl } from "../../shared/thumbnail.js";
 import { listEpisodes, suggestButton } from "../controls.js";
+import { NEEDS_A_LOOK } from "../episodes/order.js";
 
 /** @import { Context } from "../types.js" */
 /** @import { Overview } from "./types.js" */
@@ -16,27 +17,41 @@ const datasetWide = (groups) =>
     .flatMap(({ findings }) => findings)
     .filter(({ episode, handled, severity }) => episode === null && !handled && severity !== "note");
 
-/** @param {Pick<Overview, "checks" | "about" | "scanned" | "withoutFrames">} overview */
-function summarySentence({ checks: { broken, doubtful, groups, hasHandled }, about, scanned, withoutFrames }) {
-  const { count, unit, success } = about;
-  if (!scanned) return "No episode has been checked yet.";
-  const number = (/** @type {number} */ value) => value.toLocaleString("en");
+/** @param {number} value */
+const number = (value) => value.toLocaleString("en");
+
+/**
+ * Says what is wrong with single episodes, so that one with a finding and a failure is not taken for two.
+ * @param {Overview} overview
+ */
+function ownProblems({ checks: { broken, doubtful }, failed, failedAndFaulty: both }) {
   const is = (/** @type {number} */ value) => `${number(value)} ${value === 1 ? "is" : "are"}`;
+  const faults = [broken && `${is(broken)} broken`, doubtful && `${is(doubtful)} doubtful`].filter(Boolean);
+  if (!failed) return faults.join(" and ");
+  if (!faults.length) return `${number(failed)} failed`;
+  const all = both === 1 ? "it" : "all of these";
+  const failures = [
+    both && (both === broken + doubtful ? all : `${number(both)} of these`),
+    failed > both && counted(failed - both, "other"),
+  ];
+  return `${faults.join(" and ")}, and ${failures.filter(Boolean).join(" and ")} failed`;
+}
+
+/** @param {Overview} overview */
+function summarySentence(overview) {
+  const { checks, about, scanned, withoutFrames } = overview;
+  const [{ broken, groups, hasHandled }, { count, unit, success }] = [checks, about];
+  if (!scanned) return "No episode has been checked yet.";
   const whole = datasetWide(groups).length;
-  const failures = success ? success.of - success.yes : 0;
   const among = `${counted(scanned, unit)}${scanned < count ? ` checked so far, of ${number(count)}` : ""}`;
-  const own = [
-    broken && `${is(broken)} broken`,
-    doubtful && `${is(doubtful)} doubtful`,
-    failures && `${number(failures)} failed`,
-  ].filter(Boolean);
+  const [own, hasDroppedFailures] = [ownProblems(overview), success && success.yes < success.of];
   const clean = withoutFrames ? "in the rows of the" : `with ${scanned === 1 ? "the" : "any one of the"}`;
-  const first = own.length
-    ? `Of ${among}, ${new Intl.ListFormat("en-GB").format(own.map(String))}`
-    : `The checks find nothing ${hasHandled ? "else " : ""}wrong ${clean} ${among}`;
+  const first = own
+    ? `Of ${among}, ${own}`
+    : `The checks find nothing ${hasHandled || hasDroppedFailures ? "else " : ""}wrong ${clean} ${among}`;
   if (broken === count && count > 1) return `All ${among} are broken.`;
   const shared = `${number(whole)} ${whole === 1 ? "problem concerns" : "problems concern"} the whole dataset`;
-  return whole ? `${first}${own.length ? ";" : ", but"} ${shared}.` : `${first}.`;
+  return whole ? `${first}${own ? ";" : ", but"} ${shared}.` : `${first}.`;
 }
 
 /** @param {Pick<Overview, "about" | "scanned" | "withoutFrames">} overview */
@@ -46,65 +61,33 @@ function framesSentence({ about: { unit }, scanned, withoutFrames }) {
   return `In ${counted(withoutFrames, unit)}, not every frame has been checked.`;
 }
 
-/**
- * Returns the condition that the episodes with problems meet, or an empty string if there are none.
- * @param {Overview} overview
- */
-function problemCondition({ checks: { broken, doubtful }, about: { success } }) {
-  const conditions = [
-    broken + doubtful > 0 && "severity in ('error', 'warning')",
-    success && success.yes < success.of && "outcome = 'failure'",
-  ];
-  return conditions.filter(Boolean).join(" or ");
-}
-
 /** @param {Context} context */
 export function summary(context) {
   const { store } = context;
-  const sentence = el("h2", { role: "status" }, "Loading…");
-  function openEpisodes() {
-    const { overview } = store.state;
-    if (!overview) return;
-    const where = problemCondition(overview);
-    const view = overview.about.cameras.length ? "gallery" : "table";
-    listEpisodes(store, where ? { where, sort: "severity desc" } : {}, view);
-  }
-  const toEpisodes = onceButton({ class: "eb-button", hidden: true }, openEpisodes);
+  const [sentence, standingOut] = [el("h2", { role: "status" }, "Loading…"), el("p")];
+  const seeThem = () =>
+    listEpisodes(store, { sort: NEEDS_A_LOOK }, store.state.overview?.about.cameras.length ? "gallery" : "table");
+  const toEpisodes = onceButton({ class: "eb-button", hidden: true }, seeThem, "See what needs a look");
   store.watch(["overview"], ({ overview }) => {
     if (!overview) return;
     setText(sentence, `${summarySentence(overview)} ${framesSentence(overview)}`.trim());
-    setText(toEpisodes, problemCondition(overview) ? "Judge them" : "See all episodes");
+    setText(standingOut, standingOutSentence(overview));
     toEpisodes.hidden = overview.about.count === 1;
   });
   const header = el("header", {}, sentence, toEpisodes, suggestButton(store));
-  return el("section", "eb-verdict", header, standingOut(context), pictures(context));
+  return el("section", "eb-verdict", header, standingOut, pictures(context));
 }
 
 /**
  * What is only unusual is no problem, so it has a quieter line of its own.
- * @param {Context} context
+ * @param {Overview} overview
  */
-function standingOut({ store }) {
-  const text = el("span");
-  const seeThem = () =>
-    listEpisodes(store, { sort: "needs_look desc" }, store.state.overview?.about.cameras.length ? "gallery" : "table");
-  const element = el(
-    "p",
-    { style: "visibility: hidden" },
-    text,
-    " ",
-    button("eb-link", seeThem, "See what needs a look"),
-  );
-  store.watch(["overview"], ({ overview }) => {
-    // It keeps its place while it has nothing to say, or a review would move the buttons below it.
-    element.style.visibility = overview?.standingOut ? "" : "hidden";
-    if (!overview) return;
-    const { standingOut: count, about } = overview;
-    const subject = counted(count, problemCondition(overview) ? `other ${about.unit}` : about.unit);
-    const how = about.cameras.length ? "pictures or motion" : "motion";
-    setText(text, `${subject} ${count === 1 ? "stands out by its" : "stand out by their"} ${how}.`);
-  });
-  return element;
+function standingOutSentence(overview) {
+  const { standingOut: count, about } = overview;
+  if (!count) return "";
+  const subject = counted(count, ownProblems(overview) ? `other ${about.unit}` : about.unit);
+  const how = about.cameras.length ? "pictures or motion" : "motion";
+  return `${subject} ${count === 1 ? "stands out by its" : "stand out by their"} ${how}.`;
 }
 
 /** @param {Context} context */
@@ -117,10 +100,11 @@ function pictures({ given, store, link }) {
   }
   const hasChanged = changeDetector();
   store.watch(["overview"], ({ overview }) => {
-    if (!overview || !hasChanged(overview.pictured, overview.edition)) return;
+    if (!overview || !hasChanged(overview.pictured, overview.edition, overview.sceneCamera)) return;
     const figures = overview.pictured.map(({ id, step, camera, severity, caption }) => {
       const still = new Thumbnail(hideIfAllFailed);
-      still.show(thumbnailUrl(given.urls.dataset, id, { edition: overview.edition, camera, step, at: 100 }));
+      const wanted = { edition: overview.edition, camera: camera ?? overview.sceneCamera, step, at: 100 };
+      still.show(thumbnailUrl(given.urls.dataset, id, wanted));
       const label = el("span", caption ? "eb-clamped" : "eb-muted", caption || "last frame");
       const text = el("p", {}, el("b", {}, String(id)), severity && severityIcon(severity), label);
       const attributes = { "aria-label": `Picture of episode ${id}`, title: caption };

@@ -51,6 +51,9 @@
  * @property {boolean} isCostlyToRead Whether it is remote or huge.
  * @property {number} scanned
  * @property {number} withoutFrames The number of scanned episodes whose frames have not been decoded.
+ * @property {number} failed Dropped episodes do not count.
+ * @property {number} failedAndFaulty So many of those count as broken or doubtful too.
+ * @property {string | null} sceneCamera Small pictures are taken from it, unless that is the first camera anyway.
  * @property {number} standingOut So many episodes stand out, though they have no problem and no verdict.
  * @property {{loads: boolean | null, sentence: string, reasons: string[]} | null} trainer Whether LeRobot will load it.
  * @property {import("../../shared/meanings.js").Meanings} meanings

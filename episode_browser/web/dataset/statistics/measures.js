@@ -2,7 +2,7 @@
 
 import { button, el, fill, table } from "../../shared/dom.js";
 import { formatMeasure } from "../../shared/format.js";
-import { listEpisodes, suggestButton } from "../controls.js";
+import { listEpisodes } from "../controls.js";
 
 /** @import { Context } from "../types.js" */
 /** @import { Insights } from "./types.js" */
@@ -20,11 +20,7 @@ export function measuresPart({ store }) {
       return [label, formatMeasure(median), el("span", "eb-muted", method)];
     });
     element.hidden = !rows.length;
-    const idle = "Long idle ends and pauses are among the suggested reviews.";
-    fill(element, [
-      !measures.idle_head.absent && el("div", "eb-remedy", el("p", {}, idle), suggestButton(store)),
-      table(["For each episode", "Median", "How it is computed"], rows),
-    ]);
+    fill(element, [table(["For each episode", "Median", "How it is computed"], rows)]);
   }
   return { element, update };
 }

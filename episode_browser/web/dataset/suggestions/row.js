@@ -4,6 +4,7 @@ import { cautionLines, changeFrames, effectLines, effectText, longestRemoved } f
 import { el, setText } from "../../shared/dom.js";
 import { momentInLink, reasonFigures } from "../../shared/reason.js";
 import { thumbnailUrl } from "../../shared/thumbnail.js";
+import { shownCamera } from "../controls.js";
 
 /** @import { Context } from "../types.js" */
 /** @import { Row } from "./types.js" */
@@ -64,7 +65,7 @@ export function suggestionRow(context, row, edition, onTick) {
 
 /** @type {(context: Context, row: Row, edition: string, linkTo: import("../../shared/evidence.js").LinkTo) => HTMLElement | false} */
 function pictures({ given, store }, row, edition, linkTo) {
-  const [{ dataset }, camera] = [given.urls, row.camera || store.state.camera || null];
+  const [{ dataset }, camera] = [given.urls, row.camera || shownCamera(store.state)];
   if (row.usual) return reasonFigures({ dataset, edition }, row.id, { ...row, camera }, linkTo, "To compare: episode");
   return changeFrames(row, (step) => thumbnailUrl(dataset, row.id, { edition, step, camera }), linkTo);
 }
