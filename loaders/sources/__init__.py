@@ -1,6 +1,6 @@
 """Where bytes live. Formats read through a `Source` and never touch a path or an address themselves."""
 
-from .activity import Activity, noting_failures
+from .activity import Activity, current_activity, noting_failures
 from .base import Source, natural_order
 from .folder import Folder
 from .in_memory import MEMORY_SCHEME, InMemoryFiles
@@ -27,6 +27,7 @@ __all__ = [
     "Root",
     "Source",
     "cache_folder",
+    "current_activity",
     "data_folder",
     "disk_cache",
     "disk_cache_limit",

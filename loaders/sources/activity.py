@@ -28,6 +28,9 @@ class Activity:
     """Bytes of remote files that were read, from the cache or not."""
     is_patient: bool = True
     """Whether to wait until a rate limit ends. A request that a page will repeat should fail at once and say why."""
+    may_download: bool = True
+    """If not, a server is only asked whether what is cached is current, and all else fails as in an outage."""
+    _miss: RemoteError | None = None
     _waiting: tuple[str, float] = "", 0.0
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -40,6 +43,16 @@ class Activity:
 
     def note_wait(self, reason: str, seconds: float) -> None:
         self._waiting = reason, time.monotonic() + seconds
+
+    def check_may_download(self, name: str) -> None:
+        if not self.may_download:
+            self._miss = RemoteError(name, "it is not in the cache", "Reload to download it.")
+            raise self._miss
+
+    def raise_if_missed(self) -> None:
+        """Call it before a result is kept, since a reader may have gone on without what was not in the cache."""
+        if self._miss:
+            raise self._miss
 
     def count(self, *, asked: int = 0, received: int = 0, used: int = 0) -> None:
         with self._lock:

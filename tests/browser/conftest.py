@@ -52,3 +52,17 @@ def page(browser):
 @pytest.fixture
 def visit(app, page):
     return lambda source, **parameters: page.goto(episode_url(app, source, **parameters))
+
+
+@pytest.fixture
+def start_streamlit(page):
+    """Holds Streamlit's script back until this is called."""
+    held = []
+    page.route("**/static/js/index.*.js", lambda route: held.append(route))
+
+    def start():
+        for route in held:
+            route.continue_()
+        page.unroute_all()
+
+    return start

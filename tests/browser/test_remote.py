@@ -76,6 +76,39 @@ def test_a_stalled_dataset_shows_progress_and_holds_up_nobody(online, page, orig
     eventually(page, lambda: len(hub.storage.asked("episode_000002")), 3)  # the next one, ahead of time
 
 
+def test_a_cached_episode_shows_before_streamlit_and_another_waits_for_the_page(online, page, v2, start_streamlit):
+    app, hub = online
+    commit = hub.push("org/cached", v2)
+    earlier = page.context.new_page()
+    earlier.goto(episode_url(app, "org/cached", episode=1).replace("/episode?", "/embed?"))
+    expect_frame(earlier, 1, 0)
+    earlier.close()
+    hub.forget()
+    page.goto(episode_url(app, "hf://datasets/org/cached", revision=commit, episode=1, step=3), wait_until="commit")
+    expect_frame(page, 1, 3)
+    with page.expect_response("**/open?*episode=2*") as answer:
+        page.keyboard.press("]")
+    assert (answer.value.status, hub.storage.asked("episode_000002")) == (204, [])
+    start_streamlit()
+    expect_frame(page, 2, 0)
+    expect(page.get_by_role("combobox", name="Episode")).to_have_value("2")
+
+
+def test_a_silent_hub_does_not_hold_up_the_page_of_a_cached_episode(online, page, v3):
+    app, hub = online
+    hub.push("org/silent", v3)
+    page.goto(link := episode_url(app, "org/silent", episode=1))
+    expect_frame(page, 1, 0)
+    page.goto("about:blank")
+    page.wait_for_timeout(1000 * FRESH_S)
+    release = threading.Event()
+    hub.fail("org/silent", lambda _, reply: (release.wait(60), reply)[1])
+    page.goto(link)
+    expect(page.get_by_text("Reading the metadata…")).to_be_visible()
+    release.set()
+    expect_frame(page, 1, 0)
+
+
 def test_frames_that_fail_to_arrive_are_asked_for_again(online, page, tmp_path):
     app, hub = online
     root = make.write_v2(tmp_path / "long", [200], cameras=[FRONT])

@@ -7,23 +7,10 @@ from urllib.parse import urlencode, urlsplit
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from ..support.browser import button, episode_url, eventually, expect_frame, link_of, press, slider, stored
 from ..support.server import free_port, running
-
-
-@pytest.fixture
-def start_streamlit(page):
-    """Holds Streamlit's script back until this is called."""
-    held = []
-    page.route("**/static/js/index.*.js", lambda route: held.append(route))
-
-    def start():
-        for route in held:
-            route.continue_()
-        page.unroute_all()
-
-    return start
 
 
 def in_the_page(page):
@@ -36,10 +23,51 @@ def test_the_player_works_before_streamlit_has_started_and_no_key_is_lost(page, 
     press(page, "ArrowRight")
     expect_frame(page, 2, 8)
     press(page, "] ArrowRight")
+    expect_frame(page, 3, 1)
     expect(in_the_page(page)).to_have_count(0)
     start_streamlit()
     expect_frame(page, 3, 1)
     expect(page.get_by_role("combobox", name="Episode")).to_have_value("3")
+
+
+@pytest.mark.parametrize("held_from", ["new_session", "navigation", "delta"])
+def test_episodes_turn_at_any_stage_of_streamlits_start_and_it_follows(page, app, v3, held_from):
+    """Streamlit has asked for the link's first episode by then, and has had only so much of the answer."""
+    held, sockets = [], []
+
+    def hold(socket):
+        def pass_on(message):
+            if socket in sockets and (held or ForwardMsg.FromString(message).WhichOneof("type") == held_from):
+                held.append(message)
+            else:
+                socket.send(message)
+
+        sockets.append(socket)
+        socket.connect_to_server().on_message(pass_on)
+
+    page.route_web_socket("**/_stcore/stream", hold)
+    page.goto(episode_url(app, v3, episode=0, step=4))
+    expect_frame(page, 0, 4)
+    eventually(page, lambda: bool(held), expected=True)
+    press(page, "] k ] ] d")
+    expect_frame(page, 3, 0)
+    page.go_back()
+    expect_frame(page, 2, 0)
+    press(page, "ArrowRight")
+    expect_frame(page, 2, 1)
+    socket = sockets.pop()
+    for message in held:
+        socket.send(message)
+    expect(page.get_by_role("combobox", name="Episode")).to_have_value("2")
+    expect(page.locator(".eb-side a[aria-current]")).to_have_attribute("data-id", "2")
+    expect(in_the_page(page)).to_have_count(1)
+    expect(page).to_have_title(re.compile("^Episode 2 "))
+    expect_frame(page, 2, 1)
+    eventually(page, lambda: link_of(page), {"source": str(v3), "episode": "2", "step": "1"})
+    assert stored(v3, "verdict") == {1: "keep", 3: "drop"}
+    page.evaluate("history.go(-2)")
+    expect_frame(page, 0, 4)
+    expect(page.get_by_role("combobox", name="Episode")).to_have_value("0")
 
 
 @pytest.mark.parametrize(("scheme", "background"), [("light", (255, 255, 255)), ("dark", (17, 21, 27))])

@@ -234,19 +234,18 @@ test("a restarted server gets the current step, and is not asked too often", asy
   );
 });
 
-for (const [name, leave] of Object.entries({
-  episode: (bar) => bar.goToNeighbour(1),
-  page: (bar) => bar.goToDataset({}),
-}))
-  test(`the way to another ${name} waits until Streamlit has started`, () => {
-    const { tab, bar, links } = open();
-    const { beginStarting, endStarting } = tab.load("hosts/streamlit/starting.js");
-    beginStarting();
-    leave(bar);
-    assert.equal(links().length, 1);
-    endStarting();
-    assert.equal(links().length, 2);
-  });
+test("the way to another page waits until Streamlit has started, but not the way to another episode", async () => {
+  const { tab, bar, server, links, shown } = open();
+  const { beginStarting, endStarting } = tab.load("hosts/streamlit/starting.js");
+  server.isConnected = false;
+  beginStarting();
+  bar.goToNeighbour(1);
+  bar.goToDataset({});
+  await tab.wait(0);
+  assert.deepEqual([links().at(-1), shown], [`${HERE}3&step=0`, [3]]);
+  endStarting();
+  assert.match(links().at(-1), /dataset\?/);
+});
 
 test("the sidebar's list opens an episode once, however often it is clicked", () => {
   const { tab, links } = open();

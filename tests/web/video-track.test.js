@@ -18,6 +18,30 @@ class Decoder {
   async flush() {}
 }
 
+for (const isDecoded of [true, false])
+  test(`a first frame that is still being prepared is ${isDecoded ? "adopted" : "decoded anew if that fails"}`, async () => {
+    const [made, bitmaps] = [[], []];
+    Object.assign(globalThis, {
+      window: globalThis,
+      VideoDecoder: Decoder,
+      EncodedVideoChunk: Object,
+      createImageBitmap: () => new Promise((resolve, reject) => bitmaps.push({ resolve, reject })),
+      requestAnimationFrame: (paint) => paint(),
+    });
+    const [camera, url, bitmap] = [{ width: 8, height: 8 }, `slow-${isDecoded}?`, { close() {} }];
+    intercept(url, async () => new Response(ONE_KEYFRAME));
+    prepareFirstFrames([{ camera, url }]);
+    await pause(20);
+    const track = new VideoTrack(camera, url, { withdraw() {} }, () => made.push(track.frame(0)));
+    track.follow({ fetch: [0], decode: [0], budget: 1e6 });
+    if (!isDecoded) bitmaps.shift().reject(new Error("No memory"));
+    await pause(20);
+    assert.equal(bitmaps.length, 1);
+    bitmaps[0].resolve(bitmap);
+    await pause(0);
+    assert.deepEqual(made, [{ bitmap }]);
+  });
+
 test("pictures that take over before a prepared frame is painted are still fetched after it", async () => {
   const [paints, pictureRequests, camera] = [[], [], { width: 8, height: 8 }];
   Object.assign(globalThis, {

@@ -1,6 +1,7 @@
 """Reads an episode for whatever plays it: a page of the app, an embedded player or a notebook."""
 
 import json
+from contextlib import suppress
 from functools import partial
 
 import anyio
@@ -15,7 +16,7 @@ from ...curation.table import neighbourhood
 from ...links import Address
 from ...loaders.errors import DatasetError
 from ...loaders.model import Dataset
-from ...loaders.sources import noting_failures
+from ...loaders.sources import Activity, noting_failures
 from ...player.curves import own_curves
 from ...player.manifest import NEIGHBOURS, manifest
 from ...player.payloads import Manifest
@@ -28,6 +29,9 @@ from .endpoint import OWN_PAGE
 from .reviews.serialisers import shown
 from .serving import NO_STORE, answer_in_thread
 from .space import tile_offer
+
+ONLY_CACHED = "x-only-cached"
+"""A request with this header downloads nothing, and gets an empty answer if its episode needs a download."""
 
 _OPENING = anyio.CapacityLimiter(16)
 
@@ -78,10 +82,21 @@ def _linked(workspace: Workspace, request: Request) -> Response:
     start, query = workspace.settings.start, request.query_params
     if (address := Address.from_query(query) or (start and Address.from_query(start.query() | dict(query)))) is None:
         raise DatasetError("The link", "it names no dataset", "Add source=LOCATION to it.")
+    workspace.scans.note_watching()
     dataset = workspace.datasets.as_linked(address, query)
     episode_id = linked_episode(dataset, {"source": address.source, **query})
     described, _ = describe(workspace, dataset, episode_id, Selection.from_query(query), request.scope["root_path"])
     return Response(json.dumps(described), 200, NO_STORE, "application/json")
+
+
+def _linked_if_cached(workspace: Workspace, request: Request) -> Response:
+    """Whatever goes wrong is left for the page to explain."""
+    activity = Activity(is_patient=False, may_download=False)
+    with suppress(DatasetError):
+        answer = activity.run(partial(_linked, workspace, request))
+        activity.raise_if_missed()
+        return answer
+    return Response(None, 204, NO_STORE)
 
 
 def opening_routes(workspace: Workspace) -> list[BaseRoute]:
@@ -89,6 +104,7 @@ def opening_routes(workspace: Workspace) -> list[BaseRoute]:
         """Takes the parameters of a link, and opens no more than that link's page would."""
         if OWN_PAGE not in request.headers:
             raise HTTPException(403, "Only this app's own pages may open a dataset.")
-        return await answer_in_thread(partial(_linked, workspace, request), _OPENING)
+        respond = _linked_if_cached if ONLY_CACHED in request.headers else _linked
+        return await answer_in_thread(partial(respond, workspace, request), _OPENING)
 
     return [Route("/open", linked)]

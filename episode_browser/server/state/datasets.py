@@ -12,7 +12,7 @@ from ...links import Address, episode_in
 from ...loaders.errors import DatasetError, UnavailableError
 from ...loaders.limits import MB
 from ...loaders.model import Dataset, Episode, Signal
-from ...loaders.sources import MEMORY_SCHEME, ByteCache, OnePerKey, Policy, linked_moment
+from ...loaders.sources import MEMORY_SCHEME, ByteCache, OnePerKey, Policy, current_activity, linked_moment
 from ...opening import open_under
 from ...predictions import first_predicted
 
@@ -85,7 +85,9 @@ class OpenDatasets:
         with self._opening[address]:  # viewers of one link share the work
             dataset = self._datasets.get(address)
             if dataset is None or dataset.files.changed():
-                dataset = self.add(open_under(self._policy, address))
+                dataset = open_under(self._policy, address)
+                current_activity().raise_if_missed()
+                dataset = self.add(dataset)
                 # A relative path or a branch may lead elsewhere next time.
                 if (address.source, address.revision) == (dataset.location, dataset.revision):
                     self._datasets.put(address, dataset)
@@ -133,6 +135,7 @@ class OpenDatasets:
             episode, error = dataset.try_read(position)
         if episode.share_read and not wait:
             episode = episode.cameras_only()
+        current_activity().raise_if_missed()
         token = _token(key, episode.files and episode.files.fingerprint(), str(error), episode.is_complete)
         self._origins.put(token, (address, episode_id))
         if error is None and episode.is_complete:

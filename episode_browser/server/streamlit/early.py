@@ -1,7 +1,6 @@
 """Lets the Episode page show its player while Streamlit is still starting."""
 
 import json
-import os
 import re
 from http import HTTPStatus
 
@@ -9,11 +8,13 @@ from starlette.datastructures import MutableHeaders, QueryParams
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..routes.assets import web_path
+from ..routes.endpoint import OWN_PAGE
+from ..routes.opening import ONLY_CACHED
 from .config import api_path, base_path
 
 ENTRY = "hosts/streamlit/early.js"
 FETCH_EPISODE = """<script>
-const opening = fetch({api} + "/open" + location.search, {{ headers: {{ "X-Episode-Browser": "1" }} }});
+const opening = fetch({api} + "/open" + location.search, {{ headers: {headers} }});
 </script>"""
 # The script is not `async`, or it could run while the browser waits for the style sheet and the page has no body yet.
 START_PLAYER = """<link rel="stylesheet" href="{web}/app.css">
@@ -25,23 +26,22 @@ HELD_BACK = r"""<link rel="modulepreload" crossorigin href="\g<source>">
 <script>
 const streamlitsTurn = new Promise((start) => {
   addEventListener("episode-browser:start-streamlit", start);
-  setTimeout(start, 1000);
+  setTimeout(() => document.querySelector(".eb-early") || start(), 1000);
 });
 </script>
 <script type="module">streamlitsTurn.then(() => import("\g<source>"));</script>"""
 
 
-def head_for(entry: str) -> str:
+def head_for(entry: str, *headers: str) -> str:
     """Returns HTML that fetches the link's episode at once, and hands the response to the module `entry`."""
-    return (FETCH_EPISODE + START_PLAYER).format(api=json.dumps(api_path()), web=api_path() + web_path(), entry=entry)
+    api, sent = json.dumps(api_path()), json.dumps(dict.fromkeys([OWN_PAGE, *headers], "1"))
+    return (FETCH_EPISODE + START_PLAYER).format(api=api, headers=sent, web=api_path() + web_path(), entry=entry)
 
 
-def _is_local_episode(scope: Scope) -> bool:
-    """A remote episode is left to the page, which shows how its downloads are going."""
+def _is_episode_link(scope: Scope) -> bool:
+    """A recording that is followed is left to the page, since only the watcher knows which episode is complete."""
     link = QueryParams(scope["query_string"])
-    source = "" if "follow" in link else link.get("source", "")  # Only the watcher knows which episode is complete.
-    is_local = os.path.isabs(source) or source.startswith(("root://", "sample://"))
-    return is_local and scope["path"] == f"{base_path()}/episode"
+    return bool(link.get("source")) and "follow" not in link and scope["path"] == f"{base_path()}/episode"
 
 
 def _with_player(page: bytes) -> bytes:
@@ -50,7 +50,8 @@ def _with_player(page: bytes) -> bytes:
     if "</title>" not in text or not STREAMLIT_SCRIPT.search(text):
         return page
     text = STREAMLIT_SCRIPT.sub(HELD_BACK, text, count=1)
-    return text.replace("</title>", "</title>" + head_for(ENTRY), 1).encode(errors="surrogateescape")
+    # An episode that must be downloaded is left to the page, which shows how that is going.
+    return text.replace("</title>", "</title>" + head_for(ENTRY, ONLY_CACHED), 1).encode(errors="surrogateescape")
 
 
 class EarlyPlayer:
@@ -60,7 +61,7 @@ class EarlyPlayer:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or scope["method"] != "GET" or not _is_local_episode(scope):
+        if scope["type"] != "http" or scope["method"] != "GET" or not _is_episode_link(scope):
             await self.app(scope, receive, send)
             return
         start, body = dict[str, object](), bytearray()

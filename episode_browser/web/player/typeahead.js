@@ -61,7 +61,6 @@ export class Typeahead {
       const action = Object.hasOwn(this.#actions, name) ? this.#actions[name] : undefined;
       const isComing = this.#host.comingEpisode !== undefined;
       if (action && !isEditing() && !this.#host.isOurs && !(isComing && NEED_NO_EPISODE.includes(name))) break;
-      if (this.#host.isStarting?.() && !isEditing() && ["[", "]"].includes(name)) break;
       waiting.shift();
       if (isEditing()) typeIntoEditor(key);
       else action?.(shiftKey);

@@ -179,7 +179,6 @@
  * @property {() => void} write Brings its link up to date.
  * @property {HTMLElement} [keysWithin] Where the focus must be for keys to count, if not anywhere in the page.
  * @property {boolean} [hasNoLinks]
- * @property {() => boolean} [isStarting] Whether the page cannot open another episode yet.
  * @property {(event: PopStateEvent) => boolean} [isOwnEvent] Whether the host raised it for a link that is on screen.
  * @property {(context: Timed, actors: Actor[]) => {element: HTMLElement, resize: (width: number, height: number) => void}} spaceTile
  * @property {(offset: number) => void} goToNeighbour

@@ -45,7 +45,7 @@ class RemoteFile:
 
     def start(self, spans: Iterable[range]) -> None:
         """Begins to fetch whatever is missing of the spans, without waiting."""
-        for span in spans:
+        for span in spans if current_activity().may_download else ():
             with self._lock:
                 downloads = [
                     self._begin(gap[at : at + LARGEST_WINDOW])
@@ -61,6 +61,7 @@ class RemoteFile:
         if length > LARGEST_WINDOW:
             self.start([range(offset, offset + min(length, 8 * LARGEST_WINDOW))])
         while (piece := disk_cache().at(self._key, offset)) is None:
+            current_activity().check_may_download(self.name)  # here, since others may come to wait for a download
             if not MAY_WAIT.get():
                 raise NotFetchedError((self.name, offset), lambda least: self.piece_at(offset, max(length, least)))
             give_way()
@@ -72,7 +73,7 @@ class RemoteFile:
             if download and (data := download.result()):
                 piece = download.span.start, data
                 break
-        if span:
+        if span and current_activity().may_download:
             self._read_ahead(offset, span)
         return piece
 

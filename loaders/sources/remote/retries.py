@@ -54,6 +54,9 @@ class Retrier:
         self._resting_until = self._limited_until = self._announced_until = 0.0
 
     def run(self, name: str, attempt: Callable[[], Result], *, once: bool = False) -> Result:
+        """`once` is for a question to which the cache has an earlier answer."""
+        if not once:
+            current_activity().check_may_download(name)
         now = time.monotonic()
         if now < self._resting_until:
             raise _give_up(name, self._last_failure)

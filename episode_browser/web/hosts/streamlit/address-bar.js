@@ -15,7 +15,7 @@ import { spaceTile } from "../../space/tile.js";
 import { catchUpSoon, isCatchingUp } from "./catching-up.js";
 import { readFramesAhead } from "../../player/frames/source.js";
 import { forgetManifests, manifestOf } from "./manifests.js";
-import { isStarting, onceStarted } from "./starting.js";
+import { onceStarted } from "./starting.js";
 import { readSignalsAhead } from "../../player/signals.js";
 import { followView, lastingParameters, readView, writeView } from "../../player/view-link.js";
 
@@ -23,8 +23,13 @@ import { followView, lastingParameters, readView, writeView } from "../../player
 
 /** A window event, whose detail is a number: the player is to open that episode, and keep its view. */
 export const OPEN_EPISODE = "episode-browser:open";
+/** A window event: Back or Forward has changed the link, and Streamlit cannot follow it yet. */
+export const LINK_CHANGED = "episode-browser:link-changed";
 const EPISODE_KEYS = [...DATASET_KEYS, "episode"];
-const READING_AHEAD_MS = 350;
+/** The plots come first, but the page's run, the film strip and the sidebar's list come after. */
+const READING_AHEAD_MS = 100;
+
+let isFirstOfTab = true;
 
 /** @type {(one: Manifest, other: Manifest) => boolean} */
 export const sameDataset = (one, other) => sameParameters(one.address, other.address, DATASET_KEYS);
@@ -44,7 +49,6 @@ export function isInAddressBar(manifest) {
 export class AddressBar {
   parameters = currentLink;
   spaceTile = spaceTile;
-  isStarting = isStarting;
   isOwnEvent = isCatchingUp;
   #path = location.pathname;
   #manifest;
@@ -86,7 +90,12 @@ export class AddressBar {
       if (id !== (this.comingEpisode ?? manifest.id)) this.goToEpisode(id);
     };
     addEventListener(OPEN_EPISODE, open, { signal: closed });
-    playhead.whenShown().then(() => setTimeout(() => this.#readAhead(), READING_AHEAD_MS));
+    const followLink = () => this.comingEpisode === undefined || this.#showAtOnce(this.comingEpisode);
+    addEventListener(LINK_CHANGED, followLink, { signal: closed });
+    // A link's first frame takes long in a new tab, so the next episode can be ready by then.
+    if (isFirstOfTab) queueMicrotask(() => this.#readAhead());
+    else playhead.whenShown().then(() => setTimeout(() => this.#readAhead(), READING_AHEAD_MS));
+    isFirstOfTab = false;
   }
 
   /** The full link to what is on screen. */
@@ -128,7 +137,6 @@ export class AddressBar {
 
   /** @param {number} offset */
   goToNeighbour(offset) {
-    if (isStarting()) return onceStarted(() => this.goToNeighbour(offset));
     const id = this.neighbour(offset);
     if (id !== undefined) this.goToEpisode(id);
   }
@@ -138,9 +146,8 @@ export class AddressBar {
     this.write();
     const link = this.#url(id, [["step", "0"], ...lastingParameters(this.#store.state, this.#manifest)]);
     history[this.isOurs || isConnected() ? "pushState" : "replaceState"]({}, "", link);
-    if (isConnected() && !this.#manifest.isRemote) return void this.#showAtOnce(id);
+    if (isConnected()) return void this.#showAtOnce(id);
     runPage();
-    if (isConnected()) return;
     const text = `The server cannot be reached. Episode ${id} will open when it is back.`;
     this.#notices.post({ text, isAboutOutage: true }, "next episode");
   }
@@ -156,15 +163,16 @@ export class AddressBar {
   }
 
   /**
-   * The page runs only afterwards, for its sidebar and title, or to say why the episode has not come.
+   * The page runs only afterwards, for its sidebar and title, or to fetch the episode or say why it has not come.
    * @param {number} id
    */
   async #showAtOnce(id) {
     catchUpSoon();
     const manifest = await manifestOf(this.#manifest, id);
     const coming = manifest && { ...manifest, requested: manifest.address };
-    if (coming && !this.#closed.aborted && location.pathname === this.#path && isInAddressBar(coming))
-      this.#show(coming);
+    if (this.#closed.aborted || this.hasLeft) return;
+    if (coming && isInAddressBar(coming)) this.#show(coming);
+    else if (this.comingEpisode === id) runPage();
   }
 
   /** @param {Record<string, string>} filter */

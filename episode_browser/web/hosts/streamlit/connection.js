@@ -1,6 +1,7 @@
 /** Follows Streamlit's own connection. A restarted server knows nothing of this tab until its page has run again. */
 
 import { RECONNECTED } from "../../shared/notices.js";
+import { isStarting } from "./starting.js";
 
 const STATE = "data-test-connection-state";
 const app = () => document.querySelector(`[${STATE}]`);
@@ -14,8 +15,8 @@ export function navigate(url) {
   runPage();
 }
 
-/** While Streamlit is disconnected, a request to run the page is lost. */
-export const isConnected = () => (app()?.getAttribute(STATE) ?? "CONNECTED") === "CONNECTED";
+/** While Streamlit is disconnected, a request to run the page is lost. While it starts, early.js keeps the request. */
+export const isConnected = () => isStarting() || (app()?.getAttribute(STATE) ?? "CONNECTED") === "CONNECTED";
 
 /**
  * @param {AbortSignal} closed

@@ -54,18 +54,18 @@ function takeOver(player, holder) {
 }
 
 /**
- * Shows nothing if the page has been quicker. Returns a promise of the first frames.
+ * Shows nothing if the page has been quicker.
  * @param {Manifest} manifest
  * @param {HTMLElement} holder
  */
 export function showEarly(manifest, holder) {
-  if (!parent) {
-    parent = holder;
-    beginStarting();
-    show(manifest);
-  }
-  return latest?.whenShown();
+  if (parent) return;
+  parent = holder;
+  beginStarting();
+  show(manifest);
 }
+
+export const whenShown = () => latest?.whenShown();
 
 /** @param {HTMLElement} holder It is removed, with the player if the page has not taken that over. */
 export function closeEarly(holder) {

@@ -1,4 +1,4 @@
-/** While Streamlit starts, it would undo a change of the link. So navigation waits until its page has run. */
+/** While Streamlit starts, it cannot follow a link. So whatever needs it waits until its page has run. */
 
 /** @type {(() => void)[] | undefined} */
 let waiting;

@@ -5,7 +5,7 @@ import { configOf, Decoding } from "./decoding.js";
 import { readStretch } from "./stretches.js";
 
 /** @import { Stretch } from "./stretches.js" */
-/** @typedef {{stretch?: Stretch, bitmap?: ImageBitmap, decoding?: Decoding}} FirstFrame */
+/** @typedef {{stretch?: Stretch, bitmap?: ImageBitmap, coming?: Promise<ImageBitmap | undefined>}} FirstFrame */
 
 /** @type {Map<string, FirstFrame>} By the address of a camera's frames, which names one version of one episode. */
 const prepared = new Map();
@@ -15,20 +15,18 @@ const prepared = new Map();
  * @param {{camera: import("../types.js").CameraSpec, url: string}[]} wanted
  */
 export function prepareFirstFrames(wanted) {
-  for (const url of [...prepared.keys()]) takeFirstFrame(url).bitmap?.close();
+  for (const url of [...prepared.keys()]) takeFirstFrame(url).coming?.then((bitmap) => bitmap?.close());
   for (const { camera, url } of wanted) prepare(camera, url).catch(() => {});
 }
 
 /**
- * Returns whatever is ready. The caller closes the bitmap.
+ * Returns whatever is ready. `coming` is there once decoding has begun, and the caller closes its bitmap.
  * @param {string} url
  * @returns {FirstFrame}
  */
 export function takeFirstFrame(url) {
   const firstFrame = prepared.get(url) ?? {};
   prepared.delete(url);
-  firstFrame.decoding?.close();
-  firstFrame.decoding = undefined;
   return firstFrame;
 }
 
@@ -36,26 +34,36 @@ export function takeFirstFrame(url) {
 async function prepare(camera, url) {
   /** @type {FirstFrame} */
   const firstFrame = {};
-  const isWanted = () => prepared.get(url) === firstFrame;
   prepared.set(url, firstFrame);
   const response = await request(`${url}packets=0`, { priority: "low" });
   const stretch = response.ok && readStretch(await response.arrayBuffer());
-  if (!stretch || stretch.first !== 0 || !isWanted()) return;
-  const decoding = new Decoding(configOf(camera), {
-    onProgress: () => firstFrame.decoding?.advanceTo(0, stretch, undefined),
-    onError: finish,
-    async onFrame(step, frame) {
-      if (step === 0) finish();
-      const bitmap = step === 0 ? await createImageBitmap(frame).catch(() => undefined) : undefined;
-      frame.close();
-      if (isWanted()) firstFrame.bitmap ??= bitmap;
-      else bitmap?.close();
-    },
+  if (!stretch || stretch.first !== 0 || prepared.get(url) !== firstFrame) return;
+  firstFrame.stretch = stretch;
+  firstFrame.coming = decodeFirst(camera, stretch).catch(() => undefined);
+  firstFrame.bitmap = await firstFrame.coming;
+}
+
+/** @type {(camera: import("../types.js").CameraSpec, stretch: Stretch) => Promise<ImageBitmap>} */
+async function decodeFirst(camera, stretch) {
+  /** @type {Decoding | undefined} */
+  let decoding;
+  /** @type {Promise<VideoFrame>} */
+  const decoded = new Promise((resolve, reject) => {
+    function onProgress() {
+      try {
+        decoding?.advanceTo(0, stretch, undefined);
+      } catch (error) {
+        reject(error);
+      }
+    }
+    /** @type {(step: number, frame: VideoFrame) => void} */
+    const onFrame = (step, frame) => (step === 0 ? resolve(frame) : frame.close());
+    decoding = new Decoding(configOf(camera), { onProgress, onFrame, onError: reject });
+    onProgress();
   });
-  function finish() {
-    firstFrame.decoding = undefined;
-    decoding.close();
-  }
-  Object.assign(firstFrame, { stretch, decoding });
-  decoding.advanceTo(0, stretch, undefined);
+  const frame = await decoded.finally(() => {
+    decoding?.close();
+    decoding = undefined;
+  });
+  return createImageBitmap(frame).finally(() => frame.close());
 }

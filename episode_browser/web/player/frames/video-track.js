@@ -25,7 +25,7 @@ export class VideoTrack {
   /** @type {Track | undefined} */
   #pictures;
   #height = 0;
-  /** True while a prepared first frame is being painted, which fetching and decoding others would delay. */
+  /** True while a prepared first frame is being decoded or painted, which fetching and decoding others would delay. */
   #isHeldBack = false;
   #frameBytes;
   #stretches;
@@ -51,18 +51,26 @@ export class VideoTrack {
       this.follow(plan);
     };
     this.#stretches = new Stretches(url, notices, (hasCome) => (hasCome ? this.follow(this.#plan) : this.#fallBack()));
-    const { stretch, bitmap } = takeFirstFrame(url);
+    const { stretch, bitmap, coming } = takeFirstFrame(url);
     if (stretch) this.#stretches.add(stretch);
-    if (bitmap) {
-      this.#frames.set(0, { bitmap });
-      this.#isHeldBack = true;
-      afterPaint(() => {
-        this.#isHeldBack = false;
-        this.follow(this.#plan);
-      });
-    }
+    if (coming) this.#adoptFirst(coming, bitmap);
     const events = { onProgress: () => this.#work(), onError: this.#fallBack };
     this.#decoding = new Decoding(configOf(camera), { ...events, onFrame: (step, frame) => this.#keep(step, frame) });
+  }
+
+  /** @type {(coming: Promise<ImageBitmap | undefined>, ready?: ImageBitmap) => Promise<void>} */
+  async #adoptFirst(coming, ready) {
+    this.#frames.set(0, ready && { bitmap: ready });
+    this.#isHeldBack = true;
+    if (!ready) {
+      const bitmap = await coming;
+      if (bitmap) this.#hold(0, bitmap);
+      else if (!this.#frames.get(0)) this.#frames.delete(0);
+    }
+    afterPaint(() => {
+      this.#isHeldBack = false;
+      this.follow(this.#plan);
+    });
   }
 
   /** @param {number} step */
@@ -128,7 +136,12 @@ export class VideoTrack {
     this.#work();
     const bitmap = await converting;
     frame.close();
-    if (!bitmap || !this.#frames.has(step) || this.#frames.get(step)) return bitmap?.close();
+    if (bitmap) this.#hold(step, bitmap);
+  }
+
+  /** @type {(step: number, bitmap: ImageBitmap) => void} */
+  #hold(step, bitmap) {
+    if (!this.#frames.has(step) || this.#frames.get(step)) return bitmap.close();
     this.#frames.set(step, { bitmap });
     this.#onChange();
   }

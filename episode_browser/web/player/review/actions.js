@@ -33,7 +33,6 @@ export class ReviewActions {
   #host;
   #reviewing;
   #isSeen;
-  #hasMovedOn = false;
 
   /**
    * @param {Context} context
@@ -106,8 +105,7 @@ export class ReviewActions {
   judgeAndGoOn(outcome) {
     const [{ manifest, notices }, host] = [this.#context, this.#host];
     if (!this.#isAllowed()) return;
-    const isLeaving = !host.isOurs || undosUnderWay > 0 || (this.#hasMovedOn && host.isStarting?.());
-    if (isLeaving || !this.#isSeen()) {
+    if (!host.isOurs || undosUnderWay > 0 || !this.#isSeen()) {
       const text = "One key came too soon, and marked nothing. Look at the episode first.";
       if (lastMove && !lastMove.text.endsWith(text)) lastMove.text += ` ${text}`;
       notices.post({ text, severity: "info" }, "too soon");
@@ -120,7 +118,7 @@ export class ReviewActions {
       notices.post({ text: `${text} It is the last one.`, severity: "info" }, "move");
       return;
     }
-    [lastMove, this.#hasMovedOn] = [{ text: `${text} U takes that back.`, from: manifest.id }, true];
+    lastMove = { text: `${text} U takes that back.`, from: manifest.id };
     host.goToNeighbour(1);
   }
 
