@@ -81,6 +81,7 @@ def frames(workspace: Workspace, request: Request, episode: Episode) -> Response
     With `?packets=STEP` instead, it sends the stored video around that step, for the browser to decode.
     """
     camera = _camera(request, episode)
+    workspace.scans.note_watching()
     if "packets" in request.query_params:
         return _packets(camera, _numbers(request, "packets", below=len(episode), most=1)[0])
     steps = _numbers(request, "steps", below=len(episode), most=MAX_BATCH)

@@ -311,7 +311,7 @@ class Scans:
         self._watched_at = time.monotonic()
 
     def is_being_watched(self) -> bool:
-        """Whether frames have just been sent, so that background work should leave the processor to the next."""
+        """Whether a player has just asked for something, so that background work should give way."""
         return time.monotonic() - self._watched_at < WATCHING_S
 
     @contextmanager

@@ -11,7 +11,7 @@ const PAUSE_MS = { scanning: 2000, local: 3000, remote: 15000 };
  * @param {import("../shared/review-types.js").Shown} first The recording that this episode was when it was opened.
  * @returns {() => void} Asks again now.
  */
-export function followFindings({ manifest, store, notices, closed }, first) {
+export function followFindings({ manifest, store, notices, playhead, closed }, first) {
   let [timer, asking] = [0, new AbortController()];
   async function refresh() {
     clearTimeout(timer);
@@ -35,6 +35,6 @@ export function followFindings({ manifest, store, notices, closed }, first) {
   }
   document.addEventListener("visibilitychange", () => document.hidden || refresh(), { signal: closed });
   if (!manifest.isReadOnly) watchReviews(manifest.urls.lastReview, closed, refresh);
-  refresh();
+  playhead.whenShown().then(refresh); // During a scan the answer costs the server more than the frames do.
   return refresh;
 }
