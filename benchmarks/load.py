@@ -1,7 +1,4 @@
-"""Many viewers who play different episodes.
-
-Ten tabs measure Chromium more than the server, since it decodes and draws on the same cores without a GPU.
-"""
+"""Minutes of playing, in one tab and by many plain clients. Many tabs would measure Chromium, not the server."""
 
 import os
 import statistics
@@ -23,37 +20,26 @@ from .processes import megabytes, processor_seconds
 from .viewing import App, new_app
 from .workshop import Workshop
 
-VIEWERS, CLIENTS, MINUTES, SAMPLES_A_MINUTE = 10, 30, 3, 10
-RECORDING = Recording(VIEWERS, 4500, per_video=VIEWERS)  # longer than a tab's buffer, so the server never rests
+EPISODES, CLIENTS, MINUTES, SAMPLES_A_MINUTE = 10, 30, 3, 10
+RECORDING = Recording(EPISODES, 4500, per_video=EPISODES)  # longer than a tab's buffer, so the server never rests
 FILLING_STRIDE = 150  # steps
 
 
-def viewers(shop: Workshop) -> Iterator[Row]:
-    return _in_tabs(shop, VIEWERS)
-
-
 def one_viewer(shop: Workshop) -> Iterator[Row]:
-    return _in_tabs(shop, 1)
-
-
-def _in_tabs(shop: Workshop, count: int) -> Iterator[Row]:
-    """Their browser shares the server's processor."""
+    """Its browser shares the server's processor."""
     source = shop.stamped(RECORDING)
     with new_app() as app:
-        tabs = [_tab_at(app, episode_url(app.url, source, episode=n, loop=1), n) for n in range(count)]
-        for tab in tabs:
-            tab.press_space()
-        before = [tab.evaluate("probe.counts.shown") for tab in tabs]
-        started, busy, samples = time.monotonic(), processor_seconds(app.pid), []
-        for number in _ticks():
-            pause = _seconds_to_pause(tabs[number % count])
-            samples.append((pause, _seconds_to_answer(app), megabytes(app.pid), app.browser_megabytes()))
-        counts = [tab.evaluate("probe.counts") for tab in tabs]
+        tab = _filled_tab(app, episode_url(app.url, source, episode=0, loop=1))
+        tab.press_space()
+        started, busy = time.monotonic(), processor_seconds(app.pid)
+        samples = [
+            (_seconds_to_pause(tab), _seconds_to_answer(app), megabytes(app.pid), app.browser_megabytes())
+            for _ in _ticks()
+        ]
+        counts, errors = tab.evaluate("probe.counts"), tab.evaluate("probe.errors()")
         seconds, busy = time.monotonic() - started, processor_seconds(app.pid) - busy
-        errors = [text for tab in tabs for text in tab.evaluate("probe.errors()")]
     pauses, answers, server, browser = zip(*samples, strict=True)
-    shown = [each["shown"] - first for each, first in zip(counts, before, strict=True)]
-    yield from _playback_rows(shown, sum(each["wrong"] for each in counts), seconds, busy)
+    yield from _playback_rows([counts["shown"]], counts["wrong"], seconds, busy)
     yield "Errors", "; ".join(errors[:3]) or "0", verdict("none", is_met=not errors)
     yield _latency_row("Space to a paused page", pauses)
     yield _latency_row("A request to the server", answers)
@@ -67,9 +53,9 @@ def distant_viewers(shop: Workshop) -> Iterator[Row]:
     with av.open(min(source.rglob("*.mp4"))) as video:  # whose packets are stored in the order of their frames
         stored = [zlib.crc32(packet) for packet in video.demux(video=0) if packet.size]
     with new_app() as app, ThreadPoolExecutor(CLIENTS) as pool:
-        urls = [_frame_urls(app, episode_url(app.url, source, episode=episode)) for episode in range(VIEWERS)]
+        urls = [_frame_urls(app, episode_url(app.url, source, episode=episode)) for episode in range(EPISODES)]
         started, busy = time.monotonic(), processor_seconds(app.pid)
-        playing = [pool.submit(_play, urls[at % VIEWERS], at % VIEWERS, stored, started) for at in range(CLIENTS)]
+        playing = [pool.submit(_play, urls[at % EPISODES], at % EPISODES, stored, started) for at in range(CLIENTS)]
         answers, server = zip(*[(_seconds_to_answer(app), megabytes(app.pid)) for _ in _ticks()], strict=True)
         shown, wrong = zip(*(each.result() for each in playing), strict=True)
         seconds, busy = time.monotonic() - started, processor_seconds(app.pid) - busy
@@ -85,13 +71,13 @@ def _ticks() -> Iterator[int]:
         yield number
 
 
-def _tab_at(app: App, url: str, episode: int) -> BareTab:
+def _filled_tab(app: App, url: str) -> BareTab:
     tab = BareTab(app.browser, url)
-    tab.wait_for(f"window.probe?.shows({episode}) && !!document.querySelector('[data-plot-drawn]')")
-    # Ten tabs play too slowly to fill their buffers in the time, which would pass for a leak.
+    tab.wait_for("window.probe?.shows(0) && !!document.querySelector('[data-plot-drawn]')")
+    # A buffer that is still filling would pass for a leak.
     for step in [*range(RECORDING.steps - FILLING_STRIDE, 0, -FILLING_STRIDE), 0]:
         tab.evaluate(f"probe.seek({step})")
-    tab.evaluate(f"void probe.audit({episode})")
+    tab.evaluate("void probe.audit(0)")
     return tab
 
 

@@ -1,6 +1,5 @@
 """How soon a link shows its episode, and how soon the next one comes."""
 
-import random
 import statistics
 import tempfile
 import time
@@ -8,16 +7,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tests.support.browser import episode_url
+from tests.support.hub import Hub
 from tests.support.server import running, streamlit_run
 
 from .figures import COMPARISON, Comparison, Row
 from .lerobot_data import Recording
-from .viewing import App, new_app, seconds_to_next_episode
-from .workshop import FIRST_RELEASE, Workshop
+from .remote import LATENCY_S
+from .viewing import App, new_app
+from .workshop import Workshop
 
 ROUNDS = 7
 RECORDING = Recording(20, per_video=20)
-DRAWN = "document.querySelector('[data-plot-drawn], .scatterlayer .trace')"  # the latter in the first release
+DRAWN, LISTED = "document.querySelector('[data-plot-drawn]')", "document.querySelector('.eb-side a')"
+STARTING_S = 1.5  # about as long as Streamlit takes to start
 
 
 def links(shop: Workshop) -> Iterator[Row]:
@@ -31,7 +33,7 @@ def links(shop: Workshop) -> Iterator[Row]:
             embedded = episode_url(app.url, source, episode=2 * episode + 1).replace("/episode?", "/embed?")
             rounds.append(
                 _seconds_until(app, empty, ["document.querySelector('[data-testid=stButton] button')"])
-                + _seconds_until(app, url, [*both, "document.querySelector('.eb-side a')"])
+                + _seconds_until(app, url, [*both, LISTED])
                 + _seconds_until(app, embedded, [f"probe.shows({2 * episode + 1}) && {DRAWN}"])
             )
     usual, frame, plot, whole, embed = map(statistics.median, zip(*rounds[1:], strict=True))
@@ -50,20 +52,63 @@ def _seconds_until(app: App, url: str, conditions: list[str]) -> list[float]:
     page.goto(url, wait_until="commit")
     milliseconds = page.evaluate("window.times")
     page.context.close()
-    time.sleep(1)
+    time.sleep(0.5)
     return [each / 1000 for each in milliseconds]
 
 
 def turning(shop: Workshop) -> Iterator[Row]:
+    """Each press is the first in a new browser. Its delay counts from the link's first frame."""
     yield COMPARISON
-    source, pauses, ours, theirs = shop.stamped(RECORDING), random.Random(0), list[float](), list[float]()
-    for _ in range(2):
-        for project, own in (None, ours), (shop.first_release(), theirs):
-            with new_app(project=project) as app:
-                page = app.episode(source)
+    source = shop.stamped(RECORDING)
+    with new_app() as app:
+        rounds = []
+        for turn in range(ROUNDS + 1):
+            delays = 0, turn / ROUNDS * STARTING_S, None
+            rounds.append([_seconds_to_turn(app, source, 2 * turn, delay) for delay in delays])
+    at_once, later, settled = zip(*rounds[1:], strict=True)
+    usual, work = statistics.median(settled), "`]` as soon as a link's first frame shows"
+    yield Comparison(work, statistics.median(at_once), "`]` on a settled page", usual).share(2)
+    yield Comparison(f"At any time in the next {STARTING_S} s", statistics.median(later), "", usual).gain()
+    yield Comparison("The slowest of those", max(later), "", usual).gain()
+
+
+def _seconds_to_turn(app: App, source: Path, episode: int, delay: float | None) -> float:
+    page = app.page("about:blank")
+    page.add_init_script(
+        f"requestAnimationFrame(() => probe.when(() => probe.shows({episode})).then(() => {{"
+        f" probe.arm('keydown', () => probe.shows({episode + 1})); console.log('shown'); }}))"
+    )
+    with page.expect_console_message(lambda message: message.text == "shown"):
+        page.goto(episode_url(app.url, source, episode=episode), wait_until="commit")
+    if delay is None:
+        page.wait_for_function(LISTED)
+    time.sleep(1.5 if delay is None else delay)
+    page.keyboard.press("]")
+    milliseconds = page.evaluate("probe.latency")
+    page.context.close()
+    time.sleep(0.5)
+    return float(milliseconds) / 1000
+
+
+def cached_links(shop: Workshop) -> Iterator[Row]:
+    """An earlier run of the server has filled the cache. A copied link names the commit, and a typed one does not."""
+    yield COMPARISON
+    source, episodes = shop.stamped(RECORDING), range(0, 2 * (ROUNDS + 1), 2)
+    with tempfile.TemporaryDirectory() as cache, Hub(LATENCY_S) as hub:
+        commit = hub.push("bench/cached", source)
+        variables = {"HF_ENDPOINT": hub.url, "HF_HUB_OFFLINE": "0", "EPISODE_BROWSER_CACHE": cache}
+        with new_app(env=variables) as app:
+            for episode in episodes:
+                page = app.episode("bench/cached", episode)
                 page.wait_for_function(DRAWN)
-                for episode in range(1, 11):
-                    time.sleep(1)
-                    own.append(seconds_to_next_episode(page, pauses, episode, DRAWN))
-    work = "Next episode, to frames and plots"
-    yield Comparison(work, statistics.median(ours), f"Commit {FIRST_RELEASE}", statistics.median(theirs)).gain(5)
+                page.context.close()
+        links = (source, {}), ("hf://datasets/bench/cached", {"revision": commit}), ("bench/cached", {})
+        with new_app(env=variables) as app:
+            rounds = []
+            for episode in episodes:  # the first warms the server up
+                urls = (episode_url(app.url, place, episode=episode, **more) for place, more in links)
+                rounds.append([_seconds_until(app, url, [f"probe.shows({episode}) && {DRAWN}"])[0] for url in urls])
+    local, copied, typed = map(statistics.median, zip(*rounds[1:], strict=True))
+    work = "A link to a cached episode of the Hub, to frame and plot"
+    yield Comparison(work, copied, "The same episode, local", local).share(1.2)
+    yield Comparison("Without a commit, so asking the Hub for the latest", typed, "", local).share(1.2)

@@ -4,12 +4,17 @@ A press counts from the key event to the first animation frame in which all came
 """
 
 import io
+import json
 import random
 import statistics
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
+from itertools import count, islice
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+from urllib.request import Request, urlopen
 
 import av
 import numpy as np
@@ -19,7 +24,8 @@ from playwright.sync_api import Page
 
 from episode_browser import open_dataset
 from episode_browser.player.pictures import JPEG_QUALITY
-from tests.support.browser import button, slider
+from episode_browser.server.routes.endpoint import OWN_PAGE
+from tests.support.browser import button, episode_url, slider
 from tests.support.predictions import save_predictions, true_chunks
 from tests.support.robots import chain
 from tests.support.server import running, streamlit_run
@@ -28,11 +34,12 @@ from .figures import COMPARISON, Comparison, Row, verdict
 from .lerobot_data import FPS, JOINTS, LONGEST_CLIP, Recording
 from .peers import PROJECT
 from .processes import processor_seconds
-from .viewing import new_app, seconds_to_jump, seconds_to_next_episode, seconds_to_next_step
+from .viewing import App, new_app, seconds_to_jump, seconds_to_next_episode, seconds_to_next_step
 from .workshop import Workshop
 
 SHORT, LONG = Recording(1, LONGEST_CLIP), Recording(2, 30_000)
-ROUNDS, PRESSES = 4, 15
+ROUNDS, PRESSES, TURNS = 4, 15, 10
+PAUSED_S = 18  # a whole number of each of the page's polls
 STARTED = "[data-testid=stMain] [data-plot-drawn]"
 PREDICTED, HORIZON = f"{STARTED} .eb-chunk[d]", 50
 BASELINE = "`st.slider` + `st.image` + `st.plotly_chart`"
@@ -74,8 +81,6 @@ def playback(shop: Workshop) -> Iterator[Row]:
     ):
         shown, seconds = sorted(_watched(source, awaited, last, {}) for _ in range(3))[1]
         yield _shown_row(work, shown, seconds, last)
-    yield from _server_cost(shop, "av1", "AV1")
-    yield from _server_cost(shop, "h264", "long-GOP H.264")
 
 
 def _watched(source: Path, awaited: str, last: int, view: Mapping[str, str]) -> tuple[int, float]:
@@ -126,12 +131,11 @@ def predictions(shop: Workshop) -> Iterator[Row]:
             drift = random_numbers.normal(0, 0.02, chunks.shape).cumsum(axis=1)
             save_predictions(Path(folder, name), {0: np.float32(chunks + drift)})
         attached = {"predictions": f"a={folder}/a|b={folder}/b"}
-        for work, awaited, view in (
-            (f"Three 640×480 cameras and {JOINTS} joints, with no predictions", STARTED, {}),
-            (f"Beside two policies' chunks of {HORIZON} steps, asked at every step", PREDICTED, attached),
-            ("The same, with the joints grouped", PREDICTED, attached | {"plots": "grouped"}),
+        for work, view in (
+            (f"Three cameras beside two policies' chunks of {HORIZON} steps, for {JOINTS} joints", attached),
+            ("The same, with the joints grouped", attached | {"plots": "grouped"}),
         ):
-            shown, seconds = sorted(_watched(source, awaited, last, view) for _ in range(3))[1]
+            shown, seconds = sorted(_watched(source, PREDICTED, last, view) for _ in range(3))[1]
             yield _shown_row(work, shown, seconds, last)
 
 
@@ -150,29 +154,38 @@ def _watched_at(link: str, urdf: Path, last: int) -> tuple[int, float]:
         return _watch(page, last)
 
 
-def _server_cost(shop: Workshop, codec: str, name: str) -> Iterator[Row]:
-    recording = Recording(4, 2 * LONGEST_CLIP, cameras=1, codec=codec)
-    source, ours, theirs = shop.stamped(recording), [], []
-    with new_app() as app:
-        # The first episode warms the server up.
-        page = app.episode(source)
-        for episode in range(1, recording.episodes):
-            page.keyboard.press("]")
-            page.wait_for_function(f"probe.shows({episode})")
-            time.sleep(3)  # for the page's run and the film strip, which playing does not repeat
+def server_cost(shop: Workshop) -> Iterator[Row]:
+    """What the server takes for as long with the tab paused is subtracted."""
+    yield COMPARISON
+    for codec, name in ("av1", "AV1"), ("h264", "long-GOP H.264"):
+        recording = Recording(4, 2 * LONGEST_CLIP, cameras=1, codec=codec)
+        source = shop.stamped(recording)
+        with new_app() as app:
+            page = app.episode(source)
+            page.wait_for_selector(".eb-side a")
+            _await_scan(app, source, is_running=False)
             before = processor_seconds(app.pid)
-            page.keyboard.press("Space")
-            button(page, "Pause").wait_for()
-            theirs.append(_decode_and_encode(min(source.rglob("*.mp4"))))  # beside the same busy browser
-            button(page, "Play").wait_for()
-            ours.append(processor_seconds(app.pid) - before)
-            assert int(slider(page).input_value()) == recording.steps - 1
-        before = processor_seconds(app.pid)
-        time.sleep(recording.steps / FPS)
-        paused = processor_seconds(app.pid) - before
-    work, against = f"Server CPU to play {recording.steps} frames of {name}", "PyAV decode and JPEG encode"
-    yield Comparison(work, statistics.median(ours), against, statistics.median(theirs)).gain(20)
-    yield Comparison("For as long with that tab paused", paused, "", statistics.median(theirs)).gain()
+            time.sleep(PAUSED_S)
+            paused = (processor_seconds(app.pid) - before) / PAUSED_S
+            first, again = (_cost_of_playing(app, page, source, paused) for _ in range(2))
+        theirs = statistics.median(_decode_and_encode(min(source.rglob("*.mp4"))) for _ in range(3))
+        work, against = f"Server CPU to play {recording.steps} frames of {name}", "PyAV decode and JPEG encode"
+        yield Comparison(work, first, against, theirs).gain(20)
+        yield Comparison("To play them again after a reload", again, "", theirs).gain()
+        yield Comparison("For as long with the tab paused", paused * recording.steps / FPS, "", theirs).gain()
+
+
+def _cost_of_playing(app: App, page: Page, source: Path, paused: float) -> float:
+    """Only the first stretch of video has come before, with the first frame."""
+    page.goto(episode_url(app.url, source, episode=1))
+    page.wait_for_selector(".eb-side a")
+    time.sleep(3)  # for the page's run and the film strip, which playing does not repeat
+    started, before = time.monotonic(), processor_seconds(app.pid)
+    page.keyboard.press("Space")
+    button(page, "Pause").wait_for()
+    button(page, "Play").wait_for()
+    assert slider(page).input_value() == slider(page).get_attribute("max")
+    return processor_seconds(app.pid) - before - paused * (time.monotonic() - started)
 
 
 def _decode_and_encode(video: Path) -> float:
@@ -186,15 +199,40 @@ def _decode_and_encode(video: Path) -> float:
 
 
 def next_episode(shop: Workshop) -> Iterator[Row]:
+    """One page begins the scan afresh and stops it in turn. Its pictures keep it running long after its rows."""
     yield COMPARISON
-    seconds: dict[int, list[float]] = {200: [], 2000: [], 20_000: []}
-    pauses = random.Random(0)
-    for _ in range(3):
-        for episodes, own in seconds.items():
-            source = shop.lerobot(episodes)
-            with new_app() as app:
-                page = app.episode(source, 130)
-                own += [seconds_to_next_episode(page, pauses, episode) for episode in range(131, 146)]
-    for few, many in (200, 2000), (2000, 20_000):
-        ours, theirs = (statistics.median(seconds[episodes]) for episodes in (many, few))
-        yield Comparison(f"Next episode of {many:,}, to first frame", ours, f"The same of {few:,}", theirs).share(1.3)
+    source, pauses, episodes = shop.lerobot(2000), random.Random(0), count(131)
+    seconds: dict[bool, list[float]] = {True: [], False: []}
+    with tempfile.TemporaryDirectory() as cache, new_app(env={"EPISODE_BROWSER_CACHE": cache}) as app:
+        page = app.episode(source, 130)
+        page.wait_for_selector(".eb-side a")
+        for is_scanning in (True, False) * ROUNDS:
+            _ask_dataset(app, source, "scan", {"do": "again" if is_scanning else "stop"})
+            _await_scan(app, source, is_running=is_scanning)
+            for episode in islice(episodes, TURNS):
+                seconds[is_scanning].append(seconds_to_next_episode(page, pauses, episode))
+            assert _ask_dataset(app, source, "progress")["isRunning"] == is_scanning, "The scan has ended too soon."
+    ours, theirs = statistics.median(seconds[True]), statistics.median(seconds[False])
+    yield Comparison("Next episode while 2,000 are being scanned", ours, "The same with no scan", theirs).share(1.2)
+    with new_app() as app:  # So large a dataset is not scanned unasked.
+        page = app.episode(shop.lerobot(20_000), 130)
+        page.wait_for_selector(".eb-side a")
+        large = statistics.median(seconds_to_next_episode(page, pauses, each) for each in range(131, 131 + 2 * TURNS))
+    yield Comparison("Next episode of 20,000", large, "Of 2,000, with no scan", theirs).share(1.3)
+
+
+def _ask_dataset(app: App, source: Path, route: str, posted: Mapping[str, str] | None = None) -> Any:
+    def ask(path: str, body: Mapping[str, str] | None = None) -> Any:
+        with urlopen(Request(app.url + path, json.dumps(body).encode() if body else None, {OWN_PAGE: "1"})) as answer:
+            return json.load(answer)
+
+    return ask(ask(f"/api/open?{urlencode({'source': source})}")["urls"]["dataset"] + f"/{route}", posted)
+
+
+def _await_scan(app: App, source: Path, *, is_running: bool) -> None:
+    """Waits until it has begun, or until it and the ranking that follows it are over."""
+    while True:
+        time.sleep(1)
+        progress = _ask_dataset(app, source, "progress")
+        if (progress["isRunning"] or progress["isRanking"]) == is_running:
+            return

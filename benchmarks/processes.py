@@ -1,8 +1,8 @@
 """The memory and processor time of a process, as Linux reports them."""
 
 import multiprocessing
-import os
 import re
+import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -23,8 +23,7 @@ def peak_from_now(pid: int) -> Callable[[], float]:
 
 
 def processor_seconds(pid: int) -> float:
-    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+    return time.clock_gettime(~pid << 3 | 2)  # This is Linux's clock for a process. /proc counts in steps of 10 ms.
 
 
 def in_new_process(function: Callable[..., Result], *arguments: object) -> Result:

@@ -3,7 +3,7 @@
 import random
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +11,7 @@ from pathlib import Path
 from playwright.sync_api import Browser, Page, ViewportSize, sync_playwright
 
 from tests.support.browser import episode_url, launch_chromium, slider
-from tests.support.server import PROJECT, running
+from tests.support.server import running
 
 from .processes import megabytes
 
@@ -33,7 +33,7 @@ class App:
         page.goto(url)
         return page
 
-    def episode(self, source: Path, episode: int = 0, **view: object) -> Page:
+    def episode(self, source: Path | str, episode: int = 0, **view: object) -> Page:
         """Returns once every camera shows a frame."""
         page = self.page(episode_url(self.url, source, episode=episode, **view))
         page.wait_for_function(f"probe.shows({episode})")
@@ -48,9 +48,9 @@ class App:
 
 
 @contextmanager
-def new_app(*options: object, project: Path | None = None) -> Iterator[App]:
+def new_app(*options: object, env: Mapping[str, str] | None = None) -> Iterator[App]:
     servers: list[subprocess.Popen[bytes]] = []
-    with running(*options, cwd=project or PROJECT, on_start=servers.append) as url, sync_playwright() as playwright:
+    with running(*options, env=env, on_start=servers.append) as url, sync_playwright() as playwright:
         yield App(url, servers[0].pid, launch_chromium(playwright))
 
 
@@ -77,8 +77,8 @@ def seconds_to_jump(page: Page, pauses: random.Random, share: float) -> float:
     return float(page.evaluate("probe.latency")) / 1000
 
 
-def seconds_to_next_episode(page: Page, pauses: random.Random, episode: int, also: str = "true") -> float:
+def seconds_to_next_episode(page: Page, pauses: random.Random, episode: int) -> float:
     _rest(page, pauses)
-    page.evaluate(f"probe.arm('keydown', () => probe.shows({episode}) && {also})")
+    page.evaluate(f"probe.arm('keydown', () => probe.shows({episode}))")
     page.keyboard.press("]")
     return float(page.evaluate("probe.latency")) / 1000
