@@ -274,6 +274,9 @@ class Dataset(ABC):
     def listed_tasks(self) -> Sequence[str | None] | None:
         return None
 
+    def expect(self, positions: Sequence[int]) -> None:  # noqa: B027 (few formats gain by it)
+        """Hints that these episodes are about to be read, so that those which share a file can be read at once."""
+
     def read_steps(self, positions: Sequence[int], fields: Sequence[str]) -> Iterator[StepBlock]:
         """Yields these signals of whichever episodes the format can read in bulk. The caller reads the others."""
         return iter(())

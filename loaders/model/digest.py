@@ -50,7 +50,10 @@ def _in_pieces(values: Array) -> Iterator[Array]:
 
 
 def _as_bytes(rows: Array) -> bytes:
-    return np.where(rows == rows, rows, np.nan).astype("<f8").tobytes()  # NaN has many bit patterns
+    is_number = rows == rows
+    return (
+        (rows if is_number.all() else np.where(is_number, rows, np.nan)).astype("<f8").tobytes()
+    )  # NaN has many bit patterns
 
 
 def short_digest(parts: Iterable[bytes]) -> int:

@@ -190,6 +190,11 @@ class Episode:
         return self.length
 
     @property
+    def nbytes(self) -> int:
+        """Returns the size of the signals and the stored data that it keeps in memory."""
+        return self.held_bytes + sum(signal.values.nbytes for signal in self.signals.values())
+
+    @property
     def warnings(self) -> list[str]:
         """Returns what was odd but did not stop the read. The first use opens each camera's file."""
         gaps = [non_finite_warning(name, signal) for name, signal in self.signals.items()]  # may add to the others

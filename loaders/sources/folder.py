@@ -3,6 +3,7 @@
 import os
 import stat
 import time
+from functools import lru_cache
 from operator import itemgetter
 from typing import BinaryIO
 
@@ -25,7 +26,7 @@ class Folder(Source):
         return self.on_disk(path)
 
     def on_disk(self, path: str = "") -> str:
-        return os.path.join(self.path, *path.split("/")) if path else self.path
+        return _joined(self.path, path) if path else self.path
 
     @property
     def identity(self) -> str:
@@ -79,6 +80,12 @@ class Folder(Source):
 
     def _open(self, path: str, info: FileInfo) -> BinaryIO:
         return open(self.on_disk(path), "rb")
+
+
+@lru_cache(64)
+def _joined(folder: str, path: str) -> str:
+    """Reading one episode asks for the same few paths again and again."""
+    return os.path.join(folder, *path.split("/"))
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

@@ -23,7 +23,8 @@ SHARES = {
     "indexes of like moments": 15,
     "open episodes": 90,
     "curves of open episodes": 5,
-    "rows of large row groups": 85,
+    "rows of large row groups": 70,
+    "rows that were read ahead": 15,
     "remote data that the disk would not take": 48,
     "idle video decoders": 65,
     "windows of large columns": 42,
@@ -124,6 +125,12 @@ class ByteCache(Generic[Value]):
             self._values[key] = value, size
             while self._bytes > budget and len(self._values) > 1:
                 self._bytes -= self._values.popitem(last=False)[1][1]
+        return value
+
+    def pop(self, key: Hashable) -> Value | None:
+        with self._lock:
+            value, size = self._values.pop(key, (None, 0))
+            self._bytes -= size
         return value
 
     def fetch(self, key: Hashable, make: Callable[[], Value]) -> Value:

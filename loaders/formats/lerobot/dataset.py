@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from ...errors import DatasetError, ReadWarning
+from ...errors import DatasetError, ReadWarning, malformed_as_error, suppress_damage
 from ...model.dataset import Command, Dataset, DeclaredStatistics, StoredScores
 from ...model.episode import Episode
 from ...model.metadata import brief_metadata
@@ -14,7 +14,7 @@ from ..choice import Choice, choose
 from ..evaluations import recorded_trial
 from . import declared, described, trainer
 from .commands import local_copy, training_commands
-from .episode import EpisodeReader
+from .episode import EpisodeReader, read_rows_ahead
 from .info import INFO, parse_splits, read_info_or_offer_rows
 from .lance import LanceStorage
 from .listing import JSON_LISTING, Listing
@@ -83,6 +83,12 @@ class LeRobotDataset(Dataset):
     def _read(self, position: int, files: Pinned) -> Episode:
         self.files.confirm(INFO)  # an edited dataset has new files, which the list in memory would misread
         return EpisodeReader(files, self._metadata, self.episode_ids[position]).read()
+
+    def expect(self, positions: Sequence[int]) -> None:
+        if len(positions) > 1 and not self.files.is_remote:
+            # Reading each episode by itself says what is wrong.
+            with suppress_damage(), malformed_as_error(self.location, "the rows"):
+                read_rows_ahead(Pinned(self.files), self._metadata, [self.episode_ids[at] for at in positions])
 
     def read_steps(self, positions: Sequence[int], fields: Sequence[str]) -> Iterator[StepBlock]:
         self.files.confirm(INFO)

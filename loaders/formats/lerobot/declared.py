@@ -11,6 +11,7 @@ from ...errors import DatasetError
 from ...limits import MB
 from ...model.dataset import DeclaredStatistics
 from ...readers.json_files import as_object, parse_object, read_lines, read_object
+from ...readers.tables.columns import numbers
 from ...sources import Source
 from ...sources.memory_cache import ByteCache
 from .listing import Listing
@@ -22,8 +23,10 @@ LARGEST_DOWNLOAD = 16 * MB
 _LINES: ByteCache[dict[int, tuple[int, bytes]]] = ByteCache(
     "declared statistics of LeRobot v2", lambda lines: sum(200 + len(packed) for _, packed in lines.values())
 )
-_GROUPS: ByteCache[pa.Table] = ByteCache(
-    "declared statistics of LeRobot v3", lambda table: int(table.get_total_buffer_size())
+Columns = dict[tuple[str, str], Any]
+"""By feature and statistic."""
+_GROUPS: ByteCache[Columns] = ByteCache(
+    "declared statistics of LeRobot v3", lambda columns: sum(int(column.nbytes) for column in columns.values())
 )
 
 
@@ -42,12 +45,24 @@ def of_episode(source: Source, listing: Listing, episode_id: int) -> DeclaredSta
     if not columns:
         return {}
     # A scan asks for one row after another, and a group can only be read from its start.
-    stored = _GROUPS.fetch((file.identity, group), lambda: file.take(np.arange(start, start + rows), columns))
+    stored = _GROUPS.fetch(
+        (file.identity, group), lambda: _columns_of(file.take(np.arange(start, start + rows), columns))
+    )
     nested: dict[str, dict[str, Any]] = {}
-    for column, value in stored.slice(row - start, 1).to_pylist()[0].items():
-        feature, _, statistic = column.removeprefix("stats/").rpartition("/")
-        nested.setdefault(feature, {})[statistic] = value
+    for (feature, statistic), column in stored.items():
+        value = column[row - start]
+        nested.setdefault(feature, {})[statistic] = value if isinstance(column, np.ndarray) else value.as_py()
     return _as_arrays(nested)
+
+
+def _columns_of(table: pa.Table) -> Columns:
+    """Columns of plain numbers become arrays, from which a row is taken several times faster."""
+    columns: Columns = {}
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        feature, _, statistic = name.removeprefix("stats/").rpartition("/")
+        values = None if column.null_count else numbers(column)
+        columns[feature, statistic] = column if values is None else values
+    return columns
 
 
 def _from_lines(source: Source, episode_id: int) -> DeclaredStatistics:

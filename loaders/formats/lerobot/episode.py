@@ -1,5 +1,6 @@
 """Assembles one episode from its rows, its entry in the list of episodes and its videos."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
@@ -15,23 +16,53 @@ from ...model.episode import Episode, task_changes
 from ...model.signals import Signal
 from ...readers import BrokenCamera
 from ...readers.steps import Array
-from ...readers.tables.cached_rows import take_cached
+from ...readers.tables.cached_rows import read_ahead, take_cached
 from ...readers.tables.columns import cells, is_image, numbers, strings
-from ...sources import Pinned
+from ...readers.tables.parquet import ParquetFile
+from ...sources import Pinned, Source
 from ..builder import EpisodeBuilder
 from .cameras import column_camera, column_values, video_camera
 from .features import signal_role
+from .info import Info
 from .language import is_language, language_texts, subtask_labels
 from .listing import listed_tasks
 from .metadata import Metadata
 from .modality import MODALITY
-from .rows import CHECK_LISTING, Rows
+from .rows import CHECK_LISTING, Rows, listed_file
 from .scores import read_scores
 from .tasks import look_up
 from .videos import ClipFinder
 
 RATE_TOLERANCE = 0.05
 TASK_TABLES = "meta/tasks.jsonl", "meta/tasks.parquet"
+
+
+def read_rows_ahead(source: Source, metadata: Metadata, episode_ids: Sequence[int]) -> None:
+    """LeRobot's writer gives each episode a row group in a file that many share."""
+    if metadata.lance or metadata.info.data_path.per_episode:
+        return
+    by_file = defaultdict[tuple[int, int] | None, list[int]](list)
+    for episode_id in episode_ids:
+        by_file[listed_file(metadata.listing.entry(episode_id), "data")].append(episode_id)
+    for place, own in by_file.items():
+        if place and own[1:]:
+            file = ParquetFile(source, metadata.info.data_path.fill(episode=own[0], chunk=place[0], file=place[1]))
+            columns, _ = _columns_and_pictures(file.schema, metadata.info)
+            read_ahead(file, file.groups_of_only("episode_index", own) if "episode_index" in columns else [], columns)
+
+
+def _columns_and_pictures(schema: pa.Schema, info: Info) -> tuple[list[str], list[str]]:
+    """Returns the names of the columns that are read at once, and of those that hold pictures."""
+
+    def holds_pictures(name: str) -> bool:
+        feature = info.features.get(name)
+        if feature is None or feature.dtype == "video":
+            return is_image(schema.field(name).type)
+        return feature.kind == "camera"
+
+    names = schema.names
+    pictures = list(filter(holds_pictures, names))
+    return [name for name in names if name not in pictures], pictures
 
 
 class EpisodeReader(EpisodeBuilder):
@@ -45,8 +76,7 @@ class EpisodeReader(EpisodeBuilder):
     def read(self) -> Episode:
         try:
             rows = self.meta.rows(self.source, self.id, self.warnings)
-            pictures = [column.name for column in rows.file.schema if self._holds_pictures(column)]
-            columns = [name for name in rows.file.schema.names if name not in pictures]
+            columns, pictures = _columns_and_pictures(rows.file.schema, self.info)
             table = take_cached(rows.file, rows.numbers, columns)
         except DatasetError as error:
             raise PartialEpisodeError(error, self._without_rows()) from error
@@ -80,12 +110,6 @@ class EpisodeReader(EpisodeBuilder):
         episode.marks, episode.subtasks = task_changes(tasks), self.subtasks or self.texts.get("subtask", ())
         episode.fps, episode.metadata, episode.files = self.info.fps, self.entry, self.source
         return episode
-
-    def _holds_pictures(self, column: pa.Field) -> bool:
-        feature = self.info.features.get(column.name)
-        if feature is None or feature.dtype == "video":
-            return is_image(column.type)
-        return feature.kind == "camera"
 
     def _in_frame_order(self, table: pa.Table, rows: Rows) -> tuple[pa.Table, Array, Array | None]:
         """Returns the table by step, the file's row for each step, and the frame numbers if they are not 0, 1, 2..."""
@@ -188,9 +212,9 @@ class EpisodeReader(EpisodeBuilder):
             verb = "is" if listed == 1 else "are"
             text = f"{file} has {counted(steps, 'row')} of this episode, but {listed:,} {verb} listed. {CHECK_LISTING}"
             self.warn(text, "length-mismatch")
-        absent = []
+        absent, stored = [], rows.file.schema.names
         for name, feature in self.info.features.items():
-            if name in self.cameras or name in rows.file.schema.names:
+            if name in self.cameras or name in stored:
                 continue
             if feature.kind == "camera":
                 self.cameras[name] = BrokenCamera(steps, DatasetError(file, f"the images of {name} are not in it"))

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from itertools import takewhile
 from typing import Any
 
@@ -26,6 +26,7 @@ JSON_LISTING = "meta/episodes.jsonl"
 PARQUET_LISTING = "meta/episodes"
 BROKEN_LINES_NAMED = 5
 MOST_GUESSED = 5000
+REMEMBERED_ENTRIES = 128  # A scan asks several times for each entry of a batch.
 
 Entry = dict[str, Any]
 
@@ -64,7 +65,7 @@ class Listing:
     def entry(self, episode_id: int) -> Entry:
         """Returns what is listed about an episode, without its statistics."""
         part, row = self._places[episode_id]
-        return part.entry_at(row)
+        return dict(part.entry_at(row))
 
     def entries(self, episode_ids: Sequence[int], is_wanted: Callable[[str], bool]) -> Iterator[Entry]:
         """Yields some keys of many entries, far faster than `entry` would."""
@@ -240,6 +241,7 @@ def _parquet_part(source: Source, path: str) -> Part:
             return list(values.tolist())
         return list(map(whole_number, table[name].to_pylist()))
 
+    @lru_cache(REMEMBERED_ENTRIES)
     def entry_at(row: int) -> Entry:
         return {name: column[row].as_py() for name, column in columns.items()}  # far faster than slicing the table
 

@@ -1,7 +1,7 @@
 """Holds all that opening a dataset reads from meta/."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ...errors import ReadWarning
@@ -26,6 +26,7 @@ class Metadata:
     score_files: list[str]
     lance: LanceStorage | None
     misplaced: Misplaced | None
+    _checksums: dict[tuple[str, tuple[int, int]], int] = field(default_factory=dict)
 
     def rows(self, source: Source, episode_id: int, warnings: list[ReadWarning]) -> Rows:
         entry = self.listing.entry(episode_id)
@@ -47,9 +48,12 @@ class Metadata:
         """Returns a checksum of what all episodes claim of the same video file."""
         if (place := listed_file(entry, f"videos/{camera}")) is None:
             return None
-        rows = self.listing.rows_in_video(camera, place)
-        names = "episode_index", f"videos/{camera}/from_timestamp", f"videos/{camera}/to_timestamp"
-        return zlib.crc32(b"".join(self.listing.column(name)[rows].tobytes() for name in names))
+        if (camera, place) not in self._checksums:
+            rows = self.listing.rows_in_video(camera, place)
+            names = "episode_index", f"videos/{camera}/from_timestamp", f"videos/{camera}/to_timestamp"
+            claims = b"".join(self.listing.column(name)[rows].tobytes() for name in names)
+            self._checksums[camera, place] = zlib.crc32(claims)
+        return self._checksums[camera, place]
 
     @cached_property
     def _lasting(self) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from ... import limits
 from ...errors import DatasetError
@@ -29,7 +30,7 @@ class Template:
     def __post_init__(self) -> None:
         limits.PATH.check(len(self.text), self.file, self.key)
 
-    @property
+    @cached_property
     def per_episode(self) -> bool:
         return any(MEANINGS.get(name) == "episode" for name, _ in PLACEHOLDER.findall(self.text))
 

@@ -117,6 +117,11 @@ class Camera(ABC):
         """Returns the size of its stretch of a video file, or 0 if it has none."""
         return 0
 
+    @property
+    def first_keyframe_bytes(self) -> int:
+        """Returns the stored size of the first step's frame if that is known to be a video's keyframe, and else 0."""
+        return 0
+
     def prefetch(self) -> None:
         """Brings the start of a remote camera into the cache."""
         self.info()

@@ -51,6 +51,8 @@ class Timeline:
     """For each step, the place of its frame among the episode's, or -1."""
     tick: float
     """The seconds in one unit of `pts`."""
+    first_keyframe_bytes: int
+    """It is 0 unless the index tells that the first step is a keyframe."""
 
     def keyframe_steps(self) -> Array:
         return np.flatnonzero(np.isin(self.pts, self.keyframes))
@@ -62,6 +64,7 @@ class _Frames:
     keyframes: Array
     cut_off: Array
     """True for frames that the index lists but the file no longer holds."""
+    first_keyframe_bytes: int = 0
 
 
 def build_timeline(decoder: Decoder, clip: Clip, expect: Callable[[range], None]) -> Timeline:
@@ -103,7 +106,8 @@ def build_timeline(decoder: Decoder, clip: Clip, expect: Callable[[range], None]
         text = f"{decoder.name}: the file is truncated, so frames are missing from about step {lost.argmax()}."
         warnings.append(ReadWarning(f"{text} Download or copy it again.", "unreadable", int(lost.argmax())))
     pts = np.where(chosen >= 0, frames.pts[chosen], NO_FRAME)
-    return Timeline(pts, frames.keyframes, tuple(warnings), stored_at, np.where(lost, -1, chosen), tick)
+    first_bytes = frames.first_keyframe_bytes if chosen[:1].tolist() == [0] else 0
+    return Timeline(pts, frames.keyframes, tuple(warnings), stored_at, np.where(lost, -1, chosen), tick, first_bytes)
 
 
 def all_frame_times(decoder: Decoder) -> Array:
@@ -169,7 +173,8 @@ def _from_index(decoder: Decoder, low: float, high: float) -> _Frames | None:
         return None
     pts, size = origin + np.arange(first, stop) * period, decoder.size
     is_keyframe = np.array([entry.is_keyframe for entry in listed], bool)
-    return _Frames(pts, pts[is_keyframe], np.array([entry.pos + entry.size > size for entry in listed], bool))
+    cut_off = np.array([entry.pos + entry.size > size for entry in listed], bool)
+    return _Frames(pts, pts[is_keyframe], cut_off, listed[0].size if is_keyframe[:1].any() else 0)
 
 
 def _from_packets(decoder: Decoder, low: float, high: float) -> _Frames:

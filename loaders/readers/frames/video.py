@@ -74,6 +74,10 @@ class VideoCamera(Camera):
     def video_bytes(self) -> int:
         return len(self._known_timeline.stored_at)
 
+    @property
+    def first_keyframe_bytes(self) -> int:
+        return self._known_timeline.first_keyframe_bytes
+
     def stored_video(self, steps: range) -> StoredVideo | None:
         timeline = self._known_timeline
         numbers, pts = timeline.numbers[steps.start : steps.stop], timeline.pts[steps.start : steps.stop]

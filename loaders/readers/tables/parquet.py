@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 from operator import attrgetter
 
 import numpy as np
@@ -39,6 +40,12 @@ _RUNS: ByteCache[tuple[Array, Array]] = ByteCache(
 )
 
 
+def _leaves(reader: pq.ParquetFile, columns: Sequence[str]) -> list[int]:
+    """Columns are read by leaf number, since pyarrow takes the name `action` to mean `action.gripper` as well."""
+    wanted = set(columns)
+    return [leaf for leaf, path in enumerate(reader.reader.column_paths) if path[0] in wanted]
+
+
 class ParquetFile(TableFile):
     def __init__(self, source: Source, path: str) -> None:
         super().__init__(source, path)
@@ -55,8 +62,8 @@ class ParquetFile(TableFile):
         """Returns the numbers of the rows whose integer `column` holds `value`, skipping groups by their statistics."""
         low, high = self._bounds(column).T
         found, count = [np.empty(0, np.int64)], 0
-        for group in np.flatnonzero((low <= value) & (value <= high)).tolist():
-            start, stop = self.group_starts[group : group + 2]
+        for group in ((low <= value) & (value <= high)).nonzero()[0].tolist():
+            start, stop = self.group_starts[group : group + 2].tolist()
             if low[group] == high[group]:
                 found.append(np.arange(start, min(stop, start + limits.STEPS.most + 1)))
             elif stop > start:
@@ -67,6 +74,12 @@ class ParquetFile(TableFile):
             count += len(found[-1])
             limits.STEPS.check(count, self.name, f"episode {value}")
         return np.concatenate(found)
+
+    def groups_of_only(self, column: str, values: Sequence[int]) -> list[int]:
+        """Returns the row groups that, by their statistics, hold one of these values and no other."""
+        low, high = self._bounds(column).T
+        wanted = set(values)
+        return [group for group in np.flatnonzero(low == high).tolist() if low.item(group) in wanted]
 
     def distinct(self, column: str) -> list[int]:
         """Returns the values of an integer column, in order of first appearance."""
@@ -81,10 +94,25 @@ class ParquetFile(TableFile):
         self.expect([group], columns)
         is_large = self._footer.metadata.row_group(group).total_byte_size > STREAM_BUFFER
         with self._reader(self._footer.metadata, STREAM_BUFFER if is_large else 0) as reader:
-            # By leaf number: pyarrow takes the name `action` to mean `action.gripper` as well.
-            wanted = set(columns)
-            leaves = [leaf for leaf, path in enumerate(reader.reader.column_paths) if path[0] in wanted]
+            leaves = _leaves(reader, columns)
             yield from reader.reader.iter_batches(size, row_groups=[group], column_indices=leaves, use_threads=False)
+
+    def read_groups(self, groups: Sequence[int], columns: Sequence[str], most_bytes: int) -> dict[int, pa.RecordBatch]:
+        """Reads as many of the groups at once as fit, and none if a column has texts, whose size nothing states."""
+        metadata, taken, size = self._footer.metadata, list[int](), 0
+        with self._reader(metadata) as reader:
+            leaves = _leaves(reader, columns)
+            for group in groups:
+                chunks = list(map(metadata.row_group(group).column, leaves))
+                size += sum(max(chunk.total_uncompressed_size, 8 * chunk.num_values) for chunk in chunks)
+                if size > most_bytes or (not taken and any("BYTE_ARRAY" in chunk.physical_type for chunk in chunks)):
+                    break
+                taken.append(group)
+            ends = list(accumulate(map(self.rows_in, taken), initial=0))
+            batches = list(reader.reader.iter_batches(ends[-1] + 1, taken, leaves, use_threads=False)) if taken else []
+        if list(map(len, batches)) != ends[-1:]:  # A group holds other rows than it lists, so none can be placed.
+            return {}
+        return {group: batches[0][start:stop] for group, (start, stop) in zip(taken, pairwise(ends), strict=True)}
 
     def expect(self, groups: Sequence[int], columns: Sequence[str]) -> None:
         if not self._source.is_remote:
@@ -143,7 +171,7 @@ class ParquetFile(TableFile):
                     statistics = metadata.row_group(group).column(leaf).statistics
                     if statistics is not None and statistics.has_min_max and not statistics.null_count:
                         bounds[group] = read(statistics)
-            self._footer.bounds[column] = np.array(bounds, np.float64).reshape(-1, 2)
+            self._footer.bounds[column] = np.asfortranarray(np.array(bounds, np.float64).reshape(-1, 2))
         return self._footer.bounds[column]
 
     def _read_footer(self) -> _Footer:

@@ -1,13 +1,17 @@
 """What LeRobot needs of an episode's rows and frames."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from ....errors import DatasetError, ReadWarning, short_list
 from ....model.episode import Episode
 from ....readers import VideoCamera
+from ....readers.lance import LanceTable
 from ....readers.steps import Array
 from ....readers.tables.cached_rows import take_cached
 from ....readers.tables.columns import numbers
+from ....readers.tables.parquet import ParquetFile
 from ....sources import Source
 from ..listing import Listing
 from ..metadata import Metadata
@@ -16,6 +20,8 @@ from .columns import column_fault
 
 TOLERANCE_S = 1e-4
 ROW_COLUMNS = ("timestamp", "frame_index", "episode_index", "index", "task_index")
+
+_ENDS = WeakKeyDictionary[Listing, dict[object, bool]]()  # The answer is the same for all episodes of a file.
 
 
 def episode_fault(source: Source, metadata: Metadata, episode: Episode) -> str | None:
@@ -69,24 +75,32 @@ def _lacking_columns(metadata: Metadata, rows: Rows) -> str | None:
 
 def _place_fault(listing: Listing, episode: Episode, rows: Rows) -> str | None:
     """LeRobot joins all data files, and takes a row's `index` for its place among them."""
-    starts, stops = listing.column("dataset_from_index"), listing.column("dataset_to_index")
     entry = listing.entry(episode.id)
     start, stop = entry.get("dataset_from_index"), entry.get("dataset_to_index")
     if not (isinstance(start, int) and isinstance(stop, int)):
         return None  # That is said once, for the dataset.
     if stop - start != len(episode):
         return f"has {len(episode):,} rows, where meta/episodes gives it {stop - start:,}"
-    stored = numbers(take_cached(rows.file, rows.numbers, ["index"])["index"])
+    stored: Array | None = episode.signals["index"].values
+    if episode.read_warnings:  # The rows may have been put in another order than LeRobot would take them in.
+        stored = numbers(take_cached(rows.file, rows.numbers, ["index"])["index"])
     if stored is None or not np.array_equal(stored.ravel() - np.arange(len(episode)), np.full(len(episode), start)):
         return f"has an index that does not count from {start:,} to {stop - 1:,}, as meta/episodes says it does"
-
-    def is_row_of(row: int, is_chosen: Array) -> bool:
-        chosen = listing.column("episode_index")[is_chosen][:1]
-        return any(row in rows.file.rows_where("episode_index", number) for number in chosen.tolist())
-
     # If the episode lies where it should, this is the index of the file's first row.
-    offset, size = start - int(rows.numbers[0]), len(rows.file)
-    is_in_one_piece = rows.numbers[-1] - rows.numbers[0] == len(episode) - 1
-    if not (is_in_one_piece and is_row_of(0, starts == offset) and is_row_of(size - 1, stops == offset + size)):
+    offset, is_in_one_piece = start - int(rows.numbers[0]), rows.numbers[-1] - rows.numbers[0] == len(episode) - 1
+    if not (is_in_one_piece and _has_listed_ends(listing, rows.file, offset)):
         return f"lies elsewhere in {rows.file.path} than its index says, or beside rows of no listed episode"
     return None
+
+
+def _has_listed_ends(listing: Listing, file: ParquetFile | LanceTable, offset: int) -> bool:
+    """Tells whether the file's first and last rows are those of the episodes that the list has in those places."""
+
+    def is_row_of(row: int, edge: str, index: int) -> bool:
+        chosen = listing.column("episode_index")[listing.column(f"dataset_{edge}_index") == index][:1]
+        return any(row in file.rows_where("episode_index", number) for number in chosen.tolist())
+
+    known, key = _ENDS.setdefault(listing, {}), (file.identity, offset)
+    if key not in known:
+        known[key] = is_row_of(0, "from", offset) and is_row_of(len(file) - 1, "to", offset + len(file))
+    return known[key]
