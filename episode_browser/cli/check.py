@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from ..analysis.scan import Depth, Scanner, Snapshot, workers
+from ..analysis.scan import Scanner, Snapshot, depth_of_check, workers
 from ..formatting import printable
 from ..links import USUAL_APP, Address
 from ..loaders.errors import DatasetError
@@ -70,7 +70,7 @@ def check(
             scanner = Scanner(dataset := open_dataset(source, **choice))
         name_neighbours(dataset)
         follow = _following(dataset, reviews_file) if reviewed or reviews_file is not None else None
-        depth = Depth.FRAMES if frames else Depth.ROWS
+        depth = depth_of_check(dataset, frames=frames)
         if again:
             scanner.store.forget()
         # A remote dataset gets its own number of processes, which mostly wait for the server.

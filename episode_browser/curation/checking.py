@@ -6,7 +6,7 @@ from typing import Any
 
 from ..analysis.checks import Finding
 from ..analysis.insights_json import episodes_of, insights_of
-from ..analysis.scan import Depth, Scanner, Snapshot
+from ..analysis.scan import Depth, Scanner, Snapshot, depth_of_check
 from ..links import USUAL_APP
 from ..loaders.model import Dataset
 from ..results import ResultTable, link_to
@@ -38,9 +38,9 @@ class Insights(list[dict[str, Any]], ResultTable):
         return [list(row.values()) for row in self]
 
 
-def _scanned(dataset: Dataset, *, frames: bool) -> Snapshot:
+def _scanned(dataset: Dataset, depth: Depth) -> Snapshot:
     scanner = Scanner(dataset)
-    list(scanner.scan_all(Depth.FRAMES if frames else Depth.ROWS))
+    list(scanner.scan_all(depth))
     return scanner.results.snapshot()
 
 
@@ -56,7 +56,7 @@ def check_dataset(
 
     `reviewed` leaves out what the stored reviews drop, fix or dismiss, and `reviews` does so for a file of reviews.
     """
-    snapshot = _scanned(dataset, frames=frames)
+    snapshot = _scanned(dataset, depth_of_check(dataset, frames=frames))
     if reviewed or reviews is not None:
         followed, doubt = reviews_to_follow(dataset, reviews)
         if doubt:
@@ -68,7 +68,7 @@ def check_dataset(
 
 def measure_dataset(dataset: Dataset, *, app: str = USUAL_APP) -> Insights:
     """Returns the insights as a row for each episode, with links to `app`. Raises DatasetError."""
-    snapshot = _scanned(dataset, frames=False)
+    snapshot = _scanned(dataset, Depth.ROWS)
     rows = Insights(row | {"link": link_to(dataset, app, row["episode"])} for row in episodes_of(snapshot))
     rows.overall = insights_of(dataset, snapshot)
     return rows

@@ -36,7 +36,8 @@ class ReviewedDataset:
         """Loads the measurements that earlier scans stored, unless that has been done."""
         if self._has_restored:
             return
-        for _ in chain(*map(self.scanner.restore, (Depth.FRAMES, Depth.SAMPLES, Depth.ROWS))):
+        stored = map(self.scanner.restore, (Depth.FRAMES, Depth.SAMPLES, Depth.ROWS))
+        for _ in chain(*stored, self.scanner.recall_recordings()):
             if cancelled and cancelled.is_set():
                 return
         self._has_restored = True

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from episode_browser.analysis.checks import Depth, check_episode
+from episode_browser.analysis.checks import Depth, check_episodes
 from episode_browser.analysis.scan import ScanResults
 from episode_browser.analysis.scan.sampling import Sampling
 from loaders.model.dataset import Dataset
@@ -102,11 +102,9 @@ def meanings_of(dataset):
 
 def check(dataset, frames=False):
     results = settled(dataset)
-    for position in range(len(dataset)):
-        measured, _ = check_episode(
-            dataset, position, results.meanings, depth=Depth.FRAMES if frames else Depth.ROWS, cutoff=results.cutoff
-        )
-        results.add(position, measured)
+    positions, depth = range(len(dataset)), Depth.FRAMES if frames else Depth.ROWS
+    checked = check_episodes(dataset, positions, results.meanings, depth=depth)
+    results.add({position: measured for position, (measured, _) in zip(positions, checked, strict=True)})
     return results
 
 

@@ -1,11 +1,11 @@
-"""Statistics and checks: `check_episode` measures one episode, and `assess_dataset` turns many into findings."""
+"""Statistics and checks: `check_episodes` measures, and `assess_dataset` turns the measurements into findings."""
 
 from .assessing import assess_dataset
 from .assessment import Assessment
 from .check import Evidence
 from .depth import Depth
 from .finding import SEVERITIES, WHOLE_DATASET, Finding, Fix, Mend, Severity
-from .measuring import EpisodeMeasurements, check_episode
+from .measuring import EpisodeMeasurements, check_episode, check_episodes
 from .rules import CHECKS, checks_by_name
 from .statistics import PROFILED_EPISODES, DatasetStatistics, evenly_spaced
 
@@ -25,6 +25,7 @@ __all__ = [
     "Severity",
     "assess_dataset",
     "check_episode",
+    "check_episodes",
     "checks_by_name",
     "evenly_spaced",
 ]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
 from typing import Self
 
 import numpy as np
@@ -27,7 +26,7 @@ class Colours:
 
 
 def bounds_of_all(episodes: Sequence[Colours]) -> Bounds:
-    return reduce(Moments.merged, (each.moments for each in episodes)).bounds()
+    return Moments.stacked([each.moments for each in episodes]).merged().bounds()
 
 
 def least_deviation(episodes: Sequence[Colours], steps: float) -> Array:

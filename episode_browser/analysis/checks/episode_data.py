@@ -8,11 +8,12 @@ import numpy as np
 
 from ...loaders.errors import DatasetError, UnavailableError
 from ...loaders.model import MEASURED_ROLES, Dataset, DeclaredStatistics, Episode, Signal
-from ...loaders.readers import Array, CameraInfo
-from ..meaning import Meanings, Motion, is_continuous, motion_signals, step_sizes
+from ...loaders.readers import CameraInfo
+from ..meaning import Meanings, Motion, is_continuous, motion_signals
 from . import thresholds
 from .depth import Depth
 from .moments import Distribution
+from .step_sizes import StepSizes, step_sizes
 
 Value = TypeVar("Value")
 
@@ -39,6 +40,9 @@ class EpisodeData:
     cutoff: float  # See `Distribution`.
     recorded: Episode | None = None
     """The episode as it is stored. In `episode`, the steps before a channel's first message have been filled."""
+    stacked: Motion | None = None  # It is set where the episode is measured together with others.
+    shared: dict[object, Any] = field(default_factory=dict)
+    """Here a check may note what it has learnt from the episodes that are measured together with this one."""
     _known: dict[object, Any] = field(default_factory=dict)
 
     def once(self, compute: Callable[["EpisodeData"], Value]) -> Value:
@@ -53,14 +57,14 @@ class EpisodeData:
         """Whether every frame is to be decoded."""
         return self.depth is Depth.FRAMES
 
-    @property
+    @ComputedOnce
     def actions_and_states(self) -> dict[str, Signal]:
         """It is empty if the episode is too short to judge them."""
         return motion_signals(self.episode) if len(self.episode) >= thresholds.FEWEST_STEPS else {}
 
     @ComputedOnce
     def motion(self) -> Motion:
-        return Motion.of(self.episode, self.meanings)
+        return self.stacked or Motion.of(self.episode, self.meanings)
 
     @ComputedOnce
     def changed_values(self) -> int:
@@ -69,11 +73,11 @@ class EpisodeData:
         return sum(int(np.count_nonzero(signal.rows[1:] != signal.rows[:-1])) for signal in signals)
 
     @ComputedOnce
-    def step_sizes(self) -> dict[str, Array]:
-        """It has the continuous actions and states, and is empty if nothing moves."""
+    def step_sizes(self) -> dict[str, StepSizes]:
+        """It has those of the whole stack, for the continuous actions and states. It is empty if nothing moves."""
         signals = self.actions_and_states if self.changed_values else {}
         return {
-            name: step_sizes(signal)
+            name: self.motion.stack.once(step_sizes, name)
             for name, signal in signals.items()
             if is_continuous(signal) and signal.width <= WIDEST_SUMMARISED
         }
@@ -81,9 +85,10 @@ class EpisodeData:
     @ComputedOnce
     def distributions(self) -> dict[str, Distribution]:
         episode = self.recorded or self.episode
+        motion = self.motion if episode is self.episode else Motion.of(episode, self.meanings)
         keys = np.random.default_rng(episode.id).random(len(episode))
         return {
-            name: Distribution.of(signal, episode.id, keys, self.cutoff)
+            name: Distribution.of(motion.stack, motion.place, name, keys, self.cutoff)
             for name, signal in episode.signals.items()
             if len(episode) and signal.role in MEASURED_ROLES and 0 < signal.width <= WIDEST_SUMMARISED
         }

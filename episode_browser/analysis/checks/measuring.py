@@ -1,5 +1,8 @@
-"""The work on one episode, which needs no other and so can run in any process."""
+"""Measures episodes. An episode's results depend on no other, so this can run in any process."""
 
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from traceback import clear_frames
 from typing import Any
@@ -7,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from ...loaders.errors import UnavailableError
+from ...loaders.limits import MB
 from ...loaders.model import Dataset, Episode, Role, brief_metadata
 from ...loaders.sources import noting_failures
 from ..insights import measure_insights
-from ..meaning import Meanings
+from ..meaning import Meanings, Motion, Stack, stackable
 from ..pictures import CameraSamples
 from .depth import Depth
 from .episode_data import EpisodeData
@@ -23,6 +27,7 @@ from .sketch import sketch_of
 from .statistics import EpisodeStatistics
 
 UNCHECKED = Unchecked()
+HELD_BYTES = 8 * MB
 
 
 @dataclass(eq=False)
@@ -44,6 +49,10 @@ class EpisodeMeasurements:
         return not self.by_check.get(UNCHECKED.name)
 
 
+Opened = tuple[EpisodeMeasurements, EpisodeData]
+Checked = tuple[EpisodeMeasurements, EpisodeData | None]
+
+
 def check_episode(
     dataset: Dataset,
     position: int,
@@ -52,67 +61,135 @@ def check_episode(
     depth: Depth = Depth.ROWS,
     cutoff: float = 1.0,
     read: Episode | None = None,
-) -> tuple[EpisodeMeasurements, EpisodeData | None]:
-    """Measures one episode, which is passed as `read` if it is already open. A bug in a check becomes a finding.
+) -> Checked:
+    """Measures one episode, which is passed as `read` if it is already open. See `check_episodes`."""
+    checked = _opened(dataset, position, meanings, depth, cutoff, read)
+    _measure([checked])
+    return checked
 
-    Raises UnavailableError if the episode's files could not be reached, which says nothing about their contents.
+
+def check_episodes(
+    dataset: Dataset, positions: Sequence[int], meanings: Meanings, *, depth: Depth = Depth.ROWS, cutoff: float = 1.0
+) -> Iterator[Checked]:
+    """Measures as many episodes together as memory allows. A bug in a check becomes a finding.
+
+    Raises UnavailableError if an episode's files could not be reached, which says nothing about their contents.
     """
+    held, size = list[Checked](), 0
+    dataset.expect(positions)
+    for at, position in enumerate(positions, 1):
+        held.append(_opened(dataset, position, meanings, depth, cutoff))
+        size += data.episode.nbytes if (data := held[-1][1]) else 0
+        if size < HELD_BYTES and depth <= Depth.ROWS and at < len(positions):  # Decoded frames take far more.
+            continue
+        _measure(held)
+        for own, checked in zip(positions[at - len(held) : at], held, strict=True):
+            # One episode can make the work on a whole stack fail, and the others must not be blamed.
+            is_settled = checked[0].is_complete or len(held) == 1
+            yield checked if is_settled else check_episode(dataset, own, meanings, depth=depth, cutoff=cutoff)
+        held, size = [], 0
+        del checked, data  # Or a large episode would stay in memory beside the next.
+
+
+def _opened(
+    dataset: Dataset, position: int, meanings: Meanings, depth: Depth, cutoff: float, read: Episode | None = None
+) -> Checked:
     measured, data = EpisodeMeasurements(depth, meanings.digest, by_check={UNCHECKED.name: []}), None
+    with _raising_failures(), _as_unchecked("Reading it", measured):
+        episode, error = dataset.try_read(position) if read is None else (read, None)
+        if isinstance(error, UnavailableError):
+            raise error
+        data = EpisodeData(dataset, meanings, episode.without_late_starts(), error, depth, cutoff, recorded=episode)
+        measured.digest, measured.length = episode.digest, len(episode)
+    return measured, data if measured.is_complete else None
+
+
+def _measure(checked: list[Checked]) -> None:
+    """Each piece of work goes through all episodes in turn, which keeps its code in the processor's cache."""
+    opened = [(measured, data) for measured, data in checked if data]
+    shared: dict[object, Any] = {}
+    with _raising_failures():
+        opened = _for_each(opened, _describe)
+        for members in stackable([data.episode for _, data in opened]):
+            together = [opened[index] for index in members]
+            stack = Stack([data.episode for _, data in together], together[0][1].meanings)
+            for place, (_, data) in enumerate(together):
+                data.stacked, data.shared = Motion(stack, place), shared
+            together = _for_each(together, _summarise)
+            _run_checks(together)
+            for measured, data in together if together and together[0][1].depth > Depth.ROWS else ():
+                _note_pictures(measured, data)
+            stack.forget()
+
+
+def _for_each(episodes: list[Opened], work: Callable[[EpisodeMeasurements, EpisodeData], None]) -> list[Opened]:
+    """Returns the episodes on which the work did not fail."""
+    for measured, data in episodes:
+        with _as_unchecked("Reading it", measured):
+            work(measured, data)
+    return [(measured, data) for measured, data in episodes if measured.is_complete]
+
+
+def _describe(measured: EpisodeMeasurements, data: EpisodeData) -> None:
+    """This opens the episode's videos, so all that needs them is done while they are open."""
+    episode, error = data.recorded or data.episode, data.error
+    measured.moves = data.changed_values >= Duplicate.DUPLICATE_VALUES
+    measured.trainer_fault = f"cannot be read: {error.cause}" if error else data.dataset.trainer_fault(episode)
+    measured.sketch = "" if error else sketch_of(data.dataset, episode, with_frames=data.with_frames)
+
+
+def _summarise(measured: EpisodeMeasurements, data: EpisodeData) -> None:
+    measured.statistics = None if data.error else _statistics(data)
+
+
+@contextmanager
+def _raising_failures() -> Iterator[None]:
+    """A failed download is the true cause of whatever the checks made of it."""
     with noting_failures() as failures, np.errstate(all="ignore"):
-        try:
-            episode, error = dataset.try_read(position) if read is None else (read, None)
-            if isinstance(error, UnavailableError):
-                raise error
-            data = EpisodeData(dataset, meanings, episode.without_late_starts(), error, depth, cutoff, recorded=episode)
-            measured.digest, measured.length = episode.digest, len(episode)
-            measured.moves = data.changed_values >= Duplicate.DUPLICATE_VALUES
-            measured.trainer_fault = f"cannot be read: {error.cause}" if error else dataset.trainer_fault(episode)
-            measured.statistics = None if error else _statistics(data)
-            measured.sketch = "" if error else sketch_of(dataset, episode, with_frames=data.with_frames)
-        except UnavailableError:
-            raise
-        except Exception as error:  # noqa: BLE001
-            measured.by_check[UNCHECKED.name].append(UNCHECKED.because("Reading it", error))
-        else:
-            _run_checks(data, measured)
-            _take_samples(data, measured)
-            if data.with_frames and measured.is_complete and not data.error:
-                cameras = data.once(decoded_cameras).items()
-                measured.decoded_cameras = tuple(name for name, each in cameras if not each.first_failure)
+        yield
     if failures:
         raise failures[0]
-    return measured, data
 
 
-def _run_checks(data: EpisodeData, measured: EpisodeMeasurements) -> None:
-    failed: list[tuple[str, Exception]] = []
-    for check in CHECKS:
-        if data.error and not check.measures_broken_episodes:
-            continue
-        try:
-            measurement = check.measure(data)
-        except UnavailableError:
-            raise
-        except Exception as error:  # noqa: BLE001 (the other checks go on)
-            clear_frames(error.__traceback__)  # The other checks may need the memory that its frames hold.
-            failed.append((check.name, error))
-            continue
-        if measurement is not None:
-            measured.by_check[check.name] = measurement
-    if failed:
-        names = ", ".join(name for name, _ in failed)
-        measured.by_check[UNCHECKED.name].append(UNCHECKED.because(f"Checking for {names}", failed[0][1]))
-        failed.clear()  # The tracebacks lead back to this frame, and the cycle would keep the episode in memory.
-
-
-def _take_samples(data: EpisodeData, measured: EpisodeMeasurements) -> None:
+@contextmanager
+def _as_unchecked(work: str, measured: EpisodeMeasurements) -> Iterator[None]:
     try:
-        taken = {name: sampler.samples() for name, sampler in ({} if data.error else data.once(samplers)).items()}
-        measured.samples = {name: samples for name, samples in taken.items() if samples}
+        yield
     except UnavailableError:
         raise
-    except Exception as error:  # noqa: BLE001 (the checks' measurements still count)
-        measured.by_check[UNCHECKED.name].append(UNCHECKED.because("Sampling its pictures", error))
+    except Exception as error:  # noqa: BLE001
+        measured.by_check[UNCHECKED.name].append(UNCHECKED.because(work, error))
+
+
+def _run_checks(episodes: list[Opened]) -> None:
+    failed = defaultdict[EpisodeMeasurements, list[tuple[str, Exception]]](list)
+    for check in CHECKS:
+        for measured, data in episodes:
+            if data.error and not check.measures_broken_episodes:
+                continue
+            try:
+                measurement = check.measure(data)
+            except UnavailableError:
+                raise
+            except Exception as error:  # noqa: BLE001 (the other checks go on)
+                clear_frames(error.__traceback__)  # The other checks may need the memory that its frames hold.
+                failed[measured].append((check.name, error))
+                continue
+            if measurement is not None:
+                measured.by_check[check.name] = measurement
+    for measured, errors in failed.items():
+        names = ", ".join(name for name, _ in errors)
+        measured.by_check[UNCHECKED.name].append(UNCHECKED.because(f"Checking for {names}", errors[0][1]))
+        errors.clear()  # The tracebacks lead back to this frame, and the cycle would keep the episodes in memory.
+
+
+def _note_pictures(measured: EpisodeMeasurements, data: EpisodeData) -> None:
+    with _as_unchecked("Sampling its pictures", measured):  # The checks' measurements still count.
+        taken = {name: sampler.samples() for name, sampler in ({} if data.error else data.once(samplers)).items()}
+        measured.samples = {name: samples for name, samples in taken.items() if samples}
+    if data.with_frames and measured.is_complete and not data.error:
+        cameras = data.once(decoded_cameras).items()
+        measured.decoded_cameras = tuple(name for name, each in cameras if not each.first_failure)
 
 
 def _statistics(data: EpisodeData) -> EpisodeStatistics:
@@ -121,13 +198,13 @@ def _statistics(data: EpisodeData) -> EpisodeStatistics:
     total = None
     if rewards and len(episode):
         total = float(episode.signals[min(rewards, key=len)].values.sum(dtype=np.float64))
-    largest_steps = {name: sizes.max(axis=0) for name, sizes in data.step_sizes.items()}
+    largest_steps = {name: sizes.largest[data.motion.place] for name, sizes in data.step_sizes.items()}
     return EpisodeStatistics(
         len(episode),
         episode.task,
         total,
         episode.outcome,
-        measure_insights(data.motion),
+        measure_insights(data.motion, for_checks_only=data.depth is Depth.CHECKS),
         data.distributions,
         largest_steps,
         brief_metadata(data.dataset.stated_metadata(episode), episode.task),

@@ -2,14 +2,15 @@
 
 import math
 from collections import Counter
-from dataclasses import astuple, dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
 import numpy as np
 
-from ...loaders.model import Role, Signal
+from ...loaders.model import Role
 from ...loaders.readers import Array
-from ..meaning import column_blocks
+from ..meaning import Stack, blocks_of, is_within
 
 MAD_TO_STD = 1.4826
 SAMPLED_STEPS = 40_000
@@ -31,25 +32,31 @@ class Moments:
     high: Array
 
     @classmethod
-    def of(cls, rows: Array) -> Self:
-        blocks = column_blocks(rows)
-        if len(blocks) > 1:
-            parts = [astuple(cls.of(block)) for block in blocks]
-            return cls(*map(np.concatenate, zip(*parts, strict=True)))
-        values = rows.astype(np.float64)
-        finite = np.isfinite(values)
-        count, where = (np.full(rows.shape[1], len(rows)), True) if finite.all() else (finite.sum(axis=0), finite)
-        mean = values.sum(axis=0, where=where) / np.maximum(count, 1)
-        squares = np.square(values - mean).sum(axis=0, where=where)
-        low, high = values.min(axis=0, where=where, initial=np.inf), values.max(axis=0, where=where, initial=-np.inf)
-        return cls(count, mean, squares, low, high)
+    def of(cls, rows: Array) -> "Moments":
+        return cls.of_each(rows.T[None], np.array([len(rows)]))[0].item(0)
 
-    def merged(self, other: "Moments") -> "Moments":
-        count, shift = self.count + other.count, other.mean - self.mean
-        share = other.count / np.maximum(count, 1)
-        squares = self.squares + other.squares + shift**2 * self.count * share
-        low, high = np.minimum(self.low, other.low), np.maximum(self.high, other.high)
-        return Moments(count, self.mean + shift * share, squares, low, high)
+    @classmethod
+    def of_each(cls, values: Array, lengths: Array) -> tuple["Moments", Array]:
+        """Takes a stack's values. It also returns the steps of the extremes: by episode, low or high, and dimension."""
+        parts = [_summaries(values[:, block], lengths) for block in blocks_of(values)]
+        *moments, lowest_at, highest_at = (np.concatenate(each, axis=1) for each in zip(*parts, strict=True))
+        return cls(*moments), np.stack([lowest_at, highest_at], axis=1)
+
+    def item(self, index: int) -> "Moments":
+        return Moments(self.count[index], self.mean[index], self.squares[index], self.low[index], self.high[index])
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Moments"]) -> "Moments":
+        return cls(*(np.array([getattr(part, each.name) for part in parts]) for each in fields(cls)))
+
+    def merged(self) -> "Moments":
+        """Returns the moments of all that are stacked in these."""
+        count = self.count.sum(axis=0)
+        # Measuring from one of the means keeps that of a constant exact.
+        origin = np.take_along_axis(self.mean, self.count.argmax(axis=0)[None], axis=0)[0]
+        mean = origin + ((self.mean - origin) * self.count).sum(axis=0) / np.maximum(count, 1)
+        squares = (self.squares + self.count * (self.mean - mean) ** 2).sum(axis=0)
+        return Moments(count, mean, squares, self.low.min(axis=0), self.high.max(axis=0))
 
     def named(self) -> dict[str, Array]:
         """Returns the statistics by name, with NaN for a dimension that has no finite value."""
@@ -59,6 +66,30 @@ class Moments:
 
     def bounds(self) -> Bounds:
         return {statistic: (values, values) for statistic, values in self.named().items()}
+
+
+def _summaries(stored: Array, lengths: Array) -> tuple[Array, ...]:
+    values = stored.astype(np.float64, order="C")
+    is_finite = np.isfinite(values)
+    lows, highs = (
+        (values, values) if is_finite.all() else (np.where(is_finite, values, end) for end in (np.inf, -np.inf))
+    )
+    lowest_at, highest_at = lows.argmin(axis=2), highs.argmax(axis=2)
+    low, high = (
+        np.take_along_axis(each, at[..., None], 2)[..., 0] for each, at in ((lows, lowest_at), (highs, highest_at))
+    )
+    is_left_out = ~(is_finite & is_within(lengths, values.shape[2]))
+    count = values.shape[2] - np.count_nonzero(is_left_out, axis=2)
+    values[is_left_out] = 0
+    mean = values.sum(axis=2) / np.maximum(count, 1)
+    values -= mean[..., None]
+    values[is_left_out] = 0
+    return count, mean, np.einsum("...i,...i", values, values), low, high, lowest_at, highest_at
+
+
+def moments_of(stack: Stack, field: str) -> tuple[Moments, Array]:
+    """See `Moments.of_each`."""
+    return Moments.of_each(stack.values(field), stack.lengths)
 
 
 @dataclass(eq=False)
@@ -83,17 +114,20 @@ class Distribution:
     cutoff: float = 1.0  # No higher key can enter the sample.
 
     @classmethod
-    def of(cls, signal: Signal, episode_id: int, keys: Array, cutoff: float) -> Self:
-        rows, is_float = signal.rows, signal.values.dtype.kind == "f"
-        counts = None
+    def of(cls, stack: Stack, place: int, name: str, keys: Array, cutoff: float) -> Self:
+        episode = stack.episodes[place]
+        signal = episode.signals[name]
+        rows, is_float, counts = signal.rows, signal.values.dtype.kind == "f", None
         if signal.width == 1 and not is_float:
             values, times = np.unique(rows, return_counts=True)
             counts = Counter(dict(zip(map(int, values), times.tolist(), strict=True)))
-        moments = Moments.of(rows)
-        steps = [(rows == bound).argmax(axis=0) for bound in (moments.low, moments.high)]
-        extremes = np.array([[np.full(signal.width, episode_id), at] for at in steps])
-        made = cls(signal.role, signal.labels, signal.categories, is_float, moments, extremes, counts, len(rows))
-        made._parts, made.cutoff = [(keys[keys <= cutoff], rows[keys <= cutoff])], cutoff
+        moments, steps = stack.once(moments_of, name)
+        extremes = np.full((2, 2, signal.width), episode.id)
+        extremes[:, 1] = steps[place]
+        labels = stack.once(_labels, name)
+        made = cls(signal.role, labels, signal.categories, is_float, moments.item(place), extremes, counts, len(rows))
+        is_kept = keys <= cutoff
+        made._parts, made.cutoff = [(keys[is_kept], rows.compress(is_kept, axis=0))], cutoff
         made._trim()
         return made
 
@@ -101,20 +135,29 @@ class Distribution:
         self._trim()
         return replace(self, _parts=list(self._parts))
 
-    def add(self, other: "Distribution") -> None:
-        beyond = np.array([other.moments.low < self.moments.low, other.moments.high > self.moments.high])
-        tied = np.array([other.moments.low == self.moments.low, other.moments.high == self.moments.high])
+    def add(self, others: Sequence["Distribution"]) -> None:
+        every = [self, *others]
+        moments, extremes = (
+            Moments.stacked([each.moments for each in every]),
+            np.array([each.extremes for each in every]),
+        )
+        self.moments, self.steps = moments.merged(), sum(each.steps for each in every)
+        is_extreme = np.stack([moments.low == self.moments.low, moments.high == self.moments.high], axis=1)
         # Episodes are scanned in no fixed order, so a tie goes to the lower number and every scan gives the same link.
-        (own_episodes, _), (other_episodes, _) = self.extremes.swapaxes(0, 1), other.extremes.swapaxes(0, 1)
-        takes_other = beyond | (tied & (other_episodes < own_episodes))
-        self.extremes = np.where(takes_other[:, None], other.extremes, self.extremes)
-        self.moments, self.steps = self.moments.merged(other.moments), self.steps + other.steps
-        counts = None if self.counts is None or other.counts is None else self.counts + other.counts
-        self.counts = counts if counts is None or len(counts) <= MOST_CATEGORIES else None
-        self.categories = self.categories if self.categories == other.categories else None
-        self._parts += [part for part in other._parts if len(part[0])]
-        self._held += other._held
-        self.cutoff = min(self.cutoff, other.cutoff)
+        holders = np.where(is_extreme, extremes[:, :, 0], np.iinfo(np.int64).max).argmin(axis=0)
+        self.extremes = np.take_along_axis(extremes, holders[None, :, None], axis=0)[0]
+        counts = [each.counts for each in every if each.counts is not None]
+        self.counts = sum(counts, Counter[int]()) if len(counts) == len(every) else None
+        if self.counts and len(self.counts) > MOST_CATEGORIES:
+            self.counts = None
+        if any(each.categories != self.categories for each in others):
+            self.categories = None
+        self.cutoff = min(each.cutoff for each in every)
+        if parts := [part for each in others for part in each._parts if len(part[0])]:
+            keys, rows = map(np.concatenate, zip(*parts, strict=True))
+            is_kept = keys <= self.cutoff
+            self._parts.append((keys[is_kept], rows.compress(is_kept, axis=0)))
+            self._held += len(self._parts[-1][0])
         if len(self._parts) >= MOST_PARTS or self._held > 1.25 * self._room:
             self._trim()
 
@@ -134,7 +177,7 @@ class Distribution:
     def _trim(self) -> None:
         keys, rows = map(np.concatenate, zip(*self._parts, strict=True)) if self._parts[1:] else self._parts[0]
         if keys.max(initial=0) > self.cutoff:
-            keys, rows = keys[keys <= self.cutoff], rows[keys <= self.cutoff]
+            keys, rows = keys[keys <= self.cutoff], rows.compress(keys <= self.cutoff, axis=0)
         if len(keys) > self._room:
             self.cutoff = float(np.partition(keys, self._room - 1)[self._room - 1])
             kept = np.flatnonzero(keys <= self.cutoff)[: self._room]
@@ -158,12 +201,24 @@ class Distribution:
         return 0.0 if self._held == self.steps else math.sqrt(math.log(2 / 0.01) / (2 * max(self._held, 3)))
 
 
+def final_cutoff(total_steps: int | None) -> float:
+    """Returns a cutoff that leaves a full sample once so many steps are in. Rows above it need never be stored."""
+    return min(1.05 * SAMPLED_STEPS / total_steps, 1) if total_steps else 1
+
+
+def _labels(stack: Stack, name: str) -> list[str]:
+    return stack.first.signals[name].labels
+
+
 def quantiles(columns: list[Array], levels: list[float]) -> Array:
-    """Returns a row for each level and a column for each dimension. It interpolates as NumPy does."""
+    """Returns a row for each level and a column for each dimension."""
+    return np.array([[quantile(column, level) for level in levels] for column in columns]).T
 
-    def of(column: Array) -> Array:
-        places = np.array(levels) * (len(column) - 1)
-        below, above = column[np.floor(places).astype(int)], column[np.ceil(places).astype(int)]
-        return np.asarray(below + (above - below) * (places % 1))
 
-    return np.array([of(column) if len(column) else np.full(len(levels), np.nan) for column in columns]).T
+def quantile(ordered: Array, level: float) -> float:
+    """Takes sorted values, and interpolates as NumPy does."""
+    if not len(ordered):
+        return math.nan
+    place = level * (len(ordered) - 1)
+    below, above = float(ordered[math.floor(place)]), float(ordered[math.ceil(place)])
+    return below + (above - below) * (place % 1)

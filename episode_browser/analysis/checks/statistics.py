@@ -2,6 +2,7 @@
 
 import copy
 import sys
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -111,10 +112,19 @@ class DatasetStatistics:
         made.tasks[list(tasks)] = list(map(made._task_number, tasks.values()))
         return made
 
-    def add(self, position: int, episode: EpisodeStatistics | None) -> None:
-        self.is_scanned[position] = True
-        if episode is None:
-            return
+    def add(self, episodes: Mapping[int, EpisodeStatistics | None]) -> None:
+        """They are keyed by position."""
+        parts = defaultdict[str, list[Distribution]](list)
+        with np.errstate(all="ignore"):  # Garbage values overflow, and show as infinite.
+            for position, episode in episodes.items():
+                self.is_scanned[position] = True
+                if episode:
+                    self._add_episode(position, episode)
+                    self._add_signals(position, episode, parts)
+            for name, others in parts.items():
+                self.distributions[name].add(others)
+
+    def _add_episode(self, position: int, episode: EpisodeStatistics) -> None:
         self.is_readable[position] = True
         self.lengths[position] = episode.length
         self._bytes_to_sample += episode.bytes_to_sample
@@ -126,11 +136,9 @@ class DatasetStatistics:
                 self.metadata[name] = np.full(len(self.ids), None)
             if name in self.metadata:
                 self.metadata[name][position] = sys.intern(value) if isinstance(value, str) else value
-        if position in self._profiled and episode.insights.trajectory.rows:
-            self.trajectories[position] = episode.insights.trajectory
-        with np.errstate(all="ignore"):  # garbage values overflow, and show as infinite
-            self._add_signals(position, episode)
-            self.insights.add(position, episode.insights)
+        if position in self._profiled and (trajectory := episode.insights.trajectory) and trajectory.rows:
+            self.trajectories[position] = trajectory
+        self.insights.add(position, episode.insights)
 
     def dimension_name(self, name: str, column: int) -> str:
         labels = self.distributions[name].labels if name in self.distributions else []
@@ -139,7 +147,8 @@ class DatasetStatistics:
     def _task_number(self, task: str | None) -> int:
         return self.task_numbers.setdefault(task, len(self.task_numbers)) if task else UNKNOWN
 
-    def _add_signals(self, position: int, episode: EpisodeStatistics) -> None:
+    def _add_signals(self, position: int, episode: EpisodeStatistics, parts: dict[str, list[Distribution]]) -> None:
+        """Leaves in `parts` what is still to be added to the distributions."""
         profiles = {}
         for name, part in episode.distributions.items():
             known = self.distributions.get(name)
@@ -149,7 +158,7 @@ class DatasetStatistics:
                 span = own["max"] - own["min"]
                 profiles[key] = Profile(own["mean"], own["std"], span, episode.largest_steps.get(name))
             if key in self.distributions:
-                self.distributions[key].add(part)
+                parts[key].append(part)
             else:
                 self.distributions[key] = part
         if profiles:

@@ -8,7 +8,18 @@ import numpy as np
 
 from ...loaders.model import Role
 from ...loaders.readers import Array
-from ..meaning import POSE_KINDS, RATE_KINDS, Motion, Movement, column_blocks, is_continuous, motion_signals, runs
+from ..meaning import (
+    POSE_KINDS,
+    RATE_KINDS,
+    Motion,
+    Movement,
+    Stack,
+    blocks_of,
+    is_continuous,
+    motion_signals,
+    movements,
+    runs,
+)
 from ..meaning.movement import ASSUMED_FPS, seconds_to_steps
 from .coasting import Stops
 
@@ -29,23 +40,34 @@ class Pause:
 
 def can_tell_rest(motion: Motion) -> bool:
     """A steady value of an unknown kind may be a velocity, and so says nothing."""
-    return any(motion.is_kind(name, *POSE_KINDS, *RATE_KINDS).any() for name in motion.by_column)
+    return any(each.kind in POSE_KINDS + RATE_KINDS for meanings in motion.by_column.values() for each in meanings)
 
 
-def still_stretches(movement: Movement, window: int) -> list[range]:
+def still_stretches(motion: Motion, window: int) -> list[range]:
     """Returns the stretches of three windows or more in which nothing moves by more than its band."""
-    rows, band = movement.rows, np.maximum(STILL_BAND * movement.ranges, movement.noise)
-    is_still = np.ones(max(len(rows) - window, 0), bool)
-    for block, bands in zip(column_blocks(rows), column_blocks(np.broadcast_to(band, rows.shape)), strict=True):
-        is_still &= (np.abs(block[window:] - block[:-window]) <= bands[0]).all(axis=1)
+    is_still = motion.own_array(_is_still, window)[: max(len(motion.episode) - window, 0)]
     stretches = [range(run.start, run.stop + window) for run in runs(is_still) if len(run) >= 2 * window]
+    if not stretches or (movement := motion.movement) is None:
+        return []
     # Slow, steady motion passes for stillness in any one window.
+    rows, band = movement.rows, np.maximum(STILL_BAND * movement.ranges, movement.noise)
     return [each for each in stretches if (np.ptp(rows[each.start : each.stop], axis=0) <= 3 * band).all()]
+
+
+def _is_still(stack: Stack, window: int) -> Array:
+    """Tells for each episode and step whether all is within its band a window later."""
+    is_still = np.ones((len(stack), max(stack.steps - window, 0)), bool)
+    if found := stack.once(movements):
+        bands = np.where(found.is_moving, np.maximum(STILL_BAND * found.ranges, found.noise), np.inf)[..., None]
+        for block in blocks_of(found.values):
+            values = found.values[:, block]
+            is_still &= ~(np.abs(values[..., window:] - values[..., :-window]) > bands[:, block]).any(axis=1)
+    return is_still
 
 
 def _judged_movement(motion: Motion) -> Movement | None:
     """Returns None unless it shows all that moves. A dimension with a missing value is not in it."""
-    has_gaps = any(signal.non_finite() for signal in motion_signals(motion.episode).values())
+    has_gaps = not motion.stack.with_gaps.isdisjoint(motion_signals(motion.episode))
     return motion.movement if can_tell_rest(motion) and not has_gaps else None
 
 
@@ -85,7 +107,7 @@ def pauses_of(motion: Motion, active: range, swings: list[int]) -> list[Pause]:
 
     stops = Stops(motion, shortest)
     found = [_longest_coast(stops, steps, window) for steps in usable(stops.stretches)]
-    found += [_longest_rest(motion, movement, steps, window) for steps in usable(still_stretches(movement, window))]
+    found += [_longest_rest(motion, movement, steps, window) for steps in usable(still_stretches(motion, window))]
     spans, is_taken = [], np.zeros(len(motion.episode), bool)
     for first, last in found:
         if last - first + 1 >= shortest and not is_taken[first : last + 1].any():

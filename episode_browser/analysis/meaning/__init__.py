@@ -3,7 +3,6 @@
 from .inference import infer_meanings
 from .meanings import NOT_SEEN, POSE_KINDS, RATE_KINDS, Dimension, FieldMeanings, Gripper, Link, Meaning, Meanings
 from .movement import (
-    Movement,
     column_blocks,
     dimension_name,
     groups_of,
@@ -13,14 +12,14 @@ from .movement import (
     reference_span,
     runs,
     seconds_to_steps,
-    smallest_step,
-    step_sizes,
     subsample,
     summed,
 )
+from .moving_parts import Movement, movements
 from .pairing import ROLE_WORDS, Pairing, subject
-from .robot import Motion
+from .robot import Motion, arm_places
 from .sample import Excerpt
+from .stack import Stack, blocks_of, chosen, is_within, ranked, reference_spans, stackable
 from .swings import swings_of
 
 __all__ = [
@@ -38,18 +37,25 @@ __all__ = [
     "Motion",
     "Movement",
     "Pairing",
+    "Stack",
+    "arm_places",
+    "blocks_of",
+    "chosen",
     "column_blocks",
     "dimension_name",
     "groups_of",
     "infer_meanings",
     "is_continuous",
+    "is_within",
     "motion_signals",
+    "movements",
     "phase_means",
+    "ranked",
     "reference_span",
+    "reference_spans",
     "runs",
     "seconds_to_steps",
-    "smallest_step",
-    "step_sizes",
+    "stackable",
     "subject",
     "subsample",
     "summed",

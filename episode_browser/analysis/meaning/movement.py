@@ -1,7 +1,6 @@
-"""Which of an episode's actions and states move, and by how much."""
+"""The arithmetic that all measures of motion share."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,20 +9,8 @@ from ...loaders.readers import Array
 
 FEWEST_STEPS = 5  # It takes this many steps to judge motion or timing.
 ASSUMED_FPS = 10  # It turns seconds into steps where no rate is stored.
-NOISE_BAND = 6  # The noise is this many standard deviations wide.
-COMMANDED_NOISE = 0.02  # A command that shakes by more than this share of its range really shakes the arm.
 LEAST_RANGE = 0.25  # A dimension's range counts as at least this share of its signal's reference span.
 VALUES_AT_ONCE = 4_000_000
-
-
-@dataclass(frozen=True, eq=False)
-class Movement:
-    """The values that stand still when the robot does, of the dimensions that move by more than their noise."""
-
-    rows: Array
-    spans: Array
-    noise: Array
-    ranges: Array  # These are the spans, except that a joint that hardly moves is measured against its neighbours.
 
 
 def column_blocks(rows: Array) -> list[Array]:
@@ -73,24 +60,10 @@ def seconds_to_steps(episode: Episode, seconds: float) -> int:
 
 
 def runs(flags: Array) -> list[range]:
-    edges = np.flatnonzero(np.diff(flags.astype(np.int8), prepend=0, append=0)).tolist()
+    padded = np.zeros(len(flags) + 2, bool)
+    padded[1:-1] = flags
+    edges = (padded[1:] != padded[:-1]).nonzero()[0].tolist()
     return list(map(range, edges[::2], edges[1::2]))
-
-
-def step_sizes(signal: Signal) -> Array:
-    """Returns how far each dimension moves from each step to the next, or zero beside a missing value."""
-    rows = signal.rows
-    sizes = np.subtract(rows[1:], rows[:-1], dtype=np.promote_types(rows.dtype, np.float32))
-    if signal.width == 4 and np.allclose(np.linalg.norm(rows, axis=1), 1, atol=0.01):  # q and -q are one rotation
-        flips = (rows[1:] * rows[:-1]).sum(axis=1) < 0
-        sizes[flips] = (rows[1:] + rows[:-1])[flips]
-    sizes[~np.isfinite(sizes)] = 0
-    return np.asarray(np.abs(sizes, out=sizes))
-
-
-def smallest_step(sizes: Array) -> float:
-    """Returns the smallest of a signal's `step_sizes`, by which the sensors of a parked robot flicker."""
-    return float(sizes.min(where=sizes > 0, initial=np.inf))
 
 
 def summed(rows: Array, is_change: Array) -> Array:
@@ -100,29 +73,3 @@ def summed(rows: Array, is_change: Array) -> Array:
     places = rows.astype(np.float64)
     places[:, is_change] = np.cumsum(places[:, is_change], axis=0)
     return places
-
-
-def movement_of(measured: list[Array], commanded: Array | None) -> Movement | None:
-    """Takes the rows of each signal, and the places that are commanded side by side."""
-    parts = [_moving(block, np.inf) for rows in measured for block in column_blocks(rows)]
-    parts += [] if commanded is None else [_moving(block, COMMANDED_NOISE) for block in column_blocks(commanded)]
-    if not any(len(spans) for _, spans, *_ in parts):
-        return None
-    return Movement(*(np.concatenate(each, axis=-1) for each in zip(*parts, strict=True)))
-
-
-def _moving(stored: Array, most_noise: float) -> tuple[Array, Array, Array, Array]:
-    stored = stored[:, np.isfinite(stored).all(axis=0)]
-    rows = stored.astype(np.float64)
-    spans = np.ptp(rows, axis=0)
-    noise = np.fmin(_noise(rows), most_noise * np.maximum(spans, reference_span(spans)))
-    is_moving = spans > 3 * noise
-    kept = stored[:, is_moving].astype(np.promote_types(stored.dtype, np.float32), copy=False)
-    ranges = np.maximum(spans[is_moving], LEAST_RANGE * reference_span(spans[is_moving]))
-    return kept, spans[is_moving], noise[is_moving], ranges
-
-
-def _noise(rows: Array) -> Array:
-    """Second differences remove steady motion. For white noise, their median size is 1.65 standard deviations."""
-    bends = np.sort(np.abs(np.diff(rows, 2, axis=0)), axis=0)  # several times faster than np.median
-    return np.asarray(NOISE_BAND * (bends[(len(bends) - 1) // 2] + bends[len(bends) // 2]) / 2 / 1.65)

@@ -7,27 +7,29 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from uuid import uuid4
 
 from ...links import Address
 from ...loaders.errors import DatasetError, EditedError
+from ...loaders.limits import MB
 from ...loaders.model import Dataset, Episode
 from ...loaders.sources import Policy
 from ...opening import open_under
 from ..checks import Depth
+from ..checks.moments import final_cutoff
 from ..meaning import Excerpt, Meanings
-from .encoding import decode
-from .records import Record, measure, metadata_version, unchanged_records
+from .records import Record, contents, measure, metadata_version, unchanged_records
 from .results import ScanResults
 from .sampling import Sampling, meanings_of
-from .store import MeasurementStore
+from .store import MeasurementStore, serving
 from .workers import Workers, has_died
 
 WORTH_SPAWNING_S = 1.5  # each process takes about half a second to start
-BATCH_S, LARGEST_BATCH = 0.1, 64
+BATCH_S, LARGEST_BATCH = 0.25, 128
 SAVING_INTERVAL_S = 1
+HUGE_EPISODES, HUGE_STEPS, HUGE_BYTES = 5000, 5_000_000, 10_000 * MB
 
 Batch = tuple[list[Record], float]
 """With the seconds that they took."""
@@ -71,8 +73,19 @@ def _measure_batch(
     dataset: Dataset, version: str, positions: Iterable[int], meanings: Meanings, cutoff: float, depth: Depth
 ) -> Batch:
     started = time.perf_counter()
-    records = [measure(dataset, position, version, meanings, depth=depth, cutoff=cutoff)[1] for position in positions]
+    _, records = measure(dataset, list(positions), version, meanings, depth=depth, cutoff=cutoff)
     return records, time.perf_counter() - started
+
+
+def is_costly(dataset: Dataset) -> bool:
+    """Tells whether reading all of it takes so long that the app does not do so unasked."""
+    is_huge = len(dataset) > HUGE_EPISODES or (dataset.total_steps or 0) > HUGE_STEPS
+    return dataset.files.is_remote or is_huge or (dataset.stored_bytes or 0) > HUGE_BYTES
+
+
+def depth_of_check(dataset: Dataset, *, frames: bool) -> Depth:
+    """The insights are left for a page to measure, unless reading the dataset again would be costly."""
+    return Depth.FRAMES if frames else Depth.ROWS if is_costly(dataset) else Depth.CHECKS
 
 
 class Scanner:
@@ -86,6 +99,7 @@ class Scanner:
         self.has_settled_meanings = False
         """Until then, the meanings are an earlier scan's, or rest on the first episode that was looked at."""
         self._adopting = threading.Lock()
+        self._expected_cutoff = 1.0
 
     @property
     def version(self) -> str:
@@ -101,7 +115,7 @@ class Scanner:
 
     def _recall_meanings(self) -> None:
         if not self.results.meanings.episodes and (record := self.store.meanings()):
-            self._adopt(decode(record.payload))
+            self._adopt(next(contents([record])))
 
     def _adopt(self, meanings: Meanings, *, is_settled: bool = False) -> None:
         with self._adopting:
@@ -114,7 +128,7 @@ class Scanner:
         if self.has_settled_meanings:
             return
         if (record := self.store.meanings()) and list(unchanged_records(self.dataset, self.version, [record])):
-            self._adopt(decode(record.payload), is_settled=True)
+            self._adopt(next(contents([record])), is_settled=True)
             return
         sampling = Sampling(self.dataset)
         yield from sampling.read()
@@ -126,22 +140,28 @@ class Scanner:
     def restore(self, depth: Depth) -> Iterator[None]:
         """Takes in what an earlier scan to this depth measured of the episodes that are unchanged."""
         self._recall_meanings()
-        for stored in (Depth.ROWS, Depth.SAMPLES) if depth is Depth.ROWS else (depth,):
+        for stored in serving(depth):
             for page in self.store.pages(stored):
                 wanted = [record for record in page if self._lacks(record.episode, depth)]
                 holding = list(unchanged_records(self.dataset, self.version, wanted))
-                for record in holding:
-                    self._add(record, depth)
+                self._add(holding, depth)
                 _log.info("Restored the measurements of %d episodes", len(holding))
                 self.store.confirm(holding, self.version)
                 yield
 
+    def recall_recordings(self) -> Iterator[None]:
+        """Takes in which recording each episode is, from a check that measured too little for the pages."""
+        for page in self.store.pages(Depth.CHECKS):
+            wanted = [record for record in page if self._lacks(record.episode, Depth.CHECKS)]
+            self._add(list(unchanged_records(self.dataset, self.version, wanted)), Depth.NONE)
+            yield
+
     def _lacks(self, episode: int, depth: Depth) -> bool:
-        return self.dataset.has_episode(episode) and self.results.depths[self.dataset.position_of(episode)] < depth
+        return self.dataset.has_episode(episode) and self.results.depths.item(self.dataset.position_of(episode)) < depth
 
     def pending(self, positions: Iterable[int], depth: Depth) -> deque[int]:
         depths = self.results.depths
-        return deque(position for position in dict.fromkeys(positions) if depths[position] < depth)
+        return deque(position for position in dict.fromkeys(positions) if depths.item(position) < depth)
 
     def scan_one(self, position: int, depth: Depth = Depth.ROWS, *, read: Episode | None = None) -> None:
         """Now, unless that has been done."""
@@ -149,7 +169,7 @@ class Scanner:
             self._recall_meanings()
             read = read if self.results.meanings.episodes else self._adopt_own(position, read)
         while self.pending([position], depth):  # A scan may settle the meanings meanwhile.
-            self.store.save([self._measure_here(position, depth, read=read)])
+            self.store.save(self._measure_here([position], depth, read=read))
 
     def _adopt_own(self, position: int, read: Episode | None) -> Episode | None:
         """Infers meanings from this one episode, and returns it. Its faults are left for the checks to report."""
@@ -166,6 +186,7 @@ class Scanner:
         """Restores what is stored, and then scans the rest."""
         yield from self.settle_meanings()
         yield from self.restore(depth)
+        self._expected_cutoff = final_cutoff(self.dataset.total_steps)
         waiting = self.pending(range(len(self.dataset)), depth)
         yield from self.scan(waiting, depth, workers=workers, start=start)
 
@@ -190,27 +211,33 @@ class Scanner:
             self.store.save(unsaved)
 
     def _from_here(self, waiting: deque[int], start: StartWorkers | None, depth: Depth) -> Iterator[list[Record]]:
-        measured = 0
+        size, is_warm = 1, False
         while waiting:
             started = time.perf_counter()
-            record = self._measure_here(waiting.popleft(), depth)
-            seconds, measured = time.perf_counter() - started, measured + 1
-            yield [record]
-            # The first episode also pays for warming up.
-            if start and measured > 1 and seconds * len(waiting) >= WORTH_SPAWNING_S and not self.dataset.is_in_memory:
+            records = self._measure_here([waiting.popleft() for _ in range(min(size, len(waiting)))], depth)
+            seconds = time.perf_counter() - started
+            size = _next_size(len(records), seconds) if is_warm else 1
+            yield records
+            is_long = seconds / len(records) * len(waiting) >= WORTH_SPAWNING_S
+            if start and is_warm and is_long and not self.dataset.is_in_memory:
                 with start() as workers:
                     if workers:
                         yield from self._on(workers, waiting, depth, may_fall_back=True)
                         start = None
+            is_warm = True  # The first episode also pays for warming up.
 
-    def _measure_here(self, position: int, depth: Depth, *, read: Episode | None = None) -> Record:
-        meanings, cutoff = self.results.meanings, self.results.cutoff
-        measured, record = measure(
-            self.dataset, position, self.version, meanings, depth=depth, cutoff=cutoff, read=read
+    def _measure_here(self, positions: list[int], depth: Depth, *, read: Episode | None = None) -> list[Record]:
+        meanings, cutoff = self.results.meanings, self._cutoff
+        measured, records = measure(
+            self.dataset, positions, self.version, meanings, depth=depth, cutoff=cutoff, read=read
         )
-        self.results.add(position, measured)
-        self.episodes_read += 1
-        return record
+        self.results.add(dict(zip(positions, measured, strict=True)))
+        self.episodes_read += len(positions)
+        return records
+
+    @property
+    def _cutoff(self) -> float:
+        return min(self.results.cutoff, self._expected_cutoff)
 
     def _on(
         self, workers: Workers, waiting: deque[int], depth: Depth, *, may_fall_back: bool = False
@@ -236,19 +263,27 @@ class Scanner:
                     raise DatasetError(self.dataset.location, "a worker process died during the scan", remedy)
                 records, seconds = future.result()
                 if workers.kind != "threads":  # those wait for a server, and each episode should show at once
-                    size = min(round(BATCH_S * len(records) / seconds), LARGEST_BATCH)
-                for record in records:
-                    self._add(record, depth)
+                    size = _next_size(len(records), seconds)
+                self._add(records, depth)
                 self.episodes_read += len(records)
                 yield records
 
     def _submit(self, workers: Workers, setup: WorkerSetup, batch: list[int], depth: Depth) -> Future[Batch]:
-        known = self.results.meanings, self.results.cutoff
+        known = self.results.meanings, self._cutoff
         if workers.kind == "threads":
             return workers.executor.submit(_measure_batch, self.dataset, self.version, batch, *known, depth)
         episodes = {position: self.dataset.episode_ids[position] for position in batch}
         return workers.executor.submit(_measure_elsewhere, setup, episodes, *known, depth)
 
-    def _add(self, record: Record, depth: Depth) -> None:
+    def _add(self, records: list[Record], depth: Depth) -> None:
         """A scan of the rows leaves a record's samples aside, so that its findings never depend on the cache."""
-        self.results.add(self.dataset.position_of(record.episode), replace(decode(record.payload), depth=depth))
+        positions = [self.dataset.position_of(record.episode) for record in records]
+        measured = dict(zip(positions, contents(records), strict=True))
+        for each in measured.values():
+            each.depth = depth
+        self.results.add(measured)
+
+
+def _next_size(episodes: int, seconds: float) -> int:
+    """A batch is as large as lets its episodes show soon, and lets a scan stop soon."""
+    return max(min(round(BATCH_S * episodes / seconds), LARGEST_BATCH), 1)

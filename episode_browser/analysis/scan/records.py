@@ -3,10 +3,12 @@
 import hashlib
 import inspect
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import av
 import pyarrow as pa
@@ -15,14 +17,16 @@ from ...loaders.errors import DatasetError, UnavailableError
 from ...loaders.model import Dataset, DeclaredStatistics, Episode
 from ...loaders.sources import Pinned
 from .. import checks, insights, meaning, pictures
-from ..checks import CHECKS, Depth, EpisodeMeasurements, check_episode
+from ..checks import CHECKS, Depth, EpisodeMeasurements, check_episode, check_episodes
 from ..checks.episode_data import declared_for
-from ..checks.measuring import UNCHECKED
+from ..checks.measuring import UNCHECKED, Checked
 from ..meaning import Meanings
-from .encoding import encode
+from .encoding import decode, encode
 
 MEANINGS = -1
 """The record of a dataset's meanings has this in place of an episode's number."""
+
+Versions = dict[str, str | None]
 
 
 @dataclass(frozen=True)
@@ -31,33 +35,65 @@ class Record:
     depth: Depth
     metadata_version: str
     episode_version: str
-    files: dict[str, str | None] | None
+    files: Versions | None
     """It has the version of each file that was read, or is None if the measurements must not be used again."""
     payload: bytes
+    """It holds the measurements of a whole batch of episodes, whose records share it."""
+    row: int = 0
 
 
 def measure(
     dataset: Dataset,
-    position: int,
+    positions: Sequence[int],
     version: str,
     meanings: Meanings,
     *,
     depth: Depth,
     cutoff: float,
     read: Episode | None = None,
-) -> tuple[EpisodeMeasurements, Record]:
-    """`version` is the dataset's `metadata_version`."""
-    measured, data = check_episode(dataset, position, meanings, depth=depth, cutoff=cutoff, read=read)
+) -> tuple[list[EpisodeMeasurements], list[Record]]:
+    """`version` is the dataset's `metadata_version`. A single episode is passed as `read` if it is already open."""
+    checked: Iterable[Checked] = (
+        check_episodes(dataset, positions, meanings, depth=depth, cutoff=cutoff)
+        if read is None
+        else [check_episode(dataset, positions[0], meanings, depth=depth, cutoff=cutoff, read=read)]
+    )
+    measurements, versions = map(list, zip(*map(partial(_with_versions, dataset), checked), strict=True))
     try:
-        payload = encode(measured)
+        payload = encode(measurements)
+    except TypeError:
+        payload = encode(measurements := list(map(_storable, measurements)))
+    return measurements, [
+        Record(
+            dataset.episode_ids[position], depth, version, own, files if measured.is_complete else None, payload, row
+        )
+        for row, (position, measured, (own, files)) in enumerate(zip(positions, measurements, versions, strict=True))
+    ]
+
+
+def _with_versions(dataset: Dataset, checked: Checked) -> tuple[EpisodeMeasurements, tuple[str, Versions | None]]:
+    measured, data = checked
+    if not (data and data.episode.files and measured.is_complete):
+        return measured, ("", None)
+    own = _episode_version(dataset, dataset.position_of(data.episode.id), data.declared)
+    return measured, (own, data.episode.files.versions())
+
+
+def _storable(measured: EpisodeMeasurements) -> EpisodeMeasurements:
+    try:
+        encode([measured])
     except TypeError as error:
-        failure = UNCHECKED.because("Storing its measurements", error)
-        measured = EpisodeMeasurements(depth, meanings.digest, measured.digest, by_check={UNCHECKED.name: [failure]})
-        payload = encode(measured)
-    own_version, files = "", None
-    if data and data.episode.files and measured.is_complete:
-        own_version, files = _episode_version(dataset, position, data.declared), data.episode.files.versions()
-    return measured, Record(dataset.episode_ids[position], depth, version, own_version, files, payload)
+        failed = {UNCHECKED.name: [UNCHECKED.because("Storing its measurements", error)]}
+        return EpisodeMeasurements(measured.depth, measured.meanings_digest, measured.digest, by_check=failed)
+    return measured
+
+
+def contents(records: Iterable[Record]) -> Iterator[Any]:
+    """Yields what each record stands for. A batch is decoded once, if its records come one after another."""
+    for _, batch in groupby(records, lambda record: id(record.payload)):
+        own = list(batch)
+        decoded = decode(own[0].payload)
+        yield from (decoded[record.row] for record in own)
 
 
 def dataset_identity(dataset: Dataset) -> tuple[object, ...]:

@@ -3,6 +3,7 @@
 import copy
 import threading
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
@@ -16,6 +17,8 @@ from ..checks import Assessment, DatasetStatistics, Depth, EpisodeMeasurements, 
 from ..insights import Measure, measures_of
 from ..meaning import Meanings
 from .trainer import TrainerAnswer, TrainerFaults, answer
+
+COLLECTIONS = list, tuple, dict
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,31 +93,36 @@ class ScanResults:
         with self._lock:
             return max((each.cutoff for each in self._statistics.distributions.values()), default=1.0)
 
-    def add(self, position: int, measured: EpisodeMeasurements) -> None:
-        """An episode's rows count once, however often it is measured, and only under the current meanings."""
-        depth, episode = measured.depth, self.dataset.episode_ids[position]
+    def add(self, episodes: Mapping[int, EpisodeMeasurements]) -> None:
+        """They are keyed by position. An episode's rows count once, and only under the current meanings."""
         with self._lock:
-            if not self.is_read[position]:
-                self.digests[position] = measured.digest
-                self.lengths[position], self.moves[position] = measured.length, measured.moves
-                self._trainer_faults.add(episode, measured.trainer_fault)
-                self.sketches[position] = measured.sketch
-                self.is_read[position] = True
-                self.version += 1
-            if depth <= self.depths[position] or measured.meanings_digest != self.meanings.digest:
-                return
-            if depth >= Depth.SAMPLES:
-                self._statistics.pictures.add(position, measured.samples)
-            if not self.depths[position]:
-                self._statistics.add(position, measured.statistics)
-            for name, measurement in measured.by_check.items():
-                self._was_run[name][position] = True
-                if _is_empty(measurement):
-                    self._measurements[name].pop(episode, None)
-                else:
-                    self._measurements[name][episode] = measurement
-            self.depths[position] = depth
+            is_new = {position: not self.depths[position] for position in episodes}
+            taken = [position for position, measured in episodes.items() if self._take(position, measured)]
+            self._statistics.add({position: episodes[position].statistics for position in taken if is_new[position]})
+
+    def _take(self, position: int, measured: EpisodeMeasurements) -> bool:
+        """Adds all but its statistics. Returns whether it says more than was known."""
+        depth, episode = measured.depth, self.dataset.episode_ids[position]
+        if not self.is_read[position]:
+            self.digests[position] = measured.digest
+            self.lengths[position], self.moves[position] = measured.length, measured.moves
+            self._trainer_faults.add(episode, measured.trainer_fault)
+            self.sketches[position] = measured.sketch
+            self.is_read[position] = True
             self.version += 1
+        if depth <= self.depths.item(position) or measured.meanings_digest != self.meanings.digest:
+            return False
+        if depth >= Depth.SAMPLES:
+            self._statistics.pictures.add(position, measured.samples)
+        for name, measurement in measured.by_check.items():
+            self._was_run[name][position] = True
+            if isinstance(measurement, COLLECTIONS) and not measurement:
+                self._measurements[name].pop(episode, None)
+            else:
+                self._measurements[name][episode] = measurement
+        self.depths[position] = depth
+        self.version += 1
+        return True
 
     def frozen(self) -> "ScanResults":
         """Returns a copy in which `is_read`, and all else by which recordings are matched, no longer changes."""
@@ -147,7 +155,3 @@ class ScanResults:
             return self._dataset_faults()
         except DatasetError:  # Its server cannot be reached, so there is no answer for now.
             return None
-
-
-def _is_empty(measurement: object) -> bool:
-    return isinstance(measurement, list | tuple | dict) and not measurement

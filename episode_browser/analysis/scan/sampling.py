@@ -5,18 +5,16 @@ from collections.abc import Iterator, Sequence
 from ...diagnostics import report_failure
 from ...loaders.errors import DatasetError, UnavailableError
 from ...loaders.limits import MB
-from ...loaders.model import Dataset, Episode
+from ...loaders.model import Dataset
 from ...loaders.sources import noting_failures
 from ..checks import Depth, evenly_spaced
 from ..meaning import Excerpt, Meanings, infer_meanings
 from .encoding import encode
-from .records import MEANINGS, Record
+from .records import MEANINGS, Record, Versions
 
 SAMPLED_EPISODES, FEWEST_SAMPLED = 16, 3
 MOST_TRIED = 64  # Others stand in for episodes that cannot be read, as in a partial download.
 SAMPLED_BYTES = 100 * MB  # Of large episodes, only as many are read as come to this size.
-
-Versions = dict[str, str | None]
 
 
 def meanings_of(dataset: Dataset, excerpts: Sequence[Excerpt]) -> Meanings:
@@ -71,7 +69,7 @@ class Sampling:
                 return None, None, 0
         if failures or isinstance(error, UnavailableError):
             return next(filter(None, [*failures, error]))
-        return excerpt, episode.files.versions() if episode.files else None, _size(episode) if excerpt else 0
+        return excerpt, episode.files.versions() if episode.files else None, episode.nbytes if excerpt else 0
 
     def meanings(self) -> Meanings:
         return meanings_of(self._dataset, self._excerpts)
@@ -79,8 +77,4 @@ class Sampling:
     def result(self, version: str) -> tuple[Meanings, Record]:
         """`version` is the dataset's `metadata_version`."""
         meanings = self.meanings()
-        return meanings, Record(MEANINGS, Depth.ROWS, version, "", self._files, encode(meanings))
-
-
-def _size(episode: Episode) -> int:
-    return episode.held_bytes + sum(signal.values.nbytes for signal in episode.signals.values())
+        return meanings, Record(MEANINGS, Depth.ROWS, version, "", self._files, encode([meanings]))

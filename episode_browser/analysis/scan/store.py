@@ -6,8 +6,9 @@ import time
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
-from typing import Any
 
 from ...loaders.errors import DatasetError, error_summary
 from ...loaders.model import Dataset
@@ -18,14 +19,22 @@ from .records import MEANINGS, Record, scan_key
 SHARE_OF_DISK_CACHE = 0.1
 BUSY_S = 5
 PAGE = 256  # records
-# The column `frames` has the depth.
+# An episode's entry names the batch that has its newest measurements. A batch goes when its last entry does.
 SCHEMA = """
 PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+DROP TABLE IF EXISTS records;
 CREATE TABLE IF NOT EXISTS scans (key TEXT PRIMARY KEY, used REAL);
-CREATE TABLE IF NOT EXISTS records (
-    scan TEXT, episode INT, frames INT, metadata TEXT, own TEXT, files TEXT, checksum INT, payload BLOB
-);
-CREATE UNIQUE INDEX IF NOT EXISTS by_episode ON records (scan, frames, episode);
+CREATE TABLE IF NOT EXISTS batches (id INTEGER PRIMARY KEY AUTOINCREMENT, payload BLOB);
+CREATE TABLE IF NOT EXISTS entries (
+    scan TEXT, depth INT, episode INT, metadata TEXT, own TEXT, files TEXT, batch INT, row INT, checksum INT,
+    PRIMARY KEY (scan, depth, episode)
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS by_batch ON entries (scan, depth, batch, row);
+CREATE TRIGGER IF NOT EXISTS emptied AFTER DELETE ON entries BEGIN
+    DELETE FROM batches WHERE id = old.batch AND NOT EXISTS (
+        SELECT 1 FROM entries WHERE scan = old.scan AND depth = old.depth AND batch = old.batch
+    );
+END;
 """
 
 
@@ -49,53 +58,90 @@ def _delete(path: Path) -> None:
         Path(f"{path}{suffix}").unlink(missing_ok=True)
 
 
+def serving(depth: Depth) -> list[Depth]:
+    """Returns the depths whose records serve a scan to this one. A scan of the frames has other findings."""
+    return [depth] if depth is Depth.FRAMES else [each for each in Depth if depth <= each < Depth.FRAMES]
+
+
 class MeasurementStore:
     """One dataset's records. No fault of the disk or the database is an error: the episodes are then read."""
 
     def __init__(self, dataset: Dataset) -> None:
         self._path, self._key = store_path(), scan_key(dataset)
         self._limit = 0 if dataset.is_in_memory else SHARE_OF_DISK_CACHE * disk_cache_limit()
+        self._is_marked_as_used = False
 
     def pages(self, depth: Depth) -> Iterator[list[Record]]:
-        """Yields a few episodes' records at a time, and closes the database in between."""
-        after = MEANINGS
-        while rows := self._rows_after(after, PAGE, depth):
-            after = rows[-1][0]
-            yield self._intact(rows, depth)
+        """Yields a few episodes' records at a time, batch by batch, and closes the database in between."""
+        condition = f"episode != {MEANINGS} AND (batch, row) > (?, ?) ORDER BY batch, row LIMIT {PAGE}"
+        records, last = self._select(depth, condition, (-1, -1))
+        while last:
+            yield records
+            records, last = self._select(depth, condition, last)
 
     def meanings(self) -> Record | None:
-        records = self._intact(self._rows_after(MEANINGS - 1, 1, Depth.ROWS), Depth.ROWS)
-        return next((record for record in records if record.episode == MEANINGS), None)
+        return next(iter(self._select(Depth.ROWS, "episode = ?", (MEANINGS,))[0]), None)
 
-    def _rows_after(self, episode: int, most: int, depth: Depth) -> list[Any]:
-        query = """SELECT episode, metadata, own, files, checksum, payload FROM records
-                   WHERE scan = ? AND frames = ? AND episode > ? ORDER BY episode LIMIT ?"""
-        rows = []
+    def _select(self, depth: Depth, condition: str, values: tuple[int, ...]) -> tuple[list[Record], tuple[int, ...]]:
+        """Returns the records that are intact, and the batch and row of the last entry, if there is one."""
+        query = "SELECT batch, row, episode, metadata, own, files, checksum FROM entries WHERE scan = ? AND depth = ?"
+        entries, records = [], []
         if self._limit and self._path.exists():
             with self._ignoring_faults(), self._database() as database:
-                rows = database.execute(query, (self._key, depth, episode, most)).fetchall()
-                database.execute("UPDATE scans SET used = ? WHERE key = ?", (time.time(), self._key))
-        return rows
-
-    def _intact(self, rows: list[Any], depth: Depth) -> list[Record]:
-        return [
-            Record(episode, depth, metadata, own, json.loads(files), payload)
-            for episode, metadata, own, files, checksum, payload in rows
-            if isinstance(payload, bytes) and checksum == self._checksum(episode, files, payload)
-        ]
+                entries = database.execute(f"{query} AND {condition}", (self._key, depth, *values)).fetchall()
+                for batch, own_entries in groupby(entries, itemgetter(0)):
+                    (payload,) = database.execute("SELECT payload FROM batches WHERE id = ?", (batch,)).fetchone() or [
+                        None
+                    ]
+                    if isinstance(payload, bytes):
+                        start = zlib.crc32(payload)
+                        records += [
+                            Record(episode, depth, metadata, own, json.loads(files), payload, row)
+                            for _, row, episode, metadata, own, files, checksum in own_entries
+                            if checksum == self._checksum(episode, row, files, start)
+                        ]
+                if not self._is_marked_as_used:
+                    database.execute("UPDATE scans SET used = ? WHERE key = ?", (time.time(), self._key))
+                    self._is_marked_as_used = True
+        return records, entries[-1][:2] if entries else ()
 
     def save(self, records: Sequence[Record]) -> None:
-        rows = [self._row(record) for record in records if record.files is not None]
-        if rows and self._limit:
+        lasting = [record for record in records if record.files is not None]
+        if lasting and self._limit:
             with self._ignoring_faults(), self._database() as database:
                 database.execute("INSERT OR REPLACE INTO scans VALUES (?, ?)", (self._key, time.time()))
                 if self._make_room(database):
-                    database.executemany("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
-                    # A record with samples serves a scan of the rows too.
-                    replaced = [
-                        (key, Depth.ROWS, episode) for key, episode, depth, *_ in rows if depth is Depth.SAMPLES
-                    ]
-                    database.executemany("DELETE FROM records WHERE scan = ? AND frames = ? AND episode = ?", replaced)
+                    for _, batch in groupby(lasting, lambda record: id(record.payload)):
+                        self._insert(database, list(batch))
+
+    def _insert(self, database: sqlite3.Connection, records: list[Record]) -> None:
+        payload, depth, entries = records[0].payload, records[0].depth, []
+        batch, start = (
+            database.execute("INSERT INTO batches VALUES (NULL, ?)", (payload,)).lastrowid,
+            zlib.crc32(payload),
+        )
+        for record in records:
+            files = json.dumps(record.files)
+            checksum = self._checksum(record.episode, record.row, files, start)
+            entries.append(
+                (
+                    self._key,
+                    depth,
+                    record.episode,
+                    record.metadata_version,
+                    record.episode_version,
+                    files,
+                    batch,
+                    record.row,
+                    checksum,
+                )
+            )
+        replaced = [each for each in Depth if each and depth in serving(each)]
+        database.executemany(
+            "DELETE FROM entries WHERE scan = ? AND depth = ? AND episode = ?",
+            [(self._key, each, record.episode) for record in records for each in replaced],
+        )
+        database.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", entries)
 
     def confirm(self, records: Sequence[Record], version: str) -> None:
         """Marks them as valid for this version of the metadata too, which spares the next start the comparison."""
@@ -103,22 +149,16 @@ class MeasurementStore:
         if rows:
             with self._ignoring_faults(), self._database() as database:
                 database.executemany(
-                    "UPDATE records SET metadata = ? WHERE scan = ? AND frames = ? AND episode = ?", rows
+                    "UPDATE entries SET metadata = ? WHERE scan = ? AND depth = ? AND episode = ?", rows
                 )
 
     def forget(self) -> None:
         if self._path.exists():
             with self._ignoring_faults(), self._database() as database:
-                database.execute("DELETE FROM records WHERE scan = ?", (self._key,))
+                database.execute("DELETE FROM entries WHERE scan = ?", (self._key,))
 
-    def _row(self, record: Record) -> tuple[object, ...]:
-        files = json.dumps(record.files)
-        versions = record.metadata_version, record.episode_version, files
-        checksum = self._checksum(record.episode, files, record.payload)
-        return self._key, record.episode, record.depth, *versions, checksum, record.payload
-
-    def _checksum(self, episode: int, files: str, payload: bytes) -> int:
-        return zlib.crc32(payload, zlib.crc32(f"{self._key} {episode} {files}".encode()))
+    def _checksum(self, episode: int, row: int, files: str, of_payload: int) -> int:
+        return zlib.crc32(f"{self._key} {episode} {row} {files}".encode(), of_payload)
 
     def _make_room(self, database: sqlite3.Connection) -> bool:
         """Drops the scans that were used longest ago. Returns False if this one alone fills the store."""
@@ -128,7 +168,7 @@ class MeasurementStore:
             oldest = database.execute("SELECT key FROM scans WHERE key != ? ORDER BY used", (self._key,)).fetchone()
             if oldest is None:
                 return False
-            database.execute("DELETE FROM records WHERE scan = ?", oldest)
+            database.execute("DELETE FROM entries WHERE scan = ?", oldest)
             database.execute("DELETE FROM scans WHERE key = ?", oldest)
         return True
 

@@ -1,5 +1,6 @@
 """The threads, processes and clusters that a scan can run on."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -28,6 +29,7 @@ Result = TypeVar("Result")
 
 BACKGROUND_NICENESS = 19
 MOST_PROCESSES = 32  # one process merges their reports, and cannot keep up with more
+OBJECTS_PER_COLLECTION = 50_000
 ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1"}
 
 
@@ -55,6 +57,7 @@ def forked() -> Iterator[Workers | None]:
     Call it before any dataset is opened: a child would share the position of every open file.
     """
     pool = None
+    _collect_seldom()
     if sys.platform == "linux" and core_count() > 1:
         with suppress(OSError):  # Its locks are files, for which there may be no room.
             context = multiprocessing.get_context("fork")
@@ -141,6 +144,12 @@ def _mend_path() -> None:
     sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != Path(__file__).resolve().parents[2]]
 
 
+def _collect_seldom() -> None:
+    """A scan makes millions of objects and hardly any cycles, and looking for those would take a tenth of its time."""
+    gc.freeze()
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
+
+
 def _prepare(parent: int, count: int, niceness: int = 0) -> None:
     """Takes a share of the memory budget, leaves Ctrl-C to the parent, and ends when that does."""
 
@@ -149,6 +158,7 @@ def _prepare(parent: int, count: int, niceness: int = 0) -> None:
             time.sleep(1)
         os._exit(1)
 
+    _collect_seldom()
     set_memory_budget(f"{max(memory_budget() // count // 10**6, 100)}MB")
     if hasattr(os, "nice"):
         os.nice(niceness)

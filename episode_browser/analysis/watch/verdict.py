@@ -16,8 +16,7 @@ from ..checks.rules.reading import Unreadable
 from ..meaning import Meanings, motion_signals
 from ..scan import ScanResults
 from ..scan.encoding import decode
-from ..scan.records import measure
-from ..scan.sampling import Versions
+from ..scan.records import Versions, measure
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,8 @@ class Measured:
         episode, error = dataset.try_read(position)
         if isinstance(error, UnavailableError):
             raise error
-        found, record = measure(dataset, position, "", meanings, depth=depth, cutoff=1, read=None if error else episode)
+        read = None if error else episode
+        (found,), (record,) = measure(dataset, [position], "", meanings, depth=depth, cutoff=1, read=read)
         has_faults = any(checks_by_name()[name].fires_while_writing and each for name, each in found.by_check.items())
         return cls(
             record.payload,
@@ -105,8 +105,7 @@ def judge(dataset: Dataset, meanings: Meanings, episodes: dict[int, Measured]) -
     """Judges the last of the episodes, which are keyed by their numbers."""
     results = ScanResults(_Window(dataset, list(episodes)))
     results.adopt(meanings)
-    for position, each in enumerate(episodes.values()):
-        results.add(position, decode(each.payload))
+    results.add({position: decode(each.payload)[0] for position, each in enumerate(episodes.values())})
     assessment, (*earlier, own) = results.snapshot(is_growing=True).assessment, episodes.values()
     number, findings = list(episodes)[-1], [_as_told(each, own) for each in assessment.of_episode(len(earlier))]
     if own.is_readable and (lacking := own.lacks(earlier)):

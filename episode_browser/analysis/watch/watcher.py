@@ -26,8 +26,8 @@ from ...loaders.sources import Pinned, Policy, Source, open_for_writing
 from ...opening import open_under
 from ..checks import Depth
 from ..meaning import Meanings
-from ..scan.records import file_version
-from ..scan.sampling import SAMPLED_EPISODES, Sampling, Versions
+from ..scan.records import Versions, file_version
+from ..scan.sampling import SAMPLED_EPISODES, Sampling
 from .verdict import Measured, Verdict, judge
 
 COMPARED = 20  # An episode is compared with so many before it.

@@ -12,7 +12,7 @@ from itertools import chain
 from uuid import uuid4
 
 from ...analysis.checks import PROFILED_EPISODES, evenly_spaced
-from ...analysis.scan import Depth, Snapshot, workers
+from ...analysis.scan import Depth, Snapshot, is_costly, workers
 from ...curation.columns import FileReport, OwnColumns, own_columns_of
 from ...curation.dataset import ReviewedDataset
 from ...curation.ranking import Ranking
@@ -29,7 +29,6 @@ from .datasets import OpenDatasets, OpenEpisode
 from .policies import BackgroundPolicies
 from .surveys import BackgroundSurveys
 
-HUGE_EPISODES, HUGE_STEPS, HUGE_BYTES = 5000, 5_000_000, 10_000 * MB
 REMOTE_SAMPLE, REMOTE_SAMPLE_BYTES, LEAST_SAMPLE = 24, 100 * MB, 3
 REMOTE_THREADS, MOST_PROCESSES = 3, 8
 WATCHING_S, READING_FOR_REVIEW_S = 0.5, 2
@@ -91,9 +90,7 @@ class DatasetScan(ReviewedDataset):
 
     @property
     def starts_with_sample(self) -> bool:
-        dataset = self.dataset
-        is_huge = len(dataset) > HUGE_EPISODES or (dataset.total_steps or 0) > HUGE_STEPS
-        return dataset.files.is_remote or is_huge or (dataset.stored_bytes or 0) > HUGE_BYTES
+        return is_costly(self.dataset)
 
     def begin(self) -> None:
         """Starts the scan at the first visit. Later visits leave the scan as it is, even stopped."""

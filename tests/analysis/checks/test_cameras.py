@@ -3,9 +3,13 @@
 import numpy as np
 import pytest
 
+from episode_browser import open_dataset
+from episode_browser.analysis.checks.rules import cameras
 from loaders.readers import ArrayCamera
 
-from ...support.recordings import FPS, Recordings, arm, assessment_of, film, found, scene, teleoperated
+from ...support import lerobot
+from ...support.recordings import FPS, Recordings, arm, assessment_of, film, found, scene, teleoperated, write_arms
+from ...support.stamps import write_video
 
 
 @pytest.fixture
@@ -143,3 +147,21 @@ def test_a_camera_frozen_for_longer_than_the_frames_that_are_held():
     recording["frames"][200:1450] = recording["frames"][200]
     ((check, _, step),) = found([recording], frames=True)
     assert (check, step) == ("frozen-camera", pytest.approx(200, abs=40))
+
+
+@pytest.mark.parametrize(
+    "options", [{"g": "2"}, {"g": "250"}, {"g": "30", "b": "300k", "maxrate": "300k", "bufsize": "300k"}]
+)
+def test_videos_like_a_lit_one_are_not_decoded_and_black_ones_are_found_whatever_their_noise(
+    tmp_path, monkeypatch, options
+):
+    root, random = write_arms(tmp_path, 8, (lerobot.FRONT,), steps=40), np.random.default_rng(0)
+    room = np.kron(random.uniform(60, 250, (12, 16, 3)), np.ones((4, 4, 1)))
+    for episode, noise in enumerate([None, None, 0, 2, None, 4, 6, None]):
+        picture = room if noise is None else np.full(room.shape, 12)
+        frames = picture + random.normal(0, 1 if noise is None else noise / 3, (40 + episode, *room.shape))
+        write_video(lerobot.v2_video(root, episode), frames.clip(0, 255).astype(np.uint8), 20, options=options)
+    decoded, first_lit_share = [], cameras._first_lit_share
+    monkeypatch.setattr(cameras, "_first_lit_share", lambda *given: decoded.append(1) or first_lit_share(*given))
+    black = [episode for check, episode, _ in found(open_dataset(root)) if check == "black-camera"]
+    assert (black, len(decoded)) == ([2, 3, 5, 6], 1 + 4)

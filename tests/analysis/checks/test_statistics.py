@@ -23,7 +23,7 @@ def test_any_split_and_order_gives_numpys_figures(lengths, offset, random):
     dataset = Recordings([{"action": part} for part in np.split(values, np.cumsum(lengths)[:-1])])
     results = settled(dataset)
     for position in random.sample(range(len(lengths)), len(lengths)) * 2:  # a repeated report must not count twice
-        results.add(position, check_episode(dataset, position, results.meanings)[0])
+        results.add({position: check_episode(dataset, position, results.meanings)[0]})
     merged, whole = results.snapshot().statistics.distributions["action"], values.astype(np.float64)
     for name, ours in merged.moments.named().items():
         np.testing.assert_allclose(ours, getattr(np, f"nan{name}")(whole, axis=0), rtol=1e-7, atol=1e-12)
@@ -38,7 +38,7 @@ def test_a_shared_extreme_is_placed_in_its_first_episode_in_any_order(order):
     dataset = Recordings([{"action": np.array(values)} for values in ([2.0, 0, 3], [1.0, 4, 9], [0.0, 9, 5])])
     results = settled(dataset)
     for position in order:
-        results.add(position, check_episode(dataset, position, results.meanings)[0])
+        results.add({position: check_episode(dataset, position, results.meanings)[0]})
     lowest, highest = results.snapshot().statistics.distributions["action"].extremes[:, :, 0].tolist()
     assert (lowest, highest) == ([0, 1], [10, 2])  # these episodes are numbered 0, 10 and 20
 

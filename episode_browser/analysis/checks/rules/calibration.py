@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ....loaders.readers import Array
-from ...meaning import reference_span, runs, subsample
+from ...meaning import Stack, chosen, is_within, ranked, reference_span, runs, subsample
 from .. import thresholds
 from ..check import Check, stacked_by_name
 from ..episode_data import EpisodeData
 from ..finding import Finding
-from ..joints import SAMPLED_STEPS, Joints, fit_lines, paired_joints
+from ..joints import LIMIT_BAND, SAMPLED_STEPS, Joints, fit_lines, paired_joints
 from ..moments import MAD_TO_STD
 from ..statistics import DatasetStatistics
 
@@ -42,25 +42,37 @@ class Fit(NamedTuple):
         return np.array([self.first, self.lowest, self.highest])
 
 
-def _fit(joints: Joints) -> Fit:
+def _fits(stack: Stack) -> list[Fits]:
+    targets = [joints for joints in stack.once(paired_joints) if (joints.is_arm & joints.is_target).any()]
+    fits = {(joints.action, joints.state): np.stack(_fit(stack, joints), 1, dtype=np.float32) for joints in targets}
+    return [{names: each[place] for names, each in fits.items()} for place in range(len(stack))]
+
+
+def _fit(stack: Stack, joints: Joints) -> Fit:
+    """Its values have a row for each episode."""
     is_fitted = joints.is_arm & joints.is_target
-    commanded, reached = joints.commanded[:, is_fitted], joints.reached[:, is_fitted]
-    offsets = np.sort(subsample(reached, SAMPLED_STEPS) - subsample(commanded, SAMPLED_STEPS), axis=0)
-    low, middle, high = offsets[[len(offsets) // 10, len(offsets) // 2, -1 - len(offsets) // 10]]
+    commanded, reached = chosen(joints.commanded, is_fitted), chosen(joints.reached, is_fitted)
+    (x, counts), (y, _) = stack.subsample(commanded, SAMPLED_STEPS), stack.subsample(reached, SAMPLED_STEPS)
+    low, middle, high = ranked(y - x, counts, counts // 10, counts // 2, counts - 1 - counts // 10)
     # Where a joint mostly goes one way, its lag alone keeps it at a distance.
-    spread = (high - low) / 2 + LAG_STEPS * np.abs(reached[-1] - reached[1]) / len(reached)
-    slopes, correlations = fit_lines(commanded, reached)
+    spread = (high - low) / 2 + LAG_STEPS * np.abs(reached[..., -1] - reached[..., 1]) / stack.lengths[:, None]
+    is_own, lowest, highest = is_within(counts, x.shape[2]), reached.min(axis=2), reached.max(axis=2)
+    slopes, correlations = fit_lines(x, y, is_own)
+    own = y if y.shape == reached.shape else np.where(is_own, y, y[..., :1])
+    floor, ceiling = (end(own, axis=2, keepdims=True).astype(np.float64) for end in (np.min, np.max))
+    band = LIMIT_BAND * (ceiling - floor)
+    is_between = is_own & (y >= floor + band) & (y <= ceiling - band)
     return Fit(
-        column=joints.state_columns[is_fitted],
+        column=np.broadcast_to(joints.state_columns[is_fitted], middle.shape),
         offset=middle,
         offset_spread=spread,
         slope=slopes,
-        slope_between_limits=fit_lines(commanded, reached, without_limits=True)[0],
+        slope_between_limits=fit_lines(x, y, is_between)[0],
         correlation=correlations,
-        action_span=np.ptp(commanded, axis=0),
-        first=reached[1],
-        lowest=reached.min(axis=0),
-        highest=reached.max(axis=0),
+        action_span=np.ptp(commanded, axis=2),
+        first=reached[..., 1],
+        lowest=lowest,
+        highest=highest,
     )
 
 
@@ -90,8 +102,7 @@ class Calibration(Check[Fits]):
     CLEAR_SHARE = 0.25  # A joint in use moves by this share of the range. No load makes one sag twice as far.
 
     def measure(self, data: EpisodeData) -> Fits | None:
-        targets = [joints for joints in data.once(paired_joints) if (joints.is_arm & joints.is_target).any()]
-        return {(joints.action, joints.state): np.array(_fit(joints), np.float32) for joints in targets} or None
+        return data.motion.own(_fits) or None
 
     def assess(self, measurements: Mapping[int, Fits], dataset: DatasetStatistics) -> Iterable[Finding]:
         for (_, state), episodes, fits in stacked_by_name(measurements):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from math import isclose
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from ..frames import DecodedCamera, decoded_cameras, lit_share, shrunk_picture
 from ..statistics import DatasetStatistics
 
 FRAMES_GLANCED_AT = 8
+WELL_LIT = 0.5  # This share of such a frame's pixels is not black.
+STILL_SCENE = 1.2  # A keyframe is this many times as large as the mean frame if the encoder gains from what stays.
 
 
 class BlackCamera(EpisodeCheck):
@@ -30,6 +33,7 @@ class BlackCamera(EpisodeCheck):
     alerts_operator = True
     BLACK_SPECK = 0.02  # This share of a black frame may be brighter, except in a game, which may draw little on black.
     BLACK_S = 1  # It must last this long, or half the episode. Games, which go black between lives, have no rate.
+    ALIKE_SIZES = 0.15  # Two videos' frames are equally large if they differ by less than this share.
 
     def measure(self, data: EpisodeData) -> list[Finding] | None:
         if data.dataset.files.is_remote and not data.with_frames:
@@ -51,8 +55,24 @@ class BlackCamera(EpisodeCheck):
             yield replace(note, message=f"In {counted(count, 'episode')}, {note.message}")
 
     def _at_a_glance(self, data: EpisodeData, name: str) -> Finding | None:
+        """Decoding one frame takes longer than all the other checks, so a video's sizes are asked first.
+
+        A black frame has no detail, and its noise, if it has any, differs from frame to frame. So a video is not black
+        if its first keyframe, and its mean frame, are both as large as those of one that was seen to be well lit.
+        """
         camera = data.episode.cameras[name]
-        if not _looks_black(camera, self._speck(data)):
+        if camera.kind is not PictureKind.COLOUR or camera.first_step >= len(camera):
+            return None
+        info, sizes = camera.info(), (camera.first_keyframe_bytes, camera.video_bytes / len(camera))
+        well_lit = data.shared.setdefault((self.name, name, info.encoding, info.width, info.height), [])
+        if any(
+            all(isclose(*pair, rel_tol=self.ALIKE_SIZES) for pair in zip(sizes, seen, strict=True)) for seen in well_lit
+        ):
+            return None
+        lit = _first_lit_share(camera, self._speck(data))
+        if lit and lit > WELL_LIT and sizes[0] > STILL_SCENE * sizes[1]:
+            well_lit.append(sizes)
+        if lit != 0:
             return None
         message = f"{name} is black in every frame that was sampled, from the first to the last."
         return self.finding_over(range(len(camera)), message, name)
@@ -77,19 +97,19 @@ class BlackCamera(EpisodeCheck):
         return black if camera.shows_the_scene and len(black) >= fewest else None
 
 
-def _looks_black(camera: Camera, speck: float) -> bool:
-    """It stops at the first frame that shows something, so a working camera costs one frame and no seek."""
-    if camera.kind is not PictureKind.COLOUR or camera.first_step >= len(camera):
-        return False
+def _first_lit_share(camera: Camera, speck: float) -> float | None:
+    """Returns the first frame's lit share. It is 0 if all that it tries are black, and None if a later one is lit."""
     steps = np.linspace(camera.first_step, len(camera) - 1, FRAMES_GLANCED_AT).round().astype(int).tolist()
     try:
         with malformed_as_error("This camera", "a frame"):
-            frames = (np.moveaxis(np.asarray(shrunk_picture(camera, step)), -1, 0) for step in steps)
-            return all(lit_share(frame) <= speck for frame in frames)
+            for step in steps:
+                if (lit := float(lit_share(np.moveaxis(np.asarray(shrunk_picture(camera, step)), -1, 0)))) > speck:
+                    return lit if step == steps[0] else None  # The first frame's size is then that of a black one.
     except UnavailableError:
         raise
     except DatasetError:  # A scan of the frames reports it.
-        return False
+        return None
+    return 0
 
 
 def is_filmed(data: EpisodeData) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from ....loaders.errors import counted
 from ....loaders.model import Role, Signal
 from ....loaders.readers import Array
-from ...meaning import POSE_KINDS, RATE_KINDS, is_continuous
+from ...meaning import POSE_KINDS, RATE_KINDS, Stack, blocks_of, is_continuous
 from .. import thresholds
 from ..check import EpisodeCheck
 from ..episode_data import WIDEST_SUMMARISED, EpisodeData
@@ -58,7 +58,7 @@ class ActionIsState(EpisodeCheck):
             if is_continuous(signal) and signal.width <= WIDEST_SUMMARISED
         }
         states = {name: signal for name, signal in signals.items() if signal.role is Role.STATE}
-        moving = {name: _moving_columns(signal) for name, signal in signals.items() if signal.role is Role.ACTION}
+        moving = {name: data.motion.own(_moving_columns, name) for name in signals if signals[name].role is Role.ACTION}
         if not states or not any(moving.values()):
             return None
         findings = []
@@ -108,23 +108,36 @@ def _which(name: str, signal: Signal, columns: list[int]) -> str:
     return f"{name}[{', '.join(signal.labels[at] for at in columns)}]"
 
 
-def _moving_columns(signal: Signal) -> list[int]:
+def _moving_columns(stack: Stack, name: str) -> list[list[int]]:
     """A switch is left out, since its state can hardly differ from its command."""
-    ordered = np.sort(signal.rows, axis=0)
-    return np.flatnonzero((ordered[1:] > ordered[:-1]).sum(axis=0) >= thresholds.SWITCH_VALUES).tolist()
+    values = stack.values(name)
+    ordered = (np.sort(values[:, block]) for block in blocks_of(values))
+    rises = np.concatenate([np.count_nonzero(each[..., 1:] > each[..., :-1], axis=2) for each in ordered], axis=1)
+    return [own.nonzero()[0].tolist() for own in rises >= thresholds.SWITCH_VALUES]
 
 
 def _candidates(actions: Array, name: str, state: Array, fps: float | None) -> Iterator[tuple[Source, int, int]]:
     """Yields each source, column of the actions and column of the state that agree where the action is extreme."""
     reach = min(MOST_SHIFT, len(actions) // 4)
-    shifts, inner = np.arange(-1, reach + 1), actions[2 : len(actions) - reach]
-    probes = 2 + np.array([inner.argmin(axis=0), inner.argmax(axis=0)])
-    # The axes are the probe, the action's column, the shift and the state's column.
-    values = np.take_along_axis(actions, probes, axis=0)[..., None, None]
-    now, before = (state[probes[..., None] + shifts - back] for back in (0, 1))
+    inner, width = actions[2 : len(actions) - reach], state.shape[1]
+    lowest_at, highest_at = 2 + inner.argmin(axis=0), 2 + inner.argmax(axis=0)
+    lowest, highest = (actions[at, np.arange(len(at))] for at in (lowest_at, highest_at))
+    # Each of the action's columns gets one row, with the state's steps around it one after another.
+    around = state.take(lowest_at[:, None] + np.arange(-2, reach + 1), axis=0).reshape(len(lowest), -1)
+    now, before = around[:, width:], around[:, :-width]
+    # This is a looser and far cheaper test than `_are_same`.
+    changes, slack = now - before, 2 * ROUNDING * np.fmax.reduce(np.abs(around), axis=1, keepdims=True)
     for gain in dict.fromkeys((None, 1, fps or 1)):
-        for column, at, theirs in np.argwhere(_are_same(values, now, before, gain).all(axis=0)).tolist():
-            yield Source(name, int(shifts[at]), gain), column, theirs
+        wanted, stored = (lowest, now) if gain is None else (lowest / gain, changes)
+        if not len(near := (np.abs(stored - wanted[:, None]) <= slack).ravel().nonzero()[0]):
+            continue
+        columns, shifts, theirs = np.unravel_index(near, (len(lowest), reach + 2, width))
+        agrees = np.ones(len(near), bool)
+        for values, at in (lowest, lowest_at), (highest, highest_at):
+            steps = at[columns] + shifts - 1
+            agrees &= _are_same(values[columns], state[steps, theirs], state[steps - 1, theirs], gain)
+        for column, shift, other in zip(*(each[agrees].tolist() for each in (columns, shifts, theirs)), strict=True):
+            yield Source(name, shift - 1, gain), column, other
 
 
 def _are_same(action: Array, state: Array, state_before: Array, gain: float | None) -> Array:

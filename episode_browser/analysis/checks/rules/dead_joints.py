@@ -8,12 +8,12 @@ import numpy as np
 
 from ....loaders.errors import counted
 from ....loaders.readers import Array
-from ...meaning import RATE_KINDS, dimension_name, reference_span, runs, seconds_to_steps
+from ...meaning import RATE_KINDS, Stack, dimension_name, is_within, reference_span, runs, seconds_to_steps, subsample
 from .. import thresholds
 from ..check import Check, Evidence
 from ..episode_data import EpisodeData
 from ..finding import Finding
-from ..joints import LIMIT_BAND, Joints, fit_lines, paired_joints
+from ..joints import LIMIT_BAND, SAMPLED_STEPS, Joints, fit_lines, paired_joints
 from ..statistics import DatasetStatistics
 
 ALL_TASKS = -2
@@ -42,24 +42,34 @@ class DeadJoint(Check[Stillness]):
 
     def measure(self, data: EpisodeData) -> Stillness | None:
         motion, patience = data.motion, seconds_to_steps(data.episode, self.DEAD_S)
-        # A finger often goes unused, so it counts only if it ignores its command.
-        names = [*motion.actions, *list(motion.positions)[:1]]
-        judged = {
-            name: motion.is_kind(name, "position", "gripper", *RATE_KINDS)
-            for name in names
-            if name in data.distributions
-        }
-        pairs = data.once(paired_joints)
-        if not (pairs or any(map(np.any, judged.values()))):
+        judged = {name: each for name, each in motion.stack.once(_judged_columns).items() if name in data.distributions}
+        if not (motion.stack.once(paired_joints) or judged):
             return None
         if len(data.episode) <= 2 * patience:
             return Stillness([], {})
         constant = {}
         for name, is_judged in judged.items():
             moments = data.distributions[name].moments
-            if (is_constant := is_judged & (moments.low == moments.high)).any():
-                constant[name] = np.flatnonzero(is_constant).astype(np.int16)
-        return Stillness([each for joints in pairs for each in self._unresponsive(data, joints, patience)], constant)
+            if len(columns := (is_judged & (moments.low == moments.high)).nonzero()[0]):
+                constant[name] = columns.astype(np.int16)
+        doubtful = motion.own(self._doubtful_joints, patience)
+        return Stillness([each for joints in doubtful for each in self._unresponsive(data, joints, patience)], constant)
+
+    def _doubtful_joints(self, stack: Stack, patience: int) -> list[list[Joints]]:
+        """Returns for each episode the pairs in which a state moves too little, or long stays exactly where it is.
+
+        Their arrays are that episode's alone, with a row for each step.
+        """
+        found: list[list[Joints]] = [[] for _ in stack.episodes]
+        for joints in stack.once(paired_joints):
+            spans, reached = np.ptp(joints.commanded, axis=2), joints.reached
+            is_slight = (np.ptp(reached, axis=2) <= self.DEAD_RESPONSE * spans) & (spans > 0)
+            is_held = (reached[..., 1:] == reached[..., :-1]) & is_within(stack.lengths - 1, stack.steps - 1)
+            is_stuck = (np.count_nonzero(is_held, axis=2) > 2 * patience) & joints.is_arm & joints.is_target
+            for place in np.flatnonzero((is_slight | is_stuck).any(axis=1)).tolist():
+                own = np.s_[place, :, : stack.lengths[place]]
+                found[place].append(replace(joints, commanded=joints.commanded[own].T, reached=reached[own].T))
+        return found
 
     def _unresponsive(self, data: EpisodeData, joints: Joints, patience: int) -> list[Finding]:
         spans, steps = _lasting_spans(joints.commanded, patience), len(joints.reached)
@@ -67,7 +77,8 @@ class DeadJoint(Check[Stillness]):
         is_dead = np.ptp(joints.reached, axis=0) <= self.DEAD_RESPONSE * spans * joints.is_target
         is_dead &= spans > self.DEAD_MOVE * reference_span(np.ptp(joints.commanded, axis=0))
         if is_dead.any():  # A state in a smaller unit moves little, but moves with its action.
-            is_dead &= np.abs(fit_lines(joints.commanded, joints.reached)[1]) < 0.3
+            commanded, reached = (subsample(each, SAMPLED_STEPS).T for each in (joints.commanded, joints.reached))
+            is_dead &= np.abs(fit_lines(commanded, reached, np.ones(reached.shape[1]))[1]) < 0.3
         dead = dict.fromkeys(np.flatnonzero(is_dead).tolist(), range(steps)) or dict(self._stuck(joints, patience))
         if not dead:
             return []
@@ -126,6 +137,14 @@ class DeadJoint(Check[Stillness]):
                 moving = (np.array(spans) > self.DEAD_MOVE * reference_span(usual)).sum(axis=0)
                 ranges[name, task] = np.where(moving >= self.DEAD_OTHERS * (len(spans) - 1), usual, 0)
         return ranges
+
+
+def _judged_columns(stack: Stack) -> dict[str, Array]:
+    """A finger often goes unused, so it counts only if it ignores its command."""
+    judged = {
+        name: stack.is_kind(name, "position", "gripper", *RATE_KINDS) for name in stack.actions + stack.positions[:1]
+    }
+    return {name: is_judged for name, is_judged in judged.items() if is_judged.any()}
 
 
 def _lasting_spans(rows: Array, steps: int) -> Array:

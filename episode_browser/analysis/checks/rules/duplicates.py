@@ -145,13 +145,14 @@ def _odd_weights(size: int) -> Array:
 
 def _lowest_hashes(rows: Array) -> Array:
     stretches = (rows[start : start + STEPS_AT_ONCE + 1] for start in range(0, len(rows), STEPS_AT_ONCE))
-    distinct = np.unique(np.concatenate([_hashes_of_moves(stretch)[: 2 * HASHES].copy() for stretch in stretches]))
-    return distinct[: HASHES if len(distinct) >= 2 * HASHES else 0].copy()
+    distinct = sorted({each for stretch in stretches for each in _hashes_of_moves(stretch)[: 2 * HASHES].tolist()})
+    return np.array(distinct[: HASHES if len(distinct) >= 2 * HASHES else 0], np.uint64)
 
 
 def _hashes_of_moves(rows: Array) -> Array:
     """Returns the distinct hashes in ascending order."""
-    bits = rows.astype(np.float32).view(np.uint32).astype(np.uint64)
-    steps = bits @ _odd_weights(rows.shape[1])
+    bits = rows.astype(np.float32, copy=False).view(np.uint32)
+    steps = bits.astype(np.uint64) @ _odd_weights(rows.shape[1])
     moves = (steps[:-1] * np.uint64(0x9E3779B97F4A7C15) + steps[1:])[(bits[1:] != bits[:-1]).sum(axis=1) > 1]
-    return np.unique((moves ^ (moves >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9))
+    hashes = np.sort((moves ^ (moves >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9))
+    return np.concatenate([hashes[:1], hashes[1:][hashes[1:] != hashes[:-1]]])

@@ -36,7 +36,9 @@ class Idle(Check[Pauses]):
         episode, motion = data.episode, data.motion
         if motion.movement is None or not can_tell_rest(motion):
             return None
-        pauses = still_stretches(motion.movement, window=seconds_to_steps(episode, self.IDLE_PAUSE_S / 3))
+        pauses = still_stretches(motion, window=seconds_to_steps(episode, self.IDLE_PAUSE_S / 3))
+        if not pauses:
+            return Pauses(0.0, None)
         is_paused = np.zeros(len(episode), bool)
         for pause in pauses:
             is_paused[pause.start : pause.stop] = True

@@ -8,7 +8,7 @@ from .. import thresholds
 from ..check import EpisodeCheck, Evidence
 from ..episode_data import EpisodeData
 from ..finding import Finding, Mend
-from ..moments import quantiles
+from ..moments import quantile
 
 
 class Gap(EpisodeCheck):
@@ -87,6 +87,7 @@ def _gaps(data: EpisodeData) -> tuple[float, float]:
 
 def usual_and_longest_period(periods: Array) -> tuple[float, float]:
     """Returns the usual period, and the longest that is not a gap."""
-    usual, longer = quantiles([np.sort(periods)], [0.5, 0.75]).ravel().tolist()
+    ordered = np.sort(periods)
+    usual, longer = (quantile(ordered, level) for level in (0.5, 0.75))
     # A clock that jitters all the time has long periods without losing a step.
     return usual, max(Gap.GAP_PERIODS * usual, 2 * longer)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 
 from ....loaders.readers import Array
-from ...meaning import POSE_KINDS, RATE_KINDS, is_continuous, reference_span, subsample
+from ...meaning import POSE_KINDS, RATE_KINDS, Stack, is_continuous, ranked, reference_span, subsample
 from .. import thresholds
 from ..check import ComparingCheck, Evidence, stacked_by_name
 from ..episode_data import EpisodeData
@@ -25,6 +25,18 @@ Sizes = dict[str, Array]
 """By a signal's name: a row each of its dimensions' magnitudes, their ranges, and whether they are positions."""
 
 
+def _sizes(stack: Stack) -> list[Sizes]:
+    pose, sizes = [stack.pose] if stack.pose else [], {}
+    for name in dict.fromkeys([*pose, *stack.positions][:MOST_SIGNALS] + stack.actions[:MOST_SIGNALS]):
+        is_known = stack.is_kind(name, *POSE_KINDS, *RATE_KINDS)
+        if is_known.any() and is_continuous(stack.first.signals[name]):
+            values, counts = stack.subsample(stack.values(name), SAMPLED_STEPS)
+            low, high = ranked(values, counts, counts // 10, counts - 1 - counts // 10)  # This ignores a single glitch.
+            rows = np.maximum(-low, high), high - low, np.broadcast_to(stack.is_kind(name, *POSE_KINDS), low.shape)
+            sizes[name] = np.where(is_known, np.stack(rows, axis=1), 0).astype(np.float32)
+    return [{name: each[place] for name, each in sizes.items()} for place in range(len(stack))]
+
+
 class OtherUnit(ComparingCheck[Sizes]):
     name = "unit"
     title = "Another unit"
@@ -36,17 +48,7 @@ class OtherUnit(ComparingCheck[Sizes]):
     UNIT_FACTOR = 15  # Values in another unit are this many times larger or smaller than the median episode's.
 
     def measure(self, data: EpisodeData) -> Sizes | None:
-        motion, sizes = data.motion, {}
-        pose = [motion.pose] if motion.pose else []
-        for name in dict.fromkeys([*pose, *motion.positions][:MOST_SIGNALS] + [*motion.actions][:MOST_SIGNALS]):
-            signal, is_known = data.episode.signals[name], motion.is_kind(name, *POSE_KINDS, *RATE_KINDS)
-            if not (is_known.any() and is_continuous(signal)):
-                continue
-            ordered = np.sort(subsample(signal.rows, SAMPLED_STEPS), axis=0)
-            low, high = ordered[len(ordered) // 10], ordered[-1 - len(ordered) // 10]  # This ignores a single glitch.
-            rows = np.maximum(-low, high), high - low, motion.is_kind(name, *POSE_KINDS)
-            sizes[name] = np.where(is_known, rows, 0).astype(np.float32)
-        return sizes or None
+        return data.motion.own(_sizes) or None
 
     def assess(self, measurements: Mapping[int, Sizes], dataset: DatasetStatistics) -> Iterable[Finding]:
         found: dict[int, Finding] = {}

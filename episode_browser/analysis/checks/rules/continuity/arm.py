@@ -6,7 +6,7 @@ import numpy as np
 
 from .....loaders.model import Role
 from .....loaders.readers import Array
-from ....meaning import reference_span
+from ....meaning import Stack, arm_places, blocks_of, chosen, reference_spans
 from ...episode_data import EpisodeData
 from .agreement import is_much_less
 
@@ -35,68 +35,77 @@ class ArmPath:
 
 
 def distance(differences: Array) -> Array:
-    """Returns the second largest difference of each row, since one joint alone may wrap around or glitch."""
-    sizes = np.abs(differences)
-    sizes.sort(axis=1)
-    return np.array(sizes[:, -2])  # A view would keep all the columns in memory.
+    """Returns the second largest difference along the second axis, since one joint alone may wrap around or glitch."""
+    largest = np.abs(differences[:, 0])
+    second = np.zeros_like(largest)
+    for dimension in range(1, differences.shape[1]):
+        sizes = np.abs(differences[:, dimension])
+        np.maximum(second, np.minimum(largest, sizes), out=second)
+        np.maximum(largest, sizes, out=largest)
+    return np.asarray(second)
 
 
 def pace(speeds: Array) -> float:
     """Returns the mean speed over the distance rather than over time, so that waiting does not lower it."""
-    return float(np.square(speeds).sum() / speeds.sum()) if speeds.any() else np.inf
+    return float(speeds @ speeds / total) if (total := speeds.sum()) else np.inf
 
 
 def is_sudden(sizes: Array) -> Array:
-    """Tells for each move of each dimension whether it is far larger than those around it."""
-    around = np.zeros_like(sizes)
-    for shift in range(1, AROUND + 1):
-        np.maximum(around[shift:], sizes[:-shift], out=around[shift:])
-        np.maximum(around[:-shift], sizes[shift:], out=around[:-shift])
-    return np.asarray(sizes > SUDDEN * around)
+    """Tells for each move, along the last axis, whether it is far larger than those around it."""
+    steps = sizes.shape[-1]
+    largest, width = np.zeros((*sizes.shape[:-1], steps + 2 * AROUND), sizes.dtype), 1
+    largest[..., AROUND:-AROUND] = sizes
+    while shift := min(width, AROUND - width):  # Each place ends up with the largest of AROUND moves from there on.
+        largest, width = np.maximum(largest[..., shift:], largest[..., :-shift]), width + shift
+    return np.asarray(sizes > SUDDEN * np.maximum(largest[..., :steps], largest[..., -steps:]))
 
 
 def ranges(spans: Array) -> Array:
-    """A joint that hardly moves is measured against the others."""
-    return np.asarray(np.maximum(spans, reference_span(spans) / 2))
+    """Takes a row for each episode. A joint that hardly moves is measured against the others."""
+    return np.asarray(np.maximum(spans, reference_spans(spans) / 2))
 
 
 def measured_path(data: EpisodeData) -> ArmPath | None:
     pose = data.motion.pose
-    return _path(data, pose) if pose and data.episode.signals[pose].role is Role.STATE else None
+    return data.motion.own(_paths, pose) if pose and data.episode.signals[pose].role is Role.STATE else None
 
 
 def commanded_paths(data: EpisodeData) -> list[ArmPath]:
-    return [path for name in data.motion.actions if (path := _path(data, name))]
+    return [path for name in data.motion.actions if (path := data.motion.own(_paths, name))]
 
 
-def _path(data: EpisodeData, name: str) -> ArmPath | None:
-    """Returns None unless the field shows an arm that travels."""
-    moves = _moves(data, name)
+def _paths(stack: Stack, name: str) -> list[ArmPath | None]:
+    """An episode has None unless the field shows an arm that travels."""
+    paths: list[ArmPath | None] = [None] * len(stack)
+    moves = _moves(stack, name)
     if moves.shape[1] < 2:
-        return None
-    is_leap = is_sudden(np.abs(moves))
-    spans = np.ptp(np.where(is_leap, 0, moves).cumsum(axis=0), axis=0)
-    if not spans.any():
-        return None
-    moves /= ranges(spans)
+        return paths
+    is_leap = np.concatenate([is_sudden(np.abs(moves[:, block])) for block in blocks_of(moves)], axis=1)
+    spans = np.ptp((moves * ~is_leap).cumsum(axis=2), axis=2)
+    moves /= ranges(spans)[..., None]
     speeds, leaps = distance(moves), distance(moves * is_leap)
-    # The noise of a parked arm crosses its own range in a few steps, and so does an arm in a very short episode.
-    if FAST * pace(speeds[leaps == 0]) > 1:
-        return None
-    poses = np.zeros((len(moves) + 1, moves.shape[1]), moves.dtype)
-    moves.cumsum(axis=0, out=poses[1:])
+    poses = np.zeros((*moves.shape[:2], stack.steps), moves.dtype)
+    moves.cumsum(axis=2, out=poses[..., 1:])
     del moves, is_leap  # An episode may have millions of steps.
-    away = np.flatnonzero(distance(poses - poses[-1]) >= FAR)
-    arrival = int(away[-1]) + 1 if len(away) and away[-1] >= len(speeds) / 2 else 0
-    return ArmPath(name, poses, speeds, (1 + np.flatnonzero(leaps >= FAR)).tolist(), arrival)
+    is_away = distance(poses - poses[..., -1:]) >= FAR
+    arrivals = (stack.steps - is_away[:, ::-1].argmax(axis=1)) * is_away.any(axis=1)
+    for place in np.flatnonzero(spans.any(axis=1)).tolist():
+        steps, arrival = int(stack.lengths[place]), int(arrivals[place])
+        own_speeds, own_leaps = speeds[place, : steps - 1], leaps[place, : steps - 1]
+        # The noise of a parked arm crosses its own range in a few steps, and so does an arm in a very short episode.
+        if not FAST * pace(own_speeds[own_leaps == 0]) > 1:
+            leaping = (1 + (own_leaps >= FAR).nonzero()[0]).tolist()
+            is_late = arrival - 1 >= (steps - 1) / 2
+            paths[place] = ArmPath(name, poses[place, :, :steps].T, own_speeds, leaping, arrival * is_late)
+    return paths
 
 
-def _moves(data: EpisodeData, name: str) -> Array:
+def _moves(stack: Stack, name: str) -> Array:
     """Returns how the positions change from each step to the next, even if the pose is stored as changes."""
-    rows = data.motion.arm_rows() if name == data.motion.pose else None
-    if rows is None:
-        rows = data.episode.signals[name].rows[:, data.motion.is_kind(name, "position")]
-    moves = np.diff(rows, axis=0).astype(np.float32, copy=False)
+    values = stack.once(arm_places) if name == stack.pose else None
+    if values is None:
+        values = chosen(stack.values(name), stack.is_kind(name, "position"))
+    moves = np.diff(values).astype(np.float32, order="C", copy=False)
     # A quaternion that changes its sign, or an angle that goes from 180° to -180°, has not moved.
-    moves[~np.isfinite(moves) | (np.abs(rows[1:] + rows[:-1]) < np.abs(moves) / 20)] = 0
+    moves[~np.isfinite(moves) | (np.abs(values[..., 1:] + values[..., :-1]) < np.abs(moves) / 20)] = 0
     return moves

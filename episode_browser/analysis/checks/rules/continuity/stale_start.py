@@ -8,13 +8,15 @@ import numpy as np
 
 from .....loaders.model import Role
 from .....loaders.readers import Array
-from ....meaning import dimension_name, smallest_step
+from ....meaning import Stack, dimension_name
 from ... import thresholds
 from ...check import Check, Evidence
 from ...episode_data import EpisodeData
 from ...finding import Finding, Fix, format_distinctly
 from ...frames import DecodedCamera, decoded_cameras
+from ...moments import moments_of
 from ...statistics import DatasetStatistics
+from ...step_sizes import step_sizes
 from .agreement import is_much_less
 from .arm import AROUND, FAR, SUDDEN, is_sudden, ranges
 from .pictures import BREAK_SHARE, camera_breaks
@@ -45,6 +47,15 @@ class Ends:
     suspects: list[Suspect]
 
 
+def _first_leaps(stack: Stack, name: str) -> Array:
+    """Returns each position's sudden moves in the first steps as shares of its range, and zero for the others."""
+    is_position, steps = stack.is_kind(name, "position"), stack.once(step_sizes, name)
+    moments, sizes = stack.once(moments_of, name)[0], steps.sizes[:, is_position, :EXAMINED]
+    is_leap = is_sudden(sizes) & (sizes > SUDDEN * steps.smallest[:, None, None])
+    shares = np.where(is_leap, sizes / ranges((moments.high - moments.low)[:, is_position])[..., None], 0)
+    return shares[..., : thresholds.STALE_STEPS]
+
+
 class StaleStart(Check[Ends]):
     """No robot goes from rest to speed and back within a step. The previous episode's end is the second side."""
 
@@ -63,7 +74,7 @@ class StaleStart(Check[Ends]):
     def measure(self, data: EpisodeData) -> Ends | None:
         ends = Ends({}, [])
         for name in data.step_sizes:
-            columns = np.flatnonzero(data.motion.is_kind(name, "position"))
+            columns = data.motion.is_kind(name, "position").nonzero()[0]
             # One value may well equal the previous episode's last by chance.
             if len(columns) > 1 and name not in data.meanings.objects:
                 ends.last[name] = data.episode.signals[name].rows[-1, columns]
@@ -78,16 +89,13 @@ class StaleStart(Check[Ends]):
         return self.finding_over(range(steps), message, field, column=column, fixes=(Fix("trim-start", steps),))
 
     def _in_rows(self, data: EpisodeData, name: str, columns: Array) -> Iterator[Suspect]:
-        signal, sizes = data.episode.signals[name], data.step_sizes[name][:EXAMINED, columns]
-        if len(sizes) < EXAMINED:
+        if len(data.episode) <= EXAMINED:
             return
-        moments = data.distributions[name].moments
-        is_leap = is_sudden(sizes) & (sizes > SUDDEN * smallest_step(data.step_sizes[name]))
-        shares = np.where(is_leap, sizes / ranges((moments.high - moments.low)[columns]), 0)
-        largest = shares[: thresholds.STALE_STEPS].max(axis=1)
-        if largest.max() >= self.STALE_OF_RANGE:
+        signal, shares = data.episode.signals[name], data.motion.own_array(_first_leaps, name)
+        if shares.max() >= self.STALE_OF_RANGE:
+            largest = shares.max(axis=0)
             steps = 1 + int(largest.argmax())
-            column = int(columns[shares[steps - 1].argmax()])
+            column = int(columns[shares[:, steps - 1].argmax()])
             before, after = format_distinctly(*signal.rows[steps - 1 : steps + 1, column].tolist())
             message = f"{dimension_name(name, signal, column)} leaps from {before} to {after} at step {steps}."
             # A command may be given at once, and so only the measured pose tells by itself.

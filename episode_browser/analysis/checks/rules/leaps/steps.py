@@ -9,10 +9,11 @@ import numpy as np
 from .....loaders.errors import short_list
 from .....loaders.model import Role, Signal
 from .....loaders.readers import Array
-from ....meaning import dimension_name, smallest_step
+from ....meaning import Stack, chosen, dimension_name, ranked
 from ...check import Check
 from ...episode_data import EpisodeData
 from ...finding import SEVERITIES, Finding, format_distinctly
+from ...step_sizes import step_sizes
 
 OVER_OWN_PACE = 8  # A jump or a wrap exceeds the episode's 90th-percentile step, and its smallest, by this factor.
 SAME_MOVE = 0.1  # Leaps in two signals are one movement if their values agree within this share of its size.
@@ -59,17 +60,21 @@ def has_positions(data: EpisodeData) -> bool:
 
 
 def leaping_dimensions(data: EpisodeData) -> list[LeapingDimension]:
-    found = []
-    for name, sizes in data.step_sizes.items():
-        # A finger's sensor may wrap around like a joint's, where its command may well go from end to end.
-        signal = data.episode.signals[name]
-        is_finger = data.motion.is_kind(name, "finger") & (signal.role is Role.STATE)
-        columns = np.flatnonzero(data.motion.is_kind(name, "position") | is_finger)
-        ordered = np.sort(sizes[:, columns], axis=0)
-        paces = ordered[min(int(0.9 * len(sizes)), len(sizes) - 3)]
-        is_leaping = ordered[-1] > OVER_OWN_PACE * paces.clip(smallest_step(sizes))
-        for column, pace in zip(columns[is_leaping].tolist(), paces[is_leaping].tolist(), strict=True):
-            found.append(LeapingDimension(name, signal, column, sizes[:, column], pace))
+    return [each for name in data.step_sizes for each in data.motion.own(_leaping, name)]
+
+
+def _leaping(stack: Stack, name: str) -> list[list[LeapingDimension]]:
+    steps, counts = stack.once(step_sizes, name), stack.lengths - 1
+    # A finger's sensor may wrap around like a joint's, where its command may well go from end to end.
+    is_state = stack.first.signals[name].role is Role.STATE
+    is_judged = stack.is_kind(name, "position", "finger") if is_state else stack.is_kind(name, "position")
+    columns = np.flatnonzero(is_judged).tolist()
+    (paces,) = ranked(chosen(steps.sizes, is_judged), counts, np.minimum((0.9 * counts).astype(int), counts - 3))
+    is_leaping = steps.largest[:, is_judged] > OVER_OWN_PACE * np.maximum(paces, steps.smallest[:, None])
+    found: list[list[LeapingDimension]] = [[] for _ in stack.episodes]
+    for place, at in np.argwhere(is_leaping).tolist():
+        signal, sizes = stack.episodes[place].signals[name], steps.sizes[place, columns[at], : counts[place]]
+        found[place].append(LeapingDimension(name, signal, columns[at], sizes, float(paces[place, at])))
     return found
 
 

@@ -15,6 +15,7 @@ from .steps import Leap, LeapingDimension, has_positions, leaping_dimensions, wi
 
 ANGLE_TURNS = 2 * np.pi, 360
 PER_CENT_TURN, ENCODER_TURN = 200, 4096  # LeRobot's joints go from -100 to 100, and a 12-bit encoder's up to 4,095.
+TURNS = *ANGLE_TURNS, PER_CENT_TURN, ENCODER_TURN
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,13 +53,17 @@ class Wrap(Check[list[Turn]]):
     @classmethod
     def turns(cls, dimension: LeapingDimension) -> dict[float, Array]:
         """Returns the steps that would be a full turn, by the size of a turn."""
+        largest = float(dimension.sizes.max())
+        slack = {unit: cls.WRAP_TOLERANCE * unit + 2 * dimension.pace for unit in TURNS}
+        if not (units := [unit for unit in TURNS if 0.8 * largest - slack[unit] < unit <= largest + slack[unit]]):
+            return {}
         # A quick ramp goes on in the same direction before or after, where a wrap stands alone or flips back.
         sizes, moves = dimension.sizes, np.pad(np.nan_to_num(np.diff(dimension.values.astype(np.float64))), 1)
         direction = np.sign(moves[1:-1])
         is_alone = np.maximum(moves[:-2] * direction, moves[2:] * direction) < cls.WRAP_NEIGHBOUR * sizes
-        is_leap, found = is_alone & (sizes > 0.8 * sizes.max()), {}
-        for unit in *ANGLE_TURNS, PER_CENT_TURN, ENCODER_TURN:
-            is_turn = is_leap & (np.abs(sizes - unit) <= cls.WRAP_TOLERANCE * unit + 2 * dimension.pace)
+        is_leap, found = is_alone & (sizes > 0.8 * largest), {}
+        for unit in units:
+            is_turn = is_leap & (np.abs(sizes - unit) <= slack[unit])
             if is_turn.any() and cls._fits(unit, np.nanmax(np.abs(dimension.values))):
                 found[unit] = 1 + np.flatnonzero(is_turn)
         return found
