@@ -1,69 +1,113 @@
-"""Takes the manual's pictures of the sample again: .venv/bin/python -m docs.screenshots"""
+"""Carries out the tutorial, and takes the manual's pictures again: .venv/bin/python -m docs.screenshots"""
 
 import io
+import json
 import tempfile
 from pathlib import Path
 
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 from playwright.sync_api import Page, expect, sync_playwright
 
-from tests.support.browser import button, launch_chromium, press
+from tests.support.browser import button, launch_chromium, press, slider
 from tests.support.server import running
 
 PICTURES = Path(__file__).with_name("pictures")
 SOURCE = "source=sample://pick-and-place"
+CAPTION_HEIGHT = 60
 SETTLING_MS = 2000  # for frames and thumbnails, which announce nothing
 
 
-def save(page: Page, name: str) -> None:
+def settle(page: Page) -> None:
     page.mouse.move(0, 0)
     page.wait_for_timeout(SETTLING_MS)
-    page.screenshot(path=PICTURES / f"{name}.png")
+    expect(page.get_by_text("Loading the meshes")).to_have_count(0)
+
+
+def save(page: Page, name: str, height: int = 900) -> None:
+    """Saves the top `height` pixels of the page."""
+    settle(page)
+    page.screenshot(path=PICTURES / f"{name}.png", clip={"x": 0, "y": 0, "width": 1440, "height": height})
+
+
+def see(page: Page, text: str) -> None:
+    expect(page.get_by_text(text).filter(visible=True).first).to_be_visible()
+
+
+def see_player(page: Page, episode: int, step: int) -> None:
+    expect(page.get_by_role("heading", name=f"Episode {episode} of")).to_be_visible()
+    expect(slider(page)).to_have_value(str(step))
+
+
+def see_gallery(page: Page) -> None:
+    expect(page.locator(".eb-tile [data-state=shown]")).to_have_count(12)
+    page.wait_for_timeout(SETTLING_MS)
 
 
 def drop(page: Page) -> None:
-    expect(button(page, "Drop")).to_be_visible()
-    page.keyboard.press("d")
+    page.wait_for_timeout(SETTLING_MS)
+    press(page, "d")
     expect(button(page, "Drop")).to_have_attribute("aria-pressed", "true")
 
 
-def follow_tutorial(page: Page, app: str) -> None:
+def open_overview(page: Page) -> None:
+    page.get_by_role("link", name="Dataset").click()
+    see(page, "Of 12 episodes, 1 is doubtful, and 1 other failed")
+    see(page, "1 other episode stands out")
+    expect(page.locator(".eb-pictured [data-state=shown]")).to_have_count(8)
+
+
+def reshape(page: Page) -> None:
+    for label, text in ("Rate", "10"), ("Picture size", "224"), ("Validation share", "0.2"):
+        page.get_by_role("textbox", name=label, exact=True).fill(text)
+        press(page, "Enter")
+    page.get_by_label("New folder").fill("~/pick-and-place-curated")
+    see(page, "9 of 12 episodes, 2 of them held out, 367 steps (37 s at 10 fps)")
+    see(page, "video 224 × 224")
+
+
+def curate(page: Page, app: str, home: Path) -> None:
     page.goto(f"{app}/episode?{SOURCE}&episode=0&step=45")
     expect(page.locator(".eb-side img").first).to_be_visible()
     save(page, "player")
 
-    page.get_by_role("link", name="Dataset").click()
-    expect(page.get_by_text("Scanned 12 of 12 episodes")).to_be_visible()
-    save(page, "findings")
-
-    page.goto(f"{app}/episode?{SOURCE}&episode=9")
-    drop(page)
-
-    page.get_by_role("link", name="Dataset").click()
-    page.get_by_role("tab", name="Episodes").click()
-    expect(page.locator(".eb-tile [data-state=shown]")).to_have_count(12)
-    press(page, "ArrowRight")
+    open_overview(page)
+    button(page, "See what needs a look").click()
+    see_gallery(page)
     save(page, "gallery")
-    press(page, "w d Enter")
-    expect(page.get_by_role("heading", name="Episode 3 of 12")).to_be_visible()
+    press(page, "Enter")
+    see_player(page, 9, 48)
     drop(page)
 
     page.get_by_role("link", name="Dataset").click()
-    button(page, "Trim…").click()
-    page.get_by_label("Leave out the last").fill("5")
-    button(page, "Trim").click()
+    see_gallery(page)
+    press(page, "ArrowRight w")
+    see(page, "Episode 6 · step 78")
+    press(page, "ArrowRight")
+    see(page, "Episode 3 · step 42")
+    button(page, "Open").click()
+    see_player(page, 3, 42)
+    drop(page)
+
+    page.get_by_role("link", name="Dataset").click()
+    button(page, "Suggest reviews").click()
+    see(page, "The dataset records it as a failure")
+    save(page, "suggestions", 450)
+    button(page, "Accept 1 suggestion").click()
+
     button(page, "Export 9 episodes").click()
-    expect(page.get_by_text("9 of 12 episodes")).to_be_visible()
-    page.get_by_label("New folder").fill("~/pick-and-place-curated")
-    save(page, "export")
+    see(page, "9 of 12 episodes")
+    reshape(page)
+    save(page, "export", 660)
     button(page, "Export").click()
     expect(page.get_by_role("link", name="Open it")).to_be_visible()
+    info = json.loads((home / "pick-and-place-curated/meta/info.json").read_text())
+    assert (info["fps"], info["total_frames"], info["splits"]["validation"]) == (10, 367, "7:9")
 
 
 def evaluate_policy(page: Page, app: str) -> None:
     page.goto(app)
     button(page, "With the policy's predictions").click()
-    expect(page.get_by_text("repeating the last action")).to_be_visible()
+    see(page, "repeating the last action")
     page.get_by_role("link", name="Dataset").click()
     page.get_by_role("tab", name="Evaluate").click()
     page.get_by_role("article", name="late").get_by_role("link", name="Episode 9, step").first.click()
@@ -75,42 +119,60 @@ def evaluate_policy(page: Page, app: str) -> None:
     expect(page.get_by_role("heading", name="Episode 0 of 60")).to_be_visible()
     page.get_by_role("link", name="Dataset").click()
     page.get_by_role("tab", name="Evaluate").click()
-    expect(page.get_by_text("Scanned 60 of 60 episodes")).to_be_visible()
-    expect(page.get_by_text("“late” succeeds more often than “early”").first).to_be_visible()
-    save(page, "rates")
+    see(page, "Scanned 60 of 60 episodes")
+    see(page, "“late” succeeds more often than “early”")
+    see(page, "“late” cannot be told apart from “intermediate”")
+    save(page, "rates", 500)
 
+    page.get_by_role("row").filter(has_text="75%").get_by_text("5", exact=True).click()
+    expect(page.get_by_role("link", name="Episode 43")).to_be_visible()
     page.goto(f"{app}/episode?source=sample://rollouts&episode=43&step=25")
     button(page, "More like this").click()
     page.get_by_text("Nearest demonstration to step 25").click()
     expect(page.get_by_text("is further from the training set")).to_contain_text("wrist")
 
 
+def captioned(shot: Image.Image, caption: str) -> Image.Image:
+    picture = Image.new("RGB", (shot.width, shot.height + CAPTION_HEIGHT), "#1b2430")
+    picture.paste(shot)
+    middle = shot.width / 2, shot.height + CAPTION_HEIGHT / 2
+    ImageDraw.Draw(picture).text(middle, caption, "white", ImageFont.load_default(28), "mm")
+    return picture
+
+
 def record_tour(page: Page, app: str) -> None:
-    """The README's animation: it plays an episode, trims and keeps it, and shows the ways to share and the findings."""
-    page.goto(f"{app}/episode?{SOURCE}&episode=4&step=12")
-    expect(page.locator(".eb-side img").first).to_be_visible()
-    page.wait_for_timeout(SETTLING_MS)
+    """The README's animation: an episode plays, the bad ones are found and dropped, and the rest is exported."""
     shots: list[tuple[Image.Image, int]] = []
 
-    def shoot(keys: str, shown_ms: int) -> None:
-        press(page, keys)
-        page.wait_for_timeout(min(shown_ms, 900) + 100)
-        shots.append((Image.open(io.BytesIO(page.screenshot())).convert("RGB"), shown_ms))
+    def shoot(shown_ms: int, caption: str) -> None:
+        page.mouse.move(0, 0)
+        page.wait_for_timeout(min(shown_ms, SETTLING_MS))
+        shots.append((captioned(Image.open(io.BytesIO(page.screenshot())), caption), shown_ms))
 
-    for _ in range(26):
-        shoot("ArrowRight ArrowRight", 100)
-    shoot("o", 800)
-    shoot("t x", 1000)
-    shoot("k", 900)
-    button(page, "Share").click()
-    shoot("", 1800)
-    press(page, "Escape")
-    page.get_by_role("link", name="Dataset").click()
-    expect(page.get_by_text("Scanned 12 of 12 episodes")).to_be_visible()
-    page.wait_for_timeout(SETTLING_MS)
-    shoot("", 2500)
+    page.goto(f"{app}/episode?{SOURCE}&episode=4&step=12")
+    expect(page.locator(".eb-side img").first).to_be_visible()
+    settle(page)
+    for _ in range(18):
+        press(page, "ArrowRight ArrowRight ArrowRight")
+        shoot(150, "Play any episode beside its actions and states")
+    open_overview(page)
+    button(page, "See what needs a look").click()
+    see_gallery(page)
+    shoot(2600, "See first the episodes that need a look")
+    press(page, "d w")
+    see(page, "Episode 6 · step 78")
+    shoot(2400, "See why, beside a usual episode")
+    press(page, "d", SETTLING_MS)
+    see(page, "Episode 3 · step 42")
+    press(page, "d Escape", SETTLING_MS)
+    shoot(1800, "Drop the bad ones with a key")
+    button(page, "Export 9 episodes").click()
+    reshape(page)
+    shoot(3200, "Export the rest for training, at the rate and size that you need")
     (first, *rest), durations = zip(*shots, strict=True)
-    first.save(PICTURES / "tour.webp", save_all=True, append_images=rest, duration=durations, loop=0, quality=70)
+    first.save(
+        PICTURES / "tour.webp", save_all=True, append_images=rest, duration=durations, loop=0, quality=65, method=6
+    )
 
 
 def main() -> None:
@@ -120,10 +182,10 @@ def main() -> None:
         folders |= {"HOME": folder, "LOGNAME": "you"}
         with running(env=folders) as app:
             page = launch_chromium(playwright).new_page(viewport={"width": 1440, "height": 900})
-            follow_tutorial(page, app)
+            curate(page, app, Path(folder))
             evaluate_policy(page, app)
         with running(env=folders | {"EPISODE_BROWSER_DATA": f"{folder}/tour"}) as app:
-            record_tour(launch_chromium(playwright).new_page(viewport={"width": 1280, "height": 800}), app)
+            record_tour(launch_chromium(playwright).new_page(viewport={"width": 1280, "height": 840}), app)
 
 
 if __name__ == "__main__":
