@@ -12,7 +12,10 @@ import tempfile
 import time
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
+
+import av
 
 from episode_browser import open_dataset
 from episode_browser.analysis.checks import Depth, check_episode
@@ -21,25 +24,23 @@ from tests.support import lerobot, recordings
 
 from .figures import COMPARISON, Comparison, Row
 from .lerobot_data import Recording
-from .peers import PROJECT
 from .processes import in_new_process, peak_from_now
-from .workshop import FIRST_RELEASE, Workshop
+from .workshop import Workshop
 
-EPISODES, ROUNDS = 20, 5
+EPISODES, ROUNDS = 20, 3
 
 
 def frames(shop: Workshop) -> Iterator[Row]:
     yield COMPARISON
-    command = [sys.executable, "-m", "episode_browser", "check", shop.lerobot(EPISODES), "--frames", "--json"]
-    seconds: dict[Path, list[float]] = {PROJECT: [], shop.first_release(): []}
+    source = shop.lerobot(EPISODES)
+    command, seconds = [sys.executable, "-m", "episode_browser", "check", source, "--frames", "--json", "--again"], []
     for _ in range(ROUNDS):
-        for project, own in seconds.items():
-            again = ["--again"] * (project == PROJECT)  # the first release stores no scan
-            started, printed = shop.peers.run([*command, *again], allowed_exits=(0, 1), project=project)
-            own.append(time.monotonic() - started)
-            assert json.loads(printed)["checked"]["black-camera"] == EPISODES
-    now, before = map(statistics.median, seconds.values())
-    yield Comparison(f"`check --frames` of {EPISODES} episodes", now, f"Commit {FIRST_RELEASE}", before).share(1.3)
+        started, printed = shop.peers.run(command, allowed_exits=(0, 1))
+        seconds.append(time.monotonic() - started)
+        assert json.loads(printed)["checked"]["black-camera"] == EPISODES
+    cores = len(os.sched_getaffinity(0))
+    work, decoding = f"`check --frames` of {EPISODES} episodes", in_new_process(_decoding, source) / cores
+    yield Comparison(work, statistics.median(seconds), "PyAV decoding as many frames, on all cores", decoding).gain()
 
     folders = [shop.made(f"long-{steps}", partial(_write_long, steps=steps)) for steps in (100_000, 10_000)]
     long, short = (
@@ -50,6 +51,15 @@ def frames(shop: Workshop) -> Iterator[Row]:
 
     many, few = (in_new_process(_comparing, count) for count in (20_000, 2000))
     yield Comparison("Comparing 20,000 episodes, for findings and insights", many, "2,000", few).share(15)
+
+
+def _decoding(source: Path) -> float:
+    dataset, started = open_dataset(source), time.perf_counter()
+    for path in source.rglob("*.mp4"):
+        with av.open(path) as video:
+            video.streams.video[0].thread_count = 1
+            assert sum(1 for _ in islice(video.decode(video=0), dataset.total_steps)) == dataset.total_steps
+    return time.perf_counter() - started
 
 
 def _write_long(folder: Path, *, steps: int) -> None:

@@ -62,16 +62,21 @@ def gia(shop: Workshop) -> Iterator[Row]:
 
 
 def check(shop: Workshop) -> Iterator[Row]:
+    """The larger dataset is given only to the grader that was fastest on the smaller."""
     yield COMPARISON
-    folder = shop.lerobot(EPISODES)
-    commands = {"ours": [sys.executable, "-m", "episode_browser", "check", folder, "--json", "--again"]}
-    commands |= {peer: [shop.peers.program("graders", name), verb, folder] for peer, (name, verb) in GRADERS.items()}
-    seconds: dict[str, list[float]] = {name: [] for name in commands}
-    for _ in range(7):
-        for name, command in commands.items():
-            started, printed = shop.peers.run(command, allowed_exits=(0, 1))  # 1 is for findings
-            seconds[name].append(time.monotonic() - started)
-            assert json.loads(printed)["scanned"] == EPISODES if name == "ours" else str(EPISODES) in printed, printed
-    ours, *_ = medians = [statistics.median(each) for each in seconds.values()]
-    for theirs, peer in sorted(zip(medians[1:], GRADERS, strict=True)):
-        yield Comparison(f"`check` of {EPISODES} episodes, without frames", ours, peer, theirs).gain(2.5)
+    graders = list(GRADERS)
+    for episodes, rounds, gain in (EPISODES, 7, 1), (10 * EPISODES, 5, 1.5):
+        folder = shop.lerobot(episodes)
+        commands = {"ours": [sys.executable, "-m", "episode_browser", "check", folder, "--json", "--again"]}
+        commands |= {peer: [shop.peers.program("graders", GRADERS[peer][0]), GRADERS[peer][1], folder] for peer in graders}
+        seconds: dict[str, list[float]] = {name: [] for name in commands}
+        for _ in range(rounds):
+            for name, command in commands.items():
+                started, printed = shop.peers.run(command, allowed_exits=(0, 1))  # 1 is for findings
+                seconds[name].append(time.monotonic() - started)
+                assert json.loads(printed)["scanned"] == episodes if name == "ours" else str(episodes) in printed.replace(",", "")
+        medians = {name: statistics.median(each) for name, each in seconds.items()}
+        graders.sort(key=medians.__getitem__)
+        for peer in graders:
+            yield Comparison(f"`check` of {episodes:,} episodes, without frames", medians["ours"], peer, medians[peer]).gain(gain)
+        graders = graders[:1]

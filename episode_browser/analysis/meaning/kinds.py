@@ -142,14 +142,16 @@ def behaviour_of(dimension: Dimension, sample: Sample) -> Kind | None:
 
 def _shape_of(stored: Array) -> tuple[float, float, float, float]:
     # The waits at the ends are left out, since an arm's home may well be at zero.
-    start, from_end = (int((np.abs(each - each[0]) > np.ptp(each) / 20).argmax()) for each in (stored, stored[::-1]))
+    least = (stored.max() - stored.min()) / 20
+    start, from_end = (int((np.abs(each - each[0]) > least).argmax()) for each in (stored, stored[::-1]))
     values = stored[start - 1 : len(stored) - from_end + 1]
-    mean_square, moves, moving = np.square(values).mean(), np.diff(values), np.flatnonzero(values)
+    count, moves, moving, sizes = len(values), values[1:] - values[:-1], values.nonzero()[0], np.sort(np.abs(values))
+    mean, mean_square = values.sum() / count, values @ values / count
     # An angle that wraps, or a quaternion that changes sign, leaps across most of its range without being rough.
     is_leap = (np.abs(moves) > LEAP * np.ptp(values)) & (np.abs(values[1:] + values[:-1]) < np.abs(moves) / 5)
     return (
-        values.mean() ** 2 / mean_square,
-        np.square(moves[~is_leap]).sum() / len(moves) / values.var(),
-        np.median(np.abs(values)) / np.sqrt(mean_square),
+        mean**2 / mean_square,
+        np.square(moves[~is_leap]).sum() / len(moves) / (np.square(values - mean).sum() / count),
+        (sizes[(count - 1) // 2] + sizes[count // 2]) / 2 / np.sqrt(mean_square),
         1 - len(moving) / (moving[-1] - moving[0] + 1),
     )

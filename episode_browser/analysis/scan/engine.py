@@ -249,7 +249,8 @@ class Scanner:
         size, has_given_up = 1, False
         while running or (waiting and not has_given_up):
             while waiting and not has_given_up and len(running) < workers.most_running:
-                count = max(min(size, len(waiting) // workers.most_running), 1)
+                # Batches shrink towards the end, so that all workers finish together, but not until they are wasteful.
+                count = min(max(min(size, len(waiting) // workers.most_running), size // 4, 1), len(waiting))
                 batch = [waiting.popleft() for _ in range(count)]
                 running[self._submit(workers, setup, batch, depth)] = batch
             for future in wait(running, return_when=FIRST_COMPLETED).done:
