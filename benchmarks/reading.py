@@ -68,15 +68,23 @@ def check(shop: Workshop) -> Iterator[Row]:
     for episodes, rounds, gain in (EPISODES, 7, 1), (10 * EPISODES, 5, 1.5):
         folder = shop.lerobot(episodes)
         commands = {"ours": [sys.executable, "-m", "episode_browser", "check", folder, "--json", "--again"]}
-        commands |= {peer: [shop.peers.program("graders", GRADERS[peer][0]), GRADERS[peer][1], folder] for peer in graders}
+        commands |= {
+            peer: [shop.peers.program("graders", GRADERS[peer][0]), GRADERS[peer][1], folder] for peer in graders
+        }
         seconds: dict[str, list[float]] = {name: [] for name in commands}
         for _ in range(rounds):
             for name, command in commands.items():
                 started, printed = shop.peers.run(command, allowed_exits=(0, 1))  # 1 is for findings
                 seconds[name].append(time.monotonic() - started)
-                assert json.loads(printed)["scanned"] == episodes if name == "ours" else str(episodes) in printed.replace(",", "")
+                assert (
+                    json.loads(printed)["scanned"] == episodes
+                    if name == "ours"
+                    else str(episodes) in printed.replace(",", "")
+                )
         medians = {name: statistics.median(each) for name, each in seconds.items()}
         graders.sort(key=medians.__getitem__)
         for peer in graders:
-            yield Comparison(f"`check` of {episodes:,} episodes, without frames", medians["ours"], peer, medians[peer]).gain(gain)
+            yield Comparison(
+                f"`check` of {episodes:,} episodes, without frames", medians["ours"], peer, medians[peer]
+            ).gain(gain)
         graders = graders[:1]
