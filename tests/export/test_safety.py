@@ -6,13 +6,17 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import numpy as np
 import pytest
 
 from episode_browser import DatasetError, export_dataset, open_dataset
 from episode_browser.analysis.scan import Scanner
-from episode_browser.export.lerobot import shard, videos
+from episode_browser.export.dataset import choices_of
+from episode_browser.export.lerobot import Recipe, Runner, plan_export, shard, videos, write_export, writing
+from episode_browser.jobs import Job
 from loaders.sources.places import cache_folder
 from loaders.sources.remote.disk import disk_cache
 
@@ -130,6 +134,41 @@ def test_a_cluster_writes_the_same(v3, tmp_path):
         done = run(v3, tmp_path / "out", "--reencode", "--scheduler", cluster.scheduler_address)
     assert done.returncode == 0, done.stderr
     assert Exported(tmp_path / "out").stamps(4, make.WRIST) == [(4, step) for step in range(25)]
+
+
+def export_on(executor, root, out, workers=2):
+    runner = Runner(executor, workers, Job("export"))
+    write_export(plan_export(choices_of([open_dataset(root)], [], Recipe()), Recipe(), runner), out, runner)
+    return {path.relative_to(out): path.read_bytes() for path in out.rglob("*") if path.is_file()}
+
+
+def test_neither_the_number_of_workers_nor_a_repeated_task_changes_a_byte(v3, tmp_path, monkeypatch):
+    class Repeating(ThreadPoolExecutor):
+        """Runs each task again, as a cluster does for a lost worker, and that attempt dies half way."""
+
+        def submit(self, work, item):
+            (first := super().submit(work, item)).result()
+            with monkeypatch.context() as patch, suppress(ZeroDivisionError):
+                patch.setattr(videos.VideoWriter, "copy", lambda *_: 1 / 0)
+                patch.setattr(shard, "numbers_of", lambda *given, right=shard.numbers_of: right(*given) * 0)
+                work(item)
+            return first
+
+    monkeypatch.setattr(writing, "MIN_SHARD", 1)
+    with ThreadPoolExecutor(1) as plain, Repeating(1) as repeating:
+        assert export_on(repeating, v3, tmp_path / "again", workers=40) == export_on(plain, v3, tmp_path / "once")
+
+
+def test_a_task_that_keeps_killing_a_clusters_workers_is_explained(v3, tmp_path, monkeypatch):
+    from distributed import KilledWorker
+
+    def killing(_shard):
+        raise KilledWorker("write_shard", None, 3)
+
+    monkeypatch.setattr(writing, "write_shard", killing)
+    with ThreadPoolExecutor(1) as pool, pytest.raises(DatasetError, match="a worker process died"):
+        export_on(pool, v3, tmp_path / "out")
+    assert not list(tmp_path.glob("*out*"))
 
 
 def answer(root):

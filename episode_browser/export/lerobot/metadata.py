@@ -46,6 +46,15 @@ def _append_lines(path: Path, entries: Iterable[object]) -> None:
         file.writelines(json.dumps(entry, default=np.ndarray.tolist) + "\n" for entry in entries)
 
 
+def _for_v2(statistics: Mapping[str, Statistics], episode: int) -> Mapping[str, Statistics]:
+    """Its readers refuse a feature with "image" in its name unless that has three channels."""
+    return {
+        name: {key: rows[episode] for key, rows in own.items()}
+        for name, own in statistics.items()
+        if "image" not in name or own["mean"].shape[1:] == (3, 1, 1)
+    }
+
+
 class MetadataWriter:
     """Takes the shards in order, and keeps none of their episodes in memory."""
 
@@ -56,7 +65,8 @@ class MetadataWriter:
         self._listing: pq.ParquetWriter | None = None
         self._meta.mkdir()
 
-    def add(self, episodes: list[Written]) -> None:
+    def add(self, episodes: list[Written], statistics: Mapping[str, Statistics]) -> None:
+        """Each statistic has a row for each episode."""
         numbers: dict[Path, tuple[int, int]] = {}
         for written in episodes:
             for camera, file in [("", written.file), *((name, each.file) for name, each in written.videos.items())]:
@@ -64,10 +74,12 @@ class MetadataWriter:
         if self._is_v2:
             entries = ({"episode_index": each.number, "tasks": each.tasks, "length": each.length} for each in episodes)
             _append_lines(self._meta / "episodes.jsonl", entries)
-            lines = ({"episode_index": each.number, "stats": self._for_version(each.statistics)} for each in episodes)
+            lines = (
+                {"episode_index": each.number, "stats": _for_v2(statistics, at)} for at, each in enumerate(episodes)
+            )
             _append_lines(self._meta / "episodes_stats.jsonl", lines)
             return
-        table = self._episode_table(episodes, numbers)
+        table = self._episode_table(episodes, numbers, statistics)
         if self._listing is None:
             folder = self._meta / "episodes/chunk-000"
             folder.mkdir(parents=True)
@@ -85,11 +97,15 @@ class MetadataWriter:
         file.rename(path)
         return chunk, index
 
-    def _episode_table(self, episodes: list[Written], numbers: Mapping[Path, tuple[int, int]]) -> pa.Table:
+    def _episode_table(
+        self, episodes: list[Written], numbers: Mapping[Path, tuple[int, int]], statistics: Mapping[str, Statistics]
+    ) -> pa.Table:
         entries = [self._entry(written, numbers) for written in episodes]
-        columns = {name: nested_column(np.array([entry[name] for entry in entries])) for name in entries[0]}
+        columns = {name: np.array([entry[name] for entry in entries]) for name in entries[0]}
+        columns |= {f"stats/{name}/{key}": rows for name, own in statistics.items() for key, rows in own.items()}
+        columns |= {f"meta/episodes/{name}_index": np.zeros(len(episodes), np.int64) for name in ("chunk", "file")}
         tasks = text_column([task for written in episodes for task in written.tasks])
-        table = pa.Table.from_arrays(list(columns.values()), list(columns))
+        table = pa.Table.from_arrays(list(map(nested_column, columns.values())), list(columns))
         return table.add_column(1, "tasks", list_column(tasks, [len(written.tasks) for written in episodes]))
 
     def _entry(self, written: Written, numbers: Mapping[Path, tuple[int, int]]) -> dict[str, Any]:
@@ -102,17 +118,7 @@ class MetadataWriter:
             entry[f"{prefix}/chunk_index"], entry[f"{prefix}/file_index"] = numbers[placed.file]
             entry[f"{prefix}/from_timestamp"] = placed.first_frame / fps
             entry[f"{prefix}/to_timestamp"] = (placed.first_frame + written.length) / fps
-        for name, statistics in written.statistics.items():
-            entry |= {f"stats/{name}/{key}": values for key, values in statistics.items()}
-        return entry | {"meta/episodes/chunk_index": 0, "meta/episodes/file_index": 0}
-
-    def _for_version(self, statistics: Mapping[str, Statistics]) -> Mapping[str, Statistics]:
-        """The readers of v2.1 refuse a feature with "image" in its name unless it has three channels."""
-        return {
-            name: own
-            for name, own in statistics.items()
-            if not self._is_v2 or "image" not in name or own["mean"].shape == (3, 1, 1)
-        }
+        return entry
 
     def close(self) -> None:
         if self._listing:

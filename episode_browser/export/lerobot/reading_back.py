@@ -69,10 +69,12 @@ def check_counters(table: pa.Table, expected: Mapping[str, Array]) -> None:
 
 
 def _as_rows(column: pa.ChunkedArray) -> Array:
-    """Reads the buffer directly, since `to_numpy` imports pandas."""
-    values = column.combine_chunks()
+    """Reads the buffer directly, since `to_numpy` imports pandas and `flatten` imports Arrow's compute functions."""
+    values = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     while pa.types.is_fixed_size_list(values.type):
-        values = values.flatten()
+        if values.null_count:
+            raise _read_back_error("some rows have no value")
+        values = values.values.slice(values.offset * values.type.list_size, len(values) * values.type.list_size)
     if pa.types.is_boolean(values.type):
         return np.array(values.to_pylist()).reshape(len(column), -1)
     return np.from_dlpack(values).reshape(len(column), -1)

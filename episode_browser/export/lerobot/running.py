@@ -2,12 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import BrokenExecutor, Executor, Future, wait
+from concurrent.futures import Executor, Future, wait
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, TypeVar
 from uuid import uuid4
 
+from ...analysis.scan.workers import has_died
 from ...jobs import CancelledError, Job
 from ...links import Address
 from ...loaders.errors import DatasetError
@@ -73,9 +74,9 @@ class Runner:
     def _first(self, running: deque[Future[Result]]) -> Result:
         while not self.job.cancelled.is_set():
             if wait([running[0]], POLL_S).done:
-                try:
-                    return running.popleft().result()
-                except BrokenExecutor as error:
+                first = running.popleft()
+                if has_died(error := first.exception()):
                     remedy = "It may have run out of memory. Nothing has been written."
                     raise DatasetError("The export", "a worker process died", remedy) from error
+                return first.result()
         raise CancelledError

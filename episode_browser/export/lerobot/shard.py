@@ -1,10 +1,12 @@
 """Writes a few consecutive episodes into files of their own, and reads them back. One worker does each shard."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from uuid import uuid4
 
 import numpy as np
 import pyarrow as pa
@@ -22,7 +24,16 @@ from .recipe import Recipe
 from .rows import as_column, exported_picture, image_column, language_column, mark_images, numbers_of, text_column
 from .running import DatasetHandle
 from .shaped import Shaped
-from .statistics import PIXELS_SAMPLED, Statistics, Summary, add_all, sample_size, sampled_pixels, sampled_steps
+from .statistics import (
+    PIXELS_SAMPLED,
+    Statistics,
+    Summary,
+    add_all,
+    sample_size,
+    sampled_pixels,
+    sampled_steps,
+    stacked,
+)
 from .survey import Surveyed
 from .texts import numbered_texts, subtasks_of, tasks_of
 from .videos import VideoWriter
@@ -69,7 +80,6 @@ class Written:
     tasks: list[str]
     file: Path
     videos: dict[str, VideoPosition] = field(default_factory=dict)
-    statistics: dict[str, Statistics] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -94,6 +104,8 @@ class _RowGroup:
 class ShardResult:
     written: list[Written] = field(default_factory=list)
     totals: dict[str, Summary] = field(default_factory=dict)
+    statistics: dict[str, Statistics] = field(default_factory=dict)
+    """Each of a feature's statistics has a row for each episode."""
     damage: list[Problem] = field(default_factory=list)
 
 
@@ -113,7 +125,10 @@ class _ShardWriter:
     def __init__(self, shard: Shard, unfinished: ExitStack) -> None:
         self.shard, self._unfinished = shard, unfinished
         self._random = np.random.default_rng(shard.first_episode)
+        # A cluster may run a shard again while the files of an earlier attempt are being written or moved.
+        self._attempt = uuid4().hex[:12]
         self._totals: dict[str, Summary] = {}
+        self._statistics = defaultdict[str, list[Statistics]](list)
         self._tables: dict[Path, tuple[pq.ParquetWriter, list[_RowGroup]]] = {}
         self._videos: dict[object, VideoWriter] = {}
         self._video_parts: dict[str, list[_VideoPart]] = {each.name: [] for each in shard.layout.of_kind("video")}
@@ -145,7 +160,9 @@ class _ShardWriter:
             self._check_rows(path, groups)
         for feature in shard.layout.cameras:
             self._check_videos(feature, self._video_parts.get(feature.name, []))
-        return ShardResult(written, self._totals)
+        for total in self._totals.values():
+            total.pack()
+        return ShardResult(written, self._totals, {name: stacked(own) for name, own in self._statistics.items()})
 
     def _check_cancelled(self) -> None:
         if not (self.shard.folder / RUNNING).exists():
@@ -156,7 +173,8 @@ class _ShardWriter:
 
     def _file_for(self, number: int, name: str) -> Path:
         """In v2.1 each episode has files of its own."""
-        return self.shard.folder / f"{number if self.shard.recipe.is_v2 else self.shard.first_episode}-{name}"
+        first = number if self.shard.recipe.is_v2 else self.shard.first_episode
+        return self.shard.folder / f"{self._attempt}-{first}-{name}"
 
     def _source_of(self, surveyed: Surveyed) -> Shaped:
         dataset = self.shard.dataset.open()
@@ -181,7 +199,7 @@ class _ShardWriter:
                     self._add_video(feature, _VideoPart(written, source.episode.id, camera, steps, joints, stored))
                 if feature.kind == "image" or feature.depth:
                     frames = [_in_stored_units(camera, feature, steps[at]) for at in self._sampled(written)]
-                    self._add_frame_statistics(written, feature, frames)
+                    self._add_frame_statistics(feature, frames)
         return written
 
     def _counters(self, written: Written, source: Shaped, tasks: list[str]) -> Counters:
@@ -208,7 +226,7 @@ class _ShardWriter:
         def add(name: str, rows: Array, shape: tuple[int, ...] = (1,)) -> None:
             columns[name] = as_column(rows, shape)
             summary = Summary.of(rows.reshape(written.length, -1), written.length)
-            self._add_statistics(written, name, summary, shape, sample_size(summary.mean.size) / shard.total_rows)
+            self._add_statistics(name, summary, shape, sample_size(summary.mean.size) / shard.total_rows)
 
         for feature in source.layout.features:
             if feature.kind == "numbers":
@@ -305,7 +323,7 @@ class _ShardWriter:
                 if len(sampled) == 1:  # with very many episodes, decoding would take longer than copying
                     sampled = [camera.keyframe_near(sampled[0])]
                 if not feature.depth:
-                    self._add_frame_statistics(each.written, feature, [camera[at] for at in sampled])
+                    self._add_frame_statistics(feature, [camera[at] for at in sampled])
 
     @contextmanager
     def _frame_errors(self, episode: int, feature: Feature) -> Iterator[None]:
@@ -323,18 +341,14 @@ class _ShardWriter:
     def _sampled(self, written: Written) -> list[int]:
         return sampled_steps(written.length, self.shard.total_episodes)
 
-    def _add_frame_statistics(self, written: Written, feature: Feature, frames: list[Array]) -> None:
+    def _add_frame_statistics(self, feature: Feature, frames: list[Array]) -> None:
         pixels = np.concatenate(list(map(sampled_pixels, frames))) / (1 if feature.depth else 255)
         share = PIXELS_SAMPLED / (len(pixels) * self.shard.total_episodes)
-        self._add_statistics(
-            written, feature.name, Summary.of(pixels, len(frames)), shape_of_statistics(feature), share
-        )
+        self._add_statistics(feature.name, Summary.of(pixels, len(frames)), shape_of_statistics(feature), share)
 
-    def _add_statistics(
-        self, written: Written, name: str, summary: Summary, shape: tuple[int, ...], share: float
-    ) -> None:
+    def _add_statistics(self, name: str, summary: Summary, shape: tuple[int, ...], share: float) -> None:
         """`share` of its rows go into the sample for the whole export's quantiles."""
-        written.statistics[name] = summary.statistics(shape)
+        self._statistics[name].append(summary.statistics(shape))
         summary.thin(share, self._random)
         add_all(self._totals, {name: summary})
 

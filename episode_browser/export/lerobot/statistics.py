@@ -70,10 +70,17 @@ class Summary:
         self.sum_of_squares = self.sum_of_squares + other.sum_of_squares + distance**2 * self.finite * weight
         self.mean, self.finite, self.count = self.mean + distance * weight, finite, self.count + other.count
         self.minimum, self.maximum = np.minimum(self.minimum, other.minimum), np.maximum(self.maximum, other.maximum)
-        self.sample = self.sample + other.sample
+        self.sample += other.sample
+
+    def pack(self) -> None:
+        """Joins the sample into one array, in single precision if that changes no value."""
+        rows = np.concatenate(self.sample)
+        single = rows.astype(np.float32)
+        self.sample = [single if np.array_equal(single, rows, equal_nan=True) else rows]
 
     def statistics(self, shape: tuple[int, ...]) -> Statistics:
-        ordered = np.sort(np.concatenate(self.sample), axis=0)  # NaN comes last
+        ordered = np.concatenate(self.sample, dtype=np.float64)
+        ordered.sort(axis=0)  # NaN comes last
         columns, last = np.arange(ordered.shape[1]), np.maximum(np.isfinite(ordered).sum(axis=0) - 1, 0)
         whole, part = np.divmod(LEVELS * last, 1)
         below = ordered[whole.astype(int), columns]
@@ -83,6 +90,10 @@ class Summary:
         values[:, self.finite == 0] = np.nan
         named = dict(zip(("min", "max", "mean", "std", *QUANTILES), values.reshape(-1, *shape), strict=True))
         return named | {"count": np.array([self.count])}
+
+
+def stacked(episodes: list[Statistics]) -> Statistics:
+    return {key: np.array([each[key] for each in episodes]) for key in episodes[0]}
 
 
 def add_all(totals: dict[str, Summary], parts: dict[str, Summary]) -> None:

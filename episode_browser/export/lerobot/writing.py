@@ -9,6 +9,7 @@ from pathlib import Path
 
 import av
 
+from ...analysis.scan.workers import core_count
 from ...atomic import scratch_folder
 from ...formatting import size_text
 from ...loaders.errors import DatasetError, error_summary
@@ -74,7 +75,7 @@ def _write(plan: Plan, root: Path, scratch: Path, runner: Runner, *, skip_decodi
     (scratch / RUNNING).touch()
     tasks = list(dict.fromkeys(task for each in plan.episodes for task in each.tasks))
     subtasks = list(dict.fromkeys(label for each in plan.episodes for label in each.subtasks))
-    shards = _shards(plan, scratch, tasks, subtasks, runner.workers, skip_decoding=skip_decoding)
+    shards = _shards(plan, scratch, tasks, subtasks, skip_decoding=skip_decoding)
     totals: dict[str, Summary] = {}
     runner.job.begin("Writing", len(plan.episodes))
     results = runner.map(write_shard, shards, on_failure=lambda: (scratch / RUNNING).unlink(missing_ok=True))
@@ -82,7 +83,7 @@ def _write(plan: Plan, root: Path, scratch: Path, runner: Runner, *, skip_decodi
         for result in results:
             plan.problems += result.damage
             if not plan.problems:
-                metadata.add(result.written)
+                metadata.add(result.written, result.statistics)
                 add_all(totals, result.totals)
                 runner.job.advance(len(result.written))
         plan.require_no_problems("it has stopped and left nothing behind")
@@ -93,14 +94,12 @@ def _write(plan: Plan, root: Path, scratch: Path, runner: Runner, *, skip_decodi
     check_dataset(root, [each.length for each in plan.episodes])
 
 
-def _shards(
-    plan: Plan, folder: Path, tasks: list[str], subtasks: list[str], workers: int, *, skip_decoding: bool
-) -> Iterator[Shard]:
+def _shards(plan: Plan, folder: Path, tasks: list[str], subtasks: list[str], *, skip_decoding: bool) -> Iterator[Shard]:
     numbers, labels = ({text: at for at, text in enumerate(texts)} for texts in (tasks, subtasks))
     episode, row, total_rows = 0, 0, plan.steps
     copies_frames = any(len(each.encoded) < len(plan.layout.cameras) for each in plan.episodes)
     decoded = [choice.decoded() if copies_frames and not skip_decoding else {} for choice in plan.choices]
-    for group in _split(plan, workers):
+    for group in _split(plan):
         source = group[0].source
         yield Shard(
             dataset=plan.handles[source],
@@ -121,10 +120,14 @@ def _shards(
         episode, row = episode + len(group), row + sum(each.length for each in group)
 
 
-def _split(plan: Plan, workers: int) -> Iterator[list[Surveyed]]:
-    """Yields groups of episodes that are small enough for LeRobot's files, and several for every worker."""
+def _split(plan: Plan) -> Iterator[list[Surveyed]]:
+    """Yields groups of episodes that are small enough for LeRobot's files, and several for every core.
+
+    A cluster gets the same groups, since the files and the samples for the quantiles depend on them.
+    """
+    cores = core_count()
     weights = [each.size * (ENCODING_WEIGHT if each.encoded else 1) for each in plan.episodes]
-    count = workers * max(math.ceil(sum(weights) / MAX_SHARD / workers), 2)  # so that all end together
+    count = cores * max(math.ceil(sum(weights) / MAX_SHARD / cores), 2)  # so that all end together
     heaviest = max(sum(weights) / count, MIN_SHARD)
     has_video = bool(plan.layout.of_kind("video"))
     shard, weight, steps = list[Surveyed](), 0, 0
