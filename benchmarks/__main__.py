@@ -12,6 +12,7 @@ from tests.support.isolation import isolate
 
 from . import (
     checks,
+    cluster,
     export,
     folders,
     follow,
@@ -48,8 +49,10 @@ BENCHMARKS = {
         checks.frames,
         follow.follow,
         export.export,
+        export.dry_run,
         export.export_memory,
         export.trains,
+        cluster.cluster,
         reshaping.reshaping,
         reshaping.reshaping_memory,
         trainers.presets,

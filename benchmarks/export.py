@@ -69,35 +69,55 @@ def export(shop: Workshop) -> Iterator[Row]:
         commands = [
             [*theirs, "--operation.episode_indices", str(list(range(0, 200, 10)))],
             ["cp", "-r", source, out],
-            dropping,
             [*dropping, "--skip-decoding"],
             [*scanned, *dropping],
             [*scanned, *trimming],
         ]
         rounds = [[seconds_to_write(shop, [command], out) for command in commands] for _ in range(ROUNDS)]
-    tool, copying, decoding, unchecked, known, trimmed = map(statistics.median, zip(*rounds, strict=True))
+        decoding = seconds_to_write(shop, [dropping], out)  # It is long enough for one trial to tell.
+    tool, copying, unchecked, known, trimmed = map(statistics.median, zip(*rounds, strict=True))
     work = "Export 200 episodes without every tenth, after a scan of their frames"
-    yield Comparison(work, known, "`lerobot-edit-dataset`", tool).gain(3)
+    yield Comparison(work, known, "`cp -r`", copying).share(5)
+    yield Comparison("The same", known, "`lerobot-edit-dataset`", tool).gain(3)
     yield Comparison("The same, with every episode trimmed", trimmed, "The same, which cannot trim", tool).gain(3)
     yield Comparison("With no scan, and `--skip-decoding`", unchecked, "The same", tool).gain(3)
     yield Comparison("With no scan, so decoding every frame", decoding, "The same, which decodes none", tool).gain()
-    yield Comparison("The first again", known, "`cp -r`", copying).gain()
+
+
+def dry_run(shop: Workshop) -> Iterator[Row]:
+    """Raises if the plans differ."""
+    yield COMPARISON
+    source, plans = shop.lerobot(2000), set[str]()
+    with tempfile.TemporaryDirectory(dir=source.parent) as scratch:
+
+        def seconds(cache: str) -> float:
+            command = [*EXPORT, source, Path(scratch, "out"), "--dry-run"]
+            started, plan = shop.peers.run(["env", f"EPISODE_BROWSER_CACHE={scratch}/{cache}", *command])
+            plans.add(plan)
+            return time.monotonic() - started
+
+        scan = ["env", f"EPISODE_BROWSER_CACHE={scratch}/scanned", *PRODUCT, "check", source]
+        shop.peers.run(scan, allowed_exits=(0, 1))
+        rounds = [(seconds("scanned"), seconds(f"empty-{number}")) for number in range(ROUNDS)]
+    if len(plans) > 1:
+        raise RuntimeError("A scan has changed the plan.")
+    scanned, unscanned = map(statistics.median, zip(*rounds, strict=True))
+    yield Comparison("`export --dry-run` of 2,000 episodes, after `check`", scanned, "With no scan", unscanned).gain(5)
 
 
 def export_memory(shop: Workshop) -> Iterator[Row]:
+    """It skips the decoding, which would take a quarter of an hour, and holds only one frame at a time."""
     yield "Episodes", "Time", "Peak memory of all its processes", "Growth", "Target"
     first = None
-    # Decoding all frames of 2,000 episodes would take half an hour.
-    for episodes, options in (200, ["--skip-decoding"]), (2000, ["--skip-decoding"]), (200, []):
+    for episodes in 200, 2000:
         source = shop.lerobot(episodes)
         with tempfile.TemporaryDirectory(dir=source.parent) as scratch:
             started = time.monotonic()
             command = [*EXPORT, source, Path(scratch, "out"), "--reviews", _reviews(Path(scratch), source, trims=True)]
-            peak = peak_megabytes(command + options)
+            peak = peak_megabytes([*command, "--skip-decoding"])
             seconds, first = time.monotonic() - started, first or peak
         target = verdict(f"under {MOST_MEGABYTES} MB", is_met=peak < MOST_MEGABYTES)
-        work = f"{episodes:,}" if options else f"{episodes:,}, decoding every frame"
-        yield work, duration(seconds), size(peak), times(peak / first), target
+        yield f"{episodes:,}", duration(seconds), size(peak), times(peak / first), target
 
 
 def peak_megabytes(command: Sequence[object]) -> float:

@@ -1,7 +1,6 @@
 """An export that resamples and resizes, beside FFmpeg doing the same to the videos alone. It needs `ffmpeg`."""
 
 import json
-import statistics
 import tempfile
 import time
 from collections.abc import Iterator
@@ -15,7 +14,7 @@ from .figures import COMPARISON, Comparison, Row, duration, size, times, verdict
 from .lerobot_data import Recording
 from .workshop import Workshop
 
-ROUNDS, RATE, SIDE, MOST_GROWTH = 3, 10, 224, 1.3
+RATE, SIDE, MOST_GROWTH = 10, 224, 1.3
 
 
 def _export(source: Path, scratch: Path, side: int) -> list[object]:
@@ -36,12 +35,12 @@ def _ffmpeg_seconds(shop: Workshop, source: Path, out: Path) -> float:
 
 
 def reshaping(shop: Workshop) -> Iterator[Row]:
+    """Each side works for minutes, so one trial is enough."""
     yield COMPARISON
     source = shop.lerobot(200)
     with tempfile.TemporaryDirectory(dir=source.parent) as scratch:
         command, out = _export(source, Path(scratch), SIDE), Path(scratch, "out")
-        rounds = [(seconds_to_write(shop, [command], out), _ffmpeg_seconds(shop, source, out)) for _ in range(ROUNDS)]
-    ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+        ours, theirs = seconds_to_write(shop, [command], out), _ffmpeg_seconds(shop, source, out)
     work = f"Export 200 episodes at {RATE} fps and {SIDE} × {SIDE}"
     yield Comparison(work, ours, "`ffmpeg`, on their videos alone", theirs).share(1.3)
 
