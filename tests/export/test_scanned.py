@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from episode_browser import DatasetError, open_dataset
+from episode_browser import DatasetError, export_dataset, open_dataset
 from episode_browser.analysis.scan import Depth, Scanner
 from episode_browser.export.dataset import choices_of, given_recipe, on_threads
 from episode_browser.export.lerobot import plan_export, sources, survey
@@ -16,8 +16,9 @@ from episode_browser.jobs import Job
 
 from ..support import folders
 from ..support import lerobot as make
-from ..support.exports import reviews_file
+from ..support.exports import Exported, reviews_file
 from ..support.stamps import stamp, write_video
+from ..support.uneven import Given, moving
 
 LENGTHS = (20, 14, 31, 9, 25, 24, 24, 18, 22, 20, 21, 23)
 RECIPES = [
@@ -172,6 +173,12 @@ def test_a_file_that_has_joined_an_episode_since_the_scan_is_noticed(added, tmp_
     after = planned([root], {"fps": 10})
     with unscanned():
         assert before != after == planned([root], {"fps": 10})
+
+
+def test_a_scan_says_nothing_of_episodes_that_come_from_no_file(tmp_path):
+    list(Scanner(Given([moving(0), moving(1)])).scan_all(Depth.ROWS))
+    changed = Given([moving(0, 20), moving(1, 30)])
+    assert Exported(export_dataset(changed, tmp_path / "out")).info["total_frames"] == 50
 
 
 def test_a_plain_episode_is_known_to_pass_every_check_that_finds_errors():

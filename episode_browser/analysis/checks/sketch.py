@@ -70,6 +70,8 @@ def sketch_of(dataset: Dataset, episode: Episode, *, with_frames: bool) -> str:
     """Returns the text of a Sketch, or an empty one if that would take a frame's decoding or the episode is broken."""
     if not len(episode) or not all(isinstance(camera, VideoCamera) for camera in episode.cameras.values()):
         return ""
+    if not (episode.files and episode.files.versions()):  # No file would show that it has changed.
+        return ""
     outline = outline_of(dataset, episode, np.arange(len(episode)))
     try:
         plain = _plain(episode, with_frames=with_frames, is_remote=dataset.files.is_remote)
