@@ -175,7 +175,9 @@ def test_a_file_that_has_joined_an_episode_since_the_scan_is_noticed(added, tmp_
         assert before != after == planned([root], {"fps": 10})
 
 
-def test_a_scan_says_nothing_of_episodes_that_come_from_no_file(tmp_path):
+def test_a_scan_says_nothing_of_episodes_that_come_from_no_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("EPISODE_BROWSER_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(Given, "is_in_memory", False)
     list(Scanner(Given([moving(0), moving(1)])).scan_all(Depth.ROWS))
     changed = Given([moving(0, 20), moving(1, 30)])
     assert Exported(export_dataset(changed, tmp_path / "out")).info["total_frames"] == 50

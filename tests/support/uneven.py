@@ -10,6 +10,7 @@ from .exports import wave
 
 class Given(Dataset):
     format = title = "given"
+    is_in_memory = True  # Or one test would be handed the stored scan of another.
 
     def __init__(self, episodes, fps=10):
         """Each episode is a dict of signals, or of an Episode's keywords with `signals` among them."""
