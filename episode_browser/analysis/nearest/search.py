@@ -15,6 +15,7 @@ from .aspects import Aspect
 PEERS, FEWEST_PEERS = 24, 4  # The yardstick rests on the demonstrations that are nearest to the example.
 OTHERS = 256  # Each of those looks for its own neighbour among so many.
 REFINED, GRID = 3, 3  # So many matches are read from their files, at so many steps to each side in each round.
+FINER = 1.4  # A sound episode is about so many times nearer to a refined match than to the samples.
 SOFTENING = 0.1  # Adding this share of the median distance keeps one exact aspect from overruling the rest.
 MOST = 0.9  # An example that is no further than this share of the peers is near.
 LEAST_RATIO, FAR_FROM_FEW = 1.5, 2  # So is one below the first ratio. Fewer than PEERS need the second to call it far.
@@ -94,8 +95,9 @@ def _refined(
     stride = max(gaps) / 2
     while stride > 0.5:
         stride = np.ceil(stride / GRID)
-        # Of steps that are equally good, as while the robot rests, the nearest stays.
-        step = min((step + int(stride) * away for away in sorted(range(-GRID, GRID + 1), key=abs)), key=cost)
+        # They are read in order, which spares a video most seeks. Of equally good ones, the nearest stays.
+        tried = [(cost(at := step + int(stride) * away), abs(away), at) for away in range(-GRID, GRID + 1)]
+        step = min(tried)[2]
         stride -= 1
     return cost(step), position, step
 
@@ -141,7 +143,7 @@ def _closeness(aspect: Aspect, curves: Curves, ranked: list[tuple[int, int]], of
     distances = np.min([own.min(axis=0) for _, own in curves.values()], axis=0)
     position, step = peers[0]
     # Demonstrations are often sampled at the same phases, but the example may lie between two. So the match's own
-    # steps count too. Only those do, since the least of many would be smaller than the yardstick's by chance.
+    # steps count too, less what the finer search gains, since the yardstick has not had one.
     with suppress(DatasetError):
-        distances = np.fmin(distances, _read_distances(aspect, curves, position, step + offsets))
+        distances = np.fmin(distances, FINER * _read_distances(aspect, curves, position, step + offsets))
     return Closeness(float(distances.mean()), apart.mean(axis=1).clip(aspect.noise))
