@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from . import lerobot as make
-from .stamps import SIZE, stamp, write_video
+from .stamps import SIZE, stamp
 
 LENGTHS = (6, 6, 6, 6, 6, 6)
 PER_FILE = {"data": 2, make.FRONT: 3}
@@ -102,14 +102,6 @@ def with_a_stray_row(table):
 def move_the_rows(root):
     (root / "data").rename(root / "rows")
     make.edit_info(root, data_path="rows/chunk-{chunk_index:03d}/file-{file_index:03d}.parquet")
-
-
-def pause_between_episodes(root):
-    frames = [stamp(episode, step) for episode in range(3) for step in range(6)]
-    write_video(make.v3_video(root, 0), frames, 30, pts=[*range(6), *range(30, 42)])
-    for episode, start in (1, 1.0), (2, 1.2):
-        times = {"from_timestamp": start, "to_timestamp": start + 0.2}
-        make.edit_entry(root, episode, {f"videos/{make.FRONT}/{name}": time for name, time in times.items()})
 
 
 def images(cell):

@@ -2,12 +2,11 @@
 
 from .evaluating import Evaluation, evaluate, evaluate_dataset
 from .groups import Group, Tally, distinct_names, tally
-from .rates import Rates, rates_of
+from .rates import rates_of
 
 __all__ = [
     "Evaluation",
     "Group",
-    "Rates",
     "Tally",
     "distinct_names",
     "evaluate",

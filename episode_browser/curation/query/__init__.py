@@ -2,13 +2,12 @@
 
 from .engine import QueryError, warm_up
 from .evaluation import holds, ordered
-from .expression import Term, Vocabulary, conditions, nearest, orderings, parsed_conditions
+from .expression import Term, conditions, nearest, orderings, parsed_conditions
 from .quoting import quoted_name, quoted_value
 
 __all__ = [
     "QueryError",
     "Term",
-    "Vocabulary",
     "conditions",
     "holds",
     "nearest",

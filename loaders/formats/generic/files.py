@@ -29,10 +29,9 @@ NO_TABLES = (
 MOST_SNIFFED = 8
 
 
-def is_zarr(source: Source, folder: str = "") -> bool:
-    marks = [f"{folder}/{mark}".lstrip("/") for mark in ZARR_MARKS]
-    source.look_up(marks)
-    return any(map(source.exists, marks))
+def is_zarr(source: Source) -> bool:
+    source.look_up(ZARR_MARKS)
+    return any(map(source.exists, ZARR_MARKS))
 
 
 def array_files(source: Source) -> list[str]:

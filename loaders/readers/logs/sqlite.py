@@ -13,7 +13,6 @@ from ...errors import DatasetError, ReadWarning, error_summary
 from ...sources import Source
 from .index import Channel, Chunk, Index, Record, unpacked
 
-MAGIC = b"SQLite format 3\0"
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 CHUNK_BYTES, CHUNK_MESSAGES = limits.MB, 2000
 PAGE_COUNT = slice(28, 32)
