@@ -1,6 +1,13 @@
-"""Sets DINOv2-small against our own descriptors on one camera, as docs/encoder.md describes.
+"""Sets DINOv2-small against our own descriptors on one camera, as docs/look.md reports.
 
+    pip install onnx onnxruntime safetensors
     python -m benchmarks.trials.encoder DATASET CAMERA GRIPPER_FIELD GRIPPER_DIMENSION
+
+It was run on these repositories of GitHub:
+
+    HuangJunkai2023/CR5_TCP_test              lerobot_data observation.images.top action 6
+    WangzyNicole/Bimanual-Cloth-Manipulation  dataset observation.images.cam0 observation.state 5, and cam1 with 11
+    Robert-gyj/Ctrl-World                     dataset_example as LeRobot: the third camera, and the last of `states`
 
 It downloads the model, which is 88 MB. The vectors are kept in .bench/encoder; delete that if the dataset changes.
 """
