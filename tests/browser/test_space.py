@@ -123,6 +123,7 @@ def test_the_tile_loads_when_shown_and_any_dimensions_make_a_path(app, page, vis
     page.goto(f"{app}/dataset?source={arms}&tab=paths&path={PATH}")
     expect(page.get_by_role("tabpanel").get_by_role("status").first).to_contain_text("in 6 episodes. ◆ 6 grasps")
     box, pointed = page.locator(".eb-viewport").bounding_box(), page.locator(".eb-paths output")
+    assert box["height"] > page.viewport_size["height"] / 2
     for x in range(0, int(box["width"] / 2), 6):
         page.mouse.move(box["x"] + box["width"] / 4 + x, box["y"] + box["height"] / 2)
         if text := pointed.inner_text():

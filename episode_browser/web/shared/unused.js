@@ -36,7 +36,7 @@ function pathsOf({ name, paths, count }) {
   const times = el("span", "eb-muted", ` ${count.toLocaleString("en")} times`);
   return fold(
     el("span", {}, name, times),
-    el("div", { class: "eb-paths", tabindex: 0 }, [...paths, ...more].join("\n")),
+    el("div", { class: "eb-unused-paths", tabindex: 0 }, [...paths, ...more].join("\n")),
   );
 }
 
