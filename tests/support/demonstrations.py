@@ -10,13 +10,14 @@ from .stamps import write_video
 DEMONSTRATIONS, STEPS = 7, 80
 REPEATED, DELAY, REST = 3, 17, 30
 SAME, MOVED_CAMERA, OTHER_POSE = range(3)
+FINE = {"crf": "10"}  # At the usual quality, the codec's errors are as large as the differences between demonstrations.
 
 
 def _write(root, recordings, films, camera):
     write_teleoperated(root, recordings, (camera,))
     lerobot.edit_feature(root, camera, shape=[48, 64, 3])
     for episode, frames in enumerate(films):
-        write_video(lerobot.v2_video(root, episode, camera), list(frames), FPS)
+        write_video(lerobot.v2_video(root, episode, camera), list(frames), FPS, options=FINE)
     return root
 
 
