@@ -1,10 +1,8 @@
 """What the commands share: their options, and how they fail."""
 
-import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NoReturn, TypeVar
 
@@ -14,11 +12,9 @@ from ..atomic import drafting
 from ..diagnostics import report_failure
 from ..formatting import printable
 from ..jobs import Job
-from ..links import USUAL_APP
 from ..loaders.errors import DatasetError, error_summary, short_list
 from ..loaders.model import Dataset
-from ..loaders.sources import Policy, memory_budget, set_memory_budget
-from ..opening import open_under
+from ..loaders.sources import memory_budget, set_memory_budget
 
 CANNOT_OPEN, CANCELLED = 2, 130  # exit statuses
 LOOPBACK = "127.0.0.1"
@@ -86,14 +82,10 @@ def name_neighbours(dataset: Dataset) -> None:
 
 
 def name_other_readings(dataset: Dataset) -> None:
-    """Says how to reach the reviews that were made while the files were read in another way."""
-    from ..curation.reviews.other_readings import other_readings  # the other commands start sooner without
+    from ..curation.stored import notes_on_other_readings  # the other commands start sooner without
 
-    for each in other_readings(dataset, partial(open_under, Policy())):
-        address = each.address
-        given = shlex.join([address.source, *(["--subset", address.subset] if address.subset else [])])
-        remedy = f"To use {'it' if each.count == 1 else 'them'}, give {given} and a --layout file with {address.layout}"
-        print(printable(f"Note: {each.sentence} {remedy}, or open {address.full_link(USUAL_APP)}"), file=sys.stderr)
+    for note in notes_on_other_readings(dataset):
+        print(printable(f"Note: {note}"), file=sys.stderr)
 
 
 @contextmanager

@@ -1,20 +1,25 @@
 """A dataset's reviews outside a running server: for the command, and for programs."""
 
 import os
+import shlex
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ..links import USUAL_APP
 from ..loaders.errors import short_list
 from ..loaders.model import Dataset
+from ..loaders.sources import Policy
+from ..opening import open_under
 from ..results import ResultTable, link_to
 from .dataset import ReviewedDataset
 from .reviews import Review, ReviewStore, keep_list
 from .reviews.files.reading import read_bytes
 from .reviews.importing import plan_import
 from .reviews.on_demand import match_reviews
+from .reviews.other_readings import other_readings
 
 PathName = str | os.PathLike[str]
 
@@ -61,10 +66,25 @@ def reviews_to_follow(
     return found.given, doubt if found.left_out else None
 
 
+def notes_on_other_readings(dataset: Dataset) -> Iterator[str]:
+    """Says how to reach the reviews that were made while the files were read in another way."""
+    for each in other_readings(dataset, partial(open_under, Policy())):
+        address = each.address
+        given = shlex.join([address.source, *(["--subset", address.subset] if address.subset else [])])
+        remedy = f"To use {'it' if each.count == 1 else 'them'}, give {given} and a --layout file with {address.layout}"
+        yield f"{each.sentence} {remedy}, or open {address.full_link(USUAL_APP)}"
+
+
+def warn_of_other_readings(dataset: Dataset) -> None:
+    for note in notes_on_other_readings(dataset):
+        warnings.warn(note, stacklevel=3)
+
+
 def read_reviews(dataset: Dataset, *, app: str = USUAL_APP) -> ReviewsByEpisode:
     """The stored reviews, by episode number. Warns if some cannot be matched to an episode. Raises DatasetError."""
     chosen = keep_list(open_review_store(dataset))
     if chosen.warning:
         warnings.warn(f"{chosen.warning} {SETTLE}", stacklevel=2)
+    warn_of_other_readings(dataset)
     reviews = sorted(chosen.reviews.by_episode.items())
     return ReviewsByEpisode({at: replace(each, link=link_to(dataset, app, at)) for at, each in reviews})

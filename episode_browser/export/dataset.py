@@ -16,7 +16,7 @@ from ..analysis.scan import workers
 from ..analysis.scan.decoded import decoded_by_scans
 from ..curation.dataset import ReviewedDataset
 from ..curation.reviews import Review, ReviewStore, keep_list
-from ..curation.stored import PathName, reviews_to_follow
+from ..curation.stored import PathName, reviews_to_follow, warn_of_other_readings
 from ..jobs import Job
 from ..links import Address
 from ..loaders.errors import DatasetError, counted
@@ -185,6 +185,8 @@ def export_dataset(
     datasets, folder = [dataset] if isinstance(dataset, Dataset) else list(dataset), as_folder(out)
     check_destination(folder, datasets)
     files = [reviews] if isinstance(reviews, str | os.PathLike) else reviews
+    for each in () if files else datasets:
+        warn_of_other_readings(each)
     whole = given_recipe(recipe).with_options(
         only_kept=bool(only_kept),
         format=format,

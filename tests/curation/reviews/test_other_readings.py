@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from episode_browser import open_dataset, read_reviews
+from episode_browser import export_dataset, open_dataset, read_reviews
 from episode_browser.cli.reviews import reviews
 from episode_browser.opening import earlier_address, open_under
 from loaders.sources import Policy
@@ -95,10 +95,17 @@ def test_they_apply_where_joining_moves_no_step(folder, expected):
     ],
 )
 def test_they_stay_off_other_steps_and_open_whole_on_their_own(folder, steps, expected):
-    assert decided(open_dataset(folder)) == {}
+    with pytest.warns(UserWarning, match="made under another way of reading them"):
+        assert decided(open_dataset(folder)) == {}
     [(count, address)] = elsewhere(Page(folder))
     earlier = open_dataset(address["source"], address.get("subset"), layout=json.loads(address["layout"]))
     assert (count, len(earlier[0]), decided(earlier)) == (len(expected), steps, expected)
+
+
+@pytest.mark.parametrize("name", ["two-arms"])
+def test_a_program_that_exports_without_them_is_warned(folder, tmp_path):
+    with pytest.warns(UserWarning, match="2 reviews of these files"):
+        export_dataset(open_dataset(folder), tmp_path / "out", fps=10)
 
 
 @pytest.mark.parametrize("name", ["slow-camera"])
