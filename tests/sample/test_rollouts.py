@@ -81,7 +81,7 @@ def test_the_dataset_is_like_the_sample_and_its_pictures_show_each_outcome(tmp_p
     dataset = open_dataset("sample://rollouts")
     assert dataset.location == "sample://rollouts"
     assert list(dataset.schema) == list(sample.schema)
-    assert (cache_folder() / "simulated-rollouts-1/arm.urdf").is_file()
+    assert (cache_folder() / "simulated-rollouts-2/arm.urdf").is_file()
 
     rows = find_episodes(dataset, sort="episode")
     assert [(row["checkpoint"], row["trial"]) for row in rows] == [
