@@ -202,9 +202,9 @@ test("an episode that arrives after Back is not shown", async () => {
 test("an episode that does not arrive is left to the page, which says why", async () => {
   const { tab, bar, server, shown, runs } = open();
   server.answer = async () => new Response("No.", { status: 422 });
-  bar.goToNeighbour(1);
+  bar.goToNeighbour(-1);
   await tab.wait(PAUSE_MS);
-  assert.deepEqual([shown, runs], [[], [`${HERE}3&step=0`]]);
+  assert.deepEqual([shown, runs], [[], [`${HERE}1&step=0`]]);
 });
 
 test("presses during an outage skip no episode, and the page runs when the server is back", () => {

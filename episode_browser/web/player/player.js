@@ -127,9 +127,9 @@ export class Player {
     return this.#closing.signal.aborted;
   }
 
-  /** Resolves once the cameras show their frames, or have been slow to. */
-  whenShown() {
-    return this.#context.playhead.whenShown();
+  /** @param {number} patienceMs It resolves once the cameras show their frames, or after this time. */
+  whenShown(patienceMs) {
+    return this.#context.playhead.whenShown(patienceMs);
   }
 
   /** @param {Manifest} manifest The same episode, sent again. */

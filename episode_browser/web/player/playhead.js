@@ -48,7 +48,7 @@ export class Playhead {
   }
 
   /** Resolves once the cameras show their frames, or have been slow to. Heavy work that waits for it delays none. */
-  whenShown() {
+  whenShown(patienceMs = FIRST_FRAME_GRACE_MS) {
     return new Promise((resolve) => {
       let isShown = false;
       const check = () => {
@@ -58,7 +58,7 @@ export class Playhead {
       };
       this.onFrames(check);
       check();
-      setTimeout(resolve, FIRST_FRAME_GRACE_MS);
+      setTimeout(resolve, patienceMs);
     });
   }
 

@@ -93,7 +93,7 @@ export class AddressBar {
     const followLink = () => this.comingEpisode === undefined || this.#showAtOnce(this.comingEpisode);
     addEventListener(LINK_CHANGED, followLink, { signal: closed });
     // A link's first frame takes long in a new tab, so the next episode can be ready by then.
-    if (isFirstOfTab) queueMicrotask(() => this.#readAhead());
+    if (isFirstOfTab) this.#readAhead();
     else playhead.whenShown().then(() => setTimeout(() => this.#readAhead(), READING_AHEAD_MS));
     isFirstOfTab = false;
   }

@@ -10,6 +10,7 @@ import { closeEarly, showEarly, whenShown } from "./player.js";
 import { isStarting, onceStarted } from "./starting.js";
 
 const POLL_MS = 200;
+const PATIENCE_MS = 1500; // for the first frames, on a slow machine
 const PAUSE_MS = 300;
 const MOST_TURNS = 4;
 
@@ -48,7 +49,7 @@ export async function start(opening) {
 async function pauseInTurning() {
   for (let turns = 0; turns < MOST_TURNS; turns++) {
     const episode = currentLink().get("episode");
-    await whenShown();
+    await whenShown(PATIENCE_MS);
     await sleep(PAUSE_MS);
     if (currentLink().get("episode") === episode) return;
   }

@@ -65,7 +65,8 @@ export function showEarly(manifest, holder) {
   show(manifest);
 }
 
-export const whenShown = () => latest?.whenShown();
+/** @param {number} patienceMs */
+export const whenShown = (patienceMs) => latest?.whenShown(patienceMs);
 
 /** @param {HTMLElement} holder It is removed, with the player if the page has not taken that over. */
 export function closeEarly(holder) {
