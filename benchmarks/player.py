@@ -25,7 +25,7 @@ from playwright.sync_api import Page
 from episode_browser import open_dataset
 from episode_browser.player.pictures import JPEG_QUALITY
 from episode_browser.server.routes.endpoint import OWN_PAGE
-from tests.support.browser import button, episode_url, slider
+from tests.support.browser import button, slider
 from tests.support.predictions import save_predictions, true_chunks
 from tests.support.robots import chain
 from tests.support.server import running, streamlit_run
@@ -155,7 +155,7 @@ def _watched_at(link: str, urdf: Path, last: int) -> tuple[int, float]:
 
 
 def server_cost(shop: Workshop) -> Iterator[Row]:
-    """What the server takes for as long with the tab paused is subtracted."""
+    """What a paused tab costs in as long is subtracted. The video around the first frame has been sent already."""
     yield COMPARISON
     for codec, name in ("av1", "AV1"), ("h264", "long-GOP H.264"):
         recording = Recording(4, 2 * LONGEST_CLIP, cameras=1, codec=codec)
@@ -164,28 +164,20 @@ def server_cost(shop: Workshop) -> Iterator[Row]:
             page = app.episode(source)
             page.wait_for_selector(".eb-side a")
             _await_scan(app, source, is_running=False)
-            before = processor_seconds(app.pid)
+            time.sleep(5)  # for the page's last look at the scan
+            at_first = processor_seconds(app.pid)
             time.sleep(PAUSED_S)
-            paused = (processor_seconds(app.pid) - before) / PAUSED_S
-            first, again = (_cost_of_playing(app, page, source, paused) for _ in range(2))
+            started, before = time.monotonic(), processor_seconds(app.pid)
+            page.keyboard.press("Space")
+            button(page, "Pause").wait_for()
+            button(page, "Play").wait_for()
+            playing = processor_seconds(app.pid) - before
+            paused = (before - at_first) / PAUSED_S * (time.monotonic() - started)
+            assert int(slider(page).input_value()) == recording.steps - 1
         theirs = statistics.median(_decode_and_encode(min(source.rglob("*.mp4"))) for _ in range(3))
-        work, against = f"Server CPU to play {recording.steps} frames of {name}", "PyAV decode and JPEG encode"
-        yield Comparison(work, first, against, theirs).gain(20)
-        yield Comparison("To play them again after a reload", again, "", theirs).gain()
-        yield Comparison("For as long with the tab paused", paused * recording.steps / FPS, "", theirs).gain()
-
-
-def _cost_of_playing(app: App, page: Page, source: Path, paused: float) -> float:
-    """Only the first stretch of video has come before, with the first frame."""
-    page.goto(episode_url(app.url, source, episode=1))
-    page.wait_for_selector(".eb-side a")
-    time.sleep(3)  # for the page's run and the film strip, which playing does not repeat
-    started, before = time.monotonic(), processor_seconds(app.pid)
-    page.keyboard.press("Space")
-    button(page, "Pause").wait_for()
-    button(page, "Play").wait_for()
-    assert slider(page).input_value() == slider(page).get_attribute("max")
-    return processor_seconds(app.pid) - before - paused * (time.monotonic() - started)
+        work = f"Server CPU to play {recording.steps} frames of {name}, above a paused tab"
+        yield Comparison(work, playing - paused, "PyAV decode and JPEG encode", theirs).gain(20)
+        yield Comparison("The paused tab", paused, "", theirs).gain()
 
 
 def _decode_and_encode(video: Path) -> float:
