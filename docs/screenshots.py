@@ -122,7 +122,7 @@ def evaluate_policy(page: Page, app: str) -> None:
     see(page, "Scanned 60 of 60 episodes")
     see(page, "“late” succeeds more often than “early”")
     see(page, "“late” cannot be told apart from “intermediate”")
-    save(page, "rates", 500)
+    save(page, "rates", 475)
 
     page.get_by_role("row").filter(has_text="75%").get_by_text("5", exact=True).click()
     expect(page.get_by_role("link", name="Episode 43")).to_be_visible()
