@@ -10,16 +10,13 @@ from .table import PictureTable
 
 EPISODES = 8
 CLEAR_CHANGE = 12  # A cell has changed if it is so many levels from the episode's median.
-RESTLESS = 2  # A camera moves if it changes so many times as much as the steadiest.
+MOVING_SHARE = 0.3  # A real fixed camera had under 0.2 of its cells changed, and a moving one over 0.5.
 
 
 def scene_camera(pictures: PictureTable, cameras: Sequence[str]) -> str | None:
-    """Returns the first of `cameras` that does not move, or None while there are no samples to tell by."""
+    """Returns the first of `cameras` that does not move, or None if the samples show no such one."""
     sampled = [name for name in cameras if name in pictures.cameras and len(pictures.positions(name))]
-    shares = {name: _changing_share(pictures, name) for name in sampled}
-    # A camera whose picture never changes is dead, and not steady.
-    live = {name: share for name, share in shares.items() if share > 0}
-    return next((name for name, share in live.items() if share <= RESTLESS * min(live.values())), None)
+    return next((name for name in sampled if _changing_share(pictures, name) < MOVING_SHARE), None)
 
 
 def _changing_share(pictures: PictureTable, camera: str) -> float:
