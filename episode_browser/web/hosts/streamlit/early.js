@@ -5,12 +5,13 @@ import { el } from "../../shared/dom.js";
 import { sleep } from "../../shared/request.js";
 import { LINK_CHANGED } from "./address-bar.js";
 import { catchUpSoon } from "./catching-up.js";
-import { manifestIn } from "./manifests.js";
+import { manifestIn, manifestOf } from "./manifests.js";
 import { closeEarly, showEarly, whenShown } from "./player.js";
 import { isStarting, onceStarted } from "./starting.js";
 
 const POLL_MS = 200;
 const PATIENCE_MS = 1500; // for the first frames, on a slow machine
+const NEXT_MANIFEST_MS = 40;
 const PAUSE_MS = 300;
 const MOST_TURNS = 4;
 
@@ -28,6 +29,9 @@ export async function start(opening) {
   const [path, link] = [location.pathname, location.search];
   deferHistory(path);
   const manifest = await manifestIn(opening);
+  // With the next episode's manifest at hand, its first frames are decoded together with this one's.
+  const next = manifest && !manifest.isRemote && manifest.neighbours[manifest.neighbours.indexOf(manifest.id) + 1];
+  if (manifest && next) await Promise.race([manifestOf(manifest, next), sleep(NEXT_MANIFEST_MS)]);
   if (!manifest || location.pathname !== path || location.search !== link) return void startStreamlit();
   const holder = el("div", "eb-early eb-own-theme");
   try {
