@@ -32,6 +32,7 @@ from .surveys import BackgroundSurveys
 REMOTE_SAMPLE, REMOTE_SAMPLE_BYTES, LEAST_SAMPLE = 24, 100 * MB, 3
 REMOTE_THREADS, MOST_PROCESSES = 3, 8
 WATCHING_S, READING_FOR_REVIEW_S = 0.5, 2
+LAG_WHILE_WATCHING_S = 3  # or each of the requests that follow `]` would make a snapshot of its own
 REST_PER_WORK = 4  # while someone watches frames, and between two snapshots
 
 
@@ -226,7 +227,8 @@ class DatasetScan(ReviewedDataset):
     def _measured(self, including: int | None) -> Snapshot:
         """During a scan the snapshot may lag a little, so as not to slow it, but never for `including`."""
         known, started = self._snapshot, time.monotonic()
-        may_lag = self.is_running and started < self._snapshot_fresh_until
+        longer = LAG_WHILE_WATCHING_S if self._scans.is_being_watched() else 0
+        may_lag = self.is_running and started < self._snapshot_fresh_until + longer
         if known is not None and including is not None:
             may_lag &= bool(known.depths[including] == self.results.depths[including])
         if known is not None and (known.version == self.results.version or may_lag):
