@@ -59,12 +59,10 @@ class Peers:
             installed.write_text(wanted)
         return environment / "bin" / name
 
-    def run(
-        self, command: Sequence[object], allowed_exits: Sequence[int] = (0,), project: Path = PROJECT
-    ) -> tuple[float, str]:
+    def run(self, command: Sequence[object], allowed_exits: Sequence[int] = (0,)) -> tuple[float, str]:
         """Runs it with no network and a home folder of its own. Returns when it started, and what it printed."""
         (home := self._folder / "home").mkdir(parents=True, exist_ok=True)
-        variables = {"PATH": os.environ["PATH"], "HOME": str(home), "PYTHONPATH": str(project)} | OFFLINE
+        variables = {"PATH": os.environ["PATH"], "HOME": str(home), "PYTHONPATH": str(PROJECT)} | OFFLINE
         arguments, started = [*_without_network(), *map(str, command)], time.monotonic()
         ended = subprocess.run(arguments, cwd=home, env=variables, capture_output=True, text=True)
         if ended.returncode not in allowed_exits:

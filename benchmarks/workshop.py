@@ -18,9 +18,8 @@ from loaders.readers.steps import Array
 
 from .lerobot_data import LONGEST_CLIP, SIZE, Recording
 from .other_data import ROWS_PER_SHARD, write_gia, write_rlds
-from .peers import PROJECT, Peers
+from .peers import Peers
 
-FIRST_RELEASE = "4f873d6"
 FOOTAGE = "corpus/lerobot-real-g1/dataset"
 
 
@@ -39,13 +38,6 @@ class Workshop:
             write(draft)
             draft.rename(folder)
         return folder
-
-    def first_release(self) -> Path:
-        def check_out(folder: Path) -> None:
-            subprocess.run(["git", "clone", "--quiet", "--no-checkout", PROJECT, folder], check=True)
-            subprocess.run(["git", "checkout", "--quiet", FIRST_RELEASE], cwd=folder, check=True)
-
-        return self.made(f"commit-{FIRST_RELEASE}", check_out)
 
     def stamped(self, recording: Recording) -> Path:
         name = "-".join(f"{value}-{key}" for key, value in vars(recording).items() if value != SIZE)

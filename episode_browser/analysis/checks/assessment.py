@@ -117,8 +117,8 @@ class Assessment:
         levels = (1 + SEVERITIES.index(each.severity) for each in self.against(position) if each not in self.handled)
         return max(levels, default=0)
 
-    def whose_worst_is(self, severity: Severity, *, if_kept: bool = False) -> Array:
-        return np.asarray((self.worst_if_kept if if_kept else self.worst) == 1 + SEVERITIES.index(severity))
+    def whose_worst_is(self, severity: Severity) -> Array:
+        return np.asarray(self.worst == 1 + SEVERITIES.index(severity))
 
     def positions_with(self, check: str, severity: str | None = None) -> list[int]:
         return sorted(

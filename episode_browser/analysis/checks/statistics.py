@@ -31,8 +31,6 @@ def evenly_spaced(count: int, most: int) -> list[int]:
 class Profile:
     """One signal in one episode, a value for each dimension."""
 
-    mean: Array
-    std: Array
     span: Array
     largest_step: Array | None
 
@@ -75,7 +73,7 @@ class DatasetStatistics:
         """Copies share these arrays, since each item is written once. An item counts only where `is_readable`."""
         self.distributions: dict[str, Distribution] = {}
         self.profiles: dict[int, dict[str, Profile]] = {}
-        """Only evenly spaced episodes of a large dataset have them. They give the usual scale, and the heat map."""
+        """Only evenly spaced episodes of a large dataset have them. They give the usual scale."""
         self.trajectories: dict[int, Trajectory] = {}  # The same episodes have these.
         self.insights = InsightTable(count, meanings)
         self.pictures = PictureTable(count)
@@ -154,9 +152,9 @@ class DatasetStatistics:
             known = self.distributions.get(name)
             key = name if known is None or len(known.labels) == len(part.labels) else f"{name} ({len(part.labels)})"
             if position in self._profiled:
-                own = {statistic: values.astype(np.float32) for statistic, values in part.moments.named().items()}
-                span = own["max"] - own["min"]
-                profiles[key] = Profile(own["mean"], own["std"], span, episode.largest_steps.get(name))
+                moments = part.moments
+                span = np.where(moments.count > 0, moments.high - moments.low, np.nan).astype(np.float32)
+                profiles[key] = Profile(span, episode.largest_steps.get(name))
             if key in self.distributions:
                 parts[key].append(part)
             else:

@@ -13,7 +13,7 @@ import { textInput } from "./inputs.js";
  * @param {{at: number}} place It holds the episode's place in the export, for the next preview to start from.
  */
 export function previewDialog({ given, feed, link }, name, place) {
-  const [stage, caption] = [el("div", "eb-preview"), el("span", { role: "status" })];
+  const [stage, caption] = [el("div", "eb-preview-stage"), el("span", { role: "status" })];
   const number = textInput({ class: "eb-number", "aria-label": "Episode to preview" }, (episode) => show({ episode }));
   const paging = pager("episode", (by) => show({ at: (place.at += by) }));
   const element = dialog("Preview", el("div", "eb-tools", "Episode", number.element, caption), stage);

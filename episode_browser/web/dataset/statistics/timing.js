@@ -8,7 +8,7 @@ import { inSteps, part } from "./part.js";
 /** @import { Insights } from "./types.js" */
 
 export function lagPart() {
-  const joints = el("div", "eb-joints");
+  const joints = el("div", "eb-lags");
   const { element, show } = part("Lag from action to state", joints);
   /** @param {Insights} insights */
   function update({ lag, fps }) {
