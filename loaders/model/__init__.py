@@ -11,7 +11,7 @@ from .kinds import CLOSING_KINDS, MEANINGS, ClosedSide, Kind, spell_meaning
 from .layout import Layout
 from .metadata import MOST_KEYS, Brief, brief_metadata
 from .poses import Pose, find_poses, known_labels
-from .signals import MAX_SIGNAL_VALUES, MEASURED_ROLES, MOTION_ROLES, Role, Signal
+from .signals import MAX_SIGNAL_VALUES, MEASURED_ROLES, MOTION_ROLES, Role, Signal, type_name
 from .steps import StepBlock
 from .unused import FileUse, UnusedFiles, merged_unused
 
@@ -53,4 +53,5 @@ __all__ = [
     "panels",
     "short_digest",
     "spell_meaning",
+    "type_name",
 ]

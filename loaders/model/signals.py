@@ -4,7 +4,8 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Literal
+from functools import lru_cache
+from typing import Any, Literal
 
 import numpy as np
 
@@ -113,6 +114,12 @@ class Signal:
 
     def __repr__(self) -> str:
         return f"Signal({self.role}, {self.values.dtype}, shape={self.values.shape})"
+
+
+@lru_cache(64)
+def type_name(dtype: np.dtype[Any]) -> str:
+    """NumPy works the name out anew each time, which a scan would notice."""
+    return dtype.name
 
 
 def non_finite_warning(name: str, signal: Signal) -> str | None:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ...loaders.errors import DatasetError, UnavailableError
-from ...loaders.model import Dataset, Episode, Role, Signal, UnusedFiles
+from ...loaders.model import Dataset, Episode, Role, Signal, UnusedFiles, type_name
 from ...loaders.readers import Array, Camera, PictureKind, VideoCamera
 from .relations import Relations, relations_in
 
@@ -87,7 +87,7 @@ def outline_of(dataset: Dataset, episode: Episode, steps: Array) -> Outline:
 def _signal_form(episode: Episode, name: str, signal: Signal) -> SignalForm:
     return SignalForm(
         signal.role,
-        signal.values.dtype.name,
+        type_name(signal.values.dtype),
         signal.values.shape[1:] or (1,),
         tuple(signal.names) if signal.names else None,
         tuple(signal.categories) if signal.categories else None,

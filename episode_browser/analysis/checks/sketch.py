@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ import numpy as np
 from ...loaders.errors import DatasetError, UnavailableError
 from ...loaders.model import MOTION_ROLES, Dataset, Episode
 from ...loaders.readers import Camera, StoredVideo, VideoCamera
-from .outline import outline_of
+from .outline import SignalForm, outline_of
 from .relations import Relations
 from .rules.timing import usual_and_longest_period
 
@@ -80,7 +81,8 @@ def sketch_of(dataset: Dataset, episode: Episode, *, with_frames: bool) -> str:
     except DatasetError:
         return ""
     relations = [sorted(each) for each in vars(outline.relations).values()]  # Each process orders a set its own way.
-    form = replace(outline, relations=Relations()), relations, plain and [span.codec for span in plain.spans]
+    rest, fields = replace(outline, signals={}, relations=Relations()), _hash_of_forms(*outline.signals.items())
+    form = rest, fields, relations, plain and [span.codec for span in plain.spans]
     sketch = Sketch(_hashed(ascii(form)), own_rates(episode), plain)
     return json.dumps(sketch, separators=(",", ":"), default=lambda number: number.item())
 
@@ -136,6 +138,12 @@ def _frames_around(stored: StoredVideo, first: int, last: int) -> tuple[list[int
         times = (packet.pts or 0 for packet in packets)
         shown = sorted(times if stored.encoding.delay else takewhile(lambda pts: pts < first, times))
     return [pts for pts in shown if pts < first], [pts for pts in shown if pts > last]
+
+
+@lru_cache(16)
+def _hash_of_forms(*signals: tuple[str, SignalForm]) -> int:
+    """Nearly all episodes have the same, and writing them out is slow."""
+    return _hashed(ascii(signals))
 
 
 def _hashed(text: str) -> int:

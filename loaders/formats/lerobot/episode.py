@@ -13,7 +13,7 @@ from ...model.clock import Clock
 from ...model.dataset import PartialEpisodeError
 from ...model.digest import LEROBOT_COUNTERS, DigestScope
 from ...model.episode import Episode, task_changes
-from ...model.signals import Signal
+from ...model.signals import Signal, type_name
 from ...readers import BrokenCamera
 from ...readers.steps import Array
 from ...readers.tables.cached_rows import read_ahead, take_cached
@@ -146,7 +146,7 @@ class EpisodeReader(EpisodeBuilder):
             if now is not None and not self.subtasks:
                 self.subtasks = subtask_labels(self.extras[column.name], now, self.texts)
         for name, signal in self.signals.items():
-            indexes_tasks = self.meta.modality.indexes_tasks(name, signal.values.dtype.name)
+            indexes_tasks = self.meta.modality.indexes_tasks(name, type_name(signal.values.dtype))
             if indexes_tasks and (texts := look_up(signal.values, self.meta.tasks)):
                 self.texts[name] = texts
         subtasks = self.signals.get("subtask_index")
@@ -165,9 +165,9 @@ class EpisodeReader(EpisodeBuilder):
             groups = {part: span for part, span in parts.items() if span.stop <= width}
             if outside := [part for part in parts if part not in groups]:
                 self.warn(f"{MODALITY} places {short_list(outside)} beyond the {counted(width, 'value')} of {name}.")
-        if width == 1 and self.meta.modality.indexes_tasks(name, values.dtype.name):
+        if width == 1 and self.meta.modality.indexes_tasks(name, type_name(values.dtype)):
             self._counters.add(name)
-        role = signal_role(name, values.dtype.name, width, self.meta.modality)
+        role = signal_role(name, type_name(values.dtype), width, self.meta.modality)
         return Signal(values, role, names, groups=groups)
 
     def _clock(self, steps: int) -> Clock:

@@ -60,5 +60,6 @@ def _is_plainly_sound(feature: Feature, sides: tuple[int | None, ...], episode: 
     if kind != TYPES[feature.dtype] or depth != len(sides):
         return False
     if (signal := episode.signals.get(feature.name)) is not None:
-        return signal.values.shape[1:] == sides and not np.isnan(signal.values).any()
+        has_empty_cells = signal.values.dtype.kind == "f" and np.isnan(signal.values).any()
+        return signal.values.shape[1:] == sides and not has_empty_cells
     return feature.name in episode.texts and all(episode.texts[feature.name])
