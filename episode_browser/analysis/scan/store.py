@@ -20,8 +20,9 @@ SHARE_OF_DISK_CACHE = 0.1
 BUSY_S = 5
 PAGE = 256  # records
 # An episode's entry names the batch that has its newest measurements. A batch goes when its last entry does.
+# Nothing waits for the disk, since the checksums show what a power cut has spoilt.
 SCHEMA = """
-PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
 DROP TABLE IF EXISTS records;
 CREATE TABLE IF NOT EXISTS scans (key TEXT PRIMARY KEY, used REAL);
 CREATE TABLE IF NOT EXISTS batches (id INTEGER PRIMARY KEY AUTOINCREMENT, payload BLOB);

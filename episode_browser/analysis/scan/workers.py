@@ -30,6 +30,7 @@ Result = TypeVar("Result")
 BACKGROUND_NICENESS = 19
 MOST_PROCESSES = 32  # one process merges their reports, and cannot keep up with more
 OBJECTS_PER_COLLECTION = 50_000
+KEPT_BYTES = 16_000_000
 ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1"}
 
 
@@ -159,6 +160,8 @@ def _prepare(parent: int, count: int, niceness: int = 0) -> None:
         os._exit(1)
 
     _collect_seldom()
+    # Once glibc has freed a block this large, it reuses the memory of smaller arrays, and spares the system.
+    bytes(KEPT_BYTES)
     set_memory_budget(f"{max(memory_budget() // count // 10**6, 100)}MB")
     if hasattr(os, "nice"):
         os.nice(niceness)
