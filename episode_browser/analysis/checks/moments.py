@@ -201,11 +201,6 @@ class Distribution:
         return 0.0 if self._held == self.steps else math.sqrt(math.log(2 / 0.01) / (2 * max(self._held, 3)))
 
 
-def final_cutoff(total_steps: int | None) -> float:
-    """Returns a cutoff that leaves a full sample once so many steps are in. Rows above it need never be stored."""
-    return min(1.05 * SAMPLED_STEPS / total_steps, 1) if total_steps else 1
-
-
 def _labels(stack: Stack, name: str) -> list[str]:
     return stack.first.signals[name].labels
 

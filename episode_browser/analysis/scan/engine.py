@@ -18,7 +18,6 @@ from ...loaders.model import Dataset, Episode
 from ...loaders.sources import Policy
 from ...opening import open_under
 from ..checks import Depth
-from ..checks.moments import final_cutoff
 from ..meaning import Excerpt, Meanings
 from .records import Record, contents, measure, metadata_version, unchanged_records
 from .results import ScanResults
@@ -99,7 +98,6 @@ class Scanner:
         self.has_settled_meanings = False
         """Until then, the meanings are an earlier scan's, or rest on the first episode that was looked at."""
         self._adopting = threading.Lock()
-        self._expected_cutoff = 1.0
 
     @property
     def version(self) -> str:
@@ -186,7 +184,6 @@ class Scanner:
         """Restores what is stored, and then scans the rest."""
         yield from self.settle_meanings()
         yield from self.restore(depth)
-        self._expected_cutoff = final_cutoff(self.dataset.total_steps)
         waiting = self.pending(range(len(self.dataset)), depth)
         yield from self.scan(waiting, depth, workers=workers, start=start)
 
@@ -227,17 +224,13 @@ class Scanner:
             is_warm = True  # The first episode also pays for warming up.
 
     def _measure_here(self, positions: list[int], depth: Depth, *, read: Episode | None = None) -> list[Record]:
-        meanings, cutoff = self.results.meanings, self._cutoff
+        meanings, cutoff = self.results.meanings, self.results.cutoff
         measured, records = measure(
             self.dataset, positions, self.version, meanings, depth=depth, cutoff=cutoff, read=read
         )
         self.results.add(dict(zip(positions, measured, strict=True)))
         self.episodes_read += len(positions)
         return records
-
-    @property
-    def _cutoff(self) -> float:
-        return min(self.results.cutoff, self._expected_cutoff)
 
     def _on(
         self, workers: Workers, waiting: deque[int], depth: Depth, *, may_fall_back: bool = False
@@ -270,7 +263,7 @@ class Scanner:
                 yield records
 
     def _submit(self, workers: Workers, setup: WorkerSetup, batch: list[int], depth: Depth) -> Future[Batch]:
-        known = self.results.meanings, self._cutoff
+        known = self.results.meanings, self.results.cutoff
         if workers.kind == "threads":
             return workers.executor.submit(_measure_batch, self.dataset, self.version, batch, *known, depth)
         episodes = {position: self.dataset.episode_ids[position] for position in batch}

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from episode_browser import open_dataset
-from episode_browser.analysis.checks import Depth, Finding, Fix, check_episode, check_episodes
+from episode_browser.analysis.checks import Depth, Finding, Fix, check_episode, check_episodes, moments
 from episode_browser.analysis.checks.rules import units
 from episode_browser.analysis.insights.lag import lag_votes
 from episode_browser.analysis.meaning import Stack, stackable
@@ -145,6 +145,15 @@ def test_a_check_of_a_huge_dataset_leaves_nothing_for_the_page_to_read(tmp_path,
     page = Page(root)
     page.dataset_scan.begin()
     assert (page.wait()["scanned"], page.dataset_scan.scanner.episodes_read) == (8, 0)
+
+
+def test_a_partial_download_has_all_of_its_steps_in_the_sample(tmp_path, monkeypatch):
+    monkeypatch.setattr(moments, "SAMPLED_STEPS", 300)
+    root = write_arms(tmp_path / "arms", 8, ())
+    for episode in range(2, 8):
+        make.v2_rows(root, episode).unlink()
+    action = scanned(root, Depth.ROWS).results.snapshot().statistics.distributions["action"]
+    assert (len(action.columns()[0]), action.rank_error) == (120 + 121, 0)
 
 
 def test_episodes_that_share_a_file_are_read_at_once_and_each_gets_its_own_rows(tmp_path, monkeypatch):
