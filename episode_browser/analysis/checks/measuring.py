@@ -117,8 +117,9 @@ def _measure(checked: list[Checked]) -> None:
                 data.stacked, data.shared = Motion(stack, place), shared
             together = _for_each(together, _summarise)
             _run_checks(together)
-            for measured, data in together if together and together[0][1].depth > Depth.ROWS else ():
-                _note_pictures(measured, data)
+            for measured, data in together:
+                if data.depth > Depth.ROWS:
+                    _note_pictures(measured, data)
             stack.forget()
 
 

@@ -47,10 +47,8 @@ def lag_votes(stack: Stack) -> Array:
         return stack.summed(values, np.array([meanings.at(each).kind in RATE_KINDS for each in dimensions]), lengths)
 
     commanded, reached = (places([getattr(link, end) for link in links.values()]) for end in ("action", "state"))
-    spans, kinds = (
-        np.ptp(commanded, axis=2),
-        [(each.action[0], meanings.at(each.action).is_gripper) for each in links.values()],
-    )
+    spans = np.ptp(commanded, axis=2)
+    kinds = [(each.action[0], meanings.at(each.action).is_gripper) for each in links.values()]
     moves = np.zeros(spans.shape, bool)
     for kind in set(kinds):  # Fingers often have another unit than the arm, so each is measured against its like.
         is_alike = [each == kind for each in kinds]
@@ -58,12 +56,9 @@ def lag_votes(stack: Stack) -> Array:
     moves[stack.lengths < FEWEST_STEPS] = False
     reach = min(max(seconds_to_steps(stack.first, LONGEST_S), LEAST_REACH), MOST_REACH)
     episodes, dimensions = moves.nonzero()
-    changes = [_changes(each[moves], lengths[episodes]) for each in (commanded, reached)]
-    (ours, counts), (theirs, _) = changes
-    lags = _best_lags(
-        ours, theirs, counts, np.minimum(stack.lengths // 3, reach)[episodes], min(stack.steps // 3, reach)
-    )
-    votes[episodes, np.array(list(links))[dimensions]] = lags
+    (ours, counts), (theirs, _) = (_changes(each[moves], lengths[episodes]) for each in (commanded, reached))
+    reaches, widest = np.minimum(stack.lengths // 3, reach)[episodes], min(stack.steps // 3, reach)
+    votes[episodes, np.array(list(links))[dimensions]] = _best_lags(ours, theirs, counts, reaches, widest)
     return votes
 
 

@@ -118,8 +118,11 @@ class Camera(ABC):
         return 0
 
     @property
-    def first_keyframe_bytes(self) -> int:
-        """Returns the stored size of the first step's frame if that is known to be a video's keyframe, and else 0."""
+    def telling_bytes(self) -> int:
+        """Returns the stored size of the first frame if it tells how much that shows, and else 0.
+
+        It does not at a constant bit rate, nor where the pictures may be mere noise, which can be as large as a scene.
+        """
         return 0
 
     def prefetch(self) -> None:

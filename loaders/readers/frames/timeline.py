@@ -15,6 +15,8 @@ from .decoder import Decoder
 NO_FRAME = np.iinfo(np.int64).min
 REORDER_DEPTH = 16  # codecs store a frame at most this far from where it is shown
 HELD_BACK = 4  # and usually no further than this
+FEWEST_SIZES = 15
+MOST_CHANGE = 0.6  # This is von Neumann's ratio, which is 2 for noise and mostly under 0.5 for a filmed robot.
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +53,8 @@ class Timeline:
     """For each step, the place of its frame among the episode's, or -1."""
     tick: float
     """The seconds in one unit of `pts`."""
-    first_keyframe_bytes: int
-    """It is 0 unless the index tells that the first step is a keyframe."""
+    telling_bytes: int
+    """See `Camera.telling_bytes`."""
 
     def keyframe_steps(self) -> Array:
         return np.flatnonzero(np.isin(self.pts, self.keyframes))
@@ -64,7 +66,7 @@ class _Frames:
     keyframes: Array
     cut_off: Array
     """True for frames that the index lists but the file no longer holds."""
-    first_keyframe_bytes: int = 0
+    telling_bytes: int = 0
 
 
 def build_timeline(decoder: Decoder, clip: Clip, expect: Callable[[range], None]) -> Timeline:
@@ -106,7 +108,7 @@ def build_timeline(decoder: Decoder, clip: Clip, expect: Callable[[range], None]
         text = f"{decoder.name}: the file is truncated, so frames are missing from about step {lost.argmax()}."
         warnings.append(ReadWarning(f"{text} Download or copy it again.", "unreadable", int(lost.argmax())))
     pts = np.where(chosen >= 0, frames.pts[chosen], NO_FRAME)
-    first_bytes = frames.first_keyframe_bytes if chosen[:1].tolist() == [0] else 0
+    first_bytes = frames.telling_bytes if chosen[:1].tolist() == [0] else 0
     return Timeline(pts, frames.keyframes, tuple(warnings), stored_at, np.where(lost, -1, chosen), tick, first_bytes)
 
 
@@ -174,7 +176,19 @@ def _from_index(decoder: Decoder, low: float, high: float) -> _Frames | None:
     pts, size = origin + np.arange(first, stop) * period, decoder.size
     is_keyframe = np.array([entry.is_keyframe for entry in listed], bool)
     cut_off = np.array([entry.pos + entry.size > size for entry in listed], bool)
-    return _Frames(pts, pts[is_keyframe], cut_off, listed[0].size if is_keyframe[:1].any() else 0)
+    # LeRobot's recorder makes every second frame a keyframe, and encodes at a constant quality.
+    is_by_quality = is_keyframe[::2].all() and not is_keyframe[1::2].any()
+    is_telling = is_by_quality and _drifts([entry.size for entry in listed[2::2]])
+    return _Frames(pts, pts[is_keyframe], cut_off, listed[0].size if is_telling else 0)
+
+
+def _drifts(sizes: list[int]) -> bool:
+    """Tells whether they change little by little, as those of a scene do. Those of noise are drawn anew each time."""
+    if len(sizes) < FEWEST_SIZES:
+        return False
+    deviations = np.array(sizes) - sum(sizes) / len(sizes)
+    changes = deviations[1:] - deviations[:-1]
+    return bool(changes @ changes < MOST_CHANGE * (deviations @ deviations))
 
 
 def _from_packets(decoder: Decoder, low: float, high: float) -> _Frames:

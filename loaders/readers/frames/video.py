@@ -75,8 +75,8 @@ class VideoCamera(Camera):
         return len(self._known_timeline.stored_at)
 
     @property
-    def first_keyframe_bytes(self) -> int:
-        return self._known_timeline.first_keyframe_bytes
+    def telling_bytes(self) -> int:
+        return self._known_timeline.telling_bytes
 
     def stored_video(self, steps: range) -> StoredVideo | None:
         timeline = self._known_timeline

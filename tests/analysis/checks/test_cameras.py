@@ -4,11 +4,23 @@ import numpy as np
 import pytest
 
 from episode_browser import open_dataset
+from episode_browser.analysis.checks import check_episodes
 from episode_browser.analysis.checks.rules import cameras
 from loaders.readers import ArrayCamera
 
 from ...support import lerobot
-from ...support.recordings import FPS, Recordings, arm, assessment_of, film, found, scene, teleoperated, write_arms
+from ...support.recordings import (
+    FPS,
+    Recordings,
+    arm,
+    assessment_of,
+    film,
+    found,
+    meanings_of,
+    scene,
+    teleoperated,
+    write_arms,
+)
 from ...support.stamps import write_video
 
 
@@ -150,18 +162,24 @@ def test_a_camera_frozen_for_longer_than_the_frames_that_are_held():
 
 
 @pytest.mark.parametrize(
-    "options", [{"g": "2"}, {"g": "250"}, {"g": "30", "b": "300k", "maxrate": "300k", "bufsize": "300k"}]
+    ("options", "lit_ones_decoded"),
+    [({"g": "2"}, 1), ({"g": "250"}, 4), ({"g": "30", "b": "300k", "maxrate": "300k", "bufsize": "300k"}, 4)],
 )
-def test_videos_like_a_lit_one_are_not_decoded_and_black_ones_are_found_whatever_their_noise(
-    tmp_path, monkeypatch, options
+def test_sizes_spare_decoding_only_at_a_constant_quality_and_hide_no_black_camera(
+    tmp_path, monkeypatch, options, lit_ones_decoded
 ):
-    root, random = write_arms(tmp_path, 8, (lerobot.FRONT,), steps=40), np.random.default_rng(0)
-    room = np.kron(random.uniform(60, 250, (12, 16, 3)), np.ones((4, 4, 1)))
-    for episode, noise in enumerate([None, None, 0, 2, None, 4, 6, None]):
-        picture = room if noise is None else np.full(room.shape, 12)
-        frames = picture + random.normal(0, 1 if noise is None else noise / 3, (40 + episode, *room.shape))
+    root, random = write_arms(tmp_path, 12, (lerobot.FRONT,), steps=40), np.random.default_rng(0)
+    room = np.kron(random.uniform(-1, 1, (12, 16, 3)), np.ones((4, 4, 1)))
+    noises = [None, None, 0, 2, None, *range(4, 9), 9, None]
+    for episode, noise in enumerate(noises):
+        contrast = np.linspace(10, 60, 40 + episode)[:, None, None, None]  # More and more detail comes into view.
+        grain = random.standard_normal((40 + episode, 192, 256, 3), np.float32)
+        frames = 150 + (contrast * room).repeat(4, 1).repeat(4, 2) if noise is None else 16 + noise * grain
         write_video(lerobot.v2_video(root, episode), frames.clip(0, 255).astype(np.uint8), 20, options=options)
+    monkeypatch.setattr(cameras.BlackCamera, "ALIKE_SIZES", 0.99)  # Noise is then as large as the scene.
     decoded, first_lit_share = [], cameras._first_lit_share
     monkeypatch.setattr(cameras, "_first_lit_share", lambda *given: decoded.append(1) or first_lit_share(*given))
-    black = [episode for check, episode, _ in found(open_dataset(root)) if check == "black-camera"]
-    assert (black, len(decoded)) == ([2, 3, 5, 6], 1 + 4)
+    dataset = open_dataset(root)
+    checked = check_episodes(dataset, range(12), meanings_of(dataset))
+    assert [bool(measured.by_check["black-camera"]) for measured, _ in checked] == [each is not None for each in noises]
+    assert len(decoded) == lit_ones_decoded + 8

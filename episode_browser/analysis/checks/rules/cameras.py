@@ -18,7 +18,6 @@ from ..statistics import DatasetStatistics
 
 FRAMES_GLANCED_AT = 8
 WELL_LIT = 0.5  # This share of such a frame's pixels is not black.
-STILL_SCENE = 1.2  # A keyframe is this many times as large as the mean frame if the encoder gains from what stays.
 
 
 class BlackCamera(EpisodeCheck):
@@ -55,23 +54,17 @@ class BlackCamera(EpisodeCheck):
             yield replace(note, message=f"In {counted(count, 'episode')}, {note.message}")
 
     def _at_a_glance(self, data: EpisodeData, name: str) -> Finding | None:
-        """Decoding one frame takes longer than all the other checks, so a video's sizes are asked first.
-
-        A black frame has no detail, and its noise, if it has any, differs from frame to frame. So a video is not black
-        if its first keyframe, and its mean frame, are both as large as those of one that was seen to be well lit.
-        """
+        """A frame takes longer to decode than all the other checks, so one as large as a well lit one is passed."""
         camera = data.episode.cameras[name]
         if camera.kind is not PictureKind.COLOUR or camera.first_step >= len(camera):
             return None
-        info, sizes = camera.info(), (camera.first_keyframe_bytes, camera.video_bytes / len(camera))
+        info, size = camera.info(), camera.telling_bytes
         well_lit = data.shared.setdefault((self.name, name, info.encoding, info.width, info.height), [])
-        if any(
-            all(isclose(*pair, rel_tol=self.ALIKE_SIZES) for pair in zip(sizes, seen, strict=True)) for seen in well_lit
-        ):
+        if any(isclose(size, seen, rel_tol=self.ALIKE_SIZES) for seen in well_lit):
             return None
         lit = _first_lit_share(camera, self._speck(data))
-        if lit and lit > WELL_LIT and sizes[0] > STILL_SCENE * sizes[1]:
-            well_lit.append(sizes)
+        if size and lit and lit > WELL_LIT:
+            well_lit.append(size)
         if lit != 0:
             return None
         message = f"{name} is black in every frame that was sampled, from the first to the last."
