@@ -120,7 +120,7 @@ def test_a_verdict_reads_no_earlier_episode_again(tmp_path, monkeypatch):
     for number in range(12):
         write_take(tmp_path, f"take_{number}", number)
     watching, measured, measure = Watching(tmp_path), [], verdict.measure
-    monkeypatch.setattr(verdict, "measure", lambda *given, **more: measured.append(given[1]) or measure(*given, **more))
+    monkeypatch.setattr(verdict, "measure", lambda *given, **more: measured.extend(given[1]) or measure(*given, **more))
     watching.wait()
     assert set(measured) == {8, 9, 10, 11}
     measured.clear()
