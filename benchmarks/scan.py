@@ -17,7 +17,8 @@ import pyarrow.parquet as pq
 
 from episode_browser import Dataset, open_dataset
 from episode_browser.analysis.checks import check_episode
-from episode_browser.analysis.scan import ScanResults
+from episode_browser.analysis.scan import Depth, Scanner, ScanResults
+from episode_browser.analysis.scan.store import stored_bytes
 from episode_browser.links import Address
 from episode_browser.server.state import Workspace
 from episode_browser.settings import Settings
@@ -29,17 +30,20 @@ from .workshop import Workshop
 
 
 def scan(shop: Workshop) -> Iterator[Row]:
-    yield "Episodes", "Kept by the scan", "Peak extra memory", "Time on one core"
+    yield "Episodes", "Kept by the scan", "Peak extra memory", "Time on one core", "Stored"
     for episodes in 200, 2000:
         folder = shop.lerobot(episodes)
+        stored_bytes(clear=True)
         kept, (peak, seconds) = in_new_process(_kept, folder), in_new_process(_cost, folder)
-        yield f"{episodes:,}", f"{kept:.1f} MB", size(peak), duration(seconds)
+        yield f"{episodes:,}", f"{kept:.1f} MB", size(peak), duration(seconds), size(stored_bytes() / 1e6)
 
 
 def _scanned(dataset: Dataset) -> ScanResults:
-    results = recordings.check(dataset)
-    results.snapshot()
-    return results
+    scanner = Scanner(dataset)
+    scanner.store.forget()
+    list(scanner.scan_all(Depth.ROWS))
+    scanner.results.snapshot()
+    return scanner.results
 
 
 def _kept(folder: Path) -> float:
