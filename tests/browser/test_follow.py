@@ -36,9 +36,14 @@ def test_the_page_turns_to_each_new_episode_but_not_from_under_a_note(page, visi
         page, lambda: {at: [n.text for n in notes] for at, notes in stored(live, "notes").items()}, {0: ["slipped"]}
     )
 
+    page.evaluate("""addEventListener("episode-browser:open", () => {
+        for (const until = performance.now() + 1300; performance.now() < until; );
+    }, {once: true})""")  # The turn is slow.
     # This key comes just as the page turns, and so was meant for the episode before.
-    page.evaluate("""addEventListener("episode-browser:shown", () =>
-        document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "d", bubbles: true})), {once: true})""")
+    # Episode 0 may be shown anew before that, since the dataset has grown.
+    page.evaluate("""addEventListener("episode-browser:shown", ({detail}) =>
+        detail === 1 && !window.hasPressed && (window.hasPressed = true) &&
+        document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "d", bubbles: true})))""")
     expect(banner).to_contain_text("changed no review")
     record(original, live, 2)
     expect_frame(page, 2, 0, [FRONT])

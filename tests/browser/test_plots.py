@@ -34,8 +34,9 @@ def test_a_click_seeks_and_the_cursor_follows(page, visit, v2, axis):
     visit(v2, episode=2, axis=axis)
     page.mouse.click(*chart(page, "elbow").evaluate(PIXEL_OF, 17))
     expect_frame(page, 2, 17)
-    cursor = page.get_by_role("figure", name="shoulder").locator(".eb-cursor").bounding_box()
-    assert cursor["x"] == pytest.approx(chart(page, "shoulder").evaluate(PIXEL_OF, 17)[0], abs=1.5)
+    cursor, curves = page.get_by_role("figure", name="shoulder").locator(".eb-cursor"), chart(page, "shoulder")
+    # The plot may move between the two readings, when Streamlit's page takes the player over.
+    eventually(page, lambda: cursor.bounding_box()["x"] - curves.evaluate(PIXEL_OF, 17)[0], pytest.approx(0, abs=1.5))
 
 
 def test_a_drag_zooms_every_plot_and_narrows_the_statistics(page, visit, originals):

@@ -6,6 +6,7 @@ import { isConnected, navigate, runPage } from "./connection.js";
 import { isDark } from "../../shared/dom.js";
 import { followBanner } from "./follow-banner.js";
 import { forgetManifests } from "./manifests.js";
+import { EPISODE_SHOWN } from "./player.js";
 import { isEditing } from "../../player/review/editor.js";
 import { OWN_PAGE, sleep } from "../../shared/request.js";
 
@@ -48,6 +49,8 @@ class Following {
   #turnedFor = { newest: /** @type {number | null} */ (null), news: 0 };
   #at = { touched: -Infinity, turned: -Infinity, refused: -Infinity, ran: performance.now() };
   #title = "";
+  /** @type {number | undefined} The page is turning to this episode by itself, and has not shown it yet. */
+  #coming;
 
   /** @param {Followed} followed */
   constructor(followed) {
@@ -55,6 +58,7 @@ class Following {
     const { signal } = this.#closing;
     for (const type of ["keydown", "pointerdown", "pointermove", "click"])
       addEventListener(type, (event) => this.#onInput(event), { capture: true, signal });
+    addEventListener(EPISODE_SHOWN, (event) => this.#onShown(/** @type {CustomEvent} */ (event).detail), { signal });
     // Streamlit writes its own title at each run.
     const observer = new MutationObserver(() => this.#writeTitle());
     observer.observe(document.head, { subtree: true, childList: true, characterData: true });
@@ -126,8 +130,21 @@ class Following {
     const isOnView = String(newest) === linkedEpisode();
     this.#turnedFor = { newest, news };
     if (newest === before.newest && !isLost && !(isOnView && news !== before.news)) return;
-    if (player() && !(isOnView && before.newest === null)) this.#at.turned = performance.now();
+    if (player() && !(isOnView && before.newest === null)) {
+      this.#at.turned = performance.now();
+      this.#coming = isOnView ? undefined : newest;
+    }
     this.#turnTo(newest);
+  }
+
+  /**
+   * A slow turn must not use up the time in which a key is still meant for the episode before.
+   * @param {number} episode
+   */
+  #onShown(episode) {
+    if (episode !== this.#coming) return;
+    this.#coming = undefined;
+    this.#at.turned = performance.now();
   }
 
   #isInUse() {
