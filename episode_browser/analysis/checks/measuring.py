@@ -95,7 +95,7 @@ def _opened(
     dataset: Dataset, position: int, meanings: Meanings, depth: Depth, cutoff: float, read: Episode | None = None
 ) -> Checked:
     measured, data = EpisodeMeasurements(depth, meanings.digest, by_check={UNCHECKED.name: []}), None
-    with _raising_failures(), _as_unchecked("Reading it", measured):
+    with raising_failures(), _as_unchecked("Reading it", measured):
         episode, error = dataset.try_read(position) if read is None else (read, None)
         if isinstance(error, UnavailableError):
             raise error
@@ -108,7 +108,7 @@ def _measure(checked: list[Checked]) -> None:
     """Each piece of work goes through all episodes in turn, which keeps its code in the processor's cache."""
     opened = [(measured, data) for measured, data in checked if data]
     shared: dict[object, Any] = {}
-    with _raising_failures():
+    with raising_failures():
         opened = _for_each(opened, _describe)
         for members in stackable([data.episode for _, data in opened]):
             together = [opened[index] for index in members]
@@ -144,8 +144,8 @@ def _summarise(measured: EpisodeMeasurements, data: EpisodeData) -> None:
 
 
 @contextmanager
-def _raising_failures() -> Iterator[None]:
-    """A failed download is the true cause of whatever the checks made of it."""
+def raising_failures() -> Iterator[None]:
+    """A failed download is the true cause of whatever was made of the episodes that were read."""
     with noting_failures() as failures, np.errstate(all="ignore"):
         yield
     if failures:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from ...analysis.checks.measuring import raising_failures
 from ...loaders.errors import DatasetError
 from .choices import Choice
 from .codecs import choose_codec
@@ -19,7 +20,7 @@ from .recipe import TRAIN, VALIDATION, Recipe
 from .running import Runner
 from .scores import check_scores
 from .sketched import survey_plain
-from .sources import read_sources, reading
+from .sources import read_sources
 from .survey import Surveyed, encoded_size, survey
 from .trainers import require_suitable_episodes
 
@@ -59,7 +60,7 @@ def _survey(plan: Plan, runner: Runner, *, finds_copies: bool) -> list[Rate]:
     surveyed: dict[int, list[Surveyed]] = {}
     for source, choice in enumerate(() if finds_copies else plan.choices):
         pieces, layout = sources.pieces_of(source, fitting), plan.layouts[source]
-        with reading():
+        with raising_failures():
             for index, plain in survey_plain(choice, pieces, layout, plan.recipe_of(source), runner.job):
                 surveyed[index] = [plain]
     others = [index for index in fitting if index not in surveyed]

@@ -1,18 +1,15 @@
 """The first pass of an export: what its sources hold. It does not depend on how a recipe shapes them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, TypeVar
 
-import numpy as np
-
+from ...analysis.checks.measuring import raising_failures
 from ...analysis.checks.outline import Outline, outline_of
 from ...analysis.checks.sketch import own_rates
 from ...analysis.meaning import Meanings
 from ...loaders.errors import DatasetError, UnavailableError
 from ...loaders.model import Dataset, UnusedFiles, merged_unused
-from ...loaders.sources import noting_failures
 from .choices import Choice, Piece, ScannedEpisodes
 from .meanings import settled_meanings
 from .problems import UNREADABLE
@@ -135,7 +132,7 @@ def _outlines(sources: Sources, runner: Runner) -> Iterator[tuple[Outline, Rate]
     indices, known = range(len(sources.episodes)), dict[int, tuple[Outline, Rate]]()
     for source, choice in enumerate(sources.choices):
         scanned = choice.scanned(runner.job.cancelled)
-        with reading():
+        with raising_failures():
             known.update(_outlined_by_form(choice.dataset, sources.pieces_of(source, indices), scanned))
     others = [index for index in indices if index not in known]
     read = sources.for_each(others, [_outlined] * len(sources.choices), runner, "Reading")
@@ -172,18 +169,9 @@ def _outlined_by_form(
                 yield index, (outline, rate_of(dataset, *sketch.rates))
 
 
-@contextmanager
-def reading() -> Iterator[None]:
-    """Raises a server's fault at its end, since that says nothing of the episodes that were read."""
-    with noting_failures() as failures, np.errstate(all="ignore"):
-        yield
-    if failures:
-        raise failures[0]
-
-
 def _on_batch(batch: tuple[Work[Result], DatasetHandle, list[Piece]]) -> list[Result]:
     work, handle, pieces = batch
-    with reading():
+    with raising_failures():
         results = [work(handle.open(), piece) for piece in pieces]
         handle.close_videos()
     return results
