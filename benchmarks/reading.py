@@ -62,15 +62,13 @@ def gia(shop: Workshop) -> Iterator[Row]:
 
 
 def check(shop: Workshop) -> Iterator[Row]:
-    """The larger dataset is given only to the grader that was fastest on the smaller."""
+    """Every grader gets both sizes, since the fastest on a small dataset may be slow on a large one."""
     yield COMPARISON
-    graders = list(GRADERS)
     for episodes, rounds, gain in (EPISODES, 7, 1), (10 * EPISODES, 5, 1.5):
         folder = shop.lerobot(episodes)
         commands = {"ours": [sys.executable, "-m", "episode_browser", "check", folder, "--json", "--again"]}
-        commands |= {
-            peer: [shop.peers.program("graders", GRADERS[peer][0]), GRADERS[peer][1], folder] for peer in graders
-        }
+        for peer, (program, verb) in GRADERS.items():
+            commands[peer] = [shop.peers.program("graders", program), verb, folder]
         seconds: dict[str, list[float]] = {name: [] for name in commands}
         for _ in range(rounds):
             for name, command in commands.items():
@@ -82,9 +80,6 @@ def check(shop: Workshop) -> Iterator[Row]:
                     else str(episodes) in printed.replace(",", "")
                 )
         medians = {name: statistics.median(each) for name, each in seconds.items()}
-        graders.sort(key=medians.__getitem__)
-        for peer in graders:
-            yield Comparison(
-                f"`check` of {episodes:,} episodes, without frames", medians["ours"], peer, medians[peer]
-            ).gain(gain)
-        graders = graders[:1]
+        work = f"`check` of {episodes:,} episodes, without frames"
+        for peer in sorted(GRADERS, key=medians.__getitem__):
+            yield Comparison(work, medians["ours"], peer, medians[peer]).gain(gain)
