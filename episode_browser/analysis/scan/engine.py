@@ -139,20 +139,23 @@ class Scanner:
         """Takes in what an earlier scan to this depth measured of the episodes that are unchanged."""
         self._recall_meanings()
         for stored in serving(depth):
-            for page in self.store.pages(stored):
-                wanted = [record for record in page if self._lacks(record.episode, depth)]
-                holding = list(unchanged_records(self.dataset, self.version, wanted))
-                self._add(holding, depth)
-                _log.info("Restored the measurements of %d episodes", len(holding))
-                self.store.confirm(holding, self.version)
+            for records in self._unchanged(stored, lacking=depth):
+                self._add(records, depth)
+                _log.info("Restored the measurements of %d episodes", len(records))
+                self.store.confirm(records, self.version)
                 yield
 
     def recall_recordings(self) -> Iterator[None]:
         """Takes in which recording each episode is, from a check that measured too little for the pages."""
-        for page in self.store.pages(Depth.CHECKS):
-            wanted = [record for record in page if self._lacks(record.episode, Depth.CHECKS)]
-            self._add(list(unchanged_records(self.dataset, self.version, wanted)), Depth.NONE)
+        for records in self._unchanged(Depth.CHECKS, lacking=Depth.CHECKS):
+            self._add(records, Depth.NONE)
             yield
+
+    def _unchanged(self, stored: Depth, *, lacking: Depth) -> Iterator[list[Record]]:
+        """Yields the stored records that still hold, of the episodes that are not yet scanned as deep as `lacking`."""
+        for page in self.store.pages(stored):
+            wanted = [record for record in page if self._lacks(record.episode, lacking)]
+            yield list(unchanged_records(self.dataset, self.version, wanted))
 
     def _lacks(self, episode: int, depth: Depth) -> bool:
         return self.dataset.has_episode(episode) and self.results.depths.item(self.dataset.position_of(episode)) < depth

@@ -21,6 +21,7 @@ BUSY_S = 5
 PAGE = 256  # records
 # An episode's entry names the batch that has its newest measurements. A batch goes when its last entry does.
 # Nothing waits for the disk, since the checksums show what a power cut has spoilt.
+# Release 0.2.0 filled `records`, which nothing would evict, and which could leave no room for a new scan.
 SCHEMA = """
 PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
 DROP TABLE IF EXISTS records;
@@ -91,10 +92,8 @@ class MeasurementStore:
             with self._ignoring_faults(), self._database() as database:
                 entries = database.execute(f"{query} AND {condition}", (self._key, depth, *values)).fetchall()
                 for batch, own_entries in groupby(entries, itemgetter(0)):
-                    (payload,) = database.execute("SELECT payload FROM batches WHERE id = ?", (batch,)).fetchone() or [
-                        None
-                    ]
-                    if isinstance(payload, bytes):
+                    found = database.execute("SELECT payload FROM batches WHERE id = ?", (batch,)).fetchone()
+                    if found and isinstance(payload := found[0], bytes):
                         start = zlib.crc32(payload)
                         records += [
                             Record(episode, depth, metadata, own, json.loads(files), payload, row)
@@ -117,26 +116,12 @@ class MeasurementStore:
 
     def _insert(self, database: sqlite3.Connection, records: list[Record]) -> None:
         payload, depth, entries = records[0].payload, records[0].depth, []
-        batch, start = (
-            database.execute("INSERT INTO batches VALUES (NULL, ?)", (payload,)).lastrowid,
-            zlib.crc32(payload),
-        )
+        batch = database.execute("INSERT INTO batches VALUES (NULL, ?)", (payload,)).lastrowid
+        start = zlib.crc32(payload)
         for record in records:
-            files = json.dumps(record.files)
+            files, versions = json.dumps(record.files), (record.metadata_version, record.episode_version)
             checksum = self._checksum(record.episode, record.row, files, start)
-            entries.append(
-                (
-                    self._key,
-                    depth,
-                    record.episode,
-                    record.metadata_version,
-                    record.episode_version,
-                    files,
-                    batch,
-                    record.row,
-                    checksum,
-                )
-            )
+            entries.append((self._key, depth, record.episode, *versions, files, batch, record.row, checksum))
         replaced = [each for each in Depth if each and depth in serving(each)]
         database.executemany(
             "DELETE FROM entries WHERE scan = ? AND depth = ? AND episode = ?",
