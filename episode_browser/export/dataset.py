@@ -169,7 +169,7 @@ def export_dataset(
     out: PathName,
     *,
     recipe: GivenRecipe | Sequence[GivenRecipe] | None = None,
-    reviews: PathName | Sequence[PathName] = (),
+    reviews: PathName | Sequence[PathName] | None = None,
     only_kept: bool = False,
     format: str | None = None,  # noqa: A002 (as the command's option)
     fps: float | None = None,
@@ -184,7 +184,7 @@ def export_dataset(
     """Writes a new LeRobot dataset, and returns its folder. Raises DatasetError, and then writes nothing."""
     datasets, folder = [dataset] if isinstance(dataset, Dataset) else list(dataset), as_folder(out)
     check_destination(folder, datasets)
-    files = [reviews] if isinstance(reviews, str | os.PathLike) else reviews
+    files = [reviews] if isinstance(reviews, str | os.PathLike) else reviews or ()
     for each in () if files else datasets:
         warn_of_other_readings(each)
     whole = given_recipe(recipe).with_options(

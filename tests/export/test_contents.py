@@ -19,6 +19,12 @@ from ..support.overview import Page
 from ..support.recordings import Recordings, arm
 
 
+def test_no_file_of_reviews_means_the_stored_ones(v3, tmp_path):
+    Page(v3).review(2, verdict="drop")
+    exported = open_dataset(export_dataset(open_dataset(v3), tmp_path / "out", reviews=None))
+    assert exported.listed_lengths()[1:] == [14, 9, 25]
+
+
 def test_stored_reviews_are_applied_and_the_statistics_are_those_of_the_rows(v3, tmp_path):
     page = Page(v3)
     page.review(0, verdict="drop")
