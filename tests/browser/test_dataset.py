@@ -36,7 +36,7 @@ def tab(page, name):
 
 def test_from_a_finding_to_its_frame_to_an_export_without_it(visit, page, arms):
     visit(arms)
-    button(page, "1 broken").click()
+    button(page, "1 broken episode").click()
     expect(page.get_by_text("Scanned 5 of 5 episodes")).to_be_visible()
     eventually(page, lambda: listed(page), [1])
     button(page, "Clear the filter").click()

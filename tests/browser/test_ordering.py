@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ..support import lerobot as make
+from ..support import tabletop
 from ..support.browser import button, eventually, expect_frame, link_of, press, stamp_of, stored
 from ..support.overview import spoil
 from ..support.recordings import write_arms
@@ -156,3 +157,17 @@ def test_matches_are_changed_in_bulk_as_they_are_listed(app, page, arms):
     page.keyboard.type("reach\n")
     made = lambda: sorted((at, each.first, each.last) for at, own in stored(arms, "segments").items() for each in own)  # noqa: E731
     eventually(page, made, listed)
+
+
+def test_one_heading_says_how_the_table_is_sorted(app, page, arms):
+    page.goto(f"{app}/dataset?source={arms}&tab=episodes&view=table&sort=needs_look+desc")
+    expect(page.get_by_role("columnheader", name="why look")).to_be_visible()
+    expect(page.locator("[role=columnheader][aria-sort=descending]")).to_have_text(["needs_look"])
+
+
+def test_the_list_beside_the_player_shows_the_scene_and_not_the_wrist(app, page, tmp_path):
+    page.goto(f"{app}/dataset?source={tabletop.write_tabletop(tmp_path / 'table')}")
+    expect(page.get_by_text("1 episode stands out")).to_be_visible()
+    with page.expect_request(lambda request: "/thumbnails/" in request.url and "height=90" in request.url) as asked:
+        page.get_by_role("link", name="Episode", exact=True).click()
+    assert f"camera={tabletop.FRONT}" in asked.value.url

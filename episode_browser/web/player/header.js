@@ -3,6 +3,7 @@
 import { shareButtons } from "./share/menu.js";
 import { copyButton } from "../shared/copy-link.js";
 import { button, el, fill, icon, iconButton, setText } from "../shared/dom.js";
+import { counted } from "../shared/format.js";
 import { compareMenu } from "./compare-menu.js";
 import { likenessMenu } from "./more-like-this.js";
 import { outcomeOf } from "./review/menus.js";
@@ -57,7 +58,7 @@ export function header(context, host, showHelp, actions, review) {
   );
   store.watch(["status"], ({ status }) => {
     broken.hidden = !status?.broken || Boolean(status.selection || manifest.isReadOnly);
-    fill(broken, [icon("error"), `${status?.broken.toLocaleString("en")} broken`]);
+    fill(broken, [icon("error"), counted(status?.broken ?? 0, `broken ${unit}`)]);
   });
   return el(
     "header",

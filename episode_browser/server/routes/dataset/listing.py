@@ -22,6 +22,7 @@ from ..reviews.serialisers import review_spec, shown
 from ..reviews.targets import selection_stamp
 from .findings import described, whole_number
 from .payloads import Legend, Listing, Row, RowGroup
+from .state import pictured_camera
 
 FINDINGS_OF_A_ROW = 8
 USUAL_SIZE, MOST_ROWS, MOST_COLUMNS = 48, 1000, 40
@@ -69,6 +70,7 @@ def episodes(call: Call) -> Listing:
         "legend": _legend(table, colours, answer),
         "remarks": remarks,
         "pictureCost": size_text(cost) if cost > COSTLY_GALLERY else None,
+        "sceneCamera": pictured_camera(scan, table.snapshot),
         "isScanning": scan.is_running,
         "isSearching": bool(answer.reach and answer.reach.is_searching),
         "isPartial": answer.is_partial,

@@ -6,7 +6,6 @@ from typing import Any, TypedDict
 import numpy as np
 
 from ....analysis.checks import checks_by_name, evenly_spaced
-from ....analysis.pictures import scene_camera
 from ....analysis.scan import Snapshot
 from ....curation.table import table_of
 from ....loaders.readers import Array
@@ -67,7 +66,6 @@ def overview(call: Call) -> Overview:
     standing_out = _standing_out(call.scan, snapshot)
     about, has_failed = state.about(call.scan, snapshot), state.has_outcome(call.scan, "failure")
     has_failed = has_failed & _is_kept(call.scan, snapshot)
-    camera = call.scan.cached("scene camera", statistics, lambda: _scene_camera(snapshot, about["cameras"]))
     return {
         "about": about,
         "checks": call.scan.cached(
@@ -84,17 +82,12 @@ def overview(call: Call) -> Overview:
         "failedAndFaulty": int((has_failed & snapshot.assessment.is_faulty).sum()),
         "standingOut": len(standing_out),
         "edition": call.scan.name,
-        "sceneCamera": camera,
+        "sceneCamera": state.pictured_camera(call.scan, snapshot),
         "trainer": {"loads": answer.loads, "sentence": answer.sentence, "reasons": answer.reasons} if answer else None,
         "pictured": pictured(call.scan, snapshot, standing_out),
         "meanings": meanings_spec(statistics.meanings, call.scan.dataset),
         "layout": layout.layout_spec(call.scan.dataset, statistics.meanings),
     }
-
-
-def _scene_camera(snapshot: Snapshot, cameras: list[str]) -> str | None:
-    found = scene_camera(snapshot.statistics.pictures, cameras) if len(cameras) > 1 else None
-    return None if found in cameras[:1] else found
 
 
 def _is_kept(scan: DatasetScan, snapshot: Snapshot) -> Array:

@@ -173,6 +173,7 @@ class Listing(TypedDict):
     legend: Legend | None
     remarks: list[str]
     pictureCost: str | None
+    sceneCamera: str | None
     isScanning: bool
     isSearching: bool
     isPartial: bool

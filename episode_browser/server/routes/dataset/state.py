@@ -3,6 +3,7 @@
 import numpy as np
 import pyarrow.compute as pc
 
+from ....analysis.pictures import scene_camera
 from ....analysis.scan import Depth, Snapshot
 from ....curation.columns import own_columns_of
 from ....curation.table import table_of
@@ -63,7 +64,7 @@ def about(scan: DatasetScan, snapshot: Snapshot) -> About:
         "steps": steps,
         "fps": dataset.fps,
         "duration": duration(steps / dataset.fps) if steps and dataset.fps else None,
-        "cameras": [field.name for field in dataset.schema if field.kind == "camera"],
+        "cameras": _cameras(scan),
         "subsets": dataset.subsets,
         "splits": dataset.splits,
         "tasks": [(tasks[at], int(counts[at])) for at in most_common if counts[at]],
@@ -73,3 +74,16 @@ def about(scan: DatasetScan, snapshot: Snapshot) -> About:
         "notes": dataset.notes + dataset.files.remarks(),
         "schema": [[field.name, field.role or field.kind, *declared_as(field)] for field in dataset.schema],
     }
+
+
+def pictured_camera(scan: DatasetScan, snapshot: Snapshot) -> str | None:
+    """Returns the camera that watches the scene, or None if small pictures are best taken from the first."""
+    cameras, statistics = _cameras(scan), snapshot.statistics
+    if len(cameras) < 2:
+        return None
+    found = scan.cached("scene camera", statistics, lambda: scene_camera(statistics.pictures, cameras))
+    return None if found == cameras[0] else found
+
+
+def _cameras(scan: DatasetScan) -> list[str]:
+    return [field.name for field in scan.dataset.schema if field.kind == "camera"]

@@ -51,14 +51,21 @@ export function tableHeadings(context, { columns, areMoments, leastLikeness }) {
       : caption;
     return el("div", { role: "columnheader", "aria-sort": sorted, "data-kind": kind }, label);
   }
+  // These headings sort by a column that they do not show. Where that one is shown too, only it is marked as sorted.
+  /** @type {(caption: string, name: string) => HTMLElement} */
+  function standIn(caption, name) {
+    const element = heading(caption, name);
+    if (columns.some((each) => each.name === name)) element.removeAttribute("aria-sort");
+    return element;
+  }
   return [
     heading("episode", "episode"),
     ...(areMoments ? [heading("moment", "")] : []),
     ...(leastLikeness === null ? [] : [heading("likeness", "", "number")]),
     ...columns.map(({ name, kind }) => heading(name, name, kind)),
-    heading("why look", "needs_look"),
-    heading("findings", "severity"),
-    heading("review", "verdict"),
+    standIn("why look", "needs_look"),
+    standIn("findings", "severity"),
+    standIn("review", "verdict"),
   ];
 }
 

@@ -19,6 +19,7 @@
  * @property {Legend | null} legend
  * @property {string[]} remarks
  * @property {string | null} pictureCost
+ * @property {string | null} sceneCamera
  * @property {boolean} isScanning
  * @property {boolean} isSearching Whether asking again will find more moments.
  * @property {boolean} isPartial

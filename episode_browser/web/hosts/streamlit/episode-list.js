@@ -115,7 +115,7 @@ class EpisodeList {
   }
 
   /** @param {Listing} listing */
-  #show({ rows, matching, edition, question }) {
+  #show({ rows, matching, edition, question, sceneCamera }) {
     const { urls, hasCameras, isRemote } = this.given;
     const hasPictures = hasCameras && (!isRemote || fetchesPictures.has(urls.dataset));
     if (this.#edition !== edition) this.#items.clear();
@@ -124,7 +124,7 @@ class EpisodeList {
     setText(this.#count, matching > rows.length ? `Nearest ${rows.length} of ${matching.toLocaleString("en")}` : all);
     this.#offer.hidden = !hasCameras || hasPictures;
     this.#items = new Map(rows.map((row) => [row.id, this.#items.get(row.id) ?? this.#item(row.id)]));
-    for (const row of rows) this.#update(row, hasPictures);
+    for (const row of rows) this.#update(row, hasPictures, sceneCamera);
     const elements = [...this.#items.values()].map(({ element }) => element);
     const isSame =
       elements.length === this.#list.children.length && elements.every((each, at) => each === this.#list.children[at]);
@@ -148,18 +148,18 @@ class EpisodeList {
     return { element, thumbnail, text, hasChanged: changeDetector() };
   }
 
-  /** @type {(row: Row, hasPictures: boolean) => void} */
-  #update(row, hasPictures) {
+  /** @type {(row: Row, hasPictures: boolean, camera: string | null) => void} */
+  #update(row, hasPictures, camera) {
     const { urls, address, filter } = this.given;
     const item = this.#items.get(row.id);
-    if (!item?.hasChanged(row, filter, hasPictures)) return;
+    if (!item?.hasChanged(row, filter, hasPictures, camera)) return;
     const query = new URLSearchParams({ ...address, episode: String(row.id), ...filter });
     item.element.setAttribute("href", `?${readable(query)}`);
     item.element.title = row.task ?? "";
     item.element.dataset.verdict = row.review.verdict ?? "";
     item.thumbnail.element.hidden = !hasPictures;
-    if (hasPictures)
-      item.thumbnail.show(thumbnailUrl(urls.dataset, row.id, { edition: this.#edition, at: 100, height: 90 }));
+    const wanted = { edition: this.#edition, camera, at: 100, height: 90 };
+    if (hasPictures) item.thumbnail.show(thumbnailUrl(urls.dataset, row.id, wanted));
     const length = row.length !== null && el("span", "eb-muted", counted(row.length, "step"));
     const heading = el("div", {}, el("b", {}, String(row.id)), worstMark(row), ...editMarks(row));
     fill(item.text, [heading, verdictMark(row) || length]);
