@@ -76,7 +76,7 @@ def _of_dataset(shop: Workshop, count: int) -> Measures:
         page.goto(f"{app.url}/dataset?{urlencode({'source': source, 'tab': 'episodes'})}")
         found["The Dataset page, to its list of episodes"] = _seconds_until(page, ".eb a[href*='episode=1']", started)
         page.goto(f"{app.url}/dataset?{urlencode({'source': source})}")
-        page.wait_for_selector(".js-plotly-plot")
+        page.wait_for_selector(".eb-verdict h2")
         time.sleep(20)  # for the scan that the page starts
         found |= _memories(app)
     return found
