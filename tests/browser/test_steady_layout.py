@@ -1,6 +1,7 @@
 """Nothing moves under the pointer, and nothing wraps while it has room."""
 
 import numpy as np
+import pyarrow.parquet as pq
 from playwright.sync_api import expect
 
 from ..support import lerobot as make
@@ -68,3 +69,18 @@ def test_the_readout_wraps_long_numbers_only_where_they_do_not_fit(page, visit, 
     button(page, f"Show {make.WRIST}").click()
     expect(row).to_have_css("height", "38px")
     assert row.evaluate("row => row.scrollWidth <= row.clientWidth")
+
+
+def test_a_dismissed_warning_returns_only_if_it_says_something_else(page, visit, tmp_path):
+    root = make.write_v2(tmp_path / "lacking")
+    for episode, column in enumerate(["observation.state", "observation.state", "action"]):
+        file = root / f"data/chunk-000/episode_{episode:06d}.parquet"
+        pq.write_table(pq.read_table(file).drop_columns(column), file)
+    visit(root)
+    warning = page.get_by_role("alert").filter(has_text="lacks columns")
+    warning.get_by_role("button", name="Dismiss").click()
+    press(page, "]")
+    expect_frame(page, 1, 0)
+    expect(warning).to_have_count(0)
+    press(page, "]")
+    expect(warning).to_contain_text("declares: action")

@@ -32,6 +32,10 @@ import { readView } from "./view-link.js";
 
 /** @import { Context, Host, Manifest } from "./types.js" */
 
+/** @type {Set<string>} A warning that every episode has is dismissed once. The Findings tab still lists it. */
+const dismissedWarnings = new Set();
+const PATH = /\S*[/\\]\S*/g;
+
 export class Player {
   #closing = new AbortController();
   #root = el("div", "eb");
@@ -200,9 +204,11 @@ export class Player {
     const { store, notices, manifest } = this.#context;
     if (manifest.error) notices.post({ text: manifest.error, severity: "error" });
     const warnings = manifest.warnings.announced;
-    if (!warnings.length) return;
+    const key = JSON.stringify([manifest.urls.dataset, warnings.map((text) => text.replace(PATH, ""))]);
+    if (!warnings.length || dismissedWarnings.has(key)) return;
     const action = { label: `Show ${counted(warnings.length, "warning")}`, run: () => store.set({ tab: "findings" }) };
-    notices.post({ text: warnings[0], action: warnings.length > 1 ? action : undefined });
+    const onGone = () => dismissedWarnings.add(key);
+    notices.post({ text: warnings[0], action: warnings.length > 1 ? action : undefined, onGone });
     store.watch(["status"], ({ status }) => {
       const settled = status ? [...status.dismissed, ...status.findings.filter(({ handled }) => handled)] : [];
       if (warnings.every((text) => settled.some(({ message }) => message === text))) notices.withdraw(warnings[0]);
