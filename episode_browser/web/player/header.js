@@ -53,12 +53,12 @@ export function header(context, host, showHelp, actions, review) {
     edited.title = stored ? `The dataset says: ${stored}` : "The dataset has no task here.";
   });
 
-  const broken = button({ class: "eb-chip eb-is-error", title: "See them on the Dataset page" }, () =>
+  const broken = button({ class: "eb-chip eb-is-error eb-broken-count", title: "See them on the Dataset page" }, () =>
     host.goToDataset({ finding: "error" }),
   );
   store.watch(["status"], ({ status }) => {
     broken.hidden = !status?.broken || Boolean(status.selection || manifest.isReadOnly);
-    fill(broken, [icon("error"), counted(status?.broken ?? 0, `broken ${unit}`)]);
+    fill(broken, [icon("error"), counted(status?.broken ?? 0, `broken ${unit}`).replace(" ", "\u00a0")]);
   });
   return el(
     "header",
