@@ -119,7 +119,9 @@ def _open(found: Found, choice: Choice) -> Dataset:
             return dataset
         is_one_file = bool(found.inside) and dataset.location != found.root.location
         if not is_one_file and _may_join(found.root, choice):
-            return folders.with_companions(dataset, _surveyor(found.root), choice.layout)
+            surveyor = _surveyor(found.root)
+            datasets = hdf5.hdf5_files(surveyor.files) if dataset.format == "robomimic" else ()
+            return folders.with_companions(dataset, surveyor, choice.layout, datasets)
         if choice.layout.episodes != FILES:
             dataset.notes += folders.notes_on_cameras_beside(found.root.parent() if is_zarr(found.root) else found.root)
         return dataset

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -34,8 +34,18 @@ OTHER_EPISODES = "It holds other episodes. Open it by its path."
 
 
 class Companions:
-    def __init__(self, surveyor: Surveyor, paths: Sequence[str], stores: Mapping[str, Sequence[int]], main: Glance):
-        """`paths` are the main files or the episodes' folders. `stores` has each store's episode numbers."""
+    def __init__(
+        self,
+        surveyor: Surveyor,
+        paths: Sequence[str],
+        stores: Mapping[str, Sequence[int]],
+        main: Glance,
+        datasets: Collection[str] = (),
+    ) -> None:
+        """`paths` are the main files or the episodes' folders. `stores` has each store's episode numbers.
+
+        Each of `datasets` is a file that is known to hold other episodes.
+        """
         self._surveyor, self._paths, self._stores, self._main = surveyor, paths, stores, main
         self.files = surveyor.files
         self.shared: dict[Owner, dict[str, str]] = defaultdict(dict)
@@ -50,7 +60,7 @@ class Companions:
         others = [each for each in every if not _is_among(each, known)]
         self._glances = {each.series: each.glance for each in tree.folders}
         others = [] if known == {"/"} else [each for each in map(self._outside_episodes, others) if each.names]
-        self.rivals = [each for each in others if self._is_rival(each)]
+        self.rivals = [each for each in others if each.first in datasets or self._is_rival(each)]
         for series in others:
             if series not in self.rivals:
                 self._assign(series)

@@ -1,6 +1,7 @@
 """Opens the episodes of a folder with all their files."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 
@@ -17,6 +18,7 @@ from .choosing import find_recordings
 from .companions import Companions
 from .containers import open_member
 from .dataset import FOLDERS, FolderDataset
+from .glance import Glance
 from .matching import Owner
 from .members import Member, members_of
 from .names import file_kind
@@ -64,12 +66,16 @@ def open_recordings(surveyor: Surveyor, choice: Choice) -> Dataset | None:
     return FolderDataset(main, members, choice.layout)
 
 
-def with_companions(main: Dataset, surveyor: Surveyor, layout: Layout) -> Dataset:
-    """Joins the episodes of files that were opened by themselves with what lies beside them."""
+def with_companions(main: Dataset, surveyor: Surveyor, layout: Layout, datasets: Collection[str] = ()) -> Dataset:
+    """Joins the episodes of files that were opened by themselves with what lies beside them.
+
+    `datasets` are files that each hold demonstrations of their own, and may include the main one. They are not looked
+    into, since on a server that would take a request for every episode of every file.
+    """
     paths = main.listed_files() or ()
     if len(set(paths)) < len(paths) and any(path and "/" in path for path in paths):
         surveyor = surveyor.without_episode_folders()
-    members = _members_of(main, surveyor, None)
+    members = _members_of(main, surveyor, None, datasets)
     main.layout = layout_of_main(layout)
     dataset = FolderDataset(main, members, layout)
     if dataset.uses_other_files or members.companions.shared:
@@ -91,13 +97,16 @@ def notes_on_cameras_beside(folder: Source | None) -> list[str]:
     return []
 
 
-def _members_of(main: Dataset, surveyor: Surveyor, example: Member | None) -> Members:
+def _members_of(main: Dataset, surveyor: Surveyor, example: Member | None, datasets: Collection[str] = ()) -> Members:
     paths = [path or "" for path in main.listed_files() or ()]
     counts, stores, owners = Counter(paths), defaultdict[str, list[int]](list), list[Owner]()
-    glance = surveyor.glance(example or members_of({paths[0]: paths[0]})[0])
+    if paths[0] in datasets:
+        glance = Glance(moves=True, acts=True, is_store=True)
+    else:
+        glance = surveyor.glance(example or members_of({paths[0]: paths[0]})[0])
     for path, number in zip(paths, main.episode_ids, strict=True):
         if is_store := counts[path] > 1 or (glance.is_store and len(counts) == 1):
             is_own = len(counts) == 1 or main.episode_ids != list(range(len(main)))
             stores[path].append(number if is_own else len(stores[path]))
         owners.append((path, stores[path][-1] if is_store else None))
-    return Members(Companions(surveyor, list(counts), stores, glance), owners, example)
+    return Members(Companions(surveyor, list(counts), stores, glance, datasets), owners, example)

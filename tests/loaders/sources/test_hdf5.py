@@ -53,6 +53,23 @@ def test_one_episode_of_flat_arrays(hub, tmp_path):
     assert len(hub.everything()) < 60
 
 
+def test_one_demonstration_of_a_suite_reads_no_other_task_and_few_other_demonstrations(hub, tmp_path):
+    demos, others = 60, ["SCENE10_put_it_on_the_left_plate_demo", "SCENE2_turn_on_the_stove_demo"]
+    with h5py.File(tmp_path / "SCENE1_close_the_drawer_demo.hdf5", "w") as file:
+        for number in range(demos):
+            file[f"data/demo_{number}/actions"] = action_of(number, 20)
+            file[f"data/demo_{number}/obs/agentview_rgb"] = np.zeros((20, 48, 48, 3), np.uint8)
+    for name in others:
+        make.write_robomimic(tmp_path / f"{name}.hdf5")
+    hub.push("org/suite", tmp_path)
+    episode = open_dataset("org/suite").episode(10)
+    assert (list(episode.signals), list(episode.cameras)) == (["actions"], ["obs/agentview_rgb"])
+    np.testing.assert_array_equal(episode.signals["actions"].values, action_of(10, 20))
+    settle()
+    assert not [each.path for each in hub.everything() if any(name in each.path for name in others)]
+    assert len(hub.everything()) < demos * 0.75
+
+
 def test_a_stalled_server_does_not_hold_the_librarys_lock(web, large, tmp_path):
     camera = open_dataset(f"{web.url}/episode_0.hdf5")[0].cameras[TOP]
     arrived, release = threading.Event(), threading.Event()
