@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from ..support.browser import button, episode_url
+from ..support.browser import button, chart_in, episode_url
 
 
 def test_a_file_is_added_plotted_and_removed(app, page, v2):
@@ -21,8 +21,7 @@ def test_a_file_is_added_plotted_and_removed(app, page, v2):
     page.goto(episode_url(app, v2, episode=3))
     plot = page.get_by_role("figure", name="<i>loss")
     plot.scroll_into_view_if_needed()
-    expect(plot).to_have_attribute("data-plot-drawn", "")
-    drawn = plot.locator(".eb-curves").evaluate("({figure}) => [figure.traces[0].y, figure.gaps]")
+    drawn = chart_in(plot).evaluate("({figure}) => [figure.traces[0].y, figure.gaps]")
     assert drawn == [[None, 5, 6, None, 7, None, None, None, None], []]
 
     dialog = open_dialog()

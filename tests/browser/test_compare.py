@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ..support import lerobot as make
-from ..support.browser import button, eventually, expect_frame, link_of, press, slider
+from ..support.browser import button, chart, eventually, expect_frame, link_of, press, slider
 from ..support.lerobot import FRONT, WRIST
 from ..support.recordings import teleoperated, write_teleoperated
 from ..support.stamps import READ_CANVAS
@@ -70,9 +70,7 @@ def test_ends_are_said_and_curves_lie_where_their_frames_do(app, page, takes):
     press(page, "Home")
     expect(page.get_by_label("Step of episode 0")).to_have_text("not begun: step 0")
     eventually(page, lambda: link_of(page).get("at"), "30,55")
-    plot = page.get_by_role("figure", name="pan")
-    expect(plot).to_have_attribute("data-plot-drawn", "")
-    traces = plot.locator(".eb-curves").evaluate("chart => chart.figure.traces.map(({x, y, colour}) => [x, y, colour])")
+    traces = chart(page, "pan").evaluate("chart => chart.figure.traces.map(({x, y, colour}) => [x, y, colour])")
     (x0, y0, colour0), _, (x1, y1, colour1), _ = traces
     assert (x0, y0) == (x1[WAIT:], y1[WAIT:])
     assert colour0 != colour1

@@ -6,14 +6,14 @@ from playwright.sync_api import expect
 
 from ..support import lerobot as make
 from ..support import logs, rlds
-from ..support.browser import eventually, expect_frame, link_of
+from ..support.browser import chart_in, eventually, expect_frame, link_of
 from ..support.clips import clip, link_to
 
-TRACES = "chart => chart.figure?.traces.map(({name, x, y, line}) => ({name, x, y, line}))"
+TRACES = "chart => chart.figure.traces.map(({name, x, y, line}) => ({name, x, y, line}))"
 
 
 def traces(page, name):
-    return page.get_by_role("figure", name=name).first.locator(".eb-curves").evaluate(TRACES) or []
+    return chart_in(page.get_by_role("figure", name=name).first).evaluate(TRACES)
 
 
 def follow(page, name):
@@ -71,7 +71,6 @@ def test_actions_of_one_width_are_overlaid_if_only_one_has_names(app, page, orig
     for url in app_link.replace("http://127.0.0.1:9", app), clip(app_link, tmp_path / "both.html").as_uri():
         page.goto(url)
         plot = page.locator(".eb-plot").nth(1)
-        expect(plot).to_have_attribute("data-plot-drawn", "")
         expect(plot).to_contain_text("matched by position")
-        for trace, values in zip(plot.locator(".eb-curves").evaluate(TRACES), expected, strict=True):
+        for trace, values in zip(chart_in(plot).evaluate(TRACES), expected, strict=True):
             np.testing.assert_array_equal(trace["y"], values)

@@ -5,9 +5,9 @@ from playwright.sync_api import expect
 
 from ..support import atari, rlds
 from ..support import lerobot as make
-from ..support.browser import eventually, expect_frame
+from ..support.browser import chart, eventually, expect_frame
 from ..support.stamps import stamp
-from .test_plots import PIXEL_OF, chart
+from .test_plots import PIXEL_OF
 
 HTML = '<img src=x onerror="throw 1"><b>b</b> %{y}'
 MARKDOWN = "**c** `d` $e$ :red[f] ![g](h) :smile: :streamlit: i -> j -- k <= l www.robots.test m@robots.test &amp;"

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ..support import lerobot as make
-from ..support.browser import button, eventually, expect_frame, link_of, slider
+from ..support.browser import button, chart, eventually, expect_frame, link_of, slider
 
 # Where a step's point is drawn, against which clicks and the cursor are judged.
 PIXEL_OF = """(chart, step) => {
@@ -13,12 +13,6 @@ PIXEL_OF = """(chart, step) => {
   const box = chart.getBoundingClientRect();
   return [box.left + x, box.top + y];
 }"""
-
-
-def chart(page, name):
-    element = page.get_by_role("figure", name=name).locator(".eb-curves")
-    expect(element.locator(".eb-line").first).to_be_attached()
-    return element
 
 
 def statistics_row(page, label, signal):
@@ -63,6 +57,21 @@ def test_a_drag_zooms_every_plot_and_narrows_the_statistics(page, visit, origina
         assert (low, float(high)) == ("–", 11)
         page.keyboard.press("x")
     expect(page.get_by_text("Declared for the episode")).to_be_visible()
+
+
+@pytest.mark.parametrize("switch", ["Derivative", "Normalise", "Grouped"])
+def test_a_switch_that_rebuilds_the_plots_paints_no_empty_ones(page, visit, originals, switch):
+    visit(originals / "v3", episode=2)
+    chart(page, "elbow")
+    button(page, "Curves").click()
+    in_next_paint = page.get_by_text(switch, exact=True).evaluate("""async (control) => {
+      const first = () => document.querySelector(".eb-plot");
+      const before = first();
+      control.click();
+      await new Promise(requestAnimationFrame);
+      return { isNew: first() !== before, hasCurve: Boolean(first().querySelector(".eb-line")) };
+    }""")
+    assert in_next_paint == {"isNew": True, "hasCurve": True}
 
 
 def test_thinning_keeps_a_spike_and_a_gap(page, visit, tmp_path):

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from ..support import atari, logs
 from ..support import lerobot as make
-from ..support.browser import button, episode_url, eventually, expect_frame, link_of, press, slider
+from ..support.browser import button, chart_in, episode_url, eventually, expect_frame, link_of, press, slider
 from ..support.clips import clip, link_to
 from ..support.predictions import save_predictions, true_chunks
 from ..support.robots import chain
@@ -182,7 +182,7 @@ def test_single_steps_gaps_and_wild_values(page, visit, arm, tmp_path):
     expect_strokes(
         page, "elbow", '[data-policy="wild"] .eb-chunk', [run(10, wild[10, :2, 1]), run(13, wild[10, 3:, 1])]
     )
-    low, high = plot(page, "elbow").locator(".eb-curves").evaluate("chart => chart.figure.axes[0].range")
+    low, high = chart_in(plot(page, "elbow")).evaluate("chart => chart.figure.axes[0].range")
     assert -12 < low < -10 < 14 < high < 16
     assert drawn(page, "elbow", '[data-policy="wild"] .eb-beyond') == []
     press(page, "ArrowRight")

@@ -12,11 +12,10 @@ from episode_browser.sample.arm import pose_of
 from episode_browser.sample.urdf import sample_urdf
 
 from ..support import lerobot as make
-from ..support.browser import button, eventually, expect_frame, link_of, press, slider
+from ..support.browser import button, chart, eventually, expect_frame, link_of, press, slider
 from ..support.lerobot import FRONT
 from ..support.recordings import FPS, NAMES, teleoperated, write_teleoperated
 from ..support.robots import chain
-from .test_plots import chart
 
 RECORDINGS = [teleoperated(seed, steps=64) for seed in range(6)]
 PATH = "|".join(f"observation.state:{column}" for column in (0, 1, 3))

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from ..support import hdf5
 from ..support import lerobot as make
-from ..support.browser import button, episode_url, eventually, expect_frame, link_of, pick
+from ..support.browser import button, chart_in, episode_url, eventually, expect_frame, link_of, pick
 from ..support.lerobot import FRONT, WRIST
 from ..support.recordings import write_arms
 from ..support.stamps import read_stamp
@@ -94,11 +94,11 @@ def test_a_curve_shown_alone_and_the_scroll_position_go_on(page, visit, v2):
         make.put_column(make.v2_rows(v2, episode), "wide", np.ones((steps, 40)).tolist())
     visit(v2, plots="split")
     elbow, pane = page.get_by_role("figure", name="elbow"), page.get_by_role("tabpanel", name="Plots")
-    curves = "chart => chart.figure?.traces.map(trace => trace.name)"
+    curves = "chart => chart.figure.traces.map(trace => trace.name)"
     elbow.get_by_role("button", name="action").click()
     eventually(page, lambda: link_of(page).get("solo"), "elbow:action")
     page.reload()
-    eventually(page, lambda: elbow.locator(".eb-curves").evaluate(curves), ["action"])
+    eventually(page, lambda: chart_in(elbow).evaluate(curves), ["action"])
 
     def scrolled():
         """A turn of the wheel may be lost while the reloaded page settles."""
@@ -112,7 +112,7 @@ def test_a_curve_shown_alone_and_the_scroll_position_go_on(page, visit, v2):
     page.keyboard.press("]")
     expect_frame(page, 1, 0)
     eventually(page, lambda: pane.evaluate("pane => pane.scrollTop"), 60)
-    eventually(page, lambda: elbow.locator(".eb-curves").evaluate(curves), ["action"])
+    eventually(page, lambda: chart_in(elbow).evaluate(curves), ["action"])
 
 
 def test_a_saved_frame_is_the_stored_one_and_names_its_dataset(page, visit, tmp_path):

@@ -5,6 +5,8 @@ import time
 from operator import attrgetter
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from playwright.sync_api import expect
+
 from episode_browser import open_dataset, read_reviews
 
 from .lerobot import FRONT, WRIST
@@ -46,6 +48,17 @@ def expect_frame(page, episode, step, cameras=(FRONT, WRIST)):
 
 def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
+
+
+def chart_in(plot):
+    """Every use waits for a drawn chart, since a switch or the scan's meanings may have just rebuilt the plots."""
+    return plot.locator(".eb-curves:has(.eb-line)")
+
+
+def chart(page, name):
+    element = chart_in(page.get_by_role("figure", name=name))
+    expect(element).to_be_attached()
+    return element
 
 
 def filter_box(page):

@@ -32,7 +32,7 @@ export function plotsPane(context, specsNow) {
       }
     });
   }
-  /** Values that were read ahead go into the first paint, so that turning to their episode shows no empty plots. */
+  /** New plots whose values are at hand go into the next paint, so that no switch or new episode shows them empty. */
   function drawAtOnce() {
     if (closed.aborted || !plots.some((plot) => plot.hasValues)) return;
     const view = element.closest(".eb-pane")?.getBoundingClientRect();
@@ -40,7 +40,7 @@ export function plotsPane(context, specsNow) {
       const { top, bottom } = plot.element.getBoundingClientRect();
       return view && plot.hasValues && top < Math.min(view.bottom, innerHeight) && bottom > view.top;
     });
-    for (const plot of inView.slice(0, MAX_AT_ONCE)) plot.draw();
+    for (const plot of inView.slice(0, MAX_AT_ONCE)) if (plot.isStale) plot.draw();
   }
   function redraw() {
     for (const plot of plots) plot.isStale = true;
@@ -73,6 +73,7 @@ export function plotsPane(context, specsNow) {
     // A plot of one joint says so in its own legend.
     const needKey = specs.filter(({ isOfOneJoint, hasLegend = true }) => !isOfOneJoint || !hasLegend);
     key.hidden = !needKey.some(({ curves }) => curves.some((curve) => curve.dotted));
+    queueMicrotask(drawAtOnce);
   });
   const padding = el("p", "eb-muted eb-padding-note");
   store.watch(["signals", "groups"], ({ signals, groups }) => {
@@ -88,7 +89,6 @@ export function plotsPane(context, specsNow) {
   });
   store.watch(["loaded", "status"], drawSoon);
   store.watch(["step"], () => plots.forEach((plot) => plot.moveCursor()));
-  queueMicrotask(drawAtOnce);
   closed.addEventListener("abort", () => sizes.disconnect());
 
   return { sheet: el("div", "eb-sheet", ruler(context), element, padding), key, redraw };
