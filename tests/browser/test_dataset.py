@@ -121,9 +121,24 @@ def test_an_episode_that_has_a_finding_and_failed_is_not_taken_for_two(app, page
 
 
 def test_chart_points_open_their_episode(app, page, spoilt):
+    held, is_held = [], True
+    page.route("**/first-frames?*", lambda route: held.append(route) if is_held else route.continue_())
     page.goto(f"{app}/dataset?source={spoilt}")
     expect(page.get_by_text("Scanned 5 of 5 episodes")).to_be_visible()
     point = page.get_by_role("figure", name="Length").locator(".point").nth(4)
+    expect(point).to_be_visible()
+    eventually(page, lambda: bool(held), True)
+    before = point.bounding_box()["y"]
+
+    # The overlay above the charts holds its place from the start, so its picture hardly moves them.
+    is_held = False
+    for route in held:
+        route.continue_()
+    overlay = page.get_by_role("figure", name="Where objects start")
+    expect(overlay).to_contain_text("in 5 episodes")
+    expect(overlay.get_by_role("progressbar")).to_be_hidden()
+    overlay.get_by_role("img").evaluate("image => image.decode()")
+    assert point.bounding_box()["y"] == pytest.approx(before, abs=50)
     point.click(force=True, delay=100)  # Plotly lays a pane over its points.
     expect_frame(page, 4, 0)
 

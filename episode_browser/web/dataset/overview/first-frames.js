@@ -50,7 +50,7 @@ export function firstFrames(context) {
   const picture = overlayPicture(context);
   const start = () => post(address(), {}).then(refresh, (error) => notices.post(failureNotice(error), "overlay"));
   const [extent, meter] = [el("span"), el("progress", { "aria-label": "First frames", hidden: true })];
-  const [status, remarks] = [el("div", "eb-overlay-status"), el("div", "eb-muted")];
+  const [status, remarks] = [el("div", "eb-overlay-status eb-awaited"), el("div", "eb-muted")];
   const element = el(
     "figure",
     { class: "eb-overlay", "aria-label": TITLE, hidden: true },
