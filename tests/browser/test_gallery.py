@@ -1,5 +1,6 @@
 """Judging in the gallery, and changing many reviews at once."""
 
+import re
 import shutil
 
 import pytest
@@ -60,6 +61,27 @@ def test_tiles_are_judged_by_key_and_by_selection(page, arms):
     expect(page.get_by_text("Dropped 3 episodes.")).to_be_visible()
     button(page, "Undo").click()
     eventually(page, lambda: stored(arms, "verdict"), {0: "drop", 1: "keep", 5: "keep"})
+
+
+def test_a_selection_made_right_after_filtering_stays(page, arms):
+    # A moment after a filter changes, the page reads its own link again. That is held back until a tile is selected.
+    page.add_init_script("""addEventListener("popstate", (event) => {
+      if (window.isHeld || !location.search.includes("where=")) return;
+      window.isHeld = true;
+      event.stopImmediatePropagation();
+    }, { capture: true })""")
+    page.reload()
+    expect(page.locator(".eb-tile")).to_have_count(6)
+    filter_box(page).fill("Tür")
+    press(page, "Enter")
+    expect(page.get_by_text("3 of 6 episodes")).to_be_visible()
+    page.wait_for_function("window.isHeld")
+    tile(page, 3).hover()
+    button(page, "Select episode 3").click()
+    page.evaluate("dispatchEvent(new PopStateEvent('popstate'))")
+    page.get_by_role("button", name=re.compile("^Drop (these|1 selected)$")).click()
+    eventually(page, lambda: bool(stored(arms, "verdict")), True)
+    assert stored(arms, "verdict") == {3: "drop"}
 
 
 def test_a_hundred_last_frames_fit_one_screen(app, page, tmp_path):

@@ -126,7 +126,10 @@ export class Link {
     store.watch(["overview"], ({ overview }) => overview && overview.about.count !== given.count && runSoon());
     const followLink = () => {
       this.#isLeaving = false;
-      if (this.#isOurs) store.set(readLink(given));
+      if (!this.#isOurs) return;
+      const [view, { filter }] = [readLink(given), store.state];
+      // The link may list the same filter in another order. As a new one, it would end the selection.
+      store.set(sameParameters(filter, view.filter, ASKED) ? { ...view, filter } : view);
     };
     addEventListener("popstate", followLink, { signal: closed });
   }
